@@ -1,0 +1,44 @@
+"""Gleanery turns websites into clean, typed, deduplicated datasets.
+
+The names in `__all__` are the public interface. Everything else is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
+from gleanery.core.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from gleanery.functions import Listing, read_listing
+    from gleanery.recipes.outcome import Run
+    from gleanery.workspace import Workspace
+
+__all__ = [
+    "GleaneryError",
+    "Listing",
+    "NotFoundError",
+    "Run",
+    "UsageError",
+    "Workspace",
+    "__version__",
+    "read_listing",
+]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "Listing": "functions",
+    "read_listing": "functions",
+    "Run": "recipes.outcome",
+    "Workspace": "workspace",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gleanery' has no attribute {name!r}")
+    return getattr(import_module(f"gleanery.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

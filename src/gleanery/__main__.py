@@ -1,0 +1,3 @@
+from gleanery.cli.main import main
+
+main()

@@ -1,0 +1,54 @@
+"""The `gleanery` command. Heavy imports wait inside each command, so that it starts quickly."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from gleanery.cli import browse, export, resume, scrape
+from gleanery.cli.options import FAILED, WRONG_USAGE, Db
+from gleanery.cli.screen import complain
+from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.version import VERSION
+
+app = typer.Typer(
+    help="Turn websites into clean, typed datasets.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(no_args_is_help=True)(scrape.scrape)
+app.command(no_args_is_help=True)(export.export)
+app.command()(resume.resume)
+app.add_typer(browse.sources, name="sources")
+app.add_typer(browse.recipes, name="recipes")
+app.add_typer(browse.datasets, name="datasets")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gleanery {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    db: Db = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    context.obj = db
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    try:
+        app(prog_name="gleanery")
+    except GleaneryError as error:
+        complain(str(error))
+        sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

@@ -1,0 +1,41 @@
+"""Options and exit statuses that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from gleanery.workspace import Workspace
+
+FAILED, WRONG_USAGE, INCOMPLETE = 1, 2, 3
+
+Db = Annotated[
+    str | None,
+    typer.Option("--db", metavar="PATH|URL", help="The workspace: a file or a postgresql:// URL."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+OutputPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="A .csv, .json, .jsonl, .xlsx or .parquet file."
+    ),
+]
+OutputFormat = Annotated[
+    str | None,
+    typer.Option("--format", metavar="FORMAT", help="The format, where no file's ending says it."),
+]
+Displayed = Annotated[
+    bool, typer.Option("--displayed", help="Write values as the page words them, untyped.")
+]
+
+
+def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
+    """The workspace named on this command or before it. It closes with the command."""
+    from gleanery.workspace import Workspace
+
+    return context.with_resource(Workspace.open(db or context.obj))
+
+
+def file_or_stdout(output: Path | None) -> Path | None:
+    return None if str(output) == "-" else output

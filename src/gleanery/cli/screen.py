@@ -1,0 +1,122 @@
+"""What commands print. Scraped text is always shown as text, never as markup or controls."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from gleanery.core.text import clean, counted, storable
+
+if TYPE_CHECKING:
+    from gleanery.recipes.outcome import Progress
+
+PREVIEW_ROWS = 8
+_PREVIEW_WIDTHS = {"title": 34, "string": 22, "url": 26}
+
+
+def messages() -> Console:
+    return Console(stderr=True, highlight=False)
+
+
+def say(text: str, style: str = "", lead: str = "") -> None:
+    line = Text.assemble((lead, f"bold {style}"), storable(text))
+    messages().print(line, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    say(text if text.endswith((".", "?", '"')) else f"{text}.", "red", "Error: ")
+
+
+def warn(text: str) -> None:
+    say(text, "yellow", "Warning: ")
+
+
+def print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def _data_console() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def _cell(value: object) -> Text:
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return Text("" if value is None else clean(str(value)))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for header in headers:
+        table.add_column(header, overflow="fold", no_wrap=header == "id")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    _print_trimmed(table)
+
+
+def print_facts(facts: dict[str, object]) -> None:
+    table = Table(box=None, pad_edge=False, show_header=False)
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in facts.items():
+        for line in value if isinstance(value, tuple) else [value] * (value is not None):
+            table.add_row(name, _cell(line))
+    _print_trimmed(table)
+
+
+def _print_trimmed(table: Table) -> None:
+    console = _data_console()
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_preview(
+    fields: list[dict[str, Any]], rows: list[dict[str, Any]], *, as_data: bool
+) -> None:
+    """The first rows, in as many columns as the screen holds. Addresses give way first."""
+    console = _data_console() if as_data else messages()
+    widths, room = {}, console.width
+    for field in sorted(fields, key=lambda field: field["type"] == "url"):
+        name = field["name"]
+        longest = max((_cell(row[name]).cell_len for row in rows), default=0)
+        cap = _PREVIEW_WIDTHS.get("title" if name == "title" else field["type"], 25)
+        width = max(min(longest, cap), _cell(name).cell_len, len(field["type"]))
+        if width + 2 <= room:
+            widths[name], room = width, room - width - 2
+    table = Table(box=None, pad_edge=False)
+    shown = [field for field in fields if field["name"] in widths]
+    for field in shown:
+        header = Text.assemble(_cell(field["name"]), "\n", (field["type"], "dim not bold"))
+        side: Any = "right" if field["type"] == "number" else "left"
+        table.add_column(header, width=widths[field["name"]], no_wrap=True, justify=side)
+    for row in rows:
+        table.add_row(*(_cell(row[field["name"]]) for field in shown))
+    console.print(table)
+    if hidden := [field["name"] for field in fields if field not in shown]:
+        console.print(Text(f"Also: {', '.join(hidden)}", "dim"))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    """Shows a run's progress on a terminal, and nothing elsewhere."""
+    from rich import progress as bars
+
+    console = messages()
+    parts = (bars.SpinnerColumn(), bars.BarColumn(), "{task.description}", bars.TimeElapsedColumn())
+    with bars.Progress(
+        *parts, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Reading the page", total=None)
+
+        def show(progress: "Progress") -> None:
+            text = f"{counted(progress.items, 'row')} from {counted(progress.pages, 'page')}"
+            total = None if progress.fraction is None else 1.001  # so that it spins to the end
+            bar.update(task, description=text, completed=progress.fraction, total=total)
+
+        yield show

@@ -1,0 +1,1 @@
+"""What every floor shares: errors, settings, URLs, field types and protocols."""

@@ -1,0 +1,53 @@
+"""One family of errors. Each message says what failed, on what, and what to do about it."""
+
+
+class GleaneryError(Exception):
+    """Any failure that Gleanery can explain."""
+
+
+class UsageError(GleaneryError, ValueError):
+    """An argument, flag or setting is wrong."""
+
+
+class NotFoundError(GleaneryError, LookupError):
+    """No record has the given id or name."""
+
+
+class WorkspaceError(GleaneryError):
+    """The database cannot be opened, read or written."""
+
+
+class LimitError(GleaneryError):
+    """A page is beyond a stated limit."""
+
+
+class NoListError(GleaneryError):
+    """A page holds no list of items."""
+
+
+class MissingPartError(GleaneryError):
+    """The work needs an extra or a program that is not installed."""
+
+    @classmethod
+    def for_extra(cls, extra: str, purpose: str) -> "MissingPartError":
+        return cls(
+            f"{purpose} needs the '{extra}' extra. In Gleanery's folder, run: "
+            f'pip install ".[{extra}]"'
+        )
+
+
+class FetchError(GleaneryError):
+    """A page could not be fetched."""
+
+    def __init__(self, url: str, reason: str, *, status: int | None = None) -> None:
+        super().__init__(f"{url}: {reason}")
+        self.url = url
+        self.reason = reason
+        self.status = status
+
+
+class StopRequested(BaseException):
+    """Ends a wait because the job was interrupted or cancelled.
+
+    Not an `Exception`, so that no handler mistakes it for a failed page.
+    """

@@ -1,0 +1,12 @@
+"""Every limit on input. docs/limits.md states them for users."""
+
+MAX_PAGE_MEGABYTES = 25
+MAX_PAGE_BYTES = MAX_PAGE_MEGABYTES * 1024 * 1024
+MAX_NESTING = 2_000
+MAX_ELEMENTS = 500_000
+MAX_ATTRIBUTES = 2_000
+MAX_REDIRECTS = 10
+MAX_RETRY_AFTER_SECONDS = 300
+SAFETY_CAP_PAGES = 1_000
+
+PAGE_TOO_LARGE = f"the page is larger than the limit of {MAX_PAGE_MEGABYTES} MB"

@@ -1,0 +1,99 @@
+"""Settings: from arguments, then GLEANERY_* variables, then a TOML file."""
+
+import codecs
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from gleanery.core.errors import UsageError
+
+
+def _listed(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class Settings(BaseModel):
+    """docs/settings.md describes each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    db: str = Field(default_factory=lambda: str(_data_folder() / "gleanery.db"))
+    delay: int = Field(1000, ge=0, le=86_400_000)
+    concurrency: int = Field(1, ge=1, le=256)
+    attempts: int = Field(3, ge=1, le=100)
+    backoff: int = Field(2000, ge=0, le=86_400_000)
+    timeout: int = Field(30_000, ge=1, le=86_400_000)
+    proxy: str | None = None
+    allow_hosts: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    browser: str | None = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lowered)] = None
+
+    def overridden(self, **given: object) -> "Settings":
+        """These settings with those arguments that are not None."""
+        return _checked(self.model_dump(), {n: (v, n) for n, v in given.items() if v is not None})
+
+
+def load_settings() -> Settings:
+    path = _settings_file()
+    chosen = {name: (value, f"{name} in {path}") for name, value in _read(path).items()}
+    for name in Settings.model_fields:
+        variable = f"GLEANERY_{name.upper()}"
+        if value := os.environ.get(variable, "").strip():
+            chosen[name] = (value, variable)
+    return _checked({}, chosen)
+
+
+def _data_folder() -> Path:
+    return platformdirs.user_data_path("gleanery", appauthor=False)
+
+
+def _settings_file() -> Path | None:
+    if named := os.environ.get("GLEANERY_CONFIG"):
+        return Path(named).expanduser()
+    usual = platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
+    return usual if usual.exists() else None
+
+
+def _read(path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    try:
+        raw = path.read_bytes()
+        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = raw.decode("utf-16" if is_wide else "utf-8-sig")
+        return tomllib.loads("\n".join(text.splitlines()))
+    except OSError as error:
+        raise UsageError(f"Cannot read the settings file {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"The settings file {path} must be saved as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        hint = " Put a Windows path in 'single quotes'." if "\\" in text else ""
+        raise UsageError(f"The settings file {path} is not valid TOML: {error}.{hint}") from error
+
+
+def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Settings:
+    """`chosen` holds each value with the place where it was given."""
+    try:
+        return Settings.model_validate(base | {name: value for name, (value, _) in chosen.items()})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        value, place = chosen[name]
+        if problem["type"] != "extra_forbidden":
+            raise UsageError(f"{place} is {value!r}: {problem['msg'].lower()}.") from error
+        near = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
+        hint = (
+            f"Did you mean {near[0]}?"
+            if near
+            else f"There are: {', '.join(Settings.model_fields)}."
+        )
+        raise UsageError(f"{place} is not a setting. {hint}") from error

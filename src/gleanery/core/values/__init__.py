@@ -1,0 +1,1 @@
+"""Field types: displayed text in, typed values out."""

@@ -1,0 +1,165 @@
+"""Typing a column as a whole.
+
+Cells are tallied into `Evidence`, which can be added to page by page and stored. A `Format` is
+decided from the tally, and only then is any cell converted.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from gleanery.core.values.context import Context, DateOrder, DecimalMark
+from gleanery.core.values.currencies import currency_code
+from gleanery.core.values.dates import scan_date
+from gleanery.core.values.numbers import Number, is_code, scan_number
+
+FieldType = Literal["string", "number", "date", "url", "currency"]
+Value = str | Number | None
+
+_DIGIT = re.compile(r"\d")
+_FREE = re.compile(
+    r"free|gratis|grátis|gratuite?|gratuito|kostenlos|бесплатно|無料|免費|免费", re.I
+)
+_MAX_TALLY_KEYS = 60
+_MAX_PLACEHOLDERS = 4
+# The share of cells with digits that must fit. Prices tolerate more: some are ranges.
+_FIT = {"money": 0.75, "number": 0.95, "date": 0.85}
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """How to read every cell of one column."""
+
+    type: FieldType = "string"
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    """None where no cell needs it, or none has settled it."""
+    unit: str | None = None
+    """The words that accompany each number. None for prices, which may have any."""
+    money: bool = False
+    relative: bool = False
+
+    def convert(self, text: str, context: Context) -> Value:
+        """The cell's value, or None if it does not hold one of this type."""
+        if self.type == "date":
+            day = scan_date(text, context.culture.language)
+            order = self.date_order or context.date_order
+            if day and not order:
+                order = context.culture.date_order if day.ambiguous else "dmy"
+            return day.iso(order or "dmy", context.now) if day else None
+        if self.type not in ("number", "currency"):
+            return text
+        number = scan_number(text)
+        if number is None:
+            return 0 if self.money and _FREE.fullmatch(text) else None
+        if self.type == "currency":
+            return currency_code(number.sign, context.culture) if number.sign else None
+        return number.value(self.decimal or ".") if self.unit in (None, number.unit) else None
+
+
+class Evidence(Counter[str]):
+    """A tally of what a column's cells could be."""
+
+    @classmethod
+    def of(cls, texts: Iterable[str], context: Context) -> "Evidence":
+        evidence = cls()
+        for text in texts:
+            evidence.observe(text, context)
+        return evidence
+
+    def observe(self, text: str, context: Context) -> None:
+        self["cells"] += 1
+        number = scan_number(text)
+        day = None if number and number.sign else scan_date(text, context.culture.language)
+        if day:
+            self["date"] += 1
+            self["yearless"] += day.yearless
+            self["relative"] += day.ago is not None
+            self["dotted"] += day.dotted
+            self["ambiguous"] += day.ambiguous
+            self["dmy"] += bool(day.day_first and not day.month_first)
+            self["mdy"] += bool(day.month_first and not day.day_first)
+            self._tally(f"label:{day.label}")
+        elif number:
+            self["money"] += number.sign is not None
+            self["."] += number.with_comma is None
+            self[","] += number.with_point is None
+            self["three after point"] += isinstance(number.with_point, float) and isinstance(
+                number.with_comma, int
+            )
+            self["number"] += 1
+            self._tally(f"unit:{number.unit}")
+        elif _DIGIT.search(text):
+            self["code" if is_code(text) else "misfit"] += 1
+        else:
+            self["wordy"] += 1
+            self._tally(f"word:{text[:40].lower()}")
+
+    def decide(self, context: Context, known: Format | None = None) -> Format:
+        """The format that fits the column. `known` settles what the cells leave open."""
+        known = known or Format()
+        if not self["cells"] or (self["wordy"] == self["cells"] and self._may_be_blank(known)):
+            return known
+        if self._fits("date", self["date"]) and self._reads_as_dates():
+            return self.as_type("date", context, known)
+        if self["code"]:
+            return Format()
+        if self["money"] * 2 > self["number"]:
+            fits = self._fits("money", self["number"])
+        else:
+            fits = self._fits("number", self._commonest("unit:")[1])
+        return self.as_type("number", context, known) if fits else Format()
+
+    def as_type(self, type: FieldType, context: Context, known: Format) -> Format:
+        """The format of a column whose type is already chosen."""
+        if type == "date":
+            relative = self["relative"] > 0
+            return Format("date", date_order=self._date_order(context, known), relative=relative)
+        if type != "number":
+            return Format(type)
+        money = self["money"] * 2 > self["number"]
+        unit = None if money else self._commonest("unit:")[0]
+        return Format("number", self._decimal(context, known, money), unit=unit, money=money)
+
+    def _tally(self, key: str) -> None:
+        self[key if key in self or len(self) < _MAX_TALLY_KEYS else "overflow"] += 1
+
+    def _with_prefix(self, prefix: str) -> list[tuple[str, int]]:
+        return [(key[len(prefix) :], n) for key, n in self.most_common() if key.startswith(prefix)]
+
+    def _commonest(self, prefix: str) -> tuple[str, int]:
+        return next(iter(self._with_prefix(prefix)), ("", 0))
+
+    def _may_be_blank(self, known: Format) -> bool:
+        return known.type != "string" and len(self._with_prefix("word:")) <= 1
+
+    def _fits(self, kind: str, fitting: int) -> bool:
+        """Whether enough cells fit, taking a few recurring words ("n/a") for missing values."""
+        few_words = len(self._with_prefix("word:")) <= _MAX_PLACEHOLDERS and not self["overflow"]
+        placeholders = self["wordy"] if few_words else 0
+        if kind != "money" and placeholders > 3 * fitting:
+            return False
+        return fitting > 0 and fitting >= _FIT[kind] * (self["cells"] - placeholders)
+
+    def _reads_as_dates(self) -> bool:
+        # Words that vary beside a date are data, such as an author, and typing would lose them.
+        labelled_alike = sum(n for _, n in self._with_prefix("label:")[:3]) >= 0.9 * self["date"]
+        varied = len(self._with_prefix("label:")) > max(1, self["date"] // 3)
+        contradicts = min(self["dmy"], self["mdy"]) > 0.05 * self["date"]
+        return labelled_alike and not varied and not contradicts and self["yearless"] < self["date"]
+
+    def _date_order(self, context: Context, known: Format) -> DateOrder | None:
+        if self["dmy"] or self["mdy"]:
+            return "dmy" if self["dmy"] >= self["mdy"] else "mdy"
+        if context.date_order:
+            return None
+        return known.date_order or ("dmy" if self["dotted"] else None)
+
+    def _decimal(self, context: Context, known: Format, money: bool) -> DecimalMark:
+        if self["."] != self[","]:
+            return "." if self["."] > self[","] else ","
+        if money:  # prices have no third decimal, so `1.234` and `1,234` are both thousands
+            return "," if self["three after point"] else "."
+        return known.decimal or context.culture.decimal_mark

@@ -1,0 +1,201 @@
+"""The date in a cell, read day first and month first so that its column can choose."""
+
+import re
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from gleanery.core.values.context import DateOrder
+from gleanery.core.values.date_words import (
+    NAMED_DAYS,
+    UNIT_SECONDS,
+    Unit,
+    relative_unit,
+    vocabularies,
+)
+
+_CLOCK = re.compile(
+    r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>[0-2]?\d)"
+    r"(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?!\d)|(?=\s?[ap]\.?m\b))"
+    r"(?:\s?(?P<half>[ap])\.?m\b\.?)?"
+    r"(?:\s?(?P<utc>z|utc|gmt)\b)?(?:\s?(?P<offset>\+[01]\d:?\d\d|-[01]\d:?[034][05])(?!\d))?"
+)
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_DAY = r"(?<!\d)(?P<day>[0-3]?\d)(?!\d)(?:st|nd|rd|th|er|º|°)?"
+_MONTH = r"(?<![^\W\d])(?P<month>[^\W\d_]{3,})\.?"
+_GAP = r"[\s.,/-]*(?:(?:of|de|del)\s)?"
+_YEAR_FIRST = re.compile(
+    rf"(?<![\d.-]){_YEAR}\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[日일]?"
+)
+_YEAR_LAST = re.compile(r"(?<![\d.-])(\d\d?)([-/]|\. ?)(\d\d?)\2([12]\d{3}|\d\d)(?!\d)")
+_WORDED = [
+    re.compile(pattern)
+    for pattern in (
+        _DAY + _GAP + _MONTH + _GAP + _YEAR,
+        _MONTH + _GAP + _DAY + _GAP + _YEAR,
+        _YEAR + _GAP + _MONTH + _GAP + _DAY,
+        _DAY + "[- ]" + _MONTH + r"(?:-| '?)(?P<year>\d\d)(?!\d)",
+        _MONTH + _GAP + _YEAR,
+        _DAY + _GAP + _MONTH,
+        _MONTH + _GAP + _DAY,
+    )
+]
+_ONE = re.compile(r"\b(?:an?|one|eine[mr]|une?|una|uma?|een)\b")
+_FILLERS = frozenset(
+    """on at the am um uhr le à el a las il alle em às op om o r г года в den kl about
+    over almost tues thur thurs""".split()
+)
+_MAX_LABEL_WORDS = 3
+_MAX_PHRASE_WORDS = 5
+
+Day = tuple[int | None, int, int | None]
+"""Year, month and day. The page may leave out the year, or the day."""
+
+
+class DateCell(NamedTuple):
+    day_first: Day | None = None
+    month_first: Day | None = None
+    ago: tuple[int, Unit] | None = None
+    clock: str = ""
+    label: str = ""
+    """Any other words in the cell, such as `published`."""
+    dotted: bool = False
+
+    @property
+    def yearless(self) -> bool:
+        return self.day_first is not None and self.day_first[0] is None
+
+    @property
+    def ambiguous(self) -> bool:
+        return bool(self.day_first and self.month_first) and self.day_first != self.month_first
+
+    def iso(self, order: DateOrder, now: datetime) -> str | None:
+        """ISO 8601, as precise as the cell is. None if the column's order rules it out."""
+        if self.ago:
+            count, unit = self.ago
+            moment = now - timedelta(seconds=count * UNIT_SECONDS[unit])
+            if UNIT_SECONDS[unit] < UNIT_SECONDS["day"]:
+                return moment.isoformat(timespec="seconds")
+            return moment.date().isoformat() + self.clock
+        reading = self.day_first if order == "dmy" else self.month_first
+        if reading is None:
+            return None
+        year, month, day = reading
+        if year is None:  # lists drop the year from dates that are near
+            year = now.year - (month > now.month + 1) + (month < now.month - 10)
+        if day is None:
+            return f"{year}-{month:02}"
+        return f"{year}-{month:02}-{day:02}{self.clock}" if _day(year, month, day) else None
+
+
+@lru_cache(maxsize=8192)
+def scan_date(text: str, language: str) -> DateCell | None:
+    """The one date that the text states, or None if it has none, several, or is prose."""
+    if not 2 <= len(text) <= 80:
+        return None
+    text, clock = _take_clock(text.lower())
+    found = _numeric(text) or _worded(text, language) or _relative(text, language)
+    if found is None:
+        return None
+    cell, rest = found
+    words = [word for word in re.findall(r"\w+", rest) if word not in _FILLERS]
+    if any(character.isdigit() for word in words for character in word):
+        return None
+    for vocabulary in vocabularies(language) if words else ():
+        if vocabulary.weekdays.intersection(words):
+            words = [word for word in words if word not in vocabulary.weekdays]
+            break
+    if len(words) > _MAX_LABEL_WORDS:
+        return None
+    return cell._replace(clock=clock, label=" ".join(words))
+
+
+def _take_clock(text: str) -> tuple[str, str]:
+    text = re.sub(r"\bmidnight\b", "0:00", re.sub(r"\bnoon\b", "12:00", text))
+    found = _CLOCK.search(text)
+    if found is None:
+        return text, ""
+    hour = int(found["hour"])
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (found["half"] == "p")
+    if hour > 23:
+        return text, ""
+    clock = f"T{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}"
+    offset = found["offset"]
+    # Without seconds, `19:00-21:00` is a span of time and not an offset.
+    if offset and not (offset[0] == "-" and not found["second"] and not found["utc"]):
+        clock += f"{offset[:3]}:{offset[-2:]}"
+    elif found["utc"]:
+        clock += "+00:00"
+    rest = text[found.end() :]
+    if until := re.match(r"\s?(?:[-–—]|to|bis)\s?", rest):
+        end = _CLOCK.match(rest, until.end())
+        rest = rest[end.end() :] if end else rest
+    return f"{text[: found.start()]} {rest}", clock
+
+
+def _day(year: int | None, month: int, day: int | None) -> Day | None:
+    try:
+        date(year or 2000, month, 1 if day is None else day)
+    except ValueError:
+        return None
+    return year, month, day
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits)
+    return year if year > 99 else year + (2000 if year < 69 else 1900)
+
+
+def _around(found: re.Match[str]) -> str:
+    return f"{found.string[: found.start()]} {found.string[found.end() :]}"
+
+
+def _numeric(text: str) -> tuple[DateCell, str] | None:
+    if found := _YEAR_FIRST.search(text):
+        day = _day(int(found[1]), int(found[2]), int(found[3]))
+        return (DateCell(day, day), _around(found)) if day else None
+    if found := _YEAR_LAST.search(text):
+        first, mark, second, year = found.groups()
+        if mark != "/" and len(first + second + year) < 6:
+            return None  # `1.2.10` is a version
+        day_first = _day(_full_year(year), int(second), int(first))
+        month_first = _day(_full_year(year), int(first), int(second))
+        if day_first or month_first:
+            return DateCell(day_first, month_first, dotted=mark[0] == "."), _around(found)
+    return None
+
+
+def _worded(text: str, language: str) -> tuple[DateCell, str] | None:
+    for pattern in _WORDED:
+        for found in pattern.finditer(text):
+            names = (words.months.get(found["month"]) for words in vocabularies(language))
+            if month := next(filter(None, names), None):
+                parts = found.groupdict()
+                year = _full_year(parts["year"]) if "year" in parts else None
+                day = _day(year, month, int(parts["day"]) if "day" in parts else None)
+                return (DateCell(day, day), _around(found)) if day else None
+    return None
+
+
+def _relative(text: str, language: str) -> tuple[DateCell, str] | None:
+    words = text.replace("’", "'").replace(",", " ").strip("() ").split()
+    if len(words) > _MAX_PHRASE_WORDS + _MAX_LABEL_WORDS:
+        return None
+    if words[-2:] == ["just", "now"]:
+        return DateCell(ago=(0, "second")), " ".join(words[:-2])
+    for word in words:
+        if word in NAMED_DAYS:
+            rest = " ".join(other for other in words if other != word)
+            return DateCell(ago=(-NAMED_DAYS[word], "day")), rest
+    if not re.search(r"\d", text) and "ago" not in words and language == "en":
+        return None
+    for start in range(len(words)):
+        phrase = " ".join(words[start:])
+        phrase = phrase if re.search(r"\d", phrase) else _ONE.sub("1", phrase, count=1)
+        numbers = re.findall(r"\d+", phrase)
+        if len(numbers) == 1 and len(numbers[0]) <= 3 and len(phrase) > len(numbers[0]) + 1:
+            if found := relative_unit(re.sub(r"\d+", "#", phrase), language):
+                unit, direction = found
+                return DateCell(ago=(-direction * int(numbers[0]), unit)), " ".join(words[:start])
+    return None

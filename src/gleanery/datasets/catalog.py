@@ -1,0 +1,108 @@
+"""Datasets: making, finding and describing them."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import NotFoundError
+from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.version import VERSION
+from gleanery.store.schema import datasets, recipes
+
+Status = Literal["in_progress", "complete", "failed", "cancelled"]
+
+
+def create_dataset(
+    connection: sa.Connection,
+    user_id: str,
+    recipe_id: str,
+    fields: list[dict[str, Any]],
+    source_url: str,
+) -> str:
+    dataset_id = new_id("dataset")
+    counts = "total_items pages_scraped last_page_scraped errors duration_ms size_bytes".split()
+    connection.execute(
+        datasets.insert().values(
+            id=dataset_id,
+            recipe_id=recipe_id,
+            user_id=user_id,
+            status="in_progress",
+            fields=fields,
+            warnings=[],
+            metadata={"source_url": source_url, "scraper_version": VERSION},
+            created_at=utc_now(),
+            **dict.fromkeys(counts, 0),
+        )
+    )
+    return dataset_id
+
+
+def update_dataset(connection: sa.Connection, dataset_id: str, **values: Any) -> None:
+    connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(**values))
+
+
+def end_dataset(
+    connection: sa.Connection, dataset_id: str, status: Status, reason: str, warnings: list[str]
+) -> None:
+    ending = {"stop_reason": reason, "warnings": warnings, "completed_at": utc_now()}
+    update_dataset(connection, dataset_id, status=status, **ending)
+
+
+def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+    """The dataset of that id, or the active one of the recipe of that name or id.
+
+    A recipe that never ran to the end has no active dataset, and its latest stands in.
+    """
+    is_active = sa.func.coalesce(datasets.c.id == recipes.c.active_dataset_id, False)
+    named = (
+        (datasets.c.id == reference) | (recipes.c.name == reference) | (recipes.c.id == reference)
+    )
+    query = (
+        _described(user_id).where(named).order_by(is_active.desc(), datasets.c.created_at.desc())
+    )
+    row = connection.execute(query.limit(1)).first()
+    if row is None:
+        raise NotFoundError(
+            f"There is no dataset or recipe {reference!r}. `gleanery datasets` lists them."
+        )
+    return _as_json(row)
+
+
+def list_datasets(
+    connection: sa.Connection, user_id: str, recipe_id: str | None = None, limit: int | None = None
+) -> list[dict[str, Any]]:
+    """Newest first."""
+    query = _described(user_id).order_by(datasets.c.created_at.desc()).limit(limit)
+    if recipe_id is not None:
+        query = query.where(datasets.c.recipe_id == recipe_id)
+    return [_as_json(row) for row in connection.execute(query)]
+
+
+def _described(user_id: str) -> sa.Select[Any]:
+    joined = datasets.outerjoin(recipes, datasets.c.recipe_id == recipes.c.id)
+    query: sa.Select[Any] = sa.select(datasets, recipes.c.name).select_from(joined)
+    return query.where(datasets.c.user_id == user_id)
+
+
+def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
+    stats = "total_items pages_scraped duration_ms errors last_page_scraped".split()
+    return {
+        "id": row.id,
+        "recipe_id": row.recipe_id,
+        "recipe_name": row.name,
+        "user_id": row.user_id,
+        "status": row.status,
+        "stop_reason": row.stop_reason,
+        "warnings": row.warnings,
+        "stats": {name: getattr(row, name) for name in stats},
+        "schema": {"fields": row.fields},
+        "storage": {
+            "items_table": "items",
+            "items_count": row.total_items,
+            "size_bytes": row.size_bytes,
+            "has_embeddings": False,
+        },
+        "created_at": iso(row.created_at),
+        "completed_at": iso(row.completed_at),
+        "metadata": row.metadata,
+    }

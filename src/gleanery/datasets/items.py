@@ -1,0 +1,107 @@
+"""A dataset's items: stored a page at a time, and read back as a stream."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.records import new_id
+from gleanery.store.database import Database
+from gleanery.store.schema import datasets, items
+
+Values = dict[str, Any]
+
+RAW_COLUMNS = ("raw_markdown", "raw_html")
+_BATCH = 1000
+
+
+@dataclass(slots=True)
+class Item:
+    page_number: int
+    item_index: int
+    item_key: str
+    extracted_data: Values
+    displayed: Values
+    """The page's wording of each value that typing changed."""
+    scraped_at: datetime
+    source_url: str | None
+    page_url: str
+    raw_markdown: str | None = None
+    raw_html: str | None = None
+
+
+def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item]) -> None:
+    """Store these pages' items, in place of any that those pages had."""
+    if not new:
+        return
+    pages = items.c.page_number.in_({item.page_number for item in new})
+    connection.execute(items.delete().where(items.c.dataset_id == dataset_id, pages))
+    rows = [
+        {"id": new_id("item"), "dataset_id": dataset_id}
+        | {name: getattr(item, name) for name in Item.__slots__}
+        for item in new
+    ]
+    connection.execute(items.insert(), rows)
+    texts = [(i.extracted_data, i.displayed, i.raw_markdown, i.raw_html) for i in new]
+    size = datasets.c.size_bytes + len(json.dumps(texts, ensure_ascii=False).encode())
+    connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(size_bytes=size))
+
+
+def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
+    query = sa.select(items.c.item_key).where(items.c.dataset_id == dataset_id)
+    return list(connection.scalars(query))
+
+
+def retype_items(
+    connection: sa.Connection,
+    dataset_id: str,
+    retype: Callable[[Values, datetime], tuple[Values, Values]],
+) -> None:
+    """Make each item's values, and what is displayed of them, anew from the page's wording."""
+    after = (-1, -1)
+    update = items.update().where(items.c.id == sa.bindparam("item"))
+    while batch := _batch(connection, dataset_id, after, ("id", "scraped_at")):
+        made = ((row.id, retype(_as_displayed(row), row.scraped_at)) for row in batch)
+        changes = [
+            {"item": key, "extracted_data": new[0], "displayed": new[1]} for key, new in made
+        ]
+        connection.execute(update, changes)
+        after = (batch[-1].page_number, batch[-1].item_index)
+
+
+def stream_rows(
+    database: Database, dataset_id: str, columns: Sequence[str], *, displayed: bool = False
+) -> Iterator[Values]:
+    """The rows in the listing's order, each with exactly these columns."""
+    raw = [name for name in RAW_COLUMNS if name in columns]
+    after = (-1, -1)
+    while True:
+        with database.read() as connection:
+            batch = _batch(connection, dataset_id, after, raw)
+        for row in batch:
+            values = _as_displayed(row) if displayed else row.extracted_data
+            values |= {name: getattr(row, name) for name in raw}
+            yield {name: values.get(name) for name in columns}
+        if len(batch) < _BATCH:
+            return
+        after = (batch[-1].page_number, batch[-1].item_index)
+
+
+def _as_displayed(row: sa.Row[Any]) -> Values:
+    return {**row.extracted_data, **row.displayed}
+
+
+def _batch(
+    connection: sa.Connection, dataset_id: str, after: tuple[int, int], extra: Sequence[str]
+) -> Sequence[sa.Row[Any]]:
+    place = (items.c.page_number, items.c.item_index)
+    query = (
+        sa.select(*place, items.c.extracted_data, items.c.displayed, *(items.c[n] for n in extra))
+        .where(items.c.dataset_id == dataset_id, sa.tuple_(*place) > after)
+        .order_by(*place)
+        .limit(_BATCH)
+    )
+    return connection.execute(query).all()

@@ -1,0 +1,1 @@
+"""The one Fetcher, its policy and its engines."""

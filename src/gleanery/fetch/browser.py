@@ -1,0 +1,193 @@
+"""The browser engine: one tab that can open, click, scroll and give a snapshot."""
+
+import asyncio
+import time
+from collections.abc import Coroutine, Sequence
+from contextlib import AsyncExitStack
+from importlib.resources import files
+from typing import Any, NamedTuple, TypeVar
+
+from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
+from gleanery.fetch import loop
+from gleanery.fetch.browser_proxy import BrowserProxy
+from gleanery.fetch.chromium import launch, start_playwright
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.http import TransientError
+from gleanery.fetch.options import USER_AGENT
+from gleanery.fetch.traffic import Traffic
+
+T = TypeVar("T")
+Target = tuple[str, int]
+"""An element, as its tag and its place among the page's elements of that tag."""
+
+
+class Patience(NamedTuple):
+    """The longest of a page's timers and requests that are waited for, in seconds."""
+
+    timer: float
+    request: float
+
+
+BRIEF = Patience(timer=0.6, request=2.0)
+THOROUGH = Patience(timer=5.0, request=float("inf"))
+_CALM_PULSES = 2
+_RESTLESS_SECONDS = 2.0
+
+
+class Snapshot(NamedTuple):
+    url: str
+    html: str
+
+
+class Browser:
+    """Starts on first use. Its methods block, as the Fetcher's do."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._timeout = fetcher.options.timeout
+        self._closers = AsyncExitStack()
+        self._timers_left = False
+        self._starting: asyncio.Task[None] | None = None
+
+    @property
+    def failure(self) -> FetchError | None:
+        """A request for data that failed since the last action."""
+        return self._traffic.data_failure
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a request or a timer outlasted the last wait."""
+        return bool(self._traffic.pending()) or self._timers_left
+
+    def open(self, url: str) -> None:
+        self._fetcher.wait(loop.submit(self._open(url)))
+
+    def click(self, targets: Sequence[Target]) -> bool:
+        """Click the first target that is shown and enabled. False if there is none."""
+        return self._run(self._act("click", targets, paced=True))
+
+    def scroll(self, rows: Sequence[Target], *, paced: bool = True) -> bool:
+        """Scroll one step past these rows. False if the bottom had been reached already."""
+        return self._run(self._act("scroll", rows, paced=paced))
+
+    def settle(self, patience: Patience) -> None:
+        """Wait until the page has no request, timer or change under way."""
+        self._run(self._settle(patience))
+
+    def snapshot(self) -> Snapshot:
+        html = self._run(self._call("html", MAX_PAGE_BYTES))
+        if html is None:
+            raise FetchError(self._page.url, PAGE_TOO_LARGE)
+        return Snapshot(self._page.url, html)
+
+    def screenshot(self) -> bytes:
+        return self._run(self._page.screenshot(timeout=self._timeout * 1000))
+
+    def close(self) -> None:
+        loop.result(loop.submit(self._close()))
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return self._fetcher.wait(loop.submit(self._guarded(work)))
+
+    async def _guarded(self, work: Coroutine[Any, Any, T]) -> T:
+        from playwright.async_api import Error
+
+        try:
+            return await work
+        except Error as error:
+            cause = f"the browser failed ({error.message.splitlines()[0]})"
+            raise self._traffic.page_failure or TransientError(self._url, cause) from error
+        except TimeoutError as error:
+            late = TransientError(self._url, f"the page did not respond within {self._timeout:g} s")
+            raise self._traffic.page_failure or late from error
+
+    async def _start(self) -> None:
+        options = self._fetcher.options
+        playwright = await start_playwright()
+        self._closers.push_async_callback(playwright.stop)
+        proxy = BrowserProxy(self._fetcher.policy, options.access.proxy)
+        address = await proxy.start()
+        self._closers.push_async_callback(proxy.close)
+        browser = await launch(playwright, options.browser_path)
+        self._closers.push_async_callback(browser.close)
+        engine = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{browser.version} Safari/537.36"
+        context = await browser.new_context(
+            proxy={"server": address, "bypass": "<-loopback>"},
+            user_agent=f"Mozilla/5.0 (compatible) {engine} {USER_AGENT}",
+            viewport={"width": 1280, "height": 900},
+            service_workers="block",
+            accept_downloads=False,
+        )
+        home, cookies = options.access.home, options.access.cookies.items()
+        await context.add_cookies([{"name": n, "value": v, "url": home} for n, v in cookies])
+        await context.add_init_script((files(__package__) / "page_agent.js").read_text("utf-8"))
+        self._page = await context.new_page()
+        self._page.on("popup", lambda popup: popup.close())
+        self._traffic = Traffic(self._fetcher, proxy, await context.new_cdp_session(self._page))
+        await self._traffic.start()
+
+    async def _close(self) -> None:
+        if self._starting is not None:  # a start that is cut short would leave processes behind
+            await asyncio.wait([self._starting])
+        await self._closers.aclose()
+
+    async def _open(self, url: str) -> None:
+        self._starting = self._starting or asyncio.create_task(self._start())
+        await asyncio.shield(self._starting)
+        self._url = url
+
+        async def attempt() -> None:
+            await self._fetcher.take_turn(url)
+            if self._page.url != "about:blank":  # else a URL with a fragment would not reload
+                await self._page.goto("about:blank")
+            self._traffic.begin(url, is_paging=False)
+            await self._page.goto(url, wait_until="commit", timeout=self._timeout * 1000)
+            await self._settle(BRIEF)
+
+        await self._fetcher.retrying(lambda: self._guarded(attempt()))
+
+    async def _act(self, action: str, targets: Sequence[Target], *, paced: bool) -> bool:
+        self._url = self._page.url
+        if paced:
+            await self._fetcher.take_turn(self._url)
+        self._traffic.begin(self._url, is_paging=True)
+        done = bool(await self._call(action, [list(target) for target in targets]))
+        await self._settle(BRIEF)
+        return done
+
+    async def _call(self, method: str, argument: object) -> Any:
+        script = f"argument => window.__gleanery.{method}(argument)"
+        return await asyncio.wait_for(self._page.evaluate(script, argument), self._timeout)
+
+    async def _settle(self, patience: Patience) -> None:
+        from playwright.async_api import Error
+
+        traffic, start = self._traffic, time.monotonic()
+        calm, last, busy_at = 0, None, start
+        while calm < _CALM_PULSES and not traffic.page_failure:
+            try:
+                pulse = await self._call("pulse", patience.timer * 1000)
+            except Error as error:
+                if "context was destroyed" not in error.message:
+                    raise
+                pulse = {
+                    "parsed": False,
+                    "timers": 0,
+                    "later": 0,
+                    "changes": None,
+                }  # the page is leaving
+            now, pending = time.monotonic(), traffic.pending(patience.request)
+            timers = pulse["timers"] and now - start < 3 * patience.timer
+            if pending or timers or not pulse["parsed"] or traffic.is_loading_page:
+                busy_at, calm = now, 0
+            elif (pulse["changes"], traffic.count) == last or now - busy_at > _RESTLESS_SECONDS:
+                calm += 1
+            last, self._timers_left = (pulse["changes"], traffic.count), pulse["later"] > 0
+            if now - start > self._timeout:
+                if not pulse["parsed"]:
+                    raise TimeoutError
+                traffic.give_up(self._timeout)
+                break
+        if traffic.page_failure:
+            raise traffic.page_failure

@@ -1,0 +1,141 @@
+"""The Fetcher: one policy of robots.txt, pacing, retries and redirects for every engine."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import TypeVar
+
+from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
+from gleanery.core.protocols import Pacer
+from gleanery.core.urls import is_web, origin, resolve, split_login
+from gleanery.fetch import loop
+from gleanery.fetch.addresses import AddressPolicy
+from gleanery.fetch.http import HttpEngine, Response, TransientError
+from gleanery.fetch.options import FetchOptions
+from gleanery.fetch.retries import backoff_seconds, failure_of
+from gleanery.fetch.robots import MAX_ROBOTS_BYTES, Robots
+
+T = TypeVar("T")
+
+_REDIRECTS = frozenset((301, 302, 303, 307, 308))
+
+
+class Fetcher:
+    """Fetches for one run, which is also how long its cookies last.
+
+    The plain methods block, and raise `StopRequested` once `stop` is set. The coroutines are for
+    engines, and run on the fetch loop.
+    """
+
+    def __init__(
+        self, options: FetchOptions, pacer: Pacer, stop: threading.Event | None = None
+    ) -> None:
+        self.options = options
+        self.policy = AddressPolicy(options)
+        self._pacer = pacer
+        self._stop = stop
+        self._http = loop.result(loop.submit(self._start()))
+        self._robots = Robots(self._get_robots)
+        self._slots = asyncio.Semaphore(options.concurrency)
+        self._held_until: dict[str, float] = {}
+        self._in_flight: set[Future[Response]] = set()
+
+    @property
+    def has_cookies(self) -> bool:
+        return self._http.has_cookies
+
+    def get(self, url: str) -> Response:
+        return self.wait(self.submit(url))
+
+    def submit(self, url: str) -> Future[Response]:
+        """Start fetching a page. At most `concurrency` are under way at once."""
+        future = loop.submit(self._get_page(url))
+        self._in_flight.add(future)
+        future.add_done_callback(self._in_flight.discard)
+        return future
+
+    def wait(self, future: Future[T]) -> T:
+        return loop.result(future, self._stop)
+
+    def close(self) -> None:
+        for future in list(self._in_flight):
+            future.cancel()
+        loop.result(loop.submit(self._http.close()))
+
+    async def permit(self, url: str) -> float:
+        """Raise unless robots.txt allows the URL. Returns the seconds between requests to it."""
+        crawl_delay = await self._robots.check(url) if self.options.obey_robots else 0.0
+        return max(self.options.delay, crawl_delay)
+
+    async def take_turn(self, url: str) -> None:
+        """Wait until the URL may be requested."""
+        interval, host = await self.permit(url), origin(url).host
+        while (held := self._held_until.get(host, 0) - time.monotonic()) > 0:
+            await asyncio.sleep(held)
+        if interval:
+            await asyncio.sleep(await asyncio.to_thread(self._pacer.reserve, host, interval))
+
+    async def back_off(self, error: TransientError, failures: int) -> None:
+        """Wait before another attempt, or raise if there is none left."""
+        if failures >= self.options.attempts:
+            tried = f", after {failures} attempts" if failures > 1 else ""
+            raise FetchError(error.url, error.reason + tried, status=error.status) from error
+        if error.retry_after is not None:  # it is meant for the host, not for one page
+            host = origin(error.url).host
+            self._held_until[host] = time.monotonic() + error.retry_after
+            await asyncio.to_thread(self._pacer.hold, host, error.retry_after)
+        await asyncio.sleep(error.retry_after or backoff_seconds(self.options.backoff, failures))
+
+    async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        failures = 0
+        while True:
+            try:
+                return await attempt()
+            except TransientError as error:
+                failures += 1
+                await self.back_off(error, failures)
+
+    async def _start(self) -> HttpEngine:
+        return HttpEngine(self.options, self.policy)
+
+    async def _get_page(self, url: str) -> Response:
+        async with self._slots:
+            response = await self._follow(url, MAX_PAGE_BYTES, is_page=True)
+        if response.truncated:
+            raise FetchError(url, PAGE_TOO_LARGE)
+        return response
+
+    async def _get_robots(self, url: str) -> Response:
+        return await self._follow(url, MAX_ROBOTS_BYTES, is_page=False)
+
+    async def _follow(self, url: str, max_bytes: int, *, is_page: bool) -> Response:
+        here = split_login(url)[0]
+        for _ in range(MAX_REDIRECTS + 1):
+            response = await self.retrying(partial(self._request, here, max_bytes, is_page))
+            if response.status not in _REDIRECTS:
+                return response
+            location = response.headers.get("location", "")
+            target = location and resolve(here, _as_sent(location))
+            if not target or not is_web(target):
+                reason = f"it redirects to {location!r}, which is not a web address"
+                raise FetchError(url, reason, status=response.status)
+            here = split_login(target)[0]
+        reason = f"it redirects more than the limit of {MAX_REDIRECTS} times"
+        raise FetchError(url, reason, status=response.status)
+
+    async def _request(self, url: str, max_bytes: int, is_page: bool) -> Response:
+        if is_page:
+            await self.take_turn(url)
+        response = await self._http.get(url, max_bytes)
+        if failure := failure_of(url, response.status, response.headers):
+            raise failure
+        return response
+
+
+def _as_sent(location: str) -> str:
+    """A Location header with any bytes that are not UTF-8 escaped, as browsers do."""
+    return "".join(f"%{ord(c) - 0xDC00:02X}" if "\udc80" <= c <= "\udcff" else c for c in location)

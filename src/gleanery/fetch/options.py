@@ -1,0 +1,92 @@
+"""How one run fetches: its pace, its patience, and what it may reach and send."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gleanery.core.errors import UsageError
+from gleanery.core.urls import Origin, origin, resolve
+from gleanery.core.version import VERSION
+
+ROBOT_NAME = "Gleanery"
+USER_AGENT = f"{ROBOT_NAME}/{VERSION} (dataset builder run by its user)"
+
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_OURS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the local user granted and supplied for one site. It never leaves their workspace."""
+
+    home: str
+    """A URL of the origin to which the headers and cookies belong."""
+    granted: bool = False
+    """Whether that origin may be a private address."""
+    headers: dict[str, str] = field(default_factory=dict)
+    cookies: dict[str, str] = field(default_factory=dict)
+    proxy: str | None = None
+
+    @cached_property
+    def origins(self) -> set[Origin]:
+        return origin(self.home).twins()
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        return self.headers if origin(url) in self.origins else {}
+
+
+@dataclass(frozen=True)
+class FetchOptions:
+    access: Access
+    delay: float = 1.0
+    concurrency: int = 1
+    attempts: int = 3
+    backoff: float = 2.0
+    timeout: float = 30.0
+    obey_robots: bool = True
+    allow_hosts: tuple[str, ...] = ()
+    browser_path: str | None = None
+
+
+def checked_access(
+    url: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
+) -> Access:
+    """Access to an origin that the local user named, with their headers and cookies checked."""
+    for kind, pairs in (("header", headers), ("cookie", cookies)):
+        for name, value in pairs.items():
+            if not _TOKEN.fullmatch(name):
+                raise UsageError(f"{name!r} is not a {kind} name.")
+            if not value.isprintable() or (kind == "cookie" and ";" in value):
+                raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
+    plain = {name.title(): value for name, value in headers.items()}
+    if reserved := [name for name in plain if name.lower() in _OURS]:
+        raise UsageError(f"The header {reserved[0]!r} is set by Gleanery and cannot be given.")
+    jar = parse_cookies([plain.pop("Cookie")] if "Cookie" in plain else []) | dict(cookies)
+    return Access(str(origin(url)), True, plain, jar, checked_proxy(proxy))
+
+
+def checked_proxy(proxy: str | None) -> str | None:
+    if not proxy:
+        return None
+    typed = proxy if "://" in proxy else f"http://{proxy}"
+    url = resolve(typed, typed)
+    if url is None or not url.startswith(("http://", "https://")):
+        raise UsageError("The proxy must be an http or https URL, such as http://host:3128.")
+    return url
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    return _pairs(lines, ":", "A header is written 'Name: value'.")
+
+
+def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
+    parts = (part for line in lines for part in line.split(";") if part.strip())
+    return _pairs(parts, "=", "A cookie is written 'name=value'.")
+
+
+def _pairs(lines: Iterable[str], separator: str, complaint: str) -> dict[str, str]:
+    parts = [line.partition(separator) for line in lines]
+    if not all(found for _, found, _ in parts):
+        raise UsageError(complaint)
+    return {name.strip(): value.strip() for name, _, value in parts}

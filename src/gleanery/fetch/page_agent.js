@@ -1,0 +1,131 @@
+// Runs in every page before its own scripts. It tells Gleanery when the page has work left to do,
+// and acts in it.
+(() => {
+  const { setTimeout, clearTimeout, setInterval, clearInterval } = window;
+  // A timer set by a timer, over and over, is a clock or a poll and not work that will end.
+  const MAX_CHAIN = 4;
+  const waiting = new Map(); // timer id: its delay, for those started or due since the last action
+  const intervals = new Map();
+  let chain = 0;
+  let changes = 0;
+
+  window.setTimeout = (work, delay = 0, ...rest) => {
+    if (typeof work !== "function") return setTimeout(work, delay, ...rest);
+    const depth = chain + 1;
+    const id = setTimeout(() => {
+      waiting.delete(id);
+      chain = depth;
+      try {
+        work.apply(window, rest);
+      } finally {
+        chain = 0;
+      }
+    }, delay);
+    if (depth <= MAX_CHAIN) waiting.set(id, Number(delay) || 0);
+    return id;
+  };
+  window.setInterval = (work, delay = 0, ...rest) => {
+    if (typeof work !== "function") return setInterval(work, delay, ...rest);
+    const id = setInterval(() => {
+      waiting.delete(id);
+      work.apply(window, rest);
+    }, delay);
+    if (delay <= 1000) intervals.set(id, Number(delay) || 0);
+    return id;
+  };
+  const forgetting = (clear) => (id) => {
+    waiting.delete(id);
+    intervals.delete(id);
+    clear(id);
+  };
+  window.clearTimeout = forgetting(clearTimeout);
+  window.clearInterval = forgetting(clearInterval);
+  new MutationObserver(() => changes++).observe(document, {
+    childList: true,
+    characterData: true,
+    subtree: true,
+  });
+
+  const frame = () =>
+    new Promise((done) => {
+      requestAnimationFrame(done);
+      setTimeout(done, 100);
+    });
+
+  // Some pages poll the scroll position, so each quick interval must tick once after an action.
+  const begin = () => {
+    waiting.clear();
+    intervals.forEach((delay, id) => waiting.set(id, delay));
+  };
+
+  const find = ([tag, index]) => document.getElementsByTagName(tag)[index];
+
+  const scrollerOf = (element) => {
+    for (let box = element?.parentElement; box && box !== document.documentElement; box = box.parentElement) {
+      const scrolls = /auto|scroll|overlay/.test(getComputedStyle(box).overflowY);
+      if (scrolls && box.scrollHeight > box.clientHeight + 1) return box;
+    }
+    return document.scrollingElement;
+  };
+
+  const agent = {
+    async pulse(longestTimer) {
+      await frame();
+      await frame();
+      const timers = [...waiting.values()].filter((delay) => delay <= longestTimer).length;
+      return { changes, timers, later: waiting.size - timers, parsed: document.readyState !== "loading" };
+    },
+
+    click(targets) {
+      const usable = (element) =>
+        element?.checkVisibility({ visibilityProperty: true }) &&
+        !element.closest(":disabled, [aria-disabled=true], .disabled");
+      const element = targets.map(find).find(usable);
+      if (!element) return false;
+      begin();
+      element.scrollIntoView({ block: "center", behavior: "instant" });
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
+        element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
+      }
+      setTimeout(() => element.click()); // after our answer, since a click may leave the page
+      return true;
+    },
+
+    // One step down that skips no row: the lowest row comes to the top. Where that moves nothing,
+    // a screen's height. Returns false at the very bottom.
+    async scroll(targets) {
+      begin();
+      const rows = targets.map(find).filter(Boolean);
+      const top = (row) => row.getBoundingClientRect().top;
+      const lowest = rows.reduce((a, b) => (top(b) >= top(a) ? b : a), rows[0]);
+      const box = scrollerOf(lowest);
+      const isPage = box === document.scrollingElement;
+      if (!isPage) box.scrollIntoView({ block: "nearest", behavior: "instant" });
+      const before = box.scrollTop;
+      const gap = lowest ? top(lowest) - (isPage ? 0 : top(box)) : 0;
+      const height = isPage ? innerHeight : box.clientHeight;
+      // The row first passes the bottom edge, where loaders watch for it.
+      if (gap > height) {
+        box.scrollBy({ top: gap - height / 2, behavior: "instant" });
+        await frame();
+        await frame();
+      }
+      box.scrollTo({ top: before + (gap > 1 ? gap : height * 0.9), behavior: "instant" });
+      if (box.scrollTop > before) return true;
+      // A loader may need to see movement, or a page too short to scroll may need an event.
+      box.scrollBy({ top: -height / 2, behavior: "instant" });
+      await frame();
+      await frame();
+      box.scrollTo({ top: before, behavior: "instant" });
+      (isPage ? document : box).dispatchEvent(new Event("scroll", { bubbles: true }));
+      return false;
+    },
+
+    html(maxLength) {
+      document.querySelectorAll("noscript").forEach((element) => element.remove());
+      const html = document.documentElement.outerHTML;
+      return html.length > maxLength ? null : "<!doctype html>" + html;
+    },
+  };
+  Object.defineProperty(window, "__gleanery", { value: agent });
+})();

@@ -1,0 +1,44 @@
+"""Which answers are failures, which of those are worth another try, and after how long."""
+
+from collections.abc import Mapping
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
+from gleanery.core.records import utc_now
+from gleanery.fetch.http import TransientError
+
+_TRANSIENT = frozenset((408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524))
+_MAX_BACKOFF_SECONDS = 60
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+def failure_of(url: str, status: int, headers: Mapping[str, str]) -> FetchError | None:
+    if status < 400:
+        return None
+    reason = f"HTTP {status} {_PHRASES.get(status, '')}".strip()
+    if status not in _TRANSIENT:
+        return FetchError(url, reason, status=status)
+    wait = _retry_after(headers.get("retry-after", "").strip())
+    if wait is not None and wait > MAX_RETRY_AFTER_SECONDS:
+        asked = f"the site asks for a wait of {wait:,.0f} s, and the limit is"
+        return FetchError(url, f"{reason}; {asked} {MAX_RETRY_AFTER_SECONDS} s", status=status)
+    error = TransientError(url, reason, status=status)
+    error.retry_after = wait
+    return error
+
+
+def backoff_seconds(base: float, failures: int) -> float:
+    return min(base * 2.0 ** min(failures - 1, 20), max(base, _MAX_BACKOFF_SECONDS))
+
+
+def _retry_after(value: str) -> float | None:
+    if value.isdecimal():
+        return float(value)
+    try:
+        moment = parsedate_to_datetime(value)
+    except ValueError:
+        return None  # absent or garbled: the usual backoff applies
+    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - utc_now()).total_seconds())

@@ -1,0 +1,56 @@
+"""robots.txt, by RFC 9309."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from protego import Protego
+
+from gleanery.core.errors import FetchError
+from gleanery.core.urls import Origin, origin
+from gleanery.fetch.http import Response
+from gleanery.fetch.options import ROBOT_NAME
+
+MAX_ROBOTS_BYTES = 1024 * 1024
+_LIFETIME_SECONDS = 24 * 3600
+_OVERRIDE = "If you have the right to fetch it all the same, pass --ignore-robots"
+
+
+@dataclass(frozen=True)
+class _Rules:
+    parsed: Protego
+    expires: float
+
+
+class Robots:
+    """Each origin's rules, fetched once."""
+
+    def __init__(self, fetch: Callable[[str], Awaitable[Response]]) -> None:
+        self._fetch = fetch
+        self._rules: dict[Origin, _Rules] = {}
+        self._locks: dict[Origin, asyncio.Lock] = {}
+
+    async def check(self, url: str) -> float:
+        """Raise unless the URL may be fetched. Returns the site's Crawl-delay in seconds."""
+        site = origin(url)
+        async with self._locks.setdefault(site, asyncio.Lock()):
+            if site not in self._rules or self._rules[site].expires < time.monotonic():
+                parsed = await asyncio.to_thread(Protego.parse, await self._text(site, url))
+                self._rules[site] = _Rules(parsed, time.monotonic() + _LIFETIME_SECONDS)
+        rules = self._rules[site].parsed
+        if not rules.can_fetch(url, ROBOT_NAME):
+            raise FetchError(url, f"robots.txt forbids it. {_OVERRIDE}")
+        return float(rules.crawl_delay(ROBOT_NAME) or 0)
+
+    async def _text(self, site: Origin, wanted: str) -> str:
+        try:
+            response = await self._fetch(f"{site}/robots.txt")
+        except FetchError as error:
+            if error.status is None:  # the site itself is out of reach, and that is the news
+                raise FetchError(wanted, f"{error.reason} (while fetching robots.txt)") from error
+            if error.status < 500 and error.status != 429:
+                return ""
+            reason = f"robots.txt answered {error.reason}, which forbids all fetching. {_OVERRIDE}"
+            raise FetchError(wanted, reason) from error
+        return response.body.decode("utf-8-sig", "replace")

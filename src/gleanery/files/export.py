@@ -1,0 +1,75 @@
+"""Chooses a table's format, and writes the file whole or not at all."""
+
+import os
+import secrets
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TextIO
+
+from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
+from gleanery.files.table import Table
+from gleanery.files.text_formats import write_csv, write_json, write_json_lines
+
+TEXT_WRITERS = {"csv": write_csv, "json": write_json, "jsonl": write_json_lines}
+FORMATS = (*TEXT_WRITERS, "xlsx", "parquet")
+
+
+def checked_format(path: Path | None, format: str | None) -> str:
+    """The format to write, once it is sure to be writable there. None is standard output."""
+    name = (format or (path.suffix[1:] if path else "jsonl")).lower().replace("ndjson", "jsonl")
+    if name not in FORMATS:
+        problem = (
+            f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"
+        )
+        raise UsageError(
+            f"{problem}. Use one of {', '.join(FORMATS)}, as its ending or as --format."
+        )
+    if name == "parquet" and not find_spec("pyarrow"):
+        raise MissingPartError.for_extra("parquet", "Writing Parquet")
+    if path is None:
+        if name not in TEXT_WRITERS:
+            raise UsageError(f"The format {name} needs a file. Name one with -o.")
+    elif path.is_dir():
+        raise UsageError(f"Cannot write {path}: it is a folder.")
+    elif not path.parent.is_dir():
+        raise UsageError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    elif not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UsageError(f"Cannot write {path}: permission denied.")
+    return name
+
+
+def write_stream(table: Table, stream: TextIO, format: str | None) -> None:
+    TEXT_WRITERS[checked_format(None, format)](table, stream)
+
+
+def write_file(table: Table, path: Path, format: str | None) -> None:
+    name = checked_format(path, format)
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            _write(table, path, name)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".gleanery-{secrets.token_hex(4)}.part")
+        try:
+            _write(table, draft, name)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise GleaneryError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _write(table: Table, path: Path, format: str) -> None:
+    if format == "xlsx":
+        from gleanery.files.xlsx import write_xlsx
+
+        write_xlsx(table, path)
+    elif format == "parquet":
+        from gleanery.files.parquet import write_parquet
+
+        write_parquet(table, path)
+    else:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            TEXT_WRITERS[format](table, file)

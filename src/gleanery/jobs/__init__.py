@@ -1,0 +1,1 @@
+"""Resumable jobs: their state, leases and the runner."""

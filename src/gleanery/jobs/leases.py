@@ -1,0 +1,115 @@
+"""A lease makes one runner the only writer of a job."""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import GleaneryError
+from gleanery.core.records import utc_now
+from gleanery.jobs.records import UNFINISHED, Job, Status
+from gleanery.store.database import Database, clock
+from gleanery.store.schema import jobs
+
+LEASE_SECONDS = 30.0
+
+
+class JobTakenError(GleaneryError):
+    """The job is finished, or is another runner's."""
+
+
+class Lease:
+    def __init__(self, database: Database, job_id: str, stop: threading.Event) -> None:
+        """Claim the job: it must be parked, or its runner silent or dead."""
+        self.database = database
+        self.stop = stop
+        """Set when the runner should store what it has and leave."""
+        with database.write() as connection:
+            row = connection.execute(
+                jobs.select().where(jobs.c.id == job_id).with_for_update()
+            ).one()
+            if row.status not in UNFINISHED:
+                raise JobTakenError(f"Job {job_id} has already ended ({row.status}).")
+            if (
+                row.lease_owner
+                and row.lease_expires_at > clock(connection)
+                and _may_live(row.lease_owner)
+            ):
+                raise JobTakenError(f"Job {job_id} is running in process {row.lease_owner}.")
+            self.job = Job.of(row)
+            self.cancelled: bool = row.cancel_requested
+            self._epoch: int = row.lease_epoch
+            owner = f"{os.getpid()}@{socket.gethostname()}"
+            self._update(
+                connection, status="running", lease_owner=owner, lease_epoch=self._epoch + 1
+            )
+            self._epoch += 1
+        if self.cancelled:
+            stop.set()
+
+    @contextmanager
+    def commit(self) -> Iterator[sa.Connection]:
+        """A transaction that goes through only while this runner still holds the job."""
+        with self.database.write() as connection:
+            self._update(connection)
+            yield connection
+
+    def save(self, connection: sa.Connection, checkpoint: dict[str, Any]) -> None:
+        self._update(connection, checkpoint=checkpoint)
+
+    def finish(
+        self,
+        connection: sa.Connection,
+        status: Status,
+        *,
+        complete: bool,
+        stop_reason: str,
+        warnings: Sequence[str],
+    ) -> None:
+        self._update(
+            connection,
+            status=status,
+            complete=complete,
+            stop_reason=stop_reason,
+            warnings=list(warnings),
+            finished_at=utc_now(),
+            lease_owner=None,
+        )
+
+    def renew(self) -> None:
+        with self.database.write() as connection:
+            self.cancelled = self._update(connection)
+        if self.cancelled:
+            self.stop.set()
+
+    def park(self) -> None:
+        with self.database.write() as connection:
+            self._update(connection, status="queued", lease_owner=None)
+
+    def _update(self, connection: sa.Connection, **values: Any) -> bool:
+        """Write to the job, which also renews the lease. Returns whether a cancel was asked for."""
+        held = (jobs.c.id == self.job.id) & (jobs.c.lease_epoch == self._epoch)
+        values["lease_expires_at"] = clock(connection) + LEASE_SECONDS
+        update = jobs.update().where(held).values(**values).returning(jobs.c.cancel_requested)
+        cancelled = connection.execute(update).scalar()
+        if cancelled is None:
+            raise JobTakenError(f"Another process has taken over job {self.job.id}.")
+        return bool(cancelled)
+
+
+def _may_live(owner: str) -> bool:
+    """False only for a process of this machine that is known to be gone."""
+    process, _, host = owner.partition("@")
+    if host != socket.gethostname() or os.name != "posix":
+        return True
+    try:
+        os.kill(int(process), 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        return True
+    return True

@@ -1,0 +1,1 @@
+"""HTML to listings and pagers. Pure: nothing here fetches or stores."""

@@ -1,0 +1,95 @@
+"""A parsed page."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from gleanery.core.errors import LimitError
+from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
+from gleanery.core.urls import is_web, resolve
+from gleanery.core.values.context import Culture
+from gleanery.reading.css import select
+from gleanery.reading.decoding import decode
+from gleanery.reading.guard import VOID_TAGS, check_shape
+from gleanery.reading.tables import fill_spanned_cells
+from gleanery.reading.text import text_of
+from gleanery.reading.tree import Tree
+
+_SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)((?:\s[^<>]*+)?(?<=/)|/)>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+
+
+class Document:
+    """A page's markup, parsed within the limits, and the address that its links start from."""
+
+    def __init__(
+        self, html: bytes | str, url: str, *, encoding: str | None = None, xhtml: bool = False
+    ) -> None:
+        if len(html) > MAX_PAGE_BYTES:
+            raise LimitError(PAGE_TOO_LARGE)
+        text = html if isinstance(html, str) else decode(bytes(html), encoding)
+        if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
+            text = _xhtml_as_html(text)
+        check_shape(text)
+        self.html = text
+        self.url = url
+        self.parser = LexborHTMLParser(
+            text.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS
+        )
+        fill_spanned_cells(self.parser)
+        base = self.parser.css_first("base[href]")
+        self.base = (base and self._web_link(url, base.attributes["href"] or "")) or url
+
+    def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
+        return select(self.parser, selector, scope)
+
+    def link(self, reference: str | None) -> str | None:
+        """The absolute URL of a reference, unless it runs a script or leads nowhere."""
+        reference = (reference or "").strip()
+        if reference in ("", "#", "#!"):
+            return None
+        url = resolve(self.base, reference)
+        if url == reference + "/":
+            url = reference  # a bare host stays as the page wrote it
+        schemes = ("http:", "https:", "ftp:", "mailto:", "tel:")
+        local = self.url.startswith("file:")
+        return url if url and (url.startswith(schemes) or (local and url[:5] == "file:")) else None
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.parser)
+
+    @cached_property
+    def culture(self) -> Culture:
+        root = self.parser.root
+        attributes = root.attributes if root else {}
+        meta = self.parser.css_first("meta[http-equiv=content-language i]")
+        tag = attributes.get("lang") or attributes.get("xml:lang")
+        return Culture.of_page(tag or (meta and meta.attributes.get("content")) or "", self.url)
+
+    @cached_property
+    def title(self) -> str:
+        node = self.parser.css_first("title")
+        return text_of(node) if node else ""
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        scripts = "script:is(:not([type]), [type=''], [type$=script i], [type$=module i])"
+        return self.parser.css_first(f"{scripts}, [onclick], [onscroll], [onload]") is not None
+
+    @staticmethod
+    def _web_link(base: str, reference: str) -> str | None:
+        url = resolve(base, reference)
+        return url if url and is_web(url) else None
+
+
+def _xhtml_as_html(text: str) -> str:
+    """Spell out `<script/>` and its like, which an HTML parser would leave open."""
+
+    def spelled_out(tag: re.Match[str]) -> str:
+        return tag[0] if tag[1].lower() in VOID_TAGS else f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>"
+
+    text = _CDATA.sub(lambda data: data[1].replace("&", "&amp;").replace("<", "&lt;"), text)
+    return _SELF_CLOSED.sub(spelled_out, text)

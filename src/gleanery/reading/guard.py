@@ -1,0 +1,84 @@
+"""Refuses markup that would take the parser minutes or gigabytes, before it is parsed."""
+
+import re
+from collections import defaultdict
+
+from gleanery.core.errors import LimitError
+from gleanery.core.limits import MAX_ATTRIBUTES, MAX_ELEMENTS, MAX_NESTING
+
+VOID_TAGS = frozenset(
+    "area base basefont br col embed frame hr img input link meta param source track wbr".split()
+)
+# Every branch consumes to its end or to the end of the text, which keeps the scan linear.
+_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)"
+    r"|(script|style|textarea|title|xmp)\b.*?(?:</\1|\Z)"
+    r"|(/?)([a-z][^\s/>]*+)([^>]*+))",
+    re.DOTALL | re.IGNORECASE,
+)
+_QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
+# A tag that ends its unclosed predecessor, unless one of these has opened since.
+_ENDS_ITSELF = {
+    "a": ("table",), "nobr": ("table",), "option": ("select",), "p": ("table", "button"),
+    "li": ("ul", "ol", "menu", "table"), "dd": ("dl", "table"), "dt": ("dl", "table"),
+    "td": ("table",), "th": ("table",), "tr": ("table",), "form": (), "html": (), "body": (),
+}  # fmt: skip
+_SAME_PLACE = {"dt": "dd", "th": "td"}
+# The parser opens these again after an enclosing tag has closed them.
+_REOPENED = frozenset("b big code em font i s small strike strong tt u".split())
+
+
+def check_shape(html: str) -> None:
+    """Raise `LimitError` if the markup is nested too deep, or has too many parts."""
+    stack: list[str] = []
+    open_at: defaultdict[str, list[int]] = defaultdict(list)
+    unclosed: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    elements = 0
+
+    def close(tag: str) -> None:
+        depth = open_at[tag][-1]
+        while len(stack) > depth:
+            open_at[stack.pop()].pop()
+
+    for found in _TAG.finditer(html):
+        _, closing, tag, attributes = found.groups()
+        if tag is None:
+            continue
+        tag = tag.lower()
+        tag = _SAME_PLACE.get(tag, tag)
+        if closing:
+            if open_at[tag]:
+                close(tag)
+            if tag in ("td", "table"):
+                unclosed.clear()
+            elif unclosed.get(tag):
+                unclosed[tag].popitem()
+            continue
+        elements += 1
+        if tag in ("p", "li", "div", "dd") and unclosed:
+            elements += sum(max(0, len(t) - len(open_at[name])) for name, t in unclosed.items())
+        if elements > MAX_ELEMENTS:
+            raise LimitError(f"the page has more than the limit of {MAX_ELEMENTS:,} elements")
+        if len(attributes) > MAX_ATTRIBUTES * 2:
+            _check_attributes(attributes)
+        if tag in VOID_TAGS or (attributes.endswith("/") and (open_at["svg"] or tag == "svg")):
+            continue
+        if tag in _ENDS_ITSELF and open_at[tag]:
+            last = open_at[tag][-1]
+            if not any(open_at[wall] and open_at[wall][-1] > last for wall in _ENDS_ITSELF[tag]):
+                close(tag)
+        if tag == "td":
+            unclosed.clear()
+        elif tag in _REOPENED:
+            unclosed[tag][attributes] = None
+        open_at[tag].append(len(stack))
+        stack.append(tag)
+        if len(stack) > MAX_NESTING:
+            raise LimitError(f"the page is nested deeper than the limit of {MAX_NESTING:,} levels")
+
+
+def _check_attributes(attributes: str) -> None:
+    # A quote left open means that the tag was cut at a `>` inside a value.
+    names = re.split("[\"']", _QUOTED.sub(" ", attributes), maxsplit=1)[0]
+    if len(names.split()) > MAX_ATTRIBUTES:
+        raise LimitError(f"a tag has more than the limit of {MAX_ATTRIBUTES:,} attributes")

@@ -1,0 +1,154 @@
+"""Names for columns: from table headers, labels, the markup, and the kind of their values."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from gleanery.reading.columns import Column
+from gleanery.reading.regions import words_of
+from gleanery.reading.slots import link_shape
+from gleanery.reading.text import STRUCK_TAGS
+
+_VOCABULARY = {
+    "author": "author authors byline by user username hnuser poster creator writer autor auteur",
+    "description": "description desc summary snippet excerpt abstract teaser intro blurb",
+    "price": "price prix preis precio prezzo prijs cena preco цена",
+    "date": "date datum fecha published pubdate posted timestamp дата 日期",
+    "company": "company employer organization organisation",
+    "location": "location locality city place",
+    "category": "category categories cat",
+    "comments": "comments comment",
+    "replies": "replies reply",
+    "rating": "rating stars",
+    "reviews": "reviews",
+    "availability": "availability stock",
+    "tags": "tags tag",
+    **{name: name for name in "artist venue brand address phone email salary sku year".split()},
+    **{name: name for name in "views votes points rank status time duration subtitle".split()},
+}
+_MEANINGS = {word: name for name, words in _VOCABULARY.items() for word in words.split()}
+_FORMER = frozenset(
+    """old was original strike strikethrough before compare rrp msrp former alter uvp statt
+    ancien antes""".split()
+)
+# Words that speak of layout, and so make no name.
+_LAYOUT = frozenset(
+    """item items card row col cell column field value text txt content inner outer wrap
+    wrapper container box block body left right top bottom center small large big medium
+    xs sm md lg xl bold muted pull flex grid inline hidden visible d m p mt mb ml mr ms
+    me mx my pt pb pl pr px py w h font color gray grey primary secondary span div link
+    js css a b c s u l info meta data itemprop testid test qa hook list entry post
+    product result search views details base size normal light dark nowrap truncate
+    align justify semibold is td section children ellipsis offscreen spacing mini icon
+    icons fa""".split()
+)
+_MAX_NAME_WORDS = 5
+
+
+def name_columns(columns: list[Column], title: Column | None, link: Column | None) -> None:
+    """Give each column a distinct name. Among rivals the fullest column gets the plain one."""
+    taken: Counter[str] = Counter(["title", "link", "currency"])
+    for column, name in ((title, "title"), (link, "link")):
+        if column is not None:
+            column.name = name
+    others = [column for column in columns if column not in (title, link)]
+    guesses = {column: _guess(column) for column in others if column.attribute != "href"}
+    ranked = sorted(guesses, key=lambda c: (not c.header, -round(len(c.values) ** 0.5)))
+    for column in ranked:
+        column.name = _free(guesses[column], taken)
+    for kind, test in (("price", _is_price), ("date", _is_date)):
+        unheaded = (c for c in ranked if test(c) and not c.header)
+        if not taken[kind] and (first := next(unheaded, None)):
+            first.name = _free([kind], taken)
+    for column in others:
+        if column.attribute == "href":
+            texts = (c for c in columns if c.name and c.slot in column.slot.lineage()[:2])
+            stem = next((c.name for c in texts if not c.is_url), _slug(column.header) or "other")
+            column.name = _free([f"{stem}_link"], taken)
+
+
+def name_in_markup(column: Column, depth: int = 3) -> str | None:
+    """The common field that the element's classes, or those of a near holder, speak of."""
+    for words in column.words[: max(1, min(depth, column.slot.depth))]:
+        if words[:2] == ("views", "field"):  # Drupal's prefix for every field
+            words = words[2:]
+        if name := next((_MEANINGS[word] for word in reversed(words) if word in _MEANINGS), None):
+            return name
+    return None
+
+
+def is_former_price(column: Column) -> bool:
+    said = [*column.words[:3], words_of(column.label)]
+    return column.within(*STRUCK_TAGS) or any(map(_FORMER.intersection, said))
+
+
+def _is_price(column: Column) -> bool:
+    return column.format.money and not is_former_price(column)
+
+
+def _is_date(column: Column) -> bool:
+    return column.format.type == "date"
+
+
+def _guess(column: Column) -> list[str]:
+    """Names that would suit the column, best first."""
+    kind = column.format
+    if column.attribute == "src":
+        return ["images" if column.multiple else "image", *_from_markup(column)]
+    names = [_slug(column.header), _slug(column.label)]
+    if column.label and not column.header:
+        words = names[1].split("_")
+        if words[-1] in ("by", "von", "par", "por", "door"):
+            names[1] = "author"
+        elif names[1] in ("at", "in", "on", "from"):
+            names[1] = ""
+        names.insert(0, _MEANINGS.get(names[1], ""))
+    if kind.money:
+        names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
+    elif kind.unit and re.search("star|ster|étoi|estr|stel", kind.unit):
+        names.append("rating")
+    elif kind.type == "date":
+        names.append("date")
+    elif kind.unit:
+        units = Counter(_slug(re.sub(r"[\d.,]+[kKM]?", "", text)) for text in column.texts)
+        names.append(max(units, key=lambda unit: (unit.endswith("s"), units[unit])))
+    spoken = name_in_markup(column)
+    counts = spoken in ("comments", "replies", "reviews", "views", "votes", "points")
+    if (
+        spoken
+        and (not counts or kind.type == "number")
+        and (spoken != "price" or column.length < 25)
+    ):
+        names.append(spoken)
+    if kind.type == "string" and not column.multiple:
+        if all(re.match(r"https?://|www\.", text) for text in column.texts):
+            names.append("display_url")
+        elif column.length >= 60:
+            names.append("description")
+    if link := column.slot.elements[0].link:  # an address such as /category/oils says what it is
+        names += [_MEANINGS.get(word, "") for word in words_of(link_shape(link))]
+    names += _from_markup(column)
+    fallback = "tags" if column.multiple else "text" if kind.type == "string" else kind.type
+    return [*filter(None, names), fallback]
+
+
+def _from_markup(column: Column) -> list[str]:
+    names = []
+    for slot in column.slot.lineage()[: max(1, min(3, column.slot.depth))]:
+        for mark in sorted(slot.marks, key=lambda mark: mark[0] != "[") if slot.depth else ():
+            words = [word for word in words_of(mark.rpartition("__")[2]) if word not in _LAYOUT]
+            if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
+                names.append("_".join(words[-2:]))
+    return names
+
+
+def _slug(text: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text.replace("%", " percent ")))
+    return "_".join(words[:_MAX_NAME_WORDS]).lower()
+
+
+def _free(names: list[str], taken: Counter[str]) -> str:
+    specific = names[:-1] or names
+    name = next((name for name in specific if not taken[name]), specific[0])
+    taken[name] += 1
+    return name if taken[name] == 1 else _free([f"{name}_{taken[name]}"], taken)

@@ -1,0 +1,49 @@
+"""What analysis yields: plain selectors that say where a listing's rows and fields are."""
+
+from dataclasses import asdict, dataclass, replace
+
+from gleanery.core.values.columns import Format
+
+Cell = str | list[str]
+"""A field's value as the page displays it."""
+Cells = dict[str, Cell]
+
+LEADING_TEXT = "text-before"
+FOLLOWING_TEXT = "text-after"
+JSON_LD_PREFIX = "json-ld:"
+JSON_LD_SELECTOR = "script[type='application/ld+json']"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Field(Format):
+    name: str
+    selector: str
+    """Matched within each item. `:scope` is its first element; of `a, b`, `a` is tried first."""
+    attribute: str | None = None
+    """What to read instead of the element's text."""
+    pattern: str | None = None
+    """A regular expression whose first group is the value."""
+    multiple: bool = False
+    usual: bool = False
+    """Whether most items had a value when the field was learned."""
+    unique: bool = False
+    """For a link: whether each item had one of its own."""
+
+    @property
+    def format(self) -> Format:
+        return Format(
+            self.type, self.decimal, self.date_order, self.unit, self.money, self.relative
+        )
+
+    def with_format(self, format: Format) -> "Field":
+        return replace(self, **asdict(format))
+
+
+@dataclass(frozen=True, slots=True)
+class ListPlan:
+    item_selector: str
+    fields: tuple[Field, ...]
+    item_span: int = 1
+    """The most sibling elements that one item takes up."""
+    constants: tuple[Field, ...] = ()
+    """Fields left out for having one value throughout. Another page may show them to vary."""

@@ -1,0 +1,171 @@
+"""Chooses the main list among the page's repeated groups.
+
+A group is worth what its records say: text that stands in the same place in most of them, and
+differs from one to the next. Menus say little each; prose has no common places.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection
+from dataclasses import replace
+from math import sqrt
+
+from gleanery.reading.groups import repeated_groups
+from gleanery.reading.regions import Regions, in_article
+from gleanery.reading.templates import SAMPLE, Group, describe, likeness, profile, spread
+from gleanery.reading.text import is_inline
+from gleanery.reading.tree import HEADINGS, Element, Item, Tree
+
+_SHORTLIST = 120
+_MIN_SCORE = 5.0
+
+
+def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
+    """The page's main list. `known_texts` are titles that its structured data lists."""
+    ranked = _ranked_groups(tree, known_texts)
+    if not ranked or ranked[0].score < _MIN_SCORE:
+        return None
+    return _whole(tree, _finest(_holder(ranked[0], ranked), ranked))
+
+
+def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]:
+    regions = Regions(tree)
+
+    def place_weight(heads: list[Element]) -> float:
+        sample = spread(heads, 5)
+        return sum(regions.weight(head.parent or head) for head in sample) / len(sample)
+
+    def promise(heads: list[Element]) -> float:
+        return sqrt(len(heads) * sum(min(head.length, 600) for head in heads)) * place_weight(heads)
+
+    groups = []
+    for heads in sorted(repeated_groups(tree), key=promise, reverse=True)[:_SHORTLIST]:
+        weights = [regions.weight(head.parent or head) for head in heads]
+        least = 0.55 * sorted(weights)[len(weights) // 2]  # the same cards may also fill a sidebar
+        group = describe(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])
+        if len(group.items) > 1:
+            group.score = _score(tree, group) * place_weight([item[0] for item in group.items])
+            group.score *= 1.5 if regions.pager_follows(group.items[-1][-1]) else 1
+            if known_texts:
+                sample = spread(group.items, SAMPLE)
+                listed = (any(x.value in known_texts for x in tree.leaves_of(i)) for i in sample)
+                group.score *= 1 + sum(listed) / len(sample)
+            groups.append(group)
+    return sorted(groups, key=lambda group: (-group.score, group.items[0][0].depth))
+
+
+def _score(tree: Tree, group: Group) -> float:
+    items = group.items
+    head = items[len(items) // 2][0]
+    count = len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in items})
+    score = count**0.75 * group.worth * group.coherence**0.6
+    score *= min(1.0, 0.25 + 0.375 * max(0.0, group.fields - 1))
+    score *= (0.6 + 0.4 * group.linked) * group.kinship**0.6 * (0.35 if group.menu_like else 1)
+    if len(items) == 2:
+        score *= 0.5
+    if any(element.tag in HEADINGS for element in tree.within(head)[:60]):
+        score *= 1.2
+    is_bare = group.fields < 1.5 and group.linked < 0.5 and head.tag not in ("li", "tr")
+    if is_bare or _is_paragraph(tree, head):
+        score *= 0.1
+    elif head.tag not in ("li", "tr", "div", "dt") and not head.marks and in_article(head):
+        score *= 0.35
+    if len(items[0]) > 1 and _starts_late(items[0]):
+        score *= 0.5
+    if is_inline(head.tag) and head.parent and head.parent.own_text:
+        score *= 0.3  # links in prose
+    # Parts picked from all over the page are no list.
+    first, last = items[0][0], items[-1][-1]
+    between = tree.leaves[first.first_leaf : last.last_leaf]
+    inside = sum(item[-1].last_leaf - item[0].first_leaf for item in items)
+    return float(score) * sqrt(min(1.0, 1.1 * inside / max(1, len(between))))
+
+
+def _is_paragraph(tree: Tree, element: Element) -> bool:
+    """Whether the element is running text, and not an entry that opens with a name."""
+    if element.tag != "p" or element.marks or element.length < 60 or not element.own_text:
+        return False
+    opening = tree.leaves[element.first_leaf].holder
+    return opening is element and not any(child.tag == "br" for child in element.children)
+
+
+def _starts_late(first: Item) -> bool:
+    """Whether the first record's run of siblings really begins one element earlier."""
+    head, last = first[0], first[-1]
+    before = [e for e in head.parent.children if e.nth == head.nth - 1] if head.parent else []
+    return any(e.length and e.tag == last.tag and e.marks[:1] == last.marks[:1] for e in before)
+
+
+def _holder(best: Group, ranked: list[Group]) -> Group:
+    """The records, where the best group is a small part that each of them has several of."""
+    for other in ranked:
+        if other.score < 0.4 * best.score:
+            break
+        if len(other.items) > 2 and best.length < 0.7 * other.length and other.coherence > 0.6:
+            starts = [item[0].index for item in other.items]
+            homes = {bisect_right(starts, item[0].index) - 1: item[0] for item in best.items}
+            held = sum(n >= 0 and e.index <= other.items[n][-1].end for n, e in homes.items())
+            if held == len(homes) >= 0.8 * len(other.items):
+                return other
+    return best
+
+
+def _finest(best: Group, ranked: list[Group]) -> Group:
+    """The cards, where the best group is the rows or sections that hold them."""
+    for other in ranked:
+        if other.score < 0.5 * best.score:
+            break
+        finer = len(other.items) >= 1.5 * len(best.items) and other.fields >= 1.8
+        # A row of a table that is a grid counts each of its cards as more fields.
+        is_grid = other.items[0][0].cell is not None and other.length >= 0.95 * best.length
+        rich = is_grid or other.worth >= 0.45 * best.worth
+        alike = other.coherence >= 0.6 and other.kinship >= 0.8 and rich
+        if finer and alike and other.length >= 0.8 * best.length:
+            first, last = best.items[0][0], best.items[-1][-1]
+            inside = sum(first.index <= item[0].index <= last.end for item in other.items)
+            if inside >= 0.7 * len(other.items):
+                return _finest(other, ranked)
+    return best
+
+
+def _whole(tree: Tree, group: Group) -> Group:
+    """The group with the like siblings that it left out, grown to the records' outer elements."""
+    if len(group.items[0]) > 1:
+        return group
+    heads = [item[0] for item in group.items]
+    parents = dict.fromkeys(head.parent for head in heads if head.parent)
+    if len(parents) == len(heads) and len({parent.path for parent in parents}) == 1:
+        outer = profile(tree, [(parent,) for parent in parents])
+        if outer.worth > group.worth and outer.coherence > 0.8 * group.coherence:
+            return _whole(tree, outer)
+    taken = set(heads)
+    siblings = [
+        sibling
+        for parent in parents
+        for sibling in parent.children
+        if sibling in taken
+        or (
+            sibling.tag == heads[0].tag
+            and not (sibling.is_header_row or sibling.hidden)
+            and group.fields > 1.5
+            and not any(head.parent and sibling.contains(head.parent) for head in heads)
+            and likeness(tree, (sibling,), group.template) >= 0.6
+        )
+    ]
+    siblings.sort(key=lambda sibling: sibling.index)
+    while len(siblings) > 3 and _is_plain_header(tree, siblings[0], siblings[1:]):
+        del siblings[0]
+    return replace(group, items=[(sibling,) for sibling in siblings])
+
+
+def _is_plain_header(tree: Tree, first: Element, rest: list[Element]) -> bool:
+    """Whether a table's first row, though made of `td`, lacks what every other row has."""
+    if first.tag != "tr":
+        return False
+
+    def traits(row: Element) -> set[object]:
+        digits = {cell.nth for cell in row.children if any(map(str.isdigit, cell.text))}
+        return {*digits, *("link" for leaf in tree.leaves_of((row,)) if leaf.holder.link)}
+
+    others = [traits(row) for row in spread(rest[1:], SAMPLE)]
+    own = traits(first)
+    return not own - {"link"} and bool(set.intersection(*others) - own)

@@ -1,0 +1,64 @@
+"""Corrects a plan by a second page, which shows what was peculiar to the first."""
+
+from dataclasses import replace
+
+from gleanery.core.values.context import Context
+from gleanery.reading.analysis import typed_plan
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row, extract
+from gleanery.reading.plan import Field, ListPlan
+
+
+def reconciled(
+    plan: ListPlan, other: ListPlan | None, pages: tuple[Document, Document], context: Context
+) -> ListPlan:
+    """`plan` is page one's and `other` page two's. The result reads both."""
+    if other is not None:
+        plan = _reading_both(plan, other, pages)
+    known = {field.name for field in plan.fields}
+    offered = {f.name: f for f in (*(other.fields if other else ()), *plan.constants)}
+    extra = [f for f in offered.values() if f.name not in known and f.type != "currency"]
+    wide = replace(plan, fields=(*plan.fields, *extra))
+    first, second = (extract(page, wide) for page in pages)
+    constant = {field.name for field in plan.constants}
+    added = [
+        field
+        for field in extra
+        if _adds_something(field, first + second, known)
+        and (field.name in constant or not any(field.name in row.cells for row in first))
+    ]
+    plan = replace(plan, fields=(*plan.fields, *added), constants=())
+    return typed_plan(plan, first, context, more=second) or plan
+
+
+def _reading_both(plan: ListPlan, other: ListPlan, pages: tuple[Document, Document]) -> ListPlan:
+    """The plan, with page two's selectors too where its own find nothing there."""
+    theirs = {field.name: field for field in other.fields}
+    common = [field for field in plan.fields if field.name in theirs]
+    if len(common) < 0.7 * max(len(plan.fields), len(theirs)) or plan.item_span != other.item_span:
+        return plan  # another list, such as the sidebar of an empty page
+    expected = extract(pages[1], other)
+    on_first = {str(row.cells.get("title")) for row in extract(pages[0], plan)}
+    if len(extract(pages[1], plan)) < len(expected):
+        wider = replace(plan, item_selector=f"{plan.item_selector}, {other.item_selector}")
+        if {str(row.cells.get("title")) for row in extract(pages[0], wider)} == on_first:
+            plan = wider
+    got = extract(pages[1], plan)
+    if got and len(got) != len(expected):
+        return plan
+
+    def widened(field: Field) -> Field:
+        twin = theirs.get(field.name)
+        alike = twin and (twin.attribute, twin.pattern) == (field.attribute, field.pattern)
+        if twin and alike and not any(field.name in row.cells for row in got):
+            return replace(field, selector=f"{field.selector}, {twin.selector}")
+        return field
+
+    return replace(plan, fields=tuple(map(widened, plan.fields)))
+
+
+def _adds_something(field: Field, rows: list[Row], known: set[str]) -> bool:
+    filled = [row.cells for row in rows if field.name in row.cells]
+    repeats = sum(any(cells[field.name] == cells.get(name) for name in known) for cells in filled)
+    varies = len({str(cells[field.name]) for cells in filled}) > 1 or len(filled) < len(rows) / 4
+    return bool(filled) and varies and repeats < len(filled) / 2

@@ -1,0 +1,98 @@
+"""The text that an element displays."""
+
+import re
+from collections.abc import Mapping
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.text import clean
+
+Attributes = Mapping[str, str | None]
+
+UNREAD_TAGS = frozenset(
+    "script style noscript template svg iframe select textarea object video audio head".split()
+)
+_BLOCK_TAGS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
+    nav ol option p picture pre section summary table tbody td tfoot th thead tr ul""".split()
+)
+# Inline tags that say what their text is. The rest, made-up ones too, only stress it.
+_MEANINGFUL_TAGS = frozenset(
+    "a span small big abbr cite code time label s del ins strike q data img input meta link".split()
+)
+STRUCK_TAGS = frozenset(("s", "del", "strike"))
+_HIGHLIGHT = re.compile(r"hi(?:gh)?li|match|keyword|query|term|\bhl\b|\bhit\b|bold", re.I)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_WHOLE_PRICE = re.compile(r"[$€£]\s?\d+(?:,\d{3})*$")
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    return "hidden" in attributes or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+
+
+def is_inline(tag: str) -> bool:
+    return tag not in _BLOCK_TAGS and "-" not in tag
+
+
+def is_emphasis(tag: str, attributes: Attributes) -> bool:
+    """Whether the element only stresses some words of the text around it."""
+    classes = attributes.get("class")
+    if classes:
+        return is_inline(tag) and tag != "a" and bool(_HIGHLIGHT.search(classes))
+    return is_inline(tag) and tag not in _MEANINGFUL_TAGS
+
+
+def flows(emphasis: LexborNode) -> bool:
+    """Whether emphasis is part of a run of text, and neither a label nor a wrapper."""
+    if emphasis.text().rstrip().endswith((":", "：")):
+        return False
+    return emphasis.css_first("a, br, div, p") is None
+
+
+def text_of(node: LexborNode) -> str:
+    """The text within the element, less hidden and struck-out parts, on one line."""
+    child = node.first_child
+    if child is not None and child.next is None and child.is_text_node:
+        return clean(child.text_content or "")
+    return clean(_flatten(child, whole=True))
+
+
+def lead_of(node: LexborNode) -> str:
+    """The text that opens the element, up to its first child that is more than emphasis."""
+    return clean(_flatten(node.first_child, whole=False))
+
+
+def tail_of(node: LexborNode) -> str:
+    """The text that follows the element, up to its next sibling that is more than emphasis."""
+    return clean(_flatten(node.next, whole=False))
+
+
+def _flatten(first: LexborNode | None, *, whole: bool) -> str:
+    pieces: list[str] = []
+    resume: list[tuple[LexborNode | None, str]] = []  # a loop, since pages nest deeper than Python
+    node = first
+    while node is not None or resume:
+        if node is None:
+            node, gap = resume.pop()
+            pieces.append(gap)
+            continue
+        if node.is_text_node:
+            pieces.append(node.text_content or "")
+        elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
+            attributes = node.attributes
+            if not whole and not resume and not (is_emphasis(tag, attributes) and flows(node)):
+                break
+            if not is_hidden(attributes) and tag not in STRUCK_TAGS:
+                gap = "" if is_inline(tag) else " "
+                pieces.append("." if tag == "sup" and _is_cents(node, pieces) else gap)
+                resume.append((node.next, gap))
+                node = node.first_child
+                continue
+        node = node.next
+    return "".join(pieces)
+
+
+def _is_cents(node: LexborNode, before: list[str]) -> bool:
+    digits = node.text().strip()
+    return len(digits) == 2 and digits.isdigit() and bool(_WHOLE_PRICE.search("".join(before)))

@@ -1,0 +1,108 @@
+"""The number of items or pages that a listing says it has."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from gleanery.reading.pager_words import PAGER_NAME
+from gleanery.reading.tree import Element, Tree
+
+_N = r"(\d{1,3}(?:[,. '’]\d{3})+|\d{1,9})(?!\d|[.,]\d| ?[+%kKM]\W|\+)"
+_OF = r"(?:of|out of|von|sur|de|di|su|van|z|из|з|av|af|/)(?: (?:insgesamt|a total of|total))?"
+_RANGE = re.compile(rf"{_N} ?(?:[-–—]|to|bis|à|a|al|tot|do) ?{_N} (?:\w+ ){{0,2}}?{_OF} {_N}", re.I)
+_SHOWN = re.compile(rf"(?<![\d.,]){_N} (?:\w+ )?{_OF} {_N}", re.I)
+_PAGES = re.compile(
+    rf"(?:page|seite|página|pagina|strona|страница|sida|side):? {_N} ?{_OF} ?{_N}|共 ?{_N} ?[页頁]",
+    re.I,
+)
+_NOUNS = """results items products entries rows records listings matches hits jobs events articles
+    ergebnisse treffer artikel einträge produkte résultats produits resultados productos produtos
+    risultati prodotti resultaten producten wyników produktów результат\\w* товар\\w*"""
+_COUNT = re.compile(
+    rf"(?<![\d.,$€£-]){_N} (?:\w+ )?(?:{'|'.join(_NOUNS.split())})\b"
+    rf"|(?:{'|'.join(_NOUNS.split())}|total|found) ?[:(] ?{_N}\)?$|[共全] ?{_N} ?[条條筆件项項]",
+    re.I,
+)
+_ANY_NOUN = re.compile(rf"{_N} ([^\W\d]{{3,}})(?: (?:found|in total|total))?\.?")
+_COUNTER_NAME = re.compile(r"count|total|result|summary", re.I)
+_NOT_EXACT = re.compile(
+    r"about|approx|around|over|more than|at least|up to|etwa|ungefähr|über|environ|plus de|más de"
+    r"|около|более|~|\bper\b|\bpro\b|\bpar\b|\bpor\b|\ba page|/ ?page|cart|basket|selected|\bmore\b"
+    r"|\bnew\b|pages\b|\btop\b",
+    re.I,
+)
+_NEAR_LEAVES = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """What the page says. `first` is the place of the page's first item among them all."""
+
+    items: int | None = None
+    pages: int | None = None
+    first: int | None = None
+
+
+def stated_totals(tree: Tree, items: list[Element], shown: int, title: str) -> Stated:
+    """The totals in the text around a list of `shown` items. Rounded ones are passed over."""
+    if not items:
+        return Stated()
+    exact: tuple[int, int] | None = None
+    counted = pages = None
+    for element, text in _captions(tree, items):
+        if found := _PAGES.search(text):
+            pages = pages or _number(found[2] or found[3])
+            text = text.replace(found[0], " ")
+        if found := _RANGE.search(text):
+            first, last, total = map(_number, found.groups())
+            if abs(last - first + 1 - shown) <= max(1, shown // 5) or last == shown:
+                exact = exact or (total, first)
+        elif _NOT_EXACT.search(text):
+            continue
+        elif (found := _SHOWN.search(text)) and _number(found[1]) == shown:
+            counted = counted or _number(found[2])
+        elif (total := _count(element, text, title.lower())) >= shown:
+            counted = counted or total
+    return Stated(exact[0], pages, exact[1]) if exact else Stated(counted, pages)
+
+
+def _number(digits: str) -> int:
+    return int(re.sub(r"\D", "", digits))
+
+
+def _count(element: Element, text: str, subject: str) -> int:
+    """The number of a line like "163 results". Any noun will do if it is the page's subject."""
+    found = _COUNT.search(text)
+    if found is None and (counted := _ANY_NOUN.fullmatch(text)):
+        names = " ".join(holder.names for holder in (element, *islice(element.ancestors(), 1)))
+        is_year = 1900 < _number(counted[1]) < 2100
+        is_subject = counted[2].lower().rstrip("s") in subject and not is_year
+        if is_subject or _COUNTER_NAME.search(names) or PAGER_NAME.search(names):
+            found = counted
+    return _number(next(filter(None, found.groups()))) if found else 0
+
+
+def _captions(tree: Tree, items: list[Element]) -> Iterator[tuple[Element, str]]:
+    """Short lines with digits just before and after the list, nearest first."""
+    start, end = min(e.first_leaf for e in items), max(e.last_leaf for e in items)
+    before = tree.leaves[max(0, start - _NEAR_LEAVES) : start][::-1]
+    after = tree.leaves[end : end + _NEAR_LEAVES]
+    near = [*enumerate(before), *enumerate(after)]
+    for _, leaf in sorted(near, key=lambda pair: pair[0]):
+        holder = leaf.holder
+        if not leaf.length or holder.link or holder.hidden or not re.search(r"\d", leaf.value):
+            continue
+        if any(e.tag in ("label", "button", "aside") for e in (holder, *holder.ancestors())):
+            continue
+        while not _has_words(holder) and holder.parent and holder.parent.length < 120:
+            holder = holder.parent
+        has_links = any(inner.link for inner in tree.within(holder)[:40])
+        if holder.length < 120 and not has_links:
+            yield holder, holder.text
+        elif leaf.length < 120:
+            yield holder, leaf.value
+
+
+def _has_words(element: Element) -> bool:
+    return any(map(str.isalpha, element.text))

@@ -1,0 +1,1 @@
+"""Sources, recipes and the runs that make datasets of them."""

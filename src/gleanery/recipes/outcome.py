@@ -1,0 +1,43 @@
+"""A run as its caller sees it: its progress, and how it came out."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    pages: int
+    items: int
+    fraction: float | None
+    """How much is done, from 0 to 1, if the page or a limit says how much there is."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The outcome of one run of a recipe."""
+
+    job_id: str
+    source_id: str | None
+    recipe_id: str | None
+    recipe_name: str | None
+    dataset_id: str | None
+    status: str
+    """The dataset's: `complete`, `failed`, `cancelled`, or `in_progress` if interrupted."""
+    strategy: str | None
+    pages: int
+    items: int
+    stop_reason: str
+    warnings: list[str]
+    output: str | None
+    """The file that the rows were written to."""
+
+    @property
+    def complete(self) -> bool:
+        return self.status == "complete"
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C parked a run. What it had is stored, and written to its output."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(f"Job {run.job_id} was interrupted, and can be resumed.")
+        self.run = run

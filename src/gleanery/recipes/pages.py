@@ -1,0 +1,138 @@
+"""Gets a listing's pages as parsed documents: by HTTP, from the browser or from a saved file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.errors import FetchError, LimitError
+from gleanery.core.limits import MAX_PAGE_BYTES
+from gleanery.core.urls import is_web
+from gleanery.fetch.browser import Browser, Target
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.http import Response
+from gleanery.reading.document import Document
+
+_REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
+_NOT_HTML = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"bplist")
+_MAX_REFRESHES = 3
+
+
+class Pages:
+    def __init__(self, fetcher: Fetcher, saved_from: str | None = None) -> None:
+        self.fetcher = fetcher
+        self.browser = Browser(fetcher)
+        self._saved_from = saved_from
+        self._kept: dict[str, Document | FetchError] = {}
+        self._coming: dict[str, Future[Response]] = {}
+
+    def get(self, url: str, *, keep: bool = False) -> Document:
+        """The page by HTTP. With `keep`, the next call gets the same outcome with no request."""
+        outcome = self._kept.pop(url, None) or self._outcome(url)
+        if keep:
+            self._kept[url] = outcome
+        if isinstance(outcome, FetchError):
+            raise outcome
+        return outcome
+
+    def prefetch(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if url not in self._coming and url not in self._kept:
+                self._coming[url] = self.fetcher.submit(url)
+
+    def snapshot(self) -> Document:
+        """The browser's page as it stands."""
+        url, html = self.browser.snapshot()
+        return _parsed(html, url)
+
+    def close(self) -> None:
+        try:
+            self.browser.close()
+        finally:
+            self.fetcher.close()
+
+    def _outcome(self, url: str) -> Document | FetchError:
+        try:
+            return self._fetched(url) if is_web(url) else self._from_file(url)
+        except FetchError as error:
+            return error
+
+    def _fetched(self, url: str) -> Document:
+        coming = self._coming.pop(url) if url in self._coming else self.fetcher.submit(url)
+        document = _page_of(self.fetcher.wait(coming))
+        for _ in range(_MAX_REFRESHES):
+            target = _refresh_target(document)
+            if target is None:
+                break
+            document = _page_of(self.fetcher.get(target))
+        return document
+
+    def _from_file(self, url: str) -> Document:
+        path = Path(url2pathname(urlsplit(url).path))
+        try:
+            with path.open("rb") as file:
+                body = file.read(MAX_PAGE_BYTES + 1)
+        except OSError as error:
+            raise FetchError(str(path), error.strerror or str(error)) from error
+        if body.startswith(_NOT_HTML) or re.match(rb"(?:From: <Saved|MIME-Version:)", body):
+            raise FetchError(str(path), "it is not HTML. Save the page as 'Webpage, HTML only'")
+        xhtml = path.suffix.lower() == ".xhtml"
+        document = _parsed(body, self._saved_from or url, xhtml=xhtml, name=str(path))
+        origin = None if self._saved_from else _address_in(document)
+        return _parsed(document.html, origin) if origin else document
+
+
+def targets_of(document: Document, nodes: Sequence[LexborNode]) -> list[Target]:
+    """The snapshot's elements, in the form by which the browser finds them again."""
+    places: dict[int, Target] = {}
+    wanted = {node.mem_id for node in nodes}
+    tags = {node.tag or "" for node in nodes}
+    counts: Counter[str] = Counter()
+    for node in document.parser.css("*") if nodes else ():
+        if (tag := node.tag or "") in tags:
+            if node.mem_id in wanted:
+                places[node.mem_id] = (tag, counts[tag])
+            counts[tag] += 1
+    return [places[node.mem_id] for node in nodes]
+
+
+def _parsed(
+    html: bytes | str, url: str, encoding: str | None = None, *, xhtml: bool = False, name: str = ""
+) -> Document:
+    try:
+        return Document(html, url, encoding=encoding, xhtml=xhtml)
+    except LimitError as error:
+        raise FetchError(name or url, str(error)) from error
+
+
+def _page_of(response: Response) -> Document:
+    kind = response.content_type
+    is_markup = response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    if "html" not in kind and (not is_markup or kind.startswith("image/")):
+        raise FetchError(response.url, f"it is not a web page but {kind}")
+    return _parsed(response.body, response.url, response.charset, xhtml="xml" in kind)
+
+
+def _refresh_target(document: Document) -> str | None:
+    """Where a page that is only a redirect sends its reader."""
+    if len(document.html) > 5000:
+        return None
+    meta = document.parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
+    found = meta and _REFRESH.match(meta.attributes.get("content") or "")
+    target = document.link(found[1]) if found else None
+    return target if target and is_web(target) and target != document.url else None
+
+
+def _address_in(document: Document) -> str | None:
+    """The address that a saved page gives as its own."""
+    comment = _SAVED_FROM.search(document.html, 0, 2000)
+    nodes = document.parser.css("link[rel=canonical][href], meta[property='og:url'][content]")
+    stated = [node.attributes.get("href") or node.attributes.get("content") for node in nodes]
+    urls = map(document.link, [comment[1], *stated] if comment else stated)
+    return next((url for url in urls if url and is_web(url)), None)

@@ -1,0 +1,103 @@
+"""Walks a listing by its Source's strategy, through whichever engine that needs."""
+
+from collections.abc import Callable
+
+from gleanery.core.errors import FetchError
+from gleanery.fetch import loop
+from gleanery.fetch.http import TransientError
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import extract
+from gleanery.recipes.action_walk import action_visits
+from gleanery.recipes.link_walk import LinkWalk
+from gleanery.recipes.pages import Pages
+from gleanery.recipes.recipe import ScrapeRequest
+from gleanery.recipes.structure import BY_ACTION, Structure
+from gleanery.recipes.tab import Tab
+from gleanery.recipes.walk import Ending, Position, Visit, Walk
+
+
+def visits(
+    pages: Pages,
+    request: ScrapeRequest,
+    structure: Structure,
+    position: Position,
+    on_replay: Callable[[], None],
+) -> Walk:
+    """The listing's pages from `position` on. `on_replay` is told of each return to page one."""
+    if request.is_file:
+        document = pages.get(request.url)
+        position.page = 1
+        yield Visit(document, extract(document, structure.plan), is_last=True)
+        return Ending("end_of_file")
+    # A page that scripts filled may have grown a pager of any kind since it was learned.
+    strategy = structure.pagination.strategy
+    if strategy in BY_ACTION or (strategy == "none" and structure.engine == "browser"):
+        return (yield from _by_action(pages, request, structure, position, on_replay))
+    return (yield from _by_link(pages, request, structure, position))
+
+
+def _by_link(
+    pages: Pages, request: ScrapeRequest, structure: Structure, position: Position
+) -> Walk:
+    tab = Tab(pages, structure.plan)
+    ahead = request.execution.rate_limit.max_concurrent
+    limit = request.extraction.page_count or float("inf")
+
+    def load(url: str) -> Document:
+        if structure.engine == "browser":
+            return tab.open(url).document
+        if ahead > 1:
+            pages.prefetch(walk.upcoming(int(min(ahead, limit - position.page))))
+        document = pages.get(url)
+        position.had_cookies = pages.fetcher.has_cookies
+        return document
+
+    trusted = request.overrides.next_selector is not None
+    walk = LinkWalk(structure, position, load, trust_selector=trusted)
+    if position.had_cookies and position.next_url:
+        load(request.url)  # a resumed run needs the session that page one starts
+    return (yield from walk.visits())
+
+
+def _by_action(
+    pages: Pages,
+    request: ScrapeRequest,
+    structure: Structure,
+    position: Position,
+    on_replay: Callable[[], None],
+) -> Walk:
+    """A failed click is not repeated, since the page may have moved on: the walk starts again."""
+    trusted = request.overrides.next_selector is not None
+    failures = failed_at = 0
+    while True:
+        on_replay()
+        walk = action_visits(
+            Tab(pages, structure.plan), request.url, structure, trust_selector=trusted
+        )
+        step = 0
+        try:
+            while True:
+                visit = next(walk)
+                step, position.page = step + 1, position.page + 1
+                yield visit
+        except StopIteration as stop:
+            ending: Ending = stop.value
+            return ending
+        except FetchError as error:
+            failures, failed_at = (failures + 1 if step <= failed_at else 1), max(step, failed_at)
+            if given_up := _wait_to_retry(pages, error, failures):
+                if position.page == 0:
+                    raise given_up from error
+                position.failures.append(f"Page {step + 1} failed: {given_up}.")
+                return Ending("page_not_found" if error.status in (404, 410) else "page_failed")
+
+
+def _wait_to_retry(pages: Pages, error: FetchError, failures: int) -> FetchError | None:
+    """Wait out the backoff, or return the failure if it is final."""
+    if not isinstance(error, TransientError):
+        return error
+    try:
+        pages.fetcher.wait(loop.submit(pages.fetcher.back_off(error, failures)))
+    except FetchError as final:
+        return final
+    return None

@@ -1,0 +1,85 @@
+"""What a user asks of a listing: its fields and limits, and how to fetch it."""
+
+from typing import Literal
+
+from gleanery.core.values.columns import FieldType, Value
+from gleanery.core.values.context import DateOrder
+from gleanery.fetch.options import Access
+from gleanery.recipes.structure import Engine, Model, Overrides
+
+
+class FieldRule(Model):
+    name: str
+    type: FieldType | None = None
+    """None leaves the type to the column's values."""
+    required: bool = False
+    default: Value = None
+
+
+class DateRange(Model):
+    start: str | None = None
+    end: str | None = None
+    date_field: str | None = None
+
+
+class Extraction(Model):
+    page_count: int | None = None
+    item_count: int | None = None
+    date_range: DateRange | None = None
+    columns: list[str] | None = None
+    """The fields to keep, in order. None keeps all."""
+    rules: list[FieldRule] = []
+    date_order: DateOrder | None = None
+    include_raw_content: bool = False
+    deduplicate: bool = True
+    deduplicate_field: str | None = None
+
+    @property
+    def limit_strategy(self) -> Literal["page_count", "item_count", "date_range"] | None:
+        if self.page_count:
+            return "page_count"
+        return "item_count" if self.item_count else "date_range" if self.date_range else None
+
+
+class RateLimit(Model):
+    delay_ms: int
+    max_concurrent: int
+
+
+class Retry(Model):
+    max_attempts: int
+    backoff_ms: int
+
+
+class Execution(Model):
+    engine: Engine | None = None
+    rate_limit: RateLimit
+    retry: Retry
+    timeout_ms: int
+    obey_robots: bool = True
+
+
+class Output(Model):
+    path: str
+    format: str
+    displayed: bool = False
+
+
+class ScrapeRequest(Model):
+    """The arguments of a scrape job."""
+
+    url: str
+    base_url: str | None = None
+    """For a saved file, the address that it was saved from."""
+    name: str | None = None
+    description: str | None = None
+    overrides: Overrides
+    relearn: bool = False
+    extraction: Extraction
+    execution: Execution
+    access: Access
+    output: Output | None = None
+
+    @property
+    def is_file(self) -> bool:
+        return self.url.startswith("file:")

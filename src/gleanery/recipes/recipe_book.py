@@ -1,0 +1,144 @@
+"""Recipes in the database."""
+
+import re
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.urls import canonical
+from gleanery.datasets.catalog import list_datasets
+from gleanery.recipes.recipe import Execution, Extraction, FieldRule, ScrapeRequest
+from gleanery.recipes.sources import SourceVersion, get_structure
+from gleanery.store.database import upsert
+from gleanery.store.schema import recipes
+
+
+def require_name_free(connection: sa.Connection, user_id: str, name: str, url: str) -> None:
+    query = sa.select(recipes.c.base_url).where(
+        recipes.c.user_id == user_id, recipes.c.name == name
+    )
+    taken = connection.execute(query).scalar()
+    if taken and canonical(taken) != canonical(url):
+        raise UsageError(f"The recipe {name!r} is for {taken}. Choose another name.")
+
+
+def save_recipe(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest, source: SourceVersion
+) -> tuple[str, str]:
+    """Make the request's recipe, or bring it up to date. Returns its id and name.
+
+    Scrapes of one Source that give no name share one recipe.
+    """
+    now = utc_now()
+    execution = request.execution.model_copy(update={"engine": source.structure.engine})
+    settings = {
+        "source_version": source.version,
+        "base_url": request.url,
+        "extraction": request.extraction.model_dump(mode="json"),
+        "execution": execution.model_dump(mode="json"),
+        "access": asdict(request.access),
+        "updated_at": now,
+    } | ({"description": request.description} if request.description else {})
+    name = request.name or _own_name(connection, user_id, request.url, source.source_id)
+    require_name_free(connection, user_id, name, request.url)
+    insert = upsert(connection, recipes).values(
+        id=new_id("recipe"),
+        user_id=user_id,
+        name=name,
+        auto_named=request.name is None,
+        source_id=source.source_id,
+        status="active",
+        total_runs=1,
+        created_at=now,
+        **settings,
+    )
+    again = settings | {"total_runs": recipes.c.total_runs + 1}
+    statement = insert.on_conflict_do_update(index_elements=["user_id", "name"], set_=again)
+    return connection.execute(statement.returning(recipes.c.id)).scalar_one(), name
+
+
+def activate(connection: sa.Connection, recipe_id: str, dataset_id: str) -> None:
+    """Make a complete dataset the recipe's own, unless a later run has completed."""
+    is_newer = sa.func.coalesce(recipes.c.active_dataset_id, "") < dataset_id  # ids sort by time
+    update = recipes.update().where(recipes.c.id == recipe_id, is_newer)
+    connection.execute(update.values(active_dataset_id=dataset_id, updated_at=utc_now()))
+
+
+def list_recipes(connection: sa.Connection, user_id: str) -> list[dict[str, Any]]:
+    query = recipes.select().where(recipes.c.user_id == user_id).order_by(recipes.c.name)
+    return [_as_json(connection, row) for row in connection.execute(query).all()]
+
+
+def find_recipe(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+    named = (recipes.c.id == reference) | (recipes.c.name == reference)
+    row = connection.execute(recipes.select().where(recipes.c.user_id == user_id, named)).first()
+    if row is None:
+        raise NotFoundError(f"There is no recipe {reference!r}. `gleanery recipes` lists them.")
+    return _as_json(connection, row)
+
+
+def _own_name(connection: sa.Connection, user_id: str, url: str, source_id: str) -> str:
+    query = sa.select(recipes.c.name, recipes.c.source_id, recipes.c.auto_named)
+    rows = connection.execute(query.where(recipes.c.user_id == user_id)).all()
+    if name := next((r.name for r in rows if r.auto_named and r.source_id == source_id), None):
+        return str(name)
+    parts = urlsplit(url)
+    path = re.sub(r"(?:index)?\.\w{2,5}$", "", unquote(parts.path))
+    host = (parts.hostname or "").removeprefix("www.")
+    stem = "-".join(re.findall(r"\w+", f"{host} {path}" if host else path.rpartition("/")[2]))
+    stem = stem.lower()[:50].strip("-") or "listing"
+    names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    taken = {row.name for row in rows}
+    return next(name for name in names if name not in taken)
+
+
+def _extraction_json(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
+    extraction = Extraction(**row.extraction)
+    learned = {
+        f.name: f.type
+        for f in get_structure(connection, row.source_id, row.source_version).plan.fields
+    }
+    rules = {rule.name: rule for rule in extraction.rules}
+    chosen = [rules.get(name, FieldRule(name=name)) for name in extraction.columns or learned]
+    return {
+        "limit_strategy": extraction.limit_strategy,
+        **extraction.model_dump(exclude={"columns", "rules"}),
+        "fields": [
+            rule.model_dump() | {"type": rule.type or learned[rule.name]} for rule in chosen
+        ],
+    }
+
+
+def _as_json(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
+    runs = [
+        {
+            "dataset_id": dataset["id"],
+            "status": dataset["status"],
+            "started_at": dataset["created_at"],
+            "completed_at": dataset["completed_at"],
+            "items_scraped": dataset["stats"]["total_items"],
+            "pages_scraped": dataset["stats"]["pages_scraped"],
+            "errors": dataset["stats"]["errors"],
+        }
+        for dataset in list_datasets(connection, row.user_id, row.id, limit=1)
+    ]
+    plain = "id user_id name description source_id source_version base_url".split()
+    return {
+        **{name: getattr(row, name) for name in plain},
+        "extraction": _extraction_json(connection, row),
+        "execution": Execution(**row.execution).model_dump(),
+        "schedule": row.schedule,
+        "datasets": {
+            "active_id": row.active_dataset_id,
+            "total_runs": row.total_runs,
+            "last_run": runs[0] if runs else None,
+        },
+        "status": row.status,
+        "created_at": iso(row.created_at),
+        "updated_at": iso(row.updated_at),
+    }

@@ -1,0 +1,302 @@
+"""Recon: learns a listing's items and paging, and confirms the guess on its second page."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
+from gleanery.core.records import iso, utc_now
+from gleanery.core.text import counted
+from gleanery.core.urls import is_web, without_fragment
+from gleanery.core.values.context import Context, DateOrder
+from gleanery.core.version import VERSION
+from gleanery.fetch.browser import THOROUGH
+from gleanery.reading.controls import selector_of
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import extract
+from gleanery.reading.listing import Reading, read_page
+from gleanery.reading.page_numbers import number_in, step_between
+from gleanery.reading.plan import ListPlan
+from gleanery.reading.second_page import reconciled
+from gleanery.recipes.identity import Identity
+from gleanery.recipes.link_walk import link_at
+from gleanery.recipes.pages import Pages
+from gleanery.recipes.structure import (
+    Analysis,
+    Confidence,
+    Content,
+    Engine,
+    Navigation,
+    Overrides,
+    Pagination,
+    Strategy,
+    Structure,
+)
+from gleanery.recipes.tab import Tab, View
+
+_SCROLL_HINT = re.compile(
+    r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
+)
+_DESCRIPTIONS: dict[Strategy, str] = {
+    "next_link": "A link leads from each page to the next.",
+    "numbered_pages": "The pages are numbered.",
+    "load_more_button": "A button adds more items to the page.",
+    "infinite_scroll": "Scrolling brings more items.",
+    "spa": "A script replaces the items when its pager is clicked.",
+    "none": "All the items are on one page.",
+}
+
+
+@dataclass
+class Findings:
+    first: Reading
+    plan: ListPlan
+    engine: Engine
+    strategy: Strategy = "none"
+    confidence: Confidence = "high"
+    reasoning: str = "No link or control leads to more items."
+    navigation: dict[str, object] = field(default_factory=dict)
+    note: str | None = None
+    screenshot: bytes | None = None
+    needs_browser: bool = False
+    """Whether the page shows that it has more items, which only a browser could get."""
+
+    @property
+    def structure(self) -> Structure:
+        plan, count = self.plan, len(extract(self.first.document, self.plan))
+        size = counted(count, "item")
+        return Structure(
+            engine=self.engine,
+            pagination=Pagination(
+                strategy=self.strategy,
+                confidence=self.confidence,
+                navigation_schema=Navigation.model_validate(
+                    {
+                        "item_selector": plan.item_selector,
+                        "item_span": plan.item_span,
+                        **self.navigation,
+                    }
+                ),
+                ai_analysis=Analysis(
+                    description=f"{_DESCRIPTIONS[self.strategy]} Page one has {size}.",
+                    pagination_type_reasoning=self.reasoning,
+                    special_notes=self.note,
+                    analyzed_at=iso(utc_now()),
+                    analyzer_version=VERSION,
+                ),
+            ),
+            content_structure=Content(typical_fields=list(plan.fields), items_per_page=count),
+        )
+
+
+class Recon:
+    def __init__(
+        self, pages: Pages, url: str, overrides: Overrides, date_order: DateOrder | None
+    ) -> None:
+        self._pages = pages
+        self._url = url
+        self._overrides = overrides
+        self._date_order = date_order
+
+    def run(self) -> Findings:
+        if self._overrides.engine == "browser" and is_web(self._url):
+            return self._in_browser(None)
+        first = self._read(self._pages.get(self._url, keep=True))
+        plain = Findings(first, first.plan, "http") if first.plan else None
+        if not is_web(self._url):
+            return self._of_file(first, plain)
+        if plain and self._follow_link(plain):
+            return plain
+        if self._overrides.engine == "http" or not first.document.has_scripts:
+            return self._without_browser(first, plain, "The http engine runs no scripts.")
+        try:
+            return self._in_browser(plain)
+        except MissingPartError as error:
+            if plain is None:
+                raise NoListError(
+                    f"{self._url} has no list in its HTML, and its scripts may add one. {error}"
+                ) from error
+            return self._without_browser(first, plain, str(error))
+
+    def _context(self, document: Document) -> Context:
+        return Context(document.culture, utc_now(), self._date_order)
+
+    def _read(self, document: Document) -> Reading:
+        return read_page(document, self._context(document), self._overrides.item_selector)
+
+    def _no_list(self) -> NoListError:
+        if selector := self._overrides.item_selector:
+            return NoListError(f"The item selector {selector!r} matches no items on {self._url}.")
+        return NoListError(
+            f"No list was found on {self._url}. If it has one, name its items with --item-selector."
+        )
+
+    def _require_next_control(self, document: Document) -> None:
+        selector = self._overrides.next_selector
+        if selector and not document.select(selector):
+            raise UsageError(f"The next selector {selector!r} matches nothing on {self._url}.")
+
+    def _of_file(self, first: Reading, plain: Findings | None) -> Findings:
+        if plain is None:
+            raise self._no_list()
+        plain.reasoning = "A saved file is one page."
+        if first.pager.next_url or first.pager.scripted:
+            plain.note = "The file is one page of a longer listing. Scrape its URL to get the rest."
+        return plain
+
+    def _without_browser(self, first: Reading, plain: Findings | None, why: str) -> Findings:
+        if plain is None:
+            raise self._no_list()
+        document = first.document
+        self._require_next_control(document)
+        if document.has_scripts:
+            has_control = self._overrides.next_selector or first.pager.scripted
+            plain.needs_browser = bool(has_control or _SCROLL_HINT.search(document.html))
+            certainty = "are loaded" if plain.needs_browser else "may be loaded"
+            plain.confidence, plain.note = (
+                "low",
+                f"More items {certainty} by the page's scripts. {why}",
+            )
+        return plain
+
+    def _in_browser(self, plain: Findings | None) -> Findings:
+        browser = self._pages.browser
+        browser.open(self._url)
+        browser.settle(THOROUGH)
+        first = self._read(self._pages.snapshot())
+        if first.plan is None:
+            if plain is None:
+                raise browser.failure or self._no_list()
+            return plain
+        self._require_next_control(first.document)
+        found = Findings(first, first.plan, "browser", screenshot=browser.screenshot())
+        if plain and self._has_all_already(plain, found):
+            plain.screenshot = found.screenshot
+            plain.reasoning = "The HTML holds every item, and a script only shows them in parts."
+            return plain
+        if self._follow_link(found) or self._act(found):
+            return found
+        if plain and _says_as_much(plain, found):
+            plain.screenshot = found.screenshot
+            plain.reasoning = found.reasoning
+            return plain
+        return found
+
+    @staticmethod
+    def _has_all_already(plain: Findings, rendered: Findings) -> bool:
+        shown = {str(row.cells.get("title")) for row in rendered.first.rows}
+        sent = {str(row.cells.get("title")) for row in plain.first.rows}
+        return shown < sent and len(sent) > 1.2 * len(shown)
+
+    def _follow_link(self, found: Findings) -> bool:
+        """Try the link to the next page. True if it leads on, or fails in a way worth reporting."""
+        first, chosen = found.first, self._overrides.next_selector
+        url = link_at(first.document, chosen) if chosen else first.pager.next_url
+        if url is None or not is_web(url):
+            return False
+        url = without_fragment(url)
+        control = first.pager.next_link
+        selector = chosen or (selector_of(first.document, control) if control else None)
+        is_number = not chosen and control is not None and control.number is not None
+        found.strategy = "numbered_pages" if is_number else "next_link"
+        found.navigation = {"next_selector": selector, **_numbering(first.document.url, url)}
+        try:
+            second = self._load(found, url)
+        except FetchError as error:
+            found.confidence, found.reasoning = "low", f"Page two could not confirm it: {error}."
+            return True
+        self._learn_from(found, second)
+        if not self._has_new_rows(found, second):
+            found.confidence, found.reasoning = "low", f"{url} has no new items."
+            if found.engine == "browser":
+                self._pages.browser.open(self._url)
+                self._pages.browser.settle(THOROUGH)
+            return False
+        found.reasoning = f"The link led to {url}, which has new items."
+        third = chosen or self._read(second).pager.next_url
+        if third and not chosen:
+            if selector and link_at(second, selector) != third:
+                found.navigation["next_selector"] = None
+            template = str(found.navigation.get("href_template"))
+            if number_in(third, template) != (number_in(url, template) or 0) + 1:
+                found.navigation = {"next_selector": found.navigation["next_selector"]}
+        return True
+
+    def _load(self, found: Findings, url: str) -> Document:
+        if found.engine == "http":
+            return self._pages.get(url, keep=True)
+        return Tab(self._pages, found.plan).open(url).document
+
+    def _learn_from(self, found: Findings, second: Document) -> None:
+        if not self._overrides.item_selector or extract(second, found.plan):
+            documents = (found.first.document, second)
+            found.plan = reconciled(
+                found.plan, self._read(second).plan, documents, self._context(second)
+            )
+
+    @staticmethod
+    def _has_new_rows(found: Findings, second: Document) -> bool:
+        identity = Identity(found.plan.fields)
+        known = set(identity.keys(extract(found.first.document, found.plan)))
+        return not known.issuperset(identity.keys(extract(second, found.plan)))
+
+    def _act(self, found: Findings) -> bool:
+        """Try a click, then scrolling. True if either brings items, or fails in trying."""
+        pager, chosen = found.first.pager, self._overrides.next_selector
+        control = pager.scripted or pager.next_link
+        selector = chosen or (selector_of(found.first.document, control) if control else None)
+        tab = Tab(self._pages, found.plan)
+        before = tab.adopt(self._pages.snapshot())
+        attempt = replace(found, confidence="high", navigation={"next_selector": selector})
+        attempt.strategy = "spa" if control and not control.loads_more else "load_more_button"
+        try:
+            after = tab.click_next(selector, trust_selector=bool(chosen))
+            if after is not None:
+                attempt.strategy = "load_more_button" if _adds_to(before, after) else "spa"
+            elif not chosen:
+                attempt.strategy, attempt.navigation = (
+                    "infinite_scroll",
+                    {"scroll_target": "window"},
+                )
+                after = tab.scroll_on()
+            if after is None:
+                found.reasoning = "In a browser, neither clicking nor scrolling brought more items."
+                return False
+            attempt.reasoning = (
+                f"In a browser, that brought {counted(len(after.fresh), 'new item')}."
+            )
+            self._learn_from(attempt, after.document)
+        except FetchError as error:
+            attempt.confidence, attempt.reasoning = (
+                "low",
+                f"Page two could not confirm it: {error}.",
+            )
+        attempt.navigation["end_condition"] = "duplicate_items"
+        vars(found).update(vars(attempt))
+        return True
+
+
+def _adds_to(before: View, after: View) -> bool:
+    return len(after.rows) - len(after.fresh) > len(before.rows) / 2
+
+
+def _says_as_much(plain: Findings, rendered: Findings) -> bool:
+    """Whether the HTML as sent has the rows and values that the browser shows."""
+    sent, shown = (f.first.rows for f in (plain, rendered))
+    titles = [{str(row.cells.get("title")) for row in rows} for rows in (sent, shown)]
+    values = [sum(len(row.cells) for row in rows) for rows in (sent, shown)]
+    return len(sent) >= len(shown) and titles[0] >= titles[1] and values[0] >= 0.95 * values[1]
+
+
+def _numbering(first_url: str, second_url: str) -> dict[str, object]:
+    """The template of the pages' addresses, if the second's number is the first's plus one."""
+    step = step_between(first_url, second_url)
+    if step is None:
+        return {}
+    old, new = step
+    if not (new.number == old + 1 if old is not None else new.number in (1, 2)):
+        return {}
+    return {
+        "href_template": new.template,
+        "page_param": new.parameter,
+        "start_page": new.number - 1,
+    }

@@ -1,0 +1,309 @@
+"""The scrape job: prepares a recipe, walks its listing, and commits items with a checkpoint."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+import sqlalchemy as sa
+
+from gleanery.core import limits
+from gleanery.core.errors import StopRequested
+from gleanery.core.records import utc_now
+from gleanery.core.settings import Settings
+from gleanery.datasets import catalog
+from gleanery.datasets.items import Item, retype_items, store_items, stored_keys
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.options import FetchOptions
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.records import Job
+from gleanery.reading.listing import remaining_totals
+from gleanery.reading.totals import Stated
+from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.gathering import Gatherer, Tally
+from gleanery.recipes.outcome import Progress, Run
+from gleanery.recipes.pages import Pages
+from gleanery.recipes.paging import visits
+from gleanery.recipes.preparation import find_source, fitted
+from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.recipes.sources import SourceVersion
+from gleanery.recipes.structure import BY_ACTION, Model, Structure
+from gleanery.recipes.verdict import doubts_about, judge
+from gleanery.recipes.walk import Ending, Position, Visit
+from gleanery.store.pacing import SharedPacer
+
+KIND = "scrape"
+COMMIT_SECONDS = 2.0
+COMMIT_PAGES = 100
+_MAX_PAGES_OF_REPEATS = 3
+
+
+class Checkpoint(Model):
+    source_id: str
+    source_version: int
+    structure: Structure
+    recipe_id: str
+    recipe_name: str
+    dataset_id: str
+    extraction: Extraction
+    position: Position
+    tally: Tally
+    stated: Stated = Stated()
+    needs_browser: bool = False
+    warnings: list[str] = []
+    seconds: float = 0
+
+
+class ScrapeJob:
+    def __init__(
+        self, lease: Lease, settings: Settings, report: Callable[[Progress], None] | None = None
+    ) -> None:
+        self._lease = lease
+        self._report = report
+        self._request = request = ScrapeRequest(**lease.job.arguments)
+        fetcher = Fetcher(
+            _fetch_options(request, settings), SharedPacer(lease.database), lease.stop
+        )
+        self._pages = Pages(fetcher, request.base_url)
+        self._unsaved: list[Item] = []
+        self._pages_of_repeats = 0
+        self._clock = time.monotonic()
+        self._is_prepared = lease.job.checkpoint is not None
+        if lease.job.checkpoint is not None:
+            self._start(Checkpoint(**lease.job.checkpoint))
+
+    def advance(self) -> bool:
+        if not self._is_prepared:
+            self._prepare()
+            return False
+        try:
+            ending = self._walk_on()
+        except StopRequested:
+            self._commit(None)
+            raise
+        self._commit(ending)
+        return ending is not None
+
+    def abandon(self, reason: str, message: str) -> None:
+        with self._lease.commit() as connection:
+            status: Literal["cancelled", "failed"] = (
+                "cancelled" if reason == "cancelled" else "failed"
+            )
+            if self._is_prepared:
+                catalog.end_dataset(connection, self._state.dataset_id, status, reason, [message])
+            self._lease.finish(
+                connection, status, complete=False, stop_reason=reason, warnings=[message]
+            )
+
+    def close(self) -> None:
+        self._pages.close()
+
+    def _prepare(self) -> None:
+        request, user = self._request, self._lease.job.user_id
+        source, findings, warnings = find_source(self._lease, self._pages, request)
+        extraction, fields = fitted(request.extraction, list(source.structure.plan.fields))
+        request = request.model_copy(update={"extraction": extraction})
+        tally = Tally(fields=fields)
+        schema = Gatherer(extraction, fields, tally, ()).schema
+        needs_browser = findings is not None and findings.needs_browser
+        if findings and findings.note and not needs_browser:
+            warnings.append(findings.note)
+        with self._lease.commit() as connection:
+            recipe_id, name = recipe_book.save_recipe(connection, user, request, source)
+            state = Checkpoint(
+                source_id=source.source_id,
+                source_version=source.version,
+                structure=source.structure,
+                recipe_id=recipe_id,
+                recipe_name=name,
+                dataset_id=catalog.create_dataset(connection, user, recipe_id, schema, request.url),
+                extraction=extraction,
+                position=Position(next_url=request.url),
+                tally=tally,
+                needs_browser=needs_browser,
+                warnings=warnings,
+            )
+            self._lease.save(connection, state.model_dump(mode="json"))
+        self._start(state)
+        self._is_prepared = True
+
+    def _start(self, state: Checkpoint) -> None:
+        self._state = state
+        with self._lease.database.read() as connection:
+            keys = stored_keys(connection, state.dataset_id)
+        self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
+        self._stored_as = self._gatherer.columns
+        self._is_mixed = False
+        self._walk = visits(
+            self._pages, self._request, state.structure, state.position, self._gatherer.replay
+        )
+
+    def _walk_on(self) -> Ending | None:
+        deadline = time.monotonic() + COMMIT_SECONDS
+        for _ in range(COMMIT_PAGES):
+            try:
+                visit = next(self._walk)
+            except StopIteration as stop:
+                ending: Ending = stop.value
+                return ending
+            self._gather(visit)
+            if limit := self._limit_reached(visit):
+                return limit
+            if time.monotonic() > deadline or self._lease.stop.is_set():
+                break
+        return None
+
+    def _gather(self, visit: Visit) -> None:
+        state, document = self._state, visit.document
+        if state.tally.pages == 0:
+            state.tally.culture = document.culture
+            state.stated = (
+                Stated() if self._request.is_file else remaining_totals(document, visit.rows)
+            )
+        by_action = state.structure.pagination.strategy in BY_ACTION
+        page = (
+            state.tally.pages + 1 if by_action else max(state.position.page, state.tally.pages + 1)
+        )
+        had_items = state.tally.items > 0
+        self._unsaved += self._gatherer.add(visit.rows, page, document.url, utc_now())
+        if self._gatherer.columns != self._stored_as:
+            self._stored_as, self._is_mixed = self._gatherer.columns, self._is_mixed or had_items
+        self._pages_of_repeats = (self._pages_of_repeats + 1) * self._gatherer.page_was_all_known
+        if self._report:
+            self._report(Progress(state.tally.pages, state.tally.items, self._fraction()))
+
+    def _fraction(self) -> float | None:
+        state, tally = self._state, self._state.tally
+        goals = [
+            (tally.distinct_rows, state.stated.items),
+            (tally.pages, state.stated.pages),
+            (tally.pages, state.extraction.page_count),
+            (tally.items, state.extraction.item_count),
+        ]
+        return max((min(1.0, done / goal) for done, goal in goals if goal), default=None)
+
+    def _limit_reached(self, visit: Visit) -> Ending | None:
+        extraction, state = self._state.extraction, self._state
+        pages = state.tally.pages + len(state.position.failures)
+        if self._gatherer.is_full:
+            return Ending("item_limit")
+        if extraction.page_count and pages >= extraction.page_count:
+            return Ending("page_limit")
+        if visit.is_last:
+            return None
+        if self._gatherer.past_date_range:
+            return Ending("date_range")
+        if self._pages_of_repeats >= _MAX_PAGES_OF_REPEATS:
+            return Ending("duplicate_items", message="The last pages had only items seen before.")
+        if (
+            not (extraction.page_count or extraction.item_count)
+            and pages >= limits.SAFETY_CAP_PAGES
+        ):
+            cap = f"Stopped at the safety cap of {pages:,} pages. --pages N goes further."
+            return Ending("safety_cap", complete=False, message=cap)
+        return None
+
+    def _commit(self, ending: Ending | None) -> None:
+        state, now = self._state, time.monotonic()
+        state.seconds, self._clock = state.seconds + now - self._clock, now
+        self._gatherer.checkpoint()
+        with self._lease.commit() as connection:
+            store_items(connection, state.dataset_id, self._unsaved)
+            if self._is_mixed:  # a later page changed how a column reads
+                state.tally.unread.clear()
+                retype_items(connection, state.dataset_id, self._gatherer.retyped)
+            catalog.update_dataset(
+                connection,
+                state.dataset_id,
+                fields=self._gatherer.schema,
+                total_items=state.tally.items,
+                pages_scraped=state.tally.pages,
+                last_page_scraped=min(
+                    state.position.page, state.tally.pages + len(state.position.failures)
+                ),
+                errors=len(state.position.failures),
+                duration_ms=round(state.seconds * 1000),
+            )
+            self._lease.save(connection, state.model_dump(mode="json"))
+            if ending is not None:
+                self._finish(connection, ending)
+        self._unsaved, self._is_mixed = [], False
+
+    def _finish(self, connection: sa.Connection, ending: Ending) -> None:
+        state, tally = self._state, self._state.tally
+        if state.needs_browser and ending.reason not in ("page_limit", "item_limit"):
+            note = state.structure.pagination.ai_analysis.special_notes or ""
+            ending = Ending("needs_browser", complete=False, message=note)
+        verdict = judge(ending, state.position.failures, state.stated, tally)
+        doubts = doubts_about(tally, state.extraction, self._gatherer.columns)
+        warnings = [*verdict.problems, *verdict.doubts, *state.warnings, *doubts]
+        status: catalog.Status = "complete" if verdict.complete else "failed"
+        catalog.end_dataset(connection, state.dataset_id, status, verdict.stop_reason, warnings)
+        if verdict.complete:
+            recipe_book.activate(connection, state.recipe_id, state.dataset_id)
+        source = SourceVersion(state.source_id, state.source_version, state.structure)
+        declared = {rule.name for rule in state.extraction.rules if rule.type}
+        learned = {field.name: field for field in state.structure.plan.fields}
+        fields = [learned[f.name] if f.name in declared else f for f in tally.fields]
+        sources.record_use(connection, state.source_id, tally.pages, tally.distinct_rows)
+        sources.record_validation(connection, source, fields, verdict.problems)
+        self._lease.finish(
+            connection,
+            "completed",
+            complete=verdict.complete,
+            stop_reason=verdict.stop_reason,
+            warnings=warnings,
+        )
+
+
+def run_of(job: Job) -> Run:
+    """The outcome of a scrape job, so far."""
+    statuses = {
+        "completed": "complete" if job.complete else "failed",
+        "queued": "in_progress",
+        "running": "in_progress",
+    }
+    run = Run(
+        job_id=job.id,
+        source_id=None,
+        recipe_id=None,
+        recipe_name=None,
+        dataset_id=None,
+        status=statuses.get(job.status, job.status),
+        strategy=None,
+        pages=0,
+        items=0,
+        stop_reason=job.stop_reason or "interrupted",
+        warnings=job.warnings
+        if job.stop_reason
+        else ["Interrupted. `gleanery resume` goes on from here."],
+        output=None,
+    )
+    if job.checkpoint is None:
+        return run
+    state = Checkpoint(**job.checkpoint)
+    return replace(
+        run,
+        source_id=state.source_id,
+        recipe_id=state.recipe_id,
+        recipe_name=state.recipe_name,
+        dataset_id=state.dataset_id,
+        strategy=state.structure.pagination.strategy,
+        pages=state.tally.pages,
+        items=state.tally.items,
+    )
+
+
+def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:
+    execution = request.execution
+    return FetchOptions(
+        access=request.access,
+        delay=execution.rate_limit.delay_ms / 1000,
+        concurrency=execution.rate_limit.max_concurrent,
+        attempts=execution.retry.max_attempts,
+        backoff=execution.retry.backoff_ms / 1000,
+        timeout=execution.timeout_ms / 1000,
+        obey_robots=execution.obey_robots,
+        allow_hosts=settings.allow_hosts,
+        browser_path=settings.browser,
+    )

@@ -1,0 +1,45 @@
+"""What every way of paging yields: visits, and then an ending."""
+
+import hashlib
+import json
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row
+from gleanery.recipes.structure import Model
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why a run stopped. `message` is for the user, where the reason alone says too little."""
+
+    reason: str
+    complete: bool = True
+    message: str = ""
+
+
+class Position(Model):
+    """How far a walk has come. The walk changes it before it yields the page concerned."""
+
+    page: int = 0
+    next_url: str | None = None
+    last_known_page: int = 0
+    visited: list[str] = []
+    """Digests of the addresses and the contents of the pages so far."""
+    failures: list[str] = []
+    had_cookies: bool = False
+
+
+@dataclass(frozen=True)
+class Visit:
+    document: Document
+    rows: list[Row]
+    is_last: bool = False
+
+
+Walk = Generator[Visit, None, Ending]
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=12).hexdigest()

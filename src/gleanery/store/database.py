@@ -1,0 +1,161 @@
+"""Opens the database, and hands out transactions."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from gleanery.core.errors import MissingPartError, UsageError, WorkspaceError
+from gleanery.store.schema import REVISION
+
+_BUSY_SECONDS = 60
+_OPTIONS: dict[str, Any] = {
+    "json_serializer": partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    "hide_parameters": True,  # they may hold cookies
+}
+_READ_REVISION = "SELECT version_num FROM alembic_version"
+
+
+class Database:
+    """SQLite by path, or PostgreSQL by URL. Opening it migrates it."""
+
+    def __init__(self, location: str | Path) -> None:
+        text = str(location)
+        if "://" in text and not text.startswith("sqlite:///"):
+            self._engine = _postgres_engine(text)
+            self.name = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
+        else:
+            self.name = str(Path(text.removeprefix("sqlite:///")).expanduser().absolute())
+            self._engine = _sqlite_engine(Path(self.name))
+        self.is_sqlite = self._engine.dialect.name == "sqlite"
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """A short transaction, which must not span a network call."""
+        # A read that turns into a write fails at once if another process is writing.
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+        with self._explaining(), self._engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql(begin)
+            self._refuse_newer(connection.exec_driver_sql(_READ_REVISION).scalar())
+            yield connection
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.IntegrityError:
+            raise  # a mistake of ours, not a state of the database
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).strip().splitlines()[0]
+            raise WorkspaceError(f"Cannot use the workspace {self.name}: {cause}") from error
+
+    def _migrate(self) -> None:
+        with self._explaining():
+            with self._engine.connect() as connection:
+                tables = sa.inspect(connection).get_table_names()
+                known = "alembic_version" in tables
+                revision = connection.exec_driver_sql(_READ_REVISION).scalar() if known else None
+            is_ours = revision is not None and len(revision) == 4 and "host_turns" in tables
+            if not is_ours and (known or (tables and self.is_sqlite)):
+                raise WorkspaceError(f"{self.name} is another program's database, not a workspace.")
+            self._refuse_newer(revision)
+            if revision != REVISION:
+                from gleanery.store.upgrade import upgrade  # Alembic is slow to import
+
+                if self.is_sqlite:
+                    self._turn_on_wal()
+                upgrade(self._engine)
+
+    def _turn_on_wal(self) -> None:
+        """SQLite does not wait for the lock that this needs, so we do."""
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                with self._engine.connect() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                return
+            except sa.exc.OperationalError as error:
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
+    def _refuse_newer(self, revision: str | None) -> None:
+        if revision is not None and revision > REVISION:
+            raise WorkspaceError(
+                f"The workspace {self.name} was written by a newer Gleanery (format {revision}; "
+                f"this one reads up to {REVISION}). Upgrade Gleanery to open it."
+            )
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes `on_conflict_do_...`."""
+    return (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
+
+
+def clock(connection: sa.Connection) -> float:
+    """Seconds since 1970 by the database's clock, on which all machines agree."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(
+        connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one()
+    )
+
+
+def _sqlite_engine(path: Path) -> sa.Engine:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)  # it will hold the user's cookies
+    except OSError as error:
+        raise WorkspaceError(f"Cannot make the workspace {path}: {error.strerror}.") from error
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Name a file, such as {path / 'gleanery.db'}.")
+
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, **_OPTIONS)
+
+
+def _postgres_engine(text: str) -> sa.Engine:
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError) as error:
+        raise UsageError("The workspace's URL is malformed.") from error
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise UsageError("A workspace is a file's path or a postgresql:// URL.")
+    try:
+        return sa.create_engine(
+            url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **_OPTIONS
+        )
+    except ImportError as error:
+        raise MissingPartError.for_extra("postgres", "A PostgreSQL workspace") from error

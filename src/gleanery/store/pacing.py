@@ -1,0 +1,35 @@
+"""Turns at each host, shared through the database by every process of the workspace."""
+
+import sqlalchemy as sa
+
+from gleanery.store.database import Database, clock, upsert
+from gleanery.store.schema import host_turns
+
+
+class SharedPacer:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def reserve(self, host: str, interval: float) -> float:
+        with self._database.write() as connection:
+            last_turn, held_until = self._locked(connection, host)
+            now = clock(connection)
+            turn = max(now, last_turn + interval, held_until)
+            self._set(connection, host, last_turn=turn)
+        return turn - now
+
+    def hold(self, host: str, seconds: float) -> None:
+        with self._database.write() as connection:
+            _, held_until = self._locked(connection, host)
+            self._set(connection, host, held_until=max(held_until, clock(connection) + seconds))
+
+    @staticmethod
+    def _locked(connection: sa.Connection, host: str) -> tuple[float, float]:
+        insert = upsert(connection, host_turns).values(host=host, last_turn=0, held_until=0)
+        locking = insert.on_conflict_do_update(index_elements=["host"], set_={"host": host})
+        row = connection.execute(locking.returning(host_turns)).one()
+        return row.last_turn, row.held_until
+
+    @staticmethod
+    def _set(connection: sa.Connection, host: str, **times: float) -> None:
+        connection.execute(host_turns.update().where(host_turns.c.host == host).values(**times))

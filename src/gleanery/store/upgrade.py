@@ -1,0 +1,31 @@
+"""Brings a database to this release's schema, whole or not at all."""
+
+from importlib.resources import files
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+
+from gleanery.core.errors import WorkspaceError
+
+_LOCK = 0x676C65616E  # any number that no other program on the server takes
+
+
+def upgrade(engine: sa.Engine) -> None:
+    config = Config()
+    folder = str(files("gleanery.store.migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    is_sqlite = engine.dialect.name == "sqlite"
+    with engine.connect() as connection:
+        connection.detach()  # its settings must not return to the pool
+        if is_sqlite:
+            # With foreign keys on, rebuilding a table would delete its children.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+        if is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise WorkspaceError("The upgrade would break links between records, and was undone.")
+        connection.commit()

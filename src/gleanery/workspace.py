@@ -1,0 +1,241 @@
+"""The Workspace: one database, and the verbs that work on it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TextIO
+
+from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
+from gleanery.core.records import LOCAL_USER
+from gleanery.core.settings import Settings, load_settings
+from gleanery.core.urls import web_url
+from gleanery.datasets import catalog
+from gleanery.datasets.items import stream_rows
+from gleanery.files.export import checked_format, write_file, write_stream
+from gleanery.files.table import Column, Table
+from gleanery.jobs.leases import JobTakenError
+from gleanery.jobs.records import create_job, get_job, unfinished_jobs
+from gleanery.jobs.runner import run_job
+from gleanery.recipes import recipe_book, scrape_job, sources
+from gleanery.recipes import request as checks
+from gleanery.recipes.outcome import Interrupted, Progress, Run
+from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
+from gleanery.store.database import Database
+
+Json = dict[str, Any]
+OnProgress = Callable[[Progress], None]
+
+
+class Workspace:
+    """Holds sources, recipes, datasets and jobs. Get one from `Workspace.open`."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+        self._user = LOCAL_USER
+
+    @classmethod
+    def open(cls, path_or_url: str | Path | None = None) -> Self:
+        """Open a SQLite file or a `postgresql://` URL, making or upgrading it as needed."""
+        settings = load_settings()
+        return cls(Database(path_or_url or settings.db), settings)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Workspace {self._database.name}>"
+
+    def scrape(
+        self,
+        url: str | Path,
+        *,
+        output: str | Path | None = None,
+        format: str | None = None,
+        displayed: bool = False,
+        name: str | None = None,
+        description: str | None = None,
+        pages: int | None = None,
+        items: int | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        date_field: str | None = None,
+        fields: str | Sequence[str] | None = None,
+        types: Mapping[str, str] | None = None,
+        required: str | Sequence[str] | None = None,
+        defaults: Mapping[str, str | float] | None = None,
+        date_order: str | None = None,
+        key: str | None = None,
+        keep_duplicates: bool = False,
+        raw: bool = False,
+        item_selector: str | None = None,
+        next_selector: str | None = None,
+        engine: str | None = None,
+        relearn: bool = False,
+        base_url: str | None = None,
+        delay: int | None = None,
+        concurrency: int | None = None,
+        attempts: int | None = None,
+        backoff: int | None = None,
+        timeout: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        cookies: Mapping[str, str] | None = None,
+        proxy: str | None = None,
+        ignore_robots: bool = False,
+        on_progress: OnProgress | None = None,
+    ) -> Run:
+        """Get every row of the listing at a URL, or in a saved HTML file, into a new dataset.
+
+        The arguments are the flags of `gleanery scrape`; times are in milliseconds. A run that
+        gets only some rows returns with `complete` false. One that gets no page raises.
+        """
+        settings = self._settings.overridden(
+            delay=delay,
+            concurrency=concurrency,
+            attempts=attempts,
+            backoff=backoff,
+            timeout=timeout,
+            proxy=proxy,
+            date_order=date_order,
+        )
+        address, access = checks.located(url, headers or {}, cookies or {}, settings.proxy)
+        if key and keep_duplicates:
+            raise UsageError("A key is for dropping duplicates, so it cannot go with keeping them.")
+        request = ScrapeRequest(
+            url=address,
+            base_url=base_url and web_url(base_url),
+            name=checks.checked_name(name),
+            description=description,
+            overrides=checks.checked_overrides(item_selector, next_selector, engine),
+            relearn=relearn,
+            extraction=Extraction(
+                page_count=checks.checked_count("pages", pages),
+                item_count=checks.checked_count("items", items),
+                date_range=checks.date_range(since, until, date_field),
+                columns=checks.names_in(fields) or None,
+                rules=checks.field_rules(types or {}, checks.names_in(required), defaults or {}),
+                date_order=settings.date_order,
+                include_raw_content=raw,
+                deduplicate=not keep_duplicates,
+                deduplicate_field=key,
+            ),
+            execution=checks.execution(settings, obey_robots=not ignore_robots),
+            access=access,
+        )
+        if output is not None:
+            path = self._writable(output)
+            request.output = Output(
+                path=str(path), format=checked_format(path, format), displayed=displayed
+            )
+        if request.name:
+            with self._database.read() as connection:
+                recipe_book.require_name_free(connection, self._user, request.name, address)
+        arguments = request.model_dump(mode="json")
+        return self._run(
+            create_job(self._database, self._user, scrape_job.KIND, arguments), on_progress
+        )
+
+    def resume(
+        self, job_id: str | None = None, *, on_progress: OnProgress | None = None
+    ) -> list[Run]:
+        """Go on with one interrupted job, or with all that no live process is running."""
+        if job_id is not None:
+            return [self._run(get_job(self._database, self._user, job_id).id, on_progress)]
+        runs = []
+        for unfinished in unfinished_jobs(self._database, self._user):
+            try:
+                runs.append(self._run(unfinished, on_progress))
+            except JobTakenError:
+                continue
+            except WorkspaceError:
+                raise
+            except GleaneryError:  # the job has recorded its failure, and the others go on
+                runs.append(scrape_job.run_of(get_job(self._database, self._user, unfinished)))
+        return runs
+
+    def rows(self, dataset: str, *, displayed: bool = False) -> Iterator[Json]:
+        """A dataset's rows as flat dicts, typed or as the page displayed them."""
+        return self._table(dataset, displayed).rows()
+
+    def export(
+        self,
+        dataset: str,
+        output: str | Path | TextIO,
+        *,
+        format: str | None = None,
+        displayed: bool = False,
+    ) -> list[str]:
+        """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
+        table = self._table(dataset, displayed)
+        if isinstance(output, str | Path):
+            write_file(table, self._writable(output), format)
+        else:
+            write_stream(table, output, format)
+        return table.warnings
+
+    def sources(self) -> list[Json]:
+        with self._database.read() as connection:
+            return sources.list_sources(connection, self._user)
+
+    def source(self, source: str) -> Json:
+        """A Source by id, by URL or by the name of a recipe that uses it, with its sample."""
+        with self._database.read() as connection:
+            return sources.find_source(connection, self._user, source)
+
+    def recipes(self) -> list[Json]:
+        with self._database.read() as connection:
+            return recipe_book.list_recipes(connection, self._user)
+
+    def recipe(self, recipe: str) -> Json:
+        with self._database.read() as connection:
+            return recipe_book.find_recipe(connection, self._user, recipe)
+
+    def datasets(self, recipe: str | None = None) -> list[Json]:
+        """All datasets, or those of one recipe, newest first."""
+        recipe_id = None if recipe is None else self.recipe(recipe)["id"]
+        with self._database.read() as connection:
+            return catalog.list_datasets(connection, self._user, recipe_id)
+
+    def dataset(self, dataset: str) -> Json:
+        """A dataset by id. A recipe's name or id stands for its active dataset."""
+        with self._database.read() as connection:
+            return catalog.find_dataset(connection, self._user, dataset)
+
+    def _writable(self, output: str | Path) -> Path:
+        path = Path(output).expanduser().absolute()
+        if path.resolve() == Path(self._database.name).resolve():
+            raise UsageError(f"{path} is the workspace itself. Write to another file.")
+        return path
+
+    def _table(self, dataset: str, displayed: bool) -> Table:
+        found = self.dataset(dataset)
+        fields = found["schema"]["fields"]
+        columns = [
+            Column(f["name"], "string" if displayed else f["type"], "multiple" in f) for f in fields
+        ]
+        names = [column.name for column in columns]
+        return Table(
+            columns, partial(stream_rows, self._database, found["id"], names, displayed=displayed)
+        )
+
+    def _run(self, job_id: str, on_progress: OnProgress | None) -> Run:
+        handler = partial(scrape_job.ScrapeJob, settings=self._settings, report=on_progress)
+        ended = run_job(self._database, job_id, {scrape_job.KIND: handler})
+        job = get_job(self._database, self._user, job_id)
+        run, output = scrape_job.run_of(job), ScrapeRequest(**job.arguments).output
+        if output and run.dataset_id and (run.items or run.complete):
+            cuts = self.export(
+                run.dataset_id, output.path, format=output.format, displayed=output.displayed
+            )
+            run = replace(run, output=output.path, warnings=run.warnings + cuts)
+        if not ended:
+            raise Interrupted(run)
+        return run

@@ -1,0 +1,111 @@
+import os
+import secrets
+import subprocess
+import sys
+from contextlib import closing
+
+import psycopg
+import pytest
+import sqlalchemy as sa
+from hypothesis import settings
+from support import programs
+from support.postgres import running_server
+from support.site import Site
+
+from gleanery import Workspace
+from gleanery.store.database import Database
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the user's settings or workspace, or waits between requests."""
+    for name in [name for name in os.environ if name.startswith("GLEANERY_")]:
+        monkeypatch.delenv(name)
+    (tmp_path / "settings.toml").write_text("delay = 0\nbackoff = 0\n")
+    monkeypatch.setenv("GLEANERY_CONFIG", str(tmp_path / "settings.toml"))
+    monkeypatch.setenv("GLEANERY_DB", str(tmp_path / "workspace.db"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as site:
+        yield site
+
+
+@pytest.fixture
+def other_site():
+    with closing(Site()) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return programs.chromium() or programs.missing("Chromium")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if url := os.environ.get("TEST_POSTGRES_URL"):
+        yield url
+        return
+    with running_server(
+        programs.postgres_bin() or programs.missing("PostgreSQL with pgvector")
+    ) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        yield str(tmp_path / "workspace.db")
+        return
+    server, name = request.getfixturevalue("postgres_server"), f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def database(location):
+    with closing(Database(location)) as database:
+        yield database
+
+
+@pytest.fixture
+def workspace():
+    with Workspace.open() as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def each_workspace(location):
+    with Workspace.open(location) as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def scrape(workspace):
+    """Scrapes, and returns the run with its rows."""
+
+    def scrape(url, **options):
+        run = workspace.scrape(url, **options)
+        return run, list(workspace.rows(run.dataset_id))
+
+    return scrape
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments):
+        command = [sys.executable, "-m", "gleanery", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
