@@ -48,9 +48,10 @@ def test_a_source_learned_in_the_browser_keeps_a_screenshot_and_is_reused(site, 
     assert base64.b64decode(source["sample"]["screenshot_url"].partition(",")[2]).startswith(
         b"\x89PNG"
     )
-    assert {"type": "click", "selector": "button:contains('Load more')"} not in source[
-        "engine_configs"
-    ]["firecrawl"]["actions"]
+    assert [a["type"] for a in source["engine_configs"]["firecrawl"]["actions"]][:2] == [
+        "scrape",
+        "click",
+    ]
 
 
 @needs_browser

@@ -28,6 +28,7 @@ def write_parquet(table: Table, path: Path) -> None:
         (column.name, pa.list_(kind) if column.multiple else kind)
         for column, kind in zip(table.columns, types, strict=True)
     )
+    fractional = [n for n, seen in kinds.items() if "float" in seen]
     dated = [
         c.name for c, kind in zip(table.columns, types, strict=True) if pa.types.is_temporal(kind)
     ]
@@ -36,6 +37,7 @@ def write_parquet(table: Table, path: Path) -> None:
         while group := list(islice(rows, _GROUP_ROWS)):
             for row in group:
                 row.update({name: _each(as_date, row[name]) for name in dated})
+                row.update({name: _each(float, row[name]) for name in fractional})
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 

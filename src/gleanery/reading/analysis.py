@@ -15,10 +15,10 @@ from gleanery.reading.json_ld import URL_PROPERTIES, listed_records
 from gleanery.reading.naming import name_columns
 from gleanery.reading.plan import JSON_LD_PREFIX, JSON_LD_SELECTOR, Field, ListPlan
 from gleanery.reading.ranking import main_group
-from gleanery.reading.templates import describe
 from gleanery.reading.roles import choose_link, choose_title
 from gleanery.reading.selectors import item_selector
 from gleanery.reading.slots import align
+from gleanery.reading.templates import describe
 from gleanery.reading.tidying import (
     attach_labels,
     is_constant,

@@ -26,9 +26,10 @@ def featured_items(
     if len(usual) < 3 and not columns["title"].within(*HEADINGS):
         return []
     lengths = sorted(item[0].length for item in items)
-    regions, place = Regions(tree), Regions(tree).weight(items[0][0].parent or tree.root)
+    regions = Regions(tree)
+    place = regions.weight(items[0][0].parent or tree.root)
     found: list[tuple[Element, Named]] = []
-    for element in _before(items[0][0]):
+    for element in _before(items[0][0], regions):
         sized = lengths[0] / 3 <= element.length <= max(400, 8 * lengths[-1])
         if not sized or element.hidden or regions.weight(element) < 0.24 * place:
             continue
@@ -40,7 +41,7 @@ def featured_items(
     return sorted(found, key=lambda pair: pair[0].index)
 
 
-def _before(first: Element) -> Iterator[Element]:
+def _before(first: Element, regions: Regions) -> Iterator[Element]:
     """The near siblings before the list and before its holders, and what they wrap."""
     element = first
     for _ in range(_LEVELS):
@@ -56,7 +57,7 @@ def _before(first: Element) -> Iterator[Element]:
                     break
                 sibling = inner[0]
             yield sibling
-            yield from inner[:_NEIGHBOURS]
+            yield from inner[:_NEIGHBOURS] if regions.weight(sibling) >= 1 else ()
         element = element.parent
 
 

@@ -66,7 +66,7 @@ def _score(tree: Tree, group: Group) -> float:
         score *= 1.2
     is_bare = group.fields < 1.5 and group.linked < 0.5 and head.tag not in ("li", "tr")
     if is_bare or _is_paragraph(tree, head):
-        score *= 0.1
+        score *= 0.03
     elif head.tag not in ("li", "tr", "div", "dt") and not head.marks and in_article(head):
         score *= 0.35
     if len(items[0]) > 1 and _starts_late(items[0]):
@@ -112,12 +112,12 @@ def _holder(best: Group, ranked: list[Group]) -> Group:
 def _finest(best: Group, ranked: list[Group]) -> Group:
     """The cards, where the best group is the rows or sections that hold them."""
     for other in ranked:
-        if other.score < 0.5 * best.score:
+        if other.score < 0.25 * best.score:
             break
         finer = len(other.items) >= 1.5 * len(best.items) and other.fields >= 1.8
         # A row of a table that is a grid counts each of its cards as more fields.
-        is_grid = other.items[0][0].cell is not None and other.length >= 0.95 * best.length
-        rich = is_grid or other.worth >= 0.45 * best.worth
+        is_grid = other.items[0][0].tag == "td" and other.length >= 0.95 * best.length
+        rich = is_grid or (other.worth >= 0.45 * best.worth and other.score >= 0.5 * best.score)
         alike = other.coherence >= 0.6 and other.kinship >= 0.8 and rich
         if finer and alike and other.length >= 0.8 * best.length:
             first, last = best.items[0][0], best.items[-1][-1]

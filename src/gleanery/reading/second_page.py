@@ -7,6 +7,7 @@ from gleanery.reading.analysis import typed_plan
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
 from gleanery.reading.plan import Field, ListPlan
+from gleanery.reading.typed import cell_name
 
 
 def reconciled(
@@ -50,7 +51,7 @@ def _reading_both(plan: ListPlan, other: ListPlan, pages: tuple[Document, Docume
     def widened(field: Field) -> Field:
         twin = theirs.get(field.name)
         alike = twin and (twin.attribute, twin.pattern) == (field.attribute, field.pattern)
-        if twin and alike and not any(field.name in row.cells for row in got):
+        if twin and alike and not any(cell_name(field) in row.cells for row in got):
             return replace(field, selector=f"{field.selector}, {twin.selector}")
         return field
 

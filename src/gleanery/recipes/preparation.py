@@ -9,9 +9,10 @@ from gleanery.core.text import storable
 from gleanery.core.values.context import Context
 from gleanery.jobs.leases import Lease
 from gleanery.reading.extraction import extract
+from gleanery.reading.listing import pager_of
 from gleanery.reading.markdown import to_markdown
 from gleanery.reading.plan import Field
-from gleanery.reading.typed import cell_name, typed_row
+from gleanery.reading.typed import typed_row
 from gleanery.recipes import sources
 from gleanery.recipes.gathering import default_for
 from gleanery.recipes.pages import Pages
@@ -32,10 +33,10 @@ def find_source(
     with lease.database.read() as connection:
         known = sources.reusable_version(connection, request.url, request.overrides)
     if known and not (request.relearn or request.is_file):
-        lost = _what_is_lost(pages, request.url, known.structure)
-        if lost is None:
+        change = _what_changed(pages, request.url, known.structure)
+        if change is None:
             return known, None, []
-        warnings.append(f"The stored selectors found no {lost}, so the page was analysed again.")
+        warnings.append(f"{change}, so the page was analysed again.")
     findings = Recon(pages, request.url, request.overrides, request.extraction.date_order).run()
     structure, sample, user = findings.structure, _sample(findings), lease.job.user_id
     with lease.commit() as connection:
@@ -82,18 +83,20 @@ def fitted(extraction: Extraction, learned: list[Field]) -> tuple[Extraction, li
     return extraction.model_copy(update={"date_range": span}), fields
 
 
-def _what_is_lost(pages: Pages, url: str, structure: Structure) -> str | None:
-    """What the stored selectors no longer find on page one."""
+def _what_changed(pages: Pages, url: str, structure: Structure) -> str | None:
+    """How page one no longer fits the stored structure, if it does not."""
     plan = structure.plan
-    if structure.engine == "http":
-        rows = extract(pages.get(url, keep=True), plan)
-    else:
-        rows = Tab(pages, plan).open(url).rows
-    if not rows:
-        return "items"
+    by_http = structure.engine == "http"
+    document = pages.get(url, keep=True) if by_http else Tab(pages, plan).open(url).document
+    rows = extract(document, plan)
     found = {name for row in rows for name in row.cells}
-    lost = [f.name for f in plan.fields if f.usual and cell_name(f) not in found]
-    return ", ".join(lost) or None
+    lost = [f.name for f in plan.fields if f.usual and f.type != "currency" and f.name not in found]
+    if lost or not rows:
+        return f"The stored selectors found no {', '.join(lost) if rows else 'items'}"
+    was_whole = by_http and structure.pagination.strategy == "none"
+    if was_whole and document.has_scripts and pager_of(document, rows).scripted:
+        return "The page has a control for more items"
+    return None
 
 
 def _sample(findings: Findings) -> Sample:

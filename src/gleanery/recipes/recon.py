@@ -106,7 +106,7 @@ class Recon:
             return self._of_file(first, plain)
         if plain and self._follow_link(plain):
             return plain
-        if self._overrides.engine == "http" or not first.document.has_scripts:
+        if self._overrides.engine == "http" or not self._may_have_more(first):
             return self._without_browser(first, plain, "The http engine runs no scripts.")
         try:
             return self._in_browser(plain)
@@ -116,6 +116,13 @@ class Recon:
                     f"{self._url} has no list in its HTML, and its scripts may add one. {error}"
                 ) from error
             return self._without_browser(first, plain, str(error))
+
+    def _may_have_more(self, first: Reading) -> bool:
+        """Whether a browser could find more than HTTP has: by a script, or by sending a form."""
+        has_control = self._overrides.next_selector or first.pager.scripted
+        return first.document.has_scripts or bool(
+            has_control and first.document.select("form :is(button, [type=submit], [type=image])")
+        )
 
     def _context(self, document: Document) -> Context:
         return Context(document.culture, utc_now(), self._date_order)
@@ -148,7 +155,7 @@ class Recon:
             raise self._no_list()
         document = first.document
         self._require_next_control(document)
-        if document.has_scripts:
+        if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
             plain.needs_browser = bool(has_control or _SCROLL_HINT.search(document.html))
             certainty = "are loaded" if plain.needs_browser else "may be loaded"
