@@ -94,7 +94,7 @@ def test_passing_failures_are_retried_and_lasting_ones_are_not(site, fetcher):
     assert fetch(site.url + "/flaky").body == b"at last"
     with pytest.raises(FetchError, match="HTTP 502 Bad Gateway, after 3 attempts"):
         fetch(site.url + "/down")
-    with pytest.raises(FetchError, match="HTTP 404 Not Found$"):
+    with pytest.raises(FetchError, match=r"HTTP 404 Not Found$"):
         fetch(site.url + "/gone")
     assert site.paths == ["/flaky"] * 3 + ["/down"] * 3 + ["/gone"]
 

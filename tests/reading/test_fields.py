@@ -28,7 +28,8 @@ def column(name, extra):
 def test_constant_text_buttons_and_icons_are_dropped():
     items = listing_with(
         lambda n: (
-            f'<img class="icon" src="/new.png"><span>Original work</span><a href="/w/{n}">Read more</a>'
+            f'<img class="icon" src="/new.png"><span>Original work</span>'
+            f'<a href="/w/{n}">Read more</a>'
             f'<a class="btn" href="/cart?add={n}">Add to cart</a><button>Save</button> | <i>★</i>'
         )
     ).items
@@ -41,7 +42,8 @@ def test_constant_text_buttons_and_icons_are_dropped():
         "<p><b>Medium:</b> {0}<br><b>Room:</b> {1}</p>",
         "<dl><dt>Medium</dt><dd>{0}</dd><dt>Room</dt><dd>{1}</dd></dl>",
         "<div>Medium: {0}</div><div>Room: {1}</div>",
-        "<div><span>Medium:</span> <span>{0}</span></div><div><span>Room:</span> <span>{1}</span></div>",
+        "<div><span>Medium:</span> <span>{0}</span></div><div>"
+        "<span>Room:</span> <span>{1}</span></div>",
         "<p>Medium: {0} | Room: {1}</p>",
         "<table><tr><th>Medium</th><td>{0}</td></tr><tr><th>Room</th><td>{1}</td></tr></table>",
     ],
@@ -128,14 +130,56 @@ def test_a_title_is_whole_and_never_typed():
     ("usual", "reduced"),
     [
         ('<p class="price">${0}.00</p>', '<p class="price"><del>$99.00</del> ${0}.00</p>'),
-        ('<p class="price"><bdi>${0}.00</bdi></p>', '<p class="price"><del><bdi>$99.00</bdi></del><ins><bdi>${0}.00</bdi></ins></p>'),
-        ('<p class="price">${0}.00</p>', '<p class="old-price">$99.00</p><p class="sale">${0}.00</p>'),
+        ('<p class="price"><bdi>${0}.00</bdi></p>', '<p class="price"><del><bdi>$99.00</bdi>'
+         '</del><ins><bdi>${0}.00</bdi></ins></p>'),
+        ('<p class="price">${0}.00</p>', '<p class="old-price">$99.00</p>'
+         '<p class="sale">${0}.00</p>'),
     ],
 )  # fmt: skip
 def test_a_reduced_price_is_the_price(usual, reduced):
     items = listing_with(lambda n: (usual if n % 3 else reduced).format(n)).items
     assert [item["price"] for item in items] == list(N)
     assert [item["old_price"] for item in items[1:3]] == [None, 99]
+
+
+def test_a_reduced_price_is_read_past_its_spoken_text_and_a_range_is_no_price():
+    def price(n):
+        amount = "<span class=amount><bdi><span>$</span>{}.00</bdi></span>".format
+        said = "<span class=screen-reader-text>{} price is: ${}.00.</span>".format
+        reduced = f"<del>{amount(99)}</del>{said('Original', 99)}<ins>{amount(n)}</ins>"
+        shown = {2: reduced + said("Current", n), 5: reduced, 6: f"{amount(6)} – {amount(9)}"}
+        return f"<span class=price>{shown.get(n, amount(n))}</span>"
+
+    assert column("price", price) == [1, 2, 3, 4, 5, None, 7, 8]
+    assert column("old_price", price)[:2] == [None, 99]
+
+
+def test_a_missing_count_does_not_shift_the_next_into_its_place():
+    def rooms(n):
+        return "<div>" + f"<span>{n} beds</span>" * (n != 2) + f"<span>{n + 1} baths</span></div>"
+
+    assert column("beds", rooms)[:3] == [1, None, 3]
+
+
+def test_a_badge_on_one_item_is_kept():
+    assert column("badge", lambda n: "<span class=badge>Sold out</span>" * (n == 2))[:2] == [
+        None,
+        "Sold out",
+    ]
+
+
+def test_a_footnote_mark_is_no_digit():
+    values = column("visitors", lambda n: f"<p>Visitors: {n}2,345{'<sup>1</sup>' * (n == 2)}</p>")
+    assert values[:2] == [12345, 22345]
+
+
+def test_headers_in_two_tiers_are_joined():
+    head = (
+        "<tr><th rowspan=2>Name<th colspan=2>Spring<th colspan=2>Autumn<tr>" + "<th>In<th>Out" * 2
+    )
+    rows = "".join(f"<tr><td>{work(n)['title']}<td>{n}<td>1{n}<td>2{n}<td>3{n}" for n in N)
+    item = read_listing(page(f"<table>{head}{rows}</table>"), URL).items[0]
+    assert list(item) == ["title", "spring_in", "spring_out", "autumn_in", "autumn_out"]
 
 
 def test_a_price_in_pieces_is_put_together():
@@ -177,7 +221,10 @@ def cells(html, item_selector, selector, span=1):
 
 
 def test_selectors_may_use_contains_scope_and_siblings():
-    html = "<h2>A</h2><p><a>hide</a><a><b>3</b> com<i>ments</i></a></p><h2>B</h2><p><a>it's, (so)</a></p>"
+    html = (
+        "<h2>A</h2><p><a>hide</a><a><b>3</b> com<i>ments</i></a></p><h2>B</h2><p>"
+        "<a>it's, (so)</a></p>"
+    )
     assert cells(html, "h2", "a:contains('3 comments')", span=2) == ["3 comments"]
     assert cells(html, "p", 'a:contains("it\'s, (so)")') == ["it's, (so)"]
     assert cells(html, "h2", ":scope") == ["A", "B"]

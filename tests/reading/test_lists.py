@@ -133,21 +133,28 @@ PROSE = "".join(
         f"<article>{PROSE}</article>",
         f"<div>{PROSE}</div>",
         card(1),
-        "<form><p><label>Name <input></label><p><label>Password <input></label><p><button>Go</button></form>",
+        "<p>No products were found.</p><aside><ul>"
+        + each('<li><a href="/c/{n}">Colour {n}x</a> <span>({n})</span></li>')
+        + "</ul></aside>",
+        "<form><p><label>Name <input></label><p><label>Password <input></label><p>"
+        "<button>Go</button></form>",
     ],
 )
 def test_a_page_with_no_list_has_no_items(body):
     assert items_of(body) == []
 
 
-def json_ld(count, **extra):
-    things = [
-        {"@type": "ListItem", "item": {"@type": "Product", "name": work(n)["title"], "url": f"/works/{n}"}
-        | {"offers": {"price": str(work(n)["price"]), "priceCurrency": "EUR"}} | extra}
-        for n in range(1, count + 1)
-    ]  # fmt: skip
+def json_ld(count):
+    def product(n):
+        offer = {"price": str(work(n)["price"]), "priceCurrency": "EUR"}
+        return {"@type": "Product", "name": work(n)["title"], "url": f"/works/{n}", "offers": offer}
+
+    things = [{"@type": "ListItem", "item": product(n)} for n in range(1, count + 1)]
     data = json.dumps({"@type": "ItemList", "itemListElement": things})
-    return f'<script type="application/ld+json">{{broken</script><script type="application/ld+json">{data}</script>'
+    return (
+        f'<script type="application/ld+json">'
+        f'{{broken</script><script type="application/ld+json">{data}</script>'
+    )
 
 
 def test_json_ld_gives_the_list_that_the_markup_lacks():
@@ -169,8 +176,10 @@ def test_json_ld_adds_the_fields_that_the_cards_lack():
 _MARKUP = [
     *(f"<{tag}>" for tag in "div li ul tr td th table p b a h2 dt dd br svg x:y select".split()),
     *(f"</{tag}>" for tag in "div li ul tr td table p b a h2".split()),
-    '<a href="/p/2" class="next">', '<td rowspan="3">', '<img src="a.png">', "<div class='a\\'b c'>",
-    "Price:", "$5", "it's", "2", "Next", "3 hours ago", " · ", "by ", "(", "\0", card(1), card(2), card(3),
+    '<a href="/p/2" class="next">', '<td rowspan="3">', '<img src="a.png">',
+    "<div class='a\\'b c'>",
+    "Price:", "$5", "it's", "2", "Next", "3 hours ago", " · ", "by ", "(", "\0",
+    card(1), card(2), card(3),
 ]  # fmt: skip
 
 

@@ -27,9 +27,11 @@ def next_url(pager, path="/list?page=2", head=""):
         '<a href="?page=3"><img src="/r.gif" alt="suivant"></a>',
         '<a href="?page=3">← Older posts</a> <a href="?page=1">Newer posts →</a>',
         '<a href="?page=3">Load more</a>',
+        '<a href="?page=3"><i></i><span class="sr-only">Next</span></a>',
         '<p>Page 2 / 9 <a href="?page=3">›</a> <a href="?page=9">»</a></p>',
         '<p><a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> … <a href="?page=9">9</a></p>',
-        '<ul><li><a href="?page=1">1</a><li class="active"><a href="?page=2">2</a><li><a href="?page=3">3</a></ul>',
+        '<ul><li><a href="?page=1">1</a><li class="active"><a href="?page=2">2</a><li>'
+        '<a href="?page=3">3</a></ul>',
     ],
 )
 def test_the_next_page_is_found(pager):
@@ -46,7 +48,8 @@ def test_a_page_number_in_the_head_is_enough_but_a_next_article_is_not():
     [
         "",
         '<p class="pager"><a href="?page=1">1</a> <b>2</b> <span>Next</span></p>',
-        '<ul class="pagination"><li><a href="?page=1">‹</a><li class="disabled"><a href="?page=3">Next</a></ul>',
+        '<ul class="pagination"><li><a href="?page=1">‹</a><li class="disabled">'
+        '<a href="?page=3">Next</a></ul>',
         '<a href="/how-we-frame" rel="next">Next article</a>',
         '<a href="/delivery">Next day delivery</a> <a href="/about">Read more</a>',
         '<div class="carousel"><a class="next" href="/banner">›</a></div>',
@@ -59,7 +62,10 @@ def test_what_leads_to_no_next_page_is_passed_over(pager):
 
 
 def test_the_pages_of_one_item_are_not_the_listings():
-    own = '<span class="pages"><b>1</b> <a href="/t?page=2">2</a> <a href="/t?page=2">Next</a></span></div>'
+    own = (
+        '<span class="pages">'
+        '<b>1</b> <a href="/t?page=2">2</a> <a href="/t?page=2">Next</a></span></div>'
+    )
     html = page("".join(card(n).removesuffix("</div>") + own for n in range(1, 9)))
     assert read_listing(html, SITE + "/list").next_url is None
 
@@ -87,6 +93,9 @@ def totals(caption, path="/list"):
         ("<p>1-10 of 1,000+ results</p>", (None, None)),
         ("<p>50 items per page</p>", (None, None)),
         ("<p>Cart: 30 items</p>", (None, None)),
+        ("<h1>Election 2024 results</h1>", (None, None)),
+        ("<p>Buy 20 items and get free shipping</p>", (None, None)),
+        ("<p>We found 163 results</p>", (163, None)),
         ("<h2>100 years</h2>", (None, None)),
         ('<a href="/all">900 products</a>', (None, None)),
     ],

@@ -128,7 +128,8 @@ def test_robots_txt_applies_to_the_requests_of_paging(site, scrape):
 def test_a_page_cannot_reach_another_private_origin(site, other_site, scrape):
     site.pages["/hop"] = redirect(other_site.url + "/by-redirect")
     reach = (
-        f'<img src="{other_site.url}/image"><iframe src="/hop"></iframe><script>fetch("{other_site.url}/fetch");'
+        f'<img src="{other_site.url}/image"><iframe src="/hop"></iframe>'
+        f'<script>fetch("{other_site.url}/fetch");'
         f'new WebSocket("ws://127.0.0.1:{other_site.port}/socket")</script>'
     )
     site.pages["/list"] = page(cards(1, 5) + reach)

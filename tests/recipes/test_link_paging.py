@@ -162,14 +162,16 @@ def test_a_page_that_fails_once_costs_nothing(site, scrape):
 @pytest.mark.parametrize(
     ("caption", "warning"),
     [
-        ("<p>Showing 1–5 of 23</p>", "The page states 23 items, but 20 were found."),
+        ("<p>Showing 1–5 of 23</p>", "The page says 'Showing 1–5 of 23', but 20 items were found."),
         ("<p>Page 1 of 6</p>", "The page states 6 pages, but 4 were read."),
     ],
 )
 def test_fewer_than_the_page_states_is_a_shortfall(site, scrape, caption, warning):
     url = serve_listing(site, caption=caption)
     run, _ = scrape(url)
-    assert (run.complete, run.stop_reason, run.warnings) == (False, "shortfall", [warning])
+    assert (run.complete, run.stop_reason) == (False, "shortfall")
+    assert run.warnings == [f"{warning} If that is no count of this list, pass --ignore-total."]
+    assert scrape(url, ignore_total=True)[0].complete
     assert scrape(url, pages=2)[0].complete
 
 

@@ -81,6 +81,15 @@ def test_rows_that_an_earlier_page_had_are_dropped_unless_wanted(site, scrape):
     assert scrape(site.url + "/list", key="artist")[0].items == 4
 
 
+def test_rows_that_share_the_users_key_neither_end_the_run_nor_fall_short(site, scrape):
+    def last_is_new(n):
+        return card(n, **{"artist": "Kim Oduya"} if n == 30 else {})
+
+    url = serve_listing(site, pages=6, card=last_is_new, caption="<p>30 results</p>")
+    run, rows = scrape(url, key="artist")
+    assert (run.complete, len(rows), rows[-1]["artist"]) == (True, 5, "Kim Oduya")
+
+
 def test_one_link_on_two_dates_is_two_rows(site, scrape):
     site.pages["/list"] = page(cards(1, 5) + next_link(1, 2))
     site.pages[path_of(2)] = page(card(5, date="2026-01-01") + cards(6, 9))
@@ -125,6 +134,13 @@ def test_a_value_that_does_not_fit_is_reported_and_its_wording_kept(site, worksp
         "$5 - $9",
     ]
     assert "1 value such as '$5 - $9'" in run.warnings[0]
+
+
+def test_prices_for_different_periods_are_reported(site, scrape):
+    url = serve_listing(
+        site, card=lambda n: card(n, price=f"£{n}0 per {'day' if n % 3 else 'year'}")
+    )
+    assert "different periods (day, year)" in scrape(url)[0].warnings[0]
 
 
 def test_a_declared_type_holds_for_its_run_alone(site, scrape):

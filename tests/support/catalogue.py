@@ -25,7 +25,8 @@ def card(n, **changes):
     shown = work(n) | {"price": f"${work(n)['price']:,.2f}"} | changes
     return (
         f'<div class="card" style="height:90px"><h3><a href="/works/{n}">{shown["title"]}</a></h3>'
-        f'<span class="artist">{shown["artist"]}</span> <span class="price">{shown["price"]}</span> '
+        f'<span class="artist">{shown["artist"]}</span> '
+        f'<span class="price">{shown["price"]}</span> '
         f'<span class="date">{shown["date"]}</span></div>'
     )
 
@@ -39,7 +40,8 @@ def page(body, head="", lang="en"):
         f'<li><a href="/{word}">{word.title()}</a></li>' for word in ("shop", "about", "visit")
     )
     return (
-        f'<!doctype html><html lang="{lang}"><head><meta charset="utf-8"><title>Works</title>{head}</head>'
+        f'<!doctype html><html lang="{lang}"><head><meta charset="utf-8">'
+        f"<title>Works</title>{head}</head>"
         f"<body><nav><ul>{menu}</ul></nav><main><h1>Works</h1>{body}</main>"
         "<footer><p>Open daily.</p></footer></body></html>"
     )

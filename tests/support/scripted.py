@@ -43,7 +43,8 @@ BODIES = {
     "scroll in a box, polled, beside a clock": (
         '<p id="clock"></p><div id="works" style="height:400px;overflow:auto">FIRST</div>',
         _MORE + "setInterval(() => works.scrollTop + 420 > works.scrollHeight && more(), 200);"
-        "(function tick() { clock.textContent = Date.now() % 2 ? 'tick' : 'tock'; setTimeout(tick, 250) })();",
+        "(function tick() { clock.textContent = Date.now() % 2 ? 'tick' : 'tock';"
+        "setTimeout(tick, 250) })();",
     ),
     "scroll and then a button": (
         '<div id="works">FIRST</div><button id="go" hidden onclick="more()">Load more</button>',
@@ -51,20 +52,24 @@ BODIES = {
     ),
     "recycled rows": (
         '<div id="box" style="height:450px;overflow:auto"><div id="works"></div></div>',
-        """Promise.all(Array.from({length: LAST}, (_, n) => fetch('/batch/' + (n + 1)).then(r => r.json())))
+        """Promise.all(Array.from({length: LAST}, (_, n) =>
+          fetch('/batch/' + (n + 1)).then(r => r.json())))
         .then(batches => {
           const all = batches.flat();
           (box.onscroll = () => {
             const from = Math.floor(box.scrollTop / 90);
-            works.style.cssText = `box-sizing:border-box;height:${all.length * 90}px;padding-top:${from * 90}px`;
+            works.style.cssText = `box-sizing:border-box;height:${all.length * 90}px;` +
+              `padding-top:${from * 90}px`;
             works.innerHTML = all.slice(from, from + 6).join('');
           })();
         });
-        document.head.insertAdjacentHTML('beforeend', '<style>h3 {margin:0} #box {overflow-anchor:none}</style>');""",
+        document.head.insertAdjacentHTML('beforeend',
+          '<style>h3 {margin:0} #box {overflow-anchor:none}</style>');""",
     ),
     "next button": (
         '<div id="works"></div><button id="go" aria-label="Next page">›</button>',
-        _SHOW + "const draw = () => go.disabled = at >= LAST; go.onclick = () => show(at + 1); show(1);",
+        _SHOW + "const draw = () => go.disabled = at >= LAST;"
+        "go.onclick = () => show(at + 1); show(1);",
     ),
     "numbers in the fragment": (
         '<div id="works"></div><p class="pagination" id="pager"></p>',
@@ -74,7 +79,8 @@ BODIES = {
     ),
     "real links": (
         '<div id="works"></div><p id="pager"></p>',
-        _SHOW + """const draw = () => pager.innerHTML = at < LAST ? `<a href="?page=${at + 1}">Next</a>` : '';
+        _SHOW + """const draw = () => pager.innerHTML =
+          at < LAST ? `<a href="?page=${at + 1}">Next</a>` : '';
         show(+new URLSearchParams(location.search).get('page') || 1);""",
     ),
 }  # fmt: skip
@@ -84,7 +90,8 @@ def serve_scripted(site, kind, pages=3, size=12):
     """Put the listing at /list, and return its URL."""
     body, script = BODIES[kind]
     html = page(
-        f"{body.replace('FIRST', cards(1, size))}<script>{script.replace('LAST', str(pages))}</script>"
+        f"{body.replace('FIRST', cards(1, size))}"
+        f"<script>{script.replace('LAST', str(pages))}</script>"
     )
     site.pages |= {
         f"/list{query}": html for query in ("", *(f"?page={n}" for n in range(pages + 1)))

@@ -15,8 +15,8 @@ from gleanery.cli.options import (
     OutputPath,
     file_or_stdout,
     open_workspace,
+    refuse_json_with_rows,
 )
-from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
 
 
@@ -31,10 +31,7 @@ def export(
 ) -> None:
     """Write a dataset to a file, or to standard output."""
     path = file_or_stdout(output)
-    if as_json and path is None:
-        raise UsageError(
-            "--json and the rows cannot both go to standard output. Name a file with -o."
-        )
+    refuse_json_with_rows(as_json, path is None)
     workspace = open_workspace(context, db)
     found = workspace.dataset(dataset)
     warnings = workspace.export(found["id"], path or sys.stdout, format=format, displayed=displayed)

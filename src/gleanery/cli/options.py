@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gleanery.core.errors import UsageError
+
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
@@ -35,6 +37,13 @@ def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
     from gleanery.workspace import Workspace
 
     return context.with_resource(Workspace.open(db or context.obj))
+
+
+def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
+    if as_json and rows_on_stdout:
+        raise UsageError(
+            "--json and the rows cannot both go to standard output. Name a file with -o."
+        )
 
 
 def file_or_stdout(output: Path | None) -> Path | None:

@@ -55,6 +55,6 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         screen.say(f"{found}; {run.stop_reason.replace('_', ' ')}.", "red", "Incomplete: ")
     reference = run.recipe_name if run.complete else run.dataset_id
     if run.output:
-        screen.say(f"Written to {run.output}, and kept as {reference}.")
+        screen.say(f"Written to {run.output}, and kept as {run.dataset_id} of {run.recipe_name}.")
     elif sys.stdout.isatty():
         screen.say(f"To write a file: gleanery export {shlex.quote(str(reference))} -o rows.csv")

@@ -15,6 +15,7 @@ from gleanery.cli.options import (
     OutputPath,
     file_or_stdout,
     open_workspace,
+    refuse_json_with_rows,
 )
 from gleanery.cli.report import report_run, run_json
 from gleanery.core.errors import UsageError
@@ -45,6 +46,9 @@ def scrape(
     since: Annotated[Text, _option(_LIMITS, "DATE", "Keep rows from this ISO date on.")] = None,
     until: Annotated[Text, _option(_LIMITS, "DATE", "Keep rows up to this ISO date.")] = None,
     date_field: Annotated[Text, _option(_LIMITS, "FIELD", "The field for those two.")] = None,
+    ignore_total: Annotated[
+        bool, _option(_LIMITS, None, "Disregard the page's own count.", "--ignore-total")
+    ] = False,
     fields: Annotated[Several, _option(_FIELDS, "A,B", "Keep these fields, in this order.")] = None,
     type: Annotated[Several, _option(_FIELDS, "FIELD=TYPE", "string, number or date.")] = None,
     require: Annotated[Several, _option(_FIELDS, "A,B", "Leave out rows that lack these.")] = None,
@@ -88,10 +92,7 @@ def scrape(
 
     path = file_or_stdout(output)
     wants_stdout = path is None and (output is not None or format is not None)
-    if wants_stdout and as_json:
-        raise UsageError(
-            "--json and the rows cannot both go to standard output. Name a file with -o."
-        )
+    refuse_json_with_rows(as_json, wants_stdout)
     to_stdout = wants_stdout or (path is None and not as_json and not sys.stdout.isatty())
     checked_format(path, format)
     workspace = open_workspace(context, db)
@@ -116,6 +117,7 @@ def scrape(
                 date_order=date_order,
                 key=key,
                 keep_duplicates=keep_duplicates,
+                ignore_total=ignore_total,
                 raw=raw,
                 item_selector=item_selector,
                 next_selector=next_selector,

@@ -66,7 +66,7 @@ class BrowserProxy:
 
     async def _connect(self, target: Origin, is_tunnel: bool) -> Streams:
         if self._upstream:
-            await self._check(target, is_tunnel)
+            await self._policy.check_before_proxy(self._as_granted(target, is_tunnel))
             via = origin(self._upstream)
             secure = via.scheme == "https" or None
             return await asyncio.open_connection(
@@ -77,9 +77,6 @@ class BrowserProxy:
             with suppress(OSError):  # the last address's failure is the one reported
                 return await asyncio.open_connection(address, target.port, limit=_MAX_HEAD_BYTES)
         return await asyncio.open_connection(last, target.port, limit=_MAX_HEAD_BYTES)
-
-    async def _check(self, target: Origin, is_tunnel: bool) -> None:
-        await self._policy.check_before_proxy(self._as_granted(target, is_tunnel))
 
     def _as_granted(self, target: Origin, is_tunnel: bool) -> Origin:
         """A tunnel names no scheme, and a WebSocket to an http origin is one."""

@@ -122,8 +122,10 @@
     },
 
     html(maxLength) {
-      document.querySelectorAll("noscript").forEach((element) => element.remove());
-      const html = document.documentElement.outerHTML;
+      // What is inside <noscript> would parse as elements that the live page does not have.
+      const html = document.documentElement.outerHTML.replace(/<noscript[ >][^]*?<\/noscript>/g, (part) =>
+        part.includes("</script>") ? part : "",
+      );
       return html.length > maxLength ? null : "<!doctype html>" + html;
     },
   };

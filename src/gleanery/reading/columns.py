@@ -15,13 +15,14 @@ from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
 from gleanery.reading.regions import words_of
 from gleanery.reading.slots import Members, Slot, is_flowing
-from gleanery.reading.text import STRUCK_TAGS, is_inline
+from gleanery.reading.text import STRUCK_TAGS, is_hidden, is_inline
 from gleanery.reading.tree import HEADINGS, Element, display_length
 
 _CONTROLS = ("button", "input", "option")
 _PROSE = re.compile(r"desc|snippet|summary|excerpt|abstract|teaser", re.I)
 _RATING = re.compile(r"rating|stars?\b", re.I)
 _PREFIX = re.compile(r"[^\W\d][^:：\d]{0,28}(?::(?= )|：)|(?:\w+ )?(?:by|By|von|par|por|door)(?= )")
+_RANGE = re.compile(r"\d\W{0,3}[-–—]\W{0,3}\d")
 _SEPARATOR = re.compile(r" ([·•|—–/-]) ")
 _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-date", "data-datetime")
 
@@ -172,7 +173,7 @@ class ColumnFinder:
         worded = [
             child
             for child in slot.children
-            if child.tag not in STRUCK_TAGS and any(e.length for e in child.elements)
+            if child.tag not in STRUCK_TAGS and any(_is_shown(e) for e in child.elements)
         ]
         own = slot.share(lambda element: element.own_text)
         is_name = slot.tag == "a" or slot.tag in HEADINGS
@@ -181,7 +182,7 @@ class ColumnFinder:
         if breaks >= 0.7 * count and not is_name and not is_prose:
             if slot.share(lambda element: element.last_leaf - element.first_leaf > 1) >= 0.7:
                 return False
-        if not worded or _is_split_price(slot):
+        if not worded or _is_one_price(slot, len(worded)):
             return True
         if slot.share(lambda element: _pieces(element) <= 1) == 1:
             # One piece in each: take it here if it wears different markup from item to item.
@@ -206,12 +207,17 @@ class ColumnFinder:
         return not any(_stands_apart(child, count, is_name or is_prose) for child in worded)
 
 
+def _is_shown(element: Element) -> bool:
+    """Whether the element has text that shows wherever its parent does."""
+    return element.length > 0 and not is_hidden(element.attributes)
+
+
 def _has_tail(element: Element) -> bool:
     return element.tail
 
 
 def _pieces(element: Element) -> int:
-    shown = (c for c in element.children if c.length and c.tag not in STRUCK_TAGS)
+    shown = (c for c in element.children if _is_shown(c) and c.tag not in STRUCK_TAGS)
     return element.own_text + sum(1 + (child.last_leaf - child.first_leaf > 2) for child in shown)
 
 
@@ -221,18 +227,23 @@ def _are_distinct(slots: list[Slot]) -> bool:
     return len(slots) > 1 and all(slot.marks for slot in slots) and not prices
 
 
-def _is_split_price(slot: Slot) -> bool:
-    """A price whose sign, units and cents are separate elements."""
+def _is_one_price(slot: Slot, parts: int) -> bool:
+    """A price whose markup is in pieces, or differs between regular items and reduced ones."""
 
-    def is_price(text: str) -> bool:
-        number = scan_number(text)
+    def is_price(element: Element) -> bool:
+        number = scan_number(element.text) if element.length < 200 else None
         return bool(number and number.sign and not number.unit)
 
-    def is_split(element: Element) -> bool:
-        whole = element.length < 20 and is_price(element.text)
-        return whole and all(child.text != element.text for child in element.children)
+    def is_range(element: Element) -> bool:
+        return element.length < 40 and bool(_RANGE.search(element.text))
 
-    return slot.share(is_split) >= 0.6
+    def is_split(element: Element) -> bool:
+        return is_price(element) and all(child.text != element.text for child in element.children)
+
+    if slot.depth == 0 or slot.share(is_price) < 0.6:
+        return False
+    varies = parts > 1 and slot.share(lambda e: is_price(e) or is_range(e) or not e.length) == 1
+    return varies or slot.share(is_split) >= 0.6
 
 
 def _opens(child: Slot) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from gleanery.core.text import clean
 from gleanery.core.urls import without_fragment
 from gleanery.reading import pager_words as words
 from gleanery.reading.css import quote
@@ -41,7 +42,8 @@ class Control:
             return self.text.lower()
         inner = (e for child in self.element.children[:3] for e in (child, *child.children[:2]))
         hints = (e.get(a) for e in (self.element, *inner) for a in ("title", "aria-label", "alt"))
-        return " ".join(dict.fromkeys(filter(None, hints))).lower()
+        spoken = clean(self.element.node.text()) if self.element.length > len(self.text) else ""
+        return " ".join(dict.fromkeys(filter(None, (spoken, *hints)))).lower()
 
     @cached_property
     def names(self) -> set[str]:

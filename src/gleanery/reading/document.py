@@ -40,7 +40,8 @@ class Document:
         )
         fill_spanned_cells(self.parser)
         base = self.parser.css_first("base[href]")
-        self.base = (base and self._web_link(url, base.attributes["href"] or "")) or url
+        stated = resolve(url, base.attributes["href"] or "") if base else None
+        self.base = stated if stated and is_web(stated) else url
 
     def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
         return select(self.parser, selector, scope)
@@ -78,11 +79,6 @@ class Document:
     def has_scripts(self) -> bool:
         scripts = "script:is(:not([type]), [type=''], [type$=script i], [type$=module i])"
         return self.parser.css_first(f"{scripts}, [onclick], [onscroll], [onload]") is not None
-
-    @staticmethod
-    def _web_link(base: str, reference: str) -> str | None:
-        url = resolve(base, reference)
-        return url if url and is_web(url) else None
 
 
 def _xhtml_as_html(text: str) -> str:

@@ -13,6 +13,7 @@ from gleanery.reading.tree import HEADINGS, Element, Item, is_styling
 
 _TELLING_TAGS = (*HEADINGS, "time", "img", "address", "cite", "del", "dd", "dt", "blockquote")
 _MAX_TRIES = 60
+_MAX_FULL_TRIES = 24
 _MAX_WRONG = 0.25
 _AMBIGUOUS = 0.001
 
@@ -52,13 +53,15 @@ class FieldSelectors:
         probes = [min(slot.members), max(slot.members)]
         likely = (s for s in candidates if all(self._finds(s, column, slot, n) for n in probes))
         best, fewest = candidates[-1], float("inf")
-        for selector in islice(likely, 12):
+        for selector in islice(likely, _MAX_FULL_TRIES):
             errors = self._errors(selector, column, members, allowed)
             if errors < fewest:
                 best, fewest = selector, errors
             if errors == 0:
                 break
-        return best, min(fewest, self._errors(best, column, members, allowed)) if fewest else 0
+        if fewest == float("inf"):
+            fewest = self._errors(best, column, members, allowed)
+        return best, fewest
 
     def _finds(self, selector: str, column: Column, slot: Slot, item: int) -> bool:
         """A quick trial on one item, which most candidates fail."""
@@ -139,11 +142,11 @@ def _candidates(slot: Slot) -> Iterator[str]:
     steps = [_steps(holder) for holder in lineage]
     telling, plain, placed = steps[0]
     yield from telling
-    for level, (anchors, _, _) in enumerate(steps[1:5]):
-        for anchor in anchors[:2]:
-            yield from (f"{anchor} {step}" for step in (telling + plain)[:2])
-            if level == 0:
-                yield from (f"{anchor} > {step}" for step in telling[-2:] + plain[:2] + placed)
+    anchors = [own[0][:2] for own in steps[1:5]]
+    for anchor in (anchor for level in anchors for anchor in level):
+        yield from (f"{anchor} {step}" for step in (telling + plain)[:2])
+    for anchor in anchors[0] if anchors else ():
+        yield from (f"{anchor} > {step}" for step in telling[-2:] + plain[:2] + placed)
     yield from (step for step in plain if step not in ("span", "div", "*"))
     yield from placed
     # The whole path, with more and more of its steps by position.

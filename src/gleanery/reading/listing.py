@@ -1,6 +1,6 @@
 """Reads one listing page from end to end: learn its plan, run it, type the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import learn_list
@@ -43,8 +43,8 @@ def remaining_totals(document: Document, rows: list[Row]) -> Stated:
         page = None if max(named, default=0) > 1 else 1  # it may be an offset, and not a page
     pages = stated.pages - page + 1 if stated.pages and page else None
     if stated.items and stated.first:
-        return Stated(stated.items - stated.first + 1, pages)
-    return Stated(stated.items if page == 1 else None, pages)
+        return replace(stated, items=stated.items - stated.first + 1, pages=pages)
+    return replace(stated, items=stated.items if page == 1 else None, pages=pages)
 
 
 def _elements(document: Document, rows: list[Row]) -> list[Element]:

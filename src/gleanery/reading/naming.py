@@ -24,7 +24,9 @@ _VOCABULARY = {
     "availability": "availability stock",
     "tags": "tags tag",
     **{name: name for name in "artist venue brand address phone email salary sku year".split()},
-    **{name: name for name in "views votes points rank status time duration subtitle".split()},
+    **{
+        name: name for name in "badge views votes points rank status time duration subtitle".split()
+    },
 }
 _MEANINGS = {word: name for name, words in _VOCABULARY.items() for word in words.split()}
 _FORMER = frozenset(
@@ -103,9 +105,11 @@ def _guess(column: Column) -> list[str]:
         elif names[1] in ("at", "in", "on", "from"):
             names[1] = ""
         names.insert(0, _MEANINGS.get(names[1], ""))
+    if kind.type == "number" and not column.header and name_in_markup(column, 1) == "rating":
+        names.insert(0, "rating")
     if kind.money:
         names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
-    elif kind.unit and re.search("star|ster|étoi|estr|stel", kind.unit):
+    elif re.search("star|ster|étoi|estr|stel|rate", kind.unit or ""):
         names.append("rating")
     elif kind.type == "date":
         names.append("date")

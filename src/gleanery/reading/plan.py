@@ -1,6 +1,6 @@
 """What analysis yields: plain selectors that say where a listing's rows and fields are."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 
 from gleanery.core.values.columns import Format
 
@@ -31,9 +31,7 @@ class Field(Format):
 
     @property
     def format(self) -> Format:
-        return Format(
-            self.type, self.decimal, self.date_order, self.unit, self.money, self.relative
-        )
+        return Format(**{part.name: getattr(self, part.name) for part in fields(Format)})
 
     def with_format(self, format: Format) -> "Field":
         return replace(self, **asdict(format))

@@ -43,7 +43,9 @@ def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]
         least = 0.55 * sorted(weights)[len(weights) // 2]  # the same cards may also fill a sidebar
         group = describe(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])
         if len(group.items) > 1:
-            group.score = _score(tree, group) * place_weight([item[0] for item in group.items])
+            weight = place_weight([item[0] for item in group.items])
+            is_facet = weight < 0.9 and group.worth < 12  # a word and a count, in the margin
+            group.score = _score(tree, group) * weight * (0.15 if is_facet else 1)
             group.score *= 1.5 if regions.pager_follows(group.items[-1][-1]) else 1
             if known_texts:
                 sample = spread(group.items, SAMPLE)
@@ -135,7 +137,7 @@ def _whole(tree: Tree, group: Group) -> Group:
     parents = dict.fromkeys(head.parent for head in heads if head.parent)
     if len(parents) == len(heads) and len({parent.path for parent in parents}) == 1:
         outer = profile(tree, [(parent,) for parent in parents])
-        if outer.worth > group.worth and outer.coherence > 0.8 * group.coherence:
+        if outer.worth >= group.worth and outer.coherence > 0.8 * group.coherence:
             return _whole(tree, outer)
     taken = set(heads)
     siblings = [

@@ -142,7 +142,9 @@ class _Splitter:
             families, lambda e: e.marks[:1] if _repeats(families) else 0
         ).values():
             if not _repeats(group):
-                slots.append(self._slot(group))
+                shared = _once_each(group, keys, len(group))
+                step = next((key[0] for key in shared if ":contains" in key[0]), None)
+                slots.append(self._slot(group, step))
             elif _are_values(group):
                 slots.append(self._slot(group, multiple=True))
             else:

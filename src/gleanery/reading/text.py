@@ -24,11 +24,16 @@ _MEANINGFUL_TAGS = frozenset(
 STRUCK_TAGS = frozenset(("s", "del", "strike"))
 _HIGHLIGHT = re.compile(r"hi(?:gh)?li|match|keyword|query|term|\bhl\b|\bhit\b|bold", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_WHOLE_PRICE = re.compile(r"[$€£]\s?\d+(?:,\d{3})*$")
+_SPOKEN_ONLY = re.compile(r"\b(?:sr-only|screen-reader-text|visually-?hidden)\b")
+_CURRENCY = re.compile(r"[$€£]|zł|Kč|\bkr\b|\blei\b")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
 def is_hidden(attributes: Attributes) -> bool:
-    return "hidden" in attributes or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+    """Whether the element is out of sight, as far as the markup tells."""
+    if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
+        return True
+    return bool(_SPOKEN_ONLY.search(attributes.get("class") or ""))
 
 
 def is_inline(tag: str) -> bool:
@@ -83,9 +88,11 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
             attributes = node.attributes
             if not whole and not resume and not (is_emphasis(tag, attributes) and flows(node)):
                 break
-            if not is_hidden(attributes) and tag not in STRUCK_TAGS:
+            if tag == "sup" and (raised := _superscript(node, "".join(pieces[-8:]))) is not None:
+                pieces.append(raised)
+            elif not is_hidden(attributes) and tag not in STRUCK_TAGS:
                 gap = "" if is_inline(tag) else " "
-                pieces.append("." if tag == "sup" and _is_cents(node, pieces) else gap)
+                pieces.append(gap)
                 resume.append((node.next, gap))
                 node = node.first_child
                 continue
@@ -93,6 +100,19 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
     return "".join(pieces)
 
 
-def _is_cents(node: LexborNode, before: list[str]) -> bool:
-    digits = node.text().strip()
-    return len(digits) == 2 and digits.isdigit() and bool(_WHOLE_PRICE.search("".join(before)))
+def _superscript(node: LexborNode, before: str) -> str | None:
+    """What stands for raised digits, which would otherwise run into the number before them."""
+    raised = node.text().strip()
+    if re.fullmatch(r"\[\w{1,3}\]", raised):
+        return ""
+    if not (before[-1:].isdigit() and re.fullmatch(r"[-−]?\d{1,3}|[a-z*†‡]", raised)):
+        return None
+    around = node.parent.text() if node.parent else ""
+    if (
+        len(raised) == 2
+        and _CURRENCY.search(before + around)
+        and not re.search(r"[.,]\d\d$", before)
+    ):
+        return ("," if re.search(r"\.\d{3}$", before) else ".") + raised  # cents
+    is_power = re.search(r"(?<![\d.,])10$", before) and not raised.isalpha()
+    return raised.translate(_RAISED) if is_power else ""  # else the mark of a footnote

@@ -129,7 +129,7 @@ def _earns_place(link: Column, columns: list[Column]) -> bool:
 def _repeats(column: Column, other: Column) -> bool:
     if column.header != other.header and not column.is_url:
         return False
-    if column.label != other.label and column.format.type == "number":
+    if column.label != other.label and column.format.type == "number" and not column.format.money:
         return False
     same = sum(_bare(other.values.get(item)) == _bare(held) for item, held in column.values.items())
     return same >= (1 if column.format.type == "number" else 0.9) * len(column.values)
@@ -185,10 +185,14 @@ def _headers(items: list[Item]) -> dict[int, str]:
     if row.tag != "tr" or table is None:
         return {}
     above = [r for section in table.children for r in section.children if r.index < row.index]
-    for candidate in reversed(above):
-        if len(candidate.children) == len(row.children) and _is_header(candidate):
-            return {cell.nth: _header_text(cell) for cell in candidate.children}
-    return {}
+    found = [r for r in above if len(r.children) == len(row.children) and _is_header(r)]
+    if not found:
+        return {}
+    headers = {cell.nth: _header_text(cell) for cell in found[-1].children}
+    if len(found) > 1 and len(set(headers.values())) < len(headers):  # headers in two tiers
+        upper = {cell.nth: _header_text(cell) for cell in found[-2].children}
+        return {n: " ".join(dict.fromkeys((upper.get(n, ""), text))) for n, text in headers.items()}
+    return headers
 
 
 def _is_header(row: Element) -> bool:

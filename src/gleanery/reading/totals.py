@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from gleanery.reading.pager_words import PAGER_NAME
@@ -25,6 +25,11 @@ _COUNT = re.compile(
     re.I,
 )
 _ANY_NOUN = re.compile(rf"{_N} ([^\W\d]{{3,}})(?: (?:found|in total|total))?\.?")
+_OPENING = re.compile(
+    r"(?:^|[^\w\s]|\b(?:all|alle|are|of|total|found|showing|displaying|returned|has|matched|wurden"
+    r"|insgesamt|hay|a|найдено|всего))\s*$",
+    re.IGNORECASE,
+)
 _COUNTER_NAME = re.compile(r"count|total|result|summary", re.I)
 _NOT_EXACT = re.compile(
     r"about|approx|around|over|more than|at least|up to|etwa|ungefähr|über|environ|plus de|más de"
@@ -42,29 +47,32 @@ class Stated:
     items: int | None = None
     pages: int | None = None
     first: int | None = None
+    wording: str = ""
 
 
 def stated_totals(tree: Tree, items: list[Element], shown: int, title: str) -> Stated:
     """The totals in the text around a list of `shown` items. Rounded ones are passed over."""
     if not items:
         return Stated()
-    exact: tuple[int, int] | None = None
-    counted = pages = None
+    exact = counted = Stated()
+    pages = None
     for element, text in _captions(tree, items):
         if found := _PAGES.search(text):
             pages = pages or _number(found[2] or found[3])
-            text = text.replace(found[0], " ")
+            text = text.replace(found[0], " ").strip()
+        total = 0
         if found := _RANGE.search(text):
-            first, last, total = map(_number, found.groups())
-            if abs(last - first + 1 - shown) <= max(1, shown // 5) or last == shown:
-                exact = exact or (total, first)
-        elif _NOT_EXACT.search(text):
-            continue
-        elif (found := _SHOWN.search(text)) and _number(found[1]) == shown:
-            counted = counted or _number(found[2])
-        elif (total := _count(element, text, title.lower())) >= shown:
-            counted = counted or total
-    return Stated(exact[0], pages, exact[1]) if exact else Stated(counted, pages)
+            first, last, of = map(_number, found.groups())
+            fits = abs(last - first + 1 - shown) <= max(1, shown // 5) or last == shown
+            if fits and not exact.items:
+                exact = Stated(of, first=first, wording=text)
+        elif not _NOT_EXACT.search(text):
+            found = _SHOWN.search(text)
+            is_ours = found and _number(found[1]) == shown
+            total = _number(found[2]) if found and is_ours else _count(element, text, title.lower())
+        if total >= shown and not counted.items:
+            counted = Stated(total, wording=text)
+    return replace(exact if exact.items else counted, pages=pages)
 
 
 def _number(digits: str) -> int:
@@ -74,6 +82,8 @@ def _number(digits: str) -> int:
 def _count(element: Element, text: str, subject: str) -> int:
     """The number of a line like "163 results". Any noun will do if it is the page's subject."""
     found = _COUNT.search(text)
+    if found and found[1] and not _OPENING.search(text[: found.start()]):
+        return 0  # "Election 2024 results", "Buy 20 items"
     if found is None and (counted := _ANY_NOUN.fullmatch(text)):
         names = " ".join(holder.names for holder in (element, *islice(element.ancestors(), 1)))
         is_year = 1900 < _number(counted[1]) < 2100

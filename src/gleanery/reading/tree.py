@@ -132,9 +132,6 @@ class Tree:
         self.root = self._build(root)
         self._by_node = {element.node.mem_id: element for element in self.elements}
 
-    def element_of(self, node: LexborNode) -> Element | None:
-        return self._by_node.get(node.mem_id)
-
     def elements_of(self, nodes: list[LexborNode]) -> list[Element]:
         return [element for node in nodes if (element := self._by_node.get(node.mem_id))]
 

@@ -29,7 +29,7 @@ class Tally(Model):
     pages: int = 0
     items: int = 0
     left_out: dict[str, int] = {}
-    """Rows by why they are not items: `duplicate`, `date`, `undated` or `required:NAME`."""
+    """Rows that are not items: `duplicate`, `same key`, `date`, `undated`, `required:NAME`."""
     unread: dict[str, tuple[int, str]] = {}
     """By field, how many values with digits did not fit its type, and one of them."""
     filled: dict[str, int] = {}
@@ -87,7 +87,9 @@ class Gatherer:
         state = self._state
         was_replaying = self._to_replay.total() > 0
         keyed = self._new_rows(rows)
-        self.page_was_all_known = not keyed and not was_replaying
+        # Rows that share the user's key are still other rows, and so no sign of a loop.
+        by_key = self._extraction.deduplicate_field is not None
+        self.page_was_all_known = not (keyed or was_replaying or by_key)
         context = self._context(now)
         tally(self._evidence, state.fields, (row.cells for row, _ in keyed), context)
         declared = [name for name, rule in self._rules.items() if rule.type]
@@ -100,7 +102,7 @@ class Gatherer:
             if self.is_full:
                 break
             if why := self._why_left_out(values):
-                state.left_out[why] = state.left_out.get(why, 0) + 1
+                self._leave_out(why)
                 self._passed_over.add(key)
                 continue
             link = values.get("link")
@@ -130,6 +132,9 @@ class Gatherer:
     def _context(self, now: datetime) -> Context:
         return Context(self._state.culture, now, self._extraction.date_order)
 
+    def _leave_out(self, why: str) -> None:
+        self._state.left_out[why] = self._state.left_out.get(why, 0) + 1
+
     def _new_rows(self, rows: list[Row]) -> list[tuple[Row, str]]:
         """The rows that no earlier page had. Equal rows on one page are each kept."""
         new = []
@@ -139,7 +144,7 @@ class Gatherer:
             if self._to_replay[key] > 0:
                 self._to_replay[key] -= 1
             elif repeated and self._extraction.deduplicate:
-                self._state.left_out["duplicate"] = self._state.left_out.get("duplicate", 0) + 1
+                self._leave_out("same key" if self._extraction.deduplicate_field else "duplicate")
             else:
                 new.append((row, key))
                 if self._extraction.deduplicate_field:

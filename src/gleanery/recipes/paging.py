@@ -29,8 +29,8 @@ def visits(
         position.page = 1
         yield Visit(document, extract(document, structure.plan), is_last=True)
         return Ending("end_of_file")
-    # A page that scripts filled may have grown a pager of any kind since it was learned.
     strategy = structure.pagination.strategy
+    # A single page that scripts fill may have grown a pager of any kind since it was learned.
     if strategy in BY_ACTION or (strategy == "none" and structure.engine == "browser"):
         return (yield from _by_action(pages, request, structure, position, on_replay))
     return (yield from _by_link(pages, request, structure, position))

@@ -76,7 +76,7 @@ def fitted(extraction: Extraction, learned: list[Field]) -> tuple[Extraction, li
             choice = (
                 f"Name one with --date-field: {', '.join(dates)}."
                 if dates
-                else "This listing has none."
+                else "None reads as dates; --type FIELD=date reads the values that do."
             )
             raise UsageError(f"A date range needs one field of dates. {choice}")
         span = span.model_copy(update={"date_field": chosen})

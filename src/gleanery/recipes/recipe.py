@@ -31,6 +31,7 @@ class Extraction(Model):
     rules: list[FieldRule] = []
     date_order: DateOrder | None = None
     include_raw_content: bool = False
+    check_total: bool = True
     deduplicate: bool = True
     deduplicate_field: str | None = None
 

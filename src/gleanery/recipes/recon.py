@@ -146,8 +146,14 @@ class Recon:
         if plain is None:
             raise self._no_list()
         plain.reasoning = "A saved file is one page."
+        notes = []
         if first.pager.next_url or first.pager.scripted:
-            plain.note = "The file is one page of a longer listing. Scrape its URL to get the rest."
+            notes.append(
+                "The file is one page of a longer listing. Scrape its URL to get the rest."
+            )
+        if any(str(row.cells.get("link")).startswith("file:") for row in first.rows):
+            notes.append("The file does not say where it is from: pass --base-url for its links.")
+        plain.note = " ".join(notes) or None
         return plain
 
     def _without_browser(self, first: Reading, plain: Findings | None, why: str) -> Findings:

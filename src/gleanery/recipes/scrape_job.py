@@ -157,9 +157,8 @@ class ScrapeJob:
         state, document = self._state, visit.document
         if state.tally.pages == 0:
             state.tally.culture = document.culture
-            state.stated = (
-                Stated() if self._request.is_file else remaining_totals(document, visit.rows)
-            )
+            if state.extraction.check_total and not self._request.is_file:
+                state.stated = remaining_totals(document, visit.rows)
         by_action = state.structure.pagination.strategy in BY_ACTION
         page = (
             state.tally.pages + 1 if by_action else max(state.position.page, state.tally.pages + 1)

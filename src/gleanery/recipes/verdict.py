@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gleanery.core.text import counted
+from gleanery.core.values.columns import Evidence
 from gleanery.reading.plan import Field
 from gleanery.reading.totals import Stated
 from gleanery.recipes.gathering import Tally
 from gleanery.recipes.recipe import Extraction
 from gleanery.recipes.walk import Ending
 
+_OVERRULE = "If that is no count of this list, pass --ignore-total."
 USER_LIMITS = ("page_limit", "item_limit", "date_range")
 
 
@@ -49,6 +51,12 @@ def doubts_about(tally: Tally, extraction: Extraction, columns: Sequence[Field])
                 f"In {name}, day and month cannot be told apart: the dates were read {first} "
                 f"first. If that is wrong, pass --date-order {other}."
             )
+        periods = Evidence(tally.evidence.get(name, {})).periods
+        if field.money and len(periods) > 1:
+            yield (
+                f"In {name}, the amounts are for different periods ({', '.join(sorted(periods))}). "
+                "--displayed keeps the page's wording."
+            )
         if name in tally.unread:
             count, example = tally.unread[name]
             yield (
@@ -73,12 +81,13 @@ def _shortfall(stated: Stated, tally: Tally) -> str | None:
     if stated.items:
         if tally.distinct_rows >= stated.items:
             return None
-        text = f"The page states {stated.items:,} items, but {tally.distinct_rows:,} were found."
+        text = f"The page says {stated.wording!r}, but {tally.distinct_rows:,} items were found."
         if repeats := tally.left_out.get("duplicate"):
             text += (
                 f" {counted(repeats, 'repeated row')} went uncounted; --keep-duplicates keeps them."
             )
-        return text
+        return f"{text} {_OVERRULE}"
     if stated.pages and tally.pages < stated.pages:
-        return f"The page states {counted(stated.pages, 'page')}, but {tally.pages:,} were read."
+        said = f"The page states {counted(stated.pages, 'page')}"
+        return f"{said}, but {tally.pages:,} were read. {_OVERRULE}"
     return None

@@ -1,5 +1,6 @@
 """Brings a database to this release's schema, whole or not at all."""
 
+import threading
 from importlib.resources import files
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from alembic.config import Config
 from gleanery.core.errors import WorkspaceError
 
 _LOCK = 0x676C65616E  # any number that no other program on the server takes
+_one_at_a_time = threading.Lock()  # Alembic keeps its context in a global
 
 
 def upgrade(engine: sa.Engine) -> None:
@@ -16,7 +18,7 @@ def upgrade(engine: sa.Engine) -> None:
     folder = str(files("gleanery.store.migrations"))
     config.set_main_option("script_location", folder.replace("%", "%%"))
     is_sqlite = engine.dialect.name == "sqlite"
-    with engine.connect() as connection:
+    with _one_at_a_time, engine.connect() as connection:
         connection.detach()  # its settings must not return to the pool
         if is_sqlite:
             # With foreign keys on, rebuilding a table would delete its children.

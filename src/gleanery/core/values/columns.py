@@ -20,12 +20,18 @@ Value = str | Number | None
 
 _DIGIT = re.compile(r"\d")
 _FREE = re.compile(
-    r"free|gratis|grátis|gratuite?|gratuito|kostenlos|бесплатно|無料|免費|免费", re.I
+    r"free(?: entry| admission)?|eintritt frei|entrée libre|gratis|"
+    r"grátis|gratuite?|gratuito|kostenlos|бесплатно|無料|免費|免费",
+    re.I,
 )
+_PERIODS = {
+    "hour": "hour", "hr": "hour", "day": "day", "nigh": "night", "week": "week", "pw": "week",
+    "mont": "month", "mo": "month", "pcm": "month", "year": "year", "yr": "year", "annu": "year",
+}  # fmt: skip
 _MAX_TALLY_KEYS = 60
 _MAX_PLACEHOLDERS = 4
-# The share of cells with digits that must fit. Prices tolerate more: some are ranges.
-_FIT = {"money": 0.75, "number": 0.95, "date": 0.85}
+# The share of cells with digits that must fit. Prices and dates tolerate more: some are ranges.
+_FIT = {"money": 0.75, "number": 0.95, "date": 0.75}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,8 @@ class Format:
     """The words that accompany each number. None for prices, which may have any."""
     money: bool = False
     relative: bool = False
+    accounting: bool = False
+    """Whether brackets mean minus, as they do where only some numbers have them."""
 
     def convert(self, text: str, context: Context) -> Value:
         """The cell's value, or None if it does not hold one of this type."""
@@ -56,7 +64,8 @@ class Format:
             return 0 if self.money and _FREE.fullmatch(text) else None
         if self.type == "currency":
             return currency_code(number.sign, context.culture) if number.sign else None
-        return number.value(self.decimal or ".") if self.unit in (None, number.unit) else None
+        value = number.value(self.decimal or ".") if self.unit in (None, number.unit) else None
+        return -value if value and self.accounting and number.bracketed else value
 
 
 class Evidence(Counter[str]):
@@ -90,6 +99,7 @@ class Evidence(Counter[str]):
                 number.with_comma, int
             )
             self["number"] += 1
+            self["bracketed"] += number.bracketed
             self._tally(f"unit:{number.unit}")
         elif _DIGIT.search(text):
             self["code" if is_code(text) else "misfit"] += 1
@@ -121,7 +131,17 @@ class Evidence(Counter[str]):
             return Format(type)
         money = self["money"] * 2 > self["number"]
         unit = None if money else self._commonest("unit:")[0]
-        return Format("number", self._decimal(context, known, money), unit=unit, money=money)
+        decimal, accounting = (
+            self._decimal(context, known, money),
+            self["bracketed"] < self["number"],
+        )
+        return Format("number", decimal, unit=unit, money=money, accounting=accounting)
+
+    @property
+    def periods(self) -> set[str]:
+        """The stretches of time that the column's prices are for, such as `day` and `year`."""
+        words = {word for unit, _ in self._with_prefix("unit:") for word in unit.split()}
+        return {_PERIODS[word] for word in words if word in _PERIODS}
 
     def _tally(self, key: str) -> None:
         self[key if key in self or len(self) < _MAX_TALLY_KEYS else "overflow"] += 1

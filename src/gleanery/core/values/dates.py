@@ -43,7 +43,7 @@ _WORDED = [
 _ONE = re.compile(r"\b(?:an?|one|eine[mr]|une?|una|uma?|een)\b")
 _FILLERS = frozenset(
     """on at the am um uhr le à el a las il alle em às op om o r г года в den kl about
-    over almost tues thur thurs""".split()
+    over almost posted published updated added tues thur thurs""".split()
 )
 _MAX_LABEL_WORDS = 3
 _MAX_PHRASE_WORDS = 5
@@ -111,6 +111,7 @@ def scan_date(text: str, language: str) -> DateCell | None:
 
 
 def _take_clock(text: str) -> tuple[str, str]:
+    text = re.sub(r"(?<![\d.:])(\d\d?)(?:\.(\d\d))? uhr", lambda m: f"{m[1]}:{m[2] or '00'}", text)
     text = re.sub(r"\bmidnight\b", "0:00", re.sub(r"\bnoon\b", "12:00", text))
     found = _CLOCK.search(text)
     if found is None:
@@ -179,7 +180,7 @@ def _worded(text: str, language: str) -> tuple[DateCell, str] | None:
 
 
 def _relative(text: str, language: str) -> tuple[DateCell, str] | None:
-    words = text.replace("’", "'").replace(",", " ").strip("() ").split()
+    words = text.replace("’", "'").replace(",", " ").replace("+", "").strip("() ").split()
     if len(words) > _MAX_PHRASE_WORDS + _MAX_LABEL_WORDS:
         return None
     if words[-2:] == ["just", "now"]:

@@ -35,6 +35,7 @@ class NumberCell(NamedTuple):
     sign: str | None
     unit: str
     """The words around the number, stemmed: `1 point` and `90 points` have one unit."""
+    bracketed: bool = False
 
     def value(self, mark: DecimalMark) -> Number | None:
         first, second = (self.with_point, self.with_comma)[:: 1 if mark == "." else -1]
@@ -61,6 +62,8 @@ def scan_number(text: str) -> NumberCell | None:
         power, after = _SCALES[scale[1]], after[scale.end() :]
     before, negative = _strip_minus(before)
     sign = None
+    if before.endswith("(") and SIGN_BEFORE.search(before[:-1]):
+        before = "(" + before[:-1]  # `$(5)` is `($5)`
     if found := SIGN_BEFORE.search(before):
         sign, before = found[1], before[: found.start()]
         before, minus_first = _strip_minus(before)
@@ -73,7 +76,7 @@ def scan_number(text: str) -> NumberCell | None:
     if point is None and comma is None:
         return None
     unit = " ".join(w.lower().rstrip("s")[:4] or "s" for w in _WORDS.findall(f"{before} {after}"))
-    return NumberCell(point, comma, sign, unit)
+    return NumberCell(point, comma, sign, unit, "(" in before and ")" in after and not unit)
 
 
 def _strip_minus(before: str) -> tuple[str, bool]:
