@@ -20,6 +20,7 @@ from gleanery.jobs.records import create_job, get_job, unfinished_jobs
 from gleanery.jobs.runner import run_job
 from gleanery.recipes import recipe_book, scrape_job, sources
 from gleanery.recipes import request as checks
+from gleanery.recipes.checkpoint import run_of
 from gleanery.recipes.outcome import Interrupted, Progress, Run
 from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
 from gleanery.store.database import Database
@@ -160,7 +161,7 @@ class Workspace:
             except WorkspaceError:
                 raise
             except GleaneryError:  # the job has recorded its failure, and the others go on
-                runs.append(scrape_job.run_of(get_job(self._database, self._user, unfinished)))
+                runs.append(run_of(get_job(self._database, self._user, unfinished)))
         return runs
 
     def rows(self, dataset: str, *, displayed: bool = False) -> Iterator[Json]:
@@ -232,7 +233,7 @@ class Workspace:
         handler = partial(scrape_job.ScrapeJob, settings=self._settings, report=on_progress)
         ended = run_job(self._database, job_id, {scrape_job.KIND: handler})
         job = get_job(self._database, self._user, job_id)
-        run, output = scrape_job.run_of(job), ScrapeRequest(**job.arguments).output
+        run, output = run_of(job), ScrapeRequest(**job.arguments).output
         if output and run.dataset_id and (run.items or run.complete):
             cuts = self.export(
                 run.dataset_id, output.path, format=output.format, displayed=output.displayed

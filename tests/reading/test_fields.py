@@ -1,5 +1,7 @@
 """Finding, naming and reading the fields of items."""
 
+import re
+
 import pytest
 from support.catalogue import ARTISTS, page, titles, work
 
@@ -117,6 +119,27 @@ def test_a_title_cut_short_is_completed_from_its_attribute():
     assert [
         item["title"] for item in read_listing(page(f"<ul>{''.join(cards)}</ul>"), URL).items
     ] == titles(6)
+
+
+@pytest.mark.parametrize(
+    "holder", ["<a href='/w/{n}'>{}</a>", "<a href='/w/{n}'><span>{}</span></a>"]
+)
+def test_highlighted_words_do_not_split_a_text(holder):
+    texts = [
+        "Ink on paper",
+        "Dry ink",
+        "Ink and ink wash",
+        "Red ink, thinned",
+        "Ink",
+        "Old ink pot",
+    ]
+    marked = (re.sub("(?i)ink", r"<span class=q7>\g<0></span>", text) for text in texts)
+    results = "".join(
+        f"<li>{holder.format(t, n=n)}<p>Seen {t} in room {n}.</p>" for n, t in enumerate(marked)
+    )
+    items = read_listing(page(f"<ol>{results}</ol>"), URL).items
+    assert [item["title"] for item in items] == texts
+    assert "Seen Dry ink in room 1." in items[1].values()
 
 
 def test_a_title_is_whole_and_never_typed():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from gleanery.core.limits import MAX_FIELDS, MAX_TABLE_FIELDS
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
 from gleanery.reading.columns import Column, ColumnFinder
@@ -31,7 +32,7 @@ from gleanery.reading.tidying import (
 from gleanery.reading.tree import Element, Item
 from gleanery.reading.typed import cell_name, settle_fields, tally
 
-MAX_FIELDS = 100
+_MAX_CANDIDATES = 400
 _MAX_CONSTANTS = 6
 _SAMPLE_ITEMS = 120
 
@@ -108,12 +109,19 @@ def _by_name(columns: Iterable[Column]) -> dict[str, Column]:
     return {column.name: column for column in columns}
 
 
+def _fullest(columns: list[Column], limit: int) -> list[Column]:
+    """At most so many of the columns, in their order."""
+    kept = set(sorted(columns, key=lambda column: -len(column.values))[:limit])
+    return [column for column in columns if column in kept]
+
+
 def _columns(
     document: Document, finder: ColumnFinder, items: dict[int, Item]
 ) -> tuple[list[Column], list[Column]]:
     """The items' named columns, title and link first; and apart, those with one value."""
     count = len(items)
     found = finder.find(align(document.tree, items))
+    found = _fullest(found, _MAX_CANDIDATES)
     attach_labels(found, list(items.values()))
     found = with_fallback_price(merge_variants(found))
     title = choose_title(found, count)
@@ -121,7 +129,11 @@ def _columns(
     main = [column for column in (title, link) if column is not None]
     useful = [column for column in found if column not in main and not is_noise(column, count)]
     varied = [column for column in useful if not is_constant(column, count)]
-    columns = without_echoes(main + varied, main)[:MAX_FIELDS]
+    columns = without_echoes(main + varied, main)
+    is_table = any(column.header for column in columns)
+    columns = main + _fullest(
+        columns[len(main) :], (MAX_TABLE_FIELDS if is_table else MAX_FIELDS) - 2
+    )
     constants = [c for c in useful if c not in varied and c.slot.marks and c.attribute is None]
     constants = [c for c in constants if not c.within("a")][:_MAX_CONSTANTS]
     name_columns(columns + constants, title, link)

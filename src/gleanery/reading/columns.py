@@ -84,7 +84,7 @@ class Column:
         return [words_of(" ".join(marks)) for marks in names]
 
     def within(self, *tags: str) -> bool:
-        return any(slot.tag in tags for slot in self.slot.lineage())
+        return not self.slot.tags.isdisjoint(tags)
 
     def cut(self, pattern: str, label: str = "") -> "Column":
         """The column of one part of these values."""
@@ -158,7 +158,7 @@ class ColumnFinder:
     def _dated(self, slot: Slot) -> Column | None:
         """The exact date in an attribute, where the text is a looser form of it."""
         for attribute in _DATE_ATTRIBUTES:
-            if slot.share(lambda element, name=attribute: element.get(name)) == 1:  # type: ignore[misc]
+            if all(element.get(attribute) for element in slot.elements):
                 exact = self._read(slot, attribute)
                 if exact.format.type == "date" and not exact.format.relative:
                     shown = self._read(slot, None).format
@@ -189,6 +189,9 @@ class ColumnFinder:
             in_one_child = len(worded) == 1 and not own
             varied = slot.depth > 0 and max(len(c.elements) for c in worded) < count
             return not in_one_child and (own > 0 or varied) and not _are_distinct(worded)
+        in_link = is_inline(slot.tag) and slot.elements[0].link is not None
+        if in_link and all(is_inline(child.tag) and _is_stress(child) for child in worded):
+            return True
         if any(child.multiple for child in worded) and not own:
             return all(child.tag == "p" for child in worded)
         if all(child.tag == "p" and not child.marks and not child.label for child in worded):
@@ -246,6 +249,12 @@ def _is_one_price(slot: Slot, parts: int) -> bool:
     return varies or slot.share(is_split) >= 0.6
 
 
+def _is_stress(child: Slot) -> bool:
+    """Whether an element within a link comes and goes or repeats, as highlighted words do."""
+    holders = len(child.parent.elements) if child.parent else 0
+    return child.multiple or len(child.members) < 0.8 * holders or child.share(is_flowing) > 0.5
+
+
 def _opens(child: Slot) -> bool:
     """Whether emphasis regularly opens its line, as a name or a label does."""
     holder = child.parent
@@ -255,10 +264,22 @@ def _opens(child: Slot) -> bool:
     return first * len(child.elements) >= 0.9 * len(holder.elements)
 
 
+def _is_highlight(child: Slot) -> bool:
+    """Whether an element marks the same few words wherever they fall, as search results do."""
+    texts = {element.text.lower() for element in child.elements}
+    holders = child.parent.elements if child.parent else []
+    varied = len({holder.text for holder in holders}) > 0.7 * len(holders)
+    places = {(e.first_leaf == e.parent.first_leaf, e.tail) for e in child.elements if e.parent}
+    amid_words = len(places) > 1 or (child.multiple and child.share(_has_tail) > 0.7)
+    return varied and amid_words and len(texts) <= max(2, len(child.elements) / 3)
+
+
 def _stands_apart(child: Slot, holders: int, in_prose: bool) -> bool:
     """Whether an inline element amid text is a field, and not a link or a stress in a sentence."""
     if child.share(is_flowing) > 0.5:
         return _opens(child)
+    if child.tag != "a" and _is_highlight(child):
+        return False
     regular = len(child.members) >= 0.6 * holders
     if in_prose:
         return regular and (child.tag == "a" or bool(child.marks)) and not child.multiple

@@ -101,7 +101,7 @@ class Pager:
             if control.disabled or self._in_item(element):
                 return -10
             score += 1.5 * (in_pager(element) or self._beside_numbers(element))
-            score -= 3 * in_slider(element)
+            score -= 3 * (in_slider(element) and not (control.url and in_pager(element)))
         follows_list = control.number is None and self._follows_list(element)
         if control.url is not None:
             return score + 0.5 * follows_list + self._judge_address(control.url)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from gleanery.reading.css import quote
 from gleanery.reading.text import flows
@@ -52,6 +52,11 @@ class Slot:
     def marks(self) -> list[str]:
         """The marks that all its elements bear."""
         return [m for m in self.elements[0].marks if all(m in e.marks for e in self.elements)]
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        """Its own tag, and those of the slots that hold it."""
+        return frozenset((self.tag, *(self.parent.tags if self.parent else ())))
 
     def share(self, test: Callable[[Element], object]) -> float:
         return sum(bool(test(element)) for element in self.elements) / len(self.elements)
@@ -135,7 +140,7 @@ class _Splitter:
             if not usable or (not labelled and _are_values(families)):
                 break
             best = max(usable, key=lambda key: usable[key] * _trust(key))
-            parts = _grouped(families, lambda e, best=best: best in keys[e.index])  # type: ignore[misc]
+            parts = _grouped(families, partial(_bears, best, keys))
             slots.append(self._slot(parts[True], None if _is_mark(best) else best[0], best[1]))
             families = parts.get(False, [])
         for group in _grouped(
@@ -190,6 +195,10 @@ class _Splitter:
 
 def is_flowing(element: Element) -> bool:
     return element.emphasis and flows(element.node)
+
+
+def _bears(key: Key, keys: dict[int, list[Key]], element: Element) -> bool:
+    return key in keys[element.index]
 
 
 def _is_mark(key: Key) -> bool:

@@ -186,8 +186,12 @@ class Recon:
             plain.screenshot = found.screenshot
             plain.reasoning = "The HTML holds every item, and a script only shows them in parts."
             return plain
-        if self._follow_link(found) or self._act(found):
+        if self._follow_link(found):
             return found
+        if by_action := self._act(found):
+            return by_action
+        if found.strategy == "none":
+            found.reasoning = "In a browser, neither clicking nor scrolling brought more items."
         if plain and _says_as_much(plain, found):
             plain.screenshot = found.screenshot
             plain.reasoning = found.reasoning
@@ -252,8 +256,8 @@ class Recon:
         known = set(identity.keys(extract(found.first.document, found.plan)))
         return not known.issuperset(identity.keys(extract(second, found.plan)))
 
-    def _act(self, found: Findings) -> bool:
-        """Try a click, then scrolling. True if either brings items, or fails in trying."""
+    def _act(self, found: Findings) -> Findings | None:
+        """Try a click, then scrolling. None unless either brings items, or fails in trying."""
         pager, chosen = found.first.pager, self._overrides.next_selector
         control = pager.scripted or pager.next_link
         selector = chosen or (selector_of(found.first.document, control) if control else None)
@@ -272,8 +276,7 @@ class Recon:
                 )
                 after = tab.scroll_on()
             if after is None:
-                found.reasoning = "In a browser, neither clicking nor scrolling brought more items."
-                return False
+                return None
             attempt.reasoning = (
                 f"In a browser, that brought {counted(len(after.fresh), 'new item')}."
             )
@@ -284,8 +287,7 @@ class Recon:
                 f"Page two could not confirm it: {error}.",
             )
         attempt.navigation["end_condition"] = "duplicate_items"
-        vars(found).update(vars(attempt))
-        return True
+        return attempt
 
 
 def _adds_to(before: View, after: View) -> bool:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal
 
 import sqlalchemy as sa
@@ -16,18 +15,17 @@ from gleanery.datasets.items import Item, retype_items, store_items, stored_keys
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.records import Job
 from gleanery.reading.listing import remaining_totals
-from gleanery.reading.totals import Stated
 from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.gathering import Gatherer, Tally
-from gleanery.recipes.outcome import Progress, Run
+from gleanery.recipes.outcome import Progress
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import visits
 from gleanery.recipes.preparation import find_source, fitted
-from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.sources import SourceVersion
-from gleanery.recipes.structure import BY_ACTION, Model, Structure
+from gleanery.recipes.structure import BY_ACTION
 from gleanery.recipes.verdict import doubts_about, judge
 from gleanery.recipes.walk import Ending, Position, Visit
 from gleanery.store.pacing import SharedPacer
@@ -36,22 +34,6 @@ KIND = "scrape"
 COMMIT_SECONDS = 2.0
 COMMIT_PAGES = 100
 _MAX_PAGES_OF_REPEATS = 3
-
-
-class Checkpoint(Model):
-    source_id: str
-    source_version: int
-    structure: Structure
-    recipe_id: str
-    recipe_name: str
-    dataset_id: str
-    extraction: Extraction
-    position: Position
-    tally: Tally
-    stated: Stated = Stated()
-    needs_browser: bool = False
-    warnings: list[str] = []
-    seconds: float = 0
 
 
 class ScrapeJob:
@@ -253,44 +235,6 @@ class ScrapeJob:
             stop_reason=verdict.stop_reason,
             warnings=warnings,
         )
-
-
-def run_of(job: Job) -> Run:
-    """The outcome of a scrape job, so far."""
-    statuses = {
-        "completed": "complete" if job.complete else "failed",
-        "queued": "in_progress",
-        "running": "in_progress",
-    }
-    run = Run(
-        job_id=job.id,
-        source_id=None,
-        recipe_id=None,
-        recipe_name=None,
-        dataset_id=None,
-        status=statuses.get(job.status, job.status),
-        strategy=None,
-        pages=0,
-        items=0,
-        stop_reason=job.stop_reason or "interrupted",
-        warnings=job.warnings
-        if job.stop_reason
-        else ["Interrupted. `gleanery resume` goes on from here."],
-        output=None,
-    )
-    if job.checkpoint is None:
-        return run
-    state = Checkpoint(**job.checkpoint)
-    return replace(
-        run,
-        source_id=state.source_id,
-        recipe_id=state.recipe_id,
-        recipe_name=state.recipe_name,
-        dataset_id=state.dataset_id,
-        strategy=state.structure.pagination.strategy,
-        pages=state.tally.pages,
-        items=state.tally.items,
-    )
 
 
 def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:

@@ -1,0 +1,65 @@
+"""What a scrape job stores about itself, and the outcome that this tells."""
+
+from dataclasses import replace
+
+from gleanery.jobs.records import Job
+from gleanery.reading.totals import Stated
+from gleanery.recipes.gathering import Tally
+from gleanery.recipes.outcome import Run
+from gleanery.recipes.recipe import Extraction
+from gleanery.recipes.structure import Model, Structure
+from gleanery.recipes.walk import Position
+
+
+class Checkpoint(Model):
+    source_id: str
+    source_version: int
+    structure: Structure
+    recipe_id: str
+    recipe_name: str
+    dataset_id: str
+    extraction: Extraction
+    position: Position
+    tally: Tally
+    stated: Stated = Stated()
+    needs_browser: bool = False
+    warnings: list[str] = []
+    seconds: float = 0
+
+
+def run_of(job: Job) -> Run:
+    """The outcome of a scrape job, so far."""
+    statuses = {
+        "completed": "complete" if job.complete else "failed",
+        "queued": "in_progress",
+        "running": "in_progress",
+    }
+    run = Run(
+        job_id=job.id,
+        source_id=None,
+        recipe_id=None,
+        recipe_name=None,
+        dataset_id=None,
+        status=statuses.get(job.status, job.status),
+        strategy=None,
+        pages=0,
+        items=0,
+        stop_reason=job.stop_reason or "interrupted",
+        warnings=job.warnings
+        if job.stop_reason
+        else ["Interrupted. `gleanery resume` goes on from here."],
+        output=None,
+    )
+    if job.checkpoint is None:
+        return run
+    state = Checkpoint(**job.checkpoint)
+    return replace(
+        run,
+        source_id=state.source_id,
+        recipe_id=state.recipe_id,
+        recipe_name=state.recipe_name,
+        dataset_id=state.dataset_id,
+        strategy=state.structure.pagination.strategy,
+        pages=state.tally.pages,
+        items=state.tally.items,
+    )
