@@ -100,6 +100,16 @@ def test_every_item_is_found_with_its_values(shape):
     assert all(work(n)["artist"] in item.values() for n, item in enumerate(items, 1))
 
 
+def test_a_featured_item_has_its_byline_too():
+    byline = (
+        '<p class="author">By <a class="url" href="/by/{n}">{artist}</a></p><time>{date}</time>'
+    )
+    featured = each(f"<aside><article><h2>{LINK}</h2>{byline}</article></aside>", 1)
+    rest = each(f'<li><h2>{LINK}</h2><div class="body">{byline}</div></li>', 9, 2)
+    authors = [item["author"] for item in items_of(f"{featured}<ol>{rest}</ol>")]
+    assert authors == [work(n)["artist"] for n in range(1, 11)]
+
+
 @pytest.mark.parametrize("count", [2, 3, 700])
 def test_lists_of_any_length_are_found(count):
     assert [item["title"] for item in items_of(cards(1, count))] == titles(count)

@@ -29,7 +29,7 @@ from gleanery.reading.tidying import (
     with_fallback_price,
     without_echoes,
 )
-from gleanery.reading.tree import Element, Item
+from gleanery.reading.tree import Element, Item, is_styling
 from gleanery.reading.typed import cell_name, settle_fields, tally
 
 _MAX_CANDIDATES = 400
@@ -146,11 +146,17 @@ def _with_featured(columns: list[Column], own: dict[str, Column], number: int) -
         slot.members = {number: slot.members[-1]}
     merged = []
     for column in columns:
-        other = own.get(column.name)
+        alike = (c for c in own.values() if _same_markup(c, column))
+        other = next(alike, None) or own.get(column.name)
         if other is not None and other.attribute == column.attribute:
             column = joined(column, replace(other, values={number: other.texts}))
         merged.append(column)
     return merged
+
+
+def _same_markup(a: Column, b: Column) -> bool:
+    looks = [(c.slot.tag, c.slot.marks, c.attribute, c.pattern) for c in (a, b)]
+    return looks[0] == looks[1] and not all(map(is_styling, a.slot.marks))
 
 
 def _fields(columns: list[Column], writer: FieldSelectors) -> tuple[Field, ...]:

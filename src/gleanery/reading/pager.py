@@ -95,11 +95,11 @@ class Pager:
         """The evidence of the control's words, its surroundings and its address."""
         element, score = control.element, 0.0
         if control.number is None:
-            score = 0 if PAGE_NUMBER.fullmatch(control.text) else control.wording
-            if score <= 0:
-                return score
-            if control.disabled or self._in_item(element):
-                return -10
+            if PAGE_NUMBER.fullmatch(control.text) or self._in_item(element):
+                return 0
+            score = control.wording
+            if score <= 0 or control.disabled:
+                return 0
             score += 1.5 * (in_pager(element) or self._beside_numbers(element))
             score -= 3 * (in_slider(element) and not (control.url and in_pager(element)))
         follows_list = control.number is None and self._follows_list(element)

@@ -89,6 +89,8 @@ def is_noise(column: Column, item_count: int) -> bool:
     """Whether the column is a control, a decoration or too rare to be a field."""
     if not any(map(str.isalnum, "".join(column.texts))):
         return True
+    if not column.header and all(_is_introduction(text) for text in column.texts):
+        return True
     if len(column.values) < min(item_count, max(2, 0.15 * item_count)):
         if not (column.header or column.label or column.format.money or name_in_markup(column, 1)):
             return True
@@ -137,6 +139,15 @@ def _repeats(column: Column, other: Column) -> bool:
 
 def _bare(values: list[str] | None) -> list[str]:
     return [value.partition("#")[0] if "://" in value else value for value in values or ()]
+
+
+def _is_introduction(text: str) -> bool:
+    """Whether the text only announces a value, as `By` and `Price:` do."""
+    return (
+        len(text.split()) <= 3
+        and _INTRODUCTION.search(text) is not None
+        and not re.search(r"\d", text)
+    )
 
 
 def _is_hidden(column: Column) -> bool:
