@@ -191,6 +191,18 @@ def test_a_badge_on_one_item_is_kept():
     ]
 
 
+@pytest.mark.parametrize("price", ["CHF {}<sup>50</sup>", "₹{}<sup>50</sup>", "{}<sup>50</sup> zł"])
+def test_raised_cents_are_read_in_any_currency(price):
+    assert column("price", lambda n: f"<p>{price.format(n)}</p>")[:2] == [1.5, 2.5]
+
+
+def test_values_that_end_like_a_label_are_kept():
+    states = column(
+        "status", lambda n: f"<p class=status>{'Checked in' if n % 2 else 'Moved on'}</p>"
+    )
+    assert states[:2] == ["Checked in", "Moved on"]
+
+
 def test_a_footnote_mark_is_no_digit():
     values = column("visitors", lambda n: f"<p>Visitors: {n}2,345{'<sup>1</sup>' * (n == 2)}</p>")
     assert values[:2] == [12345, 22345]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
+from gleanery.core.values.currencies import ANY_SIGN
 
 Attributes = Mapping[str, str | None]
 
@@ -25,7 +26,6 @@ STRUCK_TAGS = frozenset(("s", "del", "strike"))
 _HIGHLIGHT = re.compile(r"hi(?:gh)?li|match|keyword|query|term|\bhl\b|\bhit\b|bold", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"\b(?:sr-only|screen-reader-text|visually-?hidden)\b")
-_CURRENCY = re.compile(r"[$€£]|zł|Kč|\bkr\b|\blei\b")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
@@ -110,7 +110,7 @@ def _superscript(node: LexborNode, before: str) -> str | None:
     around = node.parent.text() if node.parent else ""
     if (
         len(raised) == 2
-        and _CURRENCY.search(before + around)
+        and ANY_SIGN.search(before + around)
         and not re.search(r"[.,]\d\d$", before)
     ):
         return ("," if re.search(r"\.\d{3}$", before) else ".") + raised  # cents

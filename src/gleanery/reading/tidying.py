@@ -89,7 +89,7 @@ def is_noise(column: Column, item_count: int) -> bool:
     """Whether the column is a control, a decoration or too rare to be a field."""
     if not any(map(str.isalnum, "".join(column.texts))):
         return True
-    if not column.header and all(_is_introduction(text) for text in column.texts):
+    if not column.header and _is_label(column) and _is_introduction(column.texts[0]):
         return True
     if len(column.values) < min(item_count, max(2, 0.15 * item_count)):
         if not (column.header or column.label or column.format.money or name_in_markup(column, 1)):

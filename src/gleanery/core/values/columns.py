@@ -131,10 +131,8 @@ class Evidence(Counter[str]):
             return Format(type)
         money = self["money"] * 2 > self["number"]
         unit = None if money else self._commonest("unit:")[0]
-        decimal, accounting = (
-            self._decimal(context, known, money),
-            self["bracketed"] < self["number"],
-        )
+        decimal = self._decimal(context, known, money)
+        accounting = 0 < self["bracketed"] < self["number"]
         return Format("number", decimal, unit=unit, money=money, accounting=accounting)
 
     @property

@@ -34,7 +34,9 @@ _SHARED: dict[str, dict[str | None, str]] = {
     "Rs": {"IN": "INR", "PK": "PKR", "LK": "LKR", "NP": "NPR", None: "Rs"},
 }  # fmt: skip
 _ANY = "|".join(map(re.escape, sorted([*_SIGNS, *_SHARED], key=len, reverse=True)))
-SIGN_BEFORE = re.compile(rf"(?:(?<![A-Za-zА-я])|(?=[$€£¥]))({_ANY})\.?\s?$")
+_SIGN = rf"(?:(?<![A-Za-zА-я])|(?=[$€£¥]))({_ANY})"
+ANY_SIGN = re.compile(rf"{_SIGN}(?![A-Za-zА-я])")
+SIGN_BEFORE = re.compile(rf"{_SIGN}\.?\s?$")
 SIGN_AFTER = re.compile(rf"(?:[,.]?[-–]+)?\s?({_ANY})(?![A-Za-zА-я])\.?")
 
 
