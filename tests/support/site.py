@@ -19,6 +19,7 @@ class Request:
     path: str
     headers: dict
     at: float
+    body: bytes = b""
 
 
 def redirect(to, status=302):
@@ -46,9 +47,9 @@ class Site:
             disable_nagle_algorithm = True
 
             def do_GET(self):
-                self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 headers = {name.title(): value for name, value in self.headers.items()}
-                reply = site._answer(Request(self.path, headers, time.time()))
+                reply = site._answer(Request(self.path, headers, time.time(), sent))
                 body = reply.body.encode() if isinstance(reply.body, str) else reply.body
                 usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body)}
                 with suppress(OSError):

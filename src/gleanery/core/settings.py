@@ -1,9 +1,7 @@
 """Settings: from arguments, then GLEANERY_* variables, then a TOML file."""
 
-import codecs
 import difflib
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +9,7 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gleanery.core.errors import UsageError
+from gleanery.core.toml_files import read_toml
 
 
 def _listed(value: object) -> object:
@@ -36,6 +35,8 @@ class Settings(BaseModel):
     allow_hosts: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     browser: str | None = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lowered)] = None
+    firecrawl_key: str | None = Field(None, repr=False)
+    firecrawl_url: str | None = None
 
     def overridden(self, **given: object) -> "Settings":
         """These settings with those arguments that are not None."""
@@ -44,7 +45,8 @@ class Settings(BaseModel):
 
 def load_settings() -> Settings:
     path = _settings_file()
-    chosen = {name: (value, f"{name} in {path}") for name, value in _read(path).items()}
+    written = read_toml(path, "settings file") if path else {}
+    chosen = {name: (value, f"{name} in {path}") for name, value in written.items()}
     for name in Settings.model_fields:
         variable = f"GLEANERY_{name.upper()}"
         if value := os.environ.get(variable, "").strip():
@@ -61,23 +63,6 @@ def _settings_file() -> Path | None:
         return Path(named).expanduser()
     usual = platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
     return usual if usual.exists() else None
-
-
-def _read(path: Path | None) -> dict[str, Any]:
-    if path is None:
-        return {}
-    try:
-        raw = path.read_bytes()
-        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if is_wide else "utf-8-sig")
-        return tomllib.loads("\n".join(text.splitlines()))
-    except OSError as error:
-        raise UsageError(f"Cannot read the settings file {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"The settings file {path} must be saved as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        hint = " Put a Windows path in 'single quotes'." if "\\" in text else ""
-        raise UsageError(f"The settings file {path} is not valid TOML: {error}.{hint}") from error
 
 
 def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Settings:

@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack
 from importlib.resources import files
 from typing import Any, NamedTuple, TypeVar
 
+from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
-from gleanery.fetch import loop
 from gleanery.fetch.browser_proxy import BrowserProxy
 from gleanery.fetch.chromium import launch, start_playwright
 from gleanery.fetch.fetcher import Fetcher

@@ -8,11 +8,11 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
+from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
 from gleanery.core.protocols import Pacer
 from gleanery.core.urls import is_web, origin, resolve, split_login
-from gleanery.fetch import loop
 from gleanery.fetch.addresses import AddressPolicy
 from gleanery.fetch.http import HttpEngine, Response, TransientError
 from gleanery.fetch.options import FetchOptions

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from gleanery.core import loop
 from gleanery.core.errors import FetchError
-from gleanery.fetch import loop
 from gleanery.fetch.http import TransientError
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
@@ -34,6 +34,13 @@ def visits(
     if strategy in BY_ACTION or (strategy == "none" and structure.engine == "browser"):
         return (yield from _by_action(pages, request, structure, position, on_replay))
     return (yield from _by_link(pages, request, structure, position))
+
+
+def first_page(pages: Pages, url: str, structure: Structure) -> Document:
+    """Page one as the Source's engine gets it, whether or not the selectors still fit."""
+    if structure.engine == "http":
+        return pages.get(url, keep=True)
+    return Tab(pages, structure.plan).open(url).document
 
 
 def _by_link(

@@ -16,11 +16,11 @@ from gleanery.reading.typed import typed_row
 from gleanery.recipes import sources
 from gleanery.recipes.gathering import default_for
 from gleanery.recipes.pages import Pages
+from gleanery.recipes.paging import first_page
 from gleanery.recipes.recipe import Extraction, ScrapeRequest
 from gleanery.recipes.recon import Findings, Recon
 from gleanery.recipes.sources import EXCERPT_LENGTH, Sample, SourceVersion
 from gleanery.recipes.structure import Structure
-from gleanery.recipes.tab import Tab
 
 _SAMPLE_ITEMS = 5
 
@@ -87,7 +87,7 @@ def _what_changed(pages: Pages, url: str, structure: Structure) -> str | None:
     """How page one no longer fits the stored structure, if it does not."""
     plan = structure.plan
     by_http = structure.engine == "http"
-    document = pages.get(url, keep=True) if by_http else Tab(pages, plan).open(url).document
+    document = first_page(pages, url, structure)
     rows = extract(document, plan)
     found = {name for row in rows for name in row.cells}
     lost = [f.name for f in plan.fields if f.usual and f.type != "currency" and f.name not in found]

@@ -25,6 +25,8 @@ class Overrides(Model):
     item_selector: str | None = None
     next_selector: str | None = None
     engine: Engine | None = None
+    model: str | None = None
+    prompt: str | None = None
 
 
 class Navigation(Model):

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = sa.MetaData(
     naming_convention={
@@ -94,6 +94,10 @@ recipes = sa.Table(
     _needed("extraction", Json),
     _needed("execution", Json),
     sa.Column("access", Json),
+    sa.Column("saved_from", sa.Text),
+    sa.Column("retention", Json),
+    sa.Column("memory", Json),
+    sa.Column("detail_plan", Json),
     sa.Column("schedule", Json),
     _needed("status", sa.Text),
     sa.Column("active_dataset_id", sa.Text),
@@ -142,6 +146,19 @@ items = sa.Table(
     sa.UniqueConstraint("dataset_id", "page_number", "item_index", name="unique_item_per_page"),
 )
 
+page_copies = sa.Table(
+    "page_copies",
+    metadata,
+    _needed(
+        "recipe_id", sa.Text, sa.ForeignKey("recipes.id", ondelete="CASCADE"), primary_key=True
+    ),
+    _needed("url_hash", sa.Text, primary_key=True),
+    _needed("url", sa.Text),
+    _needed("headers", Json),
+    _needed("body", sa.LargeBinary),
+    _needed("used_at", Moment),
+)
+
 jobs = sa.Table(
     "jobs",
     metadata,
@@ -168,4 +185,28 @@ host_turns = sa.Table(
     _needed("host", sa.Text, primary_key=True),
     _needed("last_turn", sa.Double),
     _needed("held_until", sa.Double),
+)
+
+model_replies = sa.Table(
+    "model_replies",
+    metadata,
+    _needed("request_hash", sa.Text, primary_key=True),
+    _needed("model", sa.Text),
+    _needed("reply", sa.Text),
+    _needed("created_at", Moment),
+)
+
+model_calls = sa.Table(
+    "model_calls",
+    metadata,
+    _id(),
+    _needed("user_id", sa.Text),
+    sa.Column("job_id", sa.Text, index=True),
+    _needed("model", sa.Text),
+    _needed("purpose", sa.Text),
+    _needed("outcome", sa.Text),
+    _needed("input_tokens", sa.Integer),
+    _needed("output_tokens", sa.Integer),
+    sa.Column("cost", sa.Double),
+    _needed("created_at", Moment, index=True),
 )
