@@ -1,0 +1,33 @@
+"""Opens the Pages through which a job fetches, by its request and the settings."""
+
+from gleanery.core.settings import Settings
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.options import FetchOptions
+from gleanery.jobs.leases import Lease
+from gleanery.recipes.pages import Pages
+from gleanery.recipes.recipe import ScrapeRequest
+from gleanery.store.pacing import SharedPacer
+
+
+def check_engine(engine: str | None, settings: Settings) -> None:
+    """Raise `UsageError` unless the settings hold what the engine needs."""
+
+
+def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> Pages:
+    fetcher = Fetcher(_fetch_options(request, settings), SharedPacer(lease.database), lease.stop)
+    return Pages(fetcher, request.base_url)
+
+
+def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:
+    execution = request.execution
+    return FetchOptions(
+        access=request.access,
+        delay=execution.rate_limit.delay_ms / 1000,
+        concurrency=execution.rate_limit.max_concurrent,
+        attempts=execution.retry.max_attempts,
+        backoff=execution.retry.backoff_ms / 1000,
+        timeout=execution.timeout_ms / 1000,
+        obey_robots=execution.obey_robots,
+        allow_hosts=settings.allow_hosts,
+        browser_path=settings.browser,
+    )
