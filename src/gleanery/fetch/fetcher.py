@@ -18,6 +18,7 @@ from gleanery.fetch.http import HttpEngine, Response, TransientError
 from gleanery.fetch.options import FetchOptions
 from gleanery.fetch.retries import backoff_seconds, failure_of
 from gleanery.fetch.robots import MAX_ROBOTS_BYTES, Robots
+from gleanery.fetch.validators import NOT_MODIFIED, Validators
 
 T = TypeVar("T")
 
@@ -51,9 +52,12 @@ class Fetcher:
     def get(self, url: str) -> Response:
         return self.wait(self.submit(url))
 
-    def submit(self, url: str) -> Future[Response]:
-        """Start fetching a page. At most `concurrency` are under way at once."""
-        future = loop.submit(self._get_page(url))
+    def submit(self, url: str, known: Validators | None = None) -> Future[Response]:
+        """Start fetching a page. At most `concurrency` are under way at once.
+
+        With `known`, the answer may be a 304 from the address that those validators came from.
+        """
+        future = loop.submit(self._get_page(url, known))
         self._in_flight.add(future)
         future.add_done_callback(self._in_flight.discard)
         return future
@@ -102,9 +106,9 @@ class Fetcher:
     async def _start(self) -> HttpEngine:
         return HttpEngine(self.options, self.policy)
 
-    async def _get_page(self, url: str) -> Response:
+    async def _get_page(self, url: str, known: Validators | None) -> Response:
         async with self._slots:
-            response = await self._follow(url, MAX_PAGE_BYTES, is_page=True)
+            response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known)
         if response.truncated:
             raise FetchError(url, PAGE_TOO_LARGE)
         return response
@@ -112,10 +116,14 @@ class Fetcher:
     async def _get_robots(self, url: str) -> Response:
         return await self._follow(url, MAX_ROBOTS_BYTES, is_page=False)
 
-    async def _follow(self, url: str, max_bytes: int, *, is_page: bool) -> Response:
+    async def _follow(
+        self, url: str, max_bytes: int, *, is_page: bool, known: Validators | None = None
+    ) -> Response:
         here = split_login(url)[0]
         for _ in range(MAX_REDIRECTS + 1):
-            response = await self.retrying(partial(self._request, here, max_bytes, is_page))
+            conditions = known.conditions_for(here) if known else {}
+            request = partial(self._request, here, max_bytes, is_page, conditions)
+            response = await self.retrying(request)
             if response.status not in _REDIRECTS:
                 return response
             location = response.headers.get("location", "")
@@ -127,12 +135,17 @@ class Fetcher:
         reason = f"it redirects more than the limit of {MAX_REDIRECTS} times"
         raise FetchError(url, reason, status=response.status)
 
-    async def _request(self, url: str, max_bytes: int, is_page: bool) -> Response:
+    async def _request(
+        self, url: str, max_bytes: int, is_page: bool, conditions: dict[str, str]
+    ) -> Response:
         if is_page:
             await self.take_turn(url)
-        response = await self._http.get(url, max_bytes)
+        response = await self._http.get(url, max_bytes, conditions)
         if failure := failure_of(url, response.status, response.headers):
             raise failure
+        if response.status == NOT_MODIFIED and not conditions:
+            reason = "HTTP 304 Not Modified, though Gleanery has no copy and did not ask about one"
+            raise FetchError(url, reason, status=NOT_MODIFIED)
         return response
 
 

@@ -51,10 +51,10 @@ class HttpEngine:
     def has_cookies(self) -> bool:
         return len(self._jar) > 0
 
-    async def get(self, url: str, max_bytes: int) -> Response:
+    async def get(self, url: str, max_bytes: int, conditions: Mapping[str, str]) -> Response:
         """Redirects are returned, not followed. The body is cut off at `max_bytes`."""
         try:
-            return await self._get(url, max_bytes)
+            return await self._get(url, max_bytes, conditions)
         except PrivateAddressError as error:
             raise FetchError(url, str(error)) from error
         except TimeoutError as error:
@@ -70,7 +70,7 @@ class HttpEngine:
         for session in self._sessions.values():
             await session.close()
 
-    async def _get(self, url: str, max_bytes: int) -> Response:
+    async def _get(self, url: str, max_bytes: int, conditions: Mapping[str, str]) -> Response:
         access, target = self._options.access, origin(url)
         if access.proxy:
             await self._policy.check_before_proxy(target)
@@ -78,7 +78,7 @@ class HttpEngine:
         guarded = not (access.proxy or self._policy.is_exempt(target))
         async with self._session(guarded).get(
             address,
-            headers=access.headers_for(url),
+            headers={**access.headers_for(url), **conditions},
             cookies=self._given_cookies(address) if target in access.origins else None,
             proxy=access.proxy,
             allow_redirects=False,

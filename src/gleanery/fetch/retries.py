@@ -1,7 +1,7 @@
 """Which answers are failures, which of those are worth another try, and after how long."""
 
 from collections.abc import Mapping
-from datetime import UTC
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
@@ -34,11 +34,17 @@ def backoff_seconds(base: float, failures: int) -> float:
     return min(base * 2.0 ** min(failures - 1, 20), max(base, _MAX_BACKOFF_SECONDS))
 
 
+def http_date(value: str) -> datetime | None:
+    """None for a header that is absent or garbled, which HTTP says to ignore."""
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 def _retry_after(value: str) -> float | None:
     if value.isdecimal():
         return float(value)
-    try:
-        moment = parsedate_to_datetime(value)
-    except ValueError:
-        return None  # absent or garbled: the usual backoff applies
-    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - utc_now()).total_seconds())
+    moment = http_date(value)
+    return max(0.0, (moment - utc_now()).total_seconds()) if moment else None

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -16,7 +17,9 @@ from gleanery.core.urls import is_web
 from gleanery.fetch.browser import Browser, Target
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
+from gleanery.fetch.validators import NOT_MODIFIED
 from gleanery.reading.document import Document
+from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
 
 _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
@@ -24,13 +27,21 @@ _NOT_HTML = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b
 _MAX_REFRESHES = 3
 
 
+class _Request(NamedTuple):
+    answer: Future[Response]
+    key: str
+    copy: Copy | None
+
+
 class Pages:
     def __init__(self, fetcher: Fetcher, saved_from: str | None = None) -> None:
         self.fetcher = fetcher
         self.browser = Browser(fetcher)
+        self.copies: PageCopies | None = None
+        """Once set, requests by HTTP are conditional."""
         self._saved_from = saved_from
         self._kept: dict[str, Document | FetchError] = {}
-        self._coming: dict[str, Future[Response]] = {}
+        self._coming: dict[str, _Request] = {}
 
     def get(self, url: str, *, keep: bool = False) -> Document:
         """The page by HTTP. With `keep`, the next call gets the same outcome with no request."""
@@ -44,7 +55,7 @@ class Pages:
     def prefetch(self, urls: Iterable[str]) -> None:
         for url in urls:
             if url not in self._coming and url not in self._kept:
-                self._coming[url] = self.fetcher.submit(url)
+                self._coming[url] = self._ask(url)
 
     def snapshot(self) -> Document:
         """The browser's page as it stands."""
@@ -64,14 +75,24 @@ class Pages:
             return error
 
     def _fetched(self, url: str) -> Document:
-        coming = self._coming.pop(url) if url in self._coming else self.fetcher.submit(url)
-        document = _page_of(self.fetcher.wait(coming))
+        document = self._answer(self._coming.pop(url) if url in self._coming else self._ask(url))
         for _ in range(_MAX_REFRESHES):
             target = _refresh_target(document)
             if target is None:
                 break
-            document = _page_of(self.fetcher.get(target))
+            document = self._answer(self._ask(target))
         return document
+
+    def _ask(self, url: str) -> _Request:
+        key = copy_key(url, self.fetcher.options.access)
+        copy = self.copies.find(key) if self.copies else None
+        return _Request(self.fetcher.submit(url, copy.validators if copy else None), key, copy)
+
+    def _answer(self, request: _Request) -> Document:
+        response = self.fetcher.wait(request.answer)
+        if self.copies and _is_page(response):
+            response = self.copies.settle(request.key, request.copy, response)
+        return _page_of(response)
 
     def _from_file(self, url: str) -> Document:
         path = Path(url2pathname(urlsplit(url).path))
@@ -111,10 +132,16 @@ def _parsed(
         raise FetchError(name or url, str(error)) from error
 
 
-def _page_of(response: Response) -> Document:
+def _is_page(response: Response) -> bool:
     kind = response.content_type
     is_markup = response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-    if "html" not in kind and (not is_markup or kind.startswith("image/")):
+    is_html = "html" in kind or (is_markup and not kind.startswith("image/"))
+    return is_html or response.status == NOT_MODIFIED
+
+
+def _page_of(response: Response) -> Document:
+    kind = response.content_type
+    if not _is_page(response):
         raise FetchError(response.url, f"it is not a web page but {kind}")
     return _parsed(response.body, response.url, response.charset, xhtml="xml" in kind)
 
