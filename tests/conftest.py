@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from hypothesis import settings
 from support import programs
 from support.postgres import running_server
+from support.providers import Provider
 from support.site import Site
 
 from gleanery import Workspace
@@ -21,10 +22,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """No test sees the user's settings or workspace, or waits between requests."""
-    for name in [name for name in os.environ if name.startswith("GLEANERY_")]:
+    """No test sees the user's settings, keys or workspace, or waits between requests."""
+    ours = ("GLEANERY_", "ANTHROPIC_", "OPENAI_")
+    for name in [name for name in os.environ if name.startswith(ours)]:
         monkeypatch.delenv(name)
-    (tmp_path / "settings.toml").write_text("delay = 0\nbackoff = 0\n")
+    (tmp_path / "settings.toml").write_text("delay = 0\nbackoff = 0\nmodel_rate = 0\n")
     monkeypatch.setenv("GLEANERY_CONFIG", str(tmp_path / "settings.toml"))
     monkeypatch.setenv("GLEANERY_DB", str(tmp_path / "workspace.db"))
     monkeypatch.chdir(tmp_path)
@@ -40,6 +42,15 @@ def site():
 def other_site():
     with closing(Site()) as site:
         yield site
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A stand-in at which the names `anthropic:`, `openai:` and `server:` all arrive."""
+    with closing(Provider()) as provider:
+        for name, value in provider.environment.items():
+            monkeypatch.setenv(name, value)
+        yield provider
 
 
 @pytest.fixture(scope="session")

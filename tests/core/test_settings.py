@@ -39,3 +39,27 @@ def test_a_bad_variable_is_named(monkeypatch):
     monkeypatch.setenv("GLEANERY_DATE_ORDER", "ymd")
     with pytest.raises(UsageError, match="GLEANERY_DATE_ORDER is 'ymd'"):
         load_settings()
+
+
+def test_prices_read_the_same_from_a_variable_and_from_the_file(tmp_path, monkeypatch):
+    (tmp_path / "settings.toml").write_text('model_prices = { "qwen3:8b" = [0.5, 2], b = [0, 0] }')
+    written = load_settings().model_prices
+    monkeypatch.setenv("GLEANERY_MODEL_PRICES", "qwen3:8b=0.5/2, b=0/0")
+    assert load_settings().model_prices == written == {"qwen3:8b": (0.5, 2), "b": (0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [("PRICES", "3,15", "NAME=INPUT/OUTPUT"), ("BUDGET", "nan", "BUDGET is 'nan'")],
+)
+def test_a_bad_price_or_cap_is_named(monkeypatch, name, value, message):
+    monkeypatch.setenv(f"GLEANERY_MODEL_{name}", value)
+    with pytest.raises(UsageError, match=message):
+        load_settings()
+
+
+def test_a_mistyped_key_is_not_repeated(tmp_path):
+    (tmp_path / "settings.toml").write_text('model_key = ["SECRET"]')
+    with pytest.raises(UsageError, match=r"model_key in .* is wrong") as caught:
+        load_settings()
+    assert "SECRET" not in f"{caught.value} {caught.value.__cause__}"

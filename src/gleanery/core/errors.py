@@ -46,6 +46,52 @@ class FetchError(GleaneryError):
         self.status = status
 
 
+class ModelError(GleaneryError):
+    """A language model gave no usable answer. `outcome` names the cause in the accounts."""
+
+    outcome = "rejected"
+
+
+class ModelKeyError(ModelError):
+    """The server does not accept the key."""
+
+    outcome = "bad_key"
+
+
+class ModelUnreachableError(ModelError):
+    """The server cannot be reached, or did not answer in time."""
+
+    outcome = "unreachable"
+
+
+class ModelBusyError(ModelError):
+    """The server is overloaded or broken, or asks for fewer calls."""
+
+    outcome = "busy"
+
+
+class ModelRefusedError(ModelError):
+    outcome = "refused"
+
+
+class ModelTruncatedError(ModelError):
+    outcome = "truncated"
+
+
+class ModelEmptyError(ModelError):
+    outcome = "empty"
+
+
+class ModelOutputError(ModelError):
+    """The reply is not in the form that was asked for."""
+
+    outcome = "invalid"
+
+
+class SpendingCapError(ModelError):
+    """The call was not made, since it could pass the spending cap."""
+
+
 class StopRequested(BaseException):
     """Ends a wait because the job was interrupted or cancelled.
 

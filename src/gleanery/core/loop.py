@@ -1,4 +1,4 @@
-"""The private event loop on which all fetching runs."""
+"""The private event loop on which all fetching and all model calls run."""
 
 import asyncio
 import threading

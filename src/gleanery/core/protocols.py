@@ -1,5 +1,6 @@
 """Where neighbours on one floor meet. The workspace wires them."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 
@@ -11,3 +12,37 @@ class Pacer(Protocol):
 
     def hold(self, host: str, seconds: float) -> None:
         """Give no turn at the host for this long."""
+
+
+class ReplyCache(Protocol):
+    """A model's valid replies, by a hash of all that was asked."""
+
+    def get(self, request_hash: str) -> str | None: ...
+
+    def put(self, request_hash: str, model: str, reply: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Bill:
+    """What one call used. Money is in US dollars."""
+
+    cost: float | None
+    """None where it is not known."""
+    charge: float
+    """What counts against the cap: the cost, or else a cautious guess."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Ledger(Protocol):
+    """The accounts of model calls, which hold every process of the workspace to one cap."""
+
+    def reserve(self, model: str, purpose: str, charge: float) -> str | None:
+        """Set aside the most that a call can cost, and return its id.
+
+        None if calls in flight must settle first. Raises `SpendingCapError` if that cannot help.
+        """
+
+    def settle(self, call_id: str, outcome: str, bill: Bill) -> None: ...
+
+    def note_cached(self, model: str, purpose: str) -> None: ...

@@ -20,10 +20,23 @@ def _lowered(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _priced(value: object) -> object:
+    """Prices as a variable gives them: `name=3/15,other=0/0`."""
+    if not isinstance(value, str):
+        return value
+    pairs = [entry.rpartition("=") for entry in value.replace(",", " ").split()]
+    if not all(name and prices.count("/") == 1 for name, _, prices in pairs):
+        raise ValueError("write each price as NAME=INPUT/OUTPUT")
+    return {name: prices.split("/") for name, _, prices in pairs}
+
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
 class Settings(BaseModel):
     """docs/settings.md describes each."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     db: str = Field(default_factory=lambda: str(_data_folder() / "gleanery.db"))
     delay: int = Field(1000, ge=0, le=86_400_000)
@@ -37,6 +50,14 @@ class Settings(BaseModel):
     date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lowered)] = None
     firecrawl_key: str | None = Field(None, repr=False)
     firecrawl_url: str | None = None
+    model: str | None = None
+    model_url: str | None = Field(None, repr=False)
+    model_key: str | None = Field(None, repr=False)
+    model_budget: Dollars = 5.0
+    model_prices: Annotated[dict[str, tuple[Dollars, Dollars]], BeforeValidator(_priced)] = {}
+    model_rate: int = Field(120, ge=0, le=1_000_000)
+    model_timeout: int = Field(180_000, ge=1, le=86_400_000)
+    model_max_tokens: int | None = Field(None, ge=1, le=1_000_000)
 
     def overridden(self, **given: object) -> "Settings":
         """These settings with those arguments that are not None."""
@@ -74,7 +95,9 @@ def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Set
         name = str(problem["loc"][0])
         value, place = chosen[name]
         if problem["type"] != "extra_forbidden":
-            raise UsageError(f"{place} is {value!r}: {problem['msg'].lower()}.") from error
+            shown = repr(value) if Settings.model_fields[name].repr else "wrong"
+            reason = problem["msg"].removeprefix("Value error, ")
+            raise UsageError(f"{place} is {shown}: {reason[0].lower()}{reason[1:]}.") from error
         near = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
         hint = (
             f"Did you mean {near[0]}?"

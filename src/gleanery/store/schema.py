@@ -193,7 +193,7 @@ model_replies = sa.Table(
     _needed("request_hash", sa.Text, primary_key=True),
     _needed("model", sa.Text),
     _needed("reply", sa.Text),
-    _needed("created_at", Moment),
+    _needed("created_at", Moment, index=True),
 )
 
 model_calls = sa.Table(
@@ -208,5 +208,6 @@ model_calls = sa.Table(
     _needed("input_tokens", sa.Integer),
     _needed("output_tokens", sa.Integer),
     sa.Column("cost", sa.Double),
+    _needed("charge", sa.Double),
     _needed("created_at", Moment, index=True),
 )

@@ -36,6 +36,7 @@ def upgrade() -> None:
         sa.Column("created_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("request_hash", name=op.f("pk_model_replies")),
     )
+    op.create_index(op.f("ix_model_replies_created_at"), "model_replies", ["created_at"])
     op.create_table(
         "model_calls",
         sa.Column("id", sa.Text(), nullable=False),
@@ -47,6 +48,7 @@ def upgrade() -> None:
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
         sa.Column("cost", sa.Double(), nullable=True),
+        sa.Column("charge", sa.Double(), nullable=False),
         sa.Column("created_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_model_calls")),
     )

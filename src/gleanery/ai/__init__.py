@@ -1,0 +1,1 @@
+"""Language models: choosing one, calling it, and what a call costs."""

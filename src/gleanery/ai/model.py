@@ -1,0 +1,139 @@
+"""The one way to ask a language model: cached, paced, retried, capped and accounted for."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from gleanery.ai.endpoints import Endpoint
+from gleanery.ai.exchange import Failure, Output, Question, Reply
+from gleanery.ai.prices import Prices
+from gleanery.core import loop
+from gleanery.core.errors import MissingPartError, ModelBusyError, ModelError, StopRequested
+from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
+from gleanery.core.protocols import Bill, Ledger, Pacer, ReplyCache
+from gleanery.core.settings import Settings
+
+if TYPE_CHECKING:
+    from gleanery.ai.client import Client
+
+_MAX_BACKOFF_SECONDS = 60
+_LEDGER_POLL_SECONDS = 0.25
+_FREE = Bill(0.0, 0.0)
+
+
+class LanguageModel:
+    """Any number of threads may ask at once. Only the request itself runs on the event loop."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        settings: Settings,
+        *,
+        cache: ReplyCache,
+        ledger: Ledger,
+        pacer: Pacer,
+        stop: threading.Event,
+    ) -> None:
+        self.name = endpoint.name
+        self.may_be_small = endpoint.api == "compatible"
+        """Whether a question should fit a context of 4,096 tokens, if it can."""
+        self._endpoint = endpoint
+        self._settings = settings
+        self._cache = cache
+        self._ledger = ledger
+        self._pacer = pacer
+        self._stop = stop
+        self._prices = Prices(endpoint, settings.model_prices)
+        self._max_tokens = settings.model_max_tokens or (2048 if self.may_be_small else 8192)
+        self._lane = f"model {endpoint.url}"
+        self._client: Client | None = None
+        self._connecting = threading.Lock()
+
+    def ask(self, purpose: str, instructions: str, data: str, output: type[Output]) -> Output:
+        """The model's answer, or a `ModelError`.
+
+        `purpose` labels the call in the accounts. All text from a page belongs in `data`.
+        """
+        question = Question.fenced(instructions, data, output)
+        key = question.hash(self.name, self._endpoint.url)
+        if (answer := self._cached(key, output)) is not None:
+            self._ledger.note_cached(self.name, purpose)
+            return answer
+        call, reply, bill = self._get_reply(purpose, question)
+        try:
+            answer = reply.read(output, self.name)
+        except ModelError as error:  # not tried again: it would be paid for, and likely the same
+            self._ledger.settle(call, error.outcome, bill)
+            raise
+        self._ledger.settle(call, "ok", bill)
+        self._cache.put(key, self.name, answer.model_dump_json(by_alias=True))
+        return answer
+
+    def close(self) -> None:
+        with self._connecting:
+            client, self._client = self._client, None
+        if client is not None:
+            loop.result(loop.submit(client.close()))
+
+    def _cached(self, key: str, output: type[Output]) -> Output | None:
+        text = self._cache.get(key)
+        try:
+            return None if text is None else output.model_validate_json(text)
+        except ValidationError:
+            return None  # a validator has grown stricter, so the model is asked again
+
+    def _get_reply(self, purpose: str, question: Question) -> tuple[str, Reply, Bill]:
+        """A reply, with its call still to be settled and the bill for that."""
+        client, rate = self._connected(), self._settings.model_rate
+        unknown = Bill(None, self._prices.bill(question.most_tokens, self._max_tokens).charge)
+        failures = 0
+        while True:
+            self._wait(self._pacer.reserve(self._lane, 60 / rate if rate else 0))
+            while (call := self._ledger.reserve(self.name, purpose, unknown.charge)) is None:
+                self._wait(_LEDGER_POLL_SECONDS)
+            try:
+                result = loop.result(loop.submit(client.send(question)), self._stop)
+            except BaseException:
+                self._ledger.settle(call, "interrupted", unknown)
+                raise
+            if isinstance(result, Reply):
+                if not result.input_tokens:  # the server does not count them
+                    return call, result, unknown
+                return call, result, self._prices.bill(result.input_tokens, result.output_tokens)
+            failures += 1
+            bill = unknown if result.may_be_billed else _FREE
+            self._ledger.settle(call, result.error.outcome, bill)
+            self._back_off(result, failures)
+
+    def _back_off(self, failure: Failure, failures: int) -> None:
+        """Wait to try again, or raise if that is no use. Retry-After holds every process."""
+        asked = failure.retry_after
+        if asked is not None and asked > MAX_RETRY_AFTER_SECONDS:
+            raise ModelBusyError(
+                f"{failure.error} It asks for a wait of {asked:,.0f} s, "
+                f"and the limit is {MAX_RETRY_AFTER_SECONDS} s."
+            )
+        if asked:
+            self._pacer.hold(self._lane, asked)
+        if not failure.is_transient or failures >= self._settings.attempts:
+            raise failure.error
+        if not asked:
+            base = self._settings.backoff / 1000
+            self._wait(min(base * 2.0 ** (failures - 1), max(base, _MAX_BACKOFF_SECONDS)))
+
+    def _wait(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise StopRequested
+
+    def _connected(self) -> "Client":
+        with self._connecting:
+            if self._client is None:
+                timeout = self._settings.model_timeout / 1000
+                try:
+                    from gleanery.ai.client import Client
+
+                    self._client = Client(self._endpoint, timeout, self._max_tokens)
+                except ImportError as error:
+                    raise MissingPartError.for_extra("llm", "A language model") from error
+            return self._client

@@ -1,0 +1,57 @@
+"""Gives a job its language model, wired to the workspace's cache and accounts."""
+
+from typing import Any
+
+from gleanery.ai.endpoints import endpoint_of
+from gleanery.ai.model import LanguageModel
+from gleanery.core.settings import Settings
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.records import get_job
+from gleanery.store.database import Database
+from gleanery.store.model_cache import StoredReplies
+from gleanery.store.model_ledger import StoredLedger, charged_lately, usage_by_model
+from gleanery.store.pacing import SharedPacer
+
+_COUNTS = ("calls", "cached", "failed", "input_tokens", "output_tokens", "unpriced_calls")
+
+
+def check_model(name: str, settings: Settings) -> tuple[str, list[str]]:
+    """The model's full name, to store, and notices for the user. Nothing is sent."""
+    endpoint = endpoint_of(name, settings)
+    return endpoint.name, [endpoint.notice] if endpoint.notice else []
+
+
+def model_for(lease: Lease, settings: Settings, name: str) -> LanguageModel:
+    """The caller closes it. Keys come from this process, never from the job."""
+    database, job = lease.database, lease.job
+    timeout = settings.model_timeout / 1000
+    return LanguageModel(
+        endpoint_of(name, settings),
+        settings,
+        cache=StoredReplies(database),
+        ledger=StoredLedger(database, job.user_id, job.id, settings.model_budget, timeout),
+        pacer=SharedPacer(database),
+        stop=lease.stop,
+    )
+
+
+def model_usage(
+    database: Database, settings: Settings, user_id: str, job_id: str | None = None
+) -> dict[str, Any]:
+    """Calls, tokens and US dollars, in total and by model, for one job or for all."""
+    if job_id is not None:
+        get_job(database, user_id, job_id)
+    with database.read() as connection:
+        models = usage_by_model(connection, user_id, job_id)
+        used = charged_lately(connection)
+    total = {name: sum(model[name] for model in models) for name in (*_COUNTS, "known_cost")}
+    return {
+        **_with_cost(total),
+        "models": [_with_cost(model) for model in models],
+        "budget": {"limit": settings.model_budget, "used": round(used, 6)},
+    }
+
+
+def _with_cost(usage: dict[str, Any]) -> dict[str, Any]:
+    known = round(float(usage["known_cost"]), 6)
+    return usage | {"known_cost": known, "cost": None if usage["unpriced_calls"] else known}

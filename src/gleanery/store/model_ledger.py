@@ -1,0 +1,110 @@
+"""The accounts of model calls, and the cap on what a workspace spends in 24 hours."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import SpendingCapError
+from gleanery.core.protocols import Bill
+from gleanery.core.records import new_id
+from gleanery.store.database import Database, clock
+from gleanery.store.schema import model_calls
+
+_WINDOW = timedelta(hours=24)
+_CAP_LOCK = 0x676C65616E636170
+_calls = model_calls.c
+
+
+class StoredLedger:
+    def __init__(
+        self, database: Database, user_id: str, job_id: str | None, cap: float, timeout: float
+    ) -> None:
+        """A call still open after `timeout` seconds has lost its process, and counts in full."""
+        self._database = database
+        self._owner = {"user_id": user_id, "job_id": job_id}
+        self._cap = cap
+        self._timeout = timedelta(seconds=timeout)
+
+    def reserve(self, model: str, purpose: str, charge: float) -> str | None:
+        with self._database.write() as connection:
+            if charge and not self._has_room(connection, model, charge):
+                return None
+            return self._add(connection, model, purpose, "pending", Bill(None, charge))
+
+    def settle(self, call_id: str, outcome: str, bill: Bill) -> None:
+        update = model_calls.update().where(_calls.id == call_id)
+        with self._database.write() as connection:
+            connection.execute(update.values(outcome=outcome, **vars(bill)))
+
+    def note_cached(self, model: str, purpose: str) -> None:
+        with self._database.write() as connection:
+            self._add(connection, model, purpose, "cached", Bill(0.0, 0.0))
+
+    def _has_room(self, connection: sa.Connection, model: str, charge: float) -> bool:
+        if not self._database.is_sqlite:  # where a write already excludes all others
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_CAP_LOCK)))
+        now = _now(connection)
+        is_open = (_calls.outcome == "pending") & (_calls.created_at > now - self._timeout)
+        query = sa.select(_sum(_calls.charge, ~is_open), _sum(_calls.charge, is_open))
+        spent, held = connection.execute(query.where(_calls.created_at > now - _WINDOW)).one()
+        if spent + charge > self._cap:
+            raise SpendingCapError(
+                f"The spending cap of ${self._cap:g} in 24 hours stops this call to {model}: "
+                f"${spent:.4f} is used, and the call could count for ${charge:.4f}. "
+                "Raise GLEANERY_MODEL_BUDGET, or see `gleanery usage`."
+            )
+        return bool(spent + held + charge <= self._cap)
+
+    def _add(
+        self, connection: sa.Connection, model: str, purpose: str, outcome: str, bill: Bill
+    ) -> str:
+        call_id = new_id("call")
+        connection.execute(
+            model_calls.insert().values(
+                id=call_id,
+                model=model,
+                purpose=purpose,
+                outcome=outcome,
+                created_at=_now(connection),
+                **self._owner,
+                **vars(bill),
+            )
+        )
+        return call_id
+
+
+def charged_lately(connection: sa.Connection) -> float:
+    """What counts against the cap now."""
+    recent = _calls.created_at > _now(connection) - _WINDOW
+    return float(connection.execute(sa.select(_sum(_calls.charge)).where(recent)).scalar_one())
+
+
+def usage_by_model(
+    connection: sa.Connection, user_id: str, job_id: str | None
+) -> list[dict[str, Any]]:
+    one = sa.literal(1)
+    query = sa.select(
+        _calls.model,
+        _sum(one, _calls.outcome != "cached").label("calls"),
+        _sum(one, _calls.outcome == "cached").label("cached"),
+        _sum(one, _calls.outcome.not_in(("ok", "cached", "pending"))).label("failed"),
+        _sum(_calls.input_tokens).label("input_tokens"),
+        _sum(_calls.output_tokens).label("output_tokens"),
+        _sum(one, _calls.cost.is_(None)).label("unpriced_calls"),
+        _sum(_calls.cost).label("known_cost"),
+    ).where(_calls.user_id == user_id)
+    if job_id is not None:
+        query = query.where(_calls.job_id == job_id)
+    rows = connection.execute(query.group_by(_calls.model).order_by(_calls.model))
+    return [dict(row) for row in rows.mappings()]
+
+
+def _sum(
+    value: sa.ColumnElement[Any], among: sa.ColumnElement[bool] | None = None
+) -> sa.ColumnElement[Any]:
+    return sa.func.coalesce(sa.func.sum(value if among is None else sa.case((among, value))), 0)
+
+
+def _now(connection: sa.Connection) -> datetime:
+    return datetime.fromtimestamp(clock(connection), UTC)
