@@ -1,6 +1,7 @@
 import base64
 import json
 import sys
+from contextlib import closing
 
 import pytest
 from support.catalogue import card, cards, page, serve_listing, titles
@@ -8,6 +9,11 @@ from support.scripted import serve_scripted
 from support.site import Reply, in_turn, redirect
 
 from gleanery import GleaneryError, Workspace
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.options import FetchOptions, checked_access
+from gleanery.recipes.pages import Pages
+from gleanery.store.database import Database
+from gleanery.store.pacing import SharedPacer
 
 needs_browser = pytest.mark.usefixtures("chromium")
 
@@ -48,10 +54,20 @@ def test_a_source_learned_in_the_browser_keeps_a_screenshot_and_is_reused(site, 
     assert base64.b64decode(source["sample"]["screenshot_url"].partition(",")[2]).startswith(
         b"\x89PNG"
     )
-    assert [a["type"] for a in source["engine_configs"]["firecrawl"]["actions"]][:2] == [
-        "scrape",
-        "click",
-    ]
+    assert len(source["engine_configs"]["firecrawl"]["actions"]) == 50
+
+
+@needs_browser
+def test_a_single_page_is_rendered_without_moving_the_walks_tab(site):
+    site.pages |= {"/list": "<p>list", "/one": "<p id=p></p><script>p.append('one')</script>"}
+    options = FetchOptions(checked_access(site.url, {}, {}, None), delay=0)
+    with (
+        closing(Database("pages.db")) as database,
+        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
+    ):
+        pages.browser.open(site.url + "/list")
+        assert pages.page(site.url + "/one", "browser").tree.root.text == "one"
+        assert pages.snapshot().tree.root.text == "list"
 
 
 @needs_browser

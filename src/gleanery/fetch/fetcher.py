@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
@@ -43,7 +43,7 @@ class Fetcher:
         self._robots = Robots(self._get_robots)
         self._slots = asyncio.Semaphore(options.concurrency)
         self._held_until: dict[str, float] = {}
-        self._in_flight: set[Future[Response]] = set()
+        self._in_flight: set[Future[Any]] = set()
 
     @property
     def has_cookies(self) -> bool:
@@ -53,11 +53,15 @@ class Fetcher:
         return self.wait(self.submit(url))
 
     def submit(self, url: str, known: Validators | None = None) -> Future[Response]:
-        """Start fetching a page. At most `concurrency` are under way at once.
+        """Start fetching a page by HTTP.
 
         With `known`, the answer may be a 304 from the address that those validators came from.
         """
-        future = loop.submit(self._get_page(url, known))
+        return self.start(partial(self._get_page, url, known))
+
+    def start(self, fetch: Callable[[], Awaitable[T]]) -> Future[T]:
+        """Start any engine's fetch. At most `concurrency` are under way at once."""
+        future = loop.submit(self._in_slot(fetch))
         self._in_flight.add(future)
         future.add_done_callback(self._in_flight.discard)
         return future
@@ -106,9 +110,12 @@ class Fetcher:
     async def _start(self) -> HttpEngine:
         return HttpEngine(self.options, self.policy)
 
-    async def _get_page(self, url: str, known: Validators | None) -> Response:
+    async def _in_slot(self, fetch: Callable[[], Awaitable[T]]) -> T:
         async with self._slots:
-            response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known)
+            return await fetch()
+
+    async def _get_page(self, url: str, known: Validators | None) -> Response:
+        response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known)
         if response.truncated:
             raise FetchError(url, PAGE_TOO_LARGE)
         return response

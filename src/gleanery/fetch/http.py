@@ -2,7 +2,8 @@
 
 import socket
 import ssl
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.cookies import Morsel, SimpleCookie
 from typing import Any
@@ -53,18 +54,8 @@ class HttpEngine:
 
     async def get(self, url: str, max_bytes: int, conditions: Mapping[str, str]) -> Response:
         """Redirects are returned, not followed. The body is cut off at `max_bytes`."""
-        try:
+        with explaining(url, self._options.timeout):
             return await self._get(url, max_bytes, conditions)
-        except PrivateAddressError as error:
-            raise FetchError(url, str(error)) from error
-        except TimeoutError as error:
-            raise TransientError(url, f"no answer within {self._options.timeout:g} s") from error
-        except aiohttp.ClientHttpProxyError as error:
-            raise FetchError(url, f"the proxy answered HTTP {error.status}") from error
-        except (aiohttp.ClientSSLError, ssl.SSLError, aiohttp.InvalidURL, UnicodeError) as error:
-            raise FetchError(url, _describe(error)) from error
-        except (aiohttp.ClientError, OSError) as error:
-            raise TransientError(url, _describe(error)) from error
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -83,21 +74,7 @@ class HttpEngine:
             proxy=access.proxy,
             allow_redirects=False,
         ) as response:
-            body = bytearray()
-            async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > max_bytes:
-                    break
-            declared = "Content-Type" in response.headers
-            return Response(
-                url,
-                response.status,
-                response.headers,
-                bytes(body[:max_bytes]),
-                len(body) > max_bytes,
-                response.content_type if declared else "text/html",
-                response.charset,
-            )
+            return await read_response(url, response, max_bytes)
 
     def _given_cookies(self, address: URL) -> SimpleCookie:
         """The user's cookies, less those that the site has since renewed."""
@@ -121,6 +98,41 @@ class HttpEngine:
                 max_line_size=65_536,
             )
         return self._sessions[guarded]
+
+
+@contextmanager
+def explaining(url: str, timeout: float) -> Iterator[None]:
+    """Turns the HTTP client's failures into ours."""
+    try:
+        yield
+    except PrivateAddressError as error:
+        raise FetchError(url, str(error)) from error
+    except TimeoutError as error:
+        raise TransientError(url, f"no answer within {timeout:g} s") from error
+    except aiohttp.ClientHttpProxyError as error:
+        raise FetchError(url, f"the proxy answered HTTP {error.status}") from error
+    except (aiohttp.ClientSSLError, ssl.SSLError, aiohttp.InvalidURL, UnicodeError) as error:
+        raise FetchError(url, _describe(error)) from error
+    except (aiohttp.ClientError, OSError) as error:
+        raise TransientError(url, _describe(error)) from error
+
+
+async def read_response(url: str, response: aiohttp.ClientResponse, max_bytes: int) -> Response:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > max_bytes:
+            break
+    declared = "Content-Type" in response.headers
+    return Response(
+        url,
+        response.status,
+        response.headers,
+        bytes(body[:max_bytes]),
+        len(body) > max_bytes,
+        response.content_type if declared else "text/html",
+        response.charset,
+    )
 
 
 def _public_socket(address_info: tuple[Any, ...]) -> socket.socket:

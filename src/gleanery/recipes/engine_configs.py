@@ -2,25 +2,19 @@
 
 from typing import Any
 
+from gleanery.fetch.firecrawl_request import page_body, tour_body
+from gleanery.fetch.options import Access, FetchOptions
 from gleanery.recipes.structure import BY_ACTION, Structure
+from gleanery.recipes.tour import Route
+
+_USUAL = FetchOptions(Access("http://source.invalid"))
 
 
 def engine_configs(structure: Structure) -> dict[str, Any]:
-    """The body of a Firecrawl `POST /v2/scrape`, less its URL, that reads two pages.
+    """The body, less its URL, that a run with the default settings sends to Firecrawl.
 
     Pages with addresses need no actions: each is a request of its own.
     """
-    strategy, selector = structure.pagination.strategy, structure.navigation.next_selector
-    step = {"type": "scroll", "direction": "down"}
-    if strategy != "infinite_scroll" and selector:
-        step = {"type": "click", "selector": selector}
-    actions = [{"type": "scrape"}, step, {"type": "wait", "milliseconds": 1000}, {"type": "scrape"}]
-    return {
-        "firecrawl": {
-            "formats": ["rawHtml"],
-            "maxAge": 0,
-            "onlyMainContent": False,
-            "skipTlsVerification": False,
-            "actions": actions if strategy in BY_ACTION else [],
-        }
-    }
+    if structure.pagination.strategy in (*BY_ACTION, "none"):
+        return {"firecrawl": tour_body(_USUAL, Route.of(structure).moves, _USUAL.delay, None)}
+    return {"firecrawl": page_body(_USUAL)}

@@ -2,20 +2,31 @@
 
 from gleanery.core.settings import Settings
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.options import FetchOptions
+from gleanery.fetch.firecrawl_endpoint import endpoint_of, refuse_credentials
+from gleanery.fetch.options import Access, FetchOptions
 from gleanery.jobs.leases import Lease
+from gleanery.recipes.firecrawl_pages import FirecrawlPages
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.store.pacing import SharedPacer
 
 
-def check_engine(engine: str | None, settings: Settings) -> None:
-    """Raise `UsageError` unless the settings hold what the engine needs."""
+def check_engine(engine: str | None, settings: Settings, access: Access | None = None) -> None:
+    """Raise `UsageError` unless the settings hold what the engine needs, and it takes `access`."""
+    if engine == "firecrawl":
+        endpoint_of(settings)
+        if access is not None:
+            refuse_credentials(access)
 
 
 def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> Pages:
+    engine = request.overrides.engine
+    check_engine(engine, settings, request.access)
     fetcher = Fetcher(_fetch_options(request, settings), SharedPacer(lease.database), lease.stop)
-    return Pages(fetcher, request.base_url)
+    if engine != "firecrawl":
+        return Pages(fetcher, request.base_url)
+    firecrawl = FirecrawlPages(fetcher, endpoint_of(settings), request.extraction.page_count)
+    return Pages(fetcher, request.base_url, firecrawl)
 
 
 def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:

@@ -1,9 +1,10 @@
-"""Gets a listing's pages as parsed documents: by HTTP, from the browser or from a saved file."""
+"""Gets a listing's pages as parsed documents: through any engine, or from a saved file."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -11,15 +12,17 @@ from urllib.request import url2pathname
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.errors import FetchError, LimitError
+from gleanery.core.errors import FetchError, LimitError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
 from gleanery.core.urls import is_web
-from gleanery.fetch.browser import Browser, Target
+from gleanery.fetch.browser import THOROUGH, Browser, Target
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
 from gleanery.fetch.validators import NOT_MODIFIED
 from gleanery.reading.document import Document
+from gleanery.recipes.firecrawl_pages import FirecrawlPages
 from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
+from gleanery.recipes.structure import Engine
 
 _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
@@ -34,14 +37,41 @@ class _Request(NamedTuple):
 
 
 class Pages:
-    def __init__(self, fetcher: Fetcher, saved_from: str | None = None) -> None:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        saved_from: str | None = None,
+        firecrawl: FirecrawlPages | None = None,
+    ) -> None:
         self.fetcher = fetcher
         self.browser = Browser(fetcher)
         self.copies: PageCopies | None = None
         """Once set, requests by HTTP are conditional."""
+        self._firecrawl = firecrawl
+        self._side_browser = Browser(fetcher)
         self._saved_from = saved_from
         self._kept: dict[str, Document | FetchError] = {}
         self._coming: dict[str, _Request] = {}
+
+    @property
+    def firecrawl(self) -> FirecrawlPages:
+        if self._firecrawl is None:
+            raise UsageError(
+                "This Source was learned through Firecrawl, which is used only when chosen. "
+                "Pass --engine firecrawl."
+            )
+        return self._firecrawl
+
+    def page(self, url: str, engine: Engine) -> Document:
+        """Any one page through that engine. A walk that is under way is not disturbed."""
+        if engine == "http" or not is_web(url):
+            return self.get(url)
+        if engine == "firecrawl":
+            return self.firecrawl.get(url)
+        self._side_browser.open(url)
+        self._side_browser.settle(THOROUGH)
+        address, html = self._side_browser.snapshot()
+        return _parsed(html, address)
 
     def get(self, url: str, *, keep: bool = False) -> Document:
         """The page by HTTP. With `keep`, the next call gets the same outcome with no request."""
@@ -52,8 +82,11 @@ class Pages:
             raise outcome
         return outcome
 
-    def prefetch(self, urls: Iterable[str]) -> None:
-        for url in urls:
+    def prefetch(self, urls: Iterable[str], engine: Engine = "http") -> None:
+        """Start on pages that `page` will be asked for. The browser loads only one at a time."""
+        if engine == "firecrawl":
+            self.firecrawl.prefetch(urls)
+        for url in urls if engine == "http" else ():
             if url not in self._coming and url not in self._kept:
                 self._coming[url] = self._ask(url)
 
@@ -63,10 +96,12 @@ class Pages:
         return _parsed(html, url)
 
     def close(self) -> None:
-        try:
-            self.browser.close()
-        finally:
-            self.fetcher.close()
+        with ExitStack() as closers:  # in reverse: the Fetcher's requests end before their client
+            if self._firecrawl is not None:
+                closers.callback(self._firecrawl.close)
+            closers.callback(self.fetcher.close)
+            closers.callback(self._side_browser.close)
+            closers.callback(self.browser.close)
 
     def _outcome(self, url: str) -> Document | FetchError:
         try:

@@ -8,6 +8,7 @@ from gleanery.fetch.http import TransientError
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.recipes.action_walk import action_visits
+from gleanery.recipes.firecrawl_walk import first_page_of, needs_tour, tour_visits
 from gleanery.recipes.link_walk import LinkWalk
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
@@ -29,9 +30,7 @@ def visits(
         position.page = 1
         yield Visit(document, extract(document, structure.plan), is_last=True)
         return Ending("end_of_file")
-    strategy = structure.pagination.strategy
-    # A single page that scripts fill may have grown a pager of any kind since it was learned.
-    if strategy in BY_ACTION or (strategy == "none" and structure.engine == "browser"):
+    if _is_by_action(pages, request.url, structure):
         return (yield from _by_action(pages, request, structure, position, on_replay))
     return (yield from _by_link(pages, request, structure, position))
 
@@ -40,7 +39,17 @@ def first_page(pages: Pages, url: str, structure: Structure) -> Document:
     """Page one as the Source's engine gets it, whether or not the selectors still fit."""
     if structure.engine == "http":
         return pages.get(url, keep=True)
+    if structure.engine == "firecrawl":
+        return first_page_of(pages.firecrawl, url, structure)
     return Tab(pages, structure.plan).open(url).document
+
+
+def _is_by_action(pages: Pages, url: str, structure: Structure) -> bool:
+    if structure.engine == "firecrawl":
+        return needs_tour(pages.firecrawl, url, structure)
+    strategy = structure.pagination.strategy
+    # A single page that scripts fill may have grown a pager of any kind since it was learned.
+    return strategy in BY_ACTION or (strategy == "none" and structure.engine == "browser")
 
 
 def _by_link(
@@ -54,7 +63,9 @@ def _by_link(
         if structure.engine == "browser":
             return tab.open(url).document
         if ahead > 1:
-            pages.prefetch(walk.upcoming(int(min(ahead, limit - position.page))))
+            pages.prefetch(walk.upcoming(int(min(ahead, limit - position.page))), structure.engine)
+        if structure.engine == "firecrawl":
+            return pages.firecrawl.listing(url, structure.plan)
         document = pages.get(url)
         position.had_cookies = pages.fetcher.has_cookies
         return document
@@ -78,9 +89,11 @@ def _by_action(
     failures = failed_at = 0
     while True:
         on_replay()
-        walk = action_visits(
-            Tab(pages, structure.plan), request.url, structure, trust_selector=trusted
-        )
+        if structure.engine == "firecrawl":
+            walk = tour_visits(pages.firecrawl, request.url, structure, trust_selector=trusted)
+        else:
+            tab = Tab(pages, structure.plan)
+            walk = action_visits(tab, request.url, structure, trust_selector=trusted)
         step = 0
         try:
             while True:

@@ -1,91 +1,36 @@
 """Recon: learns a listing's items and paging, and confirms the guess on its second page."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
-from gleanery.core.records import iso, utc_now
+from gleanery.core.records import utc_now
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.values.context import Context, DateOrder
-from gleanery.core.version import VERSION
 from gleanery.fetch.browser import THOROUGH
+from gleanery.fetch.firecrawl_reply import ActionsRefusedError
 from gleanery.reading.controls import selector_of
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import Reading, read_page
 from gleanery.reading.page_numbers import number_in, step_between
-from gleanery.reading.plan import ListPlan
 from gleanery.reading.second_page import reconciled
+from gleanery.recipes.findings import Findings
+from gleanery.recipes.firecrawl_walk import NO_ACTIONS
 from gleanery.recipes.identity import Identity
 from gleanery.recipes.link_walk import link_at
 from gleanery.recipes.pages import Pages
-from gleanery.recipes.structure import (
-    Analysis,
-    Confidence,
-    Content,
-    Engine,
-    Navigation,
-    Overrides,
-    Pagination,
-    Strategy,
-    Structure,
-)
-from gleanery.recipes.tab import Tab, View
+from gleanery.recipes.structure import Overrides
+from gleanery.recipes.tab import Tab, adds_to
+from gleanery.recipes.tour import Route
+from gleanery.recipes.tour_recon import toured
+
+__all__ = ["Findings", "Recon"]
 
 _SCROLL_HINT = re.compile(
     r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
 )
-_DESCRIPTIONS: dict[Strategy, str] = {
-    "next_link": "A link leads from each page to the next.",
-    "numbered_pages": "The pages are numbered.",
-    "load_more_button": "A button adds more items to the page.",
-    "infinite_scroll": "Scrolling brings more items.",
-    "spa": "A script replaces the items when its pager is clicked.",
-    "none": "All the items are on one page.",
-}
-
-
-@dataclass
-class Findings:
-    first: Reading
-    plan: ListPlan
-    engine: Engine
-    strategy: Strategy = "none"
-    confidence: Confidence = "high"
-    reasoning: str = "No link or control leads to more items."
-    navigation: dict[str, object] = field(default_factory=dict)
-    note: str | None = None
-    screenshot: bytes | None = None
-    needs_browser: bool = False
-    """Whether the page shows that it has more items, which only a browser could get."""
-
-    @property
-    def structure(self) -> Structure:
-        plan, count = self.plan, len(extract(self.first.document, self.plan))
-        size = counted(count, "item")
-        return Structure(
-            engine=self.engine,
-            pagination=Pagination(
-                strategy=self.strategy,
-                confidence=self.confidence,
-                navigation_schema=Navigation.model_validate(
-                    {
-                        "item_selector": plan.item_selector,
-                        "item_span": plan.item_span,
-                        **self.navigation,
-                    }
-                ),
-                ai_analysis=Analysis(
-                    description=f"{_DESCRIPTIONS[self.strategy]} Page one has {size}.",
-                    pagination_type_reasoning=self.reasoning,
-                    special_notes=self.note,
-                    analyzed_at=iso(utc_now()),
-                    analyzer_version=VERSION,
-                ),
-            ),
-            content_structure=Content(typical_fields=list(plan.fields), items_per_page=count),
-        )
 
 
 class Recon:
@@ -100,6 +45,8 @@ class Recon:
     def run(self) -> Findings:
         if self._overrides.engine == "browser" and is_web(self._url):
             return self._in_browser(None)
+        if self._overrides.engine == "firecrawl" and is_web(self._url):
+            return self._through_firecrawl()
         first = self._read(self._pages.get(self._url, keep=True))
         plain = Findings(first, first.plan, "http") if first.plan else None
         if not is_web(self._url):
@@ -241,6 +188,8 @@ class Recon:
     def _load(self, found: Findings, url: str) -> Document:
         if found.engine == "http":
             return self._pages.get(url, keep=True)
+        if found.engine == "firecrawl":
+            return self._pages.firecrawl.listing(url, found.plan, keep=True)
         return Tab(self._pages, found.plan).open(url).document
 
     def _learn_from(self, found: Findings, second: Document) -> None:
@@ -268,7 +217,7 @@ class Recon:
         try:
             after = tab.click_next(selector, trust_selector=bool(chosen))
             if after is not None:
-                attempt.strategy = "load_more_button" if _adds_to(before, after) else "spa"
+                attempt.strategy = "load_more_button" if adds_to(before, after) else "spa"
             elif not chosen:
                 attempt.strategy, attempt.navigation = (
                     "infinite_scroll",
@@ -289,9 +238,25 @@ class Recon:
         attempt.navigation["end_condition"] = "duplicate_items"
         return attempt
 
-
-def _adds_to(before: View, after: View) -> bool:
-    return len(after.rows) - len(after.fresh) > len(before.rows) / 2
+    def _through_firecrawl(self) -> Findings:
+        pages, url = self._pages.firecrawl, self._url
+        first = self._read(pages.get(url, keep=True))
+        if first.plan is None and pages.ask_again_patiently(url, first.document):
+            first = self._read(pages.get(url, keep=True))
+        if first.plan is None:
+            raise self._no_list()
+        self._require_next_control(first.document)
+        found = Findings(first, first.plan, "firecrawl")
+        if self._follow_link(found) or not self._may_have_more(first):
+            return found
+        try:
+            found, second = toured(pages, url, found, self._overrides.next_selector)
+        except ActionsRefusedError:
+            return self._without_browser(first, found, NO_ACTIONS)
+        if second is not None:
+            self._learn_from(found, second)
+        pages.let_tour_stand_for(url, Route.of(found.structure).moves)  # the walk reads it too
+        return found
 
 
 def _says_as_much(plain: Findings, rendered: Findings) -> bool:

@@ -9,7 +9,7 @@ from gleanery.reading.plan import Field, ListPlan
 Strategy = Literal[
     "next_link", "numbered_pages", "load_more_button", "infinite_scroll", "spa", "none"
 ]
-Engine = Literal["http", "browser"]
+Engine = Literal["http", "browser", "firecrawl"]
 Confidence = Literal["high", "medium", "low"]
 
 BY_ACTION = ("load_more_button", "infinite_scroll", "spa")

@@ -28,12 +28,27 @@ class View:
     """The rows that the view before it did not have."""
 
 
+def view_of(document: Document, plan: ListPlan, keys_before: list[str]) -> View:
+    rows = extract(document, plan)
+    keys = Identity(plan.fields).keys(rows)
+    known = Counter(keys_before)
+    fresh = []
+    for row, key in zip(rows, keys, strict=True):
+        known[key] -= 1
+        if known[key] < 0:
+            fresh.append(row)
+    return View(document, rows, keys, fresh)
+
+
+def adds_to(before: View, after: View) -> bool:
+    return len(after.rows) - len(after.fresh) > len(before.rows) / 2
+
+
 class Tab:
     def __init__(self, pages: Pages, plan: ListPlan) -> None:
         self._pages = pages
         self._browser = pages.browser
         self._plan = plan
-        self._identity = Identity(plan.fields)
         self.view: View
 
     def open(self, url: str) -> View:
@@ -46,7 +61,7 @@ class Tab:
 
     def adopt(self, document: Document) -> View:
         """Start from a snapshot of the page that the browser is on."""
-        self.view = self._seen(document, [])
+        self.view = view_of(document, self._plan, [])
         return self.view
 
     def click_next(self, selector: str | None, *, trust_selector: bool) -> View | None:
@@ -79,10 +94,10 @@ class Tab:
     def _outcome(
         self, is_end: Callable[[int | None], bool], *, patient: bool = True
     ) -> View | None:
-        view = self._seen(self._pages.snapshot(), self.view.keys)
+        view = view_of(self._pages.snapshot(), self._plan, self.view.keys)
         if not view.fresh and (patient or self._browser.is_busy):
             self._browser.settle(THOROUGH)
-            view = self._seen(self._pages.snapshot(), self.view.keys)
+            view = view_of(self._pages.snapshot(), self._plan, self.view.keys)
         failure = self._browser.failure
         # A lone new row beside a failure is the page's error message.
         if failure and len(view.fresh) <= 1 and not is_end(failure.status):
@@ -90,14 +105,3 @@ class Tab:
         if view.rows:
             self.view = view
         return view if view.fresh else None
-
-    def _seen(self, document: Document, before: list[str]) -> View:
-        rows = extract(document, self._plan)
-        keys = self._identity.keys(rows)
-        known = Counter(before)
-        fresh = []
-        for row, key in zip(rows, keys, strict=True):
-            known[key] -= 1
-            if known[key] < 0:
-                fresh.append(row)
-        return View(document, rows, keys, fresh)

@@ -1,0 +1,113 @@
+"""The Firecrawl engine: has that service fetch a page, under the Fetcher's policy."""
+
+import asyncio
+import json
+from concurrent.futures import Future
+from functools import partial
+
+import aiohttp
+
+from gleanery.core import loop
+from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_PAGE_BYTES, MAX_PAGE_MEGABYTES
+from gleanery.core.urls import origin, without_fragment
+from gleanery.fetch.addresses import PrivateAddressError
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.firecrawl_endpoint import Endpoint
+from gleanery.fetch.firecrawl_reply import AccountError, ActionsRefusedError, Capture, captures_in
+from gleanery.fetch.firecrawl_request import USUAL_WAIT_MS, Json, Moves, page_body, tour_body
+from gleanery.fetch.http import Response, explaining, read_response
+from gleanery.fetch.options import USER_AGENT
+
+_PAGES_IN_A_REPLY = 4
+
+
+class Firecrawl:
+    """Each request that Firecrawl serves costs a credit, however many actions it holds."""
+
+    def __init__(self, fetcher: Fetcher, endpoint: Endpoint) -> None:
+        self._fetcher = fetcher
+        self._options = fetcher.options
+        self._endpoint = endpoint
+        self._session: aiohttp.ClientSession | None = None
+        self._account_refusal: str | None = None
+        self._actions_refusal: str | None = None
+
+    def page(self, url: str, wait_ms: int = USUAL_WAIT_MS) -> Future[Capture]:
+        """Start fetching a page, as it stands `wait_ms` after loading."""
+        return self._fetcher.start(partial(self._page, url, wait_ms))
+
+    def tour(self, url: str, moves: Moves, most_pages: int | None) -> Future[list[Capture]]:
+        """Start fetching a page, with a snapshot of it before and after each move."""
+        return self._fetcher.start(partial(self._tour, url, moves, most_pages))
+
+    def close(self) -> None:
+        if self._session is not None:
+            loop.result(loop.submit(self._session.close()))
+
+    async def _page(self, url: str, wait_ms: int) -> Capture:
+        await self._admit(url)
+        return (await self._scrape(url, page_body(self._options, wait_ms)))[-1]
+
+    async def _tour(self, url: str, moves: Moves, most_pages: int | None) -> list[Capture]:
+        if self._actions_refusal:
+            raise ActionsRefusedError(url, self._actions_refusal)
+        pace = await self._admit(url)
+        try:
+            captures = await self._scrape(url, tour_body(self._options, moves, pace, most_pages))
+        except ActionsRefusedError as error:
+            self._actions_refusal = error.reason
+            raise
+        await self._fetcher.take_turn(url)  # so that the next request is paced from the last move
+        return captures
+
+    async def _admit(self, url: str) -> float:
+        """Raise unless the page may be fetched. Returns the seconds between requests to it."""
+        try:
+            await self._fetcher.policy.check_before_proxy(origin(url))
+        except PrivateAddressError as error:
+            raise FetchError(url, str(error)) from error
+        return await self._fetcher.permit(url)
+
+    async def _scrape(self, url: str, body: Json) -> list[Capture]:
+        captures = await self._fetcher.retrying(partial(self._attempt, url, body))
+        # Firecrawl follows redirects unseen, so where they led can only be judged now.
+        for reached in {without_fragment(c.url) for c in captures} - {without_fragment(url)}:
+            await self._admit(reached)
+        return captures
+
+    async def _attempt(self, url: str, body: Json) -> list[Capture]:
+        if self._account_refusal:
+            raise AccountError(url, self._account_refusal)
+        await self._fetcher.take_turn(url)
+        try:
+            response = await self._post({"url": url} | body)
+        except FetchError as error:
+            raise type(error)(url, f"Firecrawl gave no answer: {error.reason}") from error
+        if response.truncated:
+            limit = _PAGES_IN_A_REPLY * MAX_PAGE_MEGABYTES
+            raise FetchError(url, f"Firecrawl's answer is larger than the limit of {limit} MB")
+        try:
+            return await asyncio.to_thread(captures_in, url, response, self._endpoint.key)
+        except AccountError as error:
+            self._account_refusal = error.reason
+            raise
+
+    async def _post(self, body: Json) -> Response:
+        """The endpoint is the user's own choice, so no address is refused to it."""
+        url, key = self._endpoint.url, self._endpoint.key
+        if self._session is None:
+            headers = {"User-Agent": USER_AGENT, "Content-Type": "application/json"}
+            self._session = aiohttp.ClientSession(
+                headers=headers | ({"Authorization": f"Bearer {key}"} if key else {})
+            )
+        seconds = body["timeout"] / 1000 + self._options.timeout  # its own timeout says more
+        with explaining(url, seconds):
+            async with self._session.post(
+                url,
+                data=json.dumps(body),
+                proxy=self._options.access.proxy,
+                timeout=aiohttp.ClientTimeout(seconds),
+                allow_redirects=False,
+            ) as response:
+                return await read_response(url, response, _PAGES_IN_A_REPLY * MAX_PAGE_BYTES)
