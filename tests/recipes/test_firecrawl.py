@@ -202,6 +202,7 @@ def test_single_pages_are_prefetched_once_and_paced(site, firecrawl, pages, pace
     site.pages |= {"/a": "<p>a", "/b": "<p>b", "/robots.txt": "User-agent: *\nCrawl-delay: 7"}
     urls = [site.url + "/a", site.url + "/b"]
     pages.prefetch(urls, "firecrawl")
+    pages.page(urls[0], "firecrawl", keep=True)
     assert [pages.page(url, "firecrawl").tree.root.text for url in urls] == ["a", "b"]
     assert (len(firecrawl.served), pacer.turns) == (2, [7, 7])
 

@@ -62,12 +62,15 @@ class Pages:
             )
         return self._firecrawl
 
-    def page(self, url: str, engine: Engine) -> Document:
-        """Any one page through that engine. A walk that is under way is not disturbed."""
+    def page(self, url: str, engine: Engine, *, keep: bool = False) -> Document:
+        """Any one page through that engine. A walk that is under way is not disturbed.
+
+        `keep` is as for `get`, except that the browser keeps nothing.
+        """
         if engine == "http" or not is_web(url):
-            return self.get(url)
+            return self.get(url, keep=keep)
         if engine == "firecrawl":
-            return self.firecrawl.get(url)
+            return self.firecrawl.get(url, keep=keep)
         self._side_browser.open(url)
         self._side_browser.settle(THOROUGH)
         address, html = self._side_browser.snapshot()
