@@ -12,16 +12,23 @@ from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
+from gleanery.datasets.changes import changes_between, compared_runs
 from gleanery.datasets.items import stream_rows
-from gleanery.files.export import checked_format, write_file, write_stream
+from gleanery.fetch.options import checked_proxy
+from gleanery.files.export import checked_format, write_file, write_stream, write_whole
 from gleanery.files.table import Column, Table
 from gleanery.jobs.leases import JobTakenError
+from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import create_job, get_job, unfinished_jobs
 from gleanery.jobs.runner import run_job
-from gleanery.recipes import recipe_book, scrape_job, sources
+from gleanery.recipes import lifecycle, recipe_book, scrape_job, sources
 from gleanery.recipes import request as checks
 from gleanery.recipes.checkpoint import run_of
+from gleanery.recipes.files.importer import import_recipe
+from gleanery.recipes.files.reader import read_recipe
+from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Interrupted, Progress, Run
+from gleanery.recipes.page_access import check_engine
 from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
 from gleanery.store.database import Database
 
@@ -109,6 +116,7 @@ class Workspace:
             date_order=date_order,
         )
         address, access = checks.located(url, headers or {}, cookies or {}, settings.proxy)
+        check_engine(engine, settings, access)
         if key and keep_duplicates:
             raise UsageError("A key is for dropping duplicates, so it cannot go with keeping them.")
         request = ScrapeRequest(
@@ -133,18 +141,99 @@ class Workspace:
             execution=checks.execution(settings, obey_robots=not ignore_robots),
             access=access,
         )
-        if output is not None:
-            path = self._writable(output)
-            request.output = Output(
-                path=str(path), format=checked_format(path, format), displayed=displayed
-            )
+        request.output = self._output(output, format, displayed)
         if request.name:
             with self._database.read() as connection:
                 recipe_book.require_name_free(connection, self._user, request.name, address)
-        arguments = request.model_dump(mode="json")
-        return self._run(
-            create_job(self._database, self._user, scrape_job.KIND, arguments), on_progress
-        )
+        return self._start(request, on_progress)
+
+    def run(
+        self,
+        recipe: str | Path,
+        *,
+        output: str | Path | None = None,
+        format: str | None = None,
+        displayed: bool = False,
+        append: bool | None = None,
+        headers: Mapping[str, str] | None = None,
+        cookies: Mapping[str, str] | None = None,
+        proxy: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Run:
+        """Run a recipe again by its stored selectors, mending them if the site has changed.
+
+        `recipe` is a name, an id, or a `.toml` file, which is imported first. The recipe keeps
+        the headers, cookies and proxy for later runs; `append` holds for this one.
+        """
+        destination, notices = self._output(output, format, displayed), []
+        if isinstance(recipe, Path) or self._names_a_file(recipe):
+            imported = self.import_recipe(recipe)
+            recipe, notices = imported["id"], imported["warnings"]
+        with self._database.write() as connection:
+            request = lifecycle.rerun_request(connection, self._user, str(recipe))
+            access = lifecycle.renew_access(
+                connection, request, headers or {}, cookies or {}, proxy
+            )
+            check_engine(request.overrides.engine, self._settings, access)
+        request.access = replace(access, proxy=access.proxy or checked_proxy(self._settings.proxy))
+        request.output, request.append, request.notices = destination, append, notices
+        return self._start(request, on_progress)
+
+    def changes(
+        self,
+        recipe: str,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        key: str | Sequence[str] | None = None,
+    ) -> Json:
+        """The rows `added`, `changed` and `removed` between two datasets, given by id.
+
+        By default those are the recipe's active dataset and the complete one before it.
+        """
+        with self._database.read() as connection:
+            found = recipe_book.find_recipe(connection, self._user, recipe)
+            pair = compared_runs(connection, self._user, found, before, after)
+            return changes_between(connection, *pair, tuple(checks.names_in(key)))
+
+    def update_recipe(
+        self,
+        recipe: str,
+        *,
+        status: str | None = None,
+        append: bool | None = None,
+        keep: int | str | None = None,
+    ) -> Json:
+        """Set a recipe's status, whether its runs append, or how many datasets (or "all") stay."""
+        with self._database.write() as connection:
+            lifecycle.update_recipe(connection, self._user, recipe, status, append, keep)
+        return self.recipe(recipe)
+
+    def delete_recipe(self, recipe: str) -> int:
+        """Delete a recipe and its datasets, and return how many datasets those were."""
+        with self._database.write() as connection:
+            return lifecycle.delete_recipe(connection, self._user, recipe)
+
+    def export_recipe(self, recipe: str, output: str | Path | None = None) -> str:
+        """The recipe as TOML, which is also written to `output`. It holds no headers or cookies."""
+        with self._database.read() as connection:
+            text = recipe_text(connection, self._user, recipe)
+        if output is not None:
+            write_whole(self._writable(output), lambda path: path.write_bytes(text.encode()))
+        return text
+
+    def import_recipe(self, path: str | Path, *, name: str | None = None) -> Json:
+        """Make the recipe that a TOML file describes, or bring the one of its name up to date."""
+        written = read_recipe(Path(path).expanduser())
+        with self._database.write() as connection:
+            recipe_id, notices = import_recipe(
+                connection, self._user, written, self._settings, name
+            )
+        return self.recipe(recipe_id) | {"warnings": notices}
+
+    def usage(self, job_id: str | None = None) -> Json:
+        """The calls, tokens and money that language models have used, for one job or for all."""
+        return model_usage(self._database, self._settings, self._user, job_id)
 
     def resume(
         self, job_id: str | None = None, *, on_progress: OnProgress | None = None
@@ -211,6 +300,25 @@ class Workspace:
         """A dataset by id. A recipe's name or id stands for its active dataset."""
         with self._database.read() as connection:
             return catalog.find_dataset(connection, self._user, dataset)
+
+    def _names_a_file(self, reference: str) -> bool:
+        if not reference.lower().endswith(".toml"):
+            return False
+        return all(recipe["name"] != reference for recipe in self.recipes())
+
+    def _output(
+        self, output: str | Path | None, format: str | None, displayed: bool
+    ) -> Output | None:
+        if output is None:
+            return None
+        path = self._writable(output)
+        return Output(path=str(path), format=checked_format(path, format), displayed=displayed)
+
+    def _start(self, request: ScrapeRequest, on_progress: OnProgress | None) -> Run:
+        arguments = request.model_dump(mode="json")
+        return self._run(
+            create_job(self._database, self._user, scrape_job.KIND, arguments), on_progress
+        )
 
     def _writable(self, output: str | Path) -> Path:
         path = Path(output).expanduser().absolute()

@@ -55,13 +55,13 @@ def test_a_source_and_its_recipe_are_reused_by_canonical_url(site, each_workspac
     ) == (1, 2, 3)
 
 
-def test_a_redesigned_page_is_learned_again_as_a_new_version(site, workspace):
+def test_a_redesigned_page_is_mended_as_a_new_version(site, workspace):
     url = serve_listing(site)
     workspace.scrape(url, name="before")
     site.pages = {path: html.replace('"price"', '"cost"') for path, html in site.pages.items()}
     run = workspace.scrape(url, name="after")
     assert next(workspace.rows("after"))["price"] == 137.5
-    assert "analysed again" in run.warnings[0]
+    assert "Repaired" in run.warnings[0]
     assert [workspace.recipe(name)["source_version"] for name in ("before", "after")] == [1, 2]
 
 

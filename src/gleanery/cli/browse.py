@@ -23,6 +23,7 @@ def _group(kind: str, help: str, columns: Columns) -> typer.Typer:
     @group.command("list", help=f"List the {kind}.")
     def list_all(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
         found: list[Json] = getattr(open_workspace(context, db), kind)()
+        found.sort(key=lambda one: one.get("status") == "archived")
         if as_json:
             screen.print_json({"items": found, "total": len(found)})
         elif found:
@@ -59,9 +60,10 @@ sources = _group(
 )
 recipes = _group(
     "recipes",
-    "List or show recipes.",
+    "List, show, change, export or import recipes.",
     {
         "name": lambda recipe: recipe["name"],
+        "status": lambda recipe: recipe["status"],
         "runs": lambda recipe: recipe["datasets"]["total_runs"],
         "last run": _last_run,
         "url": lambda recipe: recipe["base_url"],
@@ -150,6 +152,7 @@ def show_recipe(
         {
             "recipe": f"{found['name']} ({found['id']})",
             "description": found["description"],
+            "status": found["status"],
             "url": found["base_url"],
             "source": f"{found['source_id']}, version {found['source_version']}",
             "engine": execution["engine"],
@@ -158,6 +161,9 @@ def show_recipe(
             "item limit": extraction["item_count"],
             "dates": span
             and f"{span['date_field']} from {span['start'] or 'any'} to {span['end'] or 'any'}",
+            "details": "yes" if extraction["details"] else None,
+            "each run": "appends" if found["retention"]["append"] else "replaces",
+            "datasets kept": found["retention"]["keep"] or "all",
             "runs": found["datasets"]["total_runs"],
             "last run": _last_run(found),
             "active dataset": found["datasets"]["active_id"],

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gleanery.cli import browse, export, resume, scrape
+from gleanery.cli import browse, changes, export, manage, resume, run, scrape, usage
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
@@ -19,11 +19,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(no_args_is_help=True)(scrape.scrape)
+app.command(no_args_is_help=True)(run.run)
+app.command(no_args_is_help=True)(changes.changes)
 app.command(no_args_is_help=True)(export.export)
 app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
-app.add_typer(browse.recipes, name="recipes")
+app.add_typer(manage.recipes, name="recipes")
 app.add_typer(browse.datasets, name="datasets")
+app.command()(usage.usage)
 
 
 def _show_version(wanted: bool) -> None:

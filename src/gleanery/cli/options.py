@@ -1,7 +1,7 @@
 """Options and exit statuses that commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,6 +30,19 @@ OutputFormat = Annotated[
 Displayed = Annotated[
     bool, typer.Option("--displayed", help="Write values as the page words them, untyped.")
 ]
+FETCHING = "Fetching"
+
+
+def panelled(panel: str, metavar: str | None, help: str, *names: str) -> Any:
+    """An option that the help shows under a heading."""
+    return typer.Option(
+        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False
+    )
+
+
+Headers = Annotated[list[str] | None, panelled(FETCHING, "'NAME: VALUE'", "Send to this site.")]
+Cookies = Annotated[list[str] | None, panelled(FETCHING, "NAME=VALUE", "Send to this site.")]
+Proxy = Annotated[str | None, panelled(FETCHING, "URL", "An HTTP proxy.")]
 
 
 def open_workspace(context: typer.Context, db: str | None) -> "Workspace":

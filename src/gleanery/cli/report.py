@@ -1,12 +1,17 @@
-"""Tells how a run came out."""
+"""Sees a run through, and tells how it came out."""
 
 import shlex
 import sys
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import typer
 
 from gleanery.cli import screen
+from gleanery.cli.options import INCOMPLETE, file_or_stdout, refuse_json_with_rows
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -28,6 +33,49 @@ _STOPS = {
 }
 
 
+@dataclass(frozen=True)
+class Destination:
+    """Where a command's rows go."""
+
+    path: Path | None
+    format: str | None
+    displayed: bool
+    as_json: bool
+    to_stdout: bool
+
+    @classmethod
+    def of(
+        cls, output: Path | None, format: str | None, *, displayed: bool, as_json: bool
+    ) -> "Destination":
+        from gleanery.files.export import checked_format
+
+        path = file_or_stdout(output)
+        wants_stdout = path is None and (output is not None or format is not None)
+        refuse_json_with_rows(as_json, wants_stdout)
+        checked_format(path, format)
+        is_piped = path is None and not as_json and not sys.stdout.isatty()
+        return cls(path, format, displayed, as_json, wants_stdout or is_piped)
+
+
+def run_and_report(workspace: "Workspace", work: Callable[..., "Run"], to: Destination) -> NoReturn:
+    """`work` is `Workspace.scrape` or `run`, with all but its output and progress given."""
+    from gleanery.recipes.outcome import Interrupted
+
+    try:
+        with screen.progress_bar() as on_progress:
+            run = work(
+                output=to.path, format=to.format, displayed=to.displayed, on_progress=on_progress
+            )
+    except Interrupted as interruption:
+        run = interruption.run
+    if to.to_stdout and run.dataset_id:
+        workspace.export(run.dataset_id, sys.stdout, format=to.format, displayed=to.displayed)
+    if to.as_json:
+        screen.print_json(run_json(run))
+    report_run(workspace, run, preview=not (to.as_json or to.to_stdout))
+    raise typer.Exit(0 if run.complete else INCOMPLETE)
+
+
 def run_json(run: "Run") -> dict[str, Any]:
     return asdict(run) | {"complete": run.complete}
 
@@ -43,8 +91,9 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         screen.warn(warning)
     if run.dataset_id is None:
         return
+    fresh = run.items - run.earlier_items
     found = (
-        f"{counted(run.items, 'row')} and {counted(len(fields), 'column')} from "
+        f"{counted(fresh, 'row')} and {counted(len(fields), 'column')} from "
         f"{counted(run.pages, 'page')}{_PAGING.get(run.strategy or '', '') * (run.pages > 1)}"
     )
     if run.complete:
@@ -53,8 +102,12 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         )
     else:
         screen.say(f"{found}; {run.stop_reason.replace('_', ' ')}.", "red", "Incomplete: ")
+    if run.unchanged_pages:
+        screen.say(f"The site said that {counted(run.unchanged_pages, 'page')} had not changed.")
+    if run.earlier_items:
+        screen.say(f"With {run.earlier_items:,} from earlier runs, that makes {run.items:,} rows.")
     reference = run.recipe_name if run.complete else run.dataset_id
     if run.output:
         screen.say(f"Written to {run.output}, and kept as {run.dataset_id} of {run.recipe_name}.")
-    elif sys.stdout.isatty():
+    elif sys.stdout.isatty() and run.items:
         screen.say(f"To write a file: gleanery export {shlex.quote(str(reference))} -o rows.csv")

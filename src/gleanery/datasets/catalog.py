@@ -18,6 +18,7 @@ def create_dataset(
     recipe_id: str,
     fields: list[dict[str, Any]],
     source_url: str,
+    key: str | None = None,
 ) -> str:
     dataset_id = new_id("dataset")
     counts = "total_items pages_scraped last_page_scraped errors duration_ms size_bytes".split()
@@ -29,7 +30,8 @@ def create_dataset(
             status="in_progress",
             fields=fields,
             warnings=[],
-            metadata={"source_url": source_url, "scraper_version": VERSION},
+            metadata={"source_url": source_url, "scraper_version": VERSION}
+            | ({"key": key} if key else {}),
             created_at=utc_now(),
             **dict.fromkeys(counts, 0),
         )

@@ -33,6 +33,21 @@ class Item:
     raw_html: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """An item as it is compared with those of another run."""
+
+    id: str
+    page_number: int
+    values: Values
+    displayed: Values
+    link: str | None
+
+    @property
+    def shown(self) -> Values:
+        return {**self.values, **self.displayed}
+
+
 def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item]) -> None:
     """Store these pages' items, in place of any that those pages had."""
     if not new:
@@ -53,6 +68,17 @@ def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item])
 def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
     query = sa.select(items.c.item_key).where(items.c.dataset_id == dataset_id)
     return list(connection.scalars(query))
+
+
+def stored_items(connection: sa.Connection, dataset_id: str) -> list[Stored]:
+    found = []
+    after = (-1, -1)
+    while batch := _batch(connection, dataset_id, after, ("id", "source_url", "page_url")):
+        for row in batch:
+            link = row.source_url if row.source_url != row.page_url else None
+            found.append(Stored(row.id, row.page_number, row.extracted_data, row.displayed, link))
+        after = (batch[-1].page_number, batch[-1].item_index)
+    return found
 
 
 def retype_items(

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TextIO
@@ -44,14 +45,19 @@ def write_stream(table: Table, stream: TextIO, format: str | None) -> None:
 
 def write_file(table: Table, path: Path, format: str | None) -> None:
     name = checked_format(path, format)
+    write_whole(path, lambda draft: _write(table, draft, name))
+
+
+def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    """Have `write` make the file elsewhere, and put it in place only once it is whole."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            _write(table, path, name)
+            write(path)
             return
         target = path.resolve()
         draft = target.with_name(f".gleanery-{secrets.token_hex(4)}.part")
         try:
-            _write(table, draft, name)
+            write(draft)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

@@ -1,6 +1,7 @@
 """Runs a plan's selectors on a page. This is all the reading that a stored recipe does."""
 
 from dataclasses import dataclass
+from dataclasses import field as member
 
 from selectolax.lexbor import LexborNode
 
@@ -17,6 +18,8 @@ class Row:
 
     cells: Cells
     parts: list[LexborNode]
+    nodes: dict[str, LexborNode] = member(default_factory=dict)
+    """By field, the first element that gave a value."""
 
     @property
     def html(self) -> str:
@@ -28,7 +31,7 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
     in_json = [f for f in plan.fields if (f.attribute or "").startswith(JSON_LD_PREFIX)]
     if plan.item_selector == JSON_LD_SELECTOR:
         return [Row(_from_json(record, in_json), []) for record in listed_records(document)]
-    heads = [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
+    heads = _heads(document, plan)
     rows, owners = _rows(heads, plan.item_span)
     for field in plan.fields:
         if field not in in_json and field.type != "currency":
@@ -38,6 +41,13 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
         for row, record in zip(rows, joined_records(document, rows), strict=True):
             row.cells |= _from_json(record, in_json)
     return rows
+
+
+def item_rows(document: Document, plan: ListPlan) -> list[Row]:
+    """All that the item selector finds, with no field read."""
+    if plan.item_selector == JSON_LD_SELECTOR:
+        return extract(document, plan)
+    return _rows(_heads(document, plan), plan.item_span)[0]
 
 
 def joined_records(document: Document, rows: list[Row]) -> list[dict[str, str]]:
@@ -55,6 +65,10 @@ def joined_records(document: Document, rows: list[Row]) -> list[dict[str, str]]:
 def _from_json(record: dict[str, str], fields: list[Field]) -> Cells:
     keys = {field.name: (field.attribute or "").removeprefix(JSON_LD_PREFIX) for field in fields}
     return {name: record[key] for name, key in keys.items() if key in record}
+
+
+def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
+    return [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
 
 
 def _is_header_row(node: LexborNode) -> bool:
@@ -83,6 +97,7 @@ def _fill(
             continue
         if value := read_cell(document, node, field.attribute, field.pattern):
             held = row.cells.setdefault(field.name, [] if field.multiple else value)
+            row.nodes.setdefault(field.name, node)
             if isinstance(held, list) and value not in held:
                 held.append(value)
 

@@ -27,6 +27,11 @@ def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
     return _whole(tree, _finest(_holder(ranked[0], ranked), ranked))
 
 
+def likely_groups(tree: Tree, limit: int) -> list[Group]:
+    """The groups that come nearest to being the main list."""
+    return [_whole(tree, group) for group in _ranked_groups(tree)[:limit]]
+
+
 def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]:
     regions = Regions(tree)
 

@@ -1,14 +1,16 @@
 """What a scrape job stores about itself, and the outcome that this tells."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from gleanery.jobs.records import Job
+from gleanery.reading.healing.memory import Memory
 from gleanery.reading.totals import Stated
 from gleanery.recipes.gathering import Tally
 from gleanery.recipes.outcome import Run
 from gleanery.recipes.recipe import Extraction
-from gleanery.recipes.structure import Model, Structure
-from gleanery.recipes.walk import Position
+from gleanery.recipes.structure import Model, Overrides, Structure
+from gleanery.recipes.walk import Ending, Position
 
 
 class Checkpoint(Model):
@@ -25,6 +27,24 @@ class Checkpoint(Model):
     needs_browser: bool = False
     warnings: list[str] = []
     seconds: float = 0
+    started_at: datetime | None = None
+    is_checked: bool = True
+    """False until a stored recipe's selectors have been held against page one."""
+    overrides: Overrides | None = None
+    """In place of the request's, once a repair has changed them."""
+    browser_note: str | None = None
+    repairs: list[str] = []
+    repaired_version: int | None = None
+    """The version that the run began with, if it went on with a repaired one."""
+    superseded: list[str] = []
+    unseen: list[str] = []
+    redesigned: bool = False
+    memory: Memory = Memory()
+    ending: Ending | None = None
+    """How the walk ended, once it has."""
+    unchanged_pages: int = 0
+    carried: int = 0
+    """How many rows of earlier runs were appended to."""
 
 
 def run_of(job: Job) -> Run:
@@ -61,5 +81,8 @@ def run_of(job: Job) -> Run:
         dataset_id=state.dataset_id,
         strategy=state.structure.pagination.strategy,
         pages=state.tally.pages,
-        items=state.tally.items,
+        items=state.tally.items + state.carried,
+        earlier_items=state.carried,
+        unchanged_pages=state.unchanged_pages,
+        repairs=state.repairs,
     )

@@ -94,8 +94,8 @@ class Gatherer:
         tally(self._evidence, state.fields, (row.cells for row, _ in keyed), context)
         declared = [name for name, rule in self._rules.items() if rule.type]
         state.fields = settle_fields(state.fields, self._evidence, context, declared)
-        self._watch_columns([row.cells for row, _ in keyed], page)
         typed = [self._typed(row.cells, context) for row, _ in keyed]
+        self._watch_columns([row.cells for row, _ in keyed], typed, page)
         self._watch_dates(typed)
         items: list[Item] = []
         for (row, key), values in zip(keyed, typed, strict=True):
@@ -201,10 +201,12 @@ class Gatherer:
             self._state.trend.observe(days)
             self.past_date_range = self._state.trend.has_passed(days, span)
 
-    def _watch_columns(self, rows: list[Cells], page: int) -> None:
+    def _watch_columns(self, rows: list[Cells], typed: list[TypedRow], page: int) -> None:
         state = self._state
         before = state.filled.get("", 0)
-        counts = Counter(name for cells in rows for name in ("", *cells))
+        counts = Counter({"": len(rows)})
+        for cells, values in zip(rows, typed, strict=True):
+            counts.update(name for name in cells if values.get(name) is not None)
         for name, count in state.filled.items():
             if len(rows) >= 5 and count >= 0.9 * before and not counts[name]:
                 state.blank_pages.setdefault(name, page)

@@ -1,6 +1,6 @@
 """A run as its caller sees it: its progress, and how it came out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,12 @@ class Run:
     warnings: list[str]
     output: str | None
     """The file that the rows were written to."""
+    repairs: list[str] = field(default_factory=list)
+    """What was mended, after the site had changed."""
+    earlier_items: int = 0
+    """How many of the `items` an appending run took over from earlier ones."""
+    unchanged_pages: int = 0
+    """How many pages the site said it had not changed, and did not send."""
 
     @property
     def complete(self) -> bool:

@@ -1,106 +1,181 @@
-"""The first step of a scrape: reuse or learn the Source, and fit the request to its fields."""
+"""The first step of a run: settle which selectors it goes by, and open its dataset."""
 
-import difflib
-from dataclasses import replace
+from dataclasses import dataclass, field
 
-from gleanery.core.errors import UsageError
+import sqlalchemy as sa
+
 from gleanery.core.records import utc_now
 from gleanery.core.text import storable
 from gleanery.core.values.context import Context
+from gleanery.datasets import catalog
 from gleanery.jobs.leases import Lease
+from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
-from gleanery.reading.listing import pager_of
 from gleanery.reading.markdown import to_markdown
-from gleanery.reading.plan import Field
+from gleanery.reading.plan import ListPlan
 from gleanery.reading.typed import typed_row
-from gleanery.recipes import sources
-from gleanery.recipes.gathering import default_for
+from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
+from gleanery.recipes.checkpoint import Checkpoint
+from gleanery.recipes.fitting import fitted, with_types_held
+from gleanery.recipes.gathering import Gatherer, Tally
+from gleanery.recipes.healing import Checkup, Healer
 from gleanery.recipes.pages import Pages
-from gleanery.recipes.paging import first_page
-from gleanery.recipes.recipe import Extraction, ScrapeRequest
-from gleanery.recipes.recon import Findings, Recon
+from gleanery.recipes.recipe import ScrapeRequest
+from gleanery.recipes.recon import Recon
 from gleanery.recipes.sources import EXCERPT_LENGTH, Sample, SourceVersion
-from gleanery.recipes.structure import Structure
+from gleanery.recipes.walk import Position
 
 _SAMPLE_ITEMS = 5
 
 
-def find_source(
-    lease: Lease, pages: Pages, request: ScrapeRequest
-) -> tuple[SourceVersion, Findings | None, list[str]]:
-    """The Source to run, with recon's findings if it ran, and any warnings."""
-    warnings = []
-    with lease.database.read() as connection:
-        known = sources.reusable_version(connection, request.url, request.overrides)
-    if known and not (request.relearn or request.is_file):
-        change = _what_changed(pages, request.url, known.structure)
-        if change is None:
-            return known, None, []
-        warnings.append(f"{change}, so the page was analysed again.")
-    findings = Recon(pages, request.url, request.overrides, request.extraction.date_order).run()
-    structure, sample, user = findings.structure, _sample(findings), lease.job.user_id
-    with lease.commit() as connection:
-        source = sources.add_version(connection, user, request.url, request.overrides, structure)
-        sources.add_sample(connection, user, source, sample)
-    return source, findings, warnings
+@dataclass
+class _Choice:
+    source: SourceVersion
+    checkup: Checkup | None = None
+    needs_browser: bool = False
+    warnings: list[str] = field(default_factory=list)
 
 
-def fitted(extraction: Extraction, learned: list[Field]) -> tuple[Extraction, list[Field]]:
-    """The extraction with its date field chosen, and the fields with the types that it declares."""
-    span = extraction.date_range
-    asked = [*(extraction.columns or ()), *(rule.name for rule in extraction.rules)]
-    names = [field.name for field in learned]
-    for name in filter(
-        None, [*asked, extraction.deduplicate_field, span.date_field if span else None]
-    ):
-        if name not in names:
-            near = difflib.get_close_matches(name.lower(), names, n=1)
-            hint = f" Did you mean {near[0]}?" if near else ""
-            raise UsageError(
-                f"The listing has no field {name!r}.{hint} It has: {', '.join(names)}."
+class Preparation:
+    def __init__(self, lease: Lease, pages: Pages, request: ScrapeRequest) -> None:
+        self._lease = lease
+        self._pages = pages
+        self._request = request
+        self._user = lease.job.user_id
+        self._started_at = utc_now()
+
+    def of_scrape(self) -> Checkpoint:
+        """Reuse, mend or learn the Source, and save the recipe."""
+        choice = self._choose_source()
+        learned = list(choice.source.structure.plan.fields)
+        extraction = fitted(self._request.extraction, learned)[0]
+        self._request = self._request.model_copy(update={"extraction": extraction})
+        with self._lease.commit() as connection:
+            recipe = recipe_book.save_recipe(connection, self._user, self._request, choice.source)
+            state = self._opened(connection, choice.source, *recipe)
+            state.needs_browser = choice.needs_browser
+            state.warnings += choice.warnings
+            if choice.checkup:
+                _note(state, choice.checkup)
+            self._lease.save(connection, state.model_dump(mode="json"))
+        return state
+
+    def of_rerun(self) -> Checkpoint:
+        """Nothing is fetched yet, so that even a site that is down leaves a record of the run."""
+        with self._lease.commit() as connection:
+            row = recipe_book.recipe_row(connection, self._user, str(self._request.recipe_id))
+            structure = sources.get_structure(connection, row.source_id, row.source_version)
+            source = SourceVersion(row.source_id, row.source_version, structure)
+            state = self._opened(connection, source, row.id, row.name)
+            state.is_checked = False
+            self._lease.save(connection, state.model_dump(mode="json"))
+        return state
+
+    def check(self, state: Checkpoint) -> Checkup:
+        """Hold a rerun's selectors against page one. The state takes up any repair."""
+        with self._lease.database.read() as connection:
+            memory = baseline_of(connection, state.recipe_id).memory
+        checkup = Healer(self._pages, self._request, state.structure, memory).run()
+        if checkup.problems:
+            return checkup
+        if checkup.repairs:
+            before = SourceVersion(state.source_id, state.source_version, state.structure)
+            source = self._saved_repair(before, checkup)
+            state.repaired_version, state.source_version = before.version, source.version
+            state.superseded, state.structure = (
+                [selectors_digest(before.structure)],
+                source.structure,
             )
-    rules = {rule.name: rule for rule in extraction.rules}
-    fields = []
-    for field in learned:
-        if rule := rules.get(field.name):
-            field = replace(field, type=rule.type or field.type)
-            if rule.default is not None:
-                default_for(field, rule.default)
-        fields.append(field)
-    if span:
-        dates = [field.name for field in fields if field.type == "date" and not field.multiple]
-        chosen = span.date_field or (
-            "date" if "date" in dates else dates[0] if len(dates) == 1 else None
+        extraction, fields = fitted(self._request.extraction, list(state.structure.plan.fields))
+        state.extraction = with_types_held(extraction, fields) if memory.rows else extraction
+        state.tally, state.is_checked = Tally(fields=fields), True
+        _note(state, checkup)
+        return checkup
+
+    def _opened(
+        self, connection: sa.Connection, source: SourceVersion, recipe_id: str, name: str
+    ) -> Checkpoint:
+        request = self._request
+        extraction, fields = fitted(request.extraction, list(source.structure.plan.fields))
+        tally = Tally(fields=fields)
+        schema = Gatherer(extraction, fields, tally, ()).schema
+        recipe_book.count_run(connection, recipe_id)
+        return Checkpoint(
+            source_id=source.source_id,
+            source_version=source.version,
+            structure=source.structure,
+            recipe_id=recipe_id,
+            recipe_name=name,
+            dataset_id=catalog.create_dataset(
+                connection, self._user, recipe_id, schema, request.url, extraction.deduplicate_field
+            ),
+            extraction=extraction,
+            position=Position(next_url=request.url),
+            tally=tally,
+            started_at=self._started_at,
+            warnings=list(request.notices),
         )
-        if chosen not in dates:
-            choice = (
-                f"Name one with --date-field: {', '.join(dates)}."
-                if dates
-                else "None reads as dates; --type FIELD=date reads the values that do."
+
+    def _choose_source(self) -> _Choice:
+        request, warnings = self._request, []
+        with self._lease.database.read() as connection:
+            known = sources.reusable_version(connection, request.url, request.overrides)
+            earlier = known and baseline_for(connection, self._user, known.source_id, known.version)
+        if known and earlier and not (request.relearn or request.is_file):
+            checkup = Healer(self._pages, request, known.structure, earlier.memory).run()
+            if not checkup.problems:
+                source = self._saved_repair(known, checkup) if checkup.repairs else known
+                return _Choice(source, checkup)
+            warnings.append(f"{' '.join(checkup.problems)} So the page was analysed again.")
+        choice = self._learned()
+        choice.warnings[:0] = warnings
+        return choice
+
+    def _learned(self) -> _Choice:
+        request = self._request
+        found = Recon(
+            self._pages, request.url, request.overrides, request.extraction.date_order
+        ).run()
+        structure = found.structure
+        sample = _sample(found.first.document, structure.plan, found.screenshot)
+        with self._lease.commit() as connection:
+            source = sources.add_version(
+                connection, self._user, request.url, request.overrides, structure
             )
-            raise UsageError(f"A date range needs one field of dates. {choice}")
-        span = span.model_copy(update={"date_field": chosen})
-    return extraction.model_copy(update={"date_range": span}), fields
+            sources.add_sample(connection, self._user, source, sample)
+        notes = [found.note] if found.note and not found.needs_browser else []
+        return _Choice(source, needs_browser=found.needs_browser, warnings=notes)
+
+    def _saved_repair(self, before: SourceVersion, checkup: Checkup) -> SourceVersion:
+        structure, url = checkup.structure, self._request.url
+        sample = _sample(checkup.document, structure.plan, None)
+        with self._lease.commit() as connection:
+            # A run that made this same repair may have ended incomplete.
+            newest = sources.newest_version(connection, before.source_id)
+            overrides = sources.get_overrides(connection, newest.source_id, newest.version)
+            digests = {selectors_digest(one) for one in (structure, newest.structure)}
+            if len(digests) == 1 and overrides == checkup.overrides:
+                return newest
+            sources.record_validation(connection, before, [], checkup.repairs)
+            source = sources.add_version(connection, self._user, url, checkup.overrides, structure)
+            sources.add_sample(connection, self._user, source, sample)
+        return source
 
 
-def _what_changed(pages: Pages, url: str, structure: Structure) -> str | None:
-    """How page one no longer fits the stored structure, if it does not."""
-    plan = structure.plan
-    by_http = structure.engine == "http"
-    document = first_page(pages, url, structure)
-    rows = extract(document, plan)
-    found = {name for row in rows for name in row.cells}
-    lost = [f.name for f in plan.fields if f.usual and f.type != "currency" and f.name not in found]
-    if lost or not rows:
-        return f"The stored selectors found no {', '.join(lost) if rows else 'items'}"
-    was_whole = by_http and structure.pagination.strategy == "none"
-    if was_whole and document.has_scripts and pager_of(document, rows).scripted:
-        return "The page has a control for more items"
-    return None
+def _note(state: Checkpoint, checkup: Checkup) -> None:
+    state.repairs, state.overrides = checkup.repairs, checkup.overrides
+    state.unseen, state.redesigned = checkup.unseen, checkup.redesigned
+    state.needs_browser, state.browser_note = bool(checkup.needs_browser), checkup.needs_browser
+    if checkup.repairs:
+        version = f"version {state.source_version} of its Source"
+        state.warnings += [
+            f"The site has changed. Repaired the recipe, as {version}.",
+            *checkup.repairs,
+        ]
 
 
-def _sample(findings: Findings) -> Sample:
-    document, plan = findings.first.document, findings.plan
+def _sample(document: Document, plan: ListPlan, screenshot: bytes | None) -> Sample:
     rows = extract(document, plan)[:_SAMPLE_ITEMS]
     context = Context(document.culture, utc_now())
     html = storable("".join(row.html for row in rows) or document.html[:50_000])
@@ -108,5 +183,5 @@ def _sample(findings: Findings) -> Sample:
         markdown_excerpt=to_markdown(html, document.base)[:EXCERPT_LENGTH],
         html_excerpt=html[:EXCERPT_LENGTH],
         sample_items=[typed_row(row.cells, plan.fields, context) for row in rows],
-        screenshot=findings.screenshot,
+        screenshot=screenshot,
     )

@@ -1,10 +1,13 @@
 """What a user asks of a listing: its fields and limits, and how to fetch it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.core.values.context import DateOrder
 from gleanery.fetch.options import Access
+from gleanery.reading.plan import Field
+from gleanery.reading.typed import cell_name
 from gleanery.recipes.structure import Engine, Model, Overrides
 
 
@@ -34,6 +37,18 @@ class Extraction(Model):
     check_total: bool = True
     deduplicate: bool = True
     deduplicate_field: str | None = None
+    details: bool = False
+
+    @property
+    def named_fields(self) -> list[str]:
+        span = self.date_range
+        others = (self.deduplicate_field, span.date_field if span else None)
+        return [*(self.columns or ()), *(rule.name for rule in self.rules), *filter(None, others)]
+
+    def needed(self, fields: Sequence[Field]) -> set[str]:
+        """The cells without which the rows would not be what was asked for."""
+        named = {*self.named_fields, *["link"] * self.details}
+        return {cell_name(f) for f in fields if self.columns is None or f.name in named}
 
     @property
     def limit_strategy(self) -> Literal["page_count", "item_count", "date_range"] | None:
@@ -60,6 +75,12 @@ class Execution(Model):
     obey_robots: bool = True
 
 
+class Retention(Model):
+    append: bool = False
+    keep: int | None = None
+    """How many datasets. None keeps all."""
+
+
 class Output(Model):
     path: str
     format: str
@@ -69,6 +90,8 @@ class Output(Model):
 class ScrapeRequest(Model):
     """The arguments of a scrape job."""
 
+    recipe_id: str | None = None
+    """The stored recipe to run again. With none, the job makes one."""
     url: str
     base_url: str | None = None
     """For a saved file, the address that it was saved from."""
@@ -80,6 +103,10 @@ class ScrapeRequest(Model):
     execution: Execution
     access: Access
     output: Output | None = None
+    append: bool | None = None
+    """For this run alone. None leaves it to the recipe."""
+    notices: list[str] = []
+    """Warnings from before the job began."""
 
     @property
     def is_file(self) -> bool:

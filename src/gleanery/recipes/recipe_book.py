@@ -12,8 +12,10 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical
 from gleanery.datasets.catalog import list_datasets
-from gleanery.recipes.recipe import Execution, Extraction, FieldRule, ScrapeRequest
+from gleanery.recipes.baseline import Baseline
+from gleanery.recipes.recipe import Execution, Extraction, FieldRule, Retention, ScrapeRequest
 from gleanery.recipes.sources import SourceVersion, get_structure
+from gleanery.recipes.structure import Structure
 from gleanery.store.database import upsert
 from gleanery.store.schema import recipes
 
@@ -35,12 +37,12 @@ def save_recipe(
     Scrapes of one Source that give no name share one recipe.
     """
     now = utc_now()
-    execution = request.execution.model_copy(update={"engine": source.structure.engine})
     settings = {
         "source_version": source.version,
         "base_url": request.url,
+        "saved_from": request.base_url,
         "extraction": request.extraction.model_dump(mode="json"),
-        "execution": execution.model_dump(mode="json"),
+        "execution": request.execution.model_dump(mode="json"),
         "access": asdict(request.access),
         "updated_at": now,
     } | ({"description": request.description} if request.description else {})
@@ -53,20 +55,52 @@ def save_recipe(
         auto_named=request.name is None,
         source_id=source.source_id,
         status="active",
-        total_runs=1,
+        total_runs=0,
         created_at=now,
         **settings,
     )
-    again = settings | {"total_runs": recipes.c.total_runs + 1}
+    # What was remembered of other selectors' columns would mislead a repair.
+    is_same = recipes.c.source_version == source.version
+    again = settings | {"memory": sa.case((is_same, recipes.c.memory), else_=sa.null())}
     statement = insert.on_conflict_do_update(index_elements=["user_id", "name"], set_=again)
     return connection.execute(statement.returning(recipes.c.id)).scalar_one(), name
 
 
-def activate(connection: sa.Connection, recipe_id: str, dataset_id: str) -> None:
-    """Make a complete dataset the recipe's own, unless a later run has completed."""
+def count_run(connection: sa.Connection, recipe_id: str) -> None:
+    update = recipes.update().where(recipes.c.id == recipe_id)
+    connection.execute(update.values(total_runs=recipes.c.total_runs + 1))
+
+
+def activate(
+    connection: sa.Connection,
+    recipe_id: str,
+    dataset_id: str,
+    versions: tuple[int, int],
+    baseline: Baseline,
+) -> None:
+    """Make a complete dataset the recipe's own, unless a later run has completed.
+
+    `versions` are the one that the run began with and the one that it ended with. The recipe
+    takes the second, unless it was given yet another in the meantime.
+    """
     is_newer = sa.func.coalesce(recipes.c.active_dataset_id, "") < dataset_id  # ids sort by time
     update = recipes.update().where(recipes.c.id == recipe_id, is_newer)
     connection.execute(update.values(active_dataset_id=dataset_id, updated_at=utc_now()))
+    is_as_it_was = recipes.c.source_version.in_(versions)
+    mine = (recipes.c.id == recipe_id) & (recipes.c.active_dataset_id == dataset_id) & is_as_it_was
+    pinned = {"source_version": versions[1], "memory": baseline.model_dump(mode="json")}
+    connection.execute(recipes.update().where(mine).values(**pinned))
+
+
+def active_dataset_id(connection: sa.Connection, recipe_id: str) -> str | None:
+    query = sa.select(recipes.c.active_dataset_id).where(recipes.c.id == recipe_id)
+    found: str | None = connection.execute(query.with_for_update()).scalar_one()
+    return found
+
+
+def retention_of(connection: sa.Connection, recipe_id: str) -> Retention:
+    query = sa.select(recipes.c.retention).where(recipes.c.id == recipe_id)
+    return Retention(**connection.execute(query).scalar_one() or {})
 
 
 def list_recipes(connection: sa.Connection, user_id: str) -> list[dict[str, Any]]:
@@ -75,11 +109,15 @@ def list_recipes(connection: sa.Connection, user_id: str) -> list[dict[str, Any]
 
 
 def find_recipe(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+    return _as_json(connection, recipe_row(connection, user_id, reference))
+
+
+def recipe_row(connection: sa.Connection, user_id: str, reference: str) -> sa.Row[Any]:
     named = (recipes.c.id == reference) | (recipes.c.name == reference)
     row = connection.execute(recipes.select().where(recipes.c.user_id == user_id, named)).first()
     if row is None:
         raise NotFoundError(f"There is no recipe {reference!r}. `gleanery recipes` lists them.")
-    return _as_json(connection, row)
+    return row
 
 
 def _own_name(connection: sa.Connection, user_id: str, url: str, source_id: str) -> str:
@@ -97,12 +135,9 @@ def _own_name(connection: sa.Connection, user_id: str, url: str, source_id: str)
     return next(name for name in names if name not in taken)
 
 
-def _extraction_json(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
+def _extraction_json(row: sa.Row[Any], structure: Structure) -> dict[str, Any]:
     extraction = Extraction(**row.extraction)
-    learned = {
-        f.name: f.type
-        for f in get_structure(connection, row.source_id, row.source_version).plan.fields
-    }
+    learned = {field.name: field.type for field in structure.plan.fields}
     rules = {rule.name: rule for rule in extraction.rules}
     chosen = [rules.get(name, FieldRule(name=name)) for name in extraction.columns or learned]
     return {
@@ -127,11 +162,13 @@ def _as_json(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
         }
         for dataset in list_datasets(connection, row.user_id, row.id, limit=1)
     ]
+    structure = get_structure(connection, row.source_id, row.source_version)
     plain = "id user_id name description source_id source_version base_url".split()
     return {
         **{name: getattr(row, name) for name in plain},
-        "extraction": _extraction_json(connection, row),
-        "execution": Execution(**row.execution).model_dump(),
+        "extraction": _extraction_json(row, structure),
+        "execution": Execution(**row.execution).model_dump() | {"engine": structure.engine},
+        "retention": Retention(**row.retention or {}).model_dump(),
         "schedule": row.schedule,
         "datasets": {
             "active_id": row.active_dataset_id,

@@ -12,23 +12,20 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog
 from gleanery.datasets.items import Item, retype_items, store_items, stored_keys
-from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.options import FetchOptions
 from gleanery.jobs.leases import Lease
 from gleanery.reading.listing import remaining_totals
-from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.checkpoint import Checkpoint
-from gleanery.recipes.gathering import Gatherer, Tally
+from gleanery.recipes.conclusion import Conclusion
+from gleanery.recipes.gathering import Gatherer
 from gleanery.recipes.outcome import Progress
-from gleanery.recipes.pages import Pages
+from gleanery.recipes.page_access import open_pages
+from gleanery.recipes.page_copies import PageCopies
 from gleanery.recipes.paging import visits
-from gleanery.recipes.preparation import find_source, fitted
+from gleanery.recipes.preparation import Preparation
 from gleanery.recipes.recipe import ScrapeRequest
-from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.structure import BY_ACTION
-from gleanery.recipes.verdict import doubts_about, judge
-from gleanery.recipes.walk import Ending, Position, Visit
-from gleanery.store.pacing import SharedPacer
+from gleanery.recipes.verdict import Verdict
+from gleanery.recipes.walk import Ending, Visit
 
 KIND = "scrape"
 COMMIT_SECONDS = 2.0
@@ -43,10 +40,10 @@ class ScrapeJob:
         self._lease = lease
         self._report = report
         self._request = request = ScrapeRequest(**lease.job.arguments)
-        fetcher = Fetcher(
-            _fetch_options(request, settings), SharedPacer(lease.database), lease.stop
-        )
-        self._pages = Pages(fetcher, request.base_url)
+        self._pages = open_pages(request, settings, lease)
+        recipe_id = (lease.job.checkpoint or {}).get("recipe_id", request.recipe_id)
+        self._pages.copies = PageCopies(lease.database, recipe_id)
+        self._preparation = Preparation(lease, self._pages, request)
         self._unsaved: list[Item] = []
         self._pages_of_repeats = 0
         self._clock = time.monotonic()
@@ -58,6 +55,8 @@ class ScrapeJob:
         if not self._is_prepared:
             self._prepare()
             return False
+        if not self._state.is_checked:
+            return self._check()
         try:
             ending = self._walk_on()
         except StopRequested:
@@ -81,33 +80,21 @@ class ScrapeJob:
         self._pages.close()
 
     def _prepare(self) -> None:
-        request, user = self._request, self._lease.job.user_id
-        source, findings, warnings = find_source(self._lease, self._pages, request)
-        extraction, fields = fitted(request.extraction, list(source.structure.plan.fields))
-        request = request.model_copy(update={"extraction": extraction})
-        tally = Tally(fields=fields)
-        schema = Gatherer(extraction, fields, tally, ()).schema
-        needs_browser = findings is not None and findings.needs_browser
-        if findings and findings.note and not needs_browser:
-            warnings.append(findings.note)
-        with self._lease.commit() as connection:
-            recipe_id, name = recipe_book.save_recipe(connection, user, request, source)
-            state = Checkpoint(
-                source_id=source.source_id,
-                source_version=source.version,
-                structure=source.structure,
-                recipe_id=recipe_id,
-                recipe_name=name,
-                dataset_id=catalog.create_dataset(connection, user, recipe_id, schema, request.url),
-                extraction=extraction,
-                position=Position(next_url=request.url),
-                tally=tally,
-                needs_browser=needs_browser,
-                warnings=warnings,
-            )
-            self._lease.save(connection, state.model_dump(mode="json"))
-        self._start(state)
+        is_rerun = self._request.recipe_id is not None
+        self._start(self._preparation.of_rerun() if is_rerun else self._preparation.of_scrape())
         self._is_prepared = True
+
+    def _check(self) -> bool:
+        """True if the recipe is broken past repair, which ends the job."""
+        state = self._state
+        checkup = self._preparation.check(state)
+        with self._lease.commit() as connection:
+            self._lease.save(connection, state.model_dump(mode="json"))
+            if checkup.problems:
+                verdict = Verdict(False, checkup.reason, checkup.problems, [])
+                Conclusion(connection, self._lease, self._request, state).record(verdict)
+        self._start(state)
+        return bool(checkup.problems)
 
     def _start(self, state: Checkpoint) -> None:
         self._state = state
@@ -116,8 +103,10 @@ class ScrapeJob:
         self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
         self._stored_as = self._gatherer.columns
         self._is_mixed = False
+        overrides = state.overrides or self._request.overrides
+        request = self._request.model_copy(update={"overrides": overrides})
         self._walk = visits(
-            self._pages, self._request, state.structure, state.position, self._gatherer.replay
+            self._pages, request, state.structure, state.position, self._gatherer.replay
         )
 
     def _walk_on(self) -> Ending | None:
@@ -145,8 +134,10 @@ class ScrapeJob:
         page = (
             state.tally.pages + 1 if by_action else max(state.position.page, state.tally.pages + 1)
         )
-        had_items = state.tally.items > 0
+        had_items, had_pages = state.tally.items > 0, state.tally.pages
         self._unsaved += self._gatherer.add(visit.rows, page, document.url, utc_now())
+        if state.tally.pages > had_pages:  # and so is no replay
+            state.memory.observe(document, visit.rows)
         if self._gatherer.columns != self._stored_as:
             self._stored_as, self._is_mixed = self._gatherer.columns, self._is_mixed or had_items
         self._pages_of_repeats = (self._pages_of_repeats + 1) * self._gatherer.page_was_all_known
@@ -205,48 +196,24 @@ class ScrapeJob:
                 errors=len(state.position.failures),
                 duration_ms=round(state.seconds * 1000),
             )
+            self._store_copies(connection)
             self._lease.save(connection, state.model_dump(mode="json"))
             if ending is not None:
-                self._finish(connection, ending)
+                self._conclude(connection, ending)
         self._unsaved, self._is_mixed = [], False
 
-    def _finish(self, connection: sa.Connection, ending: Ending) -> None:
-        state, tally = self._state, self._state.tally
-        if state.needs_browser and ending.reason not in ("page_limit", "item_limit"):
-            note = state.structure.pagination.ai_analysis.special_notes or ""
-            ending = Ending("needs_browser", complete=False, message=note)
-        verdict = judge(ending, state.position.failures, state.stated, tally)
-        doubts = doubts_about(tally, state.extraction, self._gatherer.columns)
-        warnings = [*verdict.problems, *verdict.doubts, *state.warnings, *doubts]
-        status: catalog.Status = "complete" if verdict.complete else "failed"
-        catalog.end_dataset(connection, state.dataset_id, status, verdict.stop_reason, warnings)
-        if verdict.complete:
-            recipe_book.activate(connection, state.recipe_id, state.dataset_id)
-        source = SourceVersion(state.source_id, state.source_version, state.structure)
-        declared = {rule.name for rule in state.extraction.rules if rule.type}
-        learned = {field.name: field for field in state.structure.plan.fields}
-        fields = [learned[f.name] if f.name in declared else f for f in tally.fields]
-        sources.record_use(connection, state.source_id, tally.pages, tally.distinct_rows)
-        sources.record_validation(connection, source, fields, verdict.problems)
-        self._lease.finish(
-            connection,
-            "completed",
-            complete=verdict.complete,
-            stop_reason=verdict.stop_reason,
-            warnings=warnings,
-        )
+    def _store_copies(self, connection: sa.Connection) -> None:
+        if copies := self._pages.copies:
+            copies.store(connection, self._state.recipe_id)
+            self._state.unchanged_pages, copies.unchanged = (
+                self._state.unchanged_pages + copies.unchanged,
+                0,
+            )
 
-
-def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:
-    execution = request.execution
-    return FetchOptions(
-        access=request.access,
-        delay=execution.rate_limit.delay_ms / 1000,
-        concurrency=execution.rate_limit.max_concurrent,
-        attempts=execution.retry.max_attempts,
-        backoff=execution.retry.backoff_ms / 1000,
-        timeout=execution.timeout_ms / 1000,
-        obey_robots=execution.obey_robots,
-        allow_hosts=settings.allow_hosts,
-        browser_path=settings.browser,
-    )
+    def _conclude(self, connection: sa.Connection, ending: Ending) -> None:
+        state = self._state
+        conclusion = Conclusion(connection, self._lease, self._request, state)
+        verdict = conclusion.verdict(ending, self._gatherer.columns)
+        if verdict.complete and self._pages.copies and state.started_at:
+            self._pages.copies.forget_unused(connection, state.recipe_id, state.started_at)
+        conclusion.record(verdict)

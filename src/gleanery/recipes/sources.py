@@ -39,14 +39,21 @@ class Sample:
 def reusable_version(
     connection: sa.Connection, url: str, overrides: Overrides
 ) -> SourceVersion | None:
-    """The newest version learned under the same overrides, if confirmed and not failed."""
+    """The newest version learned under the same overrides, if confirmed and not failed.
+
+    One that came from a recipe file was not analysed here, and serves only its recipe.
+    """
     query = (
         sa.select(source_versions)
         .join(sources)
         .where(sources.c.canonical_hash == _key(url))
         .order_by(source_versions.c.version.desc())
     )
-    rows = connection.execute(query).all()
+    rows = [
+        r
+        for r in connection.execute(query)
+        if r.structure["pagination"]["ai_analysis"]["analyzed_at"]
+    ]
     row = next((row for row in rows if Overrides(**row.overrides) == overrides), None)
     if row is None or row.validation["status"] == "failed":
         return None
@@ -57,6 +64,17 @@ def reusable_version(
 def get_structure(connection: sa.Connection, source_id: str, version: int) -> Structure:
     query = sa.select(source_versions.c.structure).where(_version(source_id, version))
     return Structure(**connection.execute(query).scalar_one())
+
+
+def get_overrides(connection: sa.Connection, source_id: str, version: int) -> Overrides:
+    query = sa.select(source_versions.c.overrides).where(_version(source_id, version))
+    return Overrides(**connection.execute(query).scalar_one())
+
+
+def newest_version(connection: sa.Connection, source_id: str) -> SourceVersion:
+    version = connection.execute(sa.select(sources.c.version).where(sources.c.id == source_id))
+    number = version.scalar_one()
+    return SourceVersion(source_id, number, get_structure(connection, source_id, number))
 
 
 def add_version(

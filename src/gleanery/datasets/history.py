@@ -1,0 +1,70 @@
+"""A recipe's datasets over time: carrying rows forward, and letting old datasets go."""
+
+import json
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.records import new_id
+from gleanery.datasets.catalog import update_dataset
+from gleanery.datasets.changes import pairing_of
+from gleanery.store.schema import datasets, items
+
+EARLIER_RUN = 0
+"""The page number of a row that this run did not see."""
+_BATCH = 500
+
+
+def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
+    """Put before the dataset's rows those of the earlier one that it lacks. Returns how many."""
+    gone = pairing_of(connection, earlier, dataset).removed
+    size = 0
+    numbered = iter(enumerate(gone))
+    while batch := {item.id: position for position, item in islice(numbered, _BATCH)}:
+        rows = connection.execute(items.select().where(items.c.id.in_(batch))).mappings().all()
+        place = {"dataset_id": dataset["id"], "page_number": EARLIER_RUN}
+        copies = [
+            {**row, **place, "id": new_id("item"), "item_index": batch[row["id"]]} for row in rows
+        ]
+        connection.execute(items.insert(), copies)
+        texts = [(r.extracted_data, r.displayed, r.raw_markdown, r.raw_html) for r in rows]
+        size += len(json.dumps(texts, ensure_ascii=False).encode())
+    fields = _joined(earlier["schema"]["fields"], dataset["schema"]["fields"])
+    update_dataset(
+        connection,
+        dataset["id"],
+        fields=fields if gone else dataset["schema"]["fields"],
+        total_items=datasets.c.total_items + len(gone),
+        size_bytes=datasets.c.size_bytes + size,
+    )
+    return len(gone)
+
+
+def clashes(earlier: Sequence[dict[str, Any]], later: Sequence[dict[str, Any]]) -> list[str]:
+    """The fields whose values in the two datasets could not share a column."""
+    kinds = {field["name"]: (field["type"], field.get("multiple")) for field in earlier}
+    return [
+        field["name"]
+        for field in later
+        if kinds.get(field["name"]) not in (None, (field["type"], field.get("multiple")))
+    ]
+
+
+def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
+    """Keep the last complete datasets, and the incomplete ones among the last runs."""
+    query = sa.select(datasets.c.id, datasets.c.status).where(
+        datasets.c.recipe_id == recipe_id, datasets.c.status != "in_progress"
+    )
+    ended = connection.execute(query.order_by(datasets.c.id.desc())).all()
+    complete = [row.id for row in ended if row.status == "complete"]
+    doomed = [row.id for row in ended[keep:] if row.id not in complete[:keep]]
+    for dataset_id in doomed:
+        connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
+    return len(doomed)
+
+
+def _joined(earlier: list[dict[str, Any]], later: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    names = {field["name"] for field in later}
+    return [*later, *(field for field in earlier if field["name"] not in names)]

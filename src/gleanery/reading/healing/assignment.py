@@ -1,0 +1,196 @@
+"""Gives each remembered column the reading that is beyond doubt its own, or none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from gleanery.reading.healing.memory import texts_of
+from gleanery.reading.healing.sheet import Reading
+from gleanery.reading.healing.trials import Sought, Trial
+
+MARGIN = 0.4
+"""How far a choice must score above any other."""
+_SHORTLIST = 24
+_BY_NAME = re.compile(r"^[\w-]*(?:\.[\w-]+|\[[^]]+]|:contains\(.*\))[^:,]*$")
+
+
+@dataclass
+class Assignment:
+    chosen: dict[str, Trial] = field(default_factory=dict)
+    doubtful: set[str] = field(default_factory=set)
+    """Columns that some reading might be, where none can be trusted."""
+
+
+class Assigner:
+    def __init__(
+        self, sought: Sequence[Sought], stored: Sequence[Reading], readings: Sequence[Reading]
+    ) -> None:
+        self._sought = sought
+        self._stored = {
+            one.name: Trial(one, own, sought) for one, own in zip(sought, stored, strict=True)
+        }
+        self._trials: dict[str, list[Trial]] = {}
+        for one in sought:
+            alike = (r for r in readings if one.values and r.field.multiple == one.field.multiple)
+            trials = [Trial(one, reading, sought) for reading in alike]
+            self._trials[one.name] = [trial for trial in trials if trial.score]
+
+    def assign(self, *, redesigned: bool) -> Assignment:
+        """Unless the page is `redesigned`, a stored selector has the benefit of the doubt."""
+        self._redesigned = redesigned
+        self._result = Assignment()
+        waiting = list(self._sought)
+        while waiting:
+            options = {one.name: self._options(one) for one in waiting}
+            leads = {one.name: self._lead(options, one.name) for one in waiting}
+            sure = [one for one in waiting if self._is_sure(options[one.name], leads[one.name])]
+            if not sure:
+                break
+            surest = max(sure, key=lambda one: (options[one.name][0].is_proven, leads[one.name]))
+            self._result.chosen[surest.name] = options[surest.name][0]
+            waiting.remove(surest)
+        for one in waiting:
+            if any(t.likeness >= 0.8 and not t.is_refuted for t in self._options(one)[:3]):
+                self._result.doubtful.add(one.name)
+        for name in list(self._result.chosen):
+            self._fill_gaps(name)
+        for name in [name for name in self._result.chosen if self._misreads(name)]:
+            del self._result.chosen[name]
+            self._result.doubtful.add(name)
+        return self._result
+
+    def _is_stored(self, trial: Trial) -> bool:
+        return trial is self._stored[trial.sought.name]
+
+    def _score(self, trial: Trial) -> float:
+        if not (self._is_stored(trial) and trial.score):
+            return trial.score
+        is_by_name = _BY_NAME.match(trial.reading.field.selector) is not None
+        return trial.score + (0.01 if self._redesigned else 1.0 if is_by_name else MARGIN + 0.1)
+
+    def _options(self, sought: Sought) -> list[Trial]:
+        """The column's trials, best first, less those that read what another column has."""
+        trials = [self._stored[sought.name], *self._trials[sought.name]]
+        ranked = sorted((t for t in trials if t.score), key=lambda t: -round(self._score(t), 2))
+        return [
+            trial
+            for trial in ranked[: 4 * _SHORTLIST]
+            if trial.agreement >= 0.85 or not self._is_taken(trial.reading, sought)
+        ][:_SHORTLIST]
+
+    def _is_taken(self, reading: Reading, sought: Sought) -> bool:
+        return any(
+            _shared_rows(reading, trial.reading) > reading.count / 2
+            and not self._were_one(sought.name, name)
+            for name, trial in self._result.chosen.items()
+        )
+
+    def _were_one(self, name: str, other: str) -> bool:
+        """Whether two columns often held one value, as a price and a regular price do."""
+        rows = self._stored[name].reading.sheet.memory.rows
+        pairs = [(cells[name], cells.get(other)) for cells in rows if name in cells]
+        return sum(a == b for a, b in pairs) > 0.4 * len(pairs)
+
+    def _lead(self, options: dict[str, list[Trial]], name: str) -> float:
+        """How much worse things would fit if the column took any other place than its best."""
+        if not options[name]:
+            return 0.0
+        best, *rest = options[name]
+        rival = next((t for t in rest if not _is_variant(t, best)), None)
+        lead = self._score(best) - (self._score(rival) if rival else 0.0)
+        for other, theirs in options.items():
+            if other != name and theirs and not self._were_one(name, other):
+                claim = next((t for t in theirs if _is_variant(t, best)), None)
+                if claim is theirs[0]:
+                    lead = min(lead, self._score(best) - self._score(theirs[0]))
+        return lead
+
+    def _is_sure(self, options: list[Trial], lead: float) -> bool:
+        if not options:
+            return False
+        best = options[0]
+        if not best.sought.values:  # a field just written into the recipe: the user's word holds
+            return True
+        if best.is_proven:
+            return lead >= MARGIN / 2 or best.matches == len(best.credits) > 3
+        if self._is_stored(best) and not self._redesigned:
+            return lead > 0 and not best.is_renamed and best.likeness >= 0.4
+        is_named = best.naming >= 0.6
+        enough = 0.6 if is_named else 0.8
+        is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
+        return is_plausible and lead >= MARGIN and (is_named or not best.is_renamed)
+
+    def _fill_gaps(self, name: str) -> None:
+        """Add a selector for the items that hold the value in markup of their own."""
+        trial = self._result.chosen[name]
+        sought, reading = trial.sought, trial.reading
+        for other in self._trials[name]:
+            filler = other.reading
+            rows = [n for n, cell in enumerate(filler.cells) if cell is not None]
+            if any(reading.cells[n] is not None for n in rows) or other.likeness < 0.85:
+                continue
+            known = [other.credits[n] for n in rows if n in other.credits]
+            is_confirmed = bool(known) and min(known) >= 0.9
+            is_free = not any(_shared_rows(filler, t.reading) for t in self._result.chosen.values())
+            if not (is_free and (is_confirmed or sought.fill >= 0.98)):
+                continue
+            selector = f"{reading.field.selector}, {filler.field.selector}"
+            (both,) = reading.sheet.read([replace(reading.field, selector=selector)])
+            if both.cells == [a or b for a, b in zip(reading.cells, filler.cells, strict=True)]:
+                reading = both
+                self._result.chosen[name] = Trial(sought, both, self._sought)
+
+    def _misreads(self, name: str) -> bool:
+        """Whether the choice is wrong in any row. One is too many, for a selector that is new."""
+        trial = self._result.chosen[name]
+        if not trial.sought.values:
+            return False
+        others = {other: t for other, t in self._result.chosen.items() if other != name}
+        displaced = trial.displaced([t.reading for t in others.values()])
+        if self._is_stored(trial) and not self._redesigned:
+            return len(displaced) > max(1, len(trial.credits) / 3)
+        shape = trial.sought.shape
+        strangers = [
+            text
+            for text in trial.reading.texts
+            if not (shape.is_of_kind(text) or shape.has(text))
+            and (re.search(r"\d", text) or any(t.sought.shape.has(text) for t in others.values()))
+        ]
+        doubled = any(
+            _shared_rows(trial.reading, other.reading, whole=True)
+            and not self._were_one(name, other.sought.name)
+            and trial.agreement <= other.agreement
+            for other in others.values()
+        )
+        too_strange = len(strangers) > 2 * (1 - shape.kind_share) * len(trial.reading.texts)
+        return bool(displaced) or too_strange or doubled
+
+
+def _shared_rows(a: Reading, b: Reading, *, whole: bool = False) -> int:
+    """In how many rows the two read the same words in the same place. `whole` asks for all."""
+    shared = 0
+    for document, numbers in a.sheet.pages:
+        for n in numbers:
+            first, second, nodes = a.cells[n], b.cells[n], (a.nodes[n], b.nodes[n])
+            if first is None or second is None or nodes[0] is None or nodes[1] is None:
+                continue
+            x, y = " ".join(texts_of(first)), " ".join(texts_of(second))
+            if x == y or (not whole and (x in y or y in x)):
+                pair = document.tree.elements_of([nodes[0], nodes[1]])
+                is_nested = len(pair) == 2 and any(p.contains(q) for p, q in (pair, pair[::-1]))
+                is_address = ("://" in x) != ("://" in y)
+                shared += is_nested and not is_address
+    return shared
+
+
+def _is_variant(a: Trial, b: Trial) -> bool:
+    """Whether two trials are of one place, however each reaches it, or of the same values."""
+    first, second = a.reading, b.reading
+    least = min(first.count, second.count)
+    if first.cells == second.cells and a.sought.field.type != "number":
+        return True
+    if _shared_rows(first, second) > least / 2:
+        return True
+    nodes = zip(first.nodes, second.nodes, strict=True)
+    same_nodes = sum(bool(x and y and x.mem_id == y.mem_id) for x, y in nodes)
+    return a.sought.field.type == "date" and same_nodes > least / 2 and not first.field.pattern

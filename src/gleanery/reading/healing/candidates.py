@@ -1,0 +1,157 @@
+"""Selectors that might read a remembered column, the likeliest to last coming first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from gleanery.core.values.context import Context
+from gleanery.reading.analysis import learn_list
+from gleanery.reading.cells import read_cell
+from gleanery.reading.columns import Column, ColumnFinder
+from gleanery.reading.css import quote
+from gleanery.reading.document import Document
+from gleanery.reading.field_selectors import FieldSelectors
+from gleanery.reading.healing import patterns
+from gleanery.reading.healing.memory import CLIP
+from gleanery.reading.healing.sheet import Reading, Sheet
+from gleanery.reading.healing.trials import Sought
+from gleanery.reading.plan import FOLLOWING_TEXT, JSON_LD_PREFIX, LEADING_TEXT, Field
+from gleanery.reading.selectors import tag_of
+from gleanery.reading.slots import Slot, align
+from gleanery.reading.tidying import merge_variants, with_fallback_price
+from gleanery.reading.tree import Element, Item
+
+_MAX_SLOTS = 250
+_MAX_SAMPLE = 60
+_MAX_PER_COLUMN = 40
+_TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
+
+
+def readings(sheet: Sheet, sought: Sequence[Sought], context: Context) -> list[Reading]:
+    """Each different column that the sheet's items could yield."""
+    attributes = {one.field.attribute for one in sought} | {None}
+    wanted = sorted((a for a in attributes if not _is_json(a)), key=str)
+    fields = []
+    for document, numbers in sheet.pages:
+        tree = document.tree
+        items = [tuple(tree.elements_of(sheet.rows[n].parts)) for n in numbers[:_MAX_SAMPLE]]
+        if items := [item for item in items if item]:
+            plan = learn_list(document, context, sheet.plan.item_selector)
+            fields += [*plan.fields, *plan.constants] if plan else []
+            fields += _of_slots(document, items, wanted, context)
+    plain = _distinct(sheet, fields, sought)
+    more = [field for one in sought for field in _by_example(sheet, one)]
+    more += [field for one in sought for field in _cut_from(plain, one)]
+    return _distinct(sheet, [*(reading.field for reading in plain), *more], sought)
+
+
+def _is_json(attribute: str | None) -> bool:
+    return (attribute or "").startswith(JSON_LD_PREFIX)
+
+
+def _bare(selector: str, attribute: str | None, pattern: str | None = None) -> Field:
+    return Field(name="", selector=selector, attribute=attribute, pattern=pattern)
+
+
+def _distinct(sheet: Sheet, fields: Sequence[Field], sought: Sequence[Sought]) -> list[Reading]:
+    modes = sorted({one.field.multiple for one in sought})
+    bare = dict.fromkeys(
+        replace(_bare(field.selector, field.attribute, field.pattern), multiple=multiple)
+        for field in fields
+        if field.type != "currency" and not _is_json(field.attribute)
+        for multiple in modes
+    )
+    found: dict[object, Reading] = {}
+    for reading in sheet.read(list(bare)):
+        if reading.count:
+            # Equal values may be two columns, as goals for and against can be.
+            places = tuple(node and node.mem_id for node in reading.nodes)
+            found.setdefault((str(reading.cells), reading.field.attribute, places), reading)
+    return list(found.values())
+
+
+def _of_slots(
+    document: Document, items: list[Item], attributes: Sequence[str | None], context: Context
+) -> Iterator[Field]:
+    roots = align(document.tree, dict(enumerate(items)))
+    found = ColumnFinder(document, context).find(roots)[:_MAX_SLOTS]
+    columns = dict.fromkeys([*with_fallback_price(merge_variants(found)), *found])
+    for slot in islice(_all_slots(roots), _MAX_SLOTS):
+        for attribute in attributes:
+            cells = {
+                item: [read_cell(document, held[0].node, attribute)]
+                for item, held in slot.members.items()
+            }
+            if values := {item: texts for item, texts in cells.items() if texts[0]}:
+                columns[Column([slot], attribute, values, context)] = None
+    writer = FieldSelectors(document, items)
+    for column in columns:
+        if selector := writer.write(column):
+            yield _bare(selector, column.attribute, column.pattern)
+
+
+def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
+    for slot in slots:
+        yield slot
+        yield from _all_slots(slot.children)
+
+
+def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
+    """Selectors of the elements in which known rows show the column's old values."""
+    attributes = _TEXTS if sought.field.attribute in _TEXTS else (sought.field.attribute, None)
+    votes: Counter[tuple[str, str | None]] = Counter()
+    for document, numbers in sheet.pages:
+        for number in (n for n in numbers[:_MAX_SAMPLE] if n in sheet.known):
+            values = sought.meant(sheet.known[number].get(sought.name))
+            item = tuple(document.tree.elements_of(sheet.rows[number].parts))
+            inside = (e for part in item for e in document.tree.within(part)[:_MAX_SLOTS])
+            for element in inside if values else ():
+                for attribute in attributes:
+                    if read_cell(document, element.node, attribute)[:CLIP] in values:
+                        votes.update((s, attribute) for s in _selectors(element, item))
+    form = patterns.by_form(sought.values)
+    for (selector, attribute), _ in votes.most_common(_MAX_PER_COLUMN):
+        yield _bare(selector, attribute)
+        if form:  # the pattern passes over the elements that hold something else
+            yield _bare(selector, attribute, f"^{form}$")
+    if form:
+        yield _bare("*:not(:has(*))", None, f"^{form}$")
+
+
+def _selectors(element: Element, item: Item) -> Iterator[str]:
+    tag, parent = tag_of(element), element.parent
+    if element is item[0] or parent is None:
+        yield ":scope"
+        return
+    yield from element.marks[:2]
+    placed = [f"{tag}:nth-of-type({element.nth_of_type})", f"{tag}:last-of-type", tag]
+    before = [sibling for sibling in parent.children if sibling.nth == element.nth - 1]
+    if before and 0 < before[0].length <= 30:
+        yield f"{tag_of(before[0])}:contains({quote(before[0].text)}) + {tag}"
+    holders = [":scope"] if parent is item[0] else [*parent.marks[:1], tag_of(parent)]
+    for holder in holders:
+        yield from (f"{holder} > {step}" for step in placed)
+    yield tag
+
+
+def _cut_from(plain: Sequence[Reading], sought: Sought) -> Iterator[Field]:
+    """Parts of the readings whose texts hold the column's values amid other words."""
+    form = patterns.by_form(sought.values)
+    for reading in plain:
+        field = reading.field
+        if field.pattern or field.multiple or field.attribute not in _TEXTS:
+            continue
+        examples = [
+            (text, values[0])
+            for number, cells in reading.sheet.known.items()
+            if (values := sought.meant(cells.get(sought.name)))
+            and isinstance(text := reading.cells[number], str)
+            and values[0] in text != values[0]
+        ]
+        cuts = [sought.field.pattern]
+        if len(examples) > 1:
+            cuts += patterns.by_context(examples)
+        if max(map(len, reading.texts)) < CLIP / 2:
+            cuts.append(form)
+        yield from (replace(field, pattern=cut) for cut in cuts if cut)

@@ -1,0 +1,91 @@
+"""What a recipe remembers of its last good run, to know its columns again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row
+from gleanery.reading.healing.places import Place, common_markup, place_of
+from gleanery.reading.plan import Cell, Cells
+
+T = TypeVar("T")
+
+CLIP = 200
+_MAX_ROWS = 200
+_MAX_CELLS = 3000
+_MAX_EXAMPLES = 12
+
+
+@dataclass
+class Memory:
+    rows: list[Cells] = field(default_factory=list)
+    """The first rows as displayed, with long values clipped."""
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    """A few values of each column, which outlast the runs in which it is empty."""
+    places: dict[str, Place] = field(default_factory=dict)
+    markup: dict[str, int] = field(default_factory=dict)
+    page_one: int = 0
+    """How many rows the first page had."""
+    pages: int = 0
+    total: int = 0
+    filled: dict[str, int] = field(default_factory=dict)
+
+    def observe(self, document: Document, rows: list[Row]) -> None:
+        """Take in one more page of a run."""
+        if not self.pages:
+            self.page_one, self.markup = len(rows), common_markup(document, rows)
+        self.pages += 1
+        self.total += len(rows)
+        for row in rows:
+            if len(self.rows) < min(_MAX_ROWS, _MAX_CELLS // max(len(self.filled), 1)):
+                self.rows.append({name: clipped(cell) for name, cell in row.cells.items()})
+            for name, cell in row.cells.items():
+                self.filled[name] = count = self.filled.get(name, 0) + 1
+                if count <= _MAX_EXAMPLES:
+                    self.examples.setdefault(name, []).extend(texts_of(clipped(cell))[:3])
+        for name in self.filled.keys() - self.places.keys():
+            nodes = [row.nodes[name] for row in rows if name in row.nodes]
+            self.places[name] = place_of(document, nodes, rows)
+
+    def inherit(self, earlier: "Memory", names: Sequence[str]) -> None:
+        """Keep what an earlier run knew of these columns, where this one found them empty."""
+        for name in names:
+            if name not in self.examples and name in earlier.examples:
+                self.examples[name], self.places[name] = (
+                    earlier.examples[name],
+                    earlier.places[name],
+                )
+
+    def renamed(self, names: dict[str, str]) -> "Memory":
+        """The memory of only these columns, under their new names."""
+
+        def moved(by_name: dict[str, T]) -> dict[str, T]:
+            return {names[name]: held for name, held in by_name.items() if name in names}
+
+        return Memory(
+            [moved(cells) for cells in self.rows],
+            moved(self.examples),
+            moved(self.places),
+            self.markup,
+            self.page_one,
+            self.pages,
+            self.total,
+            moved(self.filled),
+        )
+
+    def fill(self, name: str) -> float:
+        """The share of the rows that had a value in the column."""
+        return self.filled.get(name, 0) / self.total if self.total else 0.0
+
+    def values(self, name: str) -> list[str]:
+        kept = [text for cells in self.rows for text in texts_of(cells.get(name))]
+        return kept if len(kept) >= len(self.examples.get(name, ())) else self.examples[name]
+
+
+def clipped(cell: Cell) -> Cell:
+    return cell[:CLIP] if isinstance(cell, str) else [text[:CLIP] for text in cell[:20]]
+
+
+def texts_of(cell: Cell | None) -> list[str]:
+    return [cell] if isinstance(cell, str) else cell or []

@@ -1,0 +1,126 @@
+"""Where a column stands: what the page calls it, in words that show and in its markup."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row
+from gleanery.reading.regions import words_of
+from gleanery.reading.tree import Element, Tree, is_styling
+
+_SAMPLE = 16
+_LONGEST_CAPTION = 40
+_OPENING_LABEL = re.compile(r"([^\W\d][^:：\d]{0,28})[:：](?!//)")
+_AROUND_NUMBER = re.compile(r"(\D{0,24})\d[\d.,]*[kKM]?\b(\D{0,24})")
+
+
+@dataclass(frozen=True)
+class Place:
+    caption: tuple[str, ...] = ()
+    """The stems of its table header, its label or its unit."""
+    marks: tuple[str, ...] = ()
+    """The stems of the classes that it bears."""
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """A text's words, cut so that `Beds` and `1 bed` meet. Signs count, as in `+/-` and `%`."""
+    words = re.findall(r"[^\W\d_]+|[%#+°]", text.casefold())
+    return tuple(sorted({(word.rstrip("s") or word)[:6] for word in words}))
+
+
+def place_of(document: Document, nodes: Sequence[LexborNode], rows: Sequence[Row]) -> Place:
+    """The place of the column whose values were read from these nodes."""
+    tree = document.tree
+    elements = tree.elements_of(list(nodes[:_SAMPLE]))
+    if not elements:
+        return Place()
+    heads = set(tree.elements_of([part for row in rows for part in row.parts]))
+    readers = (_header, _data_label, _own_label, lambda e: _neighbour(tree, e, heads))
+    captions = (
+        _shared([reader(element) for element in elements], enough=1 if reader is _header else 2)
+        for reader in readers
+    )
+    marks = _shared([_marks(element, heads) for element in elements], enough=1)
+    return Place(next(filter(None, captions), ()), marks)
+
+
+def common_markup(document: Document, rows: Sequence[Row]) -> dict[str, int]:
+    """The kinds of element that every item has, and the fewest of each that any has."""
+    tree = document.tree
+    fewest: Counter[str] | None = None
+    for row in rows[:_SAMPLE]:
+        inside = (e for part in tree.elements_of(row.parts) for e in tree.within(part)[:300])
+        counts = Counter(element.tag + "".join(element.marks[:1]) for element in inside)
+        fewest = counts if fewest is None else fewest & counts
+    return dict(fewest or {})
+
+
+def _shared(texts: list[str], enough: int) -> tuple[str, ...]:
+    """The stems that nearly all the texts consist of."""
+    found, count = Counter(map(stems, texts)).most_common(1)[0]
+    return found if count >= max(enough, 0.7 * len(texts)) else ()
+
+
+def _holders(element: Element, heads: set[Element]) -> Iterable[Element]:
+    """The element and those that hold nothing else, within its item."""
+    for holder in (element, *element.ancestors()):
+        if holder in heads or holder.length > element.length + _LONGEST_CAPTION // 2:
+            return
+        yield holder
+
+
+def _marks(element: Element, heads: set[Element]) -> str:
+    named = ([m for m in h.marks if not is_styling(m)] for h in _holders(element, heads))
+    marks = next(filter(None, named), [])
+    return " ".join(words_of(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
+
+
+def _header(element: Element) -> str:
+    cell = next((e for e in (element, *element.ancestors()) if e.tag in ("td", "th")), None)
+    row = cell and cell.parent
+    table = row and next((e for e in row.ancestors() if e.tag == "table"), None)
+    if cell is None or row is None or table is None:
+        return ""
+    above = [
+        other
+        for section in table.children
+        for other in section.children[:3]
+        if other.index < row.index
+        and len(other.children) == len(row.children)
+        and (other.is_header_row or section.tag == "thead")
+    ]
+    headers = (c for other in above for c in other.children if c.nth == cell.nth)
+    return " ".join(header.text or header.get("title") for header in headers)
+
+
+def _data_label(element: Element) -> str:
+    near = (element, element.parent or element)
+    return next(filter(None, (e.get(n) for e in near for n in ("data-label", "aria-label"))), "")
+
+
+def _own_label(element: Element) -> str:
+    if element.length > 120:
+        return ""
+    if found := _OPENING_LABEL.match(element.text):
+        return found[1]
+    found = _AROUND_NUMBER.fullmatch(element.text)
+    return f"{found[1]} {found[2]}" if found else ""
+
+
+def _neighbour(tree: Tree, element: Element, heads: set[Element]) -> str:
+    """The short text that shares the smallest holder with the element, before it if any is."""
+    for holder in element.ancestors():
+        before = tree.leaves[holder.first_leaf : element.first_leaf][-1:]
+        after = tree.leaves[element.last_leaf : holder.last_leaf][:1]
+        for leaf in before or after:
+            is_pair = holder.last_leaf - holder.first_leaf <= 3 and holder not in heads
+            introduces = bool(before) and (leaf.value[-1:] in ":：" or leaf.holder.tag == "dt")
+            is_short = leaf.length <= _LONGEST_CAPTION
+            return leaf.value if is_short and (is_pair or introduces) else ""
+        if holder in heads:
+            break
+    return ""

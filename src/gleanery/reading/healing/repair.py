@@ -1,0 +1,202 @@
+"""Holds a stored plan against today's pages, and mends it or says what is lost."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from gleanery.core.values.columns import Evidence
+from gleanery.core.values.context import Context
+from gleanery.reading.analysis import learn_list
+from gleanery.reading.document import Document
+from gleanery.reading.healing.assignment import Assigner, Assignment
+from gleanery.reading.healing.candidates import readings
+from gleanery.reading.healing.memory import Memory
+from gleanery.reading.healing.sheet import Sheet
+from gleanery.reading.healing.symptoms import complaint, has_new_markup, needs_a_look, strays
+from gleanery.reading.healing.trials import Sought, Trial
+from gleanery.reading.plan import JSON_LD_PREFIX, Field, ListPlan
+from gleanery.reading.ranking import likely_groups
+from gleanery.reading.selectors import item_selector
+from gleanery.reading.typed import cell_name
+
+_MAX_GROUPS = 16
+_MAX_TRIES = 3
+
+
+@dataclass
+class Outcome:
+    plan: ListPlan
+    repaired: dict[str, str] = field(default_factory=dict)
+    """By column, what was wrong with it."""
+    lost: dict[str, str] = field(default_factory=dict)
+    unseen: list[str] = field(default_factory=list)
+    """Rare columns that these pages gave no chance to find again."""
+    items_lost: bool = False
+    redesigned: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.items_lost or bool(self.lost)
+
+
+class Repair:
+    def __init__(
+        self,
+        plan: ListPlan,
+        memory: Memory,
+        context: Context,
+        needed: Collection[str],
+        *,
+        chosen_by_user: bool = False,
+    ) -> None:
+        """Only a `needed` column is worth stopping for. Others are dropped once lost."""
+        self._plan = plan
+        self._memory = memory
+        self._context = context
+        self._needed = needed
+        self._chosen_by_user = chosen_by_user
+        self._fields = [field for field in plan.fields if field.type != "currency"]
+        self._sought = [Sought(field, memory, context) for field in self._fields]
+
+    def run(self, first: Document, later_pages: Callable[[], Sequence[Document]]) -> Outcome:
+        """`later_pages` is called only if page one raises a doubt."""
+        sheet = Sheet([first], self._plan, self._memory)
+        stored = sheet.read(self._fields)
+        if not self._memory.rows:
+            return self._without_memory(sheet)
+        if sheet.rows and not needs_a_look(sheet, self._sought, stored):
+            return Outcome(self._plan)
+        failure = None
+        for choice in self._item_choices([first, *later_pages()])[:_MAX_TRIES]:
+            outcome = self._on(choice)
+            if not outcome.failed:
+                return outcome
+            if failure is None or _gravity(outcome) < _gravity(failure):
+                failure = outcome
+        return failure or Outcome(self._plan, items_lost=True)
+
+    def _without_memory(self, sheet: Sheet) -> Outcome:
+        pairs = zip(self._sought, sheet.read(self._fields), strict=True)
+        trials = [Trial(one, reading, ()) for one, reading in pairs]
+        lost = {
+            trial.sought.name: complaint(trial)
+            for trial in trials
+            if trial.sought.name in self._needed
+            and (not trial.keeps_kind if trial.reading.count else trial.sought.is_usual)
+        }
+        return Outcome(self._plan, lost=lost if sheet.rows else {}, items_lost=not sheet.rows)
+
+    def _item_choices(self, documents: Sequence[Document]) -> list[Sheet]:
+        """The sets of items that hold the most of what is remembered, the likeliest first."""
+        stored = Sheet(documents, self._plan, self._memory)
+        if self._chosen_by_user and len(stored.known) > 1:
+            return [stored]  # they may have chosen some of a list's items
+        distinct: dict[object, Sheet] = {}
+        others = [Sheet(documents, plan, self._memory) for plan in self._other_items(documents[0])]
+        is_short = stored.page_one < 0.8 * self._memory.page_one and not self._chosen_by_user
+        is_short = is_short and has_new_markup(stored)
+        for sheet in [*others[:1], stored, *others[1:]] if is_short else [stored, *others]:
+            key = tuple(tuple(part.mem_id for part in row.parts) for row in sheet.rows)
+            if sheet.page_one and (key not in distinct or sheet is stored):
+                distinct[key] = sheet
+        sheets = [sheet for sheet in distinct.values() if self._may_be_the_list(sheet, stored)]
+        most = max((sheet.coverage for sheet in sheets), default=0)
+        best = [sheet for sheet in sheets if sheet.coverage >= 0.95 * most]
+        if most and max(len(sheet.known) for sheet in best) > 1 and self._is_whole(best[0]):
+            return best
+        # With no old row to go by, only the page's main list can stand in for the stored one.
+        main = [] if self._chosen_by_user else others[:1]
+        return [sheet for sheet in sheets if sheet is stored or sheet in main]
+
+    def _is_whole(self, sheet: Sheet) -> bool:
+        """Whether known rows show most of what they had, as a box of older headlines does not."""
+        return sheet.coverage >= 0.4 * sum(map(len, sheet.known.values()))
+
+    def _may_be_the_list(self, sheet: Sheet, stored: Sheet) -> bool:
+        before = self._memory.page_one
+        if sheet is stored:
+            return True
+        if self._chosen_by_user and sheet.page_one > 1.5 * before:
+            return False
+        return sheet.page_one >= before / 3 or len(sheet.known) > sheet.page_one / 2 > 1
+
+    def _other_items(self, document: Document) -> Iterator[ListPlan]:
+        if main := learn_list(document, self._context):
+            yield replace(main, fields=self._plan.fields, constants=())
+        for group in likely_groups(document.tree, _MAX_GROUPS):
+            selector = item_selector(document, [item[0] for item in group.items])
+            yield ListPlan(selector, self._plan.fields, max(map(len, group.items)))
+
+    def _on(self, sheet: Sheet) -> Outcome:
+        plan = sheet.plan
+        moved = (plan.item_selector, plan.item_span) != (
+            self._plan.item_selector,
+            self._plan.item_span,
+        )
+        found = readings(sheet, self._sought, self._context)
+        fields = self._fields
+        for _ in range(2):  # JSON-LD is joined by title and link, so those must be mended first
+            stored = sheet.read(fields)
+            assigner = Assigner(self._sought, stored, found)
+            result = assigner.assign(redesigned=moved)
+            kept = {t.sought.name for t in result.chosen.values() if t.reading in stored}
+            redesigned = moved or kept != result.chosen.keys()
+            if not moved and (redesigned or (len(kept) < len(fields) and has_new_markup(sheet))):
+                result = assigner.assign(redesigned=True)
+            if not any((f.attribute or "").startswith(JSON_LD_PREFIX) for f in fields):
+                break
+            fields = [self._mended(field, result) for field in self._fields]
+        return self._outcome(sheet, result, moved=moved)
+
+    def _outcome(self, sheet: Sheet, result: Assignment, *, moved: bool) -> Outcome:
+        outcome = Outcome(sheet.plan)
+        mended = {field.name: self._mended(field, result) for field in self._fields}
+        before = zip(self._sought, sheet.read(self._fields), strict=True)
+        stored = [Trial(one, reading, ()) for one, reading in before]
+        changed = [t for t in stored if mended[t.sought.name] != t.sought.field]
+        outcome.redesigned = moved or bool(changed)
+        for trial in changed:
+            outcome.repaired[trial.sought.name] = complaint(trial)
+        for trial in (t for t in stored if t.sought.name not in result.chosen):
+            name = trial.sought.name
+            if not self._is_lost(trial, name in result.doubtful, outcome.redesigned):
+                outcome.unseen += [name] * (outcome.redesigned and name in self._needed)
+            elif name in self._needed:
+                outcome.lost[name] = complaint(trial)
+            else:
+                del mended[name]
+        fields = tuple(
+            replace(field, selector=mended[cell_name(field)].selector)
+            if field.type == "currency"
+            else mended[field.name]
+            for field in self._plan.fields
+            if cell_name(field) in mended
+        )
+        outcome.plan = replace(sheet.plan, fields=fields)
+        is_mixed = strays(sheet, sheet.read(list(mended.values()))) and not outcome.lost
+        is_new = outcome.redesigned or has_new_markup(sheet)
+        outcome.items_lost = not result.chosen or bool(is_mixed and is_new and outcome.redesigned)
+        return outcome
+
+    @staticmethod
+    def _is_lost(stored: Trial, doubtful: bool, redesigned: bool) -> bool:
+        """Whether a column that nothing reads is broken, and not merely empty for now."""
+        if stored.reading.count or stored.sought.is_usual or stored.displaced(()):
+            return True
+        return redesigned and (doubtful or len(stored.credits) > 1)
+
+    def _mended(self, field: Field, result: Assignment) -> Field:
+        if field.name not in result.chosen:
+            return field
+        reading = result.chosen[field.name].reading
+        source = {
+            part: getattr(reading.field, part) for part in ("selector", "attribute", "pattern")
+        }
+        mended = replace(field, **source)
+        if mended == field:
+            return field
+        evidence = Evidence.of(reading.texts, self._context)
+        return mended.with_format(evidence.as_type(field.type, self._context, field.format))
+
+
+def _gravity(outcome: Outcome) -> tuple[bool, int]:
+    return outcome.items_lost, len(outcome.lost)

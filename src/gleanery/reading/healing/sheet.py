@@ -1,0 +1,108 @@
+"""One choice of items on a listing's first pages, and what any selector reads in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row, extract, item_rows
+from gleanery.reading.healing.memory import Memory, clipped, texts_of
+from gleanery.reading.healing.places import Place, place_of
+from gleanery.reading.healing.recognition import Contents, recognise
+from gleanery.reading.plan import Cell, Cells, Field, ListPlan
+
+MAX_ITEMS = 400
+
+
+@dataclass(eq=False)
+class Reading:
+    """What one selector reads in each of a sheet's items."""
+
+    sheet: "Sheet"
+    field: Field
+    cells: list[Cell | None]
+    nodes: list[LexborNode | None]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text for cell in self.cells for text in texts_of(cell)]
+
+    @cached_property
+    def count(self) -> int:
+        return sum(cell is not None for cell in self.cells)
+
+    @cached_property
+    def place(self) -> Place:
+        for document, numbers in self.sheet.pages:
+            if nodes := [node for n in numbers if (node := self.nodes[n]) is not None]:
+                return place_of(document, nodes, [self.sheet.rows[n] for n in numbers])
+        return Place()
+
+
+class Sheet:
+    def __init__(self, documents: Sequence[Document], plan: ListPlan, memory: Memory) -> None:
+        """The plan gives the items. Its fields only say what the remembered columns are."""
+        self.plan = plan
+        self.memory = memory
+        self.rows: list[Row] = []
+        self.pages: list[tuple[Document, range]] = []
+        self.contents: list[Contents] = []
+        for document in documents:
+            rows = item_rows(document, plan)[: MAX_ITEMS - len(self.rows)]
+            shown = [(row, Contents.of(document, row)) for row in rows]
+            shown = [(row, contents) for row, contents in shown if contents.values]
+            self.pages.append((document, range(len(self.rows), len(self.rows) + len(shown))))
+            self.rows += [row for row, _ in shown]
+            self.contents += [contents for _, contents in shown]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def page_one(self) -> int:
+        return len(self.pages[0][1])
+
+    @cached_property
+    def known(self) -> dict[int, Cells]:
+        """By an item's number, the remembered row that it is."""
+        return recognise(self.contents, self.memory, self.plan.fields)
+
+    @cached_property
+    def coverage(self) -> int:
+        """How many remembered values stand in the items that they belong to."""
+        return sum(
+            self.contents[number].shows(text) > 0
+            for number, cells in self.known.items()
+            for cell in cells.values()
+            for text in texts_of(cell)[:1]
+        )
+
+    def read(self, fields: Sequence[Field]) -> list[Reading]:
+        """The fields' readings, by the very extraction that a run would do."""
+        taken: set[str] = set()
+        named = []
+        for number, field in enumerate(fields):  # JSON-LD is joined by the names title and link
+            is_new = field.name and field.name not in taken
+            named.append(field if is_new else replace(field, name=f" {number}"))
+            taken.add(field.name)
+        plan = replace(self.plan, fields=tuple(named))
+        rows: list[Row | None] = []
+        for document, numbers in self.pages:
+            found = extract(document, plan) if numbers else []
+            by_head = {_head(row, at): row for at, row in enumerate(found)}
+            rows += [by_head.get(_head(self.rows[n], at)) for at, n in enumerate(numbers)]
+        return [
+            Reading(
+                self,
+                field,
+                [clipped(row.cells[name]) if row and name in row.cells else None for row in rows],
+                [row.nodes.get(name) if row else None for row in rows],
+            )
+            for field, name in zip(fields, (one.name for one in named), strict=True)
+        ]
+
+
+def _head(row: Row, position: int) -> int:
+    return row.parts[0].mem_id if row.parts else position

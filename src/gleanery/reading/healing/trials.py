@@ -1,0 +1,178 @@
+"""Weighs a reading as a remembered column: by its values, their shape, and what it is called."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from gleanery.core.values.context import Context
+from gleanery.core.values.dates import scan_date
+from gleanery.core.values.numbers import scan_number
+from gleanery.reading.healing.memory import Memory, texts_of
+from gleanery.reading.healing.places import Place, stems
+from gleanery.reading.healing.shapes import Shape
+from gleanery.reading.healing.sheet import Reading
+from gleanery.reading.plan import Cell, Field
+
+_SAME = 0.9
+"""The least credit of two cells that say the same."""
+
+
+class Sought:
+    """A remembered column."""
+
+    def __init__(self, field: Field, memory: Memory, context: Context) -> None:
+        self.field = field
+        self.name = field.name
+        self.context = context
+        self.values = memory.values(field.name)
+        self.shape = Shape(field, self.values, context)
+        self.place = memory.places.get(field.name, Place())
+        self.fill = memory.fill(field.name)
+        self.is_usual = self.fill >= 0.5 if self.values else field.usual
+
+    @cached_property
+    def may_change(self) -> bool:
+        """Whether all its values may have changed since the last run, as scores and ages do."""
+        has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
+        is_date = self.field.type == "date"
+        return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
+
+    def meant(self, cell: Cell | None) -> list[str]:
+        """The cell's values, less a placeholder such as `n/a` in a column of numbers."""
+        texts = texts_of(cell)
+        if self.field.type == "string":
+            return [text for text in texts if any(map(str.isalnum, text))]
+        return [t for t in texts if self.shape.is_of_kind(t) or not self.shape.has(t)]
+
+    def credit(self, before: list[str], now: list[str]) -> float | None:
+        """How far two cells agree, from 0 to 1. None for ages, which cannot be compared."""
+        if self.field.relative and before and now:
+            return None
+        if before == now:
+            return 1.0
+        if not (before and now):
+            return 0.0
+        if len(before) > 1 or len(now) > 1:
+            return 0.9 * len(set(before) & set(now)) / len({*before, *now})
+        if self.field.type == "number":
+            return self._number_credit(before[0], now[0])
+        if self.field.type == "date":
+            return self._date_credit(before[0], now[0])
+        return _SAME if before[0].casefold() == now[0].casefold() else 0.0
+
+    def _number_credit(self, before: str, now: str) -> float:
+        old, new = scan_number(before), scan_number(now)
+        if old is None or new is None:
+            return 0.0
+        value = old.value(self.field.decimal or ".") or 0
+        if value in (new.with_point, new.with_comma):
+            return _SAME
+        sizes = sorted(abs(n or 0) + 1 for n in (value, new.value(self.field.decimal or ".")))
+        return 0.5 * (sizes[0] / sizes[1]) ** 2
+
+    def _date_credit(self, before: str, now: str) -> float:
+        old, new = (scan_date(text, self.context.culture.language) for text in (before, now))
+        if not (old and new and ({old.day_first, old.month_first} - {None}) & set(new[:2])):
+            return 0.0
+        return _SAME if old.clock[:9] == new.clock[:9] or not old.clock else 0.3
+
+
+class Trial:
+    def __init__(self, sought: Sought, reading: Reading, others: Sequence[Sought]) -> None:
+        self.sought = sought
+        self.reading = reading
+        self._others = [other for other in others if other is not sought]
+        self.credits: dict[int, float] = {}
+        """For each known row that has a value, or had one."""
+        for number, cells in reading.sheet.known.items():
+            before = sought.meant(cells.get(sought.name))
+            now = sought.meant(reading.cells[number])
+            if (before or now) and (credit := sought.credit(before, now)) is not None:
+                self.credits[number] = credit
+        self.matches = sum(credit >= _SAME for credit in self.credits.values())
+        self.likeness = sought.shape.likeness(reading.texts)
+
+    @property
+    def agreement(self) -> float:
+        return sum(self.credits.values()) / max(len(self.credits), 2)
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether known rows show their old values here."""
+        count = len(self.credits)
+        return self.matches >= max(0.6 * count, 2) or (
+            self.matches == count == 1 and self.likeness >= 0.8
+        )
+
+    @property
+    def is_refuted(self) -> bool:
+        """Whether known rows show other values here, in a column whose values stay."""
+        if not self.sought.values or self.sought.may_change or len(self.credits) < 3:
+            return False
+        is_category = self.sought.shape.variety < 0.4 and self.likeness >= 0.9
+        return self.matches < 0.3 * len(self.credits) and not is_category
+
+    @cached_property
+    def keeps_kind(self) -> bool:
+        shape, texts = self.sought.shape, self.reading.texts
+        fitting = sum(shape.is_of_kind(text) or shape.has(text) for text in texts)
+        if fitting >= 0.7 * shape.kind_share * len(texts):
+            return True
+        # A few recurring words, as "sold out", stand for no value.
+        words = {text for text in texts if not shape.is_of_kind(text)}
+        return (
+            fitting > 0.2 * len(texts) and len(words) < 3 and not re.search(r"\d", "".join(words))
+        )
+
+    @cached_property
+    def naming(self) -> float:
+        """From -1, if the page gives the reading another column's name, to 1 for this one's."""
+        if not self.reading.count:
+            return 0.0
+        place = self.reading.place
+        own = _named_alike(self.sought, place)
+        theirs = max((_named_alike(other, place) for other in self._others), default=0.0)
+        return own if own >= theirs else own - theirs
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether its header or label now says something else."""
+        before, now = self.sought.place.caption, self.reading.place.caption
+        return bool(before and now) and before != now
+
+    @cached_property
+    def score(self) -> float:
+        sought, reading = self.sought, self.reading
+        if not reading.count or not self.keeps_kind:
+            return 0.0
+        fill = 1 - abs(reading.count / len(reading.cells) - sought.fill)
+        same_source = reading.field.attribute == sought.field.attribute
+        plain = 4 * self.agreement + 2 * self.likeness + fill + 0.2 * same_source
+        return plain + 1.5 * self.naming if plain > 1.5 else plain
+
+    def displaced(self, siblings: Sequence[Reading]) -> list[int]:
+        """The known rows whose old value still shows, though no column reads it."""
+        sheet, name = self.reading.sheet, self.sought.name
+        found = []
+        for number, credit in self.credits.items():
+            read = {text for other in siblings for text in texts_of(other.cells[number])}
+            own = texts_of(self.reading.cells[number])
+            contents = sheet.contents[number]
+            shown = contents.standing if own else contents.values
+            for text in self.sought.meant(sheet.known[number].get(name)):
+                is_telling = len(text) > 2 or not own
+                if credit < _SAME and is_telling and text in shown and text not in {*read, *own}:
+                    found.append(number)
+                    break
+        return found
+
+
+def _named_alike(sought: Sought, place: Place) -> float:
+    names = [sought.place.caption, sought.place.marks, stems(sought.name.replace("_", " "))]
+    captions = _overlap(names[0], place.caption)
+    others = (_overlap(name, words) for name in names for words in (place.caption, place.marks))
+    return max(captions, 0.7 * max(others))
+
+
+def _overlap(a: Sequence[str], b: Sequence[str]) -> float:
+    return len(set(a) & set(b)) / len({*a, *b}) if a and b else 0.0

@@ -1,0 +1,86 @@
+"""A recipe's last good run, and how a finished run measures up to it."""
+
+from collections.abc import Iterator, Sequence
+
+import sqlalchemy as sa
+
+from gleanery.core.text import counted
+from gleanery.reading.healing.memory import Memory
+from gleanery.reading.plan import Field
+from gleanery.recipes.gathering import Tally
+from gleanery.recipes.structure import Model, Structure
+from gleanery.recipes.walk import digest
+from gleanery.store.schema import recipes
+
+
+class Baseline(Model):
+    """It holds page content, so it stays with the recipe and never enters the shared Source."""
+
+    memory: Memory = Memory()
+    gappy: list[str] = []
+    """The columns that were empty on a whole page even then."""
+    superseded: list[str] = []
+    """The `selectors_digest` of each version that repairs have led away from."""
+
+
+def baseline_of(connection: sa.Connection, recipe_id: str) -> Baseline:
+    query = sa.select(recipes.c.memory).where(recipes.c.id == recipe_id)
+    return Baseline(**connection.execute(query).scalar() or {})
+
+
+def baseline_for(connection: sa.Connection, user_id: str, source_id: str, version: int) -> Baseline:
+    """That of the user's latest recipe to run this version of a Source."""
+    query = sa.select(recipes.c.memory).where(
+        recipes.c.user_id == user_id,
+        recipes.c.source_id == source_id,
+        recipes.c.source_version == version,
+        recipes.c.memory.is_not(None),
+    )
+    latest = query.order_by(recipes.c.updated_at.desc())
+    return Baseline(**connection.execute(latest).scalar() or {})
+
+
+def selectors_digest(structure: Structure) -> str:
+    """Equal for two structures that read a listing in the same way."""
+    fields = [
+        [field.name, field.selector, field.attribute, field.pattern, field.multiple]
+        for field in sorted(structure.plan.fields, key=lambda field: field.name)
+        if field.type != "currency"
+    ]
+    navigation = structure.navigation.model_dump(exclude={"end_condition", "page_param"})
+    return digest([structure.engine, structure.pagination.strategy, navigation, fields])
+
+
+def lost_columns(
+    baseline: Baseline, now: Memory, tally: Tally, columns: Sequence[Field], unseen: Sequence[str]
+) -> Iterator[str]:
+    """The columns that broke beyond page one. `unseen` are those that a repair could not try."""
+    earlier = baseline.memory
+    for name in (field.name for field in columns if field.type != "currency"):
+        before, after = earlier.fill(name), now.fill(name)
+        if name in tally.blank_pages and before >= 0.9 and name not in baseline.gappy:
+            yield f"{name} went missing on page {tally.blank_pages[name]}."
+        elif before >= 0.9 and after < 0.5 and now.total >= 5:
+            yield f"{name} went missing in {1 - after:.0%} of the rows."
+        elif name in unseen and not after and earlier.filled.get(name, 0) > 2:
+            yield f"{name} went missing, and could not be found again."
+
+
+def lost_paging(earlier: Memory, now: Memory, *, redesigned: bool) -> str | None:
+    """A listing may shrink, but hardly to exactly one full page."""
+    is_sudden = redesigned or earlier.total > 2 * now.total
+    if earlier.pages > 1 and now.pages == 1 and now.page_one >= earlier.page_one and is_sudden:
+        return f"The pager went missing: the last run had {earlier.pages:,} pages, and this had 1."
+    return None
+
+
+def surprises(earlier: Memory, now: Memory, columns: Sequence[Field]) -> Iterator[str]:
+    """What may be a true change on the site, and is worth a look all the same."""
+    if now.total * 2 <= earlier.total:
+        yield f"The listing has {counted(now.total, 'row')}, down from {earlier.total:,}."
+    for name in (field.name for field in columns):
+        before, after = earlier.fill(name), now.fill(name)
+        if before and not after:
+            yield f"{name} is empty, though {before:.0%} of the rows had it last time."
+        elif after < before - 0.3 and now.total >= 5:
+            yield f"{name} is filled in {after:.0%} of the rows, down from {before:.0%}."

@@ -1,0 +1,97 @@
+"""Stores a recipe file's recipe, keeping what the workspace already knows of it."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.core.urls import canonical, is_web, origin
+from gleanery.fetch.options import Access
+from gleanery.reading.healing.memory import Memory
+from gleanery.reading.plan import Field
+from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.baseline import Baseline, selectors_digest
+from gleanery.recipes.files.reader import Written
+from gleanery.recipes.files.translation import request_of, structure_of
+from gleanery.recipes.recipe import ScrapeRequest
+from gleanery.recipes.request import checked_name
+from gleanery.recipes.sources import SourceVersion
+from gleanery.recipes.structure import Structure
+from gleanery.store.schema import recipes
+
+
+def import_recipe(
+    connection: sa.Connection, user_id: str, written: Written, settings: Settings, name: str | None
+) -> tuple[str, list[str]]:
+    """The recipe's id, and notices for the user."""
+    structure = structure_of(written)
+    request = request_of(written, structure, settings)
+    request.name = checked_name(name) or request.name
+    named = (recipes.c.user_id == user_id) & (recipes.c.name == request.name)
+    row = connection.execute(recipes.select().where(named).with_for_update()).first()
+    source, baseline, notices = None, None, []
+    if row is not None:
+        request.access = _access_kept(row, request)
+    if row is not None and canonical(row.base_url) == canonical(request.url):
+        stored = sources.get_structure(connection, row.source_id, row.source_version)
+        overrides = sources.get_overrides(connection, row.source_id, row.source_version)
+        baseline = Baseline(**row.memory or {})
+        digest = selectors_digest(structure)
+        is_outdated = digest in baseline.superseded and digest != selectors_digest(stored)
+        has_fields = {f.name for f in structure.plan.fields} <= {f.name for f in stored.plan.fields}
+        is_as_strict = (
+            overrides.model_copy(update={"model": None, "prompt": None}) == request.overrides
+        )
+        if has_fields and (is_outdated or (digest == selectors_digest(stored) and is_as_strict)):
+            source = SourceVersion(row.source_id, row.source_version, stored)
+        else:
+            baseline = _carried_over(baseline, stored, structure)
+            if structure.plan.item_selector != stored.plan.item_selector:
+                request.overrides.item_selector = structure.plan.item_selector
+        if source and is_outdated:
+            notices.append(
+                f"The selectors in {written.path} have since been repaired, and the repaired ones "
+                "are used. `gleanery recipes export` brings the file up to date."
+            )
+    source = source or sources.add_version(
+        connection, user_id, request.url, request.overrides, structure
+    )
+    connection.execute(recipes.update().where(named).values(base_url=request.url))
+    recipe_id, _ = recipe_book.save_recipe(connection, user_id, request, source)
+    values = {
+        "source_id": source.source_id,
+        "description": request.description,
+        "retention": written.file.datasets.model_dump(),
+        "memory": baseline and baseline.model_dump(mode="json"),
+    }
+    connection.execute(recipes.update().where(named).values(**values))
+    return recipe_id, notices
+
+
+def _access_kept(row: sa.Row[Any], request: ScrapeRequest) -> Access:
+    """The stored headers, cookies and grant, which hold for as long as the site is the same."""
+    access = Access(**row.access)
+    if not (is_web(row.base_url) or is_web(request.url)):
+        return request.access
+    if not is_web(request.url) or origin(request.url) not in access.origins:
+        raise UsageError(
+            f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file, or pass "
+            "--name to `gleanery recipes import`."
+        )
+    return access
+
+
+def _carried_over(baseline: Baseline, stored: Structure, written: Structure) -> Baseline:
+    """What is remembered of the columns whose selectors were not edited, by their new names."""
+
+    def way(field: Field) -> object:
+        return field.selector, field.attribute, field.pattern, field.multiple
+
+    old, new = ([f for f in s.plan.fields if f.type != "currency"] for s in (stored, written))
+    now = {way(field): field.name for field in new}
+    names = {field.name: now[way(field)] for field in old if way(field) in now}
+    return Baseline(
+        memory=baseline.memory.renamed(names) if names else Memory(),
+        gappy=[names[name] for name in baseline.gappy if name in names],
+    )

@@ -1,0 +1,108 @@
+"""What a user does to a stored recipe: run it again, pause it, limit its datasets, delete it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, Literal, get_args
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.records import utc_now
+from gleanery.datasets import history
+from gleanery.fetch.options import Access, checked_access
+from gleanery.jobs.leases import end_unless_running
+from gleanery.jobs.records import UNFINISHED
+from gleanery.recipes import sources
+from gleanery.recipes.recipe import Execution, Extraction, Retention, ScrapeRequest
+from gleanery.recipes.recipe_book import recipe_row
+from gleanery.recipes.request import checked_count
+from gleanery.store.schema import datasets, jobs, recipes
+
+Status = Literal["active", "paused", "archived"]
+KEEP_ALL = "all"
+
+
+class NotActiveError(GleaneryError):
+    """The recipe is paused or archived."""
+
+
+def rerun_request(connection: sa.Connection, user_id: str, reference: str) -> ScrapeRequest:
+    row = recipe_row(connection, user_id, reference)
+    if row.status != "active":
+        raise NotActiveError(
+            f"The recipe {row.name!r} is {row.status}. `gleanery recipes resume` lets it run again."
+        )
+    return ScrapeRequest(
+        recipe_id=row.id,
+        url=row.base_url,
+        base_url=row.saved_from,
+        name=row.name,
+        overrides=sources.get_overrides(connection, row.source_id, row.source_version),
+        extraction=Extraction(**row.extraction),
+        execution=Execution(**row.execution),
+        access=Access(**row.access),
+    )
+
+
+def renew_access(
+    connection: sa.Connection,
+    request: ScrapeRequest,
+    headers: Mapping[str, str],
+    cookies: Mapping[str, str],
+    proxy: str | None,
+) -> Access:
+    """The recipe's access with these in place of their namesakes. The recipe keeps them."""
+    before = request.access
+    if request.is_file or not (headers or cookies or proxy):
+        return before
+    new = checked_access(request.url, headers, cookies, proxy)
+    access = replace(
+        before,
+        headers=before.headers | new.headers,
+        cookies=before.cookies | new.cookies,
+        proxy=new.proxy or before.proxy,
+    )
+    _update(connection, str(request.recipe_id), access=asdict(access))
+    return access
+
+
+def update_recipe(
+    connection: sa.Connection,
+    user_id: str,
+    reference: str,
+    status: str | None,
+    append: bool | None,
+    keep: int | str | None,
+) -> None:
+    """Set what is not None. A lower `keep` takes effect at once."""
+    row = recipe_row(connection, user_id, reference)
+    if status not in (None, *get_args(Status)):
+        raise UsageError(f"A recipe cannot be {status!r}. Use {', '.join(get_args(Status))}.")
+    retention = retained(Retention(**row.retention or {}), append, keep)
+    _update(connection, row.id, status=status or row.status, retention=retention.model_dump())
+    if retention.keep:
+        history.prune(connection, row.id, retention.keep)
+
+
+def retained(before: Retention, append: bool | None, keep: int | str | None) -> Retention:
+    if isinstance(keep, str) and keep != KEEP_ALL:
+        raise UsageError(f"keep must be a whole number, 1 or more, or {KEEP_ALL!r}.")
+    count = None if isinstance(keep, str) else checked_count("keep", keep) or before.keep
+    return Retention(append=before.append if append is None else append, keep=count)
+
+
+def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> int:
+    """Delete the recipe with its datasets, and return how many those were. Its Source stays."""
+    row = recipe_row(connection, user_id, reference)
+    unfinished = jobs.select().where(jobs.c.user_id == user_id, jobs.c.status.in_(UNFINISHED))
+    for job in connection.execute(unfinished.with_for_update()).all():
+        if row.id in (job.arguments.get("recipe_id"), (job.checkpoint or {}).get("recipe_id")):
+            end_unless_running(connection, job, "Its recipe was deleted.")
+    deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
+    connection.execute(recipes.delete().where(recipes.c.id == row.id))
+    return deleted.rowcount
+
+
+def _update(connection: sa.Connection, recipe_id: str, **values: Any) -> None:
+    update = recipes.update().where(recipes.c.id == recipe_id)
+    connection.execute(update.values(**values, updated_at=utc_now()))
