@@ -7,6 +7,11 @@ from gleanery.core.settings import load_settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.records import create_job
+from gleanery.recipes import request as checks
+from gleanery.recipes.assisted_recon import assisted_recon
+from gleanery.recipes.page_access import open_pages
+from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.recipes.structure import Overrides
 from gleanery.store.database import Database
 
 
@@ -28,3 +33,22 @@ def open_model(sqlite):
             return stack.enter_context(closing(model))
 
         yield open_model
+
+
+@pytest.fixture
+def assist(open_model):
+    def assist(target, prompt=None, *, model="openai:gpt-4.1-mini", extraction=None, **overrides):
+        settings = load_settings()
+        url, access = checks.located(target, {}, {}, None)
+        request = ScrapeRequest(
+            url=url,
+            overrides=Overrides(model=model, prompt=prompt, **overrides),
+            extraction=Extraction(**(extraction or {})),
+            execution=checks.execution(settings, obey_robots=True),
+            access=access,
+        )
+        opened = open_model(model)
+        with closing(open_pages(request, settings, opened.lease)) as pages:
+            return assisted_recon(opened, pages, request)
+
+    return assist

@@ -1,0 +1,1 @@
+"""Judges what a language model proposes, by running it against the page."""

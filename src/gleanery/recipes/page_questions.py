@@ -1,0 +1,93 @@
+"""What recon asks a model about a page. Nothing in the answers is trusted, or sets a limit."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from gleanery.ai.model import LanguageModel
+from gleanery.core.limits import MAX_FIELDS
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row, extract
+from gleanery.reading.outline import outline, shortened
+from gleanery.reading.plan import ListPlan
+from gleanery.reading.proposals.fields import ProposedField
+from gleanery.reading.proposals.trial import elements_in
+
+SMALL_ROOM = 5_000
+ROOM = 24_000
+"""Characters of the page in one question."""
+
+_LAYOUT = """\
+The data is an outline of a web page, and what a scraper has found on it. Answer in JSON.
+item_selector: a CSS selector that matches each item of the page's main list. Use null if the \
+scraper's list is right, or if the page has no list.
+next_selector: a CSS selector of the link or button that brings the next items. Use null if the \
+scraper has found it, or if there is none."""
+
+_FIELDS = """\
+The data shows the columns that a scraper reads from a list, and the HTML of sample items. \
+Answer in JSON, with an entry in "fields" only for:
+- a column whose name is unclear: give "column", and a better snake_case "name";
+- a useful value that no column has: give a "name", a CSS "selector" within the item, and an \
+"attribute" such as href unless the value is text.
+Use null for the rest of an entry."""
+
+_WANTED = """
+The user wants these fields: {names}. Give each an entry under exactly that name, with the column \
+that holds it or else a selector. Leave out any that the items do not show."""
+
+
+class Layout(BaseModel):
+    item_selector: str | None
+    next_selector: str | None
+
+
+class _Fields(BaseModel):
+    fields: Annotated[list[ProposedField], Field(max_length=2 * MAX_FIELDS)]
+
+
+def ask_layout(
+    model: LanguageModel,
+    document: Document,
+    plan: ListPlan | None,
+    is_paged: bool,
+    prompt: str | None,
+) -> Layout:
+    found = "none"
+    if plan is not None:
+        found = f"{len(extract(document, plan))} items at {shortened(plan.item_selector, 200)}"
+    facts = (
+        f"Title: {shortened(document.title, 80)}\nThe scraper's list: {found}\n"
+        f"Its way to the next items: {'found' if is_paged else 'none'}\n"
+    )
+    page = outline(document.tree, [document.tree.root], _room(model) - len(facts))
+    request = f"\nThe main list is the one that fits the user's request: {prompt}" if prompt else ""
+    return model.ask("layout", _LAYOUT + request, facts + page, Layout)
+
+
+def ask_fields(
+    model: LanguageModel, document: Document, plan: ListPlan, wanted: Sequence[str]
+) -> list[ProposedField]:
+    rows = extract(document, plan)
+    names = [field.name for field in plan.fields if field.type != "currency"][:MAX_FIELDS]
+    room = _room(model)
+    width = max(8, min(60, room // (8 * len(names))))
+    lines = (f"{name}: {_samples(rows, name, width)}" for name in names)
+    facts = "Columns:\n" + "\n".join(lines)[: room // 2] + "\nItems:\n"
+    # The longest item is the likeliest to show a field that most lack.
+    longest = max(rows[1:200], key=lambda row: len(row.html), default=None)
+    samples = [*rows[:1], *([longest] if longest else [])]
+    items = outline(document.tree, elements_in(document, samples), room - len(facts))
+    request = _WANTED.format(names=", ".join(wanted)) if wanted else ""
+    return model.ask("fields", _FIELDS + request, facts + items, _Fields).fields
+
+
+def _room(model: LanguageModel) -> int:
+    return SMALL_ROOM if model.may_be_small else ROOM
+
+
+def _samples(rows: list[Row], name: str, width: int) -> str:
+    cells = (row.cells[name] for row in rows if name in row.cells)
+    texts = dict.fromkeys(cell if isinstance(cell, str) else ", ".join(cell) for cell in cells)
+    return " | ".join(shortened(text, width) for text in list(texts)[:3])
