@@ -33,7 +33,7 @@ _HOLDERS = ("@graph", "itemListElement", "mainEntity", "blogPost", "hasPart", "e
 def listed_records(document: Document) -> list[Record]:
     """The largest set of like things in the page's JSON-LD, if there are at least two."""
     by_type: defaultdict[str, list[Record]] = defaultdict(list)
-    pending = _blocks(document)[::-1]
+    pending = json_blocks(document)[::-1]
     while pending:
         thing = pending.pop()
         if isinstance(thing, list):
@@ -50,7 +50,7 @@ def listed_records(document: Document) -> list[Record]:
     return largest if len({tuple(record.values()) for record in largest}) > 1 else []
 
 
-def _blocks(document: Document) -> list[Any]:
+def json_blocks(document: Document) -> list[Any]:
     blocks = []
     for script in document.parser.css(JSON_LD_SELECTOR):
         try:

@@ -1,0 +1,1 @@
+"""An item's own page: its main content and its fields."""
