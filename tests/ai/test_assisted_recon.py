@@ -89,6 +89,12 @@ def test_a_field_that_the_page_lacks_is_reported_and_not_invented(proposal, site
     assert "asks for seller, which the listing was not found to have" in result.warnings[-1]
 
 
+def test_a_field_that_the_model_overlooks_in_the_prompt_is_reported(site, provider, assist):
+    provider.advises(wish=asked("price"))
+    (warning,) = assist(serve_listing(site), "Title and price").warnings
+    assert "mentions title" in warning
+
+
 def test_a_prompt_with_none_of_the_page_s_fields_is_an_error(site, provider, assist):
     provider.advises(wish=asked("isbn"))
     with pytest.raises(UsageError, match=r"asks for isbn.*It has: title, link"):

@@ -1,4 +1,4 @@
-"""A real model. docs/models.md says how to run these; they hold however often it is wrong."""
+"""A real model. docs/models.md says how to run these. They test plumbing, not accuracy."""
 
 import os
 from typing import Literal
@@ -27,6 +27,7 @@ class Colour(BaseModel):
 @pytest.fixture(autouse=True)
 def server(monkeypatch):
     monkeypatch.setenv("GLEANERY_MODEL_URL", URL)
+    monkeypatch.setenv("GLEANERY_MODEL_TIMEOUT", "600000")
 
 
 def ask(model, data="The kite is red."):

@@ -1,5 +1,6 @@
 """Recon with a language model, which proposes while the page decides."""
 
+import re
 from dataclasses import dataclass, replace
 
 from gleanery.ai.model import LanguageModel
@@ -204,7 +205,7 @@ class _AssistedRecon:
         structure.content_structure.ai_detected = self._chose("item_selector") or bool(
             self._editor and self._editor.added
         )
-        notes = [_as_flags(extraction, self._request.extraction)] if self._prompt else []
+        notes = [_as_read(extraction, self._request.extraction)] if self._prompt else []
         warnings = list(dict.fromkeys(self._warnings))
         return Assisted(found, structure, extraction, warnings, [*filter(None, notes), credit])
 
@@ -221,7 +222,17 @@ class _AssistedRecon:
             if not (kept or self._wish.keep_others):
                 raise UsageError(message)
             self._warnings.append(message)
-        return list(dict.fromkeys([*kept, *(names if self._wish.keep_others else ())]))
+        if self._wish.keep_others:
+            return list(dict.fromkeys([*kept, *names]))
+        said = "_".join(["", *re.findall(r"[^\W_]+", (self._prompt or "").lower()), ""])
+        for name in columns:
+            said = said.replace(f"_{name}_", "_")
+        if passed_over := [name for name in names if f"_{name}_" in said and name not in kept]:
+            self._warnings.append(
+                f"The prompt mentions {', '.join(passed_over)}, which the model did not take for a "
+                "field to keep. If that is wrong, use --fields."
+            )
+        return list(dict.fromkeys(kept))
 
     def _chose(self, selector: str) -> bool:
         return bool(
@@ -244,7 +255,7 @@ class _AssistedRecon:
         return "The built-in analysis did the work, since the model gave no answer."
 
 
-def _as_flags(read: Extraction, given: Extraction) -> str | None:
+def _as_read(read: Extraction, given: Extraction) -> str | None:
     """What the prompt came to."""
     parts = []
     if read.columns != given.columns:

@@ -1,9 +1,8 @@
 """What recon asks a model about a page. Nothing in the answers is trusted, or sets a limit."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from gleanery.ai.model import LanguageModel
 from gleanery.core.limits import MAX_FIELDS
@@ -17,6 +16,7 @@ from gleanery.reading.proposals.trial import elements_in
 SMALL_ROOM = 5_000
 ROOM = 24_000
 """Characters of the page in one question."""
+_MAX_NEW_FIELDS = 5
 
 _LAYOUT = """\
 The data is an outline of a web page, and what a scraper has found on it. Answer in JSON.
@@ -25,12 +25,12 @@ scraper's list is right, or if the page has no list.
 next_selector: a CSS selector of the link or button that brings the next items. Use null if the \
 scraper has found it, or if there is none."""
 
-_FIELDS = """\
+_FIELDS = f"""\
 The data shows the columns that a scraper reads from a list, and the HTML of sample items. \
 Answer in JSON, with an entry in "fields" only for:
 - a column whose name is unclear: give "column", and a better snake_case "name";
-- a useful value that no column has: give a "name", a CSS "selector" within the item, and an \
-"attribute" such as href unless the value is text.
+- a useful value that no column has, at most {_MAX_NEW_FIELDS} of them: give a "name", a CSS \
+"selector" within the item, and an "attribute" such as href unless the value is text.
 Use null for the rest of an entry."""
 
 _WANTED = """
@@ -44,7 +44,7 @@ class Layout(BaseModel):
 
 
 class _Fields(BaseModel):
-    fields: Annotated[list[ProposedField], Field(max_length=2 * MAX_FIELDS)]
+    fields: list[ProposedField]
 
 
 def ask_layout(
@@ -80,7 +80,10 @@ def ask_fields(
     samples = [*rows[:1], *([longest] if longest else [])]
     items = outline(document.tree, elements_in(document, samples), room - len(facts))
     request = _WANTED.format(names=", ".join(wanted)) if wanted else ""
-    return model.ask("fields", _FIELDS + request, facts + items, _Fields).fields
+    # A small model repeats itself for as long as the schema lets it.
+    most = Field(max_length=len(names) + len(wanted) + _MAX_NEW_FIELDS)
+    form = create_model("Fields", __base__=_Fields, fields=(list[ProposedField], most))
+    return model.ask("fields", _FIELDS + request, facts + items, form).fields
 
 
 def _room(model: LanguageModel) -> int:

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from gleanery.ai.model import LanguageModel
 from gleanery.core.errors import UsageError
-from gleanery.core.limits import MAX_FIELDS
 from gleanery.core.text import clean
 from gleanery.reading.proposals.fields import safe_name
 from gleanery.recipes.recipe import DateRange, Extraction
@@ -29,7 +28,11 @@ keep_others: true only if it asks for all the other columns as well.
 pages: the most pages to read. items: the most items to get.
 since, until: the first and last date wanted, as YYYY-MM-DD. The year now is {year}.
 last_days: for a span that ends today, such as "the past week", its length in days.
-unsupported: the exact words of any other demand, such as a filter or an order."""
+unsupported: the exact words of any other demand, such as a filter or an order.
+For example, "wines: name and grape variety, 3 pages" is:
+{{"subject": "wines", "fields": [{{"words": "name", "name": "name"}}, {{"words": "grape variety", \
+"name": "grape_variety"}}], "keep_others": false, "pages": 3, "items": null, "since": null, \
+"until": null, "last_days": null, "unsupported": []}}"""
 
 _UNITS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty""".split()
@@ -57,14 +60,14 @@ class _Column(BaseModel):
 
 class _Restated(BaseModel):
     subject: str | None
-    fields: Annotated[list[_Column], Field(max_length=MAX_FIELDS)]
+    fields: list[_Column]
     keep_others: bool | None
     pages: int | None
     items: int | None
     since: str | None
     until: str | None
     last_days: int | None
-    unsupported: Annotated[list[str], Field(max_length=10)]
+    unsupported: Annotated[list[str], Field(max_length=5)]
 
 
 @dataclass
@@ -92,7 +95,10 @@ def checked_prompt(prompt: str | None) -> str | None:
 
 
 def read_wish(model: LanguageModel, prompt: str, today: date) -> Wish:
-    said = model.ask("prompt", _INSTRUCTIONS.format(year=today.year), prompt, _Restated)
+    # A small model repeats itself for as long as the schema lets it.
+    most = Field(max_length=len(prompt.encode()) // 4 + 2)
+    form = create_model("Request", __base__=_Restated, fields=(list[_Column], most))
+    said = model.ask("prompt", _INSTRUCTIONS.format(year=today.year), prompt, form)
     text = prompt.lower()
 
     def quoted(words: str | None) -> str:
