@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -87,7 +87,7 @@ def align(tree: Tree, items: dict[int, Item]) -> list[Slot]:
     """The slot of the items' first elements, and those of the siblings that they span."""
     heads = Slot(tree, {number: [item[0]] for number, item in items.items()})
     rest = [(number, list(item[1:])) for number, item in items.items()]
-    siblings = _Splitter(tree, None).split(rest)
+    siblings = _Splitter(tree, None, set(heads.elements)).split(rest)
     for slot in siblings:
         offsets = Counter(held[0].nth - items[n][0].nth for n, held in slot.members.items())
         slot.offset = offsets.most_common(1)[0][0]
@@ -101,7 +101,9 @@ def link_shape(element: Element) -> str:
 
 
 class _Splitter:
-    def __init__(self, tree: Tree, parent: Slot | None) -> None:
+    def __init__(self, tree: Tree, parent: Slot | None, heads: Collection[Element] = ()) -> None:
+        """`heads` open their items. A `dt` that does so is the item's name, and no label."""
+        self.heads = heads
         self.tree = tree
         self.parent = parent
 
@@ -166,7 +168,7 @@ class _Splitter:
     def _keys(self, element: Element) -> list[Key]:
         tag = element.tag
         keys = [(mark, "") for mark in element.marks]
-        if element.length and (before := self._label_before(element)):
+        if element.length and (before := self._label_before(element)) and before not in self.heads:
             keys.append((f"{before.tag}:contains({quote(before.text)}) + {tag}", before.text))
         elif 0 < element.length < 200 and element.last_leaf - element.first_leaf <= 6:
             label = _LABEL.match(element.text)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from gleanery.reading.healing.memory import texts_of
-from gleanery.reading.healing.sheet import Reading
+from gleanery.reading.healing.proofreading import has_wrong_row
+from gleanery.reading.healing.sheet import Reading, shared_rows
 from gleanery.reading.healing.trials import Sought, Trial
 
 MARGIN = 0.4
@@ -80,16 +80,10 @@ class Assigner:
 
     def _is_taken(self, reading: Reading, sought: Sought) -> bool:
         return any(
-            _shared_rows(reading, trial.reading) > reading.count / 2
-            and not self._were_one(sought.name, name)
+            shared_rows(reading, trial.reading) > reading.count / 2
+            and not sought.was_one_with(name)
             for name, trial in self._result.chosen.items()
         )
-
-    def _were_one(self, name: str, other: str) -> bool:
-        """Whether two columns often held one value, as a price and a regular price do."""
-        rows = self._stored[name].reading.sheet.memory.rows
-        pairs = [(cells[name], cells.get(other)) for cells in rows if name in cells]
-        return sum(a == b for a, b in pairs) > 0.4 * len(pairs)
 
     def _lead(self, options: dict[str, list[Trial]], name: str) -> float:
         """How much worse things would fit if the column took any other place than its best."""
@@ -99,7 +93,7 @@ class Assigner:
         rival = next((t for t in rest if not _is_variant(t, best)), None)
         lead = self._score(best) - (self._score(rival) if rival else 0.0)
         for other, theirs in options.items():
-            if other != name and theirs and not self._were_one(name, other):
+            if other != name and theirs and not best.sought.was_one_with(other):
                 claim = next((t for t in theirs if _is_variant(t, best)), None)
                 if claim is theirs[0]:
                     lead = min(lead, self._score(best) - self._score(theirs[0]))
@@ -131,7 +125,7 @@ class Assigner:
                 continue
             known = [other.credits[n] for n in rows if n in other.credits]
             is_confirmed = bool(known) and min(known) >= 0.9
-            is_free = not any(_shared_rows(filler, t.reading) for t in self._result.chosen.values())
+            is_free = not any(shared_rows(filler, t.reading) for t in self._result.chosen.values())
             if not (is_free and (is_confirmed or sought.fill >= 0.98)):
                 continue
             selector = f"{reading.field.selector}, {filler.field.selector}"
@@ -141,46 +135,14 @@ class Assigner:
                 self._result.chosen[name] = Trial(sought, both, self._sought)
 
     def _misreads(self, name: str) -> bool:
-        """Whether the choice is wrong in any row. One is too many, for a selector that is new."""
         trial = self._result.chosen[name]
+        others = [other for other in self._result.chosen.values() if other is not trial]
         if not trial.sought.values:
             return False
-        others = {other: t for other, t in self._result.chosen.items() if other != name}
-        displaced = trial.displaced([t.reading for t in others.values()])
         if self._is_stored(trial) and not self._redesigned:
+            displaced = trial.displaced([other.reading for other in others])
             return len(displaced) > max(1, len(trial.credits) / 3)
-        shape = trial.sought.shape
-        strangers = [
-            text
-            for text in trial.reading.texts
-            if not (shape.is_of_kind(text) or shape.has(text))
-            and (re.search(r"\d", text) or any(t.sought.shape.has(text) for t in others.values()))
-        ]
-        doubled = any(
-            _shared_rows(trial.reading, other.reading, whole=True)
-            and not self._were_one(name, other.sought.name)
-            and trial.agreement <= other.agreement
-            for other in others.values()
-        )
-        too_strange = len(strangers) > 2 * (1 - shape.kind_share) * len(trial.reading.texts)
-        return bool(displaced) or too_strange or doubled
-
-
-def _shared_rows(a: Reading, b: Reading, *, whole: bool = False) -> int:
-    """In how many rows the two read the same words in the same place. `whole` asks for all."""
-    shared = 0
-    for document, numbers in a.sheet.pages:
-        for n in numbers:
-            first, second, nodes = a.cells[n], b.cells[n], (a.nodes[n], b.nodes[n])
-            if first is None or second is None or nodes[0] is None or nodes[1] is None:
-                continue
-            x, y = " ".join(texts_of(first)), " ".join(texts_of(second))
-            if x == y or (not whole and (x in y or y in x)):
-                pair = document.tree.elements_of([nodes[0], nodes[1]])
-                is_nested = len(pair) == 2 and any(p.contains(q) for p, q in (pair, pair[::-1]))
-                is_address = ("://" in x) != ("://" in y)
-                shared += is_nested and not is_address
-    return shared
+        return has_wrong_row(trial, others)
 
 
 def _is_variant(a: Trial, b: Trial) -> bool:
@@ -189,7 +151,7 @@ def _is_variant(a: Trial, b: Trial) -> bool:
     least = min(first.count, second.count)
     if first.cells == second.cells and a.sought.field.type != "number":
         return True
-    if _shared_rows(first, second) > least / 2:
+    if shared_rows(first, second) > least / 2:
         return True
     nodes = zip(first.nodes, second.nodes, strict=True)
     same_nodes = sum(bool(x and y and x.mem_id == y.mem_id) for x, y in nodes)

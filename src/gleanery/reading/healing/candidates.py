@@ -1,10 +1,12 @@
 """Selectors that might read a remembered column, the likeliest to last coming first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from gleanery.core.values.ages import is_age
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import learn_list
 from gleanery.reading.cells import read_cell
@@ -14,6 +16,7 @@ from gleanery.reading.document import Document
 from gleanery.reading.field_selectors import FieldSelectors
 from gleanery.reading.healing import patterns
 from gleanery.reading.healing.memory import CLIP
+from gleanery.reading.healing.recognition import TELLING_ATTRIBUTES
 from gleanery.reading.healing.sheet import Reading, Sheet
 from gleanery.reading.healing.trials import Sought
 from gleanery.reading.plan import FOLLOWING_TEXT, JSON_LD_PREFIX, LEADING_TEXT, Field
@@ -60,6 +63,7 @@ def _distinct(sheet: Sheet, fields: Sequence[Field], sought: Sequence[Sought]) -
         replace(_bare(field.selector, field.attribute, field.pattern), multiple=multiple)
         for field in fields
         if field.type != "currency" and not _is_json(field.attribute)
+        if not _rests_on_data(field.selector, sought)
         for multiple in modes
     )
     found: dict[object, Reading] = {}
@@ -69,6 +73,12 @@ def _distinct(sheet: Sheet, fields: Sequence[Field], sought: Sequence[Sought]) -
             places = tuple(node and node.mem_id for node in reading.nodes)
             found.setdefault((str(reading.cells), reading.field.attribute, places), reading)
     return list(found.values())
+
+
+def _rests_on_data(selector: str, sought: Sequence[Sought]) -> bool:
+    """Whether the selector looks for words that only some rows have, as `hours ago`."""
+    words = re.findall(r":contains\('(.*?)'\)", selector)
+    return any(is_age(f"2 {w}") or is_age(w) or any(s.shape.has(w) for s in sought) for w in words)
 
 
 def _of_slots(
@@ -99,7 +109,9 @@ def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
 
 def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
     """Selectors of the elements in which known rows show the column's old values."""
-    attributes = _TEXTS if sought.field.attribute in _TEXTS else (sought.field.attribute, None)
+    own = sought.field.attribute
+    attributes = [own] if sought.field.type == "url" else [*_TEXTS, *TELLING_ATTRIBUTES, own]
+    attributes = [one for one in dict.fromkeys(attributes) if not _is_json(one)] or ["href", "src"]
     votes: Counter[tuple[str, str | None]] = Counter()
     for document, numbers in sheet.pages:
         for number in (n for n in numbers[:_MAX_SAMPLE] if n in sheet.known):
@@ -110,13 +122,20 @@ def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
                 for attribute in attributes:
                     if read_cell(document, element.node, attribute)[:CLIP] in values:
                         votes.update((s, attribute) for s in _selectors(element, item))
-    form = patterns.by_form(sought.values)
+    form = _form(sought)
+    # Where nothing marks an element, a pattern passes over those that hold something else.
+    sieves = [f"^{form}$"] if form else []
+    if sought.values and sought.field.type != "url":
+        sieves += patterns.by_character(sought.values)
     for (selector, attribute), _ in votes.most_common(_MAX_PER_COLUMN):
         yield _bare(selector, attribute)
-        if form:  # the pattern passes over the elements that hold something else
-            yield _bare(selector, attribute, f"^{form}$")
+        yield from (_bare(selector, attribute, sieve) for sieve in sieves if attribute is None)
     if form:
         yield _bare("*:not(:has(*))", None, f"^{form}$")
+
+
+def _form(sought: Sought) -> str | None:
+    return None if sought.field.relative else patterns.by_form(sought.values)
 
 
 def _selectors(element: Element, item: Item) -> Iterator[str]:
@@ -125,19 +144,21 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
         yield ":scope"
         return
     yield from element.marks[:2]
-    placed = [f"{tag}:nth-of-type({element.nth_of_type})", f"{tag}:last-of-type", tag]
+    later = sum(e.tag == element.tag and e.index > element.index for e in parent.children)
+    from_end = f"{tag}:nth-last-of-type({later + 1})"
+    placed = [f"{tag}:nth-of-type({element.nth_of_type})", from_end, tag]
     before = [sibling for sibling in parent.children if sibling.nth == element.nth - 1]
     if before and 0 < before[0].length <= 30:
         yield f"{tag_of(before[0])}:contains({quote(before[0].text)}) + {tag}"
     holders = [":scope"] if parent is item[0] else [*parent.marks[:1], tag_of(parent)]
     for holder in holders:
         yield from (f"{holder} > {step}" for step in placed)
-    yield tag
+    yield from placed
 
 
 def _cut_from(plain: Sequence[Reading], sought: Sought) -> Iterator[Field]:
     """Parts of the readings whose texts hold the column's values amid other words."""
-    form = patterns.by_form(sought.values)
+    form = _form(sought)
     for reading in plain:
         field = reading.field
         if field.pattern or field.multiple or field.attribute not in _TEXTS:

@@ -33,11 +33,26 @@ def by_context(examples: Sequence[tuple[str, str]]) -> Iterator[str]:
 
 def by_form(values: Sequence[str]) -> str | None:
     """A pattern for values that are one number with the same words or sign, as `12 points`."""
-    forms = {re.sub(r"s\b", "", re.sub(r"\d(?:[\d.,]*\d)?", "\0", value)) for value in values}
+    forms = {
+        re.sub(r"(?<=[a-z]{3})s\b", "", re.sub(r"\d(?:[\d.,]*\d)?", "\0", value))
+        for value in values
+    }
     if len(forms) != 1 or (form := forms.pop()).count("\0") != 1 or form == "\0":
         return None
-    words = re.sub(r"(?<=[a-z])\b", "s?", _escaped(form))
+    words = re.sub(r"(?<=[a-z]{3})\b", "s?", _escaped(form))
     return "(" + words.replace("\0", r"\d(?:[\d.,]*\d)?") + ")"
+
+
+def by_character(values: Sequence[str]) -> Iterator[str]:
+    """Patterns that pass any such value whole, and so tell it from its neighbours."""
+    if not any(re.search(r"[^\W\d]", value) for value in values):
+        yield r"^([\W\d]+)$"
+    signs = set.intersection(*(set(re.findall(r"[^\w\s.,'-]", value)) for value in values))
+    yield from (f"^(.*{_escaped(sign)}.*)$" for sign in sorted(signs)[:2])
+    if all(re.search(r"\d", value) for value in values):
+        yield r"^(.*\d.*)$"
+    elif not any(re.search(r"[\d@]", value) for value in values):
+        yield r"^([^\d@]+)$"
 
 
 def _common_start(texts: Sequence[str]) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -21,14 +22,16 @@ _AROUND_NUMBER = re.compile(r"(\D{0,24})\d[\d.,]*[kKM]?\b(\D{0,24})")
 @dataclass(frozen=True)
 class Place:
     caption: tuple[str, ...] = ()
-    """The stems of its table header, its label or its unit."""
+    """The stems of its table header or its label."""
+    unit: tuple[str, ...] = ()
+    """The stems of the words around its number."""
     marks: tuple[str, ...] = ()
     """The stems of the classes that it bears."""
 
 
 def stems(text: str) -> tuple[str, ...]:
     """A text's words, cut so that `Beds` and `1 bed` meet. Signs count, as in `+/-` and `%`."""
-    words = re.findall(r"[^\W\d_]+|[%#+°]", text.casefold())
+    words = re.findall(r"[^\W\d_]+|\d+|[%#+°]", text.casefold())
     return tuple(sorted({(word.rstrip("s") or word)[:6] for word in words}))
 
 
@@ -44,8 +47,9 @@ def place_of(document: Document, nodes: Sequence[LexborNode], rows: Sequence[Row
         _shared([reader(element) for element in elements], enough=1 if reader is _header else 2)
         for reader in readers
     )
+    unit = _shared([_unit(element) for element in elements], enough=2)
     marks = _shared([_marks(element, heads) for element in elements], enough=1)
-    return Place(next(filter(None, captions), ()), marks)
+    return Place(next(filter(None, captions), ()), unit, marks)
 
 
 def common_markup(document: Document, rows: Sequence[Row]) -> dict[str, int]:
@@ -65,17 +69,11 @@ def _shared(texts: list[str], enough: int) -> tuple[str, ...]:
     return found if count >= max(enough, 0.7 * len(texts)) else ()
 
 
-def _holders(element: Element, heads: set[Element]) -> Iterable[Element]:
-    """The element and those that hold nothing else, within its item."""
-    for holder in (element, *element.ancestors()):
-        if holder in heads or holder.length > element.length + _LONGEST_CAPTION // 2:
-            return
-        yield holder
-
-
 def _marks(element: Element, heads: set[Element]) -> str:
-    named = ([m for m in h.marks if not is_styling(m)] for h in _holders(element, heads))
-    marks = next(filter(None, named), [])
+    """The words in the classes of the two nearest elements that bear any, within the item."""
+    holders = takewhile(lambda holder: holder not in heads, (element, *element.ancestors()))
+    named = ([mark for mark in holder.marks if not is_styling(mark)] for holder in holders)
+    marks = [mark for own in islice(filter(None, named), 2) for mark in own]
     return " ".join(words_of(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
 
 
@@ -103,11 +101,12 @@ def _data_label(element: Element) -> str:
 
 
 def _own_label(element: Element) -> str:
-    if element.length > 120:
-        return ""
-    if found := _OPENING_LABEL.match(element.text):
-        return found[1]
-    found = _AROUND_NUMBER.fullmatch(element.text)
+    found = element.length <= 120 and _OPENING_LABEL.match(element.text)
+    return found[1] if found else ""
+
+
+def _unit(element: Element) -> str:
+    found = element.length <= 120 and _AROUND_NUMBER.fullmatch(element.text)
     return f"{found[1]} {found[2]}" if found else ""
 
 
@@ -118,9 +117,8 @@ def _neighbour(tree: Tree, element: Element, heads: set[Element]) -> str:
         after = tree.leaves[element.last_leaf : holder.last_leaf][:1]
         for leaf in before or after:
             is_pair = holder.last_leaf - holder.first_leaf <= 3 and holder not in heads
-            introduces = bool(before) and (leaf.value[-1:] in ":：" or leaf.holder.tag == "dt")
-            is_short = leaf.length <= _LONGEST_CAPTION
-            return leaf.value if is_short and (is_pair or introduces) else ""
+            is_words = 0 < leaf.length <= _LONGEST_CAPTION and leaf.holder.tag != "button"
+            return leaf.value if is_words and (is_pair or before) else ""
         if holder in heads:
             break
     return ""

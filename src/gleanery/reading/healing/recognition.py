@@ -11,7 +11,7 @@ from gleanery.reading.healing.memory import CLIP, Memory, texts_of
 from gleanery.reading.plan import Cells, Field
 from gleanery.reading.text import STRUCK_TAGS
 
-_TELLING_ATTRIBUTES = ("alt", "title", "datetime", "content")
+TELLING_ATTRIBUTES = ("alt", "title", "datetime", "content", "aria-label")
 _MAX_ELEMENTS = 400
 
 
@@ -23,6 +23,7 @@ class Contents:
     """Each element's text, each run of text, and each address."""
     standing: frozenset[str]
     """The texts and addresses that are neither struck out, hidden nor in an attribute."""
+    runs: tuple[str, ...]
     text: str
 
     @classmethod
@@ -31,19 +32,20 @@ class Contents:
         parts = tree.elements_of(row.parts)
         if not parts:
             cells = frozenset(t[:CLIP] for cell in row.cells.values() for t in texts_of(cell))
-            return cls(cells, cells, "")
+            return cls(cells, cells, (), "")
         standing: set[str] = set()
         others: set[str] = set()
         for element in (e for part in parts for e in tree.within(part)[:_MAX_ELEMENTS]):
             is_struck = any(e.tag in STRUCK_TAGS for e in (element, element.parent or element))
             (others if is_struck or element.hidden else standing).add(element.text)
-            others.update(map(element.get, _TELLING_ATTRIBUTES))
+            others.update(map(element.get, TELLING_ATTRIBUTES))
             if element.tag in ("a", "img"):
                 attribute = "href" if element.tag == "a" else "src"
                 standing.add(read_cell(document, element.node, attribute))
         runs = [leaf.value for leaf in tree.leaves_of(tuple(parts)) if leaf.length]
         values = frozenset(text[:CLIP] for text in (*standing, *others, *runs) if text)
-        return cls(values, frozenset(text[:CLIP] for text in standing), " ".join(runs))
+        shown = frozenset(text[:CLIP] for text in standing)
+        return cls(values, shown, tuple(runs), " ".join(runs))
 
     def shows(self, value: str) -> float:
         """1 for a value on its own, and less for one that stands amid other words."""

@@ -31,6 +31,7 @@ class Outcome:
     unseen: list[str] = field(default_factory=list)
     """Rare columns that these pages gave no chance to find again."""
     items_lost: bool = False
+    strays: list[int] = field(default_factory=list)
     redesigned: bool = False
 
     @property
@@ -68,6 +69,8 @@ class Repair:
         failure = None
         for choice in self._item_choices([first, *later_pages()])[:_MAX_TRIES]:
             outcome = self._on(choice)
+            if outcome.strays and (narrower := self._without(choice, outcome.strays)):
+                outcome = min(outcome, self._on(narrower), key=_gravity)
             if not outcome.failed:
                 return outcome
             if failure is None or _gravity(outcome) < _gravity(failure):
@@ -126,6 +129,17 @@ class Repair:
             selector = item_selector(document, [item[0] for item in group.items])
             yield ListPlan(selector, self._plan.fields, max(map(len, group.items)))
 
+    def _without(self, sheet: Sheet, unwanted: Sequence[int]) -> Sheet | None:
+        """The sheet less a few items, if a selector can leave just those out."""
+        document, numbers = sheet.pages[0]
+        rows = (sheet.rows[number] for number in numbers if number not in unwanted)
+        heads = document.tree.elements_of([part for row in rows for part in row.parts[:1]])
+        if len(heads) < max(2, len(numbers) / 2):
+            return None
+        plan = replace(sheet.plan, item_selector=item_selector(document, heads))
+        narrower = Sheet([page for page, _ in sheet.pages], plan, self._memory)
+        return narrower if len(narrower) == len(sheet) - len(unwanted) else None
+
     def _on(self, sheet: Sheet) -> Outcome:
         plan = sheet.plan
         moved = (plan.item_selector, plan.item_span) != (
@@ -172,9 +186,10 @@ class Repair:
             if cell_name(field) in mended
         )
         outcome.plan = replace(sheet.plan, fields=fields)
-        is_mixed = strays(sheet, sheet.read(list(mended.values()))) and not outcome.lost
-        is_new = outcome.redesigned or has_new_markup(sheet)
-        outcome.items_lost = not result.chosen or bool(is_mixed and is_new and outcome.redesigned)
+        kept = [one for one in self._sought if one.name in mended and one.name not in outcome.lost]
+        if outcome.redesigned or has_new_markup(sheet):
+            outcome.strays = strays(sheet, kept, sheet.read([mended[one.name] for one in kept]))
+        outcome.items_lost = not result.chosen or bool(outcome.strays and not outcome.lost)
         return outcome
 
     @staticmethod

@@ -8,6 +8,7 @@ from math import log1p
 from statistics import fmean
 from urllib.parse import urlsplit
 
+from gleanery.core.values.ages import is_age
 from gleanery.core.values.context import Context
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import NumberCell, scan_number
@@ -48,6 +49,8 @@ class Shape:
             number = scan_number(text)
             if number is None:
                 return field.convert(text, self._context) is not None
+            if number.unit and not self.has(text) and is_age(text):
+                return False
             return not (field.money and number.sign is None)
         return True
 

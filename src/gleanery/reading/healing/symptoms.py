@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gleanery.core.values.columns import Evidence
 from gleanery.reading.healing.memory import texts_of
-from gleanery.reading.healing.places import common_markup
+from gleanery.reading.healing.places import common_markup, stems
 from gleanery.reading.healing.sheet import Reading, Sheet
 from gleanery.reading.healing.trials import Sought, Trial
 
@@ -33,19 +33,33 @@ def has_new_markup(sheet: Sheet) -> bool:
 def needs_a_look(sheet: Sheet, sought: Sequence[Sought], stored: Sequence[Reading]) -> bool:
     """Whether page one, as the stored selectors read it, differs in more than its data."""
     memory = sheet.memory
-    if sheet.page_one < 0.8 * memory.page_one or has_new_markup(sheet) or strays(sheet, stored):
+    if (
+        sheet.page_one < 0.8 * memory.page_one
+        or has_new_markup(sheet)
+        or strays(sheet, sought, stored)
+    ):
         return True
     return any(
         any(_doubts(one, own, sought, stored)) for one, own in zip(sought, stored, strict=True)
     )
 
 
-def strays(sheet: Sheet, readings: Sequence[Reading]) -> int:
-    """How many items are emptier than any remembered row, as a menu entry or an advert is."""
-    names = [reading.field.name for reading in readings]
-    fewest = min((sum(name in cells for name in names) for cells in sheet.memory.rows), default=0)
-    counts = (sum(r.cells[n] is not None for r in readings) for n in range(len(sheet)))
-    return sum(0 < count <= fewest / 2 for count in counts)
+def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) -> list[int]:
+    """The items that are like no remembered row: a header, a menu entry or an advert."""
+    rows = sheet.memory.rows
+    fewest = min((sum(one.name in cells for one in sought) for cells in rows), default=0)
+    found = []
+    for number in (n for n in range(len(sheet)) if n not in sheet.known):
+        cells = [
+            (one, texts[0])
+            for one, reading in zip(sought, readings, strict=True)
+            if (texts := texts_of(reading.cells[number]))
+        ]
+        fitting = sum(one.shape.is_of_kind(text) or one.shape.has(text) for one, text in cells)
+        headers = sum(stems(text) == one.place.caption != () for one, text in cells)
+        if cells and (fitting <= fewest / 2 or headers > max(1, len(cells) / 2)):
+            found.append(number)
+    return found
 
 
 def _doubts(

@@ -11,7 +11,7 @@ from gleanery.reading.healing.memory import Memory, texts_of
 from gleanery.reading.healing.places import Place, stems
 from gleanery.reading.healing.shapes import Shape
 from gleanery.reading.healing.sheet import Reading
-from gleanery.reading.plan import Cell, Field
+from gleanery.reading.plan import Cell, Cells, Field
 
 _SAME = 0.9
 """The least credit of two cells that say the same."""
@@ -24,6 +24,7 @@ class Sought:
         self.field = field
         self.name = field.name
         self.context = context
+        self._rows = memory.rows
         self.values = memory.values(field.name)
         self.shape = Shape(field, self.values, context)
         self.place = memory.places.get(field.name, Place())
@@ -36,6 +37,11 @@ class Sought:
         has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
         is_date = self.field.type == "date"
         return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
+
+    def was_one_with(self, other: str) -> bool:
+        """Whether two columns often held one value, as a price and a regular price do."""
+        pairs = [(row[self.name], row.get(other)) for row in self._rows if self.name in row]
+        return sum(a == b for a, b in pairs) > 0.4 * len(pairs)
 
     def meant(self, cell: Cell | None) -> list[str]:
         """The cell's values, less a placeholder such as `n/a` in a column of numbers."""
@@ -91,6 +97,8 @@ class Trial:
                 self.credits[number] = credit
         self.matches = sum(credit >= _SAME for credit in self.credits.values())
         self.likeness = sought.shape.likeness(reading.texts)
+        if reading.count > 3 and len(set(reading.texts)) == 1 and sought.shape.variety > 0.5:
+            self.likeness /= 3  # a label or a button
 
     @property
     def agreement(self) -> float:
@@ -138,7 +146,7 @@ class Trial:
     def is_renamed(self) -> bool:
         """Whether its header or label now says something else."""
         before, now = self.sought.place.caption, self.reading.place.caption
-        return bool(before and now) and before != now
+        return bool(before and now) and before != now and self.naming < 0.6
 
     @cached_property
     def score(self) -> float:
@@ -148,14 +156,22 @@ class Trial:
         fill = 1 - abs(reading.count / len(reading.cells) - sought.fill)
         same_source = reading.field.attribute == sought.field.attribute
         plain = 4 * self.agreement + 2 * self.likeness + fill + 0.2 * same_source
+        # A pattern learned from today's values may not hold for tomorrow's.
+        plain -= 0.15 * (reading.field.pattern not in (None, sought.field.pattern))
         return plain + 1.5 * self.naming if plain > 1.5 else plain
 
     def displaced(self, siblings: Sequence[Reading]) -> list[int]:
-        """The known rows whose old value still shows, though no column reads it."""
+        """The known rows whose old value still shows, in a place that this is not."""
         sheet, name = self.reading.sheet, self.sought.name
         found = []
         for number, credit in self.credits.items():
-            read = {text for other in siblings for text in texts_of(other.cells[number])}
+            # Another column may come to hold the same number, as a former price does.
+            read = {
+                text
+                for other in siblings
+                for text in texts_of(other.cells[number])
+                if self.sought.may_change or text in _held_by_others(sheet.known[number], name)
+            }
             own = texts_of(self.reading.cells[number])
             contents = sheet.contents[number]
             shown = contents.standing if own else contents.values
@@ -167,12 +183,22 @@ class Trial:
         return found
 
 
+def _held_by_others(cells: Cells, name: str) -> set[str]:
+    return {text for other, cell in cells.items() if other != name for text in texts_of(cell)}
+
+
 def _named_alike(sought: Sought, place: Place) -> float:
-    names = [sought.place.caption, sought.place.marks, stems(sought.name.replace("_", " "))]
-    captions = _overlap(names[0], place.caption)
-    others = (_overlap(name, words) for name in names for words in (place.caption, place.marks))
-    return max(captions, 0.7 * max(others))
+    old = sought.place
+    names = (old.caption, old.marks, stems(sought.name.replace("_", " ")))
+    by_other_words = (
+        _overlap(name, words)
+        for name in names
+        for words in (place.caption, place.unit, place.marks)
+    )
+    return max(_overlap(old.caption, place.caption), 0.7 * max(by_other_words))
 
 
-def _overlap(a: Sequence[str], b: Sequence[str]) -> float:
-    return len(set(a) & set(b)) / len({*a, *b}) if a and b else 0.0
+def _overlap(name: Sequence[str], words: Sequence[str]) -> float:
+    """How much of the name is among the words. Words beside it count against it a little."""
+    shared = len(set(name) & set(words))
+    return shared / (len(name) + 0.25 * (len(words) - shared)) if shared else 0.0
