@@ -241,3 +241,45 @@ def test_awkward_pages_are_read_within_bounds(name):
         "\0"
         not in f"{read_markdown(page, plan)}{''.join(map(str, read_fields(page, plan).values()))}"
     )
+
+
+def test_a_lone_card_or_a_row_of_block_links_is_a_rail():
+    def body(n):
+        link = '<a href="/works/7{0}"><div>Villa {0}</div><div>£9{0},000</div></a>'
+        return f"<h2>Rooms</h2><div><p>Has {n} rooms</p>{link.format(n) * (1 + n % 2)}</div>"
+
+    assert read(within(body), n=2) == {"rooms": "Has 2 rooms"}
+    assert "Villa" not in markdown(within(body))
+
+
+def test_a_price_is_the_current_one_with_or_without_a_sale():
+    def body(n):
+        now = f'<span class="amount"><span class="sign">$</span>4{n}.00</span>'
+        return f'<p class="price">{f"<del>$9{n}.00</del> <ins>{now}</ins>" if n % 2 else now}</p>'
+
+    assert read(within(body)) == {"price": "$41.00", "old_price": "$91.00"}
+    assert read(within(body), n=2) == {"price": "$42.00"}
+
+
+def test_labels_and_values_that_alternate_in_a_grid_or_wait_behind_a_tab_are_read():
+    page = within(
+        lambda n: (
+            f'<div><div class="font-bold">Tax band</div><div>Band {"ABCDEF"[n]}</div>'
+            '<div class="font-bold">Parking</div><div>Street</div></div>'
+            f'<div style="display:none"><dl><dt>Built</dt><dd>19{n}0</dd></dl></div>'
+        )
+    )
+    assert read(page) == {"tax_band": "Band B", "parking": "Street", "built": "1910"}
+    assert "1910" in markdown(page)
+
+
+def test_the_name_of_the_site_and_of_a_section_are_not_fields():
+    def page(n):
+        notes = f'<h2 id="notes"><a class="self" href="#notes">Notes</a></h2><p>Cast {n} times</p>'
+        return (
+            f"<title>B{n} - The great register of bells</title><h1>The great register of bells</h1>"
+            f'<main><h1><a class="self" href="#top">Bell B{n}</a></h1>{notes * (n % 2)}</main>'
+        )
+
+    assert read(page) == {"notes": "Cast 1 times"}
+    assert markdown(page).startswith("# [Bell B1]")

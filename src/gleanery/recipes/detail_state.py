@@ -88,8 +88,11 @@ class DetailState(Model):
             return self.earlier_plan
         lost = self.lost
         shares = {name: round(min(1, n / max(1, self.read)), 3) for name, n in self.filled.items()}
+        # Too few pages say little about a field that none of them has.
         fields = (
-            f if f.name in lost else replace(f, share=shares.get(f.name, 0))
+            f
+            if f.name in lost
+            else replace(f, share=shares.get(f.name, f.share * (self.read < 10)))
             for f in self.plan.fields
         )
         return replace(self.plan, fields=tuple(fields))
@@ -111,7 +114,8 @@ class DetailState(Model):
             name, filled = field.name, self.filled.get(field.name, 0)
             if name in self.moved:
                 yield f"The detail pages have changed: {name} is now read from {field.sources[0]}."
-            is_thinner = field.share * self.read >= 3 and filled * 2 < field.share * self.read
+            expected = field.share * self.read
+            is_thinner = filled * 2 < expected and (expected >= 3 or field.share >= 0.5)
             if self.earlier_plan and is_thinner and name not in lost:
                 yield (
                     f"{name} is on {filled:,} of {counted(self.read, 'detail page')}, "

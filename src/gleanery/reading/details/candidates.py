@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context
-from gleanery.reading.details.facts import Fact, as_text, kind_of
+from gleanery.reading.details.facts import Fact, as_text, kind_of, label_key
 from gleanery.reading.details.page import DetailPage
 from gleanery.reading.details.place_names import place_name
+from gleanery.reading.details.zones import Zone
 from gleanery.reading.plan import Cell
 from gleanery.reading.tree import Element
 
@@ -107,6 +108,7 @@ def _placed(pages: Sequence[DetailPage], context: Context) -> list[Candidate]:
             examples.setdefault(source, (page, element))
             counts[source] += 1
     common = {source for source, _ in counts.most_common(_MAX_PLACES)}
+    shared = {s for s, n in Counter(s for page in pages for s in page.facts).items() if n > 1}
     found = []
     for source, (page, element) in examples.items():
         if source not in common:
@@ -118,13 +120,18 @@ def _placed(pages: Sequence[DetailPage], context: Context) -> list[Candidate]:
             kind == "text" and any(one.places.matches(selector)[1:] for one in pages)
         ):
             continue
+        if len(filled) > 1 and all(f"heading:{label_key(text[:80])}" in shared for text in filled):
+            continue  # it is what names a section
         format = Format("url") if kind == "image" else format_of(values, context)
         name, is_common = place_name(element, kind, format, sum(map(len, filled)) / len(filled))
         if element is page.zones.title:
             name, is_common = "title", True
         needed = 0.8 if ":nth" in selector else 0.3
         recurs = len(filled) > 1 and len(filled) >= needed * len(pages)
-        trusted = recurs or (is_common and (len(pages) == 1 or ":nth" not in selector))
+        is_central = page.zones.of(element) is Zone.CONTENT
+        trusted = recurs or (
+            is_common and is_central and (kind == "prose" or ":nth" not in selector)
+        )
         found.append(
             Candidate(source, name, values, format, trusted, name in ("price", "availability"))
         )

@@ -90,7 +90,7 @@ class Content:
         if zones.of(element) is Zone.OUT:
             return True
         if element in self._pairs.taken:
-            return zones.of(element) > zones.of(parent)
+            return zones.of(element) > zones.of(parent) or is_hidden(element.attributes)
         if zones.of(element) > zones.of(parent) or is_hidden(element.attributes):
             return True
         if zones.in_main(element) or parent not in needed or parent.own_text:
@@ -140,6 +140,9 @@ class Content:
                 node.attrs["src"] = source
             else:
                 node.decompose()
+        for node in copy.css("[style], [hidden]"):  # what is still hidden is a tab of facts
+            for name in {"style", "hidden"}.intersection(node.attributes):
+                del node.attrs[name]
         for node in copy.css(f"[{_LABEL}]"):
             node.insert_child(": ")
         for node in reversed(copy.css(f"[{_LAYOUT}]")):

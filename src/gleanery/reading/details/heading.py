@@ -30,6 +30,7 @@ def main_heading(document: Document) -> Element | None:
     """It is often an `h1`, but on many sites that is the logo."""
     stated = label_key(f"{document.title[:300]} {_meta(document, 'og:title')}")
     site = label_key(_meta(document, "og:site_name"))
+    has_own = document.parser.css_first("main h1") is not None
 
     def score(heading: Element) -> float:
         text = label_key(heading.text)
@@ -44,6 +45,7 @@ def main_heading(document: Document) -> Element | None:
             points -= 1.5
         is_elsewhere = any(leads_away(document, link) for link in links)
         is_aside = bool(above & {"nav", "footer", "aside", "dialog"})
+        is_aside = is_aside or (has_own and "main" not in above)
         return points - 2.5 * (is_elsewhere + is_aside + (text == site))
 
     shown = (e for e in document.tree.elements if e.tag in HEADINGS and not e.hidden)

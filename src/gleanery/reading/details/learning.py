@@ -10,6 +10,7 @@ from gleanery.reading.details.content import digest
 from gleanery.reading.details.facts import as_text
 from gleanery.reading.details.merging import Column, agreement, merged
 from gleanery.reading.details.page import DetailPage
+from gleanery.reading.details.places import PLACE_KINDS
 from gleanery.reading.details.plan import (
     ERROR,
     MARKDOWN,
@@ -93,7 +94,8 @@ def _is_constant(candidate: Candidate) -> bool:
         "meta",
         "heading",
     )
-    is_repeated = is_everywhere or (is_unnamed and candidate.count > 1)
+    is_notice = candidate.kind in PLACE_KINDS and any(len(v) > 30 for v in candidate.values)
+    is_repeated = is_everywhere or ((is_unnamed or is_notice) and candidate.count > 1)
     return is_repeated and not candidate.varies and not candidate.lasting
 
 

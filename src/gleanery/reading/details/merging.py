@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from gleanery.reading.details.candidates import Candidate
 from gleanery.reading.details.facts import as_text
 from gleanery.reading.details.places import PLACE_KINDS
-from gleanery.reading.details.sameness import covers, is_distinctive, letters
+from gleanery.reading.details.sameness import covers, is_distinctive, words
 from gleanery.reading.plan import Cell
 
 _AGREEMENT = 0.85
+_ONE_EACH = ("image", "price", "rating", "title", "sku", "availability", "brand", "author")
 _SECOND_HAND = (*PLACE_KINDS, "microdata", "heading", "meta")
 
 
@@ -37,7 +38,7 @@ def merged(candidates: Sequence[Candidate], language: str) -> list[Column]:
         rivals = sorted(columns, key=lambda column: column.name != candidate.name)
         if not any(_absorbs(column, candidate, language) for column in rivals):
             columns.append(Column(candidate.name, [candidate]))
-    for column in [c for c in columns if c.members[0].kind in _SECOND_HAND]:
+    for column in [c for c in reversed(columns) if c.members[0].kind in _SECOND_HAND]:
         if _is_redundant(column, [other for other in columns if other is not column]):
             columns.remove(column)
     return columns
@@ -82,7 +83,7 @@ def _is_redundant(column: Column, others: list[Column]) -> bool:
     """Whether a column that the page does not name is only a rewording of others."""
     kind, values = column.members[0].kind, column.values
     held = [(other, other.values) for other in others]
-    is_single = kind != "heading" and column.name in ("image", "price", "rating", "title")
+    is_single = kind != "heading" and column.name in _ONE_EACH
     if is_single or kind in ("meta", "microdata"):
         namesakes = [
             theirs
@@ -94,21 +95,24 @@ def _is_redundant(column: Column, others: list[Column]) -> bool:
             for theirs in namesakes
         ):
             return True
-    if kind == "microdata" or column.members[0].format.type == "url":
+    if kind == "microdata" or column.members[0].format.type != "string":
         return False
-    rests = []
-    for page, value in enumerate(values):
-        rest = letters(as_text(value))
-        texts = [
-            letters(as_text(theirs[page]))
-            for other, theirs in held
-            if other.members[0].format.type != "url"
-        ]
-        if len(rest) >= 25 and any(rest in text for text in texts):
-            rest = ""  # a part of a longer text
-        for text in sorted(texts, key=len, reverse=True) if kind != "heading" else ():
-            rest = rest.replace(text, "") if len(text) > 2 else rest
-        if value:
-            rests.append((rest, rest != letters(as_text(value))))
-    is_fixed = len({rest for rest, _ in rests}) == 1 and (len(rests) > 1 or len(rests[0][0]) < 12)
-    return is_fixed and all(is_changed for _, is_changed in rests)
+    texts = [theirs for other, theirs in held if other.members[0].format.type != "url"]
+    rests = [
+        _beyond(value, [theirs[page] for theirs in texts], may_be_joined=kind != "heading")
+        for page, value in enumerate(values)
+        if value
+    ]
+    # What is left is the same on every page, as the "Sold by" before a seller is.
+    return len(set(rests)) == 1 and rests[0] is not None and (len(rests) > 1 or len(rests[0]) < 12)
+
+
+def _beyond(value: Cell, others: list[Cell], *, may_be_joined: bool) -> str | None:
+    """The words of the value that the others lack. None if it has none of them in it."""
+    own, *texts = (f" {words(as_text(one))} " for one in (value, *others))
+    if len(own) >= 30 and any(own in text for text in texts):
+        return ""
+    rest = own
+    for text in sorted(texts, key=len, reverse=True) if may_be_joined else ():
+        rest = rest.replace(text, " ") if len(text.strip()) > 2 else rest
+    return rest.strip() if rest != own else None

@@ -46,4 +46,7 @@ def meta_facts(document: Document) -> Iterator[Fact]:
         elif name == "description":
             texts = texts[:1]
         if value := cell_of([text for text in texts if not text.startswith(("http:", "https:"))]):
-            yield Fact(f"meta:{key}", name, value, lasting=name in ("price", "availability"))
+            trusted = name != "keywords"  # on most sites these are the site's
+            yield Fact(
+                f"meta:{key}", name, value, False, trusted, name in ("price", "availability")
+            )

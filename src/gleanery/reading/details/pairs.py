@@ -79,7 +79,8 @@ class Pairs:
             if len(values[key]) > 2 or _NO_FIELD.fullmatch(key):
                 continue
             text = as_text(pair.value)
-            is_terse = len(text) <= 80 and not (text.endswith(".") and text.count(" ") > 4)
+            is_sentence = key.count(" ") > 3 or (text.endswith(".") and text.count(" ") > 4)
+            is_terse = len(text) <= 80 and not is_sentence
             is_row = sizes[pair.block] > 1 or pair.label.endswith(_COLONS)
             trusted = (pair.is_marked or (is_terse and is_row)) and not in_prose(pair.parts[0])
             lasting = self.is_of_the_item(pair)
@@ -107,6 +108,9 @@ class Pairs:
             yield self._pair(element, list(after), block, is_marked=True)
         elif self._is_label_element(element):
             yield from self._after_label(element)
+        elif _is_plain_grid(element) and not any(map(self._opens_pair, element.children)):
+            for label, value in zip(element.children[::2], element.children[1::2], strict=True):
+                yield self._pair(label, [value], element, is_marked=False)
         elif self._is_plain_row(element):
             label, value = (child for child in element.children if child.length)
             is_marked = not _VALUE_WORDS.isdisjoint(words_of(value.names))
@@ -303,6 +307,18 @@ def _has_two_parts(element: Element) -> bool:
     return (
         len(parts) == 2 and parts[0].length <= 40 and parts[0].last_leaf - parts[0].first_leaf == 1
     )
+
+
+def _is_plain_grid(element: Element) -> bool:
+    """Whether its children are by turns of two kinds, as labels and values are."""
+    cells = element.children
+    if element.own_text or len(cells) % 2 or not 4 <= len(cells) <= _MAX_RUN:
+        return False
+    kinds = {(cell.tag, cell.marks) for cell in cells[::2]}
+    if len(kinds) > 1 or cells[0].tag in ("dt", *HEADINGS):
+        return False
+    are_short = all(is_small(c, 40) and c.last_leaf - c.first_leaf == 1 for c in cells[::2])
+    return are_short and all((cell.tag, cell.marks) not in kinds for cell in cells[1::2])
 
 
 def _is_made_of(text: str, parts: list[str]) -> bool:

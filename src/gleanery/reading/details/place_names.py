@@ -1,7 +1,7 @@
 """Names for the places of a template, from their markup and the kind of their values."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from gleanery.core.values.columns import Format
 from gleanery.reading.naming import _FORMER, _LAYOUT, _MEANINGS
@@ -26,11 +26,14 @@ def place_name(element: Element, kind: str, format: Format, length: float) -> tu
     holders = holders[:reach] + [
         e for e in holders[reach:] if e.length < 2 * holders[reach - 1].length
     ]
-    marks = [words for holder in holders if holder.parent for words in _marks(holder)]
+    inner = takewhile(lambda holder: holder.tag not in ("body", "main"), holders)
+    marks = [words for holder in inner for words in _marks(holder)]
     if format.money:
-        is_former = element.tag in STRUCK_TAGS or any(map(_FORMER.intersection, marks))
-        if is_former:
+        is_struck = any(e.tag in STRUCK_TAGS for e in (element, *islice(element.ancestors(), 2)))
+        if is_struck or any(map(_FORMER.intersection, marks)):
             return "old_price", True
+        if marks and "price" in marks[0] and marks[0][-1] in ("amount", "current", "now", "final"):
+            return "price", True
     for words in marks:
         telling = [word for word in words if word not in _VAGUE and len(word) > 1]
         if len(telling) == 1 and telling[0] in _MEANINGS:

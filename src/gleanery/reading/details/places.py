@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from gleanery.core.text import clean
+from gleanery.core.values.numbers import scan_number
 from gleanery.reading.cells import read_cell
 from gleanery.reading.css import is_plain_name
 from gleanery.reading.details.facts import MAX_VALUES, cell_of
@@ -78,12 +78,8 @@ class Places:
     def _text(self, element: Element) -> str:
         if element.tag == "time" and re.match(r"\d{4}-\d\d-\d\d", element.get("datetime")):
             return read_cell(self._document, element.node, "datetime")
-        tree, is_readable = self._zones.tree, self._zones.is_readable
-        leaves = tree.leaves[element.first_leaf : element.last_leaf]
-        if not all(is_readable(leaf.holder) for leaf in leaves):
-            own = (leaf for leaf in leaves if is_readable(leaf.holder) and leaf.holder.tag != "img")
-            return clean(" ".join(leaf.value for leaf in own))
-        return _BYLINE.sub("", element.text) if element.length < 60 else element.text
+        text = self._zones.text_of(element)
+        return _BYLINE.sub("", text) if element.length < 60 else text
 
     def _holders(self, shown: list[Element]) -> Iterator[tuple[str, Element]]:
         picture = next(filter(self._is_picture, shown), None)
@@ -93,23 +89,31 @@ class Places:
         for element in shown:
             if element.index <= done or not element.length or element.parent is None:
                 continue
-            if element.tag == "label" or _is_grid(element) or self._opens_section(element):
+            if element is self._zones.title:
+                done = element.end
+                yield "text", element
+            elif element.tag == "label" or _is_grid(element) or self._opens_section(element):
                 done = element.end
             elif element.tag != "div" and not element.marks and in_prose(element):
                 done = element.end  # an article's body is in the Markdown
             elif _is_prose(element) or self._is_description(element):
                 done = element.end
                 yield "prose" if _is_prose(element) else "text", element
-            elif _is_listed(element):
+            elif _is_one_price(element) and not self._holds_more(element):
+                done = element.end
+                yield "text", element
+                inner = self._zones.tree.within(element)[1:]
+                yield from islice((("text", e) for e in inner if e.tag in STRUCK_TAGS), 1)
+            elif _is_listed(element) and not any(map(self._holds_more, _alike(element)[:20])):
                 done = element.end
                 yield "list", element
-            elif element.own_text or self._is_one_price(element):
+            elif element.own_text:
                 if is_small(element, _MAX_TEXT) and not self._holds_more(element):
                     parts = [
                         c for c in element.children if c.length and (c.marks or c.tag == "time")
                     ]
-                    is_sentence = element.length > _PROSE_LENGTH or not element.own_text
-                    if not parts or is_sentence or element is self._zones.title:
+                    is_sentence = element.length > _PROSE_LENGTH
+                    if not parts or is_sentence:
                         yield "text", element
                         done = element.end if is_sentence else done
                     elif element.marks:
@@ -137,18 +141,20 @@ class Places:
         inner = self._zones.tree.within(element)
         return any(e.length and not e.hidden and not self._is_open(e) for e in inner)
 
-    def _is_one_price(self, element: Element) -> bool:
-        """Whether it is a price that is split into a sign, units and cents."""
-        if "price" not in element.names.lower() or not is_small(element, 14):
-            return False
-        return all(is_inline(c.tag) and c.tag not in STRUCK_TAGS for c in element.children)
-
     def _is_picture(self, element: Element) -> bool:
         if element.tag != "img" or self._zones.of(element) is not Zone.CONTENT:
             return False
         width = element.get("width")
         is_tiny = bool(re.fullmatch(r"\d{1,2}", width))
         return not is_tiny and not _DECORATION.search(f"{element.names} {element.get('src')[:300]}")
+
+
+def _is_one_price(element: Element) -> bool:
+    """Whether it is one price, though split into parts or beside a struck-out one."""
+    if "price" not in element.names.lower() or not is_small(element, 40):
+        return False
+    number = scan_number(element.text)
+    return bool(number and number.sign)
 
 
 def _is_grid(element: Element) -> bool:

@@ -10,14 +10,15 @@ from gleanery.reading.document import Document
 from gleanery.reading.tree import HEADINGS, Element
 
 _ANNOUNCEMENT = re.compile(
-    r"^(?:related|similar|recommended(?: for you| \w+s)?$|recently viewed|see also"
+    r"^(?:related|similar|recommended(?: for you| \w+s)?$|see also"
     r"|read (?:next|more)|most (?:read|popular)|trending"
     r"|more (?:from|by|like|in|stories|jobs|events|articles|products|works|news)\b"
     r"|other (?:jobs|events|articles|products|works|items)"
     r"|ähnliche|verwandte|weitere (?:artikel|produkte|veranstaltungen|stellen|termine)"
     r"|à lire aussi|voir aussi|gerelateerd|vergelijkbare|похожие|関連|相关|おすすめ)"
     r"|\b(?:m(?:ay|ight) (?:also )?(?:like|enjoy|be interested)|also (?:bought|viewed)"
-    r"|bought together|auch (?:gefallen|interessieren)|kauften auch|aimerez aussi|similaires$"
+    r"|recently viewed|bought together"
+    r"|auch (?:gefallen|interessieren)|kauften auch|aimerez aussi|similaires$"
     r"|relacionad[oa]s$|similares$|te puede interesar|correlati$)",
     re.IGNORECASE,
 )
@@ -35,9 +36,8 @@ def rails(document: Document, title: Element | None) -> Iterator[Element]:
     for heading in islice(headings, _MAX_HEADINGS):
         if _ANNOUNCEMENT.search(heading.text):
             run = under(heading)
-            if any(
-                inner.link for part in run for inner in elements[part.index : part.end + 1][:200]
-            ):
+            inner = (elements[p.index : min(p.end, p.index + 200) + 1] for p in run)
+            if len(run) == 1 or any(element.link for part in inner for element in part):
                 yield from run
     yield from _cards(document, title)
 
@@ -80,8 +80,10 @@ def _cards(document: Document, title: Element | None) -> Iterator[Element]:
 
 
 def _is_headline(document: Document, link: Element) -> bool:
-    """Whether the link is a heading or a picture, as that of a card is."""
+    """Whether the link is a heading, a picture or a whole block, as that of a card is."""
     inner = document.tree.elements[link.index : min(link.end, link.index + 20) + 1]
+    if link.last_leaf - link.first_leaf > 1 and not link.own_text:
+        return True
     if any(e.tag in HEADINGS or (e.tag == "img" and not link.own_text) for e in inner):
         return True
     return any(e.tag in HEADINGS and e.length == link.length for e in islice(link.ancestors(), 2))

@@ -40,12 +40,17 @@ def is_distinctive(value: Cell) -> bool:
 
 def letters(text: str) -> str:
     """The letters and digits of the text's opening."""
-    return _letters(text[:2000])
+    return words(text).replace(" ", "")
+
+
+def words(text: str) -> str:
+    """The text's opening, less its case and punctuation."""
+    return _words(text[:2000])
 
 
 @lru_cache(maxsize=2048)
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
+def _words(text: str) -> str:
+    return re.sub(r"[\W_]+", " ", text.casefold()).strip()
 
 
 def _days(text: str, language: str) -> set[str]:

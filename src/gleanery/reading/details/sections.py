@@ -25,14 +25,13 @@ def section_facts(zones: Zones, pairs: Pairs) -> Iterator[Fact]:
         inner = [element for part in parts for element in zones.tree.within(part)]
         length = sum(part.length for part in parts)
         labelled = sum(e.length for e in inner if e in pairs.taken and e.parent not in pairs.taken)
-        is_mixed = any(
-            e is zones.title or (e.length > 30 and zones.of(e) is Zone.OUT) for e in inner
-        )
-        if length > _MAX_LENGTH or labelled * 3 > length or is_mixed:
+
+        if length > _MAX_LENGTH or labelled * 3 > length or any(e is zones.title for e in inner):
             continue
-        points = [e for e in inner if e.tag == "li"]
+        points = [e for e in inner if e.tag == "li" and zones.is_readable(e)]
         is_list = sum(point.length for point in points) == length
-        value = cell_of([p.text for p in points]) if is_list else " ".join(p.text for p in parts)
+        texts = [zones.text_of(part) for part in (points if is_list else parts)]
+        value = cell_of(texts) if is_list else " ".join(filter(None, texts))
         name = name_for(heading.text)
         if value and name and not name[0].isdigit():
             is_plain = name.count("_") < 3 and zones.of(heading) is Zone.CONTENT

@@ -3,6 +3,7 @@
 from enum import IntEnum
 from itertools import islice
 
+from gleanery.core.text import clean
 from gleanery.reading.details.heading import main_heading
 from gleanery.reading.details.rails import rails
 from gleanery.reading.document import Document
@@ -69,6 +70,14 @@ class Zones:
     def is_readable(self, element: Element) -> bool:
         # Hidden parts count, since specifications often wait behind a tab.
         return self._zones[element.index] is not Zone.OUT
+
+    def text_of(self, element: Element) -> str:
+        """The element's text, less any rail or button within it."""
+        leaves = self.tree.leaves[element.first_leaf : element.last_leaf]
+        own = [leaf for leaf in leaves if self.is_readable(leaf.holder)]
+        if len(own) == len(leaves):
+            return element.text
+        return clean(" ".join(leaf.value for leaf in own if leaf.holder.tag != "img"))
 
     def _own_zone(self, element: Element) -> Zone:
         if element.tag == "main":
