@@ -90,6 +90,8 @@ class Workspace:
         engine: str | None = None,
         relearn: bool = False,
         base_url: str | None = None,
+        model: str | None = None,
+        prompt: str | None = None,
         delay: int | None = None,
         concurrency: int | None = None,
         attempts: int | None = None,
@@ -114,9 +116,12 @@ class Workspace:
             timeout=timeout,
             proxy=proxy,
             date_order=date_order,
+            model=model,
         )
         address, access = checks.located(url, headers or {}, cookies or {}, settings.proxy)
         check_engine(engine, settings, access)
+        chosen = checks.checked_overrides(item_selector, next_selector, engine)
+        overrides, notices = checks.with_model(chosen, prompt, settings)
         if key and keep_duplicates:
             raise UsageError("A key is for dropping duplicates, so it cannot go with keeping them.")
         request = ScrapeRequest(
@@ -124,7 +129,8 @@ class Workspace:
             base_url=base_url and web_url(base_url),
             name=checks.checked_name(name),
             description=description,
-            overrides=checks.checked_overrides(item_selector, next_selector, engine),
+            overrides=overrides,
+            notices=notices,
             relearn=relearn,
             extraction=Extraction(
                 page_count=checks.checked_count("pages", pages),
@@ -338,10 +344,12 @@ class Workspace:
         )
 
     def _run(self, job_id: str, on_progress: OnProgress | None) -> Run:
+        request = ScrapeRequest(**get_job(self._database, self._user, job_id).arguments)
+        check_engine(request.overrides.engine, self._settings)  # before the job is claimed
         handler = partial(scrape_job.ScrapeJob, settings=self._settings, report=on_progress)
         ended = run_job(self._database, job_id, {scrape_job.KIND: handler})
         job = get_job(self._database, self._user, job_id)
-        run, output = run_of(job), ScrapeRequest(**job.arguments).output
+        run, output = run_of(job), request.output
         if output and run.dataset_id and (run.items or run.complete):
             cuts = self.export(
                 run.dataset_id, output.path, format=output.format, displayed=output.displayed

@@ -12,6 +12,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import INCOMPLETE, file_or_stdout, refuse_json_with_rows
+from gleanery.cli.usage import cost_of
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -89,6 +90,12 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         screen.say("")
     for warning in run.warnings:
         screen.warn(warning)
+    for note in run.notes:
+        screen.say(note)
+    if (used := workspace.usage(run.job_id))["models"]:
+        tokens = counted(used["input_tokens"] + used["output_tokens"], "token")
+        calls = f"{counted(used['calls'], 'call')} and {used['cached']:,} cached"
+        screen.say(f"The model: {calls}, {tokens}, cost {cost_of(used)}.")
     if run.dataset_id is None:
         return
     fresh = run.items - run.earlier_items

@@ -70,6 +70,8 @@ def scrape(
         bool, panelled(_LEARNING, None, "Analyse the page again.", "--relearn")
     ] = False,
     base_url: Annotated[Text, panelled(_LEARNING, "URL", "Where a saved file came from.")] = None,
+    model: Annotated[Text, panelled(_MODEL, "NAME", "Let this model help; or none.")] = None,
+    prompt: Annotated[Text, panelled(_MODEL, "TEXT", "What to get, in plain words.")] = None,
     delay: Annotated[Count, panelled(FETCHING, "MS", "Between requests to a host (1000).")] = None,
     concurrency: Annotated[Count, panelled(FETCHING, "N", "Pages fetched at once (1).")] = None,
     attempts: Annotated[Count, panelled(FETCHING, "N", "Tries for each page (3).")] = None,
@@ -114,6 +116,8 @@ def scrape(
         engine=engine,
         relearn=relearn,
         base_url=base_url,
+        model=model,
+        prompt=prompt,
         delay=delay,
         concurrency=concurrency,
         attempts=attempts,

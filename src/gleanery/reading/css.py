@@ -21,7 +21,7 @@ def select(
     root: LexborHTMLParser | LexborNode, selector: str, scope: Sequence[LexborNode] = ()
 ) -> list[LexborNode]:
     """The matches at or below the root, in document order. `:scope` matches each of `scope`."""
-    native, searches = _translate(selector)
+    native, searches = translated(selector)
     # The two extensions work by marking elements for the length of the query.
     marks = [(node, _SCOPE) for node in scope] if _SCOPE in native else []
     try:
@@ -69,7 +69,7 @@ def _contains(node: LexborNode, text: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _translate(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
+def translated(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
     searches: list[tuple[str, str, str]] = []
 
     def replace(found: re.Match[str]) -> str:

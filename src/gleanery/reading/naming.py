@@ -9,7 +9,7 @@ from gleanery.reading.regions import words_of
 from gleanery.reading.slots import link_shape
 from gleanery.reading.text import STRUCK_TAGS
 
-_VOCABULARY = {
+VOCABULARY = {
     "author": "author authors byline by user username hnuser poster creator writer autor auteur",
     "description": "description desc summary snippet excerpt abstract teaser intro blurb",
     "price": "price prix preis precio prezzo prijs cena preco цена",
@@ -28,7 +28,7 @@ _VOCABULARY = {
         name: name for name in "badge views votes points rank status time duration subtitle".split()
     },
 }
-_MEANINGS = {word: name for name, words in _VOCABULARY.items() for word in words.split()}
+_MEANINGS = {word: name for name, words in VOCABULARY.items() for word in words.split()}
 _FORMER = frozenset(
     """old was original strike strikethrough before compare rrp msrp former alter uvp statt
     ancien antes""".split()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from gleanery.core.values.ages import is_age
 from gleanery.reading.css import quote
 from gleanery.reading.text import flows
 from gleanery.reading.tree import HEADINGS, Element, Item, Tree
@@ -175,7 +176,9 @@ class _Splitter:
             if label and tag not in ("a", *HEADINGS) and len(_LABEL.findall(element.text)) == 1:
                 keys.append((f"{tag}:contains({quote(label[0])})", label[0]))
             elif counted := _COUNTED.fullmatch(element.text):
-                stem = re.sub(r"(?:ies|y|s)$", "", counted[1])
+                # Today's "hours ago" will be "days ago".
+                words = counted[1].split()[-1] if is_age(element.text) else counted[1]
+                stem = re.sub(r"(?:ies|y|s)$", "", words)
                 keys.append((f"{tag}:contains({quote(stem)})", ""))
         if tag == "a" and (shape := link_shape(element)):
             keys.append((f"a[href*={quote(shape)}]", ""))

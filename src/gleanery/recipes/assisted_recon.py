@@ -126,7 +126,7 @@ class _AssistedRecon:
         """Page one as recon last saw it."""
         url, engine = self._request.url, self._overrides.engine
         if engine in ("browser", "firecrawl"):
-            return self._pages.page(url, engine)
+            return self._pages.page(url, engine, keep=True)
         sent = self._pages.get(url, keep=True)
         if engine == "http" or not sent.has_scripts:
             return sent

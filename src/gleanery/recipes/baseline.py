@@ -52,7 +52,13 @@ def selectors_digest(structure: Structure) -> str:
 
 
 def lost_columns(
-    baseline: Baseline, now: Memory, tally: Tally, columns: Sequence[Field], unseen: Sequence[str]
+    baseline: Baseline,
+    now: Memory,
+    tally: Tally,
+    columns: Sequence[Field],
+    unseen: Sequence[str],
+    *,
+    redesigned: bool,
 ) -> Iterator[str]:
     """The columns that broke beyond page one. `unseen` are those that a repair could not try."""
     earlier = baseline.memory
@@ -60,7 +66,7 @@ def lost_columns(
         before, after = earlier.fill(name), now.fill(name)
         if name in tally.blank_pages and before >= 0.9 and name not in baseline.gappy:
             yield f"{name} went missing on page {tally.blank_pages[name]}."
-        elif before >= 0.9 and after < 0.5 and now.total >= 5:
+        elif before >= 0.95 and after < (before - 0.1 if redesigned else 0.5) and now.total >= 5:
             yield f"{name} went missing in {1 - after:.0%} of the rows."
         elif name in unseen and not after and earlier.filled.get(name, 0) > 2:
             yield f"{name} went missing, and could not be found again."

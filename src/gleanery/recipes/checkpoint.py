@@ -33,6 +33,7 @@ class Checkpoint(Model):
     overrides: Overrides | None = None
     """In place of the request's, once a repair has changed them."""
     browser_note: str | None = None
+    notes: list[str] = []
     repairs: list[str] = []
     repaired_version: int | None = None
     """The version that the run began with, if it went on with a repaired one."""
@@ -85,4 +86,5 @@ def run_of(job: Job) -> Run:
         earlier_items=state.carried,
         unchanged_pages=state.unchanged_pages,
         repairs=state.repairs,
+        notes=state.notes,
     )

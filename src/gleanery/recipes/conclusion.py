@@ -41,7 +41,8 @@ class Conclusion:
         verdict = judge(ending, state.position.failures, state.stated, tally)
         doubts = [*verdict.doubts, *doubts_about(tally, state.extraction, columns)]
         if verdict.complete and self._request.recipe_id:
-            if lost := list(lost_columns(earlier, state.memory, tally, columns, state.unseen)):
+            found = (state.memory, tally, columns, state.unseen)
+            if lost := list(lost_columns(earlier, *found, redesigned=state.redesigned)):
                 return Verdict(False, "column_lost", lost, doubts)
             pager = lost_paging(earlier.memory, state.memory, redesigned=state.redesigned)
             if pager and ending.reason not in USER_LIMITS and not state.stated.items:

@@ -31,6 +31,8 @@ class Run:
     """The file that the rows were written to."""
     repairs: list[str] = field(default_factory=list)
     """What was mended, after the site had changed."""
+    notes: list[str] = field(default_factory=list)
+    """How a prompt was read, and what a model did."""
     earlier_items: int = 0
     """How many of the `items` an appending run took over from earlier ones."""
     unchanged_pages: int = 0

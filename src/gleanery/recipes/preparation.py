@@ -1,20 +1,24 @@
 """The first step of a run: settle which selectors it goes by, and open its dataset."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from gleanery.core.records import utc_now
+from gleanery.core.settings import Settings
 from gleanery.core.text import storable
 from gleanery.core.values.context import Context
 from gleanery.datasets import catalog
 from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import model_for
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.markdown import to_markdown
 from gleanery.reading.plan import ListPlan
 from gleanery.reading.typed import typed_row
 from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.assisted_recon import assisted_recon
 from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.fitting import fitted, with_types_held
@@ -35,10 +39,14 @@ class _Choice:
     checkup: Checkup | None = None
     needs_browser: bool = False
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Preparation:
-    def __init__(self, lease: Lease, pages: Pages, request: ScrapeRequest) -> None:
+    def __init__(
+        self, lease: Lease, pages: Pages, request: ScrapeRequest, settings: Settings
+    ) -> None:
+        self._settings = settings
         self._lease = lease
         self._pages = pages
         self._request = request
@@ -54,7 +62,7 @@ class Preparation:
         with self._lease.commit() as connection:
             recipe = recipe_book.save_recipe(connection, self._user, self._request, choice.source)
             state = self._opened(connection, choice.source, *recipe)
-            state.needs_browser = choice.needs_browser
+            state.needs_browser, state.notes = choice.needs_browser, choice.notes
             state.warnings += choice.warnings
             if choice.checkup:
                 _note(state, choice.checkup)
@@ -122,7 +130,11 @@ class Preparation:
         with self._lease.database.read() as connection:
             known = sources.reusable_version(connection, request.url, request.overrides)
             earlier = known and baseline_for(connection, self._user, known.source_id, known.version)
-        if known and earlier and not (request.relearn or request.is_file):
+        if (
+            known
+            and earlier
+            and not (request.relearn or request.is_file or request.overrides.prompt)
+        ):
             checkup = Healer(self._pages, request, known.structure, earlier.memory).run()
             if not checkup.problems:
                 source = self._saved_repair(known, checkup) if checkup.repairs else known
@@ -134,18 +146,26 @@ class Preparation:
 
     def _learned(self) -> _Choice:
         request = self._request
-        found = Recon(
-            self._pages, request.url, request.overrides, request.extraction.date_order
-        ).run()
-        structure = found.structure
+        warnings, notes = [], []
+        if name := request.overrides.model:
+            with closing(model_for(self._lease, self._settings, name)) as model:
+                assisted = assisted_recon(model, self._pages, request)
+            found, structure = assisted.findings, assisted.structure
+            warnings, notes = assisted.warnings, assisted.notes
+            self._request = request.model_copy(update={"extraction": assisted.extraction})
+        else:
+            date_order = request.extraction.date_order
+            found = Recon(self._pages, request.url, request.overrides, date_order).run()
+            structure = found.structure
         sample = _sample(found.first.document, structure.plan, found.screenshot)
         with self._lease.commit() as connection:
             source = sources.add_version(
                 connection, self._user, request.url, request.overrides, structure
             )
             sources.add_sample(connection, self._user, source, sample)
-        notes = [found.note] if found.note and not found.needs_browser else []
-        return _Choice(source, needs_browser=found.needs_browser, warnings=notes)
+        if found.note and not found.needs_browser:
+            warnings.append(found.note)
+        return _Choice(source, None, found.needs_browser, warnings, notes)
 
     def _saved_repair(self, before: SourceVersion, checkup: Checkup) -> SourceVersion:
         structure, url = checkup.structure, self._request.url

@@ -22,7 +22,7 @@ def lasting_selector(pages: Pages, found: Findings, control: Control, proposed: 
             raise Rejected("it cannot be told from other controls on later pages")
         return own
     url = without_fragment(control.url)
-    second = pages.get(url, keep=True) if found.engine == "http" else pages.page(url, found.engine)
+    second = pages.page(url, found.engine, keep=True)
     if not stays_on_site(first.url, second.url):
         raise Rejected("it leads to another site")
     identity = Identity(found.plan.fields)

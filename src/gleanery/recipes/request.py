@@ -14,10 +14,12 @@ from gleanery.core.settings import Settings
 from gleanery.core.urls import split_login, web_url
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.fetch.options import Access, checked_access
+from gleanery.jobs.models import check_model
 from gleanery.reading.css import check_selector
 from gleanery.recipes.limits import comparable
 from gleanery.recipes.recipe import DateRange, Execution, FieldRule, RateLimit, Retry
 from gleanery.recipes.structure import Engine, Overrides
+from gleanery.recipes.wish import checked_prompt
 
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
@@ -63,8 +65,21 @@ def checked_overrides(item: str | None, next: str | None, engine: Any) -> Overri
         if selector is not None:
             check_selector(selector)
     if engine not in (None, *get_args(Engine)):
-        raise UsageError(f"There is no engine {engine!r}. Use {' or '.join(get_args(Engine))}.")
+        raise UsageError(f"There is no engine {engine!r}. Use {', '.join(get_args(Engine))}.")
     return Overrides(item_selector=item, next_selector=next, engine=engine)
+
+
+def with_model(
+    overrides: Overrides, prompt: str | None, settings: Settings
+) -> tuple[Overrides, list[str]]:
+    """The overrides with the settings' model and the prompt, and any notices about the model."""
+    prompt = checked_prompt(prompt)
+    if settings.model is None or settings.model.strip().lower() == "none":
+        if prompt:
+            raise UsageError("A prompt needs a language model. Choose one with --model.")
+        return overrides, []
+    name, notices = check_model(settings.model, settings)
+    return overrides.model_copy(update={"model": name, "prompt": prompt}), notices
 
 
 def names_in(names: str | Sequence[str] | None) -> list[str]:

@@ -43,7 +43,7 @@ class ScrapeJob:
         self._pages = open_pages(request, settings, lease)
         recipe_id = (lease.job.checkpoint or {}).get("recipe_id", request.recipe_id)
         self._pages.copies = PageCopies(lease.database, recipe_id)
-        self._preparation = Preparation(lease, self._pages, request)
+        self._preparation = Preparation(lease, self._pages, request, settings)
         self._unsaved: list[Item] = []
         self._pages_of_repeats = 0
         self._clock = time.monotonic()

@@ -103,7 +103,8 @@ def add_version(
         source_versions.insert().values(
             source_id=source_id,
             version=version,
-            overrides=overrides.model_dump(),
+            # A Source is shared, and a prompt's words are its user's.
+            overrides=overrides.model_dump() | {"prompt": overrides.prompt and "given"},
             structure=structure.model_dump(mode="json"),
             validation=Validation().model_dump(),
             created_at=now,

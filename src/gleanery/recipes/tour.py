@@ -12,7 +12,7 @@ from gleanery.fetch.firecrawl_request import MAX_ACTIONS, MAX_WAIT_MS, Moves, Qu
 from gleanery.fetch.http import TransientError
 from gleanery.fetch.retries import failure_of
 from gleanery.reading.controls import Control, selector_of
-from gleanery.reading.css import _translate
+from gleanery.reading.css import translated
 from gleanery.reading.listing import pager_of
 from gleanery.reading.plan import ListPlan
 from gleanery.recipes.firecrawl_pages import FirecrawlPages, parsed
@@ -43,8 +43,8 @@ class Route:
 
     @property
     def moves(self) -> Moves:
-        control = Query(*_translate(self.selector)) if self.selector else None
-        return Moves(Query(*_translate(self.plan.item_selector)), control, self.first_number)
+        control = Query(*translated(self.selector)) if self.selector else None
+        return Moves(Query(*translated(self.plan.item_selector)), control, self.first_number)
 
 
 @dataclass

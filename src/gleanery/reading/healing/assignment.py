@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from gleanery.reading.healing.proofreading import has_wrong_row
-from gleanery.reading.healing.sheet import Reading, shared_rows
-from gleanery.reading.healing.trials import Sought, Trial
+from gleanery.reading.healing.sheet import Reading, nested_rows, shared_rows
+from gleanery.reading.healing.trials import NAMED, Sought, Trial
 
 MARGIN = 0.4
 """How far a choice must score above any other."""
@@ -109,7 +109,7 @@ class Assigner:
             return lead >= MARGIN / 2 or best.matches == len(best.credits) > 3
         if self._is_stored(best) and not self._redesigned:
             return lead > 0 and not best.is_renamed and best.likeness >= 0.4
-        is_named = best.naming >= 0.6
+        is_named = best.naming >= NAMED
         enough = 0.6 if is_named else 0.8
         is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
         return is_plausible and lead >= MARGIN and (is_named or not best.is_renamed)
@@ -151,8 +151,6 @@ def _is_variant(a: Trial, b: Trial) -> bool:
     least = min(first.count, second.count)
     if first.cells == second.cells and a.sought.field.type != "number":
         return True
-    if shared_rows(first, second) > least / 2:
-        return True
-    nodes = zip(first.nodes, second.nodes, strict=True)
-    same_nodes = sum(bool(x and y and x.mem_id == y.mem_id) for x, y in nodes)
-    return a.sought.field.type == "date" and same_nodes > least / 2 and not first.field.pattern
+    if a.sought.field.type == "date" and not (first.field.pattern or second.field.pattern):
+        return len(nested_rows(first, second)) > least / 2  # `datetime` words a date its own way
+    return shared_rows(first, second) > least / 2

@@ -27,6 +27,7 @@ from gleanery.reading.tree import Element, Item
 
 _MAX_SLOTS = 250
 _MAX_SAMPLE = 60
+_MAX_GUESSES = 12
 _MAX_PER_COLUMN = 40
 _TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
 
@@ -108,14 +109,17 @@ def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
 
 
 def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
-    """Selectors of the elements in which known rows show the column's old values."""
+    """Selectors of the elements that show the column's old values, or failing those, like ones."""
     own = sought.field.attribute
     attributes = [own] if sought.field.type == "url" else [*_TEXTS, *TELLING_ATTRIBUTES, own]
     attributes = [one for one in dict.fromkeys(attributes) if not _is_json(one)] or ["href", "src"]
     votes: Counter[tuple[str, str | None]] = Counter()
     for document, numbers in sheet.pages:
-        for number in (n for n in numbers[:_MAX_SAMPLE] if n in sheet.known):
-            values = sought.meant(sheet.known[number].get(sought.name))
+        for number in numbers[:_MAX_SAMPLE]:
+            values = sought.meant(sheet.known.get(number, {}).get(sought.name))
+            if (sought.may_change or len(sheet.known) < 3) and number - numbers[0] < _MAX_GUESSES:
+                shown = sheet.contents[number].standing
+                values += [text for text in shown if text and sought.shape.fit(text) >= 0.85]
             item = tuple(document.tree.elements_of(sheet.rows[number].parts))
             inside = (e for part in item for e in document.tree.within(part)[:_MAX_SLOTS])
             for element in inside if values else ():

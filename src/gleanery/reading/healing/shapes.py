@@ -56,7 +56,22 @@ class Shape:
 
     def likeness(self, texts: Sequence[str]) -> float:
         """From 0 to 1, where 1 is as alike as the remembered values are to one another."""
-        return min(1.0, fmean(map(self.fit, texts)) / self._usual_fit) if texts else 0.0
+        if not texts:
+            return 0.0
+        likeness = min(1.0, fmean(map(self.fit, texts)) / self._usual_fit)
+        if len(texts) > 3 and len(set(texts)) == 1 and self.variety > 0.5:
+            return likeness / 3  # a label or a button
+        return likeness * 0.7 if self._has_new_label(texts) else likeness
+
+    def _has_new_label(self, texts: Sequence[str]) -> bool:
+        """Whether the texts all open or close with a word that the old values lacked, as `By`."""
+        if self._field.type != "string" or len(set(texts)) < 3 or not self._values:
+            return False
+        for end in (0, -1):
+            words = {text.split()[end] for text in texts if text.strip()}
+            if len(words) == 1 and not any(words & set(old.split()) for old in self._seen):
+                return True
+        return False
 
     def fit(self, text: str) -> float:
         if text not in self._fits:

@@ -108,18 +108,23 @@ def _head(row: Row, position: int) -> int:
     return row.parts[0].mem_id if row.parts else position
 
 
+def nested_rows(a: Reading, b: Reading) -> list[int]:
+    """The rows in which the two read one element, or one reads within the other's."""
+    found = []
+    for document, numbers in a.sheet.pages:
+        for number in numbers:
+            nodes = [node for node in (a.nodes[number], b.nodes[number]) if node is not None]
+            pair = document.tree.elements_of(nodes)
+            if len(pair) == 2 and (pair[0].contains(pair[1]) or pair[1].contains(pair[0])):
+                found.append(number)
+    return found
+
+
 def shared_rows(a: Reading, b: Reading, *, whole: bool = False) -> int:
     """In how many rows the two read the same words in the same place. `whole` asks for all."""
     shared = 0
-    for document, numbers in a.sheet.pages:
-        for n in numbers:
-            first, second, nodes = a.cells[n], b.cells[n], (a.nodes[n], b.nodes[n])
-            if first is None or second is None or nodes[0] is None or nodes[1] is None:
-                continue
-            x, y = " ".join(texts_of(first)), " ".join(texts_of(second))
-            if x == y or (not whole and (x in y or y in x)):
-                pair = document.tree.elements_of([nodes[0], nodes[1]])
-                is_nested = len(pair) == 2 and any(p.contains(q) for p, q in (pair, pair[::-1]))
-                is_address = ("://" in x) != ("://" in y)
-                shared += is_nested and not is_address
+    for number in nested_rows(a, b):
+        x, y = (" ".join(texts_of(reading.cells[number])) for reading in (a, b))
+        is_part = (x in y or y in x) and ("://" in x) == ("://" in y)
+        shared += x == y or (is_part and not whole)
     return shared

@@ -13,6 +13,8 @@ from gleanery.reading.healing.shapes import Shape
 from gleanery.reading.healing.sheet import Reading
 from gleanery.reading.plan import Cell, Cells, Field
 
+NAMED = 0.5
+"""The least `naming` at which the page is taken to name a column."""
 _SAME = 0.9
 """The least credit of two cells that say the same."""
 
@@ -87,7 +89,11 @@ class Trial:
     def __init__(self, sought: Sought, reading: Reading, others: Sequence[Sought]) -> None:
         self.sought = sought
         self.reading = reading
-        self._others = [other for other in others if other is not sought]
+        self._others = [
+            other
+            for other in others
+            if other is not sought and other.field.type == sought.field.type
+        ]
         self.credits: dict[int, float] = {}
         """For each known row that has a value, or had one."""
         for number, cells in reading.sheet.known.items():
@@ -97,8 +103,6 @@ class Trial:
                 self.credits[number] = credit
         self.matches = sum(credit >= _SAME for credit in self.credits.values())
         self.likeness = sought.shape.likeness(reading.texts)
-        if reading.count > 3 and len(set(reading.texts)) == 1 and sought.shape.variety > 0.5:
-            self.likeness /= 3  # a label or a button
 
     @property
     def agreement(self) -> float:
@@ -146,7 +150,7 @@ class Trial:
     def is_renamed(self) -> bool:
         """Whether its header or label now says something else."""
         before, now = self.sought.place.caption, self.reading.place.caption
-        return bool(before and now) and before != now and self.naming < 0.6
+        return bool(before and now) and before != now and self.naming < NAMED
 
     @cached_property
     def score(self) -> float:

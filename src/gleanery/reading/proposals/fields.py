@@ -13,7 +13,7 @@ from gleanery.core.values.context import Context
 from gleanery.reading.analysis import typed_plan
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
-from gleanery.reading.naming import _VOCABULARY
+from gleanery.reading.naming import VOCABULARY
 from gleanery.reading.outline import shortened
 from gleanery.reading.plan import Field, ListPlan
 from gleanery.reading.proposals.trial import Rejected, require_sound
@@ -71,7 +71,7 @@ class FieldEditor:
         self._spoken_for = {field.name for field in plan.fields if field.name in wanted}
         self._fixed = {*_KEYS, *(cell_name(f) for f in plan.fields if f.name in {*pinned, *wanted})}
         headers = {safe_name(text_of(node)) for node in document.select("th")}
-        self._well_named = {*_VOCABULARY, *headers, "image", "images", "old_price"}
+        self._well_named = {*VOCABULARY, *headers, "image", "images", "old_price"}
 
     def column_for(self, wanted: str) -> str | None:
         return wanted if self._field(wanted) else self._aliases.get(wanted)
