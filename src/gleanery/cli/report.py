@@ -103,6 +103,8 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         f"{counted(fresh, 'row')} and {counted(len(fields), 'column')} from "
         f"{counted(run.pages, 'page')}{_PAGING.get(run.strategy or '', '') * (run.pages > 1)}"
     )
+    if run.detail_pages:
+        found += f", and {counted(run.detail_pages, 'detail page')}"
     if run.complete:
         screen.say(
             f"{found}; {_STOPS.get(run.stop_reason, 'the listing ended')}.", "green", "Complete: "

@@ -59,6 +59,9 @@ def scrape(
     raw: Annotated[
         bool, panelled(_FIELDS, None, "Add each item's markdown and HTML.", "--raw")
     ] = False,
+    details: Annotated[
+        bool, panelled(_FIELDS, None, "Add what each item's own page says.", "--details")
+    ] = False,
     item_selector: Annotated[Text, panelled(_LEARNING, "CSS", "The items of the list.")] = None,
     next_selector: Annotated[
         Text, panelled(_LEARNING, "CSS", "The link or button for more.")
@@ -111,6 +114,7 @@ def scrape(
         keep_duplicates=keep_duplicates,
         ignore_total=ignore_total,
         raw=raw,
+        details=details,
         item_selector=item_selector,
         next_selector=next_selector,
         engine=engine,

@@ -116,6 +116,8 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
         def show(progress: "Progress") -> None:
             text = f"{counted(progress.items, 'row')} from {counted(progress.pages, 'page')}"
+            if progress.detail_pages:
+                text += f", {counted(progress.detail_pages, 'detail page')}"
             total = None if progress.fraction is None else 1.001  # so that it spins to the end
             bar.update(task, description=text, completed=progress.fraction, total=total)
 

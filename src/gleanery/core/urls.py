@@ -92,6 +92,14 @@ def split_login(url: str) -> tuple[str, tuple[str, str] | None]:
     return parts.href, login
 
 
+def without_tracking(url: str) -> str:
+    """The address less its tracking parameters. Unlike `canonical`, this takes any text."""
+    address, hash, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    kept = [p for p in query.split("&") if p and not _TRACKING.fullmatch(p.partition("=")[0])]
+    return path + "?" * bool(kept) + "&".join(kept) + hash + fragment
+
+
 def canonical(url: str) -> str:
     """A key that is equal for URLs of one page. It is never the address fetched."""
     parts = ada_url.URL(split_login(url)[0])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice, pairwise
 from typing import Any
 
-from gleanery.core.urls import canonical, is_web
+from gleanery.core.urls import is_web, without_tracking
 from gleanery.core.values.ages import is_age
 from gleanery.datasets.items import RAW_COLUMNS, Stored
 
@@ -59,11 +59,7 @@ def comparable(value: object) -> Hashable:
     if isinstance(value, list):
         return json.dumps(sorted(map(str, map(comparable, value))))
     if isinstance(value, str) and is_web(value) and " " not in value:
-        fragment = value.partition("#")[2]
-        try:
-            return f"{canonical(value)}#{fragment}"
-        except ValueError:  # text that only starts like an address
-            return value
+        return without_tracking(value)
     return value
 
 

@@ -28,13 +28,13 @@ VOCABULARY = {
         name: name for name in "badge views votes points rank status time duration subtitle".split()
     },
 }
-_MEANINGS = {word: name for name, words in VOCABULARY.items() for word in words.split()}
-_FORMER = frozenset(
+MEANINGS = {word: name for name, words in VOCABULARY.items() for word in words.split()}
+FORMER_WORDS = frozenset(
     """old was original strike strikethrough before compare rrp msrp former alter uvp statt
     ancien antes""".split()
 )
 # Words that speak of layout, and so make no name.
-_LAYOUT = frozenset(
+LAYOUT_WORDS = frozenset(
     """item items card row col cell column field value text txt content inner outer wrap
     wrapper container box block body left right top bottom center small large big medium
     xs sm md lg xl bold muted pull flex grid inline hidden visible d m p mt mb ml mr ms
@@ -74,14 +74,14 @@ def name_in_markup(column: Column, depth: int = 3) -> str | None:
     for words in column.words[: max(1, min(depth, column.slot.depth))]:
         if words[:2] == ("views", "field"):  # Drupal's prefix for every field
             words = words[2:]
-        if name := next((_MEANINGS[word] for word in reversed(words) if word in _MEANINGS), None):
+        if name := next((MEANINGS[word] for word in reversed(words) if word in MEANINGS), None):
             return name
     return None
 
 
 def is_former_price(column: Column) -> bool:
     said = [*column.words[:3], words_of(column.label)]
-    return column.within(*STRUCK_TAGS) or any(map(_FORMER.intersection, said))
+    return column.within(*STRUCK_TAGS) or any(map(FORMER_WORDS.intersection, said))
 
 
 def _is_price(column: Column) -> bool:
@@ -104,7 +104,7 @@ def _guess(column: Column) -> list[str]:
             names[1] = "author"
         elif names[1] in ("at", "in", "on", "from"):
             names[1] = ""
-        names.insert(0, _MEANINGS.get(names[1], ""))
+        names.insert(0, MEANINGS.get(names[1], ""))
     if kind.type == "number" and not column.header and name_in_markup(column, 1) == "rating":
         names.insert(0, "rating")
     if kind.money:
@@ -130,7 +130,7 @@ def _guess(column: Column) -> list[str]:
         elif column.length >= 60:
             names.append("description")
     if link := column.slot.elements[0].link:  # an address such as /category/oils says what it is
-        names += [_MEANINGS.get(word, "") for word in words_of(link_shape(link))]
+        names += [MEANINGS.get(word, "") for word in words_of(link_shape(link))]
     names += _from_markup(column)
     fallback = "tags" if column.multiple else "text" if kind.type == "string" else kind.type
     return [*filter(None, names), fallback]
@@ -140,7 +140,9 @@ def _from_markup(column: Column) -> list[str]:
     names = []
     for slot in column.slot.lineage()[: max(1, min(3, column.slot.depth))]:
         for mark in sorted(slot.marks, key=lambda mark: mark[0] != "[") if slot.depth else ():
-            words = [word for word in words_of(mark.rpartition("__")[2]) if word not in _LAYOUT]
+            words = [
+                word for word in words_of(mark.rpartition("__")[2]) if word not in LAYOUT_WORDS
+            ]
             if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
                 names.append("_".join(words[-2:]))
     return names

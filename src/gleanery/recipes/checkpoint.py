@@ -6,6 +6,7 @@ from datetime import datetime
 from gleanery.jobs.records import Job
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.totals import Stated
+from gleanery.recipes.detail_state import DetailState
 from gleanery.recipes.gathering import Tally
 from gleanery.recipes.outcome import Run
 from gleanery.recipes.recipe import Extraction
@@ -43,6 +44,8 @@ class Checkpoint(Model):
     memory: Memory = Memory()
     ending: Ending | None = None
     """How the walk ended, once it has."""
+    details: DetailState | None = None
+    """Set once the walk has ended, if the items' links are to be followed."""
     unchanged_pages: int = 0
     carried: int = 0
     """How many rows of earlier runs were appended to."""
@@ -87,4 +90,6 @@ def run_of(job: Job) -> Run:
         unchanged_pages=state.unchanged_pages,
         repairs=state.repairs,
         notes=state.notes,
+        detail_pages=state.details.read if state.details else 0,
+        detail_errors=state.details.failed if state.details else 0,
     )

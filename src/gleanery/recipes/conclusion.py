@@ -11,6 +11,7 @@ from gleanery.reading.plan import Field
 from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.baseline import Baseline, baseline_of, lost_columns, lost_paging, surprises
 from gleanery.recipes.checkpoint import Checkpoint
+from gleanery.recipes.details import DetailPass
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.verdict import USER_LIMITS, Verdict, doubts_about, judge
@@ -32,9 +33,19 @@ class Conclusion:
         self._earlier = baseline_of(connection, state.recipe_id)
         self._retention = recipe_book.retention_of(connection, state.recipe_id)
 
-    def verdict(self, ending: Ending, columns: Sequence[Field]) -> Verdict:
-        """The verdict on a walk that ended so."""
+    def verdict(self, columns: Sequence[Field], details: DetailPass | None) -> Verdict:
+        verdict = self._on_listing(columns)
+        if details is None:
+            return verdict
+        if verdict.complete and (details.all_failed or details.lost):
+            reason = "details_failed" if details.all_failed else "column_lost"
+            return Verdict(False, reason, details.warnings, verdict.doubts)
+        return replace(verdict, doubts=[*verdict.doubts, *details.warnings])
+
+    def _on_listing(self, columns: Sequence[Field]) -> Verdict:
         state, tally, earlier = self._state, self._state.tally, self._earlier
+        ending = state.ending
+        assert ending is not None
         if state.needs_browser and ending.reason not in ("page_limit", "item_limit"):
             note = state.browser_note or state.structure.pagination.ai_analysis.special_notes
             ending = Ending("needs_browser", complete=False, message=note or "")
@@ -56,7 +67,7 @@ class Conclusion:
         if verdict.complete:
             verdict = self._appended(verdict)
         advice = [self._advice()] if verdict.stop_reason in _LOSSES else []
-        warnings = [*verdict.problems, *advice, *state.warnings, *verdict.doubts]
+        warnings = [*verdict.problems, *state.warnings, *verdict.doubts, *advice]
         status: catalog.Status = "complete" if verdict.complete else "failed"
         catalog.end_dataset(connection, state.dataset_id, status, verdict.stop_reason, warnings)
         if verdict.complete:
@@ -64,9 +75,9 @@ class Conclusion:
             recipe_book.activate(
                 connection, state.recipe_id, state.dataset_id, versions, self._baseline()
             )
-        if self._retention.keep:
-            history.prune(connection, state.recipe_id, self._retention.keep)
-        self._lease.save(connection, state.model_dump(mode="json"))
+        if verdict.complete and state.details:
+            recipe_book.keep_detail_plan(connection, state.recipe_id, state.details.final_plan())
+        self.prune()
         self._lease.finish(
             connection,
             "completed",
@@ -74,6 +85,10 @@ class Conclusion:
             stop_reason=verdict.stop_reason,
             warnings=warnings,
         )
+
+    def prune(self) -> None:
+        if self._retention.keep:
+            history.prune(self._connection, self._state.recipe_id, self._retention.keep)
 
     def _record_source(self, verdict: Verdict) -> None:
         state, tally = self._state, self._state.tally

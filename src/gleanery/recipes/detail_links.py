@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class PendingLinks:
     """Those of the items that have no details yet. Of each, only a hash is kept in memory."""
 
     def __init__(self, database: Database, dataset_id: str, link_field: str) -> None:
-        self._items = lambda: links_of(database, dataset_id, link_field, (MARKDOWN, ERROR))
+        self._items = partial(links_of, database, dataset_id, link_field, (MARKDOWN, ERROR))
         self._repeats: defaultdict[int, list[str]] = defaultdict(list)
         seen: set[int] = set()
         spread: list[Linked] = []

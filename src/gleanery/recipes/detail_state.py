@@ -21,6 +21,8 @@ class DetailState(Model):
     link_field: str
     listing: list[str]
     """The names of the listing's columns, none of which is ever written."""
+    wanted: list[str] | None = None
+    """The detail columns that the user named, if they named any."""
     engine: Engine = "http"
     date_order: DateOrder | None = None
     earlier_plan: DetailPlan | None = None
@@ -78,6 +80,7 @@ class DetailState(Model):
         return [
             field.name
             for field in fields
+            if self.wanted is None or field.name in self.wanted
             if field.name in self.misread
             or (not self.filled.get(field.name) and _is_loss(field.share, self.read))
         ]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import FetchError
+from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.text import clean, counted
 from gleanery.datasets.amending import Amendable, amend_items, read_items, shown_by_link
@@ -73,7 +73,9 @@ class DetailPass:
 
     @property
     def schema(self) -> list[dict[str, Any]]:
-        return self._columns.schema
+        found = {field["name"]: field for field in self._columns.schema}
+        names = dict.fromkeys([*(self._state.wanted or found), ERROR])
+        return [found[name] for name in names if name in found]
 
     @property
     def plan(self) -> DetailPlan | None:
@@ -240,6 +242,18 @@ class DetailPass:
         self._sample = []
         for visit in visits:
             self._read(visit, state.plan)
+        self._require_wanted()
+
+    def _require_wanted(self) -> None:
+        """A misspelt field must show after the sample, and not after every page."""
+        self._columns.observe(self._untallied, utc_now())
+        self._untallied = []
+        known = [*self._state.listing, *(field["name"] for field in self._columns.schema)]
+        if missing := [name for name in self._state.wanted or () if name not in known]:
+            raise UsageError(
+                f"Neither the listing nor its detail pages have a field {missing[0]!r}. "
+                f"There are: {', '.join(known)}."
+            )
 
     def _earlier_cells(self, visits: list[_Visit]) -> list[Cells]:
         state, urls = self._state, [visit.link.url or "" for visit in visits]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gleanery.core.errors import UsageError
 from gleanery.reading.plan import Field
+from gleanery.recipes.detail_state import link_field
 from gleanery.recipes.gathering import default_for
 from gleanery.recipes.recipe import Extraction, FieldRule
 
@@ -13,6 +14,9 @@ def fitted(extraction: Extraction, learned: list[Field]) -> tuple[Extraction, li
     """The extraction with its date field chosen, and the fields with the types that it declares."""
     span = extraction.date_range
     names = [field.name for field in learned]
+    if extraction.details:
+        extraction = _with_detail_columns(extraction, names)
+        link_field(learned, extraction.columns)
     for name in extraction.named_fields:
         if name not in names:
             near = difflib.get_close_matches(name.lower(), names, n=1)
@@ -42,6 +46,16 @@ def fitted(extraction: Extraction, learned: list[Field]) -> tuple[Extraction, li
             raise UsageError(f"A date range needs one field of dates. {choice}")
         span = span.model_copy(update={"date_field": chosen})
     return extraction.model_copy(update={"date_range": span}), fields
+
+
+def _with_detail_columns(extraction: Extraction, names: list[str]) -> Extraction:
+    """Of the fields asked for, those that the listing lacks must come from the detail pages."""
+    asked = extraction.columns or []
+    elsewhere = [name for name in asked if name not in names]
+    if not elsewhere:
+        return extraction
+    listed = [name for name in asked if name in names] or names[:1]
+    return extraction.model_copy(update={"columns": listed, "detail_columns": elsewhere})
 
 
 def with_types_held(extraction: Extraction, fields: list[Field]) -> Extraction:

@@ -9,6 +9,7 @@ class Progress:
     items: int
     fraction: float | None
     """How much is done, from 0 to 1, if the page or a limit says how much there is."""
+    detail_pages: int = 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Run:
     """What was mended, after the site had changed."""
     notes: list[str] = field(default_factory=list)
     """How a prompt was read, and what a model did."""
+    detail_pages: int = 0
+    """How many detail pages were read, and next, how many failed."""
+    detail_errors: int = 0
     earlier_items: int = 0
     """How many of the `items` an appending run took over from earlier ones."""
     unchanged_pages: int = 0

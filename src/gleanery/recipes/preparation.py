@@ -21,6 +21,7 @@ from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.assisted_recon import assisted_recon
 from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
 from gleanery.recipes.checkpoint import Checkpoint
+from gleanery.recipes.detail_state import DetailState, link_field
 from gleanery.recipes.fitting import fitted, with_types_held
 from gleanery.recipes.gathering import Gatherer, Tally
 from gleanery.recipes.healing import Checkup, Healer
@@ -100,6 +101,21 @@ class Preparation:
         state.tally, state.is_checked = Tally(fields=fields), True
         _note(state, checkup)
         return checkup
+
+    def for_details(
+        self, connection: sa.Connection, state: Checkpoint, columns: list[str]
+    ) -> DetailState:
+        """`columns` are the listing's."""
+        row = recipe_book.recipe_row(connection, self._user, state.recipe_id)
+        return DetailState(
+            link_field=link_field(state.tally.fields, state.extraction.columns),
+            listing=columns,
+            wanted=state.extraction.detail_columns,
+            engine=state.structure.engine,
+            date_order=state.extraction.date_order,
+            earlier_plan=None if self._request.relearn else row.detail_plan,
+            earlier_dataset_id=row.active_dataset_id,
+        )
 
     def _opened(
         self, connection: sa.Connection, source: SourceVersion, recipe_id: str, name: str

@@ -38,6 +38,8 @@ class Extraction(Model):
     deduplicate: bool = True
     deduplicate_field: str | None = None
     details: bool = False
+    detail_columns: list[str] | None = None
+    """The fields to keep of the detail pages. None keeps all."""
 
     @property
     def named_fields(self) -> list[str]:

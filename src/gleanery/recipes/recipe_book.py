@@ -7,11 +7,13 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical
 from gleanery.datasets.catalog import list_datasets
+from gleanery.reading.details.plan import DetailPlan
 from gleanery.recipes.baseline import Baseline
 from gleanery.recipes.recipe import Execution, Extraction, FieldRule, Retention, ScrapeRequest
 from gleanery.recipes.sources import SourceVersion, get_structure
@@ -66,6 +68,12 @@ def save_recipe(
     return connection.execute(statement.returning(recipes.c.id)).scalar_one(), name
 
 
+def lock(connection: sa.Connection, recipe_id: str) -> None:
+    """Make two runs of one recipe write in turn, or they could each wait for the other."""
+    query = sa.select(recipes.c.id).where(recipes.c.id == recipe_id)
+    connection.execute(query.with_for_update(key_share=True))
+
+
 def count_run(connection: sa.Connection, recipe_id: str) -> None:
     update = recipes.update().where(recipes.c.id == recipe_id)
     connection.execute(update.values(total_runs=recipes.c.total_runs + 1))
@@ -94,8 +102,13 @@ def activate(
 
 def active_dataset_id(connection: sa.Connection, recipe_id: str) -> str | None:
     query = sa.select(recipes.c.active_dataset_id).where(recipes.c.id == recipe_id)
-    found: str | None = connection.execute(query.with_for_update()).scalar_one()
+    found: str | None = connection.execute(query).scalar_one()
     return found
+
+
+def keep_detail_plan(connection: sa.Connection, recipe_id: str, plan: DetailPlan | None) -> None:
+    stored = plan and TypeAdapter(DetailPlan).dump_python(plan, mode="json")
+    connection.execute(recipes.update().where(recipes.c.id == recipe_id).values(detail_plan=stored))
 
 
 def retention_of(connection: sa.Connection, recipe_id: str) -> Retention:

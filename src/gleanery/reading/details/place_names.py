@@ -4,13 +4,13 @@ import re
 from itertools import islice, takewhile
 
 from gleanery.core.values.columns import Format
-from gleanery.reading.naming import _FORMER, _LAYOUT, _MEANINGS
+from gleanery.reading.naming import FORMER_WORDS, LAYOUT_WORDS, MEANINGS
 from gleanery.reading.regions import words_of
 from gleanery.reading.text import STRUCK_TAGS
 from gleanery.reading.tree import Element, is_styling
 
 # On an item's page, these name the page or a part of its layout.
-_VAGUE = _LAYOUT | frozenset(
+_VAGUE = LAYOUT_WORDS | frozenset(
     """page main detail single job event article object header head hero top wp elementor
     widget module component group heading title name label lead site mod el""".split()
 )
@@ -30,16 +30,16 @@ def place_name(element: Element, kind: str, format: Format, length: float) -> tu
     marks = [words for holder in inner for words in _marks(holder)]
     if format.money:
         is_struck = any(e.tag in STRUCK_TAGS for e in (element, *islice(element.ancestors(), 2)))
-        if is_struck or any(map(_FORMER.intersection, marks)):
+        if is_struck or any(map(FORMER_WORDS.intersection, marks)):
             return "old_price", True
         if marks and "price" in marks[0] and marks[0][-1] in ("amount", "current", "now", "final"):
             return "price", True
     for words in marks:
         telling = [word for word in words if word not in _VAGUE and len(word) > 1]
-        if len(telling) == 1 and telling[0] in _MEANINGS:
-            return _MEANINGS[telling[0]], True
+        if len(telling) == 1 and telling[0] in MEANINGS:
+            return MEANINGS[telling[0]], True
         if telling:
-            return "_".join(telling[-2:]), telling[-1] in _MEANINGS
+            return "_".join(telling[-2:]), telling[-1] in MEANINGS
     if format.money or format.type == "date":
         return "price" if format.money else "date", True
     if kind == "prose" or (length >= 100 and kind == "text"):

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from gleanery.reading.healing.memory import texts_of
 from gleanery.reading.healing.proofreading import has_wrong_row
 from gleanery.reading.healing.sheet import Reading, nested_rows, shared_rows
+from gleanery.reading.healing.symptoms import has_new_markup
 from gleanery.reading.healing.trials import NAMED, Sought, Trial
 
 MARGIN = 0.4
@@ -26,6 +28,7 @@ class Assigner:
         self, sought: Sequence[Sought], stored: Sequence[Reading], readings: Sequence[Reading]
     ) -> None:
         self._sought = sought
+        self._has_old_markup = not has_new_markup(stored[0].sheet)
         self._stored = {
             one.name: Trial(one, own, sought) for one, own in zip(sought, stored, strict=True)
         }
@@ -108,7 +111,8 @@ class Assigner:
         if best.is_proven:
             return lead >= MARGIN / 2 or best.matches == len(best.credits) > 3
         if self._is_stored(best) and not self._redesigned:
-            return lead > 0 and not best.is_renamed and best.likeness >= 0.4
+            is_alike = best.likeness >= 0.4 or best.naming >= NAMED or self._has_old_markup
+            return lead > 0 and not best.is_renamed and is_alike
         is_named = best.naming >= NAMED
         enough = 0.6 if is_named else 0.8
         is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
@@ -151,6 +155,10 @@ def _is_variant(a: Trial, b: Trial) -> bool:
     least = min(first.count, second.count)
     if first.cells == second.cells and a.sought.field.type != "number":
         return True
+    if a.sought.field.multiple:
+        rows = zip(map(texts_of, first.cells), map(texts_of, second.cells), strict=True)
+        if sum(bool(set(x) & set(y)) for x, y in rows) > 0.9 * least:
+            return True
     if a.sought.field.type == "date" and not (first.field.pattern or second.field.pattern):
         return len(nested_rows(first, second)) > least / 2  # `datetime` words a date its own way
     return shared_rows(first, second) > least / 2

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from gleanery.core.values.ages import is_age
 from gleanery.core.values.context import Context
@@ -28,6 +28,7 @@ from gleanery.reading.tree import Element, Item
 _MAX_SLOTS = 250
 _MAX_SAMPLE = 60
 _MAX_GUESSES = 12
+_LONGEST_LABEL = 16
 _MAX_PER_COLUMN = 40
 _TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
 
@@ -44,10 +45,10 @@ def readings(sheet: Sheet, sought: Sequence[Sought], context: Context) -> list[R
             plan = learn_list(document, context, sheet.plan.item_selector)
             fields += [*plan.fields, *plan.constants] if plan else []
             fields += _of_slots(document, items, wanted, context)
+    fields += [field for one in sought for field in _by_example(sheet, one)]
     plain = _distinct(sheet, fields, sought)
-    more = [field for one in sought for field in _by_example(sheet, one)]
-    more += [field for one in sought for field in _cut_from(plain, one)]
-    return _distinct(sheet, [*(reading.field for reading in plain), *more], sought)
+    parts = [field for one in sought for field in _cut_from(plain, one)]
+    return [*plain, *_distinct(sheet, parts, sought)]
 
 
 def _is_json(attribute: str | None) -> bool:
@@ -124,18 +125,25 @@ def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
             inside = (e for part in item for e in document.tree.within(part)[:_MAX_SLOTS])
             for element in inside if values else ():
                 for attribute in attributes:
-                    if read_cell(document, element.node, attribute)[:CLIP] in values:
+                    text = read_cell(document, element.node, attribute)[:CLIP]
+                    if text in values or (attribute is None and _adds_a_label(text, values)):
                         votes.update((s, attribute) for s in _selectors(element, item))
     form = _form(sought)
     # Where nothing marks an element, a pattern passes over those that hold something else.
     sieves = [f"^{form}$"] if form else []
     if sought.values and sought.field.type != "url":
         sieves += patterns.by_character(sought.values)
-    for (selector, attribute), _ in votes.most_common(_MAX_PER_COLUMN):
+    for (selector, attribute), count in votes.most_common(_MAX_PER_COLUMN):
+        if ":contains" in selector and count < 2:  # it took a value for a label
+            continue
         yield _bare(selector, attribute)
         yield from (_bare(selector, attribute, sieve) for sieve in sieves if attribute is None)
     if form:
         yield _bare("*:not(:has(*))", None, f"^{form}$")
+
+
+def _adds_a_label(text: str, values: Sequence[str]) -> bool:
+    return any(2 < len(value) > len(text) - _LONGEST_LABEL and value in text for value in values)
 
 
 def _form(sought: Sought) -> str | None:
@@ -157,6 +165,9 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
     holders = [":scope"] if parent is item[0] else [*parent.marks[:1], tag_of(parent)]
     for holder in holders:
         yield from (f"{holder} > {step}" for step in placed)
+    marked = takewhile(lambda holder: holder not in item, parent.ancestors())
+    for holder in islice((holder.marks[0] for holder in marked if holder.marks), 2):
+        yield from (f"{holder} {step}" for step in placed)
     yield from placed
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
 from gleanery.reading.healing.places import Place, common_markup, place_of
-from gleanery.reading.plan import Cell, Cells
+from gleanery.reading.plan import Cell, Cells, Field
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Memory:
     total: int = 0
     filled: dict[str, int] = field(default_factory=dict)
 
-    def observe(self, document: Document, rows: list[Row]) -> None:
+    def observe(self, document: Document, rows: list[Row], fields: Sequence[Field]) -> None:
         """Take in one more page of a run."""
         if not self.pages:
             self.page_one, self.markup = len(rows), common_markup(document, rows)
@@ -44,9 +44,9 @@ class Memory:
                 self.filled[name] = count = self.filled.get(name, 0) + 1
                 if count <= _MAX_EXAMPLES:
                     self.examples.setdefault(name, []).extend(texts_of(clipped(cell))[:3])
-        for name in self.filled.keys() - self.places.keys():
-            nodes = [row.nodes[name] for row in rows if name in row.nodes]
-            self.places[name] = place_of(document, nodes, rows)
+        for new in (f for f in fields if f.name in self.filled and f.name not in self.places):
+            nodes = [row.nodes[new.name] for row in rows if new.name in row.nodes]
+            self.places[new.name] = place_of(document, nodes, rows, new.attribute)
 
     def inherit(self, earlier: "Memory", names: Sequence[str]) -> None:
         """Keep what an earlier run knew of these columns, where this one found them empty."""

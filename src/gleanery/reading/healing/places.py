@@ -10,9 +10,16 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
+from gleanery.reading.plan import FOLLOWING_TEXT
 from gleanery.reading.regions import words_of
+from gleanery.reading.text import STRUCK_TAGS
 from gleanery.reading.tree import Element, Tree, is_styling
 
+_TABLE_PARTS = {
+    "table": ("table", "grid"),
+    "cell": ("td", "th", "cell", "gridcell", "rowheader", "columnheader"),
+    "header": ("th", "columnheader"),
+}
 _SAMPLE = 16
 _LONGEST_CAPTION = 40
 _OPENING_LABEL = re.compile(r"([^\W\d][^:：\d]{0,28})[:：](?!//)")
@@ -27,6 +34,7 @@ class Place:
     """The stems of the words around its number."""
     marks: tuple[str, ...] = ()
     """The stems of the classes that it bears."""
+    struck: bool = False
 
 
 def stems(text: str) -> tuple[str, ...]:
@@ -35,13 +43,17 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(sorted({(word.rstrip("s") or word)[:6] for word in words}))
 
 
-def place_of(document: Document, nodes: Sequence[LexborNode], rows: Sequence[Row]) -> Place:
+def place_of(
+    document: Document, nodes: Sequence[LexborNode], rows: Sequence[Row], attribute: str | None
+) -> Place:
     """The place of the column whose values were read from these nodes."""
     tree = document.tree
     elements = tree.elements_of(list(nodes[:_SAMPLE]))
     if not elements:
         return Place()
     heads = set(tree.elements_of([part for row in rows for part in row.parts]))
+    if attribute == FOLLOWING_TEXT:  # the element is what comes before the value
+        return Place(_shared([element.text for element in elements], enough=2))
     readers = (_header, _data_label, _own_label, lambda e: _neighbour(tree, e, heads))
     captions = (
         _shared([reader(element) for element in elements], enough=1 if reader is _header else 2)
@@ -49,7 +61,8 @@ def place_of(document: Document, nodes: Sequence[LexborNode], rows: Sequence[Row
     )
     unit = _shared([_unit(element) for element in elements], enough=2)
     marks = _shared([_marks(element, heads) for element in elements], enough=1)
-    return Place(next(filter(None, captions), ()), unit, marks)
+    struck = all(any(e.tag in STRUCK_TAGS for e in (one, *one.ancestors())) for one in elements)
+    return Place(next(filter(None, captions), ()), unit, marks, struck)
 
 
 def common_markup(document: Document, rows: Sequence[Row]) -> dict[str, int]:
@@ -78,21 +91,26 @@ def _marks(element: Element, heads: set[Element]) -> str:
 
 
 def _header(element: Element) -> str:
-    cell = next((e for e in (element, *element.ancestors()) if e.tag in ("td", "th")), None)
+    """The text above the element's cell, in a table made of its own tags or of roles."""
+    cell = next((e for e in (element, *element.ancestors()) if _is(e, "cell")), None)
     row = cell and cell.parent
-    table = row and next((e for e in row.ancestors() if e.tag == "table"), None)
+    table = row and next((e for e in row.ancestors() if _is(e, "table")), None)
     if cell is None or row is None or table is None:
         return ""
     above = [
         other
-        for section in table.children
-        for other in section.children[:3]
+        for section in table.children[:4]
+        for other in (section, *section.children[:3])
         if other.index < row.index
         and len(other.children) == len(row.children)
-        and (other.is_header_row or section.tag == "thead")
+        and all(_is(c, "header") or not c.length or section.tag == "thead" for c in other.children)
     ]
     headers = (c for other in above for c in other.children if c.nth == cell.nth)
-    return " ".join(header.text or header.get("title") for header in headers)
+    return " ".join(header.text or header.get("title") for header in headers if _is(header, "cell"))
+
+
+def _is(element: Element, part: str) -> bool:
+    return element.tag in _TABLE_PARTS[part] or element.get("role") in _TABLE_PARTS[part]
 
 
 def _data_label(element: Element) -> str:

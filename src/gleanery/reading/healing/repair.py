@@ -1,24 +1,21 @@
 """Holds a stored plan against today's pages, and mends it or says what is lost."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
-from gleanery.reading.analysis import learn_list
 from gleanery.reading.document import Document
 from gleanery.reading.healing.assignment import Assigner, Assignment
 from gleanery.reading.healing.candidates import readings
+from gleanery.reading.healing.item_search import ItemSearch
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.sheet import Sheet
 from gleanery.reading.healing.symptoms import complaint, has_new_markup, needs_a_look, strays
 from gleanery.reading.healing.trials import Sought, Trial
 from gleanery.reading.plan import JSON_LD_PREFIX, Field, ListPlan
-from gleanery.reading.ranking import likely_groups
-from gleanery.reading.selectors import item_selector
 from gleanery.reading.typed import cell_name
 
-_MAX_GROUPS = 16
 _MAX_TRIES = 3
 
 
@@ -67,10 +64,15 @@ class Repair:
         if sheet.rows and not needs_a_look(sheet, self._sought, stored):
             return Outcome(self._plan)
         failure = None
-        for choice in self._item_choices([first, *later_pages()])[:_MAX_TRIES]:
-            outcome = self._on(choice)
-            if outcome.strays and (narrower := self._without(choice, outcome.strays)):
-                outcome = min(outcome, self._on(narrower), key=_gravity)
+        search = ItemSearch(
+            [first, *later_pages()],
+            self._plan,
+            self._memory,
+            self._context,
+            chosen_by_user=self._chosen_by_user,
+        )
+        for choice in search.choices()[:_MAX_TRIES]:
+            outcome = self._on_all_items(search, choice)
             if not outcome.failed:
                 return outcome
             if failure is None or _gravity(outcome) < _gravity(failure):
@@ -88,57 +90,18 @@ class Repair:
         }
         return Outcome(self._plan, lost=lost if sheet.rows else {}, items_lost=not sheet.rows)
 
-    def _item_choices(self, documents: Sequence[Document]) -> list[Sheet]:
-        """The sets of items that hold the most of what is remembered, the likeliest first."""
-        stored = Sheet(documents, self._plan, self._memory)
-        if self._chosen_by_user and len(stored.known) > 1:
-            return [stored]  # they may have chosen some of a list's items
-        distinct: dict[object, Sheet] = {}
-        others = [Sheet(documents, plan, self._memory) for plan in self._other_items(documents[0])]
-        is_short = stored.page_one < 0.8 * self._memory.page_one and not self._chosen_by_user
-        is_short = is_short and has_new_markup(stored)
-        for sheet in [*others[:1], stored, *others[1:]] if is_short else [stored, *others]:
-            key = tuple(tuple(part.mem_id for part in row.parts) for row in sheet.rows)
-            if sheet.page_one and (key not in distinct or sheet is stored):
-                distinct[key] = sheet
-        sheets = [sheet for sheet in distinct.values() if self._may_be_the_list(sheet, stored)]
-        most = max((sheet.coverage for sheet in sheets), default=0)
-        best = [sheet for sheet in sheets if sheet.coverage >= 0.95 * most]
-        if most and max(len(sheet.known) for sheet in best) > 1 and self._is_whole(best[0]):
-            return best
-        # With no old row to go by, only the page's main list can stand in for the stored one.
-        main = [] if self._chosen_by_user else others[:1]
-        return [sheet for sheet in sheets if sheet is stored or sheet in main]
-
-    def _is_whole(self, sheet: Sheet) -> bool:
-        """Whether known rows show most of what they had, as a box of older headlines does not."""
-        return sheet.coverage >= 0.4 * sum(map(len, sheet.known.values()))
-
-    def _may_be_the_list(self, sheet: Sheet, stored: Sheet) -> bool:
-        before = self._memory.page_one
-        if sheet is stored:
-            return True
-        if self._chosen_by_user and sheet.page_one > 1.5 * before:
-            return False
-        return sheet.page_one >= before / 3 or len(sheet.known) > sheet.page_one / 2 > 1
-
-    def _other_items(self, document: Document) -> Iterator[ListPlan]:
-        if main := learn_list(document, self._context):
-            yield replace(main, fields=self._plan.fields, constants=())
-        for group in likely_groups(document.tree, _MAX_GROUPS):
-            selector = item_selector(document, [item[0] for item in group.items])
-            yield ListPlan(selector, self._plan.fields, max(map(len, group.items)))
-
-    def _without(self, sheet: Sheet, unwanted: Sequence[int]) -> Sheet | None:
-        """The sheet less a few items, if a selector can leave just those out."""
-        document, numbers = sheet.pages[0]
-        rows = (sheet.rows[number] for number in numbers if number not in unwanted)
-        heads = document.tree.elements_of([part for row in rows for part in row.parts[:1]])
-        if len(heads) < max(2, len(numbers) / 2):
-            return None
-        plan = replace(sheet.plan, item_selector=item_selector(document, heads))
-        narrower = Sheet([page for page, _ in sheet.pages], plan, self._memory)
-        return narrower if len(narrower) == len(sheet) - len(unwanted) else None
+    def _on_all_items(self, search: ItemSearch, sheet: Sheet) -> Outcome:
+        """The outcome on these items, less strangers among them and plus any that they miss."""
+        outcome = self._on(sheet)
+        if outcome.strays and (narrower := search.without(sheet, outcome.strays)):
+            sheet, outcome = narrower, min(outcome, self._on(narrower), key=_gravity)
+        if outcome.failed or not (outcome.redesigned or has_new_markup(sheet)):
+            return outcome
+        if more := search.overlooked(sheet, self._sought):
+            if wider := search.with_more(sheet, more):
+                return self._on(wider)
+            outcome.items_lost = True
+        return outcome
 
     def _on(self, sheet: Sheet) -> Outcome:
         plan = sheet.plan

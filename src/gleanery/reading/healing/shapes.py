@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from math import log1p
+from math import log, log1p
 from statistics import fmean
 from urllib.parse import urlsplit
 
@@ -16,6 +16,7 @@ from gleanery.reading.healing.memory import CLIP
 from gleanery.reading.plan import Field
 
 _URL = re.compile(r"(?:https?|ftp|file)://\S+|(?:mailto|tel):\S+")
+_DRIFT = log(5)
 
 
 class Shape:
@@ -53,6 +54,17 @@ class Shape:
                 return False
             return not (field.money and number.sign is None)
         return True
+
+    def has_turned(self, texts: Sequence[str]) -> bool:
+        """Whether a column of text now holds numbers or dates, which it did not."""
+
+        def typed_share(values: Sequence[str]) -> float:
+            language = self._context.culture.language
+            return fmean(bool(scan_number(v) or scan_date(v, language)) for v in values[:50])
+
+        if self._field.type != "string" or len(texts) < 3 or not self._values:
+            return False
+        return typed_share(texts) > 0.9 and typed_share(self._values) < 0.1
 
     def likeness(self, texts: Sequence[str]) -> float:
         """From 0 to 1, where 1 is as alike as the remembered values are to one another."""
@@ -129,7 +141,10 @@ class Shape:
         signs = {known.sign is None for known in self._numbers}
         value = self._size(number)
         low, high = min(self._sizes), max(self._sizes)
-        beyond = max(low - value, value - high, 0.0) / max(high - low, 0.1)
+        beyond = max(low - value, value - high, 0.0)
+        # A sign or a unit says what a number is, so its size has to say less.
+        slack = _DRIFT if number.sign or (number.unit and number.unit in units) else 0.0
+        beyond = 0.15 * min(beyond / _DRIFT, 1) + max(beyond - slack, 0) / max(high - low, 0.1)
         fractions = {self._is_fraction(known) for known in self._numbers}
         return (
             unit

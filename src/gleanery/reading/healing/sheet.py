@@ -34,10 +34,21 @@ class Reading:
         return sum(cell is not None for cell in self.cells)
 
     @cached_property
+    def extents(self) -> list[tuple[int, int] | None]:
+        """For each row, the indexes of its element and of that element's last descendant."""
+        found: list[tuple[int, int] | None] = []
+        for document, numbers in self.sheet.pages:
+            for node in (self.nodes[number] for number in numbers):
+                held = document.tree.elements_of([node] if node else [])
+                found.append((held[0].index, held[0].end) if held else None)
+        return found
+
+    @cached_property
     def place(self) -> Place:
         for document, numbers in self.sheet.pages:
             if nodes := [node for n in numbers if (node := self.nodes[n]) is not None]:
-                return place_of(document, nodes, [self.sheet.rows[n] for n in numbers])
+                rows = [self.sheet.rows[n] for n in numbers]
+                return place_of(document, nodes, rows, self.field.attribute)
         return Place()
 
 
@@ -110,14 +121,8 @@ def _head(row: Row, position: int) -> int:
 
 def nested_rows(a: Reading, b: Reading) -> list[int]:
     """The rows in which the two read one element, or one reads within the other's."""
-    found = []
-    for document, numbers in a.sheet.pages:
-        for number in numbers:
-            nodes = [node for node in (a.nodes[number], b.nodes[number]) if node is not None]
-            pair = document.tree.elements_of(nodes)
-            if len(pair) == 2 and (pair[0].contains(pair[1]) or pair[1].contains(pair[0])):
-                found.append(number)
-    return found
+    pairs = enumerate(zip(a.extents, b.extents, strict=True))
+    return [number for number, (x, y) in pairs if x and y and x[0] <= y[1] and y[0] <= x[1]]
 
 
 def shared_rows(a: Reading, b: Reading, *, whole: bool = False) -> int:

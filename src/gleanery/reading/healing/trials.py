@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from statistics import fmean
 
+from gleanery.core.urls import without_tracking
 from gleanery.core.values.context import Context
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
@@ -40,6 +42,11 @@ class Sought:
         is_date = self.field.type == "date"
         return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
 
+    @cached_property
+    def values_per_row(self) -> float:
+        counts = [len(texts_of(row[self.name])) for row in self._rows if self.name in row]
+        return fmean(counts or [1])
+
     def was_one_with(self, other: str) -> bool:
         """Whether two columns often held one value, as a price and a regular price do."""
         pairs = [(row[self.name], row.get(other)) for row in self._rows if self.name in row]
@@ -66,7 +73,17 @@ class Sought:
             return self._number_credit(before[0], now[0])
         if self.field.type == "date":
             return self._date_credit(before[0], now[0])
+        if self.field.type == "url":
+            return _SAME * (self._address(before[0]) == self._address(now[0]))
         return _SAME if before[0].casefold() == now[0].casefold() else 0.0
+
+    def _address(self, url: str) -> str:
+        """The part of the address that names the item. Sessions and signatures come and go."""
+        return url.partition("?")[0] if self._paths_differ else without_tracking(url)
+
+    @cached_property
+    def _paths_differ(self) -> bool:
+        return len({url.partition("?")[0] for url in self.values}) >= 0.9 * len(set(self.values))
 
     def _number_credit(self, before: str, now: str) -> float:
         old, new = scan_number(before), scan_number(now)
@@ -119,7 +136,11 @@ class Trial:
     @property
     def is_refuted(self) -> bool:
         """Whether known rows show other values here, in a column whose values stay."""
-        if not self.sought.values or self.sought.may_change or len(self.credits) < 3:
+        if not self.sought.values or len(self.credits) < 3:
+            return False
+        if self.sought.field.money:
+            return self.agreement < 0.1
+        if self.sought.may_change:
             return False
         is_category = self.sought.shape.variety < 0.4 and self.likeness >= 0.9
         return self.matches < 0.3 * len(self.credits) and not is_category
@@ -127,6 +148,8 @@ class Trial:
     @cached_property
     def keeps_kind(self) -> bool:
         shape, texts = self.sought.shape, self.reading.texts
+        if shape.has_turned(texts):
+            return False
         fitting = sum(shape.is_of_kind(text) or shape.has(text) for text in texts)
         if fitting >= 0.7 * shape.kind_share * len(texts):
             return True
@@ -158,11 +181,16 @@ class Trial:
         if not reading.count or not self.keeps_kind:
             return 0.0
         fill = 1 - abs(reading.count / len(reading.cells) - sought.fill)
+        if sought.field.multiple:
+            counts = sorted((len(reading.texts) / reading.count, sought.values_per_row))
+            fill += counts[0] / counts[1] - 1
         same_source = reading.field.attribute == sought.field.attribute
         plain = 4 * self.agreement + 2 * self.likeness + fill + 0.2 * same_source
         # A pattern learned from today's values may not hold for tomorrow's.
         plain -= 0.15 * (reading.field.pattern not in (None, sought.field.pattern))
-        return plain + 1.5 * self.naming if plain > 1.5 else plain
+        if plain <= 1.5:
+            return plain
+        return plain + 1.5 * self.naming - (reading.place.struck != sought.place.struck)
 
     def displaced(self, siblings: Sequence[Reading]) -> list[int]:
         """The known rows whose old value still shows, in a place that this is not."""

@@ -83,6 +83,7 @@ class Rows(Table):
     date_order: DateOrder | None = None
     raw: bool = False
     details: bool = False
+    detail_fields: Annotated[list[Text], Field(min_length=1)] | None = None
 
 
 class Datasets(Table):

@@ -29,7 +29,7 @@ def import_recipe(
     request = request_of(written, structure, settings)
     request.name = checked_name(name) or request.name
     named = (recipes.c.user_id == user_id) & (recipes.c.name == request.name)
-    row = connection.execute(recipes.select().where(named).with_for_update()).first()
+    row = connection.execute(recipes.select().where(named).with_for_update(key_share=True)).first()
     source, baseline, notices = None, None, []
     if row is not None:
         request.access = _access_kept(row, request)

@@ -21,7 +21,7 @@ _KINDS = {
     "bool_type": "true or false",
     "datetime_type": "a date such as 2025-01-31",
     "model_type": "a table",
-    "list_type": "a list of [[fields]] tables",
+    "list_type": "a list",
 }
 
 

@@ -166,6 +166,8 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
     ]
     parts = {field_key(rule.name, "default"): Extraction(rules=[rule]) for rule in rules}
     parts["rows.key"] = Extraction(deduplicate_field=rows.key)
+    shown = [column.name for column in written.file.fields if not column.hidden]
+    parts["rows.details"] = Extraction(details=rows.details, columns=shown)
     parts["limits.date_field"] = Extraction(date_range=span)
     for key, part in parts.items():
         with written.under(key):
@@ -174,7 +176,7 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
         page_count=limits.pages,
         item_count=limits.items,
         date_range=span,
-        columns=[column.name for column in written.file.fields if not column.hidden],
+        columns=shown,
         rules=rules,
         date_order=rows.date_order,
         include_raw_content=rows.raw,
@@ -182,5 +184,6 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
         deduplicate=not rows.keep_duplicates,
         deduplicate_field=rows.key,
         details=rows.details,
+        detail_columns=rows.detail_fields,
     )
     return fitted(extraction, fields)[0]

@@ -94,6 +94,7 @@ def _rows(extraction: Extraction, structure: Structure) -> Rows:
         date_order=extraction.date_order or (orders.pop() if len(orders) == 1 else None),
         raw=extraction.include_raw_content,
         details=extraction.details,
+        detail_fields=extraction.detail_columns,
     )
 
 

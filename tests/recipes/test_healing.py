@@ -1,0 +1,264 @@
+import json
+
+import pytest
+from support.catalogue import ARTISTS, card, cards, numbers, page, path_of, titles
+from support.redesigns import RENAMED, TITLE, markup, publish, table, true_rows
+from support.scripted import serve_scripted
+
+from benchmarks.healing import REDESIGNS, run_case
+
+OLD, NEW = range(1, 13), range(5, 17)
+DESIGNS = {
+    "one class renamed": lambda n: card(n).replace('"price"', '"cost"'),
+    "all classes renamed": RENAMED,
+    "classes swapped": markup(
+        '<div class="card">' + TITLE + '<span class="date">{artist}</span> '
+        '<span class="artist">{price}</span> <span class="price">{date}</span></div>'
+    ),
+    "no classes, another order": markup(
+        "<article><p>{date}</p><p>{price}</p>" + TITLE + "<p>{artist}</p></article>"
+    ),
+    "fields run together": markup(
+        "<article>" + TITLE + "<p>{artist} · {date} · {price}</p></article>"
+    ),
+    "labels added": markup(
+        "<article>"
+        + TITLE
+        + "<p>Painted by {artist}</p><p>Listed: {date}</p><p>Price: {price}</p></article>"
+    ),
+    "some rows in other markup": lambda n: RENAMED(n).replace(
+        '"k3"', '"k3"' if n % 3 else '"sale"'
+    ),
+}
+
+
+@pytest.fixture
+def works(site, workspace):
+    return workspace.scrape(publish(site, OLD), name="works")
+
+
+@pytest.mark.parametrize("later", [NEW, range(40, 52)], ids=["some rows new", "all rows new"])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_redesign_is_repaired_under_the_same_names(site, workspace, works, design, later):
+    publish(site, later, DESIGNS[design])
+    run = workspace.run("works")
+    assert run.complete, run.warnings
+    assert list(workspace.rows("works")) == true_rows(site, later)
+    assert run.repairs and workspace.recipe("works")["source_version"] == 2
+    assert workspace.run("works").warnings == []
+
+
+def test_a_repair_is_told_and_changes_no_other_recipe(site, each_workspace):
+    workspace, url = each_workspace, publish(site, OLD)
+    workspace.scrape(url, name="works")
+    workspace.scrape(url, name="other")
+    publish(site, NEW, DESIGNS["one class renamed"])
+    run = workspace.run("works")
+    assert run.repairs == ["price went missing at .price, and was found at .cost."]
+    assert "version 2" in run.warnings[0] and run.repairs[0] in run.warnings
+    source = workspace.source("works")
+    assert (source["version"], source["validation"]["status"]) == (2, "validated")
+    assert source["pagination"]["ai_analysis"]["model_used"] is None
+    assert workspace.recipe("other")["source_version"] == 1
+    assert workspace.run("other").complete and workspace.source("other")["version"] == 2
+
+
+def test_a_recipe_survives_one_redesign_after_another(site, workspace, works):
+    for step, design in enumerate(DESIGNS.values(), 1):
+        publish(site, range(4 * step, 4 * step + 12), design)
+        assert workspace.run("works").complete
+        assert list(workspace.rows("works")) == true_rows(site, range(4 * step, 4 * step + 12))
+
+
+@pytest.mark.parametrize(
+    ("design", "said"),
+    [
+        (lambda n: card(n, price=""), "price went missing"),
+        (lambda n: card(n, price=f"Room {titles(1, n)[0]}"), "price changed from prices to text"),
+        (lambda n: card(n, date=f"{n}"), "date changed from dates to numbers"),
+        (lambda n: RENAMED(n).replace(ARTISTS[n % 4], f"Gallery {'ABC'[n % 3]}"), "artist went"),
+    ],
+)
+def test_a_lost_column_stops_the_run_and_is_named(
+    site, workspace, works, cli, tmp_path, design, said
+):
+    (tmp_path / "rows.csv").write_text("yesterday's rows")
+    publish(site, NEW, design)
+    done = cli("run", "works", "-o", "rows.csv", "--json")
+    run = json.loads(done.stdout)
+    assert (done.returncode, run["stop_reason"]) == (3, "column_lost") and said in done.stderr
+    assert workspace.dataset("works")["id"] == works.dataset_id
+    validation = workspace.source("works")["validation"]
+    assert validation["status"] == "failed" and said in validation["issues"][0]
+    assert (tmp_path / "rows.csv").read_text() == "yesterday's rows"
+    publish(site, NEW)
+    assert workspace.run("works").complete
+
+
+def test_a_lost_column_that_the_recipe_does_not_keep_stops_nothing(site, workspace):
+    workspace.scrape(publish(site, OLD), name="works", fields="title,price")
+    publish(site, NEW, lambda n: card(n, artist=""))
+    assert workspace.run("works").complete
+    assert [row["price"] for row in workspace.rows("works")] == [100 + n * 37.5 for n in NEW]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>We are down for maintenance.</p>",
+        "<h2>Not found. Popular:</h2><ul>"
+        + "".join(f'<li><a href="/works/{n}">{titles(1, n)[0]}</a></li>' for n in OLD)
+        + "</ul>",
+    ],
+)
+def test_a_page_without_the_listing_is_not_taken_for_it(site, workspace, works, body):
+    site.pages["/list"] = page(body)
+    run = workspace.run("works")
+    assert run.stop_reason in ("items_lost", "column_lost") and run.items == 0
+    assert workspace.dataset("works")["id"] == works.dataset_id
+
+
+def test_a_column_that_breaks_on_a_later_page_is_not_passed_as_blank(site, workspace):
+    workspace.scrape(publish(site, range(1, 41), size=5), name="works")
+    publish(site, range(1, 41), lambda n: card(n) if n < 36 else card(n, price="ask"), size=5)
+    run = workspace.run("works")
+    assert (run.stop_reason, run.warnings[0]) == ("column_lost", "price went missing on page 8.")
+
+
+def test_changes_of_data_alone_are_never_repaired(site, workspace, works):
+    changes = [
+        (range(100, 112), card),
+        (range(100, 112), lambda n: card(n, price=f"${n * 911:,}", artist="Someone Else")),
+        (range(100, 103), card),
+        (range(100, 140), lambda n: card(n, price="Sold") if n % 2 else card(n)),
+    ]
+    for later, design in changes:
+        publish(site, later, design)
+        run = workspace.run("works")
+        assert (run.complete, run.repairs, run.items) == (True, [], len(later)), run.warnings
+
+
+def test_a_rare_column_may_be_empty_and_is_found_when_it_comes_back_renamed(site, workspace):
+    def badged(name, *sold):
+        badge = f'<em class="{name}">Reserved</em></div>'
+        return lambda n: card(n).replace("</div>", badge) if n in sold else card(n)
+
+    workspace.scrape(publish(site, OLD, badged("status", 2, 5, 7)), name="works")
+    publish(site, OLD)
+    run = workspace.run("works")
+    assert run.complete and run.warnings[0].startswith("status is empty")
+    publish(site, OLD, badged("flag", 3, 9))
+    assert workspace.run("works").complete
+    assert [n for n, row in enumerate(workspace.rows("works"), 1) if row["status"]] == [3, 9]
+
+
+@pytest.mark.parametrize("later", [OLD, range(40, 52)], ids=["known rows", "all rows new"])
+def test_look_alike_columns_that_swap_places_are_put_back(site, workspace, later):
+    def rows(numbers):
+        return [(titles(1, n)[0], n * 7 % 50, n * 11 % 50) for n in numbers]
+
+    workspace.scrape(table(site, ["Name", "Won", "Lost"], rows(OLD)), name="t")
+    table(site, ["Name", "Lost", "Won"], [(name, b, a) for name, a, b in rows(later)])
+    assert workspace.run("t").complete
+    assert [tuple(row.values()) for row in workspace.rows("t")] == rows(later)
+
+
+def test_look_alike_columns_that_nothing_tells_apart_are_not_guessed(site, workspace):
+    workspace.scrape(
+        table(
+            site, ["Name", "Won", "Lost"], [(titles(1, n)[0], n * 7 % 50, n * 11 % 50) for n in OLD]
+        ),
+        name="t",
+    )
+    bare = "<article><h3>{}</h3><p>{}</p><p>{}</p></article>"
+    publish(site, range(40, 52), lambda n: bare.format(titles(1, n)[0], n * 11 % 50, n * 7 % 50))
+    assert workspace.run("t").stop_reason == "column_lost"
+
+
+def test_a_list_that_the_user_narrowed_is_not_widened(site, workspace):
+    def marked(design):
+        return lambda n: design(n).replace('class="card"', f'class="card {"pick" * (n % 2)}"')
+
+    workspace.scrape(publish(site, OLD, marked(card)), name="works", item_selector=".pick")
+    publish(site, NEW, marked(DESIGNS["one class renamed"]))
+    assert workspace.run("works").items == 6
+    publish(site, NEW, RENAMED)
+    assert not workspace.run("works").complete
+
+
+@pytest.mark.parametrize("chosen", [None, "a.next"])
+def test_a_new_pager_is_found(site, workspace, chosen):
+    workspace.scrape(publish(site, OLD, size=4), name="works", next_selector=chosen)
+    publish(site, NEW, size=4, pager=numbers)
+    run = workspace.run("works")
+    assert "paging changed" in run.repairs[0]
+    assert list(workspace.rows("works")) == true_rows(site, NEW)
+    assert workspace.run("works").warnings == []
+
+
+def test_a_pager_that_is_gone_does_not_pass_for_a_short_listing(site, workspace):
+    workspace.scrape(publish(site, OLD, size=4), name="works")
+    publish(site, OLD, size=4, pager=lambda number, last: "")
+    assert workspace.run("works").stop_reason == "paging_lost"
+    publish(site, range(1, 4), size=4)
+    run = workspace.run("works")
+    assert run.complete and run.warnings == ["The listing has 3 rows, down from 12."]
+
+
+def test_old_rows_on_later_pages_help_and_no_page_is_fetched_twice(site, workspace):
+    workspace.scrape(publish(site, OLD, size=4), name="works")
+    later = [*range(20, 24), *OLD]
+    publish(site, later, DESIGNS["fields run together"], size=4)
+    site.requests.clear()
+    assert workspace.run("works").complete
+    assert site.paths == [path_of(n) for n in (1, 2, 3, 4)]
+    assert list(workspace.rows("works")) == true_rows(site, later)
+
+
+def test_a_site_that_moves_to_scripts_is_followed_into_the_browser(
+    site, workspace, works, chromium
+):
+    script = f"works.innerHTML = {json.dumps(''.join(map(RENAMED, NEW)))}".replace("</", "<\\/")
+    site.pages["/list"] = page(f'<div id="works"></div><script>{script}</script>')
+    assert workspace.run("works").complete
+    assert list(workspace.rows("works")) == true_rows(site, NEW)
+
+
+def test_links_that_give_way_to_a_button_are_followed(site, workspace, chromium):
+    workspace.scrape(publish(site, range(1, 37), size=12), name="works")
+    serve_scripted(site, "button")
+    run = workspace.run("works")
+    assert (run.complete, run.strategy, run.items) == (True, "load_more_button", 36)
+
+
+def test_fields_from_json_ld_are_joined_again_after_a_repair(site, workspace):
+    def serve(numbers, body):
+        things = [
+            {
+                "@type": "Product",
+                "name": titles(1, n)[0],
+                "url": f"/works/{n}",
+                "description": f"W-{n}",
+            }
+            for n in numbers
+        ]
+        data = json.dumps({"@type": "ItemList", "itemListElement": things})
+        site.pages["/list"] = page(body, f'<script type="application/ld+json">{data}</script>')
+
+    serve(OLD, cards(1, 12))
+    workspace.scrape(f"{site.url}/list", name="works")
+    serve(NEW, "".join(RENAMED(n).replace("h3", "h4") for n in NEW))
+    assert workspace.run("works").complete
+    assert [row["description"] for row in workspace.rows("works")] == [f"W-{n}" for n in NEW]
+
+
+@pytest.mark.parametrize("redesign", [*REDESIGNS, "removed", "none"])
+@pytest.mark.parametrize("listing", ["trade-directory", "departures"])
+def test_a_sample_of_the_benchmark_comes_out_right(listing, redesign):
+    result = run_case(listing, redesign)
+    assert (result.outcome, result.faults) == ("RIGHT", [])
+
+
+def test_the_benchmark_finds_fault_with_selectors_that_were_not_repaired(monkeypatch):
+    monkeypatch.setattr("gleanery.reading.healing.repair.needs_a_look", lambda *arguments: False)
+    assert run_case("town-statistics", "reorder").outcome == "WRONG"
