@@ -12,6 +12,9 @@ from gleanery.recipes.structure import Model, Structure
 from gleanery.recipes.walk import digest
 from gleanery.store.schema import recipes
 
+_ENOUGH_ROWS = 20
+"""Among fewer, a few blanks are chance."""
+
 
 class Baseline(Model):
     """It holds page content, so it stays with the recipe and never enters the shared Source."""
@@ -62,11 +65,12 @@ def lost_columns(
 ) -> Iterator[str]:
     """The columns that broke beyond page one. `unseen` are those that a repair could not try."""
     earlier = baseline.memory
+    is_enough = min(earlier.total, now.total) >= _ENOUGH_ROWS
     for name in (field.name for field in columns if field.type != "currency"):
         before, after = earlier.fill(name), now.fill(name)
         if name in tally.blank_pages and before >= 0.9 and name not in baseline.gappy:
             yield f"{name} went missing on page {tally.blank_pages[name]}."
-        elif before >= 0.95 and after < (before - 0.1 if redesigned else 0.5) and now.total >= 5:
+        elif before >= 0.95 and after < (before - 0.1 if redesigned else 0.5) and is_enough:
             yield f"{name} went missing in {1 - after:.0%} of the rows."
         elif name in unseen and not after and earlier.filled.get(name, 0) > 2:
             yield f"{name} went missing, and could not be found again."

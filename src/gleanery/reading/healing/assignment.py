@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from gleanery.reading.healing.memory import texts_of
 from gleanery.reading.healing.proofreading import has_wrong_row
 from gleanery.reading.healing.sheet import Reading, nested_rows, shared_rows
-from gleanery.reading.healing.symptoms import has_new_markup
+from gleanery.reading.healing.symptoms import still_holds
 from gleanery.reading.healing.trials import NAMED, Sought, Trial
 
 MARGIN = 0.4
 """How far a choice must score above any other."""
 _SHORTLIST = 24
-_BY_NAME = re.compile(r"^[\w-]*(?:\.[\w-]+|\[[^]]+]|:contains\(.*\))[^:,]*$")
+_BY_NAME = re.compile(r"(?:\.[\w-]+|\]|:contains\([^()]*\)(?: \+ \w+)?)$")
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Assigner:
         self, sought: Sequence[Sought], stored: Sequence[Reading], readings: Sequence[Reading]
     ) -> None:
         self._sought = sought
-        self._has_old_markup = not has_new_markup(stored[0].sheet)
+        self._readings = stored
         self._stored = {
             one.name: Trial(one, own, sought) for one, own in zip(sought, stored, strict=True)
         }
@@ -41,8 +41,9 @@ class Assigner:
     def assign(self, *, redesigned: bool) -> Assignment:
         """Unless the page is `redesigned`, a stored selector has the benefit of the doubt."""
         self._redesigned = redesigned
-        self._result = Assignment()
-        waiting = list(self._sought)
+        kept = {name: trial for name, trial in self._stored.items() if self._stays(trial)}
+        self._result = Assignment(dict(kept))
+        waiting = [one for one in self._sought if one.name not in kept]
         while waiting:
             options = {one.name: self._options(one) for one in waiting}
             leads = {one.name: self._lead(options, one.name) for one in waiting}
@@ -57,19 +58,29 @@ class Assigner:
                 self._result.doubtful.add(one.name)
         for name in list(self._result.chosen):
             self._fill_gaps(name)
-        for name in [name for name in self._result.chosen if self._misreads(name)]:
+        for name in [n for n in self._result.chosen if n not in kept and self._misreads(n)]:
             del self._result.chosen[name]
             self._result.doubtful.add(name)
         return self._result
+
+    def _stays(self, stored: Trial) -> bool:
+        if not still_holds(stored, self._sought, self._readings):
+            return False
+        if not (self._redesigned or stored.reading.sheet.has_new_markup):
+            return True
+        before, now = stored.sought.place, stored.reading.place
+        is_named_as_before = before == now and bool(now.caption or now.marks)
+        is_full = stored.reading.count >= 0.9 * stored.sought.fill * len(stored.reading.cells)
+        is_sound = not stored.is_refuted and not stored.displaced(self._readings)
+        return is_named_as_before and is_sound and (is_full or not self._redesigned)
 
     def _is_stored(self, trial: Trial) -> bool:
         return trial is self._stored[trial.sought.name]
 
     def _score(self, trial: Trial) -> float:
-        if not (self._is_stored(trial) and trial.score):
-            return trial.score
-        is_by_name = _BY_NAME.match(trial.reading.field.selector) is not None
-        return trial.score + (0.01 if self._redesigned else 1.0 if is_by_name else MARGIN + 0.1)
+        """A selector that names its element is likelier to be right in the rows that are new."""
+        score = trial.score + 0.15 * bool(_BY_NAME.search(trial.reading.field.selector))
+        return score + self._is_stored(trial) * (0.01 if self._redesigned else MARGIN + 0.1)
 
     def _options(self, sought: Sought) -> list[Trial]:
         """The column's trials, best first, less those that read what another column has."""
@@ -111,8 +122,10 @@ class Assigner:
         if best.is_proven:
             return lead >= MARGIN / 2 or best.matches == len(best.credits) > 3
         if self._is_stored(best) and not self._redesigned:
-            is_alike = best.likeness >= 0.4 or best.naming >= NAMED or self._has_old_markup
-            return lead > 0 and not best.is_renamed and is_alike
+            return lead > 0 and not (best.is_renamed or best.is_refuted) and best.likeness >= 0.4
+        if not (self._redesigned or best.sought.is_usual or best.reading.sheet.has_new_markup):
+            # A rare column is often just empty. Only its very words show that it has moved.
+            return all(map(best.sought.shape.has, best.reading.texts)) and best.likeness > 0.9
         is_named = best.naming >= NAMED
         enough = 0.6 if is_named else 0.8
         is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
@@ -122,6 +135,8 @@ class Assigner:
         """Add a selector for the items that hold the value in markup of their own."""
         trial = self._result.chosen[name]
         sought, reading = trial.sought, trial.reading
+        is_plain = sought.field.type in ("string", "url") and self._is_stored(trial)
+        is_expected = sought.fill >= 0.98 and len(sought.values) >= 8 and not is_plain
         for other in self._trials[name]:
             filler = other.reading
             rows = [n for n, cell in enumerate(filler.cells) if cell is not None]
@@ -130,7 +145,7 @@ class Assigner:
             known = [other.credits[n] for n in rows if n in other.credits]
             is_confirmed = bool(known) and min(known) >= 0.9
             is_free = not any(shared_rows(filler, t.reading) for t in self._result.chosen.values())
-            if not (is_free and (is_confirmed or sought.fill >= 0.98)):
+            if not (is_free and (is_confirmed or is_expected)):
                 continue
             selector = f"{reading.field.selector}, {filler.field.selector}"
             (both,) = reading.sheet.read([replace(reading.field, selector=selector)])

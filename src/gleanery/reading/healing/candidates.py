@@ -155,7 +155,8 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
     if element is item[0] or parent is None:
         yield ":scope"
         return
-    yield from element.marks[:2]
+    yield from element.marks[:3]
+    yield from (f"{holder} > {own}" for holder in parent.marks[:2] for own in element.marks[:1])
     later = sum(e.tag == element.tag and e.index > element.index for e in parent.children)
     from_end = f"{tag}:nth-last-of-type({later + 1})"
     placed = [f"{tag}:nth-of-type({element.nth_of_type})", from_end, tag]
@@ -167,7 +168,7 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
         yield from (f"{holder} > {step}" for step in placed)
     marked = takewhile(lambda holder: holder not in item, parent.ancestors())
     for holder in islice((holder.marks[0] for holder in marked if holder.marks), 2):
-        yield from (f"{holder} {step}" for step in placed)
+        yield from (f"{holder} {step}" for step in (*element.marks[:1], *placed))
     yield from placed
 
 

@@ -14,7 +14,6 @@ from gleanery.reading.groups import MAX_SPAN
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.recognition import Contents, recognise
 from gleanery.reading.healing.sheet import MAX_ITEMS, Sheet
-from gleanery.reading.healing.symptoms import has_new_markup
 from gleanery.reading.healing.trials import Sought
 from gleanery.reading.plan import ListPlan
 from gleanery.reading.ranking import likely_groups
@@ -46,7 +45,7 @@ class ItemSearch:
         stored = self._stored
         if self._chosen_by_user and len(stored.known) > 1:
             return [stored]  # they may have chosen some of a list's items
-        is_short = stored.page_one < 0.8 * self._memory.page_one and has_new_markup(stored)
+        is_short = stored.page_one < 0.8 * self._memory.page_one and stored.has_new_markup
         first = [*self._main, stored] if is_short else [stored, *self._main]
         sheets = self._distinct([*first, *self._groups()])
         fullest = max(sheets, key=lambda sheet: sheet.coverage, default=stored)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
-from gleanery.reading.healing.places import Place, common_markup, place_of
+from gleanery.reading.healing.places import Place, markup_of, place_of
 from gleanery.reading.plan import Cell, Cells, Field
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ class Memory:
     examples: dict[str, list[str]] = field(default_factory=dict)
     """A few values of each column, which outlast the runs in which it is empty."""
     places: dict[str, Place] = field(default_factory=dict)
-    markup: dict[str, int] = field(default_factory=dict)
+    markup: dict[str, float] = field(default_factory=dict)
     page_one: int = 0
     """How many rows the first page had."""
     pages: int = 0
@@ -34,7 +34,7 @@ class Memory:
     def observe(self, document: Document, rows: list[Row], fields: Sequence[Field]) -> None:
         """Take in one more page of a run."""
         if not self.pages:
-            self.page_one, self.markup = len(rows), common_markup(document, rows)
+            self.page_one, self.markup = len(rows), markup_of(document, rows)
         self.pages += 1
         self.total += len(rows)
         for row in rows:

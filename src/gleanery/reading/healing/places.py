@@ -21,6 +21,7 @@ _TABLE_PARTS = {
     "header": ("th", "columnheader"),
 }
 _SAMPLE = 16
+_MARKUP_SAMPLE = 50
 _LONGEST_CAPTION = 40
 _OPENING_LABEL = re.compile(r"([^\W\d][^:：\d]{0,28})[:：](?!//)")
 _AROUND_NUMBER = re.compile(r"(\D{0,24})\d[\d.,]*[kKM]?\b(\D{0,24})")
@@ -65,15 +66,15 @@ def place_of(
     return Place(next(filter(None, captions), ()), unit, marks, struck)
 
 
-def common_markup(document: Document, rows: Sequence[Row]) -> dict[str, int]:
-    """The kinds of element that every item has, and the fewest of each that any has."""
-    tree = document.tree
-    fewest: Counter[str] | None = None
-    for row in rows[:_SAMPLE]:
+def markup_of(document: Document, rows: Sequence[Row]) -> dict[str, float]:
+    """For each kind of element, such as a second `span.tag`, the share of items that have one."""
+    tree, sample = document.tree, rows[:_MARKUP_SAMPLE]
+    found: Counter[str] = Counter()
+    for row in sample:
         inside = (e for part in tree.elements_of(row.parts) for e in tree.within(part)[:300])
         counts = Counter(element.tag + "".join(element.marks[:1]) for element in inside)
-        fewest = counts if fewest is None else fewest & counts
-    return dict(fewest or {})
+        found.update(f"{kind} {n}" for kind, count in counts.items() for n in range(count))
+    return {kind: round(count / len(sample), 2) for kind, count in found.most_common(400)}
 
 
 def _shared(texts: list[str], enough: int) -> tuple[str, ...]:

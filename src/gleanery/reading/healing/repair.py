@@ -11,7 +11,7 @@ from gleanery.reading.healing.candidates import readings
 from gleanery.reading.healing.item_search import ItemSearch
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.sheet import Sheet
-from gleanery.reading.healing.symptoms import complaint, has_new_markup, needs_a_look, strays
+from gleanery.reading.healing.symptoms import complaint, needs_a_look, strays
 from gleanery.reading.healing.trials import Sought, Trial
 from gleanery.reading.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.reading.typed import cell_name
@@ -95,7 +95,8 @@ class Repair:
         outcome = self._on(sheet)
         if outcome.strays and (narrower := search.without(sheet, outcome.strays)):
             sheet, outcome = narrower, min(outcome, self._on(narrower), key=_gravity)
-        if outcome.failed or not (outcome.redesigned or has_new_markup(sheet)):
+        is_as_before = sheet.plan == self._plan and not sheet.has_new_markup
+        if outcome.failed or is_as_before:
             return outcome
         if more := search.overlooked(sheet, self._sought):
             if wider := search.with_more(sheet, more):
@@ -116,8 +117,8 @@ class Repair:
             assigner = Assigner(self._sought, stored, found)
             result = assigner.assign(redesigned=moved)
             kept = {t.sought.name for t in result.chosen.values() if t.reading in stored}
-            redesigned = moved or kept != result.chosen.keys()
-            if not moved and (redesigned or (len(kept) < len(fields) and has_new_markup(sheet))):
+            has_moved = any(t.sought.is_usual for n, t in result.chosen.items() if n not in kept)
+            if not moved and len(kept) < len(fields) and (has_moved or sheet.has_new_markup):
                 result = assigner.assign(redesigned=True)
             if not any((f.attribute or "").startswith(JSON_LD_PREFIX) for f in fields):
                 break
@@ -150,7 +151,7 @@ class Repair:
         )
         outcome.plan = replace(sheet.plan, fields=fields)
         kept = [one for one in self._sought if one.name in mended and one.name not in outcome.lost]
-        if outcome.redesigned or has_new_markup(sheet):
+        if moved or sheet.has_new_markup:
             outcome.strays = strays(sheet, kept, sheet.read([mended[one.name] for one in kept]))
         outcome.items_lost = not result.chosen or bool(outcome.strays and not outcome.lost)
         return outcome
@@ -158,9 +159,12 @@ class Repair:
     @staticmethod
     def _is_lost(stored: Trial, doubtful: bool, redesigned: bool) -> bool:
         """Whether a column that nothing reads is broken, and not merely empty for now."""
-        if stored.reading.count or stored.sought.is_usual or stored.displaced(()):
+        sought, sheet = stored.sought, stored.reading.sheet
+        if stored.reading.count or stored.displaced(()):
             return True
-        return redesigned and (doubtful or len(stored.credits) > 1)
+        if redesigned or sheet.has_new_markup or not sought.values:
+            return sought.is_usual or (redesigned and (doubtful or len(stored.credits) > 1))
+        return sought.fill >= 0.7 and (1 - sought.fill) ** len(sheet) < 0.01
 
     def _mended(self, field: Field, result: Assignment) -> Field:
         if field.name not in result.chosen:

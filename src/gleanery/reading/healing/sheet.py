@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract, item_rows
 from gleanery.reading.healing.memory import Memory, clipped, texts_of
-from gleanery.reading.healing.places import Place, place_of
+from gleanery.reading.healing.places import Place, markup_of, place_of
 from gleanery.reading.healing.recognition import Contents, recognise
 from gleanery.reading.plan import Cell, Cells, Field, ListPlan
 
@@ -79,6 +79,13 @@ class Sheet:
     def known(self) -> dict[int, Cells]:
         """By an item's number, the remembered row that it is."""
         return recognise(self.contents, self.memory, self.plan.fields)
+
+    @cached_property
+    def has_new_markup(self) -> bool:
+        """Whether page one's items all lost an element, or all gained one."""
+        document, numbers = self.pages[0]
+        old, new = self.memory.markup, markup_of(document, self.rows[: len(numbers)])
+        return any(abs(old.get(kind, 0) - new.get(kind, 0)) > 0.9 for kind in {*old, *new})
 
     @cached_property
     def coverage(self) -> int:

@@ -1,10 +1,10 @@
 """Signs that stored selectors may no longer read what they did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gleanery.core.values.columns import Evidence
 from gleanery.reading.healing.memory import texts_of
-from gleanery.reading.healing.places import common_markup, stems
+from gleanery.reading.healing.places import stems
 from gleanery.reading.healing.sheet import Reading, Sheet
 from gleanery.reading.healing.trials import Sought, Trial
 
@@ -25,23 +25,39 @@ def complaint(trial: Trial) -> str:
     return "held other values than before"
 
 
-def has_new_markup(sheet: Sheet) -> bool:
-    document, numbers = sheet.pages[0]
-    return common_markup(document, sheet.rows[: len(numbers)]) != sheet.memory.markup
-
-
 def needs_a_look(sheet: Sheet, sought: Sequence[Sought], stored: Sequence[Reading]) -> bool:
-    """Whether page one, as the stored selectors read it, differs in more than its data."""
-    memory = sheet.memory
-    if (
-        sheet.page_one < 0.8 * memory.page_one
-        or has_new_markup(sheet)
-        or strays(sheet, sought, stored)
-    ):
+    """Whether page one, as the stored selectors read it, may differ in more than its data."""
+    if sheet.page_one < 0.8 * sheet.memory.page_one or sheet.has_new_markup:
         return True
-    return any(
-        any(_doubts(one, own, sought, stored)) for one, own in zip(sought, stored, strict=True)
-    )
+    for one, own in zip(sought, stored, strict=True):
+        trial = Trial(one, own, sought)
+        if not own.count:
+            on_page_one = sheet.memory.rows[: sheet.memory.page_one]
+            is_dormant = bool(one.values) and not one.fill
+            if one.is_usual or is_dormant or any(one.name in cells for cells in on_page_one):
+                return True
+        elif not still_holds(trial, sought, stored):
+            return True
+        if (one.fill >= 0.98 and own.count < len(sheet)) or trial.displaced(stored):
+            return True
+    return False
+
+
+def still_holds(trial: Trial, sought: Sequence[Sought], stored: Sequence[Reading]) -> bool:
+    """Whether nothing speaks against a stored selector. Data varies, and that alone does not."""
+    one, own = trial.sought, trial.reading
+    if not own.count or trial.is_renamed:
+        return False
+    is_well_known = one.fill >= 0.7 and len(one.values) >= 4 and own.count >= 3
+    if not trial.keeps_kind and (is_well_known or own.sheet.has_new_markup):
+        return False
+    if len(trial.displaced(stored)) > max(1, len(trial.credits) / 3):
+        return False
+    if not one.values or (trial.is_proven and trial.agreement >= 0.85):
+        return True
+    rivals = (Trial(one, other, sought) for other in stored if other is not own)
+    lead = max((rival.score for rival in rivals), default=0.0) - trial.score
+    return lead <= (0.3 if trial.credits else 0.8) or not is_well_known
 
 
 def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) -> list[int]:
@@ -60,21 +76,3 @@ def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) 
         if cells and (fitting <= fewest / 2 or headers > max(1, len(cells) / 2)):
             found.append(number)
     return found
-
-
-def _doubts(
-    one: Sought, own: Reading, sought: Sequence[Sought], stored: Sequence[Reading]
-) -> Iterator[bool]:
-    trial = Trial(one, own, sought)
-    others = [reading for reading in stored if reading is not own]
-    on_page_one = own.sheet.memory.rows[: own.sheet.memory.page_one]
-    if not own.count:
-        yield one.is_usual or any(texts_of(cells.get(one.name)) for cells in on_page_one)
-        yield bool(trial.displaced(others)) or (bool(one.values) and not one.fill)
-        return
-    yield not trial.keeps_kind or trial.is_renamed or trial.is_refuted
-    yield bool(one.values) and trial.likeness < 0.8
-    yield own.count < len(own.cells) * (1 if one.fill >= 0.98 else one.fill / 2)
-    yield bool(trial.displaced(others))
-    if one.values and trial.agreement < 0.85:
-        yield any(Trial(one, other, sought).score > trial.score for other in others)
