@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import islice
 
 from gleanery.reading.healing.memory import texts_of
 from gleanery.reading.healing.proofreading import has_wrong_row
 from gleanery.reading.healing.sheet import Reading, nested_rows, shared_rows
 from gleanery.reading.healing.symptoms import still_holds
 from gleanery.reading.healing.trials import NAMED, Sought, Trial
+from gleanery.reading.healing.unions import pieced_together, with_gaps_filled
 
 MARGIN = 0.4
 """How far a choice must score above any other."""
 _SHORTLIST = 24
-_BY_NAME = re.compile(r"(?:\.[\w-]+|\]|:contains\([^()]*\)(?: \+ \w+)?)$")
+_MAX_RETRIES = 4
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Assigner:
         for one in sought:
             alike = (r for r in readings if one.values and r.field.multiple == one.field.multiple)
             trials = [Trial(one, reading, sought) for reading in alike]
-            self._trials[one.name] = [trial for trial in trials if trial.score]
+            trials = [trial for trial in trials if trial.score]
+            self._trials[one.name] = [*trials, *pieced_together(trials)]
 
     def assign(self, *, redesigned: bool) -> Assignment:
         """Unless the page is `redesigned`, a stored selector has the benefit of the doubt."""
@@ -56,11 +59,13 @@ class Assigner:
         for one in waiting:
             if any(t.likeness >= 0.8 and not t.is_refuted for t in self._options(one)[:3]):
                 self._result.doubtful.add(one.name)
-        for name in list(self._result.chosen):
-            self._fill_gaps(name)
-        for name in [n for n in self._result.chosen if n not in kept and self._misreads(n)]:
-            del self._result.chosen[name]
-            self._result.doubtful.add(name)
+        chosen = self._result.chosen
+        for name, trial in list(chosen.items()):
+            taken = [other.reading for other in chosen.values()]
+            is_stored = self._is_stored(trial)
+            chosen[name] = with_gaps_filled(trial, self._trials[name], taken, is_stored=is_stored)
+        for name in [name for name in chosen if name not in kept]:
+            self._proofread(name)
         return self._result
 
     def _stays(self, stored: Trial) -> bool:
@@ -70,6 +75,7 @@ class Assigner:
             return True
         before, now = stored.sought.place, stored.reading.place
         is_named_as_before = before == now and bool(now.caption or now.marks)
+        is_named_as_before |= ":contains" in stored.reading.field.selector
         is_full = stored.reading.count >= 0.9 * stored.sought.fill * len(stored.reading.cells)
         is_sound = not stored.is_refuted and not stored.displaced(self._readings)
         return is_named_as_before and is_sound and (is_full or not self._redesigned)
@@ -78,8 +84,7 @@ class Assigner:
         return trial is self._stored[trial.sought.name]
 
     def _score(self, trial: Trial) -> float:
-        """A selector that names its element is likelier to be right in the rows that are new."""
-        score = trial.score + 0.15 * bool(_BY_NAME.search(trial.reading.field.selector))
+        score = trial.score + _sturdiness(trial.reading.field.selector)
         return score + self._is_stored(trial) * (0.01 if self._redesigned else MARGIN + 0.1)
 
     def _options(self, sought: Sought) -> list[Trial]:
@@ -131,27 +136,18 @@ class Assigner:
         is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
         return is_plausible and lead >= MARGIN and (is_named or not best.is_renamed)
 
-    def _fill_gaps(self, name: str) -> None:
-        """Add a selector for the items that hold the value in markup of their own."""
-        trial = self._result.chosen[name]
-        sought, reading = trial.sought, trial.reading
-        is_plain = sought.field.type in ("string", "url") and self._is_stored(trial)
-        is_expected = sought.fill >= 0.98 and len(sought.values) >= 8 and not is_plain
-        for other in self._trials[name]:
-            filler = other.reading
-            rows = [n for n, cell in enumerate(filler.cells) if cell is not None]
-            if any(reading.cells[n] is not None for n in rows) or other.likeness < 0.85:
-                continue
-            known = [other.credits[n] for n in rows if n in other.credits]
-            is_confirmed = bool(known) and min(known) >= 0.9
-            is_free = not any(shared_rows(filler, t.reading) for t in self._result.chosen.values())
-            if not (is_free and (is_confirmed or is_expected)):
-                continue
-            selector = f"{reading.field.selector}, {filler.field.selector}"
-            (both,) = reading.sheet.read([replace(reading.field, selector=selector)])
-            if both.cells == [a or b for a, b in zip(reading.cells, filler.cells, strict=True)]:
-                reading = both
-                self._result.chosen[name] = Trial(sought, both, self._sought)
+    def _proofread(self, name: str) -> None:
+        """Where a choice is wrong in some row, another way to the same place may not be."""
+        chosen = self._result.chosen
+        first = chosen.pop(name)
+        options = self._options(first.sought)
+        alike = (t for t in options if _is_variant(t, first) and t.score > first.score - MARGIN)
+        for trial in (first, *islice(alike, _MAX_RETRIES)):
+            chosen[name] = trial
+            if not self._misreads(name):
+                return
+        del chosen[name]
+        self._result.doubtful.add(name)
 
     def _misreads(self, name: str) -> bool:
         trial = self._result.chosen[name]
@@ -162,6 +158,14 @@ class Assigner:
             displaced = trial.displaced([other.reading for other in others])
             return len(displaced) > max(1, len(trial.credits) / 3)
         return has_wrong_row(trial, others)
+
+
+def _sturdiness(selector: str) -> float:
+    """Of selectors that agree on the known rows, a class is likeliest to be right in the rest."""
+    plain = re.sub(r"'[^']*'|:not\([^)]*\)", "", selector)
+    if re.search(r"(?:\.[\w-]+|\])$", plain):
+        return 0.25
+    return 0.15 if "." in plain and ":nth" not in plain else 0.1 if ":contains" in plain else 0.0
 
 
 def _is_variant(a: Trial, b: Trial) -> bool:

@@ -21,7 +21,7 @@ def has_wrong_row(trial: Trial, others: Sequence[Trial]) -> bool:
 
 def _has_unreadable_values(trial: Trial) -> bool:
     shape, texts = trial.sought.shape, trial.reading.texts
-    odd = [t for t in texts if not (shape.is_of_kind(t) or shape.has(t)) and re.search(r"\d", t)]
+    odd = [t for t in texts if not shape.accepts(t) and re.search(r"\d", t)]
     return len(odd) > 2 * (1 - shape.kind_share) * len(texts)
 
 
@@ -32,6 +32,8 @@ def _takes_from(trial: Trial, other: Trial) -> bool:
     if shared_rows(trial.reading, other.reading, whole=True) and trial.agreement <= other.agreement:
         return True
     own, theirs = trial.sought.shape, other.sought.shape
+    if own.shares_words_with(theirs):
+        return False
     for cell, their_cell in zip(trial.reading.cells, other.reading.cells, strict=True):
         has_theirs = any(theirs.fit(text) >= 0.6 for text in texts_of(their_cell))
         for text in () if has_theirs else texts_of(cell):

@@ -55,6 +55,13 @@ class Shape:
             return not (field.money and number.sign is None)
         return True
 
+    def accepts(self, text: str) -> bool:
+        """Whether the text is of the column's type, or odd in a way that old values were."""
+        return self.has(text) or self.is_of_kind(text) or _mask(text) in self._odd_masks
+
+    def shares_words_with(self, other: "Shape") -> bool:
+        return not self._seen.isdisjoint(other._seen)
+
     def has_turned(self, texts: Sequence[str]) -> bool:
         """Whether a column of text now holds numbers or dates, which it did not."""
 
@@ -104,7 +111,7 @@ class Shape:
 
     def _fit(self, text: str) -> float:
         if not self.is_of_kind(text):
-            return 0.0
+            return 0.8 * self.accepts(text)
         if not self._values:
             return 0.7
         if self._field.type == "url":
@@ -170,6 +177,10 @@ class Shape:
     @cached_property
     def _masks(self) -> Counter[str]:
         return Counter(map(_mask, self._values))
+
+    @cached_property
+    def _odd_masks(self) -> set[str]:
+        return {_mask(text) for text in self._seen if not self.is_of_kind(text)} - {"a"}
 
     @cached_property
     def _grams(self) -> set[str]:

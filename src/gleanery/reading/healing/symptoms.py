@@ -71,8 +71,9 @@ def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) 
             for one, reading in zip(sought, readings, strict=True)
             if (texts := texts_of(reading.cells[number]))
         ]
-        fitting = sum(one.shape.is_of_kind(text) or one.shape.has(text) for one, text in cells)
+        fitting = sum(one.shape.accepts(text) for one, text in cells)
         headers = sum(stems(text) == one.place.caption != () for one, text in cells)
-        if cells and (fitting <= fewest / 2 or headers > max(1, len(cells) / 2)):
+        has_link = any(one.name == "link" and one.shape.fit(text) >= 0.8 for one, text in cells)
+        if cells and not has_link and (fitting <= fewest / 2 or headers > max(1, len(cells) / 2)):
             found.append(number)
     return found

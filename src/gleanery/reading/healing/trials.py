@@ -121,6 +121,16 @@ class Trial:
         self.matches = sum(credit >= _SAME for credit in self.credits.values())
         self.likeness = sought.shape.likeness(reading.texts)
 
+    def of(self, reading: Reading) -> "Trial":
+        """The same column's trial of another reading."""
+        return Trial(self.sought, reading, self._others)
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether it is right in every known row in which it reads anything."""
+        read = [c for number, c in self.credits.items() if self.reading.cells[number] is not None]
+        return bool(read) and min(read) >= _SAME
+
     @property
     def agreement(self) -> float:
         return sum(self.credits.values()) / max(len(self.credits), 2)
@@ -150,7 +160,7 @@ class Trial:
         shape, texts = self.sought.shape, self.reading.texts
         if shape.has_turned(texts):
             return False
-        fitting = sum(shape.is_of_kind(text) or shape.has(text) for text in texts)
+        fitting = sum(map(shape.accepts, texts))
         if fitting >= 0.7 * shape.kind_share * len(texts):
             return True
         # A few recurring words, as "sold out", stand for no value.
