@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gleanery.reading.healing.memory import CLIP, texts_of
-from gleanery.reading.healing.sheet import shared_rows
+from gleanery.reading.healing.sheet import nested_rows, shared_rows
 from gleanery.reading.healing.trials import Trial
+from gleanery.reading.plan import Cell
 
 
 def has_wrong_row(trial: Trial, others: Sequence[Trial]) -> bool:
@@ -31,6 +32,8 @@ def _takes_from(trial: Trial, other: Trial) -> bool:
         return False
     if shared_rows(trial.reading, other.reading, whole=True) and trial.agreement <= other.agreement:
         return True
+    if _swallows(trial, other):
+        return True
     own, theirs = trial.sought.shape, other.sought.shape
     if own.shares_words_with(theirs):
         return False
@@ -40,6 +43,21 @@ def _takes_from(trial: Trial, other: Trial) -> bool:
             if own.fit(text) < 0.5 and theirs.fit(text) >= own.fit(text) + 0.4:
                 return True
     return False
+
+
+def _swallows(trial: Trial, other: Trial) -> bool:
+    """Whether in some row it reads the element around the other's value, which it never did."""
+    name, their_name = trial.sought.name, other.sought.name
+    old = [(cells.get(name), cells.get(their_name)) for cells in trial.reading.sheet.memory.rows]
+    if trial.sought.field.type != "string" or any(_is_within(theirs, own) for own, theirs in old):
+        return False
+    own_cells, their_cells = trial.reading.cells, other.reading.cells
+    nested = nested_rows(trial.reading, other.reading)
+    return any(_is_within(their_cells[number], own_cells[number]) for number in nested)
+
+
+def _is_within(part: Cell | None, whole: Cell | None) -> bool:
+    return any(len(a) > 3 and a != b and a in b for a in texts_of(part) for b in texts_of(whole))
 
 
 def _leaves_a_value(trial: Trial, others: Sequence[Trial]) -> bool:
