@@ -257,8 +257,9 @@ class Workspace:
                 continue
             except WorkspaceError:
                 raise
-            except GleaneryError:  # the job has recorded its failure, and the others go on
-                runs.append(run_of(get_job(self._database, self._user, unfinished)))
+            except GleaneryError as error:  # the others go on
+                failed = run_of(get_job(self._database, self._user, unfinished))
+                runs.append(replace(failed, warnings=[str(error)]))
         return runs
 
     def rows(self, dataset: str, *, displayed: bool = False) -> Iterator[Json]:

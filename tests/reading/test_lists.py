@@ -202,3 +202,14 @@ def test_any_markup_gives_rows_with_the_same_keys(repeated, between):
     )
     items = read_listing(html, URL).items
     assert len({tuple(item) for item in items}) <= 1
+
+
+def test_the_short_term_that_opens_an_item_is_no_label():
+    entries = "".join(
+        f'<dt><a href="/abs/{n}">PP-{n}.17</a></dt><dd><div class="title">{title}</div>'
+        f'<div class="subject">Field {"ABC"[n % 3]}</div></dd>'
+        for n, title in enumerate(titles(8))
+    )
+    items = read_listing(page(f"<dl>{entries}</dl>"), "https://example.org/").items
+    assert [item["title"] for item in items] == titles(8)
+    assert all(None not in item.values() for item in items)

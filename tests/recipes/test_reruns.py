@@ -5,12 +5,13 @@ import pytest
 from support.catalogue import card, path_of, serve_listing, titles
 from support.item_pages import MEDIA, serve_artworks
 from support.providers import MODELS
-from support.redesigns import publish, true_rows
+from support.redesigns import publish, table, true_rows
 from support.scripted import serve_scripted
 from support.site import Reply
 
 from gleanery import GleaneryError, NotFoundError, UsageError, Workspace
 from gleanery.recipes import recon
+from gleanery.store.schema import jobs
 
 
 def listed(workspace, name="works"):
@@ -267,3 +268,43 @@ def test_the_model_of_the_settings_can_be_turned_off(site, provider, monkeypatch
     with Workspace.open() as workspace:
         assert workspace.scrape(serve_listing(site, pages=1), model="none").complete
     assert provider.calls == []
+
+
+def test_a_selector_for_ages_outlasts_their_unit(site, workspace):
+    def story(unit):
+        line = "<p><span>{} points</span> <span>{} {} ago</span> <span>{} comments</span></p>"
+        return lambda n: (
+            f"<div><h3>{titles(1, n)[0]}</h3>{line.format(n * 7, n + 1, unit, n)}</div>"
+        )
+
+    workspace.scrape(publish(site, range(1, 9), story("hours")), name="works")
+    publish(site, range(1, 9), story("days"))
+    run = workspace.run("works")
+    assert (run.complete, run.warnings) == (True, [])
+    assert all(row["date"] for row in workspace.rows("works"))
+
+
+def test_appended_readings_of_other_days_pile_up(site, workspace):
+    def readings(day, shift=0):
+        rows = [(name, f"2025-03-1{day}", n * 3 + shift) for n, name in enumerate(titles(4))]
+        return table(site, ["Station", "Day", "Rain"], rows)
+
+    workspace.scrape(readings(3), name="rain")
+    workspace.update_recipe("rain", append=True)
+    for day, shift, total in ((4, 0, 8), (5, 0, 12), (5, 1, 12)):
+        readings(day, shift)
+        assert workspace.run("rain").items == total
+    assert len(workspace.changes("rain")["changed"]) == 4
+
+
+def test_a_finished_job_keeps_no_rows_and_goes_with_its_recipe(site, each_workspace, database):
+    each_workspace.scrape(serve_listing(site), name="works", cookies={"id": "s3cret"})
+    each_workspace.run("works")
+
+    def stored_jobs():
+        with database.read() as connection:
+            return str(connection.execute(jobs.select()).all())
+
+    assert "s3cret" in stored_jobs() and titles(1)[0] not in stored_jobs()
+    each_workspace.delete_recipe("works")
+    assert stored_jobs() == "[]"

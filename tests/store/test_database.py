@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from support.catalogue import serve_listing
 
 from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
@@ -90,3 +92,19 @@ def test_turns_at_a_host_are_shared_and_hosts_are_apart(database):
 def test_a_hold_delays_the_next_turn(database):
     SharedPacer(database).hold("a.example", 5000)
     assert round(SharedPacer(database).reserve("a.example", 1) / 1000) == 5
+
+
+def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, location):
+    with Workspace.open(location) as workspace:
+        workspace.scrape(serve_listing(site), name="works")
+        rows = list(workspace.rows("works"))
+    with closing(Database(location)) as database, database.write() as connection:
+        for table in ("page_copies", "model_replies", "model_calls"):
+            connection.exec_driver_sql(f"DROP TABLE {table}")
+        for column in ("saved_from", "retention", "memory", "detail_plan"):
+            connection.exec_driver_sql(f"ALTER TABLE recipes DROP COLUMN {column}")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+    with Workspace.open(location) as workspace:
+        assert list(workspace.rows("works")) == rows
+        assert workspace.run("works").complete
+        assert workspace.changes("works")["unchanged"] == len(rows)

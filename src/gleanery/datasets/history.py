@@ -10,6 +10,8 @@ import sqlalchemy as sa
 from gleanery.core.records import new_id
 from gleanery.datasets.catalog import update_dataset
 from gleanery.datasets.changes import pairing_of
+from gleanery.datasets.items import Stored
+from gleanery.datasets.pairing import Pairing
 from gleanery.store.schema import datasets, items
 
 EARLIER_RUN = 0
@@ -19,7 +21,7 @@ _BATCH = 500
 
 def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
     """Put before the dataset's rows those of the earlier one that it lacks. Returns how many."""
-    gone = pairing_of(connection, earlier, dataset).removed
+    gone = _not_seen_again(pairing_of(connection, earlier, dataset), dataset)
     size = 0
     numbered = iter(enumerate(gone))
     while batch := {item.id: position for position, item in islice(numbered, _BATCH)}:
@@ -63,6 +65,18 @@ def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
     for dataset_id in doomed:
         connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
     return len(doomed)
+
+
+def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> list[Stored]:
+    """A name with another date is another row, as in a table of each day's readings."""
+    if pairing.is_by_address or "key" in dataset["metadata"]:
+        return pairing.removed
+    others = [
+        old
+        for old, new in pairing.pairs
+        if any(old.values.get(n) != new.values.get(n) for n in pairing.dates)
+    ]
+    return sorted([*pairing.removed, *others], key=lambda item: item.position)
 
 
 def _joined(earlier: list[dict[str, Any]], later: list[dict[str, Any]]) -> list[dict[str, Any]]:

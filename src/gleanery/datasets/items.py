@@ -38,6 +38,7 @@ class Stored:
     """An item as it is compared with those of another run."""
 
     id: str
+    position: int
     page_number: int
     values: Values
     displayed: Values
@@ -71,12 +72,13 @@ def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
 
 
 def stored_items(connection: sa.Connection, dataset_id: str) -> list[Stored]:
-    found = []
+    found: list[Stored] = []
     after = (-1, -1)
     while batch := _batch(connection, dataset_id, after, ("id", "source_url", "page_url")):
         for row in batch:
             link = row.source_url if row.source_url != row.page_url else None
-            found.append(Stored(row.id, row.page_number, row.extracted_data, row.displayed, link))
+            values = (row.extracted_data, row.displayed)
+            found.append(Stored(row.id, len(found), row.page_number, *values, link))
         after = (batch[-1].page_number, batch[-1].item_index)
     return found
 

@@ -29,6 +29,13 @@ class Pairing:
     removed: list[Stored]
     compared: list[dict[str, Any]]
     """The fields that are data: not raw content, nor the row's position in the list."""
+    dates: list[str]
+    """The fields that state a date, and not an age."""
+
+    @property
+    def is_by_address(self) -> bool:
+        """Whether the key is a link or an id, which an item has to itself."""
+        return len(self.key) == 1 and (self.key[0] == ITEM_LINK or bool(_ID.search(self.key[0])))
 
 
 def paired(
@@ -49,9 +56,9 @@ def paired(
     if key:
         more, old_left, new_left = _pair_off(old_left, new_left, lambda item: _key_of(item, key))
         pairs += more
-    order = {item.id: position for position, item in enumerate(new)}
-    pairs.sort(key=lambda pair: order[pair[1].id])
-    return Pairing(key, pairs, new_left, old_left, compared)
+    pairs.sort(key=lambda pair: pair[1].position)
+    dates = [field["name"] for field in steady if field["type"] == "date"]
+    return Pairing(key, pairs, new_left, old_left, compared, dates)
 
 
 def comparable(value: object) -> Hashable:

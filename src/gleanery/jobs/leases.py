@@ -34,7 +34,7 @@ class Lease:
             ).one()
             if row.status not in UNFINISHED:
                 raise JobTakenError(f"Job {job_id} has already ended ({row.status}).")
-            _refuse_if_running(connection, row)
+            refuse_if_running(connection, row)
             self.job = Job.of(row)
             self.cancelled: bool = row.cancel_requested
             self._epoch: int = row.lease_epoch
@@ -96,18 +96,7 @@ class Lease:
         return bool(cancelled)
 
 
-def end_unless_running(connection: sa.Connection, job: sa.Row[Any], why: str) -> None:
-    """Cancel a job that is parked or whose runner is gone, so that nothing resumes it."""
-    _refuse_if_running(connection, job)
-    ending = {"status": "cancelled", "complete": False, "stop_reason": "cancelled"}
-    connection.execute(
-        jobs.update()
-        .where(jobs.c.id == job.id)
-        .values(**ending, warnings=[why], finished_at=utc_now(), lease_epoch=job.lease_epoch + 1)
-    )
-
-
-def _refuse_if_running(connection: sa.Connection, job: sa.Row[Any]) -> None:
+def refuse_if_running(connection: sa.Connection, job: sa.Row[Any]) -> None:
     if job.lease_owner and job.lease_expires_at > clock(connection) and _may_live(job.lease_owner):
         raise JobTakenError(f"Job {job.id} is running in process {job.lease_owner}.")
 

@@ -50,6 +50,12 @@ class Checkpoint(Model):
     carried: int = 0
     """How many rows of earlier runs were appended to."""
 
+    def shed(self) -> None:
+        """Drop what only resuming needs. A finished job is kept long after its dataset."""
+        self.memory, self.position.visited, self.tally.evidence = Memory(), [], {}
+        if self.details:
+            self.details.plan = self.details.earlier_plan = None
+
 
 def run_of(job: Job) -> Run:
     """The outcome of a scrape job, so far."""

@@ -77,7 +77,7 @@ class Conclusion:
             )
         if verdict.complete and state.details:
             recipe_book.keep_detail_plan(connection, state.recipe_id, state.details.final_plan())
-        self.prune()
+        self.tidy()
         self._lease.finish(
             connection,
             "completed",
@@ -86,7 +86,8 @@ class Conclusion:
             warnings=warnings,
         )
 
-    def prune(self) -> None:
+    def tidy(self) -> None:
+        self._state.shed()
         if self._retention.keep:
             history.prune(self._connection, self._state.recipe_id, self._retention.keep)
 

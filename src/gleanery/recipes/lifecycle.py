@@ -10,7 +10,7 @@ from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.records import utc_now
 from gleanery.datasets import history
 from gleanery.fetch.options import Access, checked_access
-from gleanery.jobs.leases import end_unless_running
+from gleanery.jobs.leases import refuse_if_running
 from gleanery.jobs.records import UNFINISHED
 from gleanery.recipes import sources
 from gleanery.recipes.recipe import Execution, Extraction, Retention, ScrapeRequest
@@ -92,12 +92,15 @@ def retained(before: Retention, append: bool | None, keep: int | str | None) -> 
 
 
 def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> int:
-    """Delete the recipe with its datasets, and return how many those were. Its Source stays."""
+    """Delete the recipe with its jobs and datasets, and return how many datasets those were."""
     row = recipe_row(connection, user_id, reference)
-    unfinished = jobs.select().where(jobs.c.user_id == user_id, jobs.c.status.in_(UNFINISHED))
+    own = sa.or_(
+        *(held["recipe_id"].as_string() == row.id for held in (jobs.c.arguments, jobs.c.checkpoint))
+    )
+    unfinished = jobs.select().where(own, jobs.c.status.in_(UNFINISHED))
     for job in connection.execute(unfinished.with_for_update()).all():
-        if row.id in (job.arguments.get("recipe_id"), (job.checkpoint or {}).get("recipe_id")):
-            end_unless_running(connection, job, "Its recipe was deleted.")
+        refuse_if_running(connection, job)
+    connection.execute(jobs.delete().where(own))  # they hold its cookies
     deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
     connection.execute(recipes.delete().where(recipes.c.id == row.id))
     return deleted.rowcount

@@ -63,7 +63,8 @@ class ScrapeJob:
             if self._is_prepared:
                 recipe_book.lock(connection, self._state.recipe_id)
                 catalog.end_dataset(connection, self._state.dataset_id, status, reason, [message])
-                self._conclusion(connection).prune()
+                self._conclusion(connection).tidy()
+                self._lease.save(connection, self._state.model_dump(mode="json"))
             self._lease.finish(
                 connection, status, complete=False, stop_reason=reason, warnings=[message]
             )

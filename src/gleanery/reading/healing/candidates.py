@@ -29,6 +29,7 @@ _MAX_SLOTS = 250
 _MAX_SAMPLE = 60
 _MAX_GUESSES = 12
 _LONGEST_LABEL = 16
+_LONGEST_PATH = 6
 _MAX_PER_COLUMN = 40
 _TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
 
@@ -157,9 +158,7 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
         return
     yield from element.marks[:3]
     yield from (f"{holder} > {own}" for holder in parent.marks[:2] for own in element.marks[:1])
-    later = sum(e.tag == element.tag and e.index > element.index for e in parent.children)
-    from_end = f"{tag}:nth-last-of-type({later + 1})"
-    placed = [f"{tag}:nth-of-type({element.nth_of_type})", from_end, tag]
+    placed = [f"{tag}:nth-of-type({element.nth_of_type})", _from_end(element), tag]
     before = [sibling for sibling in parent.children if sibling.nth == element.nth - 1]
     if before and 0 < before[0].length <= 30:
         yield f"{tag_of(before[0])}:contains({quote(before[0].text)}) + {tag}"
@@ -170,6 +169,16 @@ def _selectors(element: Element, item: Item) -> Iterator[str]:
     for holder in islice((holder.marks[0] for holder in marked if holder.marks), 2):
         yield from (f"{holder} {step}" for step in (*element.marks[:1], *placed))
     yield from placed
+    lineage = [*takewhile(lambda holder: holder not in item, (element, *element.ancestors()))]
+    if 1 < len(lineage) <= _LONGEST_PATH and item[0].contains(element):
+        for step in (tag_of, _from_end):  # neither shifts when an element above is missing
+            yield " > ".join([":scope", *map(step, reversed(lineage))])
+
+
+def _from_end(element: Element) -> str:
+    siblings = element.parent.children if element.parent else []
+    later = sum(other.tag == element.tag and other.index > element.index for other in siblings)
+    return f"{tag_of(element)}:nth-last-of-type({later + 1})"
 
 
 def _cut_from(plain: Sequence[Reading], sought: Sought) -> Iterator[Field]:

@@ -1,8 +1,10 @@
 """Finds the listing's items again: the elements that hold the most of what is remembered."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from math import gcd
 
 from gleanery.core.values.context import Context
@@ -47,7 +49,7 @@ class ItemSearch:
             return [stored]  # they may have chosen some of a list's items
         is_short = stored.page_one < 0.8 * self._memory.page_one and stored.has_new_markup
         first = [*self._main, stored] if is_short else [stored, *self._main]
-        sheets = self._distinct([*first, *self._groups()])
+        sheets = self._distinct([*first, *self._groups(), *self._around_known_values()])
         fullest = max(sheets, key=lambda sheet: sheet.coverage, default=stored)
         sheets = self._distinct([*sheets, *self._spanned(stored), *self._spanned(fullest)])
         most = max((sheet.coverage for sheet in sheets), default=0)
@@ -62,7 +64,7 @@ class ItemSearch:
         heads = [head for number, head in enumerate(_heads(sheet)) if number not in unwanted]
         if len(heads) < max(2, sheet.page_one / 2):
             return None
-        narrower = self._of_heads(sheet, heads)
+        narrower = self._of_heads(sheet.plan, heads)
         return narrower if len(narrower) == len(sheet) - len(unwanted) else None
 
     def overlooked(self, sheet: Sheet, sought: Sequence[Sought]) -> list[Element]:
@@ -91,15 +93,15 @@ class ItemSearch:
         heads = sorted([*_heads(sheet), *more], key=lambda head: head.index)
         extra = item_selector(self._documents[0], list(more))
         both = replace(sheet.plan, item_selector=f"{sheet.plan.item_selector}, {extra}")
-        wider = (self._of_heads(sheet, heads), self._sheet(both))
+        wider = (self._of_heads(sheet.plan, heads), self._sheet(both))
         return next((one for one in wider if _heads(one) == heads), None)
 
     def _sheet(self, plan: ListPlan) -> Sheet:
         return Sheet(self._documents, plan, self._memory)
 
-    def _of_heads(self, sheet: Sheet, heads: list[Element]) -> Sheet:
+    def _of_heads(self, plan: ListPlan, heads: list[Element]) -> Sheet:
         selector = item_selector(self._documents[0], heads)
-        return self._sheet(replace(sheet.plan, item_selector=selector))
+        return self._sheet(replace(plan, item_selector=selector))
 
     @cached_property
     def _main(self) -> list[Sheet]:
@@ -111,6 +113,20 @@ class ItemSearch:
         for group in likely_groups(document.tree, _MAX_GROUPS):
             selector = item_selector(document, [item[0] for item in group.items])
             yield self._sheet(ListPlan(selector, self._plan.fields, max(map(len, group.items))))
+
+    def _around_known_values(self) -> Iterator[Sheet]:
+        """The children of the elements under which old values are most spread out."""
+        tree = self._documents[0].tree
+        counts = Counter(text for cells in self._memory.rows for text in map(str, cells.values()))
+        spread: defaultdict[Element, set[Element]] = defaultdict(set)
+        for leaf in tree.leaves:
+            if counts[leaf.value] == 1 and leaf.length > 3:
+                for child, parent in pairwise((leaf.holder, *leaf.holder.ancestors())):
+                    spread[parent].add(child)
+        for parent in sorted(spread, key=lambda holder: -len(spread[holder]))[:2]:
+            if len(spread[parent]) > 2:
+                heads = [child for child in parent.children if child.length]
+                yield self._of_heads(replace(self._plan, item_span=1), heads)
 
     def _spanned(self, sheet: Sheet) -> Iterator[Sheet]:
         """Runs of siblings, where the known rows stand at even distances with more between."""

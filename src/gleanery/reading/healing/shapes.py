@@ -122,7 +122,8 @@ class Shape:
         if self._field.type == "date":
             day = scan_date(text, self._context.culture.language)
             is_as_before = bool(day and day.ago) == self._field.relative
-            return 0.6 + 0.25 * is_as_before + 0.15 * has_mask
+            has_more_words = bool(day and day.label) and not has_mask
+            return 0.6 + 0.25 * is_as_before + 0.15 * has_mask - 0.05 * has_more_words
         if bool(_URL.fullmatch(text)) != bool(_URL.fullmatch(self._values[0])):
             return 0.0
         grams = _trigrams(text)
