@@ -115,7 +115,7 @@ def scrape(workspace):
 def cli():
     def run(*arguments):
         command = [sys.executable, "-m", "gleanery", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        done = subprocess.run(command, input="", capture_output=True, encoding="utf-8", timeout=120)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

@@ -12,7 +12,7 @@ from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
-from gleanery.datasets.changes import changes_between, compared_runs
+from gleanery.datasets.changes import changes_between, compared_runs, later_failures
 from gleanery.datasets.items import stream_rows
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, write_file, write_stream, write_whole
@@ -81,7 +81,7 @@ class Workspace:
         required: str | Sequence[str] | None = None,
         defaults: Mapping[str, str | float] | None = None,
         date_order: str | None = None,
-        key: str | None = None,
+        key: str | Sequence[str] | None = None,
         keep_duplicates: bool = False,
         ignore_total: bool = False,
         raw: bool = False,
@@ -144,7 +144,7 @@ class Workspace:
                 details=details,
                 check_total=not ignore_total,
                 deduplicate=not keep_duplicates,
-                deduplicate_field=key,
+                deduplicate_field=checks.joined_key(key),
             ),
             execution=checks.execution(settings, obey_robots=not ignore_robots),
             access=access,
@@ -163,6 +163,12 @@ class Workspace:
         format: str | None = None,
         displayed: bool = False,
         append: bool | None = None,
+        relearn: bool = False,
+        delay: int | None = None,
+        concurrency: int | None = None,
+        attempts: int | None = None,
+        backoff: int | None = None,
+        timeout: int | None = None,
         headers: Mapping[str, str] | None = None,
         cookies: Mapping[str, str] | None = None,
         proxy: str | None = None,
@@ -171,7 +177,7 @@ class Workspace:
         """Run a recipe again by its stored selectors, mending them if the site has changed.
 
         `recipe` is a name, an id, or a `.toml` file, which is imported first. The recipe keeps
-        the headers, cookies and proxy for later runs; `append` holds for this one.
+        the headers, cookies and proxy for later runs; the other options hold for this one.
         """
         destination, notices = self._output(output, format, displayed), []
         if isinstance(recipe, Path) or self._names_a_file(recipe):
@@ -184,8 +190,18 @@ class Workspace:
             )
             check_engine(request.overrides.engine, self._settings, access)
         request.access = replace(access, proxy=access.proxy or checked_proxy(self._settings.proxy))
-        request.output, request.append, request.notices = destination, append, notices
-        return self._start(request, on_progress)
+        request.output, request.notices = destination, notices
+        request.append = checks.checked_switch("append", append)
+        request.pace = lifecycle.repaced(
+            request.execution,
+            self._settings,
+            delay=delay,
+            concurrency=concurrency,
+            attempts=attempts,
+            backoff=backoff,
+            timeout=timeout,
+        )
+        return self._start(lifecycle.as_scrape(request) if relearn else request, on_progress)
 
     def changes(
         self,
@@ -202,7 +218,9 @@ class Workspace:
         with self._database.read() as connection:
             found = recipe_book.find_recipe(connection, self._user, recipe)
             pair = compared_runs(connection, self._user, found, before, after)
-            return changes_between(connection, *pair, tuple(checks.names_in(key)))
+            changes = changes_between(connection, *pair, tuple(checks.names_in(key)))
+        changes["warnings"][:0] = later_failures(found, pair[1])
+        return changes
 
     def update_recipe(
         self,
@@ -354,10 +372,19 @@ class Workspace:
         job = get_job(self._database, self._user, job_id)
         run, output = run_of(job), request.output
         if output and run.dataset_id and (run.items or run.complete):
-            cuts = self.export(
-                run.dataset_id, output.path, format=output.format, displayed=output.displayed
-            )
-            run = replace(run, output=output.path, warnings=run.warnings + cuts)
+            run = self._written(run, request, output)
         if not ended:
             raise Interrupted(run)
         return run
+
+    def _written(self, run: Run, request: ScrapeRequest, output: Output) -> Run:
+        with self._database.read() as connection:
+            why = lifecycle.why_unwritten(connection, self._user, request, output, run)
+        if why:
+            return replace(
+                run, warnings=[*run.warnings, f"{output.path} is left as it was: {why}."]
+            )
+        cuts = self.export(
+            str(run.dataset_id), output.path, format=output.format, displayed=output.displayed
+        )
+        return replace(run, output=output.path, warnings=run.warnings + cuts)

@@ -162,7 +162,7 @@ def test_dead_pages_are_counted_and_lose_no_row(each_phase, site):
     assert errors.keys() == wanted.keys()
     assert all(wanted[n] in errors[n] for n in wanted)
     assert (run.column("title"), run.names) == (titles(30), ADDED)
-    assert (run.details.failures, run.details.all_failed) == (5, False)
+    assert (run.details.failures, run.details.mostly_failed) == (5, False)
     assert run.details.warnings[0].startswith("5 of 30 detail pages failed")
 
 
@@ -187,7 +187,7 @@ def test_a_redirect_to_the_items_own_page_is_followed(phase, site):
 def test_it_says_so_when_every_page_fails(phase, site):
     serve_artworks(site, 30, lambda n: Reply("No", 403))
     run = phase().run()
-    assert (run.details.all_failed, run.details.failures, len(run.rows())) == (True, 30, 30)
+    assert (run.details.mostly_failed, run.details.failures, len(run.rows())) == (True, 30, 30)
     assert run.names == ["detail_markdown", "detail_error"]
 
 

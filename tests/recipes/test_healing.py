@@ -24,7 +24,7 @@ DESIGNS = {
     "labels added": markup(
         "<article>"
         + TITLE
-        + "<p>Painted by {artist}</p><p>Listed: {date}</p><p>Price: {price}</p></article>"
+        + "<p>Painted by {artist}</p><p>Posted: {date}</p><p>Price: {price}</p></article>"
     ),
     "some rows in other markup": lambda n: RENAMED(n).replace(
         '"k3"', '"k3"' if n % 3 else '"sale"'
@@ -122,7 +122,8 @@ def test_a_column_that_breaks_on_a_later_page_is_not_passed_as_blank(site, works
     workspace.scrape(publish(site, range(1, 41), size=5), name="works")
     publish(site, range(1, 41), lambda n: card(n) if n < 36 else card(n, price="ask"), size=5)
     run = workspace.run("works")
-    assert (run.stop_reason, run.warnings[0]) == ("column_lost", "price went missing on page 8.")
+    assert run.stop_reason == "column_lost"
+    assert run.warnings[0].startswith("price changed from prices to text, such as 'ask' on page 8")
 
 
 def test_changes_of_data_alone_are_never_repaired(site, workspace, works):
@@ -262,3 +263,99 @@ def test_a_sample_of_the_benchmark_comes_out_right(listing, redesign):
 def test_the_benchmark_finds_fault_with_selectors_that_were_not_repaired(monkeypatch):
     monkeypatch.setattr("gleanery.reading.healing.repair.needs_a_look", lambda *arguments: False)
     assert run_case("town-statistics", "reorder").outcome == "WRONG"
+
+
+@pytest.mark.parametrize(
+    "sale",
+    [
+        '<s class="price">{old}</s> <span class="deal">{new}</span>',
+        '<span class="price price--old">{old}</span> <span class="price price--now">{new}</span>',
+        '<span class="was">{old}</span> <span class="now">{new}</span>',
+        '<span class="price">Was {old} Now {new}</span>',
+    ],
+)
+def test_a_sale_gives_the_new_price_though_the_remembered_one_still_shows(
+    site, workspace, works, sale
+):
+    def design(n):
+        old, new = (f"${(100 + n * 37.5) * share:,.2f}" for share in (1, 0.8))
+        usual = f'<span class="price">{old}</span>'
+        return card(n).replace(usual, sale.format(old=old, new=new) if n % 3 == 0 else usual)
+
+    publish(site, OLD, design)
+    assert workspace.run("works").complete
+    prices = [(100 + n * 37.5) * (1 if n % 3 else 0.8) for n in OLD]
+    assert [row["price"] for row in workspace.rows("works")] == pytest.approx(prices)
+
+
+def test_values_that_move_under_unchanged_headers_are_data(site, workspace):
+    def weeks(week):
+        return [(titles(1, n)[0], n * 17 * week % 97, n * 17 * (week - 1) % 97) for n in OLD]
+
+    workspace.scrape(table(site, ["Name", "Now", "Before"], weeks(2)), name="t")
+    table(site, ["Name", "Now", "Before"], weeks(3))
+    assert workspace.run("t").repairs == []
+    assert [tuple(row.values()) for row in workspace.rows("t")] == weeks(3)
+
+
+def test_a_later_page_in_other_markup_is_repaired_on_its_own(site, workspace):
+    workspace.scrape(publish(site, range(1, 31), size=10), name="works")
+    renamed, featured = DESIGNS["one class renamed"], lambda n: card(n).replace("card", "featured")
+    publish(
+        site,
+        range(1, 31),
+        lambda n: featured(n) if n == 14 else renamed(n) if n > 26 else card(n),
+        size=10,
+    )
+    run = workspace.run("works")
+    assert list(workspace.rows("works")) == true_rows(site, range(1, 31))
+    assert [repair[:10] for repair in run.repairs] == ["On page 2:", "On page 3:"]
+
+
+def test_a_later_page_whose_items_just_lack_a_value_is_data(site, workspace):
+    workspace.scrape(publish(site, range(1, 27), size=10), name="works")
+    publish(site, range(1, 27), lambda n: card(n, **{"artist": ""} if n > 20 else {}), size=10)
+    run = workspace.run("works")
+    assert run.complete and "artist was empty on all of page 3" in run.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        '<div class="card advert"><h3><a href="/ads/1">Buy!</a></h3></div>{}',
+        "{}</div><aside><h2>Recently viewed</h2>" + cards(60, 62) + "</aside><div>",
+        '<div class="wide">{0}</div><div class="narrow">{0}</div>',
+    ],
+    ids=["advert", "box beside", "second copy"],
+)
+def test_what_only_looks_like_an_item_is_left_out(site, workspace, works, around):
+    publish(site, NEW, around=around)
+    assert workspace.run("works").complete
+    assert list(workspace.rows("works")) == true_rows(site, NEW)
+
+
+def test_suggestions_on_an_empty_listing_are_not_its_rows(site, workspace, works):
+    site.pages["/list"] = page(f"<p>No results found.</p><h2>You may like</h2>{cards(60, 63)}")
+    assert workspace.run("works").stop_reason == "items_lost"
+
+
+def test_a_badge_that_shifts_unnamed_fields_does_not_end_up_in_them(site, workspace):
+    bare = "<article>" + TITLE + "BADGE<p>{artist}</p><p>{price}</p><p>{date}</p></article>"
+    workspace.scrape(publish(site, OLD, markup(bare.replace("BADGE", ""))), name="works")
+    publish(site, NEW, lambda n: markup(bare.replace("BADGE", "<p>New</p>" * (n > 12)))(n))
+    assert workspace.run("works").complete
+    assert [list(row.values()) for row in workspace.rows("works")] == [
+        [row[name] for name in ("title", "link", "artist", "price", "currency", "date")]
+        for row in true_rows(site, NEW)
+    ]
+
+
+def test_a_link_is_found_again_though_its_addresses_are_new(site, workspace, works):
+    publish(site, NEW, lambda n: RENAMED(n).replace("h3", "h4").replace("/works/", "/p/item-"))
+    assert workspace.run("works").complete
+    assert next(workspace.rows("works"))["link"] == f"{site.url}/p/item-5"
+
+
+def test_another_date_is_not_taken_for_one_that_is_gone(site, workspace, works):
+    publish(site, range(40, 52), lambda n: RENAMED(n).replace('"k4">', '"k4">Closes '))
+    assert workspace.run("works").stop_reason == "column_lost"

@@ -222,5 +222,25 @@ def test_the_commands_see_a_recipe_through_its_life(site, cli):
     assert len(json.loads(cli("changes", "works", "--json").stdout)["added"]) == 1
     cli("recipes", "pause", "works")
     assert (cli("run", "works").returncode, "paused" in cli("recipes").stdout) == (1, True)
+    assert cli("recipes", "delete", "works").returncode == 2
     assert "2 datasets" in cli("recipes", "delete", "works", "--yes").stderr
     assert (cli("run", "works").returncode, cli("run", "nowhere.toml").returncode) == (1, 2)
+
+
+def test_a_file_that_is_silent_on_datasets_does_not_stop_appending(site, workspace):
+    workspace.scrape(publish(site, range(1, 9)), name="works")
+    workspace.export_recipe("works", "works.toml")
+    workspace.update_recipe("works", append=True)
+    publish(site, range(5, 13))
+    assert workspace.run("works.toml").items == 12
+
+
+def test_a_recipe_moves_to_another_url_only_when_named_outright(site, workspace):
+    workspace.scrape(publish(site, range(1, 9)), name="works")
+    workspace.export_recipe("works", "works.toml")
+    site.pages["/moved"] = site.pages.pop("/list")
+    edit("/list", "/moved")
+    with pytest.raises(UsageError, match="Change the name"):
+        workspace.run("works.toml")
+    workspace.import_recipe("works.toml", name="works")
+    assert workspace.run("works").complete and len(workspace.datasets("works")) == 2

@@ -147,7 +147,9 @@ def test_a_recipe_that_is_put_aside_does_not_run_but_keeps_its_rows(site, worksp
     assert workspace.run("works").complete
 
 
-@pytest.mark.parametrize("wrong", [{"status": "gone"}, {"keep": 0}, {"keep": "some"}])
+@pytest.mark.parametrize(
+    "wrong", [{"status": "gone"}, {"keep": 0}, {"keep": "some"}, {"keep": True}, {"append": "no"}]
+)
 def test_a_wrong_setting_of_a_recipe_is_refused(site, workspace, wrong):
     workspace.scrape(serve_listing(site, pages=1), name="works")
     with pytest.raises(UsageError):
@@ -303,8 +305,89 @@ def test_a_finished_job_keeps_no_rows_and_goes_with_its_recipe(site, each_worksp
 
     def stored_jobs():
         with database.read() as connection:
-            return str(connection.execute(jobs.select()).all())
+            return str([tuple(job) for job in connection.execute(jobs.select())])
 
     assert "s3cret" in stored_jobs() and titles(1)[0] not in stored_jobs()
     each_workspace.delete_recipe("works")
     assert stored_jobs() == "[]"
+
+
+def test_a_key_may_be_several_fields_and_says_what_it_drops(site, workspace):
+    rows = [(name, f"2025-03-1{day}", day) for name in titles(3) for day in (3, 4, 4)]
+    url = table(site, ["Station", "Day", "Rain"], rows)
+    run = workspace.scrape(url, name="rain", key=["title", "day"])
+    assert run.items == 6 and "3 rows with the same title and day" in run.warnings[0]
+    assert 'key = ["title", "day"]' in workspace.export_recipe("rain", "rain.toml")
+    assert workspace.run("rain.toml").items == 6
+    assert workspace.changes("rain")["key"] == ["title", "day"]
+
+
+def test_an_appended_row_keeps_its_details_when_its_page_dies(site, each_workspace):
+    workspace, url = each_workspace, serve_listing(site, pages=1)
+    serve_artworks(site, 5)
+    workspace.scrape(url, name="works", details=True)
+    before = next(workspace.rows("works"))
+    site.pages["/works/1"] = Reply("", 503)
+    assert workspace.run("works", append=True).complete
+    after = next(workspace.rows("works"))
+    assert "503" in after["detail_error"] and after | {"detail_error": None} == before
+    assert "1 row were not compared" in workspace.changes("works")["warnings"][0]
+    site.pages |= {f"/works/{n}": Reply("", 503) for n in (2, 3)}
+    assert workspace.run("works").stop_reason == "details_failed"
+
+
+def test_an_incomplete_run_does_not_replace_an_appended_file(site, workspace, tmp_path):
+    workspace.scrape(serve_listing(site), name="works")
+    workspace.run("works", output="all.csv", append=True)
+    whole = (tmp_path / "all.csv").read_text()
+    site.pages[path_of(2)] = Reply("", 500)
+    run = workspace.run("works", output="all.csv", append=True)
+    assert (run.output, (tmp_path / "all.csv").read_text()) == (None, whole)
+    assert "left as it was" in run.warnings[-1]
+    assert "latest run is incomplete" in workspace.changes("works")["warnings"][0]
+
+
+def test_a_resumed_run_overwrites_no_newer_output(site, each_workspace, tmp_path):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    workspace = each_workspace
+    workspace.scrape(publish(site, range(1, 9), size=4), name="works")
+    for output in ("same.csv", "own.csv"):
+        with pytest.raises(KeyboardInterrupt):
+            workspace.run("works", output=output, on_progress=interrupt)
+    workspace.run("works", output="same.csv")
+    assert [run.output for run in workspace.resume()] == [None, str(tmp_path / "own.csv")]
+
+
+def test_relearning_keeps_the_recipes_options_and_a_runs_pace_does_not_stay(site, workspace):
+    workspace.scrape(serve_listing(site), name="works", pages=2, cookies={"id": "1"})
+    serve_listing(site, card=lambda n: card(n, artist=""))
+    assert not workspace.run("works").complete
+    run = workspace.run("works", relearn=True, attempts=1)
+    assert (run.complete, run.items, site.requests[-1].headers["Cookie"]) == (True, 10, "id=1")
+    assert workspace.recipe("works")["execution"]["retry"]["max_attempts"] == 3
+    site.pages[path_of(2)], site.requests[:] = Reply("", 500), []
+    workspace.run("works", attempts=1)
+    assert site.paths.count(path_of(2)) == 1
+
+
+def test_a_model_that_failed_is_asked_again_by_the_next_scrape(site, provider, workspace):
+    url = serve_listing(site, pages=1)
+    assert "without the model" in workspace.scrape(url, model=MODELS["server"]).warnings[0]
+    provider.advises()
+    run = workspace.scrape(url, model=MODELS["server"])
+    assert workspace.source(run.source_id)["pagination"]["ai_analysis"]["model_used"]
+
+
+def test_a_key_in_the_url_is_kept_out_of_messages(site, cli):
+    publish(site, range(1, 7))
+    site.pages["/list?token=s3cret"] = site.pages["/list"]
+    cli("scrape", f"{site.url}/list?token=s3cret", "--name", "works")
+    del site.pages["/list?token=s3cret"]
+    said = [
+        cli(*command) for command in (["run", "works"], ["recipes"], ["recipes", "show", "works"])
+    ]
+    assert all(
+        "token=" in text and "s3cret" not in text for text in (d.stdout + d.stderr for d in said)
+    )

@@ -11,6 +11,7 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
 from gleanery.core.errors import GleaneryError, NotFoundError
+from gleanery.core.url_secrets import without_secrets
 
 Json = dict[str, Any]
 Columns = dict[str, Callable[[Json], object]]
@@ -55,7 +56,7 @@ sources = _group(
         "paging": lambda source: source["pagination"]["strategy"],
         "engine": lambda source: source["engine"],
         "status": lambda source: source["validation"]["status"],
-        "url": lambda source: source["url"],
+        "url": lambda source: without_secrets(source["url"]),
     },
 )
 recipes = _group(
@@ -66,7 +67,7 @@ recipes = _group(
         "status": lambda recipe: recipe["status"],
         "runs": lambda recipe: recipe["datasets"]["total_runs"],
         "last run": _last_run,
-        "url": lambda recipe: recipe["base_url"],
+        "url": lambda recipe: without_secrets(recipe["base_url"]),
     },
 )
 datasets = _group(

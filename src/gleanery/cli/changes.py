@@ -52,6 +52,7 @@ def changes(
     counts = ", ".join(f"{len(found[kind]):,} {kind}" for kind in ("added", "removed", "changed"))
     by = f", by {' and '.join(found['key'])}" if found["key"] else ""
     screen.say(f"{counts if lines else 'No changes'}; {found['unchanged']:,} as before{by}.")
+    screen.say(f"Between the runs of {found['before_at']} and {found['after_at']}.")
 
 
 def _label(row: dict[str, Any]) -> str:

@@ -76,8 +76,10 @@ def delete(
     """Delete a recipe and all its datasets."""
     workspace = open_workspace(context, db)
     found = workspace.recipe(recipe)
-    if not yes and sys.stdin.isatty():
+    if not yes:
         datasets = counted(len(workspace.datasets(recipe)), "dataset")
+        if not sys.stdin.isatty():
+            raise UsageError(f"To delete {found['name']} and its {datasets}, pass --yes.")
         typer.confirm(f"Delete {found['name']} and its {datasets}?", abort=True, err=True)
     count = workspace.delete_recipe(found["id"])
     if as_json:

@@ -40,6 +40,11 @@ def panelled(panel: str, metavar: str | None, help: str, *names: str) -> Any:
     )
 
 
+Delay = Annotated[int | None, panelled(FETCHING, "MS", "Between requests to a host (1000).")]
+Concurrency = Annotated[int | None, panelled(FETCHING, "N", "Pages fetched at once (1).")]
+Attempts = Annotated[int | None, panelled(FETCHING, "N", "Tries for each page (3).")]
+Backoff = Annotated[int | None, panelled(FETCHING, "MS", "Before a retry; doubles (2000).")]
+Timeout = Annotated[int | None, panelled(FETCHING, "MS", "For each page (30000).")]
 Headers = Annotated[list[str] | None, panelled(FETCHING, "'NAME: VALUE'", "Send to this site.")]
 Cookies = Annotated[list[str] | None, panelled(FETCHING, "NAME=VALUE", "Send to this site.")]
 Proxy = Annotated[str | None, panelled(FETCHING, "URL", "An HTTP proxy.")]

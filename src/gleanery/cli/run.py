@@ -7,13 +7,18 @@ import typer
 
 from gleanery.cli.options import (
     AsJson,
+    Attempts,
+    Backoff,
+    Concurrency,
     Cookies,
     Db,
+    Delay,
     Displayed,
     Headers,
     OutputFormat,
     OutputPath,
     Proxy,
+    Timeout,
     open_workspace,
 )
 from gleanery.cli.report import Destination, run_and_report
@@ -35,6 +40,14 @@ def run(
             show_default=False,
         ),
     ] = None,
+    relearn: Annotated[
+        bool, typer.Option("--relearn", help="Analyse the page afresh, keeping the options.")
+    ] = False,
+    delay: Delay = None,
+    concurrency: Concurrency = None,
+    attempts: Attempts = None,
+    backoff: Backoff = None,
+    timeout: Timeout = None,
     header: Headers = None,
     cookie: Cookies = None,
     proxy: Proxy = None,
@@ -50,6 +63,12 @@ def run(
         workspace.run,
         recipe,
         append=append,
+        relearn=relearn,
+        delay=delay,
+        concurrency=concurrency,
+        attempts=attempts,
+        backoff=backoff,
+        timeout=timeout,
         headers=parse_headers(header or ()),
         cookies=parse_cookies(cookie or ()),
         proxy=proxy,

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gleanery.core.text import clean, counted, storable
+from gleanery.core.url_secrets import without_secrets
 
 if TYPE_CHECKING:
     from gleanery.recipes.outcome import Progress
@@ -24,7 +25,7 @@ def messages() -> Console:
 
 
 def say(text: str, style: str = "", lead: str = "") -> None:
-    line = Text.assemble((lead, f"bold {style}"), storable(text))
+    line = Text.assemble((lead, f"bold {style}"), without_secrets(storable(text)))
     messages().print(line, soft_wrap=True)
 
 
@@ -65,7 +66,7 @@ def print_facts(facts: dict[str, object]) -> None:
     table.add_column(overflow="fold")
     for name, value in facts.items():
         for line in value if isinstance(value, tuple) else [value] * (value is not None):
-            table.add_row(name, _cell(line))
+            table.add_row(name, _cell(without_secrets(str(line))))
     _print_trimmed(table)
 
 

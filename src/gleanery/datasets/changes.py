@@ -12,10 +12,10 @@ from gleanery.core.values.ages import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
 from gleanery.datasets.items import RAW_COLUMNS, Stored, stored_items
 from gleanery.datasets.pairing import ITEM_LINK, Key, Pairing, comparable, paired
+from gleanery.reading.details.plan import ERROR as DETAIL_ERROR
 
 Json = dict[str, Any]
 
-_DETAIL_ERROR = "detail_error"
 _AGE_NAME = re.compile(r"(?:^|_)(?:age|ago|posted|published|added|updated|date|time|when)(?:$|_)")
 
 
@@ -38,6 +38,15 @@ def compared_runs(
     raise NotFoundError(f"{recipe['name']!r} does not have two complete runs to compare. {remedy}")
 
 
+def later_failures(recipe: Json, after: Json) -> list[str]:
+    """A warning if the changes are old news, because the runs since have not completed."""
+    last = recipe["datasets"]["last_run"]
+    if after["id"] != recipe["datasets"]["active_id"] or last["dataset_id"] == after["id"]:
+        return []
+    state = "has not ended" if last["status"] == "in_progress" else "is incomplete"
+    return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
+
+
 def pairing_of(connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> Pairing:
     """With no `key`, the recipe's own is used, or else one is chosen."""
     earlier = {field["name"] for field in before["schema"]["fields"]}
@@ -47,9 +56,9 @@ def pairing_of(connection: sa.Connection, before: Json, after: Json, key: Key = 
         raise UsageError(
             f"The two runs share no field {unknown[0]!r}. They have: {', '.join(names)}."
         )
-    own = after["metadata"].get("key")
+    own = tuple(filter(None, after["metadata"].get("key", "").split(",")))
     old, new = (stored_items(connection, dataset["id"]) for dataset in (before, after))
-    return paired(old, new, fields, key or ((own,) if own in names else ()))
+    return paired(old, new, fields, key or (own if set(own) <= set(names) else ()))
 
 
 def changes_between(connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> Json:
@@ -62,6 +71,8 @@ def changes_between(connection: sa.Connection, before: Json, after: Json, key: K
     return {
         "before": before["id"],
         "after": after["id"],
+        "before_at": before["created_at"],
+        "after_at": after["created_at"],
         "key": [_shown(name) for name in pairing.key],
         "added": [_row(item, after) for item in pairing.added],
         "changed": changed,
@@ -86,7 +97,7 @@ def _row(item: Stored, dataset: Json) -> Json:
 
 def _differences(old: Stored, new: Stored, fields: list[Json]) -> Iterator[Json]:
     # A page that could not be fetched says nothing about its fields.
-    has_details = not (old.values.get(_DETAIL_ERROR) or new.values.get(_DETAIL_ERROR))
+    has_details = not (old.values.get(DETAIL_ERROR) or new.values.get(DETAIL_ERROR))
     for field in fields:
         name = field["name"]
         before, after = old.values.get(name), new.values.get(name)
@@ -114,6 +125,8 @@ def _caveats(before: Json, after: Json, pairing: Pairing) -> Iterator[str]:
     for dataset in (before, after):
         if dataset["status"] != "complete":
             yield f"{dataset['id']} is incomplete, so rows may only seem added or removed."
+    if failed := sum(any(i.values.get(DETAIL_ERROR) for i in pair) for pair in pairing.pairs):
+        yield f"The details of {counted(failed, 'row')} were not compared: a detail page failed."
     if not pairing.key and pairing.added and pairing.removed:
         yield (
             "No field tells the rows apart, so a changed row shows as one removed and one added. "

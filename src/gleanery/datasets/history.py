@@ -8,10 +8,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import new_id
+from gleanery.datasets.amending import Amendable, amend_items
 from gleanery.datasets.catalog import update_dataset
 from gleanery.datasets.changes import pairing_of
-from gleanery.datasets.items import Stored
+from gleanery.datasets.items import RAW_COLUMNS, Stored
 from gleanery.datasets.pairing import Pairing
+from gleanery.reading.details.plan import ERROR
 from gleanery.store.schema import datasets, items
 
 EARLIER_RUN = 0
@@ -21,7 +23,9 @@ _BATCH = 500
 
 def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
     """Put before the dataset's rows those of the earlier one that it lacks. Returns how many."""
-    gone = _not_seen_again(pairing_of(connection, earlier, dataset), dataset)
+    pairing = pairing_of(connection, earlier, dataset)
+    _keep_details(connection, pairing, dataset)
+    gone = _not_seen_again(pairing, dataset)
     size = 0
     numbered = iter(enumerate(gone))
     while batch := {item.id: position for position, item in islice(numbered, _BATCH)}:
@@ -33,11 +37,15 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
         connection.execute(items.insert(), copies)
         texts = [(r.extracted_data, r.displayed, r.raw_markdown, r.raw_html) for r in rows]
         size += len(json.dumps(texts, ensure_ascii=False).encode())
-    fields = _joined(earlier["schema"]["fields"], dataset["schema"]["fields"])
+    fields = dataset["schema"]["fields"]
+    names = {field["name"] for field in fields}
+    older = (field for field in earlier["schema"]["fields"] if field["name"] not in names)
+    held = {name for item in gone for name, value in item.values.items() if value is not None}
+    held.update(RAW_COLUMNS if gone else ())
     update_dataset(
         connection,
         dataset["id"],
-        fields=fields if gone else dataset["schema"]["fields"],
+        fields=[*fields, *(field for field in older if field["name"] in held)],
         total_items=datasets.c.total_items + len(gone),
         size_bytes=datasets.c.size_bytes + size,
     )
@@ -79,6 +87,17 @@ def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> list[Stored]:
     return sorted([*pairing.removed, *others], key=lambda item: item.position)
 
 
-def _joined(earlier: list[dict[str, Any]], later: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    names = {field["name"] for field in later}
-    return [*later, *(field for field in earlier if field["name"] not in names)]
+def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str, Any]) -> None:
+    """A row whose detail page failed this time keeps what that page said before."""
+    names = {f["name"] for f in dataset["schema"]["fields"] if f.get("detail")} - {ERROR}
+    before = {new.id: old for old, new in pairing.pairs if new.values.get(ERROR)}
+
+    def restored(item: Amendable) -> Amendable:
+        old = before[item.id]
+        values, displayed = (
+            {name: held[name] for name in names & held.keys()}
+            for held in (old.values, old.displayed)
+        )
+        return item._replace(values=item.values | values, displayed=item.displayed | displayed)
+
+    amend_items(connection, dataset["id"], list(before), restored)

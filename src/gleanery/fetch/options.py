@@ -54,6 +54,10 @@ def checked_access(
 ) -> Access:
     """Access to an origin that the local user named, with their headers and cookies checked."""
     for kind, pairs in (("header", headers), ("cookie", cookies)):
+        if not isinstance(pairs, Mapping) or not all(
+            isinstance(text, str) for pair in pairs.items() for text in pair
+        ):
+            raise UsageError(f"{kind}s must be a dict of names and values, all text.")
         for name, value in pairs.items():
             if not _TOKEN.fullmatch(name):
                 raise UsageError(f"{name!r} is not a {kind} name.")

@@ -22,7 +22,7 @@ _MIN_SCORE = 5.0
 def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
     """The page's main list. `known_texts` are titles that its structured data lists."""
     ranked = _ranked_groups(tree, known_texts)
-    if not ranked or ranked[0].score < _MIN_SCORE:
+    if not ranked or (ranked[0].score < _MIN_SCORE and not _is_headed_table(ranked[0])):
         return None
     return _whole(tree, _finest(_holder(ranked[0], ranked), ranked))
 
@@ -58,6 +58,16 @@ def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]
                 group.score *= 1 + sum(listed) / len(sample)
             groups.append(group)
     return sorted(groups, key=lambda group: (-group.score, group.items[0][0].depth))
+
+
+def _is_headed_table(group: Group) -> bool:
+    """Column headers make rows a list, however little their values vary."""
+    row = group.items[0][0]
+    table = next((holder for holder in row.ancestors() if holder.tag == "table"), None)
+    if row.tag != "tr" or table is None or len(row.children) < 2:
+        return False
+    firsts = (section.children[0] for section in table.children if section.children)
+    return any(f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts)
 
 
 def _score(tree: Tree, group: Group) -> float:

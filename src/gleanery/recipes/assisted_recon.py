@@ -181,7 +181,7 @@ class _AssistedRecon:
         asked = self._request.extraction
         pinned = [
             *(rule.name for rule in asked.rules),
-            asked.deduplicate_field,
+            *asked.key,
             asked.date_range and asked.date_range.date_field,
         ]
         names = [name for name in pinned if isinstance(name, str)]

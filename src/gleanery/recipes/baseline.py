@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from gleanery.core.text import counted
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.plan import Field
-from gleanery.recipes.gathering import Tally
 from gleanery.recipes.structure import Model, Structure
 from gleanery.recipes.walk import digest
 from gleanery.store.schema import recipes
@@ -57,7 +56,7 @@ def selectors_digest(structure: Structure) -> str:
 def lost_columns(
     baseline: Baseline,
     now: Memory,
-    tally: Tally,
+    blank_pages: dict[str, int],
     columns: Sequence[Field],
     unseen: Sequence[str],
     *,
@@ -68,8 +67,8 @@ def lost_columns(
     is_enough = min(earlier.total, now.total) >= _ENOUGH_ROWS
     for name in (field.name for field in columns if field.type != "currency"):
         before, after = earlier.fill(name), now.fill(name)
-        if name in tally.blank_pages and before >= 0.9 and name not in baseline.gappy:
-            yield f"{name} went missing on page {tally.blank_pages[name]}."
+        if name in blank_pages and before >= 0.9 and name not in baseline.gappy:
+            yield f"{name} went missing on page {blank_pages[name]}."
         elif before >= 0.95 and after < (before - 0.1 if redesigned else 0.5) and is_enough:
             yield f"{name} went missing in {1 - after:.0%} of the rows."
         elif name in unseen and not after and earlier.filled.get(name, 0) > 2:

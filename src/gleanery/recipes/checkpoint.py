@@ -40,6 +40,10 @@ class Checkpoint(Model):
     """The version that the run began with, if it went on with a repaired one."""
     superseded: list[str] = []
     unseen: list[str] = []
+    headers: tuple[str, ...] = ()
+    """Page one's table headers."""
+    losses: list[str] = []
+    """What later pages lacked, and could not be found there."""
     redesigned: bool = False
     memory: Memory = Memory()
     ending: Ending | None = None

@@ -14,6 +14,7 @@ from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.details import DetailPass
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.sources import SourceVersion
+from gleanery.recipes.structure import BY_ACTION
 from gleanery.recipes.verdict import USER_LIMITS, Verdict, doubts_about, judge
 from gleanery.recipes.walk import Ending
 
@@ -37,8 +38,8 @@ class Conclusion:
         verdict = self._on_listing(columns)
         if details is None:
             return verdict
-        if verdict.complete and (details.all_failed or details.lost):
-            reason = "details_failed" if details.all_failed else "column_lost"
+        if verdict.complete and (details.mostly_failed or details.lost):
+            reason = "details_failed" if details.mostly_failed else "column_lost"
             return Verdict(False, reason, details.warnings, verdict.doubts)
         return replace(verdict, doubts=[*verdict.doubts, *details.warnings])
 
@@ -51,8 +52,12 @@ class Conclusion:
             ending = Ending("needs_browser", complete=False, message=note or "")
         verdict = judge(ending, state.position.failures, state.stated, tally)
         doubts = [*verdict.doubts, *doubts_about(tally, state.extraction, columns)]
+        if verdict.complete and state.losses:
+            return Verdict(False, "column_lost", state.losses, doubts)
         if verdict.complete and self._request.recipe_id:
-            found = (state.memory, tally, columns, state.unseen)
+            # Pages that have addresses were each checked as they came.
+            is_by_action = state.structure.pagination.strategy in BY_ACTION
+            found = (state.memory, tally.blank_pages if is_by_action else {}, columns, state.unseen)
             if lost := list(lost_columns(earlier, *found, redesigned=state.redesigned)):
                 return Verdict(False, "column_lost", lost, doubts)
             pager = lost_paging(earlier.memory, state.memory, redesigned=state.redesigned)
@@ -131,6 +136,6 @@ class Conclusion:
         active = recipe_book.active_dataset_id(self._connection, self._state.recipe_id)
         kept = "The last good dataset is still the active one. " if active else ""
         return (
-            f"{kept}To mend the recipe, edit it (`gleanery recipes export`), or scrape the "
-            "listing again under the same name with --relearn."
+            f"{kept}To mend the recipe, edit it (`gleanery recipes export`), or have the page "
+            "analysed afresh (`gleanery run --relearn`)."
         )

@@ -93,10 +93,11 @@ class DetailPass:
         return state.read + state.failed + len(self._sample), state.total or 0
 
     @property
-    def all_failed(self) -> bool:
-        """Whether the items got no details at all, or the engine refused to go on."""
+    def mostly_failed(self) -> bool:
+        """Whether most pages failed or none was read, or the engine refused to go on."""
         state = self._state
-        return bool(state.refusal) or (not state.read and bool(state.failed or state.unlinked))
+        is_empty = not state.read and bool(state.unlinked)
+        return bool(state.refusal) or is_empty or state.failed > state.read
 
     @property
     def lost(self) -> list[str]:

@@ -49,7 +49,7 @@ class Gatherer:
         """`learned` are the Source's fields, and `stored` the keys of the items stored so far."""
         self._extraction = extraction
         self._state = state
-        self._identity = Identity(learned, extraction.deduplicate_field)
+        self._identity = Identity(learned, extraction.key)
         self._rules = {rule.name: rule for rule in extraction.rules}
         self._evidence = {name: Evidence(counts) for name, counts in state.evidence.items()}
         self._kept = Counter(stored)

@@ -12,9 +12,10 @@ from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.repair import Outcome, Repair
+from gleanery.reading.healing.sheet import Sheet
 from gleanery.reading.listing import pager_of, read_page
 from gleanery.reading.plan import Field, ListPlan
-from gleanery.recipes.link_walk import link_at
+from gleanery.recipes.link_walk import NOTHING_FOUND, link_at
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import first_page
 from gleanery.recipes.recipe import ScrapeRequest
@@ -56,6 +57,7 @@ class Healer:
         checkup = Checkup(structure, self._request.overrides, document)
         if outcome.items_lost and self._may_be_scripted(document):
             outcome = self._in_browser(checkup) or outcome
+        outcome.items_lost |= self._shows_only_suggestions(checkup.document, outcome.plan)
         if outcome.failed:
             return self._failed(checkup, outcome)
         self._adopt(checkup, outcome)
@@ -102,6 +104,14 @@ class Healer:
             found.append(document)
         return found
 
+    def _shows_only_suggestions(self, document: Document, plan: ListPlan) -> bool:
+        """Whether the page says that it found nothing, and offers a few other items."""
+        memory = self._memory
+        if not memory.rows or len(extract(document, plan)) * 2 >= memory.page_one:
+            return False
+        said = (leaf.value for leaf in document.tree.leaves if not leaf.holder.hidden)
+        return any(map(NOTHING_FOUND.match, said)) and not Sheet([document], plan, memory).known
+
     def _may_be_scripted(self, document: Document) -> bool:
         request = self._request
         is_open = request.overrides.engine is None and not request.is_file
@@ -126,14 +136,20 @@ class Healer:
         hopeless = (
             "could not be found again"
             if self._memory.rows
-            else "this workspace has no earlier run to find it by"
+            else "no earlier run shows what they held"
         )
         if outcome.items_lost:
             selector, title = self._structure.plan.item_selector, checkup.document.title
             heading = f" The page's title is {title[:60]!r}." if title else ""
             lost = [f"The items ({selector}) went missing, and {hopeless}.{heading}"]
         else:
-            lost = [f"{name} {how}, and {hopeless}." for name, how in outcome.lost.items()]
+            selectors = {field.name: field.selector for field in outcome.plan.fields}
+            lost = [
+                f"{name} {how}, and could not be found again."
+                if self._memory.values(name)
+                else f"{name} {how} at {selectors[name]}, and no earlier run shows what it held."
+                for name, how in outcome.lost.items()
+            ]
         checkup.problems[:0] = lost
         checkup.reason = "items_lost" if outcome.items_lost else "column_lost"
         checkup.structure, checkup.repairs = self._structure, []
@@ -197,6 +213,17 @@ class Healer:
             checkup.repairs.append(f"The paging changed, and is now by {way}.")
             structure.pagination, structure.engine = paging, found.engine
             checkup.overrides = before.model_copy(update={"next_selector": kept})
+
+
+def told_of_page(page: int, old: ListPlan, outcome: Outcome) -> list[str]:
+    """What a later page needed, or what it lost."""
+    if outcome.items_lost:
+        return [f"The items on page {page} could not be told from other content."]
+    lost = [
+        f"{name} {how} on page {page}, and could not be found again."
+        for name, how in outcome.lost.items()
+    ]
+    return lost or [f"On page {page}: {one}" for one in _told(old, outcome.plan, outcome)]
 
 
 def _told(old: ListPlan, new: ListPlan, outcome: Outcome) -> list[str]:

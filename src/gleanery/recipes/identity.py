@@ -14,16 +14,16 @@ class Identity:
     while one link may serve several nights of a show. Other rows are all that they display.
     """
 
-    def __init__(self, fields: Sequence[Field], key_field: str | None = None) -> None:
-        self._key_field = key_field
+    def __init__(self, fields: Sequence[Field], key: Sequence[str] = ()) -> None:
+        self._key = key
         self._steady = [field.name for field in fields if not field.relative]
         dates = [field.name for field in fields if field.type == "date" and not field.relative]
         self._naming = ["link", "title", *dates]
         self._links_name_items = any(field.name == "link" and field.unique for field in fields)
 
     def key(self, cells: Cells) -> str:
-        if self._key_field in cells:
-            return digest(cells[str(self._key_field)])
+        if any(name in cells for name in self._key):
+            return digest([cells.get(name) for name in self._key])
         names = self._naming if self._links_name_items and "link" in cells else self._steady
         return digest([cells.get(name) for name in names])
 

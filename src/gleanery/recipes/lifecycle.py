@@ -8,14 +8,17 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.records import utc_now
+from gleanery.core.settings import Settings
 from gleanery.datasets import history
 from gleanery.fetch.options import Access, checked_access
-from gleanery.jobs.leases import refuse_if_running
+from gleanery.jobs.leases import JobTakenError, refuse_if_running
 from gleanery.jobs.records import UNFINISHED
 from gleanery.recipes import sources
-from gleanery.recipes.recipe import Execution, Extraction, Retention, ScrapeRequest
+from gleanery.recipes.outcome import Run
+from gleanery.recipes.recipe import Execution, Extraction, Output, Retention, ScrapeRequest
 from gleanery.recipes.recipe_book import recipe_row
-from gleanery.recipes.request import checked_count
+from gleanery.recipes.request import checked_count, checked_switch
+from gleanery.recipes.request import execution as execution_of
 from gleanery.store.schema import datasets, jobs, recipes
 
 Status = Literal["active", "paused", "archived"]
@@ -42,6 +45,39 @@ def rerun_request(connection: sa.Connection, user_id: str, reference: str) -> Sc
         execution=Execution(**row.execution),
         access=Access(**row.access),
     )
+
+
+def as_scrape(request: ScrapeRequest) -> ScrapeRequest:
+    """The scrape that analyses a recipe's page afresh, under all the recipe's options."""
+    overrides = request.overrides.model_copy(update={"model": None, "prompt": None})
+    return request.model_copy(update={"recipe_id": None, "relearn": True, "overrides": overrides})
+
+
+def repaced(execution: Execution, settings: Settings, **given: int | None) -> Execution:
+    """The recipe's pace and patience, with those arguments that are not None."""
+    stored = settings.overridden(
+        delay=execution.rate_limit.delay_ms,
+        concurrency=execution.rate_limit.max_concurrent,
+        attempts=execution.retry.max_attempts,
+        backoff=execution.retry.backoff_ms,
+        timeout=execution.timeout_ms,
+    )
+    return execution_of(stored.overridden(**given), obey_robots=execution.obey_robots)
+
+
+def why_unwritten(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest, output: Output, run: Run
+) -> str | None:
+    """Why the run's rows must not replace its output file, which holds more or newer ones."""
+    row = recipe_row(connection, user_id, str(run.recipe_id))
+    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
+    later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
+    if connection.execute(later.limit(1)).first():
+        return "a later run has written it since"
+    if row.active_dataset_id is None:
+        return None
+    appends = Retention(**row.retention or {}).append if request.append is None else request.append
+    return "only a complete run is appended" if appends and not run.complete else None
 
 
 def renew_access(
@@ -88,7 +124,10 @@ def retained(before: Retention, append: bool | None, keep: int | str | None) -> 
     if isinstance(keep, str) and keep != KEEP_ALL:
         raise UsageError(f"keep must be a whole number, 1 or more, or {KEEP_ALL!r}.")
     count = None if isinstance(keep, str) else checked_count("keep", keep) or before.keep
-    return Retention(append=before.append if append is None else append, keep=count)
+    return Retention(
+        append=before.append if checked_switch("append", append) is None else bool(append),
+        keep=count,
+    )
 
 
 def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> int:
@@ -99,7 +138,10 @@ def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> in
     )
     unfinished = jobs.select().where(own, jobs.c.status.in_(UNFINISHED))
     for job in connection.execute(unfinished.with_for_update()).all():
-        refuse_if_running(connection, job)
+        try:
+            refuse_if_running(connection, job)
+        except JobTakenError as error:
+            raise JobTakenError(f"{row.name!r} cannot be deleted while it runs. {error}") from error
     connection.execute(jobs.delete().where(own))  # they hold its cookies
     deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
     connection.execute(recipes.delete().where(recipes.c.id == row.id))

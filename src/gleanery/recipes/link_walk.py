@@ -14,7 +14,7 @@ from gleanery.recipes.structure import Structure
 from gleanery.recipes.walk import Ending, Position, Visit, Walk, digest
 
 _MAX_FAILURES_IN_A_ROW = 3
-_NOTHING_FOUND = re.compile(
+NOTHING_FOUND = re.compile(
     r"\b(?:no|0|zero) (?:\w+ ){0,2}(?:results|items|products|posts|entries|records|matches|events"
     r"|jobs|data|found)|nothing (?:found|here|to|more)|keine (?:\w+ )?(?:ergeb|treff|eintr|produk)"
     r"|aucun (?:résultat|produit|article)|no hay|sin resultados|nenhum|nessun|geen resultaten"
@@ -116,7 +116,7 @@ class LinkWalk:
         page, text = self._position.page + 1, document.tree.root.text
         promised = self._position.last_known_page > page or page == 1
         if not promised:
-            if not text or _NOTHING_FOUND.search(text):
+            if not text or NOTHING_FOUND.search(text):
                 return Ending("empty_page")
             if previous is not None and _is_same_page_emptied(document, previous):
                 return Ending(

@@ -3,16 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from gleanery.core import limits
 from gleanery.core.records import utc_now
+from gleanery.core.values.context import Context
 from gleanery.datasets import catalog
 from gleanery.datasets.items import Item, retype_items, store_items
+from gleanery.reading.healing.memory import Memory
+from gleanery.reading.healing.watch import FirstPage, Watch, headers_of
 from gleanery.reading.listing import remaining_totals
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.gathering import Gatherer
+from gleanery.recipes.healing import told_of_page
 from gleanery.recipes.outcome import Progress
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import visits
@@ -23,6 +28,7 @@ from gleanery.recipes.walk import Ending, Visit
 COMMIT_SECONDS = 2.0
 COMMIT_PAGES = 100
 _MAX_PAGES_OF_REPEATS = 3
+_MAX_TOLD = 20
 
 
 class ListingPass:
@@ -36,10 +42,16 @@ class ListingPass:
         gatherer: Gatherer,
         stop: threading.Event,
         report: Callable[[Progress], None] | None,
+        earlier: Memory,
     ) -> None:
-        self._request = request.model_copy(
-            update={"overrides": state.overrides or request.overrides}
-        )
+        """`earlier` is the last good run's, against which each page is held."""
+        self._earlier = earlier
+        self._watch: Watch | None = None
+        in_force = {
+            "overrides": state.overrides or request.overrides,
+            "execution": request.pace or request.execution,
+        }
+        self._request = request.model_copy(update=in_force)
         self._state = state
         self._gatherer = gatherer
         self._stop = stop
@@ -76,12 +88,36 @@ class ListingPass:
             except StopIteration as stop:
                 ending: Ending = stop.value
                 return ending
+            visit = self._checked(visit)
             self._gather(visit)
             if limit := self._limit_reached(visit):
                 return limit
             if time.monotonic() > deadline or self._stop.is_set():
                 break
         return None
+
+    def _checked(self, visit: Visit) -> Visit:
+        state = self._state
+        if not self._earlier.rows or state.structure.pagination.strategy in BY_ACTION:
+            return visit
+        if state.tally.pages == 0:  # it has been checked already
+            state.headers = headers_of(visit.document)
+            return visit
+        if self._watch is None:
+            plan = replace(state.structure.plan, fields=tuple(state.tally.fields))
+            context = Context(visit.document.culture, utc_now(), state.extraction.date_order)
+            needed = self._request.extraction.needed(plan.fields)
+            is_chosen = self._request.overrides.item_selector is not None
+            first = FirstPage(state.headers, state.memory.page_one)
+            self._watch = Watch(plan, self._earlier, context, needed, is_chosen, first)
+        watched = self._watch.read(visit.document, visit.rows, is_last=visit.is_last)
+        if watched.outcome:
+            told = told_of_page(state.position.page, self._watch.plan, watched.outcome)
+            if watched.outcome.failed:
+                state.losses = [*state.losses, *told][:_MAX_TOLD]
+            elif len(state.repairs) < _MAX_TOLD:
+                state.repairs, state.warnings = [*state.repairs, *told], [*state.warnings, *told]
+        return replace(visit, rows=watched.rows)
 
     def _gather(self, visit: Visit) -> None:
         state, document = self._state, visit.document

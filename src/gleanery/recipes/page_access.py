@@ -30,7 +30,7 @@ def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> Page
 
 
 def _fetch_options(request: ScrapeRequest, settings: Settings) -> FetchOptions:
-    execution = request.execution
+    execution = request.pace or request.execution
     return FetchOptions(
         access=request.access,
         delay=execution.rate_limit.delay_ms / 1000,

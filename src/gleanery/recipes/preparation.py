@@ -65,6 +65,10 @@ class Preparation:
             state = self._opened(connection, choice.source, *recipe)
             state.needs_browser, state.notes = choice.needs_browser, choice.notes
             state.warnings += choice.warnings
+            if (
+                status := recipe_book.recipe_row(connection, self._user, recipe[0]).status
+            ) != "active":
+                state.warnings.append(f"The recipe {recipe[1]!r} is {status}, and stays so.")
             if choice.checkup:
                 _note(state, choice.checkup)
             self._lease.save(connection, state.model_dump(mode="json"))
@@ -173,11 +177,12 @@ class Preparation:
             date_order = request.extraction.date_order
             found = Recon(self._pages, request.url, request.overrides, date_order).run()
             structure = found.structure
+        overrides = request.overrides
+        if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
+            overrides = overrides.model_copy(update={"model": None})
         sample = _sample(found.first.document, structure.plan, found.screenshot)
         with self._lease.commit() as connection:
-            source = sources.add_version(
-                connection, self._user, request.url, request.overrides, structure
-            )
+            source = sources.add_version(connection, self._user, request.url, overrides, structure)
             sources.add_sample(connection, self._user, source, sample)
         if found.note and not found.needs_browser:
             warnings.append(found.note)

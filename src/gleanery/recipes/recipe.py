@@ -37,14 +37,19 @@ class Extraction(Model):
     check_total: bool = True
     deduplicate: bool = True
     deduplicate_field: str | None = None
+    """One name, or several with commas."""
     details: bool = False
     detail_columns: list[str] | None = None
     """The fields to keep of the detail pages. None keeps all."""
 
     @property
+    def key(self) -> list[str]:
+        return self.deduplicate_field.split(",") if self.deduplicate_field else []
+
+    @property
     def named_fields(self) -> list[str]:
         span = self.date_range
-        others = (self.deduplicate_field, span.date_field if span else None)
+        others = (*self.key, span.date_field if span else None)
         return [*(self.columns or ()), *(rule.name for rule in self.rules), *filter(None, others)]
 
     def needed(self, fields: Sequence[Field]) -> set[str]:
@@ -107,6 +112,8 @@ class ScrapeRequest(Model):
     output: Output | None = None
     append: bool | None = None
     """For this run alone. None leaves it to the recipe."""
+    pace: Execution | None = None
+    """For this run alone, in place of `execution`."""
     notices: list[str] = []
     """Warnings from before the job began."""
 

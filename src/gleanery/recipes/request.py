@@ -55,7 +55,7 @@ def checked_name(name: str | None) -> str | None:
 
 
 def checked_count(name: str, count: int | None) -> int | None:
-    if count is not None and (not isinstance(count, int) or count < 1):
+    if count is not None and (type(count) is not int or count < 1):
         raise UsageError(f"{name} must be a whole number, 1 or more.")
     return count
 
@@ -86,6 +86,16 @@ def names_in(names: str | Sequence[str] | None) -> list[str]:
     """Names given as a list, or with commas, or both."""
     parts = [names] if isinstance(names, str) else names or ()
     return list(dict.fromkeys(n.strip() for part in parts for n in part.split(",") if n.strip()))
+
+
+def joined_key(key: str | Sequence[str] | None) -> str | None:
+    return ",".join(names_in(key)) or None
+
+
+def checked_switch(name: str, value: bool | None) -> bool | None:
+    if value is not None and not isinstance(value, bool):
+        raise UsageError(f"{name} must be True or False.")
+    return value
 
 
 def field_rules(

@@ -13,6 +13,7 @@ from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
 from gleanery.jobs.leases import Lease
 from gleanery.recipes import recipe_book
+from gleanery.recipes.baseline import baseline_of
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.conclusion import Conclusion
 from gleanery.recipes.details import DetailPass
@@ -76,9 +77,16 @@ class ScrapeJob:
         self._state = state
         with self._lease.database.read() as connection:
             keys = stored_keys(connection, state.dataset_id)
+            earlier = baseline_of(connection, state.recipe_id).memory
         self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
         self._listing = ListingPass(
-            self._pages, self._request, state, self._gatherer, self._lease.stop, self._report
+            self._pages,
+            self._request,
+            state,
+            self._gatherer,
+            self._lease.stop,
+            self._report,
+            earlier,
         )
 
     def _check(self) -> bool:

@@ -68,6 +68,9 @@ def doubts_about(tally: Tally, extraction: Extraction, columns: Sequence[Field])
     for why, count in tally.left_out.items():
         if why == "undated":
             yield f"Left out {counted(count, 'row')} with no date to hold against the range."
+        elif why == "same key":
+            key = " and ".join(extraction.key)
+            yield f"Left out {counted(count, 'row')} with the same {key} as an earlier one."
         elif why.startswith("required:"):
             name = why.removeprefix("required:")
             yield f"Left out {counted(count, 'row')} with no {name}, which is required."

@@ -57,7 +57,9 @@ class Assigner:
             self._result.chosen[surest.name] = options[surest.name][0]
             waiting.remove(surest)
         for one in waiting:
-            if any(t.likeness >= 0.8 and not t.is_refuted for t in self._options(one)[:3]):
+            if moved := self._with_new_addresses(one):
+                self._result.chosen[one.name] = moved
+            elif any(t.likeness >= 0.8 and not t.is_refuted for t in self._options(one)[:3]):
                 self._result.doubtful.add(one.name)
         chosen = self._result.chosen
         for name, trial in list(chosen.items()):
@@ -73,9 +75,7 @@ class Assigner:
             return False
         if not (self._redesigned or stored.reading.sheet.has_new_markup):
             return True
-        before, now = stored.sought.place, stored.reading.place
-        is_named_as_before = before == now and bool(now.caption or now.marks)
-        is_named_as_before |= ":contains" in stored.reading.field.selector
+        is_named_as_before = stored.is_in_its_place or ":contains" in stored.reading.field.selector
         is_full = stored.reading.count >= 0.9 * stored.sought.fill * len(stored.reading.cells)
         is_sound = not stored.is_refuted and not stored.displaced(self._readings)
         return is_named_as_before and is_sound and (is_full or not self._redesigned)
@@ -91,17 +91,17 @@ class Assigner:
         """The column's trials, best first, less those that read what another column has."""
         trials = [self._stored[sought.name], *self._trials[sought.name]]
         ranked = sorted((t for t in trials if t.score), key=lambda t: -round(self._score(t), 2))
-        return [
-            trial
-            for trial in ranked[: 4 * _SHORTLIST]
-            if trial.agreement >= 0.85 or not self._is_taken(trial.reading, sought)
-        ][:_SHORTLIST]
+        return [trial for trial in ranked[: 4 * _SHORTLIST] if not self._is_taken(trial)][
+            :_SHORTLIST
+        ]
 
-    def _is_taken(self, reading: Reading, sought: Sought) -> bool:
+    def _is_taken(self, trial: Trial) -> bool:
+        """Old values may claim another column's place, unless that column never left it."""
         return any(
-            shared_rows(reading, trial.reading) > reading.count / 2
-            and not sought.was_one_with(name)
-            for name, trial in self._result.chosen.items()
+            (trial.agreement < 0.85 or (self._is_stored(other) and other.is_in_its_place))
+            and shared_rows(trial.reading, other.reading) > trial.reading.count / 2
+            and not trial.sought.was_one_with(name)
+            for name, other in self._result.chosen.items()
         )
 
     def _lead(self, options: dict[str, list[Trial]], name: str) -> float:
@@ -135,6 +135,25 @@ class Assigner:
         enough = 0.6 if is_named else 0.8
         is_plausible = best.likeness >= enough and not best.is_refuted and best.naming >= 0
         return is_plausible and lead >= MARGIN and (is_named or not best.is_renamed)
+
+    def _with_new_addresses(self, sought: Sought) -> Trial | None:
+        """The title's link, or an item's only picture, is what it was whatever its address."""
+        attribute, chosen = sought.field.attribute, self._result.chosen
+        trials = [t for t in self._options(sought) if t.reading.field.attribute == attribute]
+        if sought.name == "link" and "title" in chosen:
+            title = chosen["title"].reading
+            trials = [t for t in trials if len(nested_rows(t.reading, title)) == title.count]
+        elif attribute != "src":
+            return None
+        if not (trials and sought.is_usual) or any(not _is_variant(t, trials[0]) for t in trials):
+            return None
+        reading = trials[0].reading
+        is_own = len(set(reading.texts)) > 0.8 * sought.shape.variety * reading.count
+        return (
+            trials[0]
+            if is_own and reading.count >= 0.8 * sought.fill * len(reading.cells)
+            else None
+        )
 
     def _proofread(self, name: str) -> None:
         """Where a choice is wrong in some row, another way to the same place may not be."""

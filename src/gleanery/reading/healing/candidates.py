@@ -11,11 +11,12 @@ from gleanery.core.values.context import Context
 from gleanery.reading.analysis import learn_list
 from gleanery.reading.cells import read_cell
 from gleanery.reading.columns import Column, ColumnFinder
-from gleanery.reading.css import quote
+from gleanery.reading.css import alternatives, quote
 from gleanery.reading.document import Document
 from gleanery.reading.field_selectors import FieldSelectors
 from gleanery.reading.healing import patterns
 from gleanery.reading.healing.memory import CLIP
+from gleanery.reading.healing.prices import is_marked_former
 from gleanery.reading.healing.recognition import TELLING_ATTRIBUTES
 from gleanery.reading.healing.sheet import Reading, Sheet
 from gleanery.reading.healing.trials import Sought
@@ -47,6 +48,7 @@ def readings(sheet: Sheet, sought: Sequence[Sought], context: Context) -> list[R
             fields += [*plan.fields, *plan.constants] if plan else []
             fields += _of_slots(document, items, wanted, context)
     fields += [field for one in sought for field in _by_example(sheet, one)]
+    fields += [field for one in sought if one.is_current_price for field in _current(sheet, one)]
     plain = _distinct(sheet, fields, sought)
     parts = [field for one in sought for field in _cut_from(plain, one)]
     return [*plain, *_distinct(sheet, parts, sought)]
@@ -141,6 +143,22 @@ def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
         yield from (_bare(selector, attribute, sieve) for sieve in sieves if attribute is None)
     if form:
         yield _bare("*:not(:has(*))", None, f"^{form}$")
+
+
+def _current(sheet: Sheet, sought: Sought) -> Iterator[Field]:
+    """The stored selector, less the former prices that it has come to match."""
+    field = sought.field
+    (reading,) = sheet.read([field])
+    marks: set[str] = set()
+    for document, numbers in sheet.pages:
+        nodes = [node for n in numbers if (node := reading.nodes[n]) and is_marked_former(node)]
+        for element in document.tree.elements_of(nodes):
+            marks.update((element.tag, *element.marks))
+    for mark in sorted(marks)[:_MAX_GUESSES]:
+        narrowed = ", ".join(f"{one}:not({mark})" for one in alternatives(field.selector))
+        yield _bare(narrowed, field.attribute, field.pattern)
+    if form := _form(sought):
+        yield _bare(field.selector, field.attribute, rf"{form}\D*$")  # as in "Was $9 Now $7"
 
 
 def _adds_a_label(text: str, values: Sequence[str]) -> bool:

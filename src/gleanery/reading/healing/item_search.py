@@ -1,5 +1,6 @@
 """Finds the listing's items again: the elements that hold the most of what is remembered."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -59,12 +60,17 @@ class ItemSearch:
         # With no old row to go by, only the page's main list can stand in for the stored one.
         return self._distinct([stored] if self._chosen_by_user else first)
 
-    def without(self, sheet: Sheet, unwanted: Collection[int]) -> Sheet | None:
-        """The sheet less a few items, if a selector can leave just those out."""
+    def without(self, sheet: Sheet, unwanted: Collection[int], *, by_class: bool) -> Sheet | None:
+        """The sheet less some items, if a selector can leave just those out.
+
+        With `by_class`, the markup must set them apart: an odd row may just be odd data.
+        """
         heads = [head for number, head in enumerate(_heads(sheet)) if number not in unwanted]
-        if len(heads) < max(2, sheet.page_one / 2):
+        if not unwanted or len(heads) < max(2, sheet.page_one / 2):
             return None
         narrower = self._of_heads(sheet.plan, heads)
+        if by_class and re.search(r":(?:has|first|nth)", narrower.plan.item_selector):
+            return None
         return narrower if len(narrower) == len(sheet) - len(unwanted) else None
 
     def overlooked(self, sheet: Sheet, sought: Sequence[Sought]) -> list[Element]:

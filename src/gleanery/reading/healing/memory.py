@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
-from gleanery.reading.healing.places import Place, markup_of, place_of
+from gleanery.reading.healing.places import Place, kind_of, markup_of, neighbours_of, place_of
+from gleanery.reading.healing.prices import is_other_price
 from gleanery.reading.plan import Cell, Cells, Field
 
 T = TypeVar("T")
@@ -25,6 +26,10 @@ class Memory:
     """A few values of each column, which outlast the runs in which it is empty."""
     places: dict[str, Place] = field(default_factory=dict)
     markup: dict[str, float] = field(default_factory=dict)
+    neighbours: list[str] = field(default_factory=list)
+    """The kinds of element that stood among page one's items without being any."""
+    other_prices: list[str] = field(default_factory=list)
+    """The columns that held former prices or instalments."""
     page_one: int = 0
     """How many rows the first page had."""
     pages: int = 0
@@ -35,6 +40,7 @@ class Memory:
         """Take in one more page of a run."""
         if not self.pages:
             self.page_one, self.markup = len(rows), markup_of(document, rows)
+            self.neighbours = sorted(set(map(kind_of, neighbours_of(document, rows))))[:50]
         self.pages += 1
         self.total += len(rows)
         for row in rows:
@@ -44,6 +50,10 @@ class Memory:
                 self.filled[name] = count = self.filled.get(name, 0) + 1
                 if count <= _MAX_EXAMPLES:
                     self.examples.setdefault(name, []).extend(texts_of(clipped(cell))[:3])
+        for name in (f.name for f in fields if f.money and f.name not in self.other_prices):
+            read = (row for row in rows if name in row.nodes)
+            if any(is_other_price(row.nodes[name], texts_of(row.cells[name])[0]) for row in read):
+                self.other_prices.append(name)
         for new in (f for f in fields if f.name in self.filled and f.name not in self.places):
             nodes = [row.nodes[new.name] for row in rows if new.name in row.nodes]
             self.places[new.name] = place_of(document, nodes, rows, new.attribute)
@@ -68,6 +78,8 @@ class Memory:
             moved(self.examples),
             moved(self.places),
             self.markup,
+            self.neighbours,
+            [names[name] for name in self.other_prices if name in names],
             self.page_one,
             self.pages,
             self.total,

@@ -36,6 +36,8 @@ class Place:
     marks: tuple[str, ...] = ()
     """The stems of the classes that it bears."""
     struck: bool = False
+    spot: tuple[int, ...] = ()
+    """Its position among its siblings, and that of its parent."""
 
 
 def stems(text: str) -> tuple[str, ...]:
@@ -63,7 +65,11 @@ def place_of(
     unit = _shared([_unit(element) for element in elements], enough=2)
     marks = _shared([_marks(element, heads) for element in elements], enough=1)
     struck = all(any(e.tag in STRUCK_TAGS for e in (one, *one.ancestors())) for one in elements)
-    return Place(next(filter(None, captions), ()), unit, marks, struck)
+    spots = Counter(
+        tuple(e.nth for e in takewhile(lambda e: e not in heads, (one, one.parent or one)))
+        for one in elements
+    )
+    return Place(next(filter(None, captions), ()), unit, marks, struck, spots.most_common(1)[0][0])
 
 
 def markup_of(document: Document, rows: Sequence[Row]) -> dict[str, float]:
@@ -72,9 +78,21 @@ def markup_of(document: Document, rows: Sequence[Row]) -> dict[str, float]:
     found: Counter[str] = Counter()
     for row in sample:
         inside = (e for part in tree.elements_of(row.parts) for e in tree.within(part)[:300])
-        counts = Counter(element.tag + "".join(element.marks[:1]) for element in inside)
+        counts = Counter(map(kind_of, inside))
         found.update(f"{kind} {n}" for kind, count in counts.items() for n in range(count))
     return {kind: round(count / len(sample), 2) for kind, count in found.most_common(400)}
+
+
+def kind_of(element: Element) -> str:
+    return element.tag + "".join(element.marks[:1])
+
+
+def neighbours_of(document: Document, rows: Sequence[Row]) -> list[Element]:
+    """The items' siblings that have text, and are no items."""
+    parts = document.tree.elements_of([part for row in rows for part in row.parts])
+    parents, taken = dict.fromkeys(part.parent for part in parts), set(parts)
+    siblings = (child for parent in parents if parent for child in parent.children)
+    return [sibling for sibling in siblings if sibling.length and sibling not in taken]
 
 
 def _shared(texts: list[str], enough: int) -> tuple[str, ...]:

@@ -65,9 +65,9 @@ def _leaves_a_value(trial: Trial, others: Sequence[Trial]) -> bool:
     sheet, shape = trial.reading.sheet, trial.sought.shape
     everywhere = Counter(text for contents in sheet.contents for text in contents.runs)
     for number, cell in enumerate(trial.reading.cells):
-        if cell is None and number not in sheet.known:
+        if cell is None and (number not in sheet.known or trial.sought.is_current_price):
             read = [text for other in others for text in texts_of(other.reading.cells[number])]
-            for text in sheet.contents[number].runs:
+            for text in sheet.contents[number].standing.intersection(sheet.contents[number].runs):
                 is_free = not any(text[:CLIP] in one or one in text for one in read)
                 is_data = everywhere[text] < 0.8 * len(sheet)
                 if is_free and is_data and trial.sought.meant(text) and shape.fit(text) >= 0.85:

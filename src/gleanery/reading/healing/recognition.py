@@ -8,6 +8,7 @@ from gleanery.reading.cells import read_cell
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
 from gleanery.reading.healing.memory import CLIP, Memory, texts_of
+from gleanery.reading.healing.prices import is_marked_former
 from gleanery.reading.plan import Cells, Field
 from gleanery.reading.text import STRUCK_TAGS
 
@@ -37,6 +38,7 @@ class Contents:
         others: set[str] = set()
         for element in (e for part in parts for e in tree.within(part)[:_MAX_ELEMENTS]):
             is_struck = any(e.tag in STRUCK_TAGS for e in (element, element.parent or element))
+            is_struck |= element.length < 30 and is_marked_former(element.node)
             (others if is_struck or element.hidden else standing).add(element.text)
             others.update(map(element.get, TELLING_ATTRIBUTES))
             if element.tag in ("a", "img"):

@@ -11,7 +11,7 @@ from gleanery.reading.healing.candidates import readings
 from gleanery.reading.healing.item_search import ItemSearch
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.sheet import Sheet
-from gleanery.reading.healing.symptoms import complaint, needs_a_look, strays
+from gleanery.reading.healing.symptoms import complaint, has_shifted, needs_a_look, strays
 from gleanery.reading.healing.trials import Sought, Trial
 from gleanery.reading.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.reading.typed import cell_name
@@ -25,6 +25,8 @@ class Outcome:
     repaired: dict[str, str] = field(default_factory=dict)
     """By column, what was wrong with it."""
     lost: dict[str, str] = field(default_factory=dict)
+    absent: set[str] = field(default_factory=set)
+    """Those of the lost columns of which the items show no trace."""
     unseen: list[str] = field(default_factory=list)
     """Rare columns that these pages gave no chance to find again."""
     items_lost: bool = False
@@ -93,12 +95,14 @@ class Repair:
     def _on_all_items(self, search: ItemSearch, sheet: Sheet) -> Outcome:
         """The outcome on these items, less strangers among them and plus any that they miss."""
         outcome = self._on(sheet)
-        if outcome.strays and (narrower := search.without(sheet, outcome.strays)):
-            sheet, outcome = narrower, min(outcome, self._on(narrower), key=_gravity)
         is_as_before = sheet.plan == self._plan and not sheet.has_new_markup
-        if outcome.failed or is_as_before:
+        narrower = search.without(sheet, outcome.strays, by_class=is_as_before)
+        if narrower and not (better := self._on(narrower)).failed:
+            sheet, outcome = narrower, better
+        if outcome.failed:
             return outcome
-        if more := search.overlooked(sheet, self._sought):
+        more = search.overlooked(sheet, self._sought)
+        if more := [element for element in more if not is_as_before or element in sheet.newcomers]:
             if wider := search.with_more(sheet, more):
                 return self._on(wider)
             outcome.items_lost = True
@@ -115,7 +119,8 @@ class Repair:
         for _ in range(2):  # JSON-LD is joined by title and link, so those must be mended first
             stored = sheet.read(fields)
             assigner = Assigner(self._sought, stored, found)
-            result = assigner.assign(redesigned=moved)
+            is_shifted = has_shifted(self._sought, stored)
+            result = assigner.assign(redesigned=moved or is_shifted)
             kept = {t.sought.name for t in result.chosen.values() if t.reading in stored}
             has_moved = any(t.sought.is_usual for n, t in result.chosen.items() if n not in kept)
             if not moved and len(kept) < len(fields) and (has_moved or sheet.has_new_markup):
@@ -140,6 +145,8 @@ class Repair:
                 outcome.unseen += [name] * (outcome.redesigned and name in self._needed)
             elif name in self._needed:
                 outcome.lost[name] = complaint(trial)
+                if not (trial.reading.count or name in result.doubtful or trial.displaced(())):
+                    outcome.absent.add(name)
             else:
                 del mended[name]
         fields = tuple(
@@ -151,9 +158,9 @@ class Repair:
         )
         outcome.plan = replace(sheet.plan, fields=fields)
         kept = [one for one in self._sought if one.name in mended and one.name not in outcome.lost]
-        if moved or sheet.has_new_markup:
-            outcome.strays = strays(sheet, kept, sheet.read([mended[one.name] for one in kept]))
-        outcome.items_lost = not result.chosen or bool(outcome.strays and not outcome.lost)
+        outcome.strays = strays(sheet, kept, sheet.read([mended[one.name] for one in kept]))
+        is_mixed = bool(outcome.strays) and (moved or sheet.has_new_markup)
+        outcome.items_lost = not result.chosen or (is_mixed and not outcome.lost)
         return outcome
 
     @staticmethod

@@ -59,6 +59,12 @@ class Shape:
         """Whether the text is of the column's type, or odd in a way that old values were."""
         return self.has(text) or self.is_of_kind(text) or _mask(text) in self._odd_masks
 
+    def date_labels(self, texts: Sequence[str] | None = None) -> set[str]:
+        """The words beside the dates in these texts, or in the remembered ones, as `closes`."""
+        language = self._context.culture.language
+        days = (scan_date(text, language) for text in texts or self._seen)
+        return {day.label for day in days if day and day.label}
+
     def shares_words_with(self, other: "Shape") -> bool:
         return not self._seen.isdisjoint(other._seen)
 
@@ -69,7 +75,7 @@ class Shape:
             language = self._context.culture.language
             return fmean(bool(scan_number(v) or scan_date(v, language)) for v in values[:50])
 
-        if self._field.type != "string" or len(texts) < 3 or not self._values:
+        if self._field.type != "string" or len(set(texts)) < 3 or not self._values:
             return False
         return typed_share(texts) > 0.9 and typed_share(self._values) < 0.1
 
@@ -77,7 +83,8 @@ class Shape:
         """From 0 to 1, where 1 is as alike as the remembered values are to one another."""
         if not texts:
             return 0.0
-        likeness = min(1.0, fmean(map(self.fit, texts)) / self._usual_fit)
+        fit = fmean(map(self.fit, texts))
+        likeness = 0.85 * min(1.0, fit / self._usual_fit) + 0.15 * fit  # the second breaks ties
         if len(texts) > 3 and len(set(texts)) == 1 and self.variety > 0.5:
             return likeness / 3  # a label or a button
         return likeness * 0.7 if self._has_new_label(texts) else likeness

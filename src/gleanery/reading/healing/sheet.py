@@ -9,9 +9,11 @@ from selectolax.lexbor import LexborNode
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract, item_rows
 from gleanery.reading.healing.memory import Memory, clipped, texts_of
-from gleanery.reading.healing.places import Place, markup_of, place_of
+from gleanery.reading.healing.places import Place, kind_of, markup_of, neighbours_of, place_of
+from gleanery.reading.healing.prices import is_other_price
 from gleanery.reading.healing.recognition import Contents, recognise
 from gleanery.reading.plan import Cell, Cells, Field, ListPlan
+from gleanery.reading.tree import Element
 
 MAX_ITEMS = 400
 
@@ -32,6 +34,13 @@ class Reading:
     @cached_property
     def count(self) -> int:
         return sum(cell is not None for cell in self.cells)
+
+    @cached_property
+    def has_other_prices(self) -> bool:
+        pairs = zip(self.nodes, self.cells, strict=True)
+        return any(
+            node and cell and is_other_price(node, texts_of(cell)[0]) for node, cell in pairs
+        )
 
     @cached_property
     def extents(self) -> list[tuple[int, int] | None]:
@@ -86,6 +95,13 @@ class Sheet:
         document, numbers = self.pages[0]
         old, new = self.memory.markup, markup_of(document, self.rows[: len(numbers)])
         return any(abs(old.get(kind, 0) - new.get(kind, 0)) > 0.9 for kind in {*old, *new})
+
+    @cached_property
+    def newcomers(self) -> list[Element]:
+        """Siblings of page one's items, of a kind that was not there before."""
+        document, numbers = self.pages[0]
+        siblings = neighbours_of(document, self.rows[: len(numbers)])
+        return [sibling for sibling in siblings if kind_of(sibling) not in self.memory.neighbours]
 
     @cached_property
     def coverage(self) -> int:

@@ -33,7 +33,15 @@ class Sought:
         self.shape = Shape(field, self.values, context)
         self.place = memory.places.get(field.name, Place())
         self.fill = memory.fill(field.name)
+        self.is_current_price = (
+            field.money and bool(self.values) and field.name not in memory.other_prices
+        )
         self.is_usual = self.fill >= 0.5 if self.values else field.usual
+
+    @cached_property
+    def is_steady(self) -> bool:
+        """Whether every one of enough rows had a value, and of the column's type."""
+        return self.fill == 1 and len(self.values) >= 8 and self.shape.kind_share == 1
 
     @cached_property
     def may_change(self) -> bool:
@@ -169,6 +177,19 @@ class Trial:
             fitting > 0.2 * len(texts) and len(words) < 3 and not re.search(r"\d", "".join(words))
         )
 
+    @property
+    def reads_other_prices(self) -> bool:
+        """After a price cut, the remembered price is just where the former one now shows."""
+        return self.sought.is_current_price and self.reading.has_other_prices
+
+    @property
+    def is_in_its_place(self) -> bool:
+        """Whether it has its old header or label, or else its old class at its old position."""
+        before, now = self.sought.place, self.reading.place
+        if before.caption:
+            return before.caption == now.caption
+        return bool(before.marks) and (before.marks, before.spot) == (now.marks, now.spot)
+
     @cached_property
     def naming(self) -> float:
         """From -1, if the page gives the reading another column's name, to 1 for this one's."""
@@ -182,13 +203,17 @@ class Trial:
     @property
     def is_renamed(self) -> bool:
         """Whether its header or label now says something else."""
-        before, now = self.sought.place.caption, self.reading.place.caption
+        sought = self.sought
+        if sought.field.type == "date" and self.naming < NAMED and self.reading.texts:
+            if sought.shape.date_labels(self.reading.texts) - sought.shape.date_labels():
+                return not self.is_proven
+        before, now = sought.place.caption, self.reading.place.caption
         return bool(before and now) and before != now and self.naming < NAMED
 
     @cached_property
     def score(self) -> float:
         sought, reading = self.sought, self.reading
-        if not reading.count or not self.keeps_kind:
+        if not reading.count or not self.keeps_kind or self.reads_other_prices:
             return 0.0
         fill = 1 - abs(reading.count / len(reading.cells) - sought.fill)
         if sought.field.multiple:

@@ -31,7 +31,7 @@ def with_gaps_filled(
     is_plain = sought.field.type in ("string", "url") and is_stored
     is_expected = sought.fill >= 0.98 and len(sought.values) >= 8 and not is_plain
     for other in trials:
-        fits = other.likeness >= 0.85 and (other.is_precise or is_expected)
+        fits = other.likeness >= 0.8 and (other.is_precise or is_expected)
         if fits and _new_rows(trial, other) == other.reading.count:
             if not any(shared_rows(other.reading, reading) for reading in taken):
                 trial = _joined(trial, other) or trial

@@ -78,7 +78,7 @@ class Limits(Table):
 
 
 class Rows(Table):
-    key: Text | None = None
+    key: Text | list[Text] | None = None
     keep_duplicates: bool = False
     date_order: DateOrder | None = None
     raw: bool = False

@@ -32,7 +32,7 @@ def import_recipe(
     row = connection.execute(recipes.select().where(named).with_for_update(key_share=True)).first()
     source, baseline, notices = None, None, []
     if row is not None:
-        request.access = _access_kept(row, request)
+        request.access = _access_kept(row, request, may_move=name is not None)
     if row is not None and canonical(row.base_url) == canonical(request.url):
         stored = sources.get_structure(connection, row.source_id, row.source_version)
         overrides = sources.get_overrides(connection, row.source_id, row.source_version)
@@ -46,7 +46,11 @@ def import_recipe(
         if has_fields and (is_outdated or (digest == selectors_digest(stored) and is_as_strict)):
             source = SourceVersion(row.source_id, row.source_version, stored)
         else:
-            baseline = _carried_over(baseline, stored, structure)
+            names = _new_names(stored, structure)
+            baseline = _carried_over(baseline, names)
+            if (row.retention or {}).get("append"):
+                renamed = (f"{old} (now {new})" for old, new in names.items() if old != new)
+                notices += [f"Rows of earlier runs keep the column {one}." for one in renamed]
             if structure.plan.item_selector != stored.plan.item_selector:
                 request.overrides.item_selector = structure.plan.item_selector
         if source and is_outdated:
@@ -62,35 +66,40 @@ def import_recipe(
     values = {
         "source_id": source.source_id,
         "description": request.description,
-        "retention": written.file.datasets.model_dump(),
+        # Rows would be lost if a file that is silent on this undid `recipes set`.
+        "retention": ((row and row.retention) or {})
+        | written.file.datasets.model_dump(exclude_unset=True),
         "memory": baseline and baseline.model_dump(mode="json"),
     }
     connection.execute(recipes.update().where(named).values(**values))
     return recipe_id, notices
 
 
-def _access_kept(row: sa.Row[Any], request: ScrapeRequest) -> Access:
+def _access_kept(row: sa.Row[Any], request: ScrapeRequest, *, may_move: bool) -> Access:
     """The stored headers, cookies and grant, which hold for as long as the site is the same."""
-    access = Access(**row.access)
-    if not (is_web(row.base_url) or is_web(request.url)):
-        return request.access
-    if not is_web(request.url) or origin(request.url) not in access.origins:
+    if canonical(row.base_url) != canonical(request.url) and not may_move:
         raise UsageError(
-            f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file, or pass "
-            "--name to `gleanery recipes import`."
+            f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file; or, to "
+            f"move the recipe with its datasets, pass its name to `gleanery recipes import --name`."
         )
-    return access
+    access = Access(**row.access)
+    return (
+        access if is_web(request.url) and origin(request.url) in access.origins else request.access
+    )
 
 
-def _carried_over(baseline: Baseline, stored: Structure, written: Structure) -> Baseline:
-    """What is remembered of the columns whose selectors were not edited, by their new names."""
+def _new_names(stored: Structure, written: Structure) -> dict[str, str]:
+    """By its old name, the name of each field whose selector was not edited."""
 
     def way(field: Field) -> object:
         return field.selector, field.attribute, field.pattern, field.multiple
 
     old, new = ([f for f in s.plan.fields if f.type != "currency"] for s in (stored, written))
     now = {way(field): field.name for field in new}
-    names = {field.name: now[way(field)] for field in old if way(field) in now}
+    return {field.name: now[way(field)] for field in old if way(field) in now}
+
+
+def _carried_over(baseline: Baseline, names: dict[str, str]) -> Baseline:
     return Baseline(
         memory=baseline.memory.renamed(names) if names else Memory(),
         gappy=[names[name] for name in baseline.gappy if name in names],

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
+from gleanery.core.url_secrets import with_secrets
 from gleanery.core.urls import is_web, split_login, web_url
 from gleanery.core.values.columns import Format
 from gleanery.core.version import VERSION
@@ -14,7 +15,6 @@ from gleanery.reading.typed import cell_name
 from gleanery.recipes import request as checks
 from gleanery.recipes.files.form import Column
 from gleanery.recipes.files.reader import Written, field_key
-from gleanery.recipes.files.secrets import with_secrets
 from gleanery.recipes.fitting import fitted
 from gleanery.recipes.recipe import Extraction, FieldRule, ScrapeRequest
 from gleanery.recipes.structure import (
@@ -151,7 +151,8 @@ def _field(column: Column) -> Field:
 
 def _extraction(written: Written, fields: list[Field]) -> Extraction:
     limits, rows = written.file.limits, written.file.rows
-    if rows.key and rows.keep_duplicates:
+    key = checks.joined_key(rows.key)
+    if key and rows.keep_duplicates:
         raise written.mistake("rows.key", "It drops duplicates, and keep_duplicates is true.")
     with written.under("limits"):
         span = checks.date_range(limits.since, limits.until, limits.date_field)
@@ -165,12 +166,12 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
         for column, field in zip(written.file.fields, fields, strict=True)
     ]
     parts = {field_key(rule.name, "default"): Extraction(rules=[rule]) for rule in rules}
-    parts["rows.key"] = Extraction(deduplicate_field=rows.key)
+    parts["rows.key"] = Extraction(deduplicate_field=key)
     shown = [column.name for column in written.file.fields if not column.hidden]
     parts["rows.details"] = Extraction(details=rows.details, columns=shown)
     parts["limits.date_field"] = Extraction(date_range=span)
-    for key, part in parts.items():
-        with written.under(key):
+    for place, part in parts.items():
+        with written.under(place):
             fitted(part, fields)
     extraction = Extraction(
         page_count=limits.pages,
@@ -182,7 +183,7 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
         include_raw_content=rows.raw,
         check_total=not limits.ignore_total,
         deduplicate=not rows.keep_duplicates,
-        deduplicate_field=rows.key,
+        deduplicate_field=key,
         details=rows.details,
         detail_columns=rows.detail_fields,
     )

@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 import tomlkit
 
+from gleanery.core.url_secrets import without_secrets
 from gleanery.reading.plan import Field
 from gleanery.recipes import sources
 from gleanery.recipes.files.form import (
@@ -18,7 +19,6 @@ from gleanery.recipes.files.form import (
     RecipeFile,
     Rows,
 )
-from gleanery.recipes.files.secrets import without_secrets
 from gleanery.recipes.recipe import Execution, Extraction, FieldRule
 from gleanery.recipes.recipe_book import recipe_row
 from gleanery.recipes.structure import Overrides, Structure
@@ -89,7 +89,7 @@ def _rows(extraction: Extraction, structure: Structure) -> Rows:
     # What the dates once settled must travel too: another day's page may not settle it.
     orders = {field.date_order for field in structure.plan.fields} - {None}
     return Rows(
-        key=extraction.deduplicate_field,
+        key=extraction.key if len(extraction.key) > 1 else extraction.deduplicate_field,
         keep_duplicates=not extraction.deduplicate,
         date_order=extraction.date_order or (orders.pop() if len(orders) == 1 else None),
         raw=extraction.include_raw_content,

@@ -1,4 +1,4 @@
-"""Keeps the keys in a URL out of a recipe file."""
+"""Keeps the keys in a URL out of recipe files and messages."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from gleanery.core.errors import UsageError
 _PREFIX = "GLEANERY_SECRET_"
 _PLACEHOLDER = re.compile(rf"\$\{{({_PREFIX}\w+)\}}")
 _SECRET = re.compile(
-    r"(?<=[?&;])(?:(?P<vague>key|auth|sig|sid|session)=[^&#]{12,}"
+    r"(?<=[?&;])(?:(?P<vague>key|auth|sig|sid|session)=[^&#\s]{12,}"
     r"|(?P<name>[\w.-]{0,30}?(?:(?:api|access)[-_]?key|token|secret|passw(?:or)?d|signature"
-    r"|sess(?:ion)?[-_]?id))=(?!\{page\})[^&#]+)",
+    r"|sess(?:ion)?[-_]?id))=(?!\{page\})[^&#\s]+)",
     re.IGNORECASE,
 )
 
