@@ -8,7 +8,7 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.records import create_job
 from gleanery.recipes import request as checks
-from gleanery.recipes.assisted_recon import assisted_recon
+from gleanery.recipes.assisted.recon import assisted_recon
 from gleanery.recipes.page_access import open_pages
 from gleanery.recipes.recipe import Extraction, ScrapeRequest
 from gleanery.recipes.structure import Overrides

@@ -12,7 +12,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.values.context import Context
 from gleanery.reading.extraction import extract
 from gleanery.reading.typed import typed_row
-from gleanery.recipes.page_questions import SMALL_ROOM
+from gleanery.recipes.assisted.questions import SMALL_ROOM
 
 
 def asked(*names, **more):

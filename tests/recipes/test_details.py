@@ -13,9 +13,8 @@ from gleanery.datasets.catalog import update_dataset
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions, checked_access
 from gleanery.reading.plan import Field
-from gleanery.recipes import details
-from gleanery.recipes.detail_state import DetailState, link_field
-from gleanery.recipes.details import DetailPass
+from gleanery.recipes.details.phase import DetailPass
+from gleanery.recipes.details.state import DetailState, link_field
 from gleanery.recipes.pages import Pages
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
@@ -90,7 +89,7 @@ def each_phase(each_workspace, database, site):
 
 @pytest.fixture
 def short_steps(monkeypatch):
-    monkeypatch.setattr(details, "STEP_PAGES", 4)
+    monkeypatch.setattr("gleanery.recipes.details.phase.STEP_PAGES", 4)
 
 
 def asked(site):

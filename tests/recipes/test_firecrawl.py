@@ -17,7 +17,7 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl_endpoint import Endpoint, endpoint_of
 from gleanery.fetch.firecrawl_request import Moves, Query, tour_body
 from gleanery.fetch.options import FetchOptions, checked_access
-from gleanery.recipes.firecrawl_pages import FirecrawlPages
+from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.outcome import Interrupted
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import first_page

@@ -67,7 +67,9 @@ def _is_headed_table(group: Group) -> bool:
     if row.tag != "tr" or table is None or len(row.children) < 2:
         return False
     firsts = (section.children[0] for section in table.children if section.children)
-    return any(f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts)
+    return any(
+        f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts
+    )
 
 
 def _score(tree: Tree, group: Group) -> float:

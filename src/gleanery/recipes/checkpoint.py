@@ -6,7 +6,7 @@ from datetime import datetime
 from gleanery.jobs.records import Job
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.totals import Stated
-from gleanery.recipes.detail_state import DetailState
+from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.gathering import Tally
 from gleanery.recipes.outcome import Run
 from gleanery.recipes.recipe import Extraction

@@ -11,7 +11,7 @@ from gleanery.reading.plan import Field
 from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.baseline import Baseline, baseline_of, lost_columns, lost_paging, surprises
 from gleanery.recipes.checkpoint import Checkpoint
-from gleanery.recipes.details import DetailPass
+from gleanery.recipes.details.phase import DetailPass
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.structure import BY_ACTION

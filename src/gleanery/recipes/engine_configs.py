@@ -4,8 +4,8 @@ from typing import Any
 
 from gleanery.fetch.firecrawl_request import page_body, tour_body
 from gleanery.fetch.options import Access, FetchOptions
+from gleanery.recipes.firecrawl.tour import Route
 from gleanery.recipes.structure import BY_ACTION, Structure
-from gleanery.recipes.tour import Route
 
 _USUAL = FetchOptions(Access("http://source.invalid"))
 

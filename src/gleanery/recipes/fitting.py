@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gleanery.core.errors import UsageError
 from gleanery.reading.plan import Field
-from gleanery.recipes.detail_state import link_field
+from gleanery.recipes.details.state import link_field
 from gleanery.recipes.gathering import default_for
 from gleanery.recipes.recipe import Extraction, FieldRule
 

@@ -5,7 +5,7 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl_endpoint import endpoint_of, refuse_credentials
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.jobs.leases import Lease
-from gleanery.recipes.firecrawl_pages import FirecrawlPages
+from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.store.pacing import SharedPacer

@@ -20,7 +20,7 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
 from gleanery.fetch.validators import NOT_MODIFIED
 from gleanery.reading.document import Document
-from gleanery.recipes.firecrawl_pages import FirecrawlPages
+from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
 from gleanery.recipes.structure import Engine
 

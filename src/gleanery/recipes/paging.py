@@ -8,7 +8,7 @@ from gleanery.fetch.http import TransientError
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.recipes.action_walk import action_visits
-from gleanery.recipes.firecrawl_walk import first_page_of, needs_tour, tour_visits
+from gleanery.recipes.firecrawl.walk import first_page_of, needs_tour, tour_visits
 from gleanery.recipes.link_walk import LinkWalk
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest

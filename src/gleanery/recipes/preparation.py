@@ -18,10 +18,10 @@ from gleanery.reading.markdown import to_markdown
 from gleanery.reading.plan import ListPlan
 from gleanery.reading.typed import typed_row
 from gleanery.recipes import recipe_book, sources
-from gleanery.recipes.assisted_recon import assisted_recon
+from gleanery.recipes.assisted.recon import assisted_recon
 from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
 from gleanery.recipes.checkpoint import Checkpoint
-from gleanery.recipes.detail_state import DetailState, link_field
+from gleanery.recipes.details.state import DetailState, link_field
 from gleanery.recipes.fitting import fitted, with_types_held
 from gleanery.recipes.gathering import Gatherer, Tally
 from gleanery.recipes.healing import Checkup, Healer

@@ -17,14 +17,14 @@ from gleanery.reading.listing import Reading, read_page
 from gleanery.reading.page_numbers import number_in, step_between
 from gleanery.reading.second_page import reconciled
 from gleanery.recipes.findings import Findings
-from gleanery.recipes.firecrawl_walk import NO_ACTIONS
+from gleanery.recipes.firecrawl.recon import toured
+from gleanery.recipes.firecrawl.tour import Route
+from gleanery.recipes.firecrawl.walk import NO_ACTIONS
 from gleanery.recipes.identity import Identity
 from gleanery.recipes.link_walk import link_at
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.structure import Overrides
 from gleanery.recipes.tab import Tab, adds_to
-from gleanery.recipes.tour import Route
-from gleanery.recipes.tour_recon import toured
 
 __all__ = ["Findings", "Recon"]
 

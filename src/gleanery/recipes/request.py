@@ -16,10 +16,10 @@ from gleanery.core.values.columns import FieldType, Value
 from gleanery.fetch.options import Access, checked_access
 from gleanery.jobs.models import check_model
 from gleanery.reading.css import check_selector
+from gleanery.recipes.assisted.wish import checked_prompt
 from gleanery.recipes.limits import comparable
 from gleanery.recipes.recipe import DateRange, Execution, FieldRule, RateLimit, Retry
 from gleanery.recipes.structure import Engine, Overrides
-from gleanery.recipes.wish import checked_prompt
 
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE

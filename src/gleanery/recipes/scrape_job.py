@@ -16,7 +16,7 @@ from gleanery.recipes import recipe_book
 from gleanery.recipes.baseline import baseline_of
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.conclusion import Conclusion
-from gleanery.recipes.details import DetailPass
+from gleanery.recipes.details.phase import DetailPass
 from gleanery.recipes.gathering import Gatherer
 from gleanery.recipes.listing_pass import ListingPass
 from gleanery.recipes.outcome import Progress

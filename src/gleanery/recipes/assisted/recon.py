@@ -23,13 +23,13 @@ from gleanery.reading.proposals.fields import FieldEditor
 from gleanery.reading.proposals.items import is_apart, is_better, is_same_list, proposed_list
 from gleanery.reading.proposals.next_control import proposed_control
 from gleanery.reading.proposals.trial import Rejected
-from gleanery.recipes.page_questions import ask_fields, ask_layout
+from gleanery.recipes.assisted.paging import lasting_selector
+from gleanery.recipes.assisted.questions import ask_fields, ask_layout
+from gleanery.recipes.assisted.wish import Wish, checked_prompt, read_wish
 from gleanery.recipes.pages import Pages
-from gleanery.recipes.proposed_paging import lasting_selector
 from gleanery.recipes.recipe import Extraction, ScrapeRequest
 from gleanery.recipes.recon import Findings, Recon
 from gleanery.recipes.structure import Overrides, Structure
-from gleanery.recipes.wish import Wish, checked_prompt, read_wish
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from gleanery.fetch.firecrawl_reply import ActionsRefusedError
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import pager_of
-from gleanery.recipes.firecrawl_pages import FirecrawlPages, parsed
+from gleanery.recipes.firecrawl.pages import FirecrawlPages, parsed
+from gleanery.recipes.firecrawl.tour import Route, opening_of, take_tour
 from gleanery.recipes.structure import BY_ACTION, Structure
-from gleanery.recipes.tour import Route, opening_of, take_tour
 from gleanery.recipes.walk import Ending, Visit, Walk
 
 NO_ACTIONS = (

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gleanery.core.errors import FetchError
 from gleanery.reading.details.page import DetailPage
-from gleanery.recipes.detail_state import DetailState
+from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.structure import Engine
 

@@ -13,7 +13,7 @@ from gleanery.datasets.amending import Amendable
 from gleanery.reading.details.plan import ERROR, MARKDOWN
 from gleanery.reading.plan import Cells, Field
 from gleanery.reading.typed import cell_name, settle_fields, tally, typed_row
-from gleanery.recipes.detail_state import DetailState
+from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.gathering import Tally
 from gleanery.recipes.recipe import Extraction
 from gleanery.recipes.verdict import doubts_about

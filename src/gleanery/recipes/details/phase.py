@@ -29,10 +29,10 @@ from gleanery.reading.details.repair import repaired
 from gleanery.reading.details.stand_ins import names_item, stand_in_reason, was_redirected
 from gleanery.reading.plan import Cells
 from gleanery.reading.typed import cell_name
-from gleanery.recipes.detail_columns import DetailColumns, with_cells
-from gleanery.recipes.detail_fetching import DetailFetcher
-from gleanery.recipes.detail_links import SAMPLE_SIZE, Link, PendingLinks
-from gleanery.recipes.detail_state import DetailState
+from gleanery.recipes.details.columns import DetailColumns, with_cells
+from gleanery.recipes.details.fetching import DetailFetcher
+from gleanery.recipes.details.links import SAMPLE_SIZE, Link, PendingLinks
+from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.pages import Pages
 from gleanery.store.database import Database
 

@@ -8,9 +8,9 @@ from gleanery.fetch.firecrawl_reply import ActionsRefusedError
 from gleanery.reading.controls import selector_of
 from gleanery.reading.document import Document
 from gleanery.recipes.findings import Findings
-from gleanery.recipes.firecrawl_pages import FirecrawlPages
+from gleanery.recipes.firecrawl.pages import FirecrawlPages
+from gleanery.recipes.firecrawl.tour import Route, Tour, take_tour
 from gleanery.recipes.tab import adds_to
-from gleanery.recipes.tour import Route, Tour, take_tour
 
 
 def toured(

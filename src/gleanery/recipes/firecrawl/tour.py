@@ -15,7 +15,7 @@ from gleanery.reading.controls import Control, selector_of
 from gleanery.reading.css import translated
 from gleanery.reading.listing import pager_of
 from gleanery.reading.plan import ListPlan
-from gleanery.recipes.firecrawl_pages import FirecrawlPages, parsed
+from gleanery.recipes.firecrawl.pages import FirecrawlPages, parsed
 from gleanery.recipes.structure import Structure
 from gleanery.recipes.tab import View, view_of
 from gleanery.recipes.walk import Ending, digest

@@ -1,0 +1,1 @@
+"""Recon with a language model."""

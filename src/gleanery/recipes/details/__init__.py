@@ -1,0 +1,1 @@
+"""The phase of a run that follows each item's link."""

@@ -1,0 +1,1 @@
+"""Getting, clicking and scrolling a listing through Firecrawl."""
