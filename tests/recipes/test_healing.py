@@ -359,3 +359,8 @@ def test_a_link_is_found_again_though_its_addresses_are_new(site, workspace, wor
 def test_another_date_is_not_taken_for_one_that_is_gone(site, workspace, works):
     publish(site, range(40, 52), lambda n: RENAMED(n).replace('"k4">', '"k4">Closes '))
     assert workspace.run("works").stop_reason == "column_lost"
+
+
+def test_a_list_of_values_is_not_read_together_with_its_holder():
+    result = run_case("journal", "all-new", seed=11)
+    assert (result.outcome, result.faults) == ("RIGHT", [])

@@ -55,6 +55,10 @@ class Sought:
         counts = [len(texts_of(row[self.name])) for row in self._rows if self.name in row]
         return fmean(counts or [1])
 
+    @cached_property
+    def has_nested_values(self) -> bool:
+        return any(_nests(row.get(self.name)) for row in self._rows)
+
     def was_one_with(self, other: str) -> bool:
         """Whether two columns often held one value, as a price and a regular price do."""
         pairs = [(row[self.name], row.get(other)) for row in self._rows if self.name in row]
@@ -217,6 +221,8 @@ class Trial:
             return 0.0
         fill = 1 - abs(reading.count / len(reading.cells) - sought.fill)
         if sought.field.multiple:
+            if any(map(_nests, reading.cells)) and not sought.has_nested_values:
+                return 0.0  # it reads a list's holder as well as its values
             counts = sorted((len(reading.texts) / reading.count, sought.values_per_row))
             fill += counts[0] / counts[1] - 1
         same_source = reading.field.attribute == sought.field.attribute
@@ -248,6 +254,12 @@ class Trial:
                     found.append(number)
                     break
         return found
+
+
+def _nests(cell: Cell | None) -> bool:
+    """Whether one of a cell's values holds two of the others."""
+    texts = texts_of(cell)
+    return any(sum(part in whole for part in texts) > 2 for whole in texts)
 
 
 def _held_by_others(cells: Cells, name: str) -> set[str]:

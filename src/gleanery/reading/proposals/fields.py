@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.values.columns import Evidence, Format
@@ -32,11 +33,15 @@ _KINDS = {
 _KEYS = ("title", "link")
 
 
+# Unbounded, a small model may repeat itself within one string until its tokens run out.
+Brief = Annotated[str, StringConstraints(max_length=300)]
+
+
 class ProposedField(BaseModel):
-    name: str
-    column: str | None
-    selector: str | None
-    attribute: str | None
+    name: Brief
+    column: Brief | None
+    selector: Brief | None
+    attribute: Brief | None
 
 
 def safe_name(text: str) -> str:

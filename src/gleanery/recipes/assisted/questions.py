@@ -10,7 +10,7 @@ from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
 from gleanery.reading.outline import outline, shortened
 from gleanery.reading.plan import ListPlan
-from gleanery.reading.proposals.fields import ProposedField
+from gleanery.reading.proposals.fields import Brief, ProposedField
 from gleanery.reading.proposals.trial import elements_in
 
 SMALL_ROOM = 5_000
@@ -39,8 +39,8 @@ that holds it or else a selector. Leave out any that the items do not show."""
 
 
 class Layout(BaseModel):
-    item_selector: str | None
-    next_selector: str | None
+    item_selector: Brief | None
+    next_selector: Brief | None
 
 
 class _Fields(BaseModel):
