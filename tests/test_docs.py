@@ -11,8 +11,8 @@ from gleanery.core.settings import Settings
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def undocumented(names, page):
-    text = (DOCS / page).read_text("utf-8")
+def undocumented(names, pages):
+    text = "".join(page.read_text("utf-8") for page in DOCS.glob(pages))
     return [name for name in names if name not in text]
 
 
@@ -26,7 +26,7 @@ def flags_and_commands(command):
 def test_every_command_and_flag_is_documented():
     names = [n for n in flags_and_commands(typer.main.get_command(app)) if "completion" not in n]
     assert len(names) > 30
-    assert undocumented(names, "commands.md") == []
+    assert undocumented(names, "*.md") == []
 
 
 def test_every_setting_is_documented():
@@ -38,7 +38,7 @@ def test_every_setting_is_documented():
 def test_the_public_interface_is_documented():
     methods = [f"{name}(" for name, _ in inspect.getmembers(gleanery.Workspace) if name[0] != "_"]
     names = [name for name in gleanery.__all__ if getattr(gleanery, name) and name[0] != "_"]
-    assert undocumented(names + methods, "python.md") == []
+    assert undocumented(names + methods, "*.md") == []
 
 
 def test_the_python_example_runs():

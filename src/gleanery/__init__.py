@@ -6,15 +6,18 @@ The names in `__all__` are the public interface. Everything else is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
+from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, UsageError
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from gleanery.functions import Listing, read_listing
+    from gleanery.functions.dedupe import dedupe
+    from gleanery.functions.entities import read_entities
+    from gleanery.functions.listing import Listing, read_listing
     from gleanery.recipes.outcome import Run
     from gleanery.workspace import Workspace
 
 __all__ = [
+    "ConflictError",
     "GleaneryError",
     "Listing",
     "NotFoundError",
@@ -22,13 +25,17 @@ __all__ = [
     "UsageError",
     "Workspace",
     "__version__",
+    "dedupe",
+    "read_entities",
     "read_listing",
 ]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "Listing": "functions",
-    "read_listing": "functions",
+    "Listing": "functions.listing",
+    "dedupe": "functions.dedupe",
+    "read_entities": "functions.entities",
+    "read_listing": "functions.listing",
     "Run": "recipes.outcome",
     "Workspace": "workspace",
 }

@@ -11,7 +11,8 @@ from support.catalogue import serve_listing
 from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
-from gleanery.store.schema import REVISION, metadata
+from gleanery.store.schema import REVISION, curation, metadata
+from gleanery.store.views import drop_views
 
 
 def test_the_migrations_build_exactly_the_schema(database):
@@ -99,6 +100,9 @@ def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, l
         workspace.scrape(serve_listing(site), name="works")
         rows = list(workspace.rows("works"))
     with closing(Database(location)) as database, database.write() as connection:
+        drop_views(connection)
+        later = [t for t in metadata.sorted_tables if t in vars(curation).values()]
+        metadata.drop_all(connection, later)
         for table in ("page_copies", "model_replies", "model_calls"):
             connection.exec_driver_sql(f"DROP TABLE {table}")
         for column in ("saved_from", "retention", "memory", "detail_plan"):

@@ -6,7 +6,22 @@ from typing import Annotated
 
 import typer
 
-from gleanery.cli import browse, changes, export, manage, resume, run, scrape, usage
+from gleanery.cli import (
+    browse,
+    changes,
+    crawl,
+    dedupe,
+    export,
+    golden,
+    intake,
+    manage,
+    resume,
+    review,
+    run,
+    scrape,
+    similarity,
+    usage,
+)
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
@@ -26,6 +41,8 @@ app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
 app.add_typer(manage.recipes, name="recipes")
 app.add_typer(browse.datasets, name="datasets")
+for module in (crawl, intake, review, similarity, golden, dedupe):
+    app.add_typer(module.commands)
 app.command()(usage.usage)
 
 

@@ -13,6 +13,10 @@ class NotFoundError(GleaneryError, LookupError):
     """No record has the given id or name."""
 
 
+class ConflictError(GleaneryError):
+    """A decision contradicts an earlier one, which the message names."""
+
+
 class WorkspaceError(GleaneryError):
     """The database cannot be opened, read or written."""
 

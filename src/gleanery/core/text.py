@@ -1,6 +1,9 @@
 """Cleaning and wording of short texts."""
 
+import difflib
 import re
+import unicodedata
+from collections.abc import Iterable
 
 # Controls would drive a terminal; NUL and lone surrogates cannot be stored.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff]")
@@ -19,3 +22,16 @@ def storable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A hint for a mistyped name: the closest one, or else all of them."""
+    names = list(known)
+    near = difflib.get_close_matches(word.lower(), names, n=1)
+    return f"Did you mean {near[0]}?" if near else f"There are: {', '.join(names)}."
+
+
+def folded(text: str) -> str:
+    """The text's letters and digits, without case or accents, to compare by."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(filter(str.isalnum, letters)) or letters.strip()

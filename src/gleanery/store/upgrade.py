@@ -8,6 +8,7 @@ from alembic import command
 from alembic.config import Config
 
 from gleanery.core.errors import WorkspaceError
+from gleanery.store.views import create_views, drop_views
 
 _LOCK = 0x676C65616E  # any number that no other program on the server takes
 _one_at_a_time = threading.Lock()  # Alembic keeps its context in a global
@@ -27,7 +28,9 @@ def upgrade(engine: sa.Engine) -> None:
         else:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
         config.attributes["connection"] = connection
+        drop_views(connection)
         command.upgrade(config, "head")
+        create_views(connection)
         if is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise WorkspaceError("The upgrade would break links between records, and was undone.")
         connection.commit()

@@ -1,15 +1,13 @@
-"""The Workspace: one database, and the verbs that work on it."""
+"""The verbs of recipes and their datasets."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import TextIO
 
 from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
-from gleanery.core.records import LOCAL_USER
-from gleanery.core.settings import Settings, load_settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
@@ -30,38 +28,12 @@ from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Interrupted, Progress, Run
 from gleanery.recipes.page_access import check_engine
 from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
-from gleanery.store.database import Database
+from gleanery.workspace.base import Base, Json
 
-Json = dict[str, Any]
 OnProgress = Callable[[Progress], None]
 
 
-class Workspace:
-    """Holds sources, recipes, datasets and jobs. Get one from `Workspace.open`."""
-
-    def __init__(self, database: Database, settings: Settings) -> None:
-        self._database = database
-        self._settings = settings
-        self._user = LOCAL_USER
-
-    @classmethod
-    def open(cls, path_or_url: str | Path | None = None) -> Self:
-        """Open a SQLite file or a `postgresql://` URL, making or upgrading it as needed."""
-        settings = load_settings()
-        return cls(Database(path_or_url or settings.db), settings)
-
-    def close(self) -> None:
-        self._database.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __repr__(self) -> str:
-        return f"<Workspace {self._database.name}>"
-
+class Scraping(Base):
     def scrape(
         self,
         url: str | Path,
@@ -346,12 +318,6 @@ class Workspace:
         return self._run(
             create_job(self._database, self._user, scrape_job.KIND, arguments), on_progress
         )
-
-    def _writable(self, output: str | Path) -> Path:
-        path = Path(output).expanduser().absolute()
-        if path.resolve() == Path(self._database.name).resolve():
-            raise UsageError(f"{path} is the workspace itself. Write to another file.")
-        return path
 
     def _table(self, dataset: str, displayed: bool) -> Table:
         found = self.dataset(dataset)

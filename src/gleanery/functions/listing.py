@@ -1,4 +1,4 @@
-"""The library functions that need no workspace."""
+"""`read_listing`."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,0 +1,5 @@
+"""`gleanery crawl`, and the commands on crawls."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gleanery dedupe`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gleanery golden`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gleanery import` and `gleanery types`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gleanery review`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gleanery similarity`."""
+
+import typer
+
+commands = typer.Typer()

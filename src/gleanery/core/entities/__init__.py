@@ -1,0 +1,1 @@
+"""Entity types as data: their fields, how values are cleaned, and what identifies an entity."""

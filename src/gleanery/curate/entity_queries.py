@@ -1,0 +1,111 @@
+"""Finds entities, and gives each as JSON with its fields at the top level."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.records import iso
+from gleanery.core.text import nearest
+from gleanery.curate.type_store import all_types, find_type
+from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
+
+STATUSES = ("pending_review", "approved", "rejected")
+
+OBSERVED = sa.select(
+    entities, *observations.c["method", "confidence", "source_text", "flags"]
+).join(observations, observations.c.id == entities.c.observation_id)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Conditions that all hold. An empty one does not narrow."""
+
+    types: tuple[str, ...] = ()
+    job: str | None = None
+    pages: tuple[str, ...] = ()
+    status: str | None = None
+    """A review status, or `changed` for approved entities that their source has changed since."""
+
+    def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
+        found: list[sa.ColumnElement[bool]] = []
+        if self.types:
+            names = [find_type(connection, name).name for name in self.types]
+            found.append(entities.c.entity_type.in_(names))
+        if self.job is not None:
+            found.append(entities.c.id.in_(members_of(connection, self.job)))
+        if self.pages:
+            found.append(entities.c.page_url.in_(self.pages))
+        if self.status == "changed":
+            found.append(entities.c.changed_since_review)
+        elif self.status is not None:
+            status = "pending_review" if self.status == "pending" else self.status
+            if status not in STATUSES:
+                hint = nearest(status, (*STATUSES, "changed"))
+                raise UsageError(f"There is no review status {status!r}. {hint}")
+            found.append(entities.c.review_status == status)
+        return found
+
+
+def members_of(connection: sa.Connection, job: str) -> sa.Select[Any]:
+    return sa.select(job_entities.c.entity_id).where(
+        job_entities.c.job_id == find_job(connection, job)
+    )
+
+
+def find_job(connection: sa.Connection, reference: str) -> str:
+    """The id of a crawl or an import. `latest`, or what it started from, names the newest."""
+    query = sa.select(crawl_jobs.c.id).order_by(crawl_jobs.c.created_at.desc()).limit(1)
+    if reference != "latest":
+        named = crawl_jobs.c.seed_url.in_([reference, f"{reference}/"])
+        query = query.where((crawl_jobs.c.id == reference) | named)
+    job_id: str | None = connection.scalar(query)
+    if job_id is None:
+        raise NotFoundError(f"There is no crawl or import {reference!r}.")
+    return job_id
+
+
+def list_entities(
+    connection: sa.Connection, selection: Selection, limit: int | None = None, offset: int = 0
+) -> list[dict[str, Any]]:
+    query = OBSERVED.where(*selection.conditions(connection))
+    query = query.order_by(entities.c.page_url, entities.c.id).limit(limit).offset(offset)
+    types = all_types(connection)
+    return [entity_json(row, types[row.entity_type]) for row in connection.execute(query)]
+
+
+def find_entity(connection: sa.Connection, entity_id: str) -> dict[str, Any]:
+    row = connection.execute(OBSERVED.where(entities.c.id == entity_id)).first()
+    if row is None:
+        raise NotFoundError(f"There is no entity {entity_id!r}.")
+    jobs = sa.select(job_entities.c.job_id).where(job_entities.c.entity_id == entity_id)
+    return entity_json(row, find_type(connection, row.entity_type)) | {
+        "job_ids": sorted(connection.scalars(jobs))
+    }
+
+
+def entity_json(row: sa.Row[Any], entity_type: EntityType) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "entity_type": row.entity_type,
+        **dict.fromkeys(entity_type.fields),
+        **row.fields,
+        "page_url": row.page_url,
+        "method": row.method,
+        "confidence": row.confidence,
+        "source_text": row.source_text,
+        "flags": row.flags,
+        "extracted": row.extracted,
+        "edits": row.edits,
+        "review_status": row.review_status,
+        "reviewed_at": iso(row.reviewed_at),
+        "reviewed_by": row.reviewed_by,
+        "auto_reviewed": row.auto_reviewed,
+        "changed_since_review": row.changed_since_review,
+        "vanished_at": iso(row.vanished_at),
+        "golden_id": row.golden_id if row.review_status == "approved" else None,
+        "created_at": iso(row.created_at),
+        "updated_at": iso(row.updated_at),
+    }

@@ -1,0 +1,110 @@
+"""Tells which of an origin's stored entities each new reading is, so that no decision is lost.
+
+Keys are worked out anew from the stored values, and then loosened step by step. A better parser, a
+changed identity or a corrected page therefore finds the entity that the curator has seen.
+"""
+
+import hashlib
+import json
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from gleanery.core.entities.found import Values
+from gleanery.core.entities.types import EntityType
+from gleanery.core.text import folded
+
+KEY_VERSION = 1
+_MAX_CROWD = 200  # beyond this, a shared name or day says nothing, and comparing all is slow
+
+
+class Reading(NamedTuple):
+    values: Values
+    row_key: str | None
+    source_text: str
+
+
+def identity_key(entity_type: EntityType, values: Values) -> str:
+    parts = [_plain(values.get(name)) for name in entity_type.identifying]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def rematch(
+    entity_type: EntityType, stored: Sequence[Reading], fresh: Sequence[Reading]
+) -> dict[int, int]:
+    """For each fresh reading that is known, the index of the stored one."""
+    pairing = _Pairing(stored, fresh)
+    label, identity = entity_type.label, entity_type.identifying
+    details = [name for name in identity if name != label]
+    links = [n for n, f in entity_type.fields.items() if f.kind == "url" and not f.multiple]
+
+    def agree(a: Reading, b: Reading) -> bool:
+        return all(_may_be_one(a.values.get(name), b.values.get(name)) for name in identity)
+
+    def by_details(reading: Reading) -> Hashable:
+        return (None, *(_plain(reading.values.get(name))[:8] for name in details[:1]))
+
+    pairing.in_order(lambda r: r.row_key and (r.row_key, _whole(r.values)))
+    pairing.in_order(lambda r: r.row_key)
+    pairing.in_order(lambda r: _whole(r.values))
+    pairing.in_order(lambda r: identity_key(entity_type, r.values))
+    pairing.where_alone(lambda r: _plain(r.values.get(label)), agree)
+    pairing.where_alone(lambda r: r.source_text, lambda a, b: True)
+    if details:  # "Jo Li" and "Jo Lin" are two artists, but a title may grow on its day
+        pairing.where_alone(by_details, lambda a, b: agree(a, b) and details[0] in a.values)
+    for link in links:  # the same page of its own: it was renamed or moved to another day
+        pairing.by_sole(lambda r, link=link: r.values.get(link))  # type: ignore[misc]
+    return pairing.pairs
+
+
+class _Pairing:
+    def __init__(self, stored: Sequence[Reading], fresh: Sequence[Reading]) -> None:
+        self._stored, self._fresh = stored, fresh
+        self.pairs: dict[int, int] = {}
+
+    def in_order(self, key: Callable[[Reading], Hashable]) -> None:
+        for old, new in self._sharing(key):
+            waiting = deque(old)
+            for index in new[: len(old)]:
+                self.pairs[index] = waiting.popleft()
+
+    def where_alone(
+        self, key: Callable[[Reading], Hashable], fit: Callable[[Reading, Reading], bool]
+    ) -> None:
+        """Pair those that share the key and fit each other, if neither fits another."""
+        for old, new in self._sharing(key):
+            if max(len(old), len(new)) <= _MAX_CROWD:
+                fits = [(n, o) for n in new for o in old if fit(self._stored[o], self._fresh[n])]
+                for n, o in fits:
+                    if sum(n == other_n or o == other_o for other_n, other_o in fits) == 1:
+                        self.pairs[n] = o
+
+    def by_sole(self, key: Callable[[Reading], Hashable]) -> None:
+        """Pair by a key that nothing else has, paired or not."""
+        counts = Counter(map(key, self._stored)) | Counter(map(key, self._fresh))
+        self.in_order(lambda reading: counts[key(reading)] == 1 and key(reading))
+
+    def _sharing(self, key: Callable[[Reading], Hashable]) -> list[tuple[list[int], list[int]]]:
+        taken = set(self.pairs.values())
+        if len(taken) in (len(self._stored), len(self._fresh)):
+            return []
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, readings, done in ((0, self._stored, taken), (1, self._fresh, self.pairs)):
+            for index, reading in enumerate(readings):
+                if index not in done and (value := key(reading)):
+                    groups[value][side].append(index)
+        return [(old, new) for old, new in groups.values() if old and new]
+
+
+def _plain(value: object) -> str:
+    return "" if value is None else folded(str(value))
+
+
+def _whole(values: Values) -> str:
+    return json.dumps(values, sort_keys=True)
+
+
+def _may_be_one(a: object, b: object) -> bool:
+    """One value is missing, or says more than the other: a day and its hour, a longer name."""
+    short, long = sorted((_plain(a), _plain(b)), key=len)
+    return short in long

@@ -1,0 +1,76 @@
+"""A workspace's entity types: the preset, and every version of those that users add."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import NotFoundError
+from gleanery.core.records import utc_now
+from gleanery.core.text import nearest
+from gleanery.store.database import upsert
+from gleanery.store.schema import entity_types
+
+
+class _Stored(NamedTuple):
+    entity_type: EntityType
+    version: int
+    is_preset: bool
+
+
+def all_types(connection: sa.Connection) -> dict[str, EntityType]:
+    """A user's definition stands in for a preset of its name."""
+    own = {name: s.entity_type for name, s in _latest(connection).items() if not s.is_preset}
+    return dict(preset_types()) | own
+
+
+def find_type(connection: sa.Connection, name: str) -> EntityType:
+    """By its plural or its singular, in any case."""
+    known, wanted = all_types(connection), name.strip().lower()
+    found = known.get(wanted) or next((t for t in known.values() if t.noun == wanted), None)
+    if found is None:
+        raise NotFoundError(f"There is no entity type {name!r}. {nearest(name, known)}")
+    return found
+
+
+def chosen_types(connection: sa.Connection, names: Sequence[str]) -> list[EntityType]:
+    """The named types, or all if none is named."""
+    named = {t.name: t for t in (find_type(connection, name) for name in names)}
+    return list((named or all_types(connection)).values())
+
+
+def save_type(connection: sa.Connection, entity_type: EntityType) -> int:
+    """Make the definition the current one, if it is not, and return its version."""
+    latest = _latest(connection).get(entity_type.name)
+    if latest and latest.entity_type.fingerprint == entity_type.fingerprint:
+        return latest.version
+    preset = preset_types().get(entity_type.name)
+    version = latest.version + 1 if latest else 1
+    row = {
+        "name": entity_type.name,
+        "version": version,
+        "definition": entity_type.model_dump_json(),
+        "is_preset": preset is not None and preset.fingerprint == entity_type.fingerprint,
+        "created_at": utc_now(),
+    }
+    connection.execute(upsert(connection, entity_types).values(row).on_conflict_do_nothing())
+    return version
+
+
+def version_of(connection: sa.Connection, entity_type: EntityType) -> int:
+    """The version that holds this definition. A preset is stored on its first use."""
+    same = (entity_types.c.name == entity_type.name) & (
+        entity_types.c.definition == entity_type.model_dump_json()
+    )
+    version = connection.scalar(sa.select(sa.func.max(entity_types.c.version)).where(same))
+    return version or save_type(connection, entity_type)
+
+
+def _latest(connection: sa.Connection) -> dict[str, _Stored]:
+    rows = {r.name: r for r in connection.execute(entity_types.select().order_by("version"))}
+    return {
+        name: _Stored(EntityType.model_validate_json(r.definition), r.version, r.is_preset)
+        for name, r in rows.items()
+    }

@@ -1,0 +1,1 @@
+"""The library functions that need no workspace."""

@@ -1,0 +1,38 @@
+"""Reads and writes many rows by id, within the limit on a statement's parameters."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+_BATCH = 5_000
+
+
+def rows_where_in(
+    connection: sa.Connection,
+    query: sa.Select[Any],
+    column: sa.ColumnElement[Any],
+    keys: Iterable[Any],
+) -> Iterator[sa.Row[Any]]:
+    wanted = sorted(set(keys))
+    for start in range(0, len(wanted), _BATCH):
+        yield from connection.execute(query.where(column.in_(wanted[start : start + _BATCH]))).all()
+
+
+def insert_rows(
+    connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]
+) -> None:
+    if rows:
+        connection.execute(table.insert(), rows)
+
+
+def update_rows(
+    connection: sa.Connection, table: sa.Table, changes: Mapping[Any, Mapping[str, Any]]
+) -> None:
+    """`changes` holds new values by primary key."""
+    (key,) = table.primary_key.columns
+    update = table.update().where(key == sa.bindparam("row_id"))
+    rows = ({"row_id": row_id, **values} for row_id, values in changes.items() if values)
+    for _, alike in groupby(sorted(rows, key=sorted), key=sorted):
+        connection.execute(update, list(alike))

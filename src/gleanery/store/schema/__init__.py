@@ -1,0 +1,61 @@
+"""The tables. A change here needs a migration, and a test holds the two together."""
+
+from gleanery.store.schema.columns import metadata
+from gleanery.store.schema.curation import (
+    audit_entities,
+    audit_log,
+    crawl_jobs,
+    discovered_urls,
+    embeddings,
+    entities,
+    entity_links,
+    entity_types,
+    golden_records,
+    job_entities,
+    match_models,
+    observations,
+    pages,
+    review_rules,
+)
+from gleanery.store.schema.scraping import (
+    datasets,
+    items,
+    page_copies,
+    recipes,
+    source_samples,
+    source_versions,
+    sources,
+)
+from gleanery.store.schema.work import host_turns, jobs, model_calls, model_replies
+
+REVISION = "0003"
+
+__all__ = [
+    "REVISION",
+    "audit_entities",
+    "audit_log",
+    "crawl_jobs",
+    "datasets",
+    "discovered_urls",
+    "embeddings",
+    "entities",
+    "entity_links",
+    "entity_types",
+    "golden_records",
+    "host_turns",
+    "items",
+    "job_entities",
+    "jobs",
+    "match_models",
+    "metadata",
+    "model_calls",
+    "model_replies",
+    "observations",
+    "page_copies",
+    "pages",
+    "recipes",
+    "review_rules",
+    "source_samples",
+    "source_versions",
+    "sources",
+]

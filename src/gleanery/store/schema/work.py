@@ -1,0 +1,58 @@
+"""Jobs, and what they share: turns at hosts and the accounts of models."""
+
+import sqlalchemy as sa
+
+from gleanery.store.schema.columns import Json, Moment, id_column, metadata, needed
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    id_column(),
+    needed("user_id", sa.Text),
+    needed("kind", sa.Text),
+    needed("status", sa.Text, index=True),
+    needed("arguments", Json),
+    sa.Column("checkpoint", Json),
+    sa.Column("complete", sa.Boolean),
+    sa.Column("stop_reason", sa.Text),
+    needed("warnings", Json),
+    needed("cancel_requested", sa.Boolean),
+    sa.Column("lease_owner", sa.Text),
+    needed("lease_epoch", sa.Integer),
+    sa.Column("lease_expires_at", sa.Double),
+    needed("created_at", Moment),
+    sa.Column("finished_at", Moment),
+)
+
+host_turns = sa.Table(
+    "host_turns",
+    metadata,
+    needed("host", sa.Text, primary_key=True),
+    needed("last_turn", sa.Double),
+    needed("held_until", sa.Double),
+)
+
+model_replies = sa.Table(
+    "model_replies",
+    metadata,
+    needed("request_hash", sa.Text, primary_key=True),
+    needed("model", sa.Text),
+    needed("reply", sa.Text),
+    needed("created_at", Moment, index=True),
+)
+
+model_calls = sa.Table(
+    "model_calls",
+    metadata,
+    id_column(),
+    needed("user_id", sa.Text),
+    sa.Column("job_id", sa.Text, index=True),
+    needed("model", sa.Text),
+    needed("purpose", sa.Text),
+    needed("outcome", sa.Text),
+    needed("input_tokens", sa.Integer),
+    needed("output_tokens", sa.Integer),
+    sa.Column("cost", sa.Double),
+    needed("charge", sa.Double),
+    needed("created_at", Moment, index=True),
+)

@@ -1,0 +1,12 @@
+"""The Workspace: one database, and the verbs that work on it, in a module for each feature."""
+
+from gleanery.workspace.crawling import Crawling
+from gleanery.workspace.golden import Golden
+from gleanery.workspace.intake import Intake
+from gleanery.workspace.review import Review
+from gleanery.workspace.scraping import Scraping
+from gleanery.workspace.similarity import Similarity
+
+
+class Workspace(Scraping, Crawling, Intake, Review, Similarity, Golden):
+    """Holds recipes, datasets, entities and jobs. Get one from `Workspace.open`."""
