@@ -1,0 +1,1 @@
+"""Finds the entities that a page describes, with no model."""
