@@ -17,8 +17,8 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl_endpoint import Endpoint, endpoint_of
 from gleanery.fetch.firecrawl_request import Moves, Query, tour_body
 from gleanery.fetch.options import FetchOptions, checked_access
+from gleanery.jobs.outcomes import Interrupted
 from gleanery.recipes.firecrawl.pages import FirecrawlPages
-from gleanery.recipes.outcome import Interrupted
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import first_page
 from gleanery.recipes.recon import Recon

@@ -60,7 +60,7 @@ class Destination:
 
 def run_and_report(workspace: "Workspace", work: Callable[..., "Run"], to: Destination) -> NoReturn:
     """`work` is `Workspace.scrape` or `run`, with all but its output and progress given."""
-    from gleanery.recipes.outcome import Interrupted
+    from gleanery.jobs.outcomes import Interrupted
 
     try:
         with screen.progress_bar() as on_progress:
@@ -68,17 +68,24 @@ def run_and_report(workspace: "Workspace", work: Callable[..., "Run"], to: Desti
                 output=to.path, format=to.format, displayed=to.displayed, on_progress=on_progress
             )
     except Interrupted as interruption:
-        run = interruption.run
+        run = interruption.outcome
     if to.to_stdout and run.dataset_id:
         workspace.export(run.dataset_id, sys.stdout, format=to.format, displayed=to.displayed)
     if to.as_json:
-        screen.print_json(run_json(run))
+        screen.print_json(outcome_json(run))
     report_run(workspace, run, preview=not (to.as_json or to.to_stdout))
     raise typer.Exit(0 if run.complete else INCOMPLETE)
 
 
-def run_json(run: "Run") -> dict[str, Any]:
-    return asdict(run) | {"complete": run.complete}
+def outcome_json(outcome: Any) -> dict[str, Any]:
+    return asdict(outcome) | {"complete": outcome.complete}
+
+
+def report_model_use(workspace: "Workspace", job_id: str) -> None:
+    if (used := workspace.usage(job_id))["models"]:
+        tokens = counted(used["input_tokens"] + used["output_tokens"], "token")
+        calls = f"{counted(used['calls'], 'call')} and {used['cached']:,} cached"
+        screen.say(f"The model: {calls}, {tokens}, cost {cost_of(used)}.")
 
 
 def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
@@ -92,10 +99,7 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         screen.warn(warning)
     for note in run.notes:
         screen.say(note)
-    if (used := workspace.usage(run.job_id))["models"]:
-        tokens = counted(used["input_tokens"] + used["output_tokens"], "token")
-        calls = f"{counted(used['calls'], 'call')} and {used['cached']:,} cached"
-        screen.say(f"The model: {calls}, {tokens}, cost {cost_of(used)}.")
+    report_model_use(workspace, run.job_id)
     if run.dataset_id is None:
         return
     fresh = run.items - run.earlier_items

@@ -1,12 +1,18 @@
 """`gleanery resume`."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import FAILED, INCOMPLETE, AsJson, Db, open_workspace
-from gleanery.cli.report import report_run, run_json
+from gleanery.cli.report import outcome_json, report_run
+
+# By the name of the outcome's class. Each is called as `report(workspace, outcome, preview=...)`.
+_REPORTS: dict[str, Callable[..., None]] = {
+    "Run": report_run,
+}
 
 
 def resume(
@@ -16,20 +22,25 @@ def resume(
     db: Db = None,
 ) -> None:
     """Go on with interrupted work, under the flags that it was started with."""
-    from gleanery.recipes.outcome import Interrupted
+    from gleanery.jobs.outcomes import Interrupted
 
     workspace = open_workspace(context, db)
     try:
         with screen.progress_bar() as on_progress:
-            runs = workspace.resume(job, on_progress=on_progress)
+            outcomes = workspace.resume(job, on_progress=on_progress)
     except Interrupted as interruption:
-        runs = [interruption.run]
+        outcomes = [interruption.outcome]
     if as_json:
-        screen.print_json({"runs": [run_json(run) for run in runs]})
-    for run in runs:
-        report_run(workspace, run, preview=not as_json)
-    if not runs:
+        screen.print_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
+    for outcome in outcomes:
+        _REPORTS[type(outcome).__name__](workspace, outcome, preview=not as_json)
+    if not outcomes:
         screen.say("There is nothing to resume.")
-    if any(run.stop_reason == "error" and not run.items for run in runs):
+    if any(map(_has_failed, outcomes)):
         raise typer.Exit(FAILED)
-    raise typer.Exit(0 if all(run.complete for run in runs) else INCOMPLETE)
+    raise typer.Exit(0 if all(outcome.complete for outcome in outcomes) else INCOMPLETE)
+
+
+def _has_failed(outcome: Any) -> bool:
+    """A run that an error ended is only incomplete if it has rows."""
+    return outcome.stop_reason == "error" and not getattr(outcome, "items", 0)

@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from gleanery.core.text import clean, counted, storable
+from gleanery.core.text import clean, storable
 from gleanery.core.url_secrets import without_secrets
 
 if TYPE_CHECKING:
-    from gleanery.recipes.outcome import Progress
+    from gleanery.jobs.outcomes import Headway
 
 PREVIEW_ROWS = 8
 _PREVIEW_WIDTHS = {"title": 34, "string": 22, "url": 26}
@@ -104,8 +104,8 @@ def print_preview(
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    """Shows a run's progress on a terminal, and nothing elsewhere."""
+def progress_bar(start: str = "Reading the page") -> Iterator[Callable[["Headway"], None]]:
+    """Shows a job's progress on a terminal, and nothing elsewhere."""
     from rich import progress as bars
 
     console = messages()
@@ -113,13 +113,10 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
     with bars.Progress(
         *parts, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task("Reading the page", total=None)
+        task = bar.add_task(start, total=None)
 
-        def show(progress: "Progress") -> None:
-            text = f"{counted(progress.items, 'row')} from {counted(progress.pages, 'page')}"
-            if progress.detail_pages:
-                text += f", {counted(progress.detail_pages, 'detail page')}"
+        def show(progress: "Headway") -> None:
             total = None if progress.fraction is None else 1.001  # so that it spins to the end
-            bar.update(task, description=text, completed=progress.fraction, total=total)
+            bar.update(task, description=progress.summary, completed=progress.fraction, total=total)
 
         yield show

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from gleanery.jobs.outcomes import ending_of
 from gleanery.jobs.records import Job
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.totals import Stated
@@ -68,6 +69,7 @@ def run_of(job: Job) -> Run:
         "queued": "in_progress",
         "running": "in_progress",
     }
+    stop_reason, warnings = ending_of(job)
     run = Run(
         job_id=job.id,
         source_id=None,
@@ -78,10 +80,8 @@ def run_of(job: Job) -> Run:
         strategy=None,
         pages=0,
         items=0,
-        stop_reason=job.stop_reason or "interrupted",
-        warnings=job.warnings
-        if job.stop_reason
-        else ["Interrupted. `gleanery resume` goes on from here."],
+        stop_reason=stop_reason,
+        warnings=warnings,
         output=None,
     )
     if job.checkpoint is None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from gleanery.core.text import counted
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -10,6 +12,11 @@ class Progress:
     fraction: float | None
     """How much is done, from 0 to 1, if the page or a limit says how much there is."""
     detail_pages: int = 0
+
+    @property
+    def summary(self) -> str:
+        text = f"{counted(self.items, 'row')} from {counted(self.pages, 'page')}"
+        return f"{text}, {counted(self.detail_pages, 'detail page')}" if self.detail_pages else text
 
 
 @dataclass(frozen=True)
@@ -45,11 +52,3 @@ class Run:
     @property
     def complete(self) -> bool:
         return self.status == "complete"
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C parked a run. What it had is stored, and written to its output."""
-
-    def __init__(self, run: Run) -> None:
-        super().__init__(f"Job {run.job_id} was interrupted, and can be resumed.")
-        self.run = run

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
+from gleanery.core.errors import UsageError
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
@@ -15,25 +15,24 @@ from gleanery.datasets.items import stream_rows
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, write_file, write_stream, write_whole
 from gleanery.files.table import Column, Table
-from gleanery.jobs.leases import JobTakenError
 from gleanery.jobs.models import model_usage
-from gleanery.jobs.records import create_job, get_job, unfinished_jobs
-from gleanery.jobs.runner import run_job
+from gleanery.jobs.records import Job, create_job
 from gleanery.recipes import lifecycle, recipe_book, scrape_job, sources
 from gleanery.recipes import request as checks
 from gleanery.recipes.checkpoint import run_of
 from gleanery.recipes.files.importer import import_recipe
 from gleanery.recipes.files.reader import read_recipe
 from gleanery.recipes.files.writer import recipe_text
-from gleanery.recipes.outcome import Interrupted, Progress, Run
+from gleanery.recipes.outcome import Progress, Run
 from gleanery.recipes.page_access import check_engine
 from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
-from gleanery.workspace.base import Base, Json
+from gleanery.workspace.base import Json
+from gleanery.workspace.jobs import JobKind, Jobs
 
 OnProgress = Callable[[Progress], None]
 
 
-class Scraping(Base):
+class Scraping(Jobs):
     def scrape(
         self,
         url: str | Path,
@@ -233,25 +232,6 @@ class Scraping(Base):
         """The calls, tokens and money that language models have used, for one job or for all."""
         return model_usage(self._database, self._settings, self._user, job_id)
 
-    def resume(
-        self, job_id: str | None = None, *, on_progress: OnProgress | None = None
-    ) -> list[Run]:
-        """Go on with one interrupted job, or with all that no live process is running."""
-        if job_id is not None:
-            return [self._run(get_job(self._database, self._user, job_id).id, on_progress)]
-        runs = []
-        for unfinished in unfinished_jobs(self._database, self._user):
-            try:
-                runs.append(self._run(unfinished, on_progress))
-            except JobTakenError:
-                continue
-            except WorkspaceError:
-                raise
-            except GleaneryError as error:  # the others go on
-                failed = run_of(get_job(self._database, self._user, unfinished))
-                runs.append(replace(failed, warnings=[str(error)]))
-        return runs
-
     def rows(self, dataset: str, *, displayed: bool = False) -> Iterator[Json]:
         """A dataset's rows as flat dicts, typed or as the page displayed them."""
         return self._table(dataset, displayed).rows()
@@ -315,9 +295,8 @@ class Scraping(Base):
 
     def _start(self, request: ScrapeRequest, on_progress: OnProgress | None) -> Run:
         arguments = request.model_dump(mode="json")
-        return self._run(
-            create_job(self._database, self._user, scrape_job.KIND, arguments), on_progress
-        )
+        job_id = create_job(self._database, self._user, scrape_job.KIND, arguments)
+        return self._run_scrape(self._job(job_id), on_progress)
 
     def _table(self, dataset: str, displayed: bool) -> Table:
         found = self.dataset(dataset)
@@ -330,20 +309,19 @@ class Scraping(Base):
             columns, partial(stream_rows, self._database, found["id"], names, displayed=displayed)
         )
 
-    def _run(self, job_id: str, on_progress: OnProgress | None) -> Run:
-        request = ScrapeRequest(**get_job(self._database, self._user, job_id).arguments)
+    def _job_kinds(self) -> dict[str, JobKind]:
+        return super()._job_kinds() | {scrape_job.KIND: JobKind(self._run_scrape, run_of)}
+
+    def _run_scrape(self, job: Job, on_progress: OnProgress | None) -> Run:
+        request = ScrapeRequest(**job.arguments)
         check_engine(request.overrides.engine, self._settings)  # before the job is claimed
         handler = partial(scrape_job.ScrapeJob, settings=self._settings, report=on_progress)
-        ended = run_job(self._database, job_id, {scrape_job.KIND: handler})
-        job = get_job(self._database, self._user, job_id)
-        run, output = run_of(job), request.output
-        if output and run.dataset_id and (run.items or run.complete):
-            run = self._written(run, request, output)
-        if not ended:
-            raise Interrupted(run)
-        return run
+        return self._see_through(job, handler, lambda ended: self._written(run_of(ended), request))
 
-    def _written(self, run: Run, request: ScrapeRequest, output: Output) -> Run:
+    def _written(self, run: Run, request: ScrapeRequest) -> Run:
+        output = request.output
+        if not (output and run.dataset_id and (run.items or run.complete)):
+            return run
         with self._database.read() as connection:
             why = lifecycle.why_unwritten(connection, self._user, request, output, run)
         if why:
@@ -351,6 +329,6 @@ class Scraping(Base):
                 run, warnings=[*run.warnings, f"{output.path} is left as it was: {why}."]
             )
         cuts = self.export(
-            str(run.dataset_id), output.path, format=output.format, displayed=output.displayed
+            run.dataset_id, output.path, format=output.format, displayed=output.displayed
         )
         return replace(run, output=output.path, warnings=run.warnings + cuts)

@@ -1,0 +1,50 @@
+"""What every kind of job tells its caller: its progress, and how it came out."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from gleanery.jobs.records import Job
+
+INTERRUPTED = "Interrupted. `gleanery resume` goes on from here."
+
+
+class Headway(Protocol):
+    @property
+    def summary(self) -> str: ...
+
+    @property
+    def fraction(self) -> float | None:
+        """How much is done, from 0 to 1, if that is known."""
+
+
+OnProgress = Callable[[Any], None]
+"""Is handed the `Headway` of the job's own kind."""
+
+
+class Outcome(Protocol):
+    """A frozen dataclass, of which each kind of job has its own."""
+
+    @property
+    def job_id(self) -> str: ...
+
+    @property
+    def complete(self) -> bool: ...
+
+    @property
+    def stop_reason(self) -> str: ...
+
+    @property
+    def warnings(self) -> list[str]: ...
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C parked a job. What it had is stored, and written to its output."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(f"Job {outcome.job_id} was interrupted, and can be resumed.")
+        self.outcome: Any = outcome
+
+
+def ending_of(job: Job) -> tuple[str, list[str]]:
+    """The stop reason and the warnings, also of a job that has not ended."""
+    return (job.stop_reason, job.warnings) if job.stop_reason else ("interrupted", [INTERRUPTED])
