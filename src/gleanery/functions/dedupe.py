@@ -1,0 +1,80 @@
+"""`dedupe`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from gleanery.core.errors import UsageError
+from gleanery.core.text import nearest
+from gleanery.matching.matcher import Matcher
+from gleanery.matching.texts import parts_of
+
+Record = TypeVar("Record", bound=Mapping[str, Any])
+
+
+def dedupe(
+    records: Iterable[Record],
+    *,
+    id_field: str | None = None,
+    source_field: str | None = None,
+    ask: Callable[[Record, Record], bool] | None = None,
+    max_questions: int = 100,
+) -> list[int]:
+    """A cluster number for each record, from 0. Records of one real thing share a number.
+
+    `id_field` names a field to leave out of the comparison, and `source_field` one that says which
+    table or site a record came from. `ask(a, b)` is given up to `max_questions` of the most
+    doubtful pairs, and says whether the two are the same thing.
+    """
+    if ask is not None and not callable(ask):
+        raise UsageError("ask must be a function that takes two records.")
+    if isinstance(max_questions, bool) or not isinstance(max_questions, int) or max_questions < 0:
+        raise UsageError(f"max_questions is {max_questions!r}: give a whole number, 0 or more.")
+    rows = _listed(records)
+    matcher = match_records(rows, id_field=id_field, source_field=source_field)
+    for _ in range(max_questions):
+        if ask is None or (pair := matcher.question()) is None:
+            break
+        same = ask(rows[pair[0]], rows[pair[1]])
+        # "no" is truthy, and a forgotten return is not a dismissal.
+        if same not in (True, False):
+            raise UsageError(f"ask returned {same!r}: it must return True or False.")
+        matcher.answer(*pair, bool(same))
+    return matcher.clusters()
+
+
+def match_records(
+    records: Iterable[Mapping[str, Any]],
+    *,
+    id_field: str | None = None,
+    source_field: str | None = None,
+) -> Matcher:
+    """The records, matched and ready for questions."""
+    rows = _listed(records)
+    _require_field(rows, "id_field", id_field)
+    _require_field(rows, "source_field", source_field)
+    left_out = {id_field, source_field} - {None}
+    compared = [{k: v for k, v in row.items() if k not in left_out} for row in rows]
+    if source_field is None:
+        return Matcher(compared)
+    return Matcher(compared, sources=[tuple(parts_of(row.get(source_field))) for row in rows])
+
+
+def _listed(records: Iterable[Record]) -> list[Record]:
+    if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
+        raise UsageError(f"records must be a list of dicts, not {type(records).__name__}.")
+    rows = list(records)
+    for number, row in enumerate(rows):
+        if not isinstance(row, Mapping):
+            hint = ' Pass records.to_dict("records").' if hasattr(records, "to_dict") else ""
+            raise UsageError(f"records[{number}] is {type(row).__name__}, not a dict.{hint}")
+    return rows
+
+
+def _require_field(rows: Sequence[Mapping[str, Any]], argument: str, name: str | None) -> None:
+    if name is None:
+        return
+    if not isinstance(name, str):
+        raise UsageError(f"{argument} is {name!r}: give the name of one field.")
+    if rows and not any(name in row for row in rows):
+        known = dict.fromkeys(str(key) for row in rows for key in row)
+        raise UsageError(f"No record has the {argument} {name!r}. {nearest(name, known)}")

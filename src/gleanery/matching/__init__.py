@@ -1,0 +1,1 @@
+"""Records to clusters. Pure: it takes values and returns values."""

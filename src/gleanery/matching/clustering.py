@@ -1,0 +1,119 @@
+"""Average-link clustering of scored pairs, under a curator's decisions."""
+
+import heapq
+from collections.abc import Iterable
+from typing import NamedTuple
+
+IDENTICAL = 0.999
+"""The probability of a copy of a much repeated record, and of nothing less."""
+
+# A record is scored against its nearest few only, so in a large cluster most pairs are absent.
+# Absent pairs count as 0 only until each member of the smaller cluster has this many.
+_EXPECTED_LINKS = 6
+
+
+class Pair(NamedTuple):
+    a: int
+    b: int
+    probability: float
+
+
+def cluster(
+    count: int,
+    pairs: Iterable[Pair],
+    *,
+    together: Iterable[tuple[int, int]] = (),
+    apart: Iterable[tuple[int, int]] = (),
+    threshold: float = 0.5,
+) -> list[int]:
+    """A cluster number for each of `count` records, from 0 in order of first appearance.
+
+    Clusters join, likeliest first, while the mean probability between them reaches `threshold`.
+    No cluster holds an `apart` pair, even if `together` asks for it.
+    """
+    groups = _Groups(count, apart)
+    scored = list(pairs)
+    for a, b in together:
+        groups.join(groups.root(a), groups.root(b))
+    for a, b, probability in scored:
+        if probability >= max(IDENTICAL, threshold):
+            groups.join(groups.root(a), groups.root(b))
+    groups.link(scored)
+    queue = [
+        (-mean, a, b)
+        for a, others in groups.links.items()
+        for b in others
+        if a < b and (mean := groups.mean(a, b)) >= threshold
+    ]
+    heapq.heapify(queue)
+    while queue:
+        negated, a, b = heapq.heappop(queue)
+        if b not in groups.links.get(a, ()):
+            continue
+        if (mean := groups.mean(a, b)) < -negated:
+            changed = [(a, b)] if mean >= threshold else []
+        else:
+            changed = groups.join(a, b)
+        for a, b in changed:
+            if (mean := groups.mean(a, b)) >= threshold:
+                heapq.heappush(queue, (-mean, min(a, b), max(a, b)))
+    numbers: dict[int, int] = {}
+    return [numbers.setdefault(groups.root(record), len(numbers)) for record in range(count)]
+
+
+class _Groups:
+    """Disjoint sets, with the sum and the number of the scores between them."""
+
+    def __init__(self, count: int, apart: Iterable[tuple[int, int]]) -> None:
+        self.parents = list(range(count))
+        self.sizes = [1] * count
+        self.links: dict[int, dict[int, tuple[float, int]]] = {}
+        self.barred: dict[int, set[int]] = {}
+        for a, b in apart:
+            if a != b:
+                self.barred.setdefault(a, set()).add(b)
+                self.barred.setdefault(b, set()).add(a)
+
+    def root(self, record: int) -> int:
+        parents = self.parents
+        while parents[record] != record:
+            parents[record] = parents[parents[record]]
+            record = parents[record]
+        return record
+
+    def link(self, pairs: Iterable[Pair]) -> None:
+        """Take in the scores. What has been joined so far weighs as one record."""
+        roots = [self.root(record) for record in range(len(self.parents))]
+        self.sizes = [1] * len(roots)
+        for first, second, probability in pairs:
+            a, b = roots[first], roots[second]
+            if a != b:
+                total, number = self.links.setdefault(a, {}).get(b, (0.0, 0))
+                link = (total + probability, number + 1)
+                self.links[a][b] = self.links.setdefault(b, {})[a] = link
+
+    def mean(self, a: int, b: int) -> float:
+        total, number = self.links[a][b]
+        small, large = sorted((self.sizes[a], self.sizes[b]))
+        return total / max(number, small * min(large, _EXPECTED_LINKS))
+
+    def join(self, a: int, b: int) -> list[tuple[int, int]]:
+        """Join two roots unless they are barred, and return the links that gained by it."""
+        if a == b or b in self.barred.get(a, ()):
+            return []
+        if len(self.links.get(a, ())) < len(self.links.get(b, ())):
+            a, b = b, a
+        self.parents[b] = a
+        self.sizes[a] += self.sizes[b]
+        for other in self.barred.pop(b, ()):
+            self.barred[other].discard(b)
+            self.barred[other].add(a)
+            self.barred.setdefault(a, set()).add(other)
+        changed = []
+        for other, (total, number) in self.links.pop(b, {}).items():
+            del self.links[other][b]
+            if other != a:
+                had = self.links[a].get(other, (0.0, 0))
+                self.links[a][other] = self.links[other][a] = (had[0] + total, had[1] + number)
+                changed.append((a, other))
+        return changed

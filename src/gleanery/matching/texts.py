@@ -1,0 +1,45 @@
+"""The text of a value, and of a record for its embedding."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from gleanery.core.entities.types import EntityType
+from gleanery.core.text import clean
+
+_EMBEDDED_KINDS = ("name", "person", "organisation", "text", "address", "long_text")
+_MAX_EMBEDDED = 300
+_NOTHING = frozenset(["nan", "nat", "<na>", "null", "n/a", "#n/a", "none", "unknown", "-", "?"])
+
+
+def parts_of(value: object) -> list[str]:
+    """A cell's values as texts, without those that stand for nothing."""
+    if value is None:
+        return []
+    if not isinstance(value, str):
+        if isinstance(value, Mapping):
+            value = list(value.values())
+        if isinstance(value, set | frozenset):
+            value = sorted(value, key=str)
+        if isinstance(value, list | tuple):
+            return [part for item in value for part in parts_of(item)]
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+    text = clean(value.isoformat() if isinstance(value, date) else str(value))
+    return [text] if text and text.lower() not in _NOTHING else []
+
+
+def embedding_texts(
+    records: Sequence[Mapping[str, Any]], entity_type: EntityType | None = None
+) -> list[str]:
+    """What to embed for each record: its label, then its other words. Never empty."""
+    names = None
+    if entity_type:
+        fields = entity_type.fields.items()
+        worded = [name for name, field in fields if field.kind in _EMBEDDED_KINDS]
+        names = list(dict.fromkeys([entity_type.label, *worded]))
+    texts = []
+    for record in records:
+        parts = [part for name in names or record for part in parts_of(record.get(name))]
+        texts.append(". ".join(parts)[:_MAX_EMBEDDED] or "-")
+    return texts
