@@ -8,11 +8,13 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, edited
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
+from gleanery.curate.decisions.rules import apply_rules
 from gleanery.curate.rematching import KEY_VERSION, Reading, identity_key, rematch
+from gleanery.curate.settling import settle, take_turn
 from gleanery.curate.type_store import version_of
 from gleanery.store.batches import insert_rows, update_rows
 from gleanery.store.database import upsert
@@ -52,6 +54,7 @@ def store_sightings(
     With `whole`, these are all that the origin holds, and its other entities are marked as
     vanished. Without `unchanged_too`, only new and changed entities join the job.
     """
+    take_turn(connection)
     stored = _stored(connection, origin, entity_type)
     if not stored and not sightings:
         return Tally()
@@ -71,6 +74,9 @@ def store_sightings(
         if whole and index not in seen and row.vanished_at is None:
             batch.vanish(row)
     batch.write(connection)
+    if published := [row.id for row in stored if row.golden_id and batch.changes.get(row.id)]:
+        settle(connection, published)
+    apply_rules(connection, batch.arrivals)
     return batch.tally
 
 
@@ -104,7 +110,7 @@ class _Batch:
         self._job_id, self._origin, self._type, self._version = job_id, origin, entity_type, version
         self._now = utc_now()
         self._new: list[dict[str, Any]] = []
-        self._changes: dict[str, dict[str, Any]] = {}
+        self.changes: dict[str, dict[str, Any]] = {}
         self._observations: list[dict[str, Any]] = []
         self._members: list[str] = []
 
@@ -136,22 +142,25 @@ class _Batch:
         if is_changed or was != (found.method, found.confidence, [*found.flags], sighting.row_key):
             changes |= self._observe(row.id, sighting)
         if is_changed:
-            edited = found.values | row.edits
-            changes["fields"] = {name: v for name, v in edited.items() if v is not None}
+            changes["fields"] = edited(found.values, row.edits)
             if row.review_status == "approved" and changes["fields"] != row.fields:
                 changes["changed_since_review"] = True
-        self._changes[row.id] = changes
+        self.changes[row.id] = changes
         if is_changed or joins_anyway:
             self._members.append(row.id)
         self.tally["changed" if is_changed else "unchanged"] += 1
 
     def vanish(self, row: sa.Row[Any]) -> None:
-        self._changes[row.id] = {"vanished_at": self._now}
+        self.changes[row.id] = {"vanished_at": self._now}
         self.tally["vanished"] += 1
+
+    @property
+    def arrivals(self) -> list[str]:
+        return [observation["entity_id"] for observation in self._observations]
 
     def write(self, connection: sa.Connection) -> None:
         insert_rows(connection, entities, self._new)
-        update_rows(connection, entities, self._changes)
+        update_rows(connection, entities, self.changes)
         insert_rows(connection, observations, self._observations)
         if self._members:
             connection.execute(

@@ -36,3 +36,8 @@ def update_rows(
     rows = ({"row_id": row_id, **values} for row_id, values in changes.items() if values)
     for _, alike in groupby(sorted(rows, key=sorted), key=sorted):
         connection.execute(update, list(alike))
+
+
+def differing(row: sa.Row[Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the wanted values that the row does not have already."""
+    return {name: value for name, value in wanted.items() if getattr(row, name) != value}

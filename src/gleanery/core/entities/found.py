@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MAX_SOURCE_TEXT = 1_500
+METHODS = ("json-ld", "microdata", "microformats", "opengraph", "list", "page", "model", "import")
 
 Values = dict[str, Any]
 """Cleaned values by field. A field without a value is left out."""
@@ -13,8 +14,13 @@ Values = dict[str, Any]
 class Found:
     values: Values
     method: str
-    """`json-ld`, `microdata`, `microformats`, `opengraph`, `list`, `page`, `model` or `import`."""
+    """One of `METHODS`."""
     confidence: float
     source_text: str
     flags: tuple[str, ...] = ()
     """Doubts for the curator, each a sentence."""
+
+
+def edited(extracted: Values, edits: Values) -> Values:
+    """What was extracted, with a curator's edits over it. An edit of None clears its field."""
+    return {name: value for name, value in (extracted | edits).items() if value is not None}

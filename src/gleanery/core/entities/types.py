@@ -106,6 +106,19 @@ class EntityType(BaseModel):
     def needed(self) -> list[str]:
         return [name for name, f in self.fields.items() if f.required or name == self.label]
 
+    @property
+    def golden_fields(self) -> dict[str, Field]:
+        """The fields, each followed by the list of all its values if it has `all_as`."""
+        fields = {}
+        for name, field in self.fields.items():
+            fields[name] = field
+            if field.all_as:
+                fields[field.all_as] = Field(kind=field.kind, multiple=True)
+        return fields
+
+    def counted(self, number: int) -> str:
+        return f"{number:,} {self.noun if number == 1 else self.name.replace('_', ' ')}"
+
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""What curators decide, each decision logged and reversible."""

@@ -1,0 +1,1 @@
+"""Golden records, derived from entities and the decisions on them."""

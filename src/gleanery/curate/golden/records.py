@@ -1,0 +1,134 @@
+"""Finds golden records, and traces each value to its entity, page and job."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import NotFoundError
+from gleanery.core.records import iso
+from gleanery.core.text import storable
+from gleanery.curate.entity_queries import OBSERVED, entity_json
+from gleanery.curate.golden.selection import picks, primary_of
+from gleanery.curate.type_store import all_types
+from gleanery.store.batches import rows_where_in
+from gleanery.store.database import Database
+from gleanery.store.schema import entities, golden_records, job_entities, observations
+
+Json = dict[str, Any]
+
+_PAGE = 2_000
+_ORDER = (golden_records.c.sort_key, golden_records.c.id)
+
+
+def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
+    """The record that an id now stands for. An entity's id stands for the record that holds it."""
+    wanted = storable(golden_id)
+    holder = sa.select(entities.c.golden_id).where(entities.c.id == wanted).scalar_subquery()
+    query = golden_records.select().where(golden_records.c.id.in_([wanted, holder]))
+    row = connection.execute(query).first()
+    if row is None:
+        raise NotFoundError(f"There is no golden record {golden_id!r}.")
+    return find_record(connection, row.redirect_to) if row.redirect_to else row
+
+
+def list_records(
+    connection: sa.Connection, types: Sequence[EntityType], limit: int | None, offset: int
+) -> list[Json]:
+    """By type, then by name."""
+    by_name = {entity_type.name: entity_type for entity_type in types}
+    query = _active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
+    rows = connection.execute(query.limit(limit).offset(offset))
+    return [record_json(row, by_name[row.entity_type]) for row in rows]
+
+
+def stream_records(database: Database, entity_type: EntityType) -> Iterator[Json]:
+    with database.read() as connection:
+        query = _active(entity_type.name).order_by(*_ORDER).execution_options(yield_per=_PAGE)
+        for row in connection.execute(query):
+            yield record_json(row, entity_type)
+
+
+def record_json(row: sa.Row[Any], entity_type: EntityType) -> Json:
+    return {
+        "entity_id": row.id,
+        "entity_type": row.entity_type,
+        **dict.fromkeys(entity_type.golden_fields),
+        **row.fields,
+        "source_count": row.source_count,
+        "created_at": iso(row.created_at),
+        "updated_at": iso(row.updated_at),
+    }
+
+
+def explained(connection: sa.Connection, golden_ids: Sequence[str]) -> list[Json]:
+    """The records with their `lineage`: each field's candidates and choice, and the sources."""
+    approved = OBSERVED.where(entities.c.review_status == "approved").add_columns(
+        *observations.c["job_id", "place", "observed_at"]
+    )
+    sources = defaultdict(list)
+    for row in rows_where_in(connection, approved, entities.c.golden_id, golden_ids):
+        sources[row.golden_id].append(row)
+    jobs = defaultdict(list)
+    members = [row.id for rows in sources.values() for row in rows]
+    for row in rows_where_in(connection, job_entities.select(), job_entities.c.entity_id, members):
+        jobs[row.entity_id].append(row.job_id)
+    types = all_types(connection)
+    records = rows_where_in(connection, golden_records.select(), golden_records.c.id, golden_ids)
+    return [
+        _explained(r, types[r.entity_type], sorted(sources[r.id], key=lambda s: s.id), jobs)
+        for r in sorted(records, key=lambda record: record.id)
+    ]
+
+
+def _explained(
+    record: sa.Row[Any], entity_type: EntityType, sources: list[Any], jobs: dict[str, list[str]]
+) -> Json:
+    by_id, primary = {source.id: source for source in sources}, primary_of(sources)
+    listed = {field.all_as: name for name, field in entity_type.fields.items()}
+    fields = {}
+    for name, pick in picks(entity_type, sources).items():
+        of = listed.get(name, name)
+        fields[name] = {
+            "value": pick.value,
+            "chosen_by": pick.why,
+            "origins": [_origin(by_id[entity_id], of) for entity_id in pick.entity_ids],
+            "candidates": _candidates(of, sources),
+        }
+    traced = [
+        entity_json(source, entity_type) | {"job_ids": sorted(jobs[source.id])}
+        for source in sources
+    ]
+    return record_json(record, entity_type) | {
+        "source_ids": list(by_id),
+        "primary_id": primary.id if primary else None,
+        "lineage": {"fields": fields, "sources": traced},
+    }
+
+
+def _origin(source: sa.Row[Any], name: str) -> Json:
+    return {
+        "entity_id": source.id,
+        "page_url": source.page_url,
+        "place": source.place,
+        "job_id": source.job_id,
+        "observed_at": iso(source.observed_at),
+        "edited": name in source.edits,
+    }
+
+
+def _candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[Json]:
+    found: dict[str, Json] = {}
+    for source in sources:
+        if (value := source.fields.get(name)) is not None:
+            candidate = found.setdefault(repr(value), {"value": value, "entity_ids": []})
+            candidate["entity_ids"].append(source.id)
+    return list(found.values())
+
+
+def _active(*type_names: str) -> sa.Select[Any]:
+    return golden_records.select().where(
+        golden_records.c.entity_type.in_(type_names), golden_records.c.status == "active"
+    )

@@ -1,0 +1,114 @@
+"""Chooses a golden record's values from those of its entities. Pure."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol
+
+from gleanery.core.entities.found import Values
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.text import folded
+
+PRIMARY = "*"
+"""In an entity's `preferred`, this stands for every field."""
+
+
+class Source(Protocol):
+    id: str
+    fields: Values
+    edits: Values
+    preferred: Mapping[str, str] | None
+    """When the curator chose this entity, by field."""
+    vanished_at: datetime | None
+    updated_at: datetime
+
+
+class Pick(NamedTuple):
+    value: Any
+    why: str
+    """`choice`, `union`, `primary`, or the field's merge rule."""
+    entity_ids: list[str]
+
+
+def picks(entity_type: EntityType, sources: Sequence[Source]) -> dict[str, Pick]:
+    """For each field that any source has, its value and where that came from."""
+    label = entity_type.label
+    # Stable, so that the oldest wins among equals.
+    ranked = sorted(sources, key=lambda s: (-len(s.fields), -len(str(s.fields.get(label, "")))))
+    picked = {}
+    for name in dict.fromkeys([*entity_type.fields, *(n for s in ranked for n in s.fields)]):
+        holders = [source for source in ranked if name in source.fields]
+        if not holders:
+            continue
+        field = entity_type.fields.get(name) or Field()  # an earlier version of the type had it
+        holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
+        picked[name] = _pick(name, field, holders, primary_of(sources))
+        if field.all_as:
+            picked[field.all_as] = _union(name, field, holders, picked[name].value)
+    return picked
+
+
+def golden_values(entity_type: EntityType, sources: Sequence[Source]) -> Values:
+    return {name: pick.value for name, pick in picks(entity_type, sources).items()}
+
+
+def primary_of(sources: Sequence[Source]) -> Source | None:
+    return _last_chosen(PRIMARY, sources)
+
+
+def _pick(name: str, field: Field, holders: list[Source], primary: Source | None) -> Pick:
+    if source := _last_chosen(name, holders):
+        return Pick(source.fields[name], "choice", [source.id])
+    if field.multiple:
+        return _union(name, field, holders)
+    if primary and name in primary.fields:
+        return Pick(primary.fields[name], "primary", [primary.id])
+    value = _by_rule(name, field, holders)
+    if field.kind == "date":  # a day gives way to the same day with its hour
+        finer = [s.fields[name] for s in holders if str(s.fields[name]).startswith(str(value))]
+        value = max(finer, key=lambda date: len(str(date)))
+    return Pick(value, field.merge, [s.id for s in holders if s.fields[name] == value])
+
+
+def _by_rule(name: str, field: Field, holders: list[Source]) -> Any:
+    values = [source.fields[name] for source in holders]
+    match field.merge:
+        case "longest":
+            return max(values, key=lambda value: len(str(value)))
+        case "most_common":
+            counts = Counter(map(repr, values))
+            return max(values, key=lambda value: counts[repr(value)])
+        case "most_recent":
+            newest = max((s.vanished_at is None, s.updated_at) for s in holders)
+            last = [s for s in holders if (s.vanished_at is None, s.updated_at) == newest]
+            tied = [source.fields[name] for source in last]
+            return max(tied, key=_rank) if field.kind == "date" else tied[0]
+        case "highest":
+            return max(values, key=_rank)
+        case "lowest":
+            return min(values, key=_rank)
+        case "most_complete":
+            return values[0]
+
+
+def _rank(value: object) -> tuple[float, str]:
+    return (value, "") if isinstance(value, int | float) else (0, str(value))
+
+
+def _union(name: str, field: Field, holders: list[Source], first: Any = None) -> Pick:
+    distinct: dict[object, Any] = {}
+    for value in [first, *(source.fields[name] for source in holders)]:
+        for part in value if isinstance(value, list) else [value] * (value is not None):
+            distinct.setdefault(_sameness(field, part), part)
+    return Pick(list(distinct.values()), "union", [source.id for source in holders])
+
+
+def _sameness(field: Field, value: object) -> object:
+    if field.kind == "url":
+        return str(value).partition("://")[2].removeprefix("www.").rstrip("/") or value
+    return folded(str(value)) if field.kind in ("person", "organisation", "address") else value
+
+
+def _last_chosen(key: str, sources: Sequence[Source]) -> Source | None:
+    chosen = [(s.preferred[key], s) for s in sources if s.preferred and key in s.preferred]
+    return max(chosen, key=lambda pair: pair[0])[1] if chosen else None

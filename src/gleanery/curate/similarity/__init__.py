@@ -1,0 +1,1 @@
+"""The pairs of entities that may be one thing."""

@@ -1,0 +1,137 @@
+"""Stores and finds the links between entities that may be one thing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.text import nearest
+from gleanery.curate.entity_queries import OBSERVED, entity_json, members_of
+from gleanery.curate.settling import Row, ends, hide_implied, take_turn
+from gleanery.curate.type_store import all_types, find_type
+from gleanery.store.batches import rows_where_in
+from gleanery.store.database import upsert
+from gleanery.store.schema import entities, entity_links
+
+DECISIONS = ("pending", "merged", "dismissed")
+LIKELY = 0.85
+
+_link = entity_links.c
+
+
+@dataclass(frozen=True)
+class Filter:
+    types: tuple[str, ...] = ()
+    job: str | None = None
+    """Either entity belongs to it."""
+    decision: str = "pending"
+    lowest: float | None = None
+    highest: float | None = None
+
+    def query(self, connection: sa.Connection) -> sa.Select[Any]:
+        """Pending pairs are those still worth asking: not implied, and of approved entities."""
+        if self.decision not in DECISIONS:
+            hint = nearest(self.decision, DECISIONS)
+            raise UsageError(f"There is no decision {self.decision!r}. {hint}")
+        for score in (self.lowest, self.highest):
+            if score is not None and not 0 <= score <= 1:
+                raise UsageError(f"A score is from 0 to 1, not {score:g}.")
+        query = entity_links.select().where(_link.curator_decision == self.decision)
+        if self.decision == "pending":
+            query = query.where(~_link.implied, _link.similarity_score.is_not(None))
+            for end in (_link.source_a_id, _link.source_b_id):
+                approved = (entities.c.id == end) & (entities.c.review_status == "approved")
+                query = query.where(sa.exists().where(approved))
+        if self.types:
+            names = [find_type(connection, name).name for name in self.types]
+            query = query.where(_link.entity_type.in_(names))
+        if self.job is not None:
+            members = members_of(connection, self.job)
+            query = query.where(_link.source_a_id.in_(members) | _link.source_b_id.in_(members))
+        if self.lowest:
+            query = query.where(_link.similarity_score >= self.lowest)
+        if self.highest is not None:
+            query = query.where(_link.similarity_score <= self.highest)
+        return query
+
+
+def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
+    counting = sa.select(sa.func.count()).select_from(wanted.query(connection).subquery())
+    return connection.execute(counting).scalar_one()
+
+
+def list_pairs(
+    connection: sa.Connection, wanted: Filter, informative: bool, limit: int | None, offset: int
+) -> list[dict[str, Any]]:
+    """The likeliest first, or else the least certain, whose answer teaches most."""
+    score = _link.similarity_score
+    order = sa.func.abs(score - 0.5) if informative else score.desc().nulls_last()
+    query = wanted.query(connection).order_by(order, _link.link_id).limit(limit).offset(offset)
+    links = connection.execute(query).all()
+    types = all_types(connection)
+    rows = rows_where_in(connection, OBSERVED, entities.c.id, (e for k in links for e in ends(k)))
+    sources = {row.id: entity_json(row, types[row.entity_type]) for row in rows}
+    return [
+        {
+            "link_id": link.link_id,
+            "entity_type": link.entity_type,
+            "source_a_id": link.source_a_id,
+            "source_b_id": link.source_b_id,
+            "similarity_score": link.similarity_score,
+            "reasons": link.reasons,
+            "curator_decision": link.curator_decision,
+            "curator_notes": link.curator_notes,
+            "decided_by": link.decided_by,
+            "decided_at": iso(link.decided_at),
+            "committed": link.committed,
+            "source_a": sources[link.source_a_id],
+            "source_b": sources[link.source_b_id],
+        }
+        for link in links
+    ]
+
+
+def store_scores(
+    connection: sa.Connection, type_name: str, scored: Sequence[tuple[str, str, float, list[str]]]
+) -> None:
+    """Make or rescore links. A decision stays as it is."""
+    take_turn(connection)
+    insert = upsert(connection, entity_links)
+    scores = {name: insert.excluded[name] for name in ("similarity_score", "reasons")}
+    rescore = insert.on_conflict_do_update(["source_a_id", "source_b_id"], set_=scores)
+    connection.execute(rescore, [_new_link(type_name, *pair) for pair in scored])
+    hide_implied(connection, (min(a, b) for a, b, *_ in scored))
+
+
+def links_between(
+    connection: sa.Connection, type_name: str, pairs: Sequence[tuple[str, str]]
+) -> list[Row]:
+    """The link of each pair, made without a score if matching never proposed it."""
+    if not pairs:
+        return []
+    insert = upsert(connection, entity_links).on_conflict_do_nothing()
+    connection.execute(insert, [_new_link(type_name, a, b, None, []) for a, b in pairs])
+    wanted = {(min(pair), max(pair)) for pair in pairs}
+    rows = rows_where_in(connection, entity_links.select(), _link.source_a_id, dict(wanted))
+    return [link for link in rows if ends(link) in wanted]
+
+
+def _new_link(
+    type_name: str, a: str, b: str, score: float | None, reasons: list[str]
+) -> dict[str, Any]:
+    return {
+        "link_id": new_id("link"),
+        "entity_type": type_name,
+        "source_a_id": min(a, b),
+        "source_b_id": max(a, b),
+        "similarity_score": score,
+        "reasons": reasons,
+        "curator_decision": "pending",
+        "in_bulk": False,
+        "committed": False,
+        "implied": False,
+        "created_at": utc_now(),
+    }
