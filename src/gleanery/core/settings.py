@@ -58,6 +58,9 @@ class Settings(BaseModel):
     model_rate: int = Field(120, ge=0, le=1_000_000)
     model_timeout: int = Field(180_000, ge=1, le=86_400_000)
     model_max_tokens: int | None = Field(None, ge=1, le=1_000_000)
+    embedder: str = "local"
+    embedder_url: str | None = Field(None, repr=False)
+    embedder_key: str | None = Field(None, repr=False)
 
     def overridden(self, **given: object) -> "Settings":
         """These settings with those arguments that are not None."""
