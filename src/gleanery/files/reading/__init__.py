@@ -1,0 +1,1 @@
+"""Tables read from files, as people and their programs save them."""

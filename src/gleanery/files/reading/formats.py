@@ -1,0 +1,75 @@
+"""Reads a table from a file of any format. What the file holds counts before its ending."""
+
+import re
+from pathlib import Path
+
+from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_SHEET_MEGABYTES
+from gleanery.files.reading.decoding import decode
+from gleanery.files.reading.delimited import read_delimited
+from gleanery.files.reading.json_rows import read_json
+from gleanery.files.reading.sheet import ReadOptions, Sheet, UnreadableError
+from gleanery.files.reading.workbooks import read_workbook
+
+_TEXT, _JSON, _WORKBOOK = "separated text", "JSON", "a workbook"
+_LINES = (".jsonl", ".ndjson")
+ENDINGS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _TEXT),
+    **dict.fromkeys((".json", *_LINES), _JSON),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _WORKBOOK),
+}
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_STARTS = {
+    b"%PDF": "a PDF file",
+    b"PAR1": "a Parquet file",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"SQLite format": "a database",
+    b"{\\rtf": "rich text",
+}
+_MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|table|head|body|meta)\b", re.I)
+_JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*[\[{])')
+_ADVICE = "Save the table as CSV, XLSX or JSON."
+
+
+def read_sheet(path: Path, options: ReadOptions) -> Sheet:
+    try:
+        with path.open("rb") as file:
+            limit = MAX_SHEET_MEGABYTES << 20
+            if path.stat().st_size > limit or len(raw := file.read(limit + 1)) > limit:
+                raise UnreadableError(f"it is larger than the limit of {MAX_SHEET_MEGABYTES} MB.")
+        ending = path.suffix.lower()
+        found, sheet = _read(raw, ending, options)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnreadableError as error:
+        raise UsageError(f"Cannot read {path}: {error}") from error
+    if options.sheet is not None and sheet.name is None:
+        raise UsageError(f"{path} has no sheets to choose from. Leave out --sheet.")
+    if ENDINGS.get(ending, found) != found and ending != ".txt":
+        sheet.warnings.insert(0, f"Despite its ending, {path.name} is {found}, and was read so.")
+    return sheet
+
+
+def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
+    if raw.startswith(_WORKBOOK_STARTS):
+        return _WORKBOOK, read_workbook(raw, options)
+    for start, what in _OTHER_STARTS.items():
+        if raw.startswith(start):
+            raise UnreadableError(f"it is {what}. {_ADVICE}")
+    text, encoding, warnings = decode(raw, options.encoding)
+    if _MARKUP.match(text):
+        raise UnreadableError(f"it is HTML or XML. {_ADVICE} `gleanery scrape` reads web pages.")
+    if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
+        found, sheet = _JSON, read_json(text, options, by_line=ending in _LINES)
+    elif ending in ENDINGS or not ending or options.separator:
+        found, sheet = _TEXT, read_delimited(text, options)
+    else:
+        raise UnreadableError(
+            f"{ending} is not the ending of a table. {_ADVICE} If it is separated text, name its "
+            "--separator."
+        )
+    sheet.encoding = encoding
+    sheet.warnings[:0] = warnings
+    return found, sheet

@@ -1,0 +1,87 @@
+"""XLSX, XLS and ODS. A formula gives the value that was saved with it."""
+
+import io
+from datetime import timedelta
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from gleanery.core.text import folded
+from gleanery.files.reading.layout import laid_out
+from gleanery.files.reading.packages import inspect_package
+from gleanery.files.reading.sheet import (
+    Cell,
+    ReadOptions,
+    Sheet,
+    UnreadableError,
+    check_size,
+    listed,
+)
+
+_MAX_EXACT = 2**53
+
+
+def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
+    warnings = inspect_package(raw) if raw.startswith(b"PK") else []
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as workbook:
+            chosen = _chosen(workbook, options.sheet)
+            sheet = laid_out(_grid(chosen), options)
+            sheet.name, sheet.sheet_names = chosen.name, workbook.sheet_names
+    except PasswordError as error:
+        raise UnreadableError("it has a password. Save a copy without one.") from error
+    except CalamineError as error:
+        raise UnreadableError(
+            f"it is damaged, has a password, or is not a workbook ({error})."
+        ) from error
+    sheet.warnings += warnings
+    return sheet
+
+
+def _chosen(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+    sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is None:
+        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        if len(shown) > 1:
+            shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
+        if len(shown) > 1:
+            raise UnreadableError(f"it has several sheets. Choose a --sheet: {listed(shown)}.")
+        if not shown:
+            raise UnreadableError("it is empty.")
+        return workbook.get_sheet_by_name(shown[0])
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    by_name = by_number | {folded(name): name for name in names}
+    name = wanted if wanted in names else by_name.get(folded(wanted))
+    if name is None:
+        raise UnreadableError(f"it has no sheet {wanted!r}. There are: {listed(names)}.")
+    return workbook.get_sheet_by_name(name)
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Cell]]:
+    last_row, last_column = sheet.end or (0, 0)
+    check_size(last_row + 1, last_column + 1)
+    grid = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell that is merged down several rows speaks for each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1] if left <= last_column else ():
+            row[left] = grid[top][left]
+    return grid
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < _MAX_EXACT:
+            return int(value)
+        return float(f"{value:.15g}")  # as the spreadsheet shows 0.1 + 0.2
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return None if value == "" else value  # type: ignore[no-any-return]
