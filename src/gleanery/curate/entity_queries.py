@@ -109,3 +109,18 @@ def entity_json(row: sa.Row[Any], entity_type: EntityType) -> dict[str, Any]:
         "created_at": iso(row.created_at),
         "updated_at": iso(row.updated_at),
     }
+
+
+def list_pages(connection: sa.Connection, selection: Selection) -> list[dict[str, Any]]:
+    """Each page that has such entities, with their numbers by review status and by type."""
+    key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
+    query = sa.select(*key, sa.func.count()).where(*selection.conditions(connection))
+    pages: dict[str, dict[str, Any]] = {}
+    for url, type_name, status, changed, count in connection.execute(query.group_by(*key)):
+        page = pages.setdefault(
+            url, {"page_url": url, **dict.fromkeys((*STATUSES, "changed"), 0), "types": {}}
+        )
+        page[status] += count
+        page["changed"] += count * changed
+        page["types"][type_name] = page["types"].get(type_name, 0) + count
+    return [pages[url] for url in sorted(pages)]

@@ -1,7 +1,87 @@
 """The verbs of golden records."""
 
-from gleanery.workspace.base import Base
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from gleanery.curate.decisions import clusters
+from gleanery.curate.decisions.action import checked_note
+from gleanery.curate.golden import exports, records
+from gleanery.curate.type_store import chosen_types, find_type
+from gleanery.files.export import write_file, write_stream, write_whole
+from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.deciding import Deciding, checked_window
+
+Choices = Mapping[str, str] | None
 
 
-class Golden(Base):
-    pass
+class Golden(Deciding):
+    def golden_records(
+        self, type: Names = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Json]:
+        """One record for each real thing, by type and name."""
+        with self._database.read() as connection:
+            types = chosen_types(connection, several(type))
+            return records.list_records(connection, types, *checked_window(limit, offset))
+
+    def golden_record(self, record: str) -> Json:
+        """A record with its `lineage`, by its id, an id that it absorbed, or a source's id."""
+        with self._database.read() as connection:
+            return records.explained(connection, [records.find_record(connection, record).id])[0]
+
+    def preview(
+        self, links: Names = None, *, primary: str | None = None, choices: Choices = None
+    ) -> list[Json]:
+        """The records that `commit` would make, with each field's candidates. Nothing changes."""
+        with self._action() as action:
+            return clusters.preview(action, _named(links), primary, choices or {})
+
+    def commit(
+        self, links: Names = None, *, primary: str | None = None, choices: Choices = None
+    ) -> Json:
+        """Publish these pairs, or all that are marked. `choices` gives an entity by field."""
+        with self._action() as action:
+            return clusters.commit(action, _named(links), primary, choices or {})
+
+    def choose(self, record: str, *, primary: str | None = None, choices: Choices = None) -> Json:
+        """Say which source a record's values come from: for all fields, or field by field."""
+        with self._action() as action:
+            return clusters.choose(action, record, primary, choices or {})
+
+    def add_to_golden(self, record: str, others: Names, *, note: str | None = None) -> Json:
+        """Merge entities or golden records into a record, whether or not they were proposed."""
+        with self._action() as action:
+            return clusters.add(action, record, several(others), checked_note(note))
+
+    def split(self, record: str, entities: Names = None, *, note: str | None = None) -> Json:
+        """Move these sources to a record of their own, or with none named, part them all."""
+        with self._action() as action:
+            return clusters.split(action, record, several(entities), checked_note(note))
+
+    def export_golden(
+        self, type: str, output: str | Path | TextIO, *, format: str | None = None
+    ) -> list[str]:
+        """Write a type's records as `export` does, or as iCalendar (`ics`). Returns warnings."""
+        with self._database.read() as connection:
+            entity_type = find_type(connection, type)
+        rows = partial(records.stream_records, self._database, entity_type)
+        target = self._writable(output) if isinstance(output, str | Path) else output
+        ending = target.suffix[1:] if isinstance(target, Path) else ""
+        if (format or ending).lower() in exports.CALENDAR_FORMATS:
+            text, warnings = exports.as_calendar(entity_type, rows())
+            if isinstance(target, Path):
+                write_whole(target, lambda draft: draft.write_bytes(text.encode()))
+            else:
+                target.write(text)
+            return warnings
+        table = exports.as_table(entity_type, rows)
+        if isinstance(target, Path):
+            write_file(table, target, format)
+        else:
+            write_stream(table, target, format)
+        return table.warnings
+
+
+def _named(links: Names) -> tuple[str, ...] | None:
+    return None if links is None else several(links)

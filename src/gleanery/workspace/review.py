@@ -1,10 +1,16 @@
 """The verbs of review."""
 
-from gleanery.curate.entity_queries import Selection, find_entity, list_entities
-from gleanery.workspace.base import Base, Json, Names, several
+from collections.abc import Mapping
+
+from gleanery.core.errors import UsageError
+from gleanery.curate.decisions import history, review, rules
+from gleanery.curate.decisions.action import checked_note
+from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
+from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.deciding import Deciding, checked_window
 
 
-class Review(Base):
+class Review(Deciding):
     def entities(
         self,
         type: Names = None,
@@ -18,8 +24,92 @@ class Review(Base):
         """Extracted entities, page by page, each with its fields at the top level."""
         selection = Selection(several(type), job, several(page), status)
         with self._database.read() as connection:
-            return list_entities(connection, selection, limit, offset)
+            return list_entities(connection, selection, *checked_window(limit, offset))
 
     def entity(self, entity: str) -> Json:
         with self._database.read() as connection:
             return find_entity(connection, entity)
+
+    def review_pages(self, type: Names = None, *, job: str | None = None) -> list[Json]:
+        """The pages that have entities, with their numbers by review status and by type."""
+        with self._database.read() as connection:
+            return list_pages(connection, Selection(several(type), job))
+
+    def edit(
+        self, entity: str, values: Mapping[str, object] | None = None, *, reset: Names = None
+    ) -> Json:
+        """Set fields, or clear them with None. Those in `reset` follow their source again."""
+        with self._action() as action:
+            return review.edit(action, entity, values or {}, several(reset))
+
+    def approve(
+        self,
+        entities: Names = None,
+        *,
+        type: Names = None,
+        job: str | None = None,
+        page: Names = None,
+        status: str | None = None,
+        note: str | None = None,
+    ) -> Json:
+        """Approve entities by id, and all that fit the filters: pending ones, or of `status`."""
+        selection = Selection(several(type), job, several(page), status)
+        return self._review("approve", entities, selection, note)
+
+    def reject(
+        self,
+        entities: Names = None,
+        *,
+        type: Names = None,
+        job: str | None = None,
+        page: Names = None,
+        status: str | None = None,
+        note: str | None = None,
+    ) -> Json:
+        """Reject entities, chosen as for `approve`."""
+        selection = Selection(several(type), job, several(page), status)
+        return self._review("reject", entities, selection, note)
+
+    def reopen(self, entities: Names) -> Json:
+        """Put entities back to pending."""
+        return self._review("reopen", entities, Selection(), None)
+
+    def review_rules(self) -> list[Json]:
+        with self._database.read() as connection:
+            return rules.list_rules(connection)
+
+    def add_review_rule(
+        self,
+        type: str | None = None,
+        *,
+        min_confidence: float = 0.9,
+        methods: Names = None,
+        having: Names = None,
+    ) -> Json:
+        """Approve, now and on arrival, the unflagged entities that meet all of these conditions."""
+        with self._action() as action:
+            return rules.add_rule(action, type, min_confidence, several(methods), several(having))
+
+    def delete_review_rule(self, rule: str) -> None:
+        with self._action() as action:
+            rules.delete_rule(action, rule)
+
+    def audit(
+        self, subject: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Json]:
+        """Who decided what, newest first: on everything, or on an entity or a golden record."""
+        with self._database.read() as connection:
+            return history.list_actions(connection, subject, *checked_window(limit, offset))
+
+    def undo(self, action: int | None = None) -> Json:
+        """Take back an action of the audit log, by default your last."""
+        with self._action() as undoing:
+            return history.undo(undoing, action)
+
+    def _review(self, verb: str, ids: Names, selection: Selection, note: str | None) -> Json:
+        narrowed = None if selection == Selection() else selection
+        if ids is None and narrowed is None:
+            raise UsageError(f"Say what to {verb}: entities, a type, a job, a page or a status.")
+        with self._action() as action:
+            rows = review.under_review(action, several(ids), narrowed)
+            return review.review(action, verb, rows, checked_note(note))

@@ -1,7 +1,104 @@
 """The verbs of finding duplicates."""
 
-from gleanery.workspace.base import Base
+from functools import partial
+
+from gleanery.core.errors import UsageError
+from gleanery.curate.decisions import pairs
+from gleanery.curate.decisions.action import checked_note
+from gleanery.curate.entity_queries import find_entity
+from gleanery.curate.similarity.links import LIKELY, Filter, list_pairs
+from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
+from gleanery.curate.type_store import chosen_types
+from gleanery.jobs.outcomes import OnProgress
+from gleanery.jobs.records import Job, create_job
+from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.deciding import Deciding, checked_window
+from gleanery.workspace.jobs import JobKind, Jobs
 
 
-class Similarity(Base):
-    pass
+class Similarity(Deciding, Jobs):
+    def find_duplicates(
+        self,
+        type: Names = None,
+        *,
+        entities: Names = None,
+        again: bool = False,
+        threshold: float = LIKELY,
+        on_progress: OnProgress | None = None,
+    ) -> Comparison:
+        """Compare new and changed approved entities with all, and learn from new decisions.
+
+        `entities` are compared even if they are not new, and with `again`, all are.
+        """
+        if not 0 <= threshold <= 1:
+            raise UsageError(f"A score is from 0 to 1, not {threshold:g}.")
+        with self._database.read() as connection:
+            of_entities = [find_entity(connection, id)["entity_type"] for id in several(entities)]
+            types = chosen_types(connection, several(type) or of_entities)
+        arguments = {
+            "types": [entity_type.name for entity_type in types],
+            "again": again or list(several(entities)),
+            "threshold": threshold,
+        }
+        job = self._job(create_job(self._database, self._user, KIND, arguments))
+        return self._compare(job, on_progress)
+
+    def pairs(
+        self,
+        type: Names = None,
+        *,
+        job: str | None = None,
+        decision: str = "pending",
+        min_similarity: float | None = None,
+        max_similarity: float | None = None,
+        informative: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Json]:
+        """Pairs, the likeliest first, or with `informative`, those that would teach most.
+
+        Of the likeliest pending pairs, only those from 0.85 are given unless a score is named.
+        """
+        is_plain = decision == "pending" and not informative and max_similarity is None
+        lowest = LIKELY if min_similarity is None and is_plain else min_similarity
+        wanted = Filter(several(type), job, decision, lowest, max_similarity)
+        with self._database.read() as connection:
+            return list_pairs(connection, wanted, informative, *checked_window(limit, offset))
+
+    def merge(self, links: Names, *, note: str | None = None, commit: bool = False) -> Json:
+        """Mark pairs as one thing. With `commit`, also publish them."""
+        with self._action() as action:
+            return pairs.merge(action, several(links), checked_note(note), commit)
+
+    def merge_above(
+        self,
+        score: float,
+        *,
+        type: Names = None,
+        job: str | None = None,
+        note: str | None = None,
+        commit: bool = False,
+    ) -> Json:
+        """Mark every pending pair from this score on, but for those that others speak against."""
+        narrowed = Filter(several(type), job)
+        with self._action() as action:
+            return pairs.merge_above(action, score, narrowed, checked_note(note), commit)
+
+    def dismiss(self, links: Names, *, note: str | None = None) -> Json:
+        """Mark pairs as different things, which no merge may then join."""
+        with self._action() as action:
+            return pairs.dismiss(action, several(links), checked_note(note))
+
+    def reopen_pairs(self, links: Names) -> Json:
+        """Put merged or dismissed pairs back to pending."""
+        with self._action() as action:
+            return pairs.reopen(action, several(links))
+
+    def _job_kinds(self) -> dict[str, JobKind]:
+        return super()._job_kinds() | {KIND: JobKind(self._compare, comparison_of)}
+
+    def _compare(self, job: Job, on_progress: OnProgress | None) -> Comparison:
+        from gleanery.curate.similarity.job import SimilarityJob  # numpy is slow to import
+
+        handler = partial(SimilarityJob, settings=self._settings, report=on_progress)
+        return self._see_through(job, handler, comparison_of)

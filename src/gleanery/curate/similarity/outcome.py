@@ -1,0 +1,50 @@
+"""A search for duplicates as its caller sees it."""
+
+from dataclasses import dataclass
+
+from gleanery.jobs.outcomes import ending_of
+from gleanery.jobs.records import Job
+
+KIND = "similarity"
+
+
+@dataclass(frozen=True)
+class Progress:
+    summary: str
+    fraction: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The outcome of one search for duplicates."""
+
+    job_id: str
+    status: str
+    """The job's: `completed`, `failed`, `cancelled`, or `queued` if interrupted."""
+    compared: int
+    """How many entities were new or changed, and so were compared with all."""
+    threshold: float
+    pairs: int
+    """How many pairs now wait with at least that score, and next, with less."""
+    uncertain_pairs: int
+    stop_reason: str
+    warnings: list[str]
+
+    @property
+    def complete(self) -> bool:
+        return self.status == "completed"
+
+
+def comparison_of(job: Job) -> Comparison:
+    done = (job.checkpoint or {}).get("done", {}).values()
+    stop_reason, warnings = ending_of(job)
+    return Comparison(
+        job_id=job.id,
+        status=job.status,
+        compared=sum(counts["compared"] for counts in done),
+        threshold=job.arguments["threshold"],
+        pairs=sum(counts["pairs"] for counts in done),
+        uncertain_pairs=sum(counts["uncertain_pairs"] for counts in done),
+        stop_reason=stop_reason,
+        warnings=warnings,
+    )

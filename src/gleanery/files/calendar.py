@@ -1,0 +1,91 @@
+"""Events as iCalendar (RFC 5545)."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+import icalendar
+
+from gleanery.core.text import counted
+from gleanery.core.version import VERSION
+from gleanery.files.table import as_date
+
+
+class Entry(NamedTuple):
+    """Times are ISO 8601, as precise as they are known."""
+
+    id: str
+    changed: str
+    title: str
+    start: str | None
+    end: str | None
+    zone: str | None
+    place: str | None
+    description: str | None
+    url: str | None
+
+
+def calendar_text(entries: Iterable[Entry]) -> tuple[str, list[str]]:
+    """The file's text, and warnings about what it could not hold."""
+    calendar = icalendar.Calendar()
+    calendar.add("prodid", f"-//Gleanery//Gleanery {VERSION}//EN")
+    calendar.add("version", "2.0")
+    zones, undated, years = available_timezones(), [], set()
+    for entry in entries:
+        if (start := _when(entry.start)) is None:
+            undated.append(entry.title)
+            continue
+        years.add(start.year)
+        zone = ZoneInfo(entry.zone) if entry.zone in zones and entry.zone else None
+        calendar.add_component(_event(entry, start, zone))
+    if years:
+        last = date(min(max(years) + 5, date.max.year - 1), 1, 1)
+        calendar.add_missing_timezones(date(max(min(years) - 1, 2), 1, 1), last)
+    warnings = []
+    if undated:
+        warnings.append(
+            f"Left out {counted(len(undated), 'record')} without a day, such as {undated[0]!r}."
+        )
+    return calendar.to_ical().decode(), warnings
+
+
+def _event(entry: Entry, start: date, zone: tzinfo | None) -> icalendar.Event:
+    event = icalendar.Event()
+    event.add("uid", f"{entry.id}@gleanery")
+    event.add("dtstamp", datetime.fromisoformat(entry.changed))
+    event.add("summary", entry.title)
+    start, end = _span(start, _when(entry.end), zone)
+    optional = {"location": entry.place, "description": entry.description, "url": entry.url}
+    for name, value in {"dtstart": start, "dtend": end, **optional}.items():
+        if value:
+            event.add(name, value)
+    return event
+
+
+def _span(start: date, end: date | None, zone: tzinfo | None) -> tuple[date, date | None]:
+    """Both ends must be of one kind, and the end is the first moment after the event."""
+    if not isinstance(start, datetime):
+        last = end.date() if isinstance(end, datetime) else end or start
+        return start, _day_after(max(last, start))
+    if end is not None and not isinstance(end, datetime):
+        end = None if end <= start.date() else datetime.combine(_day_after(end), time())
+    known = zone or start.tzinfo
+    begins = _placed(start, known, zone)
+    ends = end and _placed(end, known, zone)
+    return begins, ends if ends and ends > begins else None
+
+
+def _placed(moment: datetime, known: tzinfo | None, zone: tzinfo | None) -> datetime:
+    """In its named zone, or in UTC if only an offset is known, or else floating."""
+    if known is None:
+        return moment.replace(tzinfo=None)
+    return moment.replace(tzinfo=moment.tzinfo or known).astimezone(zone or UTC)
+
+
+def _day_after(day: date) -> date:
+    return day + timedelta(days=day < date.max)
+
+
+def _when(text: str | None) -> date | None:
+    return as_date(text) if text else None
