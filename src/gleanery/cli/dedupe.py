@@ -1,5 +1,189 @@
 """`gleanery dedupe`."""
 
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from rich.table import Table
+from rich.text import Text
+
+from gleanery.cli import screen
+from gleanery.cli.options import (
+    AsJson,
+    OutputFormat,
+    OutputPath,
+    file_or_stdout,
+    refuse_json_with_rows,
+)
+from gleanery.cli.table_options import Encoding, HeaderRow, Separator, SheetName
+from gleanery.core.errors import UsageError
+from gleanery.core.text import clean, counted
+
+if TYPE_CHECKING:
+    from gleanery.files.reading.sheet import Sheet
+    from gleanery.functions.table_dedupe import TableDedupe
+
+_ANSWERS = {word[:n]: word for word in ("yes", "no", "skip", "finish") for n in (1, None)}
+_ANSWERS |= dict.fromkeys(("q", "quit"), "finish")
+_LONGEST_SHOWN = 300
 
 commands = typer.Typer()
+
+
+@commands.command(no_args_is_help=True)
+def dedupe(
+    file: Annotated[Path, typer.Argument(help="A CSV, XLSX or JSON file.")],
+    output: OutputPath = None,
+    merged: Annotated[
+        bool, typer.Option("--merged", help="Write one row for each cluster.")
+    ] = False,
+    ask: Annotated[bool, typer.Option("--ask", help="Ask about the doubtful pairs.")] = False,
+    max_questions: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="The most that --ask puts (100).")
+    ] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Compare by these columns only.")
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Each row's own id: not compared.")
+    ] = None,
+    source_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Says which list each row came from.")
+    ] = None,
+    sheet: SheetName = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    format: OutputFormat = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the rows of a spreadsheet that are the same thing. Needs no workspace."""
+    from gleanery.files.reading.formats import read_sheet
+    from gleanery.files.reading.sheet import ReadOptions
+    from gleanery.files.rewriting import Rewriter, format_for
+
+    path = file_or_stdout(output)
+    refuse_json_with_rows(as_json, path is None)
+    if max_questions is not None and not ask:
+        raise UsageError("--max-questions goes with --ask.")
+    format = format_for(path, format)
+    table = read_sheet(file, ReadOptions(sheet, separator, encoding, header_row))
+    if path and path.exists() and path.samefile(file):
+        raise UsageError(f"{path} is the file being read. Write to another.")
+    warnings = table.warnings + _slipped(table)
+    for warning in warnings:
+        screen.warn(warning)
+
+    from gleanery.functions.table_dedupe import TableDedupe
+
+    with _showing_warnings(warnings):
+        with screen.messages().status(f"Comparing {counted(len(table.rows), 'row')}"):
+            work = TableDedupe(
+                table,
+                id_column=id_column,
+                source_column=source_column,
+                columns=_column_names(table, columns or []),
+            )
+        most = 100 if max_questions is None else max_questions
+        answers = _interview(work, table, most) if ask else 0
+        clusters = work.clusters()
+    result = work.merged(clusters) if merged else work.labelled(clusters)
+    if path is None:
+        Rewriter(result, format).to_stream(sys.stdout)
+    for warning in Rewriter(result, format).to_file(path) if path else ():
+        screen.warn(warning)
+        warnings.append(warning)
+    rows, duplicates = len(table.rows), len(table.rows) - len(clusters)
+    if as_json:
+        counts = {"rows": rows, "clusters": len(clusters), "duplicates": duplicates}
+        where = {"cluster_column": work.cluster_column, "output": str(path)}
+        screen.print_json(counts | {"answers": answers} | where | {"warnings": warnings})
+    screen.say(
+        f"{counted(rows, 'row')}, {counted(len(clusters), 'cluster')}: "
+        f"{counted(duplicates, 'duplicate')}" + f", after {counted(answers, 'answer')}" * ask + "."
+    )
+    if path:
+        added = "" if merged else f", with the column {work.cluster_column}"
+        screen.say(f"Wrote {counted(len(result.rows), 'row')} to {path}{added}.")
+
+
+def _slipped(table: "Sheet") -> list[str]:
+    if not table.overlong:
+        return []
+    return [
+        f"Cells may have slipped in {counted(len(table.overlong), 'row')} with more of them than "
+        f"the header, from row {min(table.overlong):,}. The extra cells are kept."
+    ]
+
+
+def _column_names(table: "Sheet", given: list[str]) -> list[str]:
+    """A header may itself hold a comma."""
+    parts = ([text] if clean(text) in table.columns else text.split(",") for text in given)
+    return [name for names in parts for name in names if name.strip()]
+
+
+@contextmanager
+def _showing_warnings(kept: list[str]) -> Iterator[None]:
+    class Shown(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            kept.append(record.getMessage())
+            screen.warn(kept[-1])
+
+    logger, handler = logging.getLogger("gleanery"), Shown(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def _interview(work: "TableDedupe", table: "Sheet", most: int) -> int:
+    """Returns the number of answers. Ctrl-C and the end of input keep those given so far."""
+    answers = 0
+    try:
+        for number in range(1, most + 1):
+            if (pair := work.question()) is None:
+                screen.say("No doubtful pair is left.")
+                break
+            _show_pair(table, pair, work.reasons(pair))
+            reply = _reply(f"Question {number} of up to {most}")
+            if reply == "finish":
+                break
+            answers += reply != "skip"
+            work.answer(pair, None if reply == "skip" else reply == "yes")
+    except KeyboardInterrupt:
+        screen.say("")
+    return answers
+
+
+def _show_pair(table: "Sheet", pair: tuple[int, int], reasons: list[str]) -> None:
+    from gleanery.files.reading.sheet import as_text
+
+    shown = Table(box=None, pad_edge=False, header_style="bold")
+    shown.add_column(style="dim", overflow="fold")
+    for index in pair:
+        shown.add_column(f"Row {table.numbers[index]:,}", overflow="fold")
+    for place, column in enumerate(table.columns):
+        a, b = (clean(as_text(table.rows[index][place])) for index in pair)
+        if a or b:
+            cut = (t if len(t) <= _LONGEST_SHOWN else f"{t[:_LONGEST_SHOWN]}…" for t in (a, b))
+            shown.add_row(Text(column), *(Text(text, "yellow" * (a != b)) for text in cut))
+    screen.messages().print("", shown, sep="\n")
+    if reasons:
+        screen.say(clean("; ".join(reasons)), lead="Evidence: ")
+
+
+def _reply(lead: str) -> str:
+    while True:
+        print(
+            f"{lead}. The same? [y]es [n]o [s]kip [f]inish: ", end="", file=sys.stderr, flush=True
+        )
+        line = sys.stdin.readline()
+        if not line or not sys.stdin.isatty():
+            print(file=sys.stderr)
+        if reply := _ANSWERS.get(line.strip().lower()) if line else "finish":
+            return reply

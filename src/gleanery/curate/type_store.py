@@ -1,7 +1,7 @@
 """A workspace's entity types: the preset, and every version of those that users add."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -9,9 +9,9 @@ from gleanery.core.entities.type_files import preset_types
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import utc_now
-from gleanery.core.text import nearest
+from gleanery.core.text import folded, nearest
 from gleanery.store.database import upsert
-from gleanery.store.schema import entity_types
+from gleanery.store.schema import entities, entity_types
 
 
 class _Stored(NamedTuple):
@@ -28,8 +28,9 @@ def all_types(connection: sa.Connection) -> dict[str, EntityType]:
 
 def find_type(connection: sa.Connection, name: str) -> EntityType:
     """By its plural or its singular, in any case."""
-    known, wanted = all_types(connection), name.strip().lower()
-    found = known.get(wanted) or next((t for t in known.values() if t.noun == wanted), None)
+    known, wanted = all_types(connection), folded(name)
+    alike = (t for t in known.values() if wanted in (folded(t.name), folded(t.noun)))
+    found = known.get(name) or next(alike, None)
     if found is None:
         raise NotFoundError(f"There is no entity type {name!r}. {nearest(name, known)}")
     return found
@@ -39,6 +40,22 @@ def chosen_types(connection: sa.Connection, names: Sequence[str]) -> list[Entity
     """The named types, or all if none is named."""
     named = {t.name: t for t in (find_type(connection, name) for name in names)}
     return list((named or all_types(connection)).values())
+
+
+def described_types(connection: sa.Connection) -> list[dict[str, Any]]:
+    """Each type's definition, with its version and the number of its entities."""
+    latest = _latest(connection)
+    query = sa.select(entities.c.entity_type, sa.func.count()).group_by(entities.c.entity_type)
+    counts = {row[0]: row[1] for row in connection.execute(query)}
+    return [
+        one.model_dump(mode="json")
+        | {
+            "version": latest[name].version if name in latest else 1,
+            "preset": one is preset_types().get(name),
+            "entities": counts.get(name, 0),
+        }
+        for name, one in all_types(connection).items()
+    ]
 
 
 def save_type(connection: sa.Connection, entity_type: EntityType) -> int:

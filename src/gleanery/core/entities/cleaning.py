@@ -20,6 +20,8 @@ _ISO = re.compile(
     r"(?:[T ](?P<clock>\d\d:\d\d)(?P<seconds>:\d\d)?(?:\.\d+)? ?(?P<zone>Z|[+-]\d\d(?::?\d\d)?)?)?"
 )
 _HOST_FIRST = re.compile(r"[^\s/:@]+\.[^\W\d_]{2,}(?::\d+)?(?:[/?#].*)?")
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d{1,15}|\d{1,17}(?:[.,]\d+)?[eE][-+]?\d\d?)")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@.]+")
 
 
@@ -77,13 +79,22 @@ def _email(text: str) -> str:
     return address
 
 
+def _code(text: str) -> str:
+    if _ROUNDED.fullmatch(text):
+        raise UnfitValueError(f"{_shown(text)} has lost its digits to a spreadsheet's rounding.")
+    return text
+
+
 def _phone(text: str) -> str:
     if sum(character.isdigit() for character in text) < 4:
         raise UnfitValueError(f"{_shown(text)} is not a phone number.")
-    return re.sub(r"(?i)^tel:/*\s*", "", text)
+    return re.sub(r"(?i)^tel:/*\s*", "", _code(text))
 
 
 def _number(text: str) -> int | float:
+    if _PLAIN_NUMBER.fullmatch(text):
+        plain = float(text.replace(",", "."))
+        return int(plain) if plain.is_integer() and abs(plain) < 1e15 else plain
     number = scan_number(text)
     value = number and number.value(".")
     if number is None or not isinstance(value, int | float):
@@ -94,6 +105,7 @@ def _number(text: str) -> int | float:
 
 
 def _year(text: str) -> int:
+    text = re.sub(r"^([12])[,. '’](\d{3})$", r"\1\2", text)  # formatted as a number
     years = re.findall(r"(?<!\d)\d{4}(?!\d)", text) or re.findall(r"^-?\d{3,4}$", text)
     if len(years) != 1:
         raise UnfitValueError(f"{_shown(text)} is not a year.")
@@ -102,6 +114,7 @@ def _year(text: str) -> int:
 
 def _date(text: str) -> str:
     """ISO 8601, no more precise than the text: a year, a month, a day, or a time with its zone."""
+    text = re.sub(r"^([12]\d{3})(\d\d)(\d\d)$", r"\1-\2-\3", text)
     if not _ISO.fullmatch(text):
         cell = scan_date(text, "en")
         if cell is None or cell.yearless or cell.ago:
@@ -129,6 +142,7 @@ _READERS: dict[Kind, Any] = {
     "url": _url,
     "email": _email,
     "phone": _phone,
+    "code": _code,
     "number": _number,
     "year": _year,
     "date": _date,

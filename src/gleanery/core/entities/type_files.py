@@ -1,4 +1,4 @@
-"""Reads entity types from TOML: a user's files, and the preset."""
+"""Entity types in TOML: a user's files, and the preset."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -28,6 +28,16 @@ def read_type(path: Path) -> EntityType:
     except ValidationError as error:
         problems = " ".join(_explained(problem) for problem in error.errors()[:5])
         raise UsageError(f"The type file {path} cannot be used. {problems}") from error
+
+
+def type_text(entity_type: EntityType) -> str:
+    """The type as a file that reads back the same. Keys at their defaults are left out."""
+    import tomlkit  # slow to import
+
+    written = entity_type.model_dump(mode="json", exclude_defaults=True)
+    for name, field in entity_type.fields.items():
+        written["fields"][name] = {"kind": field.kind} | written["fields"][name]
+    return tomlkit.dumps(written)
 
 
 def _explained(problem: Mapping[str, Any]) -> str:

@@ -1,0 +1,1 @@
+"""Tables sent to review, and the entity types that users add."""

@@ -1,0 +1,122 @@
+"""Settles how each column writes its numbers and dates, or says that it cannot. Pure."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+from gleanery.core.errors import UsageError
+from gleanery.core.records import utc_now
+from gleanery.core.text import clean
+from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
+from gleanery.core.values.dates import scan_date
+from gleanery.core.values.numbers import scan_number
+from gleanery.files.reading.sheet import Cell, Sheet, quoted
+
+Written = Literal["number", "date"]
+Texts = Mapping[str, int]
+"""A column's different texts, each with the first row that has it."""
+
+_NEEDS_NO_READING = {
+    "number": re.compile(r"[-+]?\d+|.*\d[eE][-+]?\d+"),
+    "date": re.compile(r"\d{4}(?:-\d\d){0,2}(?:T.*)?"),
+}
+_CHOICES: dict[Written, tuple[str, str]] = {"number": (".", ","), "date": ("dmy", "mdy")}
+_REMEDIES = {
+    "number": "Name the decimal mark with --decimal point or --decimal comma.",
+    "date": "Add --date-order dmy or --date-order mdy.",
+}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """The user's word, which counts where a column's own cells leave it open."""
+
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+
+
+def checked_decimal(given: str | None) -> DecimalMark | None:
+    mark = {"point": ".", "dot": ".", "comma": ","}.get(str(given).lower(), given)
+    if mark is not None and mark not in get_args(DecimalMark):
+        raise UsageError(f"The decimal mark is point or comma, not {given!r}.")
+    return None if mark is None else "." if mark == "." else ","
+
+
+@dataclass
+class Notations:
+    formats: dict[int, Format] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    context: Context = field(default_factory=lambda: Context(Culture(), utc_now()))
+
+    def plain(self, place: int, part: Cell) -> Cell:
+        """The part as a number or in ISO 8601. What is neither is left for cleaning to refuse."""
+        format = self.formats.get(place)
+        if format is None or not isinstance(part, str):
+            return part
+        if _NEEDS_NO_READING[format.type].fullmatch(text := clean(part)):
+            return part
+        if format.type == "date":
+            day = scan_date(text, "en")
+            if day is None or not day.ambiguous:
+                return part
+        value = format.convert(text, self.context)
+        return part if value is None else value
+
+
+def settled(
+    sheet: Sheet, columns: Mapping[int, tuple[Written, Texts]], habits: Habits
+) -> Notations:
+    notations = Notations()
+    telling = {
+        place: [text for text in texts if not _NEEDS_NO_READING[kind].fullmatch(text)]
+        for place, (kind, texts) in columns.items()
+    }
+    tallies = {place: Evidence.of(texts, notations.context) for place, texts in telling.items()}
+    problems = []
+    for place, (kind, texts) in columns.items():
+        evidence = tallies[place]
+        format = replace(evidence.as_type(kind, notations.context, Format()), unit=None)
+        own = _proven(kind, [evidence])
+        doubtful = next((text for text in telling[place] if _is_doubtful(kind, text)), None)
+        is_usual = not own and (format.money or evidence["dotted"] == evidence["date"] > 0)
+        told = habits.decimal if kind == "number" else habits.date_order
+        if doubtful and len(own) != 1 and (told or not is_usual):
+            others = _proven(kind, (tallies[p] for p in columns if columns[p][0] == kind))
+            choice: str | None = told or (others[0] if len(others) == 1 else None)
+            where = f"Row {texts[doubtful]:,}, column {quoted(sheet.columns[place])}: "
+            if not choice and not own and sheet.separator == "," and _has_point(kind, doubtful):
+                choice = "."  # as it is in the files that Gleanery writes
+                notations.warnings.append(
+                    f"{where}{quoted(doubtful)} was read with a decimal point. If the point marks "
+                    "thousands, add --decimal comma."
+                )
+            if not choice:
+                why = ", and the column has both" if own else ""
+                problems.append(
+                    f"{where}{quoted(doubtful)} can be read two ways{why}. {_REMEDIES[kind]}"
+                )
+            format = replace(format, **{"decimal" if kind == "number" else "date_order": choice})  # type: ignore[arg-type]
+        notations.formats[place] = format
+    if problems:
+        raise UsageError("\n".join(problems))
+    return notations
+
+
+def _proven(kind: Written, tallies: Iterable[Evidence]) -> Sequence[str]:
+    """The readings that some cell cannot do without."""
+    seen = list(tallies)
+    return [choice for choice in _CHOICES[kind] if any(tally[choice] for tally in seen)]
+
+
+def _is_doubtful(kind: Written, text: str) -> bool:
+    if kind == "date":
+        day = scan_date(text, "en")
+        return day is not None and day.ambiguous
+    number = scan_number(text)
+    return number is not None and number.value(".") != number.value(",")
+
+
+def _has_point(kind: Written, text: str) -> bool:
+    return kind == "number" and "," not in text

@@ -1,0 +1,99 @@
+"""Writes rows that were read from a file, changing their cells as little as a format allows."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, time
+from pathlib import Path
+from typing import Any, TextIO
+
+from gleanery.files.export import checked_format, write_file, write_stream, write_whole
+from gleanery.files.reading.sheet import Cell, Sheet, as_text
+from gleanery.files.table import Column, Table
+
+# `-5`, `+44 20 7946` and `@name` call nothing, and an apostrophe would spoil them.
+_RUNNABLE = re.compile(r"\s*(?:=|[-+@].*(?:[|!]|[^\W\d][\d.]{0,4}\s{0,9}\())", re.S)
+_OTHER_CELL = re.compile(r"[,;\t]\s*[-=+@]")
+_SEARCHED = 8_200  # the longest formula
+
+
+def format_for(path: Path | None, format: str | None) -> str:
+    """Those of an export, and `tsv`. Standard output takes CSV by default."""
+    name = (format or (path.suffix[1:] if path else "csv")).lower()
+    if name == "tsv":
+        checked_format(path, "csv")
+        return name
+    return checked_format(path, format or (None if path else name))
+
+
+@dataclass(frozen=True)
+class Rewriter:
+    sheet: Sheet
+    format: str
+
+    def to_file(self, path: Path) -> list[str]:
+        """Returns warnings about what would not fit."""
+        if self.format not in ("csv", "tsv"):
+            write_file(table := self._table(), path, self.format)
+            return table.warnings
+        # Without the mark, the spreadsheet that saved another encoding would misread UTF-8.
+        encoding = "utf-8" if self.sheet.encoding in (None, "utf-8") else "utf-8-sig"
+
+        def write(draft: Path) -> None:
+            with draft.open("w", encoding=encoding, newline="") as file:
+                self._write_separated(file)
+
+        write_whole(path, write)
+        return []
+
+    def to_stream(self, stream: TextIO) -> None:
+        if self.format in ("csv", "tsv"):
+            self._write_separated(stream)
+        else:
+            write_stream(self._table(), stream, self.format)
+
+    def _write_separated(self, file: TextIO) -> None:
+        mark = "\t" if self.format == "tsv" else ";" if self.sheet.separator == ";" else ","
+        writer = csv.writer(file, delimiter=mark)
+        cautious = csv.writer(file, delimiter=mark, quoting=csv.QUOTE_ALL)
+        for row in (self.sheet.headers, *self.sheet.rows):
+            texts = [_guarded(as_text(cell)) for cell in row]
+            (cautious if any(map(_OTHER_CELL.search, texts)) else writer).writerow(texts)
+
+    def _table(self) -> Table:
+        names, rows, objects = self.sheet.columns, self.sheet.rows, self.sheet.objects
+        is_json = self.format in ("json", "jsonl")
+        kinds = [_kind([row[place] for row in rows]) for place in range(len(names))]
+        columns = [Column(name, kind) for name, kind in zip(names, kinds, strict=True)]
+
+        def value(cell: Cell, kind: str) -> Any:
+            if isinstance(cell, date | time):
+                return cell.isoformat()
+            is_kept = is_json or kind == "number" or (self.format == "xlsx" and _is_number(cell))
+            return cell if is_kept or cell is None else as_text(cell)
+
+        if is_json and objects is not None:
+            return Table(columns, lambda: iter(objects))
+        return Table(
+            columns, lambda: (dict(zip(names, map(value, r, kinds), strict=True)) for r in rows)
+        )
+
+
+def _guarded(text: str) -> str:
+    is_suspect = not text[:1].isalnum()
+    if is_suspect and _RUNNABLE.match(unicodedata.normalize("NFKC", text.lstrip()[:_SEARCHED])):
+        return f"'{text}"
+    return text
+
+
+def _is_number(cell: Cell) -> bool:
+    return type(cell) is float or (type(cell) is int and abs(cell) < 2**53)
+
+
+def _kind(cells: Sequence[Cell]) -> str:
+    held = [cell for cell in cells if cell is not None]
+    if held and all(map(_is_number, held)):
+        return "number"
+    return "date" if held and all(isinstance(cell, date) for cell in held) else "string"
