@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gleanery.cli import (
+    audit,
     browse,
     changes,
     crawl,
@@ -15,8 +16,10 @@ from gleanery.cli import (
     golden,
     intake,
     manage,
+    pairs,
     resume,
     review,
+    rules,
     run,
     scrape,
     similarity,
@@ -41,7 +44,7 @@ app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
 app.add_typer(manage.recipes, name="recipes")
 app.add_typer(browse.datasets, name="datasets")
-for module in (crawl, intake, review, similarity, golden, dedupe):
+for module in (crawl, intake, review, rules, similarity, pairs, golden, audit, dedupe):
     app.add_typer(module.commands)
 app.command()(usage.usage)
 

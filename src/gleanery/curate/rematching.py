@@ -15,6 +15,7 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.text import folded
 
 KEY_VERSION = 1
+_DAY_DIGITS = len("20270304")
 _MAX_CROWD = 200  # beyond this, a shared name or day says nothing, and comparing all is slow
 
 
@@ -38,22 +39,24 @@ def rematch(
     details = [name for name in identity if name != label]
     links = [n for n, f in entity_type.fields.items() if f.kind == "url" and not f.multiple]
 
-    def agree(a: Reading, b: Reading) -> bool:
-        return all(_may_be_one(a.values.get(name), b.values.get(name)) for name in identity)
+    def own_links(reading: Reading) -> Hashable:
+        """A dataset's row with another link is another item, whatever it is called."""
+        return reading.row_key and tuple(reading.values.get(name) for name in links)
 
-    def by_details(reading: Reading) -> Hashable:
-        return (None, *(_plain(reading.values.get(name))[:8] for name in details[:1]))
+    def agree(a: Reading, b: Reading, names: Sequence[str] = identity) -> bool:
+        fits = all(_may_be_one(a.values.get(name), b.values.get(name)) for name in names)
+        return fits and own_links(a) == own_links(b)
 
     pairing.in_order(lambda r: r.row_key and (r.row_key, _whole(r.values)))
     pairing.in_order(lambda r: r.row_key)
     pairing.in_order(lambda r: _whole(r.values))
-    pairing.in_order(lambda r: identity_key(entity_type, r.values))
+    pairing.in_order(lambda r: (identity_key(entity_type, r.values), own_links(r)))
     pairing.where_alone(lambda r: _plain(r.values.get(label)), agree)
     pairing.where_alone(lambda r: r.source_text, lambda a, b: True)
     if details:  # "Jo Li" and "Jo Lin" are two artists, but a title may grow on its day
-        pairing.where_alone(by_details, lambda a, b: agree(a, b) and details[0] in a.values)
-    for link in links:  # the same page of its own: it was renamed or moved to another day
-        pairing.by_sole(lambda r, link=link: r.values.get(link))  # type: ignore[misc]
+        pairing.where_alone(lambda r: _plain(r.values.get(details[0]))[:_DAY_DIGITS], agree)
+    for link in links:  # renamed, on the same page of its own and the same day
+        pairing.where_alone(_value_of(link), lambda a, b: agree(a, b, details))
     return pairing.pairs
 
 
@@ -75,14 +78,8 @@ class _Pairing:
         for old, new in self._sharing(key):
             if max(len(old), len(new)) <= _MAX_CROWD:
                 fits = [(n, o) for n in new for o in old if fit(self._stored[o], self._fresh[n])]
-                for n, o in fits:
-                    if sum(n == other_n or o == other_o for other_n, other_o in fits) == 1:
-                        self.pairs[n] = o
-
-    def by_sole(self, key: Callable[[Reading], Hashable]) -> None:
-        """Pair by a key that nothing else has, paired or not."""
-        counts = Counter(map(key, self._stored)) | Counter(map(key, self._fresh))
-        self.in_order(lambda reading: counts[key(reading)] == 1 and key(reading))
+                suitors, suited = Counter(n for n, _ in fits), Counter(o for _, o in fits)
+                self.pairs |= {n: o for n, o in fits if suitors[n] == suited[o] == 1}
 
     def _sharing(self, key: Callable[[Reading], Hashable]) -> list[tuple[list[int], list[int]]]:
         taken = set(self.pairs.values())
@@ -94,6 +91,10 @@ class _Pairing:
                 if index not in done and (value := key(reading)):
                     groups[value][side].append(index)
         return [(old, new) for old, new in groups.values() if old and new]
+
+
+def _value_of(name: str) -> Callable[[Reading], Hashable]:
+    return lambda reading: reading.values.get(name)
 
 
 def _plain(value: object) -> str:

@@ -135,7 +135,9 @@ class SimilarityJob:
             take_turn(connection)
             update_rows(connection, entities, marks)
             insert = upsert(connection, match_models).values(entity_type=entity_type.name, **model)
-            connection.execute(insert.on_conflict_do_update(["entity_type"], set_=model))
+            connection.execute(
+                insert.on_conflict_do_update(index_elements=["entity_type"], set_=model)
+            )
 
     def _end(self, status: Any, reason: str) -> None:
         with self._lease.commit() as connection:

@@ -101,7 +101,9 @@ def store_scores(
     take_turn(connection)
     insert = upsert(connection, entity_links)
     scores = {name: insert.excluded[name] for name in ("similarity_score", "reasons")}
-    rescore = insert.on_conflict_do_update(["source_a_id", "source_b_id"], set_=scores)
+    rescore = insert.on_conflict_do_update(
+        index_elements=["source_a_id", "source_b_id"], set_=scores
+    )
     connection.execute(rescore, [_new_link(type_name, *pair) for pair in scored])
     hide_implied(connection, (min(a, b) for a, b, *_ in scored))
 

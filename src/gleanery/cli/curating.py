@@ -1,0 +1,104 @@
+"""What the commands of review, pairs and golden records share."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from gleanery.cli import screen
+from gleanery.core.errors import UsageError
+from gleanery.core.text import clean
+
+Json = dict[str, Any]
+
+Types = Annotated[list[str] | None, typer.Option("--type", metavar="TYPE", help="Of this type.")]
+InJob = Annotated[
+    str | None,
+    typer.Option("--job", metavar="JOB", help="Of this crawl or import: an id, a URL or `latest`."),
+]
+Note = Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Why, for the record.")]
+Limit = Annotated[
+    int | None,
+    typer.Option("--limit", metavar="N", min=0, help="At most this many (50; with --json, all)."),
+]
+Offset = Annotated[int, typer.Option("--offset", metavar="N", min=0, help="Skip this many.")]
+
+SCREENFUL = 50
+
+
+def group(help: str, default: str) -> typer.Typer:
+    """A group that runs `default` when its first argument is none of its commands."""
+
+    class WithDefault(TyperGroup):
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            if not args or args[0] not in (*self.commands, *ctx.help_option_names):
+                args = [default, *args]
+            return super().parse_args(ctx, args)
+
+    return typer.Typer(help=help, cls=WithDefault)
+
+
+def print_list(
+    find: Callable[..., list[Json]],
+    show: Callable[[list[Json]], None],
+    *,
+    limit: int | None,
+    offset: int,
+    as_json: bool,
+    if_empty: str,
+) -> None:
+    """`find` takes a limit and an offset."""
+    if as_json:
+        found = find(limit=limit, offset=offset)
+        screen.print_json({"items": found, "total": len(found)})
+        return
+    most = SCREENFUL if limit is None else limit
+    found = find(limit=most + 1, offset=offset)
+    if not found:
+        screen.say(if_empty)
+        return
+    show(found[:most])
+    if len(found) > most:
+        screen.say(f"There are more: go on with --offset {offset + most}, or raise --limit.")
+
+
+def report_action(outcome: Json, as_json: bool, then: str = "") -> None:
+    if as_json:
+        screen.print_json(outcome)
+    if outcome["action_id"] is None:
+        screen.say("Nothing was changed.")
+    else:
+        screen.say(f"{outcome['summary']} {then}".strip())
+
+
+def assignments(given: Sequence[str] | None, form: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for text in given or ():
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise UsageError(f"Write {text!r} as {form}.")
+        found.setdefault(name.strip(), []).append(value)
+    return found
+
+
+def fields_of(record: Json) -> Json:
+    """An entity's or a golden record's own fields, the naming one first."""
+    from gleanery.core.entities.types import RESERVED
+
+    return {name: value for name, value in record.items() if name not in RESERVED}
+
+
+def name_of(record: Json) -> str:
+    return shortened(next(iter(fields_of(record).values())), 60)
+
+
+def glance(record: Json) -> str:
+    """The short values after the name, to tell namesakes apart."""
+    values = [v for v in list(fields_of(record).values())[1:] if v and not isinstance(v, list)]
+    return shortened("; ".join([str(value) for value in values if len(str(value)) <= 60][:2]), 60)
+
+
+def shortened(value: object, width: int) -> str:
+    text = clean(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+    return text if len(text) <= width else f"{text[: width - 1]}…"

@@ -1,0 +1,55 @@
+"""Puts entities and scored pairs straight into a workspace, as a crawl and matching would."""
+
+from gleanery.core.entities.cleaning import cleaned_values
+from gleanery.core.entities.found import Found
+from gleanery.core.records import utc_now
+from gleanery.curate.sightings import Sighting, origin_hash, store_sightings
+from gleanery.curate.similarity.links import links_between, store_scores
+from gleanery.curate.type_store import find_type
+from gleanery.jobs.records import create_job
+from gleanery.store.schema import crawl_jobs, jobs
+
+
+def new_job(workspace, seed="https://north.example/"):
+    job = create_job(workspace._database, "local", "crawl", {})
+    with workspace._database.write() as connection:
+        connection.execute(jobs.update().where(jobs.c.id == job).values(status="completed"))
+        row = {"user_id": "local", "kind": "crawl", "status": "completed", "created_at": utc_now()}
+        connection.execute(crawl_jobs.insert().values(id=job, seed_url=seed, **row))
+    return job
+
+
+def read(workspace, *records, type="artists", page="https://north.example/", job=None, **how):
+    """Store what a page says now, and return the ids of its entities that are present."""
+    job = job or new_job(workspace, page)
+    how = {"method": "list", "confidence": 0.8} | how
+    with workspace._database.write() as connection:
+        entity_type = find_type(connection, type)
+        rows = [{entity_type.label: r} if isinstance(r, str) else r for r in records]
+        found = [Found(cleaned_values(entity_type, r), source_text=str(r), **how) for r in rows]
+        sightings = [Sighting(one, page) for one in found]
+        store_sightings(connection, job, origin_hash("page", page), entity_type, sightings)
+    return [e["id"] for e in workspace.entities(type, page=page) if not e["vanished_at"]]
+
+
+def approved(workspace, *records, type="artists"):
+    """One approved entity for each record, each from a page of its own."""
+    first = len(workspace.review_pages())
+    ids = [
+        read(workspace, record, type=type, page=f"https://north.example/{first + number}")[0]
+        for number, record in enumerate(records)
+    ]
+    workspace.approve(ids)
+    return ids
+
+
+def link(workspace, a, b, score=0.9):
+    type = workspace.entity(a)["entity_type"]
+    with workspace._database.write() as connection:
+        store_scores(connection, type, [(a, b, score, ["alike"])])
+        return links_between(connection, type, [(a, b)])[0].link_id
+
+
+def clusters(workspace):
+    records = [workspace.golden_record(r["entity_id"]) for r in workspace.golden_records()]
+    return {frozenset(record["source_ids"]) for record in records}
