@@ -45,7 +45,7 @@ def _download(names: list[str], folder: Path, done: Future[None]) -> None:
     try:
         _ask_hub(names, folder)
     except Exception as error:  # noqa: BLE001 - its transports' errors share no base
-        reason = clean(str(error).strip().partition("\n")[0])[:200].rstrip(".")
+        reason = clean(str(error).strip().partition("\n")[0])[:300].rstrip(".")
         failure = EmbedderError(
             f"The embedding model {MODEL} could not be downloaded to {folder} "
             f"({reason or type(error).__name__}). Try again later, or set GLEANERY_EMBEDDER "
@@ -59,7 +59,7 @@ def _download(names: list[str], folder: Path, done: Future[None]) -> None:
 
 def _ask_hub(names: list[str], folder: Path) -> None:
     import huggingface_hub as hub
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     folder.mkdir(parents=True, exist_ok=True)
     # A download retries for minutes where there is no network. This asks once.
