@@ -60,6 +60,8 @@ class Action:
 
     def apply(self) -> None:
         """Write the changes so far, and settle them."""
+        if not any(self._writes.values()):
+            return
         for name, changes in self._writes.items():
             update_rows(self.connection, TABLES[name], changes)
             changes.clear()
