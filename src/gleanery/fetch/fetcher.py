@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
@@ -23,6 +23,23 @@ from gleanery.fetch.validators import NOT_MODIFIED, Validators
 T = TypeVar("T")
 
 _REDIRECTS = frozenset((301, 302, 303, 307, 308))
+
+
+class Bounds(NamedTuple):
+    """What a request is not to bring."""
+
+    only_html: bool = False
+    follows: Callable[[str], bool] | None = None
+    """Whether to follow a redirect to an address. It is called on the fetch loop."""
+
+
+_UNBOUNDED = Bounds()
+
+
+class RedirectDeclinedError(FetchError):
+    def __init__(self, url: str, target: str) -> None:
+        super().__init__(url, f"it redirects to {target}")
+        self.target = target
 
 
 class Fetcher:
@@ -52,12 +69,18 @@ class Fetcher:
     def get(self, url: str) -> Response:
         return self.wait(self.submit(url))
 
-    def submit(self, url: str, known: Validators | None = None) -> Future[Response]:
+    def submit(
+        self, url: str, known: Validators | None = None, bounds: Bounds = _UNBOUNDED
+    ) -> Future[Response]:
         """Start fetching a page by HTTP.
 
         With `known`, the answer may be a 304 from the address that those validators came from.
         """
-        return self.start(partial(self._get_page, url, known))
+        return self.start(partial(self._get_page, url, known, bounds))
+
+    def sitemaps(self, url: str) -> list[str]:
+        """Those that the robots.txt of the URL's origin names."""
+        return self.wait(self.start(partial(self._robots.sitemaps, url)))
 
     def start(self, fetch: Callable[[], Awaitable[T]]) -> Future[T]:
         """Start any engine's fetch. At most `concurrency` are under way at once."""
@@ -114,8 +137,8 @@ class Fetcher:
         async with self._slots:
             return await fetch()
 
-    async def _get_page(self, url: str, known: Validators | None) -> Response:
-        response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known)
+    async def _get_page(self, url: str, known: Validators | None, bounds: Bounds) -> Response:
+        response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known, bounds=bounds)
         if response.truncated:
             raise FetchError(url, PAGE_TOO_LARGE)
         return response
@@ -124,12 +147,18 @@ class Fetcher:
         return await self._follow(url, MAX_ROBOTS_BYTES, is_page=False)
 
     async def _follow(
-        self, url: str, max_bytes: int, *, is_page: bool, known: Validators | None = None
+        self,
+        url: str,
+        max_bytes: int,
+        *,
+        is_page: bool,
+        known: Validators | None = None,
+        bounds: Bounds = _UNBOUNDED,
     ) -> Response:
         here = split_login(url)[0]
         for _ in range(MAX_REDIRECTS + 1):
             conditions = known.conditions_for(here) if known else {}
-            request = partial(self._request, here, max_bytes, is_page, conditions)
+            request = partial(self._request, here, max_bytes, is_page, conditions, bounds.only_html)
             response = await self.retrying(request)
             if response.status not in _REDIRECTS:
                 return response
@@ -139,15 +168,17 @@ class Fetcher:
                 reason = f"it redirects to {location!r}, which is not a web address"
                 raise FetchError(url, reason, status=response.status)
             here = split_login(target)[0]
+            if bounds.follows and not bounds.follows(here):
+                raise RedirectDeclinedError(url, here)
         reason = f"it redirects more than the limit of {MAX_REDIRECTS} times"
         raise FetchError(url, reason, status=response.status)
 
     async def _request(
-        self, url: str, max_bytes: int, is_page: bool, conditions: dict[str, str]
+        self, url: str, max_bytes: int, is_page: bool, conditions: dict[str, str], only_html: bool
     ) -> Response:
         if is_page:
             await self.take_turn(url)
-        response = await self._http.get(url, max_bytes, conditions)
+        response = await self._http.get(url, max_bytes, conditions, only_html=only_html)
         if failure := failure_of(url, response.status, response.headers):
             raise failure
         if response.status == NOT_MODIFIED and not conditions:

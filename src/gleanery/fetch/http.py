@@ -1,5 +1,6 @@
 """The HTTP engine: one request, within the address policy and the size limit."""
 
+import re
 import socket
 import ssl
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,13 @@ _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5",
 }
+_VAGUE_TYPES = ("text/plain", "application/octet-stream")
+_HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+
+
+class NotAPageError(FetchError):
+    def __init__(self, url: str, content_type: str) -> None:
+        super().__init__(url, f"it is not a web page but {content_type}")
 
 
 class TransientError(FetchError):
@@ -52,16 +60,23 @@ class HttpEngine:
     def has_cookies(self) -> bool:
         return len(self._jar) > 0
 
-    async def get(self, url: str, max_bytes: int, conditions: Mapping[str, str]) -> Response:
-        """Redirects are returned, not followed. The body is cut off at `max_bytes`."""
+    async def get(
+        self, url: str, max_bytes: int, conditions: Mapping[str, str], *, only_html: bool = False
+    ) -> Response:
+        """Redirects are returned, not followed. The body is cut off at `max_bytes`.
+
+        With `only_html`, anything else raises `NotAPageError` before it is downloaded.
+        """
         with explaining(url, self._options.timeout):
-            return await self._get(url, max_bytes, conditions)
+            return await self._get(url, max_bytes, conditions, only_html)
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
-    async def _get(self, url: str, max_bytes: int, conditions: Mapping[str, str]) -> Response:
+    async def _get(
+        self, url: str, max_bytes: int, conditions: Mapping[str, str], only_html: bool
+    ) -> Response:
         access, target = self._options.access, origin(url)
         if access.proxy:
             await self._policy.check_before_proxy(target)
@@ -74,7 +89,8 @@ class HttpEngine:
             proxy=access.proxy,
             allow_redirects=False,
         ) as response:
-            return await read_response(url, response, max_bytes)
+            start = await _start_of_html(url, response) if only_html else b""
+            return await read_response(url, response, max_bytes, start)
 
     def _given_cookies(self, address: URL) -> SimpleCookie:
         """The user's cookies, less those that the site has since renewed."""
@@ -117,8 +133,22 @@ def explaining(url: str, timeout: float) -> Iterator[None]:
         raise TransientError(url, _describe(error)) from error
 
 
-async def read_response(url: str, response: aiohttp.ClientResponse, max_bytes: int) -> Response:
-    body = bytearray()
+async def _start_of_html(url: str, response: aiohttp.ClientResponse) -> bytes:
+    """What had to be read to tell that the answer is HTML."""
+    kind = response.content_type
+    if response.status >= 300 or "html" in kind:
+        return b""
+    start = await response.content.read(1024) if kind in _VAGUE_TYPES else b""
+    is_undeclared_text = "Content-Type" not in response.headers and start.lstrip()[:1] == b"<"
+    if not (is_undeclared_text or _HTML_START.search(start)):
+        raise NotAPageError(url, kind)
+    return start
+
+
+async def read_response(
+    url: str, response: aiohttp.ClientResponse, max_bytes: int, start: bytes = b""
+) -> Response:
+    body = bytearray(start)
     async for chunk in response.content.iter_any():
         body += chunk
         if len(body) > max_bytes:

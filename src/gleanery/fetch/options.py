@@ -1,12 +1,13 @@
 """How one run fetches: its pace, its patience, and what it may reach and send."""
 
+import base64
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from gleanery.core.errors import UsageError
-from gleanery.core.urls import Origin, origin, resolve
+from gleanery.core.urls import Origin, origin, resolve, split_login, web_url
 from gleanery.core.version import VERSION
 
 ROBOT_NAME = "Gleanery"
@@ -47,6 +48,17 @@ class FetchOptions:
     obey_robots: bool = True
     allow_hosts: tuple[str, ...] = ()
     browser_path: str | None = None
+
+
+def named_by_user(
+    typed: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
+) -> tuple[str, Access]:
+    """The URL that the local user typed, and the access that naming it grants."""
+    url, login = split_login(web_url(typed))
+    if login:
+        token = base64.b64encode(":".join(login).encode()).decode()
+        headers = {"Authorization": f"Basic {token}", **headers}
+    return url, checked_access(url, headers, cookies, proxy)
 
 
 def checked_access(

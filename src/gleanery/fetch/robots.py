@@ -17,6 +17,10 @@ _LIFETIME_SECONDS = 24 * 3600
 _OVERRIDE = "If you have the right to fetch it all the same, pass --ignore-robots"
 
 
+class ForbiddenError(FetchError):
+    """A rule of robots.txt covers the URL."""
+
+
 @dataclass(frozen=True)
 class _Rules:
     parsed: Protego
@@ -33,15 +37,21 @@ class Robots:
 
     async def check(self, url: str) -> float:
         """Raise unless the URL may be fetched. Returns the site's Crawl-delay in seconds."""
+        rules = await self._rules_for(url)
+        if not rules.can_fetch(url, ROBOT_NAME):
+            raise ForbiddenError(url, f"robots.txt forbids it. {_OVERRIDE}")
+        return float(rules.crawl_delay(ROBOT_NAME) or 0)
+
+    async def sitemaps(self, url: str) -> list[str]:
+        return list((await self._rules_for(url)).sitemaps)
+
+    async def _rules_for(self, url: str) -> Protego:
         site = origin(url)
         async with self._locks.setdefault(site, asyncio.Lock()):
             if site not in self._rules or self._rules[site].expires < time.monotonic():
                 parsed = await asyncio.to_thread(Protego.parse, await self._text(site, url))
                 self._rules[site] = _Rules(parsed, time.monotonic() + _LIFETIME_SECONDS)
-        rules = self._rules[site].parsed
-        if not rules.can_fetch(url, ROBOT_NAME):
-            raise FetchError(url, f"robots.txt forbids it. {_OVERRIDE}")
-        return float(rules.crawl_delay(ROBOT_NAME) or 0)
+        return self._rules[site].parsed
 
     async def _text(self, site: Origin, wanted: str) -> str:
         try:

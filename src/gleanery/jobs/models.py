@@ -21,6 +21,13 @@ def check_model(name: str, settings: Settings) -> tuple[str, list[str]]:
     return endpoint.name, [endpoint.notice] if endpoint.notice else []
 
 
+def chosen_model(settings: Settings) -> tuple[str | None, list[str]]:
+    """As `check_model`, for the model of the settings, which may be none."""
+    if settings.model is None or settings.model.strip().lower() == "none":
+        return None, []
+    return check_model(settings.model, settings)
+
+
 def model_for(lease: Lease, settings: Settings, name: str) -> LanguageModel:
     """The caller closes it. Keys come from this process, never from the job."""
     database, job = lease.database, lease.job

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted
 from gleanery.core.version import VERSION
+from gleanery.fetch.execution import Engine
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import Reading
 from gleanery.reading.plan import ListPlan
@@ -12,7 +13,6 @@ from gleanery.recipes.structure import (
     Analysis,
     Confidence,
     Content,
-    Engine,
     Navigation,
     Pagination,
     Strategy,

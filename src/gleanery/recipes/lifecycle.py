@@ -6,19 +6,21 @@ from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
+from gleanery.core.arguments import checked_count
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import history
+from gleanery.fetch.execution import Execution
+from gleanery.fetch.execution import execution as execution_of
 from gleanery.fetch.options import Access, checked_access
 from gleanery.jobs.leases import JobTakenError, refuse_if_running
 from gleanery.jobs.records import UNFINISHED
 from gleanery.recipes import sources
 from gleanery.recipes.outcome import Run
-from gleanery.recipes.recipe import Execution, Extraction, Output, Retention, ScrapeRequest
+from gleanery.recipes.recipe import Extraction, Output, Retention, ScrapeRequest
 from gleanery.recipes.recipe_book import recipe_row
-from gleanery.recipes.request import checked_count, checked_switch
-from gleanery.recipes.request import execution as execution_of
+from gleanery.recipes.request import checked_switch
 from gleanery.store.schema import datasets, jobs, recipes
 
 Status = Literal["active", "paused", "archived"]

@@ -12,19 +12,18 @@ from urllib.request import url2pathname
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.errors import FetchError, LimitError, UsageError
+from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
 from gleanery.core.urls import is_web
-from gleanery.fetch.browser import THOROUGH, Browser, Target
+from gleanery.fetch.browser import Browser, Target
+from gleanery.fetch.documents import is_page, page_of, parsed, refresh_target, rendered
+from gleanery.fetch.execution import Engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
-from gleanery.fetch.validators import NOT_MODIFIED
 from gleanery.reading.document import Document
 from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
-from gleanery.recipes.structure import Engine
 
-_REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 _NOT_HTML = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"bplist")
 _MAX_REFRESHES = 3
@@ -71,10 +70,7 @@ class Pages:
             return self.get(url, keep=keep)
         if engine == "firecrawl":
             return self.firecrawl.get(url, keep=keep)
-        self._side_browser.open(url)
-        self._side_browser.settle(THOROUGH)
-        address, html = self._side_browser.snapshot()
-        return _parsed(html, address)
+        return rendered(self._side_browser, url)
 
     def get(self, url: str, *, keep: bool = False) -> Document:
         """The page by HTTP. With `keep`, the next call gets the same outcome with no request."""
@@ -96,7 +92,7 @@ class Pages:
     def snapshot(self) -> Document:
         """The browser's page as it stands."""
         url, html = self.browser.snapshot()
-        return _parsed(html, url)
+        return parsed(html, url)
 
     def close(self) -> None:
         with ExitStack() as closers:  # in reverse: the Fetcher's requests end before their client
@@ -115,7 +111,7 @@ class Pages:
     def _fetched(self, url: str) -> Document:
         document = self._answer(self._coming.pop(url) if url in self._coming else self._ask(url))
         for _ in range(_MAX_REFRESHES):
-            target = _refresh_target(document)
+            target = refresh_target(document)
             if target is None:
                 break
             document = self._answer(self._ask(target))
@@ -128,9 +124,9 @@ class Pages:
 
     def _answer(self, request: _Request) -> Document:
         response = self.fetcher.wait(request.answer)
-        if self.copies and _is_page(response):
+        if self.copies and is_page(response):
             response = self.copies.settle(request.key, request.copy, response)
-        return _page_of(response)
+        return page_of(response)
 
     def _from_file(self, url: str) -> Document:
         path = Path(url2pathname(urlsplit(url).path))
@@ -142,9 +138,9 @@ class Pages:
         if body.startswith(_NOT_HTML) or re.match(rb"(?:From: <Saved|MIME-Version:)", body):
             raise FetchError(str(path), "it is not HTML. Save the page as 'Webpage, HTML only'")
         xhtml = path.suffix.lower() == ".xhtml"
-        document = _parsed(body, self._saved_from or url, xhtml=xhtml, name=str(path))
+        document = parsed(body, self._saved_from or url, xhtml=xhtml, name=str(path))
         origin = None if self._saved_from else _address_in(document)
-        return _parsed(document.html, origin) if origin else document
+        return parsed(document.html, origin) if origin else document
 
 
 def targets_of(document: Document, nodes: Sequence[LexborNode]) -> list[Target]:
@@ -159,39 +155,6 @@ def targets_of(document: Document, nodes: Sequence[LexborNode]) -> list[Target]:
                 places[node.mem_id] = (tag, counts[tag])
             counts[tag] += 1
     return [places[node.mem_id] for node in nodes]
-
-
-def _parsed(
-    html: bytes | str, url: str, encoding: str | None = None, *, xhtml: bool = False, name: str = ""
-) -> Document:
-    try:
-        return Document(html, url, encoding=encoding, xhtml=xhtml)
-    except LimitError as error:
-        raise FetchError(name or url, str(error)) from error
-
-
-def _is_page(response: Response) -> bool:
-    kind = response.content_type
-    is_markup = response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-    is_html = "html" in kind or (is_markup and not kind.startswith("image/"))
-    return is_html or response.status == NOT_MODIFIED
-
-
-def _page_of(response: Response) -> Document:
-    kind = response.content_type
-    if not _is_page(response):
-        raise FetchError(response.url, f"it is not a web page but {kind}")
-    return _parsed(response.body, response.url, response.charset, xhtml="xml" in kind)
-
-
-def _refresh_target(document: Document) -> str | None:
-    """Where a page that is only a redirect sends its reader."""
-    if len(document.html) > 5000:
-        return None
-    meta = document.parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
-    found = meta and _REFRESH.match(meta.attributes.get("content") or "")
-    target = document.link(found[1]) if found else None
-    return target if target and is_web(target) and target != document.url else None
 
 
 def _address_in(document: Document) -> str | None:

@@ -5,10 +5,11 @@ from typing import Literal
 
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.core.values.context import DateOrder
+from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
 from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name
-from gleanery.recipes.structure import Engine, Model, Overrides
+from gleanery.recipes.structure import Model, Overrides
 
 
 class FieldRule(Model):
@@ -62,24 +63,6 @@ class Extraction(Model):
         if self.page_count:
             return "page_count"
         return "item_count" if self.item_count else "date_range" if self.date_range else None
-
-
-class RateLimit(Model):
-    delay_ms: int
-    max_concurrent: int
-
-
-class Retry(Model):
-    max_attempts: int
-    backoff_ms: int
-
-
-class Execution(Model):
-    engine: Engine | None = None
-    rate_limit: RateLimit
-    retry: Retry
-    timeout_ms: int
-    obey_robots: bool = True
 
 
 class Retention(Model):

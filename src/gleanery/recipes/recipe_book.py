@@ -13,9 +13,10 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical
 from gleanery.datasets.catalog import list_datasets
+from gleanery.fetch.execution import Execution
 from gleanery.reading.details.plan import DetailPlan
 from gleanery.recipes.baseline import Baseline
-from gleanery.recipes.recipe import Execution, Extraction, FieldRule, Retention, ScrapeRequest
+from gleanery.recipes.recipe import Extraction, FieldRule, Retention, ScrapeRequest
 from gleanery.recipes.sources import SourceVersion, get_structure
 from gleanery.recipes.structure import Structure
 from gleanery.store.database import upsert

@@ -1,6 +1,5 @@
 """Turns what a user typed into a checked request, before anything is fetched."""
 
-import base64
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
@@ -11,15 +10,14 @@ from urllib.request import url2pathname
 
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
-from gleanery.core.urls import split_login, web_url
 from gleanery.core.values.columns import FieldType, Value
-from gleanery.fetch.options import Access, checked_access
-from gleanery.jobs.models import check_model
+from gleanery.fetch.options import Access, named_by_user
+from gleanery.jobs.models import chosen_model
 from gleanery.reading.css import check_selector
 from gleanery.recipes.assisted.wish import checked_prompt
 from gleanery.recipes.limits import comparable
-from gleanery.recipes.recipe import DateRange, Execution, FieldRule, RateLimit, Retry
-from gleanery.recipes.structure import Engine, Overrides
+from gleanery.recipes.recipe import DateRange, FieldRule
+from gleanery.recipes.structure import Overrides
 
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
@@ -41,11 +39,7 @@ def located(
                 f"{path} is a folder." if path.is_dir() else f"There is no file {path}."
             )
         return path.resolve().as_uri(), Access("http://file.invalid")
-    url, login = split_login(web_url(text))
-    if login:
-        token = base64.b64encode(":".join(login).encode()).decode()
-        headers = {"Authorization": f"Basic {token}", **headers}
-    return url, checked_access(url, headers, cookies, proxy)
+    return named_by_user(text, headers, cookies, proxy)
 
 
 def checked_name(name: str | None) -> str | None:
@@ -54,18 +48,10 @@ def checked_name(name: str | None) -> str | None:
     return name and name.strip()
 
 
-def checked_count(name: str, count: int | None) -> int | None:
-    if count is not None and (type(count) is not int or count < 1):
-        raise UsageError(f"{name} must be a whole number, 1 or more.")
-    return count
-
-
 def checked_overrides(item: str | None, next: str | None, engine: Any) -> Overrides:
     for selector in (item, next):
         if selector is not None:
             check_selector(selector)
-    if engine not in (None, *get_args(Engine)):
-        raise UsageError(f"There is no engine {engine!r}. Use {', '.join(get_args(Engine))}.")
     return Overrides(item_selector=item, next_selector=next, engine=engine)
 
 
@@ -74,11 +60,11 @@ def with_model(
 ) -> tuple[Overrides, list[str]]:
     """The overrides with the settings' model and the prompt, and any notices about the model."""
     prompt = checked_prompt(prompt)
-    if settings.model is None or settings.model.strip().lower() == "none":
+    name, notices = chosen_model(settings)
+    if name is None:
         if prompt:
             raise UsageError("A prompt needs a language model. Choose one with --model.")
         return overrides, []
-    name, notices = check_model(settings.model, settings)
     return overrides.model_copy(update={"model": name, "prompt": prompt}), notices
 
 
@@ -126,15 +112,6 @@ def date_range(
     if start and end and (pair := comparable(start, end))[0] > pair[1]:
         raise UsageError(f"The date range is empty: {start} is after {end}.")
     return DateRange(start=start, end=end, date_field=field)
-
-
-def execution(settings: Settings, *, obey_robots: bool) -> Execution:
-    return Execution(
-        rate_limit=RateLimit(delay_ms=settings.delay, max_concurrent=settings.concurrency),
-        retry=Retry(max_attempts=settings.attempts, backoff_ms=settings.backoff),
-        timeout_ms=settings.timeout,
-        obey_robots=obey_robots,
-    )
 
 
 def _is_path(text: str) -> bool:

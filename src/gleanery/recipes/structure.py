@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from gleanery.fetch.execution import Engine
 from gleanery.reading.plan import Field, ListPlan
 
 Strategy = Literal[
     "next_link", "numbered_pages", "load_more_button", "infinite_scroll", "spa", "none"
 ]
-Engine = Literal["http", "browser", "firecrawl"]
 Confidence = Literal["high", "medium", "low"]
 
 BY_ACTION = ("load_more_button", "infinite_scroll", "spa")

@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
 from gleanery.datasets.items import stream_rows
+from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, write_file, write_stream, write_whole
 from gleanery.files.table import Column, Table
@@ -24,7 +26,6 @@ from gleanery.recipes.files.importer import import_recipe
 from gleanery.recipes.files.reader import read_recipe
 from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Progress, Run
-from gleanery.recipes.page_access import check_engine
 from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
 from gleanery.workspace.base import Json
 from gleanery.workspace.jobs import JobKind, Jobs
@@ -105,8 +106,8 @@ class Scraping(Jobs):
             notices=notices,
             relearn=relearn,
             extraction=Extraction(
-                page_count=checks.checked_count("pages", pages),
-                item_count=checks.checked_count("items", items),
+                page_count=checked_count("pages", pages),
+                item_count=checked_count("items", items),
                 date_range=checks.date_range(since, until, date_field),
                 columns=checks.names_in(fields) or None,
                 rules=checks.field_rules(types or {}, checks.names_in(required), defaults or {}),
@@ -117,7 +118,7 @@ class Scraping(Jobs):
                 deduplicate=not keep_duplicates,
                 deduplicate_field=checks.joined_key(key),
             ),
-            execution=checks.execution(settings, obey_robots=not ignore_robots),
+            execution=execution(settings, obey_robots=not ignore_robots),
             access=access,
         )
         request.output = self._output(output, format, displayed)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from gleanery.core.errors import FetchError
+from gleanery.fetch.execution import Engine
 from gleanery.reading.details.page import DetailPage
 from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.pages import Pages
-from gleanery.recipes.structure import Engine
 
 _MATCHES_NEEDED = 3
 

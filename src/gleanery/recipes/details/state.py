@@ -6,9 +6,10 @@ from dataclasses import replace
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
 from gleanery.core.values.context import Culture, DateOrder
+from gleanery.fetch.execution import Engine
 from gleanery.reading.details.plan import MAX_DETAIL_FIELDS, DetailPlan
 from gleanery.reading.plan import JSON_LD_PREFIX, Field
-from gleanery.recipes.structure import Engine, Model
+from gleanery.recipes.structure import Model
 
 _MAX_REASONS = 5
 _MAX_NAMES = 20

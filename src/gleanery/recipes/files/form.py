@@ -10,9 +10,10 @@ from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.text import storable
 from gleanery.core.values.columns import FieldType
 from gleanery.core.values.context import DateOrder
+from gleanery.fetch.execution import Engine
 from gleanery.reading.css import check_selector
 from gleanery.recipes.request import checked_name
-from gleanery.recipes.structure import Engine, Strategy
+from gleanery.recipes.structure import Strategy
 
 FORMAT = 1
 

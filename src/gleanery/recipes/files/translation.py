@@ -9,6 +9,7 @@ from gleanery.core.url_secrets import with_secrets
 from gleanery.core.urls import is_web, split_login, web_url
 from gleanery.core.values.columns import Format
 from gleanery.core.version import VERSION
+from gleanery.fetch.execution import execution
 from gleanery.reading.page_numbers import PLACEHOLDER
 from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name
@@ -52,7 +53,7 @@ def request_of(written: Written, structure: Structure, settings: Settings) -> Sc
             engine=file.fetching.engine if is_only_engine else None,
         ),
         extraction=_extraction(written, list(structure.plan.fields)),
-        execution=checks.execution(settings, obey_robots=not file.fetching.ignore_robots),
+        execution=execution(settings, obey_robots=not file.fetching.ignore_robots),
         access=replace(access, granted=False),
     )
 

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 import tomlkit
 
 from gleanery.core.url_secrets import without_secrets
+from gleanery.fetch.execution import Execution
 from gleanery.reading.plan import Field
 from gleanery.recipes import sources
 from gleanery.recipes.files.form import (
@@ -19,7 +20,7 @@ from gleanery.recipes.files.form import (
     RecipeFile,
     Rows,
 )
-from gleanery.recipes.recipe import Execution, Extraction, FieldRule
+from gleanery.recipes.recipe import Extraction, FieldRule
 from gleanery.recipes.recipe_book import recipe_row
 from gleanery.recipes.structure import Overrides, Structure
 
