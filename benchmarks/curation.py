@@ -1,6 +1,6 @@
 """Times each stage of curation in a workspace: `python -m benchmarks.curation [RECORDS] [DB]`.
 
-Every made-up artist is in the file twice. The plain insert of as many rows gives the machine's pace.
+Every made-up artist is in the file twice. A plain insert of as many rows gives the machine's pace.
 """
 
 import json

@@ -90,8 +90,6 @@ def test_a_downloaded_model_asks_no_hub_and_prints_nothing(model_folder, site):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It moves the cache by XDG_CACHE_HOME.")
 def test_a_hub_that_is_down_is_asked_once(site, tmp_path):
-    handler = site._server.RequestHandlerClass
-    handler.do_HEAD = handler.do_GET
     site.fallback = Reply(status=503)
     said = run_python(
         EMBED_ONE, HF_ENDPOINT=site.url, XDG_CACHE_HOME=str(tmp_path), HF_TOKEN="hf_x"

@@ -59,7 +59,7 @@ class Site:
                     self.end_headers()
                     self.wfile.write(body)
 
-            do_POST = do_GET
+            do_POST = do_HEAD = do_GET
 
             def log_message(self, *arguments):
                 pass

@@ -6,20 +6,16 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from gleanery.ai.endpoints import Endpoint
-from gleanery.ai.exchange import Failure, Output, Question, Reply
+from gleanery.ai.exchange import Output, Question, Reply
+from gleanery.ai.meter import Accounts, Meter
 from gleanery.ai.prices import Prices
 from gleanery.core import loop
-from gleanery.core.errors import MissingPartError, ModelBusyError, ModelError, StopRequested
-from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
+from gleanery.core.errors import MissingPartError, ModelError
 from gleanery.core.protocols import Bill, Ledger, Pacer, ReplyCache
 from gleanery.core.settings import Settings
 
 if TYPE_CHECKING:
     from gleanery.ai.client import Client
-
-_MAX_BACKOFF_SECONDS = 60
-_LEDGER_POLL_SECONDS = 0.25
-_FREE = Bill(0.0, 0.0)
 
 
 class LanguageModel:
@@ -42,11 +38,9 @@ class LanguageModel:
         self._settings = settings
         self._cache = cache
         self._ledger = ledger
-        self._pacer = pacer
-        self._stop = stop
+        self._meter = Meter(endpoint, settings, Accounts(ledger, pacer), stop)
         self._prices = Prices(endpoint, settings.model_prices)
         self._max_tokens = settings.model_max_tokens or (2048 if self.may_be_small else 8192)
-        self._lane = f"model {endpoint.url}"
         self._client: Client | None = None
         self._connecting = threading.Lock()
 
@@ -85,46 +79,12 @@ class LanguageModel:
 
     def _get_reply(self, purpose: str, question: Question) -> tuple[str, Reply, Bill]:
         """A reply, with its call still to be settled and the bill for that."""
-        client, rate = self._connected(), self._settings.model_rate
+        client = self._connected()
         unknown = Bill(None, self._prices.bill(question.most_tokens, self._max_tokens).charge)
-        failures = 0
-        while True:
-            self._wait(self._pacer.reserve(self._lane, 60 / rate if rate else 0))
-            while (call := self._ledger.reserve(self.name, purpose, unknown.charge)) is None:
-                self._wait(_LEDGER_POLL_SECONDS)
-            try:
-                result = loop.result(loop.submit(client.send(question)), self._stop)
-            except BaseException:
-                self._ledger.settle(call, "interrupted", unknown)
-                raise
-            if isinstance(result, Reply):
-                if not result.input_tokens:  # the server does not count them
-                    return call, result, unknown
-                return call, result, self._prices.bill(result.input_tokens, result.output_tokens)
-            failures += 1
-            bill = unknown if result.may_be_billed else _FREE
-            self._ledger.settle(call, result.error.outcome, bill)
-            self._back_off(result, failures)
-
-    def _back_off(self, failure: Failure, failures: int) -> None:
-        """Wait to try again, or raise if that is no use. Retry-After holds every process."""
-        asked = failure.retry_after
-        if asked is not None and asked > MAX_RETRY_AFTER_SECONDS:
-            raise ModelBusyError(
-                f"{failure.error} It asks for a wait of {asked:,.0f} s, "
-                f"and the limit is {MAX_RETRY_AFTER_SECONDS} s."
-            )
-        if asked:
-            self._pacer.hold(self._lane, asked)
-        if not failure.is_transient or failures >= self._settings.attempts:
-            raise failure.error
-        if not asked:
-            base = self._settings.backoff / 1000
-            self._wait(min(base * 2.0 ** (failures - 1), max(base, _MAX_BACKOFF_SECONDS)))
-
-    def _wait(self, seconds: float) -> None:
-        if self._stop.wait(seconds):
-            raise StopRequested
+        call, reply = self._meter.call(purpose, unknown, lambda: client.send(question))
+        if not reply.input_tokens:  # the server does not count them
+            return call, reply, unknown
+        return call, reply, self._prices.bill(reply.input_tokens, reply.output_tokens)
 
     def _connected(self) -> "Client":
         with self._connecting:
