@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
-from rich.text import Text
 
 from gleanery.cli import screen
+from gleanery.cli.interview import read_reply, show_pair
 from gleanery.cli.options import (
     AsJson,
     OutputFormat,
@@ -26,10 +25,6 @@ from gleanery.core.text import clean, counted
 if TYPE_CHECKING:
     from gleanery.files.reading.sheet import Sheet
     from gleanery.functions.table_dedupe import TableDedupe
-
-_ANSWERS = {word[:n]: word for word in ("yes", "no", "skip", "finish") for n in (1, None)}
-_ANSWERS |= dict.fromkeys(("q", "quit"), "finish")
-_LONGEST_SHOWN = 300
 
 commands = typer.Typer()
 
@@ -143,14 +138,18 @@ def _showing_warnings(kept: list[str]) -> Iterator[None]:
 
 def _interview(work: "TableDedupe", table: "Sheet", most: int) -> int:
     """Returns the number of answers. Ctrl-C and the end of input keep those given so far."""
+    from gleanery.files.reading.sheet import as_text
+
     answers = 0
     try:
         for number in range(1, most + 1):
             if (pair := work.question()) is None:
                 screen.say("No doubtful pair is left.")
                 break
-            _show_pair(table, pair, work.reasons(pair))
-            reply = _reply(f"Question {number} of up to {most}")
+            a, b = (f"Row {table.numbers[index]:,}" for index in pair)
+            left, right = (map(as_text, table.rows[index]) for index in pair)
+            show_pair((a, b), zip(table.columns, left, right, strict=True), work.reasons(pair))
+            reply = read_reply(number, most)
             if reply == "finish":
                 break
             answers += reply != "skip"
@@ -158,32 +157,3 @@ def _interview(work: "TableDedupe", table: "Sheet", most: int) -> int:
     except KeyboardInterrupt:
         screen.say("")
     return answers
-
-
-def _show_pair(table: "Sheet", pair: tuple[int, int], reasons: list[str]) -> None:
-    from gleanery.files.reading.sheet import as_text
-
-    shown = Table(box=None, pad_edge=False, header_style="bold")
-    shown.add_column(style="dim", overflow="fold")
-    for index in pair:
-        shown.add_column(f"Row {table.numbers[index]:,}", overflow="fold")
-    for place, column in enumerate(table.columns):
-        a, b = (clean(as_text(table.rows[index][place])) for index in pair)
-        if a or b:
-            cut = (t if len(t) <= _LONGEST_SHOWN else f"{t[:_LONGEST_SHOWN]}…" for t in (a, b))
-            shown.add_row(Text(column), *(Text(text, "yellow" * (a != b)) for text in cut))
-    screen.messages().print("", shown, sep="\n")
-    if reasons:
-        screen.say(clean("; ".join(reasons)), lead="Evidence: ")
-
-
-def _reply(lead: str) -> str:
-    while True:
-        print(
-            f"{lead}. The same? [y]es [n]o [s]kip [f]inish: ", end="", file=sys.stderr, flush=True
-        )
-        line = sys.stdin.readline()
-        if not line or not sys.stdin.isatty():
-            print(file=sys.stderr)
-        if reply := _ANSWERS.get(line.strip().lower()) if line else "finish":
-            return reply
