@@ -1,21 +1,41 @@
 """Scores the pairs of records that may be one thing, and learns from answers."""
 
+import hashlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import fuzz, utils
 
 from gleanery.core.entities.types import EntityType
-from gleanery.matching.clustering import Pair, cluster
-from gleanery.matching.texts import parts_of
+from gleanery.matching import bags, questions
+from gleanery.matching.answers import Answers
+from gleanery.matching.bags import Ints
+from gleanery.matching.clustering import IDENTICAL, Pair, cluster
+from gleanery.matching.evidence import Comparison, Evidence
+from gleanery.matching.model import Model, chances, fit, grouped
+from gleanery.matching.reasons import reasons
+from gleanery.matching.rivals import Odds
+from gleanery.matching.table import Table
 
 __all__ = ["Matcher", "Pair"]
 
+_STATE_VERSION = 1
+_FIRM = 0.8
+
 
 class Matcher:
+    """Records are known by their places in `records`.
+
+    - `entity_type` gives the fields' kinds, the label and the identity, which are else inferred.
+    - `sources` tells the page, recipe or file of each record, and `vectors` its unit embedding.
+    - `answers` are merges and dismissals: hard constraints, and training data.
+    - With `fresh`, only pairs that hold one of these records are given, and those in `also`.
+    - `state` is an earlier `state()`. It spares a run with `fresh` from going over the old records
+      to fit its weights, until the records have doubled or their fields have changed.
+    - `check` is called often, and may raise to stop the work.
+    """
+
     def __init__(
         self,
         records: Sequence[Mapping[str, Any]],
@@ -29,54 +49,152 @@ class Matcher:
         state: Mapping[str, Any] | None = None,
         check: Callable[[], None] | None = None,
     ) -> None:
-        self._records = records
-        self._answers = {(min(a, b), max(a, b)): same for a, b, same in answers}
-        label = entity_type.label if entity_type else next((k for r in records for k in r), "")
-        self._label = label
-        names = [utils.default_process(" ".join(parts_of(r.get(label)))) for r in records]
-        blocks: dict[str, list[int]] = {}
-        for index, name in enumerate(names):
-            for word in set(name.split()):
-                blocks.setdefault(word, []).append(index)
-        found = {p for block in blocks.values() for p in combinations(block[:50], 2)}
-        found = {(a, b) for a, b in found if fresh is None or a in fresh or b in fresh}
-        self._scores = {}
-        for a, b in sorted(found | {(min(p), max(p)) for p in also}):
-            if check:
-                check()
-            score = 0.98 * (fuzz.token_set_ratio(names[a], names[b]) / 100) ** 4
-            self._scores[a, b] = score * (0.2 if self._differing(a, b) else 1)
-
-    def _differing(self, a: int, b: int) -> list[str]:
-        x, y = self._records[a], self._records[b]
-        dated = [k for k in x if k.endswith(("_year", "_ts")) and x[k] and y.get(k)]
-        return [k for k in dated if str(x[k])[:10] != str(y[k])[:10]]
+        check = check or (lambda: None)
+        self._count = len(records)
+        self._table = table = Table(records, entity_type, sources, check)
+        self._answers = Answers(answers)
+        self._also = np.array([(a, b) for a, b in also if a != b], np.int64).reshape(-1, 2).T
+        self._fresh = np.full(self._count, fresh is None)
+        self._fresh[list(fresh or ())] = True
+        # An old copy speaks for a row if it has one, so that its pairs are the stored ones.
+        self._speakers = np.array(
+            [min(members, key=lambda m: (self._fresh[m], m)) for members in table.members], np.int64
+        )
+        held = None if vectors is None else vectors[self._speakers]
+        self._comparison = comparison = Comparison(table, held, check)
+        layout = repr([(s.key, s.weight) for s in comparison.signals]).encode()
+        self._layout = f"{_STATE_VERSION}:{hashlib.sha256(layout).hexdigest()[:16]}"
+        if fresh is not None and state and self._fits(state):
+            self._evidence = comparison.search(np.unique(table.row_of[self._fresh]))
+            self._model, self._fitted_on = Model.from_state(table, state), state["rows"]
+        else:
+            self._evidence = comparison.search(np.arange(table.size))
+            self._model = fit(table, comparison, self._evidence, check)
+            self._fitted_on = table.size
+        self._index()
+        self._include(*table.row_of[self._also])
+        self._odds: Odds | None = None
+        self._taught = self._model
+        self._agenda: list[tuple[int, int]] = []
 
     def pairs(self, minimum: float) -> list[Pair]:
-        return [Pair(a, b, p) for (a, b), p in self._scores.items() if p >= minimum]
+        """The pairs of at least this probability, in order. Many copies are paired with one."""
+        odds, table, evidence = self._scored(), self._table, self._evidence
+        a, b = self._speakers[evidence.a], self._speakers[evidence.b]
+        kept = (chances(odds) >= minimum) & (self._fresh[a] | self._fresh[b])
+        copies = np.flatnonzero(self._fresh & (self._speakers[table.row_of] != range(self._count)))
+        a, b, _ = bags.distinct_pairs(
+            np.concatenate([a[kept], copies, self._also[0]]),
+            np.concatenate([b[kept], self._speakers[table.row_of[copies]], self._also[1]]),
+        )
+        found = np.where(self._answers.implied(self._count, a, b) < 0, 0, IDENTICAL)
+        unlike = table.row_of[a] != table.row_of[b]
+        found[unlike] = chances(odds[self._places(*table.row_of[[a[unlike], b[unlike]]])])
+        kept = found >= minimum
+        return list(map(Pair, a[kept].tolist(), b[kept].tolist(), found[kept].tolist()))
 
     def reasons(self, a: int, b: int) -> list[str]:
-        return [f"similar {self._label}", *(f"different {k}" for k in self._differing(a, b))]
+        """Short words for and against, strongest first."""
+        self._scored()
+        x, y = sorted((int(self._table.row_of[a]), int(self._table.row_of[b])))
+        if self._table.contents[x] == self._table.contents[y]:
+            return ["identical"]
+        evidence, at = self._evidence, int(self._codes.searchsorted(x << 32 | y))
+        if at < len(self._codes) and self._codes[at] == x << 32 | y:
+            at = self._order[at]
+        else:
+            evidence, at = self._comparison.compare(np.array([x]), np.array([y])), 0
+        worths = (evidence.values[at] * self._taught.weights).tolist()
+        return reasons(self._comparison.signals, worths, evidence.wording[at], self._table.surprise)
 
     def answer(self, a: int, b: int, same: bool) -> None:
-        self._answers[min(a, b), max(a, b)] = same
+        self._answers.add(a, b, same)
+        self._odds = None
 
     def question(self) -> tuple[int, int] | None:
-        known = cluster(len(self._records), [], together=self._said(True))
-        apart = {frozenset((known[a], known[b])) for a, b in self._said(False)}
-        unknown = [
-            (a, b)
-            for a, b in self._scores
-            if known[a] != known[b] and frozenset((known[a], known[b])) not in apart
-        ]
-        return min(unknown, key=lambda pair: abs(self._scores[pair] - 0.5), default=None)
-
-    def _said(self, same: bool) -> list[tuple[int, int]]:
-        return [pair for pair, said in self._answers.items() if said == same]
+        """The most informative pair that the answers do not imply. None if there is no such pair."""
+        while self._agenda:
+            a, b = self._agenda[0]
+            if not self._answers.implied(self._count, np.array([a]), np.array([b]))[0]:
+                return a, b
+            del self._agenda[0]
+        odds, evidence = self._scored(), self._evidence
+        # Scoring again after each answer is better, but too slow for a large table.
+        count = min(1 + len(odds) // 4000, 10)
+        places = questions.agenda(
+            self._groups(), evidence.a, evidence.b, odds, self._known(), count
+        )
+        ends = np.sort(self._speakers[[evidence.a[places], evidence.b[places]]], axis=0)
+        self._agenda = list(zip(*ends.tolist(), strict=True))
+        return self._agenda[0] if self._agenda else None
 
     def clusters(self) -> list[int]:
-        count = len(self._records)
-        return cluster(count, self.pairs(0), together=self._said(True), apart=self._said(False))
+        """A cluster number for each record, from 0 in order of first appearance."""
+        groups = self._groups()[self._table.row_of].tolist()
+        firsts: dict[int, int] = {}
+        found = [(firsts.setdefault(group, record), record) for record, group in enumerate(groups)]
+        together = [*self._answers.said(True), *found]
+        return cluster(self._count, (), together=together, apart=self._answers.said(False))
 
     def state(self) -> dict[str, Any]:
-        return {"version": 0}
+        """What was learned without answers, as JSON values."""
+        return {"version": self._layout, "rows": self._fitted_on, **self._model.state(self._table)}
+
+    def _fits(self, state: Mapping[str, Any]) -> bool:
+        return state.get("version") == self._layout and self._table.size < 2 * state["rows"]
+
+    def _index(self) -> None:
+        codes = bags.pair_codes(self._evidence.a, self._evidence.b)
+        self._order = np.argsort(codes)
+        self._codes = codes[self._order]
+
+    def _places(self, a: Ints, b: Ints) -> Ints:
+        return self._order[self._codes.searchsorted(bags.pair_codes(a, b))]
+
+    def _include(self, a: Ints, b: Ints) -> None:
+        codes = np.unique(bags.pair_codes(a, b)[a != b])
+        if len(new := codes[~np.isin(codes, self._codes)]):
+            more = self._comparison.compare(*bags.pairs_of(new))
+            self._evidence = Evidence.joined([self._evidence, more])
+            self._index()
+
+    def _known(self) -> Ints:
+        answers = self._answers.between(self._table.row_of)
+        return answers.implied(self._table.size, self._evidence.a, self._evidence.b)
+
+    def _scored(self) -> Odds:
+        if self._odds is None:
+            table, model = self._table, self._model
+            if given := self._answers.between(table.row_of).given:
+                a, b = np.array(list(given), np.int64).T
+                self._include(a, b)
+                places = self._places(a, b)
+                odds = model.settled(table, self._evidence)[places]
+                values = self._evidence.values[places].astype(float)
+                same = np.array(list(given.values()), float)
+                model = model.taught(self._comparison.weights, values, odds, same)
+            self._taught, self._odds = model, model.settled(table, self._evidence, self._known())
+        return self._odds
+
+    def _groups(self) -> Ints:
+        """The cluster of each row."""
+        odds, size = self._scored(), self._table.size
+        a, b = self._evidence.a, self._evidence.b
+        answers = self._answers.between(self._table.row_of)
+        together, apart = answers.said(True), answers.said(False)
+        likely = np.zeros(size, bool)
+        likely[a[odds > 0]] = likely[b[odds > 0]] = True
+        live = likely[a] & likely[b] & (odds > -8)
+        if together:
+            # A merge of two records that are sure of their clusters joins those clusters.
+            unsaid = live & (self._known() <= 0)
+            pairs = a[unsaid], b[unsaid], odds[unsaid]
+            groups = grouped(size, *pairs, apart=apart)
+            firm = questions.footing(groups, *pairs) >= _FIRM
+            merged = {
+                row for pair in together if groups[pair[0]] != groups[pair[1]] for row in pair
+            }
+            heads = {groups[row]: row for row in sorted(merged) if firm[row]}
+            followers = np.flatnonzero(np.isin(groups, list(heads))).tolist()
+            together += [(heads[groups[row]], row) for row in followers]
+        return grouped(size, a[live], b[live], odds[live], together=together, apart=apart)

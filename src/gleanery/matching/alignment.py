@@ -1,0 +1,170 @@
+"""Pairs off the words of two short texts, in any order, and weighs what is shared and what is not."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gleanery.matching import bags
+from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.spelling import Spellings
+from gleanery.matching.table import Column, Table
+from gleanery.matching.words import acronyms, salience, words_of
+
+_MAX_WORDS = 32
+_NATS_A_LETTER = 2.5  # the most that an initial, or each letter of an acronym, can tell
+_CAPITALS = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){3,}")
+
+
+class Overlap(NamedTuple):
+    """For each pair of texts. Shares are of a text's weight, from 0 to 1."""
+
+    shared: Floats
+    """The rarity of the words in common, in nats."""
+    rarest: Floats
+    likeness: Floats
+    conflict: Floats
+    """The unmatched share of the text that has less unmatched."""
+    extra: Floats
+    """The unmatched share of the other."""
+    respelt: Floats
+    numerals: Floats
+    """1 if each has a numeral that the other lacks."""
+    initials: Floats
+    acronym: Floats
+
+
+class _Side(NamedTuple):
+    """The words of one text of each pair, end to end."""
+
+    pair: Ints
+    word: Ints
+    starts: Ints
+    counts: Ints
+    match: Floats
+    rarity: Floats
+    """What the match tells."""
+
+
+class Aligner:
+    def __init__(self, table: Table, column: Column) -> None:
+        cells, self.cell_of = column.distinct
+        texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), " ".join(cell)) for cell in cells]
+        self.words = [words_of(text)[:_MAX_WORDS] for text in texts]
+        self.vocabulary, self._flat = bags.numbered(w for words in self.words for w in words)
+        self._counts = np.array([len(words) for words in self.words], np.int64)
+        self._starts = np.cumsum(self._counts) - self._counts
+        self.filled: Flags = self._counts[self.cell_of] > 0
+        self._spellings = Spellings(self.vocabulary)
+        holders = bags.holders(bags.bag_matrix(self.words)[0][self.cell_of], table.names)
+        rarity = table.surprise - np.log(np.maximum(holders[: len(self.vocabulary)] - 1, 1))
+        self._weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)
+        letters = np.array([word.isascii() for word in self.vocabulary], bool)
+        self._rarity = np.minimum(
+            self._weights, _NATS_A_LETTER * (self._spellings.lengths + ~letters)
+        )
+        self._places = {word: place for place, word in enumerate(self.vocabulary)}
+        self._shortens = column.kind != "person"
+        self.capitals = {w for text in texts for c in _CAPITALS.findall(text) for w in words_of(c)}
+        self.capitals |= {words[0] for words in self.words if len(words) == 1}
+        spans = [list(self._spans_of(words)) for words in self.words]
+        self._span_counts = np.array([len(found) for found in spans], np.int64)
+        self._span_starts = np.cumsum(self._span_counts) - self._span_counts
+        self._spans = np.array([s for found in spans for s in found], np.int64).reshape(-1, 4)
+
+    def _spans_of(self, words: list[str]) -> Iterator[tuple[int, int, int, bool]]:
+        """Runs of words that some text writes as one: (that word, start, length, is an acronym)."""
+        for start in range(len(words) - 1):
+            for end in range(start + 2, min(start + 3, len(words)) + 1):
+                if (joined := "".join(words[start:end])) in self._places:
+                    yield self._places[joined], start, end - start, False
+        if self._shortens:
+            for end in range(max(3, len(words) - 2), len(words) + 1):
+                for short in sorted(acronyms(words[:end]) & self.capitals):
+                    if short in self._places and (end == len(words) or len(short) > 3):
+                        yield self._places[short], 0, end, True
+
+    def overlap(self, a: Ints, b: Ints, elsewhere: bags.Matrix | None = None) -> Overlap:
+        """Compare rows. A word that `elsewhere` lists for the other row is not held against it."""
+        if elsewhere is None:
+            x, y, places = bags.distinct_pairs(self.cell_of[a], self.cell_of[b])
+        else:
+            x, y, places = self.cell_of[a], self.cell_of[b], np.arange(len(a))
+        result = np.zeros((len(Overlap._fields), len(x)), np.float32)
+        for part in bags.batches(len(x), 5000):
+            left, right = self._side(x[part]), self._side(y[part])
+            acronym = self._join(left, right, y[part]) | self._join(right, left, x[part])
+            initials = self._pair_off(left, right)
+            lacks = [left.match == 0, right.match == 0]
+            if elsewhere is not None:
+                for side, lacking, rows in zip((left, right), lacks, (b, a), strict=True):
+                    if lacking.any():
+                        found = elsewhere[rows[part][side.pair[lacking]], side.word[lacking]]
+                        side.match[lacking] = 0.7 * np.ravel(found)
+            result[:, part] = [*self._weighed(left, right), initials, acronym]
+        return Overlap(*result[:, places])
+
+    def _side(self, cells: Ints) -> _Side:
+        counts = self._counts[cells]
+        pair, place = bags.spread(counts)
+        word = self._flat[self._starts[cells][pair] + place]
+        match, rarity = np.zeros((2, len(word)), np.float32)
+        return _Side(pair, word, np.cumsum(counts) - counts, counts, match, rarity)
+
+    def _join(self, short: _Side, long: _Side, long_cells: Ints) -> Flags:
+        """Match one word of `short` to several of `long`. Tells which pairs have an acronym."""
+        pair, place = bags.spread(self._span_counts[long_cells])
+        word, start, length, acronym = self._spans[self._span_starts[long_cells][pair] + place].T
+        span, place = bags.spread(short.counts[pair])
+        at = short.starts[pair[span]] + place
+        hit = short.word[at] == word[span]
+        span, at = span[hit], at[hit]
+        short.match[at] = 1
+        short.rarity[at] = self._rarity[word[span]]
+        owner, place = bags.spread(length[span])
+        covered = (long.starts[pair[span]] + start[span])[owner] + place
+        long.match[covered] = 1
+        long.rarity[covered] = (short.rarity[at] / length[span])[owner]
+        return np.bincount(pair[span], acronym[span], len(long_cells)) > 0
+
+    def _pair_off(self, left: _Side, right: _Side) -> Flags:
+        """Match equal words, then the rest by spelling. Tells which pairs have an initial."""
+        i, place = bags.spread(right.counts[left.pair])
+        j = right.starts[left.pair[i]] + place
+        equal = left.word[i] == right.word[j]
+        for side, at in ((left, i[equal]), (right, j[equal])):
+            side.match[at] = 1
+            side.rarity[at] = self._rarity[side.word[at]]
+        free = (left.match[i] == 0) & (right.match[j] == 0)
+        i, j = i[free], j[free]
+        alike = self._spellings.likeness(left.word[i], right.word[j])
+        i, j, alike = i[alike > 0], j[alike > 0], alike[alike > 0]
+        rarity = alike * np.minimum(self._rarity[left.word[i]], self._rarity[right.word[j]])
+        for side, at in ((left, i), (right, j)):
+            np.maximum.at(side.match, at, alike)
+            np.maximum.at(side.rarity, at, rarity)
+        lengths = self._spellings.lengths
+        initial = np.minimum(lengths[left.word[i]], lengths[right.word[j]]) == 1
+        return np.bincount(left.pair[i], initial, len(left.counts)) > 0
+
+    def _weighed(self, left: _Side, right: _Side) -> list[Floats]:
+        sums, rarest = [], np.zeros(len(left.counts), np.float32)
+        for side in (left, right):
+            weight, lacking = self._weights[side.word], side.match == 0
+            numerals = lacking & self._spellings.numeric[side.word]
+            terms = (weight, weight * side.match, weight * lacking, side.rarity, numerals)
+            sums.append([np.bincount(side.pair, term, len(side.counts)) for term in terms])
+            np.maximum.at(rarest, side.pair, side.rarity)
+        whole, matched, unmatched, shared, numerals = np.array(sums, np.float32).swapaxes(0, 1)
+        whole = np.maximum(whole, 1e-6)
+        return [
+            shared.min(axis=0),
+            rarest,
+            matched.sum(axis=0) / whole.sum(axis=0),
+            (unmatched / whole).min(axis=0),
+            (unmatched / whole).max(axis=0),
+            np.maximum((whole - matched - unmatched) / whole - 1e-4, 0).max(axis=0),
+            numerals.min(axis=0) > 0,
+        ]

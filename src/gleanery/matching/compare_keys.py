@@ -1,0 +1,106 @@
+"""Compares values that point at a thing: URLs, emails, phones and codes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+from gleanery.matching import bags, keys
+from gleanery.matching.bags import Floats, Ints
+from gleanery.matching.signals import Signal, spoken
+from gleanery.matching.table import Column, Table
+
+
+def _page(text: str) -> str:
+    parts = keys.site_and_page(text)
+    return parts[1] if parts else keys.code_key(text)
+
+
+def _site(text: str) -> str:
+    return (keys.site_and_page(text) or ("",))[0]
+
+
+_KEYS = {"url": _page, "email": keys.email_key, "phone": keys.phone_key, "code": keys.code_key}
+_COSTS = {"url": 1.0, "email": 1.5, "phone": 1.8, "code": 2.0}
+
+
+class KeyComparer:
+    def __init__(self, table: Table, column: Column) -> None:
+        self._table, self._column = table, column
+        self._keys = self._keyed(_KEYS[column.kind])
+        self._firsts = np.array([found[0] if found else "" for found in self._keys], object)
+        self._lengths = np.array([len(key) for key in self._firsts], np.int64)
+        self._held, self._holders = self._counted(self._keys)
+        self._sites = self._keyed(_site) if column.kind == "url" else []
+        if self._sites:
+            self._on_site, self._site_holders = self._counted(self._sites)
+            pairs = zip(self._sites, self._keys, strict=True)
+            self._is_front = np.array([not set(sites).isdisjoint(pages) for sites, pages in pairs])
+        # People share homes and agents, and events their venue's site and phone.
+        personal = table.label is not None and table.label.kind == "person"
+        self._owned = column.kind != "code" and not table.has("occasion")
+        self._owned &= column.kind == "email" or not personal
+        self._owned |= column.role == "identity"
+
+    def _keyed(self, key: Callable[[str], str]) -> list[list[str]]:
+        cells, which = self._column.distinct
+        found = [[made for part in cell if (made := key(part))] for cell in cells]
+        return [found[cell] for cell in which.tolist()]
+
+    def _counted(self, found: list[list[str]]) -> tuple[bags.Matrix, bags.Matrix]:
+        """The keys of each row: as ones, and as one over the number of other names with the key."""
+        matrix = bags.bag_matrix(found)[0]
+        others = np.maximum(bags.holders(matrix, self._table.names) - 1, 1)
+        return matrix, bags.weighted(matrix, 1 / others)
+
+    def terms(self) -> list[list[str]]:
+        if not self._sites:
+            return self._keys
+        return [pages + sites for pages, sites in zip(self._keys, self._sites, strict=True)]
+
+    def compare(self, a: Ints, b: Ints) -> list[Signal]:
+        name, kind, noun = self._column.name, self._column.kind, spoken(self._column.name)
+        shortest = np.minimum(self._lengths[a], self._lengths[b])
+        both = shortest > 0
+        sole = bags.products(self._held, self._holders, a, b, largest=True)
+        if kind == "url":
+            on_site = bags.products(self._on_site, self._site_holders, a, b, largest=True)
+            sole = np.maximum(sole, on_site * (self._is_front[a] | self._is_front[b]))
+            near = np.zeros(len(a), bool)
+        else:
+            x, y = self._firsts[a].tolist(), self._firsts[b].tolist()
+            near = (cpdist(x, y, scorer=OSA.distance, score_cutoff=1) == 1) & (shortest >= 5)
+            if kind == "phone":
+                short = np.flatnonzero((shortest >= 7) & (self._lengths[a] != self._lengths[b]))
+                sole[[at for at in short if x[at].endswith(y[at]) or y[at].endswith(x[at])]] = 0.5
+        same = sole > 0
+        near &= ~same
+        gain = self._rarity(sole, shortest) * same
+        identity = self._column.role == "identity"
+        signals = [
+            Signal(f"{name} agrees", gain, 0.8, f"same {noun}", alone=0.9 if self._owned else 0.4),
+            Signal(
+                f"{name} is near",
+                near * (not identity),
+                1.0,
+                f"nearly the same {noun}",
+                both,
+                alone=0.7,
+            ),
+            Signal(
+                f"{name} differs",
+                both & ~same & (identity | ~near),
+                -8.0 if identity else -_COSTS[kind],
+                f"different {noun}",
+                seen=both,
+            ),
+        ]
+        if self._owned:
+            signals.append(Signal(f"{name} is theirs alone", sole**2, 3.0, f"same {noun}"))
+        return signals
+
+    def _rarity(self, sole: Floats, length: Ints) -> Floats:
+        rarity = self._table.surprise + np.log(np.maximum(sole, 1e-9))
+        crowd = np.log(self._table.name_count + 30) + np.log(np.maximum(sole, 1e-9))
+        return np.minimum(rarity if self._owned else crowd, 1.5 * length).clip(0).astype(np.float32)

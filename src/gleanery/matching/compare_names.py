@@ -1,0 +1,129 @@
+"""Compares the field that names a thing."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gleanery.matching import bags
+from gleanery.matching.alignment import Aligner
+from gleanery.matching.bags import Floats, Ints
+from gleanery.matching.signals import Signal, spoken
+from gleanery.matching.table import Column, Table
+from gleanery.matching.words import acronyms, salience, words_of
+
+_GENERATIONS = {"jr": 1, "younger": 1, "sr": 2, "elder": 2}
+
+
+class NameComparison(NamedTuple):
+    signals: list[Signal]
+    likeness: Floats
+    """How far each pair's names allow that it is one thing, from 0 to 1."""
+    wording: NDArray[np.object_]
+
+
+class NameComparer:
+    def __init__(self, table: Table, column: Column) -> None:
+        self._table, self._noun = table, spoken(column.name)
+        self._personal = column.kind == "person"
+        self._aligner = aligner = Aligner(table, column)
+        self.filled = aligner.filled
+        self._orders = bags.numbered(map(tuple, aligner.words))[1][aligner.cell_of]
+        self._generations = np.array(
+            [max((_GENERATIONS.get(w, 0) for w in words), default=0) for words in aligner.words]
+        )[aligner.cell_of]
+        self._elsewhere = self._other_words(column)
+        self._grams = self._gram_matrix()
+        versions = np.unique(np.stack([table.names, table.contents]), axis=1)[0]
+        self._versions = np.bincount(versions)[table.names]
+
+    def _other_words(self, label: Column) -> bags.Matrix:
+        """Which words of names each row has in its other fields, as when values have shifted."""
+        vocabulary = self._aligner.vocabulary
+        known = set(vocabulary)
+        total = bags.Matrix((self._table.size, max(len(vocabulary), 1)), dtype=np.float32)
+        for column in self._table.columns:
+            if column is not label and column.kind not in ("url", "email", "phone", "date"):
+                cells, which = column.distinct
+                found = ([w for w in words_of(" ".join(c)[:300]) if w in known] for c in cells)
+                total += bags.bag_matrix([vocabulary, *found])[0][which + 1]
+        return total.sign()
+
+    def _gram_matrix(self) -> bags.Matrix:
+        grams = bags.bag_matrix(_grams(words, 3) for words in self._aligner.words)[0]
+        grams = grams[self._aligner.cell_of]
+        rarity = self._table.surprise - np.log(
+            np.maximum(bags.holders(grams, self._table.names), 1)
+        )
+        return bags.unit_rows(bags.weighted(grams, rarity))
+
+    def terms(self) -> list[list[str]]:
+        found = [list(self._terms(words)) for words in self._aligner.words]
+        return [found[cell] for cell in self._aligner.cell_of.tolist()]
+
+    def _terms(self, words: list[str]) -> Iterator[str]:
+        telling = [word for word in words if salience(word) == 1] or words
+        yield from words
+        yield from _grams(telling, 4)
+        # Among many records each word is common, but two together are not.
+        yield from (" ".join(sorted(two)) for two in combinations(telling[:4], 2))
+        if not self._personal:
+            for short in sorted((acronyms(words) | set(words[:2])) & self._aligner.capitals):
+                if short not in words or len(words) <= 2:
+                    yield from (f"{short}:{copy}" for copy in range(4))
+
+    def compare(self, a: Ints, b: Ints) -> NameComparison:
+        table, noun = self._table, self._noun
+        both = self.filled[a] & self.filled[b]
+        overlap = self._aligner.overlap(a, b, self._elsewhere)
+        grams = np.maximum(bags.products(self._grams, self._grams, a, b), overlap.acronym)
+        conflict = both * (1 - np.exp(-overlap.conflict / 0.25))
+        same_words = both & (table.names[a] == table.names[b])
+        same = same_words & (self._orders[a] == self._orders[b])
+        repeats = np.log(np.minimum(self._versions[a], self._versions[b]).clip(2, 30) / 2)
+        generations = self._generations[a], self._generations[b]
+        surplus = np.clip(overlap.shared - table.surprise, 0, 8)
+        signals = [
+            Signal("label rarity", np.minimum(overlap.shared, table.surprise), 1.0),
+            Signal("label length", surplus, 0.1),
+            Signal("label words", both * overlap.likeness**2, 2.5),
+            Signal("label letters", grams**2, 1.5),
+            Signal("label conflict", conflict, -4.0, seen=both),
+            Signal("label extra", both * overlap.extra, -1.5),
+            Signal("label spelling", both * overlap.respelt, -2.0),
+            Signal("label numerals", overlap.numerals, -3.0, f"different numbers in {noun}"),
+            Signal("label repeats", repeats * overlap.likeness, -0.4),
+            Signal(
+                "label generations",
+                generations[0] * generations[1] == 2,
+                -7.0,
+                "junior and senior",
+                force="clash",
+            ),
+            Signal("label generation", generations[0] + generations[1] == 1, -1.5),
+        ]
+        wordings = {
+            "": ~both,
+            "same {}": same,
+            "{} in another order": same_words,
+            "{} as an acronym": overlap.acronym > 0,
+            "different {}": overlap.likeness < 0.3,
+            "partly different {}": overlap.conflict > 0.15,
+            "{} with initials": overlap.initials > 0,
+            "{} spelt differently": overlap.respelt > 0.02,
+            "one {} within the other": (overlap.conflict == 0) & (overlap.extra > 0),
+            "similar {}": both,
+        }
+        return NameComparison(
+            signals,
+            np.where(both, np.sqrt(overlap.likeness) * (1 - 0.7 * conflict), 0.6),
+            np.array([wording.format(noun) for wording in wordings], object)[
+                np.argmax(list(wordings.values()), axis=0)
+            ],
+        )
+
+
+def _grams(words: list[str], size: int) -> list[str]:
+    return [f"<{w}>"[at : at + size] for w in words for at in range(max(len(w) + 3 - size, 1))]

@@ -1,0 +1,139 @@
+"""Turns evidence into odds, with weights that are fitted to the table at hand."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+
+from gleanery.matching.bags import Ints
+from gleanery.matching.clustering import Pair, cluster
+from gleanery.matching.evidence import Comparison, Evidence
+from gleanery.matching.regression import Array, corrections
+from gleanery.matching.rivals import Odds, Rivalry, find_handicaps, find_overlaps, torn
+from gleanery.matching.table import Table
+
+HIGHEST = 0.995
+"""The probability of the surest pair that is not a plain copy."""
+
+_ROUNDS = 3
+_VETOED = -6.0
+_COPY = 3.0
+_IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
+
+
+@dataclass
+class Model:
+    weights: Array
+    rivalry: Rivalry
+
+    def odds(self, table: Table, evidence: Evidence) -> Odds:
+        """Each pair judged by itself."""
+        odds = (evidence.values @ self.weights.astype(np.float32)).astype(float) - table.surprise
+        same = table.contents[evidence.a] == table.contents[evidence.b]
+        same &= table.names[evidence.a] == table.names[evidence.b]
+        odds[same] = np.maximum(odds[same], _COPY)
+        odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], _VETOED)
+        return odds
+
+    def settled(self, table: Table, evidence: Evidence, known: Ints | None = None) -> Odds:
+        """Each pair judged among its rivals. `known` is 1 for a merge and -1 for a dismissal."""
+        a, b = evidence.a, evidence.b
+        known = np.zeros(len(a), np.int64) if known is None else known
+        odds = np.where(known, known * 60.0, self.odds(table, evidence))
+        odds = self.rivalry.settle(table.sources, a, b, odds, evidence.copies | (known > 0))
+        odds -= torn(table.size, a, b, odds, evidence.clashes & (odds < 0) | (known < 0))
+        return np.where(known, known * 60.0, odds)
+
+    def taught(self, starting: Array, values: Array, odds: Odds, same: Array) -> Self:
+        """Corrected by answers on pairs with these values, which it gave these odds."""
+        spreads = np.abs(starting) * 0.25
+        spreads[0] = 1.0
+        least = 0.2 * starting - self.weights
+        lowest = np.where(starting > 0, np.minimum(least, 0), -np.inf)
+        highest = np.where(starting < 0, np.maximum(least, 0), np.inf)
+        lowest[0] = -np.inf
+        # An answer that nothing in the records explains should not upset every weight.
+        trust = 1 / (1 + (np.maximum(np.where(same, -odds, odds), 0) / 6) ** 2)
+        change = corrections(values, odds, same, trust, spreads, lowest, highest)
+        return type(self)(self.weights + change, self.rivalry)
+
+    def state(self, table: Table) -> dict[str, Any]:
+        names = table.source_names
+        return {
+            "weights": self.weights.tolist(),
+            "handicaps": {names[s]: value for s, value in self.rivalry.handicaps.items()},
+            "overlaps": [[names[s], names[t], g] for (s, t), g in self.rivalry.overlaps.items()],
+        }
+
+    @classmethod
+    def from_state(cls, table: Table, state: Mapping[str, Any]) -> Self:
+        places = {name: place for place, name in enumerate(table.source_names)}
+        handicaps = {places[s]: value for s, value in state["handicaps"].items() if s in places}
+        overlaps = {
+            (min(places[s], places[t]), max(places[s], places[t])): gain
+            for s, t, gain in state["overlaps"]
+            if s in places and t in places
+        }
+        return cls(np.array(state["weights"]), Rivalry(handicaps, overlaps))
+
+
+def chances(odds: Odds) -> Array:
+    return np.asarray(np.minimum(expit(odds), HIGHEST))
+
+
+def grouped(size: int, a: Ints, b: Ints, odds: Odds, **decisions: Any) -> Ints:
+    pairs = map(Pair, a.tolist(), b.tolist(), chances(odds).tolist())
+    return np.array(cluster(size, pairs, **decisions), np.int64)
+
+
+def fit(
+    table: Table, comparison: Comparison, evidence: Evidence, check: Callable[[], None]
+) -> Model:
+    """Learn, with no labels, how often each field differs between records of one thing.
+
+    Only such rates are learned, each within bounds, and so the fit cannot talk itself into
+    matching on something else.
+    """
+    model, a, b = Model(comparison.weights.copy(), Rivalry()), evidence.a, evidence.b
+    for round_ in range(_ROUNDS + 1):
+        check()
+        handicaps = find_handicaps(table.sources, a, b, model.odds(table, evidence))
+        model.rivalry = Rivalry(handicaps, model.rivalry.overlaps if handicaps else {})
+        for _ in range(2 if handicaps else 1):
+            odds = model.settled(table, evidence)
+            overlaps = find_overlaps(table.sources, a, b, odds, list(handicaps), table.surprise)
+            model.rivalry.overlaps = overlaps
+        if round_ < _ROUNDS:
+            live = odds > -4
+            groups = grouped(table.size, a[live], b[live], odds[live])
+            # A cluster vouches for pairs that look unlike, which is what there is to learn.
+            matches = 0.7 * (groups[a] == groups[b]) + 0.3 * expit(odds)
+            model.weights = _reweighed(table, comparison, evidence, matches)
+    return model
+
+
+def _reweighed(table: Table, comparison: Comparison, evidence: Evidence, matches: Array) -> Array:
+    weights = comparison.weights.copy()
+    # Copies say nothing of how records vary.
+    varied = matches * (table.contents[evidence.a] != table.contents[evidence.b])
+    # Only the other fields can show that names vary.
+    others = [not signal.key.startswith(("label ", "any ")) for signal in comparison.signals]
+    vouched = evidence.values @ (weights * others).astype(np.float32) > 3
+    learned = [(at, s) for at, s in enumerate(comparison.signals) if s.seen is not None]
+    for (at, signal), seen in zip(learned, evidence.seen.T, strict=True):
+        values, start = evidence.values[:, at], signal.weight
+        same, other = varied * seen, (1 - matches) * seen
+        if signal.key == "label conflict":
+            same *= vouched
+        otherwise = (other @ values + 0.5) / (other.sum() + 2)
+        expected = otherwise * np.exp(start)
+        rate = (same @ values + _IMAGINED_MATCHES * expected) / (same.sum() + _IMAGINED_MATCHES)
+        low, high = (start - 3, start * 0.4) if start < 0 else (start * 0.2, start + 3.5)
+        if signal.key == "label conflict":
+            low = start
+        weights[at] = np.clip(np.log(rate / otherwise), low, high)
+    # The more partners a record has, the likelier any one pair.
+    weights[0] += np.clip(np.log(2 * matches.sum() / (table.size + 50) + 1e-9), 0, 2.5)
+    return weights

@@ -1,0 +1,197 @@
+"""Records as typed columns, in an order of their own, with much repeated records held once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import log
+from statistics import mean, median
+from typing import Any, Literal
+
+import numpy as np
+
+from gleanery.core.entities.types import EntityType
+from gleanery.matching import keys
+from gleanery.matching.bags import Ints, numbered
+from gleanery.matching.kinds import ColumnKind, hints, infer_kind, numbers_rows, sample_of
+from gleanery.matching.texts import parts_of
+from gleanery.matching.words import words_of
+
+Cell = tuple[str, ...]
+Role = Literal["label", "occasion", "life", "identity", "detail"]
+"""An occasion is when an event is held, and `life` a date of birth or death."""
+
+WORDED = ("text", "name", "person", "organisation", "address")
+_MAX_COLUMNS = 30
+_MAX_CELL = 2000
+_MAX_COPIES = 4
+_IMAGINED = 1000  # a few records are judged as if they stood among this many others
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: ColumnKind
+    role: Role
+    cells: Sequence[Cell]
+
+    @cached_property
+    def distinct(self) -> tuple[list[Cell], Ints]:
+        """The different cells, and which of them each row has."""
+        return numbered(self.cells)
+
+    @property
+    def values(self) -> list[str]:
+        return [part for cell in self.cells for part in cell]
+
+
+class Table:
+    def __init__(
+        self,
+        records: Sequence[Mapping[str, Any]],
+        entity_type: EntityType | None,
+        sources: Sequence[Hashable] | None,
+        check: Callable[[], None],
+    ) -> None:
+        check()
+        origins = [""] * len(records) if sources is None else [repr(source) for source in sources]
+        columns = (
+            _declared(records, entity_type) if entity_type else _inferred(records, len({*origins}))
+        )
+        check()
+        self.members = _rows(columns, origins)
+        """The records that each row stands for."""
+        self.size = len(self.members)
+        self.row_of = np.zeros(len(records), np.int64)
+        for row, members in enumerate(self.members):
+            self.row_of[members] = row
+        firsts = [members[0] for members in self.members]
+        self.columns = [replace(c, cells=[c.cells[first] for first in firsts]) for c in columns]
+        self.label = next((c for c in self.columns if c.role == "label"), None)
+        self.source_names, self.sources = numbered([origins[first] for first in firsts])
+        self.contents = numbered([tuple(c.cells[first] for c in columns) for first in firsts])[1]
+        """A number that is equal for rows with the same values."""
+        self.names = self._names()
+        """A number that is equal for rows of one name. Rarity counts names, and so not repeats."""
+        self.name_count = int(self.names.max(initial=0)) + 1
+        self.surprise = log(self.name_count + _IMAGINED)
+        """The evidence, in nats, that it takes to single out one thing."""
+
+    def _names(self) -> Ints:
+        if self.label is None:
+            return self.contents
+        cells, which = self.label.distinct
+        names = [" ".join(sorted(words_of(" ".join(cell)))) for cell in cells]
+        return numbered([names[cell] or row for row, cell in enumerate(which.tolist())])[1]
+
+    def has(self, role: Role) -> bool:
+        return any(column.role == role for column in self.columns)
+
+
+def _rows(columns: Sequence[Column], origins: Sequence[str]) -> list[list[int]]:
+    """Sorted by content, so that the order of the records decides nothing."""
+    copies: dict[tuple[Cell, ...], list[int]] = defaultdict(list)
+    for record in sorted(range(len(origins)), key=origins.__getitem__):
+        copies[tuple(column.cells[record] for column in columns)].append(record)
+    label = [place for place, column in enumerate(columns) if column.role == "label"]
+    rows = []
+    for content in sorted(copies):
+        named = content[label[0]] if label else any(content)
+        members = copies[content]
+        rows += [members] if named and len(members) > _MAX_COPIES else [[m] for m in members]
+    return rows
+
+
+def _cells(records: Sequence[Mapping[str, Any]], name: str) -> list[Cell]:
+    return [tuple(part[:_MAX_CELL] for part in parts_of(record.get(name))) for record in records]
+
+
+def _declared(records: Sequence[Mapping[str, Any]], entity_type: EntityType) -> list[Column]:
+    columns = []
+    for name, field in entity_type.fields.items():
+        dated = field.kind in ("date", "year")
+        role: Role = "detail"
+        if name == entity_type.label and field.kind in (*WORDED, "long_text"):
+            role = "label"
+        elif name in entity_type.identifying:
+            role = "occasion" if dated else "identity"
+        elif dated and "life" in hints(name):
+            role = "life"
+        columns.append(Column(name, field.kind, role, _cells(records, name)))
+    return columns
+
+
+def _inferred(records: Sequence[Mapping[str, Any]], sources: int) -> list[Column]:
+    columns = []
+    for key in dict.fromkeys(key for record in records for key in record):
+        name = str(key)
+        column = Column(name, "text", "detail", _cells(records, key))
+        values = column.values
+        if not values or numbers_rows(name, values, sources):
+            continue
+        kind = infer_kind(name, values)
+        if kind in ("date", "year", "clock", "number", "code") and "upkeep" in hints(name):
+            continue
+        life = kind in ("date", "year") and "life" in hints(name)
+        columns.append(replace(column, kind=kind, role="life" if life else "detail"))
+    columns = _with_occasion(_with_label(columns))
+    columns.sort(key=lambda c: (c.role == "detail", -len(c.distinct[0]), c.name))
+    return sorted(columns[:_MAX_COLUMNS], key=lambda column: (column.role != "label", column.name))
+
+
+def _with_label(columns: list[Column]) -> list[Column]:
+    worded = [column for column in columns if column.kind == "text"]
+    given, middle, family = (
+        next((column for column in worded if hint in hints(column.name)), None)
+        for hint in ("given", "middle", "family")
+    )
+    if given and family and given is not family:
+        parts = [column for column in (given, middle, family) if column]
+        cells = [sum(row, ()) for row in zip(*(part.cells for part in parts), strict=True)]
+        rest = [column for column in columns if all(column is not part for part in parts)]
+        return [Column("name", "person", "label", cells), *rest]
+    worded = worded or [column for column in columns if column.kind in ("long_text", "address")]
+    if not worded:
+        return columns
+    best = max(enumerate(worded), key=lambda placed: _naming(*placed))[1]
+    personal = any(column.role == "life" for column in columns) or (
+        hints(best.name) - {"label"} == {"person"}
+    )
+    label = replace(best, role="label", kind="person" if personal else "name")
+    return [label if column is best else column for column in columns]
+
+
+def _naming(place: int, column: Column) -> float:
+    """How like a name a column is: filled, varied, early, and so headed."""
+    rows, hinted = len(column.cells), hints(column.name)
+    filled = sum(map(bool, column.cells)) / rows
+    variety = (len(set(column.cells) - {()}) + 10) / (rows + 10)
+    length = mean(value.count(" ") + 1 for value in sample_of(column.values))
+    header = 2.0 if "label" in hinted else 1.3 if "person" in hinted else 1.0
+    return filled * variety**0.5 * header * min(length, 2) ** 0.4 * (1 + 0.25 / (1 + place))
+
+
+def _with_occasion(columns: list[Column]) -> list[Column]:
+    """In a table of events, the first date and time say which one is meant."""
+    dates = [c for c in columns if c.kind == "date" and c.role == "detail"]
+    dates = [c for c in dates if _is_start(c, columns)]
+    if not dates:
+        return columns
+    clocks = [c for c in columns if c.kind == "clock" and "loose" not in hints(c.name)]
+    chosen = [max(dates, key=lambda column: "start" in hints(column.name)), *clocks[:1]]
+    return [replace(c, role="occasion") if any(c is x for x in chosen) else c for c in columns]
+
+
+def _is_start(column: Column, columns: Sequence[Column]) -> bool:
+    hinted = hints(column.name)
+    if hinted & {"loose", "family"} or any(c.kind == "person" for c in columns):
+        return False
+    moments = [m for value in sample_of(column.values) if (m := keys.moment_of(value))]
+    if any(moment.minute != keys.UNKNOWN for moment in moments) and "start" in hinted:
+        return True
+    if any(other.kind in ("email", "phone") for other in columns):
+        return False
+    if median(moment.day for moment in moments) == keys.UNKNOWN:
+        return False
+    year = median(moment.year for moment in moments)
+    return "start" in hinted or year >= 2015 or year == keys.UNKNOWN
