@@ -26,22 +26,21 @@ _AT = r"(?:at|um|ab|à|a las?|às|alle(?: ore)?|ore|om|vanaf|dès|from|kl\.?|klo
 _LABEL_BEFORE = re.compile(rf"(?<!\w)(?:{_ANY_LABEL})[ :.\n–-]{{0,4}}(?:{_AT} ?)?$")
 _LABEL_AFTER = re.compile(rf"[ (]{{0,2}}(?:{_ANY_LABEL})(?!\w)(?! ?:)")
 _CUE_BEFORE = re.compile(r"(?<!\w)(?:kl\.?|klo|ore|alle|godz\.?|a las|às) ?$")
-_SOFT_CUE_BEFORE = re.compile(rf"(?:(?<!\w){_AT}|time:?|zeit:?|tijd:?|[MWD]|20\d\d)[ ,.|·•\n–-]*$")
+_SOFT_CUE_BEFORE = re.compile(
+    rf"(?:(?<!\w){_AT}|time:?|zeit:?|tijd:?|[MWD]|20\d\d|\d\.\d\d?\.)[ ,.|·•\n–-]*$"
+)
 _UNIT = r"uhr|uur|u|h|hs|hrs?|horas|heures|hod"
 
 
 def _clock(n: int) -> str:
     return (
         rf"(?P<hour{n}>[0-2]?\d)(?:(?P<mark{n}>[:.hu]| h | ?: ?)(?P<minute{n}>[0-5]\d)"
-        rf"(?::(?P<second{n}>[0-5]\d))?)?(?!\d)"
+        rf"(?::(?P<second{n}>[0-5]\d)(?:[+-]\d\d:\d\d(?!:))?)?)?(?!\d)"
         rf"(?: ?(?P<half{n}>[ap])(?:\.? ?m\b\.?|(?<=\d[ap])\b)| ?(?P<unit{n}>{_UNIT})\b)?"
     )
 
 
-_CLOCKS = re.compile(
-    rf"(?<![\d$£€#/])(?<!\d[.,:]){_clock(1)}(?:[ \n]?{TO}[ \n]?{_clock(2)})?"
-    r"|\b(?P<noon>(?:12 ?)?noon|midday)\b"
-)
+_CLOCKS = re.compile(rf"(?<![\d$£€#/])(?<!\d[.,:]){_clock(1)}(?:[ \n]?{TO}[ \n]?{_clock(2)})?")
 _FIRST_ONLY = re.compile(_clock(1))
 _NO_CLOCK_AFTER = re.compile(r" ?(?:[€$£%]|eur|chf|kr\b|min|ago\b|[./]\d)")
 _DAY_OF_A_MONTH = re.compile(r"(?<![\d.] )(?<![\d.]  )(?<![\d.]   )(?<!M)M+\.? $")
@@ -86,8 +85,6 @@ def find_clocks(text: str, shape: Shape) -> list[Clock]:
 
 def _read(found: re.Match[str], shape: Shape) -> Clock | None:
     parts = found.groupdict()
-    if parts.get("noon"):
-        return Clock(*found.span(), time(12))
     if shape.language == "de":  # "am" is a preposition
         parts |= {f"half{n}": None for n in "12" if parts.get(f"half{n}") == "a"}
     if not _is_clock(found, parts, shape):

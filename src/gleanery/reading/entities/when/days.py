@@ -55,7 +55,8 @@ _NO_DIGIT = r"(?<![\d$£€#])(?<!\d[.,:])"
 _MONTH = r"(?<!M)(?P<month>M++)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _YEAR_FIRST = re.compile(
-    rf"(?<![\d.]){_YEAR}(?:[-/]|\. ?| ?[年년] ?)(\d\d?)(?:[-/]|\. ?| ?[月월] ?)(\d\d?)(?!\d)[日일t]?"
+    rf"(?<![\d.]){_YEAR}(?:[-/]|\. ?| ?[年년] ?)(\d\d?)"
+    r"(?:[-/]|\. ?| ?[月월] ?)(\d\d?)(?!\d)[日일t]?"
 )
 _YEAR_LAST = re.compile(
     r"(?<![\d$£€])(?<!\d[.,:])(\d\d?)(?:([-/.])(\d\d?)\2((?:19|20)?\d\d)(?![\d:]|\.\d)"
@@ -63,7 +64,8 @@ _YEAR_LAST = re.compile(
 )
 _EASTERN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _YEARLESS = re.compile(
-    rf"{_NO_DIGIT}(?<!\d/)(\d\d?)(?:(\.) ?(\d\d?)\.(?!\d)|([./])(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
+    rf"{_NO_DIGIT}(?<!\d/)(\d\d?)(?:(\.) ?(\d\d?)\.(?!\d)"
+    r"|([./])(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
 )
 _DAY_MONTH = re.compile(rf"{_NO_DIGIT}{_DAY}[ .]{{0,4}}(?:(?:of|de|d[’']|[-/]) ?)?{_MONTH}")
 _MONTH_DAY = re.compile(rf"{_MONTH}(?:[ .]{{0,3}}(?:the )?|[-/]){_DAY}(?![.,:]\d\d?\b|[%€a-z+])")
@@ -74,7 +76,8 @@ _STACKED = re.compile(
 )
 _MONTH_YEAR = re.compile(rf"{_MONTH}[ .,/]{{0,3}}(?:de |\n(?=\d{{4}}$))?{_YEAR}", re.M)
 _YEAR_AFTER = re.compile(
-    rf"[ .,/]{{0,5}}(?:del? |-(?=\d))?{_YEAR}(?: ?r\.)?|[ .,]{{0,4}}\n(?P<alone>20\d\d)(?= ?(?:[\nT–-]|$))"
+    rf"[ .,/]{{0,5}}(?:del? |-(?=\d))?{_YEAR}(?: ?r\.)?"
+    r"|[ .,]{0,4}\n(?P<alone>20\d\d)(?= ?(?:[\nT–-]|$))"
     r"|(?:\.? ?['’]|-(?<=M-)|\.? (?<!\d )(?=[23]\d ?(?:[\n|,T–-]|$)))(?P<short>\d\d)(?![\d.:])"
 )
 _DAY_AFTER = re.compile(r"\.? ([0-3]?\d)(?![\d:]|\.\d)(?! {0,3}\.? ?(?:de )?M)")

@@ -37,6 +37,7 @@ _COMMON_WORDS = {
     "cs": "se na pro je ve od",
 }
 _WORD = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ème|e|º|°|ª)(?![^\W\d_])|-feira|[^\W\d_]{2,}")
+_SPELLINGS = {"-feira": " " * 6, "noon": "12pm", "midday": "12pm  "}
 _ORDINALS = frozenset("st nd rd th er ème e º ° ª".split())
 
 
@@ -60,7 +61,7 @@ class Shape:
         self.language = language
         self.lower = text.replace("İ", "i").lower()
         self._months, self._weekdays, marks = _names(language)
-        self.text = _WORD.sub(lambda word: marks.get(word[0]) or _unmarked(word), self.lower)
+        self.text = _WORD.sub(lambda word: _marked(word, marks), self.lower)
 
     def month(self, span: tuple[int, int]) -> int:
         return self._months[self.lower[span[0] : span[1]]]
@@ -81,9 +82,9 @@ class Shape:
         return ("\n" if at <= length else "") + self.text[max(0, at - length) : at]
 
 
-def _unmarked(word: re.Match[str]) -> str:
+def _marked(word: re.Match[str], marks: dict[str, str]) -> str:
     is_ordinal = word[0] in _ORDINALS and word.string[word.start() - 1 : word.start()].isdigit()
-    return " " * len(word[0]) if is_ordinal or word[0] == "-feira" else word[0]
+    return " " * len(word[0]) if is_ordinal else marks.get(word[0], word[0])
 
 
 @cache
@@ -102,4 +103,4 @@ def _names(language: str) -> tuple[dict[str, int], dict[str, int], dict[str, str
                     weekdays[re.split(r"[-. ]", day.lower())[0]] = number
     weekdays |= _SPARE_WEEKDAYS["en"] | _SPARE_WEEKDAYS.get(language, {})
     marks = {w: "W" * len(w) for w in weekdays} | {m: "M" * len(m) for m in months}
-    return months, weekdays, marks
+    return months, weekdays, marks | _SPELLINGS

@@ -1,0 +1,82 @@
+"""Makes entities of drafts, through the schema.org properties that a type's fields name."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.reading.entities.cues import name_key
+from gleanery.reading.entities.draft import Draft, texts_at
+from gleanery.reading.entities.moments import iso_moment
+from gleanery.reading.entities.page import Page
+
+_MAX_ENTITIES = 5_000
+_MAX_NAME = 300
+
+
+def field_words(name: str, field: Field) -> list[str]:
+    """The keys of the words by which a page may label the field."""
+    properties = [path.partition(".")[0] for path in field.schema_org]
+    return list(dict.fromkeys(map(name_key, (name, *field.aliases, *properties))))
+
+
+def entities_of(
+    page: Page, entity_type: EntityType, drafts: Iterable[Draft], like: EntityType | None
+) -> list[Found]:
+    """One for each identity. `like` is the preset that lends paths to fields with none."""
+    paths = {name: _paths(entity_type, name, like) for name in entity_type.fields}
+    found: dict[tuple[str, ...], Found] = {}
+    for draft in drafts:
+        values, flags = _values(page, entity_type, paths, draft)
+        if any(name not in values for name in entity_type.needed):
+            continue
+        if len(str(values[entity_type.label])) > _MAX_NAME:
+            continue
+        key = tuple(name_key(str(values.get(name, ""))) for name in entity_type.identifying)
+        if first := found.get(key):
+            first.values.update(values | first.values)
+        elif len(found) < _MAX_ENTITIES:
+            source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
+            found[key] = Found(values, draft.method, round(draft.confidence, 2), source, flags)
+    return list(found.values())
+
+
+def _paths(entity_type: EntityType, name: str, like: EntityType | None) -> tuple[str, ...]:
+    field = entity_type.fields[name]
+    if field.schema_org:
+        return field.schema_org
+    if name == entity_type.label:
+        return ("name", "title", "headline")
+    for other, preset in like.fields.items() if like else ():
+        if set(field_words(name, field)) & set(field_words(other, preset)):
+            return preset.schema_org
+    head, *rest = name.split("_")
+    return (head + "".join(map(str.title, rest)),)
+
+
+def _values(
+    page: Page, entity_type: EntityType, paths: dict[str, tuple[str, ...]], draft: Draft
+) -> tuple[Values, tuple[str, ...]]:
+    values, flags = {}, list(draft.flags)
+    for name, field in entity_type.fields.items():
+        stated = (texts_at(draft.props, path) for path in paths[name])
+        texts = next(filter(None, stated), None) or draft.fields.get(name, [])
+        parts = []
+        for text in texts if field.multiple else texts[:1]:
+            try:
+                parts.append(_value(page, field, text))
+            except UnfitValueError as error:
+                flags.append(f"Left out {name}: {error}")
+        if (value := cleaned(field, parts)) is not None:
+            values[name] = value
+    return values, tuple(dict.fromkeys(flags))
+
+
+def _value(page: Page, field: Field, text: str) -> Any:
+    if field.kind == "date":
+        text = iso_moment(page, text) or text
+    elif field.kind == "url" and text.startswith(("/", "./", "../", "?")):
+        text = page.document.link(text) or text
+    value = cleaned(field, text)
+    return value[0] if field.multiple and value else value
