@@ -10,6 +10,8 @@ from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, Us
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from gleanery.curate.crawl.outcome import Crawl
+    from gleanery.curate.similarity.outcome import Comparison
     from gleanery.functions.dedupe import dedupe
     from gleanery.functions.entities import read_entities
     from gleanery.functions.listing import Listing, read_listing
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
 __all__ = [
+    "Comparison",
     "ConflictError",
+    "Crawl",
     "GleaneryError",
     "Listing",
     "NotFoundError",
@@ -32,6 +36,8 @@ __all__ = [
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
+    "Comparison": "curate.similarity.outcome",
+    "Crawl": "curate.crawl.outcome",
     "Listing": "functions.listing",
     "dedupe": "functions.dedupe",
     "read_entities": "functions.entities",

@@ -99,6 +99,12 @@ def glance(record: Json) -> str:
     return shortened("; ".join([str(value) for value in values if len(str(value)) <= 60][:2]), 60)
 
 
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return clean(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+
+
 def shortened(value: object, width: int) -> str:
-    text = clean(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+    text = as_text(value)
     return text if len(text) <= width else f"{text[: width - 1]}…"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gleanery.cli import curating, screen
+from gleanery.cli import asking, curating, screen
 from gleanery.cli.curating import InJob, Json, Limit, Note, Offset, Types
 from gleanery.cli.options import AsJson, Db, open_workspace
 from gleanery.core.errors import UsageError
@@ -53,6 +53,37 @@ def list_pairs(
     )
     empty = "There are no such pairs. `gleanery similarity` finds them, and --min 0 shows all."
     curating.print_list(find, _print, limit=limit, offset=offset, as_json=as_json, if_empty=empty)
+
+
+@pairs.command()
+def ask(
+    context: typer.Context,
+    type: Types = None,
+    job: InJob = None,
+    lowest: Annotated[
+        float | None, typer.Option("--min", metavar="SCORE", help="From this score.")
+    ] = None,
+    highest: Highest = None,
+    max_questions: Annotated[int, typer.Option(metavar="N", min=0, help="The most to put.")] = 100,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Go through the pairs at the terminal, the least certain first, learning from the answers."""
+    workspace = open_workspace(context, db)
+    find = partial(
+        workspace.pairs,
+        type,
+        job=job,
+        min_similarity=lowest,
+        max_similarity=highest,
+        informative=True,
+    )
+    replies = asking.go_through(workspace, find, max_questions)
+    counts = {"merged": replies["yes"], "dismissed": replies["no"], "skipped": replies["skip"]}
+    if as_json:
+        screen.print_json(counts)
+    summary = ", ".join(f"{name} {count:,}" for name, count in counts.items()).capitalize()
+    screen.say(f"{summary}. {_COMMIT_NEXT * bool(replies['yes'])}".strip())
 
 
 @pairs.command()

@@ -8,10 +8,12 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.options import FAILED, INCOMPLETE, AsJson, Db, open_workspace
 from gleanery.cli.report import outcome_json, report_run
+from gleanery.cli.similarity import report_comparison
 
 # By the name of the outcome's class. Each is called as `report(workspace, outcome, preview=...)`.
 _REPORTS: dict[str, Callable[..., None]] = {
     "Run": report_run,
+    "Comparison": report_comparison,
 }
 
 

@@ -1,6 +1,5 @@
 """Settings: from arguments, then GLEANERY_* variables, then a TOML file."""
 
-import difflib
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gleanery.core.errors import UsageError
+from gleanery.core.text import nearest
 from gleanery.core.toml_files import read_toml
 
 
@@ -101,10 +101,5 @@ def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Set
             shown = repr(value) if Settings.model_fields[name].repr else "wrong"
             reason = problem["msg"].removeprefix("Value error, ")
             raise UsageError(f"{place} is {shown}: {reason[0].lower()}{reason[1:]}.") from error
-        near = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
-        hint = (
-            f"Did you mean {near[0]}?"
-            if near
-            else f"There are: {', '.join(Settings.model_fields)}."
-        )
+        hint = nearest(name, Settings.model_fields)
         raise UsageError(f"{place} is not a setting. {hint}") from error

@@ -1,6 +1,5 @@
 """Reads a recipe file. Every mistake is reported under the key that holds it."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gleanery.core.errors import UsageError
+from gleanery.core.text import nearest
 from gleanery.core.toml_files import read_toml
 from gleanery.recipes.files.form import FORMAT, Column, RecipeFile, Table
 
@@ -116,6 +116,4 @@ def _unknown(place: Sequence[str | int]) -> str:
     known = tables[str(place[0])] if len(place) > 1 else list(RecipeFile.model_fields)
     if home := next((table for table, keys in tables.items() if name in keys), None):
         return f"It belongs under {'[[fields]]' if home == 'fields' else f'[{home}]'}."
-    near = difflib.get_close_matches(name.lower(), known, n=1)
-    hint = f"Did you mean {near[0]}?" if near else f"There are: {', '.join(known)}."
-    return f"There is no such key. {hint}"
+    return f"There is no such key. {nearest(name, known)}"
