@@ -11,6 +11,7 @@ from gleanery.cli import (
     browse,
     changes,
     crawl,
+    crawls,
     dedupe,
     export,
     golden,
@@ -44,7 +45,7 @@ app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
 app.add_typer(manage.recipes, name="recipes")
 app.add_typer(browse.datasets, name="datasets")
-for module in (crawl, intake, review, rules, similarity, pairs, golden, audit, dedupe):
+for module in (crawl, crawls, intake, review, rules, similarity, pairs, golden, audit, dedupe):
     app.add_typer(module.commands)
 app.command()(usage.usage)
 

@@ -30,6 +30,9 @@ OutputFormat = Annotated[
 Displayed = Annotated[
     bool, typer.Option("--displayed", help="Write values as the page words them, untyped.")
 ]
+CrawlName = Annotated[
+    str, typer.Argument(metavar="CRAWL", help="Its id, its first URL, or `latest`.")
+]
 FETCHING = "Fetching"
 
 
@@ -48,6 +51,9 @@ Timeout = Annotated[int | None, panelled(FETCHING, "MS", "For each page (30000).
 Headers = Annotated[list[str] | None, panelled(FETCHING, "'NAME: VALUE'", "Send to this site.")]
 Cookies = Annotated[list[str] | None, panelled(FETCHING, "NAME=VALUE", "Send to this site.")]
 Proxy = Annotated[str | None, panelled(FETCHING, "URL", "An HTTP proxy.")]
+IgnoreRobots = Annotated[
+    bool, panelled(FETCHING, None, "Disregard robots.txt and its Crawl-delay.", "--ignore-robots")
+]
 
 
 def open_workspace(context: typer.Context, db: str | None) -> "Workspace":

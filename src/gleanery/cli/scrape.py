@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from gleanery.cli.options import (
-    FETCHING,
     AsJson,
     Attempts,
     Backoff,
@@ -16,6 +15,7 @@ from gleanery.cli.options import (
     Delay,
     Displayed,
     Headers,
+    IgnoreRobots,
     OutputFormat,
     OutputPath,
     Proxy,
@@ -88,10 +88,7 @@ def scrape(
     header: Headers = None,
     cookie: Cookies = None,
     proxy: Proxy = None,
-    ignore_robots: Annotated[
-        bool,
-        panelled(FETCHING, None, "Disregard robots.txt and its Crawl-delay.", "--ignore-robots"),
-    ] = False,
+    ignore_robots: IgnoreRobots = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:

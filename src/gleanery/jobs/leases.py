@@ -75,6 +75,11 @@ class Lease:
             lease_owner=None,
         )
 
+    def give_up(self, connection: sa.Connection, reason: str, message: str) -> None:
+        """Finish a job that is abandoned, for the reason `cancelled` or `error`."""
+        status: Status = "cancelled" if reason == "cancelled" else "failed"
+        self.finish(connection, status, complete=False, stop_reason=reason, warnings=[message])
+
     def renew(self) -> None:
         with self.database.write() as connection:
             self.cancelled = self._update(connection)
@@ -94,6 +99,20 @@ class Lease:
         if cancelled is None:
             raise JobTakenError(f"Another process has taken over job {self.job.id}.")
         return bool(cancelled)
+
+
+def reopen(connection: sa.Connection, job_id: str) -> Job:
+    """Queue a job again, also one that has ended, and return it as it was."""
+    row = connection.execute(jobs.select().where(jobs.c.id == job_id).with_for_update()).one()
+    refuse_if_running(connection, row)
+    unset = dict.fromkeys(("complete", "stop_reason", "finished_at", "lease_owner"))
+    update = jobs.update().where(jobs.c.id == job_id).values(unset)
+    connection.execute(
+        update.values(
+            status="queued", warnings=[], cancel_requested=False, lease_epoch=row.lease_epoch + 1
+        )
+    )
+    return Job.of(row)
 
 
 def refuse_if_running(connection: sa.Connection, job: sa.Row[Any]) -> None:

@@ -1,7 +1,7 @@
 """What every kind of job tells its caller: its progress, and how it came out."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gleanery.jobs.records import Job
 
@@ -15,6 +15,13 @@ class Headway(Protocol):
     @property
     def fraction(self) -> float | None:
         """How much is done, from 0 to 1, if that is known."""
+
+
+class Step(NamedTuple):
+    """The plainest `Headway`."""
+
+    summary: str
+    fraction: float | None = None
 
 
 OnProgress = Callable[[Any], None]

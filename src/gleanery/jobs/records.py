@@ -32,21 +32,25 @@ class Job:
 
 
 def create_job(database: Database, user_id: str, kind: str, arguments: dict[str, Any]) -> str:
-    job_id = new_id("job")
     with database.write() as connection:
-        connection.execute(
-            jobs.insert().values(
-                id=job_id,
-                user_id=user_id,
-                kind=kind,
-                status="queued",
-                arguments=arguments,
-                warnings=[],
-                cancel_requested=False,
-                lease_epoch=0,
-                created_at=utc_now(),
-            )
+        return add_job(connection, user_id, kind, arguments)
+
+
+def add_job(connection: sa.Connection, user_id: str, kind: str, arguments: dict[str, Any]) -> str:
+    job_id = new_id("job")
+    connection.execute(
+        jobs.insert().values(
+            id=job_id,
+            user_id=user_id,
+            kind=kind,
+            status="queued",
+            arguments=arguments,
+            warnings=[],
+            cancel_requested=False,
+            lease_epoch=0,
+            created_at=utc_now(),
         )
+    )
     return job_id
 
 

@@ -1,7 +1,160 @@
 """The verbs of crawls and their pages."""
 
-from gleanery.workspace.base import Base
+from collections.abc import Mapping
+from functools import partial
+
+from gleanery.core.arguments import checked_count
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.curate.crawl import queries
+from gleanery.curate.crawl.addresses import tidied
+from gleanery.curate.crawl.job import CrawlJob
+from gleanery.curate.crawl.outcome import Crawl, crawl_of
+from gleanery.curate.crawl.records import create_crawl, find_crawl, reopen_crawl
+from gleanery.curate.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
+from gleanery.curate.crawl.scope import compiled_patterns
+from gleanery.curate.crawl.search_term import SearchTerm
+from gleanery.curate.entity_queries import find_job
+from gleanery.curate.extraction import job as extraction
+from gleanery.curate.extraction.plan import Plan
+from gleanery.curate.type_store import chosen_types
+from gleanery.fetch.execution import check_engine, execution
+from gleanery.fetch.options import named_by_user
+from gleanery.jobs.models import chosen_model
+from gleanery.jobs.outcomes import OnProgress
+from gleanery.jobs.records import Job, create_job
+from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.deciding import checked_window
+from gleanery.workspace.jobs import JobKind, Jobs
+
+_MOST_PAGES = 2**31 - 1
 
 
-class Crawling(Base):
-    pass
+class Crawling(Jobs):
+    def crawl(
+        self,
+        url: str,
+        *,
+        max_pages: int = USUAL_MAX_PAGES,
+        search_term: str | None = None,
+        include_subdomains: bool = False,
+        include: Names = None,
+        exclude: Names = None,
+        sitemaps: bool = True,
+        refresh: bool = False,
+        extract: bool = True,
+        type: Names = None,
+        model: str | None = None,
+        engine: str | None = None,
+        delay: int | None = None,
+        concurrency: int | None = None,
+        attempts: int | None = None,
+        backoff: int | None = None,
+        timeout: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        cookies: Mapping[str, str] | None = None,
+        proxy: str | None = None,
+        ignore_robots: bool = False,
+        on_progress: OnProgress | None = None,
+    ) -> Crawl:
+        """Store a site's pages, breadth first from a URL, and send their entities to review.
+
+        The arguments are the flags of `gleanery crawl`; times are in milliseconds. Dead links are
+        listed and do not raise. A first page that cannot be had does.
+        """
+        settings = self._settings.overridden(
+            delay=delay,
+            concurrency=concurrency,
+            attempts=attempts,
+            backoff=backoff,
+            timeout=timeout,
+            proxy=proxy,
+            model=model,
+        )
+        address, access = named_by_user(url, headers or {}, cookies or {}, settings.proxy)
+        check_engine(engine, settings, access)
+        compiled_patterns([*several(include), *several(exclude)])
+        if search_term is not None:
+            SearchTerm(search_term)
+        if not extract and (type or model):
+            raise UsageError("A type or a model is for extraction, which is switched off.")
+        plan, notices = self._plan(type, settings, again=False) if extract else (None, [])
+        fetching = execution(settings, obey_robots=not ignore_robots)
+        request = CrawlRequest(
+            url=tidied(address),
+            max_pages=min(checked_count("max_pages", max_pages) or USUAL_MAX_PAGES, _MOST_PAGES),
+            search_term=search_term,
+            include_subdomains=include_subdomains,
+            include=list(several(include)),
+            exclude=list(several(exclude)),
+            sitemaps=sitemaps,
+            refresh=refresh,
+            execution=fetching.model_copy(update={"engine": engine}),
+            access=access,
+            extraction=plan,
+            notices=notices,
+        )
+        with self._database.write() as connection:
+            job_id = create_crawl(connection, self._user, request)
+        return self._crawl(self._job(job_id), on_progress)
+
+    def extract(
+        self,
+        crawl: str,
+        *,
+        type: Names = None,
+        model: str | None = None,
+        again: bool = False,
+        on_progress: OnProgress | None = None,
+    ) -> Crawl:
+        """Read a crawl's stored pages for entities. With `again`, also those that have been."""
+        plan, notices = self._plan(type, self._settings.overridden(model=model), again)
+        with self._database.read() as connection:
+            crawl_id = find_crawl(connection, crawl)
+        request = extraction.ExtractRequest(crawl_id=crawl_id, plan=plan, notices=notices)
+        job_id = create_job(self._database, self._user, extraction.KIND, request.model_dump())
+        return self._crawl(self._job(job_id), on_progress)
+
+    def retry_crawl(self, crawl: str, *, on_progress: OnProgress | None = None) -> Crawl:
+        """Try again the pages that could not be fetched, or not extracted from."""
+        with self._database.write() as connection:
+            reopen_crawl(connection, job_id := find_crawl(connection, crawl))
+        return self._crawl(self._job(job_id), on_progress)
+
+    def crawls(self, crawl: str | None = None) -> list[Json]:
+        """Crawls and imports with their counts, the newest first, or only the one named."""
+        with self._database.read() as connection:
+            job_id = None if crawl is None else find_job(connection, crawl)
+            return queries.list_crawls(connection, self._user, job_id)
+
+    def crawl_pages(
+        self, crawl: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> list[Json]:
+        """Every address that a crawl met: `fetched`, `failed`, `skipped` or `pending`, and why."""
+        with self._database.read() as connection:
+            job_id = find_crawl(connection, crawl)
+            return queries.list_pages(connection, job_id, status, *checked_window(limit, offset))
+
+    def page(self, url: str) -> Json:
+        """A stored page, with its `md` and `html`."""
+        with self._database.read() as connection:
+            return queries.find_page(connection, url)
+
+    def _plan(self, type: Names, settings: Settings, again: bool) -> tuple[Plan, list[str]]:
+        with self._database.read() as connection:
+            names = [entity_type.name for entity_type in chosen_types(connection, several(type))]
+        model, notices = chosen_model(settings)
+        return Plan(types=names, model=model, again=again), notices
+
+    def _job_kinds(self) -> dict[str, JobKind]:
+        kind = JobKind(self._crawl, self._crawl_outcome)
+        return super()._job_kinds() | {KIND: kind, extraction.KIND: kind}
+
+    def _crawl(self, job: Job, on_progress: OnProgress | None) -> Crawl:
+        kind = CrawlJob if job.kind == KIND else extraction.ExtractJob
+        handler = partial(kind, settings=self._settings, report=on_progress)
+        return self._see_through(job, handler, self._crawl_outcome)
+
+    def _crawl_outcome(self, job: Job) -> Crawl:
+        with self._database.read() as connection:
+            return crawl_of(connection, job)

@@ -115,6 +115,8 @@ def _year(text: str) -> int:
 def _date(text: str) -> str:
     """ISO 8601, no more precise than the text: a year, a month, a day, or a time with its zone."""
     text = re.sub(r"^([12]\d{3})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):  # Excel has two ways of counting days
+        raise UnfitValueError(f"{_shown(text)} is a number. Give its cell a date's format.")
     if not _ISO.fullmatch(text):
         cell = scan_date(text, "en")
         if cell is None or cell.yearless or cell.ago:

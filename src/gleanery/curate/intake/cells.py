@@ -16,6 +16,8 @@ _PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown 
 _WORDY = ("text", "long_text", "name", "person", "organisation", "address", "code")
 _LOOSE_CLOCK = re.compile(r"(?i)^(\d\d?)(?:\.(\d\d)| ?h(?=$| ?-))")
 _GUARDED = re.compile(r"'(?:\s*[-=+@]|[\t\r])")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MARKS = re.compile(r"[;|\r\n]")
 _BETWEEN_LINKS = re.compile(r"[,;|]*\s+[,;|]*|[,;|](?=https?://|www\.)|[,;|]$")
 
@@ -45,18 +47,22 @@ def has_marks(cell: Cell) -> bool:
 
 
 def parts_of(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
-    parts = _split(_plain(cell), field, at_commas) if isinstance(cell, str) else cell
+    parts = _split(_plain(cell, field), field, at_commas) if isinstance(cell, str) else cell
     listed = parts if isinstance(parts, list) else [parts]
     return [part for part in listed if not is_missing(part, field)]
 
 
-def _plain(text: str) -> str:
+def _plain(text: str, field: Field) -> str:
     """The text without the apostrophe or the `="..."` that keeps a spreadsheet from reading it."""
     if _GUARDED.match(unicodedata.normalize("NFKC", text[:20])):
         text = text[1:]
     elif text.startswith('="') and text.endswith('"') and text.count('"') == 2:
         text = text[2:-1]
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    if not text.isprintable():
+        text = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    if field.kind not in _WORDY:
+        text = text.translate(_FULL_WIDTH)
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def _split(text: str, field: Field, at_commas: bool) -> Cell:

@@ -99,6 +99,11 @@ def settled(
                 )
             format = replace(format, **{"decimal" if kind == "number" else "date_order": choice})  # type: ignore[arg-type]
         notations.formats[place] = format
+        if kind == "number" and (pair := _unlike_units(telling[place])):
+            notations.warnings.append(
+                f"The column {quoted(sheet.columns[place])} mixes units, as in {pair}. Only the "
+                "numbers are kept."
+            )
     if problems:
         raise UsageError("\n".join(problems))
     return notations
@@ -116,6 +121,12 @@ def _is_doubtful(kind: Written, text: str) -> bool:
         return day is not None and day.ambiguous
     number = scan_number(text)
     return number is not None and number.value(".") != number.value(",")
+
+
+def _unlike_units(texts: Iterable[str]) -> str | None:
+    numbers = ((text, scan_number(text)) for text in texts)
+    units = {(n.sign, n.unit): text for text, n in numbers if n and (n.sign or n.unit)}
+    return " and ".join(map(quoted, list(units.values())[:2])) if len(units) > 1 else None
 
 
 def _has_point(kind: Written, text: str) -> bool:

@@ -15,11 +15,10 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.curate.settling import take_turn
 from gleanery.curate.similarity.links import Filter, count_pairs, store_scores
-from gleanery.curate.similarity.outcome import Progress
 from gleanery.curate.similarity.stock import Stock
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress
+from gleanery.jobs.outcomes import OnProgress, Step
 from gleanery.jobs.vectors import Vectors, vectors_for
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.texts import embedding_texts
@@ -155,7 +154,7 @@ class SimilarityJob:
 
     def _tell(self, summary: str, fraction: float | None = None) -> None:
         if self._report:
-            self._report(Progress(summary, fraction))
+            self._report(Step(summary, fraction))
 
 
 def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:

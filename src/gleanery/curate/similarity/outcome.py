@@ -9,12 +9,6 @@ KIND = "similarity"
 
 
 @dataclass(frozen=True)
-class Progress:
-    summary: str
-    fraction: float | None
-
-
-@dataclass(frozen=True)
 class Comparison:
     """The outcome of one search for duplicates."""
 

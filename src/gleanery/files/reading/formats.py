@@ -59,6 +59,8 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
         if raw.startswith(start):
             raise UnreadableError(f"it is {what}. {_ADVICE}")
     text, encoding, warnings = decode(raw, options.encoding)
+    if text.startswith("```") and text.rstrip().endswith("```"):  # as pasted from a chat
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if _MARKUP.match(text):
         raise UnreadableError(f"it is HTML or XML. {_ADVICE} `gleanery scrape` reads web pages.")
     if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:

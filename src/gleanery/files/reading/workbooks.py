@@ -32,7 +32,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
     warnings = inspect_package(raw) if raw.startswith(b"PK") else []
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as workbook:
-            chosen = _chosen(workbook, options.sheet)
+            chosen = _chosen(workbook, options.sheet, warnings)
             sheet = laid_out(_grid(chosen), options)
             sheet.name, sheet.sheet_names = chosen.name, workbook.sheet_names
     except PasswordError as error:
@@ -45,24 +45,34 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
     return sheet
 
 
-def _chosen(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+def _chosen(workbook: CalamineWorkbook, wanted: str | None, warnings: list[str]) -> CalamineSheet:
     sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is None:
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        if len(shown) > 1:
-            shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
-        if len(shown) > 1:
-            raise UnreadableError(f"it has several sheets. Choose a --sheet: {listed(shown)}.")
-        if not shown:
-            raise UnreadableError("it is empty.")
-        return workbook.get_sheet_by_name(shown[0])
+        return _only_table(workbook, shown, warnings)
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     by_name = by_number | {folded(name): name for name in names}
     name = wanted if wanted in names else by_name.get(folded(wanted))
     if name is None:
         raise UnreadableError(f"it has no sheet {wanted!r}. There are: {listed(names)}.")
     return workbook.get_sheet_by_name(name)
+
+
+def _only_table(workbook: CalamineWorkbook, names: list[str], warnings: list[str]) -> CalamineSheet:
+    """Beside a table, a sheet of one column or one row is taken for notes."""
+    if len(names) == 1:
+        return workbook.get_sheet_by_name(names[0])
+    sizes = {s.name: min(s.height, s.width) for s in map(workbook.get_sheet_by_name, names)}
+    filled = [name for name in names if sizes[name]]
+    tables = [name for name in filled if sizes[name] > 1] or filled
+    if len(tables) > 1:
+        raise UnreadableError(f"it has several sheets. Choose a --sheet: {listed(filled)}.")
+    if not tables:
+        raise UnreadableError("it is empty.")
+    if others := [name for name in filled if name not in tables]:
+        warnings.append(f"Read the sheet {listed(tables)}, not {listed(others)}. --sheet chooses.")
+    return workbook.get_sheet_by_name(tables[0])
 
 
 def _grid(sheet: CalamineSheet) -> list[list[Cell]]:

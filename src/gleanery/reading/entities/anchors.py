@@ -47,6 +47,7 @@ class Anchor:
     is_prose: bool = False
     is_opening: bool = False
     """Whether it is the day of an exhibition's opening, and so second to its run."""
+    is_year_assumed: bool = False
     stamp: str = ""
     """The moment that a `datetime` attribute gives."""
     flags: list[str] = field(default_factory=list)
@@ -83,7 +84,7 @@ def _add_stamps(page: Page, mentions: list[Mention]) -> dict[int, str]:
     taken = -1
     for element in page.tree.elements:
         stated = (element.get(name) for name in _DATE_ATTRIBUTES if name in element.attributes)
-        found = element.attributes and next(filter(None, map(_ISO_DAY.match, stated)), None)
+        found = next(filter(None, map(_ISO_DAY.match, stated)), None)
         if not found or not (day := Day(*map(int, found.groups()))).exists:
             continue
         start, end = page.lines.span(element)

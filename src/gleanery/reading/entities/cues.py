@@ -76,8 +76,8 @@ VENUES = any_of(
     kunst(?:halle|haus|verein|raum|hal|huis) konsthall\w*
     \w*theat(?:er|re)\w* teatr[oe]? \w*teater\w*
     divadlo \w*[ck]lubb? \w*kino\w* cinemas? cine cinemat\w+ \w*filmhaus filmhuis librar(?:y|ies)
-    \w*bibliot\w+ mediatheque \w*halle? arena stadium auditori\w+ opera?n? \w*philharmoni\w+ \w*buhne
-    cent(?:er|re|ro|rum) \w*zentrum kultur\w+ \w*haus playhouse ballroom lounge tavern pub bar
+    \w*bibliot\w+ mediatheque \w*halle? arena stadium auditori\w+ opera?n? \w*philharmoni\w+
+    \w*buhne cent(?:er|re|ro|rum) \w*zentrum kultur\w+ \w*haus playhouse ballroom lounge tavern pub bar
     cafe saloon \w*podium schouwburg fondation fondazione fundacion fundacao institute? palais
     palazzo palace pavill?ion church kirche cathedral chapel eglise venue academy bowl
     amphitheat\w+ coliseum fabrik maison casa espace espacio espaco sala salle park gardens?"""
@@ -94,6 +94,15 @@ ROOMS = re.compile(
 )
 NOWHERE = any_of(
     r"online virtual\w* zoom livestream webinar tba tbc tbd various multiple offsite off_site"
+)
+
+_STREET = re.compile(
+    r"\b\d{1,5}[a-z]?,? (?:[\w.'’-]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane|drive"
+    r"|way|place|square|plaza|broadway)\b|\b\d{1,4},? (?:rue|avenue|boulevard|place|quai|chemin) "
+    r"|(?:stra(?:ß|ss)e|str\.|platz|weg|allee|gasse|damm|ufer|straat|gracht|laan|plein|kade|gatan"
+    r"|gade|gate|katu) ?\d|\b(?:calle|carrer|via|viale|piazza|corso|rua|av\.|avenida|ul\.|plaza) "
+    r"[^\d\n]{3,40}\d",
+    re.I,
 )
 
 # A text that is made of nothing but these words names no event.
@@ -147,6 +156,15 @@ _KINDS = words(
 def is_stock(text: str) -> bool:
     """Whether it is a label, a button or a section's heading, which any page might have."""
     return all(word in _STOCK_WORDS or word.isdigit() for word in plain(text).split())
+
+
+def has_stock_word(key: str) -> bool:
+    """`key` is `plain`. Short words are let off, since Al, Di and Ben are names too."""
+    return any(len(w) > 3 or w == "the" for w in {*key.split()} & (_STOCK_WORDS | _KINDS))
+
+
+def is_address(text: str) -> bool:
+    return len(text) < 200 and any(map(str.isdigit, text)) and bool(_STREET.search(text))
 
 
 def is_kind(text: str) -> bool:

@@ -8,9 +8,10 @@ from urllib.parse import unquote, urlsplit
 
 from gleanery.reading.details.heading import main_heading
 from gleanery.reading.document import Document
-from gleanery.reading.entities.cues import plain, words
+from gleanery.reading.entities.cues import name_words, plain, words
 from gleanery.reading.entities.lines import Lines
 from gleanery.reading.entities.when.clocks import Clock
+from gleanery.reading.entities.when.days import Mention
 from gleanery.reading.entities.when.scanning import Scan, scan
 from gleanery.reading.entities.when.words import language_of
 from gleanery.reading.regions import words_of
@@ -23,6 +24,7 @@ _FURNITURE = re.compile(
     r"|cookie|consent|datepicker",
     re.I,
 )
+_LOWER_WORD = re.compile(r"(?<= )[a-zß-ÿ]{3,}(?=[ ,])")
 _PARTS = words("article li main section tr")
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
@@ -51,6 +53,24 @@ class Page:
     def clocks_in(self, start: int, end: int) -> list[Clock]:
         starts = self._clock_starts
         return self.when.clocks[bisect_left(starts, start) : bisect_left(starts, end)]
+
+    def mentions_in(self, start: int, end: int) -> list[Mention]:
+        starts = self._mention_starts
+        return self.when.mentions[bisect_left(starts, start) : bisect_left(starts, end)]
+
+    def is_named(self, at: int, word: str) -> bool:
+        """Whether the text at this place is in an element with the word among its classes."""
+        holder = self.lines.holder_at(at)
+        return any(word in name_words(element) for element in (holder, holder.parent or holder))
+
+    @cached_property
+    def common_words(self) -> frozenset[str]:
+        """The words that the page writes in lower case, outside addresses."""
+        return frozenset(plain(" ".join(_LOWER_WORD.findall(self.text[:100_000]))).split())
+
+    @cached_property
+    def _mention_starts(self) -> list[int]:
+        return [mention.start for mention in self.when.mentions]
 
     @cached_property
     def _clock_starts(self) -> list[int]:

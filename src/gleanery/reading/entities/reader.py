@@ -2,24 +2,56 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 
 from gleanery.core.entities.found import Found
+from gleanery.core.entities.type_files import preset_types
 from gleanery.core.entities.types import EntityType
 from gleanery.reading.document import Document
+from gleanery.reading.entities.agreement import agreed_events
+from gleanery.reading.entities.artists import artists_of
+from gleanery.reading.entities.draft import EVENT_KINDS, PERFORMER_KINDS, VENUE_KINDS, Draft
+from gleanery.reading.entities.events import shown_events
+from gleanery.reading.entities.galleries import venues_of
+from gleanery.reading.entities.labelled import labelled_things
 from gleanery.reading.entities.mapping import entities_of
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page
-
-READER_VERSION = 1
-"""Raised when a page would be read differently, so that stored pages are read again."""
 
 
 def read_page_entities(
     document: Document, types: Sequence[EntityType], fetched_at: datetime
 ) -> dict[str, list[Found]]:
     """The page's entities, by the name of their type."""
-    page = Page(document, fetched_at.date())
-    markup = Markup(page)
-    return {
-        t.name: entities_of(page, t, markup.of_kinds(frozenset(t.schema_org)), None) for t in types
-    }
+    reader = _Reader(Page(document, fetched_at.date()))
+    return {entity_type.name: reader.read(entity_type) for entity_type in types}
+
+
+class _Reader:
+    """A type is read by what it maps to in schema.org, whatever it is called."""
+
+    def __init__(self, page: Page) -> None:
+        self._page, self._markup = page, Markup(page)
+
+    def read(self, entity_type: EntityType) -> list[Found]:
+        page, kinds = self._page, frozenset(entity_type.schema_org)
+        marked, like = self._markup.of_kinds(kinds), None
+        if kinds & EVENT_KINDS:
+            like = "events"
+            drafts = [e for e in self._events if e.kinds == ("Event",) or kinds & {*e.kinds}]
+        elif kinds & (PERFORMER_KINDS - {"Person"}):
+            like, drafts = "artists", artists_of(page, self._markup, self._events, self._venues)
+        elif kinds & VENUE_KINDS:
+            like, drafts = "galleries", [*marked, *self._venues]
+        else:
+            drafts = [*marked, *labelled_things(page, entity_type)]
+        return entities_of(page, entity_type, drafts, like and preset_types()[like])
+
+    @cached_property
+    def _events(self) -> list[Draft]:
+        marked = self._markup.of_kinds(EVENT_KINDS)
+        return agreed_events(self._page, marked, shown_events(self._page, marked))
+
+    @cached_property
+    def _venues(self) -> list[Draft]:
+        return venues_of(self._page, self._markup, self._events)

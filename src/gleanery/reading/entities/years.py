@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from datetime import date
+from itertools import pairwise
 from statistics import median_low
 
 from gleanery.reading.entities.anchors import Anchor
@@ -87,7 +88,7 @@ def _settle_run(run: list[Anchor], stated: _Stated) -> None:
     """Like dates are in order, so that a January after a December is in the next year."""
     mentions = [anchor.mention for anchor in run]
     turns, turn = [0], 0
-    for before, mention in zip(mentions, mentions[1:], strict=False):
+    for before, mention in pairwise(mentions):
         step = (mention.first.month or 0) - (before.first.month or 0)
         turn += (step < -5) - (step > 8)
         turns.append(turn)
@@ -111,6 +112,7 @@ def _settle_run(run: list[Anchor], stated: _Stated) -> None:
             year = min(near, key=lambda year: cost(mention, year))
         _give(mention, year)
         if mention.weekday is None or not _agrees(mention, year):
+            anchor.is_year_assumed = True
             anchor.flags.append(f"The page gives no year, so {year} was assumed.")
 
 

@@ -1,0 +1,1 @@
+"""Crawls a site, breadth first, into stored pages."""

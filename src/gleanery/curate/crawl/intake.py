@@ -1,0 +1,175 @@
+"""Decides what each visit means: a page to keep, a duplicate, a failure, and links to queue."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import FetchError, MissingPartError, WorkspaceError
+from gleanery.curate.crawl.addresses import page_key, tidied
+from gleanery.curate.crawl.frontier import FROM_SITEMAP, MATCH, SUSPECT, Entry, Frontier
+from gleanery.curate.crawl.page_reading import Link
+from gleanery.curate.crawl.page_store import PageRow, Stored, mark_gone, save_pages
+from gleanery.curate.crawl.request import Checkpoint
+from gleanery.curate.crawl.sameness import Sameness
+from gleanery.curate.crawl.scope import OFF_SITE, Scope
+from gleanery.curate.crawl.traps import MAX_URL_LENGTH, Traps, malformation
+from gleanery.curate.crawl.visits import Page, Visit
+from gleanery.curate.sightings import join_job, origin_hash
+from gleanery.fetch.fetcher import RedirectDeclinedError
+from gleanery.fetch.http import NotAPageError
+from gleanery.fetch.robots import ForbiddenError
+
+
+class Intake:
+    def __init__(
+        self, connection: sa.Connection, job_id: str, scope: Scope, state: Checkpoint
+    ) -> None:
+        self.frontier, self.traps = Frontier(connection, job_id), Traps()
+        self._sameness = Sameness(connection, job_id)
+        self._job_id, self._scope, self._state = job_id, scope, state
+        self._rows: list[PageRow] = []
+        self._reused: list[str] = []
+        self._gone: list[Stored] = []
+        self.unsaved_bytes = 0
+
+    def receive(self, visit: Visit) -> FetchError | None:
+        """Returns the error, if the page has failed."""
+        entry, error = visit.entry, visit.error
+        if visit.is_fetch and not isinstance(error, ForbiddenError):
+            entry.fetch_attempts += 1
+            self._state.fetches += 1
+        if error is not None:
+            return self._lose(visit, error)
+        assert visit.page is not None
+        self._state.unchanged += visit.is_fetch and visit.page.row is None
+        self._arrive(entry, visit.page)
+        return None
+
+    def follows(self, entry: Entry, target: str) -> bool:
+        """Whether a redirect is worth following. This runs on the fetch loop."""
+        key = page_key(target)
+        is_known = key != entry.url_hash and self.frontier.holds(key)
+        return not is_known and self._scope.objection(target) is None
+
+    def queue_from_sitemap(self, sitemap: str, links: Iterable[Link]) -> None:
+        for link in links:
+            self._queue(link, 1, 3 if link.score else FROM_SITEMAP, sitemap, None)
+
+    def save(self, connection: sa.Connection) -> None:
+        save_pages(connection, self._rows)
+        for page in self._gone:
+            mark_gone(connection, page)
+        for key in self._reused:
+            join_job(connection, self._job_id, origin_hash("page", key))
+        self.frontier.save(connection)
+        self._rows, self._reused, self._gone, self.unsaved_bytes = [], [], [], 0
+
+    def _lose(self, visit: Visit, error: BaseException) -> FetchError | None:
+        entry, stored = visit.entry, visit.stored
+        if isinstance(error, MissingPartError | WorkspaceError) or not isinstance(error, Exception):
+            raise error  # no fault of this page's
+        if isinstance(error, RedirectDeclinedError):
+            self._leave_for(entry, tidied(error.target), page_key(error.target))
+            return None
+        if not isinstance(error, FetchError):
+            error = FetchError(entry.url, f"it could not be read ({type(error).__name__}: {error})")
+        reason = f"{error.reason[0].upper()}{error.reason[1:]}.".replace("Robots.", "robots.")
+        if isinstance(error, ForbiddenError | NotAPageError) and entry.depth:
+            self.frontier.close(entry, "skipped", reason)
+            return None
+        gone = None
+        if error.status in (404, 410) and stored and stored.url_hash == entry.url_hash:
+            self._gone.append(stored)
+            gone = stored.url_hash
+        self.frontier.close(entry, "failed", reason, gone)
+        return error
+
+    def _leave_for(self, entry: Entry, url: str, key: str) -> None:
+        """Close an entry that only leads to another address."""
+        is_held = self.frontier.holds(key)
+        objection = None if is_held else self._scope.objection(url)
+        reason = " ".join(filter(None, (f"It leads to {url}.", objection)))
+        self.frontier.close(entry, "skipped", reason, key if is_held else None)
+
+    def _arrive(self, entry: Entry, page: Page) -> None:
+        if entry.depth == 0:
+            self._state.home = page.moves_to or page.url
+            self._scope.settle(self._state.home)
+        if page.moves_to and (key := page_key(page.moves_to)) != page.key:
+            link = Link(key, tidied(page.moves_to))
+            self._queue(link, entry.depth, entry.priority, entry.url, entry.url)
+            self._leave_for(entry, link.url, key)
+        elif page.key == entry.url_hash:
+            self._consider(entry, page)
+        else:
+            if entry.depth == 0 or self._scope.objection(page.url) is None:
+                self._consider(replace(entry, url_hash=page.key, position=0), page)
+            self._leave_for(entry, page.url, page.key)
+
+    def _consider(self, entry: Entry, page: Page) -> None:
+        entry.url, is_fruitful = page.url, False
+        if self.frontier.holds(page.key):
+            self.frontier.close(entry, "fetched")
+            return
+        if copied := self._sameness.copy_of(page):
+            # From another folder, its relative links lead elsewhere.
+            if not entry.is_suspect and _folder(copied.url) != _folder(page.url):
+                self._queue_links(entry, page, SUSPECT)
+            self.frontier.close(entry, "skipped", f"It is the same as {copied.url}.", copied.key)
+        elif viewed := self._sameness.view_of(page):
+            is_fruitful = self._queue_links(entry, page)
+            twin = None if is_fruitful else viewed.key  # else a later crawl needs its links
+            self.frontier.close(entry, "skipped", f"It is a view of {viewed.url}.", twin)
+        else:
+            self._keep(entry, page)
+            is_fruitful = self._queue_links(entry, page)
+        if entry.is_suspect:
+            self.traps.note(page.url, page.markdown, page.language, has_new_links=is_fruitful)
+
+    def _keep(self, entry: Entry, page: Page) -> None:
+        self.frontier.close(entry, "fetched", None, page.key)
+        self._sameness.note(page)
+        self._state.pages += 1
+        if page.row is None:
+            self._reused.append(page.key)
+        else:
+            self._rows.append(page.row)
+            self.unsaved_bytes += len(page.row.html) + len(page.row.md)
+        if page.why_unfilled:
+            self._state.unfilled += 1
+            self._state.why_unfilled = self._state.why_unfilled or page.why_unfilled
+
+    def _queue_links(self, entry: Entry, page: Page, penalty: float = 0) -> bool:
+        """True if any link is new, and not suspect."""
+        depth, trusted = entry.depth + 1, None if entry.is_suspect else page.url
+        queued = [
+            self._queue(link, depth, depth + penalty, page.url, trusted)
+            for link in page.links.found
+        ]
+        return any(queued)
+
+    def _queue(
+        self, link: Link, depth: int, place: float, found_on: str, trusted: str | None
+    ) -> bool:
+        priority, is_new = place + MATCH * link.score, not self.frontier.knows(link.key)
+        if not is_new:
+            if self.frontier.would_hasten(link.key, priority):
+                self.frontier.add(Entry(link.key, link.url, depth, priority, found_on))
+            return False
+        objection = (self._scope.objection(link.url) or malformation(link.url)) if depth else None
+        if objection == OFF_SITE:
+            return False
+        entry = Entry(link.key, link.url, depth, priority, found_on)
+        if objection:
+            entry.url = link.url[:MAX_URL_LENGTH]
+            self.frontier.close(entry, "skipped", objection)
+            return False
+        if self.traps.suspects(link.url, trusted) and depth and not entry.is_suspect:
+            entry.priority += SUSPECT
+        self.frontier.add(entry)
+        return not entry.is_suspect
+
+
+def _folder(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[0]

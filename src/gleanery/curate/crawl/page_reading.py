@@ -1,0 +1,116 @@
+"""Turns a document into what a crawl keeps of it, and the links that it goes on by."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.urls import is_web, resolve, same_site
+from gleanery.curate.crawl.addresses import (
+    carried_token,
+    page_key,
+    tidied,
+    without_sessions,
+    without_token,
+)
+from gleanery.curate.crawl.search_term import SearchTerm
+from gleanery.reading.document import Document
+from gleanery.reading.text import text_of
+
+_LINKS = "a[href], area[href], link[rel~=next i][href], frame[src], iframe[src]"
+_LINK_TARGET = re.compile(r"\]\([^)\s]*+")
+_MOST_AROUND, _MOST_LINKS_AROUND = 400, 3
+
+
+class Link(NamedTuple):
+    key: str
+    url: str
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Links:
+    found: list[Link]
+    canonical: str | None
+    session: str | None
+    """The session id that the links carry, if it has no name that gives it away."""
+
+
+def read_links(document: Document, key: str, search: SearchTerm | None) -> Links:
+    """`key` is the one that the page itself is known by."""
+    scores: dict[str, float] = {}
+    addresses: dict[str, str | None] = {}
+    for node in document.parser.css(_LINKS):
+        reference = _reference(node)
+        if reference not in addresses:
+            addresses[reference] = _address(document, reference)
+        if url := addresses[reference]:
+            score = search.score(url, _label(node), _around(node), document.title) if search else 0
+            scores[url] = max(score, scores.get(url, 0))
+    session = _session(document.url, key, list(scores))
+    found = [
+        Link(page_key(without_token(url, session) if session else url), url, score)
+        for url, score in scores.items()
+    ]
+    stated = document.parser.css_first("head link[rel=canonical i][href]")
+    return Links(found, _address(document, _reference(stated)) if stated else None, session)
+
+
+def content_hash(document: Document, markdown: str, session: str | None) -> str:
+    """Equal for pages that say the same, whatever their address, nonces and session ids."""
+    references = map(_reference, document.parser.css(f"{_LINKS}, img[src]"))
+    stated = document.parser.css("script[type*='json' i], time[datetime], meta[itemprop]")
+    parts = [
+        document.title,
+        _LINK_TARGET.sub("", markdown),
+        without_sessions("\n".join(references), session),
+        *(node.html or "" for node in stated if node.tag != "script" or _is_linked_data(node)),
+    ]
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+def _is_linked_data(script: LexborNode) -> bool:
+    return "ld+" in (script.attributes.get("type") or "")
+
+
+def _reference(node: LexborNode) -> str:
+    attributes = node.attributes
+    reference = attributes.get("href") or attributes.get("src") or ""
+    return reference if "#/" in reference or "#!" in reference else reference.partition("#")[0]
+
+
+def _address(document: Document, reference: str) -> str | None:
+    url = resolve(document.base, reference) if reference else None
+    return tidied(url) if url and is_web(url) else None
+
+
+def _session(url: str, key: str, links: list[str]) -> str | None:
+    if not any(map(carried_token, (links[:5], links[-5:], links[len(links) // 2 :][:5]))):
+        return None  # most pages are let off here, at little cost
+    token = carried_token([link for link in links if same_site(link, url)])
+    is_own_name = token is not None and token in url and page_key(url) == key
+    return None if is_own_name else token
+
+
+def _label(link: LexborNode) -> str:
+    names = (link.attributes.get(name) for name in ("title", "aria-label"))
+    images = (image.attributes.get("alt") for image in link.css("img[alt]"))
+    return " ".join(filter(None, (text_of(link), *names, *images)))
+
+
+def _around(link: LexborNode) -> str:
+    """The text of the card or the sentence that the link is in. A menu is neither."""
+    around, node = "", link.parent
+    for _ in range(3):
+        if node is None or node.tag == "body" or _has_many_children(node):
+            break
+        if len(node.css("a")) > _MOST_LINKS_AROUND or len(text := text_of(node)) > _MOST_AROUND:
+            break
+        around, node = text, node.parent
+    return around
+
+
+def _has_many_children(node: LexborNode) -> bool:
+    return any(count > 12 for count, _ in enumerate(node.iter()))

@@ -1,0 +1,100 @@
+"""The `pages` table, as a crawl reads and writes it."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED
+from gleanery.fetch.options import Access
+from gleanery.fetch.validators import Validators
+from gleanery.store.database import upsert
+from gleanery.store.schema import crawl_jobs, discovered_urls, pages
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A page that some crawl has stored, without its content."""
+
+    url_hash: str
+    url: str
+    content_hash: str
+    engine: str
+    headers: dict[str, str]
+
+    @property
+    def validators(self) -> Validators:
+        return Validators(self.url, self.headers)
+
+    def serves(self, engine: str | None, access: Access) -> bool:
+        """Whether it is what this engine and these cookies would get, had the site not changed."""
+        if GONE in self.headers or self.headers.get(CREDENTIALS) != credentials_mark(access):
+            return False
+        return self.engine == engine if engine else UNFILLED not in self.headers
+
+
+@dataclass(frozen=True)
+class PageRow:
+    url_hash: str
+    url: str
+    title: str | None
+    md: str
+    html: bytes
+    content_hash: str
+    engine: str
+    headers: dict[str, str]
+    fetched_at: datetime
+
+
+def credentials_mark(access: Access) -> str | None:
+    if not (access.headers or access.cookies):
+        return None
+    given = json.dumps([access.headers, access.cookies], sort_keys=True)
+    return hashlib.sha256(given.encode()).hexdigest()[:16]
+
+
+def find_stored(connection: sa.Connection, keys: Sequence[str]) -> dict[str, Stored]:
+    """The page of each key, or the page that an earlier crawl found it to be the same as."""
+    columns, known = [pages.c[name] for name in Stored.__dataclass_fields__], discovered_urls.c
+    twins = (
+        sa.select(known.url_hash, *columns)
+        .join(pages, pages.c.url_hash == known.page_hash)
+        .where(known.job_id.in_(sa.select(crawl_jobs.c.id)), known.url_hash.in_(keys))
+        .where(known.page_hash != known.url_hash)
+        .order_by(known.job_id)
+    )
+    found = {key: Stored(*row) for key, *row in connection.execute(twins)}
+    own = connection.execute(sa.select(*columns).where(pages.c.url_hash.in_(keys)))
+    return found | {row.url_hash: Stored(*row) for row in own}
+
+
+def content_of(connection: sa.Connection, key: str) -> sa.Row[Any]:
+    return connection.execute(
+        sa.select(*pages.c["md", "html"]).where(pages.c.url_hash == key)
+    ).one()
+
+
+def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:
+    if not rows:
+        return
+    insert = upsert(connection, pages)
+    changes: dict[str, Any] = {name: insert.excluded[name] for name in PageRow.__dataclass_fields__}
+    del changes["url_hash"]
+    is_same = pages.c.content_hash == insert.excluded.content_hash
+    changes["extraction_status"] = sa.case((is_same, pages.c.extraction_status), else_="pending")
+    changes["extraction_error"] = sa.case((is_same, pages.c.extraction_error), else_=None)
+    in_order = sorted(rows, key=lambda row: row.url_hash)  # or two crawls could deadlock
+    connection.execute(
+        insert.on_conflict_do_update(index_elements=["url_hash"], set_=changes),
+        [vars(row) | {"extraction_status": "pending"} for row in in_order],
+    )
+
+
+def mark_gone(connection: sa.Connection, page: Stored) -> None:
+    """The site no longer has the page. Our copy stays, as the source of its entities."""
+    update = pages.update().where(pages.c.url_hash == page.url_hash)
+    connection.execute(update.values(headers={GONE: "true"}, extraction_status="pending"))

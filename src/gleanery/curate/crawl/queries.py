@@ -1,0 +1,115 @@
+"""Lists crawls, their addresses and their pages, as JSON."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.records import iso
+from gleanery.core.text import nearest
+from gleanery.core.urls import web_url
+from gleanery.curate.crawl.addresses import page_key, tidied
+from gleanery.curate.crawl.page_store import find_stored
+from gleanery.curate.extraction.stored_pages import html_in
+from gleanery.curate.sightings import origin_hash
+from gleanery.store.batches import rows_where_in
+from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages
+
+Json = dict[str, Any]
+STATUSES = ("fetched", "failed", "skipped", "pending")
+
+_known = discovered_urls.c
+_IS_FETCHED = _known.status == "fetched"
+_IS_REUSED = _IS_FETCHED & (_known.fetch_attempts == 0)
+_IS_UNREAD = _IS_FETCHED & (pages.c.extraction_status == "failed")
+_WITH_PAGES = discovered_urls.outerjoin(pages, pages.c.url_hash == _known.page_hash)
+_COUNTS = {
+    "pages": _IS_FETCHED,
+    "reused": _IS_REUSED,
+    "failed": _known.status == "failed",
+    "skipped": _known.status == "skipped",
+    "left": _known.status == "pending",
+    "extraction_errors": _IS_UNREAD,
+}
+
+
+def counts_of(connection: sa.Connection, job_id: str) -> Json:
+    counts = [sa.func.count().filter(holds).label(name) for name, holds in _COUNTS.items()]
+    of_urls = sa.select(*counts).select_from(_WITH_PAGES).where(_known.job_id == job_id)
+    of_types = (
+        sa.select(entities.c.entity_type, sa.func.count())
+        .join(job_entities, job_entities.c.entity_id == entities.c.id)
+        .where(job_entities.c.job_id == job_id, entities.c.vanished_at.is_(None))
+        .group_by(entities.c.entity_type)
+    )
+    found = dict(sorted(map(tuple, connection.execute(of_types))))
+    return connection.execute(of_urls).one()._asdict() | {"entities": found}
+
+
+def list_crawls(connection: sa.Connection, user_id: str, job_id: str | None = None) -> list[Json]:
+    own = crawl_jobs.c["id", "kind", "seed_url", "max_pages", "search_term", "include_subdomains"]
+    ending = jobs.c["status", "complete", "stop_reason", "warnings", "created_at", "finished_at"]
+    query = sa.select(*own, *ending).join(jobs, jobs.c.id == crawl_jobs.c.id)
+    query = query.where(crawl_jobs.c.user_id == user_id).order_by(crawl_jobs.c.created_at.desc())
+    if job_id is not None:
+        query = query.where(crawl_jobs.c.id == job_id)
+    return [
+        row._asdict()
+        | {"created_at": iso(row.created_at), "finished_at": iso(row.finished_at)}
+        | counts_of(connection, row.id)
+        for row in connection.execute(query).all()
+    ]
+
+
+def list_pages(
+    connection: sa.Connection, job_id: str, status: str | None, limit: int | None, offset: int
+) -> list[Json]:
+    """`failed` also gives the pages that were fetched, but whose extraction failed."""
+    query = sa.select(
+        *_known["url", "status", "error", "depth", "found_on", "fetch_attempts", "page_hash"],
+        *pages.c["title", "engine", "extraction_status", "extraction_error", "fetched_at"],
+    ).select_from(
+        discovered_urls.outerjoin(pages, (pages.c.url_hash == _known.page_hash) & _IS_FETCHED)
+    )
+    if status is not None:
+        if status not in STATUSES:
+            raise UsageError(f"There is no page status {status!r}. {nearest(status, STATUSES)}")
+        wanted = _known.status == status
+        query = query.where(wanted | _IS_UNREAD if status == "failed" else wanted)
+    query = query.where(_known.job_id == job_id).order_by(_known.depth, _known.position)
+    rows = connection.execute(query.limit(limit).offset(offset)).all()
+    counts = _entity_counts(connection, [row.page_hash for row in rows if row.status == "fetched"])
+    listed = []
+    for row in rows:
+        page = row._asdict() | {"fetched_at": iso(row.fetched_at)}
+        key, is_fetched = page.pop("page_hash"), row.status == "fetched"
+        page["reused"] = is_fetched and not row.fetch_attempts
+        listed.append(page | {"entities": counts[key] if is_fetched else {}})
+    return listed
+
+
+def find_page(connection: sa.Connection, url: str) -> Json:
+    address = web_url(url)
+    key = page_key(address)
+    stored = find_stored(connection, [key]).get(key)
+    wanted = pages.c.url_hash == stored.url_hash if stored else pages.c.url == tidied(address)
+    row = connection.execute(pages.select().where(wanted)).first()
+    if row is None:
+        raise NotFoundError(f"No crawl has stored the page {url}.")
+    names = ("url", "title", "md", "engine", "extraction_status", "extraction_error")
+    return {name: getattr(row, name) for name in names} | {
+        "html": html_in(row.html),
+        "fetched_at": iso(row.fetched_at),
+        "entities": _entity_counts(connection, [row.url_hash])[row.url_hash],
+    }
+
+
+def _entity_counts(connection: sa.Connection, keys: list[str]) -> dict[str, dict[str, int]]:
+    by_origin = {origin_hash("page", key): key for key in keys}
+    counts: dict[str, dict[str, int]] = {key: {} for key in keys}
+    groups = entities.c["origin_hash", "entity_type"]
+    query = sa.select(*groups, sa.func.count()).where(entities.c.vanished_at.is_(None))
+    query = query.group_by(*groups).order_by(entities.c.entity_type)
+    for origin, name, count in rows_where_in(connection, query, entities.c.origin_hash, by_origin):
+        counts[by_origin[origin]][name] = count
+    return counts

@@ -1,0 +1,63 @@
+"""Makes a crawl's job, keeps its status in step, and opens it again for a retry."""
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.records import utc_now
+from gleanery.curate.crawl.frontier import RETRIED
+from gleanery.curate.crawl.request import KIND, Checkpoint, CrawlRequest, SitemapState
+from gleanery.curate.entity_queries import find_job
+from gleanery.curate.extraction import job as extraction
+from gleanery.curate.extraction.plan import ExtractionState
+from gleanery.jobs.leases import reopen
+from gleanery.jobs.records import add_job
+from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
+
+
+def create_crawl(connection: sa.Connection, user_id: str, request: CrawlRequest) -> str:
+    job_id = add_job(connection, user_id, KIND, request.model_dump(mode="json"))
+    connection.execute(
+        crawl_jobs.insert().values(
+            id=job_id,
+            user_id=user_id,
+            kind=KIND,
+            seed_url=request.url,
+            status="queued",
+            max_pages=request.max_pages,
+            search_term=request.search_term,
+            include_subdomains=request.include_subdomains,
+            created_at=utc_now(),
+        )
+    )
+    return job_id
+
+
+def find_crawl(connection: sa.Connection, reference: str) -> str:
+    """As `find_job`, but an import will not do."""
+    job_id = find_job(connection, reference)
+    kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
+    if kind != KIND:
+        raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")
+    return job_id
+
+
+def copy_status(connection: sa.Connection, job_id: str) -> None:
+    status = sa.select(jobs.c.status).where(jobs.c.id == job_id).scalar_subquery()
+    connection.execute(crawl_jobs.update().where(crawl_jobs.c.id == job_id).values(status=status))
+
+
+def reopen_crawl(connection: sa.Connection, job_id: str) -> None:
+    """Queue what failed, ahead of the rest, and give back the fetches that it cost."""
+    job, known = reopen(connection, job_id), discovered_urls.c
+    failed = discovered_urls.update().where(known.job_id == job_id, known.status == "failed")
+    again = failed.values(status="pending", error=None, page_hash=None, priority=RETRIED)
+    state = Checkpoint(**job.checkpoint or {})
+    state.fetches = max(0, state.fetches - connection.execute(again).rowcount)
+    state.ending, state.refusals, state.extraction = None, 0, ExtractionState()
+    if state.sitemaps.problems:
+        state.sitemaps = SitemapState()
+    plan = extraction.latest_plan(connection, job_id)
+    arguments = job.arguments | ({"extraction": plan.model_dump()} if plan else {})
+    changes = {"arguments": arguments, "checkpoint": state.model_dump(mode="json")}
+    connection.execute(jobs.update().where(jobs.c.id == job_id).values(changes))
+    copy_status(connection, job_id)

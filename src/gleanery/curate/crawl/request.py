@@ -1,0 +1,52 @@
+"""What a crawl job stores about itself: its arguments, and how far it has come."""
+
+from pydantic import BaseModel
+
+from gleanery.curate.extraction.plan import ExtractionState, Plan
+from gleanery.fetch.execution import Execution
+from gleanery.fetch.options import Access
+
+KIND = "crawl"
+USUAL_MAX_PAGES = 100
+
+
+class CrawlRequest(BaseModel):
+    url: str
+    max_pages: int
+    search_term: str | None
+    include_subdomains: bool
+    include: list[str]
+    exclude: list[str]
+    sitemaps: bool
+    refresh: bool
+    execution: Execution
+    access: Access
+    extraction: Plan | None
+    notices: list[str]
+    """Warnings from before the job began."""
+
+
+class SitemapState(BaseModel):
+    waiting: list[str] | None = None
+    """None until robots.txt has been looked at."""
+    read: list[str] = []
+    offered: int = 0
+    problems: list[str] = []
+
+
+class Checkpoint(BaseModel):
+    home: str | None = None
+    """Where the seed led."""
+    fetches: int = 0
+    """What counts against `max_pages`."""
+    refusals: int = 0
+    pages: int = 0
+    unchanged: int = 0
+    unfilled: int = 0
+    """Pages that may need their scripts, and are stored without."""
+    why_unfilled: str | None = None
+    sitemaps: SitemapState = SitemapState()
+    ending: str | None = None
+    """Why fetching ended, once it has."""
+    last_refusal: str | None = None
+    extraction: ExtractionState = ExtractionState()

@@ -1,0 +1,193 @@
+"""The fetching phase of a crawl: keeps visits under way until the queue or the budget ends."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import FetchError, GleaneryError, StopRequested
+from gleanery.core.settings import Settings
+from gleanery.curate.crawl.addresses import page_key, tidied
+from gleanery.curate.crawl.frontier import FROM_SITEMAP, Entry
+from gleanery.curate.crawl.intake import Intake
+from gleanery.curate.crawl.page_reading import Link
+from gleanery.curate.crawl.page_store import Stored, find_stored
+from gleanery.curate.crawl.request import Checkpoint, CrawlRequest
+from gleanery.curate.crawl.scope import Scope
+from gleanery.curate.crawl.search_term import SearchTerm
+from gleanery.curate.crawl.sitemaps import MAX_SITEMAP_URLS, Sitemaps
+from gleanery.curate.crawl.visits import Visit, Visits
+from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.firecrawl_reply import AccountError
+from gleanery.fetch.http import TransientError
+from gleanery.jobs.leases import Lease
+from gleanery.store.pacing import SharedPacer
+
+_STEP_SECONDS, _STEP_PAGES, _STEP_BYTES = 2.0, 100, 16 * 1024 * 1024
+_LOOKED_UP_AT_ONCE = 100
+_REFUSALS_IN_A_ROW = 10
+
+
+class Walk:
+    def __init__(
+        self, lease: Lease, request: CrawlRequest, state: Checkpoint, settings: Settings
+    ) -> None:
+        self._lease, self._request, self._state = lease, request, state
+        self._scope = Scope(request)
+        if state.home:
+            self._scope.settle(state.home)
+        with lease.database.read() as connection:
+            self._intake = Intake(connection, lease.job.id, self._scope, state)
+        self._frontier = self._intake.frontier
+        if not self._frontier.knows(key := page_key(request.url)):
+            self._frontier.add(Entry(key, request.url, 0, 0))
+        self._search = SearchTerm(request.search_term) if request.search_term else None
+        options = request.execution.options(request.access, settings)
+        fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
+        self._visits = Visits(fetcher, lease.database, request, settings, self._search)
+        self._sitemaps = Sitemaps(fetcher, self._scope, state.sitemaps, request.max_pages)
+        # A search is steered by each page, so it runs no further ahead than it must.
+        self._window = options.concurrency * (1 if self._search else 2)
+        self._stored: dict[str, Stored | None] = {}
+        self._under_way = self._fetching = self._trusted_under_way = 0
+        self._refusals_in_a_row = 0
+        self._seed_failure: FetchError | None = None
+
+    def advance(self, report: Callable[[], None]) -> str | None:
+        """Work until a commit is due. Returns why fetching has ended, if it has."""
+        deadline, received = time.monotonic() + _STEP_SECONDS, 0
+        while received < _STEP_PAGES and self._intake.unsaved_bytes < _STEP_BYTES:
+            if self._lease.stop.is_set():
+                raise StopRequested
+            if self._is_sitemap_due():
+                self._read_sitemap()
+                return None
+            is_spent = self._dispatch()
+            if not self._under_way:
+                return self._ending(is_spent)
+            if visit := self._visits.next_finished(0.1):
+                received += 1
+                if self._receive(visit):
+                    return "refused"
+                report()
+            if time.monotonic() > deadline:
+                break
+        return None
+
+    def save(self, connection: sa.Connection) -> None:
+        self._intake.save(connection)
+
+    def close(self) -> None:
+        self._visits.close()
+
+    def _dispatch(self) -> bool:
+        """Start as many visits as may be under way. True if the budget holds the next one back."""
+        request = self._request
+        while self._under_way < self._window and (entry := self._frontier.peek()):
+            if entry.priority >= FROM_SITEMAP and self._must_wait(entry):
+                break
+            if entry.is_suspect and (
+                why := self._intake.traps.objection(entry.url, entry.found_on)
+            ):
+                self._frontier.close(entry, "skipped", why)
+                continue
+            stored = self._stored_for(entry)
+            is_reused = bool(
+                stored
+                and not request.refresh
+                and stored.serves(request.execution.engine, request.access)
+            )
+            if not is_reused and self._state.fetches + self._fetching >= request.max_pages:
+                return True
+            self._frontier.take(entry)
+            visit = Visit(entry, stored, not is_reused)
+            self._count(visit, 1)
+            self._visits.start(visit, partial(self._intake.follows, entry) if entry.depth else None)
+        return False
+
+    def _must_wait(self, entry: Entry) -> bool:
+        """Whether a better link may yet come, from a page under way or from a sitemap."""
+        if self._trusted_under_way:
+            return True
+        return entry.is_suspect and self._has_sitemaps_to_read()
+
+    def _count(self, visit: Visit, step: int) -> None:
+        self._under_way += step
+        self._fetching += step * visit.is_fetch
+        self._trusted_under_way += step * (visit.entry.priority < FROM_SITEMAP)
+
+    def _stored_for(self, entry: Entry) -> Stored | None:
+        if entry.url_hash not in self._stored:
+            keys = self._frontier.upcoming(_LOOKED_UP_AT_ONCE)
+            with self._lease.database.read() as connection:
+                self._stored = dict.fromkeys(keys) | find_stored(connection, keys)
+        stored = self._stored[entry.url_hash]
+        is_out_of_scope = stored and entry.depth and self._scope.objection(stored.url)
+        return None if is_out_of_scope else stored
+
+    def _receive(self, visit: Visit) -> bool:
+        """True if the site has started to refuse everything."""
+        self._count(visit, -1)
+        error = self._intake.receive(visit)
+        if error and visit.entry.depth == 0:
+            self._seed_failure = error
+        if error and _is_refusal(error):
+            self._state.refusals += 1
+            self._state.last_refusal = str(error)
+            self._refusals_in_a_row += 1
+        elif visit.is_fetch and visit.error is None:
+            self._refusals_in_a_row = 0
+        return self._refusals_in_a_row >= _REFUSALS_IN_A_ROW and self._is_shut_out()
+
+    def _is_shut_out(self) -> bool:
+        """A closed section and a closed site look alike, until the first page is asked for."""
+        self._refusals_in_a_row = 0
+        try:
+            self._visits.ask_again(self._state.home or self._request.url)
+        except FetchError:
+            return True
+        return False
+
+    def _ending(self, is_spent: bool) -> str | None:
+        if not is_spent and (not self._frontier.is_empty or self._has_sitemaps_to_read()):
+            return None
+        if not self._state.pages:
+            raise self._seed_failure or GleaneryError(f"{self._request.url} leads to no page.")
+        if self._refusals_in_a_row >= 2 and self._is_shut_out():
+            return "refused"
+        return "max_pages" if is_spent else "end_of_site"
+
+    def _has_sitemaps_to_read(self) -> bool:
+        request, state = self._request, self._state
+        is_of_use = state.pages > 0 and state.fetches < request.max_pages
+        return request.sitemaps and is_of_use and self._sitemaps.has_more
+
+    def _is_sitemap_due(self) -> bool:
+        """Sitemaps come after all that links lead to, unless a search may find its pages there."""
+        if not self._has_sitemaps_to_read():
+            return False
+        if self._search:
+            return True
+        following = self._frontier.peek()
+        has_better = not following.is_suspect if following else not self._frontier.is_empty
+        return not (has_better or self._under_way)
+
+    def _read_sitemap(self) -> None:
+        state = self._state.sitemaps
+        sitemap, listed = self._sitemaps.read_next(self._state.home or self._request.url)
+        links = [
+            Link(page_key(url), url, self._search.score(url) if self._search else 0)
+            for url in map(tidied, listed)
+        ]
+        if self._search and state.offered >= max(MAX_SITEMAP_URLS, self._request.max_pages):
+            links = [link for link in links if link.score]
+        state.offered += len(links)
+        self._intake.queue_from_sitemap(sitemap, links)
+
+
+def _is_refusal(error: FetchError) -> bool:
+    """Whether the failure may be the site's and not the page's, unlike a dead link's."""
+    if isinstance(error, AccountError) or isinstance(error.__cause__, TransientError):
+        return True
+    return error.status is not None and (error.status in (401, 403, 429) or error.status >= 500)

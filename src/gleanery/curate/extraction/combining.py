@@ -1,0 +1,75 @@
+"""Joins several readings of one page, so that each thing is one entity."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gleanery.core.entities.found import Found
+from gleanery.core.entities.types import EntityType
+from gleanery.core.text import folded
+from gleanery.curate.rematching import Reading, identity_key, rematch
+
+_INFERRED = ("list", "page")
+_CONFIRMED, _UNCONFIRMED = 0.9, 0.4
+
+
+def combined(
+    entity_type: EntityType, by_rules: Sequence[Found], by_model: Sequence[Found]
+) -> list[Found]:
+    """The site's own markup counts before the model, and the model before what rules infer."""
+    pairs, joined = _same(entity_type, by_rules, by_model), []
+    for index, answer in enumerate(by_model):
+        if index not in pairs:
+            joined.append(answer)
+        elif (read := by_rules[pairs[index]]).method not in _INFERRED:
+            joined.append(_filled(read, answer))
+        elif answer.flags:  # the model has strayed from the page here
+            joined.append(read)
+        else:
+            both = _filled(answer, read)
+            joined.append(replace(both, confidence=_CONFIRMED, source_text=read.source_text))
+    confirmed = set(pairs.values())
+    return joined + [_alone(read) for n, read in enumerate(by_rules) if n not in confirmed]
+
+
+def without_repeats(
+    entity_type: EntityType, known: Sequence[Found], fresh: Sequence[Found]
+) -> list[Found]:
+    """`fresh` is from a further part of the page, which may repeat or complete what is known."""
+    unique: dict[str, Found] = {}
+    for one in fresh:
+        key = identity_key(entity_type, one.values)
+        unique[key] = _filled(unique[key], one) if key in unique else one
+    joined, distinct = list(known), list(unique.values())
+    pairs = _same(entity_type, known, distinct)
+    for index, one in enumerate(distinct):
+        at, label = pairs.get(index), entity_type.label
+        if at is not None and folded(str(known[at].values[label])) == folded(str(one.values[label])):
+            joined[at] = _filled(joined[at], one)
+        else:
+            joined.append(one)
+    return joined
+
+
+def _same(entity_type: EntityType, old: Sequence[Found], new: Sequence[Found]) -> dict[int, int]:
+    """Links are left out: on one page, different things often share one."""
+    links = {name for name, field in entity_type.fields.items() if field.kind == "url"}
+    links -= {*entity_type.identifying}
+    readings = [
+        [Reading({n: v for n, v in one.values.items() if n not in links}, None, "") for one in side]
+        for side in (old, new)
+    ]
+    return rematch(entity_type, *readings)
+
+
+def _filled(first: Found, second: Found) -> Found:
+    if not second.values.keys() - first.values.keys():
+        return first
+    flags = tuple(dict.fromkeys(first.flags + second.flags))
+    return replace(first, values=second.values | first.values, flags=flags)
+
+
+def _alone(read: Found) -> Found:
+    if read.method not in _INFERRED:
+        return read
+    flags = (*read.flags, "The model did not find it.")
+    return replace(read, confidence=min(read.confidence, _UNCONFIRMED), flags=flags)

@@ -1,0 +1,143 @@
+"""Goes through a crawl's pages in order, reading those that are due and storing what they say."""
+
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import SpendingCapError
+from gleanery.core.settings import Settings
+from gleanery.core.text import counted, storable
+from gleanery.curate.extraction.page_reader import PageReader, Reading
+from gleanery.curate.extraction.plan import ExtractionState, Plan
+from gleanery.curate.extraction.stamps import due_types, stamp
+from gleanery.curate.sightings import Sighting, join_job, origin_hash, store_sightings
+from gleanery.curate.type_store import chosen_types
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import model_for
+from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.store.schema import discovered_urls, pages
+
+_STEP_SECONDS = 2.0
+_ASKED_AT_ONCE, _LISTED_AT_ONCE, _AHEAD = 4, 200, 8
+
+
+class _Task(NamedTuple):
+    page: sa.Row[Any]
+    types: list[EntityType]
+    reading: Future[Reading] | None
+    """None if no type is due."""
+
+
+class PagePass:
+    def __init__(
+        self, lease: Lease, settings: Settings, crawl_id: str, plan: Plan, state: ExtractionState
+    ) -> None:
+        self._lease, self._settings, self._crawl_id = lease, settings, crawl_id
+        self._plan, self._state = plan, state
+        known = discovered_urls.c
+        # A failed address has a page only if that is gone from the site.
+        self._pages = (
+            sa.select(known.position, *pages.c["url_hash", "url", "content_hash", "headers"])
+            .add_columns(pages.c.extracted_with)
+            .join(pages, pages.c.url_hash == known.page_hash)
+            .where(known.job_id == crawl_id, known.status.in_(("fetched", "failed")))
+        )
+        self._pool = ThreadPoolExecutor(_ASKED_AT_ONCE if plan.model else 1, "gleanery-extractor")
+        self._reader: PageReader | None = None
+        self._types: list[EntityType] = []
+        self._total, self._listed_to = 0, state.position
+        self._waiting: deque[sa.Row[Any]] = deque()
+        self._under_way: deque[_Task] = deque()
+        self._finished: list[_Task] = []
+
+    def advance(self, report: OnProgress | None) -> bool:
+        """Read until a commit is due. True if nothing is left."""
+        reader = self._reader or self._open()
+        deadline = time.monotonic() + _STEP_SECONDS
+        while time.monotonic() < deadline and not self._lease.stop.is_set():
+            self._start_more(reader)
+            if not self._under_way:
+                return True
+            reading = self._under_way[0].reading
+            if reading and not wait([reading], 0.1).done:
+                continue
+            if reading:
+                reading.result()  # raises what is no fault of the page's
+            self._finished.append(self._under_way.popleft())
+            if report:
+                done = self._state.done + len(self._finished)
+                report(Step(f"Extracted from {counted(done, 'page')}", done / self._total))
+        return False
+
+    def save(self, connection: sa.Connection) -> None:
+        for page, types, reading in self._finished:
+            if reading:
+                self._store(connection, page, types, reading.result())
+            join_job(connection, self._crawl_id, origin_hash("page", page.url_hash))
+            self._state.position = page.position
+            self._state.done += 1
+        self._finished = []
+
+    def close(self) -> None:
+        if self._under_way:
+            self._lease.stop.set()  # or a model's calls would be waited for
+        self._pool.shutdown(cancel_futures=True)
+        if self._reader:
+            self._reader.close()
+
+    def _open(self) -> PageReader:
+        with self._lease.database.read() as connection:
+            self._types = chosen_types(connection, self._plan.types)
+            count = sa.select(sa.func.count()).select_from(self._pages.subquery())
+            self._total = connection.execute(count).scalar_one()
+        name = self._plan.model
+        model = model_for(self._lease, self._settings, name) if name else None
+        self._reader = PageReader(self._lease.database, model)
+        return self._reader
+
+    def _start_more(self, reader: PageReader) -> None:
+        while len(self._under_way) < _AHEAD and (self._waiting or self._list_more()):
+            page = self._waiting.popleft()
+            types = due_types(page, self._types, self._plan)
+            reading = self._pool.submit(reader.read, page.url_hash, types) if types else None
+            self._under_way.append(_Task(page, types, reading))
+
+    def _list_more(self) -> bool:
+        position = discovered_urls.c.position
+        query = self._pages.where(position > self._listed_to).order_by(position)
+        with self._lease.database.read() as connection:
+            self._waiting.extend(connection.execute(query.limit(_LISTED_AT_ONCE)))
+        if self._waiting:
+            self._listed_to = self._waiting[-1].position
+        return bool(self._waiting)
+
+    def _store(
+        self, connection: sa.Connection, page: sa.Row[Any], types: list[EntityType], read: Reading
+    ) -> None:
+        origin, place = origin_hash("page", page.url_hash), {"content_hash": page.content_hash}
+        stamps = dict(page.extracted_with or {})
+        for entity_type in types:
+            was_by_model = stamps.pop(entity_type.name, {}).get("model")
+            if read.problem and was_by_model:  # what the model last read is the better reading
+                stamps[entity_type.name] = {"model": was_by_model}
+                continue
+            sightings = [Sighting(one, page.url, place) for one in read.found[entity_type.name]]
+            is_whole = read.problem is None
+            store_sightings(
+                connection, self._crawl_id, origin, entity_type, sightings, whole=is_whole
+            )
+            if is_whole:
+                stamps[entity_type.name] = stamp(page, entity_type, self._plan.model)
+        state, error = self._state, read.problem and storable(str(read.problem))
+        state.ungrounded += read.ungrounded
+        if error:
+            state.failed, state.last_error = state.failed + 1, error
+            state.is_capped |= isinstance(read.problem, SpendingCapError)
+        is_same = (pages.c.url_hash == page.url_hash) & (pages.c.content_hash == page.content_hash)
+        status = "failed" if error else "completed"
+        changes = {"extraction_status": status, "extraction_error": error, "extracted_with": stamps}
+        connection.execute(pages.update().where(is_same).values(changes))

@@ -1,0 +1,80 @@
+"""Reads one stored page by the rules and, if there is one, by the model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.ai.model import LanguageModel
+from gleanery.core.entities.found import Found
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import (
+    GleaneryError,
+    ModelBusyError,
+    ModelError,
+    ModelKeyError,
+    ModelUnreachableError,
+    SpendingCapError,
+)
+from gleanery.curate.extraction.combining import combined
+from gleanery.curate.extraction.questions import ask_about_page
+from gleanery.curate.extraction.stored_pages import GONE, html_in
+from gleanery.reading.document import Document
+from gleanery.reading.entities.reader import read_page_entities
+from gleanery.store.database import Database
+from gleanery.store.schema import pages
+
+_OUTAGES_IN_A_ROW = 4
+
+
+class Reading(NamedTuple):
+    found: dict[str, list[Found]]
+    problem: GleaneryError | None = None
+    """Why `found` may not be all that the page has."""
+    ungrounded: int = 0
+
+
+class PageReader:
+    """Several threads may read at once."""
+
+    def __init__(self, database: Database, model: LanguageModel | None) -> None:
+        self._database, self._model = database, model
+        self._given_up: ModelError | None = None
+        self._outages = 0
+
+    def read(self, key: str, types: Sequence[EntityType]) -> Reading:
+        query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
+        with self._database.read() as connection:
+            page = connection.execute(query.where(pages.c.url_hash == key)).one()
+        found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
+        if GONE in page.headers:
+            return Reading(found)
+        try:
+            document = Document(html_in(page.html), page.url)
+            found = read_page_entities(document, types, page.fetched_at)
+        except Exception as error:  # it is listed as this page's failure, and the job goes on
+            cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
+            return Reading(found, GleaneryError(cause))
+        if self._model is None or self._given_up:
+            return Reading(found, self._given_up)
+        try:
+            answer = ask_about_page(self._model, document, types, page.fetched_at.date())
+        except ModelError as error:
+            self._note(error)
+            return Reading(found, error)
+        self._outages = 0
+        both = {t.name: combined(t, found[t.name], answer.found[t.name]) for t in types}
+        return Reading(both, None, answer.ungrounded)
+
+    def close(self) -> None:
+        if self._model:
+            self._model.close()
+
+    def _note(self, error: ModelError) -> None:
+        """Stop asking once the trouble is plainly not with one page."""
+        self._outages += isinstance(error, ModelUnreachableError | ModelBusyError)
+        if (
+            isinstance(error, SpendingCapError | ModelKeyError)
+            or self._outages >= _OUTAGES_IN_A_ROW
+        ):
+            self._given_up = error

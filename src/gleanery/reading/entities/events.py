@@ -1,0 +1,120 @@
+"""The events that a page's text shows."""
+
+import re
+from collections.abc import Iterator
+
+from gleanery.core.entities.found import MAX_SOURCE_TEXT
+from gleanery.reading.details.heading import leads_away
+from gleanery.reading.entities.anchors import Anchor, find_anchors
+from gleanery.reading.entities.cues import TICKETS, name_key, plain
+from gleanery.reading.entities.draft import Draft
+from gleanery.reading.entities.eventness import ENOUGH, eventness
+from gleanery.reading.entities.page import Page
+from gleanery.reading.entities.pairing import Record, find_records
+from gleanery.reading.entities.performers import billed_in
+from gleanery.reading.entities.showings import showings_of
+from gleanery.reading.entities.titles import Title, find_titles
+from gleanery.reading.entities.venues import venue_in
+from gleanery.reading.entities.years import settle_years
+
+_MOST_DESCRIPTION = 2_000
+
+
+def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
+    """`marked` are the events of the structured data, whose names help to find the titles."""
+    anchors = find_anchors(page)
+    if not anchors:
+        return []
+    settle_years(page, anchors)
+    names = {name_key(event.name) for event in marked if event.name}
+    plain_anchors = [anchor for anchor in anchors if not anchor.is_prose]
+    titles = find_titles(page, plain_anchors, names)
+    groups = find_records(page, plain_anchors, titles)
+    groups += _told_in_prose(page, anchors, titles, groups)
+    events: list[Draft] = []
+    for records in groups:
+        evidence = eventness(page, records)
+        evidence += 2 * any(name_key(record.title.text) in names for record in records)
+        if evidence >= ENOUGH + _doubt(page, records):
+            events += [e for record in records for e in _events_of(page, record, records, evidence)]
+    return sorted(events, key=lambda event: event.span or (0, 0))
+
+
+def _doubt(page: Page, records: list[Record]) -> float:
+    """A lone record has no likeness to others to speak for its title."""
+    if len(records) > 2 or _is_subject(page, records[0].title):
+        return 0
+    return 0.7 + max(0, 1.5 - max(record.worth for record in records))
+
+
+def _is_subject(page: Page, title: Title) -> bool:
+    return page.heading is not None and page.heading.contains(title.element)
+
+
+def _told_in_prose(
+    page: Page, anchors: list[Anchor], titles: list[Title], groups: list[list[Record]]
+) -> list[list[Record]]:
+    """The page's own subject, if only a sentence says when it is."""
+    subject = max((t for t in titles if _is_subject(page, t)), key=lambda t: t.score, default=None)
+    if subject is None or any(_is_subject(page, r.title) for group in groups for r in group):
+        return []
+    others = [record.title.start for group in groups for record in group]
+    end = min([subject.end + 1_500, *(start for start in others if start > subject.end)])
+    for anchor in anchors:
+        is_timed = anchor.mention.last or page.clocks_in(anchor.start - 20, anchor.end + 25)
+        if subject.start <= anchor.start < end and anchor.is_prose and is_timed:
+            holder = page.lines.around(subject.start, anchor.end)
+            return [[Record(subject, [anchor], (subject.start, end), holder)]]
+    return []
+
+
+def _events_of(page: Page, record: Record, group: list[Record], evidence: float) -> Iterator[Draft]:
+    is_subject = _is_subject(page, record.title)
+    shared = {
+        "name": record.title.text,
+        "url": page.document.url if is_subject else _link(page, record),
+        "description": _description(page, record, is_subject),
+        "performer": billed_in(page, record.title.text, record.span, record.title.start),
+    }
+    venue = venue_in(page, record.span, record.title)
+    confidence = min(0.85, 0.4 + 0.05 * evidence + 0.04 * max(record.worth, 0) + 0.01 * len(group[:5]))
+    for showing in showings_of(page, record):
+        own = venue_in(page, showing.span, record.title) if showing.span != record.span else None
+        start, end = showing.span
+        source = page.lines.between(max(start, record.title.start - 300), end)[:MAX_SOURCE_TEXT]
+        date = page.lines.between(record.anchors[0].start, record.anchors[0].end)
+        missing = [text for text in (record.title.text, date * record.is_under_day) if text not in source]
+        yield Draft(
+            ("Event",),
+            shared | showing.props | {"location": own or venue},
+            "page" if is_subject else "list",
+            confidence - 0.1 * bool(showing.flags),
+            "\n".join([*missing, source]),
+            showing.flags,
+            (record.title.start, record.title.end),
+        )
+
+
+def _link(page: Page, record: Record) -> str | None:
+    """The title's link, or else the record's first that is not to a ticket shop."""
+    runs = page.lines.runs_in(*record.span)[:60]
+    links = [record.title.element.link, record.holder.link, *(run.holder.link for run in runs)]
+    for number, link in enumerate(links):
+        if link and (url := leads_away(page.document, link)) and url.startswith("http"):
+            is_own = name_key(record.title.text)[:12] in name_key(url) or _MORE.search(link.text)
+            if number < 2 or (is_own and not TICKETS.search(plain(link.text[:40]))):
+                return url
+    return None
+
+
+_MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
+
+
+def _description(page: Page, record: Record, is_subject: bool) -> str:
+    start, end = record.span
+    end = max(end, record.title.end + 3_000) if is_subject else end
+    lines = page.lines.within(max(start, record.title.end + 1), end)[:80]
+    texts = [page.text[line.start : line.end] for line in lines if not page.is_furniture(line.block)]
+    prose = [text for text in texts if len(text) > 80 and text.count(" ") > 10]
+    text = "\n\n".join(prose[: 4 if is_subject else 2])
+    return text if len(text) <= _MOST_DESCRIPTION else f"{text[: _MOST_DESCRIPTION - 1]}…"

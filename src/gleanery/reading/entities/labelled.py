@@ -1,0 +1,79 @@
+"""Entities of any type, from a listing's columns or a page's labels that bear its fields' names."""
+
+from collections.abc import Mapping
+from datetime import datetime, time
+
+from gleanery.core.entities.types import EntityType
+from gleanery.core.values.context import Context
+from gleanery.reading.analysis import learn_list
+from gleanery.reading.entities.cues import name_key, plain
+from gleanery.reading.entities.draft import Draft, several
+from gleanery.reading.entities.mapping import field_words
+from gleanery.reading.entities.page import Page
+from gleanery.reading.extraction import extract
+from gleanery.reading.typed import typed_row
+
+_LONGEST_LABEL = 40
+
+
+def labelled_things(page: Page, entity_type: EntityType) -> list[Draft]:
+    """The page must show that it is about the type: by its name, or by enough of its fields."""
+    fields = {
+        word: name
+        for name, field in reversed(entity_type.fields.items())
+        for word in field_words(name, field)
+    }
+    names = {plain(entity_type.name), plain(entity_type.noun)}
+    is_named = any(f" {name} " in f" {page.topic} " for name in names)
+    return _subject(page, entity_type, fields, is_named) or listed_things(
+        page, entity_type, fields, is_named
+    )
+
+
+def listed_things(
+    page: Page, entity_type: EntityType, fields: Mapping[str, str], is_named: bool
+) -> list[Draft]:
+    context = Context(page.document.culture, datetime.combine(page.today, time(12)).astimezone())
+    plan = learn_list(page.document, context)
+    if plan is None:
+        return []
+    usual = {"title": entity_type.label, "link": fields.get("url")}
+    targets = {f.name: fields.get(name_key(f.name)) or usual.get(f.name) for f in plan.fields}
+    telling = {t for column, t in targets.items() if t and column not in (*usual, "description")}
+    if len(telling) < 2 - 2 * is_named:
+        return []
+    drafts = []
+    for row in extract(page.document, plan):
+        given: dict[str, list[str]] = {}
+        for column, value in typed_row(row.cells, plan.fields, context).items():
+            if (target := targets.get(column)) and value is not None:
+                is_text = entity_type.fields[target].kind not in ("date", "number", "url")
+                shown = row.cells.get(column, value) if is_text else value
+                given.setdefault(target, [str(one) for one in several(shown)])
+        source = "\n".join(map(page.lines.text_of, page.tree.elements_of(list(row.parts))))
+        drafts.append(Draft((), {}, "list", 0.5 + 0.1 * min(len(telling), 3), source, fields=given))
+    return drafts
+
+
+def _subject(
+    page: Page, entity_type: EntityType, fields: Mapping[str, str], is_named: bool
+) -> list[Draft]:
+    """The page's heading, with the values that stand after a field's name."""
+    if page.heading is None or plain(page.heading.text) == plain(entity_type.name):
+        return []
+    lines = [line for line in page.lines.all if not page.is_furniture(line.block)]
+    texts = [page.text[line.start : line.end] for line in lines]
+    given: dict[str, list[str]] = {}
+    source = [page.heading.text]
+    for text, following in zip(texts, [*texts[1:], ""], strict=False):
+        label, _, value = text[: _LONGEST_LABEL * 10].partition(":")
+        if len(label) < _LONGEST_LABEL and (name := fields.get(name_key(label))):
+            value = value.strip() or following
+            if name in given or name_key(value) in fields:
+                return []  # the labels of a list, or the head of a table
+            given[name] = value.split(", ") if entity_type.fields[name].multiple else [value]
+            source.append(f"{label}: {value}")
+    if len(given) < 2 - is_named:
+        return []
+    props = {"name": page.heading.text, "url": page.document.url}
+    return [Draft((), props, "page", 0.7, "\n".join(source), fields=given)]

@@ -1,0 +1,206 @@
+"""The stretches of a page's text that could name an event, and how much each looks the part."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import unquote
+
+from gleanery.reading.entities.anchors import Anchor
+from gleanery.reading.entities.cues import (
+    ROOMS,
+    is_address,
+    is_kind,
+    is_stock,
+    name_key,
+    name_words,
+    plain,
+    words,
+)
+from gleanery.reading.entities.lines import Line
+from gleanery.reading.entities.page import Page
+from gleanery.reading.tree import HEADINGS, Element
+
+_NAMING = words("title titel titre titulo titolo name headline headliner headliners heading summary")
+_BILLING = words("artist artists band act film movie")
+_OTHER = words(
+    """date dates time times venue location place room address city price prices cost category
+    categories cat tag tags genre genres type kind support supports supporting subtitle sub
+    subheading subhead subline untertitel tagline presents presenter presented promoter pretitle
+    kicker eyebrow overline topline dachzeile description desc excerpt button btn age ages status
+    badge label author credit credits caption ticket tickets tour series organizer ort share"""
+)
+_EDGES = " \n,;:|·•/–—-@>»→~*"
+_PRICE = re.compile(r"[$€£] ?\d|\d ?(?:[$€£]|eur\b|chf|kr\b|min\b|,-)|\b\d\d ?\+", re.I)
+_BY_LINE = re.compile(
+    r"(?:with|w|feat|featuring|by|mit|avec|con|von|support|special guests?|presented by|plus"
+    r"|curated by|directed by|regie|hosted by|at|in|im) .*|.* (?:presents?|prasentiert|presente)"
+)
+_LEAD = re.compile(r"(?:(?:at|um|from|ab|kl|à|h|uhr)\b[ .,:–-]*)+", re.I)
+_STATUS = r"(?:sold ?out|cancell?ed|postponed|ausverkauft|abgesagt|verlegt|complet|annulé|new date)"
+_STATUS_MARK = re.compile(
+    rf"^[\[(*]*{_STATUS}(?:[\])*!:]+| [-–|]) *|(?: [-–|] | ?[\[(*]+){_STATUS}[\])*!]*$", re.I
+)
+_CUT = re.compile(r" [|·•] |, | [–—-] | \(|\. ")
+_LONGEST = 220
+
+
+@dataclass(eq=False)
+class Title:
+    start: int
+    end: int
+    text: str
+    element: Element
+    style: tuple[object, ...]
+    """Equal for the titles of like records."""
+    score: float
+
+
+def find_titles(page: Page, anchors: list[Anchor], marked: set[str]) -> list[Title]:
+    """In the page's order. `marked` are the keys of the names that structured data gives."""
+    spans = [(a.start, a.end) for a in anchors] + [(c.start, c.end) for c in page.when.clocks]
+    finder = _Finder(page, sorted(spans), marked)
+    lines = (line for line in page.lines.all if not page.is_furniture(line.block))
+    return sorted((t for line in lines for t in finder.titles_in(line)), key=lambda t: t.start)
+
+
+def tidied_title(text: str) -> str:
+    return _STATUS_MARK.sub("", " ".join(text.split())).strip(_EDGES)
+
+
+class _Finder:
+    def __init__(self, page: Page, dated: list[tuple[int, int]], marked: set[str]) -> None:
+        self._page, self._dated, self._marked = page, dated, marked
+        self._dated_ends = [end for _, end in dated]
+
+    def titles_in(self, line: Line) -> Iterator[Title]:
+        lines = self._page.lines
+        row = lines.number_at(line.start + 1) - lines.number_at(lines.span(line.block)[0] + 1)
+        style = (line.block.path, line.block.marks[:1], _column(line.block), min(row, 3))
+        if line.block.tag in HEADINGS and row == 0:
+            yield from self._whole_heading(line, style)
+        pieces = self._undated(line.start, line.end)
+        for number, (start, end) in enumerate(pieces[:3]):
+            is_beside_date = (start, end) != (line.start, line.end)
+            bonus = 0.8 * is_beside_date - 0.5 * number - 0.7 * min(row, 2) * (not is_beside_date)
+            if is_beside_date and line.block.tag not in HEADINGS:
+                cut = _CUT.search(self._page.text, start + 4, end)
+                end = cut.start() if cut and (end - start > 70 or cut[0][1] in "|·•") else end
+            yield from self._title(start, end, (*style, number), bonus)
+        for element, start, end in self._set_off(line):
+            if not any(start <= s and e <= end for s, e in pieces):
+                continue
+            if (start, end) not in pieces:
+                place = (*style[:3], element.tag, element.marks[:1])
+                is_part = line.block.tag in HEADINGS and not _NAMING.intersection(
+                    name_words(element)
+                )
+                is_first = start <= pieces[0][0] + 1
+                bonus = -1.5 if is_part else 0.2 if is_first else -0.6
+                if line.end - line.start < 200 or is_first:
+                    yield from self._title(start, end, place, bonus)
+
+    def _whole_heading(self, line: Line, style: tuple[object, ...]) -> Iterator[Title]:
+        """A heading that a `<br>` only breaks in two."""
+        start, end = self._page.lines.span(line.block)
+        is_plain = all(child.tag == "br" for child in (line.block.link or line.block).children)
+        if end > line.end and is_plain and self._undated(line.start, end) == [(line.start, end)]:
+            yield from self._title(start, end, (*style, "whole"), -0.2)
+
+    def _undated(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The stretches of a line that are neither date nor time, nor only their labels."""
+        text, cuts, at = self._page.text, [], start
+        for first, last in islice(self._dated, bisect_right(self._dated_ends, start), None):
+            if first >= end:
+                break
+            cuts.append((at, max(at, first)))
+            at = max(at, last)
+        pieces = []
+        for first, last in [*cuts, (min(at, end), end)]:
+            piece = text[first:last]
+            first += len(piece) - len(piece.lstrip(_EDGES + ".)" * (first > start)))
+            if first > start and (lead := _LEAD.match(text, first, last)):
+                first = lead.end()
+            last = first + len(text[first:last].rstrip(_EDGES + "("))
+            if last > first and (self._is_marked(text[first:last]) or _says(text[first:last])):
+                pieces.append((first, last))
+        return pieces
+
+    def _set_off(self, line: Line) -> Iterator[tuple[Element, int, int]]:
+        """The links, bold texts and classed spans within the line."""
+        seen = set()
+        for run in self._page.lines.runs_in(line.start, line.end)[:12]:
+            for element in (run.holder, *islice(run.holder.ancestors(), 3)):
+                if element is line.block or not line.block.contains(element):
+                    break
+                if element not in seen and (element.marks or element.tag in ("a", "b", "strong")):
+                    seen.add(element)
+                    start, end = self._page.lines.span(element)
+                    start, end = max(start, line.start), min(end, line.end)
+                    yield element, start + self._page.text[start : start + 1].isspace(), end
+
+    def _title(
+        self, start: int, end: int, style: tuple[object, ...], bonus: float
+    ) -> Iterator[Title]:
+        text = tidied_title(self._page.text[start : min(end, start + 2 * _LONGEST)])
+        if len(text) <= _LONGEST and (self._is_marked(text) or _says(text)):
+            element = self._page.lines.around(start + 1, end)
+            score = bonus + self._by_markup(element, text) + _by_wording(text)
+            yield Title(start, end, text, element, style, score + 2.5 * self._is_marked(text))
+
+    def _is_marked(self, text: str) -> bool:
+        return bool(self._marked) and name_key(text) in self._marked
+
+    def _by_markup(self, element: Element, text: str) -> float:
+        room = 1.5 * len(text) + 45
+        wrappers = [element, *(e for e in islice(element.ancestors(), 5) if e.length < room)]
+        tags, score = {e.tag for e in wrappers}, 0.0
+        if ranks := tags.intersection(HEADINGS):
+            score += 2.6 - 0.15 * int(min(ranks)[1])
+            score += 1.5 * (self._page.heading in wrappers)
+        elif tags & {"b", "strong", "dt", "th"}:
+            score += 1
+        score += _by_classes(wrappers) - 2 * bool(tags & {"button", "label", "figcaption", "small"})
+        if element.link:
+            score += 0.7 if element.link.length < room else 0.2
+            slug = name_key(unquote(element.link.get("href")[-200:]))
+            score += 0.8 * (len(key := name_key(text)[:20]) > 3 and key in slug)
+        return score
+
+
+def _column(block: Element) -> int:
+    return block.cell.nth if block.cell else 0
+
+
+def _says(text: str) -> bool:
+    return any(map(str.isalpha, text)) and len(text) > 1 and not is_stock(text)
+
+
+def _by_classes(wrappers: list[Element]) -> float:
+    """The innermost class that says anything decides."""
+    for element in wrappers:
+        names = {*name_words(element)}
+        own = {word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]}
+        if _OTHER & own or (_OTHER & names and not _NAMING & names):
+            return -2.5
+        if _NAMING & names:
+            return 2.0
+        if _BILLING & own:
+            return 1.0
+    return 0.0
+
+
+def _by_wording(text: str) -> float:
+    key, count = plain(text), text.count(" ") + 1
+    is_sentence = count > 7 and (text[-1] in ".…" or ". " in text)
+    return -(
+        2.5 * is_kind(text)
+        + 2 * bool(_PRICE.search(text))
+        + 2.5 * is_address(text)
+        + 1.5 * bool(ROOMS.fullmatch(key))
+        + 1.5 * bool(_BY_LINE.fullmatch(key) and (text[0].islower() or count < 6))
+        + 2 * is_sentence
+        + 0.7 * text[0].islower()
+        + max(0, len(text) - 90) / 50
+    )
