@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
-from gleanery.reading.entities.cues import name_key
-from gleanery.reading.entities.draft import Draft
+from gleanery.reading.entities.cues import is_placeholder, name_key
+from gleanery.reading.entities.draft import Draft, as_text, several
 from gleanery.reading.entities.moments import iso_moment
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.titles import tidied_title
@@ -50,6 +50,9 @@ def _tidied(page: Page, marked: list[Draft]) -> list[Draft]:
         if len(times["doorTime"]) <= 14 and times["doorTime"][2:3] == ":":
             times["doorTime"] = f"{start[:10]}T{times['doorTime']}"
         props = event.props | times | {"name": tidied_title(event.name)}
+        props["performer"] = [
+            one for one in several(props.get("performer")) if not is_placeholder(as_text(one))
+        ]
         key = (name_key(props["name"]), times["startDate"][:16])
         if first := events.get(key):
             first.props = props | {name: value for name, value in first.props.items() if value}
@@ -73,6 +76,8 @@ def _joined(marked: Draft, shown: Draft) -> Draft:
     stated, seen = marked.text("startDate"), shown.text("startDate")
     props = shown.props | {name: value for name, value in marked.props.items() if value}
     flags = list(marked.flags)
+    if not marked.text("location.name") and shown.text("location.name"):
+        props["location"] = shown.props["location"]
     is_longer = name_key(marked.name).startswith(name_key(shown.name))
     if is_longer and shown.method == "page":  # the markup has added the venue, or the date
         props["name"] = shown.name

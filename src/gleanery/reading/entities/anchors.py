@@ -21,7 +21,8 @@ _ASIDE = re.compile(
         regist\w+_(?:by|closes|opens|ends) apply_by rsvp_by anmeldeschluss anmeldung_bis
         (?:rescheduled|moved|postponed)_from originally(?:_scheduled)? (?:verlegt|verschoben)_vom
         ursprunglich nachholtermin born died geboren released? release_date kinostart sortie
-        closed geschlossen ferme copyright effective expires? last_post"""
+        closed closure geschlossen ferme fermeture cerrado chiuso gesloten copyright effective
+        expires? last_post delivery lieferung livraison registration anmeldung inscriptions? reply"""
     ).pattern
     + r"(?: \w+){0,2}$"
 )
@@ -118,6 +119,8 @@ def _anchor(page: Page, mention: Mention) -> Anchor | None:
             return None
     before = page.text[max(line.start, mention.start - 200) : mention.start]
     label = plain(before[-40:])
+    if re.search(r"[*†] ?$", before) and (mention.first.year or 9999) < page.today.year - 10:
+        return None  # a birth or a death
     if not label and line.start:
         above = lines.line_at(line.start - 1)
         is_label = above.end - above.start < 20 and above.block.tag not in HEADINGS[:3]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gleanery.reading.details.heading import leads_away
 from gleanery.reading.entities.contacts import contacts_in
-from gleanery.reading.entities.cues import EXHIBITIONS, any_of, is_stock, name_key, plain
+from gleanery.reading.entities.cues import any_of, is_placeholder, is_stock, name_key, plain
 from gleanery.reading.entities.draft import PERFORMER_KINDS, Draft, Props, as_text, values_at
 from gleanery.reading.entities.lines import Line
 from gleanery.reading.entities.markup import Markup
@@ -46,18 +46,12 @@ def artists_of(page: Page, markup: Markup, events: list[Draft], venues: list[Dra
             found.append(Draft(("Person",), props, method, confidence, event.source))
     portrayed = list(_portrayed(page)) if is_about_artists else []
     found += portrayed or _rostered(page)
-    if not events and not portrayed:
-        found += _of_undated_shows(page)
     places = {name_key(venue.name) for venue in venues}
-    return [d for d in found if name_key(d.name) not in places and not _is_placeholder(d.name)]
+    return [d for d in found if name_key(d.name) not in places and not is_placeholder(d.name)]
 
 
 def _is_a_group(thing: Draft) -> bool:
     return "Person" not in thing.kinds
-
-
-def _is_placeholder(name: str) -> bool:
-    return is_stock(name) or plain(name) in ("organization", "person", "admin", "various artists")
 
 
 def _portrayed(page: Page) -> Iterator[Draft]:
@@ -92,22 +86,12 @@ def _life_in(text: str) -> Props:
 
 
 def _rostered(page: Page) -> list[Draft]:
-    """Like lines that are mostly names, on a page of artists or under such a heading."""
-    is_roster_page = bool(_ROSTER.search(page.topic))
-    alike: defaultdict[object, list[Line]] = defaultdict(list)
-    is_under = False
-    for line in page.lines.all:
-        text, block = page.text[line.start : line.end], line.block
-        if block.tag in HEADINGS and len(text) < 40 and not is_personal(text):
-            is_under = bool(_ROSTER.search(plain(text)))
-        elif len(text) < 90 and not page.is_furniture(block):
-            link = page.lines.holder_at(line.start + 1).link
-            is_linked = link and _ROSTER.search(plain(link.get("href")[-200:]))
-            if is_roster_page or is_under or is_linked:
-                alike[block.path, block.marks[:1]].append(line)
+    """Like texts that are mostly names, on a page of artists or under such a heading."""
+    alike: defaultdict[object, list[str]] = defaultdict(list)
+    for style, text in _roster_texts(page):
+        alike[style].append(text)
     found = []
-    for lines in alike.values():
-        texts = [page.text[line.start : line.end] for line in lines]
+    for texts in alike.values():
         names = [re.sub(r" *(?:\(.*|,? (?:b\.|\*) ?\d{4}.*)", "", text) for text in texts]
         personal = {name for name in names if is_personal(name, page.common_words)}
         if len(personal) >= max(_FEWEST, 0.55 * len(names)):
@@ -119,13 +103,18 @@ def _rostered(page: Page) -> list[Draft]:
     return found
 
 
-def _of_undated_shows(page: Page) -> Iterator[Draft]:
-    """Those named in the headings of a page of exhibitions that gives no dates."""
-    if not EXHIBITIONS.search(page.topic):
-        return
+def _roster_texts(page: Page) -> Iterator[tuple[object, str]]:
+    """Each short line, or each link of a line of links, with what is equal for like ones."""
+    is_roster_page, is_under = bool(_ROSTER.search(page.topic)), False
     for line in page.lines.all:
-        text = page.text[line.start : line.end]
-        is_titled = line.block.tag in HEADINGS and re.search(r": | [–—|] | by ", text)
-        if is_titled and len(text) < 150 and not page.is_furniture(line.block):
-            for name in billed_in(page, text, (line.start, line.end), line.start):
-                yield Draft(("Person",), {"name": name}, "list", 0.4, text)
+        text, block = page.text[line.start : line.end], line.block
+        if block.tag in HEADINGS and len(text) < 40 and not is_personal(text):
+            if (is_under := bool(_ROSTER.search(plain(text)))) or is_stock(text):
+                continue
+        runs = page.lines.runs_in(line.start, line.end)
+        links = list(dict.fromkeys(run.holder.link for run in runs if run.holder.link))
+        is_linked = any(_ROSTER.search(plain(link.get("href")[-200:])) for link in links[:3])
+        is_wanted = is_roster_page or is_under or is_linked
+        if is_wanted and ((is_linked and is_roster_page) or not page.is_furniture(block)):
+            texts = map(page.lines.text_of, links) if len(links) > 1 else [text]
+            yield from (((block.path, block.marks[:1]), one) for one in texts if len(one) < 90)

@@ -158,6 +158,11 @@ def is_stock(text: str) -> bool:
     return all(word in _STOCK_WORDS or word.isdigit() for word in plain(text).split())
 
 
+def is_placeholder(name: str) -> bool:
+    """Whether it is what a template writes where it has no name."""
+    return is_stock(name) or plain(name) in ("organization", "person", "admin", "various artists")
+
+
 def has_stock_word(key: str) -> bool:
     """`key` is `plain`. Short words are let off, since Al, Di and Ben are names too."""
     return any(len(w) > 3 or w == "the" for w in {*key.split()} & (_STOCK_WORDS | _KINDS))

@@ -12,7 +12,7 @@ from gleanery.reading.tree import HEADINGS
 ENOUGH = 2.0
 _POST = re.compile(
     r"\b(?:comments?|kommentare?|repl(?:y|ies)|min read|posted|views|likes|points|salary"
-    r"|full time|apply|in stock|add to (?:cart|basket)|shipping|delivery|ago)\b"
+    r"|full time|apply|in stock|add to (?:cart|basket)|warenkorb|panier|shipping|delivery|ago)\b"
 )
 _SAMPLE = 25
 

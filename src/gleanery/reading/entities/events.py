@@ -9,6 +9,7 @@ from gleanery.reading.entities.anchors import Anchor, find_anchors
 from gleanery.reading.entities.cues import TICKETS, name_key, plain
 from gleanery.reading.entities.draft import Draft
 from gleanery.reading.entities.eventness import ENOUGH, eventness
+from gleanery.reading.entities.exhibitions import add_show_title, lists_shows, undated_shows
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.pairing import Record, find_records
 from gleanery.reading.entities.performers import billed_in
@@ -23,7 +24,7 @@ _MOST_DESCRIPTION = 2_000
 def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
     """`marked` are the events of the structured data, whose names help to find the titles."""
     anchors = find_anchors(page)
-    if not anchors:
+    if not anchors and (marked or not lists_shows(page)):
         return []
     settle_years(page, anchors)
     names = {name_key(event.name) for event in marked if event.name}
@@ -37,6 +38,10 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
         evidence += 2 * any(name_key(record.title.text) in names for record in records)
         if evidence >= ENOUGH + _doubt(page, records):
             events += [e for record in records for e in _events_of(page, record, records, evidence)]
+    if not events and not marked and lists_shows(page):
+        return undated_shows(page, titles)
+    for event in events:
+        add_show_title(page, event, titles)
     return sorted(events, key=lambda event: event.span or (0, 0))
 
 

@@ -52,6 +52,16 @@ def _is_no_venue(name: str) -> bool:
     return bool(ROOMS.fullmatch(key) or NOWHERE.search(key) or is_address(name) or is_stock(name))
 
 
+def _without_topic(name: str, host: str) -> str:
+    """The title "Kelder Programme" names the site kelder.example as "Kelder"."""
+    words = name.split()
+    cuts = [(words[:n], words[n:]) for n in range(1, len(words))]
+    for own, rest in (*cuts, *((tail, head) for head, tail in cuts)):
+        if is_stock(" ".join(rest)) and name_key(" ".join(own)) == host.removeprefix("www"):
+            return " ".join(own)
+    return name
+
+
 def _owner(page: Page, markup: Markup) -> Draft | None:
     """The name that the site gives itself in most places, and that its domain bears out."""
     marked = [t for t in markup.of_kinds(_OWNERS) if markup.role(t) in ("", "publisher", "isPartOf")]
@@ -68,6 +78,7 @@ def _owner(page: Page, markup: Markup) -> Draft | None:
     names: dict[str, str] = {}
     for text, weight in stated:
         for name in split_title(_LOGO_WORDS.sub("", text).replace(": ", " | "))[:3]:
+            name = _without_topic(name, host)
             if len(name) < 70 and not is_stock(name) and not re.search(r"\w\.[a-z]{2,3}$", name):
                 votes[name_key(name)] += round(10 * weight)
                 names.setdefault(name_key(name), name.strip(" ,:"))

@@ -116,7 +116,7 @@ class Lines:
         elif gap == "\n":
             self.all.append(Line(self._line_start, self._length, self._block))
             self._line_start = self._length + 1
-        elif not gap and _is_apart(self._parts[-1][-1], self.runs[-1].holder, text, holder):
+        elif not gap and _is_apart(self._parts[-1], self.runs[-1].holder, text, holder):
             gap = " "
         self._block = block
         self._parts.append(gap + text)
@@ -142,9 +142,9 @@ def _stands_alone(element: Element) -> bool:
     return sum(child.length > 0 for child in element.children[:8]) > 1
 
 
-def _is_apart(last: str, before: Element, text: str, holder: Element) -> bool:
+def _is_apart(previous: str, before: Element, text: str, holder: Element) -> bool:
     """Whether two stretches with no space between them are two words all the same."""
-    first = text[0]
+    last, first = previous[-1], text[0]
     if before is holder or not (first.isalnum() and (last.isalnum() or last in ".,:!?)")):
         return False
     if last.isdigit() and text in ("st", "nd", "rd", "th", "er", "e"):
@@ -152,6 +152,8 @@ def _is_apart(last: str, before: Element, text: str, holder: Element) -> bool:
     if last in ".:" and first.isdigit():
         return before.parent is holder.parent and before.marks != holder.marks and len(text) > 2
     if last.isalpha() != first.isalpha() or (last.islower() and first.isupper()):
+        return True
+    if previous[-3:].isupper() and len(previous) > 2 and first.islower():
         return True
     is_one_style = before.marks and before.marks == holder.marks and not first.isdigit()
     return not (before.emphasis or holder.emphasis or is_one_style or first.islower())

@@ -6,6 +6,7 @@ from collections.abc import Set
 from gleanery.reading.entities.cues import EVENTS, VENUES, has_stock_word, plain, words
 
 _PARTICLES = words("van von de der den del della di da dos du la le el al bin ter ten y af")
+_ARTICLES = words("a an das der die le la les el los las il un une ein eine het in on im")
 _WORD = re.compile(r"(?:[^\W\d_]\.){1,3}|[^\W\d_]+(?:[-'’][^\W\d_]+)*,?|Jr\.|Sr\.")
 _NO_NAME = re.compile(
     r"(?:\w{3,}(?:tions?|ments?|ness|isms?|ities|ity|ures?|ings|ungen|ung|heit|keit|scapes?)"
@@ -21,7 +22,7 @@ def is_personal(name: str, common: Set[str] = frozenset()) -> bool:
     if not 2 <= len(own) <= 4 or not all(_WORD.fullmatch(p) and p[0].isupper() for p in own):
         return False
     key = plain(" ".join(part for part in own if len(part.strip(".")) > 1))
-    if not key or has_stock_word(key) or VENUES.search(key) or EVENTS.search(key):
+    if parts[0].lower() in _ARTICLES or not key or has_stock_word(key) or VENUES.search(key) or EVENTS.search(key):
         return False
     is_common = [word in common for word in key.split()]
     return not (is_common[0] or all(is_common) or any(map(_NO_NAME.fullmatch, key.split())))

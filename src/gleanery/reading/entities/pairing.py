@@ -48,7 +48,7 @@ def find_records(page: Page, anchors: list[Anchor], titles: list[Title]) -> list
         for _ in range(_ROUNDS):
             tried = _nearby_styles(page, left, titles, starts)
             options = [_records(page, every, left, styles[style]) for style in tried]
-            best = max(options, key=lambda records: _worth(records, len(left)), default=[])
+            best = max(options, key=_worth, default=[])
             if not best or mean(record.worth for record in best) < _LEAST_WORTH:
                 break
             groups.append(best)
@@ -89,7 +89,9 @@ def _records(
         records += _in_holder(page, holder, inside, titled)
     variety = len({record.title.text for record in records}) / max(1, len(records))
     for record in records:
-        record.worth = _record_worth(page, record, dated) - 2 * max(0, 0.6 - variety)
+        record.worth = _record_worth(page, record, dated)
+        if len(records) > 2:  # titles differ, and halls and genres recur
+            record.worth += min(0.6, 2 * variety - 1)
     return [record for record in records if record.worth > -1.5]
 
 
@@ -170,6 +172,8 @@ def _items_of_day(
         if titled[item] > 1 or stop - start < len(name.text) + 4:
             start, stop = lines.line_at(name.start + 1).start, following
         spans.append((start, stop))
+    if sum(any(m.first.day for m in page.mentions_in(*span)) for span in spans) > len(spans) / 2:
+        return None  # they have days of their own
     is_timed = sum(bool(page.clocks_in(*span)) for span in spans) > len(spans) / 2
     is_listed = all(n.score >= 2 and n.element.link for n in names) and names[0].start < day.end + 80
     return spans if is_timed or is_listed else None
@@ -183,26 +187,29 @@ def _record_worth(page: Page, record: Record, dated: Counter[Element]) -> float:
     is_heading = page.heading is not None and page.heading.contains(title.element)
     if gap > _FARTHEST * (1 + 2 * is_heading):
         return -9
-    # A date whose own row has more to say is less likely to be one of many under a title.
-    shared = 1.2 * (len({anchor.mention.first for anchor in record.anchors}) > 2)
-    crowd = 1.0 * (dated[record.holder] > len(record.anchors) and title.score < 1)
-    return title.score - min(gap / 250, 1.5 if is_heading else 4) - shared - crowd
-
-
-def _worth(records: list[Record], anchors: int) -> float:
-    if not records:
+    if len(record.anchors) > 2 and record.anchors[0].mention.is_bare and not is_heading:
         return -9
-    covered = len({anchor for record in records for anchor in record.anchors}) / anchors
-    is_one_for_all = len(records) == 1 and anchors > 2
-    return (mean(record.worth for record in records) + 2 - 1.5 * is_one_for_all) * covered**0.7
+    crowd = 1.0 * (dated[record.holder] > len(record.anchors) and title.score < 1)
+    return title.score - min(gap / 250, 1.5 if is_heading else 4) - crowd
+
+
+def _worth(records: list[Record]) -> float:
+    """A date with a title of its own counts for more than one that shares it with others."""
+    return sum(
+        record.worth + 1.5
+        if (days := len({anchor.mention.first for anchor in record.anchors})) == 1
+        else (min(record.worth, 3) + 1.5) * (0.75 + 0.25 * days)
+        for record in records
+    )
 
 
 def _without_rivals(groups: list[list[Record]]) -> list[list[Record]]:
     """A card's second date, as in a badge or a footnote, makes no second event."""
 
-    def rank(group: list[Record]) -> tuple[bool, float]:
+    def rank(group: list[Record]) -> tuple[bool, int, bool, float]:
         first = group[0].anchors[0]
-        return first.is_opening, -mean(r.worth for r in group) - 0.3 * bool(first.mention.last)
+        worth = mean(record.worth for record in group) + 0.5 * bool(first.mention.last)
+        return first.is_opening, -len(group), group[0].is_under_day, -worth
 
     taken: dict[Element, list[Record]] = defaultdict(list)
     kept = []
@@ -213,7 +220,7 @@ def _without_rivals(groups: list[list[Record]]) -> list[list[Record]]:
             rival = next((r for r in rivals if _is_rival(r, record)), None)
             if rival is None:
                 own.append(record)
-            elif rival.title is record.title:
+            elif rival.title is record.title and not any(a.mention.last for a in record.anchors):
                 days = {anchor.mention.first for anchor in rival.anchors}
                 if len(record.anchors) > len(rival.anchors) and days <= {
                     anchor.mention.first for anchor in record.anchors

@@ -19,8 +19,8 @@ from gleanery.reading.entities.page import Page
 _CLASSES = words("artist artists performer performers headliner headliners support lineup kuenstler")
 _LABEL = re.compile(
     r"(?:(?:artists?|artistes?|artistas?|artisti|künstler\S{0,7}|line-?up|speakers?|performers?"
-    r"|support|special guests?) ?: *|(?:featuring|feat\.|ft\.|w/|\+) *|(?P<soft>with|mit|avec|con"
-    r"|met|works by) +)",
+    r"|(?:\+ ?)?support|special guests?) ?: *|(?:featuring|feat\.|ft\.|w/|\+(?! ?\d)) *|(?P<soft>with|mit|avec|con"
+    r"|met|(?:new )?(?:works?|paintings|photographs) by|by) +)",
     re.I,
 )
 _AND = re.compile(r" *(?:[,;•·|\n]|\+|//?| (?:and|und|et|y|e|en|&) ) *")
@@ -44,7 +44,11 @@ def billed_in(page: Page, title: str, span: tuple[int, int], at: int) -> list[st
     if is_music:
         named = _acts_in(title)
     elif EXHIBITIONS.search(setting):
-        named = _exhibitors_in(page, title) or ([] if beside else _next_to(page, start, end, at))
+        is_titled = bool(_SUBTITLE.search(title))
+        around = [] if beside or is_titled else _next_to(page, start, end, at)
+        named = _exhibitors_in(page, title)
+        # Of a title and a line that both look like names, capitals or the first tell the artist.
+        named = around if around and (not named or around[0].isupper() > title.isupper()) else named
     else:
         named = []
     return list(dict.fromkeys([*named, *beside]))
@@ -62,7 +66,7 @@ def _is_an_act(name: str) -> bool:
 
 def _exhibitors_in(page: Page, title: str) -> list[str]:
     """As in "Ada Reyl: Salt", "Salt – Ada Reyl" or "Salt by Ada Reyl"."""
-    parts = [part for half in re.split(r" (?:by|von|par) ", title) for part in _SUBTITLE.split(half)]
+    parts = [part for half in re.split(r" (?:by|of|von|par) ", title) for part in _SUBTITLE.split(half)]
     for part in (parts[0], parts[-1]):
         names = _AND.split(_ASIDE.sub("", part).strip())
         if all(is_personal(name, page.common_words) for name in names):

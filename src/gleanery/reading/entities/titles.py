@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from urllib.parse import unquote
+from itertools import islice, takewhile
+from urllib.parse import unquote, urlsplit
 
 from gleanery.reading.entities.anchors import Anchor
 from gleanery.reading.entities.cues import (
     ROOMS,
+    any_of,
     is_address,
     is_kind,
     is_stock,
@@ -23,6 +25,8 @@ from gleanery.reading.entities.page import Page
 from gleanery.reading.tree import HEADINGS, Element
 
 _NAMING = words("title titel titre titulo titolo name headline headliner headliners heading summary")
+_COMPOUND = re.compile(r"(?:event|ev|show|film|movie|item|list|main|band|artist)(?:title|titel|name)")
+_PROMINENT = re.compile(r"\.(?:(?:font|fw)-(?:\w*bold|black)|text-\d?(?:xl|lg)|h[1-5]|bold|big)")
 _BILLING = words("artist artists band act film movie")
 _OTHER = words(
     """date dates time times venue location place room address city price prices cost category
@@ -31,13 +35,18 @@ _OTHER = words(
     kicker eyebrow overline topline dachzeile description desc excerpt button btn age ages status
     badge label author credit credits caption ticket tickets tour series organizer ort share"""
 )
+_TITLE_COLUMN = any_of(
+    r"""title titel titre titulo titolo name what was events? meetings? veranstaltung\w* evenements?
+    eventos? show film program\w* concert konzert topic thema exhibition artists? band"""
+)
 _EDGES = " \n,;:|·•/–—-@>»→~*"
 _PRICE = re.compile(r"[$€£] ?\d|\d ?(?:[$€£]|eur\b|chf|kr\b|min\b|,-)|\b\d\d ?\+", re.I)
 _BY_LINE = re.compile(
     r"(?:with|w|feat|featuring|by|mit|avec|con|von|support|special guests?|presented by|plus"
     r"|curated by|directed by|regie|hosted by|at|in|im) .*|.* (?:presents?|prasentiert|presente)"
 )
-_LEAD = re.compile(r"(?:(?:at|um|from|ab|kl|à|h|uhr)\b[ .,:–-]*)+", re.I)
+_LEAD = re.compile(r"(?:(?:at|um|from|ab|kl|klo|godz|ore|de|à|às|h|uhr)\b[ .,:–-]*)+")
+_TRAIL = re.compile(r" (?:on|at|from|for|am|vom|ab|um|le|du|el|del|para|dal|il|op)$")
 _STATUS = r"(?:sold ?out|cancell?ed|postponed|ausverkauft|abgesagt|verlegt|complet|annulé|new date)"
 _STATUS_MARK = re.compile(
     rf"^[\[(*]*{_STATUS}(?:[\])*!:]+| [-–|]) *|(?: [-–|] | ?[\[(*]+){_STATUS}[\])*!]*$", re.I
@@ -72,15 +81,23 @@ def tidied_title(text: str) -> str:
 class _Finder:
     def __init__(self, page: Page, dated: list[tuple[int, int]], marked: set[str]) -> None:
         self._page, self._dated, self._marked = page, dated, marked
+        self._rows: defaultdict[Element, float] = defaultdict(float)
+        """How many lines of each block have had something to say."""
         self._dated_ends = [end for _, end in dated]
 
     def titles_in(self, line: Line) -> Iterator[Title]:
-        lines = self._page.lines
-        row = lines.number_at(line.start + 1) - lines.number_at(lines.span(line.block)[0] + 1)
-        style = (line.block.path, line.block.marks[:1], _column(line.block), min(row, 3))
+        pieces = self._undated(line.start, line.end)
+        if not pieces:
+            return
+        row = self._rows[line.block]
+        self._rows[line.block] += 1
+        inner = self._page.lines.around(pieces[0][0] + 1, pieces[0][1])
+        is_set_off = inner is not line.block and line.block.contains(inner)
+        place = _look(inner, line.block) if is_set_off else min(row, 3)
+        style = (line.block.path, line.block.marks[:1], _column(line.block), place)
         if line.block.tag in HEADINGS and row == 0:
             yield from self._whole_heading(line, style)
-        pieces = self._undated(line.start, line.end)
+        row = row if not is_set_off or line.block.tag in HEADINGS else min(row, 0.3)
         for number, (start, end) in enumerate(pieces[:3]):
             is_beside_date = (start, end) != (line.start, line.end)
             bonus = 0.8 * is_beside_date - 0.5 * number - 0.7 * min(row, 2) * (not is_beside_date)
@@ -92,20 +109,23 @@ class _Finder:
             if not any(start <= s and e <= end for s, e in pieces):
                 continue
             if (start, end) not in pieces:
-                place = (*style[:3], element.tag, element.marks[:1])
+                part = (*style[:3], _look(element, line.block), 0)
                 is_part = line.block.tag in HEADINGS and not _NAMING.intersection(
                     name_words(element)
                 )
                 is_first = start <= pieces[0][0] + 1
                 bonus = -1.5 if is_part else 0.2 if is_first else -0.6
                 if line.end - line.start < 200 or is_first:
-                    yield from self._title(start, end, place, bonus)
+                    yield from self._title(start, end, part, bonus)
 
     def _whole_heading(self, line: Line, style: tuple[object, ...]) -> Iterator[Title]:
         """A heading that a `<br>` only breaks in two."""
         start, end = self._page.lines.span(line.block)
-        is_plain = all(child.tag == "br" for child in (line.block.link or line.block).children)
-        if end > line.end and is_plain and self._undated(line.start, end) == [(line.start, end)]:
+        if end == line.end or len(self._undated(line.start, end)) != 1:
+            return
+        if name_key(self._page.text[start:end][:_LONGEST]) in name_key(self._page.document.title):
+            yield from self._title(start, end, (*style, "whole"), 0.5)
+        elif all(child.tag == "br" for child in line.block.children):
             yield from self._title(start, end, (*style, "whole"), -0.2)
 
     def _undated(self, start: int, end: int) -> list[tuple[int, int]]:
@@ -123,7 +143,10 @@ class _Finder:
             if first > start and (lead := _LEAD.match(text, first, last)):
                 first = lead.end()
             last = first + len(text[first:last].rstrip(_EDGES + "("))
-            if last > first and (self._is_marked(text[first:last]) or _says(text[first:last])):
+            if last < end and (trail := _TRAIL.search(text, max(first, last - 12), last)):
+                last = first + len(text[first : trail.start()].rstrip(_EDGES))
+            has_words = re.search(r"[^\W\dMW_]", self._page.when.shape.text[first:last])
+            if has_words and (self._is_marked(text[first:last]) or _says(text[first:last])):
                 pieces.append((first, last))
         return pieces
 
@@ -162,15 +185,36 @@ class _Finder:
         elif tags & {"b", "strong", "dt", "th"}:
             score += 1
         score += _by_classes(wrappers) - 2 * bool(tags & {"button", "label", "figcaption", "small"})
+        if element.cell and (head := _column_head(element.cell)):
+            score += 2 if _TITLE_COLUMN.search(head) else -1
         if element.link:
+            score -= 3 * (urlsplit(self._page.document.link(element.link.get("href")) or "x").path == "/")
             score += 0.7 if element.link.length < room else 0.2
             slug = name_key(unquote(element.link.get("href")[-200:]))
             score += 0.8 * (len(key := name_key(text)[:20]) > 3 and key in slug)
         return score
 
 
+def _look(element: Element, block: Element) -> object:
+    """What sets an inline element off from the rest of its block."""
+    chain = [element, *islice(takewhile(lambda e: e is not block, element.ancestors()), 3)]
+    marks = next((e.marks[0] for e in chain if e.marks), "")
+    return marks or ("b" if any(e.tag in ("b", "strong") for e in chain) else element.tag)
+
+
 def _column(block: Element) -> int:
     return block.cell.nth if block.cell else 0
+
+
+def _column_head(cell: Element) -> str:
+    """The words above the cell, if its table opens with a row of labels."""
+    table = next((e for e in islice(cell.ancestors(), 3) if e.tag == "table"), None)
+    first = table.children[0] if table and table.children else None
+    first = first.children[0] if first and first.tag != "tr" and first.children else first
+    if first is None or first is cell.parent or first.length > 120 or len(first.children) < cell.nth:
+        return ""
+    is_labels = _TITLE_COLUMN.search(plain(first.text)) and not any(map(str.isdigit, first.text))
+    return plain(first.children[cell.nth - 1].text) if is_labels else ""
 
 
 def _says(text: str) -> bool:
@@ -182,10 +226,13 @@ def _by_classes(wrappers: list[Element]) -> float:
     for element in wrappers:
         names = {*name_words(element)}
         own = {word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]}
-        if _OTHER & own or (_OTHER & names and not _NAMING & names):
+        is_naming = _NAMING & names or any(map(_COMPOUND.fullmatch, own))
+        if _OTHER & own or (_OTHER & names and not is_naming):
             return -2.5
-        if _NAMING & names:
+        if is_naming:
             return 2.0
+        if any(map(_PROMINENT.fullmatch, element.marks)):
+            return 1.2
         if _BILLING & own:
             return 1.0
     return 0.0

@@ -48,6 +48,8 @@ class Mention:
     numerals: str = ""
     """The separator, if day and month are numerals whose order is open."""
     is_ambiguous: bool = False
+    is_bare: bool = False
+    """Whether it is only a number, in a calendar."""
 
 
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)"
@@ -72,7 +74,7 @@ _MONTH_DAY = re.compile(rf"{_MONTH}(?:[ .]{{0,3}}(?:the )?|[-/]){_DAY}(?![.,:]\d
 _STACKED = re.compile(
     rf"(?:^|(?<=[\nW])|(?<=W[ .,])|(?<=W[.,] )|(?<=[-–] )|(?<=[-–]))"
     rf"(?:{_DAY}[ .]{{0,3}}\n(?:W++\.?\n)?{_MONTH}"
-    r"|(?P<month2>M++)\.?\n(?:W++\.?\n)?(?P<day2>[0-3]?\d)(?= {0,3}(?:[\n,.W–-]|$)))"
+    r"|(?P<month2>M++)\.?\n(?:W++\.?\n)?(?P<day2>[0-3]?\d)(?!\.\d)(?= {0,3}(?:[\n,.W–-]|$)))"
 )
 _MONTH_YEAR = re.compile(rf"{_MONTH}[ .,/]{{0,3}}(?:de |\n(?=\d{{4}}$))?{_YEAR}", re.M)
 _YEAR_AFTER = re.compile(
