@@ -4,15 +4,17 @@ The markup names an event best. The text times it best, since templates often wr
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
 from gleanery.reading.entities.cues import is_placeholder, name_key
-from gleanery.reading.entities.draft import Draft, as_text, several
+from gleanery.reading.entities.draft import Draft, Props, as_text, several
 from gleanery.reading.entities.moments import iso_moment
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.titles import tidied_title
 
+_FEW = 200
 _TIMES = ("startDate", "endDate", "doorTime")
 
 
@@ -24,7 +26,7 @@ def agreed_events(page: Page, marked: list[Draft], shown: list[Draft]) -> list[D
     for event in _tidied(page, marked):
         start = event.text("startDate")
         day = _day_number(start)
-        near = [*by_day[day], *by_day[day - 1], *by_day[day + 1]] if day else shown[:200]
+        near = [*by_day[day], *by_day[day - 1], *by_day[day + 1]] if day else shown[:_FEW]
         twins = [one for one in near if _is_twin(page, event, one)]
         if len(marked) == 1:
             twins = twins or [one for one in shown if one.method == "page"][:1]
@@ -54,11 +56,22 @@ def _tidied(page: Page, marked: list[Draft]) -> list[Draft]:
             one for one in several(props.get("performer")) if not is_placeholder(as_text(one))
         ]
         key = (name_key(props["name"]), times["startDate"][:16])
-        if first := events.get(key):
+        if first := events.get(key) or _stated_otherwise(events.values(), event.method, props):
+            props["name"] = first.props["name"] = min(first.name, props["name"], key=len)
             first.props = props | {name: value for name, value in first.props.items() if value}
         elif event.method != "opengraph" or not events:
             events[key] = replace(event, props=props)
     return list(events.values())
+
+
+def _stated_otherwise(events: Collection[Draft], method: str, props: Props) -> Draft | None:
+    """The same event in another syntax, where one name has the venue or the date added."""
+    for event in events if len(events) < _FEW else ():
+        short, long = sorted((name_key(event.name), name_key(props["name"])), key=len)
+        is_same_day = event.text("startDate")[:10] == props["startDate"][:10]
+        if event.method != method and is_same_day and short and long.startswith(short):
+            return event
+    return None
 
 
 def _is_twin(page: Page, marked: Draft, shown: Draft) -> bool:
@@ -90,7 +103,7 @@ def _joined(marked: Draft, shown: Draft) -> Draft:
             flags.append(f"The page's markup gives the start as {stated}, and its text as {seen}.")
         elif not props["endDate"]:
             props["endDate"] = marked.text("endDate")
-    return replace(marked, props=props, flags=flags, span=shown.span)
+    return replace(marked, props=props, flags=flags, span=shown.span, about=shown.about)
 
 
 def _day_number(moment: str) -> int:

@@ -12,7 +12,6 @@ from gleanery.reading.entities.lines import Line
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.names import is_personal
 from gleanery.reading.entities.page import Page
-from gleanery.reading.entities.performers import billed_in
 from gleanery.reading.tree import HEADINGS
 
 _ROSTER = any_of(

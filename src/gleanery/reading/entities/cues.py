@@ -82,6 +82,11 @@ VENUES = any_of(
     palazzo palace pavill?ion church kirche cathedral chapel eglise venue academy bowl
     amphitheat\w+ coliseum fabrik maison casa espace espacio espaco sala salle park gardens?"""
 )
+CULTURE = any_of(
+    r"""\w*galler\w+ \w*galeri\w+ \w*muse(?:um|ums|et|e|o|u) muzeum kunst\w+ konsthall\w* arts?
+    \w*theat(?:er|re)\w* teatr[oe]? \w*teater\w* divadlo \w*kino\w* cine\w* opera?n? \w*philharmoni\w+
+    \w*buhne [ck]ultur\w+ playhouse ballroom \w*podium schouwburg"""
+)
 ROOMS = re.compile(
     r"(?:(?:the|main|great|grand|grande|gran|small|little|large|big|upper|lower|east|west|north"
     r"|south|front|back|lecture|concert|recital|meeting|community|reading|gro(?:ss|t)e[rs]?"
@@ -130,6 +135,7 @@ _STOCK_WORDS = words(
     und unsere veranstaltung veranstaltungen veranstaltungsort vergangene verlegt vernissage
     verschoben vom von vorschau vorstellung vorstellungen vorverkauf vvk wann weitere weiterlesen
     weiter wo zeit zum zur offnungszeiten einzelausstellung spielzeit
+    impressum kontakt datenschutz uberblick anfahrt besuch ihr adresse anschrift address faq
     accueil acheter annule au billets billetterie complet cours de du en et evenement evenements
     exposition expositions gratuit horaire horaires la le les libre entree lieu lire passees plus
     pratiques prochainement prochains programmation reporte reservation reserver saison savoir
@@ -145,6 +151,10 @@ _STOCK_WORDS = words(
     biljetter billetter evenemang kalendarium kommande kop kob kjop las les mer mere liput osta
     lisaa lue tapahtumat bilety bilet kup wiecej wydarzenia vstupenky koupit vice akce kl klo"""
 )
+_FILLERS = words(
+    """para per pour voor fur des della dos das nos nuestra nostri onze nadchodzace najblizsze kommer
+    aktuella tulevat nejblizsi prossime proximo prochaines nachsten"""
+)
 _KINDS = words(
     """concert konzert concierto concerto party club film cinema kino talk talks lecture vortrag
     lesung workshop workshops tour tours fuhrung theatre theater teatro dance tanz danse music musik
@@ -156,6 +166,15 @@ _KINDS = words(
 def is_stock(text: str) -> bool:
     """Whether it is a label, a button or a section's heading, which any page might have."""
     return all(word in _STOCK_WORDS or word.isdigit() for word in plain(text).split())
+
+
+def is_section(text: str) -> bool:
+    """Whether it only heads a programme, as "Upcoming concerts" does."""
+    key = plain(text)
+    return bool(EVENTS.search(key)) and all(
+        word in _STOCK_WORDS or word in _FILLERS or word.isdigit() or EVENTS.fullmatch(word)
+        for word in key.split()
+    )
 
 
 def is_placeholder(name: str) -> bool:

@@ -26,10 +26,18 @@ class Draft:
     """Where in the page's text it was read."""
     fields: dict[str, list[str]] = field(default_factory=dict)
     """Texts that the page labels with the names of a type's own fields."""
+    about: tuple[int, int] | None = None
+    """All the text that is about it, where `span` is only its title."""
 
     @property
     def name(self) -> str:
         return self.text("name")
+
+    @property
+    def is_run(self) -> bool:
+        """Whether it is an event of several days, with no time."""
+        start, end = self.text("startDate"), self.text("endDate")
+        return end[:10] > start[:10] and "T" not in start
 
     def text(self, path: str) -> str:
         return next(iter(texts_at(self.props, path)), "")

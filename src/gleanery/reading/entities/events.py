@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.reading.details.heading import leads_away
 from gleanery.reading.entities.anchors import Anchor, find_anchors
-from gleanery.reading.entities.cues import TICKETS, name_key, plain
+from gleanery.reading.entities.cues import TICKETS, is_section, name_key, plain
 from gleanery.reading.entities.draft import Draft
 from gleanery.reading.entities.eventness import ENOUGH, eventness
 from gleanery.reading.entities.exhibitions import add_show_title, lists_shows, undated_shows
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.pairing import Record, find_records
-from gleanery.reading.entities.performers import billed_in
 from gleanery.reading.entities.showings import showings_of
 from gleanery.reading.entities.titles import Title, find_titles
 from gleanery.reading.entities.venues import venue_in
+from gleanery.reading.entities.when.days import Day
 from gleanery.reading.entities.years import settle_years
 
 _MOST_DESCRIPTION = 2_000
+_MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 
 
 def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
@@ -33,10 +34,15 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
     groups = find_records(page, plain_anchors, titles)
     groups += _told_in_prose(page, anchors, titles, groups)
     events: list[Draft] = []
+    subjects = [r for records in groups for r in records if page.heads(r.title.element)]
+    is_about_one = len(subjects) == 1 or 0 < len(marked) <= 2
+    own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
     for records in groups:
         evidence = eventness(page, records)
-        evidence += 2 * any(name_key(record.title.text) in names for record in records)
-        if evidence >= ENOUGH + _doubt(page, records):
+        is_marked = any(name_key(record.title.text) in names for record in records)
+        if not is_marked and is_about_one and _is_accessory(page, records, own_days):
+            continue
+        if (evidence := evidence + 2 * is_marked) >= ENOUGH + _doubt(page, records):
             events += [e for record in records for e in _events_of(page, record, records, evidence)]
     if not events and not marked and lists_shows(page):
         return undated_shows(page, titles)
@@ -45,23 +51,37 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
     return sorted(events, key=lambda event: event.span or (0, 0))
 
 
+def _is_accessory(page: Page, records: list[Record], own_days: set[Day]) -> bool:
+    """On one event's page: a section that repeats its date, or a menu of links to others."""
+    first = records[0]
+    if page.heads(first.title.element):
+        return False
+    link = first.title.element.link
+    if link and len(records) > 2:
+        return link.contains(first.holder) and len(page.lines.within(*first.span)) == 1
+    return not link and all(a.mention.first in own_days for r in records for a in r.anchors)
+
+
 def _doubt(page: Page, records: list[Record]) -> float:
     """A lone record has no likeness to others to speak for its title."""
-    if len(records) > 2 or _is_subject(page, records[0].title):
+    if len(records) > 2:
         return 0
+    first = records[0]
+    mention = first.anchors[0].mention
+    is_today = mention.first == page.today.timetuple()[:3] and not mention.last
+    if is_today and not page.clocks_in(mention.start, mention.end + 30):
+        return 4  # sites print the day of the visit
+    if page.heads(first.title.element):
+        return 3 * is_section(first.title.text)
     return 0.7 + max(0, 1.5 - max(record.worth for record in records))
-
-
-def _is_subject(page: Page, title: Title) -> bool:
-    return page.heading is not None and page.heading.contains(title.element)
 
 
 def _told_in_prose(
     page: Page, anchors: list[Anchor], titles: list[Title], groups: list[list[Record]]
 ) -> list[list[Record]]:
     """The page's own subject, if only a sentence says when it is."""
-    subject = max((t for t in titles if _is_subject(page, t)), key=lambda t: t.score, default=None)
-    if subject is None or any(_is_subject(page, r.title) for group in groups for r in group):
+    subject = max((t for t in titles if page.heads(t.element)), key=lambda t: t.score, default=None)
+    if subject is None or any(page.heads(r.title.element) for group in groups for r in group):
         return []
     others = [record.title.start for group in groups for record in group]
     end = min([subject.end + 1_500, *(start for start in others if start > subject.end)])
@@ -74,12 +94,11 @@ def _told_in_prose(
 
 
 def _events_of(page: Page, record: Record, group: list[Record], evidence: float) -> Iterator[Draft]:
-    is_subject = _is_subject(page, record.title)
+    is_subject = page.heads(record.title.element)
     shared = {
         "name": record.title.text,
         "url": page.document.url if is_subject else _link(page, record),
         "description": _description(page, record, is_subject),
-        "performer": billed_in(page, record.title.text, record.span, record.title.start),
     }
     venue = venue_in(page, record.span, record.title)
     confidence = min(0.85, 0.4 + 0.05 * evidence + 0.04 * max(record.worth, 0) + 0.01 * len(group[:5]))
@@ -97,6 +116,7 @@ def _events_of(page: Page, record: Record, group: list[Record], evidence: float)
             "\n".join([*missing, source]),
             showing.flags,
             (record.title.start, record.title.end),
+            about=record.span,
         )
 
 
@@ -110,9 +130,6 @@ def _link(page: Page, record: Record) -> str | None:
             if number < 2 or (is_own and not TICKETS.search(plain(link.text[:40]))):
                 return url
     return None
-
-
-_MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 
 
 def _description(page: Page, record: Record, is_subject: bool) -> str:

@@ -16,8 +16,7 @@ _MOST_ABOUT_ONE = 600
 
 def add_show_title(page: Page, event: Draft, titles: list[Title]) -> None:
     """A show headed by its artist's name has its own title next, before the dates."""
-    is_run = event.text("endDate") and "T" not in event.text("startDate")
-    if not (is_run and event.span and event.props["performer"] == [event.name]):
+    if not (event.is_run and event.span and is_personal(event.name, page.common_words)):
         return
     end = event.span[1]
     for title in titles[bisect_left(titles, end, key=lambda title: title.start) :][:1]:
@@ -43,7 +42,7 @@ def undated_shows(page: Page, titles: list[Title]) -> list[Draft]:
     shows = []
     for title, end in zip(best, [*(t.start for t in best[1:]), len(page.text)], strict=False):
         span, link = (title.start, min(end, title.end + _MOST_ABOUT_ONE)), title.element.link
-        billed = billed_in(page, title.text, span, title.start)
+        billed = billed_in(page, title.text, span, title.start, is_run=True)
         if link or any(map(is_personal, billed)):
             url = link and leads_away(page.document, link)
             props = {"name": title.text, "url": url, "performer": billed}

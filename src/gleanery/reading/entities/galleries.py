@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from gleanery.reading.entities.contacts import contacts_in
 from gleanery.reading.entities.cues import (
+    CULTURE,
     NOWHERE,
     ROOMS,
     VENUES,
@@ -14,22 +15,23 @@ from gleanery.reading.entities.cues import (
     name_key,
     plain,
 )
-from gleanery.reading.entities.draft import Draft, Props, as_text, values_at
+from gleanery.reading.entities.draft import Draft, Props, as_text, texts_at, values_at
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page, split_title
 
 _OWNERS = frozenset(("Organization", "WebSite", "LocalBusiness", "NGO", "BarOrPub"))
-_COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)[\s©\d,–-]*(?:by )?([^\n|·•©.,]{3,60})", re.I)
+_COPYRIGHT = re.compile(r"(?:(?:©|\(c\)|copyright\b)[\s\d,–-]*)++(?:by )?([^\n|·•©.,]{3,60}?)(?: all rights|[\n|·•.,]|$)", re.I)
 _LOGO_WORDS = re.compile(r"(?i)\b(?:logo|home(?:page)?|startseite|welcome to|willkommen (?:im|bei))\b")
 _MOST_OWN_VENUES = 3
 
 
 def venues_of(page: Page, markup: Markup, events: list[Draft]) -> list[Draft]:
+    """Events that name no place are given the site's own, if that is a venue."""
     hosts: dict[str, Draft] = {}
     for event in events:
         for place in values_at(event.props, "location"):
             props = place if isinstance(place, dict) else {"name": as_text(place).split(",")[0]}
-            name = as_text(props.get("name"))
+            name = next(iter(texts_at(props, "name")), "")
             if name and not _is_no_venue(name):
                 draft = Draft(("Place",), props, event.method, event.confidence - 0.1, event.source)
                 hosts.setdefault(name_key(name), draft)
@@ -40,11 +42,21 @@ def venues_of(page: Page, markup: Markup, events: list[Draft]) -> list[Draft]:
     twin = next((d for key, d in hosts.items() if own in key or (key in own and len(key) > 3)), None)
     if twin:
         twin.props = owner.props | {name: value for name, value in twin.props.items() if value}
-        return list(hosts.values())
-    # A site that lists the events of many places is a guide, unless its name says otherwise.
-    unplaced = sum(not event.text("location") or _is_no_venue(event.text("location")) for event in events)
-    hosts_them = bool(events) and unplaced > len(events) / 2 and len(hosts) <= _MOST_OWN_VENUES
-    return [owner] * bool(hosts_them or VENUES.search(plain(owner.name))) + list(hosts.values())
+    elif _is_a_venue(owner.name, events, len(hosts)):
+        hosts = {own: owner} | hosts
+    if own_place := twin or hosts.get(own):
+        for event in events:
+            event.props["location"] = event.props.get("location") or {"name": own_place.name}
+    return list(hosts.values())
+
+
+def _is_a_venue(name: str, events: list[Draft], other_venues: int) -> bool:
+    """A site that lists the events of many places is a guide, unless its name says otherwise."""
+    key = plain(name)
+    if VENUES.search(key) and (CULTURE.search(key) or events):
+        return True
+    unplaced = [e for e in events if e.text("startDate") and _is_no_venue(e.text("location"))]
+    return len(unplaced) > len(events) / 2 and other_venues <= _MOST_OWN_VENUES
 
 
 def _is_no_venue(name: str) -> bool:

@@ -9,7 +9,7 @@ _PARTICLES = words("van von de der den del della di da dos du la le el al bin te
 _ARTICLES = words("a an das der die le la les el los las il un une ein eine het in on im")
 _WORD = re.compile(r"(?:[^\W\d_]\.){1,3}|[^\W\d_]+(?:[-'’][^\W\d_]+)*,?|Jr\.|Sr\.")
 _NO_NAME = re.compile(
-    r"(?:\w{3,}(?:tions?|ments?|ness|isms?|ities|ity|ures?|ings|ungen|ung|heit|keit|scapes?)"
+    r"(?:\w{3,}(?:tions?|ments?|ness|isms?|ities|ity|ures?|ings|ified|ized|ated|ungen|ung|heit|keit|scapes?)"
     r"|works?|paintings?|prints?|art|artists?|american|modern|contemporary|group|solo|studio"
     r"|city|street|york|angeles|francisco|london|paris|berlin|kong|united|summer|winter|spring)"
 )
@@ -23,6 +23,8 @@ def is_personal(name: str, common: Set[str] = frozenset()) -> bool:
         return False
     key = plain(" ".join(part for part in own if len(part.strip(".")) > 1))
     if parts[0].lower() in _ARTICLES or not key or has_stock_word(key) or VENUES.search(key) or EVENTS.search(key):
+        return False
+    if re.fullmatch(r"\w{4,}ing", key.split()[0]):
         return False
     is_common = [word in common for word in key.split()]
     return not (is_common[0] or all(is_common) or any(map(_NO_NAME.fullmatch, key.split())))

@@ -58,6 +58,10 @@ class Page:
         starts = self._mention_starts
         return self.when.mentions[bisect_left(starts, start) : bisect_left(starts, end)]
 
+    def heads(self, element: Element) -> bool:
+        """Whether it is in the heading that names the page's subject."""
+        return self.heading is not None and self.heading.contains(element)
+
     def is_named(self, at: int, word: str) -> bool:
         """Whether the text at this place is in an element with the word among its classes."""
         holder = self.lines.holder_at(at)

@@ -48,6 +48,8 @@ def find_records(page: Page, anchors: list[Anchor], titles: list[Title]) -> list
         for _ in range(_ROUNDS):
             tried = _nearby_styles(page, left, titles, starts)
             options = [_records(page, every, left, styles[style]) for style in tried]
+            if left is not every:  # what is left of a list is not the page's own
+                options = [one for one in options if not any(page.heads(r.title.element) for r in one)]
             best = max(options, key=_worth, default=[])
             if not best or mean(record.worth for record in best) < _LEAST_WORTH:
                 break
@@ -66,8 +68,7 @@ def _nearby_styles(
         at = bisect_left(starts, anchor.start)
         for title in titles[max(0, at - 3 * _NEIGHBOURS) : at + _NEIGHBOURS]:
             votes[title.style] += max(1, round(10 * title.score + 15))
-    heading = page.heading
-    own = [t.style for t in titles if heading.contains(t.element)][:2] if heading else []
+    own = [title.style for title in titles if page.heads(title.element)][:4]
     return list(dict.fromkeys([*own, *(style for style, _ in votes.most_common(_STYLES_TRIED))]))
 
 
@@ -184,7 +185,7 @@ def _record_worth(page: Page, record: Record, dated: Counter[Element]) -> float:
     gap = min(max(a.start - title.end, title.start - a.end) for a in record.anchors)
     if record.is_under_day:
         return title.score
-    is_heading = page.heading is not None and page.heading.contains(title.element)
+    is_heading = page.heads(title.element)
     if gap > _FARTHEST * (1 + 2 * is_heading):
         return -9
     if len(record.anchors) > 2 and record.anchors[0].mention.is_bare and not is_heading:
@@ -220,17 +221,24 @@ def _without_rivals(groups: list[list[Record]]) -> list[list[Record]]:
             rival = next((r for r in rivals if _is_rival(r, record)), None)
             if rival is None:
                 own.append(record)
-            elif rival.title is record.title and not any(a.mention.last for a in record.anchors):
-                days = {anchor.mention.first for anchor in rival.anchors}
-                if len(record.anchors) > len(rival.anchors) and days <= {
-                    anchor.mention.first for anchor in record.anchors
-                }:
-                    rival.anchors = record.anchors
+            elif rival.title.element is record.title.element:
+                _take_over(rival, record.anchors)
         for record in own:
             for element in {record.title.element, record.holder}:
                 taken[element].append(record)
         kept += [own] * bool(own)
     return kept
+
+
+def _take_over(record: Record, anchors: list[Anchor]) -> None:
+    """A second statement of the dates may have their times, or more of them."""
+    days = {anchor.mention.first for anchor in record.anchors}
+    if any(anchor.mention.last for anchor in (*record.anchors, *anchors)):
+        return
+    if days < {anchor.mention.first for anchor in anchors}:
+        record.anchors = anchors
+    elif days == {anchor.mention.first for anchor in anchors}:
+        record.anchors = [*record.anchors, *anchors] if len(days) == 1 else record.anchors
 
 
 def _is_rival(first: Record, second: Record) -> bool:

@@ -9,10 +9,12 @@ from gleanery.reading.entities.cues import (
     VENUES,
     is_kind,
     is_stock,
+    name_key,
     name_words,
     plain,
     words,
 )
+from gleanery.reading.entities.draft import Draft
 from gleanery.reading.entities.names import is_personal
 from gleanery.reading.entities.page import Page
 
@@ -35,22 +37,32 @@ _NO_ACT = re.compile(
 )
 
 
-def billed_in(page: Page, title: str, span: tuple[int, int], at: int) -> list[str]:
+def add_performers(page: Page, event: Draft) -> None:
+    if not event.text("performer") and not event.text("performers"):
+        span = event.about or event.span or (0, 0)
+        at = event.span[0] if event.span else 0
+        is_music = "MusicEvent" in event.kinds
+        names = billed_in(page, event.name, span, at, is_run=event.is_run, is_music=is_music)
+        venue = name_key(event.text("location"))
+        event.props["performer"] = [name for name in names if name_key(name) != venue]
+
+
+def billed_in(
+    page: Page, title: str, span: tuple[int, int], at: int, *, is_run: bool, is_music: bool = False
+) -> list[str]:
     """`at` is where the title stands within the `span` of text that is about the event."""
     start, end = max(span[0], at - 200), min(span[1], at + 500)
     setting = f"{page.topic} {plain(page.text[start : min(span[1], at + 1_500)])}"
-    is_music = len({*MUSIC.findall(setting)}) > len({*EXHIBITIONS.findall(setting)})
+    is_music = is_music or len({*MUSIC.findall(setting)}) > len({*EXHIBITIONS.findall(setting)})
     beside = _named_beside(page, start, end, is_music)
-    if is_music:
-        named = _acts_in(title)
-    elif EXHIBITIONS.search(setting):
-        is_titled = bool(_SUBTITLE.search(title))
-        around = [] if beside or is_titled else _next_to(page, start, end, at)
+    named = _acts_in(title) if is_music else []
+    if not is_music and is_run:
         named = _exhibitors_in(page, title)
-        # Of a title and a line that both look like names, capitals or the first tell the artist.
-        named = around if around and (not named or around[0].isupper() > title.isupper()) else named
-    else:
-        named = []
+        is_whole = bool(beside or _SUBTITLE.search(title))
+        around = [] if is_whole else _next_to(page, start, end, at)
+        # Where both the title and the line beside it look like names, capitals tell the artist.
+        if around and (not named or around[0].isupper() > title.isupper()):
+            named = around
     return list(dict.fromkeys([*named, *beside]))
 
 
@@ -68,7 +80,7 @@ def _exhibitors_in(page: Page, title: str) -> list[str]:
     """As in "Ada Reyl: Salt", "Salt – Ada Reyl" or "Salt by Ada Reyl"."""
     parts = [part for half in re.split(r" (?:by|of|von|par) ", title) for part in _SUBTITLE.split(half)]
     for part in (parts[0], parts[-1]):
-        names = _AND.split(_ASIDE.sub("", part).strip())
+        names = _AND.split(re.sub("['’]s$", "", _ASIDE.sub("", part).strip()))
         if all(is_personal(name, page.common_words) for name in names):
             return names
     return []

@@ -17,6 +17,7 @@ from gleanery.reading.entities.labelled import labelled_things
 from gleanery.reading.entities.mapping import entities_of
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page
+from gleanery.reading.entities.performers import add_performers
 
 
 def read_page_entities(
@@ -38,20 +39,21 @@ class _Reader:
         marked, like = self._markup.of_kinds(kinds), None
         if kinds & EVENT_KINDS:
             like = "events"
-            drafts = [e for e in self._events if e.kinds == ("Event",) or kinds & {*e.kinds}]
+            drafts = [e for e in self._programme[0] if e.kinds == ("Event",) or kinds & {*e.kinds}]
         elif kinds & (PERFORMER_KINDS - {"Person"}):
-            like, drafts = "artists", artists_of(page, self._markup, self._events, self._venues)
+            like, drafts = "artists", artists_of(page, self._markup, *self._programme)
         elif kinds & VENUE_KINDS:
-            like, drafts = "galleries", [*marked, *self._venues]
+            like, drafts = "galleries", [*marked, *self._programme[1]]
         else:
             drafts = [*marked, *labelled_things(page, entity_type)]
         return entities_of(page, entity_type, drafts, like and preset_types()[like])
 
     @cached_property
-    def _events(self) -> list[Draft]:
-        marked = self._markup.of_kinds(EVENT_KINDS)
-        return agreed_events(self._page, marked, shown_events(self._page, marked))
-
-    @cached_property
-    def _venues(self) -> list[Draft]:
-        return venues_of(self._page, self._markup, self._events)
+    def _programme(self) -> tuple[list[Draft], list[Draft]]:
+        """The events, and the venues."""
+        page, marked = self._page, self._markup.of_kinds(EVENT_KINDS)
+        events = agreed_events(page, marked, shown_events(page, marked))
+        venues = venues_of(page, self._markup, events)
+        for event in events:
+            add_performers(page, event)
+        return events, venues

@@ -24,13 +24,16 @@ class Showing(NamedTuple):
 
 def showings_of(page: Page, record: Record) -> Iterator[Showing]:
     anchors = _without_ends(page, record)
-    if len({anchor.mention.first for anchor in anchors}) == 1:
+    if record.is_under_day:
         rows = [(anchors[0], record.span)]
+    elif len({anchor.mention.first for anchor in anchors}) == 1:
+        spans = [(a, _reaching(page, record.span, a)) for a in anchors]
+        rows = [max(spans, key=lambda row: bool(_clocks(page, record, *row)))]
     else:
         rows = list(zip(anchors, _rows(page, record, anchors), strict=True))
     for anchor, span in rows:
         clocks = _clocks(page, record, anchor, span)
-        if not clocks and span != record.span:
+        if not clocks and len(rows) > 1:
             clocks = _shared_clocks(page, record, anchors)
         doors = next((clock for clock in clocks if clock.role == "doors"), None)
         for start in _starts(page, clocks) or [doors]:
@@ -38,6 +41,12 @@ def showings_of(page: Page, record: Record) -> Iterator[Showing]:
                 start and start.is_guess
             )
             yield Showing(_moments(page, anchor, start, doors, clocks), span, flags)
+
+
+def _reaching(page: Page, span: tuple[int, int], anchor: Anchor) -> tuple[int, int]:
+    if span[0] <= anchor.start <= span[1]:
+        return span
+    return page.lines.line_at(anchor.start).start, anchor.end + _NEAR
 
 
 def _without_ends(page: Page, record: Record) -> list[Anchor]:

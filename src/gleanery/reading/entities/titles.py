@@ -14,6 +14,7 @@ from gleanery.reading.entities.cues import (
     any_of,
     is_address,
     is_kind,
+    is_section,
     is_stock,
     name_key,
     name_words,
@@ -24,10 +25,10 @@ from gleanery.reading.entities.lines import Line
 from gleanery.reading.entities.page import Page
 from gleanery.reading.tree import HEADINGS, Element
 
-_NAMING = words("title titel titre titulo titolo name headline headliner headliners heading summary")
+_NAMING = words("title titel titre titulo titolo name headline headliner headliners")
 _COMPOUND = re.compile(r"(?:event|ev|show|film|movie|item|list|main|band|artist)(?:title|titel|name)")
 _PROMINENT = re.compile(r"\.(?:(?:font|fw)-(?:\w*bold|black)|text-\d?(?:xl|lg)|h[1-5]|bold|big)")
-_BILLING = words("artist artists band act film movie")
+_BILLING = words("artist artists band act film movie event heading summary")
 _OTHER = words(
     """date dates time times venue location place room address city price prices cost category
     categories cat tag tags genre genres type kind support supports supporting subtitle sub
@@ -170,7 +171,13 @@ class _Finder:
         if len(text) <= _LONGEST and (self._is_marked(text) or _says(text)):
             element = self._page.lines.around(start + 1, end)
             score = bonus + self._by_markup(element, text) + _by_wording(text)
-            yield Title(start, end, text, element, style, score + 2.5 * self._is_marked(text))
+            score += 2.5 * self._is_marked(text) + 1.5 * self._opens_window_title(text)
+            yield Title(start, end, text, element, style, score)
+
+    def _opens_window_title(self, text: str) -> bool:
+        """A site's name comes last there, as a rule, and the page's own subject first."""
+        parts, key = self._page.title_parts, name_key(text)
+        return len(parts) > 1 and len(key) > 4 and name_key(parts[0]).startswith(key)
 
     def _is_marked(self, text: str) -> bool:
         return bool(self._marked) and name_key(text) in self._marked
@@ -198,7 +205,7 @@ class _Finder:
 def _look(element: Element, block: Element) -> object:
     """What sets an inline element off from the rest of its block."""
     chain = [element, *islice(takewhile(lambda e: e is not block, element.ancestors()), 3)]
-    marks = next((e.marks[0] for e in chain if e.marks), "")
+    marks = next((e.marks[0] for e in chain if e.marks and e.marks[0][0] == "."), "")
     return marks or ("b" if any(e.tag in ("b", "strong") for e in chain) else element.tag)
 
 
@@ -243,6 +250,7 @@ def _by_wording(text: str) -> float:
     is_sentence = count > 7 and (text[-1] in ".…" or ". " in text)
     return -(
         2.5 * is_kind(text)
+        + 4 * is_section(text)
         + 2 * bool(_PRICE.search(text))
         + 2.5 * is_address(text)
         + 1.5 * bool(ROOMS.fullmatch(key))

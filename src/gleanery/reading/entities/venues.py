@@ -53,14 +53,16 @@ def venue_in(page: Page, span: tuple[int, int], title: Title) -> Props | None:
 def _is_called_a_venue(name: str) -> bool:
     words = name.split()
     is_proper = sum(word[0].isupper() for word in words) > len(words) / 2
-    return is_proper and 1 < len(words) < 7 and bool(VENUES.search(plain(name)))
+    is_room = re.match(r"\d|(?i:gallery|galleries) ", name)
+    return is_proper and not is_room and 1 < len(words) < 7 and bool(VENUES.search(plain(name)))
 
 
 def _place(text: str) -> Props | None:
     text = text[label.end() :] if (label := _LABEL.match(text) or _AT.match(text)) else text
     name, *rest = _PART.split(text.strip(" \n@:|·•–-"), maxsplit=1)
     is_name = 2 < len(name) < 80 and not is_stock(name) and not is_kind(name)
-    if not is_name or is_address(name) or NOWHERE.search(plain(name)):
+    is_label = name.endswith(":") or re.search(r"\d[:.]\d\d", name)
+    if not is_name or is_label or is_address(name) or NOWHERE.search(plain(name)):
         return None
     address = ", ".join(filter(is_address, rest[0].split("\n"))) if rest else ""
     return {"@type": ["Place"], "name": name, "address": address.strip("()")}
