@@ -140,7 +140,7 @@ class Visits:
             if (page := step()) is None:
                 return
             visit.page = page
-        except BaseException as error:  # the job's own thread decides what it means
+        except BaseException as error:  # noqa: BLE001  the job's own thread judges it
             visit.error = error
         self._finished.put(visit)
 

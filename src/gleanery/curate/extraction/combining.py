@@ -43,7 +43,9 @@ def without_repeats(
     pairs = _same(entity_type, known, distinct)
     for index, one in enumerate(distinct):
         at, label = pairs.get(index), entity_type.label
-        if at is not None and folded(str(known[at].values[label])) == folded(str(one.values[label])):
+        if at is not None and folded(str(known[at].values[label])) == folded(
+            str(one.values[label])
+        ):
             joined[at] = _filled(joined[at], one)
         else:
             joined.append(one)

@@ -52,7 +52,7 @@ class PageReader:
         try:
             document = Document(html_in(page.html), page.url)
             found = read_page_entities(document, types, page.fetched_at)
-        except Exception as error:  # it is listed as this page's failure, and the job goes on
+        except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
             return Reading(found, GleaneryError(cause))
         if self._model is None or self._given_up:

@@ -20,13 +20,18 @@ _TIMES = ("startDate", "endDate", "doorTime")
 
 def agreed_events(page: Page, marked: list[Draft], shown: list[Draft]) -> list[Draft]:
     by_day: defaultdict[int, list[Draft]] = defaultdict(list)
+    by_name: defaultdict[str, list[Draft]] = defaultdict(list)
     for event in shown:
         by_day[_day_number(event.text("startDate"))].append(event)
+        by_name[name_key(event.name)].append(event)
     events, used = [], set()
     for event in _tidied(page, marked):
         start = event.text("startDate")
         day = _day_number(start)
         near = [*by_day[day], *by_day[day - 1], *by_day[day + 1]] if day else shown[:_FEW]
+        if len(near) > _FEW:
+            near = by_name[name_key(event.name)][:_FEW]
+            near = [one for one in near if abs(_day_number(one.text("startDate")) - day) < 2]
         twins = [one for one in near if _is_twin(page, event, one)]
         if len(marked) == 1:
             twins = twins or [one for one in shown if one.method == "page"][:1]
@@ -89,6 +94,7 @@ def _joined(marked: Draft, shown: Draft) -> Draft:
     stated, seen = marked.text("startDate"), shown.text("startDate")
     props = shown.props | {name: value for name, value in marked.props.items() if value}
     flags = list(marked.flags)
+    props["headline"] = shown.name[max(0, shown.name.find(marked.name)) :]
     if not marked.text("location.name") and shown.text("location.name"):
         props["location"] = shown.props["location"]
     is_longer = name_key(marked.name).startswith(name_key(shown.name))

@@ -8,7 +8,6 @@ from gleanery.reading.details.heading import leads_away
 from gleanery.reading.entities.contacts import contacts_in
 from gleanery.reading.entities.cues import any_of, is_placeholder, is_stock, name_key, plain
 from gleanery.reading.entities.draft import PERFORMER_KINDS, Draft, Props, as_text, values_at
-from gleanery.reading.entities.lines import Line
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.names import is_personal
 from gleanery.reading.entities.page import Page
@@ -62,7 +61,9 @@ def _portrayed(page: Page) -> Iterator[Draft]:
     if not name or not (is_in_address or is_personal(name, page.common_words)) or is_stock(name):
         return
     start = page.lines.span(heading)[1] if heading else 0
-    lines = [one for one in page.lines.within(start, start + 6_000) if not page.is_furniture(one.block)]
+    lines = [
+        one for one in page.lines.within(start, start + 6_000) if not page.is_furniture(one.block)
+    ]
     texts = [page.text[line.start : line.end] for line in lines]
     bio = "\n\n".join([text for text in texts if len(text) > 100][:5])
     links = [run.holder.link for run in page.lines.runs_in(start, start + 6_000) if run.holder.link]
@@ -81,7 +82,9 @@ def _portrayed(page: Page) -> Iterator[Draft]:
 
 def _life_in(text: str) -> Props:
     found = _LIFE.search(text)
-    return {"birthDate": found["born"] or found["from"], "deathDate": found["died"]} if found else {}
+    return (
+        {"birthDate": found["born"] or found["from"], "deathDate": found["died"]} if found else {}
+    )
 
 
 def _rostered(page: Page) -> list[Draft]:

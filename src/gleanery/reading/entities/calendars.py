@@ -43,7 +43,9 @@ def calendar_days(page: Page, mentions: list[Mention]) -> list[Mention]:
             path = near[0].parent.path if near[0].tag == "a" and near[0].parent else holder.path
             cell = next((e.path for e in near if e.tag == "td"), path)
             is_grid = weekday is None and any(e.tag == "td" for e in near)
-            runs[head, cell, is_grid].append(Mention(*found.span(), day, weekday=weekday, is_bare=True))
+            runs[head, cell, is_grid].append(
+                Mention(*found.span(), day, weekday=weekday, is_bare=True)
+            )
     return [m for (_, _, is_grid), run in runs.items() for m in _in_their_months(run, is_grid)]
 
 

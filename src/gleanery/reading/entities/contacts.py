@@ -18,7 +18,11 @@ _POSTCODE = re.compile(r"\b(?:\d{4,5}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b")
 
 
 def contacts_in(page: Page, parts: Sequence[Element]) -> Props:
-    outer = [part for part in parts[:20] if not any(o.contains(part) for o in parts[:20] if o is not part)]
+    outer = [
+        part
+        for part in parts[:20]
+        if not any(o.contains(part) for o in parts[:20] if o is not part)
+    ]
     links = [e.get("href") for part in outer for e in page.tree.within(part) if e.link is e]
     lines = [line for part in outer for line in page.lines.text_of(part).split("\n")[:200]]
     return {
@@ -33,5 +37,9 @@ def _address(lines: list[str]) -> str:
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if len(line) < 100 and is_address(line) and "©" not in line:
             is_continued = len(following) < 50 and _POSTCODE.search(following)
-            return f"{line.rstrip(',')}, {following}" if is_continued and "," not in line[:-1] else line
+            return (
+                f"{line.rstrip(',')}, {following}"
+                if is_continued and "," not in line[:-1]
+                else line
+            )
     return ""

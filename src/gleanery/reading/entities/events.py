@@ -10,6 +10,7 @@ from gleanery.reading.entities.cues import TICKETS, is_section, name_key, plain
 from gleanery.reading.entities.draft import Draft
 from gleanery.reading.entities.eventness import ENOUGH, eventness
 from gleanery.reading.entities.exhibitions import add_show_title, lists_shows, undated_shows
+from gleanery.reading.entities.moments import iso_moment
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.pairing import Record, find_records
 from gleanery.reading.entities.showings import showings_of
@@ -19,6 +20,11 @@ from gleanery.reading.entities.when.days import Day
 from gleanery.reading.entities.years import settle_years
 
 _MOST_DESCRIPTION = 2_000
+_NOTHING_ON = re.compile(
+    r"(?:(?:we are |museum |gallery |library )?closed|geschlossen|ferme|cerrado|chiuso|gesloten"
+    r"|fermeture|relache|sommerpause|private (?:event|party|hire)|no events?|sin eventos"
+    r"|keine (?:termine|veranstaltung\w*))(?:$| (?:for|por|pour|per|wegen|gesellschaft|found)\b)"
+)
 _MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 
 
@@ -37,6 +43,8 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
     subjects = [r for records in groups for r in records if page.heads(r.title.element)]
     is_about_one = len(subjects) == 1 or 0 < len(marked) <= 2
     own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
+    stated = (re.findall(r"\d+", iso_moment(page, e.text("startDate"))) for e in marked[:2])
+    own_days |= {Day(*map(int, parts[:3])) for parts in stated if len(parts) > 2}
     for records in groups:
         evidence = eventness(page, records)
         is_marked = any(name_key(record.title.text) in names for record in records)
@@ -94,6 +102,8 @@ def _told_in_prose(
 
 
 def _events_of(page: Page, record: Record, group: list[Record], evidence: float) -> Iterator[Draft]:
+    if _NOTHING_ON.match(plain(record.title.text)):
+        return
     is_subject = page.heads(record.title.element)
     shared = {
         "name": record.title.text,
@@ -101,13 +111,17 @@ def _events_of(page: Page, record: Record, group: list[Record], evidence: float)
         "description": _description(page, record, is_subject),
     }
     venue = venue_in(page, record.span, record.title)
-    confidence = min(0.85, 0.4 + 0.05 * evidence + 0.04 * max(record.worth, 0) + 0.01 * len(group[:5]))
+    confidence = min(
+        0.85, 0.4 + 0.05 * evidence + 0.04 * max(record.worth, 0) + 0.01 * len(group[:5])
+    )
     for showing in showings_of(page, record):
         own = venue_in(page, showing.span, record.title) if showing.span != record.span else None
         start, end = showing.span
         source = page.lines.between(max(start, record.title.start - 300), end)[:MAX_SOURCE_TEXT]
         date = page.lines.between(record.anchors[0].start, record.anchors[0].end)
-        missing = [text for text in (record.title.text, date * record.is_under_day) if text not in source]
+        missing = [
+            text for text in (record.title.text, date * record.is_under_day) if text not in source
+        ]
         yield Draft(
             ("Event",),
             shared | showing.props | {"location": own or venue},
@@ -136,7 +150,9 @@ def _description(page: Page, record: Record, is_subject: bool) -> str:
     start, end = record.span
     end = max(end, record.title.end + 3_000) if is_subject else end
     lines = page.lines.within(max(start, record.title.end + 1), end)[:80]
-    texts = [page.text[line.start : line.end] for line in lines if not page.is_furniture(line.block)]
+    texts = [
+        page.text[line.start : line.end] for line in lines if not page.is_furniture(line.block)
+    ]
     prose = [text for text in texts if len(text) > 80 and text.count(" ") > 10]
     text = "\n\n".join(prose[: 4 if is_subject else 2])
     return text if len(text) <= _MOST_DESCRIPTION else f"{text[: _MOST_DESCRIPTION - 1]}…"

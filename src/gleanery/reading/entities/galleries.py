@@ -20,8 +20,13 @@ from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page, split_title
 
 _OWNERS = frozenset(("Organization", "WebSite", "LocalBusiness", "NGO", "BarOrPub"))
-_COPYRIGHT = re.compile(r"(?:(?:©|\(c\)|copyright\b)[\s\d,–-]*)++(?:by )?([^\n|·•©.,]{3,60}?)(?: all rights|[\n|·•.,]|$)", re.I)
-_LOGO_WORDS = re.compile(r"(?i)\b(?:logo|home(?:page)?|startseite|welcome to|willkommen (?:im|bei))\b")
+_COPYRIGHT = re.compile(
+    r"(?:(?:©|\(c\)|copyright\b)[\s\d,–-]*)++(?:by )?([^\n|·•©.,]{3,60}?)(?: all rights|[\n|·•.,]|$)",
+    re.I,
+)
+_LOGO_WORDS = re.compile(
+    r"(?i)\b(?:logo|home(?:page)?|startseite|welcome to|willkommen (?:im|bei))\b"
+)
 _MOST_OWN_VENUES = 3
 
 
@@ -39,7 +44,9 @@ def venues_of(page: Page, markup: Markup, events: list[Draft]) -> list[Draft]:
     if owner is None:
         return list(hosts.values())
     own = name_key(owner.name)
-    twin = next((d for key, d in hosts.items() if own in key or (key in own and len(key) > 3)), None)
+    twin = next(
+        (d for key, d in hosts.items() if own in key or (key in own and len(key) > 3)), None
+    )
     if twin:
         twin.props = owner.props | {name: value for name, value in twin.props.items() if value}
     elif _is_a_venue(owner.name, events, len(hosts)):
@@ -76,7 +83,9 @@ def _without_topic(name: str, host: str) -> str:
 
 def _owner(page: Page, markup: Markup) -> Draft | None:
     """The name that the site gives itself in most places, and that its domain bears out."""
-    marked = [t for t in markup.of_kinds(_OWNERS) if markup.role(t) in ("", "publisher", "isPartOf")]
+    marked = [
+        t for t in markup.of_kinds(_OWNERS) if markup.role(t) in ("", "publisher", "isPartOf")
+    ]
     logos = page.document.parser.css("[class*=logo i] img[alt], img[class*=logo i][alt]")[:1]
     stated = [
         *((page.meta(name), 2.0) for name in ("og:site_name", "application-name")),

@@ -22,7 +22,13 @@ def is_personal(name: str, common: Set[str] = frozenset()) -> bool:
     if not 2 <= len(own) <= 4 or not all(_WORD.fullmatch(p) and p[0].isupper() for p in own):
         return False
     key = plain(" ".join(part for part in own if len(part.strip(".")) > 1))
-    if parts[0].lower() in _ARTICLES or not key or has_stock_word(key) or VENUES.search(key) or EVENTS.search(key):
+    if (
+        parts[0].lower() in _ARTICLES
+        or not key
+        or has_stock_word(key)
+        or VENUES.search(key)
+        or EVENTS.search(key)
+    ):
         return False
     if re.fullmatch(r"\w{4,}ing", key.split()[0]):
         return False

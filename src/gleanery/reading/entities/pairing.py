@@ -19,6 +19,7 @@ from gleanery.reading.tree import Element
 
 _LEAST_WORTH = 0.3
 _STYLES_TRIED, _ROUNDS, _NEIGHBOURS = 14, 3, 8
+_MOST_GROUPS = 300
 _FARTHEST = 2_500
 
 
@@ -43,13 +44,16 @@ def find_records(page: Page, anchors: list[Anchor], titles: list[Title]) -> list
     for anchor in anchors:
         alike[anchor.style, anchor.is_opening].append(anchor)
     starts, groups = [title.start for title in titles], []
-    for left in alike.values():
+    own = [title.style for title in titles if page.heads(title.element)][:4]
+    for left in sorted(alike.values(), key=len, reverse=True)[:_MOST_GROUPS]:
         every = left
         for _ in range(_ROUNDS):
-            tried = _nearby_styles(page, left, titles, starts)
+            tried = dict.fromkeys([*own, *_nearby_styles(left, titles, starts)])
             options = [_records(page, every, left, styles[style]) for style in tried]
             if left is not every:  # what is left of a list is not the page's own
-                options = [one for one in options if not any(page.heads(r.title.element) for r in one)]
+                options = [
+                    one for one in options if not any(page.heads(r.title.element) for r in one)
+                ]
             best = max(options, key=_worth, default=[])
             if not best or mean(record.worth for record in best) < _LEAST_WORTH:
                 break
@@ -57,19 +61,16 @@ def find_records(page: Page, anchors: list[Anchor], titles: list[Title]) -> list
             paired = {anchor for record in best for anchor in record.anchors}
             if not (left := [anchor for anchor in left if anchor not in paired]):
                 break
-    return _without_rivals(groups)
+    return _without_rivals(page, groups)
 
 
-def _nearby_styles(
-    page: Page, anchors: list[Anchor], titles: list[Title], starts: list[int]
-) -> list[object]:
+def _nearby_styles(anchors: list[Anchor], titles: list[Title], starts: list[int]) -> list[object]:
     votes: Counter[object] = Counter()
     for anchor in anchors[:: max(1, len(anchors) // 30)]:
         at = bisect_left(starts, anchor.start)
         for title in titles[max(0, at - 3 * _NEIGHBOURS) : at + _NEIGHBOURS]:
             votes[title.style] += max(1, round(10 * title.score + 15))
-    own = [title.style for title in titles if page.heads(title.element)][:4]
-    return list(dict.fromkeys([*own, *(style for style, _ in votes.most_common(_STYLES_TRIED))]))
+    return [style for style, _ in votes.most_common(_STYLES_TRIED)]
 
 
 def _records(
@@ -176,7 +177,9 @@ def _items_of_day(
     if sum(any(m.first.day for m in page.mentions_in(*span)) for span in spans) > len(spans) / 2:
         return None  # they have days of their own
     is_timed = sum(bool(page.clocks_in(*span)) for span in spans) > len(spans) / 2
-    is_listed = all(n.score >= 2 and n.element.link for n in names) and names[0].start < day.end + 80
+    is_listed = (
+        all(n.score >= 2 and n.element.link for n in names) and names[0].start < day.end + 80
+    )
     return spans if is_timed or is_listed else None
 
 
@@ -204,7 +207,7 @@ def _worth(records: list[Record]) -> float:
     )
 
 
-def _without_rivals(groups: list[list[Record]]) -> list[list[Record]]:
+def _without_rivals(page: Page, groups: list[list[Record]]) -> list[list[Record]]:
     """A card's second date, as in a badge or a footnote, makes no second event."""
 
     def rank(group: list[Record]) -> tuple[bool, int, bool, float]:
@@ -221,8 +224,10 @@ def _without_rivals(groups: list[list[Record]]) -> list[list[Record]]:
             rival = next((r for r in rivals if _is_rival(r, record)), None)
             if rival is None:
                 own.append(record)
-            elif rival.title.element is record.title.element:
-                _take_over(rival, record.anchors)
+            elif rival.title.element is record.title.element and not record.anchors[0].is_opening:
+                is_in_card = rival.span[0] <= record.anchors[0].start < rival.span[1]
+                if is_in_card or page.heads(rival.title.element):
+                    _take_over(rival, record.anchors)
         for record in own:
             for element in {record.title.element, record.holder}:
                 taken[element].append(record)
@@ -234,8 +239,8 @@ def _take_over(record: Record, anchors: list[Anchor]) -> None:
     """A second statement of the dates may have their times, or more of them."""
     days = {anchor.mention.first for anchor in record.anchors}
     if any(anchor.mention.last for anchor in (*record.anchors, *anchors)):
-        return
-    if days < {anchor.mention.first for anchor in anchors}:
+        record.anchors = sorted([*record.anchors, *anchors], key=lambda anchor: anchor.start)
+    elif days < {anchor.mention.first for anchor in anchors}:
         record.anchors = anchors
     elif days == {anchor.mention.first for anchor in anchors}:
         record.anchors = [*record.anchors, *anchors] if len(days) == 1 else record.anchors

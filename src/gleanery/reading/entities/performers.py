@@ -18,7 +18,9 @@ from gleanery.reading.entities.draft import Draft
 from gleanery.reading.entities.names import is_personal
 from gleanery.reading.entities.page import Page
 
-_CLASSES = words("artist artists performer performers headliner headliners support lineup kuenstler")
+_CLASSES = words(
+    "artist artists performer performers headliner headliners support lineup kuenstler"
+)
 _LABEL = re.compile(
     r"(?:(?:artists?|artistes?|artistas?|artisti|künstler\S{0,7}|line-?up|speakers?|performers?"
     r"|(?:\+ ?)?support|special guests?) ?: *|(?:featuring|feat\.|ft\.|w/|\+(?! ?\d)) *|(?P<soft>with|mit|avec|con"
@@ -29,6 +31,7 @@ _AND = re.compile(r" *(?:[,;•·|\n]|\+|//?| (?:and|und|et|y|e|en|&) ) *")
 _BESIDE = re.compile(r" (?:\+|//?|w/|with|feat\.?|ft\.?|featuring|[|•]) |, ", re.I)
 _HOST = re.compile(r".*\b(?:presents?|präsentiert|présente|presenta|an evening with)\b:? +", re.I)
 _SUBTITLE = re.compile(r": | [–—|-] | [„“\"«]|(?<=\w\w\w)\. ")
+_BY = re.compile(r" (?:by|of|von|par) (?=[^:–|]*$)")
 _ASIDE = re.compile(r" *[(\[][^)\]]*[)\]]")
 _NO_ACT = re.compile(
     r"\b(?:\w*party|night|nacht|\w*fest(?:ival)?|karaoke|quiz|trivia|open mic|jam|session|showcase"
@@ -42,7 +45,9 @@ def add_performers(page: Page, event: Draft) -> None:
         span = event.about or event.span or (0, 0)
         at = event.span[0] if event.span else 0
         is_music = "MusicEvent" in event.kinds
-        names = billed_in(page, event.name, span, at, is_run=event.is_run, is_music=is_music)
+        billing = event.text("headline")  # the text's title may go on to name more acts
+        title = billing if billing.startswith(event.name) else event.name
+        names = billed_in(page, title, span, at, is_run=event.is_run, is_music=is_music)
         venue = name_key(event.text("location"))
         event.props["performer"] = [name for name in names if name_key(name) != venue]
 
@@ -78,8 +83,8 @@ def _is_an_act(name: str) -> bool:
 
 def _exhibitors_in(page: Page, title: str) -> list[str]:
     """As in "Ada Reyl: Salt", "Salt – Ada Reyl" or "Salt by Ada Reyl"."""
-    parts = [part for half in re.split(r" (?:by|of|von|par) ", title) for part in _SUBTITLE.split(half)]
-    for part in (parts[0], parts[-1]):
+    parts = [part for half in _BY.split(title) for part in _SUBTITLE.split(half)]
+    for part in (parts[-1],) if _BY.search(title) else (parts[0], parts[-1]):
         names = _AND.split(re.sub("['’]s$", "", _ASIDE.sub("", part).strip()))
         if all(is_personal(name, page.common_words) for name in names):
             return names

@@ -5,6 +5,7 @@ from datetime import date, time, timedelta
 from typing import NamedTuple
 
 from gleanery.reading.entities.anchors import Anchor
+from gleanery.reading.entities.cues import EXHIBITIONS
 from gleanery.reading.entities.draft import Props
 from gleanery.reading.entities.moments import iso_moment, written
 from gleanery.reading.entities.page import Page
@@ -50,11 +51,13 @@ def _reaching(page: Page, span: tuple[int, int], anchor: Anchor) -> tuple[int, i
 
 
 def _without_ends(page: Page, record: Record) -> list[Anchor]:
-    """A run of days stands for the days in it, and two far days with no time are one run."""
+    """Listed performances stand for their run, and two far days with no time are one run."""
     anchors = record.anchors
     if runs := [anchor for anchor in anchors if anchor.mention.last]:
         timed = [a for a in anchors if not a.mention.last and page.clocks_in(a.end, a.end + 12)]
-        return timed if len(timed) > 1 else runs
+        is_played = len(timed) > 1 and not EXHIBITIONS.search(page.topic)
+        is_repeated = len({anchor.style for anchor in runs}) > 1
+        return timed if is_played else [run for run in runs if not is_repeated or run is runs[0]]
     if len(anchors) == 2 and not page.clocks_in(*record.span):
         first, last = (_as_date(anchor.mention.first) for anchor in anchors)
         between = page.text[anchors[0].end : anchors[1].start]
@@ -92,14 +95,19 @@ def _clocks(page: Page, record: Record, anchor: Anchor, span: tuple[int, int]) -
         if clock.role != "other" and not page.is_furniture(holder) and (is_near or is_labelled):
             if _is_of_day(page, clock, anchor) and (gap < _NEAR or not anchor.mention.last):
                 found.append(clock)
+    line = page.lines.line_at(anchor.start)
+    if any(anchor.end <= clock.start < line.end for clock in found):
+        return [clock for clock in found if clock.role or clock.start >= line.start]
     return found
 
 
 def _is_of_day(page: Page, clock: Clock, anchor: Anchor) -> bool:
     line = page.lines.line_at(clock.start)
     before = page.mentions_in(line.start, clock.start)
-    return not before or before[-1].first[1:] == anchor.mention.first[1:] or (
-        before[-1].start == anchor.start
+    return (
+        not before
+        or before[-1].first[1:] == anchor.mention.first[1:]
+        or (before[-1].start == anchor.start)
     )
 
 
@@ -137,7 +145,7 @@ def _moments(
         return {"endDate": written(first)}
     props: Props = {"startDate": written(first, start and start.at)}
     stamp = iso_moment(page, anchor.stamp)
-    if stamp.startswith(props["startDate"]) and (start or "T00:00" not in stamp and not last):
+    if stamp.startswith(props["startDate"]) and (start or ("T00:00" not in stamp and not last)):
         props["startDate"] = stamp  # which may add the offset, or the time
     ending = next((clock.at for clock in clocks if clock.role == "end"), None)
     until = (start and start.until) or ending

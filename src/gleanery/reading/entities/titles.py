@@ -26,7 +26,9 @@ from gleanery.reading.entities.page import Page
 from gleanery.reading.tree import HEADINGS, Element
 
 _NAMING = words("title titel titre titulo titolo name headline headliner headliners")
-_COMPOUND = re.compile(r"(?:event|ev|show|film|movie|item|list|main|band|artist)(?:title|titel|name)")
+_COMPOUND = re.compile(
+    r"(?:event|ev|show|film|movie|item|list|main|band|artist)(?:title|titel|name)"
+)
 _PROMINENT = re.compile(r"\.(?:(?:font|fw)-(?:\w*bold|black)|text-\d?(?:xl|lg)|h[1-5]|bold|big)")
 _BILLING = words("artist artists band act film movie event heading summary")
 _OTHER = words(
@@ -94,7 +96,8 @@ class _Finder:
         self._rows[line.block] += 1
         inner = self._page.lines.around(pieces[0][0] + 1, pieces[0][1])
         is_set_off = inner is not line.block and line.block.contains(inner)
-        place = _look(inner, line.block) if is_set_off else min(row, 3)
+        is_dated = bool(self._page.mentions_in(line.start, line.end))
+        place = _look(inner, line.block) if is_set_off else -1 if is_dated else min(row, 3)
         style = (line.block.path, line.block.marks[:1], _column(line.block), place)
         if line.block.tag in HEADINGS and row == 0:
             yield from self._whole_heading(line, style)
@@ -146,7 +149,7 @@ class _Finder:
             last = first + len(text[first:last].rstrip(_EDGES + "("))
             if last < end and (trail := _TRAIL.search(text, max(first, last - 12), last)):
                 last = first + len(text[first : trail.start()].rstrip(_EDGES))
-            has_words = re.search(r"[^\W\dMW_]", self._page.when.shape.text[first:last])
+            has_words = re.search(r"[^\W\dMWDT_]", self._page.when.shape.text[first:last])
             if has_words and (self._is_marked(text[first:last]) or _says(text[first:last])):
                 pieces.append((first, last))
         return pieces
@@ -195,7 +198,9 @@ class _Finder:
         if element.cell and (head := _column_head(element.cell)):
             score += 2 if _TITLE_COLUMN.search(head) else -1
         if element.link:
-            score -= 3 * (urlsplit(self._page.document.link(element.link.get("href")) or "x").path == "/")
+            score -= 3 * (
+                urlsplit(self._page.document.link(element.link.get("href")) or "x").path == "/"
+            )
             score += 0.7 if element.link.length < room else 0.2
             slug = name_key(unquote(element.link.get("href")[-200:]))
             score += 0.8 * (len(key := name_key(text)[:20]) > 3 and key in slug)
@@ -218,7 +223,12 @@ def _column_head(cell: Element) -> str:
     table = next((e for e in islice(cell.ancestors(), 3) if e.tag == "table"), None)
     first = table.children[0] if table and table.children else None
     first = first.children[0] if first and first.tag != "tr" and first.children else first
-    if first is None or first is cell.parent or first.length > 120 or len(first.children) < cell.nth:
+    if (
+        first is None
+        or first is cell.parent
+        or first.length > 120
+        or len(first.children) < cell.nth
+    ):
         return ""
     is_labels = _TITLE_COLUMN.search(plain(first.text)) and not any(map(str.isdigit, first.text))
     return plain(first.children[cell.nth - 1].text) if is_labels else ""
@@ -232,7 +242,9 @@ def _by_classes(wrappers: list[Element]) -> float:
     """The innermost class that says anything decides."""
     for element in wrappers:
         names = {*name_words(element)}
-        own = {word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]}
+        own = {
+            word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]
+        }
         is_naming = _NAMING & names or any(map(_COMPOUND.fullmatch, own))
         if _OTHER & own or (_OTHER & names and not is_naming):
             return -2.5
