@@ -89,7 +89,7 @@ class NameComparer:
             Signal("label rarity", np.minimum(overlap.shared, table.surprise), 1.0),
             Signal("label length", surplus, 0.1),
             Signal("label words", both * overlap.likeness**2, 2.5),
-            Signal("label letters", grams**2, 1.5),
+            Signal("label letters", grams**2, 2.5),
             Signal("label conflict", conflict, -4.0, seen=both),
             Signal("label extra", both * overlap.extra, -1.5),
             Signal("label spelling", both * overlap.respelt, -2.0),

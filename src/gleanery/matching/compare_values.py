@@ -62,8 +62,12 @@ class DateComparer:
         for other in self._other_years:
             near |= differs & (slips != 1) & (other[a] == other[b]) & (other[a] != UNKNOWN)
         far = differs & (slips != 1) & ~near
+        lifelong = np.zeros(len(a), bool)
+        for other in self._other_years:
+            lifelong |= both & ~differs & (other[a] == other[b]) & (other[a] != UNKNOWN)
         return [
             agrees,
+            *[Signal(f"{name} spans one life", lifelong, 1.2)] * bool(self._other_years),
             Signal(f"{name} slips", slips == 1, 0.5, f"nearly the same {noun}", whole, alone=0.8),
             Signal(f"{name} is near", near, -5.0, f"slightly {different}", both),
             Signal(f"{name} differs", far, -10.0, different, force="clash")

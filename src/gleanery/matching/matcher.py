@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 from gleanery.core.entities.types import EntityType
 from gleanery.matching import bags, questions
 from gleanery.matching.answers import Answers
-from gleanery.matching.bags import Ints
+from gleanery.matching.bags import Flags, Ints
 from gleanery.matching.clustering import IDENTICAL, Pair, cluster
+from gleanery.matching.copies import VAGUE, question_on_copies, vague_rows
 from gleanery.matching.evidence import Comparison, Evidence
 from gleanery.matching.model import Model, chances, fit, grouped
 from gleanery.matching.reasons import reasons
@@ -88,6 +90,7 @@ class Matcher:
             np.concatenate([b[kept], self._speakers[table.row_of[copies]], self._also[1]]),
         )
         found = np.where(self._answers.implied(self._count, a, b) < 0, 0, IDENTICAL)
+        found = np.where(self._vague()[table.row_of[a]], found.clip(max=expit(VAGUE)), found)
         unlike = table.row_of[a] != table.row_of[b]
         found[unlike] = chances(odds[self._places(*table.row_of[[a[unlike], b[unlike]]])])
         kept = found >= minimum
@@ -112,17 +115,20 @@ class Matcher:
         self._odds = None
 
     def question(self) -> tuple[int, int] | None:
-        """The most informative pair that the answers do not imply. None if there is no such pair."""
+        """The most informative pair that the answers do not imply, if there is one."""
         while self._agenda:
             a, b = self._agenda[0]
             if not self._answers.implied(self._count, np.array([a]), np.array([b]))[0]:
                 return a, b
             del self._agenda[0]
+        if pair := question_on_copies(self._table, self._answers):
+            return pair
         odds, evidence = self._scored(), self._evidence
+        copies = np.bincount(self._table.row_of)
         # Scoring again after each answer is better, but too slow for a large table.
         count = min(1 + len(odds) // 4000, 10)
         places = questions.agenda(
-            self._groups(), evidence.a, evidence.b, odds, self._known(), count
+            self._groups(), copies, evidence.a, evidence.b, self._doubted(odds), self._known(), count
         )
         ends = np.sort(self._speakers[[evidence.a[places], evidence.b[places]]], axis=0)
         self._agenda = list(zip(*ends.tolist(), strict=True))
@@ -132,7 +138,8 @@ class Matcher:
         """A cluster number for each record, from 0 in order of first appearance."""
         groups = self._groups()[self._table.row_of].tolist()
         firsts: dict[int, int] = {}
-        found = [(firsts.setdefault(group, record), record) for record, group in enumerate(groups)]
+        vague = self._vague()[self._table.row_of].tolist()
+        found = [(firsts.setdefault(g, n), n) for n, g in enumerate(groups) if not vague[n]]
         together = [*self._answers.said(True), *found]
         return cluster(self._count, (), together=together, apart=self._answers.said(False))
 
@@ -158,6 +165,9 @@ class Matcher:
             self._evidence = Evidence.joined([self._evidence, more])
             self._index()
 
+    def _vague(self) -> Flags:
+        return vague_rows(self._table, self._answers)
+
     def _known(self) -> Ints:
         answers = self._answers.between(self._table.row_of)
         return answers.implied(self._table.size, self._evidence.a, self._evidence.b)
@@ -173,8 +183,23 @@ class Matcher:
                 values = self._evidence.values[places].astype(float)
                 same = np.array(list(given.values()), float)
                 model = model.taught(self._comparison.weights, values, odds, same)
-            self._taught, self._odds = model, model.settled(table, self._evidence, self._known())
+            known, vague = self._known(), self._vague()
+            odds = model.settled(table, self._evidence, known)
+            doubted = (vague[self._evidence.a] | vague[self._evidence.b]) & (known == 0)
+            self._taught, self._odds = model, np.where(doubted, odds.clip(max=VAGUE), odds)
         return self._odds
+
+    def _doubted(self, odds: Odds) -> Odds:
+        """A source that seldom repeats itself is asked about for as long as it turns out to."""
+        table, evidence = self._table, self._evidence
+        sources = table.sources[evidence.a]
+        within = (sources == table.sources[evidence.b]) & np.isin(
+            sources, list(self._model.rivalry.handicaps)
+        )
+        said = self._known()[within]
+        rate = ((said > 0).sum() + 0.05) / ((said != 0).sum() + 2)
+        alone = self._taught.odds(table, evidence)
+        return np.where(within, np.maximum(odds, logit(rate * chances(alone - 3) + 1e-12)), odds)
 
     def _groups(self) -> Ints:
         """The cluster of each row."""
@@ -191,9 +216,11 @@ class Matcher:
             pairs = a[unsaid], b[unsaid], odds[unsaid]
             groups = grouped(size, *pairs, apart=apart)
             firm = questions.footing(groups, *pairs) >= _FIRM
-            merged = {
-                row for pair in together if groups[pair[0]] != groups[pair[1]] for row in pair
-            }
+            clashing = self._evidence.clashes
+            barred = bags.pair_codes(groups[a[clashing]], groups[b[clashing]])
+            ends = np.array(together, np.int64).T
+            joins = ~np.isin(bags.pair_codes(*groups[ends]), barred)
+            merged = set(ends[:, joins & (groups[ends[0]] != groups[ends[1]])].ravel().tolist())
             heads = {groups[row]: row for row in sorted(merged) if firm[row]}
             followers = np.flatnonzero(np.isin(groups, list(heads))).tolist()
             together += [(heads[groups[row]], row) for row in followers]

@@ -43,13 +43,18 @@ class Model:
         known = np.zeros(len(a), np.int64) if known is None else known
         odds = np.where(known, known * 60.0, self.odds(table, evidence))
         odds = self.rivalry.settle(table.sources, a, b, odds, evidence.copies | (known > 0))
-        odds -= torn(table.size, a, b, odds, evidence.clashes & (odds < 0) | (known < 0))
+        # A merge in spite of a clash shows that the clashing value is wrong, so it tears nothing.
+        claims = np.where(evidence.clashes & (known > 0), 0, odds)
+        odds -= torn(table.size, a, b, claims, evidence.clashes & (odds < 0) | (known < 0))
         return np.where(known, known * 60.0, odds)
 
     def taught(self, starting: Array, values: Array, odds: Odds, same: Array) -> Self:
         """Corrected by answers on pairs with these values, which it gave these odds."""
-        spreads = np.abs(starting) * 0.25
-        spreads[0] = 1.0
+        # Questions are a biased sample, so no graded signal may swing the odds by much.
+        reach = np.abs(values).max(axis=0)
+        spreads = np.abs(starting) * 0.25 + 1e-9
+        spreads = np.where(reach > 1.01, np.minimum(spreads, 0.4 / reach.clip(1)), spreads)
+        spreads[0] = 0.5
         least = 0.2 * starting - self.weights
         lowest = np.where(starting > 0, np.minimum(least, 0), -np.inf)
         highest = np.where(starting < 0, np.maximum(least, 0), np.inf)

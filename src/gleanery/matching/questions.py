@@ -8,7 +8,7 @@ from gleanery.matching.bags import Ints
 from gleanery.matching.regression import Array
 from gleanery.matching.rivals import Odds
 
-_DOUBT = 0.6  # log-odds are scaled by this, since a model is least right where it is surest
+_DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest
 
 
 def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Array:
@@ -20,14 +20,23 @@ def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Array:
     return np.where(links, total / np.maximum(links, 1), 1)
 
 
-def agenda(groups: Ints, a: Ints, b: Ints, odds: Odds, known: Ints, count: int) -> Ints:
-    """Up to `count` places of unanswered pairs, best first, with no cluster in two of them."""
+def agenda(groups: Ints, copies: Ints, a: Ints, b: Ints, odds: Odds, known: Ints, count: int) -> Ints:
+    """Up to `count` places of unanswered pairs, best first, with no cluster in two of them.
+
+    `copies` is the number of records that each row stands for.
+    """
+    records = np.bincount(groups, copies)
     odds = odds * _DOUBT
     chances, firm, sizes = expit(odds), footing(groups, a, b, odds), np.bincount(groups)
     x, y, between = bags.distinct_pairs(groups[a], groups[b])
-    mean = np.bincount(between, chances) / np.bincount(between)
+    links = np.bincount(between)
+    mean = expit(np.bincount(between, odds.clip(-8, 8)) / links)
+    # Members that were too unlike to be scored speak against a join, and a dismissal settles it.
+    small, large = np.sort([sizes[x], sizes[y]], axis=0)
+    mean *= np.minimum(links / (small * np.minimum(large, 6)), 1)
+    mean[between[known < 0]] = 0
     # Two clusters are asked about through members that surely belong to them.
-    joining = (mean * (sizes[x] * sizes[y]))[between] * (firm[a] * firm[b]) ** 2
+    joining = (mean * records[x] * records[y])[between] * (firm[a] * firm[b]) ** 2
     vouched = np.zeros(len(groups), bool)
     vouched[a[known > 0]] = vouched[b[known > 0]] = True
     loose = np.where(vouched, 0, 1 - firm)

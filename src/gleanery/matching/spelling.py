@@ -1,12 +1,13 @@
 """How likely two different words are to be one word mistyped, cut short or made familiar."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
-from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs
+from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs, numbered
 
 _NICKNAMES = """william bill billy will willie liam; robert bob bobby rob robbie bert; richard dick
 rick ricky richie; john jack johnny; james jim jimmy jamie; henry harry hank hal; edward ted eddie
@@ -14,6 +15,7 @@ ned; charles charlie chuck; thomas tom tommy; joseph joe joey; michael mike mick
 andrew andy drew; david dave; stephen steve; nicholas nick; francis frank; lawrence larry; margaret
 maggie meg peggy; elizabeth liz beth betty eliza lisa; katherine catherine kate katie kathy cathy;
 susan sue susie; sarah sally; mary molly; patricia patty trish; rebecca becky; jennifer jenny"""
+_VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
 _FAMILIES = {name: n for n, names in enumerate(_NICKNAMES.split(";"), 1) for name in names.split()}
 
 
@@ -24,6 +26,7 @@ class Spellings:
         self.numeric = np.array([word[0].isdecimal() for word in words], bool)
         self._firsts = np.array([ord(word[0]) for word in words], np.int64)
         self._families = np.array([_FAMILIES.get(word, 0) for word in words], np.int8)
+        self._sounds = numbered(_VARIANT.sub("", word) for word in words)[1]
         self._letters = np.array(
             [sum({1 << ord(letter) % 32 for letter in word}) for word in words], np.uint32
         )
@@ -50,6 +53,7 @@ class Spellings:
         start = cpdist(x, y, scorer=Prefix.similarity)
         contracted = (cpdist(x, y, scorer=LCSseq.similarity) == short) & (start > 0)
         grades = [
+            (self._sounds[a] == self._sounds[b], 0.97),
             ((short == 1) & (start == 1), 0.8),
             (self._related(a, b), 0.75),
             ((edits == 1) & (long >= 6), 0.9),

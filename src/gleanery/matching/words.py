@@ -35,7 +35,9 @@ SORTS = frozenset(
     """gallery galleries galerie galleria galeria galerij museum musee museo museu art arts fine
     studio studios atelier centre center foundation institute collection theatre theater hall club
     restaurant ristorante cafe bar grill hotel group holdings international press editions shop
-    store sons son""".split()
+    store sons son associates associes partners brothers bros fils freres sohn edition kunsthandel
+    kunsthandlung antiques projects workshop publishing publishers society trust estate services
+    solutions enterprises industries""".split()
 )
 
 
