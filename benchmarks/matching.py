@@ -35,7 +35,9 @@ def made_up(count: int) -> tuple[list[dict[str, str]], list[int]]:
             name = chance.choice(
                 (f"{first} {last}", f"{last}, {first}", f"{first} {last[:slip]}{last[slip + 1 :]}")
             )
-            records.append({"name": name} | {k: v for k, v in facts.items() if chance.random() < 0.8})
+            records.append(
+                {"name": name} | {k: v for k, v in facts.items() if chance.random() < 0.8}
+            )
             people.append(person)
     return records[:count], people[:count]
 

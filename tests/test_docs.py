@@ -2,6 +2,7 @@ import inspect
 import re
 from pathlib import Path
 
+import pytest
 import typer
 
 import gleanery
@@ -41,10 +42,8 @@ def test_the_public_interface_is_documented():
     assert undocumented(names + methods, "*.md") == []
 
 
-def test_the_python_example_runs():
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL
-    )
-    scope = {}
-    exec(example, scope)
-    assert len(scope["listing"].items) == 3
+@pytest.mark.parametrize("page", ["python.md", "extraction.md", "dedupe.md"])
+def test_the_python_example_holds(page):
+    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert "assert " in example
+    exec(example, {})

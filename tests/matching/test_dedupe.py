@@ -70,9 +70,10 @@ def test_one_thing_written_two_ways_is_a_likely_pair(type, a, b, reason):
             "different birth year",
         ),
         ("artists", "Pieter Bruegel the Elder", "Pieter Bruegel the Younger", "junior and senior"),
-        ("artists", "Pablo Picasso", "Paloma Picasso", "partly different name"),
+        ("artists", "Pablo Picasso", "Paloma Picasso", "name spelt differently"),
         ("galleries", "Lisson Gallery", "Pace Gallery", "different name"),
         ("events", SHOW, SHOW | {"start_ts": "2027-03-05T20:00:00"}, "different start"),
+        ("events", SHOW, SHOW | {"venue_name": "Town Hall"}, "different venue name"),
     ],
 )
 def test_look_alikes_are_kept_apart(type, a, b, reason):

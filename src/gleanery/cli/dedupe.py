@@ -1,9 +1,6 @@
 """`gleanery dedupe`."""
 
-import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,17 +72,16 @@ def dedupe(
 
     from gleanery.functions.table_dedupe import TableDedupe
 
-    with _showing_warnings(warnings):
-        with screen.messages().status(f"Comparing {counted(len(table.rows), 'row')}"):
-            work = TableDedupe(
-                table,
-                id_column=id_column,
-                source_column=source_column,
-                columns=_column_names(table, columns or []),
-            )
-        most = 100 if max_questions is None else max_questions
-        answers = _interview(work, table, most) if ask else 0
-        clusters = work.clusters()
+    with screen.messages().status(f"Comparing {counted(len(table.rows), 'row')}"):
+        work = TableDedupe(
+            table,
+            id_column=id_column,
+            source_column=source_column,
+            columns=_column_names(table, columns or []),
+        )
+    most = 100 if max_questions is None else max_questions
+    answers = _interview(work, table, most) if ask else 0
+    clusters = work.clusters()
     result = work.merged(clusters) if merged else work.labelled(clusters)
     if path is None:
         Rewriter(result, format).to_stream(sys.stdout)
@@ -119,21 +115,6 @@ def _column_names(table: "Sheet", given: list[str]) -> list[str]:
     """A header may itself hold a comma."""
     parts = ([text] if clean(text) in table.columns else text.split(",") for text in given)
     return [name for names in parts for name in names if name.strip()]
-
-
-@contextmanager
-def _showing_warnings(kept: list[str]) -> Iterator[None]:
-    class Shown(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            kept.append(record.getMessage())
-            screen.warn(kept[-1])
-
-    logger, handler = logging.getLogger("gleanery"), Shown(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
 
 
 def _interview(work: "TableDedupe", table: "Sheet", most: int) -> int:

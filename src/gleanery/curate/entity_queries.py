@@ -116,7 +116,8 @@ def list_pages(connection: sa.Connection, selection: Selection) -> list[dict[str
     key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
     query = sa.select(*key, sa.func.count()).where(*selection.conditions(connection))
     pages: dict[str, dict[str, Any]] = {}
-    for url, type_name, status, changed, count in connection.execute(query.group_by(*key)):
+    for row in connection.execute(query.group_by(*key)):
+        url, type_name, status, changed, count = tuple[Any, ...](row)
         page = pages.setdefault(
             url, {"page_url": url, **dict.fromkeys((*STATUSES, "changed"), 0), "types": {}}
         )

@@ -58,7 +58,8 @@ class Rewriter:
         mark = "\t" if self.format == "tsv" else ";" if self.sheet.separator == ";" else ","
         writer = csv.writer(file, delimiter=mark)
         cautious = csv.writer(file, delimiter=mark, quoting=csv.QUOTE_ALL)
-        for row in (self.sheet.headers, *self.sheet.rows):
+        rows: list[Sequence[Cell]] = [self.sheet.headers, *self.sheet.rows]
+        for row in rows:
             texts = [_guarded(as_text(cell)) for cell in row]
             (cautious if any(map(_OTHER_CELL.search, texts)) else writer).writerow(texts)
 

@@ -1,4 +1,4 @@
-"""Pairs off the words of two short texts, in any order, and weighs what is shared and what is not."""
+"""Pairs off the words of two short texts, in any order, and weighs what they share and lack."""
 
 import re
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ class Aligner:
         self._counts = np.array([len(words) for words in self.words], np.int64)
         self._starts = np.cumsum(self._counts) - self._counts
         self.filled: Flags = self._counts[self.cell_of] > 0
-        self._spellings = Spellings(self.vocabulary)
+        self._spellings = Spellings(self.vocabulary, personal=column.kind == "person")
         holders = bags.holders(bags.bag_matrix(self.words)[0][self.cell_of], table.names)
         rarity = table.surprise - np.log(np.maximum(holders[: len(self.vocabulary)] - 1, 1))
         self._weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)

@@ -30,7 +30,7 @@ class Answers:
         return Answers((int(places[a]), int(places[b]), s) for (a, b), s in self.given.items())
 
     def implied(self, count: int, a: Ints, b: Ints) -> Ints:
-        """For each pair, 1 if the answers put it together, -1 if apart, and 0 if they are silent."""
+        """For each pair, 1 if the answers put it together, -1 if apart, and else 0."""
         merged, dismissed = (
             np.array(self.said(s), np.int64).reshape(-1, 2).T for s in (True, False)
         )

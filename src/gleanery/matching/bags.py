@@ -48,7 +48,7 @@ def holders(matrix: Matrix, groups: Ints) -> Floats:
     return np.bincount((grouping @ matrix).indices, minlength=matrix.shape[1]).astype(np.float32)
 
 
-def weighted(matrix: Matrix, weights: Floats) -> Matrix:
+def weighted(matrix: Matrix, weights: NDArray[np.floating]) -> Matrix:
     result = matrix.copy()
     result.data *= weights[result.indices]
     return result
@@ -95,7 +95,7 @@ def distinct_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def pair_codes(a: Ints, b: Ints) -> Ints:
-    return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+    return np.asarray(np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b))
 
 
 def pairs_of(codes: Ints) -> tuple[Ints, Ints]:

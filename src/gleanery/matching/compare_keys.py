@@ -103,4 +103,5 @@ class KeyComparer:
     def _rarity(self, sole: Floats, length: Ints) -> Floats:
         rarity = self._table.surprise + np.log(np.maximum(sole, 1e-9))
         crowd = np.log(self._table.name_count + 30) + np.log(np.maximum(sole, 1e-9))
-        return np.minimum(rarity if self._owned else crowd, 1.5 * length).clip(0).astype(np.float32)
+        worth = np.minimum(rarity if self._owned else crowd, 1.5 * length)
+        return np.asarray(worth.clip(0), np.float32)

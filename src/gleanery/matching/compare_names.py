@@ -93,6 +93,9 @@ class NameComparer:
             Signal("label conflict", conflict, -4.0, seen=both),
             Signal("label extra", both * overlap.extra, -1.5),
             Signal("label spelling", both * overlap.respelt, -2.0),
+            Signal(
+                "label stretch", both * (overlap.respelt > 0.17) * self._personal, -3.2, seen=both
+            ),
             Signal("label numerals", overlap.numerals, -3.0, f"different numbers in {noun}"),
             Signal("label repeats", repeats * overlap.likeness, -0.4),
             Signal(

@@ -17,7 +17,7 @@ def value_rarity(table: Table, values: Ints, filled: bags.Flags) -> Floats:
     held = np.unique(bags.pair_codes(table.names, values + table.name_count)[filled])
     holders = np.bincount((held & 0xFFFFFFFF) - table.name_count, minlength=values.max() + 1)
     names = len(np.unique(table.names[filled]))
-    return np.log((names + 12) / np.maximum(holders[values] - 0.5, 1)).astype(np.float32)
+    return np.asarray(np.log((names + 12) / np.maximum(holders[values] - 0.5, 1)), np.float32)
 
 
 class TextComparer:
@@ -44,7 +44,7 @@ class TextComparer:
             agreement *= 1 - 0.6 * overlap.numerals
             cost = 3.0
         if self._column.role == "identity":
-            cost = 8.0
+            cost = 10.0
         difference = both * np.clip((0.8 - agreement) / 0.6, 0, 1)
         gain = both * rarity * np.clip((agreement - 0.2) / 0.8, 0, 1)
         same = overlap.likeness > 0.999

@@ -109,7 +109,8 @@ class Comparison:
         signals, wording = self._signals(a, b)
 
         def any_of(chosen: list[Signal], least: float = 0) -> Flags:
-            return np.any([np.zeros(len(a), bool), *(s.values > least for s in chosen)], axis=0)
+            shown = [np.zeros(len(a), bool), *(s.values > least for s in chosen)]
+            return np.asarray(np.any(shown, axis=0))
 
         table = self._table
         against = any_of([s for s in signals if s.weight < 0 and s.reason], 0.2)
@@ -154,10 +155,11 @@ def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:
     places = np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0)
     for gain, place in zip(gains, places, strict=True):
         values = gain.values * _FADING**place
-        weight = gain.weight * (gain.alone or 0)
+        alone = gain.alone or 0
+        weight = gain.weight * alone
         if gain.seen is None:
             result.append(replace(gain, values=values * likeness))
             result.append(Signal(f"{gain.key} alone", values * (1 - likeness), weight, gain.reason))
         else:
-            result.append(replace(gain, values=values * (likeness + (1 - likeness) * gain.alone)))
+            result.append(replace(gain, values=values * (likeness + (1 - likeness) * alone)))
     return result

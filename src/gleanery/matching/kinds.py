@@ -22,6 +22,7 @@ _HINTS = {
     "person": "artist author person customer contact patient",
     "life": "birth born dob birthdate birthday death died dod geboren gestorben",
     "start": "start starts begin begins beginn when date datum fecha time from",
+    "venue": "venue location place ort lieu",
     "loose": "release released published publication founded established end ends until to doors",
     "upkeep": "created updated modified scraped fetched crawled imported added joined registered"
     " signup seen retrieved accessed timestamp",
@@ -80,7 +81,7 @@ def infer_kind(header: str, values: Sequence[str]) -> ColumnKind:
 
 
 def numbers_rows(header: str, values: Sequence[str], sources: int) -> bool:
-    """Whether a column is only the rows' own numbers or ids, perhaps counted anew by each source."""
+    """Whether a column is only the rows' own numbers or ids, perhaps anew in each source."""
     tally = Counter(values)
     unique = len(tally) == len(values)
     if unique and "id" in hints(header):

@@ -128,7 +128,13 @@ class Matcher:
         # Scoring again after each answer is better, but too slow for a large table.
         count = min(1 + len(odds) // 4000, 10)
         places = questions.agenda(
-            self._groups(), copies, evidence.a, evidence.b, self._doubted(odds), self._known(), count
+            self._groups(),
+            copies,
+            evidence.a,
+            evidence.b,
+            self._doubted(odds),
+            self._known(),
+            count,
         )
         ends = np.sort(self._speakers[[evidence.a[places], evidence.b[places]]], axis=0)
         self._agenda = list(zip(*ends.tolist(), strict=True))

@@ -30,7 +30,9 @@ class Model:
 
     def odds(self, table: Table, evidence: Evidence) -> Odds:
         """Each pair judged by itself."""
-        odds = (evidence.values @ self.weights.astype(np.float32)).astype(float) - table.surprise
+        odds: Odds = (evidence.values @ self.weights.astype(np.float32)).astype(
+            float
+        ) - table.surprise
         same = table.contents[evidence.a] == table.contents[evidence.b]
         same &= table.names[evidence.a] == table.names[evidence.b]
         odds[same] = np.maximum(odds[same], _COPY)
@@ -130,15 +132,17 @@ def _reweighed(table: Table, comparison: Comparison, evidence: Evidence, matches
     for (at, signal), seen in zip(learned, evidence.seen.T, strict=True):
         values, start = evidence.values[:, at], signal.weight
         same, other = varied * seen, (1 - matches) * seen
-        if signal.key == "label conflict":
+        if signal.key.startswith("label "):
             same *= vouched
         otherwise = (other @ values + 0.5) / (other.sum() + 2)
         expected = otherwise * np.exp(start)
         rate = (same @ values + _IMAGINED_MATCHES * expected) / (same.sum() + _IMAGINED_MATCHES)
         low, high = (start - 3, start * 0.4) if start < 0 else (start * 0.2, start + 3.5)
-        if signal.key == "label conflict":
-            low = start
-        weights[at] = np.clip(np.log(rate / otherwise), low, high)
+        if signal.key.startswith("label "):
+            low, high = start, high if signal.key == "label conflict" else start * 0.1
+        # In a few records, one doubtful pair would else be the evidence for itself.
+        trust = same.sum() / (same.sum() + _IMAGINED_MATCHES)
+        weights[at] += trust * (np.clip(np.log(rate / otherwise), low, high) - start)
     # The more partners a record has, the likelier any one pair.
     weights[0] += np.clip(np.log(2 * matches.sum() / (table.size + 50) + 1e-9), 0, 2.5)
     return weights

@@ -20,7 +20,9 @@ def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Array:
     return np.where(links, total / np.maximum(links, 1), 1)
 
 
-def agenda(groups: Ints, copies: Ints, a: Ints, b: Ints, odds: Odds, known: Ints, count: int) -> Ints:
+def agenda(
+    groups: Ints, copies: Ints, a: Ints, b: Ints, odds: Odds, known: Ints, count: int
+) -> Ints:
     """Up to `count` places of unanswered pairs, best first, with no cluster in two of them.
 
     `copies` is the number of records that each row stands for.

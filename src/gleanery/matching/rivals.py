@@ -49,7 +49,7 @@ class Rivalry:
         best = np.full(len(x), -np.inf)
         np.maximum.at(best, places, odds[live])
         odds[live] += _contest(x, y, best, source_of, handicap > 0)[places]
-        return odds
+        return np.asarray(odds)
 
 
 def _contest(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flags) -> Odds:

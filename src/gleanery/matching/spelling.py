@@ -20,7 +20,8 @@ _FAMILIES = {name: n for n, names in enumerate(_NICKNAMES.split(";"), 1) for nam
 
 
 class Spellings:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], *, personal: bool) -> None:
+        self._personal = personal
         self._words = np.array(words, object)
         self.lengths = np.array([len(word) for word in words], np.int64)
         self.numeric = np.array([word[0].isdecimal() for word in words], bool)
@@ -56,6 +57,7 @@ class Spellings:
             (self._sounds[a] == self._sounds[b], 0.97),
             ((short == 1) & (start == 1), 0.8),
             (self._related(a, b), 0.75),
+            ((edits == 1) & (start == long - 1) & (long >= 4) & self._personal, 0.55),  # Mark, Mary
             ((edits == 1) & (long >= 6), 0.9),
             ((edits == 1) & (long >= 4), 0.75),
             ((start == short) & (short >= 3), 0.75),
@@ -65,4 +67,4 @@ class Spellings:
             (cpdist(x, y, scorer=JaroWinkler.similarity) >= 0.84, 0.45),
             ((edits == 1) & (long == 3), 0.4),
         ]
-        return np.select(*zip(*grades, strict=True)).astype(np.float32)
+        return np.asarray(np.select(*zip(*grades, strict=True)), np.float32)

@@ -168,18 +168,21 @@ def _naming(place: int, column: Column) -> float:
     variety = (len(set(column.cells) - {()}) + 10) / (rows + 10)
     length = mean(value.count(" ") + 1 for value in sample_of(column.values))
     header = 2.0 if "label" in hinted else 1.3 if "person" in hinted else 1.0
-    return filled * variety**0.5 * header * min(length, 2) ** 0.4 * (1 + 0.25 / (1 + place))
+    return float(filled * variety**0.5 * header * min(length, 2) ** 0.4 * (1 + 0.25 / (1 + place)))
 
 
 def _with_occasion(columns: list[Column]) -> list[Column]:
-    """In a table of events, the first date and time say which one is meant."""
+    """In a table of events, the first date, time and venue say which one is meant."""
     dates = [c for c in columns if c.kind == "date" and c.role == "detail"]
     dates = [c for c in dates if _is_start(c, columns)]
     if not dates:
         return columns
     clocks = [c for c in columns if c.kind == "clock" and "loose" not in hints(c.name)]
     chosen = [max(dates, key=lambda column: "start" in hints(column.name)), *clocks[:1]]
-    return [replace(c, role="occasion") if any(c is x for x in chosen) else c for c in columns]
+    venues = [c for c in columns if c.role == "detail" and "venue" in hints(c.name)]
+    roles: dict[str, Role] = {c.name: "identity" for c in venues[:1] if c.kind == "text"}
+    roles |= {column.name: "occasion" for column in chosen}
+    return [replace(column, role=roles.get(column.name, column.role)) for column in columns]
 
 
 def _is_start(column: Column, columns: Sequence[Column]) -> bool:

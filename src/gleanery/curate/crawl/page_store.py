@@ -72,10 +72,10 @@ def find_stored(connection: sa.Connection, keys: Sequence[str]) -> dict[str, Sto
     return found | {row.url_hash: Stored(*row) for row in own}
 
 
-def content_of(connection: sa.Connection, key: str) -> sa.Row[Any]:
-    return connection.execute(
-        sa.select(*pages.c["md", "html"]).where(pages.c.url_hash == key)
-    ).one()
+def content_of(connection: sa.Connection, key: str) -> tuple[str, bytes]:
+    query = sa.select(pages.c.md, pages.c.html).where(pages.c.url_hash == key)
+    row = connection.execute(query).one()
+    return row.md, row.html
 
 
 def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:

@@ -42,7 +42,7 @@ def counts_of(connection: sa.Connection, job_id: str) -> Json:
         .where(job_entities.c.job_id == job_id, entities.c.vanished_at.is_(None))
         .group_by(entities.c.entity_type)
     )
-    found = dict(sorted(map(tuple, connection.execute(of_types))))
+    found = {row[0]: row[1] for row in connection.execute(of_types.order_by("entity_type"))}
     return connection.execute(of_urls).one()._asdict() | {"entities": found}
 
 
@@ -81,10 +81,11 @@ def list_pages(
     counts = _entity_counts(connection, [row.page_hash for row in rows if row.status == "fetched"])
     listed = []
     for row in rows:
-        page = row._asdict() | {"fetched_at": iso(row.fetched_at)}
-        key, is_fetched = page.pop("page_hash"), row.status == "fetched"
+        page: Json = row._asdict() | {"fetched_at": iso(row.fetched_at)}
+        del page["page_hash"]
+        is_fetched = row.status == "fetched"
         page["reused"] = is_fetched and not row.fetch_attempts
-        listed.append(page | {"entities": counts[key] if is_fetched else {}})
+        listed.append(page | {"entities": counts[row.page_hash] if is_fetched else {}})
     return listed
 
 
@@ -108,8 +109,9 @@ def _entity_counts(connection: sa.Connection, keys: list[str]) -> dict[str, dict
     by_origin = {origin_hash("page", key): key for key in keys}
     counts: dict[str, dict[str, int]] = {key: {} for key in keys}
     groups = entities.c["origin_hash", "entity_type"]
-    query = sa.select(*groups, sa.func.count()).where(entities.c.vanished_at.is_(None))
+    query = sa.select(*groups, sa.func.count().label("number"))
+    query = query.where(entities.c.vanished_at.is_(None))
     query = query.group_by(*groups).order_by(entities.c.entity_type)
-    for origin, name, count in rows_where_in(connection, query, entities.c.origin_hash, by_origin):
-        counts[by_origin[origin]][name] = count
+    for row in rows_where_in(connection, query, entities.c.origin_hash, by_origin):
+        counts[by_origin[row.origin_hash]][row.entity_type] = row.number
     return counts

@@ -73,6 +73,7 @@ def undo(action: Action, action_id: int | None) -> dict[str, Any]:
 
 def _entry(action: Action, action_id: int | None) -> Row:
     log = audit_log.c
+    wanted: sa.ColumnElement[bool]
     if action_id is None:
         own = (log.user_id == action.user) & log.undone_by.is_(None)
         wanted = own & log.action.not_in(["undo", "add_rule", "delete_rule"])

@@ -30,7 +30,8 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
     ):
         anchored[row.anchor_id].append(row)
     types, now = all_types(connection), utc_now()
-    new, changes, golden_ids = [], {}, {}
+    golden_ids: dict[str, str] = {}
+    new, changes = [], {}
     for cluster in clusters:
         approved = [entity for entity in cluster if entity.review_status == "approved"]
         records = sorted((r for entity in cluster for r in anchored[entity.id]), key=lambda r: r.id)

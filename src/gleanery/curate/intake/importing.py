@@ -84,7 +84,7 @@ def import_table(
             whole=origin.whole,
             unchanged_too=origin.kind == "file",
         )
-    counts = {name: tally[name] for name in ("new", "changed", "unchanged", "vanished")}  # type: ignore[index]
+    counts = {name: tally[name] for name in ("new", "changed", "unchanged", "vanished")}
     return report | counts | {"job_id": job_id}
 
 

@@ -94,4 +94,4 @@ def _cell(value: Any) -> Cell:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return None if value == "" else value  # type: ignore[no-any-return]
+    return None if value == "" else value

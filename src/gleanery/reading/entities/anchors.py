@@ -22,7 +22,8 @@ _ASIDE = re.compile(
         (?:rescheduled|moved|postponed)_from originally(?:_scheduled)? (?:verlegt|verschoben)_vom
         ursprunglich nachholtermin born died geboren released? release_date kinostart sortie
         closed closure geschlossen ferme fermeture cerrado chiuso gesloten copyright effective
-        expires? last_post delivery lieferung livraison registration anmeldung inscriptions? reply"""
+        expires? last_post delivery lieferung livraison registration anmeldung inscriptions?
+        reply"""
     ).pattern
     + r"(?: \w+){0,2}$"
 )

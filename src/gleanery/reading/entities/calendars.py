@@ -10,7 +10,8 @@ from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.when.days import Day, Mention
 
 _BARE_DAY = re.compile(
-    r"^(?:(?<!W\n)(?P<before>W+)[ .,\n]{1,3}(?P<named>[0-3]?\d)(?![\d:/]|\.\d)[ .]{0,3}(?=$|[ T:|–-])"
+    r"^(?:(?<!W\n)(?P<before>W+)[ .,\n]{1,3}(?P<named>[0-3]?\d)(?![\d:/]|\.\d)"
+    r"[ .]{0,3}(?=$|[ T:|–-])"
     r"|(?P<day>[0-3]?\d)[ .]{0,3}(?:[ \n](?P<after>W+)\.?(?=$| )|$))",
     re.M,
 )

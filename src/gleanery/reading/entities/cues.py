@@ -77,15 +77,16 @@ VENUES = any_of(
     \w*theat(?:er|re)\w* teatr[oe]? \w*teater\w*
     divadlo \w*[ck]lubb? \w*kino\w* cinemas? cine cinemat\w+ \w*filmhaus filmhuis librar(?:y|ies)
     \w*bibliot\w+ mediatheque \w*halle? arena stadium auditori\w+ opera?n? \w*philharmoni\w+
-    \w*buhne cent(?:er|re|ro|rum) \w*zentrum kultur\w+ \w*haus playhouse ballroom lounge tavern pub bar
+    \w*buhne cent(?:er|re|ro|rum) \w*zentrum kultur\w+ \w*haus playhouse ballroom lounge tavern
+    pub bar
     cafe saloon \w*podium schouwburg fondation fondazione fundacion fundacao institute? palais
     palazzo palace pavill?ion church kirche cathedral chapel eglise venue academy bowl
     amphitheat\w+ coliseum fabrik maison casa espace espacio espaco sala salle park gardens?"""
 )
 CULTURE = any_of(
     r"""\w*galler\w+ \w*galeri\w+ \w*muse(?:um|ums|et|e|o|u) muzeum kunst\w+ konsthall\w* arts?
-    \w*theat(?:er|re)\w* teatr[oe]? \w*teater\w* divadlo \w*kino\w* cine\w* opera?n? \w*philharmoni\w+
-    \w*buhne [ck]ultur\w+ playhouse ballroom \w*podium schouwburg"""
+    \w*theat(?:er|re)\w* teatr[oe]? \w*teater\w* divadlo \w*kino\w* cine\w* opera?n?
+    \w*philharmoni\w+ \w*buhne [ck]ultur\w+ playhouse ballroom \w*podium schouwburg"""
 )
 ROOMS = re.compile(
     r"(?:(?:the|main|great|grand|grande|gran|small|little|large|big|upper|lower|east|west|north"
@@ -102,8 +103,9 @@ NOWHERE = any_of(
 )
 
 _STREET = re.compile(
-    r"\b\d{1,5}[a-z]?,? (?:[\w.'’-]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane|drive"
-    r"|way|place|square|plaza|broadway)\b|\b\d{1,4},? (?:rue|avenue|boulevard|place|quai|chemin) "
+    r"\b\d{1,5}[a-z]?,? (?:[\w.'’-]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane"
+    r"|drive|way|place|square|plaza|broadway)\b|\b\d{1,4},? (?:rue|avenue|boulevard|place"
+    r"|quai|chemin) "
     r"|(?:stra(?:ß|ss)e|str\.|platz|weg|allee|gasse|damm|ufer|straat|gracht|laan|plein|kade|gatan"
     r"|gade|gate|katu) ?\d|\b(?:calle|carrer|via|viale|piazza|corso|rua|av\.|avenida|ul\.|plaza) "
     r"[^\d\n]{3,40}\d",
@@ -152,8 +154,8 @@ _STOCK_WORDS = words(
     lisaa lue tapahtumat bilety bilet kup wiecej wydarzenia vstupenky koupit vice akce kl klo"""
 )
 _FILLERS = words(
-    """para per pour voor fur des della dos das nos nuestra nostri onze nadchodzace najblizsze kommer
-    aktuella tulevat nejblizsi prossime proximo prochaines nachsten"""
+    """para per pour voor fur des della dos das nos nuestra nostri onze nadchodzace najblizsze
+    kommer aktuella tulevat nejblizsi prossime proximo prochaines nachsten"""
 )
 _KINDS = words(
     """concert konzert concierto concerto party club film cinema kino talk talks lecture vortrag

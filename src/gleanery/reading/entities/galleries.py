@@ -21,7 +21,8 @@ from gleanery.reading.entities.page import Page, split_title
 
 _OWNERS = frozenset(("Organization", "WebSite", "LocalBusiness", "NGO", "BarOrPub"))
 _COPYRIGHT = re.compile(
-    r"(?:(?:©|\(c\)|copyright\b)[\s\d,–-]*)++(?:by )?([^\n|·•©.,]{3,60}?)(?: all rights|[\n|·•.,]|$)",
+    r"(?:(?:©|\(c\)|copyright\b)[\s\d,–-]*)++(?:by )?"
+    r"([^\n|·•©.,]{3,60}?)(?: all rights|[\n|·•.,]|$)",
     re.I,
 )
 _LOGO_WORDS = re.compile(

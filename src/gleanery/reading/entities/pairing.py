@@ -85,7 +85,7 @@ def _records(
     for title in titles:
         if (holder := _up_to(title.element, dated)) in members:
             members[holder].append(title)
-    records = []
+    records: list[Record] = []
     for holder, inside in members.items():
         inside.sort(key=lambda one: (one.start, isinstance(one, Title)))
         records += _in_holder(page, holder, inside, titled)

@@ -23,7 +23,8 @@ _CLASSES = words(
 )
 _LABEL = re.compile(
     r"(?:(?:artists?|artistes?|artistas?|artisti|künstler\S{0,7}|line-?up|speakers?|performers?"
-    r"|(?:\+ ?)?support|special guests?) ?: *|(?:featuring|feat\.|ft\.|w/|\+(?! ?\d)) *|(?P<soft>with|mit|avec|con"
+    r"|(?:\+ ?)?support|special guests?) ?: *|(?:featuring|feat\.|ft\.|w/|\+(?! ?\d)) *"
+    r"|(?P<soft>with|mit|avec|con"
     r"|met|(?:new )?(?:works?|paintings|photographs) by|by) +)",
     re.I,
 )

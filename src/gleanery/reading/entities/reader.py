@@ -46,7 +46,7 @@ class _Reader:
             like, drafts = "galleries", [*marked, *self._programme[1]]
         else:
             drafts = [*marked, *labelled_things(page, entity_type)]
-        return entities_of(page, entity_type, drafts, like and preset_types()[like])
+        return entities_of(page, entity_type, drafts, preset_types()[like] if like else None)
 
     @cached_property
     def _programme(self) -> tuple[list[Draft], list[Draft]]:

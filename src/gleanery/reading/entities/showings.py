@@ -143,12 +143,12 @@ def _moments(
     first, last = anchor.mention.first, anchor.mention.last
     if anchor.mention.is_end:
         return {"endDate": written(first)}
-    props: Props = {"startDate": written(first, start and start.at)}
+    props: Props = {"startDate": written(first, start.at if start else None)}
     stamp = iso_moment(page, anchor.stamp)
     if stamp.startswith(props["startDate"]) and (start or ("T00:00" not in stamp and not last)):
         props["startDate"] = stamp  # which may add the offset, or the time
     ending = next((clock.at for clock in clocks if clock.role == "end"), None)
-    until = (start and start.until) or ending
+    until = (start.until if start else None) or ending
     if start and until and not last and first.day:
         day = _as_date(first) + timedelta(days=until < start.at)
         last = Day(day.year, day.month, day.day)
