@@ -142,7 +142,7 @@ def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):
         ("t.csv", " \n,,\n", "it is empty"),
         ("t.csv", 'name,city\nInes,Porto\n"Noor,Oslo\nÅsa,Lund\n', "row 3 opens a quote"),
         ("t.csv", b"%PDF-1.7", "a PDF file"),
-        ("t.csv", bytes(range(256)) * 4, "neither text nor a workbook"),
+        ("t.csv", bytes(range(256)) * 4, "it is not a table"),
         ("t.xls", "<html><table>", "HTML or XML"),
         ("t.md", TEXT, ".md is not the ending of a table"),
         ("t.xlsx", b"PK\x03\x04 cut short", "damaged"),
@@ -150,7 +150,7 @@ def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):
         ("t.json", '[{"a": 1}, 2]', "row 2 is not an object"),
         ("t.json", "[" * 100_000, "nested too deeply"),
         ("t.json", '[{"a": "\\ud83d"}]', "half of a character"),
-        ("t.csv", "," * 3000, "limit of 2,000 columns"),
+        ("t.csv", "a," * 3000, "limit of 2,000 columns"),
     ],
     ids=lambda value: str(value)[:20],
 )

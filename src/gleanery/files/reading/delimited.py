@@ -24,6 +24,8 @@ _SAMPLE_LENGTH = 500_000
 
 def read_delimited(text: str, options: ReadOptions) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_SHEET_MEGABYTES << 20))
+    if not text.strip(f"{_USUAL} \r\n"):
+        raise UnreadableError("it is empty.")
     text = text.replace("\r\r\n", "\r\n")
     separator = _checked(options.separator) if options.separator else None
     if declared := _DECLARED.match(text):
@@ -68,6 +70,7 @@ def _grid(text: str, separator: str, *, quotes: bool = True) -> list[list[Cell]]
             f'row {len(grid) + 1:,} opens a quote (") that does not close at the end of its cell. '
             'Close it, and write a quote within a cell as "".'
         ) from error
+    check_size(len(grid), width)
     return grid
 
 

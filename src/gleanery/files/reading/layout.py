@@ -129,7 +129,7 @@ def _is_note(line: _Line, below: Sequence[_Line]) -> bool:
     if at is None:  # as above a table of one column
         is_lone = len(filled) == 1 and len(below) > 1 and below[1].number == below[0].number + 1
         is_comment = line.words[0].startswith("# ") and len(line.words[0].split()) > 3
-        return is_comment or (is_lone and is_apart)
+        return is_comment or (is_lone and is_apart and " " in line.words[0])
     header, body = below[at], below[at + 1 :]
     full_rows = sum(len(other.filled) > len(filled) for other in body)
     if _is_data(header, body) or (at > 0 and full_rows * 2 <= max(at, len(body))):
@@ -141,7 +141,7 @@ def _is_note(line: _Line, below: Sequence[_Line]) -> bool:
     )
     has_values = any(line.kind_at(place) != "text" for place in filled)
     is_short = len(filled) * 2 <= len(header.filled) and header.filled[-1] > filled[-1]
-    is_aside = is_apart or at > 0
+    is_aside = is_apart or (at > 0 and len(filled) < 3)
     return is_short or (full_rows > 0 and (is_marked or is_aside or heads_values or has_values))
 
 
