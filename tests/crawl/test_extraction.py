@@ -10,7 +10,8 @@ from gleanery.reading.document import Document
 from gleanery.reading.parts import parts_of
 
 FIELDS = preset_types()["events"].fields
-PROSE = "<p>We end with Night Swim, when Ada Reyl sings on 4 March 2031. Take your seat for the first note, at 7:30pm.</p>"
+PROSE = """<p>We end with Night Swim, when Ada Reyl sings on 4 March 2031.
+Take your seat for the first note, at 7:30pm.</p>"""
 SWIM = {"title": "Night Swim", "start_ts": "2031-03-04T19:30"}
 
 

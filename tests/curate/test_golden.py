@@ -234,3 +234,24 @@ def test_events_go_to_a_calendar_as_precisely_as_they_are_known(workspace):
     assert {event["location"] for event in calendar.events} == {"Kiln, Leith"}
     with pytest.raises(UsageError, match="needs a date"):
         workspace.export_golden("galleries", text, format="ics")
+
+
+def test_the_fullest_name_and_an_edited_value_win(workspace):
+    ids = approved(
+        workspace, {"name": "I. Varga", "bio": "A long text", "birth_year": 1961}, "Ilse Varga"
+    )
+    workspace.edit(ids[1], {"bio": "Mine"})
+    workspace.add_to_golden(ids[0], ids[1:])
+    assert [(r["name"], r["bio"]) for r in workspace.golden_records()] == [("Ilse Varga", "Mine")]
+
+
+def test_a_changed_hour_flows_through_and_a_moved_show_is_warned_of(workspace):
+    (first,) = read(workspace, {"title": "Tide", "start_ts": "2027-03-04T20:00"}, type="events")
+    workspace.approve(first)
+    later = {"title": "Tide", "start_ts": "2027-03-04T21:00"}
+    assert read(workspace, later, type="events") == [first]
+    assert workspace.golden_record(first)["start_ts"] == "2027-03-04T21:00:00"
+    assert workspace.export_golden("events", "a.ics") == []
+    read(workspace, later | {"start_ts": "2027-04-01T21:00"}, type="events")
+    assert "1 event that no source has" in workspace.export_golden("events", "a.ics")[0]
+    assert [entity["id"] for entity in workspace.entities(status="vanished")] == [first]

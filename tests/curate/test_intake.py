@@ -36,6 +36,20 @@ def test_a_file_as_a_spreadsheet_saves_it_goes_to_review(each_workspace):
     assert each_workspace.crawls(report["job_id"])[0]["entities"] == {"events": 2}
 
 
+@pytest.mark.parametrize(
+    ("time", "start", "end"),
+    [
+        ("8-11pm", "T20:00:00", "2027-03-04T23:00:00"),
+        ("22:00-03:00", "T22:00:00", "2027-03-05T03:00:00"),
+        ("Doors 7pm", "T19:00:00", None),
+        ("19:30+01:00", "T19:30:00+01:00", None),
+    ],
+)
+def test_a_column_of_times_joins_its_date(workspace, time, start, end):
+    workspace.import_file(written("a.csv", f"Event,Date,Time\nTide,2027-03-04,{time}\n"), "events")
+    assert held(workspace, "events", "start_ts", "end_ts") == [(f"2027-03-04{start}", end)]
+
+
 def test_columns_are_mapped_by_the_user(workspace):
     file = written("a.csv", "Vorname,Nachname,Jahrgang\nAda,Reyl,1971\n")
     with pytest.raises(UsageError, match='add --map "name=COLUMN"'):

@@ -52,6 +52,12 @@ def judged(type, a, b):
             "same phone",
         ),
         ("events", SHOW, SHOW | {"title": "NIGHT SWIM!", "start_ts": "2027-03-04"}, "same start"),
+        (
+            "events",
+            SHOW | {"doors_ts": "2027-03-04T19:00:00"},
+            SHOW | {"start_ts": "2027-03-04T19:00:00"},
+            "same start",
+        ),
     ],
 )
 def test_one_thing_written_two_ways_is_a_likely_pair(type, a, b, reason):
@@ -71,6 +77,7 @@ def test_one_thing_written_two_ways_is_a_likely_pair(type, a, b, reason):
         ),
         ("artists", "Pieter Bruegel the Elder", "Pieter Bruegel the Younger", "junior and senior"),
         ("artists", "Pablo Picasso", "Paloma Picasso", "name spelt differently"),
+        ("artists", "Tomás Brel", "Tomás Brel Trio", "one is a group"),
         ("galleries", "Lisson Gallery", "Pace Gallery", "different name"),
         ("events", SHOW, SHOW | {"start_ts": "2027-03-05T20:00:00"}, "different start"),
         ("events", SHOW, SHOW | {"venue_name": "Town Hall"}, "different venue name"),
@@ -82,10 +89,23 @@ def test_look_alikes_are_kept_apart(type, a, b, reason):
     assert reason in reasons
 
 
+def test_a_household_and_namesakes_stay_apart():
+    columns = ("name", "email", "phone", "company", "address", "notes")
+    rows = [
+        ("Robert Hale", "rob@acme.example", "617-555-0101", "Acme", "12 Elm St", "donor"),
+        ("Susan Hale", "sue@mail.example", "617-555-0101", "", "12 Elm St", "wife of Robert"),
+        ("Maria Garcia", "mg@uni.example", "212-555-0110", "State University", "4 Park Ave", ""),
+        ("María García", "", "(212) 555 0110", "", "", ""),
+        ("Maria Garcia", "m@crumb.example", "305-555-0177", "Crumb Bakery", "88 Ocean Dr", ""),
+    ]
+    assert dedupe([dict(zip(columns, row, strict=True)) for row in rows]) == [0, 1, 2, 2, 3]
+
+
 def test_an_undated_listing_does_not_tie_two_nights_together():
     nights = [SHOW, SHOW | {"start_ts": "2027-03-05T20:00:00"}, SHOW | {"start_ts": None}]
     found = dedupe(nights)
     assert found[0] != found[1]
+    assert Matcher(nights).reasons(0, 2)[0] == "another record fits too"
 
 
 @pytest.mark.parametrize(

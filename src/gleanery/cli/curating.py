@@ -1,5 +1,6 @@
 """What the commands of review, pairs and golden records share."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
@@ -96,7 +97,10 @@ def name_of(record: Json) -> str:
 def glance(record: Json) -> str:
     """The short values after the name, to tell namesakes apart."""
     values = [v for v in list(fields_of(record).values())[1:] if v and not isinstance(v, list)]
-    return shortened("; ".join([str(value) for value in values if len(str(value)) <= 60][:2]), 60)
+    texts = [text for text in map(str, values) if len(text) <= 60]
+    dates = [text for text in texts if re.match(r"\d{4}-\d\d-", text)]
+    shown = dict.fromkeys(text for text in texts if text not in dates or text == dates[0])
+    return shortened("; ".join([*shown][:2]), 60)
 
 
 def as_text(value: object) -> str:

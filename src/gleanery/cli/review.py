@@ -20,7 +20,9 @@ Entities = Annotated[list[str] | None, typer.Argument(help="Entities' ids.", sho
 Pages = Annotated[list[str] | None, typer.Option("--page", metavar="URL", help="Of this page.")]
 Status = Annotated[
     str | None,
-    typer.Option("--status", metavar="STATUS", help="pending, approved, rejected or changed."),
+    typer.Option(
+        "--status", metavar="STATUS", help="pending, approved, rejected, changed or vanished."
+    ),
 ]
 Everything = Annotated[bool, typer.Option("--all", help="Every pending entity.")]
 
@@ -62,8 +64,9 @@ def list_entities(
 ) -> None:
     """List entities, page by page."""
     find = partial(open_workspace(context, db).entities, type, job=job, page=page, status=status)
+    empty = "None fits. `gleanery review` lists the pages." if page or status else _NOTHING
     curating.print_list(
-        find, _print_entities, limit=limit, offset=offset, as_json=as_json, if_empty=_NOTHING
+        find, _print_entities, limit=limit, offset=offset, as_json=as_json, if_empty=empty
     )
 
 

@@ -27,7 +27,7 @@ class Selection:
     job: str | None = None
     pages: tuple[str, ...] = ()
     status: str | None = None
-    """A review status, or `changed` for approved entities that their source has changed since."""
+    """A review status, `vanished`, or `changed` for those that have changed since approval."""
 
     def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
         found: list[sa.ColumnElement[bool]] = []
@@ -40,10 +40,12 @@ class Selection:
             found.append(entities.c.page_url.in_(self.pages))
         if self.status == "changed":
             found.append(entities.c.changed_since_review)
+        elif self.status == "vanished":
+            found.append(entities.c.vanished_at.is_not(None))
         elif self.status is not None:
             status = "pending_review" if self.status == "pending" else self.status
             if status not in STATUSES:
-                hint = nearest(status, (*STATUSES, "changed"))
+                hint = nearest(status, (*STATUSES, "changed", "vanished"))
                 raise UsageError(f"There is no review status {status!r}. {hint}")
             found.append(entities.c.review_status == status)
         return found

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from gleanery.core.entities.found import Values
@@ -55,6 +56,10 @@ def rematch(
     pairing.where_alone(lambda r: r.source_text, lambda a, b: True)
     if details:  # "Jo Li" and "Jo Lin" are two artists, but a title may grow on its day
         pairing.where_alone(lambda r: _plain(r.values.get(details[0]))[:_DAY_DIGITS], agree)
+    dates = [name for name in details if entity_type.fields[name].kind == "date"]
+    for date in dates[:1]:  # its hour has changed
+        rest = [name for name in identity if name != date]
+        pairing.where_alone(_name_and_day(label, date), partial(agree, names=rest))
     for link in links:  # renamed, on the same page of its own and the same day
         pairing.where_alone(_value_of(link), lambda a, b: agree(a, b, details))
     return pairing.pairs
@@ -91,6 +96,10 @@ class _Pairing:
                 if index not in done and (value := key(reading)):
                     groups[value][side].append(index)
         return [(old, new) for old, new in groups.values() if old and new]
+
+
+def _name_and_day(label: str, date: str) -> Callable[[Reading], Hashable]:
+    return lambda r: (_plain(r.values.get(label)), _plain(r.values.get(date))[:_DAY_DIGITS])
 
 
 def _value_of(name: str) -> Callable[[Reading], Hashable]:

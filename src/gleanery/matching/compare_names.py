@@ -15,6 +15,7 @@ from gleanery.matching.table import Column, Table
 from gleanery.matching.words import acronyms, salience, words_of
 
 _GENERATIONS = {"jr": 1, "younger": 1, "sr": 2, "elder": 2}
+_GROUPS = frozenset("duo trio quartet quartett quintet sextet band orchestra ensemble".split())
 
 
 class NameComparison(NamedTuple):
@@ -34,6 +35,8 @@ class NameComparer:
         self._generations = np.array(
             [max((_GENERATIONS.get(w, 0) for w in words), default=0) for words in aligner.words]
         )[aligner.cell_of]
+        groups = [self._personal and not _GROUPS.isdisjoint(words) for words in aligner.words]
+        self._is_group = np.array(groups, bool)[aligner.cell_of]
         self._elsewhere = self._other_words(column)
         self._grams = self._gram_matrix()
         versions = np.unique(np.stack([table.names, table.contents]), axis=1)[0]
@@ -45,7 +48,9 @@ class NameComparer:
         known = set(vocabulary)
         total = bags.Matrix((self._table.size, max(len(vocabulary), 1)), dtype=np.float32)
         for column in self._table.columns:
-            if column is not label and column.kind not in ("url", "email", "phone", "date"):
+            is_about_others = self._personal and column.kind == "long_text"  # "wife of Robert"
+            is_keyed = column.kind in ("url", "email", "phone", "date")
+            if column is not label and not is_keyed and not is_about_others:
                 cells, which = column.distinct
                 found = ([w for w in words_of(" ".join(c)[:300]) if w in known] for c in cells)
                 total += bags.bag_matrix([vocabulary, *found])[0][which + 1]
@@ -105,6 +110,7 @@ class NameComparer:
                 "junior and senior",
                 force="clash",
             ),
+            Signal("label group", self._is_group[a] != self._is_group[b], -5.0, "one is a group"),
             Signal("label generation", generations[0] + generations[1] == 1, -1.5),
         ]
         wordings = {

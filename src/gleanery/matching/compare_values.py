@@ -8,7 +8,7 @@ from gleanery.matching import bags, keys
 from gleanery.matching.bags import Ints
 from gleanery.matching.compare_texts import value_rarity
 from gleanery.matching.keys import UNKNOWN, Moment
-from gleanery.matching.kinds import sample_of
+from gleanery.matching.kinds import hints, sample_of
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
 
@@ -28,6 +28,13 @@ class DateComparer:
             for other in table.columns
             if other.role == column.role == "life" and other is not column
         ]
+        self._doors = [
+            np.array(_moments(other), np.int64).reshape(-1, 5)[other.distinct[1], 3]
+            for other in table.columns
+            if column.role == "occasion"
+            and other.kind == column.kind
+            and "doors" in hints(other.name)
+        ]
         self._rarity = value_rarity(table, self._days, self._filled)
 
     def terms(self) -> list[tuple[int, ...]]:
@@ -45,6 +52,9 @@ class DateComparer:
         unequal = stated & (x != y)
         timed = role == "occasion" or self._column.kind == "clock"
         differs = unequal[:, : 4 if timed else 3].any(axis=1) & ~(stated[:, 4] & ~unequal[:, 4])
+        for doors in self._doors:  # a listing may time a show by its doors
+            is_by_doors = stated[:, 3] & ((doors[a] == y[:, 3]) | (doors[b] == x[:, 3]))
+            differs &= ~is_by_doors | unequal[:, :3].any(axis=1)
         rarity = np.minimum(self._rarity[a], self._rarity[b])
         rarity = np.where(stated[:, 2], rarity + 1, np.minimum(rarity, 4))
         alone = 0.8 if role == "life" and self._column.kind == "date" else 0.3

@@ -25,6 +25,7 @@ _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
 }
 _BY_NAME, _BY_ALL = 8, 14
 _FADING = 0.8  # fields overlap, so each further one that agrees counts for less
+_MANY_DIFFERENCES = 4  # namesakes, whom a sparse third record must not tie together
 _HOPELESS = -17.0
 _PAIRS_AT_ONCE = 50_000
 
@@ -114,6 +115,8 @@ class Comparison:
 
         table = self._table
         against = any_of([s for s in signals if s.weight < 0 and s.reason], 0.2)
+        differing = [s.values > 0.8 for s in signals if s.key.endswith(" differs") and s.reason]
+        differences = np.sum([np.zeros(len(a), bool), *differing], axis=0)
         versions = np.where(table.contents[a] == table.contents[b], 1, 2)
         seen = [signal.seen for signal in signals if signal.seen is not None]
         return Evidence(
@@ -122,7 +125,7 @@ class Comparison:
             values=np.array([signal.values for signal in signals], np.float32).T,
             seen=np.array(seen, bool).reshape(len(seen), len(a)).T,
             wording=wording,
-            clashes=any_of([signal for signal in signals if signal.force]),
+            clashes=any_of([s for s in signals if s.force]) | (differences >= _MANY_DIFFERENCES),
             vetoes=any_of([signal for signal in signals if signal.force == "veto"]),
             copies=(table.names[a] == table.names[b]) & ~against & (self._versions[a] <= versions),
         )

@@ -8,7 +8,8 @@ from typing import Literal
 
 from gleanery.core.entities.types import Kind
 from gleanery.matching import keys
-from gleanery.matching.words import plain
+from gleanery.matching.spelling import GIVEN_NAMES
+from gleanery.matching.words import PARTICLES, plain, salience, words_of
 
 ColumnKind = Kind | Literal["clock"]
 
@@ -20,9 +21,11 @@ _HINTS = {
     "middle": "middle middlename",
     "family": "last family surname lastname familyname lname nachname",
     "person": "artist author person customer contact patient",
+    "employer": "company organisation organization employer affiliation firma",
     "life": "birth born dob birthdate birthday death died dod geboren gestorben",
     "start": "start starts begin begins beginn when date datum fecha time from",
     "venue": "venue location place ort lieu",
+    "doors": "doors door einlass",
     "loose": "release released published publication founded established end ends until to doors",
     "upkeep": "created updated modified scraped fetched crawled imported added joined registered"
     " signup seen retrieved accessed timestamp",
@@ -78,6 +81,14 @@ def infer_kind(header: str, values: Sequence[str]) -> ColumnKind:
         return "address"
     length = mean(value.count(" ") + 1 for value in sample)
     return "long_text" if length > 24 or "prose" in hinted else "text"
+
+
+def are_people(names: Sequence[str]) -> bool:
+    """Whether many have a common given name, and hardly any is called a gallery or a company."""
+    sample = [words_of(name) for name in sample_of(names)]
+    given = sum(len(words) <= 4 and not GIVEN_NAMES.isdisjoint(words) for words in sample)
+    firms = sum(any(salience(w) < 1 and w not in PARTICLES for w in words) for words in sample)
+    return given >= 0.15 * len(sample) and firms <= 0.05 * len(sample)
 
 
 def numbers_rows(header: str, values: Sequence[str], sources: int) -> bool:

@@ -98,17 +98,22 @@ class Matcher:
 
     def reasons(self, a: int, b: int) -> list[str]:
         """Short words for and against, strongest first."""
-        self._scored()
+        odds = self._scored()
         x, y = sorted((int(self._table.row_of[a]), int(self._table.row_of[b])))
         if self._table.contents[x] == self._table.contents[y]:
             return ["identical"]
         evidence, at = self._evidence, int(self._codes.searchsorted(x << 32 | y))
         if at < len(self._codes) and self._codes[at] == x << 32 | y:
             at = self._order[at]
+            settled = odds[at]
         else:
             evidence, at = self._comparison.compare(np.array([x]), np.array([y])), 0
+            settled = np.inf
         worths = (evidence.values[at] * self._taught.weights).tolist()
-        return reasons(self._comparison.signals, worths, evidence.wording[at], self._table.surprise)
+        said = reasons(self._comparison.signals, worths, evidence.wording[at], self._table.surprise)
+        alone = sum(worths) - self._table.surprise
+        is_rivalled = bool(-50 < settled < 2 < alone - 1) and not evidence.vetoes[at]
+        return ["another record fits too"] * is_rivalled + said
 
     def answer(self, a: int, b: int, same: bool) -> None:
         self._answers.add(a, b, same)

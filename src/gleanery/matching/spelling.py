@@ -17,6 +17,7 @@ maggie meg peggy; elizabeth liz beth betty eliza lisa; katherine catherine kate 
 susan sue susie; sarah sally; mary molly; patricia patty trish; rebecca becky; jennifer jenny"""
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
 _FAMILIES = {name: n for n, names in enumerate(_NICKNAMES.split(";"), 1) for name in names.split()}
+GIVEN_NAMES = frozenset(_FAMILIES)
 
 
 class Spellings:
@@ -58,6 +59,7 @@ class Spellings:
             ((short == 1) & (start == 1), 0.8),
             (self._related(a, b), 0.75),
             ((edits == 1) & (start == long - 1) & (long >= 4) & self._personal, 0.55),  # Mark, Mary
+            ((start == short) & (short >= 5) & (edits == 2) & self._personal, 0.55),  # Danielle
             ((edits == 1) & (long >= 6), 0.9),
             ((edits == 1) & (long >= 4), 0.75),
             ((start == short) & (short >= 3), 0.75),

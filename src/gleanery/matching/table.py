@@ -13,7 +13,14 @@ import numpy as np
 from gleanery.core.entities.types import EntityType
 from gleanery.matching import keys
 from gleanery.matching.bags import Ints, numbered
-from gleanery.matching.kinds import ColumnKind, hints, infer_kind, numbers_rows, sample_of
+from gleanery.matching.kinds import (
+    ColumnKind,
+    are_people,
+    hints,
+    infer_kind,
+    numbers_rows,
+    sample_of,
+)
 from gleanery.matching.texts import parts_of
 from gleanery.matching.words import words_of
 
@@ -157,6 +164,9 @@ def _with_label(columns: list[Column]) -> list[Column]:
     personal = any(column.role == "life" for column in columns) or (
         hints(best.name) - {"label"} == {"person"}
     )
+    employers = (c for c in columns if c is not best and "employer" in hints(c.name))
+    personal = personal or (any(employers) and best.name.lower() in ("name", "full name"))
+    personal = personal or are_people(best.values)
     label = replace(best, role="label", kind="person" if personal else "name")
     return [label if column is best else column for column in columns]
 

@@ -65,6 +65,9 @@ class Golden(Deciding):
         """Write a type's records as `export` does, or as iCalendar (`ics`). Returns warnings."""
         with self._database.read() as connection:
             entity_type = find_type(connection, type)
+            stale = exports.of_vanished(
+                entity_type, records.vanished_count(connection, entity_type)
+            )
         rows = partial(records.stream_records, self._database, entity_type)
         target = self._writable(output) if isinstance(output, str | Path) else output
         ending = target.suffix[1:] if isinstance(target, Path) else ""
@@ -74,13 +77,13 @@ class Golden(Deciding):
                 write_whole(target, lambda draft: draft.write_bytes(text.encode()))
             else:
                 target.write(text)
-            return warnings
+            return stale + warnings
         table = exports.as_table(entity_type, rows)
         if isinstance(target, Path):
             write_file(table, target, format)
         else:
             write_stream(table, target, format)
-        return table.warnings
+        return stale + table.warnings
 
 
 def _named(links: Names) -> tuple[str, ...] | None:

@@ -65,6 +65,16 @@ def test_dates_are_read_in_european_languages(lang, when):
     assert starts(each(f"<div><h3>{{title}}</h3><p>{when}</p></div>"), lang=lang) == STARTS
 
 
+def test_a_weeks_grid_gives_each_showing_its_day():
+    days = "".join(f"<th>{day} March" for day in (4, 5, 6))
+    film = f"<div><h2>{{}}</h2><table><tr>{days}<tr><td>18:00<td>-<td>20:30</table></div>"
+    assert starts(film.format("1984") + film.format("North Wind")) == [
+        (title, start)
+        for title in ("1984", "North Wind")
+        for start in ("2027-03-04T18:00:00", "2027-03-06T20:30:00")
+    ]
+
+
 def test_events_under_one_day_share_it():
     day = "<h2>{} March</h2><ul><li>10am <a href=/a>{}</a><li>7pm <a href=/b>{}</a></ul>"
     assert starts(day.format(4, "Clay Lab", "Salt Choir") + day.format(5, "Ink", "Tide")) == [

@@ -13,6 +13,14 @@ CALENDAR_FORMATS = ("ics", "ical", "icalendar")
 _COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
 
 
+def of_vanished(entity_type: EntityType, count: int) -> list[str]:
+    warning = (
+        f"This holds {entity_type.counted(count)} that no source has any longer. To leave out the "
+        "cancelled, reject them: gleanery review list --status vanished"
+    )
+    return [warning] if count else []
+
+
 def as_table(entity_type: EntityType, records: Records) -> Table:
     columns = [Column("entity_id")]
     for name, field in entity_type.golden_fields.items():

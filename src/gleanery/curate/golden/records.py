@@ -51,6 +51,17 @@ def stream_records(database: Database, entity_type: EntityType) -> Iterator[Json
             yield record_json(row, entity_type)
 
 
+def vanished_count(connection: sa.Connection, entity_type: EntityType) -> int:
+    """How many records have no source that still holds them."""
+    is_held = sa.exists().where(
+        entities.c.golden_id == golden_records.c.id,
+        entities.c.review_status == "approved",
+        entities.c.vanished_at.is_(None),
+    )
+    gone = _active(entity_type.name).where(~is_held).subquery()
+    return connection.execute(sa.select(sa.func.count()).select_from(gone)).scalar_one()
+
+
 def record_json(row: sa.Row[Any], entity_type: EntityType) -> Json:
     return {
         "entity_id": row.id,

@@ -63,7 +63,7 @@ def _pick(name: str, field: Field, holders: list[Source], primary: Source | None
         return _union(name, field, holders)
     if primary and name in primary.fields:
         return Pick(primary.fields[name], "primary", [primary.id])
-    value = _by_rule(name, field, holders)
+    value = _by_rule(name, field, [s for s in holders if name in s.edits] or holders)
     if field.kind == "date":  # a day gives way to the same day with its hour
         finer = [s.fields[name] for s in holders if str(s.fields[name]).startswith(str(value))]
         value = max(finer, key=lambda date: len(str(date)))
@@ -77,7 +77,7 @@ def _by_rule(name: str, field: Field, holders: list[Source]) -> Any:
             return max(values, key=lambda value: len(str(value)))
         case "most_common":
             counts = Counter(map(repr, values))
-            return max(values, key=lambda value: counts[repr(value)])
+            return max(values, key=lambda value: (counts[repr(value)], _fullness(field, value)))
         case "most_recent":
             newest = max((s.vanished_at is None, s.updated_at) for s in holders)
             last = [s for s in holders if (s.vanished_at is None, s.updated_at) == newest]
@@ -89,6 +89,12 @@ def _by_rule(name: str, field: Field, holders: list[Source]) -> Any:
             return min(values, key=_rank)
         case "most_complete":
             return values[0]
+
+
+def _fullness(field: Field, value: object) -> tuple[int, bool]:
+    """A name in full is better than `I. Varga`, and than `VARGA, ILSE`."""
+    text = str(value) if field.kind == "person" else ""
+    return len(folded(text)), not (text.isupper() or "," in text)
 
 
 def _rank(value: object) -> tuple[float, str]:
@@ -106,7 +112,9 @@ def _union(name: str, field: Field, holders: list[Source], first: Any = None) ->
 def _sameness(field: Field, value: object) -> object:
     if field.kind == "url":
         return str(value).partition("://")[2].removeprefix("www.").rstrip("/") or value
-    return folded(str(value)) if field.kind in ("person", "organisation", "address") else value
+    if field.kind == "person":
+        return tuple(sorted(map(folded, str(value).split())))
+    return folded(str(value)) if field.kind in ("organisation", "address") else value
 
 
 def _last_chosen(key: str, sources: Sequence[Source]) -> Source | None:

@@ -5,16 +5,20 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import time
+from functools import lru_cache
 
 from gleanery.core.entities.types import Field
 from gleanery.core.text import clean
 from gleanery.core.values.dates import scan_date
 from gleanery.files.reading.sheet import Cell, is_blank
+from gleanery.reading.entities.when.clocks import Clock
+from gleanery.reading.entities.when.scanning import scan
 
 _ERRORS = frozenset("#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split())
 _PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown tba tbc tbd".split())
 _WORDY = ("text", "long_text", "name", "person", "organisation", "address", "code")
 _LOOSE_CLOCK = re.compile(r"(?i)^(\d\d?)(?:\.(\d\d)| ?h(?=$| ?-))")
+_RANGE = re.compile(r"[-–] ?\d(?!\d:\d\d$)|^[\d:]{4,5} ?[-–]")  # but not an offset
 _GUARDED = re.compile(r"'(?:\s*[-=+@]|[\t\r])")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -39,7 +43,24 @@ def clock_of(cell: Cell) -> str | None:
         return None
     text = _LOOSE_CLOCK.sub(lambda found: f"{found[1]}:{found[2] or '00'}", clean(cell))
     found = scan_date(f"2000-01-01 {text}", "en") if text[:1].isdigit() or text.isalpha() else None
-    return (found.clock or None) if found else None
+    if found and found.clock and not _RANGE.search(text):
+        return found.clock
+    worded = _worded_clock(cell)
+    return f"T{worded.at.isoformat()}" if worded else None
+
+
+def end_clock_of(cell: Cell) -> str | None:
+    """The second time of `8-11pm`."""
+    worded = _worded_clock(cell) if isinstance(cell, str) else None
+    return f"T{worded.until.isoformat()}" if worded and worded.until else None
+
+
+@lru_cache(maxsize=1024)
+def _worded_clock(cell: str) -> Clock | None:
+    text = clean(cell)
+    clocks = scan(f"at {text}", "en", "dmy").clocks if re.search(r"\d", text) else []
+    is_whole = len(clocks) == 1 and clocks[0].end - clocks[0].start >= len(text)
+    return clocks[0] if is_whole and not clocks[0].is_guess else None
 
 
 def has_marks(cell: Cell) -> bool:

@@ -9,7 +9,7 @@ from gleanery.core.entities.cleaning import UnfitValueError, cleaned
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import clean
-from gleanery.curate.intake.cells import clock_of, has_marks, parts_of
+from gleanery.curate.intake.cells import clock_of, end_clock_of, has_marks, parts_of
 from gleanery.curate.intake.mapping import Places
 from gleanery.curate.intake.notation import Habits, Texts, Written, settled
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
@@ -67,7 +67,9 @@ def _source_text(sheet: Sheet, row: Sequence[Cell]) -> str:
 
 class _RowReader:
     def __init__(self, entity_type: EntityType, sheet: Sheet, places: Places, habits: Habits):
-        self._sheet = sheet
+        self._sheet, self._names = sheet, list(entity_type.fields)
+        dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
+        self._end = next((name for name, one in dates.items() if _is_an_end(name, one)), None)
         self._fields = [(name, entity_type.fields[name], own) for name, own in places.items()]
         # A column that has semicolons between its values has commas within them.
         self._comma_lists = {
@@ -112,7 +114,16 @@ class _RowReader:
                 values[name] = _JOINERS.get(one.kind, " ").join(kept)
         if clocks:
             doubts += self._add_clocks(values, clocks)
-        return {name: values[name] for name, _, _ in self._fields if name in values}, doubts
+            self._add_end(values, {name: row[place] for name, (place, _) in clocks.items()})
+        return {name: values[name] for name in self._names if name in values}, doubts
+
+    def _add_end(self, values: Values, clocks: Mapping[str, Cell]) -> None:
+        """A range of times ends on its own day, or on the next."""
+        for name, cell in clocks.items():
+            start, until = values.get(name, ""), end_clock_of(cell)
+            if until and self._end and self._end not in values and "T" in start and start < "9999":
+                day = date.fromisoformat(start[:_DAY]) + timedelta(days=until < start[_DAY:])
+                values[self._end] = f"{day}{until}"
 
     def _add_clocks(
         self, values: Values, clocks: Mapping[str, tuple[int, str]]

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from urllib.parse import urlsplit
 
+from babel.core import get_global
+
 from gleanery.reading.entities.contacts import contacts_in
 from gleanery.reading.entities.cues import (
     CULTURE,
@@ -29,6 +31,8 @@ _LOGO_WORDS = re.compile(
     r"(?i)\b(?:logo|home(?:page)?|startseite|welcome to|willkommen (?:im|bei))\b"
 )
 _MOST_OWN_VENUES = 3
+# The names of time zones are a fair list of the cities in which galleries have branches.
+_CITIES = frozenset(plain(zone.rpartition("/")[2]) for zone in get_global("zone_territories"))
 
 
 def venues_of(page: Page, markup: Markup, events: list[Draft]) -> list[Draft]:
@@ -69,7 +73,9 @@ def _is_a_venue(name: str, events: list[Draft], other_venues: int) -> bool:
 
 def _is_no_venue(name: str) -> bool:
     key = plain(name)
-    return bool(ROOMS.fullmatch(key) or NOWHERE.search(key) or is_address(name) or is_stock(name))
+    return key in _CITIES or bool(
+        ROOMS.fullmatch(key) or NOWHERE.search(key) or is_address(name) or is_stock(name)
+    )
 
 
 def _without_topic(name: str, host: str) -> str:
@@ -108,7 +114,10 @@ def _owner(page: Page, markup: Markup) -> Draft | None:
         initials = "".join(word[0] for word in plain(name).split() if len(word) > 3)
         is_domain = key in host or (len(initials) > 2 and initials in host)
         is_near = len(host) > 6 and host.removeprefix("www") in key
-        votes[key] += 15 * is_domain + 8 * is_near + 8 * bool(VENUES.search(plain(name)))
+        is_signed = page.title_parts[1:][-1:] == [name] and f"\n{name}" in page.text[-1_500:]
+        votes[key] += (
+            5 * is_signed + 15 * is_domain + 8 * is_near + 8 * bool(VENUES.search(plain(name)))
+        )
     if not votes or (best := votes.most_common(1)[0])[1] < 15:
         return None
     home = "{0.scheme}://{0.netloc}/".format(urlsplit(page.document.url))

@@ -129,6 +129,8 @@ class Lines:
 def _is_seen(element: Element) -> bool:
     if element.tag in _UNSEEN_TAGS or _UNSEEN.search(element.get("class")):
         return False
+    if element.tag == "td" and element.length == 1 and element.text in "-–—":
+        return False  # an empty cell, which would make a range of its neighbours
     is_hidden = element.hidden and not (element.parent and element.parent.hidden)
     return not is_hidden or element.length >= _MIN_HIDDEN or element.tag == "h1"
 

@@ -55,6 +55,7 @@ _STATUS_MARK = re.compile(
     rf"^[\[(*]*{_STATUS}(?:[\])*!:]+| [-–|]) *|(?: [-–|] | ?[\[(*]+){_STATUS}[\])*!]*$", re.I
 )
 _CUT = re.compile(r" [|·•] |, | [–—-] | \(|\. ")
+_NUMERAL = re.compile(r"1\d{3}|\d{3}")  # as a title, 1984 is neither a day nor a season
 _LONGEST = 220
 
 
@@ -90,6 +91,8 @@ class _Finder:
 
     def titles_in(self, line: Line) -> Iterator[Title]:
         pieces = self._undated(line.start, line.end)
+        if line.block.tag in HEADINGS and _NUMERAL.fullmatch(self._page.text, line.start, line.end):
+            pieces = [(line.start, line.end)]
         if not pieces:
             return
         row = self._rows[line.block]
@@ -171,7 +174,9 @@ class _Finder:
         self, start: int, end: int, style: tuple[object, ...], bonus: float
     ) -> Iterator[Title]:
         text = tidied_title(self._page.text[start : min(end, start + 2 * _LONGEST)])
-        if len(text) <= _LONGEST and (self._is_marked(text) or _says(text)):
+        if len(text) <= _LONGEST and (
+            self._is_marked(text) or _says(text) or _NUMERAL.fullmatch(text)
+        ):
             element = self._page.lines.around(start + 1, end)
             score = bonus + self._by_markup(element, text) + _by_wording(text)
             score += 2.5 * self._is_marked(text) + 1.5 * self._opens_window_title(text)

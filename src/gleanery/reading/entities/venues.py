@@ -24,6 +24,7 @@ _LABEL = re.compile(
     re.I,
 )
 _AT = re.compile(r"(?:@|at|im|in der|au|en el|presso) +(?=[A-ZÀ-Þ]|the [A-Z])")
+_BILLING = re.compile(r"(?:with|mit|avec|support|plus|featuring)\b|w/|\+", re.I)
 _PART = re.compile(r" *[,|·•(\n] *| [–—-] ")
 
 
@@ -43,7 +44,13 @@ def venue_in(page: Page, span: tuple[int, int], title: Title) -> Props | None:
                     return place
     for line, text in zip(lines, texts, strict=True):
         is_beside = abs(line.start - title.start) < 300 and not line.start <= title.start < line.end
-        if is_beside and len(text) < 80 and not page.mentions_in(line.start, line.end):
+        is_billing = _BILLING.match(text) or page.is_named(line.start + 1, "support")
+        if (
+            is_beside
+            and not is_billing
+            and len(text) < 80
+            and not page.mentions_in(line.start, line.end)
+        ):
             place = _place(text)
             if place and (_AT.match(text) or _is_called_a_venue(place["name"])):
                 return place
