@@ -175,6 +175,10 @@ def test_the_text_corrects_the_time_of_the_markup():
         ),
         each("<li><h3>{title} poster</h3>£20. Delivery {day} March. <button>Add to cart</button>"),
         '<script type="application/ld+json">{"@type": "Event", "name": </script>',
+        "".join(
+            f"<h2>24.{n}. Event {word}</h2>" for n, word in ((4, "Loops"), (5, "Logs"), (6, "Ids"))
+        ),
+        "<h1>Event stamps</h1><pre>2027-03-04 20:00</pre>",
     ],
 )
 def test_a_page_without_entities_yields_none(body):

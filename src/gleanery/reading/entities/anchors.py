@@ -32,6 +32,7 @@ _OPENING = re.compile(
     r"(?: \w+){0,2}$"
 )
 _POSTED = words("published pubdate posted updated modified byline lastpost created submitted")
+_CODE = words("pre code samp kbd")
 _DATED = words("date dates datum day when time fecha data dtstart calendar start")
 _ENDING = words("end dtend enddate until to bis")
 _ISO_DAY = re.compile(r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?:[T ]\d\d:\d\d|$)")
@@ -118,6 +119,12 @@ def _anchor(page: Page, mention: Mention) -> Anchor | None:
     if page.is_furniture(holder) or (mention.first.day is None and not mention.last):
         if not (mention.is_end and not page.is_furniture(holder)):
             return None
+    if any(element.tag in _CODE for element in (holder, *islice(holder.ancestors(), 2))):
+        return None
+    is_bare = mention.first.year is None and mention.weekday is None
+    if is_bare and mention.numerals[:1] == "." and page.language == "en":
+        if not page.clocks_in(line.start, line.end):
+            return None  # in English, "24.1." numbers a section
     before = page.text[max(line.start, mention.start - 200) : mention.start]
     label = plain(before[-40:])
     if re.search(r"[*†] ?$", before) and (mention.first.year or 9999) < page.today.year - 10:
