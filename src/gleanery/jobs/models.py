@@ -28,15 +28,19 @@ def chosen_model(settings: Settings) -> tuple[str | None, list[str]]:
     return check_model(settings.model, settings)
 
 
+def ledger_for(lease: Lease, settings: Settings) -> StoredLedger:
+    job, timeout = lease.job, settings.model_timeout / 1000
+    return StoredLedger(lease.database, job.user_id, job.id, settings.model_budget, timeout)
+
+
 def model_for(lease: Lease, settings: Settings, name: str) -> LanguageModel:
     """The caller closes it. Keys come from this process, never from the job."""
-    database, job = lease.database, lease.job
-    timeout = settings.model_timeout / 1000
+    database = lease.database
     return LanguageModel(
         endpoint_of(name, settings),
         settings,
         cache=StoredReplies(database),
-        ledger=StoredLedger(database, job.user_id, job.id, settings.model_budget, timeout),
+        ledger=ledger_for(lease, settings),
         pacer=SharedPacer(database),
         stop=lease.stop,
     )

@@ -12,7 +12,7 @@ from gleanery.ai.embedding.embedder import stacked
 from gleanery.ai.meter import Accounts
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
-from gleanery.store.model_ledger import StoredLedger
+from gleanery.jobs.models import ledger_for
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.vectors import read_vectors, text_hash, write_vectors
 
@@ -28,10 +28,8 @@ class Vectors:
 
 def vectors_for(lease: Lease, settings: Settings, texts: Sequence[str]) -> Vectors | None:
     """None if the user wants no embedder. What is done before an error or a stop is kept."""
-    database, job = lease.database, lease.job
-    timeout = settings.model_timeout / 1000
-    ledger = StoredLedger(database, job.user_id, job.id, settings.model_budget, timeout)
-    accounts = Accounts(ledger, SharedPacer(database))
+    database = lease.database
+    accounts = Accounts(ledger_for(lease, settings), SharedPacer(database))
     embedder = open_embedder(settings, accounts=accounts, stop=lease.stop)
     if embedder is None:
         return None

@@ -9,7 +9,7 @@ IDENTICAL = 0.999
 
 # A record is scored against its nearest few only, so in a large cluster most pairs are absent.
 # Absent pairs count as 0 only until each member of the smaller cluster has this many.
-_EXPECTED_LINKS = 6
+EXPECTED_LINKS = 6
 
 
 class Pair(NamedTuple):
@@ -95,7 +95,7 @@ class _Groups:
     def mean(self, a: int, b: int) -> float:
         total, number = self.links[a][b]
         small, large = sorted((self.sizes[a], self.sizes[b]))
-        return total / max(number, small * min(large, _EXPECTED_LINKS))
+        return total / max(number, small * min(large, EXPECTED_LINKS))
 
     def join(self, a: int, b: int) -> list[tuple[int, int]]:
         """Join two roots unless they are barred, and return the links that gained by it."""

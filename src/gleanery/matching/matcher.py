@@ -20,8 +20,6 @@ from gleanery.matching.reasons import reasons
 from gleanery.matching.rivals import Odds
 from gleanery.matching.table import Table
 
-__all__ = ["Matcher", "Pair"]
-
 _STATE_VERSION = 1
 _FIRM = 0.8
 

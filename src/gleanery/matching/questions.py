@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from gleanery.matching import bags
 from gleanery.matching.bags import Ints
+from gleanery.matching.clustering import EXPECTED_LINKS
 from gleanery.matching.regression import Array
 from gleanery.matching.rivals import Odds
 
@@ -35,7 +36,7 @@ def agenda(
     mean = expit(np.bincount(between, odds.clip(-8, 8)) / links)
     # Members that were too unlike to be scored speak against a join, and a dismissal settles it.
     small, large = np.sort([sizes[x], sizes[y]], axis=0)
-    mean *= np.minimum(links / (small * np.minimum(large, 6)), 1)
+    mean *= np.minimum(links / (small * np.minimum(large, EXPECTED_LINKS)), 1)
     mean[between[known < 0]] = 0
     # Two clusters are asked about through members that surely belong to them.
     joining = (mean * records[x] * records[y])[between] * (firm[a] * firm[b]) ** 2

@@ -66,9 +66,7 @@ class ScrapeJob:
                 catalog.end_dataset(connection, self._state.dataset_id, status, reason, [message])
                 self._conclusion(connection).tidy()
                 self._lease.save(connection, self._state.model_dump(mode="json"))
-            self._lease.finish(
-                connection, status, complete=False, stop_reason=reason, warnings=[message]
-            )
+            self._lease.give_up(connection, reason, message)
 
     def close(self) -> None:
         self._pages.close()

@@ -12,6 +12,7 @@ from gleanery.curate.decisions.action import Action
 from gleanery.curate.decisions.wording import named
 from gleanery.curate.settling import ContradictionError, Row, ends
 from gleanery.curate.similarity.links import Filter
+from gleanery.matching.clustering import Pair, cluster
 from gleanery.store.batches import rows_where_in
 from gleanery.store.schema import entities, entity_links
 
@@ -48,9 +49,6 @@ def merge_above(
     action: Action, score: float, narrowed: Filter, note: str | None, commit: bool
 ) -> dict[str, Any]:
     """Merge what clusters at this score. Closure alone would chain unlike entities together."""
-    from gleanery.matching.clustering import cluster
-    from gleanery.matching.matcher import Pair
-
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
     connection = action.connection

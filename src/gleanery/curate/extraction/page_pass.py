@@ -1,9 +1,11 @@
 """Goes through a crawl's pages in order, reading those that are due and storing what they say."""
 
+from __future__ import annotations
+
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -11,7 +13,6 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import SpendingCapError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted, storable
-from gleanery.curate.extraction.page_reader import PageReader, Reading
 from gleanery.curate.extraction.plan import ExtractionState, Plan
 from gleanery.curate.extraction.stamps import due_types, stamp
 from gleanery.curate.sightings import Sighting, join_job, origin_hash, store_sightings
@@ -20,6 +21,9 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.outcomes import OnProgress, Step
 from gleanery.store.schema import discovered_urls, pages
+
+if TYPE_CHECKING:
+    from gleanery.curate.extraction.page_reader import PageReader, Reading
 
 _STEP_SECONDS = 2.0
 _ASKED_AT_ONCE, _LISTED_AT_ONCE, _AHEAD = 4, 200, 8
@@ -90,6 +94,9 @@ class PagePass:
             self._reader.close()
 
     def _open(self) -> PageReader:
+        # The entity reader is slow to import, and most commands have no use for it.
+        from gleanery.curate.extraction.page_reader import PageReader
+
         with self._lease.database.read() as connection:
             self._types = chosen_types(connection, self._plan.types)
             count = sa.select(sa.func.count()).select_from(self._pages.subquery())

@@ -1,7 +1,7 @@
 """Moments in ISO 8601, from what markup gives as one."""
 
 import re
-from datetime import datetime, time
+from datetime import time
 
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.when.days import Day
@@ -43,8 +43,3 @@ def written(day: Day, at: time | None = None) -> str:
         return ""
     text = "-".join([f"{day.year:04}", *(f"{part:02}" for part in day[1:] if part)])
     return f"{text}T{at.isoformat()}" if at and day.day else text
-
-
-def as_datetime(moment: str) -> datetime | None:
-    """Of a moment that this module wrote, if it has a time of day."""
-    return datetime.fromisoformat(moment) if "T" in moment else None
