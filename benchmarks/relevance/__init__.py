@@ -1,0 +1,1 @@
+"""How well links are scored on topics other than the default."""
