@@ -42,7 +42,7 @@ def test_the_public_interface_is_documented():
     assert undocumented(names + methods, "*.md") == []
 
 
-@pytest.mark.parametrize("page", ["python.md", "extraction.md", "dedupe.md"])
+@pytest.mark.parametrize("page", ["python.md", "extraction.md", "dedupe.md", "collect.md"])
 def test_the_python_example_holds(page):
     (example,) = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert "assert " in example

@@ -10,15 +10,18 @@ from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, Us
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from gleanery.collect.outcome import Collection
     from gleanery.curate.crawl.outcome import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.functions.dedupe import dedupe
     from gleanery.functions.entities import read_entities
+    from gleanery.functions.links import score_links
     from gleanery.functions.listing import Listing, read_listing
     from gleanery.recipes.outcome import Run
     from gleanery.workspace import Workspace
 
 __all__ = [
+    "Collection",
     "Comparison",
     "ConflictError",
     "Crawl",
@@ -32,16 +35,19 @@ __all__ = [
     "dedupe",
     "read_entities",
     "read_listing",
+    "score_links",
 ]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
+    "Collection": "collect.outcome",
     "Comparison": "curate.similarity.outcome",
     "Crawl": "curate.crawl.outcome",
     "Listing": "functions.listing",
     "dedupe": "functions.dedupe",
     "read_entities": "functions.entities",
     "read_listing": "functions.listing",
+    "score_links": "functions.links",
     "Run": "recipes.outcome",
     "Workspace": "workspace",
 }

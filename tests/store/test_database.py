@@ -11,7 +11,7 @@ from support.catalogue import serve_listing
 from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
-from gleanery.store.schema import REVISION, curation, metadata
+from gleanery.store.schema import REVISION, collect, curation, metadata
 from gleanery.store.views import drop_views
 
 
@@ -101,7 +101,9 @@ def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, l
         rows = list(workspace.rows("works"))
     with closing(Database(location)) as database, database.write() as connection:
         drop_views(connection)
-        later = [t for t in metadata.sorted_tables if t in vars(curation).values()]
+        later = [
+            t for t in metadata.sorted_tables if t in (vars(curation) | vars(collect)).values()
+        ]
         metadata.drop_all(connection, later)
         for table in ("page_copies", "model_replies", "model_calls"):
             connection.exec_driver_sql(f"DROP TABLE {table}")

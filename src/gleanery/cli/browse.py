@@ -75,7 +75,7 @@ datasets = _group(
     "List or show the results of runs.",
     {
         "id": lambda dataset: dataset["id"],
-        "recipe": lambda dataset: dataset["recipe_name"],
+        "name": lambda dataset: dataset["name"],
         "status": lambda dataset: dataset["status"],
         "rows": lambda dataset: dataset["stats"]["total_items"],
         "started": lambda dataset: dataset["created_at"],
@@ -194,7 +194,7 @@ def show_dataset(
         {
             "dataset": found["id"],
             "recipe": found["recipe_name"],
-            "url": found["metadata"]["source_url"],
+            "url": found["metadata"]["source_url"] or None,
             "status": found["status"],
             "stopped by": found["stop_reason"],
             "warning": tuple(found["warnings"]),

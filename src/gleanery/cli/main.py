@@ -10,12 +10,14 @@ from gleanery.cli import (
     audit,
     browse,
     changes,
+    collect,
     crawl,
     crawls,
     dedupe,
     export,
     golden,
     intake,
+    links,
     manage,
     pairs,
     resume,
@@ -45,6 +47,8 @@ app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
 app.add_typer(manage.recipes, name="recipes")
 app.add_typer(browse.datasets, name="datasets")
+for module in (links, collect):
+    app.add_typer(module.commands)
 for module in (crawl, crawls, intake, review, rules, similarity, pairs, golden, audit, dedupe):
     app.add_typer(module.commands)
 app.command()(usage.usage)

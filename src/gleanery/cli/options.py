@@ -20,7 +20,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object inst
 OutputPath = Annotated[
     Path | None,
     typer.Option(
-        "--output", "-o", metavar="FILE", help="A .csv, .json, .jsonl, .xlsx or .parquet file."
+        "--output", "-o", metavar="FILE", help="A .csv, .json, .jsonl, .xlsx, .parquet or .md file."
     ),
 ]
 OutputFormat = Annotated[

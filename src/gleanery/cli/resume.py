@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from gleanery.cli import screen
+from gleanery.cli.collect import report_collection
 from gleanery.cli.crawl_report import report_crawl
 from gleanery.cli.options import FAILED, INCOMPLETE, AsJson, Db, open_workspace
 from gleanery.cli.report import outcome_json, report_run
@@ -14,6 +15,7 @@ from gleanery.cli.similarity import report_comparison
 # By the name of the outcome's class. Each is called as `report(workspace, outcome, preview=...)`.
 _REPORTS: dict[str, Callable[..., None]] = {
     "Run": report_run,
+    "Collection": report_collection,
     "Crawl": report_crawl,
     "Comparison": report_comparison,
 }

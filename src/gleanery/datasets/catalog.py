@@ -15,7 +15,7 @@ Status = Literal["in_progress", "complete", "failed", "cancelled"]
 def create_dataset(
     connection: sa.Connection,
     user_id: str,
-    recipe_id: str,
+    recipe_id: str | None,
     fields: list[dict[str, Any]],
     source_url: str,
     key: str | None = None,
@@ -51,17 +51,14 @@ def end_dataset(
 
 
 def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
-    """The dataset of that id, or the active one of the recipe of that name or id.
+    """The dataset of that id or name, or the active one of the recipe of that name or id.
 
     A recipe that never ran to the end has no active dataset, and its latest stands in.
     """
     is_active = sa.func.coalesce(datasets.c.id == recipes.c.active_dataset_id, False)
-    named = (
-        (datasets.c.id == reference) | (recipes.c.name == reference) | (recipes.c.id == reference)
-    )
-    query = (
-        _described(user_id).where(named).order_by(is_active.desc(), datasets.c.created_at.desc())
-    )
+    names = (datasets.c.id, recipes.c.name, recipes.c.id, datasets.c.metadata["name"].as_string())
+    order = (is_active.desc(), recipes.c.id.is_(None), datasets.c.created_at.desc())
+    query = _described(user_id).where(sa.or_(*(n == reference for n in names))).order_by(*order)
     row = connection.execute(query.limit(1)).first()
     if row is None:
         raise NotFoundError(
@@ -90,6 +87,7 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
     stats = "total_items pages_scraped duration_ms errors last_page_scraped".split()
     return {
         "id": row.id,
+        "name": row.name or row.metadata.get("name"),
         "recipe_id": row.recipe_id,
         "recipe_name": row.name,
         "user_id": row.user_id,

@@ -66,6 +66,11 @@ def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item])
     connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(size_bytes=size))
 
 
+def clear_items(connection: sa.Connection, dataset_id: str) -> None:
+    connection.execute(items.delete().where(items.c.dataset_id == dataset_id))
+    connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(size_bytes=0))
+
+
 def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
     query = sa.select(items.c.item_key).where(items.c.dataset_id == dataset_id)
     return list(connection.scalars(query))

@@ -36,7 +36,8 @@ def require_public(address: str) -> None:
 
 class AddressPolicy:
     def __init__(self, options: FetchOptions) -> None:
-        self._origins = options.access.origins if options.access.granted else set()
+        home = options.access.origins if options.access.granted else set()
+        self._origins = home | options.allow_origins
         self._hosts = {host.strip("[]").lower() for host in options.allow_hosts}
 
     def is_exempt(self, target: Origin) -> bool:

@@ -22,7 +22,7 @@ class Access:
     """What the local user granted and supplied for one site. It never leaves their workspace."""
 
     home: str
-    """A URL of the origin to which the headers and cookies belong."""
+    """A URL of the origin to which the headers and cookies belong. Empty for work on many."""
     granted: bool = False
     """Whether that origin may be a private address."""
     headers: dict[str, str] = field(default_factory=dict)
@@ -31,7 +31,7 @@ class Access:
 
     @cached_property
     def origins(self) -> set[Origin]:
-        return origin(self.home).twins()
+        return origin(self.home).twins() if self.home else set()
 
     def headers_for(self, url: str) -> dict[str, str]:
         return self.headers if origin(url) in self.origins else {}
@@ -47,6 +47,8 @@ class FetchOptions:
     timeout: float = 30.0
     obey_robots: bool = True
     allow_hosts: tuple[str, ...] = ()
+    allow_origins: frozenset[Origin] = frozenset()
+    """Further origins that the local user named."""
     browser_path: str | None = None
 
 

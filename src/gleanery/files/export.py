@@ -8,16 +8,24 @@ from pathlib import Path
 from typing import TextIO
 
 from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
+from gleanery.files.reading_list import write_reading_list
 from gleanery.files.table import Table
 from gleanery.files.text_formats import write_csv, write_json, write_json_lines
 
-TEXT_WRITERS = {"csv": write_csv, "json": write_json, "jsonl": write_json_lines}
+TEXT_WRITERS = {
+    "csv": write_csv,
+    "json": write_json,
+    "jsonl": write_json_lines,
+    "md": write_reading_list,
+}
 FORMATS = (*TEXT_WRITERS, "xlsx", "parquet")
+_OTHER_NAMES = {"ndjson": "jsonl", "markdown": "md"}
 
 
 def checked_format(path: Path | None, format: str | None) -> str:
     """The format to write, once it is sure to be writable there. None is standard output."""
-    name = (format or (path.suffix[1:] if path else "jsonl")).lower().replace("ndjson", "jsonl")
+    name = (format or (path.suffix[1:] if path else "jsonl")).lower()
+    name = _OTHER_NAMES.get(name, name)
     if name not in FORMATS:
         problem = (
             f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"

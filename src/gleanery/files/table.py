@@ -21,6 +21,8 @@ class Table:
     """Gives the rows from the start, as often as it is called."""
     warnings: list[str] = field(default_factory=list)
     """What a writer could not keep."""
+    about: str = ""
+    """A sentence on the rows, for a format that people read."""
 
 
 def list_as_text(values: list[Any]) -> str:

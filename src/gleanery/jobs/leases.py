@@ -116,8 +116,19 @@ def reopen(connection: sa.Connection, job_id: str) -> Job:
 
 
 def refuse_if_running(connection: sa.Connection, job: sa.Row[Any]) -> None:
-    if job.lease_owner and job.lease_expires_at > clock(connection) and _may_live(job.lease_owner):
+    if _is_held(job, clock(connection)):
         raise JobTakenError(f"Job {job.id} is running in process {job.lease_owner}.")
+
+
+def running_jobs(connection: sa.Connection) -> list[str]:
+    """The ids of the jobs that a live process holds."""
+    query = sa.select(*jobs.c["id", "lease_owner", "lease_expires_at"])
+    rows, now = connection.execute(query.where(jobs.c.status == "running")).all(), clock(connection)
+    return [row.id for row in rows if _is_held(row, now)]
+
+
+def _is_held(job: sa.Row[Any], now: float) -> bool:
+    return bool(job.lease_owner and job.lease_expires_at > now and _may_live(job.lease_owner))
 
 
 def _may_live(owner: str) -> bool:

@@ -1,5 +1,6 @@
 """Gives a job its language model, wired to the workspace's cache and accounts."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from gleanery.ai.endpoints import endpoint_of
@@ -47,13 +48,17 @@ def model_for(lease: Lease, settings: Settings, name: str) -> LanguageModel:
 
 
 def model_usage(
-    database: Database, settings: Settings, user_id: str, job_id: str | None = None
+    database: Database,
+    settings: Settings,
+    user_id: str,
+    job_id: str | None = None,
+    kinds: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Calls, tokens and US dollars, in total and by model, for one job or for all."""
+    """Calls, tokens and US dollars, in total and by model, for one job, some kinds, or all."""
     if job_id is not None:
         get_job(database, user_id, job_id)
     with database.read() as connection:
-        models = usage_by_model(connection, user_id, job_id)
+        models = usage_by_model(connection, user_id, job_id, kinds)
         used = charged_lately(connection)
     total = {name: sum(model[name] for model in models) for name in (*_COUNTS, "known_cost")}
     return {

@@ -1,5 +1,6 @@
 """The accounts of model calls, and the cap on what a workspace spends in 24 hours."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -9,7 +10,7 @@ from gleanery.core.errors import SpendingCapError
 from gleanery.core.protocols import Bill
 from gleanery.core.records import new_id
 from gleanery.store.database import Database, clock
-from gleanery.store.schema import model_calls
+from gleanery.store.schema import jobs, model_calls
 
 _WINDOW = timedelta(hours=24)
 _CAP_LOCK = 0x676C65616E636170
@@ -81,7 +82,7 @@ def charged_lately(connection: sa.Connection) -> float:
 
 
 def usage_by_model(
-    connection: sa.Connection, user_id: str, job_id: str | None
+    connection: sa.Connection, user_id: str, job_id: str | None, kinds: Sequence[str]
 ) -> list[dict[str, Any]]:
     one = sa.literal(1)
     query = sa.select(
@@ -96,6 +97,8 @@ def usage_by_model(
     ).where(_calls.user_id == user_id)
     if job_id is not None:
         query = query.where(_calls.job_id == job_id)
+    if kinds:
+        query = query.where(_calls.job_id.in_(sa.select(jobs.c.id).where(jobs.c.kind.in_(kinds))))
     rows = connection.execute(query.group_by(_calls.model).order_by(_calls.model))
     return [dict(row) for row in rows.mappings()]
 

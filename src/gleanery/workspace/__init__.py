@@ -1,5 +1,6 @@
 """The Workspace: one database, and the verbs that work on it, in a module for each feature."""
 
+from gleanery.workspace.collecting import Collecting
 from gleanery.workspace.crawling import Crawling
 from gleanery.workspace.golden import Golden
 from gleanery.workspace.intake import Intake
@@ -8,5 +9,5 @@ from gleanery.workspace.scraping import Scraping
 from gleanery.workspace.similarity import Similarity
 
 
-class Workspace(Scraping, Crawling, Intake, Review, Similarity, Golden):
-    """Holds recipes, datasets, entities and jobs. Get one from `Workspace.open`."""
+class Workspace(Scraping, Collecting, Crawling, Intake, Review, Similarity, Golden):
+    """Holds recipes, datasets, links, entities and jobs. Get one from `Workspace.open`."""

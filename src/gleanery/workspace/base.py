@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
+from gleanery.files.export import write_file, write_stream
+from gleanery.files.table import Table
 from gleanery.store.database import Database
 
 Json = dict[str, Any]
@@ -40,6 +42,13 @@ class Base:
 
     def __repr__(self) -> str:
         return f"<Workspace {self._database.name}>"
+
+    def _write(self, table: Table, output: str | Path | TextIO, format: str | None) -> list[str]:
+        if isinstance(output, str | Path):
+            write_file(table, self._writable(output), format)
+        else:
+            write_stream(table, output, format)
+        return table.warnings
 
     def _writable(self, output: str | Path) -> Path:
         path = Path(output).expanduser().absolute()

@@ -9,7 +9,7 @@ from gleanery.curate.decisions import clusters
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.golden import exports, records
 from gleanery.curate.type_store import chosen_types, find_type
-from gleanery.files.export import write_file, write_stream, write_whole
+from gleanery.files.export import write_whole
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding, checked_window
 
@@ -78,12 +78,7 @@ class Golden(Deciding):
             else:
                 target.write(text)
             return stale + warnings
-        table = exports.as_table(entity_type, rows)
-        if isinstance(target, Path):
-            write_file(table, target, format)
-        else:
-            write_stream(table, target, format)
-        return stale + table.warnings
+        return stale + self._write(exports.as_table(entity_type, rows), target, format)
 
 
 def _named(links: Names) -> tuple[str, ...] | None:

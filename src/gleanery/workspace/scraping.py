@@ -15,7 +15,7 @@ from gleanery.datasets.changes import changes_between, compared_runs, later_fail
 from gleanery.datasets.items import stream_rows
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
-from gleanery.files.export import checked_format, write_file, write_stream, write_whole
+from gleanery.files.export import checked_format, write_whole
 from gleanery.files.table import Column, Table
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
@@ -246,12 +246,7 @@ class Scraping(Jobs):
         displayed: bool = False,
     ) -> list[str]:
         """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
-        table = self._table(dataset, displayed)
-        if isinstance(output, str | Path):
-            write_file(table, self._writable(output), format)
-        else:
-            write_stream(table, output, format)
-        return table.warnings
+        return self._write(self._table(dataset, displayed), output, format)
 
     def sources(self) -> list[Json]:
         with self._database.read() as connection:
@@ -306,9 +301,8 @@ class Scraping(Jobs):
             Column(f["name"], "string" if displayed else f["type"], "multiple" in f) for f in fields
         ]
         names = [column.name for column in columns]
-        return Table(
-            columns, partial(stream_rows, self._database, found["id"], names, displayed=displayed)
-        )
+        rows = partial(stream_rows, self._database, found["id"], names, displayed=displayed)
+        return Table(columns, rows, about=found["metadata"].get("about", ""))
 
     def _job_kinds(self) -> dict[str, JobKind]:
         return super()._job_kinds() | {scrape_job.KIND: JobKind(self._run_scrape, run_of)}

@@ -17,7 +17,7 @@ from gleanery.curate.crawl.frontier import Entry
 from gleanery.curate.crawl.page_reading import Links, content_hash, read_links
 from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, credentials_mark
 from gleanery.curate.crawl.request import CrawlRequest
-from gleanery.curate.crawl.script_pages import BrowserRecord, adds_to, sign_of_scripts
+from gleanery.curate.crawl.script_pages import BrowserRecord, adds_to
 from gleanery.curate.crawl.search_term import SearchTerm
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, UNFILLED, html_in, packed
 from gleanery.fetch.browser import Browser
@@ -30,6 +30,7 @@ from gleanery.fetch.http import Response
 from gleanery.fetch.validators import NOT_MODIFIED, validators_in
 from gleanery.reading.document import Document
 from gleanery.reading.markdown import to_markdown
+from gleanery.reading.script_signs import sign_of_scripts
 from gleanery.store.database import Database
 
 # Parsers let other threads run, but the rest is Python, so more threads only get in the way.

@@ -6,15 +6,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from gleanery.ai.model import LanguageModel
+from gleanery.ai.outages import Outages
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import (
     GleaneryError,
-    ModelBusyError,
     ModelError,
-    ModelKeyError,
-    ModelUnreachableError,
-    SpendingCapError,
 )
 from gleanery.curate.extraction.combining import combined
 from gleanery.curate.extraction.questions import ask_about_page
@@ -23,8 +20,6 @@ from gleanery.reading.document import Document
 from gleanery.reading.entities.reader import read_page_entities
 from gleanery.store.database import Database
 from gleanery.store.schema import pages
-
-_OUTAGES_IN_A_ROW = 4
 
 
 class Reading(NamedTuple):
@@ -39,8 +34,7 @@ class PageReader:
 
     def __init__(self, database: Database, model: LanguageModel | None) -> None:
         self._database, self._model = database, model
-        self._given_up: ModelError | None = None
-        self._outages = 0
+        self._outages = Outages()
 
     def read(self, key: str, types: Sequence[EntityType]) -> Reading:
         query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
@@ -55,26 +49,17 @@ class PageReader:
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
             return Reading(found, GleaneryError(cause))
-        if self._model is None or self._given_up:
-            return Reading(found, self._given_up)
+        if self._model is None or self._outages.given_up:
+            return Reading(found, self._outages.given_up)
         try:
             answer = ask_about_page(self._model, document, types, page.fetched_at.date())
         except ModelError as error:
-            self._note(error)
+            self._outages.note(error)
             return Reading(found, error)
-        self._outages = 0
+        self._outages.note_answer()
         both = {t.name: combined(t, found[t.name], answer.found[t.name]) for t in types}
         return Reading(both, None, answer.ungrounded)
 
     def close(self) -> None:
         if self._model:
             self._model.close()
-
-    def _note(self, error: ModelError) -> None:
-        """Stop asking once the trouble is plainly not with one page."""
-        self._outages += isinstance(error, ModelUnreachableError | ModelBusyError)
-        if (
-            isinstance(error, SpendingCapError | ModelKeyError)
-            or self._outages >= _OUTAGES_IN_A_ROW
-        ):
-            self._given_up = error

@@ -88,5 +88,5 @@ def dataset_origin(connection: sa.Connection, user_id: str, reference: str) -> O
         return Sighting(found, row.page_url or row.source_url or seed_url, place, row.item_key)
 
     key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
-    name = dataset["recipe_name"] or dataset["id"]
+    name = dataset["name"] or dataset["id"]
     return Origin("dataset", name, seed_url, sheet, lambda _: key, sighting, whole)

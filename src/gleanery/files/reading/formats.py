@@ -9,6 +9,7 @@ from gleanery.files.reading.decoding import decode
 from gleanery.files.reading.delimited import read_delimited
 from gleanery.files.reading.json_rows import read_json
 from gleanery.files.reading.sheet import ReadOptions, Sheet, UnreadableError
+from gleanery.files.reading.whole import bytes_of, other_format
 from gleanery.files.reading.workbooks import read_workbook
 
 _TEXT, _JSON, _WORKBOOK = "separated text", "JSON", "a workbook"
@@ -18,31 +19,16 @@ ENDINGS = {
     **dict.fromkeys((".json", *_LINES), _JSON),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _WORKBOOK),
 }
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_STARTS = {
-    b"%PDF": "a PDF file",
-    b"PAR1": "a Parquet file",
-    b"\x1f\x8b": "compressed with gzip",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"SQLite format": "a database",
-    b"{\\rtf": "rich text",
-}
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|table|head|body|meta)\b", re.I)
 _JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*[\[{])')
 _ADVICE = "Save the table as CSV, XLSX or JSON."
 
 
 def read_sheet(path: Path, options: ReadOptions) -> Sheet:
+    raw, ending = bytes_of(path, MAX_SHEET_MEGABYTES), path.suffix.lower()
     try:
-        with path.open("rb") as file:
-            limit = MAX_SHEET_MEGABYTES << 20
-            if path.stat().st_size > limit or len(raw := file.read(limit + 1)) > limit:
-                raise UnreadableError(f"it is larger than the limit of {MAX_SHEET_MEGABYTES} MB.")
-        ending = path.suffix.lower()
         found, sheet = _read(raw, ending, options)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnreadableError as error:
         raise UsageError(f"Cannot read {path}: {error}") from error
     if options.sheet is not None and sheet.name is None:
@@ -53,11 +39,10 @@ def read_sheet(path: Path, options: ReadOptions) -> Sheet:
 
 
 def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
-    if raw.startswith(_WORKBOOK_STARTS):
+    if raw.startswith(WORKBOOK_STARTS):
         return _WORKBOOK, read_workbook(raw, options)
-    for start, what in _OTHER_STARTS.items():
-        if raw.startswith(start):
-            raise UnreadableError(f"it is {what}. {_ADVICE}")
+    if what := other_format(raw):
+        raise UnreadableError(f"it is {what}. {_ADVICE}")
     text, encoding, warnings = decode(raw, options.encoding)
     if text.startswith("```") and text.rstrip().endswith("```"):  # as pasted from a chat
         text = text.partition("\n")[2].rstrip().removesuffix("```")

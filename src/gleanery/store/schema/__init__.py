@@ -1,5 +1,12 @@
 """The tables. A change here needs a migration, and a test holds the two together."""
 
+from gleanery.store.schema.collect import (
+    classify_candidates,
+    collect_links,
+    collect_sightings,
+    collect_sources,
+    collect_state,
+)
 from gleanery.store.schema.columns import metadata
 from gleanery.store.schema.curation import (
     audit_entities,
@@ -28,12 +35,17 @@ from gleanery.store.schema.scraping import (
 )
 from gleanery.store.schema.work import host_turns, jobs, model_calls, model_replies
 
-REVISION = "0003"
+REVISION = "0004"
 
 __all__ = [
     "REVISION",
     "audit_entities",
     "audit_log",
+    "classify_candidates",
+    "collect_links",
+    "collect_sightings",
+    "collect_sources",
+    "collect_state",
     "crawl_jobs",
     "datasets",
     "discovered_urls",

@@ -1,0 +1,127 @@
+"""Adds sources or candidates, and takes them away."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.collect import sightings
+from gleanery.collect.request import TABLES, Phase
+from gleanery.collect.state import as_text, now, take_turn
+from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.resources import Resource, resource_of
+from gleanery.core.text import clean
+from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
+from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
+from gleanery.reading.sentences import shortened
+from gleanery.store.batches import insert_rows, rows_where_in, update_rows
+from gleanery.store.schema import collect_links
+
+_LOGIN = re.compile(r"(?<=//)[^/\s]*@")
+_LIKE_A_PATH = re.compile(r"[.~/\\]|[A-Za-z]:[\\/]|[^:@]*\.[A-Za-z]{2,5}$")
+
+
+class Offer(NamedTuple):
+    """What the user gave, read and checked."""
+
+    resources: list[tuple[Resource, str | None]]
+    """Each with the label that its list gave it."""
+    invalid: list[dict[str, str]]
+    warnings: list[str]
+
+
+def offer_of(given: Iterable[Any], phase: Phase) -> Offer:
+    """Each thing given is a URL, a file's path, or an open file."""
+    offer = Offer([], [], [])
+    for one in given:
+        entries, warnings = _entries_of(one, wants_feeds=phase == "collect")
+        offer.warnings.extend(warnings)
+        for entry in entries:
+            try:
+                offer.resources.append((resource_of(url_of(entry.text)), entry.label))
+            except NotAUrlError as error:
+                shown = shortened(_LOGIN.sub("…@", clean(entry.text)), 200)
+                offer.invalid.append({"text": shown, "place": entry.place, "reason": str(error)})
+    return offer
+
+
+def add(
+    connection: sa.Connection, offer: Offer, phase: Phase, label: str | None
+) -> tuple[list[str], list[str]]:
+    """The URLs that were added, and those that were there already."""
+    take_turn(connection)
+    table = TABLES[phase]
+    keys = (resource.key for resource, _ in offer.resources)
+    query = sa.select(table.c.url, table.c.resource_key, table.c.granted)
+    stored = list(rows_where_in(connection, query, table.c.resource_key, keys))
+    update_rows(
+        connection, table, {row.url: {"granted": True} for row in stored if not row.granted}
+    )
+    known = {row.resource_key: row.url for row in stored}
+    moment, rows, repeated = _after_the_last(connection, table), [], []
+    for (url, key), own_label in offer.resources:
+        if key in known:
+            repeated.append(known[key])
+            continue
+        known[key], moment = url, moment + timedelta(microseconds=1)
+        row = {"url": url, "resource_key": key, "source": label or own_label, "granted": True}
+        rows.append(row | {"status": "new", "added_at": as_text(moment)})
+    insert_rows(connection, table, rows)
+    return [str(row["url"]) for row in rows], repeated
+
+
+def remove(connection: sa.Connection, urls: Sequence[str], phase: Phase) -> list[str]:
+    """A source takes with it the links that no other has. A candidate is not promoted again."""
+    take_turn(connection)
+    table, removed = TABLES[phase], []
+    for key, typed in {_resource(url).key: url for url in urls}.items():
+        url = connection.scalar(sa.select(table.c.url).where(table.c.resource_key == key))
+        if url is None:
+            what, other = ("source", "classify") if phase == "collect" else ("candidate", "collect")
+            raise NotFoundError(f"There is no {what} {typed}. Did you mean --phase {other}?")
+        if phase == "collect":
+            sightings.forget_source(connection, url)
+        else:
+            link = collect_links.update().where(collect_links.c.resource_key == key)
+            connection.execute(link.values(promoted_to_classify=True))
+        connection.execute(table.delete().where(table.c.url == url))
+        removed.append(url)
+    return removed
+
+
+def _resource(typed: str) -> Resource:
+    try:
+        return resource_of(url_of(typed))
+    except NotAUrlError as error:
+        raise UsageError(f"{typed!r} cannot be removed: {error}.") from error
+
+
+def _entries_of(given: Any, *, wants_feeds: bool) -> UrlList:
+    if hasattr(given, "read"):
+        content = given.read()
+        raw = content.encode(errors="replace") if isinstance(content, str) else content
+        name = str(getattr(given, "name", "the list")).replace("<stdin>", "standard input")
+        return read_url_list(raw, Path(name).name, wants_feeds=wants_feeds)
+    if not isinstance(given, str | Path):
+        raise UsageError(f"{given!r} is not a URL, a path or an open file.")
+    if isinstance(given, Path) or _names_a_file(given):
+        return read_url_file(Path(given).expanduser(), wants_feeds=wants_feeds)
+    return UrlList([Entry(given)], [])
+
+
+def _names_a_file(text: str) -> bool:
+    """A file that is missing must not pass for a site with no scheme."""
+    if "://" in text or "\0" in text or len(text.encode(errors="replace")) > 250 > text.find("/"):
+        return False
+    if Path(text).is_file():
+        return True
+    return not is_bare_url(text.strip()) and bool(_LIKE_A_PATH.match(text) or Path(text).is_dir())
+
+
+def _after_the_last(connection: sa.Connection, table: sa.Table) -> datetime:
+    """`added_at` keeps the order of adding, whatever the clock does."""
+    last = connection.scalar(sa.select(sa.func.max(table.c.added_at)))
+    return max(now(connection), datetime.fromisoformat(last)) if last else now(connection)

@@ -1,0 +1,91 @@
+"""Asks a model about a hub page and its links. It answers by number, so it can invent no URL."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel, Field
+
+from gleanery.ai.model import LanguageModel
+from gleanery.collect.sightings import Scored
+from gleanery.core.errors import ModelOutputError, ModelTruncatedError
+from gleanery.core.text import clean
+from gleanery.reading.hubs.context import ROOM
+from gleanery.reading.hubs.hub import Hub
+from gleanery.reading.hubs.kinds import Kind
+from gleanery.reading.hubs.links import Link
+from gleanery.reading.sentences import opening, shortened
+
+SCALE = """\
+1 is squarely on the topic, 0.6 is mostly on it, 0.3 is just worth a look, and 0 has nothing to do \
+with it"""
+
+_SMALL_BATCH, _BATCH = 10, 40
+_LINKS_TASK = """\
+The data lists numbered links from one web page. A reader is surveying this topic: {topic}
+Answer for every number, in JSON. `context` is one sentence on what the link leads to, from what \
+the data says and no more. `relevancy` is from 0 to 1: {scale}. Judge each link by itself: all or \
+none may be relevant."""
+_PAGE_TASK = """\
+The data is the start of a web page from which links are collected for a survey of this topic: \
+{topic}
+Answer in JSON. `kind` is `paper_page` for the page of a single paper, and `blocked_content` for a \
+captcha, login or paywall in place of the page. `comments` describes the page, and its use to the \
+survey, in two to four sentences."""
+
+
+class _Verdict(BaseModel):
+    number: int
+    context: str
+    relevancy: float
+
+
+class _Verdicts(BaseModel):
+    links: list[_Verdict] = Field(max_length=2 * _BATCH)
+
+
+class PageVerdict(BaseModel):
+    kind: Kind
+    comments: str
+
+
+def ask_about_hub(model: LanguageModel, topic: str, hub: Hub, url: str) -> PageVerdict:
+    data = f"Title: {hub.title[:200]}\nAddress: {url}\nLinks: {len(hub.links)}\n\n{hub.opening}"
+    verdict = model.ask("hub page", _PAGE_TASK.format(topic=topic), data, PageVerdict)
+    return PageVerdict(kind=verdict.kind, comments=opening(clean(verdict.comments), 1000))
+
+
+def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> list[Scored]:
+    size = _SMALL_BATCH if model.may_be_small else _BATCH
+    task = _LINKS_TASK.format(topic=topic, scale=SCALE)
+    batches = (links[start : start + size] for start in range(0, len(links), size))
+    return [scored for batch in batches for scored in _ask(model, task, batch)]
+
+
+def _ask(model: LanguageModel, task: str, links: Sequence[Link]) -> Iterator[Scored]:
+    """What the answer leaves out, or has no room for, is asked again in smaller batches."""
+    data = "\n".join(
+        json.dumps(
+            {"number": n, "url": link.url[:200], "text": link.text[:200], "context": link.context},
+            ensure_ascii=False,
+        )
+        for n, link in enumerate(links, 1)
+    )
+    try:
+        verdicts = model.ask("links", task, data, _Verdicts).links
+    except ModelTruncatedError:
+        if len(links) == 1:
+            raise
+        verdicts = []
+    sound = {v.number: v for v in reversed(verdicts) if 0 <= v.relevancy <= 1}
+    missing = []
+    for number, link in enumerate(links, 1):
+        if verdict := sound.get(number):
+            context = shortened(clean(verdict.context), ROOM) or link.context
+            yield Scored(link._replace(context=context), verdict.relevancy)
+        else:
+            missing.append(link)
+    if missing and len(links) == 1:
+        raise ModelOutputError(f"{model.name} gave no score from 0 to 1 for {links[0].url}.")
+    half = (len(links) + 1) // 2
+    for start in range(0, len(missing), half):
+        yield from _ask(model, task, missing[start : start + half])

@@ -1,0 +1,208 @@
+"""The job of `collect` and `classify`: workers take rows, and one thread stores their results."""
+
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.ai.embedding.embedder import EmbedderError
+from gleanery.ai.outages import Outages
+from gleanery.collect import publishing, sightings
+from gleanery.collect.backlog import Backlog, Task
+from gleanery.collect.candidate_reading import CandidateReader
+from gleanery.collect.judging import Judge
+from gleanery.collect.outcome import count_waiting, verdict_of
+from gleanery.collect.request import Checkpoint, Request
+from gleanery.collect.results import Result
+from gleanery.collect.retrieval import Retriever
+from gleanery.collect.source_reading import SourceReader
+from gleanery.collect.state import as_text, now, read_state, take_turn
+from gleanery.core.errors import (
+    FetchError,
+    GleaneryError,
+    MissingPartError,
+    ModelError,
+    WorkspaceError,
+)
+from gleanery.core.settings import Settings
+from gleanery.core.text import clean, counted
+from gleanery.fetch.http import TransientError
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, Step
+
+_WAIT_SECONDS = 0.2
+_PROBLEMS_TOLD = 3
+
+
+class CollectJob:
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
+        self._lease, self._settings, self._report = lease, settings, report
+        self._request = Request(**lease.job.arguments)
+        self._state = Checkpoint(**lease.job.checkpoint or {})
+        self._closers = ExitStack()
+        self._under_way: dict[Future[Result], Task] = {}
+        self._outages = Outages()
+        self._halted_by: GleaneryError | None = None
+        self._has_begun = self._has_ended = False
+        self._stored = 0
+
+    def advance(self) -> bool:
+        if not self._has_begun:
+            self._begin()
+        finished = wait(self._under_way, _WAIT_SECONDS, FIRST_COMPLETED).done
+        if self._under_way and not finished:
+            return False
+        results = [(self._under_way.pop(future), future.result()) for future in finished]
+        with self._lease.commit() as connection:
+            take_turn(connection)
+            for task, result in results:
+                self._store(connection, task, result)
+            tasks = [] if self._halted_by else self._take(connection)
+            if tasks and not self._stored:
+                publishing.mark_unfinished(connection)
+            self._lease.save(connection, self._state.model_dump())
+        for task in tasks:
+            self._under_way[self._pool.submit(self._work_on, task)] = task
+        if not self._under_way:
+            self._conclude()
+        elif self._report:
+            what = "source" if self._request.phase == "collect" else "candidate"
+            summary = counted(self._state.tried + self._state.rescored, what)
+            self._report(Step(summary, min(self._stored / max(self._backlog.size, 1), 1)))
+        return self._has_ended
+
+    def abandon(self, reason: str, message: str) -> None:
+        with self._lease.commit() as connection:
+            self._lease.give_up(connection, reason, message)
+            status: Any = "cancelled" if reason == "cancelled" else "failed"
+            publishing.publish(connection, self._lease.job.user_id, status, reason, [message])
+        self._has_ended = True
+
+    def close(self) -> None:
+        was_stopped = self._lease.stop.is_set()
+        self._lease.stop.set()  # which ends the workers' waits
+        self._closers.close()
+        if was_stopped and self._stored and not self._has_ended:
+            with self._lease.database.write() as connection:
+                user = self._lease.job.user_id
+                publishing.publish(connection, user, "in_progress", "interrupted", [INTERRUPTED])
+
+    def _begin(self) -> None:
+        lease, request, keep = self._lease, self._request, self._closers.enter_context
+        with lease.database.read() as connection:
+            state = read_state(connection)
+        self._judge = keep(closing(Judge(lease, self._settings, request, state)))
+        retriever = keep(closing(Retriever(lease, request, self._settings)))
+        self._reader = (
+            SourceReader(lease.database, request, retriever, self._judge)
+            if request.phase == "collect"
+            else CandidateReader(retriever, self._judge)
+        )
+        self._pool = keep(ThreadPoolExecutor(request.workers, "gleanery-collect"))
+        self._backlog = Backlog(request, lease.job.id, self._judge.stamps)
+        with lease.commit() as connection:
+            take_turn(connection)
+            self._backlog.begin(connection, request.limit - self._state.tried)
+        self._has_begun = True
+
+    def _take(self, connection: sa.Connection) -> list[Task]:
+        busy = list(self._under_way.values())
+        room = self._request.limit - self._state.tried - sum(task.fetches for task in busy)
+        return self._backlog.take(connection, self._request.workers - len(busy), room, busy)
+
+    def _work_on(self, task: Task) -> Result:
+        result = Result()
+        try:
+            self._reader.work_on(task, result)
+        except (WorkspaceError, MissingPartError):
+            raise
+        except Exception as error:  # noqa: BLE001  it is stored as this row's failure
+            result.error = error
+        return result
+
+    def _store(self, connection: sa.Connection, task: Task, result: Result) -> None:
+        """A row's status, its links and their promotions are written together."""
+        state, error = self._state, result.error
+        self._stored += 1
+        if self._halts(error):
+            self._backlog.release(connection, task, {})
+            return
+        values: dict[str, Any] = {"processed_at": as_text(now(connection))} if task.fetches else {}
+        if error is not None:
+            if self._backlog.release(connection, task, values | self._failure(task, result)):
+                self._count_failure(task, error)
+            return
+        values |= {"status": "done", "data": result.data, "judged_for": self._judge.stamp}
+        if task.fetches:
+            values |= {"error": None, "preprocessing_stats": result.stats}
+            values |= {"work_key": result.work_key} if self._request.phase == "classify" else {}
+        if not self._backlog.release(connection, task, values):
+            return
+        sightings.record(connection, task.row, self._lease.job.id, result.sighted)
+        keys = [link.key for link, _ in result.sighted]
+        is_rescored = task.is_stale and task.row.status == "done"
+        gain = sightings.settle(connection, keys, self._request.relevancy, demote=is_rescored)
+        state.links, state.promoted = state.links + gain.links, state.promoted + gain.promoted
+        state.done, state.rescored = state.done + task.fetches, state.rescored + (not task.fetches)
+        state.blocked += task.fetches and (result.data or {})["kind"] == "blocked_content"
+
+    def _halts(self, error: Exception | None) -> bool:
+        """Whether the trouble is not the row's, which is then left for a later run."""
+        if error is None:
+            self._outages.note_answer()
+        elif isinstance(error, ModelError):
+            self._outages.note(error)
+        if isinstance(error, EmbedderError) or (error and error is self._outages.given_up):
+            self._halted_by = error
+            return True
+        return False
+
+    def _failure(self, task: Task, result: Result) -> dict[str, Any]:
+        if not task.fetches:
+            return {}
+        assert result.error is not None
+        if task.row.status == "done":  # what an earlier run got stays
+            return {"error": f"It could not be refreshed: {_cause(result.error)}"}
+        unread = "extract_error" if self._request.phase == "collect" else "classify_error"
+        status = "scrape_error" if isinstance(result.error, FetchError) else unread
+        return {
+            "status": status,
+            "error": _cause(result.error),
+            "preprocessing_stats": result.stats,
+        }
+
+    def _count_failure(self, task: Task, error: Exception) -> None:
+        state = self._state
+        if isinstance(error, FetchError):
+            state.unfetched += 1
+            causes = (error, error.__cause__, getattr(error.__cause__, "__cause__", None))
+            is_transient = any(isinstance(cause, TransientError) for cause in causes)
+            state.unanswered += is_transient and error.status is None
+        else:
+            state.unread += task.fetches
+            if len(state.problems) < _PROBLEMS_TOLD:
+                state.problems.append(f"{task.row.url}: {_cause(error)}")
+
+    def _conclude(self) -> None:
+        lease, request, state = self._lease, self._request, self._state
+        with lease.commit() as connection:
+            take_turn(connection)
+            if request.phase == "collect" and not self._halted_by:
+                late = sightings.promote_stored(connection, request.relevancy)
+                state.promoted, self._stored = state.promoted + late, self._stored + late
+            waiting = count_waiting(connection, request)
+            verdict = verdict_of(request, state, waiting, self._halted_by, self._judge.warnings)
+            lease.save(connection, state.model_dump())
+            lease.finish(connection, "completed", **verdict._asdict())
+            if self._stored or not publishing.is_complete(connection):
+                status: Any = "complete" if verdict.complete else "failed"
+                user = lease.job.user_id
+                publishing.publish(connection, user, status, verdict.stop_reason, verdict.warnings)
+        self._has_ended = True
+
+
+def _cause(error: Exception) -> str:
+    is_known = isinstance(error, GleaneryError)
+    text = getattr(error, "reason", error) if is_known else f"{type(error).__name__}: {error}"
+    return clean(str(text))

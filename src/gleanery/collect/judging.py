@@ -1,0 +1,84 @@
+"""Who judges relevance in a run: a language model, else embeddings, else the words alone."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from functools import lru_cache
+
+from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
+from gleanery.collect.request import Request
+from gleanery.collect.state import State
+from gleanery.core.settings import Settings
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import model_for
+from gleanery.jobs.vectors import embedder_for, kept_vectors
+from gleanery.matching.relevance.by_meaning import ByMeaning
+from gleanery.matching.relevance.by_words import ByWords
+from gleanery.matching.relevance.categories import Sorter
+from gleanery.matching.relevance.scorer import Scorer
+
+_BY_WORDS = " by words"
+
+
+def topic_stamp(topic: str) -> str:
+    """The start of `judged_for` on every row that was judged for the topic."""
+    return _digest(topic)
+
+
+class Judge:
+    """`model` is the judge if there is one, and else `scorer` is."""
+
+    def __init__(self, lease: Lease, settings: Settings, request: Request, state: State) -> None:
+        self.topic = state.topic
+        self.taxonomy = state.taxonomy if request.phase == "classify" else ()
+        self.warnings: list[str] = []
+        self._database, self._closers = lease.database, ExitStack()
+        self._embedder: Embedder | None = None
+        self._lately = lru_cache(maxsize=2 * request.workers + 2)(self._vectors)
+        self._sorter: Sorter | None = None
+        self._making_sorter = threading.Lock()
+        self.model = model_for(lease, settings, request.model) if request.model else None
+        self.scorer: Scorer = ByWords(self.topic)
+        if self.model:
+            self._closers.enter_context(closing(self.model))
+        else:
+            self._try_embedder(lease, settings)
+        best = topic_stamp(self.topic) + _digest(self.taxonomy) * bool(self.taxonomy)
+        self.stamp = best if self.model or self._embedder else best + _BY_WORDS
+        self.stamps = {best, self.stamp}
+        """A judgement by words is made again as soon as a better judge is at hand."""
+
+    def categories_of(self, text: str) -> list[str]:
+        with self._making_sorter:
+            embed = self._embed if self._embedder else None
+            self._sorter = self._sorter or Sorter(self.taxonomy, self.topic, embed)
+        return self._sorter.categories_of(text)
+
+    def close(self) -> None:
+        self._closers.close()
+
+    def _try_embedder(self, lease: Lease, settings: Settings) -> None:
+        try:
+            if embedder := embedder_for(lease, settings):
+                self._embedder = self._closers.enter_context(closing(embedder))
+                self.scorer = ByMeaning(self.topic, self._embed)
+        except EmbedderError as error:
+            self._embedder = None
+            self.warnings.append(
+                f"{error} Relevance was judged by words alone, and will be judged again by the "
+                "first run that has an embedder."
+            )
+
+    def _embed(self, texts: Sequence[str]) -> Matrix:
+        """Each category asks for the same text, and for the background."""
+        return self._lately(tuple(texts))
+
+    def _vectors(self, texts: Sequence[str]) -> Matrix:
+        assert self._embedder is not None
+        return kept_vectors(self._database, self._embedder, texts).matrix
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

@@ -1,0 +1,96 @@
+"""How a run of `collect` or `classify` came out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.collect.backlog import is_due_for
+from gleanery.collect.request import TABLES, Checkpoint, Request
+from gleanery.collect.state import read_state
+from gleanery.core.errors import GleaneryError, SpendingCapError
+from gleanery.core.text import counted
+from gleanery.jobs.outcomes import ending_of
+from gleanery.jobs.records import Job
+
+_TOO_MANY_TO_BE_DEAD = 5
+
+
+@dataclass(frozen=True)
+class Collection:
+    """What one run did. docs/collect.md describes each attribute."""
+
+    job_id: str
+    phase: str
+    dataset_id: str | None
+    topic: str
+    status: str
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    done: int
+    errors: int
+    rescored: int
+    links: int
+    promoted: int
+    waiting: int
+
+
+class Verdict(NamedTuple):
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+
+
+def collection_of(connection: sa.Connection, job: Job) -> Collection:
+    request, counts = Request(**job.arguments), Checkpoint(**job.checkpoint or {})
+    state, (stop_reason, warnings) = read_state(connection), ending_of(job)
+    return Collection(
+        job_id=job.id,
+        phase=request.phase,
+        dataset_id=state.dataset_id,
+        topic=state.topic,
+        status=job.status,
+        complete=bool(job.complete),
+        stop_reason=stop_reason,
+        warnings=warnings,
+        done=counts.done,
+        errors=counts.unfetched + counts.unread,
+        rescored=counts.rescored,
+        links=counts.links,
+        promoted=counts.promoted,
+        waiting=count_waiting(connection, request),
+    )
+
+
+def count_waiting(connection: sa.Connection, request: Request) -> int:
+    query = sa.select(sa.func.count()).select_from(TABLES[request.phase])
+    return connection.execute(query.where(is_due_for(request))).scalar_one()
+
+
+def verdict_of(
+    request: Request,
+    counts: Checkpoint,
+    waiting: int,
+    halted_by: GleaneryError | None,
+    doubts: list[str],
+) -> Verdict:
+    """Dead links leave a run complete. A page that came and could not be read does not."""
+    what = "source" if request.phase == "collect" else "candidate"
+    warnings = [*request.notices, *doubts, *counts.problems]
+    if failed := counts.unfetched + counts.unread:
+        warnings.append(
+            f"{counted(failed, what)} failed. `gleanery status` lists the errors, and "
+            f"`gleanery {request.phase} --retry-errors` tries again."
+        )
+    if counts.blocked:
+        warnings.append(f"{counted(counts.blocked, what)} showed a challenge, login or paywall.")
+    if halted_by:
+        reason = "spending_cap" if isinstance(halted_by, SpendingCapError) else "model_failed"
+        return Verdict(False, reason, [f"{halted_by} The rest waits for the next run.", *warnings])
+    if counts.unanswered == counts.tried >= _TOO_MANY_TO_BE_DEAD:
+        return Verdict(False, "no_answer", ["No server answered. Check the network.", *warnings])
+    if counts.problems:
+        return Verdict(False, "unread", warnings)
+    is_limited = waiting and counts.tried >= request.limit
+    return Verdict(True, "limit" if is_limited else "none_left", warnings)

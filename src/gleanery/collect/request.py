@@ -1,0 +1,72 @@
+"""A run of `collect` or `classify` as it is asked for, and how far it has come."""
+
+from typing import Literal, get_args
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_WORKERS
+from gleanery.fetch.execution import Execution
+from gleanery.store.schema import classify_candidates, collect_sources
+
+Phase = Literal["collect", "classify"]
+"""Also the kinds of job."""
+
+TABLES: dict[Phase, sa.Table] = {"collect": collect_sources, "classify": classify_candidates}
+USUAL_LIMIT, USUAL_WORKERS, USUAL_RELEVANCY, USUAL_HTML_TOKENS = 100, 4, 0.3, 100_000
+
+
+class Request(BaseModel):
+    phase: Phase
+    limit: int
+    workers: int
+    execution: Execution
+    proxy: str | None
+    model: str | None
+    notices: list[str]
+    asked_at: str
+    """A retry or a refresh takes only what was last tried before this."""
+    retry_errors: bool = False
+    refresh: bool = False
+    label: str | None = None
+    relevancy: float = USUAL_RELEVANCY
+    max_html_tokens: int = USUAL_HTML_TOKENS
+
+
+class Checkpoint(BaseModel):
+    done: int = 0
+    unfetched: int = 0
+    unanswered: int = 0
+    """Those of the unfetched for which no server answered at all."""
+    unread: int = 0
+    blocked: int = 0
+    rescored: int = 0
+    links: int = 0
+    promoted: int = 0
+    problems: list[str] = []
+    """The first few."""
+
+    @property
+    def tried(self) -> int:
+        return self.done + self.unfetched + self.unread
+
+
+def checked_phase(phase: object) -> Phase:
+    for known in TABLES:
+        if phase == known:
+            return known
+    raise UsageError(f"There is no phase {phase!r}. Use {' or '.join(get_args(Phase))}.")
+
+
+def checked_workers(workers: object) -> int:
+    if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
+        raise UsageError(f"workers must be a whole number from 1 to {MAX_WORKERS}.")
+    return workers
+
+
+def checked_relevancy(relevancy: object) -> float:
+    is_number = not isinstance(relevancy, bool)
+    if not (is_number and isinstance(relevancy, int | float) and 0 <= relevancy <= 1):
+        raise UsageError(f"The relevancy must be a number from 0 to 1, not {relevancy!r}.")
+    return float(relevancy)

@@ -1,0 +1,19 @@
+"""What working on one source or candidate yields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gleanery.collect.sightings import Scored
+from gleanery.reading.hubs.preprocessing import Stats
+
+
+@dataclass
+class Result:
+    """It is filled in step by step, so that a failure keeps what was known before it."""
+
+    stats: Stats | None = None
+    data: dict[str, Any] | None = None
+    sighted: Sequence[Scored] = ()
+    work_key: str | None = None
+    error: Exception | None = None

@@ -1,0 +1,61 @@
+"""How collecting stands: counts by status and label, and the errors."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.collect.listing import IS_LISTED
+from gleanery.collect.request import TABLES, Phase
+from gleanery.collect.state import read_state
+from gleanery.jobs.leases import running_jobs
+from gleanery.store.schema import collect_links as links
+
+_STATUSES: dict[Phase, tuple[str, ...]] = {
+    "collect": ("new", "scraping", "done", "scrape_error", "extract_error"),
+    "classify": ("new", "scraping", "done", "scrape_error", "classify_error"),
+}
+
+
+def status_of(connection: sa.Connection) -> dict[str, Any]:
+    state = read_state(connection)
+    counted = sa.select(sa.func.count()).select_from(links)
+    return {
+        "topic": state.topic,
+        "categories": [category.name for category in state.taxonomy],
+        "dataset_id": state.dataset_id,
+        "sources": _of_phase(connection, "collect"),
+        "links": {
+            "total": connection.scalar(counted),
+            "promoted": connection.scalar(counted.where(links.c.promoted_to_classify)),
+        },
+        "candidates": _of_phase(connection, "classify"),
+    }
+
+
+def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:
+    columns, statuses = TABLES[phase].c, _STATUSES[phase]
+    counts_here = IS_LISTED if phase == "classify" else sa.true()
+    groups = (columns.source, columns.status, columns.taken_by)
+    query = sa.select(*groups, sa.func.count()).where(counts_here).group_by(*groups)
+    running = running_jobs(connection)
+    by_label: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    for label, status, taken_by, count in connection.execute(query):
+        by_label[label]["scraping" if taken_by in running else status] += count
+    total = sum(by_label.values(), Counter[str]())
+
+    def listed(where: sa.ColumnElement[bool], *names: str) -> list[dict[str, Any]]:
+        rows = sa.select(*columns[names]).where(where, counts_here).order_by(columns.added_at)
+        return [dict(row) for row in connection.execute(rows).mappings()]
+
+    is_blocked = columns.data["kind"].as_string() == "blocked_content"
+    return {
+        "total": total.total(),
+        "by_status": {status: total[status] for status in statuses},
+        "by_label": [
+            {"label": label} | {status: by_label[label][status] for status in statuses}
+            for label in sorted(by_label, key=lambda label: (label is None, label))
+        ],
+        "errors": listed(columns.error.is_not(None), "url", "status", "source", "error"),
+        "blocked": [row["url"] for row in listed(is_blocked, "url")],
+    }

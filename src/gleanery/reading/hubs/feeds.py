@@ -1,0 +1,72 @@
+"""RSS and Atom: each entry's own link, and the links in its text."""
+
+import html
+import io
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gleanery.core.text import clean
+from gleanery.core.urls import is_web, resolve
+from gleanery.reading.document import Document
+from gleanery.reading.hubs.context import ROOM
+from gleanery.reading.hubs.lines import lines_of
+from gleanery.reading.hubs.links import Link, link_to, links_in
+from gleanery.reading.sentences import first_sentence
+
+_ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+
+
+class Feed(NamedTuple):
+    title: str
+    links: list[Link]
+    damage: str | None
+    """What is wrong with its XML, if some entries may have been lost to that."""
+
+
+def is_feed(body: bytes) -> bool:
+    """Servers call feeds all sorts of things, so the root element decides."""
+    root = _ROOT.search(_COMMENT.sub(b"", body[:8192].replace(b"\0", b"")))
+    return root is not None and root[1] in (b"rss", b"feed", b"RDF")
+
+
+def read_feed(body: bytes, url: str, charset: str | None) -> Feed:
+    import feedparser
+
+    kind = "application/xml" + (f"; charset={charset}" if charset else "")
+    # Given bytes, the parser would first try them as the name of a file.
+    parsed = feedparser.parse(
+        io.BytesIO(body.lstrip()),
+        response_headers={"content-location": url, "content-type": kind},
+        sanitize_html=False,
+    )
+    links = [link for entry in parsed.entries for link in _links_of(entry, url)]
+    is_whole = re.search(rb"</[\w:]*(?:rss|feed|RDF)\s*>", body[-8192:].replace(b"\0", b""))
+    damage = None if is_whole or not parsed.bozo else "it breaks off before its end"
+    return Feed(_plain(parsed.feed.get("title_detail"), url), links, damage)
+
+
+def _links_of(entry: Any, feed: str) -> Iterator[Link]:
+    enclosed = (enclosure.get("href") for enclosure in entry.get("enclosures", ()))
+    stated = entry.get("link") or next(filter(None, enclosed), None)
+    address = resolve(feed, stated) if stated else None
+    texts = [entry.get("summary_detail"), *entry.get("content", ())]
+    if address and is_web(address):
+        title = _plain(entry.get("title_detail"), feed)
+        summary = next(filter(None, (_plain(text, feed) for text in texts)), title)
+        context = first_sentence(summary, ROOM)
+        yield link_to(address, title or context, context)
+    else:
+        address = feed
+    for text in filter(None, texts):
+        yield from links_in(lines_of(_document(text, address)), address)
+
+
+def _document(text: Any, url: str) -> Document:
+    return Document(text.value if "html" in text.type else html.escape(text.value), url)
+
+
+def _plain(text: Any, url: str) -> str:
+    lines = lines_of(_document(text, url)) if text else []
+    return clean(" ".join(line.text for line in lines[:5]))

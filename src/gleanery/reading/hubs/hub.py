@@ -1,0 +1,58 @@
+"""A source as it was read, whatever form it came in."""
+
+from dataclasses import dataclass, replace
+
+from gleanery.reading.document import Document
+from gleanery.reading.hubs.feeds import Feed
+from gleanery.reading.hubs.kinds import Kind, is_paper, kind_of
+from gleanery.reading.hubs.lines import lines_of
+from gleanery.reading.hubs.links import Link, each_once, links_in
+from gleanery.reading.hubs.plain_text import as_page
+from gleanery.reading.hubs.preprocessing import Stats, stats_of, stats_of_page
+from gleanery.reading.metadata import Metadata
+from gleanery.reading.walls import wall_in
+from gleanery.reading.works.pdf import Pdf
+
+_OPENING = 3_000
+
+
+@dataclass(frozen=True)
+class Hub:
+    title: str
+    kind: Kind
+    links: list[Link]
+    stats: Stats
+    opening: str
+    """The start of its text."""
+    wall: str | None = None
+
+
+def hub_of_page(document: Document, source: str) -> Hub:
+    """`source` is the address that led to the document."""
+    url, lines, metadata = document.url, lines_of(document), Metadata(document)
+    links = each_once(links_in(lines, url), url, source)
+    text, title = "\n".join(line.text for line in lines), metadata.title
+    hub = Hub(title, "other", [], stats_of_page(document), text[:_OPENING])
+    is_cited = bool(metadata.tag("citation_title"))
+    if not is_cited and (wall := wall_in(document, text, len(links))):
+        return replace(hub, kind="blocked_content", wall=wall)
+    if is_paper(metadata, url, lines, links):
+        return replace(hub, kind="paper_page")
+    return replace(hub, kind=kind_of(f"{title} {document.title}", url, lines, links), links=links)
+
+
+def hub_of_feed(feed: Feed, size: int, url: str, source: str) -> Hub:
+    links = each_once(feed.links, url, source)
+    kind = kind_of(feed.title, url, [], [])
+    kept = "\n".join(f"{link.text} {link.url} {link.context}" for link in links)
+    kind = kind if kind == "newsletter" else "blog_aggregator"
+    return Hub(feed.title, kind, links, stats_of(size, kept), kept[:_OPENING])
+
+
+def hub_of_pdf(pdf: Pdf, size: int, url: str, source: str) -> Hub:
+    stats, text = stats_of(size, pdf.text), pdf.text[:_OPENING]
+    if pdf.abstract:
+        return Hub(pdf.title, "paper_page", [], stats, text)
+    lines = lines_of(as_page(pdf.markdown, url))
+    links = each_once(links_in(lines, url), url, source)
+    return Hub(pdf.title, kind_of(pdf.title, url, lines, links), links, stats, text)

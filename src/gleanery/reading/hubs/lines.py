@@ -1,0 +1,123 @@
+"""A page's content as lines of text, with the place of each link in its line."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.text import clean
+from gleanery.reading.document import Document
+from gleanery.reading.hubs.furniture import is_furniture
+from gleanery.reading.text import UNREAD_TAGS, is_inline, text_of
+
+_ITEMS = frozenset(("li", "tr", "dt", "article"))
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_CELLS = ("td", "th")
+
+
+class Anchor(NamedTuple):
+    url: str
+    text: str
+    """What it displays, or else what stands in for its picture."""
+    start: int
+    end: int
+
+
+@dataclass
+class Line:
+    text: str = ""
+    anchors: list[Anchor] = field(default_factory=list)
+    is_heading: bool = False
+    opens_item: bool = False
+    joint: int = 0
+    """How deep the element lies that holds both this line and the one before."""
+
+
+def lines_of(document: Document) -> list[Line]:
+    """Folded tabs and panels count as content. Menus, headers and footers do not."""
+    body = document.parser.body
+    if body is None:
+        return []
+    writer, page_length = _Writer(), len(text_of(body))
+    open_elements: list[LexborNode] = []  # a loop, since pages nest deeper than Python
+    node = body.first_child
+    while node is not None or open_elements:
+        if node is None:
+            node = open_elements.pop()
+            writer.leave(node.tag or "", len(open_elements))
+        elif node.is_text_node:
+            writer.write(node.text_content or "")
+        elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
+            attributes = node.attributes
+            if is_furniture(node, tag, attributes, page_length):
+                writer.write(" ")
+            elif tag == "a" and (url := document.link(attributes.get("href"))):
+                writer.link(url, node)
+            else:
+                writer.enter(tag)
+                open_elements.append(node)
+                node = node.first_child
+                continue
+        node = node.next
+    writer.end_line()
+    return writer.lines
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self._line = Line()
+        self._pieces: list[str] = []
+        self._length = self._depth = self._headings = 0
+        self._gap = ""
+
+    def enter(self, tag: str) -> None:
+        if tag in _CELLS:
+            self._gap = " | "
+        elif not is_inline(tag):
+            self.end_line()
+            self._line.opens_item |= tag in _ITEMS
+            self._headings += tag in _HEADINGS
+        self._depth += 1
+
+    def leave(self, tag: str, depth: int) -> None:
+        if tag not in _CELLS and not is_inline(tag):
+            self.end_line()
+            self._headings -= tag in _HEADINGS
+        self._depth = depth
+        if not self._pieces:
+            self._line.joint = min(self._line.joint, depth)
+
+    def write(self, raw: str) -> None:
+        if raw[:1].isspace():
+            self._gap = self._gap or " "
+        if text := clean(raw):
+            piece = self._gap + text if self._pieces else text
+            self._pieces.append(piece)
+            self._length += len(piece)
+            self._gap = " " * raw[-1].isspace()
+
+    def link(self, url: str, node: LexborNode) -> None:
+        is_card = node.css_first("div, p, h1, h2, h3, h4, h5, h6") is not None
+        if is_card:
+            self.end_line()
+            self._line.opens_item = True
+        raw, shown = node.text(), text_of(node)
+        self.write(" " * raw[:1].isspace() + shown + " " * raw[-1:].isspace())
+        anchor = Anchor(url, shown or _label(node), self._length - len(shown), self._length)
+        self._line.anchors.append(anchor)
+        if is_card:
+            self.end_line()
+
+    def end_line(self) -> None:
+        if self._pieces or self._line.anchors:
+            self._line.text, self._line.is_heading = "".join(self._pieces), self._headings > 0
+            self.lines.append(self._line)
+            self._line, self._pieces, self._length = Line(joint=self._depth), [], 0
+        self._gap = ""
+
+
+def _label(node: LexborNode) -> str:
+    picture = node.css_first("img[alt]")
+    labels = (node.attributes.get(name) for name in ("aria-label", "title"))
+    return clean((picture and picture.attributes["alt"]) or next(filter(None, labels), ""))
