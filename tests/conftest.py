@@ -1,3 +1,4 @@
+import itertools
 import os
 import secrets
 import subprocess
@@ -59,27 +60,48 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres_programs():
+    return programs.postgres_bin() or programs.missing("PostgreSQL with pgvector")
+
+
+@pytest.fixture(scope="session")
+def postgres_server(request):
     if url := os.environ.get("TEST_POSTGRES_URL"):
         yield url
         return
-    with running_server(
-        programs.postgres_bin() or programs.missing("PostgreSQL with pgvector")
-    ) as url:
+    with running_server(request.getfixturevalue("postgres_programs")) as (url, _):
         yield url
 
 
+@pytest.fixture
+def new_postgres(postgres_server):
+    """Makes empty databases."""
+    names = []
+
+    def make():
+        names.append(f"test_{secrets.token_hex(6)}")
+        admin.execute(f"CREATE DATABASE {names[-1]}")
+        url = sa.make_url(postgres_server).set(database=names[-1])
+        return url.render_as_string(hide_password=False)
+
+    with psycopg.connect(postgres_server, autocommit=True) as admin:
+        yield make
+        for name in names:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def location(request, tmp_path):
+def new_location(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("new_postgres")
+    names = (f"workspace{number or ''}.db" for number in itertools.count())
+    return lambda: str(tmp_path / next(names))
+
+
+@pytest.fixture
+def location(new_location):
     """An empty database of each kind."""
-    if request.param == "sqlite":
-        yield str(tmp_path / "workspace.db")
-        return
-    server, name = request.getfixturevalue("postgres_server"), f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    return new_location()
 
 
 @pytest.fixture

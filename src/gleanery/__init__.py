@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gleanery.functions.entities import read_entities
     from gleanery.functions.links import score_links
     from gleanery.functions.listing import Listing, read_listing
+    from gleanery.jobs.outcomes import JobOutcome
     from gleanery.recipes.outcome import Run
     from gleanery.workspace import Workspace
 
@@ -26,6 +27,7 @@ __all__ = [
     "ConflictError",
     "Crawl",
     "GleaneryError",
+    "JobOutcome",
     "Listing",
     "NotFoundError",
     "Run",
@@ -43,6 +45,7 @@ _HOMES = {
     "Collection": "collect.outcome",
     "Comparison": "curate.similarity.outcome",
     "Crawl": "curate.crawl.outcome",
+    "JobOutcome": "jobs.outcomes",
     "Listing": "functions.listing",
     "dedupe": "functions.dedupe",
     "read_entities": "functions.entities",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.catalogue import path_of, serve_listing, titles
+from support.processes import descendants, is_running
 from support.scripted import serve_scripted
 from support.site import Reply
 
@@ -33,22 +34,6 @@ def stop_at(site, path, number, *arguments, meanwhile=lambda: None):
     assert b"Traceback" not in err, err.decode()
     site.pages[path] = page
     return child.returncode, out and json.loads(out), family
-
-
-def descendants(pid):
-    children = [
-        int(c)
-        for file in Path(f"/proc/{pid}/task").glob("*/children")
-        for c in file.read_text().split()
-    ]
-    return children + [grandchild for child in children for grandchild in descendants(child)]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

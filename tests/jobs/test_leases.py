@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from gleanery.jobs import runner
-from gleanery.jobs.leases import JobTakenError, Lease
-from gleanery.jobs.records import create_job, get_job, request_cancel
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.records import JobTakenError, create_job, get_job, request_cancel
 from gleanery.store.schema import jobs
 
 

@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 
 from support.programs import IS_ROOT
@@ -11,6 +12,7 @@ from support.programs import IS_ROOT
 
 @contextmanager
 def running_server(programs):
+    """Gives its URL, and a function that crashes and restarts it."""
     folder = tempfile.mkdtemp(prefix="gleanery-pg-")
     if IS_ROOT:
         shutil.chown(folder, "nobody")
@@ -21,6 +23,11 @@ def running_server(programs):
         done = subprocess.run(command, user=user, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
+    def restart():
+        run("pg_ctl", "stop", "-m", "immediate")
+        time.sleep(3)  # so that every client notices
+        run("pg_ctl", "start", "-w", "-l", f"{folder}/log", "-o", options)
+
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
@@ -28,7 +35,7 @@ def running_server(programs):
         run("initdb", "-U", "tests", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         run("pg_ctl", "start", "-w", "-l", f"{folder}/log", "-o", options)
         try:
-            yield f"postgresql://tests@127.0.0.1:{port}/postgres"
+            yield f"postgresql://tests@127.0.0.1:{port}/postgres", restart
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
     finally:

@@ -35,7 +35,7 @@ def in_turn(*replies):
 class Site:
     """`pages` maps a path with its query to HTML, a Reply, or a function of the Request."""
 
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, address="127.0.0.1"):
         self.pages = {}
         self.fallback = Reply("Not here", 404)
         self.requests = []
@@ -64,12 +64,12 @@ class Site:
             def log_message(self, *arguments):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = ThreadingHTTPServer((address, 0), Handler)
         self._server.handle_error = lambda *arguments: None  # clients hang up on purpose
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        self.url = f"{'https' if tls else 'http'}://{address}:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     @property

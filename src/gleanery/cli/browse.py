@@ -148,7 +148,7 @@ def show_recipe(
         screen.print_json(found)
         return
     extraction, execution = found["extraction"], found["execution"]
-    span = extraction["date_range"]
+    span, plan = extraction["date_range"], found["schedule"]
     screen.print_facts(
         {
             "recipe": f"{found['name']} ({found['id']})",
@@ -165,6 +165,9 @@ def show_recipe(
             "details": "yes" if extraction["details"] else None,
             "each run": "appends" if found["retention"]["append"] else "replaces",
             "datasets kept": found["retention"]["keep"] or "all",
+            "schedule": plan
+            and f"{plan['cron']} ({plan['timezone']}), next {plan['next_run'] or 'off'}",
+            "webhook": found["webhook"],
             "runs": found["datasets"]["total_runs"],
             "last run": _last_run(found),
             "active dataset": found["datasets"]["active_id"],

@@ -12,6 +12,7 @@ from gleanery.cli.options import (
     INCOMPLETE,
     AsJson,
     Attempts,
+    Background,
     Backoff,
     Db,
     Delay,
@@ -21,7 +22,8 @@ from gleanery.cli.options import (
     open_workspace,
     panelled,
 )
-from gleanery.cli.report import outcome_json, report_model_use
+from gleanery.cli.report import report_model_use
+from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -67,6 +69,7 @@ def collect(
     timeout: Timeout = None,
     proxy: Proxy = None,
     ignore_robots: IgnoreRobots = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -96,6 +99,7 @@ def classify(
     timeout: Timeout = None,
     proxy: Proxy = None,
     ignore_robots: IgnoreRobots = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -112,13 +116,7 @@ def _arguments(context: typer.Context) -> dict[str, Any]:
 def _run_and_report(
     workspace: "Workspace", work: Callable[..., "Collection"], as_json: bool
 ) -> NoReturn:
-    from gleanery.jobs.outcomes import Interrupted
-
-    try:
-        with screen.progress_bar("Starting") as on_progress:
-            run = work(on_progress=on_progress)
-    except Interrupted as interruption:
-        run = interruption.outcome
+    run = see_through(workspace, work, as_json)
     if as_json:
         screen.print_json(outcome_json(run))
     report_collection(workspace, run)

@@ -10,6 +10,7 @@ from gleanery.cli.options import (
     FETCHING,
     AsJson,
     Attempts,
+    Background,
     Backoff,
     Concurrency,
     Cookies,
@@ -69,6 +70,7 @@ def crawl(
     cookie: Cookies = None,
     proxy: Proxy = None,
     ignore_robots: IgnoreRobots = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -99,6 +101,7 @@ def crawl(
         cookies=parse_cookies(cookie or ()),
         proxy=proxy,
         ignore_robots=ignore_robots,
+        background=background,
     )
     crawl_and_report(workspace, work, as_json)
 
@@ -112,10 +115,13 @@ def extract(
     again: Annotated[
         bool, panelled(_ENTITIES, None, "Also the pages that have been read.", "--again")
     ] = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Read a crawl's stored pages for entities, with no fetching."""
     workspace = open_workspace(context, db)
-    work = partial(workspace.extract, crawl, type=type, model=model, again=again)
+    work = partial(
+        workspace.extract, crawl, type=type, model=model, again=again, background=background
+    )
     crawl_and_report(workspace, work, as_json)

@@ -7,7 +7,8 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import INCOMPLETE
-from gleanery.cli.report import outcome_json, report_model_use
+from gleanery.cli.report import report_model_use
+from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -24,13 +25,7 @@ _STOPS = {
 def crawl_and_report(
     workspace: "Workspace", work: Callable[..., "Crawl"], as_json: bool
 ) -> NoReturn:
-    from gleanery.jobs.outcomes import Interrupted
-
-    try:
-        with screen.progress_bar() as on_progress:
-            crawl = work(on_progress=on_progress)
-    except Interrupted as interruption:
-        crawl = interruption.outcome
+    crawl = see_through(workspace, work, as_json)
     if as_json:
         screen.print_json(outcome_json(crawl))
     report_crawl(workspace, crawl)

@@ -8,7 +8,7 @@ import typer
 from gleanery.cli import curating, screen
 from gleanery.cli.crawl_report import crawl_and_report, tally
 from gleanery.cli.curating import Json, Limit, Offset
-from gleanery.cli.options import AsJson, CrawlName, Db, open_workspace
+from gleanery.cli.options import AsJson, Background, CrawlName, Db, open_workspace
 from gleanery.core.text import storable
 
 commands = typer.Typer()
@@ -74,11 +74,17 @@ def failures(
 
 @crawls.command()
 def retry(
-    context: typer.Context, crawl: CrawlName = "latest", as_json: AsJson = False, db: Db = None
+    context: typer.Context,
+    crawl: CrawlName = "latest",
+    background: Background = False,
+    as_json: AsJson = False,
+    db: Db = None,
 ) -> None:
     """Try the failed pages again."""
     workspace = open_workspace(context, db)
-    crawl_and_report(workspace, partial(workspace.retry_crawl, crawl), as_json)
+    crawl_and_report(
+        workspace, partial(workspace.retry_crawl, crawl, background=background), as_json
+    )
 
 
 @crawls.command(no_args_is_help=True)

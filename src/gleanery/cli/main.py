@@ -17,6 +17,8 @@ from gleanery.cli import (
     export,
     golden,
     intake,
+    jobs,
+    keeping,
     links,
     manage,
     pairs,
@@ -27,6 +29,7 @@ from gleanery.cli import (
     scrape,
     similarity,
     usage,
+    worker,
 )
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.screen import complain
@@ -50,6 +53,10 @@ app.add_typer(browse.datasets, name="datasets")
 for module in (links, collect):
     app.add_typer(module.commands)
 for module in (crawl, crawls, intake, review, rules, similarity, pairs, golden, audit, dedupe):
+    app.add_typer(module.commands)
+app.command(no_args_is_help=True)(jobs.embed)
+app.add_typer(jobs.jobs, name="jobs")
+for module in (worker, keeping):
     app.add_typer(module.commands)
 app.command()(usage.usage)
 
@@ -78,5 +85,5 @@ def main() -> None:
     try:
         app(prog_name="gleanery")
     except GleaneryError as error:
-        complain(str(error))
+        complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

@@ -17,6 +17,7 @@ Db = Annotated[
     typer.Option("--db", metavar="PATH|URL", help="The workspace: a file or a postgresql:// URL."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+Background = Annotated[bool, typer.Option("--background", help="Queue it for a worker.")]
 OutputPath = Annotated[
     Path | None,
     typer.Option(

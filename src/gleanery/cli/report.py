@@ -3,16 +3,19 @@
 import shlex
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import INCOMPLETE, file_or_stdout, refuse_json_with_rows
+from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.cli.usage import cost_of
+from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -46,13 +49,21 @@ class Destination:
 
     @classmethod
     def of(
-        cls, output: Path | None, format: str | None, *, displayed: bool, as_json: bool
+        cls,
+        output: Path | None,
+        format: str | None,
+        *,
+        displayed: bool,
+        as_json: bool,
+        background: bool,
     ) -> "Destination":
         from gleanery.files.export import checked_format
 
         path = file_or_stdout(output)
         wants_stdout = path is None and (output is not None or format is not None)
         refuse_json_with_rows(as_json, wants_stdout)
+        if background and wants_stdout:
+            raise UsageError("A queued job cannot print its rows. Name a file with -o.")
         checked_format(path, format)
         is_piped = path is None and not as_json and not sys.stdout.isatty()
         return cls(path, format, displayed, as_json, wants_stdout or is_piped)
@@ -60,25 +71,14 @@ class Destination:
 
 def run_and_report(workspace: "Workspace", work: Callable[..., "Run"], to: Destination) -> NoReturn:
     """`work` is `Workspace.scrape` or `run`, with all but its output and progress given."""
-    from gleanery.jobs.outcomes import Interrupted
-
-    try:
-        with screen.progress_bar() as on_progress:
-            run = work(
-                output=to.path, format=to.format, displayed=to.displayed, on_progress=on_progress
-            )
-    except Interrupted as interruption:
-        run = interruption.outcome
+    written = partial(work, output=to.path, format=to.format, displayed=to.displayed)
+    run = see_through(workspace, written, to.as_json, "Reading the page")
     if to.to_stdout and run.dataset_id:
         workspace.export(run.dataset_id, sys.stdout, format=to.format, displayed=to.displayed)
     if to.as_json:
         screen.print_json(outcome_json(run))
     report_run(workspace, run, preview=not (to.as_json or to.to_stdout))
     raise typer.Exit(0 if run.complete else INCOMPLETE)
-
-
-def outcome_json(outcome: Any) -> dict[str, Any]:
-    return asdict(outcome) | {"complete": outcome.complete}
 
 
 def report_model_use(workspace: "Workspace", job_id: str) -> None:

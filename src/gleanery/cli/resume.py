@@ -1,52 +1,32 @@
 """`gleanery resume`."""
 
-from collections.abc import Callable
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.collect import report_collection
-from gleanery.cli.crawl_report import report_crawl
-from gleanery.cli.options import FAILED, INCOMPLETE, AsJson, Db, open_workspace
-from gleanery.cli.report import outcome_json, report_run
-from gleanery.cli.similarity import report_comparison
-
-# By the name of the outcome's class. Each is called as `report(workspace, outcome, preview=...)`.
-_REPORTS: dict[str, Callable[..., None]] = {
-    "Run": report_run,
-    "Collection": report_collection,
-    "Crawl": report_crawl,
-    "Comparison": report_comparison,
-}
+from gleanery.cli.options import AsJson, Background, Db, open_workspace
+from gleanery.cli.outcomes import report_and_exit
+from gleanery.cli.seeing_through import note_if_no_worker, outcome_json, see_through
 
 
 def resume(
     context: typer.Context,
     job: Annotated[str | None, typer.Argument(help="One job's id. Without it, all.")] = None,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Go on with interrupted work, under the flags that it was started with."""
-    from gleanery.jobs.outcomes import Interrupted
-
     workspace = open_workspace(context, db)
-    try:
-        with screen.progress_bar() as on_progress:
-            outcomes = workspace.resume(job, on_progress=on_progress)
-    except Interrupted as interruption:
-        outcomes = [interruption.outcome]
+    got = see_through(workspace, partial(workspace.resume, job, background=background), as_json)
+    outcomes = got if isinstance(got, list) else [got]
     if as_json:
         screen.print_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
-    for outcome in outcomes:
-        _REPORTS[type(outcome).__name__](workspace, outcome, preview=not as_json)
     if not outcomes:
         screen.say("There is nothing to resume.")
-    if any(map(_has_failed, outcomes)):
-        raise typer.Exit(FAILED)
-    raise typer.Exit(0 if all(outcome.complete for outcome in outcomes) else INCOMPLETE)
-
-
-def _has_failed(outcome: Any) -> bool:
-    """A run that an error ended is only incomplete if it has rows."""
-    return outcome.stop_reason == "error" and not getattr(outcome, "items", 0)
+    if queued := [outcome.job_id for outcome in outcomes if outcome.stop_reason == "queued"]:
+        screen.say(f"Queued: {', '.join(queued)}.")
+        note_if_no_worker(workspace)
+    report_and_exit(workspace, [one for one in outcomes if one.job_id not in queued], as_json)

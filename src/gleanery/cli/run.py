@@ -8,6 +8,7 @@ import typer
 from gleanery.cli.options import (
     AsJson,
     Attempts,
+    Background,
     Backoff,
     Concurrency,
     Cookies,
@@ -51,13 +52,16 @@ def run(
     header: Headers = None,
     cookie: Cookies = None,
     proxy: Proxy = None,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Run a recipe again, mending it if the site has changed."""
     from gleanery.fetch.options import parse_cookies, parse_headers
 
-    destination = Destination.of(output, format, displayed=displayed, as_json=as_json)
+    destination = Destination.of(
+        output, format, displayed=displayed, as_json=as_json, background=background
+    )
     workspace = open_workspace(context, db)
     work = partial(
         workspace.run,
@@ -72,5 +76,6 @@ def run(
         headers=parse_headers(header or ()),
         cookies=parse_cookies(cookie or ()),
         proxy=proxy,
+        background=background,
     )
     run_and_report(workspace, work, destination)

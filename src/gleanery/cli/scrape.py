@@ -8,6 +8,7 @@ import typer
 from gleanery.cli.options import (
     AsJson,
     Attempts,
+    Background,
     Backoff,
     Concurrency,
     Cookies,
@@ -89,13 +90,16 @@ def scrape(
     cookie: Cookies = None,
     proxy: Proxy = None,
     ignore_robots: IgnoreRobots = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Get every row of a listing, typed."""
     from gleanery.fetch.options import parse_cookies, parse_headers
 
-    destination = Destination.of(output, format, displayed=displayed, as_json=as_json)
+    destination = Destination.of(
+        output, format, displayed=displayed, as_json=as_json, background=background
+    )
     workspace = open_workspace(context, db)
     work = partial(
         workspace.scrape,
@@ -133,6 +137,7 @@ def scrape(
         cookies=parse_cookies(cookie or ()),
         proxy=proxy,
         ignore_robots=ignore_robots,
+        background=background,
     )
     run_and_report(workspace, work, destination)
 

@@ -8,8 +8,9 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.curating import Json, Types
-from gleanery.cli.options import INCOMPLETE, AsJson, Db, open_workspace
-from gleanery.cli.report import outcome_json, report_model_use
+from gleanery.cli.options import INCOMPLETE, AsJson, Background, Db, open_workspace
+from gleanery.cli.report import report_model_use
+from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -26,12 +27,17 @@ def similarity(
     again: Annotated[
         bool, typer.Option("--again", help="Compare all entities, not only the new ones.")
     ] = False,
+    background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Find the duplicates among approved entities, learning from your decisions so far."""
     workspace = open_workspace(context, db)
-    compare_and_report(workspace, partial(workspace.find_duplicates, type, again=again), as_json)
+    compare_and_report(
+        workspace,
+        partial(workspace.find_duplicates, type, again=again, background=background),
+        as_json,
+    )
 
 
 def compare_and_report(
@@ -41,13 +47,7 @@ def compare_and_report(
     before: Json | None = None,
 ) -> NoReturn:
     """`before` is the outcome of the approval that led here."""
-    from gleanery.jobs.outcomes import Interrupted
-
-    try:
-        with screen.progress_bar("Looking for duplicates") as on_progress:
-            comparison = work(on_progress=on_progress)
-    except Interrupted as interruption:
-        comparison = interruption.outcome
+    comparison = see_through(workspace, work, as_json, "Looking for duplicates")
     if as_json:
         facts = outcome_json(comparison)
         screen.print_json(facts if before is None else before | {"similarity": facts})

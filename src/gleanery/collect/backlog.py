@@ -46,19 +46,20 @@ class Backlog:
         tasks: list[Task] = []
         is_free = self._is_free(connection)
         while len(tasks) < count:
+            if (left := room - sum(task.fetches for task in tasks)) <= 0:
+                self._waiting = {url: False for url, fetch in self._waiting.items() if not fetch}
             if not self._waiting:  # others may have taken some of those listed at first
-                left = room - sum(task.fetches for task in tasks)
                 self._waiting = dict.fromkeys(self._fresh(connection, left), True)
                 if not self._waiting:
                     break
             url = self._next([*busy, *tasks])
             fetches, table = self._waiting.pop(url), self._table
-            self._passed.update([url] * fetches)
             is_due = is_due_for(self._request) if fetches else self._is_stale()
             claim = table.update().where(table.c.url == url, is_due, is_free)
             if row := connection.execute(
                 claim.values(taken_by=self._job_id).returning(table)
             ).first():
+                self._passed.update([url] * fetches)
                 tasks.append(Task(row, fetches, row.judged_for not in self._stamps))
         return tasks
 

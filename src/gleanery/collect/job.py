@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.ai.embedding.embedder import EmbedderError
 from gleanery.ai.outages import Outages
-from gleanery.collect import publishing, sightings
+from gleanery.collect import helpers, publishing, sightings
 from gleanery.collect.backlog import Backlog, Task
 from gleanery.collect.candidate_reading import CandidateReader
 from gleanery.collect.judging import Judge
@@ -31,12 +31,12 @@ from gleanery.fetch.http import TransientError
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, Step
 
-_WAIT_SECONDS = 0.2
+_WAIT_SECONDS, _HELPERS_SECONDS = 0.2, 0.5
 _PROBLEMS_TOLD = 3
 
 
 class CollectJob:
-    def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
         self._lease, self._settings, self._report = lease, settings, report
         self._request = Request(**lease.job.arguments)
         self._state = Checkpoint(**lease.job.checkpoint or {})
@@ -62,28 +62,29 @@ class CollectJob:
             if tasks and not self._stored:
                 publishing.mark_unfinished(connection)
             self._lease.save(connection, self._state.model_dump())
+            self._tell()
+            if not (tasks or self._under_way):
+                self._conclude(connection)
         for task in tasks:
             self._under_way[self._pool.submit(self._work_on, task)] = task
-        if not self._under_way:
-            self._conclude()
-        elif self._report:
-            what = "source" if self._request.phase == "collect" else "candidate"
-            summary = counted(self._state.tried + self._state.rescored, what)
-            self._report(Step(summary, min(self._stored / max(self._backlog.size, 1), 1)))
+        if not (self._under_way or self._has_ended):
+            self._lease.stop.wait(_HELPERS_SECONDS)
         return self._has_ended
 
     def abandon(self, reason: str, message: str) -> None:
         with self._lease.commit() as connection:
             self._lease.give_up(connection, reason, message)
-            status: Any = "cancelled" if reason == "cancelled" else "failed"
-            publishing.publish(connection, self._lease.job.user_id, status, reason, [message])
+            if not (job := self._lease.job).parent_id:
+                helpers.dismiss(connection, job, self._state)
+                status: Any = "cancelled" if reason == "cancelled" else "failed"
+                publishing.publish(connection, job.user_id, status, reason, [message])
         self._has_ended = True
 
     def close(self) -> None:
         was_stopped = self._lease.stop.is_set()
         self._lease.stop.set()  # which ends the workers' waits
         self._closers.close()
-        if was_stopped and self._stored and not self._has_ended:
+        if was_stopped and self._stored and not (self._has_ended or self._lease.job.background):
             with self._lease.database.write() as connection:
                 user = self._lease.job.user_id
                 publishing.publish(connection, user, "in_progress", "interrupted", [INTERRUPTED])
@@ -104,11 +105,18 @@ class CollectJob:
         with lease.commit() as connection:
             take_turn(connection)
             self._backlog.begin(connection, request.limit - self._state.tried)
+            helpers.call_helpers(connection, lease.job, request, self._backlog.size)
         self._has_begun = True
+
+    def _tell(self) -> None:
+        what = "source" if self._request.phase == "collect" else "candidate"
+        summary = counted(self._state.tried + self._state.rescored, what)
+        self._report(Step(summary, min(self._stored / max(self._backlog.size, 1), 1)))
 
     def _take(self, connection: sa.Connection) -> list[Task]:
         busy = list(self._under_way.values())
         room = self._request.limit - self._state.tried - sum(task.fetches for task in busy)
+        room -= helpers.taken_by_relatives(connection, self._lease.job, self._request)
         return self._backlog.take(connection, self._request.workers - len(busy), room, busy)
 
     def _work_on(self, task: Task) -> Result:
@@ -123,7 +131,7 @@ class CollectJob:
 
     def _store(self, connection: sa.Connection, task: Task, result: Result) -> None:
         """A row's status, its links and their promotions are written together."""
-        state, error = self._state, result.error
+        job, state, error = self._lease.job, self._state, result.error
         self._stored += 1
         if self._halts(error):
             self._backlog.release(connection, task, {})
@@ -139,7 +147,7 @@ class CollectJob:
             values |= {"work_key": result.work_key} if self._request.phase == "classify" else {}
         if not self._backlog.release(connection, task, values):
             return
-        sightings.record(connection, task.row, self._lease.job.id, result.sighted)
+        sightings.record(connection, task.row, job.parent_id or job.id, result.sighted)
         keys = [link.key for link, _ in result.sighted]
         is_rescored = task.is_stale and task.row.status == "done"
         gain = sightings.settle(connection, keys, self._request.relevancy, demote=is_rescored)
@@ -184,18 +192,22 @@ class CollectJob:
             if len(state.problems) < _PROBLEMS_TOLD:
                 state.problems.append(f"{task.row.url}: {_cause(error)}")
 
-    def _conclude(self) -> None:
+    def _conclude(self, connection: sa.Connection) -> None:
+        """A helper only ends. Its parent waits for that, and gives the verdict on all."""
         lease, request, state = self._lease, self._request, self._state
-        with lease.commit() as connection:
-            take_turn(connection)
+        if lease.job.parent_id:
+            lease.finish(connection, "completed", complete=True, stop_reason="helped", warnings=[])
+        elif helpers.are_at_work(connection, lease.job):
+            return
+        else:
+            state = helpers.dismiss(connection, lease.job, state)
             if request.phase == "collect" and not self._halted_by:
-                late = sightings.promote_stored(connection, request.relevancy)
-                state.promoted, self._stored = state.promoted + late, self._stored + late
+                state.promoted += sightings.promote_stored(connection, request.relevancy)
             waiting = count_waiting(connection, request)
             verdict = verdict_of(request, state, waiting, self._halted_by, self._judge.warnings)
             lease.save(connection, state.model_dump())
             lease.finish(connection, "completed", **verdict._asdict())
-            if self._stored or not publishing.is_complete(connection):
+            if state != Checkpoint() or not publishing.is_complete(connection):
                 status: Any = "complete" if verdict.complete else "failed"
                 user = lease.job.user_id
                 publishing.publish(connection, user, status, verdict.stop_reason, verdict.warnings)

@@ -21,6 +21,10 @@ class WorkspaceError(GleaneryError):
     """The database cannot be opened, read or written."""
 
 
+class NewerWorkspaceError(WorkspaceError):
+    """A newer release has written the database."""
+
+
 class LimitError(GleaneryError):
     """A page is beyond a stated limit."""
 

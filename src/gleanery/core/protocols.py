@@ -8,7 +8,7 @@ class Pacer(Protocol):
     """Hands out turns at a host, to every process that shares the workspace."""
 
     def reserve(self, host: str, interval: float) -> float:
-        """Take the host's next turn and return the seconds to wait for it."""
+        """Take the host's next turn and return the seconds until it: less than 0 if it is past."""
 
     def hold(self, host: str, seconds: float) -> None:
         """Give no turn at the host for this long."""

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -23,6 +23,7 @@ from gleanery.fetch.validators import NOT_MODIFIED, Validators
 T = TypeVar("T")
 
 _REDIRECTS = frozenset((301, 302, 303, 307, 308))
+_LATE_SECONDS, _LATE_SHARE, _MOST_TURNS = 0.03, 0.05, 4
 
 
 class Bounds(NamedTuple):
@@ -78,6 +79,10 @@ class Fetcher:
         """
         return self.start(partial(self._get_page, url, known, bounds))
 
+    def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        """Under the address policy and with retries, but with no regard to robots.txt."""
+        self.wait(self.start(partial(self.retrying, partial(self._post, url, body, headers))))
+
     def sitemaps(self, url: str) -> list[str]:
         """Those that the robots.txt of the URL's origin names."""
         return self.wait(self.start(partial(self._robots.sitemaps, url)))
@@ -107,8 +112,12 @@ class Fetcher:
         interval, host = await self.permit(url), origin(url).host
         while (held := self._held_until.get(host, 0) - time.monotonic()) > 0:
             await asyncio.sleep(held)
-        if interval:
-            await asyncio.sleep(await asyncio.to_thread(self._pacer.reserve, host, interval))
+        # A turn that is taken late would crowd the next one, which another process may hold.
+        for _ in range(_MOST_TURNS if interval else 0):
+            turn = await asyncio.to_thread(self._reserve, host, interval)
+            await asyncio.sleep(turn - time.monotonic())
+            if time.monotonic() - turn <= max(_LATE_SECONDS, _LATE_SHARE * interval):
+                break
 
     async def back_off(self, error: TransientError, failures: int) -> None:
         """Wait before another attempt, or raise if there is none left."""
@@ -129,6 +138,16 @@ class Fetcher:
             except TransientError as error:
                 failures += 1
                 await self.back_off(error, failures)
+
+    def _reserve(self, host: str, interval: float) -> float:
+        return self._pacer.reserve(host, interval) + time.monotonic()
+
+    async def _post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        response = await self._http.post(url, body, headers)
+        if failure := failure_of(url, response.status, response.headers):
+            raise failure
+        if response.status >= 300:
+            raise FetchError(url, f"it redirects (HTTP {response.status}), which is not followed")
 
     async def _start(self) -> HttpEngine:
         return HttpEngine(self.options, self.policy)

@@ -68,23 +68,34 @@ class HttpEngine:
         With `only_html`, anything else raises `NotAPageError` before it is downloaded.
         """
         with explaining(url, self._options.timeout):
-            return await self._get(url, max_bytes, conditions, only_html)
+            return await self._send(url, max_bytes, conditions, only_html)
+
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Response:
+        with explaining(url, self._options.timeout):
+            return await self._send(url, 0, headers, only_html=False, body=body)
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
-    async def _get(
-        self, url: str, max_bytes: int, conditions: Mapping[str, str], only_html: bool
+    async def _send(
+        self,
+        url: str,
+        max_bytes: int,
+        headers: Mapping[str, str],
+        only_html: bool,
+        body: bytes | None = None,
     ) -> Response:
         access, target = self._options.access, origin(url)
         if access.proxy:
             await self._policy.check_before_proxy(target)
         address = URL(without_fragment(url), encoded=True)
         guarded = not (access.proxy or self._policy.is_exempt(target))
-        async with self._session(guarded).get(
+        async with self._session(guarded).request(
+            "GET" if body is None else "POST",
             address,
-            headers={**access.headers_for(url), **conditions},
+            data=body,
+            headers={**access.headers_for(url), **headers},
             cookies=self._given_cookies(address) if target in access.origins else None,
             proxy=access.proxy,
             allow_redirects=False,

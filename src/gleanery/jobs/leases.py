@@ -1,25 +1,22 @@
 """A lease makes one runner the only writer of a job."""
 
-import os
-import socket
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import GleaneryError
 from gleanery.core.records import utc_now
-from gleanery.jobs.records import UNFINISHED, Job, Status
+from gleanery.jobs import log
+from gleanery.jobs.outcomes import Headway
+from gleanery.jobs.processes import LEASE_SECONDS, may_live, this_process
+from gleanery.jobs.records import Job, JobTakenError, Status, locked_if_unfinished
 from gleanery.store.database import Database, clock
 from gleanery.store.schema import jobs
 
-LEASE_SECONDS = 30.0
-
-
-class JobTakenError(GleaneryError):
-    """The job is finished, or is another runner's."""
+_LOGGED_EVERY_SECONDS = 15.0
 
 
 class Lease:
@@ -28,30 +25,35 @@ class Lease:
         self.database = database
         self.stop = stop
         """Set when the runner should store what it has and leave."""
-        with database.write() as connection:
-            row = connection.execute(
-                jobs.select().where(jobs.c.id == job_id).with_for_update()
-            ).one()
-            if row.status not in UNFINISHED:
-                raise JobTakenError(f"Job {job_id} has already ended ({row.status}).")
+        self._progress: dict[str, Any] | None = None
+        self._logged, self._logged_at = "", time.monotonic()
+        with database.write(watched=True) as connection:
+            row = locked_if_unfinished(connection, job_id)
             refuse_if_running(connection, row)
             self.job = Job.of(row)
             self.cancelled: bool = row.cancel_requested
             self._epoch: int = row.lease_epoch
-            owner = f"{os.getpid()}@{socket.gethostname()}"
+            owner = this_process()
             self._update(
                 connection, status="running", lease_owner=owner, lease_epoch=self._epoch + 1
             )
             self._epoch += 1
+            verb = "Resumed" if row.lease_epoch else "Started"
+            verb = f"Taken over from {row.lease_owner}" if row.lease_owner else verb
+            log.note(connection, job_id, f"{verb} by {owner}.")
         if self.cancelled:
             stop.set()
 
     @contextmanager
     def commit(self) -> Iterator[sa.Connection]:
         """A transaction that goes through only while this runner still holds the job."""
-        with self.database.write() as connection:
+        with self.database.write(watched=True) as connection:
             self._update(connection)
             yield connection
+
+    def tell(self, headway: Headway) -> None:
+        """The next write stores it."""
+        self._progress = {"summary": headway.summary, "fraction": headway.fraction}
 
     def save(self, connection: sa.Connection, checkpoint: dict[str, Any]) -> None:
         self._update(connection, checkpoint=checkpoint)
@@ -74,6 +76,9 @@ class Lease:
             finished_at=utc_now(),
             lease_owner=None,
         )
+        self._log_progress(connection)
+        ending = "Complete" if complete else status.replace("completed", "incomplete").title()
+        log.note(connection, self.job.id, *warnings, f"{ending} ({stop_reason}).")
 
     def give_up(self, connection: sa.Connection, reason: str, message: str) -> None:
         """Finish a job that is abandoned, for the reason `cancelled` or `error`."""
@@ -81,19 +86,31 @@ class Lease:
         self.finish(connection, status, complete=False, stop_reason=reason, warnings=[message])
 
     def renew(self) -> None:
-        with self.database.write() as connection:
+        with self.database.write(watched=True) as connection:
             self.cancelled = self._update(connection)
+            if time.monotonic() > self._logged_at + _LOGGED_EVERY_SECONDS:
+                self._log_progress(connection)
         if self.cancelled:
             self.stop.set()
 
-    def park(self) -> None:
-        with self.database.write() as connection:
+    def park(self, why: str = "Interrupted.") -> None:
+        """Hand the job back, unless it has ended."""
+        with self.database.write(watched=True) as connection:
+            locked_if_unfinished(connection, self.job.id)
             self._update(connection, status="queued", lease_owner=None)
+            log.note(connection, self.job.id, why)
+
+    def _log_progress(self, connection: sa.Connection) -> None:
+        if self._progress and (summary := self._progress["summary"]) != self._logged:
+            self._logged, self._logged_at = summary, time.monotonic()
+            log.note(connection, self.job.id, f"{summary}.")
 
     def _update(self, connection: sa.Connection, **values: Any) -> bool:
         """Write to the job, which also renews the lease. Returns whether a cancel was asked for."""
         held = (jobs.c.id == self.job.id) & (jobs.c.lease_epoch == self._epoch)
         values["lease_expires_at"] = clock(connection) + LEASE_SECONDS
+        if self._progress:
+            values["progress"] = self._progress
         update = jobs.update().where(held).values(**values).returning(jobs.c.cancel_requested)
         cancelled = connection.execute(update).scalar()
         if cancelled is None:
@@ -109,7 +126,11 @@ def reopen(connection: sa.Connection, job_id: str) -> Job:
     update = jobs.update().where(jobs.c.id == job_id).values(unset)
     connection.execute(
         update.values(
-            status="queued", warnings=[], cancel_requested=False, lease_epoch=row.lease_epoch + 1
+            status="queued",
+            background=False,
+            warnings=[],
+            cancel_requested=False,
+            lease_epoch=row.lease_epoch + 1,
         )
     )
     return Job.of(row)
@@ -128,18 +149,4 @@ def running_jobs(connection: sa.Connection) -> list[str]:
 
 
 def _is_held(job: sa.Row[Any], now: float) -> bool:
-    return bool(job.lease_owner and job.lease_expires_at > now and _may_live(job.lease_owner))
-
-
-def _may_live(owner: str) -> bool:
-    """False only for a process of this machine that is known to be gone."""
-    process, _, host = owner.partition("@")
-    if host != socket.gethostname() or os.name != "posix":
-        return True
-    try:
-        os.kill(int(process), 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        return True
-    return True
+    return bool(job.lease_owner and job.lease_expires_at > now and may_live(job.lease_owner))

@@ -1,10 +1,13 @@
 """What every kind of job tells its caller: its progress, and how it came out."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from gleanery.jobs.records import Job
 
+QUEUED = "queued"
+"""The stop reason of a job for the workers, until it ends."""
 INTERRUPTED = "Interrupted. `gleanery resume` goes on from here."
 
 
@@ -54,4 +57,24 @@ class Interrupted(KeyboardInterrupt):
 
 def ending_of(job: Job) -> tuple[str, list[str]]:
     """The stop reason and the warnings, also of a job that has not ended."""
-    return (job.stop_reason, job.warnings) if job.stop_reason else ("interrupted", [INTERRUPTED])
+    if job.stop_reason:
+        return job.stop_reason, job.warnings
+    return (QUEUED, []) if job.background else ("interrupted", [INTERRUPTED])
+
+
+@dataclass(frozen=True)
+class JobOutcome:
+    """How a job came out whose kind has no more to tell."""
+
+    job_id: str
+    kind: str
+    status: str
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    summary: str | None
+
+
+def outcome_of(job: Job) -> JobOutcome:
+    summary = (job.progress or {}).get("summary")
+    return JobOutcome(job.id, job.kind, job.status, bool(job.complete), *ending_of(job), summary)

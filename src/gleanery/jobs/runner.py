@@ -3,16 +3,20 @@
 import logging
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, Protocol
 
 from gleanery.core.errors import GleaneryError, StopRequested, WorkspaceError
-from gleanery.jobs.leases import JobTakenError, Lease
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.records import JobTakenError
 from gleanery.store.database import Database
 
 HEARTBEAT_SECONDS = 2.0
 
+_HAND_BACK_TRIES = 15
+_CANCELLED = ("cancelled", "The job was cancelled.")
 _log = logging.getLogger("gleanery")
 
 
@@ -31,13 +35,56 @@ class Handler(Protocol):
 Handlers = Mapping[str, Callable[[Lease], Handler]]
 
 
-def run_job(database: Database, job_id: str, handlers: Handlers) -> bool:
-    """True if the job ended, and False if Ctrl-C parked it."""
-    stop = threading.Event()
-    with _stopping_on_signal(stop):
+def run_job(
+    database: Database, job_id: str, handlers: Handlers, stop: threading.Event | None = None
+) -> bool:
+    """True if the job ended, and False if Ctrl-C parked it. A worker passes its own `stop`."""
+    is_attended, stop = stop is None, stop or threading.Event()
+    with stopping_on_signal(stop):
         lease = Lease(database, job_id, stop)
-        with _heartbeat(lease), closing(handlers[lease.job.kind](lease)) as handler:
-            return _drive(lease, handler)
+        try:
+            with _heartbeat(lease):
+                handler = _handler_for(lease, handlers, is_attended)
+                if handler is None:
+                    return True
+                with closing(handler):
+                    return _drive(lease, handler)
+        except WorkspaceError as error:
+            _hand_back(lease, error, 1 if is_attended else _HAND_BACK_TRIES)
+            error.add_note("What was stored is kept, and `gleanery resume` goes on from there.")
+            raise
+
+
+def _handler_for(lease: Lease, handlers: Handlers, is_attended: bool) -> Handler | None:
+    """None if the job is cancelled and could not have been run here."""
+    try:
+        return handlers[lease.job.kind](lease)
+    except (JobTakenError, WorkspaceError):
+        raise
+    except Exception as error:
+        if is_attended and not lease.cancelled:
+            lease.park(_cause(error))  # its user can mend that, as by setting a key, and resume
+            raise
+        ending = _CANCELLED if lease.cancelled else ("error", _cause(error))
+        with lease.commit() as connection:
+            lease.give_up(connection, *ending)
+        if lease.cancelled:
+            return None
+        raise
+
+
+def _hand_back(lease: Lease, error: WorkspaceError, tries: int) -> None:
+    """Free the job as soon as the database answers. Failing that, its lease runs out."""
+    for attempt in range(tries):
+        time.sleep(bool(attempt))
+        with suppress(WorkspaceError):
+            with suppress(JobTakenError):
+                lease.park(str(error))
+            return
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
 
 
 def _drive(lease: Lease, handler: Handler) -> bool:
@@ -48,13 +95,12 @@ def _drive(lease: Lease, handler: Handler) -> bool:
     except (StopRequested, KeyboardInterrupt):
         pass
     except (JobTakenError, WorkspaceError):
-        raise  # nothing more can be written: the lease runs out, and the job can be resumed
+        raise  # nothing more can be written, and the job can be resumed
     except Exception as error:
-        known = isinstance(error, GleaneryError)
-        handler.abandon("error", str(error) if known else f"{type(error).__name__}: {error}")
+        handler.abandon("error", _cause(error))
         raise
     if lease.cancelled:
-        handler.abandon("cancelled", "The job was cancelled.")
+        handler.abandon(*_CANCELLED)
     else:
         lease.park()
     return lease.cancelled
@@ -84,7 +130,7 @@ def _heartbeat(lease: Lease) -> Iterator[None]:
 
 
 @contextmanager
-def _stopping_on_signal(stop: threading.Event) -> Iterator[None]:
+def stopping_on_signal(stop: threading.Event) -> Iterator[None]:
     """The first Ctrl-C lets the runner store what it has; the second interrupts it."""
 
     def on_signal(number: int, frame: object) -> None:

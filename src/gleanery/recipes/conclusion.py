@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from gleanery.datasets import catalog, history
 from gleanery.jobs.leases import Lease
 from gleanery.reading.plan import Field
-from gleanery.recipes import recipe_book, sources
+from gleanery.recipes import recipe_book, sources, webhooks
 from gleanery.recipes.baseline import Baseline, baseline_of, lost_columns, lost_paging, surprises
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.details.phase import DetailPass
@@ -75,7 +75,14 @@ class Conclusion:
         warnings = [*verdict.problems, *state.warnings, *verdict.doubts, *advice]
         status: catalog.Status = "complete" if verdict.complete else "failed"
         catalog.end_dataset(connection, state.dataset_id, status, verdict.stop_reason, warnings)
-        if verdict.complete:
+        ids = (self._lease.job, state.recipe_id)
+        if not verdict.complete:
+            webhooks.announce_failure(
+                connection, *ids, state.dataset_id, verdict.stop_reason, warnings
+            )
+        else:
+            before = recipe_book.active_dataset_id(connection, state.recipe_id)
+            webhooks.announce_changes(connection, *ids, before, state.dataset_id)
             versions = (state.repaired_version or state.source_version, state.source_version)
             recipe_book.activate(
                 connection, state.recipe_id, state.dataset_id, versions, self._baseline()

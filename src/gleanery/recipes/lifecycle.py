@@ -14,8 +14,8 @@ from gleanery.datasets import history
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.execution import execution as execution_of
 from gleanery.fetch.options import Access, checked_access
-from gleanery.jobs.leases import JobTakenError, refuse_if_running
-from gleanery.jobs.records import UNFINISHED
+from gleanery.jobs.leases import refuse_if_running
+from gleanery.jobs.records import UNFINISHED, JobTakenError
 from gleanery.recipes import sources
 from gleanery.recipes.outcome import Run
 from gleanery.recipes.recipe import Extraction, Output, Retention, ScrapeRequest
@@ -135,9 +135,7 @@ def retained(before: Retention, append: bool | None, keep: int | str | None) -> 
 def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> int:
     """Delete the recipe with its jobs and datasets, and return how many datasets those were."""
     row = recipe_row(connection, user_id, reference)
-    own = sa.or_(
-        *(held["recipe_id"].as_string() == row.id for held in (jobs.c.arguments, jobs.c.checkpoint))
-    )
+    own = of_recipe(row.id)
     unfinished = jobs.select().where(own, jobs.c.status.in_(UNFINISHED))
     for job in connection.execute(unfinished.with_for_update()).all():
         try:
@@ -148,6 +146,12 @@ def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> in
     deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
     connection.execute(recipes.delete().where(recipes.c.id == row.id))
     return deleted.rowcount
+
+
+def of_recipe(recipe_id: str) -> sa.ColumnElement[bool]:
+    """Whether a job is the recipe's."""
+    holders = (jobs.c.arguments, jobs.c.checkpoint)
+    return sa.or_(*(held["recipe_id"].as_string() == recipe_id for held in holders))
 
 
 def _update(connection: sa.Connection, recipe_id: str, **values: Any) -> None:

@@ -11,6 +11,9 @@ from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name
 from gleanery.recipes.structure import Model, Overrides
 
+KIND = "scrape"
+"""Of the job that runs a `ScrapeRequest`."""
+
 
 class FieldRule(Model):
     name: str

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
-from gleanery.core.urls import canonical
+from gleanery.core.urls import canonical, origin
 from gleanery.datasets.catalog import list_datasets
 from gleanery.fetch.execution import Execution
 from gleanery.reading.details.plan import DetailPlan
@@ -184,6 +184,7 @@ def _as_json(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
         "execution": Execution(**row.execution).model_dump() | {"engine": structure.engine},
         "retention": Retention(**row.retention or {}).model_dump(),
         "schedule": row.schedule,
+        "webhook": row.webhook and f"{origin(row.webhook['url'])}/…",  # its path may be a secret
         "datasets": {
             "active_id": row.active_dataset_id,
             "total_runs": row.total_runs,

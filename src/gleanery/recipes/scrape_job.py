@@ -12,7 +12,7 @@ from gleanery.core.settings import Settings
 from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
 from gleanery.jobs.leases import Lease
-from gleanery.recipes import recipe_book
+from gleanery.recipes import recipe_book, webhooks
 from gleanery.recipes.baseline import baseline_of
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.conclusion import Conclusion
@@ -25,8 +25,6 @@ from gleanery.recipes.page_copies import PageCopies
 from gleanery.recipes.preparation import Preparation
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.verdict import Verdict
-
-KIND = "scrape"
 
 
 class ScrapeJob:
@@ -66,6 +64,11 @@ class ScrapeJob:
                 catalog.end_dataset(connection, self._state.dataset_id, status, reason, [message])
                 self._conclusion(connection).tidy()
                 self._lease.save(connection, self._state.model_dump(mode="json"))
+            recipe_id = self._state.recipe_id if self._is_prepared else self._request.recipe_id
+            if recipe_id and status == "failed":
+                dataset_id = self._state.dataset_id if self._is_prepared else None
+                run = self._lease.job
+                webhooks.announce_failure(connection, run, recipe_id, dataset_id, reason, [message])
             self._lease.give_up(connection, reason, message)
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from gleanery.core.errors import MissingPartError, UsageError, WorkspaceError
+from gleanery.core.errors import MissingPartError, NewerWorkspaceError, UsageError, WorkspaceError
 from gleanery.store.schema import REVISION
 
 _BUSY_SECONDS = 60
@@ -21,6 +21,10 @@ _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # they may hold cookies
 }
 _READ_REVISION = "SELECT version_num FROM alembic_version"
+_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+_WATCH = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
+# A server that vanishes sends no word, so the connection must notice by itself.
+_PATIENCE = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
 
 
 class Database:
@@ -35,32 +39,44 @@ class Database:
             self.name = str(Path(text.removeprefix("sqlite:///")).expanduser().absolute())
             self._engine = _sqlite_engine(Path(self.name))
         self.is_sqlite = self._engine.dialect.name == "sqlite"
+        self.limits_idling = False
+        """Whether every write is `watched`, as in a worker."""
         try:
             self._migrate()
         except BaseException:
             self.close()
             raise
 
+    @property
+    def url(self) -> str:
+        """Unlike `name`, it holds the password."""
+        return self._engine.url.render_as_string(hide_password=False)
+
     @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN") as connection:
+    def read(self, *, at_one_moment: bool = False) -> Iterator[sa.Connection]:
+        """On PostgreSQL, each statement sees the latest commits unless `at_one_moment`."""
+        with self._transaction("BEGIN", _SNAPSHOT if at_one_moment else None) as connection:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """A short transaction, which must not span a network call."""
+    def write(self, *, watched: bool = False) -> Iterator[sa.Connection]:
+        """A short transaction, which must not span a network call.
+
+        PostgreSQL ends a `watched` one whose process freezes, or its locks would block a takeover.
+        """
+        setting = _WATCH if watched or self.limits_idling else None
         # A read that turns into a write fails at once if another process is writing.
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._transaction("BEGIN IMMEDIATE", setting) as connection:
             yield connection
 
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+    def _transaction(self, on_sqlite: str, on_postgres: str | None) -> Iterator[sa.Connection]:
         with self._explaining(), self._engine.begin() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql(begin)
+            if opening := on_sqlite if self.is_sqlite else on_postgres:
+                connection.exec_driver_sql(opening)
             self._refuse_newer(connection.exec_driver_sql(_READ_REVISION).scalar())
             yield connection
 
@@ -71,8 +87,11 @@ class Database:
         except sa.exc.IntegrityError:
             raise  # a mistake of ours, not a state of the database
         except sa.exc.DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
-            raise WorkspaceError(f"Cannot use the workspace {self.name}: {cause}") from error
+            cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+            hint = " Check that its disk has room." * ("disk I/O" in cause)
+            raise WorkspaceError(f"Cannot use the workspace {self.name}: {cause}.{hint}") from error
+        except sa.exc.TimeoutError as error:
+            raise WorkspaceError(f"The workspace {self.name} has no free connection.") from error
 
     def _migrate(self) -> None:
         with self._explaining():
@@ -89,7 +108,7 @@ class Database:
 
                 if self.is_sqlite:
                     self._turn_on_wal()
-                upgrade(self._engine)
+                upgrade(self._engine, Path(self.name) if self.is_sqlite else None)
 
     def _turn_on_wal(self) -> None:
         """SQLite does not wait for the lock that this needs, so we do."""
@@ -106,7 +125,7 @@ class Database:
 
     def _refuse_newer(self, revision: str | None) -> None:
         if revision is not None and revision > REVISION:
-            raise WorkspaceError(
+            raise NewerWorkspaceError(
                 f"The workspace {self.name} was written by a newer Gleanery (format {revision}; "
                 f"this one reads up to {REVISION}). Upgrade Gleanery to open it."
             )
@@ -154,8 +173,7 @@ def _postgres_engine(text: str) -> sa.Engine:
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise UsageError("A workspace is a file's path or a postgresql:// URL.")
     try:
-        return sa.create_engine(
-            url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **_OPTIONS
-        )
+        url = url.set(drivername="postgresql+psycopg", query=_PATIENCE | dict(url.query))
+        return sa.create_engine(url, pool_pre_ping=True, **_OPTIONS)
     except ImportError as error:
         raise MissingPartError.for_extra("postgres", "A PostgreSQL workspace") from error

@@ -1,5 +1,7 @@
 """Turns at each host, shared through the database by every process of the workspace."""
 
+import time
+
 import sqlalchemy as sa
 
 from gleanery.store.database import Database, clock, upsert
@@ -13,10 +15,10 @@ class SharedPacer:
     def reserve(self, host: str, interval: float) -> float:
         with self._database.write() as connection:
             last_turn, held_until = self._locked(connection, host)
-            now = clock(connection)
+            now, read_at = clock(connection), time.monotonic()
             turn = max(now, last_turn + interval, held_until)
             self._set(connection, host, last_turn=turn)
-        return turn - now
+        return turn - now - (time.monotonic() - read_at)
 
     def hold(self, host: str, seconds: float) -> None:
         with self._database.write() as connection:

@@ -2,12 +2,17 @@
 
 from gleanery.workspace.collecting import Collecting
 from gleanery.workspace.crawling import Crawling
+from gleanery.workspace.embedding import Embedding
 from gleanery.workspace.golden import Golden
 from gleanery.workspace.intake import Intake
+from gleanery.workspace.keeping import Keeping
 from gleanery.workspace.review import Review
 from gleanery.workspace.scraping import Scraping
 from gleanery.workspace.similarity import Similarity
+from gleanery.workspace.working import Working
 
 
-class Workspace(Scraping, Collecting, Crawling, Intake, Review, Similarity, Golden):
+class Workspace(
+    Scraping, Collecting, Crawling, Intake, Review, Similarity, Golden, Embedding, Working, Keeping
+):
     """Holds recipes, datasets, links, entities and jobs. Get one from `Workspace.open`."""

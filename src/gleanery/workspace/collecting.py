@@ -1,10 +1,11 @@
 """The verbs that make a reading list from hub pages."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TextIO
+
+import sqlalchemy as sa
 
 from gleanery.collect import adding, listing, publishing, request
 from gleanery.collect.job import CollectJob
@@ -74,13 +75,14 @@ class Collecting(Jobs):
         timeout: int | None = None,
         proxy: str | None = None,
         ignore_robots: bool = False,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Collection:
         """Read the links of the new sources, score them, and promote the relevant ones.
 
         The arguments are the flags of `gleanery collect`. A source that fails does not raise.
         """
-        job = self._ask_for(
+        job_id = self._ask_for(
             "collect",
             {"delay": delay, "concurrency": concurrency, "attempts": attempts, "backoff": backoff}
             | {"timeout": timeout, "proxy": proxy, "model": model, "topic": topic},
@@ -95,7 +97,7 @@ class Collecting(Jobs):
             relevancy=request.checked_relevancy(relevancy),
             max_html_tokens=_counted("max_html_tokens", max_html_tokens),
         )
-        return self._collect(job, on_progress)
+        return self._collect(job_id, background, on_progress)
 
     def classify(
         self,
@@ -116,6 +118,7 @@ class Collecting(Jobs):
         timeout: int | None = None,
         proxy: str | None = None,
         ignore_robots: bool = False,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Collection:
         """Fetch and describe the candidates, best first. A taxonomy is kept until it is "none"."""
@@ -123,7 +126,7 @@ class Collecting(Jobs):
         categories, notices = (
             read_taxonomy(Path(str(taxonomy)).expanduser()) if is_file else ([], [])
         )
-        job = self._ask_for(
+        job_id = self._ask_for(
             "classify",
             {"delay": delay, "concurrency": concurrency, "attempts": attempts, "backoff": backoff}
             | {"timeout": timeout, "proxy": proxy, "model": model, "topic": topic},
@@ -137,7 +140,7 @@ class Collecting(Jobs):
             retry_errors=retry_errors,
             refresh=refresh,
         )
-        return self._collect(job, on_progress)
+        return self._collect(job_id, background, on_progress)
 
     def links(
         self, *, relevancy: float | None = None, limit: int | None = None, offset: int = 0
@@ -192,7 +195,7 @@ class Collecting(Jobs):
         ignore_robots: bool,
         notices: Iterable[str] = (),
         **options: Any,
-    ) -> Job:
+    ) -> str:
         """`given` holds settings, and `remembered` what the workspace is to keep."""
         workers, label = request.checked_workers(workers), _checked_label(label)
         settings = self._settings.overridden(concurrency=workers).overridden(**given)
@@ -221,20 +224,24 @@ class Collecting(Jobs):
                 )
             if rescore:
                 connection.execute(table.update().where(*chosen).values(judged_for=None))
-            job_id = add_job(connection, self._user, phase, asked.model_dump(mode="json"))
-        return self._job(job_id)
+            return add_job(connection, self._user, phase, asked.model_dump(mode="json"))
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(self._collect, self._collection)
+        kind = JobKind(CollectJob, self._collection, again=_with_errors)
         return super()._job_kinds() | dict.fromkeys(request.TABLES, kind)
 
-    def _collect(self, job: Job, on_progress: OnProgress | None) -> Collection:
-        handler = partial(CollectJob, settings=self._settings, report=on_progress)
-        return self._see_through(job, handler, self._collection)
+    def _collect(self, job_id: str, background: bool, on_progress: OnProgress | None) -> Collection:
+        collection: Collection = self._start(job_id, background, on_progress)
+        return collection
 
     def _collection(self, job: Job) -> Collection:
         with self._database.read() as connection:
             return collection_of(connection, job)
+
+
+def _with_errors(connection: sa.Connection, job: Job) -> str:
+    again = {"retry_errors": True, "refresh": False, "asked_at": as_text(now(connection))}
+    return add_job(connection, job.user_id, job.kind, job.arguments | again)
 
 
 def _counted(name: str, count: int | None) -> int:

@@ -1,7 +1,8 @@
 """The verbs of crawls and their pages."""
 
 from collections.abc import Mapping
-from functools import partial
+
+import sqlalchemy as sa
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
@@ -55,6 +56,7 @@ class Crawling(Jobs):
         cookies: Mapping[str, str] | None = None,
         proxy: str | None = None,
         ignore_robots: bool = False,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Crawl:
         """Store a site's pages, breadth first from a URL, and send their entities to review.
@@ -96,7 +98,7 @@ class Crawling(Jobs):
         )
         with self._database.write() as connection:
             job_id = create_crawl(connection, self._user, request)
-        return self._crawl(self._job(job_id), on_progress)
+        return self._crawl(job_id, background, on_progress)
 
     def extract(
         self,
@@ -105,6 +107,7 @@ class Crawling(Jobs):
         type: Names = None,
         model: str | None = None,
         again: bool = False,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Crawl:
         """Read a crawl's stored pages for entities. With `again`, also those that have been."""
@@ -113,13 +116,15 @@ class Crawling(Jobs):
             crawl_id = find_crawl(connection, crawl)
         request = extraction.ExtractRequest(crawl_id=crawl_id, plan=plan, notices=notices)
         job_id = create_job(self._database, self._user, extraction.KIND, request.model_dump())
-        return self._crawl(self._job(job_id), on_progress)
+        return self._crawl(job_id, background, on_progress)
 
-    def retry_crawl(self, crawl: str, *, on_progress: OnProgress | None = None) -> Crawl:
+    def retry_crawl(
+        self, crawl: str, *, background: bool = False, on_progress: OnProgress | None = None
+    ) -> Crawl:
         """Try again the pages that could not be fetched, or not extracted from."""
         with self._database.write() as connection:
             reopen_crawl(connection, job_id := find_crawl(connection, crawl))
-        return self._crawl(self._job(job_id), on_progress)
+        return self._crawl(job_id, background, on_progress)
 
     def crawls(self, crawl: str | None = None) -> list[Json]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
@@ -147,14 +152,20 @@ class Crawling(Jobs):
         return Plan(types=names, model=model, again=again), notices
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(self._crawl, self._crawl_outcome)
-        return super()._job_kinds() | {KIND: kind, extraction.KIND: kind}
+        return super()._job_kinds() | {
+            KIND: JobKind(CrawlJob, self._crawl_outcome, again=_reopened),
+            extraction.KIND: JobKind(extraction.ExtractJob, self._crawl_outcome),
+        }
 
-    def _crawl(self, job: Job, on_progress: OnProgress | None) -> Crawl:
-        kind = CrawlJob if job.kind == KIND else extraction.ExtractJob
-        handler = partial(kind, settings=self._settings, report=on_progress)
-        return self._see_through(job, handler, self._crawl_outcome)
+    def _crawl(self, job_id: str, background: bool, on_progress: OnProgress | None) -> Crawl:
+        crawl: Crawl = self._start(job_id, background, on_progress)
+        return crawl
 
     def _crawl_outcome(self, job: Job) -> Crawl:
         with self._database.read() as connection:
             return crawl_of(connection, job)
+
+
+def _reopened(connection: sa.Connection, job: Job) -> str:
+    reopen_crawl(connection, job.id)
+    return job.id

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
@@ -17,6 +18,7 @@ from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, write_whole
 from gleanery.files.table import Column, Table
+from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
 from gleanery.recipes import lifecycle, recipe_book, scrape_job, sources
@@ -26,7 +28,7 @@ from gleanery.recipes.files.importer import import_recipe
 from gleanery.recipes.files.reader import read_recipe
 from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Progress, Run
-from gleanery.recipes.recipe import Extraction, Output, ScrapeRequest
+from gleanery.recipes.recipe import KIND, Extraction, Output, ScrapeRequest
 from gleanery.workspace.base import Json
 from gleanery.workspace.jobs import JobKind, Jobs
 
@@ -74,6 +76,7 @@ class Scraping(Jobs):
         cookies: Mapping[str, str] | None = None,
         proxy: str | None = None,
         ignore_robots: bool = False,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Run:
         """Get every row of the listing at a URL, or in a saved HTML file, into a new dataset.
@@ -125,7 +128,7 @@ class Scraping(Jobs):
         if request.name:
             with self._database.read() as connection:
                 recipe_book.require_name_free(connection, self._user, request.name, address)
-        return self._start(request, on_progress)
+        return self._scrape(request, background, on_progress)
 
     def run(
         self,
@@ -144,6 +147,7 @@ class Scraping(Jobs):
         headers: Mapping[str, str] | None = None,
         cookies: Mapping[str, str] | None = None,
         proxy: str | None = None,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Run:
         """Run a recipe again by its stored selectors, mending them if the site has changed.
@@ -173,7 +177,9 @@ class Scraping(Jobs):
             backoff=backoff,
             timeout=timeout,
         )
-        return self._start(lifecycle.as_scrape(request) if relearn else request, on_progress)
+        return self._scrape(
+            lifecycle.as_scrape(request) if relearn else request, background, on_progress
+        )
 
     def changes(
         self,
@@ -289,10 +295,13 @@ class Scraping(Jobs):
         path = self._writable(output)
         return Output(path=str(path), format=checked_format(path, format), displayed=displayed)
 
-    def _start(self, request: ScrapeRequest, on_progress: OnProgress | None) -> Run:
+    def _scrape(
+        self, request: ScrapeRequest, background: bool, on_progress: OnProgress | None
+    ) -> Run:
         arguments = request.model_dump(mode="json")
-        job_id = create_job(self._database, self._user, scrape_job.KIND, arguments)
-        return self._run_scrape(self._job(job_id), on_progress)
+        job_id = create_job(self._database, self._user, KIND, arguments)
+        run: Run = self._start(job_id, background, on_progress)
+        return run
 
     def _table(self, dataset: str, displayed: bool) -> Table:
         found = self.dataset(dataset)
@@ -305,15 +314,11 @@ class Scraping(Jobs):
         return Table(columns, rows, about=found["metadata"].get("about", ""))
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        return super()._job_kinds() | {scrape_job.KIND: JobKind(self._run_scrape, run_of)}
+        kind = JobKind(_scrape_job, run_of, self._written, local_file=_file_of)
+        return super()._job_kinds() | {KIND: kind}
 
-    def _run_scrape(self, job: Job, on_progress: OnProgress | None) -> Run:
-        request = ScrapeRequest(**job.arguments)
-        check_engine(request.overrides.engine, self._settings)  # before the job is claimed
-        handler = partial(scrape_job.ScrapeJob, settings=self._settings, report=on_progress)
-        return self._see_through(job, handler, lambda ended: self._written(run_of(ended), request))
-
-    def _written(self, run: Run, request: ScrapeRequest) -> Run:
+    def _written(self, job: Job) -> Run:
+        run, request = run_of(job), ScrapeRequest(**job.arguments)
         output = request.output
         if not (output and run.dataset_id and (run.items or run.complete)):
             return run
@@ -327,3 +332,13 @@ class Scraping(Jobs):
             run.dataset_id, output.path, format=output.format, displayed=output.displayed
         )
         return replace(run, output=output.path, warnings=run.warnings + cuts)
+
+
+def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> scrape_job.ScrapeJob:
+    check_engine(ScrapeRequest(**lease.job.arguments).overrides.engine, settings)
+    return scrape_job.ScrapeJob(lease, settings, report)
+
+
+def _file_of(job: Job) -> str | None:
+    request = ScrapeRequest(**job.arguments)
+    return request.url if request.is_file else request.output.path if request.output else None

@@ -1,16 +1,17 @@
 """The verbs of finding duplicates."""
 
-from functools import partial
-
 from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
 from gleanery.curate.decisions import pairs
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.similarity.links import LIKELY, Filter, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
 from gleanery.curate.type_store import chosen_types
+from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
-from gleanery.jobs.records import Job, create_job
+from gleanery.jobs.records import create_job
+from gleanery.jobs.runner import Handler
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding, checked_window
 from gleanery.workspace.jobs import JobKind, Jobs
@@ -24,6 +25,7 @@ class Similarity(Deciding, Jobs):
         entities: Names = None,
         again: bool = False,
         threshold: float = LIKELY,
+        background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Comparison:
         """Compare new and changed approved entities with all, and learn from new decisions.
@@ -40,8 +42,9 @@ class Similarity(Deciding, Jobs):
             "again": again or list(several(entities)),
             "threshold": threshold,
         }
-        job = self._job(create_job(self._database, self._user, KIND, arguments))
-        return self._compare(job, on_progress)
+        job_id = create_job(self._database, self._user, KIND, arguments)
+        comparison: Comparison = self._start(job_id, background, on_progress)
+        return comparison
 
     def pairs(
         self,
@@ -95,10 +98,10 @@ class Similarity(Deciding, Jobs):
             return pairs.reopen(action, several(links))
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        return super()._job_kinds() | {KIND: JobKind(self._compare, comparison_of)}
+        return super()._job_kinds() | {KIND: JobKind(_similarity_job, comparison_of)}
 
-    def _compare(self, job: Job, on_progress: OnProgress | None) -> Comparison:
-        from gleanery.curate.similarity.job import SimilarityJob  # numpy is slow to import
 
-        handler = partial(SimilarityJob, settings=self._settings, report=on_progress)
-        return self._see_through(job, handler, comparison_of)
+def _similarity_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
+    from gleanery.curate.similarity.job import SimilarityJob  # numpy is slow to import
+
+    return SimilarityJob(lease, settings, report)

@@ -33,9 +33,16 @@ from gleanery.store.schema.scraping import (
     source_versions,
     sources,
 )
-from gleanery.store.schema.work import host_turns, jobs, model_calls, model_replies
+from gleanery.store.schema.work import (
+    host_turns,
+    job_log,
+    jobs,
+    model_calls,
+    model_replies,
+    workers,
+)
 
-REVISION = "0004"
+REVISION = "0005"
 
 __all__ = [
     "REVISION",
@@ -57,6 +64,7 @@ __all__ = [
     "host_turns",
     "items",
     "job_entities",
+    "job_log",
     "jobs",
     "match_models",
     "metadata",
@@ -70,4 +78,5 @@ __all__ = [
     "source_samples",
     "source_versions",
     "sources",
+    "workers",
 ]

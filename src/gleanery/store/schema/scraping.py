@@ -63,6 +63,7 @@ recipes = sa.Table(
     sa.Column("memory", Json),
     sa.Column("detail_plan", Json),
     sa.Column("schedule", Json),
+    sa.Column("webhook", Json),
     needed("status", sa.Text),
     sa.Column("active_dataset_id", sa.Text),
     needed("total_runs", sa.Integer),

@@ -22,6 +22,22 @@ jobs = sa.Table(
     sa.Column("lease_expires_at", sa.Double),
     needed("created_at", Moment),
     sa.Column("finished_at", Moment),
+    needed("background", sa.Boolean, server_default=sa.false()),
+    sa.Column("parent_id", sa.Text, index=True),
+    sa.Column("progress", Json),
+)
+
+job_log = sa.Table(
+    "job_log",
+    metadata,
+    id_column(),
+    needed("job_id", sa.Text, sa.ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    needed("at", Moment),
+    needed("message", sa.Text),
+)
+
+workers = sa.Table(
+    "workers", metadata, id_column(), needed("process", sa.Text), needed("expires_at", sa.Double)
 )
 
 host_turns = sa.Table(

@@ -1,0 +1,37 @@
+"""The verbs that copy a workspace."""
+
+from contextlib import closing
+from pathlib import Path
+
+from gleanery.core.errors import UsageError
+from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.store.backup import back_up
+from gleanery.store.copying import copy_workspace
+from gleanery.store.database import Database
+from gleanery.workspace.base import Base
+
+
+class Keeping(Base):
+    def backup(self, path: str | Path, *, overwrite: bool = False) -> Path:
+        """Copy a SQLite workspace to one file, also while it is in use."""
+        if not self._database.is_sqlite:
+            raise UsageError("Back up PostgreSQL with pg_dump, or with `gleanery copy FILE`.")
+        if "://" in str(path):
+            raise UsageError("A backup is a file. `gleanery copy URL` copies to PostgreSQL.")
+        target = self._writable(path)
+        if target.exists() and not (overwrite and target.is_file()):
+            raise UsageError(f"{target} exists. Name a new file, or pass --overwrite.")
+        back_up(Path(self._database.name), target)
+        return target
+
+    def copy_to(
+        self, path_or_url: str | Path, *, on_progress: OnProgress | None = None
+    ) -> dict[str, int]:
+        """Copy everything into an empty workspace. Returns the number of rows of each table."""
+
+        def report(summary: str, fraction: float) -> None:
+            if on_progress:
+                on_progress(Step(summary, fraction))
+
+        with closing(Database(path_or_url)) as target:
+            return copy_workspace(self._database, target, report)
