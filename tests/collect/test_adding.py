@@ -94,3 +94,27 @@ def test_links_for_the_reading_list_are_added_and_removed_by_hand(workspace):
         workspace.remove("arxiv.org/abs/2401.05566")
     with pytest.raises(UsageError, match="no phase 'read'"):
         workspace.add(B, phase="read")
+
+
+def test_works_are_added_by_number_and_from_bibtex(workspace):
+    Path("works.bib").write_text(
+        "@article{a,\n url={https://a.example/x\\_y},\n doi = {10.1000/1}}\n"
+        '@misc{b, title={T}, eprint = "2401.05566"}\n@book{c, title={No address}}\n'
+    )
+    report = workspace.add(["works.bib", "doi:10.1000/2", "10.1000/3.ab", "arXiv:2402.00001v2"])
+    assert report["added"] == [
+        "https://a.example/x_y",
+        "https://arxiv.org/abs/2401.05566",
+        "https://doi.org/10.1000/2",
+        "https://doi.org/10.1000/3.ab",
+        "https://arxiv.org/abs/2402.00001",
+    ]
+    assert [entry["place"] for entry in report["invalid"]] == ["entry c of works.bib"]
+
+
+def test_a_list_labels_and_removes_what_it_added(workspace):
+    Path("hubs.txt").write_text("a.example/1\na.example/2\n")
+    workspace.add("hubs.txt")
+    workspace.add("hubs.txt", source="Mail")
+    assert [row["label"] for row in workspace.collect_status()["sources"]["by_label"]] == ["Mail"]
+    assert len(workspace.remove("hubs.txt")) == 2

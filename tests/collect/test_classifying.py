@@ -124,3 +124,32 @@ def test_a_faulty_taxonomy_is_refused_with_its_fault(workspace, name, text, mess
     Path(name).write_text(text)
     with pytest.raises(UsageError, match=message):
         workspace.classify(taxonomy=name)
+
+
+def test_a_page_that_is_gone_is_marked_on_the_list(site, workspace):
+    site.pages = {
+        "/gone": "<title>Page not found | A site</title><p>Try the search.",
+        "/sold": "<title>a.example</title><p>This domain is for sale.",
+        "/kept": "<title>404 Media</title><p>News.",
+    }
+    workspace.add([site.url + path for path in site.pages], phase="classify")
+    workspace.classify()
+    errors = {row["link"].removeprefix(site.url): row["error"] for row in workspace.links()}
+    assert errors == {
+        "/gone": "the site says that there is no such page",
+        "/sold": "its domain is parked or for sale",
+        "/kept": None,
+    }
+
+
+def test_pages_that_cite_one_doi_are_one_entry(site, workspace):
+    site.pages = dict.fromkeys(
+        ("/a", "/b"), article("Mites") + "<meta name=citation_doi content=10.1000/7>"
+    )
+    workspace.add([site.url + path for path in site.pages], phase="classify")
+    assert (workspace.classify().done, len(workspace.links())) == (2, 1)
+
+
+def test_a_higher_threshold_says_how_to_apply_it_to_the_list(collected):
+    assert "--rescore" in collected.collect(relevancy=1).warnings[0]
+    assert (collected.collect(relevancy=1, rescore=True).warnings, collected.links()) == ([], [])

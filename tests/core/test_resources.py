@@ -97,3 +97,18 @@ def test_different_resources_stay_apart(one, other):
 def test_an_address_that_has_been_cleaned_stays_as_it_is(parts):
     resource = resource_of(resolve(POST, "https://l.site.example/" + "".join(parts)))
     assert resource_of(resource.url) == resource
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "doi.org/10.1111/AB.12 a.example/doi/full/10.1111/ab.12 a.example/doi/pdf/10.1111/ab.12",
+        "doi.org/10.1101/20.01.7 biorxiv.org/content/10.1101/20.01.7v2.full.pdf",
+        "doi.org/10.1038/s41-1 nature.com/articles/s41-1 nature.com/articles/s41-1.pdf",
+        "pubmed.ncbi.nlm.nih.gov/123/ www.ncbi.nlm.nih.gov/pubmed/123",
+        f"docs.google.com/document/d/{'a' * 30}/edit docs.google.com/document/d/{'a' * 30}/view",
+        "a.example/1?x=2&y=3 ezproxy.uni.example/login?url=https://a.example/1?x=2&y=3",
+    ],
+)
+def test_the_addresses_of_one_paper_or_document_share_a_key(forms):
+    assert len({resource_of(f"https://{form}").key for form in forms.split()}) == 1

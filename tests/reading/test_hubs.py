@@ -211,3 +211,84 @@ def test_markdown_and_plain_text_are_read_as_a_page():
         "https://hub.example/apis",
         "https://w.example/a_(b)?c=1&d=2",
     ]
+
+
+@pytest.mark.parametrize(
+    ("html", "text", "context"),
+    [
+        (
+            f"<li>Varga, I. (2004). Mites in winter. <a {TO}>Nature 429</a>, pages five to nine.",
+            "Nature 429",
+            "Varga, I. (2004). Mites in winter. Nature 429, pages five to nine.",
+        ),
+        (
+            f"<p>Mites in winter, by Ines Varga. Available <a {TO}>here</a>.</p>",
+            "here",
+            "Mites in winter, by Ines Varga. Available here.",
+        ),
+        (
+            f"<li>Mites in Winter. Ines Varga. [<a {TO}>errata</a>]",
+            "errata",
+            "Mites in Winter. Ines Varga. [errata]",
+        ),
+        (
+            "<table><tr><td><h2>Mites</h2><p>They fall in frost.</table>"
+            f"<table><tr><td><a {TO}>Read more</a></table>",
+            "Read more",
+            "Mites They fall in frost. Read more",
+        ),
+        (
+            f"<p><b>Mites in winter</b><br>They fall in a hard frost. <a {TO}>Learn more</a>",
+            "Learn more",
+            "Mites in winter They fall in a hard frost. Learn more",
+        ),
+        (
+            f"<ul><li>Mites in winter<ul><li><a href=//b.example/b>Paper</a><li><a {TO}>Code</a>",
+            "Code",
+            "Mites in winter Code",
+        ),
+        (
+            f"<p>We liked <a {TO}>Mites in </a><i><a {TO}>Apis</a></i> very much.",
+            "Mites in Apis",
+            "We liked Mites in Apis very much.",
+        ),
+        (
+            f"<a {TO}><div class=card-title>Mites</div><div>They fall in frost.</div></a>",
+            "Mites",
+            "Mites They fall in frost.",
+        ),
+        (
+            "<p>On mites, see https://works.example/a.</p><pre>curl https://b.example/c</pre>",
+            "https://works.example/a",
+            "On mites, see https://works.example/a.",
+        ),
+    ],
+)
+def test_a_link_that_says_little_takes_the_entry_that_it_belongs_to(html, text, context):
+    last = read(html).links[-1]
+    assert (last.url, last.text, last.context) == ("https://works.example/a", text, context)
+
+
+def test_a_doi_with_no_link_is_taken_unless_its_line_has_one():
+    links = read(
+        f"<li>Mites. doi:10.1000/a(1)b.<li><a {TO}>Frost</a>, doi:10.1000/2<li>arXiv:2401.05566v2"
+    ).links
+    assert [link.url for link in links] == [
+        "https://doi.org/10.1000/a(1)b",
+        "https://works.example/a",
+        "https://arxiv.org/abs/2401.05566",
+    ]
+
+
+def test_badges_tips_and_readers_comments_are_left_out():
+    others = """<a href=https://awesome.re><img alt=Awesome></a><a href=https://ko-fi.com/ines>Tip</a>
+    <div id=comments><a href=https://spam.example>Cheap watches here today</a></div>"""
+    assert len(read(hub(*ON_BEES) + others).links) == len(ON_BEES)
+
+
+@pytest.mark.parametrize(
+    ("title", "is_wall"),
+    [("Access denied", True), ("Verifying your browser", True), ("Access denied: a story", False)],
+)
+def test_a_title_alone_makes_a_wall_only_if_it_says_no_more(title, is_wall):
+    assert bool(read(f"<title>{title}</title><p>Some words.</p>").wall) == is_wall

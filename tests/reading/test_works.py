@@ -91,3 +91,23 @@ def test_a_report_is_described_from_the_entries_of_its_file():
 def test_a_pdf_that_cannot_be_read_says_why(body, cause):
     with pytest.raises(UnreadablePdfError, match=cause):
         work_of_pdf(read_pdf(body, 3), "https://works.example/a.pdf")
+
+
+def test_placeholders_notices_and_revisions_do_not_describe_a_work():
+    html = f"""<title>Untitled Document</title><h1>Mites in Winter</h1><p>Mar 4, 2023 • Jo Ng</p>
+    <p>We use cookies to {"improve " * 12}</p><p>{SUMMARY}</p>
+    <time class=updated datetime=2025-01-01></time><time datetime=2023-03-04></time>"""
+    work = work_of_page(Document(html, "https://a.example/mites"))
+    assert described(work) == ("Mites in Winter", ["Jo Ng"], "2023-03-04", "blog_post", SUMMARY)
+
+
+def test_an_organisation_is_one_author():
+    name = "Centre for Ecology and Hydrology"
+    page = Document(f'<meta name=author content="{name}">', "https://a.example/")
+    assert work_of_page(page).authors == [name]
+
+
+def test_a_venues_year_counts_before_the_day_that_the_file_was_made():
+    lines = [(9, "Published as a conference paper at ICLR 2024"), (18, "Mites in Winter")]
+    file = read_pdf(pdf(lines, {"CreationDate": "D:20260101"}), 3)
+    assert work_of_pdf(file, "https://a.example/a.pdf").date == "2024"

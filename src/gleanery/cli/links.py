@@ -72,7 +72,7 @@ def add(
 @commands.command(no_args_is_help=True)
 def remove(
     context: typer.Context,
-    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
+    urls: Annotated[list[str], typer.Argument(metavar="FILE|URL...")],
     phase: Phase = "collect",
     as_json: AsJson = False,
     db: Db = None,

@@ -1,7 +1,7 @@
 """Adds sources or candidates, and takes them away."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,12 @@ from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import as_text, now, take_turn
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.resources import Resource, resource_of
+from gleanery.core.resources.written import numbered_address
 from gleanery.core.text import clean
 from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
 from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
 from gleanery.reading.sentences import shortened
-from gleanery.store.batches import insert_rows, rows_where_in, update_rows
+from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import collect_links
 
 _LOGIN = re.compile(r"(?<=//)[^/\s]*@")
@@ -55,11 +56,12 @@ def add(
     take_turn(connection)
     table = TABLES[phase]
     keys = (resource.key for resource, _ in offer.resources)
-    query = sa.select(table.c.url, table.c.resource_key, table.c.granted)
+    query = sa.select(table.c.url, table.c.resource_key, table.c.granted, table.c.source)
     stored = list(rows_where_in(connection, query, table.c.resource_key, keys))
-    update_rows(
-        connection, table, {row.url: {"granted": True} for row in stored if not row.granted}
-    )
+    renewed = {
+        row.url: differing(row, {"granted": True, "source": row.source or label}) for row in stored
+    }
+    update_rows(connection, table, renewed)
     known = {row.resource_key: row.url for row in stored}
     moment, rows, repeated = _after_the_last(connection, table), [], []
     for (url, key), own_label in offer.resources:
@@ -73,11 +75,13 @@ def add(
     return [str(row["url"]) for row in rows], repeated
 
 
-def remove(connection: sa.Connection, urls: Sequence[str], phase: Phase) -> list[str]:
+def remove(connection: sa.Connection, offer: Offer, phase: Phase) -> list[str]:
     """A source takes with it the links that no other has. A candidate is not promoted again."""
+    for entry in offer.invalid:
+        raise UsageError(f"{entry['text']!r} cannot be removed: {entry['reason']}.")
     take_turn(connection)
     table, removed = TABLES[phase], []
-    for key, typed in {_resource(url).key: url for url in urls}.items():
+    for key, typed in {key: url for (url, key), _ in offer.resources}.items():
         url = connection.scalar(sa.select(table.c.url).where(table.c.resource_key == key))
         if url is None:
             what, other = ("source", "classify") if phase == "collect" else ("candidate", "collect")
@@ -90,13 +94,6 @@ def remove(connection: sa.Connection, urls: Sequence[str], phase: Phase) -> list
         connection.execute(table.delete().where(table.c.url == url))
         removed.append(url)
     return removed
-
-
-def _resource(typed: str) -> Resource:
-    try:
-        return resource_of(url_of(typed))
-    except NotAUrlError as error:
-        raise UsageError(f"{typed!r} cannot be removed: {error}.") from error
 
 
 def _entries_of(given: Any, *, wants_feeds: bool) -> UrlList:
@@ -114,6 +111,8 @@ def _entries_of(given: Any, *, wants_feeds: bool) -> UrlList:
 
 def _names_a_file(text: str) -> bool:
     """A file that is missing must not pass for a site with no scheme."""
+    if numbered_address(text):
+        return False
     if "://" in text or "\0" in text or len(text.encode(errors="replace")) > 250 > text.find("/"):
         return False
     if Path(text).is_file():

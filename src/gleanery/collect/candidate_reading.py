@@ -63,7 +63,7 @@ class CandidateReader:
             )
         # Many dead links end at a site's front page, and are not one work for that.
         is_front_page = canonical(got.url) == f"{origin(got.url)}/"
-        result.work_key = None if is_front_page else resource_of(got.url).key
+        result.work_key = None if is_front_page else resource_of(work.address or got.url).key
         return work
 
     def _judged(self, work: Work, url: str) -> Described:

@@ -12,7 +12,7 @@ from gleanery.collect import helpers, publishing, sightings
 from gleanery.collect.backlog import Backlog, Task
 from gleanery.collect.candidate_reading import CandidateReader
 from gleanery.collect.judging import Judge
-from gleanery.collect.outcome import count_waiting, verdict_of
+from gleanery.collect.outcome import count_waiting, notices_of_threshold, verdict_of
 from gleanery.collect.request import Checkpoint, Request
 from gleanery.collect.results import Result
 from gleanery.collect.retrieval import Retriever
@@ -201,10 +201,12 @@ class CollectJob:
             return
         else:
             state = helpers.dismiss(connection, lease.job, state)
+            doubts = list(self._judge.warnings)
             if request.phase == "collect" and not self._halted_by:
                 state.promoted += sightings.promote_stored(connection, request.relevancy)
+                doubts += notices_of_threshold(connection, request.relevancy)
             waiting = count_waiting(connection, request)
-            verdict = verdict_of(request, state, waiting, self._halted_by, self._judge.warnings)
+            verdict = verdict_of(request, state, waiting, self._halted_by, doubts)
             lease.save(connection, state.model_dump())
             lease.finish(connection, "completed", **verdict._asdict())
             if state != Checkpoint() or not publishing.is_complete(connection):

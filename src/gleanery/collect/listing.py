@@ -26,6 +26,7 @@ FIELDS: list[dict[str, Any]] = [
     {"name": "found_on", "type": "url"},
     {"name": "source", "type": "string"},
     {"name": "mentions", "type": "number"},
+    {"name": "error", "type": "string"},
 ]
 
 _IS_CHOSEN = candidates.c.granted.is_not(None)
@@ -65,7 +66,7 @@ def _query(topic: str, least: float | None) -> sa.Select[Any]:
         first(candidates.c.source, sources.c.source).label("source"),
         first(links.c.mentions, 0).label("mentions"),
         found_on.label("found_on"),
-        *candidates.c["data", "work_key"],
+        *candidates.c["data", "work_key", "error"],
         *sightings.c["link_text", "context"],
     )
 
@@ -99,4 +100,5 @@ def _values(row: sa.Row[Any]) -> dict[str, Any]:
         "found_on": row.found_on,
         "source": row.source,
         "mentions": row.mentions,
+        "error": row.error,
     }

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.backlog import is_due_for
-from gleanery.collect.request import TABLES, Checkpoint, Request
+from gleanery.collect.request import TABLES, USUAL_RELEVANCY, Checkpoint, Request
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError
 from gleanery.core.text import counted
 from gleanery.jobs.outcomes import ending_of
 from gleanery.jobs.records import Job
+from gleanery.store.schema import collect_links as links
 
 _TOO_MANY_TO_BE_DEAD = 5
 
@@ -66,6 +67,17 @@ def collection_of(connection: sa.Connection, job: Job) -> Collection:
 def count_waiting(connection: sa.Connection, request: Request) -> int:
     query = sa.select(sa.func.count()).select_from(TABLES[request.phase])
     return connection.execute(query.where(is_due_for(request))).scalar_one()
+
+
+def notices_of_threshold(connection: sa.Connection, threshold: float) -> list[str]:
+    is_lower = links.c.promoted_to_classify & (links.c.best_relevancy < threshold)
+    count = connection.scalar(sa.select(sa.func.count()).where(is_lower))
+    if not count or threshold <= USUAL_RELEVANCY:
+        return []
+    return [
+        f"The list keeps {counted(count, 'link')} promoted earlier with a score under "
+        f"{threshold:g}. Add --rescore to take those off."
+    ]
 
 
 def verdict_of(

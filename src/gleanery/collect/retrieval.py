@@ -20,6 +20,7 @@ from gleanery.reading.decoding import decode
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.feeds import is_feed
 from gleanery.reading.hubs.plain_text import as_page
+from gleanery.reading.walls import absence_in
 from gleanery.reading.works.pdf import is_pdf
 from gleanery.store.pacing import SharedPacer
 
@@ -51,6 +52,8 @@ class Retriever:
                 return as_page(decode(response.body, response.charset), response.url)
             document = page_of(response)
             if (target := refresh_target(document)) is None:
+                if absence := absence_in(document):
+                    raise FetchError(url, absence)
                 return document
             url = target
         raise FetchError(url, f"it sends its reader on more than {_MOST_REFRESHES} times")

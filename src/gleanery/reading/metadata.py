@@ -14,6 +14,7 @@ _MOST_TAGS = 5_000
 _WORKS = re.compile(
     r"Article|Posting|Report|Thesis|Book$|VideoObject|Episode|Dataset|Course$|Event$|Software"
 )
+_NO_TITLE = re.compile(r"(?i)(?:untitled|new)?\W*(?:document|page)?(?: \d)?|index|title|react app")
 _SITE_NAME = re.compile(r"\s+[|·•–—»\\-]\s+|\s+::\s+")
 
 
@@ -58,7 +59,8 @@ class Metadata:
         )
         heading, site = text_of(node) if node else "", self.tag("og:site_name")
         stated = [*self.stated("headline"), self.tag("og:title", "twitter:title")]
-        title = next(filter(None, [*stated, self._document.title]), heading)
+        named = (text for text in (*stated, self._document.title) if not _NO_TITLE.fullmatch(text))
+        title = next(named, heading or self._document.title)
         parts = _SITE_NAME.split(title)
         if len(parts) > 1 and site == parts[-1]:
             return title.removesuffix(site).rstrip(" |·•–—»\\:-")

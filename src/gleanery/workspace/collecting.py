@@ -23,7 +23,7 @@ from gleanery.jobs.models import chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, add_job
 from gleanery.matching.relevance.scorer import checked_topic
-from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.base import Json
 from gleanery.workspace.deciding import checked_window
 from gleanery.workspace.jobs import JobKind, Jobs
 
@@ -39,8 +39,7 @@ class Collecting(Jobs):
         Each thing given is a URL, or a list as a path or an open file. `source` labels them.
         """
         known = request.checked_phase(phase)
-        is_one = hasattr(urls, "read") or isinstance(urls, str) or not isinstance(urls, Iterable)
-        offer = adding.offer_of([urls] if is_one else urls, known)  # type: ignore[arg-type]
+        offer = adding.offer_of(_each(urls), known)
         with self._database.write() as connection:
             added, existing = adding.add(connection, offer, known, _checked_label(source))
             if known == "classify" and offer.resources:
@@ -48,10 +47,12 @@ class Collecting(Jobs):
         facts = {"phase": known, "added": added, "existing": existing}
         return facts | {"invalid": offer.invalid, "warnings": offer.warnings}
 
-    def remove(self, urls: Names, *, phase: str = "collect") -> list[str]:
+    def remove(self, urls: Given | Iterable[Given], *, phase: str = "collect") -> list[str]:
         """Take away sources with their links, or with `phase="classify"` entries of the list."""
+        known = request.checked_phase(phase)
+        offer = adding.offer_of(_each(urls), known)
         with self._database.write() as connection:
-            removed = adding.remove(connection, several(urls), request.checked_phase(phase))
+            removed = adding.remove(connection, offer, known)
             publishing.republish(connection, self._user)
         return removed
 
@@ -122,6 +123,8 @@ class Collecting(Jobs):
         on_progress: OnProgress | None = None,
     ) -> Collection:
         """Fetch and describe the candidates, best first. A taxonomy is kept until it is "none"."""
+        if not isinstance(taxonomy, str | Path | None):
+            raise UsageError("The taxonomy is the path of a file, with a category on each line.")
         is_file = taxonomy not in (None, "none")
         categories, notices = (
             read_taxonomy(Path(str(taxonomy)).expanduser()) if is_file else ([], [])
@@ -237,6 +240,11 @@ class Collecting(Jobs):
     def _collection(self, job: Job) -> Collection:
         with self._database.read() as connection:
             return collection_of(connection, job)
+
+
+def _each(given: Any) -> Iterable[Any]:
+    is_one = hasattr(given, "read") or isinstance(given, str) or not isinstance(given, Iterable)
+    return [given] if is_one else given
 
 
 def _with_errors(connection: sa.Connection, job: Job) -> str:

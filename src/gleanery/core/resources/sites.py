@@ -11,6 +11,12 @@ _ARXIV = re.compile(
     rf"|(?:dx\.)?doi\.org/10\.48550/arxiv\.){_ARXIV_ID}(?:[?#].*)?",
     re.IGNORECASE,
 )
+_PUBLISHED_DOI = re.compile(
+    r"/(?:doi|articles?|chapter|content)/(?:(?:abs|full|fullhtml|e?pdf|pdfdirect|epub)/)?"
+    r"(10\.\d{4,9}/.+?)(?:\.pdf|/full|/pdf|/abstract)?$"
+)
+_PUBMED = re.compile(r"(?:^pubmed\.[^/]+|/pubmed|/articles(?=/PMC))/((?:PMC)?\d+)(?:/|$)")
+_GOOGLE_FILE = re.compile(r"(?:docs|drive)\.google\.com/\w+(?:/u/\d)?/d/(?:e/)?([\w-]{20,})")
 _X = ("x.com", "twitter.com")
 _YOUTUBE = ("youtube.com", "youtu.be", "youtube-nocookie.com")
 _EVERYWHERE = frozenset(
@@ -59,8 +65,14 @@ def identity_on_site(parts: ada_url.URL) -> str | None:
         pattern = r"^/([\w-]{11})" if site == "youtu.be" else r"(?:[?&]v=|/embed/|/live/)([\w-]+)"
         video = re.search(pattern, path + parts.search)
         return f"youtube:{video[1]}" if video else None
-    if site == "doi.org":
-        return f"doi:{unquote(path).lower()}"
+    if doi := _doi_in(site, unquote(path).lower()):
+        return f"doi:/{doi}"
+    if site == "nih.gov" and (entry := _PUBMED.search(parts.hostname + path)):
+        return f"pubmed:{entry[1].lower()}"
+    if site == "google.com" and (file := _GOOGLE_FILE.match(parts.hostname + path)):
+        return f"google:{file[1]}"
+    if site == "aclanthology.org":
+        return site + path.removesuffix(".pdf")
     if site == "openreview.net" and path in ("/forum", "/pdf"):
         paper = re.search(r"[?&]id=([^&]+)", parts.search)
         return f"openreview:{paper[1]}" if paper else None
@@ -71,6 +83,17 @@ def identity_on_site(parts: ada_url.URL) -> str | None:
     if parts.hostname == "open.substack.com" and (post := re.fullmatch(r"/pub/([^/]+)(/.+)", path)):
         return f"{post[1]}.substack.com{post[2]}"
     return None
+
+
+def _doi_in(site: str, path: str) -> str | None:
+    if site == "doi.org":
+        return path[1:]
+    if site == "nature.com" and (article := re.fullmatch(r"/articles/([^/]+?)(?:\.pdf)?", path)):
+        return f"10.1038/{article[1]}"
+    found = _PUBLISHED_DOI.search(path)
+    if found and site in ("biorxiv.org", "medrxiv.org"):
+        return re.sub(r"v\d+(?:\.[a-z+-]+)*$", "", found[1])
+    return found[1] if found else None
 
 
 def _site(parts: ada_url.URL) -> str:

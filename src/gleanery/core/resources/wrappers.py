@@ -23,6 +23,7 @@ _TARGETS = frozenset(
     """url u q r l to target dest destination link href goto redirect redirect_url redirect_to
     redirecturl uddg""".split()
 )
+_LIBRARY_PROXY = re.compile(r"proxy|^ezp|\.idm\.oclc\.org$|\.openathens\.net$")
 _BASE64_URL = re.compile(r"(?:^|/|^a1)(aHR0c[\w=-]+)")
 _BASE64_JSON = re.compile(r"/(eyJ[\w-]+)")
 
@@ -43,6 +44,8 @@ def _carried(parts: ada_url.URL) -> Iterator[str]:
     values = [value for name, _, value in pairs if name.lower() in _TARGETS]
     if host in ("href.li", "anonym.to"):
         yield parts.search[1:]
+    elif _LIBRARY_PROXY.search(host) and (asked := re.match(r"\?q?url=(.+)", parts.search)):
+        yield asked[1] if "://" in asked[1] else unquote(asked[1])
     elif host.startswith("urldefense."):
         yield from re.findall(r"/v3/__([^*]+?)__;", parts.href)
         yield from (unquote(value.replace("-", "%").replace("_", "/")) for value in values)

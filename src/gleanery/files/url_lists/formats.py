@@ -15,6 +15,7 @@ from gleanery.files.reading.formats import WORKBOOK_STARTS
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError
 from gleanery.files.reading.whole import bytes_of, text_in
 from gleanery.files.reading.workbooks import read_workbook
+from gleanery.files.url_lists.bibtex import BIBTEX_ENTRY, entries_of_bibtex
 from gleanery.files.url_lists.entries import Entry, looks_like_url
 from gleanery.files.url_lists.markup import entries_of_markup
 from gleanery.files.url_lists.tables import URL_HEADERS, Row, entries_of_rows
@@ -57,6 +58,8 @@ def _entries(text: str, name: str, wants_feeds: bool) -> Iterator[Entry]:
         if re.search(r"<(?:rss|feed)\b", text[:2000]):
             raise UnreadableError("it is a feed. Add the feed's own URL as a source.")
         return entries_of_markup(text, name, wants_feeds=wants_feeds)
+    if ending != ".md" and BIBTEX_ENTRY.search(text[:20_000]):
+        return entries_of_bibtex(text, name)
     if _JSON.match(text):
         return (Entry(url, name) for url in _urls_of_json(_parsed_json(text)))
     text = re.sub(r'^"?sep=."?[,;\t]*\s', "", text)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from gleanery.core.resources.written import without_punctuation, written_addresses
 from gleanery.files.url_lists.entries import Entry, is_bare_url, looks_like_url
-from gleanery.reading.hubs.plain_text import WRITTEN_URL, without_punctuation
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _REMARK = re.compile(r"#|//\s|//https?:|;|```|~~~|[-=*_|:\s]+$")
@@ -39,8 +39,9 @@ def urls_in(line: str) -> list[str]:
     blanked = line
     for pattern in (_LINK_TEXT, _LINK):
         blanked = pattern.sub(lambda part: " " * len(part[0]), blanked)
-    for written in WRITTEN_URL.finditer(_NEXT_URL.sub(" ", blanked)):
-        found.append((written.start(), without_punctuation(written[0])))
+    for url, start, _ in written_addresses(_NEXT_URL.sub(" ", blanked)):
+        if "://" in blanked or "](" not in line:  # a DOI beside a link names the same work
+            found.append((start, url))
     urls = [url for _, url in sorted(found) if not url.startswith("#")]
     words = [without_punctuation(word.strip("<>\"“”'`(")) for word in line.split()]
     # With no scheme, a word in a sentence must be plainly an address, unlike `Node.js`.

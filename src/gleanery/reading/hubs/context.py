@@ -17,9 +17,12 @@ _LABEL = re.compile(
     r"\W*(?:(?:read|learn|see|view|download|watch|listen|continue|click|full|the|project) ){0,2}"
     r"(?:pdf|html|paper|arxiv|abs|abstract|preprint|code|github|slides|poster|video|talk|link|doi"
     r"|bib|bibtex|data|demo|website|page|post|article|more|here|this|reading|download|openreview"
-    r"|source|details|read|watch|listen|\d{0,3}|(?:https?://|www\.)\S+)\W*",
+    r"|source|details|read|watch|listen|forum|supp|supplement|appendix|reviews|\d{0,3}"
+    r"|(?:https?://|www\.|doi:? ?10\.|10\.\d{4}|arxiv: ?)\S+)\W*|\[\w+\]",
     re.IGNORECASE,
 )
+_CITED_YEAR = re.compile(r"[,.] \(?(?:19|20)\d\d[a-z]?\)?[.:] | \((?:19|20)\d\d[a-z]?\)[.:] ")
+_HEADLINE = re.compile(r".{8,120}[^.!?:…]")
 
 
 def is_label(text: str) -> bool:
@@ -45,10 +48,14 @@ class Surroundings:
         at = max(bisect_right(self._sentences, (anchor.start, len(text) + 1)) - 1, 0)
         start, end = self._sentences[at]
         before = text[max(anchor.start - 2, 0) : anchor.start]
-        if is_label(anchor.text) and not re.fullmatch(r"[^\W\d] ", before):
+        is_bracketed = before.endswith("[") and " " not in anchor.text
+        says_little = not _is_enough(self._unlinked[start : min(end, start + ROOM)])
+        if (is_label(anchor.text) or is_bracketed) and not re.fullmatch(r"[^\W\d] ", before):
             if self._stands_apart(anchor, end):
                 return self._entry() or anchor.text
-        elif not _is_enough(self._unlinked[start : min(end, start + ROOM)]) and at == 0:
+        elif at and self._is_citation(says_little):
+            return text
+        elif says_little and at == 0:
             if len(self._sentences) > 1:
                 end = self._sentences[1][1]
             elif description := self._description():
@@ -68,18 +75,31 @@ class Surroundings:
         is_last = not _WORD.search(self._unlinked, anchor.end)
         return is_last and end == len(self._line.text) <= ROOM
 
+    def _is_citation(self, says_little: bool) -> bool:
+        """Whether the line is about one work, whose title is in a sentence before the link's."""
+        named = sum(not is_label(anchor.text) for anchor in self._line.anchors)
+        is_single = named <= 1 and len(self._line.text) <= ROOM
+        return is_single and (says_little or bool(_CITED_YEAR.search(self._line.text)))
+
     def _entry(self) -> str:
         """The line, after those lines above it that belong to the same entry."""
-        first, lines = self._index, self._lines
-        if len(_WORD.findall(self._unlinked)) <= _ENOUGH_WORDS:
-            while first > max(self._index - _LINES_OF_AN_ENTRY, 0):
+        last, lines = self._index, self._lines
+        if self._line.opens_item:  # a button or a sub-item belongs to the text above it
+            while last > max(self._index - _LINES_OF_AN_ENTRY, 0) and _is_button(lines[last]):
+                last -= 1
+        first = last
+        if last < self._index or len(_WORD.findall(self._unlinked)) <= _ENOUGH_WORDS:
+            while first > max(last - _LINES_OF_AN_ENTRY, 0):
                 line, above = lines[first], lines[first - 1]
                 is_other_entry = any(is_label(a.text) and a.text for a in above.anchors)
-                is_further = first < self._index and line.joint < lines[first + 1].joint - 1
+                is_further = first < last and line.joint < lines[first + 1].joint - 1
                 if line.opens_item or line.is_heading or is_other_entry or is_further:
                     break
                 first -= 1
-        texts = [line.text for line in lines[first : self._index + 1] if line.text]
+        elif first and not self._line.opens_item and _is_headline(lines[first - 1]):
+            first -= 1
+        own = [self._line] * (last < self._index)
+        texts = [line.text for line in (*lines[first : last + 1], *own) if line.text]
         return shortened(" ".join(texts), ROOM) or self._description()
 
     def _description(self) -> str:
@@ -93,6 +113,16 @@ class Surroundings:
             if len(_WORD.findall(line.text[:ROOM])) > _ENOUGH_WORDS and not is_date:
                 return first_sentence(line.text, ROOM)
         return ""
+
+
+def _is_button(line: Line) -> bool:
+    """Whether the line has only words such as `Paper` or `Read more`."""
+    labels = [a for a in line.anchors if is_label(a.text) and re.fullmatch(r"[^\d./]+", a.text)]
+    return bool(labels) and sum(len(label.text) + 3 for label in labels) >= len(line.text)
+
+
+def _is_headline(line: Line) -> bool:
+    return not (line.anchors or line.is_heading) and bool(_HEADLINE.fullmatch(line.text))
 
 
 def _is_enough(text: str) -> bool:

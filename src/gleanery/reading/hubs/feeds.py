@@ -10,11 +10,12 @@ from gleanery.core.text import clean
 from gleanery.core.urls import is_web, resolve
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.context import ROOM
-from gleanery.reading.hubs.lines import lines_of
+from gleanery.reading.hubs.lines import Line, lines_of
 from gleanery.reading.hubs.links import Link, link_to, links_in
 from gleanery.reading.sentences import first_sentence
 
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
+_SIGNATURE = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on ")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 
 
@@ -60,13 +61,14 @@ def _links_of(entry: Any, feed: str) -> Iterator[Link]:
     else:
         address = feed
     for text in filter(None, texts):
-        yield from links_in(lines_of(_document(text, address)), address)
+        yield from links_in(_lines(text, address), address)
 
 
-def _document(text: Any, url: str) -> Document:
-    return Document(text.value if "html" in text.type else html.escape(text.value), url)
+def _lines(text: Any, url: str) -> list[Line]:
+    document = Document(text.value if "html" in text.type else html.escape(text.value), url)
+    return [line for line in lines_of(document) if not _SIGNATURE.match(line.text)]
 
 
 def _plain(text: Any, url: str) -> str:
-    lines = lines_of(_document(text, url)) if text else []
+    lines = _lines(text, url) if text else []
     return clean(" ".join(line.text for line in lines[:5]))

@@ -20,6 +20,7 @@ _NAMED = re.compile(
     r"|widget|form|banner|notice|inner|tools|this|area|left|right|top|bottom|main|\d+)\b.*)?"
     r"|socials?(?:[-_]+(?:media[-_])?(?:links?|icons?|shar\w+|buttons?|nav|menu|bar))?"
     r"|a2a_kit|addthis\w*|navbox|catlinks|mw-editsection|tag-?cloud|blog-pager|skip-link)"
+    r"|comments(?:-area|-section)?|comment-?list|(?:jp-)?related-?posts|awesomebar"
     r"|(?:site|global)[-_]?header|topbar",
     re.IGNORECASE,
 )
@@ -36,7 +37,8 @@ _SUBSCRIBING = re.compile(
     r"/(?:(?:un|re)?subscribe|sign-?up|sign-?in|log-?in|log-?out|wp-login|opt-?out|disable_email"
     r"|(?:email|manage)[-_](?:preferences|subscriptions?))(?:\.\w+|/(?:post|confirm)?)?(?:\?|$)"
     r"|/unsubscribe/|list-manage\.com/(?:profile|about|vcard)|forward-to-friend\d*\.com"
-    r"|substack\.com/(?:app|signup|tos|privacy|ccpa|refer)\b|#/portal",
+    r"|substack\.com/(?:app|signup|tos|privacy|ccpa|refer|leaderboard)\b|#/portal"
+    r"|//(?:www\.)?(?:ko-fi\.com|buymeacoffee\.com|paypal\.me|liberapay\.com|github\.com/sponsors)/",
     re.IGNORECASE,
 )
 _CALLS = re.compile(
@@ -66,6 +68,10 @@ _NETWORKS = re.compile(
     r"|discord|telegram|github|patreon|"
 )
 _PROFILE = re.compile(r"/(?:(?:company|in|channel|c|user|profile|invite)/)?[^/]*/?")
+_BADGES = re.compile(
+    r"//(?:awesome\.re|(?:img\.)?shields\.io|travis-ci\.\w+|codecov\.io|coveralls\.io)/"
+    r"|//github\.com/[^/]+/[^/]+/(?:stargazers|watchers|forks|network|actions|graphs)(?:/|$)"
+)
 _NOT_READING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|ics)$", re.IGNORECASE)
 
 
@@ -99,11 +105,11 @@ def _is_within_content(node: LexborNode, tag: str) -> bool:
 
 
 def is_chore(url: str, text: str, page: str) -> bool:
-    """Whether the link shares, subscribes or shows a picture, wherever it stands."""
+    """Whether the link shares, subscribes, asks for money or shows a picture."""
     words, parts = _bare(text), ada_url.URL(url)
     if _SHARING.search(url) or _SUBSCRIBING.search(url) or _CALLS.fullmatch(words):
         return True
-    if _NOT_READING.search(parts.pathname):
+    if _NOT_READING.search(parts.pathname) or _BADGES.search(url):
         return True
     return same_site(url, page) and bool(_SITE_INDEX.search(parts.pathname))
 

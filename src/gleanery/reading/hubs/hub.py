@@ -14,6 +14,7 @@ from gleanery.reading.walls import wall_in
 from gleanery.reading.works.pdf import Pdf
 
 _OPENING = 3_000
+_OF_MAIL = "a[href*=unsubscribe i]"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ def hub_of_page(document: Document, source: str) -> Hub:
         return replace(hub, kind="blocked_content", wall=wall)
     if is_paper(metadata, url, lines, links):
         return replace(hub, kind="paper_page")
-    return replace(hub, kind=kind_of(f"{title} {document.title}", url, lines, links), links=links)
+    kind = kind_of(f"{title} {document.title}", url, lines, links)
+    is_mail = kind in ("other", "resource_list") and document.parser.css_first(_OF_MAIL)
+    return replace(hub, kind="newsletter" if is_mail else kind, links=links)
 
 
 def hub_of_feed(feed: Feed, size: int, url: str, source: str) -> Hub:

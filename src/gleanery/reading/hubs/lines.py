@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.resources.written import written_addresses
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.furniture import is_furniture
@@ -13,6 +14,8 @@ from gleanery.reading.text import UNREAD_TAGS, is_inline, text_of
 _ITEMS = frozenset(("li", "tr", "dt", "article"))
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _CELLS = ("td", "th")
+_CODE = ("pre", "code")
+_TITLES = "h1, h2, h3, h4, h5, h6, [class$=title], [class*='title ']"
 
 
 class Anchor(NamedTuple):
@@ -38,7 +41,7 @@ def lines_of(document: Document) -> list[Line]:
     body = document.parser.body
     if body is None:
         return []
-    writer, page_length = _Writer(), len(text_of(body))
+    writer, page_length = _Writer(document), len(text_of(body))
     open_elements: list[LexborNode] = []  # a loop, since pages nest deeper than Python
     node = body.first_child
     while node is not None or open_elements:
@@ -64,11 +67,13 @@ def lines_of(document: Document) -> list[Line]:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
+        self._document = document
         self.lines: list[Line] = []
         self._line = Line()
         self._pieces: list[str] = []
-        self._length = self._depth = self._headings = 0
+        self._length = self._depth = self._headings = self._code = 0
+        self._has_code = False
         self._gap = ""
 
     def enter(self, tag: str) -> None:
@@ -79,12 +84,14 @@ class _Writer:
             self._line.opens_item |= tag in _ITEMS
             self._headings += tag in _HEADINGS
         self._depth += 1
+        self._code += tag in _CODE
 
     def leave(self, tag: str, depth: int) -> None:
         if tag not in _CELLS and not is_inline(tag):
             self.end_line()
             self._headings -= tag in _HEADINGS
         self._depth = depth
+        self._code -= tag in _CODE
         if not self._pieces:
             self._line.joint = min(self._line.joint, depth)
 
@@ -95,6 +102,7 @@ class _Writer:
             piece = self._gap + text if self._pieces else text
             self._pieces.append(piece)
             self._length += len(piece)
+            self._has_code |= self._code > 0
             self._gap = " " * raw[-1].isspace()
 
     def link(self, url: str, node: LexborNode) -> None:
@@ -104,17 +112,31 @@ class _Writer:
             self._line.opens_item = True
         raw, shown = node.text(), text_of(node)
         self.write(" " * raw[:1].isspace() + shown + " " * raw[-1:].isspace())
-        anchor = Anchor(url, shown or _label(node), self._length - len(shown), self._length)
-        self._line.anchors.append(anchor)
+        title = node.css_first(_TITLES)
+        text = (text_of(title) if title else "") or shown or _label(node)
+        anchors, start = self._line.anchors, self._length - len(shown)
+        if shown and anchors and anchors[-1].url == url and start - anchors[-1].end < 2:
+            start = anchors.pop().start  # an editor has split one link, as round italics
+            text = "".join(self._pieces)[start:].strip()
+        anchors.append(Anchor(url, text, start, self._length))
         if is_card:
             self.end_line()
 
     def end_line(self) -> None:
         if self._pieces or self._line.anchors:
             self._line.text, self._line.is_heading = "".join(self._pieces), self._headings > 0
+            if not (self._line.anchors or self._has_code):
+                self._line.anchors = self._written_links(self._line.text)
             self.lines.append(self._line)
             self._line, self._pieces, self._length = Line(joint=self._depth), [], 0
-        self._gap = ""
+        self._gap, self._has_code = "", False
+
+    def _written_links(self, text: str) -> list[Anchor]:
+        return [
+            Anchor(url, text[start:end], start, end)
+            for written, start, end in written_addresses(text)
+            if (url := self._document.link(written))
+        ]
 
 
 def _label(node: LexborNode) -> str:

@@ -3,9 +3,8 @@
 import html
 import re
 
+from gleanery.core.resources.written import WRITTEN_URL, without_punctuation
 from gleanery.reading.document import Document
-
-WRITTEN_URL = re.compile(r"\bhttps?://[^\s<>\"“”`]+", re.IGNORECASE)
 
 _TAGGED = re.compile(r"(<a\b.*?</a>|<[^>]*>)", re.DOTALL | re.IGNORECASE)
 
@@ -16,16 +15,6 @@ def as_page(text: str, url: str) -> Document:
     parts = _TAGGED.split(MarkdownIt("commonmark").enable("table").render(text))
     parts[::2] = [WRITTEN_URL.sub(_linked, part) for part in parts[::2]]
     return Document("".join(parts), url)
-
-
-def without_punctuation(written: str) -> str:
-    """The address, less what belongs to the sentence round it."""
-    while written[-1:] in (*".,;:!?'’*|", ")", "]"):
-        opener = {")": "(", "]": "["}.get(written[-1])
-        if opener and written.count(opener) >= written.count(written[-1]):
-            break
-        written = written[:-1]
-    return written
 
 
 def _linked(found: re.Match[str]) -> str:

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from selectolax.lexbor import LexborNode
+
 from gleanery.core.resources import arxiv_id
-from gleanery.core.urls import origin
+from gleanery.core.resources.written import written_addresses
+from gleanery.core.urls import is_web, origin
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.kinds import is_paper
 from gleanery.reading.hubs.lines import Line, lines_of
@@ -32,7 +35,8 @@ _BYLINES = (
     ".byline, .author-name, .post-author, .p-author, .authors, .author",
 )
 _BYLINE = re.compile(
-    r"(?:Written |Posted )?[Bb]y:? ((?:[A-ZÀ-Þ][\w.'’-]*,? ?|and |van |de ){2,20})"
+    r"(?:(?:Written |Posted )?[Bb]y:?|[\w ,.-]{4,14}\d{4} [•·](?: by)?) "
+    r"((?:[A-ZÀ-Þ][\w.'’-]*,? ?|and |van |de ){2,20})"
 )
 _ABSTRACT = re.compile(r"abstract(?:$|\s?[:.—]\s*)", re.IGNORECASE)
 _BY_ADDRESS: dict[Kind, str] = {
@@ -56,6 +60,7 @@ _BY_TYPE: dict[Kind, str] = {
     "code": "Software",
 }
 _BLOGS = re.compile(r"substack\.com/|medium\.com/|/(?:blogs?|posts?|p)/.|//blog\.")
+_NOTICE = re.compile(r"(?i)\b(?:we|(?:web)?site) uses? cookies|(?:enable|requires) javascript")
 _PARAGRAPH = 80
 
 
@@ -77,7 +82,15 @@ def work_of_page(document: Document) -> Work:
         text=text[:TEXT_ROOM],
         wall=None if is_described else wall_in(document, text, len(links)),
         is_cited=bool(metadata.tag("citation_title")),
+        address=_cited_address(document, metadata),
     )
+
+
+def _cited_address(document: Document, metadata: Metadata) -> str | None:
+    doi = written_addresses(metadata.tag("citation_doi"))
+    pdf = metadata.tag("citation_pdf_url")
+    address = document.link(doi[0].url if doi else pdf) if doi or pdf else None
+    return address if address and is_web(address) else None
 
 
 def _authors(document: Document, metadata: Metadata, lines: Sequence[Line]) -> list[str]:
@@ -102,11 +115,17 @@ def _dates(document: Document, metadata: Metadata, lines: Sequence[Line]) -> Ite
     yield from metadata.stated("datePublished") + metadata.stated("uploadDate")
     yield from (metadata.tag(name) for name in _DATES[8:])
     times = document.parser.css("time:not(aside *, nav *, li *, #comments *)")
+    times.sort(key=_is_of_a_revision)
     if times and len(document.parser.css("article")) < 3:  # more are a list of other works
         yield times[0].attributes.get("datetime") or text_of(times[0])
     for line in lines[:6]:
         if len(line.text) < 120 and not line.is_heading:
             yield from re.split(r" [|·•–—] | on ", line.text)
+
+
+def _is_of_a_revision(time: LexborNode) -> bool:
+    names = f"{time.attributes.get('class')} {time.attributes.get('itemprop')}".lower()
+    return "published" not in names and bool(re.search("updated|modified", names))
 
 
 def _summaries(
@@ -124,7 +143,7 @@ def _summaries(
     described = [metadata.tag(n) for n in ("dc.description", "og:description", "description")]
     described += metadata.stated("description")
     yield from (text for text in described if len(text) >= 25)
-    paragraphs = [line.text for line in lines[:60] if not line.is_heading]
+    paragraphs = [n.text for n in lines[:60] if not (n.is_heading or _NOTICE.search(n.text))]
     yield from (opening(text, SUMMARY_ROOM // 2) for text in paragraphs if len(text) >= _PARAGRAPH)
     yield from described
     yield max(paragraphs, key=len, default="")

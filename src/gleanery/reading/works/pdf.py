@@ -32,6 +32,11 @@ _ABSTRACT = re.compile(
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
 _STAMP = re.compile(r"arXiv:\S+ +\[[\w.-]+\] +(\d\d? \w+ \d{4})")
+_VENUE = re.compile(
+    r"^(?:Published|Accepted|Proceedings|Presented|To appear|©|Copyright).{0,100}?"
+    r"\b((?:19|20)\d\d)\b",
+    re.MULTILINE,
+)
 _MARKS = re.compile(r"[\d*∗†‡§¶]+(?:, ?[\d*∗†‡§¶]+)*")
 _PERSON = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,3}[^\W\d_][\w'’-]+")
 _PLACE = re.compile(
@@ -110,11 +115,17 @@ def work_of_pdf(pdf: Pdf, url: str) -> Work:
     return Work(
         title=pdf.title,
         authors=stated if (is_confirmed and len(stated) >= len(shown)) or not shown else shown,
-        date=printed or date_of_address(url) or pdf.created,
+        date=printed or date_of_address(url) or _likely_date(pdf),
         kind="paper" if is_paper else "report",
         summary=opening(pdf.abstract or _flowing("\n".join(body) or pdf.text), SUMMARY_ROOM),
         text=pdf.text[:TEXT_ROOM],
     )
+
+
+def _likely_date(pdf: Pdf) -> str | None:
+    """The file may have been made long before or after the year that its venue's line gives."""
+    venue = _VENUE.search(pdf.text[:1000])
+    return venue[1] if venue and not (pdf.created or "").startswith(venue[1]) else pdf.created
 
 
 def _read_page(page: Any) -> tuple[list[_Row], str]:

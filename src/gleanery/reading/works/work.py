@@ -31,6 +31,11 @@ TEXT_ROOM = 12_000
 
 _MOST_AUTHORS = 100
 _NOBODY = re.compile(r"admin\w*|user|unknown|anonymous|author|owner|editor|staff|https?:.*|@.*|\W*")
+_BODY = re.compile(
+    r"(?:\S+ ){0,3}(?:Cent(?:er|re)s?|Institute|Department|Ministry|Office|Agency|Council|Committee"
+    r"|Association|Society|Foundation|Commission|School) (?:for|of|on) "
+    r"|\w+ (?:and|&) (?:\w+ ){1,2}(?:Institute|Agency|Council|Organi[sz]ation|Administration)\b"
+)
 _JOINED = re.compile(r"\s*(?:;|,? and |,? & )\s*")
 
 
@@ -46,6 +51,8 @@ class Work:
     wall: str | None = None
     is_cited: bool = False
     """Whether its publisher describes it in citation tags."""
+    address: str | None = None
+    """What its citation tags name it by, wherever it is shown: its DOI, or else its PDF."""
 
 
 def names_in(stated: Iterable[str], *, one_each: bool = False) -> list[str]:
@@ -53,6 +60,9 @@ def names_in(stated: Iterable[str], *, one_each: bool = False) -> list[str]:
     names: list[str] = []
     for text in stated:
         text = re.sub(r"(?i)^(?:written |posted )?by:? ", "", clean(text))
+        if _BODY.match(text) and not re.search("[,;]", text):
+            names.append(text)
+            continue
         for part in [text] if one_each else _JOINED.split(text):
             pieces = [piece.strip() for piece in part.split(",") if piece.strip()]
             is_suffixed = pieces[-1:] and re.fullmatch(r"Jr\.?|Inc\.?|Ltd\.?|LLC|PhD", pieces[-1])
