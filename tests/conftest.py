@@ -12,6 +12,7 @@ from hypothesis import settings
 from support import programs
 from support.postgres import running_server
 from support.providers import Provider
+from support.server import served
 from support.site import Site
 
 from gleanery import Workspace
@@ -142,3 +143,21 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def loopback_allowed(monkeypatch):
+    """A URL that a server is sent earns no right to a private address."""
+    monkeypatch.setenv("GLEANERY_ALLOW_HOSTS", "127.0.0.1")
+
+
+@pytest.fixture
+def server(loopback_allowed):
+    with served() as client:
+        yield client
+
+
+@pytest.fixture
+def each_server(location, loopback_allowed):
+    with served(location) as client:
+        yield client

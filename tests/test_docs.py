@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from support.assistant import assistant
 
 import gleanery
 from gleanery.cli.main import app
@@ -47,3 +48,12 @@ def test_the_python_example_holds(page):
     (example,) = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert "assert " in example
     exec(example, {})
+
+
+def test_every_route_and_tool_is_documented(server):
+    paths = server.get("/openapi.json").json()["paths"]
+    routes = [f"`{method.upper()} {path}`" for path in paths for method in paths[path]]
+    assert len(routes) > 60
+    assert undocumented(routes, "rest.md") == []
+    with assistant(server.url) as mcp:
+        assert undocumented([f"`{name}" for name in mcp.tools()], "mcp.md") == []

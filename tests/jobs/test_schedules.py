@@ -130,3 +130,12 @@ def test_a_webhook_that_its_user_did_not_grant_cannot_be_a_private_address(site,
     serve_listing(site, pages=5)
     assert "private address" in works.run("works").warnings[-1]
     assert other_site.requests == []
+
+
+def test_a_notice_is_retried_at_the_webhook_as_it_is_now(site, other_site, works):
+    other_site.pages["/right"] = Reply(status=204)
+    works.schedule("works", webhook=f"{other_site.url}/wrong")
+    serve_listing(site, pages=5)
+    works.run("works")
+    works.schedule("works", webhook=f"{other_site.url}/right")
+    assert works.retry(works.jobs(status="failed")[0]["id"], background=False).complete

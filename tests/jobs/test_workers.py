@@ -234,3 +234,20 @@ def test_workers_share_one_collect_within_its_limit_and_one_cap(
         assert times[-1] - times[0] > 30 * 0.25
         rest = workspace.wait(workspace.collect(workers=2, **options).job_id)
         assert (rest.stop_reason, len(provider.calls)) == ("spending_cap", 45)
+
+
+def test_extraction_waits_for_its_crawl(site, location, cli):
+    site.pages = {f"/{n}": marked(f"Night {n}", "2031-03-04", f"/{n + 1}") for n in range(5)}
+    with Workspace.open(location) as workspace:
+        crawl = workspace.crawl(f"{site.url}/0", extract=False, delay=400, background=True)
+        workspace.extract(crawl.job_id, background=True)
+        cli("worker", "--until-idle", "--db", location)
+        assert len(workspace.entities("events")) == 5
+
+
+def test_jobs_that_need_attention_can_be_listed(site, workspace):
+    url = serve_listing(site)
+    site.pages[path_of(2)] = Reply(status=500)
+    run = workspace.scrape(url)
+    assert [job["id"] for job in workspace.jobs(status="incomplete")] == [run.job_id]
+    assert workspace.jobs(status="interrupted") == []

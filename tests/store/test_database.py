@@ -106,10 +106,19 @@ def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, l
             t for t in metadata.sorted_tables if t in (vars(curation) | vars(collect)).values()
         ]
         metadata.drop_all(connection, later)
-        for table in ("page_copies", "model_replies", "model_calls", "job_log", "workers"):
+        for table in (
+            "page_copies",
+            "model_replies",
+            "model_calls",
+            "job_log",
+            "workers",
+            "tokens",
+        ):
             connection.exec_driver_sql(f"DROP TABLE {table}")
         for column in ("saved_from", "retention", "memory", "detail_plan", "webhook"):
             connection.exec_driver_sql(f"ALTER TABLE recipes DROP COLUMN {column}")
+        for column in ("revision", "embedded_revision"):
+            connection.exec_driver_sql(f"ALTER TABLE datasets DROP COLUMN {column}")
         connection.exec_driver_sql("DROP INDEX ix_jobs_parent_id")
         for column in ("background", "parent_id", "progress"):
             connection.exec_driver_sql(f"ALTER TABLE jobs DROP COLUMN {column}")

@@ -83,3 +83,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(site, workspace, cl
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert cli("resume").returncode == 0
     assert [row["title"] for row in workspace.rows("works")] == titles(3000)
+
+
+def test_a_workspace_that_does_not_exist_is_not_backed_up(cli):
+    done = cli("backup", "copy.db", "--db", "typo.db")
+    assert (done.returncode, list(Path().glob("*.db"))) == (1, [])

@@ -21,7 +21,7 @@ JobId = Annotated[str, typer.Argument(metavar="JOB", help="Its id, or `latest`."
 Status = Annotated[
     str | None,
     typer.Option(
-        "--status", metavar="STATUS", help="queued, running, completed, failed or cancelled."
+        "--status", metavar="STATUS", help="As running, failed, interrupted or incomplete."
     ),
 ]
 Limit = Annotated[int, typer.Option("--limit", metavar="N", help="Only the newest N.")]
@@ -59,7 +59,7 @@ def list_all(
         screen.print_json({"items": found, "total": len(found), "workers": workers})
         return
     if found:
-        rows = ([j["id"], j["kind"], _state(j), _progress(j), j["subject"]] for j in found)
+        rows = ([j["id"], j["kind"], _state(j), _progress(j), _subject(j)] for j in found)
         screen.print_table(("id", "kind", "status", "progress", "of"), rows)
     names = f": {', '.join(workers)}" * bool(workers)
     screen.say(f"{counted(len(found), 'job')} shown. {counted(len(workers), 'worker')}{names}.")
@@ -192,6 +192,10 @@ def _state(job: Json) -> str:
         return f"incomplete ({job['stop_reason']})"
     is_parked = job["status"] == "queued" and not job["background"]
     return "interrupted" if is_parked else str(job["status"])
+
+
+def _subject(job: Json) -> str | None:
+    return job["subject"] or (job["parent_id"] and f"part of {job['parent_id']}")
 
 
 def _progress(job: Json) -> str | None:

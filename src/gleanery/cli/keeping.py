@@ -1,14 +1,29 @@
 """`gleanery backup` and `gleanery copy`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.core.errors import NotFoundError
 from gleanery.core.text import counted
 
+if TYPE_CHECKING:
+    from gleanery.workspace import Workspace
+
 commands = typer.Typer()
+
+
+def _existing(context: typer.Context, db: str | None) -> "Workspace":
+    """A mistyped name must not make an empty workspace, whose copy then replaces a good one."""
+    from gleanery.core.settings import load_settings
+
+    named = (db or context.obj or load_settings().db).removeprefix("sqlite:///")
+    if "://" not in named and not Path(named).expanduser().exists():
+        raise NotFoundError(f"There is no workspace {named}.")
+    return open_workspace(context, db)
 
 
 @commands.command(no_args_is_help=True)
@@ -20,7 +35,7 @@ def backup(
     db: Db = None,
 ) -> None:
     """Copy a SQLite workspace to a file, also while it is in use."""
-    path = open_workspace(context, db).backup(file, overwrite=overwrite)
+    path = _existing(context, db).backup(file, overwrite=overwrite)
     if as_json:
         screen.print_json({"output": str(path)})
     screen.say(f"Wrote {path}. It is a workspace: --db opens it.")
@@ -34,7 +49,7 @@ def copy(
     db: Db = None,
 ) -> None:
     """Copy the whole workspace to PostgreSQL, or from there to a file."""
-    workspace = open_workspace(context, db)
+    workspace = _existing(context, db)
     if workspace.workers() or workspace.jobs(status="running", limit=1):
         screen.warn("Workers or jobs are running. What they store from now on is not copied.")
     with screen.progress_bar("Copying") as on_progress:

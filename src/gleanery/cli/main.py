@@ -27,6 +27,8 @@ from gleanery.cli import (
     rules,
     run,
     scrape,
+    search,
+    serve,
     similarity,
     usage,
     worker,
@@ -46,6 +48,7 @@ app.command(no_args_is_help=True)(scrape.scrape)
 app.command(no_args_is_help=True)(run.run)
 app.command(no_args_is_help=True)(changes.changes)
 app.command(no_args_is_help=True)(export.export)
+app.command(no_args_is_help=True)(search.search)
 app.command()(resume.resume)
 app.add_typer(browse.sources, name="sources")
 app.add_typer(manage.recipes, name="recipes")
@@ -56,8 +59,9 @@ for module in (crawl, crawls, intake, review, rules, similarity, pairs, golden, 
     app.add_typer(module.commands)
 app.command(no_args_is_help=True)(jobs.embed)
 app.add_typer(jobs.jobs, name="jobs")
-for module in (worker, keeping):
+for module in (serve, worker, keeping):
     app.add_typer(module.commands)
+app.add_typer(serve.tokens, name="tokens")
 app.command()(usage.usage)
 
 

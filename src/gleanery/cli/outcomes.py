@@ -14,15 +14,23 @@ from gleanery.cli.similarity import report_comparison
 
 if TYPE_CHECKING:
     from gleanery.jobs.outcomes import JobOutcome
+    from gleanery.recipes.drafts import Draft
     from gleanery.workspace import Workspace
 
 
 def _report_plain(workspace: "Workspace", outcome: "JobOutcome", *, preview: bool) -> None:
     for warning in outcome.warnings:
-        screen.warn(warning)
+        (screen.complain if _has_failed(outcome) else screen.warn)(warning)
     report_model_use(workspace, outcome.job_id)
     style = ("green", "Complete: ") if outcome.complete else ("red", "Incomplete: ")
-    screen.say(f"{outcome.kind}: {outcome.summary or outcome.stop_reason}.", *style)
+    if not _has_failed(outcome):
+        screen.say(f"{outcome.kind}: {outcome.summary or outcome.stop_reason}.", *style)
+
+
+def _report_draft(workspace: "Workspace", draft: "Draft", *, preview: bool) -> None:
+    for warning in draft.warnings:
+        screen.warn(warning)
+    screen.say(f"Found {len(draft.fields)} fields at {draft.url}.")
 
 
 # By the name of the outcome's class. Each is called as `report(workspace, outcome, preview=...)`.
@@ -31,6 +39,7 @@ _REPORTS: dict[str, Callable[..., None]] = {
     "Collection": report_collection,
     "Crawl": report_crawl,
     "Comparison": report_comparison,
+    "Draft": _report_draft,
     "JobOutcome": _report_plain,
 }
 

@@ -1,23 +1,16 @@
 """`gleanery worker` and `gleanery schedule`."""
 
-import logging
 from typing import Annotated, Any
 
 import typer
 
 from gleanery.cli import screen
+from gleanery.cli.logs import show_log
 from gleanery.cli.options import AsJson, Db, open_workspace
 from gleanery.cli.seeing_through import note_if_no_worker
 from gleanery.core.errors import UsageError
-from gleanery.core.text import storable
-from gleanery.core.url_secrets import without_secrets
 
 commands = typer.Typer()
-
-
-class _Lines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return without_secrets(storable(super().format(record)))
 
 
 @commands.command()
@@ -30,14 +23,11 @@ def worker(
     db: Db = None,
 ) -> None:
     """Run queued and scheduled jobs, until Ctrl-C."""
-    handler, log = logging.StreamHandler(), logging.getLogger("gleanery")
-    handler.setFormatter(_Lines("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    show_log()
     open_workspace(context, db).work(concurrency=concurrency, until_idle=until_idle)
 
 
-@commands.command()
+@commands.command(context_settings={"allow_extra_args": True})
 def schedule(
     context: typer.Context,
     recipe: Annotated[
@@ -59,6 +49,8 @@ def schedule(
     db: Db = None,
 ) -> None:
     """Have workers run a recipe at set times."""
+    if context.args:
+        raise UsageError('Put the cron expression in quotes, as "0 9 * * *".')
     workspace = open_workspace(context, db)
     if recipe is not None:
         found = [

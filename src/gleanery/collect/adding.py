@@ -34,11 +34,11 @@ class Offer(NamedTuple):
     warnings: list[str]
 
 
-def offer_of(given: Iterable[Any], phase: Phase) -> Offer:
-    """Each thing given is a URL, a file's path, or an open file."""
+def offer_of(given: Iterable[Any], phase: Phase, *, is_local: bool) -> Offer:
+    """Each thing given is a URL, an open file, or for the local user a file's path."""
     offer = Offer([], [], [])
     for one in given:
-        entries, warnings = _entries_of(one, wants_feeds=phase == "collect")
+        entries, warnings = _entries_of(one, is_local, wants_feeds=phase == "collect")
         offer.warnings.extend(warnings)
         for entry in entries:
             try:
@@ -50,7 +50,7 @@ def offer_of(given: Iterable[Any], phase: Phase) -> Offer:
 
 
 def add(
-    connection: sa.Connection, offer: Offer, phase: Phase, label: str | None
+    connection: sa.Connection, offer: Offer, phase: Phase, label: str | None, *, granted: bool
 ) -> tuple[list[str], list[str]]:
     """The URLs that were added, and those that were there already."""
     take_turn(connection)
@@ -59,7 +59,8 @@ def add(
     query = sa.select(table.c.url, table.c.resource_key, table.c.granted, table.c.source)
     stored = list(rows_where_in(connection, query, table.c.resource_key, keys))
     renewed = {
-        row.url: differing(row, {"granted": True, "source": row.source or label}) for row in stored
+        row.url: differing(row, {"granted": row.granted or granted, "source": row.source or label})
+        for row in stored
     }
     update_rows(connection, table, renewed)
     known = {row.resource_key: row.url for row in stored}
@@ -69,7 +70,7 @@ def add(
             repeated.append(known[key])
             continue
         known[key], moment = url, moment + timedelta(microseconds=1)
-        row = {"url": url, "resource_key": key, "source": label or own_label, "granted": True}
+        row = {"url": url, "resource_key": key, "source": label or own_label, "granted": granted}
         rows.append(row | {"status": "new", "added_at": as_text(moment)})
     insert_rows(connection, table, rows)
     return [str(row["url"]) for row in rows], repeated
@@ -96,7 +97,7 @@ def remove(connection: sa.Connection, offer: Offer, phase: Phase) -> list[str]:
     return removed
 
 
-def _entries_of(given: Any, *, wants_feeds: bool) -> UrlList:
+def _entries_of(given: Any, is_local: bool, *, wants_feeds: bool) -> UrlList:
     if hasattr(given, "read"):
         content = given.read()
         raw = content.encode(errors="replace") if isinstance(content, str) else content
@@ -104,7 +105,7 @@ def _entries_of(given: Any, *, wants_feeds: bool) -> UrlList:
         return read_url_list(raw, Path(name).name, wants_feeds=wants_feeds)
     if not isinstance(given, str | Path):
         raise UsageError(f"{given!r} is not a URL, a path or an open file.")
-    if isinstance(given, Path) or _names_a_file(given):
+    if isinstance(given, Path) or (is_local and _names_a_file(given)):
         return read_url_file(Path(given).expanduser(), wants_feeds=wants_feeds)
     return UrlList([Entry(given)], [])
 

@@ -19,6 +19,8 @@ class Task(NamedTuple):
     fetches: bool
     """If not, what is stored is judged again for another topic."""
     is_stale: bool
+    is_trusted: bool
+    """Whether the local user named it, or the source that it was found on."""
 
 
 class Backlog:
@@ -60,7 +62,8 @@ class Backlog:
                 claim.values(taken_by=self._job_id).returning(table)
             ).first():
                 self._passed.update([url] * fetches)
-                tasks.append(Task(row, fetches, row.judged_for not in self._stamps))
+                is_stale = row.judged_for not in self._stamps
+                tasks.append(Task(row, fetches, is_stale, _is_trusted(connection, row)))
         return tasks
 
     def release(self, connection: sa.Connection, task: Task, values: dict[str, Any]) -> bool:
@@ -99,6 +102,13 @@ class Backlog:
         is_other = sa.func.coalesce(columns.judged_for, "").not_in(self._stamps)
         is_stale = (columns.status == "done") & is_other
         return is_stale & IS_LISTED if self._request.phase == "classify" else is_stale
+
+
+def _is_trusted(connection: sa.Connection, row: sa.Row[Any]) -> bool:
+    if row.granted or not (found_on := getattr(row, "source_url", None)):
+        return bool(row.granted)
+    sources = TABLES["collect"].c
+    return bool(connection.scalar(sa.select(sources.granted).where(sources.url == found_on)))
 
 
 def is_due_for(request: Request) -> sa.ColumnElement[bool]:

@@ -94,12 +94,7 @@ class CollectJob:
         with lease.database.read() as connection:
             state = read_state(connection)
         self._judge = keep(closing(Judge(lease, self._settings, request, state)))
-        retriever = keep(closing(Retriever(lease, request, self._settings)))
-        self._reader = (
-            SourceReader(lease.database, request, retriever, self._judge)
-            if request.phase == "collect"
-            else CandidateReader(retriever, self._judge)
-        )
+        self._readers = {trust: self._reader(is_trusted=trust) for trust in (False, True)}
         self._pool = keep(ThreadPoolExecutor(request.workers, "gleanery-collect"))
         self._backlog = Backlog(request, lease.job.id, self._judge.stamps)
         with lease.commit() as connection:
@@ -107,6 +102,13 @@ class CollectJob:
             self._backlog.begin(connection, request.limit - self._state.tried)
             helpers.call_helpers(connection, lease.job, request, self._backlog.size)
         self._has_begun = True
+
+    def _reader(self, *, is_trusted: bool) -> SourceReader | CandidateReader:
+        retriever = Retriever(self._lease, self._request, self._settings, is_trusted=is_trusted)
+        self._closers.callback(retriever.close)
+        if self._request.phase == "classify":
+            return CandidateReader(retriever, self._judge)
+        return SourceReader(self._lease.database, self._request, retriever, self._judge)
 
     def _tell(self) -> None:
         what = "source" if self._request.phase == "collect" else "candidate"
@@ -122,7 +124,7 @@ class CollectJob:
     def _work_on(self, task: Task) -> Result:
         result = Result()
         try:
-            self._reader.work_on(task, result)
+            self._readers[task.is_trusted].work_on(task, result)
         except (WorkspaceError, MissingPartError):
             raise
         except Exception as error:  # noqa: BLE001  it is stored as this row's failure

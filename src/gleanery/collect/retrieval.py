@@ -31,9 +31,12 @@ _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 class Retriever:
     """Any number of threads may use it. They share one browser tab, in turn."""
 
-    def __init__(self, lease: Lease, request: Request, settings: Settings) -> None:
+    def __init__(
+        self, lease: Lease, request: Request, settings: Settings, *, is_trusted: bool
+    ) -> None:
+        """Only one that `is_trusted` may reach the private origins that the local user named."""
         with lease.database.read() as connection:
-            granted = _granted_origins(connection)
+            granted = _granted_origins(connection) if is_trusted else frozenset()
         options = request.execution.options(Access("", proxy=request.proxy), settings)
         pacer = SharedPacer(lease.database)
         self._fetcher = Fetcher(replace(options, allow_origins=granted), pacer, lease.stop)

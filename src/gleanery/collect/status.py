@@ -8,7 +8,11 @@ import sqlalchemy as sa
 from gleanery.collect.listing import IS_LISTED
 from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import read_state
+from gleanery.core.errors import UsageError
+from gleanery.core.slices import Slice
+from gleanery.core.text import nearest
 from gleanery.jobs.leases import running_jobs
+from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import collect_links as links
 
 _STATUSES: dict[Phase, tuple[str, ...]] = {
@@ -59,3 +63,23 @@ def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:
         "errors": listed(columns.error.is_not(None), "url", "status", "source", "error"),
         "blocked": [row["url"] for row in listed(is_blocked, "url")],
     }
+
+
+def list_rows(
+    connection: sa.Connection, phase: Phase, status: str | None, limit: int | None, offset: int
+) -> Slice[dict[str, Any]]:
+    """The sources, or the candidates, in the order added."""
+    columns = TABLES[phase].c
+    shown = sa.case(
+        (columns.taken_by.in_(running_jobs(connection)), "scraping"), else_=columns.status
+    )
+    names = "url source added_at processed_at data error preprocessing_stats".split()
+    names += ["source_url", "collect_relevancy"] * (phase == "classify")
+    query = sa.select(*columns[tuple(names)], shown.label("status"))
+    query = query.where(IS_LISTED if phase == "classify" else sa.true())
+    if status is not None:
+        if status not in _STATUSES[phase]:
+            raise UsageError(f"There is no status {status!r}. {nearest(status, _STATUSES[phase])}")
+        query = query.where(shown == status)
+    query = query.order_by(columns.added_at, columns.url)
+    return rows_in_window(connection, query, limit, offset).each(lambda row: row._asdict())

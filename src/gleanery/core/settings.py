@@ -48,6 +48,7 @@ class Settings(BaseModel):
     allow_hosts: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     browser: str | None = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lowered)] = None
+    merge_votes: int = Field(1, ge=1, le=100)
     topic: str | None = None
     firecrawl_key: str | None = Field(None, repr=False)
     firecrawl_url: str | None = None

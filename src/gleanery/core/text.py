@@ -5,8 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from gleanery.core.errors import UsageError
+
 # Controls would drive a terminal; NUL and lone surrogates cannot be stored.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_COMMAND_HINT = re.compile(r"(?<=[.?]) (?:[^.?`]|\.(?! ))*`gleanery [^`]*`(?:[^.?]|\.(?! |$))*\.?")
 
 
 def clean(text: str) -> str:
@@ -35,3 +40,30 @@ def folded(text: str) -> str:
     """The text's letters and digits, without case or accents, to compare by."""
     letters = unicodedata.normalize("NFKD", text).casefold()
     return "".join(filter(str.isalnum, letters)) or letters.strip()
+
+
+def caseless(text: str) -> str:
+    """The text without case or accents, and with all else as it is."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    ).casefold()
+
+
+def without_commands(message: str) -> str:
+    """A message for someone with no terminal: less its sentences on what to type there."""
+    return _COMMAND_HINT.sub("", message).strip() or message
+
+
+def require_storable(value: object) -> None:
+    """Refuse what was sent if any text in it holds a NUL or half a character."""
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, dict):
+            pending += [*part, *part.values()]
+        elif isinstance(part, list):
+            pending += part
+        elif isinstance(part, str) and _UNSTORABLE.search(part):
+            raise UsageError("A text holds a NUL or half a character. Take that out.")

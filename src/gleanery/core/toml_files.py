@@ -13,14 +13,19 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
     """`kind` says in messages what the file is, as in "settings file"."""
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_TOML_BYTES + 1)
+            return parsed_toml(file.read(MAX_TOML_BYTES + 1), path, kind)
+    except OSError as error:
+        raise UsageError(f"Cannot read the {kind} {path}: {error.strerror}.") from error
+
+
+def parsed_toml(raw: bytes, path: Path, kind: str) -> dict[str, Any]:
+    """`path` only names it."""
+    try:
         if len(raw) > MAX_TOML_BYTES:
             raise UsageError(f"The {kind} {path} is larger than {MAX_TOML_BYTES:,} bytes.")
         is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = raw.decode("utf-16" if is_wide else "utf-8-sig")
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        raise UsageError(f"Cannot read the {kind} {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"The {kind} {path} must be saved as UTF-8.") from error
     except RecursionError as error:

@@ -26,6 +26,10 @@ def without_secrets(url: str) -> str:
     return _SECRET.sub(placeholder, url)
 
 
+def names_a_secret(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
+
+
 def with_secrets(url: str) -> str:
     def value(found: re.Match[str]) -> str:
         if not os.environ.get(found[1]):

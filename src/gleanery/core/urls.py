@@ -13,6 +13,7 @@ _TRACKING = re.compile(
     r"utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs\w+|mkt_tok",
     re.IGNORECASE,
 )
+_PATH = re.compile(r"/(?!/)|[.~\\]")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?:[:/?#]|$)", re.IGNORECASE)
 
@@ -56,7 +57,7 @@ def is_web(url: str) -> bool:
 def web_url(text: str) -> str:
     """The URL that a person typed, with a missing scheme supplied."""
     typed = text.strip()
-    if not _HAS_SCHEME.match(typed):
+    if not (_HAS_SCHEME.match(typed) or _PATH.match(typed)):
         typed = ("http://" if _LOCAL_HOST.match(typed) else "https://") + typed
     url = resolve(typed, typed)
     if url is None or not is_web(url):

@@ -8,8 +8,10 @@ import sqlalchemy as sa
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso
+from gleanery.core.slices import Slice
 from gleanery.core.text import nearest
 from gleanery.curate.type_store import all_types, find_type
+from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
 
 STATUSES = ("pending_review", "approved", "rejected")
@@ -71,11 +73,11 @@ def find_job(connection: sa.Connection, reference: str) -> str:
 
 def list_entities(
     connection: sa.Connection, selection: Selection, limit: int | None = None, offset: int = 0
-) -> list[dict[str, Any]]:
+) -> Slice[dict[str, Any]]:
     query = OBSERVED.where(*selection.conditions(connection))
-    query = query.order_by(entities.c.page_url, entities.c.id).limit(limit).offset(offset)
     types = all_types(connection)
-    return [entity_json(row, types[row.entity_type]) for row in connection.execute(query)]
+    rows = rows_in_window(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
+    return rows.each(lambda row: entity_json(row, types[row.entity_type]))
 
 
 def find_entity(connection: sa.Connection, entity_id: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from gleanery.datasets.catalog import note_change
 from gleanery.datasets.items import Values
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
@@ -90,9 +91,7 @@ def amend_items(
                 )
         if changes:
             connection.execute(update, changes)
-    if growth:
-        resized = datasets.update().values(size_bytes=datasets.c.size_bytes + growth)
-        connection.execute(resized.where(datasets.c.id == dataset_id))
+    note_change(connection, dataset_id, size_bytes=datasets.c.size_bytes + growth)
 
 
 def _id_batches(

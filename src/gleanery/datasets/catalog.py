@@ -43,6 +43,11 @@ def update_dataset(connection: sa.Connection, dataset_id: str, **values: Any) ->
     connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(**values))
 
 
+def note_change(connection: sa.Connection, dataset_id: str, **values: Any) -> None:
+    """Whatever writes items calls this, so that no copy of them in memory passes for current."""
+    update_dataset(connection, dataset_id, revision=datasets.c.revision + 1, **values)
+
+
 def end_dataset(
     connection: sa.Connection, dataset_id: str, status: Status, reason: str, warnings: list[str]
 ) -> None:
@@ -77,10 +82,21 @@ def list_datasets(
     return [_as_json(row) for row in connection.execute(query)]
 
 
+def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
+    """The id of the one that each name stands for, archived recipes aside."""
+    query = _described(user_id).with_only_columns(
+        datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id
+    )
+    query = query.where(sa.func.coalesce(recipes.c.status, "") != "archived")
+    rows = connection.execute(query.order_by(datasets.c.created_at))
+    return list({row.recipe_id: row.active_dataset_id or row.id for row in rows}.values())
+
+
 def _described(user_id: str) -> sa.Select[Any]:
     joined = datasets.outerjoin(recipes, datasets.c.recipe_id == recipes.c.id)
     query: sa.Select[Any] = sa.select(datasets, recipes.c.name).select_from(joined)
-    return query.where(datasets.c.user_id == user_id)
+    is_shared = datasets.c.recipe_id.is_(None)  # the reading list
+    return query.where((datasets.c.user_id == user_id) | is_shared)
 
 
 def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
@@ -100,8 +116,9 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
             "items_table": "items",
             "items_count": row.total_items,
             "size_bytes": row.size_bytes,
-            "has_embeddings": False,
+            "has_embeddings": row.embedded_revision == row.revision,
         },
+        "revision": row.revision,
         "created_at": iso(row.created_at),
         "completed_at": iso(row.completed_at),
         "metadata": row.metadata,

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from gleanery.core.records import new_id
 from gleanery.datasets.amending import Amendable, amend_items
-from gleanery.datasets.catalog import update_dataset
+from gleanery.datasets.catalog import note_change
 from gleanery.datasets.changes import pairing_of
 from gleanery.datasets.items import RAW_COLUMNS, Stored
 from gleanery.datasets.pairing import Pairing
@@ -42,7 +42,7 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
     older = (field for field in earlier["schema"]["fields"] if field["name"] not in names)
     held = {name for item in gone for name, value in item.values.items() if value is not None}
     held.update(RAW_COLUMNS if gone else ())
-    update_dataset(
+    note_change(
         connection,
         dataset["id"],
         fields=[*fields, *(field for field in older if field["name"] in held)],

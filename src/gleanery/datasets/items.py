@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import new_id
+from gleanery.datasets.catalog import note_change
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
 
@@ -63,12 +64,12 @@ def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item])
     connection.execute(items.insert(), rows)
     texts = [(i.extracted_data, i.displayed, i.raw_markdown, i.raw_html) for i in new]
     size = datasets.c.size_bytes + len(json.dumps(texts, ensure_ascii=False).encode())
-    connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(size_bytes=size))
+    note_change(connection, dataset_id, size_bytes=size)
 
 
 def clear_items(connection: sa.Connection, dataset_id: str) -> None:
     connection.execute(items.delete().where(items.c.dataset_id == dataset_id))
-    connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(size_bytes=0))
+    note_change(connection, dataset_id, size_bytes=0)
 
 
 def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
@@ -103,6 +104,7 @@ def retype_items(
         ]
         connection.execute(update, changes)
         after = (batch[-1].page_number, batch[-1].item_index)
+    note_change(connection, dataset_id)
 
 
 def stream_rows(

@@ -1,17 +1,26 @@
-"""The text that stands for a row when it is embedded."""
+"""The texts that stand for a frame's rows in a search."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator
 
-from gleanery.datasets.items import RAW_COLUMNS
+from gleanery.datasets.frames import Frame
 
-
-def worded_columns(fields: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The title comes first, since only a text's start counts."""
-    names = [f["name"] for f in fields if f["type"] == "string" and f["name"] not in RAW_COLUMNS]
-    return sorted(names, key=lambda name: name != "title")
+_UNSAID = ("entity_id", "updated_at", "source_count", "relevance", "mentions", "error")
 
 
-def row_text(row: Mapping[str, Any]) -> str:
-    cells = (cell if isinstance(cell, list) else [cell] for cell in row.values())
-    return ". ".join(str(value) for cell in cells for value in cell if value)
+def texts_to_embed(frame: Frame) -> Iterator[str]:
+    """The title comes first, since only a text's start counts. A price may change for free."""
+    return _texts(frame, ("string",))
+
+
+def texts_to_match(frame: Frame) -> Iterator[str]:
+    """A whole number may be a code. The digits of dates and fractions would match by chance."""
+    return _texts(frame, ("string", "number"))
+
+
+def _texts(frame: Frame, types: tuple[str, ...]) -> Iterator[str]:
+    names = [f["name"] for f in frame.fields if f["type"] in types and f["name"] not in _UNSAID]
+    columns = [frame.cells[name] for name in sorted(names, key=lambda name: name != "title")]
+    for place in range(len(frame)):
+        cells = (cell if isinstance(cell := column[place], list) else [cell] for column in columns)
+        values = (v for cell in cells for v in cell if v and not isinstance(v, float))
+        yield ". ".join(dict.fromkeys(map(str, values)))

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,16 +38,25 @@ def read_taxonomy(path: Path) -> tuple[list[Category], list[str]]:
             found = _of_values(_parsed(text, ending), ())
         else:
             found = _of_outline(text, has_headings=ending in (".md", ".markdown"))
-        categories = [
-            category for category, _ in zip(found, range(MAX_CATEGORIES + 1), strict=False)
-        ]
+        categories = list(islice(found, MAX_CATEGORIES + 1))
     except UnreadableError as error:
         raise UsageError(f"Cannot read the taxonomy {path}: {error}") from error
     return _checked(categories, warnings, path)
 
 
+def taxonomy_in(outline: str) -> tuple[list[Category], list[str]]:
+    """As `read_taxonomy`, for the text of a plain file."""
+    if not isinstance(outline, str):
+        raise UsageError("Open the taxonomy as text, or give its path.")
+    found = _of_outline(re.sub(r"\r+\n?", "\n", outline), has_headings=False)
+    try:
+        return _checked(list(islice(found, MAX_CATEGORIES + 1)), [], "given")
+    except UnreadableError as error:
+        raise UsageError(f"Cannot read the taxonomy: {error}") from error
+
+
 def _checked(
-    categories: list[Category], warnings: list[str], path: Path
+    categories: list[Category], warnings: list[str], path: Path | str
 ) -> tuple[list[Category], list[str]]:
     if not categories:
         raise UsageError(

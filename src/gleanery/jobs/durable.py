@@ -146,4 +146,4 @@ def _briefly(record: logging.LogRecord) -> bool:
     """An outage is no occasion for tracebacks."""
     text = record.getMessage().partition("\n")[0].removesuffix("Traceback (most recent call last):")
     record.msg, record.args, record.exc_info = text, None, None
-    return True
+    return not text.rstrip().endswith("background workflow:")  # the worker has said what it was

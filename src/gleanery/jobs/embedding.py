@@ -1,6 +1,6 @@
 """The job that embeds texts. A vector is kept by its text, so a second try makes only the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from gleanery.core.errors import UsageError
@@ -21,19 +21,21 @@ class EmbeddingJob:
         report: OnProgress,
         texts: Iterator[str],
         total: int,
+        on_end: Callable[[], None],
     ) -> None:
         self._lease, self._report, self._texts, self._total = lease, report, texts, total
         embedder = embedder_for(lease, settings)
         if embedder is None:
             raise UsageError("The embedder setting is none, so nothing can be embedded.")
-        self._embedder, self._done = embedder, 0
+        self._embedder, self._done, self._on_end = embedder, 0, on_end
 
     def advance(self) -> bool:
         batch = list(islice(self._texts, _BATCH))
-        kept_vectors(self._lease.database, self._embedder, batch)
+        kept_vectors(self._lease.database, self._embedder, list(filter(None, batch)))
         self._done += len(batch)
         self._report(Step(counted(self._done, "row"), min(self._done / max(self._total, 1), 1)))
         if not batch:
+            self._on_end()
             with self._lease.commit() as connection:
                 self._lease.finish(
                     connection, "completed", complete=True, stop_reason="finished", warnings=[]

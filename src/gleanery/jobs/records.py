@@ -14,6 +14,8 @@ from gleanery.store.schema import jobs
 Status = Literal["queued", "running", "completed", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 
+_SHARED_KINDS = ("crawl", "extract", "import", "similarity", "collect", "classify")
+
 
 class JobTakenError(GleaneryError):
     """The job is finished, or is another runner's."""
@@ -71,6 +73,22 @@ def add_job(
     return job_id
 
 
+def add_job_once(
+    connection: sa.Connection, user_id: str, kind: str, arguments: dict[str, Any]
+) -> tuple[str, bool]:
+    """The id of a job for the workers that does this, and whether it had to be made."""
+    alike = jobs.select().where(jobs.c.user_id == user_id, jobs.c.kind == kind, jobs.c.background)
+    for row in connection.execute(alike.where(jobs.c.status.in_(UNFINISHED))).all():
+        if row.arguments == arguments:
+            return row.id, False
+    return add_job(connection, user_id, kind, arguments), True
+
+
+def delete_job(database: Database, job_id: str) -> None:
+    with database.write() as connection:
+        connection.execute(jobs.delete().where(jobs.c.id == job_id))
+
+
 def add_copy(connection: sa.Connection, job: Job) -> str:
     return add_job(connection, job.user_id, job.kind, job.arguments)
 
@@ -87,9 +105,14 @@ def hand_to_workers(connection: sa.Connection, job_id: str, why: str) -> None:
     log.note(connection, job_id, why)
 
 
+def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
+    """Curation and collecting are the whole workspace's. Any other job is its user's alone."""
+    return (jobs.c.user_id == user_id) | jobs.c.kind.in_(_SHARED_KINDS)
+
+
 def get_job(database: Database, user_id: str, job_id: str) -> Job:
     with database.read() as connection:
-        query = jobs.select().where(jobs.c.id == job_id, jobs.c.user_id == user_id)
+        query = jobs.select().where(jobs.c.id == job_id, is_visible_to(user_id))
         row = connection.execute(query).first()
     if row is None:
         raise NotFoundError(f"There is no job {job_id!r}. `gleanery jobs` lists them.")

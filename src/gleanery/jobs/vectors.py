@@ -14,6 +14,7 @@ from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import ledger_for
 from gleanery.store.database import Database
+from gleanery.store.model_ledger import StoredLedger
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.vectors import read_vectors, text_hash, write_vectors
 
@@ -31,6 +32,13 @@ def embedder_for(lease: Lease, settings: Settings) -> Embedder | None:
     """None if the user wants none. The caller closes it."""
     accounts = Accounts(ledger_for(lease, settings), SharedPacer(lease.database))
     return open_embedder(settings, accounts=accounts, stop=lease.stop)
+
+
+def embedder_of_user(database: Database, user_id: str, settings: Settings) -> Embedder | None:
+    """As `embedder_for`, outside any job."""
+    timeout = settings.model_timeout / 1000
+    ledger = StoredLedger(database, user_id, None, settings.model_budget, timeout)
+    return open_embedder(settings, accounts=Accounts(ledger, SharedPacer(database)))
 
 
 def vectors_for(lease: Lease, settings: Settings, texts: Sequence[str]) -> Vectors | None:

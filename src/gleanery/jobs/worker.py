@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -37,7 +38,7 @@ class Worker:
         """`run` takes a job to its end, or until the event is set, and says how that went."""
         self._database, self._run, self._start_due, self._stop = database, run, start_due, stop
         self._id = new_id("worker")
-        self._under_way: set[threading.Event] = set()
+        self._under_way: dict[threading.Event, tuple[str, str] | None] = {}
         self._changes = threading.Condition()
         self._trouble: str | None = None
 
@@ -75,7 +76,8 @@ class Worker:
                 self._changes.wait_for(lambda: not self._under_way)
 
     def _round(self, queue: durable.Durable, until_idle: bool) -> None:
-        query = sa.select(jobs.c.id, jobs.c.kind, jobs.c.arguments["url"].as_string())
+        named = (jobs.c.arguments[name].as_string().label(name) for name in ("url", "crawl_id"))
+        query: sa.Select[Any] = sa.select(*jobs.c["id", "kind", "parent_id"], *named)
         with self._database.read() as connection:
             rows = connection.execute(query.where(_IS_FOR_WORKERS).order_by(jobs.c.id)).all()
             running = set(running_jobs(connection))
@@ -85,7 +87,8 @@ class Worker:
         if until_idle and not rows and not self._under_way:
             self._stop.set()
         elif rows:
-            waiting = {job: _lane(kind, url) for job, kind, url in rows if job not in running}
+            ready = (row for row in rows if row.id not in running and not _must_wait(row, rows))
+            waiting = {row.id: _lane(row.kind, row.url) for row in ready}
             queue.level(waiting, self._live_workers)
 
     def _run_one(self, job_id: str) -> None:
@@ -94,11 +97,11 @@ class Worker:
         with self._changes:
             if self._stop.is_set():
                 return
-            self._under_way.add(stop)
+            self._under_way[stop] = None
         try:
             with self._database.read() as connection:
                 row = connection.execute(jobs.select().where(jobs.c.id == job_id)).first()
-            if row is not None and row.background and row.status in UNFINISHED:
+            if row and row.background and row.status in UNFINISHED and self._takes(row, stop):
                 _log.info("%s %s: started.", row.kind, job_id)
                 _log.info("%s %s: %s", row.kind, job_id, self._run(Job.of(row), stop))
         except JobTakenError as error:
@@ -109,8 +112,17 @@ class Worker:
             _log.exception("%s met a fault in Gleanery.", job_id)
         finally:
             with self._changes:
-                self._under_way.discard(stop)
+                del self._under_way[stop]
                 self._changes.notify_all()
+
+    def _takes(self, job: sa.Row[Any], stop: threading.Event) -> bool:
+        """A helper is for another worker. One that is passed over is queued again."""
+        run = (job.kind, job.parent_id or job.id)
+        with self._changes:
+            if job.parent_id and run in self._under_way.values():
+                return False
+            self._under_way[stop] = run
+        return True
 
     def _beat(self) -> None:
         while not self._stop.wait(HEARTBEAT_SECONDS):
@@ -141,6 +153,13 @@ class Worker:
     def _live_workers(self) -> set[str]:
         with self._database.read() as connection:
             return {self._id, *presence.live_workers(connection)}
+
+
+def _must_wait(job: sa.Row[Any], others: Sequence[sa.Row[Any]]) -> bool:
+    """Whether a job that was queued before it has yet to bring what it works on."""
+    if job.kind == "classify" and not job.parent_id:
+        return any(other.kind == "collect" and other.id < job.id for other in others)
+    return job.kind == "extract" and any(other.id == job.crawl_id for other in others)
 
 
 def _lane(kind: str, url: str | None) -> str:

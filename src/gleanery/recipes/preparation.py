@@ -7,16 +7,9 @@ import sqlalchemy as sa
 
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
-from gleanery.core.text import storable
-from gleanery.core.values.context import Context
 from gleanery.datasets import catalog
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
-from gleanery.reading.document import Document
-from gleanery.reading.extraction import extract
-from gleanery.reading.markdown import to_markdown
-from gleanery.reading.plan import ListPlan
-from gleanery.reading.typed import typed_row
 from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.assisted.recon import assisted_recon
 from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
@@ -28,10 +21,9 @@ from gleanery.recipes.healing import Checkup, Healer
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.recon import Recon
-from gleanery.recipes.sources import EXCERPT_LENGTH, Sample, SourceVersion
+from gleanery.recipes.samples import sample_of
+from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.walk import Position
-
-_SAMPLE_ITEMS = 5
 
 
 @dataclass
@@ -180,7 +172,7 @@ class Preparation:
         overrides = request.overrides
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
             overrides = overrides.model_copy(update={"model": None})
-        sample = _sample(found.first.document, structure.plan, found.screenshot)
+        sample = sample_of(found.first.document, structure.plan, found.screenshot)
         with self._lease.commit() as connection:
             source = sources.add_version(connection, self._user, request.url, overrides, structure)
             sources.add_sample(connection, self._user, source, sample)
@@ -190,7 +182,7 @@ class Preparation:
 
     def _saved_repair(self, before: SourceVersion, checkup: Checkup) -> SourceVersion:
         structure, url = checkup.structure, self._request.url
-        sample = _sample(checkup.document, structure.plan, None)
+        sample = sample_of(checkup.document, structure.plan, None)
         with self._lease.commit() as connection:
             # A run that made this same repair may have ended incomplete.
             newest = sources.newest_version(connection, before.source_id)
@@ -214,15 +206,3 @@ def _note(state: Checkpoint, checkup: Checkup) -> None:
             f"The site has changed. Repaired the recipe, as {version}.",
             *checkup.repairs,
         ]
-
-
-def _sample(document: Document, plan: ListPlan, screenshot: bytes | None) -> Sample:
-    rows = extract(document, plan)[:_SAMPLE_ITEMS]
-    context = Context(document.culture, utc_now())
-    html = storable("".join(row.html for row in rows) or document.html[:50_000])
-    return Sample(
-        markdown_excerpt=to_markdown(html, document.base)[:EXCERPT_LENGTH],
-        html_excerpt=html[:EXCERPT_LENGTH],
-        sample_items=[typed_row(row.cells, plan.fields, context) for row in rows],
-        screenshot=screenshot,
-    )

@@ -49,7 +49,7 @@ def save_recipe(
         "access": asdict(request.access),
         "updated_at": now,
     } | ({"description": request.description} if request.description else {})
-    name = request.name or _own_name(connection, user_id, request.url, source.source_id)
+    name = request.name or own_name(connection, user_id, request.url, source.source_id)
     require_name_free(connection, user_id, name, request.url)
     insert = upsert(connection, recipes).values(
         id=new_id("recipe"),
@@ -134,7 +134,7 @@ def recipe_row(connection: sa.Connection, user_id: str, reference: str) -> sa.Ro
     return row
 
 
-def _own_name(connection: sa.Connection, user_id: str, url: str, source_id: str) -> str:
+def own_name(connection: sa.Connection, user_id: str, url: str, source_id: str | None) -> str:
     query = sa.select(recipes.c.name, recipes.c.source_id, recipes.c.auto_named)
     rows = connection.execute(query.where(recipes.c.user_id == user_id)).all()
     if name := next((r.name for r in rows if r.auto_named and r.source_id == source_id), None):

@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import FetchError, GleaneryError
+from gleanery.core.errors import FetchError, GleaneryError, UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.url_secrets import without_secrets
 from gleanery.core.urls import origin
@@ -19,7 +19,7 @@ from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.changes import changes_between
 from gleanery.fetch.execution import execution
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.options import Access, checked_proxy, named_by_user
+from gleanery.fetch.options import Access, checked_proxy
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, add_job, hand_to_workers
@@ -33,12 +33,11 @@ _ROWS_SENT = 20
 _CHANGES = ("added", "changed", "removed")
 
 
-def set_webhook(connection: sa.Connection, user_id: str, reference: str, typed: str) -> None:
-    """The word "none" removes it."""
-    webhook = None
-    if typed != "none":
-        url, access = named_by_user(str(typed), {}, {}, None)
-        webhook = {"url": url, "access": asdict(access)}
+def set_webhook(
+    connection: sa.Connection, user_id: str, reference: str, named: tuple[str, Access] | None
+) -> None:
+    """None removes it."""
+    webhook = named and {"url": named[0], "access": asdict(named[1])}
     own = recipes.c.id == recipe_row(connection, user_id, reference).id
     connection.execute(recipes.update().where(own).values(webhook=webhook))
 
@@ -85,6 +84,14 @@ def _queue(
     arguments = recipe.webhook | {"recipe_id": recipe.id, "name": recipe.name, "body": body}
     job_id = add_job(connection, run.user_id, KIND, arguments, parent_id=run.id)
     hand_to_workers(connection, job_id, f"Queued by {run.id}.")
+
+
+def called_again(connection: sa.Connection, job: Job) -> str:
+    """The same notice, to the recipe's webhook as it is now."""
+    recipe = _with_webhook(connection, job.arguments["recipe_id"])
+    if recipe is None:
+        raise UsageError(f"{job.arguments['name']!r} no longer has a webhook.")
+    return add_job(connection, job.user_id, KIND, job.arguments | recipe.webhook)
 
 
 class WebhookJob:

@@ -1,10 +1,12 @@
-"""Reads and writes many rows by id, within the limit on a statement's parameters."""
+"""Reads and writes many rows: by id, within the limit on parameters, or a page at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
+
+from gleanery.core.slices import Slice
 
 _BATCH = 5_000
 
@@ -41,3 +43,13 @@ def update_rows(
 def differing(row: sa.Row[Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the wanted values that the row does not have already."""
     return {name: value for name, value in wanted.items() if getattr(row, name) != value}
+
+
+def rows_in_window(
+    connection: sa.Connection, query: sa.Select[Any], limit: int | None, offset: int
+) -> Slice[sa.Row[Any]]:
+    rows = connection.execute(query.limit(limit).offset(offset)).all()
+    if (rows or not offset) and (limit is None or len(rows) < limit):
+        return Slice(rows, offset + len(rows))
+    counting = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+    return Slice(rows, connection.execute(counting).scalar_one())

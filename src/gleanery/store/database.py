@@ -89,6 +89,7 @@ class Database:
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
             hint = " Check that its disk has room." * ("disk I/O" in cause)
+            hint += " Install pgvector on its server." * ('extension "vector"' in cause)
             raise WorkspaceError(f"Cannot use the workspace {self.name}: {cause}.{hint}") from error
         except sa.exc.TimeoutError as error:
             raise WorkspaceError(f"The workspace {self.name} has no free connection.") from error

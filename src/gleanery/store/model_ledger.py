@@ -94,7 +94,9 @@ def usage_by_model(
         _sum(_calls.output_tokens).label("output_tokens"),
         _sum(one, _calls.cost.is_(None)).label("unpriced_calls"),
         _sum(_calls.cost).label("known_cost"),
-    ).where(_calls.user_id == user_id)
+    )
+    if job_id is None and not kinds:  # a shared job's costs are for all to see
+        query = query.where(_calls.user_id == user_id)
     if job_id is not None:
         query = query.where(_calls.job_id == job_id)
     if kinds:

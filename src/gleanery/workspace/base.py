@@ -1,18 +1,23 @@
 """What every group of verbs has: the database, the settings and the user."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TextIO
 
 from gleanery.core.errors import UsageError
+from gleanery.core.recent import Recent
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
+from gleanery.fetch.options import Access, named_by_user
 from gleanery.files.export import write_file, write_stream
 from gleanery.files.table import Table
 from gleanery.store.database import Database
 
 Json = dict[str, Any]
 Names = str | Sequence[str] | None
+
+_ROWS_IN_MEMORY = 400_000
 
 
 def several(given: Names) -> tuple[str, ...]:
@@ -24,6 +29,10 @@ class Base:
         self._database = database
         self._settings = settings
         self._user = LOCAL_USER
+        self._is_local = True
+        """If not, what is named is never a file, and earns no right to a private address."""
+        self._recent = Recent(_ROWS_IN_MEMORY)
+        self._loaded: dict[str, Any] = {}
 
     @classmethod
     def open(cls, path_or_url: str | Path | None = None) -> Self:
@@ -32,6 +41,8 @@ class Base:
         return cls(Database(path_or_url or settings.db), settings)
 
     def close(self) -> None:
+        self._recent = Recent(_ROWS_IN_MEMORY)
+        self._loaded.clear()
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -43,6 +54,12 @@ class Base:
     def __repr__(self) -> str:
         return f"<Workspace {self._database.name}>"
 
+    def _named(
+        self, url: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
+    ) -> tuple[str, Access]:
+        address, access = named_by_user(url, headers, cookies, proxy)
+        return address, replace(access, granted=self._is_local)
+
     def _write(self, table: Table, output: str | Path | TextIO, format: str | None) -> list[str]:
         if isinstance(output, str | Path):
             write_file(table, self._writable(output), format)
@@ -52,6 +69,7 @@ class Base:
 
     def _writable(self, output: str | Path) -> Path:
         path = Path(output).expanduser().absolute()
-        if path.resolve() == Path(self._database.name).resolve():
+        own = Path(self._database.name).resolve()
+        if str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm", "-queue")):
             raise UsageError(f"{path} is the workspace itself. Write to another file.")
         return path

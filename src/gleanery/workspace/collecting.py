@@ -14,17 +14,18 @@ from gleanery.collect.state import as_text, now, read_state, take_turn
 from gleanery.collect.status import status_of
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.slices import Slice, checked_window, slice_of
 from gleanery.core.text import clean
 from gleanery.fetch.execution import execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.table import Column, Table
-from gleanery.files.taxonomy import read_taxonomy
+from gleanery.files.taxonomy import read_taxonomy, taxonomy_in
 from gleanery.jobs.models import chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, add_job
+from gleanery.matching.relevance.categories import Category
 from gleanery.matching.relevance.scorer import checked_topic
 from gleanery.workspace.base import Json
-from gleanery.workspace.deciding import checked_window
 from gleanery.workspace.jobs import JobKind, Jobs
 
 Given = str | Path | IO[Any]
@@ -39,9 +40,11 @@ class Collecting(Jobs):
         Each thing given is a URL, or a list as a path or an open file. `source` labels them.
         """
         known = request.checked_phase(phase)
-        offer = adding.offer_of(_each(urls), known)
+        offer = adding.offer_of(_each(urls), known, is_local=self._is_local)
         with self._database.write() as connection:
-            added, existing = adding.add(connection, offer, known, _checked_label(source))
+            added, existing = adding.add(
+                connection, offer, known, _checked_label(source), granted=self._is_local
+            )
             if known == "classify" and offer.resources:
                 publishing.republish(connection, self._user)
         facts = {"phase": known, "added": added, "existing": existing}
@@ -50,7 +53,7 @@ class Collecting(Jobs):
     def remove(self, urls: Given | Iterable[Given], *, phase: str = "collect") -> list[str]:
         """Take away sources with their links, or with `phase="classify"` entries of the list."""
         known = request.checked_phase(phase)
-        offer = adding.offer_of(_each(urls), known)
+        offer = adding.offer_of(_each(urls), known, is_local=self._is_local)
         with self._database.write() as connection:
             removed = adding.remove(connection, offer, known)
             publishing.republish(connection, self._user)
@@ -105,7 +108,7 @@ class Collecting(Jobs):
         *,
         limit: int = request.USUAL_LIMIT,
         workers: int = request.USUAL_WORKERS,
-        taxonomy: str | Path | None = None,
+        taxonomy: Given | None = None,
         topic: str | None = None,
         model: str | None = None,
         retry_errors: bool = False,
@@ -123,12 +126,7 @@ class Collecting(Jobs):
         on_progress: OnProgress | None = None,
     ) -> Collection:
         """Fetch and describe the candidates, best first. A taxonomy is kept until it is "none"."""
-        if not isinstance(taxonomy, str | Path | None):
-            raise UsageError("The taxonomy is the path of a file, with a category on each line.")
-        is_file = taxonomy not in (None, "none")
-        categories, notices = (
-            read_taxonomy(Path(str(taxonomy)).expanduser()) if is_file else ([], [])
-        )
+        categories, notices = self._taxonomy(taxonomy)
         job_id = self._ask_for(
             "classify",
             {"delay": delay, "concurrency": concurrency, "attempts": attempts, "backoff": backoff}
@@ -147,10 +145,10 @@ class Collecting(Jobs):
 
     def links(
         self, *, relevancy: float | None = None, limit: int | None = None, offset: int = 0
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """The reading list, best first. With `relevancy`, every link that scores that much."""
         most, start = checked_window(limit, offset)
-        return list(islice(islice(self._link_rows(relevancy), start, None), most))
+        return slice_of(list(self._link_rows(relevancy)), most, start)
 
     def export_links(
         self,
@@ -178,6 +176,15 @@ class Collecting(Jobs):
         return status | {
             "usage": model_usage(self._database, self._settings, self._user, None, kinds)
         }
+
+    def _taxonomy(self, given: Given | None) -> tuple[list[Category], list[str]]:
+        if given in (None, "none"):
+            return [], []
+        if hasattr(given, "read"):
+            return taxonomy_in(given.read())
+        if not (self._is_local and isinstance(given, str | Path)):
+            raise UsageError("The taxonomy is a file, with a category on each line.")
+        return read_taxonomy(Path(given).expanduser())
 
     def _link_rows(self, relevancy: float | None) -> Iterator[Json]:
         least = None if relevancy is None else request.checked_relevancy(relevancy)

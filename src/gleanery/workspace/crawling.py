@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
+from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.crawl import queries
 from gleanery.curate.crawl.addresses import tidied
 from gleanery.curate.crawl.job import CrawlJob
@@ -20,12 +21,10 @@ from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import Plan
 from gleanery.curate.type_store import chosen_types
 from gleanery.fetch.execution import check_engine, execution
-from gleanery.fetch.options import named_by_user
 from gleanery.jobs.models import chosen_model
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, create_job
 from gleanery.workspace.base import Json, Names, several
-from gleanery.workspace.deciding import checked_window
 from gleanery.workspace.jobs import JobKind, Jobs
 
 _MOST_PAGES = 2**31 - 1
@@ -73,7 +72,7 @@ class Crawling(Jobs):
             proxy=proxy,
             model=model,
         )
-        address, access = named_by_user(url, headers or {}, cookies or {}, settings.proxy)
+        address, access = self._named(url, headers or {}, cookies or {}, settings.proxy)
         check_engine(engine, settings, access)
         compiled_patterns([*several(include), *several(exclude)])
         if search_term is not None:
@@ -126,15 +125,17 @@ class Crawling(Jobs):
             reopen_crawl(connection, job_id := find_crawl(connection, crawl))
         return self._crawl(job_id, background, on_progress)
 
-    def crawls(self, crawl: str | None = None) -> list[Json]:
+    def crawls(
+        self, crawl: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> Slice[Json]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
         with self._database.read() as connection:
             job_id = None if crawl is None else find_job(connection, crawl)
-            return queries.list_crawls(connection, self._user, job_id)
+            return queries.list_crawls(connection, job_id, *checked_window(limit, offset))
 
     def crawl_pages(
         self, crawl: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """Every address that a crawl met: `fetched`, `failed`, `skipped` or `pending`, and why."""
         with self._database.read() as connection:
             job_id = find_crawl(connection, crawl)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gleanery.core.errors import UsageError
 from gleanery.curate.decisions.action import Action
 from gleanery.workspace.base import Base
 
@@ -12,11 +11,4 @@ class Deciding(Base):
     @contextmanager
     def _action(self) -> Iterator[Action]:
         with self._database.write() as connection:
-            yield Action(connection, self._user)
-
-
-def checked_window(limit: int | None, offset: int) -> tuple[int | None, int]:
-    for name, number in (("limit", limit or 0), ("offset", offset)):
-        if not isinstance(number, int) or not 0 <= number < 2**63:
-            raise UsageError(f"The {name} must be a whole number, 0 or more, not {number!r}.")
-    return limit, offset
+            yield Action(connection, self._user, quorum=self._settings.merge_votes)

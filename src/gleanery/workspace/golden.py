@@ -5,22 +5,36 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from gleanery.core.errors import UsageError
+from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.decisions import clusters
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.golden import exports, records
 from gleanery.curate.type_store import chosen_types, find_type
 from gleanery.files.export import write_whole
 from gleanery.workspace.base import Json, Names, several
-from gleanery.workspace.deciding import Deciding, checked_window
+from gleanery.workspace.browsing import Browsing, browsed
+from gleanery.workspace.deciding import Deciding
 
 Choices = Mapping[str, str] | None
 
 
-class Golden(Deciding):
+class Golden(Deciding, Browsing):
     def golden_records(
-        self, type: Names = None, *, limit: int | None = None, offset: int = 0
-    ) -> list[Json]:
-        """One record for each real thing, by type and name."""
+        self,
+        type: Names = None,
+        *,
+        where: Names = None,
+        sort: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Slice[Json]:
+        """One record for each real thing, by type and name. `where` and `sort` are as for items."""
+        if where or sort:
+            if len(several(type)) != 1:
+                raise UsageError("To filter or sort golden records, name one type.")
+            shelf = self._golden_shelf(several(type)[0])
+            return browsed(shelf, where, sort, *checked_window(limit, offset))
         with self._database.read() as connection:
             types = chosen_types(connection, several(type))
             return records.list_records(connection, types, *checked_window(limit, offset))

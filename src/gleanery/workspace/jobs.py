@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
 from gleanery.core.settings import Settings
+from gleanery.core.slices import Slice, checked_window
 from gleanery.jobs import log, records
 from gleanery.jobs.leases import Lease, refuse_if_running
 from gleanery.jobs.listing import list_jobs
@@ -18,9 +19,12 @@ from gleanery.jobs.outcomes import Headway, Interrupted, OnProgress
 from gleanery.jobs.records import UNFINISHED, Job, JobTakenError
 from gleanery.jobs.runner import Handler, run_job
 from gleanery.workspace.base import Base, Json
-from gleanery.workspace.deciding import checked_window
 
 _POLL_SECONDS = 0.25
+
+
+class _CannotQueueError(UsageError):
+    pass
 
 
 class JobKind(NamedTuple):
@@ -64,7 +68,7 @@ class Jobs(Base):
 
     def jobs(
         self, *, status: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """Jobs with their progress, the newest first."""
         most, start = checked_window(limit, offset)
         with self._database.read() as connection:
@@ -103,7 +107,8 @@ class Jobs(Base):
     ) -> Any:
         """Try a job that has ended again. By default it runs where it ran before."""
         if (job := self._job(job_id)).status in UNFINISHED:
-            raise UsageError(f"Job {job_id} has not ended. `gleanery resume` goes on with it.")
+            verb = "jobs wait` follows" if job.background else "resume` goes on with"
+            raise UsageError(f"Job {job_id} has not ended. `gleanery {verb} it.")
         with self._database.write() as connection:
             again = self._kind_of(job).again(connection, job)
             log.note(connection, job_id, f"Tried again as {again}.")
@@ -125,6 +130,9 @@ class Jobs(Base):
         """As `_launch`, for a new job, which is not left behind if it was wrongly asked for."""
         try:
             return self._launch(job_id, background, on_progress)
+        except _CannotQueueError:
+            records.delete_job(self._database, job_id)
+            raise
         except UsageError:
             if self._job(job_id).status in UNFINISHED:
                 self.cancel(job_id)
@@ -150,8 +158,12 @@ class Jobs(Base):
 
     def _queue(self, job: Job) -> Any:
         kind = self._kind_of(job)
+        if not self._is_local and kind.local_file(job):
+            raise _CannotQueueError(
+                "That reads or writes a file, which only the command line may do."
+            )
         if not self._database.is_sqlite and (path := kind.local_file(job)):
-            raise UsageError(
+            raise _CannotQueueError(
                 f"A worker on PostgreSQL may be on another machine, and cannot use {path}. "
                 "Run this without --background, or export the dataset afterwards."
             )

@@ -19,6 +19,8 @@ class Keeping(Base):
         if "://" in str(path):
             raise UsageError("A backup is a file. `gleanery copy URL` copies to PostgreSQL.")
         target = self._writable(path)
+        if target.is_dir():
+            raise UsageError(f"{target} is a folder. Name a file.")
         if target.exists() and not (overwrite and target.is_file()):
             raise UsageError(f"{target} exists. Name a new file, or pass --overwrite.")
         back_up(Path(self._database.name), target)

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from gleanery.core.errors import UsageError
+from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.decisions import history, review, rules
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
 from gleanery.workspace.base import Json, Names, several
-from gleanery.workspace.deciding import Deciding, checked_window
+from gleanery.workspace.deciding import Deciding
 
 
 class Review(Deciding):
@@ -20,7 +21,7 @@ class Review(Deciding):
         status: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """Extracted entities, page by page, each with its fields at the top level."""
         selection = Selection(several(type), job, several(page), status)
         with self._database.read() as connection:
@@ -96,7 +97,7 @@ class Review(Deciding):
 
     def audit(
         self, subject: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """Who decided what, newest first: on everything, or on an entity or a golden record."""
         with self._database.read() as connection:
             return history.list_actions(connection, subject, *checked_window(limit, offset))

@@ -21,11 +21,11 @@ from gleanery.files.table import Column, Table
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
-from gleanery.recipes import lifecycle, recipe_book, scrape_job, sources
+from gleanery.recipes import drafts, lifecycle, recipe_book, scrape_job, sources
 from gleanery.recipes import request as checks
 from gleanery.recipes.checkpoint import run_of
 from gleanery.recipes.files.importer import import_recipe
-from gleanery.recipes.files.reader import read_recipe
+from gleanery.recipes.files.reader import Written, read_recipe
 from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Progress, Run
 from gleanery.recipes.recipe import KIND, Extraction, Output, ScrapeRequest
@@ -94,7 +94,8 @@ class Scraping(Jobs):
             date_order=date_order,
             model=model,
         )
-        address, access = checks.located(url, headers or {}, cookies or {}, settings.proxy)
+        locate = checks.located if self._is_local else self._named
+        address, access = locate(url, headers or {}, cookies or {}, settings.proxy)  # type: ignore[arg-type]
         check_engine(engine, settings, access)
         chosen = checks.checked_overrides(item_selector, next_selector, engine)
         overrides, notices = checks.with_model(chosen, prompt, settings)
@@ -228,12 +229,7 @@ class Scraping(Jobs):
 
     def import_recipe(self, path: str | Path, *, name: str | None = None) -> Json:
         """Make the recipe that a TOML file describes, or bring the one of its name up to date."""
-        written = read_recipe(Path(path).expanduser())
-        with self._database.write() as connection:
-            recipe_id, notices = import_recipe(
-                connection, self._user, written, self._settings, name
-            )
-        return self.recipe(recipe_id) | {"warnings": notices}
+        return self._imported(read_recipe(Path(path).expanduser()), name)
 
     def usage(self, job_id: str | None = None) -> Json:
         """The calls, tokens and money that language models have used, for one job or for all."""
@@ -282,8 +278,15 @@ class Scraping(Jobs):
         with self._database.read() as connection:
             return catalog.find_dataset(connection, self._user, dataset)
 
+    def _imported(self, written: Written, name: str | None) -> Json:
+        with self._database.write() as connection:
+            recipe_id, notices = import_recipe(
+                connection, self._user, written, self._settings, name
+            )
+        return self.recipe(recipe_id) | {"warnings": notices}
+
     def _names_a_file(self, reference: str) -> bool:
-        if not reference.lower().endswith(".toml"):
+        if not (self._is_local and reference.lower().endswith(".toml")):
             return False
         return all(recipe["name"] != reference for recipe in self.recipes())
 
@@ -315,7 +318,10 @@ class Scraping(Jobs):
 
     def _job_kinds(self) -> dict[str, JobKind]:
         kind = JobKind(_scrape_job, run_of, self._written, local_file=_file_of)
-        return super()._job_kinds() | {KIND: kind}
+        return super()._job_kinds() | {
+            KIND: kind,
+            drafts.KIND: JobKind(drafts.DraftJob, drafts.draft_of),
+        }
 
     def _written(self, job: Job) -> Run:
         run, request = run_of(job), ScrapeRequest(**job.arguments)

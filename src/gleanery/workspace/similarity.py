@@ -2,10 +2,11 @@
 
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
+from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.decisions import pairs
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.entity_queries import find_entity
-from gleanery.curate.similarity.links import LIKELY, Filter, list_pairs
+from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
 from gleanery.curate.type_store import chosen_types
 from gleanery.jobs.leases import Lease
@@ -13,7 +14,7 @@ from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import create_job
 from gleanery.jobs.runner import Handler
 from gleanery.workspace.base import Json, Names, several
-from gleanery.workspace.deciding import Deciding, checked_window
+from gleanery.workspace.deciding import Deciding
 from gleanery.workspace.jobs import JobKind, Jobs
 
 
@@ -55,18 +56,25 @@ class Similarity(Deciding, Jobs):
         min_similarity: float | None = None,
         max_similarity: float | None = None,
         informative: bool = False,
+        unvoted: bool = False,
         limit: int | None = None,
         offset: int = 0,
-    ) -> list[Json]:
+    ) -> Slice[Json]:
         """Pairs, the likeliest first, or with `informative`, those that would teach most.
 
         Of the likeliest pending pairs, only those from 0.85 are given unless a score is named.
+        `unvoted` leaves out those that wait for other curators to agree with you.
         """
         is_plain = decision == "pending" and not informative and max_similarity is None
         lowest = LIKELY if min_similarity is None and is_plain else min_similarity
-        wanted = Filter(several(type), job, decision, lowest, max_similarity)
+        voter = self._user if unvoted else None
+        wanted = Filter(several(type), job, decision, lowest, max_similarity, voter)
         with self._database.read() as connection:
             return list_pairs(connection, wanted, informative, *checked_window(limit, offset))
+
+    def pair(self, link: str) -> Json:
+        with self._database.read() as connection:
+            return find_pair(connection, link)
 
     def merge(self, links: Names, *, note: str | None = None, commit: bool = False) -> Json:
         """Mark pairs as one thing. With `commit`, also publish them."""

@@ -5,6 +5,7 @@ import threading
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.urls import is_web
 from gleanery.jobs import log
 from gleanery.jobs.outcomes import outcome_of
 from gleanery.jobs.presence import live_workers
@@ -54,8 +55,13 @@ class Working(Jobs):
             if (cron, timezone, checked_switch("enabled", enabled)) != (None, None, None):
                 schedules.set_schedule(connection, self._user, recipe, cron, timezone, enabled)
             if webhook is not None:
-                webhooks.set_webhook(connection, self._user, recipe, webhook)
-            return find_recipe(connection, self._user, recipe)
+                named = None if webhook == "none" else self._named(str(webhook), {}, {}, None)
+                webhooks.set_webhook(connection, self._user, recipe, named)
+            found = find_recipe(connection, self._user, recipe)
+            is_switched_on = cron not in (None, "none") or enabled
+            if is_switched_on and not (self._is_local or is_web(found["base_url"])):
+                raise UsageError("That recipe reads a file, which only the command line may do.")
+            return found
 
     def _start_due(self) -> None:
         with self._database.read() as connection:
@@ -81,4 +87,5 @@ class Working(Jobs):
         return ending
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        return super()._job_kinds() | {webhooks.KIND: JobKind(webhooks.WebhookJob, outcome_of)}
+        kind = JobKind(webhooks.WebhookJob, outcome_of, again=webhooks.called_again)
+        return super()._job_kinds() | {webhooks.KIND: kind}

@@ -6,13 +6,14 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso
+from gleanery.core.slices import Slice
 from gleanery.core.text import nearest
 from gleanery.core.urls import web_url
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.page_store import find_stored
 from gleanery.curate.extraction.stored_pages import html_in
 from gleanery.curate.sightings import origin_hash
-from gleanery.store.batches import rows_where_in
+from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages
 
 Json = dict[str, Any]
@@ -46,24 +47,27 @@ def counts_of(connection: sa.Connection, job_id: str) -> Json:
     return connection.execute(of_urls).one()._asdict() | {"entities": found}
 
 
-def list_crawls(connection: sa.Connection, user_id: str, job_id: str | None = None) -> list[Json]:
+def list_crawls(
+    connection: sa.Connection, job_id: str | None, limit: int | None, offset: int
+) -> Slice[Json]:
     own = crawl_jobs.c["id", "kind", "seed_url", "max_pages", "search_term", "include_subdomains"]
     ending = jobs.c["status", "complete", "stop_reason", "warnings", "created_at", "finished_at"]
-    query = sa.select(*own, *ending).join(jobs, jobs.c.id == crawl_jobs.c.id)
-    query = query.where(crawl_jobs.c.user_id == user_id).order_by(crawl_jobs.c.created_at.desc())
+    query = sa.select(*own, crawl_jobs.c.user_id, *ending).join(jobs, jobs.c.id == crawl_jobs.c.id)
+    query = query.order_by(crawl_jobs.c.created_at.desc())
     if job_id is not None:
         query = query.where(crawl_jobs.c.id == job_id)
-    return [
-        row._asdict()
-        | {"created_at": iso(row.created_at), "finished_at": iso(row.finished_at)}
-        | counts_of(connection, row.id)
-        for row in connection.execute(query).all()
-    ]
+    return rows_in_window(connection, query, limit, offset).each(
+        lambda row: (
+            row._asdict()
+            | {"created_at": iso(row.created_at), "finished_at": iso(row.finished_at)}
+            | counts_of(connection, row.id)
+        )
+    )
 
 
 def list_pages(
     connection: sa.Connection, job_id: str, status: str | None, limit: int | None, offset: int
-) -> list[Json]:
+) -> Slice[Json]:
     """`failed` also gives the pages that were fetched, but whose extraction failed."""
     query = sa.select(
         *_known["url", "status", "error", "depth", "found_on", "fetch_attempts", "page_hash"],
@@ -77,7 +81,7 @@ def list_pages(
         wanted = _known.status == status
         query = query.where(wanted | _IS_UNREAD if status == "failed" else wanted)
     query = query.where(_known.job_id == job_id).order_by(_known.depth, _known.position)
-    rows = connection.execute(query.limit(limit).offset(offset)).all()
+    rows = rows_in_window(connection, query, limit, offset)
     counts = _entity_counts(connection, [row.page_hash for row in rows if row.status == "fetched"])
     listed = []
     for row in rows:
@@ -86,7 +90,7 @@ def list_pages(
         is_fetched = row.status == "fetched"
         page["reused"] = is_fetched and not row.fetch_attempts
         listed.append(page | {"entities": counts[row.page_hash] if is_fetched else {}})
-    return listed
+    return Slice(listed, rows.total)
 
 
 def find_page(connection: sa.Connection, url: str) -> Json:

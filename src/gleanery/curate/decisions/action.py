@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, utc_now
-from gleanery.core.text import storable
+from gleanery.core.text import counted, storable
 from gleanery.curate.settling import Row, ends, settle, take_turn
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import audit_entities, audit_log, entities, entity_links, golden_records
@@ -18,8 +18,12 @@ MAX_NOTE = 10_000
 
 
 class Action:
-    def __init__(self, connection: sa.Connection, user: str, *, automatic: bool = False) -> None:
+    def __init__(
+        self, connection: sa.Connection, user: str, *, automatic: bool = False, quorum: int = 1
+    ) -> None:
+        """`quorum` is how many curators must agree on a merge."""
         take_turn(connection)
+        self.quorum, self.awaiting = quorum, 0
         self.connection, self.user, self.automatic = connection, user, automatic
         self.now = utc_now()
         self._writes: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in TABLES}
@@ -72,6 +76,11 @@ class Action:
     ) -> dict[str, Any]:
         """What the caller is told. A decision that changes nothing is not logged."""
         action_id = None
+        if self.awaiting:
+            vote = (
+                f"Voted for {counted(self.awaiting, 'merge')}; {self.quorum} curators must agree."
+            )
+            summary = f"{summary} {vote}" if count else vote
         if self._log:
             self.apply()
             action_id = log_action(self, name, summary, note, self._log)

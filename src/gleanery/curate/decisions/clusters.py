@@ -35,6 +35,7 @@ def preview(
     action: Action, link_ids: Sequence[str] | None, primary: str | None, choices: Mapping[str, str]
 ) -> list[Json]:
     """The records that `commit` would make. It is the same work, taken back."""
+    action.quorum = 1
     with action.connection.begin_nested() as trial:
         _, golden_ids = _stage(action, link_ids, primary, choices)
         records = explained(action.connection, golden_ids)

@@ -8,23 +8,25 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import edited
 from gleanery.core.errors import ConflictError, NotFoundError, UsageError
 from gleanery.core.records import iso
+from gleanery.core.slices import Slice
 from gleanery.curate.decisions.action import TABLES, Action
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.golden.records import find_record
 from gleanery.curate.settling import ContradictionError, Row
+from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import audit_entities, audit_log, entities
 
 # If one of these is no longer as an action left it, a later decision stands on it.
-_DECISIVE = {"review_status", "edits", "preferred", "curator_decision", "committed", "anchor_id"}
+_DECISIVE = set("review_status edits preferred curator_decision committed anchor_id votes".split())
 _TIMES = {"reviewed_at", "decided_at"}
 _MAX_ID = 2**31 - 1
 
 
 def list_actions(
     connection: sa.Connection, subject: str | None, limit: int | None, offset: int
-) -> list[dict[str, Any]]:
+) -> Slice[dict[str, Any]]:
     """Newest first. `subject` is an entity or a golden record."""
-    query = audit_log.select().order_by(audit_log.c.id.desc()).limit(limit).offset(offset)
+    query = audit_log.select().order_by(audit_log.c.id.desc())
     if subject is not None:
         if subject.startswith("gold_"):
             about = entities.c.golden_id == find_record(connection, subject).id
@@ -32,7 +34,8 @@ def list_actions(
             about = entities.c.id == find_entity(connection, subject)["id"]
         touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
         query = query.where(audit_log.c.id.in_(touching))
-    return [dict(row._mapping) | {"at": iso(row.at)} for row in connection.execute(query)]
+    rows = rows_in_window(connection, query, limit, offset)
+    return rows.each(lambda row: dict(row._mapping) | {"at": iso(row.at)})
 
 
 def undo(action: Action, action_id: int | None) -> dict[str, Any]:

@@ -33,6 +33,7 @@ def mark_merged(
         if link.curator_decision == "dismissed":
             raise _already(link)
     require_approved(action, (e for k in links if k.curator_decision == "pending" for e in ends(k)))
+    links = [link for link in links if _is_agreed(action, link, note)]
     for link in links:
         if link.curator_decision == "pending":
             decide(action, link, "merged", note, in_bulk=in_bulk)
@@ -45,6 +46,16 @@ def mark_merged(
     return sum(k.curator_decision == "pending" or (commit and not k.committed) for k in links)
 
 
+def _is_agreed(action: Action, link: Row, note: str | None) -> bool:
+    """Counts the user's vote, where one curator's word is not enough."""
+    if action.quorum == 1 or link.curator_decision != "pending":
+        return True
+    votes = list(dict.fromkeys([*(link.votes or ()), action.user]))
+    action.change(entity_links, link, votes=votes, curator_notes=note or link.curator_notes)
+    action.awaiting += len(votes) < action.quorum
+    return len(votes) >= action.quorum
+
+
 def merge_above(
     action: Action, score: float, narrowed: Filter, note: str | None, commit: bool
 ) -> dict[str, Any]:
@@ -52,7 +63,8 @@ def merge_above(
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
     connection = action.connection
-    waiting = connection.execute(narrowed.query(connection)).all()
+    is_scored = entity_links.c.similarity_score.is_not(None)
+    waiting = connection.execute(narrowed.query(connection).where(is_scored)).all()
     decided = connection.execute(
         entity_links.select().where(entity_links.c.curator_decision != "pending")
     ).all()
@@ -98,7 +110,7 @@ def reopen(action: Action, link_ids: Sequence[str]) -> dict[str, Any]:
     decided = [link for link in links if link.curator_decision != "pending"]
     for link in decided:
         decide(action, link, "pending", None)
-        action.change(entity_links, link, committed=False)
+        action.change(entity_links, link, committed=False, votes=None)
     return action.finish("reopen", f"Reopened {counted(len(decided), 'pair')}.", len(decided))
 
 

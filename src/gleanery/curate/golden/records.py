@@ -9,11 +9,12 @@ import sqlalchemy as sa
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import iso
+from gleanery.core.slices import Slice
 from gleanery.core.text import storable
 from gleanery.curate.entity_queries import OBSERVED, entity_json
 from gleanery.curate.golden.selection import picks, primary_of
 from gleanery.curate.type_store import all_types
-from gleanery.store.batches import rows_where_in
+from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
 
@@ -36,12 +37,35 @@ def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
 
 def list_records(
     connection: sa.Connection, types: Sequence[EntityType], limit: int | None, offset: int
-) -> list[Json]:
+) -> Slice[Json]:
     """By type, then by name."""
     by_name = {entity_type.name: entity_type for entity_type in types}
     query = _active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
-    rows = connection.execute(query.limit(limit).offset(offset))
-    return [record_json(row, by_name[row.entity_type]) for row in rows]
+    rows = rows_in_window(connection, query, limit, offset)
+    return rows.each(lambda row: record_json(row, by_name[row.entity_type]))
+
+
+def revision_of(connection: sa.Connection, entity_type: EntityType) -> object:
+    """What differs after any change to the type or its records."""
+    facts = sa.select(sa.func.count(), sa.func.max(golden_records.c.updated_at))
+    own = golden_records.c.entity_type == entity_type.name
+    return (entity_type.fingerprint, *connection.execute(facts.where(own)).one())
+
+
+def records_by_id(
+    connection: sa.Connection, entity_type: EntityType, ids: Sequence[str]
+) -> list[Json]:
+    rows = rows_where_in(connection, golden_records.select(), golden_records.c.id, ids)
+    found = {row.id: row for row in rows}
+    return [record_json(found[id], entity_type) for id in ids]
+
+
+def first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
+    """By record, the page of its oldest source."""
+    query = sa.select(*entities.c["golden_id", "page_url"]).order_by(entities.c.id.desc())
+    query = query.where(entities.c.review_status == "approved")
+    rows = rows_where_in(connection, query, entities.c.golden_id, ids)
+    return {row.golden_id: row.page_url for row in rows}
 
 
 def stream_records(database: Database, entity_type: EntityType) -> Iterator[Json]:

@@ -43,6 +43,7 @@ class SimilarityJob:
         done = self._checkpoint["done"]
         name = next((name for name in self._wanted["types"] if name not in done), None)
         if name is None:
+            self._tell(f"Compared {sum(counts['compared'] for counts in done.values()):,}")
             self._end("completed", "finished")
             return True
         with self._lease.database.read() as connection:

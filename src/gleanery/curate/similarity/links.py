@@ -6,13 +6,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import UsageError
+from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.slices import Slice
 from gleanery.core.text import nearest
 from gleanery.curate.entity_queries import OBSERVED, entity_json, members_of
 from gleanery.curate.settling import Row, ends, hide_implied, take_turn
 from gleanery.curate.type_store import all_types, find_type
-from gleanery.store.batches import rows_where_in
+from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links
 
@@ -30,6 +31,7 @@ class Filter:
     decision: str = "pending"
     lowest: float | None = None
     highest: float | None = None
+    not_voted_by: str | None = None
 
     def query(self, connection: sa.Connection) -> sa.Select[Any]:
         """Pending pairs are those still worth asking: not implied, and of approved entities."""
@@ -40,8 +42,9 @@ class Filter:
             if score is not None and not 0 <= score <= 1:
                 raise UsageError(f"A score is from 0 to 1, not {score:g}.")
         query = entity_links.select().where(_link.curator_decision == self.decision)
+        is_proposed = _link.votes.is_not(None) & (_link.curator_decision == "pending")
         if self.decision == "pending":
-            query = query.where(~_link.implied, _link.similarity_score.is_not(None))
+            query = query.where(~_link.implied, _link.similarity_score.is_not(None) | is_proposed)
             for end in (_link.source_a_id, _link.source_b_id):
                 approved = (entities.c.id == end) & (entities.c.review_status == "approved")
                 query = query.where(sa.exists().where(approved))
@@ -52,9 +55,12 @@ class Filter:
             members = members_of(connection, self.job)
             query = query.where(_link.source_a_id.in_(members) | _link.source_b_id.in_(members))
         if self.lowest:
-            query = query.where(_link.similarity_score >= self.lowest)
+            query = query.where((_link.similarity_score >= self.lowest) | is_proposed)
         if self.highest is not None:
             query = query.where(_link.similarity_score <= self.highest)
+        if self.not_voted_by:
+            votes = sa.func.coalesce(sa.cast(_link.votes, sa.Text), "")
+            query = query.where(~votes.contains(f'"{self.not_voted_by}"', autoescape=True))
         return query
 
 
@@ -65,12 +71,23 @@ def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
 
 def list_pairs(
     connection: sa.Connection, wanted: Filter, informative: bool, limit: int | None, offset: int
-) -> list[dict[str, Any]]:
+) -> Slice[dict[str, Any]]:
     """The likeliest first, or else the least certain, whose answer teaches most."""
     score = _link.similarity_score
-    order = sa.func.abs(score - 0.5) if informative else score.desc().nulls_last()
-    query = wanted.query(connection).order_by(order, _link.link_id).limit(limit).offset(offset)
-    links = connection.execute(query).all()
+    order = sa.func.abs(score - 0.5) if informative else score.desc()
+    query = wanted.query(connection).order_by(order.nulls_last(), _link.link_id)
+    links = rows_in_window(connection, query, limit, offset)
+    return Slice(_described(connection, links), links.total)
+
+
+def find_pair(connection: sa.Connection, link_id: str) -> dict[str, Any]:
+    links = connection.execute(entity_links.select().where(_link.link_id == link_id)).all()
+    if not links:
+        raise NotFoundError(f"There is no pair {link_id!r}.")
+    return _described(connection, links)[0]
+
+
+def _described(connection: sa.Connection, links: Sequence[Row]) -> list[dict[str, Any]]:
     types = all_types(connection)
     rows = rows_where_in(connection, OBSERVED, entities.c.id, (e for k in links for e in ends(k)))
     sources = {row.id: entity_json(row, types[row.entity_type]) for row in rows}
@@ -87,6 +104,7 @@ def list_pairs(
             "decided_by": link.decided_by,
             "decided_at": iso(link.decided_at),
             "committed": link.committed,
+            "votes": link.votes or [],
             "source_a": sources[link.source_a_id],
             "source_b": sources[link.source_b_id],
         }

@@ -11,7 +11,9 @@ from pydantic_core import ErrorDetails
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import nearest
-from gleanery.core.toml_files import read_toml
+from gleanery.core.toml_files import parsed_toml, read_toml
+from gleanery.core.url_secrets import names_a_secret
+from gleanery.core.urls import is_web
 from gleanery.recipes.files.form import FORMAT, Column, RecipeFile, Table
 
 _PRIVATE = ("header", "headers", "cookie", "cookies", "proxy", "access", "api_key", "token")
@@ -43,7 +45,21 @@ class Written:
 
 
 def read_recipe(path: Path) -> Written:
-    keys = read_toml(path, "recipe file")
+    return _written(path, read_toml(path, "recipe file"))
+
+
+def sent_recipe(text: str) -> Written:
+    """One that a server was sent. It may draw on neither the files nor the secrets there."""
+    path = Path("recipe.toml")
+    written = _written(path, parsed_toml(text.encode(), path, "recipe file"))
+    if not is_web(written.file.url):
+        raise written.mistake("url", "It must start with http:// or https://.")
+    if names_a_secret(written.file.model_dump_json()):
+        raise written.mistake("url", "A server fills in no ${...}. Write the value itself.")
+    return written
+
+
+def _written(path: Path, keys: dict[str, Any]) -> Written:
     stated = keys.get("format", FORMAT)
     if isinstance(stated, int) and stated != FORMAT:
         newer = " Upgrade Gleanery to read it." * (stated > FORMAT)

@@ -1,5 +1,6 @@
 """The tables. A change here needs a migration, and a test holds the two together."""
 
+from gleanery.store.schema.accounts import tokens
 from gleanery.store.schema.collect import (
     classify_candidates,
     collect_links,
@@ -42,7 +43,7 @@ from gleanery.store.schema.work import (
     workers,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 __all__ = [
     "REVISION",
@@ -78,5 +79,6 @@ __all__ = [
     "source_samples",
     "source_versions",
     "sources",
+    "tokens",
     "workers",
 ]

@@ -160,6 +160,7 @@ entity_links = sa.Table(
     needed("committed", sa.Boolean),
     needed("implied", sa.Boolean),
     needed("created_at", Moment),
+    sa.Column("votes", Json),  # who is for the merge, where several must agree
     sa.UniqueConstraint("source_a_id", "source_b_id"),
     sa.Index(None, "entity_type", "curator_decision", "similarity_score"),
 )

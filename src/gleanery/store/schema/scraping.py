@@ -91,6 +91,8 @@ datasets = sa.Table(
     needed("metadata", Json),
     needed("created_at", Moment),
     sa.Column("completed_at", Moment),
+    needed("revision", sa.Integer, server_default="0"),  # rises with each change to its items
+    sa.Column("embedded_revision", sa.Integer),
 )
 
 items = sa.Table(

@@ -1,0 +1,10 @@
+"""The REST API. Each route parses, calls the workspace, and presents."""
+
+from fastapi import APIRouter
+
+from gleanery.api import collect, crawls, datasets, golden, jobs, recipes, review, similarity
+from gleanery.api.errors import PROBLEMS
+
+router = APIRouter(prefix="/api", responses=PROBLEMS)
+for _part in (recipes, datasets, collect, crawls, review, similarity, golden, jobs):
+    router.include_router(_part.router)

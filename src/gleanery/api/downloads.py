@@ -1,0 +1,50 @@
+"""Sends an export as a file."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+from fastapi.responses import FileResponse
+from starlette.types import Receive, Scope, Send
+
+TableFormat = Literal["csv", "json", "jsonl", "xlsx", "parquet", "md"]
+
+_TYPES = {
+    "csv": "text/csv",
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "md": "text/markdown",
+    "ics": "text/calendar",
+    "toml": "application/toml",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "parquet": "application/vnd.apache.parquet",
+}
+A_FILE: dict[str, Any] = {
+    "response_class": FileResponse,
+    "responses": {200: {"description": "The file", "content": {t: {} for t in _TYPES.values()}}},
+}
+
+
+class _Passing(FileResponse):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(Path(self.path).parent)
+
+
+def download(name: str, format: str, write: Callable[[Path], list[str]]) -> FileResponse:
+    """The file is written whole first, so that a failure is an error and not a short file."""
+    path = Path(tempfile.mkdtemp(prefix="gleanery-")) / f"export.{format}"
+    try:
+        warnings = write(path)
+    except BaseException:
+        shutil.rmtree(path.parent)
+        raise
+    told = {"Gleanery-Warnings": quote(" ".join(warnings)[:1000], safe=" ,:'")} if warnings else {}
+    stem = re.sub(r"[^\w.-]+", "-", name).strip("-.") or "export"
+    return _Passing(path, headers=told, media_type=_TYPES[format], filename=f"{stem}.{format}")

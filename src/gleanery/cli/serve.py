@@ -1,0 +1,113 @@
+"""`gleanery serve`, `mcp` and `tokens`."""
+
+import threading
+from typing import Annotated
+
+import typer
+
+from gleanery.cli import screen
+from gleanery.cli.logs import show_log
+from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.core.text import counted
+
+commands = typer.Typer()
+tokens = typer.Typer(help="Make, list and revoke the tokens of a server's users.")
+
+
+@commands.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(metavar="P", help="0 takes a free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs accounts.")
+    ] = "127.0.0.1",
+    hostname: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name by which it is reached.")
+    ] = None,
+    login: Annotated[
+        bool, typer.Option("--login", help="Ask for a token on loopback too.")
+    ] = False,
+    concurrency: Annotated[int, typer.Option(metavar="N", help="Jobs run at once.")] = 8,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave jobs to others.")] = False,
+    db: Db = None,
+) -> None:
+    """Serve the web app, the REST API and MCP, with a worker, until Ctrl-C."""
+    from gleanery.jobs.runner import stopping_on_signal
+    from gleanery.server.running import serving
+
+    show_log()
+    stop = threading.Event()
+    server = serving(
+        open_workspace(context, db),
+        stop,
+        host=host,
+        port=port,
+        hostnames=hostname or (),
+        login=login,
+        concurrency=None if no_worker else concurrency,
+    )
+    with stopping_on_signal(stop), server as url:
+        if not stop.is_set():
+            screen.say(f"Gleanery is at {url} (REST under /api, MCP at /mcp). Ctrl-C stops it.")
+        while not stop.wait(1):  # a wait with no end cannot be interrupted on Windows
+            pass
+
+
+@commands.command()
+def mcp(context: typer.Context, db: Db = None) -> None:
+    """Serve MCP on standard input and output, for an assistant to start."""
+    from gleanery.mcp.server import serve_stdio
+    from gleanery.workspace.guest import Guest
+
+    show_log()
+    serve_stdio(Guest(open_workspace(context, db)))
+
+
+@tokens.callback(invoke_without_command=True)
+def bare(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+    context.obj = db or context.obj
+    if context.invoked_subcommand is None:
+        list_all(context, as_json)
+
+
+@tokens.command("list")
+def list_all(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+    """List the tokens, without their secrets."""
+    found, names = open_workspace(context, db).tokens(), "id user label created_at revoked_at"
+    if as_json:
+        screen.print_json({"items": found, "total": len(found)})
+    elif found:
+        screen.print_table(names.split(), ([one[n] for n in names.split()] for one in found))
+    else:
+        screen.say("There is no token. `gleanery tokens create NAME` makes one.")
+
+
+@tokens.command(no_args_is_help=True)
+def create(
+    context: typer.Context,
+    user: Annotated[str, typer.Argument(help="A name; `local` is the command line's user.")],
+    label: Annotated[str | None, typer.Option(metavar="TEXT", help="What it is for.")] = None,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Make a token for a new or a known user, and print it."""
+    made = open_workspace(context, db).create_token(user, label=label)
+    if as_json:
+        screen.print_json(made)
+    else:
+        print(made["token"])
+    screen.say(f"Made {made['id']} for {made['user']}. Its secret cannot be shown again.")
+
+
+@tokens.command(no_args_is_help=True)
+def revoke(
+    context: typer.Context,
+    token: Annotated[str, typer.Argument(help="Its id or secret; or a user, for all of theirs.")],
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Revoke a token. Running servers refuse it at once."""
+    count = open_workspace(context, db).revoke_token(token)
+    if as_json:
+        screen.print_json({"revoked": count})
+    screen.say(f"Revoked {counted(count, 'token')}.")

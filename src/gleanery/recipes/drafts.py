@@ -1,0 +1,165 @@
+"""A listing that has been analysed but not yet scraped, for its user to look at and adjust."""
+
+import base64
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.records import utc_now
+from gleanery.core.settings import Settings
+from gleanery.core.text import clean
+from gleanery.core.values.context import Context
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import OnProgress, ending_of
+from gleanery.jobs.records import Job
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import extract
+from gleanery.reading.plan import Field, ListPlan
+from gleanery.reading.ranking import likely_groups
+from gleanery.reading.selectors import item_selector
+from gleanery.reading.sentences import shortened
+from gleanery.reading.typed import cell_name, typed_row
+from gleanery.recipes import recipe_book, sources
+from gleanery.recipes.fitting import fitted
+from gleanery.recipes.page_access import open_pages
+from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.recipes.recon import Recon
+from gleanery.recipes.samples import sample_of
+from gleanery.recipes.sources import Sample
+from gleanery.recipes.structure import Structure
+
+KIND = "analyse"
+
+Json = dict[str, Any]
+_ROWS_SHOWN, _OTHER_LISTS = 10, 5
+
+
+@dataclass(frozen=True)
+class Draft:
+    job_id: str
+    url: str
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    name: str | None
+    """One that is free for its recipe."""
+    fields: list[Json]
+    rows: list[Json]
+    items_per_page: int
+    pagination: Json | None
+    other_lists: list[Json]
+    """Each has an `item_selector` with which to analyse the page again."""
+
+
+class DraftJob:
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
+        self._lease, self._settings = lease, settings
+
+    def advance(self) -> bool:
+        lease, request = self._lease, ScrapeRequest(**self._lease.job.arguments)
+        with closing(open_pages(request, self._settings, lease)) as pages:
+            order = request.extraction.date_order
+            found = Recon(pages, request.url, request.overrides, order).run()
+        document, plan = found.first.document, found.plan
+        context = Context(document.culture, utc_now(), order)
+        rows = extract(document, plan)[:_ROWS_SHOWN]
+        picture = found.screenshot and base64.b64encode(found.screenshot).decode()
+        state = {
+            "structure": found.structure.model_dump(mode="json"),
+            "sample": asdict(sample_of(document, plan, None)) | {"screenshot": picture},
+            "rows": [typed_row(row.cells, plan.fields, context) for row in rows],
+            "other_lists": _other_lists(document, plan),
+        }
+        with lease.commit() as connection:
+            name = recipe_book.own_name(connection, lease.job.user_id, request.url, None)
+            lease.save(connection, state | {"name": name})
+            doubts = [found.note] if found.note else []
+            lease.finish(
+                connection, "completed", complete=True, stop_reason="finished", warnings=doubts
+            )
+        return True
+
+    def abandon(self, reason: str, message: str) -> None:
+        with self._lease.commit() as connection:
+            self._lease.give_up(connection, reason, message)
+
+    def close(self) -> None:
+        pass
+
+
+def draft_of(job: Job) -> Draft:
+    head = (job.id, job.arguments["url"], bool(job.complete), *ending_of(job))
+    if (state := job.checkpoint) is None:
+        return Draft(*head, None, [], [], 0, None, [])
+    structure = Structure(**state["structure"])
+    fields = [{"name": field.name, "type": field.type} for field in structure.plan.fields]
+    count, paging = structure.content_structure.items_per_page, structure.pagination.model_dump()
+    return Draft(*head, state["name"], fields, state["rows"], count, paging, state["other_lists"])
+
+
+def adopt(
+    connection: sa.Connection,
+    job: Job,
+    name: str | None,
+    renames: Mapping[str, str],
+    extraction: Extraction,
+) -> str:
+    """Save the draft as a recipe, and return its id. `extraction` names fields as they were."""
+    if job.kind != KIND or job.checkpoint is None:
+        raise UsageError(f"Job {job.id} is not an analysis that has completed.")
+    structure, request = Structure(**job.checkpoint["structure"]), ScrapeRequest(**job.arguments)
+    fields = structure.content_structure.typical_fields
+    fitted(Extraction(columns=list(renames)), fields)
+    extraction, names = fitted(extraction, fields)[0], _new_names(fields, renames)
+    if any(old != new for old, new in names.items()):  # others must not be given these names
+        structure.pagination.ai_analysis.analyzed_at = None
+    structure.content_structure.typical_fields = [replace(f, name=names[f.name]) for f in fields]
+    request.name, request.extraction = name, _renamed(extraction, names)
+    source = sources.add_version(connection, job.user_id, request.url, request.overrides, structure)
+    kept = job.checkpoint["sample"]
+    picture = kept["screenshot"] and base64.b64decode(kept["screenshot"])
+    sources.add_sample(connection, job.user_id, source, Sample(**kept | {"screenshot": picture}))
+    return recipe_book.save_recipe(connection, job.user_id, request, source)[0]
+
+
+def _new_names(fields: list[Field], renames: Mapping[str, str]) -> dict[str, str]:
+    """A currency is named after its price."""
+    names = {field.name: clean(renames.get(field.name, field.name)) for field in fields}
+    for field in fields:
+        if field.type == "currency":
+            price = names[cell_name(field)]
+            names[field.name] = "currency" if price == "price" else f"{price}_currency"
+    for name in names.values():
+        if not 0 < len(name) <= 100 or "," in name:
+            raise UsageError(f"A field's name is 1 to 100 characters with no comma, not {name!r}.")
+        if list(names.values()).count(name) > 1:
+            raise UsageError(f"Two fields would be named {name!r}.")
+    return names
+
+
+def _renamed(extraction: Extraction, names: dict[str, str]) -> Extraction:
+    renamed = extraction.model_copy(deep=True)
+    renamed.columns = renamed.columns and [names[name] for name in renamed.columns]
+    for rule in renamed.rules:
+        rule.name = names[rule.name]
+    return renamed
+
+
+def _other_lists(document: Document, plan: ListPlan) -> list[Json]:
+    """The page's next best lists, less those that are parts of a better one."""
+    tree, others = document.tree, []
+    taken = tree.elements_of(document.select(plan.item_selector))
+    for group in likely_groups(tree, 4 * _OTHER_LISTS):
+        heads = [item[0] for item in group.items]
+        if not any(one.contains(heads[0]) or heads[0].contains(one) for one in taken):
+            taken += heads
+            texts = " · ".join(clean(head.text)[:60] for head in heads[:3])
+            selector = item_selector(document, heads)
+            others.append(
+                {"item_selector": selector, "count": len(heads), "text": shortened(texts, 120)}
+            )
+    return others[:_OTHER_LISTS]

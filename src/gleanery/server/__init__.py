@@ -1,0 +1,1 @@
+"""One process that serves the REST API, MCP and the web app, and runs a worker."""

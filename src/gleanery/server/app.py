@@ -1,0 +1,49 @@
+"""Joins the REST API, MCP and the web app behind the guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from gleanery import api
+from gleanery.api.errors import answer
+from gleanery.core.errors import GleaneryError
+from gleanery.core.version import VERSION
+from gleanery.mcp.server import http_server
+from gleanery.server.guard import Guard
+from gleanery.server.reach import Reach
+from gleanery.workspace.guest import Guest
+
+
+def make_app(local: Guest, reach: Reach, needs_login: bool) -> ASGIApp:
+    tools = http_server()
+    # The guard checks the Host and the Origin of every path, by rules that these cannot state.
+    security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    mcp = tools.streamable_http_app(
+        json_response=True, stateless_http=True, transport_security=security
+    )
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with tools.session_manager.run():
+            yield
+
+    handlers: Any = dict.fromkeys((GleaneryError, RequestValidationError, HTTPException), answer)
+    app = FastAPI(
+        title="Gleanery",
+        version=VERSION,
+        lifespan=lifespan,
+        docs_url=None,  # these pages load from another host
+        redoc_url=None,
+        exception_handlers=handlers,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.include_router(api.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    app.router.routes.extend(mcp.routes)
+    return Guard(app, local, reach, needs_login)

@@ -1,0 +1,64 @@
+"""Makes, checks and revokes tokens. A user has an account for as long as they have a token."""
+
+import hashlib
+import re
+import secrets
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.text import clean
+from gleanery.store.schema import tokens
+
+_IS_VALID = tokens.c.revoked_at.is_(None)
+
+
+def create_token(connection: sa.Connection, user: str, label: str | None) -> dict[str, Any]:
+    name = str(user).strip().lower()
+    if not re.fullmatch(r"[^\W_][\w.@+-]{0,63}", name):
+        raise UsageError(f"{user!r} cannot name a user. Use up to 64 letters, digits and . @ + - _")
+    secret = f"gln_{secrets.token_urlsafe(32)}"
+    insert = tokens.insert().values(
+        id=new_id("token"),
+        user_id=name,
+        secret_hash=_hashed(secret),
+        label=clean(label or "") or None,
+        created_at=utc_now(),
+    )
+    return _as_json(connection.execute(insert.returning(tokens)).one()) | {"token": secret}
+
+
+def user_of(connection: sa.Connection, secret: str) -> str | None:
+    query = sa.select(tokens.c.user_id).where(tokens.c.secret_hash == _hashed(secret), _IS_VALID)
+    user: str | None = connection.scalar(query)
+    return user
+
+
+def list_tokens(connection: sa.Connection) -> list[dict[str, Any]]:
+    return list(map(_as_json, connection.execute(tokens.select().order_by("user_id", "id"))))
+
+
+def revoke(connection: sa.Connection, reference: str) -> int:
+    """`reference` is a token's id, the token itself, or a user, who loses all of theirs."""
+    typed = clean(reference)
+    is_named = sa.or_(
+        tokens.c.id == typed,
+        tokens.c.user_id == typed.lower(),
+        tokens.c.secret_hash == _hashed(typed),
+    )
+    update = tokens.update().where(is_named, _IS_VALID).values(revoked_at=utc_now())
+    if not (count := connection.execute(update).rowcount):
+        raise NotFoundError("There is no such valid token or user. `gleanery tokens` lists them.")
+    return count
+
+
+def _hashed(secret: str) -> str:
+    """The secret is 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
+    times = {"created_at": iso(row.created_at), "revoked_at": iso(row.revoked_at)}
+    return {"id": row.id, "user": row.user_id, "label": row.label, **times}

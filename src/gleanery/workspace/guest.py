@@ -1,0 +1,132 @@
+"""The workspace as a server offers it to one user, with the verbs that only servers need."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from gleanery.collect.request import checked_phase
+from gleanery.collect.status import list_rows
+from gleanery.core.arguments import checked_count
+from gleanery.core.entities.types import EntityType
+from gleanery.core.records import LOCAL_USER
+from gleanery.core.slices import Slice, checked_window
+from gleanery.curate.intake.type_changes import add_type
+from gleanery.fetch.execution import check_engine, execution
+from gleanery.jobs.records import UNFINISHED, JobTakenError, create_job
+from gleanery.recipes import drafts
+from gleanery.recipes import request as checks
+from gleanery.recipes.files.reader import sent_recipe
+from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.store import tokens
+from gleanery.workspace import Workspace
+from gleanery.workspace.base import Json
+
+
+class Guest(Workspace):
+    """It takes no text for a file's name, and a URL earns no right to a private address."""
+
+    def __init__(self, host: Workspace, user: str = LOCAL_USER) -> None:
+        vars(self).update(vars(host))
+        self._user, self._is_local = user, False
+
+    @property
+    def user(self) -> str:
+        return self._user
+
+    @property
+    def merge_votes(self) -> int:
+        return self._settings.merge_votes
+
+    def holder_of(self, token: str) -> "Guest | None":
+        with self._database.read() as connection:
+            user = tokens.user_of(connection, token)
+        return Guest(self, user) if user else None
+
+    def job_with_result(self, job_id: str) -> Json:
+        """`result` is what the verb that started it would return, as things stand."""
+        listed, job = self.job(job_id), self._job(job_id)
+        kind = self._job_kinds().get(job.kind)
+        result = asdict(kind.outcome(job)) if kind else {}
+        return listed | {"result": {n: v for n, v in result.items() if n not in listed}}
+
+    def see_to(self, job_id: str, stop: threading.Event) -> None:
+        """Run a queued job here, and what its end queues, unless a worker is quicker."""
+        if (job := self._job(job_id)).background and job.status in UNFINISHED:
+            with suppress(JobTakenError):
+                try:
+                    self._work_on(job, stop)
+                finally:
+                    self._run_sequels(job)
+
+    def analyse(
+        self,
+        url: str,
+        *,
+        item_selector: str | None = None,
+        next_selector: str | None = None,
+        engine: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        cookies: Mapping[str, str] | None = None,
+        delay: int | None = None,
+        background: bool = False,
+    ) -> drafts.Draft:
+        """Find a listing's rows and paging, and save no recipe yet."""
+        settings = self._settings.overridden(delay=delay)
+        address, access = self._named(url, headers or {}, cookies or {}, settings.proxy)
+        check_engine(engine, settings, access)
+        request = ScrapeRequest(
+            url=address,
+            overrides=checks.checked_overrides(item_selector, next_selector, engine),
+            extraction=Extraction(date_order=settings.date_order),
+            execution=execution(settings, obey_robots=True),
+            access=access,
+        )
+        job_id = create_job(
+            self._database, self._user, drafts.KIND, request.model_dump(mode="json")
+        )
+        draft: drafts.Draft = self._start(job_id, background, None)
+        return draft
+
+    def adopt(
+        self,
+        analysis: str,
+        *,
+        name: str | None = None,
+        fields: Sequence[str] | None = None,
+        renames: Mapping[str, str] | None = None,
+        types: Mapping[str, str] | None = None,
+        pages: int | None = None,
+        items: int | None = None,
+        details: bool = False,
+    ) -> Json:
+        """Save an analysis as a recipe. Fields go by the names that the analysis gave them."""
+        extraction = Extraction(
+            page_count=checked_count("pages", pages),
+            item_count=checked_count("items", items),
+            columns=list(dict.fromkeys(fields or ())) or None,
+            rules=checks.field_rules(types or {}, (), {}),
+            date_order=self._settings.date_order,
+        )
+        job, extraction.details = self._job(analysis), details
+        with self._database.write() as connection:
+            named = checks.checked_name(name)
+            recipe_id = drafts.adopt(connection, job, named, renames or {}, extraction)
+        return self.recipe(recipe_id)
+
+    def import_recipe_text(self, text: str) -> Json:
+        return self._imported(sent_recipe(text), None)
+
+    def define_type(self, entity_type: EntityType) -> Json:
+        with self._database.write() as connection:
+            return add_type(connection, entity_type)
+
+    def entity_type(self, name: str) -> EntityType:
+        return self._type(name)
+
+    def collect_rows(
+        self, phase: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> Slice[Json]:
+        window = checked_window(limit, offset)
+        with self._database.read() as connection:
+            return list_rows(connection, checked_phase(phase), status, *window)
