@@ -10,6 +10,7 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import settings
 from support import programs
+from support.browsing import browsing
 from support.postgres import running_server
 from support.providers import Provider
 from support.server import served
@@ -155,6 +156,12 @@ def loopback_allowed(monkeypatch):
 def server(loopback_allowed):
     with served() as client:
         yield client
+
+
+@pytest.fixture
+def visitor(chromium):
+    with browsing(chromium) as visitor:
+        yield visitor
 
 
 @pytest.fixture

@@ -143,6 +143,8 @@ def test_items_follow_their_dataset_as_it_changes(workspace):
         ("xj 900", "Yamaha XJ900"),
         ("XJ900", "Yamaha XJ-900"),
         ("cafe", "CAFÉS"),
+        ("battery box", "Boxes of batteries"),
+        ("delonghi", "De'Longhi's"),
         ("orch", "Orchard"),
         ("東京", "東京都の美術館"),
         ("किताब", "मेरी किताब"),

@@ -46,5 +46,8 @@ def test_no_request_meets_a_server_error(site, location, monkeypatch):
         command += ["--checks", checks, "--max-examples", EXAMPLES, "--seed", "1"]
         command += ["--phases", "fuzzing" if EXAMPLES == "6" else "coverage,fuzzing"]
         command += ["--suppress-health-check", "all", "--generation-database", "none"]
+        command += ["-H", f"Authorization: Bearer {workspace.create_token('local')['token']}"]
         done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
+    assert "Authentication failed" not in done.stdout
+    print(done.stdout[-2500:])

@@ -119,3 +119,10 @@ def test_a_merge_waits_until_enough_curators_agree(location, monkeypatch):
             "bo",
             "ines",
         ]
+        assert ines.act(f"{path}/reopen")["votes"] == []
+
+
+def test_a_preview_heeds_the_body_of_a_get(server):
+    pair = link(server.workspace, *approved(server.workspace, "Ada Marr", "A. Marr"))
+    found = answered(server.request("GET", "/api/cluster/preview", json={"link_ids": [pair]}))
+    assert found["items"][0]["source_count"] == 2

@@ -53,6 +53,7 @@ def test_an_assistant_does_the_whole_job(site, loopback_allowed, workspace, tran
         stuck = mcp.call("run_recipe", recipe="works", wait=1)
         assert mcp.call("cancel_job", job_id=stuck["job_id"])["status"] == "cancelled"
         assert "Did you mean price" in mcp.refusal("read_rows", dataset_id="works", where="prize<1")
+        assert "Did you mean pages" in mcp.refusal("scrape_url", url=site.url, max_pages=1)
         Path("saved.html").write_text(page(cards(1, 5)))
         assert "not an http" in mcp.refusal(
             "scrape_url", url=Path("saved.html").absolute().as_uri()

@@ -114,6 +114,7 @@ def test_errors_say_what_to_fix(server):
         (server.get("/api/jobs?limit=5000"), 422, "limit: "),
         (server.get("/api/golden/artsts"), 404, "Did you mean artists?"),
         (server.get("/api/recipes/x"), 404, "There is no recipe 'x'."),
+        (server.get("/api/extracted/artists?status=rejected"), 422, "review_status"),
         (server.get("/api/nothing"), 404, "openapi.json"),
     ]:
         assert (response.status_code, words in response.json()["detail"]) == (status, True), words

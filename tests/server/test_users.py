@@ -67,7 +67,7 @@ def test_no_route_gives_or_changes_what_is_another_users(team):
             assert method != "get" or team.ines.get(url, params=query).status_code == 200, path
             tried += 1
         if method == "get" and "{" not in path:
-            response = team.bo.get(url, params={"q": "orchard"})
+            response = team.bo.get(url, params={"q": "orchard"} if "q" in query else {})
             assert not [secret for secret in team.secrets if secret in response.text], path
     assert tried >= 20
     assert team.ines.read("/recipes") == before

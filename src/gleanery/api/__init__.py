@@ -1,10 +1,13 @@
 """The REST API. Each route parses, calls the workspace, and presents."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
 from gleanery.api import collect, crawls, datasets, golden, jobs, recipes, review, similarity
+from gleanery.api.asking import refuse_unknown_parameters
 from gleanery.api.errors import PROBLEMS
 
-router = APIRouter(prefix="/api", responses=PROBLEMS)
+router = APIRouter(
+    prefix="/api", dependencies=[Depends(refuse_unknown_parameters)], responses=PROBLEMS
+)
 for _part in (recipes, datasets, collect, crawls, review, similarity, golden, jobs):
     router.include_router(_part.router)

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_ITEMS_IN_A_REPLY
 from gleanery.core.slices import Slice, slice_of
-from gleanery.core.text import require_storable
+from gleanery.core.text import nearest, require_storable
 from gleanery.workspace.guest import Guest
 
 LARGEST = 2**31 - 1
@@ -18,6 +19,19 @@ LARGEST = 2**31 - 1
 async def _guest(request: Request) -> Guest:
     guest: Guest = request.state.workspace
     return guest
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A filter that is misspelt must not pass for one that every row meets."""
+    pending, known = [request.scope["route"].dependant], []
+    while pending:
+        dependant = pending.pop()
+        known += [parameter.alias for parameter in dependant.query_params]
+        pending += dependant.dependencies
+    for name in request.query_params:
+        if name not in known:
+            hint = nearest(name, known) if known else "This route takes none."
+            raise UsageError(f"There is no parameter {name!r}. {hint}")
 
 
 @dataclass

@@ -3,16 +3,30 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from gleanery.core.errors import GleaneryError
-from gleanery.core.statuses import status_of
+from gleanery.core.errors import (
+    GleaneryError,
+    LimitError,
+    MissingPartError,
+    NotFoundError,
+    UsageError,
+    WorkspaceError,
+)
 from gleanery.core.text import storable, without_commands
 from gleanery.core.url_secrets import without_secrets
+
+# Any other error says that things are not in the state that the request needs.
+_STATUSES = {
+    NotFoundError: 404,
+    UsageError: 422,
+    MissingPartError: 422,
+    LimitError: 422,
+    WorkspaceError: 503,
+}
 
 
 class Problem(BaseModel):
@@ -36,17 +50,19 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return JSONResponse({"detail": without_secrets(storable(detail))}, status, headers)
 
 
-def answer(request: Request, error: Exception) -> JSONResponse:
+def explained(error: Exception) -> tuple[int, str]:
+    """The status, and what to tell the caller."""
     if isinstance(error, GleaneryError):
-        return problem(status_of(error), without_commands(str(error)))
+        statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+        return next(statuses, 409), without_commands(str(error))
     if isinstance(error, RequestValidationError):
-        return problem(422, " ".join(dict.fromkeys(map(_explained, error.errors()[:5]))))
-    assert isinstance(error, HTTPException)
-    hint = " /openapi.json lists the routes." * (error.status_code in (404, 405))
-    return problem(error.status_code, f"{error.detail}.{hint}", error.headers)
+        return 422, " ".join(dict.fromkeys(map(_of_mistake, error.errors()[:5])))
+    if isinstance(error, HTTPException):
+        return error.status_code, f"{error.detail.rstrip('.')}."
+    return 500, "This is a fault in Gleanery. The server's log has the details."
 
 
-def _explained(mistake: Mapping[str, Any]) -> str:
+def _of_mistake(mistake: Mapping[str, Any]) -> str:
     place, *path = mistake["loc"]
     name = ".".join(map(str, path)) or "the body"
     if mistake["type"] == "json_invalid":

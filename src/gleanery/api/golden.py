@@ -3,7 +3,9 @@
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from gleanery.api.asking import Body, Caller, Noted, Sort, Where, Window
 from gleanery.api.downloads import A_FILE, download
@@ -29,6 +31,16 @@ class Cluster(Choice):
 
 class Members(Noted):
     entity_ids: list[str] = []
+
+
+async def _body_of_a_get(request: Request) -> Cluster | None:
+    """OpenAPI cannot state one."""
+    body = await request.body()
+    try:
+        return Cluster.model_validate_json(body) if body else None
+    except ValidationError as error:
+        mistakes = [one | {"loc": ("body", *one["loc"])} for one in error.errors()]
+        raise RequestValidationError(mistakes) from error
 
 
 @router.get("/golden/{entity_type}", response_model=Page[GoldenRecord])
@@ -84,11 +96,12 @@ def choose_values(workspace: Caller, entity_type: str, id: str, body: Choice) ->
 def preview_by_query(
     workspace: Caller,
     window: Window,
+    sent: Annotated[Cluster | None, Depends(_body_of_a_get)],
     link_ids: Annotated[list[str] | None, Query()] = None,
     primary_id: str | None = None,
 ) -> Any:
-    """The records that a commit would make. Nothing changes."""
-    return window.of(workspace.preview(link_ids, primary=primary_id))
+    """The records that a commit would make. Nothing changes. A body, as for POST, also serves."""
+    return preview(workspace, window, sent or Cluster(link_ids=link_ids, primary_id=primary_id))
 
 
 @router.post("/cluster/preview", response_model=Page[TracedRecord])

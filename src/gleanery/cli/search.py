@@ -30,10 +30,13 @@ def search(
     db: Db = None,
 ) -> None:
     """Find rows or golden records, by meaning and by keywords."""
-    if len(words) > (1 if golden else 2):
+    if len(words) > 2:
         raise UsageError('Put the query in quotes: gleanery search DATASET "ships at sea"')
+    workspace = open_workspace(context, db)
+    if len(words) == 1 and not golden and words[0] in (d["name"] for d in workspace.datasets()):
+        screen.say(f"Searching everything for {words[0]!r}. To search that dataset, add a query.")
     with screen.progress_bar("Searching") as on_progress:
-        found = open_workspace(context, db).search(
+        found = workspace.search(
             words[-1],
             words[0] if len(words) == 2 else None,
             golden=golden,

@@ -1,4 +1,4 @@
-"""`gleanery serve`, `mcp` and `tokens`."""
+"""`gleanery serve`, `demo`, `mcp` and `tokens`."""
 
 import threading
 from typing import Annotated
@@ -47,10 +47,37 @@ def serve(
         concurrency=None if no_worker else concurrency,
     )
     with stopping_on_signal(stop), server as url:
-        if not stop.is_set():
-            screen.say(f"Gleanery is at {url} (REST under /api, MCP at /mcp). Ctrl-C stops it.")
-        while not stop.wait(1):  # a wait with no end cannot be interrupted on Windows
-            pass
+        _serve_until(stop, f"Gleanery is at {url} (REST under /api, MCP at /mcp). Ctrl-C stops it.")
+
+
+@commands.command()
+def demo(
+    port: Annotated[int, typer.Option(metavar="P", help="By default, a free one.")] = 0,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Open no browser.")] = False,
+) -> None:
+    """Try the web app on a few made-up sites. Nothing is kept."""
+    import webbrowser
+
+    from gleanery.demo.filling import demo_workspace
+    from gleanery.jobs.runner import stopping_on_signal
+    from gleanery.server.running import serving
+
+    stop = threading.Event()
+    with (
+        demo_workspace(lambda step: screen.say(f"{step}…")) as (workspace, listing),
+        stopping_on_signal(stop),
+        serving(workspace, stop, port=port, example=listing) as url,
+    ):
+        if not no_open:  # some browsers return only once they are closed
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        _serve_until(stop, f"The demo is at {url} until you press Ctrl-C. Nothing is kept.")
+
+
+def _serve_until(stop: threading.Event, greeting: str) -> None:
+    if not stop.is_set():
+        screen.say(greeting)
+    while not stop.wait(1):  # a wait with no end cannot be interrupted on Windows
+        pass
 
 
 @commands.command()

@@ -10,8 +10,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
-from gleanery.core.errors import GleaneryError
-from gleanery.core.text import require_storable, storable, without_commands
+from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.text import nearest, require_storable, storable, without_commands
 from gleanery.core.url_secrets import without_secrets
 from gleanery.core.version import VERSION
 from gleanery.mcp.errands import Errands
@@ -74,8 +74,18 @@ def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
     def explained(**arguments: Any) -> Any:
         try:
             require_storable(arguments)
+            _refuse_unknown(arguments)
             return tool(**arguments)
         except GleaneryError as error:
             raise ToolError(without_secrets(storable(without_commands(str(error))))) from error
 
     return explained
+
+
+def _refuse_unknown(arguments: dict[str, Any]) -> None:
+    """The SDK drops them, and a misspelt limit or filter would then do nothing."""
+    known = [name for name in arguments if name != "context"]
+    sent = (arguments["context"].request_context.params or {}).get("arguments") or {}
+    for name in sent:
+        if name not in known:
+            raise UsageError(f"There is no argument {name!r}. {nearest(name, known)}")

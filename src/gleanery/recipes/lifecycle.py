@@ -18,7 +18,7 @@ from gleanery.jobs.leases import refuse_if_running
 from gleanery.jobs.records import UNFINISHED, JobTakenError
 from gleanery.recipes import sources
 from gleanery.recipes.outcome import Run
-from gleanery.recipes.recipe import Extraction, Output, Retention, ScrapeRequest
+from gleanery.recipes.recipe import KIND, Extraction, Output, Retention, ScrapeRequest
 from gleanery.recipes.recipe_book import recipe_row
 from gleanery.recipes.request import checked_switch
 from gleanery.store.schema import datasets, jobs, recipes
@@ -146,6 +146,15 @@ def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> in
     deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
     connection.execute(recipes.delete().where(recipes.c.id == row.id))
     return deleted.rowcount
+
+
+def unfinished_run(connection: sa.Connection, recipe_id: str) -> str | None:
+    """The id of the recipe's newest job that has not ended."""
+    query = sa.select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind == KIND)
+    found: str | None = connection.scalar(
+        query.where(of_recipe(recipe_id)).order_by(jobs.c.id.desc())
+    )
+    return found
 
 
 def of_recipe(recipe_id: str) -> sa.ColumnElement[bool]:

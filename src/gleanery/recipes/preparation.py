@@ -25,6 +25,8 @@ from gleanery.recipes.samples import sample_of
 from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.walk import Position
 
+REPAIRED = "The site has changed. Repaired the recipe"
+
 
 @dataclass
 class _Choice:
@@ -203,6 +205,6 @@ def _note(state: Checkpoint, checkup: Checkup) -> None:
     if checkup.repairs:
         version = f"version {state.source_version} of its Source"
         state.warnings += [
-            f"The site has changed. Repaired the recipe, as {version}.",
+            f"{REPAIRED}, as {version}.",
             *checkup.repairs,
         ]

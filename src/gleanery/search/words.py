@@ -16,6 +16,7 @@ from gleanery.core.text import caseless
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0981-\u0dff])"  # with the vowel signs of Indic scripts
 _PART = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:(?![{_UNSPACED}]){_LETTER})+")
+_APOSTROPHES = re.compile(r"['’]s\b|(?<=\w\w)['’](?=\w)")
 _SLIGHT = frozenset("a an and at by for from in is of on or the to with".split())
 _SHORTEST_PREFIX, _MOST_COMPLETIONS, _WORTH_OF_A_PREFIX = 3, 50, 0.8
 _WORTH_OF_CODES = 0.3
@@ -78,13 +79,18 @@ class WordIndex:
 
 def _terms(chunk: str) -> list[str]:
     """The runs of letters and of digits, and all of them joined if the chunk is a code."""
-    parts, terms = list(_PART.finditer(caseless(chunk))), []
+    parts, terms = list(_PART.finditer(_APOSTROPHES.sub("", caseless(chunk)))), []
     for part in parts:
         word = part[0]
         if part[1]:  # a script with no spaces goes by its letters and their pairs
             terms += [*word, *map("".join, zip(word, islice(word, 1, None), strict=False))]
         else:
-            terms.append(word[:-1] if len(word) > 3 and re.search("[^siu]s$", word) else word)
+            terms.append(_stem(word))
     if len(parts) > 1 and any(part[0].isdigit() for part in parts):
         terms.append("".join(part[0] for part in parts))
     return terms
+
+
+def _stem(word: str) -> str:
+    """One form for a singular and its plural, though it may be neither."""
+    return re.sub(r"(?<=\w\w[^aeiou])(?:ies?|y)$|(?<=\w\w[^siu])s$|(?<=ch|sh|ss|\wx)es$", "", word)

@@ -12,10 +12,10 @@ from gleanery.api.errors import problem
 from gleanery.core.errors import WorkspaceError
 from gleanery.core.limits import MAX_REQUEST_MEGABYTES
 from gleanery.server.reach import Reach
+from gleanery.ui.login import COOKIE
 from gleanery.workspace.guest import Guest
 
 FOR_PROGRAMS = ("/api/", "/mcp", "/openapi.json")
-COOKIE = "gleanery_token"
 
 _OPEN = ("/api/health", "/openapi.json", "/login")
 _MOST_BYTES, _MOST_BYTES_UNKNOWN = MAX_REQUEST_MEGABYTES << 20, 1 << 16
@@ -82,7 +82,7 @@ class Guard:
         request.state.workspace = caller or self._local
         if caller or path in _OPEN or path.startswith("/static/"):
             return None
-        if path.startswith(FOR_PROGRAMS):
+        if path.startswith(FOR_PROGRAMS) or request.headers.get("accept") == "application/json":
             remedy = "Send one from `gleanery tokens create` as `Authorization: Bearer TOKEN`."
             lack = "The token is not valid." if token else "This needs a token."
             return problem(401, f"{lack} {remedy}", {"WWW-Authenticate": "Bearer"})

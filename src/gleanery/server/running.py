@@ -28,17 +28,18 @@ def serving(
     hostnames: Sequence[str] = (),
     login: bool = False,
     concurrency: int | None = 8,
+    example: str | None = None,
 ) -> Iterator[str]:
     """Gives the server's URL. `stop` is set if a part fails. With no `concurrency`, no worker."""
     reach = Reach(host, hostnames)
     needs_login = login or not reach.is_local
     if needs_login and all(token["revoked_at"] for token in workspace.tokens()):
         raise UsageError(
-            "A server that others can reach needs accounts, and there is none. "
+            "This server would ask for a token, and there is no account yet. "
             "Make one: gleanery tokens create NAME"
         )
     config = uvicorn.Config(
-        make_app(Guest(workspace), reach, needs_login),
+        make_app(Guest(workspace), reach, needs_login, example),
         log_config=None,
         access_log=False,
         server_header=False,

@@ -47,7 +47,7 @@ class DatasetShelf(Shelf):
         self._is_noted = dataset["storage"]["has_embeddings"]
         self.subject = {"dataset_id": dataset["id"], "name": dataset["name"]}
         if dataset["status"] != "complete":
-            self.warnings = [f"The dataset {dataset['name']!r} is incomplete, so rows may lack."]
+            self.warnings = [f"The dataset {dataset['name']!r} is incomplete. Run it again."]
         with database.read() as connection:
             super().__init__(frame_of(connection, dataset))
 

@@ -58,6 +58,15 @@ def choose(action: Action, golden: str, primary: str | None, choices: Mapping[st
 def add(action: Action, golden: str, others: Sequence[str], note: str | None) -> Json:
     """Join entities, or whole golden records, to a record."""
     record = find_record(action.connection, golden)
+    links = joining_links(action, golden, others)
+    count = mark_merged(action, links, note, commit=True)
+    outcome = action.finish("add", f"Added {counted(count, 'source')} to {record.id}.", count, note)
+    return outcome | {"golden_ids": [find_record(action.connection, record.id).id]}
+
+
+def joining_links(action: Action, golden: str, others: Sequence[str]) -> list[Row]:
+    """The links by whose merging these would join the record. Any that is missing is made."""
+    record = find_record(action.connection, golden)
     host = _approved(_members(action, record.id), record.id)[0]
     ids = [
         _approved(_members(action, find_record(action.connection, id).id), id)[0].id
@@ -70,10 +79,7 @@ def add(action: Action, golden: str, others: Sequence[str], note: str | None) ->
         if row.entity_type != record.entity_type:
             raise UsageError(f"{row.id} is one of the {row.entity_type}, not {record.entity_type}.")
     require_approved(action, ids)
-    links = links_between(action.connection, record.entity_type, [(host.id, r.id) for r in joining])
-    count = mark_merged(action, links, note, commit=True)
-    outcome = action.finish("add", f"Added {counted(count, 'source')} to {record.id}.", count, note)
-    return outcome | {"golden_ids": _golden_ids(action, [host.id])}
+    return links_between(action.connection, record.entity_type, [(host.id, r.id) for r in joining])
 
 
 def split(action: Action, golden: str, entity_ids: Sequence[str], note: str | None) -> Json:

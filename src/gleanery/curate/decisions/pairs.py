@@ -107,7 +107,7 @@ def dismiss(action: Action, link_ids: Sequence[str], note: str | None) -> dict[s
 
 def reopen(action: Action, link_ids: Sequence[str]) -> dict[str, Any]:
     links = action.rows(entity_links, link_ids, "pair")
-    decided = [link for link in links if link.curator_decision != "pending"]
+    decided = [link for link in links if link.curator_decision != "pending" or link.votes]
     for link in decided:
         decide(action, link, "pending", None)
         action.change(entity_links, link, committed=False, votes=None)

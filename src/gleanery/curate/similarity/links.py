@@ -32,6 +32,8 @@ class Filter:
     lowest: float | None = None
     highest: float | None = None
     not_voted_by: str | None = None
+    start: str | None = None
+    """A link: those that come before it, by score, are left out."""
 
     def query(self, connection: sa.Connection) -> sa.Select[Any]:
         """Pending pairs are those still worth asking: not implied, and of approved entities."""
@@ -58,6 +60,12 @@ class Filter:
             query = query.where((_link.similarity_score >= self.lowest) | is_proposed)
         if self.highest is not None:
             query = query.where(_link.similarity_score <= self.highest)
+        if self.start:
+            rank = sa.func.coalesce(_link.similarity_score, -1)
+            first = connection.scalar(sa.select(rank).where(_link.link_id == self.start))
+            if first is not None:
+                is_tied = (rank == first) & (_link.link_id >= self.start)
+                query = query.where((rank < first) | is_tied)
         if self.not_voted_by:
             votes = sa.func.coalesce(sa.cast(_link.votes, sa.Text), "")
             query = query.where(~votes.contains(f'"{self.not_voted_by}"', autoescape=True))
@@ -67,6 +75,11 @@ class Filter:
 def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
     counting = sa.select(sa.func.count()).select_from(wanted.query(connection).subquery())
     return connection.execute(counting).scalar_one()
+
+
+def count_unpublished(connection: sa.Connection) -> int:
+    is_marked = (_link.curator_decision == "merged") & ~_link.committed
+    return connection.execute(sa.select(sa.func.count()).where(is_marked)).scalar_one()
 
 
 def list_pairs(

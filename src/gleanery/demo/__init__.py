@@ -1,0 +1,1 @@
+"""A few made-up sites on loopback, and a workspace that has really scraped them."""

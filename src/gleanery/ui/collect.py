@@ -1,0 +1,82 @@
+"""Sources, the topic, and the links ranked by it."""
+
+import io
+from collections import Counter
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from gleanery.core.errors import UsageError
+from gleanery.core.slices import slice_of
+from gleanery.ui.answers import done, link, page
+from gleanery.ui.asking import Asked, Caller, Sent
+
+router = APIRouter()
+
+_BARS, _USUAL_THRESHOLD, _ALL = 20, 30, 2**31 - 1
+
+
+@router.get("/collect")
+def links(request: Request, desk: Caller, asked: Asked) -> Response:
+    jobs = desk.latest_jobs("collect", "classify")  # first, or their last results could be missed
+    threshold, every = asked.percent("threshold", _USUAL_THRESHOLD), desk.links(relevancy=0)
+    scores = [row["relevance"] for row in every if row["relevance"] is not None]
+    bars = Counter(min(int(score * _BARS), _BARS - 1) for score in scores)
+    kept = [row for row in every if row["relevance"] is None or row["relevance"] >= threshold / 100]
+    return page(
+        request,
+        "collect.html",
+        status=desk.collect_status(),
+        jobs=jobs,
+        threshold=threshold,
+        bars=[bars[number] for number in range(_BARS)],
+        listed=slice_of(kept, **asked.window),
+        found=len(every),
+    )
+
+
+@router.get("/collect/sources")
+def sources(request: Request, desk: Caller, asked: Asked) -> Response:
+    listed = desk.collect_rows("collect", status=asked.text("status"), **asked.window)
+    return page(request, "sources.html", status=desk.collect_status(), listed=listed)
+
+
+@router.post("/collect")
+def collect(request: Request, desk: Caller, sent: Sent) -> Response:
+    """Add what was given, and read whatever is new."""
+    typed = sent.text("urls")
+    report = desk.add([*sent.files, *[io.StringIO(typed)] * bool(typed)], source=sent.text("label"))
+    invalid = [f"Left out {one['text']!r}: {one['reason']}." for one in report["invalid"][:3]]
+    if invalid and not (report["added"] or report["existing"]):
+        raise UsageError(" ".join(["There is no address in that.", *invalid]))
+    if not desk.collect_rows("collect", limit=0).total:
+        raise UsageError("Paste the address of at least one page that links to what you want.")
+    topic = sent.needed("topic", "Say in a sentence what your topic is.")
+    desk.collect(topic=topic, limit=_ALL, refresh=sent.has("refresh"), background=True)
+    counts = "{:,} added, {:,} already there, {:,} not an address.".format(
+        *(len(report[name]) for name in ("added", "existing", "invalid"))
+    )
+    told = " ".join([counts, *invalid, *report["warnings"]]) if typed or sent.files else None
+    return done(request, sent.place("back"), told)
+
+
+@router.post("/collect/retry")
+def retry(request: Request, desk: Caller, sent: Sent) -> Response:
+    work = desk.classify if sent.text("phase") == "classify" else desk.collect
+    work(retry_errors=True, limit=_ALL, background=True)
+    return done(request, "/collect")
+
+
+@router.post("/collect/classify")
+def classify(request: Request, desk: Caller, sent: Sent) -> Response:
+    """Put the links from the threshold on the list, and then describe them."""
+    threshold = sent.percent("threshold", _USUAL_THRESHOLD)
+    desk.collect(relevancy=threshold / 100, background=True)
+    desk.classify(limit=desk.links(relevancy=threshold / 100).total or 1, background=True)
+    return done(request, link("/collect", threshold=threshold))
+
+
+@router.post("/collect/remove")
+def remove(request: Request, desk: Caller, sent: Sent) -> Response:
+    desk.remove(sent.needed("url", "Name a source."))
+    return done(request, sent.place("back"), "Removed, with the links that no other source has.")

@@ -1,0 +1,34 @@
+"""Starting a crawl, and watching it."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from gleanery.ui.answers import done, page
+from gleanery.ui.asking import Asked, Caller, Sent
+
+router = APIRouter()
+
+
+@router.get("/crawl")
+def index(request: Request, desk: Caller, asked: Asked) -> Response:
+    return page(request, "crawls.html", listed=desk.crawls(**asked.window))
+
+
+@router.post("/crawl")
+def start(request: Request, desk: Caller, sent: Sent) -> Response:
+    crawl = desk.crawl(
+        sent.needed("seed_url", "Give the address at which to start."),
+        max_pages=sent.whole("max_pages", 1) or 100,
+        search_term=sent.text("search_term"),
+        include_subdomains=sent.has("include_subdomains"),
+        refresh=sent.has("refresh"),
+        background=True,
+    )
+    return done(request, f"/crawl/{crawl.job_id}")
+
+
+@router.get("/crawl/{job_id}")
+def crawl(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response:
+    job = desk.job(job_id)  # first, or its last pages could be missed
+    listed = desk.crawl_pages(job_id, status=asked.text("status"), **asked.window)
+    return page(request, "crawl.html", job=job, crawl=desk.crawls(job_id)[0], listed=listed)

@@ -1,0 +1,95 @@
+"""A recipe's runs, its changes, and its settings."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from gleanery.core.errors import NotFoundError
+from gleanery.core.slices import slice_of
+from gleanery.core.text import counted
+from gleanery.ui.answers import done, page
+from gleanery.ui.asking import Asked, Caller, Sent, Values
+from gleanery.workspace.desk import Desk
+
+router = APIRouter()
+
+_RUNS_IN_CHART = 30
+
+
+def schedule_in(sent: Values) -> tuple[str | None, str]:
+    cron = sent.text("schedule")
+    if cron == "custom":
+        cron = sent.needed("cron", "Write the times as a cron expression, such as 0 9 * * 1-5.")
+    return cron, sent.text("timezone") or "UTC"
+
+
+def about(desk: Desk, dataset_id: str) -> dict[str, Any]:
+    """What every tab of a dataset shows."""
+    dataset = desk.dataset(dataset_id)
+    recipe_id = dataset["recipe_id"]
+    runs = desk.datasets(recipe_id) if recipe_id else []
+    return {
+        "dataset": dataset,
+        "recipe": desk.recipe(recipe_id) if recipe_id else None,
+        "runs": runs,
+        "charted": runs[:_RUNS_IN_CHART][::-1],
+        "job": desk.run_under_way(recipe_id) if recipe_id else None,
+    }
+
+
+def _of_recipe(desk: Desk, dataset_id: str) -> dict[str, Any]:
+    facts = about(desk, dataset_id)
+    if facts["recipe"] is None:
+        raise NotFoundError("The reading list has no runs or settings here. It is under Collect.")
+    return facts
+
+
+@router.get("/datasets/{dataset_id}/runs")
+def runs(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Response:
+    facts = _of_recipe(desk, dataset_id)
+    return page(request, "runs.html", **facts, listed=slice_of(facts["runs"], **asked.window))
+
+
+@router.get("/datasets/{dataset_id}/changes")
+def changes(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Response:
+    facts = _of_recipe(desk, dataset_id)
+    after = facts["dataset"]["id"]
+    earlier = [run for run in facts["runs"] if run["id"] < after]
+    usual = next((run["id"] for run in earlier if run["status"] == "complete"), None)
+    found = None
+    entries: list[tuple[str, Any, Any]] = []
+    if before := asked.text("before") or usual or next((run["id"] for run in earlier), None):
+        found = desk.changes(facts["recipe"]["id"], before=before, after=after)
+        entries += [("added", row, []) for row in found["added"]]
+        entries += [("changed", one["row"], one["fields"]) for one in found["changed"]]
+        entries += [("removed", row, []) for row in found["removed"]]
+    listed = slice_of(entries, **asked.window)
+    return page(request, "changes.html", **facts, earlier=earlier, changes=found, listed=listed)
+
+
+@router.get("/datasets/{dataset_id}/settings")
+def settings(request: Request, desk: Caller, dataset_id: str) -> Response:
+    return page(request, "settings.html", **_of_recipe(desk, dataset_id))
+
+
+@router.post("/recipes/{recipe_id}/settings")
+def save_settings(request: Request, desk: Caller, recipe_id: str, sent: Sent) -> Response:
+    cron, timezone = schedule_in(sent)
+    keep = sent.whole("keep", 1) or "all"
+    desk.schedule(recipe_id, cron or "none", timezone=timezone if cron else None)
+    desk.update_recipe(recipe_id, status=sent.text("status"), append=sent.has("append"), keep=keep)
+    return done(request, f"/datasets/{recipe_id}/settings", "Saved.")
+
+
+@router.post("/recipes/{recipe_id}/run")
+def run(request: Request, desk: Caller, recipe_id: str, sent: Sent) -> Response:
+    started = desk.run(recipe_id, relearn=sent.has("relearn"), background=True)
+    return done(request, f"/jobs/{started.job_id}/dataset")
+
+
+@router.post("/recipes/{recipe_id}/delete")
+def delete(request: Request, desk: Caller, recipe_id: str) -> Response:
+    name = desk.recipe(recipe_id)["name"]
+    count = desk.delete_recipe(recipe_id)
+    return done(request, "/datasets", f"Deleted {name!r} and its {counted(count, 'run')}.")

@@ -1,0 +1,37 @@
+// What the app says after an action. Everything is set as text.
+
+const SECONDS_SHOWN = 12;
+let timer = null;
+
+export function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+export function tell(text, ...controls) {
+  const toast = show(text, "toast", controls);
+  const leave = () => {
+    if (toast.matches(":hover, :focus-within")) timer = setTimeout(leave, 2000);
+    else toast.remove();
+  };
+  timer = setTimeout(leave, SECONDS_SHOWN * 1000);
+}
+
+/** An error stays until it is closed, or until something else is said. */
+export function complain(text) {
+  show(text, "toast bad", []);
+}
+
+export function hush() {
+  clearTimeout(timer);
+  document.getElementById("toasts").replaceChildren();
+}
+
+function show(text, className, controls) {
+  hush();
+  const toast = element("div", className, "");
+  const close = element("button", "quiet small", "Close");
+  close.addEventListener("click", hush);
+  toast.append(element("span", "", text), ...controls, close);
+  document.getElementById("toasts").append(toast);
+  return toast;
+}

@@ -1,0 +1,75 @@
+// Ticking pages, entities and records, the bar that acts on them, and expanding pages.
+
+import { withParameters } from "./visits.js";
+
+const boxes = (within, name) => [...within.querySelectorAll(`input[type=checkbox][name=${name}]`)];
+const ticked = (within, name) => boxes(within, name).filter((box) => box.checked);
+const counted = (count, one, many) => (count ? [`${count} ${count === 1 ? one : many}`] : []);
+let kept = new Set();
+
+function tally(form) {
+  const isAlone = (box) => !(box.matches("[data-waiting]") && ticked(box.closest("[data-page]"), "page").length);
+  const records = ticked(form, "record").length;
+  const parts = [
+    ...counted(ticked(form, "page").length, "page", "pages"),
+    ...counted(ticked(form, "entity").filter(isAlone).length, "entity", "entities"),
+    ...counted(records, "record", "records"),
+  ];
+  form.toggleAttribute("data-selected", parts.length > 0);
+  form.querySelector("[data-tally]").textContent = `${parts.join(", ")} selected`;
+  form.querySelector("[data-needs-two]")?.toggleAttribute("disabled", records < 2);
+}
+
+/** A page stands for those of its entities that wait, so that no earlier decision is overturned. */
+function tickPage(box, checked) {
+  box.checked = checked;
+  for (const entity of boxes(box.closest("[data-page]"), "entity")) {
+    entity.checked = checked && (entity.checked || entity.matches("[data-waiting]"));
+  }
+}
+
+document.addEventListener("change", ({ target }) => {
+  const form = target.closest("[data-selection]");
+  if (!form) return;
+  if (target.matches("[data-all]")) for (const box of boxes(form, "page")) tickPage(box, target.checked);
+  else if (target.name === "page") tickPage(target, target.checked);
+  else if (target.matches("[data-waiting]") && !target.checked) boxes(target.closest("[data-page]"), "page")[0].checked = false;
+  tally(form);
+});
+
+document.addEventListener("reset", ({ target }) => target.removeAttribute("data-selected"));
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-expand]")) return;
+  const pages = [...document.querySelectorAll("details[data-key]")];
+  const open = pages.some((page) => !page.open);
+  for (const page of pages) page.open = open;
+});
+
+document.addEventListener("toggle", ({ target }) => {
+  if (!target.matches("details[data-key]") || !target.isConnected) return;
+  const pages = [...document.querySelectorAll("details[data-key]")];
+  const button = document.querySelector("[data-expand]");
+  if (button) button.textContent = pages.every((page) => page.open) ? "Collapse all" : "Expand all";
+  const place = withParameters((query) => {
+    query.delete("open");
+    for (const page of pages) if (page.open) query.append("open", page.dataset.key);
+  });
+  history.replaceState(null, "", place);
+}, true);
+
+document.addEventListener("sent", ({ target }) => {
+  const stays = target.matches("[data-keeps-selection]");
+  kept = new Set(stays ? [...document.querySelectorAll("[data-selection] :checked")].map((box) => box.value) : []);
+});
+
+function restore() {
+  const form = document.querySelector("[data-selection]");
+  if (!form) return;
+  for (const box of form.querySelectorAll("[type=checkbox]")) box.checked ||= kept.has(box.value);
+  kept.clear();
+  tally(form);
+}
+
+document.addEventListener("shown", restore);
+addEventListener("pageshow", restore);

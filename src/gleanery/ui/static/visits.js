@@ -1,0 +1,113 @@
+// Brings in another state of a page without reloading it. The address always says which.
+
+import { complain } from "./messages.js";
+
+const POLL_MILLISECONDS = 1000;
+const UNREACHABLE = "The server does not answer. Check that it is still running.";
+let underWay = null;
+let pollTimer = null;
+
+export const here = () => location.pathname + location.search;
+
+export function withParameters(change) {
+  const url = new URL(location);
+  change(url.searchParams);
+  return url.pathname + url.search;
+}
+
+export async function ask(url, options) {
+  try {
+    return await fetch(url, options);
+  } catch (error) {
+    throw error.name === "AbortError" ? error : new Error(UNREACHABLE);
+  }
+}
+
+export async function fetchPage(url, signal) {
+  const response = await ask(url, { signal });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!page.querySelector("main")) throw new Error(`The server answered ${response.status}.`);
+  const place = new URL(response.url);
+  if (place.pathname === "/login") location.assign(`/login?next=${encodeURIComponent(here())}`);
+  return { page, place, ok: response.ok };
+}
+
+/** Unless `whole`, only the regions are replaced, so that what is being typed stays. */
+export async function visit(url, { whole = true, quiet = false } = {}) {
+  underWay?.abort();
+  const { signal } = (underWay = new AbortController());
+  if (!quiet) document.querySelector("main").setAttribute("aria-busy", "true");
+  try {
+    const { page, place, ok } = await fetchPage(url, signal);
+    const isElsewhere = place.pathname !== location.pathname;
+    if (isElsewhere) history[quiet ? "replaceState" : "pushState"](null, "", place);
+    else if (!quiet) history.replaceState(null, "", place);
+    if (quiet && !ok && !isElsewhere) complain(page.querySelector("main p").textContent);
+    else if (whole || isElsewhere || !ok) replaceMain(page, isElsewhere);
+    else replaceRegions(page, quiet);
+    announce(page);
+  } catch (error) {
+    if (error.name === "AbortError") return;
+    complain(error.message);
+    schedulePoll(5 * POLL_MILLISECONDS);
+  }
+  underWay = null;
+  document.querySelector("main").removeAttribute("aria-busy");
+}
+
+export function replaceRegions(page, quiet) {
+  for (const region of document.querySelectorAll("[data-region]")) {
+    const fresh = page.getElementById(region.id);
+    const isInUse = quiet && region.querySelector("details.menu[open], dialog, [aria-busy]");
+    if (!fresh || isInUse || fresh.isEqualNode(region)) continue;
+    const restore = keptPlace(region);
+    region.replaceWith(fresh);
+    restore(fresh);
+  }
+}
+
+/** Tells the other modules that the page is new. `page` is as the server sent it. */
+export function announce(page = document) {
+  document.dispatchEvent(new CustomEvent("shown", { detail: page }));
+  schedulePoll(POLL_MILLISECONDS);
+}
+
+function schedulePoll(milliseconds) {
+  clearTimeout(pollTimer);
+  if (!document.querySelector("[data-poll]")) return;
+  pollTimer = setTimeout(() => {
+    if (underWay || document.hidden) schedulePoll(milliseconds);
+    else visit(here(), { whole: false, quiet: true });
+  }, milliseconds);
+}
+
+function replaceMain(page, isElsewhere) {
+  const [old, fresh] = [document, page].map((one) => one.querySelector("main"));
+  const restore = keptPlace(old);
+  document.title = page.title;
+  const links = page.querySelector(".rail nav");
+  if (links) document.querySelector(".rail nav")?.replaceWith(links);
+  old.replaceWith(fresh);
+  if (isElsewhere) {
+    scrollTo(0, 0);
+    fresh.focus({ preventScroll: true });
+  } else restore(fresh);
+}
+
+/** Gives what puts the focus and the tables' scrolling back, in the element that replaces this. */
+function keptPlace(old) {
+  const FOCUSABLE = "a[href], button, input:not([type=hidden]), select, textarea, summary, [tabindex]";
+  const focused = old.contains(document.activeElement) ? document.activeElement : null;
+  const index = [...old.querySelectorAll(FOCUSABLE)].indexOf(focused);
+  const scrolls = [...old.querySelectorAll(".sheet")].map((one) => [one.scrollLeft, one.scrollTop]);
+  return (fresh) => {
+    fresh.querySelectorAll(".sheet").forEach((one, n) => one.scrollTo(...(scrolls[n] ?? [0, 0])));
+    if (!focused) return;
+    const twin = focused.id ? document.getElementById(focused.id) : fresh.querySelectorAll(FOCUSABLE)[index];
+    const isSame = twin && (focused.id || twin.textContent === focused.textContent);
+    if (isSame) twin.focus({ preventScroll: true });
+    if (!fresh.contains(document.activeElement)) document.querySelector("main").focus({ preventScroll: true });
+  };
+}
+
+addEventListener("popstate", () => location.hash || location.reload());

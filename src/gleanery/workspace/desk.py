@@ -1,0 +1,71 @@
+"""What only the web app asks of a workspace."""
+
+from collections.abc import Mapping, Sequence
+
+from gleanery.core.errors import UsageError
+from gleanery.core.slices import Slice
+from gleanery.curate.decisions import clusters
+from gleanery.curate.decisions.action import Action
+from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
+from gleanery.jobs.records import UNFINISHED
+from gleanery.recipes.lifecycle import unfinished_run
+from gleanery.recipes.preparation import REPAIRED
+from gleanery.workspace.base import Json
+from gleanery.workspace.guest import Guest
+
+
+class Desk(Guest):
+    def troubled_datasets(self) -> list[Json]:
+        """The latest runs of active recipes that are incomplete, or that `was_repaired`."""
+        runs = (r["datasets"]["last_run"] for r in self.recipes() if r["status"] == "active")
+        latest = (self.dataset(run["dataset_id"]) for run in runs if run)
+        marked = (
+            one | {"was_repaired": any(text.startswith(REPAIRED) for text in one["warnings"])}
+            for one in latest
+        )
+        return [one for one in marked if one["was_repaired"] or one["status"] == "failed"]
+
+    def run_under_way(self, recipe_id: str) -> Json | None:
+        with self._database.read() as connection:
+            job_id = unfinished_run(connection, recipe_id)
+        return self.job(job_id) if job_id else None
+
+    def latest_jobs(self, *kinds: str) -> list[Json]:
+        """Those that have not ended, or else the last that has, if that is recent."""
+        recent = [j for j in self.jobs(limit=50) if j["kind"] in kinds and not j["parent_id"]]
+        return [job for job in recent if job["status"] in UNFINISHED][::-1] or recent[:1]
+
+    def pairs_from(
+        self,
+        start: str | None,
+        type: str | None,
+        job: str | None,
+        scores: tuple[float, float | None],
+        limit: int,
+    ) -> Slice[Json]:
+        """The pairs that wait for this user, the likeliest first, from the link `start` on."""
+        wanted = Filter((type,) if type else (), job, "pending", *scores, self._user, start)
+        with self._database.read() as connection:
+            return list_pairs(connection, wanted, False, limit, 0)
+
+    def unpublished_merges(self) -> int:
+        with self._database.read() as connection:
+            return count_unpublished(connection)
+
+    def preview_joined(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
+        """The record that these entities or golden records would make. Nothing changes."""
+        with self._action() as action, action.connection.begin_nested() as trial:
+            (record,) = clusters.preview(action, _joining(action, ids), None, choices)
+            trial.rollback()
+        return record
+
+    def join(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
+        with self._action() as action:
+            return clusters.commit(action, _joining(action, ids), None, choices)
+
+
+def _joining(action: Action, ids: Sequence[str]) -> list[str]:
+    links = clusters.joining_links(action, ids[0], ids[1:]) if ids else []
+    if not links:
+        raise UsageError("Choose two or more records that are not yet one.")
+    return [link.link_id for link in links]
