@@ -69,5 +69,5 @@ def browsing(chromium):
         page.set_default_timeout(PATIENCE)
         yield (visitor := Visitor(page))
         browser.close()
-    assert visitor.errors == []
+    assert visitor.errors == [], visitor.errors
     assert [url for url in visitor.requests if visitor.home not in url] == []

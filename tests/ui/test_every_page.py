@@ -62,6 +62,7 @@ def test_the_demo_has_duplicates_waiting_and_suits_a_phone_in_the_dark(visitor):
             for address in paths.values():
                 visitor.open(url + address)
                 visitor.finds_it_accessible()
+            visitor.page.close()
             process.send_signal(signal.SIGTERM)
             assert process.wait(60) == 0
         finally:
@@ -111,6 +112,7 @@ def test_a_server_with_accounts_asks_for_a_token(workspace, visitor):
         assert visitor.page.evaluate("document.cookie") == ""
         visitor.press("Log out ines")
         visitor.sees_heading("Log in")
+        visitor.page.close()
         away = server.post("/login", data={"token": token, "next": "//other.example"})
         assert (away.headers["Location"], workspace.jobs()) == ("/", [])
 
