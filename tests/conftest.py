@@ -1,6 +1,7 @@
 import itertools
 import os
 import secrets
+import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -21,6 +22,8 @@ from gleanery.store.database import Database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell has its background jobs ignore Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
