@@ -1,5 +1,6 @@
 """The `gleanery` command. Heavy imports wait inside each command, so that it starts quickly."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -37,6 +38,8 @@ from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.version import VERSION
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # Python's few hundred cost a tenth of the time
 
 app = typer.Typer(
     help="Turn websites into clean, typed datasets.",
@@ -84,6 +87,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

@@ -13,10 +13,16 @@ _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", 
 
 
 def parsed(
-    html: bytes | str, url: str, encoding: str | None = None, *, xhtml: bool = False, name: str = ""
+    html: bytes | str,
+    url: str,
+    encoding: str | None = None,
+    *,
+    xhtml: bool = False,
+    name: str = "",
+    has_columns: bool = True,
 ) -> Document:
     try:
-        return Document(html, url, encoding=encoding, xhtml=xhtml)
+        return Document(html, url, encoding=encoding, xhtml=xhtml, has_columns=has_columns)
     except LimitError as error:
         raise FetchError(name or url, str(error)) from error
 
@@ -28,11 +34,13 @@ def is_page(response: Response) -> bool:
     return is_html or response.status == NOT_MODIFIED
 
 
-def page_of(response: Response) -> Document:
+def page_of(response: Response, *, has_columns: bool = True) -> Document:
     kind = response.content_type
     if not is_page(response):
         raise NotAPageError(response.url, kind)
-    return parsed(response.body, response.url, response.charset, xhtml="xml" in kind)
+    return parsed(
+        response.body, response.url, response.charset, xhtml="xml" in kind, has_columns=has_columns
+    )
 
 
 def rendered(browser: Browser, url: str) -> Document:
@@ -45,7 +53,7 @@ def rendered(browser: Browser, url: str) -> Document:
 
 def refresh_target(document: Document) -> str | None:
     """Where a page that is only a redirect sends its reader."""
-    if len(document.html) > 5000:
+    if len(document.html) > 5000 or not document.mentions(b"refresh"):
         return None
     meta = document.parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
     found = meta and _REFRESH.match(meta.attributes.get("content") or "")

@@ -25,8 +25,15 @@ class Document:
     """A page's markup, parsed within the limits, and the address that its links start from."""
 
     def __init__(
-        self, html: bytes | str, url: str, *, encoding: str | None = None, xhtml: bool = False
+        self,
+        html: bytes | str,
+        url: str,
+        *,
+        encoding: str | None = None,
+        xhtml: bool = False,
+        has_columns: bool = True,
     ) -> None:
+        """Unless `has_columns`, a table's spanning cells are left as they are, which is quicker."""
         if len(html) > MAX_PAGE_BYTES:
             raise LimitError(PAGE_TOO_LARGE)
         text = html if isinstance(html, str) else decode(bytes(html), encoding)
@@ -38,10 +45,16 @@ class Document:
         self.parser = LexborHTMLParser(
             text.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS
         )
-        fill_spanned_cells(self.parser)
-        base = self.parser.css_first("base[href]")
+        self._lowered = text.encode("ascii", "ignore").lower()
+        if has_columns and (self.mentions(b"rowspan") or self.mentions(b"colspan")):
+            fill_spanned_cells(self.parser)
+        base = self.parser.css_first("base[href]") if self.mentions(b"<base") else None
         stated = resolve(url, base.attributes["href"] or "") if base else None
         self.base = stated if stated and is_web(stated) else url
+
+    def mentions(self, markup: bytes) -> bool:
+        """Whether the HTML has this text, in any case. If not, a search of the tree is spared."""
+        return markup in self._lowered
 
     def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
         return select(self.parser, selector, scope)
@@ -66,7 +79,8 @@ class Document:
     def culture(self) -> Culture:
         root = self.parser.root
         attributes = root.attributes if root else {}
-        meta = self.parser.css_first("meta[http-equiv=content-language i]")
+        is_stated = self.mentions(b"content-language")
+        meta = self.parser.css_first("meta[http-equiv=content-language i]") if is_stated else None
         tag = attributes.get("lang") or attributes.get("xml:lang")
         return Culture.of_page(tag or (meta and meta.attributes.get("content")) or "", self.url)
 
@@ -77,6 +91,8 @@ class Document:
 
     @cached_property
     def has_scripts(self) -> bool:
+        if not any(map(self.mentions, (b"<script", b"onclick", b"onscroll", b"onload"))):
+            return False
         scripts = "script:is(:not([type]), [type=''], [type$=script i], [type$=module i])"
         return self.parser.css_first(f"{scripts}, [onclick], [onscroll], [onload]") is not None
 
@@ -88,4 +104,5 @@ def _xhtml_as_html(text: str) -> str:
         return tag[0] if tag[1].lower() in VOID_TAGS else f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>"
 
     text = _CDATA.sub(lambda data: data[1].replace("&", "&amp;").replace("<", "&lt;"), text)
-    return _SELF_CLOSED.sub(spelled_out, text)
+    names = (part.rpartition("<")[2].partition(" ")[0] for part in text.split("/>")[:-1])
+    return text if VOID_TAGS.issuperset(names) else _SELF_CLOSED.sub(spelled_out, text)

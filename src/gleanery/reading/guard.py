@@ -16,6 +16,15 @@ _TAG = re.compile(
     r"|(/?)([a-z][^\s/>]*+)([^>]*+))",
     re.DOTALL | re.IGNORECASE,
 )
+# As above, but it gives only a tag's name, and any character beyond the length of a safe tag.
+_NAME = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)"
+    r"|(script|style|textarea|title|xmp)\b(?:[^<]++|<(?!/\1))*+(?:</\1)?"
+    rf"|(/?[a-z][^\s/>]*+)[^>]{{0,{2 * MAX_ATTRIBUTES}}}+([^>]?))",
+    re.DOTALL | re.IGNORECASE,
+)
+_OPENS_NOTHING = VOID_TAGS | {""}
+_FEW_TAGS = 1_400  # so few cannot pass a limit, however they are nested and reopened
 _QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
 # A tag that ends its unclosed predecessor, unless one of these has opened since.
 _ENDS_ITSELF = {
@@ -30,6 +39,29 @@ _REOPENED = frozenset("b big code em font i s small strike strong tt u".split())
 
 def check_shape(html: str) -> None:
     """Raise `LimitError` if the markup is nested too deep, or has too many parts."""
+    opened = html.count("<") - html.count("</")
+    is_short = opened <= _FEW_TAGS and max(map(len, html.split(">"))) <= 2 * MAX_ATTRIBUTES
+    if not (is_short or _is_shallow(html, MAX_ELEMENTS // max(opened, 1) - 1)):
+        _check_closely(html)
+
+
+def _is_shallow(html: str, most: int) -> bool:
+    """A quick look that errs on the deep side: only the innermost element is ever closed.
+
+    The parser can open each open element again for each tag, so `most` bounds their number too.
+    """
+    stack, most = ["/"], min(most, MAX_NESTING)
+    for _, name, excess in _NAME.findall(html):
+        if excess or len(stack) > most:
+            return False
+        if name == stack[-1]:
+            stack.pop()
+        elif name not in _OPENS_NOTHING and name[0] != "/":
+            stack.append("/" + name)
+    return len(stack) <= most
+
+
+def _check_closely(html: str) -> None:
     stack: list[str] = []
     open_at: defaultdict[str, list[int]] = defaultdict(list)
     unclosed: defaultdict[str, dict[str, None]] = defaultdict(dict)

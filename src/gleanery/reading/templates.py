@@ -91,6 +91,14 @@ class _Record:
 
 
 def _record(tree: Tree, item: Item) -> _Record:
+    """Many of the groups that are tried have the same items."""
+    if (known := tree.records.get(item)) is None:
+        known = tree.records[item] = _read_record(tree, item)
+    assert isinstance(known, _Record)
+    return known
+
+
+def _read_record(tree: Tree, item: Item) -> _Record:
     record = _Record({}, set(), 0, 0)
     holders: dict[str, list[Element]] = {}
     for place, value, length, holder in tree.leaves_of(item)[:_MAX_LEAVES]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -31,9 +32,12 @@ _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 def is_hidden(attributes: Attributes) -> bool:
     """Whether the element is out of sight, as far as the markup tells."""
-    if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
-        return True
-    return bool(_SPOKEN_ONLY.search(attributes.get("class") or ""))
+    return "hidden" in attributes or _hides(attributes.get("style"), attributes.get("class"))
+
+
+@lru_cache(maxsize=4096)
+def _hides(style: str | None, classes: str | None) -> bool:
+    return bool(_HIDDEN_STYLE.search(style or "") or _SPOKEN_ONLY.search(classes or ""))
 
 
 def is_inline(tag: str) -> bool:

@@ -126,6 +126,8 @@ class Tree:
     def __init__(self, parser: LexborHTMLParser) -> None:
         self.elements: list[Element] = []
         self.leaves: list[Leaf] = []
+        self.records: dict[Item, object] = {}
+        """What `templates` has made of each item."""
         self._paths: dict[tuple[int, str], int] = {}
         root = parser.body or parser.root
         assert root is not None  # the parser supplies a root even for empty input
@@ -214,8 +216,8 @@ def is_styling(mark: str) -> bool:
 
 
 def _marks(attributes: Attributes) -> tuple[str, ...]:
-    if not attributes:
-        return ()
+    if attributes.keys().isdisjoint(_NAMING_ATTRIBUTES):
+        return _class_marks(attributes.get("class") or "")
     named = tuple(
         f"[{name}={value}]"
         for name in _NAMING_ATTRIBUTES

@@ -91,8 +91,9 @@ class Gatherer:
         by_key = self._extraction.deduplicate_field is not None
         self.page_was_all_known = not (keyed or was_replaying or by_key)
         context = self._context(now)
-        tally(self._evidence, state.fields, (row.cells for row, _ in keyed), context)
         declared = [name for name, rule in self._rules.items() if rule.type]
+        unsettled = [f for f in state.fields if f.type != "string" or f.name not in declared]
+        tally(self._evidence, unsettled, (row.cells for row, _ in keyed), context)
         state.fields = settle_fields(state.fields, self._evidence, context, declared)
         typed = [self._typed(row.cells, context) for row, _ in keyed]
         self._watch_columns([row.cells for row, _ in keyed], typed, page)

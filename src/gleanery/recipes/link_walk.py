@@ -36,8 +36,13 @@ class LinkWalk:
         load: Callable[[str], Document],
         *,
         trust_selector: bool,
+        foresee: Callable[[str], None],
     ) -> None:
-        """With `trust_selector`, the next selector is the user's and nothing else is tried."""
+        """With `trust_selector`, the next selector is the user's and nothing else is tried.
+
+        `foresee` is told of the next page before this one is handed on.
+        """
+        self._foresee = foresee
         self._plan = structure.plan
         self._navigation = structure.navigation
         self._identity = Identity(self._plan.fields)
@@ -87,6 +92,8 @@ class LinkWalk:
             following = self._following(document, rows)
             loops = following is not None and digest(canonical(following)) in visited
             position.next_url = None if loops else following
+            if position.next_url:
+                self._foresee(position.next_url)
             yield Visit(document, rows, is_last=position.next_url is None)
             if loops:
                 return Ending("loop")
@@ -99,7 +106,8 @@ class LinkWalk:
     def _following(self, document: Document, rows: list[Row]) -> str | None:
         position, navigation = self._position, self._navigation
         if template := navigation.href_template:
-            links = (document.link(a.attributes["href"]) for a in document.parser.css("a[href]"))
+            written = {a.attributes["href"] or "" for a in document.parser.css("a[href]")}
+            links = map(document.link, filter(_may_lead_to(template), written))
             numbers = [n for link in links if link and (n := number_in(link, template)) is not None]
             highest = max(numbers, default=0) - navigation.start_page + 1
             position.last_known_page = max(position.last_known_page, highest)
@@ -124,6 +132,12 @@ class LinkWalk:
                 )
         heading = f" (its title is {document.title[:60]!r})" if document.title else ""
         raise FetchError(document.url, f"it has none of the listing's items{heading}")
+
+
+def _may_lead_to(template: str) -> Callable[[str], object]:
+    """Spares resolving the links that have no number, or that name another host."""
+    host = re.escape(template.split("/")[2].partition(PLACEHOLDER)[0].partition(":")[0])
+    return re.compile(rf"(?!#|https?://(?!{host}))\D*\d", re.IGNORECASE).match
 
 
 def link_at(document: Document, selector: str) -> str | None:

@@ -44,6 +44,7 @@ class PageCopies:
         self._recipe_id = recipe_id
         self._unsaved: dict[str, Copy | None] = {}
         """None stands for a copy that is to be deleted."""
+        self._stored: set[str] | None = None
         self._confirmed: set[str] = set()
         self._answered: set[str] = set()
         self.unchanged = 0
@@ -52,6 +53,14 @@ class PageCopies:
     def find(self, key: str) -> Copy | None:
         if key in self._unsaved or self._recipe_id is None:
             return self._unsaved.get(key)
+        if self._stored is None:
+            keys = sa.select(page_copies.c.url_hash).where(
+                page_copies.c.recipe_id == self._recipe_id
+            )
+            with self._database.read() as connection:
+                self._stored = set(connection.scalars(keys))
+        if key not in self._stored:
+            return None
         query = sa.select(page_copies.c.url, page_copies.c.headers, page_copies.c.body).where(
             page_copies.c.recipe_id == self._recipe_id, page_copies.c.url_hash == key
         )
@@ -90,6 +99,8 @@ class PageCopies:
             connection.execute(
                 insert.on_conflict_do_update(index_elements=["recipe_id", "url_hash"], set_=values)
             )
+        if self._stored is not None:
+            self._stored.update(self._unsaved)
         self._recipe_id, self._unsaved, self._confirmed = recipe_id, {}, set()
 
     def forget_unused(self, connection: sa.Connection, recipe_id: str, since: datetime) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gleanery.core import loop
+from gleanery.core import limits, loop
 from gleanery.core.errors import FetchError
 from gleanery.fetch.http import TransientError
 from gleanery.reading.document import Document
@@ -70,8 +70,15 @@ def _by_link(
         position.had_cookies = pages.fetcher.has_cookies
         return document
 
+    def foresee(url: str) -> None:
+        """Unless this page's rows may end the run, the next is fetched while they are typed."""
+        asked = request.extraction
+        has_room = position.page < (asked.page_count or limits.SAFETY_CAP_PAGES)
+        if structure.engine == "http" and has_room and not (asked.item_count or asked.date_range):
+            pages.prefetch([url])
+
     trusted = request.overrides.next_selector is not None
-    walk = LinkWalk(structure, position, load, trust_selector=trusted)
+    walk = LinkWalk(structure, position, load, trust_selector=trusted, foresee=foresee)
     if position.had_cookies and position.next_url:
         load(request.url)  # a resumed run needs the session that page one starts
     return (yield from walk.visits())

@@ -45,6 +45,7 @@ _FILLERS = frozenset(
     """on at the am um uhr le à el a las il alle em às op om o r г года в den kl about
     over almost posted published updated added tues thur thurs""".split()
 )
+_MAY_BE_A_DATE = re.compile("|".join([r"\d", "ago", "now", *map(re.escape, NAMED_DAYS)]))
 _MAX_LABEL_WORDS = 3
 _MAX_PHRASE_WORDS = 5
 
@@ -92,6 +93,8 @@ class DateCell(NamedTuple):
 def scan_date(text: str, language: str) -> DateCell | None:
     """The one date that the text states, or None if it has none, several, or is prose."""
     if not 2 <= len(text) <= 80:
+        return None
+    if language == "en" and not _MAY_BE_A_DATE.search(text.lower()):
         return None
     text, clock = _take_clock(text.lower())
     found = _numeric(text) or _worded(text, language) or _relative(text, language)

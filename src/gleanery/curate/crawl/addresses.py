@@ -66,4 +66,5 @@ def without_token(url: str, token: str) -> str:
 
 def without_sessions(text: str, token: str | None) -> str:
     """Text less whatever may be a session id, to compare pages by."""
-    return _ANY_SESSION.sub("", text.replace(token, "") if token else text)
+    text = text.replace(token, "") if token else text
+    return _ANY_SESSION.sub("", text) if "=" in text else text

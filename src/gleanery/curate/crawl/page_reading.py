@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -19,7 +20,18 @@ from gleanery.curate.crawl.search_term import SearchTerm
 from gleanery.reading.document import Document
 from gleanery.reading.text import text_of
 
-_LINKS = "a[href], area[href], link[rel~=next i][href], frame[src], iframe[src]"
+# Each kind of element, after a sign without which the page has none.
+_RARER_LINKS = (
+    (b"<area", "area[href]"),
+    (b"next", "link[rel~=next i][href]"),
+    (b"frame", "frame[src], iframe[src]"),
+)
+_STATED = (
+    (b"ld+json", "script[type*='ld+json' i]"),
+    (b"<time", "time[datetime]"),
+    (b"itemprop", "meta[itemprop]"),
+)
+_PATH = re.compile(r"[\w./-][^:]*$|https?://\w")
 _LINK_TARGET = re.compile(r"\]\([^)\s]*+")
 _MOST_AROUND, _MOST_LINKS_AROUND = 400, 3
 
@@ -36,43 +48,47 @@ class Links:
     canonical: str | None
     session: str | None
     """The session id that the links carry, if it has no name that gives it away."""
+    references: list[str]
+    """As the page writes them."""
 
 
 def read_links(document: Document, key: str, search: SearchTerm | None) -> Links:
     """`key` is the one that the page itself is known by."""
     scores: dict[str, float] = {}
-    addresses: dict[str, str | None] = {}
-    for node in document.parser.css(_LINKS):
-        reference = _reference(node)
-        if reference not in addresses:
-            addresses[reference] = _address(document, reference)
-        if url := addresses[reference]:
-            score = search.score(url, _label(node), _around(node), document.title) if search else 0
-            scores[url] = max(score, scores.get(url, 0))
+    nodes = document.parser.css(
+        ", ".join(["a[href]", *(kind for sign, kind in _RARER_LINKS if document.mentions(sign))])
+    )
+    references = list(map(_reference, nodes))
+    addresses = {one: _address(document.base, one) for one in dict.fromkeys(references)}
+    if search is None:
+        scores = dict.fromkeys(filter(None, addresses.values()), 0)
+    else:
+        for node, reference in zip(nodes, references, strict=True):
+            if url := addresses[reference]:
+                score = search.score(url, _label(node), _around(node), document.title)
+                scores[url] = max(score, scores.get(url, 0))
     session = _session(document.url, key, list(scores))
     found = [
         Link(page_key(without_token(url, session) if session else url), url, score)
         for url, score in scores.items()
     ]
-    stated = document.parser.css_first("head link[rel=canonical i][href]")
-    return Links(found, _address(document, _reference(stated)) if stated else None, session)
+    is_stated = document.mentions(b"canonical")
+    stated = document.parser.css_first("head link[rel=canonical i][href]") if is_stated else None
+    canonical = _address(document.base, _reference(stated)) if stated else None
+    return Links(found, canonical, session, references)
 
 
-def content_hash(document: Document, markdown: str, session: str | None) -> str:
+def content_hash(document: Document, markdown: str, links: Links) -> str:
     """Equal for pages that say the same, whatever their address, nonces and session ids."""
-    references = map(_reference, document.parser.css(f"{_LINKS}, img[src]"))
-    stated = document.parser.css("script[type*='json' i], time[datetime], meta[itemprop]")
+    pictures = document.parser.css("img[src]") if document.mentions(b"<img") else []
+    kinds = ", ".join(kind for sign, kind in _STATED if document.mentions(sign))
     parts = [
         document.title,
         _LINK_TARGET.sub("", markdown),
-        without_sessions("\n".join(references), session),
-        *(node.html or "" for node in stated if node.tag != "script" or _is_linked_data(node)),
+        without_sessions("\n".join([*links.references, *map(_reference, pictures)]), links.session),
+        *(node.html or "" for node in (document.parser.css(kinds) if kinds else ())),
     ]
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
-
-
-def _is_linked_data(script: LexborNode) -> bool:
-    return "ld+" in (script.attributes.get("type") or "")
 
 
 def _reference(node: LexborNode) -> str:
@@ -81,8 +97,16 @@ def _reference(node: LexborNode) -> str:
     return reference if "#/" in reference or "#!" in reference else reference.partition("#")[0]
 
 
-def _address(document: Document, reference: str) -> str | None:
-    url = resolve(document.base, reference) if reference else None
+def _address(base: str, reference: str) -> str | None:
+    # A path leads to one place from all the pages of a folder, which mostly share their links.
+    if _PATH.match(reference) and "?" not in base and "#" not in base:
+        base = base[: base.rfind("/") + 1] if base.count("/") > 2 else base
+    return _resolved(base, reference) if reference else None
+
+
+@lru_cache(maxsize=8192)
+def _resolved(base: str, reference: str) -> str | None:
+    url = resolve(base, reference)
     return tidied(url) if url and is_web(url) else None
 
 

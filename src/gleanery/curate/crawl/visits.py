@@ -163,7 +163,7 @@ class Visits:
     def _of_response(self, visit: Visit, response: Response) -> Page | None:
         if response.status == NOT_MODIFIED:
             return self._of_store(visit)
-        document, validators = page_of(response), validators_in(response)
+        document, validators = page_of(response, has_columns=False), validators_in(response)
         sign = None if self._engine or refresh_target(document) else sign_of_scripts(document)
         if sign and self._record.is_worth_trying(document.url, sign):
             self._hand(self._tab, visit, partial(self._filled, visit, document, validators, sign))
@@ -202,7 +202,7 @@ class Visits:
             read_links(document, key, self._search),
             to_markdown(document.html, document.base),
         )
-        digest = content_hash(document, markdown, links.session)
+        digest = content_hash(document, markdown, links)
         if mark := credentials_mark(self._access):
             headers = headers | {CREDENTIALS: mark}
         html = packed(document)

@@ -1,6 +1,7 @@
 """Tells what an item costs now from the other prices beside it: a former one, an instalment."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -20,15 +21,19 @@ def is_marked_former(node: LexborNode) -> bool:
     """Whether the element, or one close around it, is struck out or classed as a past price."""
     holder: LexborNode | None = node
     for _ in range(_LEVELS):
-        if holder is None or len(re.findall(r"\d[\d.,]*", holder.text())) > 2:
-            return False  # it holds the whole item, whose classes are no price's
-        styles = f"{holder.attributes.get('class')} {holder.attributes.get('style')}"
-        if holder.tag in STRUCK_TAGS or _FORMER_CLASS.search(
-            re.sub(r"([a-z])([A-Z])", r"\1-\2", styles)
-        ):
-            return True
+        if holder is None:
+            break
+        stated = holder.attributes
+        if holder.tag in STRUCK_TAGS or _is_former(stated.get("class"), stated.get("style")):
+            # One with many numbers holds the whole item, whose classes are no price's.
+            return len(re.findall(r"\d[\d.,]*", holder.text())) <= 2
         holder = holder.parent
     return False
+
+
+@lru_cache(maxsize=1024)
+def _is_former(classes: str | None, style: str | None) -> bool:
+    return bool(_FORMER_CLASS.search(re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{classes} {style}")))
 
 
 def is_other_price(node: LexborNode, value: str) -> bool:
