@@ -255,3 +255,9 @@ def test_a_changed_hour_flows_through_and_a_moved_show_is_warned_of(workspace):
     read(workspace, later | {"start_ts": "2027-04-01T21:00"}, type="events")
     assert "1 event that no source has" in workspace.export_golden("events", "a.ics")[0]
     assert [entity["id"] for entity in workspace.entities(status="vanished")] == [first]
+
+
+def test_of_equally_common_spellings_the_accented_and_natural_one_is_chosen(workspace):
+    first, *others = approved(workspace, "BREL Tomas", "Tomas Brel", "Brel, Tomás", "Tomás Brel")
+    workspace.merge([link(workspace, first, other) for other in others], commit=True)
+    assert [record["name"] for record in workspace.golden_records()] == ["Tomás Brel"]

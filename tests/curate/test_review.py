@@ -201,3 +201,11 @@ def test_the_views_give_the_preset_in_columns_and_are_read_only(each_workspace):
         assert rows("SELECT * FROM gallery_links") == rows("SELECT * FROM golden_galleries") == []
     with pytest.raises(WorkspaceError), each_workspace._database.write() as connection:
         connection.execute(sa.text("DELETE FROM artist_links"))
+
+
+def test_an_edit_cannot_put_the_end_before_the_start(workspace):
+    read(workspace, {"name": "Ada Marr", "birth_year": 1950})
+    (ada,) = workspace.entities()
+    with pytest.raises(UsageError, match=r"death_year \(1900\) would be before birth_year"):
+        workspace.edit(ada["id"], {"death_year": "1900"})
+    workspace.edit(ada["id"], {"death_year": "1950"})

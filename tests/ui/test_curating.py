@@ -101,17 +101,33 @@ def test_a_pair_can_be_skipped_and_a_decision_undone(server, visitor):
     assert decisions(server.workspace, links) == "dpm" + "d" * 31
 
 
+def test_a_pair_decided_elsewhere_is_not_claimed_or_undone(server, visitor):
+    links = pairs_of(server.workspace, 3)
+    visitor.open(f"{server.url}/similarity")
+    server.workspace.merge(links[0], commit=True)
+    visitor.page.keyboard.press("m")
+    visitor.sees("Already merged elsewhere")
+    expect(visitor.page.locator("[data-key=u]")).to_be_disabled()
+    visitor.page.get_by_label("Job").focus()
+    visitor.page.keyboard.press("d")
+    visitor.page.reload()
+    assert decisions(server.workspace, links) == "mpp"
+
+
 def test_records_that_were_never_proposed_can_be_merged(server, visitor):
     approved(server.workspace, "MoMA", "Museum of Modern Art", type="galleries")
     visitor.open(f"{server.url}/golden")
     for name in ("MoMA", "Museum of Modern Art"):
         visitor.page.get_by_label(f"Select {name}").check()
-    visitor.press("Preview merge")
+    visitor.page.keyboard.press("Enter")
+    visitor.page.keyboard.press("Enter")
     visitor.sees("2 sources would become one gallery")
     assert len(server.workspace.golden_records()) == 2
     visitor.press("Merge")
     visitor.sees("History")
     assert len(server.workspace.golden_records()) == 1
+    visitor.page.go_back()
+    visitor.sees("History")
 
 
 @pytest.mark.parametrize("key", ["Escape", "Enter"])

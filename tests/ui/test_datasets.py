@@ -28,6 +28,11 @@ def test_a_url_becomes_a_downloaded_csv(site, server, visitor):
     visitor.sees("is not a cron expression")
     visitor.was_refused(422)
     visitor.fill("Cron expression", "0 9 1 1 *")
+    visitor.page.get_by_label("Type of artist").select_option("Number")
+    visitor.press("Run")
+    visitor.sees("artist cannot be a number")
+    visitor.was_refused(422)
+    visitor.page.get_by_label("Type of artist").select_option("Text")
     visitor.press("Run")
     visitor.sees_heading("works Complete")
     visitor.finds_it_accessible()
@@ -39,6 +44,8 @@ def test_a_url_becomes_a_downloaded_csv(site, server, visitor):
         "$137.50",
     )
     assert server.workspace.recipe("works")["schedule"]["cron"] == "0 9 1 1 *"
+    relearned = server.workspace.run("works", relearn=True)
+    assert next(server.workspace.rows(relearned.dataset_id))["painter"] == "Tomás Brel"
 
 
 def test_another_of_the_pages_lists_can_be_picked(site, server, visitor):
@@ -66,9 +73,11 @@ def test_the_table_sorts_filters_and_searches_by_its_address(site, server, visit
     visitor.page.get_by_text("Filter", exact=True).click()
     visitor.page.get_by_label("Column").select_option("price")
     visitor.page.get_by_label("Condition").select_option("<")
-    visitor.fill("Value", "300")
+    visitor.fill("Value", "$300")
     visitor.press("Apply")
     expect(first).to_contain_text("no. 5")
+    exported = csv.DictReader(io.StringIO(visitor.downloads("CSV")))
+    assert [row["title"] for row in exported] == titles(5)[::-1]
     visitor.page.get_by_role("searchbox").press_sequentially("viaduct")
     expect(first).to_contain_text("Viaduct")
     expect(visitor.page.get_by_role("searchbox")).to_be_focused()

@@ -85,11 +85,17 @@ def search_dataset(workspace: Caller, dataset_id: str, asked: Search) -> Any:
 
 @router.get("/datasets/{dataset_id}/export", **A_FILE)
 def export_dataset(
-    workspace: Caller, dataset_id: str, format: TableFormat = "csv", displayed: bool = False
+    workspace: Caller,
+    dataset_id: str,
+    format: TableFormat = "csv",
+    displayed: bool = False,
+    where: Where = None,
+    sort: Sort = None,
 ) -> Any:
     found = workspace.dataset(dataset_id)
     name = found["name"] + "-incomplete" * (found["status"] != "complete")
-    return download(name, format, partial(workspace.export, found["id"], displayed=displayed))
+    write = partial(workspace.export, found["id"], displayed=displayed, where=where, sort=sort)
+    return download(name, format, write)
 
 
 @router.post("/datasets/{dataset_id}/embed", status_code=202, response_model=Started)

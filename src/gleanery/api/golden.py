@@ -55,8 +55,11 @@ def export_golden_records(
     workspace: Caller,
     entity_type: str,
     format: Literal["csv", "json", "jsonl", "xlsx", "parquet", "ics"] = "csv",
+    where: Where = None,
+    sort: Sort = None,
 ) -> Any:
-    return download(entity_type, format, partial(workspace.export_golden, entity_type))
+    write = partial(workspace.export_golden, entity_type, where=where, sort=sort)
+    return download(entity_type, format, write)
 
 
 @router.get("/golden/{entity_type}/{id}", response_model=TracedRecord)

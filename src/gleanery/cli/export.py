@@ -13,6 +13,8 @@ from gleanery.cli.options import (
     Displayed,
     OutputFormat,
     OutputPath,
+    Sort,
+    Where,
     file_or_stdout,
     open_workspace,
     refuse_json_with_rows,
@@ -26,6 +28,8 @@ def export(
     output: OutputPath = None,
     format: OutputFormat = None,
     displayed: Displayed = False,
+    where: Where = None,
+    sort: Sort = None,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -34,8 +38,12 @@ def export(
     refuse_json_with_rows(as_json, path is None)
     workspace = open_workspace(context, db)
     found = workspace.dataset(dataset)
-    warnings = workspace.export(found["id"], path or sys.stdout, format=format, displayed=displayed)
+    warnings = workspace.export(
+        found["id"], path or sys.stdout, format=format, displayed=displayed, where=where, sort=sort
+    )
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
+    if where:
+        count = workspace.items(found["id"], where=where, limit=0).total
     if not complete:
         why = found["warnings"][0] if found["warnings"] else "Its run has not ended."
         warnings.insert(0, f"This dataset is incomplete. {why}")

@@ -10,7 +10,15 @@ import typer
 
 from gleanery.cli import curating, screen
 from gleanery.cli.curating import Json, Limit, Note, Offset
-from gleanery.cli.options import AsJson, Db, OutputFormat, file_or_stdout, open_workspace
+from gleanery.cli.options import (
+    AsJson,
+    Db,
+    OutputFormat,
+    Sort,
+    Where,
+    file_or_stdout,
+    open_workspace,
+)
 from gleanery.core.errors import UsageError
 
 commands = typer.Typer()
@@ -158,11 +166,15 @@ def export(
         ),
     ] = None,
     format: OutputFormat = None,
+    where: Where = None,
+    sort: Sort = None,
     db: Db = None,
 ) -> None:
     """Write a type's records to a file, or to standard output. Events also go to a calendar."""
     path, workspace = file_or_stdout(output), open_workspace(context, db)
-    for warning in workspace.export_golden(type, path or sys.stdout, format=format):
+    for warning in workspace.export_golden(
+        type, path or sys.stdout, format=format, where=where, sort=sort
+    ):
         screen.warn(warning)
     if not workspace.golden_records(type, limit=1):
         screen.warn("There are no such records yet. Each approved entity is in one.")

@@ -31,6 +31,13 @@ OutputFormat = Annotated[
 Displayed = Annotated[
     bool, typer.Option("--displayed", help="Write values as the page words them, untyped.")
 ]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILTER", help="Only rows that meet this, such as 'price < 100'."),
+]
+Sort = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="Order by this; -FIELD for the highest first.")
+]
 CrawlName = Annotated[
     str, typer.Argument(metavar="CRAWL", help="Its id, its first URL, or `latest`.")
 ]

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import INCOMPLETE, AsJson, Db, open_workspace
+from gleanery.cli.options import INCOMPLETE, AsJson, Db, Where, open_workspace
 from gleanery.core.errors import UsageError
 
 
@@ -18,9 +18,7 @@ def search(
     golden: Annotated[
         str | None, typer.Option(metavar="TYPE", help="Search golden records: a type, or all.")
     ] = None,
-    where: Annotated[
-        list[str] | None, typer.Option(metavar="CONDITION", help="As 'price < 100'.")
-    ] = None,
+    where: Where = None,
     mode: Annotated[
         str, typer.Option("--mode", metavar="MODE", help="hybrid, meaning or keywords.")
     ] = "hybrid",

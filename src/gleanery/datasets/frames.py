@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import caseless, nearest
+from gleanery.core.values.numbers import scan_number
 from gleanery.datasets.filters import COMPARISONS, CONTAINS, IS_EMPTY, IS_FILLED, Condition
 
 Mask = NDArray[np.bool_]
 
+_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
 
 
@@ -145,11 +147,11 @@ class _Column:
 
 
 def _number(condition: Condition) -> float:
-    try:
-        if math.isfinite(number := float(condition.value)):
-            return number
-    except ValueError:
-        pass
-    raise UsageError(
-        f"{condition.field} holds numbers, and {condition.value!r} is none. Write one as 1200.50."
-    )
+    """Also as a page writes it, such as `€1,200`. Where both could be, a point is the decimal."""
+    text = condition.value
+    number = float(text) if _PLAIN.fullmatch(text) else (n := scan_number(text)) and n.value(".")
+    if not isinstance(number, int | float) or not math.isfinite(number):
+        raise UsageError(
+            f"{condition.field} holds numbers, and {text!r} is none. Write one as 1200.50."
+        )
+    return number

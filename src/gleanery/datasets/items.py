@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from gleanery.core.records import new_id
 from gleanery.datasets.catalog import note_change
+from gleanery.store.batches import rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
 
@@ -116,13 +117,29 @@ def stream_rows(
     while True:
         with database.read() as connection:
             batch = _batch(connection, dataset_id, after, raw)
-        for row in batch:
-            values = _as_displayed(row) if displayed else row.extracted_data
-            values |= {name: getattr(row, name) for name in raw}
-            yield {name: values.get(name) for name in columns}
+        yield from (_flat(row, columns, raw, displayed) for row in batch)
         if len(batch) < _BATCH:
             return
         after = (batch[-1].page_number, batch[-1].item_index)
+
+
+def stream_chosen(
+    database: Database, ids: Sequence[str], columns: Sequence[str], *, displayed: bool = False
+) -> Iterator[Values]:
+    """As `stream_rows`, for these items in this order."""
+    raw = [name for name in RAW_COLUMNS if name in columns]
+    query = sa.select(*items.c[("id", "extracted_data", "displayed", *raw)])
+    for start in range(0, len(ids), _BATCH):
+        wanted = ids[start : start + _BATCH]
+        with database.read() as connection:
+            found = {row.id: row for row in rows_where_in(connection, query, items.c.id, wanted)}
+        yield from (_flat(found[id], columns, raw, displayed) for id in wanted if id in found)
+
+
+def _flat(row: sa.Row[Any], columns: Sequence[str], raw: list[str], displayed: bool) -> Values:
+    values = _as_displayed(row) if displayed else row.extracted_data
+    values |= {name: getattr(row, name) for name in raw}
+    return {name: values.get(name) for name in columns}
 
 
 def _as_displayed(row: sa.Row[Any]) -> Values:

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,21 +13,23 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.core.values.context import Context
+from gleanery.core.values.numbers import scan_number
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, ending_of
 from gleanery.jobs.records import Job
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
-from gleanery.reading.plan import Field, ListPlan
+from gleanery.reading.plan import ListPlan
 from gleanery.reading.ranking import likely_groups
 from gleanery.reading.selectors import item_selector
 from gleanery.reading.sentences import shortened
-from gleanery.reading.typed import cell_name, typed_row
+from gleanery.reading.typed import typed_row
 from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.fitting import fitted
 from gleanery.recipes.page_access import open_pages
 from gleanery.recipes.recipe import Extraction, ScrapeRequest
 from gleanery.recipes.recon import Recon
+from gleanery.recipes.renaming import renamed_extraction, renamed_structure
 from gleanery.recipes.samples import sample_of
 from gleanery.recipes.sources import Sample
 from gleanery.recipes.structure import Structure
@@ -114,11 +116,10 @@ def adopt(
     structure, request = Structure(**job.checkpoint["structure"]), ScrapeRequest(**job.arguments)
     fields = structure.content_structure.typical_fields
     fitted(Extraction(columns=list(renames)), fields)
-    extraction, names = fitted(extraction, fields)[0], _new_names(fields, renames)
-    if any(old != new for old, new in names.items()):  # others must not be given these names
-        structure.pagination.ai_analysis.analyzed_at = None
-    structure.content_structure.typical_fields = [replace(f, name=names[f.name]) for f in fields]
-    request.name, request.extraction = name, _renamed(extraction, names)
+    extraction = fitted(extraction, fields)[0]
+    _refuse_unreadable_types(extraction, job.checkpoint["rows"])
+    request.name, request.extraction = name, renamed_extraction(extraction, fields, renames)
+    structure = renamed_structure(structure, renames)
     source = sources.add_version(connection, job.user_id, request.url, request.overrides, structure)
     kept = job.checkpoint["sample"]
     picture = kept["screenshot"] and base64.b64decode(kept["screenshot"])
@@ -126,27 +127,15 @@ def adopt(
     return recipe_book.save_recipe(connection, job.user_id, request, source)[0]
 
 
-def _new_names(fields: list[Field], renames: Mapping[str, str]) -> dict[str, str]:
-    """A currency is named after its price."""
-    names = {field.name: clean(renames.get(field.name, field.name)) for field in fields}
-    for field in fields:
-        if field.type == "currency":
-            price = names[cell_name(field)]
-            names[field.name] = "currency" if price == "price" else f"{price}_currency"
-    for name in names.values():
-        if not 0 < len(name) <= 100 or "," in name:
-            raise UsageError(f"A field's name is 1 to 100 characters with no comma, not {name!r}.")
-        if list(names.values()).count(name) > 1:
-            raise UsageError(f"Two fields would be named {name!r}.")
-    return names
-
-
-def _renamed(extraction: Extraction, names: dict[str, str]) -> Extraction:
-    renamed = extraction.model_copy(deep=True)
-    renamed.columns = renamed.columns and [names[name] for name in renamed.columns]
-    for rule in renamed.rules:
-        rule.name = names[rule.name]
-    return renamed
+def _refuse_unreadable_types(extraction: Extraction, rows: list[Json]) -> None:
+    """Such a column would be empty, and its run incomplete."""
+    for rule in extraction.rules:
+        values = [row[rule.name] for row in rows if row[rule.name] is not None]
+        is_text = bool(values) and all(isinstance(value, str) for value in values)
+        if is_text and rule.type == "number" and not any(map(scan_number, values)):
+            raise UsageError(
+                f"{rule.name} cannot be a number: it holds text such as {values[0][:60]!r}."
+            )
 
 
 def _other_lists(document: Document, plan: ListPlan) -> list[Json]:

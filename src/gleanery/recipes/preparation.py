@@ -21,6 +21,7 @@ from gleanery.recipes.healing import Checkup, Healer
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.recon import Recon
+from gleanery.recipes.renaming import renamed_structure
 from gleanery.recipes.samples import sample_of
 from gleanery.recipes.sources import SourceVersion
 from gleanery.recipes.walk import Position
@@ -171,6 +172,7 @@ class Preparation:
             date_order = request.extraction.date_order
             found = Recon(self._pages, request.url, request.overrides, date_order).run()
             structure = found.structure
+        structure = renamed_structure(structure, request.extraction.renames)
         overrides = request.overrides
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
             overrides = overrides.model_copy(update={"model": None})

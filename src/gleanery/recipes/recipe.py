@@ -35,6 +35,8 @@ class Extraction(Model):
     date_range: DateRange | None = None
     columns: list[str] | None = None
     """The fields to keep, in order. None keeps all."""
+    renames: dict[str, str] = {}
+    """By the name that analysis gives a field, the user's. All else here goes by the user's."""
     rules: list[FieldRule] = []
     date_order: DateOrder | None = None
     include_raw_content: bool = False

@@ -156,7 +156,7 @@ def _extraction_json(row: sa.Row[Any], structure: Structure) -> dict[str, Any]:
     chosen = [rules.get(name, FieldRule(name=name)) for name in extraction.columns or learned]
     return {
         "limit_strategy": extraction.limit_strategy,
-        **extraction.model_dump(exclude={"columns", "rules"}),
+        **extraction.model_dump(exclude={"columns", "renames", "rules"}),
         "fields": [
             rule.model_dump() | {"type": rule.type or learned[rule.name]} for rule in chosen
         ],

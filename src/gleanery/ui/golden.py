@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi.responses import RedirectResponse, Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
@@ -35,7 +35,11 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
 
 @router.get("/golden/merge")
 def preview(request: Request, desk: Caller, asked: Asked) -> Response:
-    record = desk.preview_joined(asked.every("record"), _choices(asked))
+    chosen = asked.every("record")
+    present = {desk.golden_record(id)["entity_id"] for id in chosen}
+    if len(present) == 1 < len(chosen):  # as after going back from the merge
+        return RedirectResponse(f"/golden/{present.pop()}", 303)
+    record = desk.preview_joined(chosen, _choices(asked))
     type = desk.entity_type(record["entity_type"])
     back = asked.place("back") if asked.text("back") else link("/golden", type=type.name)
     return page(request, "merge.html", record=record, type=type, choices=_choices(asked), back=back)

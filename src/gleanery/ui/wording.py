@@ -11,6 +11,8 @@ from gleanery.core.text import counted, storable, without_commands
 from gleanery.core.url_secrets import without_secrets
 
 _OF_FLAGS = re.compile(r"(?<=[.?]) (?:[^.?]|\.(?! ))*? --[a-z](?:[^.?]|\.(?! |$))*\.?")
+_IN_PASSING = re.compile(r" \(`gleanery [^`]*`\)| \(ent_\w+\)|(?<=\bpair) link_\w+")
+_RECORD_ID = re.compile(r"(?<=\bof )gold_\w+")
 _LABELS = {
     "start_ts": "Starts",
     "end_ts": "Ends",
@@ -30,7 +32,9 @@ _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?((?::\d\d)?(?:Z|[+-]
 
 
 def plain(message: str) -> str:
-    return without_secrets(_OF_FLAGS.sub("", without_commands(storable(message))))
+    """Less commands, flags and ids, which mean nothing in the app."""
+    text = _OF_FLAGS.sub("", without_commands(_IN_PASSING.sub("", storable(message))))
+    return without_secrets(_RECORD_ID.sub("this record", text))
 
 
 def label(name: str) -> str:

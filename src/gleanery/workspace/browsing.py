@@ -8,7 +8,6 @@ from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.golden.records import revision_of
 from gleanery.curate.type_store import find_type
 from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.filters import conditions_in
 from gleanery.workspace.base import Base, Json, Names, several
 
 if TYPE_CHECKING:
@@ -73,6 +72,5 @@ class Browsing(Base):
 def browsed(
     shelf: "Shelf", where: Names, sort: str | None, limit: int | None, offset: int
 ) -> Slice[Json]:
-    frame = shelf.frame
-    places = frame.ordered(frame.matching(conditions_in(several(where))), sort)
+    places = shelf.places(several(where), sort)
     return Slice(shelf.records(places[offset:][:limit].tolist()), len(places))

@@ -74,7 +74,13 @@ class Golden(Deciding, Browsing):
             return clusters.split(action, record, several(entities), checked_note(note))
 
     def export_golden(
-        self, type: str, output: str | Path | TextIO, *, format: str | None = None
+        self,
+        type: str,
+        output: str | Path | TextIO,
+        *,
+        format: str | None = None,
+        where: Names = None,
+        sort: str | None = None,
     ) -> list[str]:
         """Write a type's records as `export` does, or as iCalendar (`ics`). Returns warnings."""
         with self._database.read() as connection:
@@ -82,7 +88,9 @@ class Golden(Deciding, Browsing):
             stale = exports.of_vanished(
                 entity_type, records.vanished_count(connection, entity_type)
             )
-        rows = partial(records.stream_records, self._database, entity_type)
+        rows: exports.Records = partial(records.stream_records, self._database, entity_type)
+        if where or sort:
+            rows = partial(iter, self.golden_records(type, where=where, sort=sort))
         target = self._writable(output) if isinstance(output, str | Path) else output
         ending = target.suffix[1:] if isinstance(target, Path) else ""
         if (format or ending).lower() in exports.CALENDAR_FORMATS:

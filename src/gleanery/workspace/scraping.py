@@ -1,11 +1,9 @@
 """The verbs of recipes and their datasets."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from pathlib import Path
-from typing import TextIO
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
@@ -13,11 +11,9 @@ from gleanery.core.settings import Settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
-from gleanery.datasets.items import stream_rows
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, write_whole
-from gleanery.files.table import Column, Table
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
@@ -30,12 +26,13 @@ from gleanery.recipes.files.writer import recipe_text
 from gleanery.recipes.outcome import Progress, Run
 from gleanery.recipes.recipe import KIND, Extraction, Output, ScrapeRequest
 from gleanery.workspace.base import Json
+from gleanery.workspace.exporting import Exporting
 from gleanery.workspace.jobs import JobKind, Jobs
 
 OnProgress = Callable[[Progress], None]
 
 
-class Scraping(Jobs):
+class Scraping(Exporting, Jobs):
     def scrape(
         self,
         url: str | Path,
@@ -235,21 +232,6 @@ class Scraping(Jobs):
         """The calls, tokens and money that language models have used, for one job or for all."""
         return model_usage(self._database, self._settings, self._user, job_id)
 
-    def rows(self, dataset: str, *, displayed: bool = False) -> Iterator[Json]:
-        """A dataset's rows as flat dicts, typed or as the page displayed them."""
-        return self._table(dataset, displayed).rows()
-
-    def export(
-        self,
-        dataset: str,
-        output: str | Path | TextIO,
-        *,
-        format: str | None = None,
-        displayed: bool = False,
-    ) -> list[str]:
-        """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
-        return self._write(self._table(dataset, displayed), output, format)
-
     def sources(self) -> list[Json]:
         with self._database.read() as connection:
             return sources.list_sources(connection, self._user)
@@ -305,16 +287,6 @@ class Scraping(Jobs):
         job_id = create_job(self._database, self._user, KIND, arguments)
         run: Run = self._start(job_id, background, on_progress)
         return run
-
-    def _table(self, dataset: str, displayed: bool) -> Table:
-        found = self.dataset(dataset)
-        fields = found["schema"]["fields"]
-        columns = [
-            Column(f["name"], "string" if displayed else f["type"], "multiple" in f) for f in fields
-        ]
-        names = [column.name for column in columns]
-        rows = partial(stream_rows, self._database, found["id"], names, displayed=displayed)
-        return Table(columns, rows, about=found["metadata"].get("about", ""))
 
     def _job_kinds(self) -> dict[str, JobKind]:
         kind = JobKind(_scrape_job, run_of, self._written, local_file=_file_of)

@@ -6,9 +6,13 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gleanery.core.entities.types import EntityType
 from gleanery.curate.golden import exports, records
 from gleanery.datasets.catalog import update_dataset
+from gleanery.datasets.filters import conditions_in
 from gleanery.datasets.frames import Frame
 from gleanery.datasets.lookup import frame_of, items_by_id
 from gleanery.datasets.texts import texts_to_embed, texts_to_match
@@ -29,6 +33,9 @@ class Shelf(ABC):
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    def places(self, where: Sequence[str], sort: str | None) -> NDArray[np.intp]:
+        return self.frame.ordered(self.frame.matching(conditions_in(where)), sort)
 
     @abstractmethod
     def records(self, places: Sequence[int]) -> list[Json]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gleanery.core.entities.cleaning import cleaned_values
-from gleanery.core.entities.found import edited
+from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
 from gleanery.curate.decisions.action import Action
 from gleanery.curate.decisions.wording import named
@@ -14,6 +15,7 @@ from gleanery.curate.type_store import find_type
 from gleanery.store.schema import entities
 
 _STATUS = {"approve": "approved", "reject": "rejected", "reopen": "pending_review"}
+_SPANS = (("startDate", "endDate"), ("birthDate", "deathDate"))
 _DONE = {"approve": "Approved", "reject": "Rejected", "reopen": "Reopened"}
 
 
@@ -63,9 +65,27 @@ def edit(
     fields = edited(row.extracted, edits)
     if lost := [name for name in entity_type.needed if name in given and name not in fields]:
         raise UsageError(f"Every {entity_type.noun} needs its {lost[0]}, so it cannot be cleared.")
+    _refuse_reversed_spans(entity_type, current, fields)
     touched = [n for n in {**row.edits, **edits} if row.edits.get(n, ...) != edits.get(n, ...)]
     if touched:
         action.change(entities, row, edits=edits)
         action.derive(row, fields=fields, updated_at=action.now)
     what = f"{', '.join(touched)} of " if touched else "nothing in "
     return action.finish("edit", f"Edited {what}{named(action.connection, [row])}.", len(touched))
+
+
+def _refuse_reversed_spans(entity_type: EntityType, before: Values, after: Values) -> None:
+    single = ((name, field) for name, field in entity_type.fields.items() if not field.multiple)
+    standing_for = {term: name for name, field in single for term in field.schema_org}
+    for span in _SPANS:
+        first, last = (standing_for.get(term, "") for term in span)
+        start, end = after.get(first), after.get(last)
+        if start and end and (start, end) != (before.get(first), before.get(last)):
+            precision = min(len(str(start)), len(str(end)), len("2026-03-31"))  # zones may differ
+            is_earlier = (
+                end < start
+                if isinstance(start, int) and isinstance(end, int)
+                else (str(end)[:precision] < str(start)[:precision])
+            )
+            if is_earlier:
+                raise UsageError(f"{last} ({end}) would be before {first} ({start}).")

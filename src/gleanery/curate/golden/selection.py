@@ -91,10 +91,11 @@ def _by_rule(name: str, field: Field, holders: list[Source]) -> Any:
             return values[0]
 
 
-def _fullness(field: Field, value: object) -> tuple[int, bool]:
-    """A name in full is better than `I. Varga`, and than `VARGA, ILSE`."""
+def _fullness(field: Field, value: object) -> tuple[int, bool, bool]:
+    """`Ilse Vargá` is better than `I. Vargá`, than `VARGÁ, ILSE`, and than `Ilse Varga`."""
     text = str(value) if field.kind == "person" else ""
-    return len(folded(text)), not (text.isupper() or "," in text)
+    is_filed = "," in text or any(word.isupper() and word.isalpha() for word in text.split())
+    return len(folded(text)), not is_filed, not text.isascii()
 
 
 def _rank(value: object) -> tuple[float, str]:

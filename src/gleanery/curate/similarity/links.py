@@ -85,10 +85,12 @@ def count_unpublished(connection: sa.Connection) -> int:
 def list_pairs(
     connection: sa.Connection, wanted: Filter, informative: bool, limit: int | None, offset: int
 ) -> Slice[dict[str, Any]]:
-    """The likeliest first, or else the least certain, whose answer teaches most."""
-    score = _link.similarity_score
+    """The last decided or the likeliest first; or the least certain, whose answer teaches most."""
+    score, query = _link.similarity_score, wanted.query(connection)
+    if wanted.decision != "pending":
+        query = query.order_by(_link.decided_at.desc().nulls_last())
     order = sa.func.abs(score - 0.5) if informative else score.desc()
-    query = wanted.query(connection).order_by(order.nulls_last(), _link.link_id)
+    query = query.order_by(order.nulls_last(), _link.link_id)
     links = rows_in_window(connection, query, limit, offset)
     return Slice(_described(connection, links), links.total)
 

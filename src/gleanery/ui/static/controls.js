@@ -34,6 +34,10 @@ document.addEventListener("input", ({ target }) => {
   for (const row of table.rows) row.cells[column].classList.toggle("dropped", !target.checked);
 });
 
+document.addEventListener("mouseover", ({ target }) => {
+  if (target.matches("time[datetime]")) target.title = new Date(target.dateTime).toLocaleString();
+});
+
 document.addEventListener("shown", () => {
   for (const field of document.querySelectorAll("[data-own-zone]")) {
     field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -74,10 +74,14 @@ function pass(verb, wording) {
     try {
       const answer = await post(`/similarity/${card.dataset.pair}`, new URLSearchParams({ verb }));
       step.decision = answer.undo;
-      if (answer.message.startsWith("Voted")) say(answer.message);
+      if (!answer.undo) {
+        passed = passed.filter((other) => other !== step); // it was someone else's decision
+        say(`Already ${wording.toLowerCase()} elsewhere: ${card.dataset.title}`);
+      } else if (answer.message.startsWith("Voted")) say(answer.message);
     } catch (error) {
+      passed = passed.filter((other) => other !== step);
       say(`Not decided: ${card.dataset.title}`);
-      throw new Error(`${card.dataset.title} was not decided. ${error.message}`);
+      complain(`${card.dataset.title} was not decided. ${error.message}`);
     } finally {
       step.isUnsent = false;
     }
@@ -102,7 +106,7 @@ const ACTIONS = {
 
 document.addEventListener("keydown", (event) => {
   const action = ACTIONS[event.key.toLowerCase()];
-  const isTyping = event.target.matches("input:not([type=range]), textarea");
+  const isTyping = event.target.matches("input:not([type=range]), textarea, select");
   if (!deck || !action || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
@@ -117,6 +121,8 @@ document.addEventListener("shown", ({ detail: page }) => {
   const found = document.querySelector("[data-deck]");
   if (found && found === deck) return takeUp(page);
   [deck, passed] = [found, []];
+  // A list that was just chosen from would take the next key as another choice.
+  if (deck && document.activeElement.matches("select:not(:focus-visible)")) document.activeElement.blur();
   if (deck) deck.querySelector("[data-key=u]").disabled = true;
 });
 

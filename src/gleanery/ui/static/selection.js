@@ -37,6 +37,13 @@ document.addEventListener("change", ({ target }) => {
   tally(form);
 });
 
+// Enter on a ticked box goes to the bar, which is otherwise a whole page of Tabs away.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("[data-selection] [type=checkbox]")) return;
+  event.preventDefault();
+  [...event.target.form.querySelectorAll(".bulk button:enabled")].at(-1).focus();
+});
+
 document.addEventListener("reset", ({ target }) => target.removeAttribute("data-selected"));
 
 document.addEventListener("click", ({ target }) => {

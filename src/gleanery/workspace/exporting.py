@@ -1,0 +1,48 @@
+"""The verbs that hand over a dataset's rows."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from gleanery.datasets.catalog import find_dataset
+from gleanery.datasets.items import stream_chosen, stream_rows
+from gleanery.files.table import Column, Table
+from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.browsing import Browsing
+
+
+class Exporting(Browsing):
+    def rows(
+        self, dataset: str, *, displayed: bool = False, where: Names = None, sort: str | None = None
+    ) -> Iterator[Json]:
+        """A dataset's rows as flat dicts, typed or as the page displayed them."""
+        return self._table(dataset, displayed, where, sort).rows()
+
+    def export(
+        self,
+        dataset: str,
+        output: str | Path | TextIO,
+        *,
+        format: str | None = None,
+        displayed: bool = False,
+        where: Names = None,
+        sort: str | None = None,
+    ) -> list[str]:
+        """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
+        return self._write(self._table(dataset, displayed, where, sort), output, format)
+
+    def _table(self, dataset: str, displayed: bool, where: Names, sort: str | None) -> Table:
+        with self._database.read() as connection:
+            found = find_dataset(connection, self._user, dataset)
+        fields = found["schema"]["fields"]
+        columns = [
+            Column(f["name"], "string" if displayed else f["type"], "multiple" in f) for f in fields
+        ]
+        names = [column.name for column in columns]
+        rows = partial(stream_rows, self._database, found["id"], names, displayed=displayed)
+        if where or sort:
+            shelf = self._dataset_shelf(found["id"])
+            ids = [shelf.frame.ids[place] for place in shelf.places(several(where), sort)]
+            rows = partial(stream_chosen, self._database, ids, names, displayed=displayed)
+        return Table(columns, rows, about=found["metadata"].get("about", ""))
