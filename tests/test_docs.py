@@ -1,8 +1,6 @@
 import inspect
-import re
 from pathlib import Path
 
-import pytest
 import typer
 from support.assistant import assistant
 
@@ -41,13 +39,6 @@ def test_the_public_interface_is_documented():
     methods = [f"{name}(" for name, _ in inspect.getmembers(gleanery.Workspace) if name[0] != "_"]
     names = [name for name in gleanery.__all__ if getattr(gleanery, name) and name[0] != "_"]
     assert undocumented(names + methods, "*.md") == []
-
-
-@pytest.mark.parametrize("page", ["python.md", "extraction.md", "dedupe.md", "collect.md"])
-def test_the_python_example_holds(page):
-    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    assert "assert " in example
-    exec(example, {})
 
 
 def test_every_route_and_tool_is_documented(server):

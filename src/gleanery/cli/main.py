@@ -15,6 +15,7 @@ from gleanery.cli import (
     crawl,
     crawls,
     dedupe,
+    doctor,
     export,
     golden,
     intake,
@@ -34,6 +35,7 @@ from gleanery.cli import (
     usage,
     worker,
 )
+from gleanery.cli.help import Sections
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
@@ -42,7 +44,8 @@ from gleanery.core.version import VERSION
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # Python's few hundred cost a tenth of the time
 
 app = typer.Typer(
-    help="Turn websites into clean, typed datasets.",
+    cls=Sections,
+    help="Turn websites into clean, deduplicated, searchable datasets.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -66,6 +69,7 @@ for module in (serve, worker, keeping):
     app.add_typer(module.commands)
 app.add_typer(serve.tokens, name="tokens")
 app.command()(usage.usage)
+app.command()(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:
@@ -92,6 +96,9 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:
         app(prog_name="gleanery")
+    except MemoryError:
+        complain("The memory ran out. Give it less at once, or more memory.")
+        sys.exit(FAILED)
     except GleaneryError as error:
         complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

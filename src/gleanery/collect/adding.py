@@ -12,6 +12,7 @@ from gleanery.collect import sightings
 from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import as_text, now, take_turn
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.resources import Resource, resource_of
 from gleanery.core.resources.written import numbered_address
 from gleanery.core.text import clean
@@ -99,7 +100,7 @@ def remove(connection: sa.Connection, offer: Offer, phase: Phase) -> list[str]:
 
 def _entries_of(given: Any, is_local: bool, *, wants_feeds: bool) -> UrlList:
     if hasattr(given, "read"):
-        content = given.read()
+        content = given.read((MAX_LIST_MEGABYTES << 20) + 1)
         raw = content.encode(errors="replace") if isinstance(content, str) else content
         name = str(getattr(given, "name", "the list")).replace("<stdin>", "standard input")
         return read_url_list(raw, Path(name).name, wants_feeds=wants_feeds)

@@ -38,9 +38,13 @@ class MissingPartError(GleaneryError):
 
     @classmethod
     def for_extra(cls, extra: str, purpose: str) -> "MissingPartError":
+        from importlib.metadata import requires
+
+        marked = (line.partition(";") for line in requires("gleanery") or ())
+        packages = " ".join(f'"{name.strip()}"' for name, _, marker in marked if extra in marker)
         return cls(
             f"{purpose} needs the '{extra}' extra. In Gleanery's folder, run: "
-            f'pip install ".[{extra}]"'
+            f'pip install ".[{extra}]" - or anywhere: pip install {packages}'
         )
 
 

@@ -70,8 +70,9 @@ class Settings(BaseModel):
 
 
 def load_settings() -> Settings:
-    path = _settings_file()
-    written = read_toml(path, "settings file") if path else {}
+    path = settings_file()
+    is_expected = os.environ.get("GLEANERY_CONFIG") or path.exists()
+    written = read_toml(path, "settings file") if is_expected else {}
     chosen = {name: (value, f"{name} in {path}") for name, value in written.items()}
     for name in Settings.model_fields:
         variable = f"GLEANERY_{name.upper()}"
@@ -84,11 +85,10 @@ def _data_folder() -> Path:
     return platformdirs.user_data_path("gleanery", appauthor=False)
 
 
-def _settings_file() -> Path | None:
+def settings_file() -> Path:
     if named := os.environ.get("GLEANERY_CONFIG"):
         return Path(named).expanduser()
-    usual = platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
-    return usual if usual.exists() else None
+    return platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
 
 
 def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Settings:

@@ -66,3 +66,14 @@ async def launch(playwright: "Playwright", chosen: str | None) -> "Browser":
     except Error as error:
         cause = error.message.splitlines()[0]
         raise MissingPartError(f"The browser {path} did not start ({cause}). {how}") from error
+
+
+async def try_out(chosen: str | None) -> str:
+    """Start the browser and close it again. Returns its path and version."""
+    playwright = await start_playwright()
+    try:
+        browser = await launch(playwright, chosen)
+        await browser.close()
+        return f"{find_browser(chosen, playwright.chromium.executable_path)} {browser.version}"
+    finally:
+        await playwright.stop()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gleanery.core.errors import UsageError
-from gleanery.core.limits import MAX_CATEGORIES
+from gleanery.core.limits import MAX_CATEGORIES, MAX_TAXONOMY_MEGABYTES
 from gleanery.core.text import clean, folded
 from gleanery.files.reading.formats import ENDINGS, read_sheet
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError, as_text
@@ -28,11 +28,11 @@ Names = tuple[str, ...]
 
 def read_taxonomy(path: Path) -> tuple[list[Category], list[str]]:
     """The categories, and warnings. One within another is named by its path."""
-    ending = path.suffix.lower()
+    ending, raw = path.suffix.lower(), bytes_of(path, MAX_TAXONOMY_MEGABYTES)
     if ending in ENDINGS and ending not in (".txt", ".json"):
         return _checked(*_of_table(path), path)
     try:
-        text, warnings = text_in(bytes_of(path, 1))
+        text, warnings = text_in(raw)
         text = re.sub(r"\r+\n?", "\n", text)
         if ending in (".json", ".toml", ".yaml", ".yml"):
             found = _of_values(_parsed(text, ending), ())

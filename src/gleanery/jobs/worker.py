@@ -4,11 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
 import sqlalchemy as sa
 
+from gleanery.core import loop
 from gleanery.core.errors import GleaneryError, NewerWorkspaceError, WorkspaceError
 from gleanery.core.records import new_id
 from gleanery.core.urls import is_web, origin
@@ -51,13 +53,21 @@ class Worker:
             beating = threading.Thread(target=self._beat, name="gleanery-worker", daemon=True)
             beating.start()
             try:
-                with closing(durable.Durable(self._database, self._id, slots, duties)) as queue:
-                    _log.info("Worker %s is ready, for %s jobs at once.", this_process(), slots)
-                    self._serve(queue, until_idle)
+                # DBOS refuses a thread whose event loop is running, as a notebook's is.
+                with ThreadPoolExecutor(1, "gleanery-queue") as apart:
+                    try:
+                        loop.result(apart.submit(self._run_queue, slots, duties, until_idle))
+                    finally:
+                        self._stop.set()
             finally:
                 self._stop.set()
                 beating.join()
             self._enduring(self._withdraw)
+
+    def _run_queue(self, slots: int, duties: durable.Duties, until_idle: bool) -> None:
+        with closing(durable.Durable(self._database, self._id, slots, duties)) as queue:
+            _log.info("Worker %s is ready, for %s jobs at once.", this_process(), slots)
+            self._serve(queue, until_idle)
 
     def _serve(self, queue: durable.Durable, until_idle: bool) -> None:
         tidied = time.monotonic()

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.items import stream_chosen, stream_rows
+from gleanery.files.data_frames import as_pandas, as_polars
 from gleanery.files.table import Column, Table
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.browsing import Browsing
@@ -31,6 +32,14 @@ class Exporting(Browsing):
     ) -> list[str]:
         """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
         return self._write(self._table(dataset, displayed, where, sort), output, format)
+
+    def to_pandas(self, dataset: str, *, where: Names = None, sort: str | None = None) -> Any:
+        """A dataset as a `pandas.DataFrame`, with real numbers and dates."""
+        return as_pandas(self._table(dataset, False, where, sort))
+
+    def to_polars(self, dataset: str, *, where: Names = None, sort: str | None = None) -> Any:
+        """A dataset as a `polars.DataFrame`, with real numbers and dates."""
+        return as_polars(self._table(dataset, False, where, sort))
 
     def _table(self, dataset: str, displayed: bool, where: Names, sort: str | None) -> Table:
         with self._database.read() as connection:

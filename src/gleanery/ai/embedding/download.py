@@ -28,11 +28,14 @@ def cache_folder() -> Path:
     return models / MODEL.partition("/")[2]
 
 
+def missing_files() -> list[str]:
+    return [name for name in _FILES if not (cache_folder() / name).is_file()]
+
+
 def downloaded(stop: threading.Event) -> Path:
     """The model's folder. The hub is asked only for files that are not in it."""
     folder = cache_folder()
-    missing = [name for name in _FILES if not (folder / name).is_file()]
-    if missing:
+    if missing := missing_files():
         done: Future[None] = Future()
         done.set_running_or_notify_cancel()
         # The hub's client cannot be told to stop, so it gets a thread that can be left behind.

@@ -1,7 +1,6 @@
 """CSV, TSV and their like."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ _NONE = "\uffff"  # not a character, so that no text is split at it
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": _NONE}
 _USUAL = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.I)
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
 _SAMPLE_LENGTH = 500_000
 
@@ -36,6 +36,11 @@ def read_delimited(text: str, options: ReadOptions) -> Sheet:
     return sheet
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. A `StringIO` would copy the text at four bytes a character."""
+    return (line[0] for line in _LINE.finditer(text))
+
+
 def _checked(given: str) -> str:
     separator = _NAMED.get(given.lower(), given)
     if len(separator) != 1 or separator in '"\r\n':
@@ -46,7 +51,7 @@ def _checked(given: str) -> str:
 def _rows(text: str, separator: str, *, strict: bool, quotes: bool = True) -> Iterator[list[str]]:
     is_padded = re.search(f'{re.escape(separator)} +"[^"]*"(?:{re.escape(separator)}|\r|\n)', text)
     return csv.reader(
-        io.StringIO(text, newline=""),
+        lines_of(text),
         delimiter=separator,
         strict=strict,
         skipinitialspace=bool(is_padded),
@@ -60,7 +65,7 @@ def _grid(text: str, separator: str, *, quotes: bool = True) -> list[list[Cell]]
     try:
         for row in _rows(text, separator, strict=True, quotes=quotes):
             grid.append([*row])
-            if len(row) > width or not len(grid) % 10_000:
+            if len(row) > width or not len(grid) % 500:
                 width = max(width, len(row))
                 check_size(len(grid), width)
     except csv.Error as error:

@@ -1,7 +1,6 @@
 """Reads a list of URLs of any format. What it holds counts before its file's ending."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.text import folded
+from gleanery.files.reading.delimited import lines_of
 from gleanery.files.reading.formats import WORKBOOK_STARTS
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError
 from gleanery.files.reading.whole import bytes_of, text_in
@@ -86,7 +86,7 @@ def _separator(text: str, *, is_table: bool) -> str | None:
 def _rows(text: str, separator: str) -> list[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_MEGABYTES << 20))
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        lines_of(text),
         delimiter=separator,
         skipinitialspace=True,
         strict=separator in ",;",

@@ -1,0 +1,61 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support import hubs
+from support.catalogue import titles
+from support.stored_workspace import FOLDER, SITE, contents, serve_site
+
+from gleanery import Workspace
+from gleanery.store.schema import REVISION, metadata
+
+FORMATS = sorted(path.stem for path in FOLDER.glob("*.sql"))
+
+
+def stored(name, site):
+    return (FOLDER / name).read_text("utf-8").replace(SITE, site.url)
+
+
+def restored(format, site):
+    with closing(sqlite3.connect("stored.db")) as database:
+        database.executescript(stored(f"{format}.sql", site))
+    return Workspace.open("stored.db")
+
+
+def lost(then, now, place=""):
+    """A later version may say more, but not less or otherwise."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key, value in then.items():
+            yield from lost(value, now.get(key, "absent"), f"{place}.{key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, pair in enumerate(zip(then, now, strict=True)):
+            yield from lost(*pair, f"{place}[{index}]")
+    elif then != now:
+        yield place, then, now
+
+
+def test_the_present_format_has_a_workspace_with_every_kind_of_record(site):
+    with restored(REVISION, site) as workspace:
+        keys = {table.name: table.primary_key.columns.keys() for table in metadata.sorted_tables}
+        empty = {name for name in keys if not hubs.stored(workspace, name, *keys[name])}
+    assert empty <= {"workers", "host_turns"}  # these only say what is going on now
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stored_workspace_opens_whole_and_its_work_goes_on(format, site, location):
+    serve_site(site)
+    with restored(format, site) as original:
+        original.copy_to(location)
+    with Workspace.open(location) as workspace:
+        assert list(lost(json.loads(stored(f"{format}.json", site)), contents(workspace))) == []
+        assert {outcome.complete for outcome in workspace.resume()} == {True}
+        assert [row["title"] for row in workspace.rows("interrupted")] == titles(8)
+        assert workspace.run("works").complete
+        assert workspace.changes("works")["unchanged"] == 8
+        assert workspace.extract(f"{site.url}/venue", again=True).complete
+        assert workspace.find_duplicates(again=True).complete
+        (ines,) = workspace.golden_records("artists")
+        assert (ines["birth_year"], ines["source_count"]) == (1971, 2)
+        workspace.undo()
+        assert len(workspace.golden_records("artists")) == 2
