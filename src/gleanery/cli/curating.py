@@ -33,7 +33,9 @@ def group(help: str, default: str) -> typer.Typer:
 
     class WithDefault(TyperGroup):
         def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-            if not args or args[0] not in (*self.commands, *ctx.help_option_names):
+            is_completing = ctx.resilient_parsing and not args
+            is_own = bool(args) and args[0] in (*self.commands, *ctx.help_option_names)
+            if not (is_own or is_completing):
                 args = [default, *args]
             return super().parse_args(ctx, args)
 

@@ -1,7 +1,5 @@
 """Who judges relevance in a run: a language model, else embeddings, else the words alone."""
 
-import hashlib
-import json
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -9,22 +7,17 @@ from functools import lru_cache
 
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.collect.request import Request
-from gleanery.collect.state import State
+from gleanery.collect.state import State, stamp_of
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.vectors import embedder_for, kept_vectors
 from gleanery.matching.relevance.by_meaning import ByMeaning
 from gleanery.matching.relevance.by_words import ByWords
-from gleanery.matching.relevance.categories import Sorter
 from gleanery.matching.relevance.scorer import Scorer
+from gleanery.matching.relevance.sorter import Sorter
 
 _BY_WORDS = " by words"
-
-
-def topic_stamp(topic: str) -> str:
-    """The start of `judged_for` on every row that was judged for the topic."""
-    return _digest(topic)
 
 
 class Judge:
@@ -45,7 +38,7 @@ class Judge:
             self._closers.enter_context(closing(self.model))
         else:
             self._try_embedder(lease, settings)
-        best = topic_stamp(self.topic) + _digest(self.taxonomy) * bool(self.taxonomy)
+        best = stamp_of(self.topic) + stamp_of(self.taxonomy) * bool(self.taxonomy)
         self.stamp = best if self.model or self._embedder else best + _BY_WORDS
         self.stamps = {best, self.stamp}
         """A judgement by words is made again as soon as a better judge is at hand."""
@@ -78,7 +71,3 @@ class Judge:
     def _vectors(self, texts: Sequence[str]) -> Matrix:
         assert self._embedder is not None
         return kept_vectors(self._database, self._embedder, texts).matrix
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

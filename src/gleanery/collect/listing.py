@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.judging import topic_stamp
+from gleanery.collect.state import stamp_of
 from gleanery.reading.hubs.context import is_label
 from gleanery.reading.sentences import shortened
 from gleanery.store.schema import classify_candidates as candidates
@@ -55,7 +55,7 @@ def entries(connection: sa.Connection, topic: str, least: float | None = None) -
 
 def _query(topic: str, least: float | None) -> sa.Select[Any]:
     first, is_same = sa.func.coalesce, links.c.resource_key == candidates.c.resource_key
-    is_current = candidates.c.judged_for.startswith(topic_stamp(topic))
+    is_current = candidates.c.judged_for.startswith(stamp_of(topic))
     judged = sa.case((is_current, candidates.c.data["relevance"].as_float()))
     found_on = first(candidates.c.source_url, links.c.source_url)
     columns = sa.select(

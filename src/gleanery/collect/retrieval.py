@@ -11,7 +11,7 @@ from gleanery.core.errors import FetchError, MissingPartError
 from gleanery.core.settings import Settings
 from gleanery.core.urls import Origin, origin
 from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import page_of, refresh_target, rendered
+from gleanery.fetch.documents import page_of, rendered
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
 from gleanery.fetch.options import Access
@@ -20,6 +20,7 @@ from gleanery.reading.decoding import decode
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.feeds import is_feed
 from gleanery.reading.hubs.plain_text import as_page
+from gleanery.reading.refresh import refresh_target
 from gleanery.reading.walls import absence_in
 from gleanery.reading.works.pdf import is_pdf
 from gleanery.store.pacing import SharedPacer

@@ -1,5 +1,7 @@
 """What the workspace remembers of collecting: the topic, the taxonomy and the dataset."""
 
+import hashlib
+import json
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -44,3 +46,8 @@ def as_text(moment: datetime) -> str:
 def _state_of(row: sa.Row[Any]) -> State:
     taxonomy = tuple(Category(*pair) for pair in row.taxonomy or ())
     return State(row.topic or DEFAULT_TOPIC, taxonomy, row.dataset_id)
+
+
+def stamp_of(value: object) -> str:
+    """A topic's starts `judged_for` on every row that was judged for it."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

@@ -101,12 +101,16 @@ def without_tracking(url: str) -> str:
     return path + "?" * bool(kept) + "&".join(kept) + hash + fragment
 
 
+def set_query(parts: ada_url.URL, pairs: list[str]) -> None:
+    parts.search = "?" * bool(pairs) + "&".join(pairs)  # or a `?` that starts a name would be lost
+
+
 def canonical(url: str) -> str:
     """A key that is equal for URLs of one page. It is never the address fetched."""
     parts = ada_url.URL(split_login(url)[0])
     pairs = [p for p in parts.search[1:].split("&") if p]
     kept = [p for p in pairs if not _TRACKING.fullmatch(p.partition("=")[0])]
-    parts.search = "&".join(sorted(kept, key=lambda pair: pair.partition("=")[0]))
+    set_query(parts, sorted(kept, key=lambda pair: pair.partition("=")[0]))
     if not parts.hash.startswith(("#/", "#!")):  # those two are routes of a one-page app
         parts.hash = ""
     return parts.href

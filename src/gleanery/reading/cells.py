@@ -1,6 +1,7 @@
 """Reads one field's displayed value from one element."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -73,13 +74,16 @@ def _whole(node: LexborNode, text: str) -> str:
 def _image_source(node: LexborNode) -> str | None:
     """The image's real address, which lazy loading keeps out of `src`."""
     attributes = node.attributes
-    lazy = [name for name in attributes if _LAZY_SOURCE.fullmatch(name)]
-    for name in [*sorted(lazy, key=lambda name: "set" in name), "src", "srcset"]:
+    for name in _source_names(tuple(attributes)):
         value = (attributes.get(name) or "").strip()
         if "set" in name and value and not value.startswith("data:"):
             sizes = _SOURCE_SET.findall(value[:4000])
             value = max(sizes, key=lambda size: (len(size[1]), size[1]))[0] if sizes else ""
-        if re.search(r"[./]", value) and value[0] not in "{[" and not _PLACEHOLDER.search(value):
+        if (
+            ("." in value or "/" in value)
+            and value[0] not in "{["
+            and not _PLACEHOLDER.search(value)
+        ):
             return value
     if background := _BACKGROUND.search(attributes.get("style") or ""):
         return background[1]
@@ -90,3 +94,9 @@ def _image_source(node: LexborNode) -> str | None:
         if stand_in is not None and stand_in.mem_id != node.mem_id:
             return _image_source(stand_in)
     return None
+
+
+@lru_cache(maxsize=256)
+def _source_names(attributes: tuple[str, ...]) -> tuple[str, ...]:
+    lazy = filter(_LAZY_SOURCE.fullmatch, attributes)
+    return (*sorted(lazy, key=lambda name: "set" in name), "src", "srcset")

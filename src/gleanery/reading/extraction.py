@@ -105,9 +105,10 @@ def _fill(
 def _owner(node: LexborNode | None, owners: dict[int, Row | None]) -> Row | None:
     """The row that holds the node. The answer is noted for every element on the way up."""
     passed = []
-    while node is not None and node.mem_id not in owners:
-        passed.append(node.mem_id)
+    while node is not None and (id := node.mem_id) not in owners:
+        passed.append(id)
         node = node.parent
-    row = None if node is None else owners[node.mem_id]
-    owners.update(dict.fromkeys(passed, row))
+    row = None if node is None else owners[id]
+    for id in passed:
+        owners[id] = row
     return row

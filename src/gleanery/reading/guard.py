@@ -39,10 +39,22 @@ _REOPENED = frozenset("b big code em font i s small strike strong tt u".split())
 
 def check_shape(html: str) -> None:
     """Raise `LimitError` if the markup is nested too deep, or has too many parts."""
-    opened = html.count("<") - html.count("</")
-    is_short = opened <= _FEW_TAGS and max(map(len, html.split(">"))) <= 2 * MAX_ATTRIBUTES
+    if (opened := html.count("<")) > _FEW_TAGS:
+        opened -= html.count("</")
+    is_short = opened <= _FEW_TAGS and not _may_have_long_tag(html)
     if not (is_short or _is_shallow(html, MAX_ELEMENTS // max(opened, 1) - 1)):
         _check_closely(html)
+
+
+def _may_have_long_tag(html: str) -> bool:
+    """Leaps from one `>` to the last that is near enough for nothing between to be too long."""
+    at = 0
+    while (at := html.find("<", at)) >= 0:
+        end = html.rfind(">", at, at + 2 * MAX_ATTRIBUTES)
+        if end < 0:
+            return len(html) - at > 2 * MAX_ATTRIBUTES
+        at = end
+    return False
 
 
 def _is_shallow(html: str, most: int) -> bool:

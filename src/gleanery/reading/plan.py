@@ -1,6 +1,7 @@
 """What analysis yields: plain selectors that say where a listing's rows and fields are."""
 
 from dataclasses import asdict, dataclass, fields, replace
+from operator import attrgetter
 
 from gleanery.core.values.columns import Format
 
@@ -12,6 +13,8 @@ LEADING_TEXT = "text-before"
 FOLLOWING_TEXT = "text-after"
 JSON_LD_PREFIX = "json-ld:"
 JSON_LD_SELECTOR = "script[type='application/ld+json']"
+
+_format_of = attrgetter(*(part.name for part in fields(Format)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,10 +34,11 @@ class Field(Format):
 
     @property
     def format(self) -> Format:
-        return Format(**{part.name: getattr(self, part.name) for part in fields(Format)})
+        return Format(*_format_of(self))
 
     def with_format(self, format: Format) -> "Field":
-        return replace(self, **asdict(format))
+        is_same = _format_of(self) == _format_of(format)
+        return self if is_same else replace(self, **asdict(format))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from gleanery.reading.text import UNREAD_TAGS, Attributes, is_emphasis, is_hidde
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-hook", "data-label")
+_ANY_NAMING = frozenset(_NAMING_ATTRIBUTES)
 # Classes that tell an element's state or place, and so differ between rows or pages.
 _PASSING_CLASS = re.compile(
     r"(?:^|[-_]|(?<=row))(?:odd|even|alt|alternate|first|last|active|selected|current|visited"
@@ -216,7 +217,7 @@ def is_styling(mark: str) -> bool:
 
 
 def _marks(attributes: Attributes) -> tuple[str, ...]:
-    if attributes.keys().isdisjoint(_NAMING_ATTRIBUTES):
+    if _ANY_NAMING.isdisjoint(attributes):
         return _class_marks(attributes.get("class") or "")
     named = tuple(
         f"[{name}={value}]"

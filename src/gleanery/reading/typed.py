@@ -23,7 +23,8 @@ def tally(
     for cells in rows:
         for name in names:
             if cell := cells.get(name):
-                column = evidence.setdefault(name, Evidence())
+                if (column := evidence.get(name)) is None:
+                    column = evidence[name] = Evidence()
                 for text in [cell] if isinstance(cell, str) else cell:
                     column.observe(text, context)
 

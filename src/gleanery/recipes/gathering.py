@@ -51,6 +51,8 @@ class Gatherer:
         self._state = state
         self._identity = Identity(learned, extraction.key)
         self._rules = {rule.name: rule for rule in extraction.rules}
+        self._defaults = {r.name: r.default for r in extraction.rules if r.default is not None}
+        self._required = [rule.name for rule in extraction.rules if rule.required]
         self._evidence = {name: Evidence(counts) for name, counts in state.evidence.items()}
         self._kept = Counter(stored)
         self._passed_over: set[str] = set()
@@ -99,6 +101,7 @@ class Gatherer:
         self._watch_columns([row.cells for row, _ in keyed], typed, page)
         self._watch_dates(typed)
         items: list[Item] = []
+        columns = self.columns
         for (row, key), values in zip(keyed, typed, strict=True):
             if self.is_full:
                 break
@@ -107,7 +110,7 @@ class Gatherer:
                 self._passed_over.add(key)
                 continue
             link = values.get("link")
-            kept = self._kept_values(row.cells, values)
+            kept = self._kept_values(row.cells, values, columns)
             item = Item(
                 page, len(items), key, *kept, now, link if isinstance(link, str) else url, url
             )
@@ -125,7 +128,7 @@ class Gatherer:
     def retyped(self, cells: Values, scraped_at: datetime) -> tuple[Values, Values]:
         """An item's values and displayed texts under the formats as they now stand."""
         cells = {name: cell for name, cell in cells.items() if cell is not None}
-        return self._kept_values(cells, self._typed(cells, self._context(scraped_at)))
+        return self._kept_values(cells, self._typed(cells, self._context(scraped_at)), self.columns)
 
     def checkpoint(self) -> None:
         self._state.evidence = {name: dict(+counts) for name, counts in self._evidence.items()}
@@ -154,17 +157,18 @@ class Gatherer:
 
     def _typed(self, cells: Cells, context: Context) -> TypedRow:
         values = typed_row(cells, self._state.fields, context)
-        for field in self._state.fields if self._rules else ():
-            rule = self._rules.get(field.name)
-            if rule and rule.default is not None and values[field.name] is None:
-                default = default_for(field, rule.default)
+        for field in self._state.fields if self._defaults else ():
+            if field.name in self._defaults and values[field.name] is None:
+                default = default_for(field, self._defaults[field.name])
                 values[field.name] = [default] if field.multiple else default
         return values
 
-    def _kept_values(self, cells: Cells, values: TypedRow) -> tuple[Values, Values]:
+    def _kept_values(
+        self, cells: Cells, values: TypedRow, columns: list[Field]
+    ) -> tuple[Values, Values]:
         kept, displayed = {}, {}
-        for field in self.columns:
-            name, cell = cell_name(field), cells.get(cell_name(field))
+        for field in columns:
+            cell = cells.get(name := cell_name(field))
             kept[field.name] = value = values[field.name]
             if cell != value and (cell is not None or name == field.name):
                 displayed[name] = cell
@@ -191,10 +195,7 @@ class Gatherer:
             day = self._day_of(values)
             if day is None or side_of(day, span):
                 return "date" if day else "undated"
-        missing = (
-            name for name, rule in self._rules.items() if rule.required and values[name] is None
-        )
-        return next((f"required:{name}" for name in missing), None)
+        return next((f"required:{name}" for name in self._required if values[name] is None), None)
 
     def _watch_dates(self, typed: list[TypedRow]) -> None:
         if span := self._extraction.date_range:
@@ -205,9 +206,9 @@ class Gatherer:
     def _watch_columns(self, rows: list[Cells], typed: list[TypedRow], page: int) -> None:
         state = self._state
         before = state.filled.get("", 0)
-        counts = Counter({"": len(rows)})
-        for cells, values in zip(rows, typed, strict=True):
-            counts.update(name for name in cells if values.get(name) is not None)
+        pairs = zip(rows, typed, strict=True)
+        counts = Counter(n for cells, values in pairs for n in cells if values.get(n) is not None)
+        counts[""] = len(rows)
         for name, count in state.filled.items():
             if len(rows) >= 5 and count >= 0.9 * before and not counts[name]:
                 state.blank_pages.setdefault(name, page)

@@ -16,11 +16,12 @@ from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
 from gleanery.core.urls import is_web
 from gleanery.fetch.browser import Browser, Target
-from gleanery.fetch.documents import is_page, page_of, parsed, refresh_target, rendered
+from gleanery.fetch.documents import is_page, page_of, parsed, rendered
 from gleanery.fetch.execution import Engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
 from gleanery.reading.document import Document
+from gleanery.reading.refresh import refresh_target
 from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
 

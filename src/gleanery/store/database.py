@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from gleanery.store.schema import REVISION
 
 _BUSY_SECONDS = 60
 _OPTIONS: dict[str, Any] = {
-    "json_serializer": partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    "json_serializer": json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
     "hide_parameters": True,  # they may hold cookies
 }
 _READ_REVISION = "SELECT version_num FROM alembic_version"

@@ -8,21 +8,23 @@ from typing import IO, Any, TextIO
 import sqlalchemy as sa
 
 from gleanery.collect import adding, listing, publishing, request
-from gleanery.collect.job import CollectJob
 from gleanery.collect.outcome import Collection, collection_of
 from gleanery.collect.state import as_text, now, read_state, take_turn
 from gleanery.collect.status import status_of
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window, slice_of
 from gleanery.core.text import clean
 from gleanery.fetch.execution import execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.table import Column, Table
 from gleanery.files.taxonomy import read_taxonomy, taxonomy_in
+from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, add_job
+from gleanery.jobs.runner import Handler
 from gleanery.matching.relevance.categories import Category
 from gleanery.matching.relevance.scorer import checked_topic
 from gleanery.workspace.base import Json
@@ -237,7 +239,7 @@ class Collecting(Jobs):
             return add_job(connection, self._user, phase, asked.model_dump(mode="json"))
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(CollectJob, self._collection, again=_with_errors)
+        kind = JobKind(_collect_job, self._collection, again=_with_errors)
         return super()._job_kinds() | dict.fromkeys(request.TABLES, kind)
 
     def _collect(self, job_id: str, background: bool, on_progress: OnProgress | None) -> Collection:
@@ -247,6 +249,12 @@ class Collecting(Jobs):
     def _collection(self, job: Job) -> Collection:
         with self._database.read() as connection:
             return collection_of(connection, job)
+
+
+def _collect_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
+    from gleanery.collect.job import CollectJob  # only a job needs its readers
+
+    return CollectJob(lease, settings, report)
 
 
 def _each(given: Any) -> Iterable[Any]:

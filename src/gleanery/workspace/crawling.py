@@ -10,7 +10,6 @@ from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.crawl import queries
 from gleanery.curate.crawl.addresses import tidied
-from gleanery.curate.crawl.job import CrawlJob
 from gleanery.curate.crawl.outcome import Crawl, crawl_of
 from gleanery.curate.crawl.records import create_crawl, find_crawl, reopen_crawl
 from gleanery.curate.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
@@ -21,9 +20,11 @@ from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import Plan
 from gleanery.curate.type_store import chosen_types
 from gleanery.fetch.execution import check_engine, execution
+from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import Job, create_job
+from gleanery.jobs.runner import Handler
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.jobs import JobKind, Jobs
 
@@ -154,7 +155,7 @@ class Crawling(Jobs):
 
     def _job_kinds(self) -> dict[str, JobKind]:
         return super()._job_kinds() | {
-            KIND: JobKind(CrawlJob, self._crawl_outcome, again=_reopened),
+            KIND: JobKind(_crawl_job, self._crawl_outcome, again=_reopened),
             extraction.KIND: JobKind(extraction.ExtractJob, self._crawl_outcome),
         }
 
@@ -165,6 +166,12 @@ class Crawling(Jobs):
     def _crawl_outcome(self, job: Job) -> Crawl:
         with self._database.read() as connection:
             return crawl_of(connection, job)
+
+
+def _crawl_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
+    from gleanery.curate.crawl.job import CrawlJob  # only a job needs its readers
+
+    return CrawlJob(lease, settings, report)
 
 
 def _reopened(connection: sa.Connection, job: Job) -> str:

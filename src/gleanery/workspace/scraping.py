@@ -17,7 +17,8 @@ from gleanery.files.export import checked_format, write_whole
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
-from gleanery.recipes import drafts, lifecycle, recipe_book, scrape_job, sources
+from gleanery.jobs.runner import Handler
+from gleanery.recipes import drafts, lifecycle, recipe_book, sources
 from gleanery.recipes import request as checks
 from gleanery.recipes.checkpoint import run_of
 from gleanery.recipes.files.importer import import_recipe
@@ -312,9 +313,11 @@ class Scraping(Exporting, Jobs):
         return replace(run, output=output.path, warnings=run.warnings + cuts)
 
 
-def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> scrape_job.ScrapeJob:
+def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
+    from gleanery.recipes.scrape_job import ScrapeJob  # only a job needs its readers
+
     check_engine(ScrapeRequest(**lease.job.arguments).overrides.engine, settings)
-    return scrape_job.ScrapeJob(lease, settings, report)
+    return ScrapeJob(lease, settings, report)
 
 
 def _file_of(job: Job) -> str | None:

@@ -9,7 +9,7 @@ import ada_url
 
 from gleanery.core.resources.sites import arxiv_id, identity_on_site, is_tracking_on_site
 from gleanery.core.resources.wrappers import unwrapped
-from gleanery.core.urls import canonical, split_login, without_tracking
+from gleanery.core.urls import canonical, set_query, split_login, without_tracking
 
 __all__ = ["Resource", "arxiv_id", "resource_of"]
 
@@ -39,7 +39,7 @@ def _bare(url: str) -> str:
         return f"https://arxiv.org/abs/{paper}"
     parts = ada_url.URL(without_tracking(split_login(url)[0]))
     pairs = [pair for pair in parts.search[1:].split("&") if pair]
-    parts.search = "&".join(pair for pair in pairs if not is_tracking_on_site(parts, pair))
+    set_query(parts, [pair for pair in pairs if not is_tracking_on_site(parts, pair)])
     if not parts.hash.startswith(("#/", "#!/")) or parts.hash in ("#/", "#!/"):
         parts.hash = ""
     return parts.href

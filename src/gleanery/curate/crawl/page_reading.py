@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,18 +41,15 @@ class Link(NamedTuple):
     score: float = 0.0
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(NamedTuple):
     found: list[Link]
     canonical: str | None
     session: str | None
     """The session id that the links carry, if it has no name that gives it away."""
-    references: list[str]
-    """As the page writes them."""
 
 
-def read_links(document: Document, key: str, search: SearchTerm | None) -> Links:
-    """`key` is the one that the page itself is known by."""
+def read_links(document: Document, key: str, search: SearchTerm | None) -> tuple[Links, list[str]]:
+    """The links, also as the page writes them. `key` is the one that the page is known by."""
     scores: dict[str, float] = {}
     nodes = document.parser.css(
         ", ".join(["a[href]", *(kind for sign, kind in _RARER_LINKS if document.mentions(sign))])
@@ -75,17 +71,19 @@ def read_links(document: Document, key: str, search: SearchTerm | None) -> Links
     is_stated = document.mentions(b"canonical")
     stated = document.parser.css_first("head link[rel=canonical i][href]") if is_stated else None
     canonical = _address(document.base, _reference(stated)) if stated else None
-    return Links(found, canonical, session, references)
+    return Links(found, canonical, session), references
 
 
-def content_hash(document: Document, markdown: str, links: Links) -> str:
+def content_hash(
+    document: Document, markdown: str, references: list[str], session: str | None
+) -> str:
     """Equal for pages that say the same, whatever their address, nonces and session ids."""
     pictures = document.parser.css("img[src]") if document.mentions(b"<img") else []
     kinds = ", ".join(kind for sign, kind in _STATED if document.mentions(sign))
     parts = [
         document.title,
         _LINK_TARGET.sub("", markdown),
-        without_sessions("\n".join([*links.references, *map(_reference, pictures)]), links.session),
+        without_sessions("\n".join([*references, *map(_reference, pictures)]), session),
         *(node.html or "" for node in (document.parser.css(kinds) if kinds else ())),
     ]
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]

@@ -1,40 +1,35 @@
 """Gets and reads pages in the background, so that fetching, parsing and storing overlap."""
 
-import os
 import queue
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
-from gleanery.core.errors import FetchError, MissingPartError
+from gleanery.core.errors import FetchError, LimitError, MissingPartError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.curate.crawl.addresses import page_key, tidied
+from gleanery.curate.crawl.digests import Digest, Sent, digest_of, digest_of_sent
 from gleanery.curate.crawl.frontier import Entry
-from gleanery.curate.crawl.page_reading import Links, content_hash, read_links
+from gleanery.curate.crawl.page_reading import Links, read_links
 from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, credentials_mark
+from gleanery.curate.crawl.readers import Errand, Readers
 from gleanery.curate.crawl.request import CrawlRequest
 from gleanery.curate.crawl.script_pages import BrowserRecord, adds_to
 from gleanery.curate.crawl.search_term import SearchTerm
-from gleanery.curate.extraction.stored_pages import CREDENTIALS, UNFILLED, html_in, packed
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, UNFILLED, html_in
 from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import page_of, parsed, refresh_target, rendered
+from gleanery.fetch.documents import is_page, parsed, rendered
 from gleanery.fetch.fetcher import Bounds, Fetcher
 from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.firecrawl_endpoint import endpoint_of
 from gleanery.fetch.firecrawl_reply import Capture
-from gleanery.fetch.http import Response
+from gleanery.fetch.http import NotAPageError, Response
 from gleanery.fetch.validators import NOT_MODIFIED, validators_in
 from gleanery.reading.document import Document
-from gleanery.reading.markdown import to_markdown
-from gleanery.reading.script_signs import sign_of_scripts
 from gleanery.store.database import Database
-
-# Parsers let other threads run, but the rest is Python, so more threads only get in the way.
-_READERS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(frozen=True)
@@ -82,23 +77,25 @@ class Visits:
         self._no_browser: str | None = None
         is_remote = self._engine == "firecrawl"
         self._firecrawl = Firecrawl(fetcher, endpoint_of(settings)) if is_remote else None
-        self._readers = ThreadPoolExecutor(_READERS, "gleanery-reader")
+        self._readers = Readers()
         self._tab = ThreadPoolExecutor(1, "gleanery-browser")
         self._finished: queue.SimpleQueue[Visit] = queue.SimpleQueue()
 
     def start(self, visit: Visit, follows: Callable[[str], bool] | None) -> None:
         url, stored = visit.entry.url, visit.stored
         if not visit.is_fetch:
-            self._hand(self._readers, visit, partial(self._of_store, visit))
+            self._hand_to_readers(visit, partial(self._of_store, visit))
         elif self._firecrawl:
-            self._after(self._firecrawl.page(url), visit, self._of_capture)
+            captured = self._firecrawl.page(url)
+            step = partial(self._of_capture, visit, captured)
+            captured.add_done_callback(lambda _: self._hand_to_readers(visit, step))
         elif self._engine == "browser":
-            self._hand(self._tab, visit, partial(self._of_browser, visit))
+            self._hand_to_tab(visit, partial(self._of_browser, visit))
         else:
             is_current = stored and stored.serves(self._engine, self._access)
             known = stored.validators if stored and is_current else None
             answer = self._fetcher.submit(url, known, Bounds(only_html=True, follows=follows))
-            self._after(answer, visit, self._of_response)
+            answer.add_done_callback(partial(self._answered, visit))
 
     def next_finished(self, seconds: float) -> Visit | None:
         try:
@@ -122,19 +119,26 @@ class Visits:
             closers.callback(self._fetcher.close)
             closers.callback(self._browser.close)
             closers.callback(self._tab.shutdown, cancel_futures=True)
-            closers.callback(self._readers.shutdown, cancel_futures=True)
+            closers.callback(self._readers.close)
 
-    def _after(
-        self, answer: Future[Any], visit: Visit, read: Callable[[Visit, Any], Page | None]
-    ) -> None:
-        def step() -> Page | None:
-            return read(visit, answer.result())
+    def _answered(self, visit: Visit, answer: Future[Response]) -> None:
+        """This runs on the fetch loop. Whatever fails here fails again where it is reported."""
 
-        answer.add_done_callback(lambda _: self._hand(self._readers, visit, step))
+        def finish(digest: Digest | None) -> None:
+            self._run(visit, partial(self._of_response, visit, answer, digest))
 
-    def _hand(self, pool: ThreadPoolExecutor, visit: Visit, step: _Step) -> None:
+        sent = None
+        with suppress(Exception):
+            if (response := answer.result()).status != NOT_MODIFIED and is_page(response):
+                sent = self._as_sent(visit, response)
+        self._readers.add(Errand(sent, finish))
+
+    def _hand_to_readers(self, visit: Visit, step: _Step) -> None:
+        self._readers.add(Errand(None, lambda _: self._run(visit, step)))
+
+    def _hand_to_tab(self, visit: Visit, step: _Step) -> None:
         with suppress(RuntimeError):  # the crawl has been closed, and wants no more pages
-            pool.submit(self._run, visit, step)
+            self._tab.submit(self._run, visit, step)
 
     def _run(self, visit: Visit, step: _Step) -> None:
         try:
@@ -151,61 +155,73 @@ class Visits:
         with self._database.read() as connection:
             markdown, html = content_of(connection, key)
         document = parsed(html_in(html), url)
-        links, language = read_links(document, key, self._search), document.culture.language
+        links, language = read_links(document, key, self._search)[0], document.culture.language
         return Page(key, url, document.title, markdown, language, digest, links, None)
 
-    def _of_capture(self, visit: Visit, capture: Capture) -> Page:
-        return self._read(visit, parsed(capture.html, capture.url), "firecrawl", {})
+    def _of_capture(self, visit: Visit, captured: Future[Capture]) -> Page:
+        capture = captured.result()
+        return self._of_document(visit, parsed(capture.html, capture.url), "firecrawl")
 
     def _of_browser(self, visit: Visit) -> Page:
-        return self._read(visit, rendered(self._browser, visit.entry.url), "browser", {})
+        return self._of_document(visit, rendered(self._browser, visit.entry.url), "browser")
 
-    def _of_response(self, visit: Visit, response: Response) -> Page | None:
+    def _of_document(self, visit: Visit, document: Document, engine: str) -> Page:
+        digest = digest_of(document, _key_of(visit, document.url), self._search)
+        return self._page(visit, document.url, digest, engine, {})
+
+    def _of_response(
+        self, visit: Visit, answer: Future[Response], digest: Digest | None
+    ) -> Page | None:
+        response = answer.result()
         if response.status == NOT_MODIFIED:
             return self._of_store(visit)
-        document, validators = page_of(response, has_columns=False), validators_in(response)
-        sign = None if self._engine or refresh_target(document) else sign_of_scripts(document)
-        if sign and self._record.is_worth_trying(document.url, sign):
-            self._hand(self._tab, visit, partial(self._filled, visit, document, validators, sign))
-            return None
-        if self._engine == "http" and sign_of_scripts(document):
+        if not is_page(response):
+            raise NotAPageError(response.url, response.content_type)
+        try:
+            digest = digest or digest_of_sent(self._as_sent(visit, response))
+        except LimitError as error:
+            raise FetchError(response.url, str(error)) from error
+        sign, validators = digest.sign_of_scripts, validators_in(response)
+        if sign and self._engine:
             validators[UNFILLED] = "true"
-        return self._read(visit, document, "http", validators)
+        elif sign and self._record.is_worth_trying(response.url, sign):
+            self._hand_to_tab(visit, partial(self._filled, visit, response, digest, sign))
+            return None
+        return self._page(visit, response.url, digest, "http", validators)
 
-    def _filled(self, visit: Visit, sent: Document, validators: dict[str, str], sign: str) -> Page:
-        problem = self._no_browser
-        if problem is None and self._record.is_worth_trying(sent.url, sign):
+    def _filled(self, visit: Visit, response: Response, digest: Digest, sign: str) -> Page:
+        url, problem = response.url, self._no_browser
+        if problem is None and self._record.is_worth_trying(url, sign):
             try:
-                shown = rendered(self._browser, sent.url)
+                shown = rendered(self._browser, url)
             except MissingPartError as error:
                 problem = self._no_browser = str(error)
             except FetchError as error:
                 problem = f"{error}."
             else:
-                self._record.note(sent.url, sign, was_useful=(is_fuller := adds_to(sent, shown)))
+                is_fuller = adds_to(self._as_sent(visit, response).parsed(), shown)
+                self._record.note(url, sign, was_useful=is_fuller)
                 if is_fuller:
-                    return self._read(visit, shown, "browser", {})
-        headers = validators | {UNFILLED: "true"} if problem else validators
-        return self._read(visit, sent, "http", headers, problem)
+                    return self._of_document(visit, shown, "browser")
+        headers = validators_in(response) | ({UNFILLED: "true"} if problem else {})
+        return replace(self._page(visit, url, digest, "http", headers), why_unfilled=problem)
 
-    def _read(
-        self,
-        visit: Visit,
-        document: Document,
-        engine: str,
-        headers: dict[str, str],
-        why_unfilled: str | None = None,
+    def _as_sent(self, visit: Visit, response: Response) -> Sent:
+        is_xhtml, key = "xml" in response.content_type, _key_of(visit, response.url)
+        return Sent(response.body, response.url, response.charset, is_xhtml, key, self._search)
+
+    def _page(
+        self, visit: Visit, address: str, digest: Digest, engine: str, headers: dict[str, str]
     ) -> Page:
-        url, entry, title = tidied(document.url), visit.entry, document.title
-        key = entry.url_hash if page_key(url) == page_key(entry.url) else page_key(url)
-        links, markdown = (
-            read_links(document, key, self._search),
-            to_markdown(document.html, document.base),
-        )
-        digest = content_hash(document, markdown, links)
+        title, markdown, language, hash, links, html, moves_to, _ = digest
+        key, url = _key_of(visit, address), tidied(address)
         if mark := credentials_mark(self._access):
             headers = headers | {CREDENTIALS: mark}
-        html = packed(document)
-        row = PageRow(key, url, title or None, markdown, html, digest, engine, headers, utc_now())
-        language, target = document.culture.language, refresh_target(document)
-        return Page(key, url, title, markdown, language, digest, links, row, target, why_unfilled)
+        row = PageRow(key, url, title or None, markdown, html, hash, engine, headers, utc_now())
+        return Page(key, url, title, markdown, language, hash, links, row, moves_to)
+
+
+def _key_of(visit: Visit, url: str) -> str:
+    entry = visit.entry
+    is_own = url == entry.url or page_key(tidied(url)) == page_key(entry.url)
+    return entry.url_hash if is_own else page_key(tidied(url))

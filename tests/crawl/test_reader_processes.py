@@ -1,0 +1,67 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+from support import hubs
+from support.processes import until
+from support.venue import page, paths
+
+from gleanery import Workspace
+from gleanery.curate.crawl import readers
+from gleanery.curate.crawl.reader_process import ReaderProcess
+from gleanery.jobs.processes import may_live
+
+COLUMNS = ("url", "title", "md", "html", "content_hash")
+
+
+@pytest.fixture
+def answers(site, monkeypatch):
+    """What reader processes answer, in a crawl that starts them at once."""
+    site.pages = {f"/{n}": page(f"Room {n}", f"<p>Très <b>{n}</b></p>", "/") for n in range(40)}
+    site.pages["/deep"] = "<div>" * 5000
+    site.pages["/"] = page("Hall", "", *site.pages)
+    given, digests = [], ReaderProcess.digests
+
+    def noting(process, pages):
+        given.extend(found := digests(process, pages))
+        return found
+
+    monkeypatch.setattr(ReaderProcess, "digests", noting)
+    monkeypatch.setattr(readers, "_READERS", 2)
+    monkeypatch.setattr(readers, "_BACKLOG_WORTH_A_PROCESS", 0)
+    return given
+
+
+def crawled(site, name):
+    with Workspace.open(name) as workspace:
+        crawl = workspace.crawl(site.url, concurrency=8, extract=False)
+        pages = [[row[column] for column in COLUMNS] for row in hubs.stored(workspace, "pages")]
+        return pages, paths(workspace, crawl, "failed")
+
+
+def test_processes_store_what_threads_do(site, answers, monkeypatch):
+    pages, failures = crawled(site, "processes.db")
+    assert (len(pages), len(answers), answers.count(None)) == (41, 42, 1)
+    assert "limit of 2,000 levels" in failures["/deep"]
+    monkeypatch.setattr(readers, "_READERS", 1)
+    assert crawled(site, "threads.db") == (pages, failures)
+    assert len(answers) == 42
+
+
+@pytest.mark.parametrize("program", ["/bin/false", "/no/such/python"])
+def test_a_crawl_goes_on_without_them_and_says_so(site, answers, monkeypatch, caplog, program):
+    monkeypatch.setattr(sys, "executable", program)
+    assert (len(crawled(site, "alone.db")[0]), answers) == (41, [])
+    assert "without one of its reader processes" in caplog.text
+
+
+def test_one_does_not_outlive_a_crawl_that_is_killed():
+    script = f"""from {ReaderProcess.__module__} import ReaderProcess
+print((reader := ReaderProcess())._process.pid, flush=True); input()"""
+    piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **piped) as crawl:
+        reader = f"{int(crawl.stdout.readline())}@{socket.gethostname()}"
+        assert may_live(reader)
+        crawl.kill()
+    until(lambda: not may_live(reader))
