@@ -96,10 +96,12 @@ def test_links_for_the_reading_list_are_added_and_removed_by_hand(workspace):
         workspace.add(B, phase="read")
 
 
-def test_works_are_added_by_number_and_from_bibtex(workspace):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_works_are_added_by_number_and_from_bibtex(workspace, line_end):
     Path("works.bib").write_text(
         "@article{a,\n url={https://a.example/x\\_y},\n doi = {10.1000/1}}\n"
-        '@misc{b, title={T}, eprint = "2401.05566"}\n@book{c, title={No address}}\n'
+        '@misc{b, title={T}, eprint = "2401.05566"}\n@book{c, title={No address}}\n',
+        newline=line_end,
     )
     report = workspace.add(["works.bib", "doi:10.1000/2", "10.1000/3.ab", "arXiv:2402.00001v2"])
     assert report["added"] == [

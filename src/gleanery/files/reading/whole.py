@@ -36,7 +36,7 @@ def other_format(raw: bytes) -> str | None:
 
 
 def text_in(raw: bytes) -> tuple[str, list[str]]:
-    """The text and warnings, for a command that has no --encoding."""
+    """The text, each line ending in a line feed, and warnings, for a command that has no --encoding."""
     advice = "Save it as plain text in UTF-8."
     if what := other_format(raw):
         raise UnreadableError(f"it is {what}. {advice}")
@@ -44,4 +44,5 @@ def text_in(raw: bytes) -> tuple[str, list[str]]:
         text, encoding, warnings = decode(raw, None)
     except UnreadableError as error:
         raise UnreadableError(f"{str(error).partition('. ')[0].rstrip('.')}. {advice}") from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text, [f"The file was read as {encoding}. If that is wrong: {advice}"] * bool(warnings)
