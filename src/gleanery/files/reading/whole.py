@@ -36,7 +36,7 @@ def other_format(raw: bytes) -> str | None:
 
 
 def text_in(raw: bytes) -> tuple[str, list[str]]:
-    """The text, each line ending in a line feed, and warnings, for a command that has no --encoding."""
+    """The text, with line feeds for line ends, and warnings, where there is no --encoding."""
     advice = "Save it as plain text in UTF-8."
     if what := other_format(raw):
         raise UnreadableError(f"it is {what}. {advice}")
