@@ -102,6 +102,24 @@ def test_the_end_of_input_ends_the_questions(workspace):
     assert len(workspace.pairs(min_similarity=0)) == 1
 
 
+def test_a_pair_that_a_curator_proposed_can_be_asked_about(cli, workspace, monkeypatch):
+    monkeypatch.setenv("GLEANERY_MERGE_VOTES", "2")
+    a, b = approved(workspace, "Ana Roig", "A. Roig")
+    assert "2 curators must agree" in cli("golden", "add", a, b).stderr
+    assert ask("n\n")[0]["dismissed"] == 1
+
+
+def test_the_total_of_a_list_counts_beyond_its_limit(answer, workspace):
+    read(workspace, "Ana Roig", "Bo Lind", "Cy Moss")
+    listed = answer("review", "list", "--limit", "1")
+    assert (len(listed["items"]), listed["total"]) == (1, 3)
+
+
+def test_a_flag_before_a_command_is_not_passed_over(cli):
+    done = cli("types", "--json", "list")
+    assert done.returncode == 2 and "Write --json after `list`" in done.stderr
+
+
 def test_exports_keep_each_dates_precision_and_zone(cli, workspace, tmp_path):
     starts = ["2027-03", "2027-03-04", "2027-03-05T20:00", "2027-03-06T20:00+01:00"]
     events = [{"title": f"=Night {n}", "start_ts": start} for n, start in enumerate(starts)]

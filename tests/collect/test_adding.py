@@ -14,6 +14,8 @@ LISTS = {
     "headed.csv": f'Name,Logo,URL\nAda,https://c.example.org/a.png,"{A}"\nBo,,b.example.org\n',
     "bare.csv": f"Ada;{A}\nBo;{B}\n",
     "one_column.csv": f"url\n{A}\n{B}\n",
+    "declared.csv": f"sep=|\nAda|{A}\nBo|{B}\n",
+    "sitemap.xml": f"<urlset><url><loc><![CDATA[{A}]]></loc></url><url><loc>{B}</loc></url>",
     "tabs": f"{A}\tAda\n{B}\tBo\n",
     "notes.md": f'# Hubs\nSome prose.\n\n- [https://c.example.org]({A} "Ada") ![](https://c.example.org/p)'
     f"\n<!-- https://c.example.org -->\n\n[bo]: {B}\n",

@@ -112,3 +112,8 @@ def test_an_address_that_has_been_cleaned_stays_as_it_is(parts):
 )
 def test_the_addresses_of_one_paper_or_document_share_a_key(forms):
     assert len({resource_of(f"https://{form}").key for form in forms.split()}) == 1
+
+
+@pytest.mark.parametrize("tail", ["#!topic/bees", "#/bees", "?src=report.docx"])
+def test_what_names_a_view_or_a_file_is_kept(tail):
+    assert resource_of(f"https://site.example/{tail}").url == f"https://site.example/{tail}"

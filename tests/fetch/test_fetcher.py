@@ -10,11 +10,12 @@ import pytest
 import trustme
 from support.site import Reply, Site, in_turn, redirect
 
+from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError, StopRequested, UsageError
 from gleanery.fetch.addresses import is_public
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import Access, FetchOptions, checked_access
-from gleanery.fetch.retries import backoff_seconds, failure_of
+from gleanery.fetch.retries import failure_of
 
 
 class RecordingPacer:
@@ -116,6 +117,13 @@ def test_retry_after_is_waited_out_and_holds_the_host(site, fetcher, pacer):
     fetcher().get(site.url + "/busy")
     assert site.requests[-1].at - site.requests[-2].at >= 1
     assert pacer.holds == [1]
+
+
+def test_retry_after_holds_the_host_though_no_attempt_is_left(site, fetcher, pacer):
+    site.pages["/busy"] = Reply(status=429, headers={"Retry-After": "30"})
+    with pytest.raises(FetchError, match="429"):
+        fetcher(attempts=1).get(site.url + "/busy")
+    assert pacer.holds == [30]
 
 
 def test_retry_after_may_be_a_date_but_not_beyond_the_limit():

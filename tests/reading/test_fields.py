@@ -270,3 +270,18 @@ def test_selectors_may_use_contains_scope_and_siblings():
 def test_a_malformed_selector_is_named():
     with pytest.raises(UsageError, match=r"'p\[' is not a CSS selector"):
         cells("<p>", "p[", "a")
+
+
+def test_a_cell_that_spans_both_ways_leaves_the_next_row_in_its_columns():
+    rows = "<tr><td rowspan=2 colspan=2>a<td>b<tr><td>c"
+    assert cells(f"<table><tr><th>X<th>Y<th>Z{rows}</table>", "tr", "td:nth-child(3)") == ["b", "c"]
+
+
+def test_what_is_never_shown_is_no_part_of_an_item():
+    html = "<h3>a</h3><noscript></noscript><p>1</p><h3>b</h3><p>2</p>"
+    assert cells(html, "h3", "p", span=2) == ["1", "2"]
+
+
+def test_a_column_keeps_the_vowels_of_its_header():
+    rows = "".join(f"<tr><td>{title}<td>{n}" for n, title in enumerate(titles(8)))
+    assert "कीमत" in read_listing(page(f"<table><tr><th>Name<th>कीमत{rows}</table>"), URL).items[0]

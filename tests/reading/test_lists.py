@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.catalogue import card, cards, page, titles, work
 
-from gleanery import read_listing
+from gleanery import UsageError, read_listing
 
 URL = "https://example.org/list"
 
@@ -213,3 +213,14 @@ def test_the_short_term_that_opens_an_item_is_no_label():
     items = read_listing(page(f"<dl>{entries}</dl>"), "https://example.org/").items
     assert [item["title"] for item in items] == titles(8)
     assert all(None not in item.values() for item in items)
+
+
+def test_json_ld_is_read_despite_a_trailing_comma():
+    things = "".join(f'{{"@type": "Book", "name": "{title}"}},' for title in titles(4))
+    items = items_of("", f'<script type="application/ld+json">[{things}]</script>')
+    assert [item["title"] for item in items] == titles(4)
+
+
+def test_html_that_is_no_text_is_refused():
+    with pytest.raises(UsageError, match="html is text or bytes"):
+        read_listing(None, URL)

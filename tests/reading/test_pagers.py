@@ -22,6 +22,7 @@ def next_url(pager, path="/list?page=2", head=""):
         '<a href="?page=3">Nächste Seite</a>',
         '<a href="?page=3">Следующая →</a>',
         '<a href="?page=3">下一页</a>',
+        '<a href="?page=3">अगला</a>',
         '<a href="?page=1" rel="prev"></a><a href="?page=3" rel="next"></a>',
         '<a href="?page=3" aria-label="Go to next page"><svg></svg></a>',
         '<a href="?page=3"><img src="/r.gif" alt="suivant"></a>',

@@ -3,9 +3,11 @@ import json
 import pytest
 from support.hubs import pdf
 
+from gleanery.core.values.context import Culture
 from gleanery.reading.document import Document
 from gleanery.reading.works.page import work_of_page
 from gleanery.reading.works.pdf import UnreadablePdfError, read_pdf, work_of_pdf
+from gleanery.reading.works.work import date_in
 
 SUMMARY = "We counted mites in forty hives over three winters, and found fewer after each frost."
 PEOPLE = ["Ines Varga", "Bo Lund"]
@@ -111,3 +113,7 @@ def test_a_venues_year_counts_before_the_day_that_the_file_was_made():
     lines = [(9, "Published as a conference paper at ICLR 2024"), (18, "Mites in Winter")]
     file = read_pdf(pdf(lines, {"CreationDate": "D:20260101"}), 3)
     assert work_of_pdf(file, "https://a.example/a.pdf").date == "2024"
+
+
+def test_a_date_is_read_in_the_only_order_that_fits():
+    assert date_in("03/25/2024", Culture.of_page("de", "https://a.example/")) == "2024-03-25"

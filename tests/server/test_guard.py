@@ -73,6 +73,15 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(cli):
             assert client.get("/api/me").status_code == client.post("/mcp").status_code == 401
 
 
+def test_a_proxy_may_stand_on_a_port_of_its_own(workspace):
+    token = workspace.create_token("ines")["token"]
+    with served(hostnames=["gleanery.example:8443"], concurrency=None) as server:
+        ines = Client(server.url, token)
+        for port, status in ((8443, 200), (8444, 403)):
+            origin = {"Origin": f"https://gleanery.example:{port}"}
+            assert ines.get("/api/me", headers=origin).status_code == status
+
+
 def test_a_url_that_is_sent_earns_no_private_address(site, other_site):
     other_site.pages["/hub"] = hubs.hub(*hubs.ON_BEES, base=site.url)
     with served() as api:

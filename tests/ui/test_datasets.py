@@ -48,6 +48,20 @@ def test_a_url_becomes_a_downloaded_csv(site, server, visitor):
     assert next(server.workspace.rows(relearned.dataset_id))["painter"] == "Tomás Brel"
 
 
+def test_saving_settings_keeps_a_schedule_that_is_switched_off(site, server, visitor):
+    server.workspace.scrape(serve_listing(site), name="works")
+    server.workspace.schedule("works", "0 9 1 1 *", enabled=False)
+    visitor.open(f"{server.url}/datasets/works/settings")
+    visitor.press("Save")
+    visitor.sees("Saved.")
+    assert server.workspace.recipe("works")["schedule"]["cron"] == "0 9 1 1 *"
+
+
+def test_a_job_that_is_no_analysis_cannot_be_kept_as_a_draft(site, server):
+    run = server.workspace.scrape(serve_listing(site))
+    assert server.post(f"/new/{run.job_id}", data={"keep": "title"}).status_code == 422
+
+
 def test_another_of_the_pages_lists_can_be_picked(site, server, visitor):
     news = "".join(
         f"<li><a href=/n/{n}>Notice {n} from us</a> <i>{n} May 2025</i>" for n in range(1, 6)

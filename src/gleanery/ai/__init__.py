@@ -1,1 +1,1 @@
-"""Language models: choosing one, calling it, and what a call costs."""
+"""Language and embedding models: choosing one, calling it, and what a call costs."""

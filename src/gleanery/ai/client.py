@@ -55,8 +55,7 @@ class Client:
                     instrument=False,
                 )
         except TimeoutError:
-            late = f"{self._server} gave no answer within {self._timeout:g} s (model_timeout)."
-            return Failure(ModelUnreachableError(late), is_transient=True, may_be_billed=True)
+            return self._late()
         except raised.ModelEmptyResponseError:
             return Reply("", "done", 0, 0)
         except raised.ContentFilterError:
@@ -124,6 +123,10 @@ class Client:
             return Failure(ModelKeyError(f"{answer} Check what the key in {source} may use."))
         hint = " Check the model's name and the server's address." * (status == 404 or status < 400)
         return Failure(ModelError(answer + hint))
+
+    def _late(self) -> Failure:
+        late = f"{self._server} gave no answer within {self._timeout:g} s (model_timeout)."
+        return Failure(ModelUnreachableError(late), is_transient=True, may_be_billed=True)
 
     def _garbled(self, error: Exception) -> Failure:
         detail = self._quoted(str(error).partition("\n")[0])

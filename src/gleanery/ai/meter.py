@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from gleanery.ai.endpoints import Endpoint
 from gleanery.ai.exchange import Failure
 from gleanery.core import loop
+from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import ModelBusyError, SpendingCapError, StopRequested
 from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
 from gleanery.core.protocols import Bill, Ledger, Pacer
@@ -17,7 +18,6 @@ from gleanery.core.settings import Settings
 
 T = TypeVar("T")
 
-_MAX_BACKOFF_SECONDS = 60
 _LEDGER_POLL_SECONDS = 0.25
 _FREE = Bill(0.0, 0.0)
 
@@ -72,8 +72,7 @@ class Meter:
         if not failure.is_transient or failures >= self._settings.attempts:
             raise failure.error
         if not asked:
-            base = self._settings.backoff / 1000
-            self._wait(min(base * 2.0 ** (failures - 1), max(base, _MAX_BACKOFF_SECONDS)))
+            self._wait(backoff_seconds(self._settings.backoff / 1000, failures))
 
     def _wait(self, seconds: float) -> None:
         if self._stop.wait(seconds):

@@ -8,12 +8,10 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from gleanery.core.errors import UsageError
-from gleanery.core.limits import MAX_ITEMS_IN_A_REPLY
+from gleanery.core.limits import MAX_COUNT, MAX_ITEMS_IN_A_REPLY
 from gleanery.core.slices import Slice, slice_of
 from gleanery.core.text import nearest, require_storable
 from gleanery.workspace.guest import Guest
-
-LARGEST = 2**31 - 1
 
 
 async def _guest(request: Request) -> Guest:
@@ -37,7 +35,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
 @dataclass
 class _Window:
     limit: Annotated[int, Query(ge=0, le=MAX_ITEMS_IN_A_REPLY)] = 100
-    offset: Annotated[int, Query(ge=0, le=LARGEST)] = 0
+    offset: Annotated[int, Query(ge=0, le=MAX_COUNT)] = 0
 
     def of(self, found: Sequence[Any]) -> dict[str, Any]:
         """`found` is the part that was asked for, or else the whole list."""
@@ -49,7 +47,7 @@ Caller = Annotated[Guest, Depends(_guest)]
 Window = Annotated[_Window, Depends(_Window)]
 Where = Annotated[list[str] | None, Query(description="A condition, as `price < 100`.")]
 Sort = Annotated[str | None, Query(description="A field. `-price` puts the highest first.")]
-Count = Annotated[int, Field(ge=1, le=LARGEST)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 Score = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from gleanery.api.asking import Body, Caller, Count, Credentials, Window, started
 from gleanery.api.shapes import Page, Started
 from gleanery.api.shapes.curation import CrawledPage, CrawlJob, Entity, StoredPage
+from gleanery.fetch.execution import Engine
 
 router = APIRouter(tags=["Crawls"])
 
@@ -24,7 +25,7 @@ class Crawl(Credentials):
     refresh: bool = False
     extract: bool = True
     entity_types: list[str] | None = None
-    engine: Literal["http", "browser", "firecrawl"] | None = None
+    engine: Engine | None = None
     ignore_robots: bool = False
 
 

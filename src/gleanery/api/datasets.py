@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query
 
-from gleanery.api.asking import LARGEST, Body, Caller, Sort, Where, Window, started
+from gleanery.api.asking import Body, Caller, Sort, Where, Window, started
 from gleanery.api.downloads import A_FILE, TableFormat, download
 from gleanery.api.shapes import Page, Started
 from gleanery.api.shapes.curation import Import
 from gleanery.api.shapes.scraping import Dataset, FilledField, Hits, Item
-from gleanery.core.limits import MAX_ITEMS_IN_A_REPLY
+from gleanery.core.limits import MAX_COUNT, MAX_ITEMS_IN_A_REPLY
 
 router = APIRouter(tags=["Datasets"])
 
@@ -29,7 +29,7 @@ async def _search(
     where: Where = None,
     mode: Literal["hybrid", "meaning", "keywords"] = "hybrid",
     limit: Annotated[int, Query(ge=0, le=MAX_ITEMS_IN_A_REPLY)] = 10,
-    offset: Annotated[int, Query(ge=0, le=LARGEST)] = 0,
+    offset: Annotated[int, Query(ge=0, le=MAX_COUNT)] = 0,
 ) -> dict[str, Any]:
     return {"query": q, "where": where, "mode": mode, "limit": limit, "offset": offset}
 

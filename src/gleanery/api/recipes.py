@@ -9,8 +9,8 @@ from gleanery.api.asking import Body, Caller, Count, Credentials, Window, starte
 from gleanery.api.downloads import A_FILE, download
 from gleanery.api.shapes import Page, Shape, Started
 from gleanery.api.shapes.scraping import Changes, Recipe, Source
+from gleanery.fetch.execution import Engine
 
-Engine = Literal["http", "browser", "firecrawl"]
 FieldType = Literal["string", "number", "date"]
 
 router = APIRouter(tags=["Recipes"])

@@ -8,6 +8,7 @@ from gleanery.api.asking import Body, Caller, Noted, Score, Window, started
 from gleanery.api.review import of_type
 from gleanery.api.shapes import Page, Started
 from gleanery.api.shapes.curation import DecidedPair, Decision, Outcome, Pair
+from gleanery.curate.similarity.links import LIKELY
 
 Bound = Annotated[float | None, Query(ge=0, le=1)]
 
@@ -19,7 +20,7 @@ class Trigger(Body):
 
     entity_type: str | None = None
     entity_ids: list[str] | None = None
-    threshold: Score = 0.85
+    threshold: Score = LIKELY
     again: bool = False
 
 

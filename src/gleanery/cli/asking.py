@@ -44,10 +44,11 @@ def _show(pair: Json) -> None:
     a, b = pair["source_a"], pair["source_b"]
     left, right = curating.fields_of(a), curating.fields_of(b)
     fields = [(name, curating.as_text(left[name]), curating.as_text(right[name])) for name in left]
+    score = pair["similarity_score"]  # a pair that a person proposed has none
     interview.show_pair(
         (a["id"], b["id"]),
         [*fields, ("page", a["page_url"], b["page_url"])],
-        [f"score {pair['similarity_score']:.2f}", *pair["reasons"]],
+        ([] if score is None else [f"score {score:.2f}"]) + pair["reasons"],
     )
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.cli.options import AsJson, Db, is_bare, open_workspace
 from gleanery.core.errors import GleaneryError, NotFoundError
 from gleanery.core.url_secrets import without_secrets
 
@@ -26,7 +26,7 @@ def _group(kind: str, help: str, columns: Columns) -> typer.Typer:
         found: list[Json] = getattr(open_workspace(context, db), kind)()
         found.sort(key=lambda one: one.get("status") == "archived")
         if as_json:
-            screen.print_json({"items": found, "total": len(found)})
+            screen.print_items(found)
         elif found:
             screen.print_table(
                 list(columns), ([get(one) for get in columns.values()] for one in found)
@@ -36,8 +36,7 @@ def _group(kind: str, help: str, columns: Columns) -> typer.Typer:
 
     @group.callback(invoke_without_command=True)
     def bare(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
-        context.obj = db or context.obj
-        if context.invoked_subcommand is None:
+        if is_bare(context):
             list_all(context, as_json)
 
     return group

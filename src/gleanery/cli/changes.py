@@ -6,6 +6,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.core.text import cut
 
 _LONGEST = 90
 _LEAD_IN = 20
@@ -73,4 +74,4 @@ def _excerpts(before: object, after: object) -> tuple[object, object]:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+    return cut(text, _LONGEST)

@@ -27,7 +27,7 @@ def list_crawls(
     found = open_workspace(context, db).crawls(crawl)
     columns = ["id", "seed_url", "status", "stop_reason", "pages", "failed"]
     if as_json:
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(found)
     elif found:
         rows = ([*(one[name] for name in columns), tally(one["entities"])] for one in found)
         screen.print_table([*columns, "entities"], rows)

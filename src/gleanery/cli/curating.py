@@ -1,15 +1,14 @@
 """What the commands of review, pairs and golden records share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from gleanery.cli import screen
-from gleanery.core.errors import UsageError
-from gleanery.core.text import clean
+from gleanery.core.text import clean, cut
 
 Json = dict[str, Any]
 
@@ -53,8 +52,7 @@ def print_list(
 ) -> None:
     """`find` takes a limit and an offset."""
     if as_json:
-        found = find(limit=limit, offset=offset)
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(find(limit=limit, offset=offset))
         return
     most = SCREENFUL if limit is None else limit
     found = find(limit=most + 1, offset=offset)
@@ -73,16 +71,6 @@ def report_action(outcome: Json, as_json: bool, then: str = "") -> None:
         screen.say("Nothing was changed.")
     else:
         screen.say(f"{outcome['summary']} {then}".strip())
-
-
-def assignments(given: Sequence[str] | None, form: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for text in given or ():
-        name, equals, value = text.partition("=")
-        if not equals or not name.strip():
-            raise UsageError(f"Write {text!r} as {form}.")
-        found.setdefault(name.strip(), []).append(value)
-    return found
 
 
 def fields_of(record: Json) -> Json:
@@ -112,5 +100,4 @@ def as_text(value: object) -> str:
 
 
 def shortened(value: object, width: int) -> str:
-    text = as_text(value)
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+    return cut(as_text(value), width)

@@ -16,6 +16,7 @@ from gleanery.cli.options import (
     OutputFormat,
     Sort,
     Where,
+    assignments,
     file_or_stdout,
     open_workspace,
 )
@@ -86,7 +87,7 @@ def preview(
     """Show the records that commit would make, with each field's candidates."""
     found = open_workspace(context, db).preview(links, primary=primary, choices=_chosen(choose))
     if as_json:
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(found)
         return
     for record in found:
         _print_lineage(record)
@@ -183,7 +184,7 @@ def export(
 
 
 def _chosen(given: list[str] | None) -> dict[str, str]:
-    choices = curating.assignments(given, "FIELD=ENTITY")
+    choices = assignments(given, "FIELD=ENTITY")
     if twice := [name for name, entities in choices.items() if len(set(entities)) > 1]:
         raise UsageError(f"Choose one entity for {twice[0]}.")
     return {name: entities[0] for name, entities in choices.items()}

@@ -7,10 +7,19 @@ from typing import Annotated, Any
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import INCOMPLETE, WRONG_USAGE, AsJson, Db, open_workspace, panelled
+from gleanery.cli.options import (
+    INCOMPLETE,
+    WRONG_USAGE,
+    AsJson,
+    Db,
+    assignments,
+    is_bare,
+    open_workspace,
+    panelled,
+)
 from gleanery.cli.table_options import READING, Encoding, HeaderRow, Separator, SheetName
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.text import counted
+from gleanery.core.text import counted, cut
 
 _PROBLEMS_SHOWN = 10
 _EXAMPLE_LENGTH = 60
@@ -58,7 +67,7 @@ def import_table(
     }  # fmt: skip
     options: dict[str, Any] = {
         "type": Path(type) if type.lower().endswith(".toml") else type,
-        "mapping": _mapping(maps or []),
+        "mapping": assignments(maps, "--map FIELD=COLUMN"),
         "date_order": date_order,
         "decimal": decimal,
         "skip_unfit": skip_unfit,
@@ -90,21 +99,11 @@ def _is_a_file(source: str) -> bool:
     return os.access(source, os.F_OK) and not Path(source).is_dir()
 
 
-def _mapping(pairs: list[str]) -> dict[str, list[str]]:
-    mapping: dict[str, list[str]] = {}
-    for pair in pairs:
-        field, equals, column = pair.partition("=")
-        if not equals:
-            raise UsageError(f"--map takes FIELD=COLUMN, not {pair!r}.")
-        mapping.setdefault(field.strip(), []).append(column)
-    return mapping
-
-
 def _print_mapping(report: dict[str, Any]) -> None:
     def example(name: str) -> str:
         value = next((values[name] for values in report["sample"] if name in values), "")
         text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
-        return text if len(text) <= _EXAMPLE_LENGTH else f"{text[: _EXAMPLE_LENGTH - 1]}…"
+        return cut(text, _EXAMPLE_LENGTH)
 
     rows = [(" + ".join(own), name, example(name)) for name, own in report["mapping"].items()]
     left = [(column, "(left out)", "") for column in report["unmapped"]]
@@ -131,8 +130,7 @@ def _say_outcome(report: dict[str, Any]) -> None:
 
 @types.callback(invoke_without_command=True)
 def bare(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
-    context.obj = db or context.obj
-    if context.invoked_subcommand is None:
+    if is_bare(context):
         list_types(context, as_json)
 
 
@@ -141,7 +139,7 @@ def list_types(context: typer.Context, as_json: AsJson = False, db: Db = None) -
     """List the entity types."""
     found = open_workspace(context, db).types()
     if as_json:
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(found)
         return
     screen.print_table(
         ("name", "version", "entities", "fields"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import AsJson, Background, Db, open_workspace
+from gleanery.cli.options import AsJson, Background, Db, is_bare, open_workspace
 from gleanery.cli.outcomes import report_and_exit
 from gleanery.cli.seeing_through import note_if_no_worker, outcome_json, see_through
 from gleanery.core.text import counted
@@ -39,8 +39,7 @@ def bare(
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
-    context.obj = db or context.obj
-    if context.invoked_subcommand is None:
+    if is_bare(context):
         list_all(context, status, limit, as_json)
 
 
@@ -56,7 +55,7 @@ def list_all(
     workspace = open_workspace(context, db)
     found, workers = workspace.jobs(status=status, limit=limit), workspace.workers()
     if as_json:
-        screen.print_json({"items": found, "total": len(found), "workers": workers})
+        screen.print_items(found, workers=workers)
         return
     if found:
         rows = ([j["id"], j["kind"], _state(j), _progress(j), _subject(j)] for j in found)
@@ -107,7 +106,7 @@ def log(
             break
         time.sleep(0.5)
     if as_json:
-        screen.print_json({"items": lines, "total": len(lines)})
+        screen.print_items(lines)
 
 
 @jobs.command()

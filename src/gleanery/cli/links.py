@@ -111,7 +111,7 @@ def links(
         return
     rows = workspace.links(relevancy=relevancy, limit=limit)
     if as_json:
-        screen.print_json({"items": rows, "total": len(rows)})
+        screen.print_items(rows)
     elif rows:
         screen.print_table(("score", "title", "link"), map(_shown, rows))
     else:

@@ -32,6 +32,7 @@ from gleanery.cli import (
     search,
     serve,
     similarity,
+    tokens,
     usage,
     worker,
 )
@@ -67,7 +68,7 @@ app.command(no_args_is_help=True)(jobs.embed)
 app.add_typer(jobs.jobs, name="jobs")
 for module in (serve, worker, keeping):
     app.add_typer(module.commands)
-app.add_typer(serve.tokens, name="tokens")
+app.add_typer(tokens.tokens, name="tokens")
 app.command()(usage.usage)
 app.command()(doctor.doctor)
 

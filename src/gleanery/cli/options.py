@@ -1,5 +1,6 @@
 """Options and exit statuses that commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,6 +72,17 @@ def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
     return context.with_resource(Workspace.open(db or context.obj))
 
 
+def is_bare(context: typer.Context) -> bool:
+    """Whether a group that lists was called with no command. Only --db may stand before one."""
+    context.obj = context.params["db"] or context.obj
+    if (command := context.invoked_subcommand) is None:
+        return True
+    for option in context.command.params:
+        if option.name != "db" and context.params[str(option.name)] != option.default:
+            raise UsageError(f"Write {option.opts[0]} after `{command}`, not before it.")
+    return False
+
+
 def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
     if as_json and rows_on_stdout:
         raise UsageError(
@@ -80,3 +92,13 @@ def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
 
 def file_or_stdout(output: Path | None) -> Path | None:
     return None if str(output) == "-" else output
+
+
+def assignments(given: Sequence[str] | None, form: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for text in given or ():
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise UsageError(f"Write {text!r} as {form}.")
+        found.setdefault(name.strip(), []).append(value)
+    return found

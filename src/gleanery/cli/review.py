@@ -7,7 +7,7 @@ import typer
 
 from gleanery.cli import curating, screen
 from gleanery.cli.curating import InJob, Json, Limit, Note, Offset, Types
-from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.cli.options import AsJson, Db, assignments, open_workspace
 from gleanery.cli.similarity import compare_and_report
 from gleanery.core.errors import UsageError
 
@@ -40,7 +40,7 @@ def pages(
     """List the pages with their numbers of entities. This is the default."""
     found = open_workspace(context, db).review_pages(type, job=job)
     if as_json:
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(found)
     elif not found:
         screen.say(_NOTHING)
     else:
@@ -113,7 +113,7 @@ def edit(
     db: Db = None,
 ) -> None:
     """Correct an entity's fields. Its status stays, and no later crawl overwrites the edit."""
-    given = curating.assignments(values, "FIELD=VALUE")
+    given = assignments(values, "FIELD=VALUE")
     if not given and not reset:
         raise UsageError("Say what to change, as in: name='Ana Roig'")
     curating.report_action(open_workspace(context, db).edit(entity, given, reset=reset), as_json)

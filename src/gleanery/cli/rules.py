@@ -18,7 +18,7 @@ def list_rules(context: typer.Context, as_json: AsJson = False, db: Db = None) -
     found = open_workspace(context, db).review_rules()
     columns = ["id", "entity_type", "min_confidence", "methods", "having"]
     if as_json:
-        screen.print_json({"items": found, "total": len(found)})
+        screen.print_items(found)
     elif found:
         screen.print_table(columns, ([rule[name] for name in columns] for rule in found))
     else:

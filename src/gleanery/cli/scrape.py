@@ -21,11 +21,11 @@ from gleanery.cli.options import (
     OutputPath,
     Proxy,
     Timeout,
+    assignments,
     open_workspace,
     panelled,
 )
 from gleanery.cli.report import Destination, run_and_report
-from gleanery.core.errors import UsageError
 
 Text = str | None
 Count = int | None
@@ -112,9 +112,9 @@ def scrape(
         until=until,
         date_field=date_field,
         fields=fields,
-        types=_assignments("--type", type),
+        types=_one_each(type, "--type FIELD=TYPE"),
         required=require,
-        defaults=_assignments("--default", default),
+        defaults=_one_each(default, "--default FIELD=VALUE"),
         date_order=date_order,
         key=key,
         keep_duplicates=keep_duplicates,
@@ -142,9 +142,5 @@ def scrape(
     run_and_report(workspace, work, destination)
 
 
-def _assignments(flag: str, texts: list[str] | None) -> dict[str, str]:
-    parts = [text.partition("=") for text in texts or ()]
-    for name, equals, _ in parts:
-        if not equals:
-            raise UsageError(f"{flag} takes a field, '=' and a value, not {name!r}.")
-    return {name.strip(): value for name, _, value in parts}
+def _one_each(given: list[str] | None, form: str) -> dict[str, str]:
+    return {name: values[-1] for name, values in assignments(given, form).items()}

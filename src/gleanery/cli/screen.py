@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gleanery.core.slices import Slice
 from gleanery.core.text import clean, storable
 from gleanery.core.url_secrets import without_secrets
 
@@ -39,6 +40,12 @@ def warn(text: str) -> None:
 
 def print_json(value: dict[str, Any]) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_items(items: list[Any], **beside: object) -> None:
+    """A list as JSON. Of a part of one, `total` is the length of the whole."""
+    total = items.total if isinstance(items, Slice) else len(items)
+    print_json({"items": items, "total": total, **beside})
 
 
 def _data_console() -> Console:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.collect.listing import IS_LISTED
 from gleanery.collect.request import TABLES, Request
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.urls import origin
 from gleanery.jobs.leases import running_jobs
 
@@ -90,7 +91,7 @@ class Backlog:
             order += [columns.granted.is_(None), columns.collect_relevancy.desc().nulls_first()]
         query = sa.select(columns.url).where(is_due_for(self._request), self._is_free(connection))
         query = query.order_by(*order, columns.added_at, columns.url)
-        urls = connection.scalars(query.limit(min(room + len(self._passed), 2**31 - 1)))
+        urls = connection.scalars(query.limit(min(room + len(self._passed), MAX_COUNT)))
         return list(islice((url for url in urls.all() if url not in self._passed), room))
 
     def _is_free(self, connection: sa.Connection) -> sa.ColumnElement[bool]:

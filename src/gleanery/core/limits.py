@@ -1,4 +1,6 @@
-"""Every limit on input. docs/limits.md states them for users."""
+"""The limits on input that several parts share. docs/limits.md states all for users."""
+
+MAX_COUNT = 2**31 - 1  # what an integer column holds
 
 MAX_PAGE_MEGABYTES = 25
 MAX_PAGE_BYTES = MAX_PAGE_MEGABYTES * 1024 * 1024

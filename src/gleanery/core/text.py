@@ -11,6 +11,9 @@ from gleanery.core.errors import UsageError
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# The scripts of India and South-East Asia write vowels as marks, which `\w` leaves out.
+_SIGNS = "".join(c for c in map(chr, range(0x900, 0x10A0)) if unicodedata.category(c)[0] == "M")
+WORD = re.compile(rf"(?:[^\W_]+|[{_SIGNS}])++")
 _COMMAND_HINT = re.compile(r"(?<=[.?]) (?:[^.?`]|\.(?! ))*`gleanery [^`]*`(?:[^.?]|\.(?! |$))*\.?")
 
 
@@ -23,6 +26,10 @@ def clean(text: str) -> str:
 def storable(text: str) -> str:
     """The text with its layout kept and invisible characters removed."""
     return _INVISIBLE.sub("", text)
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def counted(number: int, noun: str) -> str:
@@ -39,7 +46,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
 def folded(text: str) -> str:
     """The text's letters and digits, without case or accents, to compare by."""
     letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(filter(str.isalnum, letters)) or letters.strip()
+    return "".join(WORD.findall(letters)) or letters.strip()
 
 
 def caseless(text: str) -> str:

@@ -83,6 +83,16 @@ def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
 
+def is_route(fragment: str) -> bool:
+    """Whether what follows a `#` names a view of a one-page app, and not a place in the page."""
+    return fragment.startswith(("/", "!")) and bool(fragment.strip("/!"))
+
+
+def without_place(url: str) -> str:
+    address, _, fragment = url.partition("#")
+    return url if is_route(fragment) else address
+
+
 def split_login(url: str) -> tuple[str, tuple[str, str] | None]:
     """The URL without its user and password, and those two if it had them."""
     parts = ada_url.URL(url)
@@ -111,6 +121,4 @@ def canonical(url: str) -> str:
     pairs = [p for p in parts.search[1:].split("&") if p]
     kept = [p for p in pairs if not _TRACKING.fullmatch(p.partition("=")[0])]
     set_query(parts, sorted(kept, key=lambda pair: pair.partition("=")[0]))
-    if not parts.hash.startswith(("#/", "#!")):  # those two are routes of a one-page app
-        parts.hash = ""
-    return parts.href
+    return without_place(parts.href)

@@ -1,6 +1,5 @@
 """Adds values to items that are stored already, and finds the items by their links."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.datasets.catalog import note_change
-from gleanery.datasets.items import Values
+from gleanery.datasets.items import Values, size_of
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
 
@@ -114,4 +113,4 @@ def _link(field: str) -> sa.ColumnElement[Any]:
 
 
 def _size(item: Amendable) -> int:
-    return len(json.dumps((item.values, item.displayed), ensure_ascii=False).encode())
+    return size_of([{"extracted_data": item.values, "displayed": item.displayed}])

@@ -1,6 +1,5 @@
 """A recipe's datasets over time: carrying rows forward, and letting old datasets go."""
 
-import json
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -11,7 +10,7 @@ from gleanery.core.records import new_id
 from gleanery.datasets.amending import Amendable, amend_items
 from gleanery.datasets.catalog import note_change
 from gleanery.datasets.changes import pairing_of
-from gleanery.datasets.items import RAW_COLUMNS, Stored
+from gleanery.datasets.items import RAW_COLUMNS, Stored, size_of
 from gleanery.datasets.pairing import Pairing
 from gleanery.reading.details.plan import ERROR
 from gleanery.store.schema import datasets, items
@@ -35,8 +34,7 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
             {**row, **place, "id": new_id("item"), "item_index": batch[row["id"]]} for row in rows
         ]
         connection.execute(items.insert(), copies)
-        texts = [(r.extracted_data, r.displayed, r.raw_markdown, r.raw_html) for r in rows]
-        size += len(json.dumps(texts, ensure_ascii=False).encode())
+        size += size_of(rows)
     fields = dataset["schema"]["fields"]
     names = {field["name"] for field in fields}
     older = (field for field in earlier["schema"]["fields"] if field["name"] not in names)

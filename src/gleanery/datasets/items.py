@@ -1,7 +1,7 @@
 """A dataset's items: stored a page at a time, and read back as a stream."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -17,6 +17,7 @@ from gleanery.store.schema import datasets, items
 Values = dict[str, Any]
 
 RAW_COLUMNS = ("raw_markdown", "raw_html")
+_SIZED = ("extracted_data", "displayed", *RAW_COLUMNS)
 _BATCH = 1000
 
 
@@ -63,9 +64,13 @@ def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[Item])
         for item in new
     ]
     connection.execute(items.insert(), rows)
-    texts = [(i.extracted_data, i.displayed, i.raw_markdown, i.raw_html) for i in new]
-    size = datasets.c.size_bytes + len(json.dumps(texts, ensure_ascii=False).encode())
-    note_change(connection, dataset_id, size_bytes=size)
+    note_change(connection, dataset_id, size_bytes=datasets.c.size_bytes + size_of(rows))
+
+
+def size_of(rows: Iterable[Mapping[Any, Any]]) -> int:
+    """What these rows of the table count for in their dataset's `size_bytes`."""
+    texts = [[row.get(name) for name in _SIZED] for row in rows]
+    return len(json.dumps(texts, ensure_ascii=False).encode())
 
 
 def clear_items(connection: sa.Connection, dataset_id: str) -> None:
@@ -96,7 +101,7 @@ def retype_items(
     retype: Callable[[Values, datetime], tuple[Values, Values]],
 ) -> None:
     """Make each item's values, and what is displayed of them, anew from the page's wording."""
-    after = (-1, -1)
+    after, growth = (-1, -1), 0
     update = items.update().where(items.c.id == sa.bindparam("item"))
     while batch := _batch(connection, dataset_id, after, ("id", "scraped_at")):
         made = ((row.id, retype(_as_displayed(row), row.scraped_at)) for row in batch)
@@ -104,8 +109,9 @@ def retype_items(
             {"item": key, "extracted_data": new[0], "displayed": new[1]} for key, new in made
         ]
         connection.execute(update, changes)
+        growth += size_of(changes) - size_of(row._mapping for row in batch)
         after = (batch[-1].page_number, batch[-1].item_index)
-    note_change(connection, dataset_id)
+    note_change(connection, dataset_id, size_bytes=datasets.c.size_bytes + growth)
 
 
 def stream_rows(

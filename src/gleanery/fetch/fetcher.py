@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from gleanery.core import loop
+from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
 from gleanery.core.protocols import Pacer
@@ -16,7 +17,7 @@ from gleanery.core.urls import is_web, origin, resolve, split_login
 from gleanery.fetch.addresses import AddressPolicy
 from gleanery.fetch.http import HttpEngine, Response, TransientError
 from gleanery.fetch.options import FetchOptions
-from gleanery.fetch.retries import backoff_seconds, failure_of
+from gleanery.fetch.retries import failure_of
 from gleanery.fetch.robots import MAX_ROBOTS_BYTES, Robots
 from gleanery.fetch.validators import NOT_MODIFIED, Validators
 
@@ -121,13 +122,13 @@ class Fetcher:
 
     async def back_off(self, error: TransientError, failures: int) -> None:
         """Wait before another attempt, or raise if there is none left."""
-        if failures >= self.options.attempts:
-            tried = f", after {failures} attempts" if failures > 1 else ""
-            raise FetchError(error.url, error.reason + tried, status=error.status) from error
         if error.retry_after is not None:  # it is meant for the host, not for one page
             host = origin(error.url).host
             self._held_until[host] = time.monotonic() + error.retry_after
             await asyncio.to_thread(self._pacer.hold, host, error.retry_after)
+        if failures >= self.options.attempts:
+            tried = f", after {failures} attempts" if failures > 1 else ""
+            raise FetchError(error.url, error.reason + tried, status=error.status) from error
         await asyncio.sleep(error.retry_after or backoff_seconds(self.options.backoff, failures))
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:

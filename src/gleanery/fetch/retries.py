@@ -11,7 +11,6 @@ from gleanery.core.records import utc_now
 from gleanery.fetch.http import TransientError
 
 _TRANSIENT = frozenset((408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524))
-_MAX_BACKOFF_SECONDS = 60
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -28,10 +27,6 @@ def failure_of(url: str, status: int, headers: Mapping[str, str]) -> FetchError 
     error = TransientError(url, reason, status=status)
     error.retry_after = wait
     return error
-
-
-def backoff_seconds(base: float, failures: int) -> float:
-    return min(base * 2.0 ** min(failures - 1, 20), max(base, _MAX_BACKOFF_SECONDS))
 
 
 def http_date(value: str) -> datetime | None:

@@ -1,1 +1,1 @@
-"""Tables written to files."""
+"""Users' files: tables, lists of URLs and taxonomies are read, and tables are written."""

@@ -33,7 +33,6 @@ def read_taxonomy(path: Path) -> tuple[list[Category], list[str]]:
         return _checked(*_of_table(path), path)
     try:
         text, warnings = text_in(raw)
-        text = re.sub(r"\r+\n?", "\n", text)
         if ending in (".json", ".toml", ".yaml", ".yml"):
             found = _of_values(_parsed(text, ending), ())
         else:

@@ -11,8 +11,7 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.text import nearest
-from gleanery.core.urls import resolve
-from gleanery.reading.document import Document
+from gleanery.functions.given import given_page
 from gleanery.reading.entities.reader import read_page_entities
 
 TypeName = str | PathLike[str]
@@ -32,18 +31,14 @@ def read_entities(
     `fetched_at` settles the year of a date that lacks one; by default it is now. `types` are names
     of the preset (artists, galleries, events) or paths of type files; by default, the preset.
     """
-    address = resolve(url, url) if isinstance(url, str) else None
-    if address is None:
-        raise UsageError(f"{url!r} is not an absolute URL.")
-    if not isinstance(html, str | bytes | bytearray | memoryview):
-        raise UsageError(f"html is text or bytes, not {type(html).__name__}.")
+    document = given_page(html, url, encoding)
     wanted, moment = _types(types), _moment(fetched_at)
-    found = read_page_entities(Document(html, address, encoding=encoding), wanted, moment)
+    found = read_page_entities(document, wanted, moment)
     return {
         entity_type.name: [
             {
                 **{name: entity.values.get(name) for name in entity_type.fields},
-                "page_url": address,
+                "page_url": document.url,
                 "method": entity.method,
                 "confidence": entity.confidence,
                 "source_text": entity.source_text,

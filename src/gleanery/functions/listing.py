@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
-from gleanery.core.urls import resolve
 from gleanery.core.values.context import Context
-from gleanery.reading.document import Document
+from gleanery.functions.given import given_page
 from gleanery.reading.listing import read_page
 from gleanery.reading.typed import typed_row
 
@@ -29,10 +27,7 @@ def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) ->
     `url` is the page's address, against which links are resolved. `encoding` is the charset of
     the HTTP header, if there was one.
     """
-    address = resolve(url, url)
-    if address is None:
-        raise UsageError(f"{url!r} is not an absolute URL.")
-    document = Document(html, address, encoding=encoding)
+    document = given_page(html, url, encoding)
     context = Context(document.culture, utc_now())
     reading = read_page(document, context)
     fields = reading.plan.fields if reading.plan else ()

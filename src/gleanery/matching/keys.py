@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from gleanery.core.urls import without_tracking
+from gleanery.core.urls import without_place, without_tracking
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.matching.words import plain
@@ -48,9 +48,7 @@ def site_and_page(text: str) -> tuple[str, str] | None:
     found = _URL.fullmatch(without_tracking(text.lower()))
     if not found:
         return None
-    host, path = found[1], found[2] or ""
-    if "#/" not in path and "#!" not in path:
-        path = path.partition("#")[0]
+    host, path = found[1], without_place(found[2] or "")
     if _PLATFORMS.search(host):
         path = path.rstrip("/")
         return "", host + path if path else ""

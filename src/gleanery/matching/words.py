@@ -2,9 +2,9 @@
 
 import html
 import re
-import unicodedata
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from gleanery.core.text import caseless
+
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "’": "'"}
 )
@@ -45,10 +45,7 @@ def plain(text: str) -> str:
     """The text without case, accents or HTML character references."""
     if "&" in text:
         text = html.unescape(text)
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).casefold().translate(_LETTERS)
+    return text.lower() if text.isascii() else caseless(text).translate(_LETTERS)
 
 
 def words_of(text: str) -> list[str]:

@@ -8,14 +8,15 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.slices import slice_of
 from gleanery.core.text import nearest
 from gleanery.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
 from gleanery.workspace.guest import Guest
 
 Limit = Annotated[int, Field(ge=1, le=100)]
-Offset = Annotated[int, Field(ge=0, le=2**31 - 1)]
-Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Offset = Annotated[int, Field(ge=0, le=MAX_COUNT)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 DatasetId = Annotated[
     str, Field(description="A dataset's id, a recipe's name for its latest rows, or `collected`.")
 ]

@@ -1,1 +1,1 @@
-"""HTML to listings and pagers. Pure: nothing here fetches or stores."""
+"""Pages to listings, details, entities, links and works. Nothing here fetches or stores."""

@@ -1,4 +1,4 @@
-"""Runs a plan's selectors on a page. This is all the reading that a stored recipe does."""
+"""Runs a plan's selectors on a page."""
 
 from dataclasses import dataclass
 from dataclasses import field as member
@@ -10,6 +10,7 @@ from gleanery.reading.css import alternatives
 from gleanery.reading.document import Document
 from gleanery.reading.json_ld import listed_records
 from gleanery.reading.plan import JSON_LD_PREFIX, JSON_LD_SELECTOR, Cells, Field, ListPlan
+from gleanery.reading.text import UNREAD_TAGS
 
 
 @dataclass(slots=True)
@@ -81,7 +82,7 @@ def _rows(heads: list[LexborNode], span: int) -> tuple[list[Row], dict[int, Row 
     for row in rows if span > 1 else ():
         node = row.parts[0].next
         while node is not None and len(row.parts) < span and node.mem_id not in owners:
-            if node.is_element_node and node.tag not in ("script", "style"):
+            if node.is_element_node and node.tag not in UNREAD_TAGS:
                 row.parts.append(node)
                 owners[node.mem_id] = row
             node = node.next

@@ -1,13 +1,12 @@
 """The records that a page lists in JSON-LD."""
 
 import html
-import json
 from collections import defaultdict
 from typing import Any
 
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
-from gleanery.reading.plan import JSON_LD_SELECTOR
+from gleanery.reading.json_blocks import json_blocks
 
 Record = dict[str, str]
 
@@ -48,16 +47,6 @@ def listed_records(document: Document) -> list[Record]:
                 by_type["Event" if kind.endswith("Event") else kind].append(record)
     largest = max(by_type.values(), key=len, default=[])
     return largest if len({tuple(record.values()) for record in largest}) > 1 else []
-
-
-def json_blocks(document: Document) -> list[Any]:
-    blocks = []
-    for script in document.parser.css(JSON_LD_SELECTOR):
-        try:
-            blocks.append(json.loads(script.text(), strict=False))
-        except (ValueError, RecursionError):
-            continue  # browsers and search engines pass over a broken block too
-    return blocks
 
 
 def _record(document: Document, thing: dict[str, Any]) -> Record:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
-from gleanery.reading.json_ld import json_blocks
+from gleanery.reading.json_blocks import json_blocks, top_things
 from gleanery.reading.text import text_of
 
 _MOST_TAGS = 5_000
@@ -29,7 +29,7 @@ class Metadata:
                 self._tags[re.sub(r"^(?:bepress_|dcterms(?=\.))", _usual, name.lower())] += [
                     content
                 ]
-        things = _things(json_blocks(document))
+        things = list(top_things(json_blocks(document)))
         self._by_id = {t["@id"]: t for t in things if isinstance(t.get("@id"), str)}
         works = [thing for thing in things if _WORKS.search(str(thing.get("@type")).strip("[']"))]
         # Several of one type are a list on the page, and not the page itself.
@@ -81,15 +81,3 @@ def _plain(text: str) -> str:
     return clean(
         re.sub(r"</?(?:p|br|i|b|em|strong|sub|sup|jats:\w+)\s*/?>", " ", html.unescape(text))
     )
-
-
-def _things(blocks: list[Any]) -> list[dict[str, Any]]:
-    things, pending = [], blocks[::-1]
-    while pending:
-        thing = pending.pop()
-        if isinstance(thing, list):
-            pending += thing[::-1]
-        elif isinstance(thing, dict):
-            things.append(thing)
-            pending += [thing[name] for name in ("mainEntity", "@graph") if name in thing]
-    return things

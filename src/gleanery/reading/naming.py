@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
+from gleanery.core.text import WORD
 from gleanery.reading.columns import Column
 from gleanery.reading.regions import words_of
 from gleanery.reading.slots import link_shape
@@ -149,7 +150,7 @@ def _from_markup(column: Column) -> list[str]:
 
 
 def _slug(text: str) -> str:
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text.replace("%", " percent ")))
+    words = WORD.findall(unicodedata.normalize("NFKC", text.replace("%", " percent ")))
     return "_".join(words[:_MAX_NAME_WORDS]).lower()
 
 

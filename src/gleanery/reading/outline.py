@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from gleanery.core.text import clean
+from gleanery.core.text import clean, cut
 from gleanery.reading.guard import VOID_TAGS
 from gleanery.reading.regions import Regions
 from gleanery.reading.tree import Element, Tree
@@ -41,8 +41,7 @@ def outline(tree: Tree, elements: Sequence[Element], limit: int) -> str:
 
 
 def shortened(text: str, length: int) -> str:
-    text = clean(text)
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return cut(clean(text), length)
 
 
 def _written(element: Element, detail: _Detail, regions: Regions, depth: int) -> Iterator[str]:

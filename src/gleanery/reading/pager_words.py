@@ -37,7 +37,7 @@ def _any_of(words: str) -> re.Pattern[str]:
     """Whole words, except in the scripts that write no spaces."""
     spaced = [word for word in words.split() if word[0] < "\u0e00"]
     unspaced = [word for word in words.split() if word not in spaced]
-    return re.compile("|".join([rf"\b(?:{'|'.join(spaced)})\b", *unspaced]), re.IGNORECASE)
+    return re.compile("|".join([rf"\b(?:{'|'.join(spaced)})(?!\w)", *unspaced]), re.IGNORECASE)
 
 
 NEXT, OLDER, PREVIOUS, ENDS, MORE, LOAD, PAGE, OTHER = map(

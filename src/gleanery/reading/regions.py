@@ -21,7 +21,7 @@ _MARGIN_WORDS = frozenset(
 )
 _CONTENT_WORDS = frozenset("result results searchresults main listing listings".split())
 _ARTICLE = re.compile(r"^article|(?:entry|post|article)[-_]?(?:content|body|summary|text)", re.I)
-_LAYOUT_WORDS = frozenset("has with no without".split())
+LAYOUT_WORDS = frozenset("has with no without".split())
 
 
 @lru_cache(maxsize=8192)
@@ -71,7 +71,7 @@ class Regions:
     def _step(self, element: Element, outer: float) -> float:
         words = set(words_of(element.names))
         own = _MENU_TAGS.get(element.tag, 1.0)
-        if not words & _LAYOUT_WORDS:
+        if not words & LAYOUT_WORDS:
             if words & _MENU_WORDS:
                 own = min(own, 0.2)
             elif words & _MARGIN_WORDS:

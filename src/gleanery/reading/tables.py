@@ -47,10 +47,11 @@ def _fill(parser: LexborHTMLParser, section: LexborNode, budget: int) -> int:
                 column, budget = column + 1, budget - 1
             if cell is None or budget <= 0:
                 break
-            if _span(cell, "rowspan") > 1:
-                carried[column] = (cell, _span(cell, "rowspan") - 1)
             width = max(1, min(_span(cell, "colspan"), _MAX_COLUMNS))
+            filler = cell if cell.tag == "th" or width == 1 else parser.create_node("td")
             for _ in range(width - 1):
-                cell.insert_after(cell if cell.tag == "th" else parser.create_node("td"))
+                cell.insert_after(filler)
+            if left := max(_span(cell, "rowspan") - 1, 0):
+                carried |= {column + n: (filler if n else cell, left) for n in range(width)}
             column, budget = column + width, budget - width + 1
     return budget

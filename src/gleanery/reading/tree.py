@@ -1,4 +1,4 @@
-"""The page's body as Python objects, measured for analysis. Stored recipes never need it."""
+"""The page's body as Python objects, measured for analysis."""
 
 import re
 from collections.abc import Iterator

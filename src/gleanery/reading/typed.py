@@ -48,7 +48,7 @@ def settle_fields(
         elif field.name in evidence:
             field = field.with_format(evidence[field.name].decide(context, field.format))
         settled.append(field)
-        currency = "currency" if field.name == "price" else f"{field.name}_currency"
+        currency = currency_name(field.name)
         if field.money and currency not in names:
             settled.append(replace(field.with_format(Format("currency")), name=currency))
     return settled
@@ -66,6 +66,10 @@ def typed_row(cells: Cells, fields: Sequence[Field], context: Context) -> TypedR
         else:
             row[field.name] = [field.convert(text, context) for text in cell]
     return row
+
+
+def currency_name(price: str) -> str:
+    return "currency" if price == "price" else f"{price}_currency"
 
 
 def cell_name(field: Field) -> str:

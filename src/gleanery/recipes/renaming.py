@@ -6,7 +6,7 @@ from dataclasses import replace
 from gleanery.core.errors import UsageError
 from gleanery.core.text import clean
 from gleanery.reading.plan import Field
-from gleanery.reading.typed import cell_name
+from gleanery.reading.typed import cell_name, currency_name
 from gleanery.recipes.recipe import Extraction
 from gleanery.recipes.structure import Structure
 
@@ -37,7 +37,7 @@ def _new_names(fields: list[Field], renames: Mapping[str, str]) -> dict[str, str
     for field in fields:
         if field.type == "currency":
             price = names[cell_name(field)]
-            names[field.name] = "currency" if price == "price" else f"{price}_currency"
+            names[field.name] = currency_name(price)
     for name in names.values():
         if not 0 < len(name) <= 100 or "," in name:
             raise UsageError(f"A field's name is 1 to 100 characters with no comma, not {name!r}.")

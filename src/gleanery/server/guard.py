@@ -54,7 +54,8 @@ class Guard:
             if (replay := await _read_within(request, most)) is not None:
                 await self._app(scope, replay, send_with_headers)
                 return
-            refusal = problem(413, f"A request may be at most {MAX_REQUEST_MEGABYTES} MB.")
+            limit = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} KB before you log in"
+            refusal = problem(413, f"A request may be at most {limit}.")
         await refusal(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:

@@ -11,7 +11,9 @@ from gleanery.core.errors import UsageError
 class Reach:
     def __init__(self, host: str, hostnames: Iterable[str]) -> None:
         """`host` is where it listens. `hostnames` are further names, as that of a proxy."""
-        self._named = {_hostname(name.rpartition("://")[2]) for name in hostnames}
+        places = [name.rpartition("://")[2].partition("/")[0].lower() for name in hostnames]
+        self._named = set(map(_hostname, places))
+        self._origins = {*places, *self._named}
         if "" in self._named:
             raise UsageError("A hostname is written as gleanery.example.org.")
         self.is_local = is_loopback(host) and not self._named
@@ -27,7 +29,7 @@ class Reach:
         """Whether another site's page made the request. A person may follow a link from one."""
         if (origin := headers.get("origin")) is not None:
             place = origin.lower().partition("://")[2]
-            is_named = place in self._named  # a proxy may have changed the Host
+            is_named = place in self._origins  # a proxy may have changed the Host
             return not (is_named or place == headers.get("host", "").lower())
         is_visit = method == "GET" and headers.get("sec-fetch-dest") == "document"
         return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_visit

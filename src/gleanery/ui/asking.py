@@ -8,13 +8,13 @@ from fastapi import Depends, Request
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
 from gleanery.core.errors import UsageError
-from gleanery.core.limits import MAX_REQUEST_MEGABYTES
+from gleanery.core.limits import MAX_COUNT, MAX_REQUEST_MEGABYTES
 from gleanery.core.text import require_storable
 from gleanery.workspace.desk import Desk
 
 PAGE_SIZE = 50
 
-_LARGEST, _MOST_FIELDS = 2**31 - 1, 20_000
+_MOST_FIELDS = 20_000
 
 
 class Values:
@@ -44,7 +44,7 @@ class Values:
         parts = ((name.partition("."), value) for name, value in self._sent.items())
         return {rest: value for (head, dot, rest), value in parts if dot and head == prefix}
 
-    def whole(self, name: str, least: int = 0, most: int = _LARGEST) -> int | None:
+    def whole(self, name: str, least: int = 0, most: int = MAX_COUNT) -> int | None:
         if (typed := self.text(name)) is None:
             return None
         if not (typed.isdecimal() and len(typed) < 12 and least <= int(typed) <= most):

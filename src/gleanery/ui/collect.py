@@ -7,13 +7,14 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.slices import slice_of
 from gleanery.ui.answers import done, link, page
 from gleanery.ui.asking import Asked, Caller, Sent
 
 router = APIRouter()
 
-_BARS, _USUAL_THRESHOLD, _ALL = 20, 30, 2**31 - 1
+_BARS, _USUAL_THRESHOLD = 20, 30
 
 
 @router.get("/collect")
@@ -44,6 +45,7 @@ def sources(request: Request, desk: Caller, asked: Asked) -> Response:
 @router.post("/collect")
 def collect(request: Request, desk: Caller, sent: Sent) -> Response:
     """Add what was given, and read whatever is new."""
+    topic = sent.needed("topic", "Say in a sentence what your topic is.")
     typed = sent.text("urls")
     report = desk.add([*sent.files, *[io.StringIO(typed)] * bool(typed)], source=sent.text("label"))
     invalid = [f"Left out {one['text']!r}: {one['reason']}." for one in report["invalid"][:3]]
@@ -51,8 +53,7 @@ def collect(request: Request, desk: Caller, sent: Sent) -> Response:
         raise UsageError(" ".join(["There is no address in that.", *invalid]))
     if not desk.collect_rows("collect", limit=0).total:
         raise UsageError("Paste the address of at least one page that links to what you want.")
-    topic = sent.needed("topic", "Say in a sentence what your topic is.")
-    desk.collect(topic=topic, limit=_ALL, refresh=sent.has("refresh"), background=True)
+    desk.collect(topic=topic, limit=MAX_COUNT, refresh=sent.has("refresh"), background=True)
     counts = "{:,} added, {:,} already there, {:,} not an address.".format(
         *(len(report[name]) for name in ("added", "existing", "invalid"))
     )
@@ -63,7 +64,7 @@ def collect(request: Request, desk: Caller, sent: Sent) -> Response:
 @router.post("/collect/retry")
 def retry(request: Request, desk: Caller, sent: Sent) -> Response:
     work = desk.classify if sent.text("phase") == "classify" else desk.collect
-    work(retry_errors=True, limit=_ALL, background=True)
+    work(retry_errors=True, limit=MAX_COUNT, background=True)
     return done(request, "/collect")
 
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from gleanery.curate.crawl.request import USUAL_MAX_PAGES
 from gleanery.ui.answers import done, page
 from gleanery.ui.asking import Asked, Caller, Sent
 
@@ -18,7 +19,7 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
 def start(request: Request, desk: Caller, sent: Sent) -> Response:
     crawl = desk.crawl(
         sent.needed("seed_url", "Give the address at which to start."),
-        max_pages=sent.whole("max_pages", 1) or 100,
+        max_pages=sent.whole("max_pages", 1) or USUAL_MAX_PAGES,
         search_term=sent.text("search_term"),
         include_subdomains=sent.has("include_subdomains"),
         refresh=sent.has("refresh"),

@@ -1,5 +1,7 @@
 """The first page: from a pasted address to a running recipe, and what needs attention."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
@@ -39,7 +41,7 @@ def draft(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response
     """`first` is the analysis whose other lists this one was chosen from."""
     first = asked.text("first") or job_id
     found, original = (desk.job_with_result(id) for id in (job_id, first))
-    if not all(job["kind"] == "analyse" and job["complete"] for job in (found, original)):
+    if not (_is_draft(found) and _is_draft(original)):
         return RedirectResponse(f"/jobs/{job_id}", 303)
     return page(request, "draft.html", job=found, draft=found["result"], first=original)
 
@@ -48,7 +50,9 @@ def draft(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response
 def save_and_run(request: Request, desk: Caller, job_id: str, sent: Sent) -> Response:
     if not (fields := sent.every("keep")):
         raise UsageError("Keep at least one column.")
-    detected = {f["name"]: f["type"] for f in desk.job_with_result(job_id)["result"]["fields"]}
+    if not _is_draft(job := desk.job_with_result(job_id)):
+        raise UsageError("That job has found no list to keep. Paste the page's address again.")
+    detected = {field["name"]: field["type"] for field in job["result"]["fields"]}
     limit, unit = sent.whole("limit", 1), sent.text("unit")
     cron, timezone = schedule_in(sent)
     name = sent.needed("name", "Give the dataset a name.")
@@ -71,3 +75,7 @@ def save_and_run(request: Request, desk: Caller, job_id: str, sent: Sent) -> Res
         desk.delete_recipe(recipe["id"])  # so that the form can be mended and sent again
         raise
     return done(request, f"/jobs/{desk.run(recipe['id'], background=True).job_id}/dataset")
+
+
+def _is_draft(job: dict[str, Any]) -> bool:
+    return bool(job["kind"] == "analyse" and job["complete"])

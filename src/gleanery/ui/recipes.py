@@ -77,7 +77,9 @@ def settings(request: Request, desk: Caller, dataset_id: str) -> Response:
 def save_settings(request: Request, desk: Caller, recipe_id: str, sent: Sent) -> Response:
     cron, timezone = schedule_in(sent)
     keep = sent.whole("keep", 1) or "all"
-    desk.schedule(recipe_id, cron or "none", timezone=timezone if cron else None)
+    stored = desk.recipe(recipe_id)["schedule"]
+    if cron or (stored and stored["enabled"]):  # the form shows one that is switched off as none
+        desk.schedule(recipe_id, cron or "none", timezone=timezone if cron else None)
     desk.update_recipe(recipe_id, status=sent.text("status"), append=sent.has("append"), keep=keep)
     return done(request, f"/datasets/{recipe_id}/settings", "Saved.")
 

@@ -13,6 +13,7 @@ from gleanery.collect.state import as_text, now, read_state, take_turn
 from gleanery.collect.status import status_of
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window, slice_of
 from gleanery.core.text import clean
@@ -268,7 +269,7 @@ def _with_errors(connection: sa.Connection, job: Job) -> str:
 
 
 def _counted(name: str, count: int | None) -> int:
-    return min(checked_count(name, 0 if count is None else count) or 1, 2**31 - 1)
+    return min(checked_count(name, 0 if count is None else count) or 1, MAX_COUNT)
 
 
 def _checked_label(label: object) -> str | None:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.crawl import queries
@@ -27,8 +28,6 @@ from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.jobs import JobKind, Jobs
-
-_MOST_PAGES = 2**31 - 1
 
 
 class Crawling(Jobs):
@@ -84,7 +83,7 @@ class Crawling(Jobs):
         fetching = execution(settings, obey_robots=not ignore_robots)
         request = CrawlRequest(
             url=tidied(address),
-            max_pages=min(checked_count("max_pages", max_pages) or USUAL_MAX_PAGES, _MOST_PAGES),
+            max_pages=min(checked_count("max_pages", max_pages) or USUAL_MAX_PAGES, MAX_COUNT),
             search_term=search_term,
             include_subdomains=include_subdomains,
             include=list(several(include)),

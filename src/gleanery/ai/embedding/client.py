@@ -13,7 +13,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from gleanery.ai.client import Client
 from gleanery.ai.embedding.embedder import Matrix
 from gleanery.ai.exchange import Failure
-from gleanery.core.errors import ModelError, ModelUnreachableError
+from gleanery.core.errors import ModelError
 
 
 class EmbeddingClient(Client):
@@ -27,8 +27,7 @@ class EmbeddingClient(Client):
             async with asyncio.timeout(self._timeout):
                 content = await sdk.post("/embeddings", body=body, cast_to=bytes)
         except TimeoutError:
-            late = f"{self._server} gave no answer within {self._timeout:g} s (model_timeout)."
-            return Failure(ModelUnreachableError(late), is_transient=True, may_be_billed=True)
+            return self._late()
         except openai.APIStatusError as error:
             return self._status_failure(error)
         except openai.APIConnectionError as error:

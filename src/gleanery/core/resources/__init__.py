@@ -9,7 +9,7 @@ import ada_url
 
 from gleanery.core.resources.sites import arxiv_id, identity_on_site, is_tracking_on_site
 from gleanery.core.resources.wrappers import unwrapped
-from gleanery.core.urls import canonical, set_query, split_login, without_tracking
+from gleanery.core.urls import canonical, set_query, split_login, without_place, without_tracking
 
 __all__ = ["Resource", "arxiv_id", "resource_of"]
 
@@ -35,14 +35,13 @@ def resource_of(url: str) -> Resource:
 
 
 def _bare(url: str) -> str:
+    url = split_login(url)[0]
     if paper := arxiv_id(url):
         return f"https://arxiv.org/abs/{paper}"
-    parts = ada_url.URL(without_tracking(split_login(url)[0]))
+    parts = ada_url.URL(without_tracking(url))
     pairs = [pair for pair in parts.search[1:].split("&") if pair]
     set_query(parts, [pair for pair in pairs if not is_tracking_on_site(parts, pair)])
-    if not parts.hash.startswith(("#/", "#!/")) or parts.hash in ("#/", "#!/"):
-        parts.hash = ""
-    return parts.href
+    return without_place(parts.href)
 
 
 def _evenly_escaped(text: str) -> str:

@@ -39,6 +39,9 @@ _ON_SITES = {
 _REFERRER = re.compile(
     r"(?:[\w-]+\.)+[a-z]{2,}|.*(?:news|mail|rss|feed|twitter|share|social|blog|hunt).*", re.I
 )
+_A_FILE = re.compile(
+    r"\.(?:pdf|html?|xml|json|csv|txt|md|docx?|xlsx?|pptx?|od[tsp]|epub|zip|jpe?g|png)$|%2f|/"
+)
 
 
 def arxiv_id(url: str) -> str | None:
@@ -49,7 +52,7 @@ def arxiv_id(url: str) -> str | None:
 def is_tracking_on_site(parts: ada_url.URL, pair: str) -> bool:
     name, _, value = pair.lower().partition("=")
     if name in ("ref", "via", "source", "src") and _REFERRER.fullmatch(value[:100]):
-        return not re.search(r"\.(?:pdf|html?|xml|json|csv|txt|md)$|%2f|/", value)
+        return not _A_FILE.search(value)
     if name == "tab" and not value.endswith("-ov-file"):
         return False
     return name in _EVERYWHERE or name in _ON_SITES.get(_site(parts), ())

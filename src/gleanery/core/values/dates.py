@@ -126,8 +126,9 @@ def _take_clock(text: str) -> tuple[str, str]:
         return text, ""
     clock = f"T{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}"
     offset = found["offset"]
-    # Without seconds, `19:00-21:00` is a span of time and not an offset.
-    if offset and not (offset[0] == "-" and not found["second"] and not found["utc"]):
+    # `10:00-12:00` is a span of time, unless the rest is written as ISO 8601 has it.
+    is_formal = found["second"] or found["utc"] or found[0][0] == "t"
+    if offset and (offset[0] == "+" or is_formal):
         clock += f"{offset[:3]}:{offset[-2:]}"
     elif found["utc"]:
         clock += "+00:00"
@@ -146,7 +147,7 @@ def _day(year: int | None, month: int, day: int | None) -> Day | None:
     return year, month, day
 
 
-def _full_year(digits: str) -> int:
+def full_year(digits: str) -> int:
     year = int(digits)
     return year if year > 99 else year + (2000 if year < 69 else 1900)
 
@@ -163,8 +164,8 @@ def _numeric(text: str) -> tuple[DateCell, str] | None:
         first, mark, second, year = found.groups()
         if mark != "/" and len(first + second + year) < 6:
             return None  # `1.2.10` is a version
-        day_first = _day(_full_year(year), int(second), int(first))
-        month_first = _day(_full_year(year), int(first), int(second))
+        day_first = _day(full_year(year), int(second), int(first))
+        month_first = _day(full_year(year), int(first), int(second))
         if day_first or month_first:
             return DateCell(day_first, month_first, dotted=mark[0] == "."), _around(found)
     return None
@@ -176,7 +177,7 @@ def _worded(text: str, language: str) -> tuple[DateCell, str] | None:
             names = (words.months.get(found["month"]) for words in vocabularies(language))
             if month := next(filter(None, names), None):
                 parts = found.groupdict()
-                year = _full_year(parts["year"]) if "year" in parts else None
+                year = full_year(parts["year"]) if "year" in parts else None
                 day = _day(year, month, int(parts["day"]) if "day" in parts else None)
                 return (DateCell(day, day), _around(found)) if day else None
     return None

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from gleanery.core.urls import canonical, split_login, without_tracking
+from gleanery.core.urls import canonical, is_route, split_login, without_tracking
 
 _TOKEN = r"(?=[a-z_-]*\d)(?!\d{1,9}(?![\w-]))[\w-]{8,}"
 _PLAINLY_SESSION = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken|sessid"
@@ -29,8 +29,9 @@ def tidied(url: str) -> str:
     address, _, fragment = (split_login(url)[0] if "@" in url else url).partition("#")
     path, _, query = without_tracking(address).partition("?")
     kept = "&".join(pair for pair in query.split("&") if not _SESSION_PAIR.fullmatch(pair))
-    route = f"#{fragment}" if fragment.startswith(("/", "!")) and len(fragment) > 1 else ""
-    return _SESSION_IN_PATH.sub("", path) + "?" * bool(kept) + kept + route
+    route = f"#{fragment}" if is_route(fragment) else ""
+    site = path.removesuffix(path_and_query(path))
+    return site + _SESSION_IN_PATH.sub("", path[len(site) :]) + "?" * bool(kept) + kept + route
 
 
 @lru_cache(maxsize=4096)

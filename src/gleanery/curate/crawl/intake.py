@@ -6,6 +6,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, MissingPartError, WorkspaceError
+from gleanery.core.limits import MAX_URL_LENGTH
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.frontier import FROM_SITEMAP, MATCH, SUSPECT, Entry, Frontier
 from gleanery.curate.crawl.page_reading import Link
@@ -13,7 +14,7 @@ from gleanery.curate.crawl.page_store import PageRow, Stored, mark_gone, save_pa
 from gleanery.curate.crawl.request import Checkpoint
 from gleanery.curate.crawl.sameness import Sameness
 from gleanery.curate.crawl.scope import OFF_SITE, Scope
-from gleanery.curate.crawl.traps import MAX_URL_LENGTH, Traps, malformation
+from gleanery.curate.crawl.traps import Traps, malformation
 from gleanery.curate.crawl.visits import Page, Visit
 from gleanery.curate.sightings import join_job, origin_hash
 from gleanery.fetch.fetcher import RedirectDeclinedError

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.urls import is_web, resolve, same_site
+from gleanery.core.urls import is_web, resolve, same_site, without_place
 from gleanery.curate.crawl.addresses import (
     carried_token,
     page_key,
@@ -91,8 +91,7 @@ def content_hash(
 
 def _reference(node: LexborNode) -> str:
     attributes = node.attributes
-    reference = attributes.get("href") or attributes.get("src") or ""
-    return reference if "#/" in reference or "#!" in reference else reference.partition("#")[0]
+    return without_place(attributes.get("href") or attributes.get("src") or "")
 
 
 def _address(base: str, reference: str) -> str | None:

@@ -10,12 +10,12 @@ from functools import cache
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl
 
+from gleanery.core.limits import MAX_URL_LENGTH
 from gleanery.core.records import utc_now
 from gleanery.core.values.date_words import vocabularies
 from gleanery.curate.crawl.addresses import path_and_query
 from gleanery.reading.pager_words import PAGE_PARAMETER
 
-MAX_URL_LENGTH = 2_000
 _MAX_SEGMENTS = 20
 _TRUSTED_DATES = 3
 _MAX_BARREN = 12

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.found import edited
 from gleanery.core.errors import ConflictError, NotFoundError, UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.records import iso
 from gleanery.core.slices import Slice
 from gleanery.curate.decisions.action import TABLES, Action
@@ -19,7 +20,6 @@ from gleanery.store.schema import audit_entities, audit_log, entities
 # If one of these is no longer as an action left it, a later decision stands on it.
 _DECISIVE = set("review_status edits preferred curator_decision committed anchor_id votes".split())
 _TIMES = {"reviewed_at", "decided_at"}
-_MAX_ID = 2**31 - 1
 
 
 def list_actions(
@@ -81,7 +81,7 @@ def _entry(action: Action, action_id: int | None) -> Row:
         own = (log.user_id == action.user) & log.undone_by.is_(None)
         wanted = own & log.action.not_in(["undo", "add_rule", "delete_rule"])
     else:
-        wanted = log.id == (action_id if 0 < action_id <= _MAX_ID else 0)
+        wanted = log.id == (action_id if 0 < action_id <= MAX_COUNT else 0)
     query = audit_log.select().where(wanted).order_by(log.id.desc()).limit(1)
     entry = action.connection.execute(query).first()
     if entry is None:

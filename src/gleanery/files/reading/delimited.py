@@ -16,7 +16,7 @@ from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, UnreadableErr
 _NONE = "\uffff"  # not a character, so that no text is split at it
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": _NONE}
 _USUAL = "\t;|,"
-_DECLARED = re.compile(r'"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.I)
+DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.I)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
 _SAMPLE_LENGTH = 500_000
@@ -28,7 +28,7 @@ def read_delimited(text: str, options: ReadOptions) -> Sheet:
         raise UnreadableError("it is empty.")
     text = text.replace("\r\r\n", "\r\n")
     separator = _checked(options.separator) if options.separator else None
-    if declared := _DECLARED.match(text):
+    if declared := DECLARED_SEPARATOR.match(text):
         separator, text = separator or _checked(declared[1]), text[declared.end() :]
     separator = separator or _separator(text[:_SAMPLE_LENGTH], options)
     sheet = laid_out(_grid(text, separator), options)

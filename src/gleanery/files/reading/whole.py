@@ -1,5 +1,6 @@
 """A user's file as bytes, within a limit, and as text."""
 
+import re
 from pathlib import Path
 
 from gleanery.core.errors import UsageError
@@ -44,5 +45,5 @@ def text_in(raw: bytes) -> tuple[str, list[str]]:
         text, encoding, warnings = decode(raw, None)
     except UnreadableError as error:
         raise UnreadableError(f"{str(error).partition('. ')[0].rstrip('.')}. {advice}") from error
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub(r"\r\r?\n|\r", "\n", text)  # a file saved twice over on Windows has two returns
     return text, [f"The file was read as {encoding}. If that is wrong: {advice}"] * bool(warnings)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.text import folded
-from gleanery.files.reading.delimited import lines_of
+from gleanery.files.reading.delimited import DECLARED_SEPARATOR, lines_of
 from gleanery.files.reading.formats import WORKBOOK_STARTS
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError
 from gleanery.files.reading.whole import bytes_of, text_in
@@ -62,7 +62,8 @@ def _entries(text: str, name: str, wants_feeds: bool) -> Iterator[Entry]:
         return entries_of_bibtex(text, name)
     if _JSON.match(text):
         return (Entry(url, name) for url in _urls_of_json(_parsed_json(text)))
-    text = re.sub(r'^"?sep=."?[,;\t]*\s', "", text)
+    if (declared := DECLARED_SEPARATOR.match(text)) and declared[1] != '"':
+        return entries_of_rows(_rows(text[declared.end() :], declared[1]), name)
     if separator := _separator(text, is_table=ending in (".csv", ".tsv")):
         return entries_of_rows(_rows(text, separator), name)
     return entries_of_text(text, name, is_markdown=ending in (".md", ".markdown"))

@@ -2,11 +2,13 @@
 
 import html
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 from gleanery.core.urls import without_fragment
 from gleanery.reading.details.facts import label_key
 from gleanery.reading.document import Document
+from gleanery.reading.json_blocks import top_things
 
 Thing = dict[str, Any]
 
@@ -14,23 +16,14 @@ _NEVER = frozenset(
     """BreadcrumbList SiteNavigationElement WebSite ItemList ListItem SearchAction WPHeader
     WPFooter WPSideBar FAQPage Comment Offer AggregateRating PostalAddress Blog""".split()
 )
-# Every page of a site may describe these: its owner, an author, a picture, the shop.
+# What a page may be about, unlike its owner, author or picture, which every page may describe.
 _SUBJECTS = ("Product", "Event", "Article", "Posting", "Recipe", "Book", "Movie", "Artwork")
 _MAX_THINGS = 2000
 
 
 class Graph:
     def __init__(self, blocks: list[Any]) -> None:
-        self.things: list[Thing] = []
-        self._named_main: set[int] = set()
-        pending = blocks[::-1]
-        while pending and len(self.things) < _MAX_THINGS:
-            thing = pending.pop()
-            if isinstance(thing, list):
-                pending += thing[::-1]
-            elif isinstance(thing, dict):
-                self.things.append(thing)
-                pending += [thing[name] for name in ("mainEntity", "@graph") if name in thing]
+        self.things: list[Thing] = list(islice(top_things(blocks), _MAX_THINGS))
         self._by_id = {
             t["@id"]: t for t in self.things if isinstance(t.get("@id"), str) and t.keys() - {"@id"}
         }

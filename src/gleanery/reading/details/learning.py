@@ -20,6 +20,7 @@ from gleanery.reading.details.plan import (
 )
 from gleanery.reading.details.sameness import is_distinctive
 from gleanery.reading.plan import Cells
+from gleanery.reading.typed import currency_name
 
 _RESERVED = (MARKDOWN, ERROR, "raw_markdown", "raw_html")
 _MAX_BOILERPLATE = 500
@@ -65,7 +66,7 @@ def free_name(name: str, listing: Collection[str], taken: Collection[str]) -> st
     """The name, or one like it, that neither a column nor a price's currency has."""
 
     def clashes(name: str, names: Collection[str]) -> bool:
-        return name in names or ("currency" if name == "price" else f"{name}_currency") in names
+        return name in names or currency_name(name) in names
 
     if clashes(name, listing) or name in _RESERVED:
         name = f"detail_{name}"

@@ -9,6 +9,8 @@ from gleanery.reading.details.places import PLACE_KINDS
 from gleanery.reading.details.sameness import covers, is_distinctive, words
 from gleanery.reading.plan import Cell
 
+UNNAMED = ("text", "number", "list")
+"""What a field is called when the page gives it no name."""
 _AGREEMENT = 0.85
 _ONE_EACH = ("image", "price", "rating", "title", "sku", "availability", "brand", "author")
 _SECOND_HAND = (*PLACE_KINDS, "microdata", "heading", "meta")
@@ -60,7 +62,7 @@ def _absorbs(column: Column, candidate: Candidate, language: str) -> bool:
     values = column.values
     shared = [new for old, new in zip(values, candidate.values, strict=True) if old and new]
     if not shared:
-        if is_namesake and candidate.name not in ("text", "number", "list"):
+        if is_namesake and candidate.name not in UNNAMED:
             column.members.append(candidate)
             return True
         return False

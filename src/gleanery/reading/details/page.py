@@ -14,7 +14,7 @@ from gleanery.reading.details.properties import thing_facts
 from gleanery.reading.details.sections import section_facts
 from gleanery.reading.details.zones import Zones
 from gleanery.reading.document import Document
-from gleanery.reading.json_ld import json_blocks
+from gleanery.reading.json_blocks import json_blocks
 from gleanery.reading.plan import Cell
 
 

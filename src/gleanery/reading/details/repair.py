@@ -8,7 +8,7 @@ from gleanery.core.values.context import Context
 from gleanery.reading.details.candidates import Candidate, candidates, format_of
 from gleanery.reading.details.facts import as_text, kind_of
 from gleanery.reading.details.learning import boilerplate_of
-from gleanery.reading.details.merging import agreement
+from gleanery.reading.details.merging import UNNAMED, agreement
 from gleanery.reading.details.page import DetailPage
 from gleanery.reading.details.places import PLACE_KINDS
 from gleanery.reading.details.plan import DetailField, DetailPlan, read_fields
@@ -17,7 +17,6 @@ from gleanery.reading.plan import Cell, Cells
 
 _MOSTLY = 0.7
 _HARDLY = 0.3
-_UNNAMED = ("text", "number", "list")
 
 
 class Repair(NamedTuple):
@@ -100,7 +99,7 @@ def _by_name(
 ) -> Candidate | None:
     """The one source of the field's name and kind, unless its values speak against it."""
     for candidate in free:
-        if not (candidate.trusted and _is_namesake(field, candidate)) or field.name in _UNNAMED:
+        if not (candidate.trusted and _is_namesake(field, candidate)) or field.name in UNNAMED:
             continue
         if candidate.source in field.sources or candidate.format.type != field.format.type:
             continue

@@ -7,7 +7,7 @@ from gleanery.core.text import clean
 from gleanery.reading.details.heading import main_heading
 from gleanery.reading.details.rails import rails
 from gleanery.reading.document import Document
-from gleanery.reading.regions import words_of
+from gleanery.reading.regions import LAYOUT_WORDS, words_of
 from gleanery.reading.text import is_inline
 from gleanery.reading.tree import Element
 
@@ -28,7 +28,6 @@ _FOREIGN_WORDS = frozenset(
 _THREAD_WORDS = frozenset("comments commentlist reviews respond".split())
 _EDGE_WORDS = frozenset("header footer masthead colophon".split())
 _MARGIN_WORDS = frozenset("sidebar aside complementary widget rail promo".split())
-_LAYOUT_WORDS = frozenset("has with no without".split())
 _PART_WORDS = frozenset(
     "entry post article card product job event item panel section content detail accordion".split()
 )
@@ -115,7 +114,7 @@ def _telling_words(element: Element) -> set[str]:
     return {
         word
         for words in names
-        if not _LAYOUT_WORDS.intersection(words)
+        if not LAYOUT_WORDS.intersection(words)
         and words[:1] not in (("tag",), ("category",), ("elementor",))
         for word in words
     }

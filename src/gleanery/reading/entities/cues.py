@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from gleanery.core.text import WORD
 from gleanery.reading.regions import words_of
 from gleanery.reading.tree import Element
 
@@ -12,7 +13,7 @@ from gleanery.reading.tree import Element
 def plain(text: str) -> str:
     """Words in lower case, without accents or punctuation. All the cues are written this way."""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
+    return " ".join(WORD.findall(re.sub("[\u0300-\u036f]", "", letters)))
 
 
 def name_key(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
+from gleanery.core.text import cut
 from gleanery.reading.details.heading import leads_away
 from gleanery.reading.entities.anchors import Anchor, find_anchors
 from gleanery.reading.entities.cues import TICKETS, is_section, name_key, plain
@@ -155,4 +156,4 @@ def _description(page: Page, record: Record, is_subject: bool) -> str:
     ]
     prose = [text for text in texts if len(text) > 80 and text.count(" ") > 10]
     text = "\n\n".join(prose[: 4 if is_subject else 2])
-    return text if len(text) <= _MOST_DESCRIPTION else f"{text[: _MOST_DESCRIPTION - 1]}…"
+    return cut(text, _MOST_DESCRIPTION)

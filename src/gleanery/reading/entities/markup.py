@@ -3,8 +3,6 @@
 import html
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
@@ -12,15 +10,11 @@ from gleanery.core.text import clean
 from gleanery.reading.entities.attributes import marked_things
 from gleanery.reading.entities.draft import Draft, Props, kinds_of, several
 from gleanery.reading.entities.page import Page, split_title
-from gleanery.reading.plan import JSON_LD_SELECTOR
+from gleanery.reading.json_blocks import json_blocks
 
 _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
 _MAX_DEPTH = 12
 _MAX_VALUES = 100_000
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_SLIPS = re.compile(rf"({_STRING})|/\*[^*]*+\*/|//[^\n]*+|<!--|-->|,(?=\s*+[\]}}])", re.DOTALL)
-_BAD_ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
-_INNER_QUOTES = re.compile(r'(?m)^([ \t]*+"[\w@]++" ?: ?")(.*)(",?[ \t\r]*)$')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\\n")
 _OPEN_GRAPH = {
     "startDate": ("event:start_time", "og:start_time", "event:start_date"),
@@ -45,7 +39,7 @@ class Markup:
         self.things: list[Draft] = []
         self.roles: dict[int, str] = {}
         """By the `id` of a thing, the property through which another holds it."""
-        blocks = [b for s in page.document.parser.css(JSON_LD_SELECTOR) for b in _parsed(s.text())]
+        blocks = json_blocks(page.document)
         self._index(blocks)
         self._collect(self._tidy(blocks, ()), "json-ld", "")
         for method, props, element in marked_things(page):
@@ -112,32 +106,6 @@ class Markup:
                     if isinstance(part, dict):
                         part |= {k: props[k] for k in ("name", "location") if k in props} | part
                 self._collect(inner, method, role if is_holder else name)
-
-
-def _parsed(source: str) -> Iterator[Any]:
-    """The values of a script, mending the slips that templates make. The rest is passed over."""
-    decoder = json.JSONDecoder(strict=False)
-    for text in _mendings(source.strip()):
-        values, at = [], 0
-        with suppress(ValueError, RecursionError):
-            while text[at : at + 1] in ("{", "["):
-                value, at = decoder.raw_decode(text, at)
-                values.append(value)
-                while text[at : at + 1] in (*" \t\r\n,;",):
-                    at += 1
-        if values:
-            yield from values
-            return
-
-
-def _mendings(text: str) -> Iterator[str]:
-    yield text
-    if text.startswith(("{&quot;", "[{&quot;")):
-        text = html.unescape(text)
-    text = _BAD_ESCAPE.sub(lambda found: found[1] or "", text).removeprefix("<![CDATA[")
-    yield _SLIPS.sub(lambda found: found[1] or "", text).strip()
-    text = _INNER_QUOTES.sub(lambda m: m[1] + re.sub(r'(?<!\\)"', r'\\"', m[2]) + m[3], text)
-    yield _SLIPS.sub(lambda found: found[1] or "", text).strip()
 
 
 def _open_graph(page: Page) -> Props | None:

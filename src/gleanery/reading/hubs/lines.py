@@ -10,9 +10,9 @@ from gleanery.core.text import clean
 from gleanery.reading.document import Document
 from gleanery.reading.hubs.furniture import is_furniture
 from gleanery.reading.text import UNREAD_TAGS, is_inline, text_of
+from gleanery.reading.tree import HEADINGS
 
 _ITEMS = frozenset(("li", "tr", "dt", "article"))
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _CELLS = ("td", "th")
 _CODE = ("pre", "code")
 _TITLES = "h1, h2, h3, h4, h5, h6, [class$=title], [class*='title ']"
@@ -82,14 +82,14 @@ class _Writer:
         elif not is_inline(tag):
             self.end_line()
             self._line.opens_item |= tag in _ITEMS
-            self._headings += tag in _HEADINGS
+            self._headings += tag in HEADINGS
         self._depth += 1
         self._code += tag in _CODE
 
     def leave(self, tag: str, depth: int) -> None:
         if tag not in _CELLS and not is_inline(tag):
             self.end_line()
-            self._headings -= tag in _HEADINGS
+            self._headings -= tag in HEADINGS
         self._depth = depth
         self._code -= tag in _CODE
         if not self._pieces:

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, StringConstraints
 
 from gleanery.core.limits import MAX_TABLE_FIELDS
+from gleanery.core.text import WORD
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import typed_plan
@@ -19,7 +20,7 @@ from gleanery.reading.outline import shortened
 from gleanery.reading.plan import Field, ListPlan
 from gleanery.reading.proposals.trial import Rejected, require_sound
 from gleanery.reading.text import UNREAD_TAGS, text_of
-from gleanery.reading.typed import cell_name, tally
+from gleanery.reading.typed import cell_name, currency_name, tally
 
 _MAX_NAME = 40
 _ATTRIBUTE = re.compile(r"href|src|alt|title|aria-label|datetime|content|class|data-[\w-]{1,40}")
@@ -47,7 +48,7 @@ class ProposedField(BaseModel):
 def safe_name(text: str) -> str:
     """The text in snake_case. Empty if it has no letter."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
-    name = "_".join(re.findall(r"[^\W_]+", spaced.lower()))[:_MAX_NAME].rstrip("_")
+    name = "_".join(WORD.findall(spaced.lower()))[:_MAX_NAME].rstrip("_")
     if not any(map(str.isalpha, name)):
         return ""
     return name if name[0].isalpha() else f"field_{name}"
@@ -128,8 +129,8 @@ class FieldEditor:
         for other in self.plan.fields:
             if other.type != "currency" or cell_name(other) != field.name:
                 fields.append(new if other is field else other)
-            elif new.money and not self._field(_currency_of(name)):
-                fields.append(replace(other, name=_currency_of(name)))
+            elif new.money and not self._field(currency_name(name)):
+                fields.append(replace(other, name=currency_name(name)))
         self.plan = replace(self.plan, fields=tuple(fields))
         self.renamed[field.name] = name
         self._spoken_for.add(name)
@@ -196,10 +197,6 @@ class FieldEditor:
 def _is_reserved(name: str) -> bool:
     """Rows are keyed by `title` and `link`, and a currency finds its price by its name."""
     return name in (*_KEYS, "currency") or name.endswith("_currency")
-
-
-def _currency_of(name: str) -> str:
-    return "currency" if name == "price" else f"{name}_currency"
 
 
 def _require_kind(name: str, field: Field, rows: list[Row]) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 from gleanery.core.records import utc_now
 from gleanery.core.resources import arxiv_id
 from gleanery.core.text import clean
-from gleanery.core.values.context import Culture
+from gleanery.core.values.context import Culture, DateOrder
 from gleanery.core.values.dates import scan_date
 
 Kind = Literal[
@@ -83,7 +83,8 @@ def date_in(text: str, culture: Culture) -> str | None:
     cell = scan_date(re.sub(r"(?<=\d)T\d.*", "", text.strip()), culture.language)
     if cell is None or cell.ago or cell.yearless:
         return None
-    day = cell.iso(culture.date_order, utc_now()) or cell.iso("dmy", utc_now())
+    orders: tuple[DateOrder, ...] = (culture.date_order, "dmy", "mdy")
+    day = next(filter(None, (cell.iso(order, utc_now()) for order in orders)), None)
     return day and day[:10]
 
 

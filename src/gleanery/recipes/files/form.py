@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from gleanery.core.limits import MAX_TABLE_FIELDS
+from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
 from gleanery.core.text import storable
 from gleanery.core.values.columns import FieldType
 from gleanery.core.values.context import DateOrder
@@ -47,7 +47,7 @@ def _field_name(name: str) -> str:
 
 Text = Annotated[str, AfterValidator(_text)]
 Selector = Annotated[Text, AfterValidator(_selector)]
-Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 
 
 class Table(BaseModel):
@@ -65,7 +65,7 @@ class Paging(Table):
     next_selector: Selector | None = None
     strict: bool = False
     url_template: Text | None = None
-    start_page: Annotated[int, Field(ge=0, le=2**31 - 1)] = 1
+    start_page: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 1
     confirmed: bool = True
 
 

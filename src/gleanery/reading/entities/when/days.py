@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from gleanery.core.values.context import DateOrder
+from gleanery.core.values.dates import full_year
 from gleanery.reading.entities.when.words import Shape
 
 
@@ -92,7 +93,7 @@ def dated_numerals(shape: Shape) -> list[Mention]:
         first, mark, second, year = found[1], *filter(None, found.groups()[1:])
         if mark != "/" and len(first + second + year) < 5:
             return None  # `1.2.10` is a version
-        day = Day(_full(year), int(second), int(first))
+        day = Day(full_year(year), int(second), int(first))
         return _either_way(Mention(*found.span(), day, numerals=mark))
 
     def year_first(found: re.Match[str]) -> Mention:
@@ -140,7 +141,7 @@ def year_after(shape: Shape, at: int) -> tuple[int | None, int]:
     found = _YEAR_AFTER.match(shape.text, at)
     if found is None:
         return None, at
-    return _full(found["year"] or found["alone"] or found["short"]), found.end()
+    return full_year(found["year"] or found["alone"] or found["short"]), found.end()
 
 
 def _either_way(mention: Mention) -> Mention:
@@ -164,7 +165,3 @@ def _take(
             at = mention.end
     shape.mask([(mention.start, mention.end) for mention in taken], "D")
     return iter(taken)
-
-
-def _full(year: str) -> int:
-    return int(year) + (0 if len(year) > 2 else 2000 if int(year) < 69 else 1900)
