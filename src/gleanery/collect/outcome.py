@@ -1,7 +1,6 @@
 """How a run of `collect` or `classify` came out."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -10,7 +9,7 @@ from gleanery.collect.request import TABLES, USUAL_RELEVANCY, Checkpoint, Reques
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError
 from gleanery.core.text import counted
-from gleanery.jobs.outcomes import ending_of
+from gleanery.jobs.outcomes import Verdict, ending_of
 from gleanery.jobs.records import Job
 from gleanery.store.schema import collect_links as links
 
@@ -35,12 +34,6 @@ class Collection:
     links: int
     promoted: int
     waiting: int
-
-
-class Verdict(NamedTuple):
-    complete: bool
-    stop_reason: str
-    warnings: list[str]
 
 
 def collection_of(connection: sa.Connection, job: Job) -> Collection:

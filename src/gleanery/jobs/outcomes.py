@@ -55,6 +55,12 @@ class Interrupted(KeyboardInterrupt):
         self.outcome: Any = outcome
 
 
+class Verdict(NamedTuple):
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+
+
 def ending_of(job: Job) -> tuple[str, list[str]]:
     """The stop reason and the warnings, also of a job that has not ended."""
     if job.stop_reason:

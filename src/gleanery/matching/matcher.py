@@ -20,6 +20,8 @@ from gleanery.matching.reasons import reasons
 from gleanery.matching.rivals import Odds
 from gleanery.matching.table import Table
 
+REFIT_GROWTH = 2
+"""Old weights stand until the records are this many times those that they were fitted on."""
 _STATE_VERSION = 1
 _FIRM = 0.8
 
@@ -157,7 +159,8 @@ class Matcher:
         return {"version": self._layout, "rows": self._fitted_on, **self._model.state(self._table)}
 
     def _fits(self, state: Mapping[str, Any]) -> bool:
-        return state.get("version") == self._layout and self._table.size < 2 * state["rows"]
+        is_alike = state.get("version") == self._layout
+        return is_alike and self._table.size < REFIT_GROWTH * state["rows"]
 
     def _index(self) -> None:
         codes = bags.pair_codes(self._evidence.a, self._evidence.b)

@@ -6,7 +6,7 @@ from gleanery.core.text import counted
 from gleanery.curate.crawl.queries import counts_of
 from gleanery.curate.crawl.request import Checkpoint, CrawlRequest
 from gleanery.curate.crawl.scope import NOT_INCLUDED
-from gleanery.curate.extraction.plan import Verdict
+from gleanery.jobs.outcomes import Verdict
 from gleanery.store.schema import discovered_urls
 
 _FEWEST_REFUSALS = 5

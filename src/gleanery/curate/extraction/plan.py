@@ -1,10 +1,10 @@
 """What a job stores about its extraction: what is wanted, and how far it has come."""
 
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from gleanery.core.text import counted
+from gleanery.jobs.outcomes import Verdict
 
 
 class Plan(BaseModel):
@@ -12,12 +12,6 @@ class Plan(BaseModel):
     model: str | None = None
     again: bool = False
     """Whether to read pages on which nothing has changed, too."""
-
-
-class Verdict(NamedTuple):
-    complete: bool
-    stop_reason: str
-    warnings: list[str]
 
 
 class ExtractionState(BaseModel):

@@ -9,10 +9,8 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.curate.settling import ends
+from gleanery.matching.matcher import REFIT_GROWTH
 from gleanery.store.schema import entities, entity_links, match_models
-
-# Old pairs keep their scores until the entities are this many times those that were fitted on.
-_REFIT_GROWTH = 2
 
 
 class Stock:
@@ -42,7 +40,7 @@ class Stock:
         )
         self._last: dict[str, Any] = connection.scalar(stored) or {}
         self.has_new_answers = self._lessons != self._last.get("lessons", _digest([]))
-        outgrown = len(self.rows) >= _REFIT_GROWTH * self._last.get("fitted_on", 0)
+        outgrown = len(self.rows) >= REFIT_GROWTH * self._last.get("fitted_on", 0)
         self.needs_fitting = len(self.fresh) == len(self.rows) or (outgrown and bool(self.fresh))
 
     @property

@@ -1,10 +1,9 @@
 """Relevance with no embedder: how many of the topic's own words a text has."""
 
 import math
-import re
 from collections.abc import Sequence
 
-from gleanery.core.text import folded
+from gleanery.core.text import WORD, folded
 from gleanery.matching.relevance.wording import Topic
 
 _STEM = 5
@@ -27,5 +26,5 @@ class ByWords:
 
 
 def _stems(text: str) -> set[str]:
-    words = map(folded, re.findall(r"[^\W_]+", text))
+    words = map(folded, WORD.findall(text))
     return {word.removesuffix("s")[:_STEM] for word in words if word not in _FILLERS}

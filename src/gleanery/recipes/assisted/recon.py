@@ -1,6 +1,5 @@
 """Recon with a language model, which proposes while the page decides."""
 
-import re
 from dataclasses import dataclass, replace
 
 from gleanery.ai.model import LanguageModel
@@ -12,7 +11,7 @@ from gleanery.core.errors import (
     UsageError,
 )
 from gleanery.core.records import utc_now
-from gleanery.core.text import counted
+from gleanery.core.text import WORD, counted
 from gleanery.core.values.context import Context
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
@@ -224,7 +223,7 @@ class _AssistedRecon:
             self._warnings.append(message)
         if self._wish.keep_others:
             return list(dict.fromkeys([*kept, *names]))
-        said = "_".join(["", *re.findall(r"[^\W_]+", (self._prompt or "").lower()), ""])
+        said = "_".join(["", *WORD.findall((self._prompt or "").lower()), ""])
         for name in columns:
             said = said.replace(f"_{name}_", "_")
         if passed_over := [name for name in names if f"_{name}_" in said and name not in kept]:
