@@ -9,6 +9,7 @@ from gleanery.core.errors import UsageError
 
 # Controls would drive a terminal; NUL and lone surrogates cannot be stored.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+_PLAINLY_VISIBLE = b"\t\n\r" + bytes(range(0x20, 0x7F))
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # The scripts of India and South-East Asia write vowels as marks, which `\w` leaves out.
@@ -25,7 +26,10 @@ def clean(text: str) -> str:
 
 def storable(text: str) -> str:
     """The text with its layout kept and invisible characters removed."""
-    return _INVISIBLE.sub("", text)
+    # Most of a text is let off as bytes, in a quarter of the time.
+    doubtful = text.encode(errors="surrogatepass").translate(None, _PLAINLY_VISIBLE)
+    is_clean = not _INVISIBLE.search(doubtful.decode(errors="surrogatepass"))
+    return text if is_clean else _INVISIBLE.sub("", text)
 
 
 def cut(text: str, length: int) -> str:

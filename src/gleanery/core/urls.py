@@ -14,6 +14,7 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _PATH = re.compile(r"/(?!/)|[.~\\]")
+_SITE = re.compile(r"https?://[\w.:-]+/")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?:[:/?#]|$)", re.IGNORECASE)
 
@@ -65,8 +66,13 @@ def web_url(text: str) -> str:
     return url
 
 
-@lru_cache(maxsize=1024)
 def origin(url: str) -> Origin:
+    site = _SITE.match(url)  # without its path, for the sake of the cache
+    return _origin(site[0] if site else url)
+
+
+@lru_cache(maxsize=1024)
+def _origin(url: str) -> Origin:
     parts = ada_url.URL(url)
     scheme = parts.protocol.rstrip(":")
     port = int(parts.port or (443 if scheme == "https" else 80))
@@ -95,8 +101,8 @@ def without_place(url: str) -> str:
 
 def split_login(url: str) -> tuple[str, tuple[str, str] | None]:
     """The URL without its user and password, and those two if it had them."""
-    parts = ada_url.URL(url)
-    if not (parts.username or parts.password):
+    parts = ada_url.URL(url) if "@" in url else None
+    if not (parts and (parts.username or parts.password)):
         return url, None
     login = (unquote(parts.username), unquote(parts.password))
     parts.username = parts.password = ""
@@ -117,6 +123,8 @@ def set_query(parts: ada_url.URL, pairs: list[str]) -> None:
 
 def canonical(url: str) -> str:
     """A key that is equal for URLs of one page. It is never the address fetched."""
+    if "?" not in url and "@" not in url:
+        return without_place(ada_url.normalize_url(url))
     parts = ada_url.URL(split_login(url)[0])
     pairs = [p for p in parts.search[1:].split("&") if p]
     kept = [p for p in pairs if not _TRACKING.fullmatch(p.partition("=")[0])]

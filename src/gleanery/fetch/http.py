@@ -90,13 +90,14 @@ class HttpEngine:
         if access.proxy:
             await self._policy.check_before_proxy(target)
         address = URL(without_fragment(url), encoded=True)
+        has_cookies = access.cookies and target in access.origins
         guarded = not (access.proxy or self._policy.is_exempt(target))
         async with self._session(guarded).request(
             "GET" if body is None else "POST",
             address,
             data=body,
             headers={**access.headers_for(url), **headers},
-            cookies=self._given_cookies(address) if target in access.origins else None,
+            cookies=self._given_cookies(address) if has_cookies else None,
             proxy=access.proxy,
             allow_redirects=False,
         ) as response:

@@ -26,7 +26,7 @@ _FEWEST_CARRIERS = 3
 @lru_cache(maxsize=4096)
 def tidied(url: str) -> str:
     """The address less its login, tracking, session id and place within the page."""
-    address, _, fragment = (split_login(url)[0] if "@" in url else url).partition("#")
+    address, _, fragment = split_login(url)[0].partition("#")
     path, _, query = without_tracking(address).partition("?")
     kept = "&".join(pair for pair in query.split("&") if not _SESSION_PAIR.fullmatch(pair))
     route = f"#{fragment}" if is_route(fragment) else ""

@@ -84,9 +84,9 @@ class Frontier:
             heapq.heappop(self._head)  # it has since been hastened or closed
         return self._head[0][2] if self._head else None
 
-    def upcoming(self, count: int) -> list[str]:
-        """The keys of some that are near the front."""
-        return [entry.url_hash for *_, entry in self._head[:count]]
+    def upcoming(self) -> list[str]:
+        """The keys of those at the front."""
+        return [entry.url_hash for *_, entry in heapq.nsmallest(_HEAD, self._head)]
 
     def take(self, entry: Entry) -> None:
         """It stays pending in the database until it is closed."""

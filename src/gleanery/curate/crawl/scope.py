@@ -72,5 +72,5 @@ class Scope:
 
 
 def _site_of(url: str) -> tuple[str, int | None]:
-    site = origin("/".join(url.split("/", 3)[:3]))  # without its path, for the sake of the cache
+    site = origin(url)
     return site.host.removeprefix("www."), None if site.on_default_port else site.port

@@ -25,7 +25,6 @@ from gleanery.jobs.leases import Lease
 from gleanery.store.pacing import SharedPacer
 
 _STEP_SECONDS, _STEP_PAGES, _STEP_BYTES = 2.0, 100, 16 * 1024 * 1024
-_LOOKED_UP_AT_ONCE = 100
 _REFUSALS_IN_A_ROW = 10
 
 
@@ -119,9 +118,11 @@ class Walk:
 
     def _stored_for(self, entry: Entry) -> Stored | None:
         if entry.url_hash not in self._stored:
-            keys = self._frontier.upcoming(_LOOKED_UP_AT_ONCE)
+            known, upcoming = self._stored, self._frontier.upcoming()
+            keys = [key for key in upcoming if key not in known]
             with self._lease.database.read() as connection:
-                self._stored = dict.fromkeys(keys) | find_stored(connection, keys)
+                known |= find_stored(connection, keys)
+            self._stored = {key: known.get(key) for key in upcoming}
         stored = self._stored[entry.url_hash]
         is_out_of_scope = stored and entry.depth and self._scope.objection(stored.url)
         return None if is_out_of_scope else stored

@@ -1,6 +1,5 @@
 """What a job stores about its extraction: what is wanted, and how far it has come."""
 
-
 from pydantic import BaseModel
 
 from gleanery.core.text import counted
