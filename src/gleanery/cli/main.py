@@ -100,6 +100,11 @@ def main() -> None:
     except MemoryError:
         complain("The memory ran out. Give it less at once, or more memory.")
         sys.exit(FAILED)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        complain(f"Cannot use {error.filename}: {error.strerror}.")
+        sys.exit(FAILED)
     except GleaneryError as error:
         complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

@@ -13,6 +13,7 @@ from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import as_text, now, take_turn
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
+from gleanery.core.paths import expanded, is_a_file
 from gleanery.core.resources import Resource, resource_of
 from gleanery.core.resources.written import numbered_address
 from gleanery.core.text import clean
@@ -107,7 +108,7 @@ def _entries_of(given: Any, is_local: bool, *, wants_feeds: bool) -> UrlList:
     if not isinstance(given, str | Path):
         raise UsageError(f"{given!r} is not a URL, a path or an open file.")
     if isinstance(given, Path) or (is_local and _names_a_file(given)):
-        return read_url_file(Path(given).expanduser(), wants_feeds=wants_feeds)
+        return read_url_file(expanded(given), wants_feeds=wants_feeds)
     return UrlList([Entry(given)], [])
 
 
@@ -117,7 +118,7 @@ def _names_a_file(text: str) -> bool:
         return False
     if "://" in text or "\0" in text or len(text.encode(errors="replace")) > 250 > text.find("/"):
         return False
-    if Path(text).is_file():
+    if is_a_file(text):
         return True
     return not is_bare_url(text.strip()) and bool(_LIKE_A_PATH.match(text) or Path(text).is_dir())
 

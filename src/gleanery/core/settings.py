@@ -8,6 +8,7 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded
 from gleanery.core.text import nearest
 from gleanery.core.toml_files import read_toml
 
@@ -87,7 +88,7 @@ def _data_folder() -> Path:
 
 def settings_file() -> Path:
     if named := os.environ.get("GLEANERY_CONFIG"):
-        return Path(named).expanduser()
+        return expanded(named)
     return platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
 
 

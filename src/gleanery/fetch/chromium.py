@@ -2,10 +2,10 @@
 
 import shutil
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.core.errors import MissingPartError
+from gleanery.core.paths import expanded
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -39,7 +39,7 @@ _HOW_TO_GET = (
 
 def find_browser(chosen: str | None, playwrights_own: str | None) -> str | None:
     places = [chosen] if chosen else filter(None, (playwrights_own, *_NAMES, *_INSTALLED))
-    return next(filter(None, (shutil.which(Path(place).expanduser()) for place in places)), None)
+    return next(filter(None, (shutil.which(expanded(place)) for place in places)), None)
 
 
 async def start_playwright() -> "Playwright":

@@ -9,6 +9,7 @@ from typing import Any
 from gleanery.core.entities.type_files import preset_types, read_type
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import is_a_file
 from gleanery.core.records import utc_now
 from gleanery.core.text import nearest
 from gleanery.functions.given import given_page
@@ -82,6 +83,6 @@ def _type(given: object) -> EntityType:
         raise UsageError(f"A type is a preset's name or a type file's path, not {given!r}.")
     if isinstance(given, str) and given in presets:
         return presets[given]
-    if isinstance(given, str) and given.isidentifier() and not Path(given).is_file():
+    if isinstance(given, str) and given.isidentifier() and not is_a_file(given):
         raise UsageError(f"There is no preset or type file {given!r}. {nearest(given, presets)}")
     return read_type(Path(given))

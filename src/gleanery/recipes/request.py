@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded, is_a_file
 from gleanery.core.settings import Settings
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.fetch.options import Access, named_by_user
@@ -33,7 +34,7 @@ def located(
     if text.startswith("file:"):
         target = Path(url2pathname(urlsplit(text).path))
     if isinstance(target, Path) or ("://" not in text and _is_path(text)):
-        path = Path(target).expanduser()
+        path = expanded(target)
         if not path.is_file():
             raise UsageError(
                 f"{path} is a folder." if path.is_dir() else f"There is no file {path}."
@@ -117,7 +118,7 @@ def date_range(
 def _is_path(text: str) -> bool:
     if text.startswith("localhost"):
         return False
-    return bool(_LOOKS_LIKE_FILE.match(text)) or (len(text) < 255 and Path(text).is_file())
+    return bool(_LOOKS_LIKE_FILE.match(text)) or is_a_file(text)
 
 
 def _bound(name: str, value: str | date | None) -> str | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded
 from gleanery.core.recent import Recent
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
@@ -68,7 +69,7 @@ class Base:
         return table.warnings
 
     def _writable(self, output: str | Path) -> Path:
-        path = Path(output).expanduser().absolute()
+        path = expanded(output).absolute()
         own = Path(self._database.name).resolve()
         if str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm", "-queue")):
             raise UsageError(f"{path} is the workspace itself. Write to another file.")

@@ -14,6 +14,7 @@ from gleanery.collect.status import status_of
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
+from gleanery.core.paths import expanded
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window, slice_of
 from gleanery.core.text import clean
@@ -187,7 +188,7 @@ class Collecting(Jobs):
             return taxonomy_in(given.read())
         if not (self._is_local and isinstance(given, str | Path)):
             raise UsageError("The taxonomy is a file, with a category on each line.")
-        return read_taxonomy(Path(given).expanduser())
+        return read_taxonomy(expanded(given))
 
     def _link_rows(self, relevancy: float | None) -> Iterator[Json]:
         least = None if relevancy is None else request.checked_relevancy(relevancy)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded
 from gleanery.core.settings import Settings
 from gleanery.core.urls import web_url
 from gleanery.datasets import catalog
@@ -227,7 +228,7 @@ class Scraping(Exporting, Jobs):
 
     def import_recipe(self, path: str | Path, *, name: str | None = None) -> Json:
         """Make the recipe that a TOML file describes, or bring the one of its name up to date."""
-        return self._imported(read_recipe(Path(path).expanduser()), name)
+        return self._imported(read_recipe(expanded(path)), name)
 
     def usage(self, job_id: str | None = None) -> Json:
         """The calls, tokens and money that language models have used, for one job or for all."""
