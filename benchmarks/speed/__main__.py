@@ -29,7 +29,7 @@ def recipe(folder: Path, python: str) -> None:
         cost_of(GLEANERY, "scrape", url, "--name", "shop", "--json")
         spider = [python, Path(__file__).with_name("spider.py"), url, rows]
         ours, scrapy = seconds_in_turn([[GLEANERY, "run", "shop", "--json"], spider], 5)
-    assert len(rows.read_text().splitlines()) == 1000 * PER_PAGE
+    assert len(rows.read_text().splitlines()) == _stored_rows(folder) == 1000 * PER_PAGE
     print(f"1,000 pages: {ours:.1f} s, {ours / scrapy:.2f} times Scrapy's {scrapy:.1f} s")
 
 
@@ -83,13 +83,21 @@ def growth(folder: Path) -> None:
 
 def browser(folder: Path) -> None:
     with shop() as site:
-        cost = cost_of(GLEANERY, "scrape", f"{site}/500/scripted/1", "--json")
+        cost = cost_of(GLEANERY, "scrape", f"{site}/500/scripted/1", "--name", "shop", "--json")
+    assert _stored_rows(folder) == 500 * PER_PAGE
     fifth = len(cost.megabytes) // 5
     fifths = (median(cost.megabytes[n * fifth : (n + 1) * fifth]) for n in range(5))
     print(
         f"500 pages: {cost.seconds:.0f} s; by fifths, {', '.join(f'{mb:.0f}' for mb in fifths)} "
         f"MB; {cost.left_behind} processes left behind"
     )
+
+
+def _stored_rows(folder: Path) -> int:
+    """A run that stopped early would look quick."""
+    exported = folder / "stored.jsonl"
+    cost_of(GLEANERY, "export", "shop", "-o", exported)
+    return len(exported.read_text().splitlines())
 
 
 if __name__ == "__main__":
