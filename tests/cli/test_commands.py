@@ -116,3 +116,23 @@ def test_version_and_help_load_none_of_the_machinery(cli):
     code = "import sys, gleanery.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sqlalchemy", "aiohttp", "selectolax", "playwright", "babel"} & set(loaded)
+
+
+def test_an_incomplete_rerun_says_where_the_complete_rows_are(site, cli):
+    url = serve_listing(site)
+    third, site.pages[path_of(3)] = site.pages[path_of(3)], Reply(status=404)
+    assert "last complete run" not in cli("scrape", url, "--name", "works").stderr
+    site.pages[path_of(3)] = third
+    cli("scrape", url, "--name", "works")
+    site.pages[path_of(3)] = Reply(status=404)
+    assert "are kept: gleanery export works -o" in cli("run", "works", "-o", "rows.csv").stderr
+
+
+def test_a_workspace_that_a_flag_makes_is_announced_once(cli):
+    assert "Made a new workspace: typo.db" in cli("datasets", "--db", "typo.db").stderr
+    assert "Made" not in cli("datasets", "--db", "typo.db").stderr
+
+
+def test_a_delay_in_seconds_is_refused_with_its_unit(site, cli):
+    done = cli("scrape", serve_listing(site), "--delay", "0.5")
+    assert (done.returncode, "milliseconds" in done.stderr) == (2, True)

@@ -141,3 +141,14 @@ def test_exports_keep_each_dates_precision_and_zone(cli, workspace, tmp_path):
         *("2027-03-04", "2027-03-05T20:00:00", "2027-03-06T19:00:00+00:00")
     ]
     assert "Night 0" in done.stderr
+
+
+def test_an_import_that_changes_an_approved_entity_says_that_it_stays_approved(cli, tmp_path):
+    table = tmp_path / "artists.csv"
+    table.write_text("name,birth_year\nAna Roig,1961\n")
+    assert "stay approved" not in cli("import", str(table), "--as", "artists").stderr
+    cli("review", "approve", "--all")
+    table.write_text("name,birth_year\nAna Roig,1962\n")
+    said = cli("import", str(table), "--as", "artists").stderr
+    assert "stay approved" in said
+    assert "Ana Roig" in cli(*said.partition("gleanery ")[2].splitlines()[0].split()).stdout

@@ -275,6 +275,13 @@ def test_a_reading_list_in_a_pdf_or_in_markdown_is_a_source(site, workspace):
     assert {row["link"] for row in workspace.links()} == set(map(address, ON_BEES[:3]))
 
 
+def test_the_reading_list_marks_a_link_that_could_not_be_read(site, workspace):
+    workspace.add(f"{site.url}/gone", phase="classify")
+    workspace.classify(topic=BEES)
+    workspace.export("collected", written := io.StringIO(), format="md")
+    assert "not read: HTTP 404" in written.getvalue()
+
+
 def test_scraped_text_stays_text_in_the_reading_list(site, workspace):
     title = "Honey bees](javascript:alert(1)) &lt;img src=x&gt; *and* hives"
     serve(site, workspace, hub((title, "https://works.example/a_(b)")))

@@ -9,7 +9,7 @@ from support import hubs
 from support.catalogue import card, serve_listing, titles
 from support.venue import marked
 
-from gleanery import GleaneryError, Workspace
+from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.files.data_frames import as_pandas, as_polars
 from gleanery.files.table import Column, Table
 
@@ -58,3 +58,11 @@ def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     with pytest.raises(GleaneryError, match="pip install polars"):
         as_polars(Table([], lambda: iter(())))
+
+
+def test_an_object_in_place_of_a_name_or_a_path_is_wrong_usage(site, each_workspace):
+    run = each_workspace.scrape(serve_listing(site), name="works")
+    with pytest.raises(UsageError, match="not an object of type Run"):
+        each_workspace.to_pandas(run)
+    with pytest.raises(UsageError, match=r"path is needed .* DataFrame"):
+        each_workspace.import_file(pd.DataFrame(), "artists")

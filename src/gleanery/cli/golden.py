@@ -218,7 +218,7 @@ def _print_lineage(record: Json) -> None:
         for other in field["candidates"] if field["chosen_by"] != "union" else ():
             if other["value"] != field["value"]:
                 holders = [number[entity_id] for entity_id in other["entity_ids"]]
-                rows.append(["  not", curating.shortened(other["value"], 200), holders, ""])
+                rows.append(["", curating.shortened(other["value"], 200), holders, "passed over"])
     screen.print_table([record["entity_id"], "value", "source", "why"], rows)
     print()
     screen.print_table(

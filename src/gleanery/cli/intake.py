@@ -125,7 +125,9 @@ def _say_outcome(report: dict[str, Any]) -> None:
     counts = ", ".join(f"{report[kind]:,} {kind}" for kind in kinds if report[kind])
     screen.say(f"Imported {rows} as {report['entity_type']}: {counts}.")
     if report["new"] or report["changed"]:
-        screen.say(f"They wait for review under the job {report['job_id']}.")
+        screen.say(f"To review them: gleanery review list --job {report['job_id']}")
+    if report["changed"]:
+        screen.say("Those approved before stay approved, with their new values.")
 
 
 @types.callback(invoke_without_command=True)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gleanery.cli import screen
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded, is_a_file
 
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
@@ -47,9 +49,17 @@ FETCHING = "Fetching"
 
 def panelled(panel: str, metavar: str | None, help: str, *names: str) -> Any:
     """An option that the help shows under a heading."""
+    parser = _milliseconds if metavar == "MS" else None
     return typer.Option(
-        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False
+        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False, parser=parser
     )
+
+
+def _milliseconds(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise typer.BadParameter("Give whole milliseconds: 500 is half a second.") from None
 
 
 Delay = Annotated[int | None, panelled(FETCHING, "MS", "Between requests to a host (1000).")]
@@ -69,7 +79,12 @@ def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
     """The workspace named on this command or before it. It closes with the command."""
     from gleanery.workspace import Workspace
 
-    return context.with_resource(Workspace.open(db or context.obj))
+    named = db or context.obj
+    is_new = named and "://" not in named and not is_a_file(str(expanded(named)))
+    workspace = context.with_resource(Workspace.open(named))
+    if is_new:  # a mistyped name would look like lost data
+        screen.say(f"Made a new workspace: {named}")
+    return workspace
 
 
 def is_bare(context: typer.Context) -> bool:

@@ -124,3 +124,11 @@ def report_run(workspace: "Workspace", run: "Run", *, preview: bool) -> None:
         screen.say(f"Written to {run.output}, and kept as {run.dataset_id} of {run.recipe_name}.")
     elif sys.stdout.isatty() and run.items:
         screen.say(f"To write a file: gleanery export {shlex.quote(str(reference))} -o rows.csv")
+    if not run.complete and run.recipe_name:
+        _offer_last_complete(workspace, run.recipe_name)
+
+
+def _offer_last_complete(workspace: "Workspace", recipe: str) -> None:
+    if workspace.recipe(recipe)["datasets"]["active_id"]:
+        command = f"gleanery export {shlex.quote(recipe)} -o rows.csv"
+        screen.say(f"The rows of the last complete run are kept: {command}")

@@ -3,9 +3,13 @@
 import os
 from pathlib import Path
 
+from gleanery.core.errors import UsageError
+
 
 def expanded(path: str | os.PathLike[str]) -> Path:
     """With `~` read as a shell reads it: `~draft.csv`, which names no user, stays as it is."""
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"A path is needed here, not an object of type {type(path).__name__}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

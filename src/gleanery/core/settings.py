@@ -32,6 +32,7 @@ def _priced(value: object) -> object:
 
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_IN_MILLISECONDS = ("delay", "backoff", "timeout", "model_timeout")
 
 
 class Settings(BaseModel):
@@ -103,6 +104,9 @@ def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Set
         if problem["type"] != "extra_forbidden":
             shown = repr(value) if Settings.model_fields[name].repr else "wrong"
             reason = problem["msg"].removeprefix("Value error, ")
-            raise UsageError(f"{place} is {shown}: {reason[0].lower()}{reason[1:]}.") from error
+            reason = reason.removesuffix(", unable to parse string as an integer")
+            unit = " It is in milliseconds: 500 is half a second." * (name in _IN_MILLISECONDS)
+            message = f"{place} is {shown}: {reason[0].lower()}{reason[1:]}.{unit}"
+            raise UsageError(message) from error
         hint = nearest(name, Settings.model_fields)
         raise UsageError(f"{place} is not a setting. {hint}") from error

@@ -59,6 +59,7 @@ def _facts(row: Row) -> list[str]:
         str(row.get("date") or "")[:10],
         str(row.get("kind") or "").replace("_", " "),
         f"relevance {score:.2f}" if isinstance(score, float) else "",
+        f"not read: {row['error']}" if "relevance" in row and row.get("error") else "",
     )
     return list(filter(None, facts))
 

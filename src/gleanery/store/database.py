@@ -1,6 +1,7 @@
 """Opens the database, and hands out transactions."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ _OPTIONS: dict[str, Any] = {
     "json_serializer": json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
     "hide_parameters": True,  # they may hold cookies
 }
+# How SQLite and psycopg refuse an object that a caller passed in place of its id.
+_UNBOUND = re.compile(r"(?:Error binding parameter \d+:|cannot adapt) type '(\w+)'")
 _READ_REVISION = "SELECT version_num FROM alembic_version"
 _SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 _WATCH = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
@@ -88,6 +91,9 @@ class Database:
             raise  # a mistake of ours, not a state of the database
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+            if unbound := _UNBOUND.search(cause):
+                needed = "A name, an id or a plain value is needed here"
+                raise UsageError(f"{needed}, not an object of type {unbound[1]}.") from error
             hint = " Check that its disk has room." * ("disk I/O" in cause)
             hint += " Install pgvector on its server." * ('extension "vector"' in cause)
             raise WorkspaceError(f"Cannot use the workspace {self.name}: {cause}.{hint}") from error
