@@ -59,7 +59,7 @@ def test_an_incomplete_run_exits_3_and_still_writes(site, cli):
     [
         (["scrape", "SITE/absent", "-o", "rows.csv"], 1, "HTTP 404"),
         (["scrape", "SITE/list", "--header", "oops"], 2, "Name: value"),
-        (["scrape", "SITE/list", "--default", "oops"], 2, "--default takes"),
+        (["scrape", "SITE/list", "--default", "oops"], 2, "--default FIELD=VALUE"),
         (["scrape", "SITE/list", "--format", "xlsx"], 2, "needs a file"),
         (["scrape", "SITE/list", "--pages", "many"], 2, "--pages"),
         (["export", "absent", "-o", "rows.csv"], 1, "no dataset or recipe 'absent'"),
