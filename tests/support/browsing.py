@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from support.processes import until
+
 PATIENCE = 60_000
 
 
@@ -26,18 +28,26 @@ class Visitor:
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
+        self.waits_for_scripts()
 
     def follow(self, name):
         self.page.get_by_role("main").get_by_role("link", name=name).first.click()
+        self.waits_for_scripts()
 
     def fill(self, label, text):
         self.page.get_by_label(label).first.fill(text)
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+        self.waits_for_scripts()
 
     def sees_heading(self, text):
         expect(self.page.get_by_role("heading", level=1)).to_contain_text(text)
+        self.waits_for_scripts()
+
+    def waits_for_scripts(self):
+        """Playwright can read and type into a page that is not yet shown, as no person can."""
+        self.page.wait_for_load_state()
 
     def downloads(self, format):
         self.page.get_by_text("Export", exact=True).click()
@@ -47,6 +57,7 @@ class Visitor:
 
     def was_refused(self, status):
         """Chromium logs an answer of 4xx, which was expected here."""
+        until(lambda: self.page.title() and self.errors)  # events arrive only during a call
         (error,) = self.errors
         assert str(status) in error
         self.errors.clear()

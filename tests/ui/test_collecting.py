@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 from support import hubs
 from support.site import Reply
@@ -34,7 +36,7 @@ def test_sources_become_a_ranked_list_with_a_threshold(site, server, visitor):
     assert visitor.downloads("Markdown").count("Bo Lund") == 5
     visitor.page.get_by_role("slider").press("Home")
     visitor.sees("10 of 10 links")
-    assert "threshold=0" in visitor.page.url
+    expect(visitor.page).to_have_url(re.compile(r"threshold=0\b"))
     visitor.finds_it_accessible()
     visitor.follow("Sources")
     visitor.press("Remove")

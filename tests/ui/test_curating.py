@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 from support.curation import approved, link, read
@@ -138,5 +140,5 @@ def test_the_dialog_gives_the_focus_back_and_leaves_the_address(server, visitor,
     expect(visitor.page.get_by_role("dialog")).to_be_visible()
     visitor.page.keyboard.press(key)
     expect(visitor.page.get_by_label("Edit Ada Marr")).to_be_focused()
-    assert "edit=" not in visitor.page.url
+    expect(visitor.page).not_to_have_url(re.compile("edit="))
     assert server.workspace.entities()[0]["edits"] == {}

@@ -58,12 +58,20 @@ export async function visit(url, { whole = true, quiet = false } = {}) {
 export function replaceRegions(page, quiet) {
   for (const region of document.querySelectorAll("[data-region]")) {
     const fresh = page.getElementById(region.id);
-    const isInUse = quiet && region.querySelector("details.menu[open], dialog, [aria-busy]");
-    if (!fresh || isInUse || fresh.isEqualNode(region)) continue;
+    if (!fresh || fresh.isEqualNode(region)) continue;
+    if (quiet && isInUse(region)) {
+      region.dataset.poll = ""; // so that it catches up, even if nothing else is still changing
+      continue;
+    }
     const restore = keptPlace(region);
     region.replaceWith(fresh);
     restore(fresh);
   }
+}
+
+/** A click is lost if what was pressed is replaced before it is let go. */
+function isInUse(region) {
+  return region.matches(":active") || region.querySelector("details.menu[open], dialog, [aria-busy]");
 }
 
 /** Tells the other modules that the page is new. `page` is as the server sent it. */
