@@ -37,6 +37,14 @@ def test_dedupe_does_not_write_over_its_input(cli):
     assert Path("in.csv").read_text("utf-8") == PEOPLE
 
 
+def test_dedupe_names_every_format_that_it_writes(cli):
+    Path("in.csv").write_text(PEOPLE, "utf-8")
+    refused = cli("dedupe", "in.csv", "-o", "out.doc")
+    assert (refused.returncode, "parquet, tsv" in refused.stderr) == (2, True)
+    assert cli("dedupe", "in.csv", "-o", "out.tsv").returncode == 0
+    assert Path("out.tsv").read_text("utf-8").startswith("Name\tBorn")
+
+
 def test_import_shows_its_mapping_and_types_counts_the_entities(cli):
     Path("in.csv").write_text(PEOPLE, "utf-8")
     tried = cli("import", "in.csv", "--as", "artist", "--dry-run")

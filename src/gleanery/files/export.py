@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TextIO
@@ -22,17 +22,15 @@ FORMATS = (*TEXT_WRITERS, "xlsx", "parquet")
 _OTHER_NAMES = {"ndjson": "jsonl", "markdown": "md"}
 
 
-def checked_format(path: Path | None, format: str | None) -> str:
+def checked_format(path: Path | None, format: str | None, known: Sequence[str] = FORMATS) -> str:
     """The format to write, once it is sure to be writable there. None is standard output."""
     name = (format or (path.suffix[1:] if path else "jsonl")).lower()
     name = _OTHER_NAMES.get(name, name)
-    if name not in FORMATS:
+    if name not in known:
         problem = (
             f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"
         )
-        raise UsageError(
-            f"{problem}. Use one of {', '.join(FORMATS)}, as its ending or as --format."
-        )
+        raise UsageError(f"{problem}. Use one of {', '.join(known)}, as its ending or as --format.")
     if name == "parquet" and not find_spec("pyarrow"):
         raise MissingPartError.for_extra("parquet", "Writing Parquet")
     if path is None:

@@ -9,7 +9,7 @@ from datetime import date, time
 from pathlib import Path
 from typing import Any, TextIO
 
-from gleanery.files.export import checked_format, write_file, write_stream, write_whole
+from gleanery.files.export import FORMATS, checked_format, write_file, write_stream, write_whole
 from gleanery.files.reading.sheet import Cell, Sheet, as_text
 from gleanery.files.table import Column, Table
 
@@ -25,7 +25,7 @@ def format_for(path: Path | None, format: str | None) -> str:
     if name == "tsv":
         checked_format(path, "csv")
         return name
-    return checked_format(path, format or (None if path else name))
+    return checked_format(path, format or (None if path else name), (*FORMATS, "tsv"))
 
 
 @dataclass(frozen=True)
