@@ -1,10 +1,13 @@
 """Jobs, their progress and their logs."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
 from gleanery.ui.answers import done, page
 from gleanery.ui.asking import Asked, Caller, Sent
+from gleanery.workspace.desk import Desk
 
 router = APIRouter()
 
@@ -17,16 +20,16 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
 
 @router.get("/jobs/{job_id}")
 def job(request: Request, desk: Caller, job_id: str) -> Response:
-    found = desk.job_with_result(job_id)
-    return page(request, "job.html", job=found, log=desk.job_log(job_id), workers=desk.workers())
+    return _job_page(request, desk, desk.job_with_result(job_id))
 
 
 @router.get("/jobs/{job_id}/dataset")
 def dataset_of(request: Request, desk: Caller, job_id: str) -> Response:
     """The job's own page, until it has a dataset."""
-    if dataset_id := desk.job_with_result(job_id)["result"].get("dataset_id"):
+    found = desk.job_with_result(job_id)  # once, or it could end unseen between two readings
+    if dataset_id := found["result"].get("dataset_id"):
         return RedirectResponse(f"/datasets/{dataset_id}", 303)
-    return job(request, desk, job_id)
+    return _job_page(request, desk, found)
 
 
 @router.post("/jobs/{job_id}/cancel")
@@ -45,3 +48,7 @@ def retry(request: Request, desk: Caller, job_id: str) -> Response:
         desk.resume(job_id, background=True)
     places = {"crawl": f"/crawl/{job_id}", "scrape": f"/jobs/{job_id}/dataset"}
     return done(request, places.get(found["kind"], f"/jobs/{job_id}"))
+
+
+def _job_page(request: Request, desk: Desk, job: dict[str, Any]) -> Response:
+    return page(request, "job.html", job=job, log=desk.job_log(job["id"]), workers=desk.workers())

@@ -26,15 +26,17 @@ def schedule_in(sent: Values) -> tuple[str | None, str]:
 
 def about(desk: Desk, dataset_id: str) -> dict[str, Any]:
     """What every tab of a dataset shows."""
-    dataset = desk.dataset(dataset_id)
-    recipe_id = dataset["recipe_id"]
+    named = desk.dataset(dataset_id)
+    recipe_id = named["recipe_id"]
+    # The job before all that is shown: once it has ended, the page is not fetched again.
+    job = desk.run_under_way(recipe_id) if recipe_id else None
     runs = desk.datasets(recipe_id) if recipe_id else []
     return {
-        "dataset": dataset,
+        "dataset": desk.dataset(named["id"]),
         "recipe": desk.recipe(recipe_id) if recipe_id else None,
         "runs": runs,
         "charted": runs[:_RUNS_IN_CHART][::-1],
-        "job": desk.run_under_way(recipe_id) if recipe_id else None,
+        "job": job,
     }
 
 
