@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -116,6 +117,17 @@ def test_version_and_help_load_none_of_the_machinery(cli):
     code = "import sys, gleanery.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sqlalchemy", "aiohttp", "selectolax", "playwright", "babel"} & set(loaded)
+
+
+def test_ctrl_c_while_the_command_loads_prints_nothing(tmp_path):
+    (tmp_path / "typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    done = subprocess.run(
+        [Path(sys.executable).with_name("gleanery"), "--version"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        capture_output=True,
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
 
 
 def test_an_incomplete_rerun_says_where_the_complete_rows_are(site, cli):
