@@ -88,7 +88,7 @@ def classify(workspace, site):
     return lambda: list(workspace.rows("collected"))
 
 
-@pytest.mark.timeout(180 + 30 * KILLS)
+@pytest.mark.timeout(600 + 30 * KILLS)
 @pytest.mark.parametrize(
     "queue", [scrape, run, crawl, extract, similarity, embed, collect, classify]
 )

@@ -78,7 +78,6 @@ def test_a_worker_takes_jobs_of_every_kind(site, location, cli):
     assert json.loads(cli("jobs", "wait", job, "--json", "--db", location).stdout)["items"] == 20
 
 
-@pytest.mark.timeout(300)
 def test_three_workers_outlast_a_kill_and_a_restart_and_keep_to_the_delay(postgres_programs):
     delay = 0.5
     with ExitStack() as stack:

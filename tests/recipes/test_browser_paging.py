@@ -1,6 +1,8 @@
+import asyncio
 import base64
 import json
 import sys
+from concurrent.futures import CancelledError
 from contextlib import closing
 
 import pytest
@@ -9,6 +11,8 @@ from support.scripted import serve_scripted
 from support.site import Reply, in_turn, redirect
 
 from gleanery import GleaneryError, Workspace
+from gleanery.core import loop
+from gleanery.fetch.browser import BRIEF
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions, checked_access
 from gleanery.recipes.pages import Pages
@@ -68,6 +72,29 @@ def test_a_single_page_is_rendered_without_moving_the_walks_tab(site):
         pages.browser.open(site.url + "/list")
         assert pages.page(site.url + "/one", "browser").tree.root.text == "one"
         assert pages.snapshot().tree.root.text == "list"
+
+
+def test_a_cancel_that_comes_with_the_pages_answer_is_not_lost(site, chromium):
+    async def settle_until_cancelled(browser):
+        task, evaluate = asyncio.current_task(), browser._page.evaluate
+
+        async def answer_and_cancel(*arguments):
+            answer = await evaluate(*arguments)
+            task.cancel()
+            return answer
+
+        browser._page.evaluate = answer_and_cancel
+        await browser._settle(BRIEF)
+
+    site.pages["/list"] = "<p>list</p>"
+    options = FetchOptions(checked_access(site.url, {}, {}, None), delay=0)
+    with (
+        closing(Database("pages.db")) as database,
+        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
+    ):
+        pages.browser.open(site.url + "/list")
+        with pytest.raises(CancelledError):
+            loop.submit(settle_until_cancelled(pages.browser)).result(60)
 
 
 @needs_browser

@@ -44,7 +44,6 @@ def test_each_empty_page_says_what_to_do_next(server, visitor):
         visitor.finds_it_accessible()
 
 
-@pytest.mark.timeout(400)
 def test_the_demo_has_duplicates_waiting_and_suits_a_phone_in_the_dark(visitor):
     log = Path("demo.log")
     command = [sys.executable, "-m", "gleanery", "demo", "--no-open"]

@@ -158,7 +158,8 @@ class Browser:
 
     async def _call(self, method: str, argument: object) -> Any:
         script = f"argument => window.__gleanery.{method}(argument)"
-        return await asyncio.wait_for(self._page.evaluate(script, argument), self._timeout)
+        async with asyncio.timeout(self._timeout):
+            return await self._page.evaluate(script, argument)
 
     async def _settle(self, patience: Patience) -> None:
         from playwright.async_api import Error
