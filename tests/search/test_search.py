@@ -56,6 +56,14 @@ def test_the_default_finds_both_a_meaning_and_an_exact_model_number(site, shop):
     assert shop.dataset("shop")["storage"]["has_embeddings"]
 
 
+def test_a_letter_with_a_stroke_is_found_by_its_plain_one(workspace):
+    approved(workspace, "Łukasz Żak", "Søren Bo")
+    (record,) = workspace.golden_records("artists", where="name = lukasz zak")
+    assert record["name"] == "Łukasz Żak"
+    (hit,) = workspace.search("soren", golden="artists", mode="keywords")["items"]
+    assert hit["extracted_data"]["name"] == "Søren Bo"
+
+
 def test_everything_is_the_latest_datasets_and_the_golden_records(shop):
     shop.run("shop")
     approved(shop, {"name": "Ada Marr", "bio": "Paints fishing boats."}, "Bo Lund")

@@ -12,6 +12,10 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\u
 _PLAINLY_VISIBLE = b"\t\n\r" + bytes(range(0x20, 0x7F))
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Unicode does not take these apart into a plain letter and an accent.
+_WHOLE_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
 # The scripts of India and South-East Asia write vowels as marks, which `\w` leaves out.
 _SIGNS = "".join(c for c in map(chr, range(0x900, 0x10A0)) if unicodedata.category(c)[0] == "M")
 WORD = re.compile(rf"(?:[^\W_]+|[{_SIGNS}])++")
@@ -57,9 +61,8 @@ def caseless(text: str) -> str:
     """The text without case or accents, and with all else as it is."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize(
-        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    ).casefold()
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return bare.casefold().translate(_WHOLE_LETTERS)
 
 
 def without_commands(message: str) -> str:

@@ -5,9 +5,6 @@ import re
 
 from gleanery.core.text import caseless
 
-_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "’": "'"}
-)
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0900-\u0dff\u0e00-\u0eff"  # Indic and Thai vowel signs are not \w
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+(?:\.\d\d?(?!\d))?|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+")
@@ -45,7 +42,7 @@ def plain(text: str) -> str:
     """The text without case, accents or HTML character references."""
     if "&" in text:
         text = html.unescape(text)
-    return text.lower() if text.isascii() else caseless(text).translate(_LETTERS)
+    return caseless(text).replace("’", "'")
 
 
 def words_of(text: str) -> list[str]:
