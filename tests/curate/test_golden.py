@@ -194,6 +194,15 @@ def test_records_that_were_never_proposed_can_be_joined(workspace):
     assert (record["source_count"], record["name"]) == (4, "Roja")
 
 
+def test_an_export_warns_of_its_types_merges_until_they_are_published(workspace):
+    workspace.merge([link(workspace, *approved(workspace, SHORT, LONG))])
+    (warning,) = workspace.export_golden("artists", "artists.csv")
+    assert "1 merge that no one has published" in warning
+    assert workspace.export_golden("events", "events.csv") == []
+    workspace.commit()
+    assert workspace.export_golden("artists", "artists.csv") == []
+
+
 def test_records_are_exported_in_every_format(workspace, tmp_path):
     merged(workspace, SHORT | {"bio": "=1+1 and a very long formula indeed"}, LONG)
     for ending in ("csv", "json", "jsonl", "xlsx", "parquet"):

@@ -10,6 +10,7 @@ from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.decisions import clusters
 from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.golden import exports, records
+from gleanery.curate.similarity.links import count_unpublished
 from gleanery.curate.type_store import chosen_types, find_type
 from gleanery.files.export import write_whole
 from gleanery.workspace.base import Json, Names, several
@@ -88,6 +89,7 @@ class Golden(Deciding, Browsing):
             stale = exports.of_vanished(
                 entity_type, records.vanished_count(connection, entity_type)
             )
+            stale += exports.of_unpublished(count_unpublished(connection, entity_type.name))
         rows: exports.Records = partial(records.stream_records, self._database, entity_type)
         if where or sort:
             rows = partial(iter, self.golden_records(type, where=where, sort=sort))

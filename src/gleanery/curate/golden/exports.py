@@ -5,6 +5,7 @@ from typing import Any
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
+from gleanery.core.text import counted
 from gleanery.files.table import Column, Table
 
 Records = Callable[[], Iterator[dict[str, Any]]]
@@ -17,6 +18,14 @@ def of_vanished(entity_type: EntityType, count: int) -> list[str]:
     warning = (
         f"This holds {entity_type.counted(count)} that no source has any longer. To leave out the "
         "cancelled, reject them: gleanery review list --status vanished"
+    )
+    return [warning] if count else []
+
+
+def of_unpublished(count: int) -> list[str]:
+    warning = (
+        f"This does not show {counted(count, 'merge')} that no one has published. "
+        "`gleanery golden commit` publishes all that are marked."
     )
     return [warning] if count else []
 

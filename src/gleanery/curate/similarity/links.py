@@ -77,8 +77,10 @@ def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
     return connection.execute(counting).scalar_one()
 
 
-def count_unpublished(connection: sa.Connection) -> int:
+def count_unpublished(connection: sa.Connection, type_name: str | None = None) -> int:
     is_marked = (_link.curator_decision == "merged") & ~_link.committed
+    if type_name:
+        is_marked &= _link.entity_type == type_name
     return connection.execute(sa.select(sa.func.count()).where(is_marked)).scalar_one()
 
 
