@@ -108,7 +108,8 @@ class _RowReader:
             if kept and (one.multiple or len(kept) == 1):
                 values[name] = list(dict.fromkeys(kept)) if one.multiple else kept[0]
             elif kept and one.kind == "date":
-                doubts.append((self._sheet.columns[own[-1]], "it is a second date, not a time."))
+                why = "it reads as a second date. A time is written like 19:30."
+                doubts.append((self._sheet.columns[own[-1]], why))
                 values[name] = kept[0]
             elif kept:
                 values[name] = _JOINERS.get(one.kind, " ").join(kept)
