@@ -1,8 +1,9 @@
 import json
 import threading
+from functools import partial
 
 import pytest
-from support.catalogue import card, path_of, serve_listing, titles
+from support.catalogue import card, cards, page, path_of, serve_listing, titles
 from support.item_pages import MEDIA, serve_artworks
 from support.providers import MODELS
 from support.redesigns import publish, table, true_rows
@@ -345,6 +346,35 @@ def test_an_incomplete_run_does_not_replace_an_appended_file(site, workspace, tm
     assert (run.output, (tmp_path / "all.csv").read_text()) == (None, whole)
     assert "left as it was" in run.warnings[-1]
     assert "latest run is incomplete" in workspace.changes("works")["warnings"][0]
+
+
+def test_a_cancelled_run_replaces_no_file(site, workspace, tmp_path):
+    def cancel(progress):
+        if progress.items and not cancelled:
+            cancelled.append(workspace.cancel(workspace.jobs()[0]["id"]))
+
+    workspace.scrape(serve_listing(site), name="works", output="all.csv")
+    whole = (tmp_path / "all.csv").read_text()
+    site.pages[path_of(3)], cancelled = site.hang, []
+    run = workspace.run("works", output="all.csv", on_progress=cancel)
+    assert run.items and (run.output, (tmp_path / "all.csv").read_text()) == (None, whole)
+    assert run.warnings[-1].endswith("left as it was: the run was cancelled.")
+    assert workspace.job_log(run.job_id)[-1]["message"] == "Cancelled."
+
+
+def test_a_saved_page_is_not_replaced_by_its_own_rows(workspace, tmp_path):
+    saved = tmp_path / "works.html"
+    saved.write_text(html := page(cards(1, 5)))
+    workspace.scrape("works.html", name="works")
+    for again in (partial(workspace.scrape, saved), partial(workspace.run, "works")):
+        with pytest.raises(UsageError, match="is the file being read"):
+            again(output="./works.html", format="csv")
+    assert saved.read_text() == html
+
+
+def test_running_a_url_points_to_scrape(site, workspace):
+    with pytest.raises(NotFoundError, match="`gleanery scrape` takes a URL"):
+        workspace.run(site.url)
 
 
 def test_a_resumed_run_overwrites_no_newer_output(site, each_workspace, tmp_path):

@@ -78,7 +78,8 @@ class Lease:
         )
         self._log_progress(connection)
         ending = "Complete" if complete else status.replace("completed", "incomplete").title()
-        log.note(connection, self.job.id, *warnings, f"{ending} ({stop_reason}).")
+        why = "" if stop_reason == status else f" ({stop_reason})"
+        log.note(connection, self.job.id, *warnings, f"{ending}{why}.")
 
     def give_up(self, connection: sa.Connection, reason: str, message: str) -> None:
         """Finish a job that is abandoned, for the reason `cancelled` or `error`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -70,7 +71,9 @@ def repaced(execution: Execution, settings: Settings, **given: int | None) -> Ex
 def why_unwritten(
     connection: sa.Connection, user_id: str, request: ScrapeRequest, output: Output, run: Run
 ) -> str | None:
-    """Why the run's rows must not replace its output file, which holds more or newer ones."""
+    """Why the run's rows must not replace its output file, which may hold more or newer ones."""
+    if run.stop_reason == "cancelled" and Path(output.path).exists():
+        return "the run was cancelled"
     row = recipe_row(connection, user_id, str(run.recipe_id))
     same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
     later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)

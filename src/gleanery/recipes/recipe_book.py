@@ -130,7 +130,8 @@ def recipe_row(connection: sa.Connection, user_id: str, reference: str) -> sa.Ro
     named = (recipes.c.id == reference) | (recipes.c.name == reference)
     row = connection.execute(recipes.select().where(recipes.c.user_id == user_id, named)).first()
     if row is None:
-        raise NotFoundError(f"There is no recipe {reference!r}. `gleanery recipes` lists them.")
+        hint = "scrape` takes a URL" if "://" in reference else "recipes` lists them"
+        raise NotFoundError(f"There is no recipe {reference!r}. `gleanery {hint}.")
     return row
 
 

@@ -285,6 +285,8 @@ class Scraping(Exporting, Jobs):
     def _scrape(
         self, request: ScrapeRequest, background: bool, on_progress: OnProgress | None
     ) -> Run:
+        if request.output and Path(request.output.path).resolve().as_uri() == request.url:
+            raise UsageError(f"{request.output.path} is the file being read. Write to another.")
         arguments = request.model_dump(mode="json")
         job_id = create_job(self._database, self._user, KIND, arguments)
         run: Run = self._start(job_id, background, on_progress)
