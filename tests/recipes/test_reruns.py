@@ -372,6 +372,12 @@ def test_a_saved_page_is_not_replaced_by_its_own_rows(workspace, tmp_path):
     assert saved.read_text() == html
 
 
+def test_scraping_a_recipes_name_points_to_run(site, workspace):
+    workspace.scrape(serve_listing(site), name="works")
+    with pytest.raises(UsageError, match="works is a recipe, not a URL"):
+        workspace.scrape("works", proxy=site.url)
+
+
 def test_running_a_url_points_to_scrape(site, workspace):
     with pytest.raises(NotFoundError, match="`gleanery scrape` takes a URL"):
         workspace.run(site.url)

@@ -17,6 +17,7 @@ from gleanery.cli.options import (
 )
 from gleanery.cli.table_options import Encoding, HeaderRow, Separator, SheetName
 from gleanery.core.errors import UsageError
+from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
 
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ def dedupe(
         raise UsageError("--max-questions goes with --ask.")
     format = format_for(path, format)
     table = read_sheet(file, ReadOptions(sheet, separator, encoding, header_row))
-    if path and path.exists() and path.samefile(file):
-        raise UsageError(f"{path} is the file being read. Write to another.")
+    if path:
+        refuse_to_overwrite(path, file)
     warnings = table.warnings + _slipped(table)
     for warning in warnings:
         screen.warn(warning)

@@ -149,5 +149,11 @@ def running_jobs(connection: sa.Connection) -> list[str]:
     return [row.id for row in rows if _is_held(row, now)]
 
 
+def was_renewed_lately(connection: sa.Connection, job_id: str) -> bool:
+    """A runner renews its lease until it is done with a job, which may be after the job's end."""
+    is_fresh = jobs.c.lease_expires_at > clock(connection)
+    return bool(connection.scalar(sa.select(is_fresh).where(jobs.c.id == job_id)))
+
+
 def _is_held(job: sa.Row[Any], now: float) -> bool:
     return bool(job.lease_owner and job.lease_expires_at > now and may_live(job.lease_owner))

@@ -36,19 +36,28 @@ Handlers = Mapping[str, Callable[[Lease], Handler]]
 
 
 def run_job(
-    database: Database, job_id: str, handlers: Handlers, stop: threading.Event | None = None
+    database: Database,
+    job_id: str,
+    handlers: Handlers,
+    stop: threading.Event | None = None,
+    afterwards: Callable[[], object] | None = None,
 ) -> bool:
-    """True if the job ended, and False if Ctrl-C parked it. A worker passes its own `stop`."""
+    """True if the job ended, and False if Ctrl-C parked it. A worker passes its own `stop`.
+
+    `afterwards` is called once the job has ended, while the lease is still being renewed.
+    """
     is_attended, stop = stop is None, stop or threading.Event()
     with stopping_on_signal(stop):
         lease = Lease(database, job_id, stop)
         try:
             with _heartbeat(lease):
-                handler = _handler_for(lease, handlers, is_attended)
-                if handler is None:
-                    return True
-                with closing(handler):
-                    return _drive(lease, handler)
+                if handler := _handler_for(lease, handlers, is_attended):
+                    with closing(handler):
+                        if not _drive(lease, handler):
+                            return False
+                if afterwards:
+                    afterwards()
+                return True
         except WorkspaceError as error:
             _hand_back(lease, error, 1 if is_attended else _HAND_BACK_TRIES)
             error.add_note("What was stored is kept, and `gleanery resume` goes on from there.")

@@ -15,6 +15,13 @@ from gleanery.recipes.structure import Model, Overrides, Structure
 from gleanery.recipes.walk import Ending, Position
 
 
+class Delivery(Model):
+    output: str | None = None
+    """The file, if it was written."""
+    warnings: list[str] = []
+    error: str | None = None
+
+
 class Checkpoint(Model):
     source_id: str
     source_version: int
@@ -54,6 +61,7 @@ class Checkpoint(Model):
     unchanged_pages: int = 0
     carried: int = 0
     """How many rows of earlier runs were appended to."""
+    delivery: Delivery | None = None
 
     def shed(self) -> None:
         """Drop what only resuming needs. A finished job is kept long after its dataset."""

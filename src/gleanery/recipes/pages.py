@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
+from gleanery.core.paths import path_of_file_url
 from gleanery.core.urls import is_web
 from gleanery.fetch.browser import Browser, Target
 from gleanery.fetch.documents import is_page, page_of, parsed, rendered
@@ -130,7 +128,7 @@ class Pages:
         return page_of(response)
 
     def _from_file(self, url: str) -> Document:
-        path = Path(url2pathname(urlsplit(url).path))
+        path = path_of_file_url(url)
         try:
             with path.open("rb") as file:
                 body = file.read(MAX_PAGE_BYTES + 1)

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, get_args
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded, is_a_file
+from gleanery.core.paths import expanded, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.fetch.options import Access, named_by_user
@@ -32,7 +30,7 @@ def located(
     """The URL of a page or a saved file, and the access that naming it grants."""
     text = str(target).strip()
     if text.startswith("file:"):
-        target = Path(url2pathname(urlsplit(text).path))
+        target = path_of_file_url(text)
     if isinstance(target, Path) or ("://" not in text and _is_path(text)):
         path = expanded(target)
         if not path.is_file():

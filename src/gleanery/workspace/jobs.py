@@ -37,6 +37,8 @@ class JobKind(NamedTuple):
     """Makes a job that has ended ready for another try, and gives the id of that."""
     local_file: Callable[[Job], str | None] = lambda job: None
     """A file that the job reads or writes."""
+    awaited: Callable[[sa.Connection, Job], Any | None] | None = None
+    """What `deliver` gave to whoever ran the job, or None while that is still to come."""
 
 
 class Jobs(Base):
@@ -85,13 +87,16 @@ class Jobs(Base):
             return log.lines_of(connection, job_id)
 
     def wait(self, job_id: str, *, timeout: float | None = None) -> Any:
-        """The job's outcome once it has ended, or as it stands after `timeout` seconds."""
+        """The job's outcome once it has ended, or as it stands after `timeout` seconds.
+
+        It waits for the job's output file too, and raises if that could not be written.
+        """
         deadline = None if timeout is None else time.monotonic() + timeout
-        while (job := self._job(job_id)).status in UNFINISHED:
+        while (outcome := self._awaited(job := self._job(job_id))) is None:
             if deadline is not None and time.monotonic() >= deadline:
-                break
+                return self._kind_of(job).outcome(job)
             time.sleep(_POLL_SECONDS)
-        return self._kind_of(job).outcome(job)
+        return outcome
 
     def cancel(self, job_id: str) -> Json:
         """End a job, keeping what it has stored. One that is running ends within seconds."""
@@ -173,9 +178,13 @@ class Jobs(Base):
         return kind.outcome(self._job(job.id))
 
     def _run_to_end(
-        self, job: Job, on_progress: OnProgress | None, stop: threading.Event | None = None
+        self,
+        job: Job,
+        on_progress: OnProgress | None,
+        stop: threading.Event | None = None,
+        afterwards: Callable[[], object] | None = None,
     ) -> bool:
-        """False if it was parked. A worker passes `stop`."""
+        """False if it was parked. A worker passes `stop` and `afterwards`."""
 
         def handler(lease: Lease) -> Handler:
             def report(headway: Headway) -> None:
@@ -185,11 +194,19 @@ class Jobs(Base):
 
             return self._kind_of(job).handler(lease, self._settings, report)
 
-        return run_job(self._database, job.id, {job.kind: handler}, stop)
+        return run_job(self._database, job.id, {job.kind: handler}, stop, afterwards)
 
     def _delivered(self, job: Job) -> Any:
         kind = self._kind_of(job)
         return (kind.deliver or kind.outcome)(self._job(job.id))
+
+    def _awaited(self, job: Job) -> Any | None:
+        if job.status in UNFINISHED:
+            return None
+        if (kind := self._kind_of(job)).awaited is None:
+            return kind.outcome(job)
+        with self._database.read() as connection:
+            return kind.awaited(connection, job)
 
     def _run_sequels(self, job: Job) -> list[str]:
         """Run what the job's end has queued, as there may be no worker. Returns what failed."""

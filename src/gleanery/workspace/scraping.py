@@ -6,10 +6,10 @@ from datetime import date
 from pathlib import Path
 
 from gleanery.core.arguments import checked_count
-from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded
+from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.paths import expanded, path_of_file_url, refuse_to_overwrite
 from gleanery.core.settings import Settings
-from gleanery.core.urls import web_url
+from gleanery.core.urls import is_web, web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
 from gleanery.fetch.execution import check_engine, execution
@@ -19,9 +19,9 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
-from gleanery.recipes import drafts, lifecycle, recipe_book, sources
+from gleanery.recipes import delivery, drafts, lifecycle, recipe_book, sources
 from gleanery.recipes import request as checks
-from gleanery.recipes.checkpoint import run_of
+from gleanery.recipes.checkpoint import Delivery, run_of
 from gleanery.recipes.files.importer import import_recipe
 from gleanery.recipes.files.reader import Written, read_recipe
 from gleanery.recipes.files.writer import recipe_text
@@ -95,6 +95,8 @@ class Scraping(Exporting, Jobs):
         )
         locate = checks.located if self._is_local else self._named
         address, access = locate(url, headers or {}, cookies or {}, settings.proxy)  # type: ignore[arg-type]
+        if is_web(address) and self._is_a_recipes_name(str(url)):
+            raise UsageError(f"{url} is a recipe, not a URL. `gleanery run` runs a recipe again.")
         check_engine(engine, settings, access)
         chosen = checks.checked_overrides(item_selector, next_selector, engine)
         overrides, notices = checks.with_model(chosen, prompt, settings)
@@ -274,6 +276,10 @@ class Scraping(Exporting, Jobs):
             return False
         return all(recipe["name"] != reference for recipe in self.recipes())
 
+    def _is_a_recipes_name(self, text: str) -> bool:
+        """A name that could be a site's address is taken for that."""
+        return set(text).isdisjoint(".:/") and any(one["name"] == text for one in self.recipes())
+
     def _output(
         self, output: str | Path | None, format: str | None, displayed: bool
     ) -> Output | None:
@@ -285,15 +291,17 @@ class Scraping(Exporting, Jobs):
     def _scrape(
         self, request: ScrapeRequest, background: bool, on_progress: OnProgress | None
     ) -> Run:
-        if request.output and Path(request.output.path).resolve().as_uri() == request.url:
-            raise UsageError(f"{request.output.path} is the file being read. Write to another.")
+        if request.output and request.is_file:
+            refuse_to_overwrite(Path(request.output.path), path_of_file_url(request.url))
         arguments = request.model_dump(mode="json")
         job_id = create_job(self._database, self._user, KIND, arguments)
         run: Run = self._start(job_id, background, on_progress)
         return run
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(_scrape_job, run_of, self._written, local_file=_file_of)
+        kind = JobKind(
+            _scrape_job, run_of, self._written, local_file=_file_of, awaited=delivery.awaited_run
+        )
         return super()._job_kinds() | {
             KIND: kind,
             drafts.KIND: JobKind(drafts.DraftJob, drafts.draft_of),
@@ -301,19 +309,31 @@ class Scraping(Exporting, Jobs):
 
     def _written(self, job: Job) -> Run:
         run, request = run_of(job), ScrapeRequest(**job.arguments)
-        output = request.output
-        if not (output and run.dataset_id and (run.items or run.complete)):
+        if request.output is None:
             return run
+        try:
+            done = self._write_output(run, request, request.output)
+        except GleaneryError as error:
+            self._record_delivery(job, Delivery(error=str(error)))
+            raise
+        self._record_delivery(job, done)
+        return delivery.run_after(job, done)
+
+    def _write_output(self, run: Run, request: ScrapeRequest, output: Output) -> Delivery:
+        if not (run.dataset_id and (run.items or run.complete)):
+            return Delivery()
         with self._database.read() as connection:
             why = lifecycle.why_unwritten(connection, self._user, request, output, run)
         if why:
-            return replace(
-                run, warnings=[*run.warnings, f"{output.path} is left as it was: {why}."]
-            )
+            return Delivery(warnings=[f"{output.path} is left as it was: {why}."])
         cuts = self.export(
             run.dataset_id, output.path, format=output.format, displayed=output.displayed
         )
-        return replace(run, output=output.path, warnings=run.warnings + cuts)
+        return Delivery(output=output.path, warnings=cuts)
+
+    def _record_delivery(self, job: Job, done: Delivery) -> None:
+        with self._database.write() as connection:
+            delivery.record(connection, job, done)
 
 
 def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:

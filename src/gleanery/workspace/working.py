@@ -73,11 +73,14 @@ class Working(Jobs):
     def _work_on(self, job: Job, stop: threading.Event) -> str:
         owner = copy.copy(self)
         owner._user = job.user_id
-        if not owner._run_to_end(job, None, stop):
-            return "handed back."
+        endings: list[str] = []
+        owner._run_to_end(job, None, stop, lambda: endings.append(owner._concluded(job)))
+        return endings[0] if endings else "handed back."
+
+    def _concluded(self, job: Job) -> str:
         try:
-            outcome = owner._delivered(job)
-            remarks = outcome.warnings[len(owner._job(job.id).warnings) :]
+            outcome = self._delivered(job)
+            remarks = outcome.warnings[len(self._job(job.id).warnings) :]
             ending = f"{'complete' if outcome.complete else 'incomplete'} ({outcome.stop_reason})."
         except GleaneryError as error:
             remarks, ending = [str(error)], str(error)
