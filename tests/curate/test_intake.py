@@ -50,6 +50,18 @@ def test_a_column_of_times_joins_its_date(workspace, time, start, end):
     assert held(workspace, "events", "start_ts", "end_ts") == [(f"2027-03-04{start}", end)]
 
 
+def test_a_time_that_reads_as_a_year_is_reported_with_the_form_to_use(cli):
+    rows = "Ebb,2027-03-02,18:00\nFlood,2027-03-03,19:00\n"
+    file = written("a.csv", "Event,Date,Time\n" + rows + "Tide,2027-03-04,1930\n")
+    said = " ".join(cli("import", file, "--as", "events").stderr.split())
+    assert "column 'Time': it reads as a second date. A time is written like 19:30." in said
+
+
+def test_a_file_that_is_not_there_is_wrong_usage_and_a_dataset_a_failure(cli):
+    ends = [cli("import", name, "--as", "events").returncode for name in ("gone.csv", "gone")]
+    assert ends == [2, 1]
+
+
 def test_columns_are_mapped_by_the_user(workspace):
     file = written("a.csv", "Vorname,Nachname,Jahrgang\nAda,Reyl,1971\n")
     with pytest.raises(UsageError, match='add --map "name=COLUMN"'):

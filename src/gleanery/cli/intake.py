@@ -80,7 +80,8 @@ def import_table(
         try:
             workspace.dataset(source)
         except NotFoundError as error:
-            raise NotFoundError(f"There is no file, dataset or recipe {source!r}.") from error
+            mistake = UsageError if Path(source).suffix else NotFoundError
+            raise mistake(f"There is no file, dataset or recipe {source!r}.") from error
         if flags := [name for name, value in reading.items() if value is not None]:
             raise UsageError(f"--{flags[0].replace('_', '-')} is for files, not for datasets.")
         report = workspace.import_dataset(source, **options)
