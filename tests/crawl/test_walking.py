@@ -102,6 +102,14 @@ def test_a_search_term_decides_what_is_fetched_first(site, workspace):
     assert sorted(site.paths) == ["/", "/exhibitions", "/x"]
 
 
+def test_a_search_term_finds_a_letter_with_a_stroke(site, workspace):
+    links = "".join(f'<li><a href="/{word(n)}">Item</a></li>' for n in range(20))
+    site.pages = {"/": page("Home", f'<ul>{links}<li><a href="/x">Łódź</a></ul>')}
+    site.fallback = lambda request: page(request.path)
+    workspace.crawl(site.url, search_term="lodz", max_pages=2, sitemaps=False)
+    assert sorted(site.paths) == ["/", "/x"]
+
+
 def with_a_chain(site, *first_links):
     """Ten real pages, each reached only from the one before."""
     site.pages = {"/": page("Home", "", *first_links, f"/{word(0)}")}

@@ -22,6 +22,16 @@ from gleanery.store.pacing import SharedPacer
 needs_browser = pytest.mark.usefixtures("chromium")
 
 
+@pytest.fixture
+def pages(site):
+    options = FetchOptions(checked_access(site.url, {}, {}, None), delay=0)
+    with (
+        closing(Database("pages.db")) as database,
+        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
+    ):
+        yield pages
+
+
 def titles_in(rows):
     return [row["title"] for row in rows]
 
@@ -62,19 +72,15 @@ def test_a_source_learned_in_the_browser_keeps_a_screenshot_and_is_reused(site, 
 
 
 @needs_browser
-def test_a_single_page_is_rendered_without_moving_the_walks_tab(site):
+def test_a_single_page_is_rendered_without_moving_the_walks_tab(site, pages):
     site.pages |= {"/list": "<p>list", "/one": "<p id=p></p><script>p.append('one')</script>"}
-    options = FetchOptions(checked_access(site.url, {}, {}, None), delay=0)
-    with (
-        closing(Database("pages.db")) as database,
-        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
-    ):
-        pages.browser.open(site.url + "/list")
-        assert pages.page(site.url + "/one", "browser").tree.root.text == "one"
-        assert pages.snapshot().tree.root.text == "list"
+    pages.browser.open(site.url + "/list")
+    assert pages.page(site.url + "/one", "browser").tree.root.text == "one"
+    assert pages.snapshot().tree.root.text == "list"
 
 
-def test_a_cancel_that_comes_with_the_pages_answer_is_not_lost(site, chromium):
+@needs_browser
+def test_a_cancel_that_comes_with_the_pages_answer_is_not_lost(site, pages):
     async def settle_until_cancelled(browser):
         task, evaluate = asyncio.current_task(), browser._page.evaluate
 
@@ -87,14 +93,9 @@ def test_a_cancel_that_comes_with_the_pages_answer_is_not_lost(site, chromium):
         await browser._settle(BRIEF)
 
     site.pages["/list"] = "<p>list</p>"
-    options = FetchOptions(checked_access(site.url, {}, {}, None), delay=0)
-    with (
-        closing(Database("pages.db")) as database,
-        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
-    ):
-        pages.browser.open(site.url + "/list")
-        with pytest.raises(CancelledError):
-            loop.submit(settle_until_cancelled(pages.browser)).result(60)
+    pages.browser.open(site.url + "/list")
+    with pytest.raises(CancelledError):
+        loop.submit(settle_until_cancelled(pages.browser)).result(60)
 
 
 @needs_browser
