@@ -95,7 +95,8 @@ class Scraping(Exporting, Jobs):
         )
         locate = checks.located if self._is_local else self._named
         address, access = locate(url, headers or {}, cookies or {}, settings.proxy)  # type: ignore[arg-type]
-        if is_web(address) and self._is_a_recipes_name(str(url)):
+        is_bare_word = is_web(address) and set(str(url)).isdisjoint(".:/")
+        if is_bare_word and self._names_a_recipe(str(url)):
             raise UsageError(f"{url} is a recipe, not a URL. `gleanery run` runs a recipe again.")
         check_engine(engine, settings, access)
         chosen = checks.checked_overrides(item_selector, next_selector, engine)
@@ -272,13 +273,11 @@ class Scraping(Exporting, Jobs):
         return self.recipe(recipe_id) | {"warnings": notices}
 
     def _names_a_file(self, reference: str) -> bool:
-        if not (self._is_local and reference.lower().endswith(".toml")):
-            return False
-        return all(recipe["name"] != reference for recipe in self.recipes())
+        is_toml = reference.lower().endswith(".toml")
+        return self._is_local and is_toml and not self._names_a_recipe(reference)
 
-    def _is_a_recipes_name(self, text: str) -> bool:
-        """A name that could be a site's address is taken for that."""
-        return set(text).isdisjoint(".:/") and any(one["name"] == text for one in self.recipes())
+    def _names_a_recipe(self, reference: str) -> bool:
+        return any(recipe["name"] == reference for recipe in self.recipes())
 
     def _output(
         self, output: str | Path | None, format: str | None, displayed: bool
