@@ -9,11 +9,10 @@ from gleanery.store.schema.collect import (
     collect_state,
 )
 from gleanery.store.schema.columns import metadata
+from gleanery.store.schema.crawling import crawl_jobs, discovered_urls, pages
 from gleanery.store.schema.curation import (
     audit_entities,
     audit_log,
-    crawl_jobs,
-    discovered_urls,
     embeddings,
     entities,
     entity_links,
@@ -22,7 +21,6 @@ from gleanery.store.schema.curation import (
     job_entities,
     match_models,
     observations,
-    pages,
     review_rules,
 )
 from gleanery.store.schema.scraping import (
@@ -43,7 +41,7 @@ from gleanery.store.schema.work import (
     workers,
 )
 
-REVISION = "0006"
+REVISION = "0011"
 
 __all__ = [
     "REVISION",

@@ -1,0 +1,8 @@
+"""Changes to the crawling tables."""
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Changes to the work tables."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
