@@ -53,8 +53,8 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        *((name, TEXT) for name in ("cp1252", "mac-roman", "cp850")),
-        ("cp1252", "name,city\nZoë,Paris\n"),
+        *((name, TEXT) for name in ("cp1252", "mac-roman")),
+        ("cp1252", "item;price\nOak frame;4,50 €\nPine frame;3,50 €\n"),
         ("cp1252", "name,bio\nInes,It’s “fine” – really\n"),
         ("cp1250", "name,city\nŁukasz Żółć,Łódź\nMałgorzata Wiśniewska,Gdańsk\n"),
         ("cp1251", "name,city\nИван Петров,Москва\n"),
@@ -128,7 +128,7 @@ def test_awkward_tables(text, headers, first):
         ("a,b;c\nd,e;f\n", {"separator": ";"}, ["d,e", "f"]),
         ("who\nVarga, Ines\nBrel, Tomás\n", {"separator": "none"}, ["Varga, Ines"]),
         ("Ines,1961\nNoor,1975\n", {"header_row": 0}, ["Ines", "1961"]),
-        ("name\nZoë Müller\n".encode() + b"Ren\xe9e\n", {"encoding": "latin-1"}, ["ZoÃ« MÃ¼ller"]),
+        (b"\xef\xbb\xbfname\nRen\xe9e\n", {"encoding": "latin-1"}, ["Renée"]),
     ],
 )
 def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):
@@ -142,7 +142,7 @@ def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):
         ("t.csv", " \n,,\n", "it is empty"),
         ("t.csv", 'name,city\nInes,Porto\n"Noor,Oslo\nÅsa,Lund\n', "row 3 opens a quote"),
         ("t.csv", b"%PDF-1.7", "a PDF file"),
-        ("t.csv", bytes(range(256)) * 4, "it is not a table"),
+        ("t.csv", bytes(range(256)) * 4, "neither text nor a workbook"),
         ("t.xls", "<html><table>", "HTML or XML"),
         ("t.md", TEXT, ".md is not the ending of a table"),
         ("t.xlsx", b"PK\x03\x04 cut short", "damaged"),

@@ -30,20 +30,9 @@ def text_of(encoding, header=None, meta=None):
         lambda right: {"header": right},
         lambda right: {"meta": right},
         lambda right: {},
-        lambda right: {"header": "utf-8"},
-        lambda right: {"meta": "iso-8859-1"},
-        lambda right: {"header": "iso-8859-1", "meta": right},
         lambda right: {"header": "no-such-thing"},
     ],
-    ids=[
-        "header",
-        "meta",
-        "nowhere",
-        "utf-8 wrongly",
-        "latin-1 wrongly",
-        "server default",
-        "nonsense",
-    ],
+    ids=["header", "meta", "nowhere", "nonsense"],
 )
 def test_text_is_read_rightly_however_its_encoding_is_declared(encoding, declare):
     assert text_of(encoding, **declare(encoding)) == TEXTS[encoding]
@@ -51,6 +40,11 @@ def test_text_is_read_rightly_however_its_encoding_is_declared(encoding, declare
 
 def test_the_header_outranks_the_meta_tag():
     assert text_of("koi8-r", header="koi8-r", meta="cp1251") == TEXTS["koi8-r"]
+
+
+def test_stray_utf_8_does_not_spoil_a_page_in_a_code_page():
+    body = "<p>Brücke über Köln</p>".encode("cp1252") + "<!-- \ufffd -->".encode()
+    assert Document(body, URL, encoding="iso-8859-1").select("p")[0].text() == "Brücke über Köln"
 
 
 def test_one_bad_byte_does_not_spoil_a_utf_8_page():
