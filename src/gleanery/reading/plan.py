@@ -31,6 +31,8 @@ class Field(Format):
     """Whether most items had a value when the field was learned."""
     unique: bool = False
     """For a link: whether each item had one of its own."""
+    late: bool = False
+    """Whether a run found it after analysis. Rows were already keyed without it."""
 
     @property
     def format(self) -> Format:
