@@ -1,0 +1,118 @@
+"""Time zones as people write them: `EST`, `Pacific Time`, `UTC+2`, `Europe/Berlin`."""
+
+import re
+import tomllib
+from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from gleanery.core.values.context import Culture
+
+_OFFSET = r"(?:UTC|GMT) ?([-+−–])(1[0-4]|0?\d)(?::?([034][05]))?(?![\d:])"
+_PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)(?:/[\w-]+){1,2}"
+_CLOCK_END = re.compile(
+    r"\d(?:[:.h]\d\d)*(?: ?(?:[ap]\.?m\b\.?|uhr\b|uur\b|h(?:rs?)?\b))"
+    r"|\d(?:[:.h]\d\d)+(?![\d.])|\b(?:noon|midnight)\b",
+    re.I,
+)
+_HALF_DAY = re.compile(r"(?:[ap]\.?m\.?|noon|midnight)$", re.I)
+_WORD_FOLLOWS = re.compile(r" [^\W\d]")
+_TIME_FOLLOWS = re.compile(r" \d\d?[:.hH]")
+_EVERYWHERE = Culture()
+
+
+class Zone(NamedTuple):
+    name: str | None
+    """As the tz database has it, or `UTC+02:00`. None if it is open which of `rivals` is meant."""
+    rivals: tuple[str, ...] = ()
+    """What else the writer may have meant."""
+
+
+def find_zone(written: str, culture: Culture = _EVERYWHERE) -> Zone | None:
+    """None if the text names no zone."""
+    key = " ".join(written.split()).strip("()").casefold()
+    if entry := _entries().get(key):
+        local = entry.get("in", {})
+        settled = local.get(culture.territory) or local.get(culture.language)
+        return Zone(settled) if settled else Zone(entry.get("zone"), (*entry.get("rivals", ()),))
+    if offset := re.fullmatch(_OFFSET, re.sub(r"^(?=[-+])", "utc", key), re.I):
+        sign = "+" if offset[1] == "+" else "-"
+        return Zone(f"UTC{sign}{int(offset[2]):02}:{offset[3] or '00'}")
+    return Zone(name) if (name := _database_names().get(key)) else None
+
+
+@lru_cache(maxsize=256)
+def tzinfo_of(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
+    """None if the text names no zone, or leaves open which."""
+    zone = find_zone(written, culture)
+    if zone is None or zone.name is None:
+        return None
+    if offset := re.fullmatch(_OFFSET, zone.name):
+        shift = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
+        return timezone(shift if offset[1] == "+" else -shift)
+    return ZoneInfo(zone.name)
+
+
+def with_offset(moment: str, written: str, culture: Culture = _EVERYWHERE) -> str | None:
+    """A local time in ISO 8601, with the offset that the zone has at that time."""
+    zone = tzinfo_of(written, culture)
+    return datetime.fromisoformat(moment).replace(tzinfo=zone).isoformat() if zone else None
+
+
+def zone_at(text: str, at: int, language: str) -> re.Match[str] | None:
+    """The zone that is named at `at`, which is the end of a time of day. Its group is `zone`."""
+    found = _pattern().match(text, at)
+    if found is None:
+        return None
+    name, is_english = found["zone"], bool(_HALF_DAY.search(text, max(0, at - 8), at))
+    if found["place"]:
+        return found if find_zone(name) else None
+    if name.casefold() in _words() and _WORD_FOLLOWS.match(text, found.end("zone")):
+        return None  # "7pm Central Library"
+    if len(name) == 2 and not is_english:  # "20H ET 22H"
+        is_usual = language not in ("fr", "pt") and not _TIME_FOLLOWS.match(text, found.end())
+        return found if is_usual and name.isupper() else None
+    is_short = len(name) <= 4 and name.isascii()
+    may_be_lower = is_english or name in ("utc", "gmt", "cet", "cest")
+    return found if name.isupper() or not is_short or may_be_lower else None
+
+
+def split_zone(text: str, language: str) -> tuple[str, str]:
+    """The text without the zone that follows its time of day, and that zone as it is written."""
+    for clock in _CLOCK_END.finditer(text):
+        if found := zone_at(text, clock.end(), language):
+            return text[: found.start()] + text[found.end() :], found["zone"]
+    return text, ""
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+@cache
+def _entries() -> dict[str, dict[str, Any]]:
+    return {name.casefold(): entry for entry in _data()["zones"] for name in entry["names"]}
+
+
+@cache
+def _words() -> frozenset[str]:
+    return frozenset(word.casefold() for word in _data()["words"])
+
+
+@cache
+def _database_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones() if "/" in name}
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    names = sorted((name for entry in _data()["zones"] for name in entry["names"]), key=len)
+    known = "|".join(map(re.escape, reversed(names)))
+    return re.compile(
+        rf",? ?(?P<open>[(（\[])?(?P<zone>{_OFFSET}|(?P<place>{_PLACE})|{known})(?![\w'’])"
+        r"(?(open)[)）\]]?)",
+        re.I,
+    )
