@@ -343,7 +343,7 @@ def test_an_incomplete_run_does_not_replace_an_appended_file(site, workspace, tm
     whole = (tmp_path / "all.csv").read_text()
     site.pages[path_of(2)] = Reply("", 500)
     run = workspace.run("works", output="all.csv", append=True)
-    assert (run.output, (tmp_path / "all.csv").read_text()) == (None, whole)
+    assert run.output.endswith("all.incomplete.csv") and (tmp_path / "all.csv").read_text() == whole
     assert "left as it was" in run.warnings[-1]
     assert "latest run is incomplete" in workspace.changes("works")["warnings"][0]
 
@@ -357,8 +357,8 @@ def test_a_cancelled_run_replaces_no_file(site, workspace, tmp_path):
     whole = (tmp_path / "all.csv").read_text()
     site.pages[path_of(3)], cancelled = site.hang, []
     run = workspace.run("works", output="all.csv", on_progress=cancel)
-    assert run.items and (run.output, (tmp_path / "all.csv").read_text()) == (None, whole)
-    assert run.warnings[-1].endswith("left as it was: the run was cancelled.")
+    assert run.output.endswith("all.incomplete.csv") and (tmp_path / "all.csv").read_text() == whole
+    assert "left as it was" in run.warnings[-1]
     assert workspace.job_log(run.job_id)[-1]["message"] == "Cancelled."
 
 

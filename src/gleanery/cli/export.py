@@ -19,6 +19,8 @@ from gleanery.cli.options import (
     open_workspace,
     refuse_json_with_rows,
 )
+from gleanery.cli.pipes import while_read
+from gleanery.core.paths import expanded
 from gleanery.core.text import counted
 
 
@@ -34,14 +36,20 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a dataset to a file, or to standard output."""
+    from gleanery.files.export import destination_for
+
     path = file_or_stdout(output)
     refuse_json_with_rows(as_json, path is None)
     workspace = open_workspace(context, db)
     found = workspace.dataset(dataset)
-    warnings = workspace.export(
-        found["id"], path or sys.stdout, format=format, displayed=displayed, where=where, sort=sort
-    )
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
+    written = path and destination_for(expanded(path), complete=complete)[0]
+    warnings = []
+    with while_read():
+        to = path or sys.stdout
+        warnings = workspace.export(
+            found["id"], to, format=format, displayed=displayed, where=where, sort=sort
+        )
     if where:
         count = workspace.items(found["id"], where=where, limit=0).total
     if not complete:
@@ -51,7 +59,7 @@ def export(
         screen.warn(warning)
     if as_json:
         facts = {"dataset_id": found["id"], "status": found["status"], "items": count}
-        screen.print_json(facts | {"output": str(path), "warnings": warnings})
+        screen.print_json(facts | {"output": str(written), "warnings": warnings})
     elif path:
-        screen.say(f"Wrote {counted(count, 'row')} to {path}.")
+        screen.say(f"Wrote {counted(count, 'row')} to {written}.")
     raise typer.Exit(0 if complete else INCOMPLETE)

@@ -38,6 +38,7 @@ from gleanery.cli import (
 )
 from gleanery.cli.help import Sections
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
+from gleanery.cli.pipes import tolerate_closed_pipes
 from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.version import VERSION
@@ -93,6 +94,7 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    tolerate_closed_pipes()
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

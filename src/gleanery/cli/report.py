@@ -13,6 +13,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import INCOMPLETE, file_or_stdout, refuse_json_with_rows
+from gleanery.cli.pipes import while_read
 from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.cli.usage import cost_of
 from gleanery.core.errors import UsageError
@@ -74,7 +75,8 @@ def run_and_report(workspace: "Workspace", work: Callable[..., "Run"], to: Desti
     written = partial(work, output=to.path, format=to.format, displayed=to.displayed)
     run = see_through(workspace, written, to.as_json, "Reading the page")
     if to.to_stdout and run.dataset_id:
-        workspace.export(run.dataset_id, sys.stdout, format=to.format, displayed=to.displayed)
+        with while_read():
+            workspace.export(run.dataset_id, sys.stdout, format=to.format, displayed=to.displayed)
     if to.as_json:
         screen.print_json(outcome_json(run))
     report_run(workspace, run, preview=not (to.as_json or to.to_stdout))

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TextIO
@@ -45,6 +46,18 @@ def checked_format(path: Path | None, format: str | None, known: Sequence[str] =
     return name
 
 
+def destination_for(path: Path, *, complete: bool) -> tuple[Path, list[str]]:
+    """Where rows that were asked for at `path` go, with a warning if that is elsewhere.
+
+    Incomplete rows never replace a file: they go beside it, as NAME.incomplete.EXT.
+    """
+    is_stream = path.is_relative_to("/dev/fd") or path.parent == Path("/dev")
+    if complete or is_stream or not path.is_file():
+        return path, []
+    beside = path.with_name(f"{path.stem}.incomplete{path.suffix}")
+    return beside, [f"{path} is left as it was: the incomplete rows are in {beside}."]
+
+
 def write_stream(table: Table, stream: TextIO, format: str | None) -> None:
     TEXT_WRITERS[checked_format(None, format)](table, stream)
 
@@ -58,7 +71,8 @@ def write_whole(path: Path, write: Callable[[Path], object]) -> None:
     """Have `write` make the file elsewhere, and put it in place only once it is whole."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            write(path)
+            with suppress(BrokenPipeError):  # its reader has all that it wants
+                write(path)
             return
         target = path.resolve()
         draft = target.with_name(f".gleanery-{secrets.token_hex(4)}.part")

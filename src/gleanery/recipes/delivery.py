@@ -9,7 +9,7 @@ from gleanery.jobs.leases import was_renewed_lately
 from gleanery.jobs.records import UNFINISHED, Job
 from gleanery.recipes.checkpoint import Checkpoint, Delivery, run_of
 from gleanery.recipes.outcome import Run
-from gleanery.recipes.recipe import ScrapeRequest
+from gleanery.recipes.recipe import Output, ScrapeRequest
 from gleanery.store.schema import jobs
 
 
@@ -17,6 +17,13 @@ def record(connection: sa.Connection, job: Job, delivery: Delivery) -> None:
     if job.checkpoint is not None and job.status not in UNFINISHED:
         checkpoint = job.checkpoint | {"delivery": delivery.model_dump(mode="json")}
         connection.execute(jobs.update().where(jobs.c.id == job.id).values(checkpoint=checkpoint))
+
+
+def was_written_later(connection: sa.Connection, run: Run, output: Output) -> bool:
+    """Whether the file holds the rows of a complete run that began after this one."""
+    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
+    later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
+    return connection.execute(later.limit(1)).first() is not None
 
 
 def run_after(job: Job, delivery: Delivery) -> Run:

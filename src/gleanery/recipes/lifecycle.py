@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -18,8 +17,7 @@ from gleanery.fetch.options import Access, checked_access
 from gleanery.jobs.leases import refuse_if_running
 from gleanery.jobs.records import UNFINISHED, JobTakenError
 from gleanery.recipes import sources
-from gleanery.recipes.outcome import Run
-from gleanery.recipes.recipe import KIND, Extraction, Output, Retention, ScrapeRequest
+from gleanery.recipes.recipe import KIND, Extraction, Retention, ScrapeRequest
 from gleanery.recipes.recipe_book import recipe_row
 from gleanery.recipes.request import checked_switch
 from gleanery.store.schema import datasets, jobs, recipes
@@ -66,23 +64,6 @@ def repaced(execution: Execution, settings: Settings, **given: int | None) -> Ex
         timeout=execution.timeout_ms,
     )
     return execution_of(stored.overridden(**given), obey_robots=execution.obey_robots)
-
-
-def why_unwritten(
-    connection: sa.Connection, user_id: str, request: ScrapeRequest, output: Output, run: Run
-) -> str | None:
-    """Why the run's rows must not replace its output file, which may hold more or newer ones."""
-    if run.stop_reason == "cancelled" and Path(output.path).exists():
-        return "the run was cancelled"
-    row = recipe_row(connection, user_id, str(run.recipe_id))
-    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
-    later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
-    if connection.execute(later.limit(1)).first():
-        return "a later run has written it since"
-    if row.active_dataset_id is None:
-        return None
-    appends = Retention(**row.retention or {}).append if request.append is None else request.append
-    return "only a complete run is appended" if appends and not run.complete else None
 
 
 def renew_access(

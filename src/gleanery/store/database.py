@@ -15,8 +15,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 from gleanery.core.errors import MissingPartError, NewerWorkspaceError, UsageError, WorkspaceError
 from gleanery.core.paths import expanded
 from gleanery.store.schema import REVISION
+from gleanery.store.space import shrink_sqlite, vacuum_postgres
 
 _BUSY_SECONDS = 60
+_LOG_BYTES_KEPT = 8 * 2**20  # or the write-ahead log stays as large as the largest write
 _OPTIONS: dict[str, Any] = {
     "json_serializer": json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
     "hide_parameters": True,  # they may hold cookies
@@ -72,6 +74,14 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE", setting) as connection:
             yield connection
 
+    def reclaim_space(self) -> None:
+        """Give back at once what deleting has freed. Call it outside any transaction."""
+        if self.is_sqlite:
+            shrink_sqlite(Path(self.name))
+        else:
+            with self._explaining():
+                vacuum_postgres(self._engine)
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -116,6 +126,8 @@ class Database:
                 if self.is_sqlite:
                     self._turn_on_wal()
                 upgrade(self._engine, Path(self.name) if self.is_sqlite else None)
+                if self.is_sqlite:
+                    self.reclaim_space()
 
     def _turn_on_wal(self) -> None:
         """SQLite does not wait for the lock that this needs, so we do."""
@@ -123,6 +135,8 @@ class Database:
         while True:
             try:
                 with self._engine.connect() as connection:
+                    # On a file with no pages yet, this takes effect with no rewrite.
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
                     connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 return
             except sa.exc.OperationalError as error:
@@ -167,6 +181,7 @@ def _sqlite_engine(path: Path) -> sa.Engine:
             path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES_KEPT}")
         return connection
 
     return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, **_OPTIONS)

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.items import stream_chosen, stream_rows
 from gleanery.files.data_frames import as_pandas, as_polars
+from gleanery.files.export import destination_for
 from gleanery.files.table import Column, Table
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.browsing import Browsing
@@ -30,8 +31,17 @@ class Exporting(Browsing):
         where: Names = None,
         sort: str | None = None,
     ) -> list[str]:
-        """Write a dataset to a path or a text stream. Returns warnings about what would not fit."""
-        return self._write(self._table(dataset, displayed, where, sort), output, format)
+        """Write a dataset to a path or a text stream. Returns warnings about what would not fit.
+
+        An incomplete dataset replaces no file: it goes beside it, as NAME.incomplete.EXT.
+        """
+        with self._database.read() as connection:
+            found = find_dataset(connection, self._user, dataset)
+        table, notes = self._table(found["id"], displayed, where, sort), list[str]()
+        if isinstance(output, str | Path):
+            is_complete = found["status"] == "complete"
+            output, notes = destination_for(self._writable(output), complete=is_complete)
+        return notes + self._write(table, output, format)
 
     def to_pandas(self, dataset: str, *, where: Names = None, sort: str | None = None) -> Any:
         """A dataset as a `pandas.DataFrame`, with real numbers and dates."""

@@ -14,7 +14,7 @@ from gleanery.datasets import catalog
 from gleanery.datasets.changes import changes_between, compared_runs, later_failures
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
-from gleanery.files.export import checked_format, write_whole
+from gleanery.files.export import checked_format, destination_for, write_whole
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
@@ -214,12 +214,16 @@ class Scraping(Exporting, Jobs):
         """Set a recipe's status, whether its runs append, or how many datasets (or "all") stay."""
         with self._database.write() as connection:
             lifecycle.update_recipe(connection, self._user, recipe, status, append, keep)
+        if keep is not None:
+            self._database.reclaim_space()
         return self.recipe(recipe)
 
     def delete_recipe(self, recipe: str) -> int:
         """Delete a recipe and its datasets, and return how many datasets those were."""
         with self._database.write() as connection:
-            return lifecycle.delete_recipe(connection, self._user, recipe)
+            deleted = lifecycle.delete_recipe(connection, self._user, recipe)
+        self._database.reclaim_space()
+        return deleted
 
     def export_recipe(self, recipe: str, output: str | Path | None = None) -> str:
         """The recipe as TOML, which is also written to `output`. It holds no headers or cookies."""
@@ -311,24 +315,24 @@ class Scraping(Exporting, Jobs):
         if request.output is None:
             return run
         try:
-            done = self._write_output(run, request, request.output)
+            done = self._write_output(run, request.output)
         except GleaneryError as error:
             self._record_delivery(job, Delivery(error=str(error)))
             raise
         self._record_delivery(job, done)
         return delivery.run_after(job, done)
 
-    def _write_output(self, run: Run, request: ScrapeRequest, output: Output) -> Delivery:
+    def _write_output(self, run: Run, output: Output) -> Delivery:
+        asked = Path(output.path)
         if not (run.dataset_id and (run.items or run.complete)):
             return Delivery()
         with self._database.read() as connection:
-            why = lifecycle.why_unwritten(connection, self._user, request, output, run)
-        if why:
-            return Delivery(warnings=[f"{output.path} is left as it was: {why}."])
-        cuts = self.export(
-            run.dataset_id, output.path, format=output.format, displayed=output.displayed
-        )
-        return Delivery(output=output.path, warnings=cuts)
+            if delivery.was_written_later(connection, run, output):
+                why = "a later run has written it since"
+                return Delivery(warnings=[f"{asked} is left as it was: {why}."])
+        path, notes = destination_for(asked, complete=run.complete)
+        table = self._table(run.dataset_id, output.displayed, None, None)
+        return Delivery(output=str(path), warnings=notes + self._write(table, path, output.format))
 
     def _record_delivery(self, job: Job, done: Delivery) -> None:
         with self._database.write() as connection:

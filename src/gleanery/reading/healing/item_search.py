@@ -48,7 +48,7 @@ class ItemSearch:
         stored = self._stored
         if self._chosen_by_user and len(stored.known) > 1:
             return [stored]  # they may have chosen some of a list's items
-        is_short = stored.page_one < 0.8 * self._memory.page_one and stored.has_new_markup
+        is_short = stored.is_short and stored.has_new_markup
         first = [*self._main, stored] if is_short else [stored, *self._main]
         sheets = self._distinct([*first, *self._groups(), *self._around_known_values()])
         fullest = max(sheets, key=lambda sheet: sheet.coverage, default=stored)

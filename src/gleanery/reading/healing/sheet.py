@@ -84,6 +84,11 @@ class Sheet:
     def page_one(self) -> int:
         return len(self.pages[0][1])
 
+    @property
+    def is_short(self) -> bool:
+        """Whether page one has far fewer items than it had. Only `MAX_ITEMS` are looked at."""
+        return self.page_one < 0.8 * min(self.memory.page_one, MAX_ITEMS)
+
     @cached_property
     def known(self) -> dict[int, Cells]:
         """By an item's number, the remembered row that it is."""

@@ -31,7 +31,7 @@ def complaint(trial: Trial) -> str:
 
 def needs_a_look(sheet: Sheet, sought: Sequence[Sought], stored: Sequence[Reading]) -> bool:
     """Whether page one, as the stored selectors read it, may differ in more than its data."""
-    if sheet.page_one < 0.8 * sheet.memory.page_one or sheet.has_new_markup:
+    if sheet.is_short or sheet.has_new_markup:
         return True
     if sheet.newcomers or has_shifted(sought, stored) or strays(sheet, sought, stored):
         return True
