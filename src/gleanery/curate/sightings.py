@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, edited
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, edited
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
@@ -58,10 +58,24 @@ def store_sightings(
     stored = _stored(connection, origin, entity_type)
     if not stored and not sightings:
         return Tally()
+    earlier = _earlier_values(connection, origin)
     known = rematch(
         entity_type,
-        [Reading(row.extracted, row.row_key, row.source_text) for row in stored],
-        [Reading(s.found.values, s.row_key, _excerpt(s.found)) for s in sightings],
+        [
+            Reading(
+                r.extracted,
+                r.row_key,
+                r.source_text,
+                r.place.get("content_hash"),
+                earlier.get(r.id),
+                r.edits,
+            )
+            for r in stored
+        ],
+        [
+            Reading(s.found.values, s.row_key, _excerpt(s.found), s.place.get("content_hash"))
+            for s in sightings
+        ],
     )
     batch = _Batch(job_id, origin, entity_type, version_of(connection, entity_type))
     for index, sighting in enumerate(sightings):
@@ -92,12 +106,25 @@ def join_job(connection: sa.Connection, job_id: str, origin: str) -> None:
 def _stored(connection: sa.Connection, origin: str, entity_type: EntityType) -> list[sa.Row[Any]]:
     seen = observations.c
     query = (
-        sa.select(entities, seen.source_text, seen.method, seen.confidence, seen.flags)
+        sa.select(entities, seen.source_text, seen.method, seen.confidence, seen.flags, seen.place)
         .join(observations, seen.id == entities.c.observation_id)
         .where(entities.c.origin_hash == origin, entities.c.entity_type == entity_type.name)
         .order_by(entities.c.vanished_at.is_not(None), entities.c.id)
     )
     return list(connection.execute(query))
+
+
+def _earlier_values(connection: sa.Connection, origin: str) -> dict[str, Values]:
+    """By entity, the last value of each field in its observations before the present one."""
+    query = (
+        sa.select(*observations.c["entity_id", "extracted"])
+        .join(entities, entities.c.id == observations.c.entity_id)
+        .where(entities.c.origin_hash == origin, observations.c.id != entities.c.observation_id)
+    )
+    earlier: dict[str, Values] = {}
+    for entity_id, values in connection.execute(query.order_by(observations.c.id)):
+        earlier.setdefault(entity_id, {}).update(values)
+    return earlier
 
 
 def _excerpt(found: Found) -> str:

@@ -1,0 +1,190 @@
+"""Tells a namesake from a corrected reading of the same entity.
+
+A defining field (the type's identity, a year, a date of birth) is fixed for a thing, so another
+value means another thing. Codes, addresses, people and contacts can change, so another value there
+means another thing only when no other field confirms the entity.
+"""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from rapidfuzz.distance import OSA
+
+from gleanery.core.entities.found import Values
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.text import WORD, caseless, folded
+from gleanery.matching import keys
+
+Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
+
+_LIFELONG_TERMS = frozenset(("birthDate", "deathDate", "foundingDate"))
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("name", "person", "organisation", "address"), "distinctive"),
+    **dict.fromkeys(("url", "email", "phone"), "contact"),
+    "long_text": "prose",
+}
+_YEARS_IN_A_SLIP = 2
+_LETTERS_PER_SLIP = 6
+_SHORTEST_CODE_WITH_A_SLIP = 8
+_SHORTEST_CONFIRMING_PROSE = 40
+_SHARED_WORDS = 0.75
+
+
+class Fit(IntEnum):
+    DIFFERENT = 0
+    SLIP = 1
+    SAME = 2
+
+
+class NamesakeCheck:
+    def __init__(self, entity_type: EntityType) -> None:
+        self._fields = entity_type.fields
+        self._identity = entity_type.identifying
+        self._roles = {
+            name: "defining" if name in self._identity else _role(name, field)
+            for name, field in entity_type.fields.items()
+            if name != entity_type.label
+        }
+        self.fixed = [name for name, role in self._roles.items() if role in ("defining", "code")]
+
+    def is_namesake(
+        self, known: Values, edits: Values, fresh: Values, skipped: Collection[str] = ()
+    ) -> bool:
+        """Whether `fresh` contradicts what was read of an entity, and a curator's edits too."""
+        found: dict[Fit, list[Role]] = defaultdict(list)
+        for name, role in self._roles.items():
+            held = [one for one in (known.get(name), edits.get(name)) if one is not None]
+            if name in skipped or name not in fresh or not held:
+                continue
+            fit = max(self.compare(name, one, fresh[name]) for one in held)
+            is_short = role == "prose" and len(str(fresh[name])) < _SHORTEST_CONFIRMING_PROSE
+            # A curator's edit shows that the source was in doubt here, so it may well change.
+            is_expected = name in edits and (fit == Fit.SLIP or name not in self.fixed)
+            if fit == Fit.SAME or not is_expected:
+                found[fit].append("other" if is_short else role)
+        same, slips, different = found[Fit.SAME], found[Fit.SLIP], found[Fit.DIFFERENT]
+        if "defining" in different:
+            return True
+        if "code" in different:
+            return not {"code", "contact"}.intersection(same)
+        if {"defining", "code"}.intersection(slips):
+            return bool(different) and not same
+        is_confirmed = any(role != "other" for role in same)
+        return not is_confirmed and ("distinctive" in different or different.count("contact") > 1)
+
+    def compare(self, name: str, a: Any, b: Any) -> Fit:
+        """Two lists fit as well as their closest values do."""
+        if a == b:
+            return Fit.SAME
+        kind, is_identity = self._fields[name].kind, name in self._identity
+        left, right = (one if isinstance(one, list) else [one] for one in (a, b))
+        fit = max((_compare(kind, str(x), str(y)) for x in left for y in right), default=Fit.SAME)
+        is_exact = is_identity and kind in ("year", "date", "code")
+        return Fit.DIFFERENT if is_exact and fit == Fit.SLIP else fit
+
+    def stated_in(self, text: str, values: Values) -> list[str]:
+        """The fields whose values can be found in the text."""
+        numbers, letters = {int(n) for n in re.findall(r"(?<!\d)\d{1,2}(?!\d)", text)}, folded(text)
+
+        def is_stated(name: str, value: Any) -> bool:
+            if self._fields[name].kind == "date" and (day := str(value)[8:10]).isdecimal():
+                return int(day) in numbers
+            parts = value if isinstance(value, list) else [value]
+            return all(folded(str(part)) in letters for part in parts)
+
+        return [name for name in self._roles if name in values and is_stated(name, values[name])]
+
+
+def is_misspelling(a: str, b: str) -> bool:
+    """Whether two texts differ by a letter or two, and in no number."""
+    x, y = folded(a), folded(b)
+    allowed = min(2, min(len(x), len(y)) // _LETTERS_PER_SLIP)
+    return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers(a) == _numbers(b)
+
+
+def _role(name: str, field: Field) -> Role:
+    words = set(re.findall(r"[^\W_]+", caseless(" ".join([name, *field.aliases]))))
+    if field.kind in ("year", "code"):
+        if words & _words("changing"):
+            return "other"
+        return "code" if field.kind == "code" else "defining"
+    if field.kind in ("date", "number", "text") and (
+        _LIFELONG_TERMS.intersection(field.schema_org)
+        or (words & _words("lifelong") and (field.kind != "text" or name in _words("lifelong")))
+    ):
+        return "defining"
+    if "nationality" in (name, *field.schema_org):
+        return "contact"
+    return _ROLES.get(field.kind, "other")
+
+
+@cache
+def _words(list_name: str) -> frozenset[str]:
+    lists = tomllib.loads(Path(__file__).with_name("namesake_words.toml").read_text("utf-8"))
+    return frozenset(" ".join(lists[list_name].values()).split())
+
+
+def _compare(kind: str, a: str, b: str) -> Fit:
+    if kind in ("year", "date"):
+        return _compare_dates(a, b)
+    if kind == "code":
+        return _compare_codes(keys.code_key(a), keys.code_key(b))
+    if kind == "number":
+        is_same = keys.number_of(a) == keys.number_of(b)
+    elif kind == "url":
+        is_same = (keys.site_and_page(a) or a) == (keys.site_and_page(b) or b)
+    elif kind == "phone":
+        is_same = keys.phone_key(a).endswith(keys.phone_key(b)[-7:])
+    elif kind in ("email", "long_text"):
+        is_same = folded(a) in folded(b) or folded(b) in folded(a)
+    else:
+        return _compare_texts(a, b, is_address=kind == "address")
+    return Fit.SAME if is_same else Fit.DIFFERENT
+
+
+def _compare_dates(a: str, b: str) -> Fit:
+    """They agree as far as both are stated, and an hour may change."""
+    first, second = ([int(n) for n in re.findall(r"(?:^-)?\d+", one)[:3]] for one in (a, b))
+    gaps = [abs(x - y) for x, y in zip(first, second, strict=False)]
+    if not any(gaps):
+        return Fit.SAME
+    is_swap = first[1:] == second[:0:-1] and not gaps[0]
+    is_near = gaps[0] <= _YEARS_IN_A_SLIP and sum(map(bool, gaps)) == 1
+    return Fit.SLIP if is_swap or is_near else Fit.DIFFERENT
+
+
+def _compare_codes(a: str, b: str) -> Fit:
+    if a == b:
+        return Fit.SAME
+    # Codes that differ only at the end are neighbours in a series.
+    may_slip = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_A_SLIP and a[:-1] != b[:-1]
+    return Fit.SLIP if may_slip and OSA.distance(a, b) == 1 else Fit.DIFFERENT
+
+
+def _compare_texts(a: str, b: str, *, is_address: bool) -> Fit:
+    few, many = sorted((WORD.findall(caseless(one)) for one in (a, b)), key=len)
+    short, long = sorted((folded(a), folded(b)), key=len)
+    numbers = sorted((_numbers(a), _numbers(b)), key=len)
+    if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
+        return Fit.SAME
+    # An initial or an abbreviation stands for its word.
+    shared = sum(any(_abbreviates(word, other) for other in many) for word in few)
+    is_reworded = shared >= _SHARED_WORDS * len(few) if is_address else shared == len(few)
+    is_renumbered = is_address and re.sub(r"\d", "", short) == re.sub(r"\d", "", long)
+    is_slip = is_reworded or is_renumbered or is_misspelling(a, b)
+    return Fit.SLIP if is_slip else Fit.DIFFERENT
+
+
+def _abbreviates(a: str, b: str) -> bool:
+    short, long = sorted((a, b), key=len)
+    return short == long or (not short.isdecimal() and long.startswith(short))
+
+
+def _numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text))
