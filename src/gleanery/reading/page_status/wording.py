@@ -1,0 +1,92 @@
+"""Finds the phrases by which pages in many languages say that something is wrong."""
+
+import re
+import tomllib
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from gleanery.core.text import WORD, caseless
+from gleanery.reading.page_status.status import Status
+
+Table = Literal["phrases", "hints"]
+
+_APOSTROPHES = str.maketrans("", "", "'’`´")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LONGEST_GAP = 30
+_CODES: dict[str, Status] = {
+    "401": "login",
+    "403": "blocked",
+    "404": "not_found",
+    "410": "not_found",
+    "429": "rate_limited",
+    "500": "error",
+    "502": "error",
+    "503": "maintenance",
+    "504": "error",
+}
+
+
+def plain(text: str) -> str:
+    """The text's words, without case or accents, each between spaces."""
+    return f" {' '.join(WORD.findall(caseless(text).translate(_APOSTROPHES)))} "
+
+
+def find_phrase(text: str, table: Table) -> tuple[Status, str] | None:
+    """The status that the plain text speaks of, and the words that do so."""
+    for status in ("rate_limited", "maintenance", "blocked", "login", "not_found", "error"):
+        if found := _search(text, f"{table}.{status}"):
+            return status, found
+    return None
+
+
+def find_status_code(heading: str) -> tuple[Status, str] | None:
+    """The status of a plain heading such as "404", "Fehler 503" or "403 Forbidden"."""
+    words = heading.split()
+    code = next((word for word in words[:3] + words[-1:] if word in _CODES), None)
+    if code is None:
+        return None
+    rest = heading.replace(f" {code} ", " ").replace(" http ", " ")
+    is_explained = find_phrase(rest, "hints") or find_phrase(rest, "phrases")
+    return (_CODES[code], code) if is_explained or not rest.strip() else None
+
+
+def says(text: str, meaning: Literal["no_results", "parked"]) -> bool:
+    return bool(_search(text, meaning))
+
+
+def _search(text: str, key: str) -> str | None:
+    for first, *rest in _phrases()[key]:
+        start = text.find(first)
+        while start >= 0:
+            end = start + len(first)
+            for part in rest:
+                at = text.find(part, end - 1, end + _LONGEST_GAP + len(part))
+                if at < 0:
+                    break
+                end = at + len(part)
+            else:
+                return text[start:end].strip()
+            start = text.find(first, start + 1)
+    return None
+
+
+@cache
+def _phrases() -> dict[str, list[list[str]]]:
+    """By meaning, each phrase as its parts between gaps, from all the languages together."""
+    languages = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    phrases = defaultdict(list)
+    for language in languages.values():
+        for name, entry in language.items():
+            lists = {f"{name}.{k}": v for k, v in entry.items()} if isinstance(entry, dict) else {}
+            for key, listed in (lists or {name: entry}).items():
+                phrases[key] += [_parts(phrase.strip()) for phrase in listed.split("|")]
+    return phrases
+
+
+def _parts(phrase: str) -> list[str]:
+    parts = [plain(part) for part in phrase.split("…")]
+    if _UNSPACED.search(phrase):
+        return [part.strip() for part in parts]
+    return [*parts[:-1], parts[-1].rstrip()] if phrase.endswith("*") else parts
