@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 from support import hubs
+from support.server import served
 from support.site import Reply
 
 
@@ -41,3 +42,32 @@ def test_sources_become_a_ranked_list_with_a_threshold(site, server, visitor):
     visitor.follow("Sources")
     visitor.press("Remove")
     visitor.sees("Sources 1")
+
+
+def test_a_page_left_open_does_not_put_its_topic_back(site, server, visitor):
+    site.pages = {"/one": hubs.hub(*hubs.ON_BEES), "/two": hubs.hub(*hubs.ON_SAILING)}
+    server.workspace.add(f"{site.url}/one")
+    server.workspace.collect(topic=hubs.BEES)
+    visitor.open(f"{server.url}/collect")
+    server.workspace.collect(topic=hubs.SAILING)
+    visitor.fill("Add sources", f"{site.url}/two")
+    visitor.press("Collect")
+    visitor.sees("The topic has changed meanwhile")
+    expect(visitor.page.locator(".links > li")).to_have_count(len(hubs.ON_SAILING))
+    visitor.fill("Topic", hubs.BEES)
+    visitor.press("Collect")
+    expect(visitor.page.locator(".links > li")).to_have_count(len(hubs.ON_BEES))
+
+
+def test_a_button_does_not_put_back_the_topic_of_the_servers_settings(
+    site, loopback_allowed, monkeypatch, visitor
+):
+    monkeypatch.setenv("GLEANERY_TOPIC", hubs.BEES)
+    site.pages = {"/one": hubs.hub(*hubs.ON_SAILING, base=site.url)}
+    with served() as server:
+        server.workspace.add(f"{site.url}/one")
+        server.workspace.collect(topic=hubs.SAILING)
+        visitor.open(f"{server.url}/collect")
+        visitor.press("Fetch authors and summaries")
+        visitor.sees("could not be read")
+        assert server.workspace.collect_status()["topic"] == hubs.SAILING

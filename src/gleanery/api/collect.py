@@ -95,6 +95,7 @@ class Standing(Shape):
     topic: str
     categories: list[str]
     dataset_id: str | None
+    warnings: list[str]
     sources: Values
     links: dict[str, int]
     candidates: Values

@@ -110,6 +110,9 @@ def links(
             screen.say(f"Wrote {path}.")
         return
     rows = workspace.links(relevancy=relevancy, limit=limit)
+    if any(row["relevance"] is None for row in rows):
+        for warning in workspace.collect_status()["warnings"]:
+            screen.warn(warning)
     if as_json:
         screen.print_items(rows)
     elif rows:
@@ -130,6 +133,8 @@ def status(context: typer.Context, as_json: AsJson = False, db: Db = None) -> No
     if as_json:
         screen.print_json(found)
         return
+    for warning in found["warnings"]:
+        screen.warn(warning)
     used = found["usage"]
     tokens = counted(used["input_tokens"] + used["output_tokens"], "token")
     screen.print_facts(

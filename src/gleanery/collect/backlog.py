@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.listing import IS_LISTED
-from gleanery.collect.request import TABLES, Request
+from gleanery.collect.request import TABLES, Phase, Request
+from gleanery.collect.state import awaits_score
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.urls import origin
 from gleanery.jobs.leases import running_jobs
@@ -16,6 +17,7 @@ _LOOKAHEAD = 500
 
 
 class Task(NamedTuple):
+    phase: Phase
     row: sa.Row[Any]
     fetches: bool
     """If not, what is stored is judged again for another topic."""
@@ -25,22 +27,29 @@ class Task(NamedTuple):
 
 
 class Backlog:
-    def __init__(self, request: Request, job_id: str, stamps: Collection[str]) -> None:
-        """A row is stale unless it was judged under one of the `stamps`."""
-        self._request, self._job_id, self._stamps = request, job_id, stamps
-        self._table = TABLES[request.phase]
-        self._waiting: dict[str, bool] = {}
-        self._passed: set[str] = set()
-        self.size = 0
+    """The rows of one phase. Those of a phase that is not the run's are scored, never fetched."""
 
-    def begin(self, connection: sa.Connection, room: int) -> None:
+    def __init__(self, phase: Phase, request: Request, job_id: str) -> None:
+        self._phase, self._request, self._job_id = phase, request, job_id
+        self._table = TABLES[phase]
+        self._topic = ""
+        self._stamps: Collection[str] = ()
+        self._waiting: dict[str, bool] = {}
+        self._fetched: set[str] = set()
+        self._rescored: set[str] = set()
+
+    def begin(
+        self, connection: sa.Connection, room: int, topic: str, stamps: Collection[str]
+    ) -> int:
+        """Start, or start over for another topic, and return how many rows wait.
+
+        A row of the run's own phase is stale unless it was judged under one of the `stamps`.
+        """
         table = self._table
         mine = table.update().where(table.c.taken_by == self._job_id)
         connection.execute(mine.values(taken_by=None))
-        fresh = self._fresh(connection, room)
-        stale = connection.scalars(sa.select(table.c.url).where(self._is_stale()))
-        self._waiting = dict.fromkeys(stale, False) | dict.fromkeys(fresh, True)
-        self.size = len(self._waiting)
+        self._topic, self._stamps, self._waiting, self._rescored = topic, stamps, {}, set()
+        return len(self._list(connection, room))
 
     def take(
         self, connection: sa.Connection, count: int, room: int, busy: Sequence[Task]
@@ -51,8 +60,8 @@ class Backlog:
         while len(tasks) < count:
             if (left := room - sum(task.fetches for task in tasks)) <= 0:
                 self._waiting = {url: False for url, fetch in self._waiting.items() if not fetch}
-            if not self._waiting:  # others may have taken some of those listed at first
-                self._waiting = dict.fromkeys(self._fresh(connection, left), True)
+            if not self._waiting:  # a failed fetch leaves a row stale, and other runs change rows
+                self._waiting = self._list(connection, left)
                 if not self._waiting:
                     break
             url = self._next([*busy, *tasks])
@@ -62,9 +71,11 @@ class Backlog:
             if row := connection.execute(
                 claim.values(taken_by=self._job_id).returning(table)
             ).first():
-                self._passed.update([url] * fetches)
-                is_stale = row.judged_for not in self._stamps
-                tasks.append(Task(row, fetches, is_stale, _is_trusted(connection, row)))
+                (self._fetched if fetches else self._rescored).add(url)
+                is_stale = not fetches or row.judged_for not in self._stamps
+                tasks.append(
+                    Task(self._phase, row, fetches, is_stale, _is_trusted(connection, row))
+                )
         return tasks
 
     def release(self, connection: sa.Connection, task: Task, values: dict[str, Any]) -> bool:
@@ -82,8 +93,14 @@ class Backlog:
         ahead = islice(self._waiting.items(), _LOOKAHEAD)
         return next((u for u, fetch in ahead if not fetch or origin(u).host not in hosts), first)
 
+    def _list(self, connection: sa.Connection, room: int) -> dict[str, bool]:
+        """The rows that wait, and whether each is to be fetched."""
+        query = sa.select(self._table.c.url).where(self._is_stale(), self._is_free(connection))
+        stale = [url for url in connection.scalars(query) if url not in self._rescored]
+        return dict.fromkeys(stale, False) | dict.fromkeys(self._fresh(connection, room), True)
+
     def _fresh(self, connection: sa.Connection, room: int) -> list[str]:
-        if room <= 0:
+        if room <= 0 or self._phase != self._request.phase:
             return []
         columns = self._table.c
         order: list[Any] = [sa.func.coalesce(columns.processed_at, "")] * self._request.refresh
@@ -91,18 +108,20 @@ class Backlog:
             order += [columns.granted.is_(None), columns.collect_relevancy.desc().nulls_first()]
         query = sa.select(columns.url).where(is_due_for(self._request), self._is_free(connection))
         query = query.order_by(*order, columns.added_at, columns.url)
-        urls = connection.scalars(query.limit(min(room + len(self._passed), MAX_COUNT)))
-        return list(islice((url for url in urls.all() if url not in self._passed), room))
+        urls = connection.scalars(query.limit(min(room + len(self._fetched), MAX_COUNT)))
+        return list(islice((url for url in urls.all() if url not in self._fetched), room))
 
     def _is_free(self, connection: sa.Connection) -> sa.ColumnElement[bool]:
         taken_by = self._table.c.taken_by
         return taken_by.is_(None) | taken_by.not_in(running_jobs(connection))
 
     def _is_stale(self) -> sa.ColumnElement[bool]:
-        columns = self._table.c
-        is_other = sa.func.coalesce(columns.judged_for, "").not_in(self._stamps)
-        is_stale = (columns.status == "done") & is_other
-        return is_stale & IS_LISTED if self._request.phase == "classify" else is_stale
+        """A page that is off the list is scored for a new topic too, which may put it back."""
+        columns, is_unscored = self._table.c, awaits_score(self._topic, self._table)
+        if self._phase != self._request.phase:
+            return is_unscored
+        is_stale = (columns.status == "done") & columns.judged_for.not_in(self._stamps)
+        return is_unscored | (is_stale & IS_LISTED if self._phase == "classify" else is_stale)
 
 
 def _is_trusted(connection: sa.Connection, row: sa.Row[Any]) -> bool:

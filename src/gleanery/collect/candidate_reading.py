@@ -30,11 +30,11 @@ class CandidateReader:
     def work_on(self, task: Task, result: Result) -> None:
         url = task.row.url
         if task.fetches:
-            work, relevance, categories = self._judged(self._fetched(url, result), url)
+            work, relevance, categories = self._judged(self._fetched(url, result), url, [])
         else:
             stored = {name: task.row.data[name] for name in _DESCRIPTION}
             work = Work(**stored, text="")
-            _, relevance, categories = self._judged(work, url)
+            _, relevance, categories = self._judged(work, url, task.row.data["categories"])
         result.data = {name: getattr(work, name) for name in _DESCRIPTION} | {
             "title": shortened(work.title, 500),
             "relevance": relevance,
@@ -66,10 +66,13 @@ class CandidateReader:
         result.work_key = None if is_front_page else resource_of(work.address or got.url).key
         return work
 
-    def _judged(self, work: Work, url: str) -> Described:
+    def _judged(self, work: Work, url: str, categories: list[str]) -> Described:
+        """With no model, `collect` leaves the `categories` for `classify` to judge again."""
         judge = self._judge
         if judge.model:
             return ask_about_work(judge.model, judge.topic, judge.taxonomy, work, url)
         said = work.title or work.summary
         text = link_wording("" if said else url, work.title, work.summary)
-        return Described(work, judge.scorer.scores([text])[0], judge.categories_of(text))
+        if judge.phase == "classify":
+            categories = judge.categories_of(text)
+        return Described(work, judge.scorer.scores([text])[0], categories)

@@ -13,11 +13,12 @@ from gleanery.collect.backlog import Backlog, Task
 from gleanery.collect.candidate_reading import CandidateReader
 from gleanery.collect.judging import Judge
 from gleanery.collect.outcome import count_waiting, notices_of_threshold, verdict_of
-from gleanery.collect.request import Checkpoint, Request
+from gleanery.collect.request import TABLES, Checkpoint, Phase, Request
 from gleanery.collect.results import Result
 from gleanery.collect.retrieval import Retriever
 from gleanery.collect.source_reading import SourceReader
 from gleanery.collect.state import as_text, now, read_state, take_turn
+from gleanery.collect.status import notices_of_topic
 from gleanery.core.errors import (
     FetchError,
     GleaneryError,
@@ -44,30 +45,37 @@ class CollectJob:
         self._under_way: dict[Future[Result], Task] = {}
         self._outages = Outages()
         self._halted_by: GleaneryError | None = None
+        self._judge: Judge | None = None
         self._has_begun = self._has_ended = False
-        self._stored = 0
+        self._stored = self._expected = 0
 
     def advance(self) -> bool:
         if not self._has_begun:
             self._begin()
+        if self._judge is None and not self._halted_by:
+            self._take_up_topic()
         finished = wait(self._under_way, _WAIT_SECONDS, FIRST_COMPLETED).done
         if self._under_way and not finished:
             return False
         results = [(self._under_way.pop(future), future.result()) for future in finished]
         with self._lease.commit() as connection:
-            take_turn(connection)
+            current = take_turn(connection)
             for task, result in results:
                 self._store(connection, task, result)
-            tasks = [] if self._halted_by else self._take(connection)
+            # Another run may have changed the topic. What is under way then ends first.
+            is_outdated = not (self._halted_by or (self._judge and self._judge.is_for(current)))
+            tasks = [] if self._halted_by or is_outdated else self._take(connection)
             if tasks and not self._stored:
                 publishing.mark_unfinished(connection)
             self._lease.save(connection, self._state.model_dump())
             self._tell()
-            if not (tasks or self._under_way):
+            if not (tasks or self._under_way or is_outdated):
                 self._conclude(connection)
         for task in tasks:
             self._under_way[self._pool.submit(self._work_on, task)] = task
-        if not (self._under_way or self._has_ended):
+        if is_outdated and not self._under_way:
+            self._judge = None
+        elif not (self._under_way or self._has_ended):
             self._lease.stop.wait(_HELPERS_SECONDS)
         return self._has_ended
 
@@ -91,40 +99,63 @@ class CollectJob:
 
     def _begin(self) -> None:
         lease, request, keep = self._lease, self._request, self._closers.enter_context
-        with lease.database.read() as connection:
-            state = read_state(connection)
-        self._judge = keep(closing(Judge(lease, self._settings, request, state)))
-        self._readers = {trust: self._reader(is_trusted=trust) for trust in (False, True)}
+        self._judge_closer = keep(ExitStack())
+        self._retrievers = {
+            trust: keep(closing(Retriever(lease, request, self._settings, is_trusted=trust)))
+            for trust in (False, True)
+        }
         self._pool = keep(ThreadPoolExecutor(request.workers, "gleanery-collect"))
-        self._backlog = Backlog(request, lease.job.id, self._judge.stamps)
-        with lease.commit() as connection:
-            take_turn(connection)
-            self._backlog.begin(connection, request.limit - self._state.tried)
-            helpers.call_helpers(connection, lease.job, request, self._backlog.size)
+        self._backlogs = {phase: Backlog(phase, request, lease.job.id) for phase in TABLES}
         self._has_begun = True
 
-    def _reader(self, *, is_trusted: bool) -> SourceReader | CandidateReader:
-        retriever = Retriever(self._lease, self._request, self._settings, is_trusted=is_trusted)
-        self._closers.callback(retriever.close)
-        if self._request.phase == "classify":
-            return CandidateReader(retriever, self._judge)
-        return SourceReader(self._lease.database, self._request, retriever, self._judge)
+    def _take_up_topic(self) -> None:
+        """Make a judge for the workspace's topic, and see what it has to do."""
+        lease, request = self._lease, self._request
+        self._judge_closer.close()
+        with lease.database.read() as connection:
+            state = read_state(connection)
+        judge = Judge(lease, self._settings, request, state)
+        self._judge = self._judge_closer.enter_context(closing(judge))
+        self._other_phase: Phase | None = "classify" if request.phase == "collect" else "collect"
+        with lease.commit() as connection:
+            take_turn(connection)
+            room = request.limit - self._state.tried
+            waiting = sum(
+                backlog.begin(connection, room, judge.topic, judge.accepted_stamps)
+                for backlog in self._backlogs.values()
+            )
+            helpers.call_helpers(connection, lease.job, request, waiting)
+        self._expected = self._stored + waiting
 
     def _tell(self) -> None:
         what = "source" if self._request.phase == "collect" else "candidate"
         summary = counted(self._state.tried + self._state.rescored, what)
-        self._report(Step(summary, min(self._stored / max(self._backlog.size, 1), 1)))
+        self._report(Step(summary, min(self._stored / max(self._expected, 1), 1)))
 
     def _take(self, connection: sa.Connection) -> list[Task]:
+        """The other phase's stale rows come first, since their scores decide what is listed."""
         busy = list(self._under_way.values())
+        count = self._request.workers - len(busy)
+        if self._other_phase:
+            tasks = self._backlogs[self._other_phase].take(connection, count, 0, busy)
+            if tasks or busy:
+                return tasks
+            self._other_phase = None
         room = self._request.limit - self._state.tried - sum(task.fetches for task in busy)
         room -= helpers.taken_by_relatives(connection, self._lease.job, self._request)
-        return self._backlog.take(connection, self._request.workers - len(busy), room, busy)
+        return self._backlogs[self._request.phase].take(connection, count, room, busy)
+
+    def _reader_of(self, task: Task) -> SourceReader | CandidateReader:
+        assert self._judge is not None
+        retriever = self._retrievers[task.is_trusted]
+        if task.phase == "classify":
+            return CandidateReader(retriever, self._judge)
+        return SourceReader(self._lease.database, self._request, retriever, self._judge)
 
     def _work_on(self, task: Task) -> Result:
         result = Result()
         try:
-            self._readers[task.is_trusted].work_on(task, result)
+            self._reader_of(task).work_on(task, result)
         except (WorkspaceError, MissingPartError):
             raise
         except Exception as error:  # noqa: BLE001  it is stored as this row's failure
@@ -134,27 +165,32 @@ class CollectJob:
     def _store(self, connection: sa.Connection, task: Task, result: Result) -> None:
         """A row's status, its links and their promotions are written together."""
         job, state, error = self._lease.job, self._state, result.error
+        assert self._judge is not None
+        backlog, stamp = self._backlogs[task.phase], self._judge.stamp(task.phase)
         self._stored += 1
         if self._halts(error):
-            self._backlog.release(connection, task, {})
+            backlog.release(connection, task, {})
             return
         values: dict[str, Any] = {"processed_at": as_text(now(connection))} if task.fetches else {}
         if error is not None:
-            if self._backlog.release(connection, task, values | self._failure(task, result)):
+            if backlog.release(connection, task, values | self._failure(task, result)):
                 self._count_failure(task, error)
             return
-        values |= {"status": "done", "data": result.data, "judged_for": self._judge.stamp}
+        values |= {"status": "done", "data": result.data, "judged_for": stamp}
         if task.fetches:
             values |= {"error": None, "preprocessing_stats": result.stats}
             values |= {"work_key": result.work_key} if self._request.phase == "classify" else {}
-        if not self._backlog.release(connection, task, values):
+        if not backlog.release(connection, task, values):
             return
         sightings.record(connection, task.row, job.parent_id or job.id, result.sighted)
         keys = [link.key for link, _ in result.sighted]
         is_rescored = task.is_stale and task.row.status == "done"
+        if task.phase == "classify" and is_rescored:  # its page may put it back on the list
+            keys, is_rescored = [task.row.resource_key], False
         gain = sightings.settle(connection, keys, self._request.relevancy, demote=is_rescored)
         state.links, state.promoted = state.links + gain.links, state.promoted + gain.promoted
-        state.done, state.rescored = state.done + task.fetches, state.rescored + (not task.fetches)
+        state.done += task.fetches
+        state.rescored += not task.fetches and task.phase == self._request.phase
         state.blocked += task.fetches and (result.data or {})["kind"] == "blocked_content"
 
     def _halts(self, error: Exception | None) -> bool:
@@ -203,7 +239,7 @@ class CollectJob:
             return
         else:
             state = helpers.dismiss(connection, lease.job, state)
-            doubts = list(self._judge.warnings)
+            doubts = [*(self._judge.warnings if self._judge else ()), *notices_of_topic(connection)]
             if request.phase == "collect" and not self._halted_by:
                 state.promoted += sightings.promote_stored(connection, request.relevancy)
                 doubts += notices_of_threshold(connection, request.relevancy)
@@ -211,7 +247,7 @@ class CollectJob:
             verdict = verdict_of(request, state, waiting, self._halted_by, doubts)
             lease.save(connection, state.model_dump())
             lease.finish(connection, "completed", **verdict._asdict())
-            if state != Checkpoint() or not publishing.is_complete(connection):
+            if self._stored or state != Checkpoint() or not publishing.is_complete(connection):
                 status: Any = "complete" if verdict.complete else "failed"
                 user = lease.job.user_id
                 publishing.publish(connection, user, status, verdict.stop_reason, verdict.warnings)

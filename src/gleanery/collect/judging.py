@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from functools import lru_cache
 
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
-from gleanery.collect.request import Request
+from gleanery.collect.request import Phase, Request
 from gleanery.collect.state import State, stamp_of
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
@@ -17,15 +17,14 @@ from gleanery.matching.relevance.by_words import ByWords
 from gleanery.matching.relevance.scorer import Scorer
 from gleanery.matching.relevance.sorter import Sorter
 
-_BY_WORDS = " by words"
+_BY_WORDS, _PROVISIONAL = " by words", " provisional"
 
 
 class Judge:
     """`model` is the judge if there is one, and else `scorer` is."""
 
     def __init__(self, lease: Lease, settings: Settings, request: Request, state: State) -> None:
-        self.topic = state.topic
-        self.taxonomy = state.taxonomy if request.phase == "classify" else ()
+        self.topic, self.taxonomy, self.phase = state.topic, state.taxonomy, request.phase
         self.warnings: list[str] = []
         self._database, self._closers = lease.database, ExitStack()
         self._embedder: Embedder | None = None
@@ -38,10 +37,26 @@ class Judge:
             self._closers.enter_context(closing(self.model))
         else:
             self._try_embedder(lease, settings)
-        best = stamp_of(self.topic) + stamp_of(self.taxonomy) * bool(self.taxonomy)
-        self.stamp = best if self.model or self._embedder else best + _BY_WORDS
-        self.stamps = {best, self.stamp}
-        """A judgement by words is made again as soon as a better judge is at hand."""
+
+    def is_for(self, state: State) -> bool:
+        is_sorting_same = self.phase == "collect" or self.taxonomy == state.taxonomy
+        return self.topic == state.topic and is_sorting_same
+
+    def stamp(self, phase: Phase) -> str:
+        """For `judged_for`. A poor judgement is marked, so that a better judge makes it again.
+
+        Rows of the other phase may have been judged by a model, which its next run may have too.
+        """
+        if self.model:
+            return self._best_stamp(phase)
+        if phase != self.phase:
+            return stamp_of(self.topic) + _PROVISIONAL
+        return self._best_stamp(phase) + _BY_WORDS * (self._embedder is None)
+
+    @property
+    def accepted_stamps(self) -> set[str]:
+        """Those of rows of the run's own phase that need no new judgement."""
+        return {self._best_stamp(self.phase), self.stamp(self.phase)}
 
     def categories_of(self, text: str) -> list[str]:
         with self._making_sorter:
@@ -51,6 +66,10 @@ class Judge:
 
     def close(self) -> None:
         self._closers.close()
+
+    def _best_stamp(self, phase: Phase) -> str:
+        is_sorted = phase == "classify" and bool(self.taxonomy)
+        return stamp_of(self.topic) + stamp_of(self.taxonomy) * is_sorted
 
     def _try_embedder(self, lease: Lease, settings: Settings) -> None:
         try:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.state import stamp_of
+from gleanery.collect.state import awaits_score, is_scored_for
 from gleanery.reading.hubs.context import is_label
 from gleanery.reading.sentences import shortened
 from gleanery.store.schema import classify_candidates as candidates
@@ -45,7 +45,8 @@ class Entry(NamedTuple):
 def entries(connection: sa.Connection, topic: str, least: float | None = None) -> Iterator[Entry]:
     """Those on the list; or, with `least`, all that score that much, promoted or not."""
     seen: set[str] = set()
-    result = connection.execute(_query(topic, least), execution_options={"yield_per": 1000})
+    query = _query(_relevance(connection, topic), least)
+    result = connection.execute(query, execution_options={"yield_per": 1000})
     with result:
         for row in result:
             if (work := row.work_key or row.key) not in seen:
@@ -53,16 +54,40 @@ def entries(connection: sa.Connection, topic: str, least: float | None = None) -
                 yield Entry(row.key, row.at, _values(row))
 
 
-def _query(topic: str, least: float | None) -> sa.Select[Any]:
+def count_unscored(connection: sa.Connection, topic: str) -> int:
+    """The sources and fetched pages whose scores are still those of an earlier topic."""
+    counts = (
+        sa.select(sa.func.count()).where(awaits_score(topic, t)) for t in (sources, candidates)
+    )
+    return sum(connection.execute(count).scalar_one() for count in counts)
+
+
+def _relevance(connection: sa.Connection, topic: str) -> sa.ColumnElement[Any]:
+    """The page's score once it is fetched, or else the link's best. Null if for another topic."""
+    of_link: sa.ColumnElement[Any] = links.c.best_relevancy
+    if count_unscored(connection, topic):
+        seen, source = sightings.alias(), sources.alias()
+        best = sa.select(sa.func.max(seen.c.relevancy)).where(
+            seen.c.resource_key == links.c.resource_key,
+            seen.c.source_url == source.c.url,
+            is_scored_for(topic, source),
+        )
+        of_link = best.correlate(links).scalar_subquery()
+    return sa.case(
+        (awaits_score(topic, candidates), sa.null()),
+        (candidates.c.status == "done", candidates.c.data["relevance"].as_float()),
+        else_=of_link,
+    )
+
+
+def _query(relevance: sa.ColumnElement[Any], least: float | None) -> sa.Select[Any]:
     first, is_same = sa.func.coalesce, links.c.resource_key == candidates.c.resource_key
-    is_current = candidates.c.judged_for.startswith(stamp_of(topic))
-    judged = sa.case((is_current, candidates.c.data["relevance"].as_float()))
     found_on = first(candidates.c.source_url, links.c.source_url)
     columns = sa.select(
         first(links.c.resource_key, candidates.c.resource_key).label("key"),
         first(candidates.c.url, links.c.url).label("url"),
         first(candidates.c.processed_at, links.c.extracted_at, candidates.c.added_at).label("at"),
-        first(judged, links.c.best_relevancy).label("relevance"),
+        sa.type_coerce(relevance, sa.Double).label("relevance"),
         first(candidates.c.source, sources.c.source).label("source"),
         first(links.c.mentions, 0).label("mentions"),
         found_on.label("found_on"),

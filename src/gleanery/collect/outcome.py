@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from gleanery.collect.backlog import is_due_for
 from gleanery.collect.request import TABLES, USUAL_RELEVANCY, Checkpoint, Request
+from gleanery.collect.sightings import scores_enough
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError
 from gleanery.core.text import counted
@@ -63,9 +64,9 @@ def count_waiting(connection: sa.Connection, request: Request) -> int:
 
 
 def notices_of_threshold(connection: sa.Connection, threshold: float) -> list[str]:
-    is_lower = links.c.promoted_to_classify & (links.c.best_relevancy < threshold)
-    count = connection.scalar(sa.select(sa.func.count()).where(is_lower))
-    if not count or threshold <= USUAL_RELEVANCY:
+    is_lower = links.c.promoted_to_classify & ~scores_enough(connection, threshold)
+    lower = sa.select(sa.func.count()).select_from(links).where(is_lower)
+    if threshold <= USUAL_RELEVANCY or not (count := connection.scalar(lower)):
         return []
     return [
         f"The list keeps {counted(count, 'link')} promoted earlier with a score under "

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_WORKERS
 from gleanery.fetch.execution import Execution
-from gleanery.store.schema import classify_candidates, collect_sources
+from gleanery.store.schema import classify_candidates, collect_sources, jobs
 
 Phase = Literal["collect", "classify"]
 """Also the kinds of job."""
@@ -50,6 +50,13 @@ class Checkpoint(BaseModel):
     @property
     def tried(self) -> int:
         return self.done + self.unfetched + self.unread
+
+
+def latest_relevancy(connection: sa.Connection) -> float:
+    """The threshold of the last run of `collect`."""
+    runs = sa.select(jobs.c.arguments).where(jobs.c.kind == "collect")
+    arguments = connection.scalar(runs.order_by(jobs.c.created_at.desc()).limit(1))
+    return Request(**arguments).relevancy if arguments else USUAL_RELEVANCY
 
 
 def checked_phase(phase: object) -> Phase:

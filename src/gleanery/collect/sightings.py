@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.state import as_text, now
+from gleanery.collect.state import as_text, is_scored_for, now, read_state
 from gleanery.reading.hubs.links import Link
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
@@ -72,9 +72,15 @@ def settle(
 
 def promote_stored(connection: sa.Connection, threshold: float) -> int:
     """Promote the links that an earlier run, with a higher threshold, passed over."""
-    passed_over = ~links.c.promoted_to_classify & (links.c.best_relevancy >= threshold)
+    passed_over = ~links.c.promoted_to_classify & scores_enough(connection, threshold)
     keys = connection.scalars(sa.select(links.c.resource_key).where(passed_over)).all()
     return settle(connection, keys, threshold).promoted
+
+
+def scores_enough(connection: sa.Connection, threshold: float) -> sa.ColumnElement[bool]:
+    """Whether a link meets the threshold, by a sighting or by the page that it leads to."""
+    by_page = links.c.resource_key.in_(_relevant_pages(connection, threshold))
+    return (links.c.best_relevancy >= threshold) | by_page
 
 
 def forget_source(connection: sa.Connection, source_url: str) -> None:
@@ -88,14 +94,17 @@ def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote
     stored, listed = (_by_key(connection, table, keys) for table in (links, candidates))
     new: dict[sa.Table, list[dict[str, Any]]] = {links: [], candidates: []}
     changes: dict[sa.Table, dict[str, dict[str, Any]]] = {links: {}, candidates: {}}
+    pages = _relevant_pages(connection, threshold).where(candidates.c.resource_key.in_(keys))
+    relevant_pages = set(connection.scalars(pages))
     demoted, promoted, moment = [], 0, as_text(now(connection))
     for first in connection.execute(_first_and_best(), {"keys": keys}).all():
         key, best = first.resource_key, first.best_relevancy
         link, candidate = stored.pop(key, None), listed.get(key)
         was_promoted = bool(link and link.promoted_to_classify)
+        is_relevant = best >= threshold or key in relevant_pages
         # A promoted link with no candidate is one that the user removed, and that stands.
-        is_demoted = demote and candidate is not None and best < threshold
-        is_promoted = (was_promoted or best >= threshold) and not is_demoted
+        is_demoted = demote and candidate is not None and not is_relevant
+        is_promoted = (was_promoted or is_relevant) and not is_demoted
         promoted += is_promoted and not was_promoted
         wanted = {
             **{
@@ -131,6 +140,12 @@ def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote
         is_spare = (candidates.c.status == "new") & candidates.c.granted.is_(None)
         connection.execute(candidates.delete().where(unwanted, is_spare))
     return Gain(len(new[links]), promoted)
+
+
+def _relevant_pages(connection: sa.Connection, threshold: float) -> sa.Select[Any]:
+    is_current = is_scored_for(read_state(connection).topic, candidates)
+    is_relevant = candidates.c.data["relevance"].as_float() >= threshold
+    return sa.select(candidates.c.resource_key).where(is_current, is_relevant)
 
 
 def _by_key(connection: sa.Connection, table: sa.Table, keys: list[str]) -> dict[str, sa.Row[Any]]:

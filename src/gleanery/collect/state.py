@@ -13,6 +13,7 @@ from gleanery.store.database import clock, upsert
 from gleanery.store.schema import collect_state
 
 _ONLY = "workspace"
+_STAMP_LENGTH = 16
 
 
 class State(NamedTuple):
@@ -50,4 +51,19 @@ def _state_of(row: sa.Row[Any]) -> State:
 
 def stamp_of(value: object) -> str:
     """A topic's starts `judged_for` on every row that was judged for it."""
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:_STAMP_LENGTH]
+
+
+def is_scored_for(topic: str, table: sa.FromClause) -> sa.ColumnElement[bool]:
+    """Whether a source's links, or a candidate's page, were last scored for this topic."""
+    return sa.func.coalesce(table.c.judged_for, "").startswith(stamp_of(topic))
+
+
+def ask_to_rescore(connection: sa.Connection, table: sa.Table, *chosen: Any) -> None:
+    """Only the topic's stamp is kept, so that the scores stand until there are new ones."""
+    marked = sa.func.substr(table.c.judged_for, 1, _STAMP_LENGTH, type_=sa.Text) + " again"
+    connection.execute(table.update().where(*chosen).values(judged_for=marked))
+
+
+def awaits_score(topic: str, table: sa.FromClause) -> sa.ColumnElement[bool]:
+    return (table.c.status == "done") & ~is_scored_for(topic, table)

@@ -5,12 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.collect.listing import IS_LISTED
+from gleanery.collect.listing import IS_LISTED, count_unscored
 from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import read_state
 from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice
-from gleanery.core.text import nearest
+from gleanery.core.text import counted, nearest
 from gleanery.jobs.leases import running_jobs
 from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import collect_links as links
@@ -23,18 +23,28 @@ _STATUSES: dict[Phase, tuple[str, ...]] = {
 
 def status_of(connection: sa.Connection) -> dict[str, Any]:
     state = read_state(connection)
-    counted = sa.select(sa.func.count()).select_from(links)
+    all_links = sa.select(sa.func.count()).select_from(links)
     return {
         "topic": state.topic,
         "categories": [category.name for category in state.taxonomy],
         "dataset_id": state.dataset_id,
+        "warnings": notices_of_topic(connection),
         "sources": _of_phase(connection, "collect"),
         "links": {
-            "total": connection.scalar(counted),
-            "promoted": connection.scalar(counted.where(links.c.promoted_to_classify)),
+            "total": connection.scalar(all_links),
+            "promoted": connection.scalar(all_links.where(links.c.promoted_to_classify)),
         },
         "candidates": _of_phase(connection, "classify"),
     }
+
+
+def notices_of_topic(connection: sa.Connection) -> list[str]:
+    if not (count := count_unscored(connection, read_state(connection).topic)):
+        return []
+    return [
+        f"The scores of {counted(count, 'page')} are for an earlier topic, and are left blank. "
+        "`gleanery collect` brings them up to date."
+    ]
 
 
 def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:

@@ -9,8 +9,10 @@ from fastapi.responses import Response
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.slices import slice_of
+from gleanery.core.text import clean
 from gleanery.ui.answers import done, link, page
 from gleanery.ui.asking import Asked, Caller, Sent
+from gleanery.workspace.desk import Desk
 
 router = APIRouter()
 
@@ -46,6 +48,12 @@ def sources(request: Request, desk: Caller, asked: Asked) -> Response:
 def collect(request: Request, desk: Caller, sent: Sent) -> Response:
     """Add what was given, and read whatever is new."""
     topic = sent.needed("topic", "Say in a sentence what your topic is.")
+    notices = []
+    if clean(topic) == clean(sent.text("shown_topic") or ""):  # it was left as the page had it
+        shown, topic = topic, _current_topic(desk)
+        notices += [f"The topic has changed meanwhile, and stays: {topic}"] * (
+            clean(shown) != topic
+        )
     typed = sent.text("urls")
     report = desk.add([*sent.files, *[io.StringIO(typed)] * bool(typed)], source=sent.text("label"))
     invalid = [f"Left out {one['text']!r}: {one['reason']}." for one in report["invalid"][:3]]
@@ -57,14 +65,15 @@ def collect(request: Request, desk: Caller, sent: Sent) -> Response:
     counts = "{:,} added, {:,} already there, {:,} not an address.".format(
         *(len(report[name]) for name in ("added", "existing", "invalid"))
     )
-    told = " ".join([counts, *invalid, *report["warnings"]]) if typed or sent.files else None
-    return done(request, sent.place("back"), told)
+    if typed or sent.files:
+        notices += [counts, *invalid, *report["warnings"]]
+    return done(request, sent.place("back"), " ".join(notices) or None)
 
 
 @router.post("/collect/retry")
 def retry(request: Request, desk: Caller, sent: Sent) -> Response:
     work = desk.classify if sent.text("phase") == "classify" else desk.collect
-    work(retry_errors=True, limit=MAX_COUNT, background=True)
+    work(topic=_current_topic(desk), retry_errors=True, limit=MAX_COUNT, background=True)
     return done(request, "/collect")
 
 
@@ -72,8 +81,9 @@ def retry(request: Request, desk: Caller, sent: Sent) -> Response:
 def classify(request: Request, desk: Caller, sent: Sent) -> Response:
     """Put the links from the threshold on the list, and then describe them."""
     threshold = sent.percent("threshold", _USUAL_THRESHOLD)
-    desk.collect(relevancy=threshold / 100, background=True)
-    desk.classify(limit=desk.links(relevancy=threshold / 100).total or 1, background=True)
+    topic, count = _current_topic(desk), desk.links(relevancy=threshold / 100).total
+    desk.collect(topic=topic, relevancy=threshold / 100, background=True)
+    desk.classify(topic=topic, limit=count or 1, background=True)
     return done(request, link("/collect", threshold=threshold))
 
 
@@ -81,3 +91,8 @@ def classify(request: Request, desk: Caller, sent: Sent) -> Response:
 def remove(request: Request, desk: Caller, sent: Sent) -> Response:
     desk.remove(sent.needed("url", "Name a source."))
     return done(request, sent.place("back"), "Removed, with the links that no other source has.")
+
+
+def _current_topic(desk: Desk) -> str:
+    """A run that names no topic would take that of the server's settings, if they have one."""
+    return str(desk.collect_status()["topic"])

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from gleanery.collect import adding, listing, publishing, request
 from gleanery.collect.outcome import Collection, collection_of
-from gleanery.collect.state import as_text, now, read_state, take_turn
-from gleanery.collect.status import status_of
+from gleanery.collect.state import as_text, ask_to_rescore, now, read_state, take_turn
+from gleanery.collect.status import notices_of_topic, status_of
 from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
@@ -168,9 +168,10 @@ class Collecting(Jobs):
             request.checked_relevancy(relevancy)
         with self._database.read() as connection:
             about = publishing.about(read_state(connection).topic)
+            notices = notices_of_topic(connection)
         columns = [Column(f["name"], f["type"], "multiple" in f) for f in listing.FIELDS]
         table = Table(columns, lambda: islice(self._link_rows(relevancy), most), about=about)
-        return self._write(table, output, format)
+        return [*notices, *self._write(table, output, format)]
 
     def collect_status(self) -> Json:
         """Counts by status and label, the errors, and what models have cost."""
@@ -218,6 +219,8 @@ class Collecting(Jobs):
         model, model_notices = chosen_model(settings)
         table = request.TABLES[phase]
         with self._database.write() as connection:
+            if phase == "classify":  # for the links that a new topic has it score
+                options["relevancy"] = request.latest_relevancy(connection)
             asked = request.Request(
                 phase=phase,
                 limit=_counted("limit", limit),
@@ -230,14 +233,16 @@ class Collecting(Jobs):
                 label=label,
                 **options,
             )
-            take_turn(connection, **remembered)
+            earlier = take_turn(connection)
+            if take_turn(connection, **remembered).topic != earlier.topic:
+                publishing.mark_unfinished(connection)
             chosen = [] if label is None else [table.c.source == label]
             if chosen and not connection.execute(table.select().where(*chosen).limit(1)).first():
                 raise NotFoundError(
                     f"Nothing has the label {label!r}. `gleanery status` lists them."
                 )
             if rescore:
-                connection.execute(table.update().where(*chosen).values(judged_for=None))
+                ask_to_rescore(connection, table, *chosen)
             return add_job(connection, self._user, phase, asked.model_dump(mode="json"))
 
     def _job_kinds(self) -> dict[str, JobKind]:
