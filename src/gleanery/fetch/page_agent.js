@@ -58,7 +58,21 @@
     intervals.forEach((delay, id) => waiting.set(id, delay));
   };
 
-  const find = ([tag, index]) => document.getElementsByTagName(tag)[index];
+  // The parsed snapshot has plain text in place of an e-mail address that is still disguised.
+  const find = ([tag, index]) => document.querySelectorAll(`${CSS.escape(tag)}:not([data-cfemail])`)[index];
+
+  // The outermost elements that a style rule, of whichever sheet, keeps from being displayed.
+  const UNRENDERED = "data-gleanery-unrendered";
+  const unrendered = () => {
+    const found = [];
+    const pending = document.body ? [...document.body.children] : [];
+    for (let element; (element = pending.pop()); ) {
+      if (!element.firstChild || element.matches("script, style, noscript, select, svg")) continue;
+      if (getComputedStyle(element).display === "none") found.push(element);
+      else for (const child of element.children) pending.push(child);
+    }
+    return found;
+  };
 
   const scrollerOf = (element) => {
     for (let box = element?.parentElement; box && box !== document.documentElement; box = box.parentElement) {
@@ -122,10 +136,12 @@
     },
 
     html(maxLength) {
+      const marked = unrendered();
+      marked.forEach((element) => element.setAttribute(UNRENDERED, ""));
+      const whole = document.documentElement.outerHTML;
+      marked.forEach((element) => element.removeAttribute(UNRENDERED));
       // What is inside <noscript> would parse as elements that the live page does not have.
-      const html = document.documentElement.outerHTML.replace(/<noscript[ >][^]*?<\/noscript>/g, (part) =>
-        part.includes("</script>") ? part : "",
-      );
+      const html = whole.replace(/<noscript[ >][^]*?<\/noscript>/g, (part) => (part.includes("</script>") ? part : ""));
       return html.length > maxLength ? null : "<!doctype html>" + html;
     },
   };

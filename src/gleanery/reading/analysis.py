@@ -17,6 +17,7 @@ from gleanery.reading.naming import name_columns
 from gleanery.reading.plan import JSON_LD_PREFIX, JSON_LD_SELECTOR, Field, ListPlan
 from gleanery.reading.ranking import main_group
 from gleanery.reading.roles import choose_link, choose_title
+from gleanery.reading.section_fields import section_fields
 from gleanery.reading.selectors import item_selector
 from gleanery.reading.slots import align
 from gleanery.reading.templates import describe
@@ -88,7 +89,7 @@ def _from_markup(
     if chosen or group is None:
         group = describe(tree, heads, keep_all=True)
     span = max(len(item) for item in group.items)
-    items = with_span(heads, span)
+    items = every = with_span(heads, span)
     items = items[: _SAMPLE_ITEMS // 2] + items[_SAMPLE_ITEMS // 2 :][:: len(items) // 60 or 1]
     finder = ColumnFinder(document, context)
     columns, constants = _columns(document, finder, dict(enumerate(items)))
@@ -102,7 +103,10 @@ def _from_markup(
             items.append((element,))
             selector = f"{item_selector(document, [element])}, {selector}"
     writer = FieldSelectors(document, items)
-    return ListPlan(selector, _fields(columns, writer), span, _fields(constants, writer))
+    taken = [column.name for column in (*columns, *constants)]
+    headings, lone = section_fields(document, every, context, taken)
+    fields = (*_fields(columns, writer), *headings)
+    return ListPlan(selector, fields, span, (*_fields(constants, writer), *lone))
 
 
 def _by_name(columns: Iterable[Column]) -> dict[str, Column]:

@@ -15,7 +15,7 @@ from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
 from gleanery.reading.regions import words_of
 from gleanery.reading.slots import Members, Slot, is_flowing
-from gleanery.reading.text import STRUCK_TAGS, is_hidden, is_inline
+from gleanery.reading.text import STRUCK_TAGS, is_concealed, is_hidden, is_inline
 from gleanery.reading.tree import HEADINGS, Element, display_length
 
 _CONTROLS = ("button", "input", "option")
@@ -118,6 +118,9 @@ class ColumnFinder:
 
     def _walk(self, slot: Slot, *, texts: bool) -> Iterator[Column]:
         if slot.tag in _CONTROLS:
+            return
+        if slot.depth and slot.share(lambda e: e.length and e.hidden and is_concealed(e.node)) == 1:
+            yield from self._attributes(slot, has_text=True) if slot.tag == "a" else ()
             return
         texts |= slot.tag in STRUCK_TAGS
         has_text = any(element.length for element in slot.elements)

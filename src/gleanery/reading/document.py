@@ -12,7 +12,9 @@ from gleanery.core.urls import is_web, resolve
 from gleanery.core.values.context import Culture
 from gleanery.reading.css import select
 from gleanery.reading.decoding import decode
+from gleanery.reading.emails import restore_emails
 from gleanery.reading.guard import VOID_TAGS, check_shape
+from gleanery.reading.hiding import mark_hidden
 from gleanery.reading.tables import fill_spanned_cells
 from gleanery.reading.text import text_of
 from gleanery.reading.tree import Tree
@@ -33,19 +35,22 @@ class Document:
         xhtml: bool = False,
         has_columns: bool = True,
     ) -> None:
-        """Unless `has_columns`, a table's spanning cells are left as they are, which is quicker."""
+        """Unless `has_columns`, style rules and spanning cells are ignored, which is quicker."""
         if len(html) > MAX_PAGE_BYTES:
             raise LimitError(PAGE_TOO_LARGE)
         text = html if isinstance(html, str) else decode(bytes(html), encoding)
         if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
             text = _xhtml_as_html(text)
         check_shape(text)
+        text = restore_emails(text)
         self.html = text
         self.url = url
         self.parser = LexborHTMLParser(
             text.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS
         )
         self._lowered = text.encode("ascii", "ignore").lower()
+        if has_columns:
+            mark_hidden(self.parser, text)
         if has_columns and (self.mentions(b"rowspan") or self.mentions(b"colspan")):
             fill_spanned_cells(self.parser)
         base = self.parser.css_first("base[href]") if self.mentions(b"<base") else None

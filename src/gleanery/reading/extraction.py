@@ -9,8 +9,16 @@ from gleanery.reading.cells import read_cell
 from gleanery.reading.css import alternatives
 from gleanery.reading.document import Document
 from gleanery.reading.json_ld import listed_records
-from gleanery.reading.plan import JSON_LD_PREFIX, JSON_LD_SELECTOR, Cells, Field, ListPlan
-from gleanery.reading.text import UNREAD_TAGS
+from gleanery.reading.plan import (
+    JSON_LD_PREFIX,
+    JSON_LD_SELECTOR,
+    LEADING_TEXT,
+    Cells,
+    Field,
+    ListPlan,
+)
+from gleanery.reading.sections import headings_above
+from gleanery.reading.text import UNREAD_TAGS, is_concealed, is_undisplayed
 
 
 @dataclass(slots=True)
@@ -33,11 +41,13 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
     if plan.item_selector == JSON_LD_SELECTOR:
         return [Row(_from_json(record, in_json), []) for record in listed_records(document)]
     heads = _heads(document, plan)
-    rows, owners = _rows(heads, plan.item_span)
+    rows, owners = _rows(document, heads, plan)
+    concealed = _concealed(document, owners)
     for field in plan.fields:
-        if field not in in_json and field.type != "currency":
-            _fill(document, field, heads, owners)
+        if field not in in_json and field.type != "currency" and not field.is_heading:
+            _fill(document, field, heads, owners, concealed)
     rows = [row for row in rows if row.cells]
+    _fill_headings(document, plan, rows, owners)
     if in_json:
         for row, record in zip(rows, joined_records(document, rows), strict=True):
             row.cells |= _from_json(record, in_json)
@@ -48,7 +58,7 @@ def item_rows(document: Document, plan: ListPlan) -> list[Row]:
     """All that the item selector finds, with no field read."""
     if plan.item_selector == JSON_LD_SELECTOR:
         return extract(document, plan)
-    return _rows(_heads(document, plan), plan.item_span)[0]
+    return _rows(document, _heads(document, plan), plan)[0]
 
 
 def joined_records(document: Document, rows: list[Row]) -> list[dict[str, str]]:
@@ -69,19 +79,43 @@ def _from_json(record: dict[str, str], fields: list[Field]) -> Cells:
 
 
 def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
-    return [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
+    heads = [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
+    if headings := _heading_holders(document, plan):
+        heads = [head for head in heads if head.mem_id not in headings]
+    shown = [head for head in heads if not is_undisplayed(head)]
+    if len(shown) in (0, len(heads)):
+        return heads
+    may_show = document.has_scripts or any(map(document.mentions, (b":checked", b":target")))
+    return heads if may_show else shown
+
+
+def _heading_holders(document: Document, plan: ListPlan) -> set[int]:
+    """The section headings, and the elements around them that hold no other text."""
+    holders = set()
+    for field in (field for field in plan.fields if field.is_heading):
+        for heading in document.tree.elements_of(document.select(field.selector)):
+            around = (e for e in heading.ancestors() if e.length == heading.length)
+            holders.update(element.node.mem_id for element in (heading, *around))
+    return holders
 
 
 def _is_header_row(node: LexborNode) -> bool:
     return node.tag == "tr" and not any(c.tag == "td" and c.text().strip() for c in node.iter())
 
 
-def _rows(heads: list[LexborNode], span: int) -> tuple[list[Row], dict[int, Row | None]]:
+def _rows(
+    document: Document, heads: list[LexborNode], plan: ListPlan
+) -> tuple[list[Row], dict[int, Row | None]]:
     rows = [Row({}, [head]) for head in heads]
     owners: dict[int, Row | None] = {row.parts[0].mem_id: row for row in rows}
-    for row in rows if span > 1 else ():
+    if plan.item_span == 1:
+        return rows, owners
+    for field in (field for field in plan.fields if field.is_heading):
+        for heading in document.select(field.selector):  # it ends the item before it
+            _owner(heading, owners)
+    for row in rows:
         node = row.parts[0].next
-        while node is not None and len(row.parts) < span and node.mem_id not in owners:
+        while node is not None and len(row.parts) < plan.item_span and node.mem_id not in owners:
             if node.is_element_node and node.tag not in UNREAD_TAGS:
                 row.parts.append(node)
                 owners[node.mem_id] = row
@@ -89,10 +123,48 @@ def _rows(heads: list[LexborNode], span: int) -> tuple[list[Row], dict[int, Row 
     return rows, owners
 
 
-def _fill(
-    document: Document, field: Field, heads: list[LexborNode], owners: dict[int, Row | None]
+def _concealed(document: Document, owners: dict[int, Row | None]) -> set[int]:
+    """The elements that are hidden within an item."""
+    found: set[int] = set()
+    for node in document.select("[hidden], [style*=none i], [style*=hidden i]"):
+        row = _owner(node.parent, owners)
+        if row is not None and node.mem_id not in found and is_concealed(node):
+            found.update(inner.mem_id for inner in node.traverse())
+    return found
+
+
+def _fill_headings(
+    document: Document, plan: ListPlan, rows: list[Row], owners: dict[int, Row | None]
 ) -> None:
-    for node in (n for one in alternatives(field.selector) for n in document.select(one, heads)):
+    if not (fields := [field for field in plan.fields if field.is_heading]):
+        return
+    tree = document.tree
+    placed = [(row, head) for row in rows for head in tree.elements_of(row.parts[:1])]
+    outside = (
+        [node for node in document.select(field.selector) if _owner(node, owners) is None]
+        for field in fields
+    )
+    found = list(map(tree.elements_of, outside))
+    above = headings_above(document, [head for _, head in placed], fields, found)
+    for (row, _), headings in zip(placed, above, strict=True):
+        for name, (value, element) in headings.items():
+            row.cells[name], row.nodes[name] = value, element.node
+
+
+def _fill(
+    document: Document,
+    field: Field,
+    heads: list[LexborNode],
+    owners: dict[int, Row | None],
+    concealed: set[int],
+) -> None:
+    nodes = [n for one in alternatives(field.selector) for n in document.select(one, heads)]
+    if concealed and field.attribute in (None, LEADING_TEXT):
+        shown = [n for n in nodes if n.mem_id not in concealed and _owner(n, owners)]
+        # A selector that finds hidden text in every item, and no other, was written for it.
+        if shown or sum(node.mem_id in concealed for node in nodes) < max(len(heads), 2):
+            nodes = shown
+    for node in nodes:
         row = _owner(node, owners)
         if row is None or (field.name in row.cells and not field.multiple):
             continue

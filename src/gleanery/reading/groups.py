@@ -1,13 +1,21 @@
 """The page's repeated groups: every set of elements that might be its list."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gleanery.reading.tree import Element, Item, Tree
+from gleanery.reading.tree import HEADINGS, Element, Item, Tree
 
 MAX_SPAN = 12
+LONGEST_HEADING = 120
 _COUSIN_LEVELS = 4
+_HEADING_TAGS = frozenset((*HEADINGS, "dt", "caption", "legend", "summary"))
+_HEADING_NAME = re.compile(
+    r"head(?:er|ing)|divider|separator|sticky|(?<![a-z])(?:day|month)(?![a-z])"
+    r"|(?:group|section|category|date)[-_]*(?:title|name|label|head|row|bar)",
+    re.IGNORECASE,
+)
 _NEVER_ITEMS = frozenset(
     "br img input button label thead tfoot th option nav header footer".split()
 )
@@ -39,8 +47,19 @@ def spanning(heads: list[Element]) -> list[Item] | None:
     longer = [gap for gap in gaps.elements() if 1 < gap <= MAX_SPAN]
     if len(longer) < 0.6 * (len(heads) - 1) or not longer:
         return None
-    span = sorted(longer)[len(longer) * 9 // 10]
-    return with_span(heads, span)
+    items = with_span(heads, sorted(longer)[len(longer) * 9 // 10])
+    return items if any(len(item) > 1 for item in items) else None
+
+
+def is_heading_like(element: Element) -> bool:
+    """Whether the markup makes the element the heading of what follows it."""
+    if not 0 < element.length <= LONGEST_HEADING:
+        return False
+    if element.tag == "tr" and (element.is_header_row or len(element.children) == 1):
+        return True
+    inner = [child for child in element.children if child.length]
+    is_named = element.tag in _HEADING_TAGS or _HEADING_NAME.search(element.names) is not None
+    return is_named or (bool(inner) and inner[0].tag in HEADINGS)
 
 
 def with_span(heads: list[Element], span: int) -> list[Item]:
@@ -59,7 +78,47 @@ def with_span(heads: list[Element], span: int) -> list[Item]:
                 break
             parts.append(sibling)
         items.append(tuple(parts))
-    return items
+    leading = _leading_kinds(items)
+    return [_cut_at(item, leading) for item in items] if leading else items
+
+
+def _kind(element: Element) -> object:
+    return element.tag, element.marks[:1], len(element.children) if element.tag == "tr" else 0
+
+
+def _leading_kinds(items: list[Item]) -> set[object]:
+    """The kinds of sibling that head the items after them, and are no part of the one before."""
+    first = items[0][0]
+    siblings = first.parent.children if first.parent else []
+    above = [e for e in siblings if first.nth - 3 <= e.nth < first.nth and e.length]
+    opening = {_kind(e) for e in above if e.length <= LONGEST_HEADING}
+    closing = set(map(_kind, items[-1][1:]))
+    following = {_kind(part): part for item in items for part in item[1:] if part.length}
+    counts = Counter(kind for item in items for kind in set(map(_kind, item[1:])))
+    last = items[-1][-1]
+    goes_on = any(e.index > last.index and _kind(e) == _kind(first) for e in siblings)
+    leading = set()
+    for kind, element in following.items():
+        if kind in closing:
+            is_irregular = counts[kind] < len(items) or goes_on
+            is_leading = kind in opening and is_heading_like(element) and is_irregular
+        else:  # a page may start in the middle of a section
+            outranks = element.tag in HEADINGS[: min(_rank(first), 3)]
+            is_leading = kind in opening or element.is_header_row or outranks
+        if is_leading and kind != _kind(first):
+            leading.add(kind)
+    return leading
+
+
+def _rank(element: Element) -> int:
+    """The level of the element's first heading, or one below all if it has none."""
+    heading = element.node.css_first(", ".join(HEADINGS))
+    return HEADINGS.index(heading.tag or "") if heading else len(HEADINGS)
+
+
+def _cut_at(item: Item, kinds: set[object]) -> Item:
+    end = next((at for at, part in enumerate(item) if at and _kind(part) in kinds), len(item))
+    return item[:end]
 
 
 def _outermost(members: list[Element]) -> list[Element]:

@@ -11,6 +11,8 @@ Cells = dict[str, Cell]
 
 LEADING_TEXT = "text-before"
 FOLLOWING_TEXT = "text-after"
+HEADING = "heading"
+"""As `heading` or `heading:ATTRIBUTE`: the selector names the headings that the items are under."""
 JSON_LD_PREFIX = "json-ld:"
 JSON_LD_SELECTOR = "script[type='application/ld+json']"
 
@@ -33,6 +35,14 @@ class Field(Format):
     """For a link: whether each item had one of its own."""
     late: bool = False
     """Whether a run found it after analysis. Rows were already keyed without it."""
+    role: str | None = None
+    """`title` or `link`, for such a field under another name."""
+    tokens: tuple[str, ...] = ()
+    """For an address: the parts that change from one fetch to the next, and so name no item."""
+
+    @property
+    def is_heading(self) -> bool:
+        return (self.attribute or "").partition(":")[0] == HEADING and self.type != "currency"
 
     @property
     def format(self) -> Format:

@@ -4,12 +4,14 @@ A group is worth what its records say: text that stands in the same place in mos
 differs from one to the next. Menus say little each; prose has no common places.
 """
 
+import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from math import sqrt
 
-from gleanery.reading.groups import repeated_groups
+from gleanery.reading.groups import LONGEST_HEADING, is_heading_like, repeated_groups
 from gleanery.reading.regions import Regions, in_article
 from gleanery.reading.templates import SAMPLE, Group, describe, likeness, profile, spread
 from gleanery.reading.text import is_inline
@@ -17,6 +19,9 @@ from gleanery.reading.tree import HEADINGS, Element, Item, Tree
 
 _SHORTLIST = 120
 _MIN_SCORE = 5.0
+_DAY = re.compile(
+    r"^(?=.{5,40}$)(?:[^\W\d]+[.,]* ?){0,3}\d{1,4}(?:[-./年月 ,]|st|nd|rd|th|$)(?!.*[$€£])"
+)
 
 
 def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
@@ -24,7 +29,8 @@ def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
     ranked = _ranked_groups(tree, known_texts)
     if not ranked or (ranked[0].score < _MIN_SCORE and not _is_headed_table(ranked[0])):
         return None
-    return _whole(tree, _finest(_holder(ranked[0], ranked), ranked))
+    best = _finest(_holder(ranked[0], ranked), ranked)
+    return _whole(tree, _without_sections(tree, best, ranked))
 
 
 def likely_groups(tree: Tree, limit: int) -> list[Group]:
@@ -144,6 +150,52 @@ def _finest(best: Group, ranked: list[Group]) -> Group:
             if inside >= 0.7 * len(other.items):
                 return _finest(other, ranked)
     return best
+
+
+def _without_sections(tree: Tree, best: Group, ranked: list[Group]) -> Group:
+    """The records, where the best group is the days or categories that they are listed under."""
+    inner = [group for group in ranked if _are_sections_of(tree, best, group)]
+    whole = (group for group in inner if group.score >= 0.5 * inner[0].score)
+    return max(whole, key=lambda group: len(group.items), default=best)
+
+
+def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
+    """Whether each of the first is only a heading and then some of the second."""
+    is_record = records.fields >= 1.8 or (records.linked >= 0.8 and records.worth >= 3.5)
+    if not is_record or records.coherence < 0.6 or len(records.items) < len(sections.items) - 1:
+        return False
+    starts = [item[0].index for item in sections.items]
+    held: defaultdict[int, list[Item]] = defaultdict(list)
+    for item in records.items:
+        held[bisect_right(starts, item[0].index) - 1].append(item)
+    if -1 in held or len(held) < 0.6 * len(starts):
+        return False
+    headings = []
+    for number, members in held.items():
+        section = sections.items[number]
+        opening = tree.leaves[section[0].first_leaf : members[0][0].first_leaf]
+        if not opening or not all(leaf.length for leaf in opening):
+            return False
+        holders = (opening[0].holder, *opening[0].holder.ancestors())
+        own = [e for e in holders if not e.contains(members[0][0])]
+        inside = sum(part.length for member in members for part in member)
+        rest = sum(part.length for part in section) - inside
+        is_titled = any(map(is_heading_like, own)) or _DAY.search(opening[0].value)
+        if (
+            not is_titled
+            or rest > LONGEST_HEADING
+            or (opening[0].holder.link and not records.linked)
+        ):
+            return False
+        headings.append(opening[0])
+    if any(len(members) > 1 for members in held.values()):
+        is_even = len({len(members) for members in held.values()}) == 1
+        is_linked = any(leaf.holder.link for leaf in headings)
+        return not is_linked or (not is_even and records.fields >= 1.8 and records.linked >= 0.8)
+    # One item a day on this page does not mean one a day on the next.
+    is_dated = all(_DAY.search(leaf.value) and not leaf.holder.link for leaf in headings)
+    is_apart = len(sections.items[0]) > 1 or records.items[0][0].tag in ("li", "tr", "article")
+    return is_dated and is_apart and records.linked >= 0.8
 
 
 def _whole(tree: Tree, group: Group) -> Group:

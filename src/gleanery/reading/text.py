@@ -27,12 +27,36 @@ STRUCK_TAGS = frozenset(("s", "del", "strike"))
 _HIGHLIGHT = re.compile(r"hi(?:gh)?li|match|keyword|query|term|\bhl\b|\bhit\b|bold", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"\b(?:sr-only|screen-reader-text|visually-?hidden)\b")
+_PANEL = re.compile(
+    r"collaps|accordion|tab-?(?:pan|content)|panel|expand|toggle|more|full|details?\b|answer", re.I
+)
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
 def is_hidden(attributes: Attributes) -> bool:
     """Whether the element is out of sight, as far as the markup tells."""
     return "hidden" in attributes or _hides(attributes.get("style"), attributes.get("class"))
+
+
+def is_concealed(node: LexborNode) -> bool:
+    """Whether no visitor gets the element's text: not by ear, nor by opening a panel.
+
+    A hidden element with several blocks is taken for a panel, like the details of a table's row.
+    """
+    return is_undisplayed(node) and len(node.css("div, p, li, dd, td")) <= 2
+
+
+def is_undisplayed(node: LexborNode) -> bool:
+    attributes = node.attributes
+    is_unseen = "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or "")
+    return bool(is_unseen) and not is_panel(attributes)
+
+
+def is_panel(attributes: Attributes) -> bool:
+    """Whether the markup calls the element a part that a click opens."""
+    names = " ".join(filter(None, map(attributes.get, ("class", "id", "role"))))
+    is_found = attributes.get("hidden") == "until-found"
+    return is_found or "aria-labelledby" in attributes or _PANEL.search(names) is not None
 
 
 @lru_cache(maxsize=4096)
