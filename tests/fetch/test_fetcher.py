@@ -2,7 +2,7 @@ import base64
 import gzip
 import ssl
 import threading
-from contextlib import ExitStack, closing
+from contextlib import closing
 from email.utils import formatdate
 
 import brotli
@@ -13,41 +13,8 @@ from support.site import Reply, Site, in_turn, redirect
 from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError, StopRequested, UsageError
 from gleanery.fetch.addresses import is_public
-from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.options import Access, FetchOptions, checked_access
+from gleanery.fetch.options import Access, checked_access
 from gleanery.fetch.retries import failure_of
-
-
-class RecordingPacer:
-    def __init__(self):
-        self.turns, self.holds = [], []
-
-    def reserve(self, host, interval):
-        self.turns.append(interval)
-        return 0
-
-    def hold(self, host, seconds):
-        self.holds.append(seconds)
-
-
-@pytest.fixture
-def pacer():
-    return RecordingPacer()
-
-
-@pytest.fixture
-def fetcher(site, pacer):
-    with ExitStack() as stack:
-
-        def make(headers=None, cookies=None, proxy=None, stop=None, **options):
-            access = checked_access(site.url, headers or {}, cookies or {}, proxy)
-            usual = {"access": access, "delay": 0, "backoff": 0}
-            return stack.enter_context(
-                closing(Fetcher(FetchOptions(**usual | options), pacer, stop))
-            )
-
-        site.pages["/"] = "hello"
-        yield make
 
 
 def test_it_says_who_it_is(site, fetcher):
@@ -73,6 +40,33 @@ def test_a_failing_robots_txt_forbids_all_and_a_refused_one_allows_all(site, fet
         fetcher().get(site.url + "/")
     site.pages["/robots.txt"] = Reply(status=403)
     assert fetcher().get(site.url + "/").status == 200
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_ours"),
+    [
+        ("Gleanery/0.1.0", True),
+        ("gleanery/7 # too eager", True),
+        ("Mozilla/5.0 (compatible; Gleanery/0.1.0)", True),
+        ("Gleanery*", True),
+        ("Glean", False),
+        ("Gleanery-Images", False),
+        ("Other # not Gleanery", False),
+    ],
+)
+def test_a_robots_group_is_ours_by_its_name_whatever_the_version(site, fetcher, agent, is_ours):
+    site.pages |= {"/a": "a", "/b": "b"}
+    site.pages["/robots.txt"] = f"User-agent: *\rDisallow: /a\r\rUser-Agent:{agent}\rDisallow: /b"
+    allowed, forbidden = ("/a", "/b") if is_ours else ("/b", "/a")
+    assert fetcher().get(site.url + allowed).status == 200
+    with pytest.raises(FetchError, match="forbids"):
+        fetcher().get(site.url + forbidden)
+
+
+def test_a_reply_with_many_headers_or_a_long_one_is_read(site, fetcher):
+    many = {f"X-Header-{number}": "x" for number in range(500)}
+    site.pages["/"] = Reply("whole", headers=many | {"Content-Security-Policy": "x" * 200_000})
+    assert fetcher().get(site.url + "/").body == b"whole"
 
 
 def test_robots_txt_can_be_overridden(site, fetcher, pacer):
@@ -128,7 +122,7 @@ def test_retry_after_holds_the_host_though_no_attempt_is_left(site, fetcher, pac
 
 def test_retry_after_may_be_a_date_but_not_beyond_the_limit():
     assert failure_of("u", 503, {"retry-after": formatdate(0, usegmt=True)}).retry_after == 0
-    assert "3,600 s, and the limit is 300" in str(failure_of("u", 503, {"retry-after": "3600"}))
+    assert failure_of("http://a.test/", 503, {"retry-after": "3600"}).seconds == 3600
 
 
 def test_a_silent_server_times_out(site, fetcher):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support.catalogue import cards, next_link, numbers, page, serve_listing, titles
 from support.firecrawl import KEY, Body, Firecrawl, Renderer, answer, refusal
+from support.pacing import RecordingPacer
 from support.scripted import serve_scripted
 from support.site import Reply, in_turn, redirect
 
@@ -42,18 +43,6 @@ def firecrawl(isolated, renderer, monkeypatch):
         monkeypatch.setenv("FIRECRAWL_API_KEY", KEY)
         monkeypatch.setitem(sys.modules, "playwright.async_api", None)
         yield firecrawl
-
-
-class RecordingPacer:
-    def __init__(self):
-        self.turns, self.holds = [], []
-
-    def reserve(self, host, interval):
-        self.turns.append(interval)
-        return 0
-
-    def hold(self, host, seconds):
-        self.holds.append(seconds)
 
 
 @pytest.fixture

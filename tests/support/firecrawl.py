@@ -46,6 +46,7 @@ class Body(Strict):
     storeInCache: bool = True
     onlyMainContent: bool = True
     skipTlsVerification: bool = True
+    proxy: Literal["basic", "stealth", "auto"] = "auto"
     parsers: list[Literal["pdf"]] = ["pdf"]
     waitFor: int = Field(0, ge=0, le=60_000)
     timeout: int = Field(30_000, ge=1000, le=300_000)

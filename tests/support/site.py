@@ -55,7 +55,8 @@ class Site:
                 with suppress(OSError):
                     self.send_response(reply.status)
                     for name, value in (usual | reply.headers).items():
-                        self.send_header(name, value)
+                        if value is not None:
+                            self.send_header(name, value)
                     self.end_headers()
                     self.wfile.write(body)
 

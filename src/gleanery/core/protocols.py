@@ -14,6 +14,19 @@ class Pacer(Protocol):
         """Give no turn at the host for this long."""
 
 
+class HostPacer(Pacer, Protocol):
+    """A `Pacer` for web sites, whose waits can be far longer than the run that met them."""
+
+    def book(self, host: str, interval: float) -> tuple[float, bool]:
+        """The seconds until the host's next turn and True; or until asking again and False.
+
+        Only a turn that is near is booked, so that a run that is killed blocks no other.
+        """
+
+    def held_for(self, host: str) -> float:
+        """The seconds that are left of a `hold`: 0 or less if there is none."""
+
+
 class ReplyCache(Protocol):
     """A model's valid replies, by a hash of all that was asked."""
 

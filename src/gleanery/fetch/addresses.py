@@ -3,7 +3,6 @@
 import asyncio
 import ipaddress
 import socket
-from contextlib import suppress
 
 from gleanery.core.urls import Origin
 from gleanery.fetch.options import FetchOptions
@@ -39,6 +38,7 @@ class AddressPolicy:
         home = options.access.origins if options.access.granted else set()
         self._origins = home | options.allow_origins
         self._hosts = {host.strip("[]").lower() for host in options.allow_hosts}
+        self._unknown_hosts: set[str] = set()
 
     def is_exempt(self, target: Origin) -> bool:
         return target in self._origins or target.host in self._hosts
@@ -55,6 +55,9 @@ class AddressPolicy:
 
     async def check_before_proxy(self, target: Origin) -> None:
         """Best effort: the proxy does its own lookup, and may know names that we do not."""
-        if not self.is_exempt(target):
-            with suppress(socket.gaierror):
-                await self.addresses(target)
+        if self.is_exempt(target) or target.host in self._unknown_hosts:
+            return
+        try:
+            await self.addresses(target)
+        except socket.gaierror:  # where only the proxy has DNS, each lookup can take seconds
+            self._unknown_hosts.add(target.host)

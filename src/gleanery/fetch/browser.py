@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
+from gleanery.core.urls import origin
 from gleanery.fetch.browser_proxy import BrowserProxy
 from gleanery.fetch.chromium import launch, start_playwright
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import TransientError
-from gleanery.fetch.options import USER_AGENT
+from gleanery.fetch.options import USER_AGENT, Access
 from gleanery.fetch.traffic import Traffic
 
 T = TypeVar("T")
@@ -106,10 +107,11 @@ class Browser:
         options = self._fetcher.options
         playwright = await start_playwright()
         self._closers.push_async_callback(playwright.stop)
-        proxy = BrowserProxy(self._fetcher.policy, options.access.proxy)
+        proxy = BrowserProxy(self._fetcher.policy, self._fetcher.proxies)
         address = await proxy.start()
         self._closers.push_async_callback(proxy.close)
-        browser = await launch(playwright, options.browser_path)
+        is_logged_in = options.access.has_credentials
+        browser, _ = await launch(playwright, options.browser_path, binds_cookies=is_logged_in)
         self._closers.push_async_callback(browser.close)
         engine = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{browser.version} Safari/537.36"
         context = await browser.new_context(
@@ -119,12 +121,13 @@ class Browser:
             service_workers="block",
             accept_downloads=False,
         )
-        home, cookies = options.access.home, options.access.cookies.items()
-        await context.add_cookies([{"name": n, "value": v, "url": home} for n, v in cookies])
         await context.add_init_script((files(__package__) / "page_agent.js").read_text("utf-8"))
         self._page = await context.new_page()
         self._page.on("popup", lambda popup: popup.close())
-        self._traffic = Traffic(self._fetcher, proxy, await context.new_cdp_session(self._page))
+        session = await context.new_cdp_session(self._page)
+        await session.send("Network.setCookies", {"cookies": _bound_cookies(options.access)})
+        self._traffic = Traffic(self._fetcher, proxy, session)
+        self._closers.push_async_callback(self._traffic.close)
         await self._traffic.start()
 
     async def _close(self) -> None:
@@ -192,3 +195,18 @@ class Browser:
                 break
         if traffic.page_failure:
             raise traffic.page_failure
+
+
+def _bound_cookies(access: Access) -> list[dict[str, object]]:
+    """The user's cookies, as if their origin had set them. Playwright's own call names no port."""
+    if not access.cookies:
+        return []
+    home = origin(access.home)
+    is_secure = home.scheme == "https"
+    source = {
+        "url": f"{home}/",
+        "secure": is_secure,
+        "sourceScheme": "Secure" if is_secure else "NonSecure",
+        "sourcePort": home.port,
+    }
+    return [{"name": name, "value": value, **source} for name, value in access.cookies.items()]

@@ -4,8 +4,11 @@ import asyncio
 import base64
 from contextlib import suppress
 
+from gleanery.core.errors import FetchError
 from gleanery.core.urls import Origin, origin, split_login
 from gleanery.fetch.addresses import AddressPolicy, PrivateAddressError
+from gleanery.fetch.proxies import Proxies
+from gleanery.fetch.tls import system_roots
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -14,9 +17,9 @@ _MAX_HEAD_BYTES = 1024 * 1024
 
 
 class BrowserProxy:
-    def __init__(self, policy: AddressPolicy, upstream: str | None) -> None:
+    def __init__(self, policy: AddressPolicy, proxies: Proxies) -> None:
         self._policy = policy
-        self._upstream = upstream
+        self._proxies = proxies
         self._tasks: set[asyncio.Task[None]] = set()
         self.refusals: dict[tuple[str, int], Exception] = {}
         """Why each host and port was last not reached. Chromium only sees a closed connection."""
@@ -47,32 +50,33 @@ class BrowserProxy:
             is_tunnel = method == b"CONNECT"
             target = origin(("https://" if is_tunnel else "") + address.decode("latin-1"))
             try:
-                server = await self._connect(target, is_tunnel)
-            except (OSError, PrivateAddressError) as error:
+                upstream = self._proxies.proxy_for(target)
+                server = await self._connect(self._as_granted(target, is_tunnel), upstream)
+            except (OSError, PrivateAddressError, FetchError) as error:
                 self.refusals[target.host, target.port] = error
                 return
             self.refusals.pop((target.host, target.port), None)
             try:
-                if is_tunnel and not self._upstream:
+                if is_tunnel and not upstream:
                     client[1].write(b"HTTP/1.1 200 OK\r\n\r\n")
                 else:
-                    if not self._upstream:
+                    if not upstream:
                         address = b"/" + address.split(b"/", 3)[3]
-                    lines = [b" ".join((method, address, version)), *self._onward(headers)]
+                    lines = [b" ".join((method, address, version)), *_onward(headers, upstream)]
                     server[1].write(b"\r\n".join([*lines, b"", b""]))
                 await _relay(client, server, is_tunnel)
             finally:
                 server[1].close()
 
-    async def _connect(self, target: Origin, is_tunnel: bool) -> Streams:
-        if self._upstream:
-            await self._policy.check_before_proxy(self._as_granted(target, is_tunnel))
-            via = origin(self._upstream)
-            secure = via.scheme == "https" or None
+    async def _connect(self, target: Origin, upstream: str | None) -> Streams:
+        if upstream:
+            await self._policy.check_before_proxy(target)
+            via = origin(upstream)
+            secure = system_roots() if via.scheme == "https" else None
             return await asyncio.open_connection(
                 via.host, via.port, ssl=secure, limit=_MAX_HEAD_BYTES
             )
-        *others, last = await self._policy.addresses(self._as_granted(target, is_tunnel))
+        *others, last = await self._policy.addresses(target)
         for address in others:
             with suppress(OSError):  # the last address's failure is the one reported
                 return await asyncio.open_connection(address, target.port, limit=_MAX_HEAD_BYTES)
@@ -83,11 +87,12 @@ class BrowserProxy:
         plain = target._replace(scheme="http")
         return plain if is_tunnel and self._policy.is_exempt(plain) else target
 
-    def _onward(self, headers: list[bytes]) -> list[bytes]:
-        kept = _closing(headers)
-        if self._upstream and (login := split_login(self._upstream)[1]):
-            kept.append(b"Proxy-Authorization: Basic " + base64.b64encode(":".join(login).encode()))
-        return kept
+
+def _onward(headers: list[bytes], upstream: str | None) -> list[bytes]:
+    kept = _closing(headers)
+    if upstream and (login := split_login(upstream)[1]):
+        kept.append(b"Proxy-Authorization: Basic " + base64.b64encode(":".join(login).encode()))
+    return kept
 
 
 def _closing(headers: list[bytes]) -> list[bytes]:

@@ -1,8 +1,11 @@
 """Finds and starts Chromium."""
 
+import os
+import re
 import shutil
 import sys
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from gleanery.core.errors import MissingPartError
 from gleanery.core.paths import expanded
@@ -30,11 +33,22 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     # Pages go through our proxy, which looks names up itself. Nothing else may leave.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",  # or its own requests would leave through the environment's proxy
+)
+_ORIGIN_BOUND_COOKIES = "--enable-features=EnablePortBoundCookies,EnableSchemeBoundCookies"
+_SANDBOX_FAILURE = re.compile(
+    r"sandboxing failed|no usable sandbox|suid sandbox|new namespace|zygote_host|sandbox/linux/",
+    re.IGNORECASE,
 )
 _HOW_TO_GET = (
     "Install Chromium or Chrome, or run `{python} -m playwright install chromium`, "
     "or set GLEANERY_BROWSER to a browser's path."
 )
+
+
+class Launched(NamedTuple):
+    browser: "Browser"
+    why_no_sandbox: str | None
 
 
 def find_browser(chosen: str | None, playwrights_own: str | None) -> str | None:
@@ -50,7 +64,13 @@ async def start_playwright() -> "Playwright":
     return await async_playwright().start()
 
 
-async def launch(playwright: "Playwright", chosen: str | None) -> "Browser":
+async def launch(
+    playwright: "Playwright", chosen: str | None, *, binds_cookies: bool = False
+) -> Launched:
+    """Start it in its sandbox, if it can have one here.
+
+    With `binds_cookies`, a cookie goes only to the scheme and port that it came from.
+    """
     from playwright.async_api import Error
 
     how = _HOW_TO_GET.format(python=sys.executable)
@@ -58,22 +78,39 @@ async def launch(playwright: "Playwright", chosen: str | None) -> "Browser":
     if path is None:
         where = f" at {chosen}" if chosen else ""
         raise MissingPartError(f"No browser was found{where}. {how}")
+    flags = [*_FLAGS, *[_ORIGIN_BOUND_COOKIES] * binds_cookies]
+    # The run handles signals itself, and closes the browser once its rows are stored.
+    start = partial(
+        playwright.chromium.launch, executable_path=path, args=flags, handle_sigint=False
+    )
     try:
-        # The run handles signals itself, and closes the browser once its rows are stored.
-        return await playwright.chromium.launch(
-            executable_path=path, args=_FLAGS, handle_sigint=False
-        )
+        if _is_root():
+            why = "Chromium has none for root. Run Gleanery as another user"
+        else:
+            try:
+                return Launched(await start(chromium_sandbox=True), None)
+            except Error as error:
+                if not _SANDBOX_FAILURE.search(error.message):
+                    raise
+            why = "this system or container does not allow the user namespaces that it needs"
+        return Launched(await start(chromium_sandbox=False), why)
     except Error as error:
         cause = error.message.splitlines()[0]
         raise MissingPartError(f"The browser {path} did not start ({cause}). {how}") from error
 
 
 async def try_out(chosen: str | None) -> str:
-    """Start the browser and close it again. Returns its path and version."""
+    """Start the browser and close it again. Returns what to tell of it."""
     playwright = await start_playwright()
     try:
-        browser = await launch(playwright, chosen)
+        browser, why_no_sandbox = await launch(playwright, chosen)
         await browser.close()
-        return f"{find_browser(chosen, playwright.chromium.executable_path)} {browser.version}"
+        path = find_browser(chosen, playwright.chromium.executable_path)
     finally:
         await playwright.stop()
+    how = f", but without its sandbox: {why_no_sandbox}" if why_no_sandbox else " in its sandbox"
+    return f"{path} {browser.version} starts{how}."
+
+
+def _is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
@@ -12,19 +11,20 @@ from gleanery.core import loop
 from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
-from gleanery.core.protocols import Pacer
-from gleanery.core.urls import is_web, origin, resolve, split_login
+from gleanery.core.protocols import HostPacer
+from gleanery.core.urls import is_web, resolve, split_login
 from gleanery.fetch.addresses import AddressPolicy
 from gleanery.fetch.http import HttpEngine, Response, TransientError
 from gleanery.fetch.options import FetchOptions
-from gleanery.fetch.retries import failure_of
+from gleanery.fetch.pacing import Pacing
+from gleanery.fetch.proxies import Proxies
+from gleanery.fetch.retries import HostPausedError, failure_of
 from gleanery.fetch.robots import MAX_ROBOTS_BYTES, Robots
 from gleanery.fetch.validators import NOT_MODIFIED, Validators
 
 T = TypeVar("T")
 
-_REDIRECTS = frozenset((301, 302, 303, 307, 308))
-_LATE_SECONDS, _LATE_SHARE, _MOST_TURNS = 0.03, 0.05, 4
+REDIRECTS = frozenset((301, 302, 303, 307, 308))
 
 
 class Bounds(NamedTuple):
@@ -52,16 +52,16 @@ class Fetcher:
     """
 
     def __init__(
-        self, options: FetchOptions, pacer: Pacer, stop: threading.Event | None = None
+        self, options: FetchOptions, pacer: HostPacer, stop: threading.Event | None = None
     ) -> None:
         self.options = options
         self.policy = AddressPolicy(options)
-        self._pacer = pacer
+        self.proxies = Proxies(options.access.proxy)
+        self.pacing = Pacing(pacer)
         self._stop = stop
         self._http = loop.result(loop.submit(self._start()))
         self._robots = Robots(self._get_robots)
         self._slots = asyncio.Semaphore(options.concurrency)
-        self._held_until: dict[str, float] = {}
         self._in_flight: set[Future[Any]] = set()
 
     @property
@@ -105,27 +105,24 @@ class Fetcher:
 
     async def permit(self, url: str) -> float:
         """Raise unless robots.txt allows the URL. Returns the seconds between requests to it."""
-        crawl_delay = await self._robots.check(url) if self.options.obey_robots else 0.0
-        return max(self.options.delay, crawl_delay)
+        delay = self.options.delay
+        return await self._robots.check(url, delay) if self.options.obey_robots else delay
 
     async def take_turn(self, url: str) -> None:
         """Wait until the URL may be requested."""
-        interval, host = await self.permit(url), origin(url).host
-        while (held := self._held_until.get(host, 0) - time.monotonic()) > 0:
-            await asyncio.sleep(held)
-        # A turn that is taken late would crowd the next one, which another process may hold.
-        for _ in range(_MOST_TURNS if interval else 0):
-            turn = await asyncio.to_thread(self._reserve, host, interval)
-            await asyncio.sleep(turn - time.monotonic())
-            if time.monotonic() - turn <= max(_LATE_SECONDS, _LATE_SHARE * interval):
-                break
+        await self.pacing.take_turn(url, await self.permit(url))
+
+    async def judge(self, url: str, status: int, headers: Mapping[str, str]) -> FetchError | None:
+        """The failure that an answer means, if any. A long Retry-After pauses its host."""
+        failure = failure_of(url, status, headers)
+        if isinstance(failure, HostPausedError):
+            await self.pacing.pause(url, failure.seconds)
+        return failure
 
     async def back_off(self, error: TransientError, failures: int) -> None:
         """Wait before another attempt, or raise if there is none left."""
         if error.retry_after is not None:  # it is meant for the host, not for one page
-            host = origin(error.url).host
-            self._held_until[host] = time.monotonic() + error.retry_after
-            await asyncio.to_thread(self._pacer.hold, host, error.retry_after)
+            await self.pacing.pause(error.url, error.retry_after)
         if failures >= self.options.attempts:
             tried = f", after {failures} attempts" if failures > 1 else ""
             raise FetchError(error.url, error.reason + tried, status=error.status) from error
@@ -140,18 +137,16 @@ class Fetcher:
                 failures += 1
                 await self.back_off(error, failures)
 
-    def _reserve(self, host: str, interval: float) -> float:
-        return self._pacer.reserve(host, interval) + time.monotonic()
-
     async def _post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        await self.pacing.wait_out_pause(url)
         response = await self._http.post(url, body, headers)
-        if failure := failure_of(url, response.status, response.headers):
+        if failure := await self.judge(url, response.status, response.headers):
             raise failure
         if response.status >= 300:
             raise FetchError(url, f"it redirects (HTTP {response.status}), which is not followed")
 
     async def _start(self) -> HttpEngine:
-        return HttpEngine(self.options, self.policy)
+        return HttpEngine(self.options, self.policy, self.proxies)
 
     async def _in_slot(self, fetch: Callable[[], Awaitable[T]]) -> T:
         async with self._slots:
@@ -180,7 +175,7 @@ class Fetcher:
             conditions = known.conditions_for(here) if known else {}
             request = partial(self._request, here, max_bytes, is_page, conditions, bounds.only_html)
             response = await self.retrying(request)
-            if response.status not in _REDIRECTS:
+            if response.status not in REDIRECTS:
                 return response
             location = response.headers.get("location", "")
             target = location and resolve(here, _as_sent(location))
@@ -198,8 +193,13 @@ class Fetcher:
     ) -> Response:
         if is_page:
             await self.take_turn(url)
+        else:
+            await self.pacing.wait_out_pause(url)
         response = await self._http.get(url, max_bytes, conditions, only_html=only_html)
-        if failure := failure_of(url, response.status, response.headers):
+        failure = await self.judge(url, response.status, response.headers)
+        if is_page and response.status not in REDIRECTS:
+            self.options.access.check_arrival(url)
+        if failure:
             raise failure
         if response.status == NOT_MODIFIED and not conditions:
             reason = "HTTP 304 Not Modified, though Gleanery has no copy and did not ask about one"

@@ -13,11 +13,11 @@ from gleanery.core.limits import MAX_PAGE_BYTES, MAX_PAGE_MEGABYTES
 from gleanery.core.urls import origin, without_fragment
 from gleanery.fetch.addresses import PrivateAddressError
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl_endpoint import Endpoint
+from gleanery.fetch.firecrawl_endpoint import Endpoint, refuse_credentials
 from gleanery.fetch.firecrawl_reply import AccountError, ActionsRefusedError, Capture, captures_in
 from gleanery.fetch.firecrawl_request import USUAL_WAIT_MS, Json, Moves, page_body, tour_body
-from gleanery.fetch.http import Response, explaining, read_response
-from gleanery.fetch.options import USER_AGENT
+from gleanery.fetch.http import Response, explaining, new_session, read_response, tls_for
+from gleanery.fetch.retries import HostPausedError
 
 _PAGES_IN_A_REPLY = 4
 
@@ -26,6 +26,7 @@ class Firecrawl:
     """Each request that Firecrawl serves costs a credit, however many actions it holds."""
 
     def __init__(self, fetcher: Fetcher, endpoint: Endpoint) -> None:
+        refuse_credentials(fetcher.options.access)
         self._fetcher = fetcher
         self._options = fetcher.options
         self._endpoint = endpoint
@@ -82,6 +83,8 @@ class Firecrawl:
         await self._fetcher.take_turn(url)
         try:
             response = await self._post({"url": url} | body)
+        except HostPausedError as error:
+            raise AccountError(url, f"Firecrawl takes no more: {error.reason}") from error
         except FetchError as error:
             raise type(error)(url, f"Firecrawl gave no answer: {error.reason}") from error
         if response.truncated:
@@ -96,18 +99,23 @@ class Firecrawl:
     async def _post(self, body: Json) -> Response:
         """The endpoint is the user's own choice, so no address is refused to it."""
         url, key = self._endpoint.url, self._endpoint.key
-        if self._session is None:
-            headers = {"User-Agent": USER_AGENT, "Content-Type": "application/json"}
-            self._session = aiohttp.ClientSession(
-                headers=headers | ({"Authorization": f"Bearer {key}"} if key else {})
-            )
+        await self._fetcher.pacing.wait_out_pause(url)
+        self._session = self._session or new_session()
+        headers = {"Content-Type": "application/json", "Accept": "application/json"}
+        proxy = self._fetcher.proxies.proxy_for(origin(url))
         seconds = body["timeout"] / 1000 + self._options.timeout  # its own timeout says more
         with explaining(url, seconds):
             async with self._session.post(
                 url,
                 data=json.dumps(body),
-                proxy=self._options.access.proxy,
+                headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
+                proxy=proxy,
+                ssl=tls_for(url, proxy),
                 timeout=aiohttp.ClientTimeout(seconds),
                 allow_redirects=False,
             ) as response:
-                return await read_response(url, response, _PAGES_IN_A_REPLY * MAX_PAGE_BYTES)
+                answer = await read_response(url, response, _PAGES_IN_A_REPLY * MAX_PAGE_BYTES)
+        failure = await self._fetcher.judge(url, answer.status, answer.headers)
+        if isinstance(failure, HostPausedError):
+            raise failure
+        return answer

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, resolve, split_login
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import HARMLESS_HEADERS, Access
 
 _HOSTED = "https://api.firecrawl.dev"
-_HARMLESS_HEADERS = ("User-Agent", "Accept-Language")
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,10 @@ def endpoint_of(settings: Settings) -> Endpoint:
 
 def refuse_credentials(access: Access) -> None:
     """Credentials go only to their own origin, and Firecrawl is another."""
-    private = [f"the header {name}" for name in access.headers if name not in _HARMLESS_HEADERS]
+    private = [f"the header {name}" for name in access.headers if name not in HARMLESS_HEADERS]
     if private := private + ["cookies"] * bool(access.cookies):
         raise UsageError(
             f"The firecrawl engine would hand {' and '.join(private)} to a third party, so it "
-            f"takes no login, no cookies and no header but {' and '.join(_HARMLESS_HEADERS)}. "
+            f"takes no login, no cookies and no header but {' and '.join(HARMLESS_HEADERS)}. "
             "Use --engine browser for this site."
         )

@@ -51,6 +51,7 @@ def page_body(options: FetchOptions, wait_ms: int = USUAL_WAIT_MS) -> Json:
         "storeInCache": False,
         "onlyMainContent": False,
         "skipTlsVerification": False,
+        "proxy": "basic",  # else a site's refusal is retried through stealth proxies
         "parsers": [],  # else a link to a PDF costs a credit for each of its pages
         "headers": {"User-Agent": USER_AGENT} | options.access.headers,
         "waitFor": wait_ms,

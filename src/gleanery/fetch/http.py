@@ -1,5 +1,6 @@
 """The HTTP engine: one request, within the address policy and the size limit."""
 
+import asyncio
 import re
 import socket
 import ssl
@@ -13,14 +14,21 @@ import aiohttp
 from yarl import URL
 
 from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_HEADER_BYTES, MAX_HEADERS
 from gleanery.core.urls import origin, without_fragment
 from gleanery.fetch.addresses import AddressPolicy, PrivateAddressError, require_public
+from gleanery.fetch.compression import ACCEPTED_ENCODINGS, decompress, is_compressed
 from gleanery.fetch.options import USER_AGENT, FetchOptions
+from gleanery.fetch.proxies import Proxies
+from gleanery.fetch.tls import system_roots
 
 _HEADERS = {
     "User-Agent": USER_AGENT,
+    "Accept-Encoding": ACCEPTED_ENCODINGS,
     "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5",
 }
+BROKE_OFF = "the answer broke off or could not be decompressed"
+_QUICKLY_DECOMPRESSED = 32 * 1024
 _VAGUE_TYPES = ("text/plain", "application/octet-stream")
 _HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 
@@ -50,15 +58,18 @@ class Response:
 class HttpEngine:
     """Must be made, used and closed on the fetch loop."""
 
-    def __init__(self, options: FetchOptions, policy: AddressPolicy) -> None:
+    def __init__(self, options: FetchOptions, policy: AddressPolicy, proxies: Proxies) -> None:
         self._options = options
         self._policy = policy
+        self._proxies = proxies
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
+        # A jar ignores ports and schemes, so the session that a site renews must have its own.
+        self._home_jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         self._jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     @property
     def has_cookies(self) -> bool:
-        return len(self._jar) > 0
+        return len(self._jar) + len(self._home_jar) > 0
 
     async def get(
         self, url: str, max_bytes: int, conditions: Mapping[str, str], *, only_html: bool = False
@@ -87,26 +98,26 @@ class HttpEngine:
         body: bytes | None = None,
     ) -> Response:
         access, target = self._options.access, origin(url)
-        if access.proxy:
+        if proxy := self._proxies.proxy_for(target):
             await self._policy.check_before_proxy(target)
         address = URL(without_fragment(url), encoded=True)
-        has_cookies = access.cookies and target in access.origins
-        guarded = not (access.proxy or self._policy.is_exempt(target))
-        async with self._session(guarded).request(
+        is_logged_in = access.has_credentials and access.is_home(url)
+        guarded = not (proxy or self._policy.is_exempt(target))
+        async with self._session(guarded, is_logged_in).request(
             "GET" if body is None else "POST",
             address,
             data=body,
             headers={**access.headers_for(url), **headers},
-            cookies=self._given_cookies(address) if has_cookies else None,
-            proxy=access.proxy,
+            cookies=self._given_cookies(address) if is_logged_in else None,
+            proxy=proxy,
+            ssl=tls_for(url, proxy),
             allow_redirects=False,
         ) as response:
-            start = await _start_of_html(url, response) if only_html else b""
-            return await read_response(url, response, max_bytes, start)
+            return await (_read_html if only_html else read_response)(url, response, max_bytes)
 
     def _given_cookies(self, address: URL) -> SimpleCookie:
         """The user's cookies, less those that the site has since renewed."""
-        renewed = self._jar.filter_cookies(address)
+        renewed = self._home_jar.filter_cookies(address)
         cookies = SimpleCookie()
         for name, value in self._options.access.cookies.items():
             if name not in renewed:
@@ -115,17 +126,33 @@ class HttpEngine:
                 cookies[name] = morsel
         return cookies
 
-    def _session(self, guarded: bool) -> aiohttp.ClientSession:
-        if guarded not in self._sessions:
-            self._sessions[guarded] = aiohttp.ClientSession(
+    def _session(self, guarded: bool, is_logged_in: bool) -> aiohttp.ClientSession:
+        key = (guarded, is_logged_in)
+        if key not in self._sessions:
+            self._sessions[key] = new_session(
                 connector=aiohttp.TCPConnector(socket_factory=_public_socket if guarded else None),
-                cookie_jar=self._jar,
-                headers=_HEADERS,
+                cookie_jar=self._home_jar if is_logged_in else self._jar,
                 timeout=aiohttp.ClientTimeout(self._options.timeout, ceil_threshold=float("inf")),
-                max_field_size=65_536,  # security policies outgrow the default
-                max_line_size=65_536,
             )
-        return self._sessions[guarded]
+        return self._sessions[key]
+
+
+def new_session(**settings: Any) -> aiohttp.ClientSession:
+    """A session whose answers are to be read with `read_response`."""
+    return aiohttp.ClientSession(
+        headers=_HEADERS,
+        auto_decompress=False,
+        max_headers=MAX_HEADERS,
+        max_field_size=MAX_HEADER_BYTES,
+        max_line_size=MAX_HEADER_BYTES,
+        **settings,
+    )
+
+
+def tls_for(url: str, proxy: str | None) -> ssl.SSLContext | bool:
+    """The roots take time to load, so a request that needs none gets aiohttp's default."""
+    is_secure = any(address.startswith("https:") for address in (url, proxy or ""))
+    return system_roots() if is_secure else True
 
 
 @contextmanager
@@ -145,36 +172,63 @@ def explaining(url: str, timeout: float) -> Iterator[None]:
         raise TransientError(url, _describe(error)) from error
 
 
-async def _start_of_html(url: str, response: aiohttp.ClientResponse) -> bytes:
-    """What had to be read to tell that the answer is HTML."""
+async def _read_html(url: str, response: aiohttp.ClientResponse, max_bytes: int) -> Response:
+    """Raises `NotAPageError` for anything else, as early as that can be told."""
     kind = response.content_type
     if response.status >= 300 or "html" in kind:
-        return b""
-    start = await response.content.read(1024) if kind in _VAGUE_TYPES else b""
+        return await read_response(url, response, max_bytes)
+    if kind not in _VAGUE_TYPES:
+        raise NotAPageError(url, kind)
+    if is_compressed(_content_encoding(response)):
+        answer = await read_response(url, response, max_bytes)
+        _require_html(url, response, answer.body[:1024])
+        return answer
+    start = await response.content.read(1024)
+    _require_html(url, response, start)
+    return await read_response(url, response, max_bytes, start)
+
+
+def _require_html(url: str, response: aiohttp.ClientResponse, start: bytes) -> None:
     is_undeclared_text = "Content-Type" not in response.headers and start.lstrip()[:1] == b"<"
     if not (is_undeclared_text or _HTML_START.search(start)):
-        raise NotAPageError(url, kind)
-    return start
+        raise NotAPageError(url, response.content_type)
 
 
 async def read_response(
     url: str, response: aiohttp.ClientResponse, max_bytes: int, start: bytes = b""
 ) -> Response:
-    body = bytearray(start)
+    sent = bytearray(start)
     async for chunk in response.content.iter_any():
-        body += chunk
-        if len(body) > max_bytes:
+        sent += chunk
+        if len(sent) > max_bytes:
             break
+    arguments = (bytes(sent), _content_encoding(response), max_bytes)
+    if is_compressed(arguments[1]) and len(sent) > _QUICKLY_DECOMPRESSED:
+        body, is_whole = await asyncio.to_thread(decompress, *arguments)
+    else:
+        body, is_whole = decompress(*arguments)
+    truncated = max(len(sent), len(body)) > max_bytes
+    # The status of a redirect or a failure says all, and a POST reads no body.
+    if not (is_whole or truncated) and max_bytes and has_content(response.status):
+        raise TransientError(url, BROKE_OFF)
     declared = "Content-Type" in response.headers
     return Response(
         url,
         response.status,
         response.headers,
-        bytes(body[:max_bytes]),
-        len(body) > max_bytes,
+        body[:max_bytes],
+        truncated,
         response.content_type if declared else "text/html",
         response.charset,
     )
+
+
+def has_content(status: int) -> bool:
+    return 200 <= status < 300 and status not in (204, 205)
+
+
+def _content_encoding(response: aiohttp.ClientResponse) -> str:
+    return ",".join(response.headers.getall("Content-Encoding", ()))
 
 
 def _public_socket(address_info: tuple[Any, ...]) -> socket.socket:
@@ -193,7 +247,7 @@ def _describe(error: BaseException) -> str:
         whom = "the proxy" if isinstance(error, aiohttp.ClientProxyConnectionError) else "it"
         return f"could not connect to {whom} at {error.host}:{error.port} ({error.os_error})"
     if isinstance(error, aiohttp.ClientPayloadError):
-        return "the answer broke off or could not be decompressed"
+        return BROKE_OFF
     if isinstance(error, aiohttp.ClientResponseError):  # its own text would show the request
         return f"the answer is not valid HTTP ({' '.join(error.message.split())[:80]})"
     return str(error) or type(error).__name__

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gleanery.core.errors import UsageError
+from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.urls import Origin, origin, resolve, split_login, web_url
 from gleanery.core.version import VERSION
 
 ROBOT_NAME = "Gleanery"
 USER_AGENT = f"{ROBOT_NAME}/{VERSION} (dataset builder run by its user)"
+
+HARMLESS_HEADERS = ("User-Agent", "Accept-Language")
 
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _OURS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -31,10 +33,30 @@ class Access:
 
     @cached_property
     def origins(self) -> set[Origin]:
+        """The home and its https and www twins, which the grant covers too."""
         return origin(self.home).twins() if self.home else set()
 
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.cookies or self.headers.keys() - HARMLESS_HEADERS)
+
+    def is_home(self, url: str) -> bool:
+        return bool(self.home) and origin(url) == origin(self.home)
+
     def headers_for(self, url: str) -> dict[str, str]:
-        return self.headers if origin(url) in self.origins else {}
+        if self.is_home(url):
+            return self.headers
+        is_twin = origin(url) in self.origins
+        return {n: value for n, value in self.headers.items() if is_twin and n in HARMLESS_HEADERS}
+
+    def check_arrival(self, url: str) -> None:
+        """Raise for a page of the site's https or www twin, which would be a logged-out one."""
+        if self.has_credentials and not self.is_home(url) and origin(url) in self.origins:
+            raise FetchError(
+                url,
+                f"your cookies and headers go only to {origin(self.home)}, and the site is at "
+                f"{origin(url)}. Give that address instead",
+            )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -8,13 +9,17 @@ from dataclasses import dataclass
 from protego import Protego
 
 from gleanery.core.errors import FetchError
+from gleanery.core.limits import MAX_CRAWL_DELAY_SECONDS
 from gleanery.core.urls import Origin, origin
 from gleanery.fetch.http import Response
 from gleanery.fetch.options import ROBOT_NAME
+from gleanery.fetch.retries import HostPausedError
 
 MAX_ROBOTS_BYTES = 1024 * 1024
 _LIFETIME_SECONDS = 24 * 3600
 _OVERRIDE = "If you have the right to fetch it all the same, pass --ignore-robots"
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\b[\s:]*([^#]*)", re.IGNORECASE)
+_OUR_NAME = re.compile(rf"(?<![\w-]){ROBOT_NAME}(?![a-z_]|-[a-z])", re.IGNORECASE)
 
 
 class ForbiddenError(FetchError):
@@ -35,12 +40,16 @@ class Robots:
         self._rules: dict[Origin, _Rules] = {}
         self._locks: dict[Origin, asyncio.Lock] = {}
 
-    async def check(self, url: str) -> float:
-        """Raise unless the URL may be fetched. Returns the site's Crawl-delay in seconds."""
+    async def check(self, url: str, delay: float) -> float:
+        """Raise unless the URL may be fetched. Returns `delay`, or a longer Crawl-delay."""
         rules = await self._rules_for(url)
         if not rules.can_fetch(url, ROBOT_NAME):
             raise ForbiddenError(url, f"robots.txt forbids it. {_OVERRIDE}")
-        return float(rules.crawl_delay(ROBOT_NAME) or 0)
+        asked = rules.crawl_delay(ROBOT_NAME) or 0.0
+        if asked > max(delay, MAX_CRAWL_DELAY_SECONDS):
+            reason = f"robots.txt asks for a Crawl-delay of {asked:,.0f} s, and the limit is"
+            raise FetchError(url, f"{reason} {MAX_CRAWL_DELAY_SECONDS} s. {_OVERRIDE}")
+        return max(delay, asked)
 
     async def sitemaps(self, url: str) -> list[str]:
         return list((await self._rules_for(url)).sitemaps)
@@ -49,13 +58,15 @@ class Robots:
         site = origin(url)
         async with self._locks.setdefault(site, asyncio.Lock()):
             if site not in self._rules or self._rules[site].expires < time.monotonic():
-                parsed = await asyncio.to_thread(Protego.parse, await self._text(site, url))
+                parsed = await asyncio.to_thread(_parse, await self._text(site, url))
                 self._rules[site] = _Rules(parsed, time.monotonic() + _LIFETIME_SECONDS)
         return self._rules[site].parsed
 
     async def _text(self, site: Origin, wanted: str) -> str:
         try:
             response = await self._fetch(f"{site}/robots.txt")
+        except HostPausedError as error:
+            raise HostPausedError(wanted, error.seconds) from error
         except FetchError as error:
             if error.status is None:  # the site itself is out of reach, and that is the news
                 raise FetchError(wanted, f"{error.reason} (while fetching robots.txt)") from error
@@ -64,3 +75,15 @@ class Robots:
             reason = f"robots.txt answered {error.reason}, which forbids all fetching. {_OVERRIDE}"
             raise FetchError(wanted, reason) from error
         return response.body.decode("utf-8-sig", "replace")
+
+
+def _parse(text: str) -> Protego:
+    return Protego.parse("\n".join(map(_normalise_agent, text.splitlines())))
+
+
+def _normalise_agent(line: str) -> str:
+    """Protego would take a group for `Glean` as ours, and one for `Gleanery/1.0` as another's."""
+    agent = _AGENT_LINE.match(line)
+    if agent and agent[1].strip("* \t"):
+        return f"User-agent: {ROBOT_NAME if _OUR_NAME.search(agent[1]) else 'another'}"
+    return line

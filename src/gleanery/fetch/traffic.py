@@ -1,5 +1,6 @@
 """A tab's requests: applies robots.txt and credentials to them, and notes which fail."""
 
+import asyncio
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from gleanery.fetch.addresses import PrivateAddressError
 from gleanery.fetch.browser_proxy import BrowserProxy
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import TransientError
-from gleanery.fetch.retries import failure_of
+from gleanery.fetch.retries import HostPausedError, failure_of
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
@@ -34,6 +35,7 @@ class Traffic:
         self._requests: dict[str, Event] = {}
         self._is_paging = False
         self._started: dict[str, float] = {}
+        self._pausing: set[asyncio.Task[None]] = set()
         self.count = 0
         """Requests that have started or ended, so that a quiet spell can be told."""
         self.page_failure: FetchError | None = None
@@ -50,6 +52,9 @@ class Traffic:
         session.on("Network.loadingFailed", self._failed)
         await session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
         await session.send("Fetch.enable")
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._pausing)
 
     def begin(self, url: str, *, is_paging: bool) -> None:
         """Forget what went before: from here on, requests belong to a new action at this URL."""
@@ -84,13 +89,16 @@ class Traffic:
         url, kind = event["request"]["url"], event["resourceType"]
         command, details = "Fetch.continueRequest", {"requestId": event["requestId"]}
         is_page = self._is_page(kind, event.get("frameId"))
+        is_own_data = is_web(url) and kind in _DATA and self._is_own(url)
         try:
-            if is_web(url) and (
-                is_page or (self._is_paging and kind in _DATA and self._is_own(url))
-            ):
-                await self._fetcher.permit(url)
+            if is_web(url):
+                await self._fetcher.pacing.check_pause(url)
+                if is_page or (self._is_paging and is_own_data):
+                    await self._fetcher.permit(url)
+                self._check_cookies(event["request"])
         except FetchError as error:
-            self._note(error, is_page)
+            if is_page or kind in _DATA:
+                self._note(error, is_page)
             command, details["errorReason"] = "Fetch.failRequest", "BlockedByClient"
         else:
             if is_web(url) and (extra := self._fetcher.options.access.headers_for(url)):
@@ -98,6 +106,19 @@ class Traffic:
                 details["headers"] = [{"name": n, "value": v} for n, v in (own | extra).items()]
         with suppress(Error):  # the page has dropped the request, or the tab has closed
             await self._session.send(command, details)
+
+    def _check_cookies(self, request: Event) -> None:
+        """A browser that cannot bind cookies to an origin sends them to all the host's ports."""
+        access, url = self._fetcher.options.access, request["url"]
+        if (
+            not access.cookies
+            or access.is_home(url)
+            or origin(url).host != origin(access.home).host
+        ):
+            return
+        sent = {name.lower(): value for name, value in request["headers"].items()}.get("cookie", "")
+        if {f"{name}={value}" for name, value in access.cookies.items()} & set(sent.split("; ")):
+            raise FetchError(url, "this browser would send it your cookies. Use a newer Chromium")
 
     def _sent(self, event: Event) -> None:
         request, kind = event["request"], event.get("type")
@@ -112,13 +133,23 @@ class Traffic:
             self.count += 1
 
     def _answered(self, event: Event) -> None:
+        response = event["response"]
+        headers = {name.lower(): value for name, value in response["headers"].items()}
+        failure = failure_of(response["url"], response["status"], headers)
+        if isinstance(failure, HostPausedError):
+            pausing = self._fetcher.pacing.pause(failure.url, failure.seconds)
+            self._pausing.add(asyncio.create_task(pausing))
         request = self._requests.get(event["requestId"])
         if request is None or event["requestId"] not in self._started:
             return
-        headers = {name.lower(): value for name, value in event["response"]["headers"].items()}
-        failure = failure_of(request["url"], event["response"]["status"], headers)
+        if request["is_page"]:
+            try:
+                self._fetcher.options.access.check_arrival(request["url"])
+            except FetchError as error:
+                failure = error
         # Another site's refusal is usually a tracker's, but its outage may be an API's.
-        matters = self._is_own(request["url"]) or isinstance(failure, TransientError)
+        is_outage = isinstance(failure, TransientError | HostPausedError)
+        matters = self._is_own(request["url"]) or is_outage
         if failure and (request["is_page"] or (request["kind"] in _DATA and matters)):
             self._note(failure, request["is_page"])
 

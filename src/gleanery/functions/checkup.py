@@ -61,7 +61,7 @@ def _database(settings: Settings) -> _Answer:
 
 def _browser(settings: Settings) -> _Answer:
     try:
-        return "ready", f"{loop.result(loop.submit(chromium.try_out(settings.browser)))} starts."
+        return "ready", loop.result(loop.submit(chromium.try_out(settings.browser)))
     except MissingPartError as error:
         return "broken" if settings.browser else "absent", str(error)
 

@@ -4,12 +4,14 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 import sqlalchemy as sa
 
 from gleanery.core.records import utc_now
 from gleanery.jobs import log
+from gleanery.jobs.deaths import count_deaths
 from gleanery.jobs.outcomes import Headway
 from gleanery.jobs.processes import LEASE_SECONDS, may_live, this_process
 from gleanery.jobs.records import Job, JobTakenError, Status, locked_if_unfinished
@@ -31,11 +33,17 @@ class Lease:
             row = locked_if_unfinished(connection, job_id)
             refuse_if_running(connection, row)
             self.job = Job.of(row)
+            self._found_at = deepcopy(row.checkpoint)
             self.cancelled: bool = row.cancel_requested
             self._epoch: int = row.lease_epoch
             owner = this_process()
+            self.worker_deaths = count_deaths(row)
             self._update(
-                connection, status="running", lease_owner=owner, lease_epoch=self._epoch + 1
+                connection,
+                status="running",
+                lease_owner=owner,
+                lease_epoch=self._epoch + 1,
+                worker_deaths=self.worker_deaths,
             )
             self._epoch += 1
             verb = "Resumed" if row.lease_epoch else "Started"
@@ -56,7 +64,10 @@ class Lease:
         self._progress = {"summary": headway.summary, "fraction": headway.fraction}
 
     def save(self, connection: sa.Connection, checkpoint: dict[str, Any]) -> None:
-        self._update(connection, checkpoint=checkpoint)
+        # Deaths are counted afresh once the job gets further than where it was found.
+        if self.worker_deaths and checkpoint != self._found_at:
+            self.worker_deaths = 0
+        self._update(connection, checkpoint=checkpoint, worker_deaths=self.worker_deaths)
 
     def finish(
         self,
@@ -132,6 +143,7 @@ def reopen(connection: sa.Connection, job_id: str) -> Job:
             warnings=[],
             cancel_requested=False,
             lease_epoch=row.lease_epoch + 1,
+            worker_deaths=0,
         )
     )
     return Job.of(row)

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any, Protocol
 
 from gleanery.core.errors import GleaneryError, StopRequested, WorkspaceError
+from gleanery.core.limits import MAX_WORKER_DEATHS
+from gleanery.jobs.deaths import explain_deaths
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.records import JobTakenError
 from gleanery.store.database import Database
@@ -51,7 +53,9 @@ def run_job(
         lease = Lease(database, job_id, stop)
         try:
             with _heartbeat(lease):
-                if handler := _handler_for(lease, handlers, is_attended):
+                if not is_attended and lease.worker_deaths >= MAX_WORKER_DEATHS:
+                    _fail_for_deaths(lease, handlers)
+                elif handler := _handler_for(lease, handlers, is_attended):
                     with closing(handler):
                         if not _drive(lease, handler):
                             return False
@@ -80,6 +84,17 @@ def _handler_for(lease: Lease, handlers: Handlers, is_attended: bool) -> Handler
         if lease.cancelled:
             return None
         raise
+
+
+def _fail_for_deaths(lease: Lease, handlers: Handlers) -> None:
+    deaths = lease.worker_deaths
+    ending = _CANCELLED if lease.cancelled else ("error", explain_deaths(lease.job.id, deaths))
+    if deaths > MAX_WORKER_DEATHS:  # even making its handler, to end it, has killed a worker
+        with lease.commit() as connection:
+            lease.give_up(connection, *ending)
+    elif handler := _handler_for(lease, handlers, is_attended=False):
+        with closing(handler):
+            handler.abandon(*ending)
 
 
 def _hand_back(lease: Lease, error: WorkspaceError, tries: int) -> None:

@@ -15,6 +15,7 @@ from gleanery.core.errors import GleaneryError, NewerWorkspaceError, WorkspaceEr
 from gleanery.core.records import new_id
 from gleanery.core.urls import is_web, origin
 from gleanery.jobs import durable, presence
+from gleanery.jobs.deaths import count_deaths, must_run_apart
 from gleanery.jobs.leases import running_jobs
 from gleanery.jobs.processes import this_process
 from gleanery.jobs.records import UNFINISHED, Job, JobTakenError
@@ -41,6 +42,7 @@ class Worker:
         self._database, self._run, self._start_due, self._stop = database, run, start_due, stop
         self._id = new_id("worker")
         self._under_way: dict[threading.Event, tuple[str, str] | None] = {}
+        self._deaths: dict[threading.Event, int] = {}
         self._changes = threading.Condition()
         self._trouble: str | None = None
 
@@ -123,6 +125,7 @@ class Worker:
         finally:
             with self._changes:
                 del self._under_way[stop]
+                self._deaths.pop(stop, None)
                 self._changes.notify_all()
 
     def _takes(self, job: sa.Row[Any], stop: threading.Event) -> bool:
@@ -131,7 +134,10 @@ class Worker:
         with self._changes:
             if job.parent_id and run in self._under_way.values():
                 return False
-            self._under_way[stop] = run
+            deaths = count_deaths(job)
+            if any(must_run_apart(deaths, other) for other in self._deaths.values()):
+                return False
+            self._under_way[stop], self._deaths[stop] = run, deaths
         return True
 
     def _beat(self) -> None:

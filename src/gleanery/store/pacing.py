@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from gleanery.store.database import Database, clock, upsert
 from gleanery.store.schema import host_turns
 
+_BOOKED_AHEAD_SECONDS = 4.0
+
 
 class SharedPacer:
     def __init__(self, database: Database) -> None:
@@ -19,6 +21,25 @@ class SharedPacer:
             turn = max(now, last_turn + interval, held_until)
             self._set(connection, host, last_turn=turn)
         return turn - now - (time.monotonic() - read_at)
+
+    def book(self, host: str, interval: float) -> tuple[float, bool]:
+        with self._database.write() as connection:
+            last_turn, _ = self._locked(connection, host)
+            now, read_at = clock(connection), time.monotonic()
+            if last_turn > now + 2 * _BOOKED_AHEAD_SECONDS:  # no run can have booked that
+                last_turn = now
+            wait = max(0.0, last_turn + interval - now)
+            is_booked = wait <= _BOOKED_AHEAD_SECONDS
+            self._set(connection, host, last_turn=now + wait if is_booked else last_turn)
+        if not is_booked:
+            return min(wait - _BOOKED_AHEAD_SECONDS / 2, _BOOKED_AHEAD_SECONDS), False
+        return wait - (time.monotonic() - read_at), True
+
+    def held_for(self, host: str) -> float:
+        query = sa.select(host_turns.c.held_until).where(host_turns.c.host == host)
+        with self._database.read() as connection:
+            held_until = connection.scalar(query)
+            return held_until - clock(connection) if held_until else 0.0
 
     def hold(self, host: str, seconds: float) -> None:
         with self._database.write() as connection:

@@ -25,6 +25,7 @@ jobs = sa.Table(
     needed("background", sa.Boolean, server_default=sa.false()),
     sa.Column("parent_id", sa.Text, index=True),
     sa.Column("progress", Json),
+    needed("worker_deaths", sa.Integer, server_default="0"),
 )
 
 job_log = sa.Table(

@@ -1,0 +1,79 @@
+import gzip
+import zlib
+
+import brotli
+import pytest
+from support.catalogue import path_of, serve_listing
+from support.site import Reply, in_turn
+
+from gleanery.core.errors import FetchError
+from gleanery.fetch.compression import decompress, zstd
+from gleanery.fetch.fetcher import Bounds
+
+PAGE = b"<html>" + b"".join(b"<p>Item %d" % (number**3) for number in range(400)) + b"</html>"
+CODINGS = [
+    ("gzip", gzip.compress),
+    ("X-Gzip", gzip.compress),
+    ("deflate", zlib.compress),
+    ("deflate", lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS)),
+    ("br", lambda data: brotli.compress(data, quality=1)),
+    ("zstd", zstd.compress),
+    ("gzip, br", lambda data: brotli.compress(gzip.compress(data))),
+]
+each_coding = pytest.mark.parametrize(("coding", "compress"), CODINGS)
+
+
+@each_coding
+def test_only_the_whole_stream_is_whole(coding, compress):
+    stream = compress(PAGE)
+    assert decompress(stream, coding, len(PAGE)) == (PAGE, True)
+    assert not any(decompress(stream[:end], coding, 10**6).is_whole for end in range(len(stream)))
+
+
+@each_coding
+def test_decompression_stops_just_past_the_limit(coding, compress):
+    assert decompress(compress(b" " * 5_000_000), coding, 100_000) == (b" " * 100_001, False)
+
+
+@pytest.mark.parametrize(("coding", "compress"), [("gzip", gzip.compress), ("zstd", zstd.compress)])
+def test_streams_in_a_row_are_joined_and_junk_after_them_is_ignored(coding, compress):
+    both = compress(b"one ") + compress(b"two")
+    assert decompress(both + b"\r\n", coding, 100) == (b"one two", True)
+    assert not decompress(both[:-2], coding, 100).is_whole
+
+
+@each_coding
+def test_a_cut_reply_is_fetched_again_and_then_fails(site, fetcher, coding, compress):
+    stream, headers = compress(PAGE), {"Content-Encoding": coding}
+    cut = Reply(stream[: len(stream) // 2], headers=headers)
+    site.pages |= {"/once": in_turn(cut, Reply(stream, headers=headers)), "/always": cut}
+    assert fetcher().get(site.url + "/once").body == PAGE
+    with pytest.raises(FetchError, match=r"broke off.*after 3 attempts"):
+        fetcher().get(site.url + "/always")
+
+
+def test_a_cut_reply_in_well_formed_chunks_fails_too(site, fetcher):
+    half = gzip.compress(PAGE)[:900]
+    headers = {"Content-Encoding": "gzip", "Transfer-Encoding": "chunked", "Content-Length": None}
+    site.pages["/"] = Reply(b"%x\r\n%s\r\n0\r\n\r\n" % (len(half), half), headers=headers)
+    with pytest.raises(FetchError, match="broke off"):
+        fetcher().get(site.url + "/")
+
+
+def test_a_mislabelled_or_empty_reply_is_still_read(site, fetcher):
+    vague = {"Content-Encoding": "gzip", "Content-Type": "text/plain"}
+    site.pages["/old"] = Reply(status=301, headers={"Content-Encoding": "gzip", "Location": "/new"})
+    site.pages["/new"] = Reply(gzip.compress(PAGE), headers=vague)
+    site.pages["/plain"] = Reply(PAGE, headers={"Content-Encoding": "UTF-8"})
+    run = fetcher()
+    for path in ("/old", "/plain"):
+        assert run.wait(run.submit(site.url + path, bounds=Bounds(only_html=True))).body == PAGE
+
+
+def test_a_listing_with_a_cut_page_is_incomplete(site, scrape):
+    url = serve_listing(site)
+    stream = gzip.compress(site.pages[path_of(3)].encode())
+    site.pages[path_of(3)] = Reply(stream[:-60], headers={"Content-Encoding": "gzip"})
+    run, _ = scrape(url)
+    assert not run.complete
+    assert "broke off" in " ".join(run.warnings)
