@@ -127,6 +127,26 @@ def reopen(context: typer.Context, links: Links, as_json: AsJson = False, db: Db
     curating.report_action(open_workspace(context, db).reopen_pairs(links), as_json)
 
 
+@pairs.command()
+def votes(
+    context: typer.Context,
+    count: Annotated[
+        int | None, typer.Argument(min=1, max=100, help="The new number. Without it, show it.")
+    ] = None,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Show or set how many curators must agree on a merge in this workspace."""
+    workspace = open_workspace(context, db)
+    if count is not None:
+        workspace.set_votes_needed(count)
+    needed = workspace.votes_needed()
+    if as_json:
+        screen.print_json({"merge_votes": needed})
+    else:
+        print(needed)
+
+
 def _print(found: list[Json]) -> None:
     rows: list[list[object]] = []
     for pair in found:

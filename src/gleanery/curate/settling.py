@@ -49,17 +49,17 @@ def take_turn(connection: sa.Connection) -> None:
 
 def settle(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
     """Give both ends of every link that has changed, and every entity that has."""
-    former = _groups_of(connection, entity_ids).values()
+    former = groups_of(connection, entity_ids).values()
     rows = rows_where_in(connection, sa.select(*_ENTITY), entities.c.group_id, former)
     members = {row.id: row for row in rows}
     links = links_of(connection, members, sa.select(*_LINK))
     merges = [link for link in links if link.curator_decision == "merged"]
     groups = Groups(map(ends, merges))
     outsiders = {end for link in links for end in ends(link)} - members.keys()
-    group_of = _groups_of(connection, outsiders) | {id: groups.of(id) for id in members}
+    group_of = groups_of(connection, outsiders) | {id: groups.of(id) for id in members}
     for link in links:
         if link.curator_decision == "dismissed" and len(_between(link, group_of)) == 1:
-            raise _contradiction(connection, link.link_id, members)
+            raise _contradiction(connection, link.link_id)
     _mark_implied(connection, links, group_of)
     clusters = Groups(ends(link) for link in merges if link.committed).among(members)
     golden = publish(connection, [[members[id] for id in cluster] for cluster in clusters])
@@ -68,6 +68,18 @@ def settle(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
         for id, row in members.items()
     }
     update_rows(connection, entities, derived)
+
+
+def refuse_contradiction(connection: sa.Connection, planned: Mapping[str, str]) -> None:
+    """Raise what settling would, were links to get these decisions. Nothing is written."""
+    query = sa.select(*_LINK)
+    decided = connection.execute(query.where(entity_links.c.curator_decision != "pending")).all()
+    links = [*decided, *rows_where_in(connection, query, entity_links.c.link_id, planned)]
+    decisions = [(link, planned.get(link.link_id, link.curator_decision)) for link in links]
+    groups = Groups(ends(link) for link, decision in decisions if decision == "merged")
+    for link, decision in decisions:
+        if decision == "dismissed" and groups.of(link.source_a_id) == groups.of(link.source_b_id):
+            raise _contradiction(connection, link.link_id)
 
 
 def settle_type(connection: sa.Connection, type_name: str) -> None:
@@ -84,7 +96,7 @@ def hide_implied(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
     links = links_of(connection, wanted, sa.select(*_LINK))
     dismissed = sa.select(*_LINK).where(entity_links.c.curator_decision == "dismissed")
     links += connection.execute(dismissed).all()
-    group_of = _groups_of(connection, (end for link in links for end in ends(link)))
+    group_of = groups_of(connection, (end for link in links for end in ends(link)))
     _mark_implied(connection, links, group_of)
 
 
@@ -105,7 +117,7 @@ def ends(link: Row) -> tuple[str, str]:
     return link.source_a_id, link.source_b_id
 
 
-def _groups_of(connection: sa.Connection, entity_ids: Iterable[str]) -> dict[str, str]:
+def groups_of(connection: sa.Connection, entity_ids: Iterable[str]) -> dict[str, str]:
     query = sa.select(entities.c.id, entities.c.group_id)
     return {r.id: r.group_id for r in rows_where_in(connection, query, entities.c.id, entity_ids)}
 
@@ -125,9 +137,9 @@ def _mark_implied(connection: sa.Connection, links: list[Row], group_of: Mapping
     update_rows(connection, entity_links, changes)
 
 
-def _contradiction(
-    connection: sa.Connection, link_id: str, members: Mapping[str, Row]
-) -> ContradictionError:
+def _contradiction(connection: sa.Connection, link_id: str) -> ContradictionError:
     link = connection.execute(entity_links.select().where(entity_links.c.link_id == link_id)).one()
     label = all_types(connection)[link.entity_type].label
-    return ContradictionError(link, [members[end].fields.get(label, end) for end in ends(link)])
+    rows = rows_where_in(connection, sa.select(*_ENTITY), entities.c.id, ends(link))
+    names = {row.id: row.fields.get(label, row.id) for row in rows}
+    return ContradictionError(link, [names[end] for end in ends(link)])

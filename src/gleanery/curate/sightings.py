@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,14 +13,17 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
 from gleanery.curate.decisions.rules import apply_rules
+from gleanery.curate.entity_queries import OBSERVED
 from gleanery.curate.rematching import KEY_VERSION, Reading, identity_key, rematch
 from gleanery.curate.settling import settle, take_turn
 from gleanery.curate.type_store import version_of
-from gleanery.store.batches import insert_rows, update_rows
+from gleanery.store.batches import insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, job_entities, observations
 
 Tally = Counter[Literal["new", "changed", "unchanged", "vanished"]]
+
+_STORED = OBSERVED.add_columns(observations.c.place)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Sighting:
     """Where exactly: a page's content hash, a dataset's item, or a file's sheet and row."""
     row_key: str | None = None
     """A dataset row's key, which counts before the type's identity."""
+
+
+class Match(NamedTuple):
+    entity_id: str | None
+    """None for a sighting that is new."""
+    sighting: Sighting | None
+    """None for an entity that has vanished."""
 
 
 def origin_hash(kind: Literal["page", "recipe", "file"], key: str) -> str:
@@ -55,43 +65,75 @@ def store_sightings(
     vanished. Without `unchanged_too`, only new and changed entities join the job.
     """
     take_turn(connection)
-    stored = _stored(connection, origin, entity_type)
-    if not stored and not sightings:
+    if not (matches := match_sightings(connection, origin, entity_type, sightings, whole)):
         return Tally()
-    earlier = _earlier_values(connection, origin)
-    known = rematch(
-        entity_type,
-        [
-            Reading(
-                r.extracted,
-                r.row_key,
-                r.source_text,
-                r.place.get("content_hash"),
-                earlier.get(r.id),
-                r.edits,
-            )
-            for r in stored
-        ],
-        [
-            Reading(s.found.values, s.row_key, _excerpt(s.found), s.place.get("content_hash"))
-            for s in sightings
-        ],
+    tally, arrivals = store_matches(connection, job_id, origin, entity_type, matches, unchanged_too)
+    apply_rules(connection, arrivals)
+    return tally
+
+
+def match_sightings(
+    connection: sa.Connection,
+    origin: str,
+    entity_type: EntityType,
+    sightings: Sequence[Sighting],
+    whole: bool,
+) -> list[Match]:
+    """Each sighting with its stored entity, and then with `whole` the entities that are gone."""
+    query = _STORED.where(
+        entities.c.origin_hash == origin, entities.c.entity_type == entity_type.name
     )
-    batch = _Batch(job_id, origin, entity_type, version_of(connection, entity_type))
-    for index, sighting in enumerate(sightings):
-        if index in known:
-            batch.revisit(stored[known[index]], sighting, unchanged_too)
-        else:
-            batch.add(sighting)
+    stored = connection.execute(
+        query.order_by(entities.c.vanished_at.is_not(None), entities.c.id)
+    ).all()
+    if not stored:
+        return [Match(None, sighting) for sighting in sightings]
+    earlier = _earlier_values(connection, origin)
+    old = [
+        Reading(
+            row.extracted,
+            row.row_key,
+            row.source_text,
+            row.place.get("content_hash"),
+            earlier.get(row.id),
+            row.edits,
+        )
+        for row in stored
+    ]
+    new = [
+        Reading(s.found.values, s.row_key, _excerpt(s.found), s.place.get("content_hash"))
+        for s in sightings
+    ]
+    known = {index: stored[at].id for index, at in rematch(entity_type, old, new).items()}
     seen = set(known.values())
-    for index, row in enumerate(stored):
-        if whole and index not in seen and row.vanished_at is None:
-            batch.vanish(row)
+    gone = [row.id for row in stored if whole and row.id not in seen and row.vanished_at is None]
+    present = [Match(known.get(index), sighting) for index, sighting in enumerate(sightings)]
+    return present + [Match(entity_id, None) for entity_id in gone]
+
+
+def store_matches(
+    connection: sa.Connection,
+    job_id: str,
+    origin: str,
+    entity_type: EntityType,
+    matches: Sequence[Match],
+    unchanged_too: bool,
+) -> tuple[Tally, list[str]]:
+    """Also returns the ids of the entities that have a new observation."""
+    ids = [match.entity_id for match in matches if match.entity_id]
+    stored = {row.id: row for row in rows_where_in(connection, _STORED, entities.c.id, ids)}
+    batch = _Batch(job_id, origin, entity_type, version_of(connection, entity_type))
+    for entity_id, sighting in matches:
+        if entity_id and sighting:
+            batch.revisit(stored[entity_id], sighting, unchanged_too)
+        elif sighting:
+            batch.add(sighting)
+        elif entity_id:
+            batch.vanish(stored[entity_id])
     batch.write(connection)
-    if published := [row.id for row in stored if row.golden_id and batch.changes.get(row.id)]:
+    if published := [id for id, row in stored.items() if row.golden_id and batch.changes[id]]:
         settle(connection, published)
-    apply_rules(connection, batch.arrivals)
-    return batch.tally
+    return batch.tally, batch.arrivals
 
 
 def join_job(connection: sa.Connection, job_id: str, origin: str) -> None:
@@ -101,17 +143,6 @@ def join_job(connection: sa.Connection, job_id: str, origin: str) -> None:
     )
     insert = upsert(connection, job_entities).from_select(["job_id", "entity_id"], present)
     connection.execute(insert.on_conflict_do_nothing())
-
-
-def _stored(connection: sa.Connection, origin: str, entity_type: EntityType) -> list[sa.Row[Any]]:
-    seen = observations.c
-    query = (
-        sa.select(entities, seen.source_text, seen.method, seen.confidence, seen.flags, seen.place)
-        .join(observations, seen.id == entities.c.observation_id)
-        .where(entities.c.origin_hash == origin, entities.c.entity_type == entity_type.name)
-        .order_by(entities.c.vanished_at.is_not(None), entities.c.id)
-    )
-    return list(connection.execute(query))
 
 
 def _earlier_values(connection: sa.Connection, origin: str) -> dict[str, Values]:

@@ -1,14 +1,36 @@
 """Reads and writes many rows: by id, within the limit on parameters, or a page at a time."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from gleanery.core.slices import Slice
+from gleanery.store.database import Database
+
+ROWS_PER_WRITE = 2_000
 
 _BATCH = 5_000
+_PAUSE_SECONDS = 0.12  # a writer that waits for SQLite looks again every 0.1 s
+Item = TypeVar("Item")
+
+
+def split_batches(items: Sequence[Item]) -> list[Sequence[Item]]:
+    """As many as one short transaction can write. There is always a batch, if an empty one."""
+    starts = range(0, len(items) or 1, ROWS_PER_WRITE)
+    return [items[start : start + ROWS_PER_WRITE] for start in starts]
+
+
+@contextmanager
+def write_batch(database: Database, number: int) -> Iterator[sa.Connection]:
+    """One of a series of transactions. SQLite queues no writers, so a pause lets them in."""
+    if number and database.is_sqlite:
+        time.sleep(_PAUSE_SECONDS)
+    with database.write() as connection:
+        yield connection
 
 
 def rows_where_in(

@@ -38,7 +38,7 @@ def pairs(request: Request, desk: Caller, asked: Asked) -> Response:
         crawls=desk.crawls(limit=50),
         running=running,
         approved=desk.entities(status="approved", limit=0).total,
-        quorum=desk.merge_votes,
+        quorum=desk.votes_needed(),
     )
 
 

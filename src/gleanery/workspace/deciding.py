@@ -1,14 +1,26 @@
-"""What the verbs of curation share: each decision is one transaction."""
+"""What the verbs of curation share: each decision is one entry of the audit log."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gleanery.curate.decisions.action import Action
+from gleanery.core.settings import Settings
+from gleanery.curate.decisions.action import Action, checked_note
+from gleanery.curate.decisions.bulk import BulkAction
+from gleanery.curate.decisions.votes import require_votes
+from gleanery.store.database import Database
 from gleanery.workspace.base import Base
 
 
 class Deciding(Base):
+    def __init__(self, database: Database, settings: Settings) -> None:
+        super().__init__(database, settings)
+        if settings.merge_votes > 1:
+            require_votes(database, self._user, settings.merge_votes)
+
     @contextmanager
     def _action(self) -> Iterator[Action]:
         with self._database.write() as connection:
-            yield Action(connection, self._user, quorum=self._settings.merge_votes)
+            yield Action(connection, self._user)
+
+    def _bulk_action(self, note: str | None = None) -> BulkAction:
+        return BulkAction(self._database, self._user, checked_note(note))

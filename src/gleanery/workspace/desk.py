@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice
 from gleanery.curate.decisions import clusters
-from gleanery.curate.decisions.action import Action
 from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
 from gleanery.jobs.records import UNFINISHED
 from gleanery.recipes.lifecycle import unfinished_run
@@ -54,18 +52,9 @@ class Desk(Guest):
 
     def preview_joined(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
         """The record that these entities or golden records would make. Nothing changes."""
-        with self._action() as action, action.connection.begin_nested() as trial:
-            (record,) = clusters.preview(action, _joining(action, ids), None, choices)
-            trial.rollback()
-        return record
+        with self._action() as action:
+            return clusters.preview_join(action, ids, choices)
 
     def join(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
         with self._action() as action:
-            return clusters.commit(action, _joining(action, ids), None, choices)
-
-
-def _joining(action: Action, ids: Sequence[str]) -> list[str]:
-    links = clusters.joining_links(action, ids[0], ids[1:]) if ids else []
-    if not links:
-        raise UsageError("Choose two or more records that are not yet one.")
-    return [link.link_id for link in links]
+            return clusters.join(action, ids, choices)

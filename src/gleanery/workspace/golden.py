@@ -49,15 +49,13 @@ class Golden(Deciding, Browsing):
         self, links: Names = None, *, primary: str | None = None, choices: Choices = None
     ) -> list[Json]:
         """The records that `commit` would make, with each field's candidates. Nothing changes."""
-        with self._action() as action:
-            return clusters.preview(action, _named(links), primary, choices or {})
+        return clusters.preview(self._bulk_action(), _named(links), primary, choices or {})
 
     def commit(
         self, links: Names = None, *, primary: str | None = None, choices: Choices = None
     ) -> Json:
         """Publish these pairs, or all that are marked. `choices` gives an entity by field."""
-        with self._action() as action:
-            return clusters.commit(action, _named(links), primary, choices or {})
+        return clusters.commit(self._bulk_action(), _named(links), primary, choices or {})
 
     def choose(self, record: str, *, primary: str | None = None, choices: Choices = None) -> Json:
         """Say which source a record's values come from: for all fields, or field by field."""

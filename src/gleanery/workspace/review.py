@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.decisions import history, review, rules
-from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding
@@ -89,7 +88,8 @@ class Review(Deciding):
     ) -> Json:
         """Approve, now and on arrival, the unflagged entities that meet all of these conditions."""
         with self._action() as action:
-            return rules.add_rule(action, type, min_confidence, several(methods), several(having))
+            rule = rules.add_rule(action, type, min_confidence, several(methods), several(having))
+        return rule | {"approved": rules.apply_rule(self._database, rule)}
 
     def delete_review_rule(self, rule: str) -> None:
         with self._action() as action:
@@ -104,13 +104,10 @@ class Review(Deciding):
 
     def undo(self, action: int | None = None) -> Json:
         """Take back an action of the audit log, by default your last."""
-        with self._action() as undoing:
-            return history.undo(undoing, action)
+        return history.undo(self._bulk_action(), action)
 
     def _review(self, verb: str, ids: Names, selection: Selection, note: str | None) -> Json:
         narrowed = None if selection == Selection() else selection
         if ids is None and narrowed is None:
             raise UsageError(f"Say what to {verb}: entities, a type, a job, a page or a status.")
-        with self._action() as action:
-            rows = review.under_review(action, several(ids), narrowed)
-            return review.review(action, verb, rows, checked_note(note))
+        return review.review(self._bulk_action(note), verb, several(ids), narrowed)

@@ -3,8 +3,7 @@
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.decisions import pairs
-from gleanery.curate.decisions.action import checked_note
+from gleanery.curate.decisions import pairs, votes
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
@@ -78,8 +77,7 @@ class Similarity(Deciding, Jobs):
 
     def merge(self, links: Names, *, note: str | None = None, commit: bool = False) -> Json:
         """Mark pairs as one thing. With `commit`, also publish them."""
-        with self._action() as action:
-            return pairs.merge(action, several(links), checked_note(note), commit)
+        return pairs.merge(self._bulk_action(note), several(links), commit)
 
     def merge_above(
         self,
@@ -92,18 +90,31 @@ class Similarity(Deciding, Jobs):
     ) -> Json:
         """Mark every pending pair from this score on, but for those that others speak against."""
         narrowed = Filter(several(type), job)
-        with self._action() as action:
-            return pairs.merge_above(action, score, narrowed, checked_note(note), commit)
+        return pairs.merge_above(self._bulk_action(note), score, narrowed, commit)
 
     def dismiss(self, links: Names, *, note: str | None = None) -> Json:
         """Mark pairs as different things, which no merge may then join."""
-        with self._action() as action:
-            return pairs.dismiss(action, several(links), checked_note(note))
+        return pairs.dismiss(self._bulk_action(note), several(links))
 
     def reopen_pairs(self, links: Names) -> Json:
         """Put merged or dismissed pairs back to pending."""
-        with self._action() as action:
-            return pairs.reopen(action, several(links))
+        return pairs.reopen(self._bulk_action(), several(links))
+
+    def votes_needed(self) -> int:
+        """How many curators must agree on a merge in this workspace."""
+        with self._database.read() as connection:
+            return votes.read_votes(connection)
+
+    def set_votes_needed(self, count: int) -> None:
+        """Change that number for everyone who uses the workspace. The audit log records it."""
+        count = self._settings.overridden(merge_votes=count).merge_votes
+        if count < self._settings.merge_votes:
+            raise UsageError(
+                f"The setting merge_votes (GLEANERY_MERGE_VOTES) is {self._settings.merge_votes}, "
+                "and would raise the number again. Remove it first."
+            )
+        with self._database.write() as connection:
+            votes.store_votes(connection, self._user, count)
 
     def _job_kinds(self) -> dict[str, JobKind]:
         return super()._job_kinds() | {KIND: JobKind(_similarity_job, comparison_of)}

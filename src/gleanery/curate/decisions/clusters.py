@@ -2,45 +2,90 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import ConflictError, UsageError
-from gleanery.core.text import counted
+from gleanery.core.text import counted, storable
 from gleanery.curate.decisions.action import Action
-from gleanery.curate.decisions.pairs import decide, mark_merged, require_approved
+from gleanery.curate.decisions.bulk import BulkAction
+from gleanery.curate.decisions.pairs import (
+    decide,
+    find_links,
+    mark_merged,
+    plan_merges,
+    require_approved,
+)
 from gleanery.curate.golden.records import explained, find_record
 from gleanery.curate.golden.selection import PRIMARY
 from gleanery.curate.groups import Groups
 from gleanery.curate.settling import ContradictionError, Row, ends, links_of
-from gleanery.curate.similarity.links import links_between
+from gleanery.curate.similarity.links import links_between, unpublished_links
 from gleanery.curate.type_store import find_type
-from gleanery.store.batches import rows_where_in
+from gleanery.store.batches import rows_where_in, write_batch
+from gleanery.store.database import Database
 from gleanery.store.schema import entities, entity_links, golden_records
 
 Json = dict[str, Any]
 
 
+class _Batch(NamedTuple):
+    link_ids: Sequence[str]
+    only_marked: bool
+    """If so, a link that was reopened since the plan is left out."""
+    primary: str | None
+    choices: Mapping[str, str]
+
+
 def commit(
-    action: Action, link_ids: Sequence[str] | None, primary: str | None, choices: Mapping[str, str]
+    bulk: BulkAction,
+    link_ids: Sequence[str] | None,
+    primary: str | None,
+    choices: Mapping[str, str],
+    type_name: str | None = None,
 ) -> Json:
-    """Publish these pairs, marking any that are pending, or else all that are marked."""
-    count, golden_ids = _stage(action, link_ids, primary, choices)
-    summary = f"Published {counted(count, 'merge')} in {counted(len(golden_ids), 'golden record')}."
-    return action.finish("commit", summary, count) | {"golden_ids": golden_ids}
+    """Publish these pairs, marking any that are pending, or else all marked ones (of a type)."""
+    golden_ids: list[str] = []
+
+    def publish(action: Action, batch: _Batch) -> list[Row]:
+        published, made = _stage(action, batch)
+        golden_ids.extend(made)
+        return published
+
+    planned = _plan(bulk.database, link_ids, primary, choices, type_name)
+    outcome = bulk.run(
+        "commit", planned, publish, lambda _: _published(bulk.counts.total(), golden_ids)
+    )
+    return outcome | {"golden_ids": sorted(golden_ids)}
 
 
 def preview(
-    action: Action, link_ids: Sequence[str] | None, primary: str | None, choices: Mapping[str, str]
+    bulk: BulkAction,
+    link_ids: Sequence[str] | None,
+    primary: str | None,
+    choices: Mapping[str, str],
 ) -> list[Json]:
     """The records that `commit` would make. It is the same work, taken back."""
-    action.quorum = 1
-    with action.connection.begin_nested() as trial:
-        _, golden_ids = _stage(action, link_ids, primary, choices)
-        records = explained(action.connection, golden_ids)
-        trial.rollback()
+    records = []
+    for number, batch in enumerate(_plan(bulk.database, link_ids, primary, choices)):
+        with write_batch(bulk.database, number) as connection:
+            records += _try_out(Action(connection, bulk.user), batch)
     return records
+
+
+def join(action: Action, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
+    """Make one record of these entities or golden records."""
+    published, golden_ids = _stage(action, _joining(action, ids, choices))
+    outcome = action.finish("commit", _published(len(published), golden_ids), len(published))
+    return outcome | {"golden_ids": golden_ids}
+
+
+def preview_join(action: Action, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
+    with action.connection.begin_nested() as trial:
+        (record,) = _try_out(action, _joining(action, ids, choices))
+        trial.rollback()
+    return record
 
 
 def choose(action: Action, golden: str, primary: str | None, choices: Mapping[str, str]) -> Json:
@@ -58,13 +103,13 @@ def choose(action: Action, golden: str, primary: str | None, choices: Mapping[st
 def add(action: Action, golden: str, others: Sequence[str], note: str | None) -> Json:
     """Join entities, or whole golden records, to a record."""
     record = find_record(action.connection, golden)
-    links = joining_links(action, golden, others)
-    count = mark_merged(action, links, note, commit=True)
+    links = _joining_links(action, golden, others)
+    count = len(mark_merged(action, links, note, commit=True))
     outcome = action.finish("add", f"Added {counted(count, 'source')} to {record.id}.", count, note)
     return outcome | {"golden_ids": [find_record(action.connection, record.id).id]}
 
 
-def joining_links(action: Action, golden: str, others: Sequence[str]) -> list[Row]:
+def _joining_links(action: Action, golden: str, others: Sequence[str]) -> list[Row]:
     """The links by whose merging these would join the record. Any that is missing is made."""
     record = find_record(action.connection, golden)
     host = _approved(_members(action, record.id), record.id)[0]
@@ -78,7 +123,7 @@ def joining_links(action: Action, golden: str, others: Sequence[str]) -> list[Ro
     for row in joining:
         if row.entity_type != record.entity_type:
             raise UsageError(f"{row.id} is one of the {row.entity_type}, not {record.entity_type}.")
-    require_approved(action, ids)
+    require_approved(action.connection, ids)
     return links_between(action.connection, record.entity_type, [(host.id, r.id) for r in joining])
 
 
@@ -131,21 +176,56 @@ def _part(action: Action, type_name: str, parts: list[list[str]], note: str | No
         action.change(entity_links, link, committed=True)
 
 
-def _stage(
-    action: Action, link_ids: Sequence[str] | None, primary: str | None, choices: Mapping[str, str]
-) -> tuple[int, list[str]]:
-    if link_ids is None:
-        marked = (entity_links.c.curator_decision == "merged") & ~entity_links.c.committed
-        links = list(action.connection.execute(entity_links.select().where(marked)))
-    else:
-        links = action.rows(entity_links, link_ids, "pair")
-    count = mark_merged(action, links, None, commit=True)
+def _plan(
+    database: Database,
+    link_ids: Sequence[str] | None,
+    primary: str | None,
+    choices: Mapping[str, str],
+    type_name: str | None = None,
+) -> list[_Batch]:
+    with database.read() as connection:
+        if link_ids is None:
+            links = list(connection.execute(unpublished_links(type_name)))
+        else:
+            links = find_links(connection, link_ids)
+        chosen = [*choices.values(), *filter(None, [primary])]
+        first, *rest = plan_merges(connection, links, map(storable, chosen))
+    only_marked = link_ids is None
+    later = [_Batch(batch, only_marked, None, {}) for batch in rest]
+    return [_Batch(first, only_marked, primary, choices), *later]
+
+
+def _joining(action: Action, ids: Sequence[str], choices: Mapping[str, str]) -> _Batch:
+    links = _joining_links(action, ids[0], ids[1:]) if ids else []
+    if not links:
+        raise UsageError("Choose two or more records that are not yet one.")
+    return _Batch([link.link_id for link in links], False, None, choices)
+
+
+def _stage(action: Action, batch: _Batch) -> tuple[list[Row], list[str]]:
+    """Returns the links that this publishes, and the ids of their golden records."""
+    links = find_links(action.connection, batch.link_ids)
+    if batch.only_marked:
+        links = [link for link in links if link.curator_decision == "merged"]
+    published = mark_merged(action, links, None, commit=True)
     action.apply()
     golden_ids = _golden_ids(action, [end for link in links for end in ends(link)])
-    if primary is not None or choices:
-        _prefer(action, golden_ids, primary, choices)
+    if batch.primary is not None or batch.choices:
+        _prefer(action, golden_ids, batch.primary, batch.choices)
         action.apply()
-    return count, golden_ids
+    return published, golden_ids
+
+
+def _try_out(action: Action, batch: _Batch) -> list[Json]:
+    action.quorum = 1
+    with action.connection.begin_nested() as trial:
+        records = explained(action.connection, _stage(action, batch)[1])
+        trial.rollback()
+    return records
+
+
+def _published(count: int, golden_ids: Sequence[str]) -> str:
+    return f"Published {counted(count, 'merge')} in {counted(len(golden_ids), 'golden record')}."
 
 
 def _prefer(

@@ -1,6 +1,7 @@
 """Merging, dismissing and reopening pairs. A merge only marks: a commit publishes it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,31 +9,52 @@ import sqlalchemy as sa
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.records import iso
 from gleanery.core.text import counted
-from gleanery.curate.decisions.action import Action
+from gleanery.curate.decisions.action import Action, find_rows
+from gleanery.curate.decisions.bulk import BulkAction, batch_links
 from gleanery.curate.decisions.wording import named
-from gleanery.curate.settling import ContradictionError, Row, ends
+from gleanery.curate.settling import ContradictionError, Row, ends, refuse_contradiction
 from gleanery.curate.similarity.links import Filter
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.store.batches import rows_where_in
 from gleanery.store.schema import entities, entity_links
 
 
-def merge(
-    action: Action, link_ids: Sequence[str], note: str | None, commit: bool
-) -> dict[str, Any]:
-    links = action.rows(entity_links, link_ids, "pair")
-    count = mark_merged(action, links, note, commit=commit)
-    return action.finish("merge", _merged(count, commit), count, note)
+def merge(bulk: BulkAction, link_ids: Sequence[str], commit: bool) -> dict[str, Any]:
+    with bulk.database.read() as connection:
+        planned = plan_merges(connection, find_links(connection, link_ids))
+
+    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+        return mark_merged(action, find_links(action.connection, batch), bulk.note, commit=commit)
+
+    return bulk.run("merge", planned, mark, lambda _: _merged(bulk.counts.total(), commit))
+
+
+def find_links(connection: sa.Connection, link_ids: Sequence[str]) -> list[Row]:
+    return find_rows(connection, entity_links.select(), link_ids, "pair")
+
+
+def plan_merges(
+    connection: sa.Connection, links: Sequence[Row], first: Iterable[str] = ()
+) -> list[list[str]]:
+    """The links' ids in batches. What would stop a later batch is refused before the first."""
+    planned = batch_links(connection, links, first)
+    if len(planned) > 1:
+        _refuse_unmergeable(connection, links)
+        refuse_contradiction(connection, {link.link_id: "merged" for link in links})
+    return planned
+
+
+def _refuse_unmergeable(connection: sa.Connection, links: Sequence[Row]) -> None:
+    _refuse_decided(links, "dismissed")
+    pending = (link for link in links if link.curator_decision == "pending")
+    require_approved(connection, (end for link in pending for end in ends(link)))
 
 
 def mark_merged(
     action: Action, links: Sequence[Row], note: str | None, *, commit: bool, in_bulk: bool = False
-) -> int:
-    """Returns how many of the links this changes."""
-    for link in links:
-        if link.curator_decision == "dismissed":
-            raise _already(link)
-    require_approved(action, (e for k in links if k.curator_decision == "pending" for e in ends(k)))
+) -> list[Row]:
+    """Returns the links that this changes."""
+    _refuse_unmergeable(action.connection, links)
     links = [link for link in links if _is_agreed(action, link, note)]
     for link in links:
         if link.curator_decision == "pending":
@@ -43,7 +65,7 @@ def mark_merged(
             committed=commit or link.committed,
             curator_notes=note or link.curator_notes,
         )
-    return sum(k.curator_decision == "pending" or (commit and not k.committed) for k in links)
+    return [k for k in links if k.curator_decision == "pending" or (commit and not k.committed)]
 
 
 def _is_agreed(action: Action, link: Row, note: str | None) -> bool:
@@ -56,13 +78,29 @@ def _is_agreed(action: Action, link: Row, note: str | None) -> bool:
     return len(votes) >= action.quorum
 
 
-def merge_above(
-    action: Action, score: float, narrowed: Filter, note: str | None, commit: bool
-) -> dict[str, Any]:
+def merge_above(bulk: BulkAction, score: float, narrowed: Filter, commit: bool) -> dict[str, Any]:
     """Merge what clusters at this score. Closure alone would chain unlike entities together."""
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
-    connection = action.connection
+    with bulk.database.read(at_one_moment=True) as connection:
+        joined, left = _clustered(connection, score, narrowed)
+        planned = batch_links(connection, joined)
+
+    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+        links = find_links(action.connection, batch)
+        unapproved = _unapproved(action.connection, (end for link in links for end in ends(link)))
+        lost = {row.id for row in unapproved}
+        waiting = [k for k in links if k.curator_decision == "pending" and lost.isdisjoint(ends(k))]
+        return mark_merged(action, waiting, bulk.note, commit=commit, in_bulk=True)
+
+    def summarise(_: sa.Connection) -> str:
+        return f"{_merged(bulk.counts.total(), commit)[:-1]} with a score of {score:g} or more."
+
+    return bulk.run("merge", planned, mark, summarise) | {"left": left}
+
+
+def _clustered(connection: sa.Connection, score: float, narrowed: Filter) -> tuple[list[Row], int]:
+    """The links from this score that clustering joins, and the number of those that it leaves."""
     is_scored = entity_links.c.similarity_score.is_not(None)
     waiting = connection.execute(narrowed.query(connection).where(is_scored)).all()
     decided = connection.execute(
@@ -83,35 +121,54 @@ def merge_above(
     )
     high = [link for link in waiting if link.similarity_score >= score]
     joined = [link for link in high if len({labels[index] for index in numbered(link)}) == 1]
-    count = mark_merged(action, joined, note, commit=commit, in_bulk=True)
-    summary = f"{_merged(count, commit)[:-1]} with a score of {score:g} or more."
-    return action.finish("merge", summary, count, note) | {"left": len(high) - len(joined)}
+    return joined, len(high) - len(joined)
 
 
-def dismiss(action: Action, link_ids: Sequence[str], note: str | None) -> dict[str, Any]:
-    links = action.rows(entity_links, link_ids, "pair")
-    for link in links:
-        if link.curator_decision == "merged":
-            raise _already(link)
-        if link.curator_decision == "pending":
-            decide(action, link, "dismissed", note)
-        action.change(entity_links, link, curator_notes=note or link.curator_notes)
-    count = sum(link.curator_decision == "pending" for link in links)
+def dismiss(bulk: BulkAction, link_ids: Sequence[str]) -> dict[str, Any]:
+    with bulk.database.read() as connection, _explaining_other_merges():
+        links = find_links(connection, link_ids)
+        planned = batch_links(connection, links)
+        if len(planned) > 1:
+            _refuse_decided(links, "merged")
+            refuse_contradiction(connection, dict.fromkeys(link_ids, "dismissed"))
+
+    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+        links = find_links(action.connection, batch)
+        _refuse_decided(links, "merged")
+        for link in links:
+            if link.curator_decision == "pending":
+                decide(action, link, "dismissed", bulk.note)
+            action.change(entity_links, link, curator_notes=bulk.note or link.curator_notes)
+        with _explaining_other_merges():
+            action.apply()
+        return [link for link in links if link.curator_decision == "pending"]
+
+    return bulk.run("dismiss", planned, mark, lambda _: f"Dismissed {_pairs(bulk)}.")
+
+
+@contextmanager
+def _explaining_other_merges() -> Iterator[None]:
     try:
-        return action.finish("dismiss", f"Dismissed {counted(count, 'pair')}.", count, note)
+        yield
     except ContradictionError as error:
         raise ConflictError(
             f"Other merges join {error.pair}. Split their golden record, or reopen those pairs."
         ) from error
 
 
-def reopen(action: Action, link_ids: Sequence[str]) -> dict[str, Any]:
-    links = action.rows(entity_links, link_ids, "pair")
-    decided = [link for link in links if link.curator_decision != "pending" or link.votes]
-    for link in decided:
-        decide(action, link, "pending", None)
-        action.change(entity_links, link, committed=False, votes=None)
-    return action.finish("reopen", f"Reopened {counted(len(decided), 'pair')}.", len(decided))
+def reopen(bulk: BulkAction, link_ids: Sequence[str]) -> dict[str, Any]:
+    with bulk.database.read() as connection:
+        planned = batch_links(connection, find_links(connection, link_ids))
+
+    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+        links = find_links(action.connection, batch)
+        decided = [link for link in links if link.curator_decision != "pending" or link.votes]
+        for link in decided:
+            decide(action, link, "pending", None)
+            action.change(entity_links, link, committed=False, votes=None)
+        return decided
+
+    return bulk.run("reopen", planned, mark, lambda _: f"Reopened {_pairs(bulk)}.")
 
 
 def decide(
@@ -129,14 +186,22 @@ def decide(
     )
 
 
-def require_approved(action: Action, entity_ids: Iterable[str]) -> None:
-    query = sa.select(entities).where(entities.c.review_status != "approved")
-    for row in rows_where_in(action.connection, query, entities.c.id, entity_ids):
+def require_approved(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
+    for row in _unapproved(connection, entity_ids):
         status = row.review_status.replace("_", " ")
         raise ConflictError(
-            f"Only approved entities can be merged, and {named(action.connection, [row])} "
+            f"Only approved entities can be merged, and {named(connection, [row])} "
             f"({row.id}) is {status}."
         )
+
+
+def _unapproved(connection: sa.Connection, entity_ids: Iterable[str]) -> Iterator[Row]:
+    query = sa.select(entities).where(entities.c.review_status != "approved")
+    return rows_where_in(connection, query, entities.c.id, entity_ids)
+
+
+def _pairs(bulk: BulkAction) -> str:
+    return counted(bulk.counts.total(), "pair")
 
 
 def _merged(count: int, commit: bool) -> str:
@@ -144,9 +209,11 @@ def _merged(count: int, commit: bool) -> str:
     return f"Merged and published {pairs}." if commit else f"Marked as merged {pairs}."
 
 
-def _already(link: Row) -> ConflictError:
-    note = f" ({link.curator_notes!r})" if link.curator_notes else ""
-    return ConflictError(
-        f"The pair {link.link_id} was {link.curator_decision} by {link.decided_by} at "
-        f"{iso(link.decided_at)}{note}. To decide otherwise, reopen it first."
-    )
+def _refuse_decided(links: Sequence[Row], decision: str) -> None:
+    for link in links:
+        if link.curator_decision == decision:
+            note = f" ({link.curator_notes!r})" if link.curator_notes else ""
+            raise ConflictError(
+                f"The pair {link.link_id} was {decision} by {link.decided_by} at "
+                f"{iso(link.decided_at)}{note}. To decide otherwise, reopen it first."
+            )

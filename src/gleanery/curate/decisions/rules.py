@@ -1,6 +1,7 @@
 """Opt-in rules that approve low-risk entities."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,11 +11,14 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id
 from gleanery.core.text import nearest
 from gleanery.curate.decisions.action import Action, log_action
-from gleanery.curate.decisions.review import review
-from gleanery.curate.entity_queries import OBSERVED
+from gleanery.curate.decisions.bulk import BulkAction
+from gleanery.curate.decisions.review import review_batches, set_status
+from gleanery.curate.decisions.wording import named
+from gleanery.curate.entity_queries import OBSERVED, Selection
 from gleanery.curate.settling import Row
 from gleanery.curate.type_store import find_type
 from gleanery.store.batches import rows_where_in
+from gleanery.store.database import Database
 from gleanery.store.schema import audit_entities, entities, review_rules
 
 # What a person has touched, if only to undo its approval, is theirs to decide.
@@ -40,7 +44,6 @@ def add_rule(
     methods: Sequence[str],
     having: Sequence[str],
 ) -> dict[str, Any]:
-    """Store the rule, and apply it to the entities that are waiting."""
     entity_type = None if type_name is None else find_type(action.connection, type_name)
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"A confidence is from 0 to 1, not {min_confidence}.")
@@ -61,30 +64,39 @@ def add_rule(
             created_at=action.now,
         )
     )
-    log_action(action, "add_rule", f"Added the rule {rule_id}: {conditions}.", None, {})
-    rule = next(rule for rule in list_rules(action.connection) if rule["id"] == rule_id)
-    waiting = action.connection.execute(_UNTOUCHED).all()
-    return rule | {"approved": _approve(action.connection, rule, waiting)}
+    log_action(action, "add_rule", f"Added the rule {rule_id}: {conditions}.")
+    return next(rule for rule in list_rules(action.connection) if rule["id"] == rule_id)
 
 
 def delete_rule(action: Action, rule_id: str) -> None:
     deletion = review_rules.delete().where(review_rules.c.id == rule_id)
     if not action.connection.execute(deletion).rowcount:
         raise NotFoundError(f"There is no rule {rule_id!r}.")
-    log_action(action, "delete_rule", f"Deleted the rule {rule_id}.", None, {})
+    log_action(action, "delete_rule", f"Deleted the rule {rule_id}.")
 
 
 def apply_rules(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
+    """Approve what the rules allow of a few arrivals, in the transaction that stores them."""
     arrived = list(entity_ids)
     for rule in list_rules(connection) if arrived else ():
-        _approve(connection, rule, rows_where_in(connection, _UNTOUCHED, entities.c.id, arrived))
+        action = Action(connection, rule["id"], automatic=True)
+        approved = set_status(action, "approve", _fitting(rule, action, arrived))
+        action.finish("approve", f"Approved {named(connection, approved)}.", len(approved))
 
 
-def _approve(connection: sa.Connection, rule: dict[str, Any], waiting: Iterable[Row]) -> int:
-    fitting = [row for row in waiting if _fits(rule, row)]
-    if fitting:
-        review(Action(connection, rule["id"], automatic=True), "approve", fitting, None)
-    return len(fitting)
+def apply_rule(database: Database, rule: dict[str, Any], job_id: str | None = None) -> int:
+    """Approve what a rule allows of all waiting entities, or of a job's. Returns how many."""
+    with database.read() as connection:
+        query = _UNTOUCHED.where(*Selection(job=job_id).conditions(connection))
+        ids = sorted(row.id for row in connection.execute(query) if _fits(rule, row))
+    bulk = BulkAction(database, rule["id"], automatic=True)
+    review_batches(bulk, "approve", ids, partial(_fitting, rule))
+    return bulk.counts.total()
+
+
+def _fitting(rule: dict[str, Any], action: Action, ids: Sequence[str]) -> list[Row]:
+    waiting = rows_where_in(action.connection, _UNTOUCHED, entities.c.id, ids)
+    return [row for row in waiting if _fits(rule, row)]
 
 
 def _fits(rule: dict[str, Any], row: Row) -> bool:

@@ -1,7 +1,7 @@
 """How the audit log and messages name entities."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
@@ -11,10 +11,13 @@ from gleanery.curate.type_store import all_types
 
 def named(connection: sa.Connection, rows: Sequence[Row]) -> str:
     """One entity by its name, and several by their numbers, as in `3 artists and 1 gallery`."""
-    types = all_types(connection)
     if len(rows) == 1:
-        entity_type = types[rows[0].entity_type]
+        entity_type = all_types(connection)[rows[0].entity_type]
         return f"the {entity_type.noun} {rows[0].fields.get(entity_type.label, rows[0].id)!r}"
-    counts = Counter(row.entity_type for row in rows)
+    return numbered(connection, Counter(row.entity_type for row in rows))
+
+
+def numbered(connection: sa.Connection, counts: Mapping[str, int]) -> str:
+    types = all_types(connection)
     parts = [types[name].counted(count) for name, count in counts.items()]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"

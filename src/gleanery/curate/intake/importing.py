@@ -1,25 +1,18 @@
-"""Sends a table to review: all of it in one transaction, or none of it."""
+"""Sends a table to review: all of it, or none of it if a row does not fit."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy as sa
-
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
-from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import counted
 from gleanery.curate.intake.mapping import Wishes, mapped
 from gleanery.curate.intake.notation import Habits
 from gleanery.curate.intake.origins import Origin
 from gleanery.curate.intake.rows import Harvest, harvested
-from gleanery.curate.intake.type_changes import add_type
-from gleanery.curate.settling import take_turn
-from gleanery.curate.sightings import store_sightings
+from gleanery.curate.intake.storing import ImportWriter
 from gleanery.store.database import Database
-from gleanery.store.schema import crawl_jobs, jobs
 
-JOB_KIND = "import"
 _PROBLEMS_SHOWN = 10
 _PROBLEMS_RETURNED = 1_000
 _SAMPLE = 3
@@ -69,23 +62,10 @@ def import_table(
     if request.dry_run:
         return report
     sightings = [origin.sighting(index, found) for index, found in harvest.found.items()]
-    with database.write() as connection:
-        take_turn(connection)
-        if request.adds_type:
-            report["warnings"] += add_type(connection, entity_type)["warnings"]
-        key = origin.key(connection)
-        job_id = _record_job(connection, user_id, origin, key, report)
-        tally = store_sightings(
-            connection,
-            job_id,
-            key,
-            entity_type,
-            sightings,
-            whole=origin.whole,
-            unchanged_too=origin.kind == "file",
-        )
+    writer = ImportWriter(database, user_id, origin, entity_type, report["warnings"])
+    tally = writer.write(sightings, report["mapping"], adds_type=request.adds_type)
     counts = {name: tally[name] for name in ("new", "changed", "unchanged", "vanished")}
-    return report | counts | {"job_id": job_id}
+    return report | counts | {"job_id": writer.job_id, "warnings": writer.warnings}
 
 
 def _refusal(harvest: Harvest) -> str:
@@ -93,28 +73,3 @@ def _refusal(harvest: Harvest) -> str:
     remedy = "Mend the cells, change the mapping with --map"
     remedy += ", or leave out what does not fit with --skip-unfit." if harvest.found else "."
     return "\n".join([*lines, f"{counted(len(harvest.problems), 'problem')} in all. {remedy}"])
-
-
-def _record_job(
-    connection: sa.Connection, user_id: str, origin: Origin, key: str, report: dict[str, Any]
-) -> str:
-    job_id, now = new_id("job"), utc_now()
-    shared = {"id": job_id, "user_id": user_id, "status": "completed", "created_at": now}
-    arguments = {"source": origin.name, "origin": key, "sheet": origin.sheet.name}
-    connection.execute(
-        jobs.insert().values(
-            **shared,
-            kind=JOB_KIND,
-            arguments=arguments | {name: report[name] for name in ("entity_type", "mapping")},
-            complete=origin.whole,
-            stop_reason="finished" if origin.whole else "incomplete_dataset",
-            warnings=report["warnings"],
-            cancel_requested=False,
-            lease_epoch=0,
-            finished_at=now,
-        )
-    )
-    connection.execute(
-        crawl_jobs.insert().values(**shared, kind=origin.kind, seed_url=origin.seed_url)
-    )
-    return job_id

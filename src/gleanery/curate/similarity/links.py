@@ -77,11 +77,14 @@ def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
     return connection.execute(counting).scalar_one()
 
 
+def unpublished_links(type_name: str | None = None) -> sa.Select[Any]:
+    query = entity_links.select().where(_link.curator_decision == "merged", ~_link.committed)
+    return query.where(_link.entity_type == type_name) if type_name else query
+
+
 def count_unpublished(connection: sa.Connection, type_name: str | None = None) -> int:
-    is_marked = (_link.curator_decision == "merged") & ~_link.committed
-    if type_name:
-        is_marked &= _link.entity_type == type_name
-    return connection.execute(sa.select(sa.func.count()).where(is_marked)).scalar_one()
+    counting = sa.select(sa.func.count()).select_from(unpublished_links(type_name).subquery())
+    return connection.execute(counting).scalar_one()
 
 
 def list_pairs(

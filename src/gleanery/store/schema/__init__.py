@@ -11,6 +11,7 @@ from gleanery.store.schema.collect import (
 from gleanery.store.schema.columns import metadata
 from gleanery.store.schema.crawling import crawl_jobs, discovered_urls, pages
 from gleanery.store.schema.curation import (
+    audit_changes,
     audit_entities,
     audit_log,
     embeddings,
@@ -22,6 +23,7 @@ from gleanery.store.schema.curation import (
     match_models,
     observations,
     review_rules,
+    workspace_settings,
 )
 from gleanery.store.schema.scraping import (
     datasets,
@@ -45,6 +47,7 @@ REVISION = "0011"
 
 __all__ = [
     "REVISION",
+    "audit_changes",
     "audit_entities",
     "audit_log",
     "classify_candidates",
@@ -79,4 +82,5 @@ __all__ = [
     "sources",
     "tokens",
     "workers",
+    "workspace_settings",
 ]

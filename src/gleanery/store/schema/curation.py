@@ -79,6 +79,13 @@ review_rules = sa.Table(
     needed("created_at", Moment),
 )
 
+workspace_settings = sa.Table(
+    "workspace_settings",
+    metadata,
+    needed("name", sa.Text, primary_key=True),
+    needed("value", sa.Text),
+)
+
 embeddings = sa.Table(
     "embeddings",
     metadata,
@@ -142,10 +149,19 @@ audit_log = sa.Table(
     needed("automatic", sa.Boolean),
     needed("summary", sa.Text),
     sa.Column("note", sa.Text),
-    needed("changes", Json),
     sa.Column("undone_by", sa.Integer),
     needed("at", Moment),
+    needed("complete", sa.Boolean, server_default=sa.true()),  # false until its last batch
+    sa.Column("undoes", sa.Integer, index=True),
     sqlite_autoincrement=True,
+)
+
+audit_changes = sa.Table(
+    "audit_changes",
+    metadata,
+    needed("action_id", sa.Integer, sa.ForeignKey("audit_log.id"), primary_key=True),
+    needed("batch", sa.Integer, primary_key=True),
+    needed("changes", Json),  # by table, row and column: the values before and after
 )
 
 audit_entities = sa.Table(
