@@ -220,7 +220,7 @@ def test_records_are_exported_in_every_format(workspace, tmp_path):
 def test_events_go_to_a_calendar_as_precisely_as_they_are_known(workspace):
     rows = [
         ("Run", "2027-03-04", "2027-05-01", None),
-        ("Floating", "2027-03-04T20:00", "2027-03-04T22:00", "PST"),
+        ("Floating", "2027-03-04T20:00", "2027-03-04T22:00", None),
         ("Offset", "2027-03-04T20:00+01:00", "2027-03-05", None),
         ("Zoned;\nEND:VEVENT", "2027-07-04T20:00", None, "Europe/Lisbon"),
         ("Some day", "2027-03", None, None),

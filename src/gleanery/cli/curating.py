@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from gleanery.cli import screen
+from gleanery.core.entities.status import CANCELLED, POSTPONED, STATUSES
 from gleanery.core.text import clean, cut
 
 Json = dict[str, Any]
@@ -90,7 +91,8 @@ def glance(record: Json) -> str:
     texts = [text for text in map(str, values) if len(text) <= 60]
     dates = [text for text in texts if re.match(r"\d{4}-\d\d-", text)]
     shown = dict.fromkeys(text for text in texts if text not in dates or text == dates[0])
-    return shortened("; ".join([*shown][:2]), 60)
+    off = [status.upper() for status in (CANCELLED, POSTPONED) if status in shown]
+    return shortened("; ".join([*off, *[text for text in shown if text not in STATUSES][:2]]), 60)
 
 
 def as_text(value: object) -> str:

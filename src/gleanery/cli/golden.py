@@ -44,6 +44,7 @@ _REASONS = {
     "choice": "your choice",
     "union": "all values",
     "primary": "the primary source",
+    "gravest": "the gravest status that a source gives",
     "most_complete": "the most complete source",
 }
 

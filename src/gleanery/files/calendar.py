@@ -1,21 +1,27 @@
 """Events as iCalendar (RFC 5545)."""
 
+import math
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 import icalendar
 
+from gleanery.core.entities.status import CANCELLED, POSTPONED, SCHEDULED
 from gleanery.core.text import counted
+from gleanery.core.values.time_zones import tzinfo_of
 from gleanery.core.version import VERSION
 from gleanery.files.table import as_date
+
+_STATUSES = {SCHEDULED: "CONFIRMED", POSTPONED: "TENTATIVE", CANCELLED: "CANCELLED"}
 
 
 class Entry(NamedTuple):
     """Times are ISO 8601, as precise as they are known."""
 
     id: str
+    created: str
     changed: str
     title: str
     start: str | None
@@ -24,6 +30,7 @@ class Entry(NamedTuple):
     place: str | None
     description: str | None
     url: str | None
+    status: str | None
 
 
 def calendar_text(entries: Iterable[Entry]) -> tuple[str, list[str]]:
@@ -31,13 +38,15 @@ def calendar_text(entries: Iterable[Entry]) -> tuple[str, list[str]]:
     calendar = icalendar.Calendar()
     calendar.add("prodid", f"-//Gleanery//Gleanery {VERSION}//EN")
     calendar.add("version", "2.0")
-    zones, undated, years = available_timezones(), [], set()
+    undated, unzoned, years = [], [], set()
     for entry in entries:
         if (start := _when(entry.start)) is None:
             undated.append(entry.title)
             continue
         years.add(start.year)
-        zone = ZoneInfo(entry.zone) if entry.zone in zones and entry.zone else None
+        zone = tzinfo_of(entry.zone) if entry.zone else None
+        if entry.zone and not zone and isinstance(start, datetime) and not start.tzinfo:
+            unzoned.append(entry)
         calendar.add_component(_event(entry, start, zone))
     if years:
         last = date(min(max(years) + 5, date.max.year - 1), 1, 1)
@@ -47,14 +56,26 @@ def calendar_text(entries: Iterable[Entry]) -> tuple[str, list[str]]:
         warnings.append(
             f"Left out {counted(len(undated), 'record')} without a day, such as {undated[0]!r}."
         )
+    if unzoned:
+        warnings.append(
+            f"Wrote {counted(len(unzoned), 'record')} in local time, since a zone such as "
+            f"{unzoned[0].zone!r} (of {unzoned[0].title!r}) names no one place. Edit it to a name "
+            "such as Europe/Dublin."
+        )
     return calendar.to_ical().decode(), warnings
 
 
 def _event(entry: Entry, start: date, zone: tzinfo | None) -> icalendar.Event:
     event = icalendar.Event()
     event.add("uid", f"{entry.id}@gleanery")
-    event.add("dtstamp", datetime.fromisoformat(entry.changed))
-    event.add("summary", entry.title)
+    created, changed = map(datetime.fromisoformat, (entry.created, entry.changed))
+    event.add("dtstamp", changed)
+    # Calendar programs take an event's changes only if this has grown.
+    event.add("sequence", max(0, math.ceil((changed - created).total_seconds())))
+    # iCalendar has no word for postponed, and programs show a tentative event like any other.
+    event.add("summary", f"Postponed: {entry.title}" if entry.status == POSTPONED else entry.title)
+    if entry.status:
+        event.add("status", _STATUSES[entry.status])
     start, end = _span(start, _when(entry.end), zone)
     optional = {"location": entry.place, "description": entry.description, "url": entry.url}
     for name, value in {"dtstart": start, "dtend": end, **optional}.items():
@@ -80,7 +101,8 @@ def _placed(moment: datetime, known: tzinfo | None, zone: tzinfo | None) -> date
     """In its named zone, or in UTC if only an offset is known, or else floating."""
     if known is None:
         return moment.replace(tzinfo=None)
-    return moment.replace(tzinfo=moment.tzinfo or known).astimezone(zone or UTC)
+    named = zone if isinstance(zone, ZoneInfo) else UTC
+    return moment.replace(tzinfo=moment.tzinfo or known).astimezone(named)
 
 
 def _day_after(day: date) -> date:

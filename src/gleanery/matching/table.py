@@ -116,6 +116,8 @@ def _cells(records: Sequence[Mapping[str, Any]], name: str) -> list[Cell]:
 def _declared(records: Sequence[Mapping[str, Any]], entity_type: EntityType) -> list[Column]:
     columns = []
     for name, field in entity_type.fields.items():
+        if field.kind == "event_status":
+            continue  # it is the same event, though only one source knows that it is off
         dated = field.kind in ("date", "year")
         role: Role = "detail"
         if name == entity_type.label and field.kind in (*WORDED, "long_text"):

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from gleanery.core.entities.found import Values
+from gleanery.core.entities.status import read_status
 from gleanery.core.entities.types import EntityType, Field, Kind
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
@@ -135,6 +136,12 @@ def _date(text: str) -> str:
     return moment.isoformat(timespec="seconds") if has_clock else moment.date().isoformat()
 
 
+def _event_status(text: str) -> str:
+    if (status := read_status(text)) is None:
+        raise UnfitValueError(f"{_shown(text)} is not scheduled, cancelled or postponed.")
+    return status
+
+
 def _shown(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
@@ -148,4 +155,5 @@ _READERS: dict[Kind, Any] = {
     "number": _number,
     "year": _year,
     "date": _date,
+    "event_status": _event_status,
 }

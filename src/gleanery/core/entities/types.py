@@ -13,7 +13,7 @@ from gleanery.core.text import nearest
 
 Kind = Literal[
     "text", "long_text", "name", "person", "organisation", "address",
-    "url", "email", "phone", "code", "number", "year", "date",
+    "url", "email", "phone", "code", "number", "year", "date", "event_status",
 ]  # fmt: skip
 MergeRule = Literal["most_complete", "longest", "most_recent", "most_common", "highest", "lowest"]
 
@@ -87,6 +87,11 @@ class EntityType(BaseModel):
                 raise ValueError(f"identity names {name!r}, which is not a field. {hint}")
         if self.fields[self.label].multiple:
             raise ValueError(f"the first field, {self.label}, names the entity: it is not multiple")
+        statuses = [name for name, field in self.fields.items() if field.kind == "event_status"]
+        if any(n != statuses[0] or n == self.label or self.fields[n].multiple for n in statuses):
+            raise ValueError(
+                "one field at most is an event_status: not the first, and not multiple"
+            )
         return self
 
     @property
@@ -115,6 +120,16 @@ class EntityType(BaseModel):
             if field.all_as:
                 fields[field.all_as] = Field(kind=field.kind, multiple=True)
         return fields
+
+    @property
+    def status_field(self) -> str:
+        """The field that says whether an event takes place. Empty if there is none."""
+        return next((n for n, f in self.fields.items() if f.kind == "event_status"), "")
+
+    def field_for(self, schema_property: str) -> str:
+        """The single-valued field that holds a schema.org property. Empty if there is none."""
+        single = (name for name, field in self.fields.items() if not field.multiple)
+        return next((n for n in single if schema_property in self.fields[n].schema_org), "")
 
     def counted(self, number: int) -> str:
         return f"{number:,} {self.noun if number == 1 else self.name.replace('_', ' ')}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gleanery.core.entities.events import joined_values
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
 from gleanery.core.text import folded
@@ -21,11 +22,11 @@ def combined(
         if index not in pairs:
             joined.append(answer)
         elif (read := by_rules[pairs[index]]).method not in _INFERRED:
-            joined.append(_filled(read, answer))
+            joined.append(_filled(entity_type, read, answer))
         elif answer.flags:  # the model has strayed from the page here
-            joined.append(read)
+            joined.append(_with_status_of(entity_type, read, answer))
         else:
-            both = _filled(answer, read)
+            both = _filled(entity_type, answer, read)
             joined.append(replace(both, confidence=_CONFIRMED, source_text=read.source_text))
     confirmed = set(pairs.values())
     return joined + [_alone(read) for n, read in enumerate(by_rules) if n not in confirmed]
@@ -38,7 +39,7 @@ def without_repeats(
     unique: dict[str, Found] = {}
     for one in fresh:
         key = identity_key(entity_type, one.values)
-        unique[key] = _filled(unique[key], one) if key in unique else one
+        unique[key] = _filled(entity_type, unique[key], one) if key in unique else one
     joined, distinct = list(known), list(unique.values())
     pairs = _same(entity_type, known, distinct)
     for index, one in enumerate(distinct):
@@ -46,7 +47,7 @@ def without_repeats(
         if at is not None and folded(str(known[at].values[label])) == folded(
             str(one.values[label])
         ):
-            joined[at] = _filled(joined[at], one)
+            joined[at] = _filled(entity_type, joined[at], one)
         else:
             joined.append(one)
     return joined
@@ -63,11 +64,17 @@ def _same(entity_type: EntityType, old: Sequence[Found], new: Sequence[Found]) -
     return rematch(entity_type, *readings)
 
 
-def _filled(first: Found, second: Found) -> Found:
-    if not second.values.keys() - first.values.keys():
+def _filled(entity_type: EntityType, first: Found, second: Found) -> Found:
+    values = joined_values(entity_type, first.values, second.values)
+    if values == first.values:
         return first
     flags = tuple(dict.fromkeys(first.flags + second.flags))
-    return replace(first, values=second.values | first.values, flags=flags)
+    return replace(first, values=values, flags=flags)
+
+
+def _with_status_of(entity_type: EntityType, read: Found, answer: Found) -> Found:
+    status = {n: v for n, v in answer.values.items() if n == entity_type.status_field}
+    return _filled(entity_type, read, replace(answer, values=status))
 
 
 def _alone(read: Found) -> Found:

@@ -6,7 +6,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.events import completed
 from gleanery.core.entities.found import Found, Values
+from gleanery.core.entities.status import CANCELLED, SCHEDULED
+from gleanery.core.entities.status_words import in_any_language, languages
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.reading.document import Document
 from gleanery.reading.entities.cues import plain
@@ -20,6 +23,7 @@ _LINK_TARGET = re.compile(r"\]\([^)\s]*+")
 
 class Ground:
     def __init__(self, markdown: str, document: Document) -> None:
+        self._culture = document.culture
         self._lines = [line for line in markdown.splitlines() if line.strip()]
         # Links are searched apart, or their words would break up the sentences around them.
         shown = [_LINK_TARGET.sub("]", line) for line in self._lines]
@@ -42,7 +46,8 @@ class Ground:
         if not self._has_words(label := str(values[entity_type.label])):
             return None
         confidence = _DOUBTED if flags else _SURE
-        return Found(values, "model", confidence, self._around(label, values), tuple(flags))
+        found = Found(values, "model", confidence, self._around(label, values), tuple(flags))
+        return completed(entity_type, found, self._culture)
 
     def _is_kept(self, name: str, field: Field, text: str | None, flags: list[str]) -> bool:
         try:
@@ -55,6 +60,10 @@ class Ground:
         if field.kind == "date":
             if not self._has_moment(value):
                 flags.append(f"The page does not state the {name} that the model gave.")
+        elif field.kind == "event_status":
+            if value != SCHEDULED and not self._has_status(value):
+                flags.append(f"Left out {name}: the page does not say that it is {value}.")
+                return False
         elif not self._has(field, value):
             flags.append(f"Left out {name}: the page does not have {str(value)[:80]!r}.")
             return False
@@ -68,6 +77,17 @@ class Ground:
             digits = re.sub(r"\D", "", str(value).removesuffix(".0"))[-7:]
             return re.search(r"\D{0,3}".join(digits), self._raw) is not None
         return field.kind not in _COPIED or self._has_words(value) or value.lower() in self._raw
+
+    def _has_status(self, status: str) -> bool:
+        """In a language whose words are not known, the model is believed."""
+        if all(language.code != self._culture.language for language in languages()):
+            return True
+        keys = (
+            ("cancelled", "cancellation")
+            if status == CANCELLED
+            else ("postponed", "postponement", "moved")
+        )
+        return in_any_language(*keys).search(self._raw) is not None
 
     def _has_words(self, text: str) -> bool:
         """In one line they may come in any order, as in "Picasso, Pablo"."""

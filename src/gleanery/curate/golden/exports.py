@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
@@ -55,14 +56,16 @@ def as_calendar(
         raise UsageError(f"A calendar needs a date, and {entity_type.name} have no such field.")
     names = {
         "end": field_for("date", "endDate"),
-        "zone": field_for(None, "eventSchedule.scheduleTimezone"),
+        "zone": entity_type.field_for(ZONE),
         "place": field_for(None, "location.name", "location") or field_for("address"),
         "description": field_for("long_text"),
         "url": field_for("url"),
+        "status": entity_type.status_field,
     }
     return calendar_text(
         Entry(
             record["entity_id"],
+            record["created_at"],
             record["updated_at"],
             str(record[entity_type.label]),
             record[start],

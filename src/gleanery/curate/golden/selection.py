@@ -1,14 +1,17 @@
 """Chooses a golden record's values from those of its entities. Pure."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 from gleanery.core.entities.found import Values
+from gleanery.core.entities.spans import ZONE, ends_before, is_run
+from gleanery.core.entities.status import POSTPONED, gravest
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import folded
 
+_DAY, _SECOND = len("2027-03-04"), len("2027-03-04T20:00:00")
 PRIMARY = "*"
 """In an entity's `preferred`, this stands for every field."""
 
@@ -26,7 +29,7 @@ class Source(Protocol):
 class Pick(NamedTuple):
     value: Any
     why: str
-    """`choice`, `union`, `primary`, or the field's merge rule."""
+    """`choice`, `union`, `primary`, `gravest` for a status, or the field's merge rule."""
     entity_ids: list[str]
 
 
@@ -35,16 +38,19 @@ def picks(entity_type: EntityType, sources: Sequence[Source]) -> dict[str, Pick]
     label = entity_type.label
     # Stable, so that the oldest wins among equals.
     ranked = sorted(sources, key=lambda s: (-len(s.fields), -len(str(s.fields.get(label, "")))))
-    picked = {}
+    picked, held = {}, {}
     for name in dict.fromkeys([*entity_type.fields, *(n for s in ranked for n in s.fields)]):
         holders = [source for source in ranked if name in source.fields]
         if not holders:
             continue
         field = entity_type.fields.get(name) or Field()  # an earlier version of the type had it
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
+        held[name] = holders
         picked[name] = _pick(name, field, holders, primary_of(sources))
         if field.all_as:
             picked[field.all_as] = _union(name, field, holders, picked[name].value)
+    if entity_type.field_for("startDate") in picked:
+        _pick_as_one_occasion(entity_type, picked, held, primary_of(sources))
     return picked
 
 
@@ -56,11 +62,81 @@ def primary_of(sources: Sequence[Source]) -> Source | None:
     return _last_chosen(PRIMARY, sources)
 
 
+def _pick_as_one_occasion(
+    entity_type: EntityType,
+    picked: dict[str, Pick],
+    held: Mapping[str, list[Source]],
+    primary: Source | None,
+) -> None:
+    """Take an event's end, doors, zone and status only from sources that agree with its start."""
+    start, end, doors, zone = map(entity_type.field_for, ("startDate", "endDate", "doorTime", ZONE))
+    status = entity_type.status_field
+
+    def is_decided(name: str) -> bool:
+        is_edited = any(name in source.edits for source in held[name])
+        return name in picked and (is_edited or picked[name].why == "choice")
+
+    def pick_among(name: str, fits: Callable[[Values], bool]) -> bool:
+        fitting = [source for source in held[name] if fits(source.fields)]
+        if fitting:
+            own = primary if primary in fitting else None
+            picked[name] = _pick(name, entity_type.fields[name], fitting, own)
+        return bool(fitting)
+
+    def value(name: str) -> Any:
+        return picked[name].value if name in picked else None
+
+    if not is_decided(start):
+        put_off = [s.fields[start] for s in held[start] if s.fields.get(status) == POSTPONED]
+        if put_off and picked[start].why != "primary":
+            last = max(str(moment)[:_DAY] for moment in put_off)
+            pick_among(start, lambda fields: str(fields[start])[:_DAY] > last)
+        if end in held and is_decided(end) and ends_before(value(start), value(end)):
+            pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
+    begins = str(value(start))
+    tests: dict[str, Callable[[Values], bool]] = {
+        zone: lambda fields: _has_zone_of(begins, fields.get(start)),
+        doors: lambda fields: _is_same_day(begins, fields.get(start) or fields[doors]),
+        end: lambda fields: _may_end(begins, fields.get(start), fields[end]),
+        status: lambda fields: (
+            fields[status] != POSTPONED or _is_same_day(begins, fields.get(start))
+        ),
+    }
+    for name, fits in tests.items():
+        is_free = name in held and (
+            picked[name].why != "choice" if name == status else not is_decided(name)
+        )
+        if is_free and not pick_among(name, fits) and name != status:
+            del picked[name]
+    if ends_before(value(start), value(end), value(zone)):
+        if not pick_among(end, lambda fields: not ends_before(begins, fields[end], value(zone))):
+            del picked[end]
+
+
+def _is_same_day(start: str, other: object) -> bool:
+    return other is None or start.startswith(str(other)[:_DAY]) or str(other).startswith(start)
+
+
+def _has_zone_of(start: str, other: object) -> bool:
+    """Two sources that give 17:00 and 20:00 may both be right, each in its own zone."""
+    is_local = "T" in start and not start[_SECOND:]
+    return not is_local or "T" not in str(other) or str(other)[_DAY:_SECOND] == start[_DAY:]
+
+
+def _may_end(start: str, other_start: object, other_end: object) -> bool:
+    """The end of an evening on another day is no end of this one, but a run's last day is."""
+    is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
+    return is_related and not ends_before(start, other_end)
+
+
 def _pick(name: str, field: Field, holders: list[Source], primary: Source | None) -> Pick:
     if source := _last_chosen(name, holders):
         return Pick(source.fields[name], "choice", [source.id])
     if field.multiple:
         return _union(name, field, holders)
+    if field.kind == "event_status":  # a site that has not heard of it cannot undo a cancellation
+        status = gravest(source.fields[name] for source in holders)
+        return Pick(status, "gravest", [s.id for s in holders if s.fields[name] == status])
     if primary and name in primary.fields:
         return Pick(primary.fields[name], "primary", [primary.id])
     value = _by_rule(name, field, [s for s in holders if name in s.edits] or holders)

@@ -6,12 +6,15 @@ from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.events import REVERSED, completed
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
 from gleanery.core.entities.types import EntityType, Field
-from gleanery.core.text import clean
+from gleanery.core.text import clean, counted
+from gleanery.core.values.context import Culture
 from gleanery.curate.intake.cells import clock_of, end_clock_of, has_marks, parts_of
 from gleanery.curate.intake.mapping import Places
 from gleanery.curate.intake.notation import Habits, Texts, Written, settled
+from gleanery.curate.intake.statuses import StatusColumns
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
@@ -37,7 +40,9 @@ class Harvest:
 
 
 def harvested(entity_type: EntityType, sheet: Sheet, places: Places, habits: Habits) -> Harvest:
-    reader = _RowReader(entity_type, sheet, places, habits)
+    statuses = StatusColumns(entity_type, sheet, places)
+    others = {name: own for name, own in places.items() if name != entity_type.status_field}
+    reader = _RowReader(entity_type, sheet, others, habits)
     harvest, needed = Harvest(warnings=reader.warnings), entity_type.needed
     for index, (number, row) in enumerate(zip(sheet.numbers, sheet.rows, strict=True)):
         values, doubts = reader.read(row)
@@ -55,7 +60,14 @@ def harvested(entity_type: EntityType, sheet: Sheet, places: Places, habits: Hab
         ]
         harvest.problems += [Problem(number, *doubt) for doubt in doubts]
         if not lacking:
-            harvest.found[index] = Found(values, "import", 1.0, _source_text(sheet, row), flags)
+            found = Found(values, "import", 1.0, _source_text(sheet, row), flags)
+            harvest.found[index] = completed(entity_type, statuses.added(found, row), Culture())
+    flagged = (n for n, one in harvest.found.items() if any(REVERSED in f for f in one.flags))
+    if reversed_rows := [sheet.numbers[index] for index in flagged]:
+        harvest.warnings.append(
+            f"The end is before the start in {counted(len(reversed_rows), 'row')}, such as row "
+            f"{reversed_rows[0]:,}. Each has a flag that says what became of its end."
+        )
     return harvest
 
 

@@ -8,9 +8,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
+from gleanery.core.entities.spans import ZONE
 from gleanery.reading.entities.cues import is_placeholder, name_key
 from gleanery.reading.entities.draft import Draft, Props, as_text, several
-from gleanery.reading.entities.moments import iso_moment
+from gleanery.reading.entities.moments import drop_wrong_offsets, iso_moment
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.titles import tidied_title
 
@@ -25,13 +26,20 @@ def agreed_events(page: Page, marked: list[Draft], shown: list[Draft]) -> list[D
         by_day[_day_number(event.text("startDate"))].append(event)
         by_name[name_key(event.name)].append(event)
     events, used = [], set()
-    for event in _tidied(page, marked):
+    tidied = _tidied(page, marked)
+    stated = {(name_key(event.name), event.text("startDate")[:10]) for event in tidied}
+    for event in tidied:
         start = event.text("startDate")
         day = _day_number(start)
         near = [*by_day[day], *by_day[day - 1], *by_day[day + 1]] if day else shown[:_FEW]
         if len(near) > _FEW:
             near = by_name[name_key(event.name)][:_FEW]
             near = [one for one in near if abs(_day_number(one.text("startDate")) - day) < 2]
+        days = ((one, one.text("startDate")[:10]) for one in near)
+        # In a daily series, the day before is another event and not this one in the wrong zone.
+        near = [
+            one for one, on in days if on == start[:10] or (name_key(event.name), on) not in stated
+        ]
         twins = [one for one in near if _is_twin(page, event, one)]
         if len(marked) == 1:
             twins = twins or [one for one in shown if one.method == "page"][:1]
@@ -40,7 +48,7 @@ def agreed_events(page: Page, marked: list[Draft], shown: list[Draft]) -> list[D
             events.append(event)
         elif id(twins[0]) not in used or twins[0].text("startDate")[:16] == start[:16]:
             used.add(id(twins[0]))
-            events.append(_joined(event, twins[0]))
+            events.append(_joined(page, event, twins[0]))
         elif _day_number(twins[0].text("startDate")) != day or event.method == "json-ld":
             events.append(event)
     return events + [event for event in shown if id(event) not in used]
@@ -56,16 +64,22 @@ def _tidied(page: Page, marked: list[Draft]) -> list[Draft]:
             times = {name: moment[:10] for name, moment in times.items()}  # a whole day
         if len(times["doorTime"]) <= 14 and times["doorTime"][2:3] == ":":
             times["doorTime"] = f"{start[:10]}T{times['doorTime']}"
-        props = event.props | times | {"name": tidied_title(event.name)}
+        name, notice = tidied_title(event.name)
+        props, notices = event.props | times | {"name": name}, [notice] if notice else []
         props["performer"] = [
             one for one in several(props.get("performer")) if not is_placeholder(as_text(one))
         ]
         key = (name_key(props["name"]), times["startDate"][:16])
         if first := events.get(key) or _stated_otherwise(events.values(), event.method, props):
             props["name"] = first.props["name"] = min(first.name, props["name"], key=len)
+            statuses = [
+                *several(first.props.get("eventStatus")),
+                *several(props.get("eventStatus")),
+            ]
             first.props = props | {name: value for name, value in first.props.items() if value}
+            first.props["eventStatus"], first.notices = statuses, first.notices + notices
         elif event.method != "opengraph" or not events:
-            events[key] = replace(event, props=props)
+            events[key] = replace(event, props=props, notices=notices)
     return list(events.values())
 
 
@@ -90,10 +104,12 @@ def _is_twin(page: Page, marked: Draft, shown: Draft) -> bool:
     return short == long or (is_same_day and len(short) > 3 and short in long)
 
 
-def _joined(marked: Draft, shown: Draft) -> Draft:
+def _joined(page: Page, marked: Draft, shown: Draft) -> Draft:
     stated, seen = marked.text("startDate"), shown.text("startDate")
     props = shown.props | {name: value for name, value in marked.props.items() if value}
     flags = list(marked.flags)
+    if marked.is_in_series and shown.is_run:  # the text gives the whole series' last day
+        props["endDate"] = marked.text("endDate")
     props["headline"] = shown.name[max(0, shown.name.find(marked.name)) :]
     if not marked.text("location.name") and shown.text("location.name"):
         props["location"] = shown.props["location"]
@@ -109,7 +125,15 @@ def _joined(marked: Draft, shown: Draft) -> Draft:
             flags.append(f"The page's markup gives the start as {stated}, and its text as {seen}.")
         elif not props["endDate"]:
             props["endDate"] = marked.text("endDate")
-    return replace(marked, props=props, flags=flags, span=shown.span, about=shown.about)
+    if zone := shown.text(ZONE):
+        if not marked.text(ZONE) or not stated.startswith(seen[:16]):
+            props["eventSchedule"] = shown.props["eventSchedule"]
+        if stated.startswith(seen[:16]):
+            drop_wrong_offsets(page, props, zone)
+    notices = marked.notices + shown.notices
+    return replace(
+        marked, props=props, flags=flags, span=shown.span, about=shown.about, notices=notices
+    )
 
 
 def _day_number(moment: str) -> int:

@@ -18,6 +18,7 @@ _CLASSES = {
     "locality": "addressLocality", "region": "addressRegion", "postal-code": "postalCode",
     "country-name": "addressCountry", "bday": "birthDate", "job-title": "jobTitle",
     "author": "author", "organizer": "organizer", "performer": "performer", "price": "price",
+    "status": "eventStatus",
 }  # fmt: skip
 _PREFIXED_ONLY = ("name", "start", "end", "content")
 _LINKED = frozenset("url sameAs image logo contentUrl email eventStatus availability".split())
@@ -89,6 +90,10 @@ def _value(page: Page, element: Element, name: str, syntax: str) -> str:
             return " ".join(e.get("datetime") or e.get("title") or e.text for e in parts)
     if element.tag in ("link", "img") or (name in _LINKED and element.get("href")):
         return page.document.link(element.get("href") or element.get("src")) or ""
+    if name == "eventStatus":  # hCalendar gives iCalendar's word in a title
+        titles = (e.get("title") for e in (element, *page.tree.within(element)[:3]))
+        if title := next(filter(None, titles), element.get("resource")):
+            return title
     if element.tag in ("data", "meter") and element.get("value"):
         return element.get("value")
     start, end = page.lines.span(element)

@@ -3,9 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from gleanery.core.entities.status import Notice
 from gleanery.core.entities.type_files import preset_types
 
 Props = dict[str, Any]
+
+STATUS = "readStatus"
+"""The property that holds an event's status once all that the page says of it is weighed."""
 
 EVENT_KINDS = frozenset(preset_types()["events"].schema_org)
 PERFORMER_KINDS = frozenset(preset_types()["artists"].schema_org)
@@ -28,6 +32,11 @@ class Draft:
     """Texts that the page labels with the names of a type's own fields."""
     about: tuple[int, int] | None = None
     """All the text that is about it, where `span` is only its title."""
+    notices: list[Notice] = field(default_factory=list)
+    """What its title, or the page beside it, says of whether it takes place."""
+
+    is_in_series: bool = False
+    """Whether it is one of the dates of a schedule."""
 
     @property
     def name(self) -> str:

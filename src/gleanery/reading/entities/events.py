@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
+from gleanery.core.entities.status import SCHEDULED, read_notice
 from gleanery.core.text import cut
 from gleanery.reading.details.heading import leads_away
 from gleanery.reading.entities.anchors import Anchor, find_anchors
@@ -41,6 +42,7 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
     groups = find_records(page, plain_anchors, titles)
     groups += _told_in_prose(page, anchors, titles, groups)
     events: list[Draft] = []
+    accepted: list[Record] = []
     subjects = [r for records in groups for r in records if page.heads(r.title.element)]
     is_about_one = len(subjects) == 1 or 0 < len(marked) <= 2
     own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
@@ -53,11 +55,37 @@ def shown_events(page: Page, marked: list[Draft]) -> list[Draft]:
             continue
         if (evidence := evidence + 2 * is_marked) >= ENOUGH + _doubt(page, records):
             events += [e for record in records for e in _events_of(page, record, records, evidence)]
+            accepted += records
+    events += _called_off_without_a_date(page, accepted, titles)
     if not events and not marked and lists_shows(page):
         return undated_shows(page, titles)
     for event in events:
         add_show_title(page, event, titles)
     return sorted(events, key=lambda event: event.span or (0, 0))
+
+
+def _called_off_without_a_date(
+    page: Page, records: list[Record], titles: list[Title]
+) -> Iterator[Draft]:
+    """A card like the others, with a notice where its date was. It has not merely vanished."""
+    styles = {record.title.style for record in records if not page.heads(record.title.element)}
+    alike = [title for title in titles if title.style in styles]
+    taken = {record.title.element for record in records}
+    for before, title, after in zip([None, *alike], alike, [*alike[1:], None], strict=False):
+        if title.element in taken:
+            continue
+        others, card = [one.element for one in (before, after) if one], title.element
+        while card.parent and others and not any(map(card.parent.contains, others)):
+            card = card.parent
+        span = page.lines.span(card)
+        lines = [page.lines.between(one.start, one.end) for one in page.lines.within(*span)[:20]]
+        notice = title.notice or next(filter(None, map(read_notice, lines)), None)
+        if notice and notice.status != SCHEDULED and not page.mentions_in(*span):
+            link = title.element.link
+            props = {"name": title.text, "url": link and leads_away(page.document, link)}
+            source, flags = page.lines.between(*span), ["The page gives no date."]
+            place = (title.start, title.end)
+            yield Draft(("Event",), props, "list", 0.5, source, flags, place, {}, span, [notice])
 
 
 def _is_accessory(page: Page, records: list[Record], own_days: set[Day]) -> bool:
@@ -132,6 +160,7 @@ def _events_of(page: Page, record: Record, group: list[Record], evidence: float)
             showing.flags,
             (record.title.start, record.title.end),
             about=record.span,
+            notices=[record.title.notice] if record.title.notice else [],
         )
 
 

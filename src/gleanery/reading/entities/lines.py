@@ -2,17 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.entities.status_words import in_any_language, may_state_a_status
 from gleanery.core.text import clean
 from gleanery.reading.text import STRUCK_TAGS, is_inline
 from gleanery.reading.tree import Element, Tree
 
 _MAX_TEXT = 400_000
+_LONGEST_CARD = 600
 _MIN_HIDDEN = 80  # longer hidden parts are other tabs or months, and shorter ones are states
-_UNSEEN_TAGS = STRUCK_TAGS | {"option", "title", "datalist"}
+_UNSEEN_TAGS = frozenset(("option", "title", "datalist"))
 _UNSEEN = re.compile(r"w-condition-invisible|material-(?:icons|symbols)|\batc_|addeventatc")
 
 
@@ -127,12 +130,28 @@ class Lines:
 
 
 def _is_seen(element: Element) -> bool:
+    if element.tag in STRUCK_TAGS and not _is_called_off(element):
+        return False
     if element.tag in _UNSEEN_TAGS or _UNSEEN.search(element.get("class")):
         return False
     if element.tag == "td" and element.length == 1 and element.text in "-–—":
         return False  # an empty cell, which would make a range of its neighbours
     is_hidden = element.hidden and not (element.parent and element.parent.hidden)
     return not is_hidden or element.length >= _MIN_HIDDEN or element.tag == "h1"
+
+
+def _is_called_off(struck: Element) -> bool:
+    """Whether it is the title or the date of an event that a notice beside it cancels."""
+    for above in islice(struck.ancestors(), 4):
+        if above.length > _LONGEST_CARD:
+            break
+        if may_state_a_status(above.text) and in_any_language("cancelled", "postponed").search(
+            above.text
+        ):
+            return True
+        if above.tag in ("li", "tr", "article"):
+            break
+    return False
 
 
 def _stands_alone(element: Element) -> bool:

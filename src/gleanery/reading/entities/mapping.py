@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.events import completed, joined_values
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
+from gleanery.core.entities.status import CANCELLED, POSTPONED
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.reading.entities.cues import name_key
-from gleanery.reading.entities.draft import Draft, texts_at
+from gleanery.reading.entities.draft import STATUS, Draft, texts_at
 from gleanery.reading.entities.moments import iso_moment
 from gleanery.reading.entities.page import Page
 
@@ -35,22 +37,24 @@ def entities_of(
             continue
         key = tuple(name_key(str(values.get(name, ""))) for name in entity_type.identifying)
         if first := found.get(key):
-            first.values.update(values | first.values)
+            first.values.update(joined_values(entity_type, first.values, values))
         elif len(found) < _MAX_ENTITIES:
             source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
             found[key] = Found(values, draft.method, round(draft.confidence, 2), source, flags)
-    return list(found.values())
+    return [completed(entity_type, one, page.culture) for one in found.values()]
 
 
 def _paths(entity_type: EntityType, name: str, like: EntityType | None) -> tuple[str, ...]:
     field = entity_type.fields[name]
+    if field.kind == "event_status":
+        return (STATUS, "eventStatus")
     if field.schema_org:
         return field.schema_org
     if name == entity_type.label:
         return ("name", "title", "headline")
     for other, preset in like.fields.items() if like else ():
         if set(field_words(name, field)) & set(field_words(other, preset)):
-            return preset.schema_org
+            return (STATUS,) if preset.kind == "event_status" else preset.schema_org
     head, *rest = name.split("_")
     return (head + "".join(map(str.title, rest)),)
 
@@ -70,6 +74,9 @@ def _values(
                 flags.append(f"Left out {name}: {error}")
         if (value := cleaned(field, parts)) is not None:
             values[name] = value
+    status, label = draft.text(STATUS), entity_type.label
+    if status in (CANCELLED, POSTPONED) and not entity_type.status_field and label in values:
+        values[label] = f"{status.title()}: {values[label]}"  # the type has no field for it
     return values, tuple(dict.fromkeys(flags))
 
 

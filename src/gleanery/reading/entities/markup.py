@@ -105,6 +105,7 @@ class Markup:
                 for part in several(inner) if name in ("subEvent", "subEvents") else ():
                     if isinstance(part, dict):
                         part |= {k: props[k] for k in ("name", "location") if k in props} | part
+                        part.setdefault("eventStatus", props.get("eventStatus"))
                 self._collect(inner, method, role if is_holder else name)
 
 

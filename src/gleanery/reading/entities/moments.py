@@ -3,6 +3,8 @@
 import re
 from datetime import time
 
+from gleanery.core.values.time_zones import with_offset
+from gleanery.reading.entities.draft import Props
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.when.days import Day
 
@@ -11,6 +13,7 @@ _LOOSE = re.compile(
     r" ?(?:(Z|UTC)|(?:GMT|UTC)?([+-])(\d\d?)(?::?(\d\d))?)?|T)?"
 )
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)")
+_WITH_OFFSET = re.compile(r"[\d-]{10}T[\d:]{8}[+-]\d\d:\d\d")
 _OFFSET = re.compile(r"(?:GMT|UTC| )([+-]\d\d):?(\d\d)\b")
 
 
@@ -34,7 +37,19 @@ def iso_moment(page: Page, text: str) -> str:
     at = when.clocks[0].at if when.clocks else None
     moment = written(when.mentions[0].first, at)
     is_zoned = offset and "T" in moment and abs(int(offset[1])) < 15 and int(offset[2]) < 60
-    return f"{moment}{offset[1]}:{offset[2]}" if offset and is_zoned else moment
+    if offset and is_zoned:
+        return f"{moment}{offset[1]}:{offset[2]}"
+    zone = when.clocks[0].zone if "T" in moment else ""
+    return (zone and with_offset(moment, zone, page.culture)) or moment
+
+
+def drop_wrong_offsets(page: Page, props: Props, zone: str) -> None:
+    """A template writes one offset all year. The zone that the text names counts before it."""
+    for name in ("startDate", "endDate", "doorTime"):
+        moment = props.get(name)
+        if isinstance(moment, str) and _WITH_OFFSET.fullmatch(moment):
+            if with_offset(moment[:19], zone, page.culture) not in (None, moment):
+                props[name] = moment[:19]
 
 
 def written(day: Day, at: time | None = None) -> str:

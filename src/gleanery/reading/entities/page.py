@@ -6,6 +6,8 @@ from datetime import date
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from gleanery.core.values.context import Culture
+from gleanery.core.values.time_zones import zone_at
 from gleanery.reading.details.heading import main_heading
 from gleanery.reading.document import Document
 from gleanery.reading.entities.cues import name_words, plain, words
@@ -25,6 +27,11 @@ _FURNITURE = re.compile(
     re.I,
 )
 _LOWER_WORD = re.compile(r"(?<= )[a-zß-ÿ]{3,}(?=[ ,])")
+_COUNTRY = re.compile(r'"addressCountry"\s*:\s*"([A-Z]{2})"')
+_ALL_TIMES = re.compile(
+    r"(?:All times|[Tt]imes(?= (?:are|shown|listed))|Alle (?:Uhrz|Z)eiten|Time ?[Zz]one|Zeitzone)"
+    r"(?: (?:are|shown|listed|displayed|given|in|sind))*:?"
+)
 _PARTS = words("article li main section tr")
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
@@ -40,6 +47,24 @@ class Page:
             if element.parent and element.length:
                 is_inside = self._furniture[element.parent.index]
                 self._furniture[element.index] = is_inside or self._is_furniture(element)
+
+    @cached_property
+    def culture(self) -> Culture:
+        """With the language of the text, and the country of its venues if the markup has one."""
+        countries = {*_COUNTRY.findall(" ".join(self._json_ld))}
+        territory = countries.pop() if len(countries) == 1 else self.document.culture.territory
+        return Culture(self.language, territory)
+
+    @property
+    def _json_ld(self) -> list[str]:
+        return [node.text() for node in self.document.parser.css('script[type*="ld+json"]')]
+
+    @cached_property
+    def zone(self) -> str:
+        """The time zone that the page names for all its times, as in "All times are ET"."""
+        labels = _ALL_TIMES.finditer(self.text)
+        zones = {z["zone"] for label in labels if (z := zone_at(self.text, label.end(), "en"))}
+        return zones.pop() if len(zones) == 1 else ""
 
     @cached_property
     def when(self) -> Scan:

@@ -18,6 +18,8 @@ from gleanery.reading.entities.mapping import entities_of
 from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.performers import add_performers
+from gleanery.reading.entities.schedules import with_schedules
+from gleanery.reading.entities.statuses import add_statuses
 
 
 def read_page_entities(
@@ -52,7 +54,8 @@ class _Reader:
     def _programme(self) -> tuple[list[Draft], list[Draft]]:
         """The events, and the venues."""
         page, marked = self._page, self._markup.of_kinds(EVENT_KINDS)
-        events = agreed_events(page, marked, shown_events(page, marked))
+        events = agreed_events(page, with_schedules(page, marked), shown_events(page, marked))
+        add_statuses(page, events)
         venues = venues_of(page, self._markup, events)
         for event in events:
             add_performers(page, event)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gleanery.reading.entities.anchors import Anchor
 from gleanery.reading.entities.cues import EXHIBITIONS
 from gleanery.reading.entities.draft import Props
-from gleanery.reading.entities.moments import iso_moment, written
+from gleanery.reading.entities.moments import drop_wrong_offsets, iso_moment, written
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.pairing import Record
 from gleanery.reading.entities.when.clocks import Clock
@@ -131,6 +131,8 @@ def _starts(page: Page, clocks: list[Clock]) -> list[Clock | None]:
         between = page.text[last.end : clock.start].strip(" \n,;|·•/&+")
         if between not in ("", "and", "und", "et", "y", "e") or last.until or clock.until:
             break
+        if last.zone and clock.zone != last.zone:
+            break  # "5pm PT / 8pm ET" is one time
         if _minutes(clock.at) - _minutes(last.at) < 100 or page.is_named(clock.start, "end"):
             break
         listed.append(clock)
@@ -156,9 +158,17 @@ def _moments(
         props["endDate"] = written(last, until) + props["startDate"][19:] * bool(until and last.day)
     if doors:
         props["doorTime"] = written(first, doors.at)
-    if start and start.zone:
-        props["eventSchedule"] = {"scheduleTimezone": start.zone}
+    if start and (zone := start.zone or _shared_zone(page, clocks)):
+        props["eventSchedule"] = {"scheduleTimezone": zone}
+        drop_wrong_offsets(page, props, zone)
     return props
+
+
+def _shared_zone(page: Page, clocks: list[Clock]) -> str:
+    """That of "Doors 7pm, show 8pm, ends 11pm ET", or else the page's."""
+    zones = {clock.zone for clock in clocks if clock.zone}
+    is_bracketed = any(page.text[c.start - 1 : c.start] == "(" for c in clocks if c.zone)
+    return zones.pop() if len(zones) == 1 and not is_bracketed else page.zone
 
 
 def _minutes(at: time) -> int:

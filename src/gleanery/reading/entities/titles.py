@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from urllib.parse import unquote, urlsplit
 
+from gleanery.core.entities.status import Notice, read_notice, split_title
 from gleanery.reading.entities.anchors import Anchor
 from gleanery.reading.entities.cues import (
     ROOMS,
@@ -22,6 +23,7 @@ from gleanery.reading.entities.cues import (
     words,
 )
 from gleanery.reading.entities.lines import Line
+from gleanery.reading.entities.notices import badges
 from gleanery.reading.entities.page import Page
 from gleanery.reading.tree import HEADINGS, Element
 
@@ -50,7 +52,7 @@ _BY_LINE = re.compile(
 )
 _LEAD = re.compile(r"(?:(?:at|um|from|ab|kl|klo|godz|ore|de|à|às|h|uhr)\b[ .,:–-]*)+")
 _TRAIL = re.compile(r" (?:on|at|from|for|am|vom|ab|um|le|du|el|del|para|dal|il|op)$")
-_STATUS = r"(?:sold ?out|cancell?ed|postponed|ausverkauft|abgesagt|verlegt|complet|annulé|new date)"
+_STATUS = r"(?:sold ?out|ausverkauft|verlegt|complet|new date)"
 _STATUS_MARK = re.compile(
     rf"^[\[(*]*{_STATUS}(?:[\])*!:]+| [-–|]) *|(?: [-–|] | ?[\[(*]+){_STATUS}[\])*!]*$", re.I
 )
@@ -68,18 +70,24 @@ class Title:
     style: tuple[object, ...]
     """Equal for the titles of like records."""
     score: float
+    notice: Notice | None = None
 
 
 def find_titles(page: Page, anchors: list[Anchor], marked: set[str]) -> list[Title]:
     """In the page's order. `marked` are the keys of the names that structured data gives."""
     spans = [(a.start, a.end) for a in anchors] + [(c.start, c.end) for c in page.when.clocks]
-    finder = _Finder(page, sorted(spans), marked)
+    marks = badges(page)
+    finder = _Finder(page, sorted([*spans, *marks]), marked)
     lines = (line for line in page.lines.all if not page.is_furniture(line.block))
-    return sorted((t for line in lines for t in finder.titles_in(line)), key=lambda t: t.start)
+    found = (title for line in lines for title in finder.titles_in(line))
+    bare = (t for t in found if not any(t.start <= start < t.end for start, _ in marks))
+    return sorted(bare, key=lambda title: title.start)
 
 
-def tidied_title(text: str) -> str:
-    return _STATUS_MARK.sub("", " ".join(text.split())).strip(_EDGES)
+def tidied_title(text: str) -> tuple[str, Notice | None]:
+    """The title without marks such as "Sold out", and any that says that the event is off."""
+    title, notice = split_title(" ".join(text.split()))
+    return _STATUS_MARK.sub("", title).strip(_EDGES), notice
 
 
 class _Finder:
@@ -173,14 +181,14 @@ class _Finder:
     def _title(
         self, start: int, end: int, style: tuple[object, ...], bonus: float
     ) -> Iterator[Title]:
-        text = tidied_title(self._page.text[start : min(end, start + 2 * _LONGEST)])
+        text, notice = tidied_title(self._page.text[start : min(end, start + 2 * _LONGEST)])
         if len(text) <= _LONGEST and (
             self._is_marked(text) or _says(text) or _NUMERAL.fullmatch(text)
         ):
             element = self._page.lines.around(start + 1, end)
             score = bonus + self._by_markup(element, text) + _by_wording(text)
             score += 2.5 * self._is_marked(text) + 1.5 * self._opens_window_title(text)
-            yield Title(start, end, text, element, style, score)
+            yield Title(start, end, text, element, style, score, notice)
 
     def _opens_window_title(self, text: str) -> bool:
         """A site's name comes last there, as a rule, and the page's own subject first."""
@@ -240,7 +248,10 @@ def _column_head(cell: Element) -> str:
 
 
 def _says(text: str) -> bool:
-    return any(map(str.isalpha, text)) and len(text) > 1 and not is_stock(text)
+    if len(text) < 2 or not any(map(str.isalpha, text)) or is_stock(text):
+        return False
+    notice = read_notice(text)
+    return notice is None or bool(notice.rest) or split_title(text)[1] is not None
 
 
 def _by_classes(wrappers: list[Element]) -> float:

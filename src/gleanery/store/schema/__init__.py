@@ -43,7 +43,7 @@ from gleanery.store.schema.work import (
     workers,
 )
 
-REVISION = "0011"
+REVISION = "0012"
 
 __all__ = [
     "REVISION",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Literal
 
+from gleanery.core.values.time_zones import zone_at
 from gleanery.reading.entities.when.words import TO, Shape
 
 Role = Literal["", "doors", "start", "end", "other"]
@@ -42,10 +43,10 @@ def _clock(n: int) -> str:
 
 _CLOCKS = re.compile(rf"(?<![\d$£€#/])(?<!\d[.,:]){_clock(1)}(?:[ \n]?{TO}[ \n]?{_clock(2)})?")
 _FIRST_ONLY = re.compile(_clock(1))
+_TO = re.compile(rf" ?{TO} ?")
 _NO_CLOCK_AFTER = re.compile(r" ?(?:[€$£%]|eur|chf|kr\b|min|ago\b|[./]\d)")
 _DAY_OF_A_MONTH = re.compile(r"(?<![\d.] )(?<![\d.]  )(?<![\d.]   )(?<!M)M+\.? $")
 _OPENING_DAYS = re.compile(rf"W\.? ?{TO} ?W+[ .,:]*(?:\w+ )?$")
-_ZONE = re.compile(r" ?\(?\b([ECMP][SD]?T|CES?T|MES?Z|BST|GMT|UTC|AE[SD]T|[EW]ES?T)\b(?![+-]\d)")
 
 
 @dataclass(slots=True)
@@ -73,14 +74,25 @@ def find_clocks(text: str, shape: Shape) -> list[Clock]:
         else:
             at = found.end()
         if clock:
-            if zone := _ZONE.match(text, clock.end):
-                clock.zone, clock.end = zone[1], zone.end()
+            if zone := zone_at(text, clock.end, shape.language):
+                clock.zone, clock.end = zone["zone"], zone.end()
+                _add_end_after_zone(clock, text, shape)
                 at = clock.end
             _label(clock, shape, clocks[-1].end if clocks else 0)
             at = max(at, clock.end)
             clocks.append(clock)
     shape.mask([(clock.start, clock.end) for clock in clocks], "T")
     return clocks
+
+
+def _add_end_after_zone(clock: Clock, text: str, shape: Shape) -> None:
+    """As in "8pm ET – 10pm ET"."""
+    between = _TO.match(shape.text, clock.end)
+    found = _FIRST_ONLY.match(shape.text, between.end()) if between and not clock.until else None
+    if found and (end := _read(found, shape)):
+        zone = zone_at(text, end.end, shape.language)
+        if zone is None or zone["zone"] == clock.zone:
+            clock.until, clock.end = end.at, zone.end() if zone else end.end
 
 
 def _read(found: re.Match[str], shape: Shape) -> Clock | None:

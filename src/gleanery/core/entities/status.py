@@ -1,0 +1,202 @@
+"""Whether an event takes place, as a notice, a title or a cell says it.
+
+A status word alone proves nothing: "Cancelled Futures" is a title, and "if the show is cancelled" a
+policy. A text is a notice only if all around the word is understood.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from gleanery.core.entities.status_words import (
+    STATUS_KEYS,
+    Language,
+    in_any_language,
+    languages,
+    may_state_a_status,
+)
+
+SCHEDULED, POSTPONED, CANCELLED = STATUSES = ("scheduled", "postponed", "cancelled")
+"""From the least grave."""
+
+_SCHEMA_ORG = {
+    "eventscheduled": SCHEDULED, "eventrescheduled": SCHEDULED, "eventmovedonline": SCHEDULED,
+    "eventpostponed": POSTPONED, "eventcancelled": CANCELLED, "eventcanceled": CANCELLED,
+}  # fmt: skip
+_BREAK = re.compile(r"[:：!！|*+/~•·\[\]()（）【】<>«»]+|\s[-–—]+|[-–—]+\s|[–—]|\.\s")
+_BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]+)[)\]）】](?! ?[+&,])")
+_MARK = re.compile(r"\s*(?:[^\w\s'’-]|-(?!\w)|\s-)[\W_]*")
+_EDGES = " :：!！|*+/~•·-–—,"
+_LONGEST = 400
+
+
+class Notice(NamedTuple):
+    status: str
+    """`scheduled` if it only says that the event was moved."""
+    new_date: str = ""
+    """The words that follow "postponed to"."""
+    is_about_this: bool = False
+    """Whether it points at its event, as "this show is cancelled" does."""
+    is_vague: bool = False
+    """Whether it is a bare "rescheduled", which may stand by the old date or by the new."""
+    rest: str = ""
+    """What follows it, after a mark."""
+
+    def status_on(self, start: str | None) -> str:
+        """An event that was put off to the very day on which it starts does take place."""
+        return SCHEDULED if start and _names_day(self.new_date, start) else self.status
+
+
+def gravest(statuses: Iterable[str | None]) -> str:
+    return max((one for one in statuses if one in STATUSES), key=STATUSES.index, default=SCHEDULED)
+
+
+def read_status(text: str) -> str | None:
+    """The status that a property, a cell or a curator names. None if the text is no status."""
+    if known := _SCHEMA_ORG.get(re.split("[/:#]", text.strip().rstrip("/"))[-1].lower()):
+        return known
+    if notice := read_notice(text, is_label=True):
+        return notice.status
+    return SCHEDULED if in_any_language("live").fullmatch(text.replace("_", " ")) else None
+
+
+@lru_cache(maxsize=4096)
+def read_notice(text: str, *, is_label: bool = False) -> Notice | None:
+    """`is_label` lets a noun count too, such as "Absage"."""
+    if len(text) > _LONGEST or not may_state_a_status(text):
+        return None
+    keys = STATUS_KEYS if is_label else STATUS_KEYS[:3]
+    found = (
+        _notice(language, text[: word.start()], word[0], text[word.end() :])
+        for language in languages()
+        if (word := language.any_of(*keys).search(text))
+    )
+    return next(filter(None, found), None)
+
+
+def split_title(title: str) -> tuple[str, Notice | None]:
+    """The title without the notice that is set off in it, and that notice."""
+    if len(title) > _LONGEST or not may_state_a_status(title):
+        return title, None
+    for rest, mark in _cuts(title):
+        notice = read_notice(mark, is_label=True)
+        if notice and any(map(str.isalnum, rest)):
+            rest = f"{rest} – {notice.rest}" if notice.rest and title.endswith(mark) else rest
+            rest, further = split_title(" ".join(rest.split()))
+            if further and STATUSES.index(further.status) > STATUSES.index(notice.status):
+                return rest, further
+            return rest, notice
+    return title, None
+
+
+def _cuts(title: str) -> Iterator[tuple[str, str]]:
+    """The ways to take a title apart, each as what is left and what may be a notice."""
+    for found in _BRACKETED.finditer(title):
+        yield (
+            f"{title[: found.start()]} {title[found.end() :]}".strip(_EDGES[:1] + "-–—:|"),
+            found[1],
+        )
+    breaks = [found for found in _BREAK.finditer(title) if found[0][0] not in "([（【)]）】"]
+    first = next((found for found in breaks if title[: found.start()].strip(_EDGES)), None)
+    if first:
+        yield title[first.end() :].lstrip(_EDGES), title[: first.start()]
+    for found in breaks:
+        yield title[: found.start()].rstrip(" *+~"), title[found.end() :]
+    for word in in_any_language("cancelled", "postponed").finditer(title):
+        before, after = title[: word.start()], title[word.end() :]
+        others = before + after
+        is_at_an_end = not (any(map(str.isalnum, before)) and any(map(str.isalnum, after)))
+        if word[0].isupper() and others != others.upper() and is_at_an_end:
+            if not re.search(r"(?i)\b(?:not|is|are|get|got|be) $", before):
+                yield others.strip(_EDGES), word[0]
+
+
+def _notice(language: Language, head: str, word: str, tail: str) -> Notice | None:
+    if not _opens_a_notice(language, head) or re.match(r"[^.!:–—-]*\?", tail):
+        return None
+    is_off = language.any_of("cancelled", "cancellation").fullmatch(word)
+    is_put_off = language.any_of("postponed", "postponement").fullmatch(word)
+    notice = Notice(CANCELLED if is_off else POSTPONED)
+    notice = notice._replace(is_about_this=bool(language.any_of("this").search(head)))
+    if not is_off and (moved := _moved(language, notice, word, tail)):
+        return moved
+    if not (is_off or is_put_off):
+        if word.lower() == "moved" or any(map(str.isalpha, _after_fillers(language, tail))):
+            return None  # to another place, as a rule
+        return notice._replace(status=SCHEDULED, is_vague=True)
+    tail = _after_fillers(language, tail)
+    mark = _MARK.match(tail)
+    rest = tail[mark.end() :] if mark else tail.strip()
+    if not rest or language.any_of("because").match(rest):
+        return notice
+    is_condition = mark and "," in mark[0] and language.any_of("unless").match(rest)
+    return notice._replace(rest=rest) if mark and not is_condition else None
+
+
+def _opens_a_notice(language: Language, head: str) -> bool:
+    """Whether the words before a status leave it a plain statement about the event."""
+
+    def is_filled(text: str) -> bool:
+        return not any(map(str.isalnum, _after_fillers(language, text)))
+
+    if is_filled(head):
+        return True
+    if language.any_of("unless").search(head):
+        return False
+    if any(is_filled(head[this.start() :]) for this in language.any_of("this").finditer(head)):
+        return True
+    reason = language.any_of("because").search(head)
+    if reason is None or not is_filled(head[: reason.start()]):
+        return False
+    _, comma, clause = head.rpartition(",")
+    return is_filled(clause if comma else " ".join(head[reason.end() :].split()[3:]))
+
+
+def _moved(language: Language, notice: Notice, word: str, tail: str) -> Notice | None:
+    """The notice, if its tail gives the new date or the former one."""
+    rest = re.sub(r"^[\W_]+", "", tail)
+    if label := language.any_of("new_date").search(rest):
+        return notice._replace(new_date=rest[label.end() :])
+    origin = language.any_of("from").match(rest)
+    if origin and _has_date(rest):
+        ahead = (rest[to.end() :] for to in language.any_of("to").finditer(rest))
+        new_date = next(filter(_has_date, ahead), "")
+        return notice._replace(new_date=new_date) if new_date else Notice(SCHEDULED)
+    if to := language.any_of("to").match(rest):
+        if _has_date(rest[:40]) or not language.any_of("moved").fullmatch(word):
+            return notice._replace(new_date=rest[to.end() :])
+    return None
+
+
+def _after_fillers(language: Language, text: str) -> str:
+    fillers = language.only_fillers.match(text)
+    return text[fillers.end() :] if fillers else text
+
+
+def _months_in(text: str) -> set[int]:
+    from gleanery.core.values.date_words import vocabularies  # Babel is slow to import
+
+    words = re.findall(r"[^\W\d_]{3,}", text.lower())
+    return {
+        month
+        for number, vocabulary in enumerate(vocabularies("en"))
+        for word in words
+        if (number < 3 or len(word) > 3) and (month := vocabulary.months.get(word))
+    }
+
+
+def _has_date(text: str) -> bool:
+    return bool(re.search(r"\d[./月-]\d|\b20\d\d\b", text) or _months_in(text))
+
+
+def _names_day(text: str, start: str) -> bool:
+    if not text or not (parts := re.match(r"(\d{4})-(\d\d)-(\d\d)", start)):
+        return False
+    year, month, day = map(int, parts.groups())
+    text = re.sub(r"\d\d?:\d\d", " ", text[:60])
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    if day not in numbers or any(number > 1900 and number != year for number in numbers):
+        return False
+    numbers.remove(day)
+    return month in (_months_in(text) or numbers)
