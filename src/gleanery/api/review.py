@@ -16,6 +16,7 @@ from gleanery.api.shapes.curation import (
     ReviewStatus,
     TypeDefinition,
 )
+from gleanery.core.entities.found import edited
 from gleanery.core.entities.types import RESERVED, EntityType
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.text import require_storable
@@ -84,6 +85,15 @@ def of_type(workspace: Guest, entity_type: str, found: Json) -> Json:
     return found
 
 
+def _status_as_read(entity: Json) -> str | None:
+    """The review status that the other keys of an entity show it to have had."""
+    if "reviewed_at" not in entity or "golden_id" not in entity:
+        return None
+    if entity["reviewed_at"] is None:
+        return "pending_review"
+    return "approved" if entity["golden_id"] else "rejected"
+
+
 def _compared(workspace: Guest, outcome: Json, is_wanted: bool) -> Json:
     types = outcome["entity_types"]
     job = workspace.find_duplicates(types, background=True) if is_wanted and types else None
@@ -132,14 +142,23 @@ def get_entity(workspace: Caller, entity_type: str, id: str) -> Any:
 
 @router.patch("/extracted/{entity_type}/{id}", response_model=Entity)
 def edit_entity(workspace: Caller, entity_type: str, id: str, body: Edit) -> Any:
-    """An approved entity stays approved. Keys that an entity has beside its fields are ignored."""
-    before = get_entity(workspace, entity_type, id)
-    values = {name: v for name, v in (body.model_extra or {}).items() if name not in RESERVED}
+    """An approved entity stays approved.
+
+    If a whole entity is sent back, only what differs from its `extracted` and `edits` is saved.
+    The other keys that it has beside its fields are ignored.
+    """
+    before, sent = get_entity(workspace, entity_type, id), body.model_extra or {}
+    values = {name: value for name, value in sent.items() if name not in RESERVED}
+    status = body.review_status
+    if isinstance(sent.get("extracted"), dict) and isinstance(sent.get("edits"), dict):
+        as_read = edited(sent["extracted"], sent["edits"])
+        values = {name: value for name, value in values.items() if value != as_read.get(name)}
+        status = None if status == _status_as_read(sent) else status
     workspace.edit(id, values, reset=body.reset)
-    if body.review_status == "pending_review":
+    if status == "pending_review":
         workspace.reopen(id)
-    elif body.review_status not in (None, before["review_status"]):
-        (workspace.approve if body.review_status == "approved" else workspace.reject)(id)
+    elif status not in (None, before["review_status"]):
+        (workspace.approve if status == "approved" else workspace.reject)(id)
     return workspace.entity(id)
 
 

@@ -1,10 +1,12 @@
 """What pages are given: the user's workspace, and the values of the address or of a form."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from io import BytesIO
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
+from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
 from gleanery.core.errors import UsageError
@@ -15,6 +17,7 @@ from gleanery.workspace.desk import Desk
 PAGE_SIZE = 50
 
 _MOST_FIELDS = 20_000
+_JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
 class Values:
@@ -43,6 +46,24 @@ class Values:
         """The values named `prefix.NAME`, by NAME, the empty ones too."""
         parts = ((name.partition("."), value) for name, value in self._sent.items())
         return {rest: value for (head, dot, rest), value in parts if dot and head == prefix}
+
+    def is_changed(self, name: str) -> bool:
+        """Whether a value differs from `was.NAME`, which holds what the form first showed."""
+        return not self.has(f"was.{name}") or self.text(name) != self.text(f"was.{name}")
+
+    def moment(self, name: str) -> datetime | None:
+        try:
+            return datetime.fromisoformat(typed) if (typed := self.text(name)) else None
+        except ValueError as error:
+            raise UsageError(f"{name} must be a time in ISO 8601.") from error
+
+    def json_object(self, name: str) -> dict[str, Any] | None:
+        if (typed := self.text(name)) is None:
+            return None
+        try:
+            return _JSON_OBJECT.validate_json(typed)
+        except ValidationError as error:
+            raise UsageError(f"{name} must be a JSON object.") from error
 
     def whole(self, name: str, least: int = 0, most: int = MAX_COUNT) -> int | None:
         if (typed := self.text(name)) is None:

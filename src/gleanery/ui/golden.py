@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
-from gleanery.core.errors import UsageError
+from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.text import counted
 from gleanery.ui.answers import decided, link, page
 from gleanery.ui.asking import Asked, Caller, Sent, Values
@@ -27,7 +27,7 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
         return found | {"items": [desk.golden_record(hit["id"]) for hit in found["items"]]}
 
     table = table_of(asked, partial(desk.golden_records, type.name), search)
-    unpublished = desk.unpublished_merges()
+    unpublished = desk.unpublished_merges(type.name)
     return page(
         request, "golden.html", type=type, counts=counts, table=table, unpublished=unpublished
     )
@@ -57,8 +57,9 @@ def _choices(values: Values) -> dict[str, str]:
 
 
 @router.post("/golden/publish")
-def publish(request: Request, desk: Caller) -> Response:
-    return decided(request, "/golden", desk.commit())
+def publish(request: Request, desk: Caller, sent: Sent) -> Response:
+    type_name = sent.text("type")
+    return decided(request, link("/golden", type=type_name), desk.publish(type_name))
 
 
 @router.get("/golden/{record_id}")
@@ -79,6 +80,9 @@ def split(request: Request, desk: Caller, record_id: str, sent: Sent) -> Respons
     leaving = [] if sent.has("all") else sent.every("entity")
     if not (leaving or sent.has("all")):
         raise UsageError("Tick the sources that are not this one.")
+    shown = set(sent.every("shown"))
+    if not leaving and shown and shown != set(desk.golden_record(record_id)["source_ids"]):
+        raise ConflictError("This record's sources have changed. Load the page again to see them.")
     outcome = desk.split(record_id, leaving)
     told = f"Split into {counted(outcome['count'], 'record')}."
     return decided(request, f"/golden/{record_id}", outcome | {"summary": told})

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
+from gleanery.core.records import utc_now
 from gleanery.core.slices import slice_of
 from gleanery.ui.answers import decided, done, page
 from gleanery.ui.asking import Asked, Caller, Sent
@@ -19,6 +20,7 @@ _STATUSES = ("pending_review", "approved", "rejected", "changed")
 
 @router.get("/review")
 def review(request: Request, desk: Caller, asked: Asked) -> Response:
+    shown_at = utc_now().isoformat()
     jobs = list(desk.crawls(limit=_JOBS))
     chosen = asked.text("job") or (jobs[0]["id"] if jobs else "all")
     job, status = None if chosen == "all" else chosen, asked.text("status")
@@ -51,6 +53,8 @@ def review(request: Request, desk: Caller, asked: Asked) -> Response:
         counts=counts,
         type=entity_type,
         listed=listed,
+        pending=sum(one["pending_review"] for one in fitting),
+        shown_at=shown_at,
         pages_at_once=_PAGES,
         editing=editing,
         editing_type=editing and desk.entity_type(editing["entity_type"]),
@@ -65,16 +69,18 @@ def _counts(pages: list[dict[str, Any]]) -> dict[str, int]:
 
 @router.post("/review")
 def decide(request: Request, desk: Caller, sent: Sent) -> Response:
-    """A page stands for its pending entities of the type shown, and `everything` for the job's."""
+    """Acts on the ticked entities, or with `everything` on the pending ones of the view."""
     verb, job = sent.text("verb"), None if sent.text("job") == "all" else sent.text("job")
-    narrowed: dict[str, Any] = {}
     if sent.has("everything"):
-        narrowed = {"job": job, "status": "pending_review"}
-    elif pages := sent.every("page"):
-        narrowed = {"job": job, "page": pages, "type": sent.text("type")}
-    elif not sent.every("entity"):
+        view = (sent.text("type"), job, sent.text("page"))
+        outcome = desk.approve_pending(*view, sent.moment("shown_at"))
+    elif ticked := sent.every("entity"):
+        decision = "reject" if verb == "reject" else "approve"
+        outcome = desk.review_shown(decision, ticked, sent.under("status"))
+    elif sent.has("page"):
+        raise UsageError("No entity shown on those pages is waiting. Tick the entities themselves.")
+    else:
         raise UsageError("Tick some pages or entities first.")
-    outcome = (desk.reject if verb == "reject" else desk.approve)(sent.every("entity"), **narrowed)
     onward = None
     if verb == "compare" and outcome["entity_types"]:
         desk.find_duplicates(outcome["entity_types"], background=True)
@@ -84,17 +90,18 @@ def decide(request: Request, desk: Caller, sent: Sent) -> Response:
 
 @router.post("/review/{entity_id}")
 def edit(request: Request, desk: Caller, entity_id: str, sent: Sent) -> Response:
-    entity = desk.entity(entity_id)
+    """Saves only what was changed in the dialog, so that another curator's edits stand."""
+    entity, seen = desk.entity(entity_id), sent.json_object("edits")
     if sent.has("reset"):
-        return decided(
-            request, sent.place("back"), desk.edit(entity_id, reset=list(entity["edits"]))
-        )
+        shown = [name for name in entity["edits"] if seen is None or name in seen]
+        return decided(request, sent.place("back"), desk.edit_shown(entity_id, {}, shown, seen))
     fields = desk.entity_type(entity["entity_type"]).fields
     values = {
         name: typed.splitlines() if name in fields and fields[name].multiple else typed
         for name, typed in sent.under("field").items()
+        if sent.is_changed(f"field.{name}")
     }
-    return decided(request, sent.place("back"), desk.edit(entity_id, values))
+    return decided(request, sent.place("back"), desk.edit_shown(entity_id, values, (), seen))
 
 
 @router.post("/undo")

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
+from gleanery.core.records import utc_now
 from gleanery.ui.answers import decided, done, page
 from gleanery.ui.asking import Asked, Caller, Sent
 
@@ -14,6 +15,7 @@ _AHEAD, _USUAL_LEAST = 30, 85
 
 @router.get("/similarity")
 def pairs(request: Request, desk: Caller, asked: Asked) -> Response:
+    shown_at = utc_now().isoformat()
     running = [job for job in desk.latest_jobs("similarity") if not job["complete"]]
     least, most = sorted((asked.percent("least", _USUAL_LEAST), asked.percent("most", 100)))
     scores = (least / 100, most / 100 if most < 100 else None)
@@ -38,6 +40,7 @@ def pairs(request: Request, desk: Caller, asked: Asked) -> Response:
         crawls=desk.crawls(limit=50),
         running=running,
         approved=desk.entities(status="approved", limit=0).total,
+        shown_at=shown_at,
         quorum=desk.votes_needed(),
     )
 
@@ -51,7 +54,9 @@ def find_duplicates(request: Request, desk: Caller, sent: Sent) -> Response:
 @router.post("/similarity/all")
 def merge_all(request: Request, desk: Caller, sent: Sent) -> Response:
     score = sent.percent("least", _USUAL_LEAST) / 100
-    outcome = desk.merge_above(score, type=sent.text("type"), job=sent.text("job"), commit=True)
+    outcome = desk.merge_pending(
+        score, sent.text("type"), sent.text("job"), sent.moment("shown_at")
+    )
     return decided(request, sent.place("back"), outcome)
 
 

@@ -1,14 +1,16 @@
 """What only the web app asks of a workspace."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from gleanery.core.slices import Slice
-from gleanery.curate.decisions import clusters
+from gleanery.curate.decisions import clusters, pairs, review
+from gleanery.curate.entity_queries import Selection
 from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
 from gleanery.jobs.records import UNFINISHED
 from gleanery.recipes.lifecycle import unfinished_run
 from gleanery.recipes.preparation import REPAIRED
-from gleanery.workspace.base import Json
+from gleanery.workspace.base import Json, several
 from gleanery.workspace.guest import Guest
 
 
@@ -46,9 +48,35 @@ class Desk(Guest):
         with self._database.read() as connection:
             return list_pairs(connection, wanted, False, limit, 0)
 
-    def unpublished_merges(self) -> int:
+    def review_shown(self, verb: str, ids: Sequence[str], seen: Mapping[str, str]) -> Json:
+        """`seen` has the status in which each entity was shown."""
+        return review.review(self._bulk_action(), verb, ids, None, seen=seen)
+
+    def approve_pending(
+        self, type: str | None, job: str | None, page: str | None, shown_at: datetime | None
+    ) -> Json:
+        selection = Selection(several(type), job, several(page), "pending_review")
+        return review.review(self._bulk_action(), "approve", (), selection, until=shown_at)
+
+    def edit_shown(
+        self, entity: str, values: Mapping[str, object], reset: Sequence[str], seen: Json | None
+    ) -> Json:
+        """`seen` holds the entity's edits as they were shown."""
+        with self._action() as action:
+            return review.edit(action, entity, values, reset, seen)
+
+    def merge_pending(
+        self, score: float, type: str | None, job: str | None, shown_at: datetime | None
+    ) -> Json:
+        narrowed = Filter(several(type), job, until=shown_at)
+        return pairs.merge_above(self._bulk_action(), score, narrowed, commit=True)
+
+    def unpublished_merges(self, type_name: str) -> int:
         with self._database.read() as connection:
-            return count_unpublished(connection)
+            return count_unpublished(connection, type_name)
+
+    def publish(self, type_name: str | None) -> Json:
+        return clusters.commit(self._bulk_action(), None, None, {}, type_name)
 
     def preview_joined(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
         """The record that these entities or golden records would make. Nothing changes."""

@@ -1,6 +1,7 @@
 """Approving, rejecting and editing entities."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,11 +29,14 @@ def review(
     verb: str,
     ids: Sequence[str],
     selection: Selection | None,
+    *,
     seen: Mapping[str, str] | None = None,
+    until: datetime | None = None,
 ) -> dict[str, Any]:
     """Decide the named entities, whatever their status, and those of the selection that wait.
 
     `seen` has the status in which named entities were shown. If it is now another, they are left.
+    With `until`, the selection leaves out the entities that arrived later.
     """
     query = sa.select(*entities.c["id", "entity_type", "review_status", "changed_since_review"])
     with bulk.database.read() as connection:
@@ -40,6 +44,7 @@ def review(
         selected: Sequence[Row] = []
         if selection is not None:
             waiting = [] if selection.status else [entities.c.review_status == "pending_review"]
+            waiting += [entities.c.created_at <= until] if until else []
             query = query.where(*selection.conditions(connection), *waiting)
             selected = connection.execute(query.order_by(entities.c.id)).all()
     expected = {row.id: row.review_status for row in selected} | dict(seen or {})
@@ -50,6 +55,8 @@ def review(
         return [r for r in present if expected.get(r.id, r.review_status) == r.review_status]
 
     outcome = review_batches(bulk, verb, list(due), still_due)
+    if left := len(due) - outcome["count"]:
+        outcome["summary"] += f" Left {left:,} that another curator has decided meanwhile."
     return outcome | {"entity_types": sorted({row.entity_type for row in (*rows, *selected)})}
 
 

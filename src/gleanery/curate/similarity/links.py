@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,6 +35,8 @@ class Filter:
     not_voted_by: str | None = None
     start: str | None = None
     """A link: those that come before it, by score, are left out."""
+    until: datetime | None = None
+    """Links that were found later are left out."""
 
     def query(self, connection: sa.Connection) -> sa.Select[Any]:
         """Pending pairs are those still worth asking: not implied, and of approved entities."""
@@ -60,6 +63,8 @@ class Filter:
             query = query.where((_link.similarity_score >= self.lowest) | is_proposed)
         if self.highest is not None:
             query = query.where(_link.similarity_score <= self.highest)
+        if self.until:
+            query = query.where(_link.created_at <= self.until)
         if self.start:
             rank = sa.func.coalesce(_link.similarity_score, -1)
             first = connection.scalar(sa.select(rank).where(_link.link_id == self.start))

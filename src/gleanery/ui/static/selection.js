@@ -8,7 +8,7 @@ const counted = (count, one, many) => (count ? [`${count} ${count === 1 ? one : 
 let kept = new Set();
 
 function tally(form) {
-  const isAlone = (box) => !(box.matches("[data-waiting]") && ticked(box.closest("[data-page]"), "page").length);
+  const isAlone = (box) => !(box.matches("[data-with-page]") && ticked(box.closest("[data-page]"), "page").length);
   const records = ticked(form, "record").length;
   const parts = [
     ...counted(ticked(form, "page").length, "page", "pages"),
@@ -16,15 +16,18 @@ function tally(form) {
     ...counted(records, "record", "records"),
   ];
   form.toggleAttribute("data-selected", parts.length > 0);
-  form.querySelector("[data-tally]").textContent = `${parts.join(", ")} selected`;
+  // Only ticked entities are acted on, and a closed page does not show how many those are.
+  const entities = ticked(form, "entity").length;
+  const inAll = ticked(form, "page").length ? `: ${counted(entities, "entity", "entities")[0] ?? "no entity"} in all` : "";
+  form.querySelector("[data-tally]").textContent = `${parts.join(", ")} selected${inAll}`;
   form.querySelector("[data-needs-two]")?.toggleAttribute("disabled", records < 2);
 }
 
-/** A page stands for those of its entities that wait, so that no earlier decision is overturned. */
+/** Ticks the entities listed under a page. Unless a status is shown, decided ones are left out. */
 function tickPage(box, checked) {
   box.checked = checked;
   for (const entity of boxes(box.closest("[data-page]"), "entity")) {
-    entity.checked = checked && (entity.checked || entity.matches("[data-waiting]"));
+    entity.checked = checked && (entity.checked || entity.matches("[data-with-page]"));
   }
 }
 
@@ -33,7 +36,7 @@ document.addEventListener("change", ({ target }) => {
   if (!form) return;
   if (target.matches("[data-all]")) for (const box of boxes(form, "page")) tickPage(box, target.checked);
   else if (target.name === "page") tickPage(target, target.checked);
-  else if (target.matches("[data-waiting]") && !target.checked) boxes(target.closest("[data-page]"), "page")[0].checked = false;
+  else if (target.matches("[data-with-page]") && !target.checked) boxes(target.closest("[data-page]"), "page")[0].checked = false;
   tally(form);
 });
 
