@@ -9,6 +9,7 @@ from support.site import redirect
 
 from gleanery.core.errors import ModelRefusedError, NoListError, UsageError
 from gleanery.core.records import utc_now
+from gleanery.core.tokens import estimate_tokens
 from gleanery.core.values.context import Context
 from gleanery.reading.extraction import extract
 from gleanery.reading.typed import typed_row
@@ -370,7 +371,7 @@ def test_what_is_sent_is_bounded_and_leaves_out_what_is_hidden(site, provider, a
     provider.advises()
     assist(f"{site.url}/list", model=MODELS["server"])
     layout, fields = (call.data for call in provider.calls)
-    assert max(len(layout), len(fields)) < SMALL_ROOM + 100
+    assert max(map(estimate_tokens, (layout, fields))) < SMALL_ROOM + 100
     assert 'class="card"' in layout and "Keep on" in layout and "PRIVATE" not in layout
 
 

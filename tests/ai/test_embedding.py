@@ -172,7 +172,6 @@ def test_a_busy_service_is_tried_again_after_the_wait_that_it_asks_for(service):
     [
         (failure(500), 3, "HTTP 500: It went wrong"),
         (failure(429, **{"Retry-After": "9000"}), 1, "a wait of 9,000 s"),
-        (failure(429, code="insufficient_quota"), 1, "credit is used up"),
         (failure(404, f"No model for {KEYS['openai']}"), 1, r"\[key\]. Check the model's name"),
         (redirect("/elsewhere", 307), 1, "HTTP 307"),
         (Reply("<h1>Welcome</h1>"), 1, "did not answer as a model's API does"),

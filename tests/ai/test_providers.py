@@ -103,13 +103,6 @@ def test_a_lasting_failure_is_named_and_not_retried(api, answer, message, provid
     assert len(provider.calls) == 1
 
 
-def test_an_empty_account_is_not_taken_for_a_rate_limit(provider, open_model):
-    provider.answers(Fails(429, "insufficient_quota"))
-    with pytest.raises(errors.ModelError, match="quota is used up"):
-        ask(open_model(MODELS["openai"]))
-    assert len(provider.calls) == 1
-
-
 @each_api
 def test_passing_failures_are_retried_up_to_the_attempts(api, provider, open_model, sqlite):
     provider.answers(Fails(529, "overloaded_error"), Fails(429, "rate_limit_error"), RED)

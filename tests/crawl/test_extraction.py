@@ -6,6 +6,7 @@ from support.site import Reply
 from support.venue import marked, page
 
 from gleanery.core.entities.type_files import preset_types
+from gleanery.core.tokens import estimate_tokens
 from gleanery.reading.document import Document
 from gleanery.reading.parts import parts_of
 
@@ -142,8 +143,8 @@ def test_a_long_page_loses_no_record(site, workspace, provider, form, most):
 
 
 def test_each_part_of_a_page_keeps_the_headings_above_it():
-    parts = parts_of(Document(long_page("rows"), "https://north.example/"), 3_000)
-    assert all(len(part.text) < 3_200 for part in parts)
+    parts = parts_of(Document(long_page("rows"), "https://north.example/"), 1_000)
+    assert all(estimate_tokens(part.text) < 1_050 for part in parts)
     assert all(part.text.startswith("# Season\n\n###### Show | About | Day") for part in parts)
 
 

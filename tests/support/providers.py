@@ -112,9 +112,15 @@ class Provider:
         if isinstance(answer, Fails):
             headers |= {"Retry-After": answer.retry_after} if answer.retry_after else {}
             return Reply(json.dumps(_error(api, answer)), answer.status, headers)
-        said = answer if isinstance(answer, Says) else Says(json.dumps(answer))
+        said = answer if isinstance(answer, Says) else Says(json.dumps(answer), tokens=_usage(call))
         body = (_message if api == "anthropic" else _completion)(call.body["model"], said)
         return Reply(json.dumps(body), 200, headers)
+
+
+def _usage(call):
+    """In thousands. A compatible server that counts too few seems to have cut the prompt."""
+    thousands = 1 + len(call.instructions + call.data) // 4000 * (call.api == "server")
+    return 1000 * thousands, 100
 
 
 def _objection(call):

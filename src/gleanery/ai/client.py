@@ -1,6 +1,8 @@
 """Sends one request through the provider's SDK. Importing this module takes seconds."""
 
 import asyncio
+import re
+from typing import Any
 
 import httpx2
 from pydantic_ai import exceptions as raised
@@ -9,18 +11,22 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, 
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
+from gleanery.ai.credit import is_out_of_credit
 from gleanery.ai.endpoints import Endpoint
 from gleanery.ai.exchange import Failure, Question, Reply
 from gleanery.core.errors import (
     ModelBusyError,
+    ModelCreditError,
     ModelError,
     ModelKeyError,
     ModelUnreachableError,
+    PromptTooLongError,
 )
 from gleanery.core.text import clean
 
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length")
 _CONNECT_SECONDS = 15
+_OVERFLOW = re.compile(r"(?i)exceed.{0,30}context.(?:size|length|window)")
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 
 
@@ -29,12 +35,13 @@ class Client:
         self._endpoint = endpoint
         self._timeout = timeout
         self._max_tokens = max_tokens
+        hooks: dict[str, Any] = {"request": [self._strip], "response": [_restore_status]}
         self._http = httpx2.AsyncClient(
             follow_redirects=False,  # a redirect would carry the page, or the key, elsewhere
             trust_env=not endpoint.is_local,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
-            event_hooks={"request": [self._strip] if endpoint.api == "compatible" else []},
+            event_hooks=hooks if endpoint.api == "compatible" else {},
         )
         self._model = (_anthropic if endpoint.api == "anthropic" else _openai)(endpoint, self._http)
 
@@ -108,15 +115,16 @@ class Client:
 
     def _refusal(self, error: raised.ModelHTTPError) -> Failure:
         status, source = error.status_code, self._endpoint.key_source
+        said = self._quoted(_message_in(error.body))
+        answer = f"{self._server} answered HTTP {status}{': ' * bool(said)}{said}."
+        is_spent = isinstance(error, raised.ModelQuotaExceededError)
+        if is_spent or is_out_of_credit(status, error.body):
+            return Failure(ModelCreditError(f"{answer} The account's credit or quota is used up."))
         if status == 401:
             fault = "does not accept the key" if self._endpoint.key else "needs a key"
             return Failure(ModelKeyError(f"{self._server} {fault} in {source}."))
-        said = self._quoted(_message_in(error.body))
-        answer = f"{self._server} answered HTTP {status}{': ' * bool(said)}{said}."
-        if isinstance(error, raised.ModelQuotaExceededError):
-            return Failure(ModelError(f"{answer} The account's credit or quota is used up."))
-        if isinstance(error, raised.ModelContextWindowExceededError):
-            return Failure(ModelError(f"{answer} The model needs a larger context."))
+        if isinstance(error, raised.ModelContextWindowExceededError) or _OVERFLOW.search(said):
+            return Failure(PromptTooLongError(f"{answer} The model needs a larger context."))
         if status in (408, 409, 429) or status >= 500:
             return Failure(ModelBusyError(answer), is_transient=True, retry_after=error.retry_after)
         if status == 403:
@@ -138,7 +146,21 @@ class Client:
         return clean(text.replace(key, "[key]") if key else text)[:300].rstrip(".")
 
 
+async def _restore_status(response: httpx2.Response) -> None:
+    """Some gateways send an error with status 200, and its real status in the body."""
+    if response.status_code != 200 or b'"error"' not in await response.aread():
+        return
+    try:
+        body = response.json()
+    except ValueError:
+        return  # the SDK reports a body that is not JSON
+    if isinstance(body, dict) and (error := body.get("error")) and not body.get("choices"):
+        code = error.get("code") if isinstance(error, dict) else None
+        response.status_code = code if code in range(400, 600) else 400
+
+
 def _message_in(body: object) -> str:
+    body = body[0] if isinstance(body, list) and body else body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     return str(body or "")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -21,6 +21,7 @@ Output = TypeVar("Output", bound=BaseModel)
 
 _CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _FRAMING_TOKENS = 1_000
+_PADDING = "Read all of the instructions below, and all of the data, before you begin your answer."
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,20 @@ class Question:
         )
 
     @property
+    def text(self) -> str:
+        """All that the model reads."""
+        return "\n".join(
+            (self.instructions, json.dumps(self.schema, ensure_ascii=False), self.data)
+        )
+
+    @property
     def most_tokens(self) -> int:
         """No tokenizer makes more than one token of a byte."""
-        texts = (self.instructions, self.data, json.dumps(self.schema))
-        return sum(len(text.encode()) for text in texts) + _FRAMING_TOKENS
+        return len(self.text.encode()) + _FRAMING_TOKENS
+
+    def padded(self) -> Self:
+        """The same question in a few more tokens. They come first, so that no cache has them."""
+        return replace(self, instructions=f"{_PADDING}\n{self.instructions}")
 
     def hash(self, *recipient: str) -> str:
         parts = [*recipient, self.instructions, self.data, self.schema]

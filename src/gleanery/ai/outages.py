@@ -2,6 +2,7 @@
 
 from gleanery.core.errors import (
     ModelBusyError,
+    ModelCreditError,
     ModelError,
     ModelKeyError,
     ModelUnreachableError,
@@ -21,6 +22,6 @@ class Outages:
 
     def note(self, error: ModelError) -> None:
         self._in_a_row += isinstance(error, ModelUnreachableError | ModelBusyError)
-        is_lasting = isinstance(error, SpendingCapError | ModelKeyError)
+        is_lasting = isinstance(error, SpendingCapError | ModelKeyError | ModelCreditError)
         if is_lasting or self._in_a_row >= _OUTAGES_IN_A_ROW:
             self.given_up = error

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +10,7 @@ from gleanery.ai.model import LanguageModel
 from gleanery.collect.sightings import Scored
 from gleanery.core.errors import ModelOutputError, ModelTruncatedError
 from gleanery.core.text import clean
+from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.reading.hubs.context import ROOM
 from gleanery.reading.hubs.hub import Hub
 from gleanery.reading.hubs.kinds import Kind
@@ -20,6 +22,7 @@ SCALE = """\
 with it"""
 
 _SMALL_BATCH, _BATCH = 10, 40
+_SMALL_BATCH_TOKENS, _BATCH_TOKENS, _PAGE_TOKENS = 1_800, 10_000, 1_200
 _LINKS_TASK = """\
 The data lists numbered links from one web page. A reader is surveying this topic: {topic}
 Answer for every number, in JSON. `context` is one sentence on what the link leads to, from what \
@@ -50,26 +53,43 @@ class PageVerdict(BaseModel):
 
 def ask_about_hub(model: LanguageModel, topic: str, hub: Hub, url: str) -> PageVerdict:
     data = f"Title: {hub.title[:200]}\nAddress: {url}\nLinks: {len(hub.links)}\n\n{hub.opening}"
-    verdict = model.ask("hub page", _PAGE_TASK.format(topic=topic), data, PageVerdict)
+    task, start = _PAGE_TASK.format(topic=topic), partial(first_tokens, data)
+    verdict = model.ask_fitted("hub page", task, start, PageVerdict, _PAGE_TOKENS)
     return PageVerdict(kind=verdict.kind, comments=opening(clean(verdict.comments), 1000))
 
 
 def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> list[Scored]:
-    size = _SMALL_BATCH if model.may_be_small else _BATCH
+    size, wanted = (
+        (_SMALL_BATCH, _SMALL_BATCH_TOKENS) if model.may_be_small else (_BATCH, _BATCH_TOKENS)
+    )
     task = _LINKS_TASK.format(topic=topic, scale=SCALE)
-    batches = (links[start : start + size] for start in range(0, len(links), size))
+    batches = _batches(links, size, model.room_for(task, _Verdicts, wanted))
     return [scored for batch in batches for scored in _ask(model, task, batch)]
+
+
+def _batches(links: Sequence[Link], size: int, room: int) -> Iterator[list[Link]]:
+    """Each has at most `size` links, in at most `room` tokens."""
+    batch: list[Link] = []
+    used = 0
+    for link in links:
+        tokens = estimate_tokens(_line(size, link))
+        if batch and (len(batch) == size or used + tokens > room):
+            yield batch
+            batch, used = [], 0
+        batch.append(link)
+        used += tokens
+    if batch:
+        yield batch
+
+
+def _line(number: int, link: Link) -> str:
+    told = {"url": link.url[:200], "text": link.text[:200], "context": link.context}
+    return json.dumps({"number": number} | told, ensure_ascii=False)
 
 
 def _ask(model: LanguageModel, task: str, links: Sequence[Link]) -> Iterator[Scored]:
     """What the answer leaves out, or has no room for, is asked again in smaller batches."""
-    data = "\n".join(
-        json.dumps(
-            {"number": n, "url": link.url[:200], "text": link.text[:200], "context": link.context},
-            ensure_ascii=False,
-        )
-        for n, link in enumerate(links, 1)
-    )
+    data = "\n".join(_line(number, link) for number, link in enumerate(links, 1))
     try:
         verdicts = model.ask("links", task, data, _Verdicts).links
     except ModelTruncatedError:

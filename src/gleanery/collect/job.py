@@ -23,6 +23,7 @@ from gleanery.core.errors import (
     FetchError,
     GleaneryError,
     MissingPartError,
+    ModelCreditError,
     ModelError,
     WorkspaceError,
 )
@@ -114,7 +115,11 @@ class CollectJob:
         self._judge_closer.close()
         with lease.database.read() as connection:
             state = read_state(connection)
-        judge = Judge(lease, self._settings, request, state)
+        try:
+            judge = Judge(lease, self._settings, request, state)
+        except ModelCreditError as error:
+            self._halted_by = error
+            return
         self._judge = self._judge_closer.enter_context(closing(judge))
         self._other_phase: Phase | None = "classify" if request.phase == "collect" else "collect"
         with lease.commit() as connection:
@@ -247,7 +252,12 @@ class CollectJob:
             verdict = verdict_of(request, state, waiting, self._halted_by, doubts)
             lease.save(connection, state.model_dump())
             lease.finish(connection, "completed", **verdict._asdict())
-            if self._stored or state != Checkpoint() or not publishing.is_complete(connection):
+            if (
+                self._stored
+                or self._halted_by
+                or state != Checkpoint()
+                or not publishing.is_complete(connection)
+            ):
                 status: Any = "complete" if verdict.complete else "failed"
                 user = lease.job.user_id
                 publishing.publish(connection, user, status, verdict.stop_reason, verdict.warnings)

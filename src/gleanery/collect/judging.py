@@ -82,6 +82,9 @@ class Judge:
                 f"{error} Relevance was judged by words alone, and will be judged again by the "
                 "first run that has an embedder."
             )
+        except BaseException:
+            self.close()
+            raise
 
     def _embed(self, texts: Sequence[str]) -> Matrix:
         """Each category asks for the same text, and for the background."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
@@ -10,12 +11,13 @@ from gleanery.ai.model import LanguageModel
 from gleanery.collect.hub_questions import SCALE
 from gleanery.core.errors import ModelOutputError
 from gleanery.core.text import clean, folded
+from gleanery.core.tokens import first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.matching.relevance.categories import MOST_CATEGORIES, Category, narrowest
 from gleanery.reading.sentences import opening
 from gleanery.reading.works.work import SUMMARY_ROOM, Kind, Work, date_in, names_in
 
-_SMALL_ROOM = 4_000
+_SMALL_TOKENS, _TOKENS = 1_800, 6_000
 _TASK = """\
 The data is the start of a web page or a PDF. Describe it in JSON for a reader who is surveying \
 this topic: {topic}
@@ -48,16 +50,17 @@ def ask_about_work(
     if taxonomy:
         listed = "\n".join(f"- {': '.join(filter(None, category))}" for category in taxonomy)
         task += _SORTING.format(most=MOST_CATEGORIES, listed=listed)
-    text = work.text[:_SMALL_ROOM] if model.may_be_small else work.text
     facts = (work.title, ", ".join(work.authors[:20]), work.date or "", work.summary)
     data = "Title: {}\nAuthors: {}\nDate: {}\nDescription: {}".format(*facts)
-    answer = model.ask("classify", task, f"Address: {url}\n{data}\n\n{text}", _Answer)
+    start = partial(first_tokens, f"Address: {url[:200]}\n{data}\n\n{work.text}")
+    wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
+    answer = model.ask_fitted("classify", task, start, _Answer, wanted)
     if not 0 <= answer.relevance <= 1:
         raise ModelOutputError(f"{model.name} gave {answer.relevance} as a score from 0 to 1.")
     known = {folded(category.name): category.name for category in taxonomy}
     categories = [known[folded(name)] for name in answer.categories if folded(name) in known]
     told = replace(work, summary=opening(clean(answer.summary), SUMMARY_ROOM) or work.summary)
-    grounded = _grounded(told, answer, folded(f"{data} {text}"))
+    grounded = _grounded(told, answer, folded(f"{data} {work.text}"))
     return Described(grounded, answer.relevance, narrowest(categories))
 
 

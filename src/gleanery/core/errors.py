@@ -70,6 +70,12 @@ class ModelKeyError(ModelError):
     outcome = "bad_key"
 
 
+class ModelCreditError(ModelError):
+    """The account has no credit left, or has reached its own spending limit."""
+
+    outcome = "no_credit"
+
+
 class ModelUnreachableError(ModelError):
     """The server cannot be reached, or did not answer in time."""
 
@@ -88,6 +94,12 @@ class ModelRefusedError(ModelError):
 
 class ModelTruncatedError(ModelError):
     outcome = "truncated"
+
+
+class PromptTooLongError(ModelTruncatedError):
+    """The question does not fit the model's context, so the server cut it or turned it away."""
+
+    outcome = "too_long"
 
 
 class ModelEmptyError(ModelError):

@@ -1,4 +1,4 @@
-"""A page, or one item, as short HTML: enough to write selectors by, within a given length."""
+"""A page, or one item, as short HTML: enough to write selectors by, within a number of tokens."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from html import escape
 from typing import NamedTuple
 
 from gleanery.core.text import clean, cut
+from gleanery.core.tokens import estimate_tokens, first_tokens, last_tokens
 from gleanery.reading.guard import VOID_TAGS
 from gleanery.reading.regions import Regions
 from gleanery.reading.tree import Element, Tree
@@ -34,10 +35,10 @@ def outline(tree: Tree, elements: Sequence[Element], limit: int) -> str:
     regions = Regions(tree)
     for detail in _DETAILS:
         text = "".join(part for e in elements for part in _written(e, detail, regions, 0))
-        if len(text) <= limit:
+        if estimate_tokens(text) <= limit:
             return text
     tail = limit // 4  # pagers come last
-    return text[: limit - tail - len(_CUT)] + _CUT + text[-tail:]
+    return first_tokens(text, limit - tail - estimate_tokens(_CUT)) + _CUT + last_tokens(text, tail)
 
 
 def shortened(text: str, length: int) -> str:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.reading.document import Document
 from gleanery.reading.markdown import to_markdown
 
 _UNSAID = frozenset("script style noscript template svg -comment".split())
 _HEADING = re.compile(r"(#{1,6}) .*")
 _IMAGE = re.compile(r"!\[([^\]\n]*+)\]\([^)\n]*+\)")
+_SENTENCE_END = re.compile(r"\. |[。！？।]")
 _BRIEF = 200
 
 
@@ -27,17 +29,19 @@ class Part(NamedTuple):
 
 
 def parts_of(document: Document, room: int) -> list[Part]:
-    """An element that fits in `room` characters is never cut."""
+    """An element that fits in `room` tokens is never cut."""
     return _packed(Part((), tuple(_blocks(document, room))), room)
 
 
 def halves(part: Part) -> list[Part]:
-    """Smaller parts, cut between its paragraphs or lines if it is one element."""
+    """Smaller parts, cut between its paragraphs, lines or sentences if it is one element."""
     blocks = part.blocks
     for gap in ("\n\n", "\n"):
-        if max(map(len, blocks)) > len(part.text) * 0.6:
+        if max(map(estimate_tokens, blocks)) > estimate_tokens(part.text) * 0.6:
             blocks = tuple(piece for block in blocks for piece in block.split(gap) if piece)
-    return _packed(Part(part.headings, blocks), int(sum(map(len, blocks)) * 0.6))
+    room = int(sum(map(estimate_tokens, blocks)) * 0.6)
+    blocks = tuple(piece for block in blocks for piece in _slices(block, max(room, _BRIEF)))
+    return _packed(Part(part.headings, blocks), room)
 
 
 def _blocks(document: Document, room: int) -> Iterator[str]:
@@ -49,10 +53,10 @@ def _blocks(document: Document, room: int) -> Iterator[str]:
         if node.is_text_node:
             yield from _slices(" ".join((node.text_content or "").split()), room)
             continue
-        is_long = len(node.text(strip=True)) > room
+        is_long = estimate_tokens(node.text(strip=True)) > room
         text = "" if is_long else _markdown(node, document.base)
         # The body is a record only on a page so short that cutting it loses nothing.
-        if is_long or len(text) > room or node.tag == "body":
+        if is_long or estimate_tokens(text) > room or node.tag == "body":
             pending += reversed(list(node.iter(include_text=True)))
         elif text:
             yield text
@@ -66,8 +70,9 @@ def _markdown(node: LexborNode, base: str) -> str:
 
 
 def _slices(text: str, room: int) -> Iterator[str]:
-    while len(text) > room:
-        cut = max(text.rfind(". ", room // 2, room) + 1, 0) or text.rfind(" ", 1, room) + 1 or room
+    while len(start := first_tokens(text, room)) < len(text):
+        ends = [found.end() for found in _SENTENCE_END.finditer(start, len(start) // 2)]
+        cut = ends[-1] if ends else start.rfind(" ", len(start) // 2) + 1 or len(start)
         yield text[:cut].strip()
         text = text[cut:].strip()
     if text:
@@ -78,8 +83,8 @@ def _packed(whole: Part, room: int) -> list[Part]:
     blocks, parts, start = whole.blocks, [], 0
     headings, seen = whole.headings, 0
     while start < len(blocks):
-        end, size = start + 1, len(blocks[start])
-        while end < len(blocks) and (size := size + len(blocks[end]) + 2) <= room:
+        end, size = start + 1, estimate_tokens(blocks[start])
+        while end < len(blocks) and (size := size + estimate_tokens(blocks[end]) + 1) <= room:
             end += 1
         if end < len(blocks):
             end = _best_cut(blocks, start, end)

@@ -13,7 +13,6 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from gleanery.ai.client import Client
 from gleanery.ai.embedding.embedder import Matrix
 from gleanery.ai.exchange import Failure
-from gleanery.core.errors import ModelError
 
 
 class EmbeddingClient(Client):
@@ -40,8 +39,6 @@ class EmbeddingClient(Client):
             return self._garbled(error)
 
     def _status_failure(self, error: openai.APIStatusError) -> Failure:
-        if error.code == "insufficient_quota":  # it comes as 429, but waiting does not help
-            return Failure(ModelError(f"{self._server} says that the account's credit is used up."))
         headers = dict(error.response.headers)
         return self._refusal(
             raised.ModelHTTPError(

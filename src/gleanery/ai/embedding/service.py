@@ -9,7 +9,7 @@ from gleanery.ai.endpoints import Endpoint
 from gleanery.ai.meter import Meter
 from gleanery.ai.prices import Prices
 from gleanery.core import loop
-from gleanery.core.errors import MissingPartError, ModelError
+from gleanery.core.errors import MissingPartError, ModelCreditError, ModelError
 from gleanery.core.protocols import Bill
 from gleanery.core.settings import Settings
 
@@ -42,6 +42,8 @@ class ServiceEmbedder(Embedder):
         most = Bill(None, self._prices.bill(most_tokens, 0).charge)
         try:
             call, (matrix, tokens) = self._meter.call("embed", most, lambda: client.embed(texts))
+        except ModelCreditError:
+            raise  # it ends the run, where an `EmbedderError` lets it go on by words
         except ModelError as error:
             raise EmbedderError(str(error)) from error
         self._meter.ledger.settle(call, "ok", self._prices.bill(tokens, 0) if tokens else most)

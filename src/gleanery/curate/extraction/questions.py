@@ -16,7 +16,7 @@ from gleanery.reading.document import Document
 from gleanery.reading.parts import Part, halves, parts_of
 
 # The answer repeats much of a listing, so it is the room for that which bounds a part.
-_SMALL_ROOM, _ROOM = 3_000, 12_000
+_SMALL_TOKENS, _TOKENS = 1_200, 4_500
 _MOST_HALVINGS = 3
 _MOST_OF_A_TYPE = 200  # a small model repeats itself for as long as the schema lets it
 
@@ -54,7 +54,8 @@ def ask_about_page(
 
     found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
     ungrounded = 0
-    for whole in parts_of(document, _SMALL_ROOM if model.may_be_small else _ROOM):
+    wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
+    for whole in parts_of(document, model.room_for(instructions + facts, form, wanted)):
         for part, reply in ask(whole, 0):
             ground = Ground(part.text, document)
             for entity_type in types:
@@ -78,7 +79,10 @@ def _form(types: Sequence[EntityType]) -> type[BaseModel]:
     lists: dict[str, Any] = {}
     for entity_type in types:
         fields: dict[str, Any] = {
-            f"f{n}": (list[str] if field.multiple else str | None, Field(alias=name))
+            f"f{n}": (
+                list[str] if field.multiple else str | None,
+                Field(None if field.kind == "event_status" else ..., alias=name),
+            )
             for n, (name, field) in enumerate(entity_type.fields.items())
         }
         one = create_model(f"Of_{entity_type.name}", **fields)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, create_model
 
 from gleanery.ai.model import LanguageModel
 from gleanery.core.limits import MAX_FIELDS
+from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
 from gleanery.reading.outline import outline, shortened
@@ -13,9 +14,9 @@ from gleanery.reading.plan import ListPlan
 from gleanery.reading.proposals.fields import Brief, ProposedField
 from gleanery.reading.proposals.trial import elements_in
 
-SMALL_ROOM = 5_000
-ROOM = 24_000
-"""Characters of the page in one question."""
+SMALL_ROOM = 2_200
+ROOM = 10_000
+"""Tokens of the page in one question."""
 _MAX_NEW_FIELDS = 5
 
 _LAYOUT = """\
@@ -61,9 +62,12 @@ def ask_layout(
         f"Title: {shortened(document.title, 80)}\nThe scraper's list: {found}\n"
         f"Its way to the next items: {'found' if is_paged else 'none'}\n"
     )
-    page = outline(document.tree, [document.tree.root], _room(model) - len(facts))
+
+    def write(room: int) -> str:
+        return facts + outline(document.tree, [document.tree.root], room - estimate_tokens(facts))
+
     request = f"\nThe main list is the one that fits the user's request: {prompt}" if prompt else ""
-    return model.ask("layout", _LAYOUT + request, facts + page, Layout)
+    return model.ask_fitted("layout", _LAYOUT + request, write, Layout, _room(model))
 
 
 def ask_fields(
@@ -71,19 +75,22 @@ def ask_fields(
 ) -> list[ProposedField]:
     rows = extract(document, plan)
     names = [field.name for field in plan.fields if field.type != "currency"][:MAX_FIELDS]
-    room = _room(model)
-    width = max(8, min(60, room // (8 * len(names))))
-    lines = (f"{name}: {_samples(rows, name, width)}" for name in names)
-    facts = "Columns:\n" + "\n".join(lines)[: room // 2] + "\nItems:\n"
     # The longest item is the likeliest to show a field that most lack.
     longest = max(rows[1:200], key=lambda row: len(row.html), default=None)
     samples = [*rows[:1], *([longest] if longest else [])]
-    items = outline(document.tree, elements_in(document, samples), room - len(facts))
+    items = elements_in(document, samples)
+
+    def write(room: int) -> str:
+        width = max(8, min(60, room // (4 * len(names))))
+        lines = (f"{name}: {_samples(rows, name, width)}" for name in names)
+        facts = "Columns:\n" + first_tokens("\n".join(lines), room // 2) + "\nItems:\n"
+        return facts + outline(document.tree, items, room - estimate_tokens(facts))
+
     request = _WANTED.format(names=", ".join(wanted)) if wanted else ""
     # A small model repeats itself for as long as the schema lets it.
     most = Field(max_length=len(names) + len(wanted) + _MAX_NEW_FIELDS)
     form = create_model("Fields", __base__=_Fields, fields=(list[ProposedField], most))
-    return model.ask("fields", _FIELDS + request, facts + items, form).fields
+    return model.ask_fitted("fields", _FIELDS + request, write, form, _room(model)).fields
 
 
 def _room(model: LanguageModel) -> int:

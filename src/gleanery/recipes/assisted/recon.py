@@ -6,6 +6,7 @@ from gleanery.ai.model import LanguageModel
 from gleanery.core.errors import (
     FetchError,
     MissingPartError,
+    ModelCreditError,
     ModelError,
     NoListError,
     UsageError,
@@ -43,7 +44,7 @@ class Assisted:
 
 
 def assisted_recon(model: LanguageModel, pages: Pages, request: ScrapeRequest) -> Assisted:
-    """A failure of the model is an error if there is a prompt, and otherwise a warning."""
+    """A failure of the model is a warning, unless there is a prompt or the credit is used up."""
     return _AssistedRecon(model, pages, request).run()
 
 
@@ -74,7 +75,7 @@ class _AssistedRecon:
                 self._editor = self._edited(self._found.first.document, self._found.plan)
                 self._warnings += self._editor.warnings
         except ModelError as error:
-            if self._prompt:
+            if self._prompt or isinstance(error, ModelCreditError):
                 raise
             self._warnings.append(f"{error} The analysis went on without the model.")
         if self._found is None:
