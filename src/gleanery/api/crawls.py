@@ -5,7 +5,7 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from gleanery.api.asking import Body, Caller, Count, Credentials, Window, started
-from gleanery.api.shapes import Page, Started
+from gleanery.api.shapes import Page, Shape, Started
 from gleanery.api.shapes.curation import CrawledPage, CrawlJob, Entity, StoredPage
 from gleanery.fetch.execution import Engine
 
@@ -24,6 +24,7 @@ class Crawl(Credentials):
     sitemaps: bool = True
     refresh: bool = False
     extract: bool = True
+    share: bool = False
     entity_types: list[str] | None = None
     engine: Engine | None = None
     ignore_robots: bool = False
@@ -32,11 +33,19 @@ class Crawl(Credentials):
 class Extract(Body):
     entity_types: list[str] | None = None
     again: bool = False
+    share: bool = False
+
+
+class DeletedCrawl(Shape):
+    pages: int
 
 
 @router.post("/crawl/start", status_code=202, response_model=Started)
 def start_crawl(workspace: Caller, body: Crawl) -> Any:
-    """Once its job has completed, its entities are waiting for review."""
+    """Once its job has completed, its entities are waiting for review.
+
+    A crawl with credentials is yours alone, and its entities go to review only with `share`.
+    """
     options = body.given("seed_url", "entity_types")
     options["search_term"] = body.search_term or None
     return started(
@@ -55,6 +64,12 @@ def get_crawl(workspace: Caller, jobId: str) -> Any:
     return workspace.crawls(jobId)[0]
 
 
+@router.delete("/crawl/jobs/{jobId}", response_model=DeletedCrawl)
+def delete_crawl(workspace: Caller, jobId: str) -> Any:
+    """Delete a crawl and the pages that no other has. Its entities and decisions stay."""
+    return {"pages": workspace.delete_crawl(jobId)}
+
+
 @router.get("/crawl/jobs/{jobId}/pages", response_model=Page[CrawledPage])
 def list_crawled_pages(
     workspace: Caller,
@@ -70,7 +85,9 @@ def list_crawled_pages(
 def extract(workspace: Caller, jobId: str, body: Extract | None = None) -> Any:
     asked = body or Extract()
     return started(
-        workspace.extract(jobId, type=asked.entity_types, again=asked.again, background=True)
+        workspace.extract(
+            jobId, type=asked.entity_types, again=asked.again, share=asked.share, background=True
+        )
     )
 
 

@@ -31,6 +31,10 @@ _SCOPE, _ENTITIES = "Which pages", "Entities"
 Types = Annotated[Several, panelled(_ENTITIES, "TYPE", "Only of this type.", "--type")]
 Model = Annotated[Text, panelled(_ENTITIES, "NAME", "Let this model read too; or none.", "--model")]
 
+Share = Annotated[
+    bool, panelled(_ENTITIES, None, "Send to review what your credentials fetched.", "--share")
+]
+
 commands = typer.Typer()
 
 
@@ -56,6 +60,7 @@ def crawl(
     no_extract: Annotated[
         bool, panelled(_ENTITIES, None, "Only store the pages.", "--no-extract")
     ] = False,
+    share: Share = False,
     type: Types = None,
     model: Model = None,
     engine: Annotated[
@@ -89,6 +94,7 @@ def crawl(
         sitemaps=not no_sitemaps,
         refresh=refresh,
         extract=not no_extract,
+        share=share,
         type=type,
         model=model,
         engine=engine,
@@ -115,6 +121,7 @@ def extract(
     again: Annotated[
         bool, panelled(_ENTITIES, None, "Also the pages that have been read.", "--again")
     ] = False,
+    share: Share = False,
     background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
@@ -122,6 +129,12 @@ def extract(
     """Read a crawl's stored pages for entities, with no fetching."""
     workspace = open_workspace(context, db)
     work = partial(
-        workspace.extract, crawl, type=type, model=model, again=again, background=background
+        workspace.extract,
+        crawl,
+        type=type,
+        model=model,
+        again=again,
+        share=share,
+        background=background,
     )
     crawl_and_report(workspace, work, as_json)

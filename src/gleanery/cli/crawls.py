@@ -1,5 +1,6 @@
 """`gleanery crawls`."""
 
+import sys
 from functools import partial
 from typing import Annotated
 
@@ -9,10 +10,12 @@ from gleanery.cli import curating, screen
 from gleanery.cli.crawl_report import crawl_and_report, tally
 from gleanery.cli.curating import Json, Limit, Offset
 from gleanery.cli.options import AsJson, Background, CrawlName, Db, open_workspace
-from gleanery.core.text import storable
+from gleanery.core.errors import UsageError
+from gleanery.core.text import counted, storable
+from gleanery.core.url_secrets import without_secrets
 
 commands = typer.Typer()
-crawls = curating.group("List crawls and their pages, or retry what failed.", "list")
+crawls = curating.group("List crawls and their pages, retry what failed, or delete one.", "list")
 commands.add_typer(crawls, name="crawls")
 
 
@@ -85,6 +88,30 @@ def retry(
     crawl_and_report(
         workspace, partial(workspace.retry_crawl, crawl, background=background), as_json
     )
+
+
+@crawls.command(no_args_is_help=True)
+def delete(
+    context: typer.Context,
+    crawl: CrawlName,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Delete a crawl and its pages. Its entities, and decisions on them, stay."""
+    workspace = open_workspace(context, db)
+    (found,) = workspace.crawls(crawl)
+    named = f"the crawl of {without_secrets(found['seed_url'])}"
+    if not yes:
+        if not sys.stdin.isatty():
+            raise UsageError(f"To delete {named} and its pages, pass --yes.")
+        typer.confirm(f"Delete {named} and its pages?", abort=True, err=True)
+    count = workspace.delete_crawl(found["id"])
+    if as_json:
+        screen.print_json({"crawl_id": found["id"], "pages_deleted": count})
+    kept = found["pages"] - count
+    shared = f" Other crawls still have {counted(kept, 'page')} of it." * (kept > 0)
+    screen.say(f"Deleted {named} and {counted(count, 'page')}.{shared}")
 
 
 @crawls.command(no_args_is_help=True)

@@ -15,6 +15,8 @@ from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
 
 STATUSES = ("pending_review", "approved", "rejected")
+DELETED = "deleted"
+"""The status of a deleted crawl. Its row stays, so that its entities still name it."""
 
 OBSERVED = sa.select(
     entities, *observations.c["method", "confidence", "source_text", "flags"]
@@ -59,13 +61,15 @@ def members_of(connection: sa.Connection, job: str) -> sa.Select[Any]:
     )
 
 
-def find_job(connection: sa.Connection, reference: str) -> str:
+def find_job(connection: sa.Connection, reference: str, *among: sa.ColumnElement[bool]) -> str:
     """The id of a crawl or an import. `latest`, or what it started from, names the newest."""
     query = sa.select(crawl_jobs.c.id).order_by(crawl_jobs.c.created_at.desc()).limit(1)
+    named = crawl_jobs.c.status != DELETED
     if reference != "latest":
-        named = crawl_jobs.c.seed_url.in_([reference, f"{reference}/"])
-        query = query.where((crawl_jobs.c.id == reference) | named)
-    job_id: str | None = connection.scalar(query)
+        named &= crawl_jobs.c.seed_url.in_([reference, f"{reference}/"])
+    job_id: str | None = connection.scalar(
+        query.where((crawl_jobs.c.id == reference) | named, *among)
+    )
     if job_id is None:
         raise NotFoundError(f"There is no crawl or import {reference!r}.")
     return job_id

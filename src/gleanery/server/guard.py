@@ -43,6 +43,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if self._needs_login and not scope["path"].startswith("/static/"):
+                    headers["Cache-Control"] = "no-store"  # or Back would show it after logout
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

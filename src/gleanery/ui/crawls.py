@@ -1,8 +1,9 @@
-"""Starting a crawl, and watching it."""
+"""Starting a crawl, watching it, sharing it and deleting it."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from gleanery.core.text import counted
 from gleanery.curate.crawl.request import USUAL_MAX_PAGES
 from gleanery.ui.answers import done, page
 from gleanery.ui.asking import Asked, Caller, Sent
@@ -33,3 +34,14 @@ def crawl(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response
     job = desk.job(job_id)  # first, or its last pages could be missed
     listed = desk.crawl_pages(job_id, status=asked.text("status"), **asked.window)
     return page(request, "crawl.html", job=job, crawl=desk.crawls(job_id)[0], listed=listed)
+
+
+@router.post("/crawl/{job_id}/share")
+def share(request: Request, desk: Caller, job_id: str) -> Response:
+    return done(request, f"/jobs/{desk.extract(job_id, share=True, background=True).job_id}")
+
+
+@router.post("/crawl/{job_id}/delete")
+def delete(request: Request, desk: Caller, job_id: str) -> Response:
+    pages = counted(desk.delete_crawl(job_id), "page")
+    return done(request, "/crawl", f"Deleted the crawl and {pages}. Its entities are kept.")

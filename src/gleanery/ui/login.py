@@ -35,4 +35,5 @@ def log_in(request: Request, desk: Caller, sent: Sent) -> Response:
 def log_out() -> Response:
     response = RedirectResponse("/login", 303)
     response.delete_cookie(COOKIE)
+    response.headers["Clear-Site-Data"] = '"cache"'
     return response

@@ -11,12 +11,20 @@ from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.crawl import queries
 from gleanery.curate.crawl.addresses import tidied
+from gleanery.curate.crawl.deletion import delete_crawl
 from gleanery.curate.crawl.outcome import Crawl, crawl_of
-from gleanery.curate.crawl.records import create_crawl, find_crawl, reopen_crawl
+from gleanery.curate.crawl.privacy import NOT_SHARED, has_credentials, secrets_of
+from gleanery.curate.crawl.records import (
+    create_crawl,
+    find_crawl,
+    find_visible,
+    reopen_crawl,
+    request_of,
+    require_shared,
+)
 from gleanery.curate.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
 from gleanery.curate.crawl.scope import compiled_patterns
 from gleanery.curate.crawl.search_term import SearchTerm
-from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import Plan
 from gleanery.curate.type_store import chosen_types
@@ -43,6 +51,7 @@ class Crawling(Jobs):
         sitemaps: bool = True,
         refresh: bool = False,
         extract: bool = True,
+        share: bool = False,
         type: Names = None,
         model: str | None = None,
         engine: str | None = None,
@@ -61,7 +70,8 @@ class Crawling(Jobs):
         """Store a site's pages, breadth first from a URL, and send their entities to review.
 
         The arguments are the flags of `gleanery crawl`; times are in milliseconds. Dead links are
-        listed and do not raise. A first page that cannot be had does.
+        listed and do not raise. A first page that cannot be had does. A crawl with credentials is
+        its user's alone, and its entities go to review only with `share`.
         """
         settings = self._settings.overridden(
             delay=delay,
@@ -77,12 +87,18 @@ class Crawling(Jobs):
         compiled_patterns([*several(include), *several(exclude)])
         if search_term is not None:
             SearchTerm(search_term)
-        if not extract and (type or model):
-            raise UsageError("A type or a model is for extraction, which is switched off.")
+        if not extract and (type or model or share):
+            raise UsageError("A type, a model or sharing is for extraction, which is switched off.")
         plan, notices = self._plan(type, settings, again=False) if extract else (None, [])
+        address = tidied(address)
+        is_private = has_credentials(address, access)
+        if plan and is_private:
+            plan.secrets = secrets_of(address, access)
+            if not share:
+                plan, notices = None, [NOT_SHARED]
         fetching = execution(settings, obey_robots=not ignore_robots)
         request = CrawlRequest(
-            url=tidied(address),
+            url=address,
             max_pages=min(checked_count("max_pages", max_pages) or USUAL_MAX_PAGES, MAX_COUNT),
             search_term=search_term,
             include_subdomains=include_subdomains,
@@ -94,6 +110,7 @@ class Crawling(Jobs):
             access=access,
             extraction=plan,
             notices=notices,
+            owner=self._user if is_private else None,
         )
         with self._database.write() as connection:
             job_id = create_crawl(connection, self._user, request)
@@ -106,14 +123,24 @@ class Crawling(Jobs):
         type: Names = None,
         model: str | None = None,
         again: bool = False,
+        share: bool = False,
         background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Crawl:
-        """Read a crawl's stored pages for entities. With `again`, also those that have been."""
+        """Read a crawl's stored pages for entities. With `again`, also those that have been.
+
+        A crawl with credentials needs `share` once, since every user sees what is in review.
+        """
         plan, notices = self._plan(type, self._settings.overridden(model=model), again)
-        with self._database.read() as connection:
-            crawl_id = find_crawl(connection, crawl)
-        request = extraction.ExtractRequest(crawl_id=crawl_id, plan=plan, notices=notices)
+        with self._database.write() as connection:
+            crawl_id = find_crawl(connection, self._user, crawl)
+            require_shared(connection, crawl_id, share=share)
+            crawled = request_of(connection, crawl_id)
+        if crawled.owner:
+            plan.secrets = secrets_of(crawled.url, crawled.access)
+        request = extraction.ExtractRequest(
+            crawl_id=crawl_id, plan=plan, notices=notices, owner=crawled.owner
+        )
         job_id = create_job(self._database, self._user, extraction.KIND, request.model_dump())
         return self._crawl(job_id, background, on_progress)
 
@@ -122,29 +149,41 @@ class Crawling(Jobs):
     ) -> Crawl:
         """Try again the pages that could not be fetched, or not extracted from."""
         with self._database.write() as connection:
-            reopen_crawl(connection, job_id := find_crawl(connection, crawl))
+            reopen_crawl(connection, job_id := find_crawl(connection, self._user, crawl))
         return self._crawl(job_id, background, on_progress)
+
+    def delete_crawl(self, crawl: str) -> int:
+        """Delete a crawl and the pages that no other crawl has. Returns the number of those.
+
+        Its entities stay, with their provenance and all decisions on them.
+        """
+        with self._database.write() as connection:
+            count = delete_crawl(connection, self._user, find_crawl(connection, self._user, crawl))
+        self._database.reclaim_space()
+        return count
 
     def crawls(
         self, crawl: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> Slice[Json]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
         with self._database.read() as connection:
-            job_id = None if crawl is None else find_job(connection, crawl)
-            return queries.list_crawls(connection, job_id, *checked_window(limit, offset))
+            job_id = None if crawl is None else find_visible(connection, self._user, crawl)
+            return queries.list_crawls(
+                connection, self._user, job_id, *checked_window(limit, offset)
+            )
 
     def crawl_pages(
         self, crawl: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
     ) -> Slice[Json]:
         """Every address that a crawl met: `fetched`, `failed`, `skipped` or `pending`, and why."""
         with self._database.read() as connection:
-            job_id = find_crawl(connection, crawl)
+            job_id = find_crawl(connection, self._user, crawl)
             return queries.list_pages(connection, job_id, status, *checked_window(limit, offset))
 
     def page(self, url: str) -> Json:
         """A stored page, with its `md` and `html`."""
         with self._database.read() as connection:
-            return queries.find_page(connection, url)
+            return queries.find_page(connection, self._user, url)
 
     def _plan(self, type: Names, settings: Settings, again: bool) -> tuple[Plan, list[str]]:
         with self._database.read() as connection:

@@ -12,6 +12,8 @@ class CrawlJob(Shape):
     id: str
     kind: Literal["crawl", "dataset", "file"]
     seed_url: str
+    private: bool
+    shared: bool
     status: JobStatus
     complete: bool | None
     stop_reason: str | None

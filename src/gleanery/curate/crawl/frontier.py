@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from gleanery.core.text import storable
+from gleanery.curate.crawl.page_store import stored_key
 from gleanery.store.database import upsert
 from gleanery.store.schema import discovered_urls
 
@@ -41,8 +42,8 @@ class Entry:
 
 
 class Frontier:
-    def __init__(self, connection: sa.Connection, job_id: str) -> None:
-        self._job_id = job_id
+    def __init__(self, connection: sa.Connection, job_id: str, owner: str | None) -> None:
+        self._job_id, self._owner = job_id, owner
         self._own = discovered_urls.c.job_id == job_id
         self._priorities: dict[str, float] = {}
         self._unsaved: dict[str, Entry] = {}
@@ -94,7 +95,7 @@ class Frontier:
         self._out.add(entry.url_hash)
 
     def close(
-        self, entry: Entry, status: str, error: str | None = None, page_hash: str | None = None
+        self, entry: Entry, status: str, error: str | None = None, page_key: str | None = None
     ) -> None:
         key = entry.url_hash
         self._out.discard(key)
@@ -102,7 +103,8 @@ class Frontier:
             return
         if not entry.position:
             self._number(entry)
-        entry.status, entry.error, entry.page_hash = status, error and storable(error), page_hash
+        entry.status, entry.error = status, error and storable(error)
+        entry.page_hash = page_key and stored_key(page_key, self._owner)
         self._priorities[key] = _HELD if status == "fetched" else _TAKEN
         self._unsaved[key] = entry
 

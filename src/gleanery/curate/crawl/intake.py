@@ -10,7 +10,7 @@ from gleanery.core.limits import MAX_URL_LENGTH
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.frontier import FROM_SITEMAP, MATCH, SUSPECT, Entry, Frontier
 from gleanery.curate.crawl.page_reading import Link
-from gleanery.curate.crawl.page_store import PageRow, Stored, mark_gone, save_pages
+from gleanery.curate.crawl.page_store import PageRow, Stored, mark_gone, save_pages, stored_key
 from gleanery.curate.crawl.request import Checkpoint
 from gleanery.curate.crawl.sameness import Sameness
 from gleanery.curate.crawl.scope import OFF_SITE, Scope
@@ -24,9 +24,15 @@ from gleanery.fetch.robots import ForbiddenError
 
 class Intake:
     def __init__(
-        self, connection: sa.Connection, job_id: str, scope: Scope, state: Checkpoint
+        self,
+        connection: sa.Connection,
+        job_id: str,
+        owner: str | None,
+        scope: Scope,
+        state: Checkpoint,
     ) -> None:
-        self.frontier, self.traps = Frontier(connection, job_id), Traps()
+        self.frontier, self.traps = Frontier(connection, job_id, owner), Traps()
+        self._owner = owner
         self._sameness = Sameness(connection, job_id)
         self._job_id, self._scope, self._state = job_id, scope, state
         self._rows: list[PageRow] = []
@@ -80,9 +86,9 @@ class Intake:
             self.frontier.close(entry, "skipped", reason)
             return None
         gone = None
-        if error.status in (404, 410) and stored and stored.url_hash == entry.url_hash:
+        if error.status in (404, 410) and stored and stored.key == entry.url_hash:
             self._gone.append(stored)
-            gone = stored.url_hash
+            gone = stored.key
         self.frontier.close(entry, "failed", reason, gone)
         return error
 
@@ -133,7 +139,7 @@ class Intake:
         self._sameness.note(page)
         self._state.pages += 1
         if page.row is None:
-            self._reused.append(page.key)
+            self._reused.append(stored_key(page.key, self._owner))
         else:
             self._rows.append(page.row)
             self.unsaved_bytes += len(page.row.html) + len(page.row.md)

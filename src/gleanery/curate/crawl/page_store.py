@@ -1,7 +1,9 @@
-"""The `pages` table, as a crawl reads and writes it."""
+"""The `pages` table, as a crawl reads and writes it.
 
-import hashlib
-import json
+A page that was fetched with a user's credentials is stored apart from the public page of that
+address, and from other users' copies. A crawl knows all of them by the address's key alone.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +12,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED
-from gleanery.fetch.options import Access
 from gleanery.fetch.validators import Validators
 from gleanery.store.database import upsert
 from gleanery.store.schema import crawl_jobs, discovered_urls, pages
@@ -21,18 +22,23 @@ class Stored:
     """A page that some crawl has stored, without its content."""
 
     url_hash: str
+    """As it is stored: see `stored_key`."""
     url: str
     content_hash: str
     engine: str
     headers: dict[str, str]
 
     @property
+    def key(self) -> str:
+        return address_key(self.url_hash)
+
+    @property
     def validators(self) -> Validators:
         return Validators(self.url, self.headers)
 
-    def serves(self, engine: str | None, access: Access) -> bool:
+    def serves(self, engine: str | None, credentials: str | None) -> bool:
         """Whether it is what this engine and these cookies would get, had the site not changed."""
-        if GONE in self.headers or self.headers.get(CREDENTIALS) != credentials_mark(access):
+        if GONE in self.headers or self.headers.get(CREDENTIALS) != credentials:
             return False
         return self.engine == engine if engine else UNFILLED not in self.headers
 
@@ -40,6 +46,7 @@ class Stored:
 @dataclass(frozen=True)
 class PageRow:
     url_hash: str
+    owner: str | None
     url: str
     title: str | None
     md: str
@@ -50,26 +57,31 @@ class PageRow:
     fetched_at: datetime
 
 
-def credentials_mark(access: Access) -> str | None:
-    if not (access.headers or access.cookies):
-        return None
-    given = json.dumps([access.headers, access.cookies], sort_keys=True)
-    return hashlib.sha256(given.encode()).hexdigest()[:16]
+def stored_key(key: str, owner: str | None) -> str:
+    return key if owner is None else f"{key}:{owner}"
 
 
-def find_stored(connection: sa.Connection, keys: Sequence[str]) -> dict[str, Stored]:
+def address_key(url_hash: str) -> str:
+    return url_hash.partition(":")[0]
+
+
+def find_stored(
+    connection: sa.Connection, keys: Sequence[str], owner: str | None
+) -> dict[str, Stored]:
     """The page of each key, or the page that an earlier crawl found it to be the same as."""
     columns, known = [pages.c[name] for name in Stored.__dataclass_fields__], discovered_urls.c
     twins = (
         sa.select(known.url_hash, *columns)
         .join(pages, pages.c.url_hash == known.page_hash)
         .where(known.job_id.in_(sa.select(crawl_jobs.c.id)), known.url_hash.in_(keys))
-        .where(known.page_hash != known.url_hash)
+        .where(known.page_hash != known.url_hash + stored_key("", owner))
+        .where(pages.c.owner.is_not_distinct_from(owner))
         .order_by(known.job_id)
     )
     found = {key: Stored(*row) for key, *row in connection.execute(twins)}
-    own = connection.execute(sa.select(*columns).where(pages.c.url_hash.in_(keys)))
-    return found | {row.url_hash: Stored(*row) for row in own}
+    wanted = [stored_key(key, owner) for key in keys]
+    own = connection.execute(sa.select(*columns).where(pages.c.url_hash.in_(wanted)))
+    return found | {address_key(row.url_hash): Stored(*row) for row in own}
 
 
 def content_of(connection: sa.Connection, key: str) -> tuple[str, bytes]:

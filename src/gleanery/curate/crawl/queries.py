@@ -11,6 +11,7 @@ from gleanery.core.text import nearest
 from gleanery.core.urls import web_url
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.page_store import find_stored
+from gleanery.curate.crawl.records import is_visible_to
 from gleanery.curate.extraction.stored_pages import html_in
 from gleanery.curate.sightings import origin_hash
 from gleanery.store.batches import rows_in_window, rows_where_in
@@ -48,11 +49,12 @@ def counts_of(connection: sa.Connection, job_id: str) -> Json:
 
 
 def list_crawls(
-    connection: sa.Connection, job_id: str | None, limit: int | None, offset: int
+    connection: sa.Connection, user_id: str, job_id: str | None, limit: int | None, offset: int
 ) -> Slice[Json]:
     own = crawl_jobs.c["id", "kind", "seed_url", "max_pages", "search_term", "include_subdomains"]
     ending = jobs.c["status", "complete", "stop_reason", "warnings", "created_at", "finished_at"]
-    query = sa.select(*own, crawl_jobs.c.user_id, *ending).join(jobs, jobs.c.id == crawl_jobs.c.id)
+    query = sa.select(*own, *crawl_jobs.c["user_id", "private", "shared"], *ending)
+    query = query.join(jobs, jobs.c.id == crawl_jobs.c.id).where(is_visible_to(user_id))
     query = query.order_by(crawl_jobs.c.created_at.desc())
     if job_id is not None:
         query = query.where(crawl_jobs.c.id == job_id)
@@ -93,12 +95,15 @@ def list_pages(
     return Slice(listed, rows.total)
 
 
-def find_page(connection: sa.Connection, url: str) -> Json:
+def find_page(connection: sa.Connection, user_id: str, url: str) -> Json:
+    """The public page or this user's own copy, whichever is newer."""
     address = web_url(url)
     key = page_key(address)
-    stored = find_stored(connection, [key]).get(key)
-    wanted = pages.c.url_hash == stored.url_hash if stored else pages.c.url == tidied(address)
-    row = connection.execute(pages.select().where(wanted)).first()
+    copies = (find_stored(connection, [key], owner).get(key) for owner in (None, user_id))
+    hashes = [stored.url_hash for stored in copies if stored]
+    wanted = pages.c.url_hash.in_(hashes) if hashes else pages.c.url == tidied(address)
+    query = pages.select().where(wanted, pages.c.owner.is_(None) | (pages.c.owner == user_id))
+    row = connection.execute(query.order_by(pages.c.fetched_at.desc())).first()
     if row is None:
         raise NotFoundError(f"No crawl has stored the page {url}.")
     names = ("url", "title", "md", "engine", "extraction_status", "extraction_error")

@@ -5,8 +5,9 @@ import sqlalchemy as sa
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.curate.crawl.frontier import RETRIED
+from gleanery.curate.crawl.privacy import NOT_SHARED
 from gleanery.curate.crawl.request import KIND, Checkpoint, CrawlRequest, SitemapState
-from gleanery.curate.entity_queries import find_job
+from gleanery.curate.entity_queries import DELETED, find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionState
 from gleanery.jobs.leases import reopen
@@ -27,18 +28,53 @@ def create_crawl(connection: sa.Connection, user_id: str, request: CrawlRequest)
             search_term=request.search_term,
             include_subdomains=request.include_subdomains,
             created_at=utc_now(),
+            private=request.owner is not None,
+            shared=request.owner is None or request.extraction is not None,
         )
     )
     return job_id
 
 
-def find_crawl(connection: sa.Connection, reference: str) -> str:
-    """As `find_job`, but an import will not do."""
-    job_id = find_job(connection, reference)
+def find_visible(connection: sa.Connection, user_id: str, reference: str) -> str:
+    """As `find_job`, among the crawls and imports that this user can see."""
+    return find_job(connection, reference, is_visible_to(user_id))
+
+
+def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
+    is_open = ~crawl_jobs.c.private | (crawl_jobs.c.user_id == user_id)
+    return is_open & (crawl_jobs.c.status != DELETED)
+
+
+def find_crawl(connection: sa.Connection, user_id: str, reference: str) -> str:
+    """As `find_visible`, but an import will not do."""
+    job_id = find_visible(connection, user_id, reference)
     kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
     if kind != KIND:
         raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")
     return job_id
+
+
+def request_of(connection: sa.Connection, crawl_id: str) -> CrawlRequest:
+    query = sa.select(jobs.c.arguments).where(jobs.c.id == crawl_id)
+    return CrawlRequest(**connection.execute(query).scalar_one())
+
+
+def require_shared(connection: sa.Connection, crawl_id: str, *, share: bool) -> None:
+    """Raise unless the crawl's entities may go to review. `share` allows it from now on."""
+    own = crawl_jobs.c.id == crawl_id
+    if connection.scalar(sa.select(crawl_jobs.c.shared).where(own)):
+        return
+    if not share:
+        raise UsageError(
+            "This crawl used your credentials, and every user sees what is in review. "
+            "To send its entities there, set `share` (--share)."
+        )
+    connection.execute(crawl_jobs.update().where(own).values(shared=True))
+    job = connection.execute(jobs.select().where(jobs.c.id == crawl_id)).one()
+    notices = [notice for notice in job.arguments["notices"] if notice != NOT_SHARED]
+    warnings = [warning for warning in job.warnings if warning != NOT_SHARED]
+    changes = {"arguments": job.arguments | {"notices": notices}, "warnings": warnings}
+    connection.execute(jobs.update().where(jobs.c.id == crawl_id).values(changes))
 
 
 def copy_status(connection: sa.Connection, job_id: str) -> None:

@@ -24,6 +24,8 @@ class CrawlRequest(BaseModel):
     extraction: Plan | None
     notices: list[str]
     """Warnings from before the job began."""
+    owner: str | None = None
+    """The only user who may see the job and its pages, if it uses credentials."""
 
 
 class SitemapState(BaseModel):
@@ -32,6 +34,10 @@ class SitemapState(BaseModel):
     read: list[str] = []
     offered: int = 0
     problems: list[str] = []
+    is_usual_named: bool = False
+    """Whether robots.txt names /sitemap.xml, which is otherwise only a guess."""
+    has_lost_pages: bool = False
+    """Whether a sitemap that the site has could not be read whole."""
 
 
 class Checkpoint(BaseModel):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from gleanery.curate.crawl.addresses import page_key, path_and_query
+from gleanery.curate.crawl.page_store import address_key
 from gleanery.curate.crawl.traps import is_paged_or_dated
 from gleanery.curate.crawl.visits import Page
 from gleanery.curate.extraction.stored_pages import UNFILLED
@@ -25,7 +26,8 @@ class Sameness:
             .join(discovered_urls, known.page_hash == pages.c.url_hash)
             .where(known.job_id == job_id, known.status == "fetched")
         )
-        for key, url, title, content_hash in connection.execute(held):
+        for url_hash, url, title, content_hash in connection.execute(held):
+            key = address_key(url_hash)
             self._marks[hash(content_hash)] = self._marks[hash((key, title or ""))] = Original(
                 key, url
             )

@@ -1,22 +1,21 @@
 """Reads a site's sitemaps, one file at a time, and only as many as the crawl has use for."""
 
-import re
-import zlib
-from xml.sax.saxutils import unescape
-
 from gleanery.core.errors import FetchError
-from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
-from gleanery.core.urls import is_web, origin, resolve
+from gleanery.core.urls import origin
 from gleanery.curate.crawl.request import SitemapState
 from gleanery.curate.crawl.scope import Scope
-from gleanery.fetch.fetcher import Bounds, Fetcher
-from gleanery.reading.decoding import decode
+from gleanery.curate.crawl.sitemap_formats import (
+    NotASitemapError,
+    Sitemap,
+    absolute_urls,
+    read_sitemap,
+)
+from gleanery.fetch.fetcher import Bounds, Fetcher, RedirectDeclinedError
+from gleanery.fetch.robots import ForbiddenError
 
 MAX_SITEMAP_URLS = 50_000
 _FEWEST_FILES, _MOST_FILES, _PAGES_FOR_A_FILE = 10, 1_000, 10
-# No XML parser is used, so no entity that a file declares is ever expanded.
-_LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[\s*+([^\s<>]*?)\s*+\]\]>|([^\s<>]++))\s*+</loc>")
-_ENTITIES = {"&apos;": "'", "&quot;": '"', "&#38;": "&", "&#038;": "&", "&#x26;": "&"}
+_NO_SITEMAP = (NotASitemapError, ForbiddenError, RedirectDeclinedError)
 
 
 class Sitemaps:
@@ -33,15 +32,14 @@ class Sitemaps:
         """The next sitemap's address, and the pages that it lists."""
         state, usual = self._state, f"{origin(home)}/sitemap.xml"
         if state.waiting is None:
-            state.waiting = self._named_in_robots(home) or [usual]
+            named = self._named_in_robots(home)
+            state.waiting, state.is_usual_named = named or [usual], usual in named
         url = state.waiting[0]
         try:
-            response = self._fetcher.wait(self._fetcher.submit(url, None, self._bounds))
-            is_index, listed = locations(response.url, response.body)
+            listed, is_index, _ = self._fetch(url)
         except FetchError as error:
             is_index, listed = True, [usual]
-            if url != usual or (error.status or 0) >= 500:  # that one is only a guess
-                state.problems.append(f"A sitemap was not read. {error}.")
+            self._note_failure(error, is_guess=url == usual and not state.is_usual_named)
         state.read.append(url)
         waiting = [*state.waiting[1:], *(filter(self._is_ours, listed) if is_index else ())]
         waiting = [one for one in dict.fromkeys(waiting) if one not in state.read]
@@ -51,38 +49,31 @@ class Sitemaps:
             state.problems.append(cut)
         return url, [] if is_index else listed
 
+    def _fetch(self, url: str) -> Sitemap:
+        """One that breaks off is tried again, and then gives what it has."""
+        for _ in range(self._fetcher.options.attempts):
+            response = self._fetcher.wait(self._fetcher.submit(url, None, self._bounds))
+            sitemap = read_sitemap(response.url, response.body)
+            if not sitemap.is_cut_off:
+                return sitemap
+        self._state.problems.append(f"The sitemap {url} breaks off before its end.")
+        self._state.has_lost_pages = True
+        return sitemap
+
+    def _note_failure(self, error: FetchError, *, is_guess: bool) -> None:
+        is_passing = error.status == 429 or (error.status or 0) >= 500
+        if is_passing or not is_guess:
+            self._state.problems.append(f"A sitemap was not read. {error}.")
+        is_absent = error.status in (404, 410) or isinstance(error, _NO_SITEMAP)
+        self._state.has_lost_pages |= not (is_guess or is_absent) or error.status == 429
+
     def _named_in_robots(self, home: str) -> list[str]:
         try:
             named = self._fetcher.sitemaps(home)
         except FetchError as error:
             self._state.problems.append(f"No sitemap could be looked up. {error}.")
             return []
-        return list(filter(self._is_ours, _absolute(home, named)))
+        return list(filter(self._is_ours, absolute_urls(home, named)))
 
     def _is_ours(self, url: str) -> bool:
         return self._scope.has_host(url, or_below=True)
-
-
-def locations(url: str, body: bytes) -> tuple[bool, list[str]]:
-    """Whether the file is an index of sitemaps, and the addresses in it."""
-    text = decode(_unzipped(url, body) if body.startswith(b"\x1f\x8b") else body)
-    if text.lstrip().startswith("<"):
-        listed = [raw or unescape(escaped, _ENTITIES) for raw, escaped in _LOCATION.findall(text)]
-    else:
-        listed = [line for line in text.split() if is_web(line)]
-    return "<sitemapindex" in text, _absolute(url, listed[:MAX_SITEMAP_URLS])
-
-
-def _unzipped(url: str, body: bytes) -> bytes:
-    try:
-        plain = zlib.decompressobj(wbits=31).decompress(body, MAX_PAGE_BYTES + 1)
-    except zlib.error as error:
-        raise FetchError(url, "it could not be decompressed") from error
-    if len(plain) > MAX_PAGE_BYTES:
-        raise FetchError(url, PAGE_TOO_LARGE)
-    return plain
-
-
-def _absolute(base: str, references: list[str]) -> list[str]:
-    urls = (resolve(base, reference) for reference in references)
-    return [url for url in urls if url and is_web(url)]

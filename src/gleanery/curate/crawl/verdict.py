@@ -29,6 +29,7 @@ def verdict_of(
             f"{counted(counts['failed'], 'page')} failed. `gleanery crawls failures {job_id}` "
             f"says why, and {retry} tries again."
         )
+    shortfalls += ["sitemap_failed"] * state.sitemaps.has_lost_pages
     if state.unfilled:
         shortfalls += ["needs_browser"] * (counts["pages"] == 1)
         warnings.append(

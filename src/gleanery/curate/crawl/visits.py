@@ -14,7 +14,8 @@ from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.digests import Digest, Sent, digest_of, digest_of_sent
 from gleanery.curate.crawl.frontier import Entry
 from gleanery.curate.crawl.page_reading import Links, read_links
-from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, credentials_mark
+from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, stored_key
+from gleanery.curate.crawl.privacy import credentials_mark
 from gleanery.curate.crawl.readers import Errand, Readers
 from gleanery.curate.crawl.request import CrawlRequest
 from gleanery.curate.crawl.script_pages import BrowserRecord, adds_to
@@ -72,7 +73,8 @@ class Visits:
         search: SearchTerm | None,
     ) -> None:
         self._fetcher, self._database, self._search = fetcher, database, search
-        self._engine, self._access = request.execution.engine, request.access
+        self._engine, self._owner = request.execution.engine, request.owner
+        self._credentials = credentials_mark(request.url, request.access)
         self._browser, self._record = Browser(fetcher), BrowserRecord()
         self._no_browser: str | None = None
         is_remote = self._engine == "firecrawl"
@@ -80,6 +82,9 @@ class Visits:
         self._readers = Readers()
         self._tab = ThreadPoolExecutor(1, "gleanery-browser")
         self._finished: queue.SimpleQueue[Visit] = queue.SimpleQueue()
+
+    def can_reuse(self, stored: Stored) -> bool:
+        return stored.serves(self._engine, self._credentials)
 
     def start(self, visit: Visit, follows: Callable[[str], bool] | None) -> None:
         url, stored = visit.entry.url, visit.stored
@@ -92,8 +97,7 @@ class Visits:
         elif self._engine == "browser":
             self._hand_to_tab(visit, partial(self._of_browser, visit))
         else:
-            is_current = stored and stored.serves(self._engine, self._access)
-            known = stored.validators if stored and is_current else None
+            known = stored.validators if stored and self.can_reuse(stored) else None
             answer = self._fetcher.submit(url, known, Bounds(only_html=True, follows=follows))
             answer.add_done_callback(partial(self._answered, visit))
 
@@ -151,9 +155,9 @@ class Visits:
 
     def _of_store(self, visit: Visit) -> Page:
         assert visit.stored is not None
-        key, url, digest = visit.stored.url_hash, visit.stored.url, visit.stored.content_hash
+        key, url, digest = visit.stored.key, visit.stored.url, visit.stored.content_hash
         with self._database.read() as connection:
-            markdown, html = content_of(connection, key)
+            markdown, html = content_of(connection, visit.stored.url_hash)
         document = parsed(html_in(html), url)
         links, language = read_links(document, key, self._search)[0], document.culture.language
         return Page(key, url, document.title, markdown, language, digest, links, None)
@@ -215,9 +219,10 @@ class Visits:
     ) -> Page:
         title, markdown, language, hash, links, html, moves_to, _ = digest
         key, url = _key_of(visit, address), tidied(address)
-        if mark := credentials_mark(self._access):
-            headers = headers | {CREDENTIALS: mark}
-        row = PageRow(key, url, title or None, markdown, html, hash, engine, headers, utc_now())
+        if self._credentials:
+            headers = headers | {CREDENTIALS: self._credentials}
+        content = (title or None, markdown, html, hash, engine, headers)
+        row = PageRow(stored_key(key, self._owner), self._owner, url, *content, utc_now())
         return Page(key, url, title, markdown, language, hash, links, row, moves_to)
 
 

@@ -37,7 +37,7 @@ class Walk:
         if state.home:
             self._scope.settle(state.home)
         with lease.database.read() as connection:
-            self._intake = Intake(connection, lease.job.id, self._scope, state)
+            self._intake = Intake(connection, lease.job.id, request.owner, self._scope, state)
         self._frontier = self._intake.frontier
         if not self._frontier.knows(key := page_key(request.url)):
             self._frontier.add(Entry(key, request.url, 0, 0))
@@ -92,11 +92,7 @@ class Walk:
                 self._frontier.close(entry, "skipped", why)
                 continue
             stored = self._stored_for(entry)
-            is_reused = bool(
-                stored
-                and not request.refresh
-                and stored.serves(request.execution.engine, request.access)
-            )
+            is_reused = bool(stored and not request.refresh and self._visits.can_reuse(stored))
             if not is_reused and self._state.fetches + self._fetching >= request.max_pages:
                 return True
             self._frontier.take(entry)
@@ -121,7 +117,7 @@ class Walk:
             known, upcoming = self._stored, self._frontier.upcoming()
             keys = [key for key in upcoming if key not in known]
             with self._lease.database.read() as connection:
-                known |= find_stored(connection, keys)
+                known |= find_stored(connection, keys, self._request.owner)
             self._stored = {key: known.get(key) for key in upcoming}
         stored = self._stored[entry.url_hash]
         is_out_of_scope = stored and entry.depth and self._scope.objection(stored.url)

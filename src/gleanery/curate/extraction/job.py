@@ -17,6 +17,8 @@ class ExtractRequest(BaseModel):
     crawl_id: str
     plan: Plan
     notices: list[str]
+    owner: str | None = None
+    """The only user who may see the job, if its crawl is private."""
 
 
 class ExtractJob:

@@ -103,7 +103,7 @@ class PagePass:
             self._total = connection.execute(count).scalar_one()
         name = self._plan.model
         model = model_for(self._lease, self._settings, name) if name else None
-        self._reader = PageReader(self._lease.database, model)
+        self._reader = PageReader(self._lease.database, model, self._plan.secrets)
         return self._reader
 
     def _start_more(self, reader: PageReader) -> None:
@@ -126,13 +126,15 @@ class PagePass:
         self, connection: sa.Connection, page: sa.Row[Any], types: list[EntityType], read: Reading
     ) -> None:
         origin, place = origin_hash("page", page.url_hash), {"content_hash": page.content_hash}
+        assert self._reader is not None
+        url = self._reader.hide(page.url, page.url)
         stamps = dict(page.extracted_with or {})
         for entity_type in types:
             was_by_model = stamps.pop(entity_type.name, {}).get("model")
             if read.problem and was_by_model:  # what the model last read is the better reading
                 stamps[entity_type.name] = {"model": was_by_model}
                 continue
-            sightings = [Sighting(one, page.url, place) for one in read.found[entity_type.name]]
+            sightings = [Sighting(one, url, place) for one in read.found[entity_type.name]]
             is_whole = read.problem is None
             store_sightings(
                 connection, self._crawl_id, origin, entity_type, sightings, whole=is_whole

@@ -13,6 +13,7 @@ from gleanery.core.errors import (
     GleaneryError,
     ModelError,
 )
+from gleanery.core.url_keys import Replacements, hide_keys, keys_in
 from gleanery.curate.extraction.combining import combined
 from gleanery.curate.extraction.questions import ask_about_page
 from gleanery.curate.extraction.stored_pages import GONE, html_in
@@ -32,8 +33,10 @@ class Reading(NamedTuple):
 class PageReader:
     """Several threads may read at once."""
 
-    def __init__(self, database: Database, model: LanguageModel | None) -> None:
-        self._database, self._model = database, model
+    def __init__(
+        self, database: Database, model: LanguageModel | None, secrets: Replacements | None
+    ) -> None:
+        self._database, self._model, self._secrets = database, model, secrets
         self._outages = Outages()
 
     def read(self, key: str, types: Sequence[EntityType]) -> Reading:
@@ -44,7 +47,9 @@ class PageReader:
         if GONE in page.headers:
             return Reading(found)
         try:
-            document = Document(html_in(page.html), page.url)
+            document = Document(
+                self.hide(html_in(page.html), page.url), self.hide(page.url, page.url)
+            )
             found = read_page_entities(document, types, page.fetched_at)
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
@@ -59,6 +64,12 @@ class PageReader:
         self._outages.note_answer()
         both = {t.name: combined(t, found[t.name], answer.found[t.name]) for t in types}
         return Reading(both, None, answer.ungrounded)
+
+    def hide(self, text: str, url: str) -> str:
+        """Text from the page at `url`, less the credentials that it was fetched with."""
+        if self._secrets is None:
+            return text
+        return hide_keys(text, self._secrets | keys_in(url, named_only=True))
 
     def close(self) -> None:
         if self._model:

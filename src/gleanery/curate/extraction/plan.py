@@ -11,6 +11,8 @@ class Plan(BaseModel):
     model: str | None = None
     again: bool = False
     """Whether to read pages on which nothing has changed, too."""
+    secrets: dict[str, str] | None = None
+    """For a crawl with credentials: what to hide in its pages, and what to show in its place."""
 
 
 class ExtractionState(BaseModel):

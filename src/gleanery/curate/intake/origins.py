@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import iso
+from gleanery.core.url_keys import Replacements, hide_keys, keys_in
 from gleanery.curate.intake.mapping import known_headers
 from gleanery.curate.sightings import Sighting, origin_hash
 from gleanery.datasets.catalog import find_dataset
@@ -49,7 +50,11 @@ def file_origin(given: Path, entity_type: EntityType, **options: Any) -> Origin:
 
 def _sheet_key(connection: sa.Connection, path: Path, sheet: Sheet) -> str:
     """Each sheet is an origin. One with a new name takes the place of one that is gone."""
-    query = sa.select(jobs.c.arguments).join(crawl_jobs).order_by(jobs.c.id)
+    query = (
+        sa.select(jobs.c.arguments)
+        .join(crawl_jobs, crawl_jobs.c.id == jobs.c.id)
+        .order_by(jobs.c.id)
+    )
     earlier = connection.scalars(
         query.where(crawl_jobs.c.kind == "file", crawl_jobs.c.seed_url == path.as_uri())
     )
@@ -67,13 +72,15 @@ def dataset_origin(connection: sa.Connection, user_id: str, reference: str) -> O
     ).where(items.c.dataset_id == dataset["id"])
     rows = connection.execute(query.order_by(items.c.page_number, items.c.item_index)).all()
     headers = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
-    cells = [[row.extracted_data.get(name) for name in headers] for row in rows]
+    # Every user sees what is in review, so the key in the recipe's address stays behind.
+    keys = keys_in(dataset["metadata"]["source_url"])
+    cells = [[_hidden(row.extracted_data.get(name), keys) for name in headers] for row in rows]
     sheet = Sheet(headers, cells, range(1, len(rows) + 1))
     whole = dataset["status"] == "complete"
     if not whole:
         why = dataset["warnings"][0] if dataset["warnings"] else "Its run has not ended."
         sheet.warnings.append(f"This dataset is incomplete, so no row counts as vanished. {why}")
-    seed_url = dataset["metadata"]["source_url"]
+    seed_url = hide_keys(dataset["metadata"]["source_url"], keys)
 
     def sighting(index: int, found: Found) -> Sighting:
         row = rows[index]
@@ -82,11 +89,18 @@ def dataset_origin(connection: sa.Connection, user_id: str, reference: str) -> O
             "recipe_name": dataset["recipe_name"],
             "dataset_id": dataset["id"],
             "item_id": row.id,
-            "link": row.source_url,
+            "link": _hidden(row.source_url, keys),
             "scraped_at": iso(row.scraped_at),
         }
-        return Sighting(found, row.page_url or row.source_url or seed_url, place, row.item_key)
+        page_url = hide_keys(row.page_url or row.source_url or seed_url, keys)
+        return Sighting(found, page_url, place, row.item_key)
 
     key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
     name = dataset["name"] or dataset["id"]
     return Origin("dataset", name, seed_url, sheet, lambda _: key, sighting, whole)
+
+
+def _hidden(value: Any, keys: Replacements) -> Any:
+    if isinstance(value, list):
+        return [_hidden(part, keys) for part in value]
+    return hide_keys(value, keys) if keys and isinstance(value, str) else value

@@ -7,7 +7,7 @@ from gleanery.store.schema.columns import Json, Moment, metadata, needed
 crawl_jobs = sa.Table(
     "crawl_jobs",
     metadata,
-    needed("id", sa.Text, sa.ForeignKey("jobs.id"), primary_key=True),
+    needed("id", sa.Text, primary_key=True),  # its job's, which is gone once it is `deleted`
     needed("user_id", sa.Text),
     needed("kind", sa.Text),  # crawl, dataset or file: whatever brings entities to review
     needed("seed_url", sa.Text),
@@ -16,6 +16,8 @@ crawl_jobs = sa.Table(
     sa.Column("search_term", sa.Text),
     sa.Column("include_subdomains", sa.Boolean),
     needed("created_at", Moment),
+    needed("private", sa.Boolean, server_default=sa.false()),  # only its user sees it
+    needed("shared", sa.Boolean, server_default=sa.true()),  # its entities may go to review
 )
 
 pages = sa.Table(
@@ -33,6 +35,7 @@ pages = sa.Table(
     sa.Column("extraction_error", sa.Text),
     sa.Column("extracted_with", Json),
     needed("fetched_at", Moment),
+    sa.Column("owner", sa.Text),  # whose credentials fetched it; `url_hash` then ends in `:owner`
 )
 
 discovered_urls = sa.Table(

@@ -119,3 +119,11 @@ function keptPlace(old) {
 }
 
 addEventListener("popstate", () => location.hash || location.reload());
+
+// A browser may keep a page in memory for Back, whatever its headers say, and past a logout.
+addEventListener("pagehide", ({ persisted }) => {
+  if (persisted && document.querySelector("form[action='/logout']")) document.body.replaceChildren();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && !document.querySelector("main")) location.reload();
+});
