@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from gleanery.core.values.columns import Evidence, Format, Value
+from gleanery.core.values.columns import FOR_MACHINES, Evidence, Format, Value
 from gleanery.core.values.context import Context
-from gleanery.reading.plan import Cells, Field
+from gleanery.reading.plan import JSON_LD_PREFIX, Cells, Field
 
 TypedRow = dict[str, Value | list[Value]]
 
@@ -20,11 +20,12 @@ def tally(
 ) -> None:
     """Add the rows to the evidence of each column whose type is open."""
     names = [field.name for field in fields if _is_open(field)]
+    in_markup = {field.name for field in fields if _is_for_machines(field)}
     for cells in rows:
         for name in names:
             if cell := cells.get(name):
                 if (column := evidence.get(name)) is None:
-                    column = evidence[name] = Evidence()
+                    column = evidence[name] = Evidence({FOR_MACHINES: int(name in in_markup)})
                 for text in [cell] if isinstance(cell, str) else cell:
                     column.observe(text, context)
 
@@ -51,7 +52,14 @@ def settle_fields(
         currency = currency_name(field.name)
         if field.money and currency not in names:
             settled.append(replace(field.with_format(Format("currency")), name=currency))
-    return settled
+    # A price in cents is in the currency of its column.
+    signs = {field.name: field.unit for field in settled if field.money}
+    return [
+        field.with_format(Format("currency", unit=signs.get(cell_name(field))))
+        if field.type == "currency"
+        else field
+        for field in settled
+    ]
 
 
 def typed_row(cells: Cells, fields: Sequence[Field], context: Context) -> TypedRow:
@@ -77,6 +85,12 @@ def cell_name(field: Field) -> str:
     if field.type != "currency":
         return field.name
     return "price" if field.name == "currency" else field.name.removesuffix("_currency")
+
+
+def _is_for_machines(field: Field) -> bool:
+    """A detail page's field has its source, such as `meta:price`, for a selector."""
+    source = field.attribute or field.selector
+    return source == "content" or source.startswith((JSON_LD_PREFIX, "meta:"))
 
 
 def _is_open(field: Field) -> bool:

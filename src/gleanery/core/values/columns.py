@@ -10,13 +10,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from gleanery.core.values.context import Context, DateOrder, DecimalMark
-from gleanery.core.values.currencies import currency_code
+from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
+from gleanery.core.values.currencies import (
+    SHORT_MINOR_UNITS,
+    currencies_of,
+    currency_code,
+    is_minor,
+)
 from gleanery.core.values.dates import scan_date
-from gleanery.core.values.numbers import Number, is_code, scan_number
+from gleanery.core.values.decimal_marks import OpenPrices, decimal_mark_of
+from gleanery.core.values.numbers import Number, NumberCell, is_code, scan_number
 
 FieldType = Literal["string", "number", "date", "url", "currency"]
 Value = str | Number | None
+
+FOR_MACHINES = "for machines"
+"""In a tally: the cells come from markup, which has a decimal point in every language."""
 
 _DIGIT = re.compile(r"\d")
 _FREE = re.compile(
@@ -28,7 +37,7 @@ _PERIODS = {
     "hour": "hour", "hr": "hour", "day": "day", "nigh": "night", "week": "week", "pw": "week",
     "mont": "month", "mo": "month", "pcm": "month", "year": "year", "yr": "year", "annu": "year",
 }  # fmt: skip
-_MAX_TALLY_KEYS = 60
+_MAX_TALLY_KEYS = 80
 _MAX_PLACEHOLDERS = 4
 # The share of cells with digits that must fit. Prices and dates tolerate more: some are ranges.
 _FIT = {"money": 0.75, "number": 0.95, "date": 0.75}
@@ -43,7 +52,7 @@ class Format:
     date_order: DateOrder | None = None
     """None where no cell needs it, or none has settled it."""
     unit: str | None = None
-    """The words that accompany each number. None for prices, which may have any."""
+    """The words that accompany each number. For prices, the usual sign if some are in cents."""
     money: bool = False
     relative: bool = False
     accounting: bool = False
@@ -52,20 +61,34 @@ class Format:
     def convert(self, text: str, context: Context) -> Value:
         """The cell's value, or None if it does not hold one of this type."""
         if self.type == "date":
-            day = scan_date(text, context.culture.language)
+            day = scan_date(text, context.culture.language, context.culture.territory)
             order = self.date_order or context.date_order
             if day and not order:
                 order = context.culture.date_order if day.ambiguous else "dmy"
             return day.iso(order or "dmy", context.now) if day else None
         if self.type not in ("number", "currency"):
             return text
-        number = scan_number(text)
+        number = scan_number(text, context.culture)
         if number is None:
             return 0 if self.money and _FREE.fullmatch(text) else None
         if self.type == "currency":
-            return currency_code(number.sign, context.culture) if number.sign else None
-        value = number.value(self.decimal or ".") if self.unit in (None, number.unit) else None
+            return self._currency(number.sign, context.culture) if number.sign else None
+        value = number.value(self.decimal or ".") if self._admits(number, context.culture) else None
         return -value if value and self.accounting and number.bracketed else value
+
+    def _admits(self, number: NumberCell, culture: Culture) -> bool:
+        if number.sign and is_minor(number.sign):
+            return self.money and self._currency(number.sign, culture) is not None
+        return number.may_be_price if self.money else self.unit in (None, number.unit)
+
+    def _currency(self, sign: str, culture: Culture) -> str | None:
+        """Cents are those of the column's currency. None if it has no such: `5p` among euros."""
+        if not (is_minor(sign) and self.unit):
+            return currency_code(sign, culture)
+        is_its_own = not set(currencies_of(sign)).isdisjoint(currencies_of(self.unit))
+        if not is_its_own:
+            return None if sign in SHORT_MINOR_UNITS else currency_code(sign, culture)
+        return currency_code(self.unit, culture)
 
 
 class Evidence(Counter[str]):
@@ -80,8 +103,10 @@ class Evidence(Counter[str]):
 
     def observe(self, text: str, context: Context) -> None:
         self["cells"] += 1
-        number = scan_number(text)
-        day = None if number and number.sign else scan_date(text, context.culture.language)
+        culture = context.culture
+        number = scan_number(text, culture)
+        is_price = number and number.sign
+        day = None if is_price else scan_date(text, culture.language, culture.territory)
         if day:
             self["date"] += 1
             self["yearless"] += day.yearless
@@ -92,15 +117,13 @@ class Evidence(Counter[str]):
             self["mdy"] += bool(day.month_first and not day.day_first)
             self._tally(f"label:{day.label}")
         elif number:
-            self["money"] += number.sign is not None
             self["."] += number.with_comma is None
             self[","] += number.with_point is None
-            self["three after point"] += isinstance(number.with_point, float) and isinstance(
-                number.with_comma, int
-            )
             self["number"] += 1
             self["bracketed"] += number.bracketed
+            self["no price"] += not number.may_be_price
             self._tally(f"unit:{number.unit}")
+            self._observe_price(number)
         elif _DIGIT.search(text):
             self["code" if is_code(text) else "misfit"] += 1
         else:
@@ -117,7 +140,8 @@ class Evidence(Counter[str]):
         if self["code"]:
             return Format()
         if self["money"] * 2 > self["number"]:
-            fits = self._fits("money", self["number"])
+            fits = self._fits("money", self["number"] - self["no price"])
+            fits = fits and self._are_prices(context) and bool(self.price_mark(context))
         else:
             fits = self._fits("number", self._commonest("unit:")[1])
         return self.as_type("number", context, known) if fits else Format()
@@ -129,8 +153,9 @@ class Evidence(Counter[str]):
             return Format("date", date_order=self._date_order(context, known), relative=relative)
         if type != "number":
             return Format(type)
-        money = self["money"] * 2 > self["number"]
-        unit = None if money else self._commonest("unit:")[0]
+        money = self["money"] * 2 > self["number"] and self._are_prices(context)
+        major = self["minor"] and self._commonest("sign:")[0]
+        unit = (major or None) if money else self._commonest("unit:")[0]
         decimal = self._decimal(context, known, money)
         accounting = 0 < self["bracketed"] < self["number"]
         return Format("number", decimal, unit=unit, money=money, accounting=accounting)
@@ -140,6 +165,50 @@ class Evidence(Counter[str]):
         """The stretches of time that the column's prices are for, such as `day` and `year`."""
         words = {word for unit, _ in self._with_prefix("unit:") for word in unit.split()}
         return {_PERIODS[word] for word in words if word in _PERIODS}
+
+    def price_mark(self, context: Context) -> DecimalMark | None:
+        """The decimal mark of a column of prices, or None if they can be read two ways."""
+        if self["."] != self[","]:
+            return "." if self["."] > self[","] else ","
+        marks: list[DecimalMark] = [mark for mark in (".", ",") if self[f"three after {mark}"]]
+        if not marks or self[FOR_MACHINES]:
+            return "."
+        if len(marks) > 1:
+            return None
+        count = self[f"three after {marks[0]}"]
+        prices = OpenPrices(
+            mark=marks[0],
+            sign=self._commonest("sign:")[0] or None,
+            sign_follows=self["sign follows"] * 2 > self["money"],
+            scaled=self["three and a scale"] > 0,
+            look_like_thousands=self["three ending in 0"] == count or self["hundreds"] > 0,
+        )
+        return decimal_mark_of(prices, context.culture)
+
+    def _observe_price(self, number: NumberCell) -> None:
+        if number.sign:
+            self["money"] += 1
+            self["sign follows"] += number.sign_follows
+            if is_minor(number.sign):
+                self["minor"] += 1
+                self["short minor"] += number.sign in SHORT_MINOR_UNITS
+                self["few pence"] += number.sign == "p" and len(number.digits) < 3
+            else:
+                self._tally(f"sign:{number.sign}")
+        if number.with_point != number.with_comma and None not in number[:2]:
+            self[f"three after {number.digits[-4]}"] += 1
+            self["three ending in 0"] += number.digits.endswith("0")
+            self["three and a scale"] += number.scaled
+        self["hundreds"] += (
+            len(number.digits) == 3 and number.digits.isdigit() and not number.scaled
+        )
+
+    def _are_prices(self, context: Context) -> bool:
+        """`45p` may be pages and `12 ct` a count, unless other cells or the page say otherwise."""
+        culture = context.culture
+        is_british = "GBP" in (culture.local_currency, *culture.currencies)
+        are_pence = is_british and self["few pence"] == self["money"]
+        return self["short minor"] < self["money"] or are_pence
 
     def _tally(self, key: str) -> None:
         self[key if key in self or len(self) < _MAX_TALLY_KEYS else "overflow"] += 1
@@ -178,6 +247,6 @@ class Evidence(Counter[str]):
     def _decimal(self, context: Context, known: Format, money: bool) -> DecimalMark:
         if self["."] != self[","]:
             return "." if self["."] > self[","] else ","
-        if money:  # prices have no third decimal, so `1.234` and `1,234` are both thousands
-            return "," if self["three after point"] else "."
+        if money:
+            return self.price_mark(context) or known.decimal or context.culture.decimal_mark
         return known.decimal or context.culture.decimal_mark

@@ -7,6 +7,7 @@ from typing import Literal
 
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
+from babel.numbers import get_territory_currencies
 
 from gleanery.core.urls import origin
 
@@ -19,13 +20,15 @@ _GENERIC_DOMAINS = {"ai", "cc", "co", "fm", "gg", "io", "ly", "me", "sh", "so", 
 
 @dataclass(frozen=True, slots=True)
 class Culture:
-    """A language and a country, as far as they are known."""
+    """A language, a country and currencies, as far as they are known."""
 
     language: str = "en"
     territory: str | None = None
+    currencies: tuple[str, ...] = ()
+    """The ISO codes that the page's markup gives its prices."""
 
     @classmethod
-    def of_page(cls, language_tag: str, url: str) -> "Culture":
+    def of_page(cls, language_tag: str, url: str, currencies: tuple[str, ...] = ()) -> "Culture":
         language, *rest = language_tag.strip().replace("_", "-").split("-")
         domain = origin(url).host.rpartition(".")[2]
         territory = next((part.upper() for part in rest if len(part) == 2), None)
@@ -33,11 +36,15 @@ class Culture:
             territory = "GB" if domain == "uk" else domain.upper()
         if not language and territory:
             language = get_global("likely_subtags").get(f"und_{territory}", "en").split("_")[0]
-        return cls(language.lower() or "en", territory)
+        return cls(language.lower() or "en", territory, currencies)
 
     @property
     def decimal_mark(self) -> DecimalMark:
         return "," if _locale(self).number_symbols["latn"]["decimal"] == "," else "."
+
+    @property
+    def local_currency(self) -> str | None:
+        return _local_currency(self.territory) if self.territory else None
 
     @property
     def date_order(self) -> DateOrder:
@@ -52,6 +59,11 @@ class Context:
     culture: Culture
     now: datetime
     date_order: DateOrder | None = None
+
+
+@lru_cache(maxsize=256)
+def _local_currency(territory: str) -> str | None:
+    return next(iter(get_territory_currencies(territory)), None)
 
 
 @lru_cache(maxsize=64)

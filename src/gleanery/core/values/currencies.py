@@ -1,48 +1,88 @@
 """Currency signs and their ISO 4217 codes."""
 
 import re
+from typing import NamedTuple
+
+from babel.core import get_global
 
 from gleanery.core.values.context import Culture
+from gleanery.core.values.words import any_of, load_words
 
-_CODES = """AED ARS AUD BDT BGN BRL BYN CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HRK HUF IDR ILS
-    INR ISK JPY KES KRW KZT MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RON RSD RUB SAR SEK SGD
-    THB TRY TWD UAH USD VND ZAR""".split()
-_SIGNS = {
-    "€": "EUR", "euro": "EUR", "euros": "EUR", "Euro": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW",
-    "₽": "RUB", "руб": "RUB", "рублей": "RUB", "грн": "UAH", "₴": "UAH", "zł": "PLN", "Kč": "CZK",
-    "Ft": "HUF", "lei": "RON", "Lei": "RON", "лв": "BGN", "₺": "TRY", "TL": "TRY", "₪": "ILS",
-    "฿": "THB", "₫": "VND", "₱": "PHP", "₦": "NGN", "₸": "KZT", "Rp": "IDR", "RM": "MYR",
-    "円": "JPY", "원": "KRW", "US$": "USD", "US $": "USD", "R$": "BRL", "C$": "CAD", "CA$": "CAD",
-    "CDN$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD",
-    "NT$": "TWD", "MX$": "MXN", "Fr.": "CHF", "SFr": "CHF",
-    **{code: code for code in _CODES},
-}  # fmt: skip
-# Signs that several countries use. The None entry holds where the page names none of them.
-_YEN: dict[str | None, str] = {"CN": "CNY", "zh": "CNY", None: "JPY"}
-_SHARED: dict[str, dict[str | None, str]] = {
-    "$": {
-        "CA": "CAD", "AU": "AUD", "NZ": "NZD", "MX": "MXN", "AR": "ARS", "CL": "CLP", "CO": "COP",
-        "SG": "SGD", "HK": "HKD", "TW": "TWD", None: "USD",
+
+class Meanings(NamedTuple):
+    """The currencies that a sign can stand for."""
+
+    codes: list[str]
+    by_language: dict[str, str]
+    otherwise: str | None
+
+
+_WORDS = load_words("currencies")
+_MAJOR = {
+    **{code: Meanings([code], {}, code) for code in _WORDS["codes"].split()},
+    **{s: Meanings([code], {}, code) for code, signs in _WORDS["signs"].items() for s in signs},
+    **{
+        sign: Meanings(one["currencies"].split(), one.get("languages", {}), one.get("otherwise"))
+        for one in _WORDS["shared"]
+        for sign in one["signs"]
     },
-    "¥": _YEN,
-    "￥": _YEN,
-    "元": {"TW": "TWD", "HK": "HKD", None: "CNY"},
-    "kr": {
-        "SE": "SEK", "sv": "SEK", "NO": "NOK", "no": "NOK", "nb": "NOK", "DK": "DKK", "da": "DKK",
-        "IS": "ISK", "is": "ISK", None: "kr",
-    },
-    "Rs": {"IN": "INR", "PK": "PKR", "LK": "LKR", "NP": "NPR", None: "Rs"},
-}  # fmt: skip
-_ANY = "|".join(map(re.escape, sorted([*_SIGNS, *_SHARED], key=len, reverse=True)))
-_SIGN = rf"(?:(?<![A-Za-zА-я])|(?=[$€£¥]))({_ANY})"
-ANY_SIGN = re.compile(rf"{_SIGN}(?![A-Za-zА-я])")
+}
+_MINOR = {
+    word: Meanings(one["currencies"].split(), {}, one.get("otherwise"))
+    for one in _WORDS["minor"]
+    for word in [*one["words"], *one.get("short", ())]
+}
+SHORT_MINOR_UNITS = frozenset(word for one in _WORDS["minor"] for word in one.get("short", ()))
+_ONLY_IN = {
+    w: one["short_in"] for one in _WORDS["minor"] if "short_in" in one for w in one["short"]
+}
+
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿА-яіїє]"
+_ANY = any_of(_MAJOR)
+_SIGN = rf"(?:(?<!{_LETTER})|(?=[$€£¥]))({_ANY})"
+ANY_SIGN = re.compile(rf"{_SIGN}(?!{_LETTER})")
 SIGN_BEFORE = re.compile(rf"{_SIGN}\.?\s?$")
-SIGN_AFTER = re.compile(rf"(?:[,.]?[-–]+)?\s?({_ANY})(?![A-Za-zА-я])\.?")
+SIGN_AFTER = re.compile(rf"(?:[,.:]?[-–]+)?\s?({_ANY})(?:(?<!{_LETTER})|(?!{_LETTER}))\.?")
+_MINOR_AFTER = re.compile(rf"\s?({any_of(_MINOR)})(?!{_LETTER})\.?", re.I)
+
+
+def match_minor_unit(text: str, culture: Culture) -> re.Match[str] | None:
+    """The minor unit that opens the text. A capital `C` or `P` is none."""
+    found = _MINOR_AFTER.match(text)
+    if found is None or found[1] in ("C", "P") or (word := found[1].lower()) not in _MINOR:
+        return None
+    return found if culture.language in _ONLY_IN.get(word, [culture.language]) else None
+
+
+def is_minor(sign: str) -> bool:
+    return sign in _MINOR
+
+
+def currencies_of(sign: str) -> list[str]:
+    """The codes of all that the sign can stand for."""
+    return (_MAJOR.get(sign) or _MINOR[sign]).codes
 
 
 def currency_code(sign: str, culture: Culture) -> str:
-    """The ISO code of a sign, or the sign itself where the page does not settle it."""
-    if sign in _SIGNS:
-        return _SIGNS[sign]
-    users = _SHARED[sign]
-    return users.get(culture.territory or "") or users.get(culture.language) or users[None]
+    """The ISO code of a sign, or the sign itself where the page does not settle it.
+
+    The page's markup counts first, then its country, then its language.
+    """
+    meanings = _MAJOR.get(sign) or _MINOR[sign]
+    if len(meanings.codes) == 1:
+        return meanings.codes[0]
+    if stated := [code for code in culture.currencies if code in meanings.codes]:
+        return stated[0] if len(stated) == 1 else sign
+    local = culture.local_currency
+    if local in meanings.codes and (sign, local) != ("$", "BRL"):  # the real is written R$
+        return local
+    return meanings.by_language.get(culture.language) or meanings.otherwise or sign
+
+
+def home_culture(code: str) -> Culture | None:
+    """The language and country of a currency, if it belongs to one country."""
+    territory = code[:2]  # so ISO 4217 builds its codes
+    if code not in _MAJOR or territory == "EU" or code[0] == "X" or not code.isupper():
+        return None
+    likely = get_global("likely_subtags").get(f"und_{territory}", "en")
+    return Culture(likely.split("_")[0], territory)

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from gleanery.core.values.calendars import to_gregorian
 from gleanery.core.values.context import DateOrder
 from gleanery.core.values.date_words import (
     NAMED_DAYS,
@@ -13,6 +14,7 @@ from gleanery.core.values.date_words import (
     relative_unit,
     vocabularies,
 )
+from gleanery.core.values.words import ascii_digits
 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>[0-2]?\d)"
@@ -90,13 +92,16 @@ class DateCell(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def scan_date(text: str, language: str) -> DateCell | None:
+def scan_date(text: str, language: str, territory: str | None = None) -> DateCell | None:
     """The one date that the text states, or None if it has none, several, or is prose."""
     if not 2 <= len(text) <= 80:
         return None
     if language == "en" and not _MAY_BE_A_DATE.search(text.lower()):
         return None
-    text, clock = _take_clock(text.lower())
+    gregorian = to_gregorian(ascii_digits(text.lower()), language, territory)
+    if gregorian is None:
+        return None
+    text, clock = _take_clock(gregorian)
     found = _numeric(text) or _worded(text, language) or _relative(text, language)
     if found is None:
         return None
