@@ -8,8 +8,8 @@ from functools import cached_property
 from statistics import median
 
 from gleanery.core.values.columns import Evidence, Format
-from gleanery.core.values.context import Context
-from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.context import Context, Culture
+from gleanery.core.values.numbers import is_bare_price, looks_like_price
 from gleanery.reading.cells import matched, read_cell
 from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
@@ -76,6 +76,13 @@ class Column:
         if self.is_url:
             return Format("url")
         return Evidence.of(self.texts, self.context).decide(self.context)
+
+    @cached_property
+    def holds_prices(self) -> bool:
+        """Also where they stay text, for a word or a sign that is not understood."""
+        if self.format.type != "string":
+            return self.format.money
+        return sum(map(looks_like_price, self.texts)) > 0.75 * len(self.texts)
 
     @cached_property
     def words(self) -> list[tuple[str, ...]]:
@@ -185,7 +192,7 @@ class ColumnFinder:
         if breaks >= 0.7 * count and not is_name and not is_prose:
             if slot.share(lambda element: element.last_leaf - element.first_leaf > 1) >= 0.7:
                 return False
-        if not worded or _is_one_price(slot, len(worded)):
+        if not worded or _is_one_price(slot, len(worded), self._context.culture):
             return True
         if slot.share(lambda element: _pieces(element) <= 1) == 1:
             # One piece in each: take it here if it wears different markup from item to item.
@@ -233,12 +240,11 @@ def _are_distinct(slots: list[Slot]) -> bool:
     return len(slots) > 1 and all(slot.marks for slot in slots) and not prices
 
 
-def _is_one_price(slot: Slot, parts: int) -> bool:
+def _is_one_price(slot: Slot, parts: int, culture: Culture) -> bool:
     """A price whose markup is in pieces, or differs between regular items and reduced ones."""
 
     def is_price(element: Element) -> bool:
-        number = scan_number(element.text) if element.length < 200 else None
-        return bool(number and number.sign and not number.unit)
+        return element.length < 200 and is_bare_price(element.text, culture)
 
     def is_range(element: Element) -> bool:
         return element.length < 40 and bool(_RANGE.search(element.text))

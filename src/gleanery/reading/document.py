@@ -15,6 +15,7 @@ from gleanery.reading.decoding import decode
 from gleanery.reading.emails import restore_emails
 from gleanery.reading.guard import VOID_TAGS, check_shape
 from gleanery.reading.hiding import mark_hidden
+from gleanery.reading.stated_currencies import currencies_in_page
 from gleanery.reading.tables import fill_spanned_cells
 from gleanery.reading.text import text_of
 from gleanery.reading.tree import Tree
@@ -38,7 +39,7 @@ class Document:
         """Unless `has_columns`, style rules and spanning cells are ignored, which is quicker."""
         if len(html) > MAX_PAGE_BYTES:
             raise LimitError(PAGE_TOO_LARGE)
-        text = html if isinstance(html, str) else decode(bytes(html), encoding)
+        text = html if isinstance(html, str) else decode(bytes(html), encoding, url)
         if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
             text = _xhtml_as_html(text)
         check_shape(text)
@@ -87,7 +88,9 @@ class Document:
         is_stated = self.mentions(b"content-language")
         meta = self.parser.css_first("meta[http-equiv=content-language i]") if is_stated else None
         tag = attributes.get("lang") or attributes.get("xml:lang")
-        return Culture.of_page(tag or (meta and meta.attributes.get("content")) or "", self.url)
+        language = tag or (meta and meta.attributes.get("content")) or ""
+        currencies = currencies_in_page(self.parser) if self.mentions(b"currency") else ()
+        return Culture.of_page(language, self.url, currencies)
 
     @cached_property
     def title(self) -> str:

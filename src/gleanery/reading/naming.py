@@ -86,7 +86,7 @@ def is_former_price(column: Column) -> bool:
 
 
 def _is_price(column: Column) -> bool:
-    return column.format.money and not is_former_price(column)
+    return column.holds_prices and not is_former_price(column)
 
 
 def _is_date(column: Column) -> bool:
@@ -108,7 +108,7 @@ def _guess(column: Column) -> list[str]:
         names.insert(0, MEANINGS.get(names[1], ""))
     if kind.type == "number" and not column.header and name_in_markup(column, 1) == "rating":
         names.insert(0, "rating")
-    if kind.money:
+    if column.holds_prices:
         names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
     elif re.search("star|ster|étoi|estr|stel|rate", kind.unit or ""):
         names.append("rating")

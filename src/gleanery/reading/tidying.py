@@ -35,7 +35,7 @@ def merge_variants(columns: list[Column]) -> list[Column]:
 
 def with_fallback_price(columns: list[Column]) -> list[Column]:
     """Where only some items have a special price, the others' regular price is their price."""
-    prices = [column for column in columns if column.format.money]
+    prices = [column for column in columns if column.holds_prices]
     regular = next((c for c in prices if is_former_price(c) and not c.within(*STRUCK_TAGS)), None)
     current = next((c for c in prices if not is_former_price(c)), None)
     if regular is None or current is None or regular.values.keys() <= current.values.keys():
@@ -75,7 +75,7 @@ def is_constant(column: Column, item_count: int) -> bool:
         return False
     if column.is_url or _INTRODUCTION.search(column.texts[0]) or _is_hidden(column):
         return True
-    if column.format.type == "date" or column.format.money or column.label:
+    if column.format.type == "date" or column.holds_prices or column.label:
         return False
     if column.header:
         return column.within("a") or column.attribute is not None
@@ -92,7 +92,7 @@ def is_noise(column: Column, item_count: int) -> bool:
     if not column.header and _is_label(column) and _is_introduction(column.texts[0]):
         return True
     if len(column.values) < min(item_count, max(2, 0.15 * item_count)):
-        if not (column.header or column.label or column.format.money or name_in_markup(column, 1)):
+        if not (column.header or column.label or column.holds_prices or name_in_markup(column, 1)):
             return True
     names = " ".join(
         mark for slot in column.slot.lineage()[:2] if slot.depth for mark in slot.marks
@@ -173,7 +173,7 @@ def _are_variants(a: Column, b: Column) -> bool:
         return False
     if a.header != b.header or a.within(*STRUCK_TAGS) != b.within(*STRUCK_TAGS):
         return False
-    if a.format.money and b.format.money:
+    if a.holds_prices and b.holds_prices:
         return is_former_price(a) == is_former_price(b)
     if a.format.type != b.format.type or a.label != b.label:
         return False

@@ -94,4 +94,6 @@ def _is_for_machines(field: Field) -> bool:
 
 
 def _is_open(field: Field) -> bool:
-    return field.type not in ("url", "currency") and not _ALWAYS_TEXT.search(field.name)
+    return field.type not in ("url", "currency") and not _ALWAYS_TEXT.search(
+        field.role or field.name
+    )

@@ -13,8 +13,13 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.text import clean, storable
 from gleanery.core.urls import is_web, resolve
+from gleanery.core.values.calendars import BUDDHIST_LEAD, BUDDHIST_YEARS, to_gregorian
+from gleanery.core.values.columns import read_number
+from gleanery.core.values.context import Context, Culture
+from gleanery.core.values.currencies import SHORT_MINOR_UNITS
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.words import ascii_digits
 
 _ISO = re.compile(
     r"\d{4}(?:-(?:0[1-9]|1[0-2]))?|(?P<day>\d{4}-\d\d-\d\d)"
@@ -98,19 +103,32 @@ def _number(text: str) -> int | float:
         return int(plain) if plain.is_integer() and abs(plain) < 1e15 else plain
     number = scan_number(text)
     value = number and number.value(".")
-    if number is None or not isinstance(value, int | float):
-        raise UnfitValueError(f"{_shown(text)} is not a number.")
-    if number.with_comma not in (None, value) and "," in text:
+    if number is None or number.sign in SHORT_MINOR_UNITS or not isinstance(value, int | float):
+        why = ", or has a word or a sign that is not understood" * any(map(str.isdigit, text))
+        raise UnfitValueError(f"{_shown(text)} is not a number{why}.")
+    if number.sign and (price := read_number(text, Context(Culture(), utc_now()))) is not None:
+        return price
+    if number.with_comma not in (None, value) and ("," in text or number.sign):
         raise UnfitValueError(f"{_shown(text)} can be read two ways. Write it as 1234 or 1.234.")
     return value
 
 
 def _year(text: str) -> int:
     text = re.sub(r"^([12])[,. '’](\d{3})$", r"\1\2", text)  # formatted as a number
-    years = re.findall(r"(?<!\d)\d{4}(?!\d)", text) or re.findall(r"^-?\d{3,4}$", text)
+    text = ascii_digits(text)
+    gregorian = text if text.isdigit() else to_gregorian(text.lower(), "en") or ""
+    years = re.findall(r"(?<!\d)\d{4}(?!\d)", gregorian) or re.findall(r"^-?\d{3,4}$", text)
     if len(years) != 1:
         raise UnfitValueError(f"{_shown(text)} is not a year.")
+    _refuse_buddhist_year(int(years[0]), text)
     return int(years[0])
+
+
+def _refuse_buddhist_year(year: int, text: str) -> None:
+    if year in BUDDHIST_YEARS:
+        raise UnfitValueError(
+            f"{_shown(text)} seems to have a Buddhist year. Write that as {year - BUDDHIST_LEAD}."
+        )
 
 
 def _date(text: str) -> str:
@@ -120,12 +138,16 @@ def _date(text: str) -> str:
         raise UnfitValueError(f"{_shown(text)} is a number. Give its cell a date's format.")
     if not _ISO.fullmatch(text):
         cell = scan_date(text, "en")
+        if cell is None and (year := re.search(r"\b\d{4}\b", text)):
+            _refuse_buddhist_year(int(year[0]), text)
         if cell is None or cell.yearless or cell.ago:
             raise UnfitValueError(f"{_shown(text)} is not a date such as 2026-03-31T19:30.")
         if cell.ambiguous and not cell.dotted:
             raise UnfitValueError(f"{_shown(text)} can be read two ways. Write it as 2026-03-31.")
         text = cell.iso("dmy" if cell.day_first else "mdy", utc_now()) or text
     parts = _ISO.fullmatch(text)
+    if parts:
+        _refuse_buddhist_year(int(text[:4]), text)
     if parts and not parts["day"]:
         return text
     try:

@@ -27,7 +27,7 @@ _MINGUO_YEAR = re.compile(r"(?<![\d./-])1[0-3]\d(?= ?年 ?\d\d? ?月|([./-])\d\d
 _NUMERALS = re.compile(r"(?<![\d.-])(\d{1,4}) ?([-/.]) ?(\d\d?) ?\2 ?(\d{1,4})(?!\d)")
 _YEAR = re.compile(r"(?<![\d:])\d{4}(?![\d:])")
 _SHORT_YEAR = re.compile(r"(?:(?<=\d[-/.]\d[-/.])|(?<=[-/.]\d\d[-/.]))\d\d(?![\d:])")
-_THAI = re.compile("[ก-๛]")
+_THAI = re.compile("[ก-ฮ]")
 # Numerals alone with such a year are of an Islamic calendar: the Gregorian began in 1582.
 _HIJRI_YEARS = range(1200, 1500)
 _SOLAR_HIJRI_YEARS = range(1300, 1425)
@@ -50,7 +50,7 @@ def to_gregorian(text: str, language: str, territory: str | None = None) -> str 
         text = _ERA_INITIAL.sub(_common_year, text)
     if language == "zh" or territory == "TW":
         text = _MINGUO_YEAR.sub(lambda year: str(int(year[0]) + _ERAS["民國"]), text)
-    if uses_buddhist_years(language, territory) or _THAI.search(text) or has_buddhist_mark(text):
+    if has_buddhist_years(text, language, territory):
         return _from_buddhist(text)
     years = [int(year) for year in _YEAR.findall(text)]
     is_nepali = language == "ne" or territory == "NP"
@@ -69,12 +69,11 @@ def to_gregorian(text: str, language: str, territory: str | None = None) -> str 
     return None if year in _HIJRI_YEARS or has_short_year else text
 
 
-def uses_buddhist_years(language: str, territory: str | None = None) -> bool:
-    return language in _BUDDHIST["languages"] or territory in _BUDDHIST["territories"]
-
-
-def has_buddhist_mark(text: str) -> bool:
-    return _BUDDHIST_MARK.search(text.lower()) is not None
+def has_buddhist_years(text: str, language: str, territory: str | None = None) -> bool:
+    """Whether a year such as 2568 would be Buddhist in this text."""
+    if language in _BUDDHIST["languages"] or territory in _BUDDHIST["territories"]:
+        return True
+    return bool(_THAI.search(text) or _BUDDHIST_MARK.search(text.lower()))
 
 
 def replace_buddhist_years(text: str) -> str:
@@ -83,7 +82,11 @@ def replace_buddhist_years(text: str) -> str:
     def common_year(year: re.Match[str]) -> str:
         return str(int(year[0]) - BUDDHIST_LEAD) if int(year[0]) in BUDDHIST_YEARS else year[0]
 
-    return _YEAR.sub(common_year, text)
+    def short_year(year: re.Match[str]) -> str:
+        is_buddhist = int(year[0]) in _SHORT_BUDDHIST_YEARS
+        return f"{(2500 + int(year[0]) - BUDDHIST_LEAD) % 100:02}" if is_buddhist else year[0]
+
+    return _SHORT_YEAR.sub(short_year, _YEAR.sub(common_year, text))
 
 
 def _common_year(found: re.Match[str]) -> str:
@@ -92,10 +95,12 @@ def _common_year(found: re.Match[str]) -> str:
 
 def _from_buddhist(text: str) -> str | None:
     text, common_marks = _COMMON_ERA_MARK.subn("", _BUDDHIST_MARK.sub("", text))
-    text = replace_buddhist_years(_thai_in_english(text) if _THAI.search(text) else text)
+    text = _thai_in_english(text) if _THAI.search(text) else text
     short = _SHORT_YEAR.search(text) or re.search(r"(?<=\d )[a-z]{3,9} (\d\d)(?![\d:])", text)
-    if short is None or common_marks or _YEAR.search(text):
+    if common_marks:
         return text
+    if short is None or _YEAR.search(text):
+        return replace_buddhist_years(text)
     year = int(short[0][-2:])
     if year in _SHORT_BUDDHIST_YEARS:
         return f"{text[: short.end() - 2]}{2500 + year - BUDDHIST_LEAD}{text[short.end() :]}"

@@ -250,3 +250,9 @@ class Evidence(Counter[str]):
         if money:
             return self.price_mark(context) or known.decimal or context.culture.decimal_mark
         return known.decimal or context.culture.decimal_mark
+
+
+def read_number(text: str, context: Context) -> Number | None:
+    """The number in a text that has no column to be read with."""
+    value = Evidence.of([text], context).decide(context).convert(text, context)
+    return None if isinstance(value, str) else value

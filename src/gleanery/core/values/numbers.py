@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from gleanery.core.values.context import Culture, DecimalMark
 from gleanery.core.values.currencies import (
+    ANY_SIGN,
     SIGN_AFTER,
     SIGN_BEFORE,
     currencies_of,
@@ -51,7 +52,7 @@ _LABEL = re.compile(r".*[:：]")
 _TELLING_CATEGORIES = ("Sm", "Sc", "No")
 _TELLING_SIGNS = "▼▽↓⬇🔻〜^"
 _IDLE_SIGNS = "|→+"
-_OPEN_END = re.compile(r"\+(?! ?[^\W\d_])|^\+|^ ?[-−–]$")
+_OPEN_END = re.compile(r"\+(?! ?[^\W\d_])|^\+|^[-−–]$")
 _MAX_EXACT_DIGITS = 15
 _MAX_SCALE_LETTERS = 8
 _ENGLISH = Culture()
@@ -122,6 +123,26 @@ def scan_number(text: str, culture: Culture = _ENGLISH) -> NumberCell | None:
     return NumberCell(
         point, comma, sign, unit, bracketed, may_be_price, digits, scaled, not first_sign
     )
+
+
+def looks_like_price(text: str) -> bool:
+    """Whether it is one number with a currency and a few words, understood or not."""
+    if len(text) > 80 or len(tokens := list(_TOKEN.finditer(text))) != 1:
+        return False
+    before, after = text[: tokens[0].start()], text[tokens[0].end() :]
+    word = _NEXT_WORD.match(after)
+    has_sign = SIGN_BEFORE.search(before) or SIGN_AFTER.match(after)
+    is_scaled = word and power_of(word[1], _ENGLISH) is not None
+    has_sign = has_sign or (word and is_scaled and SIGN_AFTER.match(after, word.end()))
+    return bool(has_sign) and len(_WORDS.findall(text)) <= 6
+
+
+def is_bare_price(text: str, culture: Culture) -> bool:
+    """Whether it is a price with no words but those of its amount, understood or not."""
+    if number := scan_number(text, culture):
+        return bool(number.sign and not number.unit)
+    words = _WORDS.findall(ANY_SIGN.sub(" ", text)) if looks_like_price(text) else None
+    return words is not None and all(power_of(word, culture) is not None for word in words)
 
 
 def _take_sign_before(before: str) -> tuple[str, str | None, bool]:

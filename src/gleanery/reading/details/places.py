@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.numbers import looks_like_price, scan_number
 from gleanery.reading.cells import read_cell
 from gleanery.reading.css import is_plain_name
 from gleanery.reading.details.facts import MAX_VALUES, cell_of
@@ -154,7 +154,7 @@ def _is_one_price(element: Element) -> bool:
     if "price" not in element.names.lower() or not is_small(element, 40):
         return False
     number = scan_number(element.text)
-    return bool(number and number.sign)
+    return bool(number and number.sign) or looks_like_price(element.text)
 
 
 def _is_grid(element: Element) -> bool:

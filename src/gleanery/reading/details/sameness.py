@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from gleanery.core.values.context import Culture
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.reading.details.facts import as_text
@@ -22,7 +23,7 @@ def covers(whole: Cell, part: Cell, language: str) -> bool:
     days, other_days = _days(a, language), _days(b, language)
     if days and other_days:
         return any(_day_covers(day, other) for day in days for other in other_days)
-    number, other = scan_number(a), scan_number(b)
+    number, other = scan_number(a, Culture(language)), scan_number(b, Culture(language))
     if number and other:
         units = number.unit == other.unit or not (number.unit and other.unit)
         return units and bool(({*number[:2]} & {*other[:2]}) - {None})

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime, time
 
 from gleanery.core.entities.types import EntityType
+from gleanery.core.values.columns import read_number
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import learn_list
 from gleanery.reading.entities.cues import name_key, plain
@@ -33,7 +34,7 @@ def labelled_things(page: Page, entity_type: EntityType) -> list[Draft]:
 def listed_things(
     page: Page, entity_type: EntityType, fields: Mapping[str, str], is_named: bool
 ) -> list[Draft]:
-    context = Context(page.document.culture, datetime.combine(page.today, time(12)).astimezone())
+    context = _context(page)
     plan = learn_list(page.document, context)
     if plan is None:
         return []
@@ -45,13 +46,18 @@ def listed_things(
     drafts = []
     for row in extract(page.document, plan):
         given: dict[str, list[str]] = {}
+        flags: list[str] = []
         for column, value in typed_row(row.cells, plan.fields, context).items():
             if (target := targets.get(column)) and value is not None:
-                is_text = entity_type.fields[target].kind not in ("date", "number", "url")
-                shown = row.cells.get(column, value) if is_text else value
-                given.setdefault(target, [str(one) for one in several(shown)])
+                kind = entity_type.fields[target].kind
+                shown = value if kind in ("date", "number", "url") else row.cells.get(column, value)
+                texts = [str(one) for one in several(shown)]
+                if kind == "number" and isinstance(several(shown)[0], str):
+                    texts = _numbers(texts, target, context, flags)
+                given.setdefault(target, texts)
         source = "\n".join(map(page.lines.text_of, page.tree.elements_of(list(row.parts))))
-        drafts.append(Draft((), {}, "list", 0.5 + 0.1 * min(len(telling), 3), source, fields=given))
+        confidence = 0.5 + 0.1 * min(len(telling), 3)
+        drafts.append(Draft((), {}, "list", confidence, source, flags=flags, fields=given))
     return drafts
 
 
@@ -76,4 +82,18 @@ def _subject(
     if len(given) < 2 - is_named:
         return []
     props = {"name": page.heading.text, "url": page.document.url}
-    return [Draft((), props, "page", 0.7, "\n".join(source), fields=given)]
+    flags: list[str] = []
+    for name in (name for name in given if entity_type.fields[name].kind == "number"):
+        given[name] = _numbers(given[name], name, _context(page), flags)
+    return [Draft((), props, "page", 0.7, "\n".join(source), flags=flags, fields=given)]
+
+
+def _context(page: Page) -> Context:
+    return Context(page.document.culture, datetime.combine(page.today, time(12)).astimezone())
+
+
+def _numbers(texts: list[str], name: str, context: Context, flags: list[str]) -> list[str]:
+    """The numbers as the page's language means them. A text that is not understood is flagged."""
+    numbers = [(text, read_number(text, context)) for text in texts]
+    flags += [f"Left out {name}: {text!r} is not understood." for text, n in numbers if n is None]
+    return [str(number) for _, number in numbers if number is not None]

@@ -47,7 +47,7 @@ class Shape:
         if field.type == "date":
             return scan_date(text, self._context.culture.language) is not None
         if field.type == "number":
-            number = scan_number(text)
+            number = scan_number(text, self._context.culture)
             if number is None:
                 return field.convert(text, self._context) is not None
             if number.unit and not self.has(text) and is_age(text):
@@ -73,7 +73,10 @@ class Shape:
 
         def typed_share(values: Sequence[str]) -> float:
             language = self._context.culture.language
-            return fmean(bool(scan_number(v) or scan_date(v, language)) for v in values[:50])
+            return fmean(
+                bool(scan_number(v, self._context.culture) or scan_date(v, language))
+                for v in values[:50]
+            )
 
         if self._field.type != "string" or len(set(texts)) < 3 or not self._values:
             return False
@@ -148,7 +151,7 @@ class Shape:
         return 0.8 if is_mixed else 0.12 * parts
 
     def _number_fit(self, text: str) -> float:
-        number = scan_number(text)
+        number = scan_number(text, self._context.culture)
         if number is None or not self._numbers:
             return 0.7
         units = {known.unit for known in self._numbers}
@@ -176,7 +179,9 @@ class Shape:
 
     @cached_property
     def _numbers(self) -> set[NumberCell]:
-        return {number for text in self._seen if (number := scan_number(text))}
+        return {
+            number for text in self._seen if (number := scan_number(text, self._context.culture))
+        }
 
     @cached_property
     def _sizes(self) -> list[float]:

@@ -98,7 +98,7 @@ class Sought:
         return len({url.partition("?")[0] for url in self.values}) >= 0.9 * len(set(self.values))
 
     def _number_credit(self, before: str, now: str) -> float:
-        old, new = scan_number(before), scan_number(now)
+        old, new = (scan_number(text, self.context.culture) for text in (before, now))
         if old is None or new is None:
             return 0.0
         value = old.value(self.field.decimal or ".") or 0

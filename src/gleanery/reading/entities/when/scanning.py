@@ -7,7 +7,9 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
 from gleanery.core.values.context import DateOrder
+from gleanery.core.values.words import ascii_digits
 from gleanery.reading.entities.when.clocks import Clock, find_clocks
 from gleanery.reading.entities.when.days import Day, Mention, dated_numerals, other_days, year_after
 from gleanery.reading.entities.when.words import AND, TO, Shape
@@ -41,6 +43,8 @@ class Scan(NamedTuple):
 
 def scan(text: str, language: str, order: DateOrder, *, is_settled: bool = False) -> Scan:
     """`order` is how 3/4 is read, unless the text's other dates show otherwise."""
+    if has_buddhist_years(text, language):
+        text = replace_buddhist_years(ascii_digits(text))
     shape = Shape(text, language)
     days = dated_numerals(shape)
     clocks = find_clocks(text, shape)

@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from gleanery import read_entities, read_listing
+
+URL = "https://shop.example/list"
+NAMES = "Oak frame,Pine shelf,Brass lamp,Linen cloth,Clay jug,Wool rug".split(",")
+
+
+def page(price, language="en", head=""):
+    cards = "".join(
+        f'<li><h3><a href="/item/{n}">{name}</a></h3><div class="amount">{price(n + 2)}</div></li>'
+        for n, name in enumerate(NAMES)
+    )
+    return f'<html lang="{language}"><head>{head}</head><body><ul>{cards}</ul></body></html>'
+
+
+def json_ld(currency):
+    offer = {"@type": "Product", "name": "Rug", "offers": {"price": 5, "priceCurrency": currency}}
+    return f'<script type="application/ld+json">{json.dumps(offer)}</script>'
+
+
+@pytest.mark.parametrize(
+    ("language", "markup", "first"),
+    [
+        ("es", "$ #50 <span>mil</span>", 250_000),
+        ("es", "<b>$ #50</b> <small>mil</small>", 250_000),
+        ("de", "<span class=n>#,5</span> <span class=u>Mio. €</span>", 2_500_000),
+        ("ja", "<span class=n>#</span><span class=u>万円</span>", 20_000),
+        ("en", "<span class=n>#9</span><sup>¢</sup>", 0.29),
+        ("en", "$ #50 <span class=u>mil</span>", "$ 250 mil"),
+        ("en", "$#<sup>.99</sup>+", "$2.99+"),
+    ],
+)
+def test_a_price_in_pieces_is_one_price(language, markup, first):
+    items = read_listing(page(lambda n: markup.replace("#", str(n)), language), URL).items
+    assert items[0]["price"] == first
+
+
+@pytest.mark.parametrize(
+    ("sign", "head", "currency"),
+    [
+        ("$", json_ld("CAD"), "CAD"),
+        ("$", '<meta property="product:price:currency" content="AUD">', "AUD"),
+        ("$", '<meta itemprop="priceCurrency" content="mxn">', "MXN"),
+        ("¥", json_ld("CNY"), "CNY"),
+        ("kr ", json_ld("NOK"), "NOK"),
+        ("£", json_ld("CAD"), "GBP"),
+        ("$", json_ld("EUR"), "USD"),
+        ("$", json_ld("CAD") + json_ld("AUD"), "$"),
+    ],
+)
+def test_the_currency_in_the_markup_settles_a_shared_sign(sign, head, currency):
+    items = read_listing(page(lambda n: f"{sign}{n}.50", head=head), URL).items
+    assert {item["currency"] for item in items} == {currency}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "price"),
+    [("es-MX", "$ 850 mil", 850_000), ("de", "1.250 €", 1250), ("en", "$ 850 mil", None)],
+)
+def test_an_entitys_number_is_read_in_its_pages_language(tmp_path, language, text, price):
+    kind = Path(tmp_path, "houses.toml")
+    kind.write_text('name = "houses"\n[fields.name]\n[fields.town]\n[fields.price]\nkind="number"')
+    html = f'<html lang="{language}"><h1>Casa Azul</h1><p>Town: Puebla<p>Price: {text}</html>'
+    (house,) = read_entities(html, URL, types=[kind])["houses"]
+    assert house["price"] == price
