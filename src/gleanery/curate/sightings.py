@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, edited
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
+from gleanery.curate.called_off import on_former_date, with_known_values
 from gleanery.curate.decisions.rules import apply_rules
 from gleanery.curate.entity_queries import OBSERVED
 from gleanery.curate.rematching import KEY_VERSION, Reading, identity_key, rematch
@@ -104,11 +105,28 @@ def match_sightings(
         Reading(s.found.values, s.row_key, _excerpt(s.found), s.place.get("content_hash"))
         for s in sightings
     ]
-    known = {index: stored[at].id for index, at in rematch(entity_type, old, new).items()}
-    seen = set(known.values())
-    gone = [row.id for row in stored if whole and row.id not in seen and row.vanished_at is None]
-    present = [Match(known.get(index), sighting) for index, sighting in enumerate(sightings)]
-    return present + [Match(entity_id, None) for entity_id in gone]
+    known = {index: stored[at] for index, at in rematch(entity_type, old, new).items()}
+    present = [_match(entity_type, known.get(n), sighting) for n, sighting in enumerate(sightings)]
+    seen = {row.id for row in known.values()}
+    gone = [row for row in stored if whole and row.id not in seen and row.vanished_at is None]
+    moved = [sighting for sighting in sightings if sighting.found.moved_from]
+    return present + [Match(row.id, _as_postponed(entity_type, row, moved)) for row in gone]
+
+
+def _match(entity_type: EntityType, row: sa.Row[Any] | None, sighting: Sighting) -> Match:
+    if row is None:
+        return Match(None, sighting)
+    found = with_known_values(entity_type, sighting.found, row.extracted)
+    return Match(row.id, sighting if found is sighting.found else replace(sighting, found=found))
+
+
+def _as_postponed(
+    entity_type: EntityType, row: sa.Row[Any], moved: Sequence[Sighting]
+) -> Sighting | None:
+    for sighting in moved:
+        if found := on_former_date(entity_type, sighting.found, row.extracted):
+            return replace(sighting, found=found)
+    return None
 
 
 def store_matches(
@@ -201,7 +219,9 @@ class _Batch:
             changes |= self._observe(row.id, sighting)
         if is_changed:
             changes["fields"] = edited(found.values, row.edits)
-            if row.review_status == "approved" and changes["fields"] != row.fields:
+            status = self._type.status_field  # an edit must not hide that the event is now off
+            is_news = found.values.get(status) != row.extracted.get(status)
+            if row.review_status == "approved" and (is_news or changes["fields"] != row.fields):
                 changes["changed_since_review"] = True
         self.changes[row.id] = changes
         if is_changed or joins_anyway:

@@ -58,6 +58,8 @@ def json_ld(**event):
         ("Absage: Juniper Static", "cancelled"),
         ("[ANNULE] Juniper Static", "cancelled"),
         ("Juniper Static / Reporté", "postponed"),
+        ("❌ Cancelled ❌ Juniper Static", "cancelled"),
+        ("Juniper Static (POSTPONED - new date TBA)", "postponed"),
         ("APLAZADO | Juniper Static", "postponed"),
         ("INSTÄLLT! Juniper Static", "cancelled"),
         ("ODWOŁANY Juniper Static", "cancelled"),
@@ -96,6 +98,7 @@ def test_a_title_may_be_about_cancelling(title):
         ("<strong>Postponed</strong>", "postponed"),
         ("<b>Gaat niet door</b>", "cancelled"),
         ("<span>Отменено</span>", "cancelled"),
+        ("<em>(cancelled due to illness)</em>", "cancelled"),
     ],
 )
 def test_a_badge_reaches_its_own_event_and_no_other(layout, badge, status):
@@ -125,6 +128,11 @@ def test_a_badge_reaches_its_own_event_and_no_other(layout, badge, status):
         ({"when": "March 11, 2027, 8pm – cancelled"}, "cancelled"),
         ({"when": "<s>March 11, 2027, 8pm</s> Cancelled"}, "cancelled"),
         ({"when": "Cancelled"}, "cancelled"),
+        ({"below": "<p>Main Hall · Cancelled</p>"}, "cancelled"),
+        ({"below": "<p>We regret that we have had to postpone this concert.</p>"}, "postponed"),
+        ({"below": "<p>Das Konzert vom 11. März wird verschoben.</p>"}, "postponed"),
+        ({"below": "<a href=/off>Cancelled and postponed shows</a>"}, "scheduled"),
+        ({"below": "<p>Free cancellation until March 9</p>"}, "scheduled"),
         ({"below": "<p>If the show is <b>cancelled</b>, tickets are refunded.</p>"}, "scheduled"),
         ({"below": "<p>In case of rain, this event is cancelled.</p>"}, "scheduled"),
         ({"below": "<p>This event may be cancelled or postponed.</p>"}, "scheduled"),
@@ -151,6 +159,8 @@ def test_what_a_card_says_of_its_event(parts, status):
     "parts",
     [
         {"below": "<p>Postponed to May 6, 2027</p>"},
+        {"below": "<p>Postponed until May 6, 2027</p>"},
+        {"below": "<p>Die Veranstaltung wurde auf den 6. Mai 2027 verschoben.</p>"},
         {"below": "<p>Rescheduled to May 6, 2027, 8pm</p>"},
         {"below": "<b>Postponed</b><p>New date: May 6, 2027</p>"},
         {"when": "<s>March 11, 2027</s> May 6, 2027, 8pm", "above": "<b>Postponed</b>"},
@@ -161,6 +171,21 @@ def test_the_old_date_is_postponed_and_the_new_one_is_not(parts):
     by_day = {event["start_ts"][:10]: event["status"] for event in found}
     assert by_day.pop("2027-03-11") == "postponed"
     assert by_day in ({}, {"2027-05-06": "scheduled"})
+
+
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [("JUNIPER STATIC CANCELLED", "cancelled"), ("Rescheduled: Tide", "scheduled")],
+)
+def test_a_mark_that_can_be_read_two_ways_is_flagged(title, status):
+    second = events(programme(title=title))[1]
+    assert (second["status"], len(second["flags"])) == (status, 1)
+
+
+def test_a_badge_after_a_rule_belongs_to_the_event_below():
+    form = "{}<h3>{}</h3><p>March {}, 2027, 8pm</p><hr>"
+    body = "".join(form.format("<b>Cancelled</b>" * (d == 11), t, d) for t, d in SHOWS)
+    assert statuses(f"<h1>Events</h1><div>{body}</div>") == with_second("cancelled")
 
 
 def test_a_filter_or_a_legend_cancels_nothing():

@@ -19,6 +19,8 @@ class Found:
     source_text: str
     flags: tuple[str, ...] = ()
     """Doubts for the curator, each a sentence."""
+    moved_from: tuple[str, ...] = ()
+    """The former dates of an event that was rescheduled, as the source words them."""
 
 
 def edited(extracted: Values, edits: Values) -> Values:

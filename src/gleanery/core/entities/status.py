@@ -24,10 +24,11 @@ _SCHEMA_ORG = {
     "eventscheduled": SCHEDULED, "eventrescheduled": SCHEDULED, "eventmovedonline": SCHEDULED,
     "eventpostponed": POSTPONED, "eventcancelled": CANCELLED, "eventcanceled": CANCELLED,
 }  # fmt: skip
-_BREAK = re.compile(r"[:：!！|*+/~•·\[\]()（）【】<>«»]+|\s[-–—]+|[-–—]+\s|[–—]|\.\s")
+_SIGNS = "❌✖✘⚠\ufe0f⛔🚫❗‼🔴🚨"
+_BREAK = re.compile(rf"[:：!！|*+/~•·\[\]()（）【】<>«»{_SIGNS}]+|\s[-–—]+|[-–—]+\s|[–—]|\.\s")
 _BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]+)[)\]）】](?! ?[+&,])")
 _MARK = re.compile(r"\s*(?:[^\w\s'’-]|-(?!\w)|\s-)[\W_]*")
-_EDGES = " :：!！|*+/~•·-–—,"
+_EDGES = " :：!！|*+/~•·-–—," + _SIGNS
 _LONGEST = 400
 
 
@@ -39,13 +40,17 @@ class Notice(NamedTuple):
     is_about_this: bool = False
     """Whether it points at its event, as "this show is cancelled" does."""
     is_vague: bool = False
-    """Whether it is a bare "rescheduled", which may stand by the old date or by the new."""
+    """Whether it is a bare "rescheduled", or only a word at the end of a title in capitals."""
     rest: str = ""
     """What follows it, after a mark."""
+    former_date: str = ""
+    """The words from "from" on, in "rescheduled from 4 March"."""
 
     def status_on(self, start: str | None) -> str:
-        """An event that was put off to the very day on which it starts does take place."""
-        return SCHEDULED if start and _names_day(self.new_date, start) else self.status
+        """An event takes place on the day that it was moved to, and not on the day it left."""
+        if start and names_day(self.former_date, start):
+            return gravest([self.status, POSTPONED])
+        return SCHEDULED if start and names_day(self.new_date, start) else self.status
 
 
 def gravest(statuses: Iterable[str | None]) -> str:
@@ -86,7 +91,10 @@ def split_title(title: str) -> tuple[str, Notice | None]:
             rest, further = split_title(" ".join(rest.split()))
             if further and STATUSES.index(further.status) > STATUSES.index(notice.status):
                 return rest, further
-            return rest, notice
+            is_set_off = len(rest) + len(mark) + 1 < len(title) or rest != rest.upper()
+            return rest, notice if is_set_off or not title.isupper() else notice._replace(
+                is_vague=True
+            )
     return title, None
 
 
@@ -107,13 +115,18 @@ def _cuts(title: str) -> Iterator[tuple[str, str]]:
         before, after = title[: word.start()], title[word.end() :]
         others = before + after
         is_at_an_end = not (any(map(str.isalnum, before)) and any(map(str.isalnum, after)))
-        if word[0].isupper() and others != others.upper() and is_at_an_end:
+        stands_out = word[0].isupper() and (others != others.upper() or " " in others.strip())
+        if is_at_an_end and (stands_out or before.endswith(", ")):
             if not re.search(r"(?i)\b(?:not|is|are|get|got|be) $", before):
                 yield others.strip(_EDGES), word[0]
 
 
 def _notice(language: Language, head: str, word: str, tail: str) -> Notice | None:
+    head, tail = _with_dates_last(language, head, tail)
+    has_subject = any(map(str.isalpha, head))
     if not _opens_a_notice(language, head) or re.match(r"[^.!:–—-]*\?", tail):
+        return None
+    if not has_subject and language.any_of("verbs").fullmatch(word):
         return None
     is_off = language.any_of("cancelled", "cancellation").fullmatch(word)
     is_put_off = language.any_of("postponed", "postponement").fullmatch(word)
@@ -128,10 +141,24 @@ def _notice(language: Language, head: str, word: str, tail: str) -> Notice | Non
     tail = _after_fillers(language, tail)
     mark = _MARK.match(tail)
     rest = tail[mark.end() :] if mark else tail.strip()
-    if not rest or language.any_of("because").match(rest):
+    if not rest or language.any_of("because", *["and"] * has_subject).match(rest):
         return notice
+    if "/" in tail[:3] and language.any_of("postponed" if is_off else "cancelled").match(rest):
+        return None  # "Cancelled / postponed shows"
     is_condition = mark and "," in mark[0] and language.any_of("unless").match(rest)
     return notice._replace(rest=rest) if mark and not is_condition else None
+
+
+def _with_dates_last(language: Language, head: str, tail: str) -> tuple[str, str]:
+    """German and Dutch put them before the verb: "wurde auf den 6. Mai verschoben"."""
+    found = language.any_of("to", "from").search(head) if language.code in ("de", "nl") else None
+    dates = head[found.start() :] if found else ""
+    if found and len(dates) < 50 and _has_date(dates):
+        if not language.any_of("fillers").search(
+            dates, len(found[0])
+        ):  # "Das Konzert vom 4. März wird ..."
+            return head[: found.start()], f" {dates}{tail}"
+    return head, tail
 
 
 def _opens_a_notice(language: Language, head: str) -> bool:
@@ -162,7 +189,8 @@ def _moved(language: Language, notice: Notice, word: str, tail: str) -> Notice |
     if origin and _has_date(rest):
         ahead = (rest[to.end() :] for to in language.any_of("to").finditer(rest))
         new_date = next(filter(_has_date, ahead), "")
-        return notice._replace(new_date=new_date) if new_date else Notice(SCHEDULED)
+        former = rest.removesuffix(new_date)
+        return Notice(notice.status if new_date else SCHEDULED, new_date, former_date=former)
     if to := language.any_of("to").match(rest):
         if _has_date(rest[:40]) or not language.any_of("moved").fullmatch(word):
             return notice._replace(new_date=rest[to.end() :])
@@ -190,7 +218,8 @@ def _has_date(text: str) -> bool:
     return bool(re.search(r"\d[./月-]\d|\b20\d\d\b", text) or _months_in(text))
 
 
-def _names_day(text: str, start: str) -> bool:
+def names_day(text: str, start: str) -> bool:
+    """Whether a few words, in any language, name the day of an ISO 8601 moment."""
     if not text or not (parts := re.match(r"(\d{4})-(\d\d)-(\d\d)", start)):
         return False
     year, month, day = map(int, parts.groups())

@@ -20,6 +20,7 @@ _CLOCK_END = re.compile(
 _HALF_DAY = re.compile(r"(?:[ap]\.?m\.?|noon|midnight)$", re.I)
 _WORD_FOLLOWS = re.compile(r" [^\W\d]")
 _TIME_FOLLOWS = re.compile(r" \d\d?[:.hH]")
+_LONGEST_CELL = 200
 _EVERYWHERE = Culture()
 
 
@@ -81,9 +82,12 @@ def zone_at(text: str, at: int, language: str) -> re.Match[str] | None:
 
 def split_zone(text: str, language: str) -> tuple[str, str]:
     """The text without the zone that follows its time of day, and that zone as it is written."""
-    for clock in _CLOCK_END.finditer(text):
+    for clock in _CLOCK_END.finditer(text) if len(text) <= _LONGEST_CELL else ():
         if found := zone_at(text, clock.end(), language):
-            return text[: found.start()] + text[found.end() :], found["zone"]
+            rest = text[found.end() :]
+            shorter, again = split_zone(rest, language)  # "8pm ET to 10pm ET"
+            rest = shorter if again == found["zone"] else rest
+            return text[: found.start()] + rest, found["zone"]
     return text, ""
 
 

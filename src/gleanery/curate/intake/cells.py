@@ -10,6 +10,7 @@ from functools import lru_cache
 from gleanery.core.entities.types import Field
 from gleanery.core.text import clean
 from gleanery.core.values.dates import scan_date
+from gleanery.core.values.time_zones import split_zone
 from gleanery.files.reading.sheet import Cell, is_blank
 from gleanery.reading.entities.when.clocks import Clock
 from gleanery.reading.entities.when.scanning import scan
@@ -41,12 +42,17 @@ def clock_of(cell: Cell) -> str | None:
         return f"T{cell.isoformat(timespec='seconds')}"
     if not isinstance(cell, str) or len(cell) > 30:
         return None
+    cell = split_zone(cell, "en")[0]
     text = _LOOSE_CLOCK.sub(lambda found: f"{found[1]}:{found[2] or '00'}", clean(cell))
     found = scan_date(f"2000-01-01 {text}", "en") if text[:1].isdigit() or text.isalpha() else None
     if found and found.clock and not _RANGE.search(text):
         return found.clock
     worded = _worded_clock(cell)
     return f"T{worded.at.isoformat()}" if worded else None
+
+
+def without_zone(cell: Cell) -> Cell:
+    return split_zone(cell, "en")[0] if isinstance(cell, str) else cell
 
 
 def end_clock_of(cell: Cell) -> str | None:

@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
 from gleanery.core.entities.events import REVERSED, completed
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
+from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import clean, counted
 from gleanery.core.values.context import Culture
-from gleanery.curate.intake.cells import clock_of, end_clock_of, has_marks, parts_of
+from gleanery.core.values.time_zones import split_zone, with_offset
+from gleanery.curate.intake.cells import clock_of, end_clock_of, has_marks, parts_of, without_zone
 from gleanery.curate.intake.mapping import Places
 from gleanery.curate.intake.notation import Habits, Texts, Written, settled
 from gleanery.curate.intake.statuses import StatusColumns
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
-_DAY = len("2026-03-31")
+_DAY, _LOCAL_TIME = len("2026-03-31"), len("2026-03-31T19:30:00")
 
 
 class Problem(NamedTuple):
@@ -82,6 +84,7 @@ class _RowReader:
         self._sheet, self._names = sheet, list(entity_type.fields)
         dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
         self._end = next((name for name, one in dates.items() if _is_an_end(name, one)), None)
+        self._zone = entity_type.field_for(ZONE)
         self._fields = [(name, entity_type.fields[name], own) for name, own in places.items()]
         # A column that has semicolons between its values has commas within them.
         self._comma_lists = {
@@ -127,8 +130,29 @@ class _RowReader:
                 values[name] = _JOINERS.get(one.kind, " ").join(kept)
         if clocks:
             doubts += self._add_clocks(values, clocks)
-            self._add_end(values, {name: row[place] for name, (place, _) in clocks.items()})
+            self._add_end(
+                values, {name: without_zone(row[place]) for name, (place, _) in clocks.items()}
+            )
+        doubts += self._add_zones(values, row)
         return {name: values[name] for name in self._names if name in values}, doubts
+
+    def _add_zones(self, values: Values, row: Sequence[Cell]) -> list[tuple[str, str]]:
+        """A zone after a time fills the type's field for it, or else becomes the time's offset."""
+        doubts = []
+        for name, one, own in self._fields:
+            is_local = one.kind == "date" and len(str(values.get(name))) == _LOCAL_TIME
+            for place in own if is_local and not one.multiple else ():
+                zone = split_zone(cell, "en")[1] if isinstance(cell := row[place], str) else ""
+                if not zone or (self._zone and values.setdefault(self._zone, zone) == zone):
+                    continue
+                if moment := with_offset(values[name][:_LOCAL_TIME], zone):
+                    values[name] = moment
+                else:
+                    why = f"{zone} is several time zones. Write one such as UTC+1."
+                    doubts.append((self._sheet.columns[place], why))
+                    del values[name]
+                    break
+        return doubts
 
     def _add_end(self, values: Values, clocks: Mapping[str, Cell]) -> None:
         """A range of times ends on its own day, or on the next."""
@@ -157,7 +181,7 @@ class _RowReader:
         return doubts
 
     def _parts(self, one: Field, place: int, row: Sequence[Cell]) -> list[Cell]:
-        return parts_of(row[place], one, at_commas=place in self._comma_lists)
+        return parts_of(_zoneless(one, row[place]), one, at_commas=place in self._comma_lists)
 
     def _texts(self, one: Field, place: int) -> Texts:
         texts: dict[str, int] = {}
@@ -184,6 +208,10 @@ class _RowReader:
                         f"in {quoted(cell)}. If a name holds a comma, put ; between the names."
                     )
         return warnings
+
+
+def _zoneless(one: Field, cell: Cell) -> Cell:
+    return without_zone(cell) if one.kind == "date" and not one.multiple else cell
 
 
 def _is_an_end(name: str, one: Field) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from gleanery.core.entities.status_words import in_any_language
 from gleanery.reading.entities.calendars import calendar_days, timetable_days
 from gleanery.reading.entities.cues import any_of, name_words, plain, words
 from gleanery.reading.entities.page import Page
@@ -23,7 +24,7 @@ _ASIDE = re.compile(
         ursprunglich nachholtermin born died geboren released? release_date kinostart sortie
         closed closure geschlossen ferme fermeture cerrado chiuso gesloten copyright effective
         expires? last_post delivery lieferung livraison registration anmeldung inscriptions?
-        reply"""
+        reply cancellation cancel refunds? refundable stornierung"""
     ).pattern
     + r"(?: \w+){0,2}$"
 )
@@ -127,6 +128,10 @@ def _anchor(page: Page, mention: Mention) -> Anchor | None:
             return None  # in English, "24.1." numbers a section
     before = page.text[max(line.start, mention.start - 200) : mention.start]
     label = plain(before[-40:])
+    if mention.is_end and any(
+        w.end() >= len(before) - 1 for w in in_any_language("postponed").finditer(before)
+    ):
+        mention.is_end = False  # "postponed until 6 May" names its new day
     if re.search(r"[*†] ?$", before) and (mention.first.year or 9999) < page.today.year - 10:
         return None  # a birth or a death
     if not label and line.start:

@@ -40,7 +40,9 @@ def entities_of(
             first.values.update(joined_values(entity_type, first.values, values))
         elif len(found) < _MAX_ENTITIES:
             source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
-            found[key] = Found(values, draft.method, round(draft.confidence, 2), source, flags)
+            former = (draft.text("previousStartDate"), *(n.former_date for n in draft.notices))
+            confidence, moved_from = round(draft.confidence, 2), tuple(filter(None, former))
+            found[key] = Found(values, draft.method, confidence, source, flags, moved_from)
     return [completed(entity_type, one, page.culture) for one in found.values()]
 
 

@@ -23,6 +23,7 @@ _STATE_WORDS = words("event events show is status state item card label badge tr
 _NOT_A_STATE = words("not no non un hide if filter toggle exclude false policy legend")
 _STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
 _SPOKEN = re.compile(r"sr-only|screen-reader|visually-?hidden")
+_BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
 _LONGEST_OWN_LINE = 160
 
 
@@ -46,10 +47,14 @@ def badges(page: Page) -> list[Span]:
     for line in lines_with_status_words(page):
         runs = page.lines.runs_in(line.start, line.end)
         for run, beside in [runs[:2], runs[:-3:-1]] if len(runs) > 1 else ():
-            is_word = in_any_language("cancelled", "postponed").fullmatch(page.text, *run[:2])
+            dated = page.mentions_in(run.start, run.end)
+            end = dated[0].start if dated else run.end
+            notice = read_notice(text := page.text[run.start : run.end])
+            is_word = in_any_language("cancelled", "postponed").fullmatch(text)
             is_apart = is_word and not (run.holder.emphasis or beside.holder.emphasis)
-            if is_apart or _is_a_badge(page, run.holder):
-                found.append((run.start, run.end))
+            is_apart = is_apart or (beside.holder.link and not run.holder.link)
+            if _is_a_badge(page, run.holder) or (is_apart and notice and not notice.rest):
+                found.append((run.start, end))
     return found
 
 
@@ -98,7 +103,7 @@ def is_new_date(page: Page, at: int) -> bool:
     """Whether the date at this place is labelled as the one that now holds."""
     before = page.text[max(0, at - 30) : at]
     labels = [*in_any_language("new_date").finditer(before)]
-    return bool(labels) and len(plain(before[labels[-1].end() :])) < 4
+    return bool(labels) and plain(before[labels[-1].end() :]) in _BEFORE_A_DATE
 
 
 def _attribute_words(element: Element) -> str:
@@ -122,12 +127,18 @@ def _wordings(page: Page, line: Line, start: int, word: Span, names: list[Span])
     known = sorted([*names, *((one.start, one.end) for one in dated)])
     stop = min([line.end, word[1] + 200])
     follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
+    if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):
+        follows = None  # "postponed until 6 May"
     tail = page.text[word[0] : follows or stop]
     head = _without(page.text, start, word[0], known)
+    yield _without(page.text, start, word[0], names) + tail
     yield head + tail
-    if not (names or (dated and line.end - line.start < _LONGEST_OWN_LINE)):
-        return
     holder = page.lines.holder_at(word[0])
+    is_brief = line.end - line.start < _LONGEST_OWN_LINE
+    if not (names or (dated and is_brief)):
+        is_listed = re.search(r"[|·•] ?$", head) or (holder.marks and not line.block.own_text)
+        if not (is_brief and is_listed and ":" not in head):
+            return
     if _is_a_badge(page, holder) and not in_any_language("unless").search(head):
         yield page.lines.text_of(holder)
     elif (parts := _PART_END.split(head))[1:] and not _is_conditional(head):

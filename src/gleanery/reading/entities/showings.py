@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from typing import NamedTuple
 
+from gleanery.core.entities.status import read_notice
 from gleanery.reading.entities.anchors import Anchor
 from gleanery.reading.entities.cues import EXHIBITIONS
 from gleanery.reading.entities.draft import Props
@@ -129,7 +130,8 @@ def _starts(page: Page, clocks: list[Clock]) -> list[Clock | None]:
     for clock in bare[1:]:
         last = listed[-1]
         between = page.text[last.end : clock.start].strip(" \n,;|·•/&+")
-        if between not in ("", "and", "und", "et", "y", "e") or last.until or clock.until:
+        is_next = between in ("", "and", "und", "et", "y", "e") or read_notice(between)
+        if not is_next or last.until or clock.until:
             break
         if last.zone and clock.zone != last.zone:
             break  # "5pm PT / 8pm ET" is one time

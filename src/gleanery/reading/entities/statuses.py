@@ -35,6 +35,7 @@ from gleanery.reading.tree import HEADINGS, Element
 _ITEMS = frozenset(("li", "tr", "article", "aside", "blockquote"))
 _NEAR_TITLE = 600
 _VAGUE = "The page calls it rescheduled, and does not say whether this is the old date or the new."
+_IN_CAPITALS = "The word that makes it {} may be a part of its title."
 _BETWEEN = "A notice that it is {} may be meant for the event beside it."
 
 
@@ -46,13 +47,23 @@ def add_statuses(page: Page, events: list[Draft]) -> None:
         event.notices.append(notice)
     for event in events:
         start = event.text("startDate")
+        event.notices += _in_description(event)
         said = [notice.status_on(start) for notice in event.notices]
         if POSTPONED in said and _is_on_its_new_date(page, event):
             said = [status for status in said if status != POSTPONED]
         event.props[STATUS] = status = gravest([*said, *_stated(event)])
-        if status == SCHEDULED and any(notice.is_vague for notice in event.notices):
-            if not event.text("previousStartDate") and not _is_on_its_new_date(page, event):
-                event.flags = [*event.flags, _VAGUE]
+        if any(notice.is_vague for notice in event.notices):
+            if status != SCHEDULED and status not in _stated(event):
+                event.flags = [*event.flags, _IN_CAPITALS.format(status)]
+            elif not event.text("previousStartDate") and not _is_on_its_new_date(page, event):
+                event.flags = [*event.flags, _VAGUE] if status == SCHEDULED else event.flags
+
+
+def _in_description(event: Draft) -> list[Notice]:
+    """Markup that has no status may open its description with a notice."""
+    is_marked = event.method not in ("list", "page")
+    notice = read_notice(event.text("description")[:200]) if is_marked else None
+    return [notice] if notice else []
 
 
 def _stated(event: Draft) -> Iterator[str | None]:
@@ -73,6 +84,12 @@ def _is_on_its_new_date(page: Page, event: Draft) -> bool:
     if own and struck and not any(_is_on(event, mention) for mention in struck):
         return True
     return any(is_new_date(page, mention.start) for mention in own)
+
+
+def _numerals(page: Page, mention: Mention) -> str:
+    """The date as it is written, without any "until" that was read as part of it."""
+    text = page.text[mention.start : mention.end]
+    return text.partition(" ")[2] if mention.is_end else text
 
 
 def _is_struck(page: Page, mention: Mention) -> bool:
@@ -219,11 +236,11 @@ class _Programme:
         """The days that a notice is about, which are not those that it moves the event to."""
         page = self._page
         line = page.lines.line_at(placed.at + 1)
-        has_tail = bool(placed.notice.new_date or placed.notice.rest)
+        quoted = " ".join([placed.notice.former_date, placed.notice.new_date, placed.notice.rest])
         mentions = [
             mention
             for mention in page.mentions_in(*span)
-            if not (has_tail and placed.at < mention.start < line.end)
+            if not (line.start <= mention.start < line.end and _numerals(page, mention) in quoted)
             if not is_new_date(page, mention.start)
         ]
         before = [mention for mention in mentions if line.start <= mention.start < placed.at]
@@ -257,11 +274,36 @@ class _Programme:
             gap = max(placed.at - titles[0][1], titles[0][0] - placed.at)
             is_near = gap < _NEAR_TITLE or holds(titles[0]) or placed.notice.is_about_this
             return titles if is_near or has_days else []
+        if headed := self._title_below(titles, placed):
+            return [headed]
         if around := [title for title in titles if holds(title)]:
             subjects = [t for t in around if self._at[t][0].method != "list"]
             before = [title for title in around if title[0] <= placed.at]
             return subjects[:1] if subjects and len(around) > 1 else before[-1:] or around[:1]
         return titles if has_days else self._beside(titles, placed)
+
+    def _title_below(self, titles: list[Span], placed: PlacedNotice) -> Span | None:
+        """In a run of lines with no cards, the title that a notice heads and does not follow."""
+        lines = self._page.lines
+        line = lines.line_at(placed.at + 1)
+        title = next((t for t in titles if 0 <= t[0] - line.end <= 1), None)
+        holder = lines.line_at(title[0] + 1).block.parent if title else None
+        element = next(
+            (e for e in (placed.element, *placed.element.ancestors()) if e.parent is holder), None
+        )
+        if (
+            title is None
+            or holder is None
+            or element is None
+            or element.length > line.end - line.start + 1
+        ):
+            return None
+        at = holder.children.index(element)
+        if title == titles[0] or (at and holder.children[at - 1].tag == "hr"):
+            return title
+        for event in self._at[titles[titles.index(title) - 1]]:
+            event.flags = [*event.flags, _BETWEEN.format(placed.notice.status)]
+        return None
 
     def _beside(self, titles: list[Span], placed: PlacedNotice) -> list[Span]:
         """A notice outside all cards is the page's subject's, or that of the row above it."""
