@@ -40,6 +40,8 @@ def load(workspace, type, header, *rows):
         ("artists", "name,born,web", "Jo Li,1950,li.example", "Jo Li Jr,1980,li.example"),
         ("artists", "name,nationality,web", "Jo Li,Irish,a.example", "Jo Li,Thai,b.example"),
         ("artists", "name,born", "Jo Li,1950", "Jo Lin,1950"),
+        ("artists", "name,born,died", "Jo Li,,1900", "Jo Li,1985,"),
+        ("things", "name,year,price", "Widget Model A,2020,5", "Widget Model B,2020,5"),
         ("galleries", "name,address", f"Kiln,{NEW_YORK}", f"Kiln,{LONDON}"),
         ("things", "name,isbn", "Emma,9780141439587", "Emma,9780199535521"),
         ("things", "name,isbn,price", "Bolt,PROD-00123,2", "Bolt,PROD-00124,2"),

@@ -209,3 +209,9 @@ def test_an_edit_cannot_put_the_end_before_the_start(workspace):
     with pytest.raises(UsageError, match=r"death_year \(1900\) would be before birth_year"):
         workspace.edit(ada["id"], {"death_year": "1900"})
     workspace.edit(ada["id"], {"death_year": "1950"})
+
+
+def test_an_edit_cannot_end_a_show_earlier_on_its_day(workspace):
+    (show,) = read(workspace, SHOW | {"start_ts": "2027-03-04T20:00"}, type="events")
+    with pytest.raises(UsageError, match="would be before start_ts"):
+        workspace.edit(show, {"end_ts": "2027-03-04T19:00"})

@@ -106,3 +106,13 @@ def test_an_entity_sent_back_whole_changes_only_what_differs(server):
     server.workspace.approve(ada)
     now = server.patch(f"/api/extracted/artists/{ada}", json=stale | {"bio": None}).json()
     assert (now["name"], now["bio"], now["review_status"]) == ("Ada Marr", None, "approved")
+
+
+def test_an_event_is_marked_as_cancelled_in_the_dialog(server, visitor):
+    show = {"title": "Salt", "start_ts": "2031-03-04T20:00+01:00", "status": "scheduled"}
+    (salt,) = read(server.workspace, show, type="events")
+    visitor.open(f"{server.url}/review?edit={salt}")
+    visitor.page.get_by_role("dialog").get_by_label("Status").select_option("cancelled")
+    visitor.press("Save")
+    expect(visitor.page.locator(".entity .actions")).to_contain_text("Cancelled")
+    assert server.workspace.entity(salt)["edits"] == {"status": "cancelled"}

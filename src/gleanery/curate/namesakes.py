@@ -17,6 +17,7 @@ from typing import Any, Literal
 from rapidfuzz.distance import OSA
 
 from gleanery.core.entities.found import Values
+from gleanery.core.entities.spans import reversed_span
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import WORD, caseless, folded
 from gleanery.matching import keys
@@ -31,6 +32,7 @@ _ROLES: dict[str, Role] = {
 }
 _YEARS_IN_A_SLIP = 2
 _LETTERS_PER_SLIP = 6
+_SHORTEST_WORD_WITH_A_SLIP = 4
 _SHORTEST_CODE_WITH_A_SLIP = 8
 _SHORTEST_CONFIRMING_PROSE = 40
 _SHARED_WORDS = 0.75
@@ -44,7 +46,7 @@ class Fit(IntEnum):
 
 class NamesakeCheck:
     def __init__(self, entity_type: EntityType) -> None:
-        self._fields = entity_type.fields
+        self._type, self._fields = entity_type, entity_type.fields
         self._identity = entity_type.identifying
         self._roles = {
             name: "defining" if name in self._identity else _role(name, field)
@@ -69,7 +71,7 @@ class NamesakeCheck:
             if fit == Fit.SAME or not is_expected:
                 found[fit].append("other" if is_short else role)
         same, slips, different = found[Fit.SAME], found[Fit.SLIP], found[Fit.DIFFERENT]
-        if "defining" in different:
+        if "defining" in different or self._cannot_be_one_life(known, fresh):
             return True
         if "code" in different:
             return not {"code", "contact"}.intersection(same)
@@ -77,6 +79,12 @@ class NamesakeCheck:
             return bool(different) and not same
         is_confirmed = any(role != "other" for role in same)
         return not is_confirmed and ("distinctive" in different or different.count("contact") > 1)
+
+    def _cannot_be_one_life(self, known: Values, fresh: Values) -> bool:
+        """One reading has a death, and the other a later birth."""
+        both = {name: value for name, value in (known | fresh).items() if name in self.fixed}
+        span = reversed_span(self._type, both) if len(both) > 1 else None
+        return span is not None and not any({*span} <= one.keys() for one in (known, fresh))
 
     def compare(self, name: str, a: Any, b: Any) -> Fit:
         """Two lists fit as well as their closest values do."""
@@ -102,7 +110,10 @@ class NamesakeCheck:
 
 
 def is_misspelling(a: str, b: str) -> bool:
-    """Whether two texts differ by a letter or two, and in no number."""
+    """Whether two texts differ by a letter or two, but in no number or short word ("Model B")."""
+    words = [set(WORD.findall(caseless(one))) for one in (a, b)]
+    if any(len(word) < _SHORTEST_WORD_WITH_A_SLIP for word in words[0] ^ words[1]):
+        return folded(a) == folded(b)
     x, y = folded(a), folded(b)
     allowed = min(2, min(len(x), len(y)) // _LETTERS_PER_SLIP)
     return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers(a) == _numbers(b)
@@ -174,7 +185,8 @@ def _compare_texts(a: str, b: str, *, is_address: bool) -> Fit:
     if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
         return Fit.SAME
     # An initial or an abbreviation stands for its word.
-    shared = sum(any(_abbreviates(word, other) for other in many) for word in few)
+    unused = [word for word in many if word not in few]
+    shared = sum(word in many or any(_abbreviates(word, other) for other in unused) for word in few)
     is_reworded = shared >= _SHARED_WORDS * len(few) if is_address else shared == len(few)
     is_renumbered = is_address and re.sub(r"\d", "", short) == re.sub(r"\d", "", long)
     is_slip = is_reworded or is_renumbered or is_misspelling(a, b)
@@ -183,7 +195,7 @@ def _compare_texts(a: str, b: str, *, is_address: bool) -> Fit:
 
 def _abbreviates(a: str, b: str) -> bool:
     short, long = sorted((a, b), key=len)
-    return short == long or (not short.isdecimal() and long.startswith(short))
+    return not short.isdecimal() and long.startswith(short)
 
 
 def _numbers(text: str) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from gleanery.core.entities.status import STATUSES as EVENT_STATUSES
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.slices import slice_of
@@ -56,6 +57,7 @@ def review(request: Request, desk: Caller, asked: Asked) -> Response:
         pending=sum(one["pending_review"] for one in fitting),
         shown_at=shown_at,
         pages_at_once=_PAGES,
+        event_statuses=list(EVENT_STATUSES),
         editing=editing,
         editing_type=editing and desk.entity_type(editing["entity_type"]),
     )

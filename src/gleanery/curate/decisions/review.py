@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.cleaning import cleaned_values
 from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.spans import reversed_span
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.curate.decisions.action import Action, find_rows
@@ -20,7 +21,6 @@ from gleanery.store.batches import split_batches
 from gleanery.store.schema import entities
 
 _STATUS = {"approve": "approved", "reject": "rejected", "reopen": "pending_review"}
-_SPANS = (("startDate", "endDate"), ("birthDate", "deathDate"))
 _DONE = {"approve": "Approved", "reject": "Rejected", "reopen": "Reopened"}
 
 
@@ -121,7 +121,7 @@ def edit(
     fields = edited(row.extracted, edits)
     if lost := [name for name in entity_type.needed if name in given and name not in fields]:
         raise UsageError(f"Every {entity_type.noun} needs its {lost[0]}, so it cannot be cleared.")
-    _refuse_reversed_spans(entity_type, current, fields)
+    _refuse_reversed_span(entity_type, current, fields)
     touched = [n for n in {**row.edits, **edits} if row.edits.get(n, ...) != edits.get(n, ...)]
     for name in touched if seen is not None else ():
         if row.edits.get(name, ...) != (seen or {}).get(name, ...):
@@ -136,18 +136,9 @@ def edit(
     return action.finish("edit", f"Edited {what}{named(action.connection, [row])}.", len(touched))
 
 
-def _refuse_reversed_spans(entity_type: EntityType, before: Values, after: Values) -> None:
-    single = ((name, field) for name, field in entity_type.fields.items() if not field.multiple)
-    standing_for = {term: name for name, field in single for term in field.schema_org}
-    for span in _SPANS:
-        first, last = (standing_for.get(term, "") for term in span)
-        start, end = after.get(first), after.get(last)
-        if start and end and (start, end) != (before.get(first), before.get(last)):
-            precision = min(len(str(start)), len(str(end)), len("2026-03-31"))  # zones may differ
-            is_earlier = (
-                end < start
-                if isinstance(start, int) and isinstance(end, int)
-                else (str(end)[:precision] < str(start)[:precision])
-            )
-            if is_earlier:
-                raise UsageError(f"{last} ({end}) would be before {first} ({start}).")
+def _refuse_reversed_span(entity_type: EntityType, before: Values, after: Values) -> None:
+    """One that the source has reversed does not stand in the way of other edits."""
+    span = reversed_span(entity_type, after)
+    if span and any(before.get(name) != after[name] for name in span):
+        first, last = span
+        raise UsageError(f"{last} ({after[last]}) would be before {first} ({after[first]}).")

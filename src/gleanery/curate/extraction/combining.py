@@ -7,9 +7,11 @@ from gleanery.core.entities.events import joined_values
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
 from gleanery.core.text import folded
+from gleanery.curate.namesakes import NamesakeCheck
 from gleanery.curate.rematching import Reading, identity_key, rematch
 
 _INFERRED = ("list", "page")
+_ONE_CONTENT = "same"  # where rules and a model differ on one page, one has misread it
 _CONFIRMED, _UNCONFIRMED = 0.9, 0.4
 
 
@@ -17,7 +19,7 @@ def combined(
     entity_type: EntityType, by_rules: Sequence[Found], by_model: Sequence[Found]
 ) -> list[Found]:
     """The site's own markup counts before the model, and the model before what rules infer."""
-    pairs, joined = _same(entity_type, by_rules, by_model), []
+    pairs, joined = _same(entity_type, by_rules, by_model, _ONE_CONTENT), []
     for index, answer in enumerate(by_model):
         if index not in pairs:
             joined.append(answer)
@@ -37,8 +39,11 @@ def without_repeats(
 ) -> list[Found]:
     """`fresh` is from a further part of the page, which may repeat or complete what is known."""
     unique: dict[str, Found] = {}
-    for one in fresh:
+    check = NamesakeCheck(entity_type)
+    for number, one in enumerate(fresh):
         key = identity_key(entity_type, one.values)
+        if key in unique and check.is_namesake(unique[key].values, {}, one.values):
+            key += f" {number}"
         unique[key] = _filled(entity_type, unique[key], one) if key in unique else one
     joined, distinct = list(known), list(unique.values())
     pairs = _same(entity_type, known, distinct)
@@ -53,15 +58,21 @@ def without_repeats(
     return joined
 
 
-def _same(entity_type: EntityType, old: Sequence[Found], new: Sequence[Found]) -> dict[int, int]:
+def _same(
+    entity_type: EntityType,
+    old: Sequence[Found],
+    new: Sequence[Found],
+    content_hash: str | None = None,
+) -> dict[int, int]:
     """Links are left out: on one page, different things often share one."""
     links = {name for name, field in entity_type.fields.items() if field.kind == "url"}
     links -= {*entity_type.identifying}
-    readings = [
-        [Reading({n: v for n, v in one.values.items() if n not in links}, None, "") for one in side]
-        for side in (old, new)
-    ]
-    return rematch(entity_type, *readings)
+
+    def reading(found: Found) -> Reading:
+        values = {name: value for name, value in found.values.items() if name not in links}
+        return Reading(values, None, "", content_hash)
+
+    return rematch(entity_type, [*map(reading, old)], [*map(reading, new)])
 
 
 def _filled(entity_type: EntityType, first: Found, second: Found) -> Found:
