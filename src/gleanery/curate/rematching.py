@@ -21,6 +21,7 @@ from gleanery.curate.namesakes import Fit, NamesakeCheck, is_misspelling
 KEY_VERSION = 1
 _DAY_DIGITS = len("20270304")
 _MAX_CROWD = 200  # beyond this, a shared name or day says nothing, and comparing all is slow
+_MAX_RANKED = 2_500  # pairs within one key; more are paired in order
 _VALUES_TO_CONFIRM_A_SPELLING = 2
 
 
@@ -108,7 +109,7 @@ class _Pairing:
     def closest(self, key: Callable[[Reading], Hashable]) -> None:
         """Pair those that share the key: first those with most values in common, then in order."""
         for old, new in self._sharing(key):
-            is_crowd = len(old) * len(new) > _MAX_CROWD**2
+            is_crowd = len(old) * len(new) > _MAX_RANKED
             options = zip(new, old, strict=False) if is_crowd else product(new, old)
             taken = set()
             for n, o in sorted(options, key=self._values_in_common, reverse=True):

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from gleanery.core.slices import Slice
 from gleanery.store.database import Database
 
-ROWS_PER_WRITE = 2_000
+ROWS_PER_WRITE = 1_000
 
 _BATCH = 5_000
 _PAUSE_SECONDS = 0.12  # a writer that waits for SQLite looks again every 0.1 s
