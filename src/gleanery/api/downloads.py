@@ -5,12 +5,13 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
+T = TypeVar("T")
 TableFormat = Literal["csv", "json", "jsonl", "xlsx", "parquet", "md"]
 
 _TYPES = {
@@ -39,12 +40,21 @@ class _Passing(FileResponse):
 
 def download(name: str, format: str, write: Callable[[Path], list[str]]) -> FileResponse:
     """The file is written whole first, so that a failure is an error and not a short file."""
-    path = Path(tempfile.mkdtemp(prefix="gleanery-")) / f"export.{format}"
-    try:
-        warnings = write(path)
-    except BaseException:
-        shutil.rmtree(path.parent)
-        raise
+    path, warnings = _written(format, write)
     told = {"Gleanery-Warnings": quote(" ".join(warnings)[:1000], safe=" ,:'")} if warnings else {}
     stem = re.sub(r"[^\w.-]+", "-", name).strip("-.") or "export"
     return _Passing(path, headers=told, media_type=_TYPES[format], filename=f"{stem}.{format}")
+
+
+def long_json(write: Callable[[Path], None]) -> FileResponse:
+    """An ordinary answer in JSON that may be too long to hold in memory."""
+    return _Passing(_written("json", write)[0], media_type=_TYPES["json"])
+
+
+def _written(format: str, write: Callable[[Path], T]) -> tuple[Path, T]:
+    path = Path(tempfile.mkdtemp(prefix="gleanery-")) / f"export.{format}"
+    try:
+        return path, write(path)
+    except BaseException:
+        shutil.rmtree(path.parent)
+        raise

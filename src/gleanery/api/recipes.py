@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 
 from gleanery.api.asking import Body, Caller, Count, Credentials, Window, started
-from gleanery.api.downloads import A_FILE, download
+from gleanery.api.downloads import A_FILE, download, long_json
 from gleanery.api.shapes import Page, Shape, Started
 from gleanery.api.shapes.scraping import Changes, Recipe, Source
 from gleanery.fetch.execution import Engine
@@ -170,7 +170,15 @@ def get_changes(
     key: Annotated[list[str] | None, Query()] = None,
 ) -> Any:
     """What differs between two datasets: by default the active one and the one before it."""
-    return workspace.changes(recipe_id, before=before, after=after, key=key)
+
+    def write(path: Path) -> None:
+        with (
+            workspace.stream_changes(recipe_id, before=before, after=after, key=key) as changes,
+            path.open("w", encoding="utf-8") as file,
+        ):
+            changes.write_json(file)
+
+    return long_json(write)
 
 
 @router.get("/recipes/{recipe_id}/export", **A_FILE)

@@ -1,13 +1,20 @@
 """`gleanery changes`."""
 
-from typing import Annotated, Any
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
+from gleanery.cli.pipes import while_read
 from gleanery.core.text import cut
 
+if TYPE_CHECKING:
+    from gleanery.datasets.changes import Changes
+
+_MOST_INDENTED = 1000
 _LONGEST = 90
 _LEAD_IN = 20
 
@@ -28,37 +35,44 @@ def changes(
     db: Db = None,
 ) -> None:
     """List the rows added, removed and changed between a recipe's last two runs."""
-    found = open_workspace(context, db).changes(recipe, before=before, after=after, key=key)
-    lines = [
-        *(("added", _label(row)) for row in found["added"]),
-        *(("removed", _label(row)) for row in found["removed"]),
-        *(
-            (
-                "changed",
-                _label(change["row"]),
-                one["field"],
-                *_excerpts(one["before"], one["after"]),
-            )
-            for change in found["changed"]
-            for one in change["fields"]
-        ),
-    ]
-    if as_json:
-        screen.print_json(found)
-    elif lines:
-        headers = ("change", "item", "field", "before", "after")
-        screen.print_table(headers[: max(map(len, lines))], lines)
-    for warning in found["warnings"]:
+    from gleanery.datasets.roles import column_for
+
+    workspace = open_workspace(context, db)
+    with workspace.stream_changes(recipe, before=before, after=after, key=key) as found:
+        summary, counts = found.summary, found.counts
+        title = column_for("title", workspace.dataset(summary["after"])["schema"]["fields"])
+        with while_read():
+            if as_json and sys.stdout.isatty() and sum(counts.values()) <= _MOST_INDENTED:
+                screen.print_json(found.as_json())
+            elif as_json:
+                found.write_json(sys.stdout)
+            elif any(counts.values()):
+                headers = ("change", "item", "field", "before", "after")
+                screen.print_long_table(
+                    headers[: 5 if counts["changed"] else 2], _lines(found, title)
+                )
+    for warning in summary["warnings"]:
         screen.warn(warning)
-    counts = ", ".join(f"{len(found[kind]):,} {kind}" for kind in ("added", "removed", "changed"))
-    by = f", by {' and '.join(found['key'])}" if found["key"] else ""
-    screen.say(f"{counts if lines else 'No changes'}; {found['unchanged']:,} as before{by}.")
-    screen.say(f"Between the runs of {found['before_at']} and {found['after_at']}.")
+    told = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("added", "removed", "changed"))
+    by = f", by {' and '.join(summary['key'])}" if summary["key"] else ""
+    screen.say(
+        f"{told if any(counts.values()) else 'No changes'}; {summary['unchanged']:,} as before{by}."
+    )
+    screen.say(f"Between the runs of {summary['before_at']} and {summary['after_at']}.")
 
 
-def _label(row: dict[str, Any]) -> str:
+def _lines(found: "Changes", title: str | None) -> Iterator[tuple[object, ...]]:
+    for kind in ("added", "removed"):
+        yield from ((kind, _label(row, title)) for row in found.entries(kind))
+    for change in found.entries("changed"):
+        label = _label(change["row"], title)
+        for one in change["fields"]:
+            yield "changed", label, one["field"], *_excerpts(one["before"], one["after"])
+
+
+def _label(row: dict[str, Any], title: str | None) -> str:
     values = [str(value) for value in row.values() if value is not None]
-    return _cut(str(row.get("title") or ", ".join(values[:3])))
+    return _cut(str((title and row.get(title)) or ", ".join(values[:3])))
 
 
 def _excerpts(before: object, after: object) -> tuple[object, object]:

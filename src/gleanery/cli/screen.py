@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from gleanery.jobs.outcomes import Headway
 
 PREVIEW_ROWS = 8
+_MOST_LAID_OUT = 1000
 _PREVIEW_WIDTHS = {"title": 34, "string": 22, "url": 26}
 
 
@@ -67,6 +69,19 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     _print_trimmed(table)
 
 
+def print_long_table(headers: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
+    """Of any length. Past `_MOST_LAID_OUT` rows, the first of them set the columns' widths."""
+    first = list(islice(rows, _MOST_LAID_OUT))
+    if len(first) < _MOST_LAID_OUT:
+        print_table(headers, first)
+        return
+    columns = zip_longest(headers, *first)
+    widths = [max(_cell(value).cell_len for value in column) for column in columns]
+    for row in chain([headers], first, rows):
+        cells = zip(map(_cell, row), widths, strict=False)
+        print("  ".join(f"{cell}{' ' * (width - cell.cell_len)}" for cell, width in cells).rstrip())
+
+
 def print_facts(facts: dict[str, object]) -> None:
     table = Table(box=None, pad_edge=False, show_header=False)
     table.add_column(style="bold", no_wrap=True)
@@ -93,7 +108,9 @@ def print_preview(
     for field in sorted(fields, key=lambda field: field["type"] == "url"):
         name = field["name"]
         longest = max((_cell(row[name]).cell_len for row in rows), default=0)
-        cap = _PREVIEW_WIDTHS.get("title" if name == "title" else field["type"], 25)
+        cap = _PREVIEW_WIDTHS.get(
+            "title" if field.get("role", name) == "title" else field["type"], 25
+        )
         width = max(min(longest, cap), _cell(name).cell_len, len(field["type"]))
         if width + 2 <= room:
             widths[name], room = width, room - width - 2

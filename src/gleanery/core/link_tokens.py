@@ -43,8 +43,13 @@ def without_tokens(url: str, places: Sequence[str] = ()) -> str:
     return url
 
 
-def find_tokens(before: Sequence[Sighting], after: Sequence[Sighting]) -> Places:
-    """The places of the tokens in the links of one listing, seen twice."""
+def find_tokens(
+    before: Sequence[Sighting], after: Sequence[Sighting], *, is_own_link: bool = True
+) -> Places:
+    """The places of the tokens in the links of one listing, seen twice.
+
+    An item's own link may be nothing but a token. A picture with a new file name is a new picture.
+    """
     sides = [
         [Sighting(name, without_tracking(url)) for name, url in side if is_web(url)]
         for side in (before, after)
@@ -53,7 +58,8 @@ def find_tokens(before: Sequence[Sighting], after: Sequence[Sighting]) -> Places
     links = [[url for _, url in side] for side in sides]
     found: list[str] = []
     for place in _places_that_differ(pairs):
-        if _is_token(place, pairs, links):
+        may_go = is_own_link or place[0] != "/" or _is_spare(place, links[1])
+        if may_go and _is_token(place, pairs, links):
             found.append(place)
             pairs = [(_cut(old, place)[1], _cut(new, place)[1]) for old, new in pairs]
             links = [[_cut(url, place)[1] for url in side] for side in links]

@@ -1,22 +1,103 @@
 """What differs between two datasets: rows added, removed and changed."""
 
+import json
 import re
-from collections.abc import Iterator
-from typing import Any
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.errors import NotFoundError
+from gleanery.core.slices import Slice
 from gleanery.core.text import counted
 from gleanery.core.values.ages import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
-from gleanery.datasets.items import RAW_COLUMNS, Stored, stored_items
-from gleanery.datasets.pairing import ITEM_LINK, Key, Pairing, comparable, paired
+from gleanery.datasets.items import RAW_COLUMNS, Stored
+from gleanery.datasets.pairing import Key, Pairing, pairing_of
+from gleanery.datasets.roles import column_for
+from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
 from gleanery.reading.details.plan import ERROR as DETAIL_ERROR
 
 Json = dict[str, Any]
 
+KINDS = ("added", "changed", "removed")
 _AGE_NAME = re.compile(r"(?:^|_)(?:age|ago|posted|published|added|updated|date|time|when)(?:$|_)")
+
+
+class Changes:
+    """The differences between two datasets, kept on disk until they are read."""
+
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self._scratch = scratch
+        self.counts = dict.fromkeys(KINDS, 0)
+        self.summary: Json = {}
+        """All that `changes --json` prints but the three lists."""
+
+    def entries(self, kind: str, limit: int | None = None, offset: int = 0) -> Iterator[Json]:
+        """The rows that were `added` or `removed`, or the entries of those `changed`."""
+        return map(json.loads, self._texts(kind, limit, offset))
+
+    def window(self, limit: int, offset: int) -> Slice[tuple[str, Json]]:
+        """A part of all the entries, each with its kind."""
+        found: list[tuple[str, Json]] = []
+        for kind, count in self.counts.items():
+            found += [(kind, one) for one in self.entries(kind, limit - len(found), offset)]
+            offset = max(0, offset - count)
+        return Slice(found, sum(self.counts.values()))
+
+    def as_json(self) -> Json:
+        return self.summary | {kind: list(self.entries(kind)) for kind in KINDS}
+
+    def write_json(self, file: TextIO) -> None:
+        """As `as_json`, an entry at a time."""
+        file.write(json.dumps(self.summary, ensure_ascii=False).removesuffix("}"))
+        for kind in KINDS:
+            file.write(f', "{kind}": [')
+            for number, text in enumerate(self._texts(kind, None, 0)):
+                file.write(f", {text}" if number else text)
+            file.write("]")
+        file.write("}\n")
+
+    def _texts(self, kind: str, limit: int | None, offset: int) -> Iterator[str]:
+        query = f"SELECT entry FROM {KINDS[KINDS.index(kind)]} WHERE rowid > ? LIMIT ?"
+        found = self._scratch.execute(query, (offset, -1 if limit is None else limit))
+        return (text for (text,) in found)
+
+    def _store(self, kind: str, entries: Iterable[Json]) -> None:
+        texts = ((json.dumps(entry, ensure_ascii=False),) for entry in entries)
+        self._scratch.execute(f"CREATE TABLE {kind} (entry TEXT)")
+        stored = self._scratch.executemany(f"INSERT INTO {kind} VALUES (?)", texts)
+        self.counts[kind] = stored.rowcount
+
+    def find(self, connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> None:
+        """Compare the two. What is found can be read after the transaction has ended."""
+        fields, failed = after["schema"]["fields"], 0
+        link = column_for("link", fields) or "link"
+
+        def changed(pairing: Pairing) -> Iterator[Json]:
+            nonlocal failed
+            for old, new in pairing.unequal_pairs():
+                # A page that could not be fetched says nothing about its fields.
+                has_failed = bool(old.values.get(DETAIL_ERROR) or new.values.get(DETAIL_ERROR))
+                failed += has_failed
+                if differences := list(_differences(old, new, pairing.survey, has_failed)):
+                    named = {link if n == ITEM_LINK else n: value_of(new, n) for n in pairing.key}
+                    yield {"key": named, "row": _row(new, fields), "fields": differences}
+
+        with pairing_of(connection, before, after, key) as pairing:
+            self._store("added", (_row(item, fields) for item in pairing.added()))
+            self._store("changed", changed(pairing))
+            self._store("removed", (_row(i, pairing.earlier_fields) for i in pairing.removed()))
+            self.summary = {
+                "before": before["id"],
+                "after": after["id"],
+                "before_at": before["created_at"],
+                "after_at": after["created_at"],
+                "key": [link if name == ITEM_LINK else name for name in pairing.key],
+                "unchanged": pairing.pair_count - self.counts["changed"],
+                "warnings": list(_caveats(before, after, pairing, self.counts, failed)),
+            }
 
 
 def compared_runs(
@@ -47,63 +128,20 @@ def later_failures(recipe: Json, after: Json) -> list[str]:
     return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
 
 
-def pairing_of(connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> Pairing:
-    """With no `key`, the recipe's own is used, or else one is chosen."""
-    earlier = {field["name"] for field in before["schema"]["fields"]}
-    fields = [field for field in after["schema"]["fields"] if field["name"] in earlier]
-    names = [field["name"] for field in fields]
-    if unknown := [name for name in key if name not in names]:
-        raise UsageError(
-            f"The two runs share no field {unknown[0]!r}. They have: {', '.join(names)}."
-        )
-    own = tuple(filter(None, after["metadata"].get("key", "").split(",")))
-    old, new = (stored_items(connection, dataset["id"]) for dataset in (before, after))
-    return paired(old, new, fields, key or (own if set(own) <= set(names) else ()))
-
-
-def changes_between(connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> Json:
-    pairing = pairing_of(connection, before, after, key)
-    changed = [
-        {"key": _named(new, pairing.key), "row": _row(new, after), "fields": differences}
-        for old, new in pairing.pairs
-        if (differences := list(_differences(old, new, pairing.compared)))
-    ]
-    return {
-        "before": before["id"],
-        "after": after["id"],
-        "before_at": before["created_at"],
-        "after_at": after["created_at"],
-        "key": [_shown(name) for name in pairing.key],
-        "added": [_row(item, after) for item in pairing.added],
-        "changed": changed,
-        "removed": [_row(item, before) for item in pairing.removed],
-        "unchanged": len(pairing.pairs) - len(changed),
-        "warnings": list(_caveats(before, after, pairing)),
-    }
-
-
-def _shown(name: str) -> str:
-    return "link" if name == ITEM_LINK else name
-
-
-def _named(item: Stored, key: Key) -> Json:
-    return {_shown(n): item.link if n == ITEM_LINK else item.values.get(n) for n in key}
-
-
-def _row(item: Stored, dataset: Json) -> Json:
-    names = (field["name"] for field in dataset["schema"]["fields"])
+def _row(item: Stored, fields: list[Json]) -> Json:
+    names = (field["name"] for field in fields)
     return {name: item.values.get(name) for name in names if name not in RAW_COLUMNS}
 
 
-def _differences(old: Stored, new: Stored, fields: list[Json]) -> Iterator[Json]:
-    # A page that could not be fetched says nothing about its fields.
-    has_details = not (old.values.get(DETAIL_ERROR) or new.values.get(DETAIL_ERROR))
-    for field in fields:
+def _differences(old: Stored, new: Stored, survey: Survey, lacks_details: bool) -> Iterator[Json]:
+    for field in survey.compared:
         name = field["name"]
         before, after = old.values.get(name), new.values.get(name)
-        if before == after or (field.get("detail") and not has_details):
+        if before == after or (field.get("detail") and lacks_details):
             continue
-        if comparable(before) != comparable(after) and not _is_as_worded(name, old, new):
+        if survey.comparable(old, name) == survey.comparable(new, name):
+            continue
+        if not (_is_as_worded(name, old, new) or survey.differ_only_in_tokens(before, after)):
             yield {"field": name, "before": before, "after": after}
 
 
@@ -117,21 +155,24 @@ def _is_as_worded(name: str, old: Stored, new: Stored) -> bool:
     return before == after or has_only_aged(before, after)
 
 
-def _caveats(before: Json, after: Json, pairing: Pairing) -> Iterator[str]:
-    old, new = ({field["name"] for field in d["schema"]["fields"]} for d in (before, after))
+def _caveats(
+    before: Json, after: Json, pairing: Pairing, counts: dict[str, int], failed: int
+) -> Iterator[str]:
+    sides = (pairing.earlier_fields, after["schema"]["fields"])
+    old, new = ({field["name"] for field in fields} for fields in sides)
     for names, which in ((old - new, "earlier"), (new - old, "later")):
         if names:
             yield f"Not compared, since only the {which} run has them: {', '.join(sorted(names))}."
     for dataset in (before, after):
         if dataset["status"] != "complete":
             yield f"{dataset['id']} is incomplete, so rows may only seem added or removed."
-    if failed := sum(any(i.values.get(DETAIL_ERROR) for i in pair) for pair in pairing.pairs):
+    if failed:
         yield f"The details of {counted(failed, 'row')} were not compared: a detail page failed."
-    if not pairing.key and pairing.added and pairing.removed:
+    if not pairing.key and counts["added"] and counts["removed"]:
         yield (
             "No field tells the rows apart, so a changed row shows as one removed and one added. "
             "Name a key with --key."
         )
-    if pairing.removed and after["stop_reason"] in ("page_limit", "item_limit", "date_range"):
-        rows = counted(len(pairing.removed), "removed row")
+    if counts["removed"] and after["stop_reason"] in ("page_limit", "item_limit", "date_range"):
+        rows = counted(counts["removed"], "removed row")
         yield f"The run stopped at your limit, so the {rows} may only have moved beyond it."

@@ -41,7 +41,6 @@ class Stored:
     """An item as it is compared with those of another run."""
 
     id: str
-    position: int
     page_number: int
     values: Values
     displayed: Values
@@ -83,16 +82,24 @@ def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
     return list(connection.scalars(query))
 
 
-def stored_items(connection: sa.Connection, dataset_id: str) -> list[Stored]:
-    found: list[Stored] = []
+def stored_items(connection: sa.Connection, dataset_id: str) -> Iterator[Stored]:
     after = (-1, -1)
     while batch := _batch(connection, dataset_id, after, ("id", "source_url", "page_url")):
-        for row in batch:
-            link = row.source_url if row.source_url != row.page_url else None
-            values = (row.extracted_data, row.displayed)
-            found.append(Stored(row.id, len(found), row.page_number, *values, link))
+        yield from map(_stored, batch)
         after = (batch[-1].page_number, batch[-1].item_index)
-    return found
+
+
+def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[Stored]:
+    """In the order given."""
+    names = "page_number item_index extracted_data displayed id source_url page_url".split()
+    rows = rows_where_in(connection, sa.select(*items.c[tuple(names)]), items.c.id, ids)
+    found = {row.id: _stored(row) for row in rows}
+    return (found[id] for id in ids)
+
+
+def _stored(row: sa.Row[Any]) -> Stored:
+    page_number, _, values, displayed, id, link, page_url = row
+    return Stored(id, page_number, values, displayed, link if link != page_url else None)
 
 
 def retype_items(

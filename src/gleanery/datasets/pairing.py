@@ -1,142 +1,246 @@
-"""Finds each item of one dataset again in another, by the key that the two have in common."""
+"""Finds each item of one dataset again in another, by the key that the two have in common.
 
-import json
-import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations, islice, pairwise
+The items are streamed, and only hashes of their values are kept, in a scratch database. So the
+memory that this takes does not grow with the datasets.
+"""
+
+import sqlite3
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations, islice
 from typing import Any
 
-from gleanery.core.urls import is_web, without_tracking
-from gleanery.core.values.ages import is_age
-from gleanery.datasets.items import RAW_COLUMNS, Stored
+import sqlalchemy as sa
 
+from gleanery.core.errors import UsageError
+from gleanery.datasets.items import Stored, stored_by_id, stored_items
+from gleanery.datasets.roles import column_for, renamed, renamed_fields, renames_between
+from gleanery.datasets.scratch import scratch_database
+from gleanery.datasets.survey import ID, ITEM_LINK, survey
+from gleanery.reading.details.plan import ERROR as DETAIL_ERROR
+
+Json = dict[str, Any]
 Key = tuple[str, ...]
-ITEM_LINK = " link"
-"""Stands for the item's own address, which is stored even where no column shows it."""
 
-_ID = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
+_OLD, _NEW = 0, 1
+_MISSING = 0
+"""The hash of a missing value."""
 _MAX_KEY_COLUMNS = 8
+_BATCH = 200
 
 
-@dataclass(frozen=True)
+@contextmanager
+def pairing_of(
+    connection: sa.Connection, before: Json, after: Json, key: Key = ()
+) -> Iterator["Pairing"]:
+    """With no `key`, the recipe's own is used, or else one is chosen."""
+    with scratch_database() as scratch:
+        yield Pairing(connection, scratch, before, after, key)
+
+
 class Pairing:
-    key: Key
-    """Empty where nothing but the whole row tells one item from another."""
-    pairs: list[tuple[Stored, Stored]]
-    added: list[Stored]
-    removed: list[Stored]
-    compared: list[dict[str, Any]]
-    """The fields that are data: not raw content, nor the row's position in the list."""
-    dates: list[str]
-    """The fields that state a date, and not an age."""
+    """The earlier items are given with their title and link under the later dataset's names."""
+
+    def __init__(
+        self,
+        connection: sa.Connection,
+        scratch: sqlite3.Connection,
+        before: Json,
+        after: Json,
+        key: Key,
+    ) -> None:
+        self._connection, self._scratch = connection, scratch
+        self._dataset_ids = (before["id"], after["id"])
+        self.renames = renames_between(before["schema"]["fields"], after["schema"]["fields"])
+        self.earlier_fields = renamed_fields(before["schema"]["fields"], self.renames)
+        earlier = {field["name"] for field in self.earlier_fields}
+        shared = [field for field in after["schema"]["fields"] if field["name"] in earlier]
+        key = _stated_key(key, after, [field["name"] for field in shared])
+        self.survey = survey(self._items(_OLD), self._items(_NEW), shared)
+        tiers = [[key]] if key else list(_likely_keys(self.survey.steady))
+        names = dict.fromkeys(name for tier in tiers for one in tier for name in one)
+        self._columns = {name: f"key{number}" for number, name in enumerate(names)}
+        self._store_hashes()
+        self.key: Key = key or self._best_key(tiers)
+        """Empty where nothing but the whole row tells one item from another."""
+        columns = [self._columns[name] for name in self.key]
+        # Equal rows pair off first, so that a repeated key cannot cross them.
+        self._pair_off([*columns, "steady"], "TRUE")
+        if columns:
+            self._pair_off(columns, _has_any(columns))
+
+    @property
+    def dates(self) -> list[str]:
+        """The fields that state a date, and not an age."""
+        return [field["name"] for field in self.survey.steady if field["type"] == "date"]
 
     @property
     def is_by_address(self) -> bool:
         """Whether the key is a link or an id, which an item has to itself."""
-        return len(self.key) == 1 and (self.key[0] == ITEM_LINK or bool(_ID.search(self.key[0])))
+        return len(self.key) == 1 and (self.key[0] == ITEM_LINK or bool(ID.search(self.key[0])))
+
+    @property
+    def pair_count(self) -> int:
+        return int(self._scratch.execute("SELECT count(*) FROM pairs").fetchone()[0])
+
+    def unequal_pairs(self) -> Iterator[tuple[Stored, Stored]]:
+        """The pairs that differ in a value, or whose detail page failed, in the later order."""
+        found = self._scratch.execute(
+            "SELECT old.id, new.id FROM pairs"
+            " JOIN items AS old ON old.number = pairs.old"
+            " JOIN items AS new ON new.number = pairs.new"
+            " WHERE old.whole != new.whole OR old.failed OR new.failed ORDER BY pairs.new"
+        )
+        while batch := found.fetchmany(_BATCH):
+            old, new = zip(*batch, strict=True)
+            yield from zip(self._load(_OLD, old), self._load(_NEW, new), strict=True)
+
+    def added(self) -> Iterator[Stored]:
+        return self._unpaired(_NEW)
+
+    def removed(self) -> Iterator[Stored]:
+        return self._unpaired(_OLD)
+
+    def unpair(self, old_ids: Iterator[str]) -> None:
+        """Count these earlier items as removed after all."""
+        self._scratch.execute("CREATE TABLE unpaired (id TEXT PRIMARY KEY)")
+        self._scratch.executemany("INSERT INTO unpaired VALUES (?)", ((id,) for id in old_ids))
+        self._scratch.execute(
+            "DELETE FROM pairs WHERE old IN (SELECT number FROM items WHERE id IN unpaired)"
+        )
+
+    def _items(self, side: int) -> Iterator[Stored]:
+        return self._as_named_now(side, stored_items(self._connection, self._dataset_ids[side]))
+
+    def _load(self, side: int, ids: Sequence[str]) -> Iterator[Stored]:
+        return self._as_named_now(side, stored_by_id(self._connection, ids))
+
+    def _as_named_now(self, side: int, items: Iterator[Stored]) -> Iterator[Stored]:
+        if side == _NEW or not self.renames:
+            return items
+        names = self.renames
+        return (
+            replace(one, values=renamed(one.values, names), displayed=renamed(one.displayed, names))
+            for one in items
+        )
+
+    def _store_hashes(self) -> None:
+        columns = ["side", "id", "failed", "whole", "steady", *self._columns.values()]
+        self._scratch.executescript(
+            f"CREATE TABLE items (number INTEGER PRIMARY KEY, {', '.join(columns)});"
+            "CREATE TABLE pairs (new INTEGER PRIMARY KEY, old INTEGER UNIQUE)"
+        )
+        compared, steady = (
+            [field["name"] for field in fields]
+            for fields in (self.survey.compared, self.survey.steady)
+        )
+        names = list(dict.fromkeys([*compared, *self._columns]))
+
+        def row(side: int, item: Stored) -> tuple[object, ...]:
+            hashes = {name: _hash(self.survey.comparable(item, name)) for name in names}
+            wholes = (hash(tuple(map(hashes.get, part))) for part in (compared, steady))
+            has_failed = bool(item.values.get(DETAIL_ERROR))
+            return side, item.id, has_failed, *wholes, *map(hashes.get, self._columns)
+
+        rows = (row(side, item) for side in (_OLD, _NEW) for item in self._items(side))
+        self._scratch.executemany(f"INSERT INTO items VALUES (NULL{', ?' * len(columns)})", rows)
+
+    def _best_key(self, tiers: list[list[Key]]) -> Key:
+        """The first likely key that tells the items apart and finds about as many as any."""
+        for keys in tiers:
+            counts = {key: self._found_by(key) for key in keys}
+            if found := {key: count for key, count in counts.items() if count is not None}:
+                most = max(found.values())
+                # An item whose link is new but whose price is old is a new item: links yield last.
+                share = {key: 0.25 if key == (ITEM_LINK,) else 0.75 for key in found}
+                return next(key for key, count in found.items() if count >= share[key] * most)
+        return ()
+
+    def _found_by(self, key: Key) -> int | None:
+        """How many items the key finds on both sides. None if it does not tell them apart."""
+        columns = [self._columns[name] for name in key]
+        olds, news, lone_olds, lone_news, both = self._scratch.execute(
+            "SELECT total(old), total(new), total(old = 1 AND named), total(new = 1 AND named),"
+            " total(old = 1 AND new = 1 AND named) FROM ("
+            f" SELECT sum(side = {_OLD}) AS old, sum(side = {_NEW}) AS new,"
+            f" {_has_any(columns)} AS named FROM items GROUP BY {', '.join(columns)})"
+        ).fetchone()
+        return int(both) if lone_olds >= 0.9 * olds and lone_news >= 0.9 * news else None
+
+    def _pair_off(self, columns: list[str], condition: str) -> None:
+        """Of the free items that are equal in these columns, the nth old goes with the nth new."""
+        listed = ", ".join(columns)
+        old, new = (
+            self._scratch.execute(
+                f"SELECT {listed}, number FROM items WHERE {_is_free(side)} AND {condition}"
+                f" ORDER BY {listed}, number"
+            )
+            for side in (_OLD, _NEW)
+        )
+        self._scratch.execute("CREATE TABLE found (new, old)")
+        self._scratch.executemany("INSERT INTO found VALUES (?, ?)", _merged(old, new))
+        old.close()
+        new.close()
+        self._scratch.executescript(
+            "INSERT INTO pairs SELECT * FROM found ORDER BY new; DROP TABLE found"
+        )
+
+    def _unpaired(self, side: int) -> Iterator[Stored]:
+        found = self._scratch.execute(
+            f"SELECT id FROM items WHERE {_is_free(side)} ORDER BY number"
+        )
+        while batch := found.fetchmany(_BATCH):
+            yield from self._load(side, [id for (id,) in batch])
 
 
-def paired(
-    old: Sequence[Stored], new: Sequence[Stored], fields: Sequence[dict[str, Any]], key: Key = ()
-) -> Pairing:
-    """`fields` are those that both datasets have. With no `key`, one is chosen."""
-    compared = [
-        field
-        for field in fields
-        if field["name"] not in RAW_COLUMNS and not _is_position(field["name"], (old, new))
-    ]
-    listed = [field for field in compared if not field.get("detail")]
-    steady = [f for f in listed if not _holds_ages(f, (*old[:20], *new[:20]))]
-    key = key or _best_key(old, new, steady)
-    names = tuple(field["name"] for field in steady)
-    # Equal rows pair off first, so that a repeated key cannot cross them.
-    pairs, old_left, new_left = _pair_off(old, new, lambda item: _values(item, (*key, *names)))
-    if key:
-        more, old_left, new_left = _pair_off(old_left, new_left, lambda item: _key_of(item, key))
-        pairs += more
-    pairs.sort(key=lambda pair: pair[1].position)
-    dates = [field["name"] for field in steady if field["type"] == "date"]
-    return Pairing(key, pairs, new_left, old_left, compared, dates)
+def _stated_key(key: Key, after: Json, shared: list[str]) -> Key:
+    if unknown := [name for name in key if name not in shared]:
+        raise UsageError(
+            f"The two runs share no field {unknown[0]!r}. They have: {', '.join(shared)}."
+        )
+    own = tuple(filter(None, after["metadata"].get("key", "").split(",")))
+    return key or (own if set(own) <= set(shared) else ())
 
 
-def comparable(value: object) -> Hashable:
-    """The value, such that tracking parameters and the order of a list make no difference."""
-    if isinstance(value, list):
-        return json.dumps(sorted(map(str, map(comparable, value))))
-    if isinstance(value, str) and is_web(value) and " " not in value:
-        return without_tracking(value)
-    return value
+def _hash(value: Hashable) -> int:
+    return _MISSING if value is None else hash(repr(value))  # -1 and -2 themselves hash alike
 
 
-def _values(item: Stored, key: Key) -> tuple[Hashable, ...]:
-    return tuple(comparable(item.link if n == ITEM_LINK else item.values.get(n)) for n in key)
+def _has_any(columns: list[str]) -> str:
+    return f"({' OR '.join(f'{column} != {_MISSING}' for column in columns)})"
 
 
-def _key_of(item: Stored, key: Key) -> Hashable:
-    values = _values(item, key)
-    return values if any(value is not None for value in values) else item.id
+def _is_free(side: int) -> str:
+    return f"side = {side} AND number NOT IN (SELECT {('old', 'new')[side]} FROM pairs)"
 
 
-def _pair_off(
-    old: Sequence[Stored], new: Sequence[Stored], key_of: Callable[[Stored], Hashable]
-) -> tuple[list[tuple[Stored, Stored]], list[Stored], list[Stored]]:
-    waiting: defaultdict[Hashable, deque[Stored]] = defaultdict(deque)
-    for item in old:
-        waiting[key_of(item)].append(item)
-    pairs, new_left = [], []
-    for item in new:
-        if queue := waiting.get(key_of(item)):
-            pairs.append((queue.popleft(), item))
+def _merged(
+    old: Iterator[tuple[int, ...]], new: Iterator[tuple[int, ...]]
+) -> Iterator[tuple[int, int]]:
+    """Both are sorted, and each row ends in its item's number."""
+    a, b = next(old, None), next(new, None)
+    while a and b:
+        if a[:-1] == b[:-1]:
+            yield b[-1], a[-1]
+            a, b = next(old, None), next(new, None)
+        elif a < b:
+            a = next(old, None)
         else:
-            new_left.append(item)
-    taken = {before.id for before, _ in pairs}
-    return pairs, [item for item in old if item.id not in taken], new_left
+            b = next(new, None)
 
 
-def _is_position(name: str, sides: Sequence[Sequence[Stored]]) -> bool:
-    """Whether the column only counts the rows from the top, and so changes with their order."""
-    for side in sides:
-        numbers: list[Any] = [item.values.get(name) for item in side if item.page_number]
-        if len(numbers) < 3 or not all(isinstance(number, int) for number in numbers):
-            return False
-        steps = [b - a for a, b in pairwise(numbers)]
-        if numbers[0] > 1 or steps.count(1) < 0.9 * len(steps):
-            return False
-    return not _ID.search(name)
-
-
-def _holds_ages(field: dict[str, Any], sample: Sequence[Stored]) -> bool:
-    shown = (item.shown.get(field["name"]) for item in sample)
-    return field["type"] == "date" and any(isinstance(text, str) and is_age(text) for text in shown)
-
-
-def _best_key(old: Sequence[Stored], new: Sequence[Stored], fields: list[dict[str, Any]]) -> Key:
-    """The first of the likely keys that tells the items apart and finds about as many as any."""
-    found: dict[Key, int] = {}
-    for keys in _likely_keys(fields):
-        for key in keys:
-            sides = [Counter(_values(item, key) for item in side) for side in (old, new)]
-            blank = (None,) * len(key)
-            lone = [{v for v, n in side.items() if n == 1 and v != blank} for side in sides]
-            if all(len(one) >= 0.9 * side.total() for one, side in zip(lone, sides, strict=True)):
-                found[key] = len(lone[0] & lone[1])
-        if found:
-            most = max(found.values())
-            # An item whose link is new but whose price is old is a new item: links yield last.
-            share = {key: 0.25 if key == (ITEM_LINK,) else 0.75 for key in found}
-            return next(key for key, count in found.items() if count >= share[key] * most)
-    return ()
-
-
-def _likely_keys(fields: list[dict[str, Any]]) -> Iterator[list[Key]]:
+def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
     """Single names; then a name with a date or another name; then numbers, as a year is."""
     single = [field for field in fields if not field.get("multiple")]
-    ids = [f["name"] for f in single if _ID.search(f["name"])]
+    ids = [f["name"] for f in single if ID.search(f["name"])]
     texts = [f["name"] for f in single if f["type"] == "string" and f["name"] not in ids]
     dates = [f["name"] for f in single if f["type"] == "date"]
-    texts.sort(key=lambda name: name not in ("title", "name"))
+    title = column_for("title", single)
+    if title in ids:  # a title is no id, whatever it is called
+        ids.remove(title)
+        texts.append(title)
+    texts.sort(key=lambda name: (name != title, name != "name"))
     yield [(name,) for name in (ITEM_LINK, *ids, *texts[:1])]
     parts = [ITEM_LINK, *texts[:1], *dates, *texts[1:]][:_MAX_KEY_COLUMNS]
     yield list(combinations(parts, 2))

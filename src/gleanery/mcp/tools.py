@@ -138,16 +138,15 @@ class Tools:
         offset: Offset = 0,
     ) -> Page:
         """List the rows added, changed and removed between a recipe's last two complete runs."""
-        changes = self._caller(context).changes(recipe, before=before, after=after)
-        entries = [
-            *({"change": "added", "row": row} for row in changes["added"]),
-            *({"change": "changed", **_only(one, "row fields")} for one in changes["changed"]),
-            *({"change": "removed", "row": row} for row in changes["removed"]),
-        ]
-        counts = {name: len(changes[name]) for name in ("added", "changed", "removed")}
-        page = paged(entries[offset:][:limit], len(entries), offset, changes["warnings"])
-        page["counts"] = counts
-        return Page(**page | _only(changes, "before after unchanged"))
+        with self._caller(context).stream_changes(recipe, before=before, after=after) as changes:
+            found = changes.window(limit, offset)
+        entries = (
+            {"change": kind} | (_only(one, "row fields") if kind == "changed" else {"row": one})
+            for kind, one in found
+        )
+        page = paged(entries, found.total, offset, changes.summary["warnings"])
+        page["counts"] = changes.counts
+        return Page(**page | _only(changes.summary, "before after unchanged"))
 
     def get_job(self, context: Context, job_id: str, wait: Wait = 20) -> Job:
         """Follow a job. Call it again while its `status` is `queued` or `running`."""

@@ -16,7 +16,8 @@ from gleanery.core.settings import Settings
 from gleanery.core.url_secrets import without_secrets
 from gleanery.core.urls import origin
 from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.changes import changes_between
+from gleanery.datasets.changes import KINDS, Changes
+from gleanery.datasets.scratch import scratch_database
 from gleanery.fetch.execution import execution
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import Access, checked_proxy
@@ -30,7 +31,6 @@ from gleanery.store.schema import recipes
 KIND = "webhook"
 
 _ROWS_SENT = 20
-_CHANGES = ("added", "changed", "removed")
 
 
 def set_webhook(
@@ -48,12 +48,14 @@ def announce_changes(
     if before is None or (recipe := _with_webhook(connection, recipe_id)) is None:
         return
     pair = (find_dataset(connection, run.user_id, dataset) for dataset in (before, after))
-    changes = changes_between(connection, next(pair), next(pair))
-    counts = {name: len(changes[name]) for name in _CHANGES}
+    with scratch_database() as scratch:
+        changes = Changes(scratch)
+        changes.find(connection, next(pair), next(pair))
+        rows = {kind: list(changes.entries(kind, _ROWS_SENT)) for kind in KINDS}
+    counts = changes.counts
     if any(counts.values()):
         text = ", ".join(f"{count:,} {name}" for name, count in counts.items())
         facts = {"event": "changes", "dataset_id": after, "counts": counts}
-        rows = {name: changes[name][:_ROWS_SENT] for name in _CHANGES}
         _queue(connection, run, recipe, facts | rows, text)
 
 

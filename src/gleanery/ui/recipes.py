@@ -59,15 +59,16 @@ def changes(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Re
     after = facts["dataset"]["id"]
     earlier = [run for run in facts["runs"] if run["id"] < after]
     usual = next((run["id"] for run in earlier if run["status"] == "complete"), None)
-    found = None
-    entries: list[tuple[str, Any, Any]] = []
+    found, listed = None, None
     if before := asked.text("before") or usual or next((run["id"] for run in earlier), None):
-        found = desk.changes(facts["recipe"]["id"], before=before, after=after)
-        entries += [("added", row, []) for row in found["added"]]
-        entries += [("changed", one["row"], one["fields"]) for one in found["changed"]]
-        entries += [("removed", row, []) for row in found["removed"]]
-    listed = slice_of(entries, **asked.window)
+        with desk.stream_changes(facts["recipe"]["id"], before=before, after=after) as changes:
+            found = changes.summary | changes.counts
+            listed = changes.window(**asked.window).each(lambda entry: _line(*entry))
     return page(request, "changes.html", **facts, earlier=earlier, changes=found, listed=listed)
+
+
+def _line(kind: str, entry: dict[str, Any]) -> tuple[str, Any, Any]:
+    return (kind, entry["row"], entry["fields"]) if kind == "changed" else (kind, entry, [])
 
 
 @router.get("/datasets/{dataset_id}/settings")

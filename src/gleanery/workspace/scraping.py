@@ -1,6 +1,7 @@
 """The verbs of recipes and their datasets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,7 +12,8 @@ from gleanery.core.paths import expanded, path_of_file_url, refuse_to_overwrite
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
 from gleanery.datasets import catalog
-from gleanery.datasets.changes import changes_between, compared_runs, later_failures
+from gleanery.datasets.changes import Changes, compared_runs, later_failures
+from gleanery.datasets.scratch import scratch_database
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, destination_for, write_whole
@@ -196,12 +198,27 @@ class Scraping(Exporting, Jobs):
 
         By default those are the recipe's active dataset and the complete one before it.
         """
-        with self._database.read() as connection:
-            found = recipe_book.find_recipe(connection, self._user, recipe)
-            pair = compared_runs(connection, self._user, found, before, after)
-            changes = changes_between(connection, *pair, tuple(checks.names_in(key)))
-        changes["warnings"][:0] = later_failures(found, pair[1])
-        return changes
+        with self.stream_changes(recipe, before=before, after=after, key=key) as changes:
+            return changes.as_json()
+
+    @contextmanager
+    def stream_changes(
+        self,
+        recipe: str,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        key: str | Sequence[str] | None = None,
+    ) -> Iterator[Changes]:
+        """As `changes`, for more of them than fit in memory. Read them within the `with` block."""
+        with scratch_database() as scratch:
+            changes = Changes(scratch)
+            with self._database.read(at_one_moment=True) as connection:
+                found = recipe_book.find_recipe(connection, self._user, recipe)
+                pair = compared_runs(connection, self._user, found, before, after)
+                changes.find(connection, *pair, tuple(checks.names_in(key)))
+            changes.summary["warnings"][:0] = later_failures(found, pair[1])
+            yield changes
 
     def update_recipe(
         self,
