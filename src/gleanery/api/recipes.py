@@ -54,6 +54,7 @@ class Scrape(Limited, Credentials):
     next_selector: str | None = None
     engine: Engine | None = None
     relearn: bool = False
+    redefine: bool = False
     prompt: str | None = None
     ignore_robots: bool = False
 

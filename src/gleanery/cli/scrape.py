@@ -41,6 +41,9 @@ def scrape(
     displayed: Displayed = False,
     name: Annotated[Text, typer.Option("--name", metavar="NAME", help="The recipe's name.")] = None,
     description: Annotated[Text, typer.Option(metavar="TEXT", help="A note on the recipe.")] = None,
+    redefine: Annotated[
+        bool, typer.Option("--redefine", help="Give the recipe exactly these options.")
+    ] = False,
     pages: Annotated[Count, panelled(_LIMITS, "N", "Stop after N pages.")] = None,
     items: Annotated[Count, panelled(_LIMITS, "N", "Stop after N rows.")] = None,
     since: Annotated[Text, panelled(_LIMITS, "DATE", "Keep rows from this ISO date on.")] = None,
@@ -125,6 +128,7 @@ def scrape(
         next_selector=next_selector,
         engine=engine,
         relearn=relearn,
+        redefine=redefine,
         base_url=base_url,
         model=model,
         prompt=prompt,

@@ -89,6 +89,12 @@ def stored_items(connection: sa.Connection, dataset_id: str) -> Iterator[Stored]
         after = (batch[-1].page_number, batch[-1].item_index)
 
 
+def first_page_items(connection: sa.Connection, dataset_id: str) -> list[Stored]:
+    """Up to a batch of them."""
+    batch = _batch(connection, dataset_id, (1, -1), ("id", "source_url", "page_url"))
+    return [_stored(row) for row in batch if row.page_number == batch[0].page_number]
+
+
 def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[Stored]:
     """In the order given."""
     names = "page_number item_index extracted_data displayed id source_url page_url".split()

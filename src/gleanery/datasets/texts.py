@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gleanery.datasets.frames import Frame
+from gleanery.datasets.roles import column_for
 
 _UNSAID = ("entity_id", "updated_at", "source_count", "relevance", "mentions", "error")
 
@@ -19,7 +20,8 @@ def texts_to_match(frame: Frame) -> Iterator[str]:
 
 def _texts(frame: Frame, types: tuple[str, ...]) -> Iterator[str]:
     names = [f["name"] for f in frame.fields if f["type"] in types and f["name"] not in _UNSAID]
-    columns = [frame.cells[name] for name in sorted(names, key=lambda name: name != "title")]
+    title = column_for("title", frame.fields)
+    columns = [frame.cells[name] for name in sorted(names, key=lambda name: name != title)]
     for place in range(len(frame)):
         cells = (cell if isinstance(cell := column[place], list) else [cell] for column in columns)
         values = (v for cell in cells for v in cell if v and not isinstance(v, float))

@@ -1,5 +1,6 @@
 """Runs a plan's selectors on a page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from dataclasses import field as member
 
@@ -8,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.reading.cells import read_cell
 from gleanery.reading.css import alternatives
 from gleanery.reading.document import Document
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.json_ld import listed_records
 from gleanery.reading.plan import (
     JSON_LD_PREFIX,
@@ -49,7 +51,7 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
     rows = [row for row in rows if row.cells]
     _fill_headings(document, plan, rows, owners)
     if in_json:
-        for row, record in zip(rows, joined_records(document, rows), strict=True):
+        for row, record in zip(rows, joined_records(document, rows, plan.fields), strict=True):
             row.cells |= _from_json(record, in_json)
     return rows
 
@@ -61,14 +63,17 @@ def item_rows(document: Document, plan: ListPlan) -> list[Row]:
     return _rows(document, _heads(document, plan), plan)[0]
 
 
-def joined_records(document: Document, rows: list[Row]) -> list[dict[str, str]]:
+def joined_records(
+    document: Document, rows: list[Row], fields: Sequence[Field] = ()
+) -> list[dict[str, str]]:
     """For each row, the JSON-LD record that has its link or title; empty where none or two do."""
     index: dict[str, dict[str, str]] = {}
     for record in listed_records(document):
         for key in {record["title"], record.get("link", record["title"])}:
             index[key] = record if index.get(key, record) == record else {}
+    title, link = Roles.of(fields) if fields else Roles()
     return [
-        index.get(str(row.cells.get("link"))) or index.get(str(row.cells.get("title")), {})
+        index.get(str(row.cells.get(link))) or index.get(str(row.cells.get(title)), {})
         for row in rows
     ]
 

@@ -54,7 +54,7 @@ class Conclusion:
         doubts = [*verdict.doubts, *doubts_about(tally, state.extraction, columns)]
         if verdict.complete and state.losses:
             return Verdict(False, "column_lost", state.losses, doubts)
-        if verdict.complete and self._request.recipe_id:
+        if verdict.complete and self._request.recipe_id and tally.distinct_rows:
             # Pages that have addresses were each checked as they came.
             is_by_action = state.structure.pagination.strategy in BY_ACTION
             found = (state.memory, tally.blank_pages if is_by_action else {}, columns, state.unseen)
@@ -132,6 +132,8 @@ class Conclusion:
 
     def _baseline(self) -> Baseline:
         state = self._state
+        if not state.memory.total:  # a run with no results says nothing of what the rows are like
+            return self._earlier
         state.memory.inherit(self._earlier.memory, [field.name for field in state.tally.fields])
         return Baseline(
             memory=state.memory,

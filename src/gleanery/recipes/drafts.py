@@ -24,7 +24,7 @@ from gleanery.reading.ranking import likely_groups
 from gleanery.reading.selectors import item_selector
 from gleanery.reading.sentences import shortened
 from gleanery.reading.typed import typed_row
-from gleanery.recipes import recipe_book, sources
+from gleanery.recipes import recipe_book, saving, sources
 from gleanery.recipes.fitting import fitted
 from gleanery.recipes.page_access import open_pages
 from gleanery.recipes.recipe import Extraction, ScrapeRequest
@@ -119,6 +119,7 @@ def adopt(
     extraction = fitted(extraction, fields)[0]
     _refuse_unreadable_types(extraction, job.checkpoint["rows"])
     request.name, request.extraction = name, renamed_extraction(extraction, fields, renames)
+    saving.refuse_guarded(connection, job.user_id, request)
     structure = renamed_structure(structure, renames)
     source = sources.add_version(connection, job.user_id, request.url, request.overrides, structure)
     kept = job.checkpoint["sample"]

@@ -12,6 +12,7 @@ from gleanery.core.values.columns import Evidence, Value
 from gleanery.core.values.context import Context, Culture
 from gleanery.datasets.items import RAW_COLUMNS, Item, Values
 from gleanery.reading.extraction import Row
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.plan import Cells, Field
 from gleanery.reading.typed import TypedRow, cell_name, settle_fields, tally, typed_row
 from gleanery.recipes.identity import Identity
@@ -50,6 +51,7 @@ class Gatherer:
         self._extraction = extraction
         self._state = state
         self._identity = Identity(learned, extraction.key)
+        self._roles = Roles.of(learned)
         self._rules = {rule.name: rule for rule in extraction.rules}
         self._defaults = {r.name: r.default for r in extraction.rules if r.default is not None}
         self._required = [rule.name for rule in extraction.rules if rule.required]
@@ -72,8 +74,14 @@ class Gatherer:
             (name, "string", False) for name in RAW_COLUMNS
         ] * self._extraction.include_raw_content
         return [
-            {"name": n, "type": t} | ({"multiple": True} if m else {}) for n, t, m in fields + raw
+            {"name": n, "type": t} | ({"multiple": True} if m else {}) | self._role(n)
+            for n, t, m in fields + raw
         ]
+
+    def _role(self, name: str) -> dict[str, str | None]:
+        """Said only where the column's name would mislead."""
+        role = self._roles.role_of(name)
+        return {} if role == (name if name in Roles._fields else None) else {"role": role}
 
     @property
     def is_full(self) -> bool:
@@ -109,7 +117,7 @@ class Gatherer:
                 self._leave_out(why)
                 self._passed_over.add(key)
                 continue
-            link = values.get("link")
+            link = values.get(self._roles.link)
             kept = self._kept_values(row.cells, values, columns)
             item = Item(
                 page, len(items), key, *kept, now, link if isinstance(link, str) else url, url

@@ -8,18 +8,21 @@ from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.values.context import Context
 from gleanery.core.version import VERSION
+from gleanery.reading.analysis import learn_list
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.repair import Outcome, Repair
 from gleanery.reading.healing.sheet import Sheet
 from gleanery.reading.listing import pager_of, read_page
+from gleanery.reading.page_status import says_no_results
 from gleanery.reading.plan import Field, ListPlan
-from gleanery.recipes.link_walk import NOTHING_FOUND, link_at
+from gleanery.recipes.link_walk import link_at
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.paging import first_page
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.recon import Recon
+from gleanery.recipes.resemblance import FirstPage, unlikeness
 from gleanery.recipes.structure import BY_ACTION, Overrides, Structure
 
 _MAX_LATER_PAGES = 4
@@ -36,6 +39,8 @@ class Checkup:
     reason: str = "column_lost"
     unseen: list[str] = field(default_factory=list)
     redesigned: bool = False
+    is_empty: bool = False
+    """Whether the page says that there are no results, and shows none."""
     needs_browser: str | None = None
     """Why the listing's later pages cannot be had, if they cannot."""
 
@@ -53,8 +58,10 @@ class Healer:
     def run(self) -> Checkup:
         structure = self._structure.model_copy(deep=True)
         document = self._first_page(structure)
-        outcome = self._repaired(document, structure)
         checkup = Checkup(structure, self._request.overrides, document)
+        if self._is_empty(document):
+            return replace(checkup, is_empty=True)
+        outcome = self._repaired(document, structure)
         if outcome.items_lost and self._may_be_scripted(document):
             outcome = self._in_browser(checkup) or outcome
         outcome.items_lost |= self._shows_only_suggestions(checkup.document, outcome.plan)
@@ -109,8 +116,20 @@ class Healer:
         memory = self._memory
         if not memory.rows or len(extract(document, plan)) * 2 >= memory.page_one:
             return False
-        said = (leaf.value for leaf in document.tree.leaves if not leaf.holder.hidden)
-        return any(map(NOTHING_FOUND.match, said)) and not Sheet([document], plan, memory).known
+        return says_no_results(document) and not Sheet([document], plan, memory).known
+
+    def _is_empty(self, document: Document) -> bool:
+        """A redesigned listing may have such words too, in a box beside its items."""
+        plan, memory = self._structure.plan, self._memory
+        if extract(document, plan) or not says_no_results(document):
+            return False
+        other = learn_list(document, self._context(document))
+        rows = [row.cells for row in extract(document, other)] if other else []
+        if other is None or len(rows) * 2 < memory.page_one:
+            return True
+        known = FirstPage.of_cells(memory.rows[: memory.page_one], plan.fields)
+        found = FirstPage.of_cells(rows, other.fields)
+        return unlikeness(known, found, is_lenient=True) is not None
 
     def _may_be_scripted(self, document: Document) -> bool:
         request = self._request

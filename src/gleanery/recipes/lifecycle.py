@@ -18,7 +18,7 @@ from gleanery.jobs.leases import refuse_if_running
 from gleanery.jobs.records import UNFINISHED, JobTakenError
 from gleanery.recipes import sources
 from gleanery.recipes.recipe import KIND, Extraction, Retention, ScrapeRequest
-from gleanery.recipes.recipe_book import recipe_row
+from gleanery.recipes.recipe_book import merged_access, recipe_row
 from gleanery.recipes.request import checked_switch
 from gleanery.store.schema import datasets, jobs, recipes
 
@@ -51,7 +51,8 @@ def rerun_request(connection: sa.Connection, user_id: str, reference: str) -> Sc
 def as_scrape(request: ScrapeRequest) -> ScrapeRequest:
     """The scrape that analyses a recipe's page afresh, under all the recipe's options."""
     overrides = request.overrides.model_copy(update={"model": None, "prompt": None})
-    return request.model_copy(update={"recipe_id": None, "relearn": True, "overrides": overrides})
+    afresh = {"recipe_id": None, "relearn": True, "redefine": True, "overrides": overrides}
+    return request.model_copy(update=afresh)
 
 
 def repaced(execution: Execution, settings: Settings, **given: int | None) -> Execution:
@@ -78,12 +79,7 @@ def renew_access(
     if request.is_file or not (headers or cookies or proxy):
         return before
     new = checked_access(request.url, headers, cookies, proxy)
-    access = replace(
-        before,
-        headers=before.headers | new.headers,
-        cookies=before.cookies | new.cookies,
-        proxy=new.proxy or before.proxy,
-    )
+    access = merged_access(before, replace(new, granted=False))
     _update(connection, str(request.recipe_id), access=asdict(access))
     return access
 

@@ -5,26 +5,36 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
+from gleanery.core.errors import FetchError, NoListError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog
+from gleanery.fetch.documents import page_of
+from gleanery.fetch.execution import Engine
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
-from gleanery.recipes import recipe_book, sources
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import extract
+from gleanery.reading.healing.memory import MAX_ROWS, Memory, clipped
+from gleanery.reading.plan import Cells, ListPlan
+from gleanery.recipes import recipe_book, saving, sources
 from gleanery.recipes.assisted.recon import assisted_recon
 from gleanery.recipes.baseline import baseline_for, baseline_of, selectors_digest
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.details.state import DetailState, link_field
+from gleanery.recipes.findings import Findings
 from gleanery.recipes.fitting import fitted, with_types_held
 from gleanery.recipes.gathering import Gatherer, Tally
 from gleanery.recipes.healing import Checkup, Healer
+from gleanery.recipes.identity import have_items_in_common, may_hold_tokens, with_tokens
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.recon import Recon
 from gleanery.recipes.renaming import renamed_structure
+from gleanery.recipes.resemblance import FirstPage, unlikeness
 from gleanery.recipes.samples import sample_of
 from gleanery.recipes.sources import SourceVersion
-from gleanery.recipes.walk import Position
+from gleanery.recipes.walk import Ending, Position
 
 REPAIRED = "The site has changed. Repaired the recipe"
 
@@ -32,6 +42,8 @@ REPAIRED = "The site has changed. Repaired the recipe"
 @dataclass
 class _Choice:
     source: SourceVersion
+    document: Document
+    """Page one."""
     checkup: Checkup | None = None
     needs_browser: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -55,15 +67,17 @@ class Preparation:
         learned = list(choice.source.structure.plan.fields)
         extraction = fitted(self._request.extraction, learned)[0]
         self._request = self._request.model_copy(update={"extraction": extraction})
+        with self._lease.database.read() as connection:
+            row = saving.recipe_for(connection, self._user, self._request)
+            memory = baseline_of(connection, row.id).memory if row else Memory()
+        keyed = self._keyed(choice.source.structure, choice.document, memory, choice.warnings)
         with self._lease.commit() as connection:
+            self._request = saving.sparing_guarded(connection, self._user, self._request)
             recipe = recipe_book.save_recipe(connection, self._user, self._request, choice.source)
             state = self._opened(connection, choice.source, *recipe)
             state.needs_browser, state.notes = choice.needs_browser, choice.notes
+            state.structure = keyed
             state.warnings += choice.warnings
-            if (
-                status := recipe_book.recipe_row(connection, self._user, recipe[0]).status
-            ) != "active":
-                state.warnings.append(f"The recipe {recipe[1]!r} is {status}, and stays so.")
             if choice.checkup:
                 _note(state, choice.checkup)
             self._lease.save(connection, state.model_dump(mode="json"))
@@ -97,6 +111,7 @@ class Preparation:
             )
         extraction, fields = fitted(self._request.extraction, list(state.structure.plan.fields))
         state.extraction = with_types_held(extraction, fields) if memory.rows else extraction
+        state.structure = self._keyed(state.structure, checkup.document, memory, state.warnings)
         state.tally, state.is_checked = Tally(fields=fields), True
         _note(state, checkup)
         return checkup
@@ -124,6 +139,9 @@ class Preparation:
         tally = Tally(fields=fields)
         schema = Gatherer(extraction, fields, tally, ()).schema
         recipe_book.count_run(connection, recipe_id)
+        warnings = list(request.notices)
+        if (status := recipe_book.recipe_row(connection, self._user, recipe_id).status) != "active":
+            warnings.append(f"The recipe {name!r} is {status}, and stays so.")
         return Checkpoint(
             source_id=source.source_id,
             source_version=source.version,
@@ -137,7 +155,7 @@ class Preparation:
             position=Position(next_url=request.url),
             tally=tally,
             started_at=self._started_at,
-            warnings=list(request.notices),
+            warnings=warnings,
         )
 
     def _choose_source(self) -> _Choice:
@@ -153,7 +171,7 @@ class Preparation:
             checkup = Healer(self._pages, request, known.structure, earlier.memory).run()
             if not checkup.problems:
                 source = self._saved_repair(known, checkup) if checkup.repairs else known
-                return _Choice(source, checkup)
+                return _Choice(source, checkup.document, checkup)
             warnings.append(f"{' '.join(checkup.problems)} So the page was analysed again.")
         choice = self._learned()
         choice.warnings[:0] = warnings
@@ -172,6 +190,7 @@ class Preparation:
             date_order = request.extraction.date_order
             found = Recon(self._pages, request.url, request.overrides, date_order).run()
             structure = found.structure
+        self._require_known_listing(found)
         structure = renamed_structure(structure, request.extraction.renames)
         overrides = request.overrides
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
@@ -182,7 +201,58 @@ class Preparation:
             sources.add_sample(connection, self._user, source, sample)
         if found.note and not found.needs_browser:
             warnings.append(found.note)
-        return _Choice(source, None, found.needs_browser, warnings, notes)
+        return _Choice(source, found.first.document, None, found.needs_browser, warnings, notes)
+
+    def _require_known_listing(self, found: Findings) -> None:
+        """A recipe that has completed a run does not learn a list that is plainly another."""
+        request = self._request
+        with self._lease.database.read() as connection:
+            known = saving.known_first_page(connection, self._user, request)
+        if known is None:
+            return
+        rows = [row.cells for row in extract(found.first.document, found.plan)]
+        now = FirstPage.of_cells(rows, found.plan.fields)
+        if why := unlikeness(known, now, is_lenient=request.relearn):
+            title = found.first.document.title
+            heading = f" (its title is {title[:60]!r})" if title else ""
+            raise NoListError(
+                f"{request.url} does not show the listing that its recipe knows{heading}. Its list "
+                f"has none of that listing's rows, and {why}. The recipe and its datasets are as "
+                "they were. If the listing has changed for good, scrape it with --redefine."
+            )
+
+    def _keyed(
+        self, structure: Structure, document: Document, memory: Memory, warnings: list[str]
+    ) -> Structure:
+        """The structure with the tokens in its links marked, so that they tell no rows apart.
+
+        The last run shows which they are. Without one, page one is fetched once more.
+        """
+        request, fields = self._request, structure.plan.fields
+        now = _remembered(document, structure.plan)
+        if not may_hold_tokens(fields, now):
+            return structure
+        before = memory.rows
+        if not have_items_in_common(fields, before, now):
+            is_one_page = (
+                structure.pagination.strategy == "none" or request.extraction.page_count == 1
+            )
+            if is_one_page or request.is_file or structure.engine == "firecrawl":
+                return structure
+            try:
+                before = _remembered(self._fetched_again(structure.engine), structure.plan)
+            except FetchError as error:
+                warnings.append(f"A row that two pages show may be kept twice, since {error}.")
+                return structure
+        keyed = structure.model_copy(deep=True)
+        keyed.content_structure.typical_fields = with_tokens(fields, before, now)
+        return keyed
+
+    def _fetched_again(self, engine: Engine) -> Document:
+        """Page one, with the copy that the walk will take left alone."""
+        if engine == "http":
+            return page_of(self._pages.fetcher.get(self._request.url))
+        return self._pages.page(self._request.url, engine)
 
     def _saved_repair(self, before: SourceVersion, checkup: Checkup) -> SourceVersion:
         structure, url = checkup.structure, self._request.url
@@ -200,10 +270,18 @@ class Preparation:
         return source
 
 
+def _remembered(document: Document, plan: ListPlan) -> list[Cells]:
+    """The page's first rows, in the form in which a recipe remembers them."""
+    rows = extract(document, plan)[:MAX_ROWS]
+    return [{name: clipped(cell) for name, cell in row.cells.items()} for row in rows]
+
+
 def _note(state: Checkpoint, checkup: Checkup) -> None:
     state.repairs, state.overrides = checkup.repairs, checkup.overrides
     state.unseen, state.redesigned = checkup.unseen, checkup.redesigned
     state.needs_browser, state.browser_note = bool(checkup.needs_browser), checkup.needs_browser
+    if checkup.is_empty:
+        state.ending = Ending("no_results", message="The site says that there are no results.")
     if checkup.repairs:
         version = f"version {state.source_version} of its Source"
         state.warnings += [

@@ -7,6 +7,7 @@ from gleanery.core.values.columns import FieldType, Value
 from gleanery.core.values.context import DateOrder
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name
 from gleanery.recipes.structure import Model, Overrides
@@ -60,7 +61,7 @@ class Extraction(Model):
 
     def needed(self, fields: Sequence[Field]) -> set[str]:
         """The cells without which the rows would not be what was asked for."""
-        named = {*self.named_fields, *["link"] * self.details}
+        named = {*self.named_fields, *[Roles.of(fields).link] * self.details}
         return {cell_name(f) for f in fields if self.columns is None or f.name in named}
 
     @property
@@ -94,6 +95,8 @@ class ScrapeRequest(Model):
     description: str | None = None
     overrides: Overrides
     relearn: bool = False
+    redefine: bool = False
+    """Whether the recipe takes exactly these options, whatever it had."""
     extraction: Extraction
     execution: Execution
     access: Access

@@ -1,7 +1,7 @@
 """Recipes in the database."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -14,6 +14,7 @@ from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical, origin
 from gleanery.datasets.catalog import list_datasets
 from gleanery.fetch.execution import Execution
+from gleanery.fetch.options import Access
 from gleanery.reading.details.plan import DetailPlan
 from gleanery.recipes.baseline import Baseline
 from gleanery.recipes.recipe import Extraction, FieldRule, Retention, ScrapeRequest
@@ -37,20 +38,26 @@ def save_recipe(
 ) -> tuple[str, str]:
     """Make the request's recipe, or bring it up to date. Returns its id and name.
 
-    Scrapes of one Source that give no name share one recipe.
+    Scrapes of one Source that give no name share one recipe. It keeps its headers and cookies,
+    unless the request redefines it.
     """
     now = utc_now()
+    name = request.name or own_name(connection, user_id, request.url, source.source_id)
+    require_name_free(connection, user_id, name, request.url)
+    named = (recipes.c.user_id == user_id) & (recipes.c.name == name)
+    saved = (
+        None if request.redefine else connection.scalar(sa.select(recipes.c.access).where(named))
+    )
+    access = merged_access(Access(**saved), request.access) if saved else request.access
     settings = {
         "source_version": source.version,
         "base_url": request.url,
         "saved_from": request.base_url,
         "extraction": request.extraction.model_dump(mode="json"),
         "execution": request.execution.model_dump(mode="json"),
-        "access": asdict(request.access),
+        "access": asdict(access),
         "updated_at": now,
     } | ({"description": request.description} if request.description else {})
-    name = request.name or own_name(connection, user_id, request.url, source.source_id)
-    require_name_free(connection, user_id, name, request.url)
     insert = upsert(connection, recipes).values(
         id=new_id("recipe"),
         user_id=user_id,
@@ -67,6 +74,19 @@ def save_recipe(
     again = settings | {"memory": sa.case((is_same, recipes.c.memory), else_=sa.null())}
     statement = insert.on_conflict_do_update(index_elements=["user_id", "name"], set_=again)
     return connection.execute(statement.returning(recipes.c.id)).scalar_one(), name
+
+
+def merged_access(saved: Access, new: Access) -> Access:
+    """All of both, with the new headers and cookies in place of their namesakes."""
+    renewed = {name.lower() for name in new.headers}
+    headers = {name: value for name, value in saved.headers.items() if name.lower() not in renewed}
+    return replace(
+        saved,
+        granted=saved.granted or new.granted,
+        headers=headers | new.headers,
+        cookies=saved.cookies | new.cookies,
+        proxy=new.proxy or saved.proxy,
+    )
 
 
 def lock(connection: sa.Connection, recipe_id: str) -> None:

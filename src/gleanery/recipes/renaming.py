@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import clean
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name, currency_name
 from gleanery.recipes.recipe import Extraction
@@ -16,7 +17,11 @@ def renamed_structure(structure: Structure, renames: Mapping[str, str]) -> Struc
     names = _new_names(fields, renames)
     if any(old != new for old, new in names.items()):  # others must not be given these names
         renamed.pagination.ai_analysis.analyzed_at = None
-    renamed.content_structure.typical_fields = [replace(f, name=names[f.name]) for f in fields]
+    roles = Roles.of(fields)
+    renamed.content_structure.typical_fields = [
+        f if names[f.name] == f.name else replace(f, name=names[f.name], role=roles.role_of(f.name))
+        for f in fields
+    ]
     return renamed
 
 

@@ -21,7 +21,7 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
-from gleanery.recipes import delivery, drafts, lifecycle, recipe_book, sources
+from gleanery.recipes import delivery, drafts, lifecycle, recipe_book, saving, sources
 from gleanery.recipes import request as checks
 from gleanery.recipes.checkpoint import Delivery, run_of
 from gleanery.recipes.files.importer import import_recipe
@@ -65,6 +65,7 @@ class Scraping(Exporting, Jobs):
         next_selector: str | None = None,
         engine: str | None = None,
         relearn: bool = False,
+        redefine: bool = False,
         base_url: str | None = None,
         model: str | None = None,
         prompt: str | None = None,
@@ -85,15 +86,15 @@ class Scraping(Exporting, Jobs):
         The arguments are the flags of `gleanery scrape`; times are in milliseconds. A run that
         gets only some rows returns with `complete` false. One that gets no page raises.
         """
+        pace = {
+            "delay": delay,
+            "concurrency": concurrency,
+            "attempts": attempts,
+            "backoff": backoff,
+            "timeout": timeout,
+        }
         settings = self._settings.overridden(
-            delay=delay,
-            concurrency=concurrency,
-            attempts=attempts,
-            backoff=backoff,
-            timeout=timeout,
-            proxy=proxy,
-            date_order=date_order,
-            model=model,
+            **pace, proxy=proxy, date_order=date_order, model=model
         )
         locate = checks.located if self._is_local else self._named
         address, access = locate(url, headers or {}, cookies or {}, settings.proxy)  # type: ignore[arg-type]
@@ -113,6 +114,7 @@ class Scraping(Exporting, Jobs):
             overrides=overrides,
             notices=notices,
             relearn=relearn,
+            redefine=redefine,
             extraction=Extraction(
                 page_count=checked_count("pages", pages),
                 item_count=checked_count("items", items),
@@ -130,9 +132,9 @@ class Scraping(Exporting, Jobs):
             access=access,
         )
         request.output = self._output(output, format, displayed)
-        if request.name:
-            with self._database.read() as connection:
-                recipe_book.require_name_free(connection, self._user, request.name, address)
+        with self._database.read() as connection:
+            request = saving.place_scrape(connection, self._user, request, settings, pace)
+        check_engine(engine, settings, request.access)
         return self._scrape(request, background, on_progress)
 
     def run(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.healing.memory import texts_of
 from gleanery.reading.healing.proofreading import has_wrong_row
 from gleanery.reading.healing.sheet import Reading, nested_rows, shared_rows
@@ -140,8 +141,9 @@ class Assigner:
         """The title's link, or an item's only picture, is what it was whatever its address."""
         attribute, chosen = sought.field.attribute, self._result.chosen
         trials = [t for t in self._options(sought) if t.reading.field.attribute == attribute]
-        if sought.name == "link" and "title" in chosen:
-            title = chosen["title"].reading
+        roles = Roles.of([one.field for one in self._sought])
+        if sought.name == roles.link and roles.title in chosen:
+            title = chosen[roles.title].reading
             trials = [t for t in trials if len(nested_rows(t.reading, title)) == title.count]
         elif attribute != "src":
             return None

@@ -13,7 +13,7 @@ from gleanery.reading.plan import Cell, Cells, Field
 T = TypeVar("T")
 
 CLIP = 200
-_MAX_ROWS = 200
+MAX_ROWS = 200
 _MAX_CELLS = 3000
 _MAX_EXAMPLES = 12
 
@@ -44,7 +44,7 @@ class Memory:
         self.pages += 1
         self.total += len(rows)
         for row in rows:
-            if len(self.rows) < min(_MAX_ROWS, _MAX_CELLS // max(len(self.filled), 1)):
+            if len(self.rows) < min(MAX_ROWS, _MAX_CELLS // max(len(self.filled), 1)):
                 self.rows.append({name: clipped(cell) for name, cell in row.cells.items()})
             for name, cell in row.cells.items():
                 self.filled[name] = count = self.filled.get(name, 0) + 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gleanery.reading.cells import read_cell
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.healing.memory import CLIP, Memory, texts_of
 from gleanery.reading.healing.prices import is_marked_former
 from gleanery.reading.plan import Cells, Field
@@ -88,7 +89,7 @@ def recognise(
 
 def _weights(memory: Memory, fields: Sequence[Field]) -> dict[str, float]:
     """How much each column says of which row it is. From 1 up, it names the row."""
-    weights, of_numbers = {}, {}
+    weights, of_numbers, roles = {}, {}, Roles.of(fields)
     for field in fields:
         values = [texts[0] for cells in memory.rows if (texts := texts_of(cells.get(field.name)))]
         if values and not field.relative:
@@ -96,7 +97,7 @@ def _weights(memory: Memory, fields: Sequence[Field]) -> dict[str, float]:
             if field.type == "number":
                 of_numbers[field.name] = 0.5 * variety
             elif field.type != "date" and variety >= 0.9 and len(values) >= 0.8 * len(memory.rows):
-                weights[field.name] = 2.0 if field.name in ("title", "link") else 1.0
+                weights[field.name] = 2.0 if field.name in roles else 1.0
             else:
                 weights[field.name] = 0.5 * variety
     return weights if sum(weights.values()) >= 0.5 else weights | of_numbers

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from gleanery.core.values.columns import Evidence
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.healing.memory import texts_of
 from gleanery.reading.healing.places import stems
 from gleanery.reading.healing.sheet import Reading, Sheet
@@ -102,7 +103,8 @@ def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) 
     rows = sheet.memory.rows
     fewest = min((sum(one.name in cells for one in sought) for cells in rows), default=0)
     found = _copies(sheet) + _asides(sheet)
-    always_linked = any(one.name == "link" and one.is_steady for one in sought)
+    link = Roles.of([one.field for one in sought]).link
+    always_linked = any(one.name == link and one.is_steady for one in sought)
     for number in (n for n in range(len(sheet)) if n not in sheet.known):
         cells = [
             (one, texts[0])
@@ -111,8 +113,8 @@ def strays(sheet: Sheet, sought: Sequence[Sought], readings: Sequence[Reading]) 
         ]
         fitting = sum(one.shape.accepts(text) for one, text in cells)
         headers = sum(stems(text) == one.place.caption != () for one, text in cells)
-        has_link = any(one.name == "link" and one.shape.fit(text) >= 0.8 for one, text in cells)
-        is_unlinked = always_linked and all(one.name != "link" for one, _ in cells)
+        has_link = any(one.name == link and one.shape.fit(text) >= 0.8 for one, text in cells)
+        is_unlinked = always_linked and all(one.name != link for one, _ in cells)
         is_header = headers > max(1, len(cells) / 2)
         if cells and not has_link and (fitting <= fewest / 2 or is_header or is_unlinked):
             found.append(number)

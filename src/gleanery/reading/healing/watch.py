@@ -91,5 +91,7 @@ class Watch:
 def headers_of(document: Document) -> tuple[str, ...]:
     if not (document.mentions(b"<th") or document.mentions(b"columnheader")):
         return ()
-    cells = document.parser.css("thead th, thead td, tr:not(:has(td)) > th, [role=columnheader]")
+    cells = document.parser.css(
+        "thead th, thead td, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]"
+    )
     return tuple(cell.text(strip=True) for cell in cells[:_MAX_HEADERS])

@@ -105,6 +105,7 @@ class Fetching(Table):
 
 class Column(Table):
     name: Annotated[str, AfterValidator(_field_name)]
+    role: Literal["title", "link"] | None = None
     selector: Selector | None = None
     attribute: Text | None = None
     pattern: Annotated[Text, AfterValidator(_pattern)] | None = None

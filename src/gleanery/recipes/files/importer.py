@@ -8,12 +8,12 @@ from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.urls import canonical, is_web, origin
 from gleanery.fetch.options import Access
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.healing.memory import Memory
-from gleanery.reading.plan import Field
 from gleanery.recipes import recipe_book, sources
 from gleanery.recipes.baseline import Baseline, selectors_digest
 from gleanery.recipes.files.reader import Written
-from gleanery.recipes.files.translation import request_of, structure_of
+from gleanery.recipes.files.translation import Way, name_of, request_of, structure_of, way_of
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.request import checked_name
 from gleanery.recipes.sources import SourceVersion
@@ -25,11 +25,12 @@ def import_recipe(
     connection: sa.Connection, user_id: str, written: Written, settings: Settings, name: str | None
 ) -> tuple[str, list[str]]:
     """The recipe's id, and notices for the user."""
-    structure = structure_of(written)
-    request = request_of(written, structure, settings)
-    request.name = checked_name(name) or request.name
-    named = (recipes.c.user_id == user_id) & (recipes.c.name == request.name)
+    recipe_name = checked_name(name) or name_of(written)
+    named = (recipes.c.user_id == user_id) & (recipes.c.name == recipe_name)
     row = connection.execute(recipes.select().where(named).with_for_update(key_share=True)).first()
+    structure = structure_of(written, _roles_of(connection, row) if row else None)
+    request = request_of(written, structure, settings)
+    request.name = recipe_name
     source, baseline, notices = None, None, []
     if row is not None:
         request.access = _access_kept(row, request, may_move=name is not None)
@@ -43,13 +44,15 @@ def import_recipe(
         is_as_strict = (
             overrides.model_copy(update={"model": None, "prompt": None}) == request.overrides
         )
-        if has_fields and (is_outdated or (digest == selectors_digest(stored) and is_as_strict)):
+        is_same = digest == selectors_digest(stored) and _keying(stored) == _keying(structure)
+        if has_fields and (is_outdated or (is_same and is_as_strict)):
             source = SourceVersion(row.source_id, row.source_version, stored)
         else:
             names = _new_names(stored, structure)
             baseline = _carried_over(baseline, names)
             if (row.retention or {}).get("append"):
-                renamed = (f"{old} (now {new})" for old, new in names.items() if old != new)
+                roles = Roles.of(stored.plan.fields)
+                renamed = (f"{a} (now {b})" for a, b in names.items() if a != b and a not in roles)
                 notices += [f"Rows of earlier runs keep the column {one}." for one in renamed]
             if structure.plan.item_selector != stored.plan.item_selector:
                 request.overrides.item_selector = structure.plan.item_selector
@@ -88,15 +91,22 @@ def _access_kept(row: sa.Row[Any], request: ScrapeRequest, *, may_move: bool) ->
     )
 
 
+def _roles_of(connection: sa.Connection, row: sa.Row[Any]) -> dict[Way, str]:
+    fields = sources.get_structure(connection, row.source_id, row.source_version).plan.fields
+    roles = Roles.of(fields)
+    return {way_of(field): role for field in fields if (role := roles.role_of(field.name))}
+
+
+def _keying(structure: Structure) -> tuple[Roles, bool]:
+    fields = structure.plan.fields
+    return Roles.of(fields), any(field.unique for field in fields)
+
+
 def _new_names(stored: Structure, written: Structure) -> dict[str, str]:
     """By its old name, the name of each field whose selector was not edited."""
-
-    def way(field: Field) -> object:
-        return field.selector, field.attribute, field.pattern, field.multiple
-
     old, new = ([f for f in s.plan.fields if f.type != "currency"] for s in (stored, written))
-    now = {way(field): field.name for field in new}
-    return {field.name: now[way(field)] for field in old if way(field) in now}
+    now = {way_of(field): field.name for field in new}
+    return {field.name: now[way_of(field)] for field in old if way_of(field) in now}
 
 
 def _carried_over(baseline: Baseline, names: dict[str, str]) -> Baseline:

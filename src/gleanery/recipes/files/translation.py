@@ -1,5 +1,6 @@
 """Turns a recipe file into the request and the Structure that a scrape would have made."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from gleanery.core.urls import is_web, split_login, web_url
 from gleanery.core.values.columns import Format
 from gleanery.core.version import VERSION
 from gleanery.fetch.execution import execution
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.page_numbers import PLACEHOLDER
 from gleanery.reading.plan import Field
 from gleanery.reading.typed import cell_name
@@ -28,6 +30,8 @@ from gleanery.recipes.structure import (
     Structure,
 )
 
+Way = tuple[object, ...]
+
 _FORMATS = {"price": Format("number", money=True), "age": Format("date", relative=True)}
 _PACING = ("delay", "concurrency", "attempts", "backoff", "timeout")
 
@@ -45,8 +49,9 @@ def request_of(written: Written, structure: Structure, settings: Settings) -> Sc
     return ScrapeRequest(
         url=url,
         base_url=file.base_url and _url(written, "base_url", file.base_url),
-        name=file.name or checks.checked_name(written.path.stem),
+        name=name_of(written),
         description=file.description,
+        redefine=True,
         overrides=Overrides(
             item_selector=file.items.selector if file.items.strict else None,
             next_selector=file.paging.next_selector if file.paging.strict else None,
@@ -58,7 +63,12 @@ def request_of(written: Written, structure: Structure, settings: Settings) -> Sc
     )
 
 
-def structure_of(written: Written) -> Structure:
+def name_of(written: Written) -> str | None:
+    return written.file.name or checks.checked_name(written.path.stem)
+
+
+def structure_of(written: Written, known_roles: Mapping[Way, str] | None = None) -> Structure:
+    """`known_roles` are those of the stored recipe's fields, for a file that states none."""
     file, paging = written.file, written.file.paging
     strategy = paging.strategy
     if strategy in BY_ACTION and file.fetching.engine == "http":
@@ -66,7 +76,7 @@ def structure_of(written: Written) -> Structure:
     if strategy == "none" and paging.next_selector:
         strategy = "next_link"
     template = paging.url_template and _template(written, paging.url_template)
-    fields = _fields(written)
+    fields = _fields(written, known_roles or {})
     return Structure(
         engine=file.fetching.engine,
         pagination=Pagination(
@@ -114,7 +124,7 @@ def _url(written: Written, key: str, text: str, *, may_be_file: bool = False) ->
     return url
 
 
-def _fields(written: Written) -> list[Field]:
+def _fields(written: Written, known_roles: Mapping[Way, str]) -> list[Field]:
     columns = written.file.fields
     fields: dict[str, Field] = {}
     for column in columns:
@@ -133,7 +143,33 @@ def _fields(written: Written) -> list[Field]:
         fields[field.name] = replace(price.with_format(field.format), name=field.name)
     if all(column.hidden for column in columns):
         raise written.mistake("fields", "Every field is hidden.")
-    return list(fields.values())
+    return _with_roles(written, list(fields.values()), known_roles)
+
+
+def _with_roles(written: Written, fields: list[Field], known: Mapping[Way, str]) -> list[Field]:
+    columns = written.file.fields
+    stated = {column.name: column.role for column in columns if column.role}
+    for name, role in stated.items():
+        if list(stated.values()).count(role) > 1:
+            raise written.mistake(field_key(name, "role"), f"Only one field can be the {role}.")
+    taken = {*stated.values()}
+    inherited = {way: role for way, role in known.items() if role not in taken}
+    roles = Roles.of(
+        [replace(f, role=stated.get(f.name) or inherited.get(way_of(f))) for f in fields]
+    )
+    return [
+        replace(
+            field,
+            role=None if (role := roles.role_of(field.name)) == field.name else role,
+            unique=role == "link" and not column.shared,
+        )
+        for field, column in zip(fields, columns, strict=True)
+    ]
+
+
+def way_of(field: Field) -> Way:
+    """How a field is read, which says that it is the same under another name."""
+    return field.selector, field.attribute, field.pattern, field.multiple
 
 
 def _field(column: Column) -> Field:
@@ -146,7 +182,6 @@ def _field(column: Column) -> Field:
         pattern=column.pattern,
         multiple=column.multiple,
         usual=not column.optional,
-        unique=column.name == "link" and not column.shared,
     ).with_format(_FORMATS[kind] if kind == "price" or kind == "age" else Format(kind))
 
 
@@ -179,6 +214,7 @@ def _extraction(written: Written, fields: list[Field]) -> Extraction:
         item_count=limits.items,
         date_range=span,
         columns=shown,
+        renames={field.role: field.name for field in fields if field.role},
         rules=rules,
         date_order=rows.date_order,
         include_raw_content=rows.raw,

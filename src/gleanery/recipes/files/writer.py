@@ -7,6 +7,7 @@ import tomlkit
 
 from gleanery.core.url_secrets import without_secrets
 from gleanery.fetch.execution import Execution
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.plan import Field
 from gleanery.recipes import sources
 from gleanery.recipes.files.form import (
@@ -103,13 +104,19 @@ def _columns(extraction: Extraction, structure: Structure) -> list[Column]:
     fields = {field.name: field for field in structure.plan.fields}
     rules = {rule.name: rule for rule in extraction.rules}
     shown = extraction.columns or list(fields)
+    roles = Roles.of(structure.plan.fields)
     return [
-        _column(fields[name], rules.get(name, FieldRule(name=name)), hidden=name not in shown)
+        _column(
+            fields[name],
+            rules.get(name, FieldRule(name=name)),
+            roles.role_of(name),
+            hidden=name not in shown,
+        )
         for name in dict.fromkeys([*shown, *fields])
     ]
 
 
-def _column(field: Field, rule: FieldRule, *, hidden: bool) -> Column:
+def _column(field: Field, rule: FieldRule, role: Any, *, hidden: bool) -> Column:
     kind = rule.type or field.type
     column = Column(
         name=field.name, type=kind, required=rule.required, default=rule.default, hidden=hidden
@@ -124,7 +131,7 @@ def _column(field: Field, rule: FieldRule, *, hidden: bool) -> Column:
         field.pattern,
     )
     column.multiple, column.optional = field.multiple, not field.usual
-    column.shared = field.name == "link" and not field.unique
+    column.role, column.shared = role, role == "link" and not field.unique
     return column
 
 
