@@ -19,18 +19,23 @@ Row = dict[str, Any]
 
 def write_reading_list(table: Table, file: TextIO) -> None:
     """In the rows' order, under the first of each one's `categories` if there are any."""
-    if not {"title", "link"} & {column.name for column in table.columns}:
+    roles = {column.role: column.name for column in table.columns if column.role}
+
+    def rows() -> Iterator[Row]:
+        return (row | {role: row[name] for role, name in roles.items()} for row in table.rows())
+
+    if not {"title", "link"} & {*roles, *(column.name for column in table.columns)}:
         raise UsageError("A reading list needs a title or a link column. Choose another format.")
     file.write("# Reading list\n\n")
     if table.about:
         file.write(f"{_text(table.about)}\n\n")
-    sections = dict.fromkeys(map(_category, table.rows()))
+    sections = dict.fromkeys(map(_category, rows()))
     if set(sections) <= {None}:
-        file.writelines(_entries(table.rows()))
+        file.writelines(_entries(rows()))
         return
     for place, section in enumerate(sorted(sections, key=lambda name: (name is None, name))):
         file.write("\n" * bool(place) + f"## {_text(section or _UNSORTED)}\n\n")
-        file.writelines(_entries(row for row in table.rows() if _category(row) == section))
+        file.writelines(_entries(row for row in rows() if _category(row) == section))
 
 
 def _category(row: Row) -> str | None:

@@ -12,6 +12,8 @@ class Column:
     name: str
     type: str = "string"
     multiple: bool = False
+    role: str | None = None
+    """`title` or `link`, for such a column under another name."""
 
 
 @dataclass

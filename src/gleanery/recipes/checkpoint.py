@@ -6,6 +6,7 @@ from datetime import datetime
 from gleanery.jobs.outcomes import ending_of
 from gleanery.jobs.records import Job
 from gleanery.reading.healing.memory import Memory
+from gleanery.reading.plan import Cells
 from gleanery.reading.totals import Stated
 from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.gathering import Tally
@@ -50,6 +51,8 @@ class Checkpoint(Model):
     unseen: list[str] = []
     headers: tuple[str, ...] = ()
     """Page one's table headers."""
+    open_headings: Cells = {}
+    """The section headings in force at the end of the last page."""
     losses: list[str] = []
     """What later pages lacked, and could not be found there."""
     redesigned: bool = False

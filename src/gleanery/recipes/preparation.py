@@ -34,6 +34,7 @@ from gleanery.recipes.renaming import renamed_structure
 from gleanery.recipes.resemblance import FirstPage, unlikeness
 from gleanery.recipes.samples import sample_of
 from gleanery.recipes.sources import SourceVersion
+from gleanery.recipes.structure import Structure
 from gleanery.recipes.walk import Ending, Position
 
 REPAIRED = "The site has changed. Repaired the recipe"

@@ -56,7 +56,8 @@ class Exporting(Browsing):
             found = find_dataset(connection, self._user, dataset)
         fields = found["schema"]["fields"]
         columns = [
-            Column(f["name"], "string" if displayed else f["type"], "multiple" in f) for f in fields
+            Column(f["name"], "string" if displayed else f["type"], "multiple" in f, f.get("role"))
+            for f in fields
         ]
         names = [column.name for column in columns]
         rows = partial(stream_rows, self._database, found["id"], names, displayed=displayed)

@@ -67,6 +67,7 @@ class Paging(Table):
     url_template: Text | None = None
     start_page: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 1
     confirmed: bool = True
+    scroll: bool = False
 
 
 class Limits(Table):

@@ -73,6 +73,8 @@ def structure_of(written: Written, known_roles: Mapping[Way, str] | None = None)
     strategy = paging.strategy
     if strategy in BY_ACTION and file.fetching.engine == "http":
         raise written.mistake("fetching.engine", f"{strategy} needs browser or firecrawl.")
+    if paging.scroll and file.fetching.engine != "browser":
+        raise written.mistake("paging.scroll", "It needs the browser engine.")
     if strategy == "none" and paging.next_selector:
         strategy = "next_link"
     template = paging.url_template and _template(written, paging.url_template)
@@ -88,7 +90,7 @@ def structure_of(written: Written, known_roles: Mapping[Way, str] | None = None)
                 next_selector=paging.next_selector,
                 href_template=template,
                 start_page=paging.start_page,
-                scroll_target="window" if strategy == "infinite_scroll" else None,
+                scroll_target="window" if strategy == "infinite_scroll" or paging.scroll else None,
                 end_condition="duplicate_items" if strategy in BY_ACTION else "no_next_link",
             ),
             ai_analysis=Analysis(

@@ -84,6 +84,8 @@ def _paging(structure: Structure, overrides: Overrides) -> Paging:
         url_template=navigation.href_template and without_secrets(navigation.href_template),
         start_page=navigation.start_page,
         confirmed=structure.pagination.confidence != "low",
+        scroll=bool(navigation.scroll_target)
+        and structure.pagination.strategy != "infinite_scroll",
     )
 
 
