@@ -119,10 +119,9 @@ def recipe_for(connection: sa.Connection, user_id: str, request: ScrapeRequest) 
     if request.name:
         recipe_book.require_name_free(connection, user_id, request.name, request.url)
         return connection.execute(own.where(recipes.c.name == request.name)).first()
-    source_id = sources.id_of(request.url)
-    return connection.execute(
-        own.where(recipes.c.auto_named, recipes.c.source_id == source_id)
-    ).first()
+    url = canonical(request.url)
+    nameless = connection.execute(own.where(recipes.c.auto_named)).all()
+    return next((row for row in nameless if canonical(row.base_url) == url), None)
 
 
 def known_first_page(

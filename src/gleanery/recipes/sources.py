@@ -61,10 +61,6 @@ def reusable_version(
     return None if found.structure.pagination.confidence == "low" else found
 
 
-def id_of(url: str) -> sa.ScalarSelect[str]:
-    return sa.select(sources.c.id).where(sources.c.canonical_hash == _key(url)).scalar_subquery()
-
-
 def get_structure(connection: sa.Connection, source_id: str, version: int) -> Structure:
     query = sa.select(source_versions.c.structure).where(_version(source_id, version))
     return Structure(**connection.execute(query).scalar_one())
