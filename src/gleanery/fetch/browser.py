@@ -82,6 +82,10 @@ class Browser:
             raise FetchError(self._page.url, PAGE_TOO_LARGE)
         return Snapshot(self._page.url, html)
 
+    def effects(self) -> dict[str, Any]:
+        """What the last action set off in the page: see `effects` in page_agent.js."""
+        return dict(self._run(self._call("effects", None)))
+
     def screenshot(self) -> bytes:
         return self._run(self._page.screenshot(timeout=self._timeout * 1000))
 
