@@ -183,7 +183,7 @@ def test_a_bad_page_is_listed_and_can_be_retried(site, each_workspace):
         "/behind": page("Behind"),
     }
     crawl = each_workspace.crawl(site.url, attempts=1, sitemaps=False)
-    assert (crawl.complete, crawl.pages, crawl.failed) == (True, 2, 3)
+    assert (crawl.stop_reason, crawl.pages, crawl.failed) == ("pages_failed", 2, 3)
     assert "3 pages failed" in crawl.warnings[0]
     assert "404" in paths(each_workspace, crawl, "failed")["/dead"]
     again = each_workspace.retry_crawl("latest")

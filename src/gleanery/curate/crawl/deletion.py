@@ -6,12 +6,13 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.url_keys import hide_keys, keys_in
 from gleanery.core.urls import same_site
+from gleanery.curate.crawl.page_store import delete_pages
 from gleanery.curate.crawl.request import KIND
 from gleanery.curate.entity_queries import DELETED
 from gleanery.curate.extraction import job as extraction
 from gleanery.jobs.leases import running_jobs
 from gleanery.jobs.records import Job, JobTakenError
-from gleanery.store.schema import crawl_jobs, discovered_urls, jobs, pages
+from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
 
 
 def delete_crawl(connection: sa.Connection, user_id: str, crawl_id: str) -> int:
@@ -24,7 +25,7 @@ def delete_crawl(connection: sa.Connection, user_id: str, crawl_id: str) -> int:
         jobs.c.arguments["crawl_id"].as_string() == crawl_id
     )
     _refuse_if_in_use(connection, crawl, extracts)
-    count = _delete_pages(connection, crawl_id)
+    count = _delete_addresses(connection, crawl_id)
     connection.execute(jobs.delete().where((jobs.c.id == crawl_id) | extracts))
     url = crawl.arguments["url"]
     left = {"status": DELETED, "seed_url": hide_keys(url, keys_in(url)), "search_term": None}
@@ -54,7 +55,7 @@ def _sites(crawl: Job) -> list[str]:
     return [url for url in (crawl.arguments["url"], (crawl.checkpoint or {}).get("home")) if url]
 
 
-def _delete_pages(connection: sa.Connection, crawl_id: str) -> int:
+def _delete_addresses(connection: sa.Connection, crawl_id: str) -> int:
     known = discovered_urls.c
     # Another crawl's skipped address only points at a copy, which is no reason to keep that.
     is_held = known.status != "skipped"
@@ -62,11 +63,7 @@ def _delete_pages(connection: sa.Connection, crawl_id: str) -> int:
         known.job_id != crawl_id, known.page_hash.is_not(None), is_held
     )
     own = sa.select(known.page_hash).where(known.job_id == crawl_id, known.page_hash.is_not(None))
-    keys = sorted(connection.scalars(own.except_(others)))
+    keys = connection.scalars(own.except_(others)).all()
     connection.execute(discovered_urls.delete().where(known.job_id == crawl_id))
-    if keys:
-        rows, key = [{"page": key} for key in keys], sa.bindparam("page")
-        pointers = discovered_urls.update().where(known.page_hash == key)
-        connection.execute(pointers.values(page_hash=None), rows)
-        connection.execute(pages.delete().where(pages.c.url_hash == key), rows)
+    delete_pages(connection, keys)
     return len(keys)

@@ -7,6 +7,7 @@ from gleanery.curate.crawl.search_term import SearchTerm
 from gleanery.curate.extraction.stored_pages import packed
 from gleanery.reading.document import Document
 from gleanery.reading.markdown import to_markdown
+from gleanery.reading.page_status import PageShape, shape_of
 from gleanery.reading.refresh import refresh_target
 from gleanery.reading.script_signs import sign_of_scripts
 
@@ -19,6 +20,7 @@ class Digest(NamedTuple):
     links: Links
     html: bytes
     """Compressed."""
+    shape: PageShape
     moves_to: str | None
     sign_of_scripts: str | None
 
@@ -41,7 +43,9 @@ class Sent(NamedTuple):
 def digest_of_sent(sent: Sent) -> Digest:
     document = sent.parsed()
     digest = digest_of(document, sent.key, sent.search)
-    return digest if digest.moves_to else digest._replace(sign_of_scripts=sign_of_scripts(document))
+    if digest.moves_to or digest.shape.is_cut_off:  # a browser would close the open tags
+        return digest
+    return digest._replace(sign_of_scripts=sign_of_scripts(document))
 
 
 def digest_of(document: Document, key: str, search: SearchTerm | None) -> Digest:
@@ -54,6 +58,7 @@ def digest_of(document: Document, key: str, search: SearchTerm | None) -> Digest
         content_hash(document, markdown, references, links.session),
         links,
         packed(document),
+        shape_of(document),
         refresh_target(document),
         None,
     )

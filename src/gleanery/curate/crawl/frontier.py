@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -84,6 +84,11 @@ class Frontier:
         while self._head and self._priorities[self._head[0][2].url_hash] != self._head[0][0]:
             heapq.heappop(self._head)  # it has since been hastened or closed
         return self._head[0][2] if self._head else None
+
+    def put_back(self, entry: Entry) -> None:
+        """Queue again, ahead of the rest, an entry that was taken or closed."""
+        self._out.discard(entry.url_hash)
+        self.add(replace(entry, status="pending", error=None, page_hash=None, priority=RETRIED))
 
     def upcoming(self) -> list[str]:
         """The keys of those at the front."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, DOUBTED, GONE, UNFILLED, html_in
 from gleanery.fetch.validators import Validators
 from gleanery.store.database import upsert
 from gleanery.store.schema import crawl_jobs, discovered_urls, pages
@@ -38,7 +38,9 @@ class Stored:
 
     def serves(self, engine: str | None, credentials: str | None) -> bool:
         """Whether it is what this engine and these cookies would get, had the site not changed."""
-        if GONE in self.headers or self.headers.get(CREDENTIALS) != credentials:
+        if GONE in self.headers or DOUBTED in self.headers:
+            return False
+        if self.headers.get(CREDENTIALS) != credentials:
             return False
         return self.engine == engine if engine else UNFILLED not in self.headers
 
@@ -90,6 +92,14 @@ def content_of(connection: sa.Connection, key: str) -> tuple[str, bytes]:
     return row.md, row.html
 
 
+def last_copy(connection: sa.Connection, key: str) -> tuple[str, str] | None:
+    """The address and the HTML of the page, if it is stored."""
+    row = connection.execute(
+        sa.select(*pages.c["url", "html"]).where(pages.c.url_hash == key)
+    ).first()
+    return (row.url, html_in(row.html)) if row else None
+
+
 def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:
     if not rows:
         return
@@ -110,3 +120,17 @@ def mark_gone(connection: sa.Connection, page: Stored) -> None:
     """The site no longer has the page. Our copy stays, as the source of its entities."""
     update = pages.update().where(pages.c.url_hash == page.url_hash)
     connection.execute(update.values(headers={GONE: "true"}, extraction_status="pending"))
+
+
+def mark_doubted(connection: sa.Connection, key: str) -> None:
+    own = pages.c.url_hash == key
+    if (headers := connection.scalar(sa.select(pages.c.headers).where(own))) is not None:
+        connection.execute(pages.update().where(own).values(headers=headers | {DOUBTED: "true"}))
+
+
+def delete_pages(connection: sa.Connection, keys: Sequence[str]) -> None:
+    if keys:
+        rows, key = [{"page": key} for key in sorted(keys)], sa.bindparam("page")
+        pointers = discovered_urls.update().where(discovered_urls.c.page_hash == key)
+        connection.execute(pointers.values(page_hash=None), rows)
+        connection.execute(pages.delete().where(pages.c.url_hash == key), rows)

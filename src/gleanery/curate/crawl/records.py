@@ -89,7 +89,8 @@ def reopen_crawl(connection: sa.Connection, job_id: str) -> None:
     again = failed.values(status="pending", error=None, page_hash=None, priority=RETRIED)
     state = Checkpoint(**job.checkpoint or {})
     state.fetches = max(0, state.fetches - connection.execute(again).rowcount)
-    state.ending, state.refusals, state.extraction = None, 0, ExtractionState()
+    state.ending, state.pause, state.extraction = None, None, ExtractionState()
+    state.refusals = state.lost = 0
     if state.sitemaps.problems:
         state.sitemaps = SitemapState()
     plan = extraction.latest_plan(connection, job_id)

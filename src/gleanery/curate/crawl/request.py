@@ -46,6 +46,9 @@ class Checkpoint(BaseModel):
     fetches: int = 0
     """What counts against `max_pages`."""
     refusals: int = 0
+    lost: int = 0
+    """Pages that failed, and are not merely dead links."""
+    last_loss: str | None = None
     pages: int = 0
     unchanged: int = 0
     unfilled: int = 0
@@ -55,4 +58,6 @@ class Checkpoint(BaseModel):
     ending: str | None = None
     """Why fetching ended, once it has."""
     last_refusal: str | None = None
+    pause: str | None = None
+    """The site's request for a long wait, if that ended the fetching."""
     extraction: ExtractionState = ExtractionState()

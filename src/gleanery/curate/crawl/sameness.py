@@ -8,7 +8,6 @@ from gleanery.curate.crawl.addresses import page_key, path_and_query
 from gleanery.curate.crawl.page_store import address_key
 from gleanery.curate.crawl.traps import is_paged_or_dated
 from gleanery.curate.crawl.visits import Page
-from gleanery.curate.extraction.stored_pages import UNFILLED
 from gleanery.store.schema import discovered_urls, pages
 
 
@@ -34,8 +33,7 @@ class Sameness:
 
     def copy_of(self, page: Page) -> Original | None:
         """The page with the same content. Unfilled pages are alike only for want of scripts."""
-        is_unfilled = page.row is not None and UNFILLED in page.row.headers
-        return None if is_unfilled else self._marks.get(hash(page.content_hash))
+        return None if page.is_unfilled else self._marks.get(hash(page.content_hash))
 
     def view_of(self, page: Page) -> Original | None:
         """The page that it names as canonical, or another view of that."""
@@ -47,6 +45,9 @@ class Sameness:
         self._marks[hash(page.content_hash)] = self._marks[hash((page.key, page.title))] = original
         if (mark := _canonical_mark(page)) is not None:
             self._marks.setdefault(mark, original)
+
+    def forget(self, key: str) -> None:
+        self._marks = {mark: page for mark, page in self._marks.items() if page.key != key}
 
 
 def _canonical_mark(page: Page) -> int | None:

@@ -11,6 +11,7 @@ from gleanery.curate.crawl.sitemap_formats import (
     read_sitemap,
 )
 from gleanery.fetch.fetcher import Bounds, Fetcher, RedirectDeclinedError
+from gleanery.fetch.retries import HostPausedError
 from gleanery.fetch.robots import ForbiddenError
 
 MAX_SITEMAP_URLS = 50_000
@@ -37,6 +38,8 @@ class Sitemaps:
         url = state.waiting[0]
         try:
             listed, is_index, _ = self._fetch(url)
+        except HostPausedError:
+            raise
         except FetchError as error:
             is_index, listed = True, [usual]
             self._note_failure(error, is_guess=url == usual and not state.is_usual_named)
@@ -70,6 +73,8 @@ class Sitemaps:
     def _named_in_robots(self, home: str) -> list[str]:
         try:
             named = self._fetcher.sitemaps(home)
+        except HostPausedError:
+            raise
         except FetchError as error:
             self._state.problems.append(f"No sitemap could be looked up. {error}.")
             return []

@@ -18,16 +18,21 @@ def verdict_of(
     counts, retry = counts_of(connection, job_id), f"`gleanery crawls retry {job_id}`"
     warnings, shortfalls = [*request.notices, *state.sitemaps.problems], []
     is_mostly_refused = state.refusals >= max(_FEWEST_REFUSALS, (state.fetches + 1) / 2)
-    if state.ending == "refused" or is_mostly_refused:
+    if state.pause:
+        shortfalls.append("refused")
+        warnings.append(f"{state.pause}. After that, {retry} goes on.")
+    elif state.ending == "refused" or is_mostly_refused:
         shortfalls.append("refused")
         warnings.append(
             f"The site refused {state.refusals:,} of {counted(state.fetches, 'request')}, the last "
             f"being {state.last_refusal}. Later, {retry} goes on."
         )
     elif counts["failed"]:
+        shortfalls += ["pages_failed"] * bool(state.lost)
+        cause = f" The last was {state.last_loss}." * bool(state.lost)
         warnings.append(
-            f"{counted(counts['failed'], 'page')} failed. `gleanery crawls failures {job_id}` "
-            f"says why, and {retry} tries again."
+            f"{counted(counts['failed'], 'page')} failed.{cause} "
+            f"`gleanery crawls failures {job_id}` says why, and {retry} tries again."
         )
     shortfalls += ["sitemap_failed"] * state.sitemaps.has_lost_pages
     if state.unfilled:

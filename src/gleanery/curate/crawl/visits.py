@@ -14,15 +14,15 @@ from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.digests import Digest, Sent, digest_of, digest_of_sent
 from gleanery.curate.crawl.frontier import Entry
 from gleanery.curate.crawl.page_reading import Links, read_links
-from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, stored_key
+from gleanery.curate.crawl.page_store import PageRow, Stored, content_of, last_copy, stored_key
 from gleanery.curate.crawl.privacy import credentials_mark
 from gleanery.curate.crawl.readers import Errand, Readers
 from gleanery.curate.crawl.request import CrawlRequest
 from gleanery.curate.crawl.script_pages import BrowserRecord, adds_to
 from gleanery.curate.crawl.search_term import SearchTerm
-from gleanery.curate.extraction.stored_pages import CREDENTIALS, UNFILLED, html_in
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, html_in
 from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import is_page, parsed, rendered
+from gleanery.fetch.documents import is_page, page_of, parsed, rendered
 from gleanery.fetch.fetcher import Bounds, Fetcher
 from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.firecrawl_endpoint import endpoint_of
@@ -30,6 +30,7 @@ from gleanery.fetch.firecrawl_reply import Capture
 from gleanery.fetch.http import NotAPageError, Response
 from gleanery.fetch.validators import NOT_MODIFIED, validators_in
 from gleanery.reading.document import Document
+from gleanery.reading.page_status import PageShape, judge, shape_of
 from gleanery.store.database import Database
 
 
@@ -43,11 +44,22 @@ class Page:
     language: str
     content_hash: str
     links: Links
+    shape: PageShape
     row: PageRow | None
     """None if the stored page stands."""
     moves_to: str | None = None
     """The address to which it only sends its reader on."""
     why_unfilled: str | None = None
+    earlier: PageShape | None = None
+    """The last good copy, where the judge could have use for it."""
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.row is not None and self.row.engine != "http"
+
+    @property
+    def is_unfilled(self) -> bool:
+        return self.row is not None and UNFILLED in self.row.headers
 
 
 @dataclass
@@ -57,6 +69,16 @@ class Visit:
     is_fetch: bool
     page: Page | None = None
     error: BaseException | None = None
+    attempt: int = 1
+
+    @property
+    def own_copy(self) -> Stored | None:
+        """What is stored of this very address, and not of one that it was found to equal."""
+        return self.stored if self.stored and self.stored.key == self.entry.url_hash else None
+
+    @property
+    def had_copy(self) -> bool:
+        return self.own_copy is not None and GONE not in self.own_copy.headers
 
 
 _Step = Callable[[], "Page | None"]
@@ -107,14 +129,17 @@ class Visits:
         except queue.Empty:
             return None
 
-    def ask_again(self, url: str) -> None:
+    def ask_again(self, url: str) -> Page:
         """Raises `FetchError` if the site no longer gives this page."""
         if self._firecrawl:
-            self._fetcher.wait(self._firecrawl.page(url))
+            capture = self._fetcher.wait(self._firecrawl.page(url))
+            document = parsed(capture.html, capture.url)
         elif self._engine == "browser":
-            self._tab.submit(self._browser.open, url).result()
+            document = self._tab.submit(rendered, self._browser, url).result()
         else:
-            self._fetcher.get(url)
+            document = page_of(self._fetcher.get(url))
+        visit = Visit(Entry(page_key(url), url, 0, 0), None, True)
+        return self._of_document(visit, document, self._engine or "http")
 
     def close(self) -> None:
         with ExitStack() as closers:  # in reverse
@@ -160,7 +185,9 @@ class Visits:
             markdown, html = content_of(connection, visit.stored.url_hash)
         document = parsed(html_in(html), url)
         links, language = read_links(document, key, self._search)[0], document.culture.language
-        return Page(key, url, document.title, markdown, language, digest, links, None)
+        return Page(
+            key, url, document.title, markdown, language, digest, links, shape_of(document), None
+        )
 
     def _of_capture(self, visit: Visit, captured: Future[Capture]) -> Page:
         capture = captured.result()
@@ -217,13 +244,26 @@ class Visits:
     def _page(
         self, visit: Visit, address: str, digest: Digest, engine: str, headers: dict[str, str]
     ) -> Page:
-        title, markdown, language, hash, links, html, moves_to, _ = digest
+        title, markdown, language, hash, links, html, shape, moves_to, _ = digest
         key, url = _key_of(visit, address), tidied(address)
         if self._credentials:
             headers = headers | {CREDENTIALS: self._credentials}
         content = (title or None, markdown, html, hash, engine, headers)
         row = PageRow(stored_key(key, self._owner), self._owner, url, *content, utc_now())
-        return Page(key, url, title, markdown, language, hash, links, row, moves_to)
+        page = Page(key, url, title, markdown, language, hash, links, shape, row, moves_to)
+        is_doubtful = shape.is_short or not shape.has_end_tag
+        return replace(page, earlier=self._earlier(visit, page)) if is_doubtful else page
+
+    def _earlier(self, visit: Visit, page: Page) -> PageShape | None:
+        """The copy that this page would replace, or else that of the address that led to it."""
+        own = visit.own_copy
+        if page.key == visit.entry.url_hash and (not own or own.content_hash == page.content_hash):
+            return None
+        with self._database.read() as connection:
+            copy = last_copy(connection, stored_key(page.key, self._owner))
+            copy = copy or (last_copy(connection, own.url_hash) if own else None)
+        shape = shape_of(parsed(copy[1], copy[0])) if copy else None
+        return shape if shape and judge(shape).is_ok else None
 
 
 def _key_of(visit: Visit, url: str) -> str:

@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sa
 
+from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError, GleaneryError, StopRequested
 from gleanery.core.settings import Settings
 from gleanery.curate.crawl.addresses import page_key, tidied
+from gleanery.curate.crawl.failures import is_dead_link, is_refusal
 from gleanery.curate.crawl.frontier import FROM_SITEMAP, Entry
+from gleanery.curate.crawl.inspection import Inspection
 from gleanery.curate.crawl.intake import Intake
 from gleanery.curate.crawl.page_reading import Link
 from gleanery.curate.crawl.page_store import Stored, find_stored
@@ -18,9 +22,10 @@ from gleanery.curate.crawl.scope import Scope
 from gleanery.curate.crawl.search_term import SearchTerm
 from gleanery.curate.crawl.sitemaps import MAX_SITEMAP_URLS, Sitemaps
 from gleanery.curate.crawl.visits import Visit, Visits
+from gleanery.curate.extraction.stored_pages import DOUBTED
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl_reply import AccountError
-from gleanery.fetch.http import TransientError
+from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.retries import HostPausedError
 from gleanery.jobs.leases import Lease
 from gleanery.store.pacing import SharedPacer
 
@@ -48,6 +53,12 @@ class Walk:
         self._sitemaps = Sitemaps(fetcher, self._scope, state.sitemaps, request.max_pages)
         # A search is steered by each page, so it runs no further ahead than it must.
         self._window = options.concurrency * (1 if self._search else 2)
+        self._attempts, self._backoff = options.attempts, options.backoff
+        self._inspection = Inspection()
+        self._retries: list[tuple[float, Visit]] = []
+        """Visits that brought a bad page, each with the time of its next attempt."""
+        self._distrusted: set[str] = set()
+        """The keys whose stored copy has turned out to be a bad page."""
         self._stored: dict[str, Stored | None] = {}
         self._under_way = self._fetching = self._trusted_under_way = 0
         self._refusals_in_a_row = 0
@@ -55,6 +66,21 @@ class Walk:
 
     def advance(self, report: Callable[[], None]) -> str | None:
         """Work until a commit is due. Returns why fetching has ended, if it has."""
+        try:
+            return self._work(report)
+        except HostPausedError as error:  # what was not fetched stays in the queue
+            if not self._state.pages:
+                raise
+            self._state.pause = str(error)
+            return "refused"
+
+    def save(self, connection: sa.Connection) -> None:
+        self._intake.save(connection)
+
+    def close(self) -> None:
+        self._visits.close()
+
+    def _work(self, report: Callable[[], None]) -> str | None:
         deadline, received = time.monotonic() + _STEP_SECONDS, 0
         while received < _STEP_PAGES and self._intake.unsaved_bytes < _STEP_BYTES:
             if self._lease.stop.is_set():
@@ -62,6 +88,7 @@ class Walk:
             if self._is_sitemap_due():
                 self._read_sitemap()
                 return None
+            self._start_retries()
             is_spent = self._dispatch()
             if not self._under_way:
                 return self._ending(is_spent)
@@ -73,12 +100,6 @@ class Walk:
             if time.monotonic() > deadline:
                 break
         return None
-
-    def save(self, connection: sa.Connection) -> None:
-        self._intake.save(connection)
-
-    def close(self) -> None:
-        self._visits.close()
 
     def _dispatch(self) -> bool:
         """Start as many visits as may be under way. True if the budget holds the next one back."""
@@ -98,8 +119,19 @@ class Walk:
             self._frontier.take(entry)
             visit = Visit(entry, stored, not is_reused)
             self._count(visit, 1)
-            self._visits.start(visit, partial(self._intake.follows, entry) if entry.depth else None)
+            self._start(visit)
         return False
+
+    def _start(self, visit: Visit) -> None:
+        follows = partial(self._intake.follows, visit)
+        self._visits.start(visit, follows if visit.entry.depth else None)
+
+    def _start_retries(self) -> None:
+        now, waiting = time.monotonic(), self._retries
+        self._retries = [(due, visit) for due, visit in waiting if due > now]
+        for due, visit in waiting:
+            if due <= now:
+                self._start(visit)
 
     def _must_wait(self, entry: Entry) -> bool:
         """Whether a better link may yet come, from a page under way or from a sitemap."""
@@ -121,15 +153,23 @@ class Walk:
             self._stored = {key: known.get(key) for key in upcoming}
         stored = self._stored[entry.url_hash]
         is_out_of_scope = stored and entry.depth and self._scope.objection(stored.url)
+        if stored and entry.url_hash in self._distrusted:
+            stored = replace(stored, headers=stored.headers | {DOUBTED: "true"})
         return None if is_out_of_scope else stored
 
     def _receive(self, visit: Visit) -> bool:
         """True if the site has started to refuse everything."""
+        if isinstance(visit.error, HostPausedError):
+            raise visit.error
+        if fault := self._fault_of(visit):
+            if self._tries_again(visit, fault):
+                return False
+            visit.page, visit.error = None, fault
         self._count(visit, -1)
         error = self._intake.receive(visit)
         if error and visit.entry.depth == 0:
             self._seed_failure = error
-        if error and _is_refusal(error):
+        if error and is_refusal(error):
             self._state.refusals += 1
             self._state.last_refusal = str(error)
             self._refusals_in_a_row += 1
@@ -137,14 +177,40 @@ class Walk:
             self._refusals_in_a_row = 0
         return self._refusals_in_a_row >= _REFUSALS_IN_A_ROW and self._is_shut_out()
 
+    def _fault_of(self, visit: Visit) -> BadPageError | None:
+        page, entry = visit.page, visit.entry
+        if page is None or (page.moves_to and page_key(page.moves_to) != page.key):
+            return None
+        judgement = self._inspection.judge(page, entry)
+        if judgement.is_ok:
+            return None
+        self._distrusted.update(self._intake.retract(judgement.look_alikes))
+        return BadPageError(entry.url, judgement)
+
+    def _tries_again(self, visit: Visit, fault: BadPageError) -> bool:
+        entry = visit.entry
+        if visit.page and visit.page.row is None:  # the stored copy is the bad page
+            self._count(visit, -1)
+            self._distrusted.add(entry.url_hash)
+            self._frontier.put_back(entry)
+            return True
+        is_dead = is_dead_link(fault, entry.url, had_copy=visit.had_copy)
+        if is_dead or visit.attempt >= self._attempts:
+            return False
+        due = time.monotonic() + backoff_seconds(self._backoff, visit.attempt)
+        self._retries.append((due, replace(visit, page=None, attempt=visit.attempt + 1)))
+        return True
+
     def _is_shut_out(self) -> bool:
         """A closed section and a closed site look alike, until the first page is asked for."""
         self._refusals_in_a_row = 0
         try:
-            self._visits.ask_again(self._state.home or self._request.url)
+            home = self._visits.ask_again(self._state.home or self._request.url)
+        except HostPausedError:
+            raise
         except FetchError:
             return True
-        return False
+        return not self._inspection.is_still_home(home)
 
     def _ending(self, is_spent: bool) -> str | None:
         if not is_spent and (not self._frontier.is_empty or self._has_sitemaps_to_read()):
@@ -181,10 +247,3 @@ class Walk:
             links = [link for link in links if link.score]
         state.offered += len(links)
         self._intake.queue_from_sitemap(sitemap, links)
-
-
-def _is_refusal(error: FetchError) -> bool:
-    """Whether the failure may be the site's and not the page's, unlike a dead link's."""
-    if isinstance(error, AccountError) or isinstance(error.__cause__, TransientError):
-        return True
-    return error.status is not None and (error.status in (401, 403, 429) or error.status >= 500)

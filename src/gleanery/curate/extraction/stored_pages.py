@@ -8,6 +8,8 @@ from gleanery.reading.document import Document
 
 # Beside the validators, `pages.headers` holds these notes on how the page was got.
 CREDENTIALS, UNFILLED, GONE = "gleanery-credentials", "gleanery-unfilled", "gleanery-gone"
+DOUBTED = "gleanery-doubted"
+"""The last try brought a bad page, or this may be one, so the next crawl fetches it again."""
 
 
 def packed(document: Document) -> bytes:
