@@ -34,10 +34,6 @@ class Guest(Workspace):
     def user(self) -> str:
         return self._user
 
-    @property
-    def merge_votes(self) -> int:
-        return self._settings.merge_votes
-
     def holder_of(self, token: str) -> "Guest | None":
         with self._database.read() as connection:
             user = tokens.user_of(connection, token)

@@ -143,6 +143,8 @@ class Action(Shape):
     summary: str
     note: str | None
     undone_by: int | None
+    undoes: int | None
+    complete: bool
     at: str
 
 

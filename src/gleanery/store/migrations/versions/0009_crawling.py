@@ -30,7 +30,7 @@ _SHARED_JSON = {
     "entities": ["extracted", "fields"],
     "observations": ["extracted", "place"],
     "golden_records": ["fields"],
-    "audit_log": ["changes"],
+    "audit_changes": ["changes"],
 }
 
 _jobs = sa.table(
