@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
-from gleanery.core.values.context import Culture
+from gleanery.core.values.columns import Evidence
+from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.time_zones import find_zone, split_zone, with_offset
 
 JULY, JANUARY = "2027-07-08T20:00:00", "2027-01-08T20:00:00"
@@ -48,3 +51,22 @@ def test_the_country_or_the_language_settles_a_name_with_several_meanings():
 )
 def test_a_zone_is_told_from_the_words_that_follow_a_time(text, language, zone):
     assert split_zone(text, language)[1] == zone
+
+
+@pytest.mark.parametrize(
+    ("cell", "territory", "moment"),
+    [
+        ("July 8, 2027 8pm EST", None, f"{JULY}-04:00"),
+        ("Fri, 8 Jan 2027, 8:00 PM (Pacific Time)", None, f"{JANUARY}-08:00"),
+        ("8 July 2027, 20:00–22:00 CEST", None, f"{JULY}+02:00"),
+        ("8 July 2027 20:00 GMT", None, f"{JULY}+00:00"),
+        ("8 July 2027 8pm IST", "IN", f"{JULY}+05:30"),
+        ("8 July 2027 8pm CST", "US", f"{JULY}-05:00"),
+        ("8 July 2027 8pm IST", None, None),
+        ("8 July 2027 8pm CST", None, None),
+    ],
+)
+def test_a_column_of_dates_has_each_zones_offset_or_stays_text(cell, territory, moment):
+    context = Context(Culture("en", territory), datetime.now(UTC))
+    format = Evidence.of([cell] * 3, context).decide(context)
+    assert format.convert(cell, context) == (moment or cell)

@@ -138,3 +138,14 @@ def test_the_text_of_a_series_adds_no_event_and_cancels_all(shown):
     assert [(e["start_ts"], e["end_ts"], e["status"]) for e in found] == [
         (f"2027-03-0{day}T19:00:00", None, "cancelled") for day in (4, 5, 6)
     ]
+
+
+def test_the_offset_of_the_markup_settles_a_zone_with_several_meanings():
+    marked = json_ld(startDate="2027-07-08T20:00:00+08:00")
+    (event,) = events(f"{marked}<h1>Tide</h1><p>July 8, 2027, 8pm CST</p>")
+    assert (event["timezone"], event["flags"]) == ("Asia/Shanghai", [])
+
+
+def test_a_buddhist_year_in_markup_is_converted():
+    (event,) = events(json_ld(startDate="2570-03-13T19:00"), lang="th")
+    assert event["start_ts"] == "2027-03-13T19:00:00"

@@ -1,5 +1,6 @@
 """What holds for every event, whether a page, a model or a table gave it."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -9,9 +10,10 @@ from gleanery.core.entities.spans import ZONE, ends_before, next_morning, revers
 from gleanery.core.entities.status import SCHEDULED, gravest, split_title
 from gleanery.core.entities.types import EntityType
 from gleanery.core.values.context import Culture
-from gleanery.core.values.time_zones import find_zone
+from gleanery.core.values.time_zones import Zone, find_zone, meaning_with_offset
 
 REVERSED = "is before its start"
+_HAS_OFFSET = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[-+]\d\d:\d\d")
 
 
 def completed(entity_type: EntityType, found: Found, culture: Culture) -> Found:
@@ -51,6 +53,8 @@ def _name_zone(entity_type: EntityType, values: Values, culture: Culture) -> str
     written, start = values.get(name), str(values.get(entity_type.field_for("startDate")))
     if not isinstance(written, str) or (zone := find_zone(written, culture)) is None:
         return None
+    if _HAS_OFFSET.fullmatch(start) and (meant := meaning_with_offset(zone, start)):
+        zone = Zone(meant)
     if zone.name is None:
         return f"The time zone {written} may be {' or '.join(zone.rivals)}."
     values[name] = zone.name

@@ -1,12 +1,12 @@
 """The date in a cell, read day first and month first so that its column can choose."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
 from gleanery.core.values.calendars import to_gregorian
-from gleanery.core.values.context import DateOrder
+from gleanery.core.values.context import Culture, DateOrder
 from gleanery.core.values.date_words import (
     NAMED_DAYS,
     UNIT_SECONDS,
@@ -14,6 +14,7 @@ from gleanery.core.values.date_words import (
     relative_unit,
     vocabularies,
 )
+from gleanery.core.values.time_zones import split_zone, sure_tzinfo
 from gleanery.core.values.words import ascii_digits
 
 _CLOCK = re.compile(
@@ -63,6 +64,8 @@ class DateCell(NamedTuple):
     label: str = ""
     """Any other words in the cell, such as `published`."""
     dotted: bool = False
+    zone: tzinfo | None = None
+    """That which the cell names after its time, as in `8pm EST`."""
 
     @property
     def yearless(self) -> bool:
@@ -79,7 +82,7 @@ class DateCell(NamedTuple):
             moment = now - timedelta(seconds=count * UNIT_SECONDS[unit])
             if UNIT_SECONDS[unit] < UNIT_SECONDS["day"]:
                 return moment.isoformat(timespec="seconds")
-            return moment.date().isoformat() + self.clock
+            return self._with_clock(moment.date().isoformat())
         reading = self.day_first if order == "dmy" else self.month_first
         if reading is None:
             return None
@@ -88,7 +91,12 @@ class DateCell(NamedTuple):
             year = now.year - (month > now.month + 1) + (month < now.month - 10)
         if day is None:
             return f"{year}-{month:02}"
-        return f"{year}-{month:02}-{day:02}{self.clock}" if _day(year, month, day) else None
+        return self._with_clock(f"{year}-{month:02}-{day:02}") if _day(year, month, day) else None
+
+    def _with_clock(self, day: str) -> str:
+        if self.zone is None or len(self.clock) != len("T20:00:00"):
+            return day + self.clock
+        return datetime.fromisoformat(day + self.clock).replace(tzinfo=self.zone).isoformat()
 
 
 @lru_cache(maxsize=8192)
@@ -97,6 +105,10 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
     if not 2 <= len(text) <= 80:
         return None
     if language == "en" and not _MAY_BE_A_DATE.search(text.lower()):
+        return None
+    text, zone_name = split_zone(text, language)
+    zone = sure_tzinfo(zone_name, Culture(language, territory)) if zone_name else None
+    if zone_name and zone is None:
         return None
     gregorian = to_gregorian(ascii_digits(text.lower()), language, territory)
     if gregorian is None:
@@ -115,7 +127,7 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
             break
     if len(words) > _MAX_LABEL_WORDS:
         return None
-    return cell._replace(clock=clock, label=" ".join(words))
+    return cell._replace(clock=clock, label=" ".join(words), zone=zone)
 
 
 def _take_clock(text: str) -> tuple[str, str]:

@@ -30,6 +30,10 @@ class Zone(NamedTuple):
     rivals: tuple[str, ...] = ()
     """What else the writer may have meant."""
 
+    @property
+    def meanings(self) -> tuple[str, ...]:
+        return (self.name, *self.rivals) if self.name else self.rivals
+
 
 def find_zone(written: str, culture: Culture = _EVERYWHERE) -> Zone | None:
     """None if the text names no zone."""
@@ -56,9 +60,21 @@ def tzinfo_of(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
     return ZoneInfo(zone.name)
 
 
+def sure_tzinfo(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
+    """For where a guess cannot be flagged: None also if another continent uses the name."""
+    zone = find_zone(written, culture)
+    continents = {name.partition("/")[0] for name in zone.meanings} if zone else set()
+    return tzinfo_of(written, culture) if len(continents) == 1 else None
+
+
+def meaning_with_offset(zone: Zone, moment: str) -> str | None:
+    """The meaning of a zone's name that has the very offset of this moment."""
+    return next((name for name in zone.meanings if with_offset(moment[:19], name) == moment), None)
+
+
 def with_offset(moment: str, written: str, culture: Culture = _EVERYWHERE) -> str | None:
     """A local time in ISO 8601, with the offset that the zone has at that time."""
-    zone = tzinfo_of(written, culture)
+    zone = sure_tzinfo(written, culture)
     return datetime.fromisoformat(moment).replace(tzinfo=zone).isoformat() if zone else None
 
 

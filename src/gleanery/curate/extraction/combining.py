@@ -29,7 +29,8 @@ def combined(
             joined.append(_with_status_of(entity_type, read, answer))
         else:
             both = _filled(entity_type, answer, read)
-            joined.append(replace(both, confidence=_CONFIRMED, source_text=read.source_text))
+            both = replace(both, source_text=read.source_text, moved_from=read.moved_from)
+            joined.append(replace(both, confidence=_CONFIRMED))
     confirmed = set(pairs.values())
     return joined + [_alone(read) for n, read in enumerate(by_rules) if n not in confirmed]
 

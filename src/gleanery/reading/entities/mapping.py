@@ -36,6 +36,10 @@ def entities_of(
         if len(str(values[entity_type.label])) > _MAX_NAME:
             continue
         key = tuple(name_key(str(values.get(name, ""))) for name in entity_type.identifying)
+        if key in found and any(
+            found[key].values.get(n, v) != v for n, v in _years(entity_type, values)
+        ):
+            key += tuple(str(year) for _, year in _years(entity_type, values))  # a namesake
         if first := found.get(key):
             first.values.update(joined_values(entity_type, first.values, values))
         elif len(found) < _MAX_ENTITIES:
@@ -44,6 +48,10 @@ def entities_of(
             confidence, moved_from = round(draft.confidence, 2), tuple(filter(None, former))
             found[key] = Found(values, draft.method, confidence, source, flags, moved_from)
     return [completed(entity_type, one, page.culture) for one in found.values()]
+
+
+def _years(entity_type: EntityType, values: Values) -> list[tuple[str, object]]:
+    return [(n, value) for n, value in values.items() if entity_type.fields[n].kind == "year"]
 
 
 def _paths(entity_type: EntityType, name: str, like: EntityType | None) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 import re
 from datetime import time
 
-from gleanery.core.values.time_zones import with_offset
+from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
+from gleanery.core.values.time_zones import find_zone, meaning_with_offset, with_offset
 from gleanery.reading.entities.draft import Props
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.when.days import Day
@@ -19,6 +20,8 @@ _OFFSET = re.compile(r"(?:GMT|UTC| )([+-]\d\d):?(\d\d)\b")
 
 def iso_moment(page: Page, text: str) -> str:
     """Empty if the text states no day with its year."""
+    if re.search(r"2[4-6]\d\d", text) and _counts_buddhist_years(page):
+        text = replace_buddhist_years(text)
     if found := _LOOSE.fullmatch(_COMPACT.sub(r"\1-\2-\3T\4:\5:\6", text)):
         day = Day(*map(int, found.groups()[:3]))
         hour, minute, second, utc, sign, hours, minutes = found.groups()[3:]
@@ -43,12 +46,17 @@ def iso_moment(page: Page, text: str) -> str:
     return (zone and with_offset(moment, zone, page.culture)) or moment
 
 
+def _counts_buddhist_years(page: Page) -> bool:
+    return has_buddhist_years(page.text[:5_000], page.culture.language, page.culture.territory)
+
+
 def drop_wrong_offsets(page: Page, props: Props, zone: str) -> None:
     """A template writes one offset all year. The zone that the text names counts before it."""
+    named = find_zone(zone, page.culture)
     for name in ("startDate", "endDate", "doorTime"):
         moment = props.get(name)
         if isinstance(moment, str) and _WITH_OFFSET.fullmatch(moment):
-            if with_offset(moment[:19], zone, page.culture) not in (None, moment):
+            if named and named.name and not meaning_with_offset(named, moment):
                 props[name] = moment[:19]
 
 

@@ -52,7 +52,7 @@ def badges(page: Page) -> list[Span]:
             notice = read_notice(text := page.text[run.start : run.end])
             is_word = in_any_language("cancelled", "postponed").fullmatch(text)
             is_apart = is_word and not (run.holder.emphasis or beside.holder.emphasis)
-            is_apart = is_apart or (beside.holder.link and not run.holder.link)
+            is_apart = is_apart or bool(beside.holder.link and not run.holder.link)
             if _is_a_badge(page, run.holder) or (is_apart and notice and not notice.rest):
                 found.append((run.start, end))
     return found
@@ -123,8 +123,9 @@ def _state_in(name: str) -> str:
 
 def _wordings(page: Page, line: Line, start: int, word: Span, names: list[Span]) -> Iterator[str]:
     """The sentence without its events' names and dates, and then its part that is set off."""
-    dated = [*page.mentions_in(line.start, line.end), *page.clocks_in(line.start, line.end)]
-    known = sorted([*names, *((one.start, one.end) for one in dated)])
+    dated = [(day.start, day.end) for day in page.mentions_in(line.start, line.end)]
+    dated += [(clock.start, clock.end) for clock in page.clocks_in(line.start, line.end)]
+    known = sorted([*names, *dated])
     stop = min([line.end, word[1] + 200])
     follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
     if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
@@ -53,7 +54,7 @@ class Page:
         """With the language of the text, and the country of its venues if the markup has one."""
         countries = {*_COUNTRY.findall(" ".join(self._json_ld))}
         territory = countries.pop() if len(countries) == 1 else self.document.culture.territory
-        return Culture(self.language, territory)
+        return replace(self.document.culture, language=self.language, territory=territory)
 
     @property
     def _json_ld(self) -> list[str]:

@@ -126,7 +126,8 @@ class _Programme:
             yield from ((event, placed.notice) for event in self._owners(placed))
 
     def marked(self) -> Iterator[tuple[Draft, Notice]]:
-        page, inner = self._page, defaultdict(list)
+        page = self._page
+        inner: defaultdict[tuple[str, str], list[tuple[Draft, Notice]]] = defaultdict(list)
         for element in page.tree.elements if self._titles else ():
             if not (notice := marked_notice(element)) or page.is_furniture(element):
                 continue

@@ -71,7 +71,8 @@ def _with_status(row: sa.Row[Any]) -> EntityType | None:
 
 def _update_entities(connection: sa.Connection, entity_type: EntityType) -> dict[str, list[str]]:
     """Returns the statuses of each golden record's sources."""
-    name, statuses = entity_type.status_field, defaultdict(list)
+    name = entity_type.status_field
+    statuses: dict[str, list[str]] = defaultdict(list)
     query = sa.select(_entities, *_observations.c["source_text", "method"]).join(
         _observations, _observations.c.id == _entities.c.observation_id
     )
