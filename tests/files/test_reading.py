@@ -140,7 +140,7 @@ def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):
     ("name", "content", "cause"),
     [
         ("t.csv", " \n,,\n", "it is empty"),
-        ("t.csv", 'name,city\nInes,Porto\n"Noor,Oslo\nÅsa,Lund\n', "row 3 opens a quote"),
+        ("t.csv", 'name,city\nInes,Porto\nNoor,"Os', "row 3 opens a quote"),
         ("t.csv", b"%PDF-1.7", "a PDF file"),
         ("t.csv", bytes(range(256)) * 4, "neither text nor a workbook"),
         ("t.xls", "<html><table>", "HTML or XML"),

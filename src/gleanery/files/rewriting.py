@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gleanery.files.export import FORMATS, checked_format, write_file, write_stream, write_whole
-from gleanery.files.reading.sheet import Cell, Sheet, as_text
+from gleanery.files.reading.sheet import Cell, Sheet, as_text, stored_value
 from gleanery.files.table import Column, Table
 
 # `-5`, `+44 20 7946` and `@name` call nothing, and an apostrophe would spoil them.
@@ -65,6 +65,8 @@ class Rewriter:
 
     def _table(self) -> Table:
         names, rows, objects = self.sheet.columns, self.sheet.rows, self.sheet.objects
+        if self.sheet.name is not None:  # a workbook
+            rows = [[*map(stored_value, row)] for row in rows]
         is_json = self.format in ("json", "jsonl")
         kinds = [_kind([row[place] for row in rows]) for place in range(len(names))]
         columns = [Column(name, kind) for name, kind in zip(names, kinds, strict=True)]

@@ -11,7 +11,7 @@ from gleanery.core.entities.types import Field
 from gleanery.core.text import clean
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.time_zones import split_zone
-from gleanery.files.reading.sheet import Cell, is_blank
+from gleanery.files.reading.sheet import Cell, Shown, is_blank
 from gleanery.reading.entities.when.clocks import Clock
 from gleanery.reading.entities.when.scanning import scan
 
@@ -74,9 +74,18 @@ def has_marks(cell: Cell) -> bool:
 
 
 def parts_of(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
+    cell = _meant(cell, field) if isinstance(cell, Shown) else cell
     parts = _split(_plain(cell, field), field, at_commas) if isinstance(cell, str) else cell
     listed = parts if isinstance(parts, list) else [parts]
     return [part for part in listed if not is_missing(part, field)]
+
+
+def _meant(cell: Shown, field: Field) -> Cell:
+    """Of a workbook's cell: its address, its number or what it shows, as the field needs."""
+    is_mail = (cell.link or "").lower().startswith("mailto:")
+    if cell.link and field.kind == ("email" if is_mail else "url"):
+        return cell.link.replace(" ", "%20")
+    return cell.value if field.kind in ("number", "year", "date") else str(cell)
 
 
 def _plain(text: str, field: Field) -> str:

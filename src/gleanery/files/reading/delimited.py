@@ -3,7 +3,6 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -11,13 +10,19 @@ from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
 from gleanery.core.text import folded
 from gleanery.files.reading.layout import laid_out
+from gleanery.files.reading.quoting import NO_SEPARATOR, Rows, plain_rows
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, UnreadableError, check_size
 
-_NONE = "\uffff"  # not a character, so that no text is split at it
-_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": _NONE}
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "space": " ",
+    "none": NO_SEPARATOR,
+}
 _USUAL = "\t;|,"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.I)
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
 _SAMPLE_LENGTH = 500_000
 
@@ -31,14 +36,11 @@ def read_delimited(text: str, options: ReadOptions) -> Sheet:
     if declared := DECLARED_SEPARATOR.match(text):
         separator, text = separator or _checked(declared[1]), text[declared.end() :]
     separator = separator or _separator(text[:_SAMPLE_LENGTH], options)
-    sheet = laid_out(_grid(text, separator), options)
-    sheet.separator = None if separator == _NONE else separator
+    rows = Rows(text, separator)
+    sheet = laid_out(_grid(rows), options)
+    sheet.warnings += rows.warnings
+    sheet.separator = None if separator == NO_SEPARATOR else separator
     return sheet
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """With their ends. A `StringIO` would copy the text at four bytes a character."""
-    return (line[0] for line in _LINE.finditer(text))
 
 
 def _checked(given: str) -> str:
@@ -48,33 +50,14 @@ def _checked(given: str) -> str:
     return separator
 
 
-def _rows(text: str, separator: str, *, strict: bool, quotes: bool = True) -> Iterator[list[str]]:
-    is_padded = re.search(f'{re.escape(separator)} +"[^"]*"(?:{re.escape(separator)}|\r|\n)', text)
-    return csv.reader(
-        lines_of(text),
-        delimiter=separator,
-        strict=strict,
-        skipinitialspace=bool(is_padded),
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
-    )
-
-
-def _grid(text: str, separator: str, *, quotes: bool = True) -> list[list[Cell]]:
+def _grid(rows: Rows) -> list[list[Cell]]:
     grid: list[list[Cell]] = []
     width = 0
-    try:
-        for row in _rows(text, separator, strict=True, quotes=quotes):
-            grid.append([*row])
-            if len(row) > width or not len(grid) % 500:
-                width = max(width, len(row))
-                check_size(len(grid), width)
-    except csv.Error as error:
-        if quotes and separator in ("\t", _NONE):  # many programs quote nothing in these
-            return _grid(text, separator, quotes=False)
-        raise UnreadableError(
-            f'row {len(grid) + 1:,} opens a quote (") that does not close at the end of its cell. '
-            'Close it, and write a quote within a cell as "".'
-        ) from error
+    for row in rows:
+        grid.append([*row])
+        if len(row) > width or not len(grid) % 500:
+            width = max(width, len(row))
+            check_size(len(grid), width)
     check_size(len(grid), width)
     return grid
 
@@ -83,14 +66,14 @@ def _separator(sample: str, options: ReadOptions) -> str:
     """The one that splits the most rows into the same number of cells."""
     skipped = max((options.header_row or 1) - 1, 0)
     parsed = {
-        mark: list(islice(_rows(sample, mark, strict=False), skipped, skipped + _SAMPLE_ROWS))
+        mark: list(islice(plain_rows(sample, mark, strict=False), skipped, skipped + _SAMPLE_ROWS))
         for mark in _USUAL
         if mark in sample
     }
     fits = {mark: _fit(rows, options) for mark, rows in parsed.items()}
     best = max(fits.values(), default=(0, 0))
     if not best[0]:
-        return _NONE
+        return NO_SEPARATOR
     tied = [mark for mark in fits if fits[mark] == best]
     tied = [mark for mark in tied if _is_well_quoted(sample, mark)] or tied
     if len(tied) > 1 and tied[0] != "\t":
@@ -99,7 +82,7 @@ def _separator(sample: str, options: ReadOptions) -> str:
         )
     if tied == [","] and options.header_row is None and _may_be_one_column(parsed[","]):
         if folded(parsed[","][0][0]) in options.expected:
-            return _NONE
+            return NO_SEPARATOR
         raise UnreadableError(
             "its first row has no comma and others have. If it is one column, add --separator "
             "none. If the first row is a title, name the --header-row."
@@ -121,7 +104,7 @@ def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[int, int]:
 
 def _is_well_quoted(sample: str, separator: str) -> bool:
     with suppress(csv.Error):
-        return bool(list(islice(_rows(sample, separator, strict=True), _SAMPLE_ROWS)))
+        return bool(list(islice(plain_rows(sample, separator, strict=True), _SAMPLE_ROWS)))
     return False
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
+from gleanery.files.reading.appearance import with_addresses
 from gleanery.files.reading.decoding import decode
 from gleanery.files.reading.delimited import read_delimited
 from gleanery.files.reading.json_rows import read_json
@@ -40,7 +41,7 @@ def read_sheet(path: Path, options: ReadOptions) -> Sheet:
 
 def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     if raw.startswith(WORKBOOK_STARTS):
-        return _WORKBOOK, read_workbook(raw, options)
+        return _WORKBOOK, with_addresses(read_workbook(raw, options))
     if what := other_format(raw):
         raise UnreadableError(f"it is {what}. {_ADVICE}")
     text, encoding, warnings = decode(raw, options.encoding)

@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gleanery.core.limits import MAX_SHEET_CELLS, MAX_UNPACKED_MEGABYTES
-from gleanery.core.text import counted
 from gleanery.files.reading.sheet import UnreadableError
 
 _CHUNK = 4 << 20
@@ -41,21 +40,15 @@ class _Measures:
             )
 
 
-def inspect_package(raw: bytes) -> list[str]:
-    """Refuses what is too large or no workbook, and returns warnings."""
+def inspect_package(raw: bytes) -> int:
+    """Refuses what is too large or no workbook. Returns how many cells lack their value."""
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as package:
-            lost = _measured(package).without_value
+            return _measured(package).without_value
     except UnreadableError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UnreadableError(f"the workbook is damaged ({error}).") from error
-    if not lost:
-        return []
-    return [
-        f"The workbook has {counted(lost, 'cell')} with an error such as #N/A, or with a formula "
-        "that was never worked out. Such cells are read as empty."
-    ]
 
 
 def _measured(package: zipfile.ZipFile) -> _Measures:
@@ -64,7 +57,7 @@ def _measured(package: zipfile.ZipFile) -> _Measures:
     measures = _Measures(0)
     measures.add(sum(part.file_size for part in package.infolist()))
     for part in package.infolist():  # reading it to its end also proves the size that it claims
-        chunks = _chunks(package, part)
+        chunks = chunks_of(package, part)
         if part.filename == "content.xml":
             _measure_ods(chunks, measures)
         elif part.filename.lower().endswith("sharedstrings.xml"):
@@ -77,7 +70,7 @@ def _measured(package: zipfile.ZipFile) -> _Measures:
     return measures
 
 
-def _chunks(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+def chunks_of(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """Each but the last ends before a row, where there is one, so that no cell is cut in two."""
     rest = b""
     with package.open(part) as file:

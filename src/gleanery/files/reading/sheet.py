@@ -16,6 +16,29 @@ Cell = str | int | float | bool | date | time | list[Any] | None
 _MOST_LISTED = 30
 
 
+class Shown(str):
+    """What a workbook's cell shows, where that is not all there is to it."""
+
+    __slots__ = ("is_text", "link", "value")
+
+    def __new__(cls, text: str, value: Cell = None, *, is_text: bool = False) -> "Shown":
+        return super().__new__(cls, text)
+
+    def __init__(self, text: str, value: Cell = None, *, is_text: bool = False) -> None:
+        self.value = value
+        """The number or date that the text stands for."""
+        self.is_text = is_text
+        """Whether the value alone would mislead, as with a postcode or a percentage."""
+        self.link: str | None = None
+
+
+def stored_value(cell: Cell) -> Cell:
+    """The cell for a format that has numbers and dates of its own."""
+    if isinstance(cell, Shown):
+        return str(cell) if cell.is_text else cell.value
+    return cell
+
+
 class UnreadableError(UsageError):
     """The message goes on from "Cannot read FILE: "."""
 

@@ -1,8 +1,11 @@
 """XLSX, XLS and ODS. A formula gives the value that was saved with it."""
 
 import io
+import zipfile
 from datetime import timedelta
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 from python_calamine import (
     CalamineError,
@@ -13,8 +16,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from gleanery.core.text import folded
+from gleanery.core.text import counted, folded
+from gleanery.files.reading.appearance import Appearance
 from gleanery.files.reading.layout import laid_out
+from gleanery.files.reading.ods_appearance import read_ods_appearance
 from gleanery.files.reading.packages import inspect_package
 from gleanery.files.reading.sheet import (
     Cell,
@@ -24,16 +29,22 @@ from gleanery.files.reading.sheet import (
     check_size,
     listed,
 )
+from gleanery.files.reading.xlsx_appearance import read_xlsx_appearance
 
 _MAX_EXACT = 2**53
 
 
 def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
-    warnings = inspect_package(raw) if raw.startswith(b"PK") else []
+    """Cells come as they show. One with an address behind it is `Shown`, and has a `link`."""
+    lost = inspect_package(raw) if raw.startswith(b"PK") else 0
+    warnings: list[str] = []
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as workbook:
             chosen = _chosen(workbook, options.sheet, warnings)
-            sheet = laid_out(_grid(chosen), options)
+            grid = _grid(chosen)
+            worked_out, unread = _appearance(raw, chosen.name, grid).apply(grid)
+            _fill_merged_cells(chosen, grid)
+            sheet = laid_out(grid, options)
             sheet.name, sheet.sheet_names = chosen.name, workbook.sheet_names
     except PasswordError as error:
         raise UnreadableError("it has a password. Save a copy without one.") from error
@@ -41,8 +52,25 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
         raise UnreadableError(
             f"it is damaged, has a password, or is not a workbook ({error})."
         ) from error
-    sheet.warnings += warnings
+    if lost > worked_out:
+        sheet.warnings.append(
+            f"The workbook has {counted(lost - worked_out, 'cell')} with an error such as #N/A, or "
+            "with a formula that was never worked out. Such cells are read as empty."
+        )
+    sheet.warnings += warnings + unread
     return sheet
+
+
+def _appearance(raw: bytes, sheet: str, grid: list[list[Cell]]) -> Appearance:
+    size = len(grid), max(map(len, grid), default=0)
+    if not raw.startswith(b"PK"):
+        return Appearance()
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as package:
+            is_ods = "content.xml" in package.namelist()
+            return (read_ods_appearance if is_ods else read_xlsx_appearance)(package, sheet, size)
+    except (ExpatError, ParseError, LookupError, ValueError) as error:
+        raise UnreadableError(f"the workbook is damaged ({error}).") from error
 
 
 def _chosen(workbook: CalamineWorkbook, wanted: str | None, warnings: list[str]) -> CalamineSheet:
@@ -78,12 +106,15 @@ def _only_table(workbook: CalamineWorkbook, names: list[str], warnings: list[str
 def _grid(sheet: CalamineSheet) -> list[list[Cell]]:
     last_row, last_column = sheet.end or (0, 0)
     check_size(last_row + 1, last_column + 1)
-    grid = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    # A cell that is merged down several rows speaks for each of them.
+    return [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+
+
+def _fill_merged_cells(sheet: CalamineSheet, grid: list[list[Cell]]) -> None:
+    """A cell that is merged down several rows speaks for each of them."""
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in grid[top + 1 : bottom + 1] if left <= last_column else ():
-            row[left] = grid[top][left]
-    return grid
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = grid[top][left]
 
 
 def _cell(value: Any) -> Cell:

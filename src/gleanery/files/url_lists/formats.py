@@ -10,15 +10,17 @@ from typing import Any, NamedTuple
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.text import folded
-from gleanery.files.reading.delimited import DECLARED_SEPARATOR, lines_of
+from gleanery.files.reading.appearance import URL_HEADERS
+from gleanery.files.reading.delimited import DECLARED_SEPARATOR
 from gleanery.files.reading.formats import WORKBOOK_STARTS
+from gleanery.files.reading.quoting import NO_SEPARATOR, Rows
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError
 from gleanery.files.reading.whole import bytes_of, text_in
 from gleanery.files.reading.workbooks import read_workbook
 from gleanery.files.url_lists.bibtex import BIBTEX_ENTRY, entries_of_bibtex
 from gleanery.files.url_lists.entries import Entry, looks_like_url
 from gleanery.files.url_lists.markup import entries_of_markup
-from gleanery.files.url_lists.tables import URL_HEADERS, Row, entries_of_rows
+from gleanery.files.url_lists.tables import entries_of_rows
 from gleanery.files.url_lists.text import entries_of_text
 
 _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|opml|head|body|meta|dl|ul|urlset|a\s)", re.I)
@@ -44,15 +46,16 @@ def read_url_list(raw: bytes, name: str, *, wants_feeds: bool) -> UrlList:
             sheet = read_workbook(raw, ReadOptions(header_row=0))
             rows = list(zip(sheet.numbers, sheet.rows, strict=True))
             return UrlList(list(entries_of_rows(rows, name)), sheet.warnings)
-        text, warnings = text_in(raw)
-        entries = list(_entries(text, name, wants_feeds))
+        text, of_encoding = text_in(raw)
+        warnings: list[str] = []
+        entries = list(_entries(text, name, wants_feeds, warnings))
     except UnreadableError as error:
         raise UsageError(f"Cannot read {name}: {error}") from error
     is_affected = any(not (entry.text + (entry.label or "")).isascii() for entry in entries)
-    return UrlList(entries, warnings * is_affected)
+    return UrlList(entries, of_encoding * is_affected + warnings)
 
 
-def _entries(text: str, name: str, wants_feeds: bool) -> Iterator[Entry]:
+def _entries(text: str, name: str, wants_feeds: bool, warnings: list[str]) -> Iterator[Entry]:
     ending = Path(name).suffix.lower()
     if _MARKUP.match(re.sub(r"(?s)^\s*<!--.*?-->", "", text[:5000])) and ending != ".md":
         if re.search(r"<(?:rss|feed)\b", text[:2000]):
@@ -63,9 +66,9 @@ def _entries(text: str, name: str, wants_feeds: bool) -> Iterator[Entry]:
     if _JSON.match(text):
         return (Entry(url, name) for url in _urls_of_json(_parsed_json(text)))
     if (declared := DECLARED_SEPARATOR.match(text)) and declared[1] != '"':
-        return entries_of_rows(_rows(text[declared.end() :], declared[1]), name)
+        return _entries_of_table(text[declared.end() :], declared[1], name, warnings)
     if separator := _separator(text, is_table=ending in (".csv", ".tsv")):
-        return entries_of_rows(_rows(text, separator), name)
+        return _entries_of_table(text, separator, name, warnings)
     return entries_of_text(text, name, is_markdown=ending in (".md", ".markdown"))
 
 
@@ -75,7 +78,7 @@ def _separator(text: str, *, is_table: bool) -> str | None:
     for line in lines[:5]:
         for mark in _SEPARATORS:
             if URL_HEADERS.intersection(map(folded, line.split(mark))):
-                return mark if mark in line else "\uffff"
+                return mark if mark in line else NO_SEPARATOR
     counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
     mark = max(counts, key=counts.__getitem__)
     is_even = len({line.count(mark) for line in lines}) == 1 and len(lines) > 1
@@ -84,20 +87,12 @@ def _separator(text: str, *, is_table: bool) -> str | None:
     return mark if is_split and (is_table or (is_even and has_one_url)) else None
 
 
-def _rows(text: str, separator: str) -> list[Row]:
+def _entries_of_table(text: str, separator: str, name: str, warnings: list[str]) -> Iterator[Entry]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_MEGABYTES << 20))
-    reader = csv.reader(
-        lines_of(text),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=separator in ",;",
-    )
-    rows: list[Row] = []
-    try:
-        rows.extend(enumerate(reader, 1))
-    except csv.Error as error:
-        raise UnreadableError(f'row {len(rows) + 1:,} has a quote (") out of place.') from error
-    return rows
+    rows = Rows(text, separator)
+    numbered = list(enumerate(rows, 1))
+    warnings += rows.warnings
+    return entries_of_rows(numbered, name)
 
 
 def _parsed_json(text: str) -> list[Any]:

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from gleanery.core.text import clean, folded
-from gleanery.files.reading.sheet import Cell, as_text
+from gleanery.files.reading.appearance import URL_HEADERS
+from gleanery.files.reading.sheet import Cell, Shown, as_text
 from gleanery.files.url_lists.entries import Entry, looks_like_url
 from gleanery.files.url_lists.text import urls_in
 
-URL_HEADERS = frozenset(
-    "url urls link links href uri address website homepage feed feedurl sourceurl weblink".split()
-)
 _LABEL_HEADERS = ("source", "label")
 _HEADER_ROWS = 10
 
@@ -19,7 +17,7 @@ Row = tuple[int, Sequence[Cell]]
 
 def entries_of_rows(given: Sequence[Row], name: str) -> Iterator[Entry]:
     """From the column that is headed as one of URLs, or else the one that has the most."""
-    rows = [(number, [clean(as_text(cell)) for cell in cells]) for number, cells in given]
+    rows = [(number, [_text(cell) for cell in cells]) for number, cells in given]
     rows = [row for row in rows if any(row[1]) and not row[1][0].startswith("# ")]
     first = next((i for i, (_, cells) in enumerate(rows) if any(map(urls_in, cells))), len(rows))
     above = [list(map(folded, cells)) for _, cells in rows[: min(first, _HEADER_ROWS)]]
@@ -36,6 +34,13 @@ def entries_of_rows(given: Sequence[Row], name: str) -> Iterator[Entry]:
         urls = [cell] if looks_like_url(cell) and " " not in cell else urls_in(cell)
         for url in urls or [cell or ", ".join(filter(None, cells))]:
             yield Entry(url, place, _at(cells, label) or None)
+
+
+def _text(cell: Cell) -> str:
+    """The address behind a workbook's cell counts before what it shows."""
+    link = cell.link if isinstance(cell, Shown) else None
+    is_web = link and not link.lower().startswith("mailto:")
+    return link.replace(" ", "%20") if link and is_web else clean(as_text(cell))
 
 
 def _url_column(headers: list[str], rows: list[list[str]]) -> int:
