@@ -20,14 +20,16 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
     if filtered := with_new_filter(request, asked):
         return filtered
     counts = {one["name"]: desk.golden_records(one["name"], limit=0).total for one in desk.types()}
-    type = desk.entity_type(asked.text("type") or max(counts, key=lambda name: counts[name] > 0))
+    marked = {name: desk.unpublished_merges(name) for name in counts}
+    usual = max(counts, key=lambda name: (marked[name] > 0, counts[name] > 0))
+    type = desk.entity_type(asked.text("type") or usual)
 
     def search(query: str, **how: Any) -> dict[str, Any]:
         found = desk.search(query, golden=type.name, **how)
         return found | {"items": [desk.golden_record(hit["id"]) for hit in found["items"]]}
 
     table = table_of(asked, partial(desk.golden_records, type.name), search)
-    unpublished = desk.unpublished_merges(type.name)
+    unpublished = marked[type.name]
     return page(
         request, "golden.html", type=type, counts=counts, table=table, unpublished=unpublished
     )

@@ -71,7 +71,7 @@ class Desk(Guest):
         narrowed = Filter(several(type), job, until=shown_at)
         return pairs.merge_above(self._bulk_action(), score, narrowed, commit=True)
 
-    def unpublished_merges(self, type_name: str) -> int:
+    def unpublished_merges(self, type_name: str | None = None) -> int:
         with self._database.read() as connection:
             return count_unpublished(connection, type_name)
 
