@@ -3,6 +3,7 @@
 from collections import Counter
 
 from playwright.sync_api import expect
+from support.catalogue import serve_listing
 from support.curation import approved, link, new_job, read
 
 
@@ -116,3 +117,19 @@ def test_an_event_is_marked_as_cancelled_in_the_dialog(server, visitor):
     visitor.press("Save")
     expect(visitor.page.locator(".entity .actions")).to_contain_text("Cancelled")
     assert server.workspace.entity(salt)["edits"] == {"status": "cancelled"}
+
+
+def test_a_recipes_settings_save_only_what_was_changed(site, server, visitor):
+    workspace = server.workspace
+
+    workspace.scrape(serve_listing(site, 1), name="works")
+    workspace.update_recipe("works", keep=1)
+    visitor.open(f"{server.url}/datasets/{workspace.dataset('works')['id']}/settings")
+    workspace.update_recipe("works", keep=9, append=True)
+    workspace.schedule("works", "0 7 1 1 *")
+    visitor.page.get_by_label("Status").select_option("paused")
+    visitor.press("Save")
+    visitor.sees("Saved.")
+    recipe = workspace.recipe("works")
+    assert (recipe["status"], recipe["schedule"]["cron"]) == ("paused", "0 7 1 1 *")
+    assert (recipe["retention"]["keep"], recipe["retention"]["append"]) == (9, True)

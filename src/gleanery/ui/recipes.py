@@ -78,12 +78,21 @@ def settings(request: Request, desk: Caller, dataset_id: str) -> Response:
 
 @router.post("/recipes/{recipe_id}/settings")
 def save_settings(request: Request, desk: Caller, recipe_id: str, sent: Sent) -> Response:
+    """Saves only what was changed in the form, which may be older than the recipe's settings."""
     cron, timezone = schedule_in(sent)
     keep = sent.whole("keep", 1) or "all"
     stored = desk.recipe(recipe_id)["schedule"]
-    if cron or (stored and stored["enabled"]):  # the form shows one that is switched off as none
+    is_changed = (cron or "") != (sent.text("was.cron") or "") or not sent.has("was.cron")
+    is_changed |= bool(cron) and sent.is_changed("timezone")
+    # The form shows a schedule that is switched off as none.
+    if is_changed and (cron or (stored and stored["enabled"])):
         desk.schedule(recipe_id, cron or "none", timezone=timezone if cron else None)
-    desk.update_recipe(recipe_id, status=sent.text("status"), append=sent.has("append"), keep=keep)
+    desk.update_recipe(
+        recipe_id,
+        status=sent.text("status") if sent.is_changed("status") else None,
+        append=sent.has("append") if sent.is_changed("append") else None,
+        keep=keep if sent.is_changed("keep") else None,
+    )
     return done(request, f"/datasets/{recipe_id}/settings", "Saved.")
 
 
