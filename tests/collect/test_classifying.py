@@ -64,7 +64,7 @@ def test_pdfs_walls_and_short_links_are_each_dealt_with(site, workspace):
         "/paper": Reply(pdf([(18, ON_BEES[0]), (10, "Bo Lund")]), headers={"Content-Type": "a/b"}),
         "/short": redirect("/paper"),
         "/wall": "<title>Sign in to continue</title>",
-        "/broken": Reply(b"%PDF-1.7 and no more"),
+        "/broken": Reply(b"%PDF-1.7 and no more %%EOF"),
     }
     workspace.add([site.url + path for path in site.pages], phase="classify")
     run = workspace.classify(topic=BEES)

@@ -133,9 +133,8 @@ def test_the_first_source_keeps_a_link_and_a_later_higher_score_promotes_it(site
 
 def test_failures_are_listed_and_tried_again_only_on_request(site, workspace):
     picture = Reply(b"\x89PNG", headers={"Content-Type": "image/png"})
-    serve(
-        site, workspace, in_turn(Reply(status=404), hub(*ON_BEES)), picture, hub(), source="mixed"
-    )
+    pages = in_turn(Reply(status=404), hub(*ON_BEES)), picture, "<p>No links this week."
+    serve(site, workspace, *pages, source="mixed")
     run = workspace.collect(topic=BEES)
     assert (run.complete, run.done, run.errors) == (True, 1, 2)
     status = workspace.collect_status()["sources"]
@@ -170,11 +169,11 @@ def test_a_refresh_adds_new_links_and_a_failed_one_loses_nothing(site, workspace
     workspace.collect(topic=BEES)
     assert workspace.collect(refresh=True).links == 3
     before = stored(workspace, "collect_sources")[0]["data"]
-    assert workspace.collect(refresh=True).errors == 1
+    assert workspace.collect(refresh=True, attempts=1).errors == 1
     (row,) = stored(workspace, "collect_sources")
     assert (row["status"], row["data"]) == ("done", before)
-    assert "could not be refreshed: it now shows a challenge" in row["error"]
-    workspace.collect(retry_errors=True)
+    assert "could not be refreshed: it is blank" in row["error"]
+    workspace.collect()
     assert stored(workspace, "collect_sources")[0]["error"] is None
     assert titles(workspace) == set(ON_BEES)
 

@@ -148,19 +148,12 @@ def test_a_resource_that_a_page_links_to_twice_is_named_by_its_title():
         ),
         ("<meta name=citation_title content=Mites>" + hub(*ON_BEES), "paper_page"),
         ("<h1>Mites</h1><h2>Abstract</h2><p>We count.<p><a href=/m.pdf>PDF</a>", "paper_page"),
-        ("<title>Just a moment...</title><p>Enable JavaScript and cookies", "blocked_content"),
-        (
-            "<p>Please verify you are a human.<a href=https://cdn.example/a>Why?</a>",
-            "blocked_content",
-        ),
-        ("<h1>Members</h1><form><input name=u><input type=password></form>", "blocked_content"),
-        ("<h1>Mites</h1><p>They came.<p>This post is for paid subscribers", "blocked_content"),
     ],
 )
 def test_the_kind_of_a_page_is_told_with_no_model(html, kind):
     found = read(html, "https://hub.example/x")
     assert found.kind == kind
-    assert bool(found.links) == (kind not in ("paper_page", "blocked_content"))
+    assert bool(found.links) == (kind != "paper_page")
 
 
 def test_scripts_styles_and_embedded_pictures_do_not_count_as_tokens():
@@ -284,11 +277,3 @@ def test_badges_tips_and_readers_comments_are_left_out():
     others = """<a href=https://awesome.re><img alt=Awesome></a><a href=https://ko-fi.com/ines>Tip</a>
     <div id=comments><a href=https://spam.example>Cheap watches here today</a></div>"""
     assert len(read(hub(*ON_BEES) + others).links) == len(ON_BEES)
-
-
-@pytest.mark.parametrize(
-    ("title", "is_wall"),
-    [("Access denied", True), ("Verifying your browser", True), ("Access denied: a story", False)],
-)
-def test_a_title_alone_makes_a_wall_only_if_it_says_no_more(title, is_wall):
-    assert bool(read(f"<title>{title}</title><p>Some words.</p>").wall) == is_wall

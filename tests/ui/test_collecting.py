@@ -71,3 +71,18 @@ def test_a_button_does_not_put_back_the_topic_of_the_servers_settings(
         visitor.press("Fetch authors and summaries")
         visitor.sees("could not be read")
         assert server.workspace.collect_status()["topic"] == hubs.SAILING
+
+
+def test_only_the_links_that_are_shown_are_fetched(site, server):
+    site.pages = {"/one": hubs.hub(*hubs.ON_BEES, base=site.url)}
+    site.fallback = "<meta name=citation_title content=Mites>"
+    server.workspace.add(f"{site.url}/one")
+    server.workspace.collect(topic=hubs.BEES)
+    threshold = int(server.workspace.links()[2]["relevance"] * 100)
+    shown = {row["link"] for row in server.workspace.links(relevancy=threshold / 100)}
+    assert len(shown) < len(hubs.ON_BEES)
+    server.workspace.classify(limit=1)
+    server.post("/collect/classify", data={"threshold": threshold})
+    for job in server.workspace.jobs():
+        server.ended(job["id"])
+    assert {site.url + path for path in site.paths[1:]} == shown

@@ -159,7 +159,6 @@ def _print_phase(name: str, phase: dict[str, Any]) -> None:
         ([row["label"] or "no label", *(f"{row[s]:,}" for s in statuses)] for row in rows),
     )
     problems = [(row["url"], row["error"]) for row in phase["errors"]]
-    problems += [(url, "a challenge, login or paywall") for url in phase["blocked"]]
     if problems:
         print()
         screen.print_table(("url", "error"), problems[: 5 * _SHOWN])

@@ -103,7 +103,8 @@ class Backlog:
         if room <= 0 or self._phase != self._request.phase:
             return []
         columns = self._table.c
-        order: list[Any] = [sa.func.coalesce(columns.processed_at, "")] * self._request.refresh
+        # Pages that stay bad must not use up the limit, so those that were never tried go first.
+        order: list[Any] = [sa.func.coalesce(columns.processed_at, "")]
         if self._request.phase == "classify":  # what the user chose comes before any score
             order += [columns.granted.is_(None), columns.collect_relevancy.desc().nulls_first()]
         query = sa.select(columns.url).where(is_due_for(self._request), self._is_free(connection))
@@ -134,8 +135,8 @@ def _is_trusted(connection: sa.Connection, row: sa.Row[Any]) -> bool:
 def is_due_for(request: Request) -> sa.ColumnElement[bool]:
     """Whether the run is to fetch a row, its limit aside."""
     columns = TABLES[request.phase].c
-    is_due: sa.ColumnElement[bool] = columns.status == "new"
     is_earlier = columns.processed_at < request.asked_at
+    is_due = (columns.status == "new") | (columns.page_status.is_not(None) & is_earlier)
     if request.retry_errors:
         is_due |= columns.error.is_not(None) & is_earlier
     if request.refresh:

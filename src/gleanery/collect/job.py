@@ -13,14 +13,14 @@ from gleanery.collect.backlog import Backlog, Task
 from gleanery.collect.candidate_reading import CandidateReader
 from gleanery.collect.judging import Judge
 from gleanery.collect.outcome import count_waiting, notices_of_threshold, verdict_of
+from gleanery.collect.recording import Recorder
 from gleanery.collect.request import TABLES, Checkpoint, Phase, Request
 from gleanery.collect.results import Result
 from gleanery.collect.retrieval import Retriever
 from gleanery.collect.source_reading import SourceReader
-from gleanery.collect.state import as_text, now, read_state, take_turn
+from gleanery.collect.state import read_state, take_turn
 from gleanery.collect.status import notices_of_topic
 from gleanery.core.errors import (
-    FetchError,
     GleaneryError,
     MissingPartError,
     ModelCreditError,
@@ -28,13 +28,11 @@ from gleanery.core.errors import (
     WorkspaceError,
 )
 from gleanery.core.settings import Settings
-from gleanery.core.text import clean, counted
-from gleanery.fetch.http import TransientError
+from gleanery.core.text import counted
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, Step
 
 _WAIT_SECONDS, _HELPERS_SECONDS = 0.2, 0.5
-_PROBLEMS_TOLD = 3
 
 
 class CollectJob:
@@ -42,6 +40,7 @@ class CollectJob:
         self._lease, self._settings, self._report = lease, settings, report
         self._request = Request(**lease.job.arguments)
         self._state = Checkpoint(**lease.job.checkpoint or {})
+        self._recorder = Recorder(self._request, lease.job.parent_id or lease.job.id, self._state)
         self._closers = ExitStack()
         self._under_way: dict[Future[Result], Task] = {}
         self._outages = Outages()
@@ -146,6 +145,10 @@ class CollectJob:
             if tasks or busy:
                 return tasks
             self._other_phase = None
+            if self._request.phase == "classify":  # a `collect` asked for first may not have run
+                self._state.promoted += sightings.promote_stored(
+                    connection, self._request.relevancy
+                )
         room = self._request.limit - self._state.tried - sum(task.fetches for task in busy)
         room -= helpers.taken_by_relatives(connection, self._lease.job, self._request)
         return self._backlogs[self._request.phase].take(connection, count, room, busy)
@@ -154,7 +157,7 @@ class CollectJob:
         assert self._judge is not None
         retriever = self._retrievers[task.is_trusted]
         if task.phase == "classify":
-            return CandidateReader(retriever, self._judge)
+            return CandidateReader(self._lease.database, retriever, self._judge)
         return SourceReader(self._lease.database, self._request, retriever, self._judge)
 
     def _work_on(self, task: Task) -> Result:
@@ -168,35 +171,13 @@ class CollectJob:
         return result
 
     def _store(self, connection: sa.Connection, task: Task, result: Result) -> None:
-        """A row's status, its links and their promotions are written together."""
-        job, state, error = self._lease.job, self._state, result.error
         assert self._judge is not None
-        backlog, stamp = self._backlogs[task.phase], self._judge.stamp(task.phase)
+        backlog = self._backlogs[task.phase]
         self._stored += 1
-        if self._halts(error):
+        if self._halts(result.error):
             backlog.release(connection, task, {})
-            return
-        values: dict[str, Any] = {"processed_at": as_text(now(connection))} if task.fetches else {}
-        if error is not None:
-            if backlog.release(connection, task, values | self._failure(task, result)):
-                self._count_failure(task, error)
-            return
-        values |= {"status": "done", "data": result.data, "judged_for": stamp}
-        if task.fetches:
-            values |= {"error": None, "preprocessing_stats": result.stats}
-            values |= {"work_key": result.work_key} if self._request.phase == "classify" else {}
-        if not backlog.release(connection, task, values):
-            return
-        sightings.record(connection, task.row, job.parent_id or job.id, result.sighted)
-        keys = [link.key for link, _ in result.sighted]
-        is_rescored = task.is_stale and task.row.status == "done"
-        if task.phase == "classify" and is_rescored:  # its page may put it back on the list
-            keys, is_rescored = [task.row.resource_key], False
-        gain = sightings.settle(connection, keys, self._request.relevancy, demote=is_rescored)
-        state.links, state.promoted = state.links + gain.links, state.promoted + gain.promoted
-        state.done += task.fetches
-        state.rescored += not task.fetches and task.phase == self._request.phase
-        state.blocked += task.fetches and (result.data or {})["kind"] == "blocked_content"
+        else:
+            self._recorder.store(connection, backlog, task, result, self._judge.stamp(task.phase))
 
     def _halts(self, error: Exception | None) -> bool:
         """Whether the trouble is not the row's, which is then left for a later run."""
@@ -208,32 +189,6 @@ class CollectJob:
             self._halted_by = error
             return True
         return False
-
-    def _failure(self, task: Task, result: Result) -> dict[str, Any]:
-        if not task.fetches:
-            return {}
-        assert result.error is not None
-        if task.row.status == "done":  # what an earlier run got stays
-            return {"error": f"It could not be refreshed: {_cause(result.error)}"}
-        unread = "extract_error" if self._request.phase == "collect" else "classify_error"
-        status = "scrape_error" if isinstance(result.error, FetchError) else unread
-        return {
-            "status": status,
-            "error": _cause(result.error),
-            "preprocessing_stats": result.stats,
-        }
-
-    def _count_failure(self, task: Task, error: Exception) -> None:
-        state = self._state
-        if isinstance(error, FetchError):
-            state.unfetched += 1
-            causes = (error, error.__cause__, getattr(error.__cause__, "__cause__", None))
-            is_transient = any(isinstance(cause, TransientError) for cause in causes)
-            state.unanswered += is_transient and error.status is None
-        else:
-            state.unread += task.fetches
-            if len(state.problems) < _PROBLEMS_TOLD:
-                state.problems.append(f"{task.row.url}: {_cause(error)}")
 
     def _conclude(self, connection: sa.Connection) -> None:
         """A helper only ends. Its parent waits for that, and gives the verdict on all."""
@@ -262,9 +217,3 @@ class CollectJob:
                 user = lease.job.user_id
                 publishing.publish(connection, user, status, verdict.stop_reason, verdict.warnings)
         self._has_ended = True
-
-
-def _cause(error: Exception) -> str:
-    is_known = isinstance(error, GleaneryError)
-    text = getattr(error, "reason", error) if is_known else f"{type(error).__name__}: {error}"
-    return clean(str(text))

@@ -81,7 +81,7 @@ def verdict_of(
     halted_by: GleaneryError | None,
     doubts: list[str],
 ) -> Verdict:
-    """Dead links leave a run complete. A page that came and could not be read does not."""
+    """Dead links leave a run complete. A bad page, or one that could not be read, does not."""
     what = "source" if request.phase == "collect" else "candidate"
     warnings = [*request.notices, *doubts, *counts.problems]
     if failed := counts.unfetched + counts.unread:
@@ -89,8 +89,6 @@ def verdict_of(
             f"{counted(failed, what)} failed. `gleanery status` lists the errors, and "
             f"`gleanery {request.phase} --retry-errors` tries again."
         )
-    if counts.blocked:
-        warnings.append(f"{counted(counts.blocked, what)} showed a challenge, login or paywall.")
     if halted_by:
         reason = "spending_cap" if isinstance(halted_by, SpendingCapError) else "model_failed"
         return Verdict(False, reason, [f"{halted_by} The rest waits for the next run.", *warnings])

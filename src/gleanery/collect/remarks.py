@@ -27,9 +27,7 @@ def quality_of(links: Sequence[Scored]) -> float:
     return round(math.sqrt(relevant / max(len(links), 1)) * (1 - math.exp(-relevant / _PLENTY)), 2)
 
 
-def remarks_on(kind: str, wall: str | None, links: Sequence[Scored], threshold: float) -> str:
-    if kind == "blocked_content":
-        return f"The site showed {wall or 'a barrier'} in place of the page. No links were taken."
+def remarks_on(kind: str, links: Sequence[Scored], threshold: float) -> str:
     if kind == "paper_page":
         return (
             "This is the page of a single paper, so no links were taken. "

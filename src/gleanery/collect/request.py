@@ -14,6 +14,8 @@ Phase = Literal["collect", "classify"]
 """Also the kinds of job."""
 
 TABLES: dict[Phase, sa.Table] = {"collect": collect_sources, "classify": classify_candidates}
+BLOCKED = ("blocked", "login")
+"""The values of `page_status` for a page that the site holds back."""
 USUAL_LIMIT, USUAL_WORKERS, USUAL_RELEVANCY, USUAL_HTML_TOKENS = 100, 4, 0.3, 100_000
 
 
@@ -40,7 +42,6 @@ class Checkpoint(BaseModel):
     unanswered: int = 0
     """Those of the unfetched for which no server answered at all."""
     unread: int = 0
-    blocked: int = 0
     rescored: int = 0
     links: int = 0
     promoted: int = 0

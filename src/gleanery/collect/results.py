@@ -6,12 +6,14 @@ from typing import Any
 
 from gleanery.collect.sightings import Scored
 from gleanery.reading.hubs.preprocessing import Stats
+from gleanery.reading.page_status import PageShape
 
 
 @dataclass
 class Result:
     """It is filled in step by step, so that a failure keeps what was known before it."""
 
+    shape: PageShape | None = None
     stats: Stats | None = None
     data: dict[str, Any] | None = None
     sighted: Sequence[Scored] = ()

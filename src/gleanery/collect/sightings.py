@@ -37,6 +37,11 @@ def sighted_on(connection: sa.Connection, source_url: str) -> list[Scored]:
     ]
 
 
+def text_of_link(connection: sa.Connection, key: str, source_url: str | None) -> str:
+    is_same = (sightings.c.resource_key == key) & (sightings.c.source_url == source_url)
+    return connection.scalar(sa.select(sightings.c.link_text).where(is_same)) or ""
+
+
 def record(
     connection: sa.Connection, source: sa.Row[Any], job_id: str, found: Sequence[Scored]
 ) -> None:
@@ -83,8 +88,10 @@ def scores_enough(connection: sa.Connection, threshold: float) -> sa.ColumnEleme
     return (links.c.best_relevancy >= threshold) | by_page
 
 
-def forget_source(connection: sa.Connection, source_url: str) -> None:
-    forgotten = sightings.delete().where(sightings.c.source_url == source_url)
+def forget_source(connection: sa.Connection, source_url: str, *, since: str = "") -> None:
+    """Take away its sightings, or those first made `since` a time."""
+    is_chosen = (sightings.c.source_url == source_url) & (sightings.c.extracted_at >= since)
+    forgotten = sightings.delete().where(is_chosen)
     settle(
         connection, connection.scalars(forgotten.returning(sightings.c.resource_key)).all(), _NEVER
     )

@@ -8,22 +8,22 @@ from gleanery.collect.judging import Judge
 from gleanery.collect.remarks import quality_of, remarks_on
 from gleanery.collect.request import Request
 from gleanery.collect.results import Result
-from gleanery.collect.retrieval import Retriever
+from gleanery.collect.retrieval import Retriever, earlier_shape
 from gleanery.collect.sightings import Scored, sighted_on
-from gleanery.core.errors import FetchError, LimitError
+from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
+from gleanery.fetch.loader import BadPageError
 from gleanery.matching.relevance.wording import link_wording
 from gleanery.reading.document import Document
-from gleanery.reading.hubs.feeds import read_feed
 from gleanery.reading.hubs.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
 from gleanery.reading.hubs.links import Link
-from gleanery.reading.script_signs import sign_of_scripts
+from gleanery.reading.page_status import Expected, Judgement
 from gleanery.reading.sentences import shortened
-from gleanery.reading.works.pdf import is_pdf, read_pdf
+from gleanery.reading.works.pdf import read_pdf
 from gleanery.store.database import Database
 
 _PDF_PAGES = 200
-_LINKLESS = ("paper_page", "blocked_content")
+_PAPER, _BLOCKED = "paper_page", "blocked_content"
 _PLAINLY_A_HUB = 10
 
 
@@ -41,18 +41,16 @@ class SourceReader:
             with self._database.read() as connection:
                 stored = sighted_on(connection, url)
         links = [link for link, _ in stored] if task.is_stale else []
-        title, kind, wall = earlier.get("title", ""), earlier.get("kind", "other"), None
+        title, kind = earlier.get("title", ""), earlier.get("kind", "other")
         comments = earlier.get("comments") if self._judge.model or not stored else None
         if task.fetches:
-            hub = self._hub(url)
-            if hub.wall and stored:
-                raise FetchError(url, f"it now shows {hub.wall}")
+            hub = self._read_hub(task, result)
             result.stats = hub.stats
-            title, kind, comments, wall = shortened(hub.title, 500), hub.kind, None, hub.wall
-            if self._judge.model and not wall:
+            title, kind, comments = shortened(hub.title, 500), hub.kind, None
+            if self._judge.model:
                 kind, comments = self._verdict(hub, url)
             known = {link.key for link, _ in stored}
-            links += [link for link in hub.links if link.key not in known and kind not in _LINKLESS]
+            links += [link for link in hub.links if link.key not in known and kind != _PAPER]
         if len(links) > MAX_LINKS_ON_A_PAGE + len(stored):
             raise LimitError(f"It has more than the limit of {MAX_LINKS_ON_A_PAGE:,} links.")
         result.sighted = self._scored(links)
@@ -61,22 +59,23 @@ class SourceReader:
             "title": title or url,
             "kind": kind,
             "collection_quality_score": quality_of(every),
-            "comments": comments or remarks_on(kind, wall, every, self._request.relevancy),
+            "comments": comments or remarks_on(kind, every, self._request.relevancy),
         }
 
-    def _hub(self, url: str) -> Hub:
-        got = self._retriever.get(url)
-        if isinstance(got, Document):
-            hub = hub_of_page(got, url)
-            if not hub.links and hub.kind not in _LINKLESS and sign_of_scripts(got):
-                return hub_of_page(self._retriever.render(got.url), url)
-            return hub
-        if is_pdf(got.body):
-            return hub_of_pdf(read_pdf(got.body, _PDF_PAGES), len(got.body), got.url, url)
-        feed = read_feed(got.body, got.url, got.charset)
-        if feed.damage:
-            raise FetchError(url, f"it is a feed, but {feed.damage}")
-        return hub_of_feed(feed, len(got.body), got.url, url)
+    def _read_hub(self, task: Task, result: Result) -> Hub:
+        url = task.row.url
+
+        def lacks_content(document: Document) -> bool:
+            hub = hub_of_page(document, url)
+            return not hub.links and hub.kind != _PAPER
+
+        got = self._retriever.get(Expected(url, earlier=earlier_shape(task.row)), lacks_content)
+        result.shape = got.shape
+        if isinstance(got.content, Document):
+            return hub_of_page(got.content, url)
+        if isinstance(got.content, bytes):
+            return hub_of_pdf(read_pdf(got.content, _PDF_PAGES), got.size, got.url, url)
+        return hub_of_feed(got.content, got.size, got.url, url)
 
     def _verdict(self, hub: Hub, url: str) -> tuple[str, str]:
         assert self._judge.model is not None
@@ -88,8 +87,12 @@ class SourceReader:
             )
         verdict = ask_about_hub(self._judge.model, self._judge.topic, hub, url)
         # A model's word alone does not cost a page its many links.
-        is_doubted = verdict.kind in _LINKLESS and len(hub.links) >= _PLAINLY_A_HUB
-        return hub.kind if is_doubted or hub.kind in _LINKLESS else verdict.kind, verdict.comments
+        is_doubted = verdict.kind in (_PAPER, _BLOCKED) and len(hub.links) >= _PLAINLY_A_HUB
+        kind = hub.kind if is_doubted or hub.kind == _PAPER else verdict.kind
+        if kind == _BLOCKED:
+            reason = "the model takes it for a challenge, a login or a paywall"
+            raise BadPageError(url, Judgement("blocked", reason))
+        return kind, verdict.comments
 
     def _scored(self, links: Sequence[Link]) -> list[Scored]:
         judge = self._judge

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.collect.listing import IS_LISTED, count_unscored
-from gleanery.collect.request import TABLES, Phase
+from gleanery.collect.request import BLOCKED, TABLES, Phase
 from gleanery.collect.state import read_state
 from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice
@@ -62,7 +62,7 @@ def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:
         rows = sa.select(*columns[names]).where(where, counts_here).order_by(columns.added_at)
         return [dict(row) for row in connection.execute(rows).mappings()]
 
-    is_blocked = columns.data["kind"].as_string() == "blocked_content"
+    is_blocked = columns.page_status.in_(BLOCKED)
     return {
         "total": total.total(),
         "by_status": {status: total[status] for status in statuses},

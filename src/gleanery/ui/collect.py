@@ -81,9 +81,10 @@ def retry(request: Request, desk: Caller, sent: Sent) -> Response:
 def classify(request: Request, desk: Caller, sent: Sent) -> Response:
     """Put the links from the threshold on the list, and then describe them."""
     threshold = sent.percent("threshold", _USUAL_THRESHOLD)
-    topic, count = _current_topic(desk), desk.links(relevancy=threshold / 100).total
+    topic, shown = _current_topic(desk), desk.links(relevancy=threshold / 100)
     desk.collect(topic=topic, relevancy=threshold / 100, background=True)
-    desk.classify(topic=topic, limit=count or 1, background=True)
+    if unread := sum(not (row["kind"] or row["error"]) for row in shown):
+        desk.classify(topic=topic, limit=unread, background=True)  # it takes the best first
     return done(request, link("/collect", threshold=threshold))
 
 

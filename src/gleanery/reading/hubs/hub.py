@@ -10,7 +10,6 @@ from gleanery.reading.hubs.links import Link, each_once, links_in
 from gleanery.reading.hubs.plain_text import as_page
 from gleanery.reading.hubs.preprocessing import Stats, stats_of, stats_of_page
 from gleanery.reading.metadata import Metadata
-from gleanery.reading.walls import wall_in
 from gleanery.reading.works.pdf import Pdf
 
 _OPENING = 3_000
@@ -25,7 +24,6 @@ class Hub:
     stats: Stats
     opening: str
     """The start of its text."""
-    wall: str | None = None
 
 
 def hub_of_page(document: Document, source: str) -> Hub:
@@ -34,9 +32,6 @@ def hub_of_page(document: Document, source: str) -> Hub:
     links = each_once(links_in(lines, url), url, source)
     text, title = "\n".join(line.text for line in lines), metadata.title
     hub = Hub(title, "other", [], stats_of_page(document), text[:_OPENING])
-    is_cited = bool(metadata.tag("citation_title"))
-    if not is_cited and (wall := wall_in(document, text, len(links))):
-        return replace(hub, kind="blocked_content", wall=wall)
     if is_paper(metadata, url, lines, links):
         return replace(hub, kind="paper_page")
     kind = kind_of(f"{title} {document.title}", url, lines, links)

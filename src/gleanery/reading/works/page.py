@@ -15,7 +15,6 @@ from gleanery.reading.hubs.links import each_once, links_in
 from gleanery.reading.metadata import Metadata
 from gleanery.reading.sentences import opening
 from gleanery.reading.text import text_of
-from gleanery.reading.walls import wall_in
 from gleanery.reading.works.work import (
     SUMMARY_ROOM,
     TEXT_ROOM,
@@ -71,8 +70,6 @@ def work_of_page(document: Document) -> Work:
     summary = next(filter(None, _summaries(document, metadata, lines, is_scholarly)), "")
     dates = (date_in(text, document.culture) for text in _dates(document, metadata, lines))
     authors, date = _authors(document, metadata, lines), next(filter(None, dates), None)
-    # A paywall's page that describes its article gives all that is wanted here.
-    is_described = is_scholarly or bool(metadata.stated("headline") or (authors and date))
     return Work(
         title=metadata.title,
         authors=authors,
@@ -80,7 +77,6 @@ def work_of_page(document: Document) -> Work:
         kind=_kind(metadata, url, is_scholarly, is_signed=bool(authors and date)),
         summary=opening(summary, SUMMARY_ROOM),
         text=text[:TEXT_ROOM],
-        wall=None if is_described else wall_in(document, text, len(links)),
         is_cited=bool(metadata.tag("citation_title")),
         address=_cited_address(document, metadata),
     )

@@ -48,7 +48,6 @@ class Work:
     summary: str
     text: str
     """Its start, for a language model."""
-    wall: str | None = None
     is_cited: bool = False
     """Whether its publisher describes it in citation tags."""
     address: str | None = None

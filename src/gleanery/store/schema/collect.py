@@ -21,6 +21,9 @@ def _queue_columns(error_status: str) -> list[sa.schema.SchemaItem]:
         sa.Column("granted", sa.Boolean),
         sa.Column("taken_by", sa.Text, index=True),
         sa.Column("judged_for", sa.Text),
+        # What last came in place of the page. The next run fetches such a row again.
+        sa.Column("page_status", sa.Text),
+        sa.Column("page_shape", Json),  # of the last good copy
         sa.CheckConstraint(statuses, name="known_status"),
     ]
 
