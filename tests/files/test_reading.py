@@ -128,7 +128,7 @@ def test_awkward_tables(text, headers, first):
         ("a,b;c\nd,e;f\n", {"separator": ";"}, ["d,e", "f"]),
         ("who\nVarga, Ines\nBrel, Tomás\n", {"separator": "none"}, ["Varga, Ines"]),
         ("Ines,1961\nNoor,1975\n", {"header_row": 0}, ["Ines", "1961"]),
-        (b"\xef\xbb\xbfname\nRen\xe9e\n", {"encoding": "latin-1"}, ["Renée"]),
+        ("name\nZoë Müller\n".encode() + b"Ren\xe9e\n", {"encoding": "latin-1"}, ["ZoÃ« MÃ¼ller"]),
     ],
 )
 def test_what_is_ambiguous_names_the_flag_that_settles_it(text, option, first):

@@ -1,6 +1,6 @@
 """Reads a user's TOML file, however their editor saved it."""
 
-import codecs
+import json
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -23,8 +23,7 @@ def parsed_toml(raw: bytes, path: Path, kind: str) -> dict[str, Any]:
     try:
         if len(raw) > MAX_TOML_BYTES:
             raise UsageError(f"The {kind} {path} is larger than {MAX_TOML_BYTES:,} bytes.")
-        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if is_wide else "utf-8-sig")
+        text = raw.decode(json.detect_encoding(raw))  # any form of Unicode, as Notepad saves them
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
         raise UsageError(f"The {kind} {path} must be saved as UTF-8.") from error

@@ -7,6 +7,10 @@ from typing import NamedTuple
 from gleanery.core.errors import UsageError
 from gleanery.files.reading.sheet import UnreadableError, quoted
 
+# What spreadsheets and editors save. Among all that chardet knows, a lone `€` reads as Hebrew.
+_USUAL = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253
+    cp1254 cp1255 cp1256 cp1257 cp874 koi8-r cp932 euc-jp cp949 gb18030 big5 mac-roman""".split()
+
 
 class Decoded(NamedTuple):
     text: str
@@ -16,7 +20,7 @@ class Decoded(NamedTuple):
 
 def decode(raw: bytes, encoding: str | None) -> Decoded:
     """`encoding` is the one that the user named, if any."""
-    name = _codec_name(encoding or _detect(raw))
+    name = _codec_name(encoding or _detect(raw.rstrip(b"\x1a")))
     try:
         text = raw.decode(name).lstrip("\ufeff").rstrip("\x00\x1a")
     except UnicodeError as error:
@@ -29,6 +33,7 @@ def decode(raw: bytes, encoding: str | None) -> Decoded:
         return Decoded(text, name, [])
     if text.isascii():
         return Decoded(text, "utf-8", [])
+    _refuse_damaged_utf_8(raw)
     word = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
     warning = (
         f"The file is not UTF-8, and was read as {name}. If {quoted(word[0] if word else '')} "
@@ -38,14 +43,25 @@ def decode(raw: bytes, encoding: str | None) -> Decoded:
 
 
 def _detect(raw: bytes) -> str:
-    from chardet import EncodingEra, detect  # slow to load
+    from chardet import detect  # slow to load
 
-    # What spreadsheets save today. Among DOS code pages, a table's lone `€` reads as Hebrew.
-    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC
-    found = detect(raw, prefer_superset=True, encoding_era=eras, max_bytes=len(raw) + 1)
+    found = detect(raw, prefer_superset=True, include_encodings=_USUAL, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
         raise UnreadableError("it is neither text nor a workbook. If it is, name its --encoding.")
     return found["encoding"]
+
+
+def _refuse_damaged_utf_8(raw: bytes) -> None:
+    """Read in a code page for one stray byte, all its other accents would be garbled."""
+    text = raw.decode("utf-8", "replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    is_mostly_utf_8 = text.startswith("\ufeff") or text.count("\ufffd") * 2 < beyond_ascii
+    if is_mostly_utf_8 and (at := text.find("\ufffd")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise UnreadableError(
+            f"it mixes encodings: line {line} is not UTF-8, though other text is. Mend that line, "
+            "or name one --encoding."
+        )
 
 
 def _codec_name(encoding: str) -> str:
