@@ -1,13 +1,18 @@
 import gzip
+import json
 import zlib
+from contextlib import closing
 
 import brotli
 import pytest
 from support.catalogue import path_of, serve_listing
+from support.scripted import serve_scripted
 from support.site import Reply, in_turn
 
 from gleanery.core.errors import FetchError
+from gleanery.fetch.browser import Browser
 from gleanery.fetch.compression import decompress, zstd
+from gleanery.fetch.cut_replies import is_cut_data
 from gleanery.fetch.fetcher import Bounds
 
 PAGE = b"<html>" + b"".join(b"<p>Item %d" % (number**3) for number in range(400)) + b"</html>"
@@ -77,3 +82,45 @@ def test_a_listing_with_a_cut_page_is_incomplete(site, scrape):
     run, _ = scrape(url)
     assert not run.complete
     assert "broke off" in " ".join(run.warnings)
+
+
+def test_the_browser_loads_a_cut_page_again_and_then_fails(site, fetcher, chromium):
+    html, headers = PAGE.replace(b"<html>", b"<html><div>"), {"Content-Encoding": "gzip"}
+    cut = Reply(gzip.compress(html)[:900], headers=headers)
+    site.pages |= {"/once": in_turn(cut, Reply(html)), "/always": cut}
+    with closing(Browser(fetcher())) as browser:
+        browser.open(site.url + "/once")
+        assert browser.snapshot().html.count("<p>") == 400
+        with pytest.raises(FetchError, match=r"broke off.*after 3 attempts"):
+            browser.open(site.url + "/always")
+
+
+def test_a_cut_batch_is_not_the_end_of_a_scrolled_listing(site, scrape, chromium):
+    url = serve_scripted(site, "scroll")
+    stream = gzip.compress(site.pages["/batch/3"].encode())
+    site.pages["/batch/3"] = Reply(stream[:-60], headers={"Content-Encoding": "gzip"})
+    run, _ = scrape(url, attempts=1)
+    assert (run.complete, run.items, "broke off" in " ".join(run.warnings)) == (False, 24, True)
+
+
+def test_json_is_seen_to_be_cut_wherever_it_stops():
+    text = json.dumps({"items": [{"name": 'É "a"', "price": -1.5e-9, "sold": False, "by": None}]})
+    assert [end for end in range(2, len(text) + 1) if not is_cut_data(text[:end])] == [len(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cut"),
+    [
+        ("<li>One</li><li>Tw", True),
+        ("<tr><td>One</td></tr><tr><td cla", True),
+        ("<div><h3>One</h3><p>12", True),
+        ("<li>One<li>Two", False),
+        ("<div><div>Sloppy</div><script>a < b</script><!-- end -->", False),
+        ("<li>One</li> and more", False),
+        ('{"a": 1}\n{"a": 2}\n', False),
+        ('[{a: 1}, "not JSON"]', False),
+        ("", False),
+    ],
+)
+def test_which_other_data_is_cut(text, is_cut):
+    assert is_cut_data(text) == is_cut

@@ -1,6 +1,7 @@
 """A tab's requests: applies robots.txt and credentials to them, and notes which fail."""
 
 import asyncio
+import base64
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,9 @@ from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import is_web, origin, same_site
 from gleanery.fetch.addresses import PrivateAddressError
 from gleanery.fetch.browser_proxy import BrowserProxy
+from gleanery.fetch.cut_replies import is_cut_data, is_cut_page
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.http import TransientError
+from gleanery.fetch.http import BROKE_OFF, TransientError, has_content
 from gleanery.fetch.retries import HostPausedError, failure_of
 
 if TYPE_CHECKING:
@@ -48,9 +50,13 @@ class Traffic:
         session.on("Network.requestWillBeSent", self._sent)
         session.on("Network.responseReceived", self._answered)
         session.on("Network.dataReceived", self._received)
-        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
-        await session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
+        buffers = {
+            "maxTotalBufferSize": 2 * MAX_PAGE_BYTES,
+            "maxResourceBufferSize": MAX_PAGE_BYTES,
+        }
+        await session.send("Network.enable", buffers)
         await session.send("Fetch.enable")
 
     async def close(self) -> None:
@@ -142,6 +148,8 @@ class Traffic:
         request = self._requests.get(event["requestId"])
         if request is None or event["requestId"] not in self._started:
             return
+        is_read = request["is_page"] or (request["kind"] in _DATA and self._is_own(request["url"]))
+        request["is_checked"] = is_read and has_content(response["status"])
         if request["is_page"]:
             try:
                 self._fetcher.options.access.check_arrival(request["url"])
@@ -159,6 +167,21 @@ class Traffic:
             request["bytes"] += event["dataLength"]
             if request["bytes"] > MAX_PAGE_BYTES:
                 self._note(FetchError(request["url"], PAGE_TOO_LARGE), is_page=True)
+
+    async def _finished(self, event: Event) -> None:
+        from playwright.async_api import Error
+
+        key = event["requestId"]
+        request = self._requests.get(key)
+        try:
+            if request and request.get("is_checked") and key in self._started:
+                with suppress(Error):  # the page has gone, or has kept no body
+                    body = await self._session.send("Network.getResponseBody", {"requestId": key})
+                    if await asyncio.to_thread(_is_cut, request, body) and key in self._started:
+                        # Half of a batch brings rows too, so this must fail the whole page.
+                        self._note(TransientError(request["url"], BROKE_OFF), is_page=True)
+        finally:
+            self._ended(event)
 
     def _ended(self, event: Event) -> None:
         self.count += self._started.pop(event["requestId"], None) is not None
@@ -183,3 +206,10 @@ class Traffic:
             self.page_failure = self.page_failure or failure
         else:
             self.data_failure = self.data_failure or failure
+
+
+def _is_cut(request: Event, body: Event) -> bool:
+    text = body["body"]
+    if body["base64Encoded"]:
+        text = base64.b64decode(text).decode(errors="replace")
+    return is_cut_page(text, request["url"]) if request["is_page"] else is_cut_data(text)
