@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from gleanery.core.errors import FetchError, NoListError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
+from gleanery.core.stopping import interruptible
 from gleanery.datasets import catalog
 from gleanery.fetch.documents import page_of
 from gleanery.fetch.execution import Engine
@@ -64,7 +65,8 @@ class Preparation:
 
     def of_scrape(self) -> Checkpoint:
         """Reuse, mend or learn the Source, and save the recipe."""
-        choice = self._choose_source()
+        with interruptible(self._lease.stop):
+            choice = self._choose_source()
         learned = list(choice.source.structure.plan.fields)
         extraction = fitted(self._request.extraction, learned)[0]
         self._request = self._request.model_copy(update={"extraction": extraction})
@@ -99,7 +101,8 @@ class Preparation:
         """Hold a rerun's selectors against page one. The state takes up any repair."""
         with self._lease.database.read() as connection:
             memory = baseline_of(connection, state.recipe_id).memory
-        checkup = Healer(self._pages, self._request, state.structure, memory).run()
+        with interruptible(self._lease.stop):
+            checkup = Healer(self._pages, self._request, state.structure, memory).run()
         if checkup.problems:
             return checkup
         if checkup.repairs:

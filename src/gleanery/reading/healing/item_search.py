@@ -118,7 +118,8 @@ class ItemSearch:
         document = self._documents[0]
         for group in likely_groups(document.tree, _MAX_GROUPS):
             selector = item_selector(document, [item[0] for item in group.items])
-            yield self._sheet(ListPlan(selector, self._plan.fields, max(map(len, group.items))))
+            span = max(map(len, group.items))
+            yield self._sheet(replace(self._plan, item_selector=selector, item_span=span))
 
     def _around_known_values(self) -> Iterator[Sheet]:
         """The children of the elements under which old values are most spread out."""
@@ -157,7 +158,7 @@ class ItemSearch:
         return list(found.values())
 
     def _may_be_the_list(self, sheet: Sheet) -> bool:
-        before, count = self._memory.page_one, sheet.page_one
+        before, count = min(self._memory.page_one, MAX_ITEMS), sheet.page_one
         if sheet is self._stored or not count:
             return count > 0
         if self._chosen_by_user and count > 1.5 * before:

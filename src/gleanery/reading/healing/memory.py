@@ -1,5 +1,7 @@
 """What a recipe remembers of its last good run, to know its columns again."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -35,11 +37,14 @@ class Memory:
     pages: int = 0
     total: int = 0
     filled: dict[str, int] = field(default_factory=dict)
+    fingerprint: str = ""
+    """Of all that the first page's rows said."""
 
     def observe(self, document: Document, rows: list[Row], fields: Sequence[Field]) -> None:
         """Take in one more page of a run."""
         if not self.pages:
             self.page_one, self.markup = len(rows), markup_of(document, rows)
+            self.fingerprint = fingerprint_of(rows, fields)
             self.neighbours = sorted(set(map(kind_of, neighbours_of(document, rows))))[:50]
         self.pages += 1
         self.total += len(rows)
@@ -93,6 +98,13 @@ class Memory:
     def values(self, name: str) -> list[str]:
         kept = [text for cells in self.rows for text in texts_of(cells.get(name))]
         return kept if len(kept) >= len(self.examples.get(name, ())) else self.examples[name]
+
+
+def fingerprint_of(rows: Sequence[Row], fields: Sequence[Field]) -> str:
+    """Equal for two pages whose rows differ at most in their ages."""
+    ages = {one.name for one in fields if one.relative}
+    said = [sorted((n, "" if n in ages else cell) for n, cell in row.cells.items()) for row in rows]
+    return hashlib.blake2b(json.dumps(said).encode(), digest_size=12).hexdigest()
 
 
 def clipped(cell: Cell) -> Cell:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
 from gleanery.reading.document import Document
+from gleanery.reading.extraction import extract
 from gleanery.reading.healing.assignment import Assigner, Assignment
 from gleanery.reading.healing.candidates import readings
 from gleanery.reading.healing.item_search import ItemSearch
-from gleanery.reading.healing.memory import Memory
-from gleanery.reading.healing.sheet import Sheet
+from gleanery.reading.healing.memory import Memory, fingerprint_of
+from gleanery.reading.healing.sheet import MAX_ITEMS, Sheet
 from gleanery.reading.healing.symptoms import complaint, has_shifted, needs_a_look, strays
 from gleanery.reading.healing.trials import Sought, Trial
 from gleanery.reading.plan import JSON_LD_PREFIX, Field, ListPlan
@@ -60,10 +61,13 @@ class Repair:
     def run(self, first: Document, later_pages: Callable[[], Sequence[Document]]) -> Outcome:
         """`later_pages` is called only if page one raises a doubt."""
         sheet = Sheet([first], self._plan, self._memory)
-        stored = sheet.read(self._fields)
+        if sheet.rows and self._is_unchanged(sheet):
+            return Outcome(self._plan)
+        short = sheet.shortened()
+        self._pass_over_later_columns(short)
         if not self._memory.rows:
-            return self._without_memory(sheet)
-        if sheet.rows and not needs_a_look(sheet, self._sought, stored):
+            return self._without_memory(short)
+        if sheet.rows and not needs_a_look(short, self._sought, short.read(self._fields)):
             return Outcome(self._plan)
         failure = None
         search = ItemSearch(
@@ -80,6 +84,21 @@ class Repair:
             if failure is None or _gravity(outcome) < _gravity(failure):
                 failure = outcome
         return failure or Outcome(self._plan, items_lost=True)
+
+    def _is_unchanged(self, sheet: Sheet) -> bool:
+        """Uneven rows can look like damage, but not if the last good run had just these."""
+        rows = extract(sheet.pages[0][0], self._plan)
+        is_same = fingerprint_of(rows, self._plan.fields) == self._memory.fingerprint
+        return is_same and not (sheet.has_new_markup or sheet.newcomers)
+
+    def _pass_over_later_columns(self, sheet: Sheet) -> None:
+        """A column that only later items had cannot be missed, nor mended, among these."""
+        is_long = self._memory.page_one > MAX_ITEMS
+        early = {name for cells in self._memory.rows for name in cells}
+        later = [f for f in self._fields if f.late or (is_long and f.name not in early)]
+        absent = {one.field.name for one in sheet.read(later) if not one.count} if later else ()
+        self._fields = [field for field in self._fields if field.name not in absent]
+        self._sought = [one for one in self._sought if one.name not in absent]
 
     def _without_memory(self, sheet: Sheet) -> Outcome:
         pairs = zip(self._sought, sheet.read(self._fields), strict=True)
@@ -109,7 +128,7 @@ class Repair:
         return outcome
 
     def _on(self, sheet: Sheet) -> Outcome:
-        plan = sheet.plan
+        plan, sheet = sheet.plan, sheet.shortened()
         moved = (plan.item_selector, plan.item_span) != (
             self._plan.item_selector,
             self._plan.item_span,
@@ -132,7 +151,9 @@ class Repair:
 
     def _outcome(self, sheet: Sheet, result: Assignment, *, moved: bool) -> Outcome:
         outcome = Outcome(sheet.plan)
-        mended = {field.name: self._mended(field, result) for field in self._fields}
+        mended = {
+            f.name: self._mended(f, result) for f in self._plan.fields if f.type != "currency"
+        }
         before = zip(self._sought, sheet.read(self._fields), strict=True)
         stored = [Trial(one, reading, ()) for one, reading in before]
         changed = [t for t in stored if mended[t.sought.name] != t.sought.field]

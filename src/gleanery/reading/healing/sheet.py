@@ -6,6 +6,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.stopping import raise_if_stopped
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract, item_rows
 from gleanery.reading.healing.memory import Memory, clipped, texts_of
@@ -70,6 +71,7 @@ class Sheet:
         self.pages: list[tuple[Document, range]] = []
         self.contents: list[Contents] = []
         for document in documents:
+            raise_if_stopped()
             rows = item_rows(document, plan)[: MAX_ITEMS - len(self.rows)]
             shown = [(row, Contents.of(document, row)) for row in rows]
             shown = [(row, contents) for row, contents in shown if contents.values]
@@ -89,6 +91,18 @@ class Sheet:
         """Whether page one has far fewer items than it had. Only `MAX_ITEMS` are looked at."""
         return self.page_one < 0.8 * min(self.memory.page_one, MAX_ITEMS)
 
+    def shortened(self) -> "Sheet":
+        """The same items, in copies of their pages that lack the items beyond them.
+
+        Each selector that a repair tries is run on the whole page, which may be very long.
+        """
+        documents = [_shortened(document, self.plan) for document, _ in self.pages]
+        if documents == [document for document, _ in self.pages]:
+            return self
+        short = Sheet(documents, self.plan, self.memory)
+        # An item selector such as `:not(:last-child)` finds other items in a shorter page.
+        return short if short.contents == self.contents else self
+
     @cached_property
     def known(self) -> dict[int, Cells]:
         """By an item's number, the remembered row that it is."""
@@ -105,7 +119,9 @@ class Sheet:
     def newcomers(self) -> list[Element]:
         """Siblings of page one's items, of a kind that was not there before."""
         document, numbers = self.pages[0]
-        siblings = neighbours_of(document, self.rows[: len(numbers)])
+        is_cut = len(numbers) > MAX_ITEMS / 2  # the items beyond the sheet are no neighbours
+        rows = item_rows(document, self.plan) if is_cut else self.rows[: len(numbers)]
+        siblings = neighbours_of(document, rows)
         return [sibling for sibling in siblings if kind_of(sibling) not in self.memory.neighbours]
 
     @cached_property
@@ -129,6 +145,7 @@ class Sheet:
         plan = replace(self.plan, fields=tuple(named))
         rows: list[Row | None] = []
         for document, numbers in self.pages:
+            raise_if_stopped()
             found = extract(document, plan) if numbers else []
             by_head = {_head(row, at): row for at, row in enumerate(found)}
             rows += [by_head.get(_head(self.rows[n], at)) for at, n in enumerate(numbers)]
@@ -141,6 +158,16 @@ class Sheet:
             )
             for field, name in zip(fields, (one.name for one in named), strict=True)
         ]
+
+
+def _shortened(document: Document, plan: ListPlan) -> Document:
+    if len(item_rows(document, plan)) <= 2 * MAX_ITEMS:
+        return document
+    copy = Document(document.html, document.url)
+    for row in reversed(item_rows(copy, plan)[MAX_ITEMS + 1 :]):  # inner ones before outer ones
+        for part in row.parts:
+            part.decompose()
+    return copy
 
 
 def _head(row: Row, position: int) -> int:
