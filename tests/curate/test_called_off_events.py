@@ -117,6 +117,13 @@ def test_a_golden_event_takes_only_an_end_that_suits_its_start(workspace, older,
     assert (record["start_ts"][: len(newer)], record["end_ts"]) == (newer, end)
 
 
+@pytest.mark.parametrize("other", ["2031-03-05T01:00Z", "2031-02-04T20:00"])
+def test_a_source_with_no_later_date_leaves_a_golden_event_postponed(workspace, other):
+    stale = SWIM | {"start_ts": other, "status": "scheduled"}
+    a, _ = merged(workspace, SWIM | {"status": "postponed"}, stale)
+    assert workspace.golden_record(a)["status"] == "postponed"
+
+
 def test_a_chosen_end_brings_a_start_that_suits_it(workspace):
     later = {"start_ts": "2031-03-11T20:00", "end_ts": "2031-03-11T22:00"}
     a, _ = merged(workspace, SWIM | {"end_ts": "2031-03-04T22:00"}, SWIM | later)

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 from gleanery.core.entities.found import Values
-from gleanery.core.entities.spans import ZONE, ends_before, is_run
+from gleanery.core.entities.spans import ZONE, ends_before
 from gleanery.core.entities.status import POSTPONED, gravest
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import folded
+from gleanery.curate.golden.occasions import agreement_tests, is_later
 
-_DAY, _SECOND = len("2027-03-04"), len("2027-03-04T20:00:00")
 PRIMARY = "*"
 """In an entity's `preferred`, this stands for every field."""
 
@@ -69,7 +69,7 @@ def _pick_as_one_occasion(
     primary: Source | None,
 ) -> None:
     """Take an event's end, doors, zone and status only from sources that agree with its start."""
-    start, end, doors, zone = map(entity_type.field_for, ("startDate", "endDate", "doorTime", ZONE))
+    start, end, zone = map(entity_type.field_for, ("startDate", "endDate", ZONE))
     status = entity_type.status_field
 
     def is_decided(name: str) -> bool:
@@ -89,44 +89,22 @@ def _pick_as_one_occasion(
     if not is_decided(start):
         put_off = [s.fields[start] for s in held[start] if s.fields.get(status) == POSTPONED]
         if put_off and picked[start].why != "primary":
-            last = max(str(moment)[:_DAY] for moment in put_off)
-            pick_among(start, lambda fields: str(fields[start])[:_DAY] > last)
+            pick_among(start, lambda fields: all(is_later(fields[start], old) for old in put_off))
         if end in held and is_decided(end) and ends_before(value(start), value(end)):
             pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
-    begins = str(value(start))
-    tests: dict[str, Callable[[Values], bool]] = {
-        zone: lambda fields: _has_zone_of(begins, fields.get(start)),
-        doors: lambda fields: _is_same_day(begins, fields.get(start) or fields[doors]),
-        end: lambda fields: _may_end(begins, fields.get(start), fields[end]),
-        status: lambda fields: (
-            fields[status] != POSTPONED or _is_same_day(begins, fields.get(start))
-        ),
-    }
-    for name, fits in tests.items():
-        is_free = name in held and (
-            picked[name].why != "choice" if name == status else not is_decided(name)
-        )
-        if is_free and not pick_among(name, fits) and name != status:
+    for name, fits in agreement_tests(entity_type, str(value(start))).items():
+        if name not in held or picked[name].why == "choice":
+            continue
+        if name == status:
+            pick_among(name, fits)
+        elif not is_decided(name) and not pick_among(name, fits):
             del picked[name]
-    if ends_before(value(start), value(end), value(zone)):
-        if not pick_among(end, lambda fields: not ends_before(begins, fields[end], value(zone))):
-            del picked[end]
 
+    def ends_in_time(fields: Values) -> bool:
+        return not ends_before(value(start), fields[end], value(zone))
 
-def _is_same_day(start: str, other: object) -> bool:
-    return other is None or start.startswith(str(other)[:_DAY]) or str(other).startswith(start)
-
-
-def _has_zone_of(start: str, other: object) -> bool:
-    """Two sources that give 17:00 and 20:00 may both be right, each in its own zone."""
-    is_local = "T" in start and not start[_SECOND:]
-    return not is_local or "T" not in str(other) or str(other)[_DAY:_SECOND] == start[_DAY:]
-
-
-def _may_end(start: str, other_start: object, other_end: object) -> bool:
-    """The end of an evening on another day is no end of this one, but a run's last day is."""
-    is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
-    return is_related and not ends_before(start, other_end)
+    if end in picked and not ends_in_time({end: value(end)}) and not pick_among(end, ends_in_time):
+        del picked[end]
 
 
 def _pick(name: str, field: Field, holders: list[Source], primary: Source | None) -> Pick:

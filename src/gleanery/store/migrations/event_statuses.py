@@ -128,7 +128,8 @@ def _update_records(
     ):
         changes: dict[str, dict[str, Any]] = {}
         for row in (row for row in rows if row.fields):
-            status, fields = gravest(statuses.get(row.id, ())), dict(row.fields)
+            status = gravest(statuses.get(row.id, ()))
+            fields = dict(_with_zone_named(entity_type, row.fields))
             if span := reversed_span(entity_type, fields):
                 if morning := next_morning(fields[span[0]], fields.pop(span[1])):
                     fields[span[1]] = morning
