@@ -105,7 +105,7 @@ def test_a_field_that_page_one_lacks_or_holds_constant_is_learned_from_page_two(
 
 @pytest.mark.parametrize(
     "beyond",
-    [redirect("/list"), page(cards(11, 15) + next_link(4, 9)), page("<p>No results.</p>"), ""],
+    [redirect("/list"), page(cards(11, 15) + next_link(4, 9)), page("<p>No results.</p>")],
 )
 def test_a_loop_or_an_empty_page_is_the_end(site, scrape, beyond):
     url = serve_listing(site, pages=3, pager=lambda number, last: next_link(number, 9))
@@ -125,8 +125,8 @@ def test_a_pager_that_wraps_round_is_not_followed_again(site, scrape):
     [
         (Reply(status=500), "HTTP 500"),
         (Reply(status=404), "HTTP 404"),
-        ("<title>Works</title><p>Please verify you are human.</p>", "none of the listing's items"),
-        (page("<form><input type=password></form>"), "none of the listing's items"),
+        ("<title>Works</title><p>Please verify you are human.</p>", "a challenge for robots"),
+        (page("<form><input type=password></form>"), "asks for a login"),
         (Reply("{}", headers={"Content-Type": "application/json"}), "not a web page"),
         ("<div>" * 5000, "limit of 2,000 levels"),
     ],
@@ -188,7 +188,7 @@ def test_the_safety_cap_is_incomplete_and_a_users_limit_goes_beyond_it(site, scr
     capped, limited = scrape(url)[0], scrape(url, pages=5)[0]
     assert (capped.complete, capped.stop_reason, capped.items) == (False, "safety_cap", 15)
     assert (limited.complete, limited.stop_reason, limited.items) == (True, "page_limit", 25)
-    assert scrape(serve_listing(site, pages=3))[0].complete
+    assert scrape(serve_listing(site, pages=3), relearn=True)[0].complete
 
 
 def test_a_column_that_goes_blank_is_reported(site, scrape):

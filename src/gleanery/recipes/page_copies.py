@@ -44,9 +44,11 @@ class PageCopies:
         self._recipe_id = recipe_id
         self._unsaved: dict[str, Copy | None] = {}
         """None stands for a copy that is to be deleted."""
+        self._unjudged: dict[str, Copy | None] = {}
         self._stored: set[str] | None = None
         self._confirmed: set[str] = set()
         self._answered: set[str] = set()
+        self._served: set[str] = set()
         self.unchanged = 0
         """How many pages the site said were as an earlier run had them."""
 
@@ -74,11 +76,24 @@ class PageCopies:
         self._answered.add(key)
         if copy is not None and response.status == NOT_MODIFIED:
             self.unchanged += is_first_answer
+            self._served.add(key)
             return self._confirm(key, copy, response)
         new = _copy_of(response)
         if new or copy:
-            self._unsaved[key] = new
+            self._unjudged[key] = new
         return response
+
+    def accept(self, key: str) -> None:
+        """Keep the last answer, which proved to be a good page."""
+        if key in self._unjudged:
+            self._unsaved[key] = self._unjudged.pop(key)
+
+    def reject(self, key: str) -> None:
+        """Drop the last answer. If that was the stored copy itself, the copy goes too."""
+        if key in self._unjudged:
+            del self._unjudged[key]
+        elif key in self._served:
+            self._unsaved[key] = None
 
     def store(self, connection: sa.Connection, recipe_id: str) -> None:
         """Write what was noted since the last call."""

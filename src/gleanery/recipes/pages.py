@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborNode
 
@@ -18,10 +18,13 @@ from gleanery.fetch.documents import is_page, page_of, parsed, rendered
 from gleanery.fetch.execution import Engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
+from gleanery.fetch.loader import BadPageError, retry_bad_pages
 from gleanery.reading.document import Document
 from gleanery.reading.refresh import refresh_target
 from gleanery.recipes.firecrawl.pages import FirecrawlPages
 from gleanery.recipes.page_copies import Copy, PageCopies, copy_key
+
+T = TypeVar("T")
 
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 _NOT_HTML = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"bplist")
@@ -50,6 +53,8 @@ class Pages:
         self._saved_from = saved_from
         self._kept: dict[str, Document | FetchError] = {}
         self._coming: dict[str, _Request] = {}
+        self._unjudged: dict[str, list[str]] = {}
+        """By address, the keys of the copies that its last answer made."""
 
     @property
     def firecrawl(self) -> FirecrawlPages:
@@ -80,6 +85,25 @@ class Pages:
             raise outcome
         return outcome
 
+    def judged(self, url: str, load: Callable[[], T]) -> T:
+        """Call `load`, which gets and judges that page, again while it raises `BadPageError`.
+
+        Only a page that passes through here is kept as a copy.
+        """
+
+        def attempt() -> T:
+            try:
+                loaded = load()
+            except BadPageError:
+                self._forget(url)
+                raise
+            for key in self._unjudged.pop(url, ()):
+                if self.copies:
+                    self.copies.accept(key)
+            return loaded
+
+        return retry_bad_pages(self.fetcher, attempt)
+
     def prefetch(self, urls: Iterable[str], engine: Engine = "http") -> None:
         """Start on pages that `page` will be asked for. The browser loads only one at a time."""
         if engine == "firecrawl":
@@ -108,13 +132,22 @@ class Pages:
             return error
 
     def _fetched(self, url: str) -> Document:
-        document = self._answer(self._coming.pop(url) if url in self._coming else self._ask(url))
-        for _ in range(_MAX_REFRESHES):
-            target = refresh_target(document)
-            if target is None:
-                break
-            document = self._answer(self._ask(target))
+        requests = [self._coming.pop(url) if url in self._coming else self._ask(url)]
+        document = self._answer(requests[0])
+        while len(requests) <= _MAX_REFRESHES and (target := refresh_target(document)):
+            requests.append(self._ask(target))
+            document = self._answer(requests[-1])
+        self._unjudged[url] = [request.key for request in requests]
         return document
+
+    def _forget(self, url: str) -> None:
+        """Make the next call for the page ask the site again."""
+        self._kept.pop(url, None)
+        if self._firecrawl:
+            self._firecrawl.forget(url)
+        for key in self._unjudged.pop(url, ()):
+            if self.copies:
+                self.copies.reject(key)
 
     def _ask(self, url: str) -> _Request:
         key = copy_key(url, self.fetcher.options.access)

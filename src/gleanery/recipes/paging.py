@@ -10,6 +10,7 @@ from gleanery.reading.extraction import extract
 from gleanery.recipes.action_walk import action_visits
 from gleanery.recipes.firecrawl.walk import first_page_of, needs_tour, tour_visits
 from gleanery.recipes.link_walk import LinkWalk
+from gleanery.recipes.listing_status import require_first_page
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.recipe import ScrapeRequest
 from gleanery.recipes.structure import BY_ACTION, Structure
@@ -37,6 +38,17 @@ def visits(
 
 def first_page(pages: Pages, url: str, structure: Structure) -> Document:
     """Page one as the Source's engine gets it, whether or not the selectors still fit."""
+
+    def load() -> Document:
+        document = _load_first(pages, url, structure)
+        rows = extract(document, structure.plan)
+        require_first_page(document, rows, is_rendered=structure.engine != "http")
+        return document
+
+    return pages.judged(url, load)
+
+
+def _load_first(pages: Pages, url: str, structure: Structure) -> Document:
     if structure.engine == "http":
         return pages.get(url, keep=True)
     if structure.engine == "firecrawl":
@@ -78,7 +90,7 @@ def _by_link(
             pages.prefetch([url])
 
     trusted = request.overrides.next_selector is not None
-    walk = LinkWalk(structure, position, load, trust_selector=trusted, foresee=foresee)
+    walk = LinkWalk(pages, structure, position, load, trust_selector=trusted, foresee=foresee)
     if position.had_cookies and position.next_url:
         load(request.url)  # a resumed run needs the session that page one starts
     return (yield from walk.visits())

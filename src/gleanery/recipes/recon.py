@@ -1,6 +1,7 @@
 """Recon: learns a listing's items and paging, and confirms the guess on its second page."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
@@ -10,11 +11,13 @@ from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.values.context import Context, DateOrder
 from gleanery.fetch.browser import THOROUGH
 from gleanery.fetch.firecrawl_reply import ActionsRefusedError
+from gleanery.fetch.loader import BadPageError, require_ok
 from gleanery.reading.controls import selector_of
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import Reading, read_page
 from gleanery.reading.page_numbers import number_in, step_between
+from gleanery.reading.page_status import Expected, says_no_results
 from gleanery.reading.second_page import reconciled
 from gleanery.recipes.findings import Findings
 from gleanery.recipes.firecrawl.recon import toured
@@ -22,12 +25,15 @@ from gleanery.recipes.firecrawl.tour import Route
 from gleanery.recipes.firecrawl.walk import NO_ACTIONS
 from gleanery.recipes.identity import Identity
 from gleanery.recipes.link_walk import link_at
+from gleanery.recipes.listing_status import require_first_page, texts_in
 from gleanery.recipes.pages import Pages
 from gleanery.recipes.structure import Overrides
 from gleanery.recipes.tab import Tab, adds_to
 
 __all__ = ["Findings", "Recon"]
 
+_ROWS_OF_A_NOTICE = 6
+"""A notice may offer a few links, which look like a list."""
 _SCROLL_HINT = re.compile(
     r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
 )
@@ -47,7 +53,7 @@ class Recon:
             return self._in_browser(None)
         if self._overrides.engine == "firecrawl" and is_web(self._url):
             return self._through_firecrawl()
-        first = self._read(self._pages.get(self._url, keep=True))
+        first = self._read_first(lambda: self._pages.get(self._url, keep=True))
         plain = Findings(first, first.plan, "http") if first.plan else None
         if not is_web(self._url):
             return self._of_file(first, plain)
@@ -77,7 +83,31 @@ class Recon:
     def _read(self, document: Document) -> Reading:
         return read_page(document, self._context(document), self._overrides.item_selector)
 
-    def _no_list(self) -> NoListError:
+    def _read_first(self, load: Callable[[], Document], *, is_rendered: bool = False) -> Reading:
+        """A notice in place of page one must not be learned as the listing."""
+
+        def attempt() -> Reading:
+            first = self._read(load())
+            is_sure = self._overrides.item_selector or len(first.rows) > _ROWS_OF_A_NOTICE
+            if is_rendered and not first.rows and self._pages.browser.failure:
+                raise self._pages.browser.failure
+            rows = first.rows if is_sure else []
+            require_first_page(first.document, rows, is_rendered=is_rendered)
+            return first
+
+        return self._pages.judged(self._url, attempt) if is_web(self._url) else self._read(load())
+
+    def _render(self) -> Document:
+        self._pages.browser.open(self._url)
+        self._pages.browser.settle(THOROUGH)
+        return self._pages.snapshot()
+
+    def _no_list(self, first: Reading) -> NoListError:
+        if says_no_results(first.document):
+            return NoListError(
+                f"{self._url} says that it has no results, so there is no list to learn from. "
+                "Scrape it when it has some."
+            )
         if selector := self._overrides.item_selector:
             return NoListError(f"The item selector {selector!r} matches no items on {self._url}.")
         return NoListError(
@@ -91,7 +121,7 @@ class Recon:
 
     def _of_file(self, first: Reading, plain: Findings | None) -> Findings:
         if plain is None:
-            raise self._no_list()
+            raise self._no_list(first)
         plain.reasoning = "A saved file is one page."
         notes = []
         if first.pager.next_url or first.pager.scripted:
@@ -105,7 +135,7 @@ class Recon:
 
     def _without_browser(self, first: Reading, plain: Findings | None, why: str) -> Findings:
         if plain is None:
-            raise self._no_list()
+            raise self._no_list(first)
         document = first.document
         self._require_next_control(document)
         if self._may_have_more(first):
@@ -120,12 +150,15 @@ class Recon:
 
     def _in_browser(self, plain: Findings | None) -> Findings:
         browser = self._pages.browser
-        browser.open(self._url)
-        browser.settle(THOROUGH)
-        first = self._read(self._pages.snapshot())
+        try:
+            first = self._read_first(self._render, is_rendered=True)
+        except BadPageError:
+            if plain is None:
+                raise
+            return plain
         if first.plan is None:
             if plain is None:
-                raise browser.failure or self._no_list()
+                raise browser.failure or self._no_list(first)
             return plain
         self._require_next_control(first.document)
         found = Findings(first, first.plan, "browser", screenshot=browser.screenshot())
@@ -165,6 +198,7 @@ class Recon:
         found.navigation = {"next_selector": selector, **_numbering(first.document.url, url)}
         try:
             second = self._load(found, url)
+            self._require_second_page(found, second, url)
         except FetchError as error:
             found.confidence, found.reasoning = "low", f"Page two could not confirm it: {error}."
             return True
@@ -172,8 +206,7 @@ class Recon:
         if not self._has_new_rows(found, second):
             found.confidence, found.reasoning = "low", f"{url} has no new items."
             if found.engine == "browser":
-                self._pages.browser.open(self._url)
-                self._pages.browser.settle(THOROUGH)
+                self._render()
             return False
         found.reasoning = f"The link led to {url}, which has new items."
         third = chosen or self._read(second).pager.next_url
@@ -184,6 +217,11 @@ class Recon:
             if number_in(third, template) != (number_in(url, template) or 0) + 1:
                 found.navigation = {"next_selector": found.navigation["next_selector"]}
         return True
+
+    def _require_second_page(self, found: Findings, second: Document, url: str) -> None:
+        """A bad page says nothing of the listing. The walk tries it again, and reports it."""
+        items = texts_in(extract(second, found.plan))
+        require_ok(second, Expected(url, items=items, is_rendered=found.engine != "http"))
 
     def _load(self, found: Findings, url: str) -> Document:
         if found.engine == "http":
@@ -240,11 +278,11 @@ class Recon:
 
     def _through_firecrawl(self) -> Findings:
         pages, url = self._pages.firecrawl, self._url
-        first = self._read(pages.get(url, keep=True))
+        first = self._read_first(lambda: pages.get(url, keep=True))
         if first.plan is None and pages.ask_again_patiently(url, first.document):
-            first = self._read(pages.get(url, keep=True))
+            first = self._read_first(lambda: pages.get(url, keep=True))
         if first.plan is None:
-            raise self._no_list()
+            raise self._no_list(first)
         self._require_next_control(first.document)
         found = Findings(first, first.plan, "firecrawl")
         if self._follow_link(found) or not self._may_have_more(first):

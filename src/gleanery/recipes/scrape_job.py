@@ -11,6 +11,7 @@ from gleanery.core.errors import StopRequested
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
+from gleanery.fetch.loader import BadPageError
 from gleanery.jobs.leases import Lease
 from gleanery.recipes import recipe_book, webhooks
 from gleanery.recipes.baseline import baseline_of
@@ -79,6 +80,7 @@ class ScrapeJob:
         with self._lease.database.read() as connection:
             keys = stored_keys(connection, state.dataset_id)
             earlier = baseline_of(connection, state.recipe_id).memory
+        state.position.earlier_pages = 0 if self._request.relearn else earlier.pages
         self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
         self._listing = ListingPass(
             self._pages,
@@ -91,14 +93,17 @@ class ScrapeJob:
         )
 
     def _check(self) -> bool:
-        """True if the recipe is broken past repair, which ends the job."""
-        checkup = self._preparation.check(self._state)
+        """True if page one is bad or the recipe is broken past repair, which ends the job."""
+        try:
+            checkup = self._preparation.check(self._state)
+            reason, problems = checkup.reason, checkup.problems
+        except BadPageError as error:
+            reason, problems = "page_failed", [f"Page 1 failed: {error}."]
         with self._commit() as connection:
-            if checkup.problems:
-                verdict = Verdict(False, checkup.reason, checkup.problems, [])
-                self._conclusion(connection).record(verdict)
+            if problems:
+                self._conclusion(connection).record(Verdict(False, reason, problems, []))
         self._start(self._state)
-        return bool(checkup.problems)
+        return bool(problems)
 
     def _walk_on(self) -> bool:
         state = self._state

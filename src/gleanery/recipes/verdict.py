@@ -27,8 +27,10 @@ class Verdict:
 def judge(ending: Ending, failures: Sequence[str], stated: Stated, tally: Tally) -> Verdict:
     """The verdict on a run that ended so, after these pages failed."""
     notes = [ending.message] if ending.message else []
-    if ending.reason == "page_not_found" and len(failures) == 1 and _is_met(stated, tally):
-        return Verdict(True, "total_reached", [], [])  # the last page links to one beyond the end
+    # The last page may link to one beyond the end, and a listing may shrink.
+    excused = {"page_not_found": 1, "paging_lost": 0}.get(ending.reason)
+    if len(failures) == excused and _is_met(stated, tally):
+        return Verdict(True, "total_reached", [], [])
     shortfall = None if ending.reason in USER_LIMITS else _shortfall(stated, tally)
     counts = [shortfall] if shortfall else []
     if not ending.complete:

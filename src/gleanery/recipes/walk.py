@@ -25,10 +25,26 @@ class Position(Model):
     page: int = 0
     next_url: str | None = None
     last_known_page: int = 0
+    promised: list[int] = []
+    """Later pages that a pager has linked to by number, and not merely as the next."""
+    earlier_pages: int = 0
+    """How many pages the last good run read."""
+    sizes: list[int] = []
+    """How many rows each of the last few pages had."""
+    lost_link: str | None = None
+    """Says where the link to the next page was missing, though there was one."""
     visited: list[str] = []
     """Digests of the addresses and the contents of the pages so far."""
     failures: list[str] = []
     had_cookies: bool = False
+
+    @property
+    def last_page_was_short(self) -> bool:
+        """Whether it had fewer rows than the equal pages before it, as a last page does."""
+        *before, last = self.sizes or [0]
+        if len(set(before)) != 1:
+            return False
+        return last < before[0] if len(before) > 1 else last < 0.7 * before[0]
 
 
 @dataclass(frozen=True)

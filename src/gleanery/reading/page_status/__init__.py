@@ -1,7 +1,7 @@
 """Tells the page that was asked for from what a site sends in its place with status 200."""
 
 from gleanery.reading.page_status.history import SiteHistory
-from gleanery.reading.page_status.judgement import Expected, judge, names_item
+from gleanery.reading.page_status.judgement import Expected, is_same_address, judge, names_item
 from gleanery.reading.page_status.shape import PageShape, says_no_results, shape_of
 from gleanery.reading.page_status.status import Judgement, Status
 
@@ -11,6 +11,7 @@ __all__ = [
     "PageShape",
     "SiteHistory",
     "Status",
+    "is_same_address",
     "judge",
     "names_item",
     "says_no_results",

@@ -1,10 +1,10 @@
 """Judges a page by its structure, its words, and what was seen of its site before."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gleanery.core.text import cut, folded
 from gleanery.core.urls import canonical, is_web, same_site
@@ -43,6 +43,8 @@ class Expected:
     earlier: PageShape | None = None
     """Its last good copy."""
     site: SiteHistory = field(default_factory=SiteHistory)
+    items: Collection[str] = ()
+    """The titles of a listing's items that were found on it, which may say anything."""
     is_rendered: bool = False
     """Whether its scripts have run, so that an empty page will stay empty."""
 
@@ -56,7 +58,7 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
     expected = expected or Expected()
     if _is_cut_off(shape, expected):
         return Judgement("cut_off", "its HTML is cut off before the end")
-    if _is_blank(shape, expected):
+    if _is_blank(shape, expected) and not expected.items:
         return Judgement("blank", "it is blank")
     if names_item(shape, expected.title):
         return Judgement()
@@ -64,11 +66,12 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
         return Judgement("redirected", reason)
     if shape.has_data or shape.length > LONG_PAGE:
         return Judgement()
-    if shape.is_short and says(plain(f"{shape.title} {shape.text}"), "parked"):
+    is_bare = shape.is_short and not expected.items
+    if is_bare and says(plain(f"{shape.title} {shape.text}"), "parked"):
         return Judgement("not_found", "its domain is parked or for sale")
     signs = list(_signs_in_headings(shape, expected))
     look_alikes = []
-    if shape.is_short and expected.site.own_links(shape) <= _MOST_LINKS:
+    if is_bare and expected.site.own_links(shape) <= _MOST_LINKS:
         signs += [*_signs_in_content(shape, expected), *_signs_from_history(shape, expected)]
         look_alikes = expected.site.look_alikes(shape)
     if sum(sign.weight for sign in signs) < _ENOUGH:
@@ -122,8 +125,9 @@ def _redirected_away(shape: PageShape, expected: Expected) -> str | None:
 
 def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     """At most one sign. Words that are in the address too are the page's subject."""
-    address = folded(unquote(_place(expected.url or shape.url)[1]))
-    headings = [*shape.headings, *_TITLE_PARTS.split(shape.title)[:3]]
+    address = folded(_subject(expected.url or shape.url))
+    own = [heading for heading in shape.headings if heading not in expected.items]
+    headings = [*own, *_TITLE_PARTS.split(shape.title)[:3]]
     texts = [plain(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
     for text in texts:
         if found := find_status_code(text) or find_phrase(text, "phrases"):
@@ -140,7 +144,7 @@ def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
 
 
 def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
-    address = plain(unquote(_place(expected.url or shape.url)[1]))
+    address = plain(_subject(expected.url or shape.url))
     is_brief = shape.length <= _BRIEF
     text = plain(shape.text)
     for heading in shape.headings:
@@ -178,6 +182,12 @@ def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]
 
 def _names(shape: PageShape) -> tuple[str, ...]:
     return shape.headings[-1:] or (shape.title,)
+
+
+def _subject(url: str) -> str:
+    """The words of an address: its path, and the values of its query."""
+    parts = urlsplit(url)
+    return " ".join([unquote(parts.path), *(value for _, value in parse_qsl(parts.query))])
 
 
 def _is_home(url: str) -> bool:

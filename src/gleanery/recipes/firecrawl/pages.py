@@ -57,6 +57,9 @@ class FirecrawlPages:
     def has(self, url: str) -> bool:
         return url in self._kept
 
+    def forget(self, url: str) -> None:
+        self._kept.pop(url, None)
+
     def keep(self, url: str, document: Document) -> None:
         """Have the next `get` return a page whose scripts have had their time."""
         self._kept[url] = document

@@ -1,0 +1,80 @@
+"""Judges the pages of a listing: each has its items, says that it has none, or is a bad page."""
+
+from collections.abc import Sequence
+
+from gleanery.fetch.loader import BadPageError, require_ok
+from gleanery.reading.document import Document
+from gleanery.reading.extraction import Row
+from gleanery.reading.page_status import (
+    Expected,
+    Judgement,
+    PageShape,
+    SiteHistory,
+    Status,
+    says_no_results,
+    shape_of,
+)
+from gleanery.reading.page_status.wording import plain
+
+_PAGER_WORDS = 2
+"""An emptied page may have gained a link back, but no message."""
+
+
+class ListingJudge:
+    """For the pages of one walk, in their order."""
+
+    def __init__(self, *, is_rendered: bool) -> None:
+        self._is_rendered = is_rendered
+        self._site = SiteHistory()
+        self._previous: Document | None = None
+        self.has_said_no_results = False
+
+    def note(self, document: Document) -> None:
+        """Take in a page that is known to be good."""
+        self._site.add(shape_of(document))
+        self._previous = document
+
+    def require_listing(self, document: Document, rows: Sequence[Row], url: str) -> None:
+        """Raise `BadPageError` unless the page has items, or is the listing with none left."""
+        known = Expected(url, site=self._site, items=texts_in(rows), is_rendered=self._is_rendered)
+        if rows:
+            require_ok(document, known)
+            self._previous = document
+            return
+        # Without the history, in which one empty page would be the look-alike of another.
+        shape = require_ok(document, Expected(url, is_rendered=self._is_rendered))
+        if self._site.pages_have_end_tags and not (shape.has_end_tag or shape.is_fragment):
+            require_ok(document, known)
+        self.has_said_no_results = says_no_results(document)
+        if not (self.has_said_no_results or self._is_previous_page_emptied(shape)):
+            heading = next(iter(shape.headings), shape.title)[:60]
+            named = f" (it is headed {heading!r})" if heading else ""
+            status: Status = "error" if shape.text else "blank"
+            reason = f"it has none of the listing's items{named}"
+            raise BadPageError(url, Judgement(status, reason))
+
+    def _is_previous_page_emptied(self, shape: PageShape) -> bool:
+        if self._previous is None or not shape.text:
+            return False
+        before = plain(f"{self._previous.title} {self._previous.tree.root.text}").split()
+        words = set(plain(f"{shape.title} {shape.text}").split()).difference(before)
+        has_same_heading = shape.headings == () or words.isdisjoint(
+            word for word in plain(shape.headings[0]).split() if not word.isdigit()
+        )
+        new = [word for word in words if not word.isdigit()]
+        return has_same_heading and len(new) <= min(_PAGER_WORDS, len(shape.links))
+
+
+def require_first_page(document: Document, rows: Sequence[Row], *, is_rendered: bool) -> None:
+    """Raise `BadPageError` for a bad page, but not for a challenge that a browser may yet pass."""
+    try:
+        require_ok(document, Expected(items=texts_in(rows), is_rendered=is_rendered))
+    except BadPageError as error:
+        may_pass = error.judgement.status == "blocked" and document.has_scripts
+        if is_rendered or rows or not may_pass:
+            raise
+
+
+def texts_in(rows: Sequence[Row]) -> set[str]:
+    """What the first items display. A heading that is among it is an item's, not the page's."""
+    return {str(cell) for row in rows[:5] for cell in row.cells.values()}
