@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 from support.catalogue import card, serve_listing, titles
 from support.item_pages import MEDIA, artwork, framed, serve_artworks, story
-from support.site import Reply, redirect
+from support.site import Reply, in_turn, redirect
 
 from gleanery.core.errors import StopRequested, UsageError
 from gleanery.datasets.catalog import update_dataset
@@ -39,10 +39,10 @@ class Phase:
             earlier_dataset_id=after and after.dataset_id,
         ).model_dump_json()
 
-    def run(self, steps=10_000, stop=None):
+    def run(self, steps=10_000, stop=None, attempts=1):
         """Each call starts from the saved state, as a resumed job does."""
         access = checked_access(self.url, {}, {}, None)
-        options = FetchOptions(access, delay=0, concurrency=2, attempts=1)
+        options = FetchOptions(access, delay=0, concurrency=2, attempts=attempts, backoff=0)
         state = DetailState.model_validate_json(self.saved)
         with closing(Pages(Fetcher(options, SharedPacer(self.database), stop))) as pages:
             self.details = DetailPass(pages, self.database, self.dataset_id, state)
@@ -150,19 +150,42 @@ def test_an_interrupted_wait_loses_no_page(phase, site):
 
 def test_dead_pages_are_counted_and_lose_no_row(each_phase, site):
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /works/30"
-    site.pages["/"] = framed("Welcome", "<h1>Welcome</h1>")
     site.pages["/works/1"] = Reply("Gone", 404)
     site.pages["/works/2"] = Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"})
-    site.pages["/works/3"] = redirect("/")
     site.pages["/works/5"] = framed("Page not found", "<h1>Page not found</h1>")
     run = each_phase().run()
     errors = {n: error for n, error in enumerate(run.column("detail_error"), 1) if error}
-    wanted = {1: "404", 2: "application/pdf", 3: "home page", 5: "no such page", 30: "robots.txt"}
+    wanted = {1: "404", 2: "application/pdf", 5: "no such page", 30: "robots.txt"}
     assert errors.keys() == wanted.keys()
     assert all(wanted[n] in errors[n] for n in wanted)
     assert (run.column("title"), run.names) == (titles(30), ADDED)
-    assert (run.details.failures, run.details.mostly_failed) == (5, False)
-    assert run.details.warnings[0].startswith("5 of 30 detail pages failed")
+    assert (run.details.failures, run.details.mostly_failed) == (4, False)
+    assert run.details.warnings[0].startswith("4 of 30 detail pages failed")
+
+
+@pytest.mark.parametrize("bad", [(2,), (25,), (2, 25), range(9, 31)])
+@pytest.mark.parametrize(
+    "notice",
+    [
+        lambda n: framed("Works", f"<h1>Itxaron</h1><p>Eskaera gehiegi. Kodea {9000 + n}</p>"),
+        lambda n: artwork(n).partition("</h1>")[0],
+        lambda n: redirect("/"),
+        lambda n: Reply(status=500),
+    ],
+    ids=["unknown language", "cut off", "home", "500"],
+)
+def test_a_page_that_exists_and_was_missed_makes_the_run_incomplete(phase, site, bad, notice):
+    site.pages["/"] = framed("Welcome", "<h1>Welcome</h1>")
+    site.pages |= {f"/works/{n}": notice(n) for n in bad}
+    run = phase().run()
+    assert [n for n, row in enumerate(run.rows(), 1) if row["detail_error"]] == list(bad)
+    assert (run.details.mostly_failed, run.names) == (True, ADDED)
+
+
+def test_a_notice_that_passes_costs_nothing(phase, site):
+    site.pages["/works/4"] = in_turn(framed("Too many requests", "<p>Wait.</p>"), artwork(4))
+    run = phase().run(attempts=2)
+    assert (run.details.failures, run.column("weight")[3]) == (0, 4.5)
 
 
 @pytest.mark.parametrize("dead", [(1, 4), (1, 29), (20, 29)])

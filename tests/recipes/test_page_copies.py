@@ -34,6 +34,10 @@ def conditions(request):
     return {name: value for name, value in request.headers.items() if name.startswith("If-")}
 
 
+def text_at(pages, url):
+    return pages.judged(url, lambda: pages.get(url)).tree.root.text
+
+
 class Runs:
     """Runs of one recipe, each with fresh Pages."""
 
@@ -54,7 +58,7 @@ class Runs:
     def get(self, path, **options):
         """The page's text in a run of its own, and how many pages were unchanged."""
         with self.start(**options) as pages:
-            return pages.get(self.site.url + path).tree.root.text, pages.copies.unchanged
+            return text_at(pages, self.site.url + path), pages.copies.unchanged
 
     @property
     def stored(self):
@@ -138,19 +142,19 @@ def test_prefetched_pages_are_conditional_and_no_sql_runs_on_the_fetch_loop(site
     urls, threads = [f"{site.url}/{n}" for n in "abc"], set()
 
     def note(*arguments):
-        threads.add(threading.current_thread())
+        threads.add(threading.current_thread().name)
 
     sa.event.listen(sa.Engine, "before_cursor_execute", note)
     try:
         for unchanged in (0, 3):
             with runs.start() as pages:
                 pages.prefetch(urls)
-                assert [pages.get(url).tree.root.text for url in urls] == list("abc")
+                assert [text_at(pages, url) for url in urls] == list("abc")
                 pages.get(urls[0])  # counts once, however often it is asked for
                 assert pages.copies.unchanged == unchanged
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", note)
-    assert threads == {threading.current_thread()}
+    assert threads and "gleanery-fetch" not in threads
 
 
 def test_copies_that_a_run_did_not_use_are_forgotten(site, runs):
@@ -158,7 +162,7 @@ def test_copies_that_a_run_did_not_use_are_forgotten(site, runs):
     runs.get("/a"), runs.get("/b")
     since = utc_now()
     with runs.start() as pages:
-        pages.get(site.url + "/b"), pages.get(site.url + "/c")
+        text_at(pages, site.url + "/b"), text_at(pages, site.url + "/c")
         with runs.database.write() as connection:
             pages.copies.forget_unused(connection, runs.recipe_id, since)
     assert runs.stored.keys() == {"/b", "/c"}

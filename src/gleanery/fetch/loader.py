@@ -32,7 +32,7 @@ def require_ok(document: Document, expected: Expected) -> PageShape:
     return shape
 
 
-def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T]) -> T:
+def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T], attempts: int | None = None) -> T:
     """Call `load` again while it raises `BadPageError`, with the Fetcher's attempts and backoff.
 
     A page that the site calls missing is not asked for again. This blocks, so it is not for the
@@ -46,7 +46,7 @@ def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T]) -> T:
             failures += 1
             if error.judgement.status == "not_found":
                 raise
-            if failures >= fetcher.options.attempts:
+            if failures >= (attempts or fetcher.options.attempts):
                 raise _final(error, failures) from error
             fetcher.wait(loop.submit(fetcher.back_off(error, failures)))
 

@@ -85,7 +85,7 @@ class Pages:
             raise outcome
         return outcome
 
-    def judged(self, url: str, load: Callable[[], T]) -> T:
+    def judged(self, url: str, load: Callable[[], T], attempts: int | None = None) -> T:
         """Call `load`, which gets and judges that page, again while it raises `BadPageError`.
 
         Only a page that passes through here is kept as a copy.
@@ -102,7 +102,7 @@ class Pages:
                     self.copies.accept(key)
             return loaded
 
-        return retry_bad_pages(self.fetcher, attempt)
+        return retry_bad_pages(self.fetcher, attempt, attempts)
 
     def prefetch(self, urls: Iterable[str], engine: Engine = "http") -> None:
         """Start on pages that `page` will be asked for. The browser loads only one at a time."""

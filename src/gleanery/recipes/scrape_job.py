@@ -13,6 +13,7 @@ from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
 from gleanery.fetch.loader import BadPageError
 from gleanery.jobs.leases import Lease
+from gleanery.reading.field_roles import Roles
 from gleanery.recipes import recipe_book, webhooks
 from gleanery.recipes.baseline import baseline_of
 from gleanery.recipes.checkpoint import Checkpoint
@@ -108,7 +109,7 @@ class ScrapeJob:
     def _walk_on(self) -> bool:
         state = self._state
         try:
-            state.ending = self._listing.advance()
+            state.ending = state.ending or self._listing.advance()
         except StopRequested:
             with self._commit() as connection:
                 self._listing.store(connection)
@@ -118,6 +119,7 @@ class ScrapeJob:
             if state.ending and state.extraction.details and state.tally.items:
                 columns = [field["name"] for field in self._gatherer.schema]
                 state.details = self._preparation.for_details(connection, state, columns)
+                state.details.title_field = Roles.of(state.tally.fields).title
             elif state.ending:
                 self._conclude(connection)
         return state.ending is not None and state.details is None

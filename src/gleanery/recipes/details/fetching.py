@@ -3,17 +3,24 @@
 from collections.abc import Iterable
 
 from gleanery.core.errors import FetchError
+from gleanery.core.urls import origin
 from gleanery.fetch.execution import Engine
+from gleanery.fetch.loader import BadPageError, require_ok
 from gleanery.reading.details.page import DetailPage
+from gleanery.reading.document import Document
+from gleanery.reading.page_status import Expected, PageShape, SiteHistory
 from gleanery.recipes.details.state import DetailState
 from gleanery.recipes.pages import Pages
 
 _MATCHES_NEEDED = 3
+_BAD_PAGES_RETRIED = 3
 
 
 class DetailFetcher:
     def __init__(self, pages: Pages, state: DetailState) -> None:
         self._pages, self._state = pages, state
+        self._sites: dict[str, SiteHistory] = {}
+        self._bad_in_a_row = 0
 
     @property
     def window(self) -> int:
@@ -24,12 +31,28 @@ class DetailFetcher:
         if not self._is_comparing:
             self._pages.prefetch(urls, self._engine)
 
-    def get(self, url: str) -> DetailPage:
-        page = DetailPage(self._pages.page(url, self._engine))
+    def get(self, url: str, title: str, listed_on: str) -> tuple[DetailPage, PageShape]:
+        """Raises `BadPageError` if the site sends something else for the item with that title."""
+        engine, host = self._engine, origin(url).host
+        site = self._sites.setdefault(host, SiteHistory())
+        expected = Expected(url, title, listed_on, site=site, is_rendered=engine != "http")
+
+        def load() -> tuple[Document, PageShape]:
+            document = self._pages.page(url, engine)
+            return document, require_ok(document, expected)
+
+        # A site that keeps refusing is not helped by asking for every page thrice.
+        attempts = 1 if self._bad_in_a_row >= _BAD_PAGES_RETRIED else None
+        try:
+            document, shape = self._pages.judged(url, load, attempts)
+        except BadPageError:
+            self._bad_in_a_row += 1
+            raise
+        self._bad_in_a_row, page = 0, DetailPage(document)
         if self._is_comparing:
             is_same = self._is_same_by_http(url, page)
             self._state.http_matches = self._state.http_matches + 1 if is_same else -1
-        return page
+        return page, shape
 
     @property
     def _engine(self) -> Engine:

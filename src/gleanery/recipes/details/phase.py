@@ -11,10 +11,14 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.records import utc_now
-from gleanery.core.text import clean, counted
+from gleanery.core.text import clean, counted, folded
+from gleanery.core.urls import same_site
 from gleanery.datasets.amending import Amendable, amend_items, read_items, shown_by_link
 from gleanery.datasets.items import Values
 from gleanery.fetch.firecrawl_reply import AccountError
+from gleanery.fetch.http import TransientError
+from gleanery.fetch.loader import BadPageError
+from gleanery.reading.details.facts import as_text
 from gleanery.reading.details.growth import grown
 from gleanery.reading.details.learning import Sample, free_name, learn_plan
 from gleanery.reading.details.plan import (
@@ -26,7 +30,7 @@ from gleanery.reading.details.plan import (
     read_markdown,
 )
 from gleanery.reading.details.repair import repaired
-from gleanery.reading.details.stand_ins import names_item, stand_in_reason, was_redirected
+from gleanery.reading.page_status import PageShape, is_same_address, names_item
 from gleanery.reading.plan import Cells
 from gleanery.reading.typed import cell_name
 from gleanery.recipes.details.columns import DetailColumns, with_cells
@@ -46,6 +50,7 @@ _COMMON_PAGE = "it shows the same page as other items' links do"
 class _Visit(NamedTuple):
     link: Link
     sample: Sample
+    shape: PageShape
     names_item: bool
 
 
@@ -67,6 +72,8 @@ class DetailPass:
         self._links: Iterator[Link] | None = None
         self._ahead: deque[tuple[Link, Cells]] = deque()
         self._sample: list[_Visit] = []
+        self._unnamed: dict[str, str] = {}
+        """By address, the fingerprints of the short pages that did not name their item."""
         self._unsaved: dict[str, _Outcome] = {}
         self._untallied: list[Cells] = []
         self._stored_as = self._columns.fields if state.read else []
@@ -94,10 +101,10 @@ class DetailPass:
 
     @property
     def mostly_failed(self) -> bool:
-        """Whether most pages failed or none was read, or the engine refused to go on."""
+        """Whether a page that exists was missed, most are gone, or the engine refused to go on."""
         state = self._state
         is_empty = not state.read and bool(state.unlinked)
-        return bool(state.refusal) or is_empty or state.failed > state.read
+        return bool(state.refusal or state.missed) or is_empty or state.failed > state.read
 
     @property
     def lost(self) -> list[str]:
@@ -181,17 +188,27 @@ class DetailPass:
             state.unlinked += 1
             self._unsaved[link.items[0]] = _Outcome({}, error=_NO_LINK)
             return
+        title = as_text(listed.get(state.title_field, ""))
         try:
-            page = self._fetcher.get(link.url)
+            page, shape = self._fetcher.get(link.url, title, link.listed_on)
         except FetchError as error:
             if isinstance(error, AccountError):
                 state.refusal = error.reason
-            self._fail(link.url, link.items, clean(error.reason))
+            is_missed = _may_exist(error) and same_site(link.url, link.listed_on)
+            self._fail(link.url, link.items, clean(error.reason), is_missed=is_missed)
+            for address in error.judgement.look_alikes if isinstance(error, BadPageError) else ():
+                if fingerprint := self._unnamed.pop(address, None):
+                    self._retract(fingerprint, clean(error.reason), is_missed=is_missed)
             return
         sample = Sample(page, {state.link_field: link.url} | listed)
-        visit = _Visit(link, sample, names_item(page, listed))
-        if not visit.names_item and (reason := self._why_not_its_page(link.url, visit)):
-            self._fail(link.url, link.items, reason)
+        is_named = names_item(shape._replace(headings=(page.title, *shape.headings)), title)
+        visit = _Visit(link, sample, shape, is_named)
+        state.named += is_named
+        if not is_named and shape.is_short:
+            self._unnamed[shape.url] = page.fingerprint
+        # A long page that stands in for others shows itself when a second link leads to it.
+        if not is_named and self._retract(page.fingerprint, _COMMON_PAGE):
+            self._fail(link.url, link.items, _COMMON_PAGE)
         elif state.plan is not None:
             self._read(visit, state.plan)
         else:
@@ -200,27 +217,36 @@ class DetailPass:
             if len(self._sample) >= SAMPLE_SIZE or size > _SAMPLE_ELEMENTS:
                 self._learn()
 
-    def _why_not_its_page(self, url: str, visit: _Visit) -> str | None:
-        """A page that stands in for others shows itself only when a second link leads to it."""
-        state, page = self._state, visit.sample.page
-        if reason := stand_in_reason(page, url, visit.link.listed_on):
-            return reason
-        twins = [one for one in self._sample if one.sample.page.fingerprint == page.fingerprint]
+    def _retract(self, fingerprint: str, reason: str, *, is_missed: bool = True) -> bool:
+        """Fail the earlier page that says this and does not name its item. False if none does."""
+        state = self._state
+        twins = [one for one in self._sample if one.sample.page.fingerprint == fingerprint]
         if twins and not twins[0].names_item:
             self._sample.remove(twins[0])
-            self._fail(twins[0].link.url or "", twins[0].link.items, _COMMON_PAGE)
-        elif page.fingerprint in state.strangers:
-            first_url, first_items = state.strangers[page.fingerprint]
-            if first_items:
-                state.read -= 1
-                self._fail(first_url, first_items, _COMMON_PAGE)
+            url, items = twins[0].link.url or "", twins[0].link.items
+        elif fingerprint in state.strangers:
+            url, items = state.strangers[fingerprint]
+            state.read -= bool(items)
         else:
-            return None
-        state.note_stranger(page.fingerprint, url, [])
-        return _COMMON_PAGE
+            return False
+        if items:
+            self._fail(url, items, reason, is_missed=is_missed)
+        state.note_stranger(fingerprint, url, [])
+        return True
 
-    def _fail(self, url: str, items: list[str], reason: str) -> None:
+    def _is_notice(self, visit: _Visit, plan: DetailPlan) -> bool:
+        """Whether a short page lacks the title and the fields that the other items' pages have."""
+        state = self._state
+        if visit.names_item or not visit.shape.is_short or visit.shape.has_data:
+            return False
+        title = folded(as_text(visit.sample.listed.get(state.title_field, "")))
+        if state.named < 2 or state.named * 2 < state.read or title in folded(visit.shape.text):
+            return False
+        return _is_foreign(read_fields(visit.sample.page, plan), plan)
+
+    def _fail(self, url: str, items: list[str], reason: str, *, is_missed: bool = True) -> None:
         self._state.count_failure(url, reason)
+        self._state.missed += is_missed
         self._unsaved |= dict.fromkeys(items, _Outcome({}, error=reason))
 
     def _learn(self) -> None:
@@ -266,10 +292,14 @@ class DetailPass:
 
     def _read(self, visit: _Visit, plan: DetailPlan) -> None:
         state, page, url = self._state, visit.sample.page, visit.link.url or ""
-        is_doubtful = not visit.names_item and was_redirected(page, url)
+        is_doubtful = not visit.names_item and not is_same_address(page.document.url, url)
         if is_doubtful and _is_foreign(read_fields(page, plan), plan):
             state.note_stranger(page.fingerprint, url, [])
             self._fail(url, visit.link.items, "it redirects to a page of another kind")
+            return
+        if self._is_notice(visit, plan):
+            state.note_stranger(page.fingerprint, url, [])
+            self._fail(url, visit.link.items, "it shows neither the item's title nor its fields")
             return
         if not is_doubtful:
             room = 0 if state.earlier_plan else MAX_DETAIL_FIELDS - len(plan.fields)
@@ -282,6 +312,13 @@ class DetailPass:
             state.note_stranger(page.fingerprint, url, visit.link.items)
         self._untallied.append(cells)
         self._unsaved |= dict.fromkeys(visit.link.items, _Outcome(cells, read_markdown(page, plan)))
+
+
+def _may_exist(error: FetchError) -> bool:
+    """False for a page that is gone, is no web page, or is one that Gleanery may not ask for."""
+    if error.status is not None:
+        return error.status >= 400 and error.status not in (404, 410)
+    return isinstance(error, TransientError) or isinstance(error.__cause__, TransientError)
 
 
 def _cells(shown: Values) -> Cells:

@@ -8,6 +8,7 @@ from gleanery.core.text import counted
 from gleanery.core.values.context import Culture, DateOrder
 from gleanery.fetch.execution import Engine
 from gleanery.reading.details.plan import MAX_DETAIL_FIELDS, DetailPlan
+from gleanery.reading.field_roles import Roles
 from gleanery.reading.plan import JSON_LD_PREFIX, Field
 from gleanery.recipes.structure import Model
 
@@ -20,6 +21,7 @@ class DetailState(Model):
     """It is stored with each checkpoint. Which items are done, the items themselves tell."""
 
     link_field: str
+    title_field: str = "title"
     listing: list[str]
     """The names of the listing's columns, none of which is ever written."""
     wanted: list[str] | None = None
@@ -39,6 +41,10 @@ class DetailState(Model):
     read: int = 0
     failures: dict[str, tuple[int, str]] = {}
     """By reason, how many pages failed, and one of them."""
+    missed: int = 0
+    """How many of the failed pages are the listing's site's own, and may well exist."""
+    named: int = 0
+    """How many pages had their item's title."""
     unlinked: int = 0
     refusal: str | None = None
     """Why the engine stopped serving pages at all."""
@@ -141,7 +147,7 @@ def link_field(fields: Sequence[Field], columns: Sequence[str] | None = None) ->
     links = [
         f.name for f in fields if f.type == "url" and f.attribute not in pictures and not f.multiple
     ]
-    if any(field.name == "link" for field in fields):
+    if Roles.of(fields).link:
         return "link"
     if not links:
         raise UsageError("--details follows each item's link, and this listing's items have none.")
