@@ -21,13 +21,6 @@ from gleanery.recipes.walk import Ending, Position, Visit, Walk, digest
 _MAX_FAILURES_IN_A_ROW = 3
 _SIZES_KEPT = 4
 _MOST_PROMISES = 20
-NOTHING_FOUND = re.compile(
-    r"\b(?:no|0|zero) (?:\w+ ){0,2}(?:results|items|products|posts|entries|records|matches|events"
-    r"|jobs|data|found)|nothing (?:found|here|to|more)|keine (?:\w+ )?(?:ergeb|treff|eintr|produk)"
-    r"|aucun (?:résultat|produit|article)|no hay|sin resultados|nenhum|nessun|geen resultaten"
-    r"|brak wyników|не найден|查無|没有找到|見つかりません",
-    re.IGNORECASE,
-)
 
 
 class _Page(NamedTuple):
