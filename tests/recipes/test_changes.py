@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support.catalogue import card, titles, work
 from support.redesigns import RENAMED, publish, table
@@ -121,3 +123,17 @@ def test_any_two_runs_can_be_compared_by_any_key(site, workspace):
     assert summary(workspace.changes("works", before=first.dataset_id, key="date")) == [2, 0, 0]
     with pytest.raises(UsageError, match="no field 'sku'"):
         workspace.changes("works", key="sku")
+
+
+def test_many_changes_are_read_a_part_at_a_time(site, workspace, cli):
+    workspace.scrape(publish(site, range(1, 9)), name="works")
+    publish(site, range(3, 12), lambda n: card(n, **{"price": "$9.00"} if n < 5 else {}))
+    workspace.run("works")
+    with workspace.stream_changes("works") as changes:
+        assert changes.counts == {"added": 3, "changed": 2, "removed": 2}
+        part = changes.window(limit=4, offset=2)
+    assert ([kind for kind, _ in part], part.total) == (
+        ["added", "changed", "changed", "removed"],
+        7,
+    )
+    assert json.loads(cli("changes", "works", "--json").stdout) == workspace.changes("works")

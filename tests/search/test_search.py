@@ -9,6 +9,7 @@ from support.embedding_service import EmbeddingService, direction, failure
 
 from gleanery import NotFoundError, UsageError, Workspace
 from gleanery.search.words import WordIndex
+from gleanery.store.schema import embeddings
 from gleanery.workspace import search_run
 from gleanery.workspace.guest import Guest
 
@@ -37,6 +38,20 @@ def shop(site, each_workspace):
 def service(provider, monkeypatch):
     monkeypatch.setenv("GLEANERY_EMBEDDER", "server:tiny")
     return EmbeddingService(provider)
+
+
+def test_a_deleted_recipe_takes_its_vectors_along(site, service, shop):
+    def stored():
+        with shop._database.read() as connection:
+            return len(connection.execute(embeddings.select()).all())
+
+    shop.embed("shop")
+    shop.run("shop")
+    shop.update_recipe("shop", keep=1)
+    assert stored() == len(THINGS)
+    shop.embed("shop")
+    shop.delete_recipe("shop")
+    assert stored() == 0
 
 
 def test_the_default_finds_both_a_meaning_and_an_exact_model_number(site, shop):

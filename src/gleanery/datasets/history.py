@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from gleanery.core.records import new_id
 from gleanery.datasets.amending import Amendable, amend_items
 from gleanery.datasets.catalog import note_change
+from gleanery.datasets.deleting import delete_datasets
 from gleanery.datasets.items import RAW_COLUMNS, Stored, size_of
 from gleanery.datasets.pairing import Pairing, pairing_of
 from gleanery.datasets.roles import renamed
@@ -69,8 +70,7 @@ def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
     complete = [row for row in ended if row.status == "complete"]
     kept = complete[:keep] + [row for row in complete if row.total_items][:1]
     doomed = [row.id for row in ended[keep:] if row not in kept]
-    for dataset_id in doomed:
-        connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
+    delete_datasets(connection, recipe_id, doomed)
     return len(doomed)
 
 

@@ -11,6 +11,7 @@ from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import history
+from gleanery.datasets.deleting import delete_datasets
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.execution import execution as execution_of
 from gleanery.fetch.options import Access, checked_access
@@ -123,9 +124,10 @@ def delete_recipe(connection: sa.Connection, user_id: str, reference: str) -> in
         except JobTakenError as error:
             raise JobTakenError(f"{row.name!r} cannot be deleted while it runs. {error}") from error
     connection.execute(jobs.delete().where(own))  # they hold its cookies
-    deleted = connection.execute(datasets.delete().where(datasets.c.recipe_id == row.id))
+    ids = connection.scalars(sa.select(datasets.c.id).where(datasets.c.recipe_id == row.id)).all()
+    delete_datasets(connection, row.id, ids)
     connection.execute(recipes.delete().where(recipes.c.id == row.id))
-    return deleted.rowcount
+    return len(ids)
 
 
 def unfinished_run(connection: sa.Connection, recipe_id: str) -> str | None:

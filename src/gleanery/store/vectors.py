@@ -38,3 +38,12 @@ def write_vectors(
         for key in sorted(vectors)
     ]
     connection.execute(upsert(connection, embeddings).on_conflict_do_nothing(), rows)
+
+
+def delete_vectors(connection: sa.Connection, hashes: Iterable[str]) -> None:
+    """Those of every model."""
+    models = connection.scalars(sa.select(embeddings.c.model).distinct()).all()
+    rows = [{"of": model, "key": key} for key in sorted(hashes) for model in models]
+    own = (embeddings.c.model == sa.bindparam("of"), embeddings.c.text_hash == sa.bindparam("key"))
+    if rows:
+        connection.execute(embeddings.delete().where(*own), rows)
