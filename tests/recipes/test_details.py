@@ -159,7 +159,7 @@ def test_dead_pages_are_counted_and_lose_no_row(each_phase, site):
     assert errors.keys() == wanted.keys()
     assert all(wanted[n] in errors[n] for n in wanted)
     assert (run.column("title"), run.names) == (titles(30), ADDED)
-    assert (run.details.failures, run.details.mostly_failed) == (4, False)
+    assert (run.details.failures, run.details.is_incomplete) == (4, False)
     assert run.details.warnings[0].startswith("4 of 30 detail pages failed")
 
 
@@ -179,7 +179,7 @@ def test_a_page_that_exists_and_was_missed_makes_the_run_incomplete(phase, site,
     site.pages |= {f"/works/{n}": notice(n) for n in bad}
     run = phase().run()
     assert [n for n, row in enumerate(run.rows(), 1) if row["detail_error"]] == list(bad)
-    assert (run.details.mostly_failed, run.names) == (True, ADDED)
+    assert (run.details.is_incomplete, run.names) == (True, ADDED)
 
 
 def test_a_notice_that_passes_costs_nothing(phase, site):
@@ -209,7 +209,7 @@ def test_a_redirect_to_the_items_own_page_is_followed(phase, site):
 def test_it_says_so_when_every_page_fails(phase, site):
     serve_artworks(site, 30, lambda n: Reply("No", 403))
     run = phase().run()
-    assert (run.details.mostly_failed, run.details.failures, len(run.rows())) == (True, 30, 30)
+    assert (run.details.is_incomplete, run.details.failures, len(run.rows())) == (True, 30, 30)
     assert run.names == ["detail_markdown", "detail_error"]
 
 

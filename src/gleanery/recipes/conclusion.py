@@ -38,8 +38,8 @@ class Conclusion:
         verdict = self._on_listing(columns)
         if details is None:
             return verdict
-        if verdict.complete and (details.mostly_failed or details.lost):
-            reason = "details_failed" if details.mostly_failed else "column_lost"
+        if verdict.complete and (details.is_incomplete or details.lost):
+            reason = "details_failed" if details.is_incomplete else "column_lost"
             return Verdict(False, reason, details.warnings, verdict.doubts)
         return replace(verdict, doubts=[*verdict.doubts, *details.warnings])
 

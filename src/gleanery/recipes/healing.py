@@ -114,14 +114,15 @@ class Healer:
     def _shows_only_suggestions(self, document: Document, plan: ListPlan) -> bool:
         """Whether the page says that it found nothing, and offers a few other items."""
         memory = self._memory
-        if not memory.rows or len(extract(document, plan)) * 2 >= memory.page_one:
+        if not (memory.rows and says_no_results(document)):
             return False
-        return says_no_results(document) and not Sheet([document], plan, memory).known
+        are_few = len(extract(document, plan)) * 2 < memory.page_one
+        return are_few and not Sheet([document], plan, memory).known
 
     def _is_empty(self, document: Document) -> bool:
         """A redesigned listing may have such words too, in a box beside its items."""
         plan, memory = self._structure.plan, self._memory
-        if extract(document, plan) or not says_no_results(document):
+        if not says_no_results(document) or extract(document, plan):
             return False
         other = learn_list(document, self._context(document))
         rows = [row.cells for row in extract(document, other)] if other else []

@@ -83,7 +83,7 @@ def place_scrape(
         }
     )
     if not _is_guarded(row, request):
-        if differences:
+        if differences and request.name:
             placed.notices = [*request.notices, _replaced(row, differences)]
         return placed
     if differences or is_other_login or request.relearn or request.overrides.prompt:

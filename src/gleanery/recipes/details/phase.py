@@ -100,7 +100,7 @@ class DetailPass:
         return state.read + state.failed + len(self._sample), state.total or 0
 
     @property
-    def mostly_failed(self) -> bool:
+    def is_incomplete(self) -> bool:
         """Whether a page that exists was missed, most are gone, or the engine refused to go on."""
         state = self._state
         is_empty = not state.read and bool(state.unlinked)
