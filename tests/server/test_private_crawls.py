@@ -59,6 +59,9 @@ def test_a_crawl_with_a_key_is_hidden_until_its_entities_are_shared(site, team):
             team.bo.act(f"/crawl/jobs/{name}/extract", 404, share=True)
             team.bo.act(f"/jobs/{name}/retry", 404)
         assert team.bo.get("/api/pages", params={"url": seed}).status_code == 404
+        for name in (seed, "latest"):
+            found = team.bo.get("/api/extracted/events", params={"crawl_job_id": name})
+            assert found.status_code == 404
 
     refused_to_bo()
     assert "--share" in team.ines.act(f"/crawl/jobs/{job['id']}/extract", 422)["detail"]

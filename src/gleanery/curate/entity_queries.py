@@ -55,21 +55,30 @@ class Selection:
         return found
 
 
-def members_of(connection: sa.Connection, job: str) -> sa.Select[Any]:
-    return sa.select(job_entities.c.entity_id).where(
-        job_entities.c.job_id == find_job(connection, job)
-    )
+def members_of(connection: sa.Connection, job_id: str) -> sa.Select[Any]:
+    if not connection.scalar(sa.select(sa.exists().where(crawl_jobs.c.id == job_id))):
+        raise NotFoundError(f"There is no crawl or import {job_id!r}.")
+    return sa.select(job_entities.c.entity_id).where(job_entities.c.job_id == job_id)
 
 
-def find_job(connection: sa.Connection, reference: str, *among: sa.ColumnElement[bool]) -> str:
-    """The id of a crawl or an import. `latest`, or what it started from, names the newest."""
-    query = sa.select(crawl_jobs.c.id).order_by(crawl_jobs.c.created_at.desc()).limit(1)
-    named = crawl_jobs.c.status != DELETED
+def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
+    """Holds for the crawls and imports that this user can see."""
+    is_open = ~crawl_jobs.c.private | (crawl_jobs.c.user_id == user_id)
+    return is_open & (crawl_jobs.c.status != DELETED)
+
+
+def find_job(
+    connection: sa.Connection, reference: str, user_id: str, *, any_by_id: bool = False
+) -> str:
+    """The id of a crawl or an import. `latest`, or what it started from, names the newest.
+
+    With `any_by_id`, an id also names a private or a deleted one, as its entities in review do.
+    """
+    has_id, wanted = crawl_jobs.c.id == reference, is_visible_to(user_id)
     if reference != "latest":
-        named &= crawl_jobs.c.seed_url.in_([reference, f"{reference}/"])
-    job_id: str | None = connection.scalar(
-        query.where((crawl_jobs.c.id == reference) | named, *among)
-    )
+        wanted &= has_id | crawl_jobs.c.seed_url.in_([reference, f"{reference}/"])
+    query = sa.select(crawl_jobs.c.id).where(wanted | has_id if any_by_id else wanted)
+    job_id: str | None = connection.scalar(query.order_by(crawl_jobs.c.created_at.desc()).limit(1))
     if job_id is None:
         raise NotFoundError(f"There is no crawl or import {reference!r}.")
     return job_id

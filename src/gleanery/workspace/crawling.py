@@ -17,7 +17,6 @@ from gleanery.curate.crawl.privacy import NOT_SHARED, has_credentials, secrets_o
 from gleanery.curate.crawl.records import (
     create_crawl,
     find_crawl,
-    find_visible,
     reopen_crawl,
     request_of,
     require_shared,
@@ -25,6 +24,7 @@ from gleanery.curate.crawl.records import (
 from gleanery.curate.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
 from gleanery.curate.crawl.scope import compiled_patterns
 from gleanery.curate.crawl.search_term import SearchTerm
+from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import Plan
 from gleanery.curate.type_store import chosen_types
@@ -167,7 +167,7 @@ class Crawling(Jobs):
     ) -> Slice[Json]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
         with self._database.read() as connection:
-            job_id = None if crawl is None else find_visible(connection, self._user, crawl)
+            job_id = None if crawl is None else find_job(connection, crawl, self._user)
             return queries.list_crawls(
                 connection, self._user, job_id, *checked_window(limit, offset)
             )

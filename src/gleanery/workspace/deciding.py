@@ -7,6 +7,7 @@ from gleanery.core.settings import Settings
 from gleanery.curate.decisions.action import Action, checked_note
 from gleanery.curate.decisions.bulk import BulkAction
 from gleanery.curate.decisions.votes import require_votes
+from gleanery.curate.entity_queries import find_job
 from gleanery.store.database import Database
 from gleanery.workspace.base import Base
 
@@ -21,6 +22,13 @@ class Deciding(Base):
     def _action(self) -> Iterator[Action]:
         with self._database.write() as connection:
             yield Action(connection, self._user)
+
+    def _job_named(self, job: str | None) -> str | None:
+        """The id of a crawl or an import. Only its id names another user's private crawl."""
+        if job is None:
+            return None
+        with self._database.read() as connection:
+            return find_job(connection, job, self._user, any_by_id=True)
 
     def _bulk_action(self, note: str | None = None) -> BulkAction:
         return BulkAction(self._database, self._user, checked_note(note))

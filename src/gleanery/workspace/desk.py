@@ -44,7 +44,9 @@ class Desk(Guest):
         limit: int,
     ) -> Slice[Json]:
         """The pairs that wait for this user, the likeliest first, from the link `start` on."""
-        wanted = Filter((type,) if type else (), job, "pending", *scores, self._user, start)
+        wanted = Filter(
+            several(type or None), self._job_named(job), "pending", *scores, self._user, start
+        )
         with self._database.read() as connection:
             return list_pairs(connection, wanted, False, limit, 0)
 
@@ -55,7 +57,7 @@ class Desk(Guest):
     def approve_pending(
         self, type: str | None, job: str | None, page: str | None, shown_at: datetime | None
     ) -> Json:
-        selection = Selection(several(type), job, several(page), "pending_review")
+        selection = Selection(several(type), self._job_named(job), several(page), "pending_review")
         return review.review(self._bulk_action(), "approve", (), selection, until=shown_at)
 
     def edit_shown(
@@ -68,7 +70,7 @@ class Desk(Guest):
     def merge_pending(
         self, score: float, type: str | None, job: str | None, shown_at: datetime | None
     ) -> Json:
-        narrowed = Filter(several(type), job, until=shown_at)
+        narrowed = Filter(several(type), self._job_named(job), until=shown_at)
         return pairs.merge_above(self._bulk_action(), score, narrowed, commit=True)
 
     def unpublished_merges(self, type_name: str | None = None) -> int:

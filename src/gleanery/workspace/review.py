@@ -22,7 +22,7 @@ class Review(Deciding):
         offset: int = 0,
     ) -> Slice[Json]:
         """Extracted entities, page by page, each with its fields at the top level."""
-        selection = Selection(several(type), job, several(page), status)
+        selection = Selection(several(type), self._job_named(job), several(page), status)
         with self._database.read() as connection:
             return list_entities(connection, selection, *checked_window(limit, offset))
 
@@ -32,8 +32,9 @@ class Review(Deciding):
 
     def review_pages(self, type: Names = None, *, job: str | None = None) -> list[Json]:
         """The pages that have entities, with their numbers by review status and by type."""
+        selection = Selection(several(type), self._job_named(job))
         with self._database.read() as connection:
-            return list_pages(connection, Selection(several(type), job))
+            return list_pages(connection, selection)
 
     def edit(
         self, entity: str, values: Mapping[str, object] | None = None, *, reset: Names = None
@@ -53,7 +54,7 @@ class Review(Deciding):
         note: str | None = None,
     ) -> Json:
         """Approve entities by id, and all that fit the filters: pending ones, or of `status`."""
-        selection = Selection(several(type), job, several(page), status)
+        selection = Selection(several(type), self._job_named(job), several(page), status)
         return self._review("approve", entities, selection, note)
 
     def reject(
@@ -67,7 +68,7 @@ class Review(Deciding):
         note: str | None = None,
     ) -> Json:
         """Reject entities, chosen as for `approve`."""
-        selection = Selection(several(type), job, several(page), status)
+        selection = Selection(several(type), self._job_named(job), several(page), status)
         return self._review("reject", entities, selection, note)
 
     def reopen(self, entities: Names) -> Json:

@@ -67,7 +67,9 @@ class Similarity(Deciding, Jobs):
         is_plain = decision == "pending" and not informative and max_similarity is None
         lowest = LIKELY if min_similarity is None and is_plain else min_similarity
         voter = self._user if unvoted else None
-        wanted = Filter(several(type), job, decision, lowest, max_similarity, voter)
+        wanted = Filter(
+            several(type), self._job_named(job), decision, lowest, max_similarity, voter
+        )
         with self._database.read() as connection:
             return list_pairs(connection, wanted, informative, *checked_window(limit, offset))
 
@@ -89,7 +91,7 @@ class Similarity(Deciding, Jobs):
         commit: bool = False,
     ) -> Json:
         """Mark every pending pair from this score on, but for those that others speak against."""
-        narrowed = Filter(several(type), job)
+        narrowed = Filter(several(type), self._job_named(job))
         return pairs.merge_above(self._bulk_action(note), score, narrowed, commit)
 
     def dismiss(self, links: Names, *, note: str | None = None) -> Json:

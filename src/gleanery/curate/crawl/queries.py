@@ -11,7 +11,7 @@ from gleanery.core.text import nearest
 from gleanery.core.urls import web_url
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.page_store import find_stored
-from gleanery.curate.crawl.records import is_visible_to
+from gleanery.curate.entity_queries import is_visible_to
 from gleanery.curate.extraction.stored_pages import html_in
 from gleanery.curate.sightings import origin_hash
 from gleanery.store.batches import rows_in_window, rows_where_in

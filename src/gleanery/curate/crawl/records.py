@@ -7,7 +7,7 @@ from gleanery.core.records import utc_now
 from gleanery.curate.crawl.frontier import RETRIED
 from gleanery.curate.crawl.privacy import NOT_SHARED
 from gleanery.curate.crawl.request import KIND, Checkpoint, CrawlRequest, SitemapState
-from gleanery.curate.entity_queries import DELETED, find_job
+from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionState
 from gleanery.jobs.leases import reopen
@@ -35,19 +35,9 @@ def create_crawl(connection: sa.Connection, user_id: str, request: CrawlRequest)
     return job_id
 
 
-def find_visible(connection: sa.Connection, user_id: str, reference: str) -> str:
-    """As `find_job`, among the crawls and imports that this user can see."""
-    return find_job(connection, reference, is_visible_to(user_id))
-
-
-def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
-    is_open = ~crawl_jobs.c.private | (crawl_jobs.c.user_id == user_id)
-    return is_open & (crawl_jobs.c.status != DELETED)
-
-
 def find_crawl(connection: sa.Connection, user_id: str, reference: str) -> str:
-    """As `find_visible`, but an import will not do."""
-    job_id = find_visible(connection, user_id, reference)
+    """As `find_job`, but an import will not do."""
+    job_id = find_job(connection, reference, user_id)
     kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
     if kind != KIND:
         raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")

@@ -79,6 +79,7 @@ def dataset_origin(connection: sa.Connection, user_id: str, reference: str) -> O
     whole = dataset["status"] == "complete"
     if not whole:
         why = dataset["warnings"][0] if dataset["warnings"] else "Its run has not ended."
+        why = hide_keys(why, keys)
         sheet.warnings.append(f"This dataset is incomplete, so no row counts as vanished. {why}")
     seed_url = hide_keys(dataset["metadata"]["source_url"], keys)
 
