@@ -31,12 +31,28 @@ def json_ld(currency):
         ("ja", "<span class=n>#</span><span class=u>万円</span>", 20_000),
         ("en", "<span class=n>#9</span><sup>¢</sup>", 0.29),
         ("en", "$ #50 <span class=u>mil</span>", "$ 250 mil"),
+        ("es", "<b class=a>$ #50</b> <i class=s>mil</i> <i class=p>por mes</i>", 250_000),
+        (
+            "ja",
+            "<span class=l>賃料</span><span class=n>#.5</span><span class=u>万円</span>",
+            25_000,
+        ),
+        ("en", "<span class=n>#9</span><span class=u>¢</span><span class=e>each</span>", 0.29),
+        ("nl", "€ #50.000 <span class=u>k.k.</span>", 250_000),
+        ("en", "<span class=n>$#5</span><span class=t>Million Dollar Baby</span>", 25),
         ("en", "$#<sup>.99</sup>+", "$2.99+"),
     ],
 )
 def test_a_price_in_pieces_is_one_price(language, markup, first):
     items = read_listing(page(lambda n: markup.replace("#", str(n)), language), URL).items
     assert items[0]["price"] == first
+
+
+def test_a_letter_beside_a_number_is_its_scale_unless_it_is_a_size():
+    counts = page(lambda n: f"<b class=n>{n}.5</b><i class=u>M</i> <i class=w>followers</i>")
+    assert 2_500_000 in read_listing(counts, URL).items[0].values()
+    sizes = page(lambda n: f"<b class=n>${n}5</b><i class=u>{'MSL'[(n - 2) % 3]}</i>")
+    assert read_listing(sizes, URL).items[0]["price"] == 25
 
 
 @pytest.mark.parametrize(

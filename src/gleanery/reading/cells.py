@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
+from gleanery.reading.split_amounts import whole_amount
 from gleanery.reading.text import lead_of, tail_of, text_of
 
 _ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…)$")
@@ -26,6 +27,8 @@ def read_cell(
     """The value, or an empty string if the element has none."""
     if attribute is None:
         value = _whole(node, text_of(node))
+        if not pattern and value[-1:].isdigit():
+            value = whole_amount(node, value, document.culture)
     elif attribute == LEADING_TEXT:
         value = _trimmed(lead_of(node))
     elif attribute == FOLLOWING_TEXT:

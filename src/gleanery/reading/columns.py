@@ -9,7 +9,7 @@ from statistics import median
 
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context, Culture
-from gleanery.core.values.numbers import is_bare_price, looks_like_price
+from gleanery.core.values.numbers import is_bare_price, looks_like_price, scan_number
 from gleanery.reading.cells import matched, read_cell
 from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
@@ -194,6 +194,8 @@ class ColumnFinder:
                 return False
         if not worded or _is_one_price(slot, len(worded), self._context.culture):
             return True
+        if _is_one_count(slot, self._context.culture):
+            return True
         if slot.share(lambda element: _pieces(element) <= 1) == 1:
             # One piece in each: take it here if it wears different markup from item to item.
             in_one_child = len(worded) == 1 and not own
@@ -238,6 +240,15 @@ def _are_distinct(slots: list[Slot]) -> bool:
     """Whether alternatives are different things: each bears its own class, and none is a price."""
     prices = any("price" in " ".join(s.marks).lower() for slot in slots for s in slot.lineage()[:2])
     return len(slots) > 1 and all(slot.marks for slot in slots) and not prices
+
+
+def _is_one_count(slot: Slot, culture: Culture) -> bool:
+    """A number whose `M` or `B` has an element of its own. Among sizes, an `L` would not fit."""
+    letters = (e.text for child in slot.children for e in child.elements if e.length == 1)
+    if slot.depth == 0 or {"M", "B"}.isdisjoint(letters):
+        return False
+    numbers = [scan_number(element.text, culture) for element in slot.elements if element.length]
+    return all(numbers) and any(number and number.scaled for number in numbers)
 
 
 def _is_one_price(slot: Slot, parts: int, culture: Culture) -> bool:

@@ -141,7 +141,7 @@ class Evidence(Counter[str]):
             return Format()
         if self["money"] * 2 > self["number"]:
             fits = self._fits("money", self["number"] - self["no price"])
-            fits = fits and self._are_prices(context) and bool(self.price_mark(context))
+            fits = fits and self._are_prices(context, known) and bool(self.price_mark(context))
         else:
             fits = self._fits("number", self._commonest("unit:")[1])
         return self.as_type("number", context, known) if fits else Format()
@@ -153,7 +153,7 @@ class Evidence(Counter[str]):
             return Format("date", date_order=self._date_order(context, known), relative=relative)
         if type != "number":
             return Format(type)
-        money = self["money"] * 2 > self["number"] and self._are_prices(context)
+        money = self["money"] * 2 > self["number"] and self._are_prices(context, known)
         major = self["minor"] and self._commonest("sign:")[0]
         unit = (major or None) if money else self._commonest("unit:")[0]
         decimal = self._decimal(context, known, money)
@@ -203,12 +203,12 @@ class Evidence(Counter[str]):
             len(number.digits) == 3 and number.digits.isdigit() and not number.scaled
         )
 
-    def _are_prices(self, context: Context) -> bool:
+    def _are_prices(self, context: Context, known: Format) -> bool:
         """`45p` may be pages and `12 ct` a count, unless other cells or the page say otherwise."""
         culture = context.culture
         is_british = "GBP" in (culture.local_currency, *culture.currencies)
         are_pence = is_british and self["few pence"] == self["money"]
-        return self["short minor"] < self["money"] or are_pence
+        return self["short minor"] < self["money"] or are_pence or known.money
 
     def _tally(self, key: str) -> None:
         self[key if key in self or len(self) < _MAX_TALLY_KEYS else "overflow"] += 1

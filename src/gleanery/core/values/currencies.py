@@ -28,7 +28,7 @@ _MAJOR = {
     },
 }
 _MINOR = {
-    word: Meanings(one["currencies"].split(), {}, one.get("otherwise"))
+    word: Meanings(one["currencies"].split(), one.get("languages", {}), one.get("otherwise"))
     for one in _WORDS["minor"]
     for word in [*one["words"], *one.get("short", ())]
 }

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gleanery.core.values.context import Culture, DecimalMark
 from gleanery.core.values.currencies import (
     ANY_SIGN,
+    SHORT_MINOR_UNITS,
     SIGN_AFTER,
     SIGN_BEFORE,
     currencies_of,
@@ -22,7 +23,7 @@ from gleanery.core.values.currencies import (
     is_minor,
     match_minor_unit,
 )
-from gleanery.core.values.scales import is_abbreviation, power_of
+from gleanery.core.values.scales import is_abbreviation, is_scale_anywhere, power_of
 from gleanery.core.values.words import any_of, ascii_digits, load_words
 
 Number = int | float
@@ -43,6 +44,7 @@ _MINUS = re.compile(r"(?<![\w-])[-−]$|^–$")
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0980-\u0eff])*"
 _WORDS = re.compile(rf"{_WORD}|[%％‰°′″]|(?<=^ )['\"’”]")
 _NEXT_WORD = re.compile(rf" ?({_WORD}॰?)\.?")
+_INITIALS = re.compile(r" ?[A-Za-z]\. ?[A-Za-z]\b")  # the Dutch `k.k.` is no thousand
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 _COUNT_LABEL = re.compile(
     r"(?:view|repl|comment|rat|score|vote|point|like|post|review|star|download|price|qty)\w*", re.I
@@ -55,6 +57,7 @@ _IDLE_SIGNS = "|→+"
 _OPEN_END = re.compile(r"\+(?! ?[^\W\d_])|^\+|^[-−–]$")
 _MAX_EXACT_DIGITS = 15
 _MAX_SCALE_LETTERS = 8
+_LONGEST_ENDING = 24
 _ENGLISH = Culture()
 
 
@@ -112,6 +115,8 @@ def scan_number(text: str, culture: Culture = _ENGLISH) -> NumberCell | None:
     may_be_price = _has_only_price_words(before, after)
     if (sign and not may_be_price) or not _is_quantity(before, digits, after, money=bool(sign)):
         return None
+    if not sign and ANY_SIGN.search(after) and not _RATE.match(after.strip()):
+        return None  # an unknown word stands between a number and its currency
     if _has_telling_sign(before, after) or _has_stray_scale(before, after, culture):
         return None
     point, comma = (_read(terms, mark, negative) for mark in ".,")
@@ -143,6 +148,20 @@ def is_bare_price(text: str, culture: Culture) -> bool:
         return bool(number.sign and not number.unit)
     words = _WORDS.findall(ANY_SIGN.sub(" ", text)) if looks_like_price(text) else None
     return words is not None and all(power_of(word, culture) is not None for word in words)
+
+
+def ends_amount(text: str, culture: Culture) -> bool:
+    """Whether the text is only what changes the size of a number before it: `mil`, `万円`, `¢`."""
+    if len(text) > _LONGEST_ENDING or not (text[0].isalpha() or is_minor(text[0])):
+        return False
+    if minor := match_minor_unit(text, culture):
+        return minor.end() == len(text) and minor[1].lower() not in SHORT_MINOR_UNITS
+    if is_abbreviation(text):  # an `M` by itself may be a size
+        return text in ("k", "K", "bn")
+    if number := scan_number(f"1{text}", culture):
+        has_counter = len(text) < 4 and _UNSPACED.match(text)  # as in `万人`
+        return number.scaled and bool(has_counter or not number.unit)
+    return text.islower() and power_of(text, culture) is not None
 
 
 def _take_sign_before(before: str) -> tuple[str, str | None, bool]:
@@ -211,7 +230,7 @@ def _next_scale(
     after: str, sign: str | None, culture: Culture, is_chained: bool
 ) -> tuple[int, str] | None:
     found = _NEXT_WORD.match(after)
-    if found is None:
+    if found is None or _INITIALS.match(after):
         return None
     word, start = found[1], found.start(1)
     options = [(word, after[found.end() :])]
@@ -269,6 +288,9 @@ def _terms(tokens: list[re.Match[str]], last_power: int, culture: Culture) -> li
 
 def _has_only_price_words(before: str, after: str) -> bool:
     """A label with a colon says what the price is of, and a rate what it is for."""
+    first = None if _INITIALS.match(after) else _NEXT_WORD.match(after)
+    if first and (is_scale_anywhere(first[1]) or (len(first[1]) == 1 and first[0] == after)):
+        return first[1] in _BESIDE_PRICES and bool(_UNSPACED.match(first[1]))
     words = _WORDS.findall(f"{_LABEL.sub('', before)} {_RATE.sub('', after)}")
     return all(word.lower() in _BESIDE_PRICES for word in words)
 
@@ -284,7 +306,8 @@ def _has_telling_sign(before: str, after: str) -> bool:
 
 def _has_stray_scale(before: str, after: str, culture: Culture) -> bool:
     """Whether a word of scale is left over: one of unclear meaning, or not in its place."""
-    if (found := _NEXT_WORD.match(after)) and is_abbreviation(found[1]):
+    found = None if _INITIALS.match(after) else _NEXT_WORD.match(after)
+    if found and is_abbreviation(found[1]):
         is_spaced_unit = found.start(1) > 0 and found[1] in ("m", "t", "l", "L", "W", "N")
         if not is_spaced_unit and found[1] != "mm" and power_of(found[1], culture) is not None:
             return True

@@ -50,6 +50,10 @@ def power_of(word: str, culture: Culture, money_of: Culture | None = None) -> in
     return _foreign_power(word)
 
 
+def is_scale_anywhere(word: str) -> bool:
+    return word.lower() in _all_scales()
+
+
 def _foreign_power(word: str) -> int | None:
     powers = None if is_abbreviation(word) else _all_scales().get(word.lower())
     if not powers:

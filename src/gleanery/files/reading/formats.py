@@ -10,7 +10,7 @@ from gleanery.files.reading.decoding import decode
 from gleanery.files.reading.delimited import read_delimited
 from gleanery.files.reading.json_rows import read_json
 from gleanery.files.reading.sheet import ReadOptions, Sheet, UnreadableError
-from gleanery.files.reading.whole import bytes_of, other_format
+from gleanery.files.reading.whole import bytes_of, other_format, without_fence
 from gleanery.files.reading.workbooks import read_workbook
 
 _TEXT, _JSON, _WORKBOOK = "separated text", "JSON", "a workbook"
@@ -45,8 +45,7 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     if what := other_format(raw):
         raise UnreadableError(f"it is {what}. {_ADVICE}")
     text, encoding, warnings = decode(raw, options.encoding)
-    if text.startswith("```") and text.rstrip().endswith("```"):  # as pasted from a chat
-        text = text.partition("\n")[2].rstrip().removesuffix("```")
+    text = without_fence(text)
     if _MARKUP.match(text):
         raise UnreadableError(f"it is HTML or XML. {_ADVICE} `gleanery scrape` reads web pages.")
     if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:

@@ -36,6 +36,12 @@ def other_format(raw: bytes) -> str | None:
     return next((what for start, what in _OTHER_STARTS.items() if raw.startswith(start)), None)
 
 
+def without_fence(text: str) -> str:
+    """The text less the fence of a code block around it, as it is pasted from a chat."""
+    is_fenced = text.startswith("```") and text.rstrip().endswith("```")
+    return text.partition("\n")[2].rstrip().removesuffix("```") if is_fenced else text
+
+
 def text_in(raw: bytes) -> tuple[str, list[str]]:
     """The text, with line feeds for line ends, and warnings, where there is no --encoding."""
     advice = "Save it as plain text in UTF-8."

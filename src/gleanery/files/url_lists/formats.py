@@ -15,7 +15,7 @@ from gleanery.files.reading.delimited import DECLARED_SEPARATOR
 from gleanery.files.reading.formats import WORKBOOK_STARTS
 from gleanery.files.reading.quoting import NO_SEPARATOR, Rows
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError
-from gleanery.files.reading.whole import bytes_of, text_in
+from gleanery.files.reading.whole import bytes_of, text_in, without_fence
 from gleanery.files.reading.workbooks import read_workbook
 from gleanery.files.url_lists.bibtex import BIBTEX_ENTRY, entries_of_bibtex
 from gleanery.files.url_lists.entries import Entry, looks_like_url
@@ -48,7 +48,7 @@ def read_url_list(raw: bytes, name: str, *, wants_feeds: bool) -> UrlList:
             return UrlList(list(entries_of_rows(rows, name)), sheet.warnings)
         text, of_encoding = text_in(raw)
         warnings: list[str] = []
-        entries = list(_entries(text, name, wants_feeds, warnings))
+        entries = list(_entries(without_fence(text), name, wants_feeds, warnings))
     except UnreadableError as error:
         raise UsageError(f"Cannot read {name}: {error}") from error
     is_affected = any(not (entry.text + (entry.label or "")).isascii() for entry in entries)
