@@ -153,3 +153,14 @@ def test_pages_that_cite_one_doi_are_one_entry(site, workspace):
 def test_a_higher_threshold_says_how_to_apply_it_to_the_list(collected):
     assert "--rescore" in collected.collect(relevancy=1).warnings[0]
     assert (collected.collect(relevancy=1, rescore=True).warnings, collected.links()) == ([], [])
+
+
+def test_a_pages_score_outranks_that_of_a_link_to_its_other_address(site, workspace):
+    site.pages = {"/hub": hub((ON_BEES[0], f"{site.url}/a")), "/a": article(ON_SAILING[0])}
+    site.pages["/short"] = redirect("/a")
+    workspace.add(f"{site.url}/hub")
+    workspace.collect(topic=BEES)
+    workspace.add(f"{site.url}/short", phase="classify")
+    workspace.classify(limit=1)
+    (row,) = workspace.links()
+    assert (row["title"], row["relevance"] < 0.3) == (ON_SAILING[0], True)

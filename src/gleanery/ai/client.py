@@ -156,7 +156,7 @@ async def _restore_status(response: httpx2.Response) -> None:
         return  # the SDK reports a body that is not JSON
     if isinstance(body, dict) and (error := body.get("error")) and not body.get("choices"):
         code = error.get("code") if isinstance(error, dict) else None
-        response.status_code = code if code in range(400, 600) else 400
+        response.status_code = code if isinstance(code, int) and 400 <= code < 600 else 400
 
 
 def _message_in(body: object) -> str:

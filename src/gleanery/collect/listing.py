@@ -45,11 +45,15 @@ class Entry(NamedTuple):
 def entries(connection: sa.Connection, topic: str, least: float | None = None) -> Iterator[Entry]:
     """Those on the list; or, with `least`, all that score that much, promoted or not."""
     seen: set[str] = set()
+    # A page that was read at one address outranks the text of a link to another of its addresses.
+    is_read = candidates.c.work_key.is_not(None) & IS_LISTED
+    read = set(connection.scalars(sa.select(candidates.c.work_key).where(is_read)))
     query = _query(_relevance(connection, topic), least)
     result = connection.execute(query, execution_options={"yield_per": 1000})
     with result:
         for row in result:
-            if (work := row.work_key or row.key) not in seen:
+            work = row.work_key or row.key
+            if work not in seen and (row.data or work not in read):
                 seen.add(work)
                 yield Entry(row.key, row.at, _values(row))
 
