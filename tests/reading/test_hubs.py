@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support.hubs import ON_BEES, hub
 
@@ -277,3 +279,27 @@ def test_badges_tips_and_readers_comments_are_left_out():
     others = """<a href=https://awesome.re><img alt=Awesome></a><a href=https://ko-fi.com/ines>Tip</a>
     <div id=comments><a href=https://spam.example>Cheap watches here today</a></div>"""
     assert len(read(hub(*ON_BEES) + others).links) == len(ON_BEES)
+
+
+def test_a_short_sentence_does_not_take_the_next_links_sentence_for_its_context():
+    found = read("".join(f"<p>Read this: <a href=/{n}>{t}</a>.</p>" for n, t in enumerate(ON_BEES)))
+    assert [link.context for link in found.links] == [f"Read this: {t}." for t in ON_BEES]
+
+
+def test_a_json_feed_gives_its_items_what_they_are_about_and_the_links_in_them():
+    items = [
+        {"url": "/1", "title": "A < B", "content_html": f"<p>On <a {TO}>mite counts</a> in May."},
+        {"id": "https://hub.example/2", "external_url": "https://b.example/x", "title": "Hives"},
+        {"id": 3, "url": None},
+        "no item",
+    ]
+    feed = {"title": "Notes", "items": items, "version": "https://jsonfeed.org/version/1.1"}
+    body = json.dumps(feed).replace("/", "\\/").encode("utf-8-sig")
+    assert is_feed(body) and not is_feed(b'{"html": "<rss>"}')
+    assert [(link.url, link.text) for link in read_feed(body, PAGE, None).links] == [
+        ("https://hub.example/1", "A < B"),
+        ("https://works.example/a", "mite counts"),
+        ("https://hub.example/2", "Hives"),
+        ("https://b.example/x", "Hives"),
+    ]
+    assert read_feed(body[:-1], PAGE, None).damage

@@ -104,7 +104,10 @@ class Surroundings:
 
     def _description(self) -> str:
         """The sentence under a link that has a line to itself, past any date or byline."""
+        is_sentence = not self._line.is_heading and bool(_WORD.search(self._unlinked))
         for line in self._lines[self._index + 1 : self._index + _LINES_OF_AN_ENTRY]:
+            if is_sentence and not all(is_label(anchor.text) for anchor in line.anchors):
+                break  # each line introduces a link of its own
             is_elsewhere = line.joint < self._line.joint and not self._line.is_heading
             opens_with_link = line.anchors and line.anchors[0].start == 0
             if line.opens_item or line.is_heading or is_elsewhere or opens_with_link:

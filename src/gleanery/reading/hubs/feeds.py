@@ -1,7 +1,8 @@
-"""RSS and Atom: each entry's own link, and the links in its text."""
+"""RSS, Atom and JSON Feed: each entry's own link, and the links in its text."""
 
 import html
 import io
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -17,22 +18,35 @@ from gleanery.reading.sentences import first_sentence
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
 _SIGNATURE = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on ")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_JSON_VERSION = re.compile(rb'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 
 
 class Feed(NamedTuple):
     title: str
     links: list[Link]
     damage: str | None
-    """What is wrong with its XML, if some entries may have been lost to that."""
+    """What is wrong with it, if some entries may have been lost to that."""
+
+
+class _Text(NamedTuple):
+    """As feedparser gives a text."""
+
+    value: str
+    type: str = "text/plain"
 
 
 def is_feed(body: bytes) -> bool:
-    """Servers call feeds all sorts of things, so the root element decides."""
+    """Servers call feeds all sorts of things, so the root element, or the version, decides."""
+    if _JSON_START.match(body):
+        return _JSON_VERSION.search(body) is not None
     root = _ROOT.search(_COMMENT.sub(b"", body[:8192].replace(b"\0", b"")))
     return root is not None and root[1] in (b"rss", b"feed", b"RDF")
 
 
 def read_feed(body: bytes, url: str, charset: str | None) -> Feed:
+    if _JSON_START.match(body):
+        return _read_json_feed(body, url)
     import feedparser
 
     kind = "application/xml" + (f"; charset={charset}" if charset else "")
@@ -46,6 +60,37 @@ def read_feed(body: bytes, url: str, charset: str | None) -> Feed:
     is_whole = re.search(rb"</[\w:]*(?:rss|feed|RDF)\s*>", body[-8192:].replace(b"\0", b""))
     damage = None if is_whole or not parsed.bozo else "it breaks off before its end"
     return Feed(_plain(parsed.feed.get("title_detail"), url), links, damage)
+
+
+def _read_json_feed(body: bytes, url: str) -> Feed:
+    try:
+        feed = json.loads(body.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return Feed("", [], "it breaks off, or is not valid JSON")
+    if not isinstance(items := feed.get("items"), list):
+        return Feed("", [], "it has no list of items")
+    entries = (entry for item in items if isinstance(item, dict) for entry in _entries_of(item))
+    links = [link for entry in entries for link in _links_of(entry, url)]
+    return Feed(_plain(_Text(_string(feed, "title")), url), links, None)
+
+
+def _entries_of(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A JSON Feed's item in feedparser's terms: once for itself, and once for what it is about."""
+    markup, text = _string(item, "content_html"), _string(item, "content_text")
+    entry = {
+        "title_detail": _Text(_string(item, "title")),
+        "summary_detail": _Text(_string(item, "summary")),
+        "content": [_Text(markup, "text/html") if markup else _Text(text)],
+    }
+    permalink = _string(item, "id") if is_web(_string(item, "id")) else ""
+    yield entry | {"link": _string(item, "url") or permalink}
+    if external := _string(item, "external_url"):
+        summary = _plain(entry["summary_detail"], external) or _plain(_Text(text), external)
+        yield entry | {"link": external, "summary_detail": _Text(summary), "content": []}
+
+
+def _string(holder: dict[str, Any], name: str) -> str:
+    return value if isinstance(value := holder.get(name), str) else ""
 
 
 def _links_of(entry: Any, feed: str) -> Iterator[Link]:
