@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support.catalogue import card, next_link, page, path_of, serve_listing, titles
 
+from gleanery.workspace.guest import Guest
+
 FORMS = [
     "/works/{n}?qid={page}",
     "/view?id={n}&sig={own}",
@@ -128,3 +130,24 @@ def test_a_renamed_link_leads_to_the_details(site, workspace):
     rename(workspace)
     assert workspace.run("works").complete
     assert [row["weight"] for row in workspace.rows("works")] == [1, 2, 3, 4, 5]
+
+
+def test_fields_renamed_before_the_first_run_keep_their_roles(site, loopback_allowed, workspace):
+    guest = Guest(workspace)
+    draft = guest.analyse(serve(site, [range(1, 9), range(7, 15)], FORMS[1]))
+    guest.adopt(draft.job_id, name="works", renames={"title": "link", "link": "title"})
+    assert [guest.run("works").items for _ in range(2)] == [14, 14]
+    found = guest.changes("works")
+    assert (counts(found), found["key"]) == ([0, 0, 0], ["title"])
+    assert guest.items("works")[0]["source_url"].startswith(f"{site.url}/view?id=1&")
+
+
+@pytest.mark.parametrize("form", FORMS[:3])
+def test_neither_brings_an_approved_row_back_to_review(site, workspace, form):
+    workspace.scrape(serve(site, [range(1, 9)], form), name="works")
+    workspace.import_dataset("works", "events")
+    workspace.approve([entity["id"] for entity in workspace.entities()])
+    rename(workspace)
+    workspace.run("works")
+    result = workspace.import_dataset("works", "events")
+    assert [result[name] for name in ("new", "changed", "vanished")] == [0, 0, 0]

@@ -83,6 +83,15 @@ def test_a_notice_in_any_language_is_not_learned(site, workspace, count, after_a
     assert (workspace.run("works").items, workspace.source("works")["version"]) == (32, 1)
 
 
+def test_a_trial_does_not_learn_a_notice_either(site, workspace):
+    url = serve_listing(site, size=8)
+    workspace.scrape(url, name="works")
+    workspace.schedule("works", "@daily")
+    site.pages[path_of(1)] = links("Tovuti iko kwenye matengenezo", 8, "sw")
+    with pytest.raises(GleaneryError, match="does not show the listing"):
+        workspace.scrape(url, name="works", pages=1)
+
+
 def test_a_redesign_with_new_items_is_learned(site, workspace):
     url = serve_listing(site, pages=1, size=8)
     workspace.scrape(url, name="works")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.stopping import raise_if_stopped
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT
@@ -25,6 +26,7 @@ def read_cell(
     document: Document, node: LexborNode, attribute: str | None, pattern: str | None = None
 ) -> str:
     """The value, or an empty string if the element has none."""
+    raise_if_stopped()
     if attribute is None:
         value = _whole(node, text_of(node))
         if not pattern and value[-1:].isdigit():

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from math import sqrt
 
+from gleanery.core.stopping import raise_if_stopped
 from gleanery.reading.groups import LONGEST_HEADING, is_heading_like, repeated_groups
 from gleanery.reading.regions import Regions, in_article
 from gleanery.reading.templates import SAMPLE, Group, describe, likeness, profile, spread
@@ -50,6 +51,7 @@ def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]
 
     groups = []
     for heads in sorted(repeated_groups(tree), key=promise, reverse=True)[:_SHORTLIST]:
+        raise_if_stopped()
         weights = [regions.weight(head.parent or head) for head in heads]
         least = 0.55 * sorted(weights)[len(weights) // 2]  # the same cards may also fill a sidebar
         group = describe(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])

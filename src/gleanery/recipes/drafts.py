@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
+from gleanery.core.stopping import interruptible
 from gleanery.core.text import clean
 from gleanery.core.values.context import Context
 from gleanery.core.values.numbers import scan_number
@@ -63,7 +64,10 @@ class DraftJob:
 
     def advance(self) -> bool:
         lease, request = self._lease, ScrapeRequest(**self._lease.job.arguments)
-        with closing(open_pages(request, self._settings, lease)) as pages:
+        with (
+            closing(open_pages(request, self._settings, lease)) as pages,
+            interruptible(lease.stop),
+        ):
             order = request.extraction.date_order
             found = Recon(pages, request.url, request.overrides, order).run()
         document, plan = found.first.document, found.plan

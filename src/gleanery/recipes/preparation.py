@@ -216,7 +216,7 @@ class Preparation:
             return
         rows = [row.cells for row in extract(found.first.document, found.plan)]
         now = FirstPage.of_cells(rows, found.plan.fields)
-        if why := unlikeness(known, now, is_lenient=request.relearn):
+        if why := unlikeness(known, now, is_lenient=request.relearn or not request.name):
             title = found.first.document.title
             heading = f" (its title is {title[:60]!r})" if title else ""
             raise NoListError(

@@ -97,6 +97,8 @@ class ScrapeRequest(Model):
     relearn: bool = False
     redefine: bool = False
     """Whether the recipe takes exactly these options, whatever it had."""
+    trial_of: str | None = None
+    """The name of the recipe that this scrape leaves alone."""
     extraction: Extraction
     execution: Execution
     access: Access

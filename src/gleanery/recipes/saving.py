@@ -128,7 +128,8 @@ def known_first_page(
     connection: sa.Connection, user_id: str, request: ScrapeRequest
 ) -> FirstPage | None:
     """That of the recipe's last complete run with rows, unless the request is for another list."""
-    row = recipe_for(connection, user_id, request)
+    named = request.model_copy(update={"name": request.trial_of or request.name})
+    row = recipe_for(connection, user_id, named)
     is_own_wish = request.overrides.prompt or (request.redefine and not request.relearn)
     if row is None or request.is_file or is_own_wish:
         return None
@@ -197,4 +198,5 @@ def _as_trial(connection: sa.Connection, row: Row, request: ScrapeRequest) -> Sc
         f"is a trial, kept as {name!r}. To change the recipe, pass --name {shlex.quote(row.name)} "
         "--redefine; to renew its cookies, pass them to `gleanery run`."
     )
-    return request.model_copy(update={"name": name, "notices": [*request.notices, notice]})
+    trial = {"name": name, "trial_of": row.name, "notices": [*request.notices, notice]}
+    return request.model_copy(update=trial)

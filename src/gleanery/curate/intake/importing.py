@@ -35,7 +35,7 @@ def import_table(
     if not sheet.rows:
         raise UsageError(f"{origin.name} has no rows to import.")
     try:
-        places = mapped(entity_type, sheet, request.wishes)
+        places = mapped(entity_type, sheet, request.wishes, origin.roles)
         harvest = harvested(entity_type, sheet, places, request.habits)
         if harvest.problems and not (request.dry_run or (request.skip_unfit and harvest.found)):
             raise UsageError(_refusal(harvest))

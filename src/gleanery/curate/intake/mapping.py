@@ -21,8 +21,13 @@ def known_headers(entity_type: EntityType) -> frozenset[str]:
     return frozenset().union(*(_words(name, f) for name, f in entity_type.fields.items()))
 
 
-def mapped(entity_type: EntityType, sheet: Sheet, wishes: Wishes) -> Places:
-    """The places of each field's columns, in the type's order."""
+def mapped(
+    entity_type: EntityType, sheet: Sheet, wishes: Wishes, roles: Mapping[int, str]
+) -> Places:
+    """The places of each field's columns, in the type's order.
+
+    `roles` has, by place, the role of each column that was renamed, for which it then stands.
+    """
     places = _wished(entity_type, sheet, wishes)
     used = {place for own in places.values() for place in own}
     free = {n: folded(header) for n, header in enumerate(sheet.headers) if n not in used}
@@ -55,6 +60,13 @@ def mapped(entity_type: EntityType, sheet: Sheet, wishes: Wishes) -> Places:
                 if name not in places
             }
         )
+    claim(
+        {
+            name: _among({n: roles[n] for n in free if n in roles}, _words(name, field))
+            for name, field in entity_type.fields.items()
+            if name not in places
+        }
+    )
     claim(_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free}))
     problems += [
         f'No column is {name}, which every {entity_type.noun} needs: add --map "{name}=COLUMN". '

@@ -1,7 +1,7 @@
 """Where a table came from: a file or a dataset, in one form."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,6 +31,8 @@ class Origin:
     sighting: Callable[[int, Found], Sighting]
     """Takes the index of the row."""
     whole: bool = True
+    roles: Mapping[int, str] = field(default_factory=dict)
+    """By its place, the role of a title or a link that has another name."""
 
 
 def file_origin(given: Path, entity_type: EntityType, **options: Any) -> Origin:
@@ -98,7 +100,10 @@ def dataset_origin(connection: sa.Connection, user_id: str, reference: str) -> O
 
     key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
     name = dataset["name"] or dataset["id"]
-    return Origin("dataset", name, seed_url, sheet, lambda _: key, sighting, whole)
+    roles = {
+        headers.index(f["name"]): f["role"] for f in dataset["schema"]["fields"] if f.get("role")
+    }
+    return Origin("dataset", name, seed_url, sheet, lambda _: key, sighting, whole, roles)
 
 
 def _hidden(value: Any, keys: Replacements) -> Any:
