@@ -1,4 +1,5 @@
 import json
+import struct
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlsxwriter
+import xlwt
 
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import ReadOptions
@@ -116,6 +118,27 @@ def test_a_formula_that_was_filled_down_reads_each_rows_own_cell():
             shared = xml.replace("<f>SECOND</f>", '<f t="shared" si="0"/>')
             package.writestr(name, shared.replace("<f>FIRST</f>", first))
     assert listed()[0] == URLS
+
+
+def test_an_xls_file_is_read_as_it_shows():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One")
+    for column, header in enumerate(["Zip", "Share", "Link"]):
+        sheet.write(0, column, header)
+    sheet.write(1, 0, 2134, xlwt.easyxf(num_format_str="00000"))
+    sheet.write(1, 1, 0.15, xlwt.easyxf(num_format_str="0%"))
+    sheet.write(1, 2, "Open")
+    # The library writes no links, so an HLINK record goes in before the sheet's last record.
+    address = f"{URLS[0]}\0".encode("utf-16-le")
+    link_class, url_class = (
+        bytes.fromhex(f"{n}c9ea79f9bace118c8200aa004ba90b") for n in ("d0", "e0")
+    )
+    link = struct.pack("<4H16s2I16sI", 1, 1, 2, 2, link_class, 2, 3, url_class, len(address))
+    record = struct.pack("<2H", 0x1B8, len(link + address)) + link + address
+    records = sheet.get_biff_data
+    sheet.get_biff_data = lambda: records()[:-4] + record + records()[-4:]
+    book.save("t.xls")
+    assert read("t.xls").rows == [["02134", "15%", URLS[0]]]
 
 
 def test_an_ods_file_is_read_as_it_shows():

@@ -29,6 +29,7 @@ from gleanery.files.reading.sheet import (
     check_size,
     listed,
 )
+from gleanery.files.reading.xls_appearance import read_xls_appearance
 from gleanery.files.reading.xlsx_appearance import read_xlsx_appearance
 
 _MAX_EXACT = 2**53
@@ -64,7 +65,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Sheet:
 def _appearance(raw: bytes, sheet: str, grid: list[list[Cell]]) -> Appearance:
     size = len(grid), max(map(len, grid), default=0)
     if not raw.startswith(b"PK"):
-        return Appearance()
+        return read_xls_appearance(raw, sheet, size)
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as package:
             is_ods = "content.xml" in package.namelist()
