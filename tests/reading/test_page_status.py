@@ -140,3 +140,27 @@ def test_no_results_is_what_the_visitor_is_told(body, expected):
 
 def test_a_shape_can_pass_between_processes():
     assert pickle.loads(pickle.dumps(shape(page(PROSE)))) == shape(page(PROSE))
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/e/parsing", "<h1>Parsing</h1><p>It returns a tree, and reports an error if not.</p>"),
+        ("/e/7", "".join(f'<a href="/e/{n}">Error {n}</a>' for n in "abcd") + "<p>Contents</p>"),
+    ],
+)
+def test_a_short_page_among_long_ones_may_speak_of_errors(path, body):
+    site = SiteHistory()
+    for number in range(4):
+        site.add(shape(page(PROSE), f"/e/{number}"))
+    assert status(page(body), path, site=site) == "ok"
+
+
+@pytest.mark.parametrize(("good_pages", "expected"), [(1, "error"), (5, "ok")])
+def test_one_text_at_most_addresses_of_a_site_is_a_notice(good_pages, expected):
+    site, same = SiteHistory(), page("<h1>Itxaron pixka bat</h1><p>Eskaera gehiegi.</p>")
+    for number in range(good_pages):
+        site.add(shape(page(PROSE), f"/about/{number}"))
+    for number in range(2):
+        site.add(shape(same, f"/e/{number}"))
+    assert status(same, site=site) == expected

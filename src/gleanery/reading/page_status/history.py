@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from gleanery.reading.page_status.shape import PageShape
@@ -11,7 +12,7 @@ _ENOUGH_PAGES = 2
 _FRAME_PAGES = 50
 _MOST_REMEMBERED = 2_000
 _MOST_LOOK_ALIKES = 20
-_TOKEN = re.compile(r"[\w-]*\d[\w-]*")
+_TOKEN = re.compile(r"(?<![\w-])(?:[^\W\d]++|-)*+\d[\w-]*")
 _NUMBER = re.compile(r"0*(\d+)")
 
 
@@ -74,6 +75,12 @@ class SiteHistory:
         seen = self._short.get(_wording_of(shape), []) if shape.is_short else []
         return [one for one in seen if one.url != shape.url]
 
+    def is_mostly(self, shape: PageShape) -> bool:
+        """Whether the site has said this at several paths, and at more than it has good pages."""
+        paths = {urlsplit(one.url).path.rstrip("/") for one in self.look_alikes(shape)}
+        paths.discard(urlsplit(shape.url).path.rstrip("/"))
+        return len(paths) >= max(_ENOUGH_PAGES, self._pages)
+
     @property
     def pages_have_end_tags(self) -> bool:
         return 0 < self._pages == self._closed
@@ -103,6 +110,7 @@ def _section_of(url: str) -> str:
     return _TOKEN.sub("#", path if parts.query else path.rpartition("/")[0])
 
 
+@lru_cache(maxsize=4)
 def _wording_of(shape: PageShape) -> int:
     """Equal for pages that differ only in ids. A number from the address is content, not an id."""
     parts = urlsplit(shape.url)

@@ -96,7 +96,7 @@ def names_item(shape: PageShape, title: str) -> bool:
 
 
 def is_same_address(one: str, other: str) -> bool:
-    return _place(one) == _place(other)
+    return one == other or _place(one) == _place(other)
 
 
 def _is_cut_off(shape: PageShape, expected: Expected) -> bool:
@@ -172,12 +172,21 @@ def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]
         return
     if look_alikes := site.look_alikes(shape):
         has_own_id = all(one.text != shape.text for one in look_alikes)
-        yield _Sign(_ENOUGH if has_own_id or expected.title else 1)
-    if site.lacks_frame(shape) or site.is_unlike_section(shape):
+        yield _Sign(_ENOUGH if has_own_id or expected.title or site.is_mostly(shape) else 1)
+    is_out_of_place = site.is_unlike_section(shape) and not _has_own_subject(shape, expected)
+    if site.lacks_frame(shape) or is_out_of_place:
         yield _Sign(1)
     if earlier and not any(names_item(shape, heading) for heading in _names(earlier)):
         had_more = earlier.has_data or len(earlier.text) > 2 * len(shape.text)
         yield _Sign(_ENOUGH if had_more else 1)
+
+
+def _has_own_subject(shape: PageShape, expected: Expected) -> bool:
+    """A short page among long ones is real if its address names it, or if it is an index."""
+    name = _place(expected.url or shape.url)[1].rpartition("/")[2]
+    words = {word for word in plain(unquote(name)).split() if len(word) > 3 and word.isalpha()}
+    is_named = not words.isdisjoint(plain(" ".join(shape.headings)).split())
+    return is_named or expected.site.own_links(shape) > _MOST_LINKS / 2
 
 
 def _names(shape: PageShape) -> tuple[str, ...]:

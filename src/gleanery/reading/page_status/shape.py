@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -164,14 +165,18 @@ def _is_skipped(node: LexborNode) -> bool:
     tag, attributes = node.tag, node.attributes
     if tag in UNREAD_TAGS or (attributes and is_hidden(attributes)):
         return True
-    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
-    if tag not in _FRAME_TAGS and not (attributes and _FRAME_NAME.search(names)):
+    if tag not in _FRAME_TAGS and not _names_frame(attributes.get("id"), attributes.get("class")):
         return False
     if tag == "header" and node.parent and node.parent.tag in ("article", "li", "section", "main"):
         return False
     # A content header holds the heading, and some themes name their outer wrapper "sidebar".
     heading = node.css_first("h1")
     return heading is None or heading.css_first("a") is not None
+
+
+@lru_cache(maxsize=4096)
+def _names_frame(id: str | None, classes: str | None) -> bool:
+    return _FRAME_NAME.search(f"{id or ''} {classes or ''}") is not None
 
 
 def _is_own(node: LexborNode) -> bool:

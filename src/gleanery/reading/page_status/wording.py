@@ -3,8 +3,9 @@
 import re
 import tomllib
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import count
 from typing import Literal
 
 from gleanery.core.text import WORD, caseless
@@ -15,6 +16,8 @@ Table = Literal["phrases", "hints"]
 _APOSTROPHES = str.maketrans("", "", "'’`´")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _LONGEST_GAP = 30
+_STEM = 3
+_ANY_TEXT = ""
 _CODES: dict[str, Status] = {
     "401": "login",
     "403": "blocked",
@@ -57,7 +60,9 @@ def says(text: str, meaning: Literal["no_results", "parked"]) -> bool:
 
 
 def _search(text: str, key: str) -> str | None:
-    for first, *rest in _phrases()[key]:
+    by_word = _phrases()[key]
+    candidates = (phrase for word in _words_of(text) & by_word.keys() for phrase in by_word[word])
+    for _, (first, *rest) in sorted(candidates):
         start = text.find(first)
         while start >= 0:
             end = start + len(first)
@@ -72,16 +77,35 @@ def _search(text: str, key: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=16)
+def _words_of(text: str) -> set[str]:
+    """The keys under which `_phrases` has all that could be in the text."""
+    words = text.split()
+    return {_ANY_TEXT, *words, *(word[:_STEM] for word in words), *("" if text.isascii() else text)}
+
+
+def _key_of(first: str) -> str:
+    """A phrase's first word, the start of a word that may go on, or an unspaced letter."""
+    if not first.startswith(" "):
+        return next((letter for letter in first if not letter.isascii()), _ANY_TEXT)
+    word, space, _ = first[1:].partition(" ")
+    if space:
+        return word
+    return word[:_STEM] if len(word) >= _STEM else _ANY_TEXT
+
+
 @cache
-def _phrases() -> dict[str, list[list[str]]]:
-    """By meaning, each phrase as its parts between gaps, from all the languages together."""
+def _phrases() -> dict[str, dict[str, list[tuple[int, list[str]]]]]:
+    """By meaning and first word, each phrase's rank and its parts between gaps, in any language."""
     languages = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-    phrases = defaultdict(list)
+    phrases: dict[str, dict[str, list[tuple[int, list[str]]]]] = defaultdict(dict)
+    ranks = count()
     for language in languages.values():
         for name, entry in language.items():
             lists = {f"{name}.{k}": v for k, v in entry.items()} if isinstance(entry, dict) else {}
             for key, listed in (lists or {name: entry}).items():
-                phrases[key] += [_parts(phrase.strip()) for phrase in listed.split("|")]
+                for parts in (_parts(phrase.strip()) for phrase in listed.split("|")):
+                    phrases[key].setdefault(_key_of(parts[0]), []).append((next(ranks), parts))
     return phrases
 
 
