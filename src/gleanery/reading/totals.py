@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.reading.pager_words import PAGER_NAME
 from gleanery.reading.tree import Element, Tree
 
@@ -16,12 +17,13 @@ _PAGES = re.compile(
     rf"(?:page|seite|página|pagina|strona|страница|sida|side):? {_N} ?{_OF} ?{_N}|共 ?{_N} ?[页頁]",
     re.I,
 )
+_IN_PAGES = re.compile(r" (?:in|on) \d+ pages\b", re.IGNORECASE)
 _NOUNS = """results items products entries rows records listings matches hits jobs events articles
     ergebnisse treffer artikel einträge produkte résultats produits resultados productos produtos
     risultati prodotti resultaten producten wyników produktów результат\\w* товар\\w*"""
 _COUNT = re.compile(
     rf"(?<![\d.,$€£-]){_N} (?:\w+ )?(?:{'|'.join(_NOUNS.split())})\b"
-    rf"|(?:{'|'.join(_NOUNS.split())}|total|found) ?[:(] ?{_N}\)?$|[共全] ?{_N} ?[条條筆件项項]",
+    rf"|(?:{'|'.join(_NOUNS.split())}|total|found) ?[:(] ?{_N}\)?$|[共全총] ?{_N} ?[条條筆件项項건개]",
     re.I,
 )
 _ANY_NOUN = re.compile(rf"{_N} ([^\W\d]{{3,}})(?: (?:found|in total|total))?\.?")
@@ -31,12 +33,18 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _COUNTER_NAME = re.compile(r"count|total|result|summary", re.I)
-_NOT_EXACT = re.compile(
+_ROUNDED = (
     r"about|approx|around|over|more than|at least|up to|etwa|ungefähr|über|environ|plus de|más de"
-    r"|около|более|~|\bper\b|\bpro\b|\bpar\b|\bpor\b|\ba page|/ ?page|cart|basket|selected|\bmore\b"
+    r"|около|более|約|约|약"
+)
+_NOT_EXACT = re.compile(
+    rf"{_ROUNDED}|~|\bper\b|\bpro\b|\bpar\b|\bpor\b|\ba page|/ ?page|cart|basket|selected|\bmore\b"
     r"|\bnew\b|pages\b|\btop\b",
     re.I,
 )
+_NUMBER = re.compile(rf"(?<![\d.,]){_N}")
+_NO_COUNT = re.compile(rf"\d[:%+]|{ANY_SIGN.pattern}|{_ROUNDED}", re.IGNORECASE)
+_FEWEST_FOR_BARE_RANGE = 5
 _NEAR_LEAVES = 60
 
 
@@ -60,9 +68,11 @@ def stated_totals(tree: Tree, items: list[Element], shown: int, title: str) -> S
         if found := _PAGES.search(text):
             pages = pages or _number(found[2] or found[3])
             text = text.replace(found[0], " ").strip()
+        text = _IN_PAGES.sub("", text)
         total = 0
-        if found := _RANGE.search(text):
-            first, last, of = map(_number, found.groups())
+        found = _RANGE.search(text)
+        if span := tuple(map(_number, found.groups())) if found else _bare_range(text, shown):
+            first, last, of = span
             fits = abs(last - first + 1 - shown) <= max(1, shown // 5) or last == shown
             if fits and not exact.items:
                 exact = Stated(of, first=first, wording=text)
@@ -77,6 +87,18 @@ def stated_totals(tree: Tree, items: list[Element], shown: int, title: str) -> S
 
 def _number(digits: str) -> int:
     return int(re.sub(r"\D", "", digits))
+
+
+def _bare_range(text: str, shown: int) -> tuple[int, ...] | None:
+    """First, last and total in any language: of three numbers, two span exactly this page."""
+    numbers = [_number(digits) for digits in _NUMBER.findall(text)]
+    if len(numbers) != 3 or shown < _FEWEST_FOR_BARE_RANGE or _NO_COUNT.search(text):
+        return None
+    for first, last, total in (numbers, [*numbers[1:], numbers[0]]):
+        is_page = last - first + 1 == shown and (first - 1) % shown == 0
+        if is_page and total >= last and not 1900 < total < 2100:
+            return first, last, total
+    return None
 
 
 def _count(element: Element, text: str, subject: str) -> int:
@@ -110,6 +132,9 @@ def _captions(tree: Tree, items: list[Element]) -> Iterator[tuple[Element, str]]
         has_links = any(inner.link for inner in tree.within(holder)[:40])
         if holder.length < 120 and not has_links:
             yield holder, holder.text
+        elif holder.length < 120:
+            leaves = tree.leaves[holder.first_leaf : holder.last_leaf]
+            yield holder, " ".join(one.value for one in leaves if not one.holder.link)
         elif leaf.length < 120:
             yield holder, leaf.value
 
