@@ -5,14 +5,16 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from support.catalogue import serve_listing
 
 from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
-from gleanery.store.schema import REVISION, collect, curation, metadata
+from gleanery.store.schema import REVISION, metadata
 from gleanery.store.views import drop_views
 
 
@@ -96,33 +98,28 @@ def test_a_hold_delays_the_next_turn(database):
     assert round(SharedPacer(database).reserve("a.example", 1) / 1000) == 5
 
 
+def rebuild_in_first_format(connection):
+    held = {t.name: connection.execute(t.select()).mappings().all() for t in metadata.sorted_tables}
+    drop_views(connection)
+    metadata.drop_all(connection)
+    connection.exec_driver_sql("DROP TABLE alembic_version")
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "gleanery.store:migrations")
+    command.upgrade(config, "0001")
+    inspector = sa.inspect(connection)
+    for table in filter(lambda table: inspector.has_table(table.name), metadata.sorted_tables):
+        names = [column["name"] for column in inspector.get_columns(table.name)]
+        first = sa.table(table.name, *(sa.column(name, table.c[name].type) for name in names))
+        for row in held[table.name]:
+            connection.execute(first.insert().values({name: row[name] for name in names}))
+
+
 def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, location):
     with Workspace.open(location) as workspace:
         workspace.scrape(serve_listing(site), name="works")
         rows = list(workspace.rows("works"))
     with closing(Database(location)) as database, database.write() as connection:
-        drop_views(connection)
-        later = [
-            t for t in metadata.sorted_tables if t in (vars(curation) | vars(collect)).values()
-        ]
-        metadata.drop_all(connection, later)
-        for table in (
-            "page_copies",
-            "model_replies",
-            "model_calls",
-            "job_log",
-            "workers",
-            "tokens",
-        ):
-            connection.exec_driver_sql(f"DROP TABLE {table}")
-        for column in ("saved_from", "retention", "memory", "detail_plan", "webhook"):
-            connection.exec_driver_sql(f"ALTER TABLE recipes DROP COLUMN {column}")
-        for column in ("revision", "embedded_revision"):
-            connection.exec_driver_sql(f"ALTER TABLE datasets DROP COLUMN {column}")
-        connection.exec_driver_sql("DROP INDEX ix_jobs_parent_id")
-        for column in ("background", "parent_id", "progress"):
-            connection.exec_driver_sql(f"ALTER TABLE jobs DROP COLUMN {column}")
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+        rebuild_in_first_format(connection)
     with Workspace.open(location) as workspace:
         assert list(workspace.rows("works")) == rows
         assert workspace.run("works").complete
