@@ -132,14 +132,13 @@ class LinkWalk:
     def _sign_of_more(self, number: int) -> str | None:
         """What speaks against an end just before this page."""
         position = self._position
-        if position.last_page_was_short:
-            return None
+        was_full = not position.last_page_was_short
         is_shown = position.last_known_page > number or number in position.promised
-        if is_shown and number + 1 not in self._unlinked:
+        if was_full and is_shown and number + 1 not in self._unlinked:
             return f"the pager shows {position.last_known_page:,} pages"
         if self._has_new_items(number + 1):
             return f"page {number + 1} has more"
-        if position.earlier_pages >= number - len(self._repeats):
+        if was_full and position.earlier_pages >= number - len(self._repeats):
             return f"the last run had {position.earlier_pages:,} pages (--relearn forgets that)"
         return None
 
@@ -167,6 +166,8 @@ class LinkWalk:
         status = error.judgement.status if isinstance(error, BadPageError) else None
         is_missing = error.status in (404, 410) or status in ("blank", "redirected")
         is_last = position.page >= position.last_known_page
+        if is_last and is_missing and position.last_page_was_short:
+            is_last = not self._has_new_items(position.page + 1)
         position.next_url = None
         is_past_end = position.last_page_was_short or (self._repeats and error.status == 404)
         if is_missing and is_last and is_past_end and not position.failures:
@@ -201,15 +202,15 @@ class LinkWalk:
         ending = Ending("loop" if loops else "no_next_link")
         if position.next_url or (self._trust_selector and not position.earlier_pages):
             return ending
-        had_more = position.earlier_pages >= number and not position.last_page_was_short
+        had_more, is_full = position.earlier_pages >= number, not position.last_page_was_short
         lost = f"Page {position.page} has no link to a next page, though"
-        is_promised = number in position.promised and not position.last_page_was_short
+        is_promised = is_full and number in position.promised
         if is_promised or (position.last_known_page >= number and self._has_new_items(number)):
             position.next_url = self._url_of(number)
         elif had_more and self._has_new_items(number):
             position.next_url = self._url_of(number)
             position.lost_link = position.lost_link or f"{lost} page {number} has more items."
-        elif had_more and number > 2 and not self._navigation.href_template:
+        elif is_full and number > 2 and not self._navigation.href_template:
             if position.earlier_pages > number:
                 had = f"{position.earlier_pages:,} pages"
                 position.lost_link = f"{lost} it is full and the last run had {had}."
