@@ -23,7 +23,8 @@ _NOUNS = """results items products entries rows records listings matches hits jo
     risultati prodotti resultaten producten wyników produktów результат\\w* товар\\w*"""
 _COUNT = re.compile(
     rf"(?<![\d.,$€£-]){_N} (?:\w+ )?(?:{'|'.join(_NOUNS.split())})\b"
-    rf"|(?:{'|'.join(_NOUNS.split())}|total|found) ?[:(] ?{_N}\)?$|[共全총] ?{_N} ?[条條筆件项項건개]",
+    rf"|(?:{'|'.join(_NOUNS.split())}|total|found) ?[:(] ?{_N}\)?$"
+    rf"|[共全총] ?{_N} ?[条條筆件项項건개]",
     re.I,
 )
 _ANY_NOUN = re.compile(rf"{_N} ([^\W\d]{{3,}})(?: (?:found|in total|total))?\.?")
