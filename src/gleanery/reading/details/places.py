@@ -15,6 +15,7 @@ from gleanery.reading.details.zones import Zone, Zones
 from gleanery.reading.document import Document
 from gleanery.reading.plan import Cell
 from gleanery.reading.selectors import tag_of
+from gleanery.reading.split_amounts import whole_amount
 from gleanery.reading.text import STRUCK_TAGS, is_inline
 from gleanery.reading.tree import HEADINGS, Element, is_styling
 
@@ -78,7 +79,7 @@ class Places:
     def _text(self, element: Element) -> str:
         if element.tag == "time" and re.match(r"\d{4}-\d\d-\d\d", element.get("datetime")):
             return read_cell(self._document, element.node, "datetime")
-        text = self._zones.text_of(element)
+        text = whole_amount(element.node, self._zones.text_of(element), self._document.culture)
         return _BYLINE.sub("", text) if element.length < 60 else text
 
     def _holders(self, shown: list[Element]) -> Iterator[tuple[str, Element]]:
