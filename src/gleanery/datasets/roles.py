@@ -8,7 +8,7 @@ Json = dict[str, Any]
 ROLES = ("title", "link")
 
 
-def column_for(role: str, fields: Sequence[Json]) -> str | None:
+def column_for(role: str, fields: Sequence[Mapping[str, Any]]) -> str | None:
     """The name of the column that has the role."""
     declared = (field["name"] for field in fields if field.get("role") == role)
     named = (f["name"] for f in fields if f["name"] == role and "role" not in f)

@@ -93,6 +93,8 @@ class Preparation:
             structure = sources.get_structure(connection, row.source_id, row.source_version)
             source = SourceVersion(row.source_id, row.source_version, structure)
             state = self._opened(connection, source, row.id, row.name)
+            if description := self._request.description:
+                recipe_book.describe(connection, row.id, description)
             state.is_checked = False
             self._lease.save(connection, state.model_dump(mode="json"))
         return state

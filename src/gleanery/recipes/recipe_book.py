@@ -95,6 +95,11 @@ def lock(connection: sa.Connection, recipe_id: str) -> None:
     connection.execute(query.with_for_update(key_share=True))
 
 
+def describe(connection: sa.Connection, recipe_id: str, description: str) -> None:
+    update = recipes.update().where(recipes.c.id == recipe_id)
+    connection.execute(update.values(description=description))
+
+
 def count_run(connection: sa.Connection, recipe_id: str) -> None:
     update = recipes.update().where(recipes.c.id == recipe_id)
     connection.execute(update.values(total_runs=recipes.c.total_runs + 1))

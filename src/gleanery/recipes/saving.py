@@ -54,10 +54,11 @@ def place_scrape(
     request: ScrapeRequest,
     settings: Settings,
     pace: Mapping[str, int | None],
+    proxy: str | None,
 ) -> ScrapeRequest:
     """The request as it is to run, given the recipe that it names or shares.
 
-    `pace` has the flags of pace and patience, each None unless it was given.
+    `pace` and `proxy` are flags, each None unless it was given, and outrank what is saved.
     """
     row = recipe_for(connection, user_id, request)
     if row is None or request.redefine:
@@ -69,19 +70,16 @@ def place_scrape(
         for part in ("headers", "cookies")
         for name, value in getattr(request.access, part).items()
     )
-    execution = lifecycle.repaced(Execution(**row.execution), settings, **pace)
-    own_robots = {"obey_robots": request.execution.obey_robots}
-    placed = request.model_copy(
-        update={
-            "access": replace(
-                recipe_book.merged_access(saved, request.access), granted=request.access.granted
-            ),
-            "execution": execution
-            if request.execution.obey_robots
-            else execution.model_copy(update=own_robots),
-            "pace": execution.model_copy(update=own_robots),
-        }
+    placed = request.model_copy()
+    # The recipe's grant of a private address is not lent to a URL that a server was sent.
+    placed.access = replace(
+        recipe_book.merged_access(saved, request.access),
+        granted=request.access.granted,
+        proxy=request.access.proxy if proxy else saved.proxy or request.access.proxy,
     )
+    placed.execution = lifecycle.repaced(Execution(**row.execution), settings, **pace)
+    placed.execution.obey_robots &= request.execution.obey_robots
+    placed.pace = placed.execution.model_copy(update={"obey_robots": request.execution.obey_robots})
     if not _is_guarded(row, request):
         if differences and request.name:
             placed.notices = [*request.notices, _replaced(row, differences)]

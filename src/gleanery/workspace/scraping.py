@@ -133,7 +133,7 @@ class Scraping(Exporting, Jobs):
         )
         request.output = self._output(output, format, displayed)
         with self._database.read() as connection:
-            request = saving.place_scrape(connection, self._user, request, settings, pace)
+            request = saving.place_scrape(connection, self._user, request, settings, pace, proxy)
         check_engine(engine, settings, request.access)
         return self._scrape(request, background, on_progress)
 
