@@ -93,6 +93,8 @@ def totals(caption, path="/list"):
         ("<p>Menampilkan 1 sampai 10 dari 163 entri</p>", (163, None)),
         ("<p>163件中 1〜10件を表示</p>", (163, None)),
         ('<p><b>1</b> to <b>10</b> of <b>163</b> | <a href="/csv">Export</a></p>', (163, None)),
+        ('<p class="pager"><b>1</b> <a href="?p=2">2</a> 163 works</p>', (163, None)),
+        ('<p class="pager"><a href="?p=0">Back</a> <b>1</b> 163 works</p>', (163, None)),
         ("<p>1–10 March 2027</p>", (None, None)),
         ("<p>Buy 1 to 10 for $163</p>", (None, None)),
         ("<p>About 1,200 results</p>", (None, None)),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 
 from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.reading.pager_words import PAGER_NAME
@@ -135,9 +135,18 @@ def _captions(tree: Tree, items: list[Element]) -> Iterator[tuple[Element, str]]
             yield holder, holder.text
         elif holder.length < 120:
             leaves = tree.leaves[holder.first_leaf : holder.last_leaf]
-            yield holder, " ".join(one.value for one in leaves if not one.holder.link)
+            for _, between_links in groupby(leaves, key=lambda one: bool(one.holder.link)):
+                run = list(between_links)
+                if any(one is leaf for one in run):
+                    yield holder, _joined([one.value for one in run])
         elif leaf.length < 120:
             yield holder, leaf.value
+
+
+def _joined(texts: list[str]) -> str:
+    """The texts as one line, without any page number that would run into the count after it."""
+    pairs = zip(texts, [*texts[1:], ""], strict=True)
+    return " ".join(text for text, after in pairs if not (text.isdigit() and after[:1].isdigit()))
 
 
 def _has_words(element: Element) -> bool:
