@@ -89,7 +89,10 @@ def test_a_downloaded_model_asks_no_hub_and_prints_nothing(model_folder, site):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It moves the cache by XDG_CACHE_HOME.")
-def test_a_hub_that_is_down_is_asked_once(site, tmp_path):
+def test_a_hub_that_is_down_is_asked_once_and_on_loopback_directly(
+    site, other_site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("http_proxy", other_site.url)
     site.fallback = Reply(status=503)
     said = run_python(
         EMBED_ONE, HF_ENDPOINT=site.url, XDG_CACHE_HOME=str(tmp_path), HF_TOKEN="hf_x"

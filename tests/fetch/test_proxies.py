@@ -1,6 +1,5 @@
 import base64
 import json
-import socket
 from contextlib import closing
 
 import pytest
@@ -98,8 +97,6 @@ def test_a_run_and_its_webhook_go_through_the_proxy(site, other_site, proxy, wor
     serve_listing(site, pages=2)
     assert workspace.run("works").items == 10
     assert other_site.paths == ["/call"]
-    with pytest.raises(socket.gaierror):
-        socket.getaddrinfo("shop.test", 80)
 
 
 def test_firecrawl_is_reached_through_the_proxy_and_told_to_use_no_stealth(

@@ -1,5 +1,6 @@
 """URLs by the WHATWG rules: resolving, comparing and canonical keys."""
 
+import ipaddress
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -31,6 +32,14 @@ class Origin(NamedTuple):
     @property
     def on_default_port(self) -> bool:
         return self.port == (443 if self.scheme == "https" else 80)
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            address = ipaddress.ip_address(self.host)
+        except ValueError:
+            return f".{self.host.rstrip('.')}".endswith(".localhost")
+        return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
     def twins(self) -> set["Origin"]:
         """This origin, with and without `www.`, and upgraded to https."""

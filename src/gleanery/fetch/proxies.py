@@ -7,22 +7,19 @@ from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.urls import Origin
 from gleanery.fetch.options import checked_proxy
 
-_THIS_MACHINE = ("localhost", "127.0.0.0/8", "::1", "::ffff:127.0.0.0/104")
-
 
 class Proxies:
     def __init__(self, chosen: str | None) -> None:
         self._chosen = chosen
         self._by_scheme = getproxies_environment()
-        listed = self._by_scheme.get("no", "").lower().replace(",", " ").split()
-        self._direct = (*_THIS_MACHINE, *listed)
+        self._direct = self._by_scheme.get("no", "").lower().replace(",", " ").split()
 
     def proxy_for(self, target: Origin) -> str | None:
         """None if the target is to be reached directly."""
         if self._chosen:
             return self._chosen
         proxy = self._by_scheme.get(target.scheme, "").strip()
-        if not proxy or any(_covers(entry, target) for entry in self._direct):
+        if not proxy or target.is_loopback or any(_covers(entry, target) for entry in self._direct):
             return None
         try:
             return checked_proxy(proxy)

@@ -108,7 +108,7 @@ def hand_to_workers(connection: sa.Connection, job_id: str, why: str) -> None:
 def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
     """Curation and collecting are the whole workspace's, unless the job names an `owner`."""
     is_shared = jobs.c.kind.in_(_SHARED_KINDS) & jobs.c.arguments["owner"].as_string().is_(None)
-    return (jobs.c.user_id == user_id) | is_shared
+    return sa.or_(jobs.c.user_id == user_id, is_shared)
 
 
 def get_job(database: Database, user_id: str, job_id: str) -> Job:

@@ -9,6 +9,7 @@ import platformdirs
 from gleanery.ai.embedding.embedder import EmbedderError
 from gleanery.core import loop
 from gleanery.core.text import clean
+from gleanery.core.urls import origin
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
@@ -61,10 +62,18 @@ def _download(names: list[str], folder: Path, done: Future[None]) -> None:
 
 
 def _ask_hub(names: list[str], folder: Path) -> None:
+    import httpx2
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     folder.mkdir(parents=True, exist_ok=True)
+    if (mirror := origin(hub.constants.ENDPOINT)).is_loopback:  # which no proxy could reach
+        hooks, direct = hub.get_session().event_hooks, {str(mirror): None}
+        hub.set_client_factory(
+            lambda: httpx2.Client(
+                event_hooks=hooks, mounts=direct, follow_redirects=True, timeout=None
+            )
+        )
     # A download retries for minutes where there is no network. This asks once.
     url = hub.hf_hub_url(MODEL, names[0], revision=_REVISION)
     hub.get_hf_file_metadata(url, token=False, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
