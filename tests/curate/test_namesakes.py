@@ -132,3 +132,12 @@ def test_a_namesake_in_a_recipes_next_run_is_new_although_its_link_is_the_same(s
         workspace.scrape(site.url, name="roster")
         report = workspace.import_dataset("roster", "artists")
         assert (report["new"], report["changed"]) == (new, 0)
+
+
+def test_a_token_that_changes_in_each_link_changes_no_entity(workspace):
+    for token in ("9f3ac1d27be04c55a1", "c07e55b1aa9d4f3210"):
+        rows = [f"Ada {name},https://a.example/{name}?sid={token}" for name in "VWXYZ"]
+        found = load(workspace, "artists", "name,website", *rows)
+        workspace.approve(status="pending")
+    assert [one["changed_since_review"] for one in found] == [False] * 5
+    assert len(workspace.entities()) == 5

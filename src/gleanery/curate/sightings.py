@@ -15,6 +15,7 @@ from gleanery.core.text import storable
 from gleanery.curate.called_off import on_former_date, with_known_values
 from gleanery.curate.decisions.rules import apply_rules
 from gleanery.curate.entity_queries import OBSERVED
+from gleanery.curate.known_links import with_known_links
 from gleanery.curate.rematching import KEY_VERSION, Reading, identity_key, rematch
 from gleanery.curate.settling import settle, take_turn
 from gleanery.curate.type_store import version_of
@@ -89,6 +90,12 @@ def match_sightings(
     ).all()
     if not stored:
         return [Match(None, sighting) for sighting in sightings]
+    fresh = [sighting.found.values for sighting in sightings]
+    relinked = with_known_links(entity_type, [row.extracted for row in stored], fresh)
+    sightings = [
+        one if values is one.found.values else replace(one, found=replace(one.found, values=values))
+        for one, values in zip(sightings, relinked, strict=True)
+    ]
     earlier = _earlier_values(connection, origin)
     old = [
         Reading(

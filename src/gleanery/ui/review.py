@@ -22,7 +22,7 @@ _STATUSES = ("pending_review", "approved", "rejected", "changed")
 @router.get("/review")
 def review(request: Request, desk: Caller, asked: Asked) -> Response:
     shown_at = utc_now().isoformat()
-    jobs = list(desk.crawls(limit=_JOBS))
+    jobs = [one for one in desk.crawls(limit=_JOBS) if one["shared"]]
     chosen = asked.text("job") or (jobs[0]["id"] if jobs else "all")
     job, status = None if chosen == "all" else chosen, asked.text("status")
     if job and all(one["id"] != job for one in jobs):
