@@ -116,3 +116,9 @@ def test_an_empty_day_an_advert_and_an_unheaded_section_lend_no_heading():
 def test_the_title_of_a_whole_list_is_no_column():
     html = page("<h2>Our events</h2>" + "".join(map(div, range(8))))
     assert list(read_listing(html, URL).items[0]) == ["title", "link", "venue"]
+
+
+def test_a_row_that_spans_the_table_with_a_total_is_no_item():
+    rows = "".join(map(tr, range(12)))
+    html = page(f'<table>{HEADER}{rows}<tr><td colspan="2">1 to 12 of 120</td></tr></table>')
+    assert [row["title"] for row in read_listing(html, URL).items] == TITLES[:12]

@@ -40,7 +40,52 @@
   };
   window.clearTimeout = forgetting(clearTimeout);
   window.clearInterval = forgetting(clearInterval);
-  new MutationObserver(() => changes++).observe(document, {
+  // What the last action set off. A page that an action led to starts with none.
+  let effects = null;
+  const LONGEST_ANSWER = 50000;
+  const noteAnswer = (into, url, status, text) => {
+    const site = (host) => host.split(".").slice(-2).join(".");
+    const isOwn = URL.canParse(url) && site(new URL(url).hostname) === site(location.hostname);
+    if (isOwn && into.answers.length < 20) into.answers.push({ url, status, text: text.slice(0, LONGEST_ANSWER) });
+  };
+  const { fetch } = window;
+  window.fetch = (...request) => {
+    const into = effects;
+    return fetch(...request).then((answer) => {
+      if (into && !/stream|image|video|audio/.test(answer.headers.get("content-type"))) {
+        const note = (text) => noteAnswer(into, answer.url, answer.status, text);
+        answer.clone().text().then(note, () => note(""));
+      }
+      return answer;
+    });
+  };
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (...body) {
+    const into = effects;
+    const text = () => (typeof this.response === "string" ? this.response : JSON.stringify(this.response));
+    if (into) this.addEventListener("load", () => noteAnswer(into, this.responseURL, this.status, text()));
+    return send.apply(this, body);
+  };
+  const noteError = (error) => {
+    if (effects && error?.name === "SyntaxError" && /JSON/.test(error.message)) effects.unparsed = true;
+  };
+  const { json } = Response.prototype;
+  Response.prototype.json = function () {
+    return json.call(this).catch((error) => {
+      if (this.status === 200) noteError(error);
+      throw error;
+    });
+  };
+  addEventListener("error", (event) => noteError(event.error));
+  addEventListener("unhandledrejection", (event) => noteError(event.reason));
+
+  const noteChanges = (records) => {
+    changes++;
+    for (const { removedNodes } of effects ? records : []) {
+      for (const node of removedNodes) effects.removed += node.textContent.length;
+    }
+  };
+  new MutationObserver(noteChanges).observe(document, {
     childList: true,
     characterData: true,
     subtree: true,
@@ -54,6 +99,7 @@
 
   // Some pages poll the scroll position, so each quick interval must tick once after an action.
   const begin = () => {
+    effects = { answers: [], unparsed: false, removed: 0 };
     waiting.clear();
     intervals.forEach((delay, id) => waiting.set(id, delay));
   };
@@ -82,6 +128,17 @@
     return document.scrollingElement;
   };
 
+  // A menu either acts on a change, or has a button beside it that sends its form.
+  const choose = (option) => {
+    const menu = option.closest("select");
+    menu.querySelector("[selected]")?.removeAttribute("selected");
+    option.setAttribute("selected", "");
+    option.selected = true;
+    for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, { bubbles: true }));
+    const button = menu.nextElementSibling;
+    if (!menu.onchange && button?.type === "submit") button.click();
+  };
+
   const agent = {
     async pulse(longestTimer) {
       await frame();
@@ -90,13 +147,21 @@
       return { changes, timers, later: waiting.size - timers, parsed: document.readyState !== "loading" };
     },
 
+    // The site's answers to the page's scripts, whether one was not the JSON that they expected,
+    // and how much text left the page.
+    effects: () => (effects ? { ...effects, navigated: false } : { navigated: true }),
+
     click(targets) {
       const usable = (element) =>
-        element?.checkVisibility({ visibilityProperty: true }) &&
+        (element?.closest("select") ?? element)?.checkVisibility({ visibilityProperty: true }) &&
         !element.closest(":disabled, [aria-disabled=true], .disabled");
       const element = targets.map(find).find(usable);
       if (!element) return false;
       begin();
+      if (element.localName === "option") {
+        setTimeout(() => choose(element));
+        return true;
+      }
       element.scrollIntoView({ block: "center", behavior: "instant" });
       for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
         element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));

@@ -20,7 +20,9 @@ from gleanery.reading.roles import choose_link, choose_title
 from gleanery.reading.section_fields import section_fields
 from gleanery.reading.selectors import item_selector
 from gleanery.reading.slots import align
+from gleanery.reading.tables import without_banners
 from gleanery.reading.templates import describe
+from gleanery.reading.text import is_inline
 from gleanery.reading.tidying import (
     attach_labels,
     is_constant,
@@ -39,11 +41,15 @@ _SAMPLE_ITEMS = 120
 
 
 def learn_list(
-    document: Document, context: Context, selector: str | None = None
+    document: Document, context: Context, selector: str | None = None, *, keep_rare: bool = False
 ) -> ListPlan | None:
-    """The plan of the page's main list, or of the items that `selector` names. None if no list."""
+    """The plan of the page's main list, or of the items that `selector` names. None if no list.
+
+    With `keep_rare`, one item is enough for a field that has a class or a line of its own.
+    """
     records = listed_records(document)
-    plan = _from_markup(document, context, selector, {record["title"] for record in records})
+    titles = {record["title"] for record in records}
+    plan = _from_markup(document, context, selector, titles, keep_rare)
     if records and selector is None:
         plan = _with_json_ld(document, plan, records)
     if plan is None:
@@ -73,7 +79,7 @@ def typed_plan(
 
 
 def _from_markup(
-    document: Document, context: Context, selector: str | None, titles: set[str]
+    document: Document, context: Context, selector: str | None, titles: set[str], keep_rare: bool
 ) -> ListPlan | None:
     tree = document.tree
     chosen = selector is not None
@@ -82,7 +88,8 @@ def _from_markup(
         if group is None:
             return None
         selector = item_selector(document, [item[0] for item in group.items])
-    heads = [e for e in tree.elements_of(document.select(selector)) if e.last_leaf > e.first_leaf]
+    nodes = without_banners(document.select(selector))
+    heads = [e for e in tree.elements_of(nodes) if e.last_leaf > e.first_leaf]
     heads = [head for head in heads if head.parent and not head.is_header_row]
     if not heads:
         return None
@@ -92,7 +99,7 @@ def _from_markup(
     items = every = with_span(heads, span)
     items = items[: _SAMPLE_ITEMS // 2] + items[_SAMPLE_ITEMS // 2 :][:: len(items) // 60 or 1]
     finder = ColumnFinder(document, context)
-    columns, constants = _columns(document, finder, dict(enumerate(items)))
+    columns, constants = _columns(document, finder, dict(enumerate(items)), keep_rare)
     if not chosen:
 
         def read(element: Element) -> dict[str, Column]:
@@ -120,7 +127,7 @@ def _fullest(columns: list[Column], limit: int) -> list[Column]:
 
 
 def _columns(
-    document: Document, finder: ColumnFinder, items: dict[int, Item]
+    document: Document, finder: ColumnFinder, items: dict[int, Item], keep_rare: bool = False
 ) -> tuple[list[Column], list[Column]]:
     """The items' named columns, title and link first; and apart, those with one value."""
     count = len(items)
@@ -131,7 +138,8 @@ def _columns(
     title = choose_title(found, count)
     link = choose_link(found, title, count)
     main = [column for column in (title, link) if column is not None]
-    useful = [column for column in found if column not in main and not is_noise(column, count)]
+    named = [c for c in found if keep_rare and not c.is_url and _is_set_apart(c)]
+    useful = [c for c in found if c not in main and not is_noise(c, 1 if c in named else count)]
     varied = [column for column in useful if not is_constant(column, count)]
     columns = without_echoes(main + varied, main)
     is_table = any(column.header for column in columns)
@@ -142,6 +150,10 @@ def _columns(
     constants = [c for c in constants if not c.within("a")][:_MAX_CONSTANTS]
     name_columns(columns + constants, title, link)
     return columns, constants
+
+
+def _is_set_apart(column: Column) -> bool:
+    return column.attribute is None and (bool(column.slot.marks) or not is_inline(column.slot.tag))
 
 
 def _with_featured(columns: list[Column], own: dict[str, Column], number: int) -> list[Column]:

@@ -14,7 +14,7 @@ from gleanery.reading.css import select
 from gleanery.reading.decoding import decode
 from gleanery.reading.emails import restore_emails
 from gleanery.reading.guard import VOID_TAGS, check_shape
-from gleanery.reading.hiding import mark_hidden
+from gleanery.reading.hiding import hide, mark_hidden
 from gleanery.reading.stated_currencies import currencies_in_page
 from gleanery.reading.tables import fill_spanned_cells
 from gleanery.reading.text import text_of
@@ -64,6 +64,11 @@ class Document:
 
     def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
         return select(self.parser, selector, scope)
+
+    def hide(self, selector: str) -> None:
+        """Take the matches for hidden, as a style sheet outside the page makes them."""
+        if hide(self.select(selector)):
+            self.__dict__.pop("tree", None)
 
     def link(self, reference: str | None) -> str | None:
         """The absolute URL of a reference, unless it runs a script or leads nowhere."""

@@ -20,6 +20,7 @@ from gleanery.reading.plan import (
     ListPlan,
 )
 from gleanery.reading.sections import headings_above
+from gleanery.reading.tables import without_banners
 from gleanery.reading.text import UNREAD_TAGS, is_concealed, is_undisplayed
 
 
@@ -84,7 +85,11 @@ def _from_json(record: dict[str, str], fields: list[Field]) -> Cells:
 
 
 def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
+    if plan.hidden:
+        document.hide(plan.hidden)
     heads = [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
+    if document.mentions(b"colspan"):
+        heads = without_banners(heads)
     if headings := _heading_holders(document, plan):
         heads = [head for head in heads if head.mem_id not in headings]
     shown = [head for head in heads if not is_undisplayed(head)]

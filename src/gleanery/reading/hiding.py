@@ -1,8 +1,9 @@
 """Finds the text that style rules hide, and gives its elements the `hidden` attribute."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -14,6 +15,8 @@ UNRENDERED = "data-gleanery-unrendered"
 
 _LONGEST_HIDDEN = 400
 """Longer text is content that a script or a click reveals, such as a tab or the whole page."""
+_MAX_RULES = 2000
+_MAX_SIBLINGS = 50
 _HIDING_CLASSES = frozenset(
     """hidden hide d-none is-hidden u-hidden uk-hidden w3-hide ng-hide display-none displaynone
     invisible sortkey sort-key sort_key sortvalue sort-value""".split()
@@ -37,7 +40,8 @@ _Rank = tuple[bool, bool, tuple[int, int, int], int]
 """A declaration's place in the cascade: important, inline, specificity, order."""
 
 
-def mark_hidden(parser: LexborHTMLParser, html: str) -> None:
+def mark_hidden(parser: LexborHTMLParser, html: str, linked: Sequence[str] = ()) -> None:
+    """`linked` are the texts of the style sheets that the page links to."""
     styles = parser.css("style") if "<style" in html or "<STYLE" in html else []
     sheets = [
         style.text()
@@ -49,18 +53,44 @@ def mark_hidden(parser: LexborHTMLParser, html: str) -> None:
     for node in parser.css(_BY_CLASS):
         if _classes_hide(node.attributes.get("class") or ""):
             cascade.note(node, [Effect("display", True, False)], (0, 1, 0), order=-1)
-    cascade.apply([rule for sheet in sheets for rule in rules_of(sheet)])
+    cascade.apply([rule for sheet in (*linked, *sheets) for rule in rules_of(sheet)])
     if any(sign in html for sign in _FAINT_STYLES):
         for node in parser.css("span[style], i[style], b[style], small[style], font[style]"):
             cascade.note(node, [], (0, 0, 0), order=0)
     unrendered = parser.css(f"[{UNRENDERED}]") if UNRENDERED in html else []
     for node in unrendered:
         del node.attrs[UNRENDERED]
-    for node in (*cascade.hidden(), *unrendered):
-        if "href" in node.attributes:  # its address still tells which page an item has
-            continue
-        if 0 < len(node.text(strip=True)) <= _LONGEST_HIDDEN and not _is_revealed(node):
-            node.attrs["hidden"] = ""
+    hide([*cascade.hidden(), *unrendered])
+
+
+def hide(nodes: Iterable[LexborNode]) -> bool:
+    """Mark those that hold a short text. True if any was not marked yet."""
+    new = [
+        node
+        for node in nodes
+        if "hidden" not in node.attributes
+        and "href" not in node.attributes  # its address still tells which page an item has
+        and 0 < len(node.text(strip=True)) <= _LONGEST_HIDDEN
+        and not _is_revealed(node)
+    ]
+    for node in new:
+        node.attrs["hidden"] = ""
+    return bool(new)
+
+
+def hiding_selectors(
+    parser: LexborHTMLParser, html: str, linked: Sequence[str], items: Sequence[LexborNode]
+) -> list[str]:
+    """The selectors in the linked sheets that hide all that they match within the items."""
+    mark_hidden(parser, html, linked)
+    inside = {node.mem_id for item in items for node in islice(item.traverse(), 1, None)}
+    present, found = _names_in(parser), []
+    for rule in (rule for sheet in linked for rule in rules_of(sheet) if _hides(rule)):
+        if present >= _names_needed(rule.selector):
+            held = (node for node in _matches(parser, rule.selector) if node.mem_id in inside)
+            states = {"hidden" in node.attributes for node in held if node.text(strip=True)}
+            found += [rule.selector] * (states == {True})
+    return list(dict.fromkeys(found))
 
 
 class _Cascade:
@@ -79,11 +109,11 @@ class _Cascade:
             (order, rule)
             for order, rule in enumerate(rules)
             if present is None or present >= _names_needed(rule.selector)
-        ]
+        ][:_MAX_RULES]
         for order, rule in sorted(usable, key=lambda pair: not _hides(pair[1])):
             if not (_hides(rule) or self._nodes):
                 break
-            for node in self._matches(rule.selector):
+            for node in _matches(self._parser, rule.selector):
                 if _hides(rule) or node.mem_id in self._nodes:
                     self.note(node, rule.effects, rule.specificity, order)
 
@@ -108,11 +138,12 @@ class _Cascade:
             if ways - {"faint"} or (ways and _is_beside_shown_text(self._nodes[key])):
                 yield self._nodes[key]
 
-    def _matches(self, selector: str) -> list[LexborNode]:
-        try:
-            return self._parser.css(selector)
-        except SelectolaxError:  # a browser, too, passes over a selector that it does not know
-            return []
+
+def _matches(parser: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    try:
+        return parser.css(selector)
+    except SelectolaxError:  # a browser, too, passes over a selector that it does not know
+        return []
 
 
 def _hides(rule: Rule) -> bool:
@@ -152,7 +183,7 @@ def _is_beside_shown_text(node: LexborNode) -> bool:
     """Faint text that stands alone is the label of a picture, or about to fade in."""
     if node.parent is None or not is_inline(node.tag or "") or any(node.iter()):
         return False
-    for other in node.parent.iter(include_text=True):
+    for other in islice(node.parent.iter(include_text=True), _MAX_SIBLINGS):
         attributes = other.attributes if other.is_element_node else {}
         is_decoration = attributes.get("aria-hidden") == "true" or is_hidden(attributes)
         is_alike = other.tag == node.tag and attributes == node.attributes

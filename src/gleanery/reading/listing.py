@@ -23,14 +23,23 @@ class Reading:
     pager: Pager
 
 
-def read_page(document: Document, context: Context, item_selector: str | None = None) -> Reading:
+def read_page(
+    document: Document,
+    context: Context,
+    item_selector: str | None = None,
+    hidden: str | None = None,
+) -> Reading:
+    """`hidden` selects the text that style sheets outside the page hide."""
+    if hidden:
+        document.hide(hidden)
     plan = learn_list(document, context, item_selector)
+    plan = plan and replace(plan, hidden=hidden)
     rows = extract(document, plan) if plan else []
     return Reading(document, plan, rows, pager_of(document, rows))
 
 
-def pager_of(document: Document, rows: list[Row]) -> Pager:
-    return Pager(document, _elements(document, rows))
+def pager_of(document: Document, rows: list[Row], page: int = 1) -> Pager:
+    return Pager(document, _elements(document, rows), page)
 
 
 def remaining_totals(document: Document, rows: list[Row]) -> Stated:

@@ -17,12 +17,14 @@ _ENOUGH = 3.0
 class Pager:
     """The page's paging controls. `items` are the list's elements, which hold none of them."""
 
-    def __init__(self, document: Document, items: Collection[Element] = ()) -> None:
+    def __init__(self, document: Document, items: Collection[Element] = (), page: int = 1) -> None:
+        """`page` is the number that the page is taken to have, if its pager does not show it."""
+        self._first_item = min(items, key=lambda item: item.index, default=None)
         self._document = document
         self._items = set(items)
         self._last_item = max(items, key=lambda item: item.index, default=None)
         self._controls = controls_of(document)
-        rows = number_rows(document.tree, self._controls)
+        rows = number_rows(document.tree, self._controls, page)
         self._rows = [row for row in rows if not self._in_item(row.element)]
         for row in self._rows:
             self._credit_number(row)
@@ -32,6 +34,18 @@ class Pager:
     @property
     def current_number(self) -> int | None:
         return next((row.current for row in self._rows if row.is_named or row.following), None)
+
+    @property
+    def last_known_page(self) -> int | None:
+        """The highest page that a row of numbers, or the dots after them, promises."""
+        rows = [row for row in self._rows if row.is_named or self._adjoins_list(row.element)]
+        return max((max(r.highest, r.current + bool(r.following)) for r in rows), default=None)
+
+    @cached_property
+    def next_number(self) -> Control | None:
+        """The next page's number, where a script or a form works it."""
+        following = (row.following for row in self._rows if row.following)
+        return next((c for c in following if c.url is None and c.score >= _ENOUGH), None)
 
     @cached_property
     def next_link(self) -> Control | None:
@@ -90,6 +104,7 @@ class Pager:
             control.number = row.current + 1
             fits = control.url is None or step_between(self._document.url, control.url) is not None
             control.score += 1.5 + row.is_named + 0.5 * (row.length > 2) + 0.5 * fits
+            control.score += control.url is None and self._adjoins_list(row.element)
 
     def _judge(self, control: Control) -> float:
         """The evidence of the control's words, its surroundings and its address."""
@@ -125,6 +140,14 @@ class Pager:
         return any(
             holder and holder.length < 300 and holder.contains(element) for holder in holders
         )
+
+    def _adjoins_list(self, element: Element) -> bool:
+        """Whether the element stands just below the list, or just above it."""
+        first = self._first_item
+        if first is None or element.index > first.index:
+            return self._follows_list(element)
+        between = self._document.tree.leaves[element.last_leaf : first.first_leaf]
+        return sum(leaf.length for leaf in between) < 200
 
     def _follows_list(self, element: Element) -> bool:
         """Whether little stands between the list's last item and the element."""

@@ -61,3 +61,5 @@ class ListPlan:
     """The most sibling elements that one item takes up."""
     constants: tuple[Field, ...] = ()
     """Fields left out for having one value throughout. Another page may show them to vary."""
+    hidden: str | None = None
+    """A selector of the text that the site's linked style sheets hide."""

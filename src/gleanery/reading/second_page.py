@@ -7,6 +7,7 @@ from gleanery.reading.analysis import typed_plan
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
 from gleanery.reading.plan import Field, ListPlan
+from gleanery.reading.sections import outer_first
 from gleanery.reading.typed import cell_name
 
 
@@ -19,7 +20,7 @@ def reconciled(
     known = {field.name for field in plan.fields}
     offered = {f.name: f for f in (*(other.fields if other else ()), *plan.constants)}
     extra = [f for f in offered.values() if f.name not in known and f.type != "currency"]
-    wide = replace(plan, fields=(*plan.fields, *extra))
+    wide = replace(plan, fields=_in_order((*plan.fields, *extra), pages))
     first, second = (extract(page, wide) for page in pages)
     constant = {field.name for field in plan.constants}
     added = [
@@ -28,8 +29,12 @@ def reconciled(
         if _adds_something(field, first + second, known)
         and (field.name in constant or not any(field.name in row.cells for row in first))
     ]
-    plan = replace(plan, fields=(*plan.fields, *added), constants=())
+    plan = replace(plan, fields=_in_order((*plan.fields, *added), pages), constants=())
     return typed_plan(plan, first, context, more=second) or plan
+
+
+def _in_order(fields: tuple[Field, ...], pages: tuple[Document, Document]) -> tuple[Field, ...]:
+    return tuple(outer_first(pages[0], outer_first(pages[1], fields)))
 
 
 def _reading_both(plan: ListPlan, other: ListPlan, pages: tuple[Document, Document]) -> ListPlan:

@@ -12,7 +12,7 @@ from gleanery.reading.document import Document
 from gleanery.reading.groups import LONGEST_HEADING, is_heading_like
 from gleanery.reading.pager_words import PAGE
 from gleanery.reading.plan import HEADING, LEADING_TEXT, Field
-from gleanery.reading.sections import heading_text
+from gleanery.reading.sections import heading_text, outer_first
 from gleanery.reading.selectors import item_selector, tag_of
 from gleanery.reading.tree import HEADINGS, Element, Item, Tree
 
@@ -58,11 +58,10 @@ def section_fields(
             selector = _selector(document, reading.elements, items)
             learned = replace(reading.field, name=name, selector=selector)
             (fields if is_field else constants).append(learned)
-    return fields, constants
+    return outer_first(document, fields), constants
 
 
 def _kinds(tree: Tree, items: list[Item]) -> list[_Kind]:
-    """In the order of their first elements, which puts outer headings first."""
     kinds: dict[object, _Kind] = {}
     start = 1
     for number, item in enumerate(items):

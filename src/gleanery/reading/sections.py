@@ -54,6 +54,24 @@ def headings_above(
     return above
 
 
+def outer_first(document: Document, fields: Sequence[Field]) -> list[Field]:
+    """The fields, with the headings among them in the order in which they nest on this page."""
+    tree = document.tree
+    found = {f: tree.elements_of(document.select(f.selector)) for f in fields if f.is_heading}
+
+    def is_outer(one: Field, other: Field) -> bool:
+        if not (found[one] and found[other]):
+            return False
+        tags = found[one][0].tag, found[other][0].tag
+        if tags[0] != tags[1] and set(tags) <= set(HEADINGS):
+            return tags[0] < tags[1]
+        starts = {element.first_leaf for element in found[other]}
+        return sum(element.last_leaf in starts for element in found[one]) * 2 > len(found[one])
+
+    nested = iter(sorted(found, key=lambda f: sum(is_outer(other, f) for other in found)))
+    return [next(nested) if field.is_heading else field for field in fields]
+
+
 def _is_unseen(heading: Element) -> bool:
     """A hidden twin, such as the one that a script pins to the top, heads nothing."""
     parent = heading.parent
@@ -95,8 +113,13 @@ class OpenSections:
                 if name in unheaded and name in source:
                     cells[name] = source[name]
                 is_new_section |= cells.get(name) != source.get(name)
-        self._earlier = list(rows)
-        self.last = {name: rows[-1][name] for name in names if name in rows[-1]}
+
+    def end_page(self, rows: Sequence[Cells], fields: Sequence[Field]) -> None:
+        if rows:
+            self._earlier = list(rows)
+            self.last = {
+                f.name: rows[-1][f.name] for f in fields if f.is_heading and f.name in rows[-1]
+            }
 
     def _repeated(self, rows: Sequence[Cells], names: list[str]) -> list[Cells]:
         """The last rows of the page before, if this page starts with them again."""

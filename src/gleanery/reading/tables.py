@@ -1,7 +1,10 @@
 """Data tables: a cell in every column of every row."""
 
+from itertools import islice
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+_LONGEST_CONTROL = 10
 _MAX_COLUMNS = 100
 _MAX_ADDED_CELLS = 100_000
 
@@ -22,6 +25,24 @@ def fill_spanned_cells(parser: LexborHTMLParser) -> None:
         table = header and header.parent and header.parent.parent
         if table and section.parent and table.mem_id == section.parent.mem_id:
             budget = _fill(parser, section, budget)
+
+
+def without_banners(rows: list[LexborNode]) -> list[LexborNode]:
+    """The rows, less those of one spanning cell that hold a note, a total or a pager."""
+    banners = [row for row in rows if row.tag == "tr" and _is_banner(row)]
+    if not banners or len(banners) * 2 > len(rows):
+        return rows
+    dropped = {inner.mem_id for row in banners for inner in row.css("tr")}
+    return [row for row in rows if row.mem_id not in dropped]
+
+
+def _is_banner(row: LexborNode) -> bool:
+    cells = list(islice(row.iter(), 2))
+    if len(cells) != 1 or _span(cells[0], "colspan") < 2:
+        return False
+    # A link with a name of its own, or a picture, makes it an item that is laid out differently.
+    named = (link for link in row.css("a[href]") if len(link.text(strip=True)) > _LONGEST_CONTROL)
+    return not any(named) and row.css_first("a[href] img, h2, h3, h4") is None
 
 
 def _span(cell: LexborNode, attribute: str) -> int:

@@ -6,6 +6,7 @@ from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted
 from gleanery.core.version import VERSION
 from gleanery.fetch.execution import Engine
+from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import Reading
 from gleanery.reading.plan import ListPlan
@@ -39,6 +40,8 @@ class Findings:
     reasoning: str = "No link or control leads to more items."
     navigation: dict[str, object] = field(default_factory=dict)
     note: str | None = None
+    second: Document | None = None
+    """Page two, once it has been seen."""
     screenshot: bytes | None = None
     needs_browser: bool = False
     """Whether the page shows that it has more items, which only a browser could get."""
@@ -56,6 +59,7 @@ class Findings:
                     {
                         "item_selector": plan.item_selector,
                         "item_span": plan.item_span,
+                        "hidden_selector": plan.hidden,
                         **self.navigation,
                     }
                 ),

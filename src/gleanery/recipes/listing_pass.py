@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -11,10 +12,13 @@ from gleanery.core import limits
 from gleanery.core.records import utc_now
 from gleanery.core.values.context import Context
 from gleanery.datasets import catalog
-from gleanery.datasets.items import Item, retype_items, store_items
+from gleanery.datasets.items import Item, Values, retype_items, store_items
 from gleanery.reading.healing.memory import Memory
 from gleanery.reading.healing.watch import FirstPage, Watch, headers_of
+from gleanery.reading.late_fields import LateFields, complete_rows
 from gleanery.reading.listing import remaining_totals
+from gleanery.reading.plan import Cells, ListPlan
+from gleanery.reading.sections import OpenSections
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.gathering import Gatherer
 from gleanery.recipes.healing import told_of_page
@@ -27,7 +31,7 @@ from gleanery.recipes.walk import Ending, Visit
 
 COMMIT_SECONDS = 2.0
 COMMIT_PAGES = 100
-_MAX_PAGES_OF_REPEATS = 3
+_MIN_PAGES_OF_REPEATS = 2
 _MAX_TOLD = 20
 
 
@@ -60,7 +64,17 @@ class ListingPass:
         self._pages_of_repeats = 0
         self._stored_as = gatherer.columns
         self._is_mixed = False
-        self._walk = visits(pages, self._request, state.structure, state.position, gatherer.replay)
+        self._pages_with_new_rows = state.tally.pages
+        self._failures = len(state.position.failures)
+        self._sections = OpenSections(state.open_headings)
+        is_known = bool(earlier.rows) and not state.tally.pages
+        self._late_fields = LateFields(adds_from_first_page=not is_known)
+        self._backfill: Cells = {}
+        self._walk = visits(pages, self._request, state.structure, state.position, self._replay)
+
+    def _replay(self) -> None:
+        self._gatherer.replay()
+        self._sections = OpenSections({})
 
     def store(self, connection: sa.Connection) -> None:
         state, failures = self._state, len(self._state.position.failures)
@@ -68,7 +82,7 @@ class ListingPass:
         store_items(connection, state.dataset_id, self._unsaved)
         if self._is_mixed:  # a later page changed how a column reads
             state.tally.unread.clear()
-            retype_items(connection, state.dataset_id, self._gatherer.retyped)
+            retype_items(connection, state.dataset_id, self._retyped)
         catalog.update_dataset(
             connection,
             state.dataset_id,
@@ -78,7 +92,10 @@ class ListingPass:
             last_page_scraped=min(state.position.page, state.tally.pages + failures),
             errors=failures,
         )
-        self._unsaved, self._is_mixed = [], False
+        self._unsaved, self._is_mixed, self._backfill = [], False, {}
+
+    def _retyped(self, cells: Values, scraped_at: datetime) -> tuple[Values, Values]:
+        return self._gatherer.retyped({**self._backfill, **cells}, scraped_at)
 
     def advance(self) -> Ending | None:
         deadline = time.monotonic() + COMMIT_SECONDS
@@ -88,13 +105,53 @@ class ListingPass:
             except StopIteration as stop:
                 ending: Ending = stop.value
                 return ending
-            visit = self._checked(visit)
+            visit = self._completed(visit)
             self._gather(visit)
             if limit := self._limit_reached(visit):
                 return limit
             if time.monotonic() > deadline or self._stop.is_set():
                 break
         return None
+
+    def _completed(self, visit: Visit) -> Visit:
+        """The visit, with the fields found since analysis and the headings of earlier pages."""
+        state = self._state
+        if len(state.position.failures) > self._failures:  # the page before is unknown
+            self._failures, self._sections = len(state.position.failures), OpenSections({})
+        self._fill(visit)
+        checked = self._checked(visit)
+        if checked.rows is not visit.rows:  # a redesigned page, which the fields do not fit
+            self._sections.carry_into([row.cells for row in checked.rows], state.tally.fields)
+        elif self._add_fields(visit):
+            self._fill(visit)
+        self._sections.end_page([row.cells for row in checked.rows], state.tally.fields)
+        state.open_headings = self._sections.last
+        return checked
+
+    @property
+    def _plan(self) -> ListPlan:
+        return replace(self._state.structure.plan, fields=tuple(self._state.tally.fields))
+
+    def _fill(self, visit: Visit) -> None:
+        learned = {(field.name, field.selector) for field in self._state.structure.plan.fields}
+        fields = [field for field in self._state.tally.fields if field.type != "currency"]
+        if any((field.name, field.selector) not in learned for field in fields):
+            complete_rows(visit.document, visit.rows, self._plan)
+        self._sections.carry_into([row.cells for row in visit.rows], fields)
+
+    def _add_fields(self, visit: Visit) -> bool:
+        """Take up the fields that this page is the first to have, unless the user chose some."""
+        state = self._state
+        is_only_page = visit.is_last and not state.tally.pages
+        if state.extraction.columns or is_only_page or not visit.rows:
+            return False
+        context = Context(visit.document.culture, utc_now(), state.extraction.date_order)
+        found = self._late_fields.find(visit.document, visit.rows, self._plan, context)
+        if found is not None:
+            state.tally.fields = found.fields
+            self._backfill |= found.earlier
+            self._sections.last |= found.earlier
+        return found is not None
 
     def _checked(self, visit: Visit) -> Visit:
         state = self._state
@@ -104,7 +161,7 @@ class ListingPass:
             state.headers = headers_of(visit.document)
             return visit
         if self._watch is None:
-            plan = replace(state.structure.plan, fields=tuple(state.tally.fields))
+            plan = self._plan
             context = Context(visit.document.culture, utc_now(), state.extraction.date_order)
             needed = self._request.extraction.needed(plan.fields)
             is_chosen = self._request.overrides.item_selector is not None
@@ -136,6 +193,7 @@ class ListingPass:
         if self._gatherer.columns != self._stored_as:
             self._stored_as, self._is_mixed = self._gatherer.columns, self._is_mixed or had_items
         self._pages_of_repeats = (self._pages_of_repeats + 1) * self._gatherer.page_was_all_known
+        self._pages_with_new_rows += not self._gatherer.page_was_all_known
         if self._report:
             self._report(Progress(state.tally.pages, state.tally.items, self._fraction()))
 
@@ -160,7 +218,8 @@ class ListingPass:
             return None
         if self._gatherer.past_date_range:
             return Ending("date_range")
-        if self._pages_of_repeats >= _MAX_PAGES_OF_REPEATS:
+        # New items can push a listing along, but not by more pages than it has had.
+        if self._pages_of_repeats > max(_MIN_PAGES_OF_REPEATS, self._pages_with_new_rows):
             return Ending("duplicate_items", message="The last pages had only items seen before.")
         if (
             not (extraction.page_count or extraction.item_count)

@@ -7,7 +7,7 @@ from gleanery.core.errors import FetchError
 from gleanery.fetch.http import TransientError
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
-from gleanery.recipes.action_walk import action_visits
+from gleanery.recipes.action_walk import ActionWalk, ShortfallError
 from gleanery.recipes.firecrawl.walk import first_page_of, needs_tour, tour_visits
 from gleanery.recipes.link_walk import LinkWalk
 from gleanery.recipes.listing_status import require_first_page
@@ -73,7 +73,8 @@ def _by_link(
 
     def load(url: str) -> Document:
         if structure.engine == "browser":
-            return tab.open(url).document
+            view = tab.open(url)
+            return (tab.load_rest() if structure.navigation.scroll_target else view).document
         if ahead > 1:
             pages.prefetch(walk.upcoming(int(min(ahead, limit - position.page))), structure.engine)
         if structure.engine == "firecrawl":
@@ -111,8 +112,11 @@ def _by_action(
         if structure.engine == "firecrawl":
             walk = tour_visits(pages.firecrawl, request.url, structure, trust_selector=trusted)
         else:
-            tab = Tab(pages, structure.plan)
-            walk = action_visits(tab, request.url, structure, trust_selector=trusted)
+            tab, total = Tab(pages, structure.plan), request.extraction.check_total
+            actions = ActionWalk(
+                tab, structure, position, trust_selector=trusted, check_total=total
+            )
+            walk = actions.visits(request.url)
         step = 0
         try:
             while True:
@@ -125,6 +129,8 @@ def _by_action(
         except FetchError as error:
             failures, failed_at = (failures + 1 if step <= failed_at else 1), max(step, failed_at)
             if given_up := _wait_to_retry(pages, error, failures):
+                if isinstance(error, ShortfallError):
+                    return error.ending  # and the verdict holds it against the total
                 if position.page == 0:
                     raise given_up from error
                 position.failures.append(f"Page {step + 1} failed: {given_up}.")

@@ -16,6 +16,7 @@ from gleanery.reading.controls import selector_of
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import extract
 from gleanery.reading.listing import Reading, read_page
+from gleanery.reading.page_menus import next_option
 from gleanery.reading.page_numbers import number_in, step_between
 from gleanery.reading.page_status import Expected, says_no_results
 from gleanery.reading.second_page import reconciled
@@ -25,8 +26,10 @@ from gleanery.recipes.firecrawl.tour import Route
 from gleanery.recipes.firecrawl.walk import NO_ACTIONS
 from gleanery.recipes.identity import Identity
 from gleanery.recipes.link_walk import link_at
+from gleanery.recipes.linked_styles import hidden_by_linked_sheets
 from gleanery.recipes.listing_status import require_first_page, texts_in
 from gleanery.recipes.pages import Pages
+from gleanery.recipes.scrolling import with_scrolling
 from gleanery.recipes.structure import Overrides
 from gleanery.recipes.tab import Tab, adds_to
 
@@ -47,13 +50,22 @@ class Recon:
         self._url = url
         self._overrides = overrides
         self._date_order = date_order
+        self._hidden: str | None = None
 
     def run(self) -> Findings:
+        may_render = self._overrides.engine != "http"
+        return with_scrolling(self._pages, self._url, self._find_paging(), may_render=may_render)
+
+    def _find_paging(self) -> Findings:
         if self._overrides.engine == "browser" and is_web(self._url):
             return self._in_browser(None)
         if self._overrides.engine == "firecrawl" and is_web(self._url):
             return self._through_firecrawl()
         first = self._read_first(lambda: self._pages.get(self._url, keep=True))
+        if first.plan and is_web(self._url):
+            items = first.plan.item_selector
+            self._hidden = hidden_by_linked_sheets(self._pages.fetcher, first.document, items)
+            first = self._read(first.document) if self._hidden else first
         plain = Findings(first, first.plan, "http") if first.plan else None
         if not is_web(self._url):
             return self._of_file(first, plain)
@@ -73,6 +85,8 @@ class Recon:
     def _may_have_more(self, first: Reading) -> bool:
         """Whether a browser could find more than HTTP has: by a script, or by sending a form."""
         has_control = self._overrides.next_selector or first.pager.scripted
+        if next_option(first.document):
+            return True
         return first.document.has_scripts or bool(
             has_control and first.document.select("form :is(button, [type=submit], [type=image])")
         )
@@ -81,7 +95,8 @@ class Recon:
         return Context(document.culture, utc_now(), self._date_order)
 
     def _read(self, document: Document) -> Reading:
-        return read_page(document, self._context(document), self._overrides.item_selector)
+        selector = self._overrides.item_selector
+        return read_page(document, self._context(document), selector, self._hidden)
 
     def _read_first(self, load: Callable[[], Document], *, is_rendered: bool = False) -> Reading:
         """A notice in place of page one must not be learned as the listing."""
@@ -140,6 +155,7 @@ class Recon:
         self._require_next_control(document)
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
+            has_control = has_control or next_option(document)
             plain.needs_browser = bool(has_control or _SCROLL_HINT.search(document.html))
             certainty = "are loaded" if plain.needs_browser else "may be loaded"
             plain.confidence, plain.note = (
@@ -231,6 +247,7 @@ class Recon:
         return Tab(self._pages, found.plan).open(url).document
 
     def _learn_from(self, found: Findings, second: Document) -> None:
+        found.second = second
         if not self._overrides.item_selector or extract(second, found.plan):
             documents = (found.first.document, second)
             found.plan = reconciled(
@@ -251,7 +268,8 @@ class Recon:
         tab = Tab(self._pages, found.plan)
         before = tab.adopt(self._pages.snapshot())
         attempt = replace(found, confidence="high", navigation={"next_selector": selector})
-        attempt.strategy = "spa" if control and not control.loads_more else "load_more_button"
+        loads_more = control.loads_more if control else not next_option(found.first.document)
+        attempt.strategy = "load_more_button" if loads_more else "spa"
         try:
             after = tab.click_next(selector, trust_selector=bool(chosen))
             if after is not None:

@@ -136,7 +136,10 @@ def record_use(connection: sa.Connection, source_id: str, pages: int, items: int
 def record_validation(
     connection: sa.Connection, source: SourceVersion, fields: list[Field], problems: list[str]
 ) -> None:
-    """Count a run for or against the version. Its first good run settles its fields' types."""
+    """Count a run for or against the version. Its first good run settles its fields' types.
+
+    A field that any good run found on a late page is kept too.
+    """
     this = _version(source.source_id, source.version)
     query = sa.select(source_versions.c.validation).where(this).with_for_update()
     before = Validation(**connection.execute(query).scalar_one())
@@ -153,6 +156,13 @@ def record_validation(
         structure = source.structure.model_copy(deep=True)
         structure.content_structure.typical_fields = fields
         values["structure"] = structure.model_dump(mode="json")
+    elif not problems and any(field.late for field in fields):
+        structure = get_structure(connection, source.source_id, source.version)
+        stored = {field.name: field for field in structure.plan.fields}
+        if any(field.late and field.name not in stored for field in fields):
+            kept = {field.name: stored.get(field.name, field) for field in fields} | stored
+            structure.content_structure.typical_fields = list(kept.values())
+            values["structure"] = structure.model_dump(mode="json")
     connection.execute(source_versions.update().where(this).values(**values))
 
 

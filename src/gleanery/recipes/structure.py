@@ -32,12 +32,14 @@ class Overrides(Model):
 class Navigation(Model):
     item_selector: str
     item_span: int = 1
+    hidden_selector: str | None = None
     next_selector: str | None = None
     """None where the control is found anew on each page, as a page number must be."""
     href_template: str | None = None
     page_param: str | None = None
     start_page: int = 1
     scroll_target: str | None = None
+    """With a pager, it means that each page is scrolled to its end before the next."""
     end_condition: Literal["no_next_link", "duplicate_items", "empty_page"] = "no_next_link"
 
 
@@ -76,7 +78,13 @@ class Structure(Model):
     @property
     def plan(self) -> ListPlan:
         fields = tuple(self.content_structure.typical_fields)
-        return ListPlan(self.navigation.item_selector, fields, self.navigation.item_span)
+        navigation = self.navigation
+        return ListPlan(
+            navigation.item_selector,
+            fields,
+            navigation.item_span,
+            hidden=navigation.hidden_selector,
+        )
 
 
 class Validation(Model):

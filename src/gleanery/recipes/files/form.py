@@ -57,6 +57,7 @@ class Table(BaseModel):
 class Items(Table):
     selector: Selector
     span: Annotated[int, Field(ge=1, le=100)] = 1
+    hidden: Selector | None = None
     strict: bool = False
 
 

@@ -87,6 +87,7 @@ def structure_of(written: Written, known_roles: Mapping[Way, str] | None = None)
             navigation_schema=Navigation(
                 item_selector=file.items.selector,
                 item_span=file.items.span,
+                hidden_selector=file.items.hidden,
                 next_selector=paging.next_selector,
                 href_template=template,
                 start_page=paging.start_page,

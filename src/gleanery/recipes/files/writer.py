@@ -45,6 +45,7 @@ def recipe_text(connection: sa.Connection, user_id: str, reference: str) -> str:
         items=Items(
             selector=navigation.item_selector,
             span=navigation.item_span,
+            hidden=navigation.hidden_selector,
             strict=overrides.item_selector is not None,
         ),
         paging=_paging(structure, overrides),
