@@ -54,10 +54,11 @@ def test_a_bad_page_is_retried_is_not_stored_and_is_fetched_next_time(site, work
     assert (again.complete, again.entities) == (True, {"events": 6})
 
 
-@pytest.mark.parametrize("kind", [*BAD, "not found", "redirect home", "redirect away"])
+@pytest.mark.parametrize("kind", [*BAD, "not found", "redirect home", "redirect away", "JSON"])
 def test_a_bad_page_leaves_the_good_copy_and_its_entities(site, other_site, workspace, kind):
     elsewhere = {
         "not found": page("Page not found"),
+        "JSON": Reply('{"code": 17}', 200, {"Content-Type": "application/json"}),
         "redirect home": redirect("/"),
         "redirect away": redirect(other_site.url),
     }

@@ -129,7 +129,8 @@ class Intake:
         if not isinstance(error, FetchError):
             error = FetchError(entry.url, f"it could not be read ({type(error).__name__}: {error})")
         reason = f"{error.reason[0].upper()}{error.reason[1:]}.".replace("Robots.", "robots.")
-        if isinstance(error, ForbiddenError | NotAPageError) and entry.depth:
+        is_file = isinstance(error, NotAPageError) and not visit.had_copy
+        if (is_file or isinstance(error, ForbiddenError)) and entry.depth:
             self.frontier.close(entry, "skipped", reason)
             return None
         if own and is_gone(error):
@@ -160,6 +161,8 @@ class Intake:
         entry = visit.entry
         if page.shape.has_password:
             self._logins.add(page.key)
+        if visit.own_copy and (page.moves_to or page.key != entry.url_hash):
+            self._doubted.add(visit.own_copy.url_hash)  # it has moved, for now or for good
         if entry.depth == 0:
             self._state.home = page.moves_to or page.url
             self._scope.settle(self._state.home)

@@ -130,7 +130,7 @@ def mark_doubted(connection: sa.Connection, key: str) -> None:
 
 def delete_pages(connection: sa.Connection, keys: Sequence[str]) -> None:
     if keys:
-        rows, key = [{"page": key} for key in sorted(keys)], sa.bindparam("page")
+        rows, key = [{"page": key} for key in sorted(keys)], sa.bindparam("page", type_=sa.Text)
         pointers = discovered_urls.update().where(discovered_urls.c.page_hash == key)
         connection.execute(pointers.values(page_hash=None), rows)
         connection.execute(pages.delete().where(pages.c.url_hash == key), rows)

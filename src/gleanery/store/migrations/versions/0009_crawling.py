@@ -49,14 +49,14 @@ def upgrade() -> None:
         )
     op.add_column("pages", sa.Column("owner", sa.Text(), nullable=True))
     _make_crawls_private()
-    for job_id, url in _sql("SELECT id, seed_url FROM crawl_jobs WHERE kind = 'dataset'").all():
-        for key, shown in keys_in(url).items():
+    for imported in _sql("SELECT id, seed_url FROM crawl_jobs WHERE kind = 'dataset'").all():
+        for key, shown in keys_in(imported.seed_url).items():
             _hide_in_review(key, shown)
             _sql(
                 "UPDATE crawl_jobs SET seed_url = replace(seed_url, :key, :shown) WHERE id = :id",
                 key=key,
                 shown=shown,
-                id=job_id,
+                id=imported.id,
             )
 
 
