@@ -141,18 +141,19 @@ def _differences(old: Stored, new: Stored, survey: Survey, lacks_details: bool) 
             continue
         if survey.comparable(old, name) == survey.comparable(new, name):
             continue
-        if not (_is_as_worded(name, old, new) or survey.differ_only_in_tokens(before, after)):
+        if not (_is_as_worded(field, old, new) or survey.differ_only_in_tokens(before, after)):
             yield {"field": name, "before": before, "after": after}
 
 
-def _is_as_worded(name: str, old: Stored, new: Stored) -> bool:
+def _is_as_worded(field: Json, old: Stored, new: Stored) -> bool:
     """Whether the page says what it said, but for the passing of time."""
+    name = field["name"]
     before, after = old.shown.get(name), new.shown.get(name)
     if not (isinstance(before, str) and isinstance(after, str)):
         return False
     if _AGE_NAME.search(name) and is_older_in_short(before, after):
         return True
-    return before == after or has_only_aged(before, after)
+    return before == after or (field["type"] != "number" and has_only_aged(before, after))
 
 
 def _caveats(

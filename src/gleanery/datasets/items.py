@@ -18,6 +18,7 @@ Values = dict[str, Any]
 
 RAW_COLUMNS = ("raw_markdown", "raw_html")
 _SIZED = ("extracted_data", "displayed", *RAW_COLUMNS)
+_STORED = ("id", "source_url", "page_url")
 _BATCH = 1000
 
 
@@ -82,16 +83,19 @@ def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
     return list(connection.scalars(query))
 
 
-def stored_items(connection: sa.Connection, dataset_id: str) -> Iterator[Stored]:
+def stored_items(
+    connection: sa.Connection, dataset_id: str, *, displayed: bool = True
+) -> Iterator[Stored]:
+    """Without `displayed`, the page's wording is left empty, which is quicker."""
     after = (-1, -1)
-    while batch := _batch(connection, dataset_id, after, ("id", "source_url", "page_url")):
+    while batch := _batch(connection, dataset_id, after, _STORED, displayed=displayed):
         yield from map(_stored, batch)
         after = (batch[-1].page_number, batch[-1].item_index)
 
 
 def first_page_items(connection: sa.Connection, dataset_id: str) -> list[Stored]:
     """Up to a batch of them."""
-    batch = _batch(connection, dataset_id, (1, -1), ("id", "source_url", "page_url"))
+    batch = _batch(connection, dataset_id, (1, -1), _STORED)
     return [_stored(row) for row in batch if row.page_number == batch[0].page_number]
 
 
@@ -105,7 +109,7 @@ def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[Stor
 
 def _stored(row: sa.Row[Any]) -> Stored:
     page_number, _, values, displayed, id, link, page_url = row
-    return Stored(id, page_number, values, displayed, link if link != page_url else None)
+    return Stored(id, page_number, values, displayed or {}, link if link != page_url else None)
 
 
 def retype_items(
@@ -166,11 +170,17 @@ def _as_displayed(row: sa.Row[Any]) -> Values:
 
 
 def _batch(
-    connection: sa.Connection, dataset_id: str, after: tuple[int, int], extra: Sequence[str]
+    connection: sa.Connection,
+    dataset_id: str,
+    after: tuple[int, int],
+    extra: Sequence[str],
+    *,
+    displayed: bool = True,
 ) -> Sequence[sa.Row[Any]]:
     place = (items.c.page_number, items.c.item_index)
+    wording = items.c.displayed if displayed else sa.null()
     query = (
-        sa.select(*place, items.c.extracted_data, items.c.displayed, *(items.c[n] for n in extra))
+        sa.select(*place, items.c.extracted_data, wording, *(items.c[n] for n in extra))
         .where(items.c.dataset_id == dataset_id, sa.tuple_(*place) > after)
         .order_by(*place)
         .limit(_BATCH)

@@ -5,7 +5,7 @@ memory that this takes does not grow with the datasets.
 """
 
 import sqlite3
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations, islice
@@ -57,7 +57,10 @@ class Pairing:
         earlier = {field["name"] for field in self.earlier_fields}
         shared = [field for field in after["schema"]["fields"] if field["name"] in earlier]
         key = _stated_key(key, after, [field["name"] for field in shared])
-        self.survey = survey(self._items(_OLD), self._items(_NEW), shared)
+        old, new = (
+            (item for item in self._items(side) if item.page_number) for side in (_OLD, _NEW)
+        )
+        self.survey = survey(old, new, shared)
         tiers = [[key]] if key else list(_likely_keys(self.survey.steady))
         names = dict.fromkeys(name for tier in tiers for one in tier for name in one)
         self._columns = {name: f"key{number}" for number, name in enumerate(names)}
@@ -110,8 +113,9 @@ class Pairing:
             "DELETE FROM pairs WHERE old IN (SELECT number FROM items WHERE id IN unpaired)"
         )
 
-    def _items(self, side: int) -> Iterator[Stored]:
-        return self._as_named_now(side, stored_items(self._connection, self._dataset_ids[side]))
+    def _items(self, side: int, *, displayed: bool = True) -> Iterator[Stored]:
+        items = stored_items(self._connection, self._dataset_ids[side], displayed=displayed)
+        return self._as_named_now(side, items)
 
     def _load(self, side: int, ids: Sequence[str]) -> Iterator[Stored]:
         return self._as_named_now(side, stored_by_id(self._connection, ids))
@@ -137,13 +141,19 @@ class Pairing:
         )
         names = list(dict.fromkeys([*compared, *self._columns]))
 
-        def row(side: int, item: Stored) -> tuple[object, ...]:
-            hashes = {name: _hash(self.survey.comparable(item, name)) for name in names}
-            wholes = (hash(tuple(map(hashes.get, part))) for part in (compared, steady))
-            has_failed = bool(item.values.get(DETAIL_ERROR))
-            return side, item.id, has_failed, *wholes, *map(hashes.get, self._columns)
+        hashes_of = self.survey.hasher(names)
+        whole, same, keys = (
+            [names.index(n) for n in part] for part in (compared, steady, self._columns)
+        )
 
-        rows = (row(side, item) for side in (_OLD, _NEW) for item in self._items(side))
+        def row(side: int, item: Stored) -> tuple[object, ...]:
+            at = hashes_of(item).__getitem__
+            wholes = hash(tuple(map(at, whole))), hash(tuple(map(at, same)))
+            return side, item.id, bool(item.values.get(DETAIL_ERROR)), *wholes, *map(at, keys)
+
+        rows = (
+            row(side, item) for side in (_OLD, _NEW) for item in self._items(side, displayed=False)
+        )
         self._scratch.executemany(f"INSERT INTO items VALUES (NULL{', ?' * len(columns)})", rows)
 
     def _best_key(self, tiers: list[list[Key]]) -> Key:
@@ -201,10 +211,6 @@ def _stated_key(key: Key, after: Json, shared: list[str]) -> Key:
         )
     own = tuple(filter(None, after["metadata"].get("key", "").split(",")))
     return key or (own if set(own) <= set(shared) else ())
-
-
-def _hash(value: Hashable) -> int:
-    return _MISSING if value is None else hash(repr(value))  # -1 and -2 themselves hash alike
 
 
 def _has_any(columns: list[str]) -> str:

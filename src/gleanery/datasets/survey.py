@@ -1,12 +1,12 @@
-"""A first pass over two datasets, which learns what differences between them mean nothing."""
+"""A first look at two datasets, which learns what differences between them mean nothing."""
 
 import heapq
 import json
 import re
 import zlib
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from gleanery.core.link_tokens import Places, Sighting, find_tokens, without_tokens
@@ -22,7 +22,9 @@ ITEM_LINK = " link"
 ID = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
 
 _ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>()\"]+")
-_FIRST_ROWS = 20
+_FIRST_ROWS = 2000
+_AGES_SEEN = 20
+_ENOUGH_IN_COMMON = 50
 _SAMPLE = 500
 
 
@@ -39,6 +41,20 @@ class Survey:
         """The value, such that tokens in links and the order of a list make no difference."""
         return _comparable(value_of(item, name), self.tokens.get(name, ()))
 
+    def hasher(self, names: Sequence[str]) -> Callable[[Stored], list[int]]:
+        """Gives a hash of each of these comparable values. That of a missing one is 0."""
+        columns = [(name, self.tokens.get(name, ())) for name in names]
+
+        def hashes(item: Stored) -> list[int]:
+            get = (item.values | {ITEM_LINK: item.link}).get
+            # By `repr`, since -1 and -2 themselves hash alike.
+            return [
+                0 if (value := get(name)) is None else hash(repr(_comparable(value, tokens)))
+                for name, tokens in columns
+            ]
+
+        return hashes
+
     def differ_only_in_tokens(self, before: object, after: object) -> bool:
         """For two texts with addresses in them, as a detail page's Markdown has."""
         if not (isinstance(before, str) and isinstance(after, str) and "://" in before):
@@ -52,18 +68,16 @@ class Survey:
 
 
 def survey(old: Iterator[Stored], new: Iterator[Stored], fields: Sequence[Json]) -> Survey:
-    """`fields` are those that both datasets have."""
+    """Of the items that the two runs saw themselves. `fields` are those that both have."""
     heads = [list(islice(side, _FIRST_ROWS)) for side in (old, new)]
     data = [field for field in fields if field["name"] not in RAW_COLUMNS]
-    steady = [f for f in data if not (f.get("detail") or _holds_ages(f, chain(*heads)))]
+    firsts = [item for head in heads for item in head[:_AGES_SEEN]]
+    steady = [f for f in data if not (f.get("detail") or _holds_ages(f, firsts))]
     naming = _naming(steady)
-    numbers = [f["name"] for f in data if f["type"] == "number" and not ID.search(f["name"])]
-    counters = [[_Counter(name) for name in numbers] for _ in heads]
-    samples = [
-        _sample(_counted(chain(head, side), own), naming)
-        for head, side, own in zip(heads, (old, new), counters, strict=True)
-    ]
-    positions = {a.name for a, b in zip(*counters, strict=True) if a.counts_rows and b.counts_rows}
+    positions = {field["name"] for field in data if _is_position(field["name"], heads)}
+    names = [{_name_of(item, naming) for item in head} for head in heads]
+    rests = ((), ()) if len(names[0] & names[1]) >= _ENOUGH_IN_COMMON else (old, new)
+    samples = [_sample(chain(head, rest), naming) for head, rest in zip(heads, rests, strict=True)]
     link = column_for("link", fields)
     tokens = {}
     for name in (ITEM_LINK, *(field["name"] for field in data if field["type"] == "url")):
@@ -77,35 +91,16 @@ def value_of(item: Stored, name: str) -> Any:
     return item.link if name == ITEM_LINK else item.values.get(name)
 
 
-class _Counter:
-    """Tells whether a column only counts the rows from the top, and so changes with their order."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._last: int | None = None
-        self._steps = self._steps_of_one = 0
-        self._is_ruled_out = False
-
-    def add(self, value: object) -> None:
-        if not isinstance(value, int) or (self._last is None and value > 1):
-            self._is_ruled_out = True
-            return
-        if self._last is not None:
-            self._steps += 1
-            self._steps_of_one += value == self._last + 1
-        self._last = value
-
-    @property
-    def counts_rows(self) -> bool:
-        is_regular = self._steps >= 2 and self._steps_of_one >= 0.9 * self._steps
-        return is_regular and not self._is_ruled_out
-
-
-def _counted(side: Iterable[Stored], counters: list[_Counter]) -> Iterator[Stored]:
-    for item in side:
-        for counter in counters if item.page_number else ():
-            counter.add(item.values.get(counter.name))
-        yield item
+def _is_position(name: str, sides: Sequence[Sequence[Stored]]) -> bool:
+    """Whether the column only counts the rows from the top, and so changes with their order."""
+    for side in sides:
+        numbers: list[Any] = [item.values.get(name) for item in side]
+        if len(numbers) < 3 or not all(isinstance(number, int) for number in numbers):
+            return False
+        steps = [b - a for a, b in pairwise(numbers)]
+        if numbers[0] > 1 or steps.count(1) < 0.9 * len(steps):
+            return False
+    return not ID.search(name)
 
 
 def _naming(steady: list[Json]) -> list[str]:
@@ -143,7 +138,8 @@ def _holds_ages(field: Json, sample: Iterable[Stored]) -> bool:
 
 def _comparable(value: Any, tokens: Places) -> Any:
     if isinstance(value, str):
-        return without_tokens(value, tokens) if is_web(value) and " " not in value else value
+        may_differ = (tokens or "?" in value) and is_web(value) and " " not in value
+        return without_tokens(value, tokens) if may_differ else value
     if isinstance(value, list):
         return json.dumps(sorted(str(_comparable(one, tokens)) for one in value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
