@@ -73,6 +73,18 @@ def test_the_currency_in_the_markup_settles_a_shared_sign(sign, head, currency):
     assert {item["currency"] for item in items} == {currency}
 
 
+def test_each_row_has_the_currency_of_its_own_markup():
+    codes = ["CAD", "AUD", "USD"] * 2
+    inline = page(lambda n: f'${n}.50<meta itemprop="priceCurrency" content="{codes[n - 2]}">')
+    products = [
+        {"@type": "Product", "name": name, "offers": {"price": n + 2.5, "priceCurrency": codes[n]}}
+        for n, name in enumerate(NAMES)
+    ]
+    script = f'<script type="application/ld+json">{json.dumps(products)}</script>'
+    for html in (inline, page(lambda n: f"${n}.50", head=script)):
+        assert [item["currency"] for item in read_listing(html, URL).items] == codes
+
+
 @pytest.mark.parametrize(
     ("language", "text", "price"),
     [("es-MX", "$ 850 mil", 850_000), ("de", "1.250 €", 1250), ("en", "$ 850 mil", None)],

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 
+from gleanery.core.values.amount_shapes import is_bare_price, looks_like_price
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context, Culture
-from gleanery.core.values.numbers import is_bare_price, looks_like_price, scan_number
+from gleanery.core.values.numbers import scan_number
 from gleanery.reading.cells import matched, read_cell
 from gleanery.reading.document import Document
 from gleanery.reading.plan import FOLLOWING_TEXT, LEADING_TEXT

@@ -19,6 +19,7 @@ from gleanery.reading.plan import (
     Field,
     ListPlan,
 )
+from gleanery.reading.row_currencies import add_currency
 from gleanery.reading.sections import headings_above
 from gleanery.reading.tables import without_banners
 from gleanery.reading.text import UNREAD_TAGS, is_concealed, is_undisplayed
@@ -54,6 +55,9 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
     if in_json:
         for row, record in zip(rows, joined_records(document, rows, plan.fields), strict=True):
             row.cells |= _from_json(record, in_json)
+    if len(document.culture.currencies) > 1:
+        for row, record in zip(rows, joined_records(document, rows, plan.fields), strict=True):
+            add_currency(row.cells, row.parts, record, document.culture)
     return rows
 
 

@@ -3,8 +3,8 @@
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
+from gleanery.core.values.amount_shapes import ends_amount
 from gleanery.core.values.context import Culture
-from gleanery.core.values.numbers import ends_amount
 from gleanery.reading.text import is_hidden, is_inline, text_of
 
 _LONGEST_AMOUNT = 30

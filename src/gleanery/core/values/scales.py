@@ -7,7 +7,17 @@ from functools import cache, lru_cache
 from babel import Locale, localedata
 
 from gleanery.core.values.context import Culture
+from gleanery.core.values.currencies import SIGN_AFTER, currency_code, home_culture
 from gleanery.core.values.date_words import LANGUAGES
+from gleanery.core.values.number_text import (
+    INITIALS,
+    NEXT_WORD,
+    PARTITIVE,
+    RATE,
+    UNSPACED,
+    WORD,
+    WORDS,
+)
 from gleanery.core.values.words import load_words
 
 UNCLEAR = 0
@@ -16,9 +26,76 @@ UNCLEAR = 0
 _LISTED: dict[str, dict[str, int]] = load_words("number_words")["scales"]
 _WIDELY_USED = [*LANGUAGES, *"en_IN pt_PT bn fa fil ms sr sw ta th ur".split()]
 _MAX_POWER = 12
+_MAX_SCALE_LETTERS = 8
 # A shorter word of another language may be a word of the page's own, as the Turkish `bin` is.
 _SHORTEST_FOREIGN_WORD = 5
 _ABBREVIATION = re.compile("[A-Za-zА-я]{1,2}")
+
+
+def take_scale(after: str, sign: str | None, culture: Culture) -> tuple[int, str]:
+    """The power of ten of the words that open the text, as in `mil millones`, and the rest."""
+    total = last = 0
+    while not SIGN_AFTER.match(after) and (found := _next_scale(after, sign, culture, total > 0)):
+        power, rest = found
+        if power < last:
+            break
+        total, last, after = total + power, power, rest
+    partitive = PARTITIVE.match(after) if total else None
+    if partitive and SIGN_AFTER.match(after, partitive.end()):
+        after = after[partitive.end() :]
+    return total, after
+
+
+def _next_scale(
+    after: str, sign: str | None, culture: Culture, is_chained: bool
+) -> tuple[int, str] | None:
+    found = NEXT_WORD.match(after)
+    if found is None or INITIALS.match(after):
+        return None
+    word, start = found[1], found.start(1)
+    options = [(word, after[found.end() :])]
+    # A word may run into the next, as in `3万人`, or into its currency, as in `5 MEUR`.
+    for length in range(min(len(word) - 1, _MAX_SCALE_LETTERS), 0, -1):
+        rest = after[start + length :]
+        if UNSPACED.match(word) or (length == 1 and SIGN_AFTER.match(rest)):
+            options.append((word[:length], rest))
+    for word, rest in options:
+        sign_after = SIGN_AFTER.match(rest)
+        money = sign or (sign_after[1] if sign_after else None)
+        home = home_culture(currency_code(money, culture)) if money else None
+        power = power_of(word, culture, home)
+        if power and is_abbreviation(word) and not is_chained:
+            if not _is_short_for_scale(word, start == 0, sign, rest, culture):
+                return None
+        if power:
+            return power, rest
+    return None
+
+
+def _is_short_for_scale(
+    word: str, is_attached: bool, sign: str | None, rest: str, culture: Culture
+) -> bool:
+    """`£5m` is millions, but `5m` may be metres, `£5 m` a rate, and `5 L` litres."""
+    is_usual = word in ("k", "K", "M", "bn", "Bn")
+    if sign:
+        return is_attached or word not in ("m", "mm")
+    if SIGN_AFTER.match(rest):
+        return is_usual or word == "m" or culture.language != "en"
+    counts_things = bool(re.match(rf" {WORD}", rest))
+    if is_usual:
+        return is_attached or counts_things or word.lower() == "bn"
+    return counts_things and (culture.language != "en" or (is_attached and word == "B"))
+
+
+def has_stray_scale(before: str, after: str, culture: Culture) -> bool:
+    """Whether a word of scale is left over: one of unclear meaning, or not in its place."""
+    found = None if INITIALS.match(after) else NEXT_WORD.match(after)
+    if found and is_abbreviation(found[1]):
+        is_spaced_unit = found.start(1) > 0 and found[1] in ("m", "t", "l", "L", "W", "N")
+        if not is_spaced_unit and found[1] != "mm" and power_of(found[1], culture) is not None:
+            return True
+    words = WORDS.findall(f"{before} {RATE.sub('', after)}")
+    return any(not is_abbreviation(w) and power_of(w, culture) is not None for w in words)
 
 
 def is_abbreviation(word: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Literal, get_args
 
 from gleanery.core.errors import UsageError
@@ -129,7 +130,7 @@ def settled(
 
 def _culture(sheet: Sheet) -> Culture:
     """A file declares no language, but one in Thai counts its years as Thai pages do."""
-    cells = (cell for row in [sheet.headers, *sheet.rows[:_SAMPLE_ROWS]] for cell in row)
+    cells = chain(sheet.headers, *sheet.rows[:_SAMPLE_ROWS])
     text = " ".join(cell for cell in cells if isinstance(cell, str))
     return Culture("th") if has_buddhist_years(text, "en") else Culture()
 

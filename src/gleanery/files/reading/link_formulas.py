@@ -1,6 +1,7 @@
 """The address in a HYPERLINK formula, which a workbook does not save with the formula's value."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ _TOKEN = re.compile(
     r"|(?:\[\.)?(?P<fixed_column>\$?)(?P<column>[A-Za-z]{1,3})(?P<fixed_row>\$?)(?P<row>\d{1,7})\]?"
     r"|(?P<number>\d+)|(?P<mark>[&,;)]))"
 )
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Callable[[list[str]], str]] = {
     "CONCATENATE": "".join,
     "CONCAT": "".join,
     "TRIM": lambda texts: " ".join(texts[0].split()),
@@ -104,7 +105,7 @@ class _Reader:
         while mark != ")":
             text, mark = self.argument(depth + 1)
             texts.append(text)
-        return str(function(texts))
+        return function(texts)
 
     def _cell(self, token: re.Match[str]) -> str:
         formula, grid = self._formula, self._grid

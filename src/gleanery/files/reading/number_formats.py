@@ -4,6 +4,7 @@ That is zeros, masks, percentages and dates with no day. Rounding is not applied
 lose digits, and a quantity keeps neither its grouping nor its currency or unit.
 """
 
+import math
 import operator
 import re
 from datetime import date
@@ -48,7 +49,7 @@ def shows_more(format: str) -> bool:
 def apply_format(cell: Cell, format: str) -> Cell:
     if isinstance(cell, date):
         return _month_or_year(cell, _sections(format)[0].codes)
-    if isinstance(cell, bool) or not isinstance(cell, int | float):
+    if isinstance(cell, bool) or not isinstance(cell, int | float) or not math.isfinite(cell):
         return cell
     section = _section_for(cell, _sections(format))
     if section.is_mask and cell >= 0 and isinstance(cell, int):

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gleanery.core.limits import MAX_SHEET_CELLS, MAX_UNPACKED_MEGABYTES
+from gleanery.files.reading.link_formulas import column_index
 from gleanery.files.reading.sheet import UnreadableError
 
 _CHUNK = 4 << 20
@@ -97,7 +98,9 @@ def _measure_sheet(chunks: Iterator[bytes], measures: _Measures) -> None:
     for chunk in chunks:
         if cells := _FILLED_CELL.findall(chunk):
             rows = max(rows, *map(int, {row for _, row in cells}))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            columns = max(
+                columns, *(column_index(name.decode()) + 1 for name in {c for c, _ in cells})
+            )
             _check_corner(rows, columns)
             measures.without_value += len(_NO_RESULT.findall(chunk))
             measures.without_value -= len(_EMPTY_TEXT_RESULT.findall(chunk))
@@ -130,7 +133,3 @@ def _check_corner(rows: int, columns: int) -> None:
             f"a sheet reaches to row {rows:,} and column {columns:,}, which is more than the "
             f"limit of {MAX_SHEET_CELLS:,} cells. Look for a stray cell far from the table."
         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))

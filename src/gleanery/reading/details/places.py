@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from gleanery.core.values.numbers import looks_like_price, scan_number
+from gleanery.core.values.amount_shapes import looks_like_price
+from gleanery.core.values.numbers import scan_number
 from gleanery.reading.cells import read_cell
 from gleanery.reading.css import is_plain_name
 from gleanery.reading.details.facts import MAX_VALUES, cell_of

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from gleanery.core.values.ages import is_age
+from gleanery.core.values.amount_shapes import is_bare_price
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import learn_list
 from gleanery.reading.cells import read_cell
@@ -23,6 +24,7 @@ from gleanery.reading.healing.trials import Sought
 from gleanery.reading.plan import FOLLOWING_TEXT, JSON_LD_PREFIX, LEADING_TEXT, Field
 from gleanery.reading.selectors import tag_of
 from gleanery.reading.slots import Slot, align
+from gleanery.reading.text import text_of
 from gleanery.reading.tidying import merge_variants, with_fallback_price
 from gleanery.reading.tree import Element, Item
 
@@ -51,7 +53,19 @@ def readings(sheet: Sheet, sought: Sequence[Sought], context: Context) -> list[R
     fields += [field for one in sought if one.is_current_price for field in _current(sheet, one)]
     plain = _distinct(sheet, fields, sought)
     parts = [field for one in sought for field in _cut_from(plain, one)]
-    return [*plain, *_distinct(sheet, parts, sought)]
+    found = [*plain, *_distinct(sheet, parts, sought)]
+    return [reading for reading in found if not _cuts_an_amount(reading, context)]
+
+
+def _cuts_an_amount(reading: Reading, context: Context) -> bool:
+    """Whether its pattern takes `$850` out of `$850 mil` or `$850+`."""
+    pairs = zip(reading.nodes, reading.cells, strict=True) if reading.field.pattern else ()
+    for node, cell in islice(pairs, _MAX_SAMPLE):
+        if node and isinstance(cell, str) and cell[-1].isdigit():
+            rest = re.match(r"\+| ?[^\W\d]+", text_of(node).partition(cell)[2])
+            if rest and is_bare_price(cell + rest[0], context.culture):
+                return True
+    return False
 
 
 def _is_json(attribute: str | None) -> bool:
