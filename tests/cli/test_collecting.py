@@ -6,13 +6,12 @@ import threading
 from pathlib import Path
 
 import pytest
-from support.hubs import BEES, ON_BEES, ON_NEITHER, hub
+from support.hubs import BEES, ON_BEES, ON_NEITHER, address, hub
 
 
 def test_a_list_of_hubs_becomes_a_reading_list(site, cli):
     site.pages["/hub"] = hub(*ON_BEES, *ON_NEITHER, base=site.url)
-    site.pages["/gone"] = site.fallback
-    site.fallback = "<h1>Keeping honey bees</h1><p>By Ines Varga"
+    site.pages |= {address(t, ""): f"<h1>{t}</h1><p>By Ines Varga" for t in ON_BEES}
     Path("hubs.txt").write_text(f"{site.url}/hub\n{site.url}/gone\n{site.url}/hub\noops\n")
     added = cli("add", "hubs.txt", "--phase", "collect", "--source", "Weekly")
     assert "'oops' (line 4 of hubs.txt)" in added.stderr

@@ -207,7 +207,7 @@ def test_workers_share_one_collect_within_its_limit_and_one_cap(
         return {"kind": "other", "comments": "Nothing."}
 
     provider.answers(answer)
-    site.fallback = hubs.hub()
+    site.fallback = lambda request: f"<p>Issue {request.path[1:]} has no links."
     monkeypatch.setenv("GLEANERY_MODEL_RATE", "240")
     monkeypatch.setenv("GLEANERY_MODEL_MAX_TOKENS", "100")
     monkeypatch.setenv("GLEANERY_MODEL_PRICES", "claude-haiku-4-5=0/1000")  # 10 cents a call

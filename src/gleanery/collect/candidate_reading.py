@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from gleanery.collect.backlog import Task
 from gleanery.collect.judging import Judge
 from gleanery.collect.results import Result
-from gleanery.collect.retrieval import Retriever, earlier_shape
+from gleanery.collect.retrieval import Glance, Retriever, earlier_shape
 from gleanery.collect.sightings import text_of_link
 from gleanery.collect.work_questions import Described, ask_about_work
 from gleanery.core.resources import resource_of
@@ -48,7 +48,7 @@ class CandidateReader:
         }
 
     def _fetch_work(self, row: sa.Row[Any], result: Result) -> Work:
-        got = self._retriever.get(self._expected(row), _lacks_content)
+        got = self._retriever.get(self._expected(row), Glance(_lacks_content))
         result.shape = got.shape
         if isinstance(got.content, Document):
             result.stats, work = stats_of_page(got.content), work_of_page(got.content)

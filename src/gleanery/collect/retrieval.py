@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -47,6 +47,14 @@ class Retrieved(NamedTuple):
         return self.shape.url
 
 
+class Glance(NamedTuple):
+    """What the caller finds in a page before it is judged."""
+
+    lacks_content: Callable[[Document], bool]
+    """If so, and scripts may fill the page, it is rendered."""
+    find_items: Callable[[Document], Sequence[str]] = lambda document: ()
+
+
 class Retriever:
     """Any number of threads may use it. They share one browser tab, in turn."""
 
@@ -64,19 +72,16 @@ class Retriever:
         self._histories: defaultdict[str, SiteHistory] = defaultdict(SiteHistory)
         self._no_browser: MissingPartError | None = None
 
-    def get(self, expected: Expected, lacks_content: Callable[[Document], bool]) -> Retrieved:
-        """Raises `BadPageError` if the site keeps sending something else.
-
-        A page that scripts may fill is rendered if `lacks_content` says so of its HTML.
-        """
-        return retry_bad_pages(self._fetcher, lambda: self._load(expected, lacks_content))
+    def get(self, expected: Expected, glance: Glance) -> Retrieved:
+        """Raises `BadPageError` if the site keeps sending something else."""
+        return retry_bad_pages(self._fetcher, lambda: self._load(expected, glance))
 
     def close(self) -> None:
         with ExitStack() as closers:  # in reverse
             closers.callback(self._fetcher.close)
             closers.callback(self._browser.close)
 
-    def _load(self, expected: Expected, lacks_content: Callable[[Document], bool]) -> Retrieved:
+    def _load(self, expected: Expected, glance: Glance) -> Retrieved:
         url = expected.url
         for _ in range(_MOST_REFRESHES):
             response = self._fetcher.get(url)
@@ -84,11 +89,12 @@ class Retriever:
                 return _whole_file(response)
             document = _document_of(response)
             if (target := refresh_target(document)) is None:
-                if sign_of_scripts(document) and lacks_content(document):
+                if sign_of_scripts(document) and glance.lacks_content(document):
                     # Judged by itself, since a site's shells all look alike. No challenge is run.
                     require_ok(document, replace(expected, earlier=None, site=SiteHistory()))
                     document = self._render(document.url)
                     expected = replace(expected, is_rendered=True)
+                expected = replace(expected, items=glance.find_items(document))
                 return Retrieved(document, self._judge(document, expected), len(response.body))
             url = target
         raise FetchError(url, f"it sends its reader on more than {_MOST_REFRESHES} times")

@@ -1,6 +1,7 @@
 """Works on one source: fetches it, reads its links, and has them judged."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gleanery.collect.backlog import Task
 from gleanery.collect.hub_questions import ask_about_hub, ask_about_links
@@ -8,10 +9,11 @@ from gleanery.collect.judging import Judge
 from gleanery.collect.remarks import quality_of, remarks_on
 from gleanery.collect.request import Request
 from gleanery.collect.results import Result
-from gleanery.collect.retrieval import Retriever, earlier_shape
+from gleanery.collect.retrieval import Glance, Retriever, earlier_shape
 from gleanery.collect.sightings import Scored, sighted_on
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
+from gleanery.core.urls import same_site
 from gleanery.fetch.loader import BadPageError
 from gleanery.matching.relevance.wording import link_wording
 from gleanery.reading.document import Document
@@ -24,7 +26,7 @@ from gleanery.store.database import Database
 
 _PDF_PAGES = 200
 _PAPER, _BLOCKED = "paper_page", "blocked_content"
-_PLAINLY_A_HUB = 10
+_PLAINLY_A_HUB, _FEWEST_ENTRIES, _SHORTEST_TITLE = 10, 3, 20
 
 
 class SourceReader:
@@ -64,15 +66,15 @@ class SourceReader:
 
     def _read_hub(self, task: Task, result: Result) -> Hub:
         url = task.row.url
-
-        def lacks_content(document: Document) -> bool:
-            hub = hub_of_page(document, url)
-            return not hub.links and hub.kind != _PAPER
-
-        got = self._retriever.get(Expected(url, earlier=earlier_shape(task.row)), lacks_content)
+        read = lru_cache(maxsize=1)(lambda document: hub_of_page(document, url))
+        glance = Glance(
+            lambda document: not read(document).links and read(document).kind != _PAPER,
+            lambda document: _titles_of_works(read(document), document.url),
+        )
+        got = self._retriever.get(Expected(url, earlier=earlier_shape(task.row)), glance)
         result.shape = got.shape
         if isinstance(got.content, Document):
-            return hub_of_page(got.content, url)
+            return read(got.content)
         if isinstance(got.content, bytes):
             return hub_of_pdf(read_pdf(got.content, _PDF_PAGES), got.size, got.url, url)
         return hub_of_feed(got.content, got.size, got.url, url)
@@ -100,3 +102,10 @@ class SourceReader:
             return ask_about_links(judge.model, judge.topic, links)
         texts = [link_wording(link.url, link.text, link.context) for link in links]
         return list(map(Scored, links, judge.scorer.scores(texts)))
+
+
+def _titles_of_works(hub: Hub, url: str) -> list[str]:
+    """Of its links to other sites. A notice has a link or two, or bare names."""
+    titled = (link for link in hub.links if len(link.text) >= _SHORTEST_TITLE)
+    titles = [link.text for link in titled if not same_site(link.url, url)]
+    return titles if len(titles) >= _FEWEST_ENTRIES else []
