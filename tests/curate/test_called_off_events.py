@@ -243,3 +243,17 @@ def test_events_stored_without_a_status_get_one(is_preset):
     with closing(sqlite3.connect("stored.db")) as database:
         live = database.execute("SELECT title FROM golden_events WHERE status = 'scheduled'")
         assert live.fetchall() == [("Night 3",)]
+
+
+def test_a_scraped_badge_and_zone_reach_review(site, workspace):
+    card = "<article><h3><a href=/{1}>{0}</a></h3>{2}<p>July {1}, 2031, 8pm EST</p></article>"
+    badges = {11: "<span class=flag>Cancelled</span>"}
+    body = "".join(card.format(title, day, badges.get(day, "")) for title, day in SHOWS.items())
+    site.pages = {"/": page("Upcoming events", body)}
+    workspace.scrape(site.url, name="shows")
+    workspace.import_dataset("shows", "events")
+    assert [(e["start_ts"][8:], e["status"]) for e in workspace.entities("events")] == [
+        ("04T20:00:00-04:00", "scheduled"),
+        ("11T20:00:00-04:00", "cancelled"),
+        ("18T20:00:00-04:00", "scheduled"),
+    ]

@@ -149,3 +149,9 @@ def test_the_offset_of_the_markup_settles_a_zone_with_several_meanings():
 def test_a_buddhist_year_in_markup_is_converted():
     (event,) = events(json_ld(startDate="2570-03-13T19:00"), lang="th")
     assert event["start_ts"] == "2027-03-13T19:00:00"
+
+
+@pytest.mark.parametrize("time", ["noon to midnight", "9pm–midnight", "21:00 till Midnight"])
+def test_a_range_may_end_at_midnight(time):
+    (event,) = events(f"<h1>Tide</h1><p>July 8, 2027, {time}</p>")
+    assert event["end_ts"] == "2027-07-09T00:00:00"

@@ -38,6 +38,7 @@ _COMMON_WORDS = {
 }
 _WORD = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ème|e|º|°|ª)(?![^\W\d_])|-feira|[^\W\d_]{2,}")
 _SPELLINGS = {"-feira": " " * 6, "noon": "12pm", "midday": "12pm  "}
+_UNTIL = re.compile(rf"(?:\d ?[ap]\.?m\.?|:\d\d|noon|midday) ?{TO} ?$")
 _ORDINALS = frozenset("st nd rd th er ème e º ° ª".split())
 
 
@@ -83,6 +84,10 @@ class Shape:
 
 
 def _marked(word: re.Match[str], marks: dict[str, str]) -> str:
+    if word[0] == "midnight" and _UNTIL.search(
+        word.string, max(0, word.start() - 16), word.start()
+    ):
+        return "12:00 am"  # elsewhere it is more often part of a name
     is_ordinal = word[0] in _ORDINALS and word.string[word.start() - 1 : word.start()].isdigit()
     return " " * len(word[0]) if is_ordinal else marks.get(word[0], word[0])
 
