@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from gleanery.core.entities.status import read_notice
 from gleanery.reading.columns import Column
 from gleanery.reading.naming import is_former_price, name_in_markup
 from gleanery.reading.slots import link_shape
@@ -71,7 +72,7 @@ def attach_labels(columns: list[Column], items: list[Item]) -> None:
 
 def is_constant(column: Column, item_count: int) -> bool:
     """Whether the column says the same throughout, with no sign that it is data all the same."""
-    if column.variety > 0:
+    if column.variety > 0 or _calls_events_off(column):
         return False
     if column.is_url or _INTRODUCTION.search(column.texts[0]) or _is_hidden(column):
         return True
@@ -89,6 +90,8 @@ def is_noise(column: Column, item_count: int) -> bool:
     """Whether the column is a control, a decoration or too rare to be a field."""
     if not any(map(str.isalnum, "".join(column.texts))):
         return True
+    if _calls_events_off(column):
+        return False
     if not column.header and _is_label(column) and _is_introduction(column.texts[0]):
         return True
     if len(column.values) < min(item_count, max(2, 0.15 * item_count)):
@@ -105,6 +108,13 @@ def is_noise(column: Column, item_count: int) -> bool:
     if column.attribute == "alt":
         return column.format.type != "number"
     return bool(_CONTROL.search(names)) and column.format.type in ("string", "url")
+
+
+def _calls_events_off(column: Column) -> bool:
+    """However few items have a notice such as "Cancelled", their rows are wrong without it."""
+    if column.attribute is not None or _is_hidden(column):
+        return False
+    return all(map(read_notice, column.texts[:5]))
 
 
 def without_echoes(columns: list[Column], keep: list[Column]) -> list[Column]:
