@@ -88,6 +88,8 @@ def _fill(workspace, site, provider):
     workspace.approve(status="pending_review")
     workspace.find_duplicates()
     workspace.merge([one["link_id"] for one in workspace.pairs("artists")], commit=True)
+    workspace.set_votes_needed(2)
+    workspace.set_votes_needed(1)
     workspace.create_token("curator", label="laptop")
     workspace.run("works", background=True)
 
