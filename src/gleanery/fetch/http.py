@@ -14,7 +14,7 @@ import aiohttp
 from yarl import URL
 
 from gleanery.core.errors import FetchError
-from gleanery.core.limits import MAX_HEADER_BYTES, MAX_HEADERS
+from gleanery.core.limits import MAX_HEADER_KILOBYTES, MAX_HEADERS
 from gleanery.core.urls import origin, without_fragment
 from gleanery.fetch.addresses import AddressPolicy, PrivateAddressError, require_public
 from gleanery.fetch.compression import ACCEPTED_ENCODINGS, decompress, is_compressed
@@ -143,8 +143,8 @@ def new_session(**settings: Any) -> aiohttp.ClientSession:
         headers=_HEADERS,
         auto_decompress=False,
         max_headers=MAX_HEADERS,
-        max_field_size=MAX_HEADER_BYTES,
-        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_KILOBYTES * 1024,
+        max_line_size=MAX_HEADER_KILOBYTES * 1024,
         **settings,
     )
 

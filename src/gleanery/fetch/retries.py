@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 from gleanery.core.errors import FetchError
-from gleanery.core.limits import MAX_PAUSE_SECONDS, MAX_RETRY_AFTER_SECONDS
+from gleanery.core.limits import MAX_PAUSE_DAYS, MAX_RETRY_AFTER_SECONDS
 from gleanery.core.records import utc_now
 from gleanery.core.urls import origin
 from gleanery.fetch.http import TransientError
@@ -39,7 +39,7 @@ def failure_of(url: str, status: int, headers: Mapping[str, str]) -> FetchError 
         return FetchError(url, reason, status=status)
     wait = _retry_after(headers)
     if wait is not None and wait > MAX_RETRY_AFTER_SECONDS:
-        return HostPausedError(url, min(wait, MAX_PAUSE_SECONDS), status)
+        return HostPausedError(url, min(wait, MAX_PAUSE_DAYS * 24 * 3600), status)
     error = TransientError(url, reason, status=status)
     error.retry_after = wait
     return error
