@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import tomllib
 from contextlib import closing
 
 import pytest
@@ -25,6 +26,8 @@ def restored(format, site):
 
 def lost(then, now, place=""):
     """A later version may say more, but not less or otherwise."""
+    if place.rpartition("[")[0] == ".recipe_files":
+        then, now = tomllib.loads(then), tomllib.loads(now)
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
             yield from lost(value, now.get(key, "absent"), f"{place}.{key}")

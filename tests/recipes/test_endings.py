@@ -14,6 +14,7 @@ BAD_PAGES = {
     "crashed": page(cards(11, 12) + "<br />\n<b>Fatal error</b>: Out of memory on line <b>8</b>"),
     "rate limit": page("<p>Liian monta pyyntöä. Tunnus 7f3a9c01be42</p>"),
     "unknown language": page("<p>Datu-basea ez dago erabilgarri une honetan.</p>"),
+    "failed search": page("<p>The search timed out.</p><p>No results</p>"),
     "home": redirect("/"),
     "other list": redirect("/sale"),
 }

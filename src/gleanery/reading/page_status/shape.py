@@ -119,8 +119,10 @@ def says_no_results(document: Document) -> bool:
     texts = [text for text, link in content if link is None and not _CART.search(text)]
     # A message may be split over elements, as in "<b>0</b> results".
     messages = (" ".join(texts[at : at + 1 + (len(text) < 4)]) for at, text in enumerate(texts))
-    short = [message for message in messages if len(message) <= _LONGEST_MESSAGE]
-    return any(says(plain(message), "no_results") for message in short[:500])
+    short = [plain(message) for message in messages if len(message) <= _LONGEST_MESSAGE][:500]
+    others = [message for message in short if not says(message, "no_results")]
+    # A search that failed is often shown as one that found nothing.
+    return len(others) < len(short) and not any(says(message, "failure") for message in others)
 
 
 def _measure_content(document: Document) -> _Content:
