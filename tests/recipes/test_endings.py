@@ -143,3 +143,13 @@ def test_a_bad_page_is_not_kept_as_the_copy_that_the_site_calls_unchanged(site, 
     assert not workspace.scrape(url, name="works").complete
     answers.append(good)
     assert workspace.run("works").items == 20
+
+
+def test_the_home_page_does_not_stand_in_for_a_listing_that_redirects_there(site, workspace):
+    url = serve_listing(site, pages=1)
+    workspace.scrape(url, name="works")
+    site.pages |= {"/list": redirect("/"), "/page/1": redirect("/"), "/": page(cards(70, 74))}
+    assert "redirects to the site's home page" in workspace.run("works").warnings[0]
+    with pytest.raises(GleaneryError, match="redirects to the site's home page"):
+        workspace.scrape(url, name="other")
+    assert workspace.scrape(site.url + "/page/1").items == 5

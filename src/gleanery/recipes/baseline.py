@@ -9,7 +9,7 @@ from gleanery.reading.healing.memory import Memory
 from gleanery.reading.plan import Field
 from gleanery.recipes.structure import Model, Structure
 from gleanery.recipes.walk import digest
-from gleanery.store.schema import recipes
+from gleanery.store.schema import items, recipes
 
 _ENOUGH_ROWS = 20
 """Among fewer, a few blanks are chance."""
@@ -28,6 +28,13 @@ class Baseline(Model):
 def baseline_of(connection: sa.Connection, recipe_id: str) -> Baseline:
     query = sa.select(recipes.c.memory).where(recipes.c.id == recipe_id)
     return Baseline(**connection.execute(query).scalar() or {})
+
+
+def last_landing(connection: sa.Connection, recipe_id: str) -> str | None:
+    """The address, after any redirects, of the last good run's first page."""
+    active = sa.select(recipes.c.active_dataset_id).where(recipes.c.id == recipe_id)
+    query = sa.select(items.c.page_url).where(items.c.dataset_id == active.scalar_subquery())
+    return connection.scalar(query.order_by(items.c.page_number, items.c.item_index).limit(1))
 
 
 def baseline_for(connection: sa.Connection, user_id: str, source_id: str, version: int) -> Baseline:

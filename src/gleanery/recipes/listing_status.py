@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gleanery.fetch.loader import BadPageError, require_ok
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
+from gleanery.reading.page_numbers import numberings
 from gleanery.reading.page_status import (
     Expected,
     Judgement,
@@ -65,10 +66,14 @@ class ListingJudge:
         return has_same_heading and len(new) <= min(_PAGER_WORDS, len(shape.links))
 
 
-def require_first_page(document: Document, rows: Sequence[Row], *, is_rendered: bool) -> None:
+def require_first_page(
+    document: Document, rows: Sequence[Row], url: str, *, is_rendered: bool
+) -> None:
     """Raise `BadPageError` for a bad page, but not for a challenge that a browser may yet pass."""
+    if any(part.is_named_page and part.number <= 1 for part in numberings(url)):
+        url = document.url  # sites send /page/1 on to the address without the number
     try:
-        require_ok(document, Expected(items=texts_in(rows), is_rendered=is_rendered))
+        require_ok(document, Expected(url, items=texts_in(rows), is_rendered=is_rendered))
     except BadPageError as error:
         may_pass = error.judgement.status == "blocked" and document.has_scripts
         if is_rendered or rows or not may_pass:

@@ -48,6 +48,8 @@ class Pages:
         self.browser = Browser(fetcher)
         self.copies: PageCopies | None = None
         """Once set, requests by HTTP are conditional."""
+        self.last_landing: str | None = None
+        """Where page one was, after any redirects, in the recipe's last good run."""
         self._firecrawl = firecrawl
         self._side_browser = Browser(fetcher)
         self._saved_from = saved_from

@@ -42,7 +42,8 @@ def first_page(pages: Pages, url: str, structure: Structure) -> Document:
     def load() -> Document:
         document = _load_first(pages, url, structure)
         rows = extract(document, structure.plan)
-        require_first_page(document, rows, is_rendered=structure.engine != "http")
+        expected = pages.last_landing or url
+        require_first_page(document, rows, expected, is_rendered=structure.engine != "http")
         return document
 
     return pages.judged(url, load)

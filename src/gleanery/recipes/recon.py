@@ -107,7 +107,7 @@ class Recon:
             if is_rendered and not first.rows and self._pages.browser.failure:
                 raise self._pages.browser.failure
             rows = first.rows if is_sure else []
-            require_first_page(first.document, rows, is_rendered=is_rendered)
+            require_first_page(first.document, rows, self._url, is_rendered=is_rendered)
             return first
 
         return self._pages.judged(self._url, attempt) if is_web(self._url) else self._read(load())

@@ -15,7 +15,7 @@ from gleanery.fetch.loader import BadPageError
 from gleanery.jobs.leases import Lease
 from gleanery.reading.field_roles import Roles
 from gleanery.recipes import recipe_book, webhooks
-from gleanery.recipes.baseline import baseline_of
+from gleanery.recipes.baseline import baseline_of, last_landing
 from gleanery.recipes.checkpoint import Checkpoint
 from gleanery.recipes.conclusion import Conclusion
 from gleanery.recipes.details.phase import DetailPass
@@ -81,6 +81,7 @@ class ScrapeJob:
         with self._lease.database.read() as connection:
             keys = stored_keys(connection, state.dataset_id)
             earlier = baseline_of(connection, state.recipe_id).memory
+            self._pages.last_landing = last_landing(connection, state.recipe_id)
         state.position.earlier_pages = 0 if self._request.relearn else earlier.pages
         self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
         self._listing = ListingPass(
