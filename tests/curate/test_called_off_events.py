@@ -14,7 +14,7 @@ from support.providers import MODELS
 from support.stored_workspace import FOLDER
 from support.venue import page
 
-from gleanery import Workspace
+from gleanery import UsageError, Workspace
 from gleanery.core.entities.type_files import preset_types
 from gleanery.files.calendar import Entry, calendar_text
 
@@ -130,6 +130,13 @@ def test_a_chosen_end_brings_a_start_that_suits_it(workspace):
     workspace.choose(a, choices={"end_ts": a})
     record = workspace.golden_record(a)
     assert (record["start_ts"], record["end_ts"]) == ("2031-03-04T20:00:00", "2031-03-04T22:00:00")
+
+
+def test_choosing_an_end_before_the_chosen_start_is_refused(workspace):
+    early = SWIM | {"end_ts": "2031-03-04T22:00"}
+    a, b = merged(workspace, early, SWIM | {"start_ts": "2031-03-11T20:00"})
+    with pytest.raises(UsageError, match="before the record's start"):
+        workspace.choose(a, choices={"start_ts": b, "end_ts": a})
 
 
 def test_a_zone_is_not_put_on_another_sources_hour(workspace):

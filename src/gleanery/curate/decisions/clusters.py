@@ -212,7 +212,6 @@ def _stage(action: Action, batch: _Batch) -> tuple[list[Row], list[str]]:
     golden_ids = _golden_ids(action, [end for link in links for end in ends(link)])
     if batch.primary is not None or batch.choices:
         _prefer(action, golden_ids, batch.primary, batch.choices)
-        action.apply()
     return published, golden_ids
 
 
@@ -242,6 +241,15 @@ def _prefer(
                 raise UsageError(f"{row.id} has no {key} to choose.")
         marks = dict.fromkeys(keys, action.now.isoformat(timespec="microseconds"))
         action.change(entities, row, preferred=(row.preferred or {}) | marks)
+    action.apply()
+    for name, entity_id in choices.items():
+        record = find_record(action.connection, entity_id)
+        if name == find_type(action.connection, record.entity_type).field_for("endDate"):
+            if (
+                record.fields.get(name)
+                != action.rows(entities, [entity_id], "entity")[0].fields[name]
+            ):
+                raise UsageError(f"The {name} of {entity_id} would be before the record's start.")
 
 
 def _members(action: Action, golden_id: str) -> list[Row]:
