@@ -43,6 +43,16 @@ LAYOUTS = {
     "sections": ("{}", "<section><header><h2>{day}</h2></header>{items}</section>", div),
     "nested lists": ("<ul>{}</ul>", "<li><strong>{day}</strong><ul>{items}</ul></li>", li),
     "sticky items": ("<ul>{}</ul>", '<li class="sticky top-0">{day}</li>{items}', li),
+    "items of one class": (
+        "<ul>{}</ul>",
+        '<li class="entry active">{day}</li>{items}',
+        lambda n: li(n).replace("<li>", '<li class="entry">'),
+    ),
+    "rows with empty cells": (
+        f"<table>{HEADER}{{}}</table>",
+        '<tr class="g"><td><b>{day}</b></td><td></td></tr>{items}',
+        tr,
+    ),
     "definitions": ("<dl>{}</dl>", "<dt>{day}</dt>{items}", dd),
     "header rows": ("<table>{}</table>", '<tr><th colspan="2">{day}</th></tr>{items}', tr),
     "plain rows": (
@@ -122,3 +132,9 @@ def test_a_row_that_spans_the_table_with_a_total_is_no_item():
     rows = "".join(map(tr, range(12)))
     html = page(f'<table>{HEADER}{rows}<tr><td colspan="2">1 to 12 of 120</td></tr></table>')
     assert [row["title"] for row in read_listing(html, URL).items] == TITLES[:12]
+
+
+def test_plain_lines_under_days_are_the_items():
+    lists = {day: "".join(f"<li>{TITLES[n]}</li>" for n in held) for day, held in UNEVEN.items()}
+    html = page("".join(f"<h2>May {day}, 2027</h2><ul>{held}</ul>" for day, held in lists.items()))
+    assert column(html, "date")[3:5] == [(TITLES[3], "2027-05-07"), (TITLES[4], "2027-05-09")]

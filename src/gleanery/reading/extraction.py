@@ -105,7 +105,7 @@ def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
 
 def _heading_holders(document: Document, plan: ListPlan) -> set[int]:
     """The section headings, and the elements around them that hold no other text."""
-    holders = set()
+    holders: set[int] = set()
     for field in (field for field in plan.fields if field.is_heading):
         for heading in document.tree.elements_of(document.select(field.selector)):
             around = (e for e in heading.ancestors() if e.length == heading.length)

@@ -9,6 +9,10 @@ from gleanery.reading.tree import HEADINGS, Element, Item, Tree
 
 MAX_SPAN = 12
 LONGEST_HEADING = 120
+DAY = re.compile(
+    r"^(?=.{5,40}$)(?:[^\W\d]+[.,]* ?){0,3}\d{1,4}(?:[-./年月 ,]|st|nd|rd|th|$)(?!.*[$€£])"
+)
+"""Text that looks like the heading of a day, in any language."""
 _COUSIN_LEVELS = 4
 _HEADING_TAGS = frozenset((*HEADINGS, "dt", "caption", "legend", "summary"))
 _HEADING_NAME = re.compile(
@@ -83,7 +87,9 @@ def with_span(heads: list[Element], span: int) -> list[Item]:
 
 
 def _kind(element: Element) -> object:
-    return element.tag, element.marks[:1], len(element.children) if element.tag == "tr" else 0
+    cells = len(element.children) if element.tag == "tr" else 0
+    is_day = element.last_leaf - element.first_leaf == 1 and DAY.search(element.text) is not None
+    return element.tag, element.marks[:1], cells, is_day and element.tag not in HEADINGS
 
 
 def _leading_kinds(items: list[Item]) -> set[object]:

@@ -52,7 +52,8 @@ class LateFields:
         self, document: Document, rows: list[Row], plan: ListPlan, context: Context
     ) -> Discovery | None:
         """`rows` are the page's items, as `plan` reads them."""
-        fields, earlier = list(plan.fields), {}
+        fields = list(plan.fields)
+        earlier: Cells = {}
         for field, value in list(self._constants.items()):
             if _values(document, plan, field, unless_all=value) - {value}:
                 del self._constants[field]

@@ -4,7 +4,6 @@ A group is worth what its records say: text that stands in the same place in mos
 differs from one to the next. Menus say little each; prose has no common places.
 """
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
@@ -12,7 +11,7 @@ from dataclasses import replace
 from math import sqrt
 
 from gleanery.core.stopping import raise_if_stopped
-from gleanery.reading.groups import LONGEST_HEADING, is_heading_like, repeated_groups
+from gleanery.reading.groups import DAY, LONGEST_HEADING, is_heading_like, repeated_groups
 from gleanery.reading.regions import Regions, in_article
 from gleanery.reading.templates import SAMPLE, Group, describe, likeness, profile, spread
 from gleanery.reading.text import is_inline
@@ -20,9 +19,6 @@ from gleanery.reading.tree import HEADINGS, Element, Item, Tree
 
 _SHORTLIST = 120
 _MIN_SCORE = 5.0
-_DAY = re.compile(
-    r"^(?=.{5,40}$)(?:[^\W\d]+[.,]* ?){0,3}\d{1,4}(?:[-./年月 ,]|st|nd|rd|th|$)(?!.*[$€£])"
-)
 
 
 def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
@@ -164,6 +160,8 @@ def _without_sections(tree: Tree, best: Group, ranked: list[Group]) -> Group:
 def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
     """Whether each of the first is only a heading and then some of the second."""
     is_record = records.fields >= 1.8 or (records.linked >= 0.8 and records.worth >= 3.5)
+    is_line = records.items[0][0].tag in ("li", "dd") and records.worth >= 3.5
+    is_record = is_record or (is_line and _all_days(tree, sections))
     if not is_record or records.coherence < 0.6 or len(records.items) < len(sections.items) - 1:
         return False
     starts = [item[0].index for item in sections.items]
@@ -182,7 +180,7 @@ def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
         own = [e for e in holders if not e.contains(members[0][0])]
         inside = sum(part.length for member in members for part in member)
         rest = sum(part.length for part in section) - inside
-        is_titled = any(map(is_heading_like, own)) or _DAY.search(opening[0].value)
+        is_titled = any(map(is_heading_like, own)) or DAY.search(opening[0].value)
         if (
             not is_titled
             or rest > LONGEST_HEADING
@@ -195,9 +193,16 @@ def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
         is_linked = any(leaf.holder.link for leaf in headings)
         return not is_linked or (not is_even and records.fields >= 1.8 and records.linked >= 0.8)
     # One item a day on this page does not mean one a day on the next.
-    is_dated = all(_DAY.search(leaf.value) and not leaf.holder.link for leaf in headings)
+    is_dated = all(DAY.search(leaf.value) and not leaf.holder.link for leaf in headings)
     is_apart = len(sections.items[0]) > 1 or records.items[0][0].tag in ("li", "tr", "article")
     return is_dated and is_apart and records.linked >= 0.8
+
+
+def _all_days(tree: Tree, sections: Group) -> bool:
+    """Whether each opens with a heading that looks like a day."""
+    heads = [item[0] for item in spread(sections.items, SAMPLE)]
+    firsts = [leaf for head in heads for leaf in tree.leaves_of((head,))[:1]]
+    return all(is_heading_like(leaf.holder) and DAY.search(leaf.value) for leaf in firsts)
 
 
 def _whole(tree: Tree, group: Group) -> Group:

@@ -8,6 +8,7 @@ from itertools import count
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
 from gleanery.reading.controls import in_pager
+from gleanery.reading.css import is_plain_name
 from gleanery.reading.document import Document
 from gleanery.reading.groups import LONGEST_HEADING, is_heading_like
 from gleanery.reading.pager_words import PAGE
@@ -42,7 +43,9 @@ def section_fields(
     document: Document, items: list[Item], context: Context, taken: Sequence[str]
 ) -> tuple[list[Field], list[Field]]:
     """The heading fields, outermost first; and apart, those with one value on this page."""
-    names, fields, constants = list(taken), [], []
+    names = list(taken)
+    fields: list[Field] = []
+    constants: list[Field] = []
     kinds = _kinds(document.tree, items)
     readings = [(kind, _best_reading(document, kind, context)) for kind in kinds]
     for kind, reading in readings:
@@ -52,10 +55,9 @@ def section_fields(
             is_field, is_constant = _divides(kind, reading), False
         else:
             is_field, is_constant = _judge_lone(kind, reading, items, "date" in names)
-        if is_field or is_constant:
+        if (is_field or is_constant) and (selector := _selector(document, reading.elements, items)):
             name = _free_name(reading.is_date, names)
             names.append(name)
-            selector = _selector(document, reading.elements, items)
             learned = replace(reading.field, name=name, selector=selector)
             (fields if is_field else constants).append(learned)
     return outer_first(document, fields), constants
@@ -172,17 +174,31 @@ def _free_name(is_date: bool, taken: Sequence[str]) -> str:
     return next(name for group in (names, numbered) for name in group if name not in taken)
 
 
-def _selector(document: Document, elements: list[Element], items: list[Item]) -> str:
-    """A selector of these headings, and of nothing else among the items."""
-    first, end = elements[0], items[-1][-1].end
+def _selector(document: Document, elements: list[Element], items: list[Item]) -> str | None:
+    """A selector of these headings that finds no item, if there is one."""
+    heads = {item[0] for item in items}
+    wrappers = {e for head in heads for e in document.tree.within(head) if e.length == head.length}
+    for selector in _selectors(document, elements, items[-1][-1].end):
+        found = set(document.tree.elements_of(document.select(selector)))
+        if found.issuperset(elements) and found.isdisjoint(wrappers):
+            return selector
+    return None
+
+
+def _selectors(document: Document, elements: list[Element], end: int) -> Iterator[str]:
+    """`end` is the index at which the list ends."""
+    first = elements[0]
     row = first.parent
     if first.tag in ("td", "th") and row and len(row.children) == 1 and not row.marks + first.marks:
         lone = f"{tag_of(first)}{'[colspan]' * ('colspan' in first.attributes)}:only-child"
         found = document.tree.elements_of(document.select(lone))
         if [element for element in found if first.index <= element.index <= end] == elements:
-            return lone
+            yield lone
     # Headings of empty sections below the last item are alike, and must not narrow the selector.
     later = document.tree.elements[end + 1 :]
-    return item_selector(
-        document, elements + [e for e in later if (e.path, e.marks) == (first.path, first.marks)]
-    )
+    alike = [e for e in later if (e.path, e.marks) == (first.path, first.marks)]
+    nearest = item_selector(document, elements + alike)
+    yield nearest
+    # Headings may differ from the items only by a class of state, or by having no link.
+    yield from (f"{nearest}.{name}" for name in first.get("class").split() if is_plain_name(name))
+    yield f"{nearest}:not(:has(a))"

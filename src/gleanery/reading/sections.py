@@ -35,7 +35,7 @@ def headings_above(
     above: list[dict[str, tuple[str, Element]]] = [{} for _ in heads]
     outer: list[Element] = []
     for field, matches in zip(fields, found, strict=True):
-        values = {e: heading_text(document, e, field) for e in matches if not _is_unseen(e)}
+        values = {e: heading_text(document, e, field) for e in matches if _is_seen(e)}
         ends = [e for e in (*outer, *_rivals(document, heads, matches)) if e not in values]
         marks = sorted([*values, *ends], key=lambda element: element.index)
         starts = [mark.index for mark in marks]
@@ -72,12 +72,12 @@ def outer_first(document: Document, fields: Sequence[Field]) -> list[Field]:
     return [next(nested) if field.is_heading else field for field in fields]
 
 
-def _is_unseen(heading: Element) -> bool:
-    """A hidden twin, such as the one that a script pins to the top, heads nothing."""
+def _is_seen(heading: Element) -> bool:
+    """An empty cell heads nothing, nor does a hidden twin that a script will pin to the top."""
     parent = heading.parent
     is_wrapped = parent is not None and parent.length == heading.length
     holders = [heading, parent] if parent is not None and is_wrapped else [heading]
-    return any(is_undisplayed(holder.node) for holder in holders)
+    return heading.length > 0 and not any(is_undisplayed(holder.node) for holder in holders)
 
 
 def _rivals(document: Document, heads: list[Element], matches: list[Element]) -> list[Element]:

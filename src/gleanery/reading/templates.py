@@ -6,7 +6,7 @@ from math import sqrt
 from statistics import median
 from typing import TypeVar
 
-from gleanery.reading.groups import spanning
+from gleanery.reading.groups import DAY, spanning
 from gleanery.reading.tree import Element, Item, Tree
 
 T = TypeVar("T")
@@ -76,6 +76,9 @@ def spread(values: list[T], size: int) -> list[T]:
 def _is_stranger(tree: Tree, item: Item, template: dict[str, float]) -> bool:
     if item[0].is_header_row:
         return True
+    leaves = tree.leaves_of(item) if item[0].last_leaf - item[0].first_leaf == 1 else []
+    if len(template) > 1 and leaves and not leaves[0].holder.link and DAY.search(leaves[0].value):
+        return True  # the heading of a day, in the markup of an item
     return likeness(tree, item, template) < 0.3
 
 

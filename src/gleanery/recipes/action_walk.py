@@ -89,7 +89,8 @@ class ActionWalk:
                     return None
                 raise
             if view is None:
-                return self._end("it brings no new items")
+                self._require_end("it brings no new items")
+                return None
             view = self._whole(view)
             content = digest(sorted(view.keys))
             if content not in self._contents:
@@ -97,7 +98,8 @@ class ActionWalk:
             self._ending = Ending("duplicate_items")
             is_stuck = content in self._repeats or len(self._repeats) >= len(self._contents)
             if self._strategy != "spa" or is_stuck or self._is_at_end():
-                return self._end("it repeats an earlier page")
+                self._require_end("it repeats an earlier page")
+                return None
             self._repeats.append(content)
 
     def _act(self) -> View | None:
@@ -134,7 +136,7 @@ class ActionWalk:
             return self._rows >= self._stated
         return self._position.last_page_was_short and self._promised <= self._tab.page
 
-    def _end(self, finding: str) -> None:
+    def _require_end(self, finding: str) -> None:
         if self._is_at_end():
             return
         pages, earlier = len(self._contents), self._position.earlier_pages
