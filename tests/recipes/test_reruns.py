@@ -328,10 +328,10 @@ def test_an_appended_row_keeps_its_details_when_its_page_dies(site, each_workspa
     serve_artworks(site, 5)
     workspace.scrape(url, name="works", details=True)
     before = next(workspace.rows("works"))
-    site.pages["/works/1"] = Reply("", 503)
+    site.pages["/works/1"] = Reply("", 404)
     assert workspace.run("works", append=True).complete
     after = next(workspace.rows("works"))
-    assert "503" in after["detail_error"] and after | {"detail_error": None} == before
+    assert "404" in after["detail_error"] and after | {"detail_error": None} == before
     assert "1 row were not compared" in workspace.changes("works")["warnings"][0]
     site.pages |= {f"/works/{n}": Reply("", 503) for n in (2, 3)}
     assert workspace.run("works").stop_reason == "details_failed"

@@ -38,13 +38,13 @@ class Memory:
     total: int = 0
     filled: dict[str, int] = field(default_factory=dict)
     fingerprint: str = ""
-    """Of all that the first page's rows said."""
+    """Of the first page's rows, with their markup."""
 
     def observe(self, document: Document, rows: list[Row], fields: Sequence[Field]) -> None:
         """Take in one more page of a run."""
         if not self.pages:
             self.page_one, self.markup = len(rows), markup_of(document, rows)
-            self.fingerprint = fingerprint_of(rows, fields)
+            self.fingerprint = fingerprint_of(rows)
             self.neighbours = sorted(set(map(kind_of, neighbours_of(document, rows))))[:50]
         self.pages += 1
         self.total += len(rows)
@@ -100,10 +100,9 @@ class Memory:
         return kept if len(kept) >= len(self.examples.get(name, ())) else self.examples[name]
 
 
-def fingerprint_of(rows: Sequence[Row], fields: Sequence[Field]) -> str:
-    """Equal for two pages whose rows differ at most in their ages."""
-    ages = {one.name for one in fields if one.relative}
-    said = [sorted((n, "" if n in ages else cell) for n, cell in row.cells.items()) for row in rows]
+def fingerprint_of(rows: Sequence[Row]) -> str:
+    """The markup counts too: a selector may read the same price after it was struck out."""
+    said = [(sorted(row.cells.items()), row.html) for row in rows]
     return hashlib.blake2b(json.dumps(said).encode(), digest_size=12).hexdigest()
 
 

@@ -88,7 +88,7 @@ class Repair:
     def _is_unchanged(self, sheet: Sheet) -> bool:
         """Uneven rows can look like damage, but not if the last good run had just these."""
         rows = extract(sheet.pages[0][0], self._plan)
-        is_same = fingerprint_of(rows, self._plan.fields) == self._memory.fingerprint
+        is_same = fingerprint_of(rows) == self._memory.fingerprint
         return is_same and not (sheet.has_new_markup or sheet.newcomers)
 
     def _pass_over_later_columns(self, sheet: Sheet) -> None:
