@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 import tomllib
 from contextlib import closing
@@ -26,7 +27,7 @@ def restored(format, site):
 
 def lost(then, now, place=""):
     """A later version may say more, but not less or otherwise."""
-    if place.rpartition("[")[0] == ".recipe_files":
+    if re.fullmatch(r"\.recipe_files\[\d+\]", place):
         then, now = tomllib.loads(then), tomllib.loads(now)
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():

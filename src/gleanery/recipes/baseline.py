@@ -34,7 +34,9 @@ def last_landing(connection: sa.Connection, recipe_id: str) -> str | None:
     """The address, after any redirects, of the last good run's first page."""
     active = sa.select(recipes.c.active_dataset_id).where(recipes.c.id == recipe_id)
     query = sa.select(items.c.page_url).where(items.c.dataset_id == active.scalar_subquery())
-    return connection.scalar(query.order_by(items.c.page_number, items.c.item_index).limit(1))
+    first = query.order_by(items.c.page_number, items.c.item_index).limit(1)
+    url: str | None = connection.scalar(first)
+    return url
 
 
 def baseline_for(connection: sa.Connection, user_id: str, source_id: str, version: int) -> Baseline:

@@ -155,8 +155,8 @@ class Recon:
         self._require_next_control(document)
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
-            has_control = has_control or next_option(document)
-            plain.needs_browser = bool(has_control or _SCROLL_HINT.search(document.html))
+            has_more = has_control or next_option(document) or _SCROLL_HINT.search(document.html)
+            plain.needs_browser = bool(has_more)
             certainty = "are loaded" if plain.needs_browser else "may be loaded"
             plain.confidence, plain.note = (
                 "low",
