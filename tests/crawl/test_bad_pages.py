@@ -25,6 +25,10 @@ BAD = {
     "login": LOGIN,
     "redirect to the login": redirect("/login"),
     "unknown language": welsh,
+    "plain text": Reply("Too Many Requests", 200, {"Content-Type": "text/plain"}),
+    "error as JSON": Reply(
+        '{"error": "Rate limit exceeded"}', 200, {"Content-Type": "application/json"}
+    ),
     "blank": "",
     "cut off": marked("Half")[:-40] + "<div><ul><li><a hr",
     "status 403": Reply(status=403),
@@ -126,3 +130,17 @@ def test_an_empty_shell_does_not_replace_a_page(site, workspace):
     serve(site, "<html><body><div id=app></div><script src=/app.js></script></body></html>", [4])
     assert not workspace.crawl(site.url, refresh=True, engine="http").complete
     assert workspace.entities(status="vanished") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<img src='/{n}.jpg'><p>Photo {m} of 90</p>",
+        "<p>Week of 2031-03-{m}</p><a href='/p/{m}'>On</a>",
+    ],
+)
+def test_pages_that_differ_in_their_picture_or_link_are_no_notices(site, workspace, body):
+    site.pages = {"/": page("Kiln Hall", "", *(f"/p/{n}" for n in range(4)))}
+    site.pages |= {f"/p/{n}": page("Archive", body.format(n=n, m=n + 20)) for n in range(4)}
+    crawl = workspace.crawl(site.url, extract=False)
+    assert (crawl.complete, crawl.pages) == (True, 5)

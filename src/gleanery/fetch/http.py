@@ -29,13 +29,17 @@ _HEADERS = {
 }
 BROKE_OFF = "the answer broke off or could not be decompressed"
 _QUICKLY_DECOMPRESSED = 32 * 1024
-_VAGUE_TYPES = ("text/plain", "application/octet-stream")
+_MESSAGE_TYPES = ("text/plain", "application/json", "application/problem+json")
+_VAGUE_TYPES = (*_MESSAGE_TYPES, "application/octet-stream")
 _HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 
 
 class NotAPageError(FetchError):
-    def __init__(self, url: str, content_type: str) -> None:
+    def __init__(self, url: str, content_type: str, start: bytes = b"") -> None:
         super().__init__(url, f"it is not a web page but {content_type}")
+        is_message = content_type in _MESSAGE_TYPES and len(start) < 1024
+        self.message = start.decode(errors="replace") if is_message else ""
+        """The answer, if it is a short text, as an error sent in place of a page would be."""
 
 
 class TransientError(FetchError):
@@ -190,8 +194,8 @@ async def _read_html(url: str, response: aiohttp.ClientResponse, max_bytes: int)
 
 def _require_html(url: str, response: aiohttp.ClientResponse, start: bytes) -> None:
     is_undeclared_text = "Content-Type" not in response.headers and start.lstrip()[:1] == b"<"
-    if not (is_undeclared_text or _HTML_START.search(start)):
-        raise NotAPageError(url, response.content_type)
+    if "json" in response.content_type or not (is_undeclared_text or _HTML_START.search(start)):
+        raise NotAPageError(url, response.content_type, start)
 
 
 async def read_response(

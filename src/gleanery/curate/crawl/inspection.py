@@ -34,6 +34,11 @@ class Inspection:
         return judge(page.shape, Expected(earlier=self._home, is_rendered=page.is_rendered)).is_ok
 
 
+def judge_message(url: str, message: str) -> Judgement:
+    """Whether a short answer in plain text or JSON is a file, or an error in place of a page."""
+    return judge(PageShape(url, text=message, length=len(message)))
+
+
 def _would_lose_content(page: Page) -> bool:
     earlier = page.earlier
     return bool(page.is_unfilled and earlier and len(earlier.text) > 2 * len(page.shape.text))

@@ -13,7 +13,7 @@ from gleanery.core.settings import Settings
 from gleanery.curate.crawl.addresses import page_key, tidied
 from gleanery.curate.crawl.failures import is_dead_link, is_refusal
 from gleanery.curate.crawl.frontier import FROM_SITEMAP, Entry
-from gleanery.curate.crawl.inspection import Inspection
+from gleanery.curate.crawl.inspection import Inspection, judge_message
 from gleanery.curate.crawl.intake import Intake
 from gleanery.curate.crawl.page_reading import Link
 from gleanery.curate.crawl.page_store import Stored, find_stored
@@ -24,6 +24,7 @@ from gleanery.curate.crawl.sitemaps import MAX_SITEMAP_URLS, Sitemaps
 from gleanery.curate.crawl.visits import Visit, Visits
 from gleanery.curate.extraction.stored_pages import DOUBTED
 from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.http import NotAPageError
 from gleanery.fetch.loader import BadPageError
 from gleanery.fetch.retries import HostPausedError
 from gleanery.jobs.leases import Lease
@@ -179,6 +180,9 @@ class Walk:
 
     def _fault_of(self, visit: Visit) -> BadPageError | None:
         page, entry = visit.page, visit.entry
+        if isinstance(visit.error, NotAPageError) and visit.error.message:
+            judgement = judge_message(entry.url, visit.error.message)
+            return None if judgement.is_ok else BadPageError(entry.url, judgement)
         if page is None or (page.moves_to and page_key(page.moves_to) != page.key):
             return None
         judgement = self._inspection.judge(page, entry)
@@ -198,7 +202,9 @@ class Walk:
         if is_dead or visit.attempt >= self._attempts:
             return False
         due = time.monotonic() + backoff_seconds(self._backoff, visit.attempt)
-        self._retries.append((due, replace(visit, page=None, attempt=visit.attempt + 1)))
+        self._retries.append(
+            (due, replace(visit, page=None, error=None, attempt=visit.attempt + 1))
+        )
         return True
 
     def _is_shut_out(self) -> bool:

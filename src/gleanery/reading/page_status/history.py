@@ -120,4 +120,14 @@ def _wording_of(shape: PageShape) -> int:
         is_content = len(token[0]) < 11 and in_address.issuperset(_NUMBER.findall(token[0]))
         return token[0] if is_content else "#"
 
-    return hash((shape.title, shape.headings, _TOKEN.sub(masked, shape.text)))
+    wording = (shape.title, shape.headings, _TOKEN.sub(masked, shape.text))
+    return hash((*wording, shape.pictures, _targets_of(shape)))
+
+
+def _targets_of(shape: PageShape) -> tuple[str, ...]:
+    """Where its links lead, less those that only repeat its address or pass on a request's id."""
+    parts = urlsplit(shape.url)
+    own = unquote(parts.path + "?" * bool(parts.query) + parts.query)
+    ids = [token for token in _TOKEN.findall(shape.text) if len(token) > 3]
+    links = (unquote(link) for link in shape.links)
+    return tuple(link for link in links if not any(part in link for part in (own, *ids)))

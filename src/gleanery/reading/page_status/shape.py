@@ -66,6 +66,8 @@ class PageShape(NamedTuple):
     has_captcha: bool = False
     has_password: bool = False
     reloads: bool = False
+    pictures: tuple[str, ...] = ()
+    """The first of a short page's own pictures, without their queries."""
 
     @property
     def is_short(self) -> bool:
@@ -103,6 +105,11 @@ def shape_of(document: Document) -> PageShape:
         return shape._replace(has_media=root is None and parser.css_first("frame") is not None)
     reload = parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
     return shape._replace(
+        pictures=tuple(
+            (node.attributes["src"] or "").partition("?")[0][:300]
+            for node in root.css("img[src]")[:10]
+            if _is_own(node)
+        ),
         has_scripts=document.has_scripts,
         has_media=bool(reload) or (not texts and _has_other_content(root)),
         has_challenge=parser.css_first(_CHALLENGES) is not None,
