@@ -69,8 +69,6 @@ def test_an_end_that_the_last_run_contradicts_is_incomplete(site, workspace):
     workspace.scrape(serve_listing(site, pages=5), name="works")
     good, site.pages[path_of(3)] = site.pages[path_of(3)], page(cards(11, 15))
     assert workspace.run("works").stop_reason == "paging_lost"
-    site.pages[path_of(3)] = page(cards(11, 12))
-    assert workspace.run("works").stop_reason == "paging_lost"
     site.pages |= {path_of(3): good, path_of(4): NO_RESULTS, path_of(5): NO_RESULTS}
     assert "the last run had 5 pages" in workspace.run("works").warnings[0]
     assert workspace.run("works", relearn=True).complete

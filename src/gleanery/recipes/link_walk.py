@@ -202,7 +202,8 @@ class LinkWalk:
         ending = Ending("loop" if loops else "no_next_link")
         if position.next_url or (self._trust_selector and not position.earlier_pages):
             return ending
-        had_more, is_full = position.earlier_pages >= number, not position.last_page_was_short
+        is_full = not position.last_page_was_short
+        had_more = is_full and position.earlier_pages >= number
         lost = f"Page {position.page} has no link to a next page, though"
         is_promised = is_full and number in position.promised
         if is_promised or (position.last_known_page >= number and self._has_new_items(number)):
@@ -210,7 +211,7 @@ class LinkWalk:
         elif had_more and self._has_new_items(number):
             position.next_url = self._url_of(number)
             position.lost_link = position.lost_link or f"{lost} page {number} has more items."
-        elif is_full and number > 2 and not self._navigation.href_template:
+        elif had_more and number > 2 and not self._navigation.href_template:
             if position.earlier_pages > number:
                 had = f"{position.earlier_pages:,} pages"
                 position.lost_link = f"{lost} it is full and the last run had {had}."

@@ -83,6 +83,8 @@ class ScrapeJob:
             earlier = baseline_of(connection, state.recipe_id).memory
             self._pages.last_landing = last_landing(connection, state.recipe_id)
         state.position.earlier_pages = 0 if self._request.relearn else earlier.pages
+        if state.position.earlier_pages > 1 and not state.position.sizes:
+            state.position.sizes = [earlier.page_one] * 2  # so that a short page one shows as such
         self._gatherer = Gatherer(state.extraction, state.structure.plan.fields, state.tally, keys)
         self._listing = ListingPass(
             self._pages,

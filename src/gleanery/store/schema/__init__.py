@@ -43,7 +43,7 @@ from gleanery.store.schema.work import (
     workers,
 )
 
-REVISION = "0012"
+REVISION = "0011"
 
 __all__ = [
     "REVISION",

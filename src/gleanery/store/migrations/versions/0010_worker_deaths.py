@@ -1,10 +1,10 @@
-"""Changes to the work tables."""
+"""Jobs count the workers that died under them."""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0011"
-down_revision = "0010"
+revision = "0010"
+down_revision = "0009"
 
 
 def upgrade() -> None:

@@ -4,8 +4,8 @@ from alembic import op
 
 from gleanery.store.migrations.event_statuses import add_event_statuses
 
-revision = "0012"
-down_revision = "0011"
+revision = "0011"
+down_revision = "0010"
 
 
 def upgrade() -> None:

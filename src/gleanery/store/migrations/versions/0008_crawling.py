@@ -10,8 +10,8 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from gleanery.core.url_keys import keys_in
 
-revision = "0009"
-down_revision = "0008"
+revision = "0008"
+down_revision = "0007"
 
 JSON = sa.JSON().with_variant(JSONB(), "postgresql")
 
