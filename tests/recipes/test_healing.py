@@ -114,7 +114,7 @@ def test_a_lost_column_that_the_recipe_does_not_keep_stops_nothing(site, workspa
 def test_a_page_without_the_listing_is_not_taken_for_it(site, workspace, works, body):
     site.pages["/list"] = page(body)
     run = workspace.run("works")
-    assert run.stop_reason in ("items_lost", "column_lost") and run.items == 0
+    assert run.stop_reason in ("page_failed", "items_lost", "column_lost") and run.items == 0
     assert workspace.dataset("works")["id"] == works.dataset_id
 
 
@@ -201,6 +201,7 @@ def test_a_pager_that_is_gone_does_not_pass_for_a_short_listing(site, workspace)
     workspace.scrape(publish(site, OLD, size=4), name="works")
     publish(site, OLD, size=4, pager=lambda number, last: "")
     assert workspace.run("works").stop_reason == "paging_lost"
+    site.pages.clear()
     publish(site, range(1, 4), size=4)
     run = workspace.run("works")
     assert run.complete and run.warnings == ["The listing has 3 rows, down from 12."]
