@@ -79,7 +79,7 @@
   const targets = (elements) =>
     elements.map((element) => {
       const tag = element.localName;
-      return [tag, [].indexOf.call(document.getElementsByTagName(tag), element)];
+      return [tag, [].indexOf.call(document.querySelectorAll(`${CSS.escape(tag)}:not([data-cfemail])`), element)];
     });
 
   const contents = () =>
