@@ -136,11 +136,13 @@ def test_a_value_that_does_not_fit_is_reported_and_its_wording_kept(site, worksp
     assert "1 value such as '$5 - $9'" in run.warnings[0]
 
 
-def test_prices_for_different_periods_are_reported(site, scrape):
+def test_prices_for_different_periods_stay_text(site, scrape):
     url = serve_listing(
         site, card=lambda n: card(n, price=f"£{n}0 per {'day' if n % 3 else 'year'}")
     )
-    assert "different periods (day, year)" in scrape(url)[0].warnings[0]
+    assert scrape(url)[1][0]["price"] == "£10 per day"
+    run, rows = scrape(url, types={"price": "number"})
+    assert rows[0]["price"] == 10 and "different periods (day, year)" in run.warnings[0]
 
 
 def test_a_declared_type_holds_for_its_run_alone(site, scrape):

@@ -137,7 +137,7 @@ class Evidence(Counter[str]):
             return known
         if self._fits("date", self["date"]) and self._reads_as_dates():
             return self.as_type("date", context, known)
-        if self["code"]:
+        if self["code"] or (self["money"] and len(self.periods) > 1):
             return Format()
         if self["money"] * 2 > self["number"]:
             fits = self._fits("money", self["number"] - self["no price"])
