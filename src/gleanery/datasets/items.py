@@ -108,7 +108,7 @@ def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[Stor
 
 
 def _stored(row: sa.Row[Any]) -> Stored:
-    page_number, _, values, displayed, id, link, page_url = row
+    page_number, _, values, displayed, id, link, page_url = tuple(row)
     return Stored(id, page_number, values, displayed or {}, link if link != page_url else None)
 
 

@@ -4,7 +4,7 @@ import heapq
 import json
 import re
 import zlib
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import Any
@@ -37,7 +37,7 @@ class Survey:
     tokens: dict[str, Places]
     """By field, the parts of its addresses that change with each fetch."""
 
-    def comparable(self, item: Stored, name: str) -> Hashable:
+    def comparable(self, item: Stored, name: str) -> Any:
         """The value, such that tokens in links and the order of a list make no difference."""
         return _comparable(value_of(item, name), self.tokens.get(name, ()))
 

@@ -152,9 +152,9 @@ def _fields(written: Written, known_roles: Mapping[Way, str]) -> list[Field]:
 def _with_roles(written: Written, fields: list[Field], known: Mapping[Way, str]) -> list[Field]:
     columns = written.file.fields
     stated = {column.name: column.role for column in columns if column.role}
-    for name, role in stated.items():
-        if list(stated.values()).count(role) > 1:
-            raise written.mistake(field_key(name, "role"), f"Only one field can be the {role}.")
+    for name, own in stated.items():
+        if list(stated.values()).count(own) > 1:
+            raise written.mistake(field_key(name, "role"), f"Only one field can be the {own}.")
     taken = {*stated.values()}
     inherited = {way: role for way, role in known.items() if role not in taken}
     roles = Roles.of(
