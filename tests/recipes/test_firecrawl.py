@@ -119,7 +119,7 @@ def test_the_source_shows_what_is_sent(site, firecrawl, workspace):
     workspace.scrape(url, pages=1, **QUICK)
     firecrawl.credits = 0
     with pytest.raises(GleaneryError, match="402"):
-        workspace.scrape(url, engine="firecrawl", delay=1000)
+        workspace.scrape(url, engine="firecrawl", delay=1000, redefine=True)
     shown = workspace.source(url)["engine_configs"]["firecrawl"]
     assert json.loads(firecrawl.requests[-1].body) == {"url": url} | shown
 
