@@ -154,6 +154,13 @@ def test_a_failed_request_for_more_is_tried_again_and_is_not_the_end(site, scrap
     assert "HTTP 403" in run.warnings[0]
 
 
+def test_a_notice_after_a_click_is_not_the_end(site, scrape):
+    url = serve_scripted(site, "next button", pages=4)
+    site.pages["/batch/3"] = json.dumps(["<p>Too many requests.</p>"])
+    run, rows = scrape(url, attempts=1, **QUICK)
+    assert (run.stop_reason, titles_in(rows)) == ("page_failed", titles(24))
+
+
 def test_an_interrupted_run_resumes_without_paying_for_stored_pages(site, firecrawl, workspace):
     url = serve_listing(site)
     with pytest.raises(Interrupted):

@@ -10,12 +10,14 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl_reply import Capture, Exchange, Report
 from gleanery.fetch.firecrawl_request import MAX_ACTIONS, MAX_WAIT_MS, Moves, Query
 from gleanery.fetch.http import TransientError
+from gleanery.fetch.loader import BadPageError
 from gleanery.fetch.retries import failure_of
 from gleanery.reading.controls import Control, selector_of
 from gleanery.reading.css import translated
 from gleanery.reading.listing import pager_of
 from gleanery.reading.plan import ListPlan
 from gleanery.recipes.firecrawl.pages import FirecrawlPages, parsed
+from gleanery.recipes.listing_status import ListingJudge
 from gleanery.recipes.structure import Structure
 from gleanery.recipes.tab import View, view_of
 from gleanery.recipes.walk import Ending, digest
@@ -105,6 +107,8 @@ def _read(fetcher: Fetcher, url: str, captures: list[Capture], route: Route) -> 
         elif report.outcome in ("click", "scroll"):
             idle += 1  # the script saw a change that is none, such as a countdown in a row
         if idle == _MAX_IDLE_MOVES or (report.outcome == "end" and not view.fresh):
+            if failure := _failure_at_end(tour, view):
+                return replace(tour, ending=failure)
             return replace(tour, found_no_control=report.outcome == "end" and not report.clicked)
         if report.outcome == "end":
             note = f"Items were still coming when Firecrawl stopped. {_USE_BROWSER}"
@@ -133,6 +137,19 @@ def _check(fetcher: Fetcher, url: str, report: Report, view: View, *, is_first: 
     # A lone new row beside a failure is the page's error message.
     if failure and not is_first and len(view.fresh) <= 1:
         raise failure
+
+
+def _failure_at_end(tour: Tour, last: View) -> BadPageError | None:
+    """A tour that ends on a page with no items is complete only if that page is a true end."""
+    if last.rows:
+        return None
+    judge = ListingJudge(is_rendered=True)
+    judge.note(tour.views[-1].document)
+    try:
+        judge.require_listing(last.document, [], last.document.url)
+    except BadPageError as error:
+        return error
+    return None
 
 
 def _failure_of(request: Exchange, page_url: str) -> FetchError | None:
