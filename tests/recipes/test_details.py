@@ -169,10 +169,12 @@ def test_dead_pages_are_counted_and_lose_no_row(each_phase, site):
     [
         lambda n: framed("Works", f"<h1>Itxaron</h1><p>Eskaera gehiegi. Kodea {9000 + n}</p>"),
         lambda n: artwork(n).partition("</h1>")[0],
+        lambda n: framed("Works", f"<h1>{titles(1, n)[0]}</h1><p>Too many requests.</p>"),
+        lambda n: redirect("/works/1"),
         lambda n: redirect("/"),
         lambda n: Reply(status=500),
     ],
-    ids=["unknown language", "cut off", "home", "500"],
+    ids=["unknown language", "cut off", "own heading", "other item", "home", "500"],
 )
 def test_a_page_that_exists_and_was_missed_makes_the_run_incomplete(phase, site, bad, notice):
     site.pages["/"] = framed("Welcome", "<h1>Welcome</h1>")

@@ -15,6 +15,11 @@ BAD_PAGES = {
     "rate limit": page("<p>Liian monta pyyntöä. Tunnus 7f3a9c01be42</p>"),
     "unknown language": page("<p>Datu-basea ez dago erabilgarri une honetan.</p>"),
     "failed search": page("<p>The search timed out.</p><p>No results</p>"),
+    "teaser": page(cards(11, 12) + "<p>Sign in to see more results</p>"),
+    "full, and then a wall": page(cards(11, 15) + "<form><input type=password></form>"),
+    "error after some items": page(cards(11, 13) + "<p>Something went wrong.</p>"),
+    "no more for guests": page('<p>No more results. <a href="/in">Sign in</a> for the rest.</p>'),
+    "placeholders": page('<div id="works">' + '<div class="card"><h3></h3></div>' * 5 + "</div>"),
     "home": redirect("/"),
     "other list": redirect("/sale"),
 }
@@ -63,6 +68,12 @@ def test_a_page_that_lost_its_pager_is_followed_by_those_promised_before(site, s
     site.pages[path_of(3)] = page(cards(11, 15))
     run, rows = scrape(url)
     assert (run.complete, titles_in(rows)) == (True, titles(30))
+
+
+def test_a_short_page_without_the_pager_that_showed_more_is_no_end(site, scrape):
+    url = serve_listing(site, pager=numbers)
+    site.pages |= {path_of(3): page(cards(11, 12)), path_of(4): NO_RESULTS}
+    assert not scrape(url)[0].complete
 
 
 def test_an_end_that_the_last_run_contradicts_is_incomplete(site, workspace):

@@ -58,6 +58,7 @@ class LinkWalk:
         self._by_number = structure.pagination.strategy == "numbered_pages"
         self._judge = ListingJudge(is_rendered=structure.engine != "http")
         self._visited = set(position.visited)
+        self._has_lost_pager = False
         self._unlinked: set[int] = set()
         self._repeats: list[str] = []
         """The contents of the pages just before this one that only repeated earlier ones."""
@@ -100,18 +101,26 @@ class LinkWalk:
         if has_moved and page.rows and self._is_visited(document.url):
             return self._end_at(url, "loop", "it redirects to an earlier page")
         if number > 1 or not page.rows:  # the first was judged with the recipe's selectors
-            self._judge.require_listing(document, page.rows, url if number > 1 else document.url)
+            asked, is_last = url if number > 1 else document.url, self._may_be_last(document)
+            self._judge.require_listing(document, page.rows, asked, is_last=is_last)
         else:
-            self._judge.note(document)
+            self._judge.note(document, len(page.rows))
         if has_moved and not (page.rows and self._is_page(document.url, number)):
             raise BadPageError(url, Judgement("redirected", f"it redirects to {document.url}"))
         if not page.rows:
+            has_placeholders = len(document.select(self._plan.item_selector)) > 2
+            if has_placeholders and not self._judge.has_said_no_results:
+                raise BadPageError(url, Judgement("blank", "its items are empty"))
             return self._end_at(url, "empty_page", "it has none of the listing's items")
         # New items can push a listing along by whole pages, but not by more than it has had.
         is_stuck = page.content in self._repeats or 2 * len(self._repeats) >= max(number - 1, 1)
         if page.content in self._visited and is_stuck:
             return self._end_at(url, "duplicate_items", "it repeats an earlier page")
         return page
+
+    def _may_be_last(self, document: Document) -> bool:
+        selector = self._navigation.next_selector
+        return not (selector and link_at(document, selector))
 
     def _page_at(self, url: str) -> _Page:
         document = self._load(url)
@@ -134,7 +143,7 @@ class LinkWalk:
         position = self._position
         was_full = not position.last_page_was_short
         is_shown = position.last_known_page > number or number in position.promised
-        if was_full and is_shown and number + 1 not in self._unlinked:
+        if (was_full or self._has_lost_pager) and is_shown and number + 1 not in self._unlinked:
             return f"the pager shows {position.last_known_page:,} pages"
         if self._has_new_items(number + 1):
             return f"page {number + 1} has more"
@@ -169,7 +178,8 @@ class LinkWalk:
         if is_last and is_missing and position.last_page_was_short:
             is_last = not self._has_new_items(position.page + 1)
         position.next_url = None
-        is_past_end = position.last_page_was_short or (self._repeats and error.status == 404)
+        is_short = position.last_page_was_short and not self._has_lost_pager
+        is_past_end = is_short or (self._repeats and error.status == 404)
         if is_missing and is_last and is_past_end and not position.failures:
             before = "repeated" if self._repeats else "short"
             note = f"Page {position.page} was taken for the end, after a {before} page: {error}."
@@ -205,7 +215,7 @@ class LinkWalk:
         is_full = not position.last_page_was_short
         had_more = is_full and position.earlier_pages >= number
         lost = f"Page {position.page} has no link to a next page, though"
-        is_promised = is_full and number in position.promised
+        is_promised = number in position.promised and (is_full or self._has_lost_pager)
         if is_promised or (position.last_known_page >= number and self._has_new_items(number)):
             position.next_url = self._url_of(number)
         elif had_more and self._has_new_items(number):
@@ -221,6 +231,7 @@ class LinkWalk:
         position, navigation, document = self._position, self._navigation, page.document
         if navigation.href_template:
             linked = self._linked_pages(document)
+            self._has_lost_pager = not linked and position.page + 1 in position.promised
             position.last_known_page = max([position.last_known_page, *linked])
             promised = {*position.promised, *(n for n in linked if n > position.page + 1)}
             position.promised = sorted(n for n in promised if n > position.page)[:_MOST_PROMISES]

@@ -12,10 +12,12 @@ from gleanery.reading.page_status import (
     PageShape,
     SiteHistory,
     Status,
+    new_notice,
     says_no_results,
     shape_of,
 )
 from gleanery.reading.page_status.wording import plain
+from gleanery.reading.text import text_of
 
 _PAGER_WORDS = 2
 """An emptied page may have gained a link back, but no message."""
@@ -28,19 +30,24 @@ class ListingJudge:
         self._is_rendered = is_rendered
         self._site = SiteHistory()
         self._previous: Document | None = None
+        self._previous_size = 0
         self.has_said_no_results = False
 
-    def note(self, document: Document) -> None:
-        """Take in a page that is known to be good."""
+    def note(self, document: Document, size: int = 0) -> None:
+        """Take in a page that is known to be good, and has `size` items."""
         self._site.add(shape_of(document))
-        self._previous = document
+        self._previous, self._previous_size = document, size
 
-    def require_listing(self, document: Document, rows: Sequence[Row], url: str) -> None:
+    def require_listing(
+        self, document: Document, rows: Sequence[Row], url: str, *, is_last: bool = False
+    ) -> None:
         """Raise `BadPageError` unless the page has items, or is the listing with none left."""
         known = Expected(url, site=self._site, items=texts_in(rows), is_rendered=self._is_rendered)
         if rows:
             require_ok(document, known)
-            self._previous = document
+            if is_last or len(rows) < self._previous_size:
+                self._require_no_notice(document, rows, url)
+            self._previous, self._previous_size = document, len(rows)
             return
         # Without the history, in which one empty page would be the look-alike of another.
         shape = require_ok(document, Expected(url, is_rendered=self._is_rendered))
@@ -53,6 +60,13 @@ class ListingJudge:
             status: Status = "error" if shape.text else "blank"
             reason = f"it has none of the listing's items{named}"
             raise BadPageError(url, Judgement(status, reason))
+        self._require_no_notice(document, rows, url)
+
+    def _require_no_notice(self, document: Document, rows: Sequence[Row], url: str) -> None:
+        """A list that stops at an error or a login wall has not ended."""
+        items = " ".join(text_of(part) for row in rows for part in row.parts)
+        if self._previous and (notice := new_notice(document, self._previous, items)):
+            raise BadPageError(url, Judgement("error", f"its list stops at {notice!r}"))
 
     def _is_previous_page_emptied(self, shape: PageShape) -> bool:
         if self._previous is None or not shape.text:

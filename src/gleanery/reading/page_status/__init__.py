@@ -2,7 +2,7 @@
 
 from gleanery.reading.page_status.history import SiteHistory
 from gleanery.reading.page_status.judgement import Expected, is_same_address, judge, names_item
-from gleanery.reading.page_status.shape import PageShape, says_no_results, shape_of
+from gleanery.reading.page_status.shape import PageShape, new_notice, says_no_results, shape_of
 from gleanery.reading.page_status.status import Judgement, Status
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "is_same_address",
     "judge",
     "names_item",
+    "new_notice",
     "says_no_results",
     "shape_of",
 ]

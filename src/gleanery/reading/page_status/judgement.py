@@ -17,6 +17,7 @@ _ENOUGH = 2
 """The weight of signs that makes a page a notice. A sign that real pages can show weighs 1."""
 _MOST_LINKS = 6
 _BRIEF = 500
+_ONE_MESSAGE = 160
 _LONGEST_HEADING = 80
 _REASONS: dict[Status, str] = {
     "not_found": "the site says that there is no such page",
@@ -61,7 +62,7 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
     if _is_blank(shape, expected) and not expected.items:
         return Judgement("blank", "it is blank")
     if names_item(shape, expected.title):
-        return Judgement()
+        return _judge_under_own_heading(shape)
     if reason := _redirected_away(shape, expected):
         return Judgement("redirected", reason)
     if shape.has_data or shape.length > LONG_PAGE:
@@ -97,6 +98,19 @@ def names_item(shape: PageShape, title: str) -> bool:
 
 def is_same_address(one: str, other: str) -> bool:
     return one == other or _place(one) == _place(other)
+
+
+def _judge_under_own_heading(shape: PageShape) -> Judgement:
+    """A page that names its item is bad only if a notice is about all that it says besides."""
+    text = plain(shape.text)
+    for heading in shape.headings:
+        text = text.replace(plain(heading), " ", 1)
+    if shape.has_data or len(text) > _ONE_MESSAGE:
+        return Judgement()
+    found = find_phrase(text, "phrases")
+    if found and found[0] != "not_found":
+        return Judgement(found[0], _REASONS[found[0]])
+    return Judgement("login", _REASONS["login"]) if shape.has_password else Judgement()
 
 
 def _is_cut_off(shape: PageShape, expected: Expected) -> bool:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.text import clean
 from gleanery.reading.document import Document
 from gleanery.reading.page_status import truncation
-from gleanery.reading.page_status.wording import plain, says
+from gleanery.reading.page_status.wording import find_phrase, plain, says
 from gleanery.reading.text import UNREAD_TAGS, is_hidden, text_of
 
 LONGEST_NOTICE = 1_500
@@ -130,6 +130,21 @@ def says_no_results(document: Document) -> bool:
     others = [message for message in short if not says(message, "no_results")]
     # A search that failed is often shown as one that found nothing.
     return len(others) < len(short) and not any(says(message, "failure") for message in others)
+
+
+def new_notice(document: Document, before: Document, items: str) -> str | None:
+    """A message of a failure or a login that the page before lacked. `items` is the list's text."""
+    known = f"{items} {before.tree.root.text}"
+    content = _measure_content(document).root
+    for text, _ in _own_content(content):
+        if len(text) <= _LONGEST_MESSAGE and text not in known:
+            words = plain(text)
+            hint = find_phrase(words, "hints")
+            is_login = hint is not None and hint[0] == "login"
+            if is_login or says(words, "failure") or find_phrase(words, "phrases"):
+                return text
+    asks = [page.parser.css_first("[type=password i]") is not None for page in (document, before)]
+    return "Password" if asks == [True, False] else None
 
 
 def _measure_content(document: Document) -> _Content:

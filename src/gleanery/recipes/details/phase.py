@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.records import utc_now
-from gleanery.core.text import clean, counted, folded
+from gleanery.core.text import WORD, clean, counted, folded
 from gleanery.core.urls import same_site
 from gleanery.datasets.amending import Amendable, amend_items, read_items, shown_by_link
 from gleanery.datasets.items import Values
@@ -234,13 +234,17 @@ class DetailPass:
         state.note_stranger(fingerprint, url, [])
         return True
 
+    @property
+    def _pages_name_items(self) -> bool:
+        return self._state.named >= max(2, self._state.read / 2)
+
     def _is_notice(self, visit: _Visit, plan: DetailPlan) -> bool:
         """Whether a short page lacks the title and the fields that the other items' pages have."""
         state = self._state
         if visit.names_item or not visit.shape.is_short or visit.shape.has_data:
             return False
         title = folded(as_text(visit.sample.listed.get(state.title_field, "")))
-        if state.named < 2 or state.named * 2 < state.read or title in folded(visit.shape.text):
+        if not self._pages_name_items or title in folded(visit.shape.text):
             return False
         return _is_foreign(read_fields(visit.sample.page, plan), plan)
 
@@ -255,7 +259,8 @@ class DetailPass:
             return
         # One stranger would make every constant of the site look like a field.
         named = [visit for visit in visits if visit.names_item]
-        chosen = named if len(named) * 2 > len(visits) else visits
+        in_place = [v for v in visits if v.names_item or _keeps_id(v.link.url or "", v.shape)]
+        chosen = named if len(named) * 2 > len(visits) else in_place or visits
         state.culture = chosen[0].sample.page.document.culture
         context = self._columns.context(utc_now())
         if state.earlier_plan is None:
@@ -293,9 +298,11 @@ class DetailPass:
     def _read(self, visit: _Visit, plan: DetailPlan) -> None:
         state, page, url = self._state, visit.sample.page, visit.link.url or ""
         is_doubtful = not visit.names_item and not is_same_address(page.document.url, url)
-        if is_doubtful and _is_foreign(read_fields(page, plan), plan):
+        is_other_item = is_doubtful and self._pages_name_items and not _keeps_id(url, visit.shape)
+        if is_other_item or (is_doubtful and _is_foreign(read_fields(page, plan), plan)):
             state.note_stranger(page.fingerprint, url, [])
-            self._fail(url, visit.link.items, "it redirects to a page of another kind")
+            other = "that does not name the item" if is_other_item else "of another kind"
+            self._fail(url, visit.link.items, f"it redirects to a page {other}")
             return
         if self._is_notice(visit, plan):
             state.note_stranger(page.fingerprint, url, [])
@@ -312,6 +319,13 @@ class DetailPass:
             state.note_stranger(page.fingerprint, url, visit.link.items)
         self._untallied.append(cells)
         self._unsaved |= dict.fromkeys(visit.link.items, _Outcome(cells, read_markdown(page, plan)))
+
+
+def _keeps_id(asked: str, landed: PageShape) -> bool:
+    """Whether a redirect kept the end of the address, as one to the item's own page does."""
+    last = WORD.findall(asked)[-2:]
+    own = [word for word in last if word not in ("html", "htm", "php", "aspx")][-1:]
+    return set(own) <= set(WORD.findall(landed.url.split("/", 3)[-1]))
 
 
 def _may_exist(error: FetchError) -> bool:
