@@ -46,6 +46,9 @@ def basque_notice(number, frame=FRAME):
         (page("<h1>Wartungsarbeiten</h1><p>Wir sind bald zurück.</p>"), "maintenance"),
         (page("<h1>Error establishing a database connection</h1>"), "error"),
         (page("<h1>Oops</h1><p>Something went wrong.</p>"), "error"),
+        (page("<p>SQLSTATE[HY000] [2002] Connection refused</p>"), "error"),
+        ('{"message": "overloaded"}', "error"),
+        (page("<h1>Samahani</h1><p>Jaribu tena baadaye. Ombi 7f3a9c01be42d5</p>"), "error"),
         ("", "blank"),
         (page("<main></main>", frame='<header><img src="logo.png">Venue</header>'), "blank"),
         (page(f"<ul><li>{PROSE}</li></ul>").partition("</ul>")[0], "cut_off"),
@@ -113,6 +116,21 @@ def test_a_notice_in_place_of_a_good_copy_is_known_in_any_language():
     earlier = shape(page("<h1>Gala</h1><p>An evening.</p>", head=EVENT))
     assert status(basque_notice(1), earlier=earlier) == "error"
     assert status(page("<h1>Gala</h1><p>Sold out.</p>"), earlier=earlier) == "ok"
+
+
+@pytest.mark.parametrize(
+    ("instead", "expected"),
+    [
+        ("<p>Sorry, we could not load the events.</p>", "error"),
+        ("<p>Error 429: too many requests.</p>", "rate_limited"),
+        ('<form><input type="password"></form>', "login"),
+        ("<p>Our new season will be announced in spring.</p>", "ok"),
+    ],
+)
+def test_a_notice_in_place_of_a_part_of_a_good_copy_is_known(instead, expected):
+    intro = "<h1>What's on</h1><p>" + "Music and theatre by the river. " * 20 + "</p>"
+    shows = "".join(f"<h3>Night {n}</h3><p>{n} March, in the main hall</p>" for n in range(1, 9))
+    assert status(page(intro + instead), earlier=shape(page(intro + shows))) == expected
 
 
 def test_a_page_without_the_end_tag_that_its_site_always_has_is_cut_off():

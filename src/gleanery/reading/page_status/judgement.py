@@ -17,6 +17,7 @@ _ENOUGH = 2
 """The weight of signs that makes a page a notice. A sign that real pages can show weighs 1."""
 _MOST_LINKS = 6
 _BRIEF = 500
+_MOSTLY_KEPT = 0.9
 _ONE_MESSAGE = 160
 _LONGEST_HEADING = 80
 _REASONS: dict[Status, str] = {
@@ -61,6 +62,8 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
         return Judgement("cut_off", "its HTML is cut off before the end")
     if _is_blank(shape, expected) and not expected.items:
         return Judgement("blank", "it is blank")
+    if status := _notice_since(shape, expected.earlier):
+        return Judgement(status, _REASONS[status])
     if names_item(shape, expected.title):
         return _judge_under_own_heading(shape)
     if reason := _redirected_away(shape, expected):
@@ -98,6 +101,25 @@ def names_item(shape: PageShape, title: str) -> bool:
 
 def is_same_address(one: str, other: str) -> bool:
     return one == other or _place(one) == _place(other)
+
+
+def _notice_since(shape: PageShape, earlier: PageShape | None) -> Status | None:
+    """The status of a page that has lost content of its good copy, and gained a notice."""
+    if earlier is None or shape.length > LONG_PAGE or (shape.has_data and earlier.has_data):
+        return None
+    before, now = plain(earlier.text), plain(shape.text)
+    words = set(before.split())
+    if len(words.intersection(now.split())) >= _MOSTLY_KEPT * len(words):
+        return None
+    found = find_phrase(now, "phrases")
+    if found and found[1] not in before and shape.is_short:
+        return "error" if found[0] == "not_found" else found[0]
+    if len(now) >= len(before):
+        return None
+    if shape.has_password and not earlier.has_password:
+        return "login"
+    has_failed = shape.is_short and says(now, "failure") and not says(before, "failure")
+    return "error" if has_failed else None
 
 
 def _judge_under_own_heading(shape: PageShape) -> Judgement:
@@ -174,7 +196,13 @@ def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
         yield _Sign(_ENOUGH, "blocked")
     if shape.has_password and is_brief and not find_phrase(address, "hints"):
         yield _Sign(_ENOUGH, "login")
-    if shape.reloads or (is_brief and _REQUEST_ID.search(shape.text)):
+    if shape.is_fragment and shape.text.startswith('{"'):
+        yield _Sign(_ENOUGH)  # an API's answer
+    request_id = _REQUEST_ID.search(shape.text) if is_brief else None
+    if request_id and request_id[0] not in shape.url:
+        is_one_message = len(text) <= _ONE_MESSAGE and not (shape.pictures or shape.links[1:])
+        yield _Sign(_ENOUGH if is_one_message else 1)
+    elif shape.reloads:
         yield _Sign(1)
 
 
