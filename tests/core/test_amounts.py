@@ -128,6 +128,12 @@ def test_markup_has_a_decimal_point_in_every_language():
         ("en", ["1.2m followers", "3m followers"]),
         ("en-GB", ["720p", "1080p"]),
         ("en", ["12 ct", "24 ct"]),
+        ("en", ["2700K", "6500K"]),
+        ("en", ["2700 K warm", "3000 K warm"]),
+        ("en", ["14K", "18K", "24K"]),
+        ("en", ["14k white gold", "18k white gold"]),
+        ("en", ["4K", "8K"]),
+        ("en", ["3.9", "3.10", "3.11"]),
         ("zh", ["1万5", "2万3"]),
         ("ja", ["3万円台", "5万円台"]),
         ("en", ["€1.245", "€2.118"]),
@@ -148,6 +154,22 @@ def test_units_that_look_like_words_of_scale_stay_units():
     assert values("en", ["5 mi", "12 mi"]) == [5, 12]
     assert values("de", ["85 m²", "120 m²"]) == [85, 120]
     assert values("en", ["500 gr", "250 gr"]) == [500, 250]
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        {"1.2k": 1200, "14k": 14_000},
+        {"14K": 14_000, "950": 950},
+        {"14K": 14_000, "37K": 37_000},
+        {"14K followers": 14_000, "18K followers": 18_000},
+        {"$14K": 14_000, "$2700K": 2_700_000},
+        {"3.10": 3.1, "3.25": 3.25},
+        {"3.10": 3.1, "3.5": 3.5, "3.99": 3.99},
+    ],
+)
+def test_amounts_that_resemble_grades_or_versions_are_numbers(amounts):
+    assert values("en", amounts) == list(amounts.values())
 
 
 def test_a_code_beside_a_sign_names_the_currency():

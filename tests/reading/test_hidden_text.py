@@ -149,6 +149,13 @@ def test_prose_is_no_address(written):
     assert text(written) == written
 
 
+def test_a_name_with_a_dot_is_no_domain():
+    for written in ("Jazz (at) St.Mary", "JAZZ [AT] ST.MARY", "Tea (at) Mt.Ed"):
+        assert text(written) == written
+    for domain in ("Casa.Org", "CASA.DE", "Casa.berlin"):
+        assert text(f"Ana (at) {domain}") == f"Ana@{domain}"
+
+
 def test_a_restored_address_stays_text():
     written = f'<span data-cfemail="{cloudflare("<b>a@b.org")}">x</span>'
     assert text(f'{written} <span data-cfemail="2">y</span>') == "<b>a@b.org y"

@@ -48,6 +48,36 @@ def test_a_price_in_pieces_is_one_price(language, markup, first):
     assert items[0]["price"] == first
 
 
+@pytest.mark.parametrize(
+    ("language", "markup", "first"),
+    [
+        ("en", '$#9<span class="cents">95</span>', 29.95),
+        ("en", "$#9<small>95</small>", 29.95),
+        ("en", "<span class=c>$</span><span class=x>#9</span><span class=y>95</span>", 29.95),
+        ("en", "<b>$#9</b>95", 29.95),
+        ("en", "$#,199<small>00</small>", 2199),
+        ("en", "<span class=w>$#9</span>\n <span class=priceCents>\n95</span>", 29.95),
+        ("en", "<div class=w>$#9</div><div class=fraction>95</div>", 29.95),
+        ("en", "$#9<small>95<span class=sr-only> cents</span></small>", 29.95),
+        ("en", "$#9<small>95</small> <span class=per>per month</span>", 29.95),
+        ("de", "#.199<small>95</small> €", 2199.95),
+        ("pl", "<span class=a>#9</span><span class=b>95 zł</span>", 29.95),
+        ("de", "1,#5<sup>9</sup> €", 1.259),
+        ("en", "1,#5<sup>9</sup> €", 1.259),
+        ("en", "€1.#5<sup>9</sup>", 1.259),
+        ("en", "$#.95<sup>1</sup>", 2.95),
+        ("en", "$#.95<sup><a href=/note>9</a></sup>", 2.95),
+        ("en", "$#9<mark>95</mark>", 2995),
+        ("en", "$#9<!-- -->95", 2995),
+        ("en", "$#,1<span>95</span>", 2195),
+        ("en", "<span class=price>$#9</span><div class=left>12</div>", 29),
+    ],
+)
+def test_cents_that_only_styling_sets_off_are_cents(language, markup, first):
+    items = read_listing(page(lambda n: markup.replace("#", str(n)), language), URL).items
+    assert items[0]["price"] == first
+
+
 def test_a_letter_beside_a_number_is_its_scale_unless_it_is_a_size():
     counts = page(lambda n: f"<b class=n>{n}.5</b><i class=u>M</i> <i class=w>followers</i>")
     assert 2_500_000 in read_listing(counts, URL).items[0].values()

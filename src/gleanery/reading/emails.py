@@ -16,6 +16,8 @@ from gleanery.reading.words import any_word
 _ADDRESS = re.compile(r"[\w.%+'-]{1,64}@(?:[\w-]{1,63}\.){1,6}[^\W\d_]{2,24}")
 _ATTRIBUTE = re.compile(r"""([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _USUAL_ENDING = re.compile(r"\.(?:[a-z]{2}|com|org|net|edu|gov|info|biz)$", re.I)
+# A capital after the last dot starts a name or a sentence, as in "Jazz (at) St.Mary".
+_NAME_ENDING = re.compile(r"\.(?![A-Z]{2}$|(?i:com|org|net|edu|gov|info|biz)$)[A-ZÀ-Þ]\w+$")
 
 _CLOUDFLARE_TEXT = re.compile(
     r"""<(a|span)\b[^<>]{0,300}?data-cfemail=["']?([0-9a-f]++)[^<>]*+>[^<]*+</\1>""", re.I
@@ -179,7 +181,8 @@ def _without_brackets(html: str) -> Iterator[str]:
             continue
         written = f"{before[0]}@{after[0]}"
         address = re.sub(_GAP, "", _BRACKETED_DOT.sub(".", written))
-        if _ADDRESS.fullmatch(address):
+        is_name = _NAME_ENDING.search(address) and not _BRACKETED_DOT.search(written)
+        if _ADDRESS.fullmatch(address) and not is_name:
             yield html[done : before.start()] + address + "".join(_SPAN_TAG.findall(written))
             done = after.end()
     yield html[done:]

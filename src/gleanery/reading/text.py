@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
 from gleanery.core.values.currencies import ANY_SIGN
+from gleanery.reading.cents import cents_mark, is_cents
 
 Attributes = Mapping[str, str | None]
 
@@ -105,13 +106,21 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
     pieces: list[str] = []
     resume: list[tuple[LexborNode | None, str]] = []  # a loop, since pages nest deeper than Python
     node = first
+    after_digit = False
     while node is not None or resume:
         if node is None:
             node, gap = resume.pop()
             pieces.append(gap)
             continue
-        if node.is_text_node:
-            pieces.append(node.text_content or "")
+        if after_digit and _holds_cents(node, "".join(pieces[-12:])):
+            before = "".join(pieces).rstrip()
+            cents = node.text() if node.is_text_node else _flatten(node.first_child, whole=True)
+            pieces = [before, cents_mark(before), cents.lstrip(), _gap(node)]
+            after_digit = False
+        elif node.is_text_node:
+            pieces.append(text := node.text_content or "")
+            if last := text.rstrip()[-1:]:
+                after_digit = last.isdigit()
         elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
             attributes = node.attributes
             if not whole and not resume and not (is_emphasis(tag, attributes) and flows(node)):
@@ -128,6 +137,20 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
     return "".join(pieces)
 
 
+def _gap(node: LexborNode) -> str:
+    return "" if node.is_text_node or is_inline(node.tag or "") else " "
+
+
+def _holds_cents(node: LexborNode, before: str) -> bool:
+    """Digits that are out of sight, struck out or a search's highlight are no cents."""
+    if not node.is_element_node:
+        return node.is_text_node and is_cents(node, before)
+    tag, attributes = node.tag, node.attributes
+    is_marked = tag == "mark" or _HIGHLIGHT.search(attributes.get("class") or "")
+    is_skipped = tag in UNREAD_TAGS or tag in STRUCK_TAGS or is_hidden(attributes)
+    return not (is_marked or is_skipped) and is_cents(node, before + _gap(node))
+
+
 def _superscript(node: LexborNode, before: str) -> str | None:
     """What stands for raised digits, which would otherwise run into the number before them."""
     raised = node.text().strip()
@@ -141,6 +164,8 @@ def _superscript(node: LexborNode, before: str) -> str | None:
         and ANY_SIGN.search(before + around)
         and not re.search(r"[.,]\d\d$", before)
     ):
-        return ("," if re.search(r"\.\d{3}$", before) else ".") + raised  # cents
+        return cents_mark(before) + raised
+    if raised == "9" and re.search(r"(?<![\d.,])\d\d?[.,]\d\d$", before) and not node.css("a"):
+        return "⁹"  # tenths of a cent, as in the price of fuel
     is_power = re.search(r"(?<![\d.,])10$", before) and not raised.isalpha()
     return raised.translate(_RAISED) if is_power else ""  # else the mark of a footnote

@@ -19,6 +19,7 @@ from gleanery.core.values.currencies import (
 )
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.decimal_marks import OpenPrices, decimal_mark_of
+from gleanery.core.values.number_text import BESIDE_GRADES, WORDS
 from gleanery.core.values.numbers import Number, NumberCell, is_code, scan_number
 
 FieldType = Literal["string", "number", "date", "url", "currency"]
@@ -37,6 +38,9 @@ _PERIODS = {
     "hour": "hour", "hr": "hour", "day": "day", "nigh": "night", "week": "week", "pw": "week",
     "mont": "month", "mo": "month", "pcm": "month", "year": "year", "yr": "year", "annu": "year",
 }  # fmt: skip
+# The carats of gold, the resolutions of screens and the lengths of races.
+_GRADE = re.compile(r"(?<![\d.,])(?:[245689]|1[048]|2[124])[Kk]\b")
+_VERSION = re.compile(r"\d\d?(?:\.([1-3]?\d))?")
 _MAX_TALLY_KEYS = 80
 _MAX_PLACEHOLDERS = 4
 # The share of cells with digits that must fit. Prices and dates tolerate more: some are ranges.
@@ -124,6 +128,7 @@ class Evidence(Counter[str]):
             self["no price"] += not number.may_be_price
             self._tally(f"unit:{number.unit}")
             self._observe_price(number)
+            self._observe_name(text, number)
         elif _DIGIT.search(text):
             self["code" if is_code(text) else "misfit"] += 1
         else:
@@ -138,6 +143,8 @@ class Evidence(Counter[str]):
         if self._fits("date", self["date"]) and self._reads_as_dates():
             return self.as_type("date", context, known)
         if self["code"] or (self["money"] and len(self.periods) > 1):
+            return Format()
+        if self._are_names(known):
             return Format()
         if self["money"] * 2 > self["number"]:
             fits = self._fits("money", self["number"] - self["no price"])
@@ -202,6 +209,23 @@ class Evidence(Counter[str]):
         self["hundreds"] += (
             len(number.digits) == 3 and number.digits.isdigit() and not number.scaled
         )
+
+    def _observe_name(self, text: str, number: NumberCell) -> None:
+        if version := _VERSION.fullmatch(text):
+            minor = version[1] or ""
+            self["version"] += 1
+            self["short version"] += len(minor) == 1
+            self["round version"] += minor in ("10", "20", "30")
+        elif not number.sign and _GRADE.search(text):
+            words = WORDS.findall(_GRADE.sub("", text).lower())
+            self["grade"] += not words or not BESIDE_GRADES.isdisjoint(words)
+
+    def _are_names(self, known: Format) -> bool:
+        """Whether the numbers only name things: `14K` and `18K`, or `3.9` and `3.10`."""
+        if self["grade"] == self["number"] > 0:
+            return known.type != "number"
+        has_both_lengths = self["short version"] > 0 and self["round version"] > 0
+        return self["version"] == self["number"] and has_both_lengths
 
     def _are_prices(self, context: Context, known: Format) -> bool:
         """`45p` may be pages and `12 ct` a count, unless other cells or the page say otherwise."""

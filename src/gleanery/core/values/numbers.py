@@ -45,6 +45,8 @@ _FORMS = {
 }
 _OUT_OF = re.compile(r"(?<=\d)\s?(?:/|out of|of|von|sur|su|de|van|из)\s?(?:5|10|100)\b(?![./,]\d)")
 _EURO_AS_MARK = re.compile(r"(?<=\d) ?€ ?(\d\d)$")
+_RAISED_NINE = re.compile(r"(?<=\d[.,]\d\d)⁹")
+_KELVIN = re.compile(r"\d{4} ?K\b")
 _MINUS = re.compile(r"(?<![\w-])[-−]$|^–$")
 _COUNT_LABEL = re.compile(
     r"(?:view|repl|comment|rat|score|vote|point|like|post|review|star|download|price|qty)\w*", re.I
@@ -94,6 +96,7 @@ def scan_number(text: str, culture: Culture = _ENGLISH) -> NumberCell | None:
     if len(text) > 80 or is_code(text := ascii_digits(text)):
         return None
     text = _EURO_AS_MARK.sub(r",\1 €", _OUT_OF.sub("", text))
+    text = _RAISED_NINE.sub("90", text)  # with four decimals, `1,65⁹` cannot be in the thousands
     tokens = list(TOKEN.finditer(text))
     if not 1 <= len(tokens) <= 3:
         return None
@@ -106,6 +109,8 @@ def scan_number(text: str, culture: Culture = _ENGLISH) -> NumberCell | None:
     if terms is None or not _are_compatible(signs):
         return None
     digits, sign = tokens[0][0], min(signs, key=_vagueness, default=None)
+    if not sign and _KELVIN.match(text, tokens[0].start()):
+        return None  # a count of that size would be written in millions
     if last_sign and is_minor(last_sign):
         if len(terms) > 1 or power or not _is_clear_in_cents(digits, has_major=len(signs) > 1):
             return None
