@@ -139,7 +139,8 @@ def _columns(
     link = choose_link(found, title, count)
     main = [column for column in (title, link) if column is not None]
     named = [c for c in found if keep_rare and not c.is_url and _is_set_apart(c)]
-    useful = [c for c in found if c not in main and not is_noise(c, 1 if c in named else count)]
+    others = [column for column in found if column not in main]
+    useful = [c for c in others if not is_noise(c, 1 if c in named else count, title)]
     varied = [column for column in useful if not is_constant(column, count)]
     columns = without_echoes(main + varied, main)
     is_table = any(column.header for column in columns)

@@ -9,6 +9,7 @@ from gleanery.reading.columns import Column
 from gleanery.reading.regions import words_of
 from gleanery.reading.slots import link_shape
 from gleanery.reading.text import STRUCK_TAGS
+from gleanery.reading.tree import Element
 
 VOCABULARY = {
     "author": "author authors byline by user username hnuser poster creator writer autor auteur",
@@ -56,6 +57,9 @@ def name_columns(columns: list[Column], title: Column | None, link: Column | Non
             column.name = name
     others = [column for column in columns if column not in (title, link)]
     guesses = {column: _guess(column) for column in others if column.attribute != "href"}
+    for column, names in guesses.items():
+        if _is_beside_current_price(column, others):
+            names[:] = [f"old_{names[0]}"]
     ranked = sorted(guesses, key=lambda c: (not c.header, -round(len(c.values) ** 0.5)))
     for column in ranked:
         column.name = _free(guesses[column], taken)
@@ -82,11 +86,29 @@ def name_in_markup(column: Column, depth: int = 3) -> str | None:
 
 def is_former_price(column: Column) -> bool:
     said = [*column.words[:3], words_of(column.label)]
-    return column.within(*STRUCK_TAGS) or any(map(FORMER_WORDS.intersection, said))
+    is_struck = column.within(*STRUCK_TAGS) or column.slot.share(_is_lined_through) == 1
+    return is_struck or any(map(FORMER_WORDS.intersection, said))
+
+
+def _is_lined_through(element: Element) -> bool:
+    return "line-through" in element.get("style") + element.get("class")
 
 
 def _is_price(column: Column) -> bool:
     return column.holds_prices and not is_former_price(column)
+
+
+def _is_beside_current_price(column: Column, columns: list[Column]) -> bool:
+    """Whether it is a former price in a table, whose header names the price that is asked now."""
+    if not (column.header and _holds_amounts(column) and is_former_price(column)):
+        return False
+    beside = (other for other in columns if other.header == column.header)
+    return any(_holds_amounts(other) and not is_former_price(other) for other in beside)
+
+
+def _holds_amounts(column: Column) -> bool:
+    """A table may state its currency once, and leave it out of the cells."""
+    return column.holds_prices or column.format.type == "number"
 
 
 def _is_date(column: Column) -> bool:

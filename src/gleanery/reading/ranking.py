@@ -79,7 +79,10 @@ def _is_headed_table(group: Group) -> bool:
 def _score(tree: Tree, group: Group) -> float:
     items = group.items
     head = items[len(items) // 2][0]
-    count = len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in items})
+    count = sum(
+        len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in day})
+        for day in group.days or [items]
+    )
     score = count**0.75 * group.worth * group.coherence**0.6
     score *= min(1.0, 0.25 + 0.375 * max(0.0, group.fields - 1))
     score *= (0.6 + 0.4 * group.linked) * group.kinship**0.6 * (0.35 if group.menu_like else 1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gleanery.core.values.context import Context
 from gleanery.reading.analysis import typed_plan
+from gleanery.reading.days import names_day
 from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row, extract
 from gleanery.reading.plan import Field, ListPlan
@@ -30,7 +31,26 @@ def reconciled(
         and (field.name in constant or not any(field.name in row.cells for row in first))
     ]
     plan = replace(plan, fields=_in_order((*plan.fields, *added), pages), constants=())
-    return typed_plan(plan, first, context, more=second) or plan
+    plan = typed_plan(plan, first, context, more=second) or plan
+    if _comes_back_on_other_days(plan, first, second):
+        plan = replace(plan, fields=tuple(replace(field, unique=False) for field in plan.fields))
+    return plan
+
+
+def _comes_back_on_other_days(plan: ListPlan, first: list[Row], second: list[Row]) -> bool:
+    """Whether page two has a link of page one under the heading of another day."""
+    for name in (field.name for field in plan.fields if field.is_heading):
+        before, after = (
+            {
+                str(row.cells["link"]): row.cells[name]
+                for row in rows
+                if "link" in row.cells and names_day(str(row.cells.get(name, "")))
+            }
+            for rows in (first, second)
+        )
+        if any(before.get(link, day) != day for link, day in after.items()):
+            return True
+    return False
 
 
 def _in_order(fields: tuple[Field, ...], pages: tuple[Document, Document]) -> tuple[Field, ...]:

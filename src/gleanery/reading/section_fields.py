@@ -9,6 +9,7 @@ from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
 from gleanery.reading.controls import in_pager
 from gleanery.reading.css import is_plain_name
+from gleanery.reading.days import names_day
 from gleanery.reading.document import Document
 from gleanery.reading.groups import LONGEST_HEADING, is_heading_like
 from gleanery.reading.pager_words import PAGE
@@ -164,7 +165,7 @@ def _judge_lone(
         return is_whole and is_close and not has_date, is_whole and is_close and has_date
     if list(kind.before) != [0] or element.tag == "h1" or PAGE.search(reading.texts[0]):
         return False, False
-    is_count = re.search(r"\d\D+\d", reading.texts[0])
+    is_count = re.search(r"\d\D+\d", reading.texts[0]) and not names_day(reading.texts[0])
     return False, is_near and not is_count
 
 

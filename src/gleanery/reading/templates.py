@@ -1,11 +1,13 @@
 """What a group of elements has in common: the places that its records fill."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from math import sqrt
 from statistics import median
 from typing import TypeVar
 
+from gleanery.reading.days import recurring_days
 from gleanery.reading.groups import DAY, spanning
 from gleanery.reading.tree import Element, Item, Tree
 
@@ -29,6 +31,8 @@ class Group:
     menu_like: bool
     """Whether each record is several links and nothing else."""
     score: float = 0.0
+    days: Sequence[list[Item]] = ()
+    """The records by the day that they stand under, if some come back on another day."""
 
     @property
     def length(self) -> int:
@@ -127,6 +131,18 @@ def _read_record(tree: Tree, item: Item) -> _Record:
 
 
 def profile(tree: Tree, items: list[Item]) -> Group:
+    """Records that come back on several days vary as much as those of one day do."""
+    whole = _measure(tree, items)
+    if not (days := recurring_days(tree, items)):
+        return whole
+    fullest = sorted(days, key=len, reverse=True)[:SAMPLE]
+    measured = [_measure(tree, day) for day in fullest if len(day) > 1]
+    best = max([whole, *measured], key=lambda group: group.worth)
+    linked = max(whole.linked, best.linked)
+    return replace(best, items=items, coherence=whole.coherence, linked=linked, days=days)
+
+
+def _measure(tree: Tree, items: list[Item]) -> Group:
     records = [_record(tree, item) for item in spread(items, SAMPLE)]
     values: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for record in records:

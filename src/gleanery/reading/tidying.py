@@ -86,7 +86,7 @@ def is_constant(column: Column, item_count: int) -> bool:
     return not (name_in_markup(column, 1) in _FACTS or (is_badge and not column.within("a")))
 
 
-def is_noise(column: Column, item_count: int) -> bool:
+def is_noise(column: Column, item_count: int, title: Column | None) -> bool:
     """Whether the column is a control, a decoration or too rare to be a field."""
     if not any(map(str.isalnum, "".join(column.texts))):
         return True
@@ -102,12 +102,21 @@ def is_noise(column: Column, item_count: int) -> bool:
     )
     if column.attribute == "src":
         small = column.slot.share(lambda e: re.fullmatch(r"[12]?\d|3[0-2]", e.get("width"))) > 0.5
-        return small or bool(_DECORATION.search(names)) or (column.variety < 0.3 and item_count > 6)
+        is_stock = column.variety < 0.3 and item_count > 6 and not _goes_with(column, title)
+        return small or bool(_DECORATION.search(names)) or is_stock
     if _is_hidden(column) and column.length < 30 and column.variety < 0.5:
         return True
     if column.attribute == "alt":
         return column.format.type != "number"
     return bool(_CONTROL.search(names)) and column.format.type in ("string", "url")
+
+
+def _goes_with(image: Column, title: Column | None) -> bool:
+    """Whether each picture belongs to one title, as the poster of a film that is shown often."""
+    if title is None:
+        return False
+    pairs = {(held[0], *title.values.get(item, ())) for item, held in image.values.items()}
+    return len(pairs) == len({pair[0] for pair in pairs}) > 1
 
 
 def _calls_events_off(column: Column) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gleanery.core.link_tokens import Sighting, find_tokens, may_have_tokens, without_tokens
+from gleanery.reading.days import names_day
 from gleanery.reading.extraction import Row
 from gleanery.reading.field_roles import Roles
 from gleanery.reading.healing.memory import texts_of
@@ -16,6 +17,7 @@ class Identity:
 
     A linked item is its link, title and dates: its rank or score may change between two pages,
     while one link may serve several nights of a show. Other rows are all that they display.
+    A heading that names a day counts as a date, also where it has no year.
     """
 
     def __init__(self, fields: Sequence[Field], key: Sequence[str] = ()) -> None:
@@ -24,6 +26,12 @@ class Identity:
         self._steady = [field.name for field in fields if not (field.relative or field.late)]
         self._naming = [self._link, *_naming(fields)]
         self._links_name_items = any(field.name == self._link and field.unique for field in fields)
+        # What stands under "Today" will stand under "Yesterday", so its own link names it better.
+        self._headings = [
+            field.name
+            for field in fields
+            if field.is_heading and not (field.late or (field.relative and self._links_name_items))
+        ]
         self._tokens = {field.name: field.tokens for field in fields if field.type == "url"}
 
     def key(self, cells: Cells) -> str:
@@ -31,6 +39,8 @@ class Identity:
             names = self._key
         else:
             names = self._naming if self._links_name_items and self._link in cells else self._steady
+            days = (name for name in self._headings if names_day(str(cells.get(name, ""))))
+            names = [*names, *(name for name in days if name not in names)]
         return digest([self._value(cells, name) for name in names])
 
     def keys(self, rows: Sequence[Row]) -> list[str]:
