@@ -43,3 +43,10 @@ def test_a_class_or_a_style_marks_the_former_price(mark):
     cells = [f"<span {mark}>${50 + n}.00</span> <span>${30 + n}.00</span>" for n in range(6)]
     first = read_table(["Price"], cells)[0]
     assert (first["price"], first["old_price"]) == (30, 50)
+
+
+@pytest.mark.parametrize(("header", "name"), [("RRP", "rrp"), ("Price", "old_price")])
+def test_a_column_of_struck_out_prices_is_kept(header, name):
+    cells = [f"<del>${50 + n}.00</del></td><td>${30 + n}.00" for n in range(6)]
+    first = read_table([header, "Offer"], cells)[0]
+    assert (first[name], first["offer"]) == (50, 30)

@@ -9,6 +9,7 @@ from gleanery.reading.css import alternatives, select
 from gleanery.reading.document import Document
 from gleanery.reading.selectors import tag_of
 from gleanery.reading.slots import Members, Slot
+from gleanery.reading.text import STRUCK_TAGS
 from gleanery.reading.tree import HEADINGS, Element, Item, is_styling
 
 _TELLING_TAGS = (*HEADINGS, "time", "img", "address", "cite", "del", "dd", "dt", "blockquote")
@@ -96,6 +97,8 @@ def _readable(column: Column, elements: list[Element]) -> list[Element]:
 def _enclosing_cell(column: Column) -> Slot | None:
     """The table cell that holds only this text. It is a safer guide than the markup inside it."""
     if column.attribute or column.multiple or not column.header:
+        return None
+    if column.within(*STRUCK_TAGS):  # a cell's text leaves out what is struck out
         return None
     cell = next((slot for slot in column.slot.lineage() if slot.depth == 1), None)
     own = column.members

@@ -102,7 +102,8 @@ def _is_beside_current_price(column: Column, columns: list[Column]) -> bool:
     """Whether it is a former price in a table, whose header names the price that is asked now."""
     if not (column.header and _holds_amounts(column) and is_former_price(column)):
         return False
-    beside = (other for other in columns if other.header == column.header)
+    says_price = MEANINGS.get(_slug(column.header)) == "price"
+    beside = (c for c in columns if c.header == column.header or (says_price and c.holds_prices))
     return any(_holds_amounts(other) and not is_former_price(other) for other in beside)
 
 
