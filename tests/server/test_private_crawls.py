@@ -100,6 +100,18 @@ def test_a_members_page_and_the_public_page_of_its_address_stay_apart(
     }
 
 
+def test_a_users_own_copy_gives_way_only_to_their_own_later_crawl(
+    site, loopback_allowed, each_workspace
+):
+    serve_members(site)
+    ines, bo = (Guest(each_workspace, name) for name in ("ines", "bo"))
+    ines.crawl(site.url, cookies={"member": KEY})
+    bo.crawl(site.url)
+    assert [user.page(site.url)["title"] for user in (ines, bo)] == ["Hush Members", "Open Day"]
+    ines.crawl(site.url)
+    assert ines.page(site.url)["title"] == "Open Day"
+
+
 def test_a_private_crawl_reuses_its_own_pages_and_is_shared_once(site, workspace):
     serve_members(site)
     first, second = (workspace.crawl(site.url, cookies={"member": KEY}) for _ in range(2))
@@ -136,6 +148,12 @@ def test_rows_sent_to_review_leave_their_recipes_key_behind(site, workspace):
     [
         ("?apiKey=abc", True),
         ("?pw=tulip", True),
+        ("?access_code=Zx81accQ", True),
+        ("?accessCode=tulip", True),
+        ("?user%5Bpin%5D=4821", True),
+        ("?invite=tulip", True),
+        ("?invitation-code=4821", True),
+        ("?invite=true&postcode=LS14AB&country_code=DE&access=step-free", False),
         ("?key=a1b2c3", True),
         ("?clave=9f8e7d6c5b4a3928", True),
         ("?k=sk_live_xYzAbCdEfGhIjKl", True),

@@ -17,8 +17,17 @@ Replacements = dict[str, str]
 """Each form of a key, with the text to show in its place."""
 
 _PARAMETER = re.compile(r"[?&;#]([^=&;#?]+)=([^&;#]+)")
-_PASSWORD_NAME = re.compile(r"(?:.*[-_])?(?:pw|pwd|pass|passcode|passphrase|jwt|otp|pin)", re.I)
-_VAGUE_NAME = re.compile(r".*(?:key|auth\w*|sig|access|credentials?|ticket|invite)\]?|code", re.I)
+_PASSWORD_NAME = re.compile(
+    r"(?:.*[-_.\[])?(?:pw|pwd|pass|passphrase|jwt|otp|pin|passwort|kennwort|zugangscode"
+    r"|(?:access|pass|pin|invite|invitation|auth|authori[sz]ation|login|secret|security|unlock"
+    r"|verification|activation|guest|member|share|presale|preview)[-_.]?(?:code|pin|pass))\]?",
+    re.I,
+)
+_VAGUE_NAME = re.compile(
+    r".*(?:key|auth\w*|sig|hmac|access|credentials?|ticket|invite|invitation)\]?|code", re.I
+)
+_INVITE_NAME = re.compile(r"invite|invitation", re.I)
+_SWITCH = re.compile(r"[01]|true|false|yes|no|on|off", re.I)
 _ID_NAME = re.compile(r"(?:.*[-_])?(?i:uu|gu)?(?i:id)|.*[a-z]I[dD]")
 _SEGMENT = re.compile(r"/([^/]+)(?=/|$)")
 _KEY_FOLDER = re.compile(r"key|token|secret|private|auth|access|share|invite", re.I)
@@ -53,8 +62,10 @@ def hide_keys(text: str, keys: Mapping[str, str]) -> str:
 
 def _is_named_key(name: str, value: str) -> bool:
     pair = f"?{name}={value}"
-    if without_secrets(pair) != pair or _PASSWORD_NAME.fullmatch(name):
+    if without_secrets(pair) != pair or _PASSWORD_NAME.fullmatch(unquote(name)):
         return True
+    if _INVITE_NAME.fullmatch(name):
+        return not _SWITCH.fullmatch(value)
     is_code = len(value) >= _SHORTEST_VAGUE and bool(re.search(r"\d", value))
     return bool(_VAGUE_NAME.fullmatch(name)) and (is_code or len(value) >= _SHORTEST_RANDOM)
 

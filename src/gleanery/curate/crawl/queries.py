@@ -1,5 +1,6 @@
 """Lists crawls, their addresses and their pages, as JSON."""
 
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -96,22 +97,35 @@ def list_pages(
 
 
 def find_page(connection: sa.Connection, user_id: str, url: str) -> Json:
-    """The public page or this user's own copy, whichever is newer."""
+    """This user's own copy, unless a later crawl of theirs has a newer public page."""
     address = web_url(url)
     key = page_key(address)
     copies = (find_stored(connection, [key], owner).get(key) for owner in (None, user_id))
     hashes = [stored.url_hash for stored in copies if stored]
     wanted = pages.c.url_hash.in_(hashes) if hashes else pages.c.url == tidied(address)
     query = pages.select().where(wanted, pages.c.owner.is_(None) | (pages.c.owner == user_id))
-    row = connection.execute(query.order_by(pages.c.fetched_at.desc())).first()
-    if row is None:
+    rows = connection.execute(query.order_by(pages.c.fetched_at.desc())).all()
+    if not rows:
         raise NotFoundError(f"No crawl has stored the page {url}.")
+    row, own = rows[0], next((one for one in rows if one.owner), None)
+    if (
+        own
+        and not row.owner
+        and not _has_crawled(connection, user_id, row.url_hash, own.fetched_at)
+    ):
+        row = own
     names = ("url", "title", "md", "engine", "extraction_status", "extraction_error")
     return {name: getattr(row, name) for name in names} | {
         "html": html_in(row.html),
         "fetched_at": iso(row.fetched_at),
         "entities": _entity_counts(connection, [row.url_hash])[row.url_hash],
     }
+
+
+def _has_crawled(connection: sa.Connection, user_id: str, page_hash: str, since: datetime) -> bool:
+    query = sa.select(crawl_jobs.c.id).join(discovered_urls, _known.job_id == crawl_jobs.c.id)
+    query = query.where(crawl_jobs.c.user_id == user_id, crawl_jobs.c.created_at > since)
+    return connection.scalar(query.where(_known.page_hash == page_hash).limit(1)) is not None
 
 
 def _entity_counts(connection: sa.Connection, keys: list[str]) -> dict[str, dict[str, int]]:
