@@ -74,6 +74,22 @@ def test_a_change_of_status_reaches_review_and_exports(
     assert [row["status"] for row in rows] == [status, "scheduled", "scheduled"]
 
 
+@pytest.mark.parametrize("days", [[4], [4, 11, 18]])
+def test_a_page_that_drops_its_dates_for_a_notice_cancels_them(site, workspace, days):
+    dates = "".join(f"<li>March {day}, 2031, 8pm</li>" for day in days)
+    site.pages = {"/": page("Night Swim", f"<ul>{dates}</ul><p>A concert. Tickets $15</p>")}
+    workspace.crawl(site.url, type="events")
+    workspace.approve([event["id"] for event in workspace.entities("events")])
+    notice = "<p>This event has been cancelled. Ticket holders will be refunded.</p>"
+    site.pages = {"/": page("Night Swim", notice)}
+    workspace.crawl(site.url, type="events", refresh=True)
+    workspace.extract("latest", type="events", again=True)
+    assert len(workspace.entities("events", status="changed")) == len(days)
+    assert [event["vanished_at"] for event in workspace.entities("events")] == [None] * len(days)
+    exported = sorted((event.DTSTART.day, event["status"]) for event in calendar(workspace))
+    assert exported == [(day, "CANCELLED") for day in days]
+
+
 def test_a_cancellation_is_noticed_under_a_curators_edit(site, workspace):
     site.pages = {"/": programme("March 11, 2031, 8pm – postponed")}
     workspace.crawl(site.url, type="events")

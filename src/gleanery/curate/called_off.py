@@ -16,6 +16,17 @@ def with_known_values(entity_type: EntityType, found: Found, stored: Values) -> 
     return found
 
 
+def calls_off_every_date(entity_type: EntityType, found: Found, stored: Values) -> bool:
+    """Whether `found` is the stored event's own page, which now has a notice and no date."""
+    label = entity_type.label
+    return (
+        found.method == "page"
+        and found.values.get(entity_type.status_field, SCHEDULED) != SCHEDULED
+        and entity_type.field_for("startDate") not in found.values
+        and folded(str(stored.get(label))) == folded(str(found.values[label]))
+    )
+
+
 def on_former_date(entity_type: EntityType, found: Found, stored: Values) -> Found | None:
     """The stored event as postponed, if `found` says that it was moved from that event's day."""
     label, status = entity_type.label, entity_type.status_field

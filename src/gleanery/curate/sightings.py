@@ -12,7 +12,7 @@ from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, edited
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
-from gleanery.curate.called_off import on_former_date, with_known_values
+from gleanery.curate.called_off import calls_off_every_date, on_former_date, with_known_values
 from gleanery.curate.decisions.rules import apply_rules
 from gleanery.curate.entity_queries import OBSERVED
 from gleanery.curate.known_links import with_known_links
@@ -116,6 +116,11 @@ def match_sightings(
     present = [_match(entity_type, known.get(n), sighting) for n, sighting in enumerate(sightings)]
     seen = {row.id for row in known.values()}
     gone = [row for row in stored if whole and row.id not in seen and row.vanished_at is None]
+    for own in [sighting for sighting in sightings if sighting.found.method == "page"][:1]:
+        if off := [r for r in gone if calls_off_every_date(entity_type, own.found, r.extracted)]:
+            present = [match for match in present if match != Match(None, own)]
+            present += [_match(entity_type, row, own) for row in off]
+            gone = [row for row in gone if row not in off]
     moved = [sighting for sighting in sightings if sighting.found.moved_from]
     return present + [Match(row.id, _as_postponed(entity_type, row, moved)) for row in gone]
 

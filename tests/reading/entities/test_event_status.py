@@ -128,6 +128,10 @@ def test_a_badge_reaches_its_own_event_and_no_other(layout, badge, status):
         ({"when": "March 11, 2027, 8pm – cancelled"}, "cancelled"),
         ({"when": "<s>March 11, 2027, 8pm</s> Cancelled"}, "cancelled"),
         ({"when": "Cancelled"}, "cancelled"),
+        ({"below": "<p>SOLD OUT / CANCELLED</p>"}, "cancelled"),
+        ({"below": "<p>Cancelled / Sold out</p>"}, "cancelled"),
+        ({"below": "<p>Ausverkauft – verschoben</p>"}, "postponed"),
+        ({"below": "<p>Sold out shows cannot be cancelled.</p>"}, "scheduled"),
         ({"below": "<p>Main Hall · Cancelled</p>"}, "cancelled"),
         ({"below": "<p>We regret that we have had to postpone this concert.</p>"}, "postponed"),
         ({"below": "<p>Das Konzert vom 11. März wird verschoben.</p>"}, "postponed"),
@@ -257,6 +261,63 @@ def test_what_an_events_own_page_says(above, below, status):
 )
 def test_markup_states_a_status(body, status):
     assert statuses(body) == [("Tide", status)]
+
+
+def own_page(body, path="events/night-swim"):
+    html = f"<html lang=en><title>Night Swim | Kelder</title><main>{body}</main></html>"
+    found = read_entities(html, f"https://kelder.example/{path}", fetched_at="2027-02-20")
+    return [(event["title"], event["status"]) for event in found["events"]]
+
+
+OFF, OTHER = "<span class=badge>Cancelled</span>", "<a href=/>Low Tide</a>"
+RELATED = "<h2>You may also like</h2>"
+
+
+@pytest.mark.parametrize("markup", ["", json_ld(name="Night Swim", startDate="2027-03-04T20:00")])
+@pytest.mark.parametrize(
+    ("below", "status"),
+    [
+        (f"<aside>{RELATED}<div>{OTHER} {OFF}</div></aside>", "scheduled"),
+        (f"{RELATED}<div>{OFF} {OTHER}</div>", "scheduled"),
+        (f"{RELATED}<div>{OTHER}<p>8pm</p><p>This show is cancelled.</p></div>", "scheduled"),
+        (f"{RELATED}<p>{OTHER} <img src=x.png alt=Cancelled></p>", "scheduled"),
+        (f"<h2>Das könnte Sie auch interessieren</h2><p>{OTHER} <b>Abgesagt</b></p>", "scheduled"),
+        (f"<aside><div>{OTHER} {OFF}</div></aside>", "scheduled"),
+        (f"<div><a href=/events/tide>Low Tide</a> {OFF}</div>", "scheduled"),
+        (f"<div><p><a href=/events/tide>Low Tide</a></p><p>{OFF}</p></div>", "scheduled"),
+        (f"<aside>{OFF}</aside>", "cancelled"),
+        (f"<aside><a href=/hall>Main Hall</a> {OFF}</aside>", "cancelled"),
+        (f"<aside><a href=/buy>Buy tickets</a> {OFF}</aside>", "cancelled"),
+        (f"{OFF}<aside>{RELATED}<div>{OTHER}</div></aside>", "cancelled"),
+        (f"{RELATED}<p>{OTHER}</p><p>This event has been cancelled.</p>", "cancelled"),
+    ],
+)
+def test_the_badge_of_another_show_is_not_the_pages_own(markup, below, status):
+    body = f"{markup}<h1>Night Swim</h1><p>March 4, 2027, 8pm. Tickets $15</p>{below}"
+    assert own_page(body) == [("Night Swim", status)]
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (
+            "<h1>Night Swim</h1><p>This event has been cancelled. We will refund you.</p>",
+            "cancelled",
+        ),
+        ("<h1>Night Swim</h1><p>Dieses Konzert wird leider verschoben.</p>", "postponed"),
+        (f"<h1>Night Swim</h1>{OFF}", "cancelled"),
+        ("<h1>CANCELLED: Night Swim</h1><p>We will refund you.</p>", "cancelled"),
+        ("<h1>Night Swim</h1><p>If this event is cancelled, we will refund you.</p>", None),
+        (f"<h1>Night Swim</h1><aside>{RELATED}<div>{OTHER} {OFF}</div></aside>", None),
+        ("<h1>Upcoming events</h1><p>This event has been cancelled.</p>", None),
+    ],
+)
+def test_an_events_page_may_have_a_notice_in_place_of_its_date(body, status):
+    assert own_page(body) == ([("Night Swim", status)] if status else [])
+
+
+def test_a_cancelled_order_is_no_event():
+    assert own_page(f"<h1>Blue Kettle</h1>{OFF}", "orders/7") == []
 
 
 def test_a_type_with_no_field_for_it_has_the_status_in_its_title(tmp_path):

@@ -138,13 +138,15 @@ def _notice(language: Language, head: str, word: str, tail: str) -> Notice | Non
         if word.lower() == "moved" or any(map(str.isalpha, _after_fillers(language, tail))):
             return None  # to another place, as a rule
         return notice._replace(status=SCHEDULED, is_vague=True)
-    tail = _after_fillers(language, tail)
+    whole_tail, tail = tail, _after_fillers(language, tail)
     mark = _MARK.match(tail)
     rest = tail[mark.end() :] if mark else tail.strip()
     if not rest or language.any_of("because", *["and"] * has_subject).match(rest):
         return notice
     if "/" in tail[:3] and language.any_of("postponed" if is_off else "cancelled").match(rest):
         return None  # "Cancelled / postponed shows"
+    if not mark and has_subject and re.match(r"[.!] ", whole_tail):
+        return notice._replace(rest=whole_tail[2:])  # the next sentence opens with a filler
     is_condition = mark and "," in mark[0] and language.any_of("unless").match(rest)
     return notice._replace(rest=rest) if mark and not is_condition else None
 
@@ -167,7 +169,8 @@ def _opens_a_notice(language: Language, head: str) -> bool:
     def is_filled(text: str) -> bool:
         return not any(map(str.isalnum, _after_fillers(language, text)))
 
-    if is_filled(head):
+    sold_out = in_any_language("sold_out").match(head.lstrip(_EDGES))
+    if is_filled(sold_out.string[sold_out.end() :] if sold_out else head):
         return True
     if language.any_of("unless").search(head):
         return False

@@ -31,6 +31,11 @@ _MAX_CARDS = 5000
 
 def rails(document: Document, title: Element | None) -> Iterator[Element]:
     """Whatever follows a heading like "You may also like", and the cards of other pages."""
+    yield from announced_rails(document, title)
+    yield from _cards(document, title)
+
+
+def announced_rails(document: Document, title: Element | None) -> Iterator[Element]:
     elements = document.tree.elements
     headings = (e for e in elements if e.tag in HEADINGS and e is not title and is_small(e, 80))
     for heading in islice(headings, _MAX_HEADINGS):
@@ -39,7 +44,11 @@ def rails(document: Document, title: Element | None) -> Iterator[Element]:
             inner = (elements[p.index : min(p.end, p.index + 200) + 1] for p in run)
             if len(run) == 1 or any(element.link for part in inner for element in part):
                 yield from run
-    yield from _cards(document, title)
+
+
+def is_peer(document: Document, url: str) -> bool:
+    """Whether the address is that of another page of this one's kind."""
+    return _folder(url) == _folder(document.url)
 
 
 def _cards(document: Document, title: Element | None) -> Iterator[Element]:
@@ -53,9 +62,9 @@ def _cards(document: Document, title: Element | None) -> Iterator[Element]:
         url = leads_away(document, link)
         if not url or not url.startswith("http") or _PICTURE.search(url):
             continue
-        is_peer = _folder(url) == _folder(document.url)
+        is_alike = is_peer(document, url)
         is_headline = _is_headline(document, link)
-        if not (is_headline or (is_peer and link.length)):
+        if not (is_headline or (is_alike and link.length)):
             continue
         widest = None
         for holder in (link, *islice(link.ancestors(), 5)):
@@ -70,7 +79,7 @@ def _cards(document: Document, title: Element | None) -> Iterator[Element]:
                 if holder not in seen and not is_bare:
                     seen.add(holder)
                     kinds[holder.parent, holder.tag, holder.marks[:1]].append(holder)
-        if widest and is_peer and is_headline:
+        if widest and is_alike and is_headline:
             yield widest
     for (parent, tag, marks), cards in kinds.items():
         if len(cards) > 1:

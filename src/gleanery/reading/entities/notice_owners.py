@@ -23,6 +23,7 @@ from gleanery.reading.entities.notices import (
     section_notice,
     written_notices,
 )
+from gleanery.reading.entities.other_shows import OtherShows
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.when.days import Mention
 from gleanery.reading.tree import HEADINGS, Element
@@ -36,7 +37,7 @@ class NoticeOwners:
     """The events of a page, by where their titles stand."""
 
     def __init__(self, page: Page, events: list[Draft]) -> None:
-        self._page = page
+        self._page, self._others = page, OtherShows(page)
         self._at: defaultdict[Span, list[Draft]] = defaultdict(list)
         subject = next((e for e in events if e.method != "list" and e.span and e.about), None)
         count = len({event.name for event in events})
@@ -146,11 +147,19 @@ class NoticeOwners:
         near = named or self._nearest(titles, placed, has_days=bool(days))
         events = [event for title in near for event in self._at[title]]
         if not days:
-            return events
+            is_foreign = not named and self._is_of_another_page(near, placed)
+            return [] if is_foreign else events
         on_the_day = [event for event in events if any(is_on(event, day) for day in days)]
         if not on_the_day and notice.is_about_this and len(near) == 1 == len(events):
             return events  # the date is that of the notice
         return self._at_the_hour(on_the_day, placed)
+
+    def _is_of_another_page(self, titles: list[Span], placed: PlacedNotice) -> bool:
+        """Whether a notice that would go to the page's subject marks a show that it links to."""
+        page = self._page
+        if len(titles) != 1 or self._at[titles[0]][0].method == "list":
+            return False
+        return page.heads(page.lines.holder_at(titles[0][0] + 1)) and self._others.hold(placed)
 
     def _named_in(self, placed: PlacedNotice) -> list[Span]:
         """The events that a sentence names, as in "Salt Choir has been cancelled"."""

@@ -19,7 +19,7 @@ from gleanery.reading.entities.markup import Markup
 from gleanery.reading.entities.page import Page
 from gleanery.reading.entities.performers import add_performers
 from gleanery.reading.entities.schedules import with_schedules
-from gleanery.reading.entities.statuses import add_statuses
+from gleanery.reading.entities.statuses import add_statuses, undated_subject
 
 
 def read_page_entities(
@@ -59,4 +59,4 @@ class _Reader:
         venues = venues_of(page, self._markup, events)
         for event in events:
             add_performers(page, event)
-        return events, venues
+        return [*undated_subject(page, events), *events], venues

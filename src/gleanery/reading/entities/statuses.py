@@ -10,15 +10,19 @@ from gleanery.core.entities.status import (
     read_notice,
     read_status,
 )
-from gleanery.reading.entities.draft import STATUS, Draft, as_text, values_at
+from gleanery.reading.entities.cues import EVENTS, is_section, is_stock, name_key
+from gleanery.reading.entities.draft import STATUS, Draft, Props, as_text, values_at
 from gleanery.reading.entities.notice_owners import NoticeOwners, is_on
 from gleanery.reading.entities.notices import (
     is_new_date,
+    lines_with_status_words,
 )
 from gleanery.reading.entities.page import Page
+from gleanery.reading.entities.titles import tidied_title
 from gleanery.reading.entities.when.days import Mention
 from gleanery.reading.text import STRUCK_TAGS
 
+_SOURCE_LENGTH = 600
 _VAGUE = "The page calls it rescheduled, and does not say whether this is the old date or the new."
 _IN_CAPITALS = "The word that makes it {} may be a part of its title."
 
@@ -41,6 +45,33 @@ def add_statuses(page: Page, events: list[Draft]) -> None:
                 event.flags = [*event.flags, _IN_CAPITALS.format(status)]
             elif not event.text("previousStartDate") and not _is_on_its_new_date(page, event):
                 event.flags = [*event.flags, _VAGUE] if status == SCHEDULED else event.flags
+
+
+def undated_subject(page: Page, events: list[Draft]) -> list[Draft]:
+    """The event of a page that keeps its title, and has a notice in place of its date."""
+    heading = page.heading
+    if heading is None or any(event.method != "list" for event in events):
+        return []
+    if not lines_with_status_words(page):
+        return []
+    span = page.lines.span(heading)
+    name, in_title = tidied_title(heading.text)
+    if is_stock(name) or is_section(name) or read_notice(name):
+        return []
+    if any(name_key(event.name) == name_key(name) for event in events):
+        return []
+    source = page.lines.between(span[0], span[1] + _SOURCE_LENGTH)
+    props: Props = {"name": name, "url": page.document.url}
+    subject = Draft(
+        ("Event",), props, "page", 0.5, source, ["The page gives no date."], span, about=span
+    )
+    owners = NoticeOwners(page, [subject, *events])
+    notices = [notice for event, notice in owners.written() if event is subject]
+    # An order or a train can be "Cancelled" too, so a bare word needs a page about events.
+    is_event = not events and bool(EVENTS.search(page.topic))
+    notices = [n for n in (*notices, in_title) if n and (n.is_about_this or is_event)]
+    props[STATUS] = gravest(notice.status for notice in notices if not notice.is_vague)
+    return [] if props[STATUS] == SCHEDULED else [subject]
 
 
 def _in_description(event: Draft) -> list[Notice]:
