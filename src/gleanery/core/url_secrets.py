@@ -12,7 +12,7 @@ _PLACEHOLDER = re.compile(rf"\$\{{({_PREFIX}\w+)\}}")
 _SECRET = re.compile(
     r"(?<=[?&;])(?:(?P<vague>key|auth|sig|sid|session)=[^&#\s]{12,}"
     r"|(?P<name>[\w.-]{0,30}?(?:(?:api|access)[-_]?key|token|secret|passw(?:or)?d|signature"
-    r"|sess(?:ion)?[-_]?id))=(?!\{page\})[^&#\s]+)",
+    r"|(?:access|pass)[-_]?code|sess(?:ion)?[-_]?id))=(?!\{page\})[^&#\s]+)",
     re.IGNORECASE,
 )
 
