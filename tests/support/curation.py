@@ -3,15 +3,33 @@
 from gleanery.core.entities.cleaning import cleaned_values
 from gleanery.core.entities.found import Found
 from gleanery.core.records import utc_now
+from gleanery.core.settings import load_settings
+from gleanery.curate.crawl.request import CrawlRequest
 from gleanery.curate.sightings import Sighting, origin_hash, store_sightings
 from gleanery.curate.similarity.links import links_between, store_scores
 from gleanery.curate.type_store import find_type
+from gleanery.fetch.execution import execution
+from gleanery.fetch.options import Access
 from gleanery.jobs.records import create_job
 from gleanery.store.schema import crawl_jobs, jobs
 
 
 def new_job(workspace, seed="https://north.example/"):
-    job = create_job(workspace._database, "local", "crawl", {})
+    request = CrawlRequest(
+        url=seed,
+        max_pages=1,
+        search_term=None,
+        include_subdomains=False,
+        include=[],
+        exclude=[],
+        sitemaps=False,
+        refresh=False,
+        execution=execution(load_settings(), obey_robots=True),
+        access=Access(seed),
+        extraction=None,
+        notices=[],
+    )
+    job = create_job(workspace._database, "local", "crawl", request.model_dump(mode="json"))
     with workspace._database.write() as connection:
         connection.execute(jobs.update().where(jobs.c.id == job).values(status="completed"))
         row = {"user_id": "local", "kind": "crawl", "status": "completed", "created_at": utc_now()}
