@@ -1,6 +1,7 @@
 """Loads a page until it is the one that was asked for, or no attempt is left."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from gleanery.core import loop
@@ -52,6 +53,5 @@ def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T], attempts: int | Non
 
 
 def _final(error: BadPageError, attempts: int) -> BadPageError:
-    judgement = error.judgement
-    reason = judgement.reason + (f", after {attempts} attempts" if attempts > 1 else "")
-    return BadPageError(error.url, Judgement(judgement.status, reason, judgement.look_alikes))
+    reason = error.reason + (f", after {attempts} attempts" if attempts > 1 else "")
+    return BadPageError(error.url, replace(error.judgement, reason=reason))

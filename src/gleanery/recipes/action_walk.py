@@ -8,7 +8,6 @@ from gleanery.recipes.structure import Structure
 from gleanery.recipes.tab import Tab, View
 from gleanery.recipes.walk import Ending, Position, Visit, Walk, digest
 
-_SIZES_KEPT = 4
 _WAYS_TO_END = ("blank", "error", "not_found")
 """What a site may answer when it is asked for the page after its last."""
 
@@ -77,7 +76,7 @@ class ActionWalk:
         self._rows += sum(key not in self._keys for key in view.keys)
         self._keys.update(view.keys)
         self._repeats = []
-        self._position.sizes = [*self._position.sizes, size][-_SIZES_KEPT:]
+        self._position.note_size(size)
 
     def _next_new_view(self) -> View | None:
         """Passes over pages that repeat earlier ones, as when new items push the list along."""

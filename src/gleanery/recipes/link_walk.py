@@ -19,7 +19,6 @@ from gleanery.recipes.structure import Structure
 from gleanery.recipes.walk import Ending, Position, Visit, Walk, digest
 
 _MAX_FAILURES_IN_A_ROW = 3
-_SIZES_KEPT = 4
 _MOST_PROMISES = 20
 
 
@@ -60,6 +59,7 @@ class LinkWalk:
         self._visited = set(position.visited)
         self._has_lost_pager = False
         self._unlinked: set[int] = set()
+        """The pages that nothing linked to, and that proved to have new items."""
         self._repeats: list[str] = []
         """The contents of the pages just before this one that only repeated earlier ones."""
 
@@ -196,7 +196,7 @@ class LinkWalk:
             self._repeats.append(page.content)
         else:
             self._repeats = []
-            position.sizes = [*position.sizes, len(page.rows)][-_SIZES_KEPT:]
+            position.note_size(len(page.rows))
         marks = {page.content, *(digest(canonical(one)) for one in (url, page.document.url))}
         position.visited += sorted(marks - self._visited)
         self._visited |= marks
@@ -221,10 +221,9 @@ class LinkWalk:
         elif had_more and self._has_new_items(number):
             position.next_url = self._url_of(number)
             position.lost_link = position.lost_link or f"{lost} page {number} has more items."
-        elif had_more and number > 2 and not self._navigation.href_template:
-            if position.earlier_pages > number:
-                had = f"{position.earlier_pages:,} pages"
-                position.lost_link = f"{lost} it is full and the last run had {had}."
+        elif is_full and position.earlier_pages > number > 2 and not self._navigation.href_template:
+            had = f"{position.earlier_pages:,} pages"
+            position.lost_link = f"{lost} it is full and the last run had {had}."
         return ending
 
     def _linked_next(self, page: _Page) -> str | None:

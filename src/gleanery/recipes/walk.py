@@ -9,6 +9,8 @@ from gleanery.reading.document import Document
 from gleanery.reading.extraction import Row
 from gleanery.recipes.structure import Model
 
+_SIZES_KEPT = 4
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -37,6 +39,9 @@ class Position(Model):
     """Digests of the addresses and the contents of the pages so far."""
     failures: list[str] = []
     had_cookies: bool = False
+
+    def note_size(self, rows: int) -> None:
+        self.sizes = [*self.sizes, rows][-_SIZES_KEPT:]
 
     @property
     def last_page_was_short(self) -> bool:

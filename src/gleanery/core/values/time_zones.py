@@ -1,14 +1,13 @@
 """Time zones as people write them: `EST`, `Pacific Time`, `UTC+2`, `Europe/Berlin`."""
 
 import re
-import tomllib
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from gleanery.core.values.context import Culture
+from gleanery.core.values.words import load_words
 
 _OFFSET = r"(?:UTC|GMT) ?([-+−–])(1[0-4]|0?\d)(?::?([034][05]))?(?![\d:])"
 _PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)(?:/[\w-]+){1,2}"
@@ -109,7 +108,7 @@ def split_zone(text: str, language: str) -> tuple[str, str]:
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return load_words("time_zones")
 
 
 @cache

@@ -124,9 +124,7 @@ def _notice_since(shape: PageShape, earlier: PageShape | None) -> Status | None:
 
 def _judge_under_own_heading(shape: PageShape) -> Judgement:
     """A page that names its item is bad only if a notice is about all that it says besides."""
-    text = plain(shape.text)
-    for heading in shape.headings:
-        text = text.replace(plain(heading), " ", 1)
+    text = _text_without_headings(shape)
     if shape.has_data or len(text) > _ONE_MESSAGE:
         return Judgement()
     found = find_phrase(text, "phrases")
@@ -182,9 +180,7 @@ def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
 def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     address = plain(_subject(expected.url or shape.url))
     is_brief = shape.length <= _BRIEF
-    text = plain(shape.text)
-    for heading in shape.headings:
-        text = text.replace(plain(heading), " ", 1)
+    text = _text_without_headings(shape)
     if found := find_phrase(text, "phrases"):
         is_sure = is_brief or found[0] in ("blocked", "login")
         if folded(found[1]) not in folded(address):
@@ -229,6 +225,13 @@ def _has_own_subject(shape: PageShape, expected: Expected) -> bool:
     words = {word for word in plain(unquote(name)).split() if len(word) > 3 and word.isalpha()}
     is_named = not words.isdisjoint(plain(" ".join(shape.headings)).split())
     return is_named or expected.site.own_links(shape) > _MOST_LINKS / 2
+
+
+def _text_without_headings(shape: PageShape) -> str:
+    text = plain(shape.text)
+    for heading in shape.headings:
+        text = text.replace(plain(heading), " ", 1)
+    return text
 
 
 def _names(shape: PageShape) -> tuple[str, ...]:

@@ -134,14 +134,14 @@ def says_no_results(document: Document) -> bool:
 
 def new_notice(document: Document, before: Document, items: str) -> str | None:
     """A message of a failure or a login that the page before lacked. `items` is the list's text."""
-    known = f"{items} {before.tree.root.text}"
     content = _measure_content(document).root
     for text, _ in _own_content(content):
-        if len(text) <= _LONGEST_MESSAGE and text not in known:
+        if len(text) <= _LONGEST_MESSAGE and text not in items:
             words = plain(text)
             hint = find_phrase(words, "hints")
             is_login = hint is not None and hint[0] == "login"
-            if is_login or says(words, "failure") or find_phrase(words, "phrases"):
+            is_notice = is_login or says(words, "failure") or find_phrase(words, "phrases")
+            if is_notice and text not in before.tree.root.text:  # last, since the tree is costly
                 return text
     asks = [page.parser.css_first("[type=password i]") is not None for page in (document, before)]
     return "Password" if asks == [True, False] else None
