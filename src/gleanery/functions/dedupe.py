@@ -1,10 +1,12 @@
 """`dedupe`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeVar
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import nearest
+from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.texts import parts_of
 
@@ -18,19 +20,33 @@ def dedupe(
     source_field: str | None = None,
     ask: Callable[[Record, Record], bool] | None = None,
     max_questions: int = 100,
+    min_probability: float = MIN_PROBABILITY,
+    must_match: str | Iterable[str] = (),
 ) -> list[int]:
     """A cluster number for each record, from 0. Records of one real thing share a number.
 
     `id_field` names a field to leave out of the comparison, and `source_field` one that says which
     table or site a record came from. `ask(a, b)` is given up to `max_questions` of the most
-    doubtful pairs, and says whether the two are the same thing.
+    doubtful pairs, and says whether the two are the same thing. Clusters join where their mean
+    probability reaches `min_probability`, but never if they differ in a field of `must_match`.
     """
     if ask is not None and not callable(ask):
         raise UsageError("ask must be a function that takes two records.")
     if isinstance(max_questions, bool) or not isinstance(max_questions, int) or max_questions < 0:
         raise UsageError(f"max_questions is {max_questions!r}: give a whole number, 0 or more.")
+    check_min_probability(min_probability, "min_probability")
     rows = _listed(records)
-    matcher = match_records(rows, id_field=id_field, source_field=source_field)
+    is_one = isinstance(must_match, str) or not isinstance(must_match, Iterable)
+    fields: list[Any] = [must_match] if is_one else list(must_match)
+    for name in fields:
+        _require_field(rows, "must_match", name)
+    matcher = match_records(
+        rows,
+        id_field=id_field,
+        source_field=source_field,
+        min_probability=min_probability,
+        must_match={name: [row.get(name) for row in rows] for name in fields if name is not None},
+    )
     for _ in range(max_questions):
         if ask is None or (pair := matcher.question()) is None:
             break
@@ -47,6 +63,8 @@ def match_records(
     *,
     id_field: str | None = None,
     source_field: str | None = None,
+    min_probability: float = MIN_PROBABILITY,
+    must_match: Mapping[str, Sequence[Any]] | None = None,
 ) -> Matcher:
     """The records, matched and ready for questions."""
     rows = _listed(records)
@@ -54,9 +72,17 @@ def match_records(
     _require_field(rows, "source_field", source_field)
     left_out = {id_field, source_field} - {None}
     compared = [{k: v for k, v in row.items() if k not in left_out} for row in rows]
-    if source_field is None:
-        return Matcher(compared)
-    return Matcher(compared, sources=[tuple(parts_of(row.get(source_field))) for row in rows])
+    sources = None
+    if source_field is not None:
+        sources = [tuple(parts_of(row.get(source_field))) for row in rows]
+    return Matcher(
+        compared, sources=sources, min_probability=min_probability, must_match=must_match
+    )
+
+
+def check_min_probability(value: object, argument: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise UsageError(f"{argument} is {value!r}: give a number between 0 and 1, such as 0.9.")
 
 
 def _listed(records: Iterable[Record]) -> list[Record]:

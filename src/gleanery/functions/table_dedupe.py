@@ -9,9 +9,7 @@ from typing import Any
 
 from gleanery.files.reading.sheet import Cell, Sheet, distinct, is_blank
 from gleanery.functions.dedupe import match_records
-from gleanery.matching.clustering import cluster
 
-_SURE = 0.01
 _ADDED_BEFORE = re.compile(r"cluster(?:_size)?(?:_\d+)?")
 
 
@@ -33,35 +31,22 @@ class TableDedupe:
         places = list(dict.fromkeys(compared + ([] if source is None else [source])))
         records = [{sheet.columns[n]: _plain(row[n]) for n in places} for row in sheet.rows]
         source_field = None if source is None else sheet.columns[source]
-        self._answers: dict[tuple[int, int], bool | None] = {}
         self._matcher = match_records(records, source_field=source_field)
         self.cluster_column, self._size_column = distinct(
             [*sheet.columns, "cluster", "cluster_size"]
         )[-2:]
 
     def question(self) -> tuple[int, int] | None:
-        pair = self._matcher.question()
-        if pair not in self._answers:
-            return pair
-        # The matcher still wants the pair that was skipped, so take the next in doubt.
-        same = [pair for pair, said in self._answers.items() if said]
-        known = cluster(len(self._sheet.rows), [], together=same)
-        closed = {frozenset((known[a], known[b])) for a, b in self._answers}
-        doubtful = [
-            (abs(score - 0.5), a, b)
-            for a, b, score in self._matcher.pairs(_SURE)
-            if score < 1 - _SURE and known[a] != known[b]
-            if frozenset((known[a], known[b])) not in closed
-        ]
-        return min(doubtful)[1:] if doubtful else None
+        return self._matcher.question()
 
     def reasons(self, pair: tuple[int, int]) -> list[str]:
         return self._matcher.reasons(*pair)
 
     def answer(self, pair: tuple[int, int], same: bool | None) -> None:
         """None skips the pair."""
-        self._answers[pair] = same
-        if same is not None:
+        if same is None:
+            self._matcher.skip(*pair)
+        else:
             self._matcher.answer(*pair, same)
 
     def clusters(self) -> list[list[int]]:

@@ -1,8 +1,11 @@
 """Average-link clustering of scored pairs, under a curator's decisions."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+MIN_PROBABILITY = 0.5
+"""The mean probability at which two clusters join, unless the user sets another."""
 
 IDENTICAL = 0.999
 """The probability of a copy of a much repeated record, and of nothing less."""
@@ -24,14 +27,16 @@ def cluster(
     *,
     together: Iterable[tuple[int, int]] = (),
     apart: Iterable[tuple[int, int]] = (),
-    threshold: float = 0.5,
+    marks: Sequence[tuple[int, ...]] | None = None,
+    threshold: float = MIN_PROBABILITY,
 ) -> list[int]:
     """A cluster number for each of `count` records, from 0 in order of first appearance.
 
     Clusters join, likeliest first, while the mean probability between them reaches `threshold`.
-    No cluster holds an `apart` pair, even if `together` asks for it.
+    No cluster holds an `apart` pair, even if `together` asks for it. Nor does one hold two
+    records whose `marks` differ at some place, where 0 agrees with any mark.
     """
-    groups = _Groups(count, apart)
+    groups = _Groups(count, apart, marks)
     scored = list(pairs)
     for a, b in together:
         groups.join(groups.root(a), groups.root(b))
@@ -64,7 +69,10 @@ def cluster(
 class _Groups:
     """Disjoint sets, with the sum and the number of the scores between them."""
 
-    def __init__(self, count: int, apart: Iterable[tuple[int, int]]) -> None:
+    def __init__(
+        self, count: int, apart: Iterable[tuple[int, int]], marks: Sequence[tuple[int, ...]] | None
+    ) -> None:
+        self.marks = list(marks or ())
         self.parents = list(range(count))
         self.sizes = [1] * count
         self.links: dict[int, dict[int, tuple[float, int]]] = {}
@@ -101,6 +109,11 @@ class _Groups:
         """Join two roots unless they are barred, and return the links that gained by it."""
         if a == b or b in self.barred.get(a, ()):
             return []
+        if self.marks:
+            x, y = self.marks[a], self.marks[b]
+            if any(m and n and m != n for m, n in zip(x, y, strict=True)):
+                return []
+            self.marks[a] = self.marks[b] = tuple(map(max, x, y))
         if len(self.links.get(a, ())) < len(self.links.get(b, ())):
             a, b = b, a
         self.parents[b] = a

@@ -1,5 +1,7 @@
 """Identical records are one thing, unless the curator says that what they hold is too little."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gleanery.matching.answers import Answers
@@ -18,7 +20,9 @@ def vague_rows(table: Table, answers: Answers) -> Flags:
     return np.isin(table.contents, a[a == b])
 
 
-def question_on_copies(table: Table, answers: Answers) -> tuple[int, int] | None:
+def question_on_copies(
+    table: Table, answers: Answers, may_ask: Callable[[int, int], bool]
+) -> tuple[int, int] | None:
     """Two copies of a much repeated bare name, until such copies have proved to be one thing."""
     rows, given = table.row_of, answers.given.items()
     said = {int(rows[a]): same for (a, b), same in given if rows[a] == rows[b]}
@@ -28,5 +32,6 @@ def question_on_copies(table: Table, answers: Answers) -> tuple[int, int] | None
     for row in sorted(np.flatnonzero(counts > 1).tolist(), key=lambda row: -counts[row]):
         if row not in said and sum(bool(column.cells[row]) for column in table.columns) == 1:
             first, second, *_ = sorted(table.members[row])
-            return first, second
+            if may_ask(first, second):
+                return first, second
     return None
