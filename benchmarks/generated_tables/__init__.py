@@ -1,0 +1,27 @@
+"""Made-up tables with known duplicates, for fitting and testing the matcher.
+
+Each family takes a seeded `Random` and a row count, and draws its own columns, language, noise and
+share of duplicates. The labels follow the default reading: a branch, a variant of a product and a
+member of a household are each a thing of their own.
+"""
+
+from collections.abc import Callable
+from random import Random
+
+from .institutions import generate_institutions
+from .people import generate_households
+from .products import generate_catalogue
+from .registers import generate_register
+from .sites import generate_branches, generate_chains
+from .table import LabelledTable
+
+__all__ = ["FAMILIES", "LabelledTable"]
+
+FAMILIES: dict[str, Callable[[Random, int], LabelledTable]] = {
+    "households": generate_households,
+    "branches": generate_branches,
+    "chains": generate_chains,
+    "catalogue": generate_catalogue,
+    "institutions": generate_institutions,
+    "registers": generate_register,
+}
