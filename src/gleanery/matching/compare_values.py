@@ -6,9 +6,10 @@ import numpy as np
 
 from gleanery.matching import bags, keys
 from gleanery.matching.bags import Ints
+from gleanery.matching.columns import sample_of
 from gleanery.matching.compare_texts import value_rarity
+from gleanery.matching.headers import hints
 from gleanery.matching.keys import UNKNOWN, Moment
-from gleanery.matching.kinds import hints, sample_of
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
 

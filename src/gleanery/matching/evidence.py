@@ -12,6 +12,7 @@ from gleanery.matching.bags import Flags, Floats, Ints
 from gleanery.matching.compare_keys import KeyComparer
 from gleanery.matching.compare_models import ModelComparer
 from gleanery.matching.compare_names import NameComparer
+from gleanery.matching.compare_points import PointComparer
 from gleanery.matching.compare_texts import ProseComparer, TextComparer
 from gleanery.matching.compare_values import DateComparer, NumberComparer
 from gleanery.matching.signals import Comparer, Signal
@@ -20,6 +21,7 @@ from gleanery.matching.table import Column, Table
 _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
     "long_text": ProseComparer,
     "number": NumberComparer,
+    "point": PointComparer,
     **dict.fromkeys(("url", "email", "phone", "code"), KeyComparer),
     **dict.fromkeys(("date", "year", "clock"), DateComparer),
 }

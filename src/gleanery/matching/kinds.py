@@ -4,57 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import mean
-from typing import Literal
 
-from gleanery.core.entities.types import Kind
 from gleanery.matching import keys
+from gleanery.matching.blanks import ZERO
+from gleanery.matching.columns import Column, ColumnKind, sample_of
+from gleanery.matching.headers import hints
 from gleanery.matching.spelling import GIVEN_NAMES
-from gleanery.matching.words import PARTICLES, plain, salience, words_of
+from gleanery.matching.words import PARTICLES, salience, words_of
 
-ColumnKind = Kind | Literal["clock"]
-
-_SAMPLE = 300
-_HINTS = {
-    "label": "name title titel titre titulo nom nombre nome naam label product company organisation"
-    " organization business restaurant event song track",
-    "given": "first given forename firstname givenname fname vorname prenom",
-    "middle": "middle middlename",
-    "family": "last family surname lastname familyname lname nachname",
-    "person": "artist author person customer contact patient",
-    "employer": "company organisation organization employer affiliation firma",
-    "life": "birth born dob birthdate birthday death died dod geboren gestorben",
-    "start": "start starts begin begins beginn when date datum fecha time from",
-    "venue": "venue location place ort lieu",
-    "doors": "doors door einlass",
-    "loose": "release released published publication founded established end ends until to doors",
-    "upkeep": "created updated modified scraped fetched crawled imported added joined registered"
-    " signup seen retrieved accessed timestamp",
-    "id": "id uuid guid key pk row index idx unnamed rowid",
-    "phone": "phone telephone tel mobile fax telefon telefono",
-    "code": "zip postcode postal zipcode isbn issn ean upc gtin sku ssn id code model modelno mpn",
-    "address": "address addr street adresse strasse direccion",
-    "prose": "description bio biography summary abstract about notes details comment comments",
-}
-_HINT_WORDS = {hint: frozenset(words.split()) for hint, words in _HINTS.items()}
 _STREET = re.compile(
     r"(?i)\d.*\b(?:st|street|ave|avenue|rd|road|blvd|lane|ln|drive|dr|way|rue|via|calle)\b"
     r"|(?:stra(?:ss|ß)e|str\.|weg|straat) \d"
 )
 
 
-def hints(header: str) -> set[str]:
-    """What the words of a header suggest."""
-    words = re.findall(r"[a-z]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
-    return {hint for hint, known in _HINT_WORDS.items() if not known.isdisjoint(words)}
-
-
-def sample_of(values: Sequence[str]) -> list[str]:
-    """A spread of the values that does not depend on their order."""
-    return sorted(values)[:: max(1, len(values) // _SAMPLE)]
-
-
-def infer_kind(header: str, values: Sequence[str]) -> ColumnKind:
-    sample, hinted = sample_of(values), hints(header)
+def infer_kind(column: Column) -> ColumnKind:
+    # Zeros may stand for no value in a column of any kind.
+    sample = [value for value in column.sample if not ZERO.fullmatch(value)] or column.sample
+    hinted = column.hints
+    is_amount = bool(hinted & {"price", "amount", "measure", "volatile"})
 
     def mostly(test: Callable[[str], object], share: float = 0.7) -> bool:
         return sum(bool(test(value)) for value in sample) >= share * len(sample)
@@ -63,7 +31,9 @@ def infer_kind(header: str, values: Sequence[str]) -> ColumnKind:
         return "email"
     if mostly(keys.site_and_page):
         return "url"
-    if mostly(lambda value: len(re.sub(r"\d{4}", "", value, count=1)) <= 3 and _is_year(value)):
+    if not is_amount and mostly(
+        lambda value: len(re.sub(r"\d{4}", "", value, count=1)) <= 3 and _is_year(value)
+    ):
         return "code" if "code" in hinted else "year"
     if not hinted & {"phone", "code"} and mostly(_is_date):
         return "date"
@@ -71,13 +41,13 @@ def infer_kind(header: str, values: Sequence[str]) -> ColumnKind:
         return "clock"
     if "code" not in hinted and mostly(lambda value: _is_phone(value, "phone" in hinted), 0.6):
         return "phone"
-    if mostly(str.isdecimal) and ("code" in hinted or _are_serials(sample)):
+    if mostly(str.isdecimal) and ("code" in hinted or (not is_amount and _are_serials(sample))):
         return "code"
     if "code" not in hinted and mostly(_is_quantity):
         return "number"
     if mostly(_is_code, 0.5 if "code" in hinted else 0.8) and "label" not in hinted:
         return "code"
-    if "address" in hinted or mostly(_STREET.search, 0.5):
+    if ("address" in hinted and "area" not in hinted) or mostly(_STREET.search, 0.5):
         return "address"
     length = mean(value.count(" ") + 1 for value in sample)
     return "long_text" if length > 24 or "prose" in hinted else "text"

@@ -2,54 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from math import log
 from statistics import mean, median
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from gleanery.core.entities.types import EntityType
 from gleanery.matching import keys
 from gleanery.matching.bags import Ints, numbered
-from gleanery.matching.kinds import (
-    ColumnKind,
-    are_people,
-    hints,
-    infer_kind,
-    numbers_rows,
-    sample_of,
-)
-from gleanery.matching.texts import parts_of
+from gleanery.matching.blanks import without_blank_words, without_placeholders
+from gleanery.matching.columns import Cell, Column, Role, sample_of
+from gleanery.matching.headers import hints
+from gleanery.matching.kinds import are_people, infer_kind, numbers_rows
+from gleanery.matching.points import with_points
+from gleanery.matching.texts import texts_of
+from gleanery.matching.topics import with_topic
 from gleanery.matching.words import words_of
 
-Cell = tuple[str, ...]
-Role = Literal["label", "occasion", "life", "identity", "detail"]
-"""An occasion is when an event is held, and `life` a date of birth or death."""
+__all__ = ["WORDED", "Cell", "Column", "Table"]
 
 WORDED = ("text", "name", "person", "organisation", "address")
 _MAX_COLUMNS = 30
 _MAX_CELL = 2000
 _MAX_COPIES = 4
 _IMAGINED = 1000  # a few records are judged as if they stood among this many others
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: ColumnKind
-    role: Role
-    cells: Sequence[Cell]
-
-    @cached_property
-    def distinct(self) -> tuple[list[Cell], Ints]:
-        """The different cells, and which of them each row has."""
-        return numbered(self.cells)
-
-    @property
-    def values(self) -> list[str]:
-        return [part for cell in self.cells for part in cell]
 
 
 class Table:
@@ -73,7 +51,7 @@ class Table:
         for row, members in enumerate(self.members):
             self.row_of[members] = row
         firsts = [members[0] for members in self.members]
-        self.columns = [replace(c, cells=[c.cells[first] for first in firsts]) for c in columns]
+        self.columns = [column.at(firsts) for column in columns]
         self.label = next((c for c in self.columns if c.role == "label"), None)
         self.source_names, self.sources = numbered([origins[first] for first in firsts])
         self.contents = numbered([tuple(c.cells[first] for c in columns) for first in firsts])[1]
@@ -110,7 +88,7 @@ def _rows(columns: Sequence[Column], origins: Sequence[str]) -> list[list[int]]:
 
 
 def _cells(records: Sequence[Mapping[str, Any]], name: str) -> list[Cell]:
-    return [tuple(part[:_MAX_CELL] for part in parts_of(record.get(name))) for record in records]
+    return [tuple(part[:_MAX_CELL] for part in texts_of(record.get(name))) for record in records]
 
 
 def _declared(records: Sequence[Mapping[str, Any]], entity_type: EntityType) -> list[Column]:
@@ -127,23 +105,26 @@ def _declared(records: Sequence[Mapping[str, Any]], entity_type: EntityType) -> 
         elif dated and "life" in hints(name):
             role = "life"
         columns.append(Column(name, field.kind, role, _cells(records, name)))
-    return columns
+    columns = with_points(without_blank_words(columns))
+    return [with_topic(without_placeholders(column)) for column in columns]
 
 
 def _inferred(records: Sequence[Mapping[str, Any]], sources: int) -> list[Column]:
     columns = []
-    for key in dict.fromkeys(key for record in records for key in record):
-        name = str(key)
-        column = Column(name, "text", "detail", _cells(records, key))
-        values = column.values
+    fields = dict.fromkeys(key for record in records for key in record)
+    raw = [Column(str(key), "text", "detail", _cells(records, key)) for key in fields]
+    for column in with_points(without_blank_words(raw)):
+        name, values = column.name, column.values
         if not values or numbers_rows(name, values, sources):
             continue
-        kind = infer_kind(name, values)
+        kind = "point" if column.kind == "point" else infer_kind(column)
         if kind in ("date", "year", "clock", "number", "code") and "upkeep" in hints(name):
             continue
         life = kind in ("date", "year") and "life" in hints(name)
-        columns.append(replace(column, kind=kind, role="life" if life else "detail"))
-    columns = _with_occasion(_with_label(columns))
+        column = without_placeholders(replace(column, kind=kind, role="life" if life else "detail"))
+        if column.values:
+            columns.append(column)
+    columns = [with_topic(column) for column in _with_occasion(_with_label(columns))]
     columns.sort(key=lambda c: (c.role == "detail", -len(c.distinct[0]), c.name))
     return sorted(columns[:_MAX_COLUMNS], key=lambda column: (column.role != "label", column.name))
 
@@ -158,13 +139,14 @@ def _with_label(columns: list[Column]) -> list[Column]:
         parts = [column for column in (given, middle, family) if column]
         cells = [sum(row, ()) for row in zip(*(part.cells for part in parts), strict=True)]
         rest = [column for column in columns if all(column is not part for part in parts)]
-        return [Column("name", "person", "label", cells), *rest]
+        givens = [" ".join(cell) for cell in given.cells]
+        return [Column("name", "person", "label", cells, given=givens), *rest]
     worded = worded or [column for column in columns if column.kind in ("long_text", "address")]
     if not worded:
         return columns
     best = max(enumerate(worded), key=lambda placed: _naming(*placed))[1]
     personal = any(column.role == "life" for column in columns) or (
-        hints(best.name) - {"label"} == {"person"}
+        hints(best.name) - {"label", "agent"} == {"person"}
     )
     employers = (c for c in columns if c is not best and "employer" in hints(c.name))
     personal = personal or (any(employers) and best.name.lower() in ("name", "full name"))
@@ -179,7 +161,7 @@ def _naming(place: int, column: Column) -> float:
     filled = sum(map(bool, column.cells)) / rows
     variety = (len(set(column.cells) - {()}) + 10) / (rows + 10)
     length = mean(value.count(" ") + 1 for value in sample_of(column.values))
-    header = 2.0 if "label" in hinted else 1.3 if "person" in hinted else 1.0
+    header = 2.0 if hinted & {"label", "thing"} else 1.3 if "person" in hinted else 1.0
     return float(filled * variety**0.5 * header * min(length, 2) ** 0.4 * (1 + 0.25 / (1 + place)))
 
 
@@ -190,7 +172,7 @@ def _with_occasion(columns: list[Column]) -> list[Column]:
     if not dates:
         return columns
     clocks = [c for c in columns if c.kind == "clock" and "loose" not in hints(c.name)]
-    chosen = [max(dates, key=lambda column: "start" in hints(column.name)), *clocks[:1]]
+    chosen = [max(dates, key=lambda column: bool(column.hints & {"start", "when"})), *clocks[:1]]
     venues = [c for c in columns if c.role == "detail" and "venue" in hints(c.name)]
     roles: dict[str, Role] = {c.name: "identity" for c in venues[:1] if c.kind == "text"}
     roles |= {column.name: "occasion" for column in chosen}
@@ -202,11 +184,13 @@ def _is_start(column: Column, columns: Sequence[Column]) -> bool:
     if hinted & {"loose", "family"} or any(c.kind == "person" for c in columns):
         return False
     moments = [m for value in sample_of(column.values) if (m := keys.moment_of(value))]
-    if any(moment.minute != keys.UNKNOWN for moment in moments) and "start" in hinted:
+    if any(moment.minute != keys.UNKNOWN for moment in moments) and bool(
+        hinted & {"start", "when"}
+    ):
         return True
     if any(other.kind in ("email", "phone") for other in columns):
         return False
     if median(moment.day for moment in moments) == keys.UNKNOWN:
         return False
     year = median(moment.year for moment in moments)
-    return "start" in hinted or year >= 2015 or year == keys.UNKNOWN
+    return bool(hinted & {"start", "when"}) or year >= 2015 or year == keys.UNKNOWN

@@ -1,0 +1,95 @@
+"""Says what a column is about, which decides what a difference in it means."""
+
+import re
+from dataclasses import replace
+
+from gleanery.matching.columns import Column, Topic
+from gleanery.matching.headers import header_terms, word_lists
+from gleanery.matching.words import plain
+
+_TOPICS: dict[str, Topic] = {
+    **dict.fromkeys(("address", "house", "postcode", "latitude", "longitude"), "place"),
+    **dict.fromkeys(("variant", "article", "model"), "variant"),
+    **dict.fromkeys(("volatile", "price"), "volatile"),
+    **dict.fromkeys(("phone", "email", "url"), "contact"),
+    "area": "area",
+}
+_POSTCODE = re.compile(
+    r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
+    r"|\d{5}-\d{3,4}|\d{4} (?-i:[A-Z]{2})"
+)
+_MONEY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
+_SIZE = re.compile(r"(?i)[\d.,]+ ?(?:[kmgt][bo]|[mc]?l|(?:fl ?)?oz|pack|pk|pcs|ct|mg|mah)")
+
+
+def with_topic(column: Column) -> Column:
+    if column.role == "label":
+        return column
+    if sexes := _sexes(column):
+        return replace(column.rewritten(lambda v: sexes.get(v, "")), kind="text", topic="sex")
+    return replace(column, topic=_topic(column))
+
+
+def _topic(column: Column) -> Topic:
+    if column.kind in ("email", "phone", "url"):
+        return "contact"
+    if column.kind in ("address", "point"):
+        return "place"
+    if column.kind in ("date", "clock", "long_text") or column.role in ("life", "occasion"):
+        is_latest = column.kind == "date" and "changing" in column.hints
+        return "volatile" if is_latest else "other"
+    if "sex" in column.hints:
+        return "sex"
+    if column.hints & {"price", "changing"}:
+        return "volatile"
+    # The last word says most: "address city" is a city, and "state rank" a rank.
+    for _, hinted in reversed(header_terms(column.name)):
+        if topics := [topic for hint, topic in _TOPICS.items() if hint in hinted]:
+            return topics[0]
+    return _topic_of_values(column)
+
+
+def _topic_of_values(column: Column) -> Topic:
+    words = word_lists("value_words")
+    if column.share(_SIZE.fullmatch) >= 0.6:
+        return "variant"
+    if column.share(_POSTCODE.fullmatch) >= 0.6:
+        return "place"
+    if column.kind == "number":
+        return "volatile" if column.share(_MONEY.search) >= 0.5 else "other"
+    if any(
+        column.share(lambda v, k=kind: plain(v) in words[k]) >= 0.7 for kind in ("colour", "size")
+    ):
+        return "variant"
+    if "venue" in column.hints and column.kind != "code":
+        return "place" if column.role == "identity" else "area" if _is_location(column) else "other"
+    return "other"
+
+
+def _is_location(column: Column) -> bool:
+    """A bare "location" is a town, as in a list of jobs. A "venue" may be a journal."""
+    return "event" not in column.hints and "label" not in column.hints
+
+
+def _sexes(column: Column) -> dict[str, str]:
+    """For a column of sexes, or of titles such as Mr and Mrs, the sex that each stands for."""
+    if column.kind != "text" or len(column.tally) > 40:
+        return {}
+    words = word_lists("value_words")
+    bare = {value: re.sub(r"\W", "", plain(value)) for value in column.tally}
+    spelt = set(bare.values())
+    meanings = {
+        word: sex for sex in ("male", "female") for word in words[sex] | words[f"{sex}_title"]
+    }
+    if "h" in spelt and "f" not in spelt:
+        meanings["m"] = "female"  # hombre and mujer
+    if "sra" in spelt:
+        meanings["sr"] = "male"
+    found = {value: meanings[word] for value, word in bare.items() if word in meanings}
+    if "sex" in column.hints:
+        unsaid = ("u", "o")
+        return {v: found.get(v, v) for v in bare if bare[v] not in unsaid} if found else {}
+    is_known = column.share(lambda value: value in found or bare[value] in words["title"]) >= 0.9
+    is_titled = not spelt.isdisjoint(words["male_title"] | words["female_title"])
+    is_both = len(set(found.values())) == 2 and not column.hints & {"variant", "middle"}
+    return found if is_known and (is_titled or is_both) else {}
