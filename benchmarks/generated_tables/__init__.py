@@ -8,12 +8,16 @@ member of a household are each a thing of their own.
 from collections.abc import Callable
 from random import Random
 
+from .events import generate_events
 from .institutions import generate_institutions
+from .payees import generate_payees
 from .people import generate_households
 from .products import generate_catalogue
 from .registers import generate_register
 from .sites import generate_branches, generate_chains
 from .table import LabelledTable
+from .texts import generate_texts
+from .works import generate_works
 
 __all__ = ["FAMILIES", "LabelledTable"]
 
@@ -24,4 +28,8 @@ FAMILIES: dict[str, Callable[[Random, int], LabelledTable]] = {
     "catalogue": generate_catalogue,
     "institutions": generate_institutions,
     "registers": generate_register,
+    "works": generate_works,
+    "payees": generate_payees,
+    "texts": generate_texts,
+    "events": generate_events,
 }

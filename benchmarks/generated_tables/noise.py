@@ -75,10 +75,10 @@ class Noise:
         return text
 
     def drop_word(self, text: str, chance: float = 0.15) -> str:
-        """A long text without one of its later words."""
+        """A long text without one of its middle words. Its ending may be what marks a sequel."""
         words = text.split()
         if len(words) > 4 and self.happens(chance):
-            del words[self.rng.randrange(2, len(words))]
+            del words[self.rng.randrange(2, len(words) - 2)]
         return " ".join(words)
 
     def add_legal_form(self, name: str, forms: str) -> str:

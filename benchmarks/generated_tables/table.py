@@ -37,6 +37,8 @@ class Layout:
     keys: Sequence[str] = ()
     # May be missing from a row or from a whole source.
     others: Sequence[str] = ()
+    # What is new on every row of one thing, such as a payment's amount. Never emptied.
+    occasions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def _invent_sources(words: Vocabulary, layout: Layout, several: bool) -> list[So
 
 
 def _order_columns(rng: Random, layout: Layout) -> list[str]:
-    columns = list(dict.fromkeys([*layout.names, *layout.keys, *layout.others]))
+    columns = list(dict.fromkeys([*layout.names, *layout.keys, *layout.others, *layout.occasions]))
     if rng.random() < 0.3:  # The name is not always first.
         cut = rng.randrange(len(columns))
         return columns[cut:] + columns[:cut]
