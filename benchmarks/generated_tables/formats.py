@@ -1,17 +1,18 @@
 """How one system exports its rows: headers, case, and the form of dates, phones and money."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from random import Random
 
 from .vocabulary import LANGUAGES, read_lists
 
+# Numbers are made with ten digits; French and Spanish ones have nine.
 PHONES = {
     "en": ["({}) {}-{}", "{}-{}-{}", "{}{}{}", "+1 {} {} {}", "{}.{}.{}"],
     "de": ["0{} {}{}", "0{}/{}{}", "+49 {} {}{}", "(0{}) {}-{}"],
-    "fr": ["0{} {} {}", "0{}{}{}", "+33 {} {} {}"],
-    "es": ["{} {} {}", "{}{}{}", "+34 {} {} {}"],
+    "fr": ["0{} {:.2} {}", "0{}{:.2}{}", "+33 {} {:.2} {}"],
+    "es": ["{} {:.2} {}", "{}{:.2}{}", "+34 {} {:.2} {}"],
 }
 DATES = {
     "en": ["%Y-%m-%d", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y"],
@@ -19,6 +20,7 @@ DATES = {
     "fr": ["%d/%m/%Y", "%Y-%m-%d"],
     "es": ["%d/%m/%Y", "%d-%m-%Y", "%Y-%m-%d"],
 }
+CASES: list[Callable[[str], str]] = [str, str.upper, str.lower]
 TRUTHS = [("Yes", "No"), ("Y", "N"), ("1", "0"), ("true", "false"), ("x", "")]
 
 
@@ -30,7 +32,7 @@ class Style:
     """The habits of one source. Values come in as ISO dates, bare digits and plain decimals."""
 
     def __init__(self, rng: Random, language: str) -> None:
-        self.case = rng.choices([str, str.upper, str.lower], [15, 3, 2])[0]
+        self.case = rng.choices(CASES, [15, 3, 2])[0]
         self.phone = rng.choice(PHONES[language])
         self.date = rng.choice(DATES[language])
         self.money = rng.choice(["{}", "${}", "{} USD"] if language == "en" else ["{}", "{} €"])
