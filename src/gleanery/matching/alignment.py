@@ -12,6 +12,7 @@ from gleanery.matching.spelling import Spellings
 from gleanery.matching.table import Column, Table
 from gleanery.matching.words import acronyms, salience, words_of
 
+PAIRS_AT_ONCE = 5000
 _MAX_WORDS = 32
 _NATS_A_LETTER = 2.5  # the most that an initial, or each letter of an acronym, can tell
 _CAPITALS = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
@@ -36,7 +37,7 @@ class Overlap(NamedTuple):
     acronym: Floats
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
     """The words of one text of each pair, end to end."""
 
     pair: Ints
@@ -46,24 +47,38 @@ class _Side(NamedTuple):
     match: Floats
     rarity: Floats
     """What the match tells."""
+    cells: Ints
+    """The text that each pair has on this side."""
+    partner: Ints
+    """The other text's word of which this is a respelling, or -1."""
+
+
+class Alignment(NamedTuple):
+    left: Side
+    right: Side
+    initials: Flags
+    acronym: Flags
 
 
 class Aligner:
     def __init__(self, table: Table, column: Column) -> None:
         cells, self.cell_of = column.distinct
         texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), " ".join(cell)) for cell in cells]
+        self.texts = texts
         self.words = [words_of(text)[:_MAX_WORDS] for text in texts]
         self.vocabulary, self._flat = bags.numbered(w for words in self.words for w in words)
         self._counts = np.array([len(words) for words in self.words], np.int64)
         self._starts = np.cumsum(self._counts) - self._counts
         self.filled: Flags = self._counts[self.cell_of] > 0
-        self._spellings = Spellings(self.vocabulary, personal=column.kind == "person")
+        self.spellings = Spellings(self.vocabulary, personal=column.kind == "person")
         holders = bags.holders(bags.bag_matrix(self.words)[0][self.cell_of], table.names)
-        rarity = table.surprise - np.log(np.maximum(holders[: len(self.vocabulary)] - 1, 1))
-        self._weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)
+        self.holders = holders[: len(self.vocabulary)]
+        """For each word, the number of names whose rows have it."""
+        rarity = table.surprise - np.log(np.maximum(self.holders - 1, 1))
+        self.weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)
         letters = np.array([word.isascii() for word in self.vocabulary], bool)
         self._rarity = np.minimum(
-            self._weights, _NATS_A_LETTER * (self._spellings.lengths + ~letters)
+            self.weights, _NATS_A_LETTER * (self.spellings.lengths + ~letters)
         )
         self._places = {word: place for place, word in enumerate(self.vocabulary)}
         self._shortens = column.kind != "person"
@@ -86,34 +101,34 @@ class Aligner:
                     if short in self._places and (end == len(words) or len(short) > 3):
                         yield self._places[short], 0, end, True
 
-    def overlap(self, a: Ints, b: Ints, elsewhere: bags.Matrix | None = None) -> Overlap:
-        """Compare rows. A word that `elsewhere` lists for the other row is not held against it."""
-        if elsewhere is None:
-            x, y, places = bags.distinct_pairs(self.cell_of[a], self.cell_of[b])
-        else:
-            x, y, places = self.cell_of[a], self.cell_of[b], np.arange(len(a))
+    def overlap(self, a: Ints, b: Ints) -> Overlap:
+        x, y, places = bags.distinct_pairs(self.cell_of[a], self.cell_of[b])
         result = np.zeros((len(Overlap._fields), len(x)), np.float32)
-        for part in bags.batches(len(x), 5000):
-            left, right = self._side(x[part]), self._side(y[part])
-            acronym = self._join(left, right, y[part]) | self._join(right, left, x[part])
-            initials = self._pair_off(left, right)
-            lacks = [left.match == 0, right.match == 0]
-            if elsewhere is not None:
-                for side, lacking, rows in zip((left, right), lacks, (b, a), strict=True):
-                    if lacking.any():
-                        found = elsewhere[rows[part][side.pair[lacking]], side.word[lacking]]
-                        side.match[lacking] = 0.7 * np.ravel(found)
-            result[:, part] = [*self._weighed(left, right), initials, acronym]
+        for part in bags.batches(len(x), PAIRS_AT_ONCE):
+            result[:, part] = self.weigh(self.align(x[part], y[part]))
         return Overlap(*result[:, places])
 
-    def _side(self, cells: Ints) -> _Side:
+    def align(self, x: Ints, y: Ints) -> Alignment:
+        """Match the words of each two texts, which are given by their numbers in `cell_of`."""
+        left, right = self._side(x), self._side(y)
+        acronym = self._join(left, right, y) | self._join(right, left, x)
+        return Alignment(left, right, self._pair_off(left, right), acronym)
+
+    def weigh(self, alignment: Alignment) -> Overlap:
+        left, right, initials, acronym = alignment
+        return Overlap(
+            *self._weighed(left, right), initials.astype(np.float32), acronym.astype(np.float32)
+        )
+
+    def _side(self, cells: Ints) -> Side:
         counts = self._counts[cells]
         pair, place = bags.spread(counts)
         word = self._flat[self._starts[cells][pair] + place]
         match, rarity = np.zeros((2, len(word)), np.float32)
-        return _Side(pair, word, np.cumsum(counts) - counts, counts, match, rarity)
+        starts = np.cumsum(counts) - counts
+        return Side(pair, word, starts, counts, match, rarity, cells, np.full(len(word), -1))
 
-    def _join(self, short: _Side, long: _Side, long_cells: Ints) -> Flags:
+    def _join(self, short: Side, long: Side, long_cells: Ints) -> Flags:
         """Match one word of `short` to several of `long`. Tells which pairs have an acronym."""
         pair, place = bags.spread(self._span_counts[long_cells])
         word, start, length, acronym = self._spans[self._span_starts[long_cells][pair] + place].T
@@ -129,7 +144,7 @@ class Aligner:
         long.rarity[covered] = (short.rarity[at] / length[span])[owner]
         return np.bincount(pair[span], acronym[span], len(long_cells)) > 0
 
-    def _pair_off(self, left: _Side, right: _Side) -> Flags:
+    def _pair_off(self, left: Side, right: Side) -> Flags:
         """Match equal words, then the rest by spelling. Tells which pairs have an initial."""
         i, place = bags.spread(right.counts[left.pair])
         j = right.starts[left.pair[i]] + place
@@ -139,21 +154,22 @@ class Aligner:
             side.rarity[at] = self._rarity[side.word[at]]
         free = (left.match[i] == 0) & (right.match[j] == 0)
         i, j = i[free], j[free]
-        alike = self._spellings.likeness(left.word[i], right.word[j])
+        alike = self.spellings.likeness(left.word[i], right.word[j])
         i, j, alike = i[alike > 0], j[alike > 0], alike[alike > 0]
         rarity = alike * np.minimum(self._rarity[left.word[i]], self._rarity[right.word[j]])
         for side, at in ((left, i), (right, j)):
             np.maximum.at(side.match, at, alike)
             np.maximum.at(side.rarity, at, rarity)
-        lengths = self._spellings.lengths
+        left.partner[i], right.partner[j] = right.word[j], left.word[i]
+        lengths = self.spellings.lengths
         initial = np.minimum(lengths[left.word[i]], lengths[right.word[j]]) == 1
         return np.bincount(left.pair[i], initial, len(left.counts)) > 0
 
-    def _weighed(self, left: _Side, right: _Side) -> list[Floats]:
+    def _weighed(self, left: Side, right: Side) -> list[Floats]:
         sums, rarest = [], np.zeros(len(left.counts), np.float32)
         for side in (left, right):
-            weight, lacking = self._weights[side.word], side.match == 0
-            numerals = lacking & self._spellings.numeric[side.word]
+            weight, lacking = self.weights[side.word], side.match == 0
+            numerals = lacking & self.spellings.numeric[side.word]
             terms = (weight, weight * side.match, weight * lacking, side.rarity, numerals)
             sums.append([np.bincount(side.pair, term, len(side.counts)) for term in terms])
             np.maximum.at(rarest, side.pair, side.rarity)

@@ -3,105 +3,111 @@
 import re
 from collections import Counter
 from math import log
+from operator import contains
 
 import numpy as np
 from rapidfuzz import fuzz
+from rapidfuzz.process import cpdist
 
-from gleanery.matching.bags import Ints
+from gleanery.matching import bags
+from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.compare_designations import DesignationComparer
+from gleanery.matching.item_lists import ItemLists, flags_at
+from gleanery.matching.model_numbers import find_models, squeeze
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Column, Table
-from gleanery.matching.words import plain
 
 _MAX_MODELS = 4
-_PUNCTUATION = re.compile(r"[\W_]+")
-_MEASURE = re.compile(
-    r"[\dx]+(?:st|nd|rd|th|s|[kmgt]b|[kmg]?hz|[cm]m|in|inch|ft|foot|w|watts?|v|p|i|x|mp|oz|lbs?|ml"
-    r"|k?g|pack|pk|disc|bit|port|way|channel|cup|piece|mah|dpi|rpm)"
-)
-
-
-def _models(text: str) -> list[str]:
-    found = []
-    for chunk in re.split(r"[\s,;()]+", plain(text)):
-        model = _PUNCTUATION.sub("", chunk)
-        digits = sum(map(str.isdecimal, model))
-        if digits == len(model):
-            if digits >= 5 and not re.search(r"\d{4}\W\d", chunk):
-                found.append(model)
-        elif digits and len(model) >= 4 and not _MEASURE.fullmatch(model):
-            found.append(model)
-    return list(dict.fromkeys(found))
+_MAX_TEXT = 300
+_ALIKE = 0.7
 
 
 class ModelComparer:
     def __init__(self, table: Table, label: Column) -> None:
-        models = [_models(" ".join(cell)) for cell in label.cells]
-        names = dict(zip(table.names.tolist(), models, strict=True))
-        holders = Counter(model for found in names.values() for model in found)
-        self._worth = {
+        cells, self._cell_of = label.distinct
+        texts = [" ".join(cell) for cell in cells]
+        self._designations = DesignationComparer(texts)
+        models = [find_models(text) for text in texts]
+        names = dict(zip(table.names.tolist(), self._cell_of.tolist(), strict=True))
+        holders = Counter(model for cell in names.values() for model in models[cell])
+        worth = {
             model: 1 / (1 + log(max(holders[model] - 1, 1))) * min(len(model) / 6, 1)
             for found in models
             for model in found
         }
-        self._models = [sorted(f, key=lambda m: -self._worth[m])[:_MAX_MODELS] for f in models]
-        self._has = np.array([bool(found) for found in models], bool)
-        self._names, self._texts = [], []
-        if self._has.any():
+        self._models = [sorted(found, key=lambda m: -worth[m])[:_MAX_MODELS] for found in models]
+        self._lists = ItemLists(self._models)
+        distinct, self._which = bags.numbered(model for found in self._models for model in found)
+        self._spelt = np.array(distinct, object)
+        self._worth = np.array([worth[model] for model in distinct], np.float32)
+        self._digits = bags.numbered(re.sub(r"\D", "", model) for model in distinct)[1]
+        # D300 is not held by D3000, though its letters are.
+        places = {model: place for place, model in enumerate(distinct)}
+        self._shorter = np.array(
+            [places.get(m[:-1], -1) if m[-2:].isdecimal() else -1 for m in distinct], np.int64
+        )
+        self._texts = np.full(table.size, "", object)
+        if distinct:
             others = [c for c in table.columns if c.kind in ("text", "long_text", "code")]
-            self._names = [_squeezed(cell) for cell in label.cells]
-            self._texts = [
-                " ".join(_squeezed(column.cells[row])[:300] for column in others)
-                for row in range(table.size)
-            ]
+            for column in (label, *others):
+                cells, which = column.distinct
+                limit = None if column is label else _MAX_TEXT
+                squeezed = [squeeze(" ".join(cell))[:limit] + " " for cell in cells]
+                self._texts += np.array(squeezed, object)[which]
 
     def terms(self) -> list[list[str]]:
-        return self._models
+        return [self._models[cell] for cell in self._cell_of.tolist()]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        grades = np.zeros((len(a), 5), np.float32)
-        some = np.flatnonzero(self._has[a] | self._has[b])
-        if len(some):
-            grades[some] = list(map(self._graded, a[some].tolist(), b[some].tolist()))
-        same, within, near, variant, different = grades.T
+        x, y = self._cell_of[a], self._cell_of[b]
+        same, within, near, variant, different = self._grade(a, b)
+        short = self._designations.compare(x, y)
+        unsettled = (same == 0) & (within == 0)
+        other = "different model number"
         return [
             Signal("model agrees", same, 6.0, "same model number"),
             Signal("model within", within, 4.0, "same model number"),
             Signal("model is near", near, 2.0, "similar model number"),
-            Signal("model variant", variant, -2.0, "different model number"),
-            Signal("model differs", different, -2.0, "different model number"),
+            Signal("model variant", variant, -2.0, other),
+            Signal("model differs", different, -2.0, other),
+            Signal("model code agrees", short.agree, 0.05),
+            Signal("model code differs", short.code_differs * unsettled, -2.0, other),
+            Signal("model second code differs", short.code_differs * ~unsettled, -0.05),
+            Signal("model number differs", short.number_differs, -0.5),
+            Signal("model prefix differs", short.prefix_differs * unsettled, -1.0, other),
+            Signal("model suffix differs", short.suffix_differs, -1.0, other),
+            Signal("model suffix in one", short.suffix_in_one, -0.7, other),
+            Signal("model codes unrelated", short.unrelated * unsettled, -0.05),
+            Signal("model code in one", short.in_one * unsettled, -0.05),
         ]
 
-    def _graded(self, a: int, b: int) -> tuple[float, float, float, float, float]:
-        same = within = 0.0
-        lacking: list[list[str]] = []
-        for own, other in ((a, b), (b, a)):
-            lacking.append([])
-            for model in self._models[own]:
-                if model in self._models[other]:
-                    same = max(same, self._worth[model])
-                elif model in self._names[other] or model in self._texts[other]:
-                    within = max(within, self._worth[model])
-                else:
-                    lacking[-1].append(model)
-        near = variant = 0.0
-        for x in lacking[0]:
-            for y in lacking[1]:
-                likeness = fuzz.ratio(x, y) / 100
-                if likeness >= 0.7:
-                    if re.sub(r"\D", "", x) == re.sub(r"\D", "", y):
-                        near = max(near, likeness)
-                    else:
-                        variant = 1.0
-        found = same or within
-        different = bool(lacking[0] and lacking[1] and not found and not near)
-        return (
-            same,
-            max(within - same, 0),
-            near * (not found),
-            variant or (near * bool(found)),
-            different,
-        )
-
-
-def _squeezed(cell: tuple[str, ...]) -> str:
-    return _PUNCTUATION.sub("", plain(" ".join(cell)))
+    def _grade(self, a: Ints, b: Ints) -> tuple[Floats, Floats, Floats, Floats, Flags]:
+        x, y = self._cell_of[a], self._cell_of[b]
+        (left_pair, left), (right_pair, right) = self._lists.items(x), self._lists.items(y)
+        left, right = self._which[left], self._which[right]
+        i, j = self._lists.crossed(x, y)
+        equal = left[i] == right[j]
+        same, within, near = np.zeros((3, len(a)), np.float32)
+        np.maximum.at(same, left_pair[i[equal]], self._worth[left[i[equal]]])
+        lacking = []
+        for pair, own, at, others, rows in (
+            (left_pair, left, i, right[j], b),
+            (right_pair, right, j, left[i], a),
+        ):
+            lacks = ~flags_at(at[equal], len(own))
+            hidden = flags_at(at[self._shorter[others] == own[at]], len(own))
+            sought = np.flatnonzero(lacks & ~hidden)
+            texts, models = self._texts[rows[pair[sought]]], self._spelt[own[sought]]
+            held = sought[np.fromiter(map(contains, texts, models), bool, len(sought))]
+            np.maximum.at(within, pair[held], self._worth[own[held]])
+            lacks[held] = False
+            lacking.append(lacks)
+        rivals = lacking[0][i] & lacking[1][j]
+        pair, p, q = left_pair[i[rivals]], left[i[rivals]], right[j[rivals]]
+        likeness = cpdist(self._spelt[p].tolist(), self._spelt[q].tolist(), scorer=fuzz.ratio) / 100
+        alike, same_digits = likeness >= _ALIKE - 1e-6, self._digits[p] == self._digits[q]
+        np.maximum.at(near, pair[alike & same_digits], likeness[alike & same_digits])
+        found = (same > 0) | (within > 0)
+        variant = np.maximum(flags_at(pair[alike & ~same_digits], len(a)), near * found)
+        different = flags_at(pair, len(a)) & ~found & (near == 0)
+        return same, (within - same).clip(0), near * ~found, variant, different

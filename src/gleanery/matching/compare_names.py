@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.matching import bags
-from gleanery.matching.alignment import Aligner
+from gleanery.matching.alignment import PAIRS_AT_ONCE, Aligner, Overlap
 from gleanery.matching.bags import Floats, Ints
+from gleanery.matching.compare_people import NameParts, PeopleComparer
+from gleanery.matching.compare_variants import VariantComparer
+from gleanery.matching.leftovers import Leftovers, Unmatched, leftover_signals
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
 from gleanery.matching.words import acronyms, salience, words_of
-
-_GENERATIONS = {"jr": 1, "younger": 1, "sr": 2, "elder": 2}
-_GROUPS = frozenset("duo trio quartet quartett quintet sextet band orchestra ensemble".split())
 
 
 class NameComparison(NamedTuple):
@@ -32,11 +32,9 @@ class NameComparer:
         self._aligner = aligner = Aligner(table, column)
         self.filled = aligner.filled
         self._orders = bags.numbered(map(tuple, aligner.words))[1][aligner.cell_of]
-        self._generations = np.array(
-            [max((_GENERATIONS.get(w, 0) for w in words), default=0) for words in aligner.words]
-        )[aligner.cell_of]
-        groups = [self._personal and not _GROUPS.isdisjoint(words) for words in aligner.words]
-        self._is_group = np.array(groups, bool)[aligner.cell_of]
+        self._leftovers = Leftovers(table, aligner)
+        self._people = PeopleComparer(table, column, aligner)
+        self._variants = None if self._personal else VariantComparer(column)
         self._elsewhere = self._other_words(column)
         self._grams = self._gram_matrix()
         versions = np.unique(np.stack([table.names, table.contents]), axis=1)[0]
@@ -79,16 +77,32 @@ class NameComparer:
                 if short not in words or len(words) <= 2:
                     yield from (f"{short}:{copy}" for copy in range(4))
 
+    def _align(self, a: Ints, b: Ints) -> tuple[Overlap, Unmatched, NameParts]:
+        """A word that the other row has in another field is not held against it."""
+        aligner = self._aligner
+        overlap = np.zeros((len(Overlap._fields), len(a)), np.float32)
+        unmatched = np.zeros((len(Unmatched._fields), len(a)), np.float32)
+        parts = np.zeros((len(NameParts._fields), len(a)), np.float32)
+        for part in bags.batches(len(a), PAIRS_AT_ONCE):
+            alignment = aligner.align(aligner.cell_of[a[part]], aligner.cell_of[b[part]])
+            parts[:, part] = self._people.grade(alignment)
+            for side, rows in ((alignment.left, b[part]), (alignment.right, a[part])):
+                if self._elsewhere.nnz and (lacking := side.match == 0).any():
+                    found = self._elsewhere[rows[side.pair[lacking]], side.word[lacking]]
+                    side.match[lacking] = 0.7 * np.ravel(found)
+            overlap[:, part] = aligner.weigh(alignment)
+            unmatched[:, part] = self._leftovers.describe(alignment)
+        return Overlap(*overlap), Unmatched(*unmatched), NameParts(*parts)
+
     def compare(self, a: Ints, b: Ints) -> NameComparison:
         table, noun = self._table, self._noun
         both = self.filled[a] & self.filled[b]
-        overlap = self._aligner.overlap(a, b, self._elsewhere)
+        overlap, unmatched, parts = self._align(a, b)
         grams = np.maximum(bags.products(self._grams, self._grams, a, b), overlap.acronym)
         conflict = both * (1 - np.exp(-overlap.conflict / 0.25))
         same_words = both & (table.names[a] == table.names[b])
         same = same_words & (self._orders[a] == self._orders[b])
         repeats = np.log(np.minimum(self._versions[a], self._versions[b]).clip(2, 30) / 2)
-        generations = self._generations[a], self._generations[b]
         surplus = np.clip(overlap.shared - table.surprise, 0, 8)
         signals = [
             Signal("label rarity", np.minimum(overlap.shared, table.surprise), 1.0),
@@ -103,15 +117,9 @@ class NameComparer:
             ),
             Signal("label numerals", overlap.numerals, -3.0, f"different numbers in {noun}"),
             Signal("label repeats", repeats * overlap.likeness, -0.4),
-            Signal(
-                "label generations",
-                generations[0] * generations[1] == 2,
-                -7.0,
-                "junior and senior",
-                force="clash",
-            ),
-            Signal("label group", self._is_group[a] != self._is_group[b], -5.0, "one is a group"),
-            Signal("label generation", generations[0] + generations[1] == 1, -1.5),
+            *leftover_signals(unmatched, noun, personal=self._personal),
+            *self._people.compare(a, b, parts),
+            *(self._variants.compare(a, b) if self._variants else ()),
         ]
         wordings = {
             "": ~both,

@@ -7,17 +7,12 @@ import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
-from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs, numbered
+from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs, numbered, pair_codes
+from gleanery.matching.given_names import FORMS, GIVEN_NAMES, KNOWN, are_two_names
 
-_NICKNAMES = """william bill billy will willie liam; robert bob bobby rob robbie bert; richard dick
-rick ricky richie; john jack johnny; james jim jimmy jamie; henry harry hank hal; edward ted eddie
-ned; charles charlie chuck; thomas tom tommy; joseph joe joey; michael mike mick; anthony tony;
-andrew andy drew; david dave; stephen steve; nicholas nick; francis frank; lawrence larry; margaret
-maggie meg peggy; elizabeth liz beth betty eliza lisa; katherine catherine kate katie kathy cathy;
-susan sue susie; sarah sally; mary molly; patricia patty trish; rebecca becky; jennifer jenny"""
+__all__ = ["GIVEN_NAMES", "Spellings"]
+
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
-_FAMILIES = {name: n for n, names in enumerate(_NICKNAMES.split(";"), 1) for name in names.split()}
-GIVEN_NAMES = frozenset(_FAMILIES)
 
 
 class Spellings:
@@ -27,7 +22,11 @@ class Spellings:
         self.lengths = np.array([len(word) for word in words], np.int64)
         self.numeric = np.array([word[0].isdecimal() for word in words], bool)
         self._firsts = np.array([ord(word[0]) for word in words], np.int64)
-        self._families = np.array([_FAMILIES.get(word, 0) for word in words], np.int8)
+        self.known = np.array([word in KNOWN for word in words], bool)
+        """Which words are common given names."""
+        places = {words[place]: place for place in np.flatnonzero(self.known).tolist()}
+        forms = [(places[w], places[f]) for w in places for f in FORMS.get(w, ()) if f in places]
+        self._forms = np.unique(pair_codes(*np.array(forms, np.int64).reshape(-1, 2).T))
         self._sounds = numbered(_VARIANT.sub("", word) for word in words)[1]
         self._letters = np.array(
             [sum({1 << ord(letter) % 32 for letter in word}) for word in words], np.uint32
@@ -36,7 +35,7 @@ class Spellings:
     def likeness(self, a: Ints, b: Ints) -> Floats:
         """From 0 to 1, for pairs of word numbers. Different numerals are never alike."""
         near = np.bitwise_count(self._letters[a] ^ self._letters[b]) <= 2
-        hopeful = near | (self._firsts[a] == self._firsts[b]) | self._related(a, b)
+        hopeful = near | (self._firsts[a] == self._firsts[b]) | self.are_forms(a, b)
         hopeful &= ~self.numeric[a] & ~self.numeric[b]
         result = np.zeros(len(a), np.float32)
         if hopeful.any():
@@ -44,8 +43,11 @@ class Spellings:
             result[hopeful] = self._measured(x, y)[places]
         return result
 
-    def _related(self, a: Ints, b: Ints) -> Flags:
-        return np.asarray((self._families[a] > 0) & (self._families[a] == self._families[b]))
+    def are_forms(self, a: Ints, b: Ints) -> Flags:
+        """Whether each two words are forms of one given name, as Bill and William are."""
+        result = self.known[a] & self.known[b]
+        result[result] = np.isin(pair_codes(a[result], b[result]), self._forms)
+        return np.asarray(result)
 
     def _measured(self, a: Ints, b: Ints) -> Floats:
         x, y = self._words[a].tolist(), self._words[b].tolist()
@@ -54,12 +56,20 @@ class Spellings:
         edits = cpdist(x, y, scorer=OSA.distance)
         start = cpdist(x, y, scorer=Prefix.similarity)
         contracted = (cpdist(x, y, scorer=LCSseq.similarity) == short) & (start > 0)
+        known = self.known[a] & self.known[b] & self._personal
+        two_names = known.copy()
+        two_names[known] = list(map(are_two_names, self._words[a[known]], self._words[b[known]]))
         grades = [
+            (two_names, 0.0),
             (self._sounds[a] == self._sounds[b], 0.97),
             ((short == 1) & (start == 1), 0.8),
-            (self._related(a, b), 0.75),
-            ((edits == 1) & (start == long - 1) & (long >= 4) & self._personal, 0.55),  # Mark, Mary
-            ((start == short) & (short >= 5) & (edits == 2) & self._personal, 0.55),  # Danielle
+            (known & (edits == 1), 0.9),
+            (known | self.are_forms(a, b), 0.75),
+            (
+                (edits == 1) & (start == long - 1) & (long >= 4) & self._personal,
+                0.55,
+            ),  # Kamil, Kamila
+            ((start == short) & (short >= 5) & (edits == 2) & self._personal, 0.55),
             ((edits == 1) & (long >= 6), 0.9),
             ((edits == 1) & (long >= 4), 0.75),
             ((start == short) & (short >= 3), 0.75),

@@ -2,6 +2,10 @@
 
 import html
 import re
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
 
 from gleanery.core.text import caseless
 
@@ -9,7 +13,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0900-\u0dff\u0e00-\u0eff"  # Indic and Thai vowel signs are not \w
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+(?:\.\d\d?(?!\d))?|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|'")
-_NUMERALS = {
+NUMERALS = {
     word: str(number)
     for row in (
         "first second third fourth fifth sixth seventh eighth ninth tenth",
@@ -18,24 +22,31 @@ _NUMERALS = {
     )
     for number, word in enumerate(row.split(), 1)
 }
-_SPELLINGS = _NUMERALS | {"junior": "jr", "senior": "sr", "saint": "st", "street": "st"}
+_SPELLINGS = NUMERALS | {"junior": "jr", "senior": "sr", "saint": "st", "street": "st"}
 
-PARTICLES = frozenset(
-    """the an and of for in on at to with by from de del della di da du des la le les el los las il
-    der die das den het und et von van zu fur""".split()
-)
-FORMALITIES = frozenset(
-    """inc incorporated ltd limited llc llp plc co corp corporation company cie gmbh ag kg sa sarl
-    srl spa bv nv ab pty mr mrs ms miss dr prof sir dame""".split()
-)
-SORTS = frozenset(
-    """gallery galleries galerie galleria galeria galerij museum musee museo museu art arts fine
-    studio studios atelier centre center foundation institute collection theatre theater hall club
-    restaurant ristorante cafe bar grill hotel group holdings international press editions shop
-    store sons son associates associes partners brothers bros fils freres sohn edition kunsthandel
-    kunsthandlung antiques projects workshop publishing publishers society trust estate services
-    solutions enterprises industries""".split()
-)
+
+def word_lists(name: str) -> dict[str, Any]:
+    """The contents of one of this package's TOML files."""
+    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
+
+
+def words_in(lists: str | Mapping[str, str]) -> frozenset[str]:
+    """The words of one list, or of a list for each language."""
+    return frozenset((lists if isinstance(lists, str) else " ".join(lists.values())).split())
+
+
+def first_synonyms(lists: str) -> dict[str, str]:
+    """For "a b; c", where words between semicolons mean the same: {a: a, b: a, c: c}."""
+    return {word: group.split()[0] for group in lists.split(";") for word in group.split()}
+
+
+_LISTS = word_lists("words.toml")
+PARTICLES = words_in(_LISTS["particles"])
+LEGAL_FORMS = words_in(_LISTS["legal_forms"])
+FORMALITIES = LEGAL_FORMS | words_in(_LISTS["honorifics"])
+SORTS = words_in(_LISTS["sorts"])
+PURPOSES = words_in(_LISTS["purposes"])
+GROUPS = words_in(_LISTS["groups"])
 
 
 def plain(text: str) -> str:

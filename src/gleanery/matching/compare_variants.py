@@ -1,0 +1,116 @@
+"""Compares what marks the variant in two names: size, colour, edition, year, tier and the like."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gleanery.matching import bags
+from gleanery.matching.bags import Flags, Ints
+from gleanery.matching.item_lists import ItemLists, flags_at
+from gleanery.matching.signals import Signal
+from gleanery.matching.table import Column
+from gleanery.matching.variants import read_traits
+
+_MAX_TRAITS = 12
+_MAX_TEXT = 300
+_ROUNDING = 0.011  # 55 inches are sold as 139 cm and as 140 cm
+
+
+class _Kind(NamedTuple):
+    """The weights and reasons of a conflict, and of a value that only one name has."""
+
+    differs: float
+    differs_reason: str
+    in_one: float = -0.05
+    in_one_reason: str = ""
+
+
+_KINDS = {
+    "size": _Kind(-3.0, "different size"),
+    "colour": _Kind(-2.0, "different colour"),
+    "edition": _Kind(-4.0, "different edition or part", -1.5, "only one is numbered"),
+    "year": _Kind(-2.0, "different year"),
+    "tier": _Kind(-2.0, "different tier", -1.0, "different tier"),
+    "version": _Kind(-2.0, "different version", -1.0, "different version"),
+    "accessory": _Kind(-1.0, "different accessory", -0.5, "one is an accessory"),
+    "opposite": _Kind(-4.0, "opposite words", -0.3),
+}
+
+
+class Contrast(NamedTuple):
+    differs: Flags
+    """On one scale, each has a value that the other lacks."""
+    in_one: Flags
+    agrees: Flags
+
+
+class VariantComparer:
+    def __init__(self, column: Column) -> None:
+        cells, self._cell_of = column.distinct
+        lists = [read_traits(" ".join(cell)[:_MAX_TEXT])[:_MAX_TRAITS] for cell in cells]
+        traits = [trait for found in lists for trait in found]
+        self._lists = ItemLists(lists)
+        self._filled = np.array([bool(cell) for cell in cells], bool)
+        scales, numbers = bags.numbered(trait[:2] for trait in traits)
+        self._bits = 1 << numbers
+        self._masks = {
+            kind: sum(1 << n for n, scale in enumerate(scales) if scale[0] == kind)
+            for kind in _KINDS
+        }
+        self.kinds = {kind for kind, mask in self._masks.items() if mask}
+        """The kinds that some cell has."""
+        words = bags.numbered(value for _, _, value in traits)[1].tolist()
+        self._values = np.array(
+            [t[2] if isinstance(t[2], float) else n for t, n in zip(traits, words, strict=True)]
+        )
+        # The first of a series often goes without its number.
+        self._telling = np.array(
+            [(kind, value) != ("edition", "1") for kind, _, value in traits], bool
+        )
+        self._any_edition = sum(1 << n for n, s in enumerate(scales) if s == ("edition", "any"))
+
+    def contrast(self, a: Ints, b: Ints) -> dict[str, Contrast]:
+        x, y = self._cell_of[a], self._cell_of[b]
+        counts = self._lists.counts
+        some = np.flatnonzero((counts[x] + counts[y] > 0) & self._filled[x] & self._filled[y])
+        differing, lone, shared = scales = np.zeros((3, len(a)), np.int64)
+        for part in bags.batches(len(some)):
+            scales[:, some[part]] = self._scales(x[some[part]], y[some[part]])
+        result = {}
+        for kind, mask in self._masks.items():
+            differs = differing & mask != 0
+            in_one = lone & (self._any_edition if kind == "edition" else mask) != 0
+            result[kind] = Contrast(differs, in_one & ~differs, (shared & mask != 0) & ~differs)
+        return result
+
+    def _scales(self, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
+        """As bits, the scales where both have an unmatched value, either has, and they meet."""
+        (left_pair, left), (right_pair, right) = self._lists.items(x), self._lists.items(y)
+        i, j = self._lists.crossed(x, y)
+        equal = self._bits[left[i]] == self._bits[right[j]]
+        equal &= np.abs(self._values[left[i]] - self._values[right[j]]) < _ROUNDING
+
+        def scales_of(pair: Ints, items: Ints, chosen: Flags) -> Ints:
+            result = np.zeros(len(x), np.int64)
+            np.bitwise_or.at(result, pair[chosen], self._bits[items[chosen]])
+            return result
+
+        left_only, right_only = ~flags_at(i[equal], len(left)), ~flags_at(j[equal], len(right))
+        return (
+            scales_of(left_pair, left, left_only) & scales_of(right_pair, right, right_only),
+            scales_of(left_pair, left, left_only & self._telling[left])
+            | scales_of(right_pair, right, right_only & self._telling[right]),
+            scales_of(left_pair, left, ~left_only),
+        )
+
+    def compare(self, a: Ints, b: Ints) -> list[Signal]:
+        signals = []
+        for name, found in self.contrast(a, b).items():
+            kind = _KINDS[name]
+            signals += [
+                Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
+                Signal(f"label {name} in one", found.in_one, kind.in_one, kind.in_one_reason),
+            ]
+            if name in ("size", "colour", "edition", "year"):
+                signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
+        return signals

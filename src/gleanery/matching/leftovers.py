@@ -1,0 +1,198 @@
+"""Describes the words that only one of two names has: how rare they are, and where they stand."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from gleanery.matching.alignment import Aligner, Alignment, Side
+from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.signals import Signal
+from gleanery.matching.table import Table
+from gleanery.matching.words import LEGAL_FORMS, PURPOSES, SORTS, salience, words_of
+
+_BREAK = re.compile(r"([(\[][^)\]]*[)\]]?|[,|:;@]|\s[-\u2013\u2014/]\s)")
+_MAIN, _BRACKETED, _TRAILING = range(3)
+_FREQUENT = 3  # a slip is seldom made in this many different names
+_FAR = 1000
+
+
+class Unmatched(NamedTuple):
+    """For each pair of names, from 0 to 1. Rarity is 1 for a word that no other name has."""
+
+    lesser: Floats
+    """The rarity of the rarest unmatched word, in the name where that is less."""
+    greater: Floats
+    fewer: Floats
+    """The number of unmatched words in the name that has fewer, on a scale that flattens."""
+    more: Floats
+    inside: Floats
+    """The rarity of the rarest unmatched word between shared words."""
+    before: Floats
+    after: Floats
+    bracketed: Floats
+    trailing: Floats
+    """The same for a word that a comma, colon or dash sets off."""
+    main: Floats
+    """As `lesser`, leaving out what is bracketed or set off."""
+    one_first: Floats
+    """Whether one name's first word is unmatched."""
+    both_first: Floats
+    lookalike: Floats
+    """Whether two words that are spelt nearly alike are both in use."""
+    letter: Floats
+    """Whether each has a lone letter that the other lacks, as Hall A and Hall B do."""
+    number: Floats
+    """Whether just one has a number that the other lacks."""
+    sort: Floats
+    legal_form: Floats
+    purpose: Floats
+    """Whether one name is of something for the other."""
+
+
+class Leftovers:
+    def __init__(self, table: Table, aligner: Aligner) -> None:
+        vocabulary, self._holders = aligner.vocabulary, aligner.holders
+        self._lengths, self._numeric = aligner.spellings.lengths, aligner.spellings.numeric
+        self._rarity = (aligner.weights / table.surprise).astype(np.float32)
+        self._telling = np.array([salience(word) == 1 for word in vocabulary], bool)
+        self._letter = np.array([len(w) == 1 and "a" <= w <= "z" for w in vocabulary], bool)
+        self._sort, self._legal, self._purpose = (
+            np.array([word in listed for word in vocabulary], bool)
+            for listed in (SORTS, LEGAL_FORMS, PURPOSES)
+        )
+        counts = np.array([len(words) for words in aligner.words], np.int64)
+        self._starts = np.cumsum(counts) - counts
+        self._sections = np.zeros(counts.sum(), np.int8)
+        for text, start, count in zip(aligner.texts, self._starts, counts, strict=True):
+            if _BREAK.search(text):
+                sections = _sections(text)[:count]
+                self._sections[start : start + len(sections)] = sections
+
+    def describe(self, alignment: Alignment) -> Unmatched:
+        x, y = self._describe_side(alignment.left), self._describe_side(alignment.right)
+        both = (alignment.left.counts > 0) & (alignment.right.counts > 0)
+
+        def least(key: str) -> Floats:
+            return np.minimum(x[key], y[key])
+
+        def most(key: str) -> Floats:
+            return np.maximum(x[key], y[key]) * both
+
+        return Unmatched(
+            least("rarest"),
+            most("rarest"),
+            least("count"),
+            most("count"),
+            *map(most, ("inside", "before", "after", "bracketed", "trailing")),
+            least("main"),
+            most("first") - least("first"),
+            least("first"),
+            most("lookalike"),
+            least("letter"),
+            most("number") - least("number"),
+            least("sort"),
+            least("legal form"),
+            most("purpose") - least("purpose"),
+        )
+
+    def _describe_side(self, side: Side) -> dict[str, Floats]:
+        size, lacking = len(side.counts), side.match == 0
+        places = np.arange(len(side.word)) - side.starts[side.pair]
+        telling = self._telling[side.word]
+
+        def first_place(chosen: Flags) -> Ints:
+            result = np.full(size, _FAR)
+            np.minimum.at(result, side.pair[chosen], places[chosen])
+            return result
+
+        shared = ~lacking & (telling | self._sort[side.word])
+        first, last = first_place(shared), np.full(size, -1)
+        np.maximum.at(last, side.pair[shared], places[shared])
+        pair, word, place = side.pair[lacking], side.word[lacking], places[lacking]
+        section = self._sections[self._starts[side.cells[pair]] + place]
+        tells = telling[lacking]
+        rarity = self._rarity[word] * tells
+
+        def rarest(chosen: Flags) -> Floats:
+            result = np.zeros(size, np.float32)
+            np.maximum.at(result, pair, rarity * chosen)
+            return result
+
+        def any_of(pairs: Ints) -> Floats:
+            result = np.zeros(size, np.float32)
+            result[pairs] = 1
+            return result
+
+        main = section == _MAIN
+        placed = main & (last[pair] >= 0)
+        purpose = first_place(self._purpose[side.word] & (places > 0))
+        count = np.log1p(np.bincount(pair, tells, size).clip(max=8)) / np.log(9)
+        return {
+            "rarest": rarest(tells),
+            "count": count.astype(np.float32),
+            "inside": rarest(placed & (place > first[pair]) & (place < last[pair])),
+            "before": rarest(placed & (place < first[pair])),
+            "after": rarest(placed & (place > last[pair])),
+            "bracketed": rarest(section == _BRACKETED),
+            "trailing": rarest(section == _TRAILING),
+            "main": rarest(main),
+            "first": any_of(pair[place == first_place(telling)[pair]]),
+            "lookalike": any_of(self._lookalikes(side)),
+            "letter": any_of(pair[self._letter[word]]),
+            "number": any_of(pair[self._numeric[word]]),
+            "sort": any_of(pair[self._sort[word]]),
+            "legal form": any_of(pair[self._legal[word]]),
+            "purpose": ((purpose < first) & (first < _FAR)).astype(np.float32),
+        }
+
+    def _lookalikes(self, side: Side) -> Ints:
+        """The pairs in which a word is matched to another that is about as long and as frequent."""
+        at = np.flatnonzero(side.partner >= 0)
+        words = np.stack([side.word[at], side.partner[at]])
+        holders, lengths = np.sort(self._holders[words], 0), np.sort(self._lengths[words], 0)
+        in_use = (holders[0] >= _FREQUENT) & (holders[0] >= 0.1 * holders[1])
+        return side.pair[at[in_use & (lengths[0] >= np.maximum(lengths[1] - 2, 3))]]
+
+
+def _sections(text: str) -> list[int]:
+    """For each word, whether it is in the main part, in brackets or after a break."""
+    result: list[int] = []
+    section = _MAIN
+    for place, part in enumerate(_BREAK.split(text)):
+        if place % 2 == 0:
+            result += [section] * len(words_of(part))
+        elif part[0] in "([":
+            result += [_BRACKETED] * len(words_of(part))
+        elif result:
+            section = _TRAILING
+    return result
+
+
+def leftover_signals(found: Unmatched, noun: str, *, personal: bool) -> list[Signal]:
+    signals = [
+        Signal("label unmatched lesser", found.lesser, -0.05),
+        Signal("label unmatched greater", found.greater, -0.05),
+        Signal("label unmatched fewer", found.fewer, -0.05),
+        Signal("label unmatched more", found.more, -0.05),
+        Signal("label lookalike", found.lookalike, -0.05 if personal else -0.5),
+    ]
+    if personal:
+        return signals
+    extra = f"a word that only one {noun} has"
+    return [
+        *signals,
+        Signal("label word inside", found.inside, -1.0, extra),
+        Signal("label word before", found.before, -0.3, extra),
+        Signal("label word after", found.after, -0.05, extra),
+        Signal("label word bracketed", found.bracketed, -0.05),
+        Signal("label word trailing", found.trailing, -0.05),
+        Signal("label main conflict", found.main, -0.05),
+        Signal("label first word extra", found.one_first, -0.05),
+        Signal("label first words differ", found.both_first, -0.05),
+        Signal("label letter differs", found.letter, -1.0, f"different letters in {noun}"),
+        Signal("label number in one", found.number, -0.05),
+        Signal("label sort differs", found.sort, -0.05),
+        Signal("label legal form differs", found.legal_form, -0.05),
+        Signal("label for the other", found.purpose, -2.0, "one is an accessory"),
+    ]
