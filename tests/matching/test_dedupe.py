@@ -76,7 +76,7 @@ def test_one_thing_written_two_ways_is_a_likely_pair(type, a, b, reason):
             "different birth year",
         ),
         ("artists", "Pieter Bruegel the Elder", "Pieter Bruegel the Younger", "junior and senior"),
-        ("artists", "Pablo Picasso", "Paloma Picasso", "name spelt differently"),
+        ("artists", "Pablo Picasso", "Paloma Picasso", "different first name"),
         ("artists", "Tomás Brel", "Tomás Brel Trio", "one is a group"),
         ("galleries", "Lisson Gallery", "Pace Gallery", "different name"),
         ("events", SHOW, SHOW | {"start_ts": "2027-03-05T20:00:00"}, "different start"),

@@ -16,6 +16,7 @@ PAIRS_AT_ONCE = 5000
 _MAX_WORDS = 32
 _NATS_A_LETTER = 2.5  # the most that an initial, or each letter of an acronym, can tell
 _CAPITALS = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
+_STRAY_DIGIT = re.compile(r"(?<=[^\W\d])\d(?=[^\W\d])")  # Th0mas
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){3,}")
 
 
@@ -64,6 +65,8 @@ class Aligner:
     def __init__(self, table: Table, column: Column) -> None:
         cells, self.cell_of = column.distinct
         texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), " ".join(cell)) for cell in cells]
+        if column.kind == "person":
+            texts = [_STRAY_DIGIT.sub("", text) for text in texts]
         self.texts = texts
         self.words = [words_of(text)[:_MAX_WORDS] for text in texts]
         self.vocabulary, self._flat = bags.numbered(w for words in self.words for w in words)

@@ -1,13 +1,22 @@
 """Tells apart people with like names, such as those of one household."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gleanery.matching import bags
 from gleanery.matching.alignment import Aligner, Alignment, Side
 from gleanery.matching.bags import Flags, Floats, Ints
-from gleanery.matching.given_names import FORMS, GIVEN_NAMES, MAN, SEXES, WOMAN, is_mistyped_form
+from gleanery.matching.given_names import (
+    FORMS,
+    GIVEN_NAMES,
+    MAN,
+    SEXES,
+    WOMAN,
+    are_two_names,
+    is_mistyped_form,
+)
 from gleanery.matching.person_names import PersonName, parse_name
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Column, Table
@@ -15,6 +24,7 @@ from gleanery.matching.words import GROUPS, PARTICLES, salience
 
 _NOBODY = PersonName("", "", "", 0, 0)
 _FREQUENT = 3  # a slip is seldom made with this many different family names
+_TWINS = 0.06
 _GIVEN, _MIDDLE, _FAMILY = range(3)
 
 
@@ -56,6 +66,24 @@ class PeopleComparer:
         stems = bags.numbered(word[:2] for word in aligner.vocabulary)[1]
         uses = np.unique(full[:, _GIVEN] << 32 | stems[full[:, _FAMILY]]) >> 32
         self._uses = np.bincount(uses, minlength=len(places))
+        self._force: Literal["clash"] | None = None if self._given_names_vary() else "clash"
+
+    def _given_names_vary(self) -> bool:
+        """Whether rows of one family name and birthday have two first names too often for twins."""
+        words, known = self._aligner.vocabulary, self._aligner.spellings.known
+        given, _, family = self._parts[self._aligner.cell_of].T
+        rows = np.flatnonzero((self._births >= 0) & (given >= 0) & (family >= 0))
+        rows = rows[known[given[rows]]]
+        people: dict[int, list[str]] = defaultdict(list)
+        keys = self._births[rows] << 32 | family[rows]
+        for key, word in zip(keys.tolist(), given[rows].tolist(), strict=True):
+            people[key].append(words[word])
+        varied = [
+            any(are_two_names(first, other) for other in others)
+            for first, *others in people.values()
+            if others
+        ]
+        return sum(varied) > _TWINS * len(varied) + 5
 
     def _read(self, column: Column) -> list[PersonName]:
         aligner = self._aligner
@@ -140,10 +168,16 @@ class PeopleComparer:
         named = (self._parts[x, _GIVEN] >= 0) & (self._parts[y, _GIVEN] >= 0)
         middled = (self._parts[x, _MIDDLE] >= 0) & (self._parts[y, _MIDDLE] >= 0)
         born_alike = (self._births[a] >= 0) & (self._births[a] == self._births[b])
+        apart, sure = ~born_alike, (given == 1) & (same_family > 0)
         first_name = "different first name"
         signals = [
             Signal(
-                "label given differs", given * ~born_alike, -8.0, first_name, named, force="clash"
+                "label given differs",
+                given * apart * sure,
+                -8.0,
+                first_name,
+                named,
+                force=self._force,
             ),
             Signal(
                 "label title differs", titled & opposed, -9.0, "a man and a woman", force="clash"
@@ -161,6 +195,7 @@ class PeopleComparer:
             return signals
         return [
             *signals,
+            Signal("label given unlike", given * apart * ~sure, -7.0, first_name, named),
             # Of one household only twins share a birthday, so this is more often a wrong entry.
             Signal("label given differs at one birth", given * born_alike, -4.0, first_name, named),
             Signal("label given lookalike", lookalike, -3.0, first_name),
