@@ -1,0 +1,135 @@
+"""Puts several files' rows in one table, and arranges its columns once they are aligned."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank
+from gleanery.matching.linking.result import AlignedColumn, Linking
+
+FILE_COLUMN = "source_file"
+
+
+def stack_sheets(sheets: Sequence[Sheet], names: Sequence[str]) -> Sheet:
+    """Every row in order, under all the sheets' columns, with the name of its file."""
+    columns = [*dict.fromkeys(c for sheet in sheets for c in sheet.columns if c != FILE_COLUMN)]
+    columns.append(FILE_COLUMN)
+    rows: list[list[Cell]] = []
+    objects: list[dict[str, Any]] = []
+    for sheet, name in zip(sheets, names, strict=True):
+        for index, row in enumerate(sheet.rows):
+            cells = dict(zip(sheet.columns, row, strict=True))
+            if is_blank(cells.get(FILE_COLUMN)):
+                cells[FILE_COLUMN] = name
+            rows.append([cells.get(column) for column in columns])
+            if sheet.objects:
+                objects.append(sheet.objects[index] | {FILE_COLUMN: cells[FILE_COLUMN]})
+    return Sheet(
+        columns,
+        rows,
+        [number for sheet in sheets for number in sheet.numbers],
+        name=next((sheet.name for sheet in sheets if sheet.name is not None), None),
+        separator=sheets[0].separator,
+        encoding=next((s.encoding for s in sheets if s.encoding not in (None, "utf-8")), None),
+        objects=objects if len(objects) == len(rows) else None,
+    )
+
+
+def with_columns_apart(sheet: Sheet, linking: Linking) -> Sheet:
+    """Where one header means different things in two lists, each gets a column of its own."""
+    return _separate(sheet, linking, ids_too=False)[0]
+
+
+def with_columns_united(sheet: Sheet, linking: Linking) -> Sheet:
+    """Aligned columns become one, under the first list's header, so that rows can be merged.
+
+    A list that has the value in parts keeps them, and they fill the whole column as well.
+    """
+    sheet, renamed = _separate(sheet, linking, ids_too=True)
+    places = {name: place for place, name in enumerate(sheet.columns)}
+    rows = [list(row) for row in sheet.rows]
+    emptied: set[int] = set()
+    united: list[Mapping[int, Sequence[str]]] = []
+    for column in linking.aligned:
+        parts = _parts_of(column, linking)
+        found = {
+            owner: [places[renamed.get((owner, name), name)] for name in names]
+            for owner, names in parts.items()
+        }
+        wholes = [own[0] for own in found.values() if len(own) == 1]
+        if not wholes or parts in united:
+            continue
+        united.append(parts)
+        is_point = parts != column.parts
+        for index, (row, owner) in enumerate(zip(rows, linking.owners, strict=True)):
+            own = found.get(owner, [])
+            if len(own) == 1:
+                cell, row[own[0]] = row[own[0]], None
+                row[wholes[0]] = cell
+            elif own and is_point:
+                row[wholes[0]] = ", ".join(as_text(row[n]) for n in own if not is_blank(row[n]))
+            elif own:
+                joined = linking.records[index][column.header]
+                row[wholes[0]] = joined if isinstance(joined, str) else ", ".join(joined)
+        emptied.update(wholes[1:])
+    kept = [n for n in places.values() if n not in emptied or any(not is_blank(r[n]) for r in rows)]
+    if rows == sheet.rows:
+        return sheet
+    return replace(
+        sheet,
+        headers=[sheet.columns[n] for n in kept],
+        rows=[[row[n] for n in kept] for row in rows],
+        objects=None,
+    )
+
+
+def _parts_of(column: AlignedColumn, linking: Linking) -> Mapping[int, Sequence[str]]:
+    """A point is aligned twice, as a latitude and as a longitude, but is one whole."""
+    halves = [
+        other
+        for other in linking.aligned
+        if any(other.parts.get(owner) == part for owner, part in column.parts.items())
+    ]
+    return {
+        owner: [*dict.fromkeys(name for half in halves for name in half.parts.get(owner, ()))]
+        for owner in column.parts
+    }
+
+
+def _separate(
+    sheet: Sheet, linking: Linking, *, ids_too: bool
+) -> tuple[Sheet, dict[tuple[int, str], str]]:
+    """The sheet, and the new name of each list's column that was moved."""
+    meanings: dict[str, dict[object, list[int]]] = {}
+    for owner, unmatched in enumerate(linking.unmatched):
+        held: dict[str, object] = {
+            name: column.header
+            for column in linking.aligned
+            for name in column.parts.get(owner, ())
+        }
+        for name in unmatched:
+            held[name] = "own id" if name in linking.own_ids[owner] and not ids_too else owner
+        for name, meaning in held.items():
+            meanings.setdefault(name, {}).setdefault(meaning, []).append(owner)
+    moved = [(name, own) for name, found in meanings.items() for own in list(found.values())[1:]]
+    if not moved:
+        return sheet, {}
+    added = distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]
+    rows = [[*row, *[None] * len(moved)] for row in sheet.rows]
+    renamed = {}
+    for place, (name, owners) in enumerate(moved, len(sheet.columns)):
+        origin = sheet.columns.index(name)
+        renamed |= {(owner, name): added[place - len(sheet.columns)] for owner in owners}
+        for row, owner in zip(rows, linking.owners, strict=True):
+            if owner in owners:
+                row[place], row[origin] = row[origin], None
+    # The file's name stays last of the columns that were read.
+    order = sorted(range(len(rows[0])), key=lambda n: sheet.columns[n : n + 1] == [FILE_COLUMN])
+    headers = [*sheet.headers, *added]
+    apart = replace(
+        sheet,
+        headers=[headers[n] for n in order],
+        rows=[[row[n] for n in order] for row in rows],
+        objects=None,
+    )
+    return apart, renamed

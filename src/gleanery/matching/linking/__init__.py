@@ -1,0 +1,1 @@
+"""Gives lists that have their own columns a shared set of them, for the matcher."""

@@ -1,0 +1,93 @@
+"""Measures of how alike two columns' values are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import mean, median
+from typing import NamedTuple
+
+from gleanery.matching import keys
+from gleanery.matching.linking.fields import Tokens
+from gleanery.matching.linking.likely_pairs import LikelyPair
+from gleanery.matching.linking.shared import Shared
+
+_NUMERIC = ("number", "year")
+
+
+class Agreement(NamedTuple):
+    """What the likely pairs that fill both columns show."""
+
+    lift: float = 0
+    """How much more they agree than other rows do, from 0 to 1."""
+    agreeing: int = 0
+    sure: int = 0
+    """The number of sure pairs."""
+    sure_share: float = 0
+    """How far the sure pairs agree, by chance or not."""
+
+
+class PairedValues:
+    """The columns' tokens in the likely pairs."""
+
+    def __init__(self, pairs: Sequence[LikelyPair], left: Sequence[Shared]) -> None:
+        self.pairs = pairs
+        self._left = {owner for column in left for owner in column.by_list}
+        self._tokens: dict[Shared, list[Tokens]] = {}
+
+    def tokens(self, column: Shared) -> list[Tokens]:
+        if column not in self._tokens:
+            side = 0 if column.fields[0].owner in self._left else 1
+            rows = [(pair.left, pair.right)[side] for pair in self.pairs]
+            self._tokens[column] = [column.tokens(row) for row in rows]
+        return self._tokens[column]
+
+    def agreement(self, left: Shared, right: Shared) -> Agreement:
+        x, y = self.tokens(left), self.tokens(right)
+        both = [n for n in range(len(x)) if x[n] and y[n]]
+        if not both:
+            return Agreement()
+        shares = [_dice(x[n], y[n]) for n in both]
+        sure = [share for n, share in zip(both, shares, strict=True) if self.pairs[n].is_sure]
+        seen, lift = sum(shares) / len(both), 0.0
+        if seen:
+            others = zip(both, both[1:] + both[:1], strict=True)
+            chance = sum(_dice(x[m], y[n]) for m, n in others if m != n) / len(both)
+            lift = max(seen - chance, 0) / max(1 - chance, 0.2)
+        agreeing, sure_share = sum(share > 0 for share in shares), mean(sure or [0])
+        if left.form in _NUMERIC and right.form in _NUMERIC:
+            nearness = _nearness(left, right, [self.pairs[n] for n in both])
+            if nearness > max(lift, 0.6):
+                return Agreement(0.9 * nearness, len(both), len(sure), nearness)
+        return Agreement(lift, agreeing, len(sure), sure_share)
+
+    def explained(self, part: Shared, own: Shared, other: Shared) -> Agreement:
+        """How much of `part` the other list's column holds, beyond what `own` has."""
+        rows = zip(self.pairs, *map(self.tokens, (part, own, other)), strict=True)
+        found = [(p.is_sure, len(x & z - y) / len(x)) for p, x, y, z in rows if x and z]
+        shares, sure = [share for _, share in found], [share for is_sure, share in found if is_sure]
+        agreeing = sum(share > 0 for share in shares)
+        return Agreement(mean(shares or [0]), agreeing, len(sure), mean(sure or [0]))
+
+
+def overlap(first: Counter[str], second: Counter[str]) -> float:
+    """How alike two tallies are in their proportions, from 0 to 1."""
+    a, b = first.total(), second.total()
+    return sum(min(first[key] / a, second[key] / b) for key in first.keys() & second.keys())
+
+
+def containment(part: Counter[str], whole: Counter[str]) -> float:
+    return sum(part[key] for key in part.keys() & whole.keys()) / max(part.total(), 1)
+
+
+def _dice(a: Tokens, b: Tokens) -> float:
+    return 2 * len(a & b) / (len(a) + len(b))
+
+
+def _nearness(left: Shared, right: Shared, pairs: Sequence[LikelyPair]) -> float:
+    """Prices and coordinates are seldom equal, but are nearer in a match than elsewhere."""
+    read = ((keys.number_of(left.text(p.left)), keys.number_of(right.text(p.right))) for p in pairs)
+    numbers = [(x, y) for x, y in read if x is not None and y is not None]
+    if len(numbers) < 3:
+        return 0
+    others = zip(numbers, numbers[1:] + numbers[:1], strict=True)
+    usual = median(abs(x - y) for (x, _), (_, y) in others)
+    return 1 - median(abs(x - y) for x, y in numbers) / usual if usual else 0

@@ -1,0 +1,128 @@
+"""Writes a shared column for the matcher: its header, and each list's values."""
+
+import re
+from collections.abc import Sequence
+from statistics import mean
+
+from gleanery.matching.linking.dates import with_clock
+from gleanery.matching.linking.fields import Field
+from gleanery.matching.linking.shared import Shared
+from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
+from gleanery.matching.words import words_of
+
+Values = Sequence[str | list[str]]
+
+_NAME_ORDER = {"given": 0, "middle": 1, "family": 2}
+_INVERTED = re.compile(r"([^,\d]+), ?([^,\d]+)")
+_FORMS_OF_TOPIC = {
+    "email": ("email",),
+    "url": ("url",),
+    "phone": ("phone", "code", "number"),
+    "life": ("date", "year", "words"),
+    **dict.fromkeys((*NAMES, *NAME_PARTS, "address", "city"), ("words",)),
+}
+
+
+def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
+    """For each, the header that tells the matcher most. No two get the same."""
+    headers: dict[Shared, str] = {}
+    # Where two lists have swapped their headers, the more varied column is the name.
+    for column in sorted(columns, key=lambda one: (len(one.by_list) == 1, -one.variety)):
+        wanted = _headers_for(column)
+        wanted += [f"{wanted[0]} {number}" for number in range(2, len(columns) + 2)]
+        headers[column] = next(header for header in wanted if header not in headers.values())
+    return headers
+
+
+def write_values(column: Shared) -> dict[int, Values]:
+    """For each list that has the column, a value for each of its rows."""
+    written: dict[int, Values] = {}
+    is_joined_name = _is_joined(column) and bool(column.topics & NAME_PARTS)
+    for owner, fields in column.by_list.items():
+        if len(fields) > 1:
+            written[owner] = _join(order_parts(column, owner), column)
+        elif is_joined_name:
+            written[owner] = [_given_name_first(text) for text in fields[0].texts]
+        else:
+            written[owner] = fields[0].texts
+    return written
+
+
+def order_parts(column: Shared, owner: int) -> list[Field]:
+    """A list's fields in the order in which another list writes them in one."""
+    fields = column.by_list[owner]
+    if len(fields) == 1 or column.rule is not None:
+        return fields
+    if column.form == "date":
+        return sorted(fields, key=lambda field: field.form == "clock")
+    if all(topic_of(field.header) in NAME_PARTS for field in fields):
+        return sorted(fields, key=lambda field: _NAME_ORDER[topic_of(field.header) or ""])
+    places: dict[str, list[float]] = {}
+    for row in column.rows:
+        if len(column.by_list[row[0]]) == 1:
+            words = words_of(column.text(row))
+            for place, word in enumerate(words):
+                places.setdefault(word, []).append((place + 0.5) / len(words))
+    usual = {word: mean(found) for word, found in places.items()}
+
+    def place_of(field: Field) -> float:
+        rows = column.samples[owner][:300]
+        return mean([usual[t] for row in rows for t in field.tokens(row) if t in usual] or [1.0])
+
+    return sorted(fields, key=place_of)
+
+
+def _is_joined(column: Shared) -> bool:
+    return any(len(fields) > 1 for fields in column.by_list.values())
+
+
+def _headers_for(column: Shared) -> list[str]:
+    """Best first."""
+    if column.form == "id" or (len(column.by_list) > 1 and "id" in column.topics):
+        return ["shared code"]
+    if _is_joined(column) and column.form == "words":
+        if column.topics & NAME_PARTS:
+            return ["person name"]
+        if "address" in column.topics or len(column.topics & PLACES) > 1:
+            return ["address"]
+
+    def worth(field: Field) -> tuple[bool, bool, bool, bool]:
+        topic = topic_of(field.header)
+        fits = column.form in _FORMS_OF_TOPIC.get(topic or "", (column.form,))
+        is_whole = len(column.by_list[field.owner]) == 1
+        return fits, topic in ("life", "family", "person"), topic is not None, is_whole
+
+    ranked = sorted(sorted(column.fields, key=lambda f: f.owner), key=worth, reverse=True)
+    headers = [field.header for field in ranked if worth(field)[0]]
+    is_phone = any(field.form == "phone" for field in column.fields) and column.form != "words"
+    if is_phone and "phone" not in column.topics and len({f.form for f in column.fields}) > 1:
+        return ["phone"]
+    return headers or [column.form]
+
+
+def _join(fields: Sequence[Field], column: Shared) -> Values:
+    rows = zip(*(field.texts for field in fields), strict=True)
+    if [field.form for field in fields] == ["date", "clock"]:
+        return [with_clock(*row) for row in rows]
+    if all(field.form in ("email", "phone", "url") for field in fields):
+        return [[text for text in row if text] for row in rows]
+    if column.topics & NAME_PARTS or not _is_written_with_commas(column):
+        return [" ".join(filter(None, row)) for row in rows]
+    # A house number or a postcode stands with its neighbour.
+    marks = [" " if field.form != "words" else ", " for field in fields]
+    return [
+        "".join(text + mark for text, mark in zip(row, marks, strict=True) if text).rstrip(", ")
+        for row in rows
+    ]
+
+
+def _is_written_with_commas(column: Shared) -> bool:
+    wholes = [column.text(row) for row in column.rows if len(column.by_list[row[0]]) == 1]
+    return sum("," in text for text in wholes) > len(wholes) / 2
+
+
+def _given_name_first(name: str) -> str:
+    found = _INVERTED.fullmatch(name)
+    return (
+        f"{found[2]} {found[1]}" if found and words_of(found[2]) not in (["jr"], ["sr"]) else name
+    )
