@@ -30,6 +30,8 @@ class Column:
     topic: Topic = "other"
     given: Sequence[str] | None = None
     """For people's names: each row's given name, if the table has a column for that."""
+    per_row: bool = False
+    """Nearly every row has a value of its own, as with ids, so a difference says nothing."""
 
     @cached_property
     def distinct(self) -> tuple[list[Cell], Ints]:

@@ -1,19 +1,22 @@
 """Compares values that point at a thing: URLs, emails, phones and codes."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from gleanery.matching import bags, keys
-from gleanery.matching.bags import Floats, Ints
+from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.headers import word_lists
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
 
 
 def _page(text: str) -> str:
-    parts = keys.site_and_page(text)
+    parts = None if "doi.org/" in text else keys.site_and_page(text)
     return parts[1] if parts else keys.code_key(text)
 
 
@@ -23,12 +26,30 @@ def _site(text: str) -> str:
 
 _KEYS = {"url": _page, "email": keys.email_key, "phone": keys.phone_key, "code": keys.code_key}
 _COSTS = {"url": 1.0, "email": 1.5, "phone": 1.8, "code": 2.0}
+_SEVERAL = {
+    "email": re.compile(r" ?[;,|] ?(?=\S+@)"),
+    "phone": re.compile(r"(?<=\d{3})(?: ?[;,|] ?| / | or )(?=(?:\D{0,3}\d){7})"),
+}
+
+
+def _key_of(column: Column) -> Callable[[str], str]:
+    if column.kind == "code" and column.topic == "place" and "house" not in column.hints:
+        return keys.postcode_key
+    is_isbn = "isbn" in column.name.lower() or column.share(re.compile(r"97[89]").match) > 0.1
+    return keys.isbn_key if column.kind == "code" and is_isbn else _KEYS[column.kind]
+
+
+def _are_sequential(found: list[str]) -> bool:
+    """Whether keys are handed out in turn, so that two which are alike are no slip of the pen."""
+    ordered = sorted(set(found) - {""})
+    alike = (cpdist(ordered[1:], ordered[:-1], scorer=OSA.distance, score_cutoff=1) == 1).sum()
+    return bool(alike >= max(3, 0.4 * len(ordered)))
 
 
 class KeyComparer:
     def __init__(self, table: Table, column: Column) -> None:
         self._table, self._column = table, column
-        self._keys = self._keyed(_KEYS[column.kind])
+        self._keys = self._keyed(_key_of(column))
         self._firsts = np.array([found[0] if found else "" for found in self._keys], object)
         self._lengths = np.array([len(key) for key in self._firsts], np.int64)
         self._held, self._holders = self._counted(self._keys)
@@ -42,9 +63,22 @@ class KeyComparer:
         self._owned = column.kind != "code" and not table.has("occasion")
         self._owned &= column.kind == "email" or not personal
         self._owned |= column.role == "identity"
+        self._may_slip = column.kind != "url" and column.topic != "variant" and not column.per_row
+        if self._may_slip and column.topic != "place":
+            self._may_slip = not _are_sequential(self._firsts.tolist())
+        self._mailboxes = (
+            self._personal_mailboxes() if personal and column.kind == "email" else None
+        )
+
+    def _personal_mailboxes(self) -> NDArray[np.object_]:
+        offices = word_lists("value_words")["office_mailbox"]
+        mailboxes = (key.partition("@")[0] for key in self._firsts)
+        return np.array(["" if box in offices else box for box in mailboxes], object)
 
     def _keyed(self, key: Callable[[str], str]) -> list[list[str]]:
         cells, which = self._column.distinct
+        if several := _SEVERAL.get(self._column.kind):
+            cells = [tuple(one for part in cell for one in several.split(part)) for cell in cells]
         found = [[made for part in cell if (made := key(part))] for cell in cells]
         return [found[cell] for cell in which.tolist()]
 
@@ -75,11 +109,17 @@ class KeyComparer:
                 short = np.flatnonzero((shortest >= 7) & (self._lengths[a] != self._lengths[b]))
                 sole[[at for at in short if x[at].endswith(y[at]) or y[at].endswith(x[at])]] = 0.5
         same = sole > 0
-        near &= ~same
+        near &= ~same & self._may_slip
         gain = self._rarity(sole, shortest) * same
         identity = self._column.role == "identity"
+        agrees = Signal(
+            f"{name} agrees", gain, 0.8, f"same {noun}", alone=0.9 if self._owned else 0.4
+        )
+        if self._column.per_row:
+            return [agrees, Signal(f"{name} is theirs alone", sole**2, 3.0, f"same {noun}")]
+        cost = 3.0 if self._column.topic == "variant" else _COSTS[kind]
         signals = [
-            Signal(f"{name} agrees", gain, 0.8, f"same {noun}", alone=0.9 if self._owned else 0.4),
+            agrees,
             Signal(
                 f"{name} is near",
                 near * (not identity),
@@ -91,14 +131,35 @@ class KeyComparer:
             Signal(
                 f"{name} differs",
                 both & ~same & (identity | ~near),
-                -8.0 if identity else -_COSTS[kind],
+                -8.0 if identity else -cost,
                 f"different {noun}",
                 seen=both,
             ),
         ]
         if self._owned:
             signals.append(Signal(f"{name} is theirs alone", sole**2, 3.0, f"same {noun}"))
+        if self._mailboxes is not None:
+            signals += self._compare_mailboxes(
+                self._mailboxes[a], self._mailboxes[b], ~same & ~near
+            )
         return signals
+
+    def _compare_mailboxes(
+        self, x: NDArray[np.object_], y: NDArray[np.object_], differ: Flags
+    ) -> list[Signal]:
+        """People often keep the part before the @ when they change jobs."""
+        name, noun = self._column.name, spoken(self._column.name)
+        differ = differ & (x != "") & (y != "")
+        unlike = 1 - cpdist(x.tolist(), y.tolist(), scorer=OSA.normalized_similarity)
+        return [
+            Signal(f"{name} has one mailbox", differ & (x == y), 1.5, f"similar {noun}"),
+            Signal(
+                f"{name} is someone else's",
+                differ * (unlike / 0.4).clip(0, 1),
+                -1.0,
+                f"different {noun}",
+            ),
+        ]
 
     def _rarity(self, sole: Floats, length: Ints) -> Floats:
         rarity = self._table.surprise + np.log(np.maximum(sole, 1e-9))

@@ -1,17 +1,18 @@
 """Compares dates and amounts."""
 
-from functools import partial
-
 import numpy as np
 
-from gleanery.matching import bags, keys
+from gleanery.matching import bags
+from gleanery.matching.amounts import read_amounts
 from gleanery.matching.bags import Ints
-from gleanery.matching.columns import sample_of
 from gleanery.matching.compare_texts import value_rarity
 from gleanery.matching.headers import hints
-from gleanery.matching.keys import UNKNOWN, Moment
+from gleanery.matching.keys import UNKNOWN
+from gleanery.matching.moments import in_zone, local_offsets, read_moments
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
+
+_NUMBER_COSTS = {"variant": 1.5, "place": 2.0, "volatile": 0.3}
 
 
 class DateComparer:
@@ -19,27 +20,38 @@ class DateComparer:
 
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column
-        moments, which = _moments(column), column.distinct[1]
+        moments, which = read_moments(column), column.distinct[1]
         self._moments = np.array(moments, np.int64).reshape(-1, 5)[which]
+        self._local = [
+            np.array([in_zone(moment, offset) for moment in moments], np.int64)[which]
+            for offset in local_offsets(column, moments, table.names)
+        ]
+        """The same, with times in UTC moved to each zone that the table's local times are in."""
         self._filled = (self._moments != UNKNOWN).any(axis=1)
         days = (moment[:4] if column.kind == "clock" else moment[:3] for moment in moments)
         self._days = bags.numbered(days)[1][which]
         self._other_years = [
-            np.array([moment.year for moment in _moments(other)], np.int64)[other.distinct[1]]
+            np.array([moment.year for moment in read_moments(other)], np.int64)[other.distinct[1]]
             for other in table.columns
             if other.role == column.role == "life" and other is not column
         ]
         self._doors = [
-            np.array(_moments(other), np.int64).reshape(-1, 5)[other.distinct[1], 3]
+            np.array(read_moments(other), np.int64).reshape(-1, 5)[other.distinct[1], 3]
             for other in table.columns
             if column.role == "occasion"
             and other.kind == column.kind
             and "doors" in hints(other.name)
         ]
         self._rarity = value_rarity(table, self._days, self._filled)
+        # Where very many dates are the first of January, it stands for a bare year.
+        first = (self._moments[:, 1:4] == (1, 1, UNKNOWN)).all(axis=1) & (column.role != "occasion")
+        self._is_year = first & (first.sum() >= max(5, 0.05 * self._filled.sum()))
 
     def terms(self) -> list[tuple[int, ...]]:
-        days, minutes = self._days.tolist(), self._moments[:, 3].tolist()
+        moments = self._local[0] if self._local else self._moments
+        days, minutes = self._days.tolist(), moments[:, 3].tolist()
+        if self._local:
+            days = bags.numbered(map(tuple, moments[:, :3].tolist()))[1].tolist()
         return [
             (day, -1 - day * 2000 - max(minute, 0)) if filled else ()
             for day, minute, filled in zip(days, minutes, self._filled, strict=True)
@@ -49,10 +61,16 @@ class DateComparer:
         name, role, noun = self._column.name, self._column.role, spoken(self._column.name)
         x, y = self._moments[a], self._moments[b]
         stated = (x != UNKNOWN) & (y != UNKNOWN)
+        stated[(self._is_year[a] != self._is_year[b]) & (x[:, 0] == y[:, 0]), 1:] = False
         both = stated.any(axis=1)
         unequal = stated & (x != y)
         timed = role == "occasion" or self._column.kind == "clock"
         differs = unequal[:, : 4 if timed else 3].any(axis=1) & ~(stated[:, 4] & ~unequal[:, 4])
+        for local in self._local:
+            u, v = local[a, : 4 if timed else 3], local[b, : 4 if timed else 3]
+            differs &= ((u != v) & (u != UNKNOWN) & (v != UNKNOWN)).any(axis=1) | stated[:, 3:].all(
+                axis=1
+            )
         for doors in self._doors:  # a listing may time a show by its doors
             is_by_doors = stated[:, 3] & ((doors[a] == y[:, 3]) | (doors[b] == x[:, 3]))
             differs &= ~is_by_doors | unequal[:, :3].any(axis=1)
@@ -65,6 +83,8 @@ class DateComparer:
         different = f"different {noun}"
         if role == "occasion":
             return [agrees, Signal(f"{name} differs", differs, -3.0, different, force="veto")]
+        if self._column.topic == "volatile":
+            return [agrees, Signal(f"{name} differs", differs, -0.3, different, both)]
         whole = stated[:, :3].all(axis=1)
         slips = np.where(differs & whole, _slips(x, y), 0)
         years = np.where(stated[:, 0], np.abs(x[:, 0] - y[:, 0]), 0)
@@ -87,25 +107,6 @@ class DateComparer:
         ]
 
 
-def _moments(column: Column) -> list[Moment]:
-    """For each of the column's different cells."""
-    read = {"year": keys.year_of, "clock": keys.clock_of}.get(
-        column.kind, partial(keys.moment_of, day_first=_day_comes_first(column))
-    )
-    texts = (cell[0] if cell else "" for cell in column.distinct[0])
-    return [read(text) or keys.year_of(text) or Moment() for text in texts]
-
-
-def _day_comes_first(column: Column) -> bool:
-    lead = 0
-    for value in sample_of(column.values):
-        if (moment := keys.moment_of(value)) and moment.day > 12:
-            lead += value.startswith(str(moment.day)) - value.lstrip("0").startswith(
-                f"{moment.month}/"
-            )
-    return lead >= 0
-
-
 def _slips(x: Ints, y: Ints) -> Ints:
     """In how many digits whole dates differ. A swap of day and month is one slip."""
     first, second = (m[:, 0] * 10_000 + m[:, 1] * 100 + m[:, 2] for m in (x, y))
@@ -118,11 +119,12 @@ class NumberComparer:
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column
         cells, which = column.distinct
-        numbers = [keys.number_of(cell[0]) if cell else None for cell in cells]
-        self._numbers = np.array(numbers, np.float64)[which]
-        self._values = bags.numbered(numbers)[1][which]
-        self._filled = np.isfinite(self._numbers)
-        self._numbers[~self._filled] = 0
+        read = read_amounts(column)
+        amounts = [read.get(cell[0]) if cell else None for cell in cells]
+        self._filled = np.array([amount is not None for amount in amounts], bool)[which]
+        pairs = np.array([amount or (0, 0) for amount in amounts], np.float64).reshape(-1, 2)
+        self._numbers, self._steps = pairs[which].T
+        self._values = bags.numbered(a and f"{a.value:.14g}" for a in amounts)[1][which]
         self._rarity = value_rarity(table, self._values, self._filled)
 
     def terms(self) -> list[tuple[int, ...]]:
@@ -130,20 +132,32 @@ class NumberComparer:
         return [(value,) if filled else () for value, filled in pairs]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, noun = self._column.name, spoken(self._column.name)
+        column, name, noun = self._column, self._column.name, spoken(self._column.name)
         x, y = self._numbers[a], self._numbers[b]
         both = self._filled[a] & self._filled[b]
-        gap = both * np.abs(x - y) / np.maximum(np.maximum(np.abs(x), np.abs(y)), 1e-9)
-        cost = 8.0 if self._column.role == "identity" else 0.4
-        gain = (both & (x == y)) * self._rarity[a]
-        return [
-            Signal(f"{name} agrees", gain, 0.5, f"same {noun}", alone=0.3),
-            Signal(f"{name} differs", gap > 0, -cost, f"different {noun}", seen=both),
-            Signal(
-                f"{name} is far",
-                ((gap - 0.2) / 0.5).clip(0, 1),
-                -1.2,
-                f"different {noun}",
-                seen=both,
-            ),
+        same = both & (self._values[a] == self._values[b])
+        gap = (both & ~same) * np.abs(x - y)
+        share = gap / np.maximum(np.maximum(np.abs(x), np.abs(y)), 1e-9)
+        is_age = "age" in column.hints and column.topic != "variant"
+        if is_age:
+            rounds = gap <= 1  # a birthday may lie between two records
+        else:
+            coarse, fine = (f(self._steps[a], self._steps[b]) for f in (np.maximum, np.minimum))
+            # A price is cut short as often as it is rounded. 1 TB is not a rounded 1.2 TB.
+            reach = 0.501 if column.topic == "variant" else 0.999
+            rounds = (coarse > fine) & (gap <= reach * coarse) & (share <= 0.05)
+        rounds &= both & ~same & (column.role != "identity")
+        rarity = np.minimum(self._rarity[a], self._rarity[b])
+        cost = 8.0 if column.role == "identity" else _NUMBER_COSTS.get(column.topic, 0.4)
+        different = f"different {noun}"
+        signals = [
+            Signal(f"{name} agrees", same * rarity, 0.5, f"same {noun}", alone=0.3),
+            Signal(f"{name} rounds", rounds * rarity, 0.35, f"nearly the same {noun}", alone=0.3),
+            Signal(f"{name} differs", both & ~same & ~rounds, -cost, different, seen=both),
+            Signal(f"{name} is far", ((share - 0.2) / 0.5).clip(0, 1), -1.2, different, seen=both),
         ]
+        if is_age:
+            signals.append(
+                Signal(f"{name} is years off", ((gap - 2) / 8).clip(0, 1), -6.0, different)
+            )
+        return signals

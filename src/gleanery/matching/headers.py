@@ -13,6 +13,7 @@ _LONGEST_PHRASE = 4
 _IMPLIED = {
     **dict.fromkeys(("city", "region", "country"), "area"),
     **dict.fromkeys(("postcode", "article"), "code"),
+    "date": "when",
 }
 
 

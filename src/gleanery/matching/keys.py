@@ -23,8 +23,13 @@ _PLATFORMS = re.compile(
 )
 _EXTENSION = re.compile(r"(?i)\s*(?:ext\.?|x|#)\s*\d{1,5}$")
 _ISO = re.compile(
-    r"(\d{4})([-/]?)(\d\d)\2(\d\d)(?:[T ](\d\d):(\d\d)(?::[\d.]+)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?"
+    r"(\d{4})([-/]?)(\d\d)\2(\d\d)"
+    r"(?:[T ](\d\d):(\d\d)(?::[\d.]+)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
 )
+_FLOAT_TAIL = re.compile(r"^(\+?\d+)\.0+$")
+_DOI_PREFIX = re.compile(r"^(?:https?://)?(?:dx\.)?doi(?:\.org/|: ?)")
+_ZIP_PLUS_FOUR = re.compile(r"(\d{4,5})[- ]\d{4}|(\d{5})\d{4}")
+_ADDRESS = re.compile(r"([^\s<>,;:@]+)@([^\s<>,;@]+)")
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 _CLOCK = re.compile(r"(?i)(\d\d?)(?:[:.h](\d\d))?(?::\d\d)? ?(?:([ap])\.?m\.?|uhr)?")
 _PHONE_DIGITS = 9  # enough to be one line, and too few to reach a country or trunk code
@@ -55,17 +60,47 @@ def site_and_page(text: str) -> tuple[str, str] | None:
     return host, host + _FRONT_PAGE.sub("", path).rstrip("/")
 
 
+def without_float_tail(text: str) -> str:
+    """A spreadsheet or a data frame writes the digits 60601 as 60601.0."""
+    return _FLOAT_TAIL.sub(r"\1", text) if text.endswith("0") and "." in text else text
+
+
 def phone_key(text: str) -> str:
-    digits = re.sub(r"\D", "", _EXTENSION.sub("", text).replace("(0)", ""))
+    digits = re.sub(r"\D", "", _EXTENSION.sub("", without_float_tail(text)).replace("(0)", ""))
     return digits.lstrip("0")[-_PHONE_DIGITS:] if len(set(digits)) > 1 else ""
 
 
 def code_key(text: str) -> str:
-    return "".join(filter(str.isalnum, plain(text))).lstrip("0")
+    text = _DOI_PREFIX.sub("", plain(without_float_tail(text)))
+    return "".join(filter(str.isalnum, text)).lstrip("0")
+
+
+def postcode_key(text: str) -> str:
+    """Without the four further digits of a ZIP+4, or the country of "D-10115"."""
+    text = re.sub(r"^[A-Z]{1,2}-(?=\d{4,5}$)|-$", "", without_float_tail(text))
+    found = _ZIP_PLUS_FOUR.fullmatch(text)
+    return code_key(found[1] or found[2] if found else text)
+
+
+def isbn_key(text: str) -> str:
+    """The ISBN-13 of an ISBN-10, which may have lost its leading zeros."""
+    key = code_key(text).removeprefix("isbn")
+    if not re.fullmatch(r"\d{6,9}[\dx]", key):
+        return key
+    digits = [10 if digit == "x" else int(digit) for digit in key.zfill(10)]
+    if sum(place * digit for place, digit in enumerate(digits, 1)) % 11:
+        return key
+    digits = [9, 7, 8, *digits[:9]]
+    return "".join(map(str, [*digits, -(sum(digits[::2]) + 3 * sum(digits[1::2])) % 10]))
 
 
 def email_key(text: str) -> str:
-    return text.lower().removeprefix("mailto:")
+    """Without case, a +tag, or the dots before the @."""
+    found = _ADDRESS.search(text.lower())
+    if not found:
+        return text.lower()
+    host = found[2].rstrip(".").replace("googlemail.", "gmail.")
+    return f"{found[1].partition('+')[0].replace('.', '')}@{host}"
 
 
 def number_of(text: str) -> float | None:
@@ -75,7 +110,7 @@ def number_of(text: str) -> float | None:
 
 
 def year_of(text: str) -> Moment | None:
-    found = _YEAR.search(text) or re.fullmatch(r"-?\d{3,4}", text)
+    found = _YEAR.search(text) or re.fullmatch(r"-?\d{3,4}", without_float_tail(text))
     return Moment(int(found[0])) if found and int(found[0]) else None
 
 
@@ -89,7 +124,7 @@ def clock_of(text: str) -> Moment | None:
 
 def moment_of(text: str, *, day_first: bool = True) -> Moment | None:
     """The date in a text. A mistyped ISO date, such as month 81, is kept to be compared."""
-    found = _ISO.fullmatch(text)
+    found = _ISO.fullmatch(text := without_float_tail(text))
     if found:
         return _timed(int(found[1]), int(found[3]), int(found[4]), *found.groups()[4:])
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
@@ -102,7 +137,11 @@ def moment_of(text: str, *, day_first: bool = True) -> Moment | None:
         return None
     year, month, day = (UNKNOWN if part is None else part for part in reading)
     clock = re.match(r"T(\d\d):(\d\d)", cell.clock)
-    return _timed(year, month, day, *clock.groups()) if clock else Moment(year, month, day)
+    if not clock:
+        return Moment(year, month, day)
+    return _timed(
+        year, month, day, clock[1], clock[2], "Z" if text.endswith(("UTC", "GMT")) else None
+    )
 
 
 def _timed(
@@ -110,11 +149,9 @@ def _timed(
 ) -> Moment:
     # Spreadsheets and databases write a bare date as midnight.
     minutes = int(hour or 0) * 60 + int(minute or 0)
-    if not minutes:
-        return Moment(year, month, day)
-    if not zone or not (year and 1 <= month <= 12):
-        return Moment(year, month, day, minutes)
-    digits = zone[1:].replace(":", "").ljust(4, "0")
+    if not zone or not (year > 0 and 1 <= month <= 12 and day > 0):
+        return Moment(year, month, day, minutes or UNKNOWN)
+    digits = re.sub(r"\D", "", zone).ljust(4, "0")
     offset = (int(digits[:2]) * 60 + int(digits[2:])) * (-1 if zone[0] == "-" else 1)
     days = date(year, month, 1).toordinal() + day
-    return Moment(year, month, day, minutes, days * 1440 + minutes - offset)
+    return Moment(year, month, day, minutes or UNKNOWN, days * 1440 + minutes - offset)
