@@ -16,9 +16,9 @@ def test_dedupe_adds_a_cluster_column_or_merges_the_rows(cli):
     Path("in.csv").write_text(PEOPLE, "utf-8")
     done = cli("dedupe", "in.csv", "-o", "out.csv", "--json")
     assert (done.returncode, json.loads(done.stdout)["duplicates"]) == (0, 1)
-    assert [row[-1] for row in rows_of("out.csv")] == ["cluster", "1", "2", "1"]
+    assert [row[3] for row in rows_of("out.csv")] == ["cluster", "1", "2", "1"]
     cli("dedupe", "in.csv", "-o", "out.csv", "--merged")
-    assert rows_of("out.csv")[1] == ["Picasso, Pablo", "1881", "Málaga", "1", "2"]
+    assert rows_of("out.csv")[1][:5] == ["Picasso, Pablo", "1881", "Málaga", "1", "2"]
     assert not Path("workspace.db").exists()
 
 
@@ -28,7 +28,7 @@ def test_dedupe_obeys_answers_at_the_terminal():
     for reply, clusters in (("n\n", ["1", "2"]), ("y\n", ["1", "1"])):
         done = subprocess.run(command, input=reply, capture_output=True, text=True, timeout=120)
         assert "after 1 answer" in done.stderr
-        assert [row[-1] for row in rows_of("out.csv")[1:]] == clusters
+        assert [row[2] for row in rows_of("out.csv")[1:]] == clusters
 
 
 def test_dedupe_does_not_write_over_its_input(cli):

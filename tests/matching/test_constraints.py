@@ -17,6 +17,7 @@ def clusters_under(column, values):
     ("column", "values"),
     [
         ("city", ["São Paulo", "SAO  PAULO", "sao-paulo"]),
+        ("artist", ["Pablo Picasso", "Picasso, Pablo"]),
         ("phone", ["+44 20 7946 0958", "020 7946 0958", "(020) 7946-0958"]),
         ("born", ["1990-03-04", "4 March 1990", "03/04/1990", "1990"]),
         ("born", ["1990-03-04", "04/03/1990", "04.03.1990"]),
@@ -41,6 +42,7 @@ def test_another_way_of_writing_a_value_is_no_difference(column, values):
         ("born", ["1990-03-04", "1990-03-05"]),
         ("model", ["XR-1.5", "XR-15"]),
         ("city", ["東京", "京都"]),
+        ("country", ["NA", "ZA"]),
         ("floor", ["0", "1"]),
     ],
 )

@@ -1,6 +1,7 @@
 """`gleanery dedupe`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ from gleanery.cli.options import (
     OutputFormat,
     OutputPath,
     file_or_stdout,
+    panelled,
     refuse_json_with_rows,
 )
 from gleanery.cli.table_options import Encoding, HeaderRow, Separator, SheetName
@@ -21,31 +23,56 @@ from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
 
 if TYPE_CHECKING:
-    from gleanery.files.reading.sheet import Sheet
-    from gleanery.functions.table_dedupe import TableDedupe
+    from gleanery.functions.table_dedupe.pairs_file import AnsweredLine
+    from gleanery.functions.table_dedupe.work import TableDedupe
 
 commands = typer.Typer()
+
+_MATCHING, _DOUBTS = "Matching", "Doubtful pairs"
 
 
 @commands.command(no_args_is_help=True)
 def dedupe(
-    file: Annotated[Path, typer.Argument(help="A CSV, XLSX or JSON file.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="CSV, XLSX or JSON files.")
+    ],
     output: OutputPath = None,
     merged: Annotated[
         bool, typer.Option("--merged", help="Write one row for each cluster.")
     ] = False,
-    ask: Annotated[bool, typer.Option("--ask", help="Ask about the doubtful pairs.")] = False,
-    max_questions: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="The most that --ask puts (100).")
+    min_probability: Annotated[
+        float | None, panelled(_MATCHING, "P", "Join only rows that are this likely the same.")
+    ] = None,
+    must_match: Annotated[
+        list[str] | None, panelled(_MATCHING, "A,B", "Never join rows that differ in these.")
     ] = None,
     columns: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Compare by these columns only.")
+        list[str] | None, panelled(_MATCHING, "A,B", "Compare by these columns only.")
     ] = None,
     id_column: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Each row's own id: not compared.")
+        str | None, panelled(_MATCHING, "COLUMN", "Each row's own id: not compared.")
     ] = None,
     source_column: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Says which list each row came from.")
+        str | None, panelled(_MATCHING, "COLUMN", "Says which list each row came from.")
+    ] = None,
+    align: Annotated[
+        list[str] | None, panelled(_MATCHING, "A,B=C", "These columns of two lists hold the same.")
+    ] = None,
+    no_align: Annotated[
+        list[str] | None, panelled(_MATCHING, "A,B", "Align these with no other list's columns.")
+    ] = None,
+    doubtful: Annotated[
+        Path | None, panelled(_DOUBTS, "FILE", "Write them to a .xlsx or .csv file, to answer.")
+    ] = None,
+    answers: Annotated[
+        list[Path] | None, panelled(_DOUBTS, "FILE", "Obey the answers in such a file.")
+    ] = None,
+    ask: Annotated[bool, panelled(_DOUBTS, None, "Ask about them here.", "--ask")] = False,
+    max_questions: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=0, help="The most that --ask puts (100).", rich_help_panel=_DOUBTS
+        ),
     ] = None,
     sheet: SheetName = None,
     separator: Separator = None,
@@ -54,88 +81,112 @@ def dedupe(
     format: OutputFormat = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the rows of a spreadsheet that are the same thing. Needs no workspace."""
-    from gleanery.files.reading.formats import read_sheet
+    """Find the rows of spreadsheets that are the same thing. Needs no workspace."""
     from gleanery.files.reading.sheet import ReadOptions
     from gleanery.files.rewriting import Rewriter, format_for
+    from gleanery.functions.table_dedupe.pairs_file import write_pairs
+    from gleanery.functions.table_dedupe.source import read_source
 
     path = file_or_stdout(output)
     refuse_json_with_rows(as_json, path is None)
     if max_questions is not None and not ask:
         raise UsageError("--max-questions goes with --ask.")
     format = format_for(path, format)
-    table = read_sheet(file, ReadOptions(sheet, separator, encoding, header_row))
-    if path:
-        refuse_to_overwrite(path, file)
-    warnings = table.warnings + _slipped(table)
+    source = read_source(files, ReadOptions(sheet, separator, encoding, header_row))
+    warnings = _warn(source.warnings)
+    lines = _read_answers(answers or [], warnings)
+    _check_destinations(path, doubtful, files, answers or [])
+
+    from gleanery.cli.dedupe_summary import show_summary, summarize
+    from gleanery.functions.table_dedupe.outcome import Outcome
+    from gleanery.functions.table_dedupe.output import Output
+    from gleanery.functions.table_dedupe.work import MatchOptions, TableDedupe
+
+    options = MatchOptions(
+        id_column=id_column,
+        source_column=source_column,
+        columns=columns or (),
+        must_match=must_match or (),
+        align=align or (),
+        no_align=no_align or (),
+        min_probability=min_probability,
+    )
+    with screen.messages().status(f"Comparing {counted(len(source.places), 'row')}"):
+        work = TableDedupe(source, options, lines)
+    warnings += _warn(work.warnings)
+    if ask:
+        _interview(work, 100 if max_questions is None else max_questions)
+    with screen.messages().status("Forming clusters"):
+        outcome = Outcome(work)
+        result = Output(outcome, format, merged=merged)
+        facts = summarize(outcome, result, path, doubtful)
+    try:
+        if path is None:
+            Rewriter(result.sheet, format).to_stream(sys.stdout)
+        else:
+            warnings += _warn(Rewriter(result.sheet, format).to_file(path))
+    finally:  # the answers just given must outlive an output that cannot be written
+        if doubtful:
+            write_pairs(doubtful, outcome.list_pairs(), work.records)
+    if as_json:
+        screen.print_json(facts | {"warnings": warnings})
+    show_summary(facts, outcome, result, ask=ask)
+
+
+def _warn(warnings: Sequence[str]) -> list[str]:
     for warning in warnings:
         screen.warn(warning)
-
-    from gleanery.functions.table_dedupe import TableDedupe
-
-    with screen.messages().status(f"Comparing {counted(len(table.rows), 'row')}"):
-        work = TableDedupe(
-            table,
-            id_column=id_column,
-            source_column=source_column,
-            columns=_column_names(table, columns or []),
-        )
-    most = 100 if max_questions is None else max_questions
-    answers = _interview(work, table, most) if ask else 0
-    clusters = work.clusters()
-    result = work.merged(clusters) if merged else work.labelled(clusters)
-    if path is None:
-        Rewriter(result, format).to_stream(sys.stdout)
-    for warning in Rewriter(result, format).to_file(path) if path else ():
-        screen.warn(warning)
-        warnings.append(warning)
-    rows, duplicates = len(table.rows), len(table.rows) - len(clusters)
-    if as_json:
-        counts = {"rows": rows, "clusters": len(clusters), "duplicates": duplicates}
-        where = {"cluster_column": work.cluster_column, "output": str(path)}
-        screen.print_json(counts | {"answers": answers} | where | {"warnings": warnings})
-    screen.say(
-        f"{counted(rows, 'row')}, {counted(len(clusters), 'cluster')}: "
-        f"{counted(duplicates, 'duplicate')}" + f", after {counted(answers, 'answer')}" * ask + "."
-    )
-    if path:
-        added = "" if merged else f", with the column {work.cluster_column}"
-        screen.say(f"Wrote {counted(len(result.rows), 'row')} to {path}{added}.")
+    return list(warnings)
 
 
-def _slipped(table: "Sheet") -> list[str]:
-    if not table.overlong:
-        return []
-    return [
-        f"Cells may have slipped in {counted(len(table.overlong), 'row')} with more of them than "
-        f"the header, from row {min(table.overlong):,}. The extra cells are kept."
-    ]
+def _read_answers(paths: Sequence[Path], warnings: list[str]) -> list["AnsweredLine"]:
+    from gleanery.functions.table_dedupe.pairs_file import read_answers
+
+    lines = []
+    for path in paths:
+        found, problems = read_answers(path)
+        lines += found
+        warnings += _warn(problems)
+    return lines
 
 
-def _column_names(table: "Sheet", given: list[str]) -> list[str]:
-    """A header may itself hold a comma."""
-    parts = ([text] if clean(text) in table.columns else text.split(",") for text in given)
-    return [name for names in parts for name in names if name.strip()]
+def _check_destinations(
+    output: Path | None, doubtful: Path | None, files: Sequence[Path], answers: Sequence[Path]
+) -> None:
+    from gleanery.functions.table_dedupe.pairs_file import check_pairs_path
+
+    if output:
+        for read in (*files, *answers):
+            refuse_to_overwrite(output, read)
+    if doubtful:
+        for read in files:
+            refuse_to_overwrite(doubtful, read)
+        check_pairs_path(doubtful)
+        if output and output.resolve() == doubtful.resolve():
+            raise UsageError("-o and --doubtful name the same file. Give each its own.")
 
 
-def _interview(work: "TableDedupe", table: "Sheet", most: int) -> int:
-    """Returns the number of answers. Ctrl-C and the end of input keep those given so far."""
+def _interview(work: "TableDedupe", most: int) -> None:
+    """Ctrl-C and the end of input keep the answers given so far."""
     from gleanery.files.reading.sheet import as_text
+    from gleanery.functions.table_dedupe.outcome import describe_stakes
 
-    answers = 0
+    records, matcher = work.records, work.matcher
     try:
         for number in range(1, most + 1):
-            if (pair := work.question()) is None:
+            if (pair := matcher.question()) is None:
                 screen.say("No doubtful pair is left.")
                 break
-            a, b = (f"Row {table.numbers[index]:,}" for index in pair)
-            left, right = (map(as_text, table.rows[index]) for index in pair)
-            show_pair((a, b), zip(table.columns, left, right, strict=True), work.reasons(pair))
+            reading = matcher.reading_asked(pair)
+            a, b = (f"R{work.name_record(record)[1:]}" for record in pair)
+            left, right = (map(as_text, records.rows[record]) for record in pair)
+            fields = zip(records.columns, left, right, strict=True)
+            show_pair((a, b), fields, matcher.reasons(*pair))
+            if reading:
+                screen.say(clean(describe_stakes(reading)))
             reply = read_reply(number, most)
             if reply == "finish":
                 break
-            answers += reply != "skip"
             work.answer(pair, None if reply == "skip" else reply == "yes")
     except KeyboardInterrupt:
         screen.say("")
-    return answers

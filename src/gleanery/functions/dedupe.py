@@ -1,12 +1,15 @@
 """`dedupe`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import nearest
 from gleanery.matching.clustering import MIN_PROBABILITY
+from gleanery.matching.linking.lists import link_lists
+from gleanery.matching.linking.result import Linking
+from gleanery.matching.linking.rules import Rule, rules_from
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.texts import parts_of
 
@@ -22,6 +25,7 @@ def dedupe(
     max_questions: int = 100,
     min_probability: float = MIN_PROBABILITY,
     must_match: str | Iterable[str] = (),
+    align: Mapping[str, str | Sequence[str] | None] | None = None,
 ) -> list[int]:
     """A cluster number for each record, from 0. Records of one real thing share a number.
 
@@ -29,6 +33,8 @@ def dedupe(
     table or site a record came from. `ask(a, b)` is given up to `max_questions` of the most
     doubtful pairs, and says whether the two are the same thing. Clusters join where their mean
     probability reaches `min_probability`, but never if they differ in a field of `must_match`.
+    Where the records are of several lists with their own fields, `align` overrules which of these
+    are taken to hold the same thing.
     """
     if ask is not None and not callable(ask):
         raise UsageError("ask must be a function that takes two records.")
@@ -40,10 +46,16 @@ def dedupe(
     fields: list[Any] = [must_match] if is_one else list(must_match)
     for name in fields:
         _require_field(rows, "must_match", name)
-    matcher = match_records(
-        rows,
-        id_field=id_field,
-        source_field=source_field,
+    _require_field(rows, "id_field", id_field)
+    _require_field(rows, "source_field", source_field)
+    left_out = {id_field, source_field} - {None}
+    sources = None
+    if source_field is not None:
+        sources = [tuple(parts_of(row.get(source_field))) for row in rows]
+    matcher, _ = match_records(
+        [{key: value for key, value in row.items() if key not in left_out} for row in rows],
+        sources,
+        align=rules_from(align),
         min_probability=min_probability,
         must_match={name: [row.get(name) for row in rows] for name in fields if name is not None},
     )
@@ -59,25 +71,39 @@ def dedupe(
 
 
 def match_records(
-    records: Iterable[Mapping[str, Any]],
+    records: Sequence[Mapping[str, Any]],
+    sources: Sequence[Hashable] | None,
     *,
-    id_field: str | None = None,
-    source_field: str | None = None,
-    min_probability: float = MIN_PROBABILITY,
-    must_match: Mapping[str, Sequence[Any]] | None = None,
-) -> Matcher:
-    """The records, matched and ready for questions."""
-    rows = _listed(records)
-    _require_field(rows, "id_field", id_field)
-    _require_field(rows, "source_field", source_field)
-    left_out = {id_field, source_field} - {None}
-    compared = [{k: v for k, v in row.items() if k not in left_out} for row in rows]
-    sources = None
-    if source_field is not None:
-        sources = [tuple(parts_of(row.get(source_field))) for row in rows]
-    return Matcher(
-        compared, sources=sources, min_probability=min_probability, must_match=must_match
+    separate: bool = False,
+    align: Sequence[Rule],
+    min_probability: float,
+    must_match: Mapping[str, Sequence[Any]],
+) -> tuple[Matcher, Linking | None]:
+    """The records, matched and ready for questions, and how their lists were aligned, if at all."""
+    if linking := link_lists(records, sources, separate=separate, align=align):
+        records, sources = linking.records, linking.sources
+        must_match = {
+            name: _aligned_values(linking, name) or values for name, values in must_match.items()
+        }
+    matcher = Matcher(
+        records, sources=sources, min_probability=min_probability, must_match=must_match
     )
+    return matcher, linking
+
+
+def _aligned_values(linking: Linking, name: str) -> list[Any] | None:
+    """A column's values in every list that has it, under whatever header."""
+    holders = [c for c in linking.aligned if any(name in part for part in c.parts.values())]
+    for column in holders:
+        if any([name] == list(part) for part in column.parts.values()):
+            return [record.get(column.header) for record in linking.records]
+    for column in holders:
+        if wholes := [part for part in column.parts.values() if name not in part]:
+            raise UsageError(
+                f"{name!r} cannot be made to match, since another list has it only within "
+                f"{' and '.join(map(repr, wholes[0]))}. Name that column in its place, or split it."
+            )
+    return None
 
 
 def check_min_probability(value: object, argument: str) -> None:

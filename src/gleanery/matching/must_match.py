@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gleanery.matching import bags, keys
+from gleanery.matching import keys
 from gleanery.matching.bags import Flags, Ints
+from gleanery.matching.blanks import without_blank_words, without_placeholders
+from gleanery.matching.columns import Column
 from gleanery.matching.kinds import infer_kind
-from gleanery.matching.texts import parts_of
+from gleanery.matching.texts import texts_of
 from gleanery.matching.words import plain
 
 _PARTS = 4
@@ -56,11 +59,15 @@ class MustMatch:
 
 
 def _mark_column(name: str, values: Iterable[Any]) -> Ints:
-    cells, which = bags.numbered([tuple(parts_of(value)) for value in values])
-    texts = [text for cell in which.tolist() for text in cells[cell]]
-    if not texts:
-        return np.zeros((len(which), 0), np.int64)
-    read = _choose_reader(infer_kind(name, texts), set(texts))
+    column = Column(name, "text", "detail", [tuple(texts_of(value)) for value in values])
+    (column,) = without_blank_words([column])
+    if not column.values:
+        return np.zeros((len(column.cells), 0), np.int64)
+    column = replace(column, kind=infer_kind(column))
+    if column.kind in ("date", "year", "phone", "email"):  # elsewhere a 0 may well be meant
+        column = without_placeholders(column)
+    cells, which = column.distinct
+    read = _choose_reader(column.kind, set(column.tally))
     numbers: dict[Hashable, int] = {None: 0}
     marks = np.zeros((len(cells), _PARTS), np.int64)
     for place, cell in enumerate(cells):
@@ -85,8 +92,19 @@ def _choose_reader(kind: str, texts: set[str]) -> Callable[[str], _Key | None]:
         "clock": keys.clock_of,
         "code": lambda text: _text_key(text).lstrip("0"),
     }
-    read = readers.get(kind, _text_key)
+    read = readers.get(kind) or _choose_text_reader(texts)
     return lambda text: (key,) if (key := read(text)) else None
+
+
+def _choose_text_reader(texts: set[str]) -> Callable[[str], str]:
+    """It reads "Picasso, Pablo" as "Pablo Picasso", where the column has both."""
+    straight = {_text_key(text) for text in texts if ", " not in text}
+
+    def read(text: str) -> str:
+        turned = _text_key(" ".join(reversed(text.split(", ", 1))))
+        return turned if turned in straight else _text_key(text)
+
+    return read
 
 
 def _text_key(text: str) -> str:

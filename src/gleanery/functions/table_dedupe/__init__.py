@@ -1,0 +1,1 @@
+"""Finds the duplicates in tables that were read from files, as `gleanery dedupe` does."""

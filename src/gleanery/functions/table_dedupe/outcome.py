@@ -1,0 +1,167 @@
+"""The clusters once all answers are in: their numbers, how sure they are, and what is in doubt."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from gleanery.functions.table_dedupe.earlier_run import bare_numbers
+from gleanery.functions.table_dedupe.notes import Notes
+from gleanery.functions.table_dedupe.pairs_file import PairLine, Side
+from gleanery.functions.table_dedupe.source import select_rows
+from gleanery.functions.table_dedupe.work import TableDedupe
+from gleanery.matching.clustering import Pair, cluster
+from gleanery.matching.confidence import NEGLIGIBLE, Confidence
+from gleanery.matching.numbering import number_clusters
+from gleanery.matching.readings import Reading
+
+_MOST_READINGS = 10
+
+
+class Outcome:
+    def __init__(self, work: TableDedupe) -> None:
+        self.work = work
+        self._cluster_of = work.matcher.clusters()
+        members = defaultdict(list)
+        for record, place in enumerate(self._cluster_of):
+            members[place].append(record)
+        self.clusters = list(members.values())
+        """The records of each, in the order in which they first appear."""
+        self._pairs = work.matcher.pairs(NEGLIGIBLE)
+        self._confidence = Confidence(self._cluster_of, self._pairs, work.answers)
+        self.placements = self._confidence.placements
+        self.readings = work.matcher.readings()
+        self._evidence: dict[tuple[int, int], str] = {}
+        pasts = work.source.pasts
+        self._old_numbers = [past.number for past in pasts]
+        self._formerly = [Notes.parse(past.reasons).formerly for past in pasts]
+        retired = max((n for numbers in self._formerly for n in numbers), default=0)
+        self.numbers = number_clusters(self.clusters, self._old_numbers, retired)
+        """Of each cluster."""
+        self.fills_bare_column = not work.source.added and self._adopt_bare_numbers()
+
+    def number_of(self, record: int) -> int:
+        return self.numbers[self._cluster_of[record]]
+
+    def count_old_numbers(self) -> tuple[int, int]:
+        """How many records have kept the number of an earlier run, and how many have another."""
+        same = [
+            old == self.number_of(n) for n, old in enumerate(self._old_numbers) if old is not None
+        ]
+        return sum(same), len(same) - sum(same)
+
+    def explain(self, record: int) -> str:
+        """The evidence for the record's place, in words."""
+        link = self.placements[record].link
+        if link is None:
+            return "" if self.notes[record].apart else "no similar row"
+        evidence = self.explain_pair(link.a, link.b)
+        if self._cluster_of[link.a] != self._cluster_of[link.b]:
+            other = self.number_of(link.b if link.a == record else link.a)
+            return f"alone, but like cluster {other}: {evidence}"
+        if link.probability == 1:
+            return ""
+        return evidence if record in (link.a, link.b) else f"through other rows: {evidence}"
+
+    @cached_property
+    def notes(self) -> list[Notes]:
+        """For each record."""
+        answers = self.work.answers
+        merges = [pair for pair, same in answers.items() if same]
+        group_of = cluster(len(self._cluster_of), (), together=merges) if merges else []
+        groups: dict[int, dict[int, int]] = defaultdict(dict)
+        joined = {}
+        for record in sorted({record for pair in merges for record in pair}):
+            known = groups[self._cluster_of[record]]
+            joined[record] = known.setdefault(group_of[record], len(known) + 1)
+        apart = defaultdict(set)
+        for a, b in (pair for pair, same in answers.items() if not same):
+            apart[a].add(self.number_of(b))
+            apart[b].add(self.number_of(a))
+        return [
+            Notes(
+                joined.get(record, 0),
+                frozenset(apart.get(record, ())),
+                frozenset(n for n in (*formerly, old) if n not in (None, self.number_of(record))),
+            )
+            for record, (old, formerly) in enumerate(
+                zip(self._old_numbers, self._formerly, strict=True)
+            )
+        ]
+
+    @cached_property
+    def doubtful(self) -> list[tuple[Pair, Reading | None]]:
+        """The matcher's own next questions come first, each with the reading that it settles."""
+        matcher, pairs = self.work.matcher, self._confidence.doubtful_pairs()
+        questions: dict[tuple[int, int], Reading | None] = {}
+        while len(questions) < _MOST_READINGS and (pairs or self.readings):
+            if (question := matcher.question()) is None:
+                break
+            reading = matcher.reading_asked(question)
+            if reading or (pairs and not questions):
+                questions[question] = reading
+            if reading is None:
+                break
+            matcher.skip(*question)
+        covered = {self._subject(*question) for question in questions}
+        first = zip(self._score(list(questions)), questions.values(), strict=True)
+        return [*first, *((p, None) for p in pairs if self._subject(p.a, p.b) not in covered)]
+
+    def list_pairs(self) -> list[PairLine]:
+        """The doubtful pairs, then those that were answered at the terminal."""
+        asked = self.work.asked
+        return [
+            *(self._describe(pair, reading, None) for pair, reading in self.doubtful),
+            *(self._describe(Pair(*pair, float(same)), None, same) for pair, same in asked.items()),
+        ]
+
+    def _describe(self, pair: Pair, reading: Reading | None, same: bool | None) -> PairLine:
+        work, records = self.work, self.work.records
+        a, b = (
+            Side(
+                work.keys.key_of(record),
+                dict(zip(records.columns, records.rows[record], strict=True)),
+                work.name_record(record),
+            )
+            for record in (pair.a, pair.b)
+        )
+        is_together = self._cluster_of[pair.a] == self._cluster_of[pair.b]
+        evidence = self.explain_pair(pair.a, pair.b)
+        settles = describe_stakes(reading) if reading else ""
+        return PairLine(a, b, pair.probability, is_together, evidence, settles, same)
+
+    def explain_pair(self, a: int, b: int) -> str:
+        if (a, b) not in self._evidence:
+            reasons = self.work.matcher.reasons(a, b)
+            self._evidence[a, b] = "; ".join(reasons) or "a little alike in several columns"
+        return self._evidence[a, b]
+
+    def _subject(self, a: int, b: int) -> tuple[bool, frozenset[int]]:
+        """Equal for two pairs that put the same question."""
+        x, y = self._cluster_of[a], self._cluster_of[b]
+        return x == y, frozenset((a, b) if x == y else (x, y))
+
+    def _score(self, pairs: Sequence[tuple[int, int]]) -> list[Pair]:
+        wanted = set(pairs)
+        found = {pair[:2]: pair for pair in self._pairs if pair[:2] in wanted}
+        return [found.get(pair, Pair(*pair, 0.0)) for pair in pairs]
+
+    def _adopt_bare_numbers(self) -> bool:
+        """A column `cluster` by itself may be the user's own. Take it only if no cell changes."""
+        bare = bare_numbers(select_rows(self.work.source.sheet, self.work.source.places))
+        if bare is None:
+            return False
+        numbers = number_clusters(self.clusters, bare)
+        if any(
+            old not in (None, numbers[n]) for old, n in zip(bare, self._cluster_of, strict=True)
+        ):
+            return False
+        self.numbers, self._old_numbers = numbers, bare
+        return True
+
+
+def describe_stakes(reading: Reading) -> str:
+    """What an answer does, on a pair that settles this reading."""
+    return (
+        f"This answer holds for the whole table. Yes: rows that differ only in "
+        f"{', '.join(reading.columns)} are one thing. No: they are different things."
+    )

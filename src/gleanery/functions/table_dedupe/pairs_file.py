@@ -1,0 +1,166 @@
+"""The file of doubtful pairs: written for a spreadsheet, answered there, and read back."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from gleanery.core.errors import UsageError
+from gleanery.core.text import caseless, clean, counted, cut
+from gleanery.files.export import checked_format
+from gleanery.files.reading.formats import read_sheet
+from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
+from gleanery.files.rewriting import Rewriter
+
+_ANSWER, _KEY = "answer", "pair_key"
+_SIDE = re.compile(r"(.*) \(([AB])\)", re.S)
+_FORMATS = ("csv", "tsv", "xlsx")
+_LONGEST_SHOWN = 2000
+_MOST_NAMED = 5
+_CROSS = "x"
+
+
+class Side(NamedTuple):
+    """One of a pair's two rows."""
+
+    key: str
+    values: dict[str, Cell]
+    place: str = ""
+
+
+class PairLine(NamedTuple):
+    a: Side
+    b: Side
+    probability: float
+    is_together: bool
+    reasons: str
+    settles: str
+    """What an answer decides for the whole table, if anything."""
+    same: bool | None
+
+
+class AnsweredLine(NamedTuple):
+    a: Side
+    b: Side
+    same: bool | None
+    """None where the answer is that the user cannot tell."""
+    where: str
+
+
+def check_pairs_path(path: Path) -> None:
+    """Refuse a file that cannot be written, or whose replacement would lose someone's work."""
+    if path.suffix[1:].lower() not in _FORMATS:
+        raise UsageError(f"Cannot write doubtful pairs to {path}. End it in .xlsx, .csv or .tsv.")
+    checked_format(path, "csv")
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        sheet = _read_pairs(path)
+    except UsageError as error:
+        raise UsageError(f"Will not write over {path}. {error} Name a new file.") from error
+    place = sheet.column(_ANSWER)
+    if count := sum(not is_blank(row[place]) for row in sheet.rows):
+        raise UsageError(
+            f"Will not write over {path}, which holds {counted(count, 'answer')}. Read it with "
+            "--answers, and give --doubtful a new file."
+        )
+
+
+def write_pairs(path: Path, lines: Sequence[PairLine], source: Sheet) -> None:
+    """`source` is the table that the pairs are of."""
+    check_pairs_path(path)  # it may have been answered during a long run
+    sides = [side for line in lines for side in (line.a, line.b)]
+    columns = [c for c in source.columns if not all(is_blank(side.values[c]) for side in sides)]
+    has_readings = any(line.settles for line in lines)
+    headers = [_ANSWER, *["settles"] * has_readings, "probability", "now"]
+    headers += [f"{column} ({side})" for column in columns for side in "AB"]
+    headers += ["reasons", "row_a", "row_b", _KEY]
+    rows: list[list[Cell]] = [
+        [
+            None if line.same is None else "yes" if line.same else "no",
+            *[line.settles] * has_readings,
+            round(line.probability, 3),
+            "together" if line.is_together else "apart",
+            *(cut(as_text(s.values[c]), _LONGEST_SHOWN) for c in columns for s in (line.a, line.b)),
+            line.reasons,
+            line.a.place,
+            line.b.place,
+            f"{line.a.key}-{line.b.key}",
+        ]
+        for line in lines
+    ]
+    # Excel reads a CSV file as UTF-8 only if it starts with the mark.
+    sheet = Sheet(headers, rows, range(len(rows)), separator=source.separator, encoding="utf-8-sig")
+    Rewriter(sheet, path.suffix[1:].lower()).to_file(path)
+
+
+def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
+    """The lines that have an answer, and the warnings from reading the file."""
+    sheet = _read_pairs(path)
+    place = sheet.column(_ANSWER)
+    words = {
+        n: caseless(clean(as_text(row[place]))).rstrip(".!\ufe0f") or as_text(row[place])
+        for n, row in enumerate(sheet.rows)
+        if not is_blank(row[place])
+    }
+    meanings = _meanings()
+    if unknown := [n for n, word in words.items() if word not in meanings]:
+        named = (
+            f"{quoted(as_text(sheet.rows[n][place]))} in row {sheet.numbers[n]:,}"
+            for n in unknown[:_MOST_NAMED]
+        )
+        more = len(unknown) - _MOST_NAMED
+        raise UsageError(
+            f"Cannot understand the answer {', '.join(named)}{f' and {more:,} more' * (more > 0)} "
+            f"of {path}. Write yes or no, or leave the cell empty."
+        )
+    used = set(words.values())
+    if _CROSS in used and {meanings[word] for word in used - {_CROSS}} - {None} == {True}:
+        raise UsageError(
+            f"In {path}, x stands beside other ways to say yes and none to say no, so it could "
+            "mean either. Write yes or no in its place."
+        )
+    lines = [
+        AnsweredLine(*_read_sides(sheet, n), meanings[word], f"row {sheet.numbers[n]:,} of {path}")
+        for n, word in words.items()
+    ]
+    # Rows are found by their keys, so a guessed encoding is nothing to worry about.
+    warnings = [f"{path}: {warning}" for warning in sheet.warnings if "--encoding" not in warning]
+    if not lines:
+        warnings.append(f"{path} has no answers under `{_ANSWER}`. Has it been saved?")
+    return lines, warnings
+
+
+def _read_pairs(path: Path) -> Sheet:
+    sheet = read_sheet(path, ReadOptions(expected=frozenset([_ANSWER, "probability", "pairkey"])))
+    names = {name.lower() for name in sheet.columns}
+    if _KEY not in names and not any(map(_SIDE.fullmatch, sheet.columns)):
+        raise UsageError(f"{path} is not a file of pairs, as --doubtful writes.")
+    if _ANSWER not in names:
+        raise UsageError(f"{path} has lost its column `{_ANSWER}`, which is to hold yes or no.")
+    return sheet
+
+
+def _read_sides(sheet: Sheet, place: int) -> tuple[Side, Side]:
+    cells = dict(zip(sheet.columns, sheet.rows[place], strict=True))
+    values: dict[str, dict[str, Cell]] = {"A": {}, "B": {}}
+    for header, cell in cells.items():
+        if found := _SIDE.fullmatch(header):
+            values[found[2]][found[1]] = cell
+    key = next((cell for header, cell in cells.items() if header.lower() == _KEY), None)
+    key_a, _, key_b = as_text(key).strip().lower().partition("-")
+    return Side(key_a, values["A"]), Side(key_b, values["B"])
+
+
+@cache
+def _meanings() -> dict[str, bool | None]:
+    lists = tomllib.loads(files(__package__).joinpath("answer_words.toml").read_text("utf-8"))
+    return {_CROSS: True} | {
+        caseless(word): meaning
+        for name, meaning in (("same", True), ("different", False), ("unsure", None))
+        for words in lists[name].values()
+        for word in words
+    }

@@ -1,0 +1,57 @@
+"""A row of units is told from a first record."""
+
+import pytest
+
+from gleanery.files.reading.units import find_units_rows
+
+RECORDS = [["Anvil", "50", "$310.00", "2024-05-01"], ["Mallet", "1.2", "$12.50", "2024-06-11"]]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ",kg,,",
+        ",g,,",
+        ",mm,(USD),yyyy-mm-dd",
+        "-,[m/s],[-],-",
+        "Units,°C,%,UTC",
+        "Einheit,Stück,Tsd. EUR,TT.MM.JJJJ",
+        ",kg/m³,in $,",
+        ",µg m-3,£'000,",
+        ",degrees_north,degrees_east,",
+        "(name),(widgets),(€),",
+        ",кг,руб.,",
+        ",（㎏）,円,",
+        "STRING,DOUBLE,INT,DATE",
+    ],
+)
+def test_units_are_found_with_their_repeats(row):
+    units = row.split(",")
+    assert find_units_rows([units, *RECORDS, units, *RECORDS]) == {0, 3}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Tongs,2,$9,2024-01-01",
+        "Tongs,kg,USD,",
+        "Pa,,,",
+        "Kg,n/a,-,",
+        "Units,4,,",
+        ",M,,",
+        ",2 kg,,",
+        ",5m,,",
+        ",kg,12,",
+        ",(12),(3.50),",
+        "(blank),(tbd),(unknown),",
+        ",unknown,free,",
+        "-,-,-,-",
+        "Min,N/A,TBD,",
+    ],
+)
+def test_a_record_is_never_taken_for_units(row):
+    assert find_units_rows([row.split(","), *RECORDS]) == set()
+
+
+def test_a_table_of_units_has_no_row_of_units():
+    assert find_units_rows([["kg", "kilogram"], ["m", "metre"], ["s", "second"]]) == set()
