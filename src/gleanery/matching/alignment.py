@@ -10,7 +10,7 @@ from gleanery.matching import bags
 from gleanery.matching.bags import Flags, Floats, Ints
 from gleanery.matching.spelling import Spellings
 from gleanery.matching.table import Column, Table
-from gleanery.matching.words import acronyms, salience, words_of
+from gleanery.matching.words import PARTICLES, acronyms, salience, words_of
 
 PAIRS_AT_ONCE = 5000
 _MAX_WORDS = 32
@@ -50,6 +50,8 @@ class Side(NamedTuple):
     """What the match tells."""
     cells: Ints
     """The text that each pair has on this side."""
+    at: Ints
+    """Each word's place among the words of all the texts."""
     partner: Ints
     """The other text's word of which this is a respelling, or -1."""
 
@@ -86,7 +88,9 @@ class Aligner:
         self._places = {word: place for place, word in enumerate(self.vocabulary)}
         self._shortens = column.kind != "person"
         self.capitals = {w for text in texts for c in _CAPITALS.findall(text) for w in words_of(c)}
-        self.capitals |= {words[0] for words in self.words if len(words) == 1}
+        self._is_detail = column.role != "label"
+        self._lone_words = {words[0] for words in self.words if len(words) == 1}
+        self.capitals |= self._lone_words
         spans = [list(self._spans_of(words)) for words in self.words]
         self._span_counts = np.array([len(found) for found in spans], np.int64)
         self._span_starts = np.cumsum(self._span_counts) - self._span_counts
@@ -98,6 +102,10 @@ class Aligner:
             for end in range(start + 2, min(start + 3, len(words)) + 1):
                 if (joined := "".join(words[start:end])) in self._places:
                     yield self._places[joined], start, end - start, False
+        if self._is_detail and 2 <= len(words) <= 4:  # NY for New York, where that is a whole value
+            initials = "".join(word[0] for word in words if word not in PARTICLES)
+            if len(initials) >= 2 and initials[:2].isalpha() and initials[:2] in self._lone_words:
+                yield self._places[initials[:2]], 0, len(words), True
         if self._shortens:
             for end in range(max(3, len(words) - 2), len(words) + 1):
                 for short in sorted(acronyms(words[:end]) & self.capitals):
@@ -126,10 +134,11 @@ class Aligner:
     def _side(self, cells: Ints) -> Side:
         counts = self._counts[cells]
         pair, place = bags.spread(counts)
-        word = self._flat[self._starts[cells][pair] + place]
+        at = self._starts[cells][pair] + place
+        word = self._flat[at]
         match, rarity = np.zeros((2, len(word)), np.float32)
         starts = np.cumsum(counts) - counts
-        return Side(pair, word, starts, counts, match, rarity, cells, np.full(len(word), -1))
+        return Side(pair, word, starts, counts, match, rarity, cells, at, np.full(len(word), -1))
 
     def _join(self, short: Side, long: Side, long_cells: Ints) -> Flags:
         """Match one word of `short` to several of `long`. Tells which pairs have an acronym."""

@@ -11,7 +11,12 @@ from gleanery.matching import bags
 from gleanery.matching.alignment import PAIRS_AT_ONCE, Aligner, Overlap
 from gleanery.matching.bags import Floats, Ints
 from gleanery.matching.compare_people import NameParts, PeopleComparer
-from gleanery.matching.compare_variants import VariantComparer
+from gleanery.matching.compare_variants import (
+    Contrast,
+    TraitWords,
+    VariantComparer,
+    variant_signals,
+)
 from gleanery.matching.leftovers import Leftovers, Unmatched, leftover_signals
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
@@ -35,6 +40,7 @@ class NameComparer:
         self._leftovers = Leftovers(table, aligner)
         self._people = PeopleComparer(table, column, aligner)
         self._variants = None if self._personal else VariantComparer(column)
+        self._trait_words = None if self._personal else TraitWords(aligner)
         self._elsewhere = self._other_words(column)
         self._grams = self._gram_matrix()
         versions = np.unique(np.stack([table.names, table.contents]), axis=1)[0]
@@ -47,7 +53,7 @@ class NameComparer:
         total = bags.Matrix((self._table.size, max(len(vocabulary), 1)), dtype=np.float32)
         for column in self._table.columns:
             is_about_others = self._personal and column.kind == "long_text"  # "wife of Robert"
-            is_keyed = column.kind in ("url", "email", "phone", "date")
+            is_keyed = column.kind in ("url", "email", "phone", "date", "point")
             if column is not label and not is_keyed and not is_about_others:
                 cells, which = column.distinct
                 found = ([w for w in words_of(" ".join(c)[:300]) if w in known] for c in cells)
@@ -77,7 +83,9 @@ class NameComparer:
                 if short not in words or len(words) <= 2:
                     yield from (f"{short}:{copy}" for copy in range(4))
 
-    def _align(self, a: Ints, b: Ints) -> tuple[Overlap, Unmatched, NameParts]:
+    def _align(
+        self, a: Ints, b: Ints, contrasts: dict[str, Contrast]
+    ) -> tuple[Overlap, Unmatched, NameParts]:
         """A word that the other row has in another field is not held against it."""
         aligner = self._aligner
         overlap = np.zeros((len(Overlap._fields), len(a)), np.float32)
@@ -87,6 +95,8 @@ class NameComparer:
             alignment = aligner.align(aligner.cell_of[a[part]], aligner.cell_of[b[part]])
             parts[:, part] = self._people.grade(alignment)
             for side, rows in ((alignment.left, b[part]), (alignment.right, a[part])):
+                if self._trait_words:
+                    self._trait_words.match(side, contrasts, part)
                 if self._elsewhere.nnz and (lacking := side.match == 0).any():
                     found = self._elsewhere[rows[side.pair[lacking]], side.word[lacking]]
                     side.match[lacking] = 0.7 * np.ravel(found)
@@ -97,7 +107,8 @@ class NameComparer:
     def compare(self, a: Ints, b: Ints) -> NameComparison:
         table, noun = self._table, self._noun
         both = self.filled[a] & self.filled[b]
-        overlap, unmatched, parts = self._align(a, b)
+        contrasts = self._variants.contrast(a, b) if self._variants else {}
+        overlap, unmatched, parts = self._align(a, b, contrasts)
         grams = np.maximum(bags.products(self._grams, self._grams, a, b), overlap.acronym)
         conflict = both * (1 - np.exp(-overlap.conflict / 0.25))
         same_words = both & (table.names[a] == table.names[b])
@@ -119,7 +130,7 @@ class NameComparer:
             Signal("label repeats", repeats * overlap.likeness, -0.4),
             *leftover_signals(unmatched, noun, personal=self._personal),
             *self._people.compare(a, b, parts),
-            *(self._variants.compare(a, b) if self._variants else ()),
+            *variant_signals(contrasts, unmatched.number + overlap.numerals > 0),
         ]
         wordings = {
             "": ~both,

@@ -19,11 +19,11 @@ from gleanery.matching.given_names import (
 )
 from gleanery.matching.person_names import PersonName, parse_name
 from gleanery.matching.signals import Signal
+from gleanery.matching.spelling import FREQUENT, are_in_use
 from gleanery.matching.table import Column, Table
 from gleanery.matching.words import GROUPS, PARTICLES, salience
 
 _NOBODY = PersonName("", "", "", 0, 0)
-_FREQUENT = 3  # a slip is seldom made with this many different family names
 _TWINS = 0.06
 _GIVEN, _MIDDLE, _FAMILY = range(3)
 
@@ -120,6 +120,10 @@ class PeopleComparer:
         same_given = both[_GIVEN] & (x[_GIVEN] == y[_GIVEN])
         missing = same_family & ((x[_GIVEN] < 0) != (y[_GIVEN] < 0))
         if not self._personal:
+            # Here Daniel and Danielle have been matched, as any two words so alike would be.
+            words, known = self._aligner.vocabulary, self._aligner.spellings.known
+            at = at[same_family[at] & known[x[_GIVEN, at]] & known[y[_GIVEN, at]]]
+            given[at] = [are_two_names(words[x[_GIVEN, n]], words[y[_GIVEN, n]]) for n in at]
             given *= same_family
         rows = [lookalike, crossed & (given == 0), lacking[_MIDDLE], lacking[_FAMILY]]
         rows += [same_given, respelt, missing, same_family]
@@ -129,7 +133,7 @@ class PeopleComparer:
         """How surely two given names that match nothing are two people's."""
         spellings = self._aligner.spellings
         shortest = np.minimum(spellings.lengths[x], spellings.lengths[y])
-        sure = [spellings.known[w] | (self._uses[w] >= _FREQUENT) for w in (x, y)]
+        sure = [spellings.known[w] | (self._uses[w] >= FREQUENT) for w in (x, y)]
         grades = [
             ((shortest == 1) & (self._initials[x] & self._initials[y] > 0), 0.0),  # W. and Bill
             (shortest <= 2, 0.7),
@@ -154,9 +158,7 @@ class PeopleComparer:
         rarer, commoner = np.sort([self._uses[x], self._uses[y]], axis=0)
         short, long = np.sort([spellings.lengths[x], spellings.lengths[y]], axis=0)
         shortened = self._is_short_form[x] | self._is_short_form[y]
-        in_use = (
-            (rarer >= _FREQUENT) & (rarer >= 0.2 * commoner) & (short >= 3) & (short >= long - 2)
-        )
+        in_use = are_in_use(rarer, commoner) & (short >= 3) & (short >= long - 2)
         return np.asarray(in_use & ~(spellings.known[x] & spellings.known[y]) & ~shortened)
 
     def compare(self, a: Ints, b: Ints, parts: NameParts) -> list[Signal]:

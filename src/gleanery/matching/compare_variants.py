@@ -1,15 +1,17 @@
 """Compares what marks the variant in two names: size, colour, edition, year, tier and the like."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from gleanery.matching import bags
+from gleanery.matching.alignment import Aligner, Side
 from gleanery.matching.bags import Flags, Ints
 from gleanery.matching.item_lists import ItemLists, flags_at
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Column
-from gleanery.matching.variants import read_traits
+from gleanery.matching.variants import kinds_of, read_traits
 
 _MAX_TRAITS = 12
 _MAX_TEXT = 300
@@ -57,8 +59,6 @@ class VariantComparer:
             kind: sum(1 << n for n, scale in enumerate(scales) if scale[0] == kind)
             for kind in _KINDS
         }
-        self.kinds = {kind for kind, mask in self._masks.items() if mask}
-        """The kinds that some cell has."""
         words = bags.numbered(value for _, _, value in traits)[1].tolist()
         self._values = np.array(
             [t[2] if isinstance(t[2], float) else n for t, n in zip(traits, words, strict=True)]
@@ -103,14 +103,32 @@ class VariantComparer:
             scales_of(left_pair, left, ~left_only),
         )
 
-    def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        signals = []
-        for name, found in self.contrast(a, b).items():
-            kind = _KINDS[name]
-            signals += [
-                Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
-                Signal(f"label {name} in one", found.in_one, kind.in_one, kind.in_one_reason),
-            ]
-            if name in ("size", "colour", "edition", "year"):
-                signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
-        return signals
+
+class TraitWords:
+    """Matches the words in which two names give one trait differently: 1 TB and 1000 GB."""
+
+    def __init__(self, aligner: Aligner) -> None:
+        places = {kind: place for place, kind in enumerate(_KINDS)}
+        kinds = (kind for found in map(kinds_of, aligner.texts, aligner.words) for kind in found)
+        self._kinds = np.fromiter((places.get(kind, -1) for kind in kinds), np.int8)
+
+    def match(self, side: Side, contrasts: Mapping[str, Contrast], part: slice) -> None:
+        """The side is of this part of the pairs."""
+        alike = np.array([found.agrees[part] & ~found.in_one[part] for found in contrasts.values()])
+        kinds = self._kinds[side.at]
+        side.match[(kinds >= 0) & alike[kinds, side.pair]] = 1
+
+
+def variant_signals(contrasts: Mapping[str, Contrast], unmatched_number: Flags) -> list[Signal]:
+    signals = []
+    for name, found in contrasts.items():
+        kind = _KINDS[name]
+        # A number that ends one name may stand in the middle of the other.
+        in_one = found.in_one & unmatched_number if name == "edition" else found.in_one
+        signals += [
+            Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
+            Signal(f"label {name} in one", in_one, kind.in_one, kind.in_one_reason),
+        ]
+        if name in ("size", "colour", "edition", "year"):
+            signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
+    return signals

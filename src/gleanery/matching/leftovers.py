@@ -8,12 +8,13 @@ import numpy as np
 from gleanery.matching.alignment import Aligner, Alignment, Side
 from gleanery.matching.bags import Flags, Floats, Ints
 from gleanery.matching.signals import Signal
+from gleanery.matching.spelling import are_in_use
 from gleanery.matching.table import Table
+from gleanery.matching.variants import ROMAN
 from gleanery.matching.words import LEGAL_FORMS, PURPOSES, SORTS, salience, words_of
 
 _BREAK = re.compile(r"([(\[][^)\]]*[)\]]?|[,|:;@]|\s[-\u2013\u2014/]\s)")
 _MAIN, _BRACKETED, _TRAILING = range(3)
-_FREQUENT = 3  # a slip is seldom made in this many different names
 _FAR = 1000
 
 
@@ -53,7 +54,8 @@ class Unmatched(NamedTuple):
 class Leftovers:
     def __init__(self, table: Table, aligner: Aligner) -> None:
         vocabulary, self._holders = aligner.vocabulary, aligner.holders
-        self._lengths, self._numeric = aligner.spellings.lengths, aligner.spellings.numeric
+        self._lengths = aligner.spellings.lengths
+        self._numeric = aligner.spellings.numeric | np.array([w in ROMAN for w in vocabulary], bool)
         self._rarity = (aligner.weights / table.surprise).astype(np.float32)
         self._telling = np.array([salience(word) == 1 for word in vocabulary], bool)
         self._letter = np.array([len(w) == 1 and "a" <= w <= "z" for w in vocabulary], bool)
@@ -62,9 +64,9 @@ class Leftovers:
             for listed in (SORTS, LEGAL_FORMS, PURPOSES)
         )
         counts = np.array([len(words) for words in aligner.words], np.int64)
-        self._starts = np.cumsum(counts) - counts
+        starts = np.cumsum(counts) - counts
         self._sections = np.zeros(counts.sum(), np.int8)
-        for text, start, count in zip(aligner.texts, self._starts, counts, strict=True):
+        for text, start, count in zip(aligner.texts, starts, counts, strict=True):
             if _BREAK.search(text):
                 sections = _sections(text)[:count]
                 self._sections[start : start + len(sections)] = sections
@@ -110,7 +112,7 @@ class Leftovers:
         first, last = first_place(shared), np.full(size, -1)
         np.maximum.at(last, side.pair[shared], places[shared])
         pair, word, place = side.pair[lacking], side.word[lacking], places[lacking]
-        section = self._sections[self._starts[side.cells[pair]] + place]
+        section = self._sections[side.at[lacking]]
         tells = telling[lacking]
         rarity = self._rarity[word] * tells
 
@@ -151,7 +153,7 @@ class Leftovers:
         at = np.flatnonzero(side.partner >= 0)
         words = np.stack([side.word[at], side.partner[at]])
         holders, lengths = np.sort(self._holders[words], 0), np.sort(self._lengths[words], 0)
-        in_use = (holders[0] >= _FREQUENT) & (holders[0] >= 0.1 * holders[1])
+        in_use = are_in_use(*holders)
         return side.pair[at[in_use & (lengths[0] >= np.maximum(lengths[1] - 2, 3))]]
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
@@ -13,6 +15,13 @@ from gleanery.matching.given_names import FORMS, GIVEN_NAMES, KNOWN, are_two_nam
 __all__ = ["GIVEN_NAMES", "Spellings"]
 
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
+FREQUENT = 3
+"""A slip is seldom made in this many different names."""
+
+
+def are_in_use(rarer: NDArray[Any], commoner: NDArray[Any]) -> Flags:
+    """Whether a word in `rarer` names is too frequent to be a slip for one in `commoner`."""
+    return np.asarray((rarer >= FREQUENT) & (rarer >= 0.15 * commoner))
 
 
 class Spellings:

@@ -18,7 +18,7 @@ _UNITS = {
 }
 _NUMBERED = {word: scale for scale, words in _LISTS["numbered"].items() for word in words.split()}
 _EXTRAS = words_in(_LISTS["extras"])
-_ROMAN = {"i": "1", "v": "5", "x": "10", "xi": "11", "xii": "12", "xiii": "13", "xiv": "14"}
+ROMAN = {"i": "1", "v": "5", "x": "10", "xi": "11", "xii": "12", "xiii": "13", "xiv": "14"}
 _LETTER_SIZES = {"s": "small", "m": "medium", "l": "large"}
 
 
@@ -46,10 +46,9 @@ _MEASURE = re.compile(
     rf"(?P<amount>[1-9]/[1-9]\d?|\.\d{{1,3}}|{_AMOUNT})"
     r"(?P<gap>[ -]?)(?P<unit>fl\.? ?oz|er[ -]pack|[a-z]+\b(?!/s)|\"|''|”|′′)"
 )
+_INCHES = re.compile(rf"({_AMOUNT}) ?(?:\"|''|”)")
 _PACK_OF = re.compile(r"\b(?:pack|set|box|case|lot|paquete) (?:of|de) (\d{1,4})\b")
-_LETTER_SIZE = re.compile(
-    r"(?:\b(?:size|gr|grosse|taille|talla)\W{1,2}|[ (/])([sml])(?:\)|,|$)|\bsize\W{1,2}([sml])\b"
-)
+_LETTER_SIZE = re.compile(r"[ (/]([sml])(?=[),]|$| [-/] )|\b(?:size|taille|talla)\W{1,2}([sml])\b")
 _NUMBER_SIZE = re.compile(r"\b(?:size|sz|gr|grosse|taille|talla|eu)\W{1,2}(\d{1,3}(?:[.,]5)?)\b")
 _EPISODE = re.compile(r"\bs(\d\d?) ?e(\d{1,3})\b")
 _ATTACHED = re.compile(r"\b(v|vol|mk|pt|gen|cd|no|op|ep)(?=\d|i{2,3}\b)")
@@ -76,6 +75,25 @@ def read_traits(text: str) -> list[Trait]:
         numbers = map(_number, _SEQUEL.findall(text))
         traits += [("edition", "any", number) for number in numbers if number]
     return list(dict.fromkeys(traits))
+
+
+def kinds_of(text: str, words: list[str]) -> list[str]:
+    """For each word of a name, the kind of trait that it helps to spell, or ""."""
+    kinds = [_WORDS[word][0][0] if word in _WORDS else "" for word in words]
+    inches = _INCHES.findall(text)
+    for place, word in enumerate(words):
+        if word in _UNITS:
+            start = place
+            while start > max(place - 2, 0) and words[start - 1][0].isdecimal():
+                start -= 1
+            if start < place:
+                kinds[start : place + 1] = ["size"] * (place + 1 - start)
+        elif word == "x" or word in inches:
+            kinds[place] = "size"
+        if word in _NUMBERED and not kinds[place]:
+            count = 1 + bool(_number("".join(words[place + 1 : place + 2])))
+            kinds[place : place + count] = ["edition"] * count
+    return kinds
 
 
 def without_measures(text: str) -> str:
@@ -141,7 +159,7 @@ def _numbered(tokens: list[str]) -> Iterator[Trait]:
                 "".join(tokens[place + 1 : place + 2]),
             )
             number = "" if _YEAR.fullmatch(after) else _number(after)
-            is_ordinal = not before.isdecimal() and before not in _ROMAN
+            is_ordinal = not before.isdecimal() and before not in ROMAN
             if scale in ("edition", "generation", "season") and (is_ordinal or not number):
                 number = _number(before) or number
             if number:
@@ -155,4 +173,4 @@ def _number(token: str) -> str:
         return str(int(ordinal[1]))
     if token.replace(".", "").isdecimal():
         return re.sub(r"(?:\.0)+$", "", token)
-    return NUMERALS.get(token) or _ROMAN.get(token, "")
+    return NUMERALS.get(token) or ROMAN.get(token, "")

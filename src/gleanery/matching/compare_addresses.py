@@ -1,0 +1,113 @@
+"""Compares street addresses by street, house number and flat."""
+
+from collections.abc import Iterable
+from operator import contains
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+from gleanery.matching import bags
+from gleanery.matching.addresses import parse_address, spell_out
+from gleanery.matching.bags import Flags, Ints
+from gleanery.matching.compare_texts import WordAgreement, agreement_signals
+from gleanery.matching.signals import Signal, spoken
+from gleanery.matching.table import Column, Table
+
+_NEARBY = 10
+
+
+class AddressComparer:
+    def __init__(self, table: Table, column: Column) -> None:
+        self._column = column = column.rewritten(spell_out)
+        self._words = WordAgreement(table, column)
+        cells, self._cell_of = column.distinct
+        found = [parse_address(", ".join(cell)) for cell in cells]
+        self._texts = np.array(["".join(words) for words in self._words.aligner.words], object)
+        self._streets = np.array([address.street for address in found], object)
+        self._lengths = np.array([len(address.street) for address in found], np.int64)
+        self._is_numbered = np.array([address.street.isdecimal() for address in found], bool)
+        self._first = np.array([address.first for address in found], np.int64)
+        self._last = np.array([address.last for address in found], np.int64)
+        self._digits = np.array([str(address.first) for address in found], object)
+        self._types = _number(address.street_type for address in found)
+        self._directions = _number(address.direction for address in found)
+        self._units = _number(address.unit for address in found)
+        self._floors = _number(address.floor for address in found)
+
+    def terms(self) -> list[list[str]]:
+        found = self._words.terms()
+        for terms, street, house in zip(found, self._streets, self._first.tolist(), strict=True):
+            if street and house >= 0:
+                terms.append(f"{house}:{street}")
+        return [found[cell] for cell in self._cell_of.tolist()]
+
+    def compare(self, a: Ints, b: Ints) -> list[Signal]:
+        name, noun = self._column.name, spoken(self._column.name)
+        x, y = self._cell_of[a], self._cell_of[b]
+        both, overlap, rarity, agreement = self._words.measure(a, b)
+
+        def conflict(parts: Ints) -> Flags:
+            return np.asarray((parts[x] > 0) & (parts[y] > 0) & (parts[x] != parts[y]))
+
+        same_street, other_street = self._compare_streets(x, y)
+        numbered = (self._first[x] >= 0) & (self._first[y] >= 0)
+        gap = np.maximum(self._first[x] - self._last[y], self._first[y] - self._last[x])
+        same_house = same_street & numbered & (gap <= 0)
+        other_house = same_street & numbered & (gap > 0)
+        mistyped = other_house & (np.minimum(self._first[x], self._first[y]) >= 10)
+        digits = self._digits[x[mistyped]].tolist(), self._digits[y[mistyped]].tolist()
+        mistyped[mistyped] = cpdist(*digits, scorer=OSA.distance) == 1
+        other_unit = same_house & (conflict(self._units) | conflict(self._floors))
+        other_side = same_street & conflict(self._directions)
+        other_type = same_street & conflict(self._types)
+        same_door = same_house & ~other_unit & ~other_side & ~other_type
+        numerals = (overlap.numerals > 0) & ~same_door
+        agreement = agreement * (1 - 0.6 * (numerals | other_house | other_unit))
+        agreement = np.where(same_door, np.maximum(agreement, 0.85), agreement)
+        agreement = np.where(other_street, np.minimum(agreement, 0.4), agreement)
+        same = (same_door & (overlap.conflict == 0)) | (overlap.likeness > 0.999)
+        same &= ~other_house & ~other_unit
+        within = both & (overlap.conflict == 0) & (overlap.extra > 0)
+        one_unit = same_house & ((self._units[x] > 0) != (self._units[y] > 0))
+        streets = (self._lengths[x] > 0) & (self._lengths[y] > 0)
+        return [
+            *agreement_signals(self._column, both, rarity, agreement, same, cost=3.0),
+            Signal(f"{name} other street", other_street, -1.0, "another street", seen=streets),
+            Signal(f"{name} other house", other_house, -1.5, "another house number", seen=numbered),
+            Signal(f"{name} other flat", other_unit, -1.0, "another flat or unit"),
+            Signal(f"{name} other direction", other_side, -2.0, "another street"),
+            Signal(f"{name} other street type", other_type, -0.5, "another street"),
+            Signal(
+                f"{name} other town", same_door * overlap.conflict, -2.0, f"partly different {noun}"
+            ),
+            Signal(f"{name} numerals", numerals, -0.05),
+            Signal(f"{name} flat in one", one_unit, -0.05),
+            Signal(f"{name} same house", same_door, 0.05),
+            Signal(f"{name} street only", same_street & ~numbered, 0.05),
+            Signal(f"{name} house nearby", other_house & (gap <= _NEARBY), 0.05),
+            Signal(f"{name} house mistyped", mistyped, 0.05),
+            Signal(f"{name} within", within, 0.05),
+        ]
+
+    def _compare_streets(self, a: Ints, b: Ints) -> tuple[Flags, Flags]:
+        """Whether it is one street, and whether it is two. A cross street leaves that open."""
+        x, y, places = bags.distinct_pairs(a, b)
+        shorter, longer = np.sort([self._lengths[x], self._lengths[y]], axis=0)
+        worded = ~self._is_numbered[x] & ~self._is_numbered[y]
+        streets = self._streets[x].tolist(), self._streets[y].tolist()
+        slips = worded * ((longer >= 5).astype(int) + (longer >= 9))
+        same = (shorter > 0) & (cpdist(*streets, scorer=OSA.distance, score_cutoff=2) <= slips)
+        other = (shorter > 0) & ~same
+        for own, others in ((x, y), (y, x)):
+            at = np.flatnonzero(other & worded & (self._lengths[own] >= 4))
+            found = map(contains, self._texts[others[at]], self._streets[own[at]])
+            at = at[np.fromiter(found, bool, len(at))]
+            other[at] = False
+            same[at] = (self._first[x[at]] >= 0) & (self._first[x[at]] == self._first[y[at]])
+        return same[places], other[places]
+
+
+def _number(parts: Iterable[str]) -> Ints:
+    """A number for each different part, and 0 for none."""
+    return bags.numbered(["", *parts])[1][1:]
