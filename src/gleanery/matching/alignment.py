@@ -76,7 +76,15 @@ class Aligner:
         self._starts = np.cumsum(self._counts) - self._counts
         self.filled: Flags = self._counts[self.cell_of] > 0
         self.spellings = Spellings(self.vocabulary, personal=column.kind == "person")
-        holders = bags.holders(bags.bag_matrix(self.words)[0][self.cell_of], table.names)
+        ends, shape = (
+            np.append(0, np.cumsum(self._counts)),
+            (len(texts), max(len(self.vocabulary), 1)),
+        )
+        self.matrix = bags.Matrix(
+            (np.ones(len(self._flat), np.float32), self._flat, ends), shape, copy=True
+        )
+        """The words of each different cell."""
+        holders = bags.holders(self.matrix[self.cell_of], table.names)
         self.holders = holders[: len(self.vocabulary)]
         """For each word, the number of names whose rows have it."""
         rarity = table.surprise - np.log(np.maximum(self.holders - 1, 1))
@@ -87,7 +95,8 @@ class Aligner:
         )
         self._places = {word: place for place, word in enumerate(self.vocabulary)}
         self._shortens = column.kind != "person"
-        self.capitals = {w for text in texts for c in _CAPITALS.findall(text) for w in words_of(c)}
+        capitalised = {word for text in texts if self._shortens for word in _CAPITALS.findall(text)}
+        self.capitals = {word for found in capitalised for word in words_of(found)}
         self._is_detail = column.role != "label"
         self._lone_words = {words[0] for words in self.words if len(words) == 1}
         self.capitals |= self._lone_words

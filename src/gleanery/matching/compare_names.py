@@ -1,6 +1,5 @@
 """Compares the field that names a thing."""
 
-from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -37,7 +36,7 @@ class NameComparer:
         self._aligner = aligner = Aligner(table, column)
         self.filled = aligner.filled
         self._orders = bags.numbered(map(tuple, aligner.words))[1][aligner.cell_of]
-        self._leftovers = Leftovers(table, aligner)
+        self._leftovers = Leftovers(table, aligner, personal=self._personal)
         self._people = PeopleComparer(table, column, aligner)
         self._variants = None if self._personal else VariantComparer(column)
         self._trait_words = None if self._personal else TraitWords(aligner)
@@ -61,27 +60,32 @@ class NameComparer:
         return total.sign()
 
     def _gram_matrix(self) -> bags.Matrix:
-        grams = bags.bag_matrix(_grams(words, 3) for words in self._aligner.words)[0]
-        grams = grams[self._aligner.cell_of]
+        aligner = self._aligner
+        of_words = bags.bag_matrix(_grams(word, 3) for word in aligner.vocabulary or [""])[0]
+        grams = (aligner.matrix @ of_words).sign()[aligner.cell_of]
+        grams.sort_indices()
         rarity = self._table.surprise - np.log(
             np.maximum(bags.holders(grams, self._table.names), 1)
         )
         return bags.unit_rows(bags.weighted(grams, rarity))
 
     def terms(self) -> list[list[str]]:
-        found = [list(self._terms(words)) for words in self._aligner.words]
+        grams = {word: _grams(word, 4) for word in self._aligner.vocabulary}
+        found = [self._terms(words, grams) for words in self._aligner.words]
         return [found[cell] for cell in self._aligner.cell_of.tolist()]
 
-    def _terms(self, words: list[str]) -> Iterator[str]:
+    def _terms(self, words: list[str], grams: dict[str, list[str]]) -> list[str]:
         telling = [word for word in words if salience(word) == 1] or words
-        yield from words
-        yield from _grams(telling, 4)
+        terms = words.copy()
+        for word in telling:
+            terms += grams[word]
         # Among many records each word is common, but two together are not.
-        yield from (" ".join(sorted(two)) for two in combinations(telling[:4], 2))
+        terms += map(" ".join, combinations(sorted(telling[:4]), 2))
         if not self._personal:
             for short in sorted((acronyms(words) | set(words[:2])) & self._aligner.capitals):
                 if short not in words or len(words) <= 2:
-                    yield from (f"{short}:{copy}" for copy in range(4))
+                    terms += (f"{short}:{copy}" for copy in range(4))
+        return terms
 
     def _align(
         self, a: Ints, b: Ints, contrasts: dict[str, Contrast]
@@ -153,5 +157,5 @@ class NameComparer:
         )
 
 
-def _grams(words: list[str], size: int) -> list[str]:
-    return [f"<{w}>"[at : at + size] for w in words for at in range(max(len(w) + 3 - size, 1))]
+def _grams(word: str, size: int) -> list[str]:
+    return [f"<{word}>"[at : at + size] for at in range(max(len(word) + 3 - size, 1))]

@@ -52,7 +52,7 @@ class Unmatched(NamedTuple):
 
 
 class Leftovers:
-    def __init__(self, table: Table, aligner: Aligner) -> None:
+    def __init__(self, table: Table, aligner: Aligner, *, personal: bool) -> None:
         vocabulary, self._holders = aligner.vocabulary, aligner.holders
         self._lengths = aligner.spellings.lengths
         self._numeric = aligner.spellings.numeric | np.array([w in ROMAN for w in vocabulary], bool)
@@ -67,7 +67,7 @@ class Leftovers:
         starts = np.cumsum(counts) - counts
         self._sections = np.zeros(counts.sum(), np.int8)
         for text, start, count in zip(aligner.texts, starts, counts, strict=True):
-            if _BREAK.search(text):
+            if not personal and _BREAK.search(text):
                 sections = _sections(text)[:count]
                 self._sections[start : start + len(sections)] = sections
 
