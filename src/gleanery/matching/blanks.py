@@ -7,7 +7,7 @@ from statistics import median
 
 from gleanery.matching import keys
 from gleanery.matching.columns import Column
-from gleanery.matching.headers import word_lists
+from gleanery.matching.value_words import VALUE_WORDS
 from gleanery.matching.words import plain
 
 ZERO = re.compile(r"[^\w\s]{0,2} ?0[0.,:/ -]*(?:[^\W\d]{1,3}|[^\w\s])?")
@@ -28,16 +28,16 @@ def is_blank(text: str) -> bool:
     """Whether a text means no value wherever it stands."""
     if len(text) > _LONGEST:
         return False
-    text, words = plain(text), word_lists("value_words")
+    text = plain(text)
     if text.isalnum():
-        return text in words["blank"]
-    if not text.strip("-–—?._*/ ") or text.replace(" ", "") in words["blank_sign"]:
+        return text in VALUE_WORDS["blank"]
+    if not text.strip("-–—?._*/ ") or text.replace(" ", "") in VALUE_WORDS["blank_sign"]:
         return True
-    return _SIGNS.sub("", text) in words["blank"]
+    return _SIGNS.sub("", text) in VALUE_WORDS["blank"]
 
 
 def may_be_blank(text: str) -> bool:
-    return text.lower() in word_lists("value_words")["blank_or_name"]
+    return text.lower() in VALUE_WORDS["blank_or_name"]
 
 
 def without_blank_words(columns: Sequence[Column]) -> list[Column]:
@@ -135,7 +135,7 @@ def _is_dummy_phone(value: str) -> bool:
 
 def _is_dummy_email(value: str) -> bool:
     mailbox, at, host = value.lower().partition("@")
-    words = word_lists("value_words")["blank_mailbox"]
+    words = VALUE_WORDS["blank_mailbox"]
     is_dummy = _SIGNS.sub("", mailbox).rstrip("0123456789") in words
     return bool(at) and (is_dummy or host.partition(".")[0] in ("noemail", "nomail", "none"))
 

@@ -10,9 +10,9 @@ from rapidfuzz.process import cpdist
 
 from gleanery.matching import bags, keys
 from gleanery.matching.bags import Flags, Floats, Ints
-from gleanery.matching.headers import word_lists
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
+from gleanery.matching.value_words import VALUE_WORDS
 
 
 def _page(text: str) -> str:
@@ -71,7 +71,7 @@ class KeyComparer:
         )
 
     def _personal_mailboxes(self) -> NDArray[np.object_]:
-        offices = word_lists("value_words")["office_mailbox"]
+        offices = VALUE_WORDS["office_mailbox"]
         mailboxes = (key.partition("@")[0] for key in self._firsts)
         return np.array(["" if box in offices else box for box in mailboxes], object)
 

@@ -1,33 +1,28 @@
 """What a column's header suggests about its values."""
 
 import re
-import tomllib
 from collections import defaultdict
 from functools import cache, lru_cache
-from pathlib import Path
 
-from gleanery.matching.words import plain
+from gleanery.matching.words import plain, word_lists, words_in
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST_PHRASE = 4
+_FILLERS = frozenset(("unnamed", "name_filler"))
 _IMPLIED = {
     **dict.fromkeys(("city", "region", "country"), "area"),
     **dict.fromkeys(("postcode", "article"), "code"),
     "date": "when",
+    "title": "label",
+    "fixed": "loose",
+    "official": "code",
 }
-
-
-@cache
-def word_lists(name: str) -> dict[str, frozenset[str]]:
-    """The lists in a data file of this package, with their languages put together."""
-    lists = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
-    return {key: frozenset(" ".join(texts.values()).split()) for key, texts in lists.items()}
 
 
 @lru_cache(maxsize=4096)
 def hints(header: str) -> frozenset[str]:
     """The names of the lists in header_words.toml that the header has a word of."""
-    return frozenset(hint for _, hinted in header_terms(header) for hint in hinted)
+    return frozenset(hint for _, hinted in header_terms(header) for hint in hinted) - _FILLERS
 
 
 def header_terms(header: str) -> list[tuple[str, frozenset[str]]]:
@@ -43,6 +38,8 @@ def header_terms(header: str) -> list[tuple[str, frozenset[str]]]:
                 hinted |= _vocabulary().get(f"{term}$", frozenset())
             if hinted:
                 break
+        else:
+            hinted = _abbreviations().get(term, frozenset())
         terms.append((term, hinted - {"ending"}))
         words = words[length:]
     return terms
@@ -56,10 +53,22 @@ def other_words(header: str, *but: str) -> tuple[str, ...]:
 @cache
 def _vocabulary() -> dict[str, frozenset[str]]:
     found: dict[str, set[str]] = defaultdict(set)
-    for hint, words in word_lists("header_words").items():
-        for word in words:
+    for hint, lists in word_lists("header_words.toml").items():
+        for word in words_in(lists):
             found[word] |= {hint, _IMPLIED.get(hint, hint)}
     return {word: frozenset(hinted) for word, hinted in found.items()}
+
+
+@cache
+def _abbreviations() -> dict[str, frozenset[str]]:
+    """English words without their vowels, as in CTY and PHN, where that leaves no doubt."""
+    found = defaultdict(set)
+    for lists in word_lists("header_words.toml").values():
+        for word in lists.get("en", "").split():
+            short = word[0] + re.sub("[aeiou]", "", word[1:])
+            if len(short) >= 3:
+                found[short].add(_vocabulary()[word])
+    return {short: hinted.pop() for short, hinted in found.items() if len(hinted) == 1}
 
 
 def _split_compound(word: str) -> list[str]:

@@ -9,19 +9,23 @@ from gleanery.matching import keys
 from gleanery.matching.amounts import is_duration, is_measure
 from gleanery.matching.blanks import ZERO
 from gleanery.matching.columns import Column, ColumnKind, sample_of
+from gleanery.matching.given_names import GIVEN_NAMES
 from gleanery.matching.headers import hints
 from gleanery.matching.moments import DAY_NUMBER, SHORT_YEAR
-from gleanery.matching.spelling import GIVEN_NAMES
-from gleanery.matching.words import PARTICLES, salience, words_of
+from gleanery.matching.value_words import VALUE_WORDS
+from gleanery.matching.words import FORMALITIES, LEGAL_FORMS, PARTICLES, SORTS, salience, words_of
 
 _AMOUNTS = frozenset(("price", "amount", "measure", "volatile"))
+_BESIDE_NAMES = PARTICLES | (FORMALITIES - LEGAL_FORMS)
 _DIGIT = re.compile(r"\d")
+_DOI = re.compile(r"^(?:doi: ?)?10\.\d{4,9}/")
 _EMAIL = re.compile(r"[^\s@/]@[^\s@]+\.\w")
 _STREET = re.compile(
     r"(?i)\d.*\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane|ln|drive|dr|way|court|ct|close"
     r"|crescent|terrace|hwy|highway|pkwy|rue|chemin|via|calle)\b"
     r"|(?:stra(?:ss|ß)e|str\.?|weg|platz|allee|gasse|straat|laan|plein|gracht) \d"
-    r"|^(?:via|viale|piazza|corso|calle|c/|avenida|avda|av|plaza|paseo|rua|praça)\b.*\d"
+    r"|\w (?:street|road|avenue|boulevard|lane|drive|ave|rd|blvd)\.?$|(?:stra(?:ss|ß)e|straat)$"
+    r"|^(?:via|viale|piazza|corso|calle|c/|avenida|avda|av|plaza|paseo|rua|praça|rue)\b"
 )
 
 
@@ -34,6 +38,8 @@ def infer_kind(column: Column) -> ColumnKind:
     if sample.share(_EMAIL.search) >= (0.4 if "email" in column.hints else 0.7):
         if sample.share(lambda value: value.count(" ") <= 4) >= 0.7:
             return "email"
+    if sample.share(_DOI.search) >= 0.7:
+        return "code"
     is_named = (
         "label" in column.hints
         and "url" not in column.hints
@@ -106,7 +112,9 @@ def _worded_kind(sample: Column) -> ColumnKind:
     hinted = sample.hints
     is_headed = "address" in hinted and not hinted & {"area", "sort", "suffix"}
     length = mean(value.count(" ") + 1 for value in sample.values)
-    is_prose = length > 24 or "prose" in hinted
+    is_prose = length > 24 or (
+        "prose" in hinted and not hinted & {"area", "sex", "sort", "variant"}
+    )
     if is_headed or (
         not is_prose and "label" not in hinted and sample.share(_STREET.search) >= 0.5
     ):
@@ -114,12 +122,24 @@ def _worded_kind(sample: Column) -> ColumnKind:
     return "long_text" if is_prose else "text"
 
 
-def are_people(names: Sequence[str]) -> bool:
-    """Whether many have a common given name, and hardly any is called a gallery or a company."""
+def are_people(names: Sequence[str], least: float = 0.15) -> bool:
+    """Whether at `least` this share have a common given name, and few read as a firm or a title."""
     sample = [words_of(name) for name in sample_of(names)]
     given = sum(len(words) <= 4 and not GIVEN_NAMES.isdisjoint(words) for words in sample)
-    firms = sum(any(salience(w) < 1 and w not in PARTICLES for w in words) for words in sample)
-    return given >= 0.15 * len(sample) and firms <= 0.05 * len(sample)
+    firms = sum(any(salience(w) < 1 and w not in _BESIDE_NAMES for w in words) for words in sample)
+    titles = sum(
+        len(words) > 6 or not VALUE_WORDS["in_titles"].isdisjoint(words) or words[-1].isdecimal()
+        for words in filter(None, sample)
+    )
+    single = sum(len(words) == 1 for words in sample)
+    size = len(sample)
+    is_clean = firms <= 0.05 * size and titles <= 0.08 * size
+    return given >= least * size and is_clean and (single <= 0.3 * size or given >= 0.5 * size)
+
+
+def are_firms(names: Sequence[str]) -> bool:
+    sample = [words_of(name) for name in sample_of(names)]
+    return sum(not (LEGAL_FORMS | SORTS).isdisjoint(words) for words in sample) > 0.3 * len(sample)
 
 
 def numbers_rows(header: str, values: Sequence[str], sources: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 from gleanery.matching.columns import Cell, Column, merged
@@ -96,7 +96,7 @@ def _degrees(text: str) -> str:
 def _next_pair(columns: Sequence[Column]) -> tuple[Column, Column] | None:
     """A column of latitudes and its column of longitudes."""
     free = [c for c in columns if c.kind != "point" and c.role == "detail"]
-    for north_hint, east_hint in (("latitude", "longitude"), ("y", "x")):
+    for north_hint, east_hint in product(("latitude", "y"), ("longitude", "x")):
         norths, easts = (
             [c for c in free if _holds_degrees(c, hint)] for hint in (north_hint, east_hint)
         )
@@ -118,7 +118,7 @@ def _holds_degrees(column: Column, hint: str) -> bool:
 
 def _looks_like_degrees(column: Column) -> bool:
     """With no header to go by: many decimal places, and larger than shares and scores are."""
-    if column.hints - {"point", "id"}:
+    if column.hints - {"point", "id", "latitude", "longitude"}:
         return False
     if column.share(lambda value: re.search(r"\.\d{4}", _degrees(value))) < 0.8:
         return False

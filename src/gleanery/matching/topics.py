@@ -1,10 +1,12 @@
 """Says what a column is about, which decides what a difference in it means."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gleanery.matching.columns import Column, Topic
-from gleanery.matching.headers import header_terms, word_lists
+from gleanery.matching.headers import header_terms
+from gleanery.matching.value_words import VALUE_WORDS
 from gleanery.matching.words import plain
 
 _TOPICS: dict[str, Topic] = {
@@ -18,14 +20,42 @@ _POSTCODE = re.compile(
     r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
     r"|\d{5}-\d{3,4}|\d{4} (?-i:[A-Z]{2})"
 )
+_HOUSE_NUMBER = re.compile(r"\d{1,5} ?[A-Za-z]?")
+_FEW_DIGITS = re.compile(r"\d{4,5}")
+_REGION = re.compile(r"(?:[^\d,]{3,30}, )?[A-Z]{2}")
 _MONEY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
 _SIZE = re.compile(r"(?i)[\d.,]+ ?(?:[kmgt][bo]|[mc]?l|(?:fl ?)?oz|pack|pk|pcs|ct|mg|mah)")
 
 
+def with_topics(columns: Sequence[Column]) -> list[Column]:
+    """With no header to go by, what stands beside a street is the rest of its address."""
+    found = [with_topic(column) for column in columns]
+    for street in [at for at, column in enumerate(found) if column.kind == "address"]:
+        has_numbers = found[street].share(re.compile(r"\d").search) >= 0.5
+        has_town = False
+        for at in (street - 1, *range(street + 1, min(street + 5, len(found)))):
+            column = found[at]
+            if at < 0 or column.role != "detail" or column.hints:
+                continue
+            is_short = column.share(_HOUSE_NUMBER.fullmatch) >= 0.8
+            is_house = is_short and abs(at - street) == 1 and not has_numbers
+            is_postcode = column.kind == "code" and column.share(_FEW_DIGITS.fullmatch) >= 0.8
+            if column.topic == "other" and (is_house or (is_postcode and at > street)):
+                found[at] = replace(column, kind="code", topic="place")
+            elif street < at <= street + 2 and not has_town and _may_be_towns(column):
+                found[at], has_town = replace(column, topic="area"), True
+    return found
+
+
+def _may_be_towns(column: Column) -> bool:
+    is_short = column.share(lambda value: value.count(" ") <= 1 and len(value) > 3) >= 0.8
+    return column.kind == "text" and column.topic == "other" and is_short
+
+
 def with_topic(column: Column) -> Column:
-    if column.role == "label":
+    if column.role == "label" or column.topic != "other":
         return column
-    if sexes := _sexes(column):
+    if sexes := sexes_in(column):
         return replace(column.rewritten(lambda v: sexes.get(v, "")), kind="text", topic="sex")
     return replace(column, topic=_topic(column))
 
@@ -50,7 +80,6 @@ def _topic(column: Column) -> Topic:
 
 
 def _topic_of_values(column: Column) -> Topic:
-    words = word_lists("value_words")
     if column.share(_SIZE.fullmatch) >= 0.6:
         return "variant"
     if column.share(_POSTCODE.fullmatch) >= 0.6:
@@ -58,9 +87,12 @@ def _topic_of_values(column: Column) -> Topic:
     if column.kind == "number":
         return "volatile" if column.share(_MONEY.search) >= 0.5 else "other"
     if any(
-        column.share(lambda v, k=kind: plain(v) in words[k]) >= 0.7 for kind in ("colour", "size")
+        column.share(lambda v, k=kind: plain(v) in VALUE_WORDS[k]) >= 0.7
+        for kind in ("colour", "size")
     ):
         return "variant"
+    if not column.hints and column.share(_REGION.fullmatch) >= 0.9:
+        return "area"
     if "venue" in column.hints and column.kind != "code":
         return "place" if column.role == "identity" else "area" if _is_location(column) else "other"
     return "other"
@@ -71,15 +103,16 @@ def _is_location(column: Column) -> bool:
     return "event" not in column.hints and "label" not in column.hints
 
 
-def _sexes(column: Column) -> dict[str, str]:
+def sexes_in(column: Column) -> dict[str, str]:
     """For a column of sexes, or of titles such as Mr and Mrs, the sex that each stands for."""
     if column.kind != "text" or len(column.tally) > 40:
         return {}
-    words = word_lists("value_words")
     bare = {value: re.sub(r"\W", "", plain(value)) for value in column.tally}
     spelt = set(bare.values())
     meanings = {
-        word: sex for sex in ("male", "female") for word in words[sex] | words[f"{sex}_title"]
+        word: sex
+        for sex in ("male", "female")
+        for word in VALUE_WORDS[sex] | VALUE_WORDS[f"{sex}_title"]
     }
     if "h" in spelt and "f" not in spelt:
         meanings["m"] = "female"  # hombre and mujer
@@ -89,7 +122,9 @@ def _sexes(column: Column) -> dict[str, str]:
     if "sex" in column.hints:
         unsaid = ("u", "o")
         return {v: found.get(v, v) for v in bare if bare[v] not in unsaid} if found else {}
-    is_known = column.share(lambda value: value in found or bare[value] in words["title"]) >= 0.9
-    is_titled = not spelt.isdisjoint(words["male_title"] | words["female_title"])
+    is_known = (
+        column.share(lambda value: value in found or bare[value] in VALUE_WORDS["title"]) >= 0.9
+    )
+    is_titled = not spelt.isdisjoint(VALUE_WORDS["male_title"] | VALUE_WORDS["female_title"])
     is_both = len(set(found.values())) == 2 and not column.hints & {"variant", "middle"}
     return found if is_known and (is_titled or is_both) else {}
