@@ -131,10 +131,12 @@ def are_people(names: Sequence[str], least: float = 0.15) -> bool:
         len(words) > 6 or not VALUE_WORDS["in_titles"].isdisjoint(words) or words[-1].isdecimal()
         for words in filter(None, sample)
     )
-    single = sum(len(words) == 1 for words in sample)
+    # Towns have one word, and orchestras or clinics all end alike.
+    endings = Counter(words[-1] if len(words) > 1 else "" for words in sample if words)
+    alike = max(endings.values(), default=0)
     size = len(sample)
     is_clean = firms <= 0.05 * size and titles <= 0.08 * size
-    return given >= least * size and is_clean and (single <= 0.3 * size or given >= 0.5 * size)
+    return given >= least * size and is_clean and (alike <= 3 + 0.3 * size or given >= 0.5 * size)
 
 
 def are_firms(names: Sequence[str]) -> bool:
