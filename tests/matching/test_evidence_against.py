@@ -47,6 +47,7 @@ def objections(*args):
         ("Tendai Moyo", "Rufaro Moyo", "different first name"),
         ("Иван Петров", "Сергей Петров", "different first name"),
         ("Jürgen van der Berg", "Anke van der Berg", "different first name"),
+        ("王伟", "王芳", "different first name"),
         ("Mr J. Smith", "Mrs J. Smith", "a man and a woman"),
         ("Mrs John Smith", "John Smith", "a man and a woman"),
         ("Sr. J. García", "Sra. J. García", "a man and a woman"),
@@ -94,6 +95,12 @@ def test_a_first_name_that_is_frequent_in_the_table_is_no_slip():
     others = [f"{first} {last}" for first in ("Tendai", "Tendau") for last in ("Dube", "Zulu")]
     assert not objections("person", "Tendai Moyo", "Tendau Moyo")
     assert objections("person", "Tendai Moyo", "Tendau Moyo", others) == {"different first name"}
+
+
+def test_a_table_that_puts_family_names_first_is_read_so():
+    others = ["Dube Walter", "Zulu Judith", "Banda Peter"]
+    assert "label family differs" in shown("person", "Moyo Tendai", "Moyo Rufaro")
+    assert objections("person", "Moyo Tendai", "Moyo Rufaro", others) == {"different first name"}
 
 
 def test_people_among_firms_are_told_apart():
@@ -170,6 +177,10 @@ def test_one_variant_in_other_words_raises_no_objection(one, other):
     assert not objections("name", one, other)
 
 
+def test_a_size_that_lost_its_decimal_point_agrees():
+    assert "label size agrees" in shown("name", "lumo camera 20 2 mp", "Lumo camera 20.2MP")
+
+
 def test_a_model_is_not_within_a_longer_number():
     assert "model within" not in shown("name", "Lumo D300", "Lumo D3000")
     assert "model within" in shown("name", "Lumo KX-410B", "Lumo kx 410 b")
@@ -225,6 +236,8 @@ def test_two_addresses_are_told_apart(one, other, reason):
         ("Hauptstraße 12", "Haupt Str. 12, Berlin"),
         ("12 Burdett Cres", "12 Burdtet Crescent"),
         ("531 Queen St W", "Queen Street West, 529-531"),
+        ("604 Highland Sreet", "604 Highlend St"),
+        ("55 St. Clair West", "Saint Clair Avenue West, 55"),
         ("600 Fifth Ave.", "600 5th Avenue"),
         ("790 Bay St., at College St.", "790 Bay Street"),
         ("Unit 3, 12 Smith Rd", "3/12 Smith Road"),

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extractOne
+
 from gleanery.matching.words import (
     NUMERALS,
     PARTICLES,
@@ -17,6 +20,7 @@ _STREETS, _DIRECTIONS, _SHORT_FORMS = (
     first_synonyms(";".join(_LISTS[key].values()))
     for key in ("streets", "directions", "short_forms")
 )
+_LONG_TYPES = [word for word in _STREETS if len(word) >= 5]
 _SPELLINGS = _STREETS | _DIRECTIONS | _SHORT_FORMS
 _IGNORED = PARTICLES | {"saint"}
 _LANDMARKS = words_in(_LISTS["landmarks"])
@@ -72,6 +76,7 @@ def parse_address(text: str) -> Address:
     lines = [tokens for part in parts if (tokens := _TOKEN.findall(part))]
     if not lines:
         return Address(unit=unit, floor=floor)
+    lines = [_mend_type(tokens) for tokens in lines]
     at = max(range(len(lines)), key=lambda place: _street_likeness(lines[place]))
     address, number, leads = _read_street(lines[at])
     for place in (at + 1, at - 1):
@@ -79,6 +84,14 @@ def parse_address(text: str) -> Address:
             number, leads = _HOUSE.fullmatch(lines[place][0]), place < at
     first, last, flat = _read_number(number, leads) if number else (-1, -1, "")
     return address._replace(first=first, last=last, unit=unit or flat, floor=floor)
+
+
+def _mend_type(tokens: list[str]) -> list[str]:
+    """Put right a slip in the last word of "604 Highland Sreet"."""
+    if len(tokens) < 3 or len(tokens[-1]) < 4 or not _STREETS.keys().isdisjoint(tokens):
+        return tokens
+    found = extractOne(tokens[-1], _LONG_TYPES, scorer=OSA.distance, score_cutoff=1)
+    return [*tokens[:-1], _STREETS[found[0]]] if found else tokens
 
 
 def _street_likeness(tokens: list[str]) -> int:
@@ -109,6 +122,8 @@ def _read_street(tokens: list[str]) -> tuple[Address, re.Match[str] | None, bool
             is_whole = bool(names)
         elif token not in _IGNORED:
             names.append(re.sub(r"(?<=\d)\D+$", "", NUMERALS.get(token, token)))
+    if names and not is_whole and types[-1:] == ["street"]:  # St Clair
+        types.pop()
     if not names:  # North Street, Avenue Road
         names, directions = directions or types[:1], []
     return Address("".join(names), "".join(types[-1:]), "".join(directions[:1])), number, leads

@@ -136,9 +136,7 @@ class Aligner:
 
     def weigh(self, alignment: Alignment) -> Overlap:
         left, right, initials, acronym = alignment
-        return Overlap(
-            *self._weighed(left, right), initials.astype(np.float32), acronym.astype(np.float32)
-        )
+        return Overlap(*np.array([*self._weighed(left, right), initials, acronym], np.float32))
 
     def _side(self, cells: Ints) -> Side:
         counts = self._counts[cells]

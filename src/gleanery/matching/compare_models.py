@@ -62,7 +62,8 @@ class ModelComparer:
         x, y = self._cell_of[a], self._cell_of[b]
         same, within, near, variant, different = self._grade(a, b)
         short = self._designations.compare(x, y)
-        unsettled = (same == 0) & (within == 0)
+        # Beside a shared model, a code that differs is more often a lens or a part number.
+        unsettled = ((same == 0) & (within == 0)) * (1 - 0.8 * short.agree)
         other = "different model number"
         return [
             Signal("model agrees", same, 6.0, "same model number"),
@@ -72,7 +73,7 @@ class ModelComparer:
             Signal("model differs", different, -2.0, other),
             Signal("model code agrees", short.agree, 0.05),
             Signal("model code differs", short.code_differs * unsettled, -2.0, other),
-            Signal("model second code differs", short.code_differs * ~unsettled, -0.05),
+            Signal("model second code differs", short.code_differs * (1 - unsettled), -0.05),
             Signal("model number differs", short.number_differs, -0.5),
             Signal("model prefix differs", short.prefix_differs * unsettled, -1.0, other),
             Signal("model suffix differs", short.suffix_differs, -1.0, other),

@@ -17,7 +17,7 @@ from gleanery.matching.given_names import (
     are_two_names,
     is_mistyped_form,
 )
-from gleanery.matching.person_names import PersonName, parse_name
+from gleanery.matching.person_names import PersonName, parse_name, puts_family_first
 from gleanery.matching.signals import Signal
 from gleanery.matching.spelling import FREQUENT, are_in_use
 from gleanery.matching.table import Column, Table
@@ -91,8 +91,12 @@ class PeopleComparer:
         if column.given:
             for first, place in zip(column.given, aligner.cell_of.tolist(), strict=True):
                 given[place] = first
+        named = zip(aligner.texts, aligner.words, strict=True)
+        order = self._personal and puts_family_first(w for text, w in named if "," not in text)
         return [
-            parse_name(text, words, first) if self._personal or _is_person(words) else _NOBODY
+            parse_name(text, words, first, family_first=order)
+            if self._personal or _is_person(words)
+            else _NOBODY
             for text, words, first in zip(aligner.texts, aligner.words, given, strict=True)
         ]
 
@@ -139,7 +143,8 @@ class PeopleComparer:
             (shortest <= 2, 0.7),
             (sure[0] & sure[1], 1.0),
         ]
-        return np.asarray(np.select(*zip(*grades, strict=True), 0.85), np.float32)
+        cases, values = zip(*grades, strict=True)
+        return np.asarray(np.select(cases, values, 0.85), np.float32)
 
     def _are_mistyped_forms(self, x: Ints, y: Ints) -> Flags:
         """Whether one is a slip for a form of the other, as Wiliam is of Bill."""
@@ -233,7 +238,8 @@ def _matches(side: Side, parts: Ints) -> tuple[Floats, Ints]:
 
 def _initials(word: str) -> int:
     """A bit for each letter with which the name or one of its forms begins."""
-    return sum({1 << ord(form[0]) % 61 for form in FORMS.get(word, (word,))})
+    forms = FORMS.get(word, [word] if word.isascii() or len(word) > 1 else [])
+    return sum({1 << ord(form[0]) % 61 for form in forms})
 
 
 def _is_person(words: list[str]) -> bool:

@@ -60,7 +60,7 @@ class WordAgreement:
             self.aligner.filled[a] & self.aligner.filled[b],
             overlap,
             np.minimum(words, np.minimum(self.rarity[a], self.rarity[b])),
-            (overlap.likeness + 1 - overlap.conflict - overlap.respelt) / 2,
+            np.asarray((overlap.likeness + 1 - overlap.conflict - overlap.respelt) / 2, np.float32),
         )
 
 

@@ -15,6 +15,12 @@ from gleanery.matching.variants import kinds_of, read_traits
 
 _MAX_TRAITS = 12
 _MAX_TEXT = 300
+_OFTEN_UNSAID = {
+    ("edition", "1"),
+    ("opposite", "new"),
+    ("version", "hardcover"),
+    ("version", "paperback"),
+}
 _ROUNDING = 0.011  # 55 inches are sold as 139 cm and as 140 cm
 
 
@@ -63,9 +69,8 @@ class VariantComparer:
         self._values = np.array(
             [t[2] if isinstance(t[2], float) else n for t, n in zip(traits, words, strict=True)]
         )
-        # The first of a series often goes without its number.
         self._telling = np.array(
-            [(kind, value) != ("edition", "1") for kind, _, value in traits], bool
+            [(kind, value) not in _OFTEN_UNSAID for kind, _, value in traits], bool
         )
         self._any_edition = sum(1 << n for n, s in enumerate(scales) if s == ("edition", "any"))
 

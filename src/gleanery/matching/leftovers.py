@@ -86,7 +86,11 @@ class Leftovers:
             most("rarest"),
             least("count"),
             most("count"),
-            *map(most, ("inside", "before", "after", "bracketed", "trailing")),
+            most("inside"),
+            most("before"),
+            most("after"),
+            most("bracketed"),
+            most("trailing"),
             least("main"),
             most("first") - least("first"),
             least("first"),
@@ -154,7 +158,7 @@ class Leftovers:
         words = np.stack([side.word[at], side.partner[at]])
         holders, lengths = np.sort(self._holders[words], 0), np.sort(self._lengths[words], 0)
         in_use = are_in_use(*holders)
-        return side.pair[at[in_use & (lengths[0] >= np.maximum(lengths[1] - 2, 3))]]
+        return np.asarray(side.pair[at[in_use & (lengths[0] >= np.maximum(lengths[1] - 2, 3))]])
 
 
 def _sections(text: str) -> list[int]:

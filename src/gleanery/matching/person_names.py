@@ -1,10 +1,12 @@
 """Splits a person's name into given, middle and family names, title and generation."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gleanery.matching.given_names import KNOWN, MAN, TITLES, WOMAN
-from gleanery.matching.words import PARTICLES, words_of
+from gleanery.matching.words import PARTICLES, UNSPACED, words_of
 
 _GENERATIONS = {
     "sr": 1,
@@ -19,6 +21,7 @@ _GENERATIONS = {
 }
 _NO_NAMES = PARTICLES | TITLES.keys() | _GENERATIONS.keys()
 _BRACKETED = re.compile(r"\([^)]*\)")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _AND = re.compile(r"(?i)&| (?:and|und|et) ")
 
 
@@ -32,8 +35,11 @@ class PersonName(NamedTuple):
     """1 for senior, 2 for junior, and so on; or 0."""
 
 
-def parse_name(text: str, words: list[str], given: str | None = None) -> PersonName:
-    """Read a name with these words. `given` is its given names, if they have their own column."""
+def parse_name(text: str, words: list[str], given: str | None, *, family_first: bool) -> PersonName:
+    """Read a name with these words. `given` is its given names, if they have their own column.
+
+    `family_first` is the order to assume where the name itself does not show it.
+    """
     sex = generation = 0
     if not _NO_NAMES.isdisjoint(words):
         sexes = {TITLES.get(word, 0) for word in words[:-1]} | {MAN * (words[0] == "sr")}
@@ -48,12 +54,25 @@ def parse_name(text: str, words: list[str], given: str | None = None) -> PersonN
         firsts, lasts = names[count:], names[:count]
     elif len(names) == 1:
         firsts, lasts = (names, []) if names[0] in KNOWN else ([], names)
-    elif names and _is_given(names[-1]) and not _is_given(names[0]) and _is_given(names[1]):
+    elif names and _UNSPACED.fullmatch(names[0]):  # each character is a word
+        firsts, lasts = names[:0:-1][:1], names[:1]
+    elif names and _starts_with_family(names, family_first):
         firsts, lasts = names[1:], names[:1]
     else:
         firsts, lasts = names[:-1], names[-1:]
     first, middle, *_ = *firsts, "", ""
     return PersonName(first, middle, lasts[-1] if lasts else "", sex, generation)
+
+
+def puts_family_first(names: Iterable[list[str]]) -> bool:
+    """Whether names with these words mostly have a known given name last, as in "Okafor Walter"."""
+    orders = Counter((words[0] in KNOWN, words[-1] in KNOWN) for words in names if len(words) > 1)
+    return orders[False, True] > 3 * orders[True, False] + 2
+
+
+def _starts_with_family(names: list[str], by_default: bool) -> bool:
+    first, rest = _is_given(names[0]), _is_given(names[1]) and _is_given(names[-1])
+    return by_default if first == rest else rest
 
 
 def _names(words: list[str]) -> list[str]:

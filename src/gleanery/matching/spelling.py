@@ -10,9 +10,7 @@ from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs, numbered, pair_codes
-from gleanery.matching.given_names import FORMS, GIVEN_NAMES, KNOWN, are_two_names
-
-__all__ = ["GIVEN_NAMES", "Spellings"]
+from gleanery.matching.given_names import FORMS, KNOWN, are_two_names
 
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
 FREQUENT = 3

@@ -47,13 +47,14 @@ _MEASURE = re.compile(
     r"(?P<gap>[ -]?)(?P<unit>fl\.? ?oz|er[ -]pack|[a-z]+\b(?!/s)|\"|''|”|′′)"
 )
 _INCHES = re.compile(rf"({_AMOUNT}) ?(?:\"|''|”)")
+_WHOLE_PART = re.compile(r"\b(\d\d?) $")
 _PACK_OF = re.compile(r"\b(?:pack|set|box|case|lot|paquete) (?:of|de) (\d{1,4})\b")
 _LETTER_SIZE = re.compile(r"[ (/]([sml])(?=[),]|$| [-/] )|\b(?:size|taille|talla)\W{1,2}([sml])\b")
 _NUMBER_SIZE = re.compile(r"\b(?:size|sz|gr|grosse|taille|talla|eu)\W{1,2}(\d{1,3}(?:[.,]5)?)\b")
 _EPISODE = re.compile(r"\bs(\d\d?) ?e(\d{1,3})\b")
 _ATTACHED = re.compile(r"\b(v|vol|mk|pt|gen|cd|no|op|ep)(?=\d|i{2,3}\b)")
 _ORDINAL = re.compile(r"(\d{1,3})(?:st|nd|rd|th|e|eme)?")
-_SEQUEL = re.compile(r"[^\W\d_]\W? (\d\d?|[ivx]{1,4})(?=$| ?[:(\[,]| - )")
+_SEQUEL = re.compile(r"(?:[^\s\d]+ ){1,7}?(\d\d?|[ivx]{1,4})(?=$| ?[:(\[,]| - )")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _DIGIT = re.compile(r"\d")
 
@@ -72,8 +73,9 @@ def read_traits(text: str) -> list[Trait]:
     if re.search(r"\w\+(?!\w)", text):
         traits.append(("tier", "", "plus"))
     if not any(kind == "edition" for kind, _, _ in traits):
-        numbers = map(_number, _SEQUEL.findall(text))
-        traits += [("edition", "any", number) for number in numbers if number]
+        sequel = _SEQUEL.match(text)
+        if sequel and (number := _number(sequel[1])):
+            traits.append(("edition", "any", number))
     return list(dict.fromkeys(traits))
 
 
@@ -116,6 +118,10 @@ def _take_sizes(text: str, traits: list[Trait]) -> str:
         traits.append(
             ("size", measure, f"{amount * factor:g}" if is_exact else log(amount * factor))
         )
+        # Some exports lose their punctuation, so "20 2 mp" may be 20.2.
+        whole = _WHOLE_PART.search(text, max(found.start() - 4, 0), found.start())
+        if whole and len(found["amount"]) == 1 and not is_exact:
+            traits.append(("size", measure, log((int(whole[1]) + amount / 10) * factor)))
         for times in filter(None, map(_amount, re.findall(_AMOUNT, found["times"] or ""))):
             is_side = measure == "length"
             traits.append(

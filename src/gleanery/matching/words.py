@@ -9,9 +9,9 @@ from typing import Any
 
 from gleanery.core.text import caseless
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0900-\u0dff\u0e00-\u0eff"  # Indic and Thai vowel signs are not \w
-_WORD = re.compile(rf"[{_UNSPACED}]|\d+(?:\.\d\d?(?!\d))?|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+")
+_WORD = re.compile(rf"[{UNSPACED}]|\d+(?:\.\d\d?(?!\d))?|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|'")
 NUMERALS = {
     word: str(number)
