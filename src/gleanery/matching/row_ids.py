@@ -14,7 +14,8 @@ _UUID = re.compile(r"(?i)\{?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\}?|[\da-f]{
 _SECONDS = re.compile(r"\d:\d\d:(?!00)\d\d")
 # Under these headers, 1 2 3 4 are true values, and a number of its own is the thing's.
 _OF_THE_THING = frozenset(
-    ("variant", "article", "model", "house", "postcode", "address", "age", "phone", "life", "year")
+    """variant article model house postcode address age phone life year price amount measure
+    volatile""".split()
 )
 _ENOUGH_ROWS = 20
 
@@ -25,7 +26,9 @@ def without_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
     for column in columns:
         if column.role != "detail" or column.kind in ("point", "email"):
             kept.append(column)
-        elif not _is_upkeep(column) and not _counts_rows(column, sources):
+        elif not _is_upkeep(column) and not _counts_rows(
+            column, sources, is_first=column is columns[0]
+        ):
             repeats = len(column.values) - len(column.tally)
             if repeats > max(1, 0.1 * len(column.values)) or not _is_id(column):
                 kept.append(column)
@@ -43,12 +46,12 @@ def _is_upkeep(column: Column) -> bool:
     return is_author or column.kind in ("date", "year", "clock", "number", "code")
 
 
-def _counts_rows(column: Column, sources: int) -> bool:
-    if (
-        column.hints & {*_OF_THE_THING, "price", "amount", "measure", "volatile"}
-        or column.kind == "phone"
-    ):
+def _counts_rows(column: Column, sources: int, *, is_first: bool) -> bool:
+    if column.hints & _OF_THE_THING or column.kind == "phone":
         return False
+    is_headed = is_first or column.hints & {"id", "number"}
+    if column.kind == "number" and not is_headed and len(column.cells) < _ENOUGH_ROWS:
+        return False  # four flats may well have one, two, three and four rooms
     return numbers_rows(column.name if _is_short(column) else "", column.values, sources)
 
 
@@ -65,7 +68,8 @@ def _is_id(column: Column) -> bool:
         return True
     if column.hints & _OF_THE_THING or column.kind == "phone" or not _is_short(column):
         return False
-    if "id" in column.hints or ("number" in column.hints and "code" not in column.hints):
+    is_serial = "number" in column.hints and column.share(lambda value: len(value) >= 4) > 0.5
+    if "id" in column.hints or (is_serial and "code" not in column.hints):
         return "official" not in column.hints
     is_long = len(column.cells) >= _ENOUGH_ROWS and column.filled == 1
     return (
