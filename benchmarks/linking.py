@@ -139,6 +139,8 @@ def main() -> None:
     print(f"{'':22}{'shared':>8}", *(f"{way:>14}" for way in WAYS), " (F1, missed/wrong)")
     scores = []
     for name, table in _tables(options.folders, range(*options.seeds), options.rows):
+        if not _pairs(table.clusters):
+            continue
         rng = Random(name)
         sides = split_table(table, rng)
         line = [score(Matcher(table.records, sources=sides).clusters(), table.clusters)]

@@ -16,9 +16,10 @@ def unify_dates(lists: Sequence[list[Field]]) -> None:
     """Rewrites the date fields, and makes one of a day, a month and a year."""
     dated = [field for fields in lists for field in fields if field.form == "date"]
     known = {field: _read(sample_of(field.texts) + field.texts[:2000], True, 0) for field in dated}
+    known |= {f: f.texts[:2000] for fields in lists for f in fields if f.form == "year"}
 
     def elsewhere(owner: int) -> set[str]:
-        return {text[:10] for f in dated if f.owner != owner for text in known[f] if text}
+        return {text[:10] for f in known if f.owner != owner for text in known[f] if text}
 
     for field in dated:
         field.texts = _best_reading(field.texts, elsewhere(field.owner))
@@ -91,7 +92,7 @@ def _join_date_parts(fields: list[Field], others: Collection[str]) -> None:
     if trials:
         *_, parts, texts = max(trials, key=lambda trial: trial[:2])
         columns = tuple(field.header for field in fields if field in parts)
-        joined = Field(parts[0].owner, columns, " ".join(columns), "date", texts)
+        joined = Field(parts[0].owner, columns, " ".join(columns), "date", texts, parts[0].place)
         fields[fields.index(parts[0])] = joined
         fields[:] = [field for field in fields if field not in parts]
         _join_date_parts(fields, others)

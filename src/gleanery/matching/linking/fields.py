@@ -9,6 +9,7 @@ from typing import Literal
 from gleanery.matching import keys
 from gleanery.matching.columns import Column
 from gleanery.matching.kinds import infer_kind, numbers_rows
+from gleanery.matching.linking.topics import topic_of
 from gleanery.matching.points import with_points
 from gleanery.matching.topics import with_topic
 from gleanery.matching.words import words_of
@@ -36,33 +37,61 @@ class Field:
     form: Form
     texts: list[str]
     """One for each row of its list."""
+    place: int = 0
+    """Among its list's columns."""
+    prefixes: Tokens = frozenset()
+    """What all of its codes have, such as the K of K1042."""
     _tokens: dict[str, Tokens] = field(default_factory=dict)
 
     def tokens(self, row: int) -> Tokens:
         text = self.texts[row]
         if text not in self._tokens:
             self._tokens[text] = frozenset(_tokens_of(text, self.form) if text else ())
+            self._tokens[text] -= self.prefixes
         return self._tokens[text]
 
 
 def read_fields(owner: int, columns: Sequence[Column]) -> list[Field]:
-    fields = []
-    for column in columns:
-        name = column.name
-        if (points := with_points([column])[0]).kind == "point":
-            for half, header in enumerate(("latitude", "longitude")):
-                texts = [cell[half] if cell else "" for cell in points.cells]
-                fields.append(Field(owner, (name,), header, "number", texts))
-            continue
-        form = _form_of(column)
-        if form == "words" and (sexes := with_topic(column)).topic == "sex" and sexes.values:
-            fields.append(Field(owner, (name,), "sex", form, [" ".join(c) for c in sexes.cells]))
-            continue
-        texts = [", ".join(cell) for cell in column.cells]
-        if form == "number" and _has_decimal_commas(column.sample):
-            texts = [text.replace(".", "").replace(",", ".") for text in texts]
-        fields.append(Field(owner, (name,), name, form, texts))
+    fields = [
+        replace(one, place=place)
+        for place, column in enumerate(columns)
+        for one in _read_column(owner, column)
+    ]
+    _mark_name_parts(fields)
     return fields
+
+
+def _read_column(owner: int, column: Column) -> list[Field]:
+    name = column.name
+    if (points := with_points([column])[0]).kind == "point":
+        return [
+            Field(owner, (name,), header, "number", [c[half] if c else "" for c in points.cells])
+            for half, header in enumerate(("latitude", "longitude"))
+        ]
+    form = _form_of(column)
+    if form == "words" and (sexes := with_topic(column)).topic == "sex" and sexes.values:
+        return [Field(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
+    texts = [", ".join(cell) for cell in column.cells]
+    if form == "number" and _has_decimal_commas(column.sample):
+        texts = [text.replace(".", "").replace(",", ".") for text in texts]
+    prefixes: Tokens = frozenset()
+    if form == "code" and len(set(column.sample)) > 2:
+        prefixes = frozenset.intersection(*(frozenset(words_of(v)) for v in column.sample))
+    return [Field(owner, (name,), name, form, texts, prefixes=prefixes)]
+
+
+def _mark_name_parts(fields: Sequence[Field]) -> None:
+    """Beside "Vorname", "Name" is the family name. Beside "apellido", "nombre" is the given."""
+    topics = [topic_of(one.header) for one in fields]
+    for present, missing in (("given", "family"), ("family", "given")):
+        if present in topics and missing not in topics:
+            at = topics.index(present)
+            for one in fields[max(at - 1, 0) : at + 2]:
+                is_short = sum(text.count(" ") for text in one.texts) < 0.6 * len(one.texts)
+                is_varied = len(set(one.texts)) >= min(len(one.texts) * 0.7, 15)  # not a Dr or Prof
+                if topic_of(one.header) == "label" and is_short and is_varied:
+                    one.header = f"{missing} name"
+                    return
 
 
 def _form_of(column: Column) -> Form:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import mean, median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from gleanery.matching import keys
@@ -52,26 +52,40 @@ class PairedValues:
             others = zip(both, both[1:] + both[:1], strict=True)
             chance = sum(_dice(x[m], y[n]) for m, n in others if m != n) / len(both)
             lift = max(seen - chance, 0) / max(1 - chance, 0.2)
-        agreeing, sure_share = sum(share > 0 for share in shares), mean(sure or [0])
+        agreeing, sure_share = sum(share > 0 for share in shares), fmean(sure or [0])
         if left.form in _NUMERIC and right.form in _NUMERIC:
             nearness = _nearness(left, right, [self.pairs[n] for n in both])
             if nearness > max(lift, 0.6):
                 return Agreement(0.9 * nearness, len(both), len(sure), nearness)
         return Agreement(lift, agreeing, len(sure), sure_share)
 
-    def explained(self, part: Shared, own: Shared, other: Shared) -> Agreement:
-        """How much of `part` the other list's column holds, beyond what `own` has."""
-        rows = zip(self.pairs, *map(self.tokens, (part, own, other)), strict=True)
-        found = [(p.is_sure, len(x & z - y) / len(x)) for p, x, y, z in rows if x and z]
+    def explained(self, part: Shared, other: Shared, *known: Shared) -> Agreement:
+        """How much of `part` the other list's column holds, beyond what the `known` have."""
+        rows = zip(self.pairs, *map(self.tokens, (part, other, *known)), strict=True)
+        found = [
+            (pair.is_sure, len((x & y).difference(*rest)) / len(x))
+            for pair, x, y, *rest in rows
+            if x and y
+        ]
         shares, sure = [share for _, share in found], [share for is_sure, share in found if is_sure]
         agreeing = sum(share > 0 for share in shares)
-        return Agreement(mean(shares or [0]), agreeing, len(sure), mean(sure or [0]))
+        return Agreement(fmean(shares or [0]), agreeing, len(sure), fmean(sure or [0]))
 
 
 def overlap(first: Counter[str], second: Counter[str]) -> float:
     """How alike two tallies are in their proportions, from 0 to 1."""
     a, b = first.total(), second.total()
     return sum(min(first[key] / a, second[key] / b) for key in first.keys() & second.keys())
+
+
+def span_overlap(a: Shared, b: Shared) -> float:
+    """1 if two columns' years or numbers cover the same range, and 0 if they do not meet."""
+    if a.span is None or b.span is None:
+        return 0
+    (low, inner_low), (inner_high, high) = (
+        sorted(ends) for ends in zip(a.span, b.span, strict=True)
+    )
+    return max(inner_high - inner_low, 0) / (high - low) if high > low else 1
 
 
 def containment(part: Counter[str], whole: Counter[str]) -> float:

@@ -14,7 +14,7 @@ from gleanery.matching.linking.pairing import pair_columns
 from gleanery.matching.linking.result import AlignedColumn, Linking
 from gleanery.matching.linking.rules import Rule, require_column
 from gleanery.matching.linking.shared import Shared
-from gleanery.matching.linking.topics import NAME_PARTS, topic_of
+from gleanery.matching.linking.topics import NAME_PARTS, NAMES, topic_of
 from gleanery.matching.linking.writing import choose_headers, order_parts, write_values
 from gleanery.matching.texts import parts_of, texts_of
 
@@ -171,15 +171,21 @@ def _take_fields(
 def _is_stacked(columns: Sequence[Shared], lists: Sequence[Columns], are_mixed: bool) -> bool:
     """Whether some lists hold one thing under different headers, which no list has together."""
     shares_nothing = not set(lists[0]).intersection(*lists[1:])
+    is_plain = not are_mixed and all(_length(own) >= _MIN_BLOCK for own in lists)
     for column in columns:
         sides = [{n for f in fields for n in f.columns} for fields in column.by_list.values()]
         if all(any((a | b) <= own.keys() for own in lists) for a in sides for b in sides):
             continue
-        if column.can_name and (shares_nothing or _is_name_by_values(column)):
+        is_named = bool(column.topics & (NAMES | NAME_PARTS)) and not are_mixed
+        if column.can_name and (shares_nothing or is_named or _is_name_by_values(column)):
             return True
-        if not are_mixed and column.bases != {"kind"}:
+        if (not are_mixed and "values" in column.bases) or (is_plain and "headers" in column.bases):
             return True
     return False
+
+
+def _length(columns: Columns) -> int:
+    return max((len(column.cells) for column in columns.values()), default=0)
 
 
 def _is_name_by_values(column: Shared) -> bool:
@@ -199,9 +205,7 @@ def _require_names(
     least: int = _MIN_BLOCK,
 ) -> None:
     """Refuses lists that could be compared by nothing that names a thing."""
-    counted = [
-        n for n, own in enumerate(lists) if own and len(next(iter(own.values())).cells) >= least
-    ]
+    counted = [n for n, own in enumerate(lists) if _length(own) >= least]
     if least > 1:
         counted = [n for n in counted if any(n in c.by_list and c.can_name for c in columns)]
     shared = [column for column in columns if len(column.by_list) > 1]

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
-from statistics import mean
+from itertools import permutations, product
+from statistics import fmean
 
-from gleanery.matching.kinds import are_people
 from gleanery.matching.linking.likely_pairs import find_likely_pairs
-from gleanery.matching.linking.likeness import Agreement, PairedValues, containment, overlap
+from gleanery.matching.linking.likeness import (
+    Agreement,
+    PairedValues,
+    containment,
+    overlap,
+    span_overlap,
+)
 from gleanery.matching.linking.shared import Basis, Shared
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_likeness
 
@@ -15,6 +20,7 @@ _MIN_LIFT = 0.2
 _MIN_VOCABULARY = 0.2
 _MIN_EXPLAINED = 0.4
 _ENOUGH_PAIRS = 5
+_GENERATION = 15  # years
 _CONTACTS = ("email", "phone", "url")
 _MIXED_FORMS = [
     {"date", "year"}, {"year", "number"}, {"year", "code"}, {"number", "code"}, {"code", "phone"},
@@ -28,6 +34,8 @@ class _Link:
     basis: Basis
     score: float
     agreement: Agreement
+    header: float = 0
+    """How alike the headers are."""
 
 
 def pair_columns(left: Sequence[Shared], right: Sequence[Shared]) -> list[Shared]:
@@ -36,13 +44,14 @@ def pair_columns(left: Sequence[Shared], right: Sequence[Shared]) -> list[Shared
     proposed = [link for a, b in product(left, right) if (link := _propose(a, b, values))]
     links = _choose(proposed)
     # Pairs whose names differ are neighbours or relatives, and refute nothing.
-    trusted = not any(_is_refuted(link) and _is_name(link) for link in links)
+    trusted = not any(map(_names_differ, links))
     if trusted:
         links = _choose([link for link in proposed if not _is_refuted(link)])
     links += _keep_layout(links, left, right, values)
     taken = {side for link in links for side in link.sides}
     spare = [[column for column in side if column not in taken] for side in (left, right)]
     _add_parts(links, spare, values, trusted)
+    _join_addresses(links, values)
     return [link.sides[0].join(link.sides[1], link.basis) for link in links] + spare[0] + spare[1]
 
 
@@ -68,7 +77,7 @@ def _keep_layout(
         return []
     taken = {side for link in links for side in link.sides}
     found = (
-        _Link([a, b], "headers", 0, values.agreement(a, b))
+        _Link([a, b], "headers", 0, values.agreement(a, b), 1)
         for a, b in product(left, right)
         if taken.isdisjoint((a, b)) and are_namesakes(a, b) and a.form == b.form != "id"
         if _may_follow_headers(a, b, 1, overlap(a.vocabulary, b.vocabulary))
@@ -89,18 +98,22 @@ def _propose(a: Shared, b: Shared, values: PairedValues) -> _Link | None:
     header = max(header_likeness(f.header, g.header) for f, g in product(a.fields, b.fields))
     vocabulary = overlap(a.vocabulary, b.vocabulary)
     fits = a.form == b.form or {a.form, b.form} in _MIXED_FORMS
+    # A likely pair shares some word even where the lists have nothing to do with each other.
+    is_supported &= bool(
+        header or vocabulary >= 0.1 or agreement.lift >= 0.6 or agreement.sure_share >= _MIN_LIFT
+    )
     basis: Basis
     if agreement.lift >= _MIN_LIFT and is_supported and (fits or agreement.lift >= 0.5):
         basis = "values"
     elif fits and header and _may_follow_headers(a, b, header, vocabulary):
         basis = "headers"
-    elif a.form == b.form and _are_one_kind(a, b, vocabulary):
+    elif fits and _are_one_kind(a, b, vocabulary):
         basis = "kind"
     else:
         return None
     lift = agreement.lift * agreement.agreeing / (agreement.agreeing + 2)
     score = 3 * lift + vocabulary + 0.4 * header + 0.1 * (a.form == b.form)
-    return _Link([a, b], basis, score + 0.1 * overlap(a.shapes, b.shapes), agreement)
+    return _Link([a, b], basis, score + 0.1 * overlap(a.shapes, b.shapes), agreement, header)
 
 
 def _is_in_order(column: Shared) -> bool:
@@ -123,31 +136,81 @@ def _may_follow_headers(a: Shared, b: Shared, header: float, vocabulary: float) 
 
 
 def _are_one_kind(a: Shared, b: Shared, vocabulary: float) -> bool:
-    if a.form in ("email", "phone"):
-        return True
+    forms = {a.form, b.form}
     is_odd = bool(a.topics and b.topics) and a.topics.isdisjoint(b.topics)
-    if a.form == "words":
-        if vocabulary >= _MIN_VOCABULARY * (1 + is_odd):
-            return True
-        texts = ([column.text(row) for row in column.rows] for column in (a, b))
-        return not is_odd and a.can_name and b.can_name and all(map(are_people, texts))
-    least = {"date": 0.3, "code": 0.3, "url": 0.05, "clock": 0.3}.get(a.form, 1.1)
-    return not is_odd and vocabulary >= least
+    if forms in ({"email"}, {"phone"}):
+        return True
+    if forms == {"words"}:
+        if len(a.vocabulary | b.vocabulary) <= 3:
+            return False  # one yes and no is like any other
+        are_people = a.can_name and b.can_name and a.are_people and b.are_people
+        return vocabulary >= _MIN_VOCABULARY * (1 + is_odd) or (are_people and not is_odd)
+    if forms == {"phone", "code"}:
+        return not is_odd and overlap(a.shapes, b.shapes) >= 0.5
+    if forms in ({"date"}, {"date", "year"}):
+        is_undecided = not is_odd or "life" in a.topics | b.topics
+        return is_undecided and span_overlap(a, b) >= 0.5
+    if forms == {"number"} and (a.topics | b.topics) & {"latitude", "longitude"}:
+        return not is_odd and span_overlap(a, b) >= 0.3
+    least = {"code": 0.3, "url": 0.05, "clock": 0.3}.get(a.form, 1.1)
+    return len(forms) == 1 and not is_odd and vocabulary >= least
 
 
 def _is_refuted(link: _Link) -> bool:
-    """Whether rows that are surely one thing have nothing in common in these columns."""
+    """Whether the columns hold different things, whatever their headers say.
+
+    Alike columns are kept even if they never agree: the rows may be branches, or next year's show.
+    """
     a, b = link.sides
-    is_reference = a.form in ("code", "number") and min(a.variety, b.variety) > 0.95
-    enough = 1 if is_reference or link.basis == "kind" else _ENOUGH_PAIRS
-    return link.agreement.sure >= enough and link.agreement.sure_share < 0.05
+    if link.basis in ("values", "user"):
+        return False
+    if a.form in ("date", "year") and a.span and b.span:
+        if max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION:
+            return True
+    sure = link.agreement.sure
+    if not sure or link.agreement.sure_share >= 0.05:
+        return False
+    topics = a.topics | b.topics
+    if link.basis == "kind":
+        return True
+    if topics & {"address", "latitude", "longitude", "price", "amount", *PLACES}:
+        return a.form == "words" and sure > 1 and not overlap(a.vocabulary, b.vocabulary)
+    is_amount = a.form == "number" and not all(map(str.isdecimal, a.vocabulary))
+    if a.form in ("code", "number", "url") and min(a.variety, b.variety) > 0.95 and not is_amount:
+        return sure >= (_ENOUGH_PAIRS if topics & {"article", "model"} else 1)
+    if a.form == "words":
+        return sure > 1 and overlap(a.vocabulary, b.vocabulary) < 0.05
+    is_occasion = a.form in ("date", "clock") and bool(topics & {"start", "when"})
+    return link.header < 1 and sure >= _ENOUGH_PAIRS and not is_occasion
 
 
-def _is_name(link: _Link) -> bool:
-    return link.basis == "headers" and all(
-        side.form == "words" and side.can_name and side.topics & (NAMES | NAME_PARTS)
-        for side in link.sides
+def _names_differ(link: _Link) -> bool:
+    return (
+        link.agreement.sure >= 3
+        and link.agreement.sure_share < 0.05
+        and link.basis == "headers"
+        and all(
+            s.form == "words" and s.can_name and s.topics & (NAMES | NAME_PARTS) for s in link.sides
+        )
     )
+
+
+def _join_addresses(links: list[_Link], values: PairedValues) -> None:
+    """Two lists may cut an address in different places: before the town, or after it."""
+    for first, second in permutations(links, 2):
+        topics = {topic for link in (first, second) for s in link.sides for topic in s.topics}
+        if "address" not in topics or topics & NAMES or "user" in (first.basis, second.basis):
+            continue
+        for side in (0, 1):
+            known = first.sides[side], second.sides[1 - side]
+            found = values.explained(second.sides[side], first.sides[1 - side], *known)
+            if found.lift >= 0.3 and found.agreeing >= 3:
+                first.sides = [
+                    a.join(b, first.basis) for a, b in zip(first.sides, second.sides, strict=True)
+                ]
+                links.remove(second)
+                return _join_addresses(links, values)
+    return None
 
 
 def _add_parts(
@@ -179,7 +242,7 @@ def _belonging(part: Shared, link: _Link, side: int, values: PairedValues, trust
         return 0
     if other.form not in ("words", "code", *_CONTACTS) or _repeats(part, own):
         return 0
-    found = values.explained(part, own, other)
+    found = values.explained(part, other, own)
     least = _MIN_EXPLAINED / 3 if part.form in _CONTACTS else _MIN_EXPLAINED
     is_prose = other.length > 2 * (own.length + part.length) + 6
     if found.lift >= least and found.agreeing >= min(3, len(values.pairs) / 2) and not is_prose:
@@ -196,13 +259,17 @@ def _belonging(part: Shared, link: _Link, side: int, values: PairedValues, trust
     gain -= containment(part.vocabulary, own.vocabulary)
     if part.topics & (PLACES | {"address"}) and "address" in own.topics | other.topics:
         return 0.5 + gain / 4 if gain >= 0.15 or _has_shape(part, own, other) else 0
+    if part.is_beside(own) and not part.topics:
+        is_name = part.form == "words" and own.length < 1.5 and other.are_people and part.can_name
+        if is_name or (gain >= 0.4 and "address" in own.topics | other.topics):
+            return 0.3 + gain / 4
     return gain / 2 if gain >= 0.4 and part.form in ("words", "code") else 0
 
 
 def _repeats(part: Shared, own: Shared) -> bool:
     """Whether the list has these words in the link already, as a full name has a given name."""
     rows = [(part.tokens(row), own.tokens(row)) for row in part.rows[:100]]
-    return mean([len(x & y) / len(x) for x, y in rows if x] or [0]) > 0.6
+    return fmean([len(x & y) / len(x) for x, y in rows if x] or [0]) > 0.6
 
 
 def _has_shape(part: Shared, own: Shared, other: Shared) -> bool:
@@ -228,7 +295,7 @@ def _clock_belonging(part: Shared, own: Shared, other: Shared) -> float:
     if any(field.form == "clock" for field in own.fields):
         return 0
     minutes = {f"minute {int(t[:2]) * 60 + int(t[3:])}" for t in _times(other)}
-    return 0.5 + mean([token in minutes for token in part.vocabulary.elements()] or [0])
+    return 0.5 + fmean([token in minutes for token in part.vocabulary.elements()] or [0])
 
 
 def _times(column: Shared) -> set[str]:

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import mean
+from itertools import product
+from statistics import fmean
 from typing import Literal
 
+from gleanery.matching import keys
+from gleanery.matching.kinds import are_people
 from gleanery.matching.linking.fields import Field, Form, Tokens
-from gleanery.matching.linking.topics import PLACES, topic_of
+from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
 
 Row = tuple[int, int]
 """A list's number, and the place of a row in that list."""
@@ -17,6 +20,7 @@ Basis = Literal["values", "headers", "kind", "user"]
 
 _PROFILED = 1500
 _VARIED = 0.15
+_FEW_WORDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +86,36 @@ class Shared:
         )
 
     @cached_property
+    def span(self) -> tuple[float, float] | None:
+        """Between which years or numbers most of its values lie."""
+        texts = (self.text(row) for row in self.rows[:300])
+        read = (keys.number_of(text[:4] if self.form == "date" else text) for text in texts)
+        numbers = sorted(number for number in read if number is not None)
+        return (numbers[len(numbers) // 10], numbers[-1 - len(numbers) // 10]) if numbers else None
+
+    @cached_property
+    def are_people(self) -> bool:
+        names = [self.text(row) for row in self.rows]
+        return "person" in self.topics or (bool(names) and are_people(names))
+
+    def is_beside(self, other: "Shared") -> bool:
+        """Whether some list has the two next to each other."""
+        pairs = product(self.fields, other.fields)
+        return any(a.owner == b.owner and abs(a.place - b.place) == 1 for a, b in pairs)
+
+    @cached_property
     def length(self) -> float:
-        return mean([len(self.tokens(row)) for row in self.rows] or [0])
+        return fmean([len(self.tokens(row)) for row in self.rows] or [0])
 
     @property
     def can_name(self) -> bool:
         """Whether its values could say which thing a row is, as a town or a date cannot."""
-        if self.form in ("date", "year", "clock", "number") or self.variety < _VARIED:
+        if self.form in ("date", "year", "clock", "number") or self._is_place:
             return False
-        return not (self.topics and self.topics <= PLACES)
+        # The same few dozen titles fill a long list of recurring events.
+        is_phrased = self.length >= 1.5 or bool(self.topics & (NAMES | NAME_PARTS))
+        return self.variety >= _VARIED or (is_phrased and len(self.vocabulary) > _FEW_WORDS)
+
+    @property
+    def _is_place(self) -> bool:
+        return bool(self.topics) and self.topics <= PLACES

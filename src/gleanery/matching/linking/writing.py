@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from statistics import mean
+from statistics import fmean
 
 from gleanery.matching.linking.dates import with_clock
 from gleanery.matching.linking.fields import Field
@@ -27,7 +27,7 @@ def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
     """For each, the header that tells the matcher most. No two get the same."""
     headers: dict[Shared, str] = {}
     # Where two lists have swapped their headers, the more varied column is the name.
-    for column in sorted(columns, key=lambda one: (len(one.by_list) == 1, -one.variety)):
+    for column in sorted(columns, key=lambda c: (len(c.by_list) == 1, -c.variety, -c.length)):
         wanted = _headers_for(column)
         wanted += [f"{wanted[0]} {number}" for number in range(2, len(columns) + 2)]
         headers[column] = next(header for header in wanted if header not in headers.values())
@@ -63,11 +63,11 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
             words = words_of(column.text(row))
             for place, word in enumerate(words):
                 places.setdefault(word, []).append((place + 0.5) / len(words))
-    usual = {word: mean(found) for word, found in places.items()}
+    usual = {word: fmean(found) for word, found in places.items()}
 
     def place_of(field: Field) -> float:
         rows = column.samples[owner][:300]
-        return mean([usual[t] for row in rows for t in field.tokens(row) if t in usual] or [1.0])
+        return fmean([usual[t] for row in rows for t in field.tokens(row) if t in usual] or [1.0])
 
     return sorted(fields, key=place_of)
 
@@ -86,11 +86,12 @@ def _headers_for(column: Shared) -> list[str]:
         if "address" in column.topics or len(column.topics & PLACES) > 1:
             return ["address"]
 
-    def worth(field: Field) -> tuple[bool, bool, bool, bool]:
+    def worth(field: Field) -> tuple[bool, ...]:
         topic = topic_of(field.header)
         fits = column.form in _FORMS_OF_TOPIC.get(topic or "", (column.form,))
         is_whole = len(column.by_list[field.owner]) == 1
-        return fits, topic in ("life", "family", "person"), topic is not None, is_whole
+        is_telling = topic in ("life", "family", "person", "start")
+        return fits, is_telling, topic in NAMES, topic is not None, is_whole
 
     ranked = sorted(sorted(column.fields, key=lambda f: f.owner), key=worth, reverse=True)
     headers = [field.header for field in ranked if worth(field)[0]]
@@ -104,21 +105,32 @@ def _join(fields: Sequence[Field], column: Shared) -> Values:
     rows = zip(*(field.texts for field in fields), strict=True)
     if [field.form for field in fields] == ["date", "clock"]:
         return [with_clock(*row) for row in rows]
-    if all(field.form in ("email", "phone", "url") for field in fields):
+    if column.form != "words" and any(f.form in ("email", "phone", "url") for f in column.fields):
         return [[text for text in row if text] for row in rows]
-    if column.topics & NAME_PARTS or not _is_written_with_commas(column):
-        return [" ".join(filter(None, row)) for row in rows]
-    # A house number or a postcode stands with its neighbour.
-    marks = [" " if field.form != "words" else ", " for field in fields]
+    marks = [" "] * len(fields) if column.topics & NAME_PARTS else _marks_after(fields, column)
     return [
         "".join(text + mark for text, mark in zip(row, marks, strict=True) if text).rstrip(", ")
         for row in rows
     ]
 
 
-def _is_written_with_commas(column: Shared) -> bool:
-    wholes = [column.text(row) for row in column.rows if len(column.by_list[row[0]]) == 1]
-    return sum("," in text for text in wholes) > len(wholes) / 2
+def _marks_after(fields: Sequence[Field], column: Shared) -> list[str]:
+    """A comma after each part that has one in the lists which write the parts as one."""
+    commas: dict[str, list[bool]] = {}
+    for row in column.rows:
+        if len(column.by_list[row[0]]) == 1:
+            pieces = [words_of(piece) for piece in column.text(row).split(",")]
+            for words in pieces:
+                for place, word in enumerate(words, 1):
+                    commas.setdefault(word, []).append(place == len(words) and len(pieces) > 1)
+
+    def has_comma(field: Field) -> bool:
+        ends = (words_of(field.texts[row])[-1:] for row in column.samples[field.owner][:300])
+        return (
+            fmean([fmean(commas[end[0]]) for end in ends if end and end[0] in commas] or [0]) > 0.5
+        )
+
+    return [", " if has_comma(field) else " " for field in fields]
 
 
 def _given_name_first(name: str) -> str:
