@@ -96,22 +96,37 @@ def _parts_of(column: AlignedColumn, linking: Linking) -> Mapping[int, Sequence[
     }
 
 
+def _group_by_meaning(name: str, linking: Linking, *, ids_too: bool) -> list[list[int]]:
+    """The lists that have a column, with those together in which it means the same."""
+
+    def agree(a: int, b: int) -> bool:
+        first, second = linking.holders[a], linking.holders[b]
+        if first[name] and second[name]:
+            return first[name] == second[name]
+        if not ids_too and name in linking.own_ids[a] & linking.own_ids[b]:
+            return True
+        # Two exports of one table mean the same by a header, whether or not their values agree.
+        return first.keys() <= second.keys() or second.keys() <= first.keys()
+
+    groups: list[list[int]] = []
+    for owner in (n for n, own in enumerate(linking.holders) if name in own):
+        home = next((group for group in groups if any(agree(owner, n) for n in group)), None)
+        if home is None:
+            groups.append([owner])
+        else:
+            home.append(owner)
+    return groups
+
+
 def _separate(
     sheet: Sheet, linking: Linking, *, ids_too: bool
 ) -> tuple[Sheet, dict[tuple[int, str], str]]:
     """The sheet, and the new name of each list's column that was moved."""
-    meanings: dict[str, dict[object, list[int]]] = {}
-    for owner, unmatched in enumerate(linking.unmatched):
-        held: dict[str, object] = {
-            name: column.header
-            for column in linking.aligned
-            for name in column.parts.get(owner, ())
-        }
-        for name in unmatched:
-            held[name] = "own id" if name in linking.own_ids[owner] and not ids_too else owner
-        for name, meaning in held.items():
-            meanings.setdefault(name, {}).setdefault(meaning, []).append(owner)
-    moved = [(name, own) for name, found in meanings.items() for own in list(found.values())[1:]]
+    moved = [
+        (name, owners)
+        for name in sheet.columns
+        for owners in _group_by_meaning(name, linking, ids_too=ids_too)[1:]
+    ]
     if not moved:
         return sheet, {}
     added = distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]

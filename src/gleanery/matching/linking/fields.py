@@ -21,6 +21,7 @@ _FORMS: dict[str, Form] = {
     "email": "email", "url": "url", "phone": "phone", "date": "date", "year": "year",
     "clock": "clock", "number": "number", "code": "code",
 }  # fmt: skip
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _LOCAL_DIGITS = 7  # of a phone number, whatever codes are written before them
 _LONG_ID = 8  # two lists do not give out an id of this length twice by chance
 _MAX_TOKENS = 40
@@ -41,6 +42,8 @@ class Field:
     """Among its list's columns."""
     prefixes: Tokens = frozenset()
     """What all of its codes have, such as the K of K1042."""
+    repeats: tuple[str, ...] = ()
+    """The columns of its list that were set aside, since they hold only parts of it."""
     _tokens: dict[str, Tokens] = field(default_factory=dict)
 
     def tokens(self, row: int) -> Tokens:
@@ -128,6 +131,11 @@ def _has_decimal_commas(sample: Sequence[str]) -> bool:
     return commas > 0 and not points
 
 
+def read_number(text: str) -> float | None:
+    """Most numbers are plain, and quick to read."""
+    return float(text) if _PLAIN_NUMBER.fullmatch(text) else keys.number_of(text)
+
+
 def _tokens_of(text: str, form: Form) -> list[str]:
     if form == "email":
         return re.findall(r"[^\s,;:<>]+@[^\s,;<>]+", text.lower())
@@ -143,6 +151,6 @@ def _tokens_of(text: str, form: Form) -> list[str]:
     if form == "phone" or (form == "code" and text.isdecimal() and len(text) > _LOCAL_DIGITS):
         digits = keys.phone_key(text)[-_LOCAL_DIGITS:]
         return [digits] if digits else []
-    if form == "number" and (number := keys.number_of(text)) is not None:
+    if form == "number" and (number := read_number(text)) is not None:
         return [str(int(number)) if number.is_integer() else f"{number:.5g}"]
     return [word.lstrip("0") or "0" for word in words_of(text[:400])[:_MAX_TOKENS]]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from gleanery.matching import keys
-from gleanery.matching.linking.fields import Tokens
+from gleanery.matching.linking.fields import Tokens, read_number
 from gleanery.matching.linking.likely_pairs import LikelyPair
 from gleanery.matching.linking.shared import Shared
 
+ENOUGH_PAIRS = 5
+"""To judge a column by."""
 _NUMERIC = ("number", "year")
 
 
@@ -98,7 +99,7 @@ def _dice(a: Tokens, b: Tokens) -> float:
 
 def _nearness(left: Shared, right: Shared, pairs: Sequence[LikelyPair]) -> float:
     """Prices and coordinates are seldom equal, but are nearer in a match than elsewhere."""
-    read = ((keys.number_of(left.text(p.left)), keys.number_of(right.text(p.right))) for p in pairs)
+    read = ((read_number(left.text(p.left)), read_number(right.text(p.right))) for p in pairs)
     numbers = [(x, y) for x, y in read if x is not None and y is not None]
     if len(numbers) < 3:
         return 0

@@ -4,7 +4,16 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_BASES = {"user": "as you said", "values": "by their values", "headers": "by their headers"}
+from gleanery.matching.linking.record_lists import RecordList
+from gleanery.matching.linking.shared import Basis, Shared
+from gleanery.matching.linking.writing import choose_headers, order_parts, write_values
+
+_GROUNDS: dict[Basis, str] = {
+    "user": "as you said",
+    "values": "by their values",
+    "headers": "by their headers",
+    "kind": "by the kind of their values",
+}
 
 
 @dataclass(frozen=True)
@@ -13,7 +22,7 @@ class AlignedColumn:
     """Its key in the records."""
     parts: Mapping[int, Sequence[str]]
     """For each list that has it, the columns that go into it."""
-    basis: str
+    basis: Basis
 
 
 @dataclass(frozen=True)
@@ -25,32 +34,34 @@ class Linking:
     names: list[str]
     """Of the lists."""
     aligned: list[AlignedColumn]
-    unmatched: list[list[str]]
-    """For each list, the columns that it shares with no other."""
-    own_ids: list[list[str]]
-    """For each list, those of its unmatched columns that only number its rows."""
+    holders: list[dict[str, str | None]]
+    """For each list, its columns with the header of the aligned column that holds each."""
+    own_ids: list[set[str]]
+    """For each list, the columns that only number its rows."""
 
-    def header_of(self, column: str) -> str:
-        """The key in the records that holds one of the lists' columns."""
-        holders = (a for a in self.aligned if any(column in part for part in a.parts.values()))
-        return next((holder.header for holder in holders), column)
+    @property
+    def unmatched(self) -> list[list[str]]:
+        """For each list, the columns that it shares with no other."""
+        return [[name for name, holder in own.items() if holder is None] for own in self.holders]
 
     def describe(self) -> list[str]:
-        lines = [f"Aligned the columns of {_listed(self.names)}:"]
+        lines = [f"Aligned the columns of {', '.join(self.names[:-1])} and {self.names[-1]}:"]
+        same: list[str] = []
         for column in self.aligned:
-            is_in_all = len(column.parts) == len(self.names)
-            sides = [
-                " + ".join(part) + ("" if is_in_all else f" ({self.names[owner]})")
-                for owner, part in column.parts.items()
-            ]
-            how = _BASES.get(column.basis, "by the kind of their values")
-            lines.append(f"  {' = '.join(sides)}, {how}")
+            sides = [" + ".join(part) for part in column.parts.values()]
+            if len(set(sides)) == 1 and column.basis != "user":
+                same.append(sides[0])
+                continue
+            if len(sides) < len(self.names):
+                sides = [f"{s} ({self.names[n]})" for s, n in zip(sides, column.parts, strict=True)]
+            lines.append(f"  {' = '.join(sides)}, {_GROUNDS[column.basis]}")
+        if same:
+            lines.append(f"  Under the same header: {', '.join(dict.fromkeys(same))}")
         for name, columns, ids in zip(self.names, self.unmatched, self.own_ids, strict=True):
             if columns:
                 said = (column + " (its own ids)" * (column in ids) for column in columns)
                 lines.append(f"  Unmatched in {name}: {', '.join(said)}")
-        # Two halves of a point come from one column, and lists often have the same header.
-        return list(dict.fromkeys(lines))
+        return list(dict.fromkeys(lines))  # both halves of two lists' points read the same
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -66,5 +77,40 @@ class Linking:
         }
 
 
-def _listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+def build_linking(
+    columns: Sequence[Shared],
+    lists: Sequence[RecordList],
+    owners: list[int],
+    sources: list[Hashable],
+) -> Linking:
+    kept = [c for c in columns if len(c.by_list) > 1 or _is_evidence(c, columns)]
+    headers = choose_headers(kept)
+    records: list[dict[str, Any]] = [{} for _ in owners]
+    holders: list[dict[str, str | None]] = [dict.fromkeys(one.columns) for one in lists]
+    aligned = []
+    for column in kept:
+        header = headers[column]
+        for owner, values in write_values(column).items():
+            for row, value in zip(lists[owner].rows, values, strict=True):
+                records[row][header] = value
+        if len(column.by_list) > 1:
+            parts = {
+                owner: [name for field in order_parts(column, owner) for name in field.columns]
+                for owner in column.by_list
+            }
+            basis = next(basis for basis in _GROUNDS if basis in column.bases)
+            aligned.append(AlignedColumn(header, parts, basis))
+            for field in column.fields:
+                holders[field.owner] |= dict.fromkeys(field.columns + field.repeats, header)
+    own_ids: list[set[str]] = [set() for _ in lists]
+    for field in (f for column in columns for f in column.fields if f.form == "id"):
+        own_ids[field.owner].update(field.columns)
+    return Linking(records, sources, owners, [one.name for one in lists], aligned, holders, own_ids)
+
+
+def _is_evidence(column: Shared, columns: Sequence[Shared]) -> bool:
+    """An unmatched column tells its own list's rows apart, but must not be taken for their name."""
+    if column.topics & {"given", "family"}:
+        others = (c for c in columns if c is not column and len(c.by_list) == 1)
+        return not any(other.topics & {"given", "family"} for other in others)
+    return column.form != "id" and column.topics.isdisjoint({"label", "thing", "id"})

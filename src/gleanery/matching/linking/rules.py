@@ -84,9 +84,10 @@ def _side(text: str, columns: Collection[str]) -> Side:
 def _split(text: str, mark: str, columns: Collection[str]) -> list[str]:
     """The pieces between marks, less the marks that are part of a header."""
     pieces, found = text.split(mark), []
+    headers = {column.casefold() for column in columns}
     while pieces:
         joins = ((n, mark.join(pieces[:n]).strip()) for n in range(len(pieces), 1, -1))
-        count = next((n for n, name in joins if mark in (_find(name, columns) or "")), 1)
+        count = next((n for n, name in joins if name.casefold() in headers), 1)
         found.append(mark.join(pieces[:count]).strip())
         del pieces[:count]
     return found

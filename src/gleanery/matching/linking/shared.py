@@ -9,9 +9,8 @@ from itertools import product
 from statistics import fmean
 from typing import Literal
 
-from gleanery.matching import keys
 from gleanery.matching.kinds import are_people
-from gleanery.matching.linking.fields import Field, Form, Tokens
+from gleanery.matching.linking.fields import Field, Form, Tokens, read_number
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
 
 Row = tuple[int, int]
@@ -89,7 +88,7 @@ class Shared:
     def span(self) -> tuple[float, float] | None:
         """Between which years or numbers most of its values lie."""
         texts = (self.text(row) for row in self.rows[:300])
-        read = (keys.number_of(text[:4] if self.form == "date" else text) for text in texts)
+        read = (read_number(text[:4] if self.form == "date" else text) for text in texts)
         numbers = sorted(number for number in read if number is not None)
         return (numbers[len(numbers) // 10], numbers[-1 - len(numbers) // 10]) if numbers else None
 

@@ -37,11 +37,10 @@ def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
 def write_values(column: Shared) -> dict[int, Values]:
     """For each list that has the column, a value for each of its rows."""
     written: dict[int, Values] = {}
-    is_joined_name = _is_joined(column) and bool(column.topics & NAME_PARTS)
     for owner, fields in column.by_list.items():
         if len(fields) > 1:
             written[owner] = _join(order_parts(column, owner), column)
-        elif is_joined_name:
+        elif _is_joined_name(column):
             written[owner] = [_given_name_first(text) for text in fields[0].texts]
         else:
             written[owner] = fields[0].texts
@@ -58,9 +57,11 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
     if all(topic_of(field.header) in NAME_PARTS for field in fields):
         return sorted(fields, key=lambda field: _NAME_ORDER[topic_of(field.header) or ""])
     places: dict[str, list[float]] = {}
+    is_name = _is_joined_name(column)
     for row in column.rows:
         if len(column.by_list[row[0]]) == 1:
-            words = words_of(column.text(row))
+            text = column.text(row)
+            words = words_of(_given_name_first(text) if is_name else text)
             for place, word in enumerate(words):
                 places.setdefault(word, []).append((place + 0.5) / len(words))
     usual = {word: fmean(found) for word, found in places.items()}
@@ -76,12 +77,19 @@ def _is_joined(column: Shared) -> bool:
     return any(len(fields) > 1 for fields in column.by_list.values())
 
 
+def _is_joined_name(column: Shared) -> bool:
+    if not _is_joined(column) or column.form != "words":
+        return False
+    is_short = column.length <= 3.5 and column.topics <= {"label", "person"}
+    return bool(column.topics & NAME_PARTS) or (is_short and column.are_people)
+
+
 def _headers_for(column: Shared) -> list[str]:
     """Best first."""
     if column.form == "id" or (len(column.by_list) > 1 and "id" in column.topics):
         return ["shared code"]
     if _is_joined(column) and column.form == "words":
-        if column.topics & NAME_PARTS:
+        if _is_joined_name(column):
             return ["person name"]
         if "address" in column.topics or len(column.topics & PLACES) > 1:
             return ["address"]
@@ -107,7 +115,7 @@ def _join(fields: Sequence[Field], column: Shared) -> Values:
         return [with_clock(*row) for row in rows]
     if column.form != "words" and any(f.form in ("email", "phone", "url") for f in column.fields):
         return [[text for text in row if text] for row in rows]
-    marks = [" "] * len(fields) if column.topics & NAME_PARTS else _marks_after(fields, column)
+    marks = [" "] * len(fields) if _is_joined_name(column) else _marks_after(fields, column)
     return [
         "".join(text + mark for text, mark in zip(row, marks, strict=True) if text).rstrip(", ")
         for row in rows
