@@ -7,6 +7,8 @@ from openpyxl import load_workbook
 from support.deduping import ADA, BO, CY, DEE, EVE, HEADER, column, facts, numbers, read, run, write
 
 from gleanery.core.errors import UsageError
+from gleanery.files.reading.sheet import Sheet
+from gleanery.functions.table_dedupe.row_keys import RowKeys
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.readings import Reading
 
@@ -114,6 +116,18 @@ def test_an_answer_on_a_deleted_row_does_not_pass_to_its_lookalike():
     (warning,) = answered()["warnings"]
     assert numbers("out.csv") == [1, 2, 3]
     assert "Left out 1 answer" in warning
+
+
+def test_a_deleted_row_is_not_found_in_a_crowd_of_lookalikes():
+    rows = [[f"Disk drive {size} GB", "Northgate", "SATA"] for size in range(100, 140)]
+
+    def keys(rows):
+        return RowKeys(rows, Sheet(["name", "maker", "bus"], rows, range(len(rows))), None)
+
+    for place, row in enumerate(rows):
+        values = dict(zip(["name", "maker", "bus"], row, strict=True))
+        rest = keys(rows[:place] + rows[place + 1 :])
+        assert rest.find(keys(rows).key_of(place), values) is None
 
 
 def test_identical_rows_can_be_told_apart():

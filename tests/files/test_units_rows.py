@@ -2,15 +2,23 @@
 
 import pytest
 
+from gleanery.files.reading.sheet import Sheet
 from gleanery.files.reading.units import find_units_rows
 
 RECORDS = [["Anvil", "50", "$310.00", "2024-05-01"], ["Mallet", "1.2", "$12.50", "2024-06-11"]]
+RECORDS += [["Rasp", "NaN", "n/a", ""]]
+
+
+def units_among(rows):
+    return find_units_rows(Sheet(["name", "weight", "price", "date"], rows, range(len(rows))))
 
 
 @pytest.mark.parametrize(
     "row",
     [
         ",kg,,",
+        "name,g,,date",
+        "as on the label,kg,USD,",
         ",g,,",
         ",mm,(USD),yyyy-mm-dd",
         "-,[m/s],[-],-",
@@ -27,14 +35,16 @@ RECORDS = [["Anvil", "50", "$310.00", "2024-05-01"], ["Mallet", "1.2", "$12.50",
 )
 def test_units_are_found_with_their_repeats(row):
     units = row.split(",")
-    assert find_units_rows([units, *RECORDS, units, *RECORDS]) == {0, 3}
+    assert units_among([units, *RECORDS, units, *RECORDS]) == {0, 4}
 
 
 @pytest.mark.parametrize(
     "row",
     [
         "Tongs,2,$9,2024-01-01",
-        "Tongs,kg,USD,",
+        "Tongs,kg,,",
+        "Tongs,ns,nm,",
+        "Tee,S,M,",
         "Pa,,,",
         "Kg,n/a,-,",
         "Units,4,,",
@@ -50,8 +60,8 @@ def test_units_are_found_with_their_repeats(row):
     ],
 )
 def test_a_record_is_never_taken_for_units(row):
-    assert find_units_rows([row.split(","), *RECORDS]) == set()
+    assert units_among([row.split(","), *RECORDS]) == set()
 
 
 def test_a_table_of_units_has_no_row_of_units():
-    assert find_units_rows([["kg", "kilogram"], ["m", "metre"], ["s", "second"]]) == set()
+    assert units_among([["kg", "kilogram"], ["m", "metre"], ["s", "second"]]) == set()

@@ -8,54 +8,58 @@ from importlib.resources import files
 
 from gleanery.core.text import caseless, clean
 from gleanery.core.values.words import load_words
-from gleanery.files.reading.sheet import Cell, as_text, is_blank
+from gleanery.files.reading.sheet import Cell, Sheet, as_text
 
 _SAMPLE = 200
-_LONGEST = 30
 _BRACKETED = re.compile(r"[(\[{（【](.*)[)\]}）】]")
 _JOINTS = re.compile(r"[\s/·*×^_.:()#-]+")
 _POWER = re.compile(r"(?<=\D)[−-]?[1-3]$")
 _QUANTITY = re.compile(r"\W{0,3}(?:[A-Z]{1,3}\W{0,2} |[A-Z]{1,2}\$)?\W?\d")
+# As likely a size or a grade, or short for "not stated" or "not measured".
+_CAPITAL = re.compile(r"[A-Z]")
+_AMBIGUOUS = re.compile(r"(?i)n?[a-z]")
 _PREFIXES = ("", *"pnμumcdhkgt")
 
 
-def find_units_rows(rows: Sequence[Sequence[Cell]], suspects: Iterable[int] = ()) -> set[int]:
+def find_units_rows(sheet: Sheet, suspects: Iterable[int] = ()) -> set[int]:
     """The places of the rows of units: the first row or any of `suspects`, and their repeats."""
-    found: set[int] = set()
+    rows, found = sheet.rows, set[int]()
     for place in {0, *suspects} if len(rows) > 1 else ():
         row = rows[place]
         around = rows[max(min(place, len(rows) - _SAMPLE), 0) :][:_SAMPLE]
-        if _is_units(row, [other for other in around if other != row]):
+        if _is_units(row, sheet.headers, [other for other in around if other != row]):
             found |= {n for n, other in enumerate(rows) if other == row}
     return found
 
 
-def _is_units(row: Sequence[Cell], records: Sequence[Sequence[Cell]]) -> bool:
-    """Units stand above quantities, and nothing in the row could be a value of its column."""
-    units, unknown = [], 0
+def _is_units(row: list[Cell], headers: list[str], records: Sequence[list[Cell]]) -> bool:
+    """Units stand above quantities, and the row has no quantity of its own."""
+    units, unknown, has_words = set(), 0, False
     for place, cell in enumerate(row):
         text = clean(as_text(cell))
         bracketed = _BRACKETED.fullmatch(text)
         inner = caseless(bracketed[1].strip() if bracketed else text)
-        if not inner or inner in _words("placeholders"):
+        # A header that is merged over two rows fills both.
+        if _is_empty(inner) or text == clean(headers[place]) or inner.startswith("unnamed: "):
             continue
-        values = [as_text(other[place]) for other in records if not is_blank(other[place])]
-        if text in values or len(text) > _LONGEST:
-            return False
+        values = [v for other in records if not _is_empty(v := clean(as_text(other[place])))]
         is_unit = _is_unit(inner) or inner in _words("types")
+        if text in values or (_QUANTITY.match(text) and not is_unit):
+            return False
         if values and sum(bool(_QUANTITY.match(v)) for v in values) >= 0.7 * len(values):
             if is_unit:
-                units.append(text)
-            elif _QUANTITY.match(inner) and not bracketed:
-                return False
+                units.add(text)
             else:
                 unknown += 1
         elif inner.strip("#:") not in _words("labels") | _words("types"):
-            if not (bracketed or (is_unit and not values)):
-                return False
-    # A lone capital is as likely a size or a grade.
-    is_lone_capital = len(units) == 1 and len(units[0]) == 1 and units[0].isupper()
-    return len(units) >= max(unknown, 1) and not is_lone_capital
+            has_words |= not (bracketed or (is_unit and not values))
+    if has_words:  # they could be a record's name, so the units must leave no doubt
+        return not unknown and sum(not _AMBIGUOUS.fullmatch(unit) for unit in units) >= 2
+    return len(units) >= max(unknown, 1) and not all(map(_CAPITAL.fullmatch, units))
+
+
+def _is_empty(text: str) -> bool:
+    return not text or text.lower() in _words("placeholders")
 
 
 def _is_unit(text: str) -> bool:

@@ -66,7 +66,7 @@ def compatible_answers(
     old = list(earlier)
     if not old or not answers:
         return old
-    together = [(a, b) for a, b, same, *_ in (*answers, *old) if same]
+    together = [(a, b) for a, b, same in [*(one[:3] for one in answers), *old] if same]
     apart = [(a, b) for a, b, same, _ in answers if same is False]
     groups = cluster(count, (), together=together, apart=apart)
     return [(a, b, same) for a, b, same in old if (groups[a] == groups[b]) == same]

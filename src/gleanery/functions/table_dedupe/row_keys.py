@@ -1,6 +1,7 @@
 """Finds a row again after its table has been sorted, added to or edited."""
 
 import hashlib
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,10 +13,12 @@ from rapidfuzz.distance import Indel
 from gleanery.core.text import WORD, caseless, clean
 from gleanery.files.reading.sheet import Cell, Sheet, as_text
 
-_KEY = re.compile(r"r([0-9a-f]{12})(?:n(\d{1,9}))?((?:x[0-9a-f]{4})*)")
+_KEY = re.compile(r"r([0-9a-f]{12})(?:n(\d{1,9}))?((?:x[0-9a-f]{4})*)(?:s(\d{1,3}))?")
 _LONGEST = 200
 _MOST_HOLDERS = 200  # a word in more rows than this does not help to find one
-_CANDIDATES = 8
+# More are tried for a key, so that it knows those that move up when other rows are deleted.
+_CANDIDATES_READ, _CANDIDATES_WRITTEN = 5, 20
+_NAMED = 4
 _ALIKE = 0.65
 _SAME_ID = 0.3
 _LONG_VALUE = 20
@@ -30,7 +33,8 @@ class RowKeys:
     """A key holds a digest of the row's values, which no spreadsheet will reformat.
 
     An edited row has another digest, and is found by the values that are written beside the key.
-    The key also names the rows that looked like it, so that none is taken for it if it is deleted.
+    So that no other row is taken for it if it is deleted, the key also names the few that looked
+    most like it, and says how alike the next one was.
     """
 
     def __init__(self, contents: Sequence[Sequence[Cell]], shown: Sheet, id_column: str | None):
@@ -45,26 +49,28 @@ class RowKeys:
 
     def key_of(self, row: int) -> str:
         digest, ordinal = self._digests[row], self._ordinals[row]
-        lookalikes = {self._digests[other] for other in self._lookalikes(self._values(row))}
-        marks = sorted(f"x{other[:4]}" for other in lookalikes - {digest})
-        return f"r{digest}" + f"n{ordinal}" * bool(ordinal) + "".join(marks)
+        scores = self._find_lookalikes(self._values(row), _CANDIDATES_WRITTEN)
+        others = sorted(scores.keys() - {digest}, key=lambda other: (-scores[other], other))
+        marks = "".join(f"x{other[:4]}" for other in others[:_NAMED])
+        bar = f"s{scores[others[_NAMED]]}" if len(others) > _NAMED else ""
+        return f"r{digest}" + f"n{ordinal}" * bool(ordinal) + marks + bar
 
     def find(self, key: str, values: Mapping[str, Cell]) -> Found | None:
         """The row that had this key and these values, if it is there beyond doubt."""
         parts = _KEY.fullmatch(key)
-        if parts and (copies := self._copies.get(parts[1])):
-            return Found(copies[min(int(parts[2] or 0), len(copies) - 1)], False)
-        others = parts[3].split("x") if parts else []
+        digest, ordinal, marks, bar = parts.groups("") if parts else ("",) * 4
         texts = {column: _comparable(cell) for column, cell in values.items()}
-        scores = self._lookalikes(texts)
-        rows = [row for row in scores if self._digests[row][:4] not in others]
-        best = max((scores[row] for row in rows), default=0)
-        rows = [row for row in rows if scores[row] == best]
-        if len({self._digests[row] for row in rows}) != 1:
-            return None
-        return Found(
-            rows[min(int((parts and parts[2]) or 0), len(rows) - 1)], texts != self._values(rows[0])
-        )
+        is_edited = False
+        if digest not in self._copies:
+            scores = self._find_lookalikes(texts, _CANDIDATES_READ)
+            scores = {d: score for d, score in scores.items() if d[:4] not in marks.split("x")}
+            best = max(scores.values(), default=0)
+            if best <= min(int(bar or 0), 99) or [*scores.values()].count(best) > 1:
+                return None
+            digest, is_edited = max(scores, key=scores.__getitem__), True
+        copies = self._copies[digest]
+        row = copies[min(int(ordinal or 0), len(copies) - 1)]
+        return Found(row, is_edited and not texts.items() <= self._values(row).items())
 
     def _values(self, row: int) -> dict[str, str]:
         return dict(zip(self._shown.columns, self._texts[row], strict=True))
@@ -74,20 +80,22 @@ class RowKeys:
         return [list(map(_comparable, row)) for row in self._shown.rows]
 
     @cached_property
-    def _holders(self) -> dict[str, list[int]]:
+    def _holders(self) -> dict[str, list[str]]:
+        """The digests of the rows that have each word."""
         holders = defaultdict(list)
-        for row, texts in enumerate(self._texts):
-            for word in set(" ".join(texts).split()):
-                holders[word].append(row)
-        return {word: rows for word, rows in holders.items() if len(rows) <= _MOST_HOLDERS}
+        for digest, copies in self._copies.items():
+            for word in set(" ".join(self._texts[copies[0]]).split()):
+                holders[word].append(digest)
+        return {word: found for word, found in holders.items() if len(found) <= _MOST_HOLDERS}
 
-    def _lookalikes(self, values: Mapping[str, str]) -> dict[int, float]:
-        """The rows that could be an edit of one with these values, and how alike each is."""
-        shared: Counter[int] = Counter()
-        for word in sorted(set(" ".join(values.values()).split())):
+    def _find_lookalikes(self, values: Mapping[str, str], tried: int) -> dict[str, int]:
+        """The rows that could be an edit of these values, and how alike each is, in percent."""
+        shared: Counter[str] = Counter()
+        for word in set(" ".join(values.values()).split()):
             shared.update(self._holders.get(word, ()))
-        scores = {row: self._likeness(values, row) for row, _ in shared.most_common(_CANDIDATES)}
-        return {row: score for row, score in scores.items() if score >= _ALIKE}
+        nearest = heapq.nlargest(tried, shared, key=lambda digest: (shared[digest], digest))
+        scores = {d: int(100 * self._likeness(values, self._copies[d][0])) for d in nearest}
+        return {digest: score for digest, score in scores.items() if score >= 100 * _ALIKE}
 
     def _likeness(self, values: Mapping[str, str], row: int) -> float:
         agreeing = total = bonus = 0.0

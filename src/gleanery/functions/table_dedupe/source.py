@@ -94,7 +94,7 @@ def _read_file(path: Path, options: ReadOptions) -> Source:
     # A row of units that is no longer at the top is known by its note.
     noted = [place for place, past in enumerate(pasts) if past.reasons == notes.UNITS]
     own = without_columns(sheet, [FILE_COLUMN]) if FILE_COLUMN in sheet.columns else sheet
-    units = find_units_rows(own.rows, noted)
+    units = find_units_rows(own, noted)
     places = [place for place in range(len(sheet.rows)) if place not in units]
     warnings = sheet.warnings + _slipped(sheet)
     pasts = [pasts[place] for place in places]
