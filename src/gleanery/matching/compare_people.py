@@ -181,18 +181,18 @@ class PeopleComparer:
             Signal(
                 "label given differs",
                 given * apart * sure,
-                -8.0,
+                -12.0,
                 first_name,
                 named,
                 force=self._force,
             ),
             Signal(
-                "label title differs", titled & opposed, -9.0, "a man and a woman", force="clash"
+                "label title differs", titled & opposed, -16.0, "a man and a woman", force="clash"
             ),
             Signal(
                 "label generations",
                 (older > 0) & (older != younger),
-                -7.0,
+                -13.0,
                 "junior and senior",
                 force="clash",
             ),
@@ -202,7 +202,7 @@ class PeopleComparer:
             return signals
         return [
             *signals,
-            Signal("label given unlike", given * apart * ~sure, -7.0, first_name, named),
+            Signal("label given unlike", given * apart * ~sure, -12.0, first_name, named),
             # Of one household only twins share a birthday, so this is more often a wrong entry.
             Signal("label given differs at one birth", given * born_alike, -4.0, first_name, named),
             Signal("label given lookalike", lookalike, -3.0, first_name),
@@ -211,7 +211,7 @@ class PeopleComparer:
             Signal("label given respelt", respelt, -0.05),
             Signal("label given in one", missing, -0.05),
             Signal("label sex differs", opposed & ~titled & (given > 0), -2.0, first_name),
-            Signal("label middle differs", middle, -3.0, "different middle name", middled),
+            Signal("label middle differs", middle, -9.0, "different middle name", middled),
             Signal("label family differs", family, -0.5, "different family name"),
             Signal("label family agrees", same_family, 0.05),
             Signal("label group", self._is_group[x] != self._is_group[y], -5.0, "one is a group"),

@@ -34,12 +34,12 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    "size": _Kind(-3.0, "different size"),
-    "colour": _Kind(-2.0, "different colour"),
-    "edition": _Kind(-4.0, "different edition or part", -1.5, "only one is numbered"),
+    "size": _Kind(-4.0, "different size"),
+    "colour": _Kind(-4.0, "different colour"),
+    "edition": _Kind(-4.0, "different edition or part", -3.5, "only one is numbered"),
     "year": _Kind(-2.0, "different year"),
-    "tier": _Kind(-2.0, "different tier", -1.0, "different tier"),
-    "version": _Kind(-2.0, "different version", -1.0, "different version"),
+    "tier": _Kind(-4.0, "different tier", -3.0, "different tier"),
+    "version": _Kind(-3.0, "different version", -2.0, "different version"),
     "accessory": _Kind(-1.0, "different accessory", -0.5, "one is an accessory"),
     "opposite": _Kind(-4.0, "opposite words", -0.3),
 }
