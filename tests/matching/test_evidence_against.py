@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import gleanery
 from gleanery.matching.addresses import parse_address, spell_out
 from gleanery.matching.columns import Column
 from gleanery.matching.compare_addresses import AddressComparer
@@ -131,6 +132,8 @@ def test_people_among_firms_are_told_apart():
         ("Slow River (Live)", "Slow River", "label version in one"),
         ("Slow River (Live)", "Slow River - Remix", "label version differs"),
         ("Nova 12 Pro", "Nova 12", "label tier in one"),
+        ("Nova 12 Pro", "Nova 12", "label tier is all"),
+        ("Weir Art Museum", "Weir Asian Art Museum", "label sole word inside"),
         ("Nova S21+", "Nova S21", "label tier in one"),
         ("Case for Nova 12", "Nova 12", "label for the other"),
         ("Nova 12 charger", "Nova 12", "label accessory in one"),
@@ -279,3 +282,11 @@ def test_a_missing_value_raises_no_objection(kind):
 @pytest.mark.parametrize("text", ["9" * 1500, "0 ml 0x0 cm", "Mr", ", ,", "² ٣ ① #", "1.2.3.4 in"])
 def test_odd_values_agree_with_themselves(kind, text):
     assert not objections(kind, text, text)
+
+
+@pytest.mark.parametrize("partner", ["Judith A. Okafor", "Mrs W. Okafor", "Walter K. Okafor"])
+def test_a_household_that_shares_all_else_stays_apart(partner):
+    home = {"address": "12 Main St", "phone": "555-201-3344", "email": "okafors@example.org"}
+    names = ["Walter A. Okafor", partner, "Okafor, Walter A."]
+    walter, other, again = gleanery.dedupe([{"name": name} | home for name in names])
+    assert walter == again != other

@@ -134,7 +134,9 @@ class NameComparer:
             Signal("label repeats", repeats * overlap.likeness, -0.4),
             *leftover_signals(unmatched, noun, personal=self._personal),
             *self._people.compare(a, b, parts),
-            *variant_signals(contrasts, unmatched.number + overlap.numerals > 0),
+            *variant_signals(
+                contrasts, unmatched.number + overlap.numerals > 0, unmatched.is_one_word
+            ),
         ]
         wordings = {
             "": ~both,

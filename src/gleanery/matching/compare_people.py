@@ -175,7 +175,7 @@ class PeopleComparer:
         named = (self._parts[x, _GIVEN] >= 0) & (self._parts[y, _GIVEN] >= 0)
         middled = (self._parts[x, _MIDDLE] >= 0) & (self._parts[y, _MIDDLE] >= 0)
         born_alike = (self._births[a] >= 0) & (self._births[a] == self._births[b])
-        apart, sure = ~born_alike, (given == 1) & (same_family > 0)
+        apart, sure = ~born_alike, (given > 0.8) & (same_family > 0)
         first_name = "different first name"
         signals = [
             Signal(
@@ -211,7 +211,14 @@ class PeopleComparer:
             Signal("label given respelt", respelt, -0.05),
             Signal("label given in one", missing, -0.05),
             Signal("label sex differs", opposed & ~titled & (given > 0), -2.0, first_name),
-            Signal("label middle differs", middle, -9.0, "different middle name", middled),
+            Signal(
+                "label middle differs",
+                middle * same_family,
+                -13.0,
+                "different middle name",
+                middled,
+                force=self._force,
+            ),
             Signal("label family differs", family, -0.5, "different family name"),
             Signal("label family agrees", same_family, 0.05),
             Signal("label group", self._is_group[x] != self._is_group[y], -5.0, "one is a group"),

@@ -124,7 +124,9 @@ class TraitWords:
         side.match[(kinds >= 0) & alike[kinds, side.pair]] = 1
 
 
-def variant_signals(contrasts: Mapping[str, Contrast], unmatched_number: Flags) -> list[Signal]:
+def variant_signals(
+    contrasts: Mapping[str, Contrast], unmatched_number: Flags, one_word: Flags
+) -> list[Signal]:
     signals = []
     for name, found in contrasts.items():
         kind = _KINDS[name]
@@ -134,6 +136,8 @@ def variant_signals(contrasts: Mapping[str, Contrast], unmatched_number: Flags) 
             Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
             Signal(f"label {name} in one", in_one, kind.in_one, kind.in_one_reason),
         ]
+        if name == "tier":
+            signals.append(Signal("label tier is all", in_one & one_word, -4.0, kind.in_one_reason))
         if name in ("size", "colour", "edition", "year"):
             signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
     return signals

@@ -1,9 +1,10 @@
 """Describes the words that only one of two names has: how rare they are, and where they stand."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gleanery.matching.alignment import Aligner, Alignment, Side
 from gleanery.matching.bags import Flags, Floats, Ints
@@ -49,6 +50,11 @@ class Unmatched(NamedTuple):
     legal_form: Floats
     purpose: Floats
     """Whether one name is of something for the other."""
+
+    @property
+    def is_one_word(self) -> Flags:
+        """Whether the names differ by one added word and nothing else."""
+        return np.asarray((self.fewer == 0) & np.isclose(self.more, _flatten(np.ones(1))))
 
 
 class Leftovers:
@@ -133,10 +139,10 @@ class Leftovers:
         main = section == _MAIN
         placed = main & (last[pair] >= 0)
         purpose = first_place(self._purpose[side.word] & (places > 0))
-        count = np.log1p(np.bincount(pair, tells, size).clip(max=8)) / np.log(9)
+        count = _flatten(np.bincount(pair, tells, size))
         return {
             "rarest": rarest(tells),
-            "count": count.astype(np.float32),
+            "count": count,
             "inside": rarest(placed & (place > first[pair]) & (place < last[pair])),
             "before": rarest(placed & (place < first[pair])),
             "after": rarest(placed & (place > last[pair])),
@@ -159,6 +165,10 @@ class Leftovers:
         holders, lengths = np.sort(self._holders[words], 0), np.sort(self._lengths[words], 0)
         in_use = are_in_use(*holders)
         return np.asarray(side.pair[at[in_use & (lengths[0] >= np.maximum(lengths[1] - 2, 3))]])
+
+
+def _flatten(counts: NDArray[Any]) -> Floats:
+    return np.asarray(np.log1p(counts.clip(max=8)) / np.log(9), np.float32)
 
 
 def _sections(text: str) -> list[int]:
@@ -189,6 +199,7 @@ def leftover_signals(found: Unmatched, noun: str, *, personal: bool) -> list[Sig
     return [
         *signals,
         Signal("label word inside", found.inside, -1.0, extra),
+        Signal("label sole word inside", found.inside * found.is_one_word, -3.5, extra),
         Signal("label word before", found.before, -0.3, extra),
         Signal("label word after", found.after, -0.05, extra),
         Signal("label word bracketed", found.bracketed, -0.05),
