@@ -155,6 +155,19 @@ def test_added_columns_stay_where_the_user_moved_them_and_read_as_a_data_frame_s
     assert numbers("out.csv") == [7, 1204, 1205]
 
 
+def test_a_rerun_is_known_under_tidied_headers_and_with_dashes_for_blanks():
+    header, _, bo = deduped([ADA, BO])
+    header = [name.replace("_", " ").title() for name in header]
+    assert deduped([[*CY, "-", "-", "-"], bo], header=header)[0] == header
+    assert column("out.csv", "Cluster") == ["3", "2"]
+
+
+def test_a_row_of_units_stays_one_when_a_new_column_is_filled_down():
+    rows = deduped([["", "kg"], ["Anvil", "50"], ["Mallet", "1"]], header=["name", "weight"])
+    deduped([[*row, "2031"] for row in rows[1:]], header=[*rows[0], "checked"])
+    assert numbers("out.csv") == [None, 1, 2]
+
+
 def test_text_among_the_old_numbers_is_not_written_over():
     header, ada = deduped([ADA])
     with pytest.raises(UsageError, match=r"Row 2 of in\.csv has 'check' under cluster"):
@@ -169,6 +182,11 @@ def test_a_users_own_column_called_cluster_is_left_alone(own):
     assert deduped([*first[1:], [*CY, "9"]], header=first[0])[:4] == first
     assert column("out.csv", "cluster") == [*own, "9"]
     assert column("out.csv", "cluster_2") == ["1", "2", "1", "3"]
+
+
+def test_a_users_own_column_called_cluster_is_compared_if_it_holds_words():
+    deduped([["Pleiades"], ["Hyades"], ["Pleiades"]], header=["cluster"])
+    assert column("out.csv", "cluster_2") == ["1", "2", "1"]
 
 
 def test_output_that_has_only_its_numbers_left_is_carried_on():

@@ -23,6 +23,9 @@ def clusters_under(column, values):
         ("born", ["1990-03-04", "04/03/1990", "04.03.1990"]),
         ("price", ["$1,200.00", "1200", 1200.0]),
         ("zip", ["02134", 2134, "02134 "]),
+        ("zip", ["02134", "02134-1234", "2134.0"]),
+        ("weight", ["1.1 kg", "1100 g"]),
+        ("Preis", ["1.200,50 €", "1200,5"]),
         ("site", ["https://www.quill.example/", "quill.example"]),
         ("tags", [["a", "b"], ["B", "A"]]),
         ("country", ["UK", "n/a", None, ""]),
@@ -43,6 +46,8 @@ def test_another_way_of_writing_a_value_is_no_difference(column, values):
         ("model", ["XR-1.5", "XR-15"]),
         ("city", ["東京", "京都"]),
         ("country", ["NA", "ZA"]),
+        ("sku", ["12345-6789", "12345-1111"]),
+        ("price", ["5 USD", "5 CAD"]),
         ("floor", ["0", "1"]),
     ],
 )

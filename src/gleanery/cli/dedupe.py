@@ -33,9 +33,7 @@ _MATCHING, _DOUBTS = "Matching", "Doubtful pairs"
 
 @commands.command(no_args_is_help=True)
 def dedupe(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="CSV, XLSX or JSON files.")
-    ],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="CSV, XLSX or JSON files.")],
     output: OutputPath = None,
     merged: Annotated[
         bool, typer.Option("--merged", help="Write one row for each cluster.")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gleanery.matching import keys
+from gleanery.matching.amounts import Amount, is_measure, read_amounts
 from gleanery.matching.bags import Flags, Ints
 from gleanery.matching.blanks import without_blank_words, without_placeholders
 from gleanery.matching.columns import Column
@@ -67,7 +68,7 @@ def _mark_column(name: str, values: Iterable[Any]) -> Ints:
     if column.kind in ("date", "year", "phone", "email"):  # elsewhere a 0 may well be meant
         column = without_placeholders(column)
     cells, which = column.distinct
-    read = _choose_reader(column.kind, set(column.tally))
+    read = _choose_reader(column)
     numbers: dict[Hashable, int] = {None: 0}
     marks = np.zeros((len(cells), _PARTS), np.int64)
     for place, cell in enumerate(cells):
@@ -77,20 +78,21 @@ def _mark_column(name: str, values: Iterable[Any]) -> Ints:
     return marks[which][:, marks.any(axis=0)]
 
 
-def _choose_reader(kind: str, texts: set[str]) -> Callable[[str], _Key | None]:
+def _choose_reader(column: Column) -> Callable[[str], _Key | None]:
     """The reader gives None for a text that is not of its kind."""
+    kind, texts = column.kind, set(column.tally)
     if kind in ("date", "year"):
         # Of the two orders of day and month, the right one makes more of the dates coincide.
         orders = [partial(_date_key, day_first=day_first) for day_first in (True, False)]
         return min(orders, key=lambda read: len(set(map(read, texts))))
     if kind == "number":
-        return _amount_key
+        return partial(_amount_key, amounts=read_amounts(column))
     readers: dict[str, Callable[[str], Hashable]] = {
         "phone": keys.phone_key,
         "email": keys.email_key,
         "url": lambda text: (keys.site_and_page(text) or ("", ""))[1],
         "clock": keys.clock_of,
-        "code": lambda text: _text_key(text).lstrip("0"),
+        "code": keys.postcode_key if "postcode" in column.hints else _code_key,
     }
     read = readers.get(kind) or _choose_text_reader(texts)
     return lambda text: (key,) if (key := read(text)) else None
@@ -114,6 +116,10 @@ def _text_key(text: str) -> str:
     return "".join(letters) or text
 
 
+def _code_key(text: str) -> str:
+    return _text_key(keys.without_float_tail(text)).lstrip("0")
+
+
 def _date_key(text: str, *, day_first: bool) -> _Key | None:
     moment = keys.moment_of(text, day_first=day_first)
     if moment is None:
@@ -122,10 +128,10 @@ def _date_key(text: str, *, day_first: bool) -> _Key | None:
     return tuple(None if part == keys.UNKNOWN else part for part in parts)
 
 
-def _amount_key(text: str) -> _Key | None:
-    number = keys.number_of(text)
-    if number is None:
+def _amount_key(text: str, amounts: Mapping[str, Amount]) -> _Key | None:
+    if text not in amounts:
         return None
-    unit = "".join(filter(str.isalpha, plain(text)))
+    number = f"{amounts[text].value:.14g}"  # a change of unit leaves rounding errors
+    unit = "" if is_measure(text) else "".join(filter(str.isalpha, plain(text)))
     currency = "".join(c for c in text if unicodedata.category(c) == "Sc")
     return number, unit or None, currency or None

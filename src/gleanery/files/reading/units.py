@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -21,13 +21,19 @@ _AMBIGUOUS = re.compile(r"(?i)n?[a-z]")
 _PREFIXES = ("", *"pnμumcdhkgt")
 
 
-def find_units_rows(sheet: Sheet, suspects: Iterable[int] = ()) -> set[int]:
-    """The places of the rows of units: the first row or any of `suspects`, and their repeats."""
+def find_units_rows(sheet: Sheet, known: Collection[int] = ()) -> set[int]:
+    """The places of the rows of units: the first row if it is one, and its repeats.
+
+    `known` are rows that were found to hold units before, and need only still have one.
+    """
     rows, found = sheet.rows, set[int]()
-    for place in {0, *suspects} if len(rows) > 1 else ():
+    for place in {0, *known} if len(rows) > 1 else ():
         row = rows[place]
         around = rows[max(min(place, len(rows) - _SAMPLE), 0) :][:_SAMPLE]
-        if _is_units(row, sheet.headers, [other for other in around if other != row]):
+        records = [other for other in around if other != row]
+        if (place in known and any(map(_holds_unit, row))) or _is_units(
+            row, sheet.headers, records
+        ):
             found |= {n for n, other in enumerate(rows) if other == row}
     return found
 
@@ -56,6 +62,10 @@ def _is_units(row: list[Cell], headers: list[str], records: Sequence[list[Cell]]
     if has_words:  # they could be a record's name, so the units must leave no doubt
         return not unknown and sum(not _AMBIGUOUS.fullmatch(unit) for unit in units) >= 2
     return len(units) >= max(unknown, 1) and not all(map(_CAPITAL.fullmatch, units))
+
+
+def _holds_unit(cell: Cell) -> bool:
+    return _is_unit(caseless(as_text(cell)).strip("[]{} "))
 
 
 def _is_empty(text: str) -> bool:

@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
+from gleanery.core.text import folded
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
 from gleanery.functions.table_dedupe.notes import Notes
+from gleanery.matching.texts import parts_of
 
 CLUSTER, SIZE, PROBABILITY = "cluster", "cluster_size", "cluster_probability"
 REASONS, CONFLICTS = "cluster_reasons", "cluster_conflicts"
-ADDED = re.compile(r"cluster(?:_size|_probability|_reasons|_conflicts)?(?:_\d+)?")
 
+_ADDED = re.compile(r"cluster(?:_size|_probability|(_reasons|_conflicts))?(?:_\d+)?")
 _WHOLE = re.compile(r"(\d{1,15}|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0{1,2})?")
 _FRACTION = re.compile(r"0?[.,]\d+")
 
@@ -38,7 +40,7 @@ def find_added_columns(sheet: Sheet) -> dict[str, str]:
     columns = sheet.columns
 
     def places(name: str) -> list[int]:
-        return [n for n, c in enumerate(columns) if re.fullmatch(rf"{name}(?:_\d+)?", c.lower())]
+        return [n for n, c in enumerate(columns) if re.fullmatch(rf"{folded(name)}\d*", folded(c))]
 
     if not (places(REASONS) and places(CLUSTER)):
         is_merged = columns[-2:] == [CLUSTER, SIZE] and _is_merged_output(sheet)
@@ -66,7 +68,7 @@ def split_off_past(sheet: Sheet, added: dict[str, str], name: str) -> tuple[Shee
         cells = {header: as_text(stored_value(row[place])) for header, place in places.items()}
         texts = defaultdict(str, {usual: cells[header].strip() for usual, header in added.items()})
         for usual in (CLUSTER, SIZE):
-            if texts[usual] and _whole_number(texts[usual]) is None:
+            if _whole_number(texts[usual]) is None and parts_of(texts[usual]):
                 raise UsageError(
                     f"Row {row_number:,} of {name} has {quoted(texts[usual])} under "
                     f"{added[usual]}, where an earlier run wrote numbers. Clear the cell."
@@ -92,6 +94,14 @@ def without_columns(sheet: Sheet, names: Collection[str]) -> Sheet:
         rows=[[row[place] for place in kept] for row in sheet.rows],
         objects=objects and [{k: v for k, v in one.items() if k not in names} for one in objects],
     )
+
+
+def is_left_over(sheet: Sheet, column: str) -> bool:
+    """Whether it may be what remains of an earlier run, and so must not be compared."""
+    found, place = _ADDED.fullmatch(column), sheet.columns.index(column)
+    if not found or found[1]:
+        return bool(found)
+    return not any(char.isalpha() for row in sheet.rows for char in as_text(row[place]))
 
 
 def bare_numbers(sheet: Sheet) -> list[int | None] | None:

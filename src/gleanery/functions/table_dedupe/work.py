@@ -13,7 +13,7 @@ from gleanery.files.reading.sheet import Cell, Sheet, is_blank
 from gleanery.functions.dedupe import check_min_probability, match_records
 from gleanery.functions.stacking import FILE_COLUMN, with_columns_apart, with_columns_united
 from gleanery.functions.table_dedupe import given_answers
-from gleanery.functions.table_dedupe.earlier_run import ADDED, without_columns
+from gleanery.functions.table_dedupe.earlier_run import is_left_over, without_columns
 from gleanery.functions.table_dedupe.pairs_file import AnsweredLine
 from gleanery.functions.table_dedupe.row_keys import RowKeys
 from gleanery.functions.table_dedupe.source import Source, select_rows
@@ -50,7 +50,7 @@ class TableDedupe:
             for name in (options.id_column, options.source_column)
         )
         self.uncompared = {self._id_column, source_column, *[FILE_COLUMN] * source.has_files}
-        usual = [name for name in sheet.columns if not ADDED.fullmatch(name)]
+        usual = [name for name in sheet.columns if not is_left_over(sheet, name)]
         chosen = self._find_columns(options.columns) or usual
         self.uncompared |= set(sheet.columns).difference(chosen)
         columns = {name: self._values(name) for name in chosen if name not in self.uncompared}
