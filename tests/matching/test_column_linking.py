@@ -10,6 +10,7 @@ from gleanery import dedupe
 from gleanery.core.errors import UsageError
 from gleanery.matching.linking.lists import link_lists
 from gleanery.matching.linking.rules import parse_rules
+from gleanery.matching.table import Table
 
 OVERLAPS = {"much": ((120, 120), 60), "little": ((120, 120), 2), "none": ((120, 120), 0)}
 SIZES = OVERLAPS | {"four rows": ((4, 4), 2), "short and long": ((8, 1500), 4)}
@@ -252,3 +253,46 @@ def test_a_wrong_rule_is_explained(rule, message):
 def test_a_header_in_a_rule_may_hold_a_comma():
     (rule,) = parse_rules(["lat,lon=lat, lon"], [], ["lat", "lon", "lat, lon"])
     assert rule.sides == (("lat", "lon"), ("lat, lon",))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda day: day.strftime("%d%m%Y"),
+        lambda day: day.strftime("%b %d, %Y"),
+        lambda day: day.strftime("%d.%m.%y"),
+        lambda day: (day - date(1899, 12, 30)).days,
+    ],
+)
+def test_dates_are_read_in_each_lists_own_format(write):
+    lists, real = two_lists(
+        lambda p: {"name": p.firm, "dob": write(p.born)}, lambda p: {"firm": p.firm, "x": p.born}
+    )
+    born = [p.born.isoformat() for p in people(180)]
+    assert [record["dob"] for record in link(*lists).records] == [born[key] for key in real]
+
+
+def test_an_initial_stands_for_a_given_name():
+    def unheaded_name(p):
+        return {"a": p.given, "b": p.family, "c": p.phone}
+
+    for write, expected in [
+        (lambda p: {"x": f"{p.given[0]}. {p.family}", "z": p.phone}, {"a+b=x", "c=z"}),
+        (lambda p: {"x": p.given[0], "y": p.family, "z": p.phone}, {"a=x", "b=y", "c=z"}),
+    ]:
+        assert links(link(*two_lists(unheaded_name, write)[0])) == expected
+
+
+def test_a_name_is_joined_in_the_order_of_the_other_list():
+    lists, _ = two_lists(as_member, lambda p: {"Customer": f"{p.family} {p.given}"})
+    assert links(link(*lists)) == {"family+given=Customer"}
+
+
+def test_numbers_that_the_user_aligns_are_compared():
+    lists, _ = two_lists(
+        lambda p: {"no": p.key + 1, "name": f"{p.given} Smith"},
+        lambda p: {"member": p.key + 1, "who": f"{p.given} Smith"},
+    )
+    linking = link(*lists, align=["no=member"])
+    table = Table(linking.records, None, linking.sources, lambda: None)
+    assert {column.name: column.kind for column in table.columns}["shared code"] == "code"

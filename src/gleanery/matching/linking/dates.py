@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import date, timedelta
 from itertools import product
 
 from gleanery.matching import keys
 from gleanery.matching.columns import sample_of
+from gleanery.matching.headers import hints
 from gleanery.matching.keys import UNKNOWN
 from gleanery.matching.linking.fields import Field
 
 _FULL_YEAR = re.compile(r"\d{4}")
+_RUN_TOGETHER = re.compile(r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$")
+_DAY_COUNT = re.compile(r"[1-4]\d{4}")
+_DAY_ZERO = date(1899, 12, 30)
 
 
 def unify_dates(lists: Sequence[list[Field]]) -> None:
     """Rewrites the date fields, and makes one of a day, a month and a year."""
+    if any(field.form == "date" for fields in lists for field in fields):
+        for field in (f for fields in lists for f in fields if f.form in ("code", "number")):
+            _read_numbers_as_dates(field)
     dated = [field for fields in lists for field in fields if field.form == "date"]
     known = {field: _read(sample_of(field.texts) + field.texts[:2000], True, 0) for field in dated}
     known |= {f: f.texts[:2000] for fields in lists for f in fields if f.form == "year"}
@@ -33,6 +41,26 @@ def with_clock(day: str, clock: str) -> str:
     if moment is None or not re.fullmatch(r"\d{4}-\d\d-\d\d", day):
         return day
     return f"{day}T{moment.minute // 60:02}:{moment.minute % 60:02}"
+
+
+def _read_numbers_as_dates(field: Field) -> None:
+    """Such as 24121980, or a spreadsheet's count of days under a header that says it is a date."""
+    values = sample_of([text for text in field.texts if text])
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return sum(bool(pattern.fullmatch(value)) for value in values) >= 0.9 * len(values)
+
+    is_hinted = bool(hints(field.header) & {"when", "life", "start", "loose"})
+    if mostly(_RUN_TOGETHER) and (is_hinted or len(set(values)) >= 5):
+        field.texts = [_RUN_TOGETHER.sub(r"\1/\2/\3", text) for text in field.texts]
+    elif is_hinted and mostly(_DAY_COUNT):
+        field.texts = [
+            str(_DAY_ZERO + timedelta(int(text))) if _DAY_COUNT.fullmatch(text) else ""
+            for text in field.texts
+        ]
+    else:
+        return
+    field.form, field.prefixes = "date", frozenset()
 
 
 def _best_reading(texts: Sequence[str], others: Collection[str]) -> list[str]:

@@ -22,6 +22,7 @@ _FORMS: dict[str, Form] = {
     "clock": "clock", "number": "number", "code": "code",
 }  # fmt: skip
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
+_LONG_NUMBER = re.compile(r"\d{8,}|(?:\d[ -]?){10,}")
 _LOCAL_DIGITS = 7  # of a phone number, whatever codes are written before them
 _LONG_ID = 8  # two lists do not give out an id of this length twice by chance
 _MAX_TOKENS = 40
@@ -148,7 +149,7 @@ def _tokens_of(text: str, form: Form) -> list[str]:
         return [f"minute {moment.minute}"] if moment else []
     if form == "id":
         return [keys.code_key(text)]
-    if form == "phone" or (form == "code" and text.isdecimal() and len(text) > _LOCAL_DIGITS):
+    if form == "phone" or (form == "code" and _LONG_NUMBER.fullmatch(text)):
         digits = keys.phone_key(text)[-_LOCAL_DIGITS:]
         return [digits] if digits else []
     if form == "number" and (number := read_number(text)) is not None:

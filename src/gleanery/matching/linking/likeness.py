@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
 from gleanery.matching.linking.fields import Tokens, read_number
 from gleanery.matching.linking.likely_pairs import LikelyPair
 from gleanery.matching.linking.shared import Shared
+from gleanery.matching.words import salience
 
 ENOUGH_PAIRS = 5
 """To judge a column by."""
@@ -43,6 +45,8 @@ class PairedValues:
 
     def agreement(self, left: Shared, right: Shared) -> Agreement:
         x, y = self.tokens(left), self.tokens(right)
+        if left.are_initials != right.are_initials and left.form == right.form == "words":
+            x, y = ([frozenset(word[0] for word in words) for words in one] for one in (x, y))
         both = [n for n in range(len(x)) if x[n] and y[n]]
         if not both:
             return Agreement()
@@ -64,7 +68,7 @@ class PairedValues:
         """How much of `part` the other list's column holds, beyond what the `known` have."""
         rows = zip(self.pairs, *map(self.tokens, (part, other, *known)), strict=True)
         found = [
-            (pair.is_sure, len((x & y).difference(*rest)) / len(x))
+            (pair.is_sure, _share_within(x, y.difference(*rest)))
             for pair, x, y, *rest in rows
             if x and y
         ]
@@ -89,8 +93,23 @@ def span_overlap(a: Shared, b: Shared) -> float:
     return max(inner_high - inner_low, 0) / (high - low) if high > low else 1
 
 
+def familiarity(a: Shared, b: Shared) -> float:
+    """The share of each column's telling words that the other has too, on geometric average."""
+    x, y = (
+        Counter({word: n for word, n in column.vocabulary.items() if salience(word) == 1})
+        for column in (a, b)
+    )
+    return sqrt(containment(x, y) * containment(y, x))
+
+
 def containment(part: Counter[str], whole: Counter[str]) -> float:
     return sum(part[key] for key in part.keys() & whole.keys()) / max(part.total(), 1)
+
+
+def _share_within(part: Tokens, whole: Tokens) -> float:
+    """An initial stands for a word."""
+    found = (word in whole or (word.isalpha() and word[0] in whole) for word in part)
+    return sum(found) / len(part)
 
 
 def _dice(a: Tokens, b: Tokens) -> float:

@@ -8,6 +8,7 @@ from gleanery.matching.linking.likeness import (
     ENOUGH_PAIRS,
     Agreement,
     PairedValues,
+    familiarity,
     overlap,
     span_overlap,
 )
@@ -18,6 +19,7 @@ from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_l
 
 _MIN_LIFT = 0.2
 _MIN_VOCABULARY = 0.2
+_MIN_FAMILIARITY = 0.15
 _GENERATION = 15  # years
 _MIXED_FORMS = [
     {"date", "year"}, {"year", "number"}, {"year", "code"}, {"number", "code"}, {"code", "phone"},
@@ -130,8 +132,12 @@ def _are_one_kind(a: Shared, b: Shared, vocabulary: float) -> bool:
     if forms == {"words"}:
         if len(a.vocabulary | b.vocabulary) <= 3:
             return False  # one yes and no is like any other
+        if is_odd:
+            return vocabulary >= 2 * _MIN_VOCABULARY
         are_people = a.can_name and b.can_name and a.are_people and b.are_people
-        return vocabulary >= _MIN_VOCABULARY * (1 + is_odd) or (are_people and not is_odd)
+        is_as_long = max(a.length, b.length) <= 1.5 * min(a.length, b.length)
+        is_familiar = is_as_long and familiarity(a, b) >= _MIN_FAMILIARITY
+        return vocabulary >= _MIN_VOCABULARY or are_people or is_familiar
     if forms == {"phone", "code"}:
         return not is_odd and overlap(a.shapes, b.shapes) >= 0.5
     if forms in ({"date"}, {"date", "year"}):

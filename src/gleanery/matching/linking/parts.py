@@ -67,11 +67,12 @@ def _belonging(part: Shared, link: Link, side: int, values: PairedValues, truste
         return 1 + found.lift
     if other.form != "words":
         return 0
-    has_room = other.length >= own.length + part.length / 2
+    has_room = other.length >= max(own.length + part.length / 2, 1.12 * own.length)
     if part.topics & NAME_PARTS and own.topics & NAME_PARTS:
         is_whole = other.topics.isdisjoint(NAME_PARTS) or has_room
         return 0.9 if is_whole and other.length >= 1.5 else 0
-    if not has_room or (trusted and found.sure >= ENOUGH_PAIRS):
+    is_absent = found.sure >= ENOUGH_PAIRS or (found.sure >= 2 and not found.sure_share)
+    if not has_room or (trusted and is_absent):
         return 0
     gain = containment(part.vocabulary, other.vocabulary)
     gain -= containment(part.vocabulary, own.vocabulary)

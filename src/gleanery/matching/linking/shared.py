@@ -97,6 +97,11 @@ class Shared:
         names = [self.text(row) for row in self.rows]
         return "person" in self.topics or (bool(names) and are_people(names))
 
+    @cached_property
+    def are_initials(self) -> bool:
+        letters = sum(n for word, n in self.vocabulary.items() if len(word) == 1 and word.islower())
+        return letters > 0.9 * self.vocabulary.total()
+
     def is_beside(self, other: "Shared") -> bool:
         """Whether some list has the two next to each other."""
         pairs = product(self.fields, other.fields)
@@ -111,6 +116,8 @@ class Shared:
         """Whether its values could say which thing a row is, as a town or a date cannot."""
         if self.form in ("date", "year", "clock", "number") or self._is_place:
             return False
+        if self.form == "code":
+            return self.variety >= 0.5
         # The same few dozen titles fill a long list of recurring events.
         is_phrased = self.length >= 1.5 or bool(self.topics & (NAMES | NAME_PARTS))
         return self.variety >= _VARIED or (is_phrased and len(self.vocabulary) > _FEW_WORDS)

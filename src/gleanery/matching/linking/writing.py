@@ -12,7 +12,7 @@ from gleanery.matching.words import words_of
 
 Values = Sequence[str | list[str]]
 
-_NAME_ORDER = {"given": 0, "middle": 1, "family": 2}
+_BEYOND_NAMES = PLACES | {"address", "employer"}
 _INVERTED = re.compile(r"([^,\d]+), ?([^,\d]+)")
 _FORMS_OF_TOPIC = {
     "email": ("email",),
@@ -40,6 +40,9 @@ def write_values(column: Shared) -> dict[int, Values]:
     for owner, fields in column.by_list.items():
         if len(fields) > 1:
             written[owner] = _join(order_parts(column, owner), column)
+        elif _is_shared_id(column):
+            # The matcher would leave out 1, 2, 3 as row numbers. It ignores the brackets.
+            written[owner] = [text and f"[{text}]" for text in fields[0].texts]
         elif _is_joined_name(column):
             written[owner] = [_given_name_first(text) for text in fields[0].texts]
         else:
@@ -54,8 +57,6 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
         return fields
     if column.form == "date":
         return sorted(fields, key=lambda field: field.form == "clock")
-    if all(topic_of(field.header) in NAME_PARTS for field in fields):
-        return sorted(fields, key=lambda field: _NAME_ORDER[topic_of(field.header) or ""])
     places: dict[str, list[float]] = {}
     is_name = _is_joined_name(column)
     for row in column.rows:
@@ -68,9 +69,23 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
 
     def place_of(field: Field) -> float:
         rows = column.samples[owner][:300]
-        return fmean([usual[t] for row in rows for t in field.tokens(row) if t in usual] or [1.0])
+        tokens = (token for row in rows for token in field.tokens(row))
+        found = (usual.get(token) or (is_name and usual.get(token[0])) for token in tokens)
+        return fmean([place for place in found if place] or [1.0])
 
-    return sorted(fields, key=place_of)
+    named = {topic_of(field.header): field for field in fields}
+    if not named.keys() <= NAME_PARTS:
+        return sorted(fields, key=place_of)
+    order = ["given", "middle", "family"]
+    if {"given", "family"} <= named.keys():
+        is_reversed = place_of(named["family"]) + 0.2 < place_of(named["given"]) < 1
+        order = ["family", "given", "middle"] if is_reversed else order
+    return sorted(fields, key=lambda field: order.index(topic_of(field.header) or ""))
+
+
+def _is_shared_id(column: Shared) -> bool:
+    is_id = "id" in column.topics or any(field.form == "id" for field in column.fields)
+    return is_id and len(column.by_list) > 1
 
 
 def _is_joined(column: Shared) -> bool:
@@ -78,7 +93,7 @@ def _is_joined(column: Shared) -> bool:
 
 
 def _is_joined_name(column: Shared) -> bool:
-    if not _is_joined(column) or column.form != "words":
+    if not _is_joined(column) or column.form != "words" or column.topics & _BEYOND_NAMES:
         return False
     is_short = column.length <= 3.5 and column.topics <= {"label", "person"}
     return bool(column.topics & NAME_PARTS) or (is_short and column.are_people)
@@ -86,11 +101,15 @@ def _is_joined_name(column: Shared) -> bool:
 
 def _headers_for(column: Shared) -> list[str]:
     """Best first."""
-    if column.form == "id" or (len(column.by_list) > 1 and "id" in column.topics):
+    if len(column.by_list) == 1:
+        return [column.fields[0].header]
+    if _is_shared_id(column):
         return ["shared code"]
     if _is_joined(column) and column.form == "words":
         if _is_joined_name(column):
             return ["person name"]
+        if column.topics & NAME_PARTS:
+            return ["name"]
         if "address" in column.topics or len(column.topics & PLACES) > 1:
             return ["address"]
 
