@@ -168,3 +168,27 @@ ODD_VALUES = """0 0.0 -1 9999 1e400 nan NA None 00:00 25:61 3:29 0000-00-00 9999
 )
 def test_any_value_under_any_header_can_be_compared(records):
     assert len(dedupe(records)) == len(records)
+
+
+def test_a_date_in_three_columns_is_one_date():
+    parts = {"birth_year": [1961, 1988, 1975], "birth_month": [3, 11, ""], "birth_day": [4, 0, 17]}
+    (born,) = read(rows(parts)).values()
+    assert (born.role, born.cells) == ("life", [("1961-03-04",), ("1988-11",), ("1975",)])
+
+
+def test_a_date_that_is_run_together_is_a_date():
+    born = read(rows({"dob": ["03141961", "11021988", "1091975"]}))["dob"]
+    assert (born.kind, born.cells[2]) == ("date", ("1/09/1975",))
+
+
+def test_a_firm_among_people_is_named_by_its_own_column():
+    parts = {"first": ["Ada", "Tom", ""], "last": ["Reyl", "Voss", ""]}
+    assert label_of(rows(parts | {"organization": ["", "", "Weir Trust"]})).cells[2] == (
+        "Weir Trust",
+    )
+    assert label_of(rows(parts | {"company": ["Acme", "Acme", "Acme"]})).cells[2] == ()
+
+
+def test_eastings_and_northings_are_points():
+    schools = {"name": ["Mill School"] * 3, "Easting": [533498, 533510, 429811]}
+    assert dedupe(rows(schools | {"Northing": [181201, 181190, 436902]})) == [0, 0, 1]

@@ -41,7 +41,9 @@ def is_duration(text: str) -> bool:
 def read_amounts(column: Column) -> dict[str, Amount]:
     """The amount of each of the column's values that states one."""
     mark, units = _decimal_mark(column), _units(column)
-    stated, bare, timed = {}, {}, {}
+    stated: dict[str, Amount] = {}
+    bare: dict[str, Amount] = {}
+    timed: dict[str, Amount] = {}
     for text in column.tally:
         if found := _COLONS.fullmatch(text):
             seconds = int(found[1] or 0) * 3600 + int(found[2]) * 60 + int(found[3])

@@ -6,13 +6,13 @@ from scipy.spatial import KDTree
 
 from gleanery.matching.bags import Ints
 from gleanery.matching.columns import Column
+from gleanery.matching.points import DEGREE
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Table
 
 Metres = NDArray[np.float64]
 
 _EARTH = 6_371_000.0
-_DEGREE = 111_000.0
 _NEIGHBOURS = 12
 # Two fixes of one shop differ by tens of metres, and two of one town by a few kilometres.
 _LEAST_SPACING, _MOST_SPACING = 100.0, 8000.0
@@ -29,7 +29,7 @@ class PointComparer:
         directions = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
         self._places = _EARTH * np.stack(directions, axis=1)
         decimals = [max((len(part.partition(".")[2]) for part in c), default=0) for c in cells]
-        self._blur = 0.7 * _DEGREE * 10.0 ** -np.array(decimals, float)
+        self._blur = 0.7 * DEGREE * 10.0 ** -np.array(decimals, float)
         """How far rounding may have moved each point."""
         self._count = int(self._filled.sum())
         self._neighbours = np.full((len(cells), _NEIGHBOURS), np.inf)

@@ -12,7 +12,7 @@ _FILLERS = frozenset(("unnamed", "name_filler"))
 _IMPLIED = {
     **dict.fromkeys(("city", "region", "country"), "area"),
     **dict.fromkeys(("postcode", "article"), "code"),
-    "date": "when",
+    **dict.fromkeys(("date", "day"), "when"),
     "title": "label",
     "fixed": "loose",
     "official": "code",

@@ -7,6 +7,7 @@ from typing import Any
 from gleanery.core.entities.types import EntityType
 from gleanery.matching.blanks import without_blank_words, without_placeholders
 from gleanery.matching.columns import Cell, Column, Role
+from gleanery.matching.date_parts import with_separators, with_whole_dates
 from gleanery.matching.headers import hints
 from gleanery.matching.kinds import infer_kind
 from gleanery.matching.labels import with_label
@@ -47,7 +48,8 @@ def inferred_columns(records: Records, sources: int) -> list[Column]:
     columns = [Column(str(key), "text", "detail", _cells(records, key)) for key in fields]
     columns = with_points(without_blank_words(columns))
     columns = [without_placeholders(_typed(column)) for column in columns if column.values]
-    columns = with_occasion(with_label([column for column in columns if column.values]))
+    columns = with_whole_dates([column for column in columns if column.values])
+    columns = with_occasion(with_label(columns))
     columns = with_topics(without_row_ids(columns, sources))
     columns.sort(key=lambda column: (column.role == "detail", -_worth(column), column.name))
     kept = _without_copies(columns)[:_MAX_COLUMNS]
@@ -55,12 +57,19 @@ def inferred_columns(records: Records, sources: int) -> list[Column]:
 
 
 def _cells(records: Records, name: str) -> list[Cell]:
-    return [tuple(part[:_MAX_CELL] for part in texts_of(record.get(name))) for record in records]
+    values = [record.get(name) for record in records]
+    known = {text: _cell(text) for text in {value for value in values if isinstance(value, str)}}
+    return [known[value] if isinstance(value, str) else _cell(value) for value in values]
+
+
+def _cell(value: object) -> Cell:
+    return tuple(part[:_MAX_CELL] for part in texts_of(value))
 
 
 def _typed(column: Column) -> Column:
     if column.kind == "point":
         return column
+    column = with_separators(column)
     kind = infer_kind(column)
     is_life = kind in ("date", "year") and "life" in column.hints and "agent" not in column.hints
     return replace(column, kind=kind, role="life" if is_life else "detail")

@@ -26,7 +26,22 @@ def with_label(columns: list[Column]) -> list[Column]:
     if best is None:
         return columns
     label = replace(best, role="label", kind="person" if _is_personal(best, columns) else "name")
+    if label.kind == "person" and (firm := _firms_in_place_of(label, columns)):
+        cells = [own or other for own, other in zip(label.cells, firm.cells, strict=True)]
+        label = replace(label, cells=cells)
     return [label if column is best else column for column in columns]
+
+
+def _firms_in_place_of(people: Column, columns: Sequence[Column]) -> Column | None:
+    """In a list of both people and firms, each row fills in one name or the other."""
+    for column in columns:
+        if column.kind == "text" and "employer" in column.hints:
+            named = [
+                bool(own) for own, firm in zip(people.cells, column.cells, strict=True) if firm
+            ]
+            if sum(named) < len(named) / 2:
+                return column
+    return None
 
 
 def _score(column: Column, place: int, columns: Sequence[Column]) -> float:

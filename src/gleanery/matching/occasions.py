@@ -9,6 +9,7 @@ from gleanery.matching.headers import other_words
 from gleanery.matching.keys import UNKNOWN
 
 _RECENT = 2015
+_LATEST_USUAL_BIRTH = 1998
 
 
 def with_occasion(columns: list[Column]) -> list[Column]:
@@ -93,10 +94,11 @@ def _as_birth_or_visit(column: Column, columns: Sequence[Column]) -> Column:
     """A firm or a customer has many inspections and purchases, but was founded or born once."""
     if column.role != "detail" or "fixed" in column.hints:
         return column
-    if _is_of_people(columns) and not column.hints and all(c.role != "life" for c in columns):
+    is_unexplained = column.hints <= {"date", "when"}
+    if _is_of_people(columns) and is_unexplained and all(c.role != "life" for c in columns):
         years = sorted(moment.year for value in column.sample if (moment := keys.moment_of(value)))
         early, middle = years[len(years) // 10], years[len(years) // 2]
-        if early > 0 and middle < _RECENT - 10 and years[-1] - early >= 20:
+        if early > 0 and middle < _LATEST_USUAL_BIRTH and years[-1] - early >= 20:
             return replace(column, role="life")
     is_visit = (
         column.hints & {"visit", "payment"} or _is_of_people(columns) or _has_contacts(columns)

@@ -42,7 +42,8 @@ def with_whole_names(columns: list[Column]) -> list[Column]:
 
 def _owner(column: Column) -> tuple[str, ...]:
     """Whose name it is: "billing" in "Billing first name"."""
-    return other_words(column.name, *_PARTS, "label", "name_filler")
+    words = other_words(column.name, *_PARTS, "label", "name_filler")
+    return tuple(word for word in words if len(word) > 1)
 
 
 def _headed_parts(columns: Sequence[Column]) -> Iterator[_Parts]:

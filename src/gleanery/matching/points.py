@@ -9,6 +9,10 @@ from statistics import median
 from gleanery.matching.columns import Cell, Column, merged
 from gleanery.matching.headers import other_words
 
+DEGREE = 111_000.0
+"""Metres in a degree of latitude."""
+
+_GRID = re.compile(r"-?\d{4,8}(?:\.\d+)?")
 _DECIMAL = r"[-+]?\d{1,3}(?:\.\d+)?"
 _PLAIN = re.compile(_DECIMAL)
 _DEGREES = re.compile(
@@ -28,7 +32,7 @@ _FINE = re.compile(r"\.\d{3}")
 
 def with_points(columns: Sequence[Column]) -> list[Column]:
     """A point's cell is its latitude and its longitude, in decimal degrees."""
-    found = [_as_points(column) or column for column in columns]
+    found = [_as_points(column) or column for column in _with_grid_as_degrees(columns)]
     while pair := _next_pair(found):
         rows = zip(pair[0].cells, pair[1].cells, strict=True)
         cells = [_point(north[0], east[0]) if north and east else () for north, east in rows]
@@ -41,6 +45,25 @@ def with_points(columns: Sequence[Column]) -> list[Column]:
     points = sorted((c for c in found if c.kind == "point"), key=lambda column: -column.filled)
     repeats = [b for at, b in enumerate(points) if any(_are_alike(a, b) for a in points[:at])]
     return [column for column in found if not any(column is repeat for repeat in repeats)]
+
+
+def _with_grid_as_degrees(columns: Sequence[Column]) -> list[Column]:
+    """Only distances matter, so a flat grid may be laid anywhere on the globe."""
+    found = list(columns)
+    if not any("latitude" in column.hints for column in columns):
+        for at, column in enumerate(columns):
+            axis = "y" if "northing" in column.hints else "x" if "easting" in column.hints else None
+            if axis and column.role == "detail":
+                on_globe = column.share(_GRID.fullmatch) < 0.6
+                found[at] = replace(column if on_globe else _as_degrees(column), name=axis)
+    return found if {"x", "y"} <= {column.name for column in found} else list(columns)
+
+
+def _as_degrees(column: Column) -> Column:
+    origin = median(float(value) for value in column.sample if _GRID.fullmatch(value)) - DEGREE
+    return column.rewritten(
+        lambda value: f"{(float(value) - origin) / DEGREE:.5f}" if _GRID.fullmatch(value) else ""
+    )
 
 
 def _as_points(column: Column) -> Column | None:

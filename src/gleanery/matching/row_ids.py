@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gleanery.matching import keys
-from gleanery.matching.columns import Column
+from gleanery.matching.columns import Column, ColumnKind
 from gleanery.matching.headers import other_words
 from gleanery.matching.kinds import numbers_rows
 
@@ -33,7 +33,7 @@ def without_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
             if repeats > max(1, 0.1 * len(column.values)) or not _is_id(column):
                 kept.append(column)
             elif repeats:
-                kind = "url" if column.kind == "url" else "code"
+                kind: ColumnKind = "url" if column.kind == "url" else "code"
                 kept.append(replace(column, kind=kind, per_row=True))
     return kept
 

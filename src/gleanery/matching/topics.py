@@ -13,7 +13,6 @@ _TOPICS: dict[str, Topic] = {
     **dict.fromkeys(("address", "house", "postcode", "latitude", "longitude"), "place"),
     **dict.fromkeys(("variant", "article", "model"), "variant"),
     **dict.fromkeys(("volatile", "price"), "volatile"),
-    **dict.fromkeys(("phone", "email", "url"), "contact"),
     "area": "area",
 }
 _POSTCODE = re.compile(
@@ -21,6 +20,7 @@ _POSTCODE = re.compile(
     r"|\d{5}-\d{3,4}|\d{4} (?-i:[A-Z]{2})"
 )
 _HOUSE_NUMBER = re.compile(r"\d{1,5} ?[A-Za-z]?")
+_HOUSE_PART = re.compile(r"\d|\b\w\b")
 _FEW_DIGITS = re.compile(r"\d{4,5}")
 _REGION = re.compile(r"(?:[^\d,]{3,30}, )?[A-Z]{2}")
 _MONEY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
@@ -75,7 +75,8 @@ def _topic(column: Column) -> Topic:
     # The last word says most: "address city" is a city, and "state rank" a rank.
     for _, hinted in reversed(header_terms(column.name)):
         if topics := [topic for hint, topic in _TOPICS.items() if hint in hinted]:
-            return topics[0]
+            is_unit_of_sale = "house" in hinted and column.share(_HOUSE_PART.search) < 0.3
+            return "other" if is_unit_of_sale else topics[0]
     return _topic_of_values(column)
 
 
@@ -86,16 +87,17 @@ def _topic_of_values(column: Column) -> Topic:
         return "place"
     if column.kind == "number":
         return "volatile" if column.share(_MONEY.search) >= 0.5 else "other"
-    if any(
-        column.share(lambda v, k=kind: plain(v) in VALUE_WORDS[k]) >= 0.7
-        for kind in ("colour", "size")
-    ):
+    if any(_share_in(column, VALUE_WORDS[name]) >= 0.7 for name in ("colour", "size")):
         return "variant"
     if not column.hints and column.share(_REGION.fullmatch) >= 0.9:
         return "area"
     if "venue" in column.hints and column.kind != "code":
         return "place" if column.role == "identity" else "area" if _is_location(column) else "other"
     return "other"
+
+
+def _share_in(column: Column, words: frozenset[str]) -> float:
+    return column.share(lambda value: plain(value) in words)
 
 
 def _is_location(column: Column) -> bool:
