@@ -6,6 +6,7 @@ from gleanery.matching import keys
 from gleanery.matching.columns import Cell, Column, merged
 from gleanery.matching.headers import other_words
 
+_SMALL = re.compile(r"(\d\d?)(?:\.0)?")
 _YEAR_LAST = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")
 
 
@@ -36,7 +37,7 @@ def _part(columns: list[Column], hint: str, owner: tuple[str, ...]) -> Column | 
         and other_words(column.name, hint, "when")
         in (owner, () if "life" in column.hints else owner)
     )
-    return next((c for c in headed if c.share(lambda value: _small_number((value,))) >= 0.7), None)
+    return next((c for c in headed if c.share(_SMALL.fullmatch) >= 0.7), None)
 
 
 def _date(year: Cell, month: Cell, day: Cell) -> Cell:
@@ -49,5 +50,5 @@ def _date(year: Cell, month: Cell, day: Cell) -> Cell:
 
 
 def _small_number(cell: Cell) -> str:
-    digits = keys.without_float_tail(cell[0]) if cell else ""
-    return f"{int(digits):02}" if digits.isdecimal() and len(digits) <= 2 and int(digits) else ""
+    found = _SMALL.fullmatch(cell[0]) if cell else None
+    return f"{int(found[1]):02}" if found and int(found[1]) else ""
