@@ -131,7 +131,7 @@ def _separate(
         return sheet, {}
     added = distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]
     rows = [[*row, *[None] * len(moved)] for row in sheet.rows]
-    renamed = {}
+    renamed: dict[tuple[int, str], str] = {}
     for place, (name, owners) in enumerate(moved, len(sheet.columns)):
         origin = sheet.columns.index(name)
         renamed |= {(owner, name): added[place - len(sheet.columns)] for owner in owners}

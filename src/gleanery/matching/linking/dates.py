@@ -114,9 +114,9 @@ def _join_date_parts(fields: list[Field], others: Collection[str]) -> None:
         texts = [f"{y}-{m:02}-{d:02}" if y.isdecimal() and m and d else y for y, m, d in rows]
         places = [fields.index(part) for part in parts]
         spread = max(places) - min(places)
-        found = sum(text in others for text in texts)
-        if found or spread == 2:
-            trials.append((found, -spread, parts, texts))
+        known = sum(text in others for text in texts)
+        if known or spread == 2:
+            trials.append((known, -spread, parts, texts))
     if trials:
         *_, parts, texts = max(trials, key=lambda trial: trial[:2])
         columns = tuple(field.header for field in fields if field in parts)

@@ -45,7 +45,10 @@ class PairedValues:
 
     def agreement(self, left: Shared, right: Shared) -> Agreement:
         x, y = self.tokens(left), self.tokens(right)
-        if left.are_initials != right.are_initials and left.form == right.form == "words":
+        has_initials = (
+            left.are_initials != right.are_initials and left.form == right.form == "words"
+        )
+        if has_initials and len(x) >= ENOUGH_PAIRS:
             x, y = ([frozenset(word[0] for word in words) for words in one] for one in (x, y))
         both = [n for n in range(len(x)) if x[n] and y[n]]
         if not both:

@@ -1,6 +1,7 @@
 """Writes a shared column for the matcher: its header, and each list's values."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -26,9 +27,15 @@ _FORMS_OF_TOPIC = {
 def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
     """For each, the header that tells the matcher most. No two get the same."""
     headers: dict[Shared, str] = {}
-    # Where two lists have swapped their headers, the more varied column is the name.
-    for column in sorted(columns, key=lambda c: (len(c.by_list) == 1, -c.variety, -c.length)):
-        wanted = _headers_for(column)
+    uses = Counter(header for c in columns for header in {field.header for field in c.fields})
+    contested = {header for header, count in uses.items() if count > 1}
+
+    def urgency(column: Shared) -> tuple[bool, float, float]:
+        """Where lists have swapped headers, `name` goes to a varied column of several words."""
+        return len(column.by_list) == 1, -min(column.variety, 0.4), -min(round(column.length), 2)
+
+    for column in sorted(columns, key=urgency):
+        wanted = _headers_for(column, contested)
         wanted += [f"{wanted[0]} {number}" for number in range(2, len(columns) + 2)]
         headers[column] = next(header for header in wanted if header not in headers.values())
     return headers
@@ -99,7 +106,7 @@ def _is_joined_name(column: Shared) -> bool:
     return bool(column.topics & NAME_PARTS) or (is_short and column.are_people)
 
 
-def _headers_for(column: Shared) -> list[str]:
+def _headers_for(column: Shared, contested: set[str]) -> list[str]:
     """Best first."""
     if len(column.by_list) == 1:
         return [column.fields[0].header]
@@ -117,7 +124,8 @@ def _headers_for(column: Shared) -> list[str]:
         topic = topic_of(field.header)
         fits = column.form in _FORMS_OF_TOPIC.get(topic or "", (column.form,))
         is_whole = len(column.by_list[field.owner]) == 1
-        is_telling = topic in ("life", "family", "person", "start")
+        is_telling = topic in ("life", "given", "family", "person", "start")
+        is_telling &= field.header not in contested
         return fits, is_telling, topic in NAMES, topic is not None, is_whole
 
     ranked = sorted(sorted(column.fields, key=lambda f: f.owner), key=worth, reverse=True)
