@@ -7,7 +7,7 @@ from itertools import product
 
 from gleanery.matching import keys
 from gleanery.matching.columns import sample_of
-from gleanery.matching.headers import hints
+from gleanery.matching.headers import hints, other_words
 from gleanery.matching.keys import UNKNOWN
 from gleanery.matching.linking.fields import Field
 
@@ -116,11 +116,13 @@ def _join_date_parts(fields: list[Field], others: Collection[str]) -> None:
         spread = max(places) - min(places)
         known = sum(text in others for text in texts)
         if known or spread == 2:
-            trials.append((known, -spread, parts, texts))
+            headed = ("month" in hints(month.header)) + ("day" in hints(day.header))
+            trials.append((headed, known, -spread, parts, texts))
     if trials:
-        *_, parts, texts = max(trials, key=lambda trial: trial[:2])
+        *_, parts, texts = max(trials, key=lambda trial: trial[:3])
         columns = tuple(field.header for field in fields if field in parts)
-        joined = Field(parts[0].owner, columns, " ".join(columns), "date", texts, parts[0].place)
+        header = " ".join([*other_words(parts[0].header, "year", "when"), "date"])
+        joined = Field(parts[0].owner, columns, header, "date", texts, parts[0].place)
         fields[fields.index(parts[0])] = joined
         fields[:] = [field for field in fields if field not in parts]
         _join_date_parts(fields, others)

@@ -6,6 +6,7 @@ from typing import Any
 
 from gleanery.matching.linking.record_lists import RecordList
 from gleanery.matching.linking.shared import Basis, Shared
+from gleanery.matching.linking.topics import PLACES
 from gleanery.matching.linking.writing import choose_headers, order_parts, write_values
 
 _GROUNDS: dict[Basis, str] = {
@@ -14,6 +15,9 @@ _GROUNDS: dict[Basis, str] = {
     "headers": "by their headers",
     "kind": "by the kind of their values",
 }
+_TELLING = PLACES | set(
+    "address latitude longitude life sex middle suffix article model variant start when".split()
+)
 
 
 @dataclass(frozen=True)
@@ -109,8 +113,12 @@ def build_linking(
 
 
 def _is_evidence(column: Shared, columns: Sequence[Shared]) -> bool:
-    """An unmatched column tells its own list's rows apart, but must not be taken for their name."""
-    if column.topics & {"given", "family"}:
+    """Whether an unmatched column is worth comparing within its own list.
+
+    Columns that only one list has mislead the matcher, so only those that tell things apart stay.
+    """
+    if column.topics & {"given", "family"}:  # the two together would be taken for the name
         others = (c for c in columns if c is not column and len(c.by_list) == 1)
         return not any(other.topics & {"given", "family"} for other in others)
-    return column.form != "id" and column.topics.isdisjoint({"label", "thing", "id"})
+    is_telling = column.form in ("email", "phone") or bool(column.topics & _TELLING)
+    return is_telling and column.form != "id"

@@ -8,7 +8,7 @@ from gleanery.matching.headers import hints
 # A header with several hints is about the first of them: "company phone" is a phone.
 _TOPICS = """email url phone latitude longitude postcode house city region country sex life age
 upkeep given middle family suffix price amount article id code duration year address brand
-model employer person parent venue thing label start when prose""".split()
+model variant employer person parent venue thing label start when prose""".split()
 NAME_PARTS = frozenset({"given", "middle", "family"})
 NAMES = frozenset({"label", "thing", "person", "employer"})
 PLACES = frozenset({"house", "postcode", "city", "region", "country"})
