@@ -167,7 +167,7 @@ def _check_destinations(
 def _interview(work: "TableDedupe", most: int) -> None:
     """Ctrl-C and the end of input keep the answers given so far."""
     from gleanery.files.reading.sheet import as_text
-    from gleanery.functions.table_dedupe.outcome import describe_stakes
+    from gleanery.functions.table_dedupe.doubts import describe_stakes
 
     records, matcher = work.records, work.matcher
     try:

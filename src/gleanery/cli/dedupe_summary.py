@@ -57,7 +57,7 @@ def summarize(
         "least_sure": [*map(describe, heapq.nsmallest(_CLUSTERS_SHOWN, unsure, key=probability))],
         "alignment": work.linking and work.linking.as_json(),
         "readings": [reading._asdict() for reading in outcome.readings],
-        "doubtful_pairs": len(outcome.doubtful),
+        "doubtful_pairs": len(outcome.doubts),
         "doubtful_file": pairs_path and str(pairs_path),
         "units_rows": [work.source.sheet.numbers[place] for place in work.source.units_places],
         "numbers_kept": kept,

@@ -1,7 +1,7 @@
 """How sure each record's place in the clusters is, and which pairs are worth a person's look."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -67,7 +67,14 @@ class Confidence:
             records = sum(len(self._members[number]) for number in set(self._ends(pair.a, pair.b)))
             return pair.probability * (1 - pair.probability) * records
 
-        return sorted(weak + near, key=lambda pair: (-worth(pair), pair))
+        # Every cluster has its turn before any has a second, or a large one would fill the top.
+        turns: Counter[int] = Counter()
+        ranked = []
+        for pair in sorted(weak + near, key=lambda pair: (-worth(pair), pair)):
+            ends = set(self._ends(pair.a, pair.b))
+            ranked.append((max(turns[number] for number in ends), len(ranked), pair))
+            turns.update(ends)
+        return [pair for _, _, pair in sorted(ranked)]
 
     def _ends(self, a: int, b: int) -> tuple[int, int]:
         x, y = self._clusters[a], self._clusters[b]

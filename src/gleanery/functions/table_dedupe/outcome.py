@@ -1,9 +1,9 @@
 """The clusters once all answers are in: their numbers, how sure they are, and what is in doubt."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 
+from gleanery.functions.table_dedupe.doubts import Doubts, describe_stakes
 from gleanery.functions.table_dedupe.earlier_run import bare_numbers
 from gleanery.functions.table_dedupe.notes import Notes
 from gleanery.functions.table_dedupe.pairs_file import PairLine, Side
@@ -13,8 +13,6 @@ from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.confidence import NEGLIGIBLE, Confidence
 from gleanery.matching.numbering import number_clusters
 from gleanery.matching.readings import Reading
-
-_MOST_READINGS = 10
 
 
 class Outcome:
@@ -89,28 +87,15 @@ class Outcome:
         ]
 
     @cached_property
-    def doubtful(self) -> list[tuple[Pair, Reading | None]]:
-        """The matcher's own next questions come first, each with the reading that it settles."""
-        matcher, pairs = self.work.matcher, self._confidence.doubtful_pairs()
-        questions: dict[tuple[int, int], Reading | None] = {}
-        while len(questions) < _MOST_READINGS and (pairs or self.readings):
-            if (question := matcher.question()) is None:
-                break
-            reading = matcher.reading_asked(question)
-            if reading or (pairs and not questions):
-                questions[question] = reading
-            if reading is None:
-                break
-            matcher.skip(*question)
-        covered = {self._subject(*question) for question in questions}
-        first = zip(self._score(list(questions)), questions.values(), strict=True)
-        return [*first, *((p, None) for p in pairs if self._subject(p.a, p.b) not in covered)]
+    def doubts(self) -> Doubts:
+        doubtful = self._confidence.doubtful_pairs()
+        return Doubts(self.work.matcher, self._cluster_of, doubtful, self._pairs)
 
     def list_pairs(self) -> list[PairLine]:
         """The doubtful pairs, then those that were answered at the terminal."""
         asked = self.work.asked
         return [
-            *(self._describe(pair, reading, None) for pair, reading in self.doubtful),
+            *(self._describe(pair, reading, None) for pair, reading in self.doubts.in_order()),
             *(self._describe(Pair(*pair, float(same)), None, same) for pair, same in asked.items()),
         ]
 
@@ -135,16 +120,6 @@ class Outcome:
             self._evidence[a, b] = "; ".join(reasons) or "a little alike in several columns"
         return self._evidence[a, b]
 
-    def _subject(self, a: int, b: int) -> tuple[bool, frozenset[int]]:
-        """Equal for two pairs that put the same question."""
-        x, y = self._cluster_of[a], self._cluster_of[b]
-        return x == y, frozenset((a, b) if x == y else (x, y))
-
-    def _score(self, pairs: Sequence[tuple[int, int]]) -> list[Pair]:
-        wanted = set(pairs)
-        found = {pair[:2]: pair for pair in self._pairs if pair[:2] in wanted}
-        return [found.get(pair, Pair(*pair, 0.0)) for pair in pairs]
-
     def _adopt_bare_numbers(self) -> bool:
         """A column `cluster` by itself may be the user's own. Take it only if no cell changes."""
         bare = bare_numbers(select_rows(self.work.source.sheet, self.work.source.places))
@@ -157,11 +132,3 @@ class Outcome:
             return False
         self.numbers, self._old_numbers = numbers, bare
         return True
-
-
-def describe_stakes(reading: Reading) -> str:
-    """What an answer does, on a pair that settles this reading."""
-    return (
-        f"This answer holds for the whole table. Yes: rows that differ only in "
-        f"{', '.join(reading.columns)} are one thing. No: they are different things."
-    )
