@@ -69,7 +69,7 @@ class Confidence:
 
         # Every cluster has its turn before any has a second, or a large one would fill the top.
         turns: Counter[int] = Counter()
-        ranked = []
+        ranked: list[tuple[int, int, Pair]] = []
         for pair in sorted(weak + near, key=lambda pair: (-worth(pair), pair)):
             ends = set(self._ends(pair.a, pair.b))
             ranked.append((max(turns[number] for number in ends), len(ranked), pair))
