@@ -296,3 +296,11 @@ def test_numbers_that_the_user_aligns_are_compared():
     linking = link(*lists, align=["no=member"])
     table = Table(linking.records, None, linking.sources, lambda: None)
     assert {column.name: column.kind for column in table.columns}["shared code"] == "code"
+
+
+def test_two_exports_of_one_table_keep_the_codes_that_tell_lookalikes_apart():
+    chance = Random(1)
+    lists, _ = two_lists(
+        *[lambda p: as_customer(p) | {"licence": f"L-{chance.randrange(10**6)}"}] * 2, common=8
+    )
+    assert link(*lists).unmatched == [[], []]

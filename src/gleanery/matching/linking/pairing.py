@@ -13,14 +13,15 @@ from gleanery.matching.linking.likeness import (
     span_overlap,
 )
 from gleanery.matching.linking.links import Link
+from gleanery.matching.linking.namesakes import have_one_layout, prefer_namesakes
 from gleanery.matching.linking.parts import add_parts, join_addresses
+from gleanery.matching.linking.refuting import is_plainly_refuted, is_refuted, names_differ
 from gleanery.matching.linking.shared import Basis, Shared
-from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_likeness
+from gleanery.matching.linking.topics import header_likeness
 
 _MIN_LIFT = 0.2
 _MIN_VOCABULARY = 0.2
 _MIN_FAMILIARITY = 0.15
-_GENERATION = 15  # years
 _MIXED_FORMS = [
     {"date", "year"}, {"year", "number"}, {"year", "code"}, {"number", "code"}, {"code", "phone"},
     {"code", "words"}, {"number", "words"}, {"phone", "number"},
@@ -31,12 +32,15 @@ def pair_columns(left: Sequence[Shared], right: Sequence[Shared]) -> list[Shared
     """All the columns, with those that hold the same thing joined."""
     values = PairedValues(find_likely_pairs(left, right), left)
     proposed = [link for a, b in product(left, right) if (link := _propose(a, b, values))]
+    is_one_layout = have_one_layout(left, right, _choose(proposed))
+    if is_one_layout:
+        proposed = prefer_namesakes(proposed, left, right, values)
     links = _choose(proposed)
     # Pairs whose names differ are neighbours or relatives, and refute nothing.
-    trusted = not any(map(_names_differ, links))
+    trusted = not any(map(names_differ, links))
     if trusted:
-        links = _choose([link for link in proposed if not _is_refuted(link)])
-    links += _keep_layout(links, left, right, values)
+        fails = is_plainly_refuted if is_one_layout else is_refuted
+        links = _choose([link for link in proposed if not fails(link)])
     taken = {side for link in links for side in link.sides}
     spare = [[column for column in side if column not in taken] for side in (left, right)]
     add_parts(links, spare, values, trusted)
@@ -52,26 +56,6 @@ def _choose(proposed: Sequence[Link]) -> list[Link]:
             chosen.append(link)
             taken.update(link.sides)
     return chosen
-
-
-def _keep_layout(
-    links: Sequence[Link], left: Sequence[Shared], right: Sequence[Shared], values: PairedValues
-) -> list[Link]:
-    """If every link so far is between equal headers, even `col7` is taken for `col7`."""
-
-    def are_namesakes(a: Shared, b: Shared) -> bool:
-        return a.fields[0].header == b.fields[0].header
-
-    if len(links) < 2 or not all(are_namesakes(*link.sides) for link in links):
-        return []
-    taken = {side for link in links for side in link.sides}
-    found = (
-        Link([a, b], "headers", 0, values.agreement(a, b), 1)
-        for a, b in product(left, right)
-        if taken.isdisjoint((a, b)) and are_namesakes(a, b) and a.form == b.form != "id"
-        if _may_follow_headers(a, b, 1, overlap(a.vocabulary, b.vocabulary))
-    )
-    return _choose([link for link in found if not _is_refuted(link)])
 
 
 def _propose(a: Shared, b: Shared, values: PairedValues) -> Link | None:
@@ -147,42 +131,3 @@ def _are_one_kind(a: Shared, b: Shared, vocabulary: float) -> bool:
         return not is_odd and span_overlap(a, b) >= 0.3
     least = {"code": 0.3, "url": 0.05, "clock": 0.3}.get(a.form, 1.1)
     return len(forms) == 1 and not is_odd and vocabulary >= least
-
-
-def _is_refuted(link: Link) -> bool:
-    """Whether the columns hold different things, whatever their headers say.
-
-    Alike columns are kept even if they never agree: the rows may be branches, or next year's show.
-    """
-    a, b = link.sides
-    if link.basis in ("values", "user"):
-        return False
-    if a.form in ("date", "year") and a.span and b.span:
-        if max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION:
-            return True
-    sure = link.agreement.sure
-    if not sure or link.agreement.sure_share >= 0.05:
-        return False
-    topics = a.topics | b.topics
-    if link.basis == "kind":
-        return True
-    if topics & {"address", "latitude", "longitude", "price", "amount", *PLACES}:
-        return a.form == "words" and sure > 1 and not overlap(a.vocabulary, b.vocabulary)
-    is_amount = a.form == "number" and not all(map(str.isdecimal, a.vocabulary))
-    if a.form in ("code", "number", "url") and min(a.variety, b.variety) > 0.95 and not is_amount:
-        return sure >= (ENOUGH_PAIRS if topics & {"article", "model"} else 1)
-    if a.form == "words":
-        return sure > 1 and overlap(a.vocabulary, b.vocabulary) < 0.05
-    is_occasion = a.form in ("date", "clock") and bool(topics & {"start", "when"})
-    return link.header < 1 and sure >= ENOUGH_PAIRS and not is_occasion
-
-
-def _names_differ(link: Link) -> bool:
-    return (
-        link.agreement.sure >= 3
-        and link.agreement.sure_share < 0.05
-        and link.basis == "headers"
-        and all(
-            s.form == "words" and s.can_name and s.topics & (NAMES | NAME_PARTS) for s in link.sides
-        )
-    )
