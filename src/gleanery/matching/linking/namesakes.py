@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from gleanery.matching.linking.likeness import (
+    ENOUGH_PAIRS,
     PairedValues,
     overlap,
 )
@@ -32,13 +33,17 @@ def prefer_namesakes(
     proposed: Sequence[Link], left: Sequence[Shared], right: Sequence[Shared], values: PairedValues
 ) -> list[Link]:
     """In one layout each column goes with its namesake, unless the values plainly say otherwise."""
-    links = {tuple(link.sides): link for link in proposed if are_namesakes(*link.sides)}
+    links = {
+        (link.sides[0], link.sides[1]): link for link in proposed if are_namesakes(*link.sides)
+    }
     for a, b in product(left, right):
         is_free = a.rule is None and b.rule is None and (a, b) not in links
         if is_free and are_namesakes(a, b) and "id" not in (a.form, b.form, *a.topics):
             score = 0.4 + overlap(a.vocabulary, b.vocabulary)
             links[a, b] = Link([a, b], "headers", score, values.agreement(a, b), 1)
     scores = {side: link.score for link in links.values() for side in link.sides}
+    namesakes = dict(links.keys()) | {b: a for a, b in links}
+    offered = {tuple(link.sides) for link in proposed}
 
     def is_plain(link: Link) -> bool:
         a, b = link.sides
@@ -46,6 +51,9 @@ def prefer_namesakes(
             return True
         if scores.keys().isdisjoint(link.sides):
             return link.basis != "kind"
+        is_swap = (namesakes.get(b), namesakes.get(a)) in offered
+        if not is_swap and link.agreement.agreeing < ENOUGH_PAIRS:
+            return False
         is_varied = len(a.vocabulary | b.vocabulary) > 3
         rivals = [scores[side] for side in link.sides if side in scores]
         return is_varied and link.score > max(rivals) + (0.3 if link.basis == "values" else 0)
