@@ -2,9 +2,11 @@ import json
 import signal
 
 import pytest
+import sqlalchemy as sa
 from support.curation import approved, clusters, read
 
 from gleanery.jobs.outcomes import Interrupted
+from gleanery.store.schema import entity_links, match_models
 
 ARTISTS = [
     {"name": "Inés Valcárcel", "birth_year": 1961},
@@ -57,6 +59,20 @@ def test_only_new_and_changed_entities_are_compared_again(workspace):
     assert workspace.find_duplicates().compared == 1
     assert likely(workspace) == {(ids[0], ids[1])}
     assert workspace.find_duplicates(entities=ids[0]).compared == 1
+
+
+def test_the_scores_of_an_earlier_matcher_are_worked_out_again(workspace):
+    approved(workspace, *ARTISTS)
+    workspace.find_duplicates()
+    (before,) = workspace.pairs()
+    with workspace._database.write() as connection:
+        state = connection.scalar(sa.select(match_models.c.state))
+        state["matcher"]["version"] = "1:0123456789abcdef"
+        connection.execute(match_models.update().values(state=state))
+        connection.execute(entity_links.update().values(similarity_score=0.999))
+    assert workspace.find_duplicates().compared == len(ARTISTS)
+    assert workspace.pairs()[0]["similarity_score"] == before["similarity_score"]
+    assert workspace.find_duplicates().compared == 0
 
 
 def test_matching_again_changes_no_decision(workspace):

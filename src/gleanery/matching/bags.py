@@ -61,6 +61,12 @@ def unit_rows(matrix: Matrix) -> Matrix:
     return result
 
 
+def symmetric(size: int, a: Ints, b: Ints, values: NDArray[np.floating]) -> Matrix:
+    """A square matrix with each pair's value on both sides."""
+    half = Matrix((values, (a, b)), shape=(size, size))
+    return half + half.T
+
+
 def batches(count: int, size: int = _PAIRS_AT_ONCE) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 

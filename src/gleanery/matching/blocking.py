@@ -11,6 +11,7 @@ from gleanery.matching.bags import Floats, Ints, Matrix
 
 # A row is looked up by its rarest terms only, until they lead to this many rows.
 _POSTINGS = 1500
+_THINNINGS = (5, 20, 80)
 
 
 def term_vectors(fields: Sequence[tuple[Matrix, float]]) -> Matrix:
@@ -27,25 +28,40 @@ def term_vectors(fields: Sequence[tuple[Matrix, float]]) -> Matrix:
     return bags.unit_rows(sparse.hstack(parts, format="csr"))
 
 
-def neighbours(vectors: Matrix, rows: Ints, count: int, check: Callable[[], None]) -> Ints:
+def neighbours(
+    vectors: Matrix, rows: Ints, count: int, check: Callable[[], None], among: Ints | None = None
+) -> Ints:
     """Up to `count` rows like each of `rows`, as an array of firsts and seconds."""
-    holders = np.bincount(vectors.indices, minlength=vectors.shape[1])
-    index = vectors.T.tocsr()
+    among = np.arange(vectors.shape[0]) if among is None else among
+    index = vectors[among].T.tocsr()
+    holders = np.diff(index.indptr).astype(np.int64)
     found = [np.zeros((2, 0), np.int64)]
     for part in bags.batches(len(rows), 2000):
         check()
         near = sp_matmul_topn(_rarest(vectors[rows[part]], holders), index, 2 * count + 1).tocoo()
-        a, b = rows[part][near.row], near.col.astype(np.int64)
+        a, b = rows[part][near.row], among[near.col]
         a, b = a[a != b], b[a != b]
         best = bags.ranks(a, bags.products(vectors, vectors, a, b)) < count
         found.append(np.stack([a[best], b[best]]))
     return np.concatenate(found, axis=1)
 
 
+def far_neighbours(vectors: Matrix, rows: Ints, check: Callable[[], None]) -> Ints:
+    """Neighbours within ever thinner samples of the table.
+
+    The nearest few of a row with fifty near copies are all copies. These reach past them.
+    """
+    order = np.random.default_rng(0).permutation(vectors.shape[0])
+    found = [np.zeros((2, 0), np.int64)]
+    for step in _THINNINGS if len(rows) else ():
+        found.append(neighbours(vectors, rows, 3, check, np.sort(order[::step])))
+    return np.concatenate(found, axis=1)
+
+
 def _rarest(queries: Matrix, holders: Ints) -> Matrix:
     lengths = np.diff(queries.indptr)
     owners = np.repeat(np.arange(len(lengths)), lengths)
-    costs = holders[queries.indices] - 1
+    costs = np.maximum(holders[queries.indices] - 1, 0)
     order = np.argsort(owners << 32 | costs, kind="stable")
     running = np.concatenate([[0], np.cumsum(costs[order])])
     spent = running[:-1] - running[queries.indptr[:-1]][owners]

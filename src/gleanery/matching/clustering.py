@@ -29,12 +29,14 @@ def cluster(
     apart: Iterable[tuple[int, int]] = (),
     marks: Sequence[tuple[int, ...]] | None = None,
     threshold: float = MIN_PROBABILITY,
+    joins: list[tuple[int, int]] | None = None,
 ) -> list[int]:
     """A cluster number for each of `count` records, from 0 in order of first appearance.
 
     Clusters join, likeliest first, while the mean probability between them reaches `threshold`.
     No cluster holds an `apart` pair, even if `together` asks for it. Nor does one hold two
-    records whose `marks` differ at some place, where 0 agrees with any mark.
+    records whose `marks` differ at some place, where 0 agrees with any mark. Each join is added to
+    `joins`, as the record that stands for the new cluster and the one that it absorbed.
     """
     groups = _Groups(count, apart, marks)
     scored = list(pairs)
@@ -62,6 +64,8 @@ def cluster(
         for a, b in changed:
             if (mean := groups.mean(a, b)) >= threshold:
                 heapq.heappush(queue, (-mean, min(a, b), max(a, b)))
+    if joins is not None:
+        joins += groups.joins
     numbers: dict[int, int] = {}
     return [numbers.setdefault(groups.root(record), len(numbers)) for record in range(count)]
 
@@ -75,6 +79,7 @@ class _Groups:
         self.marks = list(marks or ())
         self.parents = list(range(count))
         self.sizes = [1] * count
+        self.joins: list[tuple[int, int]] = []
         self.links: dict[int, dict[int, tuple[float, int]]] = {}
         self.barred: dict[int, set[int]] = {}
         for a, b in apart:
@@ -117,6 +122,7 @@ class _Groups:
         if len(self.links.get(a, ())) < len(self.links.get(b, ())):
             a, b = b, a
         self.parents[b] = a
+        self.joins.append((a, b))
         self.sizes[a] += self.sizes[b]
         for other in self.barred.pop(b, ()):
             self.barred[other].discard(b)

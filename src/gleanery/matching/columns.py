@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
+import numpy as np
+
 from gleanery.core.entities.types import Kind
-from gleanery.matching.bags import Ints, numbered
+from gleanery.matching.bags import Flags, Ints, numbered
 from gleanery.matching.headers import hints
 
 Cell = tuple[str, ...]
@@ -37,6 +39,11 @@ class Column:
     def distinct(self) -> tuple[list[Cell], Ints]:
         """The different cells, and which of them each row has."""
         return numbered(self.cells)
+
+    @cached_property
+    def has_value(self) -> Flags:
+        cells, which = self.distinct
+        return np.array([bool(cell) for cell in cells], bool)[which]
 
     @cached_property
     def values(self) -> list[str]:

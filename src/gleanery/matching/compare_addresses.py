@@ -21,6 +21,10 @@ class AddressComparer:
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column = column.rewritten(spell_out)
         self._words = WordAgreement(table, column)
+        # People move, whereas a firm at another address is more often another branch.
+        self._is_of_places = column.topic == "place" and not (
+            table.label and table.label.kind == "person"
+        )
         cells, self._cell_of = column.distinct
         found = [parse_address(", ".join(cell)) for cell in cells]
         self._texts = np.array(["".join(words) for words in self._words.aligner.words], object)
@@ -71,7 +75,9 @@ class AddressComparer:
         within = both & (overlap.conflict == 0) & (overlap.extra > 0)
         one_unit = same_house & ((self._units[x] > 0) != (self._units[y] > 0))
         streets = (self._lengths[x] > 0) & (self._lengths[y] > 0)
+        elsewhere = (other_street & numbered | other_house & ~mistyped) & self._is_of_places
         return [
+            Signal(f"{name} is another place", elsewhere, -4.5, f"different {noun}"),
             *agreement_signals(self._column, both, rarity, agreement, same, cost=3.0),
             Signal(f"{name} other street", other_street, -1.0, "another street", seen=streets),
             Signal(f"{name} other house", other_house, -1.5, "another house number", seen=numbered),

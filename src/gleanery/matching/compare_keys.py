@@ -63,6 +63,8 @@ class KeyComparer:
         self._owned = column.kind != "code" and not table.has("occasion")
         self._owned &= column.kind == "email" or not personal
         self._owned |= column.role == "identity"
+        # With no name to go by, a code that few rows share is what names a thing.
+        self._owned |= table.label is None and column.topic != "place" and column.variety > 0.5
         self._may_slip = column.kind != "url" and column.topic != "variant" and not column.per_row
         if self._may_slip and column.topic != "place":
             self._may_slip = not _are_sequential(self._firsts.tolist())

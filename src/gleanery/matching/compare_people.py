@@ -221,7 +221,13 @@ class PeopleComparer:
             ),
             Signal("label family differs", family, -0.5, "different family name"),
             Signal("label family agrees", same_family, 0.05),
-            Signal("label group", self._is_group[x] != self._is_group[y], -5.0, "one is a group"),
+            Signal(
+                "label group",
+                self._is_group[x] != self._is_group[y],
+                -6.0,
+                "one is a group",
+                force="clash",
+            ),
         ]
 
 

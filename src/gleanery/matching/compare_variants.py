@@ -12,6 +12,7 @@ from gleanery.matching.item_lists import ItemLists, flags_at
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Column
 from gleanery.matching.variants import kinds_of, read_traits
+from gleanery.matching.words import salience
 
 _MAX_TRAITS = 12
 _MAX_TEXT = 300
@@ -116,6 +117,12 @@ class TraitWords:
         places = {kind: place for place, kind in enumerate(_KINDS)}
         kinds = (kind for found in map(kinds_of, aligner.texts, aligner.words) for kind in found)
         self._kinds = np.fromiter((places.get(kind, -1) for kind in kinds), np.int8)
+        self._is_telling = np.array([salience(word) == 1 for word in aligner.vocabulary], bool)
+
+    def lacks_other(self, side: Side) -> Flags:
+        """For each pair, whether the side has an unmatched word that spells no trait."""
+        other = (side.match == 0) & (self._kinds[side.at] < 0) & self._is_telling[side.word]
+        return np.bincount(side.pair, other, len(side.counts)) > 0
 
     def match(self, side: Side, contrasts: Mapping[str, Contrast], part: slice) -> None:
         """The side is of this part of the pairs."""
@@ -125,8 +132,9 @@ class TraitWords:
 
 
 def variant_signals(
-    contrasts: Mapping[str, Contrast], unmatched_number: Flags, one_word: Flags
+    contrasts: Mapping[str, Contrast], unmatched_number: Flags, one_word: Flags, only_traits: Flags
 ) -> list[Signal]:
+    """`only_traits` is true where two names differ in no other words than those of traits."""
     signals = []
     for name, found in contrasts.items():
         kind = _KINDS[name]
@@ -136,8 +144,12 @@ def variant_signals(
             Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
             Signal(f"label {name} in one", in_one, kind.in_one, kind.in_one_reason),
         ]
-        if name == "tier":
-            signals.append(Signal("label tier is all", in_one & one_word, -4.0, kind.in_one_reason))
+        if name in ("tier", "accessory"):
+            is_all = found.differs & only_traits | in_one & (one_word | only_traits)
+            signals.append(Signal(f"label {name} is all", is_all, -4.0, kind.in_one_reason))
+        elif name != "year":
+            is_all = found.differs & only_traits
+            signals.append(Signal(f"label {name} is all", is_all, -3.0, kind.differs_reason))
         if name in ("size", "colour", "edition", "year"):
             signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
     return signals

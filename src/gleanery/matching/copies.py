@@ -16,7 +16,7 @@ _PATIENCE = 3
 
 def vague_rows(table: Table, answers: Answers) -> Flags:
     """The rows that say the same as both records of a dismissed pair, as "Untitled" might."""
-    a, b = table.contents[table.row_of[np.array(answers.said(False), np.int64).reshape(-1, 2).T]]
+    a, b = table.contents[table.row_of[answers.ends(False)]]
     return np.isin(table.contents, a[a == b])
 
 

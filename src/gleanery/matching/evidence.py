@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from gleanery.matching import bags, blocking
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.compare_addresses import AddressComparer
 from gleanery.matching.compare_keys import KeyComparer
 from gleanery.matching.compare_models import ModelComparer
 from gleanery.matching.compare_names import NameComparer
 from gleanery.matching.compare_points import PointComparer
 from gleanery.matching.compare_texts import ProseComparer, TextComparer
 from gleanery.matching.compare_values import DateComparer, NumberComparer
+from gleanery.matching.redundancy import discount_implied, find_implications
 from gleanery.matching.signals import Comparer, Signal
 from gleanery.matching.table import Column, Table
 
@@ -22,14 +25,16 @@ _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
     "long_text": ProseComparer,
     "number": NumberComparer,
     "point": PointComparer,
+    "address": AddressComparer,
     **dict.fromkeys(("url", "email", "phone", "code"), KeyComparer),
     **dict.fromkeys(("date", "year", "clock"), DateComparer),
 }
 _BY_NAME, _BY_ALL = 8, 14
 _FADING = 0.8  # fields overlap, so each further one that agrees counts for less
 _MANY_DIFFERENCES = 4  # namesakes, whom a sparse third record must not tie together
+_CROWD = 10  # with this many close partners, a row may have more than a search returns
 _HOPELESS = -17.0
-_PAIRS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE = 30_000
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,14 @@ class Evidence:
 
     a: Ints
     b: Ints
-    values: Floats
+    values: bags.Matrix
     """A row for each pair and a column for each signal."""
     seen: Flags
     """A column for each signal that has `seen`."""
     wording: NDArray[np.object_]
     """How the two names compare, in words."""
+    cosines: Floats
+    """How alike the two rows are, by all their terms."""
     clashes: Flags
     vetoes: Flags
     copies: Flags
@@ -54,20 +61,27 @@ class Evidence:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        def join(name: str) -> Any:
+            pieces = [getattr(part, name) for part in parts]
+            return sparse.vstack(pieces, "csr") if name == "values" else np.concatenate(pieces)
+
+        return cls(*(join(field.name) for field in fields(cls)))
 
 
 class Comparison:
     def __init__(self, table: Table, vectors: Floats | None, check: Callable[[], None]) -> None:
         self._table, self._vectors, self._check = table, vectors, check
         self._name = NameComparer(table, table.label) if table.label else None
-        self._fields: list[Comparer] = []
+        self._fields: list[tuple[int | None, Comparer]] = []
         if table.label and table.label.kind != "person":
-            self._fields.append(ModelComparer(table, table.label))
-        for column in table.columns:
+            self._fields.append((None, ModelComparer(table, table.label)))
+        for place, column in enumerate(table.columns):
             check()
             if column is not table.label:
-                self._fields.append(_COMPARERS.get(column.kind, TextComparer)(table, column))
+                comparer = _COMPARERS.get(column.kind, TextComparer)(table, column)
+                self._fields.append((place, comparer))
+        self._implications = find_implications(table)
+        self._views = self._term_views()
         listings = bags.numbered(zip(table.names.tolist(), table.sources.tolist(), strict=True))[1]
         versions = np.unique(listings << 32 | table.contents) >> 32
         self._versions = np.bincount(versions)[listings]
@@ -80,31 +94,62 @@ class Comparison:
         """The pairs of these rows with any other that have some hope."""
         a, b, _ = bags.distinct_pairs(*self._candidates(rows))
         first = self.compare(a, b, hopeful=True)
-        odds = self._odds(first)
+        odds = self.starting_odds(first)
         likely = (odds > -2) & ~first.vetoes
         x, y = blocking.second_neighbours(first.a[likely], first.b[likely], odds[likely])
-        new = np.setdiff1d(bags.pair_codes(x, y), bags.pair_codes(a, b))
+        close = odds > -4
+        partners = np.bincount(np.append(first.a[close], first.b[close]), None, self._table.size)
+        far = blocking.far_neighbours(self._views[0], rows[partners[rows] >= _CROWD], self._check)
+        codes = np.append(bags.pair_codes(x, y), bags.pair_codes(*far))
+        new = np.setdiff1d(codes, bags.pair_codes(a, b))
         return Evidence.joined([first, self.compare(*bags.pairs_of(new))])
 
     def compare(self, a: Ints, b: Ints, *, hopeful: bool = False) -> Evidence:
         parts = []
         for batch in bags.batches(max(len(a), 1), _PAIRS_AT_ONCE):
             part = self._evidence(a[batch], b[batch])
-            parts.append(part.only(self._odds(part) > _HOPELESS) if hopeful else part)
+            if hopeful:  # rows of one name stay, for an answer may yet make them one thing
+                is_one_name = self._table.names[part.a] == self._table.names[part.b]
+                part = part.only((self.starting_odds(part) > _HOPELESS) | is_one_name)
+            parts.append(part)
         return Evidence.joined(parts)
 
-    def _odds(self, evidence: Evidence) -> Floats:
-        return np.asarray(evidence.values @ self.weights.astype(np.float32) - self._table.surprise)
+    def with_partners(self, rows: Ints) -> Ints:
+        """The rows and those like them, since a pair is judged beside both its rows' others."""
+        return np.union1d(rows, self._candidates(rows)[1])
 
-    def _candidates(self, rows: Ints) -> tuple[Ints, Ints]:
+    def starting_odds(self, evidence: Evidence) -> Floats:
+        return _weighed(evidence, self.weights) - np.float32(self._table.surprise)
+
+    def name_odds(self, evidence: Evidence) -> Floats:
+        weights = [signal.weight * signal.is_of_name for signal in self.signals]
+        return _weighed(evidence, weights) - np.float32(self._table.surprise)
+
+    def cost_of_fields(self, evidence: Evidence) -> Floats:
+        """All that the columns beside the name hold against each pair."""
+        costs = [max(-signal.weight, 0) * (signal.column is not None) for signal in self.signals]
+        return _weighed(evidence, costs)
+
+    def values(self, evidence: Evidence, key: str) -> Floats:
+        """One of the names' signals, and 0 if the table does not have it."""
+        return _weighed(evidence, [s.key == key and s.is_of_name for s in self.signals])
+
+    def _term_views(self) -> list[bags.Matrix]:
+        """The rows as vectors of all their terms, and of their names' alone."""
         terms = [(bags.bag_matrix(self._name.terms())[0], 1.5)] if self._name else []
-        for comparer in self._fields:
+        for _, comparer in self._fields:
             self._check()
             terms.append((bags.bag_matrix(comparer.terms())[0], 1.0))
-        views = [(terms, _BY_ALL)] * bool(terms) + [(terms[:1], _BY_NAME)] * bool(self._name)
-        found = [np.zeros((2, 0), np.int64)]
-        for view, count in views:
-            found.append(blocking.neighbours(blocking.term_vectors(view), rows, count, self._check))
+        if not terms:
+            return [bags.Matrix((self._table.size, 1), dtype=np.float32)]
+        views = [terms, terms[:1]] if self._name and self._fields else [terms]
+        return [blocking.term_vectors(view) for view in views]
+
+    def _candidates(self, rows: Ints) -> tuple[Ints, Ints]:
+        found = [
+            blocking.neighbours(view, rows, count, self._check)
+            for view, count in zip(self._views, (_BY_ALL, _BY_NAME), strict=False)
+        ]
         a, b = np.concatenate(found, axis=1)
         return a, b
 
@@ -124,9 +169,10 @@ class Comparison:
         return Evidence(
             a,
             b,
-            values=np.array([signal.values for signal in signals], np.float32).T,
+            values=_matrix_of(signals, len(a)),
             seen=np.array(seen, bool).reshape(len(seen), len(a)).T,
             wording=wording,
+            cosines=bags.products(self._views[0], self._views[0], a, b),
             clashes=any_of([s for s in signals if s.force]) | (differences >= _MANY_DIFFERENCES),
             vetoes=any_of([signal for signal in signals if signal.force == "veto"]),
             copies=(table.names[a] == table.names[b]) & ~against & (self._versions[a] <= versions),
@@ -138,15 +184,37 @@ class Comparison:
         if self._name:
             named, likeness, wording = self._name.compare(a, b)
             signals += named
-        for comparer in self._fields:
+        for place, comparer in self._fields:
             self._check()
-            signals += comparer.compare(a, b)
+            found = comparer.compare(a, b)
+            if place is not None and self._table.columns[place].topic == "variant":
+                found.append(_another_variant(self._table.columns[place], found))
+            signals += [replace(signal, column=place) for signal in found]
+        signals = discount_implied(signals, self._implications, a, b)
         if self._vectors is not None:
             cosines = np.einsum("ij,ij->i", self._vectors[a], self._vectors[b])
             signals.append(
                 Signal("meaning", ((cosines - 0.6) / 0.4).clip(0, 1) - 0.5, 1.0, "similar meaning")
             )
         return _tempered(signals, likeness), wording
+
+
+def _weighed(evidence: Evidence, weights: ArrayLike) -> Floats:
+    return np.asarray(evidence.values @ np.asarray(weights, np.float32))
+
+
+def _matrix_of(signals: list[Signal], count: int) -> bags.Matrix:
+    """Sparse, since a wide table has hundreds of signals and a pair shows few."""
+    pairs = [np.flatnonzero(signal.values).astype(np.int32) for signal in signals]
+    values = [s.values[at].astype(np.float32) for s, at in zip(signals, pairs, strict=True)]
+    parts = np.concatenate(values), np.concatenate(pairs), np.cumsum([0, *map(len, pairs)])
+    return sparse.csc_matrix(parts, shape=(count, len(signals))).tocsr()
+
+
+def _another_variant(column: Column, signals: list[Signal]) -> Signal:
+    """Not learned from the table, where the variants of one model would pass for repeats."""
+    differs = next(signal for signal in signals if signal.key == f"{column.name} differs")
+    return Signal(f"{column.name} is another variant", differs.values > 0.8, -5.0, differs.reason)
 
 
 def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:
@@ -164,7 +232,8 @@ def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:
         weight = gain.weight * alone
         if gain.seen is None:
             result.append(replace(gain, values=values * likeness))
-            result.append(Signal(f"{gain.key} alone", values * (1 - likeness), weight, gain.reason))
+            rest = values * (1 - likeness)
+            result.append(replace(gain, key=f"{gain.key} alone", values=rest, weight=weight))
         else:
             result.append(replace(gain, values=values * (likeness + (1 - likeness) * alone)))
     return result

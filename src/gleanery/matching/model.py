@@ -1,4 +1,4 @@
-"""Turns evidence into odds, with weights that are fitted to the table at hand."""
+"""A first estimate of each pair's odds: its signals, with weights fitted to the table at hand."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scipy.special import expit
 from gleanery.matching.bags import Ints
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.evidence import Comparison, Evidence
-from gleanery.matching.regression import Array, corrections
+from gleanery.matching.regression import Array
 from gleanery.matching.rivals import Odds, Rivalry, find_handicaps, find_overlaps, torn
 from gleanery.matching.table import Table
 
@@ -39,32 +39,11 @@ class Model:
         odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], _VETOED)
         return odds
 
-    def settled(self, table: Table, evidence: Evidence, known: Ints | None = None) -> Odds:
-        """Each pair judged among its rivals. `known` is 1 for a merge and -1 for a dismissal."""
+    def settled(self, table: Table, evidence: Evidence) -> Odds:
+        """Each pair judged among its rivals."""
         a, b = evidence.a, evidence.b
-        known = np.zeros(len(a), np.int64) if known is None else known
-        odds = np.where(known, known * 60.0, self.odds(table, evidence))
-        odds = self.rivalry.settle(table.sources, a, b, odds, evidence.copies | (known > 0))
-        # A merge in spite of a clash shows that the clashing value is wrong, so it tears nothing.
-        claims = np.where(evidence.clashes & (known > 0), 0, odds)
-        odds -= torn(table.size, a, b, claims, evidence.clashes & (odds < 0) | (known < 0))
-        return np.where(known, known * 60.0, odds)
-
-    def taught(self, starting: Array, values: Array, odds: Odds, same: Array) -> Self:
-        """Corrected by answers on pairs with these values, which it gave these odds."""
-        # Questions are a biased sample, so no graded signal may swing the odds by much.
-        reach = np.abs(values).max(axis=0)
-        spreads = np.abs(starting) * 0.25 + 1e-9
-        spreads = np.where(reach > 1.01, np.minimum(spreads, 0.4 / reach.clip(1)), spreads)
-        spreads[0] = 0.5
-        least = 0.2 * starting - self.weights
-        lowest = np.where(starting > 0, np.minimum(least, 0), -np.inf)
-        highest = np.where(starting < 0, np.maximum(least, 0), np.inf)
-        lowest[0] = -np.inf
-        # An answer that nothing in the records explains should not upset every weight.
-        trust = 1 / (1 + (np.maximum(np.where(same, -odds, odds), 0) / 6) ** 2)
-        change = corrections(values, odds, same, trust, spreads, lowest, highest)
-        return type(self)(self.weights + change, self.rivalry)
+        odds = self.rivalry.settle(table.sources, a, b, self.odds(table, evidence), evidence.copies)
+        return odds - torn(table.size, a, b, odds, evidence.clashes & (odds < 0))
 
     def state(self, table: Table) -> dict[str, Any]:
         names = table.source_names
@@ -129,19 +108,19 @@ def _reweighed(table: Table, comparison: Comparison, evidence: Evidence, matches
     others = [not signal.key.startswith(("label ", "any ")) for signal in comparison.signals]
     vouched = evidence.values @ (weights * others).astype(np.float32) > 3
     learned = [(at, s) for at, s in enumerate(comparison.signals) if s.seen is not None]
+    shares = np.array([1 - matches, varied, varied * vouched], np.float32)
+    shown = evidence.values.T @ shares.T
     for (at, signal), seen in zip(learned, evidence.seen.T, strict=True):
-        values, start = evidence.values[:, at], signal.weight
-        same, other = varied * seen, (1 - matches) * seen
-        if signal.key.startswith("label "):
-            same *= vouched
-        otherwise = (other @ values + 0.5) / (other.sum() + 2)
+        start, side = signal.weight, 2 if signal.key.startswith("label ") else 1
+        other, same = shares[[0, side]] @ seen.astype(np.float32)
+        otherwise = (shown[at, 0] + 0.5) / (other + 2)
         expected = otherwise * np.exp(start)
-        rate = (same @ values + _IMAGINED_MATCHES * expected) / (same.sum() + _IMAGINED_MATCHES)
+        rate = (shown[at, side] + _IMAGINED_MATCHES * expected) / (same + _IMAGINED_MATCHES)
         low, high = (start - 3, start * 0.4) if start < 0 else (start * 0.2, start + 3.5)
         if signal.key.startswith("label "):
             low, high = start, high if signal.key == "label conflict" else start * 0.1
         # In a few records, one doubtful pair would else be the evidence for itself.
-        trust = same.sum() / (same.sum() + _IMAGINED_MATCHES)
+        trust = same / (same + _IMAGINED_MATCHES)
         weights[at] += trust * (np.clip(np.log(rate / otherwise), low, high) - start)
     # The more partners a record has, the likelier any one pair.
     weights[0] += np.clip(np.log(2 * matches.sum() / (table.size + 50) + 1e-9), 0, 2.5)

@@ -1,5 +1,7 @@
 """Chooses the pairs whose answers should put the most pairs right."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import expit
 
@@ -22,36 +24,69 @@ def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Array:
 
 
 def agenda(
-    groups: Ints, copies: Ints, a: Ints, b: Ints, odds: Odds, known: Ints, count: int
+    groups: Ints,
+    joins: Sequence[tuple[int, int]],
+    copies: Ints,
+    a: Ints,
+    b: Ints,
+    odds: Odds,
+    known: Ints,
+    count: int,
 ) -> Ints:
     """Up to `count` places of unanswered pairs, best first, with no cluster in two of them.
 
-    `copies` is the number of records that each row stands for.
+    A pair stands for a decision: a join that made its cluster, or one that was not made between
+    two clusters. A decision is worth the pairs of records that hang on it, times the chance that
+    it was wrong. `copies` is the number of records that each row stands for.
     """
-    records = np.bincount(groups, copies)
+    inside = groups[a] == groups[b]
+    x, y, between = bags.distinct_pairs(groups[a[~inside]], groups[b[~inside]])
+    steps, parts = _joins_of(joins, copies, a[inside], b[inside])
+    decision = np.zeros(len(a), np.int64)
+    decision[inside], decision[~inside] = steps, len(joins) + between
+    totals = np.column_stack([np.bincount(groups), np.bincount(groups, copies)])
+    rows, records = np.concatenate([parts, np.stack([totals[x], totals[y]], axis=1)]).T
     odds = odds * _DOUBT
-    chances, firm, sizes = expit(odds), footing(groups, a, b, odds), np.bincount(groups)
-    x, y, between = bags.distinct_pairs(groups[a], groups[b])
-    links = np.bincount(between)
-    mean = expit(np.bincount(between, odds.clip(-8, 8)) / links)
-    # Members that were too unlike to be scored speak against a join, and a dismissal settles it.
-    small, large = np.sort([sizes[x], sizes[y]], axis=0)
-    mean *= np.minimum(links / (small * np.minimum(large, EXPECTED_LINKS)), 1)
-    mean[between[known < 0]] = 0
-    # Two clusters are asked about through members that surely belong to them.
-    joining = (mean * records[x] * records[y])[between] * (firm[a] * firm[b]) ** 2
-    vouched = np.zeros(len(groups), bool)
-    vouched[a[known > 0]] = vouched[b[known > 0]] = True
-    loose = np.where(vouched, 0, 1 - firm)
-    leaving = np.maximum(loose[a], loose[b]) * np.maximum(firm[a], firm[b]) * (sizes[groups[a]] - 1)
-    leaving = np.maximum(leaving, 0.1 * (1 - chances))
-    worth = np.where(groups[a] == groups[b], leaving, joining)
+    links = np.bincount(decision, minlength=rows.shape[1])
+    same = expit(np.bincount(decision, odds.clip(-8, 8), len(links)) / links.clip(1))
+    # Members that were too unlike to be scored speak against a join.
+    expected = rows.min(axis=0) * np.minimum(rows.max(axis=0), EXPECTED_LINKS)
+    same *= np.minimum(links / expected, 1)
+    wrong = np.where(np.arange(len(links)) < len(joins), 1 - same, same)
+    wrong[decision[known != 0]] = 0
+    # A decision is asked about through members that surely belong where they are.
+    firm = footing(groups, a, b, odds)
+    worth = (wrong * records.prod(axis=0))[decision] * (firm[a] * firm[b]) ** 2
     chosen: list[int] = []
     touched: set[int] = set()
     unanswered = np.flatnonzero(known == 0)
-    for place in unanswered[np.argsort(-worth[unanswered], kind="stable")][: 50 * count].tolist():
+    best_first = unanswered[np.argsort(-worth[unanswered], kind="stable")]
+    firsts = np.sort(np.unique(decision[best_first], return_index=True)[1])
+    for place in best_first[firsts[: 5 * count]].tolist():
         ends = {int(groups[a[place]]), int(groups[b[place]])}
         if len(chosen) < count and not ends & touched:
             chosen.append(place)
             touched |= ends
     return np.array(chosen, np.int64)
+
+
+def _joins_of(
+    joins: Sequence[tuple[int, int]], copies: Ints, a: Ints, b: Ints
+) -> tuple[Ints, Array]:
+    """The join that brought each pair together; and each join's two parts, in rows and records."""
+    size = len(copies)
+    parents, times = np.arange(size), np.full(size, len(joins))
+    totals = [(1, records) for records in copies.tolist()]
+    parts = []
+    for time, (kept, absorbed) in enumerate(joins):
+        parents[absorbed], times[absorbed] = kept, time
+        parts.append((x := totals[kept], y := totals[absorbed]))
+        totals[kept] = x[0] + y[0], x[1] + y[1]
+    a, b, steps = a.copy(), b.copy(), np.zeros(len(a), np.int64)
+    # Whichever of the two was absorbed first climbs, until they meet.
+    while len(apart := np.flatnonzero(a != b)):
+        is_first = times[a[apart]] < times[b[apart]]
+        for ends, climbing in ((a, apart[is_first]), (b, apart[~is_first])):
+            steps[climbing] = times[ends[climbing]]
+            ends[climbing] = parents[ends[climbing]]
+    return steps, np.array(parts, float).reshape(-1, 2, 2)

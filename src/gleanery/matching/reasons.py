@@ -3,16 +3,38 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from gleanery.matching.scores import Scores
 from gleanery.matching.signals import Signal
 
 _WORTH_SAYING = 0.25
 _MAX_REASONS = 6
 
 
-def reasons(
+def explain(scores: Scores, a: int, b: int) -> list[str]:
+    """Short words for and against two records being one thing, strongest first."""
+    table, evidence, comparison = scores.table, scores.evidence, scores.comparison
+    x, y = np.sort(table.row_of[[a, b]])[:, None]
+    if table.contents[x] == table.contents[y]:
+        return ["identical"]
+    at, is_rivalled = int(scores.places(x, y)[0]), False
+    if at < 0:
+        evidence, at = comparison.compare(x, y), 0
+    else:
+        is_rivalled = bool(scores.rivalled[at])
+    stored = slice(*evidence.values.indptr[at : at + 2])
+    shown = evidence.values.indices[stored]
+    worths = (evidence.values.data[stored] * scores.model.weights[shown]).tolist()
+    signals = [comparison.signals[place] for place in shown.tolist()]
+    said = _strongest(signals, worths, evidence.wording[at], table.surprise)
+    return ["another record fits too", *said] if is_rivalled else said
+
+
+def _strongest(
     signals: Sequence[Signal], worths: Sequence[float], name: str, surprise: float
 ) -> list[str]:
-    """For and against, strongest first. `name` is how the names compare, and is always given."""
+    """`name` is how the names compare, and is always given."""
     strengths: dict[str, float] = defaultdict(float)
     named = -surprise
     for signal, worth in zip(signals, worths, strict=True):

@@ -7,21 +7,12 @@ from scipy.special import expit
 Array = NDArray[np.float64]
 
 
-def corrections(
-    values: Array,
-    odds: Array,
-    labels: Array,
-    trust: Array,
-    spreads: Array,
-    lowest: Array,
-    highest: Array,
-) -> Array:
-    """The likeliest changes to the weights, each normal with its spread and kept within bounds.
+def corrections(values: Array, odds: Array, labels: Array, trust: Array, spreads: Array) -> Array:
+    """The likeliest changes to the weights, each normal with its spread.
 
     `odds` is what each example scores with no change, and `trust` is how much it counts.
     """
     scaled = values * spreads
-    low, high = lowest / spreads, highest / spreads
 
     def loss(change: Array) -> float:
         z = odds + scaled @ change
@@ -32,13 +23,10 @@ def corrections(
     for _ in range(20):
         chances = expit(odds + scaled @ change)
         slope = scaled.T @ (trust * (chances - labels)) + change
-        free = ~((change <= low) & (slope > 0) | (change >= high) & (slope < 0))
-        part = scaled[:, free]
-        curve = (part.T * (trust * chances * (1 - chances))) @ part + np.eye(free.sum())
-        step = np.zeros_like(change)
-        step[free] = np.linalg.solve(curve, slope[free])
+        curve = (scaled.T * (trust * chances * (1 - chances))) @ scaled + np.eye(len(change))
+        step = np.linalg.solve(curve, slope)
         for length in 0.5 ** np.arange(10):
-            tried = np.clip(change - length * step, low, high)
+            tried = change - length * step
             if (then := loss(tried)) < now:
                 break
         if then > now - 1e-3:

@@ -111,13 +111,9 @@ def torn(size: int, a: Ints, b: Ints, odds: Odds, clashes: Flags) -> Odds:
     strong = np.flatnonzero(odds > 0)
     if not clashes.any() or not len(strong):
         return losses
-
-    def matrix(chosen: Ints | Flags, values: Odds) -> bags.Matrix:
-        half = bags.Matrix((values, (a[chosen], b[chosen])), shape=(size, size))
-        return half + half.T
-
-    claims, clashing = matrix(strong, odds[strong]), matrix(clashes, np.ones(clashes.sum()))
     x, y = a[strong], b[strong]
+    claims = bags.symmetric(size, x, y, odds[strong])
+    clashing = bags.symmetric(size, a[clashes], b[clashes], np.ones(clashes.sum()))
     rival = np.maximum(
         bags.products(claims, clashing, x, y, largest=True),
         bags.products(claims, clashing, y, x, largest=True),

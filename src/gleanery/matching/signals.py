@@ -24,6 +24,12 @@ class Signal:
     """For a field's agreement: the part of its worth that holds when the names differ."""
     force: Literal["clash", "veto"] | None = None
     """A clash speaks for two things. A veto settles it, whatever else agrees."""
+    column: int | None = None
+    """The place in the table of the column that it is about, unless that is the name."""
+
+    @property
+    def is_of_name(self) -> bool:
+        return self.column is None and self.key.startswith(("label ", "model "))
 
 
 class Comparer(Protocol):

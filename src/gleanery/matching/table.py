@@ -13,7 +13,7 @@ from gleanery.matching.columns import Cell, Column, Role
 from gleanery.matching.inference import declared_columns, inferred_columns
 from gleanery.matching.words import words_of
 
-__all__ = ["Column", "Table"]
+__all__ = ["Cell", "Column", "Table"]
 
 _MAX_COPIES = 4
 _IMAGINED = 1000  # a few records are judged as if they stood among this many others
@@ -26,7 +26,9 @@ class Table:
         entity_type: EntityType | None,
         sources: Sequence[Hashable] | None,
         check: Callable[[], None],
+        prepare: Callable[[list[Column]], list[Column]] = list,
     ) -> None:
+        """`prepare` may change or leave out columns, once their kinds are known."""
         check()
         origins = [""] * len(records) if sources is None else [repr(source) for source in sources]
         columns = (
@@ -34,6 +36,7 @@ class Table:
             if entity_type
             else inferred_columns(records, len({*origins}))
         )
+        columns = prepare(columns)
         check()
         self.members = _rows(columns, origins)
         """The records that each row stands for."""

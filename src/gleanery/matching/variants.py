@@ -1,10 +1,10 @@
 """Reads from a name what marks its variant: sizes, colours, editions, tiers and the like."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from math import log
 
-from gleanery.matching.words import NUMERALS, first_synonyms, plain, word_lists, words_in
+from gleanery.matching.words import NUMERALS, first_synonyms, plain, word_lists, words_in, words_of
 
 Trait = tuple[str, str, float | str]
 """A kind, such as size; a scale, such as mass; and a value. A float is an amount's logarithm."""
@@ -96,6 +96,13 @@ def kinds_of(text: str, words: list[str]) -> list[str]:
             count = 1 + bool(_number("".join(words[place + 1 : place + 2])))
             kinds[place : place + count] = ["edition"] * count
     return kinds
+
+
+def without_traits(text: str, kinds: Collection[str]) -> str:
+    """The words of a name but for those that spell a trait of these kinds."""
+    words = words_of(text)
+    spelt = zip(words, kinds_of(plain(text), words), strict=True)
+    return " ".join(word for word, kind in spelt if kind not in kinds)
 
 
 def without_measures(text: str) -> str:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.curate.settling import ends
-from gleanery.matching.matcher import REFIT_GROWTH
+from gleanery.matching.scores import REFIT_GROWTH, is_outdated
 from gleanery.store.schema import entities, entity_links, match_models
 
 
@@ -25,6 +25,12 @@ class Stock:
         ).where(entities.c.entity_type == entity_type.name, entities.c.review_status == "approved")
         self.rows = sorted(connection.execute(approved), key=lambda row: row.id)
         self.digests = [_digest(entity_type.fingerprint, row.fields) for row in self.rows]
+        stored = sa.select(match_models.c.state).where(
+            match_models.c.entity_type == entity_type.name
+        )
+        self._last: dict[str, Any] = connection.scalar(stored) or {}
+        if "matcher" in self._last and is_outdated(self._last["matcher"]):
+            again = True
         forced = set() if isinstance(again, bool) else set(again)
         self.fresh = [
             index
@@ -35,10 +41,6 @@ class Stock:
         self.linked: list[tuple[int, int]] = []
         self._read_links(connection, entity_type.name)
         self._lessons = _digest([(self.rows[a].id, self.rows[b].id, s) for a, b, s in self.answers])
-        stored = sa.select(match_models.c.state).where(
-            match_models.c.entity_type == entity_type.name
-        )
-        self._last: dict[str, Any] = connection.scalar(stored) or {}
         self.has_new_answers = self._lessons != self._last.get("lessons", _digest([]))
         outgrown = len(self.rows) >= REFIT_GROWTH * self._last.get("fitted_on", 0)
         self.needs_fitting = len(self.fresh) == len(self.rows) or (outgrown and bool(self.fresh))
