@@ -167,7 +167,6 @@ def _check_destinations(
 def _interview(work: "TableDedupe", most: int) -> None:
     """Ctrl-C and the end of input keep the answers given so far."""
     from gleanery.files.reading.sheet import as_text
-    from gleanery.functions.table_dedupe.doubts import describe_stakes
 
     records, matcher = work.records, work.matcher
     try:
@@ -175,13 +174,12 @@ def _interview(work: "TableDedupe", most: int) -> None:
             if (pair := matcher.question()) is None:
                 screen.say("No doubtful pair is left.")
                 break
-            reading = matcher.reading_asked(pair)
             a, b = (f"R{work.name_record(record)[1:]}" for record in pair)
             left, right = (map(as_text, records.rows[record]) for record in pair)
             fields = zip(records.columns, left, right, strict=True)
             show_pair((a, b), fields, matcher.reasons(*pair))
-            if reading:
-                screen.say(clean(describe_stakes(reading)))
+            if stakes := work.describe_stakes(pair):
+                screen.say(clean(stakes))
             reply = read_reply(number, most)
             if reply == "finish":
                 break

@@ -121,7 +121,7 @@ def _show_readings(facts: dict[str, Any]) -> None:
     for reading in facts["readings"]:
         lead = "Settled by your answers: " if reading["answered"] else "Assumed: "
         change = (
-            "change that answer"
+            "change that answer, or run again on the table without its cluster columns"
             if reading["answered"]
             else (
                 f"answer {'yes' if reading['separates'] else 'no'} where --ask or --doubtful says "

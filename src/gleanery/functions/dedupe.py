@@ -101,7 +101,8 @@ def _aligned_values(linking: Linking, name: str) -> list[Any] | None:
         if wholes := [part for part in column.parts.values() if name not in part]:
             raise UsageError(
                 f"{name!r} cannot be made to match, since another list has it only within "
-                f"{' and '.join(map(repr, wholes[0]))}. Name that column in its place, or split it."
+                f"{' and '.join(map(repr, wholes[0]))}. Give it a column of its own in "
+                "that list, or do without: the lists are still compared by it."
             )
     return None
 

@@ -15,9 +15,10 @@ from gleanery.matching.answers import Answers
 from gleanery.matching.bags import Ints
 from gleanery.matching.clustering import IDENTICAL, MIN_PROBABILITY, Pair, cluster
 from gleanery.matching.copies import VAGUE, question_on_copies
+from gleanery.matching.differences import find_differences
 from gleanery.matching.model import chances
 from gleanery.matching.must_match import MustMatch
-from gleanery.matching.readings import Difference, Reading, find_differences, overlook
+from gleanery.matching.readings import Difference, Reading, Settled, overlook
 from gleanery.matching.reasons import explain
 from gleanery.matching.scores import Scores
 from gleanery.matching.table import Table
@@ -68,13 +69,14 @@ class Matcher:
         self._fresh = np.full(self._count, fresh is None)
         self._fresh[list(fresh or ())] = True
         self._answers = Answers(())
+        self._settled: list[Settled] = []
         self._skipped: list[tuple[int, int]] = []
         self._agenda: list[tuple[int, int]] = []
         self._verdicts: Verdicts | None = None
         for answer in answers:
             self.answer(*answer)
-        self._as_written = self._score(())
-        self._overlooking: dict[tuple[str, ...], tuple[Scores, Ints]] = {}
+        self._as_written = self._score((), ())
+        self._overlooking: dict[Hashable, tuple[Scores, Ints]] = {}
 
     def pairs(self, minimum: float) -> list[Pair]:
         """The pairs of at least this probability, in order. Many copies are paired with one."""
@@ -114,6 +116,12 @@ class Matcher:
         if same and self._must_match:
             self._must_match.share(self._answers.groups(self._count))
         self._verdicts = None
+
+    def settle(self, settled: Iterable[Settled]) -> None:
+        """Take these readings as given, and do not ask about them. The last on a kind holds."""
+        self._settled += settled
+        vars(self).pop("_differences", None)
+        self._verdicts, self._overlooking, self._agenda = None, {}, []
 
     def differing_column(self, a: int, b: int) -> str | None:
         """A column that must match, in which the two differ, or records merged with them do."""
@@ -166,11 +174,13 @@ class Matcher:
     @cached_property
     def _differences(self) -> list[Difference]:
         """An entity type itself says what one thing is."""
-        return [] if self._is_typed else find_differences(*self._as_written)
+        return [] if self._is_typed else find_differences(*self._as_written, self._settled)
 
-    def _score(self, overlooked: Sequence[Difference]) -> tuple[Scores, Ints]:
+    def _score(
+        self, overlooked: Sequence[Difference], separating: Sequence[Difference]
+    ) -> tuple[Scores, Ints]:
         """The scores, and the record that speaks for each row."""
-        table = self._read_table(partial(overlook, overlooked))
+        table = self._read_table(partial(overlook, overlooked, separating))
         # An old copy speaks for a row if it has one, so that its pairs are the stored ones.
         speakers = np.array(
             [min(members, key=lambda m: (self._fresh[m], m)) for members in table.members], np.int64
@@ -184,14 +194,13 @@ class Matcher:
     def _judged(self) -> Verdicts:
         if self._verdicts is None:
             answers, (scores, speakers) = self._answers, self._as_written
-            differences = self._differences if answers.given else []
-            overturned = [d for d in differences if d.is_overturned(answers)]
-            if overlooked := [d for d in overturned if d.separates]:
-                kinds = tuple(difference.kind for difference in overlooked)
+            differences = self._differences if answers.given or self._settled else []
+            separating = [d for d in differences if d.is_separating(answers)]
+            if overlooked := [d for d in differences if d.is_overlooked(answers)]:
+                kinds = tuple(d.kind for d in overlooked), tuple(d.kind for d in separating)
                 if kinds not in self._overlooking:
-                    self._overlooking = {kinds: self._score(overlooked)}
+                    self._overlooking = {kinds: self._score(overlooked, separating)}
                 scores, speakers = self._overlooking[kinds]
-            separating = [d.kind for d in overturned if not d.separates]
             self._verdicts = Verdicts(
                 scores, speakers, answers, self._must_match, separating, self._min_probability
             )

@@ -12,10 +12,11 @@ from gleanery.matching.answers import Answers
 from gleanery.matching.bags import Flags, Ints
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.copies import VAGUE, vague_rows
+from gleanery.matching.differences import pairs_with
 from gleanery.matching.learning import corrected_odds
 from gleanery.matching.model import grouped
 from gleanery.matching.must_match import MustMatch
-from gleanery.matching.readings import pairs_with
+from gleanery.matching.readings import Difference
 from gleanery.matching.rivals import Odds
 from gleanery.matching.scores import Scores
 
@@ -27,7 +28,7 @@ _FIRM = 0.8
 class Verdicts:
     """Made anew after each answer. `speakers` has a record for each of the table's rows.
 
-    `separating` names the kinds of difference that answers have said to part two rows.
+    `separating` are the differences that answers have said to part two rows.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Verdicts:
         speakers: Ints,
         answers: Answers,
         must_match: MustMatch,
-        separating: Sequence[str],
+        separating: Sequence[Difference],
         min_probability: float,
     ) -> None:
         self.scores, self.speakers, self.table = scores, speakers, scores.table
@@ -49,8 +50,8 @@ class Verdicts:
         self._known = np.where(must_match.differ(speakers[a], speakers[b]), -1, implied)
         """For each scored pair, 1 if it must be together, -1 if it must be apart, and else 0."""
         odds = self._learned() if self._answers.given else scores.odds
-        if separating:
-            odds = np.where(pairs_with(scores, separating), odds.clip(max=_SEPARATED), odds)
+        self._separated = pairs_with(scores, separating)
+        odds = np.where(self._separated, odds.clip(max=_SEPARATED), odds)
         odds = np.where(self.vague[a] | self.vague[b], odds.clip(max=VAGUE), odds)
         self.odds: Odds = np.where(self._known, self._known * _ANSWERED, odds)
         self._joins: list[tuple[int, int]] = []
@@ -64,7 +65,7 @@ class Verdicts:
         likely[a[reaching]] = likely[b[reaching]] = True
         live = likely[a] & likely[b] & (reaching | (odds > -8))
         limits: dict[str, Any] = {
-            "apart": self._answers.said(False),
+            "apart": self._answers.said(False) + self._parted(likely),
             "marks": self._must_match.marks(self.speakers),
             "threshold": self._min_probability,
         }
@@ -91,6 +92,13 @@ class Verdicts:
         odds = corrected_odds(scores, places, np.array(list(given.values())))
         odds = np.where(scores.evidence.vetoes, np.minimum(odds, scores.odds), odds)
         return odds + scores.change_among_rivals(self._known * _ANSWERED)
+
+    def _parted(self, likely: Flags) -> list[tuple[int, int]]:
+        """Separated pairs that a third row could tie together, unless the name has an exception."""
+        a, b, names = self._a, self._b, self.table.names
+        excepted = names[a[self._separated & (self._known > 0)]]
+        parted = self._separated & likely[a] & likely[b] & ~np.isin(names[a], excepted)
+        return list(zip(a[parted].tolist(), b[parted].tolist(), strict=True))
 
     def _followers(self, unsaid: Flags, limits: dict[str, Any]) -> list[tuple[int, int]]:
         """A merge of two records that are sure of their clusters joins those clusters."""

@@ -75,11 +75,3 @@ class Doubts:
 
     def _ends(self, a: int, b: int) -> frozenset[int]:
         return frozenset((self._clusters[a], self._clusters[b]))
-
-
-def describe_stakes(reading: Reading) -> str:
-    """What an answer does, on a pair that settles this reading."""
-    return (
-        "This answer holds for the whole table. Yes: rows that differ only in "
-        f"{', '.join(reading.columns)} are one thing. No: they are different things."
-    )

@@ -10,6 +10,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.text import folded
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
 from gleanery.functions.table_dedupe.notes import Notes
+from gleanery.matching.readings import Settled
 from gleanery.matching.texts import parts_of
 
 CLUSTER, SIZE, PROBABILITY = "cluster", "cluster_size", "cluster_probability"
@@ -130,6 +131,12 @@ def earlier_answers(pasts: Sequence[Past]) -> Iterator[tuple[int, int, bool]]:
         if number < other and (partners := apart.get((other, number))):
             yield from ((row, partners[0], False) for row in rows)
             yield from ((rows[0], partner, False) for partner in partners[1:])
+
+
+def earlier_readings(pasts: Sequence[Past]) -> list[Settled]:
+    """What the rows' reasons say was settled for the whole table."""
+    noted = (Notes.parse(past.reasons) for past in pasts if "your answer" in past.reasons)
+    return list(dict.fromkeys(settled for notes in noted for settled in notes.settled))
 
 
 def _is_merged_output(sheet: Sheet) -> bool:

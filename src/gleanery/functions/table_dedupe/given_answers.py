@@ -1,7 +1,7 @@
 """Ties the answers in a file to today's rows, and checks that they can all hold."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
@@ -20,7 +20,9 @@ class Answer(NamedTuple):
     where: str
 
 
-def locate_answers(lines: Sequence[AnsweredLine], keys: RowKeys) -> tuple[list[Answer], list[str]]:
+def locate_answers(
+    lines: Sequence[AnsweredLine], keys: RowKeys, columns: Collection[str]
+) -> tuple[list[Answer], list[str]]:
     """The answers whose two rows are still there, and warnings about the rest."""
     answers, edited, lost, is_any_found = [], [], [], False
     for line in lines:
@@ -30,17 +32,20 @@ def locate_answers(lines: Sequence[AnsweredLine], keys: RowKeys) -> tuple[list[A
             answers.append(Answer(a.row, b.row, line.same, line.where))
             edited += [line.where] * (a.is_edited or b.is_edited)
         elif line.same is not None:
-            lost.append(line.where)
+            lost.append(line)
+    # An answer for the whole table needs no rows, only a table with the same columns.
+    is_any_found |= any(line.settles and set(line.a.values) <= set(columns) for line in lines)
     if lost and not is_any_found:
         raise UsageError(
-            f"None of the rows that the answers are about is in this table ({_name(lost)}). "
-            "Are they the answers for another table?"
+            "None of the rows that the answers are about is in this table "
+            f"({_name([line.where for line in lost])}). Are they the answers for another table?"
         )
+    left_out = [line.where for line in lost if not line.settles]
     warnings = [
         f"{verb} {counted(len(places), 'answer')} on rows that {what}: {_name(places)}."
         for verb, places, what in (
             ("Used", edited, "have been edited since"),
-            ("Left out", lost, "are no longer both in the table, or have changed too much"),
+            ("Left out", left_out, "are no longer both in the table, or have changed too much"),
         )
         if places
     ]

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from functools import cached_property
 
-from gleanery.functions.table_dedupe.doubts import Doubts, describe_stakes
+from gleanery.functions.table_dedupe.doubts import Doubts
 from gleanery.functions.table_dedupe.earlier_run import bare_numbers
 from gleanery.functions.table_dedupe.notes import Notes
 from gleanery.functions.table_dedupe.pairs_file import PairLine, Side
 from gleanery.functions.table_dedupe.source import select_rows
+from gleanery.functions.table_dedupe.stakes import describe_stakes
 from gleanery.functions.table_dedupe.work import TableDedupe
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.confidence import NEGLIGIBLE, Confidence
 from gleanery.matching.numbering import number_clusters
-from gleanery.matching.readings import Reading
+from gleanery.matching.readings import Settled
 
 
 class Outcome:
@@ -75,11 +76,13 @@ class Outcome:
         for a, b in (pair for pair, same in answers.items() if not same):
             apart[a].add(self.number_of(b))
             apart[b].add(self.number_of(a))
+        settled = tuple(Settled(r.columns, r.separates) for r in self.readings if r.answered)
         return [
             Notes(
                 joined.get(record, 0),
                 frozenset(apart.get(record, ())),
                 frozenset(n for n in (*formerly, old) if n not in (None, self.number_of(record))),
+                settled,
             )
             for record, (old, formerly) in enumerate(
                 zip(self._old_numbers, self._formerly, strict=True)
@@ -93,13 +96,19 @@ class Outcome:
 
     def list_pairs(self) -> list[PairLine]:
         """The doubtful pairs, then those that were answered at the terminal."""
-        asked = self.work.asked
-        return [
-            *(self._describe(pair, reading, None) for pair, reading in self.doubts.in_order()),
-            *(self._describe(Pair(*pair, float(same)), None, same) for pair, same in asked.items()),
+        lines, seen = [], {reading for reading in self.readings if reading.answered}
+        for pair, reading in self.doubts.in_order():
+            settles = ""
+            if reading:
+                settles = describe_stakes(reading, is_check=reading in seen)
+                seen.add(reading)
+            lines.append(self._describe(pair, settles, None))
+        return lines + [
+            self._describe(Pair(*pair, float(same)), self.work.stakes[pair], same)
+            for pair, same in self.work.asked.items()
         ]
 
-    def _describe(self, pair: Pair, reading: Reading | None, same: bool | None) -> PairLine:
+    def _describe(self, pair: Pair, settles: str, same: bool | None) -> PairLine:
         work, records = self.work, self.work.records
         a, b = (
             Side(
@@ -111,7 +120,6 @@ class Outcome:
         )
         is_together = self._cluster_of[pair.a] == self._cluster_of[pair.b]
         evidence = self.explain_pair(pair.a, pair.b)
-        settles = describe_stakes(reading) if reading else ""
         return PairLine(a, b, pair.probability, is_together, evidence, settles, same)
 
     def explain_pair(self, a: int, b: int) -> str:

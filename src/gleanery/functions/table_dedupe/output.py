@@ -102,6 +102,7 @@ class Output:
             any(one.joined for one in all_notes),
             frozenset().union(*(one.apart for one in all_notes)),
             frozenset().union(*(one.formerly for one in all_notes)),
+            all_notes[0].settled,
         )
         added = weakest | {
             SIZE: sum(row.added[SIZE] for row in rows),

@@ -15,7 +15,7 @@ from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
 from gleanery.files.rewriting import Rewriter
 
-_ANSWER, _KEY = "answer", "pair_key"
+_ANSWER, _SETTLES, _KEY = "answer", "settles", "pair_key"
 _SIDE = re.compile(r"(.*) \(([AB])\)", re.S)
 _FORMATS = ("csv", "tsv", "xlsx")
 _LONGEST_SHOWN = 2000
@@ -48,6 +48,7 @@ class AnsweredLine(NamedTuple):
     same: bool | None
     """None where the answer is that the user cannot tell."""
     where: str
+    settles: str = ""
 
 
 def check_pairs_path(path: Path) -> None:
@@ -75,7 +76,7 @@ def write_pairs(path: Path, lines: Sequence[PairLine], source: Sheet) -> None:
     sides = [side for line in lines for side in (line.a, line.b)]
     columns = [c for c in source.columns if not all(is_blank(side.values[c]) for side in sides)]
     has_readings = any(line.settles for line in lines)
-    headers = [_ANSWER, *["settles"] * has_readings, "probability", "now"]
+    headers = [_ANSWER, *[_SETTLES] * has_readings, "probability", "now"]
     headers += [f"{column} ({side})" for column in columns for side in "AB"]
     headers += ["reasons", "row_a", "row_b", _KEY]
     rows: list[list[Cell]] = [
@@ -123,8 +124,14 @@ def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
             f"In {path}, x stands beside other ways to say yes and none to say no, so it could "
             "mean either. Write yes or no in its place."
         )
+    stakes = next((n for n, c in enumerate(sheet.columns) if c.lower() == _SETTLES), None)
     lines = [
-        AnsweredLine(*_read_sides(sheet, n), meanings[word], f"row {sheet.numbers[n]:,} of {path}")
+        AnsweredLine(
+            *_read_sides(sheet, n),
+            meanings[word],
+            f"row {sheet.numbers[n]:,} of {path}",
+            "" if stakes is None else as_text(sheet.rows[n][stakes]),
+        )
         for n, word in words.items()
     ]
     # Rows are found by their keys, so a guessed encoding is nothing to worry about.

@@ -13,12 +13,18 @@ from gleanery.files.reading.sheet import Cell, Sheet, is_blank
 from gleanery.functions.dedupe import check_min_probability, match_records
 from gleanery.functions.stacking import FILE_COLUMN, with_columns_apart, with_columns_united
 from gleanery.functions.table_dedupe import given_answers
-from gleanery.functions.table_dedupe.earlier_run import is_left_over, without_columns
+from gleanery.functions.table_dedupe.earlier_run import (
+    earlier_readings,
+    is_left_over,
+    without_columns,
+)
 from gleanery.functions.table_dedupe.pairs_file import AnsweredLine
 from gleanery.functions.table_dedupe.row_keys import RowKeys
 from gleanery.functions.table_dedupe.source import Source, select_rows
+from gleanery.functions.table_dedupe.stakes import answered_readings, describe_stakes
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.linking.rules import parse_rules
+from gleanery.matching.readings import Settled
 from gleanery.matching.texts import parts_of
 
 
@@ -71,6 +77,9 @@ class TableDedupe:
         self.answers: dict[tuple[int, int], bool] = {}
         self.asked: dict[tuple[int, int], bool] = {}
         """The answers that were given at the terminal, and so are in no file."""
+        self.stakes: dict[tuple[int, int], str] = {}
+        """What the user was told would hang on each of those."""
+        self._settle(lines)
         self._take_given(given)
         self._given = len(self.answers)
         self._take_earlier(given)
@@ -103,11 +112,22 @@ class TableDedupe:
     def name_record(self, record: int) -> str:
         return self.source.name_row(self.source.places[record])
 
+    def describe_stakes(self, pair: tuple[int, int]) -> str:
+        """What an answer on this pair would settle for the whole table, if anything."""
+        reading = self.matcher.reading_asked(pair)
+        return describe_stakes(reading, is_check=reading.answered) if reading else ""
+
     def answer(self, pair: tuple[int, int], same: bool | None) -> None:
         """Take an answer from the terminal. None skips the pair."""
+        self.stakes[pair] = self.describe_stakes(pair)
+        reading = self.matcher.reading_asked(pair)
         self._answer(*pair, same)
-        if same is not None:
-            self.asked[pair] = same
+        if same is None:
+            return
+        self.asked[pair] = same
+        # One answer confirms an assumption, or restores it. One that overturns it is checked first.
+        if reading and (same == reading.separates) == reading.answered:
+            self.matcher.settle([Settled(reading.columns, not same)])
 
     def _answer(self, a: int, b: int, same: bool | None) -> None:
         if same is None:
@@ -119,10 +139,27 @@ class TableDedupe:
     def _locate(self, lines: Sequence[AnsweredLine]) -> list[given_answers.Answer]:
         if not lines:
             return []
-        answers, warnings = given_answers.locate_answers(lines, self.keys)
+        answers, warnings = given_answers.locate_answers(
+            lines, self.keys, [*self._read.columns, *self.records.columns]
+        )
         given_answers.refuse_contradictions(answers, len(self.records.rows))
         self.warnings += warnings
         return answers
+
+    def _settle(self, lines: Sequence[AnsweredLine]) -> None:
+        """Today's answers come last, and so overrule the notes of an earlier run."""
+        settled = [*earlier_readings(self.source.pasts), *answered_readings(lines)]
+        if not settled:
+            return
+        self.matcher.settle(settled)
+        readings = self.matcher.readings()
+        known = [name for reading in readings if reading.answered for name in reading.columns]
+        self.warnings += [
+            f"Dropped your answer on rows that differ in {', '.join(one.columns)}, which is not "
+            "compared in this table."
+            for one in settled
+            if not any(map(one.names, known))
+        ]
 
     def _take_given(self, given: Sequence[given_answers.Answer]) -> None:
         for a, b, same, where in given:
