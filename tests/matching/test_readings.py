@@ -184,6 +184,13 @@ def test_settled_different_things_are_not_tied_together_by_a_blank():
     assert all(clusters[n] != clusters[n + 1] for n in range(0, 30, 3))
 
 
+def test_settled_different_things_include_values_that_look_a_little_alike():
+    artists = ("Ada Okafor", "Ben Lindqvist", "Lin Zhou")
+    matcher = Matcher([{"title": f"{f} Road", "artist": one} for f in FIRMS for one in artists])
+    matcher.settle([Settled(("artist",), separates=True)])
+    assert matcher.clusters() == list(range(30))
+
+
 def test_one_no_makes_the_invoice_the_thing_and_not_the_customer():
     matcher = Matcher(invoices())
     (reading,) = matcher.readings()

@@ -12,6 +12,7 @@ from gleanery.matching.readings import PROBES, TRAITS, Difference, Settled
 from gleanery.matching.scores import Scores
 
 _CLEARLY = 0.8
+_RATHER = 0.5  # enough once the user has said that the difference counts
 _OFTEN = 0.15
 _SAMPLE = 5000
 _TOPICS_ASKED: tuple[str, ...] = ("variant", "maker")
@@ -58,7 +59,7 @@ def find_differences(
 def pairs_with(scores: Scores, differences: Sequence[Difference]) -> Flags:
     """The scored pairs of one name that differ in one of these ways."""
     table, a, b = scores.table, scores.evidence.a, scores.evidence.b
-    found = [_differing(scores, d.kind, d.columns) for d in differences]
+    found = [_differing(scores, d.kind, d.columns, _RATHER) for d in differences]
     # The scores let 1 January stand for any day of its year, which a payment's date does not.
     names = {name for d in differences if d.kind == "date" for name in d.columns}
     dates = MustMatch({c.name: c.cells for c in table.columns if c.name in names}, table.size)
@@ -77,14 +78,16 @@ def _kind_of(column: Column, label: Column) -> str | None:
     return column.topic if is_branch or column.topic in _TOPICS_ASKED else "details"
 
 
-def _differing(scores: Scores, kind: str, columns: Collection[str]) -> Flags:
+def _differing(
+    scores: Scores, kind: str, columns: Collection[str], least: float = _CLEARLY
+) -> Flags:
     """The pairs of one name that differ in one of the columns, or else in a trait of this kind."""
     table, evidence, comparison = scores.table, scores.evidence, scores.comparison
     if kind in TRAITS:
         return comparison.values(evidence, f"label {kind} is all") > 0
     keys = {f"{name} differs" for name in columns}
     chosen = [signal.column is not None and signal.key in keys for signal in comparison.signals]
-    differs = evidence.values @ np.array(chosen, np.float32) > _CLEARLY
+    differs = evidence.values @ np.array(chosen, np.float32) > least
     return np.asarray(differs & (table.names[evidence.a] == table.names[evidence.b]))
 
 
