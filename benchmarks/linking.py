@@ -9,12 +9,13 @@ import csv
 import re
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from statistics import mean
 
 from benchmarks.generated_tables import FAMILIES, LabelledTable
+from benchmarks.pairwise import count_pairs
 from gleanery.core.errors import UsageError
 from gleanery.matching.headers import hints
 from gleanery.matching.linking.lists import link_lists
@@ -112,12 +113,8 @@ def link_table(
 
 
 def score(found: Sequence[int], real: Sequence[int]) -> float:
-    total = _pairs(found) + _pairs(real)
-    return 2 * _pairs(zip(found, real, strict=True)) / total if total else 1.0
-
-
-def _pairs(labels: Iterable[object]) -> int:
-    return sum(n * (n - 1) // 2 for n in Counter(labels).values())
+    total = count_pairs(found) + count_pairs(real)
+    return 2 * count_pairs(zip(found, real, strict=True)) / total if total else 1.0
 
 
 def _tables(
@@ -139,7 +136,7 @@ def main() -> None:
     print(f"{'':22}{'shared':>8}", *(f"{way:>14}" for way in WAYS), " (F1, missed/wrong)")
     scores = []
     for name, table in _tables(options.folders, range(*options.seeds), options.rows):
-        if not _pairs(table.clusters):
+        if not count_pairs(table.clusters):
             continue
         rng = Random(name)
         sides = split_table(table, rng)

@@ -5,12 +5,11 @@ import resource
 import sys
 import time
 from argparse import ArgumentParser
-from collections import Counter
-from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import gleanery
+from benchmarks.pairwise import pairwise_f1
 
 _SYLLABLES = [c + v + end for c in "bdfghjklmnprstvz" for v in "aeiou" for end in ("", "n", "r")]
 
@@ -50,12 +49,8 @@ def measure(count: int) -> tuple[float, float, float]:
     found = gleanery.dedupe(records)
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    f1 = 2 * _pairs(zip(found, people, strict=True)) / (_pairs(found) + _pairs(people))
+    f1 = pairwise_f1(found, people)
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), f1
-
-
-def _pairs(labels: Iterable[object]) -> int:
-    return sum(n * (n - 1) // 2 for n in Counter(labels).values())
 
 
 def main() -> None:

@@ -143,4 +143,7 @@ def _invent_lines(words: Vocabulary, name: str, aisle: str, known_by_model: bool
     if known_by_model or words.rng.random() < 0.4:
         return [f"{name} {number + step}" for step in range(3)]
     stem = words.rng.choice([name, f"{name} {number}"])
+    if words.rng.random() < 0.4:  # a maker's own marks, which no word list holds
+        marks = ("".join(words.rng.choices("ACDEGHNRSVX", k=length)) for length in (1, 3))
+        return [stem, *(f"{stem} {mark}" for mark in marks)]
     return [stem, *(f"{stem} {tier}" for tier in words.rng.sample(words.lists["tier"], 2))]

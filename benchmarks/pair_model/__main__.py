@@ -19,27 +19,9 @@ from statistics import mean
 import gleanery.matching
 from benchmarks.generated_tables import FAMILIES
 
-from .evaluation import ANSWERS, BANDS, Result, evaluate
-from .examples import Examples, draw_examples
+from .evaluation import ANSWERS, BANDS, Result, leave_out
+from .examples import Source, collect_examples
 from .fitting import fit_trees
-from .tables import cut_cases, generate_cases, read_table
-
-Source = Path | str
-"""A labelled table's folder, or a family of generated tables."""
-
-
-def collect_examples(source: Source) -> list[Examples]:
-    cases = (
-        cut_cases(source.name, read_table(source))
-        if isinstance(source, Path)
-        else generate_cases(source)
-    )
-    return [examples for case in cases if (examples := draw_examples(case))]
-
-
-def leave_out(examples: dict[Source, list[Examples]], folder: Path) -> Result:
-    others = [some for source, found in examples.items() if source != folder for some in found]
-    return evaluate(read_table(folder), fit_trees(others))
 
 
 def print_means(results: list[Result]) -> None:

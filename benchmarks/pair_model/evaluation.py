@@ -1,14 +1,19 @@
 """Scores the matcher on one labelled table, with and without answers."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
 from benchmarks.generated_tables import LabelledTable
+from benchmarks.pairwise import count_pairs, pairwise_f1
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.trees import Trees
+
+from .examples import Examples, Source
+from .fitting import fit_trees
+from .tables import read_table
 
 ANSWERS = (20, 100)
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 1.01)
@@ -22,6 +27,11 @@ class Result(NamedTuple):
     alone: float
     true_shares: list[float | None]
     """Of the pairs in each band of probability, if it has enough of them."""
+
+
+def leave_out(examples: dict[Source, list[Examples]], folder: Path) -> Result:
+    others = [some for source, found in examples.items() if source != folder for some in found]
+    return evaluate(read_table(folder), fit_trees(others))
 
 
 def evaluate(table: LabelledTable, trees: Trees) -> Result:
@@ -43,11 +53,3 @@ def evaluate(table: LabelledTable, trees: Trees) -> Result:
         if number in ANSWERS:
             scores.append(pairwise_f1(matcher.clusters(), real))
     return Result(precision, scores, alone, shares)
-
-
-def pairwise_f1(found: Sequence[int], real: Sequence[int]) -> float:
-    return 2 * count_pairs(zip(found, real, strict=True)) / (count_pairs(found) + count_pairs(real))
-
-
-def count_pairs(labels: Iterable[object]) -> int:
-    return sum(n * (n - 1) // 2 for n in Counter(labels).values())

@@ -1,5 +1,6 @@
 """Turns a labelled table into a weighted sample of pairs and their features."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,10 @@ from gleanery.matching.scores import Scores
 from gleanery.matching.table import Table
 from gleanery.matching.trees import Trees
 
-from .tables import Case
+from .tables import Case, cut_cases, generate_cases, read_table
+
+Source = Path | str
+"""A labelled table's folder, or a family of generated tables."""
 
 _PAIRS_FOR_EACH_WEIGHT = 1000
 _FEWEST_PAIRS = 250
@@ -23,9 +27,18 @@ class Examples(NamedTuple):
     weights: NDArray[np.float64]
 
 
-def draw_examples(case: Case, scores=None) -> Examples | None:
+def collect_examples(source: Source) -> list[Examples]:
+    cases = (
+        cut_cases(source.name, read_table(source))
+        if isinstance(source, Path)
+        else generate_cases(source)
+    )
+    return [examples for case in cases if (examples := draw_examples(case))]
+
+
+def draw_examples(case: Case) -> Examples | None:
     table = Table(case.table.records, None, case.table.sources, lambda: None)
-    scores = scores or Scores(table, Trees((), 0, ()), lambda: None)
+    scores = Scores(table, Trees((), 0, ()), lambda: None)  # no trees are needed for the features
     batches = list(scores.features().batches())
     if not batches or table.label is None:
         return None

@@ -18,6 +18,7 @@ from gleanery.matching.table import Table
 _GENERATED_SIZES = (900, 700, 500, 400, 300, 300, 200, 200, 150, 150, 100, 60, 40, 25, 15, 10, 6, 6)
 _SMALL_SIZES = (200, 100, 60, 30, 20, 12, 8, 8, 6, 6, 4, 4)
 _TINY_SIZES = (30, 12, 8, 6, 4, 4)
+_SCARCE_FAMILIES = ("catalogue", "registers")  # tidy tables, of which few are labelled
 _GENERATED_WEIGHT = 0.6  # made-up tables are tidier than real ones
 
 
@@ -43,7 +44,8 @@ def read_table(folder: Path) -> LabelledTable:
 
 def generate_cases(family: str) -> Iterator[Case]:
     chance = Random(family)
-    for seed, size in enumerate(_GENERATED_SIZES):
+    more = (500,) * 10 if family in _SCARCE_FAMILIES else ()
+    for seed, size in enumerate(_GENERATED_SIZES + more):
         table = FAMILIES[family](Random(f"{family} {seed}"), size)
         weight = _GENERATED_WEIGHT * (0.8 if size >= 150 else 0.15)
         yield Case(f"{'made' if size >= 150 else 'small'} {seed}", table, weight)

@@ -143,7 +143,7 @@ def test_answers_are_obeyed_and_never_asked_for_twice(same):
 
 def test_answers_teach_about_pairs_that_were_not_asked():
     people = [record for record in made_up(900)[0] if "," not in record["name"]][::6]
-    records = [{"name": p["name"], "town": town} for p in people for town in ("Leeds", "York")]
+    records = [{"name": p["name"], "team": team} for p in people for team in ("Owls", "Larks")]
     answers = [(n, n + 1, False) for n in range(0, 60, 2)]
     last = (len(records) - 2, len(records) - 1)
     before, after = (

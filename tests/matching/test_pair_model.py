@@ -7,10 +7,10 @@ import pytest
 
 from benchmarks.generated_tables import FAMILIES
 from benchmarks.matching import made_up
-from benchmarks.pair_model.evaluation import count_pairs
 from benchmarks.pair_model.examples import Examples, draw_examples
 from benchmarks.pair_model.fitting import fit_trees
 from benchmarks.pair_model.tables import Case
+from benchmarks.pairwise import count_pairs
 from gleanery import dedupe
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.trees import Trees

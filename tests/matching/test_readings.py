@@ -9,6 +9,7 @@ from gleanery import dedupe
 from gleanery.core.errors import UsageError
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.readings import Settled
+from gleanery.matching.variants import without_traits
 
 FIRMS = "Alderton Brisco Calloway Dunmore Elgin Foxley Garth Holmwood Ivel Jessop".split()
 STREETS = "Mill Quay Park Station Church Orchard Bridge Castle Market Abbey Ferry Heath".split()
@@ -238,3 +239,21 @@ def write(path, rows):
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
+
+
+def test_a_name_without_its_colour_keeps_its_model_number():
+    assert (
+        without_traits("Kestrel DSC-H2 Camera, Black/Silver", ["colour"])
+        == "Kestrel DSC-H2 Camera,"
+    )
+
+
+def test_a_title_by_another_artist_is_another_work_until_an_answer_says_otherwise():
+    rows = [
+        {"title": f"{street} Song", "artist": artist}
+        for street in STREETS
+        for artist in ("Ines Varga", "The Foxley Brothers")
+    ]
+    assert dedupe(rows) == list(range(24))
+    found = dedupe(rows, ask=lambda a, b: a["title"] == b["title"], max_questions=3)
+    assert found == [number // 2 for number in range(24)]

@@ -3,6 +3,7 @@
 import pytest
 
 from gleanery import dedupe
+from gleanery.matching.matcher import Matcher
 
 TABLES = {
     "names": ("name", ["Lisson Gallery", "Serpentine Gallery"]),
@@ -12,6 +13,8 @@ TABLES = {
         ["Ines Duarte|i@post.example|555-201-3344|8 Fern Way", "Olaf Brandt|||301 Lake Dr"],
     ),
     "products": ("title|price", ["Norden GSR 12V drill|79.00", "Volt PowerCore 10000|24.99"]),
+    "wines": ("wine|producer|vintage", ["Rioja Alta|Bodega Sur|2015", "Chablis|Vallon|2021"]),
+    "jobs": ("title|company|location", ["Audit Associate|Brisco|Hull", "Baker|Elgin Foods|York"]),
     "books": ("title|author|year", ["Middlemarch|George Eliot|1871", "Beloved|Toni Morrison|1987"]),
 }
 
@@ -26,6 +29,7 @@ def clusters(table, a, b):
     ("table", "a", "b"),
     [
         ("names", "Weir Art Museum", "The Weir Art Musuem"),
+        ("names", "Kestrel Air Lines", "Kestrel Airlines Inc"),
         ("names", "Halden Foods, Inc.", "Halden Foods"),
         ("shops", "Bean There|12 High St|Leeds", "Bean There Cafe|12 High Street|Leeds"),
         ("shops", "Bean There|12 High St|Leeds", "Bean There||Leeds"),
@@ -42,6 +46,11 @@ def test_one_thing_written_twice_is_merged(table, a, b):
     ("table", "a", "b"),
     [
         ("names", "Weir Art Museum", "Weir Asian Art Museum"),
+        ("names", "Iron(II) oxide", "Iron(III) oxide"),
+        ("wines", "Grange|Holmwood|2017", "Grange|Holmwood|2018"),
+        ("jobs", "Store Manager|Dunmore|Leeds", "Store Manager|Foxley|Leeds"),
+        ("jobs", "Store Manager|Dunmore|Leeds", "Assistant Store Manager|Dunmore|Leeds"),
+        ("books", "Collected Poems|A. Reyl|1976", "Collected Poems|Ines Varga|1976"),
         ("names", "Oakfield North School", "Oakfield South School"),
         ("shops", "Bean There|12 High St|Leeds", "Bean There|340 Otley Rd|Leeds"),
         ("shops", "Bean There|12 High St|Leeds", "Bean There|480 High St|Leeds"),
@@ -64,3 +73,13 @@ def test_look_alikes_with_something_against_them_stay_apart(table, a, b):
 def test_a_code_names_the_thing_where_there_is_no_name():
     codes = ["9780306406157", "9781861972712", "9780140449136", "978-0-306-40615-7"]
     assert dedupe([{"isbn": code} for code in codes]) == [0, 1, 2, 0]
+
+
+def test_the_first_of_january_among_monthly_dates_is_no_bare_year():
+    rows = [
+        {"name": f"{firm} Supplies", "date": f"2024-{month:02}-01"}
+        for firm in "Alder Brisco Calloway Dunmore Elgin Foxley".split()
+        for month in range(1, 13)
+    ]
+    rows = [row | {"phone": f"555-201-{1000 + n // 12}"} for n, row in enumerate(rows)]
+    assert "same date" not in Matcher(rows).reasons(0, 1)

@@ -16,9 +16,10 @@ Cell = tuple[str, ...]
 ColumnKind = Kind | Literal["clock", "point"]
 Role = Literal["label", "occasion", "life", "identity", "detail"]
 """An occasion is when an event is held, and `life` a date of birth or death."""
-Topic = Literal["place", "area", "variant", "volatile", "contact", "sex", "other"]
+Topic = Literal["place", "area", "variant", "maker", "volatile", "contact", "sex", "other"]
 """A place tells two branches apart, and a variant two sizes or editions. An area is a town or
-wider. What is volatile, such as a price, may differ between two listings of one thing."""
+wider, and a maker an author, a brand or the employer of a job. What is volatile, such as a price,
+may differ between two listings of one thing."""
 
 _SAMPLE = 300
 

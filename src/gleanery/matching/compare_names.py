@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gleanery.matching import bags
 from gleanery.matching.alignment import PAIRS_AT_ONCE, Aligner, Overlap
-from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.bags import Floats, Ints
 from gleanery.matching.compare_people import NameParts, PeopleComparer
 from gleanery.matching.compare_variants import (
     Contrast,
@@ -89,36 +89,37 @@ class NameComparer:
 
     def _align(
         self, a: Ints, b: Ints, contrasts: dict[str, Contrast]
-    ) -> tuple[Overlap, Unmatched, NameParts, Flags]:
+    ) -> tuple[Overlap, Unmatched, NameParts, Ints]:
         """A word that the other row has in another field is not held against it."""
         aligner = self._aligner
         overlap = np.zeros((len(Overlap._fields), len(a)), np.float32)
         unmatched = np.zeros((len(Unmatched._fields), len(a)), np.float32)
         parts = np.zeros((len(NameParts._fields), len(a)), np.float32)
-        only_traits = np.ones(len(a), bool)
+        lacking_kinds = np.zeros((2, len(a)), np.int64)
         for part in bags.batches(len(a), PAIRS_AT_ONCE):
             alignment = aligner.align(aligner.cell_of[a[part]], aligner.cell_of[b[part]])
             parts[:, part] = self._people.grade(alignment)
-            for side, rows in ((alignment.left, b[part]), (alignment.right, a[part])):
+            sides = (alignment.left, b[part]), (alignment.right, a[part])
+            for kinds, (side, rows) in zip(lacking_kinds, sides, strict=True):
                 if self._trait_words:
                     self._trait_words.match(side, contrasts, part)
-                    only_traits[part] &= ~self._trait_words.lacks_other(side)
+                    kinds[part] = self._trait_words.unmatched(side)
                 if self._elsewhere.nnz and (lacking := side.match == 0).any():
                     found = self._elsewhere[rows[side.pair[lacking]], side.word[lacking]]
                     side.match[lacking] = 0.7 * np.ravel(found)
             overlap[:, part] = aligner.weigh(alignment)
             unmatched[:, part] = self._leftovers.describe(alignment)
-        return Overlap(*overlap), Unmatched(*unmatched), NameParts(*parts), only_traits
+        return Overlap(*overlap), Unmatched(*unmatched), NameParts(*parts), lacking_kinds
 
     def compare(self, a: Ints, b: Ints) -> NameComparison:
         table, noun = self._table, self._noun
         both = self.filled[a] & self.filled[b]
         contrasts = self._variants.contrast(a, b) if self._variants else {}
-        overlap, unmatched, parts, only_traits = self._align(a, b, contrasts)
+        overlap, unmatched, parts, lacking_kinds = self._align(a, b, contrasts)
         grams = np.maximum(bags.products(self._grams, self._grams, a, b), overlap.acronym)
         conflict = both * (1 - np.exp(-overlap.conflict / 0.25))
         same_words = both & (table.names[a] == table.names[b])
-        same = same_words & (self._orders[a] == self._orders[b])
+        same = both & (self._orders[a] == self._orders[b])
         repeats = np.log(np.minimum(self._versions[a], self._versions[b]).clip(2, 30) / 2)
         surplus = np.clip(overlap.shared - table.surprise, 0, 8)
         signals = [
@@ -137,10 +138,7 @@ class NameComparer:
             *leftover_signals(unmatched, noun, personal=self._personal),
             *self._people.compare(a, b, parts),
             *variant_signals(
-                contrasts,
-                unmatched.number + overlap.numerals > 0,
-                unmatched.is_one_word,
-                only_traits,
+                contrasts, unmatched.number + overlap.numerals > 0, same, *lacking_kinds
             ),
         ]
         wordings = {

@@ -45,7 +45,8 @@ class DateComparer:
         self._rarity = value_rarity(table, self._days, self._filled)
         # Where very many dates are the first of January, it stands for a bare year.
         first = (self._moments[:, 1:4] == (1, 1, UNKNOWN)).all(axis=1) & (column.role != "occasion")
-        self._is_year = first & (first.sum() >= max(5, 0.05 * self._filled.sum()))
+        other_firsts = (self._moments[:, 2] == 1).sum() - first.sum()  # as of monthly bills
+        self._is_year = first & (first.sum() >= max(5, 0.05 * self._filled.sum(), other_firsts))
 
     def terms(self) -> list[tuple[int, ...]]:
         moments = self._local[0] if self._local else self._moments

@@ -12,7 +12,7 @@ from gleanery.matching.item_lists import ItemLists, flags_at
 from gleanery.matching.signals import Signal
 from gleanery.matching.table import Column
 from gleanery.matching.variants import kinds_of, read_traits
-from gleanery.matching.words import salience
+from gleanery.matching.words import salience, word_lists, words_in
 
 _MAX_TRAITS = 12
 _MAX_TEXT = 300
@@ -44,6 +44,8 @@ _KINDS = {
     "accessory": _Kind(-1.0, "different accessory", -0.5, "one is an accessory"),
     "opposite": _Kind(-4.0, "opposite words", -0.3),
 }
+_BITS = {kind: 1 << place for place, kind in enumerate([*_KINDS, "number", "for", "other"])}
+_FOR = words_in(word_lists("variant_words.toml")["meant_for"])
 
 
 class Contrast(NamedTuple):
@@ -117,12 +119,16 @@ class TraitWords:
         places = {kind: place for place, kind in enumerate(_KINDS)}
         kinds = (kind for found in map(kinds_of, aligner.texts, aligner.words) for kind in found)
         self._kinds = np.fromiter((places.get(kind, -1) for kind in kinds), np.int8)
-        self._is_telling = np.array([salience(word) == 1 for word in aligner.vocabulary], bool)
+        self._other_bits = np.array([*map(_bit_of_other, aligner.vocabulary)], np.int64)
 
-    def lacks_other(self, side: Side) -> Flags:
-        """For each pair, whether the side has an unmatched word that spells no trait."""
-        other = (side.match == 0) & (self._kinds[side.at] < 0) & self._is_telling[side.word]
-        return np.bincount(side.pair, other, len(side.counts)) > 0
+    def unmatched(self, side: Side) -> Ints:
+        """For each pair, a bit for each kind of word that the side has and the other lacks."""
+        lacking = np.flatnonzero(side.match == 0)
+        kinds = self._kinds[side.at[lacking]].astype(np.int64)
+        bits = np.where(kinds < 0, self._other_bits[side.word[lacking]], 1 << kinds.clip(0))
+        found = np.zeros(len(side.counts), np.int64)
+        np.bitwise_or.at(found, side.pair[lacking], bits)
+        return found
 
     def match(self, side: Side, contrasts: Mapping[str, Contrast], part: slice) -> None:
         """The side is of this part of the pairs."""
@@ -131,25 +137,46 @@ class TraitWords:
         side.match[(kinds >= 0) & alike[kinds, side.pair]] = 1
 
 
+def _bit_of_other(word: str) -> int:
+    if word.isdecimal() and len(word) <= 4:  # a longer one is more often a shop's own code
+        return _BITS["number"]
+    if word in _FOR:
+        return _BITS["for"]
+    return _BITS["other"] if salience(word) == 1 else 0
+
+
 def variant_signals(
-    contrasts: Mapping[str, Contrast], unmatched_number: Flags, one_word: Flags, only_traits: Flags
+    contrasts: Mapping[str, Contrast],
+    unmatched_number: Flags,
+    same_words: Flags,
+    left: Ints,
+    right: Ints,
 ) -> list[Signal]:
-    """`only_traits` is true where two names differ in no other words than those of traits."""
-    signals = []
+    """`left` and `right` are the two names' `TraitWords.unmatched`."""
+    if not contrasts:
+        return []
+    either = left | right
+    only_traits = either & (_BITS["other"] | _BITS["number"]) == 0
+    only_numbers = (left == _BITS["number"]) & (right == _BITS["number"])
+    signals = [Signal("label number is all", only_numbers, -2.0, "different number", parts=True)]
     for name, found in contrasts.items():
         kind = _KINDS[name]
         # A number that ends one name may stand in the middle of the other.
         in_one = found.in_one & unmatched_number if name == "edition" else found.in_one
+        if name == "tier":  # "Air" is none where the other name has "Airlines", but "+" is one
+            in_one = in_one & ((either != 0) | same_words)
         signals += [
             Signal(f"label {name} differs", found.differs, kind.differs, kind.differs_reason),
             Signal(f"label {name} in one", in_one, kind.in_one, kind.in_one_reason),
         ]
-        if name in ("tier", "accessory"):
-            is_all = found.differs & only_traits | in_one & (one_word | only_traits)
-            signals.append(Signal(f"label {name} is all", is_all, -4.0, kind.in_one_reason))
-        elif name != "year":
-            is_all = found.differs & only_traits
-            signals.append(Signal(f"label {name} is all", is_all, -3.0, kind.differs_reason))
+        if name != "year":
+            # A shop may leave out a colour or "cartridge", but hardly "Pro" or "case for".
+            tells = (
+                either & _BITS["for"] != 0 if name == "accessory" else name in ("tier", "version")
+            )
+            is_all = only_traits & (found.differs | in_one & tells)
+            reason = kind.in_one_reason if name in ("tier", "accessory") else kind.differs_reason
+            signals.append(Signal(f"label {name} is all", is_all, -3.5, reason, parts=True))
         if name in ("size", "colour", "edition", "year"):
             signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
     return signals

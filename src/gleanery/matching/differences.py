@@ -15,8 +15,7 @@ _CLEARLY = 0.8
 _RATHER = 0.5  # enough once the user has said that the difference counts
 _OFTEN = 0.15
 _SAMPLE = 5000
-_TOPICS_ASKED: tuple[str, ...] = ("variant", "maker")
-_KINDS = ("occasion", "place", *_TOPICS_ASKED, "date", "details", *TRAITS)
+_KINDS = ("occasion", "place", "variant", "maker", "date", "details", *TRAITS)
 
 
 def find_differences(
@@ -74,8 +73,9 @@ def _kind_of(column: Column, label: Column) -> str | None:
         return "occasion"
     if column.topic == "volatile":
         return "date" if column.kind == "date" else None
-    is_branch = column.topic == "place" and label.kind != "person"
-    return column.topic if is_branch or column.topic in _TOPICS_ASKED else "details"
+    # A person who moves or changes employer is no other branch or work.
+    is_asked = column.topic in ("place", "maker") and label.kind != "person"
+    return column.topic if is_asked or column.topic == "variant" else "details"
 
 
 def _differing(
@@ -125,7 +125,8 @@ def _typical(scores: Scores, places: Ints, separates: bool, differs_otherwise: F
 
 def _by_kind(scores: Scores, settled: Sequence[Settled]) -> dict[str, Settled]:
     """Each with the columns of that kind that the table still has."""
-    table, found = scores.table, {}
+    table = scores.table
+    found: dict[str, Settled] = {}
     for one in settled:
         named: dict[str, list[str]] = {}
         for column in table.columns:

@@ -17,6 +17,7 @@ from gleanery.matching.compare_names import NameComparer
 from gleanery.matching.compare_points import PointComparer
 from gleanery.matching.compare_texts import ProseComparer, TextComparer
 from gleanery.matching.compare_values import DateComparer, NumberComparer
+from gleanery.matching.distinctions import distinctions
 from gleanery.matching.redundancy import discount_implied, find_implications
 from gleanery.matching.signals import Comparer, Signal
 from gleanery.matching.table import Column, Table
@@ -164,6 +165,7 @@ class Comparison:
         against = any_of([s for s in signals if s.weight < 0 and s.reason], 0.2)
         differing = [s.values > 0.8 for s in signals if s.key.endswith(" differs") and s.reason]
         differences = np.sum([np.zeros(len(a), bool), *differing], axis=0)
+        many = max(_MANY_DIFFERENCES, 0.4 * len(table.columns))
         versions = np.where(table.contents[a] == table.contents[b], 1, 2)
         seen = [signal.seen for signal in signals if signal.seen is not None]
         return Evidence(
@@ -173,7 +175,7 @@ class Comparison:
             seen=np.array(seen, bool).reshape(len(seen), len(a)).T,
             wording=wording,
             cosines=bags.products(self._views[0], self._views[0], a, b),
-            clashes=any_of([s for s in signals if s.force]) | (differences >= _MANY_DIFFERENCES),
+            clashes=any_of([s for s in signals if s.force]) | (differences >= many),
             vetoes=any_of([signal for signal in signals if signal.force == "veto"]),
             copies=(table.names[a] == table.names[b]) & ~against & (self._versions[a] <= versions),
         )
@@ -187,8 +189,8 @@ class Comparison:
         for place, comparer in self._fields:
             self._check()
             found = comparer.compare(a, b)
-            if place is not None and self._table.columns[place].topic == "variant":
-                found.append(_another_variant(self._table.columns[place], found))
+            if place is not None:
+                found += distinctions(self._table, self._table.columns[place], found)
             signals += [replace(signal, column=place) for signal in found]
         signals = discount_implied(signals, self._implications, a, b)
         if self._vectors is not None:
@@ -209,12 +211,6 @@ def _matrix_of(signals: list[Signal], count: int) -> bags.Matrix:
     values = [s.values[at].astype(np.float32) for s, at in zip(signals, pairs, strict=True)]
     parts = np.concatenate(values), np.concatenate(pairs), np.cumsum([0, *map(len, pairs)])
     return sparse.csc_matrix(parts, shape=(count, len(signals))).tocsr()
-
-
-def _another_variant(column: Column, signals: list[Signal]) -> Signal:
-    """Not learned from the table, where the variants of one model would pass for repeats."""
-    differs = next(signal for signal in signals if signal.key == f"{column.name} differs")
-    return Signal(f"{column.name} is another variant", differs.values > 0.8, -5.0, differs.reason)
 
 
 def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:

@@ -72,7 +72,7 @@ class PairFeatures:
             places = self._places[part]
             evidence = self._evidence.only(places)
             columns = weigh_columns(self._table, self._comparison, evidence, self._weights)
-            features = {name: values[part] for name, values in self._found.items()}
+            features: dict[str, Any] = {name: x[part] for name, x in self._found.items()}
             features |= self._of_names(evidence) | self._of_rows(evidence)
             features |= self._of_columns(columns)
             for name, fact in self.facts.shares.items():

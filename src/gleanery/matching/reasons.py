@@ -43,6 +43,10 @@ def _strongest(
         elif not signal.reason and signal.key.startswith(("label ", "any ")):
             named += worth
     strong = [reason for reason, strength in strengths.items() if strength >= _WORTH_SAYING]
+    # A value that half agrees has signals on both sides, of which only the stronger is said.
+    for similar in [reason for reason in strong if reason.startswith("similar ")]:
+        if (different := similar.replace("similar", "different", 1)) in strong:
+            strong.remove(min(similar, different, key=strengths.__getitem__))
     said = sorted(strong, key=lambda reason: -strengths[reason])[: _MAX_REASONS - 1]
     if name:
         said.insert(sum(strengths[reason] > abs(named) for reason in said), name)

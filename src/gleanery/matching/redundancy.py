@@ -37,6 +37,8 @@ def find_implications(table: Table) -> list[Implication]:
     sharing = {place: _sharing_pairs(values[place], table.names) for place in values}
     found = []
     for first, second in combinations(varied_first, 2):
+        if {table.columns[first].topic, table.columns[second].topic} == {"place", "contact"}:
+            continue  # a site's own phone goes with its address, and yet is a second witness
         x, y = (values[second][rows] for rows in sharing[first])
         both = (x >= 0) & (y >= 0)
         rate = (both & (x == y)).sum() / (both.sum() + _IMAGINED_PAIRS)

@@ -22,9 +22,9 @@ REFIT_GROWTH = 2
 
 _STATE_VERSION = 2  # raise it when scores change so much that stored ones should not stand
 _UNDESCRIBED = -12.0
-_FAIRLY_SURE = 1.5
+_FAIRLY_SURE = 1.75
 _VETOED = -6.0
-_OTHER_VARIANT = -1.5  # apart, and yet among the doubtful pairs
+_PARTED = -1.5  # apart, and yet among the doubtful pairs
 _COPY, _FULL_COPY = 3.0, 6.0
 
 
@@ -36,7 +36,7 @@ def is_outdated(state: Mapping[str, Any]) -> bool:
 def _temper(odds: Odds, estimate: Odds) -> Odds:
     """On a table that they were not fitted on, the trees are too sure, and less steady alone."""
     odds = 0.8 * odds + 0.12 * (estimate.clip(-12, 9) - 1)
-    return np.asarray(odds - 0.38 * (odds - _FAIRLY_SURE).clip(0))
+    return np.asarray(odds - 0.5 * (odds - _FAIRLY_SURE).clip(0))
 
 
 class Scores:
@@ -137,25 +137,13 @@ class Scores:
         # The more that two copies say, the surer it is that they are one thing.
         floor = np.minimum(estimate, (estimate - 4).clip(_COPY, _FULL_COPY))
         odds = np.where(is_copy, np.maximum(odds, floor), odds)
+        parting = np.array([signal.parts for signal in self.comparison.signals], np.float32)
         ceilings: list[tuple[Flags, Odds | float]] = [
             (features.rivals_cost > 0.5, estimate + 1),
             (evidence.clashes, estimate),
-            (self._is_other_variant(), _OTHER_VARIANT),
+            (evidence.values @ parting > 0, _PARTED),
             (evidence.vetoes, _VETOED),
         ]
         for applies, ceiling in ceilings:
             odds = np.where(applies, np.minimum(odds, ceiling), odds)
         return odds
-
-    def _is_other_variant(self) -> Flags:
-        """By a column, or by all that two names differ in. Each shop may have its own codes."""
-        chosen = [
-            (signal.is_of_name and signal.key.endswith(" is all"))
-            or (
-                signal.key.endswith(" is another variant")
-                and signal.column is not None
-                and self.table.columns[signal.column].kind != "code"
-            )
-            for signal in self.comparison.signals
-        ]
-        return np.asarray(self.evidence.values @ np.array(chosen, np.float32) > 0)

@@ -24,6 +24,8 @@ class Signal:
     """For a field's agreement: the part of its worth that holds when the names differ."""
     force: Literal["clash", "veto"] | None = None
     """A clash speaks for two things. A veto settles it, whatever else agrees."""
+    parts: bool = False
+    """It keeps the pair apart until an answer says otherwise, however much else agrees."""
     column: int | None = None
     """The place in the table of the column that it is about, unless that is the name."""
 

@@ -72,6 +72,8 @@ def _topic(column: Column) -> Topic:
         return "sex"
     if column.hints & {"price", "changing"}:
         return "volatile"
+    if column.kind == "text" and column.hints & {"maker", "brand", "employer"}:
+        return "maker"
     # The last word says most: "address city" is a city, and "state rank" a rank.
     for _, hinted in reversed(header_terms(column.name)):
         if topics := [topic for hint, topic in _TOPICS.items() if hint in hinted]:

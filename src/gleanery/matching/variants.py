@@ -99,10 +99,14 @@ def kinds_of(text: str, words: list[str]) -> list[str]:
 
 
 def without_traits(text: str, kinds: Collection[str]) -> str:
-    """The words of a name but for those that spell a trait of these kinds."""
-    words = words_of(text)
-    spelt = zip(words, kinds_of(plain(text), words), strict=True)
-    return " ".join(word for word, kind in spelt if kind not in kinds)
+    """A name without what spells a trait of these kinds. The rest stays as it is written."""
+    parts = [(part, words_of(part)) for part in text.split()]
+    spelt = iter(kinds_of(plain(text), [word for _, words in parts for word in words]))
+    kept = []
+    for part, words in parts:
+        rest = [word for word in words if next(spelt) not in kinds]
+        kept += [part] if rest == words else rest
+    return " ".join(kept)
 
 
 def without_measures(text: str) -> str:
