@@ -69,7 +69,9 @@ def prepared(site, workspace):
     Path("books.toml").write_text(blocks("toml", "entity-types.md")[0])
     Path("people.csv").write_text("First,Last,bio\nInes,Varga,Painter\n")
     Path("programme.csv").write_text("title,start\nKiln Night,2031-03-04\n")
+    Path("members.csv").write_text("given,family\nInes,Varga\nJo,Ng\n")
     for name, rows in {
+        "customers.xlsx": [["Customer"], ["Varga, Ines"], ["Olaf Brandt"]],
         "programme.xlsx": [["title", "start"], ["Kiln Night", "2031-03-04"]],
         "contacts.xlsx": [["name"], ["Ines Varga"], ["Varga, Ines"], ["Jo Ng"]],
     }.items():
