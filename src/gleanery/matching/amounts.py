@@ -1,11 +1,9 @@
 """Reads a column of numbers in one unit, whichever units and decimal marks its cells use."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import log
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -13,7 +11,7 @@ from gleanery.core.values.context import DecimalMark
 from gleanery.core.values.numbers import scan_number
 from gleanery.matching.columns import Column
 from gleanery.matching.headers import header_terms
-from gleanery.matching.words import plain
+from gleanery.matching.words import plain, word_lists
 
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _TERM = re.compile(r"(\d{1,15}(?:[.,]\d+)*) ?(fl\.? ?oz|[^\W\d_]+|[\"'”’])\.? ?")
@@ -65,7 +63,7 @@ def read_amounts(column: Column) -> dict[str, Amount]:
 
 @cache
 def _dimensions() -> dict[str, dict[str, float]]:
-    listed = tomllib.loads(Path(__file__).with_name("units.toml").read_text("utf-8"))
+    listed = word_lists("units.toml")
     return {
         dimension: {unit: worth for spellings, worth in units.items() for unit in spellings.split()}
         for dimension, units in listed.items()

@@ -22,9 +22,7 @@ from gleanery.matching.table_facts import TableFacts, find_table_facts
 
 Features = dict[str, Floats]
 
-HOPELESS = -12.0
-"""A pair whose first estimate is lower is not described."""
-
+_HOPELESS = -12.0  # a pair whose first estimate is lower is not described
 _NEIGHBOURS = (1, 7)  # a pair is measured against each row's second and eighth best
 _PAIRS_AT_ONCE = 30_000
 
@@ -45,7 +43,7 @@ class PairFeatures:
         self.estimate = settled = model.settled(table, evidence)
         self.rivals_cost = alone - settled
         self.facts = facts or find_table_facts(table, comparison, evidence, settled)
-        hopeful = np.maximum(starting, settled) > HOPELESS
+        hopeful = np.maximum(starting, settled) > _HOPELESS
         self._places = np.flatnonzero(hopeful)
         named, against = comparison.name_odds(evidence), comparison.cost_of_fields(evidence)
         words = RowWords(table)

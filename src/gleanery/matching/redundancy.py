@@ -8,7 +8,7 @@ import numpy as np
 from gleanery.matching import bags
 from gleanery.matching.bags import Flags, Floats, Ints
 from gleanery.matching.signals import Signal
-from gleanery.matching.table import Table
+from gleanery.matching.table import Column, Table
 
 _SAMPLE = 5000
 _IMAGINED_PAIRS = 3  # so that two or three rows prove no rule
@@ -29,7 +29,7 @@ class Implication:
 def find_implications(table: Table) -> list[Implication]:
     """Judged on rows that share a value with two or more other names, which repeats seldom do."""
     values = {
-        place: _numbered(column.distinct)
+        place: _number_values(column)
         for place, column in enumerate(table.columns)
         if column is not table.label
     }
@@ -65,10 +65,10 @@ def discount_implied(
     ]
 
 
-def _numbered(distinct: tuple[list[tuple[str, ...]], Ints]) -> Ints:
-    cells, which = distinct
+def _number_values(column: Column) -> Ints:
+    cells, which = column.distinct
     numbers = bags.numbered(" ".join(cell).casefold() for cell in cells)[1]
-    return np.where([bool(cell) for cell in cells], numbers, -1)[which]
+    return np.where(column.has_value, numbers[which], -1)
 
 
 def _sharing_pairs(values: Ints, names: Ints) -> tuple[Ints, Ints]:

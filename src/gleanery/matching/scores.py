@@ -86,6 +86,8 @@ class Scores:
 
     def change_among_rivals(self, known: Odds) -> Odds:
         """What each pair gains or loses once its rivals have the `known` log-odds (0 if none)."""
+        if not self.model.rivalry.handicaps:
+            return np.zeros(len(known))
         evidence, alone = self.evidence, self.model.odds(self.table, self.evidence)
         settle = partial(self.model.rivalry.settle, self.table.sources, evidence.a, evidence.b)
         before = settle(alone, evidence.copies)
