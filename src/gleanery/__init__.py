@@ -11,14 +11,14 @@ from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from gleanery.collect.outcome import Collection
-    from gleanery.curate.crawl.outcome import Crawl
+    from gleanery.crawl.outcome import Crawl
     from gleanery.curate.similarity.outcome import Comparison
-    from gleanery.functions.dedupe import dedupe
+    from gleanery.deduplication.records import dedupe
     from gleanery.functions.entities import read_entities
     from gleanery.functions.links import score_links
     from gleanery.functions.listing import Listing, read_listing
     from gleanery.jobs.outcomes import JobOutcome
-    from gleanery.recipes.outcome import Run
+    from gleanery.scrape.outcome import Run
     from gleanery.workspace import Workspace
 
 __all__ = [
@@ -44,14 +44,14 @@ __all__ = [
 _HOMES = {
     "Collection": "collect.outcome",
     "Comparison": "curate.similarity.outcome",
-    "Crawl": "curate.crawl.outcome",
+    "Crawl": "crawl.outcome",
     "JobOutcome": "jobs.outcomes",
     "Listing": "functions.listing",
-    "dedupe": "functions.dedupe",
+    "dedupe": "deduplication.records",
     "read_entities": "functions.entities",
     "read_listing": "functions.listing",
     "score_links": "functions.links",
-    "Run": "recipes.outcome",
+    "Run": "scrape.outcome",
     "Workspace": "workspace",
 }
 

@@ -8,11 +8,11 @@ from gleanery.fetch.execution import execution
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.records import create_job
-from gleanery.recipes import request as checks
-from gleanery.recipes.assisted.recon import assisted_recon
-from gleanery.recipes.page_access import open_pages
-from gleanery.recipes.recipe import Extraction, ScrapeRequest
-from gleanery.recipes.structure import Overrides
+from gleanery.scrape import request as checks
+from gleanery.scrape.assisted.recon import assisted_recon
+from gleanery.scrape.page_access import open_pages
+from gleanery.scrape.recipe import Extraction, ScrapeRequest
+from gleanery.scrape.structure import Overrides
 from gleanery.store.database import Database
 
 

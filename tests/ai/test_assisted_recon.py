@@ -11,9 +11,9 @@ from gleanery.core.errors import ModelRefusedError, NoListError, UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.tokens import estimate_tokens
 from gleanery.core.values.context import Context
-from gleanery.reading.extraction import extract
-from gleanery.reading.typed import typed_row
-from gleanery.recipes.assisted.questions import SMALL_ROOM
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.typed import typed_row
+from gleanery.scrape.assisted.questions import SMALL_ROOM
 
 
 def asked(*names, **more):

@@ -7,8 +7,8 @@ from openpyxl import load_workbook
 from support.deduping import ADA, BO, CY, DEE, EVE, HEADER, column, facts, numbers, read, run, write
 
 from gleanery.core.errors import UsageError
+from gleanery.deduplication.row_keys import RowKeys
 from gleanery.files.reading.sheet import Sheet
-from gleanery.functions.table_dedupe.row_keys import RowKeys
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.readings import Reading
 

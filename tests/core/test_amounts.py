@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from gleanery.core.values.context import Context, Culture
-from gleanery.reading.plan import Field
-from gleanery.reading.typed import settle_fields, tally, typed_row
+from gleanery.extract.listing.plan import Field
+from gleanery.extract.listing.typed import settle_fields, tally, typed_row
 
 
 def rows(language, texts, attribute=None):

@@ -7,8 +7,8 @@ from support.venue import marked, page
 
 from gleanery.core.entities.type_files import preset_types
 from gleanery.core.tokens import estimate_tokens
-from gleanery.reading.document import Document
-from gleanery.reading.parts import parts_of
+from gleanery.html.document import Document
+from gleanery.html.parts import parts_of
 
 FIELDS = preset_types()["events"].fields
 PROSE = """<p>We end with Night Swim, when Ada Reyl sings on 4 March 2031.

@@ -8,8 +8,8 @@ from support.processes import until
 from support.venue import page, paths
 
 from gleanery import Workspace
-from gleanery.curate.crawl import readers
-from gleanery.curate.crawl.reader_process import ReaderProcess
+from gleanery.crawl import readers
+from gleanery.crawl.reader_process import ReaderProcess
 from gleanery.jobs.processes import may_live
 
 COLUMNS = ("url", "title", "md", "html", "content_hash")

@@ -9,7 +9,7 @@ from support.curation import approved
 from support.processes import until
 from support.server import served
 
-from gleanery.mcp.replies import LONGEST_REPLY, paged
+from gleanery.server.mcp.replies import LONGEST_REPLY, paged
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

@@ -4,7 +4,7 @@ from gleanery.core.entities.cleaning import cleaned_values
 from gleanery.core.entities.found import Found
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
-from gleanery.curate.crawl.request import CrawlRequest
+from gleanery.crawl.request import CrawlRequest
 from gleanery.curate.sightings import Sighting, origin_hash, store_sightings
 from gleanery.curate.similarity.links import links_between, store_scores
 from gleanery.curate.type_store import find_type

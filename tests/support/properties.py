@@ -18,14 +18,14 @@ from gleanery.core.resources import resource_of
 from gleanery.core.urls import canonical, is_web, origin, resolve, web_url
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context, Culture
-from gleanery.curate.crawl.addresses import page_key, tidied
-from gleanery.curate.crawl.traps import Traps, is_paged_or_dated, malformation
+from gleanery.crawl.addresses import page_key, tidied
+from gleanery.crawl.traps import Traps, is_paged_or_dated, malformation
 from gleanery.datasets.filters import conditions_in
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import ReadOptions
 from gleanery.files.taxonomy import read_taxonomy
 from gleanery.files.url_lists.formats import read_url_file
-from gleanery.recipes.files.reader import read_recipe
+from gleanery.scrape.files.reader import read_recipe
 from support.catalogue import card
 
 _NOW = datetime(2031, 3, 4, tzinfo=UTC)

@@ -12,7 +12,7 @@ from gleanery.cli.seeing_through import outcome_json, see_through
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
-    from gleanery.curate.crawl.outcome import Crawl
+    from gleanery.crawl.outcome import Crawl
     from gleanery.workspace import Workspace
 
 _STOPS = {

@@ -23,8 +23,8 @@ from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
 
 if TYPE_CHECKING:
-    from gleanery.functions.table_dedupe.pairs_file import AnsweredLine
-    from gleanery.functions.table_dedupe.work import TableDedupe
+    from gleanery.deduplication.pairs_file import AnsweredLine
+    from gleanery.deduplication.work import TableDedupe
 
 commands = typer.Typer()
 
@@ -80,10 +80,10 @@ def dedupe(
     as_json: AsJson = False,
 ) -> None:
     """Find the rows of spreadsheets that are the same thing. Needs no workspace."""
+    from gleanery.deduplication.pairs_file import write_pairs
+    from gleanery.deduplication.source import read_source
     from gleanery.files.reading.sheet import ReadOptions
     from gleanery.files.rewriting import Rewriter, format_for
-    from gleanery.functions.table_dedupe.pairs_file import write_pairs
-    from gleanery.functions.table_dedupe.source import read_source
 
     path = file_or_stdout(output)
     refuse_json_with_rows(as_json, path is None)
@@ -96,9 +96,9 @@ def dedupe(
     _check_destinations(path, doubtful, files, answers or [])
 
     from gleanery.cli.dedupe_summary import show_summary, summarize
-    from gleanery.functions.table_dedupe.outcome import Outcome
-    from gleanery.functions.table_dedupe.output import Output
-    from gleanery.functions.table_dedupe.work import MatchOptions, TableDedupe
+    from gleanery.deduplication.outcome import Outcome
+    from gleanery.deduplication.output import Output
+    from gleanery.deduplication.work import MatchOptions, TableDedupe
 
     options = MatchOptions(
         id_column=id_column,
@@ -138,7 +138,7 @@ def _warn(warnings: Sequence[str]) -> list[str]:
 
 
 def _read_answers(paths: Sequence[Path], warnings: list[str]) -> list["AnsweredLine"]:
-    from gleanery.functions.table_dedupe.pairs_file import read_answers
+    from gleanery.deduplication.pairs_file import read_answers
 
     lines = []
     for path in paths:
@@ -151,7 +151,7 @@ def _read_answers(paths: Sequence[Path], warnings: list[str]) -> list["AnsweredL
 def _check_destinations(
     output: Path | None, doubtful: Path | None, files: Sequence[Path], answers: Sequence[Path]
 ) -> None:
-    from gleanery.functions.table_dedupe.pairs_file import check_pairs_path
+    from gleanery.deduplication.pairs_file import check_pairs_path
 
     if output:
         for read in (*files, *answers):

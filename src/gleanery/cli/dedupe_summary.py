@@ -8,10 +8,10 @@ from typing import Any
 
 from gleanery.cli import screen
 from gleanery.core.text import clean, counted, cut
+from gleanery.deduplication.earlier_run import CLUSTER, CONFLICTS
+from gleanery.deduplication.outcome import Outcome
+from gleanery.deduplication.output import Output
 from gleanery.files.reading.sheet import as_text
-from gleanery.functions.table_dedupe.earlier_run import CLUSTER, CONFLICTS
-from gleanery.functions.table_dedupe.outcome import Outcome
-from gleanery.functions.table_dedupe.output import Output
 
 _CLUSTERS_SHOWN = 3
 _SURE = 0.95

@@ -112,7 +112,7 @@ def _print_mapping(report: dict[str, Any]) -> None:
 
 
 def _say_outcome(report: dict[str, Any]) -> None:
-    from gleanery.curate.intake.rows import Problem
+    from gleanery.curate.imports.rows import Problem
 
     for warning in report["warnings"]:
         screen.warn(warning)

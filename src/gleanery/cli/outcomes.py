@@ -14,7 +14,7 @@ from gleanery.cli.similarity import report_comparison
 
 if TYPE_CHECKING:
     from gleanery.jobs.outcomes import JobOutcome
-    from gleanery.recipes.drafts import Draft
+    from gleanery.scrape.drafts import Draft
     from gleanery.workspace import Workspace
 
 

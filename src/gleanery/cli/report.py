@@ -20,7 +20,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
-    from gleanery.recipes.outcome import Run
+    from gleanery.scrape.outcome import Run
     from gleanery.workspace import Workspace
 
 _PAGING = {

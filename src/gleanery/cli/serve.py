@@ -56,8 +56,8 @@ def demo(
     """Try the web app on a few made-up sites. Nothing is kept."""
     import webbrowser
 
-    from gleanery.demo.filling import demo_workspace
     from gleanery.jobs.runner import stopping_on_signal
+    from gleanery.server.demo.filling import demo_workspace
     from gleanery.server.running import serving
 
     stop = threading.Event()
@@ -81,7 +81,7 @@ def _serve_until(stop: threading.Event, greeting: str) -> None:
 @commands.command()
 def mcp(context: typer.Context, db: Db = None) -> None:
     """Serve MCP on standard input and output, for an assistant to start."""
-    from gleanery.mcp.server import serve_stdio
+    from gleanery.server.mcp.server import serve_stdio
     from gleanery.workspace.guest import Guest
 
     show_log()

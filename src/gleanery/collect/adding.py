@@ -19,7 +19,7 @@ from gleanery.core.resources.written import numbered_address
 from gleanery.core.text import clean
 from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
 from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
-from gleanery.reading.sentences import shortened
+from gleanery.html.sentences import shortened
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import collect_links
 

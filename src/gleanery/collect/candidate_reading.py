@@ -12,16 +12,16 @@ from gleanery.collect.sightings import text_of_link
 from gleanery.collect.work_questions import Described, ask_about_work
 from gleanery.core.resources import resource_of
 from gleanery.core.urls import canonical, origin
+from gleanery.extract.articles.page import work_of_page
+from gleanery.extract.articles.pdf import read_pdf, work_of_pdf
+from gleanery.extract.articles.work import SUMMARY_ROOM, Work
+from gleanery.extract.links.context import is_label
+from gleanery.extract.links.hub import hub_of_feed
+from gleanery.extract.links.preprocessing import stats_of, stats_of_page
+from gleanery.html.document import Document
+from gleanery.html.page_status import Expected
+from gleanery.html.sentences import opening, shortened
 from gleanery.matching.relevance.wording import link_wording
-from gleanery.reading.document import Document
-from gleanery.reading.hubs.context import is_label
-from gleanery.reading.hubs.hub import hub_of_feed
-from gleanery.reading.hubs.preprocessing import stats_of, stats_of_page
-from gleanery.reading.page_status import Expected
-from gleanery.reading.sentences import opening, shortened
-from gleanery.reading.works.page import work_of_page
-from gleanery.reading.works.pdf import read_pdf, work_of_pdf
-from gleanery.reading.works.work import SUMMARY_ROOM, Work
 from gleanery.store.database import Database
 
 _PDF_PAGES = 3

@@ -6,11 +6,11 @@ from gleanery.collect.backlog import Task
 from gleanery.collect.request import BLOCKED, Checkpoint
 from gleanery.core.errors import FetchError, GleaneryError
 from gleanery.core.text import clean
+from gleanery.extract.links.preprocessing import Stats
 from gleanery.fetch.http import BROKE_OFF, TransientError
 from gleanery.fetch.loader import BadPageError
 from gleanery.fetch.retries import HostPausedError
-from gleanery.reading.hubs.preprocessing import Stats
-from gleanery.reading.page_status import Status
+from gleanery.html.page_status import Status
 
 _GONE = (404, 410)
 _PROBLEMS_TOLD = 3

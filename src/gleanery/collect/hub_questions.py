@@ -11,11 +11,11 @@ from gleanery.collect.sightings import Scored
 from gleanery.core.errors import ModelOutputError, ModelTruncatedError
 from gleanery.core.text import clean
 from gleanery.core.tokens import estimate_tokens, first_tokens
-from gleanery.reading.hubs.context import ROOM
-from gleanery.reading.hubs.hub import Hub
-from gleanery.reading.hubs.kinds import Kind
-from gleanery.reading.hubs.links import Link
-from gleanery.reading.sentences import opening, shortened
+from gleanery.extract.links.context import ROOM
+from gleanery.extract.links.hub import Hub
+from gleanery.extract.links.kinds import Kind
+from gleanery.extract.links.links import Link
+from gleanery.html.sentences import opening, shortened
 
 SCALE = """\
 1 is squarely on the topic, 0.6 is mostly on it, 0.3 is just worth a look, and 0 has nothing to do \

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.state import awaits_score, is_scored_for
-from gleanery.reading.hubs.context import is_label
-from gleanery.reading.sentences import shortened
+from gleanery.extract.links.context import is_label
+from gleanery.html.sentences import shortened
 from gleanery.store.schema import classify_candidates as candidates
 from gleanery.store.schema import collect_links as links
 from gleanery.store.schema import collect_sightings as sightings

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gleanery.collect.sightings import Scored
-from gleanery.reading.hubs.preprocessing import Stats
-from gleanery.reading.page_status import PageShape
+from gleanery.extract.links.preprocessing import Stats
+from gleanery.html.page_status import PageShape
 
 
 @dataclass

@@ -13,21 +13,21 @@ from gleanery.collect.request import TABLES, Request
 from gleanery.core.errors import FetchError, MissingPartError
 from gleanery.core.settings import Settings
 from gleanery.core.urls import Origin, origin
+from gleanery.extract.articles.pdf import is_pdf
+from gleanery.extract.links.feeds import Feed, is_feed, read_feed
+from gleanery.extract.links.plain_text import as_page
 from gleanery.fetch.browser import Browser
 from gleanery.fetch.documents import page_of, rendered
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import Response
 from gleanery.fetch.loader import BadPageError, require_ok, retry_bad_pages
 from gleanery.fetch.options import Access
+from gleanery.html.decoding import decode
+from gleanery.html.document import Document
+from gleanery.html.page_status import Expected, Judgement, PageShape, SiteHistory
+from gleanery.html.refresh import refresh_target
+from gleanery.html.script_signs import sign_of_scripts
 from gleanery.jobs.leases import Lease
-from gleanery.reading.decoding import decode
-from gleanery.reading.document import Document
-from gleanery.reading.hubs.feeds import Feed, is_feed, read_feed
-from gleanery.reading.hubs.plain_text import as_page
-from gleanery.reading.page_status import Expected, Judgement, PageShape, SiteHistory
-from gleanery.reading.refresh import refresh_target
-from gleanery.reading.script_signs import sign_of_scripts
-from gleanery.reading.works.pdf import is_pdf
 from gleanery.store.pacing import SharedPacer
 
 _MOST_REFRESHES = 3

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.state import as_text, is_scored_for, now, read_state
-from gleanery.reading.hubs.links import Link
+from gleanery.extract.links.links import Link
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import classify_candidates as candidates

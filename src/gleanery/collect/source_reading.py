@@ -14,14 +14,14 @@ from gleanery.collect.sightings import Scored, sighted_on
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
 from gleanery.core.urls import same_site
+from gleanery.extract.articles.pdf import read_pdf
+from gleanery.extract.links.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
+from gleanery.extract.links.links import Link
 from gleanery.fetch.loader import BadPageError
+from gleanery.html.document import Document
+from gleanery.html.page_status import Expected, Judgement
+from gleanery.html.sentences import shortened
 from gleanery.matching.relevance.wording import link_wording
-from gleanery.reading.document import Document
-from gleanery.reading.hubs.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
-from gleanery.reading.hubs.links import Link
-from gleanery.reading.page_status import Expected, Judgement
-from gleanery.reading.sentences import shortened
-from gleanery.reading.works.pdf import read_pdf
 from gleanery.store.database import Database
 
 _PDF_PAGES = 200

@@ -13,9 +13,9 @@ from gleanery.core.errors import ModelOutputError
 from gleanery.core.text import clean, folded
 from gleanery.core.tokens import first_tokens
 from gleanery.core.values.context import Culture
+from gleanery.extract.articles.work import SUMMARY_ROOM, Kind, Work, date_in, names_in
+from gleanery.html.sentences import opening
 from gleanery.matching.relevance.categories import MOST_CATEGORIES, Category, narrowest
-from gleanery.reading.sentences import opening
-from gleanery.reading.works.work import SUMMARY_ROOM, Kind, Work, date_in, names_in
 
 _SMALL_TOKENS, _TOKENS = 1_800, 6_000
 _TASK = """\

@@ -13,10 +13,10 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import storable
 from gleanery.curate.called_off import calls_off_every_date, on_former_date, with_known_values
-from gleanery.curate.decisions.rules import apply_rules
 from gleanery.curate.entity_queries import OBSERVED
 from gleanery.curate.known_links import with_known_links
 from gleanery.curate.rematching import KEY_VERSION, Reading, identity_key, rematch
+from gleanery.curate.review.rules import apply_rules
 from gleanery.curate.settling import settle, take_turn
 from gleanery.curate.type_store import version_of
 from gleanery.store.batches import insert_rows, rows_where_in, update_rows

@@ -17,7 +17,7 @@ from gleanery.datasets.items import RAW_COLUMNS, Stored
 from gleanery.datasets.pairing import Key, Pairing, pairing_of
 from gleanery.datasets.roles import column_for
 from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
-from gleanery.reading.details.plan import ERROR as DETAIL_ERROR
+from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
 Json = dict[str, Any]
 

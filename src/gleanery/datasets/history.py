@@ -13,7 +13,7 @@ from gleanery.datasets.deleting import delete_datasets
 from gleanery.datasets.items import RAW_COLUMNS, Stored, size_of
 from gleanery.datasets.pairing import Pairing, pairing_of
 from gleanery.datasets.roles import renamed
-from gleanery.reading.details.plan import ERROR
+from gleanery.extract.details.plan import ERROR
 from gleanery.store.schema import datasets, items
 
 EARLIER_RUN = 0

@@ -18,7 +18,7 @@ from gleanery.datasets.items import Stored, stored_by_id, stored_items
 from gleanery.datasets.roles import column_for, renamed, renamed_fields, renames_between
 from gleanery.datasets.scratch import scratch_database
 from gleanery.datasets.survey import ID, ITEM_LINK, survey
-from gleanery.reading.details.plan import ERROR as DETAIL_ERROR
+from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
 Json = dict[str, Any]
 Key = tuple[str, ...]

@@ -7,8 +7,8 @@ import json
 import re
 
 from gleanery.core.errors import LimitError
-from gleanery.reading.document import Document
-from gleanery.reading.page_status.truncation import has_end_tag, stops_midway
+from gleanery.html.document import Document
+from gleanery.html.page_status.truncation import has_end_tag, stops_midway
 
 _FIRST_TAG = re.compile(r"<([a-z][\w-]*)")
 _NOT_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script>|\Z)", re.DOTALL)

@@ -4,7 +4,7 @@ from gleanery.core.errors import FetchError, LimitError
 from gleanery.fetch.browser import THOROUGH, Browser
 from gleanery.fetch.http import NotAPageError, Response
 from gleanery.fetch.validators import NOT_MODIFIED
-from gleanery.reading.document import Document
+from gleanery.html.document import Document
 
 
 def parsed(

@@ -7,8 +7,8 @@ from typing import TypeVar
 from gleanery.core import loop
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import TransientError
-from gleanery.reading.document import Document
-from gleanery.reading.page_status import Expected, Judgement, PageShape, judge, shape_of
+from gleanery.html.document import Document
+from gleanery.html.page_status import Expected, Judgement, PageShape, judge, shape_of
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from gleanery.core.errors import UsageError
 from gleanery.core.paths import is_a_file
 from gleanery.core.records import utc_now
 from gleanery.core.text import nearest
+from gleanery.extract.entities.reader import read_page_entities
 from gleanery.functions.given import given_page
-from gleanery.reading.entities.reader import read_page_entities
 
 TypeName = str | PathLike[str]
 

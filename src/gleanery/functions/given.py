@@ -2,7 +2,7 @@
 
 from gleanery.core.errors import UsageError
 from gleanery.core.urls import resolve
-from gleanery.reading.document import Document
+from gleanery.html.document import Document
 
 
 def given_page(html: bytes | str, url: str, encoding: str | None) -> Document:

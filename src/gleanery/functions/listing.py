@@ -5,9 +5,9 @@ from typing import Any
 
 from gleanery.core.records import utc_now
 from gleanery.core.values.context import Context
+from gleanery.extract.listing.reader import read_page
+from gleanery.extract.listing.typed import typed_row
 from gleanery.functions.given import given_page
-from gleanery.reading.listing import read_page
-from gleanery.reading.typed import typed_row
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,15 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
-from gleanery import api, ui
-from gleanery.api.errors import explained, problem
 from gleanery.core.errors import GleaneryError
 from gleanery.core.version import VERSION
-from gleanery.mcp.server import http_server
+from gleanery.server import api
+from gleanery.server import web as ui
+from gleanery.server.api.errors import explained, problem
 from gleanery.server.guard import FOR_PROGRAMS, Guard
+from gleanery.server.mcp.server import http_server
 from gleanery.server.reach import Reach
-from gleanery.ui.answers import failure
+from gleanery.server.web.answers import failure
 from gleanery.workspace.guest import Guest
 
 

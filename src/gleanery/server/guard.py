@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gleanery.api.errors import problem
 from gleanery.core.errors import WorkspaceError
 from gleanery.core.limits import MAX_REQUEST_MEGABYTES
+from gleanery.server.api.errors import problem
 from gleanery.server.reach import Reach
-from gleanery.ui.login import COOKIE
+from gleanery.server.web.login import COOKIE
 from gleanery.workspace.guest import Guest
 
 FOR_PROGRAMS = ("/api/", "/mcp", "/openapi.json")

@@ -9,21 +9,21 @@ from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.crawl import queries
-from gleanery.curate.crawl.addresses import tidied
-from gleanery.curate.crawl.deletion import delete_crawl
-from gleanery.curate.crawl.outcome import Crawl, crawl_of
-from gleanery.curate.crawl.privacy import NOT_SHARED, has_credentials, secrets_of
-from gleanery.curate.crawl.records import (
+from gleanery.crawl import queries
+from gleanery.crawl.addresses import tidied
+from gleanery.crawl.deletion import delete_crawl
+from gleanery.crawl.outcome import Crawl, crawl_of
+from gleanery.crawl.privacy import NOT_SHARED, has_credentials, secrets_of
+from gleanery.crawl.records import (
     create_crawl,
     find_crawl,
     reopen_crawl,
     request_of,
     require_shared,
 )
-from gleanery.curate.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
-from gleanery.curate.crawl.scope import compiled_patterns
-from gleanery.curate.crawl.search_term import SearchTerm
+from gleanery.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
+from gleanery.crawl.scope import compiled_patterns
+from gleanery.crawl.search_term import SearchTerm
 from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import Plan
@@ -207,7 +207,7 @@ class Crawling(Jobs):
 
 
 def _crawl_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.curate.crawl.job import CrawlJob  # only a job needs its readers
+    from gleanery.crawl.job import CrawlJob  # only a job needs its readers
 
     return CrawlJob(lease, settings, report)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gleanery.core.settings import Settings
-from gleanery.curate.decisions.action import Action, checked_note
-from gleanery.curate.decisions.bulk import BulkAction
-from gleanery.curate.decisions.votes import require_votes
 from gleanery.curate.entity_queries import find_job
+from gleanery.curate.review.action import Action, checked_note
+from gleanery.curate.review.bulk import BulkAction
+from gleanery.curate.review.votes import require_votes
 from gleanery.store.database import Database
 from gleanery.workspace.base import Base
 

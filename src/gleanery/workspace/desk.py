@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from gleanery.core.slices import Slice
-from gleanery.curate.decisions import clusters, pairs, review
 from gleanery.curate.entity_queries import Selection
+from gleanery.curate.review import clusters, pairs, review
 from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
 from gleanery.jobs.records import UNFINISHED
-from gleanery.recipes.lifecycle import unfinished_run
-from gleanery.recipes.preparation import REPAIRED
+from gleanery.scrape.lifecycle import unfinished_run
+from gleanery.scrape.preparation import REPAIRED
 from gleanery.workspace.base import Json, several
 from gleanery.workspace.guest import Guest
 

@@ -7,9 +7,9 @@ from typing import TextIO
 
 from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.decisions import clusters
-from gleanery.curate.decisions.action import checked_note
 from gleanery.curate.golden import exports, records
+from gleanery.curate.review import clusters
+from gleanery.curate.review.action import checked_note
 from gleanery.curate.similarity.links import count_unpublished
 from gleanery.curate.type_store import chosen_types, find_type
 from gleanery.files.export import write_whole

@@ -11,13 +11,13 @@ from gleanery.core.arguments import checked_count
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.intake.type_changes import add_type
+from gleanery.curate.imports.type_changes import add_type
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.jobs.records import UNFINISHED, JobTakenError, create_job
-from gleanery.recipes import drafts
-from gleanery.recipes import request as checks
-from gleanery.recipes.files.reader import sent_recipe
-from gleanery.recipes.recipe import Extraction, ScrapeRequest
+from gleanery.scrape import drafts
+from gleanery.scrape import request as checks
+from gleanery.scrape.files.reader import sent_recipe
+from gleanery.scrape.recipe import Extraction, ScrapeRequest
 from gleanery.store import tokens
 from gleanery.workspace import Workspace
 from gleanery.workspace.base import Json

@@ -5,11 +5,11 @@ from pathlib import Path
 from gleanery.core.entities.type_files import read_type, type_text
 from gleanery.core.entities.types import EntityType
 from gleanery.core.paths import expanded
-from gleanery.curate.intake.importing import Request, import_table
-from gleanery.curate.intake.mapping import Wishes
-from gleanery.curate.intake.notation import Habits, checked_decimal
-from gleanery.curate.intake.origins import dataset_origin, file_origin
-from gleanery.curate.intake.type_changes import add_type
+from gleanery.curate.imports.importing import Request, import_table
+from gleanery.curate.imports.mapping import Wishes
+from gleanery.curate.imports.notation import Habits, checked_decimal
+from gleanery.curate.imports.origins import dataset_origin, file_origin
+from gleanery.curate.imports.type_changes import add_type
 from gleanery.curate.type_store import described_types, find_type
 from gleanery.workspace.base import Base, Json
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from gleanery.core.errors import UsageError
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.decisions import history, review, rules
 from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
+from gleanery.curate.review import history, review, rules
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding
 

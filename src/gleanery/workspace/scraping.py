@@ -21,14 +21,14 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
-from gleanery.recipes import delivery, drafts, lifecycle, recipe_book, saving, sources
-from gleanery.recipes import request as checks
-from gleanery.recipes.checkpoint import Delivery, run_of
-from gleanery.recipes.files.importer import import_recipe
-from gleanery.recipes.files.reader import Written, read_recipe
-from gleanery.recipes.files.writer import recipe_text
-from gleanery.recipes.outcome import Progress, Run
-from gleanery.recipes.recipe import KIND, Extraction, Output, ScrapeRequest
+from gleanery.scrape import delivery, drafts, lifecycle, recipe_book, saving, sources
+from gleanery.scrape import request as checks
+from gleanery.scrape.checkpoint import Delivery, run_of
+from gleanery.scrape.files.importer import import_recipe
+from gleanery.scrape.files.reader import Written, read_recipe
+from gleanery.scrape.files.writer import recipe_text
+from gleanery.scrape.outcome import Progress, Run
+from gleanery.scrape.recipe import KIND, Extraction, Output, ScrapeRequest
 from gleanery.workspace.base import Json
 from gleanery.workspace.exporting import Exporting
 from gleanery.workspace.jobs import JobKind, Jobs
@@ -359,7 +359,7 @@ class Scraping(Exporting, Jobs):
 
 
 def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.recipes.scrape_job import ScrapeJob  # only a job needs its readers
+    from gleanery.scrape.scrape_job import ScrapeJob  # only a job needs its readers
 
     check_engine(ScrapeRequest(**lease.job.arguments).overrides.engine, settings)
     return ScrapeJob(lease, settings, report)

@@ -3,8 +3,8 @@
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.slices import Slice, checked_window
-from gleanery.curate.decisions import pairs, votes
 from gleanery.curate.entity_queries import find_entity
+from gleanery.curate.review import pairs, votes
 from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
 from gleanery.curate.type_store import chosen_types

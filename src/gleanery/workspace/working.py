@@ -10,9 +10,9 @@ from gleanery.jobs import log
 from gleanery.jobs.outcomes import outcome_of
 from gleanery.jobs.presence import live_workers
 from gleanery.jobs.records import Job
-from gleanery.recipes import schedules, webhooks
-from gleanery.recipes.recipe_book import find_recipe
-from gleanery.recipes.request import checked_switch
+from gleanery.scrape import schedules, webhooks
+from gleanery.scrape.recipe_book import find_recipe
+from gleanery.scrape.request import checked_switch
 from gleanery.workspace.base import Json
 from gleanery.workspace.jobs import JobKind, Jobs
 

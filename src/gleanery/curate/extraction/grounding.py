@@ -11,9 +11,9 @@ from gleanery.core.entities.found import Found, Values
 from gleanery.core.entities.status import CANCELLED, SCHEDULED
 from gleanery.core.entities.status_words import in_any_language, languages
 from gleanery.core.entities.types import EntityType, Field
-from gleanery.reading.document import Document
-from gleanery.reading.entities.cues import plain
-from gleanery.reading.entities.when import stated_in
+from gleanery.extract.entities.cues import plain
+from gleanery.extract.entities.when import stated_in
+from gleanery.html.document import Document
 
 _SURE, _DOUBTED = 0.8, 0.5
 _BEFORE, _AFTER = 2, 8

@@ -17,8 +17,8 @@ from gleanery.core.url_keys import Replacements, hide_keys, keys_in
 from gleanery.curate.extraction.combining import combined
 from gleanery.curate.extraction.questions import ask_about_page
 from gleanery.curate.extraction.stored_pages import GONE, html_in
-from gleanery.reading.document import Document
-from gleanery.reading.entities.reader import read_page_entities
+from gleanery.extract.entities.reader import read_page_entities
+from gleanery.html.document import Document
 from gleanery.store.database import Database
 from gleanery.store.schema import pages
 

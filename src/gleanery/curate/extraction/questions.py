@@ -12,8 +12,8 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ModelTruncatedError
 from gleanery.curate.extraction.combining import without_repeats
 from gleanery.curate.extraction.grounding import Ground
-from gleanery.reading.document import Document
-from gleanery.reading.parts import Part, halves, parts_of
+from gleanery.html.document import Document
+from gleanery.html.parts import Part, halves, parts_of
 
 # The answer repeats much of a listing, so it is the room for that which bounds a part.
 _SMALL_TOKENS, _TOKENS = 1_200, 4_500

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.types import EntityType
 from gleanery.curate.extraction.plan import Plan
 from gleanery.curate.extraction.stored_pages import GONE
-from gleanery.reading.entities.version import READER_VERSION
+from gleanery.extract.entities.version import READER_VERSION
 
 
 def stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import zlib
 
 from isal import isal_zlib
 
-from gleanery.reading.document import Document
+from gleanery.html.document import Document
 
 # Beside the validators, `pages.headers` holds these notes on how the page was got.
 CREDENTIALS, UNFILLED, GONE = "gleanery-credentials", "gleanery-unfilled", "gleanery-gone"

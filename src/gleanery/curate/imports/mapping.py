@@ -1,0 +1,130 @@
+"""Decides which columns fill which fields. Pure."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.errors import UsageError
+from gleanery.core.text import folded
+from gleanery.curate.imports.cells import clock_of, is_missing
+from gleanery.files.reading.sheet import Sheet, listed
+
+Wishes = Mapping[str, str | Sequence[str] | None]
+"""For a field: a column, several to be joined, or None to leave it out."""
+Places = dict[str, list[int]]
+
+_TIME_WORDS = frozenset("time times uhrzeit zeit heure horaire hora ora orario tijd tid".split())
+_SAMPLE = 200
+
+
+def known_headers(entity_type: EntityType) -> frozenset[str]:
+    return frozenset().union(*(_words(name, f) for name, f in entity_type.fields.items()))
+
+
+def mapped(
+    entity_type: EntityType, sheet: Sheet, wishes: Wishes, roles: Mapping[int, str]
+) -> Places:
+    """The places of each field's columns, in the type's order.
+
+    `roles` has, by place, the role of each column that was renamed, for which it then stands.
+    """
+    places = _wished(entity_type, sheet, wishes)
+    used = {place for own in places.values() for place in own}
+    free = {n: folded(header) for n, header in enumerate(sheet.headers) if n not in used}
+    clocks = {n: header for n, header in free.items() if _holds_clocks(sheet, n)}
+    problems: list[str] = []
+
+    def claim(candidates: Mapping[str, list[int]]) -> None:
+        for name, found in candidates.items():
+            columns = [sheet.columns[place] for place in found]
+            rivals = [other for other in candidates if found and candidates[other] == found]
+            if len(found) > 1:
+                problems.append(
+                    f"The columns {listed(columns)} could each be {name}: choose, as in "
+                    f'--map "{name}={columns[0]}".'
+                )
+            elif rivals[1:] and name == rivals[0]:
+                problems.append(
+                    f"The column {listed(columns)} could be {' or '.join(rivals)}: choose, as in "
+                    f'--map "{name}={columns[0]}".'
+                )
+            for place in found:
+                places.setdefault(name, []).append(place)
+                free.pop(place, None)
+
+    for words_of in _TIERS:
+        claim(
+            {
+                name: _among(free, words_of(name, field), clocks if field.kind == "date" else ())
+                for name, field in entity_type.fields.items()
+                if name not in places
+            }
+        )
+    claim(
+        {
+            name: _among({n: roles[n] for n in free if n in roles}, _words(name, field))
+            for name, field in entity_type.fields.items()
+            if name not in places
+        }
+    )
+    claim(_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free}))
+    problems += [
+        f'No column is {name}, which every {entity_type.noun} needs: add --map "{name}=COLUMN". '
+        f"The columns are: {listed(sheet.columns)}."
+        for name in entity_type.needed
+        if not places.get(name)
+    ]
+    if problems:
+        raise UsageError("\n".join(problems))
+    return {name: places[name] for name in entity_type.fields if places.get(name)}
+
+
+def _wished(entity_type: EntityType, sheet: Sheet, wishes: Wishes) -> Places:
+    names = {folded(name): name for name in entity_type.fields}
+    places: Places = {}
+    for given, columns in wishes.items():
+        name = given if given in entity_type.fields else names.get(folded(given), given)
+        field = entity_type.field(name)
+        wanted = [columns] if isinstance(columns, str) else columns or []
+        own = places.setdefault(name, [])
+        own += [sheet.column(column) for column in wanted if column.strip()]
+        if len(own) > 1 and field.kind in ("url", "email", "number", "year") and not field.multiple:
+            raise UsageError(f"{name} takes one value, so it cannot come from several columns.")
+    return places
+
+
+def _words(name: str, field: Field) -> set[str]:
+    return set(map(folded, (name, *field.aliases)))
+
+
+def _among(headers: Mapping[int, str], words: Iterable[str], but: Iterable[int] = ()) -> list[int]:
+    wanted, barred = set(map(folded, words)), set(but)
+    return [place for place, header in headers.items() if header in wanted and place not in barred]
+
+
+def _holds_clocks(sheet: Sheet, place: int) -> bool:
+    cells = list(islice((r[place] for r in sheet.rows if not is_missing(r[place])), _SAMPLE))
+    return sum(clock_of(cell) is not None for cell in cells) * 2 > len(cells)
+
+
+def _clock_columns(
+    entity_type: EntityType, sheet: Sheet, places: Places, clocks: Mapping[int, str]
+) -> Places:
+    """`Start time` goes with the start, and a plain `Time` with the type's first date."""
+    dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
+    dated = [name for name in dates if places.get(name)]
+    found = {}
+    for name, field in dates.items():
+        own = places.get(name)
+        if dated and (own is None or (len(own) == 1 and not _holds_clocks(sheet, own[0]))):
+            words = _words(name, field)
+            words |= {word + time for word in words for time in _TIME_WORDS}
+            found[name] = _among(clocks, words | _TIME_WORDS if name == dated[0] else words)
+    return found
+
+
+_TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
+    lambda name, field: [name],
+    lambda name, field: field.aliases,
+    lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
+)

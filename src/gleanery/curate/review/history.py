@@ -1,0 +1,183 @@
+"""The audit log, and taking back what it records."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.found import edited
+from gleanery.core.errors import ConflictError, NotFoundError, UsageError
+from gleanery.core.limits import MAX_COUNT
+from gleanery.core.records import iso
+from gleanery.core.slices import Slice
+from gleanery.curate.entity_queries import find_entity
+from gleanery.curate.golden.records import find_record
+from gleanery.curate.review.action import TABLES, Action, count_batches, find_rows
+from gleanery.curate.review.bulk import BulkAction
+from gleanery.curate.settling import ContradictionError, Row, refuse_contradiction
+from gleanery.store.batches import rows_in_window, rows_where_in, split_batches
+from gleanery.store.schema import audit_changes, audit_entities, audit_log, entities
+
+# If one of these is no longer as an action left it, a later decision stands on it.
+_DECISIVE = set("review_status edits preferred curator_decision committed anchor_id votes".split())
+_TIMES = {"reviewed_at", "decided_at"}
+
+Changes = dict[str, dict[str, dict[str, Any]]]
+"""By table, row and column: the values before and after."""
+
+
+def list_actions(
+    connection: sa.Connection, subject: str | None, limit: int | None, offset: int
+) -> Slice[dict[str, Any]]:
+    """Newest first. `subject` is an entity or a golden record."""
+    query = audit_log.select().order_by(audit_log.c.id.desc())
+    if subject is not None:
+        if subject.startswith("gold_"):
+            about = entities.c.golden_id == find_record(connection, subject).id
+        else:
+            about = entities.c.id == find_entity(connection, subject)["id"]
+        touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
+        query = query.where(audit_log.c.id.in_(touching))
+    rows = rows_in_window(connection, query, limit, offset)
+    changes: dict[int, Changes] = {row.id: {} for row in rows}
+    logged = audit_changes.select().order_by(audit_changes.c.batch)
+    for batch in rows_where_in(connection, logged, audit_changes.c.action_id, changes):
+        for table_name, changed in batch.changes.items():
+            changes[batch.action_id].setdefault(table_name, {}).update(changed)
+    return rows.each(lambda row: _entry_json(row, changes[row.id]))
+
+
+def _entry_json(row: Row, changes: Changes) -> dict[str, Any]:
+    summary = row.summary if row.complete else f"{row.summary} It has not finished."
+    return row._asdict() | {"at": iso(row.at), "summary": summary, "changes": changes}
+
+
+def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
+    """Take back an action, by default the user's last. Undoing an undo does it again.
+
+    An undo that was stopped half way goes on where it was, under the same entry.
+    """
+    with bulk.database.read(at_one_moment=True) as connection:
+        entry = _entry(connection, bulk.user, action_id)
+        logged = count_batches(connection, entry.id)
+        planned = list(enumerate(_reversed_batches(connection, entry)))
+        bulk.undoes, (bulk.entry_id, done) = entry.id, _undo_so_far(connection, entry.id)
+        if len(planned) > 1:
+            _check_whole(connection, entry, [changes for _, changes in planned[done:]])
+
+    def restore(action: Action, batch: tuple[int, Changes]) -> list[Row]:
+        number, changes = batch
+        connection = action.connection
+        _entry(connection, bulk.user, entry.id)  # raises if it has been undone meanwhile
+        is_growing = count_batches(connection, entry.id) != logged
+        if is_growing or _undo_so_far(connection, entry.id)[1] != number:
+            raise ConflictError(f"Another process is working on action {entry.id}. Let it finish.")
+        return _restore(action, entry, changes)
+
+    summary = f"Undid action {entry.id}: {entry.summary}"
+    return bulk.run("undo", planned[done:], restore, lambda _: summary) | {"undone": entry.id}
+
+
+def _restore(action: Action, entry: Row, changes: Changes) -> list[Row]:
+    restored = []
+    for table_name, changed in changes.items():
+        table = TABLES[table_name]
+        for row in action.rows(table, changed, "record"):
+            _refuse_later_decision(entry, row, changed[row[0]])
+            before = {name: _stored(name, values[0]) for name, values in changed[row[0]].items()}
+            action.change(table, row, **before)
+            if "edits" in before:
+                fields = edited(row.extracted, before["edits"])
+                action.derive(row, fields=fields, updated_at=action.now)
+            restored.append(row)
+    with _explaining_contradiction(entry):
+        action.apply()
+    return restored
+
+
+def _check_whole(connection: sa.Connection, entry: Row, planned: list[Changes]) -> None:
+    """Find before the first batch what would stop a later one."""
+    decisions = {}
+    for changes in planned:
+        for table_name, changed in changes.items():
+            table = TABLES[table_name]
+            decisive = [column for column in table.c if column.name in _DECISIVE]
+            query = sa.select(*table.primary_key.columns, *decisive)
+            for row in find_rows(connection, query, changed, "record"):
+                _refuse_later_decision(entry, row, changed[row[0]])
+                if decision := changed[row[0]].get("curator_decision"):
+                    decisions[row[0]] = decision[0]
+    if decisions:
+        with _explaining_contradiction(entry):
+            refuse_contradiction(connection, decisions)
+
+
+def _refuse_later_decision(entry: Row, row: Row, change: dict[str, Any]) -> None:
+    if any(getattr(row, name) != change[name][1] for name in _DECISIVE & change.keys()):
+        raise ConflictError(
+            f"Action {entry.id} cannot be undone: a later decision changed {row[0]}. "
+            "Undo that one first."
+        )
+
+
+@contextmanager
+def _explaining_contradiction(entry: Row) -> Iterator[None]:
+    try:
+        yield
+    except ContradictionError as error:
+        raise ConflictError(
+            f"Action {entry.id} cannot be undone: with later decisions, it would leave "
+            f"{error.pair} both merged and dismissed."
+        ) from error
+
+
+def _reversed_batches(connection: sa.Connection, entry: Row) -> list[Changes]:
+    query = sa.select(audit_changes.c.changes).where(audit_changes.c.action_id == entry.id)
+    planned: list[Changes] = []
+    for changes in connection.scalars(query.order_by(audit_changes.c.batch.desc())):
+        if changes.keys() == {entities.name}:  # entities do not depend on each other, as links do
+            parts = split_batches(sorted(changes[entities.name].items()))
+            planned += [{entities.name: dict(part)} for part in parts]
+        else:
+            planned.append(changes)
+    if not planned:
+        raise UsageError(f"Action {entry.id} changed a rule or a setting. Change it back instead.")
+    return planned
+
+
+def _undo_so_far(connection: sa.Connection, entry_id: int) -> tuple[int | None, int]:
+    """The entry of an unfinished undo of this action, and how many batches it has written."""
+    log = audit_log.c
+    unfinished = sa.select(log.id).where(
+        log.undoes == entry_id, ~log.complete, log.undone_by.is_(None)
+    )
+    undo_id = connection.scalar(unfinished)
+    return undo_id, count_batches(connection, undo_id) if undo_id else 0
+
+
+def _entry(connection: sa.Connection, user: str, action_id: int | None) -> Row:
+    log = audit_log.c
+    if action_id is None:
+        has_changes = sa.exists().where(audit_changes.c.action_id == log.id)
+        own = sa.select(sa.func.coalesce(log.undoes, log.id)).where(
+            log.user_id == user,
+            log.undone_by.is_(None),
+            has_changes,
+            (log.action != "undo") | ~log.complete,
+        )
+        action_id = connection.scalar(own.order_by(log.id.desc()).limit(1))
+        if action_id is None:
+            raise NotFoundError("There is nothing to undo.")
+    wanted = log.id == (action_id if 0 < action_id <= MAX_COUNT else 0)
+    entry = connection.execute(audit_log.select().where(wanted)).first()
+    if entry is None:
+        raise NotFoundError(f"There is no action {action_id}.")
+    if entry.undone_by is not None:
+        raise ConflictError(f"Action {entry.id} was already undone, by action {entry.undone_by}.")
+    return entry
+
+
+def _stored(name: str, value: Any) -> Any:
+    return datetime.fromisoformat(value) if name in _TIMES and value else value

@@ -1,0 +1,152 @@
+"""Finds the columns that an earlier run added to a table, and reads what they say of each row."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gleanery.core.errors import UsageError
+from gleanery.core.text import folded
+from gleanery.deduplication.notes import Notes
+from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
+from gleanery.matching.readings import Settled
+from gleanery.matching.texts import parts_of
+
+CLUSTER, SIZE, PROBABILITY = "cluster", "cluster_size", "cluster_probability"
+REASONS, CONFLICTS = "cluster_reasons", "cluster_conflicts"
+
+_ADDED = re.compile(r"cluster(?:_size|_probability|(_reasons|_conflicts))?(?:_\d+)?")
+_WHOLE = re.compile(r"(\d{1,15}|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0{1,2})?")
+_FRACTION = re.compile(r"0?[.,]\d+")
+
+
+class Past(NamedTuple):
+    """What an earlier run wrote on a row. The defaults are those of a new row."""
+
+    number: int | None = None
+    size: int = 1
+    probability: float = 1.0
+    reasons: str = ""
+    conflicts: str = ""
+
+
+def conflicts_part(name: str, part: int) -> str:
+    """The column in which conflicts go on, from part 2, when they are too long for one cell."""
+    return name if part == 1 else f"{name}_part_{part}"
+
+
+def find_added_columns(sheet: Sheet) -> dict[str, str]:
+    """The header of each added column by its usual name, which a user's column may have taken."""
+    columns = sheet.columns
+
+    def places(name: str) -> list[int]:
+        return [n for n, c in enumerate(columns) if re.fullmatch(rf"{folded(name)}\d*", folded(c))]
+
+    if not (places(REASONS) and places(CLUSTER)):
+        is_merged = columns[-2:] == [CLUSTER, SIZE] and _is_merged_output(sheet)
+        return {CLUSTER: CLUSTER, SIZE: SIZE} if is_merged else {}
+    last = places(REASONS)[-1]
+    names = [CLUSTER, PROBABILITY, REASONS] + [SIZE, CONFLICTS] * bool(places(CONFLICTS))
+    nearest = {
+        name: min(places(name), key=lambda n: (n > last and name != CONFLICTS, abs(n - last)))
+        for name in names
+        if places(name)
+    }
+    return {name: columns[place] for name, place in nearest.items()}
+
+
+def split_off_past(sheet: Sheet, added: dict[str, str], name: str) -> tuple[Sheet, list[Past]]:
+    """The table without the added columns, and what they held. `name` is the file's."""
+    if not added:
+        return sheet, [Past()] * len(sheet.rows)
+    parts = [added[CONFLICTS]] if CONFLICTS in added else []
+    while parts and (part := conflicts_part(parts[0], len(parts) + 1)) in sheet.columns:
+        parts.append(part)
+    places = {header: sheet.columns.index(header) for header in [*added.values(), *parts]}
+
+    def read_past(row: list[Cell], row_number: int) -> Past:
+        cells = {header: as_text(stored_value(row[place])) for header, place in places.items()}
+        texts = defaultdict(str, {usual: cells[header].strip() for usual, header in added.items()})
+        for usual in (CLUSTER, SIZE):
+            if _whole_number(texts[usual]) is None and parts_of(texts[usual]):
+                raise UsageError(
+                    f"Row {row_number:,} of {name} has {quoted(texts[usual])} under "
+                    f"{added[usual]}, where an earlier run wrote numbers. Clear the cell."
+                )
+        probability = texts[PROBABILITY].replace(",", ".")
+        return Past(
+            _whole_number(texts[CLUSTER]),
+            _whole_number(texts[SIZE]) or 1,
+            float(probability) if _FRACTION.fullmatch(probability) else 1.0,
+            texts[REASONS],
+            "".join(cells[part] for part in parts),
+        )
+
+    return without_columns(sheet, places), list(map(read_past, sheet.rows, sheet.numbers))
+
+
+def without_columns(sheet: Sheet, names: Collection[str]) -> Sheet:
+    kept = [place for place, name in enumerate(sheet.columns) if name not in names]
+    objects = sheet.objects
+    return replace(
+        sheet,
+        headers=[sheet.headers[place] for place in kept],
+        rows=[[row[place] for place in kept] for row in sheet.rows],
+        objects=objects and [{k: v for k, v in one.items() if k not in names} for one in objects],
+    )
+
+
+def is_left_over(sheet: Sheet, column: str) -> bool:
+    """Whether it may be what remains of an earlier run, and so must not be compared."""
+    found, place = _ADDED.fullmatch(column), sheet.columns.index(column)
+    if not found or found[1]:
+        return bool(found)
+    return not any(char.isalpha() for row in sheet.rows for char in as_text(row[place]))
+
+
+def bare_numbers(sheet: Sheet) -> list[int | None] | None:
+    """Those of a last column `cluster` that counts up as this command's does, with gaps or not."""
+    if sheet.columns[-1:] != [CLUSTER] or len(sheet.columns) == 1:
+        return None
+    texts = [as_text(row[-1]).strip() for row in sheet.rows]
+    seen = [_whole_number(text) for text in dict.fromkeys(texts) if text]
+    is_counted = bool(seen) and set(seen) == set(range(1, len(seen) + 1))
+    return list(map(_whole_number, texts)) if is_counted else None
+
+
+def earlier_answers(pasts: Sequence[Past]) -> Iterator[tuple[int, int, bool]]:
+    """The answers that the rows' reasons tell of."""
+    joined: dict[tuple[int, int], int] = {}
+    apart: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for row, past in enumerate(pasts):
+        if past.number is None or "your answer" not in past.reasons:
+            continue
+        notes = Notes.parse(past.reasons)
+        if notes.joined and (first := joined.setdefault((past.number, notes.joined), row)) != row:
+            yield first, row, True
+        for other in notes.apart:
+            apart[past.number, other].append(row)
+    for (number, other), rows in apart.items():
+        if number < other and (partners := apart.get((other, number))):
+            yield from ((row, partners[0], False) for row in rows)
+            yield from ((rows[0], partner, False) for partner in partners[1:])
+
+
+def earlier_readings(pasts: Sequence[Past]) -> list[Settled]:
+    """What the rows' reasons say was settled for the whole table."""
+    noted = (Notes.parse(past.reasons) for past in pasts if "your answer" in past.reasons)
+    return list(dict.fromkeys(settled for notes in noted for settled in notes.settled))
+
+
+def _is_merged_output(sheet: Sheet) -> bool:
+    """Whether the last two columns number the rows and give each a size."""
+    filled = [texts for row in sheet.rows if any(texts := [as_text(cell) for cell in row[-2:]])]
+    numbers = {_whole_number(number) for number, size in filled if _whole_number(size)}
+    return bool(filled) and numbers == set(range(1, len(filled) + 1))
+
+
+def _whole_number(text: str) -> int | None:
+    """Also as a spreadsheet or a data frame saves it: `1,204` or `7.0`."""
+    found = _WHOLE.fullmatch(text)
+    return int(re.sub(r"\D", "", found[1])) if found else None

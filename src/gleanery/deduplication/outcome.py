@@ -1,0 +1,142 @@
+"""The clusters once all answers are in: their numbers, how sure they are, and what is in doubt."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from gleanery.deduplication.doubts import Doubts
+from gleanery.deduplication.earlier_run import bare_numbers
+from gleanery.deduplication.notes import Notes
+from gleanery.deduplication.pairs_file import PairLine, Side
+from gleanery.deduplication.source import select_rows
+from gleanery.deduplication.stakes import describe_stakes
+from gleanery.deduplication.work import TableDedupe
+from gleanery.matching.clustering import Pair, cluster
+from gleanery.matching.confidence import NEGLIGIBLE, Confidence
+from gleanery.matching.numbering import number_clusters
+from gleanery.matching.readings import Settled
+
+
+class Outcome:
+    def __init__(self, work: TableDedupe) -> None:
+        self.work = work
+        self._cluster_of = work.matcher.clusters()
+        members = defaultdict(list)
+        for record, place in enumerate(self._cluster_of):
+            members[place].append(record)
+        self.clusters = list(members.values())
+        """The records of each, in the order in which they first appear."""
+        self._pairs = work.matcher.pairs(NEGLIGIBLE)
+        self._confidence = Confidence(self._cluster_of, self._pairs, work.answers)
+        self.placements = self._confidence.placements
+        self.readings = work.matcher.readings()
+        self._evidence: dict[tuple[int, int], str] = {}
+        pasts = work.source.pasts
+        self._old_numbers = [past.number for past in pasts]
+        self._formerly = [Notes.parse(past.reasons).formerly for past in pasts]
+        retired = max((n for numbers in self._formerly for n in numbers), default=0)
+        self.numbers = number_clusters(self.clusters, self._old_numbers, retired)
+        """Of each cluster."""
+        self.fills_bare_column = not work.source.added and self._adopt_bare_numbers()
+
+    def number_of(self, record: int) -> int:
+        return self.numbers[self._cluster_of[record]]
+
+    def count_old_numbers(self) -> tuple[int, int]:
+        """How many records have kept the number of an earlier run, and how many have another."""
+        same = [
+            old == self.number_of(n) for n, old in enumerate(self._old_numbers) if old is not None
+        ]
+        return sum(same), len(same) - sum(same)
+
+    def explain(self, record: int) -> str:
+        """The evidence for the record's place, in words."""
+        link = self.placements[record].link
+        if link is None:
+            return "" if self.notes[record].apart else "no similar row"
+        evidence = self.explain_pair(link.a, link.b)
+        if self._cluster_of[link.a] != self._cluster_of[link.b]:
+            other = self.number_of(link.b if link.a == record else link.a)
+            return f"alone, but like cluster {other}: {evidence}"
+        if link.probability == 1:
+            return ""
+        return evidence if record in (link.a, link.b) else f"through other rows: {evidence}"
+
+    @cached_property
+    def notes(self) -> list[Notes]:
+        """For each record."""
+        answers = self.work.answers
+        merges = [pair for pair, same in answers.items() if same]
+        group_of = cluster(len(self._cluster_of), (), together=merges) if merges else []
+        groups: dict[int, dict[int, int]] = defaultdict(dict)
+        joined = {}
+        for record in sorted({record for pair in merges for record in pair}):
+            known = groups[self._cluster_of[record]]
+            joined[record] = known.setdefault(group_of[record], len(known) + 1)
+        apart = defaultdict(set)
+        for a, b in (pair for pair, same in answers.items() if not same):
+            apart[a].add(self.number_of(b))
+            apart[b].add(self.number_of(a))
+        settled = tuple(Settled(r.columns, r.separates) for r in self.readings if r.answered)
+        return [
+            Notes(
+                joined.get(record, 0),
+                frozenset(apart.get(record, ())),
+                frozenset(n for n in (*formerly, old) if n not in (None, self.number_of(record))),
+                settled,
+            )
+            for record, (old, formerly) in enumerate(
+                zip(self._old_numbers, self._formerly, strict=True)
+            )
+        ]
+
+    @cached_property
+    def doubts(self) -> Doubts:
+        doubtful = self._confidence.doubtful_pairs()
+        return Doubts(self.work.matcher, self._cluster_of, doubtful, self._pairs)
+
+    def list_pairs(self) -> list[PairLine]:
+        """The doubtful pairs, then those that were answered at the terminal."""
+        lines, seen = [], {reading for reading in self.readings if reading.answered}
+        for pair, reading in self.doubts.in_order():
+            settles = ""
+            if reading:
+                settles = describe_stakes(reading, is_check=reading in seen)
+                seen.add(reading)
+            lines.append(self._describe(pair, settles, None))
+        return lines + [
+            self._describe(Pair(*pair, float(same)), self.work.stakes[pair], same)
+            for pair, same in self.work.asked.items()
+        ]
+
+    def _describe(self, pair: Pair, settles: str, same: bool | None) -> PairLine:
+        work, records = self.work, self.work.records
+        a, b = (
+            Side(
+                work.keys.key_of(record),
+                dict(zip(records.columns, records.rows[record], strict=True)),
+                work.name_record(record),
+            )
+            for record in (pair.a, pair.b)
+        )
+        is_together = self._cluster_of[pair.a] == self._cluster_of[pair.b]
+        evidence = self.explain_pair(pair.a, pair.b)
+        return PairLine(a, b, pair.probability, is_together, evidence, settles, same)
+
+    def explain_pair(self, a: int, b: int) -> str:
+        if (a, b) not in self._evidence:
+            reasons = self.work.matcher.reasons(a, b)
+            self._evidence[a, b] = "; ".join(reasons) or "a little alike in several columns"
+        return self._evidence[a, b]
+
+    def _adopt_bare_numbers(self) -> bool:
+        """A column `cluster` by itself may be the user's own. Take it only if no cell changes."""
+        bare = bare_numbers(select_rows(self.work.source.sheet, self.work.source.places))
+        if bare is None:
+            return False
+        numbers = number_clusters(self.clusters, bare)
+        if any(
+            old not in (None, numbers[n]) for old, n in zip(bare, self._cluster_of, strict=True)
+        ):
+            return False
+        self.numbers, self._old_numbers = numbers, bare
+        return True

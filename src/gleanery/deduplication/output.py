@@ -1,0 +1,146 @@
+"""The table to write: every row with its cluster, or one row for each cluster."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gleanery.deduplication import notes
+from gleanery.deduplication.earlier_run import (
+    CLUSTER,
+    CONFLICTS,
+    PROBABILITY,
+    REASONS,
+    SIZE,
+    conflicts_part,
+    without_columns,
+)
+from gleanery.deduplication.merging import Conflicts, merge_records
+from gleanery.deduplication.outcome import Outcome
+from gleanery.deduplication.stacking import FILE_COLUMN
+from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank
+from gleanery.files.xlsx import MAX_CELL_LENGTH
+
+_PART = MAX_CELL_LENGTH // 2  # Excel counts some characters as two
+
+
+class _Row(NamedTuple):
+    place: int
+    """In the source."""
+    cells: list[Cell]
+    whole: dict[str, Any]
+    """The row as an object, where JSON was read and is written."""
+    added: dict[str, Any]
+
+
+class Output:
+    def __init__(self, outcome: Outcome, format: str, *, merged: bool) -> None:
+        self._outcome, self._format = outcome, format
+        self._source = source = outcome.work.source
+        sheet = outcome.work.arrange_rows(united=merged)
+        if outcome.fills_bare_column:
+            sheet = without_columns(sheet, [CLUSTER])
+        self._sheet = sheet if format in ("json", "jsonl") else replace(sheet, objects=None)
+        # A merged table that is only labelled this time still says what was merged into it.
+        has_sizes = merged or SIZE in source.added
+        usual = [CLUSTER, *[SIZE] * has_sizes, PROBABILITY, REASONS, *[CONFLICTS] * has_sizes]
+        taken = dict.fromkeys(
+            [*sheet.columns, *(key for one in sheet.objects or () for key in one)]
+        )
+        free = distinct([*taken, *usual])[len(taken) :]
+        earlier = {name: header for name, header in source.added.items() if header not in taken}
+        self.headers = dict(zip(usual, free, strict=True)) | earlier
+        """Of the added columns, by their usual names."""
+        if merged:
+            rows = list(map(self._merge, outcome.clusters))
+        else:
+            rows = list(map(self._label, range(len(source.places))))
+        self.record_count = len(rows)
+        self.conflict_count = sum(bool(row.added[CONFLICTS]) for row in rows)
+        rows += [self._copy(place, {REASONS: notes.UNITS}) for place in source.units_places]
+        self.sheet = self._assemble(sorted(rows, key=lambda row: row.place))
+
+    def _copy(self, place: int, added: dict[str, Any]) -> _Row:
+        objects = self._sheet.objects
+        return _Row(place, self._sheet.rows[place], objects[place] if objects else {}, added)
+
+    def _label(self, record: int) -> _Row:
+        outcome, past = self._outcome, self._source.pasts[record]
+        probability, evidence = outcome.placements[record].probability, outcome.explain(record)
+        if past.size > 1 and (past.probability < probability or self._is_alone(record)):
+            probability = past.probability
+            evidence = notes.evidence_in(past.reasons) or "merged in an earlier run"
+        added = {
+            CLUSTER: outcome.number_of(record),
+            SIZE: past.size,
+            PROBABILITY: round(probability, 3),
+            REASONS: outcome.notes[record].around(evidence),
+            CONFLICTS: past.conflicts or None,
+        }
+        return self._copy(self._source.places[record], added)
+
+    def _is_alone(self, record: int) -> bool:
+        link, number_of = self._outcome.placements[record].link, self._outcome.number_of
+        return link is None or number_of(link.a) != number_of(link.b)
+
+    def _merge(self, members: Sequence[int]) -> _Row:
+        """The fullest row, with its gaps filled from the next fullest."""
+        rows = sorted(map(self._label, members), key=lambda row: sum(map(is_blank, row.cells)))
+        conflicts = Conflicts(row.added[CONFLICTS] or "" for row in rows)
+        cells, whole = rows[0].cells, {}
+        if self._sheet.objects:
+            whole = self._merge_fields([row.whole for row in rows], conflicts)
+        else:
+            records = [dict(zip(self._sheet.columns, row.cells, strict=True)) for row in rows]
+            merged = self._merge_fields(records, conflicts)
+            cells = list(merged.values())
+            for column, cell in merged.items() if self._format == "xlsx" else ():
+                if len(text := as_text(cell)) > MAX_CELL_LENGTH:  # the workbook will cut it
+                    conflicts.add(column, [text])
+        weakest = min(rows, key=lambda row: row.added[PROBABILITY]).added
+        all_notes = [self._outcome.notes[record] for record in members]
+        note = notes.Notes(
+            any(one.joined for one in all_notes),
+            frozenset().union(*(one.apart for one in all_notes)),
+            frozenset().union(*(one.formerly for one in all_notes)),
+            all_notes[0].settled,
+        )
+        added = weakest | {
+            SIZE: sum(row.added[SIZE] for row in rows),
+            REASONS: note.around(notes.evidence_in(weakest[REASONS])) or weakest[REASONS],
+            CONFLICTS: conflicts.as_cell(),
+        }
+        return _Row(min(row.place for row in rows), cells, whole, added)
+
+    def _merge_fields(self, records: list[dict[str, Any]], conflicts: Conflicts) -> dict[str, Any]:
+        if self._source.has_files:
+            names = {name for one in records for name in as_text(one.get(FILE_COLUMN)).split("; ")}
+            records = [one | {FILE_COLUMN: "; ".join(sorted(names - {""}))} for one in records]
+        return merge_records(records, conflicts)
+
+    def _assemble(self, rows: Sequence[_Row]) -> Sheet:
+        sheet, headers = self._sheet, dict(self.headers)
+        if self._format == "xlsx" and CONFLICTS in headers:
+            for row in rows:
+                text = row.added.get(CONFLICTS) or ""
+                for part, start in enumerate(range(0, len(text), _PART), 1):
+                    name = conflicts_part(CONFLICTS, part)
+                    headers[name] = conflicts_part(headers[CONFLICTS], part)
+                    row.added[name] = text[start : start + _PART]
+        columns = [*sheet.columns, *headers.values()]
+        order = list(range(len(columns)))
+        if sorted(columns) == sorted(self._source.order):
+            order = [columns.index(name) for name in self._source.order]
+
+        def arrange(cells: list[Any]) -> list[Any]:
+            return [cells[place] for place in order]
+
+        return replace(
+            sheet,
+            headers=arrange([*sheet.headers, *headers.values()]),
+            rows=[arrange([*row.cells, *map(row.added.get, headers)]) for row in rows],
+            numbers=[sheet.numbers[row.place] for row in rows],
+            objects=sheet.objects
+            and [
+                row.whole | {h: row.added.get(name) for name, h in headers.items()} for row in rows
+            ],
+        )

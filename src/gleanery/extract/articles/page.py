@@ -1,0 +1,164 @@
+"""A work from its web page: citation tags first, then other metadata, then what the page shows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.resources import arxiv_id
+from gleanery.core.resources.written import written_addresses
+from gleanery.core.urls import is_web, origin
+from gleanery.extract.articles.work import (
+    SUMMARY_ROOM,
+    TEXT_ROOM,
+    Kind,
+    Work,
+    date_in,
+    date_of_address,
+    names_in,
+)
+from gleanery.extract.links.kinds import is_paper
+from gleanery.extract.links.lines import Line, lines_of
+from gleanery.extract.links.links import each_once, links_in
+from gleanery.html.document import Document
+from gleanery.html.metadata import Metadata
+from gleanery.html.sentences import opening
+from gleanery.html.text import text_of
+
+_DATES = """citation_publication_date citation_date citation_online_date citation_year
+    dc.date.issued dc.issued dc.date eprints.date article:published_time datepublished uploaddate
+    parsely-pub-date date""".split()
+_BYLINES = (
+    "[itemprop=author] [itemprop=name]",
+    "a[rel~=author]",
+    ".byline, .author-name, .post-author, .p-author, .authors, .author",
+)
+_BYLINE = re.compile(
+    r"(?:(?:Written |Posted )?[Bb]y:?|[\w ,.-]{4,14}\d{4} [•·](?: by)?) "
+    r"((?:[A-ZÀ-Þ][\w.'’-]*,? ?|and |van |de ){2,20})"
+)
+_ABSTRACT = re.compile(r"abstract(?:$|\s?[:.—]\s*)", re.IGNORECASE)
+_BY_ADDRESS: dict[Kind, str] = {
+    "video": r"youtube\.com/(?:watch|live|shorts)|youtu\.be/|vimeo\.com/\d|ted\.com/talks/",
+    "podcast": r"podcasts\.apple\.com/|spotify\.com/(?:episode|show)/|/podcasts?/.",
+    "social_post": r"//(?:x|twitter)\.com/\w+/status|bsky\.app/.*/post/|reddit\.com/r/.*/comments/",
+    "dataset": r"(?:huggingface\.co|kaggle\.com)/datasets/",
+    "code": r"//(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/.|pypi\.org/project/",
+}
+_BY_TYPE: dict[Kind, str] = {
+    "news": "NewsArticle",
+    "social_post": "SocialMediaPosting",
+    "blog_post": "Posting",
+    "report": "Report",
+    "book": "^Book$|^books?(?:\\.|$)",
+    "video": "VideoObject|^video",
+    "podcast": "PodcastEpisode",
+    "dataset": "Dataset",
+    "course": "Course",
+    "event": "Event$",
+    "code": "Software",
+}
+_BLOGS = re.compile(r"substack\.com/|medium\.com/|/(?:blogs?|posts?|p)/.|//blog\.")
+_NOTICE = re.compile(r"(?i)\b(?:we|(?:web)?site) uses? cookies|(?:enable|requires) javascript")
+_PARAGRAPH = 80
+
+
+def work_of_page(document: Document) -> Work:
+    url, metadata, lines = document.url, Metadata(document), lines_of(document)
+    text, links = "\n".join(line.text for line in lines), each_once(links_in(lines, url), url)
+    is_scholarly = is_paper(metadata, url, lines, links)
+    summary = next(filter(None, _summaries(document, metadata, lines, is_scholarly)), "")
+    dates = (date_in(text, document.culture) for text in _dates(document, metadata, lines))
+    authors, date = _authors(document, metadata, lines), next(filter(None, dates), None)
+    return Work(
+        title=metadata.title,
+        authors=authors,
+        date=date or date_of_address(url),
+        kind=_kind(metadata, url, is_scholarly, is_signed=bool(authors and date)),
+        summary=opening(summary, SUMMARY_ROOM),
+        text=text[:TEXT_ROOM],
+        is_cited=bool(metadata.tag("citation_title")),
+        address=_cited_address(document, metadata),
+    )
+
+
+def _cited_address(document: Document, metadata: Metadata) -> str | None:
+    doi = written_addresses(metadata.tag("citation_doi"))
+    pdf = metadata.tag("citation_pdf_url")
+    address = document.link(doi[0].url if doi else pdf) if doi or pdf else None
+    return address if address and is_web(address) else None
+
+
+def _authors(document: Document, metadata: Metadata, lines: Sequence[Line]) -> list[str]:
+    cited = metadata.tags("citation_author", "dc.creator", "eprints.creators_name")
+    if names := names_in(cited, one_each=";" not in "".join(cited)):
+        return names
+    tagged = metadata.tags("citation_authors", "author", "article:author", "parsely-author")
+    if names := names_in(metadata.stated("author")) or names_in(tagged):
+        return names
+    for selector in _BYLINES:
+        nodes = document.parser.css(f":is({selector}):not(#comments *, .comment *, aside *, nav *)")
+        texts = [text_of(node) for node in nodes[: 1 if "." in selector else 20]]
+        if names := names_in(re.split(r" [|·•–—] | on |,? \w+\.? \d|\d", t)[0] for t in texts):
+            return names
+    bylines = (_BYLINE.match(line.text) for line in lines[:8] if len(line.text) < 200)
+    months = r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* $"
+    return names_in(re.sub(months, "", found[1]) for found in bylines if found)
+
+
+def _dates(document: Document, metadata: Metadata, lines: Sequence[Line]) -> Iterator[str]:
+    yield from (metadata.tag(name) for name in _DATES[:8])
+    yield from metadata.stated("datePublished") + metadata.stated("uploadDate")
+    yield from (metadata.tag(name) for name in _DATES[8:])
+    times = document.parser.css("time:not(aside *, nav *, li *, #comments *)")
+    times.sort(key=_is_of_a_revision)
+    if times and len(document.parser.css("article")) < 3:  # more are a list of other works
+        yield times[0].attributes.get("datetime") or text_of(times[0])
+    for line in lines[:6]:
+        if len(line.text) < 120 and not line.is_heading:
+            yield from re.split(r" [|·•–—] | on ", line.text)
+
+
+def _is_of_a_revision(time: LexborNode) -> bool:
+    names = f"{time.attributes.get('class')} {time.attributes.get('itemprop')}".lower()
+    return "published" not in names and bool(re.search("updated|modified", names))
+
+
+def _summaries(
+    document: Document, metadata: Metadata, lines: Sequence[Line], is_scholarly: bool
+) -> Iterator[str]:
+    yield metadata.tag("citation_abstract", "dc.abstract", "eprints.abstract")
+    yield from metadata.stated("abstract")
+    if is_scholarly:
+        for index, line in enumerate(lines):
+            if label := _ABSTRACT.match(line.text):
+                following = (line.text for line in lines[index + 1 : index + 2])
+                yield line.text[label.end() :] or next(following, "")
+        if node := document.parser.css_first(".abstract, #abstract"):
+            yield text_of(node)
+    described = [metadata.tag(n) for n in ("dc.description", "og:description", "description")]
+    described += metadata.stated("description")
+    yield from (text for text in described if len(text) >= 25)
+    paragraphs = [n.text for n in lines[:60] if not (n.is_heading or _NOTICE.search(n.text))]
+    yield from (opening(text, SUMMARY_ROOM // 2) for text in paragraphs if len(text) >= _PARAGRAPH)
+    yield from described
+    yield max(paragraphs, key=len, default="")
+
+
+def _kind(metadata: Metadata, url: str, is_scholarly: bool, *, is_signed: bool) -> Kind:
+    if metadata.tag("citation_technical_report_institution") and not arxiv_id(url):
+        return "report"
+    if is_scholarly:
+        return "paper"
+    for kind, pattern in _BY_ADDRESS.items():
+        if re.search(pattern, url):
+            return kind
+    types = [*metadata.stated("@type"), metadata.tag("og:type")]
+    is_blog = _BLOGS.search(url) or "substack" in metadata.tag("og:image")
+    for kind, pattern in _BY_TYPE.items():
+        if any(re.search(pattern, stated) for stated in types):
+            return "blog_post" if kind == "news" and is_blog else kind
+    if "/news/" in url or origin(url).host.startswith("news."):
+        return "news"
+    is_article = any("article" in stated.lower() for stated in types)
+    return "blog_post" if is_blog or is_article or is_signed else "web_page"

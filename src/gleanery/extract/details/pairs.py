@@ -1,0 +1,332 @@
+"""Values that a page gives beside their labels."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.text import clean
+from gleanery.core.urls import is_web, same_site
+from gleanery.extract.details.facts import Fact, as_text, cell_of, label_key, name_for
+from gleanery.extract.details.heading import is_small
+from gleanery.extract.details.zones import Zone, Zones
+from gleanery.extract.listing.plan import Cell
+from gleanery.html.document import Document
+from gleanery.html.regions import words_of
+from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
+from gleanery.html.tree import HEADINGS, Element
+
+_COLONS = (":", "：")
+_LINE = re.compile(r"([^:：.!?,;]{2,40}?\.?)\s?(?::\s|：)\s*(\S.*)")
+_LABEL_WORDS = frozenset("label key term lbl".split())
+_VALUE_WORDS = frozenset("value val".split())
+_HELD_WORDS = _VALUE_WORDS | {"item", "items", "content", "data"}
+_OF_THE_SITE = re.compile(
+    r"\b(?:tel|tele(?:ph|f)on\w*|phone|fax|e ?mail|hours|address|contact|follow|copyright|call)\b"
+)
+_NO_FIELD = re.compile(
+    r"(?:share|teilen|partager|follow us|quantity|qty|note|tip|warning|ps)\b.{0,8}"
+)
+_PROSE = re.compile(r"(?:entry|post|article|story)[-_]*(?:content|body|text)|\bprose\b", re.I)
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|epub|ics)$", re.I)
+_MAX_PAIRS = 400
+_MAX_VALUE_LENGTH = 3000
+_MAX_RUN = 100
+
+
+class Pair(NamedTuple):
+    label: str
+    value: Cell
+    parts: list[Element]
+    """The elements that it takes up."""
+    block: Element
+    """The table or list that it is a row of."""
+    is_marked: bool
+    """Whether the markup calls it a label and a value, and does not merely look so."""
+
+
+class Pairs:
+    def __init__(self, document: Document, zones: Zones) -> None:
+        self._document, self._zones, self._tree = document, zones, document.tree
+        self.taken: set[Element] = set()
+        """The elements that are part of a pair."""
+        self.certain: set[Element] = set()
+        """Those of them that cannot be a subtitle with a colon, or a badge beside a price."""
+        self.all: list[Pair] = []
+        for element in zones.readable:
+            if len(self.all) >= _MAX_PAIRS:
+                break
+            if element.length and element not in self.taken and element is not zones.title:
+                for pair in list(self._at(element)):
+                    if pair.value and _is_label(pair.label) and pair.label != pair.value:
+                        self.all.append(pair)
+                        inner = [e for part in pair.parts for e in self._tree.within(part)]
+                        self.taken.update(inner)
+                        if pair.is_marked or pair.label.endswith(_COLONS):
+                            self.certain.update(inner)
+
+    def facts(self) -> Iterator[Fact]:
+        sizes = Counter(pair.block for pair in self.all)
+        values: dict[str, set[str]] = {}
+        for pair in self.all:
+            values.setdefault(label_key(pair.label), set()).add(as_text(pair.value))
+        for pair in self.all:
+            key, name = label_key(pair.label), name_for(pair.label)
+            # A label with many values belongs to the rows of a list, and not to the item.
+            if len(values[key]) > 2 or _NO_FIELD.fullmatch(key):
+                continue
+            text = as_text(pair.value)
+            is_sentence = key.count(" ") > 3 or (text.endswith(".") and text.count(" ") > 4)
+            is_terse = len(text) <= 80 and not is_sentence
+            is_row = sizes[pair.block] > 1 or pair.label.endswith(_COLONS)
+            trusted = (pair.is_marked or (is_terse and is_row)) and not in_prose(pair.parts[0])
+            lasting = self.is_of_the_item(pair)
+            fact = Fact(f"label:{key}", name, pair.value, False, trusted, lasting, pair.block.index)
+            yield fact
+            if url := self._link_in(pair):
+                yield fact._replace(
+                    source=f"link:{key}", name=f"{name}_link", value=url, is_url=True
+                )
+
+    def is_of_the_item(self, pair: Pair) -> bool:
+        """Whether it is neither in a sidebar nor the kind of thing a site says about itself."""
+        in_content = self._zones.of(pair.parts[0]) is Zone.CONTENT
+        return in_content and not _OF_THE_SITE.search(label_key(pair.label))
+
+    def _at(self, element: Element) -> Iterator[Pair]:
+        parent = element.parent
+        if parent is None or (element.link and element.link is not element):
+            return
+        if element.tag == "tr":
+            yield from self._in_row(element, parent)
+        elif element.tag == "dt" and is_small(element, 60):
+            after = takewhile(lambda e: e.tag == "dd", self._siblings_after(element))
+            block = parent if parent.tag == "dl" else parent.parent or parent
+            yield self._pair(element, list(after), block, is_marked=True)
+        elif self._is_label_element(element):
+            yield from self._after_label(element)
+        elif _is_plain_grid(element) and not any(map(self._opens_pair, element.children)):
+            for label, value in zip(element.children[::2], element.children[1::2], strict=True):
+                yield self._pair(label, [value], element, is_marked=False)
+        elif self._is_plain_row(element):
+            label, value = (child for child in element.children if child.length)
+            is_marked = not _VALUE_WORDS.isdisjoint(words_of(value.names))
+            yield self._pair(label, [value], parent, is_marked)
+        elif element.own_text and element.tag not in (*HEADINGS, "a") and is_small(element, 1000):
+            yield from self._in_lines(element, parent)
+
+    def _pair(self, label: Element, values: list[Element], block: Element, is_marked: bool) -> Pair:
+        values = [e for e in values if is_small(e, _MAX_VALUE_LENGTH) and self._is_plain(e)]
+        texts = [text for value in values for text in self._texts(value)]
+        return Pair(label.text, cell_of(texts), [label, *values], block, is_marked)
+
+    def _is_plain(self, value: Element) -> bool:
+        """Whether the element is a value, and not a part of the layout."""
+        inner = self._tree.within(value)
+        is_layout = any(e.tag in ("table", "dl", "h1", "h2") for e in inner)
+        return self._zones.is_readable(value) and not is_layout
+
+    def _texts(self, value: Element) -> list[str]:
+        inner = self._tree.within(value)
+        for tag in ("li", "a"):
+            parts = [e for e in inner if e.tag == tag and e.length]
+            if len(parts) > 1 and _is_made_of(value.text, [part.text for part in parts]):
+                return [part.text for part in parts]
+        return [value.text]
+
+    def _in_row(self, row: Element, table: Element) -> Iterator[Pair]:
+        cells = row.children
+        if len(cells) == 3 and cells[1].length <= 1:  # a cell for the colon, or a gap
+            cells = [cells[0], cells[2]]
+        if len(cells) not in (2, 4) or row.is_header_row or table.tag == "thead":
+            return
+        labels = cells[::2]
+        if not all(is_small(label, 60) for label in labels):
+            return
+        marked = all(label.tag == "th" or label.text.endswith(_COLONS) for label in labels)
+        if len(cells) == 2 or (marked and cells[1].tag == "td"):
+            for label, value in zip(labels, cells[1::2], strict=True):
+                yield self._pair(label, [value], table, marked)
+
+    def _is_label_element(self, element: Element) -> bool:
+        if not is_small(element, 60) or element.link or element.tag in ("td", "th"):
+            return False
+        if element.last_leaf - element.first_leaf != 1:
+            return False
+        if element.text.endswith(_COLONS) or _LABEL_WORDS.intersection(_last_words(element)):
+            return True
+        after = element.node.next
+        if after is None or not after.is_text_node:
+            return False
+        return (after.text_content or "").lstrip().startswith(_COLONS) or self._is_bold_lead(
+            element
+        )
+
+    def _is_bold_lead(self, element: Element) -> bool:
+        """Whether it is the `<b>Weight</b>` that opens a short list item."""
+        row = element.parent
+        if element.tag not in ("b", "strong") or row is None or row.tag != "li":
+            return False
+        return row.first_leaf == element.first_leaf and element.length < row.length <= 80
+
+    def _after_label(self, label: Element) -> Iterator[Pair]:
+        assert label.parent is not None
+        text, parts = "", []
+        for node in islice(_nodes_after(label.node), _MAX_RUN):
+            if node.is_text_node:
+                text += node.text_content or ""
+            for element in self._tree.elements_of([node]):
+                has_value = any(map(str.isalnum, text))
+                if has_value and not is_inline(element.tag):
+                    break
+                if element.tag in ("dt", "hr") or self._opens_pair(element):
+                    break
+                if element.tag in HEADINGS and not is_inline(label.tag):
+                    break
+                if (
+                    not element.length
+                    or element.tag in STRUCK_TAGS
+                    or is_hidden(element.attributes)
+                ):
+                    continue
+                if not (is_small(element, _MAX_VALUE_LENGTH) and self._is_plain(element)):
+                    break
+                parts.append(element)
+                text += element.text
+                if not is_inline(element.tag):
+                    break
+            else:
+                continue
+            break
+        text = clean(text).lstrip(":： ").rstrip(",;|·•/ ")
+        texts = [one for part in parts for one in self._texts(part)]
+        is_list = (
+            len(texts) > 1
+            and _is_made_of(text, texts)
+            and (len(parts) == 1 or all(part.tag == "a" for part in parts))
+        )
+        is_row = label.parent.length <= label.length + sum(map(len, text)) * 5 // 2 + 2
+        is_row = is_row and not any(map(self._is_label_element, label.parent.children[1:8]))
+        block = label.parent.parent if is_row and label.parent.parent else label.parent
+        is_classed = not _LABEL_WORDS.isdisjoint(_last_words(label))
+        is_marked = is_classed and any(_HELD_WORDS.intersection(words_of(p.names)) for p in parts)
+        yield Pair(
+            label.text, cell_of(texts) if is_list else text, [label, *parts], block, is_marked
+        )
+
+    def _opens_pair(self, element: Element) -> bool:
+        inner = self._tree.elements[element.index : min(element.end, element.index + 3) + 1]
+        return any(e.first_leaf == element.first_leaf and self._is_label_element(e) for e in inner)
+
+    def _is_plain_row(self, element: Element) -> bool:
+        """Whether it has two parts that nothing calls label and value, as its neighbours do."""
+        if not _has_two_parts(element):
+            return False
+        label, value = (child for child in element.children if child.length)
+        if self._opens_pair(label) or self._opens_pair(value) or _LINE.fullmatch(label.text):
+            return False
+        if label.tag in HEADINGS[:3] or label.tag in ("dt", "li", "tr") or label.link:
+            return False
+        if self._zones.title and element.contains(self._zones.title):
+            return False
+        if _VALUE_WORDS.intersection(words_of(value.names)):
+            return True
+        assert element.parent is not None
+        if (label.tag, label.marks) == (value.tag, value.marks) and label.tag == "p":
+            return False
+        return any(
+            other is not element
+            and (other.tag, other.marks[:1]) == (element.tag, element.marks[:1])
+            and _has_two_parts(other)
+            and any((c.tag, c.marks) == (label.tag, label.marks) for c in other.children)
+            for other in element.parent.children[:30]
+        )
+
+    def _in_lines(self, element: Element, parent: Element) -> Iterator[Pair]:
+        """`Label: value` in plain text, on each of the element's lines."""
+        if ":" not in element.text and "：" not in element.text:
+            return
+        inner = self._tree.within(element)[1:]
+        if any(
+            e.tag != "br" and (not is_inline(e.tag) or self._is_label_element(e)) for e in inner
+        ):
+            return
+        lines = [""]
+        for node in element.node.iter(include_text=True):
+            if node.tag == "br":
+                lines.append("")
+            elif node.is_text_node:
+                lines[-1] += node.text_content or ""
+            elif node.tag not in STRUCK_TAGS:
+                lines[-1] += "".join(text_of(e.node) for e in self._tree.elements_of([node]))
+        parts = [clean(part) for line in lines for part in re.split(r"\s[|·•]\s", line)]
+        for found in filter(None, map(_LINE.fullmatch, parts)):
+            if found[1].count(" ") < 4 and len(found[2]) <= 200:
+                label = found[1] + ":" * (element.tag == "li")
+                yield Pair(label, found[2], [element], element if parts[1:] else parent, False)
+
+    def _siblings_after(self, element: Element) -> list[Element]:
+        return self._tree.elements_of(list(islice(_nodes_after(element.node), _MAX_RUN)))
+
+    def _link_in(self, pair: Pair) -> str | None:
+        """The address behind a value such as "Visit" or "PDF", which is what the label means."""
+        links = [e for part in pair.parts for e in self._tree.within(part) if e.link is e]
+        url = self._document.link(links[0].get("href")) if len(links) == 1 else None
+        if not url or not is_web(url) or as_text(pair.value).rstrip("/") in url:
+            return None
+        return url if _FILE.search(url) or not same_site(url, self._document.url) else None
+
+
+def in_prose(element: Element) -> bool:
+    """Whether it stands in an article's running text, where each author has their own labels."""
+    above = islice(element.ancestors(), 5)
+    return any(_PROSE.search(f"{e.names[:300]} {e.get('itemprop')}") for e in above)
+
+
+def _is_label(text: str) -> bool:
+    letters = sum(map(str.isalpha, text))
+    is_short = len(text) <= 60 and text.count(" ") < 6
+    return is_short and letters > sum(map(str.isdigit, text)) and not text.endswith(("?", "!"))
+
+
+def _last_words(element: Element) -> list[str]:
+    """`spec-label` is a label, but `label-success` is a badge."""
+    names = [words_of(name) for name in element.get("class")[:300].split()]
+    if any(words[:1] == ("label",) and words[1:] for words in names):
+        return []
+    return [words[-1] for words in names if words]
+
+
+def _has_two_parts(element: Element) -> bool:
+    if element.own_text or len(element.children) > 3 or not is_small(element, 400):
+        return False
+    parts = [child for child in element.children if child.length]
+    return (
+        len(parts) == 2 and parts[0].length <= 40 and parts[0].last_leaf - parts[0].first_leaf == 1
+    )
+
+
+def _is_plain_grid(element: Element) -> bool:
+    """Whether its children are by turns of two kinds, as labels and values are."""
+    cells = element.children
+    if element.own_text or len(cells) % 2 or not 4 <= len(cells) <= _MAX_RUN:
+        return False
+    kinds = {(cell.tag, cell.marks) for cell in cells[::2]}
+    if len(kinds) > 1 or cells[0].tag in ("dt", *HEADINGS):
+        return False
+    are_short = all(is_small(c, 40) and c.last_leaf - c.first_leaf == 1 for c in cells[::2])
+    return are_short and all((cell.tag, cell.marks) not in kinds for cell in cells[1::2])
+
+
+def _is_made_of(text: str, parts: list[str]) -> bool:
+    return sum(map(str.isalnum, text)) == sum(map(str.isalnum, "".join(parts)))
+
+
+def _nodes_after(node: LexborNode) -> Iterator[LexborNode]:
+    following = node.next
+    while following is not None:
+        yield following
+        following = following.next

@@ -1,0 +1,142 @@
+"""The things that a page describes in JSON-LD, microdata, RDFa, microformats or OpenGraph."""
+
+import html
+import json
+import re
+from typing import Any
+
+from gleanery.core.entities.found import MAX_SOURCE_TEXT
+from gleanery.core.text import clean
+from gleanery.extract.entities.attributes import marked_things
+from gleanery.extract.entities.draft import Draft, Props, kinds_of, several
+from gleanery.extract.entities.page import Page, split_title
+from gleanery.html.json_blocks import json_blocks
+
+_CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
+_MAX_DEPTH = 12
+_MAX_VALUES = 100_000
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\\n")
+_OPEN_GRAPH = {
+    "startDate": ("event:start_time", "og:start_time", "event:start_date"),
+    "endDate": ("event:end_time", "og:end_time", "event:end_date"),
+    "description": ("og:description",),
+    "url": ("og:url",),
+    "image": ("og:image",),
+    "location": ("event:location", "event:venue"),
+    "address": ("business:contact_data:street_address", "og:street-address"),
+    "telephone": ("business:contact_data:phone_number", "og:phone_number"),
+    "isbn": ("book:isbn",),
+    "brand": ("product:brand",),
+}
+_OPEN_GRAPH_KINDS = {"product": "Product", "book": "Book", "video.movie": "Movie"}
+
+
+class Markup:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._budget = _MAX_VALUES  # references can multiply a small graph without end
+        self._by_id: dict[str, Props] = {}
+        self.things: list[Draft] = []
+        self.roles: dict[int, str] = {}
+        """By the `id` of a thing, the property through which another holds it."""
+        blocks = json_blocks(page.document)
+        self._index(blocks)
+        self._collect(self._tidy(blocks, ()), "json-ld", "")
+        for method, props, element in marked_things(page):
+            self._collect(self._tidy(props, ()), method, "", page.lines.span(element))
+        self._collect(self._tidy(_open_graph(page), ()), "opengraph", "")
+
+    def of_kinds(self, kinds: frozenset[str]) -> list[Draft]:
+        return [thing for thing in self.things if not kinds.isdisjoint(thing.kinds)]
+
+    def role(self, thing: Draft) -> str:
+        return self.roles[id(thing)]
+
+    def _index(self, blocks: list[Any]) -> None:
+        pending = list(blocks)
+        while pending:
+            value = pending.pop()
+            if isinstance(value, dict):
+                if isinstance(key := value.get("@id"), str):
+                    self._by_id[key] = self._by_id.get(key, {}) | value
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
+
+    def _tidy(self, value: Any, above: tuple[Any, ...]) -> Any:
+        """With references followed, prefixes dropped, and every plain value a clean text."""
+        self._budget -= 1
+        if len(above) > _MAX_DEPTH or self._budget < 0 or value is None:
+            return None
+        if isinstance(value, list):
+            tidied = (self._tidy(one, (*above, None)) for one in value)
+            return [one for some in tidied for one in several(some) if one]
+        if not isinstance(value, dict):
+            return _text(value)
+        if "@value" in value:
+            return self._tidy(value["@value"], (*above, None))
+        key = value.get("@id")
+        is_reference = isinstance(key, str) and value.keys() <= {"@id", "@type"}
+        if is_reference and key not in above and sum(map(bool, above)) < 3:
+            value = self._by_id.get(str(key), value)
+        props = {
+            _local(name): tidy
+            for name, inner in value.items()
+            if name != "@context" and (tidy := self._tidy(inner, (*above, key)))
+        }
+        kinds = several(props.get("@type") or props.get("type"))
+        names = (_local(name) for kind in kinds if isinstance(kind, str) for name in kind.split())
+        return props | {"@type": [name[:1].upper() + name[1:] for name in names]}
+
+    def _collect(
+        self, value: Any, method: str, role: str, span: tuple[int, int] | None = None
+    ) -> None:
+        for props in several(value):
+            if not isinstance(props, dict):
+                continue
+            if kinds_of(props):
+                shown = self._page.lines.between(*span)[:MAX_SOURCE_TEXT] if span else ""
+                source = shown or json.dumps(_brief(props), ensure_ascii=False)[:MAX_SOURCE_TEXT]
+                thing = Draft(kinds_of(props), props, method, _CONFIDENCE[method], source, [], span)
+                self.things.append(thing)
+                self.roles[id(thing)] = role
+            for name, inner in props.items():
+                is_holder = name in ("@graph", "itemListElement", "item", "mainEntity")
+                for part in several(inner) if name in ("subEvent", "subEvents") else ():
+                    if isinstance(part, dict):
+                        part |= {k: props[k] for k in ("name", "location") if k in props} | part
+                        part.setdefault("eventStatus", props.get("eventStatus"))
+                self._collect(inner, method, role if is_holder else name)
+
+
+def _open_graph(page: Page) -> Props | None:
+    props: Props = {
+        name: next(filter(None, map(page.meta, keys)), None) for name, keys in _OPEN_GRAPH.items()
+    }
+    kind = "Event" if props["startDate"] else _OPEN_GRAPH_KINDS.get(page.meta("og:type"))
+    title, site = page.meta("og:title"), page.meta("og:site_name")
+    if site and split_title(title)[1:][-1:] == [site]:
+        title = title.removesuffix(site).rstrip(" -–—|·•@")
+    offer = {
+        name: page.meta(f"product:price:{key}") or page.meta(f"og:price:{key}")
+        for name, key in (("price", "amount"), ("priceCurrency", "currency"))
+    }
+    return props | {"@type": kind, "name": title, "offers": offer} if kind else None
+
+
+def _text(value: object) -> str:
+    text = str(value)
+    if "&" in text:
+        text = html.unescape(html.unescape(text))
+    text = clean(_TAG.sub(" ", text))
+    return "" if text in ("null", "undefined") else text
+
+
+def _local(name: str) -> str:
+    return re.split("[/:#]", name.rstrip("/"))[-1]
+
+
+def _brief(props: Props) -> Props:
+    """What a curator would want to see of a thing, with the longest text last."""
+    shown = {k: v for k, v in props.items() if k not in ("image", "@id", "@graph", "subEvent")}
+    return dict(sorted(shown.items(), key=lambda pair: pair[0] == "description"))

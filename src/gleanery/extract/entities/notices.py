@@ -1,0 +1,192 @@
+"""The places where a page says that something is cancelled or postponed."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from gleanery.core.entities.status import SCHEDULED, Notice, read_notice
+from gleanery.core.entities.status_words import STATUS_KEYS, in_any_language, may_state_a_status
+from gleanery.core.text import clean
+from gleanery.extract.entities.cues import plain, words
+from gleanery.extract.entities.lines import Line
+from gleanery.extract.entities.page import Page
+from gleanery.html.regions import words_of
+from gleanery.html.tree import Element
+
+Span = tuple[int, int]
+
+_SENTENCE_END = re.compile(r"(?<=[^\d\s]{4})[.!?](?= )|(?<=\d{4})\.(?= )|[!?。！]")
+_PART_END = re.compile(r"[|·•(\[,*]|\s[-–—/]\s")
+_UNSHOWN_CLASSES = words("hidden hide d-none is-hidden u-hidden invisible w-condition-invisible")
+_STATE_WORDS = words("event events show is status state item card label badge true yes")
+_NOT_A_STATE = words("not no non un hide if filter toggle exclude false policy legend")
+_STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
+_SPOKEN = re.compile(r"sr-only|screen-reader|visually-?hidden")
+_BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
+_LONGEST_OWN_LINE = 160
+
+
+class PlacedNotice(NamedTuple):
+    notice: Notice
+    start: int
+    """Where its sentence begins."""
+    at: int
+    """Where its status word is."""
+    element: Element
+
+
+def lines_with_status_words(page: Page) -> list[Line]:
+    lines = (line for line in page.lines.all if not page.is_furniture(line.block))
+    return [line for line in lines if may_state_a_status(page.text[line.start : line.end])]
+
+
+def badges(page: Page) -> list[Span]:
+    """The notices that markup sets apart, at either end of a longer line."""
+    found = []
+    for line in lines_with_status_words(page):
+        runs = page.lines.runs_in(line.start, line.end)
+        for run, beside in [runs[:2], runs[:-3:-1]] if len(runs) > 1 else ():
+            dated = page.mentions_in(run.start, run.end)
+            end = dated[0].start if dated else run.end
+            notice = read_notice(text := page.text[run.start : run.end])
+            is_word = in_any_language("cancelled", "postponed").fullmatch(text)
+            is_apart = is_word and not (run.holder.emphasis or beside.holder.emphasis)
+            is_apart = is_apart or bool(beside.holder.link and not run.holder.link)
+            if _is_a_badge(page, run.holder) or (is_apart and notice and not notice.rest):
+                found.append((run.start, end))
+    return found
+
+
+def written_notices(page: Page, names: list[Span]) -> Iterator[PlacedNotice]:
+    """`names` are where events' names stand, whose words are no notices."""
+    for line in lines_with_status_words(page):
+        own = [(start, end) for start, end in names if line.start <= start < line.end]
+        for word in in_any_language(*STATUS_KEYS[:3]).finditer(page.text, line.start, line.end):
+            holder = page.lines.holder_at(word.start())
+            if any(start <= word.start() < end for start, end in own) or _is_unshown(holder):
+                continue
+            ends = _SENTENCE_END.finditer(page.text, line.start, word.start())
+            start = max((end.end() for end in ends), default=line.start)
+            wordings = _wordings(page, line, start, word.span(), own)
+            notice = next(filter(None, map(read_notice, wordings)), None)
+            if notice and not _answers_another_label(page, line):
+                yield PlacedNotice(notice, start, word.start(), holder)
+
+
+def marked_notice(element: Element) -> Notice | None:
+    """What an element says without showing text: by a class, an attribute or a picture."""
+    if not element.attributes or not may_state_a_status(_attribute_words(element)):
+        is_spoken = element.hidden and element.length < 40 and _SPOKEN.search(element.get("class"))
+        return read_notice(clean(element.node.text())) if is_spoken else None
+    if element.hidden or _is_unshown(element):
+        return None
+    texts = [element.get("alt")] if element.tag == "img" else []
+    for name, value in element.attributes.items():
+        if _STATE_ATTRIBUTES.fullmatch(name):
+            texts.append(_state_in(value or ""))
+        elif name.startswith("data-") and (value or "").lower() in ("true", "1", "yes"):
+            texts.append(_state_in(name))
+    texts += map(_state_in, element.get("class").split()[:40])
+    notices = (notice for text in texts if (notice := read_notice(text)))
+    return next((n for n in notices if n.status != SCHEDULED and not n.rest), None)
+
+
+def section_notice(heading: str) -> Notice | None:
+    """The status of all that stands under a heading such as "Cancelled events"."""
+    rest, count = in_any_language("events").subn("", heading)
+    notice = read_notice(rest.strip()) if count else None
+    return notice if notice and notice.status != SCHEDULED and not notice.rest else None
+
+
+def is_new_date(page: Page, at: int) -> bool:
+    """Whether the date at this place is labelled as the one that now holds."""
+    before = page.text[max(0, at - 30) : at]
+    labels = [*in_any_language("new_date").finditer(before)]
+    return bool(labels) and plain(before[labels[-1].end() :]) in _BEFORE_A_DATE
+
+
+def _attribute_words(element: Element) -> str:
+    names = (name for name in element.attributes if name.startswith("data-"))
+    states = (f"{n} {element.get(n)[:40]}" for n in names)
+    return " ".join(words_of(" ".join([element.get("class")[:400], *states]))) + (
+        f" {element.get('alt')[:60]}"
+    )
+
+
+def _state_in(name: str) -> str:
+    """The status word of a name such as `event--cancelled`, but not of `hide-cancelled`."""
+    parts = words_of(name[:80])
+    telling = [part for part in parts if part not in _STATE_WORDS]
+    return telling[-1] if telling and _NOT_A_STATE.isdisjoint(parts) else ""
+
+
+def _wordings(page: Page, line: Line, start: int, word: Span, names: list[Span]) -> Iterator[str]:
+    """The sentence without its events' names and dates, and then its part that is set off."""
+    dated = [(day.start, day.end) for day in page.mentions_in(line.start, line.end)]
+    dated += [(clock.start, clock.end) for clock in page.clocks_in(line.start, line.end)]
+    known = sorted([*names, *dated])
+    stop = min([line.end, word[1] + 200])
+    follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
+    if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):
+        follows = None  # "postponed until 6 May"
+    tail = page.text[word[0] : follows or stop]
+    head = _without(page.text, start, word[0], known)
+    yield _without(page.text, start, word[0], names) + tail
+    yield head + tail
+    holder = page.lines.holder_at(word[0])
+    is_brief = line.end - line.start < _LONGEST_OWN_LINE
+    if not (names or (dated and is_brief)):
+        is_listed = re.search(r"[|·•] ?$", head) or (holder.marks and not line.block.own_text)
+        if not (is_brief and is_listed and ":" not in head):
+            return
+    if _is_a_badge(page, holder) and not in_any_language("unless").search(head):
+        yield page.lines.text_of(holder)
+    elif (parts := _PART_END.split(head))[1:] and not _is_conditional(head):
+        yield parts[-1] + tail
+
+
+def _is_conditional(head: str) -> bool:
+    opening = head.lstrip()[:14]
+    return bool(in_any_language("unless").search(opening)) and head.rstrip().find(",") > 0
+
+
+def _without(text: str, start: int, end: int, spans: list[Span]) -> str:
+    kept = []
+    for first, last in spans:
+        if start < last and first < end:
+            kept.append(text[start : max(start, first)])
+            start = last
+    return " ".join([*kept, text[start:end]])
+
+
+def _is_a_badge(page: Page, element: Element) -> bool:
+    if element.length > 40 or element.tag in ("em", "i", "q", "cite"):
+        return False
+    notice = read_notice(page.lines.text_of(element))
+    return notice is not None and not (notice.rest or notice.new_date)
+
+
+def _is_unshown(element: Element) -> bool:
+    """Templates hold every state's badge, and a style sheet shows the one that applies."""
+    if element.hidden and element.parent and element.parent.length > 80 > element.length:
+        if not element.parent.hidden:
+            return True
+    for one in (element, *islice(element.ancestors(), 2)):
+        classes = one.get("class").split()
+        is_responsive = any(":" in name or re.match(r"d-\w\w-", name) for name in classes)
+        if one.length < 80 and not _UNSHOWN_CLASSES.isdisjoint(classes) and not is_responsive:
+            return True
+    return element.tag == "label"
+
+
+def _answers_another_label(page: Page, line: Line) -> bool:
+    """As "Interval: cancelled" does, where the label has a line to itself."""
+    if not line.start:
+        return False
+    above = page.lines.line_at(line.start - 1)
+    label = page.lines.between(above.start, above.end)
+    is_label = len(label) < 30 and (label.endswith(":") or above.block.tag == "dt")
+    if not is_label or page.mentions_in(above.start, above.end) or line.end - line.start > 20:
+        return False
+    return not in_any_language("fillers").search(label)

@@ -1,0 +1,145 @@
+"""A page's content as lines of text, with the place of each link in its line."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.resources.written import written_addresses
+from gleanery.core.text import clean
+from gleanery.extract.links.furniture import is_furniture
+from gleanery.html.document import Document
+from gleanery.html.text import UNREAD_TAGS, is_inline, text_of
+from gleanery.html.tree import HEADINGS
+
+_ITEMS = frozenset(("li", "tr", "dt", "article"))
+_CELLS = ("td", "th")
+_CODE = ("pre", "code")
+_TITLES = "h1, h2, h3, h4, h5, h6, [class$=title], [class*='title ']"
+
+
+class Anchor(NamedTuple):
+    url: str
+    text: str
+    """What it displays, or else what stands in for its picture."""
+    start: int
+    end: int
+
+
+@dataclass
+class Line:
+    text: str = ""
+    anchors: list[Anchor] = field(default_factory=list)
+    is_heading: bool = False
+    opens_item: bool = False
+    joint: int = 0
+    """How deep the element lies that holds both this line and the one before."""
+
+
+def lines_of(document: Document) -> list[Line]:
+    """Folded tabs and panels count as content. Menus, headers and footers do not."""
+    body = document.parser.body
+    if body is None:
+        return []
+    writer, page_length = _Writer(document), len(text_of(body))
+    open_elements: list[LexborNode] = []  # a loop, since pages nest deeper than Python
+    node = body.first_child
+    while node is not None or open_elements:
+        if node is None:
+            node = open_elements.pop()
+            writer.leave(node.tag or "", len(open_elements))
+        elif node.is_text_node:
+            writer.write(node.text_content or "")
+        elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
+            attributes = node.attributes
+            if is_furniture(node, tag, attributes, page_length):
+                writer.write(" ")
+            elif tag == "a" and (url := document.link(attributes.get("href"))):
+                writer.link(url, node)
+            else:
+                writer.enter(tag)
+                open_elements.append(node)
+                node = node.first_child
+                continue
+        node = node.next
+    writer.end_line()
+    return writer.lines
+
+
+class _Writer:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.lines: list[Line] = []
+        self._line = Line()
+        self._pieces: list[str] = []
+        self._length = self._depth = self._headings = self._code = 0
+        self._has_code = False
+        self._gap = ""
+
+    def enter(self, tag: str) -> None:
+        if tag in _CELLS:
+            self._gap = " | "
+        elif not is_inline(tag):
+            self.end_line()
+            self._line.opens_item |= tag in _ITEMS
+            self._headings += tag in HEADINGS
+        self._depth += 1
+        self._code += tag in _CODE
+
+    def leave(self, tag: str, depth: int) -> None:
+        if tag not in _CELLS and not is_inline(tag):
+            self.end_line()
+            self._headings -= tag in HEADINGS
+        self._depth = depth
+        self._code -= tag in _CODE
+        if not self._pieces:
+            self._line.joint = min(self._line.joint, depth)
+
+    def write(self, raw: str) -> None:
+        if raw[:1].isspace():
+            self._gap = self._gap or " "
+        if text := clean(raw):
+            piece = self._gap + text if self._pieces else text
+            self._pieces.append(piece)
+            self._length += len(piece)
+            self._has_code |= self._code > 0
+            self._gap = " " * raw[-1].isspace()
+
+    def link(self, url: str, node: LexborNode) -> None:
+        is_card = node.css_first("div, p, h1, h2, h3, h4, h5, h6") is not None
+        if is_card:
+            self.end_line()
+            self._line.opens_item = True
+        raw, shown = node.text(), text_of(node)
+        self.write(" " * raw[:1].isspace() + shown + " " * raw[-1:].isspace())
+        title = node.css_first(_TITLES)
+        text = (text_of(title) if title else "") or shown or _label(node)
+        anchors, start = self._line.anchors, self._length - len(shown)
+        if shown and anchors and anchors[-1].url == url and start - anchors[-1].end < 2:
+            start = anchors.pop().start  # an editor has split one link, as round italics
+            text = "".join(self._pieces)[start:].strip()
+        anchors.append(Anchor(url, text, start, self._length))
+        if is_card:
+            self.end_line()
+
+    def end_line(self) -> None:
+        if self._pieces or self._line.anchors:
+            self._line.text, self._line.is_heading = "".join(self._pieces), self._headings > 0
+            if not (self._line.anchors or self._has_code):
+                self._line.anchors = self._written_links(self._line.text)
+            self.lines.append(self._line)
+            self._line, self._pieces, self._length = Line(joint=self._depth), [], 0
+        self._gap, self._has_code = "", False
+
+    def _written_links(self, text: str) -> list[Anchor]:
+        return [
+            Anchor(url, text[start:end], start, end)
+            for written, start, end in written_addresses(text)
+            if (url := self._document.link(written))
+        ]
+
+
+def _label(node: LexborNode) -> str:
+    picture = node.css_first("img[alt]")
+    labels = (node.attributes.get(name) for name in ("aria-label", "title"))
+    return clean((picture and picture.attributes["alt"]) or next(filter(None, labels), ""))

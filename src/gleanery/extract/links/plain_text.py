@@ -1,0 +1,23 @@
+"""Markdown and plain text as a page, so that its links can be read like any other's."""
+
+import html
+import re
+
+from gleanery.core.resources.written import WRITTEN_URL, without_punctuation
+from gleanery.html.document import Document
+
+_TAGGED = re.compile(r"(<a\b.*?</a>|<[^>]*>)", re.DOTALL | re.IGNORECASE)
+
+
+def as_page(text: str, url: str) -> Document:
+    from markdown_it import MarkdownIt
+
+    parts = _TAGGED.split(MarkdownIt("commonmark").enable("table").render(text))
+    parts[::2] = [WRITTEN_URL.sub(_linked, part) for part in parts[::2]]
+    return Document("".join(parts), url)
+
+
+def _linked(found: re.Match[str]) -> str:
+    written = html.unescape(found[0])
+    url = without_punctuation(re.split('[<>"]', written)[0])
+    return f'<a href="{html.escape(url)}">{html.escape(url)}</a>{html.escape(written[len(url) :])}'

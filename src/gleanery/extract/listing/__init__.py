@@ -1,0 +1,1 @@
+"""Finds the items and fields of a listing page, and reads its rows."""

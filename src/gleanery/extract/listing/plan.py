@@ -1,0 +1,65 @@
+"""What analysis yields: plain selectors that say where a listing's rows and fields are."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from operator import attrgetter
+
+from gleanery.core.values.columns import Format
+from gleanery.html.json_blocks import JSON_LD_SELECTOR  # noqa: F401 moved
+
+Cell = str | list[str]
+"""A field's value as the page displays it."""
+Cells = dict[str, Cell]
+
+LEADING_TEXT = "text-before"
+FOLLOWING_TEXT = "text-after"
+HEADING = "heading"
+"""As `heading` or `heading:ATTRIBUTE`: the selector names the headings that the items are under."""
+JSON_LD_PREFIX = "json-ld:"
+
+_format_of = attrgetter(*(part.name for part in fields(Format)))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Field(Format):
+    name: str
+    selector: str
+    """Matched within each item. `:scope` is its first element; of `a, b`, `a` is tried first."""
+    attribute: str | None = None
+    """What to read instead of the element's text."""
+    pattern: str | None = None
+    """A regular expression whose first group is the value."""
+    multiple: bool = False
+    usual: bool = False
+    """Whether most items had a value when the field was learned."""
+    unique: bool = False
+    """For a link: whether each item had one of its own."""
+    late: bool = False
+    """Whether a run found it after analysis. Rows were already keyed without it."""
+    role: str | None = None
+    """`title` or `link`, for such a field under another name."""
+    tokens: tuple[str, ...] = ()
+    """For an address: the parts that change from one fetch to the next, and so name no item."""
+
+    @property
+    def is_heading(self) -> bool:
+        return (self.attribute or "").partition(":")[0] == HEADING and self.type != "currency"
+
+    @property
+    def format(self) -> Format:
+        return Format(*_format_of(self))
+
+    def with_format(self, format: Format) -> "Field":
+        is_same = _format_of(self) == _format_of(format)
+        return self if is_same else replace(self, **asdict(format))
+
+
+@dataclass(frozen=True, slots=True)
+class ListPlan:
+    item_selector: str
+    fields: tuple[Field, ...]
+    item_span: int = 1
+    """The most sibling elements that one item takes up."""
+    constants: tuple[Field, ...] = ()
+    """Fields left out for having one value throughout. Another page may show them to vary."""
+    hidden: str | None = None
+    """A selector of the text that the site's linked style sheets hide."""

@@ -1,0 +1,121 @@
+"""A parsed page."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from gleanery.core.errors import LimitError
+from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
+from gleanery.core.urls import is_web, resolve
+from gleanery.core.values.context import Culture
+from gleanery.html.css import select
+from gleanery.html.decoding import decode
+from gleanery.html.emails import restore_emails
+from gleanery.html.guard import VOID_TAGS, check_shape
+from gleanery.html.hiding import hide, mark_hidden
+from gleanery.html.stated_currencies import currencies_in_page
+from gleanery.html.tables import fill_spanned_cells
+from gleanery.html.text import text_of
+from gleanery.html.tree import Tree
+
+_SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)((?:\s[^<>]*+)?(?<=/)|/)>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+
+
+class Document:
+    """A page's markup, parsed within the limits, and the address that its links start from."""
+
+    def __init__(
+        self,
+        html: bytes | str,
+        url: str,
+        *,
+        encoding: str | None = None,
+        xhtml: bool = False,
+        has_columns: bool = True,
+    ) -> None:
+        """Unless `has_columns`, style rules and spanning cells are ignored, which is quicker."""
+        if len(html) > MAX_PAGE_BYTES:
+            raise LimitError(PAGE_TOO_LARGE)
+        text = html if isinstance(html, str) else decode(bytes(html), encoding, url)
+        if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
+            text = _xhtml_as_html(text)
+        check_shape(text)
+        text = restore_emails(text)
+        self.html = text
+        self.url = url
+        self.parser = LexborHTMLParser(
+            text.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS
+        )
+        self._lowered = text.encode("ascii", "ignore").lower()
+        if has_columns:
+            mark_hidden(self.parser, text)
+        if has_columns and (self.mentions(b"rowspan") or self.mentions(b"colspan")):
+            fill_spanned_cells(self.parser)
+        base = self.parser.css_first("base[href]") if self.mentions(b"<base") else None
+        stated = resolve(url, base.attributes["href"] or "") if base else None
+        self.base = stated if stated and is_web(stated) else url
+
+    def mentions(self, markup: bytes) -> bool:
+        """Whether the HTML has this text, in any case. If not, a search of the tree is spared."""
+        return markup in self._lowered
+
+    def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
+        return select(self.parser, selector, scope)
+
+    def hide(self, selector: str) -> None:
+        """Take the matches for hidden, as a style sheet outside the page makes them."""
+        if hide(self.select(selector)):
+            self.__dict__.pop("tree", None)
+
+    def link(self, reference: str | None) -> str | None:
+        """The absolute URL of a reference, unless it runs a script or leads nowhere."""
+        reference = (reference or "").strip()
+        if reference in ("", "#", "#!"):
+            return None
+        url = resolve(self.base, reference)
+        if url == reference + "/":
+            url = reference  # a bare host stays as the page wrote it
+        schemes = ("http:", "https:", "ftp:", "mailto:", "tel:")
+        local = self.url.startswith("file:")
+        return url if url and (url.startswith(schemes) or (local and url[:5] == "file:")) else None
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.parser)
+
+    @cached_property
+    def culture(self) -> Culture:
+        root = self.parser.root
+        attributes = root.attributes if root else {}
+        is_stated = self.mentions(b"content-language")
+        meta = self.parser.css_first("meta[http-equiv=content-language i]") if is_stated else None
+        tag = attributes.get("lang") or attributes.get("xml:lang")
+        language = tag or (meta and meta.attributes.get("content")) or ""
+        currencies = currencies_in_page(self.parser) if self.mentions(b"currency") else ()
+        return Culture.of_page(language, self.url, currencies)
+
+    @cached_property
+    def title(self) -> str:
+        node = self.parser.css_first("title")
+        return text_of(node) if node else ""
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        if not any(map(self.mentions, (b"<script", b"onclick", b"onscroll", b"onload"))):
+            return False
+        scripts = "script:is(:not([type]), [type=''], [type$=script i], [type$=module i])"
+        return self.parser.css_first(f"{scripts}, [onclick], [onscroll], [onload]") is not None
+
+
+def _xhtml_as_html(text: str) -> str:
+    """Spell out `<script/>` and its like, which an HTML parser would leave open."""
+
+    def spelled_out(tag: re.Match[str]) -> str:
+        return tag[0] if tag[1].lower() in VOID_TAGS else f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>"
+
+    text = _CDATA.sub(lambda data: data[1].replace("&", "&amp;").replace("<", "&lt;"), text)
+    names = (part.rpartition("<")[2].partition(" ")[0] for part in text.split("/>")[:-1])
+    return text if VOID_TAGS.issuperset(names) else _SELF_CLOSED.sub(spelled_out, text)

@@ -1,0 +1,254 @@
+"""Judges a page by its structure, its words, and what was seen of its site before."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from gleanery.core.text import cut, folded
+from gleanery.core.urls import canonical, is_web, same_site
+from gleanery.html.page_status.history import SiteHistory
+from gleanery.html.page_status.shape import LONG_PAGE, PageShape
+from gleanery.html.page_status.status import Judgement, Status
+from gleanery.html.page_status.wording import find_phrase, find_status_code, plain, says
+
+_ENOUGH = 2
+"""The weight of signs that makes a page a notice. A sign that real pages can show weighs 1."""
+_MOST_LINKS = 6
+_BRIEF = 500
+_MOSTLY_KEPT = 0.9
+_ONE_MESSAGE = 160
+_LONGEST_HEADING = 80
+_REASONS: dict[Status, str] = {
+    "not_found": "the site says that there is no such page",
+    "blocked": "it is a refusal, or a challenge for robots",
+    "login": "it asks for a login or a subscription",
+    "rate_limited": "the site says that requests come too fast",
+    "maintenance": "the site says that it is down",
+    "error": "the site shows an error or a notice in its place",
+}
+_TITLE_PARTS = re.compile(r" [|·•–—:-] |｜")
+_REQUEST_ID = re.compile(r"\b(?=[\da-f-]*[a-f])(?=[\da-f-]*\d)[\da-f][\da-f-]{11,}\b", re.I)
+_HOME_PAGE = re.compile(r"/?(?:[a-z]{2}(?:[_-][a-z]{2})?/?)?(?:(?:index|default|home)(?:\.\w+)?)?")
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What is known of a page before it comes. Each part is optional."""
+
+    url: str = ""
+    """The address that was asked for."""
+    title: str = ""
+    """What the page that linked to it calls it."""
+    linked_from: str = ""
+    earlier: PageShape | None = None
+    """Its last good copy."""
+    site: SiteHistory = field(default_factory=SiteHistory)
+    items: Collection[str] = ()
+    """The titles of a listing's items that were found on it, which may say anything."""
+    is_rendered: bool = False
+    """Whether its scripts have run, so that an empty page will stay empty."""
+
+
+class _Sign(NamedTuple):
+    weight: int
+    status: Status = "error"
+
+
+def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
+    expected = expected or Expected()
+    if _is_cut_off(shape, expected):
+        return Judgement("cut_off", "its HTML is cut off before the end")
+    if _is_blank(shape, expected) and not expected.items:
+        return Judgement("blank", "it is blank")
+    if status := _notice_since(shape, expected.earlier):
+        return Judgement(status, _REASONS[status])
+    if names_item(shape, expected.title):
+        return _judge_under_own_heading(shape)
+    if reason := _redirected_away(shape, expected):
+        return Judgement("redirected", reason)
+    if shape.has_data or shape.length > LONG_PAGE:
+        return Judgement()
+    is_bare = shape.is_short and not expected.items
+    if is_bare and says(plain(f"{shape.title} {shape.text}"), "parked"):
+        return Judgement("not_found", "its domain is parked or for sale")
+    signs = list(_signs_in_headings(shape, expected))
+    look_alikes = []
+    if is_bare and expected.site.own_links(shape) <= _MOST_LINKS:
+        signs += [*_signs_in_content(shape, expected), *_signs_from_history(shape, expected)]
+        look_alikes = expected.site.look_alikes(shape)
+    if sum(sign.weight for sign in signs) < _ENOUGH:
+        return Judgement()
+    status = max(signs, key=lambda sign: (sign.status != "error", sign.weight)).status
+    if status == "not_found" and _Sign(_ENOUGH, status) not in signs:
+        status = "error"  # a page that is gone is not tried again, so that must be sure
+    said = cut(next(iter(shape.headings), shape.title or shape.text), 60)
+    reason = _REASONS[status] + (f" ({said!r})" if said and status != "not_found" else "")
+    return Judgement(status, reason, tuple(one.url for one in look_alikes))
+
+
+def names_item(shape: PageShape, title: str) -> bool:
+    """Whether the page's title or heading is this one, or nearly."""
+    if not title:
+        return False
+    stated, title = " ".join((*shape.headings, shape.title)), title[:300]
+    if len(folded(title)) > 1 and folded(title) in folded(stated):
+        return True
+    words = set(plain(title).split())
+    return len(words.intersection(plain(stated).split())) > 0.6 * len(words)
+
+
+def is_same_address(one: str, other: str) -> bool:
+    return one == other or _place(one) == _place(other)
+
+
+def _notice_since(shape: PageShape, earlier: PageShape | None) -> Status | None:
+    """The status of a page that has lost content of its good copy, and gained a notice."""
+    if earlier is None or shape.length > LONG_PAGE or (shape.has_data and earlier.has_data):
+        return None
+    before, now = plain(earlier.text), plain(shape.text)
+    words = set(before.split())
+    if len(words.intersection(now.split())) >= _MOSTLY_KEPT * len(words):
+        return None
+    found = find_phrase(now, "phrases")
+    if found and found[1] not in before and shape.is_short:
+        return "error" if found[0] == "not_found" else found[0]
+    if len(now) >= len(before):
+        return None
+    if shape.has_password and not earlier.has_password:
+        return "login"
+    has_failed = shape.is_short and says(now, "failure") and not says(before, "failure")
+    return "error" if has_failed else None
+
+
+def _judge_under_own_heading(shape: PageShape) -> Judgement:
+    """A page that names its item is bad only if a notice is about all that it says besides."""
+    text = _text_without_headings(shape)
+    if shape.has_data or len(text) > _ONE_MESSAGE:
+        return Judgement()
+    found = find_phrase(text, "phrases")
+    if found and found[0] != "not_found":
+        return Judgement(found[0], _REASONS[found[0]])
+    return Judgement("login", _REASONS["login"]) if shape.has_password else Judgement()
+
+
+def _is_cut_off(shape: PageShape, expected: Expected) -> bool:
+    if shape.has_end_tag:
+        return shape.is_cut_off
+    earlier = expected.earlier
+    is_usual = earlier.has_end_tag if earlier else expected.site.pages_have_end_tags
+    return shape.is_cut_off or (bool(is_usual) and not shape.is_fragment)
+
+
+def _is_blank(shape: PageShape, expected: Expected) -> bool:
+    may_be_filled = shape.has_scripts and not expected.is_rendered
+    return not (shape.text or shape.has_media or shape.has_data or may_be_filled)
+
+
+def _redirected_away(shape: PageShape, expected: Expected) -> str | None:
+    asked, landed = expected.url, shape.url
+    if not is_web(asked) or is_same_address(asked, landed):
+        return None
+    if is_web(expected.linked_from) and is_same_address(landed, expected.linked_from):
+        return "it redirects to the listing"
+    if _is_home(landed) and not _is_home(asked) and same_site(landed, asked):
+        return "it redirects to the site's home page"
+    return None
+
+
+def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
+    """At most one sign. Words that are in the address too are the page's subject."""
+    address = folded(_subject(expected.url or shape.url))
+    own = [heading for heading in shape.headings if heading not in expected.items]
+    headings = [*own, *_TITLE_PARTS.split(shape.title)[:3]]
+    texts = [plain(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
+    for text in texts:
+        if found := find_status_code(text) or find_phrase(text, "phrases"):
+            is_all = shape.length <= _BRIEF or len(found[1]) * 2 > len(text) or found[1].isdigit()
+            if is_all and folded(found[1]) not in address:
+                yield _Sign(_ENOUGH, found[0])
+            return
+    for text in texts:
+        found = find_phrase(text, "hints")
+        if found and len(found[1]) * 2 > len(text.strip()) and folded(found[1]) not in address:
+            is_plain_404 = text == " not found " and shape.length <= _BRIEF
+            yield _Sign(_ENOUGH if is_plain_404 else 1, found[0])
+            return
+
+
+def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
+    address = plain(_subject(expected.url or shape.url))
+    is_brief = shape.length <= _BRIEF
+    text = _text_without_headings(shape)
+    if found := find_phrase(text, "phrases"):
+        is_sure = is_brief or found[0] in ("blocked", "login")
+        if folded(found[1]) not in folded(address):
+            yield _Sign(_ENOUGH if is_sure else 1, found[0])
+    elif is_brief and (found := find_phrase(text, "hints")) and found[0] != "login":
+        is_all = len(found[1]) * 3 > len(text) and not shape.headings
+        yield _Sign(_ENOUGH if is_all else 1, found[0])
+    if shape.has_challenge or (shape.has_captcha and is_brief):
+        yield _Sign(_ENOUGH, "blocked")
+    if shape.has_password and is_brief and not find_phrase(address, "hints"):
+        yield _Sign(_ENOUGH, "login")
+    if shape.is_fragment and shape.text.startswith('{"'):
+        yield _Sign(_ENOUGH)  # an API's answer
+    request_id = _REQUEST_ID.search(shape.text) if is_brief else None
+    if request_id and request_id[0] not in shape.url:
+        is_one_message = len(text) <= _ONE_MESSAGE and not (shape.pictures or shape.links[1:])
+        yield _Sign(_ENOUGH if is_one_message else 1)
+    elif shape.reloads:
+        yield _Sign(1)
+
+
+def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
+    if shape.length > _BRIEF or not shape.text or says(plain(shape.text), "no_results"):
+        return
+    site, earlier = expected.site, expected.earlier
+    if expected.title and folded(expected.title) in folded(shape.text):
+        return
+    if look_alikes := site.look_alikes(shape):
+        has_own_id = all(one.text != shape.text for one in look_alikes)
+        yield _Sign(_ENOUGH if has_own_id or expected.title or site.is_mostly(shape) else 1)
+    is_out_of_place = site.is_unlike_section(shape) and not _has_own_subject(shape, expected)
+    if site.lacks_frame(shape) or is_out_of_place:
+        yield _Sign(1)
+    if earlier and not any(names_item(shape, heading) for heading in _names(earlier)):
+        had_more = earlier.has_data or len(earlier.text) > 2 * len(shape.text)
+        yield _Sign(_ENOUGH if had_more else 1)
+
+
+def _has_own_subject(shape: PageShape, expected: Expected) -> bool:
+    """A short page among long ones is real if its address names it, or if it is an index."""
+    name = _place(expected.url or shape.url)[1].rpartition("/")[2]
+    words = {word for word in plain(unquote(name)).split() if len(word) > 3 and word.isalpha()}
+    is_named = not words.isdisjoint(plain(" ".join(shape.headings)).split())
+    return is_named or expected.site.own_links(shape) > _MOST_LINKS / 2
+
+
+def _text_without_headings(shape: PageShape) -> str:
+    text = plain(shape.text)
+    for heading in shape.headings:
+        text = text.replace(plain(heading), " ", 1)
+    return text
+
+
+def _names(shape: PageShape) -> tuple[str, ...]:
+    return shape.headings[-1:] or (shape.title,)
+
+
+def _subject(url: str) -> str:
+    """The words of an address: its path, and the values of its query."""
+    parts = urlsplit(url)
+    return " ".join([unquote(parts.path), *(value for _, value in parse_qsl(parts.query))])
+
+
+def _is_home(url: str) -> bool:
+    _, path, query = _place(url)
+    return not query and _HOME_PAGE.fullmatch(path.lower()) is not None
+
+
+def _place(url: str) -> tuple[str, str, str]:
+    parts = urlsplit(canonical(url) if is_web(url) else url)
+    return (parts.hostname or "").removeprefix("www."), parts.path.rstrip("/"), parts.query

@@ -1,0 +1,239 @@
+"""Measures a page for its judgement: all the work on the document is here."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.text import clean
+from gleanery.html.document import Document
+from gleanery.html.page_status import truncation
+from gleanery.html.page_status.wording import find_phrase, plain, says
+from gleanery.html.text import UNREAD_TAGS, is_hidden, text_of
+
+LONGEST_NOTICE = 1_500
+"""In characters, links and the site's frame aside."""
+LONG_PAGE = 3_000
+
+_MOST_LINKS = 60
+_LONGEST_MESSAGE = 160
+_CART = re.compile(r"cart\b|basket|warenkorb|panier|carrito|carrello|winkelwagen", re.IGNORECASE)
+_FRAME_TAGS = frozenset(("nav", "header", "footer", "aside", "dialog"))
+_FRAME_NAME = re.compile(
+    r"(?:^|\s)(?:site|page|main|top|global|mini|woocommerce-mini)?[_-]?"
+    r"(?:nav|navbar|navigation|menu|header|masthead|footer|sidebar|breadcrumbs?|cart|cookie[\w-]*"
+    r"|modal|comments|newsletter)(?:$|\s)|form-(?:fail|done|error)|mini-?cart",
+    re.IGNORECASE,
+)
+_CHALLENGES = (
+    "#challenge-form, #challenge-running, #cf-wrapper, #px-captcha, #anubis_challenge, "
+    "script[src*='captcha-delivery'], iframe[src*='captcha-delivery'], "
+    "iframe[src*='_Incapsula_Resource']"
+)
+_CAPTCHAS = ".g-recaptcha, .h-captcha, .cf-turnstile, iframe[src*=captcha], img[src*=captcha i]"
+_OTHER_FORMS = "textarea:not([name*=captcha]), input[type=email]"
+_MEDIA = "img, svg, video, audio, iframe, frame, embed, object, canvas, input, select, button"
+_FRAME_LINKS = "link[rel=stylesheet][href], nav a[href], header a[href], footer a[href]"
+_DATA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
+# Not Organization, WebSite or Person, which sites put on every page, their notices too.
+_PAGE_TYPES = re.compile(r"Event|Product|Article|Posting|Recipe|Book|Movie|Artwork|ItemList|Course")
+
+
+class PageShape(NamedTuple):
+    """The facts that a page is judged by. Its own content is what is left without menus."""
+
+    url: str
+    title: str = ""
+    headings: tuple[str, ...] = ()
+    text: str = ""
+    """Its own content, link texts included, up to about `LONG_PAGE` characters."""
+    length: int = 0
+    """How much of `text` is not in links."""
+    links: tuple[str, ...] = ()
+    frame: tuple[str, ...] = ()
+    """The stylesheets and menu links, which the pages of one site share."""
+    has_end_tag: bool = True
+    is_fragment: bool = False
+    is_cut_off: bool = False
+    has_data: bool = False
+    """Whether its markup describes an event, a product, an article or the like."""
+    has_scripts: bool = False
+    has_media: bool = False
+    """Whether a page with no text holds something else: a picture, a form, hidden parts."""
+    has_challenge: bool = False
+    has_captcha: bool = False
+    has_password: bool = False
+    reloads: bool = False
+    pictures: tuple[str, ...] = ()
+    """The first of a short page's own pictures, without their queries."""
+
+    @property
+    def is_short(self) -> bool:
+        """Only a short page can be a notice without saying so in its heading."""
+        return self.length <= LONGEST_NOTICE and len(self.links) < _MOST_LINKS
+
+
+class _Content(NamedTuple):
+    root: LexborNode | None
+    texts: list[str]
+    links: list[str]
+    length: int
+
+
+def shape_of(document: Document) -> PageShape:
+    parser = document.parser
+    root, texts, links, length = _measure_content(document)
+    has_end_tag = truncation.has_end_tag(document)
+    is_cut_off = not has_end_tag and truncation.stops_midway(document)
+    frame = parser.css(_FRAME_LINKS)[:20] if length <= LONG_PAGE else []
+    shape = PageShape(
+        document.url,
+        document.title[:300],
+        _headings(document, root),
+        " ".join(texts)[: 2 * LONG_PAGE],
+        length,
+        tuple(links),
+        tuple(node.attributes["href"] or "" for node in frame),
+        has_end_tag,
+        is_fragment=not has_end_tag and not truncation.has_start_tag(document),
+        is_cut_off=is_cut_off or truncation.shows_crash(document),
+        has_data=_has_data(document),
+    )
+    if root is None or not shape.is_short:
+        return shape._replace(has_media=root is None and parser.css_first("frame") is not None)
+    reload = parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
+    return shape._replace(
+        pictures=tuple(
+            (node.attributes["src"] or "").partition("?")[0][:300]
+            for node in root.css("img[src]")[:10]
+            if _is_own(node)
+        ),
+        has_scripts=document.has_scripts,
+        has_media=bool(reload) or (not texts and _has_other_content(root)),
+        has_challenge=parser.css_first(_CHALLENGES) is not None,
+        has_captcha=bool(root.css_first(_CAPTCHAS)) and not root.css_first(_OTHER_FORMS),
+        has_password=any(map(_is_own, root.css("input[type=password i]"))),
+        reloads=reload is not None
+        and "url" not in (reload.attributes.get("content") or "").lower(),
+    )
+
+
+def says_no_results(document: Document) -> bool:
+    """Whether the page tells its visitor that the list is empty, or that it has no more."""
+    content = _own_content(_measure_content(document).root)
+    texts = [text for text, link in content if link is None and not _CART.search(text)]
+    # A message may be split over elements, as in "<b>0</b> results".
+    messages = (" ".join(texts[at : at + 1 + (len(text) < 4)]) for at, text in enumerate(texts))
+    short = [plain(message) for message in messages if len(message) <= _LONGEST_MESSAGE][:500]
+    others = [message for message in short if not says(message, "no_results")]
+    # A search that failed is often shown as one that found nothing.
+    return len(others) < len(short) and not any(says(message, "failure") for message in others)
+
+
+def new_notice(document: Document, before: Document, items: str) -> str | None:
+    """A message of a failure or a login that the page before lacked. `items` is the list's text."""
+    content = _measure_content(document).root
+    for text, _ in _own_content(content):
+        if len(text) <= _LONGEST_MESSAGE and text not in items:
+            words = plain(text)
+            hint = find_phrase(words, "hints")
+            is_login = hint is not None and hint[0] == "login"
+            is_notice = is_login or says(words, "failure") or find_phrase(words, "phrases")
+            if is_notice and text not in before.tree.root.text:  # last, since the tree is costly
+                return text
+    asks = [page.parser.css_first("[type=password i]") is not None for page in (document, before)]
+    return "Password" if asks == [True, False] else None
+
+
+def _measure_content(document: Document) -> _Content:
+    """The page's main element, unless the page has put its content elsewhere."""
+    main = _measure(document.parser.css_first("main, [role=main]"))
+    if main.length > LONGEST_NOTICE or len(main.links) == _MOST_LINKS:
+        return main
+    body = _measure(document.parser.body)
+    return main if main.texts and body.length <= LONG_PAGE else body
+
+
+def _measure(root: LexborNode | None) -> _Content:
+    texts, links, length = [], [], 0
+    for text, link in _own_content(root):
+        texts.append(text)
+        if link is None:
+            length += len(text)
+        elif link not in links:
+            links.append(link)
+        if length > LONG_PAGE or len(links) == _MOST_LINKS:
+            break
+    return _Content(root, texts, links, length)
+
+
+def _own_content(root: LexborNode | None) -> Iterator[tuple[str, str | None]]:
+    """Each visible text outside the site's frame, with the address of the link that it is in."""
+    pending: list[tuple[LexborNode | None, str | None]] = [(root and root.first_child, None)]
+    while pending:
+        node, link = pending.pop()
+        if node is None:
+            continue
+        pending.append((node.next, link))
+        if node.is_text_node:
+            if text := clean(node.text_content or ""):
+                yield text, link
+        elif node.is_element_node and not _is_skipped(node):
+            is_link = node.tag == "a" and "href" in node.attrs
+            pending.append((node.first_child, (node.attrs["href"] or "") if is_link else link))
+
+
+def _is_skipped(node: LexborNode) -> bool:
+    tag, attributes = node.tag, node.attributes
+    if tag in UNREAD_TAGS or (attributes and is_hidden(attributes)):
+        return True
+    if tag not in _FRAME_TAGS and not _names_frame(attributes.get("id"), attributes.get("class")):
+        return False
+    if tag == "header" and node.parent and node.parent.tag in ("article", "li", "section", "main"):
+        return False
+    # A content header holds the heading, and some themes name their outer wrapper "sidebar".
+    heading = node.css_first("h1")
+    return heading is None or heading.css_first("a") is not None
+
+
+@lru_cache(maxsize=4096)
+def _names_frame(id: str | None, classes: str | None) -> bool:
+    return _FRAME_NAME.search(f"{id or ''} {classes or ''}") is not None
+
+
+def _is_own(node: LexborNode) -> bool:
+    holder = node.parent
+    while holder is not None and holder.tag not in ("body", "main"):
+        if _is_skipped(holder):
+            return False
+        holder = holder.parent
+    return True
+
+
+def _headings(document: Document, root: LexborNode | None) -> tuple[str, ...]:
+    """The page's own top headings. One that is a link is a logo, or an item of a list."""
+    for nodes in (document.parser.css("h1")[:3], root.css("h2, h3")[:1] if root else []):
+        own = [node for node in nodes if not node.css_first("a") and _is_own(node)]
+        if texts := tuple(filter(None, (text_of(node)[:300] for node in own))):
+            return texts
+    return ()
+
+
+def _has_other_content(root: LexborNode) -> bool:
+    hidden = (text_of(node) for node in root.css("[hidden], [style*=none]"))
+    has_hidden_text = any(len(text) > _LONGEST_MESSAGE for text in hidden)
+    return has_hidden_text or any(map(_is_own, root.css(_MEDIA)))
+
+
+def _has_data(document: Document) -> bool:
+    if document.mentions(b"citation_title"):
+        return True
+    types = []
+    if document.mentions(b"ld+json"):
+        for script in document.parser.css("script[type*='ld+json' i]"):
+            types += _DATA_TYPE.findall(script.text())
+    if document.mentions(b"itemtype"):
+        types += [node.attributes["itemtype"] or "" for node in document.parser.css("[itemtype]")]
+    return any(map(_PAGE_TYPES.search, types))

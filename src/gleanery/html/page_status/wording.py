@@ -1,0 +1,116 @@
+"""Finds the phrases by which pages in many languages say that something is wrong."""
+
+import re
+import tomllib
+from collections import defaultdict
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import count
+from typing import Literal
+
+from gleanery.core.text import WORD, caseless
+from gleanery.html.page_status.status import Status
+
+Table = Literal["phrases", "hints"]
+
+_APOSTROPHES = str.maketrans("", "", "'’`´")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LONGEST_GAP = 30
+_STEM = 3
+_ANY_TEXT = ""
+_CODES: dict[str, Status] = {
+    "401": "login",
+    "403": "blocked",
+    "404": "not_found",
+    "410": "not_found",
+    "429": "rate_limited",
+    "500": "error",
+    "502": "error",
+    "503": "maintenance",
+    "504": "error",
+}
+
+
+def plain(text: str) -> str:
+    """The text's words, without case or accents, each between spaces."""
+    return f" {' '.join(WORD.findall(caseless(text).translate(_APOSTROPHES)))} "
+
+
+def find_phrase(text: str, table: Table) -> tuple[Status, str] | None:
+    """The status that the plain text speaks of, and the words that do so."""
+    for status in ("rate_limited", "maintenance", "blocked", "login", "not_found", "error"):
+        if found := _search(text, f"{table}.{status}"):
+            return status, found
+    return None
+
+
+def find_status_code(heading: str) -> tuple[Status, str] | None:
+    """The status of a plain heading such as "404", "Fehler 503" or "403 Forbidden"."""
+    words = heading.split()
+    code = next((word for word in words[:3] + words[-1:] if word in _CODES), None)
+    if code is None:
+        return None
+    rest = heading.replace(f" {code} ", " ").replace(" http ", " ")
+    is_explained = find_phrase(rest, "hints") or find_phrase(rest, "phrases")
+    return (_CODES[code], code) if is_explained or not rest.strip() else None
+
+
+def says(text: str, meaning: Literal["no_results", "failure", "parked"]) -> bool:
+    return bool(_search(text, meaning))
+
+
+def _search(text: str, key: str) -> str | None:
+    by_word = _phrases()[key]
+    candidates = (phrase for word in _words_of(text) & by_word.keys() for phrase in by_word[word])
+    for _, (first, *rest) in sorted(candidates):
+        start = text.find(first)
+        while start >= 0:
+            end = start + len(first)
+            for part in rest:
+                at = text.find(part, end - 1, end + _LONGEST_GAP + len(part))
+                if at < 0:
+                    break
+                end = at + len(part)
+            else:
+                return text[start:end].strip()
+            start = text.find(first, start + 1)
+    return None
+
+
+@lru_cache(maxsize=16)
+def _words_of(text: str) -> set[str]:
+    """The keys under which `_phrases` has all that could be in the text."""
+    words = text.split()
+    return {_ANY_TEXT, *words, *(word[:_STEM] for word in words), *("" if text.isascii() else text)}
+
+
+def _key_of(first: str) -> str:
+    """A phrase's first word, the start of a word that may go on, or an unspaced letter."""
+    if not first.startswith(" "):
+        return next((letter for letter in first if not letter.isascii()), _ANY_TEXT)
+    word, space, _ = first[1:].partition(" ")
+    if space:
+        return word
+    return word[:_STEM] if len(word) >= _STEM else _ANY_TEXT
+
+
+@cache
+def _phrases() -> dict[str, dict[str, list[tuple[int, list[str]]]]]:
+    """By meaning and first word, each phrase's rank and its parts between gaps, in any language."""
+    languages = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    phrases: dict[str, dict[str, list[tuple[int, list[str]]]]] = defaultdict(dict)
+    ranks = count()
+    for language in languages.values():
+        for name, entry in language.items():
+            lists = {f"{name}.{k}": v for k, v in entry.items()} if isinstance(entry, dict) else {}
+            for key, listed in (lists or {name: entry}).items():
+                for parts in (_parts(phrase.strip()) for phrase in listed.split("|")):
+                    phrases[key].setdefault(_key_of(parts[0]), []).append((next(ranks), parts))
+    return phrases
+
+
+def _parts(phrase: str) -> list[str]:
+    parts = [plain(part) for part in phrase.split("…")]
+    if _UNSPACED.search(phrase):
+        return [part.strip() for part in parts]
+    return [*parts[:-1], parts[-1].rstrip()] if phrase.endswith("*") else parts

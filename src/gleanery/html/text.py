@@ -1,0 +1,171 @@
+"""The text that an element displays."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from gleanery.core.text import clean
+from gleanery.core.values.currencies import ANY_SIGN
+from gleanery.html.cents import cents_mark, is_cents
+
+Attributes = Mapping[str, str | None]
+
+UNREAD_TAGS = frozenset(
+    "script style noscript template svg iframe select textarea object video audio head".split()
+)
+_BLOCK_TAGS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
+    nav ol option p picture pre section summary table tbody td tfoot th thead tr ul""".split()
+)
+# Inline tags that say what their text is. The rest, made-up ones too, only stress it.
+_MEANINGFUL_TAGS = frozenset(
+    "a span small big abbr cite code time label s del ins strike q data img input meta link".split()
+)
+STRUCK_TAGS = frozenset(("s", "del", "strike"))
+_HIGHLIGHT = re.compile(r"hi(?:gh)?li|match|keyword|query|term|\bhl\b|\bhit\b|bold", re.I)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_SPOKEN_ONLY = re.compile(r"\b(?:sr-only|screen-reader-text|visually-?hidden)\b")
+_PANEL = re.compile(
+    r"collaps|accordion|tab-?(?:pan|content)|panel|expand|toggle|more|full|details?\b|answer", re.I
+)
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    """Whether the element is out of sight, as far as the markup tells."""
+    return "hidden" in attributes or _hides(attributes.get("style"), attributes.get("class"))
+
+
+def is_concealed(node: LexborNode) -> bool:
+    """Whether no visitor gets the element's text: not by ear, nor by opening a panel.
+
+    A hidden element with several blocks is taken for a panel, like the details of a table's row.
+    """
+    return is_undisplayed(node) and len(node.css("div, p, li, dd, td")) <= 2
+
+
+def is_undisplayed(node: LexborNode) -> bool:
+    attributes = node.attributes
+    is_unseen = "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or "")
+    return bool(is_unseen) and not is_panel(attributes)
+
+
+def is_panel(attributes: Attributes) -> bool:
+    """Whether the markup calls the element a part that a click opens."""
+    names = " ".join(filter(None, map(attributes.get, ("class", "id", "role"))))
+    is_found = attributes.get("hidden") == "until-found"
+    return is_found or "aria-labelledby" in attributes or _PANEL.search(names) is not None
+
+
+@lru_cache(maxsize=4096)
+def _hides(style: str | None, classes: str | None) -> bool:
+    return bool(_HIDDEN_STYLE.search(style or "") or _SPOKEN_ONLY.search(classes or ""))
+
+
+def is_inline(tag: str) -> bool:
+    return tag not in _BLOCK_TAGS and "-" not in tag
+
+
+def is_emphasis(tag: str, attributes: Attributes) -> bool:
+    """Whether the element only stresses some words of the text around it."""
+    classes = attributes.get("class")
+    if classes:
+        return is_inline(tag) and tag != "a" and bool(_HIGHLIGHT.search(classes))
+    return is_inline(tag) and tag not in _MEANINGFUL_TAGS
+
+
+def flows(emphasis: LexborNode) -> bool:
+    """Whether emphasis is part of a run of text, and neither a label nor a wrapper."""
+    if emphasis.text().rstrip().endswith((":", "：")):
+        return False
+    return emphasis.css_first("a, br, div, p") is None
+
+
+def text_of(node: LexborNode) -> str:
+    """The text within the element, less hidden and struck-out parts, on one line."""
+    child = node.first_child
+    if child is not None and child.next is None and child.is_text_node:
+        return clean(child.text_content or "")
+    return clean(_flatten(child, whole=True))
+
+
+def lead_of(node: LexborNode) -> str:
+    """The text that opens the element, up to its first child that is more than emphasis."""
+    return clean(_flatten(node.first_child, whole=False))
+
+
+def tail_of(node: LexborNode) -> str:
+    """The text that follows the element, up to its next sibling that is more than emphasis."""
+    return clean(_flatten(node.next, whole=False))
+
+
+def _flatten(first: LexborNode | None, *, whole: bool) -> str:
+    pieces: list[str] = []
+    resume: list[tuple[LexborNode | None, str]] = []  # a loop, since pages nest deeper than Python
+    node = first
+    after_digit = False
+    while node is not None or resume:
+        if node is None:
+            node, gap = resume.pop()
+            pieces.append(gap)
+            continue
+        if after_digit and _holds_cents(node, "".join(pieces[-12:])):
+            before = "".join(pieces).rstrip()
+            cents = node.text() if node.is_text_node else _flatten(node.first_child, whole=True)
+            pieces = [before, cents_mark(before), cents.lstrip(), _gap(node)]
+            after_digit = False
+        elif node.is_text_node:
+            pieces.append(text := node.text_content or "")
+            if last := text.rstrip()[-1:]:
+                after_digit = last.isdigit()
+        elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
+            attributes = node.attributes
+            if not whole and not resume and not (is_emphasis(tag, attributes) and flows(node)):
+                break
+            if tag == "sup" and (raised := _superscript(node, "".join(pieces[-8:]))) is not None:
+                pieces.append(raised)
+            elif not is_hidden(attributes) and tag not in STRUCK_TAGS:
+                gap = "" if is_inline(tag) else " "
+                pieces.append(gap)
+                resume.append((node.next, gap))
+                node = node.first_child
+                continue
+        node = node.next
+    return "".join(pieces)
+
+
+def _gap(node: LexborNode) -> str:
+    return "" if node.is_text_node or is_inline(node.tag or "") else " "
+
+
+def _holds_cents(node: LexborNode, before: str) -> bool:
+    """Digits that are out of sight, struck out or a search's highlight are no cents."""
+    if not node.is_element_node:
+        return node.is_text_node and is_cents(node, before)
+    tag, attributes = node.tag, node.attributes
+    is_marked = tag == "mark" or _HIGHLIGHT.search(attributes.get("class") or "")
+    is_skipped = tag in UNREAD_TAGS or tag in STRUCK_TAGS or is_hidden(attributes)
+    return not (is_marked or is_skipped) and is_cents(node, before + _gap(node))
+
+
+def _superscript(node: LexborNode, before: str) -> str | None:
+    """What stands for raised digits, which would otherwise run into the number before them."""
+    raised = node.text().strip()
+    if re.fullmatch(r"\[\w{1,3}\]", raised):
+        return ""
+    if not (before[-1:].isdigit() and re.fullmatch(r"[-−]?\d{1,3}|[a-z*†‡]", raised)):
+        return None
+    around = node.parent.text() if node.parent else ""
+    if (
+        len(raised) == 2
+        and ANY_SIGN.search(before + around)
+        and not re.search(r"[.,]\d\d$", before)
+    ):
+        return cents_mark(before) + raised
+    if raised == "9" and re.search(r"(?<![\d.,])\d\d?[.,]\d\d$", before) and not node.css("a"):
+        return "⁹"  # tenths of a cent, as in the price of fuel
+    is_power = re.search(r"(?<![\d.,])10$", before) and not raised.isalpha()
+    return raised.translate(_RAISED) if is_power else ""  # else the mark of a footnote

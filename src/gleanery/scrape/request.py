@@ -1,0 +1,129 @@
+"""Turns what a user typed into a checked request, before anything is fetched."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, get_args
+
+from gleanery.core.errors import UsageError
+from gleanery.core.paths import expanded, is_a_file, path_of_file_url
+from gleanery.core.settings import Settings
+from gleanery.core.values.columns import FieldType, Value
+from gleanery.fetch.options import Access, named_by_user
+from gleanery.html.css import check_selector
+from gleanery.jobs.models import chosen_model
+from gleanery.scrape.assisted.wish import checked_prompt
+from gleanery.scrape.limits import comparable
+from gleanery.scrape.recipe import DateRange, FieldRule
+from gleanery.scrape.structure import Overrides
+
+_LOOKS_LIKE_FILE = re.compile(
+    r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
+)
+_DECLARABLE = [kind for kind in get_args(FieldType) if kind in ("string", "number", "date")]
+
+
+def located(
+    target: str | Path, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
+) -> tuple[str, Access]:
+    """The URL of a page or a saved file, and the access that naming it grants."""
+    text = str(target).strip()
+    if text.startswith("file:"):
+        target = path_of_file_url(text)
+    if isinstance(target, Path) or ("://" not in text and _is_path(text)):
+        path = expanded(target)
+        if not path.is_file():
+            raise UsageError(
+                f"{path} is a folder." if path.is_dir() else f"There is no file {path}."
+            )
+        return path.resolve().as_uri(), Access("http://file.invalid")
+    return named_by_user(text, headers, cookies, proxy)
+
+
+def checked_name(name: str | None) -> str | None:
+    if name is not None and not (name.strip() and name.isprintable() and len(name) <= 200):
+        raise UsageError("A recipe's name must be 1 to 200 printable characters.")
+    return name and name.strip()
+
+
+def checked_overrides(item: str | None, next: str | None, engine: Any) -> Overrides:
+    for selector in (item, next):
+        if selector is not None:
+            check_selector(selector)
+    return Overrides(item_selector=item, next_selector=next, engine=engine)
+
+
+def with_model(
+    overrides: Overrides, prompt: str | None, settings: Settings
+) -> tuple[Overrides, list[str]]:
+    """The overrides with the settings' model and the prompt, and any notices about the model."""
+    prompt = checked_prompt(prompt)
+    name, notices = chosen_model(settings)
+    if name is None:
+        if prompt:
+            raise UsageError("A prompt needs a language model. Choose one with --model.")
+        return overrides, []
+    return overrides.model_copy(update={"model": name, "prompt": prompt}), notices
+
+
+def names_in(names: str | Sequence[str] | None) -> list[str]:
+    """Names given as a list, or with commas, or both."""
+    parts = [names] if isinstance(names, str) else names or ()
+    return list(dict.fromkeys(n.strip() for part in parts for n in part.split(",") if n.strip()))
+
+
+def joined_key(key: str | Sequence[str] | None) -> str | None:
+    return ",".join(names_in(key)) or None
+
+
+def checked_switch(name: str, value: bool | None) -> bool | None:
+    if value is not None and not isinstance(value, bool):
+        raise UsageError(f"{name} must be True or False.")
+    return value
+
+
+def field_rules(
+    types: Mapping[str, Any], required: Sequence[str], defaults: Mapping[str, Value]
+) -> list[FieldRule]:
+    for name, kind in types.items():
+        if kind not in _DECLARABLE:
+            raise UsageError(f"{name} cannot be of type {kind!r}. Use {', '.join(_DECLARABLE)}.")
+    for name, default in defaults.items():
+        if not isinstance(default, str | int | float):
+            raise UsageError(f"The default for {name} must be text or a number.")
+    return [
+        FieldRule(
+            name=name, type=types.get(name), required=name in required, default=defaults.get(name)
+        )
+        for name in dict.fromkeys([*types, *required, *defaults])
+    ]
+
+
+def date_range(
+    since: str | date | None, until: str | date | None, field: str | None
+) -> DateRange | None:
+    start, end = _bound("since", since), _bound("until", until)
+    if start is None and end is None:
+        if field:
+            raise UsageError("A date field is of use only with --since or --until.")
+        return None
+    if start and end and (pair := comparable(start, end))[0] > pair[1]:
+        raise UsageError(f"The date range is empty: {start} is after {end}.")
+    return DateRange(start=start, end=end, date_field=field)
+
+
+def _is_path(text: str) -> bool:
+    if text.startswith("localhost"):
+        return False
+    return bool(_LOOKS_LIKE_FILE.match(text)) or is_a_file(text)
+
+
+def _bound(name: str, value: str | date | None) -> str | None:
+    if value is None or isinstance(value, date):
+        return value.isoformat() if value else None
+    try:
+        parse = datetime.fromisoformat if len(value) > len("2000-01-01") else date.fromisoformat
+        return parse(value.strip()).isoformat()
+    except ValueError as error:
+        raise UsageError(f"{name} is {value!r}: write a date as 2025-01-31.") from error

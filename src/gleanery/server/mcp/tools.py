@@ -1,0 +1,215 @@
+"""The tools. Their docstrings are what an assistant reads."""
+
+import time
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_COUNT
+from gleanery.core.slices import slice_of
+from gleanery.core.text import nearest
+from gleanery.server.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
+from gleanery.workspace.guest import Guest
+
+Limit = Annotated[int, Field(ge=1, le=100)]
+Offset = Annotated[int, Field(ge=0, le=MAX_COUNT)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+DatasetId = Annotated[
+    str, Field(description="A dataset's id, a recipe's name for its latest rows, or `collected`.")
+]
+RecipeId = Annotated[str, Field(description="A recipe's id or name.")]
+Where = Annotated[
+    str | None,
+    Field(
+        description="Conditions joined by `and`, as `price < 100 and artist contains brel`. "
+        "The signs are = != < <= > >= contains, `is empty` and `is not empty`. Dates are ISO 8601."
+    ),
+]
+Mode = Annotated[
+    Literal["hybrid", "meaning", "keywords"], Field(description="`hybrid` joins the other two.")
+]
+Wait = Annotated[float, Field(ge=0, le=50, description="Seconds to wait for the job's end.")]
+
+_POLL_SECONDS = 0.2
+
+
+class Tools:
+    def __init__(
+        self, caller: Callable[[Context], Guest], see_to: Callable[[Guest, str], None]
+    ) -> None:
+        """`see_to` makes sure that a queued job will be run."""
+        self._caller, self._see_to = caller, see_to
+
+    def search_dataset(
+        self,
+        context: Context,
+        query: str,
+        dataset_id: DatasetId,
+        limit: Limit = 10,
+        where: Where = None,
+        mode: Mode = "hybrid",
+        offset: Offset = 0,
+    ) -> Hits:
+        """Find a dataset's rows by meaning and by keywords, the best first.
+
+        Both a description and an exact name or model number work. `similarity` is from 0 to 1.
+        """
+        asked: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
+        return self._search(context, query, dataset=dataset_id, **asked)
+
+    def search_golden(
+        self,
+        context: Context,
+        query: str,
+        entity_type: Annotated[str, Field(description="As artists, galleries, events.")] = "all",
+        limit: Limit = 10,
+        where: Where = None,
+        mode: Mode = "hybrid",
+        offset: Offset = 0,
+    ) -> Hits:
+        """Find golden records: the curated, deduplicated record of each real thing."""
+        asked: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
+        return self._search(context, query, golden=entity_type, **asked)
+
+    def get_golden_record(self, context: Context, id: str) -> Record:
+        """Get a golden record with its lineage: the page and job that each value came from."""
+        record = self._caller(context).golden_record(id)
+        lineage = record["lineage"]
+        fields = {
+            name: {key: traced[key] for key in ("value", "chosen_by", "origins")}
+            for name, traced in lineage["fields"].items()
+        }
+        sources = [_only(one, "id page_url job_ids extracted edits") for one in lineage["sources"]]
+        head = _only(record, "entity_id entity_type source_count updated_at")
+        return Record(**fitted(head | {"fields": fields, "sources": sources}))
+
+    def list_datasets(
+        self,
+        context: Context,
+        recipe: RecipeId | None = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> Page:
+        """List datasets with their fields, the newest first. Each run of a recipe makes one.
+
+        One whose `status` is not `complete` lacks rows, and its `warnings` say why.
+        """
+        found = slice_of(self._caller(context).datasets(recipe), limit, offset)
+        return Page(**paged(map(_dataset, found), found.total, offset))
+
+    def read_rows(
+        self,
+        context: Context,
+        dataset_id: DatasetId,
+        where: Where = None,
+        sort: Annotated[str | None, Field(description="A field; `-price` for falling.")] = None,
+        fields: Annotated[list[str] | None, Field(description="Only these columns.")] = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> Page:
+        """Read a dataset's typed rows, filtered and sorted. `total` counts all that match."""
+        workspace = self._caller(context)
+        dataset = workspace.dataset(dataset_id)
+        names = [field["name"] for field in dataset["schema"]["fields"]]
+        for name in set(fields or ()).difference(names):
+            raise UsageError(f"There is no field {name!r}. {nearest(name, names)}")
+        found = workspace.items(dataset["id"], where=where, sort=sort, limit=limit, offset=offset)
+        rows = ((item | item["extracted_data"]) for item in found)
+        shown = ({name: row.get(name) for name in fields or names} for row in rows)
+        doubts = ["The dataset is incomplete.", *dataset["warnings"]]
+        return Page(**paged(shown, found.total, offset, doubts * (dataset["status"] != "complete")))
+
+    def list_recipes(self, context: Context, limit: Limit = 20, offset: Offset = 0) -> Page:
+        """List the recipes: listings that have been learned and can be run again."""
+        found = slice_of(self._caller(context).recipes(), limit, offset)
+        names = "id name description base_url status schedule datasets"
+        return Page(**paged((_only(recipe, names) for recipe in found), found.total, offset))
+
+    def get_changes(
+        self,
+        context: Context,
+        recipe: RecipeId,
+        before: Annotated[str | None, Field(description="A dataset's id.")] = None,
+        after: Annotated[str | None, Field(description="A dataset's id.")] = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> Page:
+        """List the rows added, changed and removed between a recipe's last two complete runs."""
+        with self._caller(context).stream_changes(recipe, before=before, after=after) as changes:
+            found = changes.window(limit, offset)
+        entries = (
+            {"change": kind} | (_only(one, "row fields") if kind == "changed" else {"row": one})
+            for kind, one in found
+        )
+        page = paged(entries, found.total, offset, changes.summary["warnings"])
+        page["counts"] = changes.counts
+        return Page(**page | _only(changes.summary, "before after unchanged"))
+
+    def get_job(self, context: Context, job_id: str, wait: Wait = 20) -> Job:
+        """Follow a job. Call it again while its `status` is `queued` or `running`."""
+        return self._followed(self._caller(context), job_id, wait)
+
+    def scrape_url(
+        self,
+        context: Context,
+        url: Annotated[str, Field(description="A page that lists things.")],
+        name: Annotated[str | None, Field(description="A name for its recipe.")] = None,
+        pages: Annotated[Count | None, Field(description="At most so many pages.")] = None,
+        items: Annotated[Count | None, Field(description="At most so many rows.")] = None,
+        details: Annotated[bool, Field(description="Also read each row's own page.")] = False,
+        wait: Wait = 20,
+    ) -> Job:
+        """Scrape a listing into a dataset: it finds the rows, types them and follows the paging.
+
+        A page takes a second or more, so set `pages` to try a site. Once the job has ended, check
+        `complete`, and read `result.dataset_id` with read_rows. What was learned is a recipe.
+        """
+        workspace = self._caller(context)
+        limits: Json = {"pages": pages, "items": items, "details": details}
+        run = workspace.scrape(url, name=name, **limits, background=True)
+        return self._followed(workspace, run.job_id, wait)
+
+    def run_recipe(self, context: Context, recipe: RecipeId, wait: Wait = 20) -> Job:
+        """Run a recipe again, into a new dataset. get_changes then says what is new."""
+        workspace = self._caller(context)
+        return self._followed(workspace, workspace.run(recipe, background=True).job_id, wait)
+
+    def cancel_job(self, context: Context, job_id: str) -> Job:
+        """End a job early. The rows that it has stored are kept."""
+        workspace = self._caller(context)
+        workspace.cancel(job_id)
+        return self._followed(workspace, job_id, 10)
+
+    def _search(self, context: Context, query: str, **asked: Any) -> Hits:
+        workspace = self._caller(context)
+        found = workspace.search(query, **asked)
+        for job_id in found["job_ids"]:
+            self._see_to(workspace, job_id)
+        return Hits(**paged(found["items"], found["total"], asked["offset"], found["warnings"]))
+
+    def _followed(self, workspace: Guest, job_id: str, wait: float) -> Job:
+        deadline = time.monotonic() + wait
+        while (status := workspace.job(job_id)["status"]) in ("queued", "running"):
+            if status == "queued":
+                self._see_to(workspace, job_id)
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(_POLL_SECONDS)
+        job = workspace.job_with_result(job_id)
+        facts = _only(job, "kind status complete stop_reason warnings progress result")
+        return Job(job_id=job_id, **fitted(facts))
+
+
+def _only(record: Json, names: str) -> Json:
+    return {name: record[name] for name in names.split()}
+
+
+def _dataset(dataset: Json) -> Json:
+    return _only(dataset, "id name recipe_id status stop_reason warnings created_at") | {
+        "rows": dataset["stats"]["total_items"],
+        "fields": {field["name"]: field["type"] for field in dataset["schema"]["fields"]},
+        "source_url": dataset["metadata"]["source_url"],
+    }
