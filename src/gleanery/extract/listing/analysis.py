@@ -13,7 +13,7 @@ from gleanery.extract.listing.field_selectors import FieldSelectors
 from gleanery.extract.listing.groups import with_span
 from gleanery.extract.listing.json_ld import URL_PROPERTIES, listed_records
 from gleanery.extract.listing.naming import name_columns
-from gleanery.extract.listing.plan import JSON_LD_PREFIX, JSON_LD_SELECTOR, Field, ListPlan
+from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.extract.listing.ranking import main_group
 from gleanery.extract.listing.roles import choose_link, choose_title
 from gleanery.extract.listing.section_fields import section_fields
@@ -31,6 +31,7 @@ from gleanery.extract.listing.tidying import (
 )
 from gleanery.extract.listing.typed import cell_name, settle_fields, tally
 from gleanery.html.document import Document
+from gleanery.html.json_blocks import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
 from gleanery.html.text import is_inline
 from gleanery.html.tree import Element, Item, is_styling

@@ -9,18 +9,12 @@ from selectolax.lexbor import LexborNode
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.json_ld import listed_records
-from gleanery.extract.listing.plan import (
-    JSON_LD_PREFIX,
-    JSON_LD_SELECTOR,
-    LEADING_TEXT,
-    Cells,
-    Field,
-    ListPlan,
-)
+from gleanery.extract.listing.plan import JSON_LD_PREFIX, LEADING_TEXT, Cells, Field, ListPlan
 from gleanery.extract.listing.row_currencies import add_currency
 from gleanery.extract.listing.sections import headings_above
 from gleanery.html.css import alternatives
 from gleanery.html.document import Document
+from gleanery.html.json_blocks import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
 from gleanery.html.text import UNREAD_TAGS, is_concealed, is_undisplayed
 

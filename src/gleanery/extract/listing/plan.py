@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, fields, replace
 from operator import attrgetter
 
 from gleanery.core.values.columns import Format
-from gleanery.html.json_blocks import JSON_LD_SELECTOR  # noqa: F401 moved
 
 Cell = str | list[str]
 """A field's value as the page displays it."""

@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.extract.pagination.pager_words import PAGE, PAGER_NAME
+from gleanery.extract.pagination.pager_words import PAGE
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
+from gleanery.html.regions import PAGER_NAME, words_of
 
 _NAMES = ("name", "id", "class", "aria-label", "title", "onchange")
 

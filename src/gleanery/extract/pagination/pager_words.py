@@ -2,8 +2,6 @@
 
 import re
 
-from gleanery.html.regions import PAGER_NAME  # noqa: F401 moved
-
 _NEXT = """next nächste nächster naechste weiter vorwärts vor suivant suivante suivants
     siguiente siguientes próximo próxima proximo proxima seguinte avanti successivo
     successiva successivi prossima volgende następna następny następne dalej další

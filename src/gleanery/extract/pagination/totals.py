@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from gleanery.core.values.currencies import ANY_SIGN
-from gleanery.extract.pagination.pager_words import PAGER_NAME
+from gleanery.html.regions import PAGER_NAME
 from gleanery.html.tree import Element, Tree
 
 _N = r"(\d{1,3}(?:[,. '’]\d{3})+|\d{1,9})(?!\d|[.,]\d| ?[+%kKM]\W|\+)"
