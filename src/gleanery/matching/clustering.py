@@ -1,7 +1,9 @@
 """Average-link clustering of scored pairs, under a curator's decisions."""
 
 import heapq
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 MIN_PROBABILITY = 0.5
@@ -136,3 +138,23 @@ class _Groups:
                 self.links[a][other] = self.links[other][a] = (had[0] + total, had[1] + number)
                 changed.append((a, other))
         return changed
+
+
+def number_clusters(
+    clusters: Sequence[Sequence[int]], earlier: Sequence[int | None], highest_used: int = 0
+) -> list[int]:
+    """A number for each cluster, given the records in each and each record's earlier number.
+
+    Of a cluster that split, the largest part keeps the number. Of clusters that joined, the lowest
+    number stays. A new cluster gets a number above every earlier one, so a gap is never filled.
+    """
+    parts: dict[int, Counter[int]] = defaultdict(Counter)
+    for place, members in enumerate(clusters):
+        for record in members:
+            if (number := earlier[record]) is not None:
+                parts[number][place] += 1
+    kept: dict[int, int] = {}
+    for number in sorted(parts):
+        kept.setdefault(parts[number].most_common(1)[0][0], number)
+    unused = count(max([highest_used, *parts]) + 1)
+    return [kept[place] if place in kept else next(unused) for place in range(len(clusters))]

@@ -1,11 +1,43 @@
 """Corrects a table's odds by a user's answers, so that pairs like the answered ones follow."""
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
 from gleanery.matching.bags import Flags, Ints
-from gleanery.matching.regression import Array, corrections
 from gleanery.matching.rivals import Odds
 from gleanery.matching.scores import Scores
+
+Array = NDArray[np.float64]
+
+
+def corrections(values: Array, odds: Array, labels: Array, trust: Array, spreads: Array) -> Array:
+    """The likeliest changes to the weights, each normal with its spread.
+
+    `odds` is what each example scores with no change, and `trust` is how much it counts.
+    """
+    scaled = values * spreads
+
+    def loss(change: Array) -> float:
+        z = odds + scaled @ change
+        return float(trust @ (np.logaddexp(0, z) - labels * z) + change @ change / 2)
+
+    change = np.zeros(len(spreads))
+    now = loss(change)
+    for _ in range(20):
+        chances = expit(odds + scaled @ change)
+        slope = scaled.T @ (trust * (chances - labels)) + change
+        curve = (scaled.T * (trust * chances * (1 - chances))) @ scaled + np.eye(len(change))
+        step = np.linalg.solve(curve, slope)
+        for length in 0.5 ** np.arange(10):
+            tried = change - length * step
+            if (then := loss(tried)) < now:
+                break
+        if then > now - 1e-3:
+            break
+        change, now = tried, then
+    return change * spreads
+
 
 # How far a table may be expected to differ from the pair model, in log-odds for a unit of each.
 _GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0)

@@ -25,7 +25,7 @@ _SEPARATED = -3.0
 _FIRM = 0.8
 
 
-class Verdicts:
+class PairDecisions:
     """Made anew after each answer. `speakers` has a record for each of the table's rows.
 
     `separating` are the differences that answers have said to part two rows.
@@ -123,3 +123,6 @@ class Verdicts:
             for of in (self.table.contents, groups)
         )
         return np.asarray(by_contents | by_groups & (groups[a] != groups[b]))
+
+
+Verdicts = PairDecisions  # renamed
