@@ -10,9 +10,8 @@ from gleanery.deduplication.pairs_file import PairLine, Side
 from gleanery.deduplication.source import select_rows
 from gleanery.deduplication.stakes import describe_stakes
 from gleanery.deduplication.work import TableDedupe
-from gleanery.matching.clustering import Pair, cluster
+from gleanery.matching.clustering import Pair, cluster, number_clusters
 from gleanery.matching.confidence import NEGLIGIBLE, Confidence
-from gleanery.matching.numbering import number_clusters
 from gleanery.matching.readings import Settled
 
 

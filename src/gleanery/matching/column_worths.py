@@ -7,7 +7,7 @@ import numpy as np
 
 from gleanery.matching.bags import Flags, Floats
 from gleanery.matching.evidence import Comparison, Evidence
-from gleanery.matching.regression import Array
+from gleanery.matching.learning import Array
 from gleanery.matching.table import Column, Table
 
 _SLIGHT = -0.2  # a signal of less weight is a shade of meaning, not a difference

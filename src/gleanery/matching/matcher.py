@@ -23,7 +23,7 @@ from gleanery.matching.reasons import explain
 from gleanery.matching.scores import Scores
 from gleanery.matching.table import Table
 from gleanery.matching.trees import Trees
-from gleanery.matching.verdicts import Verdicts
+from gleanery.matching.verdicts import PairDecisions
 
 
 class Matcher:
@@ -72,7 +72,7 @@ class Matcher:
         self._settled: list[Settled] = []
         self._skipped: list[tuple[int, int]] = []
         self._agenda: list[tuple[int, int]] = []
-        self._verdicts: Verdicts | None = None
+        self._verdicts: PairDecisions | None = None
         for answer in answers:
             self.answer(*answer)
         self._as_written = self._score((), ())
@@ -191,7 +191,7 @@ class Matcher:
         scores.include(*table.row_of[self._also])
         return scores, speakers
 
-    def _judged(self) -> Verdicts:
+    def _judged(self) -> PairDecisions:
         if self._verdicts is None:
             answers, (scores, speakers) = self._answers, self._as_written
             differences = self._differences if answers.given or self._settled else []
@@ -201,7 +201,7 @@ class Matcher:
                 if kinds not in self._overlooking:
                     self._overlooking = {kinds: self._score(overlooked, separating)}
                 scores, speakers = self._overlooking[kinds]
-            self._verdicts = Verdicts(
+            self._verdicts = PairDecisions(
                 scores, speakers, answers, self._must_match, separating, self._min_probability
             )
         return self._verdicts

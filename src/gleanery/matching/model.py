@@ -10,7 +10,7 @@ from scipy.special import expit
 from gleanery.matching.bags import Ints
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.evidence import Comparison, Evidence
-from gleanery.matching.regression import Array
+from gleanery.matching.learning import Array
 from gleanery.matching.rivals import Odds, Rivalry, find_handicaps, find_overlaps, torn
 from gleanery.matching.table import Table
 

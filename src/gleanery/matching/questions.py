@@ -8,7 +8,7 @@ from scipy.special import expit
 from gleanery.matching import bags
 from gleanery.matching.bags import Ints
 from gleanery.matching.clustering import EXPECTED_LINKS
-from gleanery.matching.regression import Array
+from gleanery.matching.learning import Array
 from gleanery.matching.rivals import Odds
 
 _DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest

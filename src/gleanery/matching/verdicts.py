@@ -123,6 +123,3 @@ class PairDecisions:
             for of in (self.table.contents, groups)
         )
         return np.asarray(by_contents | by_groups & (groups[a] != groups[b]))
-
-
-Verdicts = PairDecisions  # renamed
