@@ -9,6 +9,7 @@ from scipy import sparse
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Matrix: TypeAlias = sparse.csr_matrix
 Term = TypeVar("Term", bound=Hashable)

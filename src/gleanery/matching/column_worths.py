@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gleanery.matching.bags import Flags, Floats
+from gleanery.matching.bags import Doubles, Flags, Floats
 from gleanery.matching.evidence import Comparison, Evidence
-from gleanery.matching.learning import Array
 from gleanery.matching.table import Column, Table
 
 _SLIGHT = -0.2  # a signal of less weight is a shade of meaning, not a difference
@@ -27,7 +26,7 @@ class ColumnWorths(NamedTuple):
 
 
 def weigh_columns(
-    table: Table, comparison: Comparison, evidence: Evidence, fitted: Array
+    table: Table, comparison: Comparison, evidence: Evidence, fitted: Doubles
 ) -> ColumnWorths:
     places = [place for place, column in enumerate(table.columns) if column is not table.label]
     columns = [table.columns[place] for place in places]

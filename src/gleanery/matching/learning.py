@@ -1,24 +1,23 @@
 """Corrects a table's odds by a user's answers, so that pairs like the answered ones follow."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from gleanery.matching.bags import Flags, Ints
+from gleanery.matching.bags import Doubles, Flags, Ints
 from gleanery.matching.rivals import Odds
 from gleanery.matching.scores import Scores
 
-Array = NDArray[np.float64]
 
-
-def corrections(values: Array, odds: Array, labels: Array, trust: Array, spreads: Array) -> Array:
+def corrections(
+    values: Doubles, odds: Doubles, labels: Doubles, trust: Doubles, spreads: Doubles
+) -> Doubles:
     """The likeliest changes to the weights, each normal with its spread.
 
     `odds` is what each example scores with no change, and `trust` is how much it counts.
     """
     scaled = values * spreads
 
-    def loss(change: Array) -> float:
+    def loss(change: Doubles) -> float:
         z = odds + scaled @ change
         return float(trust @ (np.logaddexp(0, z) - labels * z) + change @ change / 2)
 
@@ -58,7 +57,7 @@ def corrected_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     return np.asarray(odds + general @ of_general + evidence.values @ of_signals.astype(np.float32))
 
 
-def _general_terms(scores: Scores) -> Array:
+def _general_terms(scores: Scores) -> Doubles:
     """For each pair: 1, the model's own odds, the rows' likeness, and whether sources differ."""
     table, evidence = scores.table, scores.evidence
     other_source = table.sources[evidence.a] != table.sources[evidence.b]
@@ -67,7 +66,7 @@ def _general_terms(scores: Scores) -> Array:
     )
 
 
-def _signal_spreads(scores: Scores) -> Array:
+def _signal_spreads(scores: Scores) -> Doubles:
     """A graded signal, such as a rarity, may swing the odds no further than a yes or no."""
     values = scores.evidence.values
     reach = np.ravel(abs(values[:: values.shape[0] // 50_000 + 1]).max(axis=0).toarray())

@@ -7,10 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from gleanery.matching.bags import Ints
+from gleanery.matching.bags import Doubles, Ints
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.evidence import Comparison, Evidence
-from gleanery.matching.learning import Array
 from gleanery.matching.rivals import Odds, Rivalry, find_handicaps, find_overlaps, torn
 from gleanery.matching.table import Table
 
@@ -25,7 +24,7 @@ _IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
 
 @dataclass
 class Model:
-    weights: Array
+    weights: Doubles
     rivalry: Rivalry
 
     def odds(self, table: Table, evidence: Evidence) -> Odds:
@@ -65,7 +64,7 @@ class Model:
         return cls(np.array(state["weights"]), Rivalry(handicaps, overlaps))
 
 
-def chances(odds: Odds) -> Array:
+def chances(odds: Odds) -> Doubles:
     return np.asarray(np.minimum(expit(odds), HIGHEST))
 
 
@@ -100,7 +99,9 @@ def fit(
     return model
 
 
-def _reweighed(table: Table, comparison: Comparison, evidence: Evidence, matches: Array) -> Array:
+def _reweighed(
+    table: Table, comparison: Comparison, evidence: Evidence, matches: Doubles
+) -> Doubles:
     weights = comparison.weights.copy()
     # Copies say nothing of how records vary.
     varied = matches * (table.contents[evidence.a] != table.contents[evidence.b])

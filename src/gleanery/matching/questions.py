@@ -6,15 +6,14 @@ import numpy as np
 from scipy.special import expit
 
 from gleanery.matching import bags
-from gleanery.matching.bags import Ints
+from gleanery.matching.bags import Doubles, Ints
 from gleanery.matching.clustering import EXPECTED_LINKS
-from gleanery.matching.learning import Array
 from gleanery.matching.rivals import Odds
 
 _DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest
 
 
-def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Array:
+def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Doubles:
     """For each row, the mean probability of its scored pairs within its cluster. 1 if alone."""
     inside = groups[a] == groups[b]
     ends = np.concatenate([a[inside], b[inside]])
@@ -72,7 +71,7 @@ def agenda(
 
 def _joins_of(
     joins: Sequence[tuple[int, int]], copies: Ints, a: Ints, b: Ints
-) -> tuple[Ints, Array]:
+) -> tuple[Ints, Doubles]:
     """The join that brought each pair together; and each join's two parts, in rows and records."""
     size = len(copies)
     parents, times = np.arange(size), np.full(size, len(joins))
