@@ -1,7 +1,7 @@
 import pytest
 
 from gleanery import UsageError
-from gleanery.core.urls import canonical, origin, web_url
+from gleanery.core.urls import canonical, origin, page_key, web_url
 
 
 def test_spellings_of_one_page_share_a_canonical_url():
@@ -42,3 +42,9 @@ def test_an_origins_twins_never_step_down_to_http_or_to_another_port():
     assert twins == {"https://example.org", "https://www.example.org"}
     assert origin("https://example.org/") in origin("http://example.org/").twins()
     assert origin("http://example.org:81/") not in origin("http://example.org/").twins()
+
+
+def test_a_page_key_ignores_the_scheme_www_and_a_final_slash():
+    urls = ["http://www.example.org/a/?b=/", "https://example.org/a?b=/&utm_source=x#top"]
+    assert {page_key(url) for url in urls} == {"example.org/a?b=/"}
+    assert page_key(urls[0], keep_slash=True) == "example.org/a/?b=/"

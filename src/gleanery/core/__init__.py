@@ -1,1 +1,1 @@
-"""What every floor shares: errors, settings, URLs, field types and protocols."""
+"""What every layer shares: errors, settings, text, URLs, typed values and entity types."""

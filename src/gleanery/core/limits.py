@@ -1,4 +1,6 @@
-"""The limits on input that several parts share. docs/limits.md states all for users."""
+"""The limits that several packages share, and their checks. The user docs list every limit."""
+
+from gleanery.core.errors import UsageError
 
 MAX_COUNT = 2**31 - 1  # what an integer column holds
 
@@ -11,6 +13,7 @@ MAX_FIELDS = 40
 MAX_TABLE_FIELDS = 200
 MAX_REDIRECTS = 10
 MAX_RETRY_AFTER_SECONDS = 300
+MAX_BACKOFF_SECONDS = 60
 MAX_PAUSE_DAYS = 7
 MAX_CRAWL_DELAY_SECONDS = 300
 MAX_HEADERS = 2_000
@@ -38,3 +41,15 @@ MAX_WORKERS = 32
 MAX_QUERY_LENGTH = 1_000
 MAX_REQUEST_MEGABYTES = 10
 MAX_ITEMS_IN_A_REPLY = 1_000
+
+
+def check_count(name: str, count: int | None) -> int | None:
+    """Return an optional argument such as `max_pages`, if it is a positive whole number."""
+    if count is not None and (type(count) is not int or count < 1):
+        raise UsageError(f"{name} must be a whole number, 1 or more.")
+    return count
+
+
+def backoff_seconds(base: float, failures: int) -> float:
+    """How long to wait before a retry: `base`, doubled for each further failure up to the limit."""
+    return min(base * 2.0 ** min(failures - 1, 20), max(base, MAX_BACKOFF_SECONDS))

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from gleanery.core.errors import UsageError
 
 
-def expanded(path: str | os.PathLike[str]) -> Path:
-    """With `~` read as a shell reads it: `~draft.csv`, which names no user, stays as it is."""
+def expand_path(path: str | os.PathLike[str]) -> Path:
+    """Expand `~` as a shell does: `~draft.csv`, which names no user, stays as it is."""
     if not isinstance(path, str | os.PathLike):
         raise UsageError(f"A path is needed here, not an object of type {type(path).__name__}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
@@ -26,5 +26,8 @@ def refuse_to_overwrite(output: Path, read: Path) -> None:
 
 
 def is_a_file(text: str) -> bool:
-    """For text that may be something else, and so too long to be a file's name."""
+    """Like `Path.is_file`, but without an error for text that is too long to be a path."""
     return os.path.isfile(text)  # noqa: PTH113
+
+
+expanded = expand_path  # renamed

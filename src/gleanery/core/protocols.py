@@ -1,24 +1,24 @@
-"""Where neighbours on one floor meet. The workspace wires them."""
+"""Interfaces that `store` implements for `fetch` and `ai`, which may not import it."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 
 class Pacer(Protocol):
-    """Hands out turns at a host, to every process that shares the workspace."""
+    """Spaces out requests to a host, across all processes that share the workspace."""
 
     def reserve(self, host: str, interval: float) -> float:
-        """Take the host's next turn and return the seconds until it: less than 0 if it is past."""
+        """Reserve the host's next turn. Returns the seconds until then, negative if past."""
 
     def hold(self, host: str, seconds: float) -> None:
         """Give no turn at the host for this long."""
 
 
 class HostPacer(Pacer, Protocol):
-    """A `Pacer` for web sites, whose waits can be far longer than the run that met them."""
+    """A `Pacer` for web sites, whose waits can be far longer than one run."""
 
     def book(self, host: str, interval: float) -> tuple[float, bool]:
-        """The seconds until the host's next turn and True; or until asking again and False.
+        """Return the seconds to wait, and whether a turn is booked. If not, ask again then.
 
         Only a turn that is near is booked, so that a run that is killed blocks no other.
         """
@@ -48,12 +48,12 @@ class Bill:
 
 
 class Ledger(Protocol):
-    """The accounts of model calls, which hold every process of the workspace to one cap."""
+    """Records what model calls cost, and holds all processes to one spending cap."""
 
     def reserve(self, model: str, purpose: str, charge: float) -> str | None:
         """Set aside the most that a call can cost, and return its id.
 
-        None if calls in flight must settle first. Raises `SpendingCapError` if that cannot help.
+        None if calls in flight must finish first. Raises `SpendingCapError` if that cannot help.
         """
 
     def settle(self, call_id: str, outcome: str, bill: Bill) -> None: ...

@@ -13,16 +13,16 @@ from gleanery.core.text import nearest
 from gleanery.core.toml_files import read_toml
 
 
-def _listed(value: object) -> object:
+def _parse_list(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def _lowered(value: object) -> object:
+def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _priced(value: object) -> object:
-    """Prices as a variable gives them: `name=3/15,other=0/0`."""
+def _parse_prices(value: object) -> object:
+    """Parse prices from an environment variable: `name=3/15,other=0/0`."""
     if not isinstance(value, str):
         return value
     pairs = [entry.rpartition("=") for entry in value.replace(",", " ").split()]
@@ -36,7 +36,7 @@ _IN_MILLISECONDS = ("delay", "backoff", "timeout", "model_timeout")
 
 
 class Settings(BaseModel):
-    """docs/settings.md describes each."""
+    """The reference page on settings describes each."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
@@ -47,9 +47,9 @@ class Settings(BaseModel):
     backoff: int = Field(2000, ge=0, le=86_400_000)
     timeout: int = Field(30_000, ge=1, le=86_400_000)
     proxy: str | None = None
-    allow_hosts: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    allow_hosts: Annotated[tuple[str, ...], BeforeValidator(_parse_list)] = ()
     browser: str | None = None
-    date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lowered)] = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, BeforeValidator(_lower)] = None
     merge_votes: int = Field(1, ge=1, le=100)
     topic: str | None = None
     firecrawl_key: str | None = Field(None, repr=False)
@@ -58,7 +58,7 @@ class Settings(BaseModel):
     model_url: str | None = Field(None, repr=False)
     model_key: str | None = Field(None, repr=False)
     model_budget: Dollars = 5.0
-    model_prices: Annotated[dict[str, tuple[Dollars, Dollars]], BeforeValidator(_priced)] = {}
+    model_prices: Annotated[dict[str, tuple[Dollars, Dollars]], BeforeValidator(_parse_prices)] = {}
     model_rate: int = Field(120, ge=0, le=1_000_000)
     model_timeout: int = Field(180_000, ge=1, le=86_400_000)
     model_max_tokens: int | None = Field(None, ge=1, le=1_000_000)
@@ -67,8 +67,8 @@ class Settings(BaseModel):
     embedder_key: str | None = Field(None, repr=False)
 
     def overridden(self, **given: object) -> "Settings":
-        """These settings with those arguments that are not None."""
-        return _checked(self.model_dump(), {n: (v, n) for n, v in given.items() if v is not None})
+        """A copy in which each argument that is not None replaces its setting."""
+        return _validate(self.model_dump(), {n: (v, n) for n, v in given.items() if v is not None})
 
 
 def load_settings() -> Settings:
@@ -80,7 +80,7 @@ def load_settings() -> Settings:
         variable = f"GLEANERY_{name.upper()}"
         if value := os.environ.get(variable, "").strip():
             chosen[name] = (value, variable)
-    return _checked({}, chosen)
+    return _validate({}, chosen)
 
 
 def _data_folder() -> Path:
@@ -93,20 +93,21 @@ def settings_file() -> Path:
     return platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
 
 
-def _checked(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Settings:
-    """`chosen` holds each value with the place where it was given."""
+def _validate(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Settings:
+    """`chosen` holds each value with the place where it was given, for error messages."""
     try:
         return Settings.model_validate(base | {name: value for name, (value, _) in chosen.items()})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         value, place = chosen[name]
-        if problem["type"] != "extra_forbidden":
-            shown = repr(value) if Settings.model_fields[name].repr else "wrong"
-            reason = problem["msg"].removeprefix("Value error, ")
-            reason = reason.removesuffix(", unable to parse string as an integer")
-            unit = " It is in milliseconds: 500 is half a second." * (name in _IN_MILLISECONDS)
-            message = f"{place} is {shown}: {reason[0].lower()}{reason[1:]}.{unit}"
-            raise UsageError(message) from error
-        hint = nearest(name, Settings.model_fields)
-        raise UsageError(f"{place} is not a setting. {hint}") from error
+        if problem["type"] == "extra_forbidden":
+            hint = nearest(name, Settings.model_fields)
+            raise UsageError(f"{place} is not a setting. {hint}") from error
+        shown = repr(value) if Settings.model_fields[name].repr else "wrong"  # hides secrets
+        reason = problem["msg"].removeprefix("Value error, ")
+        reason = reason.removesuffix(", unable to parse string as an integer")
+        message = f"{place} is {shown}: {reason[0].lower()}{reason[1:]}."
+        if name in _IN_MILLISECONDS:
+            message += " It is in milliseconds: 500 is half a second."
+        raise UsageError(message) from error

@@ -1,4 +1,4 @@
-"""Cleaning and wording of short texts."""
+"""Cleans text, folds its case and accents for comparison, and words small parts of messages."""
 
 import difflib
 import re
@@ -7,18 +7,20 @@ from collections.abc import Iterable
 
 from gleanery.core.errors import UsageError
 
-# Controls would drive a terminal; NUL and lone surrogates cannot be stored.
+# Control characters could drive a terminal; NUL and lone surrogates cannot be stored.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff]")
-_PLAINLY_VISIBLE = b"\t\n\r" + bytes(range(0x20, 0x7F))
+_VISIBLE_ASCII = b"\t\n\r" + bytes(range(0x20, 0x7F))
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# Unicode does not take these apart into a plain letter and an accent.
+# The optional points of Hebrew and Arabic, and the voicing marks of Japanese.
+_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u3099\u309a]")
+# Unicode does not decompose these into a plain letter and an accent.
 _WHOLE_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 # The scripts of India and South-East Asia write vowels as marks, which `\w` leaves out.
-_SIGNS = "".join(c for c in map(chr, range(0x900, 0x10A0)) if unicodedata.category(c)[0] == "M")
-WORD = re.compile(rf"(?:[^\W_]+|[{_SIGNS}])++")
+_VOWELS = "".join(c for c in map(chr, range(0x900, 0x10A0)) if unicodedata.category(c)[0] == "M")
+WORD = re.compile(rf"(?:[^\W_]+|[{_VOWELS}])++")
 _COMMAND_HINT = re.compile(r"(?<=[.?]) (?:[^.?`]|\.(?! ))*`gleanery [^`]*`(?:[^.?]|\.(?! |$))*\.?")
 
 
@@ -30,39 +32,51 @@ def clean(text: str) -> str:
 
 def storable(text: str) -> str:
     """The text with its layout kept and invisible characters removed."""
-    # Most of a text is let off as bytes, in a quarter of the time.
-    doubtful = text.encode(errors="surrogatepass").translate(None, _PLAINLY_VISIBLE)
-    is_clean = not _INVISIBLE.search(doubtful.decode(errors="surrogatepass"))
+    # Dropping visible ASCII as bytes first makes the search four times as fast.
+    rest = text.encode(errors="surrogatepass").translate(None, _VISIBLE_ASCII)
+    is_clean = not _INVISIBLE.search(rest.decode(errors="surrogatepass"))
     return text if is_clean else _INVISIBLE.sub("", text)
 
 
-def cut(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
+    """At most `length` characters, the last of them an ellipsis if any were dropped."""
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 row" and "2,500 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
+def suggest(word: str, known: Iterable[str]) -> str:
     """A hint for a mistyped name: the closest one, or else all of them."""
     names = list(known)
     near = difflib.get_close_matches(word.lower(), names, n=1)
     return f"Did you mean {near[0]}?" if near else f"There are: {', '.join(names)}."
 
 
-def folded(text: str) -> str:
-    """The text's letters and digits, without case or accents, to compare by."""
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(WORD.findall(letters)) or letters.strip()
-
-
-def caseless(text: str) -> str:
-    """The text without case or accents, and with all else as it is."""
+def fold(text: str) -> str:
+    """The text without case or accents: "Søren Ødegård!" is "soren odegard!"."""
     if text.isascii():
         return text.lower()
     bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return bare.casefold().translate(_WHOLE_LETTERS)
+
+
+def fold_words(text: str) -> list[str]:
+    """The folded words of a text, without punctuation: `["soren", "odegard"]`."""
+    letters = fold(text)
+    if not letters.isascii():
+        letters = _POINTS.sub("", unicodedata.normalize("NFKD", letters))
+    return WORD.findall(letters)
+
+
+def fold_key(text: str) -> str:
+    """The folded words run together, to compare names by: "sorenodegard".
+
+    A text with no letter or digit keeps its signs, so that it does not equal all other such texts.
+    """
+    return "".join(fold_words(text)) or fold(text).strip()
 
 
 def without_commands(message: str) -> str:
@@ -71,7 +85,7 @@ def without_commands(message: str) -> str:
 
 
 def require_storable(value: object) -> None:
-    """Refuse what was sent if any text in it holds a NUL or half a character."""
+    """Raise `UsageError` if any string in a JSON value holds a NUL or a lone surrogate."""
     pending = [value]
     while pending:
         part = pending.pop()
@@ -81,3 +95,12 @@ def require_storable(value: object) -> None:
             pending += part
         elif isinstance(part, str) and _UNSTORABLE.search(part):
             raise UsageError("A text holds a NUL or half a character. Take that out.")
+
+
+cut = truncate  # renamed
+
+nearest = suggest  # renamed
+
+
+folded = fold_key  # renamed
+caseless = fold  # renamed

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +14,27 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
     """`kind` says in messages what the file is, as in "settings file"."""
     try:
         with path.open("rb") as file:
-            return parsed_toml(file.read(MAX_TOML_BYTES + 1), path, kind)
+            return parse_toml(file.read(MAX_TOML_BYTES + 1), path, kind)
     except OSError as error:
         raise UsageError(f"Cannot read the {kind} {path}: {error.strerror}.") from error
 
 
-def parsed_toml(raw: bytes, path: Path, kind: str) -> dict[str, Any]:
-    """`path` only names it."""
+def parse_toml(raw: bytes, path: Path, kind: str) -> dict[str, Any]:
+    """Parse a file's bytes. `path` and `kind` only name the file in messages."""
+    if len(raw) > MAX_TOML_BYTES:
+        raise UsageError(f"The {kind} {path} is larger than {MAX_TOML_BYTES:,} bytes.")
     try:
-        if len(raw) > MAX_TOML_BYTES:
-            raise UsageError(f"The {kind} {path} is larger than {MAX_TOML_BYTES:,} bytes.")
-        text = raw.decode(json.detect_encoding(raw))  # any form of Unicode, as Notepad saves them
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except UnicodeDecodeError as error:
+        # Takes any line ending, and any form of Unicode in which Notepad saves a file.
+        return tomllib.loads(TextIOWrapper(BytesIO(raw), json.detect_encoding(raw)).read())
+    except UnicodeError as error:
         raise UsageError(f"The {kind} {path} must be saved as UTF-8.") from error
     except RecursionError as error:
         raise UsageError(f"The {kind} {path} is nested too deeply.") from error
     except tomllib.TOMLDecodeError as error:
-        is_escape = "\\" in str(error) or "hex" in str(error)
-        hint = " Put text with a backslash, such as a Windows path, in 'single quotes'." * is_escape
-        raise UsageError(f"The {kind} {path} is not valid TOML: {error}.{hint}") from error
+        message = f"The {kind} {path} is not valid TOML: {error}."
+        if "\\" in str(error) or "hex" in str(error):
+            message += " Put text with a backslash, such as a Windows path, in 'single quotes'."
+        raise UsageError(message) from error
+
+
+parsed_toml = parse_toml  # renamed

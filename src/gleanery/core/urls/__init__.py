@@ -1,4 +1,12 @@
-"""URLs by the WHATWG rules: resolving, comparing and canonical keys."""
+"""Parses, resolves and compares URLs by the WHATWG rules.
+
+There is one key for each sense in which two URLs can be the same. A key is never fetched.
+
+- `canonical_url`: the same address, apart from spelling and tracking parameters.
+- `page_key`: the same page, also with another scheme, `www.` or a final slash.
+- `resources.find_resource`: the same paper, video or post, also behind a redirect link.
+- `link_tokens.without_tokens`: the same item of a listing whose links change on each visit.
+"""
 
 import ipaddress
 import re
@@ -14,8 +22,10 @@ _TRACKING = re.compile(
     r"utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs\w+|mkt_tok",
     re.IGNORECASE,
 )
-_PATH = re.compile(r"/(?!/)|[.~\\]")
-_SITE = re.compile(r"https?://[\w.:-]+/")
+_FILE_PATH = re.compile(r"/(?!/)|[.~\\]")
+_ORIGIN = re.compile(r"https?://[\w.:-]+/")
+_SCHEME_AND_WWW = re.compile(r"^https?://(?:www\.)?")
+_FINAL_SLASH = re.compile(r"^([^?#]*[^/?#])/+(?=[?#]|$)")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?:[:/?#]|$)", re.IGNORECASE)
 
@@ -67,7 +77,7 @@ def is_web(url: str) -> bool:
 def web_url(text: str) -> str:
     """The URL that a person typed, with a missing scheme supplied."""
     typed = text.strip()
-    if not (_HAS_SCHEME.match(typed) or _PATH.match(typed)):
+    if not (_HAS_SCHEME.match(typed) or _FILE_PATH.match(typed)):
         typed = ("http://" if _LOCAL_HOST.match(typed) else "https://") + typed
     url = resolve(typed, typed)
     if url is None or not is_web(url):
@@ -76,12 +86,12 @@ def web_url(text: str) -> str:
 
 
 def origin(url: str) -> Origin:
-    site = _SITE.match(url)  # without its path, for the sake of the cache
-    return _origin(site[0] if site else url)
+    prefix = _ORIGIN.match(url)  # without its path, so that the cache hits more often
+    return _parse_origin(prefix[0] if prefix else url)
 
 
 @lru_cache(maxsize=1024)
-def _origin(url: str) -> Origin:
+def _parse_origin(url: str) -> Origin:
     parts = ada_url.URL(url)
     scheme = parts.protocol.rstrip(":")
     port = int(parts.port or (443 if scheme == "https" else 80))
@@ -99,11 +109,12 @@ def without_fragment(url: str) -> str:
 
 
 def is_route(fragment: str) -> bool:
-    """Whether what follows a `#` names a view of a one-page app, and not a place in the page."""
+    """Whether what follows a `#` names a view of a single-page app, and not an anchor."""
     return fragment.startswith(("/", "!")) and bool(fragment.strip("/!"))
 
 
-def without_place(url: str) -> str:
+def without_anchor(url: str) -> str:
+    """The URL without its fragment, unless that is a route."""
     address, _, fragment = url.partition("#")
     return url if is_route(fragment) else address
 
@@ -119,23 +130,40 @@ def split_login(url: str) -> tuple[str, tuple[str, str] | None]:
 
 
 def without_tracking(url: str) -> str:
-    """The address less its tracking parameters. Unlike `canonical`, this takes any text."""
+    """The URL without its tracking parameters. Unlike `canonical_url`, this takes any text."""
     address, hash, fragment = url.partition("#")
     path, _, query = address.partition("?")
-    kept = [p for p in query.split("&") if p and not _TRACKING.fullmatch(p.partition("=")[0])]
-    return path + "?" * bool(kept) + "&".join(kept) + hash + fragment
+    return path + join_query(_untracked_pairs(query)) + hash + fragment
 
 
-def set_query(parts: ada_url.URL, pairs: list[str]) -> None:
-    parts.search = "?" * bool(pairs) + "&".join(pairs)  # or a `?` that starts a name would be lost
+def join_query(pairs: list[str]) -> str:
+    """The query for these `name=value` pairs, with its `?`. Empty if there are none."""
+    return "?" + "&".join(pairs) if pairs else ""
 
 
-def canonical(url: str) -> str:
-    """A key that is equal for URLs of one page. It is never the address fetched."""
+def canonical_url(url: str) -> str:
+    """The URL normalised, with its query sorted, and with no login, tracking or anchor."""
     if "?" not in url and "@" not in url:
-        return without_place(ada_url.normalize_url(url))
+        return without_anchor(ada_url.normalize_url(url))
     parts = ada_url.URL(split_login(url)[0])
-    pairs = [p for p in parts.search[1:].split("&") if p]
-    kept = [p for p in pairs if not _TRACKING.fullmatch(p.partition("=")[0])]
-    set_query(parts, sorted(kept, key=lambda pair: pair.partition("=")[0]))
-    return without_place(parts.href)
+    pairs = _untracked_pairs(parts.search[1:])
+    parts.search = join_query(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    return without_anchor(parts.href)
+
+
+def page_key(url: str, *, keep_slash: bool = False) -> str:
+    """The canonical URL without its scheme, `www.` and the slash at the end of its path.
+
+    A crawl passes `keep_slash`, since the slash changes where a page's relative links lead.
+    """
+    key = _SCHEME_AND_WWW.sub("", canonical_url(url) if is_web(url) else url)
+    return key if keep_slash else _FINAL_SLASH.sub(r"\1", key)
+
+
+def _untracked_pairs(query: str) -> list[str]:
+    pairs = filter(None, query.split("&"))
+    return [pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0])]
+
+
+canonical = canonical_url  # renamed
+without_place = without_anchor  # renamed
