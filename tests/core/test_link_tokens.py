@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from gleanery.core.link_tokens import Sighting, find_tokens, may_have_tokens, without_tokens
+from gleanery.core.urls.link_tokens import NamedLink, find_tokens, may_have_tokens, without_tokens
 
 
 def sighted(form, fetch, *, named=True, order=range(12)):
@@ -12,7 +12,7 @@ def sighted(form, fetch, *, named=True, order=range(12)):
         return hashlib.sha256(repr(seed).encode()).hexdigest()
 
     return [
-        Sighting(
+        NamedLink(
             f"Item {n}" if named else "Untitled",
             "https://example.org"
             + form.format(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gleanery.core.resources import resource_of
 from gleanery.core.urls import resolve
+from gleanery.core.urls.resources import find_resource
 
 POST = "https://blog.example/a-post?id=7"
 ESCAPED = quote(POST, safe="")
@@ -37,8 +37,8 @@ def encoded(text):
     ],
 )
 def test_a_link_is_stored_without_its_tracking_or_wrapper(dressed):
-    assert resource_of(dressed) == resource_of(POST)
-    assert resource_of(dressed).url == POST
+    assert find_resource(dressed) == find_resource(POST)
+    assert find_resource(dressed).url == POST
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_link_is_stored_without_its_tracking_or_wrapper(dressed):
     ],
 )
 def test_every_form_of_an_arxiv_paper_is_its_abstract_page(form, paper):
-    assert resource_of(form).url == f"https://arxiv.org/abs/{paper}"
+    assert find_resource(form).url == f"https://arxiv.org/abs/{paper}"
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_every_form_of_an_arxiv_paper_is_its_abstract_page(form, paper):
     ],
 )
 def test_two_addresses_of_one_resource_share_a_key(one, other):
-    assert resource_of(one).key == resource_of(other).key
+    assert find_resource(one).key == find_resource(other).key
 
 
 @pytest.mark.parametrize(
@@ -90,13 +90,13 @@ def test_two_addresses_of_one_resource_share_a_key(one, other):
     ],
 )
 def test_different_resources_stay_apart(one, other):
-    assert resource_of(one).key != resource_of(other).key
+    assert find_resource(one).key != find_resource(other).key
 
 
 @given(st.lists(st.sampled_from([*"/?&=#%é", "url", "out", "aHR0c", "utm_a", ESCAPED, "%2"])))
 def test_an_address_that_has_been_cleaned_stays_as_it_is(parts):
-    resource = resource_of(resolve(POST, "https://l.site.example/" + "".join(parts)))
-    assert resource_of(resource.url) == resource
+    resource = find_resource(resolve(POST, "https://l.site.example/" + "".join(parts)))
+    assert find_resource(resource.url) == resource
 
 
 @pytest.mark.parametrize(
@@ -111,9 +111,9 @@ def test_an_address_that_has_been_cleaned_stays_as_it_is(parts):
     ],
 )
 def test_the_addresses_of_one_paper_or_document_share_a_key(forms):
-    assert len({resource_of(f"https://{form}").key for form in forms.split()}) == 1
+    assert len({find_resource(f"https://{form}").key for form in forms.split()}) == 1
 
 
 @pytest.mark.parametrize("tail", ["#!topic/bees", "#/bees", "?src=report.docx"])
 def test_what_names_a_view_or_a_file_is_kept(tail):
-    assert resource_of(f"https://site.example/{tail}").url == f"https://site.example/{tail}"
+    assert find_resource(f"https://site.example/{tail}").url == f"https://site.example/{tail}"

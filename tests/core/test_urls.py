@@ -1,7 +1,7 @@
 import pytest
 
 from gleanery import UsageError
-from gleanery.core.urls import canonical, origin, page_key, web_url
+from gleanery.core.urls import canonical_url, origin, page_key, web_url
 
 
 def test_spellings_of_one_page_share_a_canonical_url():
@@ -9,12 +9,12 @@ def test_spellings_of_one_page_share_a_canonical_url():
         "https://Example.org:443/a/../list?b=2&a=1#top",
         "https://user:secret@example.org/list?a=1&utm_source=mail&b=2&fbclid=x",
     ]
-    assert {canonical(url) for url in spellings} == {"https://example.org/list?a=1&b=2"}
+    assert {canonical_url(url) for url in spellings} == {"https://example.org/list?a=1&b=2"}
 
 
 def test_queries_and_app_routes_tell_pages_apart():
     urls = [f"https://example.org/{end}" for end in ("?q=a", "?q=b", "#/a", "#/b", "")]
-    assert len({canonical(url) for url in urls}) == 5
+    assert len({canonical_url(url) for url in urls}) == 5
 
 
 @pytest.mark.parametrize(

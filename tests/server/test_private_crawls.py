@@ -10,7 +10,7 @@ from support.site import Reply
 from support.venue import marked, page
 
 from gleanery import UsageError, Workspace
-from gleanery.core.url_keys import keys_in
+from gleanery.core.urls.secrets import find_secrets
 from gleanery.workspace.guest import Guest
 
 KEY = "s3cretvalue99"
@@ -168,4 +168,4 @@ def test_rows_sent_to_review_leave_their_recipes_key_behind(site, workspace):
     ],
 )
 def test_keys_are_told_from_ordinary_parts_of_an_address(rest, has_key):
-    assert bool(keys_in(f"https://kiln.example/{rest}")) == has_key
+    assert bool(find_secrets(f"https://kiln.example/{rest}")) == has_key

@@ -14,8 +14,8 @@ from gleanery import GleaneryError, UsageError, read_listing
 from gleanery.core.entities.cleaning import cleaned
 from gleanery.core.entities.type_files import read_type
 from gleanery.core.entities.types import Field
-from gleanery.core.resources import resource_of
-from gleanery.core.urls import canonical, is_web, origin, resolve, web_url
+from gleanery.core.urls import canonical_url, is_web, origin, resolve, web_url
+from gleanery.core.urls.resources import find_resource
 from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context, Culture
 from gleanery.crawl.addresses import page_key, tidied
@@ -40,10 +40,10 @@ def urls(given):
         found.append(web_url(text))
     for url in filter(is_web, filter(None, found)):
         assert origin(url).host
-        assert canonical(canonical(url)) == canonical(url)
+        assert canonical_url(canonical_url(url)) == canonical_url(url)
         assert is_web(tidied(url)) and page_key(tidied(url)) == page_key(url)
-        resource = resource_of(url)
-        assert is_web(resource.url) and resource_of(resource.url).key == resource.key
+        resource = find_resource(url)
+        assert is_web(resource.url) and find_resource(resource.url).key == resource.key
         if not malformation(url):
             Traps().suspects(url, None)
             Traps().objection(url, url)

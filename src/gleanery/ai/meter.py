@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 from gleanery.ai.endpoints import Endpoint
 from gleanery.ai.exchange import Failure
 from gleanery.core import loop
-from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import ModelBusyError, SpendingCapError, StopRequested
-from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
+from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS, backoff_seconds
 from gleanery.core.protocols import Bill, Ledger, Pacer
 from gleanery.core.records import new_id
 from gleanery.core.settings import Settings

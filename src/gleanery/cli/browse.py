@@ -11,7 +11,7 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, is_bare, open_workspace
 from gleanery.core.errors import GleaneryError, NotFoundError
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 Json = dict[str, Any]
 Columns = dict[str, Callable[[Json], object]]

@@ -9,7 +9,7 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
 from gleanery.cli.pipes import while_read
-from gleanery.core.text import cut
+from gleanery.core.text import truncate
 
 if TYPE_CHECKING:
     from gleanery.datasets.changes import Changes
@@ -88,4 +88,4 @@ def _excerpts(before: object, after: object) -> tuple[object, object]:
 
 
 def _cut(text: str) -> str:
-    return cut(text, _LONGEST)
+    return truncate(text, _LONGEST)

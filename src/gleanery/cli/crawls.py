@@ -12,7 +12,7 @@ from gleanery.cli.curating import Json, Limit, Offset
 from gleanery.cli.options import AsJson, Background, CrawlName, Db, open_workspace
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted, storable
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 commands = typer.Typer()
 crawls = curating.group("List crawls and their pages, retry what failed, or delete one.", "list")

@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 
 from gleanery.cli import screen
 from gleanery.core.entities.status import CANCELLED, POSTPONED, STATUSES
-from gleanery.core.text import clean, cut
+from gleanery.core.text import clean, truncate
 
 Json = dict[str, Any]
 
@@ -102,4 +102,4 @@ def as_text(value: object) -> str:
 
 
 def shortened(value: object, width: int) -> str:
-    return cut(as_text(value), width)
+    return truncate(as_text(value), width)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gleanery.cli import screen
-from gleanery.core.text import clean, counted, cut
+from gleanery.core.text import clean, counted, truncate
 from gleanery.deduplication.earlier_run import CLUSTER, CONFLICTS
 from gleanery.deduplication.outcome import Outcome
 from gleanery.deduplication.output import Output
@@ -161,4 +161,4 @@ def _describe_row(outcome: Outcome, record: int) -> str:
     compared = (cell for name, cell in cells if name not in outcome.work.uncompared)
     texts = [text for cell in compared if (text := clean(as_text(cell)))]
     start = next((n for n, t in enumerate(texts) if _WORDED.search(t) and not _ID.fullmatch(t)), 0)
-    return cut(" | ".join(texts[start:]), _LONGEST_ROW)
+    return truncate(" | ".join(texts[start:]), _LONGEST_ROW)

@@ -4,7 +4,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.options import FAILED, AsJson, Db
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 from gleanery.core.version import VERSION
 
 

@@ -20,7 +20,7 @@ from gleanery.cli.options import (
     refuse_json_with_rows,
 )
 from gleanery.cli.pipes import while_read
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.core.text import counted
 
 
@@ -43,7 +43,7 @@ def export(
     workspace = open_workspace(context, db)
     found = workspace.dataset(dataset)
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
-    written = path and destination_for(expanded(path), complete=complete)[0]
+    written = path and destination_for(expand_path(path), complete=complete)[0]
     warnings = []
     with while_read():
         to = path or sys.stdout

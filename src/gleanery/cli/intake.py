@@ -19,7 +19,7 @@ from gleanery.cli.options import (
 )
 from gleanery.cli.table_options import READING, Encoding, HeaderRow, Separator, SheetName
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.text import counted, cut
+from gleanery.core.text import counted, truncate
 
 _PROBLEMS_SHOWN = 10
 _EXAMPLE_LENGTH = 60
@@ -104,7 +104,7 @@ def _print_mapping(report: dict[str, Any]) -> None:
     def example(name: str) -> str:
         value = next((values[name] for values in report["sample"] if name in values), "")
         text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
-        return cut(text, _EXAMPLE_LENGTH)
+        return truncate(text, _EXAMPLE_LENGTH)
 
     rows = [(" + ".join(own), name, example(name)) for name, own in report["mapping"].items()]
     left = [(column, "(left out)", "") for column in report["unmapped"]]

@@ -7,7 +7,7 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.options import AsJson, Db, open_workspace
 from gleanery.core.errors import NotFoundError
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def _existing(context: typer.Context, db: str | None) -> "Workspace":
     from gleanery.core.settings import load_settings
 
     named = (db or context.obj or load_settings().db).removeprefix("sqlite:///")
-    if "://" not in named and not expanded(named).exists():
+    if "://" not in named and not expand_path(named).exists():
         raise NotFoundError(f"There is no workspace {named}.")
     return open_workspace(context, db)
 

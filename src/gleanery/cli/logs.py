@@ -3,7 +3,7 @@
 import logging
 
 from gleanery.core.text import storable
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 
 class _Lines(logging.Formatter):

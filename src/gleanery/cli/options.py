@@ -8,7 +8,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded, is_a_file
+from gleanery.core.paths import expand_path, is_a_file
 
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
@@ -80,7 +80,7 @@ def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
     from gleanery.workspace import Workspace
 
     named = db or context.obj
-    is_new = named and "://" not in named and not is_a_file(str(expanded(named)))
+    is_new = named and "://" not in named and not is_a_file(str(expand_path(named)))
     workspace = context.with_resource(Workspace.open(named))
     if is_new:  # a mistyped name would look like lost data
         screen.say(f"Made a new workspace: {named}")

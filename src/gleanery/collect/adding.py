@@ -13,10 +13,10 @@ from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import as_text, now, take_turn
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
-from gleanery.core.paths import expanded, is_a_file
-from gleanery.core.resources import Resource, resource_of
-from gleanery.core.resources.written import numbered_address
+from gleanery.core.paths import expand_path, is_a_file
 from gleanery.core.text import clean
+from gleanery.core.urls.in_text import identifier_url
+from gleanery.core.urls.resources import Resource, find_resource
 from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
 from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
 from gleanery.html.sentences import shortened
@@ -44,7 +44,7 @@ def offer_of(given: Iterable[Any], phase: Phase, *, is_local: bool) -> Offer:
         offer.warnings.extend(warnings)
         for entry in entries:
             try:
-                offer.resources.append((resource_of(url_of(entry.text)), entry.label))
+                offer.resources.append((find_resource(url_of(entry.text)), entry.label))
             except NotAUrlError as error:
                 shown = shortened(_LOGIN.sub("…@", clean(entry.text)), 200)
                 offer.invalid.append({"text": shown, "place": entry.place, "reason": str(error)})
@@ -108,13 +108,13 @@ def _entries_of(given: Any, is_local: bool, *, wants_feeds: bool) -> UrlList:
     if not isinstance(given, str | Path):
         raise UsageError(f"{given!r} is not a URL, a path or an open file.")
     if isinstance(given, Path) or (is_local and _names_a_file(given)):
-        return read_url_file(expanded(given), wants_feeds=wants_feeds)
+        return read_url_file(expand_path(given), wants_feeds=wants_feeds)
     return UrlList([Entry(given)], [])
 
 
 def _names_a_file(text: str) -> bool:
     """A file that is missing must not pass for a site with no scheme."""
-    if numbered_address(text):
+    if identifier_url(text):
         return False
     if "://" in text or "\0" in text or len(text.encode(errors="replace")) > 250 > text.find("/"):
         return False

@@ -10,8 +10,8 @@ from gleanery.collect.results import Result
 from gleanery.collect.retrieval import Glance, Retriever, earlier_shape
 from gleanery.collect.sightings import text_of_link
 from gleanery.collect.work_questions import Described, ask_about_work
-from gleanery.core.resources import resource_of
-from gleanery.core.urls import canonical, origin
+from gleanery.core.urls import canonical_url, origin
+from gleanery.core.urls.resources import find_resource
 from gleanery.extract.articles.page import work_of_page
 from gleanery.extract.articles.pdf import read_pdf, work_of_pdf
 from gleanery.extract.articles.work import SUMMARY_ROOM, Work
@@ -61,8 +61,8 @@ class CandidateReader:
             result.stats = hub.stats
             work = Work(hub.title, [], None, "web_page", titles, hub.opening)
         # Many dead links end at another site's front page, and are not one work for that.
-        is_front_page = canonical(got.url) == f"{origin(got.url)}/"
-        result.work_key = None if is_front_page else resource_of(work.address or got.url).key
+        is_front_page = canonical_url(got.url) == f"{origin(got.url)}/"
+        result.work_key = None if is_front_page else find_resource(work.address or got.url).key
         return work
 
     def _expected(self, row: sa.Row[Any]) -> Expected:

@@ -9,8 +9,8 @@ from gleanery.collect.listing import IS_LISTED, count_unscored
 from gleanery.collect.request import BLOCKED, TABLES, Phase
 from gleanery.collect.state import read_state
 from gleanery.core.errors import UsageError
-from gleanery.core.slices import Slice
-from gleanery.core.text import counted, nearest
+from gleanery.core.records import ResultPage
+from gleanery.core.text import counted, suggest
 from gleanery.jobs.leases import running_jobs
 from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import collect_links as links
@@ -77,7 +77,7 @@ def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:
 
 def list_rows(
     connection: sa.Connection, phase: Phase, status: str | None, limit: int | None, offset: int
-) -> Slice[dict[str, Any]]:
+) -> ResultPage[dict[str, Any]]:
     """The sources, or the candidates, in the order added."""
     columns = TABLES[phase].c
     shown = sa.case(
@@ -89,7 +89,7 @@ def list_rows(
     query = query.where(IS_LISTED if phase == "classify" else sa.true())
     if status is not None:
         if status not in _STATUSES[phase]:
-            raise UsageError(f"There is no status {status!r}. {nearest(status, _STATUSES[phase])}")
+            raise UsageError(f"There is no status {status!r}. {suggest(status, _STATUSES[phase])}")
         query = query.where(shown == status)
     query = query.order_by(columns.added_at, columns.url)
     return rows_in_window(connection, query, limit, offset).each(lambda row: row._asdict())

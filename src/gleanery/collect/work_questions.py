@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from gleanery.ai.model import LanguageModel
 from gleanery.collect.hub_questions import SCALE
 from gleanery.core.errors import ModelOutputError
-from gleanery.core.text import clean, folded
+from gleanery.core.text import clean, fold_key
 from gleanery.core.tokens import first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.extract.articles.work import SUMMARY_ROOM, Kind, Work, date_in, names_in
@@ -57,18 +57,18 @@ def ask_about_work(
     answer = model.ask_fitted("classify", task, start, _Answer, wanted)
     if not 0 <= answer.relevance <= 1:
         raise ModelOutputError(f"{model.name} gave {answer.relevance} as a score from 0 to 1.")
-    known = {folded(category.name): category.name for category in taxonomy}
-    categories = [known[folded(name)] for name in answer.categories if folded(name) in known]
+    known = {fold_key(category.name): category.name for category in taxonomy}
+    categories = [known[fold_key(name)] for name in answer.categories if fold_key(name) in known]
     told = replace(work, summary=opening(clean(answer.summary), SUMMARY_ROOM) or work.summary)
-    grounded = _grounded(told, answer, folded(f"{data} {work.text}"))
+    grounded = _grounded(told, answer, fold_key(f"{data} {work.text}"))
     return Described(grounded, answer.relevance, narrowest(categories))
 
 
 def _grounded(work: Work, answer: _Answer, seen: str) -> Work:
     title = clean(answer.title or "")
-    title = title if folded(title) in seen else ""
+    title = title if fold_key(title) in seen else ""
     names = names_in(answer.authors, one_each=True)
-    authors = [name for name in names if all(folded(word) in seen for word in name.split())]
+    authors = [name for name in names if all(fold_key(word) in seen for word in name.split())]
     date = date_in(answer.date or "", Culture())
     date = date if date and date[:4] in seen else None
     if work.is_cited:

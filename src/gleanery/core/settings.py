@@ -8,8 +8,8 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded
-from gleanery.core.text import nearest
+from gleanery.core.paths import expand_path
+from gleanery.core.text import suggest
 from gleanery.core.toml_files import read_toml
 
 
@@ -89,7 +89,7 @@ def _data_folder() -> Path:
 
 def settings_file() -> Path:
     if named := os.environ.get("GLEANERY_CONFIG"):
-        return expanded(named)
+        return expand_path(named)
     return platformdirs.user_config_path("gleanery", appauthor=False) / "settings.toml"
 
 
@@ -102,7 +102,7 @@ def _validate(base: dict[str, Any], chosen: dict[str, tuple[object, str]]) -> Se
         name = str(problem["loc"][0])
         value, place = chosen[name]
         if problem["type"] == "extra_forbidden":
-            hint = nearest(name, Settings.model_fields)
+            hint = suggest(name, Settings.model_fields)
             raise UsageError(f"{place} is not a setting. {hint}") from error
         shown = repr(value) if Settings.model_fields[name].repr else "wrong"  # hides secrets
         reason = problem["msg"].removeprefix("Value error, ")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from gleanery.core.urls import canonical, is_route, split_login, without_tracking
+from gleanery.core.urls import canonical_url, is_route, split_login, without_tracking
 
 _TOKEN = r"(?=[a-z_-]*\d)(?!\d{1,9}(?![\w-]))[\w-]{8,}"
 _PLAINLY_SESSION = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken|sessid"
@@ -37,7 +37,7 @@ def tidied(url: str) -> str:
 @lru_cache(maxsize=4096)
 def page_key(url: str) -> str:
     """Equal for the addresses of one page, with or without `www.` and https."""
-    plain = _SCHEME.sub("", canonical(tidied(url)), count=1)
+    plain = _SCHEME.sub("", canonical_url(tidied(url)), count=1)
     return hashlib.sha256(plain.encode()).hexdigest()[:32]
 
 

@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import LOCAL_USER
-from gleanery.core.url_keys import hide_keys, keys_in
 from gleanery.core.urls import same_site
+from gleanery.core.urls.secrets import find_secrets, redact
 from gleanery.crawl.page_store import delete_pages
 from gleanery.crawl.request import KIND
 from gleanery.curate.entity_queries import DELETED
@@ -28,7 +28,7 @@ def delete_crawl(connection: sa.Connection, user_id: str, crawl_id: str) -> int:
     count = _delete_addresses(connection, crawl_id)
     connection.execute(jobs.delete().where((jobs.c.id == crawl_id) | extracts))
     url = crawl.arguments["url"]
-    left = {"status": DELETED, "seed_url": hide_keys(url, keys_in(url)), "search_term": None}
+    left = {"status": DELETED, "seed_url": redact(url, find_secrets(url)), "search_term": None}
     connection.execute(crawl_jobs.update().where(crawl_jobs.c.id == crawl_id).values(left))
     return count
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from gleanery.core.errors import FetchError
-from gleanery.core.text import caseless
+from gleanery.core.text import fold
 from gleanery.crawl.addresses import path_and_query
 from gleanery.fetch.firecrawl_reply import AccountError
 from gleanery.fetch.http import TransientError
@@ -46,7 +46,7 @@ def is_refusal(error: FetchError) -> bool:
 
 def _is_account_page(url: str) -> bool:
     """Most sites link to a login, a basket or the like, which only members may open."""
-    words = re.findall(r"[^\W\d_]+", caseless(unquote(path_and_query(url))))
+    words = re.findall(r"[^\W\d_]+", fold(unquote(path_and_query(url))))
     return not _account_words().isdisjoint([*words, *map("".join, pairwise(words))])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.urls import is_web, resolve, same_site, without_place
+from gleanery.core.urls import is_web, resolve, same_site, without_anchor
 from gleanery.crawl.addresses import (
     carried_token,
     page_key,
@@ -91,7 +91,7 @@ def content_hash(
 
 def _reference(node: LexborNode) -> str:
     attributes = node.attributes
-    return without_place(attributes.get("href") or attributes.get("src") or "")
+    return without_anchor(attributes.get("href") or attributes.get("src") or "")
 
 
 def _address(base: str, reference: str) -> str | None:

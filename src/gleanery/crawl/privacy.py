@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from gleanery.core.url_keys import Replacements, keys_in, token_forms
+from gleanery.core.urls.secrets import Redactions, find_secrets, redactions_for
 from gleanery.fetch.options import Access
 
 # These say how a page is wanted. Any other header may say who is asking.
@@ -16,18 +16,18 @@ NOT_SHARED = (
 
 
 def has_credentials(url: str, access: Access) -> bool:
-    return bool(keys_in(url) or access.cookies or _credential_headers(access))
+    return bool(find_secrets(url) or access.cookies or _credential_headers(access))
 
 
-def secrets_of(url: str, access: Access) -> Replacements:
+def secrets_of(url: str, access: Access) -> Redactions:
     """What a site may repeat in its pages and links, and other users must not read."""
     words = [word for value in _credential_headers(access) for word in value.split()]
-    return keys_in(url) | token_forms([*words, *access.cookies.values()])
+    return find_secrets(url) | redactions_for([*words, *access.cookies.values()])
 
 
 def credentials_mark(url: str, access: Access) -> str | None:
     """Equal for crawls that send the same headers, cookies and keys."""
-    keys = sorted(keys_in(url))
+    keys = sorted(find_secrets(url))
     if not (access.headers or access.cookies or keys):
         return None
     given = json.dumps([access.headers, access.cookies, *keys], sort_keys=True)

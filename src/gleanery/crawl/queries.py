@@ -6,9 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import iso
-from gleanery.core.slices import Slice
-from gleanery.core.text import nearest
+from gleanery.core.records import ResultPage, iso
+from gleanery.core.text import suggest
 from gleanery.core.urls import web_url
 from gleanery.crawl.addresses import page_key, tidied
 from gleanery.crawl.page_store import find_stored
@@ -51,7 +50,7 @@ def counts_of(connection: sa.Connection, job_id: str) -> Json:
 
 def list_crawls(
     connection: sa.Connection, user_id: str, job_id: str | None, limit: int | None, offset: int
-) -> Slice[Json]:
+) -> ResultPage[Json]:
     own = crawl_jobs.c["id", "kind", "seed_url", "max_pages", "search_term", "include_subdomains"]
     ending = jobs.c["status", "complete", "stop_reason", "warnings", "created_at", "finished_at"]
     query = sa.select(*own, *crawl_jobs.c["user_id", "private", "shared"], *ending)
@@ -70,7 +69,7 @@ def list_crawls(
 
 def list_pages(
     connection: sa.Connection, job_id: str, status: str | None, limit: int | None, offset: int
-) -> Slice[Json]:
+) -> ResultPage[Json]:
     """`failed` also gives the pages that were fetched, but whose extraction failed."""
     query = sa.select(
         *_known["url", "status", "error", "depth", "found_on", "fetch_attempts", "page_hash"],
@@ -80,7 +79,7 @@ def list_pages(
     )
     if status is not None:
         if status not in STATUSES:
-            raise UsageError(f"There is no page status {status!r}. {nearest(status, STATUSES)}")
+            raise UsageError(f"There is no page status {status!r}. {suggest(status, STATUSES)}")
         wanted = _known.status == status
         query = query.where(wanted | _IS_UNREAD if status == "failed" else wanted)
     query = query.where(_known.job_id == job_id).order_by(_known.depth, _known.position)
@@ -93,7 +92,7 @@ def list_pages(
         is_fetched = row.status == "fetched"
         page["reused"] = is_fetched and not row.fetch_attempts
         listed.append(page | {"entities": counts[row.page_hash] if is_fetched else {}})
-    return Slice(listed, rows.total)
+    return ResultPage(listed, rows.total)
 
 
 def find_page(connection: sa.Connection, user_id: str, url: str) -> Json:

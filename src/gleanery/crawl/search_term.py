@@ -5,7 +5,7 @@ import unicodedata
 from urllib.parse import unquote_plus
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import WORD, caseless
+from gleanery.core.text import WORD, fold
 from gleanery.crawl.addresses import path_and_query
 
 _AROUND, _TITLE, _WITHIN_A_WORD = 0.5, 0.1, 0.6
@@ -38,7 +38,7 @@ class SearchTerm:
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", caseless(text))
+    letters = unicodedata.normalize("NFKD", fold(text))
     bare = "".join(c for c in letters if not unicodedata.combining(c))
     return " " + " ".join(WORD.findall(bare))
 

@@ -7,8 +7,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError, GleaneryError, StopRequested
+from gleanery.core.limits import backoff_seconds
 from gleanery.core.settings import Settings
 from gleanery.crawl.addresses import page_key, tidied
 from gleanery.crawl.failures import is_dead_link, is_refusal

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.deduplication.notes import Notes
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
 from gleanery.matching.readings import Settled
@@ -41,7 +41,9 @@ def find_added_columns(sheet: Sheet) -> dict[str, str]:
     columns = sheet.columns
 
     def places(name: str) -> list[int]:
-        return [n for n, c in enumerate(columns) if re.fullmatch(rf"{folded(name)}\d*", folded(c))]
+        return [
+            n for n, c in enumerate(columns) if re.fullmatch(rf"{fold_key(name)}\d*", fold_key(c))
+        ]
 
     if not (places(REASONS) and places(CLUSTER)):
         is_merged = columns[-2:] == [CLUSTER, SIZE] and _is_merged_output(sheet)

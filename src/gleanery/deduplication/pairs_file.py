@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import caseless, clean, counted, cut
+from gleanery.core.text import clean, counted, fold, truncate
 from gleanery.files.export import checked_format
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
@@ -85,7 +85,11 @@ def write_pairs(path: Path, lines: Sequence[PairLine], source: Sheet) -> None:
             *[line.settles] * has_readings,
             round(line.probability, 3),
             "together" if line.is_together else "apart",
-            *(cut(as_text(s.values[c]), _LONGEST_SHOWN) for c in columns for s in (line.a, line.b)),
+            *(
+                truncate(as_text(s.values[c]), _LONGEST_SHOWN)
+                for c in columns
+                for s in (line.a, line.b)
+            ),
             line.reasons,
             line.a.place,
             line.b.place,
@@ -103,7 +107,7 @@ def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
     sheet = _read_pairs(path)
     place = sheet.column(_ANSWER)
     words = {
-        n: caseless(clean(as_text(row[place]))).rstrip(".!\ufe0f") or as_text(row[place])
+        n: fold(clean(as_text(row[place]))).rstrip(".!\ufe0f") or as_text(row[place])
         for n, row in enumerate(sheet.rows)
         if not is_blank(row[place])
     }
@@ -166,7 +170,7 @@ def _read_sides(sheet: Sheet, place: int) -> tuple[Side, Side]:
 def _meanings() -> dict[str, bool | None]:
     lists = tomllib.loads(files(__package__).joinpath("answer_words.toml").read_text("utf-8"))
     return {_CROSS: True} | {
-        caseless(word): meaning
+        fold(word): meaning
         for name, meaning in (("same", True), ("different", False), ("unsure", None))
         for words in lists[name].values()
         for word in words

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any, TypeVar
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import nearest
+from gleanery.core.text import suggest
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.linking.lists import link_lists
 from gleanery.matching.linking.result import Linking
@@ -130,4 +130,4 @@ def _require_field(rows: Sequence[Mapping[str, Any]], argument: str, name: str |
         raise UsageError(f"{argument} is {name!r}: give the name of one field.")
     if rows and not any(name in row for row in rows):
         known = dict.fromkeys(str(key) for row in rows for key in row)
-        raise UsageError(f"No record has the {argument} {name!r}. {nearest(name, known)}")
+        raise UsageError(f"No record has the {argument} {name!r}. {suggest(name, known)}")

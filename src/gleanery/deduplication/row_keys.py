@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from gleanery.core.text import WORD, caseless, clean
+from gleanery.core.text import WORD, clean, fold
 from gleanery.files.reading.sheet import Cell, Sheet, as_text
 
 _KEY = re.compile(r"r([0-9a-f]{12})(?:n(\d{1,9}))?((?:x[0-9a-f]{4})*)(?:s(\d{1,3}))?")
@@ -121,5 +121,5 @@ def _digest(row: Sequence[Cell]) -> str:
 
 def _comparable(cell: Cell) -> str:
     return " ".join(
-        word.lstrip("0") or "0" for word in WORD.findall(caseless(as_text(cell)[:_LONGEST]))
+        word.lstrip("0") or "0" for word in WORD.findall(fold(as_text(cell)[:_LONGEST]))
     )

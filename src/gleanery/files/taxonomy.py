@@ -10,7 +10,7 @@ from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_CATEGORIES, MAX_TAXONOMY_MEGABYTES
-from gleanery.core.text import clean, folded
+from gleanery.core.text import clean, fold_key
 from gleanery.files.reading.formats import ENDINGS, read_sheet
 from gleanery.files.reading.sheet import ReadOptions, UnreadableError, as_text
 from gleanery.files.reading.whole import bytes_of, text_in
@@ -75,7 +75,7 @@ def _checked(
 
 def _of_table(path: Path) -> tuple[list[Category], list[str]]:
     sheet = read_sheet(path, ReadOptions(expected=frozenset((*_NAMES, *_DESCRIPTIONS))))
-    headers = list(map(folded, sheet.headers))
+    headers = list(map(fold_key, sheet.headers))
     if not set(headers).intersection(_NAMES):
         raise UsageError(
             f"The taxonomy {path} needs a column headed name, and may have description."

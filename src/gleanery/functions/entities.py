@@ -11,7 +11,7 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.paths import is_a_file
 from gleanery.core.records import utc_now
-from gleanery.core.text import nearest
+from gleanery.core.text import suggest
 from gleanery.extract.entities.reader import read_page_entities
 from gleanery.functions.given import given_page
 
@@ -84,5 +84,5 @@ def _type(given: object) -> EntityType:
     if isinstance(given, str) and given in presets:
         return presets[given]
     if isinstance(given, str) and given.isidentifier() and not is_a_file(given):
-        raise UsageError(f"There is no preset or type file {given!r}. {nearest(given, presets)}")
+        raise UsageError(f"There is no preset or type file {given!r}. {suggest(given, presets)}")
     return read_type(Path(given))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from gleanery.core.text import clean, cut
+from gleanery.core.text import clean, truncate
 from gleanery.core.tokens import estimate_tokens, first_tokens, last_tokens
 from gleanery.html.guard import VOID_TAGS
 from gleanery.html.regions import Regions
@@ -42,7 +42,7 @@ def outline(tree: Tree, elements: Sequence[Element], limit: int) -> str:
 
 
 def shortened(text: str, length: int) -> str:
-    return cut(clean(text), length)
+    return truncate(clean(text), length)
 
 
 def _written(element: Element, detail: _Detail, regions: Regions, depth: int) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from gleanery.core.urls import without_place, without_tracking
+from gleanery.core.urls import without_anchor, without_tracking
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.matching.words import plain
@@ -53,7 +53,7 @@ def site_and_page(text: str) -> tuple[str, str] | None:
     found = _URL.fullmatch(without_tracking(text.lower()))
     if not found:
         return None
-    host, path = found[1], without_place(found[2] or "")
+    host, path = found[1], without_anchor(found[2] or "")
     if _PLATFORMS.search(host):
         path = path.rstrip("/")
         return "", host + path if path else ""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
-from gleanery.core.text import caseless
+from gleanery.core.text import fold
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0900-\u0dff\u0e00-\u0eff"  # Indic and Thai vowel signs are not \w
@@ -53,7 +53,7 @@ def plain(text: str) -> str:
     """The text without case, accents or HTML character references."""
     if "&" in text:
         text = html.unescape(text)
-    return caseless(text).replace("’", "'")
+    return fold(text).replace("’", "'")
 
 
 def words_of(text: str) -> list[str]:

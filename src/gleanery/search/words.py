@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.core.text import caseless
+from gleanery.core.text import fold
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0981-\u0dff])"  # with the vowel signs of Indic scripts
@@ -79,7 +79,7 @@ class WordIndex:
 
 def _terms(chunk: str) -> list[str]:
     """The runs of letters and of digits, and all of them joined if the chunk is a code."""
-    parts, terms = list(_PART.finditer(_APOSTROPHES.sub("", caseless(chunk)))), []
+    parts, terms = list(_PART.finditer(_APOSTROPHES.sub("", fold(chunk)))), []
     for part in parts:
         word = part[0]
         if part[1]:  # a script with no spaces goes by its letters and their pairs

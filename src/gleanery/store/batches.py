@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage
 from gleanery.store.database import Database
 
 ROWS_PER_WRITE = 1_000
@@ -69,9 +69,9 @@ def differing(row: sa.Row[Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
 
 def rows_in_window(
     connection: sa.Connection, query: sa.Select[Any], limit: int | None, offset: int
-) -> Slice[sa.Row[Any]]:
+) -> ResultPage[sa.Row[Any]]:
     rows = connection.execute(query.limit(limit).offset(offset)).all()
     if (rows or not offset) and (limit is None or len(rows) < limit):
-        return Slice(rows, offset + len(rows))
+        return ResultPage(rows, offset + len(rows))
     counting = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
-    return Slice(rows, connection.execute(counting).scalar_one())
+    return ResultPage(rows, connection.execute(counting).scalar_one())

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from gleanery.core.errors import MissingPartError, NewerWorkspaceError, UsageError, WorkspaceError
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.store.schema import REVISION
 from gleanery.store.space import shrink_sqlite, vacuum_postgres
 
@@ -41,7 +41,7 @@ class Database:
             self._engine = _postgres_engine(text)
             self.name = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
         else:
-            self.name = str(expanded(text.removeprefix("sqlite:///")).absolute())
+            self.name = str(expand_path(text.removeprefix("sqlite:///")).absolute())
             self._engine = _sqlite_engine(Path(self.name))
         self.is_sqlite = self._engine.dialect.name == "sqlite"
         self.limits_idling = False

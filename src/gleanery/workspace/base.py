@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TextIO
 
+from gleanery.core.cache import LRUCache
 from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded
-from gleanery.core.recent import Recent
+from gleanery.core.paths import expand_path
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
 from gleanery.fetch.options import Access, named_by_user
@@ -32,7 +32,7 @@ class Base:
         self._user = LOCAL_USER
         self._is_local = True
         """If not, what is named is never a file, and earns no right to a private address."""
-        self._recent = Recent(_ROWS_IN_MEMORY)
+        self._recent = LRUCache(_ROWS_IN_MEMORY)
         self._loaded: dict[str, Any] = {}
 
     @classmethod
@@ -42,7 +42,7 @@ class Base:
         return cls(Database(path_or_url or settings.db), settings)
 
     def close(self) -> None:
-        self._recent = Recent(_ROWS_IN_MEMORY)
+        self._recent = LRUCache(_ROWS_IN_MEMORY)
         self._loaded.clear()
         self._database.close()
 
@@ -69,7 +69,7 @@ class Base:
         return table.warnings
 
     def _writable(self, output: str | Path) -> Path:
-        path = expanded(output).absolute()
+        path = expand_path(output).absolute()
         own = Path(self._database.name).resolve()
         if str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm", "-queue")):
             raise UsageError(f"{path} is the workspace itself. Write to another file.")

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gleanery.core.errors import NotFoundError
-from gleanery.core.slices import Slice, checked_window
+from gleanery.core.records import ResultPage, check_window
 from gleanery.curate.golden.records import revision_of
 from gleanery.curate.type_store import find_type
 from gleanery.datasets.catalog import find_dataset
@@ -23,11 +23,11 @@ class Browsing(Base):
         sort: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """A dataset's items, as those that meet `price < 100`. `-price` sorts the highest first."""
         from gleanery.datasets.lookup import items_by_id, ordered_ids
 
-        most, start = checked_window(limit, offset)
+        most, start = check_window(limit, offset)
         if where or sort:
             return browsed(self._dataset_shelf(dataset), where, sort, most, start)
         with self._database.read() as connection:
@@ -35,7 +35,7 @@ class Browsing(Base):
             load = partial(ordered_ids, connection, found)
             ids = self._recent.get((found["id"], "order"), found["revision"], load)
             wanted = ids[start : None if most is None else start + most]
-            return Slice(items_by_id(connection, found, wanted), len(ids))
+            return ResultPage(items_by_id(connection, found, wanted), len(ids))
 
     def item(self, dataset: str, item: str) -> Json:
         from gleanery.datasets.lookup import items_by_id
@@ -71,6 +71,6 @@ class Browsing(Base):
 
 def browsed(
     shelf: "Shelf", where: Names, sort: str | None, limit: int | None, offset: int
-) -> Slice[Json]:
+) -> ResultPage[Json]:
     places = shelf.places(several(where), sort)
-    return Slice(shelf.records(places[offset:][:limit].tolist()), len(places))
+    return ResultPage(shelf.records(places[offset:][:limit].tolist()), len(places))

@@ -11,12 +11,11 @@ from gleanery.collect import adding, listing, publishing, request
 from gleanery.collect.outcome import Collection, collection_of
 from gleanery.collect.state import as_text, ask_to_rescore, now, read_state, take_turn
 from gleanery.collect.status import notices_of_topic, status_of
-from gleanery.core.arguments import checked_count
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.limits import MAX_COUNT
-from gleanery.core.paths import expanded
+from gleanery.core.limits import MAX_COUNT, check_count
+from gleanery.core.paths import expand_path
+from gleanery.core.records import ResultPage, check_window, take_page
 from gleanery.core.settings import Settings
-from gleanery.core.slices import Slice, checked_window, slice_of
 from gleanery.core.text import clean
 from gleanery.fetch.execution import execution
 from gleanery.fetch.options import checked_proxy
@@ -149,10 +148,10 @@ class Collecting(Jobs):
 
     def links(
         self, *, relevancy: float | None = None, limit: int | None = None, offset: int = 0
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """The reading list, best first. With `relevancy`, every link that scores that much."""
-        most, start = checked_window(limit, offset)
-        return slice_of(list(self._link_rows(relevancy)), most, start)
+        most, start = check_window(limit, offset)
+        return take_page(list(self._link_rows(relevancy)), most, start)
 
     def export_links(
         self,
@@ -163,7 +162,7 @@ class Collecting(Jobs):
         limit: int | None = None,
     ) -> list[str]:
         """Write what `links` gives. Returns warnings about what would not fit."""
-        most, _ = checked_window(limit, 0)
+        most, _ = check_window(limit, 0)
         if relevancy is not None:
             request.checked_relevancy(relevancy)
         with self._database.read() as connection:
@@ -189,7 +188,7 @@ class Collecting(Jobs):
             return taxonomy_in(given.read())
         if not (self._is_local and isinstance(given, str | Path)):
             raise UsageError("The taxonomy is a file, with a category on each line.")
-        return read_taxonomy(expanded(given))
+        return read_taxonomy(expand_path(given))
 
     def _link_rows(self, relevancy: float | None) -> Iterator[Json]:
         least = None if relevancy is None else request.checked_relevancy(relevancy)
@@ -275,7 +274,7 @@ def _with_errors(connection: sa.Connection, job: Job) -> str:
 
 
 def _counted(name: str, count: int | None) -> int:
-    return min(checked_count(name, 0 if count is None else count) or 1, MAX_COUNT)
+    return min(check_count(name, 0 if count is None else count) or 1, MAX_COUNT)
 
 
 def _checked_label(label: object) -> str | None:

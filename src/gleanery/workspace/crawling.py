@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from gleanery.core.arguments import checked_count
 from gleanery.core.errors import UsageError
-from gleanery.core.limits import MAX_COUNT
+from gleanery.core.limits import MAX_COUNT, check_count
+from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
-from gleanery.core.slices import Slice, checked_window
 from gleanery.crawl import queries
 from gleanery.crawl.addresses import tidied
 from gleanery.crawl.deletion import delete_crawl
@@ -99,7 +98,7 @@ class Crawling(Jobs):
         fetching = execution(settings, obey_robots=not ignore_robots)
         request = CrawlRequest(
             url=address,
-            max_pages=min(checked_count("max_pages", max_pages) or USUAL_MAX_PAGES, MAX_COUNT),
+            max_pages=min(check_count("max_pages", max_pages) or USUAL_MAX_PAGES, MAX_COUNT),
             search_term=search_term,
             include_subdomains=include_subdomains,
             include=list(several(include)),
@@ -164,21 +163,19 @@ class Crawling(Jobs):
 
     def crawls(
         self, crawl: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
         with self._database.read() as connection:
             job_id = None if crawl is None else find_job(connection, crawl, self._user)
-            return queries.list_crawls(
-                connection, self._user, job_id, *checked_window(limit, offset)
-            )
+            return queries.list_crawls(connection, self._user, job_id, *check_window(limit, offset))
 
     def crawl_pages(
         self, crawl: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """Every address that a crawl met: `fetched`, `failed`, `skipped` or `pending`, and why."""
         with self._database.read() as connection:
             job_id = find_crawl(connection, self._user, crawl)
-            return queries.list_pages(connection, job_id, status, *checked_window(limit, offset))
+            return queries.list_pages(connection, job_id, status, *check_window(limit, offset))
 
     def page(self, url: str) -> Json:
         """A stored page, with its `md` and `html`."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage
 from gleanery.curate.entity_queries import Selection
 from gleanery.curate.review import clusters, pairs, review
 from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
@@ -42,7 +42,7 @@ class Desk(Guest):
         job: str | None,
         scores: tuple[float, float | None],
         limit: int,
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """The pairs that wait for this user, the likeliest first, from the link `start` on."""
         wanted = Filter(
             several(type or None), self._job_named(job), "pending", *scores, self._user, start

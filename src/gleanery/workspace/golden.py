@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from gleanery.core.errors import UsageError
-from gleanery.core.slices import Slice, checked_window
+from gleanery.core.records import ResultPage, check_window
 from gleanery.curate.golden import exports, records
 from gleanery.curate.review import clusters
 from gleanery.curate.review.action import checked_note
@@ -29,16 +29,16 @@ class Golden(Deciding, Browsing):
         sort: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """One record for each real thing, by type and name. `where` and `sort` are as for items."""
         if where or sort:
             if len(several(type)) != 1:
                 raise UsageError("To filter or sort golden records, name one type.")
             shelf = self._golden_shelf(several(type)[0])
-            return browsed(shelf, where, sort, *checked_window(limit, offset))
+            return browsed(shelf, where, sort, *check_window(limit, offset))
         with self._database.read() as connection:
             types = chosen_types(connection, several(type))
-            return records.list_records(connection, types, *checked_window(limit, offset))
+            return records.list_records(connection, types, *check_window(limit, offset))
 
     def golden_record(self, record: str) -> Json:
         """A record with its `lineage`, by its id, an id that it absorbed, or a source's id."""

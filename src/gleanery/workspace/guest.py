@@ -7,10 +7,9 @@ from dataclasses import asdict
 
 from gleanery.collect.request import checked_phase
 from gleanery.collect.status import list_rows
-from gleanery.core.arguments import checked_count
 from gleanery.core.entities.types import EntityType
-from gleanery.core.records import LOCAL_USER
-from gleanery.core.slices import Slice, checked_window
+from gleanery.core.limits import check_count
+from gleanery.core.records import LOCAL_USER, ResultPage, check_window
 from gleanery.curate.imports.type_changes import add_type
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.jobs.records import UNFINISHED, JobTakenError, create_job
@@ -98,8 +97,8 @@ class Guest(Workspace):
     ) -> Json:
         """Save an analysis as a recipe. Fields go by the names that the analysis gave them."""
         extraction = Extraction(
-            page_count=checked_count("pages", pages),
-            item_count=checked_count("items", items),
+            page_count=check_count("pages", pages),
+            item_count=check_count("items", items),
             columns=list(dict.fromkeys(fields or ())) or None,
             rules=checks.field_rules(types or {}, (), {}),
             date_order=self._settings.date_order,
@@ -122,7 +121,7 @@ class Guest(Workspace):
 
     def collect_rows(
         self, phase: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> Slice[Json]:
-        window = checked_window(limit, offset)
+    ) -> ResultPage[Json]:
+        window = check_window(limit, offset)
         with self._database.read() as connection:
             return list_rows(connection, checked_phase(phase), status, *window)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gleanery.core.entities.type_files import read_type, type_text
 from gleanery.core.entities.types import EntityType
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.curate.imports.importing import Request, import_table
 from gleanery.curate.imports.mapping import Wishes
 from gleanery.curate.imports.notation import Habits, checked_decimal
@@ -26,7 +26,7 @@ class Intake(Base):
 
     def add_type(self, path: str | Path) -> Json:
         """Store the type that a TOML file describes. Returns its `version` and the `changes`."""
-        entity_type = read_type(expanded(path))
+        entity_type = read_type(expand_path(path))
         with self._database.write() as connection:
             return add_type(connection, entity_type)
 
@@ -52,7 +52,7 @@ class Intake(Base):
         """
         request = self._import_request(type, mapping, date_order, decimal, skip_unfit, dry_run)
         origin = file_origin(
-            expanded(path),
+            expand_path(path),
             request.entity_type,
             sheet=sheet,
             separator=separator,
@@ -92,7 +92,7 @@ class Intake(Base):
         dry_run: bool,
     ) -> Request:
         # Text never names a file, so that a server can pass on what it is sent.
-        entity_type = read_type(expanded(type)) if isinstance(type, Path) else self._type(type)
+        entity_type = read_type(expand_path(type)) if isinstance(type, Path) else self._type(type)
         order = self._settings.overridden(date_order=date_order).date_order
         habits = Habits(order, checked_decimal(decimal))
         return Request(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gleanery.core.errors import UsageError
-from gleanery.core.slices import Slice, checked_window
+from gleanery.core.records import ResultPage, check_window
 from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
 from gleanery.curate.review import history, review, rules
 from gleanery.workspace.base import Json, Names, several
@@ -20,11 +20,11 @@ class Review(Deciding):
         status: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """Extracted entities, page by page, each with its fields at the top level."""
         selection = Selection(several(type), self._job_named(job), several(page), status)
         with self._database.read() as connection:
-            return list_entities(connection, selection, *checked_window(limit, offset))
+            return list_entities(connection, selection, *check_window(limit, offset))
 
     def entity(self, entity: str) -> Json:
         with self._database.read() as connection:
@@ -98,10 +98,10 @@ class Review(Deciding):
 
     def audit(
         self, subject: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """Who decided what, newest first: on everything, or on an entity or a golden record."""
         with self._database.read() as connection:
-            return history.list_actions(connection, subject, *checked_window(limit, offset))
+            return history.list_actions(connection, subject, *check_window(limit, offset))
 
     def undo(self, action: int | None = None) -> Json:
         """Take back an action of the audit log, by default your last."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from gleanery.core.arguments import checked_count
 from gleanery.core.errors import GleaneryError, UsageError
-from gleanery.core.paths import expanded, path_of_file_url, refuse_to_overwrite
+from gleanery.core.limits import check_count
+from gleanery.core.paths import expand_path, path_of_file_url, refuse_to_overwrite
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
 from gleanery.datasets import catalog
@@ -116,8 +116,8 @@ class Scraping(Exporting, Jobs):
             relearn=relearn,
             redefine=redefine,
             extraction=Extraction(
-                page_count=checked_count("pages", pages),
-                item_count=checked_count("items", items),
+                page_count=check_count("pages", pages),
+                item_count=check_count("items", items),
                 date_range=checks.date_range(since, until, date_field),
                 columns=checks.names_in(fields) or None,
                 rules=checks.field_rules(types or {}, checks.names_in(required), defaults or {}),
@@ -254,7 +254,7 @@ class Scraping(Exporting, Jobs):
 
     def import_recipe(self, path: str | Path, *, name: str | None = None) -> Json:
         """Make the recipe that a TOML file describes, or bring the one of its name up to date."""
-        return self._imported(read_recipe(expanded(path)), name)
+        return self._imported(read_recipe(expand_path(path)), name)
 
     def usage(self, job_id: str | None = None) -> Json:
         """The calls, tokens and money that language models have used, for one job or for all."""

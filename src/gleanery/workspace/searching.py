@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_QUERY_LENGTH
-from gleanery.core.slices import checked_window
+from gleanery.core.records import check_window
 from gleanery.core.text import clean
 from gleanery.curate.type_store import all_types
 from gleanery.datasets.catalog import current_datasets
@@ -42,7 +42,7 @@ class Searching(Embedding):
         text, conditions = clean(str(query)), conditions_in(several(where))
         if not 0 < len(text) <= MAX_QUERY_LENGTH:
             raise UsageError(f"Say what to search for, in at most {MAX_QUERY_LENGTH:,} characters.")
-        known, window = checked_mode(mode), checked_window(limit, offset)
+        known, window = checked_mode(mode), check_window(limit, offset)
         later = None if self._is_local else self._embed_later
         with self._embedder() as embedder:
             run = SearchRun(self._database, embedder, text, known, later, on_progress)

@@ -1,8 +1,8 @@
 """The verbs of finding duplicates."""
 
 from gleanery.core.errors import UsageError
+from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
-from gleanery.core.slices import Slice, checked_window
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.review import pairs, votes
 from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
@@ -58,7 +58,7 @@ class Similarity(Deciding, Jobs):
         unvoted: bool = False,
         limit: int | None = None,
         offset: int = 0,
-    ) -> Slice[Json]:
+    ) -> ResultPage[Json]:
         """Pairs, the likeliest first, or with `informative`, those that would teach most.
 
         Of the likeliest pending pairs, only those from 0.85 are given unless a score is named.
@@ -71,7 +71,7 @@ class Similarity(Deciding, Jobs):
             several(type), self._job_named(job), decision, lowest, max_similarity, voter
         )
         with self._database.read() as connection:
-            return list_pairs(connection, wanted, informative, *checked_window(limit, offset))
+            return list_pairs(connection, wanted, informative, *check_window(limit, offset))
 
     def pair(self, link: str) -> Json:
         with self._database.read() as connection:

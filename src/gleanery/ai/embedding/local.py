@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.ai.embedding import download
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix, stacked
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.core.text import clean
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def folder_embedder(given: Path, stop: threading.Event) -> Embedder:
     """It is named by its contents, so it may be moved, and is another model once changed."""
     digest = hashlib.sha256()
     try:
-        folder = expanded(given).absolute()
+        folder = expand_path(given).absolute()
         pooling = [_POOLING] * (folder / _POOLING).exists()
         for name in (_weights_in(folder), "tokenizer.json", *pooling):
             with (folder / name).open("rb") as file:

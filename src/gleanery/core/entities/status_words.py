@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from gleanery.core.text import caseless
+from gleanery.core.text import fold
 
 STATUS_KEYS = ("cancelled", "postponed", "moved", "cancellation", "postponement")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
@@ -39,14 +39,14 @@ def may_state_a_status(text: str) -> bool:
     """A quick test, which spares most texts the patterns."""
     if not text.isascii() and _UNSPACED.search(text):
         return True
-    return not _telling_words().isdisjoint(re.findall(r"\w+", caseless(text)))
+    return not _telling_words().isdisjoint(re.findall(r"\w+", fold(text)))
 
 
 @cache
 def _telling_words() -> frozenset[str]:
     """The longest word of each phrase, as the least likely to be there by chance."""
     phrases = _phrases(None, STATUS_KEYS)
-    return frozenset(max(re.findall(r"\w+", caseless(phrase)), key=len) for phrase in phrases)
+    return frozenset(max(re.findall(r"\w+", fold(phrase)), key=len) for phrase in phrases)
 
 
 @cache
@@ -57,7 +57,7 @@ def _data() -> dict[str, Any]:
 def _phrases(code: str | None, keys: Iterable[str]) -> set[str]:
     tables = [table for name, table in _data()["languages"].items() if code in (None, name)]
     phrases = {p for table in tables for key in keys for p in table.get(key, "").split(", ") if p}
-    return phrases | {caseless(phrase) for phrase in phrases - {*_data()["need_accents"]}}
+    return phrases | {fold(phrase) for phrase in phrases - {*_data()["need_accents"]}}
 
 
 @cache

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import UsageError
-from gleanery.core.text import nearest
+from gleanery.core.text import suggest
 from gleanery.core.toml_files import read_toml
 
 PRESET = ("artists", "galleries", "events")
@@ -47,7 +47,7 @@ def _explained(problem: Mapping[str, Any]) -> str:
         return f"The key {key} is missing."
     if problem["type"] == "extra_forbidden":
         known = (Field if len(parts) > 1 else EntityType).model_fields
-        return f"There is no key {key}. {nearest(parts[-1], known)}"
+        return f"There is no key {key}. {suggest(parts[-1], known)}"
     if problem["type"] == "model_type":
         return f'Write {key} as a table: [{key}], then kind = "text".'
     reason: str = problem["msg"].removeprefix("Value error, ").rstrip(".")

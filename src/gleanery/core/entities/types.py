@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, mod
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_TABLE_FIELDS
-from gleanery.core.text import nearest
+from gleanery.core.text import suggest
 
 Kind = Literal[
     "text", "long_text", "name", "person", "organisation", "address",
@@ -83,7 +83,7 @@ class EntityType(BaseModel):
             raise ValueError(f"all_as = {twice[0]!r} repeats the name of a field")
         for name in self.identity:
             if name not in self.fields:
-                hint = nearest(name, self.fields)
+                hint = suggest(name, self.fields)
                 raise ValueError(f"identity names {name!r}, which is not a field. {hint}")
         if self.fields[self.label].multiple:
             raise ValueError(f"the first field, {self.label}, names the entity: it is not multiple")
@@ -140,5 +140,5 @@ class EntityType(BaseModel):
 
     def field(self, name: str) -> Field:
         if name not in self.fields:
-            raise UsageError(f"{self.name} have no field {name!r}. {nearest(name, self.fields)}")
+            raise UsageError(f"{self.name} have no field {name!r}. {suggest(name, self.fields)}")
         return self.fields[name]

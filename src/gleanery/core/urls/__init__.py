@@ -166,4 +166,3 @@ def _untracked_pairs(query: str) -> list[str]:
 
 
 canonical = canonical_url  # renamed
-without_place = without_anchor  # renamed

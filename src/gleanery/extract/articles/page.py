@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.resources import arxiv_id
-from gleanery.core.resources.written import written_addresses
 from gleanery.core.urls import is_web, origin
+from gleanery.core.urls.in_text import find_urls
+from gleanery.core.urls.resources import arxiv_id
 from gleanery.extract.articles.work import (
     SUMMARY_ROOM,
     TEXT_ROOM,
@@ -83,7 +83,7 @@ def work_of_page(document: Document) -> Work:
 
 
 def _cited_address(document: Document, metadata: Metadata) -> str | None:
-    doi = written_addresses(metadata.tag("citation_doi"))
+    doi = find_urls(metadata.tag("citation_doi"))
     pdf = metadata.tag("citation_pdf_url")
     address = document.link(doi[0].url if doi else pdf) if doi or pdf else None
     return address if address and is_web(address) else None

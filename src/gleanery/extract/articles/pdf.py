@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import GleaneryError
-from gleanery.core.resources import arxiv_id
-from gleanery.core.text import clean, folded
+from gleanery.core.text import clean, fold_key
+from gleanery.core.urls.resources import arxiv_id
 from gleanery.core.values.context import Culture
 from gleanery.extract.articles.work import (
     SUMMARY_ROOM,
@@ -107,7 +107,7 @@ def work_of_pdf(pdf: Pdf, url: str) -> Work:
     shown = [name for line in pdf.head[:8] for name in _people_in(line)]
     stated = names_in([pdf.author])
     # The file's own entry often names whoever saved it.
-    is_confirmed = stated and folded(stated[0].split()[-1]) in folded(pdf.text[:3000])
+    is_confirmed = stated and fold_key(stated[0].split()[-1]) in fold_key(pdf.text[:3000])
     texts = [*_STAMP.findall(pdf.text[:TEXT_ROOM]), *(line.strip("()") for line in pdf.head[:12])]
     printed = next(filter(None, (date_in(text, Culture()) for text in texts)), None)
     body = [line for line in pdf.head if len(line) > 50 and not _people_in(line)]

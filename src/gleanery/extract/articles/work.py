@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gleanery.core.records import utc_now
-from gleanery.core.resources import arxiv_id
 from gleanery.core.text import clean
+from gleanery.core.urls.resources import arxiv_id
 from gleanery.core.values.context import Culture, DateOrder
 from gleanery.core.values.dates import scan_date
 

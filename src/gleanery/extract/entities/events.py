@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
-from gleanery.core.text import cut
+from gleanery.core.text import truncate
 from gleanery.extract.details.heading import leads_away
 from gleanery.extract.entities.anchors import Anchor, find_anchors
 from gleanery.extract.entities.cues import TICKETS, is_section, name_key, plain
@@ -185,4 +185,4 @@ def _description(page: Page, record: Record, is_subject: bool) -> str:
     ]
     prose = [text for text in texts if len(text) > 80 and text.count(" ") > 10]
     text = "\n\n".join(prose[: 4 if is_subject else 2])
-    return cut(text, _MOST_DESCRIPTION)
+    return truncate(text, _MOST_DESCRIPTION)

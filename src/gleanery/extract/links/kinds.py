@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Literal
 from urllib.parse import unquote
 
-from gleanery.core.resources import arxiv_id
 from gleanery.core.urls import same_site
+from gleanery.core.urls.resources import arxiv_id
 from gleanery.extract.links.lines import Line
 from gleanery.extract.links.links import Link
 from gleanery.html.metadata import Metadata

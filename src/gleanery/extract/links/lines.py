@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.resources.written import written_addresses
 from gleanery.core.text import clean
+from gleanery.core.urls.in_text import find_urls
 from gleanery.extract.links.furniture import is_furniture
 from gleanery.html.document import Document
 from gleanery.html.text import UNREAD_TAGS, is_inline, text_of
@@ -134,7 +134,7 @@ class _Writer:
     def _written_links(self, text: str) -> list[Anchor]:
         return [
             Anchor(url, text[start:end], start, end)
-            for written, start, end in written_addresses(text)
+            for written, start, end in find_urls(text)
             if (url := self._document.link(written))
         ]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gleanery.core.limits import MAX_URL_LENGTH
-from gleanery.core.resources import resource_of
 from gleanery.core.urls import is_web, same_site
+from gleanery.core.urls.resources import find_resource
 from gleanery.extract.links.context import Surroundings, is_label
 from gleanery.extract.links.furniture import is_chore, is_menu_entry
 from gleanery.extract.links.lines import Anchor, Line
@@ -23,7 +23,7 @@ class Link(NamedTuple):
 
 
 def link_to(url: str, text: str, context: str) -> Link:
-    return Link(*resource_of(url), shortened(text, _LONGEST_TEXT), context)
+    return Link(*find_resource(url), shortened(text, _LONGEST_TEXT), context)
 
 
 def links_in(lines: Sequence[Line], page: str) -> Iterator[Link]:
@@ -43,7 +43,7 @@ def links_in(lines: Sequence[Line], page: str) -> Iterator[Link]:
 
 def each_once(links: Iterable[Link], *pages: str) -> list[Link]:
     """The first link to each resource that names it, less those back to the page itself."""
-    own = {resource_of(page).key for page in pages}
+    own = {find_resource(page).key for page in pages}
     chosen: dict[str, Link] = {}
     for link in links:
         if link.key not in own and len(link.url) <= MAX_URL_LENGTH:

@@ -3,7 +3,7 @@
 import html
 import re
 
-from gleanery.core.resources.written import WRITTEN_URL, without_punctuation
+from gleanery.core.urls.in_text import URL_IN_TEXT, without_punctuation
 from gleanery.html.document import Document
 
 _TAGGED = re.compile(r"(<a\b.*?</a>|<[^>]*>)", re.DOTALL | re.IGNORECASE)
@@ -13,7 +13,7 @@ def as_page(text: str, url: str) -> Document:
     from markdown_it import MarkdownIt
 
     parts = _TAGGED.split(MarkdownIt("commonmark").enable("table").render(text))
-    parts[::2] = [WRITTEN_URL.sub(_linked, part) for part in parts[::2]]
+    parts[::2] = [URL_IN_TEXT.sub(_linked, part) for part in parts[::2]]
     return Document("".join(parts), url)
 
 

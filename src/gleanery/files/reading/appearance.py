@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from gleanery.core.text import counted, folded
+from gleanery.core.text import counted, fold_key
 from gleanery.files.reading.link_formulas import LinkFormula, evaluate_link
 from gleanery.files.reading.number_formats import apply_format
 from gleanery.files.reading.sheet import Cell, Sheet, Shown, as_text, check_size, is_blank
@@ -80,7 +80,7 @@ def with_addresses(sheet: Sheet) -> Sheet:
         addresses = [_hidden_address(row[place]) for row in sheet.rows]
         if not any(addresses):
             continue
-        is_of_links = folded(name) in _LINK_HEADERS
+        is_of_links = fold_key(name) in _LINK_HEADERS
         headers += [f"{name} link"] * (not is_of_links)
         for row, address in zip(sheet.rows, addresses, strict=True):
             if is_of_links:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.files.reading.layout import laid_out
 from gleanery.files.reading.quoting import NO_SEPARATOR, Rows, plain_rows
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, UnreadableError, check_size
@@ -81,7 +81,7 @@ def _separator(sample: str, options: ReadOptions) -> str:
             f"both {tied[0]!r} and {tied[1]!r} could separate its columns. Choose with --separator."
         )
     if tied == [","] and options.header_row is None and _may_be_one_column(parsed[","]):
-        if folded(parsed[","][0][0]) in options.expected:
+        if fold_key(parsed[","][0][0]) in options.expected:
             return NO_SEPARATOR
         raise UnreadableError(
             "its first row has no comma and others have. If it is one column, add --separator "

@@ -7,7 +7,7 @@ from datetime import date, time
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import clean, counted, folded
+from gleanery.core.text import clean, counted, fold_key
 from gleanery.files.reading.sheet import (
     Cell,
     ReadOptions,
@@ -103,7 +103,7 @@ def _sheet(header: _Line, body: list[_Line], warnings: list[str]) -> Sheet:
 def _header(lines: Sequence[_Line], expected: frozenset[str]) -> int:
     searched = range(min(len(lines), _SEARCHED_ROWS))
     at = next((i for i in searched if not _is_note(lines[i], lines[i + 1 :])), 0)
-    known = [len(expected.intersection(map(folded, lines[i].words))) for i in searched]
+    known = [len(expected.intersection(map(fold_key, lines[i].words))) for i in searched]
     if max(known) > max(known[at], 1):
         return known.index(max(known))
     header, below = lines[at], lines[at + 1 :]
@@ -171,5 +171,5 @@ def _end(header: _Line, body: Sequence[_Line]) -> int:
     if end > 2:
         last = body[end - 1]
         sums = [last.kind_at(place) in ("number", "year") for place in last.filled[1:]]
-        end -= bool(sums) and all(sums) and folded(last.words[0]) in _TOTALS
+        end -= bool(sums) and all(sums) and fold_key(last.words[0]) in _TOTALS
     return end

@@ -8,7 +8,7 @@ from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
-from gleanery.core.text import clean, folded
+from gleanery.core.text import clean, fold_key
 
 Cell = str | int | float | bool | date | time | list[Any] | None
 """Text from a text file is never typed, so `007` stays as it is."""
@@ -77,7 +77,7 @@ class Sheet:
 
     def column(self, wanted: str) -> int:
         """The place of a column that the user names, in any case or spelling."""
-        for form in (clean, folded):
+        for form in (clean, fold_key):
             places = [n for n, name in enumerate(self.columns) if form(name) == form(wanted)]
             if len(places) == 1:
                 return places[0]

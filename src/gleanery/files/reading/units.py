@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 
-from gleanery.core.text import caseless, clean
+from gleanery.core.text import clean, fold
 from gleanery.core.values.words import load_words
 from gleanery.files.reading.sheet import Cell, Sheet, as_text
 
@@ -44,7 +44,7 @@ def _is_units(row: list[Cell], headers: list[str], records: Sequence[list[Cell]]
     for place, cell in enumerate(row):
         text = clean(as_text(cell))
         bracketed = _BRACKETED.fullmatch(text)
-        inner = caseless(bracketed[1].strip() if bracketed else text)
+        inner = fold(bracketed[1].strip() if bracketed else text)
         # A header that is merged over two rows fills both.
         if _is_empty(inner) or text == clean(headers[place]) or inner.startswith("unnamed: "):
             continue
@@ -65,7 +65,7 @@ def _is_units(row: list[Cell], headers: list[str], records: Sequence[list[Cell]]
 
 
 def _holds_unit(cell: Cell) -> bool:
-    return _is_unit(caseless(as_text(cell)).strip("[]{} "))
+    return _is_unit(fold(as_text(cell)).strip("[]{} "))
 
 
 def _is_empty(text: str) -> bool:
@@ -85,7 +85,7 @@ def _is_unit(text: str) -> bool:
 def _units() -> frozenset[str]:
     currencies = load_words("currencies")
     signs = [sign for signs in currencies["signs"].values() for sign in signs]
-    money = map(caseless, [*currencies["codes"].split(), *signs, *"$¥£€"])
+    money = map(fold, [*currencies["codes"].split(), *signs, *"$¥£€"])
     prefixed = [prefix + symbol for prefix in _PREFIXES for symbol in _words("prefixed")]
     return (
         frozenset([*money, *prefixed]) | _words("symbols") | _words("names") | _words("date_parts")
@@ -95,6 +95,4 @@ def _units() -> frozenset[str]:
 @cache
 def _words(name: str) -> frozenset[str]:
     found = tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))[name]
-    return frozenset(
-        caseless(found if isinstance(found, str) else " ".join(found.values())).split()
-    )
+    return frozenset(fold(found if isinstance(found, str) else " ".join(found.values())).split())

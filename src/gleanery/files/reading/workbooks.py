@@ -16,7 +16,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from gleanery.core.text import counted, folded
+from gleanery.core.text import counted, fold_key
 from gleanery.files.reading.appearance import Appearance
 from gleanery.files.reading.layout import laid_out
 from gleanery.files.reading.ods_appearance import read_ods_appearance
@@ -81,8 +81,8 @@ def _chosen(workbook: CalamineWorkbook, wanted: str | None, warnings: list[str])
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         return _only_table(workbook, shown, warnings)
     by_number = {str(number): name for number, name in enumerate(names, 1)}
-    by_name = by_number | {folded(name): name for name in names}
-    name = wanted if wanted in names else by_name.get(folded(wanted))
+    by_name = by_number | {fold_key(name): name for name in names}
+    name = wanted if wanted in names else by_name.get(fold_key(wanted))
     if name is None:
         raise UnreadableError(f"it has no sheet {wanted!r}. There are: {listed(names)}.")
     return workbook.get_sheet_by_name(name)

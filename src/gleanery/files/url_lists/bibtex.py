@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gleanery.core.resources.written import written_addresses
+from gleanery.core.urls.in_text import find_urls
 from gleanery.files.url_lists.entries import Entry
 
 BIBTEX_ENTRY = re.compile(r"^[ \t]*@(?!string|comment|preamble)\w+ ?\{([^\s,]*),", re.I | re.M)
@@ -19,5 +19,5 @@ def entries_of_bibtex(text: str, name: str) -> Iterator[Entry]:
         unescaped = re.sub(r"\\(?=[_%&#~])|\\url\{", "", body).replace("}", "\n")
         fields = {field.lower(): value for field, value in _FIELD.findall(unescaped)}
         fields["eprint"] = f"arXiv:{fields.get('eprint')}"
-        found = (one.url for field in _ORDER for one in written_addresses(fields.get(field, "")))
+        found = (one.url for field in _ORDER for one in find_urls(fields.get(field, "")))
         yield Entry(next(found, f"@{key}"), f"entry {key} of {name}")

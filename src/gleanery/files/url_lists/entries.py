@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_URL_LENGTH
-from gleanery.core.resources.written import numbered_address
 from gleanery.core.text import clean
 from gleanery.core.urls import origin, split_login, web_url
+from gleanery.core.urls.in_text import identifier_url
 
 NOT_A_URL = "it is not a URL"
 
@@ -35,7 +35,7 @@ class NotAUrlError(UsageError):
 
 def url_of(text: str) -> str:
     """The URL, with a missing scheme supplied. A word, or a file's name, is not taken for one."""
-    typed = numbered_address(clean(text)) or clean(text)
+    typed = identifier_url(clean(text)) or clean(text)
     scheme, found, rest = typed.partition("://")
     if found and scheme.lower() == "feed":
         typed = rest
@@ -65,5 +65,5 @@ def is_bare_url(text: str) -> bool:
 
 
 def looks_like_url(text: str) -> bool:
-    is_named = re.match(r"(?i)(?:https?|feed)://\S", text) or numbered_address(text)
+    is_named = re.match(r"(?i)(?:https?|feed)://\S", text) or identifier_url(text)
     return bool(is_named) or is_bare_url(text)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.files.reading.appearance import URL_HEADERS
 from gleanery.files.reading.delimited import DECLARED_SEPARATOR
 from gleanery.files.reading.formats import WORKBOOK_STARTS
@@ -77,7 +77,7 @@ def _separator(text: str, *, is_table: bool) -> str | None:
     lines = [line for line in text[:100_000].splitlines() if line.strip() and line[0] != "#"][:200]
     for line in lines[:5]:
         for mark in _SEPARATORS:
-            if URL_HEADERS.intersection(map(folded, line.split(mark))):
+            if URL_HEADERS.intersection(map(fold_key, line.split(mark))):
                 return mark if mark in line else NO_SEPARATOR
     counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
     mark = max(counts, key=counts.__getitem__)
@@ -114,8 +114,8 @@ def _urls_of_json(values: list[Any]) -> Iterator[str]:
         if isinstance(value, list):
             pending += [(key, inner) for inner in reversed(value)]
         elif isinstance(value, dict):
-            is_named = URL_HEADERS.intersection(map(folded, value))
-            inner = [(folded(k), v) for k, v in value.items()]
+            is_named = URL_HEADERS.intersection(map(fold_key, value))
+            inner = [(fold_key(k), v) for k, v in value.items()]
             pending += [(k, v) for k, v in inner if k in URL_HEADERS or not is_named][::-1]
         elif isinstance(value, str) and (key in URL_HEADERS or "://" in value[:10]):
             if key in URL_HEADERS or looks_like_url(value):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gleanery.core.text import clean, folded
+from gleanery.core.text import clean, fold_key
 from gleanery.files.reading.appearance import URL_HEADERS
 from gleanery.files.reading.sheet import Cell, Shown, as_text
 from gleanery.files.url_lists.entries import Entry, looks_like_url
@@ -20,11 +20,11 @@ def entries_of_rows(given: Sequence[Row], name: str) -> Iterator[Entry]:
     rows = [(number, [_text(cell) for cell in cells]) for number, cells in given]
     rows = [row for row in rows if any(row[1]) and not row[1][0].startswith("# ")]
     first = next((i for i, (_, cells) in enumerate(rows) if any(map(urls_in, cells))), len(rows))
-    above = [list(map(folded, cells)) for _, cells in rows[: min(first, _HEADER_ROWS)]]
+    above = [list(map(fold_key, cells)) for _, cells in rows[: min(first, _HEADER_ROWS)]]
     named = next((i for i, cells in enumerate(above) if URL_HEADERS.intersection(cells)), None)
     start = min(first, 1) if named is None else named + 1
     headers = above[start - 1] if start else []
-    body = [row for row in rows[start:] if list(map(folded, row[1])) != headers]
+    body = [row for row in rows[start:] if list(map(fold_key, row[1])) != headers]
     column = _url_column(headers, [cells for _, cells in body])
     label = next((i for i, h in enumerate(headers) if h in _LABEL_HEADERS and i != column), None)
     for number, cells in body:

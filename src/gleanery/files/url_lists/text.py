@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gleanery.core.resources.written import without_punctuation, written_addresses
+from gleanery.core.urls.in_text import find_urls, without_punctuation
 from gleanery.files.url_lists.entries import Entry, is_bare_url, looks_like_url
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -39,7 +39,7 @@ def urls_in(line: str) -> list[str]:
     blanked = line
     for pattern in (_LINK_TEXT, _LINK):
         blanked = pattern.sub(lambda part: " " * len(part[0]), blanked)
-    for url, start, _ in written_addresses(_NEXT_URL.sub(" ", blanked)):
+    for url, start, _ in find_urls(_NEXT_URL.sub(" ", blanked)):
         if "://" in blanked or "](" not in line:  # a DOI beside a link names the same work
             found.append((start, url))
     urls = [url for _, url in sorted(found) if not url.startswith("#")]

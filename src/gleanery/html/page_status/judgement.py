@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from gleanery.core.text import cut, folded
-from gleanery.core.urls import canonical, is_web, same_site
+from gleanery.core.text import fold_key, truncate
+from gleanery.core.urls import canonical_url, is_web, same_site
 from gleanery.html.page_status.history import SiteHistory
 from gleanery.html.page_status.shape import LONG_PAGE, PageShape
 from gleanery.html.page_status.status import Judgement, Status
@@ -83,7 +83,7 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
     status = max(signs, key=lambda sign: (sign.status != "error", sign.weight)).status
     if status == "not_found" and _Sign(_ENOUGH, status) not in signs:
         status = "error"  # a page that is gone is not tried again, so that must be sure
-    said = cut(next(iter(shape.headings), shape.title or shape.text), 60)
+    said = truncate(next(iter(shape.headings), shape.title or shape.text), 60)
     reason = _REASONS[status] + (f" ({said!r})" if said and status != "not_found" else "")
     return Judgement(status, reason, tuple(one.url for one in look_alikes))
 
@@ -93,7 +93,7 @@ def names_item(shape: PageShape, title: str) -> bool:
     if not title:
         return False
     stated, title = " ".join((*shape.headings, shape.title)), title[:300]
-    if len(folded(title)) > 1 and folded(title) in folded(stated):
+    if len(fold_key(title)) > 1 and fold_key(title) in fold_key(stated):
         return True
     words = set(plain(title).split())
     return len(words.intersection(plain(stated).split())) > 0.6 * len(words)
@@ -159,19 +159,19 @@ def _redirected_away(shape: PageShape, expected: Expected) -> str | None:
 
 def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     """At most one sign. Words that are in the address too are the page's subject."""
-    address = folded(_subject(expected.url or shape.url))
+    address = fold_key(_subject(expected.url or shape.url))
     own = [heading for heading in shape.headings if heading not in expected.items]
     headings = [*own, *_TITLE_PARTS.split(shape.title)[:3]]
     texts = [plain(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
     for text in texts:
         if found := find_status_code(text) or find_phrase(text, "phrases"):
             is_all = shape.length <= _BRIEF or len(found[1]) * 2 > len(text) or found[1].isdigit()
-            if is_all and folded(found[1]) not in address:
+            if is_all and fold_key(found[1]) not in address:
                 yield _Sign(_ENOUGH, found[0])
             return
     for text in texts:
         found = find_phrase(text, "hints")
-        if found and len(found[1]) * 2 > len(text.strip()) and folded(found[1]) not in address:
+        if found and len(found[1]) * 2 > len(text.strip()) and fold_key(found[1]) not in address:
             is_plain_404 = text == " not found " and shape.length <= _BRIEF
             yield _Sign(_ENOUGH if is_plain_404 else 1, found[0])
             return
@@ -183,7 +183,7 @@ def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     text = _text_without_headings(shape)
     if found := find_phrase(text, "phrases"):
         is_sure = is_brief or found[0] in ("blocked", "login")
-        if folded(found[1]) not in folded(address):
+        if fold_key(found[1]) not in fold_key(address):
             yield _Sign(_ENOUGH if is_sure else 1, found[0])
     elif is_brief and (found := find_phrase(text, "hints")) and found[0] != "login":
         is_all = len(found[1]) * 3 > len(text) and not shape.headings
@@ -206,7 +206,7 @@ def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]
     if shape.length > _BRIEF or not shape.text or says(plain(shape.text), "no_results"):
         return
     site, earlier = expected.site, expected.earlier
-    if expected.title and folded(expected.title) in folded(shape.text):
+    if expected.title and fold_key(expected.title) in fold_key(shape.text):
         return
     if look_alikes := site.look_alikes(shape):
         has_own_id = all(one.text != shape.text for one in look_alikes)
@@ -250,5 +250,5 @@ def _is_home(url: str) -> bool:
 
 
 def _place(url: str) -> tuple[str, str, str]:
-    parts = urlsplit(canonical(url) if is_web(url) else url)
+    parts = urlsplit(canonical_url(url) if is_web(url) else url)
     return (parts.hostname or "").removeprefix("www."), parts.path.rstrip("/"), parts.query

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import count
 from typing import Literal
 
-from gleanery.core.text import WORD, caseless
+from gleanery.core.text import WORD, fold
 from gleanery.html.page_status.status import Status
 
 Table = Literal["phrases", "hints"]
@@ -33,7 +33,7 @@ _CODES: dict[str, Status] = {
 
 def plain(text: str) -> str:
     """The text's words, without case or accents, each between spaces."""
-    return f" {' '.join(WORD.findall(caseless(text).translate(_APOSTROPHES)))} "
+    return f" {' '.join(WORD.findall(fold(text).translate(_APOSTROPHES)))} "
 
 
 def find_phrase(text: str, table: Table) -> tuple[Status, str] | None:

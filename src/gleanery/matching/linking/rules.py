@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import folded, nearest
+from gleanery.core.text import fold_key, suggest
 
 Side = tuple[str, ...]
 
@@ -71,7 +71,7 @@ def rules_from(align: Mapping[str, str | Sequence[str] | None] | None) -> list[R
 
 def require_column(name: str, columns: Collection[str]) -> None:
     if name not in columns:
-        raise UsageError(f"There is no column {name!r} to align. {nearest(name, columns)}")
+        raise UsageError(f"There is no column {name!r} to align. {suggest(name, columns)}")
 
 
 def _side(text: str, columns: Collection[str]) -> Side:
@@ -96,5 +96,5 @@ def _split(text: str, mark: str, columns: Collection[str]) -> list[str]:
 def _find(name: str, columns: Collection[str]) -> str | None:
     if name in columns:
         return name
-    alike = [column for column in columns if folded(column) == folded(name)]
+    alike = [column for column in columns if fold_key(column) == fold_key(name)]
     return alike[0] if len(alike) == 1 else None

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.matching.headers import hints
 
 # A header with several hints is about the first of them: "company phone" is a phone.
@@ -30,7 +30,7 @@ def topic_of(header: str) -> str | None:
 
 def header_likeness(first: str, second: str) -> float:
     """1 for the same header, less for one of the same meaning, and least for a part of it."""
-    a, b = folded(first), folded(second)
+    a, b = fold_key(first), fold_key(second)
     if _is_placeholder(a) or _is_placeholder(b):
         return 0
     if a == b:

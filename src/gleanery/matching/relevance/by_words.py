@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from gleanery.core.text import WORD, folded
+from gleanery.core.text import WORD, fold_key
 from gleanery.matching.relevance.wording import Topic
 
 _STEM = 5
@@ -26,5 +26,5 @@ class ByWords:
 
 
 def _stems(text: str) -> set[str]:
-    words = map(folded, WORD.findall(text))
+    words = map(fold_key, WORD.findall(text))
     return {word.removesuffix("s")[:_STEM] for word in words if word not in _FILLERS}

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_ITEMS_IN_A_REPLY
-from gleanery.core.slices import Slice, slice_of
-from gleanery.core.text import nearest, require_storable
+from gleanery.core.records import ResultPage, take_page
+from gleanery.core.text import require_storable, suggest
 from gleanery.workspace.guest import Guest
 
 
@@ -28,7 +28,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
         pending += dependant.dependencies
     for name in request.query_params:
         if name not in known:
-            hint = nearest(name, known) if known else "This route takes none."
+            hint = suggest(name, known) if known else "This route takes none."
             raise UsageError(f"There is no parameter {name!r}. {hint}")
 
 
@@ -39,7 +39,7 @@ class _Window:
 
     def of(self, found: Sequence[Any]) -> dict[str, Any]:
         """`found` is the part that was asked for, or else the whole list."""
-        part = found if isinstance(found, Slice) else slice_of(found, self.limit, self.offset)
+        part = found if isinstance(found, ResultPage) else take_page(found, self.limit, self.offset)
         return {"items": part, "total": part.total, **vars(self)}
 
 

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
-from gleanery.core.slices import slice_of
+from gleanery.core.records import take_page
 from gleanery.core.text import clean
 from gleanery.server.web.answers import done, link, page
 from gleanery.server.web.asking import Asked, Caller, Sent
@@ -33,7 +33,7 @@ def links(request: Request, desk: Caller, asked: Asked) -> Response:
         jobs=jobs,
         threshold=threshold,
         bars=[bars[number] for number in range(_BARS)],
-        listed=slice_of(kept, **asked.window),
+        listed=take_page(kept, **asked.window),
         found=len(every),
     )
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.server.web.answers import done, link, page
 from gleanery.server.web.asking import Asked, Caller, Sent
 from gleanery.server.web.recipes import about
@@ -36,10 +36,10 @@ def rows(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Respo
 def review_form(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Response:
     facts, types = about(desk, dataset_id), desk.types()
     chosen = desk.entity_type(asked.text("type") or types[0]["name"])
-    columns = {folded(f["name"]): f["name"] for f in facts["dataset"]["schema"]["fields"]}
+    columns = {fold_key(f["name"]): f["name"] for f in facts["dataset"]["schema"]["fields"]}
     guesses = {}
     for name, field in chosen.fields.items():
-        words = map(folded, (name, *[chosen.noun] * (name == chosen.label), *field.aliases))
+        words = map(fold_key, (name, *[chosen.noun] * (name == chosen.label), *field.aliases))
         guesses[name] = next((columns[word] for word in words if word in columns), None)
     return page(request, "to_review.html", **facts, types=types, chosen=chosen, guesses=guesses)
 

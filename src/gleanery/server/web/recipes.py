@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import NotFoundError
-from gleanery.core.slices import slice_of
+from gleanery.core.records import take_page
 from gleanery.core.text import counted
 from gleanery.server.web.answers import done, page
 from gleanery.server.web.asking import Asked, Caller, Sent, Values
@@ -50,7 +50,7 @@ def _of_recipe(desk: Desk, dataset_id: str) -> dict[str, Any]:
 @router.get("/datasets/{dataset_id}/runs")
 def runs(request: Request, desk: Caller, dataset_id: str, asked: Asked) -> Response:
     facts = _of_recipe(desk, dataset_id)
-    return page(request, "runs.html", **facts, listed=slice_of(facts["runs"], **asked.window))
+    return page(request, "runs.html", **facts, listed=take_page(facts["runs"], **asked.window))
 
 
 @router.get("/datasets/{dataset_id}/changes")

@@ -8,8 +8,7 @@ from fastapi.responses import Response
 
 from gleanery.core.entities.status import STATUSES as EVENT_STATUSES
 from gleanery.core.errors import UsageError
-from gleanery.core.records import utc_now
-from gleanery.core.slices import slice_of
+from gleanery.core.records import take_page, utc_now
 from gleanery.server.web.answers import decided, done, page
 from gleanery.server.web.asking import Asked, Caller, Sent
 
@@ -39,7 +38,7 @@ def review(request: Request, desk: Caller, asked: Asked) -> Response:
         for one in pages[entity_type.name]
         if (not status or one[status]) and only in (None, one["page_url"])
     ]
-    listed = slice_of(fitting, _PAGES, 0 if only else offset)
+    listed = take_page(fitting, _PAGES, 0 if only else offset)
     window = asked.window if only else {"limit": _ENTITIES}
     for one in listed:
         narrowed = {"job": job, "page": one["page_url"], "status": status, **window}

@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.responses import RedirectResponse
 
 from gleanery.core.errors import UsageError
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage
 from gleanery.datasets.filters import Condition, written
 from gleanery.server.web.answers import link
 from gleanery.server.web.asking import Values
@@ -18,24 +18,24 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Table:
-    rows: Slice[Json]
+    rows: ResultPage[Json]
     """Items, golden records, or the hits of a search."""
     warnings: Sequence[str] = ()
     mistake: str | None = None
 
 
 def table_of(
-    asked: Values, browse: Callable[..., Slice[Json]], search: Callable[..., Json]
+    asked: Values, browse: Callable[..., ResultPage[Json]], search: Callable[..., Json]
 ) -> Table:
     """A wrong filter is shown beside the table, so that it can be taken off again."""
     common = {"where": asked.every("where"), **asked.window}
     try:
         if query := asked.text("q"):
             found = search(query, mode=asked.text("mode") or "hybrid", **common)
-            return Table(Slice(found["items"], found["total"]), found["warnings"])
+            return Table(ResultPage(found["items"], found["total"]), found["warnings"])
         return Table(browse(sort=asked.text("sort"), **common))
     except UsageError as error:
-        return Table(Slice([], 0), mistake=str(error))
+        return Table(ResultPage([], 0), mistake=str(error))
 
 
 def with_new_filter(request: Request, asked: Values) -> RedirectResponse | None:

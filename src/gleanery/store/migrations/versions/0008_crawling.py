@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects.postgresql import JSONB
 
-from gleanery.core.url_keys import keys_in
+from gleanery.core.urls.secrets import find_secrets
 
 revision = "0008"
 down_revision = "0007"
@@ -50,7 +50,7 @@ def upgrade() -> None:
     op.add_column("pages", sa.Column("owner", sa.Text(), nullable=True))
     _make_crawls_private()
     for imported in _sql("SELECT id, seed_url FROM crawl_jobs WHERE kind = 'dataset'").all():
-        for key, shown in keys_in(imported.seed_url).items():
+        for key, shown in find_secrets(imported.seed_url).items():
             _hide_in_review(key, shown)
             _sql(
                 "UPDATE crawl_jobs SET seed_url = replace(seed_url, :key, :shown) WHERE id = :id",
@@ -68,7 +68,7 @@ def _make_crawls_private() -> None:
     for crawl in private:
         _sql("UPDATE crawl_jobs SET private = TRUE WHERE id = :id", id=crawl.id)
     for crawl in private:
-        keys = keys_in(crawl.arguments["url"])
+        keys = find_secrets(crawl.arguments["url"])
         family = [job for job in found if crawl.id in (job.id, job.arguments.get("crawl_id"))]
         for job in family:
             arguments = job.arguments | {"owner": crawl.user_id}
@@ -140,7 +140,7 @@ def _hide_in_review(key: str, shown: str) -> None:
 def _has_credentials(arguments: dict[str, Any]) -> bool:
     access = arguments["access"]
     return bool(
-        keys_in(arguments["url"])
+        find_secrets(arguments["url"])
         or access["cookies"]
         or set(access["headers"]) - _PREFERENCE_HEADERS
     )
