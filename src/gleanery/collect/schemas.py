@@ -1,0 +1,61 @@
+"""Hub pages, links and the state of collecting, as the Python and REST APIs return them."""
+
+from typing import Literal
+
+from gleanery.core.schemas import JsonObject, Schema
+
+QueueStatus = Literal["new", "scraping", "done", "scrape_error", "extract_error", "classify_error"]
+
+
+class AddResult(Schema):
+    phase: Literal["collect", "classify"]
+    added: list[str]
+    existing: list[str]
+    invalid: list[dict[str, str]]
+    warnings: list[str]
+
+
+class QueuedUrlInfo(Schema):
+    """A source that is to be read for links, or a candidate that is to be classified."""
+
+    url: str
+    status: QueueStatus
+    source: str | None
+    added_at: str
+    processed_at: str | None
+    data: JsonObject | None
+    error: str | None
+    preprocessing_stats: JsonObject | None
+
+
+class LinkInfo(Schema):
+    """An entry of the reading list."""
+
+    title: str
+    link: str
+    relevance: float | None
+    authors: list[str] | None
+    date: str | None
+    kind: str | None
+    summary: str | None
+    categories: list[str] | None
+    context: str | None
+    found_on: str | None
+    source: str | None
+    mentions: int
+    error: str | None
+
+
+class CollectProgress(Schema):
+    topic: str
+    categories: list[str]
+    dataset_id: str | None
+    warnings: list[str]
+    sources: JsonObject
+    links: dict[str, int]
+    candidates: JsonObject
+
+
+class CollectStatus(CollectProgress):
+    usage: JsonObject
+    """What language models have cost."""
