@@ -108,5 +108,5 @@ def main() -> None:
         complain(f"Cannot use {error.filename}: {error.strerror}.")
         sys.exit(FAILED)
     except GleaneryError as error:
-        complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
+        complain(error.explain("cli"))
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gleanery.core.notices import describe_notices, with_hint
 from gleanery.core.slices import Slice
 from gleanery.core.text import clean, storable
 from gleanery.core.url_secrets import without_secrets
@@ -28,11 +29,12 @@ def messages() -> Console:
 
 
 def say(text: str, style: str = "", lead: str = "") -> None:
-    line = Text.assemble((lead, f"bold {style}"), without_secrets(storable(text)))
+    line = Text.assemble((lead, f"bold {style}"), without_secrets(storable(with_hint(text, "cli"))))
     messages().print(line, soft_wrap=True)
 
 
 def complain(text: str) -> None:
+    text = with_hint(text, "cli")
     say(text if text.endswith((".", "?", '"')) else f"{text}.", "red", "Error: ")
 
 
@@ -42,6 +44,16 @@ def warn(text: str) -> None:
 
 def print_json(value: dict[str, Any]) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def with_notices(result: Mapping[str, Any]) -> dict[str, Any]:
+    """A result with the command line's hints in its `warnings`, and with `notices` beside them."""
+    warnings = result["warnings"]
+    return {
+        **result,
+        "warnings": [with_hint(warning, "cli") for warning in warnings],
+        "notices": describe_notices(warnings, "cli"),
+    }
 
 
 def print_items(items: list[Any], **beside: object) -> None:

@@ -40,4 +40,4 @@ def note_if_no_worker(workspace: "Workspace") -> None:
 
 
 def outcome_json(outcome: Any) -> dict[str, Any]:
-    return asdict(outcome) | {"complete": outcome.complete}
+    return screen.with_notices(asdict(outcome) | {"complete": outcome.complete})

@@ -1,8 +1,37 @@
 """One family of errors. Each message says what failed, on what, and what to do about it."""
 
+from gleanery.core.notices import FrontEnd, Notice, as_notice, restate, with_hint
+
 
 class GleaneryError(Exception):
-    """Any failure that Gleanery can explain."""
+    """Any failure that Gleanery can explain.
+
+    Where the remedy is a flag or a command, the message is a `Notice`, whose code leads to a hint.
+    """
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(str(message))
+        self._notice = as_notice(message)
+        if self.hint:
+            self.add_note(self.hint)  # so that a traceback shows it
+
+    @property
+    def notice(self) -> Notice:
+        """The message as a notice. A handler may have added to `args` since it was raised."""
+        return self._notice if self._notice == str(self) else restate(str(self), self._notice)
+
+    @property
+    def code(self) -> str:
+        return self.notice.code
+
+    @property
+    def hint(self) -> str | None:
+        return self.notice.hint
+
+    def explain(self, front_end: FrontEnd) -> str:
+        """The message and any notes added to it, each with its hint for that front end."""
+        notes = [note for note in getattr(self, "__notes__", ()) if note != self.hint]
+        return " ".join(with_hint(part, front_end) for part in (self.notice, *notes))
 
 
 class UsageError(GleaneryError, ValueError):
@@ -52,7 +81,7 @@ class FetchError(GleaneryError):
     """A page could not be fetched."""
 
     def __init__(self, url: str, reason: str, *, status: int | None = None) -> None:
-        super().__init__(f"{url}: {reason}")
+        super().__init__(restate(f"{url}: {reason}", reason))
         self.url = url
         self.reason = reason
         self.status = status

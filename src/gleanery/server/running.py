@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 import uvicorn
 
 from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.server.app import make_app
 from gleanery.server.reach import Reach
 from gleanery.workspace import Workspace
@@ -35,8 +36,7 @@ def serving(
     needs_login = login or not reach.is_local
     if needs_login and all(token["revoked_at"] for token in workspace.tokens()):
         raise UsageError(
-            "This server would ask for a token, and there is no account yet. "
-            "Make one: gleanery tokens create NAME"
+            Notice("This server would ask for a token, and there is no account yet.", "no_account")
         )
     config = uvicorn.Config(
         make_app(Guest(workspace), reach, needs_login, example),
@@ -77,7 +77,7 @@ def _listening(host: str, port: int) -> socket.socket:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "there is no such address"
         raise GleaneryError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+            Notice(f"Cannot listen on {host}, port {port}: {cause}.", "cannot_listen")
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its connections inherit it
     return listener

@@ -54,7 +54,7 @@ def explained(error: Exception) -> tuple[int, str]:
     """The status, and what to tell the caller."""
     if isinstance(error, GleaneryError):
         statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
-        return next(statuses, 409), without_commands(str(error))
+        return next(statuses, 409), without_commands(error.explain("api"))
     if isinstance(error, RequestValidationError):
         return 422, " ".join(dict.fromkeys(map(_of_mistake, error.errors()[:5])))
     if isinstance(error, HTTPException):

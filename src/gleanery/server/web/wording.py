@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
+from gleanery.core.notices import with_hint
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted, storable, without_commands
 from gleanery.core.url_secrets import without_secrets
@@ -33,7 +34,9 @@ _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?((?::\d\d)?(?:Z|[+-]
 
 def plain(message: str) -> str:
     """Less commands, flags and ids, which mean nothing in the app."""
-    text = _OF_FLAGS.sub("", without_commands(_IN_PASSING.sub("", storable(message))))
+    text = _OF_FLAGS.sub(
+        "", without_commands(_IN_PASSING.sub("", storable(with_hint(message, "web"))))
+    )
     return without_secrets(_RECORD_ID.sub("this record", text))
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
+from gleanery.core.notices import dump_notice, load_notice
+
 metadata = sa.MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -28,6 +30,19 @@ class Moment(sa.TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Notices(sa.TypeDecorator[list[str]]):
+    """A list of warnings, as JSON that keeps their codes."""
+
+    impl = Json
+    cache_ok = True
+
+    def process_bind_param(self, value: list[str] | None, dialect: sa.Dialect) -> Any:
+        return value and [dump_notice(warning) for warning in value]
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and [load_notice(stored) for stored in value]
 
 
 def needed(name: str, kind: Any, *extras: Any, **options: Any) -> sa.Column[Any]:

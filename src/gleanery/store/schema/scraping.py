@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from gleanery.store.schema.columns import Json, Moment, id_column, metadata, needed
+from gleanery.store.schema.columns import Json, Moment, Notices, id_column, metadata, needed
 
 sources = sa.Table(
     "sources",
@@ -87,7 +87,7 @@ datasets = sa.Table(
     needed("duration_ms", sa.BigInteger),
     needed("size_bytes", sa.BigInteger),
     sa.Column("stop_reason", sa.Text),
-    needed("warnings", Json),
+    needed("warnings", Notices),
     needed("metadata", Json),
     needed("created_at", Moment),
     sa.Column("completed_at", Moment),

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from gleanery.store.schema.columns import Json, Moment, id_column, metadata, needed
+from gleanery.store.schema.columns import Json, Moment, Notices, id_column, metadata, needed
 
 jobs = sa.Table(
     "jobs",
@@ -15,7 +15,7 @@ jobs = sa.Table(
     sa.Column("checkpoint", Json),
     sa.Column("complete", sa.Boolean),
     sa.Column("stop_reason", sa.Text),
-    needed("warnings", Json),
+    needed("warnings", Notices),
     needed("cancel_requested", sa.Boolean),
     sa.Column("lease_owner", sa.Text),
     needed("lease_epoch", sa.Integer),
