@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from gleanery.core.notices import describe_notices, with_hint
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage
 from gleanery.core.text import clean, storable
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 if TYPE_CHECKING:
     from gleanery.jobs.outcomes import Headway
@@ -58,7 +58,7 @@ def with_notices(result: Mapping[str, Any]) -> dict[str, Any]:
 
 def print_items(items: list[Any], **beside: object) -> None:
     """A list as JSON. Of a part of one, `total` is the length of the whole."""
-    total = items.total if isinstance(items, Slice) else len(items)
+    total = items.total if isinstance(items, ResultPage) else len(items)
     print_json({"items": items, "total": total, **beside})
 
 

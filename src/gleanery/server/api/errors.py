@@ -17,7 +17,7 @@ from gleanery.core.errors import (
     WorkspaceError,
 )
 from gleanery.core.text import storable, without_commands
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 # Any other error says that things are not in the state that the request needs.
 _STATUSES = {

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from gleanery.core.notices import with_hint
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted, storable, without_commands
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 
 _OF_FLAGS = re.compile(r"(?<=[.?]) (?:[^.?]|\.(?! ))*? --[a-z](?:[^.?]|\.(?! |$))*\.?")
 _IN_PASSING = re.compile(r" \(`gleanery [^`]*`\)| \(ent_\w+\)|(?<=\bpair) link_\w+")
