@@ -1,5 +1,7 @@
 """Finds entities, and gives each as JSON with its fields at the top level."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,7 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso
 from gleanery.core.slices import Slice
 from gleanery.core.text import nearest
+from gleanery.curate.clusters import Row
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
@@ -18,13 +21,13 @@ STATUSES = ("pending_review", "approved", "rejected")
 DELETED = "deleted"
 """The status of a deleted crawl. Its row stays, so that its entities still name it."""
 
-OBSERVED = sa.select(
+ENTITY_QUERY = sa.select(
     entities, *observations.c["method", "confidence", "source_text", "flags"]
 ).join(observations, observations.c.id == entities.c.observation_id)
 
 
 @dataclass(frozen=True)
-class Selection:
+class EntityFilter:
     """Conditions that all hold. An empty one does not narrow."""
 
     types: tuple[str, ...] = ()
@@ -39,7 +42,7 @@ class Selection:
             names = [find_type(connection, name).name for name in self.types]
             found.append(entities.c.entity_type.in_(names))
         if self.job is not None:
-            found.append(entities.c.id.in_(members_of(connection, self.job)))
+            found.append(entities.c.id.in_(select_job_entities(connection, self.job)))
         if self.pages:
             found.append(entities.c.page_url.in_(self.pages))
         if self.status == "changed":
@@ -55,7 +58,7 @@ class Selection:
         return found
 
 
-def members_of(connection: sa.Connection, job_id: str) -> sa.Select[Any]:
+def select_job_entities(connection: sa.Connection, job_id: str) -> sa.Select[Any]:
     if not connection.scalar(sa.select(sa.exists().where(crawl_jobs.c.id == job_id))):
         raise NotFoundError(f"There is no crawl or import {job_id!r}.")
     return sa.select(job_entities.c.entity_id).where(job_entities.c.job_id == job_id)
@@ -85,16 +88,16 @@ def find_job(
 
 
 def list_entities(
-    connection: sa.Connection, selection: Selection, limit: int | None = None, offset: int = 0
+    connection: sa.Connection, selection: EntityFilter, limit: int | None = None, offset: int = 0
 ) -> Slice[dict[str, Any]]:
-    query = OBSERVED.where(*selection.conditions(connection))
+    query = ENTITY_QUERY.where(*selection.conditions(connection))
     types = all_types(connection)
     rows = rows_in_window(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
     return rows.each(lambda row: entity_json(row, types[row.entity_type]))
 
 
 def find_entity(connection: sa.Connection, entity_id: str) -> dict[str, Any]:
-    row = connection.execute(OBSERVED.where(entities.c.id == entity_id)).first()
+    row = connection.execute(ENTITY_QUERY.where(entities.c.id == entity_id)).first()
     if row is None:
         raise NotFoundError(f"There is no entity {entity_id!r}.")
     jobs = sa.select(job_entities.c.job_id).where(job_entities.c.entity_id == entity_id)
@@ -128,7 +131,7 @@ def entity_json(row: sa.Row[Any], entity_type: EntityType) -> dict[str, Any]:
     }
 
 
-def list_pages(connection: sa.Connection, selection: Selection) -> list[dict[str, Any]]:
+def list_pages(connection: sa.Connection, selection: EntityFilter) -> list[dict[str, Any]]:
     """Each page that has such entities, with their numbers by review status and by type."""
     key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
     query = sa.select(*key, sa.func.count()).where(*selection.conditions(connection))
@@ -142,3 +145,24 @@ def list_pages(connection: sa.Connection, selection: Selection) -> list[dict[str
         page["changed"] += count * changed
         page["types"][type_name] = page["types"].get(type_name, 0) + count
     return [pages[url] for url in sorted(pages)]
+
+
+def describe_entities(connection: sa.Connection, rows: Sequence[Row]) -> str:
+    """One entity by its name, and several by their numbers, as in `3 artists and 1 gallery`."""
+    if len(rows) == 1:
+        entity_type = all_types(connection)[rows[0].entity_type]
+        return f"the {entity_type.noun} {rows[0].fields.get(entity_type.label, rows[0].id)!r}"
+    return describe_counts(connection, Counter(row.entity_type for row in rows))
+
+
+def describe_counts(connection: sa.Connection, counts: Mapping[str, int]) -> str:
+    types = all_types(connection)
+    parts = [types[name].counted(count) for name, count in counts.items()]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
+
+
+OBSERVED = ENTITY_QUERY  # renamed
+
+Selection = EntityFilter  # renamed
+
+members_of = select_job_entities  # renamed

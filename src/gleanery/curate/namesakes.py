@@ -38,7 +38,7 @@ _SHORTEST_CONFIRMING_PROSE = 40
 _SHARED_WORDS = 0.75
 
 
-class Fit(IntEnum):
+class Agreement(IntEnum):
     DIFFERENT = 0
     SLIP = 1
     SAME = 2
@@ -49,7 +49,7 @@ class NamesakeCheck:
         self._type, self._fields = entity_type, entity_type.fields
         self._identity = entity_type.identifying
         self._roles = {
-            name: "defining" if name in self._identity else _role(name, field)
+            name: "defining" if name in self._identity else _find_role(name, field)
             for name, field in entity_type.fields.items()
             if name != entity_type.label
         }
@@ -59,7 +59,7 @@ class NamesakeCheck:
         self, known: Values, edits: Values, fresh: Values, skipped: Collection[str] = ()
     ) -> bool:
         """Whether `fresh` contradicts what was read of an entity, and a curator's edits too."""
-        found: dict[Fit, list[Role]] = defaultdict(list)
+        found: dict[Agreement, list[Role]] = defaultdict(list)
         for name, role in self._roles.items():
             held = [one for one in (known.get(name), edits.get(name)) if one is not None]
             if name in skipped or name not in fresh or not held:
@@ -67,10 +67,14 @@ class NamesakeCheck:
             fit = max(self.compare(name, one, fresh[name]) for one in held)
             is_short = role == "prose" and len(str(fresh[name])) < _SHORTEST_CONFIRMING_PROSE
             # A curator's edit shows that the source was in doubt here, so it may well change.
-            is_expected = name in edits and (fit == Fit.SLIP or name not in self.fixed)
-            if fit == Fit.SAME or not is_expected:
+            is_expected = name in edits and (fit == Agreement.SLIP or name not in self.fixed)
+            if fit == Agreement.SAME or not is_expected:
                 found[fit].append("other" if is_short else role)
-        same, slips, different = found[Fit.SAME], found[Fit.SLIP], found[Fit.DIFFERENT]
+        same, slips, different = (
+            found[Agreement.SAME],
+            found[Agreement.SLIP],
+            found[Agreement.DIFFERENT],
+        )
         if "defining" in different or self._cannot_be_one_life(known, fresh):
             return True
         if "code" in different:
@@ -86,15 +90,17 @@ class NamesakeCheck:
         span = reversed_span(self._type, both) if len(both) > 1 else None
         return span is not None and not any({*span} <= one.keys() for one in (known, fresh))
 
-    def compare(self, name: str, a: Any, b: Any) -> Fit:
+    def compare(self, name: str, a: Any, b: Any) -> Agreement:
         """Two lists fit as well as their closest values do."""
         if a == b:
-            return Fit.SAME
+            return Agreement.SAME
         kind, is_identity = self._fields[name].kind, name in self._identity
         left, right = (one if isinstance(one, list) else [one] for one in (a, b))
-        fit = max((_compare(kind, str(x), str(y)) for x in left for y in right), default=Fit.SAME)
+        fit = max(
+            (_compare(kind, str(x), str(y)) for x in left for y in right), default=Agreement.SAME
+        )
         is_exact = is_identity and kind in ("year", "date", "code")
-        return Fit.DIFFERENT if is_exact and fit == Fit.SLIP else fit
+        return Agreement.DIFFERENT if is_exact and fit == Agreement.SLIP else fit
 
     def stated_in(self, text: str, values: Values) -> list[str]:
         """The fields whose values can be found in the text."""
@@ -119,7 +125,7 @@ def is_misspelling(a: str, b: str) -> bool:
     return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers(a) == _numbers(b)
 
 
-def _role(name: str, field: Field) -> Role:
+def _find_role(name: str, field: Field) -> Role:
     words = set(re.findall(r"[^\W_]+", caseless(" ".join([name, *field.aliases]))))
     if field.kind in ("year", "code"):
         if words & _words("changing"):
@@ -141,7 +147,7 @@ def _words(list_name: str) -> frozenset[str]:
     return frozenset(" ".join(lists[list_name].values()).split())
 
 
-def _compare(kind: str, a: str, b: str) -> Fit:
+def _compare(kind: str, a: str, b: str) -> Agreement:
     if kind in ("year", "date"):
         return _compare_dates(a, b)
     if kind == "code":
@@ -156,41 +162,41 @@ def _compare(kind: str, a: str, b: str) -> Fit:
         is_same = folded(a) in folded(b) or folded(b) in folded(a)
     else:
         return _compare_texts(a, b, is_address=kind == "address")
-    return Fit.SAME if is_same else Fit.DIFFERENT
+    return Agreement.SAME if is_same else Agreement.DIFFERENT
 
 
-def _compare_dates(a: str, b: str) -> Fit:
+def _compare_dates(a: str, b: str) -> Agreement:
     """They agree as far as both are stated, and an hour may change."""
     first, second = ([int(n) for n in re.findall(r"(?:^-)?\d+", one)[:3]] for one in (a, b))
     gaps = [abs(x - y) for x, y in zip(first, second, strict=False)]
     if not any(gaps):
-        return Fit.SAME
+        return Agreement.SAME
     is_swap = first[1:] == second[:0:-1] and not gaps[0]
     is_near = gaps[0] <= _YEARS_IN_A_SLIP and sum(map(bool, gaps)) == 1
-    return Fit.SLIP if is_swap or is_near else Fit.DIFFERENT
+    return Agreement.SLIP if is_swap or is_near else Agreement.DIFFERENT
 
 
-def _compare_codes(a: str, b: str) -> Fit:
+def _compare_codes(a: str, b: str) -> Agreement:
     if a == b:
-        return Fit.SAME
+        return Agreement.SAME
     # Codes that differ only at the end are neighbours in a series.
     may_slip = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_A_SLIP and a[:-1] != b[:-1]
-    return Fit.SLIP if may_slip and OSA.distance(a, b) == 1 else Fit.DIFFERENT
+    return Agreement.SLIP if may_slip and OSA.distance(a, b) == 1 else Agreement.DIFFERENT
 
 
-def _compare_texts(a: str, b: str, *, is_address: bool) -> Fit:
+def _compare_texts(a: str, b: str, *, is_address: bool) -> Agreement:
     few, many = sorted((WORD.findall(caseless(one)) for one in (a, b)), key=len)
     short, long = sorted((folded(a), folded(b)), key=len)
     numbers = sorted((_numbers(a), _numbers(b)), key=len)
     if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
-        return Fit.SAME
+        return Agreement.SAME
     # An initial or an abbreviation stands for its word.
     unused = [word for word in many if word not in few]
     shared = sum(word in many or any(_abbreviates(word, other) for other in unused) for word in few)
     is_reworded = shared >= _SHARED_WORDS * len(few) if is_address else shared == len(few)
     is_renumbered = is_address and re.sub(r"\d", "", short) == re.sub(r"\d", "", long)
     is_slip = is_reworded or is_renumbered or is_misspelling(a, b)
-    return Fit.SLIP if is_slip else Fit.DIFFERENT
+    return Agreement.SLIP if is_slip else Agreement.DIFFERENT
 
 
 def _abbreviates(a: str, b: str) -> bool:
@@ -200,3 +206,6 @@ def _abbreviates(a: str, b: str) -> bool:
 
 def _numbers(text: str) -> set[str]:
     return set(re.findall(r"\d+", text))
+
+
+Fit = Agreement  # renamed

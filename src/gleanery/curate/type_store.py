@@ -14,7 +14,7 @@ from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_types
 
 
-class _Stored(NamedTuple):
+class _StoredType(NamedTuple):
     entity_type: EntityType
     version: int
     is_preset: bool
@@ -22,7 +22,7 @@ class _Stored(NamedTuple):
 
 def all_types(connection: sa.Connection) -> dict[str, EntityType]:
     """A user's definition stands in for a preset of its name."""
-    own = {name: s.entity_type for name, s in _latest(connection).items() if not s.is_preset}
+    own = {name: s.entity_type for name, s in _read_latest(connection).items() if not s.is_preset}
     return dict(preset_types()) | own
 
 
@@ -36,15 +36,15 @@ def find_type(connection: sa.Connection, name: str) -> EntityType:
     return found
 
 
-def chosen_types(connection: sa.Connection, names: Sequence[str]) -> list[EntityType]:
+def select_types(connection: sa.Connection, names: Sequence[str]) -> list[EntityType]:
     """The named types, or all if none is named."""
     named = {t.name: t for t in (find_type(connection, name) for name in names)}
     return list((named or all_types(connection)).values())
 
 
-def described_types(connection: sa.Connection) -> list[dict[str, Any]]:
+def describe_types(connection: sa.Connection) -> list[dict[str, Any]]:
     """Each type's definition, with its version and the number of its entities."""
-    latest = _latest(connection)
+    latest = _read_latest(connection)
     query = sa.select(entities.c.entity_type, sa.func.count()).group_by(entities.c.entity_type)
     counts = {row[0]: row[1] for row in connection.execute(query)}
     return [
@@ -60,7 +60,7 @@ def described_types(connection: sa.Connection) -> list[dict[str, Any]]:
 
 def save_type(connection: sa.Connection, entity_type: EntityType) -> int:
     """Make the definition the current one, if it is not, and return its version."""
-    latest = _latest(connection).get(entity_type.name)
+    latest = _read_latest(connection).get(entity_type.name)
     if latest and latest.entity_type.fingerprint == entity_type.fingerprint:
         return latest.version
     preset = preset_types().get(entity_type.name)
@@ -76,7 +76,7 @@ def save_type(connection: sa.Connection, entity_type: EntityType) -> int:
     return version
 
 
-def version_of(connection: sa.Connection, entity_type: EntityType) -> int:
+def ensure_version(connection: sa.Connection, entity_type: EntityType) -> int:
     """The version that holds this definition. A preset is stored on its first use."""
     same = (entity_types.c.name == entity_type.name) & (
         entity_types.c.definition == entity_type.model_dump_json()
@@ -85,9 +85,16 @@ def version_of(connection: sa.Connection, entity_type: EntityType) -> int:
     return version or save_type(connection, entity_type)
 
 
-def _latest(connection: sa.Connection) -> dict[str, _Stored]:
+def _read_latest(connection: sa.Connection) -> dict[str, _StoredType]:
     rows = {r.name: r for r in connection.execute(entity_types.select().order_by("version"))}
     return {
-        name: _Stored(EntityType.model_validate_json(r.definition), r.version, r.is_preset)
+        name: _StoredType(EntityType.model_validate_json(r.definition), r.version, r.is_preset)
         for name, r in rows.items()
     }
+
+
+chosen_types = select_types  # renamed
+
+described_types = describe_types  # renamed
+
+version_of = ensure_version  # renamed

@@ -43,7 +43,7 @@ def update_dataset(connection: sa.Connection, dataset_id: str, **values: Any) ->
     connection.execute(datasets.update().where(datasets.c.id == dataset_id).values(**values))
 
 
-def note_change(connection: sa.Connection, dataset_id: str, **values: Any) -> None:
+def bump_revision(connection: sa.Connection, dataset_id: str, **values: Any) -> None:
     """Whatever writes items calls this, so that no copy of them in memory passes for current."""
     update_dataset(connection, dataset_id, revision=datasets.c.revision + 1, **values)
 
@@ -63,7 +63,9 @@ def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dic
     is_active = sa.func.coalesce(datasets.c.id == recipes.c.active_dataset_id, False)
     names = (datasets.c.id, recipes.c.name, recipes.c.id, datasets.c.metadata["name"].as_string())
     order = (is_active.desc(), recipes.c.id.is_(None), datasets.c.created_at.desc())
-    query = _described(user_id).where(sa.or_(*(n == reference for n in names))).order_by(*order)
+    query = (
+        _select_visible(user_id).where(sa.or_(*(n == reference for n in names))).order_by(*order)
+    )
     row = connection.execute(query.limit(1)).first()
     if row is None:
         raise NotFoundError(
@@ -76,7 +78,7 @@ def list_datasets(
     connection: sa.Connection, user_id: str, recipe_id: str | None = None, limit: int | None = None
 ) -> list[dict[str, Any]]:
     """Newest first."""
-    query = _described(user_id).order_by(datasets.c.created_at.desc()).limit(limit)
+    query = _select_visible(user_id).order_by(datasets.c.created_at.desc()).limit(limit)
     if recipe_id is not None:
         query = query.where(datasets.c.recipe_id == recipe_id)
     return [_as_json(row) for row in connection.execute(query)]
@@ -84,7 +86,7 @@ def list_datasets(
 
 def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
     """The id of the one that each name stands for, archived recipes aside."""
-    query = _described(user_id).with_only_columns(
+    query = _select_visible(user_id).with_only_columns(
         datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id
     )
     query = query.where(sa.func.coalesce(recipes.c.status, "") != "archived")
@@ -92,7 +94,7 @@ def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
     return list({row.recipe_id: row.active_dataset_id or row.id for row in rows}.values())
 
 
-def _described(user_id: str) -> sa.Select[Any]:
+def _select_visible(user_id: str) -> sa.Select[Any]:
     joined = datasets.outerjoin(recipes, datasets.c.recipe_id == recipes.c.id)
     query: sa.Select[Any] = sa.select(datasets, recipes.c.name).select_from(joined)
     is_shared = datasets.c.recipe_id.is_(None)  # the reading list
@@ -123,3 +125,6 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
         "completed_at": iso(row.completed_at),
         "metadata": row.metadata,
     }
+
+
+note_change = bump_revision  # renamed

@@ -13,8 +13,8 @@ from gleanery.core.slices import Slice
 from gleanery.core.text import counted
 from gleanery.core.values.ages import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
-from gleanery.datasets.items import RAW_COLUMNS, Stored
-from gleanery.datasets.pairing import Key, Pairing, pairing_of
+from gleanery.datasets.items import RAW_COLUMNS, StoredItem
+from gleanery.datasets.pairing import Key, Pairing, pair_datasets
 from gleanery.datasets.roles import column_for
 from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
@@ -25,7 +25,7 @@ KINDS = ("added", "changed", "removed")
 _AGE_NAME = re.compile(r"(?:^|_)(?:age|ago|posted|published|added|updated|date|time|when)(?:$|_)")
 
 
-class Changes:
+class DatasetChanges:
     """The differences between two datasets, kept on disk until they are read."""
 
     def __init__(self, scratch: sqlite3.Connection) -> None:
@@ -85,7 +85,7 @@ class Changes:
                     named = {link if n == ITEM_LINK else n: value_of(new, n) for n in pairing.key}
                     yield {"key": named, "row": _row(new, fields), "fields": differences}
 
-        with pairing_of(connection, before, after, key) as pairing:
+        with pair_datasets(connection, before, after, key) as pairing:
             self._store("added", (_row(item, fields) for item in pairing.added()))
             self._store("changed", changed(pairing))
             self._store("removed", (_row(i, pairing.earlier_fields) for i in pairing.removed()))
@@ -100,7 +100,7 @@ class Changes:
             }
 
 
-def compared_runs(
+def find_runs_to_compare(
     connection: sa.Connection, user_id: str, recipe: Json, before: str | None, after: str | None
 ) -> tuple[Json, Json]:
     """The named datasets; by default the recipe's active one, and the complete one before it."""
@@ -119,7 +119,7 @@ def compared_runs(
     raise NotFoundError(f"{recipe['name']!r} does not have two complete runs to compare. {remedy}")
 
 
-def later_failures(recipe: Json, after: Json) -> list[str]:
+def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
     """A warning if the changes are old news, because the runs since have not completed."""
     last = recipe["datasets"]["last_run"]
     if after["id"] != recipe["datasets"]["active_id"] or last["dataset_id"] == after["id"]:
@@ -128,12 +128,14 @@ def later_failures(recipe: Json, after: Json) -> list[str]:
     return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
 
 
-def _row(item: Stored, fields: list[Json]) -> Json:
+def _row(item: StoredItem, fields: list[Json]) -> Json:
     names = (field["name"] for field in fields)
     return {name: item.values.get(name) for name in names if name not in RAW_COLUMNS}
 
 
-def _differences(old: Stored, new: Stored, survey: Survey, lacks_details: bool) -> Iterator[Json]:
+def _differences(
+    old: StoredItem, new: StoredItem, survey: Survey, lacks_details: bool
+) -> Iterator[Json]:
     for field in survey.compared:
         name = field["name"]
         before, after = old.values.get(name), new.values.get(name)
@@ -145,7 +147,7 @@ def _differences(old: Stored, new: Stored, survey: Survey, lacks_details: bool) 
             yield {"field": name, "before": before, "after": after}
 
 
-def _is_as_worded(field: Json, old: Stored, new: Stored) -> bool:
+def _is_as_worded(field: Json, old: StoredItem, new: StoredItem) -> bool:
     """Whether the page says what it said, but for the passing of time."""
     name = field["name"]
     before, after = old.shown.get(name), new.shown.get(name)
@@ -177,3 +179,10 @@ def _caveats(
     if counts["removed"] and after["stop_reason"] in ("page_limit", "item_limit", "date_range"):
         rows = counted(counts["removed"], "removed row")
         yield f"The run stopped at your limit, so the {rows} may only have moved beyond it."
+
+
+Changes = DatasetChanges  # renamed
+
+compared_runs = find_runs_to_compare  # renamed
+
+later_failures = warn_of_later_runs  # renamed

@@ -39,15 +39,15 @@ class Condition(NamedTuple):
     value: str = ""
 
 
-def conditions_in(texts: Sequence[str]) -> list[Condition]:
+def parse_conditions(texts: Sequence[str]) -> list[Condition]:
     """All must hold."""
-    found = [condition for text in texts for condition in _parsed(text)]
+    found = [condition for text in texts for condition in _parse_text(text)]
     if len(found) > MOST_CONDITIONS:
         raise UsageError(f"A filter has at most {MOST_CONDITIONS} conditions.")
     return found
 
 
-def written(condition: Condition) -> str:
+def format_condition(condition: Condition) -> str:
     """The text that reads back as this condition."""
     field, sign, value = condition
     name = field if re.fullmatch(r"\w+", field) else f'"{field}"'
@@ -57,7 +57,7 @@ def written(condition: Condition) -> str:
     return f"{name} {sign} " + (value if re.fullmatch(r"[\w.:-]+", value) else quoted)
 
 
-def _parsed(text: str) -> Iterator[Condition]:
+def _parse_text(text: str) -> Iterator[Condition]:
     if not isinstance(text, str) or len(text) > _LONGEST:
         raise UsageError(f"A filter is a text of at most {_LONGEST:,} characters. {_FORM}")
     rest = text.strip()
@@ -73,3 +73,8 @@ def _parsed(text: str) -> Iterator[Condition]:
         elif re.search(r"(?i)\sor\s+\w+\s*(?:[<>=~]|!=|contains\s)", value):
             raise UsageError(f"A filter has no `or`. Put a value that holds it in quotes. {_FORM}")
         yield Condition(field, _SPELLINGS.get(found["sign"], found["sign"]), value)
+
+
+conditions_in = parse_conditions  # renamed
+
+written = format_condition  # renamed

@@ -9,17 +9,17 @@ from operator import contains
 from typing import Any
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import caseless, nearest
 from gleanery.core.values.numbers import scan_number
 from gleanery.datasets.filters import COMPARISONS, CONTAINS, IS_EMPTY, IS_FILLED, Condition
+from gleanery.datasets.items import RAW_COLUMNS, select_in_order
+from gleanery.datasets.roles import column_for
 
-Mask = NDArray[np.bool_]
-
-_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
+_UNSEARCHED = ("entity_id", "updated_at", "source_count", "relevance", "mentions", "error")
 
 
 class Frame:
@@ -34,7 +34,7 @@ class Frame:
             self.ids.append(id)
             for name, cells in self.cells.items():
                 cells.append(values.get(name))
-        self._columns = {f["name"]: _Column(f["type"], self.cells[f["name"]]) for f in fields}
+        self._columns = {f["name"]: _FrameColumn(f["type"], self.cells[f["name"]]) for f in fields}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,13 +59,39 @@ class Frame:
     def filled(self, name: str) -> int:
         return int(self._column(name).is_filled.sum())
 
-    def _column(self, name: str) -> "_Column":
+    def _column(self, name: str) -> "_FrameColumn":
         if name not in self._columns:
             raise UsageError(f"There is no field {name!r}. {nearest(name, self._columns)}")
         return self._columns[name]
 
 
-class _Column:
+def texts_to_embed(frame: Frame) -> Iterator[str]:
+    """The title comes first, since only a text's start counts. A price may change for free."""
+    return _join_cells(frame, ("string",))
+
+
+def texts_to_match(frame: Frame) -> Iterator[str]:
+    """A whole number may be a code. The digits of dates and fractions would match by chance."""
+    return _join_cells(frame, ("string", "number"))
+
+
+def _join_cells(frame: Frame, types: tuple[str, ...]) -> Iterator[str]:
+    names = [f["name"] for f in frame.fields if f["type"] in types and f["name"] not in _UNSEARCHED]
+    title = column_for("title", frame.fields)
+    columns = [frame.cells[name] for name in sorted(names, key=lambda name: name != title)]
+    for place in range(len(frame)):
+        cells = (cell if isinstance(cell := column[place], list) else [cell] for column in columns)
+        values = (v for cell in cells for v in cell if v and not isinstance(v, float))
+        yield ". ".join(dict.fromkeys(map(str, values)))
+
+
+Mask = NDArray[np.bool_]
+
+_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
+
+
+class _FrameColumn:
     """A cell with several values meets a condition if any of them does."""
 
     def __init__(self, type: str, cells: list[Any]) -> None:
@@ -84,7 +110,7 @@ class _Column:
             return self.is_filled & ~self.matching(condition._replace(sign="="))
         rows, codes, distinct = self._encoded
         if self._type == "number" and condition.sign != CONTAINS:
-            holds = COMPARISONS[condition.sign](self._numbers, _number(condition))
+            holds = COMPARISONS[condition.sign](self._numbers, _parse_number(condition))
         else:
             holds = np.fromiter(self._tested(condition, distinct), np.bool_, len(distinct))
         return self._of_rows(rows[holds[codes]])
@@ -146,7 +172,13 @@ class _Column:
         return mask
 
 
-def _number(condition: Condition) -> float:
+def load_frame(connection: sa.Connection, dataset: dict[str, Any]) -> Frame:
+    fields = [field for field in dataset["schema"]["fields"] if field["name"] not in RAW_COLUMNS]
+    query = select_in_order(dataset, "id", "extracted_data").execution_options(yield_per=5_000)
+    return Frame(fields, ((row.id, row.extracted_data) for row in connection.execute(query)))
+
+
+def _parse_number(condition: Condition) -> float:
     """Also as a page writes it, such as `€1,200`. Where both could be, a point is the decimal."""
     text = condition.value
     number = float(text) if _PLAIN.fullmatch(text) else (n := scan_number(text)) and n.value(".")

@@ -7,14 +7,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import new_id
-from gleanery.datasets.amending import Amendable, amend_items
-from gleanery.datasets.catalog import note_change
-from gleanery.datasets.deleting import delete_datasets
-from gleanery.datasets.items import RAW_COLUMNS, Stored, size_of
-from gleanery.datasets.pairing import Pairing, pairing_of
-from gleanery.datasets.roles import renamed
+from gleanery.datasets.catalog import bump_revision
+from gleanery.datasets.items import RAW_COLUMNS, EditableItem, StoredItem, amend_items, size_of
+from gleanery.datasets.pairing import Pairing, pair_datasets
+from gleanery.datasets.roles import rename_keys
 from gleanery.extract.details.plan import ERROR
-from gleanery.store.schema import datasets, items
+from gleanery.store.schema import datasets, items, recipes
 
 EARLIER_RUN = 0
 """The page number of a row that this run did not see."""
@@ -24,7 +22,7 @@ _BATCH = 500
 def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
     """Put before the dataset's rows those of the earlier one that it lacks. Returns how many."""
     count, size, held = 0, 0, set[str]()
-    with pairing_of(connection, earlier, dataset) as pairing:
+    with pair_datasets(connection, earlier, dataset) as pairing:
         _keep_details(connection, pairing, dataset)
         gone = _not_seen_again(pairing, dataset)
         while batch := list(islice(gone, _BATCH)):
@@ -38,7 +36,7 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
     names = {field["name"] for field in fields}
     older = (field for field in pairing.earlier_fields if field["name"] not in names)
     held.update(RAW_COLUMNS if count else ())
-    note_change(
+    bump_revision(
         connection,
         dataset["id"],
         fields=[*fields, *(field for field in older if field["name"] in held)],
@@ -48,7 +46,9 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
     return count
 
 
-def clashes(earlier: Sequence[dict[str, Any]], later: Sequence[dict[str, Any]]) -> list[str]:
+def find_type_clashes(
+    earlier: Sequence[dict[str, Any]], later: Sequence[dict[str, Any]]
+) -> list[str]:
     """The fields whose values in the two datasets could not share a column."""
     kinds = {field["name"]: (field["type"], field.get("multiple")) for field in earlier}
     return [
@@ -74,7 +74,7 @@ def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
     return len(doomed)
 
 
-def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[Stored]:
+def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[StoredItem]:
     """A name with another date is another row, as in a table of each day's readings."""
     if not (pairing.is_by_address or "key" in dataset["metadata"]):
         dates = pairing.dates
@@ -94,7 +94,7 @@ def _copy(
     copies = [
         {**row, "dataset_id": dataset_id, "page_number": EARLIER_RUN}
         | {"id": new_id("item"), "item_index": places[row["id"]]}
-        | {part: renamed(row[part], renames) for part in ("extracted_data", "displayed")}
+        | {part: rename_keys(row[part], renames) for part in ("extracted_data", "displayed")}
         for row in rows
     ]
     connection.execute(items.insert(), copies)
@@ -107,7 +107,7 @@ def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str
     pairs = pairing.unequal_pairs() if names else ()
     before = {new.id: old for old, new in pairs if new.values.get(ERROR)}
 
-    def restored(item: Amendable) -> Amendable:
+    def restored(item: EditableItem) -> EditableItem:
         old = before[item.id]
         values, displayed = (
             {name: held[name] for name in names & held.keys()}
@@ -116,3 +116,41 @@ def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str
         return item._replace(values=item.values | values, displayed=item.displayed | displayed)
 
     amend_items(connection, dataset["id"], list(before), restored)
+
+
+def delete_datasets(connection: sa.Connection, recipe_id: str, ids: Sequence[str]) -> None:
+    """`ids` are of this recipe's datasets."""
+    own = datasets.select().where(datasets.c.recipe_id == recipe_id)
+    embedded = connection.execute(own.where(datasets.c.embedded_revision.is_not(None))).all()
+    hashes = {key for row in embedded if row.id in ids for key in _text_hashes(connection, row)}
+    for dataset_id in ids:
+        connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
+    if hashes:
+        _forget_vectors(connection, recipe_id, hashes)
+
+
+def _forget_vectors(connection: sa.Connection, recipe_id: str, hashes: set[str]) -> None:
+    """All but those that other datasets of the listing use. A search remakes any that it lacks."""
+    from gleanery.store.vectors import delete_vectors  # NumPy is slow to import
+
+    source_id = sa.select(recipes.c.source_id).where(recipes.c.id == recipe_id).scalar_subquery()
+    of_listing = sa.select(recipes.c.id).where(recipes.c.source_id == source_id)
+    is_newest = datasets.c.id.in_(
+        sa.select(sa.func.max(datasets.c.id)).group_by(datasets.c.recipe_id)
+    )
+    in_use = datasets.c.embedded_revision.is_not(None) | is_newest
+    query = datasets.select().where(datasets.c.recipe_id.in_(of_listing), in_use)
+    for row in connection.execute(query).all():
+        hashes.difference_update(_text_hashes(connection, row))
+    delete_vectors(connection, hashes)
+
+
+def _text_hashes(connection: sa.Connection, dataset: sa.Row[Any]) -> Iterator[str]:
+    from gleanery.datasets.frames import load_frame, texts_to_embed
+    from gleanery.store.vectors import text_hash
+
+    frame = load_frame(connection, {"id": dataset.id, "schema": {"fields": dataset.fields}})
+    return map(text_hash, texts_to_embed(frame))
+
+
+clashes = find_type_clashes  # renamed

@@ -6,18 +6,17 @@ memory that this takes does not grow with the datasets.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import combinations, islice
 from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import UsageError
-from gleanery.datasets.items import Stored, stored_by_id, stored_items
-from gleanery.datasets.roles import column_for, renamed, renamed_fields, renames_between
-from gleanery.datasets.scratch import scratch_database
-from gleanery.datasets.survey import ID, ITEM_LINK, survey
+from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.datasets.items import StoredItem, stored_by_id, stored_items
+from gleanery.datasets.roles import column_for, find_renames, rename_fields, rename_keys
+from gleanery.datasets.survey import ID_NAME, ITEM_LINK, survey_datasets
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
 Json = dict[str, Any]
@@ -31,7 +30,7 @@ _BATCH = 200
 
 
 @contextmanager
-def pairing_of(
+def pair_datasets(
     connection: sa.Connection, before: Json, after: Json, key: Key = ()
 ) -> Iterator["Pairing"]:
     """With no `key`, the recipe's own is used, or else one is chosen."""
@@ -52,15 +51,15 @@ class Pairing:
     ) -> None:
         self._connection, self._scratch = connection, scratch
         self._dataset_ids = (before["id"], after["id"])
-        self.renames = renames_between(before["schema"]["fields"], after["schema"]["fields"])
-        self.earlier_fields = renamed_fields(before["schema"]["fields"], self.renames)
+        self.renames = find_renames(before["schema"]["fields"], after["schema"]["fields"])
+        self.earlier_fields = rename_fields(before["schema"]["fields"], self.renames)
         earlier = {field["name"] for field in self.earlier_fields}
         shared = [field for field in after["schema"]["fields"] if field["name"] in earlier]
         key = _stated_key(key, after, [field["name"] for field in shared])
         old, new = (
             (item for item in self._items(side) if item.page_number) for side in (_OLD, _NEW)
         )
-        self.survey = survey(old, new, shared)
+        self.survey = survey_datasets(old, new, shared)
         tiers = [[key]] if key else list(_likely_keys(self.survey.steady))
         names = dict.fromkeys(name for tier in tiers for one in tier for name in one)
         self._columns = {name: f"key{number}" for number, name in enumerate(names)}
@@ -81,13 +80,15 @@ class Pairing:
     @property
     def is_by_address(self) -> bool:
         """Whether the key is a link or an id, which an item has to itself."""
-        return len(self.key) == 1 and (self.key[0] == ITEM_LINK or bool(ID.search(self.key[0])))
+        return len(self.key) == 1 and (
+            self.key[0] == ITEM_LINK or bool(ID_NAME.search(self.key[0]))
+        )
 
     @property
     def pair_count(self) -> int:
         return int(self._scratch.execute("SELECT count(*) FROM pairs").fetchone()[0])
 
-    def unequal_pairs(self) -> Iterator[tuple[Stored, Stored]]:
+    def unequal_pairs(self) -> Iterator[tuple[StoredItem, StoredItem]]:
         """The pairs that differ in a value, or whose detail page failed, in the later order."""
         found = self._scratch.execute(
             "SELECT old.id, new.id FROM pairs"
@@ -99,10 +100,10 @@ class Pairing:
             old, new = zip(*batch, strict=True)
             yield from zip(self._load(_OLD, old), self._load(_NEW, new), strict=True)
 
-    def added(self) -> Iterator[Stored]:
+    def added(self) -> Iterator[StoredItem]:
         return self._unpaired(_NEW)
 
-    def removed(self) -> Iterator[Stored]:
+    def removed(self) -> Iterator[StoredItem]:
         return self._unpaired(_OLD)
 
     def unpair(self, old_ids: Iterator[str]) -> None:
@@ -113,19 +114,23 @@ class Pairing:
             "DELETE FROM pairs WHERE old IN (SELECT number FROM items WHERE id IN unpaired)"
         )
 
-    def _items(self, side: int, *, displayed: bool = True) -> Iterator[Stored]:
+    def _items(self, side: int, *, displayed: bool = True) -> Iterator[StoredItem]:
         items = stored_items(self._connection, self._dataset_ids[side], displayed=displayed)
         return self._as_named_now(side, items)
 
-    def _load(self, side: int, ids: Sequence[str]) -> Iterator[Stored]:
+    def _load(self, side: int, ids: Sequence[str]) -> Iterator[StoredItem]:
         return self._as_named_now(side, stored_by_id(self._connection, ids))
 
-    def _as_named_now(self, side: int, items: Iterator[Stored]) -> Iterator[Stored]:
+    def _as_named_now(self, side: int, items: Iterator[StoredItem]) -> Iterator[StoredItem]:
         if side == _NEW or not self.renames:
             return items
         names = self.renames
         return (
-            replace(one, values=renamed(one.values, names), displayed=renamed(one.displayed, names))
+            replace(
+                one,
+                values=rename_keys(one.values, names),
+                displayed=rename_keys(one.displayed, names),
+            )
             for one in items
         )
 
@@ -146,7 +151,7 @@ class Pairing:
             [names.index(n) for n in part] for part in (compared, steady, self._columns)
         )
 
-        def row(side: int, item: Stored) -> tuple[object, ...]:
+        def row(side: int, item: StoredItem) -> tuple[object, ...]:
             at = hashes_of(item).__getitem__
             wholes = hash(tuple(map(at, whole))), hash(tuple(map(at, same)))
             return side, item.id, bool(item.values.get(DETAIL_ERROR)), *wholes, *map(at, keys)
@@ -189,14 +194,14 @@ class Pairing:
             for side in (_OLD, _NEW)
         )
         self._scratch.execute("CREATE TABLE found (new, old)")
-        self._scratch.executemany("INSERT INTO found VALUES (?, ?)", _merged(old, new))
+        self._scratch.executemany("INSERT INTO found VALUES (?, ?)", _merge_join(old, new))
         old.close()
         new.close()
         self._scratch.executescript(
             "INSERT INTO pairs SELECT * FROM found ORDER BY new; DROP TABLE found"
         )
 
-    def _unpaired(self, side: int) -> Iterator[Stored]:
+    def _unpaired(self, side: int) -> Iterator[StoredItem]:
         found = self._scratch.execute(
             f"SELECT id FROM items WHERE {_is_free(side)} ORDER BY number"
         )
@@ -221,7 +226,7 @@ def _is_free(side: int) -> str:
     return f"side = {side} AND number NOT IN (SELECT {('old', 'new')[side]} FROM pairs)"
 
 
-def _merged(
+def _merge_join(
     old: Iterator[tuple[int, ...]], new: Iterator[tuple[int, ...]]
 ) -> Iterator[tuple[int, int]]:
     """Both are sorted, and each row ends in its item's number."""
@@ -239,7 +244,7 @@ def _merged(
 def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
     """Single names; then a name with a date or another name; then numbers, as a year is."""
     single = [field for field in fields if not field.get("multiple")]
-    ids = [f["name"] for f in single if ID.search(f["name"])]
+    ids = [f["name"] for f in single if ID_NAME.search(f["name"])]
     texts = [f["name"] for f in single if f["type"] == "string" and f["name"] not in ids]
     dates = [f["name"] for f in single if f["type"] == "date"]
     title = column_for("title", single)
@@ -252,3 +257,19 @@ def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
     yield list(combinations(parts, 2))
     yield list(islice(combinations(parts, 3), 20))
     yield [(field["name"],) for field in single[:1] if field["type"] == "number"]
+
+
+@contextmanager
+def scratch_database() -> Iterator[sqlite3.Connection]:
+    """SQLite keeps it in memory while it is small, and removes its file even after a crash."""
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
+            scratch.executescript("PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE")
+            yield scratch
+    except sqlite3.OperationalError as error:
+        raise GleaneryError(
+            f"Cannot use a temporary file: {error}. Make room, or name another folder in TMPDIR."
+        ) from error
+
+
+pairing_of = pair_datasets  # renamed

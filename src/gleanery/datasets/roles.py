@@ -15,19 +15,26 @@ def column_for(role: str, fields: Sequence[Mapping[str, Any]]) -> str | None:
     return next(declared, None) or next(named, None)
 
 
-def renames_between(earlier: Sequence[Json], later: Sequence[Json]) -> dict[str, str]:
+def find_renames(earlier: Sequence[Json], later: Sequence[Json]) -> dict[str, str]:
     """By its earlier name, the later name of a title or a link that was renamed."""
     names = ((column_for(role, earlier), column_for(role, later)) for role in ROLES)
     return {old: new for old, new in names if old and new and old != new}
 
 
-def renamed(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> Json:
+def rename_keys(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> Json:
     """A column whose name another takes is kept as `earlier_NAME`."""
     displaced = {new: f"earlier_{new}" for new in renames.values()}
     names = displaced | dict(renames)
     return {names.get(name, name): value for name, value in by_name.items()}
 
 
-def renamed_fields(fields: Sequence[Json], renames: Mapping[str, str]) -> list[Json]:
-    by_name = renamed({field["name"]: field for field in fields}, renames)
+def rename_fields(fields: Sequence[Json], renames: Mapping[str, str]) -> list[Json]:
+    by_name = rename_keys({field["name"]: field for field in fields}, renames)
     return [field | {"name": name} for name, field in by_name.items()]
+
+
+renames_between = find_renames  # renamed
+
+renamed = rename_keys  # renamed
+
+renamed_fields = rename_fields  # renamed

@@ -12,14 +12,14 @@ from typing import Any
 from gleanery.core.link_tokens import Places, Sighting, find_tokens, without_tokens
 from gleanery.core.urls import is_web
 from gleanery.core.values.ages import is_age
-from gleanery.datasets.items import RAW_COLUMNS, Stored
+from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.roles import column_for
 
 Json = dict[str, Any]
 
 ITEM_LINK = " link"
 """Stands for the item's own address, which is stored even where no column shows it."""
-ID = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
+ID_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
 
 _ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>()\"]+")
 _FIRST_ROWS = 2000
@@ -37,15 +37,15 @@ class Survey:
     tokens: dict[str, Places]
     """By field, the parts of its addresses that change with each fetch."""
 
-    def comparable(self, item: Stored, name: str) -> Any:
+    def comparable(self, item: StoredItem, name: str) -> Any:
         """The value, such that tokens in links and the order of a list make no difference."""
         return _comparable(value_of(item, name), self.tokens.get(name, ()))
 
-    def hasher(self, names: Sequence[str]) -> Callable[[Stored], list[int]]:
+    def hasher(self, names: Sequence[str]) -> Callable[[StoredItem], list[int]]:
         """Gives a hash of each of these comparable values. That of a missing one is 0."""
         columns = [(name, self.tokens.get(name, ())) for name in names]
 
-        def hashes(item: Stored) -> list[int]:
+        def hashes(item: StoredItem) -> list[int]:
             get = (item.values | {ITEM_LINK: item.link}).get
             # By `repr`, since -1 and -2 themselves hash alike.
             return [
@@ -67,7 +67,9 @@ class Survey:
         return old == new
 
 
-def survey(old: Iterator[Stored], new: Iterator[Stored], fields: Sequence[Json]) -> Survey:
+def survey_datasets(
+    old: Iterator[StoredItem], new: Iterator[StoredItem], fields: Sequence[Json]
+) -> Survey:
     """Of the items that the two runs saw themselves. `fields` are those that both have."""
     heads = [list(islice(side, _FIRST_ROWS)) for side in (old, new)]
     data = [field for field in fields if field["name"] not in RAW_COLUMNS]
@@ -87,11 +89,11 @@ def survey(old: Iterator[Stored], new: Iterator[Stored], fields: Sequence[Json])
     return Survey(compared, steady, tokens)
 
 
-def value_of(item: Stored, name: str) -> Any:
+def value_of(item: StoredItem, name: str) -> Any:
     return item.link if name == ITEM_LINK else item.values.get(name)
 
 
-def _is_position(name: str, sides: Sequence[Sequence[Stored]]) -> bool:
+def _is_position(name: str, sides: Sequence[Sequence[StoredItem]]) -> bool:
     """Whether the column only counts the rows from the top, and so changes with their order."""
     for side in sides:
         numbers: list[Any] = [item.values.get(name) for item in side]
@@ -100,7 +102,7 @@ def _is_position(name: str, sides: Sequence[Sequence[Stored]]) -> bool:
         steps = [b - a for a, b in pairwise(numbers)]
         if numbers[0] > 1 or steps.count(1) < 0.9 * len(steps):
             return False
-    return not ID.search(name)
+    return not ID_NAME.search(name)
 
 
 def _naming(steady: list[Json]) -> list[str]:
@@ -110,18 +112,18 @@ def _naming(steady: list[Json]) -> list[str]:
     return texts + [field["name"] for field in steady if field["type"] == "date"]
 
 
-def _name_of(item: Stored, naming: list[str]) -> str:
+def _name_of(item: StoredItem, naming: list[str]) -> str:
     return repr([item.values.get(name) for name in naming])
 
 
-def _sample(side: Iterable[Stored], naming: list[str]) -> list[Stored]:
+def _sample(side: Iterable[StoredItem], naming: list[str]) -> list[StoredItem]:
     """Chosen by a hash of the name, so that both sides give the same items in whatever order."""
     return heapq.nsmallest(
         _SAMPLE, side, key=lambda item: zlib.crc32(_name_of(item, naming).encode())
     )
 
 
-def _sightings(sample: list[Stored], name: str, naming: list[str]) -> list[Sighting]:
+def _sightings(sample: list[StoredItem], name: str, naming: list[str]) -> list[Sighting]:
     found = []
     for item in sample:
         value = value_of(item, name)
@@ -131,7 +133,7 @@ def _sightings(sample: list[Stored], name: str, naming: list[str]) -> list[Sight
     return found
 
 
-def _holds_ages(field: Json, sample: Iterable[Stored]) -> bool:
+def _holds_ages(field: Json, sample: Iterable[StoredItem]) -> bool:
     shown = (item.shown.get(field["name"]) for item in sample)
     return field["type"] == "date" and any(isinstance(text, str) and is_age(text) for text in shown)
 
@@ -143,3 +145,8 @@ def _comparable(value: Any, tokens: Places) -> Any:
     if isinstance(value, list):
         return json.dumps(sorted(str(_comparable(one, tokens)) for one in value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+ID = ID_NAME  # renamed
+
+survey = survey_datasets  # renamed

@@ -1,21 +1,43 @@
 """The job that extracts from a crawl's pages once more, with no fetching."""
 
+from __future__ import annotations
+
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, Any, NamedTuple
+
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from gleanery.core.entities.types import EntityType
+from gleanery.core.errors import SpendingCapError
 from gleanery.core.settings import Settings
-from gleanery.curate.extraction.page_pass import PagePass
-from gleanery.curate.extraction.plan import ExtractionState, Plan
+from gleanery.core.text import counted, storable
+from gleanery.curate.extraction.plan import (
+    ExtractionPlan,
+    ExtractionState,
+    find_due_types,
+    make_stamp,
+)
+from gleanery.curate.observations import (
+    Observation,
+    add_origin_to_job,
+    origin_hash,
+    store_observations,
+)
+from gleanery.curate.type_store import select_types
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress
-from gleanery.store.schema import jobs
+from gleanery.jobs.models import model_for
+from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.store.schema import discovered_urls, jobs, pages
 
 KIND = "extract"
 
 
 class ExtractRequest(BaseModel):
     crawl_id: str
-    plan: Plan
+    plan: ExtractionPlan
     notices: list[str]
     owner: str | None = None
     """The only user who may see the job, if its crawl is private."""
@@ -26,7 +48,7 @@ class ExtractJob:
         self._lease, self._report = lease, report
         self._request = request = ExtractRequest(**lease.job.arguments)
         self._state = ExtractionState(**lease.job.checkpoint or {})
-        self._pass = PagePass(lease, settings, request.crawl_id, request.plan, self._state)
+        self._pass = PageExtractor(lease, settings, request.crawl_id, request.plan, self._state)
 
     def advance(self) -> bool:
         is_done = self._pass.advance(self._report)
@@ -52,10 +74,149 @@ class ExtractJob:
         self._pass.close()
 
 
-def latest_plan(connection: sa.Connection, crawl_id: str) -> Plan | None:
+def latest_plan(connection: sa.Connection, crawl_id: str) -> ExtractionPlan | None:
     """How the crawl was last extracted from again, if it was."""
     query = sa.select(jobs.c.arguments).where(jobs.c.kind == KIND)
     for arguments in connection.scalars(query.order_by(jobs.c.created_at.desc())).all():
         if arguments["crawl_id"] == crawl_id:
-            return Plan(**arguments["plan"] | {"again": False})
+            return ExtractionPlan(**arguments["plan"] | {"again": False})
     return None
+
+
+if TYPE_CHECKING:
+    from gleanery.curate.extraction.page_reader import PageEntities, PageReader
+
+_STEP_SECONDS = 2.0
+_ASKED_AT_ONCE, _LISTED_AT_ONCE, _AHEAD = 4, 200, 8
+
+
+class _PageTask(NamedTuple):
+    page: sa.Row[Any]
+    types: list[EntityType]
+    reading: Future[PageEntities] | None
+    """None if no type is due."""
+
+
+class PageExtractor:
+    def __init__(
+        self,
+        lease: Lease,
+        settings: Settings,
+        crawl_id: str,
+        plan: ExtractionPlan,
+        state: ExtractionState,
+    ) -> None:
+        self._lease, self._settings, self._crawl_id = lease, settings, crawl_id
+        self._plan, self._state = plan, state
+        known = discovered_urls.c
+        # A failed address has a page only if that is gone from the site.
+        self._pages = (
+            sa.select(known.position, *pages.c["url_hash", "url", "content_hash", "headers"])
+            .add_columns(pages.c.extracted_with)
+            .join(pages, pages.c.url_hash == known.page_hash)
+            .where(known.job_id == crawl_id, known.status.in_(("fetched", "failed")))
+        )
+        self._pool = ThreadPoolExecutor(_ASKED_AT_ONCE if plan.model else 1, "gleanery-extractor")
+        self._reader: PageReader | None = None
+        self._types: list[EntityType] = []
+        self._total, self._listed_to = 0, state.position
+        self._waiting: deque[sa.Row[Any]] = deque()
+        self._under_way: deque[_PageTask] = deque()
+        self._finished: list[_PageTask] = []
+
+    def advance(self, report: OnProgress | None) -> bool:
+        """Read until a commit is due. True if nothing is left."""
+        reader = self._reader or self._open()
+        deadline = time.monotonic() + _STEP_SECONDS
+        while time.monotonic() < deadline and not self._lease.stop.is_set():
+            self._start_more(reader)
+            if not self._under_way:
+                return True
+            reading = self._under_way[0].reading
+            if reading and not wait([reading], 0.1).done:
+                continue
+            if reading:
+                reading.result()  # raises what is no fault of the page's
+            self._finished.append(self._under_way.popleft())
+            if report:
+                done = self._state.done + len(self._finished)
+                report(Step(f"Extracted from {counted(done, 'page')}", done / self._total))
+        return False
+
+    def save(self, connection: sa.Connection) -> None:
+        for page, types, reading in self._finished:
+            if reading:
+                self._store(connection, page, types, reading.result())
+            add_origin_to_job(connection, self._crawl_id, origin_hash("page", page.url_hash))
+            self._state.position = page.position
+            self._state.done += 1
+        self._finished = []
+
+    def close(self) -> None:
+        if self._under_way:
+            self._lease.stop.set()  # or a model's calls would be waited for
+        self._pool.shutdown(cancel_futures=True)
+        if self._reader:
+            self._reader.close()
+
+    def _open(self) -> PageReader:
+        # The entity reader is slow to import, and most commands have no use for it.
+        from gleanery.curate.extraction.page_reader import PageReader
+
+        with self._lease.database.read() as connection:
+            self._types = select_types(connection, self._plan.types)
+            count = sa.select(sa.func.count()).select_from(self._pages.subquery())
+            self._total = connection.execute(count).scalar_one()
+        name = self._plan.model
+        model = model_for(self._lease, self._settings, name) if name else None
+        self._reader = PageReader(self._lease.database, model, self._plan.secrets)
+        return self._reader
+
+    def _start_more(self, reader: PageReader) -> None:
+        while len(self._under_way) < _AHEAD and (self._waiting or self._list_more()):
+            page = self._waiting.popleft()
+            types = find_due_types(page, self._types, self._plan)
+            reading = self._pool.submit(reader.read, page.url_hash, types) if types else None
+            self._under_way.append(_PageTask(page, types, reading))
+
+    def _list_more(self) -> bool:
+        position = discovered_urls.c.position
+        query = self._pages.where(position > self._listed_to).order_by(position)
+        with self._lease.database.read() as connection:
+            self._waiting.extend(connection.execute(query.limit(_LISTED_AT_ONCE)))
+        if self._waiting:
+            self._listed_to = self._waiting[-1].position
+        return bool(self._waiting)
+
+    def _store(
+        self,
+        connection: sa.Connection,
+        page: sa.Row[Any],
+        types: list[EntityType],
+        read: PageEntities,
+    ) -> None:
+        origin, place = origin_hash("page", page.url_hash), {"content_hash": page.content_hash}
+        assert self._reader is not None
+        url = self._reader.hide(page.url, page.url)
+        stamps = dict(page.extracted_with or {})
+        for entity_type in types:
+            was_by_model = stamps.pop(entity_type.name, {}).get("model")
+            if read.problem and was_by_model:  # what the model last read is the better reading
+                stamps[entity_type.name] = {"model": was_by_model}
+                continue
+            sightings = [Observation(one, url, place) for one in read.found[entity_type.name]]
+            is_whole = read.problem is None
+            store_observations(
+                connection, self._crawl_id, origin, entity_type, sightings, whole=is_whole
+            )
+            if is_whole:
+                stamps[entity_type.name] = make_stamp(page, entity_type, self._plan.model)
+        state, error = self._state, read.problem and storable(str(read.problem))
+        state.ungrounded += read.ungrounded
+        if error:
+            state.failed, state.last_error = state.failed + 1, error
+            state.is_capped |= isinstance(read.problem, SpendingCapError)
+        is_same = (pages.c.url_hash == page.url_hash) & (pages.c.content_hash == page.content_hash)
+        status = "failed" if error else "completed"
+        changes = {"extraction_status": status, "extraction_error": error, "extracted_with": stamps}
+        connection.execute(pages.update().where(is_same).values(changes))

@@ -14,16 +14,16 @@ from gleanery.core.errors import (
     ModelError,
 )
 from gleanery.core.url_keys import Replacements, hide_keys, keys_in
-from gleanery.curate.extraction.combining import combined
-from gleanery.curate.extraction.questions import ask_about_page
-from gleanery.curate.extraction.stored_pages import GONE, html_in
+from gleanery.curate.extraction.merging import merge_rules_and_model
+from gleanery.curate.extraction.model_reader import ask_about_page
+from gleanery.curate.extraction.stored_pages import GONE, decompress_html
 from gleanery.extract.entities.reader import read_page_entities
 from gleanery.html.document import Document
 from gleanery.store.database import Database
 from gleanery.store.schema import pages
 
 
-class Reading(NamedTuple):
+class PageEntities(NamedTuple):
     found: dict[str, list[Found]]
     problem: GleaneryError | None = None
     """Why `found` may not be all that the page has."""
@@ -39,31 +39,33 @@ class PageReader:
         self._database, self._model, self._secrets = database, model, secrets
         self._outages = Outages()
 
-    def read(self, key: str, types: Sequence[EntityType]) -> Reading:
+    def read(self, key: str, types: Sequence[EntityType]) -> PageEntities:
         query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
         with self._database.read() as connection:
             page = connection.execute(query.where(pages.c.url_hash == key)).one()
         found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
         if GONE in page.headers:
-            return Reading(found)
+            return PageEntities(found)
         try:
             document = Document(
-                self.hide(html_in(page.html), page.url), self.hide(page.url, page.url)
+                self.hide(decompress_html(page.html), page.url), self.hide(page.url, page.url)
             )
             found = read_page_entities(document, types, page.fetched_at)
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
-            return Reading(found, GleaneryError(cause))
+            return PageEntities(found, GleaneryError(cause))
         if self._model is None or self._outages.given_up:
-            return Reading(found, self._outages.given_up)
+            return PageEntities(found, self._outages.given_up)
         try:
             answer = ask_about_page(self._model, document, types, page.fetched_at.date())
         except ModelError as error:
             self._outages.note(error)
-            return Reading(found, error)
+            return PageEntities(found, error)
         self._outages.note_answer()
-        both = {t.name: combined(t, found[t.name], answer.found[t.name]) for t in types}
-        return Reading(both, None, answer.ungrounded)
+        both = {
+            t.name: merge_rules_and_model(t, found[t.name], answer.found[t.name]) for t in types
+        }
+        return PageEntities(both, None, answer.ungrounded)
 
     def hide(self, text: str, url: str) -> str:
         """Text from the page at `url`, less the credentials that it was fetched with."""
@@ -74,3 +76,6 @@ class PageReader:
     def close(self) -> None:
         if self._model:
             self._model.close()
+
+
+Reading = PageEntities  # renamed

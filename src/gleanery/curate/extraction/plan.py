@@ -1,12 +1,19 @@
 """What a job stores about its extraction: what is wanted, and how far it has come."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
 from pydantic import BaseModel
 
+from gleanery.core.entities.types import EntityType
 from gleanery.core.text import counted
+from gleanery.curate.extraction.stored_pages import GONE
+from gleanery.extract.entities.version import READER_VERSION
 from gleanery.jobs.outcomes import Verdict
 
 
-class Plan(BaseModel):
+class ExtractionPlan(BaseModel):
     types: list[str]
     model: str | None = None
     again: bool = False
@@ -39,3 +46,36 @@ class ExtractionState(BaseModel):
             )
         shortfall = "spending_cap" if self.is_capped else "extraction_failed"
         return Verdict(not self.failed, shortfall if self.failed else "extracted", warnings)
+
+
+def make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:
+    return {
+        "content": GONE if GONE in page.headers else page.content_hash,
+        "type": entity_type.fingerprint,
+        "reader": READER_VERSION,
+        "model": model,
+    }
+
+
+def find_due_types(
+    page: sa.Row[Any], types: Sequence[EntityType], plan: ExtractionPlan
+) -> list[EntityType]:
+    stamps = page.extracted_with or {}
+    return [
+        entity_type
+        for entity_type in types
+        if plan.again
+        or not _is_current(
+            stamps.get(entity_type.name, {}), make_stamp(page, entity_type, plan.model)
+        )
+    ]
+
+
+def _is_current(stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """A model's reading is not given up for one without a model."""
+    if stored.get("model") and not wanted["model"]:
+        return all(stored.get(name) == wanted[name] for name in ("content", "type"))
+    return stored == wanted
+
+
+Plan = ExtractionPlan  # renamed

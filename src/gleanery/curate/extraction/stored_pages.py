@@ -12,10 +12,15 @@ DOUBTED = "gleanery-doubted"
 """The last try brought a bad page, or this may be one, so the next crawl fetches it again."""
 
 
-def packed(document: Document) -> bytes:
+def compress_html(document: Document) -> bytes:
     """As zlib would compress it, in a third of the time."""
     return isal_zlib.compress(document.html.encode(errors="replace"), 1)
 
 
-def html_in(stored: bytes) -> str:
+def decompress_html(stored: bytes) -> str:
     return zlib.decompress(stored).decode()
+
+
+packed = compress_html  # renamed
+
+html_in = decompress_html  # renamed

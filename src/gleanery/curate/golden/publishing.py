@@ -37,7 +37,7 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
         records = sorted((r for entity in cluster for r in anchored[entity.id]), key=lambda r: r.id)
         if not records and not approved:
             continue
-        wanted = _record(types[cluster[0].entity_type], approved)
+        wanted = _build_record(types[cluster[0].entity_type], approved)
         if records:
             golden_id = records[0].id
             changes[golden_id] = differing(records[0], wanted)
@@ -57,7 +57,7 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
     return golden_ids
 
 
-def _record(entity_type: EntityType, approved: Sequence[Any]) -> Mapping[str, Any]:
+def _build_record(entity_type: EntityType, approved: Sequence[Any]) -> Mapping[str, Any]:
     values = golden_values(entity_type, approved)
     return {
         "status": "active" if approved else "withdrawn",

@@ -1,19 +1,21 @@
 """Finds golden records, and traces each value to its entity, page and job."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
+from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.types import EntityType
-from gleanery.core.errors import NotFoundError
+from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso
 from gleanery.core.slices import Slice
-from gleanery.core.text import storable
-from gleanery.curate.entity_queries import OBSERVED, entity_json
-from gleanery.curate.golden.selection import picks, primary_of
+from gleanery.core.text import counted, storable
+from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json
+from gleanery.curate.golden.selection import find_primary, pick_values
 from gleanery.curate.type_store import all_types
+from gleanery.files.table import Column, Table
 from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
@@ -40,12 +42,12 @@ def list_records(
 ) -> Slice[Json]:
     """By type, then by name."""
     by_name = {entity_type.name: entity_type for entity_type in types}
-    query = _active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
+    query = _select_active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
     rows = rows_in_window(connection, query, limit, offset)
     return rows.each(lambda row: record_json(row, by_name[row.entity_type]))
 
 
-def revision_of(connection: sa.Connection, entity_type: EntityType) -> object:
+def read_revision(connection: sa.Connection, entity_type: EntityType) -> object:
     """What differs after any change to the type or its records."""
     facts = sa.select(sa.func.count(), sa.func.max(golden_records.c.updated_at))
     own = golden_records.c.entity_type == entity_type.name
@@ -60,7 +62,7 @@ def records_by_id(
     return [record_json(found[id], entity_type) for id in ids]
 
 
-def first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
+def find_first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
     """By record, the page of its oldest source."""
     query = sa.select(*entities.c["golden_id", "page_url"]).order_by(entities.c.id.desc())
     query = query.where(entities.c.review_status == "approved")
@@ -70,19 +72,21 @@ def first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]
 
 def stream_records(database: Database, entity_type: EntityType) -> Iterator[Json]:
     with database.read() as connection:
-        query = _active(entity_type.name).order_by(*_ORDER).execution_options(yield_per=_PAGE)
+        query = (
+            _select_active(entity_type.name).order_by(*_ORDER).execution_options(yield_per=_PAGE)
+        )
         for row in connection.execute(query):
             yield record_json(row, entity_type)
 
 
-def vanished_count(connection: sa.Connection, entity_type: EntityType) -> int:
+def count_vanished(connection: sa.Connection, entity_type: EntityType) -> int:
     """How many records have no source that still holds them."""
     is_held = sa.exists().where(
         entities.c.golden_id == golden_records.c.id,
         entities.c.review_status == "approved",
         entities.c.vanished_at.is_(None),
     )
-    gone = _active(entity_type.name).where(~is_held).subquery()
+    gone = _select_active(entity_type.name).where(~is_held).subquery()
     return connection.execute(sa.select(sa.func.count()).select_from(gone)).scalar_one()
 
 
@@ -98,9 +102,9 @@ def record_json(row: sa.Row[Any], entity_type: EntityType) -> Json:
     }
 
 
-def explained(connection: sa.Connection, golden_ids: Sequence[str]) -> list[Json]:
+def explain_records(connection: sa.Connection, golden_ids: Sequence[str]) -> list[Json]:
     """The records with their `lineage`: each field's candidates and choice, and the sources."""
-    approved = OBSERVED.where(entities.c.review_status == "approved").add_columns(
+    approved = ENTITY_QUERY.where(entities.c.review_status == "approved").add_columns(
         *observations.c["job_id", "place", "observed_at"]
     )
     sources = defaultdict(list)
@@ -113,24 +117,24 @@ def explained(connection: sa.Connection, golden_ids: Sequence[str]) -> list[Json
     types = all_types(connection)
     records = rows_where_in(connection, golden_records.select(), golden_records.c.id, golden_ids)
     return [
-        _explained(r, types[r.entity_type], sorted(sources[r.id], key=lambda s: s.id), jobs)
+        _explain_record(r, types[r.entity_type], sorted(sources[r.id], key=lambda s: s.id), jobs)
         for r in sorted(records, key=lambda record: record.id)
     ]
 
 
-def _explained(
+def _explain_record(
     record: sa.Row[Any], entity_type: EntityType, sources: list[Any], jobs: dict[str, list[str]]
 ) -> Json:
-    by_id, primary = {source.id: source for source in sources}, primary_of(sources)
+    by_id, primary = {source.id: source for source in sources}, find_primary(sources)
     listed = {field.all_as: name for name, field in entity_type.fields.items()}
     fields = {}
-    for name, pick in picks(entity_type, sources).items():
+    for name, pick in pick_values(entity_type, sources).items():
         of = listed.get(name, name)
         fields[name] = {
             "value": pick.value,
             "chosen_by": pick.why,
-            "origins": [_origin(by_id[entity_id], of) for entity_id in pick.entity_ids],
-            "candidates": _candidates(of, sources),
+            "origins": [_origin_json(by_id[entity_id], of) for entity_id in pick.entity_ids],
+            "candidates": _list_candidates(of, sources),
         }
     traced = [
         entity_json(source, entity_type) | {"job_ids": sorted(jobs[source.id])}
@@ -143,7 +147,7 @@ def _explained(
     }
 
 
-def _origin(source: sa.Row[Any], name: str) -> Json:
+def _origin_json(source: sa.Row[Any], name: str) -> Json:
     return {
         "entity_id": source.id,
         "page_url": source.page_url,
@@ -154,7 +158,7 @@ def _origin(source: sa.Row[Any], name: str) -> Json:
     }
 
 
-def _candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[Json]:
+def _list_candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[Json]:
     found: dict[str, Json] = {}
     for source in sources:
         if (value := source.fields.get(name)) is not None:
@@ -163,7 +167,82 @@ def _candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[Json]:
     return list(found.values())
 
 
-def _active(*type_names: str) -> sa.Select[Any]:
+def _select_active(*type_names: str) -> sa.Select[Any]:
     return golden_records.select().where(
         golden_records.c.entity_type.in_(type_names), golden_records.c.status == "active"
     )
+
+
+Records = Callable[[], Iterator[dict[str, Any]]]
+
+CALENDAR_FORMATS = ("ics", "ical", "icalendar")
+_COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
+
+
+def warn_of_vanished(entity_type: EntityType, count: int) -> list[str]:
+    warning = (
+        f"This holds {entity_type.counted(count)} that no source has any longer. To leave out the "
+        "cancelled, reject them: gleanery review list --status vanished"
+    )
+    return [warning] if count else []
+
+
+def warn_of_unpublished(count: int) -> list[str]:
+    warning = (
+        f"This does not show {counted(count, 'merge')} that no one has published. "
+        "`gleanery golden commit` publishes all that are marked."
+    )
+    return [warning] if count else []
+
+
+def as_table(entity_type: EntityType, records: Records) -> Table:
+    columns = [Column("entity_id")]
+    for name, field in entity_type.golden_fields.items():
+        columns.append(Column(name, _COLUMN_TYPES.get(field.kind, "string"), field.multiple))
+    columns += [Column("source_count", "number"), Column("updated_at", "date")]
+    return Table(columns, lambda: ({c.name: r[c.name] for c in columns} for r in records()))
+
+
+def as_calendar(
+    entity_type: EntityType, records: Iterable[dict[str, Any]]
+) -> tuple[str, list[str]]:
+    from gleanery.files.calendar import Entry, calendar_text
+
+    single = {name: field for name, field in entity_type.fields.items() if not field.multiple}
+
+    def field_for(kind: str | None, *properties: str) -> str:
+        fitting = [name for name, field in single.items() if kind in (None, field.kind)]
+        mapped = [name for name in fitting if set(properties) & set(single[name].schema_org)]
+        return next(iter(mapped if properties else fitting), "")
+
+    start = field_for("date", "startDate") or field_for("date")
+    if not start:
+        raise UsageError(f"A calendar needs a date, and {entity_type.name} have no such field.")
+    names = {
+        "end": field_for("date", "endDate"),
+        "zone": entity_type.field_for(ZONE),
+        "place": field_for(None, "location.name", "location") or field_for("address"),
+        "description": field_for("long_text"),
+        "url": field_for("url"),
+        "status": entity_type.status_field,
+    }
+    return calendar_text(
+        Entry(
+            record["entity_id"],
+            record["created_at"],
+            record["updated_at"],
+            str(record[entity_type.label]),
+            record[start],
+            **{part: record.get(name) for part, name in names.items()},
+        )
+        for record in records
+    )
+
+
+revision_of = read_revision  # renamed
+
+first_pages = find_first_pages  # renamed
+
+vanished_count = count_vanished  # renamed
+
+explained = explain_records  # renamed

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple, Protocol
 
 from gleanery.core.entities.found import Values
-from gleanery.core.entities.spans import ZONE, ends_before
+from gleanery.core.entities.spans import ZONE, ends_before, is_run
 from gleanery.core.entities.status import POSTPONED, gravest
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import folded
-from gleanery.curate.golden.occasions import agreement_tests, is_later
 
 PRIMARY = "*"
 """In an entity's `preferred`, this stands for every field."""
 
 
-class Source(Protocol):
+class SourceEntity(Protocol):
     id: str
     fields: Values
     edits: Values
@@ -33,7 +32,7 @@ class Pick(NamedTuple):
     entity_ids: list[str]
 
 
-def picks(entity_type: EntityType, sources: Sequence[Source]) -> dict[str, Pick]:
+def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dict[str, Pick]:
     """For each field that any source has, its value and where that came from."""
     label = entity_type.label
     # Stable, so that the oldest wins among equals.
@@ -46,27 +45,27 @@ def picks(entity_type: EntityType, sources: Sequence[Source]) -> dict[str, Pick]
         field = entity_type.fields.get(name) or Field()  # an earlier version of the type had it
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
         held[name] = holders
-        picked[name] = _pick(name, field, holders, primary_of(sources))
+        picked[name] = _pick(name, field, holders, find_primary(sources))
         if field.all_as:
             picked[field.all_as] = _union(name, field, holders, picked[name].value)
     if entity_type.field_for("startDate") in picked:
-        _pick_as_one_occasion(entity_type, picked, held, primary_of(sources))
+        _pick_as_one_occasion(entity_type, picked, held, find_primary(sources))
     return picked
 
 
-def golden_values(entity_type: EntityType, sources: Sequence[Source]) -> Values:
-    return {name: pick.value for name, pick in picks(entity_type, sources).items()}
+def golden_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> Values:
+    return {name: pick.value for name, pick in pick_values(entity_type, sources).items()}
 
 
-def primary_of(sources: Sequence[Source]) -> Source | None:
+def find_primary(sources: Sequence[SourceEntity]) -> SourceEntity | None:
     return _last_chosen(PRIMARY, sources)
 
 
 def _pick_as_one_occasion(
     entity_type: EntityType,
     picked: dict[str, Pick],
-    held: Mapping[str, list[Source]],
-    primary: Source | None,
+    held: Mapping[str, list[SourceEntity]],
+    primary: SourceEntity | None,
 ) -> None:
     """Take an event's end, doors, zone and status only from sources that agree with its start."""
     start, end, zone = map(entity_type.field_for, ("startDate", "endDate", ZONE))
@@ -89,10 +88,10 @@ def _pick_as_one_occasion(
     if not is_decided(start):
         put_off = [s.fields[start] for s in held[start] if s.fields.get(status) == POSTPONED]
         if put_off and picked[start].why != "primary":
-            pick_among(start, lambda fields: all(is_later(fields[start], old) for old in put_off))
+            pick_among(start, lambda fields: all(_is_later(fields[start], old) for old in put_off))
         if end in held and is_decided(end) and ends_before(value(start), value(end)):
             pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
-    for name, fits in agreement_tests(entity_type, str(value(start))).items():
+    for name, fits in _agreement_tests(entity_type, str(value(start))).items():
         if name not in held or picked[name].why == "choice":
             continue
         if name == status:
@@ -107,7 +106,9 @@ def _pick_as_one_occasion(
         del picked[end]
 
 
-def _pick(name: str, field: Field, holders: list[Source], primary: Source | None) -> Pick:
+def _pick(
+    name: str, field: Field, holders: list[SourceEntity], primary: SourceEntity | None
+) -> Pick:
     if source := _last_chosen(name, holders):
         return Pick(source.fields[name], "choice", [source.id])
     if field.multiple:
@@ -117,14 +118,14 @@ def _pick(name: str, field: Field, holders: list[Source], primary: Source | None
         return Pick(status, "gravest", [s.id for s in holders if s.fields[name] == status])
     if primary and name in primary.fields:
         return Pick(primary.fields[name], "primary", [primary.id])
-    value = _by_rule(name, field, [s for s in holders if name in s.edits] or holders)
+    value = _apply_merge_rule(name, field, [s for s in holders if name in s.edits] or holders)
     if field.kind == "date":  # a day gives way to the same day with its hour
         finer = [s.fields[name] for s in holders if str(s.fields[name]).startswith(str(value))]
         value = max(finer, key=lambda date: len(str(date)))
     return Pick(value, field.merge, [s.id for s in holders if s.fields[name] == value])
 
 
-def _by_rule(name: str, field: Field, holders: list[Source]) -> Any:
+def _apply_merge_rule(name: str, field: Field, holders: list[SourceEntity]) -> Any:
     values = [source.fields[name] for source in holders]
     match field.merge:
         case "longest":
@@ -156,15 +157,15 @@ def _rank(value: object) -> tuple[float, str]:
     return (value, "") if isinstance(value, int | float) else (0, str(value))
 
 
-def _union(name: str, field: Field, holders: list[Source], first: Any = None) -> Pick:
+def _union(name: str, field: Field, holders: list[SourceEntity], first: Any = None) -> Pick:
     distinct: dict[object, Any] = {}
     for value in [first, *(source.fields[name] for source in holders)]:
         for part in value if isinstance(value, list) else [value] * (value is not None):
-            distinct.setdefault(_sameness(field, part), part)
+            distinct.setdefault(_union_key(field, part), part)
     return Pick(list(distinct.values()), "union", [source.id for source in holders])
 
 
-def _sameness(field: Field, value: object) -> object:
+def _union_key(field: Field, value: object) -> object:
     if field.kind == "url":
         return str(value).partition("://")[2].removeprefix("www.").rstrip("/") or value
     if field.kind == "person":
@@ -172,6 +173,53 @@ def _sameness(field: Field, value: object) -> object:
     return folded(str(value)) if field.kind in ("organisation", "address") else value
 
 
-def _last_chosen(key: str, sources: Sequence[Source]) -> Source | None:
+def _last_chosen(key: str, sources: Sequence[SourceEntity]) -> SourceEntity | None:
     chosen = [(s.preferred[key], s) for s in sources if s.preferred and key in s.preferred]
     return max(chosen, key=lambda pair: pair[0])[1] if chosen else None
+
+
+_DAY, _SECOND = len("2027-03-04"), len("2027-03-04T20:00:00")
+
+
+def _agreement_tests(entity_type: EntityType, start: str) -> dict[str, Callable[[Values], bool]]:
+    """By field, whether a source's value may stand beside this start."""
+    own, end, doors, zone = map(entity_type.field_for, ("startDate", "endDate", "doorTime", ZONE))
+    status = entity_type.status_field
+    return {
+        zone: lambda fields: _has_zone_of(start, fields.get(own)),
+        doors: lambda fields: _is_same_day(start, fields.get(own) or fields[doors]),
+        end: lambda fields: _may_end(start, fields.get(own), fields[end]),
+        status: lambda fields: fields[status] != POSTPONED or not _is_later(start, fields.get(own)),
+    }
+
+
+def _is_later(start: object, other: object) -> bool:
+    """Whether it is a new date. The next day may be the same evening in another zone."""
+    try:
+        first, second = (date.fromisoformat(str(moment)[:_DAY]) for moment in (other, start))
+    except ValueError:
+        return False  # one of them names no day
+    return (second - first).days > 1
+
+
+def _is_same_day(start: str, other: object) -> bool:
+    return other is None or start.startswith(str(other)[:_DAY]) or str(other).startswith(start)
+
+
+def _has_zone_of(start: str, other: object) -> bool:
+    """Two sources that give 17:00 and 20:00 may both be right, each in its own zone."""
+    is_local = "T" in start and not start[_SECOND:]
+    return not is_local or "T" not in str(other) or str(other)[_DAY:_SECOND] == start[_DAY:]
+
+
+def _may_end(start: str, other_start: object, other_end: object) -> bool:
+    """The end of an evening on another day is no end of this one, but a run's last day is."""
+    is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
+    return is_related and not ends_before(start, other_end)
+
+
+Source = SourceEntity  # renamed
+
+picks = pick_values  # renamed
+
+primary_of = find_primary  # renamed

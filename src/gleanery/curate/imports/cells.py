@@ -17,13 +17,13 @@ from gleanery.files.reading.sheet import Cell, Shown, is_blank
 
 _ERRORS = frozenset("#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split())
 _PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown tba tbc tbd".split())
-_WORDY = ("text", "long_text", "name", "person", "organisation", "address", "code")
+_TEXT_KINDS = ("text", "long_text", "name", "person", "organisation", "address", "code")
 _LOOSE_CLOCK = re.compile(r"(?i)^(\d\d?)(?:\.(\d\d)| ?h(?=$| ?-))")
 _RANGE = re.compile(r"[-–] ?\d(?!\d:\d\d$)|^[\d:]{4,5} ?[-–]")  # but not an offset
 _GUARDED = re.compile(r"'(?:\s*[-=+@]|[\t\r])")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_MARKS = re.compile(r"[;|\r\n]")
+_SEPARATORS = re.compile(r"[;|\r\n]")
 _BETWEEN_LINKS = re.compile(r"[,;|]*\s+[,;|]*|[,;|](?=https?://|www\.)|[,;|]$")
 
 
@@ -32,11 +32,11 @@ def is_missing(cell: Cell, field: Field | None = None) -> bool:
     if not isinstance(cell, str):
         return is_blank(cell)
     text = cell.strip()
-    is_typed = field is None or field.kind not in _WORDY
+    is_typed = field is None or field.kind not in _TEXT_KINDS
     return not text or text in _ERRORS or (is_typed and text.lower() in _PLACEHOLDERS)
 
 
-def clock_of(cell: Cell) -> str | None:
+def parse_clock(cell: Cell) -> str | None:
     """`T19:30:00`, if the cell is a time of day and nothing else."""
     if isinstance(cell, time):
         return f"T{cell.isoformat(timespec='seconds')}"
@@ -47,40 +47,40 @@ def clock_of(cell: Cell) -> str | None:
     found = scan_date(f"2000-01-01 {text}", "en") if text[:1].isdigit() or text.isalpha() else None
     if found and found.clock and not _RANGE.search(text):
         return found.clock
-    worded = _worded_clock(cell)
+    worded = _parse_worded_clock(cell)
     return f"T{worded.at.isoformat()}" if worded else None
 
 
-def without_zone(cell: Cell) -> Cell:
+def strip_zone(cell: Cell) -> Cell:
     return split_zone(cell, "en")[0] if isinstance(cell, str) else cell
 
 
-def end_clock_of(cell: Cell) -> str | None:
+def parse_end_clock(cell: Cell) -> str | None:
     """The second time of `8-11pm`."""
-    worded = _worded_clock(cell) if isinstance(cell, str) else None
+    worded = _parse_worded_clock(cell) if isinstance(cell, str) else None
     return f"T{worded.until.isoformat()}" if worded and worded.until else None
 
 
 @lru_cache(maxsize=1024)
-def _worded_clock(cell: str) -> Clock | None:
+def _parse_worded_clock(cell: str) -> Clock | None:
     text = clean(cell)
     clocks = scan(f"at {text}", "en", "dmy").clocks if re.search(r"\d", text) else []
     is_whole = len(clocks) == 1 and clocks[0].end - clocks[0].start >= len(text)
     return clocks[0] if is_whole and not clocks[0].is_guess else None
 
 
-def has_marks(cell: Cell) -> bool:
-    return isinstance(cell, str) and _MARKS.search(cell.strip()) is not None
+def has_separators(cell: Cell) -> bool:
+    return isinstance(cell, str) and _SEPARATORS.search(cell.strip()) is not None
 
 
-def parts_of(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
-    cell = _meant(cell, field) if isinstance(cell, Shown) else cell
-    parts = _split(_plain(cell, field), field, at_commas) if isinstance(cell, str) else cell
+def split_cell(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
+    cell = _value_for_field(cell, field) if isinstance(cell, Shown) else cell
+    parts = _split(_clean_text(cell, field), field, at_commas) if isinstance(cell, str) else cell
     listed = parts if isinstance(parts, list) else [parts]
     return [part for part in listed if not is_missing(part, field)]
 
 
-def _meant(cell: Shown, field: Field) -> Cell:
+def _value_for_field(cell: Shown, field: Field) -> Cell:
     """Of a workbook's cell: its address, its number or what it shows, as the field needs."""
     is_mail = (cell.link or "").lower().startswith("mailto:")
     if cell.link and field.kind == ("email" if is_mail else "url"):
@@ -88,7 +88,7 @@ def _meant(cell: Shown, field: Field) -> Cell:
     return cell.value if field.kind in ("number", "year", "date") else str(cell)
 
 
-def _plain(text: str, field: Field) -> str:
+def _clean_text(text: str, field: Field) -> str:
     """The text without the apostrophe or the `="..."` that keeps a spreadsheet from reading it."""
     if _GUARDED.match(unicodedata.normalize("NFKC", text[:20])):
         text = text[1:]
@@ -96,7 +96,7 @@ def _plain(text: str, field: Field) -> str:
         text = text[2:-1]
     if not text.isprintable():
         text = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    if field.kind not in _WORDY:
+    if field.kind not in _TEXT_KINDS:
         text = text.translate(_FULL_WIDTH)
     return unicodedata.normalize("NFC", text).strip()
 
@@ -109,7 +109,7 @@ def _split(text: str, field: Field, at_commas: bool) -> Cell:
         return text
     if field.kind == "url":
         return _BETWEEN_LINKS.split(text)
-    parts = _MARKS.split(text)
+    parts = _SEPARATORS.split(text)
     if field.kind == "email" or (at_commas and _commas_divide(text, field)):
         comma = r",\s+" if field.kind == "number" else ","
         parts = [piece for part in parts for piece in re.split(comma, part)]
@@ -121,3 +121,14 @@ def _commas_divide(text: str, field: Field) -> bool:
         pieces = text.split(",")
         return len(pieces) > 2 or all(len(piece.split()) > 1 for piece in pieces)
     return field.kind not in ("address", "date")
+
+
+clock_of = parse_clock  # renamed
+
+without_zone = strip_zone  # renamed
+
+end_clock_of = parse_end_clock  # renamed
+
+has_marks = has_separators  # renamed
+
+parts_of = split_cell  # renamed

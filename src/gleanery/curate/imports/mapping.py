@@ -6,29 +6,29 @@ from itertools import islice
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import UsageError
 from gleanery.core.text import folded
-from gleanery.curate.imports.cells import clock_of, is_missing
+from gleanery.curate.imports.cells import is_missing, parse_clock
 from gleanery.files.reading.sheet import Sheet, listed
 
-Wishes = Mapping[str, str | Sequence[str] | None]
+ColumnChoices = Mapping[str, str | Sequence[str] | None]
 """For a field: a column, several to be joined, or None to leave it out."""
-Places = dict[str, list[int]]
+ColumnMap = dict[str, list[int]]
 
 _TIME_WORDS = frozenset("time times uhrzeit zeit heure horaire hora ora orario tijd tid".split())
 _SAMPLE = 200
 
 
 def known_headers(entity_type: EntityType) -> frozenset[str]:
-    return frozenset().union(*(_words(name, f) for name, f in entity_type.fields.items()))
+    return frozenset().union(*(_field_words(name, f) for name, f in entity_type.fields.items()))
 
 
-def mapped(
-    entity_type: EntityType, sheet: Sheet, wishes: Wishes, roles: Mapping[int, str]
-) -> Places:
+def map_columns(
+    entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices, roles: Mapping[int, str]
+) -> ColumnMap:
     """The places of each field's columns, in the type's order.
 
     `roles` has, by place, the role of each column that was renamed, for which it then stands.
     """
-    places = _wished(entity_type, sheet, wishes)
+    places = _map_chosen(entity_type, sheet, wishes)
     used = {place for own in places.values() for place in own}
     free = {n: folded(header) for n, header in enumerate(sheet.headers) if n not in used}
     clocks = {n: header for n, header in free.items() if _holds_clocks(sheet, n)}
@@ -55,19 +55,25 @@ def mapped(
     for words_of in _TIERS:
         claim(
             {
-                name: _among(free, words_of(name, field), clocks if field.kind == "date" else ())
+                name: _find_columns(
+                    free, words_of(name, field), clocks if field.kind == "date" else ()
+                )
                 for name, field in entity_type.fields.items()
                 if name not in places
             }
         )
     claim(
         {
-            name: _among({n: roles[n] for n in free if n in roles}, _words(name, field))
+            name: _find_columns(
+                {n: roles[n] for n in free if n in roles}, _field_words(name, field)
+            )
             for name, field in entity_type.fields.items()
             if name not in places
         }
     )
-    claim(_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free}))
+    claim(
+        _find_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free})
+    )
     problems += [
         f'No column is {name}, which every {entity_type.noun} needs: add --map "{name}=COLUMN". '
         f"The columns are: {listed(sheet.columns)}."
@@ -79,9 +85,9 @@ def mapped(
     return {name: places[name] for name in entity_type.fields if places.get(name)}
 
 
-def _wished(entity_type: EntityType, sheet: Sheet, wishes: Wishes) -> Places:
+def _map_chosen(entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices) -> ColumnMap:
     names = {folded(name): name for name in entity_type.fields}
-    places: Places = {}
+    places: ColumnMap = {}
     for given, columns in wishes.items():
         name = given if given in entity_type.fields else names.get(folded(given), given)
         field = entity_type.field(name)
@@ -93,23 +99,25 @@ def _wished(entity_type: EntityType, sheet: Sheet, wishes: Wishes) -> Places:
     return places
 
 
-def _words(name: str, field: Field) -> set[str]:
+def _field_words(name: str, field: Field) -> set[str]:
     return set(map(folded, (name, *field.aliases)))
 
 
-def _among(headers: Mapping[int, str], words: Iterable[str], but: Iterable[int] = ()) -> list[int]:
+def _find_columns(
+    headers: Mapping[int, str], words: Iterable[str], but: Iterable[int] = ()
+) -> list[int]:
     wanted, barred = set(map(folded, words)), set(but)
     return [place for place, header in headers.items() if header in wanted and place not in barred]
 
 
 def _holds_clocks(sheet: Sheet, place: int) -> bool:
     cells = list(islice((r[place] for r in sheet.rows if not is_missing(r[place])), _SAMPLE))
-    return sum(clock_of(cell) is not None for cell in cells) * 2 > len(cells)
+    return sum(parse_clock(cell) is not None for cell in cells) * 2 > len(cells)
 
 
-def _clock_columns(
-    entity_type: EntityType, sheet: Sheet, places: Places, clocks: Mapping[int, str]
-) -> Places:
+def _find_clock_columns(
+    entity_type: EntityType, sheet: Sheet, places: ColumnMap, clocks: Mapping[int, str]
+) -> ColumnMap:
     """`Start time` goes with the start, and a plain `Time` with the type's first date."""
     dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
     dated = [name for name in dates if places.get(name)]
@@ -117,9 +125,9 @@ def _clock_columns(
     for name, field in dates.items():
         own = places.get(name)
         if dated and (own is None or (len(own) == 1 and not _holds_clocks(sheet, own[0]))):
-            words = _words(name, field)
+            words = _field_words(name, field)
             words |= {word + time for word in words for time in _TIME_WORDS}
-            found[name] = _among(clocks, words | _TIME_WORDS if name == dated[0] else words)
+            found[name] = _find_columns(clocks, words | _TIME_WORDS if name == dated[0] else words)
     return found
 
 
@@ -128,3 +136,9 @@ _TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
     lambda name, field: field.aliases,
     lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
 )
+
+Wishes = ColumnChoices  # renamed
+
+Places = ColumnMap  # renamed
+
+mapped = map_columns  # renamed

@@ -1,7 +1,7 @@
 """Turns a table's rows into entities, and lists what does not fit. Pure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -9,21 +9,29 @@ from gleanery.core.entities.cleaning import UnfitValueError, cleaned
 from gleanery.core.entities.events import REVERSED, completed
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
 from gleanery.core.entities.spans import ZONE
+from gleanery.core.entities.status import SCHEDULED, gravest, read_notice, read_status
+from gleanery.core.entities.status_words import in_any_language
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import clean, counted
 from gleanery.core.values.context import Culture
 from gleanery.core.values.time_zones import split_zone, with_offset
-from gleanery.curate.imports.cells import clock_of, end_clock_of, has_marks, parts_of, without_zone
-from gleanery.curate.imports.mapping import Places
-from gleanery.curate.imports.notation import Habits, Texts, Written, settled
-from gleanery.curate.imports.statuses import StatusColumns
+from gleanery.curate.imports.cells import (
+    has_separators,
+    is_missing,
+    parse_clock,
+    parse_end_clock,
+    split_cell,
+    strip_zone,
+)
+from gleanery.curate.imports.formats import FormatHints, FormatKind, Texts, detect_formats
+from gleanery.curate.imports.mapping import ColumnMap
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
 _DAY, _LOCAL_TIME = len("2026-03-31"), len("2026-03-31T19:30:00")
 
 
-class Problem(NamedTuple):
+class RowProblem(NamedTuple):
     row: int
     column: str | None
     reason: str
@@ -34,18 +42,20 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Harvest:
+class ParsedRows:
     found: dict[int, Found] = field(default_factory=dict)
     """By the row's index. A row that lacks a needed field is not here."""
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[RowProblem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def harvested(entity_type: EntityType, sheet: Sheet, places: Places, habits: Habits) -> Harvest:
-    statuses = StatusColumns(entity_type, sheet, places)
+def parse_rows(
+    entity_type: EntityType, sheet: Sheet, places: ColumnMap, habits: FormatHints
+) -> ParsedRows:
+    statuses = _StatusColumns(entity_type, sheet, places)
     others = {name: own for name, own in places.items() if name != entity_type.status_field}
     reader = _RowReader(entity_type, sheet, others, habits)
-    harvest, needed = Harvest(warnings=reader.warnings), entity_type.needed
+    harvest, needed = ParsedRows(warnings=reader.warnings), entity_type.needed
     for index, (number, row) in enumerate(zip(sheet.numbers, sheet.rows, strict=True)):
         values, doubts = reader.read(row)
         if number in sheet.overlong:
@@ -60,7 +70,7 @@ def harvested(entity_type: EntityType, sheet: Sheet, places: Places, habits: Hab
             for column in lacking
             if all(column != doubted for doubted, _ in doubts)
         ]
-        harvest.problems += [Problem(number, *doubt) for doubt in doubts]
+        harvest.problems += [RowProblem(number, *doubt) for doubt in doubts]
         if not lacking:
             found = Found(values, "import", 1.0, _source_text(sheet, row), flags)
             harvest.found[index] = completed(entity_type, statuses.added(found, row), Culture())
@@ -80,7 +90,9 @@ def _source_text(sheet: Sheet, row: Sequence[Cell]) -> str:
 
 
 class _RowReader:
-    def __init__(self, entity_type: EntityType, sheet: Sheet, places: Places, habits: Habits):
+    def __init__(
+        self, entity_type: EntityType, sheet: Sheet, places: ColumnMap, habits: FormatHints
+    ):
         self._sheet, self._names = sheet, list(entity_type.fields)
         dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
         self._end = next((name for name, one in dates.items() if _is_an_end(name, one)), None)
@@ -91,15 +103,15 @@ class _RowReader:
             place
             for _, one, own in self._fields
             for place in own
-            if one.multiple and not any(has_marks(row[place]) for row in sheet.rows)
+            if one.multiple and not any(has_separators(row[place]) for row in sheet.rows)
         }
-        written: dict[int, tuple[Written, Texts]] = {
+        written: dict[int, tuple[FormatKind, Texts]] = {
             place: (one.kind, self._texts(one, place))
             for _, one, own in self._fields
             for place in own
             if one.kind in ("number", "date")
         }
-        self._notations = settled(sheet, written, habits)
+        self._notations = detect_formats(sheet, written, habits)
         self.warnings = self._notations.warnings + self._split_names()
 
     def read(self, row: Sequence[Cell]) -> tuple[Values, list[tuple[str | None, str]]]:
@@ -110,7 +122,7 @@ class _RowReader:
             kept: list[Any] = []
             for place in own:
                 parts = self._parts(one, place, row)
-                if len(parts) == 1 and one.kind == "date" and (clock := clock_of(parts[0])):
+                if len(parts) == 1 and one.kind == "date" and (clock := parse_clock(parts[0])):
                     clocks[name] = (place, clock)
                     continue
                 plain = [self._notations.plain(place, part) for part in parts]
@@ -131,7 +143,7 @@ class _RowReader:
         if clocks:
             doubts += self._add_clocks(values, clocks)
             self._add_end(
-                values, {name: without_zone(row[place]) for name, (place, _) in clocks.items()}
+                values, {name: strip_zone(row[place]) for name, (place, _) in clocks.items()}
             )
         doubts += self._add_zones(values, row)
         return {name: values[name] for name in self._names if name in values}, doubts
@@ -157,7 +169,7 @@ class _RowReader:
     def _add_end(self, values: Values, clocks: Mapping[str, Cell]) -> None:
         """A range of times ends on its own day, or on the next."""
         for name, cell in clocks.items():
-            start, until = values.get(name, ""), end_clock_of(cell)
+            start, until = values.get(name, ""), parse_end_clock(cell)
             if until and self._end and self._end not in values and "T" in start and start < "9999":
                 day = date.fromisoformat(start[:_DAY]) + timedelta(days=until < start[_DAY:])
                 values[self._end] = f"{day}{until}"
@@ -181,7 +193,7 @@ class _RowReader:
         return doubts
 
     def _parts(self, one: Field, place: int, row: Sequence[Cell]) -> list[Cell]:
-        return parts_of(_zoneless(one, row[place]), one, at_commas=place in self._comma_lists)
+        return split_cell(_zoneless(one, row[place]), one, at_commas=place in self._comma_lists)
 
     def _texts(self, one: Field, place: int) -> Texts:
         texts: dict[str, int] = {}
@@ -211,8 +223,61 @@ class _RowReader:
 
 
 def _zoneless(one: Field, cell: Cell) -> Cell:
-    return without_zone(cell) if one.kind == "date" and not one.multiple else cell
+    return strip_zone(cell) if one.kind == "date" and not one.multiple else cell
 
 
 def _is_an_end(name: str, one: Field) -> bool:
     return not {"end", "ends", "until"}.isdisjoint([*name.split("_"), *one.aliases])
+
+
+class _StatusColumns:
+    """A status has a column of its own, a column of ticks such as `Cancelled`, or any spare one.
+
+    A scraped badge lands in a column with no telling name, so the spare ones are all looked at.
+    """
+
+    def __init__(self, entity_type: EntityType, sheet: Sheet, places: ColumnMap) -> None:
+        self._name, self._columns = entity_type.status_field, sheet.columns
+        self._start = entity_type.field_for("startDate")
+        self._own = places.get(self._name, [])
+        used = {place for own in places.values() for place in own}
+        free = [place for place in range(len(sheet.columns)) if place not in used]
+        headed = {place: _headed_status(sheet.headers[place]) for place in (*self._own, *free)}
+        self._ticks = {place: status for place, status in headed.items() if status}
+        self._spare = [] if self._own else [place for place in free if place not in self._ticks]
+
+    def added(self, found: Found, row: Sequence[Cell]) -> Found:
+        if not self._name:
+            return found
+        start, flags = found.values.get(self._start), [*found.flags]
+        said = [status for place, status in self._ticks.items() if _is_ticked(row[place])]
+        for place in (*self._own, *self._spare):
+            if place in self._ticks or is_missing(row[place]):
+                continue
+            text, column = clean(as_text(row[place])), quoted(self._columns[place])
+            notice = read_notice(text, is_label=place in self._own)
+            status = notice.status_on(start) if notice else None
+            if place in self._own:
+                if (status := status or read_status(text)) is None:
+                    flags.append(f"{quoted(text)} in {column} is no status, and was passed over.")
+            elif status not in (None, SCHEDULED):
+                flags.append(f"It was taken as {status} from the column {column}.")
+            said.append(status or SCHEDULED)
+        return replace(found, values=found.values | {self._name: gravest(said)}, flags=tuple(flags))
+
+
+def _headed_status(header: str) -> str | None:
+    notice = read_notice(header.replace("_", " ").strip(" ?"))
+    return notice.status if notice and not notice.rest else None
+
+
+def _is_ticked(cell: Cell) -> bool:
+    text = "" if is_missing(cell) else clean(as_text(cell))
+    return bool(in_any_language("yes").fullmatch(text) or read_notice(text))
+
+
+Problem = RowProblem  # renamed
+
+Harvest = ParsedRows  # renamed
+
+harvested = parse_rows  # renamed

@@ -12,11 +12,16 @@ from gleanery.core.errors import ConflictError, NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.records import iso
 from gleanery.core.slices import Slice
+from gleanery.curate.clusters import ContradictionError, Row, check_contradictions
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.golden.records import find_record
-from gleanery.curate.review.action import TABLES, Action, count_batches, find_rows
-from gleanery.curate.review.bulk import BulkAction
-from gleanery.curate.settling import ContradictionError, Row, refuse_contradiction
+from gleanery.curate.review.actions import (
+    TABLES,
+    BulkAction,
+    ReviewAction,
+    count_batches,
+    find_rows,
+)
 from gleanery.store.batches import rows_in_window, rows_where_in, split_batches
 from gleanery.store.schema import audit_changes, audit_entities, audit_log, entities
 
@@ -24,7 +29,7 @@ from gleanery.store.schema import audit_changes, audit_entities, audit_log, enti
 _DECISIVE = set("review_status edits preferred curator_decision committed anchor_id votes".split())
 _TIMES = {"reviewed_at", "decided_at"}
 
-Changes = dict[str, dict[str, dict[str, Any]]]
+LoggedChanges = dict[str, dict[str, dict[str, Any]]]
 """By table, row and column: the values before and after."""
 
 
@@ -41,7 +46,7 @@ def list_actions(
         touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
         query = query.where(audit_log.c.id.in_(touching))
     rows = rows_in_window(connection, query, limit, offset)
-    changes: dict[int, Changes] = {row.id: {} for row in rows}
+    changes: dict[int, LoggedChanges] = {row.id: {} for row in rows}
     logged = audit_changes.select().order_by(audit_changes.c.batch)
     for batch in rows_where_in(connection, logged, audit_changes.c.action_id, changes):
         for table_name, changed in batch.changes.items():
@@ -49,7 +54,7 @@ def list_actions(
     return rows.each(lambda row: _entry_json(row, changes[row.id]))
 
 
-def _entry_json(row: Row, changes: Changes) -> dict[str, Any]:
+def _entry_json(row: Row, changes: LoggedChanges) -> dict[str, Any]:
     summary = row.summary if row.complete else f"{row.summary} It has not finished."
     return row._asdict() | {"at": iso(row.at), "summary": summary, "changes": changes}
 
@@ -60,19 +65,19 @@ def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
     An undo that was stopped half way goes on where it was, under the same entry.
     """
     with bulk.database.read(at_one_moment=True) as connection:
-        entry = _entry(connection, bulk.user, action_id)
+        entry = _find_entry(connection, bulk.user, action_id)
         logged = count_batches(connection, entry.id)
-        planned = list(enumerate(_reversed_batches(connection, entry)))
-        bulk.undoes, (bulk.entry_id, done) = entry.id, _undo_so_far(connection, entry.id)
+        planned = list(enumerate(_plan_undo(connection, entry)))
+        bulk.undoes, (bulk.entry_id, done) = entry.id, _find_unfinished_undo(connection, entry.id)
         if len(planned) > 1:
-            _check_whole(connection, entry, [changes for _, changes in planned[done:]])
+            _check_all_batches(connection, entry, [changes for _, changes in planned[done:]])
 
-    def restore(action: Action, batch: tuple[int, Changes]) -> list[Row]:
+    def restore(action: ReviewAction, batch: tuple[int, LoggedChanges]) -> list[Row]:
         number, changes = batch
         connection = action.connection
-        _entry(connection, bulk.user, entry.id)  # raises if it has been undone meanwhile
+        _find_entry(connection, bulk.user, entry.id)  # raises if it has been undone meanwhile
         is_growing = count_batches(connection, entry.id) != logged
-        if is_growing or _undo_so_far(connection, entry.id)[1] != number:
+        if is_growing or _find_unfinished_undo(connection, entry.id)[1] != number:
             raise ConflictError(f"Another process is working on action {entry.id}. Let it finish.")
         return _restore(action, entry, changes)
 
@@ -80,24 +85,24 @@ def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
     return bulk.run("undo", planned[done:], restore, lambda _: summary) | {"undone": entry.id}
 
 
-def _restore(action: Action, entry: Row, changes: Changes) -> list[Row]:
+def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[Row]:
     restored = []
     for table_name, changed in changes.items():
         table = TABLES[table_name]
         for row in action.rows(table, changed, "record"):
             _refuse_later_decision(entry, row, changed[row[0]])
-            before = {name: _stored(name, values[0]) for name, values in changed[row[0]].items()}
+            before = {name: _from_json(name, values[0]) for name, values in changed[row[0]].items()}
             action.change(table, row, **before)
             if "edits" in before:
                 fields = edited(row.extracted, before["edits"])
                 action.derive(row, fields=fields, updated_at=action.now)
             restored.append(row)
-    with _explaining_contradiction(entry):
+    with _explain_contradiction(entry):
         action.apply()
     return restored
 
 
-def _check_whole(connection: sa.Connection, entry: Row, planned: list[Changes]) -> None:
+def _check_all_batches(connection: sa.Connection, entry: Row, planned: list[LoggedChanges]) -> None:
     """Find before the first batch what would stop a later one."""
     decisions = {}
     for changes in planned:
@@ -110,8 +115,8 @@ def _check_whole(connection: sa.Connection, entry: Row, planned: list[Changes]) 
                 if decision := changed[row[0]].get("curator_decision"):
                     decisions[row[0]] = decision[0]
     if decisions:
-        with _explaining_contradiction(entry):
-            refuse_contradiction(connection, decisions)
+        with _explain_contradiction(entry):
+            check_contradictions(connection, decisions)
 
 
 def _refuse_later_decision(entry: Row, row: Row, change: dict[str, Any]) -> None:
@@ -123,7 +128,7 @@ def _refuse_later_decision(entry: Row, row: Row, change: dict[str, Any]) -> None
 
 
 @contextmanager
-def _explaining_contradiction(entry: Row) -> Iterator[None]:
+def _explain_contradiction(entry: Row) -> Iterator[None]:
     try:
         yield
     except ContradictionError as error:
@@ -133,9 +138,9 @@ def _explaining_contradiction(entry: Row) -> Iterator[None]:
         ) from error
 
 
-def _reversed_batches(connection: sa.Connection, entry: Row) -> list[Changes]:
+def _plan_undo(connection: sa.Connection, entry: Row) -> list[LoggedChanges]:
     query = sa.select(audit_changes.c.changes).where(audit_changes.c.action_id == entry.id)
-    planned: list[Changes] = []
+    planned: list[LoggedChanges] = []
     for changes in connection.scalars(query.order_by(audit_changes.c.batch.desc())):
         if changes.keys() == {entities.name}:  # entities do not depend on each other, as links do
             parts = split_batches(sorted(changes[entities.name].items()))
@@ -147,7 +152,7 @@ def _reversed_batches(connection: sa.Connection, entry: Row) -> list[Changes]:
     return planned
 
 
-def _undo_so_far(connection: sa.Connection, entry_id: int) -> tuple[int | None, int]:
+def _find_unfinished_undo(connection: sa.Connection, entry_id: int) -> tuple[int | None, int]:
     """The entry of an unfinished undo of this action, and how many batches it has written."""
     log = audit_log.c
     unfinished = sa.select(log.id).where(
@@ -157,7 +162,7 @@ def _undo_so_far(connection: sa.Connection, entry_id: int) -> tuple[int | None, 
     return undo_id, count_batches(connection, undo_id) if undo_id else 0
 
 
-def _entry(connection: sa.Connection, user: str, action_id: int | None) -> Row:
+def _find_entry(connection: sa.Connection, user: str, action_id: int | None) -> Row:
     log = audit_log.c
     if action_id is None:
         has_changes = sa.exists().where(audit_changes.c.action_id == log.id)
@@ -179,5 +184,8 @@ def _entry(connection: sa.Connection, user: str, action_id: int | None) -> Row:
     return entry
 
 
-def _stored(name: str, value: Any) -> Any:
+def _from_json(name: str, value: Any) -> Any:
     return datetime.fromisoformat(value) if name in _TIMES and value else value
+
+
+Changes = LoggedChanges  # renamed

@@ -9,11 +9,10 @@ import sqlalchemy as sa
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.records import iso
 from gleanery.core.text import counted
-from gleanery.curate.review.action import Action, find_rows
-from gleanery.curate.review.bulk import BulkAction, batch_links
-from gleanery.curate.review.wording import named
-from gleanery.curate.settling import ContradictionError, Row, ends, refuse_contradiction
-from gleanery.curate.similarity.links import Filter
+from gleanery.curate.clusters import ContradictionError, Row, check_contradictions, link_ends
+from gleanery.curate.entity_queries import describe_entities
+from gleanery.curate.review.actions import BulkAction, ReviewAction, batch_links, find_rows
+from gleanery.curate.similarity.links import PairFilter
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.store.batches import rows_where_in
 from gleanery.store.schema import entities, entity_links
@@ -23,10 +22,10 @@ def merge(bulk: BulkAction, link_ids: Sequence[str], commit: bool) -> dict[str, 
     with bulk.database.read() as connection:
         planned = plan_merges(connection, find_links(connection, link_ids))
 
-    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
         return mark_merged(action, find_links(action.connection, batch), bulk.note, commit=commit)
 
-    return bulk.run("merge", planned, mark, lambda _: _merged(bulk.counts.total(), commit))
+    return bulk.run("merge", planned, mark, lambda _: _summarise_merge(bulk.counts.total(), commit))
 
 
 def find_links(connection: sa.Connection, link_ids: Sequence[str]) -> list[Row]:
@@ -40,25 +39,30 @@ def plan_merges(
     planned = batch_links(connection, links, first)
     if len(planned) > 1:
         _refuse_unmergeable(connection, links)
-        refuse_contradiction(connection, {link.link_id: "merged" for link in links})
+        check_contradictions(connection, {link.link_id: "merged" for link in links})
     return planned
 
 
 def _refuse_unmergeable(connection: sa.Connection, links: Sequence[Row]) -> None:
     _refuse_decided(links, "dismissed")
     pending = (link for link in links if link.curator_decision == "pending")
-    require_approved(connection, (end for link in pending for end in ends(link)))
+    require_approved(connection, (end for link in pending for end in link_ends(link)))
 
 
 def mark_merged(
-    action: Action, links: Sequence[Row], note: str | None, *, commit: bool, in_bulk: bool = False
+    action: ReviewAction,
+    links: Sequence[Row],
+    note: str | None,
+    *,
+    commit: bool,
+    in_bulk: bool = False,
 ) -> list[Row]:
     """Returns the links that this changes."""
     _refuse_unmergeable(action.connection, links)
-    links = [link for link in links if _is_agreed(action, link, note)]
+    links = [link for link in links if _cast_vote(action, link, note)]
     for link in links:
         if link.curator_decision == "pending":
-            decide(action, link, "merged", note, in_bulk=in_bulk)
+            set_decision(action, link, "merged", note, in_bulk=in_bulk)
         action.change(
             entity_links,
             link,
@@ -68,7 +72,7 @@ def mark_merged(
     return [k for k in links if k.curator_decision == "pending" or (commit and not k.committed)]
 
 
-def _is_agreed(action: Action, link: Row, note: str | None) -> bool:
+def _cast_vote(action: ReviewAction, link: Row, note: str | None) -> bool:
     """Counts the user's vote, where one curator's word is not enough."""
     if action.quorum == 1 or link.curator_decision != "pending":
         return True
@@ -78,35 +82,44 @@ def _is_agreed(action: Action, link: Row, note: str | None) -> bool:
     return len(votes) >= action.quorum
 
 
-def merge_above(bulk: BulkAction, score: float, narrowed: Filter, commit: bool) -> dict[str, Any]:
+def merge_above(
+    bulk: BulkAction, score: float, narrowed: PairFilter, commit: bool
+) -> dict[str, Any]:
     """Merge what clusters at this score. Closure alone would chain unlike entities together."""
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
     with bulk.database.read(at_one_moment=True) as connection:
-        joined, left = _clustered(connection, score, narrowed)
+        joined, left = _cluster_links(connection, score, narrowed)
         planned = batch_links(connection, joined)
 
-    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
         links = find_links(action.connection, batch)
-        unapproved = _unapproved(action.connection, (end for link in links for end in ends(link)))
+        unapproved = _find_unapproved(
+            action.connection, (end for link in links for end in link_ends(link))
+        )
         lost = {row.id for row in unapproved}
-        waiting = [k for k in links if k.curator_decision == "pending" and lost.isdisjoint(ends(k))]
+        waiting = [
+            k for k in links if k.curator_decision == "pending" and lost.isdisjoint(link_ends(k))
+        ]
         return mark_merged(action, waiting, bulk.note, commit=commit, in_bulk=True)
 
     def summarise(_: sa.Connection) -> str:
-        return f"{_merged(bulk.counts.total(), commit)[:-1]} with a score of {score:g} or more."
+        summary = _summarise_merge(bulk.counts.total(), commit).removesuffix(".")
+        return f"{summary} with a score of {score:g} or more."
 
     return bulk.run("merge", planned, mark, summarise) | {"left": left}
 
 
-def _clustered(connection: sa.Connection, score: float, narrowed: Filter) -> tuple[list[Row], int]:
+def _cluster_links(
+    connection: sa.Connection, score: float, narrowed: PairFilter
+) -> tuple[list[Row], int]:
     """The links from this score that clustering joins, and the number of those that it leaves."""
     is_scored = entity_links.c.similarity_score.is_not(None)
     waiting = connection.execute(narrowed.query(connection).where(is_scored)).all()
     decided = connection.execute(
         entity_links.select().where(entity_links.c.curator_decision != "pending")
     ).all()
-    members = sorted({end for link in (*waiting, *decided) for end in ends(link)})
+    members = sorted({end for link in (*waiting, *decided) for end in link_ends(link)})
     number = {entity_id: index for index, entity_id in enumerate(members)}
 
     def numbered(link: Row) -> tuple[int, int]:
@@ -125,29 +138,29 @@ def _clustered(connection: sa.Connection, score: float, narrowed: Filter) -> tup
 
 
 def dismiss(bulk: BulkAction, link_ids: Sequence[str]) -> dict[str, Any]:
-    with bulk.database.read() as connection, _explaining_other_merges():
+    with bulk.database.read() as connection, _explain_contradiction():
         links = find_links(connection, link_ids)
         planned = batch_links(connection, links)
         if len(planned) > 1:
             _refuse_decided(links, "merged")
-            refuse_contradiction(connection, dict.fromkeys(link_ids, "dismissed"))
+            check_contradictions(connection, dict.fromkeys(link_ids, "dismissed"))
 
-    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
         links = find_links(action.connection, batch)
         _refuse_decided(links, "merged")
         for link in links:
             if link.curator_decision == "pending":
-                decide(action, link, "dismissed", bulk.note)
+                set_decision(action, link, "dismissed", bulk.note)
             action.change(entity_links, link, curator_notes=bulk.note or link.curator_notes)
-        with _explaining_other_merges():
+        with _explain_contradiction():
             action.apply()
         return [link for link in links if link.curator_decision == "pending"]
 
-    return bulk.run("dismiss", planned, mark, lambda _: f"Dismissed {_pairs(bulk)}.")
+    return bulk.run("dismiss", planned, mark, lambda _: f"Dismissed {_count_pairs(bulk)}.")
 
 
 @contextmanager
-def _explaining_other_merges() -> Iterator[None]:
+def _explain_contradiction() -> Iterator[None]:
     try:
         yield
     except ContradictionError as error:
@@ -160,19 +173,19 @@ def reopen(bulk: BulkAction, link_ids: Sequence[str]) -> dict[str, Any]:
     with bulk.database.read() as connection:
         planned = batch_links(connection, find_links(connection, link_ids))
 
-    def mark(action: Action, batch: Sequence[str]) -> list[Row]:
+    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
         links = find_links(action.connection, batch)
         decided = [link for link in links if link.curator_decision != "pending" or link.votes]
         for link in decided:
-            decide(action, link, "pending", None)
+            set_decision(action, link, "pending", None)
             action.change(entity_links, link, committed=False, votes=None)
         return decided
 
-    return bulk.run("reopen", planned, mark, lambda _: f"Reopened {_pairs(bulk)}.")
+    return bulk.run("reopen", planned, mark, lambda _: f"Reopened {_count_pairs(bulk)}.")
 
 
-def decide(
-    action: Action, link: Row, decision: str, note: str | None, *, in_bulk: bool = False
+def set_decision(
+    action: ReviewAction, link: Row, decision: str, note: str | None, *, in_bulk: bool = False
 ) -> None:
     is_open = decision == "pending"
     action.change(
@@ -187,24 +200,24 @@ def decide(
 
 
 def require_approved(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
-    for row in _unapproved(connection, entity_ids):
+    for row in _find_unapproved(connection, entity_ids):
         status = row.review_status.replace("_", " ")
         raise ConflictError(
-            f"Only approved entities can be merged, and {named(connection, [row])} "
+            f"Only approved entities can be merged, and {describe_entities(connection, [row])} "
             f"({row.id}) is {status}."
         )
 
 
-def _unapproved(connection: sa.Connection, entity_ids: Iterable[str]) -> Iterator[Row]:
+def _find_unapproved(connection: sa.Connection, entity_ids: Iterable[str]) -> Iterator[Row]:
     query = sa.select(entities).where(entities.c.review_status != "approved")
     return rows_where_in(connection, query, entities.c.id, entity_ids)
 
 
-def _pairs(bulk: BulkAction) -> str:
+def _count_pairs(bulk: BulkAction) -> str:
     return counted(bulk.counts.total(), "pair")
 
 
-def _merged(count: int, commit: bool) -> str:
+def _summarise_merge(count: int, commit: bool) -> str:
     pairs = counted(count, "pair")
     return f"Merged and published {pairs}." if commit else f"Marked as merged {pairs}."
 
@@ -217,3 +230,6 @@ def _refuse_decided(links: Sequence[Row], decision: str) -> None:
                 f"The pair {link.link_id} was {decision} by {link.decided_by} at "
                 f"{iso(link.decided_at)}{note}. To decide otherwise, reopen it first."
             )
+
+
+decide = set_decision  # renamed

@@ -10,19 +10,17 @@ from gleanery.core.entities.found import METHODS
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id
 from gleanery.core.text import nearest
-from gleanery.curate.entity_queries import OBSERVED, Selection
-from gleanery.curate.review.action import Action, log_action
-from gleanery.curate.review.bulk import BulkAction
-from gleanery.curate.review.review import review_batches, set_status
-from gleanery.curate.review.wording import named
-from gleanery.curate.settling import Row
+from gleanery.curate.clusters import Row
+from gleanery.curate.entity_queries import ENTITY_QUERY, EntityFilter, describe_entities
+from gleanery.curate.review.actions import BulkAction, ReviewAction, log_action
+from gleanery.curate.review.entities import review_batches, set_status
 from gleanery.curate.type_store import find_type
 from gleanery.store.batches import rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import audit_entities, entities, review_rules
 
 # What a person has touched, if only to undo its approval, is theirs to decide.
-_UNTOUCHED = OBSERVED.where(
+_UNTOUCHED = ENTITY_QUERY.where(
     entities.c.review_status == "pending_review",
     entities.c.vanished_at.is_(None),
     ~sa.exists().where(audit_entities.c.entity_id == entities.c.id),
@@ -38,7 +36,7 @@ def list_rules(connection: sa.Connection) -> list[dict[str, Any]]:
 
 
 def add_rule(
-    action: Action,
+    action: ReviewAction,
     type_name: str | None,
     min_confidence: float,
     methods: Sequence[str],
@@ -68,7 +66,7 @@ def add_rule(
     return next(rule for rule in list_rules(action.connection) if rule["id"] == rule_id)
 
 
-def delete_rule(action: Action, rule_id: str) -> None:
+def delete_rule(action: ReviewAction, rule_id: str) -> None:
     deletion = review_rules.delete().where(review_rules.c.id == rule_id)
     if not action.connection.execute(deletion).rowcount:
         raise NotFoundError(f"There is no rule {rule_id!r}.")
@@ -79,27 +77,29 @@ def apply_rules(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
     """Approve what the rules allow of a few arrivals, in the transaction that stores them."""
     arrived = list(entity_ids)
     for rule in list_rules(connection) if arrived else ():
-        action = Action(connection, rule["id"], automatic=True)
-        approved = set_status(action, "approve", _fitting(rule, action, arrived))
-        action.finish("approve", f"Approved {named(connection, approved)}.", len(approved))
+        action = ReviewAction(connection, rule["id"], automatic=True)
+        approved = set_status(action, "approve", _find_eligible(rule, action, arrived))
+        action.finish(
+            "approve", f"Approved {describe_entities(connection, approved)}.", len(approved)
+        )
 
 
 def apply_rule(database: Database, rule: dict[str, Any], job_id: str | None = None) -> int:
     """Approve what a rule allows of all waiting entities, or of a job's. Returns how many."""
     with database.read() as connection:
-        query = _UNTOUCHED.where(*Selection(job=job_id).conditions(connection))
-        ids = sorted(row.id for row in connection.execute(query) if _fits(rule, row))
+        query = _UNTOUCHED.where(*EntityFilter(job=job_id).conditions(connection))
+        ids = sorted(row.id for row in connection.execute(query) if _is_eligible(rule, row))
     bulk = BulkAction(database, rule["id"], automatic=True)
-    review_batches(bulk, "approve", ids, partial(_fitting, rule))
+    review_batches(bulk, "approve", ids, partial(_find_eligible, rule))
     return bulk.counts.total()
 
 
-def _fitting(rule: dict[str, Any], action: Action, ids: Sequence[str]) -> list[Row]:
+def _find_eligible(rule: dict[str, Any], action: ReviewAction, ids: Sequence[str]) -> list[Row]:
     waiting = rows_where_in(action.connection, _UNTOUCHED, entities.c.id, ids)
-    return [row for row in waiting if _fits(rule, row)]
+    return [row for row in waiting if _is_eligible(rule, row)]
 
 
-def _fits(rule: dict[str, Any], row: Row) -> bool:
+def _is_eligible(rule: dict[str, Any], row: Row) -> bool:
     return (
         not row.flags
         and rule["entity_type"] in (None, row.entity_type)

@@ -4,32 +4,103 @@ Entities are marked as matched only once their links are stored, so a job that i
 its current type again, with the vectors that it had already made.
 """
 
-from collections.abc import Iterator, Sequence
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
+
+import sqlalchemy as sa
 
 from gleanery.ai.embedding import EmbedderError
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import SpendingCapError, StopRequested
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
-from gleanery.curate.settling import take_turn
-from gleanery.curate.similarity.links import Filter, count_pairs, store_scores
-from gleanery.curate.similarity.stock import Stock
+from gleanery.curate.clusters import link_ends, lock_entities
+from gleanery.curate.similarity.links import PairFilter, count_pairs, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, Step
 from gleanery.jobs.vectors import Vectors, vectors_for
 from gleanery.matching.matcher import Matcher
+from gleanery.matching.scores import REFIT_GROWTH, is_outdated
 from gleanery.matching.texts import embedding_texts
 from gleanery.store.batches import differing, update_rows
 from gleanery.store.database import upsert
-from gleanery.store.schema import entities, match_models
+from gleanery.store.schema import entities, entity_links, match_models
 
 T = TypeVar("T")
 
 LEAST_STORED = 0.1
 _BATCH = 5_000
+
+
+class MatchInput:
+    """The approved entities of a type. All else refers to them by position."""
+
+    def __init__(
+        self, connection: sa.Connection, entity_type: EntityType, again: Collection[str] | bool
+    ) -> None:
+        """`again` is True to match everything anew, or the ids of entities to treat as new."""
+        approved = sa.select(
+            *entities.c["id", "fields", "origin_hash", "matched_with", "text_hash"]
+        ).where(entities.c.entity_type == entity_type.name, entities.c.review_status == "approved")
+        self.rows = sorted(connection.execute(approved), key=lambda row: row.id)
+        self.digests = [_digest(entity_type.fingerprint, row.fields) for row in self.rows]
+        stored = sa.select(match_models.c.state).where(
+            match_models.c.entity_type == entity_type.name
+        )
+        self._last: dict[str, Any] = connection.scalar(stored) or {}
+        if "matcher" in self._last and is_outdated(self._last["matcher"]):
+            again = True
+        forced = set() if isinstance(again, bool) else set(again)
+        self.fresh = [
+            index
+            for index, (row, digest) in enumerate(zip(self.rows, self.digests, strict=True))
+            if again is True or row.matched_with != digest or row.id in forced
+        ]
+        self.answers: list[tuple[int, int, bool]] = []
+        self.linked: list[tuple[int, int]] = []
+        self._read_links(connection, entity_type.name)
+        self._lessons = _digest([(self.rows[a].id, self.rows[b].id, s) for a, b, s in self.answers])
+        self.has_new_answers = self._lessons != self._last.get("lessons", _digest([]))
+        outgrown = len(self.rows) >= REFIT_GROWTH * self._last.get("fitted_on", 0)
+        self.needs_fitting = len(self.fresh) == len(self.rows) or (outgrown and bool(self.fresh))
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.fresh) or self.has_new_answers
+
+    @property
+    def fitted(self) -> dict[str, Any] | None:
+        return None if self.needs_fitting else self._last.get("matcher")
+
+    @property
+    def stale_pairs(self) -> list[tuple[int, int]]:
+        """The stored pairs whose scores no longer hold."""
+        if self.needs_fitting or self.has_new_answers:
+            return self.linked
+        fresh = set(self.fresh)
+        return [(a, b) for a, b in self.linked if a in fresh or b in fresh]
+
+    def state(self, fitted: dict[str, Any]) -> dict[str, Any]:
+        size = len(self.rows) if self.needs_fitting else self._last.get("fitted_on", 0)
+        return {"matcher": fitted, "fitted_on": size, "lessons": self._lessons}
+
+    def _read_links(self, connection: sa.Connection, type_name: str) -> None:
+        position = {row.id: index for index, row in enumerate(self.rows)}
+        link = entity_links.c
+        query = sa.select(*link["source_a_id", "source_b_id", "curator_decision", "in_bulk"])
+        for row in connection.execute(query.where(link.entity_type == type_name)):
+            a, b = map(position.get, link_ends(row))
+            if a is None or b is None:
+                continue
+            if row.curator_decision == "pending":
+                self.linked.append((a, b))
+            elif not row.in_bulk:  # learning from its own scores would only harden them
+                self.answers.append((a, b, row.curator_decision == "merged"))
+        self.answers.sort()
 
 
 class SimilarityJob:
@@ -48,11 +119,11 @@ class SimilarityJob:
             return True
         with self._lease.database.read() as connection:
             entity_type = find_type(connection, name)
-            stock = Stock(connection, entity_type, self._wanted["again"])
+            stock = MatchInput(connection, entity_type, self._wanted["again"])
         if stock.is_due and stock.rows:
             self._match(entity_type, stock)
         with self._lease.commit() as connection:
-            waiting = Filter((name,))
+            waiting = PairFilter((name,))
             likely = count_pairs(connection, replace(waiting, lowest=self._wanted["threshold"]))
             done[name] = {
                 "compared": len(stock.fresh),
@@ -69,7 +140,7 @@ class SimilarityJob:
     def close(self) -> None:
         pass
 
-    def _match(self, entity_type: EntityType, stock: Stock) -> None:
+    def _match(self, entity_type: EntityType, stock: MatchInput) -> None:
         records, many = [row.fields for row in stock.rows], entity_type.counted(len(stock.rows))
         self._tell(f"Embedding {many}")
         vectors = self._vectors(embedding_texts(records, entity_type))
@@ -98,7 +169,11 @@ class SimilarityJob:
             return None
 
     def _store(
-        self, entity_type: EntityType, stock: Stock, matcher: Matcher, stale: set[tuple[int, int]]
+        self,
+        entity_type: EntityType,
+        stock: MatchInput,
+        matcher: Matcher,
+        stale: set[tuple[int, int]],
     ) -> None:
         least, fresh = min(LEAST_STORED, self._wanted["threshold"]), set(stock.fresh)
         answered = {(a, b) for a, b, _ in stock.answers}  # they keep the score that was judged
@@ -123,7 +198,7 @@ class SimilarityJob:
                 store_scores(connection, entity_type.name, scored)
 
     def _mark_matched(
-        self, entity_type: EntityType, stock: Stock, matcher: Matcher, vectors: Vectors | None
+        self, entity_type: EntityType, stock: MatchInput, matcher: Matcher, vectors: Vectors | None
     ) -> None:
         hashes: Sequence[str | None] = vectors.hashes if vectors else [None] * len(stock.rows)
         marks = {
@@ -132,7 +207,7 @@ class SimilarityJob:
         }
         model = {"state": stock.state(matcher.state()), "updated_at": utc_now()}
         with self._lease.commit() as connection:
-            take_turn(connection)
+            lock_entities(connection)
             update_rows(connection, entities, marks)
             insert = upsert(connection, match_models).values(entity_type=entity_type.name, **model)
             connection.execute(
@@ -160,3 +235,7 @@ class SimilarityJob:
 
 def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

@@ -11,21 +11,21 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.slices import Slice
 from gleanery.core.text import nearest
-from gleanery.curate.entity_queries import OBSERVED, entity_json, members_of
-from gleanery.curate.settling import Row, ends, hide_implied, take_turn
+from gleanery.curate.clusters import Row, link_ends, lock_entities, mark_implied_links
+from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json, select_job_entities
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links
 
 DECISIONS = ("pending", "merged", "dismissed")
-LIKELY = 0.85
+LIKELY_SCORE = 0.85
 
 _link = entity_links.c
 
 
 @dataclass(frozen=True)
-class Filter:
+class PairFilter:
     types: tuple[str, ...] = ()
     job: str | None = None
     """Either entity belongs to it."""
@@ -57,7 +57,7 @@ class Filter:
             names = [find_type(connection, name).name for name in self.types]
             query = query.where(_link.entity_type.in_(names))
         if self.job is not None:
-            members = members_of(connection, self.job)
+            members = select_job_entities(connection, self.job)
             query = query.where(_link.source_a_id.in_(members) | _link.source_b_id.in_(members))
         if self.lowest:
             query = query.where((_link.similarity_score >= self.lowest) | is_proposed)
@@ -77,23 +77,23 @@ class Filter:
         return query
 
 
-def count_pairs(connection: sa.Connection, wanted: Filter) -> int:
+def count_pairs(connection: sa.Connection, wanted: PairFilter) -> int:
     counting = sa.select(sa.func.count()).select_from(wanted.query(connection).subquery())
     return connection.execute(counting).scalar_one()
 
 
-def unpublished_links(type_name: str | None = None) -> sa.Select[Any]:
+def select_unpublished(type_name: str | None = None) -> sa.Select[Any]:
     query = entity_links.select().where(_link.curator_decision == "merged", ~_link.committed)
     return query.where(_link.entity_type == type_name) if type_name else query
 
 
 def count_unpublished(connection: sa.Connection, type_name: str | None = None) -> int:
-    counting = sa.select(sa.func.count()).select_from(unpublished_links(type_name).subquery())
+    counting = sa.select(sa.func.count()).select_from(select_unpublished(type_name).subquery())
     return connection.execute(counting).scalar_one()
 
 
 def list_pairs(
-    connection: sa.Connection, wanted: Filter, informative: bool, limit: int | None, offset: int
+    connection: sa.Connection, wanted: PairFilter, informative: bool, limit: int | None, offset: int
 ) -> Slice[dict[str, Any]]:
     """The last decided or the likeliest first; or the least certain, whose answer teaches most."""
     score, query = _link.similarity_score, wanted.query(connection)
@@ -102,19 +102,21 @@ def list_pairs(
     order = sa.func.abs(score - 0.5) if informative else score.desc()
     query = query.order_by(order.nulls_last(), _link.link_id)
     links = rows_in_window(connection, query, limit, offset)
-    return Slice(_described(connection, links), links.total)
+    return Slice(_pairs_json(connection, links), links.total)
 
 
 def find_pair(connection: sa.Connection, link_id: str) -> dict[str, Any]:
     links = connection.execute(entity_links.select().where(_link.link_id == link_id)).all()
     if not links:
         raise NotFoundError(f"There is no pair {link_id!r}.")
-    return _described(connection, links)[0]
+    return _pairs_json(connection, links)[0]
 
 
-def _described(connection: sa.Connection, links: Sequence[Row]) -> list[dict[str, Any]]:
+def _pairs_json(connection: sa.Connection, links: Sequence[Row]) -> list[dict[str, Any]]:
     types = all_types(connection)
-    rows = rows_where_in(connection, OBSERVED, entities.c.id, (e for k in links for e in ends(k)))
+    rows = rows_where_in(
+        connection, ENTITY_QUERY, entities.c.id, (e for k in links for e in link_ends(k))
+    )
     sources = {row.id: entity_json(row, types[row.entity_type]) for row in rows}
     return [
         {
@@ -141,17 +143,17 @@ def store_scores(
     connection: sa.Connection, type_name: str, scored: Sequence[tuple[str, str, float, list[str]]]
 ) -> None:
     """Make or rescore links. A decision stays as it is."""
-    take_turn(connection)
+    lock_entities(connection)
     insert = upsert(connection, entity_links)
     scores = {name: insert.excluded[name] for name in ("similarity_score", "reasons")}
     rescore = insert.on_conflict_do_update(
         index_elements=["source_a_id", "source_b_id"], set_=scores
     )
     connection.execute(rescore, [_new_link(type_name, *pair) for pair in scored])
-    hide_implied(connection, (min(a, b) for a, b, *_ in scored))
+    mark_implied_links(connection, (min(a, b) for a, b, *_ in scored))
 
 
-def links_between(
+def ensure_links(
     connection: sa.Connection, type_name: str, pairs: Sequence[tuple[str, str]]
 ) -> list[Row]:
     """The link of each pair, made without a score if matching never proposed it."""
@@ -161,7 +163,7 @@ def links_between(
     connection.execute(insert, [_new_link(type_name, a, b, None, []) for a, b in pairs])
     wanted = {(min(pair), max(pair)) for pair in pairs}
     rows = rows_where_in(connection, entity_links.select(), _link.source_a_id, dict(wanted))
-    return [link for link in rows if ends(link) in wanted]
+    return [link for link in rows if link_ends(link) in wanted]
 
 
 def _new_link(
@@ -180,3 +182,12 @@ def _new_link(
         "implied": False,
         "created_at": utc_now(),
     }
+
+
+LIKELY = LIKELY_SCORE  # renamed
+
+Filter = PairFilter  # renamed
+
+unpublished_links = select_unpublished  # renamed
+
+links_between = ensure_links  # renamed

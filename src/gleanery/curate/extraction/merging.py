@@ -1,0 +1,98 @@
+"""Joins several readings of one page, so that each thing is one entity."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gleanery.core.entities.events import joined_values
+from gleanery.core.entities.found import Found
+from gleanery.core.entities.types import EntityType
+from gleanery.core.text import folded
+from gleanery.curate.identity import EntityVersion, identity_key, rematch
+from gleanery.curate.namesakes import NamesakeCheck
+
+_INFERRED = ("list", "page")
+_ONE_CONTENT = "same"  # where rules and a model differ on one page, one has misread it
+_CONFIRMED, _UNCONFIRMED = 0.9, 0.4
+
+
+def merge_rules_and_model(
+    entity_type: EntityType, by_rules: Sequence[Found], by_model: Sequence[Found]
+) -> list[Found]:
+    """The site's own markup counts before the model, and the model before what rules infer."""
+    pairs, joined = _pair_up(entity_type, by_rules, by_model, _ONE_CONTENT), []
+    for index, answer in enumerate(by_model):
+        if index not in pairs:
+            joined.append(answer)
+        elif (read := by_rules[pairs[index]]).method not in _INFERRED:
+            joined.append(_fill_gaps(entity_type, read, answer))
+        elif answer.flags:  # the model has strayed from the page here
+            joined.append(_with_status_of(entity_type, read, answer))
+        else:
+            both = _fill_gaps(entity_type, answer, read)
+            both = replace(both, source_text=read.source_text, moved_from=read.moved_from)
+            joined.append(replace(both, confidence=_CONFIRMED))
+    confirmed = set(pairs.values())
+    return joined + [
+        _mark_unconfirmed(read) for n, read in enumerate(by_rules) if n not in confirmed
+    ]
+
+
+def merge_page_part(
+    entity_type: EntityType, known: Sequence[Found], fresh: Sequence[Found]
+) -> list[Found]:
+    """`fresh` is from a further part of the page, which may repeat or complete what is known."""
+    unique: dict[str, Found] = {}
+    check = NamesakeCheck(entity_type)
+    for number, one in enumerate(fresh):
+        key = identity_key(entity_type, one.values)
+        if key in unique and check.is_namesake(unique[key].values, {}, one.values):
+            key += f" {number}"
+        unique[key] = _fill_gaps(entity_type, unique[key], one) if key in unique else one
+    joined, distinct = list(known), list(unique.values())
+    pairs = _pair_up(entity_type, known, distinct)
+    for index, one in enumerate(distinct):
+        at, label = pairs.get(index), entity_type.label
+        if at is not None and folded(str(known[at].values[label])) == folded(
+            str(one.values[label])
+        ):
+            joined[at] = _fill_gaps(entity_type, joined[at], one)
+        else:
+            joined.append(one)
+    return joined
+
+
+def _pair_up(
+    entity_type: EntityType,
+    old: Sequence[Found],
+    new: Sequence[Found],
+    content_hash: str | None = None,
+) -> dict[int, int]:
+    """Links are left out: on one page, different things often share one."""
+    links = {name for name, field in entity_type.fields.items() if field.kind == "url"}
+    links -= {*entity_type.identifying}
+
+    def reading(found: Found) -> EntityVersion:
+        values = {name: value for name, value in found.values.items() if name not in links}
+        return EntityVersion(values, None, "", content_hash)
+
+    return rematch(entity_type, [*map(reading, old)], [*map(reading, new)])
+
+
+def _fill_gaps(entity_type: EntityType, first: Found, second: Found) -> Found:
+    values = joined_values(entity_type, first.values, second.values)
+    if values == first.values:
+        return first
+    flags = tuple(dict.fromkeys(first.flags + second.flags))
+    return replace(first, values=values, flags=flags)
+
+
+def _with_status_of(entity_type: EntityType, read: Found, answer: Found) -> Found:
+    status = {n: v for n, v in answer.values.items() if n == entity_type.status_field}
+    return _fill_gaps(entity_type, read, replace(answer, values=status))
+
+
+def _mark_unconfirmed(read: Found) -> Found:
+    if read.method not in _INFERRED:
+        return read
+    flags = (*read.flags, "The model did not find it.")
+    return replace(read, confidence=min(read.confidence, _UNCONFIRMED), flags=flags)

@@ -1,0 +1,207 @@
+"""Asks a model for the entities of a page, a part at a time."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pydantic
+
+from gleanery.ai.model import LanguageModel
+from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.events import completed
+from gleanery.core.entities.found import Found, Values
+from gleanery.core.entities.status import CANCELLED, SCHEDULED
+from gleanery.core.entities.status_words import in_any_language, languages
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.errors import ModelTruncatedError
+from gleanery.curate.extraction.merging import merge_page_part
+from gleanery.extract.entities.cues import plain
+from gleanery.extract.entities.when import stated_in
+from gleanery.html.document import Document
+from gleanery.html.parts import Part, halves, parts_of
+
+# The answer repeats much of a listing, so it is the room for that which bounds a part.
+_SMALL_TOKENS, _TOKENS = 1_200, 4_500
+_MOST_HALVINGS = 3
+_MOST_OF_A_TYPE = 200  # a small model repeats itself for as long as the schema lets it
+
+_TASK = """\
+The data is a web page, or a part of one, in Markdown. List every entity of the types below that \
+it describes, in JSON. Copy names and texts as the page has them, and never add what it does not \
+say. Use null for a value that is not given, and an empty list for a type that is absent. Menus \
+and advertisements describe no entities.
+Write a date as ISO 8601 in local time, no more precise than the page: 2027-03, 2027-03-04 or \
+2027-03-04T19:30. Work out a missing year from the page, or else from the day it was fetched."""
+
+
+class ModelResult(NamedTuple):
+    found: dict[str, list[Found]]
+    ungrounded: int
+
+
+def ask_about_page(
+    model: LanguageModel, document: Document, types: Sequence[EntityType], fetched_on: date
+) -> ModelResult:
+    instructions, form = (
+        "\n\n".join([_TASK, *map(_describe_type, types)]),
+        _build_answer_schema(types),
+    )
+    facts = f"Title: {document.title[:200]}\nAddress: {document.url}\nFetched: {fetched_on}\n\n"
+
+    def ask(part: Part, halvings: int) -> Iterator[tuple[Part, dict[str, Any]]]:
+        try:
+            reply = model.ask("entities", instructions, facts + part.text, form)
+        except ModelTruncatedError:
+            smaller = halves(part)
+            if len(smaller) < 2 or halvings == _MOST_HALVINGS:
+                raise
+            for half in smaller:
+                yield from ask(half, halvings + 1)
+        else:
+            yield part, reply.model_dump(by_alias=True)
+
+    found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
+    ungrounded = 0
+    wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
+    for whole in parts_of(document, model.room_for(instructions + facts, form, wanted)):
+        for part, reply in ask(whole, 0):
+            ground = Grounding(part.text, document)
+            for entity_type in types:
+                read = [ground.entity(entity_type, given) for given in reply[entity_type.name]]
+                ungrounded += read.count(None)
+                known, fresh = found[entity_type.name], list(filter(None, read))
+                found[entity_type.name] = merge_page_part(entity_type, known, fresh)
+    return ModelResult(found, ungrounded)
+
+
+def _describe_type(entity_type: EntityType) -> str:
+    fields = (
+        f"- {name} ({field.kind.replace('_', ' ')}) {field.description}".rstrip()
+        for name, field in entity_type.fields.items()
+    )
+    return "\n".join([f"{entity_type.name}: {entity_type.description}".rstrip(), *fields])
+
+
+def _build_answer_schema(types: Sequence[EntityType]) -> type[pydantic.BaseModel]:
+    """Users' names are aliases here, since one such as `copy` would clash with pydantic's."""
+    lists: dict[str, Any] = {}
+    for entity_type in types:
+        fields: dict[str, Any] = {
+            f"f{n}": (
+                list[str] if field.multiple else str | None,
+                pydantic.Field(None if field.kind == "event_status" else ..., alias=name),
+            )
+            for n, (name, field) in enumerate(entity_type.fields.items())
+        }
+        one = pydantic.create_model(f"Of_{entity_type.name}", **fields)
+        bounded = pydantic.Field(alias=entity_type.name, max_length=_MOST_OF_A_TYPE)
+        lists[f"t{len(lists)}"] = (list[one], bounded)  # type: ignore[valid-type]
+    return pydantic.create_model("Entities", **lists)
+
+
+_SURE, _DOUBTED = 0.8, 0.5
+_BEFORE, _AFTER = 2, 8
+_COPIED = ("name", "person", "organisation", "email", "code")
+_LINK_TARGET = re.compile(r"\]\([^)\s]*+")
+
+
+class Grounding:
+    def __init__(self, markdown: str, document: Document) -> None:
+        self._culture = document.culture
+        self._lines = [line for line in markdown.splitlines() if line.strip()]
+        # Links are searched apart, or their words would break up the sentences around them.
+        shown = [_LINK_TARGET.sub("]", line) for line in self._lines]
+        self._plain_lines = [f" {plain(line)} " for line in shown]
+        self._text = f" {plain(' '.join([*shown, document.title]))} "
+        self._raw = unquote(f"{markdown} {document.url} ").replace("\\", "").lower()
+        self._stated = stated_in("\n".join([document.title, *shown]), document.culture.language)
+
+    def entity(self, entity_type: EntityType, given: Mapping[str, Any]) -> Found | None:
+        """None if its name, or another value that it needs, is not on the page."""
+        values: Values = {}
+        flags: list[str] = []
+        for name, field in entity_type.fields.items():
+            texts = given[name] if field.multiple else [given[name]]
+            kept = [text for text in texts if self._is_kept(name, field, text, flags)]
+            if (value := cleaned(field, kept)) is not None:
+                values[name] = value
+        if any(name not in values for name in entity_type.needed):
+            return None
+        if not self._has_words(label := str(values[entity_type.label])):
+            return None
+        confidence = _DOUBTED if flags else _SURE
+        found = Found(values, "model", confidence, self._around(label, values), tuple(flags))
+        return completed(entity_type, found, self._culture)
+
+    def _is_kept(self, name: str, field: Field, text: str | None, flags: list[str]) -> bool:
+        try:
+            value = cleaned(field.model_copy(update={"multiple": False}), text)
+        except UnfitValueError as error:
+            flags.append(f"Left out {name}: {error}")
+            return False
+        if value is None:
+            return False
+        if field.kind == "date":
+            if not self._has_moment(value):
+                flags.append(f"The page does not state the {name} that the model gave.")
+        elif field.kind == "event_status":
+            if value != SCHEDULED and not self._has_status(value):
+                flags.append(f"Left out {name}: the page does not say that it is {value}.")
+                return False
+        elif not self._has(field, value):
+            flags.append(f"Left out {name}: the page does not have {str(value)[:80]!r}.")
+            return False
+        return True
+
+    def _has(self, field: Field, value: Any) -> bool:
+        if field.kind == "url":
+            bare = re.sub(r"^https?://(?:www\.)?", "", unquote(value).lower())
+            return bare.rstrip("/") in self._raw
+        if field.kind in ("phone", "year", "number"):
+            digits = re.sub(r"\D", "", str(value).removesuffix(".0"))[-7:]
+            return re.search(r"\D{0,3}".join(digits), self._raw) is not None
+        return field.kind not in _COPIED or self._has_words(value) or value.lower() in self._raw
+
+    def _has_status(self, status: str) -> bool:
+        """In a language whose words are not known, the model is believed."""
+        if all(language.code != self._culture.language for language in languages()):
+            return True
+        keys = (
+            ("cancelled", "cancellation")
+            if status == CANCELLED
+            else ("postponed", "postponement", "moved")
+        )
+        return in_any_language(*keys).search(self._raw) is not None
+
+    def _has_words(self, text: str) -> bool:
+        """In one line they may come in any order, as in "Picasso, Pablo"."""
+        words = plain(text)
+        if not words:
+            return text in self._raw
+        if f" {words} " in self._text or (not words.isascii() and words in self._text):
+            return True
+        return any(all(f" {w} " in line for w in words.split()) for line in self._plain_lines)
+
+    def _has_moment(self, moment: str) -> bool:
+        year, month, day, hour, minute = [*map(int, re.findall(r"\d+", moment)), *[None] * 4][:5]
+        if day is None:
+            return str(year) in self._text
+        days, clocks = self._stated
+        has_day = (year, month, day) in days or (None, month, day) in days
+        return has_day and (hour is None or (hour, minute) in clocks)
+
+    def _around(self, label: str, values: Values) -> str:
+        """The lines about the name, in the place where most of its other values stand."""
+        name, others = plain(label).split(), {*plain(" ".join(map(str, values.values()))).split()}
+
+        def support(at: int) -> int:
+            near = "".join(self._plain_lines[max(0, at - _BEFORE) : at + _BEFORE + 1])
+            return len(others.intersection(near.split()))
+
+        places = [n for n, line in enumerate(self._plain_lines) if all(w in line for w in name)]
+        if not places:
+            return label
+        at = max(places, key=support)
+        return "\n".join(self._lines[max(0, at - _BEFORE) : at + _AFTER])

@@ -1,0 +1,111 @@
+"""Adds a type, or a new version of one, without losing a stored value or a decision."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.errors import ConflictError
+from gleanery.core.text import folded
+from gleanery.curate.clusters import lock_entities, recompute_type
+from gleanery.curate.type_store import all_types, ensure_version, save_type
+from gleanery.store.batches import differing, update_rows
+from gleanery.store.schema import entities
+
+
+def add_type(connection: sa.Connection, new: EntityType) -> dict[str, Any]:
+    lock_entities(connection)
+    known = all_types(connection)
+    old = known.pop(new.name, None)
+    for other in known.values():
+        if {folded(new.name), folded(new.noun)} & {folded(other.name), folded(other.noun)}:
+            raise ConflictError(
+                f"{new.name} could not be told from the type {other.name}, whose singular is "
+                f"{other.noun}. Change its name or its singular."
+            )
+    changes = list(_describe_changes(old, new)) if old else []
+    warnings = _migrate_entities(connection, old, new) if old and changes else []
+    if old:
+        ensure_version(connection, old)  # a preset that was never used is still the first version
+    version = save_type(connection, new)
+    if changes:
+        recompute_type(connection, new.name)
+    outcome = {"name": new.name, "version": version, "created": old is None}
+    return outcome | {"changes": changes, "warnings": warnings}
+
+
+def _describe_changes(old: EntityType, new: EntityType) -> Iterator[str]:
+    yield from _describe_changed_keys("", old.model_dump(mode="json"), new.model_dump(mode="json"))
+    yield from (f"Added the field {name}." for name in new.fields if name not in old.fields)
+    yield from (f"Removed the field {name}." for name in old.fields if name not in new.fields)
+    shared = [name for name in new.fields if name in old.fields]
+    for name in shared:
+        before, after = (one.fields[name].model_dump(mode="json") for one in (old, new))
+        yield from _describe_changed_keys(f"{name}.", before, after)
+    if shared != [name for name in old.fields if name in new.fields]:
+        yield "Changed the order of the fields."
+
+
+def _describe_changed_keys(
+    prefix: str, before: dict[str, Any], after: dict[str, Any]
+) -> Iterator[str]:
+    for key, value in after.items():
+        if key != "fields" and value != before[key]:
+            yield f"Changed {prefix}{key} from {before[key]!r} to {value!r}."
+
+
+def _migrate_entities(connection: sa.Connection, old: EntityType, new: EntityType) -> list[str]:
+    """Bring stored values to their fields' new kinds, or refuse if one would suffer."""
+    forms = {name: (field.kind, field.multiple) for name, field in old.fields.items()}
+    altered = {n: f for n, f in new.fields.items() if forms.get(n) != (f.kind, f.multiple)}
+    query = sa.select(*entities.c["id", "extracted", "edits", "fields"])
+    rows = connection.execute(query.where(entities.c.entity_type == new.name)).all()
+    held = Counter(name for row in rows for name in row.fields)
+    if held[new.label] < len(rows):
+        raise ConflictError(
+            f"{new.label} cannot be the first field, which names an entity: it is empty in "
+            f"{new.counted(len(rows) - held[new.label])}. Keep {old.label} first."
+        )
+    changes = {}
+    for row in rows if altered else ():
+        extracted, edits = (
+            _convert_values(row.id, held, altered) for held in (row.extracted, row.edits)
+        )
+        wanted = {"extracted": extracted, "edits": edits, "fields": edited(extracted, edits)}
+        changes[row.id] = differing(row, wanted)
+    update_rows(connection, entities, changes)
+    return [
+        f"{name} is no longer a field, but it stays on {new.counted(held[name])} for now."
+        for name in old.fields
+        if name not in new.fields and held[name]
+    ] + [
+        f"{name} is now required, but it is empty in {new.counted(len(rows) - held[name])}."
+        for name in new.needed
+        if name not in old.needed and held[name] < len(rows)
+    ]
+
+
+def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -> Values:
+    converted = dict(values)
+    for name in altered.keys() & values.keys():
+        try:
+            converted[name] = _convert_losslessly(altered[name], values[name])
+        except UnfitValueError as error:
+            raise ConflictError(
+                f"{name} cannot change like that, because of {entity_id}: {error} Keep the field "
+                "as it is, and add one of another name."
+            ) from error
+    return converted
+
+
+def _convert_losslessly(field: Field, value: Any) -> Any:
+    new = cleaned(field, value)
+    kept = folded(str(new))
+    for part in value if isinstance(value, list) else [value] * (value is not None):
+        if field.kind != "date" and folded(str(part)) not in kept and part != new:
+            raise UnfitValueError(f"{part!r} would be cut to {new!r}.")
+    return new
