@@ -5,7 +5,8 @@ from datetime import datetime
 
 from gleanery.core.records import ResultPage
 from gleanery.curate.entity_queries import Selection
-from gleanery.curate.review import clusters, pairs, review
+from gleanery.curate.review import golden_edits, pairs
+from gleanery.curate.review.entities import edit_entity, review_entities
 from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
 from gleanery.jobs.records import UNFINISHED
 from gleanery.scrape.lifecycle import unfinished_run
@@ -52,20 +53,20 @@ class Desk(Guest):
 
     def review_shown(self, verb: str, ids: Sequence[str], seen: Mapping[str, str]) -> Json:
         """`seen` has the status in which each entity was shown."""
-        return review.review(self._bulk_action(), verb, ids, None, seen=seen)
+        return review_entities(self._bulk_action(), verb, ids, None, seen=seen)
 
     def approve_pending(
         self, type: str | None, job: str | None, page: str | None, shown_at: datetime | None
     ) -> Json:
         selection = Selection(several(type), self._job_named(job), several(page), "pending_review")
-        return review.review(self._bulk_action(), "approve", (), selection, until=shown_at)
+        return review_entities(self._bulk_action(), "approve", (), selection, until=shown_at)
 
     def edit_shown(
         self, entity: str, values: Mapping[str, object], reset: Sequence[str], seen: Json | None
     ) -> Json:
         """`seen` holds the entity's edits as they were shown."""
         with self._action() as action:
-            return review.edit(action, entity, values, reset, seen)
+            return edit_entity(action, entity, values, reset, seen)
 
     def merge_pending(
         self, score: float, type: str | None, job: str | None, shown_at: datetime | None
@@ -78,13 +79,13 @@ class Desk(Guest):
             return count_unpublished(connection, type_name)
 
     def publish(self, type_name: str | None) -> Json:
-        return clusters.commit(self._bulk_action(), None, None, {}, type_name)
+        return golden_edits.commit(self._bulk_action(), None, None, {}, type_name)
 
     def preview_joined(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
         """The record that these entities or golden records would make. Nothing changes."""
         with self._action() as action:
-            return clusters.preview_join(action, ids, choices)
+            return golden_edits.preview_join(action, ids, choices)
 
     def join(self, ids: Sequence[str], choices: Mapping[str, str]) -> Json:
         with self._action() as action:
-            return clusters.join(action, ids, choices)
+            return golden_edits.join(action, ids, choices)

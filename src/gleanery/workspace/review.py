@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage, check_window
 from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
-from gleanery.curate.review import history, review, rules
+from gleanery.curate.review import history, rules
+from gleanery.curate.review.entities import edit_entity, review_entities
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding
 
@@ -41,7 +42,7 @@ class Review(Deciding):
     ) -> Json:
         """Set fields, or clear them with None. Those in `reset` follow their source again."""
         with self._action() as action:
-            return review.edit(action, entity, values or {}, several(reset))
+            return edit_entity(action, entity, values or {}, several(reset))
 
     def approve(
         self,
@@ -111,4 +112,4 @@ class Review(Deciding):
         narrowed = None if selection == Selection() else selection
         if ids is None and narrowed is None:
             raise UsageError(f"Say what to {verb}: entities, a type, a job, a page or a status.")
-        return review.review(self._bulk_action(note), verb, several(ids), narrowed)
+        return review_entities(self._bulk_action(note), verb, several(ids), narrowed)

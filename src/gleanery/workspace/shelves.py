@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.core.entities.types import EntityType
-from gleanery.curate.golden import exports, records
+from gleanery.curate.golden import records
 from gleanery.datasets.catalog import update_dataset
 from gleanery.datasets.filters import conditions_in
 from gleanery.datasets.frames import Frame
@@ -79,7 +79,7 @@ class GoldenShelf(Shelf):
     def __init__(self, database: Database, entity_type: EntityType) -> None:
         self._database, self._type = database, entity_type
         self.subject = {"entity_type": entity_type.name, "name": f"golden {entity_type.name}"}
-        table = exports.as_table(
+        table = records.as_table(
             entity_type, partial(records.stream_records, database, entity_type)
         )
         rows = ((record["entity_id"], record) for record in table.rows())
@@ -93,7 +93,7 @@ class GoldenShelf(Shelf):
     def hits(self, places: Sequence[int]) -> list[Json]:
         found = self.records(places)
         with self._database.read() as connection:
-            pages = records.first_pages(connection, [record["entity_id"] for record in found])
+            pages = records.find_first_pages(connection, [record["entity_id"] for record in found])
         return [
             {
                 "id": record["entity_id"],

@@ -4,7 +4,8 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
 from gleanery.curate.entity_queries import find_entity
-from gleanery.curate.review import pairs, votes
+from gleanery.curate.review import pairs
+from gleanery.curate.review.actions import read_votes, store_votes
 from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
 from gleanery.curate.type_store import chosen_types
@@ -105,7 +106,7 @@ class Similarity(Deciding, Jobs):
     def votes_needed(self) -> int:
         """How many curators must agree on a merge in this workspace."""
         with self._database.read() as connection:
-            return votes.read_votes(connection)
+            return read_votes(connection)
 
     def set_votes_needed(self, count: int) -> None:
         """Change that number for everyone who uses the workspace. The audit log records it."""
@@ -116,7 +117,7 @@ class Similarity(Deciding, Jobs):
                 "and would raise the number again. Remove it first."
             )
         with self._database.write() as connection:
-            votes.store_votes(connection, self._user, count)
+            store_votes(connection, self._user, count)
 
     def _job_kinds(self) -> dict[str, JobKind]:
         return super()._job_kinds() | {KIND: JobKind(_similarity_job, comparison_of)}
