@@ -19,6 +19,8 @@ from gleanery.datasets.filters import COMPARISONS, CONTAINS, IS_EMPTY, IS_FILLED
 from gleanery.datasets.items import RAW_COLUMNS, select_in_order
 from gleanery.datasets.roles import column_for
 
+Mask = NDArray[np.bool_]
+
 _UNSEARCHED = ("entity_id", "updated_at", "source_count", "relevance", "mentions", "error")
 
 
@@ -84,8 +86,6 @@ def _join_cells(frame: Frame, types: tuple[str, ...]) -> Iterator[str]:
         values = (v for cell in cells for v in cell if v and not isinstance(v, float))
         yield ". ".join(dict.fromkeys(map(str, values)))
 
-
-Mask = NDArray[np.bool_]
 
 _PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
