@@ -21,7 +21,7 @@ from gleanery.ai.embedding import open_embedder
 from gleanery.core.records import LOCAL_USER, utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog
-from gleanery.datasets.items import Item, store_items
+from gleanery.datasets.items import NewItem, store_items
 from gleanery.store.vectors import text_hash, write_vectors
 
 FIELDS = {"title": "string", "maker": "string", "price": "number", "date": "date"}
@@ -55,7 +55,7 @@ def made_up(count: int) -> list[dict[str, Any]]:
 def stored(workspace: Workspace, rows: list[dict[str, Any]]) -> str:
     fields = [{"name": name, "type": type} for name, type in FIELDS.items()]
     items = [
-        Item(n // 50, n % 50, str(n), row, {}, utc_now(), f"https://a.example/{n}", "")
+        NewItem(n // 50, n % 50, str(n), row, {}, utc_now(), f"https://a.example/{n}", "")
         for n, row in enumerate(rows)
     ]
     with workspace._database.write() as connection:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gleanery import UsageError
-from gleanery.datasets.filters import Condition, conditions_in, written
+from gleanery.datasets.filters import Condition, format_condition, parse_conditions
 from gleanery.datasets.frames import Frame
 
 TYPES = {
@@ -51,7 +51,7 @@ def ids(places):
     ],
 )
 def test_a_filter_compares_by_the_type_of_its_field(where, expected):
-    assert ids(np.flatnonzero(FRAME.matching(conditions_in([where])))) == expected
+    assert ids(np.flatnonzero(FRAME.matching(parse_conditions([where])))) == expected
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_filter_compares_by_the_type_of_its_field(where, expected):
 )
 def test_a_wrong_filter_says_what_to_write(where, complaint):
     with pytest.raises(UsageError, match=complaint):
-        FRAME.matching(conditions_in([where]))
+        FRAME.matching(parse_conditions([where]))
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_empty_cells_come_last_in_either_order(sort, expected):
 @given(st.text(min_size=1, max_size=50))
 def test_any_value_can_be_written_as_a_filter(value):
     condition = Condition("in stock", "contains", value)
-    assert conditions_in([written(condition)]) == [condition]
+    assert parse_conditions([format_condition(condition)]) == [condition]

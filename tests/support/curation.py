@@ -5,8 +5,8 @@ from gleanery.core.entities.found import Found
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
 from gleanery.crawl.request import CrawlRequest
-from gleanery.curate.sightings import Sighting, origin_hash, store_sightings
-from gleanery.curate.similarity.links import links_between, store_scores
+from gleanery.curate.observations import Observation, origin_hash, store_observations
+from gleanery.curate.similarity.links import ensure_links, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.fetch.execution import execution
 from gleanery.fetch.options import Access
@@ -45,8 +45,8 @@ def read(workspace, *records, type="artists", page="https://north.example/", job
         entity_type = find_type(connection, type)
         rows = [{entity_type.label: r} if isinstance(r, str) else r for r in records]
         found = [Found(cleaned_values(entity_type, r), source_text=str(r), **how) for r in rows]
-        sightings = [Sighting(one, page) for one in found]
-        store_sightings(connection, job, origin_hash("page", page), entity_type, sightings)
+        sightings = [Observation(one, page) for one in found]
+        store_observations(connection, job, origin_hash("page", page), entity_type, sightings)
     return [e["id"] for e in workspace.entities(type, page=page) if not e["vanished_at"]]
 
 
@@ -65,7 +65,7 @@ def link(workspace, a, b, score=0.9):
     type = workspace.entity(a)["entity_type"]
     with workspace._database.write() as connection:
         store_scores(connection, type, [(a, b, score, ["alike"])])
-        return links_between(connection, type, [(a, b)])[0].link_id
+        return ensure_links(connection, type, [(a, b)])[0].link_id
 
 
 def clusters(workspace):

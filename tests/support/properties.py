@@ -20,7 +20,7 @@ from gleanery.core.values.columns import Evidence, Format
 from gleanery.core.values.context import Context, Culture
 from gleanery.crawl.addresses import page_key, tidied
 from gleanery.crawl.traps import Traps, is_paged_or_dated, malformation
-from gleanery.datasets.filters import conditions_in
+from gleanery.datasets.filters import parse_conditions
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import ReadOptions
 from gleanery.files.taxonomy import read_taxonomy
@@ -68,7 +68,7 @@ def values(given):
             json.dumps(value, allow_nan=False)
             assert kind != "date" or cleaned(field, value) == value
     with suppress(UsageError):
-        conditions_in(cells[:1])
+        parse_conditions(cells[:1])
 
 
 def listings(given):

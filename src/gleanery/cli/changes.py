@@ -12,7 +12,7 @@ from gleanery.cli.pipes import while_read
 from gleanery.core.text import truncate
 
 if TYPE_CHECKING:
-    from gleanery.datasets.changes import Changes
+    from gleanery.datasets.changes import DatasetChanges as Changes
 
 _MOST_INDENTED = 1000
 _LONGEST = 90

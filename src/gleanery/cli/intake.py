@@ -112,12 +112,12 @@ def _print_mapping(report: dict[str, Any]) -> None:
 
 
 def _say_outcome(report: dict[str, Any]) -> None:
-    from gleanery.curate.imports.rows import Problem
+    from gleanery.curate.imports.rows import RowProblem
 
     for warning in report["warnings"]:
         screen.warn(warning)
     for problem in report["problems"][:_PROBLEMS_SHOWN]:
-        screen.warn(str(Problem(**problem)))
+        screen.warn(str(RowProblem(**problem)))
     rows, problems = counted(report["rows"], "row"), counted(report["problem_count"], "problem")
     if report["job_id"] is None:
         screen.say(f"Read {rows}, with {problems}. Nothing was stored.")

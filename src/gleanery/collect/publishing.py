@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from gleanery.collect.listing import FIELDS, entries
 from gleanery.collect.state import read_state, take_turn
 from gleanery.datasets import catalog
-from gleanery.datasets.items import Item, clear_items, store_items
+from gleanery.datasets.items import NewItem, clear_items, store_items
 from gleanery.store.schema import collect_sources, datasets
 
 NAME = "collected"
@@ -62,7 +62,7 @@ def _fill(connection: sa.Connection, dataset_id: str) -> None:
     rows, total = entries(connection, topic), 0
     for page in count(1):
         items = [
-            Item(page, n, key, values, {}, datetime.fromisoformat(at), values["link"], source)
+            NewItem(page, n, key, values, {}, datetime.fromisoformat(at), values["link"], source)
             for n, (key, at, values) in enumerate(islice(rows, _PAGE))
             for source in [values["found_on"] or values["link"]]
         ]

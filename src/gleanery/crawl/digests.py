@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gleanery.crawl.page_reading import Links, content_hash, read_links
 from gleanery.crawl.search_term import SearchTerm
-from gleanery.curate.extraction.stored_pages import packed
+from gleanery.curate.extraction.stored_pages import compress_html
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
 from gleanery.html.page_status import PageShape, shape_of
@@ -57,7 +57,7 @@ def digest_of(document: Document, key: str, search: SearchTerm | None) -> Digest
         document.culture.language,
         content_hash(document, markdown, references, links.session),
         links,
-        packed(document),
+        compress_html(document),
         shape_of(document),
         refresh_target(document),
         None,

@@ -26,7 +26,7 @@ from gleanery.crawl.sameness import Sameness
 from gleanery.crawl.scope import OFF_SITE, Scope
 from gleanery.crawl.traps import Traps, malformation
 from gleanery.crawl.visits import Page, Visit
-from gleanery.curate.sightings import join_job, origin_hash
+from gleanery.curate.observations import add_origin_to_job, origin_hash
 from gleanery.fetch.fetcher import RedirectDeclinedError
 from gleanery.fetch.http import NotAPageError
 from gleanery.fetch.robots import ForbiddenError
@@ -112,7 +112,7 @@ class Intake:
         for page in self._gone:
             mark_gone(connection, page)
         for key in self._reused:
-            join_job(connection, self._job_id, origin_hash("page", key))
+            add_origin_to_job(connection, self._job_id, origin_hash("page", key))
         self.frontier.save(connection)
         self._rows, self._reused, self._gone, self.unsaved_bytes = [], [], [], 0
         self._retracted, self._doubted = [], set()

@@ -12,7 +12,7 @@ from gleanery.crawl.records import copy_status
 from gleanery.crawl.request import Checkpoint, CrawlRequest
 from gleanery.crawl.verdict import verdict_of
 from gleanery.crawl.walk import Walk
-from gleanery.curate.extraction.page_pass import PagePass
+from gleanery.curate.extraction.job import PageExtractor
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, Step
 
@@ -23,7 +23,7 @@ class CrawlJob:
         self._request = CrawlRequest(**lease.job.arguments)
         self._state = Checkpoint(**lease.job.checkpoint or {})
         self._walk: Walk | None = None
-        self._pass: PagePass | None = None
+        self._pass: PageExtractor | None = None
         self._phase = ExitStack()
         with lease.commit() as connection:
             copy_status(connection, lease.job.id)
@@ -74,7 +74,7 @@ class CrawlJob:
         if self._pass is None:
             plan, state = self._request.extraction, self._state.extraction
             assert plan is not None
-            self._pass = PagePass(self._lease, self._settings, self._lease.job.id, plan, state)
+            self._pass = PageExtractor(self._lease, self._settings, self._lease.job.id, plan, state)
             self._phase.enter_context(closing(self._pass))
         is_done = self._pass.advance(self._report)
         with self._commit() as connection:

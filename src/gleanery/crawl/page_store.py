@@ -11,7 +11,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.curate.extraction.stored_pages import CREDENTIALS, DOUBTED, GONE, UNFILLED, html_in
+from gleanery.curate.extraction.stored_pages import (
+    CREDENTIALS,
+    DOUBTED,
+    GONE,
+    UNFILLED,
+    decompress_html,
+)
 from gleanery.fetch.validators import Validators
 from gleanery.store.database import upsert
 from gleanery.store.schema import crawl_jobs, discovered_urls, pages
@@ -97,7 +103,7 @@ def last_copy(connection: sa.Connection, key: str) -> tuple[str, str] | None:
     row = connection.execute(
         sa.select(*pages.c["url", "html"]).where(pages.c.url_hash == key)
     ).first()
-    return (row.url, html_in(row.html)) if row else None
+    return (row.url, decompress_html(row.html)) if row else None
 
 
 def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:

@@ -12,8 +12,8 @@ from gleanery.core.urls import web_url
 from gleanery.crawl.addresses import page_key, tidied
 from gleanery.crawl.page_store import find_stored
 from gleanery.curate.entity_queries import is_visible_to
-from gleanery.curate.extraction.stored_pages import html_in
-from gleanery.curate.sightings import origin_hash
+from gleanery.curate.extraction.stored_pages import decompress_html
+from gleanery.curate.observations import origin_hash
 from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages
 
@@ -115,7 +115,7 @@ def find_page(connection: sa.Connection, user_id: str, url: str) -> Json:
         row = own
     names = ("url", "title", "md", "engine", "extraction_status", "extraction_error")
     return {name: getattr(row, name) for name in names} | {
-        "html": html_in(row.html),
+        "html": decompress_html(row.html),
         "fetched_at": iso(row.fetched_at),
         "entities": _entity_counts(connection, [row.url_hash])[row.url_hash],
     }

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from gleanery.curate.extraction.plan import ExtractionState, Plan
+from gleanery.curate.extraction.plan import ExtractionPlan, ExtractionState
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
 
@@ -21,7 +21,7 @@ class CrawlRequest(BaseModel):
     refresh: bool
     execution: Execution
     access: Access
-    extraction: Plan | None
+    extraction: ExtractionPlan | None
     notices: list[str]
     """Warnings from before the job began."""
     owner: str | None = None

@@ -20,7 +20,7 @@ from gleanery.crawl.readers import Errand, Readers
 from gleanery.crawl.request import CrawlRequest
 from gleanery.crawl.script_pages import BrowserRecord, adds_to
 from gleanery.crawl.search_term import SearchTerm
-from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, html_in
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, decompress_html
 from gleanery.fetch.browser import Browser
 from gleanery.fetch.documents import is_page, page_of, parsed, rendered
 from gleanery.fetch.fetcher import Bounds, Fetcher
@@ -183,7 +183,7 @@ class Visits:
         key, url, digest = visit.stored.key, visit.stored.url, visit.stored.content_hash
         with self._database.read() as connection:
             markdown, html = content_of(connection, visit.stored.url_hash)
-        document = parsed(html_in(html), url)
+        document = parsed(decompress_html(html), url)
         links, language = read_links(document, key, self._search)[0], document.culture.language
         return Page(
             key, url, document.title, markdown, language, digest, links, shape_of(document), None

@@ -9,9 +9,8 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import iso
-from gleanery.core.slices import Slice
-from gleanery.core.text import nearest
+from gleanery.core.records import ResultPage, iso
+from gleanery.core.text import suggest
 from gleanery.curate.clusters import Row
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_in_window
@@ -52,7 +51,7 @@ class EntityFilter:
         elif self.status is not None:
             status = "pending_review" if self.status == "pending" else self.status
             if status not in STATUSES:
-                hint = nearest(status, (*STATUSES, "changed", "vanished"))
+                hint = suggest(status, (*STATUSES, "changed", "vanished"))
                 raise UsageError(f"There is no review status {status!r}. {hint}")
             found.append(entities.c.review_status == status)
         return found
@@ -89,7 +88,7 @@ def find_job(
 
 def list_entities(
     connection: sa.Connection, selection: EntityFilter, limit: int | None = None, offset: int = 0
-) -> Slice[dict[str, Any]]:
+) -> ResultPage[dict[str, Any]]:
     query = ENTITY_QUERY.where(*selection.conditions(connection))
     types = all_types(connection)
     rows = rows_in_window(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
@@ -159,10 +158,3 @@ def describe_counts(connection: sa.Connection, counts: Mapping[str, int]) -> str
     types = all_types(connection)
     parts = [types[name].counted(count) for name, count in counts.items()]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
-
-
-OBSERVED = ENTITY_QUERY  # renamed
-
-Selection = EntityFilter  # renamed
-
-members_of = select_job_entities  # renamed

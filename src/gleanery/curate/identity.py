@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from gleanery.core.entities.found import Values
 from gleanery.core.entities.types import EntityType
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.curate.namesakes import Agreement, NamesakeCheck, is_misspelling
 
 KEY_VERSION = 1
@@ -171,7 +171,7 @@ def _is_respelled(name: str, a: EntityVersion, b: EntityVersion) -> bool:
 
 
 def _plain(value: object) -> str:
-    return "" if value is None else folded(str(value))
+    return "" if value is None else fold_key(str(value))
 
 
 def _whole(values: Values) -> str:

@@ -19,7 +19,7 @@ from rapidfuzz.distance import OSA
 from gleanery.core.entities.found import Values
 from gleanery.core.entities.spans import reversed_span
 from gleanery.core.entities.types import EntityType, Field
-from gleanery.core.text import WORD, caseless, folded
+from gleanery.core.text import WORD, fold, fold_key
 from gleanery.matching import keys
 
 Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
@@ -104,29 +104,32 @@ class NamesakeCheck:
 
     def stated_in(self, text: str, values: Values) -> list[str]:
         """The fields whose values can be found in the text."""
-        numbers, letters = {int(n) for n in re.findall(r"(?<!\d)\d{1,2}(?!\d)", text)}, folded(text)
+        numbers, letters = (
+            {int(n) for n in re.findall(r"(?<!\d)\d{1,2}(?!\d)", text)},
+            fold_key(text),
+        )
 
         def is_stated(name: str, value: Any) -> bool:
             if self._fields[name].kind == "date" and (day := str(value)[8:10]).isdecimal():
                 return int(day) in numbers
             parts = value if isinstance(value, list) else [value]
-            return all(folded(str(part)) in letters for part in parts)
+            return all(fold_key(str(part)) in letters for part in parts)
 
         return [name for name in self._roles if name in values and is_stated(name, values[name])]
 
 
 def is_misspelling(a: str, b: str) -> bool:
     """Whether two texts differ by a letter or two, but in no number or short word ("Model B")."""
-    words = [set(WORD.findall(caseless(one))) for one in (a, b)]
+    words = [set(WORD.findall(fold(one))) for one in (a, b)]
     if any(len(word) < _SHORTEST_WORD_WITH_A_SLIP for word in words[0] ^ words[1]):
-        return folded(a) == folded(b)
-    x, y = folded(a), folded(b)
+        return fold_key(a) == fold_key(b)
+    x, y = fold_key(a), fold_key(b)
     allowed = min(2, min(len(x), len(y)) // _LETTERS_PER_SLIP)
     return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers(a) == _numbers(b)
 
 
 def _find_role(name: str, field: Field) -> Role:
-    words = set(re.findall(r"[^\W_]+", caseless(" ".join([name, *field.aliases]))))
+    words = set(re.findall(r"[^\W_]+", fold(" ".join([name, *field.aliases]))))
     if field.kind in ("year", "code"):
         if words & _words("changing"):
             return "other"
@@ -159,7 +162,7 @@ def _compare(kind: str, a: str, b: str) -> Agreement:
     elif kind == "phone":
         is_same = keys.phone_key(a).endswith(keys.phone_key(b)[-7:])
     elif kind in ("email", "long_text"):
-        is_same = folded(a) in folded(b) or folded(b) in folded(a)
+        is_same = fold_key(a) in fold_key(b) or fold_key(b) in fold_key(a)
     else:
         return _compare_texts(a, b, is_address=kind == "address")
     return Agreement.SAME if is_same else Agreement.DIFFERENT
@@ -185,8 +188,8 @@ def _compare_codes(a: str, b: str) -> Agreement:
 
 
 def _compare_texts(a: str, b: str, *, is_address: bool) -> Agreement:
-    few, many = sorted((WORD.findall(caseless(one)) for one in (a, b)), key=len)
-    short, long = sorted((folded(a), folded(b)), key=len)
+    few, many = sorted((WORD.findall(fold(one)) for one in (a, b)), key=len)
+    short, long = sorted((fold_key(a), fold_key(b)), key=len)
     numbers = sorted((_numbers(a), _numbers(b)), key=len)
     if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
         return Agreement.SAME
@@ -206,6 +209,3 @@ def _abbreviates(a: str, b: str) -> bool:
 
 def _numbers(text: str) -> set[str]:
     return set(re.findall(r"\d+", text))
-
-
-Fit = Agreement  # renamed

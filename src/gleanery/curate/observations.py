@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, edited
 from gleanery.core.entities.status import POSTPONED, SCHEDULED, gravest, names_day
 from gleanery.core.entities.types import EntityType
-from gleanery.core.link_tokens import Sighting, find_tokens, without_tokens
 from gleanery.core.records import new_id, utc_now
-from gleanery.core.text import folded, storable
+from gleanery.core.text import fold_key, storable
+from gleanery.core.urls.link_tokens import NamedLink, find_tokens, without_tokens
 from gleanery.curate.clusters import lock_entities, recompute_clusters
 from gleanery.curate.entity_queries import ENTITY_QUERY
 from gleanery.curate.identity import KEY_VERSION, EntityVersion, identity_key, rematch
@@ -305,7 +305,7 @@ def _calls_off_every_date(entity_type: EntityType, found: Found, stored: Values)
         found.method == "page"
         and found.values.get(entity_type.status_field, SCHEDULED) != SCHEDULED
         and entity_type.field_for("startDate") not in found.values
-        and folded(str(stored.get(label))) == folded(str(found.values[label]))
+        and fold_key(str(stored.get(label))) == fold_key(str(found.values[label]))
     )
 
 
@@ -313,7 +313,7 @@ def _postpone_former_date(entity_type: EntityType, found: Found, stored: Values)
     """The stored event as postponed, if `found` says that it was moved from that event's day."""
     label, status = entity_type.label, entity_type.status_field
     start = str(stored.get(entity_type.field_for("startDate")))
-    is_namesake = folded(str(stored.get(label))) == folded(str(found.values[label]))
+    is_namesake = fold_key(str(stored.get(label))) == fold_key(str(found.values[label]))
     if not (status and is_namesake and any(names_day(text, start) for text in found.moved_from)):
         return None
     values = stored | {status: gravest([stored.get(status), POSTPONED])}
@@ -342,10 +342,10 @@ def _keep_known_links(
     return result
 
 
-def _sightings(entity_type: EntityType, side: Sequence[Values], name: str) -> list[Sighting]:
+def _sightings(entity_type: EntityType, side: Sequence[Values], name: str) -> list[NamedLink]:
     """In order of their names, so that the first of two sides are of the same items."""
     return sorted(
-        Sighting(_name_of(entity_type, values), url)
+        NamedLink(_name_of(entity_type, values), url)
         for values in side
         for url in _listed(values.get(name))
     )

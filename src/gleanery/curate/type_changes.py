@@ -10,7 +10,7 @@ from gleanery.core.entities.cleaning import UnfitValueError, cleaned
 from gleanery.core.entities.found import Values, edited
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import ConflictError
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.curate.clusters import lock_entities, recompute_type
 from gleanery.curate.type_store import all_types, ensure_version, save_type
 from gleanery.store.batches import differing, update_rows
@@ -22,7 +22,7 @@ def add_type(connection: sa.Connection, new: EntityType) -> dict[str, Any]:
     known = all_types(connection)
     old = known.pop(new.name, None)
     for other in known.values():
-        if {folded(new.name), folded(new.noun)} & {folded(other.name), folded(other.noun)}:
+        if {fold_key(new.name), fold_key(new.noun)} & {fold_key(other.name), fold_key(other.noun)}:
             raise ConflictError(
                 f"{new.name} could not be told from the type {other.name}, whose singular is "
                 f"{other.noun}. Change its name or its singular."
@@ -104,8 +104,8 @@ def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -
 
 def _convert_losslessly(field: Field, value: Any) -> Any:
     new = cleaned(field, value)
-    kept = folded(str(new))
+    kept = fold_key(str(new))
     for part in value if isinstance(value, list) else [value] * (value is not None):
-        if field.kind != "date" and folded(str(part)) not in kept and part != new:
+        if field.kind != "date" and fold_key(str(part)) not in kept and part != new:
             raise UnfitValueError(f"{part!r} would be cut to {new!r}.")
     return new

@@ -9,7 +9,7 @@ from gleanery.core.entities.type_files import preset_types
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import utc_now
-from gleanery.core.text import folded, nearest
+from gleanery.core.text import fold_key, suggest
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_types
 
@@ -28,11 +28,11 @@ def all_types(connection: sa.Connection) -> dict[str, EntityType]:
 
 def find_type(connection: sa.Connection, name: str) -> EntityType:
     """By its plural or its singular, in any case."""
-    known, wanted = all_types(connection), folded(name)
-    alike = (t for t in known.values() if wanted in (folded(t.name), folded(t.noun)))
+    known, wanted = all_types(connection), fold_key(name)
+    alike = (t for t in known.values() if wanted in (fold_key(t.name), fold_key(t.noun)))
     found = known.get(name) or next(alike, None)
     if found is None:
-        raise NotFoundError(f"There is no entity type {name!r}. {nearest(name, known)}")
+        raise NotFoundError(f"There is no entity type {name!r}. {suggest(name, known)}")
     return found
 
 
@@ -91,10 +91,3 @@ def _read_latest(connection: sa.Connection) -> dict[str, _StoredType]:
         name: _StoredType(EntityType.model_validate_json(r.definition), r.version, r.is_preset)
         for name, r in rows.items()
     }
-
-
-chosen_types = select_types  # renamed
-
-described_types = describe_types  # renamed
-
-version_of = ensure_version  # renamed

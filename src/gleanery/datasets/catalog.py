@@ -125,6 +125,3 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
         "completed_at": iso(row.completed_at),
         "metadata": row.metadata,
     }
-
-
-note_change = bump_revision  # renamed

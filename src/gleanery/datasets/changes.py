@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage
 from gleanery.core.text import counted
 from gleanery.core.values.ages import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
@@ -38,13 +38,13 @@ class DatasetChanges:
         """The rows that were `added` or `removed`, or the entries of those `changed`."""
         return map(json.loads, self._texts(kind, limit, offset))
 
-    def window(self, limit: int, offset: int) -> Slice[tuple[str, Json]]:
+    def window(self, limit: int, offset: int) -> ResultPage[tuple[str, Json]]:
         """A part of all the entries, each with its kind."""
         found: list[tuple[str, Json]] = []
         for kind, count in self.counts.items():
             found += [(kind, one) for one in self.entries(kind, limit - len(found), offset)]
             offset = max(0, offset - count)
-        return Slice(found, sum(self.counts.values()))
+        return ResultPage(found, sum(self.counts.values()))
 
     def as_json(self) -> Json:
         return self.summary | {kind: list(self.entries(kind)) for kind in KINDS}
@@ -182,7 +182,3 @@ def _caveats(
 
 
 Changes = DatasetChanges  # renamed
-
-compared_runs = find_runs_to_compare  # renamed
-
-later_failures = warn_of_later_runs  # renamed

@@ -73,8 +73,3 @@ def _parse_text(text: str) -> Iterator[Condition]:
         elif re.search(r"(?i)\sor\s+\w+\s*(?:[<>=~]|!=|contains\s)", value):
             raise UsageError(f"A filter has no `or`. Put a value that holds it in quotes. {_FORM}")
         yield Condition(field, _SPELLINGS.get(found["sign"], found["sign"]), value)
-
-
-conditions_in = parse_conditions  # renamed
-
-written = format_condition  # renamed

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from gleanery.core.errors import UsageError
-from gleanery.core.text import caseless, nearest
+from gleanery.core.text import fold, suggest
 from gleanery.core.values.numbers import scan_number
 from gleanery.datasets.filters import COMPARISONS, CONTAINS, IS_EMPTY, IS_FILLED, Condition
 from gleanery.datasets.items import RAW_COLUMNS, select_in_order
@@ -63,7 +63,7 @@ class Frame:
 
     def _column(self, name: str) -> "_FrameColumn":
         if name not in self._columns:
-            raise UsageError(f"There is no field {name!r}. {nearest(name, self._columns)}")
+            raise UsageError(f"There is no field {name!r}. {suggest(name, self._columns)}")
         return self._columns[name]
 
 
@@ -140,7 +140,7 @@ class _FrameColumn:
         for row, cell in enumerate(self._cells):
             for value in cell if isinstance(cell, list) else (cell,):
                 if value is not None and value != "":
-                    key = value if self._type == "number" else caseless(str(value))
+                    key = value if self._type == "number" else fold(str(value))
                     rows.append(row)
                     codes.append(known.setdefault(key, len(known)))
         return np.array(rows, np.intp), np.array(codes, np.intp), list(known)
@@ -151,7 +151,7 @@ class _FrameColumn:
         return np.array([v if isinstance(v, int | float) else np.nan for v in values], np.float64)
 
     def _tested(self, condition: Condition, values: list[Any]) -> Iterator[bool]:
-        wanted = repeat(caseless(condition.value))
+        wanted = repeat(fold(condition.value))
         if condition.sign == CONTAINS:
             return map(contains, map(str, values) if self._type == "number" else values, wanted)
         compare = COMPARISONS[condition.sign]

@@ -324,7 +324,3 @@ def _item_json(row: sa.Row[Any], names: list[str]) -> Json:
 
 
 Item = NewItem  # renamed
-
-Stored = StoredItem  # renamed
-
-stream_chosen = stream_rows_by_id  # renamed

@@ -270,6 +270,3 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
         raise GleaneryError(
             f"Cannot use a temporary file: {error}. Make room, or name another folder in TMPDIR."
         ) from error
-
-
-pairing_of = pair_datasets  # renamed

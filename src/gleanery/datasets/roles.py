@@ -31,10 +31,3 @@ def rename_keys(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> Json:
 def rename_fields(fields: Sequence[Json], renames: Mapping[str, str]) -> list[Json]:
     by_name = rename_keys({field["name"]: field for field in fields}, renames)
     return [field | {"name": name} for name, field in by_name.items()]
-
-
-renames_between = find_renames  # renamed
-
-renamed = rename_keys  # renamed
-
-renamed_fields = rename_fields  # renamed

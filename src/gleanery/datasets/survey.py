@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import Any
 
-from gleanery.core.link_tokens import Places, Sighting, find_tokens, without_tokens
 from gleanery.core.urls import is_web
+from gleanery.core.urls.link_tokens import NamedLink, Places, find_tokens, without_tokens
 from gleanery.core.values.ages import is_age
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.roles import column_for
@@ -123,13 +123,13 @@ def _sample(side: Iterable[StoredItem], naming: list[str]) -> list[StoredItem]:
     )
 
 
-def _sightings(sample: list[StoredItem], name: str, naming: list[str]) -> list[Sighting]:
+def _sightings(sample: list[StoredItem], name: str, naming: list[str]) -> list[NamedLink]:
     found = []
     for item in sample:
         value = value_of(item, name)
         for number, url in enumerate(value[:3] if isinstance(value, list) else [value]):
             if isinstance(url, str):
-                found.append(Sighting((_name_of(item, naming), number), url))
+                found.append(NamedLink((_name_of(item, naming), number), url))
     return found
 
 
@@ -145,8 +145,3 @@ def _comparable(value: Any, tokens: Places) -> Any:
     if isinstance(value, list):
         return json.dumps(sorted(str(_comparable(one, tokens)) for one in value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-ID = ID_NAME  # renamed
-
-survey = survey_datasets  # renamed

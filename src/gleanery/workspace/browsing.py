@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import ResultPage, check_window
-from gleanery.curate.golden.records import revision_of
+from gleanery.curate.golden.records import read_revision
 from gleanery.curate.type_store import find_type
 from gleanery.datasets.catalog import find_dataset
 from gleanery.workspace.base import Base, Json, Names, several
@@ -25,7 +25,7 @@ class Browsing(Base):
         offset: int = 0,
     ) -> ResultPage[Json]:
         """A dataset's items, as those that meet `price < 100`. `-price` sorts the highest first."""
-        from gleanery.datasets.lookup import items_by_id, ordered_ids
+        from gleanery.datasets.items import items_by_id, ordered_ids
 
         most, start = check_window(limit, offset)
         if where or sort:
@@ -38,7 +38,7 @@ class Browsing(Base):
             return ResultPage(items_by_id(connection, found, wanted), len(ids))
 
     def item(self, dataset: str, item: str) -> Json:
-        from gleanery.datasets.lookup import items_by_id
+        from gleanery.datasets.items import items_by_id
 
         with self._database.read() as connection:
             found = items_by_id(connection, find_dataset(connection, self._user, dataset), [item])
@@ -64,7 +64,7 @@ class Browsing(Base):
 
         with self._database.read() as connection:
             found = find_type(connection, type)
-            revision = revision_of(connection, found)
+            revision = read_revision(connection, found)
         key = ("golden", found.name)
         return self._recent.get(key, revision, partial(GoldenShelf, self._database, found))
 

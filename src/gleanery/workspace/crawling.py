@@ -25,8 +25,8 @@ from gleanery.crawl.scope import compiled_patterns
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
-from gleanery.curate.extraction.plan import Plan
-from gleanery.curate.type_store import chosen_types
+from gleanery.curate.extraction.plan import ExtractionPlan
+from gleanery.curate.type_store import select_types
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model
@@ -182,11 +182,13 @@ class Crawling(Jobs):
         with self._database.read() as connection:
             return queries.find_page(connection, self._user, url)
 
-    def _plan(self, type: Names, settings: Settings, again: bool) -> tuple[Plan, list[str]]:
+    def _plan(
+        self, type: Names, settings: Settings, again: bool
+    ) -> tuple[ExtractionPlan, list[str]]:
         with self._database.read() as connection:
-            names = [entity_type.name for entity_type in chosen_types(connection, several(type))]
+            names = [entity_type.name for entity_type in select_types(connection, several(type))]
         model, notices = chosen_model(settings)
-        return Plan(types=names, model=model, again=again), notices
+        return ExtractionPlan(types=names, model=model, again=again), notices
 
     def _job_kinds(self) -> dict[str, JobKind]:
         return super()._job_kinds() | {

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 
 from gleanery.core.settings import Settings
 from gleanery.curate.entity_queries import find_job
-from gleanery.curate.review.action import Action, checked_note
-from gleanery.curate.review.bulk import BulkAction
-from gleanery.curate.review.votes import require_votes
+from gleanery.curate.review.actions import BulkAction, ReviewAction, clean_note, require_votes
 from gleanery.store.database import Database
 from gleanery.workspace.base import Base
 
@@ -19,9 +17,9 @@ class Deciding(Base):
             require_votes(database, self._user, settings.merge_votes)
 
     @contextmanager
-    def _action(self) -> Iterator[Action]:
+    def _action(self) -> Iterator[ReviewAction]:
         with self._database.write() as connection:
-            yield Action(connection, self._user)
+            yield ReviewAction(connection, self._user)
 
     def _job_named(self, job: str | None) -> str | None:
         """The id of a crawl or an import. Only its id names another user's private crawl."""
@@ -31,4 +29,4 @@ class Deciding(Base):
             return find_job(connection, job, self._user, any_by_id=True)
 
     def _bulk_action(self, note: str | None = None) -> BulkAction:
-        return BulkAction(self._database, self._user, checked_note(note))
+        return BulkAction(self._database, self._user, clean_note(note))

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from gleanery.core.records import ResultPage
-from gleanery.curate.entity_queries import Selection
+from gleanery.curate.entity_queries import EntityFilter
 from gleanery.curate.review import golden_edits, pairs
 from gleanery.curate.review.entities import edit_entity, review_entities
-from gleanery.curate.similarity.links import Filter, count_unpublished, list_pairs
+from gleanery.curate.similarity.links import PairFilter, count_unpublished, list_pairs
 from gleanery.jobs.records import UNFINISHED
 from gleanery.scrape.lifecycle import unfinished_run
 from gleanery.scrape.preparation import REPAIRED
@@ -45,7 +45,7 @@ class Desk(Guest):
         limit: int,
     ) -> ResultPage[Json]:
         """The pairs that wait for this user, the likeliest first, from the link `start` on."""
-        wanted = Filter(
+        wanted = PairFilter(
             several(type or None), self._job_named(job), "pending", *scores, self._user, start
         )
         with self._database.read() as connection:
@@ -58,7 +58,9 @@ class Desk(Guest):
     def approve_pending(
         self, type: str | None, job: str | None, page: str | None, shown_at: datetime | None
     ) -> Json:
-        selection = Selection(several(type), self._job_named(job), several(page), "pending_review")
+        selection = EntityFilter(
+            several(type), self._job_named(job), several(page), "pending_review"
+        )
         return review_entities(self._bulk_action(), "approve", (), selection, until=shown_at)
 
     def edit_shown(
@@ -71,7 +73,7 @@ class Desk(Guest):
     def merge_pending(
         self, score: float, type: str | None, job: str | None, shown_at: datetime | None
     ) -> Json:
-        narrowed = Filter(several(type), self._job_named(job), until=shown_at)
+        narrowed = PairFilter(several(type), self._job_named(job), until=shown_at)
         return pairs.merge_above(self._bulk_action(), score, narrowed, commit=True)
 
     def unpublished_merges(self, type_name: str | None = None) -> int:

@@ -57,7 +57,7 @@ class Embedding(Browsing, Jobs):
         return super()._job_kinds() | {_KIND: JobKind(self._embedding_job, outcome_of)}
 
     def _embedding_job(self, lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-        from gleanery.datasets.texts import texts_to_embed
+        from gleanery.datasets.frames import texts_to_embed
         from gleanery.jobs.embedding import EmbeddingJob
 
         asked = lease.job.arguments

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.items import stream_chosen, stream_rows
+from gleanery.datasets.items import stream_rows, stream_rows_by_id
 from gleanery.files.data_frames import as_pandas, as_polars
 from gleanery.files.export import destination_for
 from gleanery.files.table import Column, Table
@@ -64,5 +64,5 @@ class Exporting(Browsing):
         if where or sort:
             shelf = self._dataset_shelf(found["id"])
             ids = [shelf.frame.ids[place] for place in shelf.places(several(where), sort)]
-            rows = partial(stream_chosen, self._database, ids, names, displayed=displayed)
+            rows = partial(stream_rows_by_id, self._database, ids, names, displayed=displayed)
         return Table(columns, rows, about=found["metadata"].get("about", ""))

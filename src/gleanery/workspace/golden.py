@@ -9,9 +9,9 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage, check_window
 from gleanery.curate.golden import records
 from gleanery.curate.review import golden_edits
-from gleanery.curate.review.action import checked_note
+from gleanery.curate.review.actions import clean_note
 from gleanery.curate.similarity.links import count_unpublished
-from gleanery.curate.type_store import chosen_types, find_type
+from gleanery.curate.type_store import find_type, select_types
 from gleanery.files.export import write_whole
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.browsing import Browsing, browsed
@@ -37,7 +37,7 @@ class Golden(Deciding, Browsing):
             shelf = self._golden_shelf(several(type)[0])
             return browsed(shelf, where, sort, *check_window(limit, offset))
         with self._database.read() as connection:
-            types = chosen_types(connection, several(type))
+            types = select_types(connection, several(type))
             return records.list_records(connection, types, *check_window(limit, offset))
 
     def golden_record(self, record: str) -> Json:
@@ -67,12 +67,12 @@ class Golden(Deciding, Browsing):
     def add_to_golden(self, record: str, others: Names, *, note: str | None = None) -> Json:
         """Merge entities or golden records into a record, whether or not they were proposed."""
         with self._action() as action:
-            return golden_edits.add(action, record, several(others), checked_note(note))
+            return golden_edits.add(action, record, several(others), clean_note(note))
 
     def split(self, record: str, entities: Names = None, *, note: str | None = None) -> Json:
         """Move these sources to a record of their own, or with none named, part them all."""
         with self._action() as action:
-            return golden_edits.split(action, record, several(entities), checked_note(note))
+            return golden_edits.split(action, record, several(entities), clean_note(note))
 
     def export_golden(
         self,

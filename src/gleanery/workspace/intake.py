@@ -5,12 +5,12 @@ from pathlib import Path
 from gleanery.core.entities.type_files import read_type, type_text
 from gleanery.core.entities.types import EntityType
 from gleanery.core.paths import expand_path
-from gleanery.curate.imports.importing import Request, import_table
-from gleanery.curate.imports.mapping import Wishes
-from gleanery.curate.imports.notation import Habits, checked_decimal
-from gleanery.curate.imports.origins import dataset_origin, file_origin
-from gleanery.curate.imports.type_changes import add_type
-from gleanery.curate.type_store import described_types, find_type
+from gleanery.curate.imports.formats import FormatHints, parse_decimal_mark
+from gleanery.curate.imports.importer import ImportRequest, import_table
+from gleanery.curate.imports.mapping import ColumnChoices
+from gleanery.curate.imports.sources import load_dataset, load_file
+from gleanery.curate.type_changes import add_type
+from gleanery.curate.type_store import describe_types, find_type
 from gleanery.workspace.base import Base, Json
 
 
@@ -18,7 +18,7 @@ class Intake(Base):
     def types(self) -> list[Json]:
         """Every entity type's definition, with its `version` and its number of `entities`."""
         with self._database.read() as connection:
-            return described_types(connection)
+            return describe_types(connection)
 
     def export_type(self, type: str) -> str:
         """The type as TOML, which can be edited and added again."""
@@ -35,7 +35,7 @@ class Intake(Base):
         path: str | Path,
         type: str | Path,
         *,
-        mapping: Wishes | None = None,
+        mapping: ColumnChoices | None = None,
         sheet: str | None = None,
         separator: str | None = None,
         encoding: str | None = None,
@@ -51,7 +51,7 @@ class Intake(Base):
         file, which is added too.
         """
         request = self._import_request(type, mapping, date_order, decimal, skip_unfit, dry_run)
-        origin = file_origin(
+        origin = load_file(
             expand_path(path),
             request.entity_type,
             sheet=sheet,
@@ -66,7 +66,7 @@ class Intake(Base):
         dataset: str,
         type: str | Path,
         *,
-        mapping: Wishes | None = None,
+        mapping: ColumnChoices | None = None,
         date_order: str | None = None,
         decimal: str | None = None,
         skip_unfit: bool = False,
@@ -75,7 +75,7 @@ class Intake(Base):
         """Send a dataset's new and changed rows to review. A recipe stands for its active one."""
         request = self._import_request(type, mapping, date_order, decimal, skip_unfit, dry_run)
         with self._database.read() as connection:
-            origin = dataset_origin(connection, self._user, dataset)
+            origin = load_dataset(connection, self._user, dataset)
         return import_table(self._database, self._user, origin, request)
 
     def _type(self, name: str) -> EntityType:
@@ -85,16 +85,16 @@ class Intake(Base):
     def _import_request(
         self,
         type: str | Path,
-        mapping: Wishes | None,
+        mapping: ColumnChoices | None,
         date_order: str | None,
         decimal: str | None,
         skip_unfit: bool,
         dry_run: bool,
-    ) -> Request:
+    ) -> ImportRequest:
         # Text never names a file, so that a server can pass on what it is sent.
         entity_type = read_type(expand_path(type)) if isinstance(type, Path) else self._type(type)
         order = self._settings.overridden(date_order=date_order).date_order
-        habits = Habits(order, checked_decimal(decimal))
-        return Request(
+        habits = FormatHints(order, parse_decimal_mark(decimal))
+        return ImportRequest(
             entity_type, isinstance(type, Path), mapping or {}, habits, skip_unfit, dry_run
         )

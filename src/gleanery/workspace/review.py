@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage, check_window
-from gleanery.curate.entity_queries import Selection, find_entity, list_entities, list_pages
+from gleanery.curate.entity_queries import EntityFilter, find_entity, list_entities, list_pages
 from gleanery.curate.review import history, rules
 from gleanery.curate.review.entities import edit_entity, review_entities
 from gleanery.workspace.base import Json, Names, several
@@ -23,7 +23,7 @@ class Review(Deciding):
         offset: int = 0,
     ) -> ResultPage[Json]:
         """Extracted entities, page by page, each with its fields at the top level."""
-        selection = Selection(several(type), self._job_named(job), several(page), status)
+        selection = EntityFilter(several(type), self._job_named(job), several(page), status)
         with self._database.read() as connection:
             return list_entities(connection, selection, *check_window(limit, offset))
 
@@ -33,7 +33,7 @@ class Review(Deciding):
 
     def review_pages(self, type: Names = None, *, job: str | None = None) -> list[Json]:
         """The pages that have entities, with their numbers by review status and by type."""
-        selection = Selection(several(type), self._job_named(job))
+        selection = EntityFilter(several(type), self._job_named(job))
         with self._database.read() as connection:
             return list_pages(connection, selection)
 
@@ -55,7 +55,7 @@ class Review(Deciding):
         note: str | None = None,
     ) -> Json:
         """Approve entities by id, and all that fit the filters: pending ones, or of `status`."""
-        selection = Selection(several(type), self._job_named(job), several(page), status)
+        selection = EntityFilter(several(type), self._job_named(job), several(page), status)
         return self._review("approve", entities, selection, note)
 
     def reject(
@@ -69,12 +69,12 @@ class Review(Deciding):
         note: str | None = None,
     ) -> Json:
         """Reject entities, chosen as for `approve`."""
-        selection = Selection(several(type), self._job_named(job), several(page), status)
+        selection = EntityFilter(several(type), self._job_named(job), several(page), status)
         return self._review("reject", entities, selection, note)
 
     def reopen(self, entities: Names) -> Json:
         """Put entities back to pending."""
-        return self._review("reopen", entities, Selection(), None)
+        return self._review("reopen", entities, EntityFilter(), None)
 
     def review_rules(self) -> list[Json]:
         with self._database.read() as connection:
@@ -108,8 +108,8 @@ class Review(Deciding):
         """Take back an action of the audit log, by default your last."""
         return history.undo(self._bulk_action(), action)
 
-    def _review(self, verb: str, ids: Names, selection: Selection, note: str | None) -> Json:
-        narrowed = None if selection == Selection() else selection
+    def _review(self, verb: str, ids: Names, selection: EntityFilter, note: str | None) -> Json:
+        narrowed = None if selection == EntityFilter() else selection
         if ids is None and narrowed is None:
             raise UsageError(f"Say what to {verb}: entities, a type, a job, a page or a status.")
         return review_entities(self._bulk_action(note), verb, several(ids), narrowed)

@@ -12,8 +12,8 @@ from gleanery.core.paths import expand_path, path_of_file_url, refuse_to_overwri
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
 from gleanery.datasets import catalog
-from gleanery.datasets.changes import Changes, compared_runs, later_failures
-from gleanery.datasets.scratch import scratch_database
+from gleanery.datasets.changes import DatasetChanges, find_runs_to_compare, warn_of_later_runs
+from gleanery.datasets.pairing import scratch_database
 from gleanery.fetch.execution import check_engine, execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, destination_for, write_whole
@@ -211,15 +211,15 @@ class Scraping(Exporting, Jobs):
         before: str | None = None,
         after: str | None = None,
         key: str | Sequence[str] | None = None,
-    ) -> Iterator[Changes]:
+    ) -> Iterator[DatasetChanges]:
         """As `changes`, for more of them than fit in memory. Read them within the `with` block."""
         with scratch_database() as scratch:
-            changes = Changes(scratch)
+            changes = DatasetChanges(scratch)
             with self._database.read(at_one_moment=True) as connection:
                 found = recipe_book.find_recipe(connection, self._user, recipe)
-                pair = compared_runs(connection, self._user, found, before, after)
+                pair = find_runs_to_compare(connection, self._user, found, before, after)
                 changes.find(connection, *pair, tuple(checks.names_in(key)))
-            changes.summary["warnings"][:0] = later_failures(found, pair[1])
+            changes.summary["warnings"][:0] = warn_of_later_runs(found, pair[1])
             yield changes
 
     def update_recipe(

@@ -8,7 +8,7 @@ from gleanery.core.records import check_window
 from gleanery.core.text import clean
 from gleanery.curate.type_store import all_types
 from gleanery.datasets.catalog import current_datasets
-from gleanery.datasets.filters import conditions_in
+from gleanery.datasets.filters import parse_conditions
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.embedding import Embedding
@@ -39,7 +39,7 @@ class Searching(Embedding):
         from gleanery.search.ranking import checked_mode
         from gleanery.workspace.search_run import SearchRun
 
-        text, conditions = clean(str(query)), conditions_in(several(where))
+        text, conditions = clean(str(query)), parse_conditions(several(where))
         if not 0 < len(text) <= MAX_QUERY_LENGTH:
             raise UsageError(f"Say what to search for, in at most {MAX_QUERY_LENGTH:,} characters.")
         known, window = checked_mode(mode), check_window(limit, offset)

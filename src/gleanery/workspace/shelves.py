@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from gleanery.core.entities.types import EntityType
 from gleanery.curate.golden import records
 from gleanery.datasets.catalog import update_dataset
-from gleanery.datasets.filters import conditions_in
-from gleanery.datasets.frames import Frame
-from gleanery.datasets.lookup import frame_of, items_by_id
-from gleanery.datasets.texts import texts_to_embed, texts_to_match
+from gleanery.datasets.filters import parse_conditions
+from gleanery.datasets.frames import Frame, load_frame, texts_to_embed, texts_to_match
+from gleanery.datasets.items import items_by_id
 from gleanery.search.documents import Documents
 from gleanery.store.database import Database
 
@@ -35,7 +34,7 @@ class Shelf(ABC):
         return len(self.frame)
 
     def places(self, where: Sequence[str], sort: str | None) -> NDArray[np.intp]:
-        return self.frame.ordered(self.frame.matching(conditions_in(where)), sort)
+        return self.frame.ordered(self.frame.matching(parse_conditions(where)), sort)
 
     @abstractmethod
     def records(self, places: Sequence[int]) -> list[Json]:
@@ -56,7 +55,7 @@ class DatasetShelf(Shelf):
         if dataset["status"] != "complete":
             self.warnings = [f"The dataset {dataset['name']!r} is incomplete. Run it again."]
         with database.read() as connection:
-            super().__init__(frame_of(connection, dataset))
+            super().__init__(load_frame(connection, dataset))
 
     def records(self, places: Sequence[int]) -> list[Json]:
         with self._database.read() as connection:

@@ -6,9 +6,9 @@ from gleanery.core.settings import Settings
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.review import pairs
 from gleanery.curate.review.actions import read_votes, store_votes
-from gleanery.curate.similarity.links import LIKELY, Filter, find_pair, list_pairs
+from gleanery.curate.similarity.links import LIKELY_SCORE, PairFilter, find_pair, list_pairs
 from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
-from gleanery.curate.type_store import chosen_types
+from gleanery.curate.type_store import select_types
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.records import create_job
@@ -25,7 +25,7 @@ class Similarity(Deciding, Jobs):
         *,
         entities: Names = None,
         again: bool = False,
-        threshold: float = LIKELY,
+        threshold: float = LIKELY_SCORE,
         background: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Comparison:
@@ -37,7 +37,7 @@ class Similarity(Deciding, Jobs):
             raise UsageError(f"A score is from 0 to 1, not {threshold:g}.")
         with self._database.read() as connection:
             of_entities = [find_entity(connection, id)["entity_type"] for id in several(entities)]
-            types = chosen_types(connection, several(type) or of_entities)
+            types = select_types(connection, several(type) or of_entities)
         arguments = {
             "types": [entity_type.name for entity_type in types],
             "again": again or list(several(entities)),
@@ -66,9 +66,9 @@ class Similarity(Deciding, Jobs):
         `unvoted` leaves out those that wait for other curators to agree with you.
         """
         is_plain = decision == "pending" and not informative and max_similarity is None
-        lowest = LIKELY if min_similarity is None and is_plain else min_similarity
+        lowest = LIKELY_SCORE if min_similarity is None and is_plain else min_similarity
         voter = self._user if unvoted else None
-        wanted = Filter(
+        wanted = PairFilter(
             several(type), self._job_named(job), decision, lowest, max_similarity, voter
         )
         with self._database.read() as connection:
@@ -92,7 +92,7 @@ class Similarity(Deciding, Jobs):
         commit: bool = False,
     ) -> Json:
         """Mark every pending pair from this score on, but for those that others speak against."""
-        narrowed = Filter(several(type), self._job_named(job))
+        narrowed = PairFilter(several(type), self._job_named(job))
         return pairs.merge_above(self._bulk_action(note), score, narrowed, commit)
 
     def dismiss(self, links: Names, *, note: str | None = None) -> Json:

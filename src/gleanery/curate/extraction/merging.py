@@ -6,7 +6,7 @@ from dataclasses import replace
 from gleanery.core.entities.events import joined_values
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.curate.identity import EntityVersion, identity_key, rematch
 from gleanery.curate.namesakes import NamesakeCheck
 
@@ -52,7 +52,7 @@ def merge_page_part(
     pairs = _pair_up(entity_type, known, distinct)
     for index, one in enumerate(distinct):
         at, label = pairs.get(index), entity_type.label
-        if at is not None and folded(str(known[at].values[label])) == folded(
+        if at is not None and fold_key(str(known[at].values[label])) == fold_key(
             str(one.values[label])
         ):
             joined[at] = _fill_gaps(entity_type, joined[at], one)

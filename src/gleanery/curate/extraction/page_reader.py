@@ -13,7 +13,7 @@ from gleanery.core.errors import (
     GleaneryError,
     ModelError,
 )
-from gleanery.core.url_keys import Replacements, hide_keys, keys_in
+from gleanery.core.urls.secrets import Redactions, find_secrets, redact
 from gleanery.curate.extraction.merging import merge_rules_and_model
 from gleanery.curate.extraction.model_reader import ask_about_page
 from gleanery.curate.extraction.stored_pages import GONE, decompress_html
@@ -34,7 +34,7 @@ class PageReader:
     """Several threads may read at once."""
 
     def __init__(
-        self, database: Database, model: LanguageModel | None, secrets: Replacements | None
+        self, database: Database, model: LanguageModel | None, secrets: Redactions | None
     ) -> None:
         self._database, self._model, self._secrets = database, model, secrets
         self._outages = Outages()
@@ -71,11 +71,8 @@ class PageReader:
         """Text from the page at `url`, less the credentials that it was fetched with."""
         if self._secrets is None:
             return text
-        return hide_keys(text, self._secrets | keys_in(url, named_only=True))
+        return redact(text, self._secrets | find_secrets(url, named_only=True))
 
     def close(self) -> None:
         if self._model:
             self._model.close()
-
-
-Reading = PageEntities  # renamed

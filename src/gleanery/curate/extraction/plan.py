@@ -76,6 +76,3 @@ def _is_current(stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
     if stored.get("model") and not wanted["model"]:
         return all(stored.get(name) == wanted[name] for name in ("content", "type"))
     return stored == wanted
-
-
-Plan = ExtractionPlan  # renamed

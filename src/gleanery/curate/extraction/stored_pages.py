@@ -19,8 +19,3 @@ def compress_html(document: Document) -> bytes:
 
 def decompress_html(stored: bytes) -> str:
     return zlib.decompress(stored).decode()
-
-
-packed = compress_html  # renamed
-
-html_in = decompress_html  # renamed

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.curate.golden.selection import golden_values
 from gleanery.curate.type_store import all_types
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
@@ -62,7 +62,7 @@ def _build_record(entity_type: EntityType, approved: Sequence[Any]) -> Mapping[s
     return {
         "status": "active" if approved else "withdrawn",
         "redirect_to": None,
-        "sort_key": folded(str(values.get(entity_type.label, "")))[:_SORT_KEY_LENGTH],
+        "sort_key": fold_key(str(values.get(entity_type.label, "")))[:_SORT_KEY_LENGTH],
         "fields": values,
         "source_count": len(approved),
     }

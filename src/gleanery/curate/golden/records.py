@@ -9,8 +9,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import iso
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage, iso
 from gleanery.core.text import counted, storable
 from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
@@ -39,7 +38,7 @@ def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
 
 def list_records(
     connection: sa.Connection, types: Sequence[EntityType], limit: int | None, offset: int
-) -> Slice[Json]:
+) -> ResultPage[Json]:
     """By type, then by name."""
     by_name = {entity_type.name: entity_type for entity_type in types}
     query = _select_active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
@@ -237,12 +236,3 @@ def as_calendar(
         )
         for record in records
     )
-
-
-revision_of = read_revision  # renamed
-
-first_pages = find_first_pages  # renamed
-
-vanished_count = count_vanished  # renamed
-
-explained = explain_records  # renamed

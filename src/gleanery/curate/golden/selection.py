@@ -9,7 +9,7 @@ from gleanery.core.entities.found import Values
 from gleanery.core.entities.spans import ZONE, ends_before, is_run
 from gleanery.core.entities.status import POSTPONED, gravest
 from gleanery.core.entities.types import EntityType, Field
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 
 PRIMARY = "*"
 """In an entity's `preferred`, this stands for every field."""
@@ -150,7 +150,7 @@ def _fullness(field: Field, value: object) -> tuple[int, bool, bool]:
     """`Ilse Vargá` is better than `I. Vargá`, than `VARGÁ, ILSE`, and than `Ilse Varga`."""
     text = str(value) if field.kind == "person" else ""
     is_filed = "," in text or any(word.isupper() and word.isalpha() for word in text.split())
-    return len(folded(text)), not is_filed, not text.isascii()
+    return len(fold_key(text)), not is_filed, not text.isascii()
 
 
 def _rank(value: object) -> tuple[float, str]:
@@ -169,8 +169,8 @@ def _union_key(field: Field, value: object) -> object:
     if field.kind == "url":
         return str(value).partition("://")[2].removeprefix("www.").rstrip("/") or value
     if field.kind == "person":
-        return tuple(sorted(map(folded, str(value).split())))
-    return folded(str(value)) if field.kind in ("organisation", "address") else value
+        return tuple(sorted(map(fold_key, str(value).split())))
+    return fold_key(str(value)) if field.kind in ("organisation", "address") else value
 
 
 def _last_chosen(key: str, sources: Sequence[SourceEntity]) -> SourceEntity | None:
@@ -216,10 +216,3 @@ def _may_end(start: str, other_start: object, other_end: object) -> bool:
     """The end of an evening on another day is no end of this one, but a run's last day is."""
     is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
     return is_related and not ends_before(start, other_end)
-
-
-Source = SourceEntity  # renamed
-
-picks = pick_values  # renamed
-
-primary_of = find_primary  # renamed

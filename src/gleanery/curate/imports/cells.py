@@ -121,14 +121,3 @@ def _commas_divide(text: str, field: Field) -> bool:
         pieces = text.split(",")
         return len(pieces) > 2 or all(len(piece.split()) > 1 for piece in pieces)
     return field.kind not in ("address", "date")
-
-
-clock_of = parse_clock  # renamed
-
-without_zone = strip_zone  # renamed
-
-end_clock_of = parse_end_clock  # renamed
-
-has_marks = has_separators  # renamed
-
-parts_of = split_cell  # renamed

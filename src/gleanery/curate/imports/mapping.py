@@ -5,7 +5,7 @@ from itertools import islice
 
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import UsageError
-from gleanery.core.text import folded
+from gleanery.core.text import fold_key
 from gleanery.curate.imports.cells import is_missing, parse_clock
 from gleanery.files.reading.sheet import Sheet, listed
 
@@ -30,7 +30,7 @@ def map_columns(
     """
     places = _map_chosen(entity_type, sheet, wishes)
     used = {place for own in places.values() for place in own}
-    free = {n: folded(header) for n, header in enumerate(sheet.headers) if n not in used}
+    free = {n: fold_key(header) for n, header in enumerate(sheet.headers) if n not in used}
     clocks = {n: header for n, header in free.items() if _holds_clocks(sheet, n)}
     problems: list[str] = []
 
@@ -86,10 +86,10 @@ def map_columns(
 
 
 def _map_chosen(entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices) -> ColumnMap:
-    names = {folded(name): name for name in entity_type.fields}
+    names = {fold_key(name): name for name in entity_type.fields}
     places: ColumnMap = {}
     for given, columns in wishes.items():
-        name = given if given in entity_type.fields else names.get(folded(given), given)
+        name = given if given in entity_type.fields else names.get(fold_key(given), given)
         field = entity_type.field(name)
         wanted = [columns] if isinstance(columns, str) else columns or []
         own = places.setdefault(name, [])
@@ -100,13 +100,13 @@ def _map_chosen(entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices) ->
 
 
 def _field_words(name: str, field: Field) -> set[str]:
-    return set(map(folded, (name, *field.aliases)))
+    return set(map(fold_key, (name, *field.aliases)))
 
 
 def _find_columns(
     headers: Mapping[int, str], words: Iterable[str], but: Iterable[int] = ()
 ) -> list[int]:
-    wanted, barred = set(map(folded, words)), set(but)
+    wanted, barred = set(map(fold_key, words)), set(but)
     return [place for place, header in headers.items() if header in wanted and place not in barred]
 
 
@@ -136,9 +136,3 @@ _TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
     lambda name, field: field.aliases,
     lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
 )
-
-Wishes = ColumnChoices  # renamed
-
-Places = ColumnMap  # renamed
-
-mapped = map_columns  # renamed

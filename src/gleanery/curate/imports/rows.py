@@ -274,10 +274,3 @@ def _headed_status(header: str) -> str | None:
 def _is_ticked(cell: Cell) -> bool:
     text = "" if is_missing(cell) else clean(as_text(cell))
     return bool(in_any_language("yes").fullmatch(text) or read_notice(text))
-
-
-Problem = RowProblem  # renamed
-
-Harvest = ParsedRows  # renamed
-
-harvested = parse_rows  # renamed

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import Found
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import iso
-from gleanery.core.url_keys import Replacements, hide_keys, keys_in
+from gleanery.core.urls.secrets import Redactions, find_secrets, redact
 from gleanery.curate.imports.mapping import known_headers
 from gleanery.curate.observations import Observation, origin_hash
 from gleanery.datasets.catalog import find_dataset
@@ -75,7 +75,7 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
     rows = connection.execute(query.order_by(items.c.page_number, items.c.item_index)).all()
     headers = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
     # Every user sees what is in review, so the key in the recipe's address stays behind.
-    keys = keys_in(dataset["metadata"]["source_url"])
+    keys = find_secrets(dataset["metadata"]["source_url"])
     cells = [
         [_hide_keys_in(row.extracted_data.get(name), keys) for name in headers] for row in rows
     ]
@@ -83,9 +83,9 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
     whole = dataset["status"] == "complete"
     if not whole:
         why = dataset["warnings"][0] if dataset["warnings"] else "Its run has not ended."
-        why = hide_keys(why, keys)
+        why = redact(why, keys)
         sheet.warnings.append(f"This dataset is incomplete, so no row counts as vanished. {why}")
-    seed_url = hide_keys(dataset["metadata"]["source_url"], keys)
+    seed_url = redact(dataset["metadata"]["source_url"], keys)
 
     def sighting(index: int, found: Found) -> Observation:
         row = rows[index]
@@ -97,7 +97,7 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
             "link": _hide_keys_in(row.source_url, keys),
             "scraped_at": iso(row.scraped_at),
         }
-        page_url = hide_keys(row.page_url or row.source_url or seed_url, keys)
+        page_url = redact(row.page_url or row.source_url or seed_url, keys)
         return Observation(found, page_url, place, row.item_key)
 
     key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
@@ -108,7 +108,7 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
     return TableSource("dataset", name, seed_url, sheet, lambda _: key, sighting, whole, roles)
 
 
-def _hide_keys_in(value: Any, keys: Replacements) -> Any:
+def _hide_keys_in(value: Any, keys: Redactions) -> Any:
     if isinstance(value, list):
         return [_hide_keys_in(part, keys) for part in value]
-    return hide_keys(value, keys) if keys and isinstance(value, str) else value
+    return redact(value, keys) if keys and isinstance(value, str) else value

@@ -10,8 +10,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import edited
 from gleanery.core.errors import ConflictError, NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
-from gleanery.core.records import iso
-from gleanery.core.slices import Slice
+from gleanery.core.records import ResultPage, iso
 from gleanery.curate.clusters import ContradictionError, Row, check_contradictions
 from gleanery.curate.entity_queries import find_entity
 from gleanery.curate.golden.records import find_record
@@ -35,7 +34,7 @@ LoggedChanges = dict[str, dict[str, dict[str, Any]]]
 
 def list_actions(
     connection: sa.Connection, subject: str | None, limit: int | None, offset: int
-) -> Slice[dict[str, Any]]:
+) -> ResultPage[dict[str, Any]]:
     """Newest first. `subject` is an entity or a golden record."""
     query = audit_log.select().order_by(audit_log.c.id.desc())
     if subject is not None:
@@ -186,6 +185,3 @@ def _find_entry(connection: sa.Connection, user: str, action_id: int | None) -> 
 
 def _from_json(name: str, value: Any) -> Any:
     return datetime.fromisoformat(value) if name in _TIMES and value else value
-
-
-Changes = LoggedChanges  # renamed

@@ -230,6 +230,3 @@ def _refuse_decided(links: Sequence[Row], decision: str) -> None:
                 f"The pair {link.link_id} was {decision} by {link.decided_by} at "
                 f"{iso(link.decided_at)}{note}. To decide otherwise, reopen it first."
             )
-
-
-decide = set_decision  # renamed

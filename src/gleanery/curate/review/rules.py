@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.found import METHODS
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id
-from gleanery.core.text import nearest
+from gleanery.core.text import suggest
 from gleanery.curate.clusters import Row
 from gleanery.curate.entity_queries import ENTITY_QUERY, EntityFilter, describe_entities
 from gleanery.curate.review.actions import BulkAction, ReviewAction, log_action
@@ -46,7 +46,7 @@ def add_rule(
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"A confidence is from 0 to 1, not {min_confidence}.")
     if unknown := [method for method in methods if method not in METHODS]:
-        raise UsageError(f"There is no method {unknown[0]!r}. {nearest(unknown[0], METHODS)}")
+        raise UsageError(f"There is no method {unknown[0]!r}. {suggest(unknown[0], METHODS)}")
     for name in having:
         if entity_type is None:
             raise UsageError(f"A rule that asks for the field {name} must name its type.")

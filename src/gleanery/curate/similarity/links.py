@@ -8,9 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import iso, new_id, utc_now
-from gleanery.core.slices import Slice
-from gleanery.core.text import nearest
+from gleanery.core.records import ResultPage, iso, new_id, utc_now
+from gleanery.core.text import suggest
 from gleanery.curate.clusters import Row, link_ends, lock_entities, mark_implied_links
 from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json, select_job_entities
 from gleanery.curate.type_store import all_types, find_type
@@ -41,7 +40,7 @@ class PairFilter:
     def query(self, connection: sa.Connection) -> sa.Select[Any]:
         """Pending pairs are those still worth asking: not implied, and of approved entities."""
         if self.decision not in DECISIONS:
-            hint = nearest(self.decision, DECISIONS)
+            hint = suggest(self.decision, DECISIONS)
             raise UsageError(f"There is no decision {self.decision!r}. {hint}")
         for score in (self.lowest, self.highest):
             if score is not None and not 0 <= score <= 1:
@@ -94,7 +93,7 @@ def count_unpublished(connection: sa.Connection, type_name: str | None = None) -
 
 def list_pairs(
     connection: sa.Connection, wanted: PairFilter, informative: bool, limit: int | None, offset: int
-) -> Slice[dict[str, Any]]:
+) -> ResultPage[dict[str, Any]]:
     """The last decided or the likeliest first; or the least certain, whose answer teaches most."""
     score, query = _link.similarity_score, wanted.query(connection)
     if wanted.decision != "pending":
@@ -102,7 +101,7 @@ def list_pairs(
     order = sa.func.abs(score - 0.5) if informative else score.desc()
     query = query.order_by(order.nulls_last(), _link.link_id)
     links = rows_in_window(connection, query, limit, offset)
-    return Slice(_pairs_json(connection, links), links.total)
+    return ResultPage(_pairs_json(connection, links), links.total)
 
 
 def find_pair(connection: sa.Connection, link_id: str) -> dict[str, Any]:
@@ -182,12 +181,3 @@ def _new_link(
         "implied": False,
         "created_at": utc_now(),
     }
-
-
-LIKELY = LIKELY_SCORE  # renamed
-
-Filter = PairFilter  # renamed
-
-unpublished_links = select_unpublished  # renamed
-
-links_between = ensure_links  # renamed

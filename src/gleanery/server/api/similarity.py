@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from gleanery.curate.similarity.links import LIKELY
+from gleanery.curate.similarity.links import LIKELY_SCORE
 from gleanery.server.api.asking import Body, Caller, Noted, Score, Window, started
 from gleanery.server.api.review import of_type
 from gleanery.server.api.shapes import Page, Started
@@ -20,7 +20,7 @@ class Trigger(Body):
 
     entity_type: str | None = None
     entity_ids: list[str] | None = None
-    threshold: Score = LIKELY
+    threshold: Score = LIKELY_SCORE
     again: bool = False
 
 

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage
-from gleanery.datasets.filters import Condition, written
+from gleanery.datasets.filters import Condition, format_condition
 from gleanery.server.web.answers import link
 from gleanery.server.web.asking import Values
 
@@ -44,5 +44,5 @@ def with_new_filter(request: Request, asked: Values) -> RedirectResponse | None:
         return None
     condition = Condition(field, asked.text("sign") or "contains", asked.text("value") or "")
     kept = {name: asked.text(name) for name in ("q", "mode", "sort", "type")}
-    where = list(dict.fromkeys([*asked.every("where"), written(condition)]))
+    where = list(dict.fromkeys([*asked.every("where"), format_condition(condition)]))
     return RedirectResponse(link(request.url.path, where=where, **kept), 303)

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.curate.extraction.model_reader import Grounding as Ground  # noqa: F401 moved

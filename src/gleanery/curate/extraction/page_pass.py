@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.curate.extraction.job import PageExtractor as PagePass  # noqa: F401 moved

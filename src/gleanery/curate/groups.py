@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.curate.clusters import DisjointSets as Groups  # noqa: F401 moved
