@@ -72,7 +72,8 @@ def test_a_mislabelled_or_empty_reply_is_still_read(site, fetcher):
     site.pages["/plain"] = Reply(PAGE, headers={"Content-Encoding": "UTF-8"})
     run = fetcher()
     for path in ("/old", "/plain"):
-        assert run.wait(run.submit(site.url + path, bounds=Bounds(only_html=True))).body == PAGE
+        answer = run.submit(site.url + path, wanted=Bounds(only_html=True))
+        assert run.wait(answer).body == PAGE
 
 
 def test_a_listing_with_a_cut_page_is_incomplete(site, scrape):

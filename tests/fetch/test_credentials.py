@@ -6,8 +6,8 @@ import pytest
 from support.site import Reply, redirect
 
 from gleanery.core.errors import FetchError, UsageError
-from gleanery.fetch import chromium as launching
 from gleanery.fetch.browser import Browser
+from gleanery.fetch.browser import chromium as launching
 from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.firecrawl_endpoint import Endpoint
 

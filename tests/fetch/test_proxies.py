@@ -106,5 +106,5 @@ def test_firecrawl_is_reached_through_the_proxy_and_told_to_use_no_stealth(
     page = {"rawHtml": "<p>here", "metadata": {"statusCode": 200}}
     secure_site.pages["/v2/scrape"] = Reply(json.dumps({"success": True, "data": page}))
     with closing(Firecrawl(fetcher(), Endpoint("https://shop.test/v2/scrape", "key"))) as service:
-        assert service.page(site.url + "/").result().html == "<p>here"
+        assert service.fetch(site.url + "/").result().html == "<p>here"
     assert json.loads(secure_site.requests[0].body)["proxy"] == "basic"

@@ -47,14 +47,14 @@ def _codings(content_encoding: str) -> list[str]:
 
 
 def _read_streams(
-    new_decoder: Callable[[], Any], start: bytes, data: bytes, most: int
+    new_decoder: Callable[[], Any], start: bytes, data: bytes, max_bytes: int
 ) -> Decompressed:
     """Reads on while another stream follows, beginning with `start`. Other bytes are junk."""
     output = bytearray()
     for _ in range(_MAX_STREAMS):
         decoder = new_decoder()
-        output += decoder.decompress(data, most - len(output))
-        if not decoder.eof or len(output) >= most:
+        output += decoder.decompress(data, max_bytes - len(output))
+        if not decoder.eof or len(output) >= max_bytes:
             break
         data = decoder.unused_data
         if not (data and data.startswith(start[: len(data)])):
@@ -62,17 +62,17 @@ def _read_streams(
     return Decompressed(bytes(output), False)
 
 
-def _read_deflate(data: bytes, most: int) -> Decompressed:
+def _read_deflate(data: bytes, max_bytes: int) -> Decompressed:
     """Many servers leave out the zlib header that the standard asks for."""
     has_header = len(data) > 1 and data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
     window = zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
-    return _read_streams(partial(zlib.decompressobj, window), data[:2], data, most)
+    return _read_streams(partial(zlib.decompressobj, window), data[:2], data, max_bytes)
 
 
-def _read_brotli(data: bytes, most: int) -> Decompressed:
+def _read_brotli(data: bytes, max_bytes: int) -> Decompressed:
     decoder = brotli.Decompressor()
-    output = decoder.process(data, output_buffer_limit=most)
-    return Decompressed(output[:most], decoder.is_finished() and len(output) < most)
+    output = decoder.process(data, output_buffer_limit=max_bytes)
+    return Decompressed(output[:max_bytes], decoder.is_finished() and len(output) < max_bytes)
 
 
 _DECODERS: dict[str, Callable[[bytes, int], Decompressed]] = {

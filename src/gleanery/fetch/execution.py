@@ -6,27 +6,29 @@ from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
-from gleanery.fetch.firecrawl_endpoint import endpoint_of, refuse_credentials
+from gleanery.fetch.firecrawl.request import find_endpoint, refuse_credentials
 from gleanery.fetch.options import Access, FetchOptions
 
 Engine = Literal["http", "browser", "firecrawl"]
 
 
-class _Strict(BaseModel):
+class _StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class RateLimit(_Strict):
+class RateLimit(_StrictModel):
     delay_ms: int
     max_concurrent: int
 
 
-class Retry(_Strict):
+class Retry(_StrictModel):
     max_attempts: int
     backoff_ms: int
 
 
-class Execution(_Strict):
+class Execution(_StrictModel):
+    """The `execution` of a stored job or recipe. Times are in milliseconds."""
+
     engine: Engine | None = None
     rate_limit: RateLimit
     retry: Retry
@@ -47,7 +49,7 @@ class Execution(_Strict):
         )
 
 
-def execution(settings: Settings, *, obey_robots: bool) -> Execution:
+def build_execution(settings: Settings, *, obey_robots: bool) -> Execution:
     return Execution(
         rate_limit=RateLimit(delay_ms=settings.delay, max_concurrent=settings.concurrency),
         retry=Retry(max_attempts=settings.attempts, backoff_ms=settings.backoff),
@@ -61,6 +63,9 @@ def check_engine(engine: Any, settings: Settings, access: Access | None = None) 
     if engine not in (None, *get_args(Engine)):
         raise UsageError(f"There is no engine {engine!r}. Use {', '.join(get_args(Engine))}.")
     if engine == "firecrawl":
-        endpoint_of(settings)
+        find_endpoint(settings)
         if access is not None:
             refuse_credentials(access)
+
+
+execution = build_execution  # renamed

@@ -13,39 +13,38 @@ from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
 from gleanery.core.protocols import HostPacer
 from gleanery.core.urls import is_web, resolve, split_login
-from gleanery.fetch.addresses import AddressPolicy
-from gleanery.fetch.http import HttpEngine, Response, TransientError
+from gleanery.fetch.errors import (
+    HostPausedError,
+    RedirectDeclinedError,  # noqa: RUF100 noqa: F401 moved
+    TransientError,
+    after_attempts,
+    error_for_status,
+)
+from gleanery.fetch.http import HttpEngine
+from gleanery.fetch.network import AddressPolicy, Proxies
 from gleanery.fetch.options import FetchOptions
 from gleanery.fetch.pacing import Pacing
-from gleanery.fetch.proxies import Proxies
-from gleanery.fetch.retries import HostPausedError, failure_of
+from gleanery.fetch.response import NOT_MODIFIED, Response, Validators
 from gleanery.fetch.robots import MAX_ROBOTS_BYTES, Robots
-from gleanery.fetch.validators import NOT_MODIFIED, Validators
 
 T = TypeVar("T")
 
-REDIRECTS = frozenset((301, 302, 303, 307, 308))
+_REDIRECTS = frozenset((301, 302, 303, 307, 308))
 
 
-class Bounds(NamedTuple):
-    """What a request is not to bring."""
+class RequestFilter(NamedTuple):
+    """Lets a caller turn down an answer before it is downloaded."""
 
     only_html: bool = False
     follows: Callable[[str], bool] | None = None
     """Whether to follow a redirect to an address. It is called on the fetch loop."""
 
 
-_UNBOUNDED = Bounds()
-
-
-class RedirectDeclinedError(FetchError):
-    def __init__(self, url: str, target: str) -> None:
-        super().__init__(url, f"it redirects to {target}")
-        self.target = target
+_NO_FILTER = RequestFilter()
 
 
 class Fetcher:
-    """Fetches for one run, which is also how long its cookies last.
+    """Fetches for one run, and keeps the cookies that sites set during it.
 
     The plain methods block, and raise `StopRequested` once `stop` is set. The coroutines are for
     engines, and run on the fetch loop.
@@ -59,7 +58,7 @@ class Fetcher:
         self.proxies = Proxies(options.access.proxy)
         self.pacing = Pacing(pacer)
         self._stop = stop
-        self._http = loop.result(loop.submit(self._start()))
+        self._http = loop.result(loop.submit(self._create_engine()))
         self._robots = Robots(self._get_robots)
         self._slots = asyncio.Semaphore(options.concurrency)
         self._in_flight: set[Future[Any]] = set()
@@ -72,20 +71,20 @@ class Fetcher:
         return self.wait(self.submit(url))
 
     def submit(
-        self, url: str, known: Validators | None = None, bounds: Bounds = _UNBOUNDED
+        self, url: str, validators: Validators | None = None, wanted: RequestFilter = _NO_FILTER
     ) -> Future[Response]:
         """Start fetching a page by HTTP.
 
-        With `known`, the answer may be a 304 from the address that those validators came from.
+        With `validators`, the address that they came from may answer 304 Not Modified.
         """
-        return self.start(partial(self._get_page, url, known, bounds))
+        return self.start(partial(self._get_page, url, validators, wanted))
 
     def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
-        """Under the address policy and with retries, but with no regard to robots.txt."""
-        self.wait(self.start(partial(self.retrying, partial(self._post, url, body, headers))))
+        """Send a POST, under the address policy and with retries. robots.txt does not apply."""
+        self.wait(self.start(partial(self.with_retries, partial(self._post, url, body, headers))))
 
     def sitemaps(self, url: str) -> list[str]:
-        """Those that the robots.txt of the URL's origin names."""
+        """The sitemaps that the robots.txt of the URL's origin names."""
         return self.wait(self.start(partial(self._robots.sitemaps, url)))
 
     def start(self, fetch: Callable[[], Awaitable[T]]) -> Future[T]:
@@ -108,13 +107,15 @@ class Fetcher:
         delay = self.options.delay
         return await self._robots.check(url, delay) if self.options.obey_robots else delay
 
-    async def take_turn(self, url: str) -> None:
+    async def wait_for_turn(self, url: str) -> None:
         """Wait until the URL may be requested."""
-        await self.pacing.take_turn(url, await self.permit(url))
+        await self.pacing.wait_for_turn(url, await self.permit(url))
 
-    async def judge(self, url: str, status: int, headers: Mapping[str, str]) -> FetchError | None:
+    async def check_status(
+        self, url: str, status: int, headers: Mapping[str, str]
+    ) -> FetchError | None:
         """The failure that an answer means, if any. A long Retry-After pauses its host."""
-        failure = failure_of(url, status, headers)
+        failure = error_for_status(url, status, headers)
         if isinstance(failure, HostPausedError):
             await self.pacing.pause(url, failure.seconds)
         return failure
@@ -124,11 +125,11 @@ class Fetcher:
         if error.retry_after is not None:  # it is meant for the host, not for one page
             await self.pacing.pause(error.url, error.retry_after)
         if failures >= self.options.attempts:
-            tried = f", after {failures} attempts" if failures > 1 else ""
-            raise FetchError(error.url, error.reason + tried, status=error.status) from error
+            reason = after_attempts(error.reason, failures)
+            raise FetchError(error.url, reason, status=error.status) from error
         await asyncio.sleep(error.retry_after or backoff_seconds(self.options.backoff, failures))
 
-    async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
         failures = 0
         while True:
             try:
@@ -140,50 +141,54 @@ class Fetcher:
     async def _post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         await self.pacing.wait_out_pause(url)
         response = await self._http.post(url, body, headers)
-        if failure := await self.judge(url, response.status, response.headers):
+        if failure := await self.check_status(url, response.status, response.headers):
             raise failure
         if response.status >= 300:
             raise FetchError(url, f"it redirects (HTTP {response.status}), which is not followed")
 
-    async def _start(self) -> HttpEngine:
+    async def _create_engine(self) -> HttpEngine:
         return HttpEngine(self.options, self.policy, self.proxies)
 
     async def _in_slot(self, fetch: Callable[[], Awaitable[T]]) -> T:
         async with self._slots:
             return await fetch()
 
-    async def _get_page(self, url: str, known: Validators | None, bounds: Bounds) -> Response:
-        response = await self._follow(url, MAX_PAGE_BYTES, is_page=True, known=known, bounds=bounds)
+    async def _get_page(
+        self, url: str, validators: Validators | None, wanted: RequestFilter
+    ) -> Response:
+        response = await self._follow_redirects(
+            url, MAX_PAGE_BYTES, is_page=True, validators=validators, wanted=wanted
+        )
         if response.truncated:
             raise FetchError(url, PAGE_TOO_LARGE)
         return response
 
     async def _get_robots(self, url: str) -> Response:
-        return await self._follow(url, MAX_ROBOTS_BYTES, is_page=False)
+        return await self._follow_redirects(url, MAX_ROBOTS_BYTES, is_page=False)
 
-    async def _follow(
+    async def _follow_redirects(
         self,
         url: str,
         max_bytes: int,
         *,
         is_page: bool,
-        known: Validators | None = None,
-        bounds: Bounds = _UNBOUNDED,
+        validators: Validators | None = None,
+        wanted: RequestFilter = _NO_FILTER,
     ) -> Response:
         here = split_login(url)[0]
         for _ in range(MAX_REDIRECTS + 1):
-            conditions = known.conditions_for(here) if known else {}
-            request = partial(self._request, here, max_bytes, is_page, conditions, bounds.only_html)
-            response = await self.retrying(request)
-            if response.status not in REDIRECTS:
+            conditions = validators.conditions_for(here) if validators else {}
+            request = partial(self._request, here, max_bytes, is_page, conditions, wanted.only_html)
+            response = await self.with_retries(request)
+            if response.status not in _REDIRECTS:
                 return response
             location = response.headers.get("location", "")
-            target = location and resolve(here, _as_sent(location))
+            target = location and resolve(here, _escape_raw_bytes(location))
             if not target or not is_web(target):
                 reason = f"it redirects to {location!r}, which is not a web address"
                 raise FetchError(url, reason, status=response.status)
             here = split_login(target)[0]
-            if bounds.follows and not bounds.follows(here):
+            if wanted.follows and not wanted.follows(here):
                 raise RedirectDeclinedError(url, here)
         reason = f"it redirects more than the limit of {MAX_REDIRECTS} times"
         raise FetchError(url, reason, status=response.status)
@@ -192,12 +197,12 @@ class Fetcher:
         self, url: str, max_bytes: int, is_page: bool, conditions: dict[str, str], only_html: bool
     ) -> Response:
         if is_page:
-            await self.take_turn(url)
+            await self.wait_for_turn(url)
         else:
             await self.pacing.wait_out_pause(url)
         response = await self._http.get(url, max_bytes, conditions, only_html=only_html)
-        failure = await self.judge(url, response.status, response.headers)
-        if is_page and response.status not in REDIRECTS:
+        failure = await self.check_status(url, response.status, response.headers)
+        if is_page and response.status not in _REDIRECTS:
             self.options.access.check_arrival(url)
         if failure:
             raise failure
@@ -207,6 +212,10 @@ class Fetcher:
         return response
 
 
-def _as_sent(location: str) -> str:
+def _escape_raw_bytes(location: str) -> str:
     """A Location header with any bytes that are not UTF-8 escaped, as browsers do."""
     return "".join(f"%{ord(c) - 0xDC00:02X}" if "\udc80" <= c <= "\udcff" else c for c in location)
+
+
+Bounds = RequestFilter  # renamed
+# mypy: implicit-reexport

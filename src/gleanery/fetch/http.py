@@ -6,7 +6,6 @@ import socket
 import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from http.cookies import Morsel, SimpleCookie
 from typing import Any
 
@@ -16,47 +15,34 @@ from yarl import URL
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_HEADER_KILOBYTES, MAX_HEADERS
 from gleanery.core.urls import origin, without_fragment
-from gleanery.fetch.addresses import AddressPolicy, PrivateAddressError, require_public
 from gleanery.fetch.compression import ACCEPTED_ENCODINGS, decompress, is_compressed
+from gleanery.fetch.errors import (
+    BROKE_OFF,  # noqa: RUF100 noqa: F401 moved
+    MESSAGE_TYPES,
+    NotAPageError,  # noqa: RUF100 noqa: F401 moved
+    TransientError,  # noqa: RUF100 noqa: F401 moved
+)
+from gleanery.fetch.network import (
+    AddressPolicy,
+    PrivateAddressError,
+    Proxies,
+    require_public,
+    system_roots,
+)
 from gleanery.fetch.options import USER_AGENT, FetchOptions
-from gleanery.fetch.proxies import Proxies
-from gleanery.fetch.tls import system_roots
+from gleanery.fetch.response import (
+    Response,  # noqa: RUF100 noqa: F401 moved
+    has_content,
+)
 
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept-Encoding": ACCEPTED_ENCODINGS,
     "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5",
 }
-BROKE_OFF = "the answer broke off or could not be decompressed"
-_QUICKLY_DECOMPRESSED = 32 * 1024
-_MESSAGE_TYPES = ("text/plain", "application/json", "application/problem+json")
-_VAGUE_TYPES = (*_MESSAGE_TYPES, "application/octet-stream")
+_MAX_INLINE_DECOMPRESSION = 32 * 1024  # bytes; more would hold up the fetch loop
+_VAGUE_TYPES = (*MESSAGE_TYPES, "application/octet-stream")
 _HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
-
-
-class NotAPageError(FetchError):
-    def __init__(self, url: str, content_type: str, start: bytes = b"") -> None:
-        super().__init__(url, f"it is not a web page but {content_type}")
-        is_message = content_type in _MESSAGE_TYPES and len(start) < 1024
-        self.message = start.decode(errors="replace") if is_message else ""
-        """The answer, if it is a short text, as an error sent in place of a page would be."""
-
-
-class TransientError(FetchError):
-    """A failure that another attempt may not meet."""
-
-    retry_after: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Response:
-    url: str
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-    truncated: bool = False
-    content_type: str = "text/html"
-    charset: str | None = None
 
 
 class HttpEngine:
@@ -67,7 +53,7 @@ class HttpEngine:
         self._policy = policy
         self._proxies = proxies
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
-        # A jar ignores ports and schemes, so the session that a site renews must have its own.
+        # A jar ignores ports and schemes, so the user's login session needs a jar of its own.
         self._home_jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         self._jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
 
@@ -82,11 +68,11 @@ class HttpEngine:
 
         With `only_html`, anything else raises `NotAPageError` before it is downloaded.
         """
-        with explaining(url, self._options.timeout):
+        with translate_errors(url, self._options.timeout):
             return await self._send(url, max_bytes, conditions, only_html)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Response:
-        with explaining(url, self._options.timeout):
+        with translate_errors(url, self._options.timeout):
             return await self._send(url, 0, headers, only_html=False, body=body)
 
     async def close(self) -> None:
@@ -106,20 +92,21 @@ class HttpEngine:
             await self._policy.check_before_proxy(target)
         address = URL(without_fragment(url), encoded=True)
         is_logged_in = access.has_credentials and access.is_home(url)
-        guarded = not (proxy or self._policy.is_exempt(target))
-        async with self._session(guarded, is_logged_in).request(
+        is_guarded = not (proxy or self._policy.is_exempt(target))
+        async with self._session(is_guarded, is_logged_in).request(
             "GET" if body is None else "POST",
             address,
             data=body,
             headers={**access.headers_for(url), **headers},
-            cookies=self._given_cookies(address) if is_logged_in else None,
+            cookies=self._user_cookies(address) if is_logged_in else None,
             proxy=proxy,
             ssl=tls_for(url, proxy),
             allow_redirects=False,
         ) as response:
-            return await (_read_html if only_html else read_response)(url, response, max_bytes)
+            read = _read_html if only_html else read_response
+            return await read(url, response, max_bytes)
 
-    def _given_cookies(self, address: URL) -> SimpleCookie:
+    def _user_cookies(self, address: URL) -> SimpleCookie:
         """The user's cookies, less those that the site has since renewed."""
         renewed = self._home_jar.filter_cookies(address)
         cookies = SimpleCookie()
@@ -130,11 +117,13 @@ class HttpEngine:
                 cookies[name] = morsel
         return cookies
 
-    def _session(self, guarded: bool, is_logged_in: bool) -> aiohttp.ClientSession:
-        key = (guarded, is_logged_in)
+    def _session(self, is_guarded: bool, is_logged_in: bool) -> aiohttp.ClientSession:
+        key = (is_guarded, is_logged_in)
         if key not in self._sessions:
             self._sessions[key] = new_session(
-                connector=aiohttp.TCPConnector(socket_factory=_public_socket if guarded else None),
+                connector=aiohttp.TCPConnector(
+                    socket_factory=_public_socket if is_guarded else None
+                ),
                 cookie_jar=self._home_jar if is_logged_in else self._jar,
                 timeout=aiohttp.ClientTimeout(self._options.timeout, ceil_threshold=float("inf")),
             )
@@ -160,7 +149,7 @@ def tls_for(url: str, proxy: str | None) -> ssl.SSLContext | bool:
 
 
 @contextmanager
-def explaining(url: str, timeout: float) -> Iterator[None]:
+def translate_errors(url: str, timeout: float) -> Iterator[None]:
     """Turns the HTTP client's failures into ours."""
     try:
         yield
@@ -171,9 +160,9 @@ def explaining(url: str, timeout: float) -> Iterator[None]:
     except aiohttp.ClientHttpProxyError as error:
         raise FetchError(url, f"the proxy answered HTTP {error.status}") from error
     except (aiohttp.ClientSSLError, ssl.SSLError, aiohttp.InvalidURL, UnicodeError) as error:
-        raise FetchError(url, _describe(error)) from error
+        raise FetchError(url, _describe_error(error)) from error
     except (aiohttp.ClientError, OSError) as error:
-        raise TransientError(url, _describe(error)) from error
+        raise TransientError(url, _describe_error(error)) from error
 
 
 async def _read_html(url: str, response: aiohttp.ClientResponse, max_bytes: int) -> Response:
@@ -201,18 +190,19 @@ def _require_html(url: str, response: aiohttp.ClientResponse, start: bytes) -> N
 async def read_response(
     url: str, response: aiohttp.ClientResponse, max_bytes: int, start: bytes = b""
 ) -> Response:
+    """Read and decompress the body, up to `max_bytes`. `start` is what was read already."""
     sent = bytearray(start)
     async for chunk in response.content.iter_any():
         sent += chunk
         if len(sent) > max_bytes:
             break
-    arguments = (bytes(sent), _content_encoding(response), max_bytes)
-    if is_compressed(arguments[1]) and len(sent) > _QUICKLY_DECOMPRESSED:
-        body, is_whole = await asyncio.to_thread(decompress, *arguments)
+    encoding = _content_encoding(response)
+    if is_compressed(encoding) and len(sent) > _MAX_INLINE_DECOMPRESSION:
+        body, is_whole = await asyncio.to_thread(decompress, bytes(sent), encoding, max_bytes)
     else:
-        body, is_whole = decompress(*arguments)
+        body, is_whole = decompress(bytes(sent), encoding, max_bytes)
     truncated = max(len(sent), len(body)) > max_bytes
-    # The status of a redirect or a failure says all, and a POST reads no body.
+    # A broken body does not matter for a redirect, a failure or a POST, where it is not read.
     if not (is_whole or truncated) and max_bytes and has_content(response.status):
         raise TransientError(url, BROKE_OFF)
     declared = "Content-Type" in response.headers
@@ -227,22 +217,18 @@ async def read_response(
     )
 
 
-def has_content(status: int) -> bool:
-    return 200 <= status < 300 and status not in (204, 205)
-
-
 def _content_encoding(response: aiohttp.ClientResponse) -> str:
     return ",".join(response.headers.getall("Content-Encoding", ()))
 
 
 def _public_socket(address_info: tuple[Any, ...]) -> socket.socket:
-    """Judges the very address that is about to be connected to, whatever name led there."""
+    """Checks the very address that is being connected to, whatever name led there."""
     family, kind, protocol, _, address = address_info
     require_public(address[0])
     return socket.socket(family, kind, protocol)
 
 
-def _describe(error: BaseException) -> str:
+def _describe_error(error: BaseException) -> str:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return f"its TLS certificate is not trusted ({error.certificate_error})"
     if isinstance(error, aiohttp.ClientConnectorDNSError):
@@ -255,3 +241,6 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, aiohttp.ClientResponseError):  # its own text would show the request
         return f"the answer is not valid HTTP ({' '.join(error.message.split())[:80]})"
     return str(error) or type(error).__name__
+
+
+# mypy: implicit-reexport

@@ -1,4 +1,4 @@
-"""How one run fetches: its pace, its patience, and what it may reach and send."""
+"""How one run fetches: its pace, its timeouts, and what it may reach and send."""
 
 import base64
 import re
@@ -16,7 +16,7 @@ USER_AGENT = f"{ROBOT_NAME}/{VERSION} (dataset builder run by its user)"
 HARMLESS_HEADERS = ("User-Agent", "Accept-Language")
 
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_OURS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+_RESERVED_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,14 @@ class Access:
         return bool(self.home) and origin(url) == origin(self.home)
 
     def headers_for(self, url: str) -> dict[str, str]:
+        """The home gets all of the user's headers, and its twins only the harmless ones."""
         if self.is_home(url):
             return self.headers
         is_twin = origin(url) in self.origins
         return {n: value for n, value in self.headers.items() if is_twin and n in HARMLESS_HEADERS}
 
     def check_arrival(self, url: str) -> None:
-        """Raise for a page of the site's https or www twin, which would be a logged-out one."""
+        """Raise for a page on the home's https or www twin, where the user is not logged in."""
         if self.has_credentials and not self.is_home(url) and origin(url) in self.origins:
             raise FetchError(
                 url,
@@ -74,7 +75,7 @@ class FetchOptions:
     browser_path: str | None = None
 
 
-def named_by_user(
+def parse_user_url(
     typed: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
 ) -> tuple[str, Access]:
     """The URL that the local user typed, and the access that naming it grants."""
@@ -89,18 +90,10 @@ def checked_access(
     url: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
 ) -> Access:
     """Access to an origin that the local user named, with their headers and cookies checked."""
-    for kind, pairs in (("header", headers), ("cookie", cookies)):
-        if not isinstance(pairs, Mapping) or not all(
-            isinstance(text, str) for pair in pairs.items() for text in pair
-        ):
-            raise UsageError(f"{kind}s must be a dict of names and values, all text.")
-        for name, value in pairs.items():
-            if not _TOKEN.fullmatch(name):
-                raise UsageError(f"{name!r} is not a {kind} name.")
-            if not value.isprintable() or (kind == "cookie" and ";" in value):
-                raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
+    _require_sendable("header", headers)
+    _require_sendable("cookie", cookies)
     plain = {name.title(): value for name, value in headers.items()}
-    if reserved := [name for name in plain if name.lower() in _OURS]:
+    if reserved := [name for name in plain if name.lower() in _RESERVED_HEADERS]:
         raise UsageError(f"The header {reserved[0]!r} is set by Gleanery and cannot be given.")
     jar = parse_cookies([plain.pop("Cookie")] if "Cookie" in plain else []) | dict(cookies)
     return Access(str(origin(url)), True, plain, jar, checked_proxy(proxy))
@@ -117,16 +110,31 @@ def checked_proxy(proxy: str | None) -> str | None:
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
-    return _pairs(lines, ":", "A header is written 'Name: value'.")
+    return _split_pairs(lines, ":", "A header is written 'Name: value'.")
 
 
 def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
     parts = (part for line in lines for part in line.split(";") if part.strip())
-    return _pairs(parts, "=", "A cookie is written 'name=value'.")
+    return _split_pairs(parts, "=", "A cookie is written 'name=value'.")
 
 
-def _pairs(lines: Iterable[str], separator: str, complaint: str) -> dict[str, str]:
+def _split_pairs(lines: Iterable[str], separator: str, usage: str) -> dict[str, str]:
     parts = [line.partition(separator) for line in lines]
     if not all(found for _, found, _ in parts):
-        raise UsageError(complaint)
+        raise UsageError(usage)
     return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def _require_sendable(kind: str, pairs: Mapping[str, str]) -> None:
+    if not isinstance(pairs, Mapping) or not all(
+        isinstance(text, str) for pair in pairs.items() for text in pair
+    ):
+        raise UsageError(f"{kind}s must be a dict of names and values, all text.")
+    for name, value in pairs.items():
+        if not _TOKEN.fullmatch(name):
+            raise UsageError(f"{name!r} is not a {kind} name.")
+        if not value.isprintable() or (kind == "cookie" and ";" in value):
+            raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
+
+
+named_by_user = parse_user_url  # renamed

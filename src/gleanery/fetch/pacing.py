@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
 from gleanery.core.protocols import HostPacer
 from gleanery.core.urls import origin
-from gleanery.fetch.retries import HostPausedError
+from gleanery.fetch.errors import HostPausedError
 
-_LATE_SECONDS, _LATE_SHARE, _MOST_TURNS = 0.03, 0.05, 4
+# A turn is late once it is missed by this long, or by this share of the interval if that is more.
+_LATE_SECONDS, _LATE_SHARE = 0.03, 0.05
+_MAX_BOOKINGS = 4
 _REREAD_SECONDS = 0.2
 """How soon a pause that another process has met is seen."""
 
@@ -29,10 +31,10 @@ class Pacing:
     def __init__(self, pacer: HostPacer) -> None:
         self._pacer = pacer
         self._pauses: defaultdict[str, _Pause] = defaultdict(_Pause)
-        self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def pause(self, url: str, seconds: float) -> None:
-        """Let no process ask the URL's host for this long."""
+        """Keep every process from requesting the URL's host for this long."""
         key = _pause_key(url)
         self._pauses[key].until = max(self._pauses[key].until, time.monotonic() + seconds)
         # The run may end and cancel this, but later runs must still know.
@@ -43,7 +45,7 @@ class Pacing:
         key = _pause_key(url)
         pause = self._pauses[key]
         if time.monotonic() - pause.read_at > _REREAD_SECONDS:
-            async with self._queues[key]:
+            async with self._locks[key]:
                 if time.monotonic() - pause.read_at > _REREAD_SECONDS:
                     left = await asyncio.to_thread(self._pacer.held_for, key)
                     pause.read_at = time.monotonic()
@@ -57,10 +59,10 @@ class Pacing:
         while (left := await self.check_pause(url)) > 0:
             await asyncio.sleep(left)
 
-    async def take_turn(self, url: str, interval: float) -> None:
+    async def wait_for_turn(self, url: str, interval: float) -> None:
         """Wait until the host is not paused, and its last turn is `interval` seconds ago."""
-        # A turn that is taken late would crowd the next one, which another process may hold.
-        for _ in range(_MOST_TURNS if interval else 0):
+        # A late turn would come too close to the next, which another process may hold. Book again.
+        for _ in range(_MAX_BOOKINGS if interval else 0):
             turn = await self._book_turn(url, interval)
             await asyncio.sleep(turn - time.monotonic())
             await self.wait_out_pause(url)
@@ -70,7 +72,7 @@ class Pacing:
 
     async def _book_turn(self, url: str, interval: float) -> float:
         host = origin(url).host
-        async with self._queues[host]:
+        async with self._locks[host]:
             while True:
                 await self.wait_out_pause(url)
                 turn, is_booked = await asyncio.to_thread(self._book, host, interval)

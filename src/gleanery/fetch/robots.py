@@ -11,23 +11,20 @@ from protego import Protego
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_CRAWL_DELAY_SECONDS
 from gleanery.core.urls import Origin, origin
-from gleanery.fetch.http import Response
+from gleanery.fetch.errors import HostPausedError, RobotsForbiddenError
+from gleanery.fetch.errors import RobotsForbiddenError as ForbiddenError  # noqa: F401 moved
 from gleanery.fetch.options import ROBOT_NAME
-from gleanery.fetch.retries import HostPausedError
+from gleanery.fetch.response import Response
 
 MAX_ROBOTS_BYTES = 1024 * 1024
 _LIFETIME_SECONDS = 24 * 3600
-_OVERRIDE = "If you have the right to fetch it all the same, pass --ignore-robots"
+_OVERRIDE_HINT = "If you have the right to fetch it all the same, pass --ignore-robots"
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent\b[\s:]*([^#]*)", re.IGNORECASE)
 _OUR_NAME = re.compile(rf"(?<![\w-]){ROBOT_NAME}(?![a-z_]|-[a-z])", re.IGNORECASE)
 
 
-class ForbiddenError(FetchError):
-    """A rule of robots.txt covers the URL."""
-
-
 @dataclass(frozen=True)
-class _Rules:
+class _CachedRules:
     parsed: Protego
     expires: float
 
@@ -37,18 +34,18 @@ class Robots:
 
     def __init__(self, fetch: Callable[[str], Awaitable[Response]]) -> None:
         self._fetch = fetch
-        self._rules: dict[Origin, _Rules] = {}
+        self._rules: dict[Origin, _CachedRules] = {}
         self._locks: dict[Origin, asyncio.Lock] = {}
 
     async def check(self, url: str, delay: float) -> float:
         """Raise unless the URL may be fetched. Returns `delay`, or a longer Crawl-delay."""
         rules = await self._rules_for(url)
         if not rules.can_fetch(url, ROBOT_NAME):
-            raise ForbiddenError(url, f"robots.txt forbids it. {_OVERRIDE}")
+            raise RobotsForbiddenError(url, f"robots.txt forbids it. {_OVERRIDE_HINT}")
         asked = rules.crawl_delay(ROBOT_NAME) or 0.0
         if asked > max(delay, MAX_CRAWL_DELAY_SECONDS):
             reason = f"robots.txt asks for a Crawl-delay of {asked:,.0f} s, and the limit is"
-            raise FetchError(url, f"{reason} {MAX_CRAWL_DELAY_SECONDS} s. {_OVERRIDE}")
+            raise FetchError(url, f"{reason} {MAX_CRAWL_DELAY_SECONDS} s. {_OVERRIDE_HINT}")
         return max(delay, asked)
 
     async def sitemaps(self, url: str) -> list[str]:
@@ -58,21 +55,23 @@ class Robots:
         site = origin(url)
         async with self._locks.setdefault(site, asyncio.Lock()):
             if site not in self._rules or self._rules[site].expires < time.monotonic():
-                parsed = await asyncio.to_thread(_parse, await self._text(site, url))
-                self._rules[site] = _Rules(parsed, time.monotonic() + _LIFETIME_SECONDS)
+                parsed = await asyncio.to_thread(_parse, await self._download(site, url))
+                self._rules[site] = _CachedRules(parsed, time.monotonic() + _LIFETIME_SECONDS)
         return self._rules[site].parsed
 
-    async def _text(self, site: Origin, wanted: str) -> str:
+    async def _download(self, site: Origin, wanted: str) -> str:
         try:
             response = await self._fetch(f"{site}/robots.txt")
         except HostPausedError as error:
             raise HostPausedError(wanted, error.seconds) from error
         except FetchError as error:
-            if error.status is None:  # the site itself is out of reach, and that is the news
+            if error.status is None:  # the site is unreachable, so report that instead
                 raise FetchError(wanted, f"{error.reason} (while fetching robots.txt)") from error
             if error.status < 500 and error.status != 429:
                 return ""
-            reason = f"robots.txt answered {error.reason}, which forbids all fetching. {_OVERRIDE}"
+            reason = (
+                f"robots.txt answered {error.reason}, which forbids all fetching. {_OVERRIDE_HINT}"
+            )
             raise FetchError(wanted, reason) from error
         return response.body.decode("utf-8-sig", "replace")
 
@@ -87,3 +86,6 @@ def _normalise_agent(line: str) -> str:
     if agent and agent[1].strip("* \t"):
         return f"User-agent: {ROBOT_NAME if _OUR_NAME.search(agent[1]) else 'another'}"
     return line
+
+
+# mypy: implicit-reexport

@@ -14,7 +14,8 @@ from gleanery.core.errors import GleaneryError, MissingPartError
 from gleanery.core.paths import expanded
 from gleanery.core.settings import Settings, load_settings, settings_file
 from gleanery.core.text import counted
-from gleanery.fetch import chromium, firecrawl_endpoint
+from gleanery.fetch.browser.chromium import check_browser
+from gleanery.fetch.firecrawl.request import find_endpoint
 from gleanery.jobs.presence import live_workers
 from gleanery.store.database import Database
 
@@ -61,7 +62,7 @@ def _database(settings: Settings) -> _Answer:
 
 def _browser(settings: Settings) -> _Answer:
     try:
-        return "ready", loop.result(loop.submit(chromium.try_out(settings.browser)))
+        return "ready", loop.result(loop.submit(check_browser(settings.browser)))
     except MissingPartError as error:
         return "broken" if settings.browser else "absent", str(error)
 
@@ -89,7 +90,7 @@ def _language_model(settings: Settings) -> _Answer:
 def _firecrawl(settings: Settings) -> _Answer:
     if not (settings.firecrawl_key or settings.firecrawl_url or os.getenv("FIRECRAWL_API_KEY")):
         return "absent", "Only --engine firecrawl needs it. Set GLEANERY_FIRECRAWL_KEY."
-    return "ready", f"{firecrawl_endpoint.endpoint_of(settings).url} is set. It was not called."
+    return "ready", f"{find_endpoint(settings).url} is set. It was not called."
 
 
 def _parquet(settings: Settings) -> _Answer:

@@ -1,4 +1,4 @@
-"""The browser engine: one tab that can open, click, scroll and give a snapshot."""
+"""One browser tab, which can open a page, click, scroll and give a snapshot."""
 
 import asyncio
 import time
@@ -11,29 +11,32 @@ from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import origin
-from gleanery.fetch.browser_proxy import BrowserProxy
-from gleanery.fetch.chromium import launch, start_playwright
+from gleanery.fetch.browser.chromium import launch, start_playwright
+from gleanery.fetch.browser.proxy import BrowserProxy
+from gleanery.fetch.browser.traffic import Traffic
+from gleanery.fetch.errors import TransientError
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.http import TransientError
 from gleanery.fetch.options import USER_AGENT, Access
-from gleanery.fetch.traffic import Traffic
 
 T = TypeVar("T")
 Target = tuple[str, int]
 """An element, as its tag and its place among the page's elements of that tag."""
+_IDLE_PULSES = 2
+"""How many polls of the page must find nothing under way."""
+_MAX_CHANGING_SECONDS = 2.0
+"""A page that still changes after this long, with nothing pending, is only animated."""
+_PULSE_WHILE_LEAVING = {"parsed": False, "timers": 0, "later": 0, "changes": None}
 
 
-class Patience(NamedTuple):
+class WaitLimits(NamedTuple):
     """The longest of a page's timers and requests that are waited for, in seconds."""
 
     timer: float
     request: float
 
 
-BRIEF = Patience(timer=0.6, request=2.0)
-THOROUGH = Patience(timer=5.0, request=float("inf"))
-_CALM_PULSES = 2
-_RESTLESS_SECONDS = 2.0
+BRIEF_WAIT = WaitLimits(timer=0.6, request=2.0)
+THOROUGH_WAIT = WaitLimits(timer=5.0, request=float("inf"))
 
 
 class Snapshot(NamedTuple):
@@ -72,9 +75,11 @@ class Browser:
         """Scroll one step past these rows. False if the bottom had been reached already."""
         return self._run(self._act("scroll", rows, paced=paced))
 
-    def settle(self, patience: Patience) -> None:
+    def wait_until_idle(self, limits: WaitLimits) -> None:
         """Wait until the page has no request, timer or change under way."""
-        self._run(self._settle(patience))
+        self._run(self._wait_until_idle(limits))
+
+    settle = wait_until_idle
 
     def snapshot(self) -> Snapshot:
         html = self._run(self._call("html", MAX_PAGE_BYTES))
@@ -93,9 +98,9 @@ class Browser:
         loop.result(loop.submit(self._close()))
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
-        return self._fetcher.wait(loop.submit(self._guarded(work)))
+        return self._fetcher.wait(loop.submit(self._translate_errors(work)))
 
-    async def _guarded(self, work: Coroutine[Any, Any, T]) -> T:
+    async def _translate_errors(self, work: Coroutine[Any, Any, T]) -> T:
         from playwright.async_api import Error
 
         try:
@@ -145,22 +150,22 @@ class Browser:
         self._url = url
 
         async def attempt() -> None:
-            await self._fetcher.take_turn(url)
+            await self._fetcher.wait_for_turn(url)
             if self._page.url != "about:blank":  # else a URL with a fragment would not reload
                 await self._page.goto("about:blank")
             self._traffic.begin(url, is_paging=False)
             await self._page.goto(url, wait_until="commit", timeout=self._timeout * 1000)
-            await self._settle(BRIEF)
+            await self._wait_until_idle(BRIEF_WAIT)
 
-        await self._fetcher.retrying(lambda: self._guarded(attempt()))
+        await self._fetcher.with_retries(lambda: self._translate_errors(attempt()))
 
     async def _act(self, action: str, targets: Sequence[Target], *, paced: bool) -> bool:
         self._url = self._page.url
         if paced:
-            await self._fetcher.take_turn(self._url)
+            await self._fetcher.wait_for_turn(self._url)
         self._traffic.begin(self._url, is_paging=True)
         done = bool(await self._call(action, [list(target) for target in targets]))
-        await self._settle(BRIEF)
+        await self._wait_until_idle(BRIEF_WAIT)
         return done
 
     async def _call(self, method: str, argument: object) -> Any:
@@ -168,30 +173,19 @@ class Browser:
         async with asyncio.timeout(self._timeout):
             return await self._page.evaluate(script, argument)
 
-    async def _settle(self, patience: Patience) -> None:
-        from playwright.async_api import Error
-
+    async def _wait_until_idle(self, limits: WaitLimits) -> None:
         traffic, start = self._traffic, time.monotonic()
-        calm, last, busy_at = 0, None, start
-        while calm < _CALM_PULSES and not traffic.page_failure:
-            try:
-                pulse = await self._call("pulse", patience.timer * 1000)
-            except Error as error:
-                if "context was destroyed" not in error.message:
-                    raise
-                pulse = {
-                    "parsed": False,
-                    "timers": 0,
-                    "later": 0,
-                    "changes": None,
-                }  # the page is leaving
-            now, pending = time.monotonic(), traffic.pending(patience.request)
-            timers = pulse["timers"] and now - start < 3 * patience.timer
-            if pending or timers or not pulse["parsed"] or traffic.is_loading_page:
-                busy_at, calm = now, 0
-            elif (pulse["changes"], traffic.count) == last or now - busy_at > _RESTLESS_SECONDS:
-                calm += 1
-            last, self._timers_left = (pulse["changes"], traffic.count), pulse["later"] > 0
+        idle_pulses, last_activity, busy_at = 0, None, start
+        while idle_pulses < _IDLE_PULSES and not traffic.page_failure:
+            pulse = await self._pulse(limits)
+            now, activity = time.monotonic(), (pulse["changes"], traffic.count)
+            has_timers = pulse["timers"] and now - start < 3 * limits.timer
+            is_loading = not pulse["parsed"] or traffic.is_loading_page
+            if has_timers or is_loading or traffic.pending(limits.request):
+                busy_at, idle_pulses = now, 0
+            elif activity == last_activity or now - busy_at > _MAX_CHANGING_SECONDS:
+                idle_pulses += 1
+            last_activity, self._timers_left = activity, pulse["later"] > 0
             if now - start > self._timeout:
                 if not pulse["parsed"]:
                     raise TimeoutError
@@ -199,6 +193,19 @@ class Browser:
                 break
         if traffic.page_failure:
             raise traffic.page_failure
+
+    _settle = _wait_until_idle
+
+    async def _pulse(self, limits: WaitLimits) -> Any:
+        """What the page has under way: see `pulse` in page_agent.js."""
+        from playwright.async_api import Error
+
+        try:
+            return await self._call("pulse", limits.timer * 1000)
+        except Error as error:
+            if "context was destroyed" not in error.message:
+                raise
+            return _PULSE_WHILE_LEAVING
 
 
 def _bound_cookies(access: Access) -> list[dict[str, object]]:

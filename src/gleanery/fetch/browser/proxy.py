@@ -6,9 +6,7 @@ from contextlib import suppress
 
 from gleanery.core.errors import FetchError
 from gleanery.core.urls import Origin, origin, split_login
-from gleanery.fetch.addresses import AddressPolicy, PrivateAddressError
-from gleanery.fetch.proxies import Proxies
-from gleanery.fetch.tls import system_roots
+from gleanery.fetch.network import AddressPolicy, PrivateAddressError, Proxies, system_roots
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -51,7 +49,7 @@ class BrowserProxy:
             target = origin(("https://" if is_tunnel else "") + address.decode("latin-1"))
             try:
                 upstream = self._proxies.proxy_for(target)
-                server = await self._connect(self._as_granted(target, is_tunnel), upstream)
+                server = await self._connect(self._origin_to_check(target, is_tunnel), upstream)
             except (OSError, PrivateAddressError, FetchError) as error:
                 self.refusals[target.host, target.port] = error
                 return
@@ -62,7 +60,10 @@ class BrowserProxy:
                 else:
                     if not upstream:
                         address = b"/" + address.split(b"/", 3)[3]
-                    lines = [b" ".join((method, address, version)), *_onward(headers, upstream)]
+                    lines = [
+                        b" ".join((method, address, version)),
+                        *_forwarded_headers(headers, upstream),
+                    ]
                     server[1].write(b"\r\n".join([*lines, b"", b""]))
                 await _relay(client, server, is_tunnel)
             finally:
@@ -76,27 +77,27 @@ class BrowserProxy:
             return await asyncio.open_connection(
                 via.host, via.port, ssl=secure, limit=_MAX_HEAD_BYTES
             )
-        *others, last = await self._policy.addresses(target)
+        *others, last = await self._policy.resolve(target)
         for address in others:
             with suppress(OSError):  # the last address's failure is the one reported
                 return await asyncio.open_connection(address, target.port, limit=_MAX_HEAD_BYTES)
         return await asyncio.open_connection(last, target.port, limit=_MAX_HEAD_BYTES)
 
-    def _as_granted(self, target: Origin, is_tunnel: bool) -> Origin:
-        """A tunnel names no scheme, and a WebSocket to an http origin is one."""
+    def _origin_to_check(self, target: Origin, is_tunnel: bool) -> Origin:
+        """A tunnel names no scheme. It may carry a WebSocket to an allowed http origin."""
         plain = target._replace(scheme="http")
         return plain if is_tunnel and self._policy.is_exempt(plain) else target
 
 
-def _onward(headers: list[bytes], upstream: str | None) -> list[bytes]:
-    kept = _closing(headers)
+def _forwarded_headers(headers: list[bytes], upstream: str | None) -> list[bytes]:
+    kept = _with_connection_close(headers)
     if upstream and (login := split_login(upstream)[1]):
         kept.append(b"Proxy-Authorization: Basic " + base64.b64encode(":".join(login).encode()))
     return kept
 
 
-def _closing(headers: list[bytes]) -> list[bytes]:
-    """One request a connection, so that no later one can ride past the check."""
+def _with_connection_close(headers: list[bytes]) -> list[bytes]:
+    """Allow one request on each connection, so that no later one skips the address check."""
     return [h for h in headers if not h.lower().startswith(_HOP_HEADERS)] + [b"Connection: close"]
 
 
@@ -106,13 +107,13 @@ async def _relay(client: Streams, server: Streams, is_tunnel: bool) -> None:
             sink.write(chunk)
             await sink.drain()
 
-    async def answer() -> None:
+    async def relay_answer() -> None:
         if not is_tunnel:
             status, *headers = (await server[0].readuntil(b"\r\n\r\n"))[:-4].split(b"\r\n")
-            client[1].write(b"\r\n".join([status, *_closing(headers), b"", b""]))
+            client[1].write(b"\r\n".join([status, *_with_connection_close(headers), b"", b""]))
         await pipe(server[0], client[1])
 
-    tasks = [asyncio.create_task(pipe(client[0], server[1])), asyncio.create_task(answer())]
+    tasks = [asyncio.create_task(pipe(client[0], server[1])), asyncio.create_task(relay_answer())]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
