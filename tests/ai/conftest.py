@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from gleanery.core.settings import load_settings
-from gleanery.fetch.execution import execution
+from gleanery.fetch.execution import build_execution
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.records import create_job
@@ -45,7 +45,7 @@ def assist(open_model):
             url=url,
             overrides=Overrides(model=model, prompt=prompt, **overrides),
             extraction=Extraction(**(extraction or {})),
-            execution=execution(settings, obey_robots=True),
+            execution=build_execution(settings, obey_robots=True),
             access=access,
         )
         opened = open_model(model)

@@ -10,10 +10,10 @@ from support.scripted import serve_scripted
 from support.site import Reply, in_turn
 
 from gleanery.core.errors import FetchError
-from gleanery.fetch.browser import Browser
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.browser.traffic import is_cut_data
 from gleanery.fetch.compression import decompress, zstd
-from gleanery.fetch.cut_replies import is_cut_data
-from gleanery.fetch.fetcher import Bounds
+from gleanery.fetch.fetcher import RequestFilter
 
 PAGE = b"<html>" + b"".join(b"<p>Item %d" % (number**3) for number in range(400)) + b"</html>"
 CODINGS = [
@@ -72,7 +72,7 @@ def test_a_mislabelled_or_empty_reply_is_still_read(site, fetcher):
     site.pages["/plain"] = Reply(PAGE, headers={"Content-Encoding": "UTF-8"})
     run = fetcher()
     for path in ("/old", "/plain"):
-        answer = run.submit(site.url + path, wanted=Bounds(only_html=True))
+        answer = run.submit(site.url + path, wanted=RequestFilter(only_html=True))
         assert run.wait(answer).body == PAGE
 
 

@@ -6,10 +6,10 @@ import pytest
 from support.site import Reply, redirect
 
 from gleanery.core.errors import FetchError, UsageError
-from gleanery.fetch.browser import Browser
 from gleanery.fetch.browser import chromium as launching
-from gleanery.fetch.firecrawl import Firecrawl
-from gleanery.fetch.firecrawl_endpoint import Endpoint
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
 
 GIVEN = {"headers": {"X-Key": "secret"}, "cookies": {"session": "secret"}}
 ELSEWHERE = ["shop.test:8080", "cdn.shop.test:80", "other.test:80"]
@@ -84,4 +84,4 @@ def test_a_browser_that_cannot_bind_cookies_does_not_make_the_request(
 
 def test_firecrawl_is_never_handed_them(fetcher, other_site):
     with pytest.raises(UsageError, match="third party"):
-        Firecrawl(fetcher(**GIVEN), Endpoint(other_site.url, None))
+        Firecrawl(fetcher(**GIVEN), FirecrawlEndpoint(other_site.url, None))

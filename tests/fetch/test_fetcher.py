@@ -10,11 +10,11 @@ import pytest
 import trustme
 from support.site import Reply, Site, in_turn, redirect
 
-from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError, StopRequested, UsageError
-from gleanery.fetch.addresses import is_public
+from gleanery.core.limits import backoff_seconds
+from gleanery.fetch.errors import error_for_status
+from gleanery.fetch.network import is_public
 from gleanery.fetch.options import Access, checked_access
-from gleanery.fetch.retries import failure_of
 
 
 def test_it_says_who_it_is(site, fetcher):
@@ -121,8 +121,8 @@ def test_retry_after_holds_the_host_though_no_attempt_is_left(site, fetcher, pac
 
 
 def test_retry_after_may_be_a_date_but_not_beyond_the_limit():
-    assert failure_of("u", 503, {"retry-after": formatdate(0, usegmt=True)}).retry_after == 0
-    assert failure_of("http://a.test/", 503, {"retry-after": "3600"}).seconds == 3600
+    assert error_for_status("u", 503, {"retry-after": formatdate(0, usegmt=True)}).retry_after == 0
+    assert error_for_status("http://a.test/", 503, {"retry-after": "3600"}).seconds == 3600
 
 
 def test_a_silent_server_times_out(site, fetcher):

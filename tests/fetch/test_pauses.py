@@ -8,10 +8,10 @@ from support.catalogue import path_of, serve_listing
 from support.site import Reply, Site
 
 from gleanery.core.errors import FetchError
-from gleanery.fetch.browser import Browser
-from gleanery.fetch.firecrawl import Firecrawl
-from gleanery.fetch.firecrawl_endpoint import Endpoint
-from gleanery.fetch.retries import HostPausedError, failure_of
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.errors import HostPausedError, error_for_status
+from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
 from gleanery.store.pacing import SharedPacer
 
 LATER = Reply("Later", 429, {"Retry-After": 3600})
@@ -33,7 +33,7 @@ def pacer(workspace):
     ],
 )
 def test_how_long_a_host_is_paused(headers, seconds):
-    assert failure_of("https://shop.test/", 503, headers).seconds == seconds
+    assert error_for_status("https://shop.test/", 503, headers).seconds == seconds
 
 
 @pytest.mark.parametrize("path", ["/", "/robots.txt"])
@@ -89,7 +89,9 @@ def test_firecrawls_own_long_wait_pauses_firecrawl_and_not_the_site(site, fetche
     with closing(Site()) as service:
         service.fallback = LATER
         for _ in range(2):
-            with closing(Firecrawl(fetcher(), Endpoint(service.url + "/v2/scrape", None))) as api:
+            with closing(
+                Firecrawl(fetcher(), FirecrawlEndpoint(service.url + "/v2/scrape", None))
+            ) as api:
                 assert "no requests until" in str(api.page(site.url + "/").exception())
         assert len(service.requests) == 1
     assert fetcher().get(site.url + "/").body == b"hello"

@@ -8,10 +8,10 @@ from support.site import Reply, redirect
 
 from gleanery.core.errors import FetchError
 from gleanery.core.urls import origin
-from gleanery.fetch.browser import Browser
-from gleanery.fetch.firecrawl import Firecrawl
-from gleanery.fetch.firecrawl_endpoint import Endpoint
-from gleanery.fetch.proxies import Proxies
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
+from gleanery.fetch.network import Proxies
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,8 @@ def test_firecrawl_is_reached_through_the_proxy_and_told_to_use_no_stealth(
     proxy.sites["shop.test:443"] = secure_site
     page = {"rawHtml": "<p>here", "metadata": {"statusCode": 200}}
     secure_site.pages["/v2/scrape"] = Reply(json.dumps({"success": True, "data": page}))
-    with closing(Firecrawl(fetcher(), Endpoint("https://shop.test/v2/scrape", "key"))) as service:
+    with closing(
+        Firecrawl(fetcher(), FirecrawlEndpoint("https://shop.test/v2/scrape", "key"))
+    ) as service:
         assert service.fetch(site.url + "/").result().html == "<p>here"
     assert json.loads(secure_site.requests[0].body)["proxy"] == "basic"

@@ -12,7 +12,7 @@ from support.site import Reply, in_turn, redirect
 
 from gleanery import GleaneryError, Workspace
 from gleanery.core import loop
-from gleanery.fetch.browser import BRIEF
+from gleanery.fetch.browser.tab import BRIEF_WAIT
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions, checked_access
 from gleanery.scrape.pages import Pages
@@ -90,7 +90,7 @@ def test_a_cancel_that_comes_with_the_pages_answer_is_not_lost(site, pages):
             return answer
 
         browser._page.evaluate = answer_and_cancel
-        await browser._settle(BRIEF)
+        await browser._settle(BRIEF_WAIT)
 
     site.pages["/list"] = "<p>list</p>"
     pages.browser.open(site.url + "/list")

@@ -15,8 +15,13 @@ from gleanery import GleaneryError, Workspace
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.settings import Settings
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl_endpoint import Endpoint, endpoint_of
-from gleanery.fetch.firecrawl_request import Moves, Query, tour_body
+from gleanery.fetch.firecrawl.request import (
+    CssQuery,
+    FirecrawlEndpoint,
+    PagingActions,
+    build_actions_body,
+    find_endpoint,
+)
 from gleanery.fetch.options import FetchOptions, checked_access
 from gleanery.jobs.outcomes import Interrupted
 from gleanery.scrape.firecrawl.pages import FirecrawlPages
@@ -54,7 +59,7 @@ def pacer():
 def pages(site, firecrawl, pacer):
     access = checked_access(site.url, {}, {}, None)
     fetcher = Fetcher(FetchOptions(access, delay=0, backoff=0, timeout=5), pacer)
-    remote = FirecrawlPages(fetcher, Endpoint(firecrawl.url + "/v2/scrape", KEY))
+    remote = FirecrawlPages(fetcher, FirecrawlEndpoint(firecrawl.url + "/v2/scrape", KEY))
     with closing(Pages(fetcher, firecrawl=remote)) as pages:
         yield pages
 
@@ -139,7 +144,7 @@ def test_no_more_pages_are_clicked_than_were_asked_for(site, scrape):
 @pytest.mark.parametrize("pace", [0, 1, 2.9, 3.1, 10, 57, 600])
 def test_the_actions_fit_the_limits_at_any_pace(site, pace):
     options = FetchOptions(checked_access(site.url, {}, {}, None), timeout=1000)
-    body = tour_body(options, Moves(Query("li"), None, None), pace, None)
+    body = build_actions_body(options, PagingActions(CssQuery("li"), None, None), pace, None)
     actions = Body.model_validate_json(json.dumps({"url": site.url} | body)).actions
     pauses = {action.milliseconds for action in actions if action.type == "wait"} - {None}
     assert pauses == ({pace * 1000} if 3 < pace < 60 else set())
@@ -229,7 +234,7 @@ def test_without_a_key_or_a_url_nothing_is_stored(site, monkeypatch):
 
 @pytest.mark.parametrize("base", ["http://h:1", "http://h:1/", "http://h:1/v2/scrape"])
 def test_the_base_url_may_be_written_in_several_ways(base):
-    assert endpoint_of(Settings(firecrawl_url=base)).url == "http://h:1/v2/scrape"
+    assert find_endpoint(Settings(firecrawl_url=base)).url == "http://h:1/v2/scrape"
 
 
 @pytest.mark.parametrize(
@@ -242,7 +247,7 @@ def test_the_base_url_may_be_written_in_several_ways(base):
 )
 def test_a_bad_setting_is_named_but_not_shown(settings):
     with pytest.raises(UsageError, match=r"Firecrawl key|firecrawl_url") as failure:
-        endpoint_of(Settings(**settings))
+        find_endpoint(Settings(**settings))
     assert "secret" not in str(failure.value)
 
 

@@ -8,7 +8,7 @@ from gleanery.crawl.request import CrawlRequest
 from gleanery.curate.observations import Observation, origin_hash, store_observations
 from gleanery.curate.similarity.links import ensure_links, store_scores
 from gleanery.curate.type_store import find_type
-from gleanery.fetch.execution import execution
+from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import Access
 from gleanery.jobs.records import create_job
 from gleanery.store.schema import crawl_jobs, jobs
@@ -24,7 +24,7 @@ def new_job(workspace, seed="https://north.example/"):
         exclude=[],
         sitemaps=False,
         refresh=False,
-        execution=execution(load_settings(), obey_robots=True),
+        execution=build_execution(load_settings(), obey_robots=True),
         access=Access(seed),
         extraction=None,
         notices=[],

@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from gleanery.fetch.chromium import find_browser
+from gleanery.fetch.browser.chromium import find_browser
 
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 # PostgreSQL refuses to run as root, and another user cannot read root's home.

@@ -7,9 +7,7 @@ from gleanery.collect.request import BLOCKED, Checkpoint
 from gleanery.core.errors import FetchError, GleaneryError
 from gleanery.core.text import clean
 from gleanery.extract.links.preprocessing import Stats
-from gleanery.fetch.http import BROKE_OFF, TransientError
-from gleanery.fetch.loader import BadPageError
-from gleanery.fetch.retries import HostPausedError
+from gleanery.fetch.errors import BROKE_OFF, BadPageError, HostPausedError, TransientError
 from gleanery.html.page_status import Status
 
 _GONE = (404, 410)

@@ -11,7 +11,7 @@ from gleanery.collect.request import TABLES, Checkpoint, Request
 from gleanery.collect.results import Result
 from gleanery.collect.retrieval import shape_to_keep
 from gleanery.collect.state import as_text, now
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError
 
 _OF_A_READING = ("status", "data", "judged_for", "page_shape", "preprocessing_stats", "work_key")
 

@@ -16,12 +16,12 @@ from gleanery.core.urls import Origin, origin
 from gleanery.extract.articles.pdf import is_pdf
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
 from gleanery.extract.links.plain_text import as_page
-from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import page_of, rendered
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.http import Response
-from gleanery.fetch.loader import BadPageError, require_ok, retry_bad_pages
+from gleanery.fetch.loader import render_page, require_ok, retry_bad_pages
 from gleanery.fetch.options import Access
+from gleanery.fetch.response import Response, parse_page
 from gleanery.html.decoding import decode
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, Judgement, PageShape, SiteHistory
@@ -108,7 +108,7 @@ class Retriever:
         with self._tab:
             try:
                 if self._no_browser is None:
-                    return rendered(self._browser, url)
+                    return render_page(self._browser, url)
             except MissingPartError as error:
                 self._no_browser = error
         raise FetchError(url, f"scripts build this page. {self._no_browser}")
@@ -135,7 +135,7 @@ def _document_of(response: Response) -> Document:
     is_markup = response.body[:1024].lstrip().lower().startswith((b"<!doctype", b"<html"))
     if not response.body.strip() or (response.content_type in _PLAIN_TYPES and not is_markup):
         return as_page(decode(response.body, response.charset), response.url)
-    return page_of(response)
+    return parse_page(response)
 
 
 def _whole_file(response: Response) -> Retrieved:

@@ -10,9 +10,7 @@ from urllib.parse import unquote
 from gleanery.core.errors import FetchError
 from gleanery.core.text import fold
 from gleanery.crawl.addresses import path_and_query
-from gleanery.fetch.firecrawl_reply import AccountError
-from gleanery.fetch.http import TransientError
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError, FirecrawlAccountError, TransientError
 
 _GONE = (404, 410)
 _CLOSED = (401, 403)
@@ -37,7 +35,7 @@ def is_dead_link(error: FetchError, url: str, *, had_copy: bool) -> bool:
 
 def is_refusal(error: FetchError) -> bool:
     """Whether the failure may be the whole site's, and not one page's."""
-    if isinstance(error, BadPageError | AccountError):
+    if isinstance(error, BadPageError | FirecrawlAccountError):
         return True
     if isinstance(error.__cause__, TransientError):
         return True

@@ -27,9 +27,7 @@ from gleanery.crawl.scope import OFF_SITE, Scope
 from gleanery.crawl.traps import Traps, malformation
 from gleanery.crawl.visits import Page, Visit
 from gleanery.curate.observations import add_origin_to_job, origin_hash
-from gleanery.fetch.fetcher import RedirectDeclinedError
-from gleanery.fetch.http import NotAPageError
-from gleanery.fetch.robots import ForbiddenError
+from gleanery.fetch.errors import NotAPageError, RedirectDeclinedError, RobotsForbiddenError
 
 _MOST_UNPROVEN = 5_000
 
@@ -68,7 +66,7 @@ class Intake:
     def receive(self, visit: Visit) -> FetchError | None:
         """Returns the error, if the page has failed and is not merely a dead link."""
         entry, error = visit.entry, visit.error
-        if visit.is_fetch and not isinstance(error, ForbiddenError):
+        if visit.is_fetch and not isinstance(error, RobotsForbiddenError):
             entry.fetch_attempts += 1
             self._state.fetches += 1
         if error is not None:
@@ -130,7 +128,7 @@ class Intake:
             error = FetchError(entry.url, f"it could not be read ({type(error).__name__}: {error})")
         reason = f"{error.reason[0].upper()}{error.reason[1:]}.".replace("Robots.", "robots.")
         is_file = isinstance(error, NotAPageError) and not visit.had_copy
-        if (is_file or isinstance(error, ForbiddenError)) and entry.depth:
+        if (is_file or isinstance(error, RobotsForbiddenError)) and entry.depth:
             self.frontier.close(entry, "skipped", reason)
             return None
         if own and is_gone(error):

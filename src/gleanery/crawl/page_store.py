@@ -18,7 +18,7 @@ from gleanery.curate.extraction.stored_pages import (
     UNFILLED,
     decompress_html,
 )
-from gleanery.fetch.validators import Validators
+from gleanery.fetch.response import Validators
 from gleanery.store.database import upsert
 from gleanery.store.schema import crawl_jobs, discovered_urls, pages
 

@@ -21,14 +21,21 @@ from gleanery.crawl.request import CrawlRequest
 from gleanery.crawl.script_pages import BrowserRecord, adds_to
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, decompress_html
-from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import is_page, page_of, parsed, rendered
-from gleanery.fetch.fetcher import Bounds, Fetcher
-from gleanery.fetch.firecrawl import Firecrawl
-from gleanery.fetch.firecrawl_endpoint import endpoint_of
-from gleanery.fetch.firecrawl_reply import Capture
-from gleanery.fetch.http import NotAPageError, Response
-from gleanery.fetch.validators import NOT_MODIFIED, validators_in
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.errors import NotAPageError
+from gleanery.fetch.fetcher import Fetcher, RequestFilter
+from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl.reply import Capture
+from gleanery.fetch.firecrawl.request import find_endpoint
+from gleanery.fetch.loader import render_page
+from gleanery.fetch.response import (
+    NOT_MODIFIED,
+    Response,
+    find_validators,
+    is_page,
+    parse_html,
+    parse_page,
+)
 from gleanery.html.document import Document
 from gleanery.html.page_status import PageShape, judge, shape_of
 from gleanery.store.database import Database
@@ -100,7 +107,7 @@ class Visits:
         self._browser, self._record = Browser(fetcher), BrowserRecord()
         self._no_browser: str | None = None
         is_remote = self._engine == "firecrawl"
-        self._firecrawl = Firecrawl(fetcher, endpoint_of(settings)) if is_remote else None
+        self._firecrawl = Firecrawl(fetcher, find_endpoint(settings)) if is_remote else None
         self._readers = Readers()
         self._tab = ThreadPoolExecutor(1, "gleanery-browser")
         self._finished: queue.SimpleQueue[Visit] = queue.SimpleQueue()
@@ -120,7 +127,9 @@ class Visits:
             self._hand_to_tab(visit, partial(self._of_browser, visit))
         else:
             known = stored.validators if stored and self.can_reuse(stored) else None
-            answer = self._fetcher.submit(url, known, Bounds(only_html=True, follows=follows))
+            answer = self._fetcher.submit(
+                url, known, RequestFilter(only_html=True, follows=follows)
+            )
             answer.add_done_callback(partial(self._answered, visit))
 
     def next_finished(self, seconds: float) -> Visit | None:
@@ -133,11 +142,11 @@ class Visits:
         """Raises `FetchError` if the site no longer gives this page."""
         if self._firecrawl:
             capture = self._fetcher.wait(self._firecrawl.page(url))
-            document = parsed(capture.html, capture.url)
+            document = parse_html(capture.html, capture.url)
         elif self._engine == "browser":
-            document = self._tab.submit(rendered, self._browser, url).result()
+            document = self._tab.submit(render_page, self._browser, url).result()
         else:
-            document = page_of(self._fetcher.get(url))
+            document = parse_page(self._fetcher.get(url))
         visit = Visit(Entry(page_key(url), url, 0, 0), None, True)
         return self._of_document(visit, document, self._engine or "http")
 
@@ -183,7 +192,7 @@ class Visits:
         key, url, digest = visit.stored.key, visit.stored.url, visit.stored.content_hash
         with self._database.read() as connection:
             markdown, html = content_of(connection, visit.stored.url_hash)
-        document = parsed(decompress_html(html), url)
+        document = parse_html(decompress_html(html), url)
         links, language = read_links(document, key, self._search)[0], document.culture.language
         return Page(
             key, url, document.title, markdown, language, digest, links, shape_of(document), None
@@ -191,10 +200,10 @@ class Visits:
 
     def _of_capture(self, visit: Visit, captured: Future[Capture]) -> Page:
         capture = captured.result()
-        return self._of_document(visit, parsed(capture.html, capture.url), "firecrawl")
+        return self._of_document(visit, parse_html(capture.html, capture.url), "firecrawl")
 
     def _of_browser(self, visit: Visit) -> Page:
-        return self._of_document(visit, rendered(self._browser, visit.entry.url), "browser")
+        return self._of_document(visit, render_page(self._browser, visit.entry.url), "browser")
 
     def _of_document(self, visit: Visit, document: Document, engine: str) -> Page:
         digest = digest_of(document, _key_of(visit, document.url), self._search)
@@ -212,7 +221,7 @@ class Visits:
             digest = digest or digest_of_sent(self._as_sent(visit, response))
         except LimitError as error:
             raise FetchError(response.url, str(error)) from error
-        sign, validators = digest.sign_of_scripts, validators_in(response)
+        sign, validators = digest.sign_of_scripts, find_validators(response)
         if sign and self._engine:
             validators[UNFILLED] = "true"
         elif sign and self._record.is_worth_trying(response.url, sign):
@@ -224,7 +233,7 @@ class Visits:
         url, problem = response.url, self._no_browser
         if problem is None and self._record.is_worth_trying(url, sign):
             try:
-                shown = rendered(self._browser, url)
+                shown = render_page(self._browser, url)
             except MissingPartError as error:
                 problem = self._no_browser = str(error)
             except FetchError as error:
@@ -234,7 +243,7 @@ class Visits:
                 self._record.note(url, sign, was_useful=is_fuller)
                 if is_fuller:
                     return self._of_document(visit, shown, "browser")
-        headers = validators_in(response) | ({UNFILLED: "true"} if problem else {})
+        headers = find_validators(response) | ({UNFILLED: "true"} if problem else {})
         return replace(self._page(visit, url, digest, "http", headers), why_unfilled=problem)
 
     def _as_sent(self, visit: Visit, response: Response) -> Sent:
@@ -262,7 +271,7 @@ class Visits:
         with self._database.read() as connection:
             copy = last_copy(connection, stored_key(page.key, self._owner))
             copy = copy or (last_copy(connection, own.url_hash) if own else None)
-        shape = shape_of(parsed(copy[1], copy[0])) if copy else None
+        shape = shape_of(parse_html(copy[1], copy[0])) if copy else None
         return shape if shape and judge(shape).is_ok else None
 
 

@@ -23,10 +23,8 @@ from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.sitemaps import MAX_SITEMAP_URLS, Sitemaps
 from gleanery.crawl.visits import Visit, Visits
 from gleanery.curate.extraction.stored_pages import DOUBTED
+from gleanery.fetch.errors import BadPageError, HostPausedError, NotAPageError
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.http import NotAPageError
-from gleanery.fetch.loader import BadPageError
-from gleanery.fetch.retries import HostPausedError
 from gleanery.jobs.leases import Lease
 from gleanery.store.pacing import SharedPacer
 

@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from gleanery.core import loop
-from gleanery.core.backoff import backoff_seconds
 from gleanery.core.errors import FetchError
-from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE
+from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE, backoff_seconds
 from gleanery.core.protocols import HostPacer
 from gleanery.core.urls import is_web, resolve, split_login
 from gleanery.fetch.errors import (

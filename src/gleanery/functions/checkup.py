@@ -11,7 +11,7 @@ from gleanery.ai.embedding.local import LocalEmbedder
 from gleanery.ai.endpoints import endpoint_of
 from gleanery.core import loop
 from gleanery.core.errors import GleaneryError, MissingPartError
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 from gleanery.core.settings import Settings, load_settings, settings_file
 from gleanery.core.text import counted
 from gleanery.fetch.browser.chromium import check_browser
@@ -48,7 +48,7 @@ def findings(db: str | None) -> Iterator[Finding]:
 
 def _database(settings: Settings) -> _Answer:
     location = settings.db.removeprefix("sqlite:///")
-    if "://" not in location and not (path := expanded(location).absolute()).exists():
+    if "://" not in location and not (path := expand_path(location).absolute()).exists():
         folder = next(parent for parent in path.parents if parent.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             return "broken", f"{path} cannot be made in {folder}. Name another with GLEANERY_DB."

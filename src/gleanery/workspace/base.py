@@ -10,7 +10,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.paths import expand_path
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings, load_settings
-from gleanery.fetch.options import Access, named_by_user
+from gleanery.fetch.options import Access, parse_user_url
 from gleanery.files.export import write_file, write_stream
 from gleanery.files.table import Table
 from gleanery.store.database import Database
@@ -58,7 +58,7 @@ class Base:
     def _named(
         self, url: str, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
     ) -> tuple[str, Access]:
-        address, access = named_by_user(url, headers, cookies, proxy)
+        address, access = parse_user_url(url, headers, cookies, proxy)
         return address, replace(access, granted=self._is_local)
 
     def _write(self, table: Table, output: str | Path | TextIO, format: str | None) -> list[str]:

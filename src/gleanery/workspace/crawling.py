@@ -27,7 +27,7 @@ from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionPlan
 from gleanery.curate.type_store import select_types
-from gleanery.fetch.execution import check_engine, execution
+from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model
 from gleanery.jobs.outcomes import OnProgress
@@ -95,7 +95,7 @@ class Crawling(Jobs):
             plan.secrets = secrets_of(address, access)
             if not share:
                 plan, notices = None, [NOT_SHARED]
-        fetching = execution(settings, obey_robots=not ignore_robots)
+        fetching = build_execution(settings, obey_robots=not ignore_robots)
         request = CrawlRequest(
             url=address,
             max_pages=min(check_count("max_pages", max_pages) or USUAL_MAX_PAGES, MAX_COUNT),

@@ -1,6 +1,5 @@
 """The browser engine: Chromium, driven by Playwright, under the Fetcher's policy."""
 
-from gleanery.fetch.browser.tab import BRIEF_WAIT as BRIEF  # noqa: F401 moved
 from gleanery.fetch.browser.tab import THOROUGH_WAIT as THOROUGH  # noqa: F401 moved
 from gleanery.fetch.browser.tab import (
     Browser,  # noqa: F401 moved

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from gleanery.core.errors import MissingPartError
-from gleanery.core.paths import expanded
+from gleanery.core.paths import expand_path
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -53,7 +53,7 @@ class LaunchedBrowser(NamedTuple):
 
 def find_browser(chosen: str | None, playwrights_own: str | None) -> str | None:
     places = [chosen] if chosen else filter(None, (playwrights_own, *_COMMANDS, *_INSTALL_PATHS))
-    return next(filter(None, (shutil.which(expanded(place)) for place in places)), None)
+    return next(filter(None, (shutil.which(expand_path(place)) for place in places)), None)
 
 
 async def start_playwright() -> "Playwright":
