@@ -4,7 +4,7 @@ import pytest
 
 from gleanery.jobs import runner
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.records import JobTakenError, create_job, get_job, request_cancel
+from gleanery.jobs.store import JobTakenError, create_job, get_job, request_cancel
 from gleanery.store.schema import jobs
 
 
@@ -47,7 +47,7 @@ class Counter:
 
 
 def run(database, job, **options):
-    ended = runner.run_job(database, job, {"count": lambda lease: Counter(lease, **options)})
+    ended = runner.run_job(database, job, lambda lease: Counter(lease, **options))
     stored = get_job(database, "me", job)
     return ended, stored.status, stored.checkpoint["count"]
 
@@ -79,7 +79,8 @@ def test_the_heartbeat_sees_a_cancel(database, job, monkeypatch):
     monkeypatch.setattr(runner, "HEARTBEAT_SECONDS", 0.01)
 
     def cancel(lease):
-        request_cancel(database, job)
+        with database.write() as connection:
+            request_cancel(connection, job)
         assert lease.stop.wait(30)
 
     assert run(database, job, after_step=cancel) == (True, "cancelled", 1)

@@ -3,6 +3,7 @@
 import threading
 from types import SimpleNamespace
 
+import pytest
 from support.catalogue import path_of, serve_listing
 from support.processes import until, worker
 from support.site import Reply
@@ -43,7 +44,7 @@ def run_in_worker(database, job):
             close=lambda: None,
         )
 
-    run_job(database, job, {"trial": handler}, threading.Event())
+    run_job(database, job, handler, threading.Event())
     return get_job(database, "me", job)
 
 
@@ -69,7 +70,7 @@ def test_it_fails_too_if_making_its_handler_is_what_kills(database):
     job = queue_job(database)
     for _ in range(4):
         die_under(database, job, {})
-    run_job(database, job, {}, threading.Event())
+    run_job(database, job, lambda lease: pytest.fail("A handler was made."), threading.Event())
     assert "worker died 4 times" in get_job(database, "me", job).warnings[0]
 
 

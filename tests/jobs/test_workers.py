@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import hubs
+from support.assistant import assistant
 from support.catalogue import path_of, serve_listing, titles
 from support.postgres import running_server
 from support.processes import descendants, is_running, until, worker
@@ -151,6 +152,37 @@ def test_a_slow_host_does_not_hold_up_another_and_a_stopped_worker_hands_back(
         process.terminate()
         assert process.wait(60) == 0
     assert {workspace.job(job)["status"] for job in slow} == {"queued"}
+
+
+@pytest.mark.parametrize("sizes", [(1, 3), (3, 1)])
+def test_each_worker_has_its_own_concurrency(location, sizes):
+    with ExitStack() as stack:
+        workspace = stack.enter_context(Workspace.open(location))
+        two = [stack.enter_context(worker(location, "--concurrency", n, name=n)) for n in sizes]
+        sites = [stack.enter_context(closing(Site())) for _ in range(6)]
+        released = threading.Event()
+        for site in sites:
+            url, page = serve_listing(site, pages=1), site.pages["/list"]
+            site.pages["/list"] = lambda request, page=page: released.wait(100) and page
+            workspace.scrape(url, timeout=100_000, background=True)
+        until(lambda: len(workspace.jobs(status="running")) >= 4)
+        time.sleep(2)  # for a worker that would take too many
+        runners = [job["runner"].partition("@")[0] for job in workspace.jobs(status="running")]
+        assert tuple(runners.count(str(one.pid)) for one in two) == sizes
+        released.set()
+        until(lambda: len(workspace.jobs(status="completed")) == 6)
+        for job in workspace.jobs():
+            assert str(workspace.job_log(job["id"])).count(" by ") == 1
+
+
+def test_an_assistant_runs_its_own_jobs_and_leaves_the_others_to_workers(
+    site, other_site, workspace, loopback_allowed
+):
+    other = workspace.scrape(serve_listing(other_site), background=True).job_id
+    with assistant() as mcp:
+        assert mcp.call("scrape_url", url=serve_listing(site), wait=50)["complete"]
+        assert workspace.workers() == []
+    assert (workspace.job(other)["status"], other_site.requests) == ("queued", [])
 
 
 def test_a_cancel_ends_a_browser_run_and_its_browser(site, workspace, chromium, cli):

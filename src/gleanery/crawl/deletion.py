@@ -18,7 +18,7 @@ from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
 def delete_crawl(connection: sa.Connection, user_id: str, crawl_id: str) -> int:
     """Returns the number of pages deleted. One that another crawl has too is kept."""
     own = jobs.select().where(jobs.c.id == crawl_id).with_for_update()
-    crawl = Job.of(connection.execute(own).one())
+    crawl = Job.from_row(connection.execute(own).one())
     if user_id not in (crawl.user_id, LOCAL_USER):
         raise UsageError(f"This crawl is {crawl.user_id}'s. You can delete only your own.")
     extracts = (jobs.c.kind == extraction.KIND) & (
@@ -38,7 +38,9 @@ def _refuse_if_in_use(
 ) -> None:
     """A running crawl of the same site may be about to reuse the pages."""
     running = jobs.select().where(jobs.c.id.in_(running_jobs(connection)))
-    for job in map(Job.of, connection.execute(running.where((jobs.c.kind == KIND) | extracts))):
+    for job in map(
+        Job.from_row, connection.execute(running.where((jobs.c.kind == KIND) | extracts))
+    ):
         if job.kind != KIND or _may_share_pages(job, crawl):
             raise JobTakenError(
                 f"Job {job.id} is running, and uses this crawl's pages. Cancel it or let it end."

@@ -1,17 +1,19 @@
-"""What every kind of job tells its caller: its progress, and how it came out."""
+"""What a job tells its caller: its progress, and how it came out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from gleanery.jobs.records import Job
+from gleanery.jobs.store import Job
 
 QUEUED = "queued"
-"""The stop reason of a job for the workers, until it ends."""
+"""The stop reason shown for a background job that has not ended."""
 INTERRUPTED = "Interrupted. `gleanery resume` goes on from here."
 
 
-class Headway(Protocol):
+class Progress(Protocol):
+    """A kind of job may report more than this."""
+
     @property
     def summary(self) -> str: ...
 
@@ -20,57 +22,26 @@ class Headway(Protocol):
         """How much is done, from 0 to 1, if that is known."""
 
 
-class Step(NamedTuple):
-    """The plainest `Headway`."""
-
+class SimpleProgress(NamedTuple):
     summary: str
     fraction: float | None = None
 
 
 OnProgress = Callable[[Any], None]
-"""Is handed the `Headway` of the job's own kind."""
+"""Is called with the `Progress` of the job's own kind."""
 
 
-class Outcome(Protocol):
-    """A frozen dataclass, of which each kind of job has its own."""
+class Completion(NamedTuple):
+    """Whether a job got everything, and why it stopped."""
 
-    @property
-    def job_id(self) -> str: ...
-
-    @property
-    def complete(self) -> bool: ...
-
-    @property
-    def stop_reason(self) -> str: ...
-
-    @property
-    def warnings(self) -> list[str]: ...
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C parked a job. What it had is stored, and written to its output."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        super().__init__(f"Job {outcome.job_id} was interrupted, and can be resumed.")
-        self.outcome: Any = outcome
-
-
-class Verdict(NamedTuple):
     complete: bool
     stop_reason: str
     warnings: list[str]
 
 
-def ending_of(job: Job) -> tuple[str, list[str]]:
-    """The stop reason and the warnings, also of a job that has not ended."""
-    if job.stop_reason:
-        return job.stop_reason, job.warnings
-    return (QUEUED, []) if job.background else ("interrupted", [INTERRUPTED])
-
-
 @dataclass(frozen=True)
 class JobOutcome:
-    """How a job came out whose kind has no more to tell."""
+    """How a job came out, for the kinds that have no outcome class of their own."""
 
     job_id: str
     kind: str
@@ -81,6 +52,30 @@ class JobOutcome:
     summary: str | None
 
 
-def outcome_of(job: Job) -> JobOutcome:
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C parked a job. What it had is stored, and written to its output."""
+
+    def __init__(self, outcome: Any) -> None:
+        super().__init__(f"Job {outcome.job_id} was interrupted, and can be resumed.")
+        self.outcome = outcome
+
+
+def describe_ending(job: Job) -> tuple[str, list[str]]:
+    """The stop reason and the warnings to show, even for a job that has not ended."""
+    if job.stop_reason:
+        return job.stop_reason, job.warnings
+    return (QUEUED, []) if job.background else ("interrupted", [INTERRUPTED])
+
+
+def make_outcome(job: Job) -> JobOutcome:
+    stop_reason, warnings = describe_ending(job)
     summary = (job.progress or {}).get("summary")
-    return JobOutcome(job.id, job.kind, job.status, bool(job.complete), *ending_of(job), summary)
+    complete = bool(job.complete)
+    return JobOutcome(job.id, job.kind, job.status, complete, stop_reason, warnings, summary)
+
+
+Headway = Progress  # renamed
+Step = SimpleProgress  # renamed
+Verdict = Completion  # renamed
+ending_of = describe_ending  # renamed
+outcome_of = make_outcome  # renamed

@@ -1,117 +1,86 @@
-"""Runs a job in this process: claim it, advance it to its end, and park it if interrupted."""
+"""Runs a job in this process: claims it, advances it to its end, and parks it if interrupted."""
 
 import logging
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any, Protocol
+from typing import Any
 
 from gleanery.core.errors import GleaneryError, StopRequested, WorkspaceError
 from gleanery.core.limits import MAX_WORKER_DEATHS
-from gleanery.jobs.deaths import explain_deaths
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.records import JobTakenError
+from gleanery.jobs.liveness import HEARTBEAT_SECONDS
+from gleanery.jobs.store import JobTakenError
 from gleanery.store.database import Database
 
-HEARTBEAT_SECONDS = 2.0
-
-_HAND_BACK_TRIES = 15
+_PARK_TRIES_IN_WORKER = 15
+_PARK_RETRY_SECONDS = 1.0
 _CANCELLED = ("cancelled", "The job was cancelled.")
 _log = logging.getLogger("gleanery")
 
-
-class Handler(Protocol):
-    """The work of one job. It keeps in memory what it needs, and writes through its lease."""
-
-    def advance(self) -> bool:
-        """Work for a moment, then commit the results with the checkpoint. True once finished."""
-
-    def abandon(self, reason: str, message: str) -> None:
-        """End the job early, keeping what is committed. `reason` is `cancelled` or `error`."""
-
-    def close(self) -> None: ...
-
-
-Handlers = Mapping[str, Callable[[Lease], Handler]]
+_MakeHandler = Callable[[Lease], Handler]
 
 
 def run_job(
     database: Database,
     job_id: str,
-    handlers: Handlers,
+    make_handler: _MakeHandler,
     stop: threading.Event | None = None,
     afterwards: Callable[[], object] | None = None,
 ) -> bool:
-    """True if the job ended, and False if Ctrl-C parked it. A worker passes its own `stop`.
+    """Return True if the job ended, and False if it was parked.
 
+    A worker passes its own `stop`. With none, the job runs in the foreground until Ctrl-C.
     `afterwards` is called once the job has ended, while the lease is still being renewed.
     """
-    is_attended, stop = stop is None, stop or threading.Event()
+    in_foreground = stop is None
+    stop = stop or threading.Event()
     with stopping_on_signal(stop):
         lease = Lease(database, job_id, stop)
         try:
             with _heartbeat(lease):
-                if not is_attended and lease.worker_deaths >= MAX_WORKER_DEATHS:
-                    _fail_for_deaths(lease, handlers)
-                elif handler := _handler_for(lease, handlers, is_attended):
-                    with closing(handler):
-                        if not _drive(lease, handler):
-                            return False
-                if afterwards:
+                has_ended = _run_claimed(lease, make_handler, in_foreground)
+                if has_ended and afterwards:
                     afterwards()
-                return True
+                return has_ended
         except WorkspaceError as error:
-            _hand_back(lease, error, 1 if is_attended else _HAND_BACK_TRIES)
+            _park_after_outage(lease, error, 1 if in_foreground else _PARK_TRIES_IN_WORKER)
             error.add_note("What was stored is kept, and `gleanery resume` goes on from there.")
             raise
 
 
-def _handler_for(lease: Lease, handlers: Handlers, is_attended: bool) -> Handler | None:
-    """None if the job is cancelled and could not have been run here."""
+def _run_claimed(lease: Lease, make_handler: _MakeHandler, in_foreground: bool) -> bool:
+    if not in_foreground and lease.worker_deaths >= MAX_WORKER_DEATHS:
+        _fail_for_deaths(lease, make_handler)
+        return True
+    handler = _open_handler(lease, make_handler, in_foreground)
+    if handler is None:
+        return True
+    with closing(handler):
+        return _advance_to_end(lease, handler)
+
+
+def _open_handler(lease: Lease, make_handler: _MakeHandler, in_foreground: bool) -> Handler | None:
+    """None if the handler cannot be made but the job is cancelled, and so has been ended."""
     try:
-        return handlers[lease.job.kind](lease)
+        return make_handler(lease)
     except (JobTakenError, WorkspaceError):
         raise
     except Exception as error:
-        if is_attended and not lease.cancelled:
-            lease.park(_cause(error))  # its user can mend that, as by setting a key, and resume
-            raise
-        ending = _CANCELLED if lease.cancelled else ("error", _cause(error))
-        with lease.commit() as connection:
-            lease.give_up(connection, *ending)
         if lease.cancelled:
+            _give_up(lease, *_CANCELLED)
             return None
+        if in_foreground:
+            lease.park(_describe(error))  # the user can mend it, as by setting a key, and resume
+        else:
+            _give_up(lease, "error", _describe(error))
         raise
 
 
-def _fail_for_deaths(lease: Lease, handlers: Handlers) -> None:
-    deaths = lease.worker_deaths
-    ending = _CANCELLED if lease.cancelled else ("error", explain_deaths(lease.job.id, deaths))
-    if deaths > MAX_WORKER_DEATHS:  # even making its handler, to end it, has killed a worker
-        with lease.commit() as connection:
-            lease.give_up(connection, *ending)
-    elif handler := _handler_for(lease, handlers, is_attended=False):
-        with closing(handler):
-            handler.abandon(*ending)
-
-
-def _hand_back(lease: Lease, error: WorkspaceError, tries: int) -> None:
-    """Free the job as soon as the database answers. Failing that, its lease runs out."""
-    for attempt in range(tries):
-        time.sleep(bool(attempt))
-        with suppress(WorkspaceError):
-            with suppress(JobTakenError):
-                lease.park(str(error))
-            return
-
-
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
-
-
-def _drive(lease: Lease, handler: Handler) -> bool:
+def _advance_to_end(lease: Lease, handler: Handler) -> bool:
     try:
         while not lease.stop.is_set():
             if handler.advance():
@@ -121,13 +90,48 @@ def _drive(lease: Lease, handler: Handler) -> bool:
     except (JobTakenError, WorkspaceError):
         raise  # nothing more can be written, and the job can be resumed
     except Exception as error:
-        handler.abandon("error", _cause(error))
+        handler.abandon("error", _describe(error))
         raise
     if lease.cancelled:
         handler.abandon(*_CANCELLED)
     else:
         lease.park()
     return lease.cancelled
+
+
+def _fail_for_deaths(lease: Lease, make_handler: _MakeHandler) -> None:
+    """End a job that keeps killing its workers."""
+    message = (
+        f"The job's worker died {lease.worker_deaths} times while the job got no further, so it is "
+        "not tried again. The cause may be too little memory. What it stored is kept, and "
+        f"`gleanery jobs retry {lease.job.id}` tries once more."
+    )
+    ending = _CANCELLED if lease.cancelled else ("error", message)
+    if lease.worker_deaths > MAX_WORKER_DEATHS:  # even making its handler has killed a worker
+        _give_up(lease, *ending)
+    elif handler := _open_handler(lease, make_handler, in_foreground=False):
+        with closing(handler):
+            handler.abandon(*ending)
+
+
+def _give_up(lease: Lease, reason: str, message: str) -> None:
+    with lease.commit() as connection:
+        lease.give_up(connection, reason, message)
+
+
+def _park_after_outage(lease: Lease, error: WorkspaceError, tries: int) -> None:
+    """Release the job as soon as the database answers. Failing that, its lease runs out."""
+    for attempt in range(tries):
+        if attempt:
+            time.sleep(_PARK_RETRY_SECONDS)
+        with suppress(WorkspaceError):
+            with suppress(JobTakenError):
+                lease.park(str(error))
+            return
+
+
+def _describe(error: Exception) -> str:
+    return str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
 
 
 @contextmanager
@@ -155,7 +159,7 @@ def _heartbeat(lease: Lease) -> Iterator[None]:
 
 @contextmanager
 def stopping_on_signal(stop: threading.Event) -> Iterator[None]:
-    """The first Ctrl-C lets the runner store what it has; the second interrupts it."""
+    """The first Ctrl-C or SIGTERM sets `stop`, and the second raises `KeyboardInterrupt`."""
 
     def on_signal(number: int, frame: object) -> None:
         if stop.is_set():
@@ -163,16 +167,17 @@ def stopping_on_signal(stop: threading.Event) -> Iterator[None]:
         stop.set()
 
     # A program's own handlers stay, and only the main thread may set any.
-    usual: dict[int, Any] = {
+    defaults: dict[int, Any] = {
         signal.SIGINT: signal.default_int_handler,
         signal.SIGTERM: signal.SIG_DFL,
     }
-    is_main = threading.current_thread() is threading.main_thread()
-    taken = [number for number in usual if is_main and signal.getsignal(number) is usual[number]]
-    for number in taken:
+    replaced = []
+    if threading.current_thread() is threading.main_thread():
+        replaced = [number for number in defaults if signal.getsignal(number) is defaults[number]]
+    for number in replaced:
         signal.signal(number, on_signal)
     try:
         yield
     finally:
-        for number in taken:
-            signal.signal(number, usual[number])
+        for number in replaced:
+            signal.signal(number, defaults[number])

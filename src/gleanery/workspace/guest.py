@@ -1,9 +1,7 @@
 """The workspace as a server offers it to one user, with the verbs that only servers need."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from gleanery.collect.request import checked_phase
 from gleanery.collect.status import list_rows
@@ -12,7 +10,7 @@ from gleanery.core.limits import check_count
 from gleanery.core.records import LOCAL_USER, ResultPage, check_window
 from gleanery.curate.imports.type_changes import add_type
 from gleanery.fetch.execution import check_engine, execution
-from gleanery.jobs.records import UNFINISHED, JobTakenError, create_job
+from gleanery.jobs.records import create_job
 from gleanery.scrape import drafts
 from gleanery.scrape import request as checks
 from gleanery.scrape.files.reader import sent_recipe
@@ -20,6 +18,9 @@ from gleanery.scrape.recipe import Extraction, ScrapeRequest
 from gleanery.store import tokens
 from gleanery.workspace import Workspace
 from gleanery.workspace.base import Json
+
+if TYPE_CHECKING:
+    from gleanery.jobs.worker import OnDemandWorker
 
 
 class Guest(Workspace):
@@ -40,19 +41,13 @@ class Guest(Workspace):
 
     def job_with_result(self, job_id: str) -> Json:
         """`result` is what the verb that started it would return, as things stand."""
-        listed, job = self.job(job_id), self._job(job_id)
-        kind = self._job_kinds().get(job.kind)
-        result = asdict(kind.outcome(job)) if kind else {}
-        return listed | {"result": {n: v for n, v in result.items() if n not in listed}}
+        return self._launcher.describe_with_result(job_id)
 
-    def see_to(self, job_id: str, stop: threading.Event) -> None:
-        """Run a queued job here, and what its end queues, unless a worker is quicker."""
-        if (job := self._job(job_id)).background and job.status in UNFINISHED:
-            with suppress(JobTakenError):
-                try:
-                    self._work_on(job, stop)
-                finally:
-                    self._run_sequels(job)
+    def on_demand_worker(self) -> "OnDemandWorker":
+        """A worker that runs only the jobs that it is asked to. The caller closes it."""
+        from gleanery.jobs.worker import OnDemandWorker  # DBOS is slow to import
+
+        return OnDemandWorker(self._database, self._settings, self._job_kinds_of)
 
     def analyse(
         self,

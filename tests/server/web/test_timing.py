@@ -87,7 +87,8 @@ def test_a_run_that_ends_as_its_job_is_shown_still_leads_to_its_dataset(
 
     def before_the_run(desk, job_id):
         found = read(desk, job_id)
-        desk.see_to(job_id, threading.Event())
+        if found["status"] == "queued":
+            desk.resume(job_id)
         return found
 
     monkeypatch.setattr(Desk, "job_with_result", before_the_run)

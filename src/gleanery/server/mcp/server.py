@@ -14,7 +14,6 @@ from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.text import nearest, require_storable, storable, without_commands
 from gleanery.core.url_secrets import without_secrets
 from gleanery.core.version import VERSION
-from gleanery.server.mcp.errands import Errands
 from gleanery.server.mcp.tools import Tools
 from gleanery.workspace.guest import Guest
 
@@ -30,8 +29,8 @@ _ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_
 
 def serve_stdio(workspace: Guest) -> None:
     """Until the client hangs up. Jobs that are under way then go back to the queue."""
-    with closing(Errands()) as errands:
-        _offering(Tools(lambda context: workspace, errands.see_to)).run("stdio")
+    with closing(workspace.on_demand_worker()) as worker:
+        _offering(Tools(lambda context: workspace, worker.request)).run("stdio")
 
 
 def http_server() -> MCPServer:
@@ -42,7 +41,7 @@ def http_server() -> MCPServer:
         guest: Guest = request.state.workspace
         return guest
 
-    return _offering(Tools(caller, lambda workspace, job_id: None))
+    return _offering(Tools(caller, lambda job_id: None))
 
 
 def _offering(tools: Tools) -> MCPServer:

@@ -38,10 +38,10 @@ _POLL_SECONDS = 0.2
 
 class Tools:
     def __init__(
-        self, caller: Callable[[Context], Guest], see_to: Callable[[Guest, str], None]
+        self, caller: Callable[[Context], Guest], request_run: Callable[[str], None]
     ) -> None:
-        """`see_to` makes sure that a queued job will be run."""
-        self._caller, self._see_to = caller, see_to
+        """`request_run` makes sure that a queued job will be run."""
+        self._caller, self._request_run = caller, request_run
 
     def search_dataset(
         self,
@@ -187,14 +187,14 @@ class Tools:
         workspace = self._caller(context)
         found = workspace.search(query, **asked)
         for job_id in found["job_ids"]:
-            self._see_to(workspace, job_id)
+            self._request_run(job_id)
         return Hits(**paged(found["items"], found["total"], asked["offset"], found["warnings"]))
 
     def _followed(self, workspace: Guest, job_id: str, wait: float) -> Job:
         deadline = time.monotonic() + wait
         while (status := workspace.job(job_id)["status"]) in ("queued", "running"):
             if status == "queued":
-                self._see_to(workspace, job_id)
+                self._request_run(job_id)
             if time.monotonic() >= deadline:
                 break
             time.sleep(_POLL_SECONDS)

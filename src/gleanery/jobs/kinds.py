@@ -1,0 +1,47 @@
+"""What a kind of job must provide.
+
+To add a kind, write its `Handler` in the `job.py` of the feature that it belongs to, and register
+a `JobKind` under its name in `gleanery/workspace/job_kinds.py`. A verb then starts it with
+`Launcher.submit`. Resuming, cancelling, retrying and running in the background need no more code.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+import sqlalchemy as sa
+
+from gleanery.core.settings import Settings
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import OnProgress
+from gleanery.jobs.store import Job, copy_job
+
+
+class Handler(Protocol):
+    """The work of one job. It keeps in memory what it needs, and writes through its lease."""
+
+    def advance(self) -> bool:
+        """Work for a moment, then commit the results with the checkpoint. True once finished."""
+
+    def abandon(self, reason: str, message: str) -> None:
+        """End the job early, keeping what is committed. `reason` is `cancelled` or `error`."""
+
+    def close(self) -> None: ...
+
+
+class JobKind(NamedTuple):
+    handler: Callable[[Lease, Settings, OnProgress], Handler]
+    """Makes the handler, which goes on from `lease.job.checkpoint` if there is one."""
+    outcome: Callable[[Job], Any]
+    """The job's result so far: a dataclass with `job_id`, `complete`, `stop_reason`, `warnings`."""
+    deliver: Callable[[Job], Any] | None = None
+    """Writes the job's output file, and returns the outcome."""
+    again: Callable[[sa.Connection, Job], str] = copy_job
+    """Prepares the retry of a job that has ended, and returns the id of the job to run."""
+    local_file: Callable[[Job], str | None] = lambda job: None
+    """A file that the job reads or writes, and that a worker elsewhere could not reach."""
+    awaited: Callable[[sa.Connection, Job], Any | None] | None = None
+    """The outcome that `deliver` gave in another process, or None until it has."""
+
+
+JobKinds = Mapping[str, JobKind]
+"""By the name that is stored in `jobs.kind`."""

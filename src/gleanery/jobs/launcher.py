@@ -1,0 +1,269 @@
+"""Starts, queues, resumes, retries and cancels one user's jobs, whatever their kind."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
+from gleanery.core.records import ResultPage, check_window
+from gleanery.core.settings import Settings
+from gleanery.jobs import store
+from gleanery.jobs.kinds import Handler, JobKind, JobKinds
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import Interrupted, OnProgress, Progress
+from gleanery.jobs.runner import run_job
+from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError
+from gleanery.store.database import Database
+
+_WAIT_POLL_SECONDS = 0.25
+
+
+class _CannotQueueError(UsageError):
+    """The job uses a file that a worker may not."""
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """Most methods return the outcome of the job's kind: a `Run`, a `Crawl` and so on."""
+
+    database: Database
+    settings: Settings
+    user_id: str
+    kinds: JobKinds
+    is_local: bool = True
+    """False if the request came through a server, whose files the user may not touch."""
+
+    def submit(
+        self,
+        kind: str,
+        arguments: dict[str, Any],
+        background: bool,
+        on_progress: OnProgress | None = None,
+    ) -> Any:
+        """Create a job and start it."""
+        job_id = store.create_job(self.database, self.user_id, kind, arguments)
+        return self.start(job_id, background, on_progress)
+
+    def queue_once(self, kind: str, arguments: dict[str, Any], log_message: str) -> str:
+        """Queue a background job unless the same one is under way, and return its id."""
+        with self.database.write() as connection:
+            job_id, is_new = store.add_job_once(connection, self.user_id, kind, arguments)
+            if is_new:
+                store.hand_to_workers(connection, job_id, log_message)
+        return job_id
+
+    def start(self, job_id: str, background: bool, on_progress: OnProgress | None = None) -> Any:
+        """Launch a new job. One that was wrongly asked for is not left to be resumed."""
+        try:
+            return self.launch(job_id, background, on_progress)
+        except _CannotQueueError:
+            with self.database.write() as connection:
+                store.delete_job(connection, job_id)
+            raise
+        except UsageError:
+            if self.get(job_id).status in UNFINISHED:
+                self.cancel(job_id)
+            raise
+
+    def launch(self, job_id: str, background: bool, on_progress: OnProgress | None = None) -> Any:
+        """Queue the job, or run it here. Raises `Interrupted` if Ctrl-C parks it."""
+        job = self.get(job_id)
+        if background:
+            return self._queue(job)
+        try:
+            has_ended = self.run_here(job, on_progress)
+        except (JobTakenError, WorkspaceError):
+            raise
+        except GleaneryError as error:
+            for problem in self._run_follow_ups(job):
+                error.add_note(problem)
+            raise
+        outcome = self._deliver(job)
+        if not has_ended:
+            raise Interrupted(outcome)
+        return replace(outcome, warnings=[*outcome.warnings, *self._run_follow_ups(job)])
+
+    def resume(
+        self, job_id: str | None, background: bool, on_progress: OnProgress | None = None
+    ) -> list[Any]:
+        """Go on with one interrupted job, or with all that no live process is running."""
+        if job_id is not None:
+            return [self.launch(job_id, background, on_progress)]
+        outcomes = []
+        for unfinished in store.unfinished_jobs(self.database, self.user_id):
+            try:
+                outcomes.append(self.launch(unfinished, background, on_progress))
+            except JobTakenError:
+                continue
+            except WorkspaceError:
+                raise
+            except GleaneryError as error:  # the others go on
+                job = self.get(unfinished)
+                outcomes.append(replace(self._kind(job).outcome(job), warnings=[str(error)]))
+        return outcomes
+
+    def retry(
+        self, job_id: str, background: bool | None, on_progress: OnProgress | None = None
+    ) -> Any:
+        """Try a job that has ended again. If `background` is None, it runs where it ran before."""
+        job = self.get(job_id)
+        if job.status in UNFINISHED:
+            verb = "jobs wait` follows" if job.background else "resume` goes on with"
+            raise UsageError(f"Job {job_id} has not ended. `gleanery {verb} it.")
+        with self.database.write() as connection:
+            retry_id = self._kind(job).again(connection, job)
+            store.write_log(connection, job_id, f"Tried again as {retry_id}.")
+        if background is None:
+            background = job.background
+        return self.start(retry_id, background, on_progress)
+
+    def cancel(self, job_id: str) -> JobInfo:
+        """End a job, keeping what it has stored. One that is running ends within seconds."""
+        job = self.get(job_id)
+        if job.status not in UNFINISHED:
+            raise JobTakenError(f"Job {job_id} has already ended ({job.status}).")
+        with self.database.write() as connection:
+            store.request_cancel(connection, job_id)
+        with suppress(JobTakenError):  # its runner will see the request
+            self.run_here(job)
+        return self.describe(job_id)
+
+    def wait(self, job_id: str, timeout: float | None = None) -> Any:
+        """The job's outcome once it has ended, or as it stands after `timeout` seconds.
+
+        It waits for the job's output file too, and raises if that could not be written.
+        """
+        started = time.monotonic()
+        while True:
+            job = self.get(job_id)
+            if (outcome := self._final_outcome(job)) is not None:
+                return outcome
+            if timeout is not None and time.monotonic() - started >= timeout:
+                return self._kind(job).outcome(job)
+            time.sleep(_WAIT_POLL_SECONDS)
+
+    def get(self, job_id: str) -> Job:
+        """Raises `NotFoundError` unless the user may see the job."""
+        return store.get_job(self.database, self.user_id, job_id)
+
+    def list_jobs(self, status: str | None, limit: int | None, offset: int) -> ResultPage[JobInfo]:
+        limit, offset = check_window(limit, offset)
+        with self.database.read() as connection:
+            return store.list_jobs(
+                connection, self.user_id, status=status, limit=limit, offset=offset
+            )
+
+    def describe(self, job_id: str) -> JobInfo:
+        self.get(job_id)
+        with self.database.read() as connection:
+            return store.list_jobs(connection, self.user_id, job_id=job_id)[0]
+
+    def describe_with_result(self, job_id: str) -> dict[str, Any]:
+        """As `describe`, with the other fields of the job's outcome under `result`."""
+        info, job = self.describe(job_id), self.get(job_id)
+        outcome = asdict(self._kind(job).outcome(job)) if job.kind in self.kinds else {}
+        result = {name: value for name, value in outcome.items() if name not in info}
+        return {**info, "result": result}
+
+    def read_log(self, job_id: str) -> list[JobLogLine]:
+        self.get(job_id)
+        with self.database.read() as connection:
+            return store.read_log(connection, job_id)
+
+    def run_here(
+        self,
+        job: Job,
+        on_progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+        afterwards: Callable[[], object] | None = None,
+    ) -> bool:
+        """Call `run_job` with the handler of the job's kind. False if the job was parked."""
+
+        def make_handler(lease: Lease) -> Handler:
+            def report(progress: Progress) -> None:
+                lease.set_progress(progress)
+                if on_progress:
+                    on_progress(progress)
+
+            return self._kind(job).handler(lease, self.settings, report)
+
+        return run_job(self.database, job.id, make_handler, stop, afterwards)
+
+    def run_in_worker(self, job: Job, stop: threading.Event) -> str:
+        """Run the job and write its output. Returns a few words for the worker's log."""
+        ending = "handed back."
+
+        def deliver() -> None:
+            nonlocal ending
+            try:
+                outcome = self._deliver(job)
+            except GleaneryError as error:
+                ending = str(error)
+                remarks = [ending]
+            else:
+                completeness = "complete" if outcome.complete else "incomplete"
+                ending = f"{completeness} ({outcome.stop_reason})."
+                already_logged = len(self.get(job.id).warnings)
+                remarks = outcome.warnings[already_logged:]
+            if remarks:
+                with self.database.write() as connection:
+                    store.write_log(connection, job.id, *remarks)
+
+        self.run_here(job, stop=stop, afterwards=deliver)
+        return ending
+
+    def _kind(self, job: Job) -> JobKind:
+        if job.kind not in self.kinds:
+            raise GleaneryError(f"Job {job.id} is of the kind {job.kind!r}, which is not resumed.")
+        return self.kinds[job.kind]
+
+    def _queue(self, job: Job) -> Any:
+        kind = self._kind(job)
+        path = kind.local_file(job)
+        if path and not self.is_local:
+            raise _CannotQueueError(
+                "That reads or writes a file, which only the command line may do."
+            )
+        if path and not self.database.is_sqlite:
+            raise _CannotQueueError(
+                f"A worker on PostgreSQL may be on another machine, and cannot use {path}. "
+                "Run this without --background, or export the dataset afterwards."
+            )
+        with self.database.write() as connection:
+            store.refuse_if_running(connection, store.lock_unfinished(connection, job.id))
+            store.hand_to_workers(connection, job.id, "Queued.")
+        return kind.outcome(self.get(job.id))
+
+    def _deliver(self, job: Job) -> Any:
+        kind = self._kind(job)
+        return (kind.deliver or kind.outcome)(self.get(job.id))
+
+    def _final_outcome(self, job: Job) -> Any | None:
+        """None until the job has ended and its output has been written."""
+        if job.status in UNFINISHED:
+            return None
+        kind = self._kind(job)
+        if kind.awaited is None:
+            return kind.outcome(job)
+        with self.database.read() as connection:
+            return kind.awaited(connection, job)
+
+    def _run_follow_ups(self, job: Job) -> list[str]:
+        """Run the jobs that this one's end has queued, such as a webhook's call.
+
+        A foreground command cannot count on a worker for them. Returns what went wrong.
+        """
+        if self.get(job.id).status in UNFINISHED:
+            return []
+        problems = []
+        for child_id in store.unfinished_jobs(self.database, self.user_id, parent_id=job.id):
+            try:
+                self.run_here(self.get(child_id))
+            except JobTakenError:
+                continue
+            except GleaneryError as error:
+                problems.append(f"{error} `gleanery jobs retry {child_id}` tries again.")
+        return problems
