@@ -7,7 +7,7 @@ from gleanery.core.settings import load_settings
 from gleanery.fetch.execution import build_execution
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
-from gleanery.jobs.records import create_job
+from gleanery.jobs.store import create_job
 from gleanery.scrape import request as checks
 from gleanery.scrape.assisted.recon import assisted_recon
 from gleanery.scrape.page_access import open_pages

@@ -19,7 +19,7 @@ from gleanery.core.errors import StopRequested, UsageError
 from gleanery.core.settings import load_settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
-from gleanery.jobs.records import create_job
+from gleanery.jobs.store import create_job
 from gleanery.jobs.vectors import vectors_for
 
 OPENAI = "openai:text-embedding-3-small"

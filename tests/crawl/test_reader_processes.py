@@ -10,7 +10,7 @@ from support.venue import page, paths
 from gleanery import Workspace
 from gleanery.crawl import readers
 from gleanery.crawl.reader_process import ReaderProcess
-from gleanery.jobs.processes import may_live
+from gleanery.jobs.liveness import may_be_alive
 
 COLUMNS = ("url", "title", "md", "html", "content_hash")
 
@@ -62,6 +62,6 @@ print((reader := ReaderProcess())._process.pid, flush=True); input()"""
     piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **piped) as crawl:
         reader = f"{int(crawl.stdout.readline())}@{socket.gethostname()}"
-        assert may_live(reader)
+        assert may_be_alive(reader)
         crawl.kill()
-    until(lambda: not may_live(reader))
+    until(lambda: not may_be_alive(reader))

@@ -8,9 +8,9 @@ from support.catalogue import path_of, serve_listing
 from support.processes import until, worker
 from support.site import Reply
 
-from gleanery.jobs.leases import Lease, reopen
-from gleanery.jobs.records import create_job, get_job, hand_to_workers
+from gleanery.jobs.leases import Lease
 from gleanery.jobs.runner import run_job
+from gleanery.jobs.store import create_job, get_job, hand_to_workers, reopen
 from gleanery.store.schema import jobs
 
 

@@ -10,7 +10,7 @@ from gleanery.curate.similarity.links import ensure_links, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import Access
-from gleanery.jobs.records import create_job
+from gleanery.jobs.store import create_job
 from gleanery.store.schema import crawl_jobs, jobs
 
 

@@ -112,7 +112,7 @@ def log(
 @jobs.command()
 def wait(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
     """Show a job's progress until it ends, and exit as its command would have."""
-    from gleanery.jobs.outcomes import Step
+    from gleanery.jobs.outcomes import SimpleProgress
 
     workspace = open_workspace(context, db)
     found = workspace.job(job_id := _id(workspace, job))
@@ -122,7 +122,7 @@ def wait(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = N
         note_if_no_worker(workspace)
     with screen.progress_bar("Waiting") as show_progress:
         while not (found := workspace.job(job_id))["finished_at"]:
-            show_progress(Step(**found["progress"] or {"summary": found["status"]}))
+            show_progress(SimpleProgress(**found["progress"] or {"summary": found["status"]}))
             time.sleep(0.5)
     _conclude(workspace, lambda on_progress: workspace.wait(job_id), as_json)
 

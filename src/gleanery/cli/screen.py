@@ -17,7 +17,7 @@ from gleanery.core.text import clean, storable
 from gleanery.core.urls.secrets import without_secrets
 
 if TYPE_CHECKING:
-    from gleanery.jobs.outcomes import Headway
+    from gleanery.jobs.outcomes import Progress as Headway
 
 PREVIEW_ROWS = 8
 _MOST_LAID_OUT = 1000

@@ -11,7 +11,7 @@ from gleanery.collect.request import TABLES, Phase, Request
 from gleanery.collect.state import awaits_score
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.urls import origin
-from gleanery.jobs.leases import running_jobs
+from gleanery.jobs.liveness import running_jobs
 
 _LOOKAHEAD = 500
 

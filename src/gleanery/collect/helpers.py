@@ -6,9 +6,8 @@ import sqlalchemy as sa
 
 from gleanery.collect.request import TABLES, Checkpoint, Request
 from gleanery.core.records import utc_now
-from gleanery.jobs.leases import running_jobs
-from gleanery.jobs.presence import live_workers
-from gleanery.jobs.records import UNFINISHED, Job, add_job, hand_to_workers
+from gleanery.jobs.liveness import live_workers, running_jobs
+from gleanery.jobs.store import UNFINISHED, Job, add_job, hand_to_workers
 from gleanery.store.schema import jobs
 
 

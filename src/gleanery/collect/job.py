@@ -30,7 +30,7 @@ from gleanery.core.errors import (
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, Step
+from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, SimpleProgress
 
 _WAIT_SECONDS, _HELPERS_SECONDS = 0.2, 0.5
 
@@ -134,7 +134,7 @@ class CollectJob:
     def _tell(self) -> None:
         what = "source" if self._request.phase == "collect" else "candidate"
         summary = counted(self._state.tried + self._state.rescored, what)
-        self._report(Step(summary, min(self._stored / max(self._expected, 1), 1)))
+        self._report(SimpleProgress(summary, min(self._stored / max(self._expected, 1), 1)))
 
     def _take(self, connection: sa.Connection) -> list[Task]:
         """The other phase's stale rows come first, since their scores decide what is listed."""

@@ -10,8 +10,8 @@ from gleanery.crawl.page_store import delete_pages
 from gleanery.crawl.request import KIND
 from gleanery.curate.entity_queries import DELETED
 from gleanery.curate.extraction import job as extraction
-from gleanery.jobs.leases import running_jobs
-from gleanery.jobs.records import Job, JobTakenError
+from gleanery.jobs.liveness import running_jobs
+from gleanery.jobs.store import Job, JobTakenError
 from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
 
 

@@ -14,7 +14,7 @@ from gleanery.crawl.verdict import verdict_of
 from gleanery.crawl.walk import Walk
 from gleanery.curate.extraction.job import PageExtractor
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 
 
 class CrawlJob:
@@ -85,7 +85,9 @@ class CrawlJob:
         if self._report:
             state = self._state
             self._report(
-                Step(counted(state.pages, "page"), state.fetches / self._request.max_pages)
+                SimpleProgress(
+                    counted(state.pages, "page"), state.fetches / self._request.max_pages
+                )
             )
 
     @contextmanager

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from gleanery.crawl.queries import counts_of
-from gleanery.jobs.outcomes import ending_of
-from gleanery.jobs.records import Job
+from gleanery.jobs.outcomes import describe_ending
+from gleanery.jobs.store import Job
 from gleanery.store.schema import crawl_jobs
 
 
@@ -44,6 +44,6 @@ def crawl_of(connection: sa.Connection, job: Job) -> Crawl:
         connection.execute(url).scalar_one(),
         job.status,
         bool(job.complete),
-        *ending_of(job),
+        *describe_ending(job),
         **counts_of(connection, crawl_id),
     )

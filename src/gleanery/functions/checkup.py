@@ -16,7 +16,7 @@ from gleanery.core.settings import Settings, load_settings, settings_file
 from gleanery.core.text import counted
 from gleanery.fetch.browser.chromium import check_browser
 from gleanery.fetch.firecrawl.request import find_endpoint
-from gleanery.jobs.presence import live_workers
+from gleanery.jobs.liveness import live_workers
 from gleanery.store.database import Database
 
 State = Literal["ready", "absent", "broken"]

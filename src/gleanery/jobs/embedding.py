@@ -7,7 +7,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import embedder_for, kept_vectors
 
 _BATCH = 2_000
@@ -33,7 +33,9 @@ class EmbeddingJob:
         batch = list(islice(self._texts, _BATCH))
         kept_vectors(self._lease.database, self._embedder, list(filter(None, batch)))
         self._done += len(batch)
-        self._report(Step(counted(self._done, "row"), min(self._done / max(self._total, 1), 1)))
+        self._report(
+            SimpleProgress(counted(self._done, "row"), min(self._done / max(self._total, 1), 1))
+        )
         if not batch:
             self._on_end()
             with self._lease.commit() as connection:

@@ -7,7 +7,7 @@ from gleanery.ai.endpoints import endpoint_of
 from gleanery.ai.model import LanguageModel
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.records import get_job
+from gleanery.jobs.store import get_job
 from gleanery.store.database import Database
 from gleanery.store.model_cache import StoredReplies
 from gleanery.store.model_ledger import StoredLedger, charged_lately, usage_by_model

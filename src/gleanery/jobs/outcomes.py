@@ -74,8 +74,6 @@ def make_outcome(job: Job) -> JobOutcome:
     return JobOutcome(job.id, job.kind, job.status, complete, stop_reason, warnings, summary)
 
 
-Headway = Progress  # renamed
 Step = SimpleProgress  # renamed
 Verdict = Completion  # renamed
 ending_of = describe_ending  # renamed
-outcome_of = make_outcome  # renamed

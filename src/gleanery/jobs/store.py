@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
 from gleanery.core.records import ResultPage, iso, new_id, utc_now
 from gleanery.core.text import clean
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 from gleanery.jobs.liveness import is_held, live_workers, running_jobs
 from gleanery.store.batches import insert_rows, rows_in_window
 from gleanery.store.database import Database, clock

@@ -16,9 +16,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.core import loop
-from gleanery.core.arguments import checked_count
 from gleanery.core.errors import GleaneryError, NewerWorkspaceError, UsageError, WorkspaceError
-from gleanery.core.limits import MAX_WORKER_DEATHS
+from gleanery.core.limits import MAX_WORKER_DEATHS, check_count
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, origin
 from gleanery.jobs import liveness
@@ -53,7 +52,7 @@ def run_worker(
     stop: threading.Event | None = None,
 ) -> None:
     """Run every user's jobs until Ctrl-C or `stop`. `start_due` queues the scheduled ones."""
-    concurrency = checked_count("concurrency", concurrency) or 1
+    concurrency = check_count("concurrency", concurrency) or 1
     if concurrency > _MAX_CONCURRENCY:
         raise UsageError(f"A worker runs at most {_MAX_CONCURRENCY} jobs at once.")
     stop = stop or threading.Event()

@@ -31,8 +31,8 @@ from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model
 from gleanery.jobs.outcomes import OnProgress
-from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
+from gleanery.jobs.store import Job, create_job
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.jobs import JobKind, Jobs
 

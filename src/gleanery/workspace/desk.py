@@ -8,7 +8,7 @@ from gleanery.curate.entity_queries import EntityFilter
 from gleanery.curate.review import golden_edits, pairs
 from gleanery.curate.review.entities import edit_entity, review_entities
 from gleanery.curate.similarity.links import PairFilter, count_unpublished, list_pairs
-from gleanery.jobs.records import UNFINISHED
+from gleanery.jobs.store import UNFINISHED
 from gleanery.scrape.lifecycle import unfinished_run
 from gleanery.scrape.preparation import REPAIRED
 from gleanery.workspace.base import Json, several

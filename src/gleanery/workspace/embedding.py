@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from gleanery.core.settings import Settings
 from gleanery.datasets.catalog import find_dataset
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import JobOutcome, OnProgress, outcome_of
-from gleanery.jobs.records import add_job_once, create_job, hand_to_workers
+from gleanery.jobs.outcomes import JobOutcome, OnProgress, make_outcome
 from gleanery.jobs.runner import Handler
+from gleanery.jobs.store import add_job_once, create_job, hand_to_workers
 from gleanery.workspace.base import Json
 from gleanery.workspace.browsing import Browsing
 from gleanery.workspace.jobs import JobKind, Jobs
@@ -54,7 +54,7 @@ class Embedding(Browsing, Jobs):
                 yield embedder
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        return super()._job_kinds() | {_KIND: JobKind(self._embedding_job, outcome_of)}
+        return super()._job_kinds() | {_KIND: JobKind(self._embedding_job, make_outcome)}
 
     def _embedding_job(self, lease: Lease, settings: Settings, report: OnProgress) -> Handler:
         from gleanery.datasets.frames import texts_to_embed

@@ -8,9 +8,9 @@ from gleanery.collect.status import list_rows
 from gleanery.core.entities.types import EntityType
 from gleanery.core.limits import check_count
 from gleanery.core.records import LOCAL_USER, ResultPage, check_window
-from gleanery.curate.imports.type_changes import add_type
-from gleanery.fetch.execution import check_engine, execution
-from gleanery.jobs.records import create_job
+from gleanery.curate.type_changes import add_type
+from gleanery.fetch.execution import build_execution, check_engine
+from gleanery.jobs.store import create_job
 from gleanery.scrape import drafts
 from gleanery.scrape import request as checks
 from gleanery.scrape.files.reader import sent_recipe
@@ -69,7 +69,7 @@ class Guest(Workspace):
             url=address,
             overrides=checks.checked_overrides(item_selector, next_selector, engine),
             extraction=Extraction(date_order=settings.date_order),
-            execution=execution(settings, obey_robots=True),
+            execution=build_execution(settings, obey_robots=True),
             access=access,
         )
         job_id = create_job(

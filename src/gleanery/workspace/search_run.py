@@ -7,7 +7,7 @@ from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.core.errors import ModelError, UsageError
 from gleanery.core.text import counted
 from gleanery.datasets.filters import Condition
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import kept_vectors
 from gleanery.search.ranking import Mode, Scores, best, joined
 from gleanery.store.database import Database
@@ -109,7 +109,7 @@ class SearchRun:
         for start in range(0, len(texts), AT_ONCE):
             if self._on_progress:
                 summary = f"Embedding {counted(len(texts), 'row')}"
-                self._on_progress(Step(summary, start / len(texts)))
+                self._on_progress(SimpleProgress(summary, start / len(texts)))
             kept_vectors(self._database, embedder, texts[start : start + AT_ONCE])
         if not lacking():
             shelf.note_embedded()

@@ -11,8 +11,8 @@ from gleanery.curate.similarity.outcome import KIND, Comparison, comparison_of
 from gleanery.curate.type_store import select_types
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
-from gleanery.jobs.records import create_job
 from gleanery.jobs.runner import Handler
+from gleanery.jobs.store import create_job
 from gleanery.workspace.base import Json, Names, several
 from gleanery.workspace.deciding import Deciding
 from gleanery.workspace.jobs import JobKind, Jobs

@@ -5,7 +5,7 @@ import threading
 
 from gleanery.core.errors import UsageError
 from gleanery.core.urls import is_web
-from gleanery.jobs.outcomes import outcome_of
+from gleanery.jobs.outcomes import make_outcome
 from gleanery.jobs.store import list_workers
 from gleanery.scrape import schedules, webhooks
 from gleanery.scrape.recipe_book import find_recipe
@@ -76,5 +76,5 @@ class Working(Jobs):
         return owner._job_kinds()
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(webhooks.WebhookJob, outcome_of, again=webhooks.called_again)
+        kind = JobKind(webhooks.WebhookJob, make_outcome, again=webhooks.called_again)
         return super()._job_kinds() | {webhooks.KIND: kind}

@@ -11,8 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
 from gleanery.core.errors import GleaneryError, UsageError
-from gleanery.core.text import nearest, require_storable, storable, without_commands
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.text import require_storable, storable, suggest, without_commands
+from gleanery.core.urls.secrets import without_secrets
 from gleanery.core.version import VERSION
 from gleanery.server.mcp.tools import Tools
 from gleanery.workspace.guest import Guest
@@ -87,4 +87,4 @@ def _refuse_unknown(arguments: dict[str, Any]) -> None:
     sent = (arguments["context"].request_context.params or {}).get("arguments") or {}
     for name in sent:
         if name not in known:
-            raise UsageError(f"There is no argument {name!r}. {nearest(name, known)}")
+            raise UsageError(f"There is no argument {name!r}. {suggest(name, known)}")

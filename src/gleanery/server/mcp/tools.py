@@ -9,8 +9,8 @@ from pydantic import Field
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
-from gleanery.core.slices import slice_of
-from gleanery.core.text import nearest
+from gleanery.core.records import take_page
+from gleanery.core.text import suggest
 from gleanery.server.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
 from gleanery.workspace.guest import Guest
 
@@ -97,7 +97,7 @@ class Tools:
 
         One whose `status` is not `complete` lacks rows, and its `warnings` say why.
         """
-        found = slice_of(self._caller(context).datasets(recipe), limit, offset)
+        found = take_page(self._caller(context).datasets(recipe), limit, offset)
         return Page(**paged(map(_dataset, found), found.total, offset))
 
     def read_rows(
@@ -115,7 +115,7 @@ class Tools:
         dataset = workspace.dataset(dataset_id)
         names = [field["name"] for field in dataset["schema"]["fields"]]
         for name in set(fields or ()).difference(names):
-            raise UsageError(f"There is no field {name!r}. {nearest(name, names)}")
+            raise UsageError(f"There is no field {name!r}. {suggest(name, names)}")
         found = workspace.items(dataset["id"], where=where, sort=sort, limit=limit, offset=offset)
         rows = ((item | item["extracted_data"]) for item in found)
         shown = ({name: row.get(name) for name in fields or names} for row in rows)
@@ -124,7 +124,7 @@ class Tools:
 
     def list_recipes(self, context: Context, limit: Limit = 20, offset: Offset = 0) -> Page:
         """List the recipes: listings that have been learned and can be run again."""
-        found = slice_of(self._caller(context).recipes(), limit, offset)
+        found = take_page(self._caller(context).recipes(), limit, offset)
         names = "id name description base_url status schedule datasets"
         return Page(**paged((_only(recipe, names) for recipe in found), found.total, offset))
 

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.jobs.liveness import live_workers  # noqa: F401 moved
