@@ -44,10 +44,9 @@ Sort = Annotated[
 CrawlName = Annotated[
     str, typer.Argument(metavar="CRAWL", help="Its id, its first URL, or `latest`.")
 ]
-FETCHING = "Fetching"
 
 
-def panelled(panel: str, metavar: str | None, help: str, *names: str) -> Any:
+def panelled(panel: str | None, metavar: str | None, help: str, *names: str) -> Any:
     """An option that the help shows under a heading."""
     parser = _milliseconds if metavar == "MS" else None
     return typer.Option(
@@ -60,19 +59,6 @@ def _milliseconds(text: str) -> int:
         return int(text)
     except ValueError:
         raise typer.BadParameter("Give whole milliseconds: 500 is half a second.") from None
-
-
-Delay = Annotated[int | None, panelled(FETCHING, "MS", "Between requests to a host (1000).")]
-Concurrency = Annotated[int | None, panelled(FETCHING, "N", "Pages fetched at once (1).")]
-Attempts = Annotated[int | None, panelled(FETCHING, "N", "Tries for each page (3).")]
-Backoff = Annotated[int | None, panelled(FETCHING, "MS", "Before a retry; doubles (2000).")]
-Timeout = Annotated[int | None, panelled(FETCHING, "MS", "For each page (30000).")]
-Headers = Annotated[list[str] | None, panelled(FETCHING, "'NAME: VALUE'", "Send to this site.")]
-Cookies = Annotated[list[str] | None, panelled(FETCHING, "NAME=VALUE", "Send to this site.")]
-Proxy = Annotated[str | None, panelled(FETCHING, "URL", "An HTTP proxy.")]
-IgnoreRobots = Annotated[
-    bool, panelled(FETCHING, None, "Disregard robots.txt and its Crawl-delay.", "--ignore-robots")
-]
 
 
 def open_workspace(context: typer.Context, db: str | None) -> "Workspace":

@@ -1,0 +1,194 @@
+"""Options models: each verb lists its options once, in a dataclass in its feature's `options.py`.
+
+The Python method, the command, the REST body, the MCP tool and the recipe file all take their
+fields from that class, so a new option is added there and is then read by the verb. This module
+has the parts that verbs share. The command line imports it at start, so it must stay light.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from functools import reduce
+from operator import or_
+from types import NoneType, UnionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
+
+from gleanery.core.limits import MAX_COUNT
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
+
+Engine = Literal["http", "browser", "firecrawl"]
+Names = str | Sequence[str] | None
+"""One name, several, or none."""
+
+COUNT = (1, MAX_COUNT)
+FETCHING = "Fetching"
+
+
+def as_names(given: Names) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+@dataclass(frozen=True)
+class Option:
+    """How front ends present a field. One that lacks this annotation is for Python alone.
+
+    The command's help lists it under the `HEADING` of the class that declares it.
+    """
+
+    help: str
+    metavar: str | None = None
+    """What stands for its value in the command's help."""
+    flag: str | None = None
+    """Its flag, if that is not its name."""
+    opposite: str | None = None
+    """For a switch that is on by default: the help of the flag `--no-NAME`."""
+    json_key: str | None = None
+    """Its key in a REST body, if that is not its name."""
+    bounds: tuple[float, float] | None = None
+    """The least and the greatest value, for JSON schemas."""
+    local: bool = False
+    """Whether only the local user may give it: no server and no recipe file accepts it."""
+
+
+class OptionField(NamedTuple):
+    name: str
+    annotation: Any
+    default: Any
+    option: Option
+    heading: str | None
+
+    @property
+    def alternatives(self) -> tuple[Any, ...]:
+        """The types that Python callers may give, apart from None."""
+        is_union = get_origin(self.annotation) in (Union, UnionType)
+        members = get_args(self.annotation) if is_union else (self.annotation,)
+        return tuple(member for member in members if member is not NoneType)
+
+    @property
+    def json_type(self) -> Any:
+        """The one type that stands for those in JSON: a date is text, and names are a list."""
+        for member in self.alternatives:
+            if get_origin(member) is Sequence:
+                return list[str]
+            if get_origin(member) is Mapping:
+                return dict[get_args(member)]  # type: ignore[misc]
+        return self.alternatives[0]
+
+    def schema_type(self, value_type: Any = None) -> Any:
+        """The annotation for pydantic, with bounds and help. Null stands for the default."""
+        from pydantic import Field
+
+        annotation = value_type or self.json_type
+        if self.option.bounds:
+            least, greatest = self.option.bounds
+            annotation = Annotated[annotation, Field(ge=least, le=greatest)]
+        if not isinstance(self.default, bool):
+            annotation = annotation | None
+        return Annotated[annotation, Field(description=self.option.help)]
+
+    def toml_type(self, text_type: Any) -> Any:
+        """As `schema_type`, for TOML, which has dates, and where one name needs no list."""
+        in_toml = {str: text_type, Sequence[str]: list[text_type], date: datetime | date}
+        members = sorted(self.alternatives, key=lambda member: member is not date)
+        return self.schema_type(reduce(or_, (in_toml.get(one, one) for one in members)))
+
+
+def option_fields(options: type) -> list[OptionField]:
+    """The fields that have an `Option`: the class's own first, then those of each base."""
+    declared = {field.name: field for field in fields(options)}
+    found: dict[str, OptionField] = {}
+    for owner in options.__mro__:
+        for name in vars(owner).get("__annotations__", {}):
+            if name in declared and get_origin(declared[name].type) is Annotated:
+                annotation, option = get_args(declared[name].type)
+                heading = vars(owner).get("HEADING")
+                field = OptionField(name, annotation, declared[name].default, option, heading)
+                found.setdefault(name, field)
+    return list(found.values())
+
+
+def with_option_fields(
+    *models: type, only: Iterable[str] | None = None, text_type: Any = None
+) -> Callable[[type[Model]], type[Model]]:
+    """Decorate a pydantic model, to give it the fields of options models, or `only` some of them.
+
+    A field that it declares itself stays. With `text_type`, the fields have the types of TOML.
+    """
+    from pydantic import Field, create_model
+
+    def extend(base: type[Model]) -> type[Model]:
+        added: dict[str, Any] = {}
+        for field in (field for options in models for field in option_fields(options)):
+            is_wanted = only is None or field.name in only
+            if is_wanted and not field.option.local and field.name not in base.model_fields:
+                annotation = field.toml_type(text_type) if text_type else field.schema_type()
+                added[field.name] = (annotation, Field(field.default, alias=field.option.json_key))
+        return create_model(base.__name__, __base__=base, __doc__=base.__doc__, **added)
+
+    return extend
+
+
+@dataclass(kw_only=True)
+class JobOptions:
+    """How a verb that starts a job runs it."""
+
+    background: bool = False
+    """Whether to queue it for a worker, and return at once."""
+    on_progress: Callable[[Any], None] | None = None
+
+
+@dataclass(kw_only=True)
+class PaceOptions:
+    """Each overrides the setting of its name."""
+
+    HEADING = FETCHING
+
+    delay: Annotated[int | None, Option("Between requests to a host, in ms (1000).", "MS")] = None
+    concurrency: Annotated[int | None, Option("Pages fetched at once (1).", "N")] = None
+    attempts: Annotated[int | None, Option("Tries for each page (3).", "N")] = None
+    backoff: Annotated[int | None, Option("Before a retry, in ms; doubles (2000).", "MS")] = None
+    timeout: Annotated[int | None, Option("For each page, in ms (30000).", "MS")] = None
+
+    @property
+    def pace(self) -> dict[str, int | None]:
+        return {field.name: getattr(self, field.name) for field in fields(PaceOptions)}
+
+
+@dataclass(kw_only=True)
+class CredentialOptions:
+    HEADING = FETCHING
+
+    headers: Annotated[
+        Mapping[str, str] | None, Option("Send to this site.", "'NAME: VALUE'", flag="--header")
+    ] = None
+    cookies: Annotated[
+        Mapping[str, str] | None, Option("Send to this site.", "NAME=VALUE", flag="--cookie")
+    ] = None
+
+
+@dataclass(kw_only=True)
+class ProxyOptions:
+    HEADING = FETCHING
+
+    proxy: Annotated[str | None, Option("An HTTP proxy.", "URL", local=True)] = None
+
+
+@dataclass(kw_only=True)
+class FetchingOptions(PaceOptions, ProxyOptions):
+    HEADING = FETCHING
+
+    ignore_robots: Annotated[bool, Option("Disregard robots.txt and its Crawl-delay.")] = False

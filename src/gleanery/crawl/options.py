@@ -1,0 +1,73 @@
+"""The options of `crawl` and `extract`, for Python, the command line and REST."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from gleanery.core.options import (
+    COUNT,
+    FETCHING,
+    CredentialOptions,
+    Engine,
+    FetchingOptions,
+    JobOptions,
+    Names,
+    Option,
+)
+
+DEFAULT_MAX_PAGES = 100
+
+
+@dataclass(kw_only=True)
+class ScopeOptions:
+    HEADING = "Which pages"
+
+    max_pages: Annotated[
+        int, Option(f"Fetch at most this many ({DEFAULT_MAX_PAGES}).", "N", bounds=COUNT)
+    ] = DEFAULT_MAX_PAGES
+    search_term: Annotated[
+        str | None, Option('Fetch these first: words, "phrases" and OR.', "TERM")
+    ] = None
+    include_subdomains: Annotated[bool, Option("Go to subdomains too.")] = False
+    include: Annotated[Names, Option("Only these, as /events/*.", "PATTERN")] = None
+    exclude: Annotated[Names, Option("None of these.", "PATTERN")] = None
+    sitemaps: Annotated[bool, Option("Read the sitemaps.", opposite="Follow links only.")] = True
+    refresh: Annotated[bool, Option("Fetch stored pages again.")] = False
+
+
+@dataclass(kw_only=True)
+class EntityOptions:
+    HEADING = "Entities"
+
+    type: Annotated[Names, Option("Only of this type.", "TYPE", json_key="entity_types")] = None
+    model: Annotated[
+        str | None, Option("Let this model read too; or none.", "NAME", local=True)
+    ] = None
+    share: Annotated[bool, Option("Send to review what your credentials fetched.")] = False
+
+
+@dataclass(kw_only=True)
+class CrawlEntityOptions(EntityOptions):
+    HEADING = EntityOptions.HEADING
+
+    extract: Annotated[bool, Option("Find entities.", opposite="Only store the pages.")] = True
+
+
+@dataclass(kw_only=True)
+class CrawlFetchingOptions(FetchingOptions, CredentialOptions):
+    HEADING = FETCHING
+
+    engine: Annotated[Engine | None, Option("Only http, browser or firecrawl.", "ENGINE")] = None
+
+
+@dataclass
+class CrawlOptions(ScopeOptions, CrawlEntityOptions, CrawlFetchingOptions, JobOptions):
+    url: str
+
+
+@dataclass
+class ExtractOptions(EntityOptions, JobOptions):
+    HEADING = EntityOptions.HEADING
+
+    crawl: str
+    _: KW_ONLY
+    again: Annotated[bool, Option("Also the pages that have been read.")] = False
