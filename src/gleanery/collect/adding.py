@@ -13,6 +13,7 @@ from gleanery.collect.request import TABLES, Phase
 from gleanery.collect.state import as_text, now, take_turn
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
+from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path, is_a_file
 from gleanery.core.text import clean
 from gleanery.core.urls.in_text import identifier_url
@@ -88,7 +89,7 @@ def remove(connection: sa.Connection, offer: Offer, phase: Phase) -> list[str]:
         url = connection.scalar(sa.select(table.c.url).where(table.c.resource_key == key))
         if url is None:
             what, other = ("source", "classify") if phase == "collect" else ("candidate", "collect")
-            raise NotFoundError(f"There is no {what} {typed}. Did you mean --phase {other}?")
+            raise NotFoundError(Notice(f"There is no {what} {typed}.", "wrong_phase", other=other))
         if phase == "collect":
             sightings.forget_source(connection, url)
         else:

@@ -9,6 +9,7 @@ from gleanery.collect.request import TABLES, USUAL_RELEVANCY, Checkpoint, Reques
 from gleanery.collect.sightings import scores_enough
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError
+from gleanery.core.notices import Notice, restate
 from gleanery.core.text import counted
 from gleanery.jobs.outcomes import Verdict, ending_of
 from gleanery.jobs.records import Job
@@ -69,8 +70,11 @@ def notices_of_threshold(connection: sa.Connection, threshold: float) -> list[st
     if threshold <= USUAL_RELEVANCY or not (count := connection.scalar(lower)):
         return []
     return [
-        f"The list keeps {counted(count, 'link')} promoted earlier with a score under "
-        f"{threshold:g}. Add --rescore to take those off."
+        Notice(
+            f"The list keeps {counted(count, 'link')} promoted earlier with a score under "
+            f"{threshold:g}.",
+            "promoted_earlier",
+        )
     ]
 
 
@@ -86,12 +90,12 @@ def verdict_of(
     warnings = [*request.notices, *doubts, *counts.problems]
     if failed := counts.unfetched + counts.unread:
         warnings.append(
-            f"{counted(failed, what)} failed. `gleanery status` lists the errors, and "
-            f"`gleanery {request.phase} --retry-errors` tries again."
+            Notice(f"{counted(failed, what)} failed.", "collect_errors", phase=request.phase)
         )
     if halted_by:
         reason = "spending_cap" if isinstance(halted_by, SpendingCapError) else "model_failed"
-        return Verdict(False, reason, [f"{halted_by} The rest waits for the next run.", *warnings])
+        halt = restate(f"{halted_by} The rest waits for the next run.", halted_by)
+        return Verdict(False, reason, [halt, *warnings])
     if counts.unanswered == counts.tried >= _TOO_MANY_TO_BE_DEAD:
         return Verdict(False, "no_answer", ["No server answered. Check the network.", *warnings])
     if counts.problems:

@@ -31,7 +31,7 @@ def remarks_on(kind: str, links: Sequence[Scored], threshold: float) -> str:
     if kind == "paper_page":
         return (
             "This is the page of a single paper, so no links were taken. "
-            "To have it on the reading list, add it with --phase classify."
+            "To have it on the reading list, add it to the classify phase."
         )
     what = f"This is {_KINDS.get(kind, 'a page')} with {counted(len(links), 'link')}."
     if not links:

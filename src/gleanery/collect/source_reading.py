@@ -85,7 +85,7 @@ class SourceReader:
         if tokens > most:
             raise LimitError(
                 f"It has {tokens:,} tokens after preprocessing, and the limit (max_html_tokens) "
-                f"is {most}. Raise --max-html-tokens, or use --model none."
+                f"is {most}. Raise that limit, or use no model."
             )
         verdict = ask_about_hub(self._judge.model, self._judge.topic, hub, url)
         # A model's word alone does not cost a page its many links.

@@ -9,6 +9,7 @@ from gleanery.collect.listing import IS_LISTED, count_unscored
 from gleanery.collect.request import BLOCKED, TABLES, Phase
 from gleanery.collect.state import read_state
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted, suggest
 from gleanery.jobs.leases import running_jobs
@@ -41,10 +42,10 @@ def status_of(connection: sa.Connection) -> dict[str, Any]:
 def notices_of_topic(connection: sa.Connection) -> list[str]:
     if not (count := count_unscored(connection, read_state(connection).topic)):
         return []
-    return [
-        f"The scores of {counted(count, 'page')} are for an earlier topic, and are left blank. "
-        "`gleanery collect` brings them up to date."
-    ]
+    message = (
+        f"The scores of {counted(count, 'page')} are for an earlier topic, and are left blank."
+    )
+    return [Notice(message, "scores_outdated")]
 
 
 def _of_phase(connection: sa.Connection, phase: Phase) -> dict[str, Any]:

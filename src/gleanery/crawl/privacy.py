@@ -3,15 +3,17 @@
 import hashlib
 import json
 
+from gleanery.core.notices import Notice
 from gleanery.core.urls.secrets import Redactions, find_secrets, redactions_for
 from gleanery.fetch.options import Access
 
 # These say how a page is wanted. Any other header may say who is asking.
 _PREFERENCE_HEADERS = ("User-Agent", "Accept", "Accept-Language", "Cache-Control", "Pragma", "Dnt")
 
-NOT_SHARED = (
+NOT_SHARED = Notice(
     "This crawl used your credentials, so only you can see it, and its entities were not sent to "
-    "review, which every user sees. `gleanery extract --share` sends them."
+    "review, which every user sees.",
+    "crawl_private",
 )
 
 

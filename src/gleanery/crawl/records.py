@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice, load_notice
 from gleanery.core.records import utc_now
 from gleanery.crawl.frontier import RETRIED
 from gleanery.crawl.privacy import NOT_SHARED
@@ -56,13 +57,17 @@ def require_shared(connection: sa.Connection, crawl_id: str, *, share: bool) -> 
         return
     if not share:
         raise UsageError(
-            "This crawl used your credentials, and every user sees what is in review. "
-            "To send its entities there, set `share` (--share)."
+            Notice(
+                "This crawl used your credentials, and every user sees what is in review.",
+                "sharing_not_allowed",
+            )
         )
     connection.execute(crawl_jobs.update().where(own).values(shared=True))
     job = connection.execute(jobs.select().where(jobs.c.id == crawl_id)).one()
-    notices = [notice for notice in job.arguments["notices"] if notice != NOT_SHARED]
-    warnings = [warning for warning in job.warnings if warning != NOT_SHARED]
+    notices = [
+        one for one in job.arguments["notices"] if not load_notice(one).startswith(NOT_SHARED)
+    ]
+    warnings = [warning for warning in job.warnings if not warning.startswith(NOT_SHARED)]
     changes = {"arguments": job.arguments | {"notices": notices}, "warnings": warnings}
     connection.execute(jobs.update().where(jobs.c.id == crawl_id).values(changes))
 

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from gleanery.core.notices import StoredNotice
 from gleanery.curate.extraction.plan import ExtractionPlan, ExtractionState
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
@@ -22,7 +23,7 @@ class CrawlRequest(BaseModel):
     execution: Execution
     access: Access
     extraction: ExtractionPlan | None
-    notices: list[str]
+    notices: list[StoredNotice]
     """Warnings from before the job began."""
     owner: str | None = None
     """The only user who may see the job and its pages, if it uses credentials."""
@@ -33,7 +34,7 @@ class SitemapState(BaseModel):
     """None until robots.txt has been looked at."""
     read: list[str] = []
     offered: int = 0
-    problems: list[str] = []
+    problems: list[StoredNotice] = []
     is_usual_named: bool = False
     """Whether robots.txt names /sitemap.xml, which is otherwise only a guess."""
     has_lost_pages: bool = False

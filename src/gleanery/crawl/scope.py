@@ -11,7 +11,7 @@ from gleanery.crawl.addresses import path_and_query
 from gleanery.crawl.request import CrawlRequest
 
 OFF_SITE = "It is on another site."
-NOT_INCLUDED = "It matches no --include pattern."
+NOT_INCLUDED = "It matches no include pattern."
 
 _FILE_ENDINGS = frozenset(
     """7z aac apk atom avi avif bin bmp bz2 css csv deb dmg doc docx eot eps epub exe flac flv gif
@@ -65,7 +65,7 @@ class Scope:
             return f"It is a .{ending} file."
         forms = (unquote(rest), unquote(url))
         if any(pattern.match(form) for pattern in self._exclude for form in forms):
-            return "It matches an --exclude pattern."
+            return "It matches an exclude pattern."
         if self._include and not any(p.match(form) for p in self._include for form in forms):
             return NOT_INCLUDED
         return "It would log out or fill a basket." if _ACTION.search(rest) else None

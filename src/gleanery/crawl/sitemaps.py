@@ -1,6 +1,7 @@
 """Reads a site's sitemaps, one file at a time, and only as many as the crawl has use for."""
 
 from gleanery.core.errors import FetchError
+from gleanery.core.notices import Notice
 from gleanery.core.urls import origin
 from gleanery.crawl.request import SitemapState
 from gleanery.crawl.scope import Scope
@@ -47,7 +48,7 @@ class Sitemaps:
         waiting = [*state.waiting[1:], *(filter(self._is_ours, listed) if is_index else ())]
         waiting = [one for one in dict.fromkeys(waiting) if one not in state.read]
         state.waiting = waiting[: self._most - len(state.read)]
-        cut = f"Only {self._most} of the site's sitemaps are read. A higher --max-pages reads more."
+        cut = Notice(f"Only {self._most} of the site's sitemaps are read.", "sitemap_limit")
         if state.waiting != waiting and cut not in state.problems:
             state.problems.append(cut)
         return url, [] if is_index else listed

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted
 from gleanery.crawl.queries import counts_of
 from gleanery.crawl.request import Checkpoint, CrawlRequest
@@ -15,25 +16,22 @@ _FEWEST_REFUSALS = 5
 def verdict_of(
     connection: sa.Connection, job_id: str, request: CrawlRequest, state: Checkpoint
 ) -> Verdict:
-    counts, retry = counts_of(connection, job_id), f"`gleanery crawls retry {job_id}`"
+    counts = counts_of(connection, job_id)
     warnings, shortfalls = [*request.notices, *state.sitemaps.problems], []
     is_mostly_refused = state.refusals >= max(_FEWEST_REFUSALS, (state.fetches + 1) / 2)
     if state.pause:
         shortfalls.append("refused")
-        warnings.append(f"{state.pause}. After that, {retry} goes on.")
+        warnings.append(Notice(f"{state.pause}.", "crawl_paused", crawl=job_id))
     elif state.ending == "refused" or is_mostly_refused:
         shortfalls.append("refused")
-        warnings.append(
-            f"The site refused {state.refusals:,} of {counted(state.fetches, 'request')}, the last "
-            f"being {state.last_refusal}. Later, {retry} goes on."
-        )
+        refused = f"{state.refusals:,} of {counted(state.fetches, 'request')}"
+        message = f"The site refused {refused}, the last being {state.last_refusal}."
+        warnings.append(Notice(message, "crawl_refused", crawl=job_id))
     elif counts["failed"]:
         shortfalls += ["pages_failed"] * bool(state.lost)
         cause = f" The last was {state.last_loss}." * bool(state.lost)
-        warnings.append(
-            f"{counted(counts['failed'], 'page')} failed.{cause} "
-            f"`gleanery crawls failures {job_id}` says why, and {retry} tries again."
-        )
+        message = f"{counted(counts['failed'], 'page')} failed.{cause}"
+        warnings.append(Notice(message, "pages_failed", crawl=job_id))
     shortfalls += ["sitemap_failed"] * state.sitemaps.has_lost_pages
     if state.unfilled:
         shortfalls += ["needs_browser"] * (counts["pages"] == 1)
@@ -42,7 +40,9 @@ def verdict_of(
             f"load. {state.why_unfilled}"
         )
     if counts["pages"] == 1 and _has_left_out(connection, job_id):
-        warnings.append("No link on the first page matches an --include pattern.")
+        warnings.append(
+            Notice("No link on the first page matches an include pattern.", "nothing_included")
+        )
     extracted = state.extraction.verdict(job_id)
     shortfalls += [extracted.stop_reason] * (not extracted.complete)
     reason = shortfalls[0] if shortfalls else str(state.ending)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
+from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.version import VERSION
 from gleanery.store.schema import datasets, recipes
@@ -69,7 +70,7 @@ def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dic
     row = connection.execute(query.limit(1)).first()
     if row is None:
         raise NotFoundError(
-            f"There is no dataset or recipe {reference!r}. `gleanery datasets` lists them."
+            Notice(f"There is no dataset or recipe {reference!r}.", "no_such_dataset")
         )
     return _as_json(row)
 

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
+from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted
 from gleanery.core.values.ages import has_only_aged, is_older_in_short
@@ -111,12 +112,10 @@ def find_runs_to_compare(
     for earlier in list_datasets(connection, user_id, recipe["id"]) if later else ():
         if later and earlier["status"] == "complete" and earlier["id"] < later["id"]:
             return earlier, later
-    remedy = (
-        "It keeps only one dataset: raise that with `gleanery recipes set --keep`."
-        if recipe["retention"]["keep"] == 1
-        else "`gleanery run` makes another."
+    code = "one_dataset_kept" if recipe["retention"]["keep"] == 1 else "too_few_runs"
+    raise NotFoundError(
+        Notice(f"{recipe['name']!r} does not have two complete runs to compare.", code)
     )
-    raise NotFoundError(f"{recipe['name']!r} does not have two complete runs to compare. {remedy}")
 
 
 def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
@@ -172,9 +171,9 @@ def _caveats(
     if failed:
         yield f"The details of {counted(failed, 'row')} were not compared: a detail page failed."
     if not pairing.key and counts["added"] and counts["removed"]:
-        yield (
-            "No field tells the rows apart, so a changed row shows as one removed and one added. "
-            "Name a key with --key."
+        yield Notice(
+            "No field tells the rows apart, so a changed row shows as one removed and one added.",
+            "no_key",
         )
     if counts["removed"] and after["stop_reason"] in ("page_limit", "item_limit", "date_range"):
         rows = counted(counts["removed"], "removed row")

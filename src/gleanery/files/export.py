@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.files.reading_list import write_reading_list
 from gleanery.files.table import Table
 from gleanery.files.text_formats import write_csv, write_json, write_json_lines
@@ -31,12 +32,12 @@ def checked_format(path: Path | None, format: str | None, known: Sequence[str] =
         problem = (
             f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"
         )
-        raise UsageError(f"{problem}. Use one of {', '.join(known)}, as its ending or as --format.")
+        raise UsageError(Notice(f"{problem}. Use one of {', '.join(known)}.", "unknown_format"))
     if name == "parquet" and not find_spec("pyarrow"):
         raise MissingPartError.for_extra("parquet", "Writing Parquet")
     if path is None:
         if name not in TEXT_WRITERS:
-            raise UsageError(f"The format {name} needs a file. Name one with -o.")
+            raise UsageError(Notice(f"The format {name} needs a file.", "format_needs_file"))
     elif path.is_dir():
         raise UsageError(f"Cannot write {path}: it is a folder.")
     elif not path.parent.is_dir():

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import SpendingCapError
+from gleanery.core.notices import Notice
 from gleanery.core.protocols import Bill
 from gleanery.core.records import new_id
 from gleanery.store.database import Database, clock
@@ -50,11 +51,12 @@ class StoredLedger:
         query = sa.select(_sum(_calls.charge, ~is_open), _sum(_calls.charge, is_open))
         spent, held = connection.execute(query.where(_calls.created_at > now - _WINDOW)).one()
         if spent + charge > self._cap:
-            raise SpendingCapError(
+            message = (
                 f"The spending cap of ${self._cap:g} in 24 hours stops this call to {model}: "
                 f"${spent:.4f} is used, and the call could count for ${charge:.4f}. "
-                "Raise GLEANERY_MODEL_BUDGET, or see `gleanery usage`."
+                "Raise GLEANERY_MODEL_BUDGET."
             )
+            raise SpendingCapError(Notice(message, "spending_cap"))
         return bool(spent + held + charge <= self._cap)
 
     def _add(

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.text import clean
 from gleanery.store.schema import tokens
@@ -50,7 +51,7 @@ def revoke(connection: sa.Connection, reference: str) -> int:
     )
     update = tokens.update().where(is_named, _IS_VALID).values(revoked_at=utc_now())
     if not (count := connection.execute(update).rowcount):
-        raise NotFoundError("There is no such valid token or user. `gleanery tokens` lists them.")
+        raise NotFoundError(Notice("There is no such valid token or user.", "no_such_token"))
     return count
 
 

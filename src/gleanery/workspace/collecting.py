@@ -13,6 +13,7 @@ from gleanery.collect.state import as_text, ask_to_rescore, now, read_state, tak
 from gleanery.collect.status import notices_of_topic, status_of
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT, check_count
+from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path
 from gleanery.core.records import ResultPage, check_window, take_page
 from gleanery.core.settings import Settings
@@ -237,9 +238,7 @@ class Collecting(Jobs):
                 publishing.mark_unfinished(connection)
             chosen = [] if label is None else [table.c.source == label]
             if chosen and not connection.execute(table.select().where(*chosen).limit(1)).first():
-                raise NotFoundError(
-                    f"Nothing has the label {label!r}. `gleanery status` lists them."
-                )
+                raise NotFoundError(Notice(f"Nothing has the label {label!r}.", "no_such_label"))
             if rescore:
                 ask_to_rescore(connection, table, *chosen)
             return add_job(connection, self._user, phase, asked.model_dump(mode="json"))

@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.jobs.outcomes import OnProgress, Step
 from gleanery.store.backup import back_up
 from gleanery.store.copying import copy_workspace
@@ -15,14 +16,14 @@ class Keeping(Base):
     def backup(self, path: str | Path, *, overwrite: bool = False) -> Path:
         """Copy a SQLite workspace to one file, also while it is in use."""
         if not self._database.is_sqlite:
-            raise UsageError("Back up PostgreSQL with pg_dump, or with `gleanery copy FILE`.")
+            raise UsageError(Notice("Back up PostgreSQL with pg_dump.", "backup_of_postgres"))
         if "://" in str(path):
-            raise UsageError("A backup is a file. `gleanery copy URL` copies to PostgreSQL.")
+            raise UsageError(Notice("A backup is a file.", "backup_to_url"))
         target = self._writable(path)
         if target.is_dir():
             raise UsageError(f"{target} is a folder. Name a file.")
         if target.exists() and not (overwrite and target.is_file()):
-            raise UsageError(f"{target} exists. Name a new file, or pass --overwrite.")
+            raise UsageError(Notice(f"{target} exists.", "file_exists"))
         back_up(Path(self._database.name), target)
         return target
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.limits import check_count
+from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path, path_of_file_url, refuse_to_overwrite
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
@@ -100,7 +101,7 @@ class Scraping(Exporting, Jobs):
         address, access = locate(url, headers or {}, cookies or {}, settings.proxy)  # type: ignore[arg-type]
         is_bare_word = is_web(address) and set(str(url)).isdisjoint(".:/")
         if is_bare_word and self._names_a_recipe(str(url)):
-            raise UsageError(f"{url} is a recipe, not a URL. `gleanery run` runs a recipe again.")
+            raise UsageError(Notice(f"{url} is a recipe, not a URL.", "recipe_is_no_url"))
         check_engine(engine, settings, access)
         chosen = checks.checked_overrides(item_selector, next_selector, engine)
         overrides, notices = checks.with_model(chosen, prompt, settings)

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import SpendingCapError
+from gleanery.core.notices import StoredNotice
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted, storable
 from gleanery.curate.extraction.plan import (
@@ -38,7 +39,7 @@ KIND = "extract"
 class ExtractRequest(BaseModel):
     crawl_id: str
     plan: ExtractionPlan
-    notices: list[str]
+    notices: list[StoredNotice]
     owner: str | None = None
     """The only user who may see the job, if its crawl is private."""
 

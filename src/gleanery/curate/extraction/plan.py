@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from gleanery.core.entities.types import EntityType
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted
 from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.extract.entities.version import READER_VERSION
@@ -33,12 +34,10 @@ class ExtractionState(BaseModel):
     """Entities that the model gave, and the page does not have."""
 
     def verdict(self, crawl_id: str) -> Verdict:
-        warnings = []
+        warnings: list[str] = []
         if self.failed:
-            warnings.append(
-                f"Extraction failed on {counted(self.failed, 'page')}. {self.last_error} "
-                f"`gleanery crawls retry {crawl_id}` tries again."
-            )
+            message = f"Extraction failed on {counted(self.failed, 'page')}. {self.last_error}"
+            warnings.append(Notice(message, "extraction_failed", crawl=crawl_id))
         if self.ungrounded:
             warnings.append(
                 f"Dropped {counted(self.ungrounded, 'name')} that the model gave and the pages "

@@ -5,6 +5,7 @@ from itertools import islice
 
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice, join_lines
 from gleanery.core.text import fold_key
 from gleanery.curate.imports.cells import is_missing, parse_clock
 from gleanery.files.reading.sheet import Sheet, listed
@@ -39,15 +40,11 @@ def map_columns(
             columns = [sheet.columns[place] for place in found]
             rivals = [other for other in candidates if found and candidates[other] == found]
             if len(found) > 1:
-                problems.append(
-                    f"The columns {listed(columns)} could each be {name}: choose, as in "
-                    f'--map "{name}={columns[0]}".'
-                )
+                message = f"The columns {listed(columns)} could each be {name}."
+                problems.append(Notice(message, "column_unclear", field=name, column=columns[0]))
             elif rivals[1:] and name == rivals[0]:
-                problems.append(
-                    f"The column {listed(columns)} could be {' or '.join(rivals)}: choose, as in "
-                    f'--map "{name}={columns[0]}".'
-                )
+                message = f"The column {listed(columns)} could be {' or '.join(rivals)}."
+                problems.append(Notice(message, "column_unclear", field=name, column=columns[0]))
             for place in found:
                 places.setdefault(name, []).append(place)
                 free.pop(place, None)
@@ -75,13 +72,17 @@ def map_columns(
         _find_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free})
     )
     problems += [
-        f'No column is {name}, which every {entity_type.noun} needs: add --map "{name}=COLUMN". '
-        f"The columns are: {listed(sheet.columns)}."
+        Notice(
+            f"No column is {name}, which every {entity_type.noun} needs. "
+            f"The columns are: {listed(sheet.columns)}.",
+            "column_missing",
+            field=name,
+        )
         for name in entity_type.needed
         if not places.get(name)
     ]
     if problems:
-        raise UsageError("\n".join(problems))
+        raise UsageError(join_lines(problems))
     return {name: places[name] for name in entity_type.fields if places.get(name)}
 
 

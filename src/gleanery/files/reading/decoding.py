@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.files.reading.sheet import UnreadableError, quoted
 
 # What spreadsheets and editors save. Among all that chardet knows, a lone `€` reads as Hebrew.
@@ -25,19 +26,17 @@ def decode(raw: bytes, encoding: str | None) -> Decoded:
         text = raw.decode(name).lstrip("\ufeff").rstrip("\x00\x1a")
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UnreadableError(
-            f"line {line} is not {name.removesuffix('-sig')}. The file is damaged, or it needs "
-            "another --encoding."
-        ) from error
+        problem = f"line {line} is not {name.removesuffix('-sig')}. The file may be damaged."
+        raise UnreadableError(Notice(problem, "wrong_encoding")) from error
     if encoding or name.startswith("utf"):
         return Decoded(text, name, [])
     if text.isascii():
         return Decoded(text, "utf-8", [])
     _refuse_damaged_utf_8(raw)
     word = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
-    warning = (
-        f"The file is not UTF-8, and was read as {name}. If {quoted(word[0] if word else '')} "
-        "looks wrong, name its --encoding."
+    sample = quoted(word[0] if word else "")
+    warning = Notice(
+        f"The file is not UTF-8, and was read as {name}.", "encoding_guessed", sample=sample
     )
     return Decoded(text, name, [warning])
 
@@ -47,7 +46,7 @@ def _detect(raw: bytes) -> str:
 
     found = detect(raw, prefer_superset=True, include_encodings=_USUAL, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
-        raise UnreadableError("it is neither text nor a workbook. If it is, name its --encoding.")
+        raise UnreadableError(Notice("it is neither text nor a workbook.", "wrong_encoding"))
     return found["encoding"]
 
 
@@ -58,10 +57,8 @@ def _refuse_damaged_utf_8(raw: bytes) -> None:
     is_mostly_utf_8 = text.startswith("\ufeff") or text.count("\ufffd") * 2 < beyond_ascii
     if is_mostly_utf_8 and (at := text.find("\ufffd")) >= 0:
         line = text.count("\n", 0, at) + 1
-        raise UnreadableError(
-            f"it mixes encodings: line {line} is not UTF-8, though other text is. Mend that line, "
-            "or name one --encoding."
-        )
+        problem = f"it mixes encodings: line {line} is not UTF-8, though other text is."
+        raise UnreadableError(Notice(f"{problem} Mend that line.", "wrong_encoding"))
 
 
 def _codec_name(encoding: str) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
+from gleanery.core.notices import Notice
 from gleanery.core.text import fold_key
 from gleanery.files.reading.layout import laid_out
 from gleanery.files.reading.quoting import NO_SEPARATOR, Rows, plain_rows
@@ -77,15 +78,13 @@ def _separator(sample: str, options: ReadOptions) -> str:
     tied = [mark for mark in fits if fits[mark] == best]
     tied = [mark for mark in tied if _is_well_quoted(sample, mark)] or tied
     if len(tied) > 1 and tied[0] != "\t":
-        raise UnreadableError(
-            f"both {tied[0]!r} and {tied[1]!r} could separate its columns. Choose with --separator."
-        )
+        problem = f"both {tied[0]!r} and {tied[1]!r} could separate its columns."
+        raise UnreadableError(Notice(problem, "separator_unclear"))
     if tied == [","] and options.header_row is None and _may_be_one_column(parsed[","]):
         if fold_key(parsed[","][0][0]) in options.expected:
             return NO_SEPARATOR
         raise UnreadableError(
-            "its first row has no comma and others have. If it is one column, add --separator "
-            "none. If the first row is a title, name the --header-row."
+            Notice("its first row has no comma and others have.", "maybe_one_column")
         )
     return tied[0]
 

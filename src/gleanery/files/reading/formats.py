@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
+from gleanery.core.notices import Notice, restate
 from gleanery.files.reading.appearance import with_addresses
 from gleanery.files.reading.decoding import decode
 from gleanery.files.reading.delimited import read_delimited
@@ -31,9 +32,9 @@ def read_sheet(path: Path, options: ReadOptions) -> Sheet:
     try:
         found, sheet = _read(raw, ending, options)
     except UnreadableError as error:
-        raise UsageError(f"Cannot read {path}: {error}") from error
+        raise UsageError(restate(f"Cannot read {path}: {error}", error)) from error
     if options.sheet is not None and sheet.name is None:
-        raise UsageError(f"{path} has no sheets to choose from. Leave out --sheet.")
+        raise UsageError(Notice(f"{path} has no sheets to choose from.", "no_sheets"))
     if ENDINGS.get(ending, found) != found and ending != ".txt":
         sheet.warnings.insert(0, f"Despite its ending, {path.name} is {found}, and was read so.")
     return sheet
@@ -47,15 +48,14 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     text, encoding, warnings = decode(raw, options.encoding)
     text = without_fence(text)
     if _MARKUP.match(text):
-        raise UnreadableError(f"it is HTML or XML. {_ADVICE} `gleanery scrape` reads web pages.")
+        raise UnreadableError(Notice(f"it is HTML or XML. {_ADVICE}", "web_page_is_no_table"))
     if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
         found, sheet = _JSON, read_json(text, options, by_line=ending in _LINES)
     elif ending in ENDINGS or not ending or options.separator:
         found, sheet = _TEXT, read_delimited(text, options)
     else:
         raise UnreadableError(
-            f"{ending} is not the ending of a table. {_ADVICE} If it is separated text, name its "
-            "--separator."
+            Notice(f"{ending} is not the ending of a table. {_ADVICE}", "unknown_ending")
         )
     sheet.encoding = encoding
     sheet.warnings[:0] = warnings

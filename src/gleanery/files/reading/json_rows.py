@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gleanery.core.notices import Notice
 from gleanery.files.reading.layout import laid_out
 from gleanery.files.reading.sheet import (
     Cell,
@@ -74,7 +75,7 @@ def _chosen(value: Any, options: ReadOptions) -> Sheet:
     name = next(iter(arrays)) if options.sheet is None and len(arrays) == 1 else options.sheet
     if name not in arrays:
         problem = f"it has no list {name!r}" if name else "it holds several lists"
-        raise UnreadableError(f"{problem}. Choose with --sheet from: {listed(list(arrays))}.")
+        raise UnreadableError(Notice(f"{problem}.", "several_lists", lists=listed(list(arrays))))
     sheet = _sheet(arrays[name], options)
     sheet.name, sheet.sheet_names = name, list(arrays)
     return sheet

@@ -7,6 +7,7 @@ from datetime import date, time
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.text import clean, counted, fold_key
 from gleanery.files.reading.sheet import (
     Cell,
@@ -66,17 +67,17 @@ def laid_out(grid: list[list[Cell]], options: ReadOptions) -> Sheet:
     end = _end(header, below)
     body = [line for line in below[:end] if line.cells != header.cells]
     repeats = [line for line in below[:end] if line.cells == header.cells]
-    warnings = [
-        f"Left out {counted(len(left), 'row')} {where}, from row {left[0].number:,}: "
-        f"{quoted(left[0].words[0])}. {remedy}"
-        for left, where, remedy in (
-            (
-                lines[:at],
-                "above the header",
-                f"If that is not row {header.number}, use --header-row.",
-            ),
-            (repeats, "repeating the header", f"--header-row {header.number} keeps every row."),
-            (below[end:], "below the table", f"--header-row {header.number} keeps every row."),
+    warnings: list[str] = [
+        Notice(
+            f"Left out {counted(len(left), 'row')} {where}, from row {left[0].number:,}: "
+            f"{quoted(left[0].words[0])}.",
+            code,
+            row=header.number,
+        )
+        for left, where, code in (
+            (lines[:at], "above the header", "rows_above_header"),
+            (repeats, "repeating the header", "rows_left_out"),
+            (below[end:], "below the table", "rows_left_out"),
         )
         if left
     ]
@@ -109,12 +110,13 @@ def _header(lines: Sequence[_Line], expected: frozenset[str]) -> int:
     header, below = lines[at], lines[at + 1 :]
     if not known[at] and _is_data(header, below):
         raise UnreadableError(
-            f"row {header.number} looks like data, not a header. Name the --header-row, or give "
-            "--header-row 0 if there is none."
+            Notice(f"row {header.number} looks like data, not a header.", "header_unclear")
         )
     if not known[at] and below and all(line.filled[-1] >= len(header.cells) for line in below):
         raise UnreadableError(
-            f"row {header.number} has fewer cells than every row below it. Name the --header-row."
+            Notice(
+                f"row {header.number} has fewer cells than every row below it.", "header_unclear"
+            )
         )
     return at
 

@@ -16,6 +16,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted, fold_key
 from gleanery.files.reading.appearance import Appearance
 from gleanery.files.reading.layout import laid_out
@@ -96,11 +97,15 @@ def _only_table(workbook: CalamineWorkbook, names: list[str], warnings: list[str
     filled = [name for name in names if sizes[name]]
     tables = [name for name in filled if sizes[name] > 1] or filled
     if len(tables) > 1:
-        raise UnreadableError(f"it has several sheets. Choose a --sheet: {listed(filled)}.")
+        raise UnreadableError(
+            Notice("it has several sheets.", "several_sheets", sheets=listed(filled))
+        )
     if not tables:
         raise UnreadableError("it is empty.")
     if others := [name for name in filled if name not in tables]:
-        warnings.append(f"Read the sheet {listed(tables)}, not {listed(others)}. --sheet chooses.")
+        warnings.append(
+            Notice(f"Read the sheet {listed(tables)}, not {listed(others)}.", "sheet_guessed")
+        )
     return workbook.get_sheet_by_name(tables[0])
 
 

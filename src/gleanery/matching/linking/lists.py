@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.matching.linking.blocks import join_nested
 from gleanery.matching.linking.record_lists import (
     MIN_BLOCK,
@@ -115,12 +116,12 @@ def _require_names(
     pair = sorted((apart[-1], next(owner for owner in owners if owner != apart[-1])))
     a, b = (lists[owner] for owner in pair)
     own, other = (_likeliest_name(columns, n) or next(iter(lists[n].columns)) for n in pair)
-    raise UsageError(
+    message = (
         f"No column that could name a thing is in both {a.name} and {b.name}, so no row of one "
         f"could match a row of the other. {a.name} has: {', '.join(a.columns)}. {b.name} has: "
-        f"{', '.join(b.columns)}. Say which columns hold the same thing, as in "
-        f"--align '{own}={other}', or in Python align={{{own!r}: {other!r}}}."
+        f"{', '.join(b.columns)}."
     )
+    raise UsageError(Notice(message, "no_shared_column", own=own, other=other))
 
 
 def _likeliest_name(columns: Sequence[Shared], owner: int) -> str | None:

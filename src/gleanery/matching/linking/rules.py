@@ -45,8 +45,8 @@ def parse_rules(
         sides = [_side(side, columns) for side in _split(text, "=", columns)]
         if len(sides) < 2 or not all(sides):
             raise UsageError(
-                f"--align {text!r} needs columns on both sides of an equals sign, "
-                "as in --align 'given,family=Customer'."
+                f"The alignment {text!r} needs columns on both sides of an equals sign, "
+                "as in 'given,family=Customer'."
             )
         rules.append(Rule(tuple(sides)))
     return rules + [Rule((_side(text, columns),)) for text in no_align]
