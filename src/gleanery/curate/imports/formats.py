@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Literal, get_args
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice, join_lines
 from gleanery.core.records import utc_now
 from gleanery.core.text import clean
 from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
@@ -28,10 +29,7 @@ _NEEDS_NO_READING = {
 }
 _SAMPLE_ROWS = 200
 _CHOICES: dict[FormatKind, tuple[str, str]] = {"number": (".", ","), "date": ("dmy", "mdy")}
-_REMEDIES = {
-    "number": "Name the decimal mark with --decimal point or --decimal comma.",
-    "date": "Add --date-order dmy or --date-order mdy.",
-}
+_AMBIGUITY_CODES = {"number": "decimal_mark_unclear", "date": "date_order_unclear"}
 
 
 @dataclass(frozen=True)
@@ -101,30 +99,25 @@ def detect_formats(
             where = f"Row {texts[doubtful]:,}, column {quoted(sheet.columns[place])}: "
             if not choice and not own and sheet.separator == "," and _has_point(kind, doubtful):
                 choice = "."  # as it is in the files that Gleanery writes
-                notations.warnings.append(
-                    f"{where}{quoted(doubtful)} was read with a decimal point. If the point marks "
-                    "thousands, add --decimal comma."
-                )
+                message = f"{where}{quoted(doubtful)} was read with a decimal point."
+                notations.warnings.append(Notice(message, "decimal_mark_guessed"))
             if not choice:
                 why = ", and the column has both" if own else ""
-                problems.append(
-                    f"{where}{quoted(doubtful)} can be read two ways{why}. {_REMEDIES[kind]}"
-                )
+                message = f"{where}{quoted(doubtful)} can be read two ways{why}."
+                problems.append(Notice(message, _AMBIGUITY_CODES[kind]))
             format = replace(format, **{"decimal" if kind == "number" else "date_order": choice})  # type: ignore[arg-type]
         notations.formats[place] = format
         column = quoted(sheet.columns[place])
         if kind == "number" and (pair := _unlike_units(telling[place], of_prices=False)):
-            problems.append(
-                f"The column {column} mixes units, as in {pair}. Write its numbers in one unit, "
-                "or leave it out with --map FIELD=."
-            )
+            message = f"The column {column} mixes units, as in {pair}."
+            problems.append(Notice(message, "mixed_units"))
         elif kind == "number" and (pair := _unlike_units(telling[place], of_prices=True)):
             notations.warnings.append(
                 f"The column {column} mixes currencies or rates, as in {pair}. Only the numbers "
                 "are kept."
             )
     if problems:
-        raise UsageError("\n".join(problems))
+        raise UsageError(join_lines(problems))
     return notations
 
 

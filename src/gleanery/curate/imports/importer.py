@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError, UsageError
+from gleanery.core.notices import Notice, join_lines, restate
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import counted
 from gleanery.curate.clusters import lock_entities
@@ -56,9 +57,9 @@ def import_table(
         if harvest.problems and not (request.dry_run or (request.skip_unfit and harvest.found)):
             raise UsageError(_describe_problems(harvest))
     except UsageError as error:  # how the file was read may well be the cause
-        notes = [f"Note: {warning}" for warning in sheet.warnings]
-        lines = [f"Nothing was imported from {origin.name}.", str(error), *notes]
-        raise UsageError("\n".join(lines)) from error
+        notes = [restate(f"Note: {warning}", warning) for warning in sheet.warnings]
+        lines = [f"Nothing was imported from {origin.name}.", error.notice, *notes]
+        raise UsageError(join_lines(lines)) from error
     used = {place for own in places.values() for place in own}
     report: dict[str, Any] = {
         "job_id": None,
@@ -86,9 +87,10 @@ def import_table(
 
 def _describe_problems(harvest: ParsedRows) -> str:
     lines = [str(problem) for problem in harvest.problems[:_PROBLEMS_SHOWN]]
-    remedy = "Mend the cells, change the mapping with --map"
-    remedy += ", or leave out what does not fit with --skip-unfit." if harvest.found else "."
-    return "\n".join([*lines, f"{counted(len(harvest.problems), 'problem')} in all. {remedy}"])
+    code = "unfit_values" if harvest.found else "no_row_fits"
+    return join_lines(
+        [*lines, Notice(f"{counted(len(harvest.problems), 'problem')} in all.", code)]
+    )
 
 
 JOB_KIND = "import"

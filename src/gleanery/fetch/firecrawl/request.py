@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, resolve, split_login
 from gleanery.fetch.options import HARMLESS_HEADERS, USER_AGENT, Access, FetchOptions
@@ -65,11 +66,11 @@ def refuse_credentials(access: Access) -> None:
     if access.cookies:
         private.append("cookies")
     if private:
-        raise UsageError(
+        message = (
             f"The firecrawl engine would hand {' and '.join(private)} to a third party, so it "
-            f"takes no login, no cookies and no header but {' and '.join(HARMLESS_HEADERS)}. "
-            "Use --engine browser for this site."
+            f"takes no login, no cookies and no header but {' and '.join(HARMLESS_HEADERS)}."
         )
+        raise UsageError(Notice(message, "credentials_need_browser"))
 
 
 class CssQuery(NamedTuple):
