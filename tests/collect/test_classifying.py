@@ -151,7 +151,7 @@ def test_pages_that_cite_one_doi_are_one_entry(site, workspace):
 
 
 def test_a_higher_threshold_says_how_to_apply_it_to_the_list(collected):
-    assert "--rescore" in collected.collect(relevancy=1).warnings[0]
+    assert "`rescore`" in collected.collect(relevancy=1).warnings[0].hint
     assert (collected.collect(relevancy=1, rescore=True).warnings, collected.links()) == ([], [])
 
 

@@ -68,7 +68,7 @@ def test_the_limit_on_tokens_holds_only_for_a_model(provider, added):
     added.collect(model=MODEL, max_html_tokens=100)
     (source,) = stored(added, "collect_sources")
     assert (source["status"], provider.calls) == ("extract_error", [])
-    assert "is 100. Raise --max-html-tokens" in source["error"]
+    assert "is 100. Raise that limit" in source["error"]
     assert source["preprocessing_stats"]["tokens_after"] > 100
     assert added.collect(max_html_tokens=100, retry_errors=True).links == 50
 

@@ -63,8 +63,8 @@ def test_patterns_choose_the_pages(site, workspace):
     crawl = workspace.crawl(site.url, include="/events/*", exclude=["past"], sitemaps=False)
     assert site.paths == ["/", "/events/one"]
     assert paths(workspace, crawl, "skipped") == {
-        "/events/past/two": "It matches an --exclude pattern.",
-        "/shop": "It matches no --include pattern.",
+        "/events/past/two": "It matches an exclude pattern.",
+        "/shop": "It matches no include pattern.",
     }
 
 

@@ -36,8 +36,8 @@ def test_amounts_are_imported_at_their_size(workspace, amounts):
     [
         ("price", ["$ 850 mil"], "not understood"),
         ("price", ["720p"], "not understood"),
-        ("price", ["£1.245", "£2.118"], "two ways.*--decimal"),
-        ("price", ["1,659 €"], "two ways.*--decimal"),
+        ("price", ["£1.245", "£2.118"], "(?s)two ways.*`decimal`"),
+        ("price", ["1,659 €"], "(?s)two ways.*`decimal`"),
         ("price", ["5 kg", "300 g"], "mixes units"),
         ("sold", ["13/03/2568"], "Buddhist year.*2025"),
         ("sold", ["2568-03-13"], "Buddhist year.*2025"),

@@ -64,7 +64,7 @@ def test_a_file_that_is_not_there_is_wrong_usage_and_a_dataset_a_failure(cli):
 
 def test_columns_are_mapped_by_the_user(workspace):
     file = written("a.csv", "Vorname,Nachname,Jahrgang\nAda,Reyl,1971\n")
-    with pytest.raises(UsageError, match='add --map "name=COLUMN"'):
+    with pytest.raises(UsageError, match="the column of name in `mapping`"):
         workspace.import_file(file, "artists")
     mapping = {"name": ["vorname", "NACHNAME"], "birth_year": "Jahrgang"}
     workspace.import_file(file, "artists", mapping=mapping)

@@ -29,7 +29,7 @@ def test_robots_txt_is_read_once_and_obeyed_also_after_a_redirect(site, fetcher)
     site.pages["/door"] = redirect("/private/page")
     fetch = fetcher().get
     fetch(site.url + "/")
-    with pytest.raises(FetchError, match=r"robots\.txt forbids it.*--ignore-robots"):
+    with pytest.raises(FetchError, match=r"robots\.txt forbids it\n.*`ignore_robots`"):
         fetch(site.url + "/door")
     assert [request.path for request in site.requests] == ["/robots.txt", "/", "/door"]
 

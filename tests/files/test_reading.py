@@ -26,7 +26,7 @@ def read(content, name="t.csv", **options):
 def refusal(content, name="t.csv", **options):
     with pytest.raises(UsageError) as raised:
         read(content, name, **options)
-    return str(raised.value)
+    return raised.value.explain("cli")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
 def test_a_code_page_is_guessed_and_the_guess_is_told(encoding, text):
     table = read(text.encode(encoding))
     assert table.rows == read(text).rows
-    assert "--encoding" in table.warnings[0]
+    assert "`encoding`" in table.warnings[0].hint
     assert read(text.encode(encoding), encoding=encoding).warnings == []
 
 

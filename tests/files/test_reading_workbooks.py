@@ -87,7 +87,7 @@ def test_a_sheet_is_chosen_where_there_are_several_tables():
     assert read(book).name == "Artists"
     book.create_sheet("Venues").append(["name", "city"])
     book["Venues"].append(["Kiln", "Porto"])
-    with pytest.raises(UsageError, match="--sheet: 'Notes', 'Artists', 'Venues'"):
+    with pytest.raises(UsageError, match="`sheet`: 'Notes', 'Artists', 'Venues'"):
         read(book)
     assert read(sheet="venues").rows == read(sheet="4").rows == [["Kiln", "Porto"]]
     with pytest.raises(UsageError, match="no sheet 'Shows'"):

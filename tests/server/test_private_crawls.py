@@ -64,7 +64,7 @@ def test_a_crawl_with_a_key_is_hidden_until_its_entities_are_shared(site, team):
             assert found.status_code == 404
 
     refused_to_bo()
-    assert "--share" in team.ines.act(f"/crawl/jobs/{job['id']}/extract", 422)["detail"]
+    assert "`share`" in team.ines.act(f"/crawl/jobs/{job['id']}/extract", 422)["detail"]
     assert team.ines.run(f"/crawl/jobs/{job['id']}/extract", share=True)["complete"]
     refused_to_bo()
     (event,) = team.bo.read("/extracted/events")["items"]
@@ -115,8 +115,8 @@ def test_a_users_own_copy_gives_way_only_to_their_own_later_crawl(
 def test_a_private_crawl_reuses_its_own_pages_and_is_shared_once(site, workspace):
     serve_members(site)
     first, second = (workspace.crawl(site.url, cookies={"member": KEY}) for _ in range(2))
-    assert ("--share" in first.warnings[0], second.reused, workspace.entities()) == (True, 2, [])
-    with pytest.raises(UsageError, match="--share"):
+    assert (first.warnings[0].code, second.reused, workspace.entities()) == ("crawl_private", 2, [])
+    with pytest.raises(UsageError, match="`share`"):
         workspace.extract("latest")
     assert workspace.extract("latest", share=True).entities == {"events": 1}
     assert workspace.extract("latest", again=True).entities == {"events": 1}

@@ -10,6 +10,7 @@ from protego import Protego
 
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_CRAWL_DELAY_SECONDS
+from gleanery.core.notices import Notice
 from gleanery.core.urls import Origin, origin
 from gleanery.fetch.errors import HostPausedError, RobotsForbiddenError
 from gleanery.fetch.errors import RobotsForbiddenError as ForbiddenError  # noqa: F401 moved
@@ -18,7 +19,6 @@ from gleanery.fetch.response import Response
 
 MAX_ROBOTS_BYTES = 1024 * 1024
 _LIFETIME_SECONDS = 24 * 3600
-_OVERRIDE_HINT = "If you have the right to fetch it all the same, pass --ignore-robots"
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent\b[\s:]*([^#]*)", re.IGNORECASE)
 _OUR_NAME = re.compile(rf"(?<![\w-]){ROBOT_NAME}(?![a-z_]|-[a-z])", re.IGNORECASE)
 
@@ -41,11 +41,11 @@ class Robots:
         """Raise unless the URL may be fetched. Returns `delay`, or a longer Crawl-delay."""
         rules = await self._rules_for(url)
         if not rules.can_fetch(url, ROBOT_NAME):
-            raise RobotsForbiddenError(url, f"robots.txt forbids it. {_OVERRIDE_HINT}")
+            raise RobotsForbiddenError(url, Notice("robots.txt forbids it", "robots_forbids"))
         asked = rules.crawl_delay(ROBOT_NAME) or 0.0
         if asked > max(delay, MAX_CRAWL_DELAY_SECONDS):
             reason = f"robots.txt asks for a Crawl-delay of {asked:,.0f} s, and the limit is"
-            raise FetchError(url, f"{reason} {MAX_CRAWL_DELAY_SECONDS} s. {_OVERRIDE_HINT}")
+            raise FetchError(url, Notice(f"{reason} {MAX_CRAWL_DELAY_SECONDS} s", "robots_forbids"))
         return max(delay, asked)
 
     async def sitemaps(self, url: str) -> list[str]:
@@ -69,8 +69,8 @@ class Robots:
                 raise FetchError(wanted, f"{error.reason} (while fetching robots.txt)") from error
             if error.status < 500 and error.status != 429:
                 return ""
-            reason = (
-                f"robots.txt answered {error.reason}, which forbids all fetching. {_OVERRIDE_HINT}"
+            reason = Notice(
+                f"robots.txt answered {error.reason}, which forbids all fetching", "robots_forbids"
             )
             raise FetchError(wanted, reason) from error
         return response.body.decode("utf-8-sig", "replace")
