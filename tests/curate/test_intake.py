@@ -74,13 +74,13 @@ def test_columns_are_mapped_by_the_user(workspace):
 @pytest.mark.parametrize(
     ("row", "remedy", "option", "values"),
     [
-        ("Salt;1,234;2027", "--decimal", {"decimal": "comma"}, (1.234, "2027")),
-        ("Salt;5;03/04/2027", "--date-order", {"date_order": "mdy"}, (5, "2027-03-04")),
+        ("Salt;1,234;2027", "`decimal`", {"decimal": "comma"}, (1.234, "2027")),
+        ("Salt;5;03/04/2027", "`date_order`", {"date_order": "mdy"}, (5, "2027-03-04")),
     ],
 )
 def test_what_reads_two_ways_waits_for_the_users_word(workspace, row, remedy, option, values):
     file, type = written("a.csv", f"title;price;published\n{row}\n"), written("t.toml", BOOKS)
-    with pytest.raises(UsageError, match=f"Row 2.*two ways.*{remedy}"):
+    with pytest.raises(UsageError, match=f"(?s)Row 2.*two ways.*{remedy}"):
         workspace.import_file(file, type)
     workspace.import_file(file, type, **option)
     assert held(workspace, "books", "price", "published") == [values]

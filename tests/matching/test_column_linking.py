@@ -217,7 +217,7 @@ def test_lists_with_no_name_in_common_are_refused():
         lambda p: {"who": f"{p.given} {p.family}", "city": p.town},
         lambda p: {"product": f"Drill {p.key}X Pro", "colour": "red"},
     )
-    with pytest.raises(UsageError, match="align={'who': 'product'}"):
+    with pytest.raises(UsageError, match=r"align=\{'who': 'product'\}"):
         link(*lists)
     with pytest.raises(UsageError, match=r"align=\{'who': 'product'\}"):
         dedupe(lists[0] + lists[1])
