@@ -11,8 +11,8 @@ from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError
 from gleanery.core.notices import Notice, restate
 from gleanery.core.text import counted
-from gleanery.jobs.outcomes import Verdict, ending_of
-from gleanery.jobs.records import Job
+from gleanery.jobs.outcomes import Completion, describe_ending
+from gleanery.jobs.store import Job
 from gleanery.store.schema import collect_links as links
 
 _TOO_MANY_TO_BE_DEAD = 5
@@ -40,7 +40,7 @@ class Collection:
 
 def collection_of(connection: sa.Connection, job: Job) -> Collection:
     request, counts = Request(**job.arguments), Checkpoint(**job.checkpoint or {})
-    state, (stop_reason, warnings) = read_state(connection), ending_of(job)
+    state, (stop_reason, warnings) = read_state(connection), describe_ending(job)
     return Collection(
         job_id=job.id,
         phase=request.phase,
@@ -84,7 +84,7 @@ def verdict_of(
     waiting: int,
     halted_by: GleaneryError | None,
     doubts: list[str],
-) -> Verdict:
+) -> Completion:
     """Dead links leave a run complete. A bad page, or one that could not be read, does not."""
     what = "source" if request.phase == "collect" else "candidate"
     warnings = [*request.notices, *doubts, *counts.problems]
@@ -95,10 +95,10 @@ def verdict_of(
     if halted_by:
         reason = "spending_cap" if isinstance(halted_by, SpendingCapError) else "model_failed"
         halt = restate(f"{halted_by} The rest waits for the next run.", halted_by)
-        return Verdict(False, reason, [halt, *warnings])
+        return Completion(False, reason, [halt, *warnings])
     if counts.unanswered == counts.tried >= _TOO_MANY_TO_BE_DEAD:
-        return Verdict(False, "no_answer", ["No server answered. Check the network.", *warnings])
+        return Completion(False, "no_answer", ["No server answered. Check the network.", *warnings])
     if counts.problems:
-        return Verdict(False, "unread", warnings)
+        return Completion(False, "unread", warnings)
     is_limited = waiting and counts.tried >= request.limit
-    return Verdict(True, "limit" if is_limited else "none_left", warnings)
+    return Completion(True, "limit" if is_limited else "none_left", warnings)

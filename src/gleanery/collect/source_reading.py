@@ -17,7 +17,7 @@ from gleanery.core.urls import same_site
 from gleanery.extract.articles.pdf import read_pdf
 from gleanery.extract.links.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
 from gleanery.extract.links.links import Link
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, Judgement
 from gleanery.html.sentences import shortened

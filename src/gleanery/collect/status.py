@@ -12,7 +12,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted, suggest
-from gleanery.jobs.leases import running_jobs
+from gleanery.jobs.liveness import running_jobs
 from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import collect_links as links
 

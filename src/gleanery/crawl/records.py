@@ -11,8 +11,7 @@ from gleanery.crawl.request import KIND, Checkpoint, CrawlRequest, SitemapState
 from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionState
-from gleanery.jobs.leases import reopen
-from gleanery.jobs.records import add_job
+from gleanery.jobs.store import add_job, reopen
 from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
 
 

@@ -11,20 +11,19 @@ from gleanery.crawl.sitemap_formats import (
     absolute_urls,
     read_sitemap,
 )
-from gleanery.fetch.fetcher import Bounds, Fetcher, RedirectDeclinedError
-from gleanery.fetch.retries import HostPausedError
-from gleanery.fetch.robots import ForbiddenError
+from gleanery.fetch.errors import HostPausedError, RedirectDeclinedError, RobotsForbiddenError
+from gleanery.fetch.fetcher import Fetcher, RequestFilter
 
 MAX_SITEMAP_URLS = 50_000
 _FEWEST_FILES, _MOST_FILES, _PAGES_FOR_A_FILE = 10, 1_000, 10
-_NO_SITEMAP = (NotASitemapError, ForbiddenError, RedirectDeclinedError)
+_NO_SITEMAP = (NotASitemapError, RobotsForbiddenError, RedirectDeclinedError)
 
 
 class Sitemaps:
     def __init__(self, fetcher: Fetcher, scope: Scope, state: SitemapState, max_pages: int) -> None:
         self._fetcher, self._scope, self._state = fetcher, scope, state
         self._most = min(_FEWEST_FILES + max_pages // _PAGES_FOR_A_FILE, _MOST_FILES)
-        self._bounds = Bounds(follows=self._is_ours)
+        self._bounds = RequestFilter(follows=self._is_ours)
 
     @property
     def has_more(self) -> bool:

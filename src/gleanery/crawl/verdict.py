@@ -7,7 +7,7 @@ from gleanery.core.text import counted
 from gleanery.crawl.queries import counts_of
 from gleanery.crawl.request import Checkpoint, CrawlRequest
 from gleanery.crawl.scope import NOT_INCLUDED
-from gleanery.jobs.outcomes import Verdict
+from gleanery.jobs.outcomes import Completion
 from gleanery.store.schema import discovered_urls
 
 _FEWEST_REFUSALS = 5
@@ -15,7 +15,7 @@ _FEWEST_REFUSALS = 5
 
 def verdict_of(
     connection: sa.Connection, job_id: str, request: CrawlRequest, state: Checkpoint
-) -> Verdict:
+) -> Completion:
     counts = counts_of(connection, job_id)
     warnings, shortfalls = [*request.notices, *state.sitemaps.problems], []
     is_mostly_refused = state.refusals >= max(_FEWEST_REFUSALS, (state.fetches + 1) / 2)
@@ -46,7 +46,7 @@ def verdict_of(
     extracted = state.extraction.verdict(job_id)
     shortfalls += [extracted.stop_reason] * (not extracted.complete)
     reason = shortfalls[0] if shortfalls else str(state.ending)
-    return Verdict(not shortfalls, reason, warnings + extracted.warnings)
+    return Completion(not shortfalls, reason, warnings + extracted.warnings)
 
 
 def _has_left_out(connection: sa.Connection, job_id: str) -> bool:

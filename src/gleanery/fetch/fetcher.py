@@ -14,7 +14,7 @@ from gleanery.core.protocols import HostPacer
 from gleanery.core.urls import is_web, resolve, split_login
 from gleanery.fetch.errors import (
     HostPausedError,
-    RedirectDeclinedError,  # noqa: RUF100 noqa: F401 moved
+    RedirectDeclinedError,
     TransientError,
     after_attempts,
     error_for_status,
@@ -216,5 +216,4 @@ def _escape_raw_bytes(location: str) -> str:
     return "".join(f"%{ord(c) - 0xDC00:02X}" if "\udc80" <= c <= "\udcff" else c for c in location)
 
 
-Bounds = RequestFilter  # renamed
 # mypy: implicit-reexport

@@ -1,5 +1,4 @@
 """Moved."""
 
-from gleanery.fetch.errors import HostPausedError  # noqa: F401 moved
 from gleanery.fetch.errors import error_for_status as failure_of  # noqa: F401 moved
 # mypy: implicit-reexport

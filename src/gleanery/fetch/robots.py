@@ -13,7 +13,6 @@ from gleanery.core.limits import MAX_CRAWL_DELAY_SECONDS
 from gleanery.core.notices import Notice
 from gleanery.core.urls import Origin, origin
 from gleanery.fetch.errors import HostPausedError, RobotsForbiddenError
-from gleanery.fetch.errors import RobotsForbiddenError as ForbiddenError  # noqa: F401 moved
 from gleanery.fetch.options import ROBOT_NAME
 from gleanery.fetch.response import Response
 

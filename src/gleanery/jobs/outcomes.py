@@ -75,5 +75,4 @@ def make_outcome(job: Job) -> JobOutcome:
 
 
 Step = SimpleProgress  # renamed
-Verdict = Completion  # renamed
 ending_of = describe_ending  # renamed

@@ -18,15 +18,15 @@ from gleanery.core.paths import expand_path
 from gleanery.core.records import ResultPage, check_window, take_page
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
-from gleanery.fetch.execution import execution
+from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.table import Column, Table
 from gleanery.files.taxonomy import read_taxonomy, taxonomy_in
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
-from gleanery.jobs.records import Job, add_job
 from gleanery.jobs.runner import Handler
+from gleanery.jobs.store import Job, add_job
 from gleanery.matching.relevance.categories import Category
 from gleanery.matching.relevance.scorer import checked_topic
 from gleanery.workspace.base import Json
@@ -225,7 +225,7 @@ class Collecting(Jobs):
                 phase=phase,
                 limit=_counted("limit", limit),
                 workers=workers,
-                execution=execution(settings, obey_robots=not ignore_robots),
+                execution=build_execution(settings, obey_robots=not ignore_robots),
                 proxy=checked_proxy(settings.proxy),
                 model=model,
                 notices=[*notices, *model_notices],

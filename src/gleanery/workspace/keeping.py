@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.store.backup import back_up
 from gleanery.store.copying import copy_workspace
 from gleanery.store.database import Database
@@ -34,7 +34,7 @@ class Keeping(Base):
 
         def report(summary: str, fraction: float) -> None:
             if on_progress:
-                on_progress(Step(summary, fraction))
+                on_progress(SimpleProgress(summary, fraction))
 
         with closing(Database(path_or_url)) as target:
             return copy_workspace(self._database, target, report)

@@ -15,13 +15,13 @@ from gleanery.core.urls import is_web, web_url
 from gleanery.datasets import catalog
 from gleanery.datasets.changes import DatasetChanges, find_runs_to_compare, warn_of_later_runs
 from gleanery.datasets.pairing import scratch_database
-from gleanery.fetch.execution import check_engine, execution
+from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.fetch.options import checked_proxy
 from gleanery.files.export import checked_format, destination_for, write_whole
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
-from gleanery.jobs.records import Job, create_job
 from gleanery.jobs.runner import Handler
+from gleanery.jobs.store import Job, create_job
 from gleanery.scrape import delivery, drafts, lifecycle, recipe_book, saving, sources
 from gleanery.scrape import request as checks
 from gleanery.scrape.checkpoint import Delivery, run_of
@@ -129,7 +129,7 @@ class Scraping(Exporting, Jobs):
                 deduplicate=not keep_duplicates,
                 deduplicate_field=checks.joined_key(key),
             ),
-            execution=execution(settings, obey_robots=not ignore_robots),
+            execution=build_execution(settings, obey_robots=not ignore_robots),
             access=access,
         )
         request.output = self._output(output, format, displayed)

@@ -30,7 +30,7 @@ from gleanery.curate.observations import (
 from gleanery.curate.type_store import select_types
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, jobs, pages
 
 KIND = "extract"
@@ -141,7 +141,9 @@ class PageExtractor:
             self._finished.append(self._under_way.popleft())
             if report:
                 done = self._state.done + len(self._finished)
-                report(Step(f"Extracted from {counted(done, 'page')}", done / self._total))
+                report(
+                    SimpleProgress(f"Extracted from {counted(done, 'page')}", done / self._total)
+                )
         return False
 
     def save(self, connection: sa.Connection) -> None:

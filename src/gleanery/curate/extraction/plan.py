@@ -11,7 +11,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.text import counted
 from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.extract.entities.version import READER_VERSION
-from gleanery.jobs.outcomes import Verdict
+from gleanery.jobs.outcomes import Completion
 
 
 class ExtractionPlan(BaseModel):
@@ -33,7 +33,7 @@ class ExtractionState(BaseModel):
     ungrounded: int = 0
     """Entities that the model gave, and the page does not have."""
 
-    def verdict(self, crawl_id: str) -> Verdict:
+    def verdict(self, crawl_id: str) -> Completion:
         warnings: list[str] = []
         if self.failed:
             message = f"Extraction failed on {counted(self.failed, 'page')}. {self.last_error}"
@@ -44,7 +44,7 @@ class ExtractionState(BaseModel):
                 "do not have."
             )
         shortfall = "spending_cap" if self.is_capped else "extraction_failed"
-        return Verdict(not self.failed, shortfall if self.failed else "extracted", warnings)
+        return Completion(not self.failed, shortfall if self.failed else "extracted", warnings)
 
 
 def make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:
