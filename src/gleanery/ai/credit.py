@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
+
+from gleanery.core.word_lists import read_text
 
 _PAYMENT_REQUIRED = 402
 # The rest of an error, and the end of a long message, may quote the page that was sent.
@@ -27,5 +28,5 @@ def _texts_in(body: object) -> Iterator[str]:
 
 @cache
 def _signs() -> re.Pattern[str]:
-    lines = files("gleanery.ai").joinpath("credit.txt").read_text("utf-8").splitlines()
+    lines = read_text(__package__, "credit.txt").splitlines()
     return re.compile("|".join(line for line in lines if line and not line.startswith("#")))

@@ -84,6 +84,15 @@ def without_commands(message: str) -> str:
     return _COMMAND_HINT.sub("", message).strip() or message
 
 
+def label_key(label: str) -> str:
+    """A label without case and punctuation. It keeps its accents, since it may name a field."""
+    text = unicodedata.normalize("NFKC", label).lower().replace("%", " percent ")
+    text = re.sub(r"['’]|\(s\)", "", text.replace("#", " number "))
+    # Vowel signs are part of a word in Indic scripts, though `\w` leaves them out.
+    letters = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    return " ".join("".join(letters).split())
+
+
 def require_storable(value: object) -> None:
     """Raise `UsageError` if any string in a JSON value holds a NUL or a lone surrogate."""
     pending = [value]

@@ -1,15 +1,14 @@
 """The file of doubtful pairs: written for a spreadsheet, answered there, and read back."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import clean, counted, fold, truncate
+from gleanery.core.word_lists import load_toml
 from gleanery.files.export import checked_format
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
@@ -168,7 +167,7 @@ def _read_sides(sheet: Sheet, place: int) -> tuple[Side, Side]:
 
 @cache
 def _meanings() -> dict[str, bool | None]:
-    lists = tomllib.loads(files(__package__).joinpath("answer_words.toml").read_text("utf-8"))
+    lists = load_toml(__package__, "answer_words.toml")
     return {_CROSS: True} | {
         fold(word): meaning
         for name, meaning in (("same", True), ("different", False), ("unsure", None))

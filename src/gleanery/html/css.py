@@ -21,7 +21,7 @@ def select(
     root: LexborHTMLParser | LexborNode, selector: str, scope: Sequence[LexborNode] = ()
 ) -> list[LexborNode]:
     """The matches at or below the root, in document order. `:scope` matches each of `scope`."""
-    native, searches = translated(selector)
+    native, searches = translate(selector)
     # The two extensions work by marking elements for the length of the query.
     marks = [(node, _SCOPE) for node in scope] if _SCOPE in native else []
     try:
@@ -40,18 +40,22 @@ def select(
 
 
 @lru_cache(maxsize=512)
-def alternatives(selector: str) -> tuple[str, ...]:
+def split_selectors(selector: str) -> tuple[str, ...]:
     """The parts of a selector list, split at its outermost commas."""
     parts, depth, start = [], 0, 0
     for found in re.finditer(rf"{_STRING}|[(\[\]),]", selector):
-        depth += (found[0] in "([") - (found[0] in ")]")
-        if found[0] == "," and not depth:
+        if found[0] in "([":
+            depth += 1
+        elif found[0] in ")]":
+            depth -= 1
+        elif found[0] == "," and not depth:
             parts.append(selector[start : found.start()].strip())
             start = found.end()
     return (*parts, selector[start:].strip())
 
 
 def check_selector(selector: str) -> None:
+    """Raise `UsageError` if it is not a valid selector."""
     select(LexborHTMLParser("<p>"), selector)
 
 
@@ -69,7 +73,11 @@ def _contains(node: LexborNode, text: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def translated(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
+def translate(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
+    """A selector that Lexbor knows, and the text searches that must be marked before it runs.
+
+    Each search is the attribute to mark with, the selector of the candidates, and the text.
+    """
     searches: list[tuple[str, str, str]] = []
 
     def replace(found: re.Match[str]) -> str:
@@ -86,4 +94,9 @@ def translated(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
         return f"{compound}[{mark}]"
 
     relative = selector.lstrip()[:1] in ("+", ">", "~")
-    return _EXTENSION.sub(replace, ":scope " * relative + selector), tuple(searches)
+    return _EXTENSION.sub(replace, f":scope {selector}" if relative else selector), tuple(searches)
+
+
+translated = translate  # renamed
+
+alternatives = split_selectors  # renamed

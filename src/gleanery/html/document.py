@@ -1,31 +1,37 @@
-"""A parsed page."""
+"""Decodes and parses a page."""
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import is_web, resolve
 from gleanery.core.values.context import Culture
 from gleanery.html.css import select
-from gleanery.html.decoding import decode
 from gleanery.html.emails import restore_emails
-from gleanery.html.guard import VOID_TAGS, check_shape
-from gleanery.html.hiding import hide, mark_hidden
-from gleanery.html.stated_currencies import currencies_in_page
+from gleanery.html.guard import VOID_TAGS, check_markup_limits
+from gleanery.html.metadata import read_meta_tags
+from gleanery.html.structured_data import currencies_in_page
 from gleanery.html.tables import fill_spanned_cells
 from gleanery.html.text import text_of
 from gleanery.html.tree import Tree
+from gleanery.html.visibility import hide, mark_hidden
 
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)((?:\s[^<>]*+)?(?<=/)|/)>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
+def decode(body: bytes, charset: str | None = None, url: str | None = None) -> str:
+    """Decode as a browser does. `charset` is from the HTTP header; `url` helps a guess."""
+    return html_to_unicode(charset and f"text/html; charset={charset}", body, url=url)[1]
+
+
 class Document:
-    """A page's markup, parsed within the limits, and the address that its links start from."""
+    """A parsed page. `parser` is Lexbor's tree, and `base` the URL that its links start from."""
 
     def __init__(
         self,
@@ -42,7 +48,7 @@ class Document:
         text = html if isinstance(html, str) else decode(bytes(html), encoding, url)
         if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
             text = _xhtml_as_html(text)
-        check_shape(text)
+        check_markup_limits(text)
         text = restore_emails(text)
         self.html = text
         self.url = url
@@ -59,14 +65,14 @@ class Document:
         self.base = stated if stated and is_web(stated) else url
 
     def mentions(self, markup: bytes) -> bool:
-        """Whether the HTML has this text, in any case. If not, a search of the tree is spared."""
+        """Whether the HTML has this text, in any case. Much quicker than a search of the tree."""
         return markup in self._lowered
 
     def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
         return select(self.parser, selector, scope)
 
     def hide(self, selector: str) -> None:
-        """Take the matches for hidden, as a style sheet outside the page makes them."""
+        """Treat the matches as hidden, as an external style sheet would make them."""
         if hide(self.select(selector)):
             self.__dict__.pop("tree", None)
 
@@ -85,6 +91,14 @@ class Document:
     @cached_property
     def tree(self) -> Tree:
         return Tree(self.parser)
+
+    @cached_property
+    def meta_tags(self) -> dict[str, list[str]]:
+        return read_meta_tags(self.parser)
+
+    def meta(self, name: str) -> str:
+        """The first value of a meta tag such as `og:title`. Empty if the page has none."""
+        return self.meta_tags.get(name, [""])[0]
 
     @cached_property
     def culture(self) -> Culture:
@@ -113,9 +127,9 @@ class Document:
 def _xhtml_as_html(text: str) -> str:
     """Spell out `<script/>` and its like, which an HTML parser would leave open."""
 
-    def spelled_out(tag: re.Match[str]) -> str:
+    def spell_out(tag: re.Match[str]) -> str:
         return tag[0] if tag[1].lower() in VOID_TAGS else f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>"
 
     text = _CDATA.sub(lambda data: data[1].replace("&", "&amp;").replace("<", "&lt;"), text)
     names = (part.rpartition("<")[2].partition(" ")[0] for part in text.split("/>")[:-1])
-    return text if VOID_TAGS.issuperset(names) else _SELF_CLOSED.sub(spelled_out, text)
+    return text if VOID_TAGS.issuperset(names) else _SELF_CLOSED.sub(spell_out, text)

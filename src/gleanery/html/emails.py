@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from html import escape, unescape
 from urllib.parse import unquote
 
-from gleanery.html.words import any_word
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 
 _ADDRESS = re.compile(r"[\w.%+'-]{1,64}@(?:[\w-]{1,63}\.){1,6}[^\W\d_]{2,24}")
 _ATTRIBUTE = re.compile(r"""([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
@@ -37,9 +37,10 @@ _SPLIT = re.compile(r"<(a|span)\b([^<>]*?data-(?:domain|host)=[^<>]*+)>([^<]*+)<
 _ROTATED_LINK = re.compile(r"""(?<=href=["'])znvygb:[^"'<>]++""")
 _BACKWARDS = re.compile(r"(?<=>)\s*+([\w.-]{4,80}+@[\w.+-]{1,64}+)\s*+(?=<)")
 
+_WORDS = load_toml(__package__, "words.toml")
 _GAP = r"(?:[ \xa0]|&nbsp;|</?span\b[^<>]{0,80}>){0,4}"
-_AT = rf"[\[({{] ?(?:{any_word('at')}|@) ?[\])}}]"
-_DOT = rf"{_GAP}[\[({{] ?(?:{any_word('dot')}|\.) ?[\])}}]{_GAP}"
+_AT = rf"[\[({{] ?(?:{phrase_pattern(words_in(_WORDS['at']))}|@) ?[\])}}]"
+_DOT = rf"{_GAP}[\[({{] ?(?:{phrase_pattern(words_in(_WORDS['dot']))}|\.) ?[\])}}]{_GAP}"
 _BRACKETED_AT = re.compile(_AT, re.I)
 _BRACKETED_DOT = re.compile(_DOT, re.I)
 _BEFORE_AT = re.compile(rf"(?<![\w.+-])[\w.+-]++(?:{_DOT}[\w+-]++)*+{_GAP}\Z", re.I)
@@ -60,13 +61,13 @@ def restore_emails(html: str) -> str:
         ("var addy", _JOOMLA_SCRIPT, _joomla_script),
         ("data-mailto-token", _SHIFTED_LINK, _shifted_link),
         ("UnCryptMailto", _SHIFTED_LINK, _shifted_link),
-        ("data-domain=", _SPLIT, _joined_attributes),
-        ("data-host=", _SPLIT, _joined_attributes),
+        ("data-domain=", _SPLIT, _split_attributes),
+        ("data-host=", _SPLIT, _split_attributes),
         ("znvygb:", _ROTATED_LINK, _rotated_link),
-        ("bidi-override", _BACKWARDS, _forwards),
-        ("<bdo", _BACKWARDS, _forwards),
-        (" dot ", _SPELLED, _unspelled),
-        (" DOT ", _SPELLED, _unspelled),
+        ("bidi-override", _BACKWARDS, _reversed_text),
+        ("<bdo", _BACKWARDS, _reversed_text),
+        (" dot ", _SPELLED, _spelled_text),
+        (" DOT ", _SPELLED, _spelled_text),
     ):
         if sign in html:
             html = pattern.sub(restore, html)
@@ -82,7 +83,7 @@ def _link(address: str, text: str) -> str:
     return f'<a href="mailto:{escape(address)}">{escape(text)}</a>'
 
 
-def _xor_decoded(digits: str) -> str | None:
+def _decode_xor(digits: str) -> str | None:
     """The first byte is the key of the others."""
     try:
         key, *rest = bytes.fromhex(digits)
@@ -92,12 +93,12 @@ def _xor_decoded(digits: str) -> str | None:
 
 
 def _cloudflare_text(found: re.Match[str]) -> str:
-    text = _xor_decoded(found[2])
+    text = _decode_xor(found[2])
     return escape(text) if text else found[0]
 
 
 def _cloudflare_link(found: re.Match[str]) -> str:
-    target = _xor_decoded(found[2])
+    target = _decode_xor(found[2])
     return f'href="mailto:{escape(unescape(target))}"' if target else found[0]
 
 
@@ -123,7 +124,7 @@ def _joomla_script(found: re.Match[str]) -> str:
 
 
 def _shifted_link(found: re.Match[str]) -> str:
-    """Each character is moved within its range, by the distance that turns it into `mailto:`."""
+    """Undo a Caesar cipher, by the distance that turns its start into `mailto:`."""
     given = _attributes(found[1])
     called = _SHIFTED_TOKEN.search(unquote(given.get("href", "")))
     token = given.get("data-mailto-token") or (called[1] if called else "")
@@ -142,7 +143,7 @@ def _shift(text: str, distance: int) -> str:
     return text.translate(table)
 
 
-def _joined_attributes(found: re.Match[str]) -> str:
+def _split_attributes(found: re.Match[str]) -> str:
     tag, markup, text = found.groups()
     given = _attributes(markup)
     user = given.get("data-user") or given.get("data-local") or given.get("data-name")
@@ -151,7 +152,7 @@ def _joined_attributes(found: re.Match[str]) -> str:
     is_mail = "mail" in f"{markup} {text}".lower() or not text.strip()
     if not (user and is_mail and _ADDRESS.fullmatch(address)):
         return found[0]
-    target = f' href="mailto:{escape(address)}"' * (tag == "a")
+    target = f' href="mailto:{escape(address)}"' if tag == "a" else ""
     return f"<{tag}{target}{markup}>{text if text.strip() and target else escape(address)}</{tag}>"
 
 
@@ -159,14 +160,14 @@ def _rotated_link(found: re.Match[str]) -> str:
     return escape(codecs.decode(unescape(found[0]), "rot13"))
 
 
-def _forwards(found: re.Match[str]) -> str:
-    """An address that is written backwards, for a style rule to turn round."""
+def _reversed_text(found: re.Match[str]) -> str:
+    """An address that is written backwards, for a style rule to reverse."""
     written, turned = found[1], found[1][::-1]
     is_turned = _USUAL_ENDING.search(turned) and not _USUAL_ENDING.search(written)
     return found[0].replace(written, turned) if is_turned else found[0]
 
 
-def _unspelled(found: re.Match[str]) -> str:
+def _spelled_text(found: re.Match[str]) -> str:
     address = re.sub(r"(?i) dot ", ".", re.sub(r"(?i) at ", "@", found[0]))
     return address if _ADDRESS.fullmatch(address) and _USUAL_ENDING.search(address) else found[0]
 

@@ -27,27 +27,27 @@ _OPENS_NOTHING = VOID_TAGS | {""}
 _FEW_TAGS = 1_400  # so few cannot pass a limit, however they are nested and reopened
 _QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
 # A tag that ends its unclosed predecessor, unless one of these has opened since.
-_ENDS_ITSELF = {
+_IMPLIED_END = {
     "a": ("table",), "nobr": ("table",), "option": ("select",), "p": ("table", "button"),
     "li": ("ul", "ol", "menu", "table"), "dd": ("dl", "table"), "dt": ("dl", "table"),
     "td": ("table",), "th": ("table",), "tr": ("table",), "form": (), "html": (), "body": (),
 }  # fmt: skip
-_SAME_PLACE = {"dt": "dd", "th": "td"}
+_EQUIVALENT_TAGS = {"dt": "dd", "th": "td"}
 # The parser opens these again after an enclosing tag has closed them.
 _REOPENED = frozenset("b big code em font i s small strike strong tt u".split())
 
 
-def check_shape(html: str) -> None:
+def check_markup_limits(html: str) -> None:
     """Raise `LimitError` if the markup is nested too deep, or has too many parts."""
     if (opened := html.count("<")) > _FEW_TAGS:
         opened -= html.count("</")
     is_short = opened <= _FEW_TAGS and not _may_have_long_tag(html)
     if not (is_short or _is_shallow(html, MAX_ELEMENTS // max(opened, 1) - 1)):
-        _check_closely(html)
+        _check_by_simulation(html)
 
 
 def _may_have_long_tag(html: str) -> bool:
-    """Leaps from one `>` to the last that is near enough for nothing between to be too long."""
+    """A quick check, which skips to the last `>` within the length of a safe tag each time."""
     at = 0
     while (at := html.find("<", at)) >= 0:
         end = html.rfind(">", at, at + 2 * MAX_ATTRIBUTES)
@@ -57,23 +57,25 @@ def _may_have_long_tag(html: str) -> bool:
     return False
 
 
-def _is_shallow(html: str, most: int) -> bool:
-    """A quick look that errs on the deep side: only the innermost element is ever closed.
+def _is_shallow(html: str, max_depth: int) -> bool:
+    """A quick check that overestimates depth: only the innermost element is ever closed.
 
-    The parser can open each open element again for each tag, so `most` bounds their number too.
+    The parser can open each open element again for each tag, so the caller lowers
+    `max_depth` to bound their number too.
     """
-    stack, most = ["/"], min(most, MAX_NESTING)
+    stack, max_depth = ["/"], min(max_depth, MAX_NESTING)
     for _, name, excess in _NAME.findall(html):
-        if excess or len(stack) > most:
+        if excess or len(stack) > max_depth:
             return False
         if name == stack[-1]:
             stack.pop()
         elif name not in _OPENS_NOTHING and name[0] != "/":
             stack.append("/" + name)
-    return len(stack) <= most
+    return len(stack) <= max_depth
 
 
-def _check_closely(html: str) -> None:
+def _check_by_simulation(html: str) -> None:
+    """Follow the parser's rules for closing and reopening tags, without building a tree."""
     stack: list[str] = []
     open_at: defaultdict[str, list[int]] = defaultdict(list)
     unclosed: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -89,7 +91,7 @@ def _check_closely(html: str) -> None:
         if tag is None:
             continue
         tag = tag.lower()
-        tag = _SAME_PLACE.get(tag, tag)
+        tag = _EQUIVALENT_TAGS.get(tag, tag)
         if closing:
             if open_at[tag]:
                 close(tag)
@@ -107,9 +109,11 @@ def _check_closely(html: str) -> None:
             _check_attributes(attributes)
         if tag in VOID_TAGS or (attributes.endswith("/") and (open_at["svg"] or tag == "svg")):
             continue
-        if tag in _ENDS_ITSELF and open_at[tag]:
+        if tag in _IMPLIED_END and open_at[tag]:
             last = open_at[tag][-1]
-            if not any(open_at[wall] and open_at[wall][-1] > last for wall in _ENDS_ITSELF[tag]):
+            if not any(
+                open_at[boundary] and open_at[boundary][-1] > last for boundary in _IMPLIED_END[tag]
+            ):
                 close(tag)
         if tag == "td":
             unclosed.clear()

@@ -1,4 +1,4 @@
-"""Data tables: a cell in every column of every row."""
+"""Makes data tables regular: a cell in every column of every row, and no rows of notes."""
 
 from itertools import islice
 
@@ -51,12 +51,14 @@ def _span(cell: LexborNode, attribute: str) -> int:
 
 
 def _fill(parser: LexborHTMLParser, section: LexborNode, budget: int) -> int:
+    """Add at most `budget` cells to a table's head or body. Returns what is left of that."""
     carried: dict[int, tuple[LexborNode, int]] = {}  # column: the cell, and the rows it has left
     for row in [node for node in section.iter() if node.tag == "tr"]:
         cells = [node for node in row.iter() if node.tag in ("td", "th")]
-        is_banner = len(cells) == 1 and not carried
+        if len(cells) == 1 and not carried:  # a banner across the table
+            continue
         column = 0
-        for cell in [] if is_banner else [*cells, None]:
+        for cell in [*cells, None]:  # None is the end of the row
             while column in carried and budget > 0:
                 above, left = carried.pop(column)
                 if cell is None:

@@ -11,10 +11,11 @@ from gleanery.html.css import is_plain_name
 from gleanery.html.text import UNREAD_TAGS, Attributes, is_emphasis, is_hidden, text_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MAX_SMALL_PARTS = 150
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-hook", "data-label")
 _ANY_NAMING = frozenset(_NAMING_ATTRIBUTES)
 # Classes that tell an element's state or place, and so differ between rows or pages.
-_PASSING_CLASS = re.compile(
+_STATE_CLASS = re.compile(
     r"(?:^|[-_]|(?<=row))(?:odd|even|alt|alternate|first|last|active|selected|current|visited"
     r"|hover|lazy\w*|loaded|clearfix|cf|ng-\w+)(?:$|[-_]|row)"
     r"|^(?:is|has|tag|category|status|format)-(?!name|title|link|item|list|label)"
@@ -32,35 +33,16 @@ class Element:
     """An element, with its place in the tree and the size of what it holds."""
 
     __slots__ = (
-        "_text",
-        "attributes",
-        "cell",
-        "children",
-        "depth",
-        "emphasis",
-        "end",
-        "first_leaf",
-        "hidden",
-        "index",
-        "last_leaf",
-        "length",
-        "link",
-        "marks",
-        "node",
-        "nth",
-        "nth_of_type",
-        "own_text",
-        "parent",
-        "path",
-        "place",
-        "tag",
-        "tail",
+        "_text", "attributes", "cell", "children", "depth", "emphasis", "end", "first_leaf",
+        "hidden", "index", "last_leaf", "length", "link", "marks", "node", "nth", "nth_of_type",
+        "own_text", "parent", "path", "place", "tag", "tail",
     )  # fmt: skip
 
     def __init__(self, node: LexborNode, parent: "Element | None", index: int) -> None:
         self.node = node
         self.parent = parent
         self.index = self.end = index
+        """The positions in `Tree.elements` of this element and of its last descendant."""
         self.tag = node.tag or ""
         self.attributes: Attributes = node.attributes
         self.children: list[Element] = []
@@ -71,15 +53,18 @@ class Element:
         self.emphasis = is_emphasis(self.tag, self.attributes)
         is_link = self.tag == "a" and "href" in self.attributes
         self.link: Element | None = self if is_link else parent and parent.link
+        """The link that this element is, or is in."""
         self.nth = self.nth_of_type = 1
         self.path = 0
         """Equal for elements that are reached from the root through the same tags."""
         self.place = ""
-        """Equal for elements that play the same part in like records."""
+        """Equal for elements that have the same role in similar records."""
         self.cell: Element | None = None
-        """The table cell whose column is all that tells this element's part."""
+        """The table cell that it is in, if only its column tells this element's role."""
         self.first_leaf = self.last_leaf = self.length = 0
+        """Its slice of `Tree.leaves`, and the length of its text."""
         self.own_text = self.tail = False
+        """Whether text stands directly in the element, and directly after it."""
         self._text: str | None = None
 
     @property
@@ -124,11 +109,13 @@ Item = tuple[Element, ...]
 
 
 class Tree:
+    """The elements and the leaves of a page, both in document order."""
+
     def __init__(self, parser: LexborHTMLParser) -> None:
         self.elements: list[Element] = []
         self.leaves: list[Leaf] = []
         self.records: dict[Item, object] = {}
-        """What `templates` has made of each item."""
+        """The listing reader's cache of what it has parsed from each item."""
         self._paths: dict[tuple[int, str], int] = {}
         root = parser.body or parser.root
         assert root is not None  # the parser supplies a root even for empty input
@@ -148,7 +135,7 @@ class Tree:
 
     def _build(self, body: LexborNode) -> Element:
         root = element = self._open(body, None, {})
-        # A loop and not recursion, since pages nest deeper than Python does.
+        # Pages nest too deep for recursion. `counts` has the children by tag, and all under "".
         above: list[tuple[LexborNode | None, dict[str, int]]] = []
         node: LexborNode | None = body.first_child
         counts: dict[str, int] = {}
@@ -191,7 +178,10 @@ class Tree:
             element.place = tag
         else:
             element.place = f"{parent.place[-40:]}>{tag}"
-        element.cell = element if tag == "td" else None if element.marks else parent.cell
+        if tag == "td":
+            element.cell = element
+        elif not element.marks:
+            element.cell = parent.cell
         if tag == "img":
             source = element.get("data-src") or element.get("src")
             self.leaves.append(Leaf(f"{element.place}@", source + element.get("alt"), 0, element))
@@ -212,7 +202,19 @@ def display_length(text: str) -> int:
     return len(text) if text.isascii() else len(text) + sum(c >= "\u2e80" for c in text) * 3 // 2
 
 
+def is_small(element: Element, length: int) -> bool:
+    """Whether the element has some text but not much, which also makes it cheap to read."""
+    return 0 < element.length <= length and element.end - element.index <= _MAX_SMALL_PARTS
+
+
+@lru_cache(maxsize=8192)
+def split_words(names: str) -> tuple[str, ...]:
+    """The words in class names and ids, however they are joined."""
+    return tuple(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", names))
+
+
 def is_styling(mark: str) -> bool:
+    """Whether a class only says how an element looks, as `.col-6` does."""
     return _STYLING.match(mark) is not None
 
 
@@ -231,5 +233,5 @@ def _marks(attributes: Attributes) -> tuple[str, ...]:
 def _class_marks(classes: str) -> tuple[str, ...]:
     """The classes that say what an element is, before those that say how it looks."""
     names = dict.fromkeys(classes.split())
-    marks = (f".{n}" for n in names if is_plain_name(n) and not _PASSING_CLASS.search(n))
+    marks = (f".{n}" for n in names if is_plain_name(n) and not _STATE_CLASS.search(n))
     return tuple(sorted(marks, key=lambda mark: (is_styling(mark), bool(re.search(r"\d", mark)))))

@@ -9,8 +9,7 @@ from gleanery.core.urls import without_fragment
 from gleanery.extract.details.facts import label_key
 from gleanery.html.document import Document
 from gleanery.html.json_blocks import top_things
-
-Thing = dict[str, Any]
+from gleanery.html.structured_data import Thing
 
 _NEVER = frozenset(
     """BreadcrumbList SiteNavigationElement WebSite ItemList ListItem SearchAction WPHeader

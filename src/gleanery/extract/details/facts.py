@@ -1,9 +1,8 @@
 """One thing that a page states, and where it states it."""
 
-import re
-import unicodedata
 from typing import NamedTuple
 
+from gleanery.core.text import label_key
 from gleanery.extract.listing.plan import Cell
 
 MAX_VALUES = 50
@@ -36,16 +35,6 @@ def cell_of(texts: list[str]) -> Cell:
     """The distinct texts: one alone as itself, and none as the empty string."""
     distinct = list(dict.fromkeys(filter(None, texts)))[:MAX_VALUES]
     return distinct if len(distinct) > 1 else "".join(distinct)
-
-
-def label_key(label: str) -> str:
-    """A label without its case and punctuation."""
-    text = unicodedata.normalize("NFKC", label).lower().replace("%", " percent ")
-    text = re.sub(r"['’]|\(s\)", "", text.replace("#", " number "))
-    # Vowel signs are part of a word in Indic scripts, though `\w` leaves them out.
-    return " ".join(
-        "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
-    )
 
 
 def name_for(label: str) -> str:

@@ -1,11 +1,9 @@
 """The facts in a page's meta tags: OpenGraph, Dublin Core, citations."""
 
-import html
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
-from gleanery.core.text import clean
 from gleanery.extract.details.facts import Fact, cell_of, name_for
 from gleanery.html.document import Document
 
@@ -24,12 +22,8 @@ _MAX_TAGS = 300
 
 
 def meta_facts(document: Document) -> Iterator[Fact]:
-    stated: defaultdict[str, list[str]] = defaultdict(list)
-    for node in document.parser.css("meta[content]")[:_MAX_TAGS]:
-        key = clean(node.attributes.get("property") or node.attributes.get("name") or "").lower()
-        if content := clean(html.unescape(node.attributes.get("content") or "")):
-            stated[key[:80]].append(content)
-    for key, texts in stated.items():
+    stated = document.meta_tags
+    for key, texts in islice(stated.items(), _MAX_TAGS):
         family = _FAMILY.fullmatch(key)
         name = _NAMES.get(key) or (name_for(family[1]) if family else "")
         if not name or _NO_FACT.search(key):

@@ -7,15 +7,20 @@ from gleanery.extract.details.content import Content, digest
 from gleanery.extract.details.entity import Graph
 from gleanery.extract.details.facts import Fact, kind_of
 from gleanery.extract.details.meta import meta_facts
-from gleanery.extract.details.microdata import microdata_things
 from gleanery.extract.details.pairs import Pairs
 from gleanery.extract.details.places import PLACE_KINDS, Places
 from gleanery.extract.details.properties import thing_facts
 from gleanery.extract.details.sections import section_facts
 from gleanery.extract.details.zones import Zones
+from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.plan import Cell
 from gleanery.html.document import Document
 from gleanery.html.json_blocks import json_blocks
+from gleanery.html.structured_data import MicrodataReader, Thing
+from gleanery.html.tree import Element, is_small
+
+_MAX_MARKED_ELEMENTS = 1000
+_MAX_PROPERTY_LENGTH = 20_000
 
 
 class DetailPage:
@@ -53,7 +58,7 @@ class DetailPage:
         document = self.document
         blocks = {
             "json-ld": json_blocks(document),
-            "microdata": microdata_things(document, self.zones),
+            "microdata": self._read_microdata(),
         }
         for kind, things in blocks.items():
             graph = Graph(things)
@@ -62,3 +67,22 @@ class DetailPage:
         yield from self._pairs.facts()
         yield from section_facts(self.zones, self._pairs)
         yield from meta_facts(document)
+
+    def _read_microdata(self) -> list[Thing]:
+        """The page itself as a thing, and the outermost things outside its boilerplate."""
+        document, root = self.document, self.document.parser.root
+
+        def read_content(element: Element) -> str:
+            if element.tag == "img":
+                return read_cell(document, element.node, "src")
+            return element.text if is_small(element, _MAX_PROPERTY_LENGTH) else ""
+
+        page: Thing = {"@type": (root and root.attributes.get("itemtype")) or "WebPage"}
+        marked = [
+            e for e in self.zones.readable if "itemscope" in e.attributes or e.get("itemprop")
+        ]
+        reader = MicrodataReader(document, "microdata", read_content)
+        return [
+            page,
+            *(thing for _, thing in reader.read(marked[:_MAX_MARKED_ELEMENTS], page=page)),
+        ]

@@ -8,10 +8,11 @@ from typing import Any
 
 from gleanery.core.errors import LimitError
 from gleanery.core.text import clean
-from gleanery.extract.details.entity import Graph, Thing, first
+from gleanery.extract.details.entity import Graph, first
 from gleanery.extract.details.facts import MAX_VALUES, Fact, cell_of, label_key, name_for
 from gleanery.html.document import Document
 from gleanery.html.regions import words_of
+from gleanery.html.structured_data import Thing
 
 _PASSED_OVER = frozenset(
     """url sameAs logo breadcrumb isPartOf hasPart potentialAction mainEntity mainEntityOfPage

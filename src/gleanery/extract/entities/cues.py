@@ -1,10 +1,9 @@
 """Words by which pages, in several languages, tell what a text or an element is."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from gleanery.core.text import WORD
+from gleanery.core.text import fold_words
 from gleanery.html.regions import words_of
 from gleanery.html.tree import Element
 
@@ -12,8 +11,7 @@ from gleanery.html.tree import Element
 @lru_cache(maxsize=16384)
 def plain(text: str) -> str:
     """Words in lower case, without accents or punctuation. All the cues are written this way."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join(WORD.findall(re.sub("[\u0300-\u036f]", "", letters)))
+    return " ".join(fold_words(text))
 
 
 def name_key(text: str) -> str:

@@ -95,7 +95,7 @@ def _owner(page: Page, markup: Markup) -> Draft | None:
     ]
     logos = page.document.parser.css("[class*=logo i] img[alt], img[class*=logo i][alt]")[:1]
     stated = [
-        *((page.meta(name), 2.0) for name in ("og:site_name", "application-name")),
+        *((page.document.meta(name), 2.0) for name in ("og:site_name", "application-name")),
         *((thing.name, 1.0) for thing in marked[:2]),
         *((part, 1.0 if part is page.title_parts[-1] else 0.7) for part in page.title_parts),
         *((logo.attributes["alt"] or "", 0.7) for logo in logos),

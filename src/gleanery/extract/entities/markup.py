@@ -3,17 +3,20 @@
 import html
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.text import clean
-from gleanery.extract.entities.attributes import marked_things
 from gleanery.extract.entities.draft import Draft, Props, kinds_of, several
 from gleanery.extract.entities.page import Page, split_title
 from gleanery.html.json_blocks import json_blocks
+from gleanery.html.structured_data import MicrodataReader
+from gleanery.html.tree import Element
 
 _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
 _MAX_DEPTH = 12
+_MAX_TEXT = 5_000
 _MAX_VALUES = 100_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\\n")
 _OPEN_GRAPH = {
@@ -42,7 +45,7 @@ class Markup:
         blocks = json_blocks(page.document)
         self._index(blocks)
         self._collect(self._tidy(blocks, ()), "json-ld", "")
-        for method, props, element in marked_things(page):
+        for method, props, element in _marked_things(page):
             self._collect(self._tidy(props, ()), method, "", page.lines.span(element))
         self._collect(self._tidy(_open_graph(page), ()), "opengraph", "")
 
@@ -109,16 +112,35 @@ class Markup:
                 self._collect(inner, method, role if is_holder else name)
 
 
+def _marked_things(page: Page) -> Iterator[tuple[str, Props, Element]]:
+    """Each thing that is marked in attributes, with its method and its element."""
+
+    def read_content(element: Element) -> str:
+        if element.tag == "img":
+            return page.document.link(element.get("src")) or ""
+        start, end = page.lines.span(element)
+        shown = page.lines.between(start, min(end, start + _MAX_TEXT))
+        return shown or (element.text if element.end - element.index < 20 else "")
+
+    marked = [element for element in page.tree.elements if element.attributes]
+    for syntax in ("microdata", "rdfa", "microformats"):
+        reader = MicrodataReader(page.document, syntax, read_content)
+        # An event that stands alone keeps its place in the text.
+        for element, props in reader.read(marked, lift_events=True):
+            yield "microdata" if syntax == "rdfa" else syntax, props, element
+
+
 def _open_graph(page: Page) -> Props | None:
     props: Props = {
-        name: next(filter(None, map(page.meta, keys)), None) for name, keys in _OPEN_GRAPH.items()
+        name: next(filter(None, map(page.document.meta, keys)), None)
+        for name, keys in _OPEN_GRAPH.items()
     }
-    kind = "Event" if props["startDate"] else _OPEN_GRAPH_KINDS.get(page.meta("og:type"))
-    title, site = page.meta("og:title"), page.meta("og:site_name")
+    kind = "Event" if props["startDate"] else _OPEN_GRAPH_KINDS.get(page.document.meta("og:type"))
+    title, site = page.document.meta("og:title"), page.document.meta("og:site_name")
     if site and split_title(title)[1:][-1:] == [site]:
         title = title.removesuffix(site).rstrip(" -–—|·•@")
     offer = {
-        name: page.meta(f"product:price:{key}") or page.meta(f"og:price:{key}")
+        name: page.document.meta(f"product:price:{key}") or page.document.meta(f"og:price:{key}")
         for name, key in (("price", "amount"), ("priceCurrency", "currency"))
     }
     return props | {"@type": kind, "name": title, "offers": offer} if kind else None

@@ -10,30 +10,23 @@ from urllib.parse import unquote, urlsplit
 from gleanery.core.values.context import Culture
 from gleanery.core.values.time_zones import zone_at
 from gleanery.extract.details.heading import main_heading
-from gleanery.extract.entities.cues import name_words, plain, words
+from gleanery.extract.entities.cues import name_words, plain
 from gleanery.extract.entities.lines import Lines
 from gleanery.extract.entities.when.clocks import Clock
 from gleanery.extract.entities.when.days import Mention
 from gleanery.extract.entities.when.scanning import Scan, scan
 from gleanery.extract.entities.when.words import language_of
+from gleanery.html.boilerplate import mark_navigation
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
+from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.tree import Element
 
-_FURNITURE_ROLES = words("navigation contentinfo search menu menubar")
-_FURNITURE = re.compile(
-    r"(?:^|\s)(?:(?:site|page|main|global|mega|sub|primary|mobile)[-_]?)?"
-    r"(?:footer|nav|navbar|navigation|menu|breadcrumbs?|comments|commentlist|colophon)(?:$|\s)"
-    r"|cookie|consent|datepicker",
-    re.I,
-)
 _LOWER_WORD = re.compile(r"(?<= )[a-zß-ÿ]{3,}(?=[ ,])")
 _COUNTRY = re.compile(r'"addressCountry"\s*:\s*"([A-Z]{2})"')
 _ALL_TIMES = re.compile(
     r"(?:All times|[Tt]imes(?= (?:are|shown|listed))|Alle (?:Uhrz|Z)eiten|Time ?[Zz]one|Zeitzone)"
     r"(?: (?:are|shown|listed|displayed|given|in|sind))*:?"
 )
-_PARTS = words("article li main section tr")
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
 
@@ -43,22 +36,14 @@ class Page:
         self.lines = Lines(self.tree)
         self.text = self.lines.text
         self.language = language_of(self.text, document.culture.language)
-        self._furniture = [False] * len(self.tree.elements)
-        for element in self.tree.elements:
-            if element.parent and element.length:
-                is_inside = self._furniture[element.parent.index]
-                self._furniture[element.index] = is_inside or self._is_furniture(element)
+        self._furniture = mark_navigation(self.tree)
 
     @cached_property
     def culture(self) -> Culture:
         """With the language of the text, and the country of its venues if the markup has one."""
-        countries = {*_COUNTRY.findall(" ".join(self._json_ld))}
+        countries = {*_COUNTRY.findall(" ".join(json_ld_sources(self.document.parser)))}
         territory = countries.pop() if len(countries) == 1 else self.document.culture.territory
         return replace(self.document.culture, language=self.language, territory=territory)
-
-    @property
-    def _json_ld(self) -> list[str]:
-        return [node.text() for node in self.document.parser.css('script[type*="ld+json"]')]
 
     @cached_property
     def zone(self) -> str:
@@ -129,32 +114,9 @@ class Page:
         heading = self.heading.text if self.heading else ""
         return f"{self.path} {plain(self.document.title[:400])} {plain(heading)}"
 
-    def meta(self, name: str) -> str:
-        return self._metas.get(name, "")
-
-    @cached_property
-    def _metas(self) -> dict[str, str]:
-        stated: dict[str, str] = {}
-        for node in self.document.parser.css("meta[content]")[:300]:
-            name = node.attributes.get("property") or node.attributes.get("name") or ""
-            stated.setdefault(name.lower(), " ".join((node.attributes["content"] or "").split()))
-        return stated
-
     def is_furniture(self, element: Element) -> bool:
         """Whether it is in a menu, the site's footer or the like."""
         return self._furniture[element.index]
-
-    def _is_furniture(self, element: Element) -> bool:
-        if element.length > 0.6 * self.tree.root.length:
-            return False
-        if element.tag == "nav" or element.get("role") in _FURNITURE_ROLES:
-            return True
-        if element.tag != "footer" and not _FURNITURE.search(element.names[:300]):
-            return False
-        if element.tag == "footer" or "footer" in words_of(element.names[:300]):
-            is_last = element.last_leaf > 0.9 * len(self.tree.leaves)
-            return is_last and not any(above.tag in _PARTS for above in element.ancestors())
-        return True
 
 
 def split_title(title: str) -> list[str]:

@@ -1,29 +1,11 @@
-"""Tells a site's menus, share buttons and subscription links from what its page offers."""
+"""Tells menu, share and subscription links, by their URL and text, from what a page offers."""
 
 import re
 
 import ada_url
-from selectolax.lexbor import LexborNode
 
 from gleanery.core.urls import same_site
-from gleanery.html.text import Attributes, text_of
 
-_ROLES = frozenset("navigation banner contentinfo search menu menubar dialog toolbar".split())
-_CONTENT = "main, article, [role=main]"
-_ENTRIES = frozenset("article li blockquote figure td dd".split())
-_NAMED = re.compile(
-    r"(?:(?:site|main|top|global|page|primary|secondary|post|entry|mobile|left|right|side|sub"
-    r"|bottom|email|newsletter|sd|js)[-_]?)?"
-    r"(?:(?:nav|navbar|navigation|menu|breadcrumbs?|footer|sidebar|pagination|pager|masthead"
-    r"|share|sharing|sharedaddy|subscribe|subscription|signup|cookies?|consent|toc|colophon)"
-    r"(?:[-_]+(?:bar|box|buttons?|btn|links?|icons?|list|items?|wrap|wrapper|container|menu|nav"
-    r"|widget|form|banner|notice|inner|tools|this|area|left|right|top|bottom|main|\d+)\b.*)?"
-    r"|socials?(?:[-_]+(?:media[-_])?(?:links?|icons?|shar\w+|buttons?|nav|menu|bar))?"
-    r"|a2a_kit|addthis\w*|navbox|catlinks|mw-editsection|tag-?cloud|blog-pager|skip-link)"
-    r"|comments(?:-area|-section)?|comment-?list|(?:jp-)?related-?posts|awesomebar"
-    r"|(?:site|global)[-_]?header|topbar",
-    re.IGNORECASE,
-)
 _SHARING = re.compile(
     r"(?:twitter|x)\.com/(?:intent/|share\b|home\?status)|facebook\.com/(?:sharer|share\.php|dialog/)"
     r"|linkedin\.com/(?:shareArticle|sharing/|cws/share)|reddit\.com/submit|pinterest\.\w+/pin/create"
@@ -73,35 +55,6 @@ _BADGES = re.compile(
     r"|//github\.com/[^/]+/[^/]+/(?:stargazers|watchers|forks|network|actions|graphs)(?:/|$)"
 )
 _NOT_READING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|ics)$", re.IGNORECASE)
-
-
-def is_furniture(node: LexborNode, tag: str, attributes: Attributes, page_length: int) -> bool:
-    """`page_length` is that of the text of the whole page."""
-    if tag in ("nav", "dialog") or attributes.get("role") in _ROLES:
-        return node.css_first("main, [role=main]") is None
-    if tag in ("header", "footer", "aside"):
-        is_content = _is_within_content(node, tag) or node.css_first("main, .footnotes")
-        return not (is_content or _holds_the_page(node, page_length))
-    names = (attributes.get("class") or "").split()
-    # A heading's section is often named after it, and that may be "Navigation" or "Sharing".
-    if (name := attributes.get("id")) and tag in ("div", "ul", "td", "table", "p"):
-        names += [] if "section" in names else [name]
-    if tag == "body" or not any(len(n) < 60 and _NAMED.fullmatch(n) for n in names):
-        return False
-    return not (_holds_the_page(node, page_length) or node.css_first(_CONTENT))
-
-
-def _holds_the_page(node: LexborNode, page_length: int) -> bool:
-    """As an element does that was never closed."""
-    return len(text_of(node)) > max(0.8 * page_length, 600)
-
-
-def _is_within_content(node: LexborNode, tag: str) -> bool:
-    holders = _ENTRIES if tag == "footer" else {*_ENTRIES, "main", "section"}
-    parent = node.parent
-    while parent is not None and parent.tag not in holders:
-        parent = parent.parent
-    return parent is not None
 
 
 def is_chore(url: str, text: str, page: str) -> bool:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
 from gleanery.core.urls.in_text import find_urls
-from gleanery.extract.links.furniture import is_furniture
+from gleanery.html.boilerplate import is_link_boilerplate
 from gleanery.html.document import Document
 from gleanery.html.text import UNREAD_TAGS, is_inline, text_of
 from gleanery.html.tree import HEADINGS
@@ -52,7 +52,7 @@ def lines_of(document: Document) -> list[Line]:
             writer.write(node.text_content or "")
         elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
             attributes = node.attributes
-            if is_furniture(node, tag, attributes, page_length):
+            if is_link_boilerplate(node, attributes, page_length):
                 writer.write(" ")
             elif tag == "a" and (url := document.link(attributes.get("href"))):
                 writer.link(url, node)

@@ -1,13 +1,11 @@
 """Tells a row of units under the header, such as `kg, mm, (USD)`, from a first record."""
 
 import re
-import tomllib
 from collections.abc import Collection, Sequence
 from functools import cache
-from importlib.resources import files
 
 from gleanery.core.text import clean, fold
-from gleanery.core.values.words import load_words
+from gleanery.core.word_lists import load_toml, words_in
 from gleanery.files.reading.sheet import Cell, Sheet, as_text
 
 _SAMPLE = 200
@@ -83,7 +81,7 @@ def _is_unit(text: str) -> bool:
 
 @cache
 def _units() -> frozenset[str]:
-    currencies = load_words("currencies")
+    currencies = load_toml("gleanery.core.values", "currencies.toml")
     signs = [sign for signs in currencies["signs"].values() for sign in signs]
     money = map(fold, [*currencies["codes"].split(), *signs, *"$¥£€"])
     prefixed = [prefix + symbol for prefix in _PREFIXES for symbol in _words("prefixed")]
@@ -94,5 +92,4 @@ def _units() -> frozenset[str]:
 
 @cache
 def _words(name: str) -> frozenset[str]:
-    found = tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))[name]
-    return frozenset(fold(found if isinstance(found, str) else " ".join(found.values())).split())
+    return frozenset(map(fold, words_in(load_toml(__package__, "units.toml")[name])))

@@ -1,4 +1,4 @@
-"""What a run has seen of a site's good pages, against which a doubtful one is held."""
+"""Remembers what a site's good pages look like, to compare a doubtful page with them."""
 
 import re
 from collections import Counter
@@ -10,14 +10,14 @@ from gleanery.html.page_status.shape import PageShape
 
 _ENOUGH_PAGES = 2
 _FRAME_PAGES = 50
-_MOST_REMEMBERED = 2_000
-_MOST_LOOK_ALIKES = 20
+_MAX_REMEMBERED = 2_000
+_MAX_LOOK_ALIKES = 20
 _TOKEN = re.compile(r"(?<![\w-])(?:[^\W\d]++|-)*+\d[\w-]*")
 _NUMBER = re.compile(r"0*(\d+)")
 
 
 @dataclass
-class _Section:
+class _SectionCounts:
     """The good pages whose addresses differ only in their last part."""
 
     pages: int = 0
@@ -32,13 +32,13 @@ class LookAlike:
 
 
 class SiteHistory:
-    """Of one site. `add` each page that was judged ok, and pass this to `judge`."""
+    """One site's pages. `add` each that was judged ok, and pass this to `judge` in `Expected`."""
 
     def __init__(self) -> None:
-        self._pages = self._closed = self._framed = 0
+        self._pages = self._with_end_tag = self._with_frame = 0
         self._frame: Counter[str] = Counter()
         self._links: Counter[str] = Counter()
-        self._sections: dict[str, _Section] = {}
+        self._sections: dict[str, _SectionCounts] = {}
         self._short: dict[int, list[LookAlike]] = {}
 
     def add(self, shape: PageShape) -> None:
@@ -47,35 +47,35 @@ class SiteHistory:
         if is_repeat:  # a notice that passed many times must not become the norm
             return
         self._pages += 1
-        self._closed += shape.has_end_tag
-        if self._framed < _FRAME_PAGES and (shape.frame or shape.is_short):
-            self._framed += 1
+        self._with_end_tag += shape.has_end_tag
+        if self._with_frame < _FRAME_PAGES and (shape.frame or shape.is_short):
+            self._with_frame += 1
             self._frame.update(set(shape.frame))
             self._links.update(shape.links)
-        if len(self._sections) < _MOST_REMEMBERED:
-            self._sections.setdefault(_section_of(shape.url), _Section())
+        if len(self._sections) < _MAX_REMEMBERED:
+            self._sections.setdefault(_section_of(shape.url), _SectionCounts())
         if section := self._sections.get(_section_of(shape.url)):
             section.pages += 1
             section.with_data += shape.has_data
             section.long += not shape.is_short
 
     def remember(self, shape: PageShape) -> None:
-        """Note a page only so as to know its look-alikes. It need not be a good one."""
+        """Record a page only to recognise its look-alikes. It need not be a good one."""
         if not shape.is_short or shape.has_data or not shape.text:
             return
-        key = _wording_of(shape)
+        key = _fingerprint(shape)
         seen = self._short[key] = self._short.pop(key, [])
-        if len(seen) < _MOST_LOOK_ALIKES and all(one.url != shape.url for one in seen):
+        if len(seen) < _MAX_LOOK_ALIKES and all(one.url != shape.url for one in seen):
             seen.append(LookAlike(shape.url, shape.text))
-        if len(self._short) > _MOST_REMEMBERED:
+        if len(self._short) > _MAX_REMEMBERED:
             del self._short[next(iter(self._short))]
 
     def look_alikes(self, shape: PageShape) -> list[LookAlike]:
         """Earlier pages at other addresses that say the same, but for numbers and ids."""
-        seen = self._short.get(_wording_of(shape), []) if shape.is_short else []
+        seen = self._short.get(_fingerprint(shape), []) if shape.is_short else []
         return [one for one in seen if one.url != shape.url]
 
-    def is_mostly(self, shape: PageShape) -> bool:
+    def is_usual_answer(self, shape: PageShape) -> bool:
         """Whether the site has said this at several paths, and at more than it has good pages."""
         paths = {urlsplit(one.url).path.rstrip("/") for one in self.look_alikes(shape)}
         paths.discard(urlsplit(shape.url).path.rstrip("/"))
@@ -83,17 +83,19 @@ class SiteHistory:
 
     @property
     def pages_have_end_tags(self) -> bool:
-        return 0 < self._pages == self._closed
+        return 0 < self._pages == self._with_end_tag
 
     def own_links(self, shape: PageShape) -> int:
         """How many of the page's links are not on most pages of the site."""
-        usual = max(_ENOUGH_PAGES, self._framed / 2)
+        usual = max(_ENOUGH_PAGES, self._with_frame / 2)
         return sum(self._links[link] < usual for link in shape.links)
 
     def lacks_frame(self, shape: PageShape) -> bool:
         """Whether it has none of the stylesheets and menus that the site's pages all have."""
-        shared = {link for link, pages in self._frame.items() if pages >= 0.8 * self._framed}
-        return self._framed >= _ENOUGH_PAGES and len(shared) > 1 and shared.isdisjoint(shape.frame)
+        shared = {link for link, pages in self._frame.items() if pages >= 0.8 * self._with_frame}
+        return (
+            self._with_frame >= _ENOUGH_PAGES and len(shared) > 1 and shared.isdisjoint(shape.frame)
+        )
 
     def is_unlike_section(self, shape: PageShape) -> bool:
         """Whether it is short and bare where the pages beside it are long, or have data."""
@@ -111,7 +113,7 @@ def _section_of(url: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _wording_of(shape: PageShape) -> int:
+def _fingerprint(shape: PageShape) -> int:
     """Equal for pages that differ only in ids. A number from the address is content, not an id."""
     parts = urlsplit(shape.url)
     in_address = set(_NUMBER.findall(unquote(f"{parts.path}?{parts.query}")))
@@ -121,13 +123,13 @@ def _wording_of(shape: PageShape) -> int:
         return token[0] if is_content else "#"
 
     wording = (shape.title, shape.headings, _TOKEN.sub(masked, shape.text))
-    return hash((*wording, shape.pictures, _targets_of(shape)))
+    return hash((*wording, shape.pictures, _link_targets(shape)))
 
 
-def _targets_of(shape: PageShape) -> tuple[str, ...]:
+def _link_targets(shape: PageShape) -> tuple[str, ...]:
     """Where its links lead, less those that only repeat its address or pass on a request's id."""
     parts = urlsplit(shape.url)
-    own = unquote(parts.path + "?" * bool(parts.query) + parts.query)
+    own = unquote(f"{parts.path}?{parts.query}" if parts.query else parts.path)
     ids = [token for token in _TOKEN.findall(shape.text) if len(token) > 3]
     links = (unquote(link) for link in shape.links)
     return tuple(link for link in links if not any(part in link for part in (own, *ids)))

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gleanery.core.text import fold_key, truncate
-from gleanery.core.urls import canonical_url, is_web, same_site
+from gleanery.core.urls import is_web, page_key, same_site, without_fragment
 from gleanery.html.page_status.history import SiteHistory
+from gleanery.html.page_status.phrases import Status, find_phrase, find_status_code, normalise, says
 from gleanery.html.page_status.shape import LONG_PAGE, PageShape
-from gleanery.html.page_status.status import Judgement, Status
-from gleanery.html.page_status.wording import find_phrase, find_status_code, plain, says
 
-_ENOUGH = 2
+_DECISIVE = 2
 """The weight of signs that makes a page a notice. A sign that real pages can show weighs 1."""
-_MOST_LINKS = 6
+_MAX_OWN_LINKS = 6
 _BRIEF = 500
 _MOSTLY_KEPT = 0.9
 _ONE_MESSAGE = 160
@@ -51,12 +50,26 @@ class Expected:
     """Whether its scripts have run, so that an empty page will stay empty."""
 
 
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    status: Status = "ok"
+    reason: str = ""
+    """For the user. It follows the page's address, as in "URL: it is blank"."""
+    look_alikes: tuple[str, ...] = ()
+    """The addresses of pages that passed as ok, and that this one shows to be the same notice."""
+
+    @property
+    def is_ok(self) -> bool:
+        return self.status == "ok"
+
+
 class _Sign(NamedTuple):
     weight: int
     status: Status = "error"
 
 
 def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
+    """Whether this is the page that was asked for, and if not, what it is."""
     expected = expected or Expected()
     if _is_cut_off(shape, expected):
         return Judgement("cut_off", "its HTML is cut off before the end")
@@ -70,21 +83,27 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
         return Judgement("redirected", reason)
     if shape.has_data or shape.length > LONG_PAGE:
         return Judgement()
+    return _judge_by_signs(shape, expected)
+
+
+def _judge_by_signs(shape: PageShape, expected: Expected) -> Judgement:
     is_bare = shape.is_short and not expected.items
-    if is_bare and says(plain(f"{shape.title} {shape.text}"), "parked"):
+    if is_bare and says(normalise(f"{shape.title} {shape.text}"), "parked"):
         return Judgement("not_found", "its domain is parked or for sale")
     signs = list(_signs_in_headings(shape, expected))
     look_alikes = []
-    if is_bare and expected.site.own_links(shape) <= _MOST_LINKS:
-        signs += [*_signs_in_content(shape, expected), *_signs_from_history(shape, expected)]
+    if is_bare and expected.site.own_links(shape) <= _MAX_OWN_LINKS:
+        signs += _signs_in_text(shape, expected)
+        signs += _signs_in_markup(shape, expected)
+        signs += _signs_from_history(shape, expected)
         look_alikes = expected.site.look_alikes(shape)
-    if sum(sign.weight for sign in signs) < _ENOUGH:
+    if sum(sign.weight for sign in signs) < _DECISIVE:
         return Judgement()
     status = max(signs, key=lambda sign: (sign.status != "error", sign.weight)).status
-    if status == "not_found" and _Sign(_ENOUGH, status) not in signs:
+    if status == "not_found" and _Sign(_DECISIVE, status) not in signs:
         status = "error"  # a page that is gone is not tried again, so that must be sure
-    said = truncate(next(iter(shape.headings), shape.title or shape.text), 60)
-    reason = _REASONS[status] + (f" ({said!r})" if said and status != "not_found" else "")
+    heading = truncate(next(iter(shape.headings), shape.title or shape.text), 60)
+    reason = _REASONS[status] + (f" ({heading!r})" if heading and status != "not_found" else "")
     return Judgement(status, reason, tuple(one.url for one in look_alikes))
 
 
@@ -95,19 +114,19 @@ def names_item(shape: PageShape, title: str) -> bool:
     stated, title = " ".join((*shape.headings, shape.title)), title[:300]
     if len(fold_key(title)) > 1 and fold_key(title) in fold_key(stated):
         return True
-    words = set(plain(title).split())
-    return len(words.intersection(plain(stated).split())) > 0.6 * len(words)
+    words = set(normalise(title).split())
+    return len(words.intersection(normalise(stated).split())) > 0.6 * len(words)
 
 
 def is_same_address(one: str, other: str) -> bool:
-    return one == other or _place(one) == _place(other)
+    return one == other or page_key(without_fragment(one)) == page_key(without_fragment(other))
 
 
 def _notice_since(shape: PageShape, earlier: PageShape | None) -> Status | None:
     """The status of a page that has lost content of its good copy, and gained a notice."""
     if earlier is None or shape.length > LONG_PAGE or (shape.has_data and earlier.has_data):
         return None
-    before, now = plain(earlier.text), plain(shape.text)
+    before, now = normalise(earlier.text), normalise(shape.text)
     words = set(before.split())
     if len(words.intersection(now.split())) >= _MOSTLY_KEPT * len(words):
         return None
@@ -123,7 +142,7 @@ def _notice_since(shape: PageShape, earlier: PageShape | None) -> Status | None:
 
 
 def _judge_under_own_heading(shape: PageShape) -> Judgement:
-    """A page that names its item is bad only if a notice is about all that it says besides."""
+    """A page that names its item is bad only if the rest of it is little but a notice."""
     text = _text_without_headings(shape)
     if shape.has_data or len(text) > _ONE_MESSAGE:
         return Judgement()
@@ -159,78 +178,84 @@ def _redirected_away(shape: PageShape, expected: Expected) -> str | None:
 
 def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     """At most one sign. Words that are in the address too are the page's subject."""
-    address = fold_key(_subject(expected.url or shape.url))
+    address = fold_key(_url_words(expected.url or shape.url))
     own = [heading for heading in shape.headings if heading not in expected.items]
     headings = [*own, *_TITLE_PARTS.split(shape.title)[:3]]
-    texts = [plain(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
+    texts = [normalise(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
     for text in texts:
         if found := find_status_code(text) or find_phrase(text, "phrases"):
             is_all = shape.length <= _BRIEF or len(found[1]) * 2 > len(text) or found[1].isdigit()
             if is_all and fold_key(found[1]) not in address:
-                yield _Sign(_ENOUGH, found[0])
+                yield _Sign(_DECISIVE, found[0])
             return
     for text in texts:
         found = find_phrase(text, "hints")
         if found and len(found[1]) * 2 > len(text.strip()) and fold_key(found[1]) not in address:
             is_plain_404 = text == " not found " and shape.length <= _BRIEF
-            yield _Sign(_ENOUGH if is_plain_404 else 1, found[0])
+            yield _Sign(_DECISIVE if is_plain_404 else 1, found[0])
             return
 
 
-def _signs_in_content(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
-    address = plain(_subject(expected.url or shape.url))
+def _signs_in_text(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
+    address = normalise(_url_words(expected.url or shape.url))
     is_brief = shape.length <= _BRIEF
     text = _text_without_headings(shape)
     if found := find_phrase(text, "phrases"):
         is_sure = is_brief or found[0] in ("blocked", "login")
         if fold_key(found[1]) not in fold_key(address):
-            yield _Sign(_ENOUGH if is_sure else 1, found[0])
+            yield _Sign(_DECISIVE if is_sure else 1, found[0])
     elif is_brief and (found := find_phrase(text, "hints")) and found[0] != "login":
         is_all = len(found[1]) * 3 > len(text) and not shape.headings
-        yield _Sign(_ENOUGH if is_all else 1, found[0])
+        yield _Sign(_DECISIVE if is_all else 1, found[0])
+
+
+def _signs_in_markup(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
+    address = normalise(_url_words(expected.url or shape.url))
+    is_brief = shape.length <= _BRIEF
     if shape.has_challenge or (shape.has_captcha and is_brief):
-        yield _Sign(_ENOUGH, "blocked")
+        yield _Sign(_DECISIVE, "blocked")
     if shape.has_password and is_brief and not find_phrase(address, "hints"):
-        yield _Sign(_ENOUGH, "login")
+        yield _Sign(_DECISIVE, "login")
     if shape.is_fragment and shape.text.startswith('{"'):
-        yield _Sign(_ENOUGH)  # an API's answer
+        yield _Sign(_DECISIVE)  # an API's answer
     request_id = _REQUEST_ID.search(shape.text) if is_brief else None
     if request_id and request_id[0] not in shape.url:
-        is_one_message = len(text) <= _ONE_MESSAGE and not (shape.pictures or shape.links[1:])
-        yield _Sign(_ENOUGH if is_one_message else 1)
+        is_bare = not (shape.pictures or shape.links[1:])
+        is_one_message = is_bare and len(_text_without_headings(shape)) <= _ONE_MESSAGE
+        yield _Sign(_DECISIVE if is_one_message else 1)
     elif shape.reloads:
         yield _Sign(1)
 
 
 def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
-    if shape.length > _BRIEF or not shape.text or says(plain(shape.text), "no_results"):
+    if shape.length > _BRIEF or not shape.text or says(normalise(shape.text), "no_results"):
         return
     site, earlier = expected.site, expected.earlier
     if expected.title and fold_key(expected.title) in fold_key(shape.text):
         return
     if look_alikes := site.look_alikes(shape):
         has_own_id = all(one.text != shape.text for one in look_alikes)
-        yield _Sign(_ENOUGH if has_own_id or expected.title or site.is_mostly(shape) else 1)
+        yield _Sign(_DECISIVE if has_own_id or expected.title or site.is_usual_answer(shape) else 1)
     is_out_of_place = site.is_unlike_section(shape) and not _has_own_subject(shape, expected)
     if site.lacks_frame(shape) or is_out_of_place:
         yield _Sign(1)
     if earlier and not any(names_item(shape, heading) for heading in _names(earlier)):
         had_more = earlier.has_data or len(earlier.text) > 2 * len(shape.text)
-        yield _Sign(_ENOUGH if had_more else 1)
+        yield _Sign(_DECISIVE if had_more else 1)
 
 
 def _has_own_subject(shape: PageShape, expected: Expected) -> bool:
     """A short page among long ones is real if its address names it, or if it is an index."""
-    name = _place(expected.url or shape.url)[1].rpartition("/")[2]
-    words = {word for word in plain(unquote(name)).split() if len(word) > 3 and word.isalpha()}
-    is_named = not words.isdisjoint(plain(" ".join(shape.headings)).split())
-    return is_named or expected.site.own_links(shape) > _MOST_LINKS / 2
+    name = urlsplit(expected.url or shape.url).path.rstrip("/").rpartition("/")[2]
+    words = {word for word in normalise(unquote(name)).split() if len(word) > 3 and word.isalpha()}
+    is_named = not words.isdisjoint(normalise(" ".join(shape.headings)).split())
+    return is_named or expected.site.own_links(shape) > _MAX_OWN_LINKS / 2
 
 
 def _text_without_headings(shape: PageShape) -> str:
-    text = plain(shape.text)
+    text = normalise(shape.text)
     for heading in shape.headings:
-        text = text.replace(plain(heading), " ", 1)
+        text = text.replace(normalise(heading), " ", 1)
     return text
 
 
@@ -238,17 +263,12 @@ def _names(shape: PageShape) -> tuple[str, ...]:
     return shape.headings[-1:] or (shape.title,)
 
 
-def _subject(url: str) -> str:
+def _url_words(url: str) -> str:
     """The words of an address: its path, and the values of its query."""
     parts = urlsplit(url)
     return " ".join([unquote(parts.path), *(value for _, value in parse_qsl(parts.query))])
 
 
 def _is_home(url: str) -> bool:
-    _, path, query = _place(url)
-    return not query and _HOME_PAGE.fullmatch(path.lower()) is not None
-
-
-def _place(url: str) -> tuple[str, str, str]:
-    parts = urlsplit(canonical_url(url) if is_web(url) else url)
-    return (parts.hostname or "").removeprefix("www."), parts.path.rstrip("/"), parts.query
+    parts = urlsplit(f"//{page_key(url)}")
+    return not parts.query and _HOME_PAGE.fullmatch(parts.path.lower()) is not None

@@ -1,32 +1,27 @@
-"""Measures a page for its judgement: all the work on the document is here."""
+"""Measures what a page is judged by, so that its document need not be kept."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
+from gleanery.html.boilerplate import is_site_frame
 from gleanery.html.document import Document
-from gleanery.html.page_status import truncation
-from gleanery.html.page_status.wording import find_phrase, plain, says
+from gleanery.html.metadata import REFRESH_SELECTOR
+from gleanery.html.page_status import completeness
+from gleanery.html.page_status.phrases import find_phrase, normalise, says
+from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.text import UNREAD_TAGS, is_hidden, text_of
 
 LONGEST_NOTICE = 1_500
 """In characters, links and the site's frame aside."""
 LONG_PAGE = 3_000
 
-_MOST_LINKS = 60
+_MAX_LINKS = 60
 _LONGEST_MESSAGE = 160
 _CART = re.compile(r"cart\b|basket|warenkorb|panier|carrito|carrello|winkelwagen", re.IGNORECASE)
-_FRAME_TAGS = frozenset(("nav", "header", "footer", "aside", "dialog"))
-_FRAME_NAME = re.compile(
-    r"(?:^|\s)(?:site|page|main|top|global|mini|woocommerce-mini)?[_-]?"
-    r"(?:nav|navbar|navigation|menu|header|masthead|footer|sidebar|breadcrumbs?|cart|cookie[\w-]*"
-    r"|modal|comments|newsletter)(?:$|\s)|form-(?:fail|done|error)|mini-?cart",
-    re.IGNORECASE,
-)
 _CHALLENGES = (
     "#challenge-form, #challenge-running, #cf-wrapper, #px-captcha, #anubis_challenge, "
     "script[src*='captcha-delivery'], iframe[src*='captcha-delivery'], "
@@ -72,7 +67,7 @@ class PageShape(NamedTuple):
     @property
     def is_short(self) -> bool:
         """Only a short page can be a notice without saying so in its heading."""
-        return self.length <= LONGEST_NOTICE and len(self.links) < _MOST_LINKS
+        return self.length <= LONGEST_NOTICE and len(self.links) < _MAX_LINKS
 
 
 class _Content(NamedTuple):
@@ -82,11 +77,11 @@ class _Content(NamedTuple):
     length: int
 
 
-def shape_of(document: Document) -> PageShape:
+def measure_page(document: Document) -> PageShape:
     parser = document.parser
     root, texts, links, length = _measure_content(document)
-    has_end_tag = truncation.has_end_tag(document)
-    is_cut_off = not has_end_tag and truncation.stops_midway(document)
+    has_end_tag = completeness.has_end_tag(document)
+    is_cut_off = not has_end_tag and completeness.stops_midway(document)
     frame = parser.css(_FRAME_LINKS)[:20] if length <= LONG_PAGE else []
     shape = PageShape(
         document.url,
@@ -97,26 +92,22 @@ def shape_of(document: Document) -> PageShape:
         tuple(links),
         tuple(node.attributes["href"] or "" for node in frame),
         has_end_tag,
-        is_fragment=not has_end_tag and not truncation.has_start_tag(document),
-        is_cut_off=is_cut_off or truncation.shows_crash(document),
+        is_fragment=not has_end_tag and not completeness.has_start_tag(document),
+        is_cut_off=is_cut_off or completeness.shows_crash(document),
         has_data=_has_data(document),
     )
     if root is None or not shape.is_short:
         return shape._replace(has_media=root is None and parser.css_first("frame") is not None)
-    reload = parser.css_first("meta[http-equiv=refresh i]:not(noscript *)")
+    reload = parser.css_first(REFRESH_SELECTOR)
+    sources = (node.attributes["src"] or "" for node in root.css("img[src]")[:10] if _is_own(node))
     return shape._replace(
-        pictures=tuple(
-            (node.attributes["src"] or "").partition("?")[0][:300]
-            for node in root.css("img[src]")[:10]
-            if _is_own(node)
-        ),
+        pictures=tuple(source.partition("?")[0][:300] for source in sources),
         has_scripts=document.has_scripts,
         has_media=bool(reload) or (not texts and _has_other_content(root)),
         has_challenge=parser.css_first(_CHALLENGES) is not None,
         has_captcha=bool(root.css_first(_CAPTCHAS)) and not root.css_first(_OTHER_FORMS),
         has_password=any(map(_is_own, root.css("input[type=password i]"))),
-        reloads=reload is not None
-        and "url" not in (reload.attributes.get("content") or "").lower(),
+        reloads=bool(reload and "url" not in (reload.attributes.get("content") or "").lower()),
     )
 
 
@@ -125,19 +116,19 @@ def says_no_results(document: Document) -> bool:
     content = _own_content(_measure_content(document).root)
     texts = [text for text, link in content if link is None and not _CART.search(text)]
     # A message may be split over elements, as in "<b>0</b> results".
-    messages = (" ".join(texts[at : at + 1 + (len(text) < 4)]) for at, text in enumerate(texts))
-    short = [plain(message) for message in messages if len(message) <= _LONGEST_MESSAGE][:500]
+    messages = (" ".join(texts[n : n + 2]) if len(t) < 4 else t for n, t in enumerate(texts))
+    short = [normalise(message) for message in messages if len(message) <= _LONGEST_MESSAGE][:500]
     others = [message for message in short if not says(message, "no_results")]
     # A search that failed is often shown as one that found nothing.
     return len(others) < len(short) and not any(says(message, "failure") for message in others)
 
 
-def new_notice(document: Document, before: Document, items: str) -> str | None:
-    """A message of a failure or a login that the page before lacked. `items` is the list's text."""
+def find_new_notice(document: Document, before: Document, items: str) -> str | None:
+    """A failure or login message that the page before lacked. `items` is the list's text."""
     content = _measure_content(document).root
     for text, _ in _own_content(content):
         if len(text) <= _LONGEST_MESSAGE and text not in items:
-            words = plain(text)
+            words = normalise(text)
             hint = find_phrase(words, "hints")
             is_login = hint is not None and hint[0] == "login"
             is_notice = is_login or says(words, "failure") or find_phrase(words, "phrases")
@@ -150,7 +141,7 @@ def new_notice(document: Document, before: Document, items: str) -> str | None:
 def _measure_content(document: Document) -> _Content:
     """The page's main element, unless the page has put its content elsewhere."""
     main = _measure(document.parser.css_first("main, [role=main]"))
-    if main.length > LONGEST_NOTICE or len(main.links) == _MOST_LINKS:
+    if main.length > LONGEST_NOTICE or len(main.links) == _MAX_LINKS:
         return main
     body = _measure(document.parser.body)
     return main if main.texts and body.length <= LONG_PAGE else body
@@ -164,7 +155,7 @@ def _measure(root: LexborNode | None) -> _Content:
             length += len(text)
         elif link not in links:
             links.append(link)
-        if length > LONG_PAGE or len(links) == _MOST_LINKS:
+        if length > LONG_PAGE or len(links) == _MAX_LINKS:
             break
     return _Content(root, texts, links, length)
 
@@ -186,21 +177,8 @@ def _own_content(root: LexborNode | None) -> Iterator[tuple[str, str | None]]:
 
 
 def _is_skipped(node: LexborNode) -> bool:
-    tag, attributes = node.tag, node.attributes
-    if tag in UNREAD_TAGS or (attributes and is_hidden(attributes)):
-        return True
-    if tag not in _FRAME_TAGS and not _names_frame(attributes.get("id"), attributes.get("class")):
-        return False
-    if tag == "header" and node.parent and node.parent.tag in ("article", "li", "section", "main"):
-        return False
-    # A content header holds the heading, and some themes name their outer wrapper "sidebar".
-    heading = node.css_first("h1")
-    return heading is None or heading.css_first("a") is not None
-
-
-@lru_cache(maxsize=4096)
-def _names_frame(id: str | None, classes: str | None) -> bool:
-    return _FRAME_NAME.search(f"{id or ''} {classes or ''}") is not None
+    attributes = node.attributes
+    return node.tag in UNREAD_TAGS or is_hidden(attributes) or is_site_frame(node, attributes)
 
 
 def _is_own(node: LexborNode) -> bool:
@@ -232,8 +210,8 @@ def _has_data(document: Document) -> bool:
         return True
     types = []
     if document.mentions(b"ld+json"):
-        for script in document.parser.css("script[type*='ld+json' i]"):
-            types += _DATA_TYPE.findall(script.text())
+        for source in json_ld_sources(document.parser):
+            types += _DATA_TYPE.findall(source)
     if document.mentions(b"itemtype"):
         types += [node.attributes["itemtype"] or "" for node in document.parser.css("[itemtype]")]
     return any(map(_PAGE_TYPES.search, types))

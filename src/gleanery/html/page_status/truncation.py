@@ -1,54 +1,6 @@
-"""Tells markup that stops before its end."""
+"""Moved."""
 
-import re
-
-from gleanery.html.document import Document
-
-# HTML lets a page leave out the end tags of html, body, li, p and td, but never of these.
-_CONTAINER = re.compile(r"<(/?)(?:div|ul|ol|dl|table|main|section|article|form)[\s>]", re.I)
-_NOT_MARKUP = re.compile(r"<!--|<(script|style|title|textarea)[\s>]", re.IGNORECASE)
-_OPEN_TAG = re.compile(r"</?[a-zA-Z][^<>]*\Z")
-_CRASH = re.compile(
-    r"(?:Fatal|Parse) error(?:</b>)?:.{1,1500}? on line (?:<b>)?\d"
-    r"|Traceback \(most recent call last\):(?!.*</(?:pre|code)>)",
-    re.DOTALL,
+from gleanery.html.page_status.completeness import (
+    has_end_tag,  # noqa: F401 moved
+    stops_midway,  # noqa: F401 moved
 )
-_TAIL = 2_000
-
-
-def has_end_tag(document: Document) -> bool:
-    tail = document.html[-200:]  # spares most pages the search of all their markup
-    return "</html" in tail or document.mentions(b"</html") or document.mentions(b"</body")
-
-
-def has_start_tag(document: Document) -> bool:
-    return any(map(document.mentions, (b"<html", b"<body", b"<!doctype")))
-
-
-def stops_midway(document: Document) -> bool:
-    """Whether a page with no end tag stops inside a tag, a script, its head or a container."""
-    html = document.html
-    if _OPEN_TAG.search(html[-_TAIL:]) or _CRASH.search(html[-_TAIL:]):
-        return True
-    if not has_start_tag(document):
-        return False
-    if document.mentions(b"<head>") and not any(map(document.mentions, (b"</head", b"<body"))):
-        return not document.parser.css_first("body > *")
-    depth = position = 0
-    while True:
-        opening = _NOT_MARKUP.search(html, position)
-        markup = html[position : opening.start() if opening else None]
-        depth += sum(-1 if slash else 1 for slash in _CONTAINER.findall(markup))
-        if opening is None:
-            return depth > 0
-        end = re.compile(f"</{opening[1]}" if opening[1] else "-->", re.IGNORECASE)
-        if (closing := end.search(html, opening.end())) is None:
-            return True
-        position = closing.end()
-
-
-def shows_crash(document: Document) -> bool:
-    """Whether PHP reported a fatal error inside a page that its framework then closed."""
-    if not document.mentions(b" error</b>:"):
-        return False
-    return re.search(r"<br ?/?>\s*<b>(?:Fatal|Parse) error</b>: ", document.html) is not None

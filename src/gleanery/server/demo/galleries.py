@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Callable
 from datetime import date, timedelta
 from html import escape
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from gleanery.core.records import utc_now
+from gleanery.core.word_lists import read_text
 
 Pages = dict[str, str]
 
@@ -43,10 +43,7 @@ def _inverted(name: str) -> str:
     return f"{family}, {given}"
 
 
-ARTISTS = [
-    Artist(*line.split("|"))
-    for line in files(__package__).joinpath("artists.txt").read_text("utf-8").splitlines()
-]
+ARTISTS = [Artist(*line.split("|")) for line in read_text(__package__, "artists.txt").splitlines()]
 GALLERIES = (
     Gallery(
         "Northlight Gallery",

@@ -1,7 +1,6 @@
 """The pages of a made-up newsletter, whose issues link to articles on and off its subject."""
 
-from importlib.resources import files
-
+from gleanery.core.word_lists import read_text
 from gleanery.server.demo.galleries import ARTISTS, Pages, document
 
 TOPIC = "Printmaking: etching, woodcuts, lithography, presses, inks and editions of art prints."
@@ -9,7 +8,7 @@ ISSUES = ("/issues/1", "/issues/2", "/issues/3")
 
 
 def newsletter() -> Pages:
-    lines = files(__package__).joinpath("readings.txt").read_text("utf-8").splitlines()
+    lines = read_text(__package__, "readings.txt").splitlines()
     pages, entries = {}, []
     for number, line in enumerate(lines):
         title, about = line.split("|")
