@@ -7,8 +7,8 @@ from support.venue import marked, page
 
 from gleanery.core.entities.type_files import preset_types
 from gleanery.core.tokens import estimate_tokens
+from gleanery.html.chunks import split_page
 from gleanery.html.document import Document
-from gleanery.html.parts import parts_of
 
 FIELDS = preset_types()["events"].fields
 PROSE = """<p>We end with Night Swim, when Ada Reyl sings on 4 March 2031.
@@ -143,7 +143,7 @@ def test_a_long_page_loses_no_record(site, workspace, provider, form, most):
 
 
 def test_each_part_of_a_page_keeps_the_headings_above_it():
-    parts = parts_of(Document(long_page("rows"), "https://north.example/"), 1_000)
+    parts = split_page(Document(long_page("rows"), "https://north.example/"), 1_000)
     assert all(estimate_tokens(part.text) < 1_050 for part in parts)
     assert all(part.text.startswith("# Season\n\n###### Show | About | Day") for part in parts)
 

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from gleanery.html.document import Document
-from gleanery.html.page_status import Expected, SiteHistory, judge, says_no_results, shape_of
+from gleanery.html.page_status import Expected, SiteHistory, judge, measure_page, says_no_results
 
 SITE = "https://venue.example"
 FRAME = '<nav><a href="/about">About</a> <a href="/visit">Visit</a></nav>'
@@ -17,7 +17,7 @@ def page(body, title="Venue", head="", frame=FRAME):
 
 
 def shape(html, path="/e/7"):
-    return shape_of(Document(html, SITE + path))
+    return measure_page(Document(html, SITE + path))
 
 
 def status(html, path="/e/7", **expected):

@@ -15,12 +15,12 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path, is_a_file
+from gleanery.core.sentences import shorten
 from gleanery.core.text import clean
 from gleanery.core.urls.in_text import identifier_url
 from gleanery.core.urls.resources import Resource, find_resource
 from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
 from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
-from gleanery.html.sentences import shortened
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import collect_links
 
@@ -47,7 +47,7 @@ def offer_of(given: Iterable[Any], phase: Phase, *, is_local: bool) -> Offer:
             try:
                 offer.resources.append((find_resource(url_of(entry.text)), entry.label))
             except NotAUrlError as error:
-                shown = shortened(_LOGIN.sub("…@", clean(entry.text)), 200)
+                shown = shorten(_LOGIN.sub("…@", clean(entry.text)), 200)
                 offer.invalid.append({"text": shown, "place": entry.place, "reason": str(error)})
     return offer
 

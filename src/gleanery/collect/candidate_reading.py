@@ -10,6 +10,7 @@ from gleanery.collect.results import Result
 from gleanery.collect.retrieval import Glance, Retriever, earlier_shape
 from gleanery.collect.sightings import text_of_link
 from gleanery.collect.work_questions import Described, ask_about_work
+from gleanery.core.sentences import first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin
 from gleanery.core.urls.resources import find_resource
 from gleanery.extract.articles.page import work_of_page
@@ -20,7 +21,6 @@ from gleanery.extract.links.hub import hub_of_feed
 from gleanery.extract.links.preprocessing import stats_of, stats_of_page
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected
-from gleanery.html.sentences import opening, shortened
 from gleanery.matching.relevance.wording import link_wording
 from gleanery.store.database import Database
 
@@ -42,7 +42,7 @@ class CandidateReader:
             work = Work(**stored, text="")
             _, relevance, categories = self._judged(work, url, task.row.data["categories"])
         result.data = {name: getattr(work, name) for name in _DESCRIPTION} | {
-            "title": shortened(work.title, 500),
+            "title": shorten(work.title, 500),
             "relevance": relevance,
             "categories": categories,
         }
@@ -57,7 +57,7 @@ class CandidateReader:
             result.stats, work = stats_of(got.size, pdf.text), work_of_pdf(pdf, got.url)
         else:
             hub = hub_of_feed(got.content, got.size, row.url, row.url)
-            titles = opening(". ".join(link.text for link in hub.links[:20]), SUMMARY_ROOM)
+            titles = first_sentences(". ".join(link.text for link in hub.links[:20]), SUMMARY_ROOM)
             result.stats = hub.stats
             work = Work(hub.title, [], None, "web_page", titles, hub.opening)
         # Many dead links end at another site's front page, and are not one work for that.

@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field
 from gleanery.ai.model import LanguageModel
 from gleanery.collect.sightings import Scored
 from gleanery.core.errors import ModelOutputError, ModelTruncatedError
+from gleanery.core.sentences import first_sentences, shorten
 from gleanery.core.text import clean
 from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.extract.links.context import ROOM
 from gleanery.extract.links.hub import Hub
 from gleanery.extract.links.kinds import Kind
 from gleanery.extract.links.links import Link
-from gleanery.html.sentences import opening, shortened
 
 SCALE = """\
 1 is squarely on the topic, 0.6 is mostly on it, 0.3 is just worth a look, and 0 has nothing to do \
@@ -55,7 +55,7 @@ def ask_about_hub(model: LanguageModel, topic: str, hub: Hub, url: str) -> PageV
     data = f"Title: {hub.title[:200]}\nAddress: {url}\nLinks: {len(hub.links)}\n\n{hub.opening}"
     task, start = _PAGE_TASK.format(topic=topic), partial(first_tokens, data)
     verdict = model.ask_fitted("hub page", task, start, PageVerdict, _PAGE_TOKENS)
-    return PageVerdict(kind=verdict.kind, comments=opening(clean(verdict.comments), 1000))
+    return PageVerdict(kind=verdict.kind, comments=first_sentences(clean(verdict.comments), 1000))
 
 
 def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> list[Scored]:
@@ -100,7 +100,7 @@ def _ask(model: LanguageModel, task: str, links: Sequence[Link]) -> Iterator[Sco
     missing = []
     for number, link in enumerate(links, 1):
         if verdict := sound.get(number):
-            context = shortened(clean(verdict.context), ROOM) or link.context
+            context = shorten(clean(verdict.context), ROOM) or link.context
             yield Scored(link._replace(context=context), verdict.relevancy)
         else:
             missing.append(link)

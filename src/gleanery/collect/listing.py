@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.state import awaits_score, is_scored_for
+from gleanery.core.sentences import shorten
 from gleanery.extract.links.context import is_label
-from gleanery.html.sentences import shortened
 from gleanery.store.schema import classify_candidates as candidates
 from gleanery.store.schema import collect_links as links
 from gleanery.store.schema import collect_sightings as sightings
@@ -119,7 +119,7 @@ def _query(relevance: sa.ColumnElement[Any], least: float | None) -> sa.Select[A
 
 def _values(row: sa.Row[Any]) -> dict[str, Any]:
     data, text = row.data or {}, row.link_text or ""
-    named = shortened(row.context or "", 200) if is_label(text) else text
+    named = shorten(row.context or "", 200) if is_label(text) else text
     return {
         "title": data.get("title") or named or row.url,
         "link": row.url,

@@ -22,11 +22,10 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import render_page, require_ok, retry_bad_pages
 from gleanery.fetch.options import Access
 from gleanery.fetch.response import Response, parse_page
-from gleanery.html.decoding import decode
-from gleanery.html.document import Document
+from gleanery.html.document import Document, decode
+from gleanery.html.metadata import refresh_target
 from gleanery.html.page_status import Expected, Judgement, PageShape, SiteHistory
-from gleanery.html.refresh import refresh_target
-from gleanery.html.script_signs import sign_of_scripts
+from gleanery.html.page_status.completeness import find_sign_of_scripts
 from gleanery.jobs.leases import Lease
 from gleanery.store.pacing import SharedPacer
 
@@ -89,7 +88,7 @@ class Retriever:
                 return _whole_file(response)
             document = _document_of(response)
             if (target := refresh_target(document)) is None:
-                if sign_of_scripts(document) and glance.lacks_content(document):
+                if find_sign_of_scripts(document) and glance.lacks_content(document):
                     # Judged by itself, since a site's shells all look alike. No challenge is run.
                     require_ok(document, replace(expected, earlier=None, site=SiteHistory()))
                     document = self._render(document.url)

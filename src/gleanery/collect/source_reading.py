@@ -13,6 +13,7 @@ from gleanery.collect.retrieval import Glance, Retriever, earlier_shape
 from gleanery.collect.sightings import Scored, sighted_on
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
+from gleanery.core.sentences import shorten
 from gleanery.core.urls import same_site
 from gleanery.extract.articles.pdf import read_pdf
 from gleanery.extract.links.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
@@ -20,7 +21,6 @@ from gleanery.extract.links.links import Link
 from gleanery.fetch.errors import BadPageError
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, Judgement
-from gleanery.html.sentences import shortened
 from gleanery.matching.relevance.wording import link_wording
 from gleanery.store.database import Database
 
@@ -48,7 +48,7 @@ class SourceReader:
         if task.fetches:
             hub = self._read_hub(task, result)
             result.stats = hub.stats
-            title, kind, comments = shortened(hub.title, 500), hub.kind, None
+            title, kind, comments = shorten(hub.title, 500), hub.kind, None
             if self._judge.model:
                 kind, comments = self._verdict(hub, url)
             known = {link.key for link, _ in stored}

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from gleanery.ai.model import LanguageModel
 from gleanery.collect.hub_questions import SCALE
 from gleanery.core.errors import ModelOutputError
+from gleanery.core.sentences import first_sentences
 from gleanery.core.text import clean, fold_key
 from gleanery.core.tokens import first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.extract.articles.work import SUMMARY_ROOM, Kind, Work, date_in, names_in
-from gleanery.html.sentences import opening
 from gleanery.matching.relevance.categories import MOST_CATEGORIES, Category, narrowest
 
 _SMALL_TOKENS, _TOKENS = 1_800, 6_000
@@ -59,7 +59,9 @@ def ask_about_work(
         raise ModelOutputError(f"{model.name} gave {answer.relevance} as a score from 0 to 1.")
     known = {fold_key(category.name): category.name for category in taxonomy}
     categories = [known[fold_key(name)] for name in answer.categories if fold_key(name) in known]
-    told = replace(work, summary=opening(clean(answer.summary), SUMMARY_ROOM) or work.summary)
+    told = replace(
+        work, summary=first_sentences(clean(answer.summary), SUMMARY_ROOM) or work.summary
+    )
     grounded = _grounded(told, answer, fold_key(f"{data} {work.text}"))
     return Described(grounded, answer.relevance, narrowest(categories))
 

@@ -112,4 +112,3 @@ nearest = suggest  # renamed
 
 
 folded = fold_key  # renamed
-caseless = fold  # renamed

@@ -7,9 +7,9 @@ from gleanery.crawl.search_term import SearchTerm
 from gleanery.curate.extraction.stored_pages import compress_html
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
-from gleanery.html.page_status import PageShape, shape_of
-from gleanery.html.refresh import refresh_target
-from gleanery.html.script_signs import sign_of_scripts
+from gleanery.html.metadata import refresh_target
+from gleanery.html.page_status import PageShape, measure_page
+from gleanery.html.page_status.completeness import find_sign_of_scripts as sign_of_scripts
 
 
 class Digest(NamedTuple):
@@ -58,7 +58,7 @@ def digest_of(document: Document, key: str, search: SearchTerm | None) -> Digest
         content_hash(document, markdown, references, links.session),
         links,
         compress_html(document),
-        shape_of(document),
+        measure_page(document),
         refresh_target(document),
         None,
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import is_web, resolve
-from gleanery.html.decoding import decode
+from gleanery.html.document import decode
 
 # No XML parser reads a sitemap, so a stray `&` loses nothing and no declared entity is expanded.
 _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")

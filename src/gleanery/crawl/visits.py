@@ -37,7 +37,7 @@ from gleanery.fetch.response import (
     parse_page,
 )
 from gleanery.html.document import Document
-from gleanery.html.page_status import PageShape, judge, shape_of
+from gleanery.html.page_status import PageShape, judge, measure_page
 from gleanery.store.database import Database
 
 
@@ -195,7 +195,15 @@ class Visits:
         document = parse_html(decompress_html(html), url)
         links, language = read_links(document, key, self._search)[0], document.culture.language
         return Page(
-            key, url, document.title, markdown, language, digest, links, shape_of(document), None
+            key,
+            url,
+            document.title,
+            markdown,
+            language,
+            digest,
+            links,
+            measure_page(document),
+            None,
         )
 
     def _of_capture(self, visit: Visit, captured: Future[Capture]) -> Page:
@@ -271,7 +279,7 @@ class Visits:
         with self._database.read() as connection:
             copy = last_copy(connection, stored_key(page.key, self._owner))
             copy = copy or (last_copy(connection, own.url_hash) if own else None)
-        shape = shape_of(parse_html(copy[1], copy[0])) if copy else None
+        shape = measure_page(parse_html(copy[1], copy[0])) if copy else None
         return shape if shape and judge(shape).is_ok else None
 
 

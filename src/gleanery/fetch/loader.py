@@ -26,9 +26,16 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl.client import Firecrawl
 from gleanery.fetch.response import Response, parse_html, parse_page
 from gleanery.html.document import Document
-from gleanery.html.page_status import Expected, Judgement, PageShape, SiteHistory, judge, shape_of
-from gleanery.html.refresh import refresh_target
-from gleanery.html.script_signs import sign_of_scripts
+from gleanery.html.metadata import refresh_target
+from gleanery.html.page_status import (
+    Expected,
+    Judgement,
+    PageShape,
+    SiteHistory,
+    judge,
+    measure_page,
+)
+from gleanery.html.page_status.completeness import find_sign_of_scripts
 
 T = TypeVar("T")
 
@@ -83,7 +90,7 @@ class Loader:
                 if not isinstance(content, Document):
                     return LoadedPage(content, PageShape(url, has_end_tag=False, has_data=True))
                 document = content
-                if sign_of_scripts(document) and lacks_content(document):
+                if find_sign_of_scripts(document) and lacks_content(document):
                     document, is_rendered = self._render_shell(document, expected), True
             known = replace(expected, items=find_items(document), is_rendered=is_rendered)
             return LoadedPage(document, self.check(document, known))
@@ -161,7 +168,7 @@ def render_page(browser: Browser, url: str) -> Document:
 
 def require_ok(document: Document, expected: Expected) -> PageShape:
     """Judge the page, and return its shape. Raises `BadPageError` for a bad page."""
-    shape = shape_of(document)
+    shape = measure_page(document)
     record_judgement(shape, expected, judge(shape, expected))
     return shape
 

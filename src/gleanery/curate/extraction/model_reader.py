@@ -19,8 +19,8 @@ from gleanery.core.errors import ModelTruncatedError
 from gleanery.curate.extraction.merging import merge_page_part
 from gleanery.extract.entities.cues import plain
 from gleanery.extract.entities.when import stated_in
+from gleanery.html.chunks import Chunk, split_chunk, split_page
 from gleanery.html.document import Document
-from gleanery.html.parts import Part, halves, parts_of
 
 # The answer repeats much of a listing, so it is the room for that which bounds a part.
 _SMALL_TOKENS, _TOKENS = 1_200, 4_500
@@ -50,11 +50,11 @@ def ask_about_page(
     )
     facts = f"Title: {document.title[:200]}\nAddress: {document.url}\nFetched: {fetched_on}\n\n"
 
-    def ask(part: Part, halvings: int) -> Iterator[tuple[Part, dict[str, Any]]]:
+    def ask(part: Chunk, halvings: int) -> Iterator[tuple[Chunk, dict[str, Any]]]:
         try:
             reply = model.ask("entities", instructions, facts + part.text, form)
         except ModelTruncatedError:
-            smaller = halves(part)
+            smaller = split_chunk(part)
             if len(smaller) < 2 or halvings == _MOST_HALVINGS:
                 raise
             for half in smaller:
@@ -65,7 +65,7 @@ def ask_about_page(
     found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
     ungrounded = 0
     wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
-    for whole in parts_of(document, model.room_for(instructions + facts, form, wanted)):
+    for whole in split_page(document, model.room_for(instructions + facts, form, wanted)):
         for part, reply in ask(whole, 0):
             ground = Grounding(part.text, document)
             for entity_type in types:

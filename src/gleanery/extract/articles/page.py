@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.sentences import first_sentences
 from gleanery.core.urls import is_web, origin
 from gleanery.core.urls.in_text import find_urls
 from gleanery.core.urls.resources import arxiv_id
@@ -22,7 +23,6 @@ from gleanery.extract.links.lines import Line, lines_of
 from gleanery.extract.links.links import each_once, links_in
 from gleanery.html.document import Document
 from gleanery.html.metadata import Metadata
-from gleanery.html.sentences import opening
 from gleanery.html.text import text_of
 
 _DATES = """citation_publication_date citation_date citation_online_date citation_year
@@ -75,7 +75,7 @@ def work_of_page(document: Document) -> Work:
         authors=authors,
         date=date or date_of_address(url),
         kind=_kind(metadata, url, is_scholarly, is_signed=bool(authors and date)),
-        summary=opening(summary, SUMMARY_ROOM),
+        summary=first_sentences(summary, SUMMARY_ROOM),
         text=text[:TEXT_ROOM],
         is_cited=bool(metadata.tag("citation_title")),
         address=_cited_address(document, metadata),
@@ -140,7 +140,9 @@ def _summaries(
     described += metadata.stated("description")
     yield from (text for text in described if len(text) >= 25)
     paragraphs = [n.text for n in lines[:60] if not (n.is_heading or _NOTICE.search(n.text))]
-    yield from (opening(text, SUMMARY_ROOM // 2) for text in paragraphs if len(text) >= _PARAGRAPH)
+    yield from (
+        first_sentences(text, SUMMARY_ROOM // 2) for text in paragraphs if len(text) >= _PARAGRAPH
+    )
     yield from described
     yield max(paragraphs, key=len, default="")
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import GleaneryError
+from gleanery.core.sentences import first_sentences
 from gleanery.core.text import clean, fold_key
 from gleanery.core.urls.resources import arxiv_id
 from gleanery.core.values.context import Culture
@@ -20,7 +21,6 @@ from gleanery.extract.articles.work import (
     date_of_address,
     names_in,
 )
-from gleanery.html.sentences import opening
 
 _FILE_NAME = re.compile(
     r"(?i)untitled.*|microsoft \w+ - .*|.*\.(?:pdf|docx?|dvi|tex|indd|ps)|\S*\d"
@@ -117,7 +117,9 @@ def work_of_pdf(pdf: Pdf, url: str) -> Work:
         authors=stated if (is_confirmed and len(stated) >= len(shown)) or not shown else shown,
         date=printed or date_of_address(url) or _likely_date(pdf),
         kind="paper" if is_paper else "report",
-        summary=opening(pdf.abstract or _flowing("\n".join(body) or pdf.text), SUMMARY_ROOM),
+        summary=first_sentences(
+            pdf.abstract or _flowing("\n".join(body) or pdf.text), SUMMARY_ROOM
+        ),
         text=pdf.text[:TEXT_ROOM],
     )
 

@@ -9,8 +9,8 @@ from gleanery.core.values.context import Context
 from gleanery.extract.details.facts import Fact, as_text, kind_of, label_key
 from gleanery.extract.details.page import DetailPage
 from gleanery.extract.details.place_names import place_name
-from gleanery.extract.details.zones import Zone
 from gleanery.extract.listing.plan import Cell
+from gleanery.html.boilerplate import Zone
 from gleanery.html.tree import Element
 
 # Best first, both for the value and for the name.

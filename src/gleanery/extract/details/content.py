@@ -5,8 +5,8 @@ from hashlib import blake2b
 from itertools import takewhile
 
 from gleanery.extract.details.pairs import Pairs
-from gleanery.extract.details.zones import Zone, Zones, is_main
 from gleanery.extract.listing.cells import read_cell
+from gleanery.html.boilerplate import Zone, Zones, is_main
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
 from gleanery.html.text import UNREAD_TAGS, is_hidden, is_inline

@@ -8,8 +8,7 @@ from typing import Any
 from gleanery.core.urls import without_fragment
 from gleanery.extract.details.facts import label_key
 from gleanery.html.document import Document
-from gleanery.html.json_blocks import top_things
-from gleanery.html.structured_data import Thing
+from gleanery.html.structured_data import Thing, top_things
 
 _NEVER = frozenset(
     """BreadcrumbList SiteNavigationElement WebSite ItemList ListItem SearchAction WPHeader

@@ -11,12 +11,11 @@ from gleanery.extract.details.pairs import Pairs
 from gleanery.extract.details.places import PLACE_KINDS, Places
 from gleanery.extract.details.properties import thing_facts
 from gleanery.extract.details.sections import section_facts
-from gleanery.extract.details.zones import Zones
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.plan import Cell
+from gleanery.html.boilerplate import Zones
 from gleanery.html.document import Document
-from gleanery.html.json_blocks import json_blocks
-from gleanery.html.structured_data import MicrodataReader, Thing
+from gleanery.html.structured_data import MicrodataReader, Thing, read_json_ld
 from gleanery.html.tree import Element, is_small
 
 _MAX_MARKED_ELEMENTS = 1000
@@ -57,7 +56,7 @@ class DetailPage:
     def _stated(self) -> Iterator[Fact]:
         document = self.document
         blocks = {
-            "json-ld": json_blocks(document),
+            "json-ld": read_json_ld(document),
             "microdata": self._read_microdata(),
         }
         for kind, things in blocks.items():

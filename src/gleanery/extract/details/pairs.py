@@ -11,13 +11,11 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.text import clean
 from gleanery.core.urls import is_web, same_site
 from gleanery.extract.details.facts import Fact, as_text, cell_of, label_key, name_for
-from gleanery.extract.details.heading import is_small
-from gleanery.extract.details.zones import Zone, Zones
 from gleanery.extract.listing.plan import Cell
+from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
-from gleanery.html.tree import HEADINGS, Element
+from gleanery.html.tree import HEADINGS, Element, is_small, split_words
 
 _COLONS = (":", "：")
 _LINE = re.compile(r"([^:：.!?,;]{2,40}?\.?)\s?(?::\s|：)\s*(\S.*)")
@@ -113,7 +111,7 @@ class Pairs:
                 yield self._pair(label, [value], element, is_marked=False)
         elif self._is_plain_row(element):
             label, value = (child for child in element.children if child.length)
-            is_marked = not _VALUE_WORDS.isdisjoint(words_of(value.names))
+            is_marked = not _VALUE_WORDS.isdisjoint(split_words(value.names))
             yield self._pair(label, [value], parent, is_marked)
         elif element.own_text and element.tag not in (*HEADINGS, "a") and is_small(element, 1000):
             yield from self._in_lines(element, parent)
@@ -212,7 +210,9 @@ class Pairs:
         is_row = is_row and not any(map(self._is_label_element, label.parent.children[1:8]))
         block = label.parent.parent if is_row and label.parent.parent else label.parent
         is_classed = not _LABEL_WORDS.isdisjoint(_last_words(label))
-        is_marked = is_classed and any(_HELD_WORDS.intersection(words_of(p.names)) for p in parts)
+        is_marked = is_classed and any(
+            _HELD_WORDS.intersection(split_words(p.names)) for p in parts
+        )
         yield Pair(
             label.text, cell_of(texts) if is_list else text, [label, *parts], block, is_marked
         )
@@ -232,7 +232,7 @@ class Pairs:
             return False
         if self._zones.title and element.contains(self._zones.title):
             return False
-        if _VALUE_WORDS.intersection(words_of(value.names)):
+        if _VALUE_WORDS.intersection(split_words(value.names)):
             return True
         assert element.parent is not None
         if (label.tag, label.marks) == (value.tag, value.marks) and label.tag == "p":
@@ -294,7 +294,7 @@ def _is_label(text: str) -> bool:
 
 def _last_words(element: Element) -> list[str]:
     """`spec-label` is a label, but `label-success` is a badge."""
-    names = [words_of(name) for name in element.get("class")[:300].split()]
+    names = [split_words(name) for name in element.get("class")[:300].split()]
     if any(words[:1] == ("label",) and words[1:] for words in names):
         return []
     return [words[-1] for words in names if words]

@@ -5,9 +5,8 @@ from itertools import islice, takewhile
 
 from gleanery.core.values.columns import Format
 from gleanery.extract.listing.naming import FORMER_WORDS, LAYOUT_WORDS, MEANINGS
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import Element, is_styling
+from gleanery.html.tree import Element, is_styling, split_words
 
 # On an item's page, these name the page or a part of its layout.
 _VAGUE = LAYOUT_WORDS | frozenset(
@@ -57,4 +56,4 @@ def _marks(element: Element) -> list[tuple[str, ...]]:
     names = [mark.rpartition("__")[2] for mark in marks if not is_styling(mark)] + [
         element.get("id")
     ]
-    return [words_of(name[:80]) for name in names if name and not re.search(r"\d", name)]
+    return [split_words(name[:80]) for name in names if name and not re.search(r"\d", name)]

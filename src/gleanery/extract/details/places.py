@@ -8,17 +8,16 @@ from itertools import chain, islice
 from gleanery.core.values.amount_shapes import looks_like_price
 from gleanery.core.values.numbers import scan_number
 from gleanery.extract.details.facts import MAX_VALUES, cell_of
-from gleanery.extract.details.heading import is_small
 from gleanery.extract.details.pairs import Pairs, in_prose
-from gleanery.extract.details.zones import Zone, Zones
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.plan import Cell
 from gleanery.extract.listing.selectors import tag_of
 from gleanery.extract.listing.split_amounts import whole_amount
+from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.css import is_plain_name
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS, is_inline
-from gleanery.html.tree import HEADINGS, Element, is_styling
+from gleanery.html.tree import HEADINGS, Element, is_small, is_styling
 
 PLACE_KINDS = ("text", "list", "prose", "image")
 """A place is read as one element's text, each match, all matches joined, or a picture."""

@@ -11,8 +11,8 @@ from gleanery.core.text import clean
 from gleanery.extract.details.entity import Graph, first
 from gleanery.extract.details.facts import MAX_VALUES, Fact, cell_of, label_key, name_for
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
 from gleanery.html.structured_data import Thing
+from gleanery.html.tree import split_words
 
 _PASSED_OVER = frozenset(
     """url sameAs logo breadcrumb isPartOf hasPart potentialAction mainEntity mainEntityOfPage
@@ -152,7 +152,7 @@ def _name(path: tuple[str, ...]) -> str:
     elif path[-1] == "address":
         keys = ["address"]
     known = _NAMES.get(".".join(keys))
-    return known or name_for(" ".join(" ".join(words_of(_NAMES.get(k, k))) for k in keys))
+    return known or name_for(" ".join(" ".join(split_words(_NAMES.get(k, k))) for k in keys))
 
 
 def _text(value: Any) -> str:
@@ -162,7 +162,7 @@ def _text(value: Any) -> str:
         return ""
     text = html.unescape(str(value)[:_MAX_TEXT])
     if term := _TERM.fullmatch(text):
-        return " ".join(words_of(term[1])).capitalize()
+        return " ".join(split_words(term[1])).capitalize()
     if _MARKUP.search(text):
         try:
             return Document(text, "about:blank").tree.root.text

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gleanery.extract.details.facts import Fact, cell_of, label_key, name_for
-from gleanery.extract.details.heading import is_small, under
 from gleanery.extract.details.pairs import Pairs, in_prose
-from gleanery.extract.details.zones import Zone, Zones
-from gleanery.html.tree import HEADINGS
+from gleanery.html.boilerplate import Zone, Zones
+from gleanery.html.headings import section_under
+from gleanery.html.tree import HEADINGS, is_small
 
 _MAX_HEADINGS = 60
 _MAX_LENGTH = 10_000
@@ -19,7 +19,9 @@ def section_facts(zones: Zones, pairs: Pairs) -> Iterator[Fact]:
     for heading in islice(headings, _MAX_HEADINGS):
         if not is_small(heading, 50) or heading in pairs.taken or heading.text.count(" ") > 4:
             continue
-        parts = [part for part in under(heading)[1:] if part.length and zones.is_readable(part)]
+        parts = [
+            part for part in section_under(heading)[1:] if part.length and zones.is_readable(part)
+        ]
         if not parts or parts[-1].end - parts[0].index > _MAX_PARTS:
             continue
         inner = [element for part in parts for element in zones.tree.within(part)]

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gleanery.extract.details.heading import leads_away
 from gleanery.extract.entities.contacts import contacts_in
 from gleanery.extract.entities.cues import any_of, is_placeholder, is_stock, name_key, plain
 from gleanery.extract.entities.draft import PERFORMER_KINDS, Draft, Props, as_text, values_at
 from gleanery.extract.entities.markup import Markup
 from gleanery.extract.entities.names import is_personal
 from gleanery.extract.entities.page import Page
+from gleanery.html.headings import outbound_url
 from gleanery.html.tree import HEADINGS
 
 _ROSTER = any_of(
@@ -69,7 +69,7 @@ def _portrayed(page: Page) -> Iterator[Draft]:
     links = [run.holder.link for run in page.lines.runs_in(start, start + 6_000) if run.holder.link]
     links = [link for link in links if not page.is_furniture(link)]
     surname = name_key(name.split()[-1])
-    urls = [url for link in links if (url := leads_away(page.document, link))]
+    urls = [url for link in links if (url := outbound_url(page.document, link))]
     props: Props = {
         "name": name,
         "description": bio,

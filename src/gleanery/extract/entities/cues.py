@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from gleanery.core.text import fold_words
-from gleanery.html.regions import words_of
-from gleanery.html.tree import Element
+from gleanery.html.tree import Element, split_words
 
 
 @lru_cache(maxsize=16384)
@@ -35,7 +34,7 @@ def name_words(element: Element) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _name_words(marks: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(word for mark in marks[:12] for word in words_of(mark.rpartition("=")[2][:80]))
+    return tuple(word for mark in marks[:12] for word in split_words(mark.rpartition("=")[2][:80]))
 
 
 EVENTS = any_of(

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
 from gleanery.core.text import truncate
-from gleanery.extract.details.heading import leads_away
 from gleanery.extract.entities.anchors import Anchor, find_anchors
 from gleanery.extract.entities.cues import TICKETS, is_section, name_key, plain
 from gleanery.extract.entities.draft import Draft
@@ -20,6 +19,7 @@ from gleanery.extract.entities.titles import Title, find_titles
 from gleanery.extract.entities.venues import venue_in
 from gleanery.extract.entities.when.days import Day
 from gleanery.extract.entities.years import settle_years
+from gleanery.html.headings import outbound_url
 
 _MOST_DESCRIPTION = 2_000
 _NOTHING_ON = re.compile(
@@ -82,7 +82,7 @@ def _called_off_without_a_date(
         notice = title.notice or next(filter(None, map(read_notice, lines)), None)
         if notice and notice.status != SCHEDULED and not page.mentions_in(*span):
             link = title.element.link
-            props = {"name": title.text, "url": link and leads_away(page.document, link)}
+            props = {"name": title.text, "url": link and outbound_url(page.document, link)}
             source, flags = page.lines.between(*span), ["The page gives no date."]
             place = (title.start, title.end)
             yield Draft(("Event",), props, "list", 0.5, source, flags, place, {}, span, [notice])
@@ -169,7 +169,7 @@ def _link(page: Page, record: Record) -> str | None:
     runs = page.lines.runs_in(*record.span)[:60]
     links = [record.title.element.link, record.holder.link, *(run.holder.link for run in runs)]
     for number, link in enumerate(links):
-        if link and (url := leads_away(page.document, link)) and url.startswith("http"):
+        if link and (url := outbound_url(page.document, link)) and url.startswith("http"):
             is_own = name_key(record.title.text)[:12] in name_key(url) or _MORE.search(link.text)
             if number < 2 or (is_own and not TICKETS.search(plain(link.text[:40]))):
                 return url

@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections import defaultdict
 
-from gleanery.extract.details.heading import leads_away
 from gleanery.extract.entities.cues import EXHIBITIONS, is_stock, plain
 from gleanery.extract.entities.draft import Draft
 from gleanery.extract.entities.names import is_personal
 from gleanery.extract.entities.page import Page
 from gleanery.extract.entities.performers import billed_in
 from gleanery.extract.entities.titles import Title
+from gleanery.html.headings import outbound_url
 
 _MOST_ABOUT_ONE = 600
 
@@ -44,7 +44,7 @@ def undated_shows(page: Page, titles: list[Title]) -> list[Draft]:
         span, link = (title.start, min(end, title.end + _MOST_ABOUT_ONE)), title.element.link
         billed = billed_in(page, title.text, span, title.start, is_run=True)
         if link or any(map(is_personal, billed)):
-            url = link and leads_away(page.document, link)
+            url = link and outbound_url(page.document, link)
             props = {"name": title.text, "url": url, "performer": billed}
             flags = ["The page gives no date."]
             shows.append(Draft(("Event",), props, "list", 0.4, page.lines.between(*span), flags))

@@ -10,8 +10,7 @@ from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.text import clean
 from gleanery.extract.entities.draft import Draft, Props, kinds_of, several
 from gleanery.extract.entities.page import Page, split_title
-from gleanery.html.json_blocks import json_blocks
-from gleanery.html.structured_data import MicrodataReader
+from gleanery.html.structured_data import MicrodataReader, read_json_ld
 from gleanery.html.tree import Element
 
 _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
@@ -42,7 +41,7 @@ class Markup:
         self.things: list[Draft] = []
         self.roles: dict[int, str] = {}
         """By the `id` of a thing, the property through which another holds it."""
-        blocks = json_blocks(page.document)
+        blocks = read_json_ld(page.document)
         self._index(blocks)
         self._collect(self._tidy(blocks, ()), "json-ld", "")
         for method, props, element in _marked_things(page):

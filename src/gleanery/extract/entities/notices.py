@@ -11,8 +11,7 @@ from gleanery.core.text import clean
 from gleanery.extract.entities.cues import plain, words
 from gleanery.extract.entities.lines import Line
 from gleanery.extract.entities.page import Page
-from gleanery.html.regions import words_of
-from gleanery.html.tree import Element
+from gleanery.html.tree import Element, split_words
 
 Span = tuple[int, int]
 
@@ -109,14 +108,14 @@ def is_new_date(page: Page, at: int) -> bool:
 def _attribute_words(element: Element) -> str:
     names = (name for name in element.attributes if name.startswith("data-"))
     states = (f"{n} {element.get(n)[:40]}" for n in names)
-    return " ".join(words_of(" ".join([element.get("class")[:400], *states]))) + (
+    return " ".join(split_words(" ".join([element.get("class")[:400], *states]))) + (
         f" {element.get('alt')[:60]}"
     )
 
 
 def _state_in(name: str) -> str:
     """The status word of a name such as `event--cancelled`, but not of `hide-cancelled`."""
-    parts = words_of(name[:80])
+    parts = split_words(name[:80])
     telling = [part for part in parts if part not in _STATE_WORDS]
     return telling[-1] if telling and _NOT_A_STATE.isdisjoint(parts) else ""
 

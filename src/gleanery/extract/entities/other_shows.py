@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from gleanery.core.entities.status import read_notice
-from gleanery.extract.details.heading import leads_away
-from gleanery.extract.details.rails import announced_rails, is_peer
 from gleanery.extract.entities.cues import ROOMS, TICKETS, VENUES, is_kind, plain
 from gleanery.extract.entities.notices import PlacedNotice
 from gleanery.extract.entities.page import Page
+from gleanery.html.headings import outbound_url
+from gleanery.html.related import find_related_sections, is_sibling_url
 from gleanery.html.tree import Element
 
 _LONGEST_TEASER = 200
@@ -38,7 +38,7 @@ class OtherShows:
 
     @cached_property
     def _rails(self) -> set[Element]:
-        return set(announced_rails(self._page.document, self._page.heading))
+        return set(find_related_sections(self._page.document, self._page.heading))
 
     def _links_in(self, element: Element) -> list[Element]:
         inner = (element, *self._page.tree.within(element))
@@ -46,7 +46,7 @@ class OtherShows:
 
     def _names_a_show(self, link: Element, placed: PlacedNotice, *, is_aside: bool) -> bool:
         page, words = self._page, plain(link.text)
-        url = leads_away(page.document, link)
+        url = outbound_url(page.document, link)
         if not url or not url.startswith("http") or read_notice(link.text) or is_kind(link.text):
             return False
         if ROOMS.fullmatch(words) or VENUES.search(words) or TICKETS.search(words):
@@ -55,4 +55,4 @@ class OtherShows:
         lines_before = page.lines.number_at(placed.at + 1) - page.lines.number_at(start)
         if start > placed.at or lines_before > 1:
             return False
-        return is_peer(page.document, url) or (is_aside and not lines_before)
+        return is_sibling_url(page.document, url) or (is_aside and not lines_before)

@@ -9,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 
 from gleanery.core.values.context import Culture
 from gleanery.core.values.time_zones import zone_at
-from gleanery.extract.details.heading import main_heading
 from gleanery.extract.entities.cues import name_words, plain
 from gleanery.extract.entities.lines import Lines
 from gleanery.extract.entities.when.clocks import Clock
@@ -18,6 +17,7 @@ from gleanery.extract.entities.when.scanning import Scan, scan
 from gleanery.extract.entities.when.words import language_of
 from gleanery.html.boilerplate import mark_navigation
 from gleanery.html.document import Document
+from gleanery.html.headings import find_main_heading
 from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.tree import Element
 
@@ -94,7 +94,7 @@ class Page:
     @cached_property
     def heading(self) -> Element | None:
         """The heading that names the page's subject."""
-        return main_heading(self.document)
+        return find_main_heading(self.document)
 
     @cached_property
     def title_parts(self) -> list[str]:

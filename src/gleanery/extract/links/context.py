@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
+from gleanery.core.sentences import first_sentence, sentence_spans, shorten
 from gleanery.extract.links.lines import Anchor, Line
-from gleanery.html.sentences import first_sentence, sentence_spans, shortened
 
 ROOM = 400
 
@@ -100,7 +100,7 @@ class Surroundings:
             first -= 1
         own = [self._line] * (last < self._index)
         texts = [line.text for line in (*lines[first : last + 1], *own) if line.text]
-        return shortened(" ".join(texts), ROOM) or self._description()
+        return shorten(" ".join(texts), ROOM) or self._description()
 
     def _description(self) -> str:
         """The sentence under a link that has a line to itself, past any date or byline."""
@@ -137,5 +137,5 @@ def _around(text: str, anchor: Anchor, start: int, end: int) -> str:
     """The sentence, or as much of it round the link as there is room for."""
     if end - start > ROOM and anchor.start - start > ROOM // 2:
         start = text.find(" ", anchor.start - ROOM // 2, anchor.start) + 1 or anchor.start
-        return "…" + shortened(text[start : min(end, start + 2 * ROOM)].strip(), ROOM - 1)
-    return shortened(text[start : min(end, start + 2 * ROOM)].strip(), ROOM)
+        return "…" + shorten(text[start : min(end, start + 2 * ROOM)].strip(), ROOM - 1)
+    return shorten(text[start : min(end, start + 2 * ROOM)].strip(), ROOM)

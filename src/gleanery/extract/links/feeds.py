@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from gleanery.core.sentences import first_sentence
 from gleanery.core.text import clean
 from gleanery.core.urls import is_web, resolve
 from gleanery.extract.links.context import ROOM
 from gleanery.extract.links.lines import Line, lines_of
 from gleanery.extract.links.links import Link, link_to, links_in
 from gleanery.html.document import Document
-from gleanery.html.sentences import first_sentence
 
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
 _SIGNATURE = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on ")

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gleanery.core.limits import MAX_URL_LENGTH
+from gleanery.core.sentences import shorten
 from gleanery.core.urls import is_web, same_site
 from gleanery.core.urls.resources import find_resource
 from gleanery.extract.links.context import Surroundings, is_label
 from gleanery.extract.links.furniture import is_chore, is_menu_entry
 from gleanery.extract.links.lines import Anchor, Line
-from gleanery.html.sentences import shortened
 
 _LONGEST_TEXT = 1_000
 _MENU_ENTRY_WORDS = 3
@@ -23,7 +23,7 @@ class Link(NamedTuple):
 
 
 def link_to(url: str, text: str, context: str) -> Link:
-    return Link(*find_resource(url), shortened(text, _LONGEST_TEXT), context)
+    return Link(*find_resource(url), shorten(text, _LONGEST_TEXT), context)
 
 
 def links_in(lines: Sequence[Line], page: str) -> Iterator[Link]:

@@ -19,7 +19,7 @@ from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.listing.typed import cell_name, currency_name, tally
 from gleanery.extract.proposals.trial import Rejected, require_sound
 from gleanery.html.document import Document
-from gleanery.html.outline import shortened
+from gleanery.html.outline import snippet
 from gleanery.html.text import UNREAD_TAGS, text_of
 
 _MAX_NAME = 40
@@ -90,7 +90,7 @@ class FieldEditor:
             try:
                 self._consider(name, proposal)
             except Rejected as reason:
-                what = shortened(proposal.selector or proposal.column or "", 80)
+                what = snippet(proposal.selector or proposal.column or "", 80)
                 self.warnings.append(
                     f"The model's choice of {what!r} for {name} was dropped: {reason}."
                 )

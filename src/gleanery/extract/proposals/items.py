@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.reader import Reading, read_page
 from gleanery.extract.proposals.trial import Rejected, elements_in, is_within, matches
+from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.document import Document
-from gleanery.html.regions import Regions, words_of
-from gleanery.html.tree import HEADINGS, Element
+from gleanery.html.tree import HEADINGS, Element, split_words
 
 _MENU_WEIGHT = 0.25
 _FILLER = frozenset("the all and for from every each this that list page item items".split())
@@ -70,7 +70,7 @@ def _is_even(reading: Reading) -> bool:
 
 
 def _weight(reading: Reading) -> float:
-    regions = Regions(reading.document.tree)
+    regions = ContentWeights(reading.document.tree)
     return min(map(regions.weight, elements_in(reading.document, reading.rows)), default=1.0)
 
 
@@ -80,7 +80,7 @@ def _naming(reading: Reading, subject: str) -> int:
     heading = ""
     for head in _heads(reading)[:1]:
         for element in (head, *islice(head.ancestors(), 3)):
-            said += words_of(element.names)
+            said += split_words(element.names)
             siblings = element.parent.children if element.parent else []
             before = [e for e in siblings if e.index < element.index]
             titles = [e.text for e in before if e.tag in (*HEADINGS, "caption", "header")]

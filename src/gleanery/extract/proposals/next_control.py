@@ -14,7 +14,7 @@ from gleanery.extract.pagination.controls import Control, controls_of, in_pager
 from gleanery.extract.pagination.page_numbers import step_between
 from gleanery.extract.proposals.trial import Rejected, elements_in, is_within, matches
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
+from gleanery.html.tree import split_words
 
 _PAGING = (words.NEXT, words.OLDER, words.MORE, words.LOAD, words.PAGE)
 _HARMLESS = frozenset("show see view display get fetch the of to go".split())
@@ -59,7 +59,7 @@ def _leads_on(here: str, control: Control) -> bool:
     """Whether the link's address is that of this listing, further on."""
     old, new = urlsplit(here), urlsplit(control.url or "")
     added = set(parse_qsl(new.query)) - set(parse_qsl(old.query))
-    new_words = set(words_of(new.path)) - set(words_of(old.path))
+    new_words = set(split_words(new.path)) - set(split_words(old.path))
     if new_words - _PATH_WORDS or any(_ACTION.search(f"{name}={value}") for name, value in added):
         return False
     if step := step_between(here, control.url or ""):

@@ -23,7 +23,7 @@ from gleanery.extract.repair.prices import is_marked_former
 from gleanery.extract.repair.recognition import TELLING_ATTRIBUTES
 from gleanery.extract.repair.sheet import Reading, Sheet
 from gleanery.extract.repair.trials import Sought
-from gleanery.html.css import alternatives, quote
+from gleanery.html.css import quote, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.text import text_of
 from gleanery.html.tree import Element, Item
@@ -169,7 +169,7 @@ def _current(sheet: Sheet, sought: Sought) -> Iterator[Field]:
         for element in document.tree.elements_of(nodes):
             marks.update((element.tag, *element.marks))
     for mark in sorted(marks)[:_MAX_GUESSES]:
-        narrowed = ", ".join(f"{one}:not({mark})" for one in alternatives(field.selector))
+        narrowed = ", ".join(f"{one}:not({mark})" for one in split_selectors(field.selector))
         yield _bare(narrowed, field.attribute, field.pattern)
     if form := _form(sought):
         yield _bare(field.selector, field.attribute, rf"{form}\D*$")  # as in "Was $9 Now $7"

@@ -19,7 +19,7 @@ from gleanery.extract.repair.memory import Memory
 from gleanery.extract.repair.recognition import Contents, recognise
 from gleanery.extract.repair.sheet import MAX_ITEMS, Sheet
 from gleanery.extract.repair.trials import Sought
-from gleanery.html.css import alternatives
+from gleanery.html.css import split_selectors
 from gleanery.html.document import Document
 from gleanery.html.tree import Element
 
@@ -144,7 +144,7 @@ class ItemSearch:
         selector, span = sheet.plan.item_selector, gcd(*(h.nth - known[0].nth for h in known))
         yield self._sheet(replace(sheet.plan, item_span=min(MAX_SPAN, max(span, 3))))
         for back in (
-            range(span) if 1 < span <= MAX_SPAN and len(alternatives(selector)) == 1 else ()
+            range(span) if 1 < span <= MAX_SPAN and len(split_selectors(selector)) == 1 else ()
         ):
             every = f"{selector}:nth-child({span}n+{(known[0].nth - back) % span})"
             yield self._sheet(replace(sheet.plan, item_selector=every, item_span=span))

@@ -11,9 +11,8 @@ from selectolax.lexbor import LexborNode
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.plan import FOLLOWING_TEXT
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import Element, Tree, is_styling
+from gleanery.html.tree import Element, Tree, is_styling, split_words
 
 _TABLE_PARTS = {
     "table": ("table", "grid"),
@@ -106,7 +105,7 @@ def _marks(element: Element, heads: set[Element]) -> str:
     holders = takewhile(lambda holder: holder not in heads, (element, *element.ancestors()))
     named = ([mark for mark in holder.marks if not is_styling(mark)] for holder in holders)
     marks = [mark for own in islice(filter(None, named), 2) for mark in own]
-    return " ".join(words_of(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
+    return " ".join(split_words(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
 
 
 def _header(element: Element) -> str:

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.html.document import decode  # noqa: F401 moved
