@@ -66,7 +66,7 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def postgres_programs():
-    return programs.postgres_bin() or programs.missing("PostgreSQL with pgvector")
+    return programs.postgres_bin() or programs.missing("PostgreSQL")
 
 
 @pytest.fixture(scope="session")

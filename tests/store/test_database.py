@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic import command
@@ -35,7 +36,20 @@ def test_each_kind_of_database_is_set_up_for_its_work(database):
             )
             assert Path(database.name).stat().st_mode & 0o077 == 0
         else:
-            assert ask("SELECT '[3,4]'::vector <-> '[0,0]'").scalar() == 5
+            assert ask("SELECT extname FROM pg_extension").scalars().all() == ["plpgsql"]
+
+
+def test_postgresql_needs_no_extension_and_no_administrator(site, new_postgres, cli):
+    url = sa.make_url(new_postgres())
+    with psycopg.connect(url.render_as_string(hide_password=False), autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE {url.database} LOGIN PASSWORD 'plain'")
+        admin.execute(f"ALTER DATABASE {url.database} OWNER TO {url.database}")
+    own = url.set(username=url.database, password="plain").render_as_string(hide_password=False)
+    with Workspace.open(own) as workspace:
+        workspace.scrape(serve_listing(site), name="works", background=True)
+        assert cli("worker", "--until-idle", "--db", own).returncode == 0
+        found = workspace.search("painting", dataset="works", mode="meaning")
+        assert (found["total"], found["complete"]) == (20, True)
 
 
 def test_a_new_workspace_can_be_opened_by_several_processes_at_once(location, cli):

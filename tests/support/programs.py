@@ -28,18 +28,12 @@ def chromium():
 
 
 def postgres_bin():
-    """The folder of a PostgreSQL server's programs, if pgvector is installed with it."""
-    debian = Path("/usr/lib/postgresql").glob("*/bin/pg_config")
-    for config in filter(None, [POSTGRES / "bin/pg_config", shutil.which("pg_config"), *debian]):
-        if Path(config).exists():
-            answer = subprocess.run(
-                [config, "--bindir", "--sharedir"], capture_output=True, text=True
-            )
-            if answer.returncode == 0:
-                folder, share = map(Path, answer.stdout.splitlines())
-                if (folder / "initdb").exists() and (share / "extension/vector.control").exists():
-                    return folder
-    return None
+    """The folder of a PostgreSQL server's programs."""
+    on_path = shutil.which("initdb")
+    folders = [POSTGRES / "bin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    if on_path:
+        folders.append(Path(on_path).resolve().parent)
+    return next((folder for folder in folders if (folder / "postgres").exists()), None)
 
 
 def install_missing():
@@ -52,9 +46,7 @@ def install_missing():
     if conda and not (os.environ.get("TEST_POSTGRES_URL") or postgres_bin()):
         shutil.rmtree(POSTGRES, ignore_errors=True)
         channel = ("--override-channels", "-c", "conda-forge")
-        _attempt(
-            "PostgreSQL", conda, "create", "-y", "-p", POSTGRES, *channel, "postgresql", "pgvector"
-        )
+        _attempt("PostgreSQL", conda, "create", "-y", "-p", POSTGRES, *channel, "postgresql")
 
 
 def missing(what):

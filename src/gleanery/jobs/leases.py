@@ -45,7 +45,7 @@ class Lease:
         self._progress: dict[str, Any] | None = None
         self._logged_summary = ""
         self._logged_at = time.monotonic()
-        with database.write(watched=True) as connection:
+        with database.write(limit_idle=True) as connection:
             row = lock_unfinished(connection, job_id)
             refuse_if_running(connection, row)
             self.job = Job.from_row(row)
@@ -68,7 +68,7 @@ class Lease:
     @contextmanager
     def commit(self) -> Iterator[sa.Connection]:
         """A transaction that goes through only while this runner still holds the job."""
-        with self.database.write(watched=True) as connection:
+        with self.database.write(limit_idle=True) as connection:
             self._update(connection)
             yield connection
 
@@ -111,7 +111,7 @@ class Lease:
 
     def renew(self) -> None:
         """Extend the lease, and set `stop` if someone has asked to cancel the job."""
-        with self.database.write(watched=True) as connection:
+        with self.database.write(limit_idle=True) as connection:
             self.cancelled = self._update(connection)
             if time.monotonic() > self._logged_at + _LOG_PROGRESS_SECONDS:
                 self._log_progress(connection)
@@ -120,7 +120,7 @@ class Lease:
 
     def park(self, log_message: str = "Interrupted.") -> None:
         """Release an unfinished job, so that it can be resumed."""
-        with self.database.write(watched=True) as connection:
+        with self.database.write(limit_idle=True) as connection:
             lock_unfinished(connection, self.job.id)
             self._update(connection, status="queued", lease_owner=None)
             write_log(connection, self.job.id, log_message)

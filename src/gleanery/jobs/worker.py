@@ -128,7 +128,7 @@ class _Worker:
         self._outage: str | None = None
 
     def run(self, concurrency: int, until_idle: bool = False) -> None:
-        self._database.limits_idling = True
+        self._database.always_limit_idle = True
         self._register()
         try:
             self._start_due()

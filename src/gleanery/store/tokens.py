@@ -24,42 +24,42 @@ def create_token(connection: sa.Connection, user: str, label: str | None) -> dic
     insert = tokens.insert().values(
         id=new_id("token"),
         user_id=name,
-        secret_hash=_hashed(secret),
+        secret_hash=_hash_secret(secret),
         label=clean(label or "") or None,
         created_at=utc_now(),
     )
-    return _as_json(connection.execute(insert.returning(tokens)).one()) | {"token": secret}
+    return _to_json(connection.execute(insert.returning(tokens)).one()) | {"token": secret}
 
 
 def user_of(connection: sa.Connection, secret: str) -> str | None:
-    query = sa.select(tokens.c.user_id).where(tokens.c.secret_hash == _hashed(secret), _IS_VALID)
-    user: str | None = connection.scalar(query)
+    matches = tokens.c.secret_hash == _hash_secret(secret)
+    user: str | None = connection.scalar(sa.select(tokens.c.user_id).where(matches, _IS_VALID))
     return user
 
 
 def list_tokens(connection: sa.Connection) -> list[dict[str, Any]]:
-    return list(map(_as_json, connection.execute(tokens.select().order_by("user_id", "id"))))
+    return list(map(_to_json, connection.execute(tokens.select().order_by("user_id", "id"))))
 
 
 def revoke(connection: sa.Connection, reference: str) -> int:
     """`reference` is a token's id, the token itself, or a user, who loses all of theirs."""
     typed = clean(reference)
-    is_named = sa.or_(
+    matches = sa.or_(
         tokens.c.id == typed,
         tokens.c.user_id == typed.lower(),
-        tokens.c.secret_hash == _hashed(typed),
+        tokens.c.secret_hash == _hash_secret(typed),
     )
-    update = tokens.update().where(is_named, _IS_VALID).values(revoked_at=utc_now())
+    update = tokens.update().where(matches, _IS_VALID).values(revoked_at=utc_now())
     if not (count := connection.execute(update).rowcount):
         raise NotFoundError(Notice("There is no such valid token or user.", "no_such_token"))
     return count
 
 
-def _hashed(secret: str) -> str:
+def _hash_secret(secret: str) -> str:
     """The secret is 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
+def _to_json(row: sa.Row[Any]) -> dict[str, Any]:
     times = {"created_at": iso(row.created_at), "revoked_at": iso(row.revoked_at)}
     return {"id": row.id, "user": row.user_id, "label": row.label, **times}

@@ -1,1 +1,1 @@
-"""Alembic migrations. A released one is never edited."""
+"""Alembic migrations. What a released one does to a workspace's data must never change."""

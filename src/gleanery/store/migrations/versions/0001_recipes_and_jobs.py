@@ -12,8 +12,6 @@ MOMENT = sa.DateTime(timezone=True)
 
 
 def upgrade() -> None:
-    if op.get_bind().dialect.name == "postgresql":
-        op.execute("CREATE EXTENSION IF NOT EXISTS vector")
     op.create_table(
         "host_turns",
         sa.Column("host", sa.Text(), nullable=False),
