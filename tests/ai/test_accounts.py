@@ -16,7 +16,7 @@ from gleanery.core.protocols import Bill
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
 from gleanery.jobs.models import model_usage
-from gleanery.store.model_ledger import StoredLedger
+from gleanery.store.model_calls import StoredLedger
 from gleanery.store.schema import model_calls, model_replies
 
 # A call then reserves $1, for its longest reply, and costs $0.10.

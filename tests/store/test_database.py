@@ -16,7 +16,7 @@ from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import REVISION, metadata
-from gleanery.store.views import drop_views
+from gleanery.store.upgrade import drop_views
 
 
 def test_the_migrations_build_exactly_the_schema(database):

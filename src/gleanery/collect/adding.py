@@ -21,7 +21,7 @@ from gleanery.core.urls.in_text import identifier_url
 from gleanery.core.urls.resources import Resource, find_resource
 from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
 from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
-from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
+from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import collect_links
 
 _LOGIN = re.compile(r"(?<=//)[^/\s]*@")
@@ -62,7 +62,9 @@ def add(
     query = sa.select(table.c.url, table.c.resource_key, table.c.granted, table.c.source)
     stored = list(rows_where_in(connection, query, table.c.resource_key, keys))
     renewed = {
-        row.url: differing(row, {"granted": row.granted or granted, "source": row.source or label})
+        row.url: changed_values(
+            row, {"granted": row.granted or granted, "source": row.source or label}
+        )
         for row in stored
     }
     update_rows(connection, table, renewed)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.collect.state import as_text, is_scored_for, now, read_state
 from gleanery.extract.links.links import Link
-from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
+from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import classify_candidates as candidates
 from gleanery.store.schema import collect_links as links
@@ -127,7 +127,7 @@ def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote
         if link is None:
             new[links].append(wanted)
         else:
-            changes[links][link.url] = differing(link, wanted)
+            changes[links][link.url] = changed_values(link, wanted)
         origin = {"source": first.best_source, "source_url": first.best_source_url}
         origin["collect_relevancy"] = best
         if candidate is None and is_promoted and not was_promoted:
@@ -136,7 +136,7 @@ def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote
         elif candidate is not None and candidate.source_url is not None:
             is_untouched = candidate.status == "new" and not candidate.taken_by
             address = {"url": first.url} if is_untouched else {}
-            changes[candidates][candidate.url] = differing(candidate, origin | address)
+            changes[candidates][candidate.url] = changed_values(candidate, origin | address)
         demoted += [key] * is_demoted
     for table in (links, candidates):
         insert_rows(connection, table, new[table])

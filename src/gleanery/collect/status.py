@@ -13,7 +13,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted, suggest
 from gleanery.jobs.liveness import running_jobs
-from gleanery.store.batches import rows_in_window
+from gleanery.store.batches import select_page
 from gleanery.store.schema import collect_links as links
 
 _STATUSES: dict[Phase, tuple[str, ...]] = {
@@ -93,4 +93,4 @@ def list_rows(
             raise UsageError(f"There is no status {status!r}. {suggest(status, _STATUSES[phase])}")
         query = query.where(shown == status)
     query = query.order_by(columns.added_at, columns.url)
-    return rows_in_window(connection, query, limit, offset).each(lambda row: row._asdict())
+    return select_page(connection, query, limit, offset).each(lambda row: row._asdict())

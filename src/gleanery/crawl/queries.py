@@ -14,7 +14,7 @@ from gleanery.crawl.page_store import find_stored
 from gleanery.curate.entity_queries import is_visible_to
 from gleanery.curate.extraction.stored_pages import decompress_html
 from gleanery.curate.observations import origin_hash
-from gleanery.store.batches import rows_in_window, rows_where_in
+from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages
 
 Json = dict[str, Any]
@@ -58,7 +58,7 @@ def list_crawls(
     query = query.order_by(crawl_jobs.c.created_at.desc())
     if job_id is not None:
         query = query.where(crawl_jobs.c.id == job_id)
-    return rows_in_window(connection, query, limit, offset).each(
+    return select_page(connection, query, limit, offset).each(
         lambda row: (
             row._asdict()
             | {"created_at": iso(row.created_at), "finished_at": iso(row.finished_at)}
@@ -83,7 +83,7 @@ def list_pages(
         wanted = _known.status == status
         query = query.where(wanted | _IS_UNREAD if status == "failed" else wanted)
     query = query.where(_known.job_id == job_id).order_by(_known.depth, _known.position)
-    rows = rows_in_window(connection, query, limit, offset)
+    rows = select_page(connection, query, limit, offset)
     counts = _entity_counts(connection, [row.page_hash for row in rows if row.status == "fetched"])
     listed = []
     for row in rows:

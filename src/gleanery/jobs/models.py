@@ -9,8 +9,12 @@ from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.store import get_job
 from gleanery.store.database import Database
-from gleanery.store.model_cache import StoredReplies
-from gleanery.store.model_ledger import StoredLedger, charged_lately, usage_by_model
+from gleanery.store.model_calls import (
+    StoredLedger,
+    StoredReplies,
+    sum_recent_charges,
+    usage_by_model,
+)
 from gleanery.store.pacing import SharedPacer
 
 _COUNTS = ("calls", "cached", "failed", "input_tokens", "output_tokens", "unpriced_calls")
@@ -59,7 +63,7 @@ def model_usage(
         get_job(database, user_id, job_id)
     with database.read() as connection:
         models = usage_by_model(connection, user_id, job_id, kinds)
-        used = charged_lately(connection)
+        used = sum_recent_charges(connection)
     total = {name: sum(model[name] for model in models) for name in (*_COUNTS, "known_cost")}
     return {
         **_with_cost(total),

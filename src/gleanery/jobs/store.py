@@ -11,7 +11,7 @@ from gleanery.core.records import ResultPage, iso, new_id, utc_now
 from gleanery.core.text import clean
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.jobs.liveness import is_held, live_workers, running_jobs
-from gleanery.store.batches import insert_rows, rows_in_window
+from gleanery.store.batches import insert_rows, select_page
 from gleanery.store.database import Database, clock
 from gleanery.store.schema import job_log, jobs
 
@@ -225,7 +225,7 @@ def list_jobs(
     if status is not None:
         query = query.where(_status_filter(shown_status, status))
     query = query.order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
-    return rows_in_window(connection, query, limit, offset).each(_to_job_info)
+    return select_page(connection, query, limit, offset).each(_to_job_info)
 
 
 def _status_filter(shown_status: sa.ColumnElement[str], status: str) -> sa.ColumnElement[bool]:

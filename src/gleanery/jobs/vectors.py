@@ -14,7 +14,7 @@ from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import ledger_for
 from gleanery.store.database import Database
-from gleanery.store.model_ledger import StoredLedger
+from gleanery.store.model_calls import StoredLedger
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.vectors import read_vectors, text_hash, write_vectors
 

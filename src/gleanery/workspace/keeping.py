@@ -6,8 +6,7 @@ from pathlib import Path
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.store.backup import back_up
-from gleanery.store.copying import copy_workspace
+from gleanery.store.backup import back_up, copy_workspace
 from gleanery.store.database import Database
 from gleanery.workspace.base import Base
 

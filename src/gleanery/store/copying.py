@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.store.backup import copy_workspace  # noqa: F401 moved

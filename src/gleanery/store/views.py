@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.store.upgrade import drop_views  # noqa: F401 moved
