@@ -1,6 +1,11 @@
-"""Derives all that follows from the decisions: groups, implied pairs and golden records.
+"""Derives groups, implied pairs and golden records from the curators' decisions.
 
-Every change to an entity or a link ends here, so this is where a contradiction is refused.
+A link is a stored pair of entities. A group is a set of entities joined by links marked as merged.
+A cluster is the same for committed merges only, and has one golden record. A pending link is
+implied if other decisions already answer it.
+
+Every change to an entity or a link ends in `recompute_clusters`, so this is where a contradiction
+is refused.
 """
 
 from collections import defaultdict
@@ -18,12 +23,12 @@ from gleanery.store.schema import entities, entity_links
 
 Row = sa.Row[Any]
 
-_LOCK = 0x637572617465  # any number that no other program on the server takes
-_ENTITY = entities.c[
+_ADVISORY_LOCK = 0x637572617465  # any number that no other program on the server takes
+_ENTITY_COLUMNS = entities.c[
     "id", "entity_type", "fields", "edits", "preferred", "review_status", "group_id", "golden_id",
     "vanished_at", "updated_at",
 ]  # fmt: skip
-_LINK = entity_links.c[
+_LINK_COLUMNS = entity_links.c[
     "link_id", "source_a_id", "source_b_id", "curator_decision", "committed", "implied"
 ]
 
@@ -41,27 +46,58 @@ class ContradictionError(ConflictError):
         )
 
 
+class DisjointSets:
+    """Union-find over ids. A set is named by its least member, which is its oldest."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+        self._parent: dict[str, str] = {}
+        for a, b in pairs:
+            self.join(a, b)
+
+    def find(self, member: str) -> str:
+        root = member
+        while root in self._parent:
+            root = self._parent[root]
+        while member != root:
+            self._parent[member], member = root, self._parent[member]
+        return root
+
+    def join(self, a: str, b: str) -> None:
+        first, second = sorted((self.find(a), self.find(b)))
+        if first != second:
+            self._parent[second] = first
+
+    def partition(self, members: Iterable[str]) -> list[list[str]]:
+        found = defaultdict(list)
+        for member in sorted(members):
+            found[self.find(member)].append(member)
+        return list(found.values())
+
+
 def lock_entities(connection: sa.Connection) -> None:
     """Wait until no other transaction is changing entities. SQLite has one writer anyway."""
     if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
 
 def recompute_clusters(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
-    """Give both ends of every link that has changed, and every entity that has."""
-    former = find_group_ids(connection, entity_ids).values()
-    rows = rows_where_in(connection, sa.select(*_ENTITY), entities.c.group_id, former)
+    """Bring up to date all that derives from these entities.
+
+    Pass every entity that has changed, and both ends of every link that has.
+    """
+    old_groups = find_group_ids(connection, entity_ids).values()
+    rows = rows_where_in(connection, sa.select(*_ENTITY_COLUMNS), entities.c.group_id, old_groups)
     members = {row.id: row for row in rows}
-    links = find_links_touching(connection, members, sa.select(*_LINK))
+    links = find_links_touching(connection, members, sa.select(*_LINK_COLUMNS))
     merges = [link for link in links if link.curator_decision == "merged"]
     groups = DisjointSets(map(link_ends, merges))
-    outsiders = {end for link in links for end in link_ends(link)} - members.keys()
-    group_of = find_group_ids(connection, outsiders) | {id: groups.of(id) for id in members}
+    neighbours = {end for link in links for end in link_ends(link)} - members.keys()
+    group_of = find_group_ids(connection, neighbours) | {id: groups.find(id) for id in members}
     for link in links:
         if link.curator_decision == "dismissed" and len(_groups_of_ends(link, group_of)) == 1:
             raise _build_contradiction_error(connection, link.link_id)
     _mark_implied(connection, links, group_of)
-    clusters = DisjointSets(link_ends(link) for link in merges if link.committed).among(members)
+    clusters = DisjointSets(link_ends(link) for link in merges if link.committed).partition(members)
     golden = publish(connection, [[members[id] for id in cluster] for cluster in clusters])
     derived = {
         id: differing(row, {"group_id": group_of[id], "golden_id": golden.get(id)})
@@ -71,14 +107,16 @@ def recompute_clusters(connection: sa.Connection, entity_ids: Iterable[str]) -> 
 
 
 def check_contradictions(connection: sa.Connection, planned: Mapping[str, str]) -> None:
-    """Raise what settling would, were links to get these decisions. Nothing is written."""
-    query = sa.select(*_LINK)
+    """Raise if these decisions, by link id, would contradict any other. Nothing is written."""
+    query = sa.select(*_LINK_COLUMNS)
     decided = connection.execute(query.where(entity_links.c.curator_decision != "pending")).all()
     links = [*decided, *rows_where_in(connection, query, entity_links.c.link_id, planned)]
     decisions = [(link, planned.get(link.link_id, link.curator_decision)) for link in links]
     groups = DisjointSets(link_ends(link) for link, decision in decisions if decision == "merged")
     for link, decision in decisions:
-        if decision == "dismissed" and groups.of(link.source_a_id) == groups.of(link.source_b_id):
+        if decision == "dismissed" and groups.find(link.source_a_id) == groups.find(
+            link.source_b_id
+        ):
             raise _build_contradiction_error(connection, link.link_id)
 
 
@@ -93,18 +131,18 @@ def recompute_type(connection: sa.Connection, type_name: str) -> None:
 def mark_implied_links(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
     """Mark which of these entities' pending links the decisions have already answered."""
     wanted = set(entity_ids)
-    links = find_links_touching(connection, wanted, sa.select(*_LINK))
-    dismissed = sa.select(*_LINK).where(entity_links.c.curator_decision == "dismissed")
+    links = find_links_touching(connection, wanted, sa.select(*_LINK_COLUMNS))
+    dismissed = sa.select(*_LINK_COLUMNS).where(entity_links.c.curator_decision == "dismissed")
     links += connection.execute(dismissed).all()
     group_of = find_group_ids(connection, (end for link in links for end in link_ends(link)))
     _mark_implied(connection, links, group_of)
 
 
 def find_links_touching(
-    connection: sa.Connection, entity_ids: Iterable[str], query: sa.Select[Any] | None = None
+    connection: sa.Connection, entity_ids: Iterable[str], query: sa.Select[Any]
 ) -> list[Row]:
-    """The links with either end among these entities."""
-    wanted, query = list(entity_ids), entity_links.select() if query is None else query
+    """The links of the query that have either end among these entities."""
+    wanted = list(entity_ids)
     found = {
         link.link_id: link
         for end in entity_links.c["source_a_id", "source_b_id"]
@@ -123,17 +161,18 @@ def find_group_ids(connection: sa.Connection, entity_ids: Iterable[str]) -> dict
 
 
 def _groups_of_ends(link: Row, group_of: Mapping[str, str]) -> frozenset[str]:
+    """One group if the link's ends are merged, and else two."""
     return frozenset((group_of[link.source_a_id], group_of[link.source_b_id]))
 
 
 def _mark_implied(connection: sa.Connection, links: list[Row], group_of: Mapping[str, str]) -> None:
-    apart = {
+    dismissed = {
         _groups_of_ends(link, group_of) for link in links if link.curator_decision == "dismissed"
     }
     changes = {}
     for link in links:
         between = _groups_of_ends(link, group_of)
-        implied = link.curator_decision == "pending" and (len(between) == 1 or between in apart)
+        implied = link.curator_decision == "pending" and (len(between) == 1 or between in dismissed)
         if implied != link.implied:
             changes[link.link_id] = {"implied": implied}
     update_rows(connection, entity_links, changes)
@@ -142,36 +181,6 @@ def _mark_implied(connection: sa.Connection, links: list[Row], group_of: Mapping
 def _build_contradiction_error(connection: sa.Connection, link_id: str) -> ContradictionError:
     link = connection.execute(entity_links.select().where(entity_links.c.link_id == link_id)).one()
     label = all_types(connection)[link.entity_type].label
-    rows = rows_where_in(connection, sa.select(*_ENTITY), entities.c.id, link_ends(link))
+    rows = rows_where_in(connection, sa.select(*_ENTITY_COLUMNS), entities.c.id, link_ends(link))
     names = {row.id: row.fields.get(label, row.id) for row in rows}
     return ContradictionError(link, [names[end] for end in link_ends(link)])
-
-
-class DisjointSets:
-    """Each group is named by its least member, which is its oldest."""
-
-    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
-        self._parent: dict[str, str] = {}
-        for a, b in pairs:
-            self.join(a, b)
-
-    def of(self, member: str) -> str:
-        root = member
-        while root in self._parent:
-            root = self._parent[root]
-        while member != root:
-            self._parent[member], member = root, self._parent[member]
-        return root
-
-    def join(self, a: str, b: str) -> bool:
-        """Returns whether the two were apart."""
-        first, second = sorted((self.of(a), self.of(b)))
-        if first != second:
-            self._parent[second] = first
-        return first != second
-
-    def among(self, members: Iterable[str]) -> list[list[str]]:
-        found = defaultdict(list)
-        for member in sorted(members):
-            found[self.of(member)].append(member)
-        return list(found.values())

@@ -1,9 +1,9 @@
-"""Finds entities, and gives each as JSON with its fields at the top level."""
+"""Finds entities and the crawls or imports that they came from, and describes them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -11,7 +11,7 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import ResultPage, iso
 from gleanery.core.text import suggest
-from gleanery.curate.clusters import Row
+from gleanery.curate.schemas import EntityInfo, ReviewPageInfo
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_in_window
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
@@ -24,10 +24,12 @@ ENTITY_QUERY = sa.select(
     entities, *observations.c["method", "confidence", "source_text", "flags"]
 ).join(observations, observations.c.id == entities.c.observation_id)
 
+"""Each entity, with how its current observation was read."""
+
 
 @dataclass(frozen=True)
 class EntityFilter:
-    """Conditions that all hold. An empty one does not narrow."""
+    """Which entities to list or decide. Every condition that is set must hold."""
 
     types: tuple[str, ...] = ()
     job: str | None = None
@@ -64,7 +66,7 @@ def select_job_entities(connection: sa.Connection, job_id: str) -> sa.Select[Any
 
 
 def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
-    """Holds for the crawls and imports that this user can see."""
+    """The condition for the crawls and imports that this user can see."""
     is_open = ~crawl_jobs.c.private | (crawl_jobs.c.user_id == user_id)
     return is_open & (crawl_jobs.c.status != DELETED)
 
@@ -72,9 +74,10 @@ def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
 def find_job(
     connection: sa.Connection, reference: str, user_id: str, *, any_by_id: bool = False
 ) -> str:
-    """The id of a crawl or an import. `latest`, or what it started from, names the newest.
+    """The id of a crawl or an import, given its id, its start URL or `latest`.
 
-    With `any_by_id`, an id also names a private or a deleted one, as its entities in review do.
+    A URL means the newest job that started there. With `any_by_id`, an id also finds a private or
+    deleted job, since entities in review still name those.
     """
     has_id, wanted = crawl_jobs.c.id == reference, is_visible_to(user_id)
     if reference != "latest":
@@ -88,25 +91,26 @@ def find_job(
 
 def list_entities(
     connection: sa.Connection, selection: EntityFilter, limit: int | None = None, offset: int = 0
-) -> ResultPage[dict[str, Any]]:
+) -> ResultPage[EntityInfo]:
     query = ENTITY_QUERY.where(*selection.conditions(connection))
     types = all_types(connection)
     rows = rows_in_window(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
     return rows.each(lambda row: entity_json(row, types[row.entity_type]))
 
 
-def find_entity(connection: sa.Connection, entity_id: str) -> dict[str, Any]:
+def find_entity(connection: sa.Connection, entity_id: str) -> EntityInfo:
     row = connection.execute(ENTITY_QUERY.where(entities.c.id == entity_id)).first()
     if row is None:
         raise NotFoundError(f"There is no entity {entity_id!r}.")
     jobs = sa.select(job_entities.c.job_id).where(job_entities.c.entity_id == entity_id)
-    return entity_json(row, find_type(connection, row.entity_type)) | {
-        "job_ids": sorted(connection.scalars(jobs))
-    }
+    entity = entity_json(row, find_type(connection, row.entity_type))
+    entity["job_ids"] = sorted(connection.scalars(jobs))
+    return entity
 
 
-def entity_json(row: sa.Row[Any], entity_type: EntityType) -> dict[str, Any]:
-    return {
+def entity_json(row: sa.Row[Any], entity_type: EntityType) -> EntityInfo:
+    """A row of `ENTITY_QUERY`, with the entity's fields at the top level."""
+    entity = {
         "id": row.id,
         "entity_type": row.entity_type,
         **dict.fromkeys(entity_type.fields),
@@ -128,9 +132,10 @@ def entity_json(row: sa.Row[Any], entity_type: EntityType) -> dict[str, Any]:
         "created_at": iso(row.created_at),
         "updated_at": iso(row.updated_at),
     }
+    return cast(EntityInfo, entity)
 
 
-def list_pages(connection: sa.Connection, selection: EntityFilter) -> list[dict[str, Any]]:
+def list_pages(connection: sa.Connection, selection: EntityFilter) -> list[ReviewPageInfo]:
     """Each page that has such entities, with their numbers by review status and by type."""
     key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
     query = sa.select(*key, sa.func.count()).where(*selection.conditions(connection))
@@ -141,12 +146,13 @@ def list_pages(connection: sa.Connection, selection: EntityFilter) -> list[dict[
             url, {"page_url": url, **dict.fromkeys((*STATUSES, "changed"), 0), "types": {}}
         )
         page[status] += count
-        page["changed"] += count * changed
+        if changed:
+            page["changed"] += count
         page["types"][type_name] = page["types"].get(type_name, 0) + count
-    return [pages[url] for url in sorted(pages)]
+    return [cast(ReviewPageInfo, pages[url]) for url in sorted(pages)]
 
 
-def describe_entities(connection: sa.Connection, rows: Sequence[Row]) -> str:
+def describe_entities(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> str:
     """One entity by its name, and several by their numbers, as in `3 artists and 1 gallery`."""
     if len(rows) == 1:
         entity_type = all_types(connection)[rows[0].entity_type]
@@ -157,4 +163,6 @@ def describe_entities(connection: sa.Connection, rows: Sequence[Row]) -> str:
 def describe_counts(connection: sa.Connection, counts: Mapping[str, int]) -> str:
     types = all_types(connection)
     parts = [types[name].counted(count) for name, count in counts.items()]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
+    if len(parts) > 1:
+        return f"{', '.join(parts[:-1])} and {parts[-1]}"
+    return parts[0] if parts else "nothing"

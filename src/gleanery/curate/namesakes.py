@@ -1,4 +1,4 @@
-"""Tells a namesake from a corrected reading of the same entity.
+"""Tells a namesake (another thing with the same name) from a corrected reading of an entity.
 
 A defining field (the type's identity, a year, a date of birth) is fixed for a thing, so another
 value means another thing. Codes, addresses, people and contacts can change, so another value there
@@ -6,41 +6,40 @@ means another thing only when no other field confirms the entity.
 """
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection
 from enum import IntEnum
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 from rapidfuzz.distance import OSA
 
-from gleanery.core.entities.found import Values
+from gleanery.core.entities.found import Values, as_list
 from gleanery.core.entities.spans import reversed_span
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import WORD, fold, fold_key
+from gleanery.core.word_lists import load_toml, words_in
 from gleanery.matching import keys
 
 Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
 
 _LIFELONG_TERMS = frozenset(("birthDate", "deathDate", "foundingDate"))
-_ROLES: dict[str, Role] = {
+_ROLE_OF_KIND: dict[str, Role] = {
     **dict.fromkeys(("name", "person", "organisation", "address"), "distinctive"),
     **dict.fromkeys(("url", "email", "phone"), "contact"),
     "long_text": "prose",
 }
-_YEARS_IN_A_SLIP = 2
-_LETTERS_PER_SLIP = 6
-_SHORTEST_WORD_WITH_A_SLIP = 4
-_SHORTEST_CODE_WITH_A_SLIP = 8
+_MAX_YEARS_IN_TYPO = 2
+_LETTERS_PER_TYPO = 6
+_SHORTEST_WORD_WITH_TYPO = 4
+_SHORTEST_CODE_WITH_TYPO = 8
 _SHORTEST_CONFIRMING_PROSE = 40
-_SHARED_WORDS = 0.75
+_SHARED_ADDRESS_WORDS = 0.75
 
 
 class Agreement(IntEnum):
     DIFFERENT = 0
-    SLIP = 1
+    TYPO = 1
     SAME = 2
 
 
@@ -58,31 +57,33 @@ class NamesakeCheck:
     def is_namesake(
         self, known: Values, edits: Values, fresh: Values, skipped: Collection[str] = ()
     ) -> bool:
-        """Whether `fresh` contradicts what was read of an entity, and a curator's edits too."""
-        found: dict[Agreement, list[Role]] = defaultdict(list)
-        for name, role in self._roles.items():
-            held = [one for one in (known.get(name), edits.get(name)) if one is not None]
-            if name in skipped or name not in fresh or not held:
-                continue
-            fit = max(self.compare(name, one, fresh[name]) for one in held)
-            is_short = role == "prose" and len(str(fresh[name])) < _SHORTEST_CONFIRMING_PROSE
-            # A curator's edit shows that the source was in doubt here, so it may well change.
-            is_expected = name in edits and (fit == Agreement.SLIP or name not in self.fixed)
-            if fit == Agreement.SAME or not is_expected:
-                found[fit].append("other" if is_short else role)
-        same, slips, different = (
-            found[Agreement.SAME],
-            found[Agreement.SLIP],
-            found[Agreement.DIFFERENT],
-        )
+        """Whether `fresh` contradicts both what was read of an entity and a curator's edits."""
+        roles = self._roles_by_agreement(known, edits, fresh, skipped)
+        same, different = roles[Agreement.SAME], roles[Agreement.DIFFERENT]
         if "defining" in different or self._cannot_be_one_life(known, fresh):
             return True
         if "code" in different:
             return not {"code", "contact"}.intersection(same)
-        if {"defining", "code"}.intersection(slips):
+        if {"defining", "code"}.intersection(roles[Agreement.TYPO]):
             return bool(different) and not same
         is_confirmed = any(role != "other" for role in same)
         return not is_confirmed and ("distinctive" in different or different.count("contact") > 1)
+
+    def _roles_by_agreement(
+        self, known: Values, edits: Values, fresh: Values, skipped: Collection[str]
+    ) -> dict[Agreement, list[Role]]:
+        roles: dict[Agreement, list[Role]] = defaultdict(list)
+        for name, role in self._roles.items():
+            held = [one for one in (known.get(name), edits.get(name)) if one is not None]
+            if name in skipped or name not in fresh or not held:
+                continue
+            agreement = max(self.compare(name, one, fresh[name]) for one in held)
+            is_short = role == "prose" and len(str(fresh[name])) < _SHORTEST_CONFIRMING_PROSE
+            # A curator's edit shows that the source was in doubt here, so it may well change.
+            is_expected = name in edits and (agreement == Agreement.TYPO or name not in self.fixed)
+            if agreement == Agreement.SAME or not is_expected:
+                roles[agreement].append("other" if is_short else role)
+        return roles
 
     def _cannot_be_one_life(self, known: Values, fresh: Values) -> bool:
         """One reading has a death, and the other a later birth."""
@@ -91,29 +92,26 @@ class NamesakeCheck:
         return span is not None and not any({*span} <= one.keys() for one in (known, fresh))
 
     def compare(self, name: str, a: Any, b: Any) -> Agreement:
-        """Two lists fit as well as their closest values do."""
+        """How well two values of a field agree. For lists, the closest two members count."""
         if a == b:
             return Agreement.SAME
         kind, is_identity = self._fields[name].kind, name in self._identity
         left, right = (one if isinstance(one, list) else [one] for one in (a, b))
-        fit = max(
+        agreement = max(
             (_compare(kind, str(x), str(y)) for x in left for y in right), default=Agreement.SAME
         )
         is_exact = is_identity and kind in ("year", "date", "code")
-        return Agreement.DIFFERENT if is_exact and fit == Agreement.SLIP else fit
+        return Agreement.DIFFERENT if is_exact and agreement == Agreement.TYPO else agreement
 
-    def stated_in(self, text: str, values: Values) -> list[str]:
+    def find_stated_fields(self, text: str, values: Values) -> list[str]:
         """The fields whose values can be found in the text."""
-        numbers, letters = (
-            {int(n) for n in re.findall(r"(?<!\d)\d{1,2}(?!\d)", text)},
-            fold_key(text),
-        )
+        days = {int(number) for number in re.findall(r"(?<!\d)\d{1,2}(?!\d)", text)}
+        letters = fold_key(text)
 
         def is_stated(name: str, value: Any) -> bool:
             if self._fields[name].kind == "date" and (day := str(value)[8:10]).isdecimal():
-                return int(day) in numbers
-            parts = value if isinstance(value, list) else [value]
-            return all(fold_key(str(part)) in letters for part in parts)
+                return int(day) in days
+            return all(fold_key(str(part)) in letters for part in as_list(value))
 
         return [name for name in self._roles if name in values and is_stated(name, values[name])]
 
@@ -121,11 +119,11 @@ class NamesakeCheck:
 def is_misspelling(a: str, b: str) -> bool:
     """Whether two texts differ by a letter or two, but in no number or short word ("Model B")."""
     words = [set(WORD.findall(fold(one))) for one in (a, b)]
-    if any(len(word) < _SHORTEST_WORD_WITH_A_SLIP for word in words[0] ^ words[1]):
+    if any(len(word) < _SHORTEST_WORD_WITH_TYPO for word in words[0] ^ words[1]):
         return fold_key(a) == fold_key(b)
     x, y = fold_key(a), fold_key(b)
-    allowed = min(2, min(len(x), len(y)) // _LETTERS_PER_SLIP)
-    return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers(a) == _numbers(b)
+    allowed = min(2, min(len(x), len(y)) // _LETTERS_PER_TYPO)
+    return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers_in(a) == _numbers_in(b)
 
 
 def _find_role(name: str, field: Field) -> Role:
@@ -141,13 +139,12 @@ def _find_role(name: str, field: Field) -> Role:
         return "defining"
     if "nationality" in (name, *field.schema_org):
         return "contact"
-    return _ROLES.get(field.kind, "other")
+    return _ROLE_OF_KIND.get(field.kind, "other")
 
 
 @cache
 def _words(list_name: str) -> frozenset[str]:
-    lists = tomllib.loads(Path(__file__).with_name("namesake_words.toml").read_text("utf-8"))
-    return frozenset(" ".join(lists[list_name].values()).split())
+    return words_in(load_toml(__package__, "namesake_words.toml")[list_name])
 
 
 def _compare(kind: str, a: str, b: str) -> Agreement:
@@ -169,37 +166,37 @@ def _compare(kind: str, a: str, b: str) -> Agreement:
 
 
 def _compare_dates(a: str, b: str) -> Agreement:
-    """They agree as far as both are stated, and an hour may change."""
+    """Only the parts that both state count, and never the hour. Day and month may be swapped."""
     first, second = ([int(n) for n in re.findall(r"(?:^-)?\d+", one)[:3]] for one in (a, b))
     gaps = [abs(x - y) for x, y in zip(first, second, strict=False)]
     if not any(gaps):
         return Agreement.SAME
     is_swap = first[1:] == second[:0:-1] and not gaps[0]
-    is_near = gaps[0] <= _YEARS_IN_A_SLIP and sum(map(bool, gaps)) == 1
-    return Agreement.SLIP if is_swap or is_near else Agreement.DIFFERENT
+    is_near = gaps[0] <= _MAX_YEARS_IN_TYPO and sum(map(bool, gaps)) == 1
+    return Agreement.TYPO if is_swap or is_near else Agreement.DIFFERENT
 
 
 def _compare_codes(a: str, b: str) -> Agreement:
     if a == b:
         return Agreement.SAME
     # Codes that differ only at the end are neighbours in a series.
-    may_slip = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_A_SLIP and a[:-1] != b[:-1]
-    return Agreement.SLIP if may_slip and OSA.distance(a, b) == 1 else Agreement.DIFFERENT
+    may_have_typo = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_TYPO and a[:-1] != b[:-1]
+    return Agreement.TYPO if may_have_typo and OSA.distance(a, b) == 1 else Agreement.DIFFERENT
 
 
 def _compare_texts(a: str, b: str, *, is_address: bool) -> Agreement:
     few, many = sorted((WORD.findall(fold(one)) for one in (a, b)), key=len)
     short, long = sorted((fold_key(a), fold_key(b)), key=len)
-    numbers = sorted((_numbers(a), _numbers(b)), key=len)
+    numbers = sorted((_numbers_in(a), _numbers_in(b)), key=len)
     if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
         return Agreement.SAME
     # An initial or an abbreviation stands for its word.
     unused = [word for word in many if word not in few]
     shared = sum(word in many or any(_abbreviates(word, other) for other in unused) for word in few)
-    is_reworded = shared >= _SHARED_WORDS * len(few) if is_address else shared == len(few)
+    is_reworded = shared >= _SHARED_ADDRESS_WORDS * len(few) if is_address else shared == len(few)
     is_renumbered = is_address and re.sub(r"\d", "", short) == re.sub(r"\d", "", long)
-    is_slip = is_reworded or is_renumbered or is_misspelling(a, b)
-    return Agreement.SLIP if is_slip else Agreement.DIFFERENT
+    is_typo = is_reworded or is_renumbered or is_misspelling(a, b)
+    return Agreement.TYPO if is_typo else Agreement.DIFFERENT
 
 
 def _abbreviates(a: str, b: str) -> bool:
@@ -207,5 +204,5 @@ def _abbreviates(a: str, b: str) -> bool:
     return not short.isdecimal() and long.startswith(short)
 
 
-def _numbers(text: str) -> set[str]:
+def _numbers_in(text: str) -> set[str]:
     return set(re.findall(r"\d+", text))

@@ -7,17 +7,18 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
-from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.found import Values, as_list, edited
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import ConflictError
 from gleanery.core.text import fold_key
 from gleanery.curate.clusters import lock_entities, recompute_type
+from gleanery.curate.schemas import AddTypeResult
 from gleanery.curate.type_store import all_types, ensure_version, save_type
 from gleanery.store.batches import differing, update_rows
 from gleanery.store.schema import entities
 
 
-def add_type(connection: sa.Connection, new: EntityType) -> dict[str, Any]:
+def add_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
     lock_entities(connection)
     known = all_types(connection)
     old = known.pop(new.name, None)
@@ -34,8 +35,9 @@ def add_type(connection: sa.Connection, new: EntityType) -> dict[str, Any]:
     version = save_type(connection, new)
     if changes:
         recompute_type(connection, new.name)
-    outcome = {"name": new.name, "version": version, "created": old is None}
-    return outcome | {"changes": changes, "warnings": warnings}
+    return AddTypeResult(
+        name=new.name, version=version, created=old is None, changes=changes, warnings=warnings
+    )
 
 
 def _describe_changes(old: EntityType, new: EntityType) -> Iterator[str]:
@@ -59,34 +61,36 @@ def _describe_changed_keys(
 
 
 def _migrate_entities(connection: sa.Connection, old: EntityType, new: EntityType) -> list[str]:
-    """Bring stored values to their fields' new kinds, or refuse if one would suffer."""
-    forms = {name: (field.kind, field.multiple) for name, field in old.fields.items()}
-    altered = {n: f for n, f in new.fields.items() if forms.get(n) != (f.kind, f.multiple)}
+    """Convert stored values to their fields' new kinds, and return warnings. A loss is refused."""
+    old_forms = {name: (field.kind, field.multiple) for name, field in old.fields.items()}
+    altered = {n: f for n, f in new.fields.items() if old_forms.get(n) != (f.kind, f.multiple)}
     query = sa.select(*entities.c["id", "extracted", "edits", "fields"])
     rows = connection.execute(query.where(entities.c.entity_type == new.name)).all()
-    held = Counter(name for row in rows for name in row.fields)
-    if held[new.label] < len(rows):
+    filled = Counter(name for row in rows for name in row.fields)
+    if filled[new.label] < len(rows):
         raise ConflictError(
             f"{new.label} cannot be the first field, which names an entity: it is empty in "
-            f"{new.counted(len(rows) - held[new.label])}. Keep {old.label} first."
+            f"{new.counted(len(rows) - filled[new.label])}. Keep {old.label} first."
         )
-    changes = {}
-    for row in rows if altered else ():
-        extracted, edits = (
-            _convert_values(row.id, held, altered) for held in (row.extracted, row.edits)
-        )
-        wanted = {"extracted": extracted, "edits": edits, "fields": edited(extracted, edits)}
-        changes[row.id] = differing(row, wanted)
-    update_rows(connection, entities, changes)
-    return [
-        f"{name} is no longer a field, but it stays on {new.counted(held[name])} for now."
+    if altered:
+        update_rows(connection, entities, {row.id: _convert_row(row, altered) for row in rows})
+    removed = [
+        f"{name} is no longer a field, but it stays on {new.counted(filled[name])} for now."
         for name in old.fields
-        if name not in new.fields and held[name]
-    ] + [
-        f"{name} is now required, but it is empty in {new.counted(len(rows) - held[name])}."
-        for name in new.needed
-        if name not in old.needed and held[name] < len(rows)
+        if name not in new.fields and filled[name]
     ]
+    return removed + [
+        f"{name} is now required, but it is empty in {new.counted(len(rows) - filled[name])}."
+        for name in new.needed
+        if name not in old.needed and filled[name] < len(rows)
+    ]
+
+
+def _convert_row(row: sa.Row[Any], altered: dict[str, Field]) -> Values:
+    extracted = _convert_values(row.id, row.extracted, altered)
+    edits = _convert_values(row.id, row.edits, altered)
+    fields = edited(extracted, edits)
+    return differing(row, {"extracted": extracted, "edits": edits, "fields": fields})
 
 
 def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -> Values:
@@ -105,7 +109,7 @@ def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -
 def _convert_losslessly(field: Field, value: Any) -> Any:
     new = cleaned(field, value)
     kept = fold_key(str(new))
-    for part in value if isinstance(value, list) else [value] * (value is not None):
+    for part in as_list(value):
         if field.kind != "date" and fold_key(str(part)) not in kept and part != new:
             raise UnfitValueError(f"{part!r} would be cut to {new!r}.")
     return new

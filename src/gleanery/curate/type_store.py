@@ -1,7 +1,7 @@
 """A workspace's entity types: the preset, and every version of those that users add."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
@@ -10,6 +10,7 @@ from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import utc_now
 from gleanery.core.text import fold_key, suggest
+from gleanery.curate.schemas import TypeInfo
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_types
 
@@ -21,13 +22,13 @@ class _StoredType(NamedTuple):
 
 
 def all_types(connection: sa.Connection) -> dict[str, EntityType]:
-    """A user's definition stands in for a preset of its name."""
+    """The current types, by name. A user's definition replaces a preset of the same name."""
     own = {name: s.entity_type for name, s in _read_latest(connection).items() if not s.is_preset}
     return dict(preset_types()) | own
 
 
 def find_type(connection: sa.Connection, name: str) -> EntityType:
-    """By its plural or its singular, in any case."""
+    """The type with this plural or singular name, ignoring case and accents."""
     known, wanted = all_types(connection), fold_key(name)
     alike = (t for t in known.values() if wanted in (fold_key(t.name), fold_key(t.noun)))
     found = known.get(name) or next(alike, None)
@@ -42,12 +43,12 @@ def select_types(connection: sa.Connection, names: Sequence[str]) -> list[Entity
     return list((named or all_types(connection)).values())
 
 
-def describe_types(connection: sa.Connection) -> list[dict[str, Any]]:
+def describe_types(connection: sa.Connection) -> list[TypeInfo]:
     """Each type's definition, with its version and the number of its entities."""
     latest = _read_latest(connection)
     query = sa.select(entities.c.entity_type, sa.func.count()).group_by(entities.c.entity_type)
     counts = {row[0]: row[1] for row in connection.execute(query)}
-    return [
+    described = [
         one.model_dump(mode="json")
         | {
             "version": latest[name].version if name in latest else 1,
@@ -56,6 +57,7 @@ def describe_types(connection: sa.Connection) -> list[dict[str, Any]]:
         }
         for name, one in all_types(connection).items()
     ]
+    return cast(list[TypeInfo], described)
 
 
 def save_type(connection: sa.Connection, entity_type: EntityType) -> int:

@@ -26,3 +26,10 @@ class Found:
 def edited(extracted: Values, edits: Values) -> Values:
     """What was extracted, with a curator's edits over it. An edit of None clears its field."""
     return {name: value for name, value in (extracted | edits).items() if value is not None}
+
+
+def as_list(value: Any) -> list[Any]:
+    """The values of a field or a cell, which holds several, one or none."""
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]

@@ -1,1 +1,1 @@
-"""Golden records, derived from entities and the decisions on them."""
+"""Golden records: one for each cluster of approved entities, with the origin of every value."""

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import fold_key
-from gleanery.curate.golden.selection import golden_values
+from gleanery.curate.golden.selection import pick_values
 from gleanery.curate.type_store import all_types
 from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import golden_records
@@ -22,7 +22,10 @@ _SORT_KEY_LENGTH = 100
 
 
 def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]) -> dict[str, str]:
-    """Each cluster is whole, and holds its entities oldest first. Returns each one's golden id."""
+    """Create, update or redirect the clusters' records. Returns the golden id of each entity.
+
+    Each cluster must be whole, with its entities oldest first.
+    """
     members = [entity.id for cluster in clusters for entity in cluster]
     anchored = defaultdict(list)
     for row in rows_where_in(
@@ -58,7 +61,7 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
 
 
 def _build_record(entity_type: EntityType, approved: Sequence[Any]) -> Mapping[str, Any]:
-    values = golden_values(entity_type, approved)
+    values = {name: pick.value for name, pick in pick_values(entity_type, approved).items()}
     return {
         "status": "active" if approved else "withdrawn",
         "redirect_to": None,

@@ -1,32 +1,37 @@
-"""Finds golden records, and traces each value to its entity, page and job."""
+"""Reads golden records: as JSON, with the lineage of each value, or as a table or calendar."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, cast
 
 import sqlalchemy as sa
 
 from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage, iso
+from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted, storable
 from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
+from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
 from gleanery.curate.type_store import all_types
 from gleanery.files.table import Column, Table
 from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
 
-Json = dict[str, Any]
+Records = Callable[[], Iterator[Mapping[str, Any]]]
+CALENDAR_FORMATS = ("ics", "ical", "icalendar")
 
-_PAGE = 2_000
+_ROWS_PER_FETCH = 2_000
 _ORDER = (golden_records.c.sort_key, golden_records.c.id)
+_COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
 
 
 def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
-    """The record that an id now stands for. An entity's id stands for the record that holds it."""
+    """The record with this id, after redirects. An entity's id finds the record that holds it."""
     wanted = storable(golden_id)
     holder = sa.select(entities.c.golden_id).where(entities.c.id == wanted).scalar_subquery()
     query = golden_records.select().where(golden_records.c.id.in_([wanted, holder]))
@@ -38,7 +43,7 @@ def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
 
 def list_records(
     connection: sa.Connection, types: Sequence[EntityType], limit: int | None, offset: int
-) -> ResultPage[Json]:
+) -> ResultPage[GoldenRecordInfo]:
     """By type, then by name."""
     by_name = {entity_type.name: entity_type for entity_type in types}
     query = _select_active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
@@ -47,7 +52,7 @@ def list_records(
 
 
 def read_revision(connection: sa.Connection, entity_type: EntityType) -> object:
-    """What differs after any change to the type or its records."""
+    """A value that changes whenever the type or one of its records does."""
     facts = sa.select(sa.func.count(), sa.func.max(golden_records.c.updated_at))
     own = golden_records.c.entity_type == entity_type.name
     return (entity_type.fingerprint, *connection.execute(facts.where(own)).one())
@@ -55,7 +60,7 @@ def read_revision(connection: sa.Connection, entity_type: EntityType) -> object:
 
 def records_by_id(
     connection: sa.Connection, entity_type: EntityType, ids: Sequence[str]
-) -> list[Json]:
+) -> list[GoldenRecordInfo]:
     rows = rows_where_in(connection, golden_records.select(), golden_records.c.id, ids)
     found = {row.id: row for row in rows}
     return [record_json(found[id], entity_type) for id in ids]
@@ -69,10 +74,12 @@ def find_first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str,
     return {row.golden_id: row.page_url for row in rows}
 
 
-def stream_records(database: Database, entity_type: EntityType) -> Iterator[Json]:
+def stream_records(database: Database, entity_type: EntityType) -> Iterator[GoldenRecordInfo]:
     with database.read() as connection:
         query = (
-            _select_active(entity_type.name).order_by(*_ORDER).execution_options(yield_per=_PAGE)
+            _select_active(entity_type.name)
+            .order_by(*_ORDER)
+            .execution_options(yield_per=_ROWS_PER_FETCH)
         )
         for row in connection.execute(query):
             yield record_json(row, entity_type)
@@ -89,8 +96,8 @@ def count_vanished(connection: sa.Connection, entity_type: EntityType) -> int:
     return connection.execute(sa.select(sa.func.count()).select_from(gone)).scalar_one()
 
 
-def record_json(row: sa.Row[Any], entity_type: EntityType) -> Json:
-    return {
+def record_json(row: sa.Row[Any], entity_type: EntityType) -> GoldenRecordInfo:
+    record = {
         "entity_id": row.id,
         "entity_type": row.entity_type,
         **dict.fromkeys(entity_type.golden_fields),
@@ -99,9 +106,12 @@ def record_json(row: sa.Row[Any], entity_type: EntityType) -> Json:
         "created_at": iso(row.created_at),
         "updated_at": iso(row.updated_at),
     }
+    return cast(GoldenRecordInfo, record)
 
 
-def explain_records(connection: sa.Connection, golden_ids: Sequence[str]) -> list[Json]:
+def explain_records(
+    connection: sa.Connection, golden_ids: Sequence[str]
+) -> list[RecordWithLineage]:
     """The records with their `lineage`: each field's candidates and choice, and the sources."""
     approved = ENTITY_QUERY.where(entities.c.review_status == "approved").add_columns(
         *observations.c["job_id", "place", "observed_at"]
@@ -123,30 +133,29 @@ def explain_records(connection: sa.Connection, golden_ids: Sequence[str]) -> lis
 
 def _explain_record(
     record: sa.Row[Any], entity_type: EntityType, sources: list[Any], jobs: dict[str, list[str]]
-) -> Json:
+) -> RecordWithLineage:
     by_id, primary = {source.id: source for source in sources}, find_primary(sources)
-    listed = {field.all_as: name for name, field in entity_type.fields.items()}
+    # A field named by `all_as` lists the values of another field.
+    source_fields = {field.all_as: name for name, field in entity_type.fields.items()}
     fields = {}
     for name, pick in pick_values(entity_type, sources).items():
-        of = listed.get(name, name)
-        fields[name] = {
-            "value": pick.value,
-            "chosen_by": pick.why,
-            "origins": [_origin_json(by_id[entity_id], of) for entity_id in pick.entity_ids],
-            "candidates": _list_candidates(of, sources),
-        }
-    traced = [
-        entity_json(source, entity_type) | {"job_ids": sorted(jobs[source.id])}
-        for source in sources
-    ]
-    return record_json(record, entity_type) | {
+        source_field = source_fields.get(name, name)
+        fields[name] = FieldLineage(
+            value=pick.value,
+            chosen_by=pick.why,
+            origins=[_origin_json(by_id[entity_id], source_field) for entity_id in pick.entity_ids],
+            candidates=_list_candidates(source_field, sources),
+        )
+    traced = [entity_json(one, entity_type) | {"job_ids": sorted(jobs[one.id])} for one in sources]
+    return {
+        **record_json(record, entity_type),
         "source_ids": list(by_id),
         "primary_id": primary.id if primary else None,
         "lineage": {"fields": fields, "sources": traced},
     }
 
 
-def _origin_json(source: sa.Row[Any], name: str) -> Json:
+def _origin_json(source: sa.Row[Any], name: str) -> JsonObject:
     return {
         "entity_id": source.id,
         "page_url": source.page_url,
@@ -157,8 +166,8 @@ def _origin_json(source: sa.Row[Any], name: str) -> Json:
     }
 
 
-def _list_candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[Json]:
-    found: dict[str, Json] = {}
+def _list_candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[JsonObject]:
+    found: dict[str, JsonObject] = {}
     for source in sources:
         if (value := source.fields.get(name)) is not None:
             candidate = found.setdefault(repr(value), {"value": value, "entity_ids": []})
@@ -172,26 +181,14 @@ def _select_active(*type_names: str) -> sa.Select[Any]:
     )
 
 
-Records = Callable[[], Iterator[dict[str, Any]]]
-
-CALENDAR_FORMATS = ("ics", "ical", "icalendar")
-_COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
-
-
 def warn_of_vanished(entity_type: EntityType, count: int) -> list[str]:
-    warning = (
-        f"This holds {entity_type.counted(count)} that no source has any longer. To leave out the "
-        "cancelled, reject them: gleanery review list --status vanished"
-    )
-    return [warning] if count else []
+    message = f"This holds {entity_type.counted(count)} that no source has any longer."
+    return [Notice(message, "vanished_records")] if count else []
 
 
 def warn_of_unpublished(count: int) -> list[str]:
-    warning = (
-        f"This does not show {counted(count, 'merge')} that no one has published. "
-        "`gleanery golden commit` publishes all that are marked."
-    )
-    return [warning] if count else []
+    message = f"This does not show {counted(count, 'merge')} that no one has published."
+    return [Notice(message, "unpublished_merges")] if count else []
 
 
 def as_table(entity_type: EntityType, records: Records) -> Table:
@@ -203,8 +200,9 @@ def as_table(entity_type: EntityType, records: Records) -> Table:
 
 
 def as_calendar(
-    entity_type: EntityType, records: Iterable[dict[str, Any]]
+    entity_type: EntityType, records: Iterable[Mapping[str, Any]]
 ) -> tuple[str, list[str]]:
+    """The text of an iCalendar file, and warnings."""
     from gleanery.files.calendar import Entry, calendar_text
 
     single = {name: field for name, field in entity_type.fields.items() if not field.multiple}

@@ -5,14 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple, Protocol
 
-from gleanery.core.entities.found import Values
+from gleanery.core.entities.found import Values, as_list
 from gleanery.core.entities.spans import ZONE, ends_before, is_run
 from gleanery.core.entities.status import POSTPONED, gravest
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.text import fold_key
+from gleanery.core.urls import page_key
 
 PRIMARY = "*"
 """In an entity's `preferred`, this stands for every field."""
+
+_DAY_END, _SECONDS_END = len("2027-03-04"), len("2027-03-04T20:00:00")
 
 
 class SourceEntity(Protocol):
@@ -35,75 +38,26 @@ class Pick(NamedTuple):
 def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dict[str, Pick]:
     """For each field that any source has, its value and where that came from."""
     label = entity_type.label
-    # Stable, so that the oldest wins among equals.
+    # The most complete first. The sort is stable, so the oldest wins among equals.
     ranked = sorted(sources, key=lambda s: (-len(s.fields), -len(str(s.fields.get(label, "")))))
-    picked, held = {}, {}
+    picked, holders_by_field = {}, {}
     for name in dict.fromkeys([*entity_type.fields, *(n for s in ranked for n in s.fields)]):
         holders = [source for source in ranked if name in source.fields]
         if not holders:
             continue
         field = entity_type.fields.get(name) or Field()  # an earlier version of the type had it
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
-        held[name] = holders
+        holders_by_field[name] = holders
         picked[name] = _pick(name, field, holders, find_primary(sources))
         if field.all_as:
             picked[field.all_as] = _union(name, field, holders, picked[name].value)
     if entity_type.field_for("startDate") in picked:
-        _pick_as_one_occasion(entity_type, picked, held, find_primary(sources))
+        _align_with_start(entity_type, picked, holders_by_field, find_primary(sources))
     return picked
-
-
-def golden_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> Values:
-    return {name: pick.value for name, pick in pick_values(entity_type, sources).items()}
 
 
 def find_primary(sources: Sequence[SourceEntity]) -> SourceEntity | None:
     return _last_chosen(PRIMARY, sources)
-
-
-def _pick_as_one_occasion(
-    entity_type: EntityType,
-    picked: dict[str, Pick],
-    held: Mapping[str, list[SourceEntity]],
-    primary: SourceEntity | None,
-) -> None:
-    """Take an event's end, doors, zone and status only from sources that agree with its start."""
-    start, end, zone = map(entity_type.field_for, ("startDate", "endDate", ZONE))
-    status = entity_type.status_field
-
-    def is_decided(name: str) -> bool:
-        is_edited = any(name in source.edits for source in held[name])
-        return name in picked and (is_edited or picked[name].why == "choice")
-
-    def pick_among(name: str, fits: Callable[[Values], bool]) -> bool:
-        fitting = [source for source in held[name] if fits(source.fields)]
-        if fitting:
-            own = primary if primary in fitting else None
-            picked[name] = _pick(name, entity_type.fields[name], fitting, own)
-        return bool(fitting)
-
-    def value(name: str) -> Any:
-        return picked[name].value if name in picked else None
-
-    if not is_decided(start):
-        put_off = [s.fields[start] for s in held[start] if s.fields.get(status) == POSTPONED]
-        if put_off and picked[start].why != "primary":
-            pick_among(start, lambda fields: all(_is_later(fields[start], old) for old in put_off))
-        if end in held and is_decided(end) and ends_before(value(start), value(end)):
-            pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
-    for name, fits in _agreement_tests(entity_type, str(value(start))).items():
-        if name not in held or picked[name].why == "choice":
-            continue
-        if name == status:
-            pick_among(name, fits)
-        elif not is_decided(name) and not pick_among(name, fits):
-            del picked[name]
-
-    def ends_in_time(fields: Values) -> bool:
-        return not ends_before(value(start), fields[end], value(zone))
-
-    if end in picked and not ends_in_time({end: value(end)}) and not pick_among(end, ends_in_time):
-        del picked[end]
 
 
 def _pick(
@@ -119,7 +73,7 @@ def _pick(
     if primary and name in primary.fields:
         return Pick(primary.fields[name], "primary", [primary.id])
     value = _apply_merge_rule(name, field, [s for s in holders if name in s.edits] or holders)
-    if field.kind == "date":  # a day gives way to the same day with its hour
+    if field.kind == "date":  # the same day with an hour is better than the day alone
         finer = [s.fields[name] for s in holders if str(s.fields[name]).startswith(str(value))]
         value = max(finer, key=lambda date: len(str(date)))
     return Pick(value, field.merge, [s.id for s in holders if s.fields[name] == value])
@@ -132,7 +86,7 @@ def _apply_merge_rule(name: str, field: Field, holders: list[SourceEntity]) -> A
             return max(values, key=lambda value: len(str(value)))
         case "most_common":
             counts = Counter(map(repr, values))
-            return max(values, key=lambda value: (counts[repr(value)], _fullness(field, value)))
+            return max(values, key=lambda value: (counts[repr(value)], _name_quality(field, value)))
         case "most_recent":
             newest = max((s.vanished_at is None, s.updated_at) for s in holders)
             last = [s for s in holders if (s.vanished_at is None, s.updated_at) == newest]
@@ -146,11 +100,11 @@ def _apply_merge_rule(name: str, field: Field, holders: list[SourceEntity]) -> A
             return values[0]
 
 
-def _fullness(field: Field, value: object) -> tuple[int, bool, bool]:
-    """`Ilse Vargá` is better than `I. Vargá`, than `VARGÁ, ILSE`, and than `Ilse Varga`."""
+def _name_quality(field: Field, value: object) -> tuple[int, bool, bool]:
+    """Ranks `Ilse Vargá` above `I. Vargá`, `VARGÁ, ILSE` and `Ilse Varga`."""
     text = str(value) if field.kind == "person" else ""
-    is_filed = "," in text or any(word.isupper() and word.isalpha() for word in text.split())
-    return len(fold_key(text)), not is_filed, not text.isascii()
+    is_inverted = "," in text or any(word.isupper() and word.isalpha() for word in text.split())
+    return len(fold_key(text)), not is_inverted, not text.isascii()
 
 
 def _rank(value: object) -> tuple[float, str]:
@@ -160,14 +114,15 @@ def _rank(value: object) -> tuple[float, str]:
 def _union(name: str, field: Field, holders: list[SourceEntity], first: Any = None) -> Pick:
     distinct: dict[object, Any] = {}
     for value in [first, *(source.fields[name] for source in holders)]:
-        for part in value if isinstance(value, list) else [value] * (value is not None):
+        for part in as_list(value):
             distinct.setdefault(_union_key(field, part), part)
     return Pick(list(distinct.values()), "union", [source.id for source in holders])
 
 
 def _union_key(field: Field, value: object) -> object:
+    """Values with the same key are listed once."""
     if field.kind == "url":
-        return str(value).partition("://")[2].removeprefix("www.").rstrip("/") or value
+        return page_key(str(value))
     if field.kind == "person":
         return tuple(sorted(map(fold_key, str(value).split())))
     return fold_key(str(value)) if field.kind in ("organisation", "address") else value
@@ -178,11 +133,61 @@ def _last_chosen(key: str, sources: Sequence[SourceEntity]) -> SourceEntity | No
     return max(chosen, key=lambda pair: pair[0])[1] if chosen else None
 
 
-_DAY, _SECOND = len("2027-03-04"), len("2027-03-04T20:00:00")
+def _align_with_start(
+    entity_type: EntityType,
+    picked: dict[str, Pick],
+    holders_by_field: Mapping[str, list[SourceEntity]],
+    primary: SourceEntity | None,
+) -> None:
+    """Take an event's end, doors, zone and status only from sources that agree with its start."""
+    start, end, zone = map(entity_type.field_for, ("startDate", "endDate", ZONE))
+    status = entity_type.status_field
+
+    def is_set_by_curator(name: str) -> bool:
+        is_edited = any(name in source.edits for source in holders_by_field[name])
+        return name in picked and (is_edited or picked[name].why == "choice")
+
+    def pick_among(name: str, fits: Callable[[Values], bool]) -> bool:
+        fitting = [source for source in holders_by_field[name] if fits(source.fields)]
+        if fitting:
+            own = primary if primary in fitting else None
+            picked[name] = _pick(name, entity_type.fields[name], fitting, own)
+        return bool(fitting)
+
+    def value(name: str) -> Any:
+        return picked[name].value if name in picked else None
+
+    if not is_set_by_curator(start):
+        postponed = [
+            s.fields[start] for s in holders_by_field[start] if s.fields.get(status) == POSTPONED
+        ]
+        if postponed and picked[start].why != "primary":
+            pick_among(
+                start, lambda fields: all(_is_later(fields[start], old) for old in postponed)
+            )
+        if (
+            end in holders_by_field
+            and is_set_by_curator(end)
+            and ends_before(value(start), value(end))
+        ):
+            pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
+    for name, fits in _agreement_tests(entity_type, str(value(start))).items():
+        if name not in holders_by_field or picked[name].why == "choice":
+            continue
+        if name == status:
+            pick_among(name, fits)
+        elif not is_set_by_curator(name) and not pick_among(name, fits):
+            del picked[name]
+
+    def ends_in_time(fields: Values) -> bool:
+        return not ends_before(value(start), fields[end], value(zone))
+
+    if end in picked and not ends_in_time({end: value(end)}) and not pick_among(end, ends_in_time):
+        del picked[end]
 
 
 def _agreement_tests(entity_type: EntityType, start: str) -> dict[str, Callable[[Values], bool]]:
-    """By field, whether a source's value may stand beside this start."""
+    """By field, a test of whether a source's value belongs with this start."""
     own, end, doors, zone = map(entity_type.field_for, ("startDate", "endDate", "doorTime", ZONE))
     status = entity_type.status_field
     return {
@@ -194,25 +199,32 @@ def _agreement_tests(entity_type: EntityType, start: str) -> dict[str, Callable[
 
 
 def _is_later(start: object, other: object) -> bool:
-    """Whether it is a new date. The next day may be the same evening in another zone."""
+    """Whether `start` is a new, later date. The next day may be one evening in two zones."""
     try:
-        first, second = (date.fromisoformat(str(moment)[:_DAY]) for moment in (other, start))
+        first, second = (date.fromisoformat(str(moment)[:_DAY_END]) for moment in (other, start))
     except ValueError:
         return False  # one of them names no day
     return (second - first).days > 1
 
 
 def _is_same_day(start: str, other: object) -> bool:
-    return other is None or start.startswith(str(other)[:_DAY]) or str(other).startswith(start)
+    return other is None or start.startswith(str(other)[:_DAY_END]) or str(other).startswith(start)
 
 
 def _has_zone_of(start: str, other: object) -> bool:
-    """Two sources that give 17:00 and 20:00 may both be right, each in its own zone."""
-    is_local = "T" in start and not start[_SECOND:]
-    return not is_local or "T" not in str(other) or str(other)[_DAY:_SECOND] == start[_DAY:]
+    """Whether the other source's zone applies to this start.
+
+    Two sources that give 17:00 and 20:00 may both be right, each in its own zone.
+    """
+    is_local = "T" in start and not start[_SECONDS_END:]
+    return (
+        not is_local
+        or "T" not in str(other)
+        or str(other)[_DAY_END:_SECONDS_END] == start[_DAY_END:]
+    )
 
 
 def _may_end(start: str, other_start: object, other_end: object) -> bool:
-    """The end of an evening on another day is no end of this one, but a run's last day is."""
+    """Whether the other source's end applies: it starts that day, or is a run of many days."""
     is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
     return is_related and not ends_before(start, other_end)

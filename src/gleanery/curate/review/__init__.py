@@ -1,1 +1,1 @@
-"""What curators decide, each decision logged and reversible."""
+"""Curators' decisions on entities, pairs and golden records. Each is logged and can be undone."""

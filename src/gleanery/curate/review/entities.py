@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,6 +13,7 @@ from gleanery.core.errors import ConflictError, UsageError
 from gleanery.curate.clusters import Row
 from gleanery.curate.entity_queries import EntityFilter, describe_counts, describe_entities
 from gleanery.curate.review.actions import BulkAction, ReviewAction, find_rows
+from gleanery.curate.schemas import ActionResult, ReviewResult
 from gleanery.curate.type_store import find_type
 from gleanery.store.batches import split_batches
 from gleanery.store.schema import entities
@@ -30,55 +30,60 @@ def review_entities(
     *,
     seen: Mapping[str, str] | None = None,
     until: datetime | None = None,
-) -> dict[str, Any]:
-    """Decide the named entities, whatever their status, and those of the selection that wait.
+) -> ReviewResult:
+    """Approve, reject or reopen the named entities, and those of the selection that are pending.
 
-    `seen` has the status in which named entities were shown. If it is now another, they are left.
-    With `until`, the selection leaves out the entities that arrived later.
+    `seen` has the status in which each named entity was shown to the curator. One whose status has
+    changed since is left alone. With `until`, the selection leaves out entities that arrived later.
     """
     query = sa.select(*entities.c["id", "entity_type", "review_status", "changed_since_review"])
     with bulk.database.read() as connection:
         rows = find_rows(connection, query, ids, "entity")
         selected: Sequence[Row] = []
         if selection is not None:
-            waiting = [] if selection.status else [entities.c.review_status == "pending_review"]
-            waiting += [entities.c.created_at <= until] if until else []
-            query = query.where(*selection.conditions(connection), *waiting)
+            query = query.where(*selection.conditions(connection))
+            if not selection.status:
+                query = query.where(entities.c.review_status == "pending_review")
+            if until:
+                query = query.where(entities.c.created_at <= until)
             selected = connection.execute(query.order_by(entities.c.id)).all()
     expected = {row.id: row.review_status for row in selected} | dict(seen or {})
-    due = {row.id: None for row in (*rows, *selected) if _is_due(row, verb)}
+    to_change = {row.id: None for row in (*rows, *selected) if _would_change(row, verb)}
 
-    def still_due(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
+    def find_undecided(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
         present = action.rows(entities, batch, "entity")
         return [r for r in present if expected.get(r.id, r.review_status) == r.review_status]
 
-    outcome = review_batches(bulk, verb, list(due), still_due)
-    if left := len(due) - outcome["count"]:
+    outcome = review_batches(bulk, verb, list(to_change), find_undecided)
+    if left := len(to_change) - outcome["count"]:
         outcome["summary"] += f" Left {left:,} that another curator has decided meanwhile."
-    return outcome | {"entity_types": sorted({row.entity_type for row in (*rows, *selected)})}
+    return {**outcome, "entity_types": sorted({row.entity_type for row in (*rows, *selected)})}
 
 
 def review_batches(
     bulk: BulkAction,
     verb: str,
     ids: Sequence[str],
-    still_due: Callable[[ReviewAction, Sequence[str]], list[Row]],
-) -> dict[str, Any]:
+    find_undecided: Callable[[ReviewAction, Sequence[str]], list[Row]],
+) -> ActionResult:
+    """`find_undecided` gives those of a batch that may still be decided when its turn comes."""
+
     def summarise(connection: sa.Connection) -> str:
         if bulk.last_changed is not None and bulk.counts.total() == 1:
             return f"{_PAST_TENSE[verb]} {describe_entities(connection, [bulk.last_changed])}."
         return f"{_PAST_TENSE[verb]} {describe_counts(connection, bulk.counts)}."
 
     def decide(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
-        return set_status(action, verb, still_due(action, batch))
+        return set_status(action, verb, find_undecided(action, batch))
 
     return bulk.run(verb, split_batches(ids), decide, summarise)
 
 
 def set_status(action: ReviewAction, verb: str, rows: Sequence[Row]) -> list[Row]:
     """Returns the entities that this changes."""
-    due, is_open = [row for row in rows if _is_due(row, verb)], verb == "reopen"
-    for row in due:
+    to_change = [row for row in rows if _would_change(row, verb)]
+    is_open = verb == "reopen"
+    for row in to_change:
         action.change(
             entities,
             row,
@@ -88,10 +93,10 @@ def set_status(action: ReviewAction, verb: str, rows: Sequence[Row]) -> list[Row
             auto_reviewed=action.automatic,
             changed_since_review=False,
         )
-    return due
+    return to_change
 
 
-def _is_due(row: Row, verb: str) -> bool:
+def _would_change(row: Row, verb: str) -> bool:
     return bool(row.review_status != _STATUS[verb] or row.changed_since_review)
 
 
@@ -101,7 +106,7 @@ def edit_entity(
     given: Mapping[str, object],
     reset: Sequence[str],
     seen: Values | None = None,
-) -> dict[str, Any]:
+) -> ActionResult:
     """An empty value clears its field. `reset` names fields that follow the source again.
 
     `seen` holds the edits that the curator was shown. One made since then is not overwritten.
@@ -111,7 +116,7 @@ def edit_entity(
     values = cleaned_values(entity_type, given)
     for name in reset:
         if name not in row.edits:
-            entity_type.field(name)
+            entity_type.field(name)  # raises for an unknown field
     edits = {name: value for name, value in row.edits.items() if name not in reset}
     current = edited(row.extracted, edits)
     # A value that is given as it stands goes on following the source.
@@ -120,9 +125,9 @@ def edit_entity(
     if lost := [name for name in entity_type.needed if name in given and name not in fields]:
         raise UsageError(f"Every {entity_type.noun} needs its {lost[0]}, so it cannot be cleared.")
     _refuse_reversed_span(entity_type, current, fields)
-    touched = [n for n in {**row.edits, **edits} if row.edits.get(n, ...) != edits.get(n, ...)]
-    for name in touched if seen is not None else ():
-        if row.edits.get(name, ...) != (seen or {}).get(name, ...):
+    touched = [name for name in row.edits | edits if _edits_differ(name, row.edits, edits)]
+    for name in touched:
+        if seen is not None and _edits_differ(name, row.edits, seen):
             raise ConflictError(
                 f"Nothing was saved: another curator has meanwhile changed {name} to "
                 f"{row.fields.get(name, 'nothing')!r}. Open the entity again to change that."
@@ -136,8 +141,13 @@ def edit_entity(
     )
 
 
+def _edits_differ(name: str, a: Values, b: Values) -> bool:
+    """An edit to None clears the field, and so differs from no edit."""
+    return (name in a) != (name in b) or a.get(name) != b.get(name)
+
+
 def _refuse_reversed_span(entity_type: EntityType, before: Values, after: Values) -> None:
-    """One that the source has reversed does not stand in the way of other edits."""
+    """Refuse an edit that puts an end before its start, unless the source had them so."""
     span = reversed_span(entity_type, after)
     if span and any(before.get(name) != after[name] for name in span):
         first, last = span

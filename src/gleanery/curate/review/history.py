@@ -1,9 +1,9 @@
-"""The audit log, and taking back what it records."""
+"""Lists the audit log, and undoes its entries."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -21,12 +21,15 @@ from gleanery.curate.review.actions import (
     count_batches,
     find_rows,
 )
+from gleanery.curate.schemas import AuditEntry, UndoResult
 from gleanery.store.batches import rows_in_window, rows_where_in, split_batches
 from gleanery.store.schema import audit_changes, audit_entities, audit_log, entities
 
-# If one of these is no longer as an action left it, a later decision stands on it.
-_DECISIVE = set("review_status edits preferred curator_decision committed anchor_id votes".split())
-_TIMES = {"reviewed_at", "decided_at"}
+# If one of these has changed since an action, a later decision is in the way of undoing it.
+_DECISION_COLUMNS = set(
+    "review_status edits preferred curator_decision committed anchor_id votes".split()
+)
+_TIME_COLUMNS = {"reviewed_at", "decided_at"}
 
 LoggedChanges = dict[str, dict[str, dict[str, Any]]]
 """By table, row and column: the values before and after."""
@@ -34,7 +37,7 @@ LoggedChanges = dict[str, dict[str, dict[str, Any]]]
 
 def list_actions(
     connection: sa.Connection, subject: str | None, limit: int | None, offset: int
-) -> ResultPage[dict[str, Any]]:
+) -> ResultPage[AuditEntry]:
     """Newest first. `subject` is an entity or a golden record."""
     query = audit_log.select().order_by(audit_log.c.id.desc())
     if subject is not None:
@@ -53,12 +56,13 @@ def list_actions(
     return rows.each(lambda row: _entry_json(row, changes[row.id]))
 
 
-def _entry_json(row: Row, changes: LoggedChanges) -> dict[str, Any]:
+def _entry_json(row: Row, changes: LoggedChanges) -> AuditEntry:
     summary = row.summary if row.complete else f"{row.summary} It has not finished."
-    return row._asdict() | {"at": iso(row.at), "summary": summary, "changes": changes}
+    entry = row._asdict() | {"at": iso(row.at), "summary": summary, "changes": changes}
+    return cast(AuditEntry, entry)
 
 
-def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
+def undo(bulk: BulkAction, action_id: int | None) -> UndoResult:
     """Take back an action, by default the user's last. Undoing an undo does it again.
 
     An undo that was stopped half way goes on where it was, under the same entry.
@@ -67,7 +71,8 @@ def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
         entry = _find_entry(connection, bulk.user, action_id)
         logged = count_batches(connection, entry.id)
         planned = list(enumerate(_plan_undo(connection, entry)))
-        bulk.undoes, (bulk.entry_id, done) = entry.id, _find_unfinished_undo(connection, entry.id)
+        bulk.undoes = entry.id
+        bulk.entry_id, done = _find_unfinished_undo(connection, entry.id)
         if len(planned) > 1:
             _check_all_batches(connection, entry, [changes for _, changes in planned[done:]])
 
@@ -81,7 +86,7 @@ def undo(bulk: BulkAction, action_id: int | None) -> dict[str, Any]:
         return _restore(action, entry, changes)
 
     summary = f"Undid action {entry.id}: {entry.summary}"
-    return bulk.run("undo", planned[done:], restore, lambda _: summary) | {"undone": entry.id}
+    return {**bulk.run("undo", planned[done:], restore, lambda _: summary), "undone": entry.id}
 
 
 def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[Row]:
@@ -102,13 +107,13 @@ def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[R
 
 
 def _check_all_batches(connection: sa.Connection, entry: Row, planned: list[LoggedChanges]) -> None:
-    """Find before the first batch what would stop a later one."""
+    """Refuse now anything that would stop a later batch."""
     decisions = {}
     for changes in planned:
         for table_name, changed in changes.items():
             table = TABLES[table_name]
-            decisive = [column for column in table.c if column.name in _DECISIVE]
-            query = sa.select(*table.primary_key.columns, *decisive)
+            columns = [column for column in table.c if column.name in _DECISION_COLUMNS]
+            query = sa.select(*table.primary_key.columns, *columns)
             for row in find_rows(connection, query, changed, "record"):
                 _refuse_later_decision(entry, row, changed[row[0]])
                 if decision := changed[row[0]].get("curator_decision"):
@@ -119,7 +124,7 @@ def _check_all_batches(connection: sa.Connection, entry: Row, planned: list[Logg
 
 
 def _refuse_later_decision(entry: Row, row: Row, change: dict[str, Any]) -> None:
-    if any(getattr(row, name) != change[name][1] for name in _DECISIVE & change.keys()):
+    if any(getattr(row, name) != change[name][1] for name in _DECISION_COLUMNS & change.keys()):
         raise ConflictError(
             f"Action {entry.id} cannot be undone: a later decision changed {row[0]}. "
             "Undo that one first."
@@ -138,6 +143,7 @@ def _explain_contradiction(entry: Row) -> Iterator[None]:
 
 
 def _plan_undo(connection: sa.Connection, entry: Row) -> list[LoggedChanges]:
+    """The entry's changes in batches, the last one first."""
     query = sa.select(audit_changes.c.changes).where(audit_changes.c.action_id == entry.id)
     planned: list[LoggedChanges] = []
     for changes in connection.scalars(query.order_by(audit_changes.c.batch.desc())):
@@ -162,6 +168,7 @@ def _find_unfinished_undo(connection: sa.Connection, entry_id: int) -> tuple[int
 
 
 def _find_entry(connection: sa.Connection, user: str, action_id: int | None) -> Row:
+    """The entry to undo: this one, or else the user's last that changed a row."""
     log = audit_log.c
     if action_id is None:
         has_changes = sa.exists().where(audit_changes.c.action_id == log.id)
@@ -184,4 +191,4 @@ def _find_entry(connection: sa.Connection, user: str, action_id: int | None) -> 
 
 
 def _from_json(name: str, value: Any) -> Any:
-    return datetime.fromisoformat(value) if name in _TIMES and value else value
+    return datetime.fromisoformat(value) if name in _TIME_COLUMNS and value else value

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,12 +13,13 @@ from gleanery.curate.clusters import Row
 from gleanery.curate.entity_queries import ENTITY_QUERY, EntityFilter, describe_entities
 from gleanery.curate.review.actions import BulkAction, ReviewAction, log_action
 from gleanery.curate.review.entities import review_batches, set_status
+from gleanery.curate.schemas import RuleInfo
 from gleanery.curate.type_store import find_type
 from gleanery.store.batches import rows_where_in
 from gleanery.store.database import Database
 from gleanery.store.schema import audit_entities, entities, review_rules
 
-# What a person has touched, if only to undo its approval, is theirs to decide.
+# Rules leave alone any entity that a person has acted on, if only to undo its approval.
 _UNTOUCHED = ENTITY_QUERY.where(
     entities.c.review_status == "pending_review",
     entities.c.vanished_at.is_(None),
@@ -27,11 +27,18 @@ _UNTOUCHED = ENTITY_QUERY.where(
 )
 
 
-def list_rules(connection: sa.Connection) -> list[dict[str, Any]]:
+def list_rules(connection: sa.Connection) -> list[RuleInfo]:
     return [
-        {"id": r.id, "entity_type": r.entity_type, **r.conditions}
-        | {"created_by": r.created_by, "created_at": iso(r.created_at)}
-        for r in connection.execute(review_rules.select().order_by(review_rules.c.id))
+        RuleInfo(
+            id=row.id,
+            entity_type=row.entity_type,
+            min_confidence=row.conditions["min_confidence"],
+            methods=row.conditions["methods"],
+            having=row.conditions["having"],
+            created_by=row.created_by,
+            created_at=iso(row.created_at),
+        )
+        for row in connection.execute(review_rules.select().order_by(review_rules.c.id))
     ]
 
 
@@ -41,7 +48,7 @@ def add_rule(
     min_confidence: float,
     methods: Sequence[str],
     having: Sequence[str],
-) -> dict[str, Any]:
+) -> RuleInfo:
     entity_type = None if type_name is None else find_type(action.connection, type_name)
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"A confidence is from 0 to 1, not {min_confidence}.")
@@ -74,9 +81,11 @@ def delete_rule(action: ReviewAction, rule_id: str) -> None:
 
 
 def apply_rules(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
-    """Approve what the rules allow of a few arrivals, in the transaction that stores them."""
+    """Approve those of a few new entities that a rule allows, in the caller's transaction."""
     arrived = list(entity_ids)
-    for rule in list_rules(connection) if arrived else ():
+    if not arrived:
+        return
+    for rule in list_rules(connection):
         action = ReviewAction(connection, rule["id"], automatic=True)
         approved = set_status(action, "approve", _find_eligible(rule, action, arrived))
         action.finish(
@@ -84,7 +93,7 @@ def apply_rules(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
         )
 
 
-def apply_rule(database: Database, rule: dict[str, Any], job_id: str | None = None) -> int:
+def apply_rule(database: Database, rule: RuleInfo, job_id: str | None = None) -> int:
     """Approve what a rule allows of all waiting entities, or of a job's. Returns how many."""
     with database.read() as connection:
         query = _UNTOUCHED.where(*EntityFilter(job=job_id).conditions(connection))
@@ -94,12 +103,12 @@ def apply_rule(database: Database, rule: dict[str, Any], job_id: str | None = No
     return bulk.counts.total()
 
 
-def _find_eligible(rule: dict[str, Any], action: ReviewAction, ids: Sequence[str]) -> list[Row]:
+def _find_eligible(rule: RuleInfo, action: ReviewAction, ids: Sequence[str]) -> list[Row]:
     waiting = rows_where_in(action.connection, _UNTOUCHED, entities.c.id, ids)
     return [row for row in waiting if _is_eligible(rule, row)]
 
 
-def _is_eligible(rule: dict[str, Any], row: Row) -> bool:
+def _is_eligible(rule: RuleInfo, row: Row) -> bool:
     return (
         not row.flags
         and rule["entity_type"] in (None, row.entity_type)

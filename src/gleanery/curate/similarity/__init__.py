@@ -1,1 +1,1 @@
-"""The pairs of entities that may be one thing."""
+"""Finds and stores the pairs of entities that may be the same thing, for curators to decide."""

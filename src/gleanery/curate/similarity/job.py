@@ -6,9 +6,9 @@ its current type again, with the vectors that it had already made.
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -30,14 +30,16 @@ from gleanery.store.batches import differing, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links, match_models
 
-T = TypeVar("T")
-
-LEAST_STORED = 0.1
-_BATCH = 5_000
+_LOWEST_STORED_SCORE = 0.1
+_PAIRS_PER_WRITE = 5_000
 
 
 class MatchInput:
-    """The approved entities of a type. All else refers to them by position."""
+    """A type's approved entities, and how many of them the matcher must look at again.
+
+    `fresh` (the new or changed), `answers` (the curators' decisions) and `pending` (the undecided
+    links) refer to `rows` by position.
+    """
 
     def __init__(
         self, connection: sa.Connection, entity_type: EntityType, again: Collection[str] | bool
@@ -61,10 +63,12 @@ class MatchInput:
             if again is True or row.matched_with != digest or row.id in forced
         ]
         self.answers: list[tuple[int, int, bool]] = []
-        self.linked: list[tuple[int, int]] = []
+        self.pending: list[tuple[int, int]] = []
         self._read_links(connection, entity_type.name)
-        self._lessons = _digest([(self.rows[a].id, self.rows[b].id, s) for a, b, s in self.answers])
-        self.has_new_answers = self._lessons != self._last.get("lessons", _digest([]))
+        self._answers_digest = _digest(
+            [(self.rows[a].id, self.rows[b].id, s) for a, b, s in self.answers]
+        )
+        self.has_new_answers = self._answers_digest != self._last.get("lessons", _digest([]))
         outgrown = len(self.rows) >= REFIT_GROWTH * self._last.get("fitted_on", 0)
         self.needs_fitting = len(self.fresh) == len(self.rows) or (outgrown and bool(self.fresh))
 
@@ -73,20 +77,20 @@ class MatchInput:
         return bool(self.fresh) or self.has_new_answers
 
     @property
-    def fitted(self) -> dict[str, Any] | None:
+    def fitted_state(self) -> dict[str, Any] | None:
         return None if self.needs_fitting else self._last.get("matcher")
 
     @property
     def stale_pairs(self) -> list[tuple[int, int]]:
         """The stored pairs whose scores no longer hold."""
         if self.needs_fitting or self.has_new_answers:
-            return self.linked
+            return self.pending
         fresh = set(self.fresh)
-        return [(a, b) for a, b in self.linked if a in fresh or b in fresh]
+        return [(a, b) for a, b in self.pending if a in fresh or b in fresh]
 
     def state(self, fitted: dict[str, Any]) -> dict[str, Any]:
         size = len(self.rows) if self.needs_fitting else self._last.get("fitted_on", 0)
-        return {"matcher": fitted, "fitted_on": size, "lessons": self._lessons}
+        return {"matcher": fitted, "fitted_on": size, "lessons": self._answers_digest}
 
     def _read_links(self, connection: sa.Connection, type_name: str) -> None:
         position = {row.id: index for index, row in enumerate(self.rows)}
@@ -97,7 +101,7 @@ class MatchInput:
             if a is None or b is None:
                 continue
             if row.curator_decision == "pending":
-                self.linked.append((a, b))
+                self.pending.append((a, b))
             elif not row.in_bulk:  # learning from its own scores would only harden them
                 self.answers.append((a, b, row.curator_decision == "merged"))
         self.answers.sort()
@@ -106,27 +110,29 @@ class MatchInput:
 class SimilarityJob:
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
         self._lease, self._settings, self._report = lease, settings, report
-        self._wanted = lease.job.arguments
+        self._arguments = lease.job.arguments
         self._checkpoint: dict[str, Any] = lease.job.checkpoint or {"done": {}, "warnings": []}
         self._can_embed = True
 
     def advance(self) -> bool:
         done = self._checkpoint["done"]
-        name = next((name for name in self._wanted["types"] if name not in done), None)
+        name = next((name for name in self._arguments["types"] if name not in done), None)
         if name is None:
-            self._tell(f"Compared {sum(counts['compared'] for counts in done.values()):,}")
+            self._report_progress(
+                f"Compared {sum(counts['compared'] for counts in done.values()):,}"
+            )
             self._end("completed", "finished")
             return True
         with self._lease.database.read() as connection:
             entity_type = find_type(connection, name)
-            stock = MatchInput(connection, entity_type, self._wanted["again"])
-        if stock.is_due and stock.rows:
-            self._match(entity_type, stock)
+            inputs = MatchInput(connection, entity_type, self._arguments["again"])
+        if inputs.is_due and inputs.rows:
+            self._match(entity_type, inputs)
         with self._lease.commit() as connection:
             waiting = PairFilter((name,))
-            likely = count_pairs(connection, replace(waiting, lowest=self._wanted["threshold"]))
+            likely = count_pairs(connection, replace(waiting, lowest=self._arguments["threshold"]))
             done[name] = {
-                "compared": len(stock.fresh),
+                "compared": len(inputs.fresh),
                 "pairs": likely,
                 "uncertain_pairs": count_pairs(connection, waiting) - likely,
             }
@@ -140,27 +146,30 @@ class SimilarityJob:
     def close(self) -> None:
         pass
 
-    def _match(self, entity_type: EntityType, stock: MatchInput) -> None:
-        records, many = [row.fields for row in stock.rows], entity_type.counted(len(stock.rows))
-        self._tell(f"Embedding {many}")
-        vectors = self._vectors(embedding_texts(records, entity_type))
-        self._tell(f"Comparing {many}")
-        stale = stock.stale_pairs
+    def _match(self, entity_type: EntityType, inputs: MatchInput) -> None:
+        records, how_many = (
+            [row.fields for row in inputs.rows],
+            entity_type.counted(len(inputs.rows)),
+        )
+        self._report_progress(f"Embedding {how_many}")
+        vectors = self._embed(embedding_texts(records, entity_type))
+        self._report_progress(f"Comparing {how_many}")
+        stale = inputs.stale_pairs
         matcher = Matcher(
             records,
             entity_type=entity_type,
-            sources=[row.origin_hash for row in stock.rows],
+            sources=[row.origin_hash for row in inputs.rows],
             vectors=vectors.matrix if vectors else None,
-            answers=stock.answers,
-            fresh=None if stock.needs_fitting else stock.fresh,
+            answers=inputs.answers,
+            fresh=None if inputs.needs_fitting else inputs.fresh,
             also=stale,
-            state=stock.fitted,
-            check=self._check,
+            state=inputs.fitted_state,
+            check=self._raise_if_stopped,
         )
-        self._store(entity_type, stock, matcher, set(stale))
-        self._mark_matched(entity_type, stock, matcher, vectors)
+        self._store_pairs(entity_type, inputs, matcher, set(stale))
+        self._mark_matched(entity_type, inputs, matcher, vectors)
 
-    def _vectors(self, texts: list[str]) -> Vectors | None:
+    def _embed(self, texts: list[str]) -> Vectors | None:
         try:
             return vectors_for(self._lease, self._settings, texts) if self._can_embed else None
         except (EmbedderError, SpendingCapError) as error:
@@ -168,44 +177,39 @@ class SimilarityJob:
             self._checkpoint["warnings"].append(f"Matching went on without embeddings. {error}")
             return None
 
-    def _store(
+    def _store_pairs(
         self,
         entity_type: EntityType,
-        stock: MatchInput,
+        inputs: MatchInput,
         matcher: Matcher,
         stale: set[tuple[int, int]],
     ) -> None:
-        least, fresh = min(LEAST_STORED, self._wanted["threshold"]), set(stock.fresh)
-        answered = {(a, b) for a, b, _ in stock.answers}  # they keep the score that was judged
-        pairs = [
-            (a, b, score)
-            for a, b, score in matcher.pairs(0.0)
-            if (a, b) in stale
-            or (
-                score >= least
-                and (a, b) not in answered
-                and (stock.needs_fitting or {a, b} & fresh)
-            )
-        ]
-        for number, batch in enumerate(_batches(pairs)):
-            self._check()
-            self._tell(f"Storing pairs of {entity_type.name}", number * _BATCH / len(pairs))
+        least, fresh = min(_LOWEST_STORED_SCORE, self._arguments["threshold"]), set(inputs.fresh)
+        answered = {(a, b) for a, b, _ in inputs.answers}  # they keep the score that was judged
+        pairs = []
+        for a, b, score in matcher.pairs(0.0):
+            is_new = (a, b) not in answered and (inputs.needs_fitting or a in fresh or b in fresh)
+            if (a, b) in stale or (is_new and score >= least):
+                pairs.append((a, b, score))
+        for start in range(0, len(pairs), _PAIRS_PER_WRITE):
+            self._raise_if_stopped()
+            self._report_progress(f"Storing pairs of {entity_type.name}", start / len(pairs))
             scored = [
-                (stock.rows[a].id, stock.rows[b].id, round(score, 4), matcher.reasons(a, b))
-                for a, b, score in batch
+                (inputs.rows[a].id, inputs.rows[b].id, round(score, 4), matcher.reasons(a, b))
+                for a, b, score in pairs[start : start + _PAIRS_PER_WRITE]
             ]
             with self._lease.commit() as connection:
                 store_scores(connection, entity_type.name, scored)
 
     def _mark_matched(
-        self, entity_type: EntityType, stock: MatchInput, matcher: Matcher, vectors: Vectors | None
+        self, entity_type: EntityType, inputs: MatchInput, matcher: Matcher, vectors: Vectors | None
     ) -> None:
-        hashes: Sequence[str | None] = vectors.hashes if vectors else [None] * len(stock.rows)
+        hashes: Sequence[str | None] = vectors.hashes if vectors else [None] * len(inputs.rows)
         marks = {
             row.id: differing(row, {"matched_with": digest, "text_hash": text_hash})
-            for row, digest, text_hash in zip(stock.rows, stock.digests, hashes, strict=True)
+            for row, digest, text_hash in zip(inputs.rows, inputs.digests, hashes, strict=True)
         }
-        model = {"state": stock.state(matcher.state()), "updated_at": utc_now()}
+        model = {"state": inputs.state(matcher.state()), "updated_at": utc_now()}
         with self._lease.commit() as connection:
             lock_entities(connection)
             update_rows(connection, entities, marks)
@@ -224,17 +228,13 @@ class SimilarityJob:
                 warnings=self._checkpoint["warnings"],
             )
 
-    def _check(self) -> None:
+    def _raise_if_stopped(self) -> None:
         if self._lease.stop.is_set():
             raise StopRequested
 
-    def _tell(self, summary: str, fraction: float | None = None) -> None:
+    def _report_progress(self, summary: str, fraction: float | None = None) -> None:
         if self._report:
             self._report(Step(summary, fraction))
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 def _digest(*parts: object) -> str:

@@ -1,4 +1,4 @@
-"""Stores and finds the links between entities that may be one thing."""
+"""Stores and lists links: the pairs of entities that may be the same thing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from gleanery.core.records import ResultPage, iso, new_id, utc_now
 from gleanery.core.text import suggest
 from gleanery.curate.clusters import Row, link_ends, lock_entities, mark_implied_links
 from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json, select_job_entities
+from gleanery.curate.schemas import PairInfo
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_in_window, rows_where_in
 from gleanery.store.database import upsert
@@ -20,14 +21,14 @@ from gleanery.store.schema import entities, entity_links
 DECISIONS = ("pending", "merged", "dismissed")
 LIKELY_SCORE = 0.85
 
-_link = entity_links.c
+_columns = entity_links.c
 
 
 @dataclass(frozen=True)
 class PairFilter:
     types: tuple[str, ...] = ()
     job: str | None = None
-    """Either entity belongs to it."""
+    """A crawl or import that at least one of the two entities belongs to."""
     decision: str = "pending"
     lowest: float | None = None
     highest: float | None = None
@@ -45,73 +46,79 @@ class PairFilter:
         for score in (self.lowest, self.highest):
             if score is not None and not 0 <= score <= 1:
                 raise UsageError(f"A score is from 0 to 1, not {score:g}.")
-        query = entity_links.select().where(_link.curator_decision == self.decision)
-        is_proposed = _link.votes.is_not(None) & (_link.curator_decision == "pending")
+        query = entity_links.select().where(_columns.curator_decision == self.decision)
+        is_proposed = _columns.votes.is_not(None) & (_columns.curator_decision == "pending")
         if self.decision == "pending":
-            query = query.where(~_link.implied, _link.similarity_score.is_not(None) | is_proposed)
-            for end in (_link.source_a_id, _link.source_b_id):
+            query = query.where(
+                ~_columns.implied, _columns.similarity_score.is_not(None) | is_proposed
+            )
+            for end in (_columns.source_a_id, _columns.source_b_id):
                 approved = (entities.c.id == end) & (entities.c.review_status == "approved")
                 query = query.where(sa.exists().where(approved))
         if self.types:
             names = [find_type(connection, name).name for name in self.types]
-            query = query.where(_link.entity_type.in_(names))
+            query = query.where(_columns.entity_type.in_(names))
         if self.job is not None:
             members = select_job_entities(connection, self.job)
-            query = query.where(_link.source_a_id.in_(members) | _link.source_b_id.in_(members))
+            query = query.where(
+                _columns.source_a_id.in_(members) | _columns.source_b_id.in_(members)
+            )
         if self.lowest:
-            query = query.where((_link.similarity_score >= self.lowest) | is_proposed)
+            query = query.where((_columns.similarity_score >= self.lowest) | is_proposed)
         if self.highest is not None:
-            query = query.where(_link.similarity_score <= self.highest)
+            query = query.where(_columns.similarity_score <= self.highest)
         if self.until:
-            query = query.where(_link.created_at <= self.until)
+            query = query.where(_columns.created_at <= self.until)
         if self.start:
-            rank = sa.func.coalesce(_link.similarity_score, -1)
-            first = connection.scalar(sa.select(rank).where(_link.link_id == self.start))
+            rank = sa.func.coalesce(_columns.similarity_score, -1)
+            first = connection.scalar(sa.select(rank).where(_columns.link_id == self.start))
             if first is not None:
-                is_tied = (rank == first) & (_link.link_id >= self.start)
+                is_tied = (rank == first) & (_columns.link_id >= self.start)
                 query = query.where((rank < first) | is_tied)
         if self.not_voted_by:
-            votes = sa.func.coalesce(sa.cast(_link.votes, sa.Text), "")
+            votes = sa.func.coalesce(sa.cast(_columns.votes, sa.Text), "")
             query = query.where(~votes.contains(f'"{self.not_voted_by}"', autoescape=True))
         return query
 
 
 def count_pairs(connection: sa.Connection, wanted: PairFilter) -> int:
-    counting = sa.select(sa.func.count()).select_from(wanted.query(connection).subquery())
-    return connection.execute(counting).scalar_one()
+    return _count(connection, wanted.query(connection))
 
 
 def select_unpublished(type_name: str | None = None) -> sa.Select[Any]:
-    query = entity_links.select().where(_link.curator_decision == "merged", ~_link.committed)
-    return query.where(_link.entity_type == type_name) if type_name else query
+    query = entity_links.select().where(_columns.curator_decision == "merged", ~_columns.committed)
+    return query.where(_columns.entity_type == type_name) if type_name else query
 
 
 def count_unpublished(connection: sa.Connection, type_name: str | None = None) -> int:
-    counting = sa.select(sa.func.count()).select_from(select_unpublished(type_name).subquery())
-    return connection.execute(counting).scalar_one()
+    return _count(connection, select_unpublished(type_name))
+
+
+def _count(connection: sa.Connection, query: sa.Select[Any]) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
 
 
 def list_pairs(
     connection: sa.Connection, wanted: PairFilter, informative: bool, limit: int | None, offset: int
-) -> ResultPage[dict[str, Any]]:
-    """The last decided or the likeliest first; or the least certain, whose answer teaches most."""
-    score, query = _link.similarity_score, wanted.query(connection)
+) -> ResultPage[PairInfo]:
+    """Decided pairs by time, then by score. `informative` puts the least certain first."""
+    score, query = _columns.similarity_score, wanted.query(connection)
     if wanted.decision != "pending":
-        query = query.order_by(_link.decided_at.desc().nulls_last())
+        query = query.order_by(_columns.decided_at.desc().nulls_last())
     order = sa.func.abs(score - 0.5) if informative else score.desc()
-    query = query.order_by(order.nulls_last(), _link.link_id)
+    query = query.order_by(order.nulls_last(), _columns.link_id)
     links = rows_in_window(connection, query, limit, offset)
     return ResultPage(_pairs_json(connection, links), links.total)
 
 
-def find_pair(connection: sa.Connection, link_id: str) -> dict[str, Any]:
-    links = connection.execute(entity_links.select().where(_link.link_id == link_id)).all()
+def find_pair(connection: sa.Connection, link_id: str) -> PairInfo:
+    links = connection.execute(entity_links.select().where(_columns.link_id == link_id)).all()
     if not links:
         raise NotFoundError(f"There is no pair {link_id!r}.")
     return _pairs_json(connection, links)[0]
 
 
-def _pairs_json(connection: sa.Connection, links: Sequence[Row]) -> list[dict[str, Any]]:
+def _pairs_json(connection: sa.Connection, links: Sequence[Row]) -> list[PairInfo]:
     types = all_types(connection)
     rows = rows_where_in(
         connection, ENTITY_QUERY, entities.c.id, (e for k in links for e in link_ends(k))
@@ -161,7 +168,7 @@ def ensure_links(
     insert = upsert(connection, entity_links).on_conflict_do_nothing()
     connection.execute(insert, [_new_link(type_name, a, b, None, []) for a, b in pairs])
     wanted = {(min(pair), max(pair)) for pair in pairs}
-    rows = rows_where_in(connection, entity_links.select(), _link.source_a_id, dict(wanted))
+    rows = rows_where_in(connection, entity_links.select(), _columns.source_a_id, dict(wanted))
     return [link for link in rows if link_ends(link) in wanted]
 
 

@@ -1,4 +1,4 @@
-"""A search for duplicates as its caller sees it."""
+"""The result of a similarity job. It is apart from the job, which is slow to import."""
 
 from dataclasses import dataclass
 
@@ -19,8 +19,9 @@ class Comparison:
     """How many entities were new or changed, and so were compared with all."""
     threshold: float
     pairs: int
-    """How many pairs now wait with at least that score, and next, with less."""
+    """How many pending pairs score at least the threshold."""
     uncertain_pairs: int
+    """How many score less."""
     stop_reason: str
     warnings: list[str]
 
