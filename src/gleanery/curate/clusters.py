@@ -18,7 +18,7 @@ from gleanery.core.errors import ConflictError
 from gleanery.core.records import iso
 from gleanery.curate.golden.publishing import publish
 from gleanery.curate.type_store import all_types
-from gleanery.store.batches import differing, rows_where_in, update_rows
+from gleanery.store.batches import changed_values, rows_where_in, update_rows
 from gleanery.store.schema import entities, entity_links
 
 Row = sa.Row[Any]
@@ -100,7 +100,7 @@ def recompute_clusters(connection: sa.Connection, entity_ids: Iterable[str]) -> 
     clusters = DisjointSets(link_ends(link) for link in merges if link.committed).partition(members)
     golden = publish(connection, [[members[id] for id in cluster] for cluster in clusters])
     derived = {
-        id: differing(row, {"group_id": group_of[id], "golden_id": golden.get(id)})
+        id: changed_values(row, {"group_id": group_of[id], "golden_id": golden.get(id)})
         for id, row in members.items()
     }
     update_rows(connection, entities, derived)

@@ -13,7 +13,7 @@ from gleanery.core.records import ResultPage, iso
 from gleanery.core.text import suggest
 from gleanery.curate.schemas import EntityInfo, ReviewPageInfo
 from gleanery.curate.type_store import all_types, find_type
-from gleanery.store.batches import rows_in_window
+from gleanery.store.batches import select_page
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
 
 STATUSES = ("pending_review", "approved", "rejected")
@@ -94,7 +94,7 @@ def list_entities(
 ) -> ResultPage[EntityInfo]:
     query = ENTITY_QUERY.where(*selection.conditions(connection))
     types = all_types(connection)
-    rows = rows_in_window(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
+    rows = select_page(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
     return rows.each(lambda row: entity_json(row, types[row.entity_type]))
 
 

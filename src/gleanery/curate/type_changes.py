@@ -14,7 +14,7 @@ from gleanery.core.text import fold_key
 from gleanery.curate.clusters import lock_entities, recompute_type
 from gleanery.curate.schemas import AddTypeResult
 from gleanery.curate.type_store import all_types, ensure_version, save_type
-from gleanery.store.batches import differing, update_rows
+from gleanery.store.batches import changed_values, update_rows
 from gleanery.store.schema import entities
 
 
@@ -90,7 +90,7 @@ def _convert_row(row: sa.Row[Any], altered: dict[str, Field]) -> Values:
     extracted = _convert_values(row.id, row.extracted, altered)
     edits = _convert_values(row.id, row.edits, altered)
     fields = edited(extracted, edits)
-    return differing(row, {"extracted": extracted, "edits": edits, "fields": fields})
+    return changed_values(row, {"extracted": extracted, "edits": edits, "fields": fields})
 
 
 def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -> Values:

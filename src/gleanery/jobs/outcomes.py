@@ -74,5 +74,4 @@ def make_outcome(job: Job) -> JobOutcome:
     return JobOutcome(job.id, job.kind, job.status, complete, stop_reason, warnings, summary)
 
 
-Step = SimpleProgress  # renamed
 ending_of = describe_ending  # renamed

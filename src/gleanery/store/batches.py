@@ -81,7 +81,3 @@ def select_page(
         return ResultPage(rows, offset + len(rows))
     counting = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
     return ResultPage(rows, connection.execute(counting).scalar_one())
-
-
-differing = changed_values  # renamed
-rows_in_window = select_page  # renamed

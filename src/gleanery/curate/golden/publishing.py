@@ -15,7 +15,7 @@ from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import fold_key
 from gleanery.curate.golden.selection import pick_values
 from gleanery.curate.type_store import all_types
-from gleanery.store.batches import differing, insert_rows, rows_where_in, update_rows
+from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import golden_records
 
 _SORT_KEY_LENGTH = 100
@@ -43,7 +43,7 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
         wanted = _build_record(types[cluster[0].entity_type], approved)
         if records:
             golden_id = records[0].id
-            changes[golden_id] = differing(records[0], wanted)
+            changes[golden_id] = changed_values(records[0], wanted)
         else:
             golden_id = new_id("gold")
             made = {"id": golden_id, "anchor_id": approved[0].id, "created_at": now}
@@ -51,7 +51,9 @@ def publish(connection: sa.Connection, clusters: Sequence[Sequence[sa.Row[Any]]]
                 {**wanted, **made, "entity_type": approved[0].entity_type, "updated_at": now}
             )
         for other in records[1:]:
-            changes[other.id] = differing(other, {"status": "redirect", "redirect_to": golden_id})
+            changes[other.id] = changed_values(
+                other, {"status": "redirect", "redirect_to": golden_id}
+            )
         golden_ids |= {entity.id: golden_id for entity in cluster}
     insert_rows(connection, golden_records, new)
     update_rows(

@@ -18,7 +18,7 @@ from gleanery.curate.golden.selection import find_primary, pick_values
 from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
 from gleanery.curate.type_store import all_types
 from gleanery.files.table import Column, Table
-from gleanery.store.batches import rows_in_window, rows_where_in
+from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
 
@@ -47,7 +47,7 @@ def list_records(
     """By type, then by name."""
     by_name = {entity_type.name: entity_type for entity_type in types}
     query = _select_active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
-    rows = rows_in_window(connection, query, limit, offset)
+    rows = select_page(connection, query, limit, offset)
     return rows.each(lambda row: record_json(row, by_name[row.entity_type]))
 
 

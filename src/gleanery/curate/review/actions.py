@@ -26,7 +26,7 @@ from gleanery.curate.clusters import (
 )
 from gleanery.curate.schemas import ActionResult
 from gleanery.store import batches
-from gleanery.store.batches import differing, rows_where_in, update_rows
+from gleanery.store.batches import changed_values, rows_where_in, update_rows
 from gleanery.store.database import Database, upsert
 from gleanery.store.schema import (
     audit_changes,
@@ -71,7 +71,7 @@ class ReviewAction:
 
     def change(self, table: sa.Table, row: Row, **values: Any) -> None:
         """Set columns of a row, and log their values before and after."""
-        changed = differing(row, values)
+        changed = changed_values(row, values)
         if not changed:
             return
         writes = self._writes[table.name].setdefault(row[0], {})

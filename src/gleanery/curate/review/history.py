@@ -22,7 +22,7 @@ from gleanery.curate.review.actions import (
     find_rows,
 )
 from gleanery.curate.schemas import AuditEntry, UndoResult
-from gleanery.store.batches import rows_in_window, rows_where_in, split_batches
+from gleanery.store.batches import rows_where_in, select_page, split_batches
 from gleanery.store.schema import audit_changes, audit_entities, audit_log, entities
 
 # If one of these has changed since an action, a later decision is in the way of undoing it.
@@ -47,7 +47,7 @@ def list_actions(
             about = entities.c.id == find_entity(connection, subject)["id"]
         touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
         query = query.where(audit_log.c.id.in_(touching))
-    rows = rows_in_window(connection, query, limit, offset)
+    rows = select_page(connection, query, limit, offset)
     changes: dict[int, LoggedChanges] = {row.id: {} for row in rows}
     logged = audit_changes.select().order_by(audit_changes.c.batch)
     for batch in rows_where_in(connection, logged, audit_changes.c.action_id, changes):

@@ -21,12 +21,12 @@ from gleanery.curate.clusters import link_ends, lock_entities
 from gleanery.curate.similarity.links import PairFilter, count_pairs, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, Step
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import Vectors, vectors_for
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.scores import REFIT_GROWTH, is_outdated
 from gleanery.matching.texts import embedding_texts
-from gleanery.store.batches import differing, update_rows
+from gleanery.store.batches import changed_values, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links, match_models
 
@@ -206,7 +206,7 @@ class SimilarityJob:
     ) -> None:
         hashes: Sequence[str | None] = vectors.hashes if vectors else [None] * len(inputs.rows)
         marks = {
-            row.id: differing(row, {"matched_with": digest, "text_hash": text_hash})
+            row.id: changed_values(row, {"matched_with": digest, "text_hash": text_hash})
             for row, digest, text_hash in zip(inputs.rows, inputs.digests, hashes, strict=True)
         }
         model = {"state": inputs.state(matcher.state()), "updated_at": utc_now()}
@@ -234,7 +234,7 @@ class SimilarityJob:
 
     def _report_progress(self, summary: str, fraction: float | None = None) -> None:
         if self._report:
-            self._report(Step(summary, fraction))
+            self._report(SimpleProgress(summary, fraction))
 
 
 def _digest(*parts: object) -> str:

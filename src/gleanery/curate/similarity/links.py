@@ -14,7 +14,7 @@ from gleanery.curate.clusters import Row, link_ends, lock_entities, mark_implied
 from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json, select_job_entities
 from gleanery.curate.schemas import PairInfo
 from gleanery.curate.type_store import all_types, find_type
-from gleanery.store.batches import rows_in_window, rows_where_in
+from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links
 
@@ -107,7 +107,7 @@ def list_pairs(
         query = query.order_by(_columns.decided_at.desc().nulls_last())
     order = sa.func.abs(score - 0.5) if informative else score.desc()
     query = query.order_by(order.nulls_last(), _columns.link_id)
-    links = rows_in_window(connection, query, limit, offset)
+    links = select_page(connection, query, limit, offset)
     return ResultPage(_pairs_json(connection, links), links.total)
 
 

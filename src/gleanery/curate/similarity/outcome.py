@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gleanery.jobs.outcomes import ending_of
-from gleanery.jobs.records import Job
+from gleanery.jobs.outcomes import describe_ending
+from gleanery.jobs.store import Job
 
 KIND = "similarity"
 
@@ -32,7 +32,7 @@ class Comparison:
 
 def comparison_of(job: Job) -> Comparison:
     done = (job.checkpoint or {}).get("done", {}).values()
-    stop_reason, warnings = ending_of(job)
+    stop_reason, warnings = describe_ending(job)
     return Comparison(
         job_id=job.id,
         status=job.status,
