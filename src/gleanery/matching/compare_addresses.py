@@ -22,6 +22,7 @@ class AddressComparer:
         self._column = column = column.rewritten(spell_out)
         self._words = WordAgreement(table, column)
         # People move, whereas a firm at another address is more often another branch.
+        self._is_of_people = table.is_of_people
         self._is_of_places = column.topic == "place" and not (
             table.label and table.label.kind == "person"
         )
@@ -75,9 +76,13 @@ class AddressComparer:
         within = both & (overlap.conflict == 0) & (overlap.extra > 0)
         one_unit = same_house & ((self._units[x] > 0) != (self._units[y] > 0))
         streets = (self._lengths[x] > 0) & (self._lengths[y] > 0)
+        other_number = numbered & (gap > 0)
         elsewhere = (other_street & numbered | other_house & ~mistyped) & self._is_of_places
+        moved = other_street & other_number & self._is_of_people
         return [
             Signal(f"{name} is another place", elsewhere, -4.5, f"different {noun}"),
+            # People move, but a name alone does not tell that from a namesake.
+            Signal(f"{name} is another home", moved, -0.05, f"different {noun}", doubts=True),
             *agreement_signals(self._column, both, rarity, agreement, same, cost=3.0),
             Signal(f"{name} other street", other_street, -1.0, "another street", seen=streets),
             Signal(f"{name} other house", other_house, -1.5, "another house number", seen=numbered),

@@ -25,6 +25,8 @@ class Designations(NamedTuple):
     prefix_differs: Floats
     suffix_differs: Floats
     suffix_in_one: Floats
+    sibling: Floats
+    """A short code has one more letter: T14 and T14s. On a long code that is often a colour."""
     unrelated: Floats
     """Each has a code, and they have none in common."""
     in_one: Floats
@@ -50,6 +52,7 @@ class DesignationComparer:
         self._endings = np.array([number(d.prefix[-n:] for d in found) for n in (1, 2, 3)])
         self._reach = np.array([min(len(d.prefix), 3) for d in found], np.int64)
         self._is_code = np.array([d.is_code for d in found], bool)
+        self._is_short = np.array([d.is_short for d in found], bool)
         self._has_code = np.array([any(d.is_code for d in some) for some in lists], bool)
         keys = bags.numbered((d.prefix[-1:], d.digits) for d in found)[1]
         self._rarity = 1 - np.log(np.maximum(np.bincount(keys)[keys] - 1, 1)) / np.log(
@@ -98,5 +101,6 @@ class DesignationComparer:
             any_of(unmatched & same_digits),
             any_of(inexact & both_suffixed),
             any_of(inexact & ~both_suffixed),
+            any_of(inexact & ~both_suffixed & same_prefix & self._is_short[p] & self._is_short[q]),
             any_of(codes) & ~any_of(same & (self._is_code[p] | self._is_code[q])),
         ]

@@ -78,6 +78,7 @@ class ModelComparer:
             Signal("model prefix differs", short.prefix_differs * unsettled, -1.0, other),
             Signal("model suffix differs", short.suffix_differs, -1.0, other),
             Signal("model suffix in one", short.suffix_in_one, -0.7, other),
+            Signal("model sibling", short.sibling, -0.5, other, doubts=True),
             Signal("model codes unrelated", short.unrelated * unsettled, -0.05),
             Signal("model code in one", short.in_one * unsettled, -0.05),
         ]

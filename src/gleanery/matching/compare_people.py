@@ -205,6 +205,7 @@ class PeopleComparer:
             Signal("label given unlike", given * apart * ~sure, -12.0, first_name, named),
             # Of one household only twins share a birthday, so this is more often a wrong entry.
             Signal("label given differs at one birth", given * born_alike, -4.0, first_name, named),
+            Signal("label twins", sure & born_alike, -0.05, first_name, parts=bool(self._force)),
             Signal("label given lookalike", lookalike, -3.0, first_name),
             Signal("label given is middle", crossed, -0.05),
             Signal("label given agrees", same_given, 0.05),

@@ -12,6 +12,7 @@ from gleanery.matching.moments import in_zone, local_offsets, read_moments
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.table import Column, Table
 
+_REMAKE_YEARS = 5
 _NUMBER_COSTS = {"variant": 1.5, "place": 2.0, "volatile": 0.3}
 
 
@@ -20,6 +21,10 @@ class DateComparer:
 
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column
+        is_of_works = table.label is not None and table.label.kind != "person"
+        is_of_works &= any("work" in other.hints for other in table.columns)
+        is_release = "fixed" in column.hints or column.hints == {"year"}
+        self._dates_a_work = is_of_works and is_release
         moments, which = read_moments(column), column.distinct[1]
         self._moments = np.array(moments, np.int64).reshape(-1, 5)[which]
         self._local = [
@@ -100,12 +105,21 @@ class DateComparer:
         return [
             agrees,
             *[Signal(f"{name} spans one life", lifelong, 1.2)] * bool(self._other_years),
+            *self._remakes(years),
             Signal(f"{name} slips", slips == 1, 0.5, f"nearly the same {noun}", whole, alone=0.8),
             Signal(f"{name} is near", near, -5.0, f"slightly {different}", both),
             Signal(f"{name} differs", far, -10.0, different, force="clash")
             if role == "life"
             else Signal(f"{name} differs", far, -5.5, different, both),
         ]
+
+    def _remakes(self, years: Ints) -> list[Signal]:
+        """A work of the same title from many years later is a remake or a new edition."""
+        if not self._dates_a_work:
+            return []
+        name = self._column.name
+        reason = f"different {spoken(name)}"
+        return [Signal(f"{name} is years later", years >= _REMAKE_YEARS, -0.5, reason, doubts=True)]
 
 
 def _slips(x: Ints, y: Ints) -> Ints:

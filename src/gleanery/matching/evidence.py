@@ -57,6 +57,10 @@ class Evidence:
     copies: Flags
     """The two say the same, and nothing else in their source has their name."""
 
+    def shows(self, chosen: Sequence[bool], least: float = 0) -> Flags:
+        """The pairs in which the chosen signals add up to more than `least`."""
+        return np.asarray(self.values @ np.array(chosen, np.float32) > least)
+
     def only(self, chosen: Flags | Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 

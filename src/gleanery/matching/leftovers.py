@@ -7,16 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.matching.alignment import Aligner, Alignment, Side
-from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.bags import Flags, Floats, Ints, numbered
 from gleanery.matching.signals import Signal
-from gleanery.matching.spelling import are_in_use
+from gleanery.matching.spelling import are_in_use, english_words
 from gleanery.matching.table import Table
 from gleanery.matching.variants import ROMAN
-from gleanery.matching.words import LEGAL_FORMS, PURPOSES, SORTS, salience, words_of
+from gleanery.matching.words import LEGAL_FORMS, PLACE_PARTS, PURPOSES, SORTS, salience, words_of
 
 _BREAK = re.compile(r"([(\[][^)\]]*[)\]]?|[,|:;@]|\s[-\u2013\u2014/]\s)")
 _MAIN, _BRACKETED, _TRAILING = range(3)
 _FAR = 1000
+_SHORT_NAME = 3  # words; in a longer title one other word is more often a slip
+_NO_WORD, _NOT_ONE_WORD = -1, -2
+_ENDING = re.compile(r"(?<=...)(?:ies|y|e?s|e|[eo]rs?|res?)$")  # plurals, and adviser or advisor
 
 
 class Unmatched(NamedTuple):
@@ -50,6 +53,10 @@ class Unmatched(NamedTuple):
     legal_form: Floats
     purpose: Floats
     """Whether one name is of something for the other."""
+    other_word: Floats
+    """Whether short names differ only in two real words, as sodium nitrite and nitrate do."""
+    place_part: Floats
+    """Whether a short name is the other with a word such as North or Beach."""
 
     @property
     def is_one_word(self) -> Flags:
@@ -60,7 +67,7 @@ class Unmatched(NamedTuple):
 class Leftovers:
     def __init__(self, table: Table, aligner: Aligner, *, personal: bool) -> None:
         vocabulary, self._holders = aligner.vocabulary, aligner.holders
-        self._lengths = aligner.spellings.lengths
+        self._spellings, self._lengths = aligner.spellings, aligner.spellings.lengths
         self._numeric = aligner.spellings.numeric | np.array([w in ROMAN for w in vocabulary], bool)
         self._rarity = (aligner.weights / table.surprise).astype(np.float32)
         self._telling = np.array([salience(word) == 1 for word in vocabulary], bool)
@@ -69,6 +76,13 @@ class Leftovers:
             np.array([word in listed for word in vocabulary], bool)
             for listed in (SORTS, LEGAL_FORMS, PURPOSES)
         )
+        self._place_part = np.array([word in PLACE_PARTS for word in vocabulary], bool)
+        self._stems = numbered(_ENDING.sub("", word) for word in vocabulary)[1]
+        real = set() if personal else english_words(vocabulary)
+        # In a job's title a short word or a note in brackets names the job: "Nurse (ICU)".
+        self._is_of_jobs = table.is_of_jobs
+        self._is_real = np.array([self._is_of_jobs or w in real for w in vocabulary], bool)
+        self._is_real &= ~self._numeric & (self._lengths >= 3 - self._is_of_jobs)
         counts = np.array([len(words) for words in aligner.words], np.int64)
         starts = np.cumsum(counts) - counts
         self._sections = np.zeros(counts.sum(), np.int8)
@@ -106,7 +120,34 @@ class Leftovers:
             least("sort"),
             least("legal form"),
             most("purpose") - least("purpose"),
+            *self._describe_odd_words(alignment),
         )
+
+    def _describe_odd_words(self, alignment: Alignment) -> tuple[Floats, Floats]:
+        """`other_word` and `place_part`."""
+        x, y = self._find_odd_word(alignment.left), self._find_odd_word(alignment.right)
+        other_word, place_part = np.zeros((2, len(x)), np.float32)
+        at = np.flatnonzero((x >= 0) & (y >= 0))
+        p, q = x[at], y[at]
+        is_cut_short = np.abs(self._lengths[p] - self._lengths[q]) >= 3
+        is_cut_short &= self._spellings.likeness(p, q) > 0
+        is_real = self._is_real[p] & self._is_real[q]
+        other_word[at] = is_real & (self._stems[p] != self._stems[q]) & ~is_cut_short
+        for own, other in ((x, y), (y, x)):
+            at = np.flatnonzero((own >= 0) & (other == _NO_WORD))
+            place_part[at] = self._place_part[own[at]]
+        return other_word, place_part
+
+    def _find_odd_word(self, side: Side) -> Ints:
+        """For each short name, its one word that the other lacks or spells differently."""
+        size, telling = len(side.counts), self._telling[side.word]
+        odd = telling & (side.match < 1)
+        is_main = (self._sections[side.at] == _MAIN) | self._is_of_jobs
+        count = np.bincount(side.pair, odd, size)
+        words = np.where(count == 0, _NO_WORD, _NOT_ONE_WORD)
+        words[side.pair[odd & is_main]] = side.word[odd & is_main]
+        is_short = np.bincount(side.pair, telling, size) <= _SHORT_NAME
+        return np.where(is_short & (count <= 1) & (side.counts > 0), words, _NOT_ONE_WORD)
 
     def _describe_side(self, side: Side) -> dict[str, Floats]:
         size, lacking = len(side.counts), side.match == 0
@@ -212,4 +253,6 @@ def leftover_signals(found: Unmatched, noun: str, *, personal: bool) -> list[Sig
         Signal("label sort differs", found.sort, -0.05),
         Signal("label legal form differs", found.legal_form, -0.05),
         Signal("label for the other", found.purpose, -2.0, "one is an accessory"),
+        Signal("label other word", found.other_word, -1.0, f"another word in {noun}", doubts=True),
+        Signal("label place part", found.place_part, -1.0, extra, doubts=True),
     ]

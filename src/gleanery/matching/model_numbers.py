@@ -27,6 +27,12 @@ class Designation(NamedTuple):
     is_code: bool
     """The prefix is joined to it or is very short, and so is no ordinary word."""
 
+    @property
+    def is_short(self) -> bool:
+        """As T14s and the 7a of "Pixel 7a" are."""
+        has_long_prefix = self.is_code and len(self.prefix) > 1
+        return not has_long_prefix and len(self.digits) <= 3 and len(self.suffix) <= 1
+
 
 def find_models(text: str) -> list[str]:
     if not _DIGIT.search(text):

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from gleanery.matching import keys
 from gleanery.matching.columns import Column, Role
 from gleanery.matching.headers import other_words
 from gleanery.matching.keys import UNKNOWN
+from gleanery.matching.words import FORMALITIES, words_of
 
+_RESPELT = 1.15  # ways of writing for each name
 _RECENT = 2015
 _LATEST_USUAL_BIRTH = 1998
 
@@ -69,11 +72,29 @@ def _is_of_payments(date: Column, columns: Sequence[Column]) -> bool:
     has_amount = any("amount" in c.hints and c.kind == "number" for c in columns)
     if _has_contacts(columns) or any(column.role == "life" for column in columns):
         return False
-    if _is_of_parties(columns):
+    if _is_of_parties(columns) and not _is_keyed_by_payment(columns):
         return False
     if "upkeep" in date.hints:
         return is_headed and has_amount
     return has_amount or "payment" in date.hints
+
+
+def _is_keyed_by_payment(columns: Sequence[Column]) -> bool:
+    """Whether an invoice's or order's number comes before the name, and so is what rows are of.
+
+    If no number repeats while the names are written in many ways, the names are what repeats.
+    """
+    for column in takewhile(lambda one: one.role != "label", columns):
+        is_number = column.kind == "code" or column.hints & {"id", "number"}
+        if "payment" in column.hints and is_number and column.variety > 0.5:
+            return len(column.tally) < len(column.values) or not _has_respelt_names(columns)
+    return False
+
+
+def _has_respelt_names(columns: Sequence[Column]) -> bool:
+    written = {name for column in columns if column.role == "label" for name in column.tally}
+    distinct = {frozenset(words_of(name)) - FORMALITIES for name in written}
+    return len(written) > _RESPELT * len(distinct)
 
 
 def _is_of_people(columns: Sequence[Column]) -> bool:

@@ -13,6 +13,7 @@ from gleanery.matching.evidence import Comparison, Evidence
 from gleanery.matching.features import PairFeatures
 from gleanery.matching.model import Model, fit
 from gleanery.matching.rivals import Odds
+from gleanery.matching.signals import Signal
 from gleanery.matching.table import Table
 from gleanery.matching.table_facts import TableFacts
 from gleanery.matching.trees import Trees
@@ -139,13 +140,26 @@ class Scores:
         # The more that two copies say, the surer it is that they are one thing.
         floor = np.minimum(estimate, (estimate - 4).clip(_COPY, _FULL_COPY))
         odds = np.where(is_copy, np.maximum(odds, floor), odds)
-        parting = np.array([signal.parts for signal in self.comparison.signals], np.float32)
+        signals = self.comparison.signals
+        parted = evidence.shows([signal.parts for signal in signals])
+        doubted = evidence.shows([signal.doubts for signal in signals])
+        identified = evidence.shows([self._identifies(signal) for signal in signals], least=0.3)
         ceilings: list[tuple[Flags, Odds | float]] = [
             (features.rivals_cost > 0.5, estimate + 1),
             (evidence.clashes, estimate),
-            (evidence.values @ parting > 0, _PARTED),
+            (parted | (doubted & ~identified), _PARTED),
             (evidence.vetoes, _VETOED),
         ]
         for applies, ceiling in ceilings:
             odds = np.where(applies, np.minimum(odds, ceiling), odds)
         return odds
+
+    def _identifies(self, signal: Signal) -> bool:
+        """Whether it is an agreement that points at one thing, as a shared town does not."""
+        if signal.column is None:
+            return signal.key == "model agrees"
+        column = self.table.columns[signal.column]
+        is_key = column.topic in ("place", "contact") or column.role in ("life", "occasion")
+        is_employer = column.topic == "maker" and self.table.is_of_people
+        agreements = (f"{column.name} {what}" for what in ("agrees", "slips", "has one mailbox"))
+        return (is_key or is_employer or column.kind == "code") and signal.key in agreements

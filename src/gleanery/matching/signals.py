@@ -26,6 +26,8 @@ class Signal:
     """A clash speaks for two things. A veto settles it, whatever else agrees."""
     parts: bool = False
     """It keeps the pair apart until an answer says otherwise, however much else agrees."""
+    doubts: bool = False
+    """As `parts`, unless the rows share a place, a contact, a code or a model number."""
     column: int | None = None
     """The place in the table of the column that it is about, unless that is the name."""
 

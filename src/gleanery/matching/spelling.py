@@ -1,16 +1,19 @@
 """How likely two different words are to be one word mistyped, cut short or made familiar."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
+from spellchecker import SpellChecker
 
 from gleanery.matching.bags import Flags, Floats, Ints, distinct_pairs, numbered, pair_codes
 from gleanery.matching.given_names import FORMS, KNOWN, are_two_names
+from gleanery.matching.words import FORMALITIES
 
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
 FREQUENT = 3
@@ -22,12 +25,23 @@ def are_in_use(rarer: NDArray[Any], commoner: NDArray[Any]) -> Flags:
     return np.asarray((rarer >= FREQUENT) & (rarer >= 0.15 * commoner))
 
 
+def english_words(words: Iterable[str]) -> set[str]:
+    """Those that are in the dictionary, and so are seldom a slip for another."""
+    return _dictionary().known(words)
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker("en")
+
+
 class Spellings:
     def __init__(self, words: Sequence[str], *, personal: bool) -> None:
         self._personal = personal
         self._words = np.array(words, object)
         self.lengths = np.array([len(word) for word in words], np.int64)
         self.numeric = np.array([word[0].isdecimal() for word in words], bool)
+        self._is_formality = np.array([word in FORMALITIES for word in words], bool)
         self._firsts = np.array([ord(word[0]) for word in words], np.int64)
         self.known = np.array([word in KNOWN for word in words], bool)
         """Which words are common given names."""
@@ -63,6 +77,7 @@ class Spellings:
         edits = cpdist(x, y, scorer=OSA.distance)
         start = cpdist(x, y, scorer=Prefix.similarity)
         contracted = (cpdist(x, y, scorer=LCSseq.similarity) == short) & (start > 0)
+        contracted &= self._is_formality[a] == self._is_formality[b]  # Inc is no short Intercom
         known = self.known[a] & self.known[b] & self._personal
         two_names = known.copy()
         two_names[known] = list(map(are_two_names, self._words[a[known]], self._words[b[known]]))

@@ -63,6 +63,17 @@ class Table:
         names = [" ".join(sorted(words_of(" ".join(cell)))) for cell in cells]
         return numbered([names[cell] or row for row, cell in enumerate(which.tolist())])[1]
 
+    @property
+    def is_of_people(self) -> bool:
+        return self.label is not None and self.label.kind == "person"
+
+    @property
+    def is_of_jobs(self) -> bool:
+        if self.label is None or self.is_of_people:
+            return False
+        has_employer = any("employer" in column.hints for column in self.columns)
+        return "job" in self.label.hints or ("title" in self.label.hints and has_employer)
+
     def has(self, role: Role) -> bool:
         return any(column.role == role for column in self.columns)
 

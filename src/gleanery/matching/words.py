@@ -45,6 +45,7 @@ PARTICLES = words_in(_LISTS["particles"])
 LEGAL_FORMS = words_in(_LISTS["legal_forms"])
 FORMALITIES = LEGAL_FORMS | words_in(_LISTS["honorifics"])
 SORTS = words_in(_LISTS["sorts"])
+PLACE_PARTS = words_in(_LISTS["place_parts"])
 PURPOSES = words_in(_LISTS["purposes"])
 GROUPS = words_in(_LISTS["groups"])
 

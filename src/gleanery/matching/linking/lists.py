@@ -52,6 +52,7 @@ def link_lists(
     lists = read_lists(records, sources, owners)
     columns = share_columns(lists, align)
     is_stacked = is_sure or _is_stacked(columns, lists, are_mixed)
+    is_stacked = is_stacked or (not are_mixed and _are_named_apart(columns, lists))
     if is_sure:
         _require_names(columns, lists, range(len(lists)))
     elif not are_mixed and (is_stacked or _share_little(columns, lists)):
@@ -86,6 +87,15 @@ def _is_stacked(columns: Sequence[Shared], lists: Sequence[RecordList], are_mixe
         if is_proven:
             return True
     return False
+
+
+def _are_named_apart(columns: Sequence[Shared], lists: Sequence[RecordList]) -> bool:
+    """Whether each list has its names in a column of its own. People beside firms are one table."""
+    names = [c for c in columns if c.form == "words" and c.can_name and "address" not in c.topics]
+    if any(len(c.by_list) > 1 or c.topics & {"employer", *NAME_PARTS} for c in names):
+        return False
+    named = {owner for column in names for owner in column.by_list}
+    return len(named) == len(lists) and all(map(_is_long, lists))
 
 
 def _is_name_by_values(column: Shared) -> bool:

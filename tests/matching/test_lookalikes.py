@@ -1,0 +1,121 @@
+"""Different things with like names stay apart, and are offered as doubtful."""
+
+import pytest
+
+from gleanery import UsageError, dedupe
+from gleanery.matching.matcher import Matcher
+
+OTHERS = ["Benzene", "Copper wire", "Oslo", "Granite worktop", "Harp", "Yellow kayak"]
+
+
+def are_joined(one, other, column="name"):
+    found = dedupe([{column: name} for name in (one, other, *OTHERS)])
+    return found[0] == found[1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Potassium sulfite", "Potassium sulfate"),
+        ("Propane", "Propene"),
+        ("Gambia", "Zambia"),
+        ("Niger", "Nigeria"),
+        ("Hollywood", "West Hollywood"),
+        ("Daytona", "Daytona Beach"),
+        ("Lenovo ThinkPad T14 Gen 4 16GB", "Lenovo ThinkPad T14s Gen 4 16GB"),
+        ("Nikon D300 digital camera body", "Nikon D300s digital camera body"),
+        ("Google Pixel 7 128GB phone", "Google Pixel 7a 128GB phone"),
+    ],
+)
+def test_another_real_word_or_model_is_no_slip(one, other):
+    assert not are_joined(one, other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Potassium sulfate", "Potasium sulfate"),
+        ("Harlow Technologies", "Harlow Technology"),
+        ("Harlow Financial Advisers", "Harlow Financial Advisors"),
+    ],
+)
+def test_slips_plurals_and_other_spellings_still_match(one, other):
+    assert are_joined(one, other)
+
+
+def test_a_pair_kept_apart_by_a_real_word_is_asked_about():
+    names = ["Potassium sulfite", "Potassium sulfate", *OTHERS]
+    assert Matcher([{"name": name} for name in names]).question() == (0, 1)
+
+
+def test_a_shared_phone_outweighs_a_slip_that_makes_a_real_word():
+    rows = [
+        {"name": "Harlow Plumbing", "phone": "0117 496 0123"},
+        {"name": "Harlow Pluming", "phone": "0117 496 0123"},
+        *({"name": name, "phone": f"0131 4{n}6 0{n}{n}7"} for n, name in enumerate(OTHERS)),
+    ]
+    found = dedupe(rows)
+    assert found[0] == found[1]
+
+
+def test_a_remake_is_another_film():
+    rows = [
+        ("The Man Who Knew Too Much", "1934", "Alfred Hitchcock"),
+        ("The Man Who Knew Too Much", "1956", "Alfred Hitchcock"),
+        ("Tokyo Story", "1953", "Yasujiro Ozu"),
+        ("Tokyo Story", "1953", "Ozu, Yasujiro"),
+        ("Stalker", "1979", "Andrei Tarkovsky"),
+    ]
+    found = dedupe([dict(zip(("title", "year", "director"), row, strict=True)) for row in rows])
+    assert found == [0, 1, 2, 2, 3]
+
+
+def test_two_jobs_at_one_firm_are_two():
+    titles = ["Audit Associate", "Tax Associate", "Staff Nurse (ICU)", "Staff Nurse (ER)"]
+    rows = [{"title": title, "company": "Harlow", "location": "Leeds"} for title in titles]
+    assert dedupe(rows) == [0, 1, 2, 3]
+
+
+def test_twins_are_two_people():
+    rows = [
+        {"name": name, "born": born, "address": address}
+        for name, born, address in [
+            ("Oliver Brandt", "1990-04-12", "4 Mill Lane"),
+            ("Henry Brandt", "1990-04-12", "4 Mill Lane"),
+            ("Brandt, Oliver", "1990-04-12", "4 Mill Ln"),
+            ("Rosa Quill", "1971-09-30", "88 Park Road"),
+        ]
+    ]
+    assert dedupe(rows) == [0, 1, 0, 2]
+
+
+def test_a_name_alone_does_not_join_people_at_two_addresses():
+    rows = [
+        {"name": name, "address": address}
+        for name, address in [
+            ("Ines Jones", "175 Bridge Road"),
+            ("Jones, Ines", "156 Lake Road"),
+            ("Hugo Wright", "42 Elm Road"),
+            ("Wright, Hugo", "42 Elm Rd"),
+        ]
+    ]
+    assert dedupe(rows) == [0, 1, 2, 2]
+
+
+def test_a_customers_invoices_are_distinct_unless_entered_twice():
+    rows = [
+        {"invoice_no": f"INV-{10 * month + n}", "customer": customer, "amount": "500"}
+        | {"date": f"2024-{month:02}-03"}
+        for month in range(1, 9)
+        for n, customer in enumerate(["Harlow Ltd", "Quill Stationers", "Rowan Vets"])
+    ]
+    assert dedupe([*rows, rows[0]]) == [*range(len(rows)), 0]
+
+
+def test_stacked_lists_whose_names_do_not_align_are_refused():
+    latin = [f"{a} {b}" for a in ("Red", "Old", "Tall", "Blue", "Wild") for b in OTHERS]
+    cyrillic = str.maketrans("abcdefghiklmnoprstuwyz", "абцдефгхиклмнопрстувыз")
+    rows = [{"name": name, "col9": "", "city": "Leeds"} for name in latin]
+    rows += [{"name": "", "col9": n.lower().translate(cyrillic), "city": "Leeds"} for n in latin]
+    with pytest.raises(UsageError, match="No column that could name a thing is in both"):
+        dedupe(rows)
