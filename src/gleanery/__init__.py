@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gleanery.functions.links import score_links
     from gleanery.functions.listing import Listing, read_listing
     from gleanery.jobs.outcomes import JobOutcome
-    from gleanery.scrape.outcome import Run
+    from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
 
 __all__ = [
@@ -51,7 +51,7 @@ _HOMES = {
     "read_entities": "functions.entities",
     "read_listing": "functions.listing",
     "score_links": "functions.links",
-    "Run": "scrape.outcome",
+    "Run": "scrape.run.result",
     "Workspace": "workspace",
 }
 

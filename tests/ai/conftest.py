@@ -9,9 +9,10 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
 from gleanery.jobs.store import create_job
 from gleanery.scrape import request as checks
-from gleanery.scrape.assisted.recon import assisted_recon
-from gleanery.scrape.page_access import open_pages
-from gleanery.scrape.recipe import Extraction, ScrapeRequest
+from gleanery.scrape.extraction import ExtractionConfig
+from gleanery.scrape.learning.assisted import analyse_with_model
+from gleanery.scrape.pages import open_pages
+from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Overrides
 from gleanery.store.database import Database
 
@@ -44,12 +45,12 @@ def assist(open_model):
         request = ScrapeRequest(
             url=url,
             overrides=Overrides(model=model, prompt=prompt, **overrides),
-            extraction=Extraction(**(extraction or {})),
+            extraction=ExtractionConfig(**(extraction or {})),
             execution=build_execution(settings, obey_robots=True),
             access=access,
         )
         opened = open_model(model)
         with closing(open_pages(request, settings, opened.lease)) as pages:
-            return assisted_recon(opened, pages, request)
+            return analyse_with_model(opened, pages, request)
 
     return assist

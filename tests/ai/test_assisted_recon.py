@@ -13,7 +13,7 @@ from gleanery.core.tokens import estimate_tokens
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.typed import typed_row
-from gleanery.scrape.assisted.questions import SMALL_ROOM
+from gleanery.scrape.learning.model_questions import SMALL_MODEL_PAGE_TOKENS
 
 
 def asked(*names, **more):
@@ -371,7 +371,7 @@ def test_what_is_sent_is_bounded_and_leaves_out_what_is_hidden(site, provider, a
     provider.advises()
     assist(f"{site.url}/list", model=MODELS["server"])
     layout, fields = (call.data for call in provider.calls)
-    assert max(map(estimate_tokens, (layout, fields))) < SMALL_ROOM + 100
+    assert max(map(estimate_tokens, (layout, fields))) < SMALL_MODEL_PAGE_TOKENS + 100
     assert 'class="card"' in layout and "Keep on" in layout and "PRIVATE" not in layout
 
 

@@ -8,7 +8,7 @@ from support.processes import until, worker
 from support.site import Reply, in_turn, redirect
 
 from gleanery import GleaneryError, UsageError
-from gleanery.scrape.schedules import next_run
+from gleanery.scrape.recipes.schedules import next_run
 from gleanery.store.schema import recipes
 
 NEW_YORK = "America/New_York"

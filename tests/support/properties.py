@@ -25,7 +25,7 @@ from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import ReadOptions
 from gleanery.files.taxonomy import read_taxonomy
 from gleanery.files.url_lists.formats import read_url_file
-from gleanery.scrape.files.reader import read_recipe
+from gleanery.scrape.recipe_files.schema import read_recipe
 from support.catalogue import card
 
 _NOW = datetime(2031, 3, 4, tzinfo=UTC)

@@ -1,40 +1,59 @@
-"""Gets a listing's pages as parsed documents: through any engine, or from a saved file."""
+"""A scrape's pages: through any engine, or from a saved file.
+
+To the `Loader` this adds what a scrape needs: prefetching, the recipe's cache, a browser tab that
+stays on the listing, and keeping a page that analysis fetched for the walk that follows.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import closing
 from typing import NamedTuple, TypeVar
-
-from selectolax.lexbor import LexborNode
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
 from gleanery.core.paths import path_of_file_url
+from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web
-from gleanery.fetch.browser import Browser, Target
-from gleanery.fetch.documents import is_page, page_of, parsed, rendered
-from gleanery.fetch.execution import Engine
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.plan import ListPlan
+from gleanery.fetch.browser import Browser
+from gleanery.fetch.documents import is_page, parsed
+from gleanery.fetch.execution import Engine, check_engine
 from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.firecrawl import Firecrawl
+from gleanery.fetch.firecrawl_endpoint import Endpoint, endpoint_of
+from gleanery.fetch.firecrawl_reply import Capture
+from gleanery.fetch.firecrawl_request import LONG_WAIT_MS, Moves
 from gleanery.fetch.http import Response
-from gleanery.fetch.loader import BadPageError, retry_bad_pages
+from gleanery.fetch.loader import BadPageError, Loader, render_page, retry_bad_pages
 from gleanery.html.document import Document
-from gleanery.html.refresh import refresh_target
-from gleanery.scrape.firecrawl.pages import FirecrawlPages
-from gleanery.scrape.page_copies import Copy, PageCopies, copy_key
+from gleanery.jobs.leases import Lease
+from gleanery.scrape.page_cache import CachedPage, PageCache, cache_key
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.store.pacing import SharedPacer
 
 T = TypeVar("T")
 
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 _NOT_HTML = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"bplist")
-_MAX_REFRESHES = 3
 
 
-class _Request(NamedTuple):
+def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> "Pages":
+    engine = request.overrides.engine
+    check_engine(engine, settings, request.access)
+    options = (request.pace or request.execution).options(request.access, settings)
+    fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
+    if engine != "firecrawl":
+        return Pages(fetcher, request.base_url)
+    firecrawl = FirecrawlPages(fetcher, endpoint_of(settings), request.extraction.page_count)
+    return Pages(fetcher, request.base_url, firecrawl)
+
+
+class _PendingPage(NamedTuple):
     answer: Future[Response]
     key: str
-    copy: Copy | None
+    cached: CachedPage | None
 
 
 class Pages:
@@ -42,24 +61,23 @@ class Pages:
         self,
         fetcher: Fetcher,
         saved_from: str | None = None,
-        firecrawl: FirecrawlPages | None = None,
+        firecrawl: "FirecrawlPages | None" = None,
     ) -> None:
         self.fetcher = fetcher
+        self.loader = Loader(fetcher, firecrawl.client if firecrawl else None, self._request)
         self.browser = Browser(fetcher)
-        self.copies: PageCopies | None = None
+        self.cache: PageCache | None = None
         """Once set, requests by HTTP are conditional."""
-        self.last_landing: str | None = None
-        """Where page one was, after any redirects, in the recipe's last good run."""
         self._firecrawl = firecrawl
-        self._side_browser = Browser(fetcher)
         self._saved_from = saved_from
         self._kept: dict[str, Document | FetchError] = {}
-        self._coming: dict[str, _Request] = {}
+        self._pending: dict[str, _PendingPage] = {}
         self._unjudged: dict[str, list[str]] = {}
-        """By address, the keys of the copies that its last answer made."""
+        """By address, the cache keys of the answers that its last load took."""
+        self._keys_of_load: list[str] = []
 
     @property
-    def firecrawl(self) -> FirecrawlPages:
+    def firecrawl(self) -> "FirecrawlPages":
         if self._firecrawl is None:
             raise UsageError(
                 "This Source was learned through Firecrawl, which is used only when chosen. "
@@ -67,30 +85,26 @@ class Pages:
             )
         return self._firecrawl
 
-    def page(self, url: str, engine: Engine, *, keep: bool = False) -> Document:
-        """Any one page through that engine. A walk that is under way is not disturbed.
+    def get(self, url: str, engine: Engine = "http", *, keep: bool = False) -> Document:
+        """Any one page through that engine. A walk in `browser` is not disturbed.
 
-        `keep` is as for `get`, except that the browser keeps nothing.
+        With `keep`, the next call gets the same outcome with no request, except in the browser.
         """
-        if engine == "http" or not is_web(url):
-            return self.get(url, keep=keep)
-        if engine == "firecrawl":
+        if engine == "firecrawl" and is_web(url):
             return self.firecrawl.get(url, keep=keep)
-        return rendered(self._side_browser, url)
-
-    def get(self, url: str, *, keep: bool = False) -> Document:
-        """The page by HTTP. With `keep`, the next call gets the same outcome with no request."""
-        outcome = self._kept.pop(url, None) or self._outcome(url)
+        if engine == "browser" and is_web(url):
+            return self.loader.render(url)
+        outcome = self._kept.pop(url, None) or self._try_to_load(url)
         if keep:
             self._kept[url] = outcome
         if isinstance(outcome, FetchError):
             raise outcome
         return outcome
 
-    def judged(self, url: str, load: Callable[[], T], attempts: int | None = None) -> T:
+    def retry_until_ok(self, url: str, load: Callable[[], T], attempts: int | None = None) -> T:
         """Call `load`, which gets and judges that page, again while it raises `BadPageError`.
 
-        Only a page that passes through here is kept as a copy.
+        Only a page that passes through here enters the cache.
         """
 
         def attempt() -> T:
@@ -100,19 +114,24 @@ class Pages:
                 self._forget(url)
                 raise
             for key in self._unjudged.pop(url, ()):
-                if self.copies:
-                    self.copies.accept(key)
+                if self.cache:
+                    self.cache.accept(key)
             return loaded
 
         return retry_bad_pages(self.fetcher, attempt, attempts)
 
     def prefetch(self, urls: Iterable[str], engine: Engine = "http") -> None:
-        """Start on pages that `page` will be asked for. The browser loads only one at a time."""
+        """Start on pages that `get` will be asked for. The browser loads only one at a time."""
         if engine == "firecrawl":
             self.firecrawl.prefetch(urls)
-        for url in urls if engine == "http" else ():
-            if url not in self._coming and url not in self._kept:
-                self._coming[url] = self._ask(url)
+        elif engine == "http":
+            for url in urls:
+                if url not in self._pending and url not in self._kept:
+                    self._pending[url] = self._submit(url)
+
+    def render(self, url: str) -> Document:
+        """Open the page in `browser`, where it stays to be clicked or scrolled."""
+        return render_page(self.browser, url)
 
     def snapshot(self) -> Document:
         """The browser's page as it stands."""
@@ -120,27 +139,26 @@ class Pages:
         return parsed(html, url)
 
     def close(self) -> None:
-        with ExitStack() as closers:  # in reverse: the Fetcher's requests end before their client
-            if self._firecrawl is not None:
-                closers.callback(self._firecrawl.close)
-            closers.callback(self.fetcher.close)
-            closers.callback(self._side_browser.close)
-            closers.callback(self.browser.close)
+        with closing(self.loader):
+            self.browser.close()
 
-    def _outcome(self, url: str) -> Document | FetchError:
+    def _try_to_load(self, url: str) -> Document | FetchError:
+        self._keys_of_load = self._unjudged[url] = []
         try:
-            return self._fetched(url) if is_web(url) else self._from_file(url)
+            return (
+                self.loader.fetch(url) if is_web(url) else _read_saved_page(url, self._saved_from)
+            )
         except FetchError as error:
             return error
 
-    def _fetched(self, url: str) -> Document:
-        requests = [self._coming.pop(url) if url in self._coming else self._ask(url)]
-        document = self._answer(requests[0])
-        while len(requests) <= _MAX_REFRESHES and (target := refresh_target(document)):
-            requests.append(self._ask(target))
-            document = self._answer(requests[-1])
-        self._unjudged[url] = [request.key for request in requests]
-        return document
+    def _request(self, url: str) -> Response:
+        """The loader's way to HTTP. It takes a prefetched answer, and the cached page for a 304."""
+        answer, key, cached = self._pending.pop(url) if url in self._pending else self._submit(url)
+        response = self.fetcher.wait(answer)
+        self._keys_of_load.append(key)
+        if self.cache and is_page(response):
+            return self.cache.resolve(key, cached, response)
+        return response
 
     def _forget(self, url: str) -> None:
         """Make the next call for the page ask the site again."""
@@ -148,50 +166,99 @@ class Pages:
         if self._firecrawl:
             self._firecrawl.forget(url)
         for key in self._unjudged.pop(url, ()):
-            if self.copies:
-                self.copies.reject(key)
+            if self.cache:
+                self.cache.reject(key)
 
-    def _ask(self, url: str) -> _Request:
-        key = copy_key(url, self.fetcher.options.access)
-        copy = self.copies.find(key) if self.copies else None
-        return _Request(self.fetcher.submit(url, copy.validators if copy else None), key, copy)
-
-    def _answer(self, request: _Request) -> Document:
-        response = self.fetcher.wait(request.answer)
-        if self.copies and is_page(response):
-            response = self.copies.settle(request.key, request.copy, response)
-        return page_of(response)
-
-    def _from_file(self, url: str) -> Document:
-        path = path_of_file_url(url)
-        try:
-            with path.open("rb") as file:
-                body = file.read(MAX_PAGE_BYTES + 1)
-        except OSError as error:
-            raise FetchError(str(path), error.strerror or str(error)) from error
-        if body.startswith(_NOT_HTML) or re.match(rb"(?:From: <Saved|MIME-Version:)", body):
-            raise FetchError(str(path), "it is not HTML. Save the page as 'Webpage, HTML only'")
-        xhtml = path.suffix.lower() == ".xhtml"
-        document = parsed(body, self._saved_from or url, xhtml=xhtml, name=str(path))
-        origin = None if self._saved_from else _address_in(document)
-        return parsed(document.html, origin) if origin else document
+    def _submit(self, url: str) -> _PendingPage:
+        key = cache_key(url, self.fetcher.options.access)
+        cached = self.cache.find(key) if self.cache else None
+        answer = self.fetcher.submit(url, cached.validators if cached else None)
+        return _PendingPage(answer, key, cached)
 
 
-def targets_of(document: Document, nodes: Sequence[LexborNode]) -> list[Target]:
-    """The snapshot's elements, in the form by which the browser finds them again."""
-    places: dict[int, Target] = {}
-    wanted = {node.mem_id for node in nodes}
-    tags = {node.tag or "" for node in nodes}
-    counts: Counter[str] = Counter()
-    for node in document.parser.css("*") if nodes else ():
-        if (tag := node.tag or "") in tags:
-            if node.mem_id in wanted:
-                places[node.mem_id] = (tag, counts[tag])
-            counts[tag] += 1
-    return [places[node.mem_id] for node in nodes]
+class FirecrawlPages:
+    """Pages through Firecrawl. Each costs a credit, so what one stage got is kept for the next."""
+
+    def __init__(self, fetcher: Fetcher, endpoint: Endpoint, max_pages: int | None = None) -> None:
+        self.fetcher = fetcher
+        self.client = Firecrawl(fetcher, endpoint)
+        self._max_pages = max_pages
+        self._pending: dict[str, Future[Capture]] = {}
+        self._waited_for: set[str] = set()
+        self._kept: dict[str, Document] = {}
+        self._batches: dict[str, tuple[Moves, Future[list[Capture]]]] = {}
+
+    def get(self, url: str, *, keep: bool = False) -> Document:
+        """With `keep`, the next call gets the same outcome with no request."""
+        if url not in self._kept:
+            self.prefetch([url])
+            capture = self.fetcher.wait(self._pending[url] if keep else self._pending.pop(url))
+            self._kept[url] = capture.parse()
+        self._pending.pop(url, None)
+        return self._kept[url] if keep else self._kept.pop(url)
+
+    def get_listing(self, url: str, plan: ListPlan, *, keep: bool = False) -> Document:
+        """As `get`, but a page without items is not believed until its scripts have had time."""
+        document = self.get(url, keep=keep)
+        if not extract(document, plan) and self.refetch_with_wait(url, document):
+            return self.get(url, keep=keep)
+        return document
+
+    def refetch_with_wait(self, url: str, document: Document) -> bool:
+        """Have the next `get` see the page after a long wait. False if that cannot help."""
+        if url in self._waited_for or not document.has_scripts:
+            return False
+        self._waited_for.add(url)
+        self._kept.pop(url, None)
+        self._pending[url] = self.client.fetch(url, LONG_WAIT_MS)
+        return True
+
+    def prefetch(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if url not in self._pending and url not in self._kept:
+                self._pending[url] = self.client.fetch(url)
+
+    def has(self, url: str) -> bool:
+        return url in self._kept
+
+    def forget(self, url: str) -> None:
+        self._kept.pop(url, None)
+
+    def keep(self, url: str, document: Document) -> None:
+        """Have the next `get` return a page whose scripts have had their time."""
+        self._kept[url] = document
+        self._waited_for.add(url)
+
+    def run_actions(self, url: str, moves: Moves) -> list[Capture]:
+        """The snapshots of the listing under these moves. The outcome stays until forgotten."""
+        if url not in self._batches or self._batches[url][0] != moves:
+            self._batches[url] = moves, self.client.run_actions(url, moves, self._max_pages)
+        return self.fetcher.wait(self._batches[url][1])
+
+    def reuse_actions_for(self, url: str, moves: Moves) -> None:
+        """Have `run_actions` answer these moves with the snapshots that it has."""
+        self._batches[url] = moves, self._batches[url][1]
+
+    def forget_actions(self, url: str) -> None:
+        self._batches.pop(url, None)
 
 
-def _address_in(document: Document) -> str | None:
+def _read_saved_page(url: str, saved_from: str | None) -> Document:
+    path = path_of_file_url(url)
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_PAGE_BYTES + 1)
+    except OSError as error:
+        raise FetchError(str(path), error.strerror or str(error)) from error
+    if body.startswith(_NOT_HTML) or re.match(rb"(?:From: <Saved|MIME-Version:)", body):
+        raise FetchError(str(path), "it is not HTML. Save the page as 'Webpage, HTML only'")
+    xhtml = path.suffix.lower() == ".xhtml"
+    document = parsed(body, saved_from or url, xhtml=xhtml, name=str(path))
+    origin = None if saved_from else _find_own_address(document)
+    return parsed(document.html, origin) if origin else document
+
+
+def _find_own_address(document: Document) -> str | None:
     """The address that a saved page gives as its own."""
     comment = _SAVED_FROM.search(document.html, 0, 2000)
     nodes = document.parser.css("link[rel=canonical][href], meta[property='og:url'][content]")

@@ -1,4 +1,4 @@
-"""Turns what a user typed into a checked request, before anything is fetched."""
+"""A scrape's request, and the checks that make one of what a user typed."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,19 +9,61 @@ from typing import Any, get_args
 from gleanery.core.errors import UsageError
 from gleanery.core.paths import expanded, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
+from gleanery.core.text import clean
 from gleanery.core.values.columns import FieldType, Value
+from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access, named_by_user
 from gleanery.html.css import check_selector
 from gleanery.jobs.models import chosen_model
-from gleanery.scrape.assisted.wish import checked_prompt
-from gleanery.scrape.limits import comparable
-from gleanery.scrape.recipe import DateRange, FieldRule
-from gleanery.scrape.structure import Overrides
+from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
+from gleanery.scrape.structure import Overrides, StoredModel
+
+KIND = "scrape"
+"""The kind of job that runs a `ScrapeRequest`."""
+MAX_PROMPT_LENGTH = 1_000
 
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
 )
 _DECLARABLE = [kind for kind in get_args(FieldType) if kind in ("string", "number", "date")]
+
+
+class OutputFile(StoredModel):
+    path: str
+    format: str
+    displayed: bool = False
+
+
+class ScrapeRequest(StoredModel):
+    """The arguments of a scrape job."""
+
+    recipe_id: str | None = None
+    """The stored recipe to run again. With none, the job makes one."""
+    url: str
+    base_url: str | None = None
+    """For a saved file, the address that it was saved from."""
+    name: str | None = None
+    description: str | None = None
+    overrides: Overrides
+    relearn: bool = False
+    redefine: bool = False
+    """Whether the recipe takes exactly these options, whatever it had."""
+    trial_of: str | None = None
+    """The name of the guarded recipe that this scrape is a trial of, and leaves unchanged."""
+    extraction: ExtractionConfig
+    execution: Execution
+    access: Access
+    output: OutputFile | None = None
+    append: bool | None = None
+    """For this run alone. None leaves it to the recipe."""
+    pace: Execution | None = None
+    """For this run alone, in place of `execution`."""
+    notices: list[str] = []
+    """Warnings from before the job began."""
+
+    @property
+    def is_file(self) -> bool:
+        return self.url.startswith("file:")
 
 
 def located(
@@ -52,6 +94,12 @@ def checked_overrides(item: str | None, next: str | None, engine: Any) -> Overri
         if selector is not None:
             check_selector(selector)
     return Overrides(item_selector=item, next_selector=next, engine=engine)
+
+
+def checked_prompt(prompt: str | None) -> str | None:
+    if prompt is not None and not 0 < len(clean(prompt)) <= MAX_PROMPT_LENGTH:
+        raise UsageError(f"A prompt must be 1 to {MAX_PROMPT_LENGTH:,} characters.")
+    return prompt and clean(prompt)
 
 
 def with_model(
@@ -108,7 +156,7 @@ def date_range(
         if field:
             raise UsageError("A date field is of use only with --since or --until.")
         return None
-    if start and end and (pair := comparable(start, end))[0] > pair[1]:
+    if start and end and is_earlier(end, start):
         raise UsageError(f"The date range is empty: {start} is after {end}.")
     return DateRange(start=start, end=end, date_field=field)
 

@@ -1,4 +1,4 @@
-"""What recon learns about a listing. Each version of a Source is one Structure."""
+"""What analysis learns about a listing. Each version of a Source is one Structure."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.fetch.execution import Engine
+from gleanery.scrape.identity import digest
 
 Strategy = Literal[
     "next_link", "numbered_pages", "load_more_button", "infinite_scroll", "spa", "none"
@@ -13,14 +14,17 @@ Strategy = Literal[
 Confidence = Literal["high", "medium", "low"]
 
 BY_ACTION = ("load_more_button", "infinite_scroll", "spa")
+"""The strategies that click or scroll, and whose pages have no addresses."""
 
 
-class Model(BaseModel):
+class StoredModel(BaseModel):
+    """Kept in the database as JSON, so its fields cannot be renamed."""
+
     model_config = ConfigDict(extra="forbid")
 
 
-class Overrides(Model):
-    """The user's word, which outranks analysis."""
+class Overrides(StoredModel):
+    """The user's own choices, which outrank analysis."""
 
     item_selector: str | None = None
     next_selector: str | None = None
@@ -28,8 +32,11 @@ class Overrides(Model):
     model: str | None = None
     prompt: str | None = None
 
+    def without_model(self) -> "Overrides":
+        return self.model_copy(update={"model": None, "prompt": None})
 
-class Navigation(Model):
+
+class Navigation(StoredModel):
     item_selector: str
     item_span: int = 1
     hidden_selector: str | None = None
@@ -43,53 +50,68 @@ class Navigation(Model):
     end_condition: Literal["no_next_link", "duplicate_items", "empty_page"] = "no_next_link"
 
 
-class Analysis(Model):
+class AnalysisNotes(StoredModel):
     description: str
     pagination_type_reasoning: str
     special_notes: str | None = None
     analyzed_at: str | None
+    """None if a user wrote or renamed the fields. Such a version is not reused by other scrapes."""
     analyzer_version: str
     model_used: str | None = None
 
 
-class Pagination(Model):
+class PagingPlan(StoredModel):
     strategy: Strategy
     confidence: Confidence
     limit_strategy: Literal["page_count", "item_count", "end_condition"] = "end_condition"
     navigation_schema: Navigation
-    ai_analysis: Analysis
+    ai_analysis: AnalysisNotes
 
 
-class Content(Model):
+class ContentStructure(StoredModel):
     typical_fields: list[Field]
     items_per_page: int
     ai_detected: bool = False
 
 
-class Structure(Model):
+class Structure(StoredModel):
     engine: Engine
-    pagination: Pagination
-    content_structure: Content
+    pagination: PagingPlan
+    content_structure: ContentStructure
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.pagination.strategy
 
     @property
     def navigation(self) -> Navigation:
         return self.pagination.navigation_schema
 
     @property
+    def fields(self) -> list[Field]:
+        return self.content_structure.typical_fields
+
+    @property
     def plan(self) -> ListPlan:
-        fields = tuple(self.content_structure.typical_fields)
         navigation = self.navigation
         return ListPlan(
             navigation.item_selector,
-            fields,
+            tuple(self.fields),
             navigation.item_span,
             hidden=navigation.hidden_selector,
         )
 
+    def with_fields(self, fields: list[Field]) -> "Structure":
+        changed = self.model_copy(deep=True)
+        changed.content_structure.typical_fields = fields
+        return changed
 
-class Validation(Model):
-    status: Literal["validated", "needs_validation", "failed"] = "needs_validation"
-    test_runs: int = 0
-    success_rate: float | None = None
-    last_validated: str | None = None
-    issues: list[str] = []
+    def selectors_digest(self) -> str:
+        """Equal for two structures that read a listing in the same way."""
+        fields = [
+            [field.name, field.selector, field.attribute, field.pattern, field.multiple]
+            for field in sorted(self.fields, key=lambda field: field.name)
+            if field.type != "currency"
+        ]
+        navigation = self.navigation.model_dump(exclude={"end_condition", "page_param"})
+        return digest([self.engine, self.strategy, navigation, fields])

@@ -9,8 +9,8 @@ from gleanery.curate.review import golden_edits, pairs
 from gleanery.curate.review.entities import edit_entity, review_entities
 from gleanery.curate.similarity.links import PairFilter, count_unpublished, list_pairs
 from gleanery.jobs.store import UNFINISHED
-from gleanery.scrape.lifecycle import unfinished_run
-from gleanery.scrape.preparation import REPAIRED
+from gleanery.scrape.recipes.lifecycle import find_unfinished_run
+from gleanery.scrape.run.preparation import REPAIRED
 from gleanery.workspace.base import Json, several
 from gleanery.workspace.guest import Guest
 
@@ -28,7 +28,7 @@ class Desk(Guest):
 
     def run_under_way(self, recipe_id: str) -> Json | None:
         with self._database.read() as connection:
-            job_id = unfinished_run(connection, recipe_id)
+            job_id = find_unfinished_run(connection, recipe_id)
         return self.job(job_id) if job_id else None
 
     def latest_jobs(self, *kinds: str) -> list[Json]:

@@ -11,10 +11,11 @@ from gleanery.core.records import LOCAL_USER, ResultPage, check_window
 from gleanery.curate.type_changes import add_type
 from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.jobs.store import create_job
-from gleanery.scrape import drafts
 from gleanery.scrape import request as checks
-from gleanery.scrape.files.reader import sent_recipe
-from gleanery.scrape.recipe import Extraction, ScrapeRequest
+from gleanery.scrape.extraction import ExtractionConfig
+from gleanery.scrape.learning import drafts
+from gleanery.scrape.recipe_files.schema import parse_uploaded_recipe
+from gleanery.scrape.request import ScrapeRequest
 from gleanery.store import tokens
 from gleanery.workspace import Workspace
 from gleanery.workspace.base import Json
@@ -60,7 +61,7 @@ class Guest(Workspace):
         cookies: Mapping[str, str] | None = None,
         delay: int | None = None,
         background: bool = False,
-    ) -> drafts.Draft:
+    ) -> drafts.RecipeDraft:
         """Find a listing's rows and paging, and save no recipe yet."""
         settings = self._settings.overridden(delay=delay)
         address, access = self._named(url, headers or {}, cookies or {}, settings.proxy)
@@ -68,14 +69,14 @@ class Guest(Workspace):
         request = ScrapeRequest(
             url=address,
             overrides=checks.checked_overrides(item_selector, next_selector, engine),
-            extraction=Extraction(date_order=settings.date_order),
+            extraction=ExtractionConfig(date_order=settings.date_order),
             execution=build_execution(settings, obey_robots=True),
             access=access,
         )
         job_id = create_job(
             self._database, self._user, drafts.KIND, request.model_dump(mode="json")
         )
-        draft: drafts.Draft = self._start(job_id, background, None)
+        draft: drafts.RecipeDraft = self._start(job_id, background, None)
         return draft
 
     def adopt(
@@ -91,7 +92,7 @@ class Guest(Workspace):
         details: bool = False,
     ) -> Json:
         """Save an analysis as a recipe. Fields go by the names that the analysis gave them."""
-        extraction = Extraction(
+        extraction = ExtractionConfig(
             page_count=check_count("pages", pages),
             item_count=check_count("items", items),
             columns=list(dict.fromkeys(fields or ())) or None,
@@ -101,11 +102,11 @@ class Guest(Workspace):
         job, extraction.details = self._job(analysis), details
         with self._database.write() as connection:
             named = checks.checked_name(name)
-            recipe_id = drafts.adopt(connection, job, named, renames or {}, extraction)
+            recipe_id = drafts.save_draft(connection, job, named, renames or {}, extraction)
         return self.recipe(recipe_id)
 
     def import_recipe_text(self, text: str) -> Json:
-        return self._imported(sent_recipe(text), None)
+        return self._imported(parse_uploaded_recipe(text), None)
 
     def define_type(self, entity_type: EntityType) -> Json:
         with self._database.write() as connection:

@@ -22,19 +22,22 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.runner import Handler
 from gleanery.jobs.store import Job, create_job
-from gleanery.scrape import delivery, drafts, lifecycle, recipe_book, saving, sources
 from gleanery.scrape import request as checks
-from gleanery.scrape.checkpoint import Delivery, run_of
-from gleanery.scrape.files.importer import import_recipe
-from gleanery.scrape.files.reader import Written, read_recipe
-from gleanery.scrape.files.writer import recipe_text
-from gleanery.scrape.outcome import Progress, Run
-from gleanery.scrape.recipe import KIND, Extraction, Output, ScrapeRequest
+from gleanery.scrape.extraction import ExtractionConfig
+from gleanery.scrape.learning import drafts
+from gleanery.scrape.recipe_files.exporter import export_recipe
+from gleanery.scrape.recipe_files.importer import import_recipe
+from gleanery.scrape.recipe_files.schema import ParsedFile, read_recipe
+from gleanery.scrape.recipes import guard, lifecycle, sources, store
+from gleanery.scrape.request import KIND, OutputFile, ScrapeRequest
+from gleanery.scrape.run import result
+from gleanery.scrape.run.checkpoint import Delivery
+from gleanery.scrape.run.result import Run, ScrapeProgress, run_of
 from gleanery.workspace.base import Json
 from gleanery.workspace.exporting import Exporting
 from gleanery.workspace.jobs import JobKind, Jobs
 
-OnProgress = Callable[[Progress], None]
+OnProgress = Callable[[ScrapeProgress], None]
 
 
 class Scraping(Exporting, Jobs):
@@ -116,7 +119,7 @@ class Scraping(Exporting, Jobs):
             notices=notices,
             relearn=relearn,
             redefine=redefine,
-            extraction=Extraction(
+            extraction=ExtractionConfig(
                 page_count=check_count("pages", pages),
                 item_count=check_count("items", items),
                 date_range=checks.date_range(since, until, date_field),
@@ -134,7 +137,7 @@ class Scraping(Exporting, Jobs):
         )
         request.output = self._output(output, format, displayed)
         with self._database.read() as connection:
-            request = saving.place_scrape(connection, self._user, request, settings, pace, proxy)
+            request = guard.assign_recipe(connection, self._user, request, settings, pace, proxy)
         check_engine(engine, settings, request.access)
         return self._scrape(request, background, on_progress)
 
@@ -168,7 +171,7 @@ class Scraping(Exporting, Jobs):
             imported = self.import_recipe(recipe)
             recipe, notices = imported["id"], imported["warnings"]
         with self._database.write() as connection:
-            request = lifecycle.rerun_request(connection, self._user, str(recipe))
+            request = lifecycle.make_rerun_request(connection, self._user, str(recipe))
             access = lifecycle.renew_access(
                 connection, request, headers or {}, cookies or {}, proxy
             )
@@ -176,7 +179,7 @@ class Scraping(Exporting, Jobs):
         request.access = replace(access, proxy=access.proxy or checked_proxy(self._settings.proxy))
         request.output, request.notices = destination, notices
         request.append = checks.checked_switch("append", append)
-        request.pace = lifecycle.repaced(
+        request.pace = lifecycle.override_pace(
             request.execution,
             self._settings,
             delay=delay,
@@ -186,7 +189,7 @@ class Scraping(Exporting, Jobs):
             timeout=timeout,
         )
         return self._scrape(
-            lifecycle.as_scrape(request) if relearn else request, background, on_progress
+            lifecycle.to_relearn_request(request) if relearn else request, background, on_progress
         )
 
     def changes(
@@ -217,7 +220,7 @@ class Scraping(Exporting, Jobs):
         with scratch_database() as scratch:
             changes = DatasetChanges(scratch)
             with self._database.read(at_one_moment=True) as connection:
-                found = recipe_book.find_recipe(connection, self._user, recipe)
+                found = store.find_recipe(connection, self._user, recipe)
                 pair = find_runs_to_compare(connection, self._user, found, before, after)
                 changes.find(connection, *pair, tuple(checks.names_in(key)))
             changes.summary["warnings"][:0] = warn_of_later_runs(found, pair[1])
@@ -248,7 +251,7 @@ class Scraping(Exporting, Jobs):
     def export_recipe(self, recipe: str, output: str | Path | None = None) -> str:
         """The recipe as TOML, which is also written to `output`. It holds no headers or cookies."""
         with self._database.read() as connection:
-            text = recipe_text(connection, self._user, recipe)
+            text = export_recipe(connection, self._user, recipe)
         if output is not None:
             write_whole(self._writable(output), lambda path: path.write_bytes(text.encode()))
         return text
@@ -272,11 +275,11 @@ class Scraping(Exporting, Jobs):
 
     def recipes(self) -> list[Json]:
         with self._database.read() as connection:
-            return recipe_book.list_recipes(connection, self._user)
+            return store.list_recipes(connection, self._user)
 
     def recipe(self, recipe: str) -> Json:
         with self._database.read() as connection:
-            return recipe_book.find_recipe(connection, self._user, recipe)
+            return store.find_recipe(connection, self._user, recipe)
 
     def datasets(self, recipe: str | None = None) -> list[Json]:
         """All datasets, or those of one recipe, newest first."""
@@ -289,7 +292,7 @@ class Scraping(Exporting, Jobs):
         with self._database.read() as connection:
             return catalog.find_dataset(connection, self._user, dataset)
 
-    def _imported(self, written: Written, name: str | None) -> Json:
+    def _imported(self, written: ParsedFile, name: str | None) -> Json:
         with self._database.write() as connection:
             recipe_id, notices = import_recipe(
                 connection, self._user, written, self._settings, name
@@ -305,11 +308,11 @@ class Scraping(Exporting, Jobs):
 
     def _output(
         self, output: str | Path | None, format: str | None, displayed: bool
-    ) -> Output | None:
+    ) -> OutputFile | None:
         if output is None:
             return None
         path = self._writable(output)
-        return Output(path=str(path), format=checked_format(path, format), displayed=displayed)
+        return OutputFile(path=str(path), format=checked_format(path, format), displayed=displayed)
 
     def _scrape(
         self, request: ScrapeRequest, background: bool, on_progress: OnProgress | None
@@ -323,7 +326,7 @@ class Scraping(Exporting, Jobs):
 
     def _job_kinds(self) -> dict[str, JobKind]:
         kind = JobKind(
-            _scrape_job, run_of, self._written, local_file=_file_of, awaited=delivery.awaited_run
+            _scrape_job, run_of, self._written, local_file=_file_of, awaited=result.poll_run
         )
         return super()._job_kinds() | {
             KIND: kind,
@@ -340,14 +343,14 @@ class Scraping(Exporting, Jobs):
             self._record_delivery(job, Delivery(error=str(error)))
             raise
         self._record_delivery(job, done)
-        return delivery.run_after(job, done)
+        return result.delivered_run(job, done)
 
-    def _write_output(self, run: Run, output: Output) -> Delivery:
+    def _write_output(self, run: Run, output: OutputFile) -> Delivery:
         asked = Path(output.path)
         if not (run.dataset_id and (run.items or run.complete)):
             return Delivery()
         with self._database.read() as connection:
-            if delivery.was_written_later(connection, run, output):
+            if result.was_written_later(connection, run, output):
                 why = "a later run has written it since"
                 return Delivery(warnings=[f"{asked} is left as it was: {why}."])
         path, notes = destination_for(asked, complete=run.complete)
@@ -356,11 +359,11 @@ class Scraping(Exporting, Jobs):
 
     def _record_delivery(self, job: Job, done: Delivery) -> None:
         with self._database.write() as connection:
-            delivery.record(connection, job, done)
+            result.record_delivery(connection, job, done)
 
 
 def _scrape_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.scrape.scrape_job import ScrapeJob  # only a job needs its readers
+    from gleanery.scrape.run.job import ScrapeJob  # only a job needs its readers
 
     check_engine(ScrapeRequest(**lease.job.arguments).overrides.engine, settings)
     return ScrapeJob(lease, settings, report)

@@ -7,8 +7,8 @@ from gleanery.core.errors import UsageError
 from gleanery.core.urls import is_web
 from gleanery.jobs.outcomes import make_outcome
 from gleanery.jobs.store import list_workers
-from gleanery.scrape import schedules, webhooks
-from gleanery.scrape.recipe_book import find_recipe
+from gleanery.scrape.recipes import schedules, webhooks
+from gleanery.scrape.recipes.store import find_recipe
 from gleanery.scrape.request import checked_switch
 from gleanery.workspace.base import Json
 from gleanery.workspace.jobs import JobKind, Jobs
@@ -65,7 +65,7 @@ class Working(Jobs):
 
     def _start_due(self) -> None:
         with self._database.read() as connection:
-            due = schedules.due_recipes(connection)
+            due = schedules.find_due_recipes(connection)
         for recipe_id in due:
             with self._database.write() as connection:
                 schedules.start_if_due(connection, recipe_id)
@@ -76,5 +76,5 @@ class Working(Jobs):
         return owner._job_kinds()
 
     def _job_kinds(self) -> dict[str, JobKind]:
-        kind = JobKind(webhooks.WebhookJob, make_outcome, again=webhooks.called_again)
+        kind = JobKind(webhooks.WebhookJob, make_outcome, again=webhooks.resend)
         return super()._job_kinds() | {webhooks.KIND: kind}

@@ -1,1 +1,0 @@
-"""Recon with a language model."""

@@ -1,1 +1,0 @@
-"""The phase of a run that follows each item's link."""

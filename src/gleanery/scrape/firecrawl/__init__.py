@@ -1,1 +1,0 @@
-"""Getting, clicking and scrolling a listing through Firecrawl."""

@@ -1,0 +1,164 @@
+"""A listing that has been analysed but not yet scraped, for its user to look at and adjust."""
+
+import base64
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.core.stopping import interruptible
+from gleanery.core.text import clean
+from gleanery.core.values.numbers import scan_number
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.plan import ListPlan
+from gleanery.extract.listing.ranking import likely_groups
+from gleanery.extract.listing.selectors import item_selector
+from gleanery.extract.listing.typed import typed_row
+from gleanery.html.document import Document
+from gleanery.html.sentences import shortened
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import OnProgress, ending_of
+from gleanery.jobs.records import Job
+from gleanery.scrape.extraction import (
+    ExtractionConfig,
+    fit_to_fields,
+    rename_in_extraction,
+    rename_in_structure,
+)
+from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.findings import make_sample
+from gleanery.scrape.pages import open_pages
+from gleanery.scrape.recipes import guard, sources, store
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.structure import Structure
+
+KIND = "analyse"
+
+Json = dict[str, Any]
+_ROWS_SHOWN = 10
+_OTHER_LISTS = 5
+
+
+@dataclass(frozen=True)
+class RecipeDraft:
+    job_id: str
+    url: str
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    name: str | None
+    """A name for its recipe that is not taken."""
+    fields: list[Json]
+    rows: list[Json]
+    items_per_page: int
+    pagination: Json | None
+    other_lists: list[Json]
+    """Each has an `item_selector` with which to analyse the page again."""
+
+
+class DraftJob:
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
+        self._lease, self._settings = lease, settings
+
+    def advance(self) -> bool:
+        lease, request = self._lease, ScrapeRequest(**self._lease.job.arguments)
+        with (
+            closing(open_pages(request, self._settings, lease)) as pages,
+            interruptible(lease.stop),
+        ):
+            found = analyse_listing(pages, request)
+        document, plan = found.first.document, found.plan
+        context = request.extraction.context_for(document)
+        rows = extract(document, plan)[:_ROWS_SHOWN]
+        picture = found.screenshot and base64.b64encode(found.screenshot).decode()
+        state = {
+            "structure": found.structure.model_dump(mode="json"),
+            "sample": asdict(make_sample(document, plan, None)) | {"screenshot": picture},
+            "rows": [typed_row(row.cells, plan.fields, context) for row in rows],
+            "other_lists": _find_other_lists(document, plan),
+        }
+        with lease.commit() as connection:
+            name = store.choose_name(connection, lease.job.user_id, request.url, None)
+            lease.save(connection, state | {"name": name})
+            doubts = [found.note] if found.note else []
+            lease.finish(
+                connection, "completed", complete=True, stop_reason="finished", warnings=doubts
+            )
+        return True
+
+    def abandon(self, reason: str, message: str) -> None:
+        with self._lease.commit() as connection:
+            self._lease.give_up(connection, reason, message)
+
+    def close(self) -> None:
+        pass
+
+
+def draft_of(job: Job) -> RecipeDraft:
+    head = (job.id, job.arguments["url"], bool(job.complete), *ending_of(job))
+    if (state := job.checkpoint) is None:
+        return RecipeDraft(*head, None, [], [], 0, None, [])
+    structure = Structure(**state["structure"])
+    fields = [{"name": field.name, "type": field.type} for field in structure.fields]
+    count, paging = structure.content_structure.items_per_page, structure.pagination.model_dump()
+    return RecipeDraft(
+        *head, state["name"], fields, state["rows"], count, paging, state["other_lists"]
+    )
+
+
+def save_draft(
+    connection: sa.Connection,
+    job: Job,
+    name: str | None,
+    renames: Mapping[str, str],
+    extraction: ExtractionConfig,
+) -> str:
+    """Save the draft as a recipe, and return its id. `extraction` names fields as they were."""
+    if job.kind != KIND or job.checkpoint is None:
+        raise UsageError(f"Job {job.id} is not an analysis that has completed.")
+    structure, request = Structure(**job.checkpoint["structure"]), ScrapeRequest(**job.arguments)
+    fields = structure.fields
+    fit_to_fields(ExtractionConfig(columns=list(renames)), fields)  # refuses an unknown name
+    extraction = fit_to_fields(extraction, fields)
+    _refuse_unreadable_types(extraction, job.checkpoint["rows"])
+    request.name, request.extraction = name, rename_in_extraction(extraction, fields, renames)
+    guard.refuse_guarded(connection, job.user_id, request)
+    structure = rename_in_structure(structure, renames)
+    stored = job.checkpoint["sample"]
+    picture = stored["screenshot"] and base64.b64decode(stored["screenshot"])
+    sample = sources.SourceSample(**stored | {"screenshot": picture})
+    source = sources.add_version(
+        connection, job.user_id, request.url, request.overrides, structure, sample
+    )
+    return str(store.save_recipe(connection, job.user_id, request, source).id)
+
+
+def _refuse_unreadable_types(extraction: ExtractionConfig, rows: list[Json]) -> None:
+    """Such a column would be empty, and its run incomplete."""
+    for rule in extraction.rules:
+        values = [row[rule.name] for row in rows if row[rule.name] is not None]
+        is_text = bool(values) and all(isinstance(value, str) for value in values)
+        if is_text and rule.type == "number" and not any(map(scan_number, values)):
+            raise UsageError(
+                f"{rule.name} cannot be a number: it holds text such as {values[0][:60]!r}."
+            )
+
+
+def _find_other_lists(document: Document, plan: ListPlan) -> list[Json]:
+    """The page's next best lists, less those that are parts of a better one."""
+    tree, others = document.tree, []
+    taken = tree.elements_of(document.select(plan.item_selector))
+    for group in likely_groups(tree, 4 * _OTHER_LISTS):
+        heads = [item[0] for item in group.items]
+        if not any(one.contains(heads[0]) or heads[0].contains(one) for one in taken):
+            taken += heads
+            texts = " · ".join(clean(head.text)[:60] for head in heads[:3])
+            selector = item_selector(document, heads)
+            others.append(
+                {"item_selector": selector, "count": len(heads), "text": shortened(texts, 120)}
+            )
+    return others[:_OTHER_LISTS]

@@ -1,0 +1,192 @@
+"""Judges what a listing's pages, clicks and scrolls brought: items, an end, or a bad page."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gleanery.core.text import cut
+from gleanery.extract.listing.extraction import Row
+from gleanery.extract.pagination.controls import in_pager
+from gleanery.extract.pagination.page_numbers import numberings
+from gleanery.fetch.documents import parsed
+from gleanery.fetch.loader import BadPageError, require_ok
+from gleanery.html.document import Document
+from gleanery.html.page_status import (
+    Expected,
+    Judgement,
+    PageShape,
+    SiteHistory,
+    Status,
+    judge,
+    new_notice,
+    says_no_results,
+    shape_of,
+)
+from gleanery.html.page_status.wording import find_phrase, plain, says
+from gleanery.html.text import text_of
+from gleanery.html.tree import Element, Leaf
+
+_MAX_NEW_WORDS = 2
+"""An emptied page may have gained a link back, but no message."""
+_ERROR_KEYS = ("error", "errors", "error_message", "errorMessage", "exception", "detail")
+_LONGEST_NOTICE = 200
+
+
+class ListingJudge:
+    """Judges the pages of one walk in their order, each against those before it."""
+
+    def __init__(self, *, is_rendered: bool) -> None:
+        self._is_rendered = is_rendered
+        self._site = SiteHistory()
+        self._previous: Document | None = None
+        self._previous_size = 0
+        self.has_said_no_results = False
+
+    def add_good_page(self, document: Document, size: int = 0) -> None:
+        """Remember a page that needs no judging, and has `size` items."""
+        self._site.add(shape_of(document))
+        self._previous, self._previous_size = document, size
+
+    def require_listing(
+        self, document: Document, rows: Sequence[Row], url: str, *, is_last: bool = False
+    ) -> None:
+        """Raise `BadPageError` unless the page has items, or is the listing with none left."""
+        known = Expected(
+            url, site=self._site, items=item_texts(rows), is_rendered=self._is_rendered
+        )
+        if rows:
+            require_ok(document, known)
+            if is_last or len(rows) < self._previous_size:
+                self._require_no_notice(document, rows, url)
+            self._previous, self._previous_size = document, len(rows)
+            return
+        # Without the history, in which one empty page would be the look-alike of another.
+        shape = require_ok(document, Expected(url, is_rendered=self._is_rendered))
+        if self._site.pages_have_end_tags and not (shape.has_end_tag or shape.is_fragment):
+            require_ok(document, known)
+        self.has_said_no_results = says_no_results(document)
+        if not (self.has_said_no_results or self._is_previous_page_emptied(shape)):
+            heading = next(iter(shape.headings), shape.title)[:60]
+            named = f" (it is headed {heading!r})" if heading else ""
+            status: Status = "error" if shape.text else "blank"
+            reason = f"it has none of the listing's items{named}"
+            raise BadPageError(url, Judgement(status, reason))
+        self._require_no_notice(document, rows, url)
+
+    def _require_no_notice(self, document: Document, rows: Sequence[Row], url: str) -> None:
+        """A list that stops at an error or a login wall has not ended."""
+        items = " ".join(text_of(part) for row in rows for part in row.parts)
+        if self._previous and (notice := new_notice(document, self._previous, items)):
+            raise BadPageError(url, Judgement("error", f"its list stops at {notice!r}"))
+
+    def _is_previous_page_emptied(self, shape: PageShape) -> bool:
+        """Whether this is the previous page less its items, as one beyond the end often is."""
+        if self._previous is None or not shape.text:
+            return False
+        before = plain(f"{self._previous.title} {self._previous.tree.root.text}").split()
+        words = set(plain(f"{shape.title} {shape.text}").split()).difference(before)
+        new = {word for word in words if not word.isdigit()}
+        has_same_heading = not shape.headings or new.isdisjoint(plain(shape.headings[0]).split())
+        return has_same_heading and len(new) <= min(_MAX_NEW_WORDS, len(shape.links))
+
+
+def require_first_page(
+    document: Document, rows: Sequence[Row], url: str, *, is_rendered: bool
+) -> None:
+    """Raise `BadPageError` for a bad page, but not for a challenge that a browser may yet pass."""
+    if any(part.is_named_page and part.number <= 1 for part in numberings(url)):
+        url = document.url  # sites send /page/1 on to the address without the number
+    try:
+        require_ok(document, Expected(url, items=item_texts(rows), is_rendered=is_rendered))
+    except BadPageError as error:
+        may_pass = error.judgement.status == "blocked" and document.has_scripts
+        if is_rendered or rows or not may_pass:
+            raise
+
+
+def item_texts(rows: Sequence[Row]) -> set[str]:
+    """What the first items display. A heading that is among it is an item's, not the page's."""
+    return {str(cell) for row in rows[:5] for cell in row.cells.values()}
+
+
+@dataclass(frozen=True)
+class ActionEffects:
+    """What a click or a scroll set off in the browser's page."""
+
+    navigated: bool = False
+    answers: tuple[Mapping[str, Any], ...] = ()
+    """The `url`, `status` and `text` of the site's answers to the page's scripts."""
+    unparsed: bool = False
+    """Whether a script failed on an answer that was not JSON."""
+    removed: int = 0
+    """How many characters of text left the page."""
+
+    @property
+    def made_request(self) -> bool:
+        return self.navigated or bool(self.answers)
+
+
+def require_good_answers(effects: ActionEffects, before: Document, after: Document) -> None:
+    """Raise `BadPageError` if the site answered with a notice, or the page now shows one."""
+    for answer in effects.answers:
+        if answer["status"] == 200 and (verdict := _judge_answer(answer, effects.unparsed)):
+            raise BadPageError(answer["url"], verdict)
+    if not effects.made_request:
+        return
+    known = {leaf.value for leaf in before.tree.leaves if not leaf.holder.hidden}
+    shown = (leaf.value for leaf in after.tree.leaves if leaf.length and not leaf.holder.hidden)
+    for text in (text for text in shown if text not in known and len(text) <= _LONGEST_NOTICE):
+        found = find_phrase(plain(text), "phrases")
+        if found and found[0] != "not_found" and not says(plain(text), "no_results"):
+            raise BadPageError(after.url, Judgement(found[0], f"it says {cut(text, 80)!r}"))
+
+
+def require_whole_page(before: Document, had: list[Row], after: Document, has: list[Row]) -> None:
+    """The browser closes the tags of a page that is cut off, so only its lost footer tells."""
+    footer, rest = _leaves_after_list(before, had), _leaves_after_list(after, has)
+    if not rest and any(_is_footer(leaf.holder) for leaf in footer):
+        raise BadPageError(after.url, Judgement("cut_off", "it stops within its list"))
+
+
+def _leaves_after_list(document: Document, rows: list[Row]) -> list[Leaf]:
+    tree = document.tree
+    last = tree.elements_of(rows[-1].parts) if rows else []
+    return tree.leaves[last[-1].last_leaf :] if last else []
+
+
+def _is_footer(element: Element) -> bool:
+    holders = (element, *element.ancestors())
+    is_named = any(e.tag == "footer" or "footer" in e.names.lower() for e in holders)
+    return is_named and not in_pager(element)
+
+
+def _judge_answer(answer: Mapping[str, Any], is_unparsed: bool) -> Judgement | None:
+    text = answer["text"].strip()
+    if text[:1] in ("{", "["):
+        try:
+            return _judge_json(json.loads(text))
+        except (ValueError, RecursionError):
+            return Judgement("cut_off", "its JSON is cut off") if is_unparsed else None
+    if not text:  # which is how a feed of HTML fragments says that it has no more
+        return Judgement("blank", "it is blank") if is_unparsed else None
+    document = parsed(text, answer["url"])
+    if says_no_results(document):
+        return None
+    verdict = judge(shape_of(document))
+    if verdict.status not in ("ok", "blank", "cut_off", "not_found"):
+        return verdict
+    return Judgement("error", "it is not the data that the page expects") if is_unparsed else None
+
+
+def _judge_json(data: object) -> Judgement | None:
+    if not isinstance(data, dict):
+        return None
+    error = next(filter(None, map(data.get, _ERROR_KEYS)), None)
+    message = " ".join(str(part) for part in (error, data.get("message")) if part)
+    found = find_phrase(plain(message), "phrases")
+    is_failure = error or found or data.get("status") in ("error", "fail")
+    if not is_failure or says(plain(message), "no_results"):
+        return None
+    status = found[0] if found and found[0] != "not_found" else "error"
+    return Judgement(status, f"the site answers with an error ({cut(message, 80)!r})")

@@ -1,0 +1,62 @@
+"""What every way of paging has in common: it yields pages, and returns why it stopped."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from gleanery.extract.listing.extraction import Row
+from gleanery.html.document import Document
+from gleanery.scrape.ending import StopReason
+from gleanery.scrape.structure import StoredModel
+
+_SIZES_KEPT = 4
+_CLEARLY_SHORTER = 0.7
+
+
+@dataclass(frozen=True)
+class ListingPage:
+    document: Document
+    rows: list[Row]
+    is_last: bool = False
+
+
+Walk = Generator[ListingPage, None, StopReason]
+
+
+class WalkPosition(StoredModel):
+    """How far a walk has come. The walk changes it before it yields the page concerned."""
+
+    page: int = 0
+    next_url: str | None = None
+    last_known_page: int = 0
+    promised: list[int] = []
+    """Later pages that a pager has linked to by number, and not merely as the next."""
+    earlier_pages: int = 0
+    """How many pages the last good run read."""
+    sizes: list[int] = []
+    """How many rows each of the last few pages had."""
+    lost_link: str | None = None
+    """A message on where the link to the next page was missing, though more pages exist."""
+    visited: list[str] = []
+    """Digests of the addresses and the contents of the pages so far."""
+    failures: list[str] = []
+    had_cookies: bool = False
+
+    def expect(self, pages: int, page_size: int) -> None:
+        """Take the last good run's length as what this one should reach."""
+        self.earlier_pages = pages
+        if pages > 1 and not self.sizes:
+            self.sizes = [page_size, page_size]  # so that a short page one shows as such
+
+    def add_size(self, rows: int) -> None:
+        self.sizes = [*self.sizes, rows][-_SIZES_KEPT:]
+
+    def add_failure(self, page: int, error: Exception) -> None:
+        self.failures.append(f"Page {page} failed: {error}.")
+
+    @property
+    def last_page_was_short(self) -> bool:
+        """Whether it had fewer rows than the equal pages before it, as a last page does."""
+        *before, last = self.sizes or [0]
+        if len(set(before)) != 1:
+            return False
+        return last < before[0] if len(before) > 1 else last < _CLEARLY_SHORTER * before[0]

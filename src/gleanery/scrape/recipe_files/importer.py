@@ -1,0 +1,344 @@
+"""Turns a recipe file into the request and the Structure of a scrape, and stores its recipe."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.core.text import counted
+from gleanery.core.url_secrets import with_secrets
+from gleanery.core.urls import canonical, is_web, origin, split_login, web_url
+from gleanery.core.values.columns import Format
+from gleanery.core.version import VERSION
+from gleanery.extract.listing.field_roles import Roles
+from gleanery.extract.listing.plan import Field
+from gleanery.extract.listing.typed import cell_name
+from gleanery.extract.pagination.page_numbers import PLACEHOLDER
+from gleanery.extract.repair.memory import Memory
+from gleanery.fetch.execution import execution
+from gleanery.fetch.options import Access
+from gleanery.scrape import request as checks
+from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
+from gleanery.scrape.recipe_files.schema import FieldSection, ParsedFile, field_key
+from gleanery.scrape.recipes import sources, store
+from gleanery.scrape.recipes.sources import SourceVersion
+from gleanery.scrape.recipes.store import Baseline, RecipeRow
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.structure import (
+    BY_ACTION,
+    AnalysisNotes,
+    ContentStructure,
+    Navigation,
+    Overrides,
+    PagingPlan,
+    Structure,
+)
+from gleanery.store.schema import recipes
+
+_Locator = tuple[object, ...]
+
+_FORMATS = {"price": Format("number", money=True), "age": Format("date", relative=True)}
+_PACING = ("delay", "concurrency", "attempts", "backoff", "timeout")
+
+
+def import_recipe(
+    connection: sa.Connection,
+    user_id: str,
+    parsed: ParsedFile,
+    settings: Settings,
+    name: str | None,
+) -> tuple[str, list[str]]:
+    """Make or update the recipe, keeping what is known of it. Returns its id, and any notices."""
+    recipe_name = (
+        checks.checked_name(name) or parsed.file.name or checks.checked_name(parsed.path.stem)
+    )
+    named = (recipes.c.user_id == user_id) & (recipes.c.name == recipe_name)
+    row = connection.execute(recipes.select().where(named).with_for_update(key_share=True)).first()
+    stored = sources.get_pinned_version(connection, row) if row else None
+    structure = _make_structure(parsed, _roles_of(stored.structure) if stored else {})
+    request = _make_request(parsed, structure, settings)
+    request.name = recipe_name
+    source, baseline = None, None
+    notices: list[str] = []
+    if row and stored:
+        request.access = _keep_access(row, request, may_move=name is not None)
+        if canonical(row.base_url) == canonical(request.url):
+            source, baseline = _reconcile(row, stored, structure, request, parsed.path, notices)
+        store.set_columns(connection, row.id, base_url=request.url)
+    source = source or sources.add_version(
+        connection, user_id, request.url, request.overrides, structure
+    )
+    row = store.save_recipe(connection, user_id, request, source)
+    store.set_columns(
+        connection,
+        row.id,
+        source_id=source.source_id,
+        description=request.description,
+        # Rows would be lost if a file that is silent on this undid `recipes set`.
+        retention=(row.retention or {}) | parsed.file.datasets.model_dump(exclude_unset=True),
+        memory=baseline and baseline.model_dump(mode="json"),
+    )
+    return row.id, notices
+
+
+def _reconcile(
+    row: RecipeRow,
+    stored: SourceVersion,
+    new: Structure,
+    request: ScrapeRequest,
+    path: Path,
+    notices: list[str],
+) -> tuple[SourceVersion | None, Baseline]:
+    """The stored version unless the file's selectors were edited, and the baseline that holds."""
+    old, baseline = stored.structure, Baseline(**row.memory or {})
+    has_same_selectors = new.selectors_digest() == old.selectors_digest()
+    is_outdated = not has_same_selectors and new.selectors_digest() in baseline.superseded
+    is_as_strict = stored.overrides.without_model() == request.overrides
+    is_unchanged = has_same_selectors and is_as_strict and _key_inputs(old) == _key_inputs(new)
+    has_all_fields = {f.name for f in new.fields} <= {f.name for f in old.fields}
+    if has_all_fields and is_outdated:
+        notices.append(
+            f"The selectors in {path} have since been repaired, and the repaired ones "
+            "are used. `gleanery recipes export` brings the file up to date."
+        )
+    if has_all_fields and (is_outdated or is_unchanged):
+        return stored, baseline
+    names = _match_names(old, new)
+    if (row.retention or {}).get("append"):
+        notices += [
+            f"Rows of earlier runs keep the column {before} (now {now})."
+            for before, now in names.items()
+            if before != now and before not in Roles.of(old.fields)
+        ]
+    if new.navigation.item_selector != old.navigation.item_selector:
+        request.overrides.item_selector = new.navigation.item_selector  # so no repair undoes it
+    return None, Baseline(
+        memory=baseline.memory.renamed(names) if names else Memory(),
+        gappy=[names[name] for name in baseline.gappy if name in names],
+    )
+
+
+def _keep_access(row: RecipeRow, request: ScrapeRequest, *, may_move: bool) -> Access:
+    """The stored headers, cookies and grant, which hold for as long as the site is the same."""
+    if canonical(row.base_url) != canonical(request.url) and not may_move:
+        raise UsageError(
+            f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file; or, to "
+            f"move the recipe with its datasets, pass its name to `gleanery recipes import --name`."
+        )
+    access = Access(**row.access)
+    is_same_site = is_web(request.url) and origin(request.url) in access.origins
+    return access if is_same_site else request.access
+
+
+def _roles_of(structure: Structure) -> dict[_Locator, str]:
+    roles = Roles.of(structure.fields)
+    return {
+        _locator_of(field): role
+        for field in structure.fields
+        if (role := roles.role_of(field.name))
+    }
+
+
+def _key_inputs(structure: Structure) -> tuple[Roles, bool]:
+    """What the keys of its rows depend on, besides the selectors."""
+    return Roles.of(structure.fields), any(field.unique for field in structure.fields)
+
+
+def _match_names(stored: Structure, edited: Structure) -> dict[str, str]:
+    """By its old name, the name of each field whose selector was not edited."""
+    old, new = ([f for f in s.fields if f.type != "currency"] for s in (stored, edited))
+    now = {_locator_of(field): field.name for field in new}
+    return {field.name: now[_locator_of(field)] for field in old if _locator_of(field) in now}
+
+
+def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) -> ScrapeRequest:
+    """A file grants no private address: only a URL that the user gives directly does."""
+    file = parsed.file
+    url = _check_url(parsed, "url", file.url, may_be_file=True)
+    with parsed.checking("url"):
+        url, access = checks.located(url, {}, {}, None)
+    for name in _PACING:
+        with parsed.checking(f"fetching.{name}"):
+            settings = settings.overridden(**{name: getattr(file.fetching, name)})
+    is_only_engine = file.fetching.strict or file.fetching.engine == "firecrawl"
+    return ScrapeRequest(
+        url=url,
+        base_url=file.base_url and _check_url(parsed, "base_url", file.base_url),
+        description=file.description,
+        redefine=True,
+        overrides=Overrides(
+            item_selector=file.items.selector if file.items.strict else None,
+            next_selector=file.paging.next_selector if file.paging.strict else None,
+            engine=file.fetching.engine if is_only_engine else None,
+        ),
+        extraction=_make_extraction(parsed, structure.fields),
+        execution=execution(settings, obey_robots=not file.fetching.ignore_robots),
+        access=replace(access, granted=False),
+    )
+
+
+def _make_structure(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> Structure:
+    """`known_roles` are those of the stored recipe's fields, for a file that states none."""
+    file, paging = parsed.file, parsed.file.paging
+    strategy = paging.strategy
+    if strategy in BY_ACTION and file.fetching.engine == "http":
+        raise parsed.mistake("fetching.engine", f"{strategy} needs browser or firecrawl.")
+    if paging.scroll and file.fetching.engine != "browser":
+        raise parsed.mistake("paging.scroll", "It needs the browser engine.")
+    if strategy == "none" and paging.next_selector:
+        strategy = "next_link"
+    template = paging.url_template and _check_template(parsed, paging.url_template)
+    fields = _make_fields(parsed, known_roles)
+    return Structure(
+        engine=file.fetching.engine,
+        pagination=PagingPlan(
+            strategy=strategy,
+            confidence="medium" if paging.confirmed else "low",
+            navigation_schema=Navigation(
+                item_selector=file.items.selector,
+                item_span=file.items.span,
+                hidden_selector=file.items.hidden,
+                next_selector=paging.next_selector,
+                href_template=template,
+                start_page=paging.start_page,
+                scroll_target="window" if strategy == "infinite_scroll" or paging.scroll else None,
+                end_condition="duplicate_items" if strategy in BY_ACTION else "no_next_link",
+            ),
+            ai_analysis=AnalysisNotes(
+                description=f"Read from a recipe file with {counted(len(fields), 'field')}.",
+                pagination_type_reasoning="The file says so.",
+                analyzed_at=None,
+                analyzer_version=VERSION,
+            ),
+        ),
+        content_structure=ContentStructure(typical_fields=fields, items_per_page=0),
+    )
+
+
+def _check_template(parsed: ParsedFile, template: str) -> str:
+    key = "paging.url_template"
+    if template.count(PLACEHOLDER) != 1:
+        raise parsed.mistake(key, f"It must hold {PLACEHOLDER} once, for the page's number.")
+    with parsed.checking(key):
+        template = with_secrets(template)
+    if not is_web(template):
+        raise parsed.mistake(key, "It must start with http:// or https://.")
+    _check_url(parsed, key, template.replace(PLACEHOLDER, "1"))
+    return template
+
+
+def _check_url(parsed: ParsedFile, key: str, text: str, *, may_be_file: bool = False) -> str:
+    if may_be_file and text.startswith("file:") and not urlsplit(text).netloc:
+        return text
+    with parsed.checking(key):
+        url, login = split_login(web_url(with_secrets(text)))
+    if login:
+        raise parsed.mistake(key, "A recipe file holds no password. Pass --header to `run`.")
+    return url
+
+
+def _make_fields(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> list[Field]:
+    columns = parsed.file.fields
+    fields: dict[str, Field] = {}
+    for column in columns:
+        if column.name in fields:
+            raise parsed.mistake(field_key(column.name, "name"), "Two fields have this name.")
+        if column.selector is None and column.type != "currency":
+            raise parsed.mistake(field_key(column.name, "selector"), "It is missing.")
+        fields[column.name] = _make_field(column)
+    for field in [field for field in fields.values() if field.type == "currency"]:
+        price = fields.get(cell_name(field))
+        if price is None or price.type == "currency":
+            problem = (
+                "A currency is read from a price: `currency` from `price`, `X_currency` from `X`."
+            )
+            raise parsed.mistake(field_key(field.name, "type"), problem)
+        fields[field.name] = replace(price.with_format(field.format), name=field.name)
+    if all(column.hidden for column in columns):
+        raise parsed.mistake("fields", "Every field is hidden.")
+    return _assign_roles(parsed, list(fields.values()), known_roles)
+
+
+def _assign_roles(
+    parsed: ParsedFile, fields: list[Field], known: Mapping[_Locator, str]
+) -> list[Field]:
+    columns = parsed.file.fields
+    stated = {column.name: column.role for column in columns if column.role}
+    for name, own in stated.items():
+        if list(stated.values()).count(own) > 1:
+            raise parsed.mistake(field_key(name, "role"), f"Only one field can be the {own}.")
+    inherited = {locator: role for locator, role in known.items() if role not in stated.values()}
+    roles = Roles.of(
+        [replace(f, role=stated.get(f.name) or inherited.get(_locator_of(f))) for f in fields]
+    )
+    marked = []
+    for field, column in zip(fields, columns, strict=True):
+        role = roles.role_of(field.name)
+        is_unique = role == "link" and not column.shared
+        marked.append(replace(field, role=None if role == field.name else role, unique=is_unique))
+    return marked
+
+
+def _locator_of(field: Field) -> _Locator:
+    """How a field is read, which says that it is the same under another name."""
+    return field.selector, field.attribute, field.pattern, field.multiple
+
+
+def _make_field(column: FieldSection) -> Field:
+    is_address = column.attribute in ("href", "src") and not column.pattern
+    kind = column.type or ("url" if is_address else "string")
+    return Field(
+        name=column.name,
+        selector=column.selector or "",
+        attribute=column.attribute,
+        pattern=column.pattern,
+        multiple=column.multiple,
+        usual=not column.optional,
+    ).with_format(_FORMATS[kind] if kind == "price" or kind == "age" else Format(kind))
+
+
+def _make_extraction(parsed: ParsedFile, fields: list[Field]) -> ExtractionConfig:
+    limits, rows = parsed.file.limits, parsed.file.rows
+    key = checks.joined_key(rows.key)
+    if key and rows.keep_duplicates:
+        raise parsed.mistake("rows.key", "It drops duplicates, and keep_duplicates is true.")
+    with parsed.checking("limits"):
+        span = checks.date_range(limits.since, limits.until, limits.date_field)
+    rules = [
+        FieldRule(
+            name=column.name,
+            type=field.type if column.type else None,
+            required=column.required,
+            default=column.default,
+        )
+        for column, field in zip(parsed.file.fields, fields, strict=True)
+    ]
+    # Each part is tried alone, so that a mistake is reported under its own key.
+    parts = {field_key(rule.name, "default"): ExtractionConfig(rules=[rule]) for rule in rules}
+    parts["rows.key"] = ExtractionConfig(deduplicate_field=key)
+    shown = [column.name for column in parsed.file.fields if not column.hidden]
+    parts["rows.details"] = ExtractionConfig(details=rows.details, columns=shown)
+    parts["limits.date_field"] = ExtractionConfig(date_range=span)
+    for place, part in parts.items():
+        with parsed.checking(place):
+            fit_to_fields(part, fields)
+    extraction = ExtractionConfig(
+        page_count=limits.pages,
+        item_count=limits.items,
+        date_range=span,
+        columns=shown,
+        renames={field.role: field.name for field in fields if field.role},
+        rules=rules,
+        date_order=rows.date_order,
+        include_raw_content=rows.raw,
+        check_total=not limits.ignore_total,
+        deduplicate=not rows.keep_duplicates,
+        deduplicate_field=key,
+        details=rows.details,
+        detail_columns=rows.detail_fields,
+    )
+    return fit_to_fields(extraction, fields)

@@ -1,0 +1,267 @@
+"""The keys of a recipe file, and reading one. Each mistake is reported under its key."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
+from gleanery.core.text import nearest, storable
+from gleanery.core.toml_files import parsed_toml, read_toml
+from gleanery.core.url_secrets import names_a_secret
+from gleanery.core.urls import is_web
+from gleanery.core.values.columns import FieldType
+from gleanery.core.values.context import DateOrder
+from gleanery.fetch.execution import Engine
+from gleanery.html.css import check_selector
+from gleanery.scrape.request import checked_name
+from gleanery.scrape.structure import Strategy
+
+FORMAT = 1
+_SECRET_KEYS = ("header", "headers", "cookie", "cookies", "proxy", "access", "api_key", "token")
+_EXPECTED_TYPES = {
+    "string_type": "text in quotes",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "datetime_type": "a date such as 2025-01-31",
+    "model_type": "a table",
+    "list_type": "a list",
+}
+
+
+def _check_text(text: str) -> str:
+    if storable(text) != text:
+        raise ValueError("It holds an invisible character.")
+    return text
+
+
+def _check_selector(selector: str) -> str:
+    if not selector.strip():
+        raise ValueError("It is empty.")
+    check_selector(selector)
+    return selector
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"It is not a regular expression: {error}.") from error
+    return pattern
+
+
+def _check_field_name(name: str) -> str:
+    if not (name.strip() == name != "" and name.isprintable() and len(name) <= 100):
+        raise ValueError("A name is 1 to 100 printable characters, with no space at its ends.")
+    return name
+
+
+Text = Annotated[str, AfterValidator(_check_text)]
+Selector = Annotated[Text, AfterValidator(_check_selector)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class ItemsSection(_Section):
+    selector: Selector
+    span: Annotated[int, Field(ge=1, le=100)] = 1
+    hidden: Selector | None = None
+    strict: bool = False
+
+
+class PagingSection(_Section):
+    strategy: Strategy = "none"
+    next_selector: Selector | None = None
+    strict: bool = False
+    url_template: Text | None = None
+    start_page: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 1
+    confirmed: bool = True
+    scroll: bool = False
+
+
+class LimitsSection(_Section):
+    pages: Count | None = None
+    items: Count | None = None
+    since: datetime | date | Text | None = None
+    until: datetime | date | Text | None = None
+    date_field: Text | None = None
+    ignore_total: bool = False
+
+
+class RowsSection(_Section):
+    key: Text | list[Text] | None = None
+    keep_duplicates: bool = False
+    date_order: DateOrder | None = None
+    raw: bool = False
+    details: bool = False
+    detail_fields: Annotated[list[Text], Field(min_length=1)] | None = None
+
+
+class DatasetsSection(_Section):
+    append: bool = False
+    keep: Count | None = None
+
+
+class FetchingSection(_Section):
+    engine: Engine = "http"
+    strict: bool = False
+    delay: int | None = None
+    concurrency: int | None = None
+    attempts: int | None = None
+    backoff: int | None = None
+    timeout: int | None = None
+    ignore_robots: bool = False
+
+
+class FieldSection(_Section):
+    name: Annotated[str, AfterValidator(_check_field_name)]
+    role: Literal["title", "link"] | None = None
+    selector: Selector | None = None
+    attribute: Text | None = None
+    pattern: Annotated[Text, AfterValidator(_check_pattern)] | None = None
+    type: FieldType | Literal["price", "age"] | None = None
+    multiple: bool = False
+    optional: bool = False
+    shared: bool = False
+    required: bool = False
+    default: Text | int | Annotated[float, Field(allow_inf_nan=False)] | None = None
+    hidden: bool = False
+
+
+class RecipeFile(_Section):
+    format: int = FORMAT
+    name: Annotated[str | None, AfterValidator(checked_name)] = None
+    description: Text | None = None
+    url: Text
+    base_url: Text | None = None
+    items: ItemsSection
+    paging: PagingSection = PagingSection()
+    limits: LimitsSection = LimitsSection()
+    rows: RowsSection = RowsSection()
+    datasets: DatasetsSection = DatasetsSection()
+    fetching: FetchingSection = FetchingSection()
+    fields: Annotated[list[FieldSection], Field(min_length=1, max_length=2 * MAX_TABLE_FIELDS)]
+
+
+_KEYS_OF_SECTIONS = {
+    key: list(member.annotation.model_fields)
+    for key, member in RecipeFile.model_fields.items()
+    if isinstance(member.annotation, type) and issubclass(member.annotation, _Section)
+} | {"fields": list(FieldSection.model_fields)}
+
+
+@dataclass(frozen=True)
+class ParsedFile:
+    """A recipe file that has the right keys and types."""
+
+    path: Path
+    file: RecipeFile
+
+    def mistake(self, key: str, problem: str) -> UsageError:
+        return UsageError(f"{self.path}: {key}: {problem}")
+
+    @contextmanager
+    def checking(self, key: str) -> Iterator[None]:
+        """Report a `UsageError` that is raised within as a mistake at this key."""
+        try:
+            yield
+        except UsageError as error:
+            raise self.mistake(key, str(error)) from error
+
+
+def read_recipe(path: Path) -> ParsedFile:
+    return _validate(path, read_toml(path, "recipe file"))
+
+
+def parse_uploaded_recipe(text: str) -> ParsedFile:
+    """Parse a file that a server was sent. It may name none of the server's files or secrets."""
+    path = Path("recipe.toml")
+    parsed = _validate(path, parsed_toml(text.encode(), path, "recipe file"))
+    if not is_web(parsed.file.url):
+        raise parsed.mistake("url", "It must start with http:// or https://.")
+    if names_a_secret(parsed.file.model_dump_json()):
+        raise parsed.mistake("url", "A server fills in no ${...}. Write the value itself.")
+    return parsed
+
+
+def _validate(path: Path, keys: dict[str, Any]) -> ParsedFile:
+    stated = keys.get("format", FORMAT)
+    if isinstance(stated, int) and stated != FORMAT:
+        newer = " Upgrade Gleanery to read it." if stated > FORMAT else ""
+        raise UsageError(
+            f"{path}: format: It is {stated}, and this Gleanery reads {FORMAT}.{newer}"
+        )
+    try:
+        return ParsedFile(path, RecipeFile.model_validate(keys))
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and is the more useful to report.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        place = _locate(first)
+        raise UsageError(
+            f"{path}: {_describe_key(place, keys)}: {_explain(first, place)}"
+        ) from error
+
+
+def field_key(name: str, key: str) -> str:
+    return f"{key} of the field {name!r}"
+
+
+def _locate(problem: ErrorDetails) -> Sequence[str | int]:
+    """The keys that lead to the mistake, less the names of the types that were tried."""
+    place = problem["loc"]
+    if place[0] == "fields":
+        return place[:3]  # with the field's number
+    return place[:2] if place[0] in _KEYS_OF_SECTIONS else place[:1]
+
+
+def _describe_key(place: Sequence[str | int], keys: dict[str, Any]) -> str:
+    if place[0] != "fields":
+        return ".".join(map(str, place))
+    if len(place) < 3:
+        return "fields"
+    name = keys["fields"][place[1]].get("name")
+    if isinstance(name, str) and place[2] != "name":
+        return field_key(name, str(place[2]))
+    return f"{place[2]} of field number {int(place[1]) + 1}"
+
+
+def _explain(problem: ErrorDetails, place: Sequence[str | int]) -> str:
+    kind = problem["type"]
+    if kind == "missing":
+        return "It is missing."
+    if kind == "extra_forbidden":
+        return _explain_unknown_key(place)
+    if kind == "value_error":
+        return str(problem["ctx"]["error"])
+    given = repr(problem["input"])[:60]
+    if kind == "literal_error" and place[-1] == "type":
+        literals = get_args(FieldSection.model_fields["type"].annotation)
+        types = (name for literal in literals for name in get_args(literal))
+        return f"It is {given}, and must be one of {', '.join(types)}."
+    if kind in _EXPECTED_TYPES:
+        return f"It is {given}, and must be {_EXPECTED_TYPES[kind]}."
+    return f"It is {given}: {problem['msg'].lower()}."
+
+
+def _explain_unknown_key(place: Sequence[str | int]) -> str:
+    name = str(place[-1])
+    if name.lower() in _SECRET_KEYS:
+        return (
+            "A recipe file holds no secrets. Pass --header, --cookie or --proxy to `gleanery run`."
+        )
+    for section, keys in _KEYS_OF_SECTIONS.items():
+        if name in keys:
+            heading = "[[fields]]" if section == "fields" else f"[{section}]"
+            return f"It belongs under {heading}."
+    known = _KEYS_OF_SECTIONS[str(place[0])] if len(place) > 1 else RecipeFile.model_fields
+    return f"There is no such key. {nearest(name, known)}"

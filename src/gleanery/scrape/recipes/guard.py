@@ -1,0 +1,198 @@
+"""Which recipe a scrape belongs to, and what it may change of that recipe.
+
+A recipe that runs by itself, or that deletes its old datasets, is guarded: a scrape with other
+options is a trial, and gets a recipe of its own. No scrape drops a recipe's headers or cookies.
+Only `redefine` sets these rules aside.
+"""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.core.urls import canonical
+from gleanery.datasets.catalog import list_datasets
+from gleanery.datasets.items import first_page_items
+from gleanery.fetch.execution import Execution
+from gleanery.fetch.options import Access
+from gleanery.scrape.extraction import ExtractionConfig, fit_to_fields
+from gleanery.scrape.identity import ListingProfile
+from gleanery.scrape.recipes import lifecycle, sources, store
+from gleanery.scrape.recipes.store import RecipeRow, Retention
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.store.schema import recipes
+
+_OPTION_LABELS = {
+    "page_count": "limit of pages",
+    "item_count": "limit of items",
+    "date_range": "date range",
+    "columns": "fields",
+    "detail_columns": "fields",
+    "renames": "names of fields",
+    "rules": "types, required fields or defaults",
+    "date_order": "date order",
+    "include_raw_content": "raw content",
+    "check_total": "check of the total",
+    "deduplicate": "handling of duplicates",
+    "deduplicate_field": "key",
+    "details": "details",
+    "item_selector": "item selector",
+    "next_selector": "next selector",
+    "engine": "engine",
+}
+
+
+def assign_recipe(
+    connection: sa.Connection,
+    user_id: str,
+    request: ScrapeRequest,
+    settings: Settings,
+    pace: Mapping[str, int | None],
+    proxy: str | None,
+) -> ScrapeRequest:
+    """The request as it is to run, given the recipe that it names or shares.
+
+    `pace` and `proxy` are flags, each None unless it was given, and outrank what is saved.
+    """
+    row = find_recipe_for(connection, user_id, request)
+    if row is None or request.redefine:
+        return request
+    differences = list(_find_differences(connection, row, request))
+    saved = Access(**row.access)
+    is_same_login = (
+        request.access.headers.items() <= saved.headers.items()
+        and request.access.cookies.items() <= saved.cookies.items()
+    )
+    placed = request.model_copy()
+    # The recipe's grant of a private address is not lent to a URL that a server was sent.
+    placed.access = replace(
+        store.merge_access(saved, request.access),
+        granted=request.access.granted,
+        proxy=request.access.proxy if proxy else saved.proxy or request.access.proxy,
+    )
+    placed.execution = lifecycle.override_pace(Execution(**row.execution), settings, **pace)
+    placed.execution.obey_robots &= request.execution.obey_robots
+    placed.pace = placed.execution.model_copy(update={"obey_robots": request.execution.obey_robots})
+    if not _why_guarded(row, request):
+        if differences and request.name:
+            placed.notices = [*request.notices, _describe_replacement(row, differences)]
+        return placed
+    if differences or not is_same_login or request.relearn or request.overrides.prompt:
+        return _make_trial(connection, row, placed)
+    # It goes by the recipe's own selectors, which may have been repaired or edited.
+    placed.recipe_id, placed.name = row.id, row.name
+    placed.extraction = ExtractionConfig(**row.extraction)
+    placed.overrides = sources.get_pinned_version(connection, row).overrides
+    return placed
+
+
+def divert_if_guarded(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest
+) -> ScrapeRequest:
+    """The request, or a trial of it if its recipe has come to be guarded since it was queued."""
+    row = find_recipe_for(connection, user_id, request)
+    if row is None or request.redefine or not _why_guarded(row, request):
+        return request
+    return _make_trial(connection, row, request)
+
+
+def refuse_guarded(connection: sa.Connection, user_id: str, request: ScrapeRequest) -> None:
+    row = find_recipe_for(connection, user_id, request)
+    if row is not None and (why := _why_guarded(row, request)):
+        raise UsageError(
+            f"The recipe {row.name!r} {why}, and is not replaced. Choose another name."
+        )
+
+
+def find_recipe_for(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest
+) -> RecipeRow | None:
+    """The recipe of the request's name; with none, the one that nameless scrapes of it share."""
+    own = recipes.select().where(recipes.c.user_id == user_id)
+    if request.name:
+        store.require_name_free(connection, user_id, request.name, request.url)
+        return connection.execute(own.where(recipes.c.name == request.name)).first()
+    url = canonical(request.url)
+    nameless = connection.execute(own.where(recipes.c.auto_named)).all()
+    return next((row for row in nameless if canonical(row.base_url) == url), None)
+
+
+def find_known_profile(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest
+) -> ListingProfile | None:
+    """The listing as the recipe's last good run saw it, unless the request is for another."""
+    named = request.model_copy(update={"name": request.trial_of or request.name})
+    row = find_recipe_for(connection, user_id, named)
+    wants_other_list = request.overrides.prompt or (request.redefine and not request.relearn)
+    if row is None or request.is_file or wants_other_list:
+        return None
+    overrides = sources.get_pinned_version(connection, row).overrides
+    if request.overrides.item_selector not in (None, overrides.item_selector):
+        return None
+    for dataset in list_datasets(connection, user_id, row.id):
+        if dataset["status"] != "complete":
+            continue
+        if items := first_page_items(connection, dataset["id"]):
+            types = {f["name"]: f["type"] for f in dataset["schema"]["fields"] if "detail" not in f}
+            return ListingProfile.of([i.values for i in items], (i.link for i in items), types)
+    return None
+
+
+def _why_guarded(row: RecipeRow, request: ScrapeRequest) -> str | None:
+    """Why the recipe is guarded, in words that follow its name. None if it is not."""
+    retention = Retention(**row.retention or {})
+    if row.schedule:
+        return "has a schedule"
+    if row.webhook:
+        return "has a webhook"
+    if retention.keep:
+        return "deletes its older datasets"
+    # Under its name, scrapes with other limits are a way to add to its rows.
+    return "appends each run's rows" if retention.append and not request.name else None
+
+
+def _find_differences(
+    connection: sa.Connection, row: RecipeRow, request: ScrapeRequest
+) -> Iterator[str]:
+    """The keys of `_OPTION_LABELS` in which the request is not the recipe."""
+    source = sources.get_pinned_version(connection, row)
+    try:
+        extraction = fit_to_fields(request.extraction, source.structure.fields)
+    except UsageError:  # the job will say whether the page lacks those fields too
+        extraction = request.extraction
+    saved = ExtractionConfig(**row.extraction).model_dump() | source.overrides.model_dump()
+    asked = extraction.model_dump() | request.overrides.model_dump()
+    return (name for name in _OPTION_LABELS if saved[name] != asked[name])
+
+
+def _describe_replacement(row: RecipeRow, differences: list[str]) -> str:
+    options = ", ".join(dict.fromkeys(_OPTION_LABELS[name] for name in differences))
+    return f"The recipe {row.name!r} now has this scrape's options. These differ: {options}."
+
+
+def _make_trial(connection: sa.Connection, row: RecipeRow, request: ScrapeRequest) -> ScrapeRequest:
+    stem = f"{row.name[:180]}-trial"
+    is_similar = recipes.c.name.startswith(stem, autoescape=True)
+    others = connection.execute(
+        recipes.select().where(recipes.c.user_id == row.user_id, is_similar)
+    )
+    # An earlier trial of this URL is reused, unless it has come to be guarded itself.
+    taken = {
+        other.name
+        for other in others
+        if canonical(other.base_url) != canonical(request.url)
+        or other.schedule
+        or other.webhook
+        or any((other.retention or {}).values())
+    }
+    name = store.make_free_name(stem, taken)
+    notice = (
+        f"The recipe {row.name!r} {_why_guarded(row, request)}, and is left as it was. This scrape "
+        f"is a trial, kept as {name!r}. To change the recipe, pass --name {shlex.quote(row.name)} "
+        "--redefine; to renew its cookies, pass them to `gleanery run`."
+    )
+    trial = {"name": name, "trial_of": row.name, "notices": [*request.notices, notice]}
+    return request.model_copy(update=trial)

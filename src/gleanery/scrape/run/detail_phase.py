@@ -1,0 +1,349 @@
+"""The detail phase of a run: follows each stored item's link, and adds what its page says."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import FetchError, UsageError
+from gleanery.core.records import utc_now
+from gleanery.core.text import WORD, clean, folded
+from gleanery.core.urls import same_site
+from gleanery.core.values.context import Context
+from gleanery.datasets.amending import Amendable, amend_items, read_items, shown_by_link
+from gleanery.datasets.items import Values
+from gleanery.extract.details.facts import as_text
+from gleanery.extract.details.growth import grown
+from gleanery.extract.details.learning import Sample, free_name, learn_plan
+from gleanery.extract.details.plan import (
+    ERROR,
+    MARKDOWN,
+    MAX_DETAIL_FIELDS,
+    DetailPlan,
+    read_fields,
+    read_markdown,
+)
+from gleanery.extract.details.repair import repaired
+from gleanery.extract.listing.plan import Cells, Field
+from gleanery.extract.listing.typed import cell_name, typed_row
+from gleanery.fetch.errors import is_not_found, is_transient
+from gleanery.fetch.firecrawl_reply import AccountError
+from gleanery.fetch.loader import BadPageError
+from gleanery.html.page_status import PageShape, is_same_address, names_item
+from gleanery.scrape.pages import Pages
+from gleanery.scrape.run.detail_pages import SAMPLE_SIZE, DetailFetcher, DetailLink, PendingLinks
+from gleanery.scrape.run.detail_state import DetailState
+from gleanery.store.database import Database
+
+STEP_SECONDS = 2.0
+STEP_PAGES = 100
+_SAMPLE_ELEMENTS = 300_000
+_NO_LINK = "the item has no link to a web page of its own"
+_COMMON_PAGE = "it shows the same page as other items' links do"
+
+
+class _FetchedPage(NamedTuple):
+    link: DetailLink
+    sample: Sample
+    shape: PageShape
+    names_item: bool
+
+
+class _Details(NamedTuple):
+    cells: Cells
+    markdown: str | None = None
+    error: str | None = None
+
+
+class DetailPhase:
+    """Call `advance` and then `store` until `advance` is true, saving the state with each store."""
+
+    def __init__(
+        self, pages: Pages, database: Database, dataset_id: str, state: DetailState
+    ) -> None:
+        self._database, self._dataset_id, self.state = database, dataset_id, state
+        self._fetcher = DetailFetcher(pages, state)
+        self._links: Iterator[DetailLink] | None = None
+        self._ahead: deque[tuple[DetailLink, Cells]] = deque()
+        self._sample: list[_FetchedPage] = []
+        self._unnamed: dict[str, str] = {}
+        """By address, the fingerprints of the short pages that did not name their item."""
+        self._unsaved: dict[str, _Details] = {}
+        self._uncounted: list[Cells] = []
+        self._stored_as = state.fields if state.read else []
+
+    @property
+    def schema(self) -> list[dict[str, Any]]:
+        columns = self.state.columns
+        names = dict.fromkeys([*(self.state.wanted or columns), ERROR])
+        return [columns[name] for name in names if name in columns]
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The pages done, and the pages in all."""
+        state = self.state
+        return state.read + state.failed + len(self._sample), state.total or 0
+
+    def advance(self) -> bool:
+        """Fetch and read for a while. What was read can be stored even if this is interrupted."""
+        deadline = time.monotonic() + STEP_SECONDS
+        try:
+            for _ in range(STEP_PAGES):
+                self._look_ahead()
+                if not self._ahead:
+                    self._learn()
+                    return True
+                self._follow(*self._ahead[0])
+                self._ahead.popleft()
+                if time.monotonic() > deadline:
+                    break
+            return False
+        finally:
+            self._count_cells()
+
+    def store(self, connection: sa.Connection) -> None:
+        fields, context = self.state.fields, self.state.context(utc_now())
+        self._retype(connection)
+
+        def add_details(item: Amendable) -> Amendable:
+            cells, markdown, error = self._unsaved[item.id]
+            item = _type_cells(item, cells, fields, context)
+            return item._replace(values=item.values | {MARKDOWN: markdown, ERROR: error})
+
+        amend_items(connection, self._dataset_id, list(self._unsaved), add_details)
+        self._unsaved, self._stored_as = {}, fields if self.state.read else []
+
+    def _count_cells(self) -> None:
+        self.state.observe(self._uncounted, utc_now())
+        self._uncounted = []
+
+    def _retype(self, connection: sa.Connection) -> None:
+        """Read the stored rows again in the columns whose format later pages have changed."""
+        before = {field.name: field for field in self._stored_as}
+        fields = self.state.fields
+        changed = [f for f in fields if cell_name(f) in before and before.get(f.name) != f]
+        if not changed:
+            return
+
+        def retype(item: Amendable) -> Amendable:
+            if item.values.get(MARKDOWN) is None:
+                return item
+            context = self.state.context(item.scraped_at)
+            return _type_cells(item, _as_cells(item.shown), changed, context)
+
+        amend_items(connection, self._dataset_id, None, retype)
+
+    def _look_ahead(self) -> None:
+        state, window = self.state, self._fetcher.window
+        if self._links is None:
+            pending = PendingLinks(self._database, self._dataset_id, state.link_field)
+            state.total = state.read + state.failed + pending.count
+            self._links = iter(pending)
+        if len(self._ahead) < window and (links := list(islice(self._links, STEP_PAGES))):
+            with self._database.read() as connection:
+                items = read_items(connection, [link.items[0] for link in links])
+            listed = {item.id: _as_cells(item.shown) for item in items}
+            self._ahead += [(link, listed[link.items[0]]) for link in links]
+        self._fetcher.prefetch([link.url for link, _ in islice(self._ahead, window) if link.url])
+
+    def _follow(self, link: DetailLink, listed: Cells) -> None:
+        state = self.state
+        if link.url is None:
+            state.unlinked += 1
+            self._unsaved[link.items[0]] = _Details({}, error=_NO_LINK)
+            return
+        title = as_text(listed.get(state.title_field, ""))
+        try:
+            page, shape = self._fetcher.get(link.url, title, link.listed_on)
+        except FetchError as error:
+            self._record_fetch_error(link, link.url, error)
+            return
+        sample = Sample(page, {state.link_field: link.url} | listed)
+        is_named = names_item(shape._replace(headings=(page.title, *shape.headings)), title)
+        visit = _FetchedPage(link, sample, shape, is_named)
+        if is_named:
+            state.named += 1
+        elif shape.is_short:
+            self._unnamed[shape.url] = page.fingerprint
+        # A long page that stands in for others shows itself when a second link leads to it.
+        if not is_named and self._retract(page.fingerprint, _COMMON_PAGE):
+            self._fail(link.url, link.items, _COMMON_PAGE)
+        elif state.plan is not None:
+            self._read(visit, state.plan)
+        else:
+            self._sample.append(visit)
+            size = sum(len(one.sample.page.zones.tree.elements) for one in self._sample)
+            if len(self._sample) >= SAMPLE_SIZE or size > _SAMPLE_ELEMENTS:
+                self._learn()
+
+    def _record_fetch_error(self, link: DetailLink, url: str, error: FetchError) -> None:
+        if isinstance(error, AccountError):
+            self.state.refusal = error.reason
+        reason, is_missed = (
+            clean(error.reason),
+            _may_exist(error) and same_site(url, link.listed_on),
+        )
+        self._fail(url, link.items, reason, is_missed=is_missed)
+        if isinstance(error, BadPageError):  # pages that passed before may now prove to be like it
+            for address in error.judgement.look_alikes:
+                if fingerprint := self._unnamed.pop(address, None):
+                    self._retract(fingerprint, reason, is_missed=is_missed)
+
+    def _retract(self, fingerprint: str, reason: str, *, is_missed: bool = True) -> bool:
+        """Fail the earlier page with this fingerprint that did not name its item, if any."""
+        state = self.state
+        twins = [one for one in self._sample if one.sample.page.fingerprint == fingerprint]
+        if twins and not twins[0].names_item:
+            self._sample.remove(twins[0])
+            url, items = twins[0].link.url or "", twins[0].link.items
+        elif fingerprint in state.strangers:
+            url, items = state.strangers[fingerprint]
+            if items:
+                state.read -= 1
+        else:
+            return False
+        if items:
+            self._fail(url, items, reason, is_missed=is_missed)
+        state.add_unnamed_page(fingerprint, url, [])
+        return True
+
+    def _why_wrong_page(
+        self, visit: _FetchedPage, plan: DetailPlan, *, is_redirected: bool
+    ) -> str | None:
+        """Why a page that does not name its item is taken for some other page, if it is."""
+        if visit.names_item:
+            return None
+        state, shape = self.state, visit.shape
+        others_name_items = state.named >= max(2, state.read / 2)
+        lacks_fields = _lacks_usual_fields(read_fields(visit.sample.page, plan), plan)
+        if is_redirected and others_name_items and not _keeps_id(visit.link.url or "", shape):
+            return "it redirects to a page that does not name the item"
+        if is_redirected and lacks_fields:
+            return "it redirects to a page of another kind"
+        title = folded(as_text(visit.sample.listed.get(state.title_field, "")))
+        is_bare = shape.is_short and not shape.has_data and title not in folded(shape.text)
+        if is_bare and others_name_items and lacks_fields:
+            return "it shows neither the item's title nor its fields"
+        return None
+
+    def _fail(self, url: str, items: list[str], reason: str, *, is_missed: bool = True) -> None:
+        self.state.count_failure(url, reason)
+        if is_missed:
+            self.state.missed += 1
+        self._unsaved |= dict.fromkeys(items, _Details({}, error=reason))
+
+    def _learn(self) -> None:
+        """Learn the columns from the sample, or repair the last run's, and read the sample."""
+        state, visits = self.state, self._sample
+        if not visits:
+            return
+        # One page of another kind would make every constant of the site look like a field.
+        named = [visit for visit in visits if visit.names_item]
+        in_place = [v for v in visits if v.names_item or _keeps_id(v.link.url or "", v.shape)]
+        chosen = named if len(named) * 2 > len(visits) else in_place or visits
+        state.culture = chosen[0].sample.page.document.culture
+        context = self.state.context(utc_now())
+        if state.earlier_plan is None:
+            state.plan = learn_plan([visit.sample for visit in chosen], state.listing, context)
+        else:
+            pages = [visit.sample.page for visit in chosen]
+            plan, state.moved, state.misread = repaired(
+                state.earlier_plan, pages, self._earlier_cells(chosen), context
+            )
+            state.plan = _rename_clashes(plan, state.listing)
+        self._sample = []
+        for visit in visits:
+            self._read(visit, state.plan)
+        self._require_wanted()
+
+    def _require_wanted(self) -> None:
+        """A misspelt field must show after the sample, and not after every page."""
+        self._count_cells()
+        known = [*self.state.listing, *self.state.columns]
+        if missing := [name for name in self.state.wanted or () if name not in known]:
+            raise UsageError(
+                f"Neither the listing nor its detail pages have a field {missing[0]!r}. "
+                f"There are: {', '.join(known)}."
+            )
+
+    def _earlier_cells(self, visits: list[_FetchedPage]) -> list[Cells]:
+        state, urls = self.state, [visit.link.url or "" for visit in visits]
+        shown: dict[str, Values] = {}
+        if state.earlier_dataset_id:
+            with self._database.read() as connection:
+                shown = shown_by_link(connection, state.earlier_dataset_id, state.link_field, urls)
+        return [_as_cells(shown.get(url, {})) for url in urls]
+
+    def _read(self, visit: _FetchedPage, plan: DetailPlan) -> None:
+        state, page, url = self.state, visit.sample.page, visit.link.url or ""
+        is_doubtful = not visit.names_item and not is_same_address(page.document.url, url)
+        if why := self._why_wrong_page(visit, plan, is_redirected=is_doubtful):
+            state.add_unnamed_page(page.fingerprint, url, [])
+            self._fail(url, visit.link.items, why)
+            return
+        if not is_doubtful:
+            room = 0 if state.earlier_plan else MAX_DETAIL_FIELDS - len(plan.fields)
+            plan, left_out = grown(plan, visit.sample, state.listing, room)
+            state.plan = plan
+            state.leave_out(left_out)
+        cells = {n: cell for n, cell in read_fields(page, plan).items() if n not in state.misread}
+        state.read += 1
+        if not visit.names_item:
+            state.add_unnamed_page(page.fingerprint, url, visit.link.items)
+        self._uncounted.append(cells)
+        self._unsaved |= dict.fromkeys(visit.link.items, _Details(cells, read_markdown(page, plan)))
+
+
+def _keeps_id(asked: str, landed: PageShape) -> bool:
+    """Whether a redirect kept the end of the address, as one to the item's own page does."""
+    last = WORD.findall(asked)[-2:]
+    own = [word for word in last if word not in ("html", "htm", "php", "aspx")][-1:]
+    return set(own) <= set(WORD.findall(landed.url.split("/", 3)[-1]))
+
+
+def _may_exist(error: FetchError) -> bool:
+    """False for a page that is gone, is no web page, or is one that Gleanery may not ask for."""
+    if error.status is not None:
+        return error.status >= 400 and not is_not_found(error)
+    return is_transient(error)
+
+
+def _as_cells(shown: Values) -> Cells:
+    """A stored item's values as texts. A user's default may be a number."""
+    return {
+        name: [str(one) for one in value] if isinstance(value, list) else str(value)
+        for name, value in shown.items()
+        if value is not None
+    }
+
+
+def _lacks_usual_fields(cells: Cells, plan: DetailPlan) -> bool:
+    usual = [field.name for field in plan.fields if field.share >= 0.8]
+    return len(usual) > 1 and sum(name in cells for name in usual) * 3 <= len(usual)
+
+
+def _rename_clashes(plan: DetailPlan, listing: list[str]) -> DetailPlan:
+    """The plan with a new name for any field whose own the listing has since taken."""
+    fields = list(plan.fields)
+    for at, field in enumerate(fields):
+        if field.name in listing:
+            name = free_name(field.name, listing, [other.name for other in fields])
+            fields[at] = replace(field, name=name)
+    return replace(plan, fields=tuple(fields))
+
+
+def _type_cells(
+    item: Amendable, cells: Cells, fields: Sequence[Field], context: Context
+) -> Amendable:
+    """The item with these fields typed from the cells, and the wording that typing changed."""
+    typed = typed_row(cells, fields, context)
+    displayed = {name: cell for name, cell in item.displayed.items() if name not in typed}
+    for field in fields:
+        cell = cells.get(field.name)
+        if cell_name(field) == field.name and cell != typed[field.name]:
+            displayed[field.name] = cell
+    return item._replace(values=item.values | typed, displayed=displayed)

@@ -1,0 +1,189 @@
+"""The listing phase of a run: walks the pages, and stores their items until a limit is met."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from gleanery.core.records import utc_now
+from gleanery.datasets import catalog
+from gleanery.datasets.items import stored_keys
+from gleanery.extract.listing.late_fields import LateFields, complete_rows
+from gleanery.extract.listing.plan import ListPlan
+from gleanery.extract.listing.reader import remaining_totals
+from gleanery.extract.listing.sections import OpenSections
+from gleanery.extract.repair.watch import FirstPage, Watch, headers_of
+from gleanery.jobs.leases import Lease
+from gleanery.scrape.ending import NO_RESULTS, StopReason, find_limit
+from gleanery.scrape.learning.repair import describe_page_repair
+from gleanery.scrape.pages import Pages
+from gleanery.scrape.paging.strategies import walk_listing
+from gleanery.scrape.paging.walk import ListingPage
+from gleanery.scrape.recipes.store import get_baseline
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.run.checkpoint import ScrapeCheckpoint
+from gleanery.scrape.run.item_pipeline import ItemPipeline
+from gleanery.scrape.run.result import ScrapeProgress
+from gleanery.scrape.structure import BY_ACTION
+
+STEP_SECONDS = 2.0
+STEP_PAGES = 100
+_MAX_MESSAGES = 20
+
+
+class ListingPhase:
+    """Call `advance` and then `store` until `advance` is true, saving the state with each store."""
+
+    def __init__(
+        self,
+        lease: Lease,
+        pages: Pages,
+        request: ScrapeRequest,
+        checkpoint: ScrapeCheckpoint,
+        report: Callable[[ScrapeProgress], None] | None,
+    ) -> None:
+        setup, position, tally = checkpoint.setup, checkpoint.position, checkpoint.tally
+        self._checkpoint, self._state = checkpoint, checkpoint.listing
+        self._setup, self._position, self._tally = setup, position, tally
+        self._stop = lease.stop
+        self._report = report
+        self._request = request.model_copy()
+        self._request.overrides = setup.overrides or request.overrides
+        self._request.execution = request.pace or request.execution
+        with lease.database.read() as connection:
+            keys = stored_keys(connection, setup.dataset_id)
+            self._last_run = get_baseline(connection, setup.recipe_id).memory
+        self._items = ItemPipeline(setup.extraction, setup.structure.fields, tally, keys)
+        self._watch: Watch | None = None
+        self._failures_seen = len(position.failures)
+        self._sections = OpenSections(self._state.open_headings)
+        is_known = bool(self._last_run.rows) and not tally.pages
+        self._late_fields = LateFields(adds_from_first_page=not is_known)
+        position.expect(0 if request.relearn else self._last_run.pages, self._last_run.page_one)
+        self._walk = walk_listing(pages, self._request, setup.structure, position, self._replay)
+
+    def advance(self) -> bool:
+        """Read pages for a while. True once the walk has stopped."""
+        if self._setup.has_no_results:
+            self._state.ending = StopReason("no_results", NO_RESULTS)
+        self._state.ending = self._state.ending or self._read_pages()
+        return self._state.ending is not None
+
+    def store(self, connection: sa.Connection) -> None:
+        tally, failures = self._tally, len(self._position.failures)
+        self._items.store(connection, self._setup.dataset_id)
+        catalog.update_dataset(
+            connection,
+            self._setup.dataset_id,
+            fields=self._checkpoint.dataset_schema,
+            total_items=tally.items,
+            pages_scraped=tally.pages,
+            last_page_scraped=min(self._position.page, tally.pages + failures),
+            errors=failures,
+        )
+
+    def _replay(self) -> None:
+        self._items.replay()
+        self._sections = OpenSections({})
+
+    def _read_pages(self) -> StopReason | None:
+        deadline = time.monotonic() + STEP_SECONDS
+        for _ in range(STEP_PAGES):
+            try:
+                page = next(self._walk)
+            except StopIteration as end:
+                stop: StopReason = end.value
+                return stop
+            self._add_page(self._complete_rows(page))
+            extraction, pages = self._setup.extraction, self._tally.pages + self._failures_seen
+            if limit := find_limit(extraction, self._items, pages, is_last_page=page.is_last):
+                return limit
+            if time.monotonic() > deadline or self._stop.is_set():
+                break
+        return None
+
+    @property
+    def _plan(self) -> ListPlan:
+        """The Source's plan, with the fields as they now stand."""
+        return replace(self._setup.structure.plan, fields=tuple(self._tally.fields))
+
+    def _complete_rows(self, page: ListingPage) -> ListingPage:
+        """The page, with the fields found since analysis and the headings of earlier pages."""
+        if len(self._position.failures) > self._failures_seen:  # the page before is unknown
+            self._failures_seen, self._sections = len(self._position.failures), OpenSections({})
+        self._fill_cells(page)
+        checked = self._check_against_last_run(page)
+        if checked.rows is not page.rows:  # a redesigned page, which the fields do not fit
+            self._sections.carry_into([row.cells for row in checked.rows], self._tally.fields)
+        elif self._add_late_fields(page):
+            self._fill_cells(page)
+        self._sections.end_page([row.cells for row in checked.rows], self._tally.fields)
+        self._state.open_headings = self._sections.last
+        return checked
+
+    def _fill_cells(self, page: ListingPage) -> None:
+        learned = {(field.name, field.selector) for field in self._setup.structure.fields}
+        fields = [field for field in self._tally.fields if field.type != "currency"]
+        if any((field.name, field.selector) not in learned for field in fields):
+            complete_rows(page.document, page.rows, self._plan)
+        self._sections.carry_into([row.cells for row in page.rows], fields)
+
+    def _add_late_fields(self, page: ListingPage) -> bool:
+        """Take up the fields that this page is the first to have, unless the user chose some."""
+        extraction = self._setup.extraction
+        is_only_page = page.is_last and not self._tally.pages
+        if extraction.columns or is_only_page or not page.rows:
+            return False
+        context = extraction.context_for(page.document)
+        found = self._late_fields.find(page.document, page.rows, self._plan, context)
+        if found is not None:
+            self._items.set_fields(found.fields, backfill=found.earlier)
+            self._sections.last |= found.earlier
+        return found is not None
+
+    def _check_against_last_run(self, page: ListingPage) -> ListingPage:
+        """The page, with its rows read anew if it has been redesigned since the last good run."""
+        state, plan = self._state, self._plan
+        if not self._last_run.rows or self._setup.structure.strategy in BY_ACTION:
+            return page
+        if self._tally.pages == 0:  # page one was checked before the walk
+            state.headers = headers_of(page.document)
+            return page
+        if self._watch is None:
+            context = self._setup.extraction.context_for(page.document)
+            needed = self._request.extraction.needed_cells(plan.fields)
+            is_chosen = self._request.overrides.item_selector is not None
+            first = FirstPage(state.headers, state.memory.page_one)
+            self._watch = Watch(plan, self._last_run, context, needed, is_chosen, first)
+        watched = self._watch.read(page.document, page.rows, is_last=page.is_last)
+        if watched.outcome:
+            messages = describe_page_repair(self._position.page, self._watch.plan, watched.outcome)
+            if watched.outcome.failed:
+                state.losses = [*state.losses, *messages][:_MAX_MESSAGES]
+            elif len(self._checkpoint.repairs) < _MAX_MESSAGES:
+                state.page_repairs += messages
+        return replace(page, rows=watched.rows)
+
+    def _add_page(self, page: ListingPage) -> None:
+        tally, pages_before = self._tally, self._tally.pages
+        if pages_before == 0 and self._setup.extraction.check_total and not self._request.is_file:
+            self._state.stated = remaining_totals(page.document, page.rows)
+        number = pages_before + 1
+        if self._setup.structure.strategy not in BY_ACTION:  # pages that failed keep their numbers
+            number = max(number, self._position.page)
+        self._items.add_page(page.document, page.rows, number, utc_now())
+        if tally.pages > pages_before:  # and so is no replay
+            self._state.memory.observe(page.document, page.rows, tally.fields)
+        if self._report:
+            self._report(ScrapeProgress(tally.pages, tally.items, self._fraction_done()))
+
+    def _fraction_done(self) -> float | None:
+        tally, stated, extraction = self._tally, self._state.stated, self._setup.extraction
+        goals = [
+            (tally.distinct_rows, stated.items),
+            (tally.pages, stated.pages),
+            (tally.pages, extraction.page_count),
+            (tally.items, extraction.item_count),
+        ]
+        return max((min(1.0, done / goal) for done, goal in goals if goal), default=None)

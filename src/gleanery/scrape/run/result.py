@@ -1,0 +1,133 @@
+"""A run as its caller sees it: its progress, its outcome, and what came of its output file."""
+
+from dataclasses import dataclass, field, replace
+
+import sqlalchemy as sa
+
+from gleanery.core.errors import GleaneryError
+from gleanery.core.text import counted
+from gleanery.jobs.leases import was_renewed_lately
+from gleanery.jobs.outcomes import ending_of
+from gleanery.jobs.records import UNFINISHED, Job
+from gleanery.scrape.request import OutputFile, ScrapeRequest
+from gleanery.scrape.run.checkpoint import Delivery, ScrapeCheckpoint
+from gleanery.store.schema import jobs
+
+
+@dataclass(frozen=True)
+class ScrapeProgress:
+    pages: int
+    items: int
+    fraction: float | None
+    """How much is done, from 0 to 1, if the page or a limit says how much there is."""
+    detail_pages: int = 0
+
+    @property
+    def summary(self) -> str:
+        text = f"{counted(self.items, 'row')} from {counted(self.pages, 'page')}"
+        return f"{text}, {counted(self.detail_pages, 'detail page')}" if self.detail_pages else text
+
+
+@dataclass(frozen=True)
+class Run:
+    """The outcome of one run of a recipe."""
+
+    job_id: str
+    source_id: str | None
+    recipe_id: str | None
+    recipe_name: str | None
+    dataset_id: str | None
+    status: str
+    """The dataset's: `complete`, `failed`, `cancelled`, or `in_progress` if interrupted."""
+    strategy: str | None
+    pages: int
+    items: int
+    stop_reason: str
+    warnings: list[str]
+    output: str | None
+    """The file that the rows were written to."""
+    repairs: list[str] = field(default_factory=list)
+    """What was mended, after the site had changed."""
+    notes: list[str] = field(default_factory=list)
+    """How a prompt was read, and what a model did."""
+    detail_pages: int = 0
+    """How many detail pages were read."""
+    detail_errors: int = 0
+    """How many detail pages failed."""
+    earlier_items: int = 0
+    """How many of the `items` an appending run took over from earlier ones."""
+    unchanged_pages: int = 0
+    """How many pages the site said it had not changed, and did not send."""
+
+    @property
+    def complete(self) -> bool:
+        return self.status == "complete"
+
+
+def run_of(job: Job) -> Run:
+    """The outcome of a scrape job, so far."""
+    statuses = {
+        "completed": "complete" if job.complete else "failed",
+        "queued": "in_progress",
+        "running": "in_progress",
+    }
+    status, (stop_reason, warnings) = statuses.get(job.status, job.status), ending_of(job)
+    if job.checkpoint is None:
+        return Run(job.id, None, None, None, None, status, None, 0, 0, stop_reason, warnings, None)
+    state = ScrapeCheckpoint.load(job.checkpoint)
+    return Run(
+        job_id=job.id,
+        source_id=state.setup.source_id,
+        recipe_id=state.setup.recipe_id,
+        recipe_name=state.setup.recipe_name,
+        dataset_id=state.setup.dataset_id,
+        status=status,
+        strategy=state.setup.structure.strategy,
+        pages=state.tally.pages,
+        items=state.tally.items + state.carried,
+        stop_reason=stop_reason,
+        warnings=warnings,
+        output=None,
+        repairs=state.repairs,
+        notes=state.setup.notes,
+        detail_pages=state.details.read if state.details else 0,
+        detail_errors=state.details.failed if state.details else 0,
+        earlier_items=state.carried,
+        unchanged_pages=state.unchanged_pages,
+    )
+
+
+def record_delivery(connection: sa.Connection, job: Job, delivery: Delivery) -> None:
+    if job.checkpoint is not None and job.status not in UNFINISHED:
+        checkpoint = job.checkpoint | {"delivery": delivery.model_dump(mode="json")}
+        connection.execute(jobs.update().where(jobs.c.id == job.id).values(checkpoint=checkpoint))
+
+
+def was_written_later(connection: sa.Connection, run: Run, output: OutputFile) -> bool:
+    """Whether the file holds the rows of a complete run that began after this one."""
+    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
+    later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
+    return connection.execute(later.limit(1)).first() is not None
+
+
+def delivered_run(job: Job, delivery: Delivery) -> Run:
+    """The outcome with its output file. Raises the error that kept that from being written."""
+    if delivery.error:
+        raise GleaneryError(delivery.error)
+    run = run_of(job)
+    return replace(run, output=delivery.output, warnings=run.warnings + delivery.warnings)
+
+
+def poll_run(connection: sa.Connection, job: Job) -> Run | None:
+    """The outcome of a job that has ended, or None while a worker is writing its file."""
+    if job.checkpoint and (delivery := ScrapeCheckpoint.load(job.checkpoint).delivery):
+        return delivered_run(job, delivery)
+    run, output = run_of(job), ScrapeRequest(**job.arguments).output
+    if not (output and job.background and job.status == "completed"):
+        return run
+    if was_renewed_lately(connection, job.id):
+        return None
+    raise GleaneryError(
+        f"The worker stopped before it had written {output.path}. "
+        f"`gleanery export {run.dataset_id} -o FILE` writes the rows."
+    )
