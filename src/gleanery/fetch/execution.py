@@ -66,6 +66,3 @@ def check_engine(engine: Any, settings: Settings, access: Access | None = None) 
         find_endpoint(settings)
         if access is not None:
             refuse_credentials(access)
-
-
-execution = build_execution  # renamed

@@ -16,12 +16,7 @@ from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_HEADER_KILOBYTES, MAX_HEADERS
 from gleanery.core.urls import origin, without_fragment
 from gleanery.fetch.compression import ACCEPTED_ENCODINGS, decompress, is_compressed
-from gleanery.fetch.errors import (
-    BROKE_OFF,  # noqa: RUF100 noqa: F401 moved
-    MESSAGE_TYPES,
-    NotAPageError,  # noqa: RUF100 noqa: F401 moved
-    TransientError,  # noqa: RUF100 noqa: F401 moved
-)
+from gleanery.fetch.errors import BROKE_OFF, MESSAGE_TYPES, NotAPageError, TransientError
 from gleanery.fetch.network import (
     AddressPolicy,
     PrivateAddressError,
@@ -30,10 +25,7 @@ from gleanery.fetch.network import (
     system_roots,
 )
 from gleanery.fetch.options import USER_AGENT, FetchOptions
-from gleanery.fetch.response import (
-    Response,  # noqa: RUF100 noqa: F401 moved
-    has_content,
-)
+from gleanery.fetch.response import Response, has_content
 
 _HEADERS = {
     "User-Agent": USER_AGENT,

@@ -135,6 +135,3 @@ def _require_sendable(kind: str, pairs: Mapping[str, str]) -> None:
             raise UsageError(f"{name!r} is not a {kind} name.")
         if not value.isprintable() or (kind == "cookie" and ";" in value):
             raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
-
-
-named_by_user = parse_user_url  # renamed

@@ -97,6 +97,4 @@ def translate(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
     return _EXTENSION.sub(replace, f":scope {selector}" if relative else selector), tuple(searches)
 
 
-translated = translate  # renamed
-
 alternatives = split_selectors  # renamed

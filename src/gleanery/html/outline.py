@@ -122,6 +122,3 @@ def _attributes(element: Element, detail: _Detail) -> str:
         for name, value in values.items()
         if value
     )
-
-
-shortened = snippet  # renamed

@@ -14,12 +14,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import utc_now
-from gleanery.jobs.liveness import (
-    LEASE_SECONDS,
-    running_jobs,  # noqa: F401 moved
-    this_process,
-    was_renewed_lately,  # noqa: F401 moved
-)
+from gleanery.jobs.liveness import LEASE_SECONDS, this_process
 from gleanery.jobs.outcomes import Progress
 from gleanery.jobs.store import (
     Job,
@@ -27,7 +22,6 @@ from gleanery.jobs.store import (
     Status,
     lock_unfinished,
     refuse_if_running,
-    reopen,  # noqa: F401 moved
     write_log,
 )
 from gleanery.store.database import Database, clock

@@ -72,6 +72,3 @@ def make_outcome(job: Job) -> JobOutcome:
     summary = (job.progress or {}).get("summary")
     complete = bool(job.complete)
     return JobOutcome(job.id, job.kind, job.status, complete, stop_reason, warnings, summary)
-
-
-ending_of = describe_ending  # renamed

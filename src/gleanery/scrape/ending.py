@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal
 
 from gleanery.core import limits
 from gleanery.core.text import counted
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.structure import BY_ACTION
 

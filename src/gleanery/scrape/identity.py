@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from os.path import commonprefix
 from urllib.parse import urlsplit
 
-from gleanery.core.link_tokens import Sighting, find_tokens, may_have_tokens, without_tokens
 from gleanery.core.urls import is_web
+from gleanery.core.urls.link_tokens import NamedLink, find_tokens, may_have_tokens, without_tokens
 from gleanery.extract.listing.days import names_day
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.field_roles import Roles
@@ -84,9 +84,9 @@ def mark_tokens(fields: Sequence[Field], before: list[Cells], now: list[Cells]) 
     """Mark in each URL field the parts that differ between two readings of the same page."""
     link, naming = Roles.of(fields).link, _naming_fields(fields)
 
-    def sightings(rows: list[Cells], name: str) -> list[Sighting]:
+    def sightings(rows: list[Cells], name: str) -> list[NamedLink]:
         return [
-            Sighting((_name_of(cells, naming), number), url)
+            NamedLink((_name_of(cells, naming), number), url)
             for cells in rows
             for number, url in enumerate(texts_of(cells.get(name)))
         ]

@@ -8,9 +8,14 @@ import sqlalchemy as sa
 
 from gleanery.core.records import utc_now
 from gleanery.core.text import storable
-from gleanery.fetch.http import Response
 from gleanery.fetch.options import Access
-from gleanery.fetch.validators import NOT_MODIFIED, Validators, may_be_kept, validators_in
+from gleanery.fetch.response import (
+    NOT_MODIFIED,
+    Response,
+    Validators,
+    find_validators,
+    may_be_cached,
+)
 from gleanery.scrape.identity import digest
 from gleanery.store.database import Database, upsert
 from gleanery.store.schema import page_copies
@@ -126,8 +131,8 @@ class PageCache:
         connection.execute(page_copies.delete().where(unused))
 
     def _confirm(self, key: str, copy: CachedPage, response: Response) -> Response:
-        headers = copy.headers | validators_in(response)
-        if not may_be_kept(response):
+        headers = copy.headers | find_validators(response)
+        if not may_be_cached(response):
             self._unsaved[key] = None
         elif headers != copy.headers:
             self._unsaved[key] = CachedPage(copy.url, headers, copy.body)
@@ -144,8 +149,8 @@ class PageCache:
 
 
 def _make_copy(response: Response) -> CachedPage | None:
-    validators = validators_in(response)
-    if response.status != 200 or not validators or not may_be_kept(response):
+    validators = find_validators(response)
+    if response.status != 200 or not validators or not may_be_cached(response):
         return None
     form = {
         "content-type": storable(response.content_type),

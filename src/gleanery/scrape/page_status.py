@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gleanery.core.text import cut
+from gleanery.core.text import truncate
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.pagination.controls import in_pager
 from gleanery.extract.pagination.page_numbers import numberings
-from gleanery.fetch.documents import parsed
-from gleanery.fetch.loader import BadPageError, require_ok
+from gleanery.fetch.errors import BadPageError
+from gleanery.fetch.loader import require_ok
+from gleanery.fetch.response import parse_html
 from gleanery.html.document import Document
 from gleanery.html.page_status import (
     Expected,
@@ -18,12 +19,12 @@ from gleanery.html.page_status import (
     PageShape,
     SiteHistory,
     Status,
+    find_new_notice,
     judge,
-    new_notice,
+    measure_page,
     says_no_results,
-    shape_of,
 )
-from gleanery.html.page_status.wording import find_phrase, plain, says
+from gleanery.html.page_status.phrases import find_phrase, normalise, says
 from gleanery.html.text import text_of
 from gleanery.html.tree import Element, Leaf
 
@@ -45,7 +46,7 @@ class ListingJudge:
 
     def add_good_page(self, document: Document, size: int = 0) -> None:
         """Remember a page that needs no judging, and has `size` items."""
-        self._site.add(shape_of(document))
+        self._site.add(measure_page(document))
         self._previous, self._previous_size = document, size
 
     def require_listing(
@@ -77,17 +78,19 @@ class ListingJudge:
     def _require_no_notice(self, document: Document, rows: Sequence[Row], url: str) -> None:
         """A list that stops at an error or a login wall has not ended."""
         items = " ".join(text_of(part) for row in rows for part in row.parts)
-        if self._previous and (notice := new_notice(document, self._previous, items)):
+        if self._previous and (notice := find_new_notice(document, self._previous, items)):
             raise BadPageError(url, Judgement("error", f"its list stops at {notice!r}"))
 
     def _is_previous_page_emptied(self, shape: PageShape) -> bool:
         """Whether this is the previous page less its items, as one beyond the end often is."""
         if self._previous is None or not shape.text:
             return False
-        before = plain(f"{self._previous.title} {self._previous.tree.root.text}").split()
-        words = set(plain(f"{shape.title} {shape.text}").split()).difference(before)
+        before = normalise(f"{self._previous.title} {self._previous.tree.root.text}").split()
+        words = set(normalise(f"{shape.title} {shape.text}").split()).difference(before)
         new = {word for word in words if not word.isdigit()}
-        has_same_heading = not shape.headings or new.isdisjoint(plain(shape.headings[0]).split())
+        has_same_heading = not shape.headings or new.isdisjoint(
+            normalise(shape.headings[0]).split()
+        )
         return has_same_heading and len(new) <= min(_MAX_NEW_WORDS, len(shape.links))
 
 
@@ -137,9 +140,9 @@ def require_good_answers(effects: ActionEffects, before: Document, after: Docume
     known = {leaf.value for leaf in before.tree.leaves if not leaf.holder.hidden}
     shown = (leaf.value for leaf in after.tree.leaves if leaf.length and not leaf.holder.hidden)
     for text in (text for text in shown if text not in known and len(text) <= _LONGEST_NOTICE):
-        found = find_phrase(plain(text), "phrases")
-        if found and found[0] != "not_found" and not says(plain(text), "no_results"):
-            raise BadPageError(after.url, Judgement(found[0], f"it says {cut(text, 80)!r}"))
+        found = find_phrase(normalise(text), "phrases")
+        if found and found[0] != "not_found" and not says(normalise(text), "no_results"):
+            raise BadPageError(after.url, Judgement(found[0], f"it says {truncate(text, 80)!r}"))
 
 
 def require_whole_page(before: Document, had: list[Row], after: Document, has: list[Row]) -> None:
@@ -170,10 +173,10 @@ def _judge_answer(answer: Mapping[str, Any], is_unparsed: bool) -> Judgement | N
             return Judgement("cut_off", "its JSON is cut off") if is_unparsed else None
     if not text:  # which is how a feed of HTML fragments says that it has no more
         return Judgement("blank", "it is blank") if is_unparsed else None
-    document = parsed(text, answer["url"])
+    document = parse_html(text, answer["url"])
     if says_no_results(document):
         return None
-    verdict = judge(shape_of(document))
+    verdict = judge(measure_page(document))
     if verdict.status not in ("ok", "blank", "cut_off", "not_found"):
         return verdict
     return Judgement("error", "it is not the data that the page expects") if is_unparsed else None
@@ -184,9 +187,9 @@ def _judge_json(data: object) -> Judgement | None:
         return None
     error = next(filter(None, map(data.get, _ERROR_KEYS)), None)
     message = " ".join(str(part) for part in (error, data.get("message")) if part)
-    found = find_phrase(plain(message), "phrases")
+    found = find_phrase(normalise(message), "phrases")
     is_failure = error or found or data.get("status") in ("error", "fail")
-    if not is_failure or says(plain(message), "no_results"):
+    if not is_failure or says(normalise(message), "no_results"):
         return None
     status = found[0] if found and found[0] != "not_found" else "error"
-    return Judgement(status, f"the site answers with an error ({cut(message, 80)!r})")
+    return Judgement(status, f"the site answers with an error ({truncate(message, 80)!r})")

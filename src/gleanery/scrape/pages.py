@@ -17,16 +17,20 @@ from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.fetch.browser import Browser
-from gleanery.fetch.documents import is_page, parsed
+from gleanery.fetch.browser.tab import Browser
+from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.execution import Engine, check_engine
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl import Firecrawl
-from gleanery.fetch.firecrawl_endpoint import Endpoint, endpoint_of
-from gleanery.fetch.firecrawl_reply import Capture
-from gleanery.fetch.firecrawl_request import LONG_WAIT_MS, Moves
-from gleanery.fetch.http import Response
-from gleanery.fetch.loader import BadPageError, Loader, render_page, retry_bad_pages
+from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl.reply import Capture
+from gleanery.fetch.firecrawl.request import (
+    LONG_WAIT_MS,
+    FirecrawlEndpoint,
+    PagingActions,
+    find_endpoint,
+)
+from gleanery.fetch.loader import Loader, render_page, retry_bad_pages
+from gleanery.fetch.response import Response, is_page, parse_html
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.scrape.page_cache import CachedPage, PageCache, cache_key
@@ -46,7 +50,7 @@ def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> "Pag
     fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
     if engine != "firecrawl":
         return Pages(fetcher, request.base_url)
-    firecrawl = FirecrawlPages(fetcher, endpoint_of(settings), request.extraction.page_count)
+    firecrawl = FirecrawlPages(fetcher, find_endpoint(settings), request.extraction.page_count)
     return Pages(fetcher, request.base_url, firecrawl)
 
 
@@ -136,7 +140,7 @@ class Pages:
     def snapshot(self) -> Document:
         """The browser's page as it stands."""
         url, html = self.browser.snapshot()
-        return parsed(html, url)
+        return parse_html(html, url)
 
     def close(self) -> None:
         with closing(self.loader):
@@ -179,14 +183,16 @@ class Pages:
 class FirecrawlPages:
     """Pages through Firecrawl. Each costs a credit, so what one stage got is kept for the next."""
 
-    def __init__(self, fetcher: Fetcher, endpoint: Endpoint, max_pages: int | None = None) -> None:
+    def __init__(
+        self, fetcher: Fetcher, endpoint: FirecrawlEndpoint, max_pages: int | None = None
+    ) -> None:
         self.fetcher = fetcher
         self.client = Firecrawl(fetcher, endpoint)
         self._max_pages = max_pages
         self._pending: dict[str, Future[Capture]] = {}
         self._waited_for: set[str] = set()
         self._kept: dict[str, Document] = {}
-        self._batches: dict[str, tuple[Moves, Future[list[Capture]]]] = {}
+        self._batches: dict[str, tuple[PagingActions, Future[list[Capture]]]] = {}
 
     def get(self, url: str, *, keep: bool = False) -> Document:
         """With `keep`, the next call gets the same outcome with no request."""
@@ -229,13 +235,13 @@ class FirecrawlPages:
         self._kept[url] = document
         self._waited_for.add(url)
 
-    def run_actions(self, url: str, moves: Moves) -> list[Capture]:
+    def run_actions(self, url: str, moves: PagingActions) -> list[Capture]:
         """The snapshots of the listing under these moves. The outcome stays until forgotten."""
         if url not in self._batches or self._batches[url][0] != moves:
             self._batches[url] = moves, self.client.run_actions(url, moves, self._max_pages)
         return self.fetcher.wait(self._batches[url][1])
 
-    def reuse_actions_for(self, url: str, moves: Moves) -> None:
+    def reuse_actions_for(self, url: str, moves: PagingActions) -> None:
         """Have `run_actions` answer these moves with the snapshots that it has."""
         self._batches[url] = moves, self._batches[url][1]
 
@@ -253,9 +259,9 @@ def _read_saved_page(url: str, saved_from: str | None) -> Document:
     if body.startswith(_NOT_HTML) or re.match(rb"(?:From: <Saved|MIME-Version:)", body):
         raise FetchError(str(path), "it is not HTML. Save the page as 'Webpage, HTML only'")
     xhtml = path.suffix.lower() == ".xhtml"
-    document = parsed(body, saved_from or url, xhtml=xhtml, name=str(path))
+    document = parse_html(body, saved_from or url, xhtml=xhtml, name=str(path))
     origin = None if saved_from else _find_own_address(document)
-    return parsed(document.html, origin) if origin else document
+    return parse_html(document.html, origin) if origin else document
 
 
 def _find_own_address(document: Document) -> str | None:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from gleanery.core.errors import UsageError
-from gleanery.core.paths import expanded, is_a_file, path_of_file_url
+from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.fetch.execution import Execution
-from gleanery.fetch.options import Access, named_by_user
+from gleanery.fetch.options import Access, parse_user_url
 from gleanery.html.css import check_selector
 from gleanery.jobs.models import chosen_model
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
@@ -74,13 +74,13 @@ def located(
     if text.startswith("file:"):
         target = path_of_file_url(text)
     if isinstance(target, Path) or ("://" not in text and _is_path(text)):
-        path = expanded(target)
+        path = expand_path(target)
         if not path.is_file():
             raise UsageError(
                 f"{path} is a folder." if path.is_dir() else f"There is no file {path}."
             )
         return path.resolve().as_uri(), Access("http://file.invalid")
-    return named_by_user(text, headers, cookies, proxy)
+    return parse_user_url(text, headers, cookies, proxy)
 
 
 def checked_name(name: str | None) -> str | None:

@@ -14,7 +14,7 @@ from support.site import Reply, in_turn, redirect
 from gleanery import GleaneryError, Workspace
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.settings import Settings, load_settings
-from gleanery.fetch.execution import execution
+from gleanery.fetch.execution import build_execution
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl.request import (
     CssQuery,
@@ -191,7 +191,7 @@ def test_page_one_is_returned_though_the_selectors_no_longer_match(site, pages):
         url=url,
         overrides=Overrides(engine="firecrawl"),
         extraction=ExtractionConfig(),
-        execution=execution(load_settings(), obey_robots=True),
+        execution=build_execution(load_settings(), obey_robots=True),
         access=pages.fetcher.options.access,
     )
     structure = analyse_listing(pages, request).structure

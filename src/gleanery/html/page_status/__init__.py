@@ -20,7 +20,3 @@ __all__ = [
     "Expected", "Judgement", "PageShape", "SiteHistory", "Status", "find_new_notice",
     "is_same_address", "judge", "measure_page", "names_item", "says_no_results",
 ]  # fmt: skip
-
-
-shape_of = measure_page  # renamed
-new_notice = find_new_notice  # renamed

@@ -7,13 +7,11 @@ from gleanery.core.errors import FetchError, MissingPartError, NoListError, Usag
 from gleanery.core.urls import is_web, same_site
 from gleanery.extract.listing.reader import Reading, read_page
 from gleanery.extract.pagination.page_menus import next_option
+from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl_reply import ActionsRefusedError
-from gleanery.fetch.loader import BadPageError
 from gleanery.html.document import Document
-from gleanery.html.hiding import hiding_selectors
 from gleanery.html.page_status import says_no_results
-from gleanery.html.stylesheets import applies_to_screen
+from gleanery.html.visibility import applies_to_screen, find_hiding_selectors
 from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.paging_trials import PagingTrials
 from gleanery.scrape.page_status import require_first_page
@@ -233,7 +231,7 @@ def _find_hidden_by_style_sheets(fetcher: Fetcher, document: Document, items: st
     if not sheets:
         return None
     copy = Document(document.html, document.url, has_columns=False)
-    found = hiding_selectors(copy.parser, copy.html, sheets, copy.select(items))
+    found = find_hiding_selectors(copy.parser, copy.html, sheets, copy.select(items))
     return ", ".join(found[:_MAX_HIDING_SELECTORS]) or None
 
 

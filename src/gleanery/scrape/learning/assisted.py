@@ -24,7 +24,7 @@ from gleanery.extract.proposals.items import is_apart, is_better, is_same_list, 
 from gleanery.extract.proposals.next_control import proposed_control, stays_on_site
 from gleanery.extract.proposals.trial import Rejected
 from gleanery.html.document import Document
-from gleanery.html.outline import shortened
+from gleanery.html.outline import snippet
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.learning.analyser import analyse_listing
 from gleanery.scrape.learning.findings import Findings
@@ -120,7 +120,7 @@ class _AssistedAnalyser:
 
     def _warn_of_dropped(self, kind: str, selector: str, reason: Exception) -> None:
         self._warnings.append(
-            f"The model's {kind} selector {shortened(selector, 200)!r} was dropped: "
+            f"The model's {kind} selector {snippet(selector, 200)!r} was dropped: "
             f"{str(reason).rstrip('.')}."
         )
 

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
+from gleanery.core.sentences import shorten
 from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
 from gleanery.core.text import clean
@@ -19,10 +20,9 @@ from gleanery.extract.listing.ranking import likely_groups
 from gleanery.extract.listing.selectors import item_selector
 from gleanery.extract.listing.typed import typed_row
 from gleanery.html.document import Document
-from gleanery.html.sentences import shortened
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, ending_of
-from gleanery.jobs.records import Job
+from gleanery.jobs.outcomes import OnProgress, describe_ending
+from gleanery.jobs.store import Job
 from gleanery.scrape.extraction import (
     ExtractionConfig,
     fit_to_fields,
@@ -99,7 +99,7 @@ class DraftJob:
 
 
 def draft_of(job: Job) -> RecipeDraft:
-    head = (job.id, job.arguments["url"], bool(job.complete), *ending_of(job))
+    head = (job.id, job.arguments["url"], bool(job.complete), *describe_ending(job))
     if (state := job.checkpoint) is None:
         return RecipeDraft(*head, None, [], [], 0, None, [])
     structure = Structure(**state["structure"])
@@ -159,6 +159,6 @@ def _find_other_lists(document: Document, plan: ListPlan) -> list[Json]:
             texts = " · ".join(clean(head.text)[:60] for head in heads[:3])
             selector = item_selector(document, heads)
             others.append(
-                {"item_selector": selector, "count": len(heads), "text": shortened(texts, 120)}
+                {"item_selector": selector, "count": len(heads), "text": shorten(texts, 120)}
             )
     return others[:_OTHER_LISTS]

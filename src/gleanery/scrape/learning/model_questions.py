@@ -12,7 +12,7 @@ from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.proposals.fields import Brief, ProposedField
 from gleanery.extract.proposals.trial import elements_in
 from gleanery.html.document import Document
-from gleanery.html.outline import outline, shortened
+from gleanery.html.outline import outline, snippet
 
 PAGE_TOKENS = 10_000
 """How much of the page goes into one question."""
@@ -57,9 +57,9 @@ def ask_layout(
 ) -> Layout:
     found = "none"
     if plan is not None:
-        found = f"{len(extract(document, plan))} items at {shortened(plan.item_selector, 200)}"
+        found = f"{len(extract(document, plan))} items at {snippet(plan.item_selector, 200)}"
     facts = (
-        f"Title: {shortened(document.title, 80)}\nThe scraper's list: {found}\n"
+        f"Title: {snippet(document.title, 80)}\nThe scraper's list: {found}\n"
         f"Its way to the next items: {'found' if is_paged else 'none'}\n"
     )
 
@@ -100,4 +100,4 @@ def _page_tokens(model: LanguageModel) -> int:
 def _sample_values(rows: list[Row], name: str, width: int) -> str:
     cells = (row.cells[name] for row in rows if name in row.cells)
     texts = dict.fromkeys(cell if isinstance(cell, str) else ", ".join(cell) for cell in cells)
-    return " | ".join(shortened(text, width) for text in list(texts)[:3])
+    return " | ".join(snippet(text, width) for text in list(texts)[:3])

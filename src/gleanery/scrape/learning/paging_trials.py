@@ -14,7 +14,7 @@ from gleanery.extract.listing.second_page import reconciled
 from gleanery.extract.pagination.controls import Control, selector_of
 from gleanery.extract.pagination.page_menus import next_option
 from gleanery.extract.pagination.page_numbers import number_in, step_between
-from gleanery.fetch.firecrawl_reply import ActionsRefusedError
+from gleanery.fetch.errors import ActionsRefusedError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected

@@ -1,7 +1,7 @@
 """Pages through a listing by clicking or scrolling in the browser, always from page one."""
 
 from gleanery.extract.listing.reader import remaining_totals
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import NO_RESULTS, StopReason, is_stuck, require_true_end
 from gleanery.scrape.page_status import ListingJudge

@@ -13,13 +13,16 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.reader import pager_of
 from gleanery.extract.pagination.controls import Control, selector_of
-from gleanery.fetch.errors import GONE_STATUSES
+from gleanery.fetch.errors import (
+    GONE_STATUSES,
+    ActionsRefusedError,
+    TransientError,
+    error_for_status,
+)
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl_reply import ActionsRefusedError, Capture, Exchange, Report
-from gleanery.fetch.firecrawl_request import MAX_ACTIONS, MAX_WAIT_MS, Moves, Query
-from gleanery.fetch.http import TransientError
-from gleanery.fetch.retries import failure_of
-from gleanery.html.css import translated
+from gleanery.fetch.firecrawl.reply import Capture, ScriptRequest, StepReport
+from gleanery.fetch.firecrawl.request import MAX_ACTIONS, MAX_WAIT_MS, CssQuery, PagingActions
+from gleanery.html.css import translate
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import FirecrawlPages
@@ -54,9 +57,11 @@ class ActionPlan:
         return cls(structure.plan, navigation.next_selector, number)
 
     @property
-    def moves(self) -> Moves:
-        control = Query(*translated(self.selector)) if self.selector else None
-        return Moves(Query(*translated(self.listing.item_selector)), control, self.first_number)
+    def moves(self) -> PagingActions:
+        control = CssQuery(*translate(self.selector)) if self.selector else None
+        return PagingActions(
+            CssQuery(*translate(self.listing.item_selector)), control, self.first_number
+        )
 
 
 @dataclass
@@ -193,7 +198,7 @@ def _read_captures(fetcher: Fetcher, captures: list[Capture], batch: ActionBatch
 
 
 def _require_good_step(
-    fetcher: Fetcher, url: str, report: Report, view: ListSnapshot, *, is_first: bool
+    fetcher: Fetcher, url: str, report: StepReport, view: ListSnapshot, *, is_first: bool
 ) -> None:
     """Raise if the step failed, or made a request that robots.txt forbids."""
     if report.outcome == "error":
@@ -210,14 +215,14 @@ def _require_good_step(
         raise failure
 
 
-def _find_failure(request: Exchange, page_url: str) -> FetchError | None:
+def _find_failure(request: ScriptRequest, page_url: str) -> FetchError | None:
     is_own = same_site(request.url, page_url)
     if not request.status:
         cause = "no answer in time" if request.status is None else "the request broke off"
         return TransientError(request.url, cause) if is_own else None
     if request.action == "scroll" and request.status in GONE_STATUSES:
         return None  # feeds commonly end so
-    failure = failure_of(request.url, request.status, {})
+    failure = error_for_status(request.url, request.status, {})
     # Another site's refusal is usually a tracker's, but its outage may be an API's.
     return failure if is_own or isinstance(failure, TransientError) else None
 

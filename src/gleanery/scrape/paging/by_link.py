@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gleanery.core import limits
 from gleanery.core.errors import FetchError
-from gleanery.core.urls import canonical, is_web, without_fragment
+from gleanery.core.urls import canonical_url, is_web, without_fragment
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.reader import pager_of
@@ -207,7 +207,7 @@ class LinkWalk:
         else:
             self._repeats = []
             position.add_size(len(page.rows))
-        marks = {page.content, *(digest(canonical(one)) for one in (url, page.document.url))}
+        marks = {page.content, *(digest(canonical_url(one)) for one in (url, page.document.url))}
         position.visited += sorted(marks - self._visited)
         self._visited |= marks
         position.page += 1
@@ -269,7 +269,7 @@ class LinkWalk:
         return str(self._navigation.start_page + page - 1)
 
     def _is_visited(self, url: str) -> bool:
-        return digest(canonical(url)) in self._visited
+        return digest(canonical_url(url)) in self._visited
 
     def _may_be_page(self, url: str, page: int) -> bool:
         """Whether an address that a redirect led to can be this page's: it keeps the number."""

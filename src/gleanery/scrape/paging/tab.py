@@ -16,9 +16,8 @@ from gleanery.extract.pagination.controls import Control
 from gleanery.extract.pagination.number_rows import PAGE_NUMBER
 from gleanery.extract.pagination.page_menus import next_option
 from gleanery.extract.pagination.pager import Pager
-from gleanery.fetch.browser import THOROUGH, Target
-from gleanery.fetch.errors import GONE_STATUSES
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.browser.tab import THOROUGH_WAIT, Target
+from gleanery.fetch.errors import GONE_STATUSES, BadPageError
 from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.identity import RowIdentity, digest
@@ -201,7 +200,7 @@ class Tab:
         before = self.view
         view = read_snapshot(self._pages.snapshot(), self._plan, before.keys, before.rows)
         if not view.fresh and (patient or self._browser.is_busy):
-            self._browser.wait_until_idle(THOROUGH)
+            self._browser.wait_until_idle(THOROUGH_WAIT)
             view = read_snapshot(self._pages.snapshot(), self._plan, before.keys, before.rows)
         failure = self._browser.failure
         # A lone new row beside a failure is the page's error message.

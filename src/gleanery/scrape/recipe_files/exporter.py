@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 import tomlkit
 
-from gleanery.core.url_secrets import without_secrets
+from gleanery.core.urls.secrets import without_secrets
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Field
 from gleanery.fetch.execution import Execution

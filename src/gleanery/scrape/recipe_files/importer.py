@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
-from gleanery.core.url_secrets import with_secrets
-from gleanery.core.urls import canonical, is_web, origin, split_login, web_url
+from gleanery.core.urls import canonical_url, is_web, origin, split_login, web_url
+from gleanery.core.urls.secrets import with_secrets
 from gleanery.core.values.columns import Format
 from gleanery.core.version import VERSION
 from gleanery.extract.listing.field_roles import Roles
@@ -19,7 +19,7 @@ from gleanery.extract.listing.plan import Field
 from gleanery.extract.listing.typed import cell_name
 from gleanery.extract.pagination.page_numbers import PLACEHOLDER
 from gleanery.extract.repair.memory import Memory
-from gleanery.fetch.execution import execution
+from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import Access
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
@@ -66,7 +66,7 @@ def import_recipe(
     notices: list[str] = []
     if row and stored:
         request.access = _keep_access(row, request, may_move=name is not None)
-        if canonical(row.base_url) == canonical(request.url):
+        if canonical_url(row.base_url) == canonical_url(request.url):
             source, baseline = _reconcile(row, stored, structure, request, parsed.path, notices)
         store.set_columns(connection, row.id, base_url=request.url)
     source = source or sources.add_version(
@@ -124,7 +124,7 @@ def _reconcile(
 
 def _keep_access(row: RecipeRow, request: ScrapeRequest, *, may_move: bool) -> Access:
     """The stored headers, cookies and grant, which hold for as long as the site is the same."""
-    if canonical(row.base_url) != canonical(request.url) and not may_move:
+    if canonical_url(row.base_url) != canonical_url(request.url) and not may_move:
         raise UsageError(
             f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file; or, to "
             f"move the recipe with its datasets, pass its name to `gleanery recipes import --name`."
@@ -176,7 +176,7 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
             engine=file.fetching.engine if is_only_engine else None,
         ),
         extraction=_make_extraction(parsed, structure.fields),
-        execution=execution(settings, obey_robots=not file.fetching.ignore_robots),
+        execution=build_execution(settings, obey_robots=not file.fetching.ignore_robots),
         access=replace(access, granted=False),
     )
 

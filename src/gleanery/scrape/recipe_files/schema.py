@@ -13,10 +13,10 @@ from pydantic_core import ErrorDetails
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
-from gleanery.core.text import nearest, storable
-from gleanery.core.toml_files import parsed_toml, read_toml
-from gleanery.core.url_secrets import names_a_secret
+from gleanery.core.text import storable, suggest
+from gleanery.core.toml_files import parse_toml, read_toml
 from gleanery.core.urls import is_web
+from gleanery.core.urls.secrets import has_placeholder
 from gleanery.core.values.columns import FieldType
 from gleanery.core.values.context import DateOrder
 from gleanery.fetch.execution import Engine
@@ -186,10 +186,10 @@ def read_recipe(path: Path) -> ParsedFile:
 def parse_uploaded_recipe(text: str) -> ParsedFile:
     """Parse a file that a server was sent. It may name none of the server's files or secrets."""
     path = Path("recipe.toml")
-    parsed = _validate(path, parsed_toml(text.encode(), path, "recipe file"))
+    parsed = _validate(path, parse_toml(text.encode(), path, "recipe file"))
     if not is_web(parsed.file.url):
         raise parsed.mistake("url", "It must start with http:// or https://.")
-    if names_a_secret(parsed.file.model_dump_json()):
+    if has_placeholder(parsed.file.model_dump_json()):
         raise parsed.mistake("url", "A server fills in no ${...}. Write the value itself.")
     return parsed
 
@@ -264,4 +264,4 @@ def _explain_unknown_key(place: Sequence[str | int]) -> str:
             heading = "[[fields]]" if section == "fields" else f"[{section}]"
             return f"It belongs under {heading}."
     known = _KEYS_OF_SECTIONS[str(place[0])] if len(place) > 1 else RecipeFile.model_fields
-    return f"There is no such key. {nearest(name, known)}"
+    return f"There is no such key. {suggest(name, known)}"

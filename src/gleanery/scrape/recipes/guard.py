@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
-from gleanery.core.urls import canonical
+from gleanery.core.urls import canonical_url
 from gleanery.datasets.catalog import list_datasets
 from gleanery.datasets.items import first_page_items
 from gleanery.fetch.execution import Execution
@@ -115,9 +115,9 @@ def find_recipe_for(
     if request.name:
         store.require_name_free(connection, user_id, request.name, request.url)
         return connection.execute(own.where(recipes.c.name == request.name)).first()
-    url = canonical(request.url)
+    url = canonical_url(request.url)
     nameless = connection.execute(own.where(recipes.c.auto_named)).all()
-    return next((row for row in nameless if canonical(row.base_url) == url), None)
+    return next((row for row in nameless if canonical_url(row.base_url) == url), None)
 
 
 def find_known_profile(
@@ -183,7 +183,7 @@ def _make_trial(connection: sa.Connection, row: RecipeRow, request: ScrapeReques
     taken = {
         other.name
         for other in others
-        if canonical(other.base_url) != canonical(request.url)
+        if canonical_url(other.base_url) != canonical_url(request.url)
         or other.schedule
         or other.webhook
         or any((other.retention or {}).values())

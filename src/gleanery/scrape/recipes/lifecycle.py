@@ -6,17 +6,16 @@ from typing import Any, get_args
 
 import sqlalchemy as sa
 
-from gleanery.core.arguments import checked_count
 from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.limits import check_count
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import history
-from gleanery.datasets.deleting import delete_datasets
+from gleanery.datasets.history import delete_datasets
 from gleanery.fetch.execution import Execution
-from gleanery.fetch.execution import execution as execution_of
+from gleanery.fetch.execution import build_execution as execution_of
 from gleanery.fetch.options import Access, checked_access
-from gleanery.jobs.leases import refuse_if_running
-from gleanery.jobs.records import UNFINISHED, JobTakenError
+from gleanery.jobs.store import UNFINISHED, JobTakenError, refuse_if_running
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.recipes import sources, store
 from gleanery.scrape.recipes.store import Retention
@@ -106,7 +105,7 @@ def update_recipe(
 def _change_retention(before: Retention, append: bool | None, keep: int | str | None) -> Retention:
     if isinstance(keep, str) and keep != KEEP_ALL:
         raise UsageError(f"keep must be a whole number, 1 or more, or {KEEP_ALL!r}.")
-    count = None if isinstance(keep, str) else checked_count("keep", keep) or before.keep
+    count = None if isinstance(keep, str) else check_count("keep", keep) or before.keep
     append = checked_switch("append", append)
     return Retention(append=before.append if append is None else append, keep=count)
 

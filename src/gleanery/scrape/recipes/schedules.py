@@ -9,9 +9,9 @@ from cronsim import CronSim, CronSimError
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import iso, utc_now
-from gleanery.core.text import nearest
-from gleanery.jobs.leases import running_jobs
-from gleanery.jobs.records import UNFINISHED, add_job, hand_to_workers
+from gleanery.core.text import suggest
+from gleanery.jobs.liveness import running_jobs
+from gleanery.jobs.store import UNFINISHED, add_job, hand_to_workers
 from gleanery.scrape.recipes import lifecycle, store
 from gleanery.scrape.request import KIND
 from gleanery.store.database import clock
@@ -109,7 +109,7 @@ def _find_zone(name: object) -> str:
     if typed in known:
         return known[typed]
     by_city = (f"Did you mean {zone}?" for key, zone in known.items() if key.endswith(f"/{typed}"))
-    hint = next(by_city, None) or nearest(typed, known)
+    hint = next(by_city, None) or suggest(typed, known)
     if not hint.startswith("Did you mean"):  # all the zones are too many to list
         hint = "Write one as Europe/Berlin."
     raise UsageError(f"There is no time zone {name!r}. {hint}")

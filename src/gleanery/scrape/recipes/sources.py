@@ -12,9 +12,9 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import iso, new_id, utc_now
-from gleanery.core.urls import canonical, origin, resolve, web_url
+from gleanery.core.urls import canonical_url, origin, resolve, web_url
 from gleanery.extract.listing.plan import Field
-from gleanery.fetch.firecrawl_request import page_body, tour_body
+from gleanery.fetch.firecrawl.request import build_actions_body, build_page_body
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.scrape.paging.by_firecrawl import ActionPlan
 from gleanery.scrape.structure import BY_ACTION, Overrides, StoredModel, Structure
@@ -92,7 +92,7 @@ def add_version(
     insert = upsert(connection, sources).values(
         id=new_id("source"),
         canonical_hash=_hash_url(url),
-        canonical_url=canonical(url),
+        canonical_url=canonical_url(url),
         url=url,
         version=1,
         total_scrapes=0,
@@ -198,7 +198,7 @@ def find_source(connection: sa.Connection, user_id: str, reference: str) -> dict
 
 
 def _hash_url(url: str) -> str:
-    return hashlib.sha256(canonical(url).encode()).hexdigest()
+    return hashlib.sha256(canonical_url(url).encode()).hexdigest()
 
 
 def _is_version(source_id: object, version: object) -> sa.ColumnElement[bool]:
@@ -266,5 +266,9 @@ def _engine_configs(structure: Structure) -> dict[str, Any]:
     """The body, less its URL, that a run with the default settings sends to Firecrawl."""
     options = FetchOptions(Access("http://source.invalid"))
     if structure.strategy not in (*BY_ACTION, "none"):  # each page is a request of its own
-        return {"firecrawl": page_body(options)}
-    return {"firecrawl": tour_body(options, ActionPlan.of(structure).moves, options.delay, None)}
+        return {"firecrawl": build_page_body(options)}
+    return {
+        "firecrawl": build_actions_body(
+            options, ActionPlan.of(structure).moves, options.delay, None
+        )
+    }

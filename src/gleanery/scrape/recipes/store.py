@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import iso, new_id, utc_now
-from gleanery.core.urls import canonical, origin
+from gleanery.core.urls import canonical_url, origin
 from gleanery.datasets.catalog import list_datasets
 from gleanery.extract.details.plan import DetailPlan
 from gleanery.extract.repair.memory import Memory
@@ -49,7 +49,7 @@ def require_name_free(connection: sa.Connection, user_id: str, name: str, url: s
         recipes.c.user_id == user_id, recipes.c.name == name
     )
     taken = connection.execute(query).scalar()
-    if taken and canonical(taken) != canonical(url):
+    if taken and canonical_url(taken) != canonical_url(url):
         raise UsageError(f"The recipe {name!r} is for {taken}. Choose another name.")
 
 

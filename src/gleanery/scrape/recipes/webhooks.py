@@ -13,17 +13,17 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, GleaneryError, UsageError
 from gleanery.core.settings import Settings
-from gleanery.core.url_secrets import without_secrets
 from gleanery.core.urls import origin
+from gleanery.core.urls.secrets import without_secrets
 from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.changes import KINDS, Changes
-from gleanery.datasets.scratch import scratch_database
-from gleanery.fetch.execution import execution
+from gleanery.datasets.changes import KINDS, DatasetChanges
+from gleanery.datasets.pairing import scratch_database
+from gleanery.fetch.execution import build_execution
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import Access, checked_proxy
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
-from gleanery.jobs.records import Job, add_job, hand_to_workers
+from gleanery.jobs.store import Job, add_job, hand_to_workers
 from gleanery.scrape.recipes import store
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import recipes
@@ -48,7 +48,7 @@ def announce_changes(
         return
     old, new = (find_dataset(connection, run.user_id, dataset) for dataset in (before, after))
     with scratch_database() as scratch:
-        changes = Changes(scratch)
+        changes = DatasetChanges(scratch)
         changes.find(connection, old, new)
         rows = {kind: list(changes.entries(kind, _ROWS_SENT)) for kind in KINDS}
     counts = changes.counts
@@ -102,7 +102,7 @@ class WebhookJob:
     def advance(self) -> bool:
         lease, call = self._lease, self._lease.job.arguments
         access = Access(**call["access"] | {"proxy": checked_proxy(self._settings.proxy)})
-        options = execution(self._settings, obey_robots=False).options(access, self._settings)
+        options = build_execution(self._settings, obey_robots=False).options(access, self._settings)
         headers = {"Content-Type": "application/json", "Idempotency-Key": call["body"]["job_id"]}
         with closing(Fetcher(options, SharedPacer(lease.database), lease.stop)) as fetcher:
             try:

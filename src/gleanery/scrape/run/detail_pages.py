@@ -7,12 +7,12 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from gleanery.core.errors import FetchError
-from gleanery.core.urls import canonical, is_web
-from gleanery.datasets.amending import Linked, links_of
+from gleanery.core.urls import canonical_url, is_web
+from gleanery.datasets.items import ItemLink, stream_links
 from gleanery.extract.details.page import DetailPage
 from gleanery.extract.details.plan import ERROR, MARKDOWN
+from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.execution import Engine
-from gleanery.fetch.loader import BadPageError
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, PageShape
 from gleanery.scrape.pages import Pages
@@ -37,10 +37,10 @@ class PendingLinks:
     """The distinct links of the items that have no details yet. Only their hashes are held."""
 
     def __init__(self, database: Database, dataset_id: str, link_field: str) -> None:
-        self._items = partial(links_of, database, dataset_id, link_field, (MARKDOWN, ERROR))
+        self._items = partial(stream_links, database, dataset_id, link_field, (MARKDOWN, ERROR))
         self._repeats: defaultdict[int, list[str]] = defaultdict(list)
         seen: set[int] = set()
-        spread: list[Linked] = []
+        spread: list[ItemLink] = []
         stride = 1  # every so many links go into `spread`, which is thinned as it grows
         for item in self._items():
             if (key := _page_key(item)) is None:
@@ -63,18 +63,18 @@ class PendingLinks:
         done = {item.id for item in self._sample}.union(*self._repeats.values())
         yield from (self._link(item) for item in self._items() if item.id not in done)
 
-    def _link(self, item: Linked) -> DetailLink:
+    def _link(self, item: ItemLink) -> DetailLink:
         if (key := _page_key(item)) is None:
             return DetailLink(None, [item.id], item.page_url)
         return DetailLink(item.link, [item.id, *self._repeats.get(key, ())], item.page_url)
 
 
-def _page_key(item: Linked) -> int | None:
+def _page_key(item: ItemLink) -> int | None:
     """None for an item that has no page of its own."""
     if item.link is None or not is_web(item.link):
         return None
-    page = canonical(item.link)
-    if is_web(item.page_url) and page == canonical(item.page_url):
+    page = canonical_url(item.link)
+    if is_web(item.page_url) and page == canonical_url(item.page_url):
         return None
     return int.from_bytes(blake2b(page.encode(), digest_size=12).digest())
 

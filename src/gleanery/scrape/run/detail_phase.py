@@ -11,11 +11,10 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.records import utc_now
-from gleanery.core.text import WORD, clean, folded
+from gleanery.core.text import WORD, clean, fold_key
 from gleanery.core.urls import same_site
 from gleanery.core.values.context import Context
-from gleanery.datasets.amending import Amendable, amend_items, read_items, shown_by_link
-from gleanery.datasets.items import Values
+from gleanery.datasets.items import EditableItem, Values, amend_items, read_items, shown_by_link
 from gleanery.extract.details.facts import as_text
 from gleanery.extract.details.growth import grown
 from gleanery.extract.details.learning import Sample, free_name, learn_plan
@@ -30,9 +29,7 @@ from gleanery.extract.details.plan import (
 from gleanery.extract.details.repair import repaired
 from gleanery.extract.listing.plan import Cells, Field
 from gleanery.extract.listing.typed import cell_name, typed_row
-from gleanery.fetch.errors import is_not_found, is_transient
-from gleanery.fetch.firecrawl_reply import AccountError
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError, FirecrawlAccountError, is_not_found, is_transient
 from gleanery.html.page_status import PageShape, is_same_address, names_item
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.run.detail_pages import SAMPLE_SIZE, DetailFetcher, DetailLink, PendingLinks
@@ -109,7 +106,7 @@ class DetailPhase:
         fields, context = self.state.fields, self.state.context(utc_now())
         self._retype(connection)
 
-        def add_details(item: Amendable) -> Amendable:
+        def add_details(item: EditableItem) -> EditableItem:
             cells, markdown, error = self._unsaved[item.id]
             item = _type_cells(item, cells, fields, context)
             return item._replace(values=item.values | {MARKDOWN: markdown, ERROR: error})
@@ -129,7 +126,7 @@ class DetailPhase:
         if not changed:
             return
 
-        def retype(item: Amendable) -> Amendable:
+        def retype(item: EditableItem) -> EditableItem:
             if item.values.get(MARKDOWN) is None:
                 return item
             context = self.state.context(item.scraped_at)
@@ -181,7 +178,7 @@ class DetailPhase:
                 self._learn()
 
     def _record_fetch_error(self, link: DetailLink, url: str, error: FetchError) -> None:
-        if isinstance(error, AccountError):
+        if isinstance(error, FirecrawlAccountError):
             self.state.refusal = error.reason
         reason, is_missed = (
             clean(error.reason),
@@ -224,8 +221,8 @@ class DetailPhase:
             return "it redirects to a page that does not name the item"
         if is_redirected and lacks_fields:
             return "it redirects to a page of another kind"
-        title = folded(as_text(visit.sample.listed.get(state.title_field, "")))
-        is_bare = shape.is_short and not shape.has_data and title not in folded(shape.text)
+        title = fold_key(as_text(visit.sample.listed.get(state.title_field, "")))
+        is_bare = shape.is_short and not shape.has_data and title not in fold_key(shape.text)
         if is_bare and others_name_items and lacks_fields:
             return "it shows neither the item's title nor its fields"
         return None
@@ -337,8 +334,8 @@ def _rename_clashes(plan: DetailPlan, listing: list[str]) -> DetailPlan:
 
 
 def _type_cells(
-    item: Amendable, cells: Cells, fields: Sequence[Field], context: Context
-) -> Amendable:
+    item: EditableItem, cells: Cells, fields: Sequence[Field], context: Context
+) -> EditableItem:
     """The item with these fields typed from the cells, and the wording that typing changed."""
     typed = typed_row(cells, fields, context)
     displayed = {name: cell for name, cell in item.displayed.items() if name not in typed}

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from gleanery.datasets import catalog, history
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.records import Job
+from gleanery.jobs.store import Job
 from gleanery.scrape.ending import RunVerdict
 from gleanery.scrape.recipes import sources, store, webhooks
 from gleanery.scrape.request import ScrapeRequest

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from gleanery.core.text import counted, storable
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context, Culture, DateOrder
-from gleanery.datasets.items import Item, Values, retype_items, store_items
+from gleanery.datasets.items import NewItem, Values, retype_items, store_items
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cell, Cells, Field
@@ -139,7 +139,7 @@ class ItemPipeline:
         self._kept = Counter(stored_keys)
         self._filtered_out: set[str] = set()
         self._to_replay: Counter[str] = Counter()
-        self._unsaved: list[Item] = []
+        self._unsaved: list[NewItem] = []
         self._typed_as = self._columns
         self._needs_retyping = False
         """Whether a later page has changed how a column of the earlier items reads."""
@@ -196,7 +196,7 @@ class ItemPipeline:
             link = values.get(self._link)
             link = link if isinstance(link, str) else document.url
             index = state.items - items_before
-            self._keep(Item(page, index, key, kept, displayed, now, link, document.url), row)
+            self._keep(NewItem(page, index, key, kept, displayed, now, link, document.url), row)
         if state.items > items_before or not was_replaying:
             state.pages += 1
 
@@ -208,7 +208,7 @@ class ItemPipeline:
             retype_items(connection, dataset_id, self._retype)
         self._unsaved, self._needs_retyping, self._backfill = [], False, {}
 
-    def _keep(self, item: Item, row: Row) -> None:
+    def _keep(self, item: NewItem, row: Row) -> None:
         if self._extraction.include_raw_content:
             from gleanery.html.markdown import to_markdown  # slow to import
 

@@ -14,8 +14,8 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cells, Field, ListPlan
 from gleanery.extract.repair.memory import MAX_ROWS, Memory, clipped
-from gleanery.fetch.documents import page_of
-from gleanery.fetch.loader import BadPageError
+from gleanery.fetch.errors import BadPageError
+from gleanery.fetch.response import parse_page
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
@@ -279,7 +279,7 @@ class Preparation:
     def _refetch_first_page(self, structure: Structure) -> Document:
         """The page that is kept for the walk is left alone."""
         if structure.engine == "http":
-            return page_of(self._pages.fetcher.get(self._request.url))
+            return parse_page(self._pages.fetcher.get(self._request.url))
         return self._pages.get(self._request.url, structure.engine)
 
     def _save_repair(self, source_id: str, version: int, check: SourceCheck) -> SourceVersion:

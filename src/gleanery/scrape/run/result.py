@@ -6,9 +6,9 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError
 from gleanery.core.text import counted
-from gleanery.jobs.leases import was_renewed_lately
-from gleanery.jobs.outcomes import ending_of
-from gleanery.jobs.records import UNFINISHED, Job
+from gleanery.jobs.liveness import was_renewed_lately
+from gleanery.jobs.outcomes import describe_ending
+from gleanery.jobs.store import UNFINISHED, Job
 from gleanery.scrape.request import OutputFile, ScrapeRequest
 from gleanery.scrape.run.checkpoint import Delivery, ScrapeCheckpoint
 from gleanery.store.schema import jobs
@@ -71,7 +71,7 @@ def run_of(job: Job) -> Run:
         "queued": "in_progress",
         "running": "in_progress",
     }
-    status, (stop_reason, warnings) = statuses.get(job.status, job.status), ending_of(job)
+    status, (stop_reason, warnings) = statuses.get(job.status, job.status), describe_ending(job)
     if job.checkpoint is None:
         return Run(job.id, None, None, None, None, status, None, 0, 0, stop_reason, warnings, None)
     state = ScrapeCheckpoint.load(job.checkpoint)

@@ -1,4 +1,0 @@
-"""Moved."""
-
-from gleanery.fetch.errors import error_for_status as failure_of  # noqa: F401 moved
-# mypy: implicit-reexport

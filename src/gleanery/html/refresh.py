@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.html.metadata import refresh_target  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.core.sentences import shorten as shortened  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.html.visibility import applies_to_screen  # noqa: F401 moved
