@@ -117,3 +117,8 @@ def test_the_addresses_of_one_paper_or_document_share_a_key(forms):
 @pytest.mark.parametrize("tail", ["#!topic/bees", "#/bees", "?src=report.docx"])
 def test_what_names_a_view_or_a_file_is_kept(tail):
     assert find_resource(f"https://site.example/{tail}").url == f"https://site.example/{tail}"
+
+
+def test_a_site_named_like_a_redirector_is_none():
+    url = "https://go.co.uk/plan?url=https://example.org/a"
+    assert find_resource(url).url == url

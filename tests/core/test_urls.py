@@ -1,7 +1,7 @@
 import pytest
 
 from gleanery import UsageError
-from gleanery.core.urls import canonical_url, origin, page_key, web_url
+from gleanery.core.urls import canonical_url, origin, page_key, split_host, web_url
 
 
 def test_spellings_of_one_page_share_a_canonical_url():
@@ -48,3 +48,17 @@ def test_a_page_key_ignores_the_scheme_www_and_a_final_slash():
     urls = ["http://www.example.org/a/?b=/", "https://example.org/a?b=/&utm_source=x#top"]
     assert {page_key(url) for url in urls} == {"example.org/a?b=/"}
     assert page_key(urls[0], keep_slash=True) == "example.org/a/?b=/"
+
+
+@pytest.mark.parametrize(
+    ("host", "parts"),
+    [
+        ("a.shop.example.co.uk", ("a.shop", "example.co.uk")),
+        ("example.org", ("", "example.org")),
+        ("127.0.0.1", ("", "127.0.0.1")),
+        ("localhost", ("", "localhost")),
+        ("", ("", "")),
+    ],
+)
+def test_a_host_splits_before_its_registrable_domain(host, parts):
+    assert split_host(host) == parts

@@ -21,6 +21,9 @@ _WHOLE_LETTERS = str.maketrans(
 # The scripts of India and South-East Asia write vowels as marks, which `\w` leaves out.
 _VOWELS = "".join(c for c in map(chr, range(0x900, 0x10A0)) if unicodedata.category(c)[0] == "M")
 WORD = re.compile(rf"(?:[^\W_]+|[{_VOWELS}])++")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_OTHER_MARK = re.compile(r"(?<=\d)[．，٫٬](?=\d)")
+_ASCII_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
 _COMMAND_HINT = re.compile(r"(?<=[.?]) (?:[^.?`]|\.(?! ))*`gleanery [^`]*`(?:[^.?]|\.(?! |$))*\.?")
 
 
@@ -91,6 +94,14 @@ def label_key(label: str) -> str:
     # Vowel signs are part of a word in Indic scripts, though `\w` leaves them out.
     letters = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
     return " ".join("".join(letters).split())
+
+
+def ascii_digits(text: str) -> str:
+    """The text with the digits and decimal marks of other scripts as ASCII. Its length stays."""
+    if text.isascii():
+        return text
+    text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
+    return _OTHER_MARK.sub(lambda mark: _ASCII_MARKS[mark[0]], text)
 
 
 def require_storable(value: object) -> None:

@@ -30,14 +30,19 @@ def words_in(entry: str | Iterable[str] | Mapping[str, Any]) -> frozenset[str]:
     return frozenset(entry.split() if isinstance(entry, str) else entry)
 
 
-def phrase_pattern(phrases: Iterable[str], *, whole_words: bool = False) -> str:
+def phrase_pattern(
+    phrases: Iterable[str],
+    *,
+    whole_words: bool = False,
+    unspaced: re.Pattern[str] = UNSPACED_LETTER,
+) -> str:
     """A regular expression that matches the longest of the phrases, each taken literally.
 
-    With `whole_words` no match starts or ends inside a word, except in scripts without spaces.
+    With `whole_words` no match starts or ends inside a word, except in the `unspaced` scripts.
     """
     spaced, anywhere = [], []
     for phrase in sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)):
-        if whole_words and not UNSPACED_LETTER.match(phrase):
+        if whole_words and not unspaced.match(phrase):
             spaced.append(re.escape(phrase) + (r"(?!\w)" if phrase[-1].isalnum() else ""))
         else:
             anywhere.append(re.escape(phrase))

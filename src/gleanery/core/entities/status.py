@@ -1,4 +1,4 @@
-"""Whether an event takes place, as a notice, a title or a cell says it.
+"""Reads whether an event is cancelled or postponed from a notice, a title or a cell.
 
 A status word alone proves nothing: "Cancelled Futures" is a title, and "if the show is cancelled" a
 policy. A text is a notice only if all around the word is understood.
@@ -6,20 +6,19 @@ policy. A text is a notice only if all around the word is understood.
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from gleanery.core.entities.status_words import (
-    STATUS_KEYS,
-    Language,
-    in_any_language,
-    languages,
-    may_state_a_status,
-)
+from gleanery.core.text import fold
+from gleanery.core.word_lists import load_toml, phrase_pattern
 
 SCHEDULED, POSTPONED, CANCELLED = STATUSES = ("scheduled", "postponed", "cancelled")
-"""From the least grave."""
+"""From the best to the worst."""
 
+STATUS_KEYS = ("cancelled", "postponed", "moved", "cancellation", "postponement")
+"""The lists in status_words.toml that name a status: three of participles, and two of nouns."""
+
+_UNSPACED = re.compile("[\u3040-\u9fff]")
 _SCHEMA_ORG = {
     "eventscheduled": SCHEDULED, "eventrescheduled": SCHEDULED, "eventmovedonline": SCHEDULED,
     "eventpostponed": POSTPONED, "eventcancelled": CANCELLED, "eventcanceled": CANCELLED,
@@ -29,10 +28,10 @@ _BREAK = re.compile(rf"[:：!！|*+/~•·\[\]()（）【】<>«»{_SIGNS}]+|\s[
 _BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]+)[)\]）】](?! ?[+&,])")
 _MARK = re.compile(r"\s*(?:[^\w\s'’-]|-(?!\w)|\s-)[\W_]*")
 _EDGES = " :：!！|*+/~•·-–—," + _SIGNS
-_LONGEST = 400
+_LONGEST_NOTICE = 400
 
 
-class Notice(NamedTuple):
+class StatusNotice(NamedTuple):
     status: str
     """`scheduled` if it only says that the event was moved."""
     new_date: str = ""
@@ -49,11 +48,26 @@ class Notice(NamedTuple):
     def status_on(self, start: str | None) -> str:
         """An event takes place on the day that it was moved to, and not on the day it left."""
         if start and names_day(self.former_date, start):
-            return gravest([self.status, POSTPONED])
+            return worst_status([self.status, POSTPONED])
         return SCHEDULED if start and names_day(self.new_date, start) else self.status
 
 
-def gravest(statuses: Iterable[str | None]) -> str:
+class Language:
+    """One language's word lists, as patterns."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def any_of(self, *keys: str) -> re.Pattern[str]:
+        return _pattern(self.code, keys)
+
+    @cached_property
+    def only_fillers(self) -> re.Pattern[str]:
+        """Matches as many fillers as there are, with the marks between them."""
+        return re.compile(rf"(?:[\W_]*+{self.any_of('fillers', 'this').pattern})*+", re.I)
+
+
+def worst_status(statuses: Iterable[str | None]) -> str:
     return max((one for one in statuses if one in STATUSES), key=STATUSES.index, default=SCHEDULED)
 
 
@@ -67,24 +81,24 @@ def read_status(text: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def read_notice(text: str, *, is_label: bool = False) -> Notice | None:
+def read_notice(text: str, *, is_label: bool = False) -> StatusNotice | None:
     """`is_label` lets a noun count too, such as "Absage"."""
-    if len(text) > _LONGEST or not may_state_a_status(text):
+    if len(text) > _LONGEST_NOTICE or not may_state_a_status(text):
         return None
     keys = STATUS_KEYS if is_label else STATUS_KEYS[:3]
     found = (
-        _notice(language, text[: word.start()], word[0], text[word.end() :])
+        _parse_notice(language, text[: word.start()], word[0], text[word.end() :])
         for language in languages()
         if (word := language.any_of(*keys).search(text))
     )
     return next(filter(None, found), None)
 
 
-def split_title(title: str) -> tuple[str, Notice | None]:
+def split_title(title: str) -> tuple[str, StatusNotice | None]:
     """The title without the notice that is set off in it, and that notice."""
-    if len(title) > _LONGEST or not may_state_a_status(title):
+    if len(title) > _LONGEST_NOTICE or not may_state_a_status(title):
         return title, None
-    for rest, mark in _cuts(title):
+    for rest, mark in _title_splits(title):
         notice = read_notice(mark, is_label=True)
         if notice and any(map(str.isalnum, rest)):
             rest = f"{rest} – {notice.rest}" if notice.rest and title.endswith(mark) else rest
@@ -92,19 +106,16 @@ def split_title(title: str) -> tuple[str, Notice | None]:
             if further and STATUSES.index(further.status) > STATUSES.index(notice.status):
                 return rest, further
             is_set_off = len(rest) + len(mark) + 1 < len(title) or rest != rest.upper()
-            return rest, notice if is_set_off or not title.isupper() else notice._replace(
-                is_vague=True
-            )
+            if title.isupper() and not is_set_off:
+                notice = notice._replace(is_vague=True)
+            return rest, notice
     return title, None
 
 
-def _cuts(title: str) -> Iterator[tuple[str, str]]:
+def _title_splits(title: str) -> Iterator[tuple[str, str]]:
     """The ways to take a title apart, each as what is left and what may be a notice."""
     for found in _BRACKETED.finditer(title):
-        yield (
-            f"{title[: found.start()]} {title[found.end() :]}".strip(_EDGES[:1] + "-–—:|"),
-            found[1],
-        )
+        yield f"{title[: found.start()]} {title[found.end() :]}".strip(" -–—:|"), found[1]
     breaks = [found for found in _BREAK.finditer(title) if found[0][0] not in "([（【)]）】"]
     first = next((found for found in breaks if title[: found.start()].strip(_EDGES)), None)
     if first:
@@ -121,29 +132,39 @@ def _cuts(title: str) -> Iterator[tuple[str, str]]:
                 yield others.strip(_EDGES), word[0]
 
 
-def _notice(language: Language, head: str, word: str, tail: str) -> Notice | None:
+def _parse_notice(language: Language, head: str, word: str, tail: str) -> StatusNotice | None:
+    """`word` is the status word, and `head` and `tail` are the text before and after it."""
     head, tail = _with_dates_last(language, head, tail)
     has_subject = any(map(str.isalpha, head))
     if not _opens_a_notice(language, head) or re.match(r"[^.!:–—-]*\?", tail):
         return None
     if not has_subject and language.any_of("verbs").fullmatch(word):
         return None
-    is_off = language.any_of("cancelled", "cancellation").fullmatch(word)
-    is_put_off = language.any_of("postponed", "postponement").fullmatch(word)
-    notice = Notice(CANCELLED if is_off else POSTPONED)
-    notice = notice._replace(is_about_this=bool(language.any_of("this").search(head)))
-    if not is_off and (moved := _moved(language, notice, word, tail)):
+    is_cancelled = language.any_of("cancelled", "cancellation").fullmatch(word)
+    is_postponed = language.any_of("postponed", "postponement").fullmatch(word)
+    is_about_this = bool(language.any_of("this").search(head))
+    notice = StatusNotice(CANCELLED if is_cancelled else POSTPONED, is_about_this=is_about_this)
+    if not is_cancelled and (moved := _parse_move(language, notice, word, tail)):
         return moved
-    if not (is_off or is_put_off):
+    if not (is_cancelled or is_postponed):
         if word.lower() == "moved" or any(map(str.isalpha, _after_fillers(language, tail))):
             return None  # to another place, as a rule
         return notice._replace(status=SCHEDULED, is_vague=True)
-    whole_tail, tail = tail, _after_fillers(language, tail)
+    return _check_tail(language, notice, tail, has_subject=has_subject)
+
+
+def _check_tail(
+    language: Language, notice: StatusNotice, whole_tail: str, *, has_subject: bool
+) -> StatusNotice | None:
+    """The notice, if the words after its status are only a reason or a separate remark."""
+    tail = _after_fillers(language, whole_tail)
     mark = _MARK.match(tail)
     rest = tail[mark.end() :] if mark else tail.strip()
-    if not rest or language.any_of("because", *["and"] * has_subject).match(rest):
+    continuations = ("because", "and") if has_subject else ("because",)
+    if not rest or language.any_of(*continuations).match(rest):
         return notice
-    if "/" in tail[:3] and language.any_of("postponed" if is_off else "cancelled").match(rest):
+    other_status = POSTPONED if notice.status == CANCELLED else CANCELLED
+    if "/" in tail[:3] and language.any_of(other_status).match(rest):
         return None  # "Cancelled / postponed shows"
     if not mark and has_subject and re.match(r"[.!] ", whole_tail):
         return notice._replace(rest=whole_tail[2:])  # the next sentence opens with a filler
@@ -156,9 +177,8 @@ def _with_dates_last(language: Language, head: str, tail: str) -> tuple[str, str
     found = language.any_of("to", "from").search(head) if language.code in ("de", "nl") else None
     dates = head[found.start() :] if found else ""
     if found and len(dates) < 50 and _has_date(dates):
-        if not language.any_of("fillers").search(
-            dates, len(found[0])
-        ):  # "Das Konzert vom 4. März wird ..."
+        # In "Das Konzert vom 4. März wird ...", the date is part of the subject.
+        if not language.any_of("fillers").search(dates, len(found[0])):
             return head[: found.start()], f" {dates}{tail}"
     return head, tail
 
@@ -166,24 +186,28 @@ def _with_dates_last(language: Language, head: str, tail: str) -> tuple[str, str
 def _opens_a_notice(language: Language, head: str) -> bool:
     """Whether the words before a status leave it a plain statement about the event."""
 
-    def is_filled(text: str) -> bool:
+    def has_only_fillers(text: str) -> bool:
         return not any(map(str.isalnum, _after_fillers(language, text)))
 
     sold_out = in_any_language("sold_out").match(head.lstrip(_EDGES))
-    if is_filled(sold_out.string[sold_out.end() :] if sold_out else head):
+    if has_only_fillers(sold_out.string[sold_out.end() :] if sold_out else head):
         return True
     if language.any_of("unless").search(head):
         return False
-    if any(is_filled(head[this.start() :]) for this in language.any_of("this").finditer(head)):
+    if any(
+        has_only_fillers(head[this.start() :]) for this in language.any_of("this").finditer(head)
+    ):
         return True
     reason = language.any_of("because").search(head)
-    if reason is None or not is_filled(head[: reason.start()]):
+    if reason is None or not has_only_fillers(head[: reason.start()]):
         return False
     _, comma, clause = head.rpartition(",")
-    return is_filled(clause if comma else " ".join(head[reason.end() :].split()[3:]))
+    return has_only_fillers(clause if comma else " ".join(head[reason.end() :].split()[3:]))
 
 
-def _moved(language: Language, notice: Notice, word: str, tail: str) -> Notice | None:
+def _parse_move(
+    language: Language, notice: StatusNotice, word: str, tail: str
+) -> StatusNotice | None:
     """The notice, if its tail gives the new date or the former one."""
     rest = re.sub(r"^[\W_]+", "", tail)
     if label := language.any_of("new_date").search(rest):
@@ -193,7 +217,7 @@ def _moved(language: Language, notice: Notice, word: str, tail: str) -> Notice |
         ahead = (rest[to.end() :] for to in language.any_of("to").finditer(rest))
         new_date = next(filter(_has_date, ahead), "")
         former = rest.removesuffix(new_date)
-        return Notice(notice.status if new_date else SCHEDULED, new_date, former_date=former)
+        return StatusNotice(notice.status if new_date else SCHEDULED, new_date, former_date=former)
     if to := language.any_of("to").match(rest):
         if _has_date(rest[:40]) or not language.any_of("moved").fullmatch(word):
             return notice._replace(new_date=rest[to.end() :])
@@ -232,3 +256,44 @@ def names_day(text: str, start: str) -> bool:
         return False
     numbers.remove(day)
     return month in (_months_in(text) or numbers)
+
+
+@cache
+def languages() -> list[Language]:
+    return [Language(code) for code in load_toml(__package__, "status_words.toml")["languages"]]
+
+
+def in_any_language(*keys: str) -> re.Pattern[str]:
+    return _pattern(None, keys)
+
+
+def may_state_a_status(text: str) -> bool:
+    """A quick test that rules out most texts before the patterns are run."""
+    if not text.isascii() and _UNSPACED.search(text):
+        return True
+    return not _key_words().isdisjoint(re.findall(r"\w+", fold(text)))
+
+
+@cache
+def _key_words() -> frozenset[str]:
+    """The longest word of each phrase, as the least likely to be there by chance."""
+    phrases = _phrases(None, STATUS_KEYS)
+    return frozenset(max(re.findall(r"\w+", fold(phrase)), key=len) for phrase in phrases)
+
+
+def _phrases(code: str | None, keys: Iterable[str]) -> set[str]:
+    """The phrases of these lists in one language or in all, also without their accents."""
+    words = load_toml(__package__, "status_words.toml")
+    tables = [table for name, table in words["languages"].items() if code in (None, name)]
+    phrases = {p for table in tables for key in keys for p in table.get(key, "").split(", ") if p}
+    return phrases | {fold(phrase) for phrase in phrases - {*words["need_accents"]}}
+
+
+@cache
+def _pattern(code: str | None, keys: tuple[str, ...]) -> re.Pattern[str]:
+    pattern = phrase_pattern(_phrases(code, keys), whole_words=True, unspaced=_UNSPACED)
+    return re.compile(pattern, re.IGNORECASE)
+
+
+Notice = StatusNotice  # renamed
+gravest = worst_status  # renamed

@@ -10,13 +10,16 @@ There is one key for each sense in which two URLs can be the same. A key is neve
 
 import ipaddress
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 import ada_url
 
 from gleanery.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 _TRACKING = re.compile(
     r"utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs\w+|mkt_tok",
@@ -102,6 +105,23 @@ def same_site(a: str, b: str) -> bool:
     """Whether one URL's host is the other's, or a subdomain of it, `www.` aside."""
     short, long = sorted((origin(url).host.removeprefix("www.") for url in (a, b)), key=len)
     return long == short or long.endswith("." + short)
+
+
+def split_host(host: str) -> tuple[str, str]:
+    """The subdomain and the registrable domain: `("shop", "example.co.uk")`.
+
+    An IP address, or a name of one word, is all domain.
+    """
+    is_address = host.rpartition(".")[2].isdigit()
+    domain = (None if is_address else _public_suffixes().privatesuffix(host)) or host
+    return host.rstrip(".").removesuffix(domain.rstrip(".")).rstrip("."), domain
+
+
+@cache
+def _public_suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList  # slow to load; its list is part of the package
+
+    return PublicSuffixList(only_icann=True)
 
 
 def without_fragment(url: str) -> str:

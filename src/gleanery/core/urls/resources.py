@@ -18,6 +18,7 @@ from gleanery.core.urls import (
     is_web,
     join_query,
     resolve,
+    split_host,
     split_login,
     without_anchor,
     without_tracking,
@@ -149,7 +150,7 @@ def _embedded_targets(parts: ada_url.URL) -> Iterator[str]:
 
 
 def _is_redirector(host: str, path: str) -> bool:
-    subdomains = ".".join(host.split(".")[:-2])
+    subdomains, _ = split_host(host)
     return bool(_REDIRECTOR.search(f"{subdomains}/{path}")) and not _NO_REDIRECTOR.search(path[:40])
 
 
@@ -171,12 +172,14 @@ def _is_tracking(parts: ada_url.URL, pair: str) -> bool:
         return not _FILE_NAME.search(value)
     if name == "tab" and not value.endswith("-ov-file"):
         return False
-    return name in _TRACKING_ON_ANY_SITE or name in _TRACKING_BY_SITE.get(_site(parts), ())
+    return name in _TRACKING_ON_ANY_SITE or name in _TRACKING_BY_SITE.get(
+        split_host(parts.hostname)[1], ()
+    )
 
 
 def _site_specific_key(parts: ada_url.URL) -> str | None:
     """What names the resource, on a site that has several addresses for one."""
-    site, path = _site(parts), parts.pathname.rstrip("/")
+    site, path = split_host(parts.hostname)[1], parts.pathname.rstrip("/")
     if site in _X:
         post = re.search(r"/status(?:es)?/(\d+)", path)
         return f"x:{post[1]}" if post else f"x.com{path.lower()}{parts.search}"
@@ -213,7 +216,3 @@ def _doi_in(site: str, path: str) -> str | None:
     if found and site in ("biorxiv.org", "medrxiv.org"):
         return re.sub(r"v\d+(?:\.[a-z+-]+)*$", "", found[1])
     return found[1] if found else None
-
-
-def _site(parts: ada_url.URL) -> str:
-    return ".".join(parts.hostname.split(".")[-2:])

@@ -1,1 +1,4 @@
-"""Field types: displayed text in, typed values out."""
+"""Turns displayed text into typed values: numbers, prices, dates and time zones.
+
+`numbers` and `dates` give every possible reading of one cell, and `columns` chooses among them.
+"""

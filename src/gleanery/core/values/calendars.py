@@ -1,4 +1,4 @@
-"""Dates of other calendars: rewritten as Gregorian where that is sure, and else refused."""
+"""Converts dates of other calendars to Gregorian where that is certain, and refuses the rest."""
 
 import re
 from datetime import date, timedelta
@@ -6,23 +6,25 @@ from functools import cache
 
 from babel import Locale
 
-from gleanery.core.values.words import any_of, load_words
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 
 BUDDHIST_YEARS = range(2400, 2700)
-"""Nobody lists these as Gregorian years."""
+"""No page means these as Gregorian years."""
 BUDDHIST_LEAD = 543
 
-_WORDS = load_words("calendars")
+_WORDS = load_toml(__package__, "calendars.toml")
 _ERAS: dict[str, int] = _WORDS["eras"] | _WORDS["era_initials"]
 _BUDDHIST = _WORDS["buddhist"]
-_BUDDHIST_MARK = re.compile(rf"(?:{any_of(_BUDDHIST['marks'])}|(?<=\d{{4}} )be\b) ?")
-_COMMON_ERA_MARK = re.compile(rf"(?:{any_of(_BUDDHIST['common_era_marks'])}) ?")
+_BUDDHIST_MARK = re.compile(rf"(?:{phrase_pattern(_BUDDHIST['marks'])}|(?<=\d{{4}} )be\b) ?")
+_COMMON_ERA_MARK = re.compile(rf"{phrase_pattern(_BUDDHIST['common_era_marks'])} ?")
 _UNCONVERTED = re.compile(
-    rf"(?<![^\W\d])(?:{any_of(w for words in _WORDS['unconverted'].values() for w in words)})"
+    rf"(?<![^\W\d]){phrase_pattern(words_in(_WORDS['unconverted']))}"
     r"(?![^\W\d])"
 )
-_NAMED_ERA = re.compile(rf"({any_of(_WORDS['eras'])}) ?(\d{{1,3}}|元)(?= ?[年./-])")
-_ERA_INITIAL = re.compile(rf"(?<![a-z])({any_of(_WORDS['era_initials'])})\.?(\d\d?)(?=[年./-]\d)")
+_NAMED_ERA = re.compile(rf"({phrase_pattern(_WORDS['eras'])}) ?(\d{{1,3}}|元)(?= ?[年./-])")
+_ERA_INITIAL = re.compile(
+    rf"(?<![a-z])({phrase_pattern(_WORDS['era_initials'])})\.?(\d\d?)(?=[年./-]\d)"
+)
 _MINGUO_YEAR = re.compile(r"(?<![\d./-])1[0-3]\d(?= ?年 ?\d\d? ?月|([./-])\d\d?\1\d\d?(?!\d))")
 _NUMERALS = re.compile(r"(?<![\d.-])(\d{1,4}) ?([-/.]) ?(\d\d?) ?\2 ?(\d{1,4})(?!\d)")
 _YEAR = re.compile(r"(?<![\d:])\d{4}(?![\d:])")
@@ -45,9 +47,9 @@ def to_gregorian(text: str, language: str, territory: str | None = None) -> str 
     if _UNCONVERTED.search(text) or language in ("am", "ti"):  # Ethiopian years look like ours
         return None
     if not text.isascii():
-        text = _NAMED_ERA.sub(_common_year, text)
+        text = _NAMED_ERA.sub(_year_of_era, text)
     if language == "ja" or territory == "JP":
-        text = _ERA_INITIAL.sub(_common_year, text)
+        text = _ERA_INITIAL.sub(_year_of_era, text)
     if language == "zh" or territory == "TW":
         text = _MINGUO_YEAR.sub(lambda year: str(int(year[0]) + _ERAS["民國"]), text)
     if has_buddhist_years(text, language, territory):
@@ -57,14 +59,20 @@ def to_gregorian(text: str, language: str, territory: str | None = None) -> str 
     if any(year in BUDDHIST_YEARS or (is_nepali and year in _BIKRAM_YEARS) for year in years):
         return None
     numerals = _NUMERALS.search(text)
-    if numerals is None:
-        return text
+    return _convert_numeric_date(numerals, language, territory) if numerals else text
+
+
+def _convert_numeric_date(
+    numerals: re.Match[str], language: str, territory: str | None
+) -> str | None:
+    """The text around a date such as 1403/01/15, where only the year suggests the calendar."""
+    text = numerals.string
     first, month, last = (int(numerals[n]) for n in (1, 3, 4))
     year, day = max(first, last), min(first, last)
     if year in _SOLAR_HIJRI_YEARS and (language == "fa" or territory == "IR"):
         converted = _from_solar_hijri(year, month, day)
         return text.replace(numerals[0], converted.isoformat()) if converted else None
-    # There 25/03/13 starts with its year, which may be that of an era.
+    # In these languages 25/03/13 starts with its year, which may be that of an era.
     has_short_year = year < 100 and language in ("ja", "zh", "ko")
     return None if year in _HIJRI_YEARS or has_short_year else text
 
@@ -77,7 +85,7 @@ def has_buddhist_years(text: str, language: str, territory: str | None = None) -
 
 
 def replace_buddhist_years(text: str) -> str:
-    """For a text that is known to count so. Its length stays the same."""
+    """Convert the years of a text that is known to be Buddhist. Its length stays the same."""
 
     def common_year(year: re.Match[str]) -> str:
         return str(int(year[0]) - BUDDHIST_LEAD) if int(year[0]) in BUDDHIST_YEARS else year[0]
@@ -89,13 +97,13 @@ def replace_buddhist_years(text: str) -> str:
     return _SHORT_YEAR.sub(short_year, _YEAR.sub(common_year, text))
 
 
-def _common_year(found: re.Match[str]) -> str:
+def _year_of_era(found: re.Match[str]) -> str:
     return str(_ERAS[found[1]] + (1 if found[2] == "元" else int(found[2])))
 
 
 def _from_buddhist(text: str) -> str | None:
     text, common_marks = _COMMON_ERA_MARK.subn("", _BUDDHIST_MARK.sub("", text))
-    text = _thai_in_english(text) if _THAI.search(text) else text
+    text = _translate_thai(text) if _THAI.search(text) else text
     short = _SHORT_YEAR.search(text) or re.search(r"(?<=\d )[a-z]{3,9} (\d\d)(?![\d:])", text)
     if common_marks:
         return text
@@ -107,7 +115,7 @@ def _from_buddhist(text: str) -> str | None:
     return text if year in _SHORT_GREGORIAN_YEARS else None
 
 
-def _thai_in_english(text: str) -> str:
+def _translate_thai(text: str) -> str:
     """Thai has no spaces between its words, so month names must be picked out of it."""
     text = re.sub(r"(?<![\d.])(\d\d?)\.(\d\d)(?= ?น\.)", r"\1:\2", text)
     pattern, names = _thai_words()
@@ -121,7 +129,7 @@ def _thai_words() -> tuple[re.Pattern[str], dict[str, str]]:
     for width in ("wide", "abbreviated"):
         for number, name in thai.months["format"][width].items():
             names[name] = names[name.rstrip(".")] = english[number].lower()
-    return re.compile(any_of(names)), names
+    return re.compile(phrase_pattern(names)), names
 
 
 def _from_solar_hijri(year: int, month: int, day: int) -> date | None:

@@ -1,6 +1,6 @@
-"""Typing a column as a whole.
+"""Infers the type and format of a column from all of its cells.
 
-Cells are tallied into `Evidence`, which can be added to page by page and stored. A `Format` is
+Cells are tallied into `ColumnEvidence`, which grows page by page and can be stored. A `Format` is
 decided from the tally, and only then is any cell converted.
 """
 
@@ -8,18 +8,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, Self
+
+from babel.numbers import get_currency_precision
 
 from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
 from gleanery.core.values.currencies import (
     SHORT_MINOR_UNITS,
     currencies_of,
     currency_code,
+    home_culture,
     is_minor,
 )
 from gleanery.core.values.dates import scan_date
-from gleanery.core.values.decimal_marks import OpenPrices, decimal_mark_of
-from gleanery.core.values.number_text import BESIDE_GRADES, WORDS
+from gleanery.core.values.number_words import BESIDE_GRADES, WORDS
 from gleanery.core.values.numbers import Number, NumberCell, is_code, scan_number
 
 FieldType = Literal["string", "number", "date", "url", "currency"]
@@ -44,7 +46,7 @@ _VERSION = re.compile(r"\d\d?(?:\.([1-3]?\d))?")
 _MAX_TALLY_KEYS = 80
 _MAX_PLACEHOLDERS = 4
 # The share of cells with digits that must fit. Prices and dates tolerate more: some are ranges.
-_FIT = {"money": 0.75, "number": 0.95, "date": 0.75}
+_MIN_SHARE = {"money": 0.75, "number": 0.95, "date": 0.75}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ class Format:
     type: FieldType = "string"
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
-    """None where no cell needs it, or none has settled it."""
+    """None where no cell needs it, or none shows it."""
     unit: str | None = None
     """The words that accompany each number. For prices, the usual sign if some are in cents."""
     money: bool = False
@@ -65,11 +67,7 @@ class Format:
     def convert(self, text: str, context: Context) -> Value:
         """The cell's value, or None if it does not hold one of this type."""
         if self.type == "date":
-            day = scan_date(text, context.culture.language, context.culture.territory)
-            order = self.date_order or context.date_order
-            if day and not order:
-                order = context.culture.date_order if day.ambiguous else "dmy"
-            return day.iso(order or "dmy", context.now) if day else None
+            return self._convert_date(text, context)
         if self.type not in ("number", "currency"):
             return text
         number = scan_number(text, context.culture)
@@ -80,13 +78,20 @@ class Format:
         value = number.value(self.decimal or ".") if self._admits(number, context.culture) else None
         return -value if value and self.accounting and number.bracketed else value
 
+    def _convert_date(self, text: str, context: Context) -> str | None:
+        day = scan_date(text, context.culture.language, context.culture.territory)
+        if day is None:
+            return None
+        usual: DateOrder = context.culture.date_order if day.ambiguous else "dmy"
+        return day.iso(self.date_order or context.date_order or usual, context.now)
+
     def _admits(self, number: NumberCell, culture: Culture) -> bool:
         if number.sign and is_minor(number.sign):
             return self.money and self._currency(number.sign, culture) is not None
         return number.may_be_price if self.money else self.unit in (None, number.unit)
 
     def _currency(self, sign: str, culture: Culture) -> str | None:
-        """Cents are those of the column's currency. None if it has no such: `5p` among euros."""
+        """Cents are those of the column's currency. None for a misfit: `5p` among euros."""
         if not (is_minor(sign) and self.unit):
             return currency_code(sign, culture)
         is_its_own = not set(currencies_of(sign)).isdisjoint(currencies_of(self.unit))
@@ -95,11 +100,11 @@ class Format:
         return currency_code(self.unit, culture)
 
 
-class Evidence(Counter[str]):
-    """A tally of what a column's cells could be."""
+class ColumnEvidence(Counter[str]):
+    """A tally of what a column's cells could be. Its keys are stored in checkpoints."""
 
     @classmethod
-    def of(cls, texts: Iterable[str], context: Context) -> "Evidence":
+    def of(cls, texts: Iterable[str], context: Context) -> Self:
         evidence = cls()
         for text in texts:
             evidence.observe(text, context)
@@ -142,9 +147,7 @@ class Evidence(Counter[str]):
             return known
         if self._fits("date", self["date"]) and self._reads_as_dates():
             return self.as_type("date", context, known)
-        if self["code"] or (self["money"] and len(self.periods) > 1):
-            return Format()
-        if self._are_names(known):
+        if self["code"] or (self["money"] and len(self.periods) > 1) or self._are_names(known):
             return Format()
         if self["money"] * 2 > self["number"]:
             fits = self._fits("money", self["number"] - self["no price"])
@@ -183,14 +186,14 @@ class Evidence(Counter[str]):
         if len(marks) > 1:
             return None
         count = self[f"three after {marks[0]}"]
-        prices = OpenPrices(
+        prices = _AmbiguousPrices(
             mark=marks[0],
             sign=self._commonest("sign:")[0] or None,
             sign_follows=self["sign follows"] * 2 > self["money"],
             scaled=self["three and a scale"] > 0,
             look_like_thousands=self["three ending in 0"] == count or self["hundreds"] > 0,
         )
-        return decimal_mark_of(prices, context.culture)
+        return _guess_decimal_mark(prices, context.culture)
 
     def _observe_price(self, number: NumberCell) -> None:
         if number.sign:
@@ -206,9 +209,8 @@ class Evidence(Counter[str]):
             self[f"three after {number.digits[-4]}"] += 1
             self["three ending in 0"] += number.digits.endswith("0")
             self["three and a scale"] += number.scaled
-        self["hundreds"] += (
-            len(number.digits) == 3 and number.digits.isdigit() and not number.scaled
-        )
+        is_in_hundreds = len(number.digits) == 3 and number.digits.isdigit()
+        self["hundreds"] += is_in_hundreds and not number.scaled
 
     def _observe_name(self, text: str, number: NumberCell) -> None:
         if version := _VERSION.fullmatch(text):
@@ -252,7 +254,7 @@ class Evidence(Counter[str]):
         placeholders = self["wordy"] if few_words else 0
         if kind != "money" and placeholders > 3 * fitting:
             return False
-        return fitting > 0 and fitting >= _FIT[kind] * (self["cells"] - placeholders)
+        return fitting > 0 and fitting >= _MIN_SHARE[kind] * (self["cells"] - placeholders)
 
     def _reads_as_dates(self) -> bool:
         # Words that vary beside a date are data, such as an author, and typing would lose them.
@@ -278,5 +280,58 @@ class Evidence(Counter[str]):
 
 def read_number(text: str, context: Context) -> Number | None:
     """The number in a text that has no column to be read with."""
-    value = Evidence.of([text], context).decide(context).convert(text, context)
+    value = ColumnEvidence.of([text], context).decide(context).convert(text, context)
     return None if isinstance(value, str) else value
+
+
+class _AmbiguousPrices(NamedTuple):
+    """Prices like `£1.245`, where three digits follow every mark: decimals, or thousands."""
+
+    mark: DecimalMark
+    sign: str | None
+    sign_follows: bool
+    scaled: bool
+    """Whether they have words of scale or are in cents."""
+    look_like_thousands: bool
+    """Whether they all end in 0, or stand among whole prices in the hundreds."""
+
+
+def _guess_decimal_mark(prices: _AmbiguousPrices, culture: Culture) -> DecimalMark | None:
+    """None if the page and the currency disagree, and the digits do not settle it.
+
+    The page's language is not enough, since many pages declare English whatever they are in.
+    """
+    mark = prices.mark
+    other: DecimalMark = "," if mark == "." else "."
+    code = currency_code(prices.sign, culture) if prices.sign else ""
+    # English on a German domain has commas in its thousands.
+    on_page = culture.decimal_mark == mark and mark in (".", Culture(culture.language).decimal_mark)
+    at_home = _mark_of_currency(code, prices, culture)
+    if prices.scaled:
+        if not on_page:
+            return other
+        return None if at_home == other else mark
+    digits = get_currency_precision(code) if code.isupper() else 2
+    if digits == 3:
+        return mark if mark in (".", at_home) else other
+    if digits == 0 or not on_page:
+        return other
+    if not prices.look_like_thousands:
+        if at_home == mark:
+            return mark
+        is_foreign = at_home == other and not culture.territory
+        return other if is_foreign else None
+    is_guessed = prices.sign == "$" and not (culture.territory or culture.currencies)
+    return other if at_home != mark or is_guessed else None
+
+
+def _mark_of_currency(code: str, prices: _AmbiguousPrices, culture: Culture) -> DecimalMark | None:
+    """The decimal mark of those who use the currency."""
+    if code == culture.local_currency:
+        return culture.decimal_mark
+    if home := home_culture(code):
+        return home.decimal_mark
+    return "," if prices.sign_follows or culture.decimal_mark == "," else None
+
+
+Evidence = ColumnEvidence  # renamed

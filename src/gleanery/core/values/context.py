@@ -54,7 +54,7 @@ class Culture:
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """Where and when a value was read, and the user's word on day and month."""
+    """Where and when a value was read, and the order of day and month if the user has set it."""
 
     culture: Culture
     now: datetime

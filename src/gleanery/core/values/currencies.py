@@ -1,15 +1,15 @@
 """Currency signs and their ISO 4217 codes."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from babel.core import get_global
 
 from gleanery.core.values.context import Culture
-from gleanery.core.values.words import any_of, load_words
+from gleanery.core.word_lists import load_toml, phrase_pattern
 
 
-class Meanings(NamedTuple):
+class _Meanings(NamedTuple):
     """The currencies that a sign can stand for."""
 
     codes: list[str]
@@ -17,33 +17,35 @@ class Meanings(NamedTuple):
     otherwise: str | None
 
 
-_WORDS = load_words("currencies")
+def _meanings_in(entry: dict[str, Any]) -> _Meanings:
+    return _Meanings(
+        entry["currencies"].split(), entry.get("languages", {}), entry.get("otherwise")
+    )
+
+
+_WORDS = load_toml(__package__, "currencies.toml")
 _MAJOR = {
-    **{code: Meanings([code], {}, code) for code in _WORDS["codes"].split()},
-    **{s: Meanings([code], {}, code) for code, signs in _WORDS["signs"].items() for s in signs},
-    **{
-        sign: Meanings(one["currencies"].split(), one.get("languages", {}), one.get("otherwise"))
-        for one in _WORDS["shared"]
-        for sign in one["signs"]
-    },
+    **{code: _Meanings([code], {}, code) for code in _WORDS["codes"].split()},
+    **{s: _Meanings([code], {}, code) for code, signs in _WORDS["signs"].items() for s in signs},
+    **{sign: _meanings_in(entry) for entry in _WORDS["shared"] for sign in entry["signs"]},
 }
 _MINOR = {
-    word: Meanings(one["currencies"].split(), one.get("languages", {}), one.get("otherwise"))
-    for one in _WORDS["minor"]
-    for word in [*one["words"], *one.get("short", ())]
+    word: _meanings_in(entry)
+    for entry in _WORDS["minor"]
+    for word in [*entry["words"], *entry.get("short", ())]
 }
 SHORT_MINOR_UNITS = frozenset(word for one in _WORDS["minor"] for word in one.get("short", ()))
-_ONLY_IN = {
+_LANGUAGES_OF_UNIT = {
     w: one["short_in"] for one in _WORDS["minor"] if "short_in" in one for w in one["short"]
 }
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿА-яіїє]"
-_ANY = any_of(_MAJOR)
+_ANY = phrase_pattern(_MAJOR)
 _SIGN = rf"(?:(?<!{_LETTER})|(?=[$€£¥]))({_ANY})"
 ANY_SIGN = re.compile(rf"{_SIGN}(?!{_LETTER})")
 SIGN_BEFORE = re.compile(rf"{_SIGN}\.?\s?$")
 SIGN_AFTER = re.compile(rf"(?:[,.:]?[-–]+)?\s?({_ANY})(?:(?<!{_LETTER})|(?!{_LETTER}))\.?")
-_MINOR_AFTER = re.compile(rf"\s?({any_of(_MINOR)})(?!{_LETTER})\.?", re.I)
+_MINOR_AFTER = re.compile(rf"\s?({phrase_pattern(_MINOR)})(?!{_LETTER})\.?", re.I)
 
 
 def match_minor_unit(text: str, culture: Culture) -> re.Match[str] | None:
@@ -51,15 +53,16 @@ def match_minor_unit(text: str, culture: Culture) -> re.Match[str] | None:
     found = _MINOR_AFTER.match(text)
     if found is None or found[1] in ("C", "P") or (word := found[1].lower()) not in _MINOR:
         return None
-    return found if culture.language in _ONLY_IN.get(word, [culture.language]) else None
+    return found if culture.language in _LANGUAGES_OF_UNIT.get(word, [culture.language]) else None
 
 
 def is_minor(sign: str) -> bool:
+    """Whether the sign is that of a minor unit, such as cents or pence."""
     return sign in _MINOR
 
 
 def currencies_of(sign: str) -> list[str]:
-    """The codes of all that the sign can stand for."""
+    """The codes of all currencies that the sign can stand for."""
     return (_MAJOR.get(sign) or _MINOR[sign]).codes
 
 
@@ -81,7 +84,7 @@ def currency_code(sign: str, culture: Culture) -> str:
 
 def home_culture(code: str) -> Culture | None:
     """The language and country of a currency, if it belongs to one country."""
-    territory = code[:2]  # so ISO 4217 builds its codes
+    territory = code[:2]  # an ISO 4217 code starts with its country
     if code not in _MAJOR or territory == "EU" or code[0] == "X" or not code.isupper():
         return None
     likely = get_global("likely_subtags").get(f"und_{territory}", "en")

@@ -1,10 +1,16 @@
-"""The date in a cell, read day first and month first so that its column can choose."""
+"""The date in a cell, read day first and month first so that its column can choose.
+
+Also tells a text that has only grown older, as "3 hours ago" does, from one that has changed.
+"""
 
 import re
 from datetime import date, datetime, timedelta, tzinfo
+from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
+from gleanery.core.text import ascii_digits
 from gleanery.core.values.calendars import to_gregorian
 from gleanery.core.values.context import Culture, DateOrder
 from gleanery.core.values.date_words import (
@@ -15,7 +21,6 @@ from gleanery.core.values.date_words import (
     vocabularies,
 )
 from gleanery.core.values.time_zones import split_zone, sure_tzinfo
-from gleanery.core.values.words import ascii_digits
 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>[0-2]?\d)"
@@ -52,6 +57,13 @@ _MAY_BE_A_DATE = re.compile("|".join([r"\d", "ago", "now", *map(re.escape, NAMED
 _MAX_LABEL_WORDS = 3
 _MAX_PHRASE_WORDS = 5
 
+_ANY_LANGUAGE = ""
+_CONTEXT_WORDS = 3
+_MAX_COMPARED_WORDS = 3000
+_SHORT_AGE = re.compile(r"(\d{1,3}) ?(s|sec|m|min|h|hr|d|day|w|wk|mo|y|yr|hour|week|month|year)s?")
+_SHORT_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 3.1e7}
+_PUNCTUATION = "()[].,;:·|*_"
+
 Day = tuple[int | None, int, int | None]
 """Year, month and day. The page may leave out the year, or the day."""
 
@@ -64,8 +76,9 @@ class DateCell(NamedTuple):
     label: str = ""
     """Any other words in the cell, such as `published`."""
     dotted: bool = False
+    """Whether it is written as in `1.2.2026`, which puts the day first."""
     zone: tzinfo | None = None
-    """That which the cell names after its time, as in `8pm EST`."""
+    """The zone that the cell names after its time, as in `8pm EST`."""
 
     @property
     def yearless(self) -> bool:
@@ -88,10 +101,14 @@ class DateCell(NamedTuple):
             return None
         year, month, day = reading
         if year is None:  # lists drop the year from dates that are near
-            year = now.year - (month > now.month + 1) + (month < now.month - 10)
+            year = _nearest_year(month, now)
         if day is None:
             return f"{year}-{month:02}"
-        return self._with_clock(f"{year}-{month:02}-{day:02}") if _day(year, month, day) else None
+        return (
+            self._with_clock(f"{year}-{month:02}-{day:02}")
+            if _valid_day(year, month, day)
+            else None
+        )
 
     def _with_clock(self, day: str) -> str:
         if self.zone is None or len(self.clock) != len("T20:00:00"):
@@ -114,10 +131,16 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
     if gregorian is None:
         return None
     text, clock = _take_clock(gregorian)
-    found = _numeric(text) or _worded(text, language) or _relative(text, language)
+    found = _parse_numeric(text) or _parse_worded(text, language) or _parse_relative(text, language)
     if found is None:
         return None
     cell, rest = found
+    label = _parse_label(rest, language)
+    return None if label is None else cell._replace(clock=clock, label=label, zone=zone)
+
+
+def _parse_label(rest: str, language: str) -> str | None:
+    """The words beside a date, without fillers and weekdays. None if they are more than a label."""
     words = [word for word in re.findall(r"\w+", rest) if word not in _FILLERS]
     if any(character.isdigit() for word in words for character in word):
         return None
@@ -125,9 +148,7 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
         if vocabulary.weekdays.intersection(words):
             words = [word for word in words if word not in vocabulary.weekdays]
             break
-    if len(words) > _MAX_LABEL_WORDS:
-        return None
-    return cell._replace(clock=clock, label=" ".join(words), zone=zone)
+    return " ".join(words) if len(words) <= _MAX_LABEL_WORDS else None
 
 
 def _take_clock(text: str) -> tuple[str, str]:
@@ -138,7 +159,7 @@ def _take_clock(text: str) -> tuple[str, str]:
         return text, ""
     hour = int(found["hour"])
     if found["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (found["half"] == "p")
+        hour = hour % 12 + (12 if found["half"] == "p" else 0)
     if hour > 23:
         return text, ""
     clock = f"T{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}"
@@ -156,7 +177,7 @@ def _take_clock(text: str) -> tuple[str, str]:
     return f"{text[: found.start()]} {rest}", clock
 
 
-def _day(year: int | None, month: int, day: int | None) -> Day | None:
+def _valid_day(year: int | None, month: int, day: int | None) -> Day | None:
     try:
         date(year or 2000, month, 1 if day is None else day)
     except ValueError:
@@ -164,43 +185,50 @@ def _day(year: int | None, month: int, day: int | None) -> Day | None:
     return year, month, day
 
 
+def _nearest_year(month: int, now: datetime) -> int:
+    """The year that puts the month at most one month ahead of now, and else in the past."""
+    if month > now.month + 1:
+        return now.year - 1
+    return now.year + 1 if (now.month, month) == (12, 1) else now.year
+
+
 def full_year(digits: str) -> int:
     year = int(digits)
     return year if year > 99 else year + (2000 if year < 69 else 1900)
 
 
-def _around(found: re.Match[str]) -> str:
+def _text_around(found: re.Match[str]) -> str:
     return f"{found.string[: found.start()]} {found.string[found.end() :]}"
 
 
-def _numeric(text: str) -> tuple[DateCell, str] | None:
+def _parse_numeric(text: str) -> tuple[DateCell, str] | None:
     if found := _YEAR_FIRST.search(text):
-        day = _day(int(found[1]), int(found[2]), int(found[3]))
-        return (DateCell(day, day), _around(found)) if day else None
+        day = _valid_day(int(found[1]), int(found[2]), int(found[3]))
+        return (DateCell(day, day), _text_around(found)) if day else None
     if found := _YEAR_LAST.search(text):
         first, mark, second, year = found.groups()
         if mark != "/" and len(first + second + year) < 6:
             return None  # `1.2.10` is a version
-        day_first = _day(full_year(year), int(second), int(first))
-        month_first = _day(full_year(year), int(first), int(second))
+        day_first = _valid_day(full_year(year), int(second), int(first))
+        month_first = _valid_day(full_year(year), int(first), int(second))
         if day_first or month_first:
-            return DateCell(day_first, month_first, dotted=mark[0] == "."), _around(found)
+            return DateCell(day_first, month_first, dotted=mark[0] == "."), _text_around(found)
     return None
 
 
-def _worded(text: str, language: str) -> tuple[DateCell, str] | None:
+def _parse_worded(text: str, language: str) -> tuple[DateCell, str] | None:
     for pattern in _WORDED:
         for found in pattern.finditer(text):
             names = (words.months.get(found["month"]) for words in vocabularies(language))
             if month := next(filter(None, names), None):
                 parts = found.groupdict()
                 year = full_year(parts["year"]) if "year" in parts else None
-                day = _day(year, month, int(parts["day"]) if "day" in parts else None)
-                return (DateCell(day, day), _around(found)) if day else None
+                day = _valid_day(year, month, int(parts["day"]) if "day" in parts else None)
+                return (DateCell(day, day), _text_around(found)) if day else None
     return None
 
 
-def _relative(text: str, language: str) -> tuple[DateCell, str] | None:
+def _parse_relative(text: str, language: str) -> tuple[DateCell, str] | None:
     words = text.replace("’", "'").replace(",", " ").replace("+", "").strip("() ").split()
     if len(words) > _MAX_PHRASE_WORDS + _MAX_LABEL_WORDS:
         return None
@@ -221,3 +249,46 @@ def _relative(text: str, language: str) -> tuple[DateCell, str] | None:
                 unit, direction = found
                 return DateCell(ago=(-direction * int(numbers[0]), unit)), " ".join(words[:start])
     return None
+
+
+def is_age(text: str) -> bool:
+    day = scan_date(text, _ANY_LANGUAGE)
+    return bool(day and day.ago)
+
+
+def has_only_aged(before: str, after: str) -> bool:
+    """Whether the texts differ in nothing but ages that have grown."""
+    if _is_older(before, after):
+        return True
+    old, new = before.split(), after.split()
+    if max(len(old), len(new)) > _MAX_COMPARED_WORDS:
+        return False
+    edits = (edit for edit in SequenceMatcher(None, old, new).get_opcodes() if edit[0] != "equal")
+    # Each edit, with a few words on either side, must be an age that has grown.
+    return all(
+        any(
+            _is_older(" ".join(old[a - left : b + right]), " ".join(new[c - left : d + right]))
+            for left, right in product(range(min(_CONTEXT_WORDS, a, c) + 1), range(_CONTEXT_WORDS))
+        )
+        for _, a, b, c, d in edits
+    )
+
+
+def is_older_in_short(before: str, after: str) -> bool:
+    """Compare ages like `3h` and `2d`. The caller must know that they are not durations."""
+    old, new = (_SHORT_AGE.fullmatch(text.lower()) for text in (before, after))
+    return bool(old and new and _short_seconds(old) <= _short_seconds(new))
+
+
+def _short_seconds(age: re.Match[str]) -> float:
+    return int(age[1]) * _SHORT_UNITS["mo" if age[2].startswith("mo") else age[2][0]]
+
+
+def _is_older(before: str, after: str) -> bool:
+    old, new = (scan_date(text.strip(_PUNCTUATION), _ANY_LANGUAGE) for text in (before, after))
+    if not (old and old.ago and new) or old.label != new.label:
+        return False
+    if new.ago is None:  # sites give the date once an item is a few days old
+        return True
+    (old_count, old_unit), (new_count, new_unit) = old.ago, new.ago
+    return old_count * UNIT_SECONDS[old_unit] <= new_count * UNIT_SECONDS[new_unit]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from gleanery.core.values.context import Culture
-from gleanery.core.values.words import load_words
+from gleanery.core.word_lists import load_toml, phrase_pattern
 
 _OFFSET = r"(?:UTC|GMT) ?([-+−–])(1[0-4]|0?\d)(?::?([034][05]))?(?![\d:])"
 _PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)(?:/[\w-]+){1,2}"
@@ -20,12 +20,12 @@ _HALF_DAY = re.compile(r"(?:[ap]\.?m\.?|noon|midnight)$", re.I)
 _WORD_FOLLOWS = re.compile(r" [^\W\d]")
 _TIME_FOLLOWS = re.compile(r" \d\d?[:.hH]")
 _LONGEST_CELL = 200
-_EVERYWHERE = Culture()
+_ANY_CULTURE = Culture()
 
 
-class Zone(NamedTuple):
+class NamedZone(NamedTuple):
     name: str | None
-    """As the tz database has it, or `UTC+02:00`. None if it is open which of `rivals` is meant."""
+    """As the tz database has it, or `UTC+02:00`. None if any of `rivals` may be meant."""
     rivals: tuple[str, ...] = ()
     """What else the writer may have meant."""
 
@@ -34,21 +34,25 @@ class Zone(NamedTuple):
         return (self.name, *self.rivals) if self.name else self.rivals
 
 
-def find_zone(written: str, culture: Culture = _EVERYWHERE) -> Zone | None:
+def find_zone(written: str, culture: Culture = _ANY_CULTURE) -> NamedZone | None:
     """None if the text names no zone."""
     key = " ".join(written.split()).strip("()").casefold()
     if entry := _entries().get(key):
         local = entry.get("in", {})
         settled = local.get(culture.territory) or local.get(culture.language)
-        return Zone(settled) if settled else Zone(entry.get("zone"), (*entry.get("rivals", ()),))
+        return (
+            NamedZone(settled)
+            if settled
+            else NamedZone(entry.get("zone"), (*entry.get("rivals", ()),))
+        )
     if offset := re.fullmatch(_OFFSET, re.sub(r"^(?=[-+])", "utc", key), re.I):
         sign = "+" if offset[1] == "+" else "-"
-        return Zone(f"UTC{sign}{int(offset[2]):02}:{offset[3] or '00'}")
-    return Zone(name) if (name := _database_names().get(key)) else None
+        return NamedZone(f"UTC{sign}{int(offset[2]):02}:{offset[3] or '00'}")
+    return NamedZone(name) if (name := _database_names().get(key)) else None
 
 
 @lru_cache(maxsize=256)
-def tzinfo_of(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
+def tzinfo_of(written: str, culture: Culture = _ANY_CULTURE) -> tzinfo | None:
     """None if the text names no zone, or leaves open which."""
     zone = find_zone(written, culture)
     if zone is None or zone.name is None:
@@ -59,19 +63,19 @@ def tzinfo_of(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
     return ZoneInfo(zone.name)
 
 
-def sure_tzinfo(written: str, culture: Culture = _EVERYWHERE) -> tzinfo | None:
-    """For where a guess cannot be flagged: None also if another continent uses the name."""
+def sure_tzinfo(written: str, culture: Culture = _ANY_CULTURE) -> tzinfo | None:
+    """Like `tzinfo_of`, but None also if a zone on another continent has the name."""
     zone = find_zone(written, culture)
     continents = {name.partition("/")[0] for name in zone.meanings} if zone else set()
     return tzinfo_of(written, culture) if len(continents) == 1 else None
 
 
-def meaning_with_offset(zone: Zone, moment: str) -> str | None:
-    """The meaning of a zone's name that has the very offset of this moment."""
+def meaning_with_offset(zone: NamedZone, moment: str) -> str | None:
+    """The one of a zone's meanings that has the same offset as this moment."""
     return next((name for name in zone.meanings if with_offset(moment[:19], name) == moment), None)
 
 
-def with_offset(moment: str, written: str, culture: Culture = _EVERYWHERE) -> str | None:
+def with_offset(moment: str, written: str, culture: Culture = _ANY_CULTURE) -> str | None:
     """A local time in ISO 8601, with the offset that the zone has at that time."""
     zone = sure_tzinfo(written, culture)
     return datetime.fromisoformat(moment).replace(tzinfo=zone).isoformat() if zone else None
@@ -85,7 +89,7 @@ def zone_at(text: str, at: int, language: str) -> re.Match[str] | None:
     name, is_english = found["zone"], bool(_HALF_DAY.search(text, max(0, at - 8), at))
     if found["place"]:
         return found if find_zone(name) else None
-    if name.casefold() in _words() and _WORD_FOLLOWS.match(text, found.end("zone")):
+    if name.casefold() in _ordinary_words() and _WORD_FOLLOWS.match(text, found.end("zone")):
         return None  # "7pm Central Library"
     if len(name) == 2 and not is_english:  # "20H ET 22H"
         is_usual = language not in ("fr", "pt") and not _TIME_FOLLOWS.match(text, found.end())
@@ -107,18 +111,14 @@ def split_zone(text: str, language: str) -> tuple[str, str]:
 
 
 @cache
-def _data() -> dict[str, Any]:
-    return load_words("time_zones")
-
-
-@cache
 def _entries() -> dict[str, dict[str, Any]]:
-    return {name.casefold(): entry for entry in _data()["zones"] for name in entry["names"]}
+    zones = load_toml(__package__, "time_zones.toml")["zones"]
+    return {name.casefold(): entry for entry in zones for name in entry["names"]}
 
 
 @cache
-def _words() -> frozenset[str]:
-    return frozenset(word.casefold() for word in _data()["words"])
+def _ordinary_words() -> frozenset[str]:
+    return frozenset(map(str.casefold, load_toml(__package__, "time_zones.toml")["words"]))
 
 
 @cache
@@ -128,10 +128,13 @@ def _database_names() -> dict[str, str]:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    names = sorted((name for entry in _data()["zones"] for name in entry["names"]), key=len)
-    known = "|".join(map(re.escape, reversed(names)))
+    zones = load_toml(__package__, "time_zones.toml")["zones"]
+    known = phrase_pattern(name for entry in zones for name in entry["names"])
     return re.compile(
         rf",? ?(?P<open>[(（\[])?(?P<zone>{_OFFSET}|(?P<place>{_PLACE})|{known})(?![\w'’])"
         r"(?(open)[)）\]]?)",
         re.I,
     )
+
+
+Zone = NamedZone  # renamed

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from gleanery.core.urls import split_host
 from gleanery.core.values.context import Culture
 from gleanery.core.values.time_zones import zone_at
 from gleanery.extract.entities.cues import name_words, plain
@@ -105,8 +106,8 @@ class Page:
     def path(self) -> str:
         """The words of the address, after the domain and with any subdomain."""
         parts = urlsplit(self.document.url)
-        subdomains = (parts.hostname or "").split(".")[:-2]
-        return plain(unquote(" ".join([*subdomains, parts.path, parts.query]))[:400])
+        subdomains, _ = split_host(parts.hostname or "")
+        return plain(unquote(" ".join([subdomains, parts.path, parts.query]))[:400])
 
     @cached_property
     def topic(self) -> str:

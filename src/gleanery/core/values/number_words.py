@@ -1,4 +1,7 @@
-"""Words of scale, such as `million`, `mil` and `万`, whose meaning depends on the language."""
+"""The words around a number, above all the words of scale: `million`, `mil`, `万`.
+
+What a word of scale means depends on the language of the page and of the currency.
+"""
 
 import re
 from collections import defaultdict
@@ -9,21 +12,26 @@ from babel import Locale, localedata
 from gleanery.core.values.context import Culture
 from gleanery.core.values.currencies import SIGN_AFTER, currency_code, home_culture
 from gleanery.core.values.date_words import LANGUAGES
-from gleanery.core.values.number_text import (
-    INITIALS,
-    NEXT_WORD,
-    PARTITIVE,
-    RATE,
-    UNSPACED,
-    WORD,
-    WORDS,
-)
-from gleanery.core.values.words import load_words
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
+
+_LISTS = load_toml(__package__, "number_words.toml")
+
+# With the vowel marks of India and South-East Asia, which `\w` leaves out.
+_WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0980-\u0eff])*"
+WORDS = re.compile(rf"{_WORD}|[%％‰°′″]|(?<=^ )['\"’”]")
+NEXT_WORD = re.compile(rf" ?({_WORD}॰?)\.?")
+INITIALS = re.compile(r" ?[A-Za-z]\. ?[A-Za-z]\b")  # the Dutch `k.k.` is no thousand
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+NUMBER = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
+RATE = re.compile(rf"[/／].*|\b{phrase_pattern(_LISTS['joining']['rate'].split())}\b.*", re.I)
+_PARTITIVE = re.compile(rf" {phrase_pattern(_LISTS['joining']['partitive'].split())}")
+BESIDE_PRICES = words_in(_LISTS["beside_prices"])
+BESIDE_GRADES = words_in(_LISTS["beside_grades"])
 
 UNCLEAR = 0
 """In place of a power of ten: the word is one of scale, but the page does not say of which."""
 
-_LISTED: dict[str, dict[str, int]] = load_words("number_words")["scales"]
+_LISTED_SCALES: dict[str, dict[str, int]] = _LISTS["scales"]
 _WIDELY_USED = [*LANGUAGES, *"en_IN pt_PT bn fa fil ms sr sw ta th ur".split()]
 _MAX_POWER = 12
 _MAX_SCALE_LETTERS = 8
@@ -40,7 +48,7 @@ def take_scale(after: str, sign: str | None, culture: Culture) -> tuple[int, str
         if power < last:
             break
         total, last, after = total + power, power, rest
-    partitive = PARTITIVE.match(after) if total else None
+    partitive = _PARTITIVE.match(after) if total else None
     if partitive and SIGN_AFTER.match(after, partitive.end()):
         after = after[partitive.end() :]
     return total, after
@@ -81,7 +89,7 @@ def _is_short_for_scale(
         return is_attached or word not in ("m", "mm")
     if SIGN_AFTER.match(rest):
         return is_usual or word == "m" or culture.language != "en"
-    counts_things = bool(re.match(rf" {WORD}", rest))
+    counts_things = bool(re.match(rf" {_WORD}", rest))
     if is_usual:
         return is_attached or counts_things or word.lower() == "bn"
     return counts_things and (culture.language != "en" or (is_attached and word == "B"))
@@ -104,25 +112,25 @@ def is_abbreviation(word: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def power_of(word: str, culture: Culture, money_of: Culture | None = None) -> int | None:
+def power_of(word: str, culture: Culture, currency_home: Culture | None = None) -> int | None:
     """The power of ten that the word stands for, `UNCLEAR`, or None if it is no word of scale.
 
-    `money_of` is the home of the currency beside the word. Many pages declare English whatever
+    `currency_home` is that of the currency beside the word. Many pages declare English whatever
     their language, so `Rp 2 M` is not taken for millions where Indonesians mean billions.
     """
     own = _look_up(word, _scales_of(culture.language, culture.territory))
-    at_home = (
-        _look_up(word, _scales_of(money_of.language, money_of.territory)) if money_of else None
-    )
-    if money_of and money_of.language != "en" and at_home is not None:
+    at_home = None
+    if currency_home:
+        at_home = _look_up(word, _scales_of(currency_home.language, currency_home.territory))
+    if currency_home and currency_home.language != "en" and at_home is not None:
         if not own and culture.language == "en":
             return at_home
-        if own and own != at_home and culture.language != money_of.language:
+        if own and own != at_home and culture.language != currency_home.language:
             return UNCLEAR
-    for power in (own, _look_up(word, _LISTED["any"]), at_home):
+    for power in (own, _look_up(word, _LISTED_SCALES["any"]), at_home):
         if power is not None:
             return power
-    if money_of and money_of.territory == "IN":  # rupees are counted in lakhs and crores
+    if currency_home and currency_home.territory == "IN":  # rupees are counted in lakhs and crores
         return _look_up(word, _scales_of("en", "IN")) or _foreign_power(word)
     return _foreign_power(word)
 
@@ -149,7 +157,7 @@ def _look_up(word: str, scales: dict[str, int]) -> int | None:
 def _all_scales() -> dict[str, set[int]]:
     powers = defaultdict(set)
     for name in _WIDELY_USED:
-        for word, power in (_from_cldr(name) | _LISTED.get(name, {})).items():
+        for word, power in (_from_cldr(name) | _LISTED_SCALES.get(name, {})).items():
             powers[word.lower()].add(power)
     return {word: found - {UNCLEAR} or found for word, found in powers.items()}
 
@@ -162,7 +170,7 @@ def _scales_of(language: str, territory: str | None) -> dict[str, int]:
     for name in (language, regional):
         if name.replace("_", "").isalpha() and localedata.exists(name):
             scales |= _from_cldr(name)
-    return scales | _LISTED.get(language, {}) | _LISTED.get(regional, {})
+    return scales | _LISTED_SCALES.get(language, {}) | _LISTED_SCALES.get(regional, {})
 
 
 @cache
