@@ -2,13 +2,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture
 
 
 def typed(language, text):
     context = Context(Culture.of_page(language, "https://news.example/"), datetime.now(UTC))
-    return Evidence.of([text], context).decide(context).convert(text, context)
+    return ColumnEvidence.of([text], context).decide(context).convert(text, context)
 
 
 @pytest.mark.parametrize(

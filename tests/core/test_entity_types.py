@@ -5,9 +5,17 @@ from typing import get_args
 import pytest
 
 from gleanery import UsageError
-from gleanery.core.entities.cleaning import UnfitValueError, cleaned
-from gleanery.core.entities.type_files import preset_types, read_type, type_text
-from gleanery.core.entities.types import RESERVED, EntityType, Field, Kind, MergeRule
+from gleanery.core.entities.cleaning import UnfitValueError, clean_value
+from gleanery.core.entities.types import (
+    RESERVED,
+    EntityField,
+    EntityType,
+    Kind,
+    MergeRule,
+    preset_types,
+    read_type,
+    type_text,
+)
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "entity-types.md").read_text("utf-8")
 
@@ -25,7 +33,12 @@ def test_a_shown_type_reads_back_the_same(name, encoding):
 
 
 def test_the_manual_names_every_key_and_its_example_is_a_type():
-    words = [*EntityType.model_fields, *Field.model_fields, *get_args(Kind), *get_args(MergeRule)]
+    words = [
+        *EntityType.model_fields,
+        *EntityField.model_fields,
+        *get_args(Kind),
+        *get_args(MergeRule),
+    ]
     assert [word for word in [*words, *RESERVED] if f"`{word}`" not in MANUAL] == []
     assert read(re.search(r"```toml\n(.*?)```", MANUAL, re.S)[1]).label == "title"
 
@@ -70,7 +83,7 @@ def test_a_mistake_in_a_type_file_is_named(text, cause):
     ],
 )
 def test_values_are_cleaned_by_their_kind(kind, given, stored):
-    assert cleaned(Field(kind=kind), given) == stored
+    assert clean_value(EntityField(kind=kind), given) == stored
 
 
 @pytest.mark.parametrize(
@@ -90,4 +103,4 @@ def test_values_are_cleaned_by_their_kind(kind, given, stored):
 )
 def test_an_unfit_value_is_refused(kind, given):
     with pytest.raises(UnfitValueError):
-        cleaned(Field(kind=kind), given)
+        clean_value(EntityField(kind=kind), given)

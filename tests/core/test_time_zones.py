@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.time_zones import find_zone, split_zone, with_offset
 
@@ -68,5 +68,5 @@ def test_a_zone_is_told_from_the_words_that_follow_a_time(text, language, zone):
 )
 def test_a_column_of_dates_has_each_zones_offset_or_stays_text(cell, territory, moment):
     context = Context(Culture("en", territory), datetime.now(UTC))
-    format = Evidence.of([cell] * 3, context).decide(context)
+    format = ColumnEvidence.of([cell] * 3, context).decide(context)
     assert format.convert(cell, context) == (moment or cell)

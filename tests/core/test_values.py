@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture
 
 NOW = datetime(2025, 9, 10, 12, 0, tzinfo=UTC)
@@ -16,7 +16,7 @@ def context(language="en", url="https://example.org/", order=None):
 
 def column(*texts, **where):
     here = context(**where)
-    format = Evidence.of(texts, here).decide(here)
+    format = ColumnEvidence.of(texts, here).decide(here)
     return [format.convert(text, here) for text in texts]
 
 
@@ -174,7 +174,7 @@ _PIECES = [
 def test_any_text_in_any_language_gives_a_valid_value_or_none(texts, language):
     here = context(language)
     for kind in ("number", "date"):
-        format = Evidence.of(texts, here).as_type(kind, here, Format())
+        format = ColumnEvidence.of(texts, here).as_type(kind, here, Format())
         for value in filter(None, (format.convert(text, here) for text in texts)):
             if kind == "number":
                 assert isinstance(value, int | float)

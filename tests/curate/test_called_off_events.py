@@ -15,7 +15,7 @@ from support.stored_workspace import FOLDER
 from support.venue import page
 
 from gleanery import UsageError, Workspace
-from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.types import preset_types
 from gleanery.files.calendar import Entry, calendar_text
 
 SHOWS = {"Salt Choir": 4, "Juniper Static": 11, "The Glass Orchard": 18}

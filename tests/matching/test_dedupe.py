@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.matching import made_up
 from gleanery import UsageError, dedupe
-from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.types import preset_types
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.matcher import Matcher
 

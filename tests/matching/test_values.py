@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gleanery import dedupe
-from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.types import preset_types
 from gleanery.matching.compare_keys import KeyComparer
 from gleanery.matching.compare_points import PointComparer
 from gleanery.matching.compare_values import DateComparer, NumberComparer

@@ -28,6 +28,3 @@ def refuse_to_overwrite(output: Path, read: Path) -> None:
 def is_a_file(text: str) -> bool:
     """Like `Path.is_file`, but without an error for text that is too long to be a path."""
     return os.path.isfile(text)  # noqa: PTH113
-
-
-expanded = expand_path  # renamed

@@ -115,11 +115,3 @@ def require_storable(value: object) -> None:
             pending += part
         elif isinstance(part, str) and _UNSTORABLE.search(part):
             raise UsageError("A text holds a NUL or half a character. Take that out.")
-
-
-cut = truncate  # renamed
-
-nearest = suggest  # renamed
-
-
-folded = fold_key  # renamed

@@ -35,6 +35,3 @@ def parse_toml(raw: bytes, path: Path, kind: str) -> dict[str, Any]:
         if "\\" in str(error) or "hex" in str(error):
             message += " Put text with a backslash, such as a Windows path, in 'single quotes'."
         raise UsageError(message) from error
-
-
-parsed_toml = parse_toml  # renamed

@@ -14,9 +14,9 @@ from typing import Any, Literal
 
 from rapidfuzz.distance import OSA
 
+from gleanery.core.entities.events import find_reversed_span
 from gleanery.core.entities.found import Values, as_list
-from gleanery.core.entities.spans import reversed_span
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import WORD, fold, fold_key
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.matching import keys
@@ -88,7 +88,7 @@ class NamesakeCheck:
     def _cannot_be_one_life(self, known: Values, fresh: Values) -> bool:
         """One reading has a death, and the other a later birth."""
         both = {name: value for name, value in (known | fresh).items() if name in self.fixed}
-        span = reversed_span(self._type, both) if len(both) > 1 else None
+        span = find_reversed_span(self._type, both) if len(both) > 1 else None
         return span is not None and not any({*span} <= one.keys() for one in (known, fresh))
 
     def compare(self, name: str, a: Any, b: Any) -> Agreement:
@@ -126,7 +126,7 @@ def is_misspelling(a: str, b: str) -> bool:
     return OSA.distance(x, y, score_cutoff=allowed) <= allowed and _numbers_in(a) == _numbers_in(b)
 
 
-def _find_role(name: str, field: Field) -> Role:
+def _find_role(name: str, field: EntityField) -> Role:
     words = set(re.findall(r"[^\W_]+", fold(" ".join([name, *field.aliases]))))
     if field.kind in ("year", "code"):
         if words & _words("changing"):

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, as_list, edited
-from gleanery.core.entities.status import POSTPONED, SCHEDULED, gravest, names_day
+from gleanery.core.entities.status import POSTPONED, SCHEDULED, names_day, worst_status
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import fold_key, storable
@@ -211,7 +211,7 @@ def _find_postponement(
     for one in moved:
         is_same_event = status and _has_same_name(entity_type, one.found, row)
         if is_same_event and any(names_day(text, start) for text in one.found.moved_from):
-            values = row.extracted | {status: gravest([row.extracted.get(status), POSTPONED])}
+            values = row.extracted | {status: worst_status([row.extracted.get(status), POSTPONED])}
             return one.with_values(values, flags=(), moved_from=())
     return None
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.cleaning import UnfitValueError, cleaned
+from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.found import Values, as_list, edited
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import ConflictError
 from gleanery.core.text import fold_key
 from gleanery.curate.clusters import lock_entities, recompute_type
@@ -86,14 +86,14 @@ def _migrate_entities(connection: sa.Connection, old: EntityType, new: EntityTyp
     ]
 
 
-def _convert_row(row: sa.Row[Any], altered: dict[str, Field]) -> Values:
+def _convert_row(row: sa.Row[Any], altered: dict[str, EntityField]) -> Values:
     extracted = _convert_values(row.id, row.extracted, altered)
     edits = _convert_values(row.id, row.edits, altered)
     fields = edited(extracted, edits)
     return changed_values(row, {"extracted": extracted, "edits": edits, "fields": fields})
 
 
-def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -> Values:
+def _convert_values(entity_id: str, values: Values, altered: dict[str, EntityField]) -> Values:
     converted = dict(values)
     for name in altered.keys() & values.keys():
         try:
@@ -106,8 +106,8 @@ def _convert_values(entity_id: str, values: Values, altered: dict[str, Field]) -
     return converted
 
 
-def _convert_losslessly(field: Field, value: Any) -> Any:
-    new = cleaned(field, value)
+def _convert_losslessly(field: EntityField, value: Any) -> Any:
+    new = clean_value(field, value)
     kept = fold_key(str(new))
     for part in as_list(value):
         if field.kind != "date" and fold_key(str(part)) not in kept and part != new:

@@ -5,8 +5,7 @@ from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.type_files import preset_types
-from gleanery.core.entities.types import EntityType
+from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import utc_now
 from gleanery.core.text import fold_key, suggest

@@ -13,8 +13,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 
-from gleanery.core.entities.type_files import preset_types
-from gleanery.core.entities.types import EntityType
+from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.core.errors import WorkspaceError
 from gleanery.store.backup import back_up
 from gleanery.store.schema import REVISION

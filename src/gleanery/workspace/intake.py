@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from gleanery.core.entities.type_files import read_type, type_text
-from gleanery.core.entities.types import EntityType
+from gleanery.core.entities.types import EntityType, read_type, type_text
 from gleanery.core.paths import expand_path
 from gleanery.curate.imports.formats import FormatHints, parse_decimal_mark
 from gleanery.curate.imports.importer import ImportRequest, import_table

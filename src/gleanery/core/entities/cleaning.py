@@ -8,7 +8,7 @@ from typing import Any
 
 from gleanery.core.entities.found import Values
 from gleanery.core.entities.status import read_status
-from gleanery.core.entities.types import EntityType, Field, Kind
+from gleanery.core.entities.types import EntityField, EntityType, Kind
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.text import ascii_digits, clean, storable
@@ -45,7 +45,7 @@ def clean_values(entity_type: EntityType, given: Mapping[str, object]) -> Values
     return {name: values[name] for name in entity_type.fields if values.get(name) is not None}
 
 
-def clean_value(field: Field, value: object) -> Any:
+def clean_value(field: EntityField, value: object) -> Any:
     """The value as it is stored, or None if it is empty."""
     given = value if isinstance(value, list | tuple) else [value]
     cleaned_parts = (_clean_single(field.kind, part) for part in given)
@@ -184,5 +184,3 @@ _PARSERS: dict[Kind, Any] = {
 }
 
 cleaned = clean_value  # renamed
-
-cleaned_values = clean_values  # renamed

@@ -295,5 +295,4 @@ def _pattern(code: str | None, keys: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-Notice = StatusNotice  # renamed
 gravest = worst_status  # renamed

@@ -183,6 +183,3 @@ def page_key(url: str, *, keep_slash: bool = False) -> str:
 def _untracked_pairs(query: str) -> list[str]:
     pairs = filter(None, query.split("&"))
     return [pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0])]
-
-
-canonical = canonical_url  # renamed

@@ -135,6 +135,3 @@ def _pattern() -> re.Pattern[str]:
         r"(?(open)[)）\]]?)",
         re.I,
     )
-
-
-Zone = NamedZone  # renamed

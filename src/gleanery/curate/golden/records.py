@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.spans import ZONE
+from gleanery.core.entities.events import ZONE
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.notices import Notice

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple, Protocol
 
+from gleanery.core.entities.events import ZONE, ends_before, is_multi_day
 from gleanery.core.entities.found import Values, as_list
-from gleanery.core.entities.spans import ZONE, ends_before, is_run
-from gleanery.core.entities.status import POSTPONED, gravest
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.status import POSTPONED
+from gleanery.core.entities.status import worst_status as gravest
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import fold_key
 from gleanery.core.urls import page_key
 
@@ -45,7 +46,9 @@ def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dic
         holders = [source for source in ranked if name in source.fields]
         if not holders:
             continue
-        field = entity_type.fields.get(name) or Field()  # an earlier version of the type had it
+        field = (
+            entity_type.fields.get(name) or EntityField()
+        )  # an earlier version of the type had it
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
         holders_by_field[name] = holders
         picked[name] = _pick(name, field, holders, find_primary(sources))
@@ -61,7 +64,7 @@ def find_primary(sources: Sequence[SourceEntity]) -> SourceEntity | None:
 
 
 def _pick(
-    name: str, field: Field, holders: list[SourceEntity], primary: SourceEntity | None
+    name: str, field: EntityField, holders: list[SourceEntity], primary: SourceEntity | None
 ) -> Pick:
     if source := _last_chosen(name, holders):
         return Pick(source.fields[name], "choice", [source.id])
@@ -79,7 +82,7 @@ def _pick(
     return Pick(value, field.merge, [s.id for s in holders if s.fields[name] == value])
 
 
-def _apply_merge_rule(name: str, field: Field, holders: list[SourceEntity]) -> Any:
+def _apply_merge_rule(name: str, field: EntityField, holders: list[SourceEntity]) -> Any:
     values = [source.fields[name] for source in holders]
     match field.merge:
         case "longest":
@@ -100,7 +103,7 @@ def _apply_merge_rule(name: str, field: Field, holders: list[SourceEntity]) -> A
             return values[0]
 
 
-def _name_quality(field: Field, value: object) -> tuple[int, bool, bool]:
+def _name_quality(field: EntityField, value: object) -> tuple[int, bool, bool]:
     """Ranks `Ilse Vargá` above `I. Vargá`, `VARGÁ, ILSE` and `Ilse Varga`."""
     text = str(value) if field.kind == "person" else ""
     is_inverted = "," in text or any(word.isupper() and word.isalpha() for word in text.split())
@@ -111,7 +114,7 @@ def _rank(value: object) -> tuple[float, str]:
     return (value, "") if isinstance(value, int | float) else (0, str(value))
 
 
-def _union(name: str, field: Field, holders: list[SourceEntity], first: Any = None) -> Pick:
+def _union(name: str, field: EntityField, holders: list[SourceEntity], first: Any = None) -> Pick:
     distinct: dict[object, Any] = {}
     for value in [first, *(source.fields[name] for source in holders)]:
         for part in as_list(value):
@@ -119,7 +122,7 @@ def _union(name: str, field: Field, holders: list[SourceEntity], first: Any = No
     return Pick(list(distinct.values()), "union", [source.id for source in holders])
 
 
-def _union_key(field: Field, value: object) -> object:
+def _union_key(field: EntityField, value: object) -> object:
     """Values with the same key are listed once."""
     if field.kind == "url":
         return page_key(str(value))
@@ -226,5 +229,5 @@ def _has_zone_of(start: str, other: object) -> bool:
 
 def _may_end(start: str, other_start: object, other_end: object) -> bool:
     """Whether the other source's end applies: it starts that day, or is a run of many days."""
-    is_related = _is_same_day(start, other_start) or is_run(other_start, other_end)
+    is_related = _is_same_day(start, other_start) or is_multi_day(other_start, other_end)
     return is_related and not ends_before(start, other_end)

@@ -5,9 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.cleaning import cleaned_values
+from gleanery.core.entities.cleaning import clean_values
+from gleanery.core.entities.events import find_reversed_span
 from gleanery.core.entities.found import Values, edited
-from gleanery.core.entities.spans import reversed_span
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.curate.clusters import Row
@@ -113,7 +113,7 @@ def edit_entity(
     """
     (row,) = action.rows(entities, [entity_id], "entity")
     entity_type = find_type(action.connection, row.entity_type)
-    values = cleaned_values(entity_type, given)
+    values = clean_values(entity_type, given)
     for name in reset:
         if name not in row.edits:
             entity_type.field(name)  # raises for an unknown field
@@ -148,7 +148,7 @@ def _edits_differ(name: str, a: Values, b: Values) -> bool:
 
 def _refuse_reversed_span(entity_type: EntityType, before: Values, after: Values) -> None:
     """Refuse an edit that puts an end before its start, unless the source had them so."""
-    span = reversed_span(entity_type, after)
+    span = find_reversed_span(entity_type, after)
     if span and any(before.get(name) != after[name] for name in span):
         first, last = span
         raise UsageError(f"{last} ({after[last]}) would be before {first} ({after[first]}).")

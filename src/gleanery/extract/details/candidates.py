@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context
 from gleanery.extract.details.facts import Fact, as_text, kind_of, label_key
 from gleanery.extract.details.page import DetailPage
@@ -60,7 +60,7 @@ def candidates(pages: Sequence[DetailPage], context: Context) -> list[Candidate]
 
 def format_of(values: Sequence[Cell], context: Context, known: Format | None = None) -> Format:
     texts = (t for value in values if value for t in ([value] if isinstance(value, str) else value))
-    return Evidence.of(texts, context).decide(context, known)
+    return ColumnEvidence.of(texts, context).decide(context, known)
 
 
 def first_format(fact: Fact) -> Format:

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from gleanery.core.values.amount_shapes import looks_like_price
-from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.numbers import looks_like_price, scan_number
 from gleanery.extract.details.facts import MAX_VALUES, cell_of
 from gleanery.extract.details.pairs import Pairs, in_prose
 from gleanery.extract.listing.cells import read_cell

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
-from gleanery.core.entities.spans import ZONE
+from gleanery.core.entities.events import ZONE
 from gleanery.extract.entities.cues import is_placeholder, name_key
 from gleanery.extract.entities.draft import Draft, Props, as_text, several
 from gleanery.extract.entities.moments import drop_wrong_offsets, iso_moment

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from gleanery.core.entities.status_words import in_any_language
+from gleanery.core.entities.status import in_any_language
 from gleanery.extract.entities.calendars import calendar_days, timetable_days
 from gleanery.extract.entities.cues import any_of, name_words, plain, words
 from gleanery.extract.entities.page import Page

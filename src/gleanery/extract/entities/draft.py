@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from gleanery.core.entities.status import Notice
-from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.status import StatusNotice
+from gleanery.core.entities.types import preset_types
 
 Props = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Draft:
     """Texts that the page labels with the names of a type's own fields."""
     about: tuple[int, int] | None = None
     """All the text that is about it, where `span` is only its title."""
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[StatusNotice] = field(default_factory=list)
     """What its title, or the page beside it, says of whether it takes place."""
 
     is_in_series: bool = False

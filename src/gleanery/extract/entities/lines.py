@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.entities.status_words import in_any_language, may_state_a_status
+from gleanery.core.entities.status import in_any_language, may_state_a_status
 from gleanery.core.text import clean
 from gleanery.html.text import STRUCK_TAGS, is_inline
 from gleanery.html.tree import Element, Tree

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gleanery.core.entities.cleaning import UnfitValueError, cleaned
-from gleanery.core.entities.events import completed, joined_values
+from gleanery.core.entities.cleaning import UnfitValueError, clean_value
+from gleanery.core.entities.events import complete_event, merge_values
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
 from gleanery.core.entities.status import CANCELLED, POSTPONED
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.extract.entities.cues import name_key
 from gleanery.extract.entities.draft import STATUS, Draft, texts_at
 from gleanery.extract.entities.moments import iso_moment
@@ -17,7 +17,7 @@ _MAX_ENTITIES = 5_000
 _MAX_NAME = 300
 
 
-def field_words(name: str, field: Field) -> list[str]:
+def field_words(name: str, field: EntityField) -> list[str]:
     """The keys of the words by which a page may label the field."""
     properties = [path.partition(".")[0] for path in field.schema_org]
     return list(dict.fromkeys(map(name_key, (name, *field.aliases, *properties))))
@@ -41,13 +41,13 @@ def entities_of(
         ):
             key += tuple(str(year) for _, year in _years(entity_type, values))  # a namesake
         if first := found.get(key):
-            first.values.update(joined_values(entity_type, first.values, values))
+            first.values.update(merge_values(entity_type, first.values, values))
         elif len(found) < _MAX_ENTITIES:
             source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
             former = (draft.text("previousStartDate"), *(n.former_date for n in draft.notices))
             confidence, moved_from = round(draft.confidence, 2), tuple(filter(None, former))
             found[key] = Found(values, draft.method, confidence, source, flags, moved_from)
-    return [completed(entity_type, one, page.culture) for one in found.values()]
+    return [complete_event(entity_type, one, page.culture) for one in found.values()]
 
 
 def _years(entity_type: EntityType, values: Values) -> list[tuple[str, object]]:
@@ -82,7 +82,7 @@ def _values(
                 parts.append(_value(page, field, text))
             except UnfitValueError as error:
                 flags.append(f"Left out {name}: {error}")
-        if (value := cleaned(field, parts)) is not None:
+        if (value := clean_value(field, parts)) is not None:
             values[name] = value
     status, label = draft.text(STATUS), entity_type.label
     if status in (CANCELLED, POSTPONED) and not entity_type.status_field and label in values:
@@ -90,10 +90,10 @@ def _values(
     return values, tuple(dict.fromkeys(flags))
 
 
-def _value(page: Page, field: Field, text: str) -> Any:
+def _value(page: Page, field: EntityField, text: str) -> Any:
     if field.kind == "date":
         text = iso_moment(page, text) or text
     elif field.kind == "url" and text.startswith(("/", "./", "../", "?")):
         text = page.document.link(text) or text
-    value = cleaned(field, text)
+    value = clean_value(field, text)
     return value[0] if field.multiple and value else value

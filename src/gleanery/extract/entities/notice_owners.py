@@ -8,10 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gleanery.core.entities.status import (
-    Notice,
-    read_notice,
-)
+from gleanery.core.entities.status import StatusNotice, read_notice
 from gleanery.extract.entities.cues import is_stock, name_key
 from gleanery.extract.entities.draft import Draft
 from gleanery.extract.entities.notices import (
@@ -48,13 +45,13 @@ class NoticeOwners:
                 self._at[span].append(event)
         self._titles = sorted(self._at)
 
-    def written(self) -> Iterator[tuple[Draft, Notice]]:
+    def written(self) -> Iterator[tuple[Draft, StatusNotice]]:
         for placed in written_notices(self._page, self._names()):
             yield from ((event, placed.notice) for event in self._owners(placed))
 
-    def marked(self) -> Iterator[tuple[Draft, Notice]]:
+    def marked(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
-        inner: defaultdict[tuple[str, str], list[tuple[Draft, Notice]]] = defaultdict(list)
+        inner: defaultdict[tuple[str, str], list[tuple[Draft, StatusNotice]]] = defaultdict(list)
         for element in page.tree.elements if self._titles else ():
             if not (notice := marked_notice(element)) or page.is_furniture(element):
                 continue
@@ -73,7 +70,7 @@ class NoticeOwners:
             if not (everywhere and classes and len(self._titles) > 1):
                 yield from found
 
-    def in_sections(self) -> Iterator[tuple[Draft, Notice]]:
+    def in_sections(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
         for line in lines_with_status_words(page):
             heading = line.block

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gleanery.core.entities.status import SCHEDULED, Notice, read_notice
-from gleanery.core.entities.status_words import STATUS_KEYS, in_any_language, may_state_a_status
+from gleanery.core.entities.status import (
+    SCHEDULED,
+    STATUS_KEYS,
+    StatusNotice,
+    in_any_language,
+    may_state_a_status,
+    read_notice,
+)
 from gleanery.core.text import clean
 from gleanery.extract.entities.cues import plain, words
 from gleanery.extract.entities.lines import Line
@@ -27,7 +33,7 @@ _LONGEST_OWN_LINE = 160
 
 
 class PlacedNotice(NamedTuple):
-    notice: Notice
+    notice: StatusNotice
     start: int
     """Where its sentence begins."""
     at: int
@@ -73,7 +79,7 @@ def written_notices(page: Page, names: list[Span]) -> Iterator[PlacedNotice]:
                 yield PlacedNotice(notice, start, word.start(), holder)
 
 
-def marked_notice(element: Element) -> Notice | None:
+def marked_notice(element: Element) -> StatusNotice | None:
     """What an element says without showing text: by a class, an attribute or a picture."""
     if not element.attributes or not may_state_a_status(_attribute_words(element)):
         is_spoken = element.hidden and element.length < 40 and _SPOKEN.search(element.get("class"))
@@ -91,7 +97,7 @@ def marked_notice(element: Element) -> Notice | None:
     return next((n for n in notices if n.status != SCHEDULED and not n.rest), None)
 
 
-def section_notice(heading: str) -> Notice | None:
+def section_notice(heading: str) -> StatusNotice | None:
     """The status of all that stands under a heading such as "Cancelled events"."""
     rest, count = in_any_language("events").subn("", heading)
     notice = read_notice(rest.strip()) if count else None

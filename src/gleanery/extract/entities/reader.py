@@ -5,8 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from gleanery.core.entities.found import Found
-from gleanery.core.entities.type_files import preset_types
-from gleanery.core.entities.types import EntityType
+from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.extract.entities.agreement import agreed_events
 from gleanery.extract.entities.artists import artists_of
 from gleanery.extract.entities.draft import EVENT_KINDS, PERFORMER_KINDS, VENUE_KINDS, Draft

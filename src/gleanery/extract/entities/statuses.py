@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from gleanery.core.entities.status import (
     POSTPONED,
     SCHEDULED,
-    Notice,
-    gravest,
+    StatusNotice,
     read_notice,
     read_status,
+    worst_status,
 )
 from gleanery.extract.entities.cues import EVENTS, is_section, is_stock, name_key
 from gleanery.extract.entities.draft import STATUS, Draft, Props, as_text, values_at
@@ -39,7 +39,7 @@ def add_statuses(page: Page, events: list[Draft]) -> None:
         said = [notice.status_on(start) for notice in event.notices]
         if POSTPONED in said and _is_on_its_new_date(page, event):
             said = [status for status in said if status != POSTPONED]
-        event.props[STATUS] = status = gravest([*said, *_stated(event)])
+        event.props[STATUS] = status = worst_status([*said, *_stated(event)])
         if any(notice.is_vague for notice in event.notices):
             if status != SCHEDULED and status not in _stated(event):
                 event.flags = [*event.flags, _IN_CAPITALS.format(status)]
@@ -70,11 +70,11 @@ def undated_subject(page: Page, events: list[Draft]) -> list[Draft]:
     # An order or a train can be "Cancelled" too, so a bare word needs a page about events.
     is_event = not events and bool(EVENTS.search(page.topic))
     notices = [n for n in (*notices, in_title) if n and (n.is_about_this or is_event)]
-    props[STATUS] = gravest(notice.status for notice in notices if not notice.is_vague)
+    props[STATUS] = worst_status(notice.status for notice in notices if not notice.is_vague)
     return [] if props[STATUS] == SCHEDULED else [subject]
 
 
-def _in_description(event: Draft) -> list[Notice]:
+def _in_description(event: Draft) -> list[StatusNotice]:
     """Markup that has no status may open its description with a notice."""
     is_marked = event.method not in ("list", "page")
     notice = read_notice(event.text("description")[:200]) if is_marked else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from urllib.parse import unquote, urlsplit
 
-from gleanery.core.entities.status import Notice, read_notice, split_title
+from gleanery.core.entities.status import StatusNotice, read_notice, split_title
 from gleanery.extract.entities.anchors import Anchor
 from gleanery.extract.entities.cues import (
     ROOMS,
@@ -70,7 +70,7 @@ class Title:
     style: tuple[object, ...]
     """Equal for the titles of like records."""
     score: float
-    notice: Notice | None = None
+    notice: StatusNotice | None = None
 
 
 def find_titles(page: Page, anchors: list[Anchor], marked: set[str]) -> list[Title]:
@@ -84,7 +84,7 @@ def find_titles(page: Page, anchors: list[Anchor], marked: set[str]) -> list[Tit
     return sorted(bare, key=lambda title: title.start)
 
 
-def tidied_title(text: str) -> tuple[str, Notice | None]:
+def tidied_title(text: str) -> tuple[str, StatusNotice | None]:
     """The title without marks such as "Sold out", and any that says that the event is off."""
     title, notice = split_title(" ".join(text.split()))
     return _STATUS_MARK.sub("", title).strip(_EDGES), notice

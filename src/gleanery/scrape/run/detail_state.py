@@ -8,7 +8,7 @@ from typing import Any
 
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, DateOrder
 from gleanery.extract.details.plan import ERROR, MARKDOWN, MAX_DETAIL_FIELDS, DetailPlan
 from gleanery.extract.listing.plan import Cells, Field
@@ -94,7 +94,7 @@ class DetailState(ColumnStats):
             return
         context = self.context(now)
         planned = [field.as_field() for field in self.plan.fields]
-        evidence = {name: Evidence(counts) for name, counts in self.evidence.items()}
+        evidence = {name: ColumnEvidence(counts) for name, counts in self.evidence.items()}
         tally(evidence, planned, rows, context)
         self.evidence = {name: dict(+counts) for name, counts in evidence.items()}
         identifiers = [f.name for f in planned if _IDENTIFIER.search(f.name) and f.type != "url"]

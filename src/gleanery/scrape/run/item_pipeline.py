@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.text import counted, storable
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture, DateOrder
 from gleanery.datasets.items import NewItem, Values, retype_items, store_items
 from gleanery.extract.listing.extraction import Row
@@ -51,7 +51,7 @@ class ColumnStats(StoredModel):
                 f"In {name}, day and month cannot be told apart: the dates were read {first} "
                 f"first. If that is wrong, pass --date-order {other}."
             )
-        periods = Evidence(evidence).periods
+        periods = ColumnEvidence(evidence).periods
         if field.money and len(periods) > 1:
             yield (
                 f"In {name}, the amounts are for different periods ({', '.join(sorted(periods))}). "
@@ -135,7 +135,7 @@ class ItemPipeline:
         self._link = Roles.of(learned).link
         self._defaults = {r.name: r.default for r in extraction.rules if r.default is not None}
         self._required = [rule.name for rule in extraction.rules if rule.required]
-        self._evidence = {name: Evidence(counts) for name, counts in state.evidence.items()}
+        self._evidence = {name: ColumnEvidence(counts) for name, counts in state.evidence.items()}
         self._kept = Counter(stored_keys)
         self._filtered_out: set[str] = set()
         self._to_replay: Counter[str] = Counter()

@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from gleanery.core.text import ascii_digits
 from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
 from gleanery.core.values.context import DateOrder
-from gleanery.core.values.words import ascii_digits
 from gleanery.extract.entities.when.clocks import Clock, find_clocks
 from gleanery.extract.entities.when.days import Day, Mention, dated_numerals, other_days, year_after
 from gleanery.extract.entities.when.words import AND, TO, Shape

@@ -9,11 +9,16 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from gleanery.core.entities.events import ZONE, find_reversed_span, next_morning
 from gleanery.core.entities.found import Values, edited
-from gleanery.core.entities.spans import ZONE, next_morning, reversed_span
-from gleanery.core.entities.status import SCHEDULED, gravest, read_notice, read_status, split_title
-from gleanery.core.entities.type_files import preset_types
-from gleanery.core.entities.types import EntityType
+from gleanery.core.entities.status import (
+    SCHEDULED,
+    read_notice,
+    read_status,
+    split_title,
+    worst_status,
+)
+from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.records import utc_now
 from gleanery.core.values.time_zones import find_zone
@@ -84,7 +89,7 @@ def _update_entities(connection: sa.Connection, entity_type: EntityType) -> dict
     for rows in _batches(connection, query.where(_entities.c.entity_type == entity_type.name)):
         changes = {}
         for row in rows:
-            status = gravest(_statuses_in_source(entity_type, row))
+            status = worst_status(_statuses_in_source(entity_type, row))
             extracted = _with_zone_named(entity_type, row.extracted) | {name: status}
             fields = edited(extracted, row.edits)
             is_approved = row.review_status == "approved"
@@ -134,9 +139,9 @@ def _update_records(
     ):
         changes: dict[str, dict[str, Any]] = {}
         for row in (row for row in rows if row.fields):
-            status = gravest(statuses.get(row.id, ()))
+            status = worst_status(statuses.get(row.id, ()))
             fields = dict(_with_zone_named(entity_type, row.fields))
-            if span := reversed_span(entity_type, fields):
+            if span := find_reversed_span(entity_type, fields):
                 if morning := next_morning(fields[span[0]], fields.pop(span[1])):
                     fields[span[1]] = morning
             changes[row.id] = {"fields": fields | {entity_type.status_field: status}}
