@@ -45,8 +45,8 @@ def urls(given):
         resource = find_resource(url)
         assert is_web(resource.url) and find_resource(resource.url).key == resource.key
         if not malformation(url):
-            Traps().suspects(url, None)
-            Traps().objection(url, url)
+            Traps().is_suspect(url, None)
+            Traps().skip_reason(url, url)
             is_paged_or_dated(url)
 
 

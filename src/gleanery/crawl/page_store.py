@@ -1,10 +1,10 @@
 """The `pages` table, as a crawl reads and writes it.
 
 A page that was fetched with a user's credentials is stored apart from the public page of that
-address, and from other users' copies. A crawl knows all of them by the address's key alone.
+URL, and from other users' copies. A crawl knows all of them by the URL's key alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -24,7 +24,7 @@ from gleanery.store.schema import crawl_jobs, discovered_urls, pages
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredPage:
     """A page that some crawl has stored, without its content."""
 
     url_hash: str
@@ -42,7 +42,7 @@ class Stored:
     def validators(self) -> Validators:
         return Validators(self.url, self.headers)
 
-    def serves(self, engine: str | None, credentials: str | None) -> bool:
+    def is_reusable(self, engine: str | None, credentials: str | None) -> bool:
         """Whether it is what this engine and these cookies would get, had the site not changed."""
         if GONE in self.headers or DOUBTED in self.headers:
             return False
@@ -66,6 +66,7 @@ class PageRow:
 
 
 def stored_key(key: str, owner: str | None) -> str:
+    """The `url_hash` of a page in the table: its key, and its owner if it is private."""
     return key if owner is None else f"{key}:{owner}"
 
 
@@ -75,10 +76,10 @@ def address_key(url_hash: str) -> str:
 
 def find_stored(
     connection: sa.Connection, keys: Sequence[str], owner: str | None
-) -> dict[str, Stored]:
-    """The page of each key, or the page that an earlier crawl found it to be the same as."""
-    columns, known = [pages.c[name] for name in Stored.__dataclass_fields__], discovered_urls.c
-    twins = (
+) -> dict[str, StoredPage]:
+    """The stored page of each key, or the one that an earlier crawl found it to duplicate."""
+    columns, known = [pages.c[name] for name in StoredPage.__dataclass_fields__], discovered_urls.c
+    duplicates = (
         sa.select(known.url_hash, *columns)
         .join(pages, pages.c.url_hash == known.page_hash)
         .where(known.job_id.in_(sa.select(crawl_jobs.c.id)), known.url_hash.in_(keys))
@@ -86,19 +87,20 @@ def find_stored(
         .where(pages.c.owner.is_not_distinct_from(owner))
         .order_by(known.job_id)
     )
-    found = {key: Stored(*row) for key, *row in connection.execute(twins)}
+    found = {key: StoredPage(*row) for key, *row in connection.execute(duplicates)}
     wanted = [stored_key(key, owner) for key in keys]
     own = connection.execute(sa.select(*columns).where(pages.c.url_hash.in_(wanted)))
-    return found | {address_key(row.url_hash): Stored(*row) for row in own}
+    return found | {address_key(row.url_hash): StoredPage(*row) for row in own}
 
 
-def content_of(connection: sa.Connection, key: str) -> tuple[str, bytes]:
+def read_content(connection: sa.Connection, key: str) -> tuple[str, bytes]:
+    """The page's Markdown, and its compressed HTML."""
     query = sa.select(pages.c.md, pages.c.html).where(pages.c.url_hash == key)
     row = connection.execute(query).one()
     return row.md, row.html
 
 
-def last_copy(connection: sa.Connection, key: str) -> tuple[str, str] | None:
+def read_html(connection: sa.Connection, key: str) -> tuple[str, str] | None:
     """The address and the HTML of the page, if it is stored."""
     row = connection.execute(
         sa.select(*pages.c["url", "html"]).where(pages.c.url_hash == key)
@@ -122,19 +124,20 @@ def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:
     )
 
 
-def mark_gone(connection: sa.Connection, page: Stored) -> None:
+def mark_gone(connection: sa.Connection, page: StoredPage) -> None:
     """The site no longer has the page. Our copy stays, as the source of its entities."""
     update = pages.update().where(pages.c.url_hash == page.url_hash)
     connection.execute(update.values(headers={GONE: "true"}, extraction_status="pending"))
 
 
 def mark_doubted(connection: sa.Connection, key: str) -> None:
+    """The stored page may be a bad one, so the next crawl fetches it again."""
     own = pages.c.url_hash == key
     if (headers := connection.scalar(sa.select(pages.c.headers).where(own))) is not None:
         connection.execute(pages.update().where(own).values(headers=headers | {DOUBTED: "true"}))
 
 
-def delete_pages(connection: sa.Connection, keys: Sequence[str]) -> None:
+def delete_pages(connection: sa.Connection, keys: Collection[str]) -> None:
     if keys:
         rows, key = [{"page": key} for key in sorted(keys)], sa.bindparam("page", type_=sa.Text)
         pointers = discovered_urls.update().where(discovered_urls.c.page_hash == key)

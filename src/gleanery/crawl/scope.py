@@ -1,4 +1,4 @@
-"""Which addresses a crawl may go to."""
+"""Which URLs a crawl may go to."""
 
 import fnmatch
 import re
@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from gleanery.core.errors import UsageError
 from gleanery.core.urls import is_web, origin
-from gleanery.crawl.addresses import path_and_query
 from gleanery.crawl.request import CrawlRequest
+from gleanery.crawl.urls import path_and_query
 
 OFF_SITE = "It is on another site."
 NOT_INCLUDED = "It matches no include pattern."
@@ -20,13 +20,13 @@ _FILE_ENDINGS = frozenset(
     tif tiff ttf txt vcf vcs wasm wav webm webp wma wmv woff woff2 xls xlsx xml xz zip""".split()
 )
 _SCRIPT = re.compile(r"/(?:js|scripts?|assets|static|dist)/.*\.js$")  # /tag/node.js is a page
-_ACTION = re.compile(
+_HARMFUL_ACTION = re.compile(
     r"(?:[/?&=]|\bwp-)(?:log[-_]?o(?:ut|ff)|sign[-_]?out|add[-_]to[-_](?:cart|basket))(?:[/?&=.]|$)",
     re.IGNORECASE,
 )
 
 
-def compiled_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
+def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
     """`*` is any text, and a last `$` the end. A path or a URL must match from its start."""
     compiled = []
     for pattern in patterns:
@@ -42,21 +42,23 @@ def compiled_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
 class Scope:
     def __init__(self, request: CrawlRequest) -> None:
         self._subdomains = request.include_subdomains
-        self._include = compiled_patterns(request.include)
-        self._exclude = compiled_patterns(request.exclude)
-        self._sites = frozenset([_site_of(request.url)])
+        self._include = compile_patterns(request.include)
+        self._exclude = compile_patterns(request.exclude)
+        self._sites = frozenset([_host_and_port(request.url)])
 
-    def settle(self, home: str) -> None:
-        """Wherever the seed led is the site too."""
-        self._sites |= {_site_of(home)}
+    def add_site(self, home: str) -> None:
+        """Wherever the first URL redirected to is in scope too."""
+        self._sites |= {_host_and_port(home)}
 
-    def has_host(self, url: str, *, or_below: bool = False) -> bool:
-        host, port = site = _site_of(url)
-        if site in self._sites or not (self._subdomains or or_below):
-            return site in self._sites
-        return any(host.endswith(f".{name}") and port == own for name, own in self._sites)
+    def has_host(self, url: str, *, or_subdomain: bool = False) -> bool:
+        host, port = site = _host_and_port(url)
+        if site in self._sites:
+            return True
+        is_subdomain = any(host.endswith(f".{name}") and port == own for name, own in self._sites)
+        return is_subdomain and (self._subdomains or or_subdomain)
 
-    def objection(self, url: str) -> str | None:
+    def skip_reason(self, url: str) -> str | None:
+        """Why the URL is out of scope, as a sentence. None if it is in scope."""
         if not self.has_host(url):
             return OFF_SITE
         rest = path_and_query(url)
@@ -68,9 +70,12 @@ class Scope:
             return "It matches an exclude pattern."
         if self._include and not any(p.match(form) for p in self._include for form in forms):
             return NOT_INCLUDED
-        return "It would log out or fill a basket." if _ACTION.search(rest) else None
+        return "It would log out or fill a basket." if _HARMFUL_ACTION.search(rest) else None
 
 
-def _site_of(url: str) -> tuple[str, int | None]:
+def _host_and_port(url: str) -> tuple[str, int | None]:
     site = origin(url)
     return site.host.removeprefix("www."), None if site.on_default_port else site.port
+
+
+compiled_patterns = compile_patterns  # renamed

@@ -169,16 +169,19 @@ def render_page(browser: Browser, url: str) -> Document:
 def require_ok(document: Document, expected: Expected) -> PageShape:
     """Judge the page, and return its shape. Raises `BadPageError` for a bad page."""
     shape = measure_page(document)
-    record_judgement(shape, expected, judge(shape, expected))
+    judgement = judge(shape, expected)
+    add_to_history(expected.site, shape, judgement)
+    if not judgement.is_ok:
+        raise BadPageError(expected.url or document.url, judgement)
     return shape
 
 
-def record_judgement(shape: PageShape, expected: Expected, judgement: Judgement) -> None:
-    """Add the page to its site's history. Raises `BadPageError` unless it was judged ok."""
-    if not judgement.is_ok:
-        expected.site.remember(shape)
-        raise BadPageError(expected.url or shape.url, judgement)
-    expected.site.add(shape)
+def add_to_history(site: SiteHistory, shape: PageShape, judgement: Judgement) -> None:
+    """A good page shows what is normal for the site. A bad one only helps to spot its like."""
+    if judgement.is_ok:
+        site.add(shape)
+    else:
+        site.remember(shape)
 
 
 def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T], attempts: int | None = None) -> T:

@@ -21,6 +21,7 @@ from gleanery.crawl.records import (
     require_shared,
 )
 from gleanery.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
+from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo
 from gleanery.crawl.scope import compiled_patterns
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.curate.entity_queries import find_job
@@ -33,7 +34,7 @@ from gleanery.jobs.models import chosen_model
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.runner import Handler
 from gleanery.jobs.store import Job, create_job
-from gleanery.workspace.base import Json, Names, several
+from gleanery.workspace.base import Names, several
 from gleanery.workspace.jobs import JobKind, Jobs
 
 
@@ -163,7 +164,7 @@ class Crawling(Jobs):
 
     def crawls(
         self, crawl: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> ResultPage[Json]:
+    ) -> ResultPage[CrawlInfo]:
         """Crawls and imports with their counts, the newest first, or only the one named."""
         with self._database.read() as connection:
             job_id = None if crawl is None else find_job(connection, crawl, self._user)
@@ -171,13 +172,13 @@ class Crawling(Jobs):
 
     def crawl_pages(
         self, crawl: str, *, status: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> ResultPage[Json]:
+    ) -> ResultPage[CrawledUrlInfo]:
         """Every address that a crawl met: `fetched`, `failed`, `skipped` or `pending`, and why."""
         with self._database.read() as connection:
             job_id = find_crawl(connection, self._user, crawl)
             return queries.list_pages(connection, job_id, status, *check_window(limit, offset))
 
-    def page(self, url: str) -> Json:
+    def page(self, url: str) -> StoredPageInfo:
         """A stored page, with its `md` and `html`."""
         with self._database.read() as connection:
             return queries.find_page(connection, self._user, url)

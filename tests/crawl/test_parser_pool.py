@@ -8,8 +8,8 @@ from support.processes import until
 from support.venue import page, paths
 
 from gleanery import Workspace
-from gleanery.crawl import readers
-from gleanery.crawl.reader_process import ReaderProcess
+from gleanery.crawl import parser_pool
+from gleanery.crawl.parser_pool import ParserProcess
 from gleanery.jobs.liveness import may_be_alive
 
 COLUMNS = ("url", "title", "md", "html", "content_hash")
@@ -17,19 +17,19 @@ COLUMNS = ("url", "title", "md", "html", "content_hash")
 
 @pytest.fixture
 def answers(site, monkeypatch):
-    """What reader processes answer, in a crawl that starts them at once."""
+    """What parser processes answer, in a crawl that starts them at once."""
     site.pages = {f"/{n}": page(f"Room {n}", f"<p>Très <b>{n}</b></p>", "/") for n in range(40)}
     site.pages["/deep"] = "<div>" * 5000
     site.pages["/"] = page("Hall", "", *site.pages)
-    given, digests = [], ReaderProcess.digests
+    given, parse = [], ParserProcess.parse
 
     def noting(process, pages):
-        given.extend(found := digests(process, pages))
+        given.extend(found := parse(process, pages))
         return found
 
-    monkeypatch.setattr(ReaderProcess, "digests", noting)
-    monkeypatch.setattr(readers, "_READERS", 2)
-    monkeypatch.setattr(readers, "_BACKLOG_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(ParserProcess, "parse", noting)
+    monkeypatch.setattr(parser_pool, "_THREADS", 2)
+    monkeypatch.setattr(parser_pool, "_BACKLOG_WORTH_A_PROCESS", 0)
     return given
 
 
@@ -44,7 +44,7 @@ def test_processes_store_what_threads_do(site, answers, monkeypatch):
     pages, failures = crawled(site, "processes.db")
     assert (len(pages), len(answers), answers.count(None)) == (41, 42, 1)
     assert "limit of 2,000 levels" in failures["/deep"]
-    monkeypatch.setattr(readers, "_READERS", 1)
+    monkeypatch.setattr(parser_pool, "_THREADS", 1)
     assert crawled(site, "threads.db") == (pages, failures)
     assert len(answers) == 42
 
@@ -53,12 +53,12 @@ def test_processes_store_what_threads_do(site, answers, monkeypatch):
 def test_a_crawl_goes_on_without_them_and_says_so(site, answers, monkeypatch, caplog, program):
     monkeypatch.setattr(sys, "executable", program)
     assert (len(crawled(site, "alone.db")[0]), answers) == (41, [])
-    assert "without one of its reader processes" in caplog.text
+    assert "without one of its parser processes" in caplog.text
 
 
 def test_one_does_not_outlive_a_crawl_that_is_killed():
-    script = f"""from {ReaderProcess.__module__} import ReaderProcess
-print((reader := ReaderProcess())._process.pid, flush=True); input()"""
+    script = f"""from {ParserProcess.__module__} import ParserProcess
+print((reader := ParserProcess())._process.pid, flush=True); input()"""
     piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **piped) as crawl:
         reader = f"{int(crawl.stdout.readline())}@{socket.gethostname()}"
