@@ -5,7 +5,7 @@ from support.providers import MODELS, Fails, Says
 from support.site import Reply
 from support.venue import marked, page
 
-from gleanery.core.entities.type_files import preset_types
+from gleanery.core.entities.types import preset_types
 from gleanery.core.tokens import estimate_tokens
 from gleanery.html.chunks import split_page
 from gleanery.html.document import Document

@@ -11,15 +11,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gleanery import GleaneryError, UsageError, read_listing
-from gleanery.core.entities.cleaning import cleaned
-from gleanery.core.entities.type_files import read_type
-from gleanery.core.entities.types import Field
+from gleanery.core.entities.cleaning import clean_value
+from gleanery.core.entities.types import EntityField, read_type
 from gleanery.core.urls import canonical_url, is_web, origin, resolve, web_url
 from gleanery.core.urls.resources import find_resource
-from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture
-from gleanery.crawl.addresses import page_key, tidied
-from gleanery.crawl.traps import Traps, is_paged_or_dated, malformation
+from gleanery.crawl.traps import TrapDetector, is_paged_or_dated, malformed_reason
+from gleanery.crawl.urls import clean_url, hash_url
 from gleanery.datasets.filters import parse_conditions
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import ReadOptions
@@ -41,12 +40,12 @@ def urls(given):
     for url in filter(is_web, filter(None, found)):
         assert origin(url).host
         assert canonical_url(canonical_url(url)) == canonical_url(url)
-        assert is_web(tidied(url)) and page_key(tidied(url)) == page_key(url)
+        assert is_web(clean_url(url)) and hash_url(clean_url(url)) == hash_url(url)
         resource = find_resource(url)
         assert is_web(resource.url) and find_resource(resource.url).key == resource.key
-        if not malformation(url):
-            Traps().is_suspect(url, None)
-            Traps().skip_reason(url, url)
+        if not malformed_reason(url):
+            TrapDetector().is_suspect(url, None)
+            TrapDetector().skip_reason(url, url)
             is_paged_or_dated(url)
 
 
@@ -54,7 +53,7 @@ def values(given):
     language = _LANGUAGES[len(given) % len(_LANGUAGES)]
     cells = given.decode("utf-8", "replace").split("\n")[:6]
     context = Context(Culture.of_page(language, "https://a.example/"), _NOW)
-    evidence = Evidence.of(cells, context)
+    evidence = ColumnEvidence.of(cells, context)
     formats = [evidence.as_type(kind, context, Format()) for kind in ("number", "date")]
     for format in [evidence.decide(context, Format()), *formats]:
         for value in filter(None, (format.convert(cell, context) for cell in cells)):
@@ -64,9 +63,9 @@ def values(given):
                 datetime.fromisoformat(value if len(value) > 7 else f"{value}-01")
     for kind in ("number", "year", "date", "url", "email", "phone"):
         with suppress(UsageError):
-            value = cleaned(field := Field(kind=kind), cells[0])
+            value = clean_value(field := EntityField(kind=kind), cells[0])
             json.dumps(value, allow_nan=False)
-            assert kind != "date" or cleaned(field, value) == value
+            assert kind != "date" or clean_value(field, value) == value
     with suppress(UsageError):
         parse_conditions(cells[:1])
 

@@ -76,6 +76,3 @@ class Scope:
 def _host_and_port(url: str) -> tuple[str, int | None]:
     site = origin(url)
     return site.host.removeprefix("www."), None if site.on_default_port else site.port
-
-
-compiled_patterns = compile_patterns  # renamed

@@ -171,7 +171,3 @@ def _is_far_ahead(url: str) -> bool:
 def _date_words(language: str) -> frozenset[str]:
     both = (next(vocabularies(language)), next(vocabularies("en")))
     return frozenset(word for words in both for word in (*words.months, *words.weekdays))
-
-
-Traps = TrapDetector  # renamed
-malformation = malformed_reason  # renamed

@@ -16,11 +16,7 @@ from gleanery.core import loop
 from gleanery.core.errors import FetchError, MissingPartError
 from gleanery.core.urls import origin
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Browser
-from gleanery.fetch.errors import (
-    BadPageError,  # noqa: RUF100 noqa: F401 moved
-    after_attempts,
-    is_not_found,
-)
+from gleanery.fetch.errors import BadPageError, after_attempts, is_not_found
 from gleanery.fetch.execution import Engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl.client import Firecrawl

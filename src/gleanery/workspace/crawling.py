@@ -9,21 +9,21 @@ from gleanery.core.limits import MAX_COUNT, check_count
 from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
 from gleanery.crawl import queries
-from gleanery.crawl.addresses import tidied
-from gleanery.crawl.deletion import delete_crawl
-from gleanery.crawl.outcome import Crawl, crawl_of
 from gleanery.crawl.privacy import NOT_SHARED, has_credentials, secrets_of
-from gleanery.crawl.records import (
-    create_crawl,
-    find_crawl,
-    reopen_crawl,
-    request_of,
-    require_shared,
-)
+from gleanery.crawl.queries import Crawl, read_crawl
 from gleanery.crawl.request import KIND, USUAL_MAX_PAGES, CrawlRequest
 from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo
-from gleanery.crawl.scope import compiled_patterns
+from gleanery.crawl.scope import compile_patterns
 from gleanery.crawl.search_term import SearchTerm
+from gleanery.crawl.store import (
+    create_crawl,
+    delete_crawl,
+    find_crawl,
+    read_request,
+    reopen_crawl,
+    require_shared,
+)
+from gleanery.crawl.urls import clean_url
 from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionPlan
@@ -84,13 +84,13 @@ class Crawling(Jobs):
         )
         address, access = self._named(url, headers or {}, cookies or {}, settings.proxy)
         check_engine(engine, settings, access)
-        compiled_patterns([*several(include), *several(exclude)])
+        compile_patterns([*several(include), *several(exclude)])
         if search_term is not None:
             SearchTerm(search_term)
         if not extract and (type or model or share):
             raise UsageError("A type, a model or sharing is for extraction, which is switched off.")
         plan, notices = self._plan(type, settings, again=False) if extract else (None, [])
-        address = tidied(address)
+        address = clean_url(address)
         is_private = has_credentials(address, access)
         if plan and is_private:
             plan.secrets = secrets_of(address, access)
@@ -135,7 +135,7 @@ class Crawling(Jobs):
         with self._database.write() as connection:
             crawl_id = find_crawl(connection, self._user, crawl)
             require_shared(connection, crawl_id, share=share)
-            crawled = request_of(connection, crawl_id)
+            crawled = read_request(connection, crawl_id)
         if crawled.owner:
             plan.secrets = secrets_of(crawled.url, crawled.access)
         request = extraction.ExtractRequest(
@@ -203,7 +203,7 @@ class Crawling(Jobs):
 
     def _crawl_outcome(self, job: Job) -> Crawl:
         with self._database.read() as connection:
-            return crawl_of(connection, job)
+            return read_crawl(connection, job)
 
 
 def _crawl_job(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
