@@ -62,10 +62,8 @@ class _AssistedAnalyser:
         self._overrides = request.overrides
         """The user's, with the selectors of the model's that have proved good."""
         self._context = request.extraction.context_for
-        self._prompt = checked_prompt(request.overrides.prompt)
-        self._parsed = (
-            parse_prompt(model, self._prompt, utc_now().date()) if self._prompt else ParsedPrompt()
-        )
+        self._prompt = prompt = checked_prompt(request.overrides.prompt)
+        self._parsed = parse_prompt(model, prompt, utc_now().date()) if prompt else ParsedPrompt()
         self._warnings = list(self._parsed.warnings)
         self._has_answered = False
         self._found: Findings | None = None
@@ -91,7 +89,7 @@ class _AssistedAnalyser:
         if self._found is None:
             why = self._warnings[len(self._parsed.warnings) :] or ["The model found none either."]
             raise NoListError(" ".join([str(no_list), *why])) from no_list
-        return self._result(self._found)
+        return self._make_result(self._found)
 
     @property
     def _seeks_pager(self) -> bool:
@@ -147,10 +145,8 @@ class _AssistedAnalyser:
             if not (is_better(new, old, subject) or self._has_more_wanted_fields(new, old)):
                 raise Rejected("the page does not show it to be better than the built-in list")
         overrides = self._overrides.model_copy(update={"item_selector": selector})
-        self._found, self._overrides = (
-            analyse_listing(self._pages, self._request, overrides),
-            overrides,
-        )
+        self._found = analyse_listing(self._pages, self._request, overrides)
+        self._overrides = overrides
 
     def _has_more_wanted_fields(self, new: Reading, old: Reading) -> bool:
         def count_missing(reading: Reading) -> int:
@@ -172,9 +168,8 @@ class _AssistedAnalyser:
         overrides = self._overrides.model_copy(update={"next_selector": selector})
         paged = analyse_listing(self._pages, self._request, overrides)
         if not paged.has_confirmed_paging:
-            raise Rejected(
-                "it needs a browser" if paged.needs_browser else "it brings no new items"
-            )
+            why = "it needs a browser" if paged.needs_browser else "it brings no new items"
+            raise Rejected(why)
         self._found, self._overrides = paged, overrides
 
     @property
@@ -188,14 +183,16 @@ class _AssistedAnalyser:
         self._has_answered = True
         return editor
 
-    def _result(self, found: Findings) -> AssistedAnalysis:
+    def _make_result(self, found: Findings) -> AssistedAnalysis:
         if self._editor is not None:
             plan = self._editor.plan
             first = replace(found.first, plan=plan, rows=extract(found.first.document, plan))
             found = replace(found, first=first, plan=plan)
         extraction = self._parsed.apply_limits(self._request.extraction)
         if self._editor is not None and self._parsed.fields and not extraction.columns:
-            extraction = extraction.model_copy(update={"columns": self._columns(self._editor)})
+            extraction = extraction.model_copy(
+                update={"columns": self._choose_columns(self._editor)}
+            )
         structure, contribution = found.structure, self._describe_contribution()
         analysis = structure.pagination.ai_analysis
         analysis.model_used = self._model.name if self._has_answered else None
@@ -204,11 +201,10 @@ class _AssistedAnalyser:
         structure.content_structure.ai_detected = self._chose_list or has_added_fields
         reading = _describe_reading(extraction, self._request.extraction) if self._prompt else None
         notes = [reading, contribution] if reading else [contribution]
-        return AssistedAnalysis(
-            found, structure, extraction, list(dict.fromkeys(self._warnings)), notes
-        )
+        warnings = list(dict.fromkeys(self._warnings))
+        return AssistedAnalysis(found, structure, extraction, warnings, notes)
 
-    def _columns(self, editor: FieldEditor) -> list[str]:
+    def _choose_columns(self, editor: FieldEditor) -> list[str]:
         """The prompt's fields that the page has."""
         columns = {name: editor.column_for(name) for name in self._parsed.fields}
         names = [field.name for field in editor.plan.fields]

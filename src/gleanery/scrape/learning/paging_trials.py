@@ -167,10 +167,8 @@ class PagingTrials:
     def _learn_from_second_page(self, found: Findings, second: Document) -> None:
         found.second = second
         if not self._overrides.item_selector or extract(second, found.plan):
-            documents, context = (
-                (found.first.document, second),
-                self._extraction.context_for(second),
-            )
+            documents = (found.first.document, second)
+            context = self._extraction.context_for(second)
             found.plan = reconciled(found.plan, self._read(second).plan, documents, context)
 
 

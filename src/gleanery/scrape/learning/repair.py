@@ -40,6 +40,7 @@ class SourceCheck:
     """What is broken and could not be mended."""
     stop_reason: StopCode = "column_lost"
     unseen: list[str] = field(default_factory=list)
+    """The columns that page one lacks, so that they could not be tried."""
     redesigned: bool = False
     has_no_results: bool = False
     browser_note: str | None = None
@@ -188,7 +189,7 @@ class SourceChecker:
             f.with_format(learned[f.name].format) if f.name in declared else f for f in new.fields
         ]
         check.unseen, check.redesigned = outcome.unseen, outcome.redesigned
-        check.repairs += _describe_repair(old, new, outcome)
+        check.repairs += _describe_repair(old, outcome)
 
     def _is_paging_in_doubt(self, check: SourceCheck) -> bool:
         structure, document = check.structure, check.document
@@ -198,11 +199,9 @@ class SourceChecker:
         if structure.pagination.confidence == "low" or (check.redesigned and strategy != "none"):
             return True
         if selector:
-            if (
-                document.select(selector)
-                if strategy in BY_ACTION
-                else find_link(document, selector)
-            ):
+            is_clicked = strategy in BY_ACTION
+            control = document.select(selector) if is_clicked else find_link(document, selector)
+            if control:
                 return False
             if self._memory.pages > 1:
                 return True
@@ -226,14 +225,11 @@ class SourceChecker:
         if not found.has_confirmed_paging:
             return
         paging = found.structure.pagination
-        paging.navigation_schema.item_span = structure.navigation.item_span
-        paging.navigation_schema.item_selector = items
+        navigation = paging.navigation_schema
+        navigation.item_selector, navigation.item_span = items, structure.navigation.item_span
         paging.ai_analysis.model_used = structure.pagination.ai_analysis.model_used
-        if (
-            paging.strategy != structure.strategy
-            or paging.navigation_schema != structure.navigation
-        ):
-            control = paging.navigation_schema.next_selector
+        if paging.strategy != structure.strategy or navigation != structure.navigation:
+            control = navigation.next_selector
             way = paging.strategy.replace("_", " ") + (f" ({control})" if control else "")
             check.repairs.append(f"The paging changed, and is now by {way}.")
             structure.pagination, structure.engine = paging, found.engine
@@ -243,18 +239,16 @@ class SourceChecker:
 def describe_page_repair(page: int, old: ListPlan, outcome: Outcome) -> list[str]:
     """What a later page needed, or what it lost."""
     if outcome.items_lost:
-        return [f"The items on page {page} could not be messages from other content."]
+        return [f"The items on page {page} could not be told from other content."]
     lost = [
         f"{name} {how} on page {page}, and could not be found again."
         for name, how in outcome.lost.items()
     ]
-    return lost or [
-        f"On page {page}: {one}" for one in _describe_repair(old, outcome.plan, outcome)
-    ]
+    return lost or [f"On page {page}: {one}" for one in _describe_repair(old, outcome)]
 
 
-def _describe_repair(old: ListPlan, new: ListPlan, outcome: Outcome) -> list[str]:
-    messages = []
+def _describe_repair(old: ListPlan, outcome: Outcome) -> list[str]:
+    new, messages = outcome.plan, []
     if (old.item_selector, old.item_span) != (new.item_selector, new.item_span):
         messages.append(f"The items moved from {old.item_selector} to {new.item_selector}.")
     before, after = ({field.name: field for field in plan.fields} for plan in (old, new))

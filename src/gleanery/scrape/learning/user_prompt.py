@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, create_model
 
 from gleanery.ai.model import LanguageModel
 from gleanery.core.text import clean
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.proposals.fields import safe_name
 from gleanery.scrape.extraction import DateRange, ExtractionConfig
 
@@ -31,23 +32,16 @@ For example, "wines: name and grape variety, 3 pages" is:
 "name": "grape_variety"}}], "keep_others": false, "pages": 3, "items": null, "since": null, \
 "until": null, "last_days": null, "unsupported": []}}"""
 
-_UNITS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty""".split()
-_TENS = "thirty forty fifty sixty seventy eighty ninety hundred".split()
-_NUMBER_WORDS = (
-    {word: number for number, word in enumerate(_UNITS, 1)}
-    | {word: 10 * number for number, word in enumerate(_TENS, 3)}
-    | {"single": 1, "dozen": 12, "thousand": 1000}
-)
+_WORDS = load_toml(__package__, "prompt_words.toml")
+_NUMBER_WORDS = {word: n for words in _WORDS["numbers"].values() for word, n in words.items()}
 _NUMBER = re.compile(
     rf"(\d{{1,3}}(?:[,.]\d{{3}})+|\d+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
     r"(?P<pages> pages?\b)?|\b(?:first|this|front) (?P<one>page)\b"
 )
-_TIME = re.compile(
-    r"\b(?:19|20)\d\d\b|\b(?:to|yester)day\b|\b(?:last|past|this) (?:\w+ )?(?:hour|day|week|month"
-    r"|year)|\b(?:jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|aug(?:ust)?|sep(?:tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
-)
+_DATE = phrase_pattern(words_in(_WORDS["dates"]))
+_RECENT = phrase_pattern(words_in(_WORDS["recent"]))
+_PERIOD = phrase_pattern(words_in(_WORDS["periods"]))
+_TIME = re.compile(rf"\b(?:19|20)\d\d\b|\b{_DATE}\b|\b{_RECENT} (?:\w+ )?{_PERIOD}")
 
 
 class _RestatedField(BaseModel):

@@ -175,10 +175,8 @@ def _describe_replacement(row: RecipeRow, differences: list[str]) -> str:
 
 def _make_trial(connection: sa.Connection, row: RecipeRow, request: ScrapeRequest) -> ScrapeRequest:
     stem = f"{row.name[:180]}-trial"
-    is_similar = recipes.c.name.startswith(stem, autoescape=True)
-    others = connection.execute(
-        recipes.select().where(recipes.c.user_id == row.user_id, is_similar)
-    )
+    own = recipes.select().where(recipes.c.user_id == row.user_id)
+    others = connection.execute(own.where(recipes.c.name.startswith(stem, autoescape=True)))
     # An earlier trial of this URL is reused, unless it has come to be guarded itself.
     taken = {
         other.name

@@ -38,7 +38,8 @@ from gleanery.store.database import Database
 
 STEP_SECONDS = 2.0
 STEP_PAGES = 100
-_SAMPLE_ELEMENTS = 300_000
+_MAX_SAMPLE_ELEMENTS = 300_000
+"""The sample is held in memory, so it has fewer pages if they are very large."""
 _NO_LINK = "the item has no link to a web page of its own"
 _COMMON_PAGE = "it shows the same page as other items' links do"
 
@@ -161,7 +162,7 @@ class DetailPhase:
             return
         sample = Sample(page, {state.link_field: link.url} | listed)
         is_named = names_item(shape._replace(headings=(page.title, *shape.headings)), title)
-        visit = _FetchedPage(link, sample, shape, is_named)
+        fetched = _FetchedPage(link, sample, shape, is_named)
         if is_named:
             state.named += 1
         elif shape.is_short:
@@ -170,20 +171,18 @@ class DetailPhase:
         if not is_named and self._retract(page.fingerprint, _COMMON_PAGE):
             self._fail(link.url, link.items, _COMMON_PAGE)
         elif state.plan is not None:
-            self._read(visit, state.plan)
+            self._read(fetched, state.plan)
         else:
-            self._sample.append(visit)
+            self._sample.append(fetched)
             size = sum(len(one.sample.page.zones.tree.elements) for one in self._sample)
-            if len(self._sample) >= SAMPLE_SIZE or size > _SAMPLE_ELEMENTS:
+            if len(self._sample) >= SAMPLE_SIZE or size > _MAX_SAMPLE_ELEMENTS:
                 self._learn()
 
     def _record_fetch_error(self, link: DetailLink, url: str, error: FetchError) -> None:
         if isinstance(error, FirecrawlAccountError):
             self.state.refusal = error.reason
-        reason, is_missed = (
-            clean(error.reason),
-            _may_exist(error) and same_site(url, link.listed_on),
-        )
+        reason = clean(error.reason)
+        is_missed = _may_exist(error) and same_site(url, link.listed_on)
         self._fail(url, link.items, reason, is_missed=is_missed)
         if isinstance(error, BadPageError):  # pages that passed before may now prove to be like it
             for address in error.judgement.look_alikes:
@@ -209,19 +208,19 @@ class DetailPhase:
         return True
 
     def _why_wrong_page(
-        self, visit: _FetchedPage, plan: DetailPlan, *, is_redirected: bool
+        self, fetched: _FetchedPage, plan: DetailPlan, *, is_redirected: bool
     ) -> str | None:
         """Why a page that does not name its item is taken for some other page, if it is."""
-        if visit.names_item:
+        if fetched.names_item:
             return None
-        state, shape = self.state, visit.shape
+        state, shape = self.state, fetched.shape
         others_name_items = state.named >= max(2, state.read / 2)
-        lacks_fields = _lacks_usual_fields(read_fields(visit.sample.page, plan), plan)
-        if is_redirected and others_name_items and not _keeps_id(visit.link.url or "", shape):
+        lacks_fields = _lacks_usual_fields(read_fields(fetched.sample.page, plan), plan)
+        if is_redirected and others_name_items and not _keeps_id(fetched.link.url or "", shape):
             return "it redirects to a page that does not name the item"
         if is_redirected and lacks_fields:
             return "it redirects to a page of another kind"
-        title = fold_key(as_text(visit.sample.listed.get(state.title_field, "")))
+        title = fold_key(as_text(fetched.sample.listed.get(state.title_field, "")))
         is_bare = shape.is_short and not shape.has_data and title not in fold_key(shape.text)
         if is_bare and others_name_items and lacks_fields:
             return "it shows neither the item's title nor its fields"
@@ -235,26 +234,26 @@ class DetailPhase:
 
     def _learn(self) -> None:
         """Learn the columns from the sample, or repair the last run's, and read the sample."""
-        state, visits = self.state, self._sample
-        if not visits:
+        state, sample = self.state, self._sample
+        if not sample:
             return
         # One page of another kind would make every constant of the site look like a field.
-        named = [visit for visit in visits if visit.names_item]
-        in_place = [v for v in visits if v.names_item or _keeps_id(v.link.url or "", v.shape)]
-        chosen = named if len(named) * 2 > len(visits) else in_place or visits
+        named = [fetched for fetched in sample if fetched.names_item]
+        in_place = [p for p in sample if p.names_item or _keeps_id(p.link.url or "", p.shape)]
+        chosen = named if len(named) * 2 > len(sample) else in_place or sample
         state.culture = chosen[0].sample.page.document.culture
-        context = self.state.context(utc_now())
+        context = state.context(utc_now())
         if state.earlier_plan is None:
-            state.plan = learn_plan([visit.sample for visit in chosen], state.listing, context)
+            state.plan = learn_plan([fetched.sample for fetched in chosen], state.listing, context)
         else:
-            pages = [visit.sample.page for visit in chosen]
+            pages = [fetched.sample.page for fetched in chosen]
             plan, state.moved, state.misread = repaired(
                 state.earlier_plan, pages, self._earlier_cells(chosen), context
             )
             state.plan = _rename_clashes(plan, state.listing)
         self._sample = []
-        for visit in visits:
-            self._read(visit, state.plan)
+        for fetched in sample:
+            self._read(fetched, state.plan)
         self._require_wanted()
 
     def _require_wanted(self) -> None:
@@ -267,32 +266,34 @@ class DetailPhase:
                 f"There are: {', '.join(known)}."
             )
 
-    def _earlier_cells(self, visits: list[_FetchedPage]) -> list[Cells]:
-        state, urls = self.state, [visit.link.url or "" for visit in visits]
+    def _earlier_cells(self, sample: list[_FetchedPage]) -> list[Cells]:
+        state, urls = self.state, [fetched.link.url or "" for fetched in sample]
         shown: dict[str, Values] = {}
         if state.earlier_dataset_id:
             with self._database.read() as connection:
                 shown = shown_by_link(connection, state.earlier_dataset_id, state.link_field, urls)
         return [_as_cells(shown.get(url, {})) for url in urls]
 
-    def _read(self, visit: _FetchedPage, plan: DetailPlan) -> None:
-        state, page, url = self.state, visit.sample.page, visit.link.url or ""
-        is_doubtful = not visit.names_item and not is_same_address(page.document.url, url)
-        if why := self._why_wrong_page(visit, plan, is_redirected=is_doubtful):
+    def _read(self, fetched: _FetchedPage, plan: DetailPlan) -> None:
+        state, page, url = self.state, fetched.sample.page, fetched.link.url or ""
+        is_doubtful = not fetched.names_item and not is_same_address(page.document.url, url)
+        if why := self._why_wrong_page(fetched, plan, is_redirected=is_doubtful):
             state.add_unnamed_page(page.fingerprint, url, [])
-            self._fail(url, visit.link.items, why)
+            self._fail(url, fetched.link.items, why)
             return
         if not is_doubtful:
             room = 0 if state.earlier_plan else MAX_DETAIL_FIELDS - len(plan.fields)
-            plan, left_out = grown(plan, visit.sample, state.listing, room)
+            plan, left_out = grown(plan, fetched.sample, state.listing, room)
             state.plan = plan
             state.leave_out(left_out)
         cells = {n: cell for n, cell in read_fields(page, plan).items() if n not in state.misread}
         state.read += 1
-        if not visit.names_item:
-            state.add_unnamed_page(page.fingerprint, url, visit.link.items)
+        if not fetched.names_item:
+            state.add_unnamed_page(page.fingerprint, url, fetched.link.items)
         self._uncounted.append(cells)
-        self._unsaved |= dict.fromkeys(visit.link.items, _Details(cells, read_markdown(page, plan)))
+        self._unsaved |= dict.fromkeys(
+            fetched.link.items, _Details(cells, read_markdown(page, plan))
+        )
 
 
 def _keeps_id(asked: str, landed: PageShape) -> bool:
