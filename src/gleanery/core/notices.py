@@ -5,11 +5,10 @@ can do about it depends on where they are: pass a flag, set an argument, or pres
 hint is not part of the message. `hints.toml` words it for each front end, by code.
 """
 
-import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib.resources import files
 from typing import Annotated, Any, Literal, Self, TypedDict
+
+from gleanery.core.word_lists import load_toml
 
 FrontEnd = Literal["cli", "web", "api"]
 """`api` stands for Python, REST and MCP, which share the names of their arguments."""
@@ -51,9 +50,8 @@ class NoticeJson(TypedDict):
     hint: str | None
 
 
-@cache
 def load_hints() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files("gleanery.core").joinpath("hints.toml").read_text("utf-8"))
+    return load_toml(__package__, "hints.toml")
 
 
 def as_notice(source: str | BaseException) -> Notice:

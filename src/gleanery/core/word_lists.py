@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 # Thai, Lao, Japanese and Chinese put no spaces between words, nor Korean before its particles.
@@ -13,6 +12,8 @@ UNSPACED_LETTER = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 def read_text(package: str | None, name: str) -> str:
     """The text of a file in a package. Pass `__package__` for a file beside the calling module."""
+    from importlib.resources import files  # slow to import, and every command loads this module
+
     assert package, "a data file belongs to a package"
     return files(package).joinpath(name).read_text("utf-8")
 

@@ -11,7 +11,7 @@ Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundEntity:
     values: Values
     method: str
     """One of `METHODS`."""
@@ -23,7 +23,7 @@ class Found:
     """The former dates of an event that was rescheduled, as the source words them."""
 
 
-def edited(extracted: Values, edits: Values) -> Values:
+def apply_edits(extracted: Values, edits: Values) -> Values:
     """What was extracted, with a curator's edits over it. An edit of None clears its field."""
     return {name: value for name, value in (extracted | edits).items() if value is not None}
 
@@ -33,3 +33,8 @@ def as_list(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     return [] if value is None else [value]
+
+
+Found = FoundEntity  # renamed
+
+edited = apply_edits  # renamed

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from babel import Locale
 from babel.dates import format_timedelta
 
+from gleanery.core.word_lists import load_toml, words_in
+
 LANGUAGES = """en de fr es it pt nl pl ru uk cs sv da nb fi tr ro hu el id sk hr sl bg ca et lv lt
     ja zh zh_Hant ko ar he hi vi""".split()
 Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
@@ -16,15 +18,12 @@ UNIT_SECONDS: dict[Unit, int] = {
     "second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800,
     "month": 2_592_000, "year": 31_536_000,
 }  # fmt: skip
-# Babel offers no public list of these.
+_WORDS = load_toml(__package__, "date_words.toml")
+FILLERS = words_in(_WORDS["fillers"])
 NAMED_DAYS = {
-    **dict.fromkeys(
-        "today heute aujourd'hui hoy oggi hoje vandaag dzisiaj dziś сегодня".split(), 0
-    ),
-    **dict.fromkeys("сьогодні dnes idag bugün 今日 今天 오늘".split(), 0),
-    **dict.fromkeys("yesterday gestern hier ayer ieri ontem gisteren wczoraj вчера".split(), -1),
-    **dict.fromkeys("вчора včera igår dün 昨日 昨天 어제".split(), -1),
-    **dict.fromkeys("tomorrow demain domani amanhã jutro завтра 明日 明天 내일".split(), 1),
+    word: days_ahead
+    for name, days_ahead in (("yesterday", -1), ("today", 0), ("tomorrow", 1))
+    for word in sorted(words_in(_WORDS[name]))
 }
 _SPARE_MONTHS = {"sept": 9, "jän": 1, "jänner": 1, "mrz": 3, "setiembre": 9}
 

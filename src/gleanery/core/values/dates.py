@@ -14,6 +14,7 @@ from gleanery.core.text import ascii_digits
 from gleanery.core.values.calendars import to_gregorian
 from gleanery.core.values.context import Culture, DateOrder
 from gleanery.core.values.date_words import (
+    FILLERS,
     NAMED_DAYS,
     UNIT_SECONDS,
     Unit,
@@ -49,10 +50,6 @@ _WORDED = [
     )
 ]
 _ONE = re.compile(r"\b(?:an?|one|eine[mr]|une?|una|uma?|een)\b")
-_FILLERS = frozenset(
-    """on at the am um uhr le à el a las il alle em às op om o r г года в den kl about
-    over almost posted published updated added tues thur thurs""".split()
-)
 _MAY_BE_A_DATE = re.compile("|".join([r"\d", "ago", "now", *map(re.escape, NAMED_DAYS)]))
 _MAX_LABEL_WORDS = 3
 _MAX_PHRASE_WORDS = 5
@@ -141,7 +138,7 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
 
 def _parse_label(rest: str, language: str) -> str | None:
     """The words beside a date, without fillers and weekdays. None if they are more than a label."""
-    words = [word for word in re.findall(r"\w+", rest) if word not in _FILLERS]
+    words = [word for word in re.findall(r"\w+", rest) if word not in FILLERS]
     if any(character.isdigit() for word in words for character in word):
         return None
     for vocabulary in vocabularies(language) if words else ():

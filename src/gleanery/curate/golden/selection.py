@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from gleanery.core.entities.events import ZONE, ends_before, is_multi_day
 from gleanery.core.entities.found import Values, as_list
-from gleanery.core.entities.status import POSTPONED
-from gleanery.core.entities.status import worst_status as gravest
+from gleanery.core.entities.status import POSTPONED, worst_status
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import fold_key
 from gleanery.core.urls import page_key
@@ -46,9 +45,8 @@ def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dic
         holders = [source for source in ranked if name in source.fields]
         if not holders:
             continue
-        field = (
-            entity_type.fields.get(name) or EntityField()
-        )  # an earlier version of the type had it
+        # A field that the type lacks is from an earlier version of it.
+        field = entity_type.fields.get(name) or EntityField()
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
         holders_by_field[name] = holders
         picked[name] = _pick(name, field, holders, find_primary(sources))
@@ -71,7 +69,7 @@ def _pick(
     if field.multiple:
         return _union(name, field, holders)
     if field.kind == "event_status":  # a site that has not heard of it cannot undo a cancellation
-        status = gravest(source.fields[name] for source in holders)
+        status = worst_status(source.fields[name] for source in holders)
         return Pick(status, "gravest", [s.id for s in holders if s.fields[name] == status])
     if primary and name in primary.fields:
         return Pick(primary.fields[name], "primary", [primary.id])

@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack
-from importlib.resources import files
 from typing import Any, NamedTuple, TypeVar
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import origin
+from gleanery.core.word_lists import read_text
 from gleanery.fetch.browser.chromium import launch, start_playwright
 from gleanery.fetch.browser.proxy import BrowserProxy
 from gleanery.fetch.browser.traffic import Traffic
@@ -130,7 +130,7 @@ class Browser:
             service_workers="block",
             accept_downloads=False,
         )
-        await context.add_init_script((files(__package__) / "page_agent.js").read_text("utf-8"))
+        await context.add_init_script(read_text(__package__, "page_agent.js"))
         self._page = await context.new_page()
         self._page.on("popup", lambda popup: popup.close())
         session = await context.new_cdp_session(self._page)

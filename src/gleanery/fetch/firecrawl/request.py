@@ -5,13 +5,13 @@ import os
 import re
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, resolve, split_login
+from gleanery.core.word_lists import read_text
 from gleanery.fetch.options import HARMLESS_HEADERS, USER_AGENT, Access, FetchOptions
 
 _HOSTED_URL = "https://api.firecrawl.dev"
@@ -151,5 +151,5 @@ def build_actions_body(
 @cache
 def _read_script(name: str) -> str:
     """A script of this package, without its comments and indentation."""
-    lines = map(str.strip, (files("gleanery.fetch") / name).read_text("utf-8").splitlines())
+    lines = map(str.strip, read_text("gleanery.fetch", name).splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("//"))
