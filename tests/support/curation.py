@@ -1,7 +1,7 @@
 """Puts entities and scored pairs straight into a workspace, as a crawl and matching would."""
 
 from gleanery.core.entities.cleaning import clean_values
-from gleanery.core.entities.found import Found
+from gleanery.core.entities.found import FoundEntity
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
 from gleanery.crawl.request import CrawlRequest
@@ -44,7 +44,7 @@ def read(workspace, *records, type="artists", page="https://north.example/", job
     with workspace._database.write() as connection:
         entity_type = find_type(connection, type)
         rows = [{entity_type.label: r} if isinstance(r, str) else r for r in records]
-        found = [Found(clean_values(entity_type, r), source_text=str(r), **how) for r in rows]
+        found = [FoundEntity(clean_values(entity_type, r), source_text=str(r), **how) for r in rows]
         sightings = [Observation(one, page) for one in found]
         store_observations(connection, job, origin_hash("page", page), entity_type, sightings)
     return [e["id"] for e in workspace.entities(type, page=page) if not e["vanished_at"]]

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, as_list, edited
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values, apply_edits, as_list
 from gleanery.core.entities.status import POSTPONED, SCHEDULED, names_day, worst_status
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import new_id, utc_now
@@ -37,7 +37,7 @@ _MAX_LINK_SAMPLE = 2000
 class Observation:
     """One entity as it was found, and where."""
 
-    found: Found
+    found: FoundEntity
     page_url: str
     """The page that it was on, or a file's `file:` URL."""
     place: dict[str, Any] = field(default_factory=dict)
@@ -216,13 +216,13 @@ def _find_postponement(
     return None
 
 
-def _is_off_without_date(entity_type: EntityType, found: Found) -> bool:
+def _is_off_without_date(entity_type: EntityType, found: FoundEntity) -> bool:
     """Whether the source has put a notice such as "Cancelled" where the date was."""
     is_off = found.values.get(entity_type.status_field, SCHEDULED) != SCHEDULED
     return is_off and entity_type.field_for("startDate") not in found.values
 
 
-def _has_same_name(entity_type: EntityType, found: Found, row: Row) -> bool:
+def _has_same_name(entity_type: EntityType, found: FoundEntity, row: Row) -> bool:
     label = entity_type.label
     return fold_key(str(row.extracted.get(label))) == fold_key(str(found.values[label]))
 
@@ -267,7 +267,7 @@ def _name_of(entity_type: EntityType, values: Values) -> str:
     return repr([values.get(name) for name in (entity_type.label, *names)])
 
 
-def _excerpt(found: Found) -> str:
+def _excerpt(found: FoundEntity) -> str:
     return storable(found.source_text)[:MAX_SOURCE_TEXT]
 
 
@@ -316,7 +316,7 @@ class _EntityWriter:
         ):
             changes |= self._observe(row.id, observation)
         if is_changed:
-            changes["fields"] = edited(found.values, row.edits)
+            changes["fields"] = apply_edits(found.values, row.edits)
             status = self._type.status_field  # an edit must not hide that the event is now off
             is_news = found.values.get(status) != row.extracted.get(status)
             if row.review_status == "approved" and (is_news or changes["fields"] != row.fields):

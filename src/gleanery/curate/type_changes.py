@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
-from gleanery.core.entities.found import Values, as_list, edited
+from gleanery.core.entities.found import Values, apply_edits, as_list
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import ConflictError
 from gleanery.core.text import fold_key
@@ -89,7 +89,7 @@ def _migrate_entities(connection: sa.Connection, old: EntityType, new: EntityTyp
 def _convert_row(row: sa.Row[Any], altered: dict[str, EntityField]) -> Values:
     extracted = _convert_values(row.id, row.extracted, altered)
     edits = _convert_values(row.id, row.edits, altered)
-    fields = edited(extracted, edits)
+    fields = apply_edits(extracted, edits)
     return changed_values(row, {"extracted": extracted, "edits": edits, "fields": fields})
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from gleanery.core.entities.found import Found, Values
+from gleanery.core.entities.found import FoundEntity, Values
 from gleanery.core.entities.status import SCHEDULED, split_title, worst_status
 from gleanery.core.entities.types import EntityType
 from gleanery.core.values.context import Culture
@@ -19,7 +19,7 @@ REVERSED = "is before its start"
 _HAS_OFFSET = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[-+]\d\d:\d\d")
 
 
-def complete_event(entity_type: EntityType, found: Found, culture: Culture) -> Found:
+def complete_event(entity_type: EntityType, found: FoundEntity, culture: Culture) -> FoundEntity:
     """Give an event a status and a standard time zone name, and drop an end before its start."""
     values = dict(found.values)
     _add_status(entity_type, values)

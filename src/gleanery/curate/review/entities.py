@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.cleaning import clean_values
 from gleanery.core.entities.events import find_reversed_span
-from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.found import Values, apply_edits
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.curate.clusters import Row
@@ -118,10 +118,10 @@ def edit_entity(
         if name not in row.edits:
             entity_type.field(name)  # raises for an unknown field
     edits = {name: value for name, value in row.edits.items() if name not in reset}
-    current = edited(row.extracted, edits)
+    current = apply_edits(row.extracted, edits)
     # A value that is given as it stands goes on following the source.
     edits |= {name: values.get(name) for name in given if values.get(name) != current.get(name)}
-    fields = edited(row.extracted, edits)
+    fields = apply_edits(row.extracted, edits)
     if lost := [name for name in entity_type.needed if name in given and name not in fields]:
         raise UsageError(f"Every {entity_type.noun} needs its {lost[0]}, so it cannot be cleared.")
     _refuse_reversed_span(entity_type, current, fields)

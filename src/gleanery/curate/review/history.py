@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import edited
+from gleanery.core.entities.found import apply_edits
 from gleanery.core.errors import ConflictError, NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.records import ResultPage, iso
@@ -98,7 +98,7 @@ def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[R
             before = {name: _from_json(name, values[0]) for name, values in changed[row[0]].items()}
             action.change(table, row, **before)
             if "edits" in before:
-                fields = edited(row.extracted, before["edits"])
+                fields = apply_edits(row.extracted, before["edits"])
                 action.derive(row, fields=fields, updated_at=action.now)
             restored.append(row)
     with _explain_contradiction(entry):

@@ -5,7 +5,7 @@ from typing import Any
 
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.events import complete_event, merge_values
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values
 from gleanery.core.entities.status import CANCELLED, POSTPONED
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.extract.entities.cues import name_key
@@ -25,10 +25,10 @@ def field_words(name: str, field: EntityField) -> list[str]:
 
 def entities_of(
     page: Page, entity_type: EntityType, drafts: Iterable[Draft], like: EntityType | None
-) -> list[Found]:
+) -> list[FoundEntity]:
     """One for each identity. `like` is the preset that lends paths to fields with none."""
     paths = {name: _paths(entity_type, name, like) for name in entity_type.fields}
-    found: dict[tuple[str, ...], Found] = {}
+    found: dict[tuple[str, ...], FoundEntity] = {}
     for draft in drafts:
         values, flags = _values(page, entity_type, paths, draft)
         if any(name not in values for name in entity_type.needed):
@@ -46,7 +46,7 @@ def entities_of(
             source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
             former = (draft.text("previousStartDate"), *(n.former_date for n in draft.notices))
             confidence, moved_from = round(draft.confidence, 2), tuple(filter(None, former))
-            found[key] = Found(values, draft.method, confidence, source, flags, moved_from)
+            found[key] = FoundEntity(values, draft.method, confidence, source, flags, moved_from)
     return [complete_event(entity_type, one, page.culture) for one in found.values()]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 
-from gleanery.core.entities.found import Found
+from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.extract.entities.agreement import agreed_events
 from gleanery.extract.entities.artists import artists_of
@@ -23,7 +23,7 @@ from gleanery.html.document import Document
 
 def read_page_entities(
     document: Document, types: Sequence[EntityType], fetched_at: datetime
-) -> dict[str, list[Found]]:
+) -> dict[str, list[FoundEntity]]:
     """The page's entities, by the name of their type."""
     reader = _Reader(Page(document, fetched_at.date()))
     return {entity_type.name: reader.read(entity_type) for entity_type in types}
@@ -35,7 +35,7 @@ class _Reader:
     def __init__(self, page: Page) -> None:
         self._page, self._markup = page, Markup(page)
 
-    def read(self, entity_type: EntityType) -> list[Found]:
+    def read(self, entity_type: EntityType) -> list[FoundEntity]:
         page, kinds = self._page, frozenset(entity_type.schema_org)
         marked, like = self._markup.of_kinds(kinds), None
         if kinds & EVENT_KINDS:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from gleanery.core.entities.events import ZONE, find_reversed_span, next_morning
-from gleanery.core.entities.found import Values, edited
+from gleanery.core.entities.found import Values, apply_edits
 from gleanery.core.entities.status import (
     SCHEDULED,
     read_notice,
@@ -91,7 +91,7 @@ def _update_entities(connection: sa.Connection, entity_type: EntityType) -> dict
         for row in rows:
             status = worst_status(_statuses_in_source(entity_type, row))
             extracted = _with_zone_named(entity_type, row.extracted) | {name: status}
-            fields = edited(extracted, row.edits)
+            fields = apply_edits(extracted, row.edits)
             is_approved = row.review_status == "approved"
             is_changed = row.changed_since_review or (is_approved and status != SCHEDULED)
             changes[row.id] = {
