@@ -14,7 +14,7 @@ from support.providers import KEYS
 from support.site import Reply, redirect
 
 from gleanery.ai.embedding import EmbedderError, open_embedder
-from gleanery.ai.embedding.download import cache_folder
+from gleanery.ai.embedding.local import cache_folder
 from gleanery.core.errors import StopRequested, UsageError
 from gleanery.core.settings import load_settings
 from gleanery.jobs.leases import Lease

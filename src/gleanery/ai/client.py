@@ -2,18 +2,20 @@
 
 import asyncio
 import re
+from collections.abc import Iterator
+from functools import cache
+from http import HTTPStatus
 from typing import Any
 
 import httpx2
-from pydantic_ai import exceptions as raised
+from pydantic_ai import exceptions as sdk_errors
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
-from gleanery.ai.credit import is_out_of_credit
-from gleanery.ai.endpoints import Endpoint
-from gleanery.ai.exchange import Failure, Question, Reply
+from gleanery.ai.endpoints import ModelEndpoint
+from gleanery.ai.messages import Failure, ModelReply, Question
 from gleanery.core.errors import (
     ModelBusyError,
     ModelCreditError,
@@ -23,19 +25,24 @@ from gleanery.core.errors import (
     PromptTooLongError,
 )
 from gleanery.core.text import clean
+from gleanery.core.word_lists import read_text
 
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length")
 _CONNECT_SECONDS = 15
-_OVERFLOW = re.compile(r"(?i)exceed.{0,30}context.(?:size|length|window)")
+_CONTEXT_OVERFLOW = re.compile(r"(?i)exceed.{0,30}context.(?:size|length|window)")
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+_TRANSIENT_STATUSES = (408, 409, 429)
+# Other keys of an error's body, and the end of a long message, may quote the page that was sent.
+_ERROR_KEYS = ("error", "code", "type", "message", "detail")
+_MAX_ERROR_LENGTH = 300
 
 
-class Client:
-    def __init__(self, endpoint: Endpoint, timeout: float, max_tokens: int) -> None:
+class ModelClient:
+    def __init__(self, endpoint: ModelEndpoint, timeout: float, max_tokens: int) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
         self._max_tokens = max_tokens
-        hooks: dict[str, Any] = {"request": [self._strip], "response": [_restore_status]}
+        hooks: dict[str, Any] = {"request": [self._strip_headers], "response": [_restore_status]}
         self._http = httpx2.AsyncClient(
             follow_redirects=False,  # a redirect would carry the page, or the key, elsewhere
             trust_env=not endpoint.is_local,
@@ -43,13 +50,14 @@ class Client:
             limits=httpx2.Limits(max_connections=None),
             event_hooks=hooks if endpoint.api == "compatible" else {},
         )
-        self._model = (_anthropic if endpoint.api == "anthropic" else _openai)(endpoint, self._http)
+        make_model = _make_anthropic_model if endpoint.api == "anthropic" else _make_openai_model
+        self._model = make_model(endpoint, self._http)
 
-    async def send(self, question: Question) -> Reply | Failure:
+    async def send(self, question: Question) -> ModelReply | Failure:
         request = ModelRequest(
             [SystemPromptPart(question.instructions), UserPromptPart(question.data)]
         )
-        form = OutputObjectDefinition(question.schema, name="answer", strict=True)
+        schema = OutputObjectDefinition(question.schema, name="answer", strict=True)
         try:
             async with asyncio.timeout(self._timeout):
                 response = await model_request(
@@ -57,26 +65,26 @@ class Client:
                     [request],
                     model_settings={"max_tokens": self._max_tokens},
                     model_request_parameters=ModelRequestParameters(
-                        output_mode="native", output_object=form
+                        output_mode="native", output_object=schema
                     ),
                     instrument=False,
                 )
         except TimeoutError:
-            return self._late()
-        except raised.ModelEmptyResponseError:
-            return Reply("", "done", 0, 0)
-        except raised.ContentFilterError:
-            return Reply("", "refused", 0, 0)
-        except raised.ModelAPIError as error:
-            return self._failure(error)
-        except (raised.UnexpectedModelBehavior, TypeError, AttributeError, ValueError) as error:
-            return self._garbled(error)  # the SDKs do not check the shape of a body
-        return self._reply(response)
+            return self._timeout_failure()
+        except sdk_errors.ModelEmptyResponseError:
+            return ModelReply("", "done", 0, 0)
+        except sdk_errors.ContentFilterError:
+            return ModelReply("", "refused", 0, 0)
+        except sdk_errors.ModelAPIError as error:
+            return self._api_failure(error)
+        except (sdk_errors.UnexpectedModelBehavior, TypeError, AttributeError, ValueError) as error:
+            return self._malformed_failure(error)  # the SDKs do not check the shape of a body
+        return self._to_reply(response)
 
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def _strip(self, request: httpx2.Request) -> None:
+    async def _strip_headers(self, request: httpx2.Request) -> None:
         """OpenAI's SDK adds headers from OPENAI_* variables, which are not for this server."""
         for name in [name for name in request.headers if name not in _PLAIN_HEADERS]:
             del request.headers[name]
@@ -87,25 +95,26 @@ class Client:
     def _server(self) -> str:
         return f"The server of {self._endpoint.name} at {self._endpoint.url}"
 
-    def _reply(self, response: ModelResponse) -> Reply:
+    def _to_reply(self, response: ModelResponse) -> ModelReply:
         tokens = (max(0, response.usage.input_tokens), max(0, response.usage.output_tokens))
         if response.finish_reason == "content_filter":
             reason = (response.provider_details or {}).get("refusal") or ""
-            return Reply(self._quoted(reason), "refused", *tokens)
+            return ModelReply(self._redact(reason), "refused", *tokens)
         is_cut = response.finish_reason == "length"
-        return Reply(response.text or "", "truncated" if is_cut else "done", *tokens)
+        return ModelReply(response.text or "", "truncated" if is_cut else "done", *tokens)
 
-    def _failure(self, error: raised.ModelAPIError) -> Failure:
-        """The SDK's error is left behind, since a server may repeat the key in it."""
-        if isinstance(error, raised.ModelHTTPError):
-            return self._refusal(error)
-        if not isinstance(error, raised.ModelConnectionError):
-            return self._garbled(error)
+    def _api_failure(self, error: sdk_errors.ModelAPIError) -> Failure:
+        """The SDK's error is not chained to ours, since a server may repeat the key in it."""
+        if isinstance(error, sdk_errors.ModelHTTPError):
+            return self._http_failure(error)
+        if not isinstance(error, sdk_errors.ModelConnectionError):
+            return self._malformed_failure(error)
         causes: list[BaseException] = [error]
         while causes[-1].__cause__ is not None:
             causes.append(causes[-1].__cause__)
         was_sent = not any(isinstance(cause, _NEVER_SENT) for cause in causes)
-        reason = self._quoted(next(filter(None, map(str, reversed(causes)))))
+        messages = [str(cause) for cause in causes if str(cause)]
+        reason = self._redact(messages[-1])
         what = "broke off" if was_sent else "cannot be reached"
         return Failure(
             ModelUnreachableError(f"{self._server} {what}: {reason}."),
@@ -113,37 +122,42 @@ class Client:
             may_be_billed=was_sent,
         )
 
-    def _refusal(self, error: raised.ModelHTTPError) -> Failure:
+    def _http_failure(self, error: sdk_errors.ModelHTTPError) -> Failure:
         status, source = error.status_code, self._endpoint.key_source
-        said = self._quoted(_message_in(error.body))
-        answer = f"{self._server} answered HTTP {status}{': ' * bool(said)}{said}."
-        is_spent = isinstance(error, raised.ModelQuotaExceededError)
-        if is_spent or is_out_of_credit(status, error.body):
+        message = self._redact(_find_message(error.body))
+        detail = f": {message}" if message else ""
+        answer = f"{self._server} answered HTTP {status}{detail}."
+        is_spent = isinstance(error, sdk_errors.ModelQuotaExceededError)
+        if is_spent or _is_out_of_credit(status, error.body):
             return Failure(ModelCreditError(f"{answer} The account's credit or quota is used up."))
         if status == 401:
             fault = "does not accept the key" if self._endpoint.key else "needs a key"
             return Failure(ModelKeyError(f"{self._server} {fault} in {source}."))
-        if isinstance(error, raised.ModelContextWindowExceededError) or _OVERFLOW.search(said):
+        if isinstance(
+            error, sdk_errors.ModelContextWindowExceededError
+        ) or _CONTEXT_OVERFLOW.search(message):
             return Failure(PromptTooLongError(f"{answer} The model needs a larger context."))
-        if status in (408, 409, 429) or status >= 500:
+        if status in _TRANSIENT_STATUSES or status >= 500:
             return Failure(ModelBusyError(answer), is_transient=True, retry_after=error.retry_after)
         if status == 403:
             return Failure(ModelKeyError(f"{answer} Check what the key in {source} may use."))
-        hint = " Check the model's name and the server's address." * (status == 404 or status < 400)
-        return Failure(ModelError(answer + hint))
+        if status == 404 or status < 400:
+            return Failure(ModelError(f"{answer} Check the model's name and the server's address."))
+        return Failure(ModelError(answer))
 
-    def _late(self) -> Failure:
+    def _timeout_failure(self) -> Failure:
         late = f"{self._server} gave no answer within {self._timeout:g} s (model_timeout)."
         return Failure(ModelUnreachableError(late), is_transient=True, may_be_billed=True)
 
-    def _garbled(self, error: Exception) -> Failure:
-        detail = self._quoted(str(error).partition("\n")[0])
+    def _malformed_failure(self, error: Exception) -> Failure:
+        detail = self._redact(str(error).partition("\n")[0])
         message = f"{self._server} did not answer as a model's API does ({detail})."
         return Failure(ModelError(message), may_be_billed=True)
 
-    def _quoted(self, text: str) -> str:
+    def _redact(self, text: str) -> str:
+        """The start of a server's message, without the key."""
         key = self._endpoint.key
-        return clean(text.replace(key, "[key]") if key else text)[:300].rstrip(".")
+        return clean(text.replace(key, "[key]") if key else text)[:_MAX_ERROR_LENGTH].rstrip(".")
 
 
 async def _restore_status(response: httpx2.Response) -> None:
@@ -159,14 +173,37 @@ async def _restore_status(response: httpx2.Response) -> None:
         response.status_code = code if isinstance(code, int) and 400 <= code < 600 else 400
 
 
-def _message_in(body: object) -> str:
+def _find_message(body: object) -> str:
+    """Servers nest an error's message in different ways."""
     body = body[0] if isinstance(body, list) and body else body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     return str(body or "")
 
 
-def _anthropic(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
+def _is_out_of_credit(status: int, body: object) -> bool:
+    """Tell an empty account from a rate limit, whichever status it comes with."""
+    texts = [re.sub(r"[_-]", " ", text.lower()) for text in _error_texts(body)]
+    return status == HTTPStatus.PAYMENT_REQUIRED or any(map(_credit_pattern().search, texts))
+
+
+def _error_texts(body: object) -> Iterator[str]:
+    if isinstance(body, dict):
+        yield from _error_texts([body[key] for key in _ERROR_KEYS if key in body])
+    elif isinstance(body, list):
+        for part in body:
+            yield from _error_texts(part)
+    else:
+        yield str(body)[:_MAX_ERROR_LENGTH]
+
+
+@cache
+def _credit_pattern() -> re.Pattern[str]:
+    lines = read_text(__package__, "credit.txt").splitlines()
+    return re.compile("|".join(line for line in lines if line and not line.startswith("#")))
+
+
+def _make_anthropic_model(endpoint: ModelEndpoint, http: httpx2.AsyncClient) -> Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -182,7 +219,7 @@ def _anthropic(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
     )
 
 
-def _openai(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
+def _make_openai_model(endpoint: ModelEndpoint, http: httpx2.AsyncClient) -> Model:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile

@@ -21,13 +21,14 @@ _PACKAGES = ("pydantic_ai", "anthropic", "openai", "genai_prices")
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ModelEndpoint:
     name: str
-    """The model's full name, which means the same whatever else is set."""
+    """The model's name with its prefix, as `anthropic:NAME`."""
     api: Literal["anthropic", "openai", "compatible"]
     url: str
     key: str | None = field(repr=False)
     key_source: str
+    """The variable or setting that holds the key, for messages."""
     notice: str | None = None
 
     @property
@@ -44,25 +45,26 @@ class Endpoint:
             return host == "localhost"
 
 
-def endpoint_of(name: str, settings: Settings) -> Endpoint:
-    """Raises if the model cannot be used as things are set. Nothing is sent."""
-    prefix, model = _split(name.strip(), settings)
+def resolve_endpoint(name: str, settings: Settings) -> ModelEndpoint:
+    """Raises if the settings or the installed packages do not allow the model. Nothing is sent."""
+    prefix, model = _split_name(name.strip(), settings)
     if not all(map(find_spec, _PACKAGES)):
         raise MissingPartError.for_extra("llm", "A language model")
     if prefix in _PROVIDER_URLS:
-        return _of_provider("anthropic" if prefix == "anthropic" else "openai", model)
+        return _provider_endpoint("anthropic" if prefix == "anthropic" else "openai", model)
     source = "the model_key setting"
     if settings.model_url:
-        url = _checked_url(settings.model_url, "The model_url setting")
-        url += "/v1" * (url == str(origin(url)))
-        key = _checked_key(settings.model_key, source)
-        return Endpoint(f"{prefix}:{model}", "compatible", url, key, source)
+        url = _parse_url(settings.model_url, "The model_url setting")
+        if url == str(origin(url)):
+            url += "/v1"
+        key = _parse_key(settings.model_key, source)
+        return ModelEndpoint(f"{prefix}:{model}", "compatible", url, key, source)
     if prefix == "ollama":
-        return Endpoint(f"ollama:{model}", "compatible", _OLLAMA_URL, None, source)
+        return ModelEndpoint(f"ollama:{model}", "compatible", _OLLAMA_URL, None, source)
     raise UsageError(f"The model {name} needs its server's address in GLEANERY_MODEL_URL.")
 
 
-def _split(name: str, settings: Settings) -> tuple[str, str]:
+def _split_name(name: str, settings: Settings) -> tuple[str, str]:
     prefix, colon, model = name.partition(":")
     if not (colon and prefix in (*_PROVIDER_URLS, "ollama", "server")):
         prefix, model = "", name
@@ -88,20 +90,20 @@ def _split(name: str, settings: Settings) -> tuple[str, str]:
     )
 
 
-def _of_provider(api: Literal["anthropic", "openai"], model: str) -> Endpoint:
-    """The provider's own two variables go together, as they do in its SDK."""
+def _provider_endpoint(api: Literal["anthropic", "openai"], model: str) -> ModelEndpoint:
+    """The key and the URL come from the provider's own variables, as they do in its SDK."""
     notice = None
     if api == "anthropic" and _RETIRED_SONNET.fullmatch(model):
         notice, model = f"{model} is retired, so {CURRENT_SONNET} is used.", CURRENT_SONNET
     key_variable, url_variable = f"{api.upper()}_API_KEY", f"{api.upper()}_BASE_URL"
-    key = _checked_key(os.environ.get(key_variable), key_variable)
+    key = _parse_key(os.environ.get(key_variable), key_variable)
     if key is None:
         raise UsageError(f"The model {api}:{model} needs a key in {key_variable}.")
-    url = _checked_url(os.environ.get(url_variable) or _PROVIDER_URLS[api], url_variable)
-    return Endpoint(f"{api}:{model}", api, url, key, key_variable, notice)
+    url = _parse_url(os.environ.get(url_variable) or _PROVIDER_URLS[api], url_variable)
+    return ModelEndpoint(f"{api}:{model}", api, url, key, key_variable, notice)
 
 
-def _checked_url(text: str, source: str) -> str:
+def _parse_url(text: str, source: str) -> str:
     """Messages do not repeat the URL, since a wrong one may hold a secret."""
     url = resolve(text.strip(), text.strip())
     if url is None or not is_web(url):
@@ -111,8 +113,11 @@ def _checked_url(text: str, source: str) -> str:
     return url.rstrip("/").removesuffix("/chat/completions")
 
 
-def _checked_key(text: str | None, source: str) -> str | None:
+def _parse_key(text: str | None, source: str) -> str | None:
     key = (text or "").strip()
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(f"The key in {source} has a space or a character that no key has.")
     return key or None
+
+
+endpoint_of = resolve_endpoint  # renamed

@@ -1,13 +1,13 @@
-"""Puts each call to a model's server through the rate limit, the cap, retries and the accounts."""
+"""Puts each call to a model's server through the rate limit, the spending cap and retries."""
 
 import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from gleanery.ai.endpoints import Endpoint
-from gleanery.ai.exchange import Failure
+from gleanery.ai.endpoints import ModelEndpoint
+from gleanery.ai.messages import Failure
 from gleanery.core import loop
 from gleanery.core.errors import ModelBusyError, SpendingCapError, StopRequested
 from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS, backoff_seconds
@@ -20,57 +20,73 @@ T = TypeVar("T")
 _LEDGER_POLL_SECONDS = 0.25
 _FREE = Bill(0.0, 0.0)
 
+_Rates = tuple[float, float]
+"""US dollars for a million tokens of input, and of output."""
+_CAUTIOUS_RATES: _Rates = (15.0, 75.0)
+
 
 @dataclass(frozen=True)
-class Accounts:
+class Accounting:
+    """Where a meter records its spending and reserves its turns."""
+
     ledger: Ledger
     pacer: Pacer
 
 
 class Meter:
     def __init__(
-        self, endpoint: Endpoint, settings: Settings, accounts: Accounts, stop: threading.Event
+        self,
+        endpoint: ModelEndpoint,
+        settings: Settings,
+        accounting: Accounting,
+        stop: threading.Event,
     ) -> None:
-        self.ledger = accounts.ledger
-        self._pacer = accounts.pacer
+        self.ledger = accounting.ledger
+        self._pacer = accounting.pacer
         self._model = endpoint.name
-        self._lane = f"model {endpoint.url}"
+        self._pacing_key = f"model {endpoint.url}"
         self._settings = settings
         self._stop = stop
 
     def call(
-        self, purpose: str, most: Bill, send: Callable[[], Coroutine[Any, Any, T | Failure]]
+        self, purpose: str, worst_case: Bill, send: Callable[[], Coroutine[Any, Any, T | Failure]]
     ) -> tuple[str, T]:
-        """The id of the call that brought a reply, which is still to be settled, and the reply."""
-        rate, failures = self._settings.model_rate, 0
+        """Send until a reply comes. Returns the call's id, for the caller to settle, and the reply.
+
+        `worst_case` is reserved against the cap, and is billed if the real cost stays unknown.
+        """
+        calls_per_minute = self._settings.model_rate
+        interval = 60 / calls_per_minute if calls_per_minute else 0
+        failures = 0
         while True:
-            self._wait(self._pacer.reserve(self._lane, 60 / rate if rate else 0))
-            while (call := self.ledger.reserve(self._model, purpose, most.charge)) is None:
+            self._wait(self._pacer.reserve(self._pacing_key, interval))
+            while (call := self.ledger.reserve(self._model, purpose, worst_case.charge)) is None:
                 self._wait(_LEDGER_POLL_SECONDS)
             try:
                 result = loop.result(loop.submit(send()), self._stop)
             except BaseException:
-                self.ledger.settle(call, "interrupted", most)
+                self.ledger.settle(call, "interrupted", worst_case)
                 raise
             if not isinstance(result, Failure):
                 return call, result
             failures += 1
-            self.ledger.settle(call, result.error.outcome, most if result.may_be_billed else _FREE)
+            bill = worst_case if result.may_be_billed else _FREE
+            self.ledger.settle(call, result.error.outcome, bill)
             self._back_off(result, failures)
 
     def _back_off(self, failure: Failure, failures: int) -> None:
         """Wait to try again, or raise if that is no use. Retry-After holds every process."""
-        asked = failure.retry_after
-        if asked is not None and asked > MAX_RETRY_AFTER_SECONDS:
+        retry_after = failure.retry_after
+        if retry_after is not None and retry_after > MAX_RETRY_AFTER_SECONDS:
             raise ModelBusyError(
-                f"{failure.error} It asks for a wait of {asked:,.0f} s, "
+                f"{failure.error} It asks for a wait of {retry_after:,.0f} s, "
                 f"and the limit is {MAX_RETRY_AFTER_SECONDS} s."
             )
-        if asked:
-            self._pacer.hold(self._lane, asked)
+        if retry_after:
+            self._pacer.hold(self._pacing_key, retry_after)
         if not failure.is_transient or failures >= self._settings.attempts:
             raise failure.error
-        if not asked:
+        if not retry_after:
             self._wait(backoff_seconds(self._settings.backoff / 1000, failures))
 
     def _wait(self, seconds: float) -> None:
@@ -78,12 +94,48 @@ class Meter:
             raise StopRequested
 
 
-def passing_accounts(cap: float) -> Accounts:
-    """For work with no workspace: one server's accounts, kept in memory."""
-    return Accounts(_PassingLedger(cap), _PassingPacer())
+class Prices:
+    """What a call costs, and what counts against the cap where that is not known."""
+
+    def __init__(self, endpoint: ModelEndpoint, overrides: Mapping[str, _Rates]) -> None:
+        self._endpoint = endpoint
+        self._rates = overrides.get(endpoint.name) or overrides.get(endpoint.model)
+
+    def bill(self, input_tokens: int, output_tokens: int) -> Bill:
+        cost = self._cost(input_tokens, output_tokens)
+        if cost is not None:
+            charge = cost
+        elif self._endpoint.api == "compatible" and self._endpoint.is_local:
+            charge = 0.0
+        else:  # the newest models are on no price list, and must not escape the cap
+            charge = _cost_at(_CAUTIOUS_RATES, input_tokens, output_tokens)
+        return Bill(cost, charge, input_tokens, output_tokens)
+
+    def _cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self._rates:
+            return _cost_at(self._rates, input_tokens, output_tokens)
+        if self._endpoint.api == "compatible":
+            return None
+        from genai_prices import Usage, calc_price  # slow to import; it reads a bundled list
+
+        usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+        try:
+            listed = calc_price(usage, self._endpoint.model, provider_id=self._endpoint.api)
+        except LookupError:
+            return None
+        return float(listed.total_price)
 
 
-class _PassingLedger:
+def _cost_at(rates: _Rates, input_tokens: int, output_tokens: int) -> float:
+    return (rates[0] * input_tokens + rates[1] * output_tokens) / 1_000_000
+
+
+def in_memory_accounting(cap: float) -> Accounting:
+    """For work with no workspace: the cap and the rate then hold for one model alone."""
+    return Accounting(_InMemoryLedger(cap), _InMemoryPacer())
+
+
+class _InMemoryLedger:
     def __init__(self, cap: float) -> None:
         self._cap = cap
         self._charges: dict[str, float] = {}
@@ -96,8 +148,9 @@ class _PassingLedger:
                     f"The spending cap of ${self._cap:g} stops this call to {model}. "
                     "Raise GLEANERY_MODEL_BUDGET."
                 )
-            self._charges[call := new_id("call")] = charge
-        return call
+            call_id = new_id("call")
+            self._charges[call_id] = charge
+        return call_id
 
     def settle(self, call_id: str, outcome: str, bill: Bill) -> None:
         with self._lock:
@@ -107,7 +160,7 @@ class _PassingLedger:
         """It cost nothing, and only costs are kept."""
 
 
-class _PassingPacer:
+class _InMemoryPacer:
     def __init__(self) -> None:
         self._next_turn = 0.0
 

@@ -6,21 +6,38 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from gleanery.ai.context_window import may_be_cut, room_in_small_window
-from gleanery.ai.endpoints import Endpoint
-from gleanery.ai.exchange import Output, Question, Reply
-from gleanery.ai.meter import Accounts, Meter
-from gleanery.ai.prices import Prices
+from gleanery.ai.endpoints import ModelEndpoint
+from gleanery.ai.messages import ModelReply, Output, Question
+from gleanery.ai.meter import Accounting, Meter, Prices
 from gleanery.core import loop
-from gleanery.core.errors import MissingPartError, ModelError, PromptTooLongError
-from gleanery.core.protocols import Bill, Ledger, Pacer, ReplyCache
+from gleanery.core.errors import (
+    MissingPartError,
+    ModelBusyError,
+    ModelCreditError,
+    ModelError,
+    ModelKeyError,
+    ModelUnreachableError,
+    PromptTooLongError,
+    SpendingCapError,
+)
+from gleanery.core.protocols import Bill, ReplyCache
 from gleanery.core.settings import Settings
-from gleanery.core.tokens import estimate_tokens
+from gleanery.core.tokens import estimate_tokens, fewest_tokens
 
 if TYPE_CHECKING:
-    from gleanery.ai.client import Client
+    from gleanery.ai.client import ModelClient
 
-_MOST_HALVINGS = 2
+_MAX_REPLY_TOKENS = 8192
+_MAX_REPLY_TOKENS_OF_SMALL_MODEL = 2048
+_SMALL_PROMPT_TOKENS = 3072  # Ollama's usual window of 4,096, less a quarter for the answer
+_MIN_DATA_TOKENS = 400
+_MAX_HALVINGS = 2
+_WINDOW_STEP = 256
+"""A context window, and half of one, is a multiple of this."""
+_TOKENS_BELOW_WINDOW = 1
+_TOKENS_ABOVE_WINDOW = 4
+"""A prompt that was cut misses the window's size by the few tokens that a server always keeps."""
+_MAX_OUTAGES_IN_A_ROW = 4
 
 
 class LanguageModel:
@@ -28,12 +45,10 @@ class LanguageModel:
 
     def __init__(
         self,
-        endpoint: Endpoint,
+        endpoint: ModelEndpoint,
         settings: Settings,
-        *,
         cache: ReplyCache,
-        ledger: Ledger,
-        pacer: Pacer,
+        accounting: Accounting,
         stop: threading.Event,
     ) -> None:
         self.name = endpoint.name
@@ -42,31 +57,33 @@ class LanguageModel:
         self._endpoint = endpoint
         self._settings = settings
         self._cache = cache
-        self._ledger = ledger
-        self._meter = Meter(endpoint, settings, Accounts(ledger, pacer), stop)
+        self._ledger = accounting.ledger
+        self._meter = Meter(endpoint, settings, accounting, stop)
         self._prices = Prices(endpoint, settings.model_prices)
-        self._max_tokens = settings.model_max_tokens or (2048 if self.may_be_small else 8192)
-        self._cut_at: int | None = None
-        self._client: Client | None = None
-        self._connecting = threading.Lock()
+        self._max_tokens = settings.model_max_tokens or (
+            _MAX_REPLY_TOKENS_OF_SMALL_MODEL if self.may_be_small else _MAX_REPLY_TOKENS
+        )
+        self._known_window: int | None = None
+        self._client: ModelClient | None = None
+        self._client_lock = threading.Lock()
 
     def ask(self, purpose: str, instructions: str, data: str, output: type[Output]) -> Output:
         """The model's answer, or a `ModelError`.
 
-        `purpose` labels the call in the accounts. All text from a page belongs in `data`.
+        `purpose` labels the call in the ledger. All text from a page belongs in `data`.
         """
-        question = Question.fenced(instructions, data, output)
-        key = question.hash(self.name, self._endpoint.url)
-        if (answer := self._cached(key, output)) is not None:
+        question = Question.build(instructions, data, output)
+        key = question.cache_key(self.name, self._endpoint.url)
+        if (answer := self._read_cache(key, output)) is not None:
             self._ledger.note_cached(self.name, purpose)
             return answer
-        call, reply, bill = self._get_reply_to_whole(purpose, question)
+        call_id, reply, bill = self._send_untruncated(purpose, question)
         try:
-            answer = reply.read(output, self.name)
+            answer = reply.parse(output, self.name)
         except ModelError as error:  # not tried again: it would be paid for, and likely the same
-            self._ledger.settle(call, error.outcome, bill)
+            self._ledger.settle(call_id, error.outcome, bill)
             raise
-        self._ledger.settle(call, "ok", bill)
+        self._ledger.settle(call_id, "ok", bill)
         self._cache.put(key, self.name, answer.model_dump_json(by_alias=True))
         return answer
 
@@ -74,7 +91,8 @@ class LanguageModel:
         """How many of the `wanted` tokens of data fit beside the instructions and the schema."""
         if not self.may_be_small:
             return wanted
-        return min(wanted, room_in_small_window(Question.fenced(instructions, "", output)))
+        used = estimate_tokens(Question.build(instructions, "", output).text)
+        return min(wanted, max(_SMALL_PROMPT_TOKENS - used, _MIN_DATA_TOKENS))
 
     def ask_fitted(
         self,
@@ -84,10 +102,13 @@ class LanguageModel:
         output: type[Output],
         wanted: int,
     ) -> Output:
-        """As `ask`, for data that can be written in any number of tokens, up to those `wanted`."""
+        """As `ask`, but shorten the data if the model's context is too small for `wanted` tokens.
+
+        `write_data` is given a number of tokens, and returns the data within that size.
+        """
         room = self.room_for(instructions, output, wanted)
         data = write_data(room)
-        for _ in range(_MOST_HALVINGS):
+        for _ in range(_MAX_HALVINGS):
             try:
                 return self.ask(purpose, instructions, data, output)
             except PromptTooLongError:
@@ -97,57 +118,86 @@ class LanguageModel:
         return self.ask(purpose, instructions, data, output)
 
     def close(self) -> None:
-        with self._connecting:
+        with self._client_lock:
             client, self._client = self._client, None
         if client is not None:
             loop.result(loop.submit(client.close()))
 
-    def _cached(self, key: str, output: type[Output]) -> Output | None:
+    def _read_cache(self, key: str, output: type[Output]) -> Output | None:
         text = self._cache.get(key)
         try:
             return None if text is None else output.model_validate_json(text)
         except ValidationError:
             return None  # a validator has grown stricter, so the model is asked again
 
-    def _get_reply_to_whole(self, purpose: str, question: Question) -> tuple[str, Reply, Bill]:
-        """Ollama cuts a prompt to its window and answers as usual. Only its count of tokens tells.
+    def _send_untruncated(self, purpose: str, question: Question) -> tuple[str, ModelReply, Bill]:
+        """As `_send`, but raise `PromptTooLongError` if the server has silently cut the prompt.
 
-        Where that is in doubt, a longer prompt is sent. If the count does not rise, it was cut.
+        Ollama cuts a prompt to its window and answers as usual, so only its count of tokens shows
+        that. If the count is suspect, a longer prompt is sent: a count that does not rise was cut.
         """
-        call, reply, bill = self._get_reply(purpose, question)
+        call_id, reply, bill = self._send(purpose, question)
         counted = reply.input_tokens
-        if not (self.may_be_small and may_be_cut(question, counted)):
-            return call, reply, bill
-        self._ledger.settle(call, PromptTooLongError.outcome, bill)
-        if counted != self._cut_at:
-            call, reply, bill = self._get_reply(purpose, question.padded())
+        if not (self.may_be_small and _may_be_cut(question, counted)):
+            return call_id, reply, bill
+        self._ledger.settle(call_id, PromptTooLongError.outcome, bill)
+        if counted != self._known_window:
+            call_id, reply, bill = self._send(purpose, question.with_padding())
             if reply.input_tokens > counted:
-                return call, reply, bill
-            self._ledger.settle(call, PromptTooLongError.outcome, bill)
-            self._cut_at = reply.input_tokens
+                return call_id, reply, bill
+            self._ledger.settle(call_id, PromptTooLongError.outcome, bill)
+            self._known_window = reply.input_tokens
         raise PromptTooLongError(
             f"The server of {self.name} cut a prompt of about {estimate_tokens(question.text):,} "
             f"tokens to {reply.input_tokens:,}, so its reply was not used. Raise the server's "
             "context size, which for Ollama is OLLAMA_CONTEXT_LENGTH."
         )
 
-    def _get_reply(self, purpose: str, question: Question) -> tuple[str, Reply, Bill]:
-        """A reply, with its call still to be settled and the bill for that."""
-        client = self._connected()
-        unknown = Bill(None, self._prices.bill(question.most_tokens, self._max_tokens).charge)
-        call, reply = self._meter.call(purpose, unknown, lambda: client.send(question))
+    def _send(self, purpose: str, question: Question) -> tuple[str, ModelReply, Bill]:
+        """Return the call's id, the reply and the bill. The caller settles the call."""
+        client = self._get_client()
+        worst_case = Bill(None, self._prices.bill(question.max_tokens, self._max_tokens).charge)
+        call_id, reply = self._meter.call(purpose, worst_case, lambda: client.send(question))
         if not reply.input_tokens:  # the server does not count them
-            return call, reply, unknown
-        return call, reply, self._prices.bill(reply.input_tokens, reply.output_tokens)
+            return call_id, reply, worst_case
+        return call_id, reply, self._prices.bill(reply.input_tokens, reply.output_tokens)
 
-    def _connected(self) -> "Client":
-        with self._connecting:
+    def _get_client(self) -> "ModelClient":
+        with self._client_lock:
             if self._client is None:
                 timeout = self._settings.model_timeout / 1000
                 try:
-                    from gleanery.ai.client import Client
+                    from gleanery.ai.client import ModelClient
 
-                    self._client = Client(self._endpoint, timeout, self._max_tokens)
+                    self._client = ModelClient(self._endpoint, timeout, self._max_tokens)
                 except ImportError as error:
                     raise MissingPartError.for_extra("llm", "A language model") from error
             return self._client
+
+
+def _may_be_cut(question: Question, counted: int) -> bool:
+    """Whether the server's count of the prompt's tokens is too low, or is a window's size."""
+    shifted = counted + _TOKENS_BELOW_WINDOW
+    if shifted < _WINDOW_STEP:  # no window is so small: this server does not count tokens
+        return False
+    is_window_size = shifted % _WINDOW_STEP <= _TOKENS_BELOW_WINDOW + _TOKENS_ABOVE_WINDOW
+    return is_window_size or counted < fewest_tokens(question.text)
+
+
+class CircuitBreaker:
+    """Tells a model's trouble with one page from trouble that every further page would meet."""
+
+    def __init__(self) -> None:
+        self.given_up: ModelError | None = None
+        """The error after which the model should not be asked again."""
+        self._outages_in_a_row = 0
+
+    def note_answer(self) -> None:
+        self._outages_in_a_row = 0
+
+    def note(self, error: ModelError) -> None:
+        if isinstance(error, ModelUnreachableError | ModelBusyError):
+            self._outages_in_a_row += 1
+        is_lasting = isinstance(error, SpendingCapError | ModelKeyError | ModelCreditError)
+        if is_lasting or self._outages_in_a_row >= _MAX_OUTAGES_IN_A_ROW:
+            self.given_up = error

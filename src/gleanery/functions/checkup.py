@@ -6,8 +6,8 @@ from contextlib import closing
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
-from gleanery.ai.embedding import download, open_embedder
-from gleanery.ai.embedding.local import LocalEmbedder
+from gleanery.ai.embedding import open_embedder
+from gleanery.ai.embedding.local import DEFAULT_MODEL, LocalEmbedder, missing_files
 from gleanery.ai.endpoints import endpoint_of
 from gleanery.core import loop
 from gleanery.core.errors import GleaneryError, MissingPartError
@@ -72,8 +72,8 @@ def _embeddings(settings: Settings) -> _Answer:
     if embedder is None:
         return "absent", "Turned off, so words alone are compared. Set GLEANERY_EMBEDDER=local."
     with closing(embedder):
-        if embedder.name == download.MODEL and download.missing_files():
-            return "absent", f"{download.MODEL} (23 MB) is downloaded when it is first needed."
+        if embedder.name == DEFAULT_MODEL and missing_files():
+            return "absent", f"{DEFAULT_MODEL} (23 MB) is downloaded when it is first needed."
         if isinstance(embedder, LocalEmbedder):
             embedder.embed(["a trial"])
             return "ready", f"{embedder.name} runs on this machine."

@@ -1,9 +1,10 @@
-"""Gives a job its language model, wired to the workspace's cache and accounts."""
+"""Gives a job its language model, wired to the workspace's cache and ledger."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from gleanery.ai.endpoints import endpoint_of
+from gleanery.ai.endpoints import resolve_endpoint
+from gleanery.ai.meter import Accounting
 from gleanery.ai.model import LanguageModel
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
@@ -22,33 +23,31 @@ _COUNTS = ("calls", "cached", "failed", "input_tokens", "output_tokens", "unpric
 
 def check_model(name: str, settings: Settings) -> tuple[str, list[str]]:
     """The model's full name, to store, and notices for the user. Nothing is sent."""
-    endpoint = endpoint_of(name, settings)
+    endpoint = resolve_endpoint(name, settings)
     return endpoint.name, [endpoint.notice] if endpoint.notice else []
 
 
-def chosen_model(settings: Settings) -> tuple[str | None, list[str]]:
+def check_chosen_model(settings: Settings) -> tuple[str | None, list[str]]:
     """As `check_model`, for the model of the settings, which may be none."""
     if settings.model is None or settings.model.strip().lower() == "none":
         return None, []
     return check_model(settings.model, settings)
 
 
-def ledger_for(lease: Lease, settings: Settings) -> StoredLedger:
-    job, timeout = lease.job, settings.model_timeout / 1000
-    return StoredLedger(lease.database, job.user_id, job.id, settings.model_budget, timeout)
+def open_accounting(
+    database: Database, settings: Settings, user_id: str, job_id: str | None
+) -> Accounting:
+    """The workspace's ledger and pacer, which all processes share."""
+    timeout = settings.model_timeout / 1000
+    ledger = StoredLedger(database, user_id, job_id, settings.model_budget, timeout)
+    return Accounting(ledger, SharedPacer(database))
 
 
-def model_for(lease: Lease, settings: Settings, name: str) -> LanguageModel:
+def open_model(lease: Lease, settings: Settings, name: str) -> LanguageModel:
     """The caller closes it. Keys come from this process, never from the job."""
-    database = lease.database
-    return LanguageModel(
-        endpoint_of(name, settings),
-        settings,
-        cache=StoredReplies(database),
-        ledger=ledger_for(lease, settings),
-        pacer=SharedPacer(database),
-        stop=lease.stop,
-    )
+    accounting = open_accounting(lease.database, settings, lease.job.user_id, lease.job.id)
+    cache = StoredReplies(lease.database)
+    return LanguageModel(resolve_endpoint(name, settings), settings, cache, accounting, lease.stop)
 
 
 def model_usage(
@@ -75,3 +74,7 @@ def model_usage(
 def _with_cost(usage: dict[str, Any]) -> dict[str, Any]:
     known = round(float(usage["known_cost"]), 6)
     return usage | {"known_cost": known, "cost": None if usage["unpriced_calls"] else known}
+
+
+model_for = open_model  # renamed
+chosen_model = check_chosen_model  # renamed
