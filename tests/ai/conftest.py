@@ -6,7 +6,7 @@ import pytest
 from gleanery.core.settings import load_settings
 from gleanery.fetch.execution import build_execution
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import model_for
+from gleanery.jobs.models import open_model as model_for
 from gleanery.jobs.store import create_job
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from gleanery.ai.endpoints import CURRENT_SONNET, endpoint_of
+from gleanery.ai.endpoints import CURRENT_SONNET, resolve_endpoint
 from gleanery.core.errors import MissingPartError, UsageError
 from gleanery.core.settings import load_settings
 from gleanery.jobs.models import check_model
@@ -17,7 +17,7 @@ def keys(monkeypatch):
 
 
 def endpoint(name, **settings):
-    return endpoint_of(name, load_settings().overridden(**settings))
+    return resolve_endpoint(name, load_settings().overridden(**settings))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from gleanery.core.settings import load_settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.store import create_job
-from gleanery.jobs.vectors import vectors_for
+from gleanery.jobs.vectors import embed_for_job
 
 OPENAI = "openai:text-embedding-3-small"
 SERVER = "server:small"
@@ -51,7 +51,7 @@ def lease_on(database):
 
 
 def vectors(lease, texts, embedder=SERVER, **settings):
-    return vectors_for(lease, load_settings().overridden(embedder=embedder, **settings), texts)
+    return embed_for_job(lease, load_settings().overridden(embedder=embedder, **settings), texts)
 
 
 def run_python(code, **variables):

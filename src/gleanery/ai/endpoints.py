@@ -118,6 +118,3 @@ def _parse_key(text: str | None, source: str) -> str | None:
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(f"The key in {source} has a space or a character that no key has.")
     return key or None
-
-
-endpoint_of = resolve_endpoint  # renamed

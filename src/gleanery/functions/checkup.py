@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from gleanery.ai.embedding import open_embedder
 from gleanery.ai.embedding.local import DEFAULT_MODEL, LocalEmbedder, missing_files
-from gleanery.ai.endpoints import endpoint_of
+from gleanery.ai.endpoints import resolve_endpoint
 from gleanery.core import loop
 from gleanery.core.errors import GleaneryError, MissingPartError
 from gleanery.core.paths import expand_path
@@ -82,7 +82,10 @@ def _embeddings(settings: Settings) -> _Answer:
 
 def _language_model(settings: Settings) -> _Answer:
     if settings.model:
-        return "ready", f"{endpoint_of(settings.model, settings).name} is set. It was not called."
+        return (
+            "ready",
+            f"{resolve_endpoint(settings.model, settings).name} is set. It was not called.",
+        )
     lack = "" if find_spec("pydantic_ai") else f" {MissingPartError.for_extra('llm', 'It')}"
     return "absent", f"None is needed. To use one, set GLEANERY_MODEL and its key.{lack}"
 

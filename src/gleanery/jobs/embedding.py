@@ -8,7 +8,7 @@ from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import embedder_for, kept_vectors
+from gleanery.jobs.vectors import embed_and_store, open_job_embedder
 
 _BATCH = 2_000
 
@@ -24,14 +24,14 @@ class EmbeddingJob:
         on_end: Callable[[], None],
     ) -> None:
         self._lease, self._report, self._texts, self._total = lease, report, texts, total
-        embedder = embedder_for(lease, settings)
+        embedder = open_job_embedder(lease, settings)
         if embedder is None:
             raise UsageError("The embedder setting is none, so nothing can be embedded.")
         self._embedder, self._done, self._on_end = embedder, 0, on_end
 
     def advance(self) -> bool:
         batch = list(islice(self._texts, _BATCH))
-        kept_vectors(self._lease.database, self._embedder, list(filter(None, batch)))
+        embed_and_store(self._lease.database, self._embedder, list(filter(None, batch)))
         self._done += len(batch)
         self._report(
             SimpleProgress(counted(self._done, "row"), min(self._done / max(self._total, 1), 1))

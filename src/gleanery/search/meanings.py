@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from gleanery.ai.embedding.embedder import stacked
+from gleanery.ai.embedding.embedder import stack_vectors
 from gleanery.store.vectors import read_vectors, text_hash
 
 _BATCH = 5_000
@@ -43,13 +43,13 @@ class MeaningIndex:
         """Cosines, but 0 for those below it and for a document with no vector."""
         if self._matrix is None:
             return np.zeros(self._count, np.float32)
-        stacked([self._matrix[0], query], self._model)  # which refuses another width
+        stack_vectors([self._matrix[0], query], self._model)  # which refuses another width
         cosines: NDArray[np.float32] = self._matrix @ query
         return cosines.clip(0, 1, out=cosines)
 
     def _place(self, texts: list[str], vectors: list[NDArray[np.float32]]) -> None:
         if self._matrix is None:
             self._matrix = np.zeros((self._count, len(vectors[0])), np.float32)
-        rows = stacked([*vectors, self._matrix[0]], self._model)
+        rows = stack_vectors([*vectors, self._matrix[0]], self._model)
         for text, row in zip(texts, rows, strict=False):
             self._matrix[self._places.pop(text)] = row

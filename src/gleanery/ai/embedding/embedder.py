@@ -94,6 +94,3 @@ def stack_vectors(rows: Sequence[Matrix], model: str) -> Matrix:
 
     check_same_width(rows, model)
     return np.array(rows, np.float32) if rows else np.zeros((0, 0), np.float32)
-
-
-stacked = stack_vectors  # renamed

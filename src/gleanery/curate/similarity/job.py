@@ -22,7 +22,7 @@ from gleanery.curate.similarity.links import PairFilter, count_pairs, store_scor
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import Vectors, vectors_for
+from gleanery.jobs.vectors import Vectors, embed_for_job
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.scores import REFIT_GROWTH, is_outdated
 from gleanery.matching.texts import embedding_texts
@@ -171,7 +171,7 @@ class SimilarityJob:
 
     def _embed(self, texts: list[str]) -> Vectors | None:
         try:
-            return vectors_for(self._lease, self._settings, texts) if self._can_embed else None
+            return embed_for_job(self._lease, self._settings, texts) if self._can_embed else None
         except (EmbedderError, SpendingCapError) as error:
             self._can_embed = False
             self._checkpoint["warnings"].append(f"Matching went on without embeddings. {error}")

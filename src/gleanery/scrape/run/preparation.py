@@ -18,7 +18,7 @@ from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.response import parse_page
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import model_for
+from gleanery.jobs.models import open_model
 from gleanery.scrape.ending import RunVerdict
 from gleanery.scrape.extraction import (
     apply_declared_types,
@@ -213,7 +213,7 @@ class Preparation:
     def _learn_source(self, warnings: list[str]) -> _ChosenSource:
         request, notes = self._request, []
         if name := request.overrides.model:
-            with closing(model_for(self._lease, self._settings, name)) as model:
+            with closing(open_model(self._lease, self._settings, name)) as model:
                 assisted = analyse_with_model(model, self._pages, request)
             found, structure = assisted.findings, assisted.structure
             request.extraction, notes = assisted.extraction, assisted.notes
