@@ -1,1 +1,1 @@
-"""Datasets and their rows."""
+"""Datasets and their items: storing, reading and filtering them, and comparing two runs."""

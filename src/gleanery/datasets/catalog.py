@@ -1,4 +1,4 @@
-"""Datasets: making, finding and describing them."""
+"""Creates, updates and finds datasets. Their rows are in `items`."""
 
 from typing import Any, Literal
 
@@ -22,6 +22,9 @@ def create_dataset(
     key: str | None = None,
 ) -> str:
     dataset_id = new_id("dataset")
+    metadata = {"source_url": source_url, "scraper_version": VERSION}
+    if key:
+        metadata["key"] = key
     counts = "total_items pages_scraped last_page_scraped errors duration_ms size_bytes".split()
     connection.execute(
         datasets.insert().values(
@@ -31,8 +34,7 @@ def create_dataset(
             status="in_progress",
             fields=fields,
             warnings=[],
-            metadata={"source_url": source_url, "scraper_version": VERSION}
-            | ({"key": key} if key else {}),
+            metadata=metadata,
             created_at=utc_now(),
             **dict.fromkeys(counts, 0),
         )
@@ -45,7 +47,7 @@ def update_dataset(connection: sa.Connection, dataset_id: str, **values: Any) ->
 
 
 def bump_revision(connection: sa.Connection, dataset_id: str, **values: Any) -> None:
-    """Whatever writes items calls this, so that no copy of them in memory passes for current."""
+    """Call this after writing items, so that copies of them in memory are known to be stale."""
     update_dataset(connection, dataset_id, revision=datasets.c.revision + 1, **values)
 
 
@@ -57,9 +59,9 @@ def end_dataset(
 
 
 def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
-    """The dataset of that id or name, or the active one of the recipe of that name or id.
+    """The dataset with this id or name, or the active one of the recipe with this name or id.
 
-    A recipe that never ran to the end has no active dataset, and its latest stands in.
+    A recipe that never ran to the end has no active dataset, so its latest is returned.
     """
     is_active = sa.func.coalesce(datasets.c.id == recipes.c.active_dataset_id, False)
     names = (datasets.c.id, recipes.c.name, recipes.c.id, datasets.c.metadata["name"].as_string())
@@ -86,7 +88,7 @@ def list_datasets(
 
 
 def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
-    """The id of the one that each name stands for, archived recipes aside."""
+    """The id of the active, or else latest, dataset of each recipe that is not archived."""
     query = _select_visible(user_id).with_only_columns(
         datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id
     )

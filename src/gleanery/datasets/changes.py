@@ -37,10 +37,10 @@ class DatasetChanges:
 
     def entries(self, kind: str, limit: int | None = None, offset: int = 0) -> Iterator[Json]:
         """The rows that were `added` or `removed`, or the entries of those `changed`."""
-        return map(json.loads, self._texts(kind, limit, offset))
+        return map(json.loads, self._read_json(kind, limit, offset))
 
     def window(self, limit: int, offset: int) -> ResultPage[tuple[str, Json]]:
-        """A part of all the entries, each with its kind."""
+        """A page of all the entries, each with its kind."""
         found: list[tuple[str, Json]] = []
         for kind, count in self.counts.items():
             found += [(kind, one) for one in self.entries(kind, limit - len(found), offset)]
@@ -55,12 +55,12 @@ class DatasetChanges:
         file.write(json.dumps(self.summary, ensure_ascii=False).removesuffix("}"))
         for kind in KINDS:
             file.write(f', "{kind}": [')
-            for number, text in enumerate(self._texts(kind, None, 0)):
+            for number, text in enumerate(self._read_json(kind, None, 0)):
                 file.write(f", {text}" if number else text)
             file.write("]")
         file.write("}\n")
 
-    def _texts(self, kind: str, limit: int | None, offset: int) -> Iterator[str]:
+    def _read_json(self, kind: str, limit: int | None, offset: int) -> Iterator[str]:
         query = f"SELECT entry FROM {KINDS[KINDS.index(kind)]} WHERE rowid > ? LIMIT ?"
         found = self._scratch.execute(query, (offset, -1 if limit is None else limit))
         return (text for (text,) in found)
@@ -82,14 +82,16 @@ class DatasetChanges:
                 # A page that could not be fetched says nothing about its fields.
                 has_failed = bool(old.values.get(DETAIL_ERROR) or new.values.get(DETAIL_ERROR))
                 failed += has_failed
-                if differences := list(_differences(old, new, pairing.survey, has_failed)):
+                if differences := list(_find_differences(old, new, pairing.survey, has_failed)):
                     named = {link if n == ITEM_LINK else n: value_of(new, n) for n in pairing.key}
-                    yield {"key": named, "row": _row(new, fields), "fields": differences}
+                    yield {"key": named, "row": _visible_values(new, fields), "fields": differences}
 
         with pair_datasets(connection, before, after, key) as pairing:
-            self._store("added", (_row(item, fields) for item in pairing.added()))
+            self._store("added", (_visible_values(item, fields) for item in pairing.added()))
             self._store("changed", changed(pairing))
-            self._store("removed", (_row(i, pairing.earlier_fields) for i in pairing.removed()))
+            self._store(
+                "removed", (_visible_values(i, pairing.earlier_fields) for i in pairing.removed())
+            )
             self.summary = {
                 "before": before["id"],
                 "after": after["id"],
@@ -97,7 +99,7 @@ class DatasetChanges:
                 "after_at": after["created_at"],
                 "key": [link if name == ITEM_LINK else name for name in pairing.key],
                 "unchanged": pairing.pair_count - self.counts["changed"],
-                "warnings": list(_caveats(before, after, pairing, self.counts, failed)),
+                "warnings": list(_list_warnings(before, after, pairing, self.counts, failed)),
             }
 
 
@@ -109,9 +111,10 @@ def find_runs_to_compare(
     later = find_dataset(connection, user_id, after) if after else None
     if later and before:
         return find_dataset(connection, user_id, before), later
-    for earlier in list_datasets(connection, user_id, recipe["id"]) if later else ():
-        if later and earlier["status"] == "complete" and earlier["id"] < later["id"]:
-            return earlier, later
+    if later:
+        for earlier in list_datasets(connection, user_id, recipe["id"]):
+            if earlier["status"] == "complete" and earlier["id"] < later["id"]:
+                return earlier, later
     code = "one_dataset_kept" if recipe["retention"]["keep"] == 1 else "too_few_runs"
     raise NotFoundError(
         Notice(f"{recipe['name']!r} does not have two complete runs to compare.", code)
@@ -119,7 +122,7 @@ def find_runs_to_compare(
 
 
 def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
-    """A warning if the changes are old news, because the runs since have not completed."""
+    """A warning if there is a later run, which is not compared since it is not complete."""
     last = recipe["datasets"]["last_run"]
     if after["id"] != recipe["datasets"]["active_id"] or last["dataset_id"] == after["id"]:
         return []
@@ -127,12 +130,12 @@ def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
     return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
 
 
-def _row(item: StoredItem, fields: list[Json]) -> Json:
+def _visible_values(item: StoredItem, fields: list[Json]) -> Json:
     names = (field["name"] for field in fields)
     return {name: item.values.get(name) for name in names if name not in RAW_COLUMNS}
 
 
-def _differences(
+def _find_differences(
     old: StoredItem, new: StoredItem, survey: Survey, lacks_details: bool
 ) -> Iterator[Json]:
     for field in survey.compared:
@@ -142,12 +145,12 @@ def _differences(
             continue
         if survey.comparable(old, name) == survey.comparable(new, name):
             continue
-        if not (_is_as_worded(field, old, new) or survey.differ_only_in_tokens(before, after)):
+        if not (_has_same_wording(field, old, new) or survey.differ_only_in_tokens(before, after)):
             yield {"field": name, "before": before, "after": after}
 
 
-def _is_as_worded(field: Json, old: StoredItem, new: StoredItem) -> bool:
-    """Whether the page says what it said, but for the passing of time."""
+def _has_same_wording(field: Json, old: StoredItem, new: StoredItem) -> bool:
+    """Whether the page says what it said before, except that a relative age has grown."""
     name = field["name"]
     before, after = old.shown.get(name), new.shown.get(name)
     if not (isinstance(before, str) and isinstance(after, str)):
@@ -157,7 +160,7 @@ def _is_as_worded(field: Json, old: StoredItem, new: StoredItem) -> bool:
     return before == after or (field["type"] != "number" and has_only_aged(before, after))
 
 
-def _caveats(
+def _list_warnings(
     before: Json, after: Json, pairing: Pairing, counts: dict[str, int], failed: int
 ) -> Iterator[str]:
     sides = (pairing.earlier_fields, after["schema"]["fields"])

@@ -16,7 +16,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 CONTAINS, IS_EMPTY, IS_FILLED = "contains", "is empty", "is not empty"
-MOST_CONDITIONS, _LONGEST = 20, 2_000
+_MAX_CONDITIONS, _MAX_LENGTH = 20, 2_000
 
 _CONDITION = re.compile(
     r"""\s*(?P<field>"[^"]+"|[^\s<>=!~"]+)
@@ -27,7 +27,7 @@ _CONDITION = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SPELLINGS = {"==": "=", "<>": "!=", "~": CONTAINS, None: CONTAINS}
-_FORM = (
+_SYNTAX_HELP = (
     "Write a field, one of = != < <= > >= contains, and a value, as in `price < 100`; "
     "or `price is empty`. Join conditions with `and`."
 )
@@ -40,10 +40,10 @@ class Condition(NamedTuple):
 
 
 def parse_conditions(texts: Sequence[str]) -> list[Condition]:
-    """All must hold."""
+    """The conditions in these filters, all of which must hold."""
     found = [condition for text in texts for condition in _parse_text(text)]
-    if len(found) > MOST_CONDITIONS:
-        raise UsageError(f"A filter has at most {MOST_CONDITIONS} conditions.")
+    if len(found) > _MAX_CONDITIONS:
+        raise UsageError(f"A filter has at most {_MAX_CONDITIONS} conditions.")
     return found
 
 
@@ -58,12 +58,14 @@ def format_condition(condition: Condition) -> str:
 
 
 def _parse_text(text: str) -> Iterator[Condition]:
-    if not isinstance(text, str) or len(text) > _LONGEST:
-        raise UsageError(f"A filter is a text of at most {_LONGEST:,} characters. {_FORM}")
+    if not isinstance(text, str) or len(text) > _MAX_LENGTH:
+        raise UsageError(
+            f"A filter is a text of at most {_MAX_LENGTH:,} characters. {_SYNTAX_HELP}"
+        )
     rest = text.strip()
     while rest:
         if (found := _CONDITION.match(rest)) is None:
-            raise UsageError(f"The filter {rest!r} cannot be read. {_FORM}")
+            raise UsageError(f"The filter {rest!r} cannot be read. {_SYNTAX_HELP}")
         field, value, rest = found["field"].strip('"'), found["value"], rest[found.end() :]
         if value is None:
             yield Condition(field, IS_FILLED if found["negated"] else IS_EMPTY)
@@ -71,5 +73,7 @@ def _parse_text(text: str) -> Iterator[Condition]:
         if value[0] in "\"'":
             value = value[1:-1].replace('""', '"')
         elif re.search(r"(?i)\sor\s+\w+\s*(?:[<>=~]|!=|contains\s)", value):
-            raise UsageError(f"A filter has no `or`. Put a value that holds it in quotes. {_FORM}")
+            raise UsageError(
+                f"A filter has no `or`. Put a value that holds it in quotes. {_SYNTAX_HELP}"
+            )
         yield Condition(field, _SPELLINGS.get(found["sign"], found["sign"]), value)

@@ -1,4 +1,4 @@
-"""Rows in memory, by column, to be filtered and sorted alike on every database."""
+"""A table's rows in memory, by column: to filter, sort and search alike on every database."""
 
 import math
 import re
@@ -12,6 +12,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from gleanery.core.entities.found import as_list
 from gleanery.core.errors import UsageError
 from gleanery.core.text import fold, suggest
 from gleanery.core.values.numbers import scan_number
@@ -22,6 +23,8 @@ from gleanery.datasets.roles import column_for
 Mask = NDArray[np.bool_]
 
 _UNSEARCHED = ("entity_id", "updated_at", "source_count", "relevance", "mentions", "error")
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
 
 
 class Frame:
@@ -41,8 +44,8 @@ class Frame:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def row(self, place: int) -> dict[str, Any]:
-        return {name: cells[place] for name, cells in self.cells.items()}
+    def row(self, index: int) -> dict[str, Any]:
+        return {name: cells[index] for name, cells in self.cells.items()}
 
     def matching(self, conditions: Sequence[Condition]) -> Mask:
         mask = np.ones(len(self), np.bool_)
@@ -54,8 +57,8 @@ class Frame:
         """`sort` is a field, with `-` before it for the highest first. Empty cells come last."""
         if not sort:
             return np.flatnonzero(among)
-        is_falling = sort.startswith("-") and sort not in self._columns
-        order = self._column(sort[is_falling:]).order(is_falling)
+        is_descending = sort.startswith("-") and sort not in self._columns
+        order = self._column(sort[1:] if is_descending else sort).order(is_descending)
         return order[among[order]]
 
     def filled(self, name: str) -> int:
@@ -67,13 +70,27 @@ class Frame:
         return self._columns[name]
 
 
+def load_frame(connection: sa.Connection, dataset: Mapping[str, Any]) -> Frame:
+    fields = [field for field in dataset["schema"]["fields"] if field["name"] not in RAW_COLUMNS]
+    query = select_in_order(dataset["id"], "id", "extracted_data").execution_options(
+        yield_per=5_000
+    )
+    return Frame(fields, ((row.id, row.extracted_data) for row in connection.execute(query)))
+
+
 def texts_to_embed(frame: Frame) -> Iterator[str]:
-    """The title comes first, since only a text's start counts. A price may change for free."""
+    """A text for each row. The title comes first, since an embedder reads only the start.
+
+    Numbers are left out, so that a changed price needs no new vector.
+    """
     return _join_cells(frame, ("string",))
 
 
 def texts_to_match(frame: Frame) -> Iterator[str]:
-    """A whole number may be a code. The digits of dates and fractions would match by chance."""
+    """A text for each row, for keyword search.
+
+    Whole numbers are kept, since they may be codes. Dates and fractions would match by chance.
+    """
     return _join_cells(frame, ("string", "number"))
 
 
@@ -81,14 +98,10 @@ def _join_cells(frame: Frame, types: tuple[str, ...]) -> Iterator[str]:
     names = [f["name"] for f in frame.fields if f["type"] in types and f["name"] not in _UNSEARCHED]
     title = column_for("title", frame.fields)
     columns = [frame.cells[name] for name in sorted(names, key=lambda name: name != title)]
-    for place in range(len(frame)):
-        cells = (cell if isinstance(cell := column[place], list) else [cell] for column in columns)
-        values = (v for cell in cells for v in cell if v and not isinstance(v, float))
-        yield ". ".join(dict.fromkeys(map(str, values)))
-
-
-_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:T\d\d(?::\d\d){0,2})?)?)?")
+    for index in range(len(frame)):
+        values = (value for column in columns for value in as_list(column[index]))
+        texts = (str(value) for value in values if value and not isinstance(value, float))
+        yield ". ".join(dict.fromkeys(texts))
 
 
 class _FrameColumn:
@@ -96,12 +109,12 @@ class _FrameColumn:
 
     def __init__(self, type: str, cells: list[Any]) -> None:
         self._type, self._cells = type, cells
-        # Each page of a table asks the same again.
+        # Paging through a table repeats its filter and its order.
         self.matching = lru_cache(8)(self._matching)
         self.order = lru_cache(2)(self._order)
 
-    def _order(self, is_falling: bool) -> NDArray[np.intp]:
-        return np.argsort(-self._ranks if is_falling else self._ranks, kind="stable")
+    def _order(self, is_descending: bool) -> NDArray[np.intp]:
+        return np.argsort(-self._ranks if is_descending else self._ranks, kind="stable")
 
     def _matching(self, condition: Condition) -> Mask:
         if condition.sign in (IS_EMPTY, IS_FILLED):
@@ -112,16 +125,16 @@ class _FrameColumn:
         if self._type == "number" and condition.sign != CONTAINS:
             holds = COMPARISONS[condition.sign](self._numbers, _parse_number(condition))
         else:
-            holds = np.fromiter(self._tested(condition, distinct), np.bool_, len(distinct))
-        return self._of_rows(rows[holds[codes]])
+            holds = np.fromiter(self._test_values(condition, distinct), np.bool_, len(distinct))
+        return self._mask_of(rows[holds[codes]])
 
     @cached_property
     def is_filled(self) -> Mask:
-        return self._of_rows(self._encoded[0])
+        return self._mask_of(self._encoded[0])
 
     @cached_property
     def _ranks(self) -> NDArray[np.float64]:
-        """Each row's place by its least value, or NaN."""
+        """Each row's sort key, from its least value. NaN for an empty cell."""
         rows, codes, distinct = self._encoded
         if self._type == "number":
             by_code = self._numbers
@@ -134,7 +147,7 @@ class _FrameColumn:
 
     @cached_property
     def _encoded(self) -> tuple[NDArray[np.intp], NDArray[np.intp], list[Any]]:
-        """For each value its row and its code, and by code the distinct values."""
+        """A dictionary encoding: each value's row, its code, and the distinct values by code."""
         known: dict[Any, int] = {}
         rows, codes = [], []
         for row, cell in enumerate(self._cells):
@@ -150,7 +163,7 @@ class _FrameColumn:
         values = self._encoded[2]
         return np.array([v if isinstance(v, int | float) else np.nan for v in values], np.float64)
 
-    def _tested(self, condition: Condition, values: list[Any]) -> Iterator[bool]:
+    def _test_values(self, condition: Condition, values: list[Any]) -> Iterator[bool]:
         wanted = repeat(fold(condition.value))
         if condition.sign == CONTAINS:
             return map(contains, map(str, values) if self._type == "number" else values, wanted)
@@ -166,23 +179,21 @@ class _FrameColumn:
         bound = bound.lower()  # a day holds all its hours, and a year its days
         return (compare(value[: len(bound)], bound[: len(value)]) for value in values)
 
-    def _of_rows(self, rows: NDArray[np.intp]) -> Mask:
+    def _mask_of(self, rows: NDArray[np.intp]) -> Mask:
         mask = np.zeros(len(self._cells), np.bool_)
         mask[rows] = True
         return mask
 
 
-def load_frame(connection: sa.Connection, dataset: dict[str, Any]) -> Frame:
-    fields = [field for field in dataset["schema"]["fields"] if field["name"] not in RAW_COLUMNS]
-    query = select_in_order(dataset, "id", "extracted_data").execution_options(yield_per=5_000)
-    return Frame(fields, ((row.id, row.extracted_data) for row in connection.execute(query)))
-
-
 def _parse_number(condition: Condition) -> float:
-    """Also as a page writes it, such as `€1,200`. Where both could be, a point is the decimal."""
+    """The condition's number, also as a page writes it (`€1,200`). In doubt, `.` is decimal."""
     text = condition.value
-    number = float(text) if _PLAIN.fullmatch(text) else (n := scan_number(text)) and n.value(".")
-    if not isinstance(number, int | float) or not math.isfinite(number):
+    number: float | None = None
+    if _PLAIN_NUMBER.fullmatch(text):
+        number = float(text)
+    elif scanned := scan_number(text):
+        number = scanned.value(".")
+    if number is None or not math.isfinite(number):
         raise UsageError(
             f"{condition.field} holds numbers, and {text!r} is none. Write one as 1200.50."
         )

@@ -1,4 +1,4 @@
-"""A recipe's datasets over time: carrying rows forward, and letting old datasets go."""
+"""A recipe's datasets over time: carrying rows forward in append mode, and deleting old ones."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -16,18 +16,19 @@ from gleanery.store.schema import datasets, items, recipes
 
 EARLIER_RUN = 0
 """The page number of a row that this run did not see."""
+
 _BATCH = 500
 
 
 def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
-    """Put before the dataset's rows those of the earlier one that it lacks. Returns how many."""
+    """Copy the earlier dataset's rows that this one lacks to its start. Returns how many."""
     count, size, held = 0, 0, set[str]()
     with pair_datasets(connection, earlier, dataset) as pairing:
         _keep_details(connection, pairing, dataset)
-        gone = _not_seen_again(pairing, dataset)
+        gone = _find_rows_to_carry(pairing, dataset)
         while batch := list(islice(gone, _BATCH)):
-            places = {item.id: position for position, item in enumerate(batch, count)}
-            size += _copy(connection, places, dataset["id"], pairing.renames)
+            positions = {item.id: position for position, item in enumerate(batch, count)}
+            size += _copy_items(connection, positions, dataset["id"], pairing.renames)
             count += len(batch)
             held.update(
                 n for item in batch for n, value in item.values.items() if value is not None
@@ -35,7 +36,8 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
     fields = dataset["schema"]["fields"]
     names = {field["name"] for field in fields}
     older = (field for field in pairing.earlier_fields if field["name"] not in names)
-    held.update(RAW_COLUMNS if count else ())
+    if count:
+        held.update(RAW_COLUMNS)
     bump_revision(
         connection,
         dataset["id"],
@@ -69,13 +71,28 @@ def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
     ended = connection.execute(query.order_by(datasets.c.id.desc())).all()
     complete = [row for row in ended if row.status == "complete"]
     kept = complete[:keep] + [row for row in complete if row.total_items][:1]
-    doomed = [row.id for row in ended[keep:] if row not in kept]
-    delete_datasets(connection, recipe_id, doomed)
-    return len(doomed)
+    expired = [row.id for row in ended[keep:] if row not in kept]
+    delete_datasets(connection, recipe_id, expired)
+    return len(expired)
 
 
-def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[StoredItem]:
-    """A name with another date is another row, as in a table of each day's readings."""
+def delete_datasets(connection: sa.Connection, recipe_id: str, ids: Sequence[str]) -> None:
+    """Delete these datasets of a recipe, and the vectors that only they used."""
+    own = datasets.select().where(datasets.c.recipe_id == recipe_id)
+    embedded = connection.execute(own.where(datasets.c.embedded_revision.is_not(None))).all()
+    hashes = {key for row in embedded if row.id in ids for key in _text_hashes(connection, row)}
+    for dataset_id in ids:
+        connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
+    if hashes:
+        _delete_unused_vectors(connection, recipe_id, hashes)
+
+
+def _find_rows_to_carry(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[StoredItem]:
+    """The earlier rows that this run did not see.
+
+    Unless rows have an id, a link or a stated key, the same name with another date is another row,
+    as in a table of each day's readings.
+    """
     if not (pairing.is_by_address or "key" in dataset["metadata"]):
         dates = pairing.dates
         pairing.unpair(
@@ -86,14 +103,14 @@ def _not_seen_again(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[Store
     return pairing.removed()
 
 
-def _copy(
-    connection: sa.Connection, places: dict[str, int], dataset_id: str, renames: dict[str, str]
+def _copy_items(
+    connection: sa.Connection, positions: dict[str, int], dataset_id: str, renames: dict[str, str]
 ) -> int:
     """Copy items, by id, to these places among a dataset's earlier rows. Returns their size."""
-    rows = connection.execute(items.select().where(items.c.id.in_(places))).mappings()
+    rows = connection.execute(items.select().where(items.c.id.in_(positions))).mappings()
     copies = [
         {**row, "dataset_id": dataset_id, "page_number": EARLIER_RUN}
-        | {"id": new_id("item"), "item_index": places[row["id"]]}
+        | {"id": new_id("item"), "item_index": positions[row["id"]]}
         | {part: rename_keys(row[part], renames) for part in ("extracted_data", "displayed")}
         for row in rows
     ]
@@ -107,7 +124,7 @@ def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str
     pairs = pairing.unequal_pairs() if names else ()
     before = {new.id: old for old, new in pairs if new.values.get(ERROR)}
 
-    def restored(item: EditableItem) -> EditableItem:
+    def restore(item: EditableItem) -> EditableItem:
         old = before[item.id]
         values, displayed = (
             {name: held[name] for name in names & held.keys()}
@@ -115,22 +132,11 @@ def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str
         )
         return item._replace(values=item.values | values, displayed=item.displayed | displayed)
 
-    amend_items(connection, dataset["id"], list(before), restored)
+    amend_items(connection, dataset["id"], list(before), restore)
 
 
-def delete_datasets(connection: sa.Connection, recipe_id: str, ids: Sequence[str]) -> None:
-    """`ids` are of this recipe's datasets."""
-    own = datasets.select().where(datasets.c.recipe_id == recipe_id)
-    embedded = connection.execute(own.where(datasets.c.embedded_revision.is_not(None))).all()
-    hashes = {key for row in embedded if row.id in ids for key in _text_hashes(connection, row)}
-    for dataset_id in ids:
-        connection.execute(datasets.delete().where(datasets.c.id == dataset_id))
-    if hashes:
-        _forget_vectors(connection, recipe_id, hashes)
-
-
-def _forget_vectors(connection: sa.Connection, recipe_id: str, hashes: set[str]) -> None:
-    """All but those that other datasets of the listing use. A search remakes any that it lacks."""
+def _delete_unused_vectors(connection: sa.Connection, recipe_id: str, hashes: set[str]) -> None:
+    """Keep those that the listing's other datasets use. A search remakes any that it lacks."""
     from gleanery.store.vectors import delete_vectors  # NumPy is slow to import
 
     source_id = sa.select(recipes.c.source_id).where(recipes.c.id == recipe_id).scalar_subquery()
@@ -147,7 +153,7 @@ def _forget_vectors(connection: sa.Connection, recipe_id: str, hashes: set[str])
 
 def _text_hashes(connection: sa.Connection, dataset: sa.Row[Any]) -> Iterator[str]:
     from gleanery.datasets.frames import load_frame, texts_to_embed
-    from gleanery.store.vectors import text_hash
+    from gleanery.store.vectors import text_hash  # NumPy is slow to import
 
     frame = load_frame(connection, {"id": dataset.id, "schema": {"fields": dataset.fields}})
     return map(text_hash, texts_to_embed(frame))

@@ -1,7 +1,11 @@
-"""A dataset's items: stored a page at a time, and read back as a stream."""
+"""Stores, amends and reads a dataset's items.
+
+An item has typed values, and `displayed`: the page's own wording of those that typing changed.
+"""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,16 +14,20 @@ import sqlalchemy as sa
 
 from gleanery.core.records import iso, new_id
 from gleanery.datasets.catalog import bump_revision
-from gleanery.store.batches import rows_where_in
+from gleanery.datasets.schemas import ItemInfo
+from gleanery.store.batches import rows_where_in, update_rows
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
 
 Values = dict[str, Any]
-
 RAW_COLUMNS = ("raw_markdown", "raw_html")
+Dataset = Mapping[str, Any]
+
 _SIZED = ("extracted_data", "displayed", *RAW_COLUMNS)
-_STORED = ("id", "source_url", "page_url")
+_COMPARED = ("id", "source_url", "page_url", "extracted_data")
 _BATCH = 1000
+_AMEND_BATCH = 100  # each row may hold a whole page
+_POSITION = (items.c.page_number, items.c.item_index)
 
 
 @dataclass(slots=True)
@@ -52,6 +60,23 @@ class StoredItem:
         return {**self.values, **self.displayed}
 
 
+class EditableItem(NamedTuple):
+    id: str
+    values: Values
+    displayed: Values
+    scraped_at: datetime
+
+    @property
+    def shown(self) -> Values:
+        return {**self.values, **self.displayed}
+
+
+class ItemLink(NamedTuple):
+    id: str
+    link: str | None
+    page_url: str
+
+
 def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[NewItem]) -> None:
     """Store these pages' items, in place of any that those pages had."""
     if not new:
@@ -67,49 +92,33 @@ def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[NewIte
     bump_revision(connection, dataset_id, size_bytes=datasets.c.size_bytes + size_of(rows))
 
 
-def size_of(rows: Iterable[Mapping[Any, Any]]) -> int:
-    """What these rows of the table count for in their dataset's `size_bytes`."""
-    texts = [[row.get(name) for name in _SIZED] for row in rows]
-    return len(json.dumps(texts, ensure_ascii=False).encode())
-
-
 def clear_items(connection: sa.Connection, dataset_id: str) -> None:
     connection.execute(items.delete().where(items.c.dataset_id == dataset_id))
     bump_revision(connection, dataset_id, size_bytes=0)
 
 
-def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
-    query = sa.select(items.c.item_key).where(items.c.dataset_id == dataset_id)
-    return list(connection.scalars(query))
-
-
-def stored_items(
-    connection: sa.Connection, dataset_id: str, *, displayed: bool = True
-) -> Iterator[StoredItem]:
-    """Without `displayed`, the page's wording is left empty, which is quicker."""
-    after = (-1, -1)
-    while batch := _read_batch(connection, dataset_id, after, _STORED, displayed=displayed):
-        yield from map(_to_stored_item, batch)
-        after = (batch[-1].page_number, batch[-1].item_index)
-
-
-def first_page_items(connection: sa.Connection, dataset_id: str) -> list[StoredItem]:
-    """Up to a batch of them."""
-    batch = _read_batch(connection, dataset_id, (1, -1), _STORED)
-    return [_to_stored_item(row) for row in batch if row.page_number == batch[0].page_number]
-
-
-def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[StoredItem]:
-    """In the order given."""
-    names = "page_number item_index extracted_data displayed id source_url page_url".split()
-    rows = rows_where_in(connection, sa.select(*items.c[tuple(names)]), items.c.id, ids)
-    found = {row.id: _to_stored_item(row) for row in rows}
-    return (found[id] for id in ids)
-
-
-def _to_stored_item(row: sa.Row[Any]) -> StoredItem:
-    page_number, _, values, displayed, id, link, page_url = tuple(row)
-    return StoredItem(id, page_number, values, displayed or {}, link if link != page_url else None)
+def amend_items(
+    connection: sa.Connection,
+    dataset_id: str,
+    ids: Sequence[str] | None,
+    amend: Callable[[EditableItem], EditableItem],
+) -> None:
+    """Store what `amend` makes of these items, or of all, and keep the dataset's size right."""
+    if ids is None:
+        rows = _read_batches(connection, select_in_order(dataset_id, "id"), _AMEND_BATCH)
+        batches: Iterable[Sequence[str]] = ([row.id for row in batch] for batch in rows)
+    else:
+        batches = (ids[at : at + _AMEND_BATCH] for at in range(0, len(ids), _AMEND_BATCH))
+    growth = 0
+    for batch in batches:
+        before, after = {}, {}
+        for old in read_items(connection, batch):
+            if (new := amend(old)) != old:
+                before[old.id] = {"extracted_data": old.values, "displayed": old.displayed}
+                after[old.id] = {"extracted_data": new.values, "displayed": new.displayed}
+        update_rows(connection, items, after)
+        growth += size_of(after.values()) - size_of(before.values())
+    bump_revision(connection, dataset_id, size_bytes=datasets.c.size_bytes + growth)
 
 
 def retype_items(
@@ -117,18 +126,24 @@ def retype_items(
     dataset_id: str,
     retype: Callable[[Values, datetime], tuple[Values, Values]],
 ) -> None:
-    """Make each item's values, and what is displayed of them, anew from the page's wording."""
-    after, growth = (-1, -1), 0
-    update = items.update().where(items.c.id == sa.bindparam("item"))
-    while batch := _read_batch(connection, dataset_id, after, ("id", "scraped_at")):
-        made = ((row.id, retype(_as_displayed(row), row.scraped_at)) for row in batch)
-        changes = [
-            {"item": key, "extracted_data": new[0], "displayed": new[1]} for key, new in made
-        ]
-        connection.execute(update, changes)
-        growth += size_of(changes) - size_of(row._mapping for row in batch)
-        after = (batch[-1].page_number, batch[-1].item_index)
-    bump_revision(connection, dataset_id, size_bytes=datasets.c.size_bytes + growth)
+    """Replace each item's values and `displayed` with what `retype` makes of the page's wording."""
+
+    def amend(item: EditableItem) -> EditableItem:
+        return EditableItem(item.id, *retype(item.shown, item.scraped_at), item.scraped_at)
+
+    amend_items(connection, dataset_id, None, amend)
+
+
+def size_of(rows: Iterable[Mapping[Any, Any]]) -> int:
+    """The bytes that these rows of the `items` table add to their dataset's `size_bytes`."""
+    texts = [[row.get(name) for name in _SIZED] for row in rows]
+    return len(json.dumps(texts, ensure_ascii=False).encode())
+
+
+def select_in_order(dataset_id: str, *columns: str) -> sa.Select[Any]:
+    """These columns of a dataset's items, in the listing's order."""
+    query = sa.select(*items.c[columns]).where(items.c.dataset_id == dataset_id)
+    return query.order_by(*_POSITION)
 
 
 def stream_rows(
@@ -136,14 +151,9 @@ def stream_rows(
 ) -> Iterator[Values]:
     """The rows in the listing's order, each with exactly these columns."""
     raw = [name for name in RAW_COLUMNS if name in columns]
-    after = (-1, -1)
-    while True:
-        with database.read() as connection:
-            batch = _read_batch(connection, dataset_id, after, raw)
+    query = select_in_order(dataset_id, "extracted_data", "displayed", *raw)
+    for batch in _read_batches(database, query):
         yield from (_flatten(row, columns, raw, displayed) for row in batch)
-        if len(batch) < _BATCH:
-            return
-        after = (batch[-1].page_number, batch[-1].item_index)
 
 
 def stream_rows_by_id(
@@ -159,76 +169,65 @@ def stream_rows_by_id(
         yield from (_flatten(found[id], columns, raw, displayed) for id in wanted if id in found)
 
 
-def _flatten(row: sa.Row[Any], columns: Sequence[str], raw: list[str], displayed: bool) -> Values:
-    values = _as_displayed(row) if displayed else row.extracted_data
-    values |= {name: getattr(row, name) for name in raw}
-    return {name: values.get(name) for name in columns}
-
-
-def _as_displayed(row: sa.Row[Any]) -> Values:
-    return {**row.extracted_data, **row.displayed}
-
-
-def _read_batch(
-    connection: sa.Connection,
-    dataset_id: str,
-    after: tuple[int, int],
-    extra: Sequence[str],
-    *,
-    displayed: bool = True,
-) -> Sequence[sa.Row[Any]]:
-    place = (items.c.page_number, items.c.item_index)
-    wording = items.c.displayed if displayed else sa.null()
-    query = (
-        sa.select(*place, items.c.extracted_data, wording, *(items.c[n] for n in extra))
-        .where(items.c.dataset_id == dataset_id, sa.tuple_(*place) > after)
-        .order_by(*place)
-        .limit(_BATCH)
-    )
-    return connection.execute(query).all()
-
-
-_LINK_BATCH = 1000
-_ROW_BATCH = 100  # each row may hold a whole page
-_PLACE = (items.c.page_number, items.c.item_index)
-
-
-class ItemLink(NamedTuple):
-    id: str
-    link: str | None
-    page_url: str
-
-
-class EditableItem(NamedTuple):
-    id: str
-    values: Values
-    displayed: Values
-    scraped_at: datetime
-
-    @property
-    def shown(self) -> Values:
-        return {**self.values, **self.displayed}
-
-
 def stream_links(
     database: Database, dataset_id: str, link_field: str, lacking: Sequence[str]
 ) -> Iterator[ItemLink]:
     """The items that have none of the `lacking` values, in the listing's order."""
     query = (
-        sa.select(*_PLACE, items.c.id, _link_column(link_field).label("link"), items.c.page_url)
-        .where(items.c.dataset_id == dataset_id)
+        select_in_order(dataset_id, "id", "page_url")
+        .add_columns(_link_column(link_field).label("link"))
         .where(*(items.c.extracted_data[name].as_string().is_(None) for name in lacking))
-        .order_by(*_PLACE)
-        .limit(_LINK_BATCH)
     )
-    after = (-1, -1)
-    while True:
-        with database.read() as connection:
-            batch = connection.execute(query.where(sa.tuple_(*_PLACE) > after)).all()
+    for batch in _read_batches(database, query):
         yield from (ItemLink(row.id, row.link, row.page_url) for row in batch)
-        if len(batch) < _LINK_BATCH:
-            return
-        after = (batch[-1].page_number, batch[-1].item_index)
+
+
+def ordered_ids(connection: sa.Connection, dataset: Dataset) -> list[str]:
+    return list(connection.scalars(select_in_order(dataset["id"], "id")))
+
+
+def items_by_id(connection: sa.Connection, dataset: Dataset, ids: Sequence[str]) -> list[ItemInfo]:
+    """The items in the order given, without any that the dataset does not have."""
+    names = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
+    rows = rows_where_in(connection, items.select(), items.c.id, ids)
+    found = {row.id: row for row in rows if row.dataset_id == dataset["id"]}
+    return [_item_json(found[id], names) for id in ids if id in found]
+
+
+def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
+    query = sa.select(items.c.item_key).where(items.c.dataset_id == dataset_id)
+    return list(connection.scalars(query))
+
+
+def stored_items(
+    connection: sa.Connection, dataset_id: str, *, displayed: bool = True
+) -> Iterator[StoredItem]:
+    """All items, in order. Without `displayed` the page's wording is left out, which is quicker."""
+    wording = items.c.displayed if displayed else sa.null()
+    query = select_in_order(dataset_id, *_COMPARED).add_columns(wording)
+    for batch in _read_batches(connection, query):
+        yield from map(_to_stored_item, batch)
+
+
+def first_page_items(connection: sa.Connection, dataset_id: str) -> list[StoredItem]:
+    """The items of the first page that the run itself read, up to one batch."""
+    query = select_in_order(dataset_id, *_COMPARED, "displayed").where(items.c.page_number >= 1)
+    batch = next(_read_batches(connection, query), ())
+    return [_to_stored_item(row) for row in batch if row.page_number == batch[0].page_number]
+
+
+def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[StoredItem]:
+    """In the order given."""
+    query = sa.select(*items.c[_COMPARED], items.c.displayed, *_POSITION)
+    rows = rows_where_in(connection, query, items.c.id, ids)
+    found = {row.id: _to_stored_item(row) for row in rows}
+    return (found[id] for id in ids)
+
+
+def read_items(connection: sa.Connection, ids: Sequence[str]) -> list[EditableItem]:
+    columns = (items.c.id, items.c.extracted_data, items.c.displayed, items.c.scraped_at)
+    rows = connection.execute(sa.select(*columns).where(items.c.id.in_(ids)))
+    return [EditableItem(*row) for row in rows]
 
 
 def shown_by_link(
@@ -242,46 +241,15 @@ def shown_by_link(
     return {url: {**values, **displayed} for url, values, displayed in connection.execute(query)}
 
 
-def read_items(connection: sa.Connection, ids: Sequence[str]) -> list[EditableItem]:
-    columns = (items.c.id, items.c.extracted_data, items.c.displayed, items.c.scraped_at)
-    rows = connection.execute(sa.select(*columns).where(items.c.id.in_(ids)))
-    return [EditableItem(*row) for row in rows]
+def _to_stored_item(row: sa.Row[Any]) -> StoredItem:
+    id, link, page_url, values, displayed, page_number, _ = tuple(row)
+    return StoredItem(id, page_number, values, displayed or {}, link if link != page_url else None)
 
 
-def amend_items(
-    connection: sa.Connection,
-    dataset_id: str,
-    ids: Sequence[str] | None,
-    amend: Callable[[EditableItem], EditableItem],
-) -> None:
-    """Store what `amend` makes of these items, or of all, and keep the dataset's size right."""
-    growth = 0
-    update = items.update().where(items.c.id == sa.bindparam("item"))
-    for batch in _id_batches(connection, dataset_id, ids):
-        changes = []
-        for old in read_items(connection, batch):
-            if (new := amend(old)) != old:
-                growth += _size(new) - _size(old)
-                changes.append(
-                    {"item": old.id, "extracted_data": new.values, "displayed": new.displayed}
-                )
-        if changes:
-            connection.execute(update, changes)
-    bump_revision(connection, dataset_id, size_bytes=datasets.c.size_bytes + growth)
-
-
-def _id_batches(
-    connection: sa.Connection, dataset_id: str, ids: Sequence[str] | None
-) -> Iterator[Sequence[str]]:
-    if ids is not None:
-        yield from (ids[at : at + _ROW_BATCH] for at in range(0, len(ids), _ROW_BATCH))
-        return
-    query = sa.select(*_PLACE, items.c.id).where(items.c.dataset_id == dataset_id)
-    query = query.order_by(*_PLACE).limit(_ROW_BATCH)
-    after = (-1, -1)
-    while batch := connection.execute(query.where(sa.tuple_(*_PLACE) > after)).all():
-        yield [row.id for row in batch]
-        after = (batch[-1].page_number, batch[-1].item_index)
+def _flatten(row: sa.Row[Any], columns: Sequence[str], raw: list[str], displayed: bool) -> Values:
+    values = row.extracted_data | row.displayed if displayed else row.extracted_data
+    values |= {name: getattr(row, name) for name in raw}
+    return {name: values.get(name) for name in columns}
 
 
 def _link_column(field: str) -> sa.ColumnElement[Any]:
@@ -289,38 +257,33 @@ def _link_column(field: str) -> sa.ColumnElement[Any]:
     return items.c.source_url if field == "link" else items.c.extracted_data[field].as_string()
 
 
-def _size(item: EditableItem) -> int:
-    return size_of([{"extracted_data": item.values, "displayed": item.displayed}])
-
-
-Json = dict[str, Any]
-
-
-def ordered_ids(connection: sa.Connection, dataset: Json) -> list[str]:
-    return list(connection.scalars(select_in_order(dataset, "id")))
-
-
-def items_by_id(connection: sa.Connection, dataset: Json, ids: Sequence[str]) -> list[Json]:
-    """In the order given, less any that the dataset does not have."""
-    names = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
-    rows = rows_where_in(connection, items.select(), items.c.id, ids)
-    found = {row.id: row for row in rows if row.dataset_id == dataset["id"]}
-    return [_item_json(found[id], names) for id in ids if id in found]
-
-
-def select_in_order(dataset: Json, *columns: str) -> sa.Select[Any]:
-    query = sa.select(*items.c[columns]).where(items.c.dataset_id == dataset["id"])
-    return query.order_by(items.c.page_number, items.c.item_index)
-
-
-def _item_json(row: sa.Row[Any], names: list[str]) -> Json:
+def _item_json(row: sa.Row[Any], names: list[str]) -> ItemInfo:
     return {
-        **{name: getattr(row, name) for name in ("id", "dataset_id", "page_number", "item_index")},
+        "id": row.id,
+        "dataset_id": row.dataset_id,
+        "page_number": row.page_number,
+        "item_index": row.item_index,
         "extracted_data": {name: row.extracted_data.get(name) for name in names},
-        **{name: getattr(row, name) for name in RAW_COLUMNS},
+        "raw_markdown": row.raw_markdown,
+        "raw_html": row.raw_html,
         "scraped_at": iso(row.scraped_at),
         "source_url": row.source_url,
     }
+
+
+def _read_batches(
+    source: Database | sa.Connection, query: sa.Select[Any], size: int = _BATCH
+) -> Iterator[Sequence[sa.Row[Any]]]:
+    """The rows of a `select_in_order` query. A database is read in one transaction per batch."""
+    query, after = query.add_columns(*_POSITION).limit(size), (-1, -1)
+    while True:
+        with source.read() if isinstance(source, Database) else nullcontext(source) as connection:
+            batch = connection.execute(query.where(sa.tuple_(*_POSITION) > after)).all()
+        if batch:
+            yield batch
+        if len(batch) < size:
+            return
+        after = (batch[-1].page_number, batch[-1].item_index)
 
 
 Item = NewItem  # renamed

@@ -26,7 +26,29 @@ _OLD, _NEW = 0, 1
 _MISSING = 0
 """The hash of a missing value."""
 _MAX_KEY_COLUMNS = 8
+_MAX_THREE_COLUMN_KEYS = 20
+_UNIQUE_SHARE = 0.9
+"""A key must be unique in this share of each dataset's items."""
+_MATCH_SHARE, _LINK_MATCH_SHARE = 0.75, 0.25
+"""A key must match this share of what the best of its tier does. A link needs less, since an item
+with a new link is a new item even if its other values are old."""
 _BATCH = 200
+
+
+@contextmanager
+def scratch_database() -> Iterator[sqlite3.Connection]:
+    """A temporary SQLite database, for work on more rows than memory should hold.
+
+    SQLite keeps it in memory while it is small, and removes its file even after a crash.
+    """
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
+            scratch.executescript("PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE")
+            yield scratch
+    except sqlite3.OperationalError as error:
+        raise GleaneryError(
+            f"Cannot use a temporary file: {error}. Make room, or name another folder in TMPDIR."
+        ) from error
 
 
 @contextmanager
@@ -39,7 +61,7 @@ def pair_datasets(
 
 
 class Pairing:
-    """The earlier items are given with their title and link under the later dataset's names."""
+    """The pairs of two datasets' items. Earlier items come with the later dataset's field names."""
 
     def __init__(
         self,
@@ -55,7 +77,7 @@ class Pairing:
         self.earlier_fields = rename_fields(before["schema"]["fields"], self.renames)
         earlier = {field["name"] for field in self.earlier_fields}
         shared = [field for field in after["schema"]["fields"] if field["name"] in earlier]
-        key = _stated_key(key, after, [field["name"] for field in shared])
+        key = _find_stated_key(key, after, [field["name"] for field in shared])
         old, new = (
             (item for item in self._items(side) if item.page_number) for side in (_OLD, _NEW)
         )
@@ -64,13 +86,13 @@ class Pairing:
         names = dict.fromkeys(name for tier in tiers for one in tier for name in one)
         self._columns = {name: f"key{number}" for number, name in enumerate(names)}
         self._store_hashes()
-        self.key: Key = key or self._best_key(tiers)
+        self.key: Key = key or self._choose_key(tiers)
         """Empty where nothing but the whole row tells one item from another."""
         columns = [self._columns[name] for name in self.key]
-        # Equal rows pair off first, so that a repeated key cannot cross them.
-        self._pair_off([*columns, "steady"], "TRUE")
+        # Equal rows are paired first, so that rows with the same key are not swapped.
+        self._pair_equal([*columns, "steady"], "TRUE")
         if columns:
-            self._pair_off(columns, _has_any(columns))
+            self._pair_equal(columns, _has_any(columns))
 
     @property
     def dates(self) -> list[str]:
@@ -116,12 +138,12 @@ class Pairing:
 
     def _items(self, side: int, *, displayed: bool = True) -> Iterator[StoredItem]:
         items = stored_items(self._connection, self._dataset_ids[side], displayed=displayed)
-        return self._as_named_now(side, items)
+        return self._apply_renames(side, items)
 
     def _load(self, side: int, ids: Sequence[str]) -> Iterator[StoredItem]:
-        return self._as_named_now(side, stored_by_id(self._connection, ids))
+        return self._apply_renames(side, stored_by_id(self._connection, ids))
 
-    def _as_named_now(self, side: int, items: Iterator[StoredItem]) -> Iterator[StoredItem]:
+    def _apply_renames(self, side: int, items: Iterator[StoredItem]) -> Iterator[StoredItem]:
         if side == _NEW or not self.renames:
             return items
         names = self.renames
@@ -161,18 +183,18 @@ class Pairing:
         )
         self._scratch.executemany(f"INSERT INTO items VALUES (NULL{', ?' * len(columns)})", rows)
 
-    def _best_key(self, tiers: list[list[Key]]) -> Key:
+    def _choose_key(self, tiers: list[list[Key]]) -> Key:
         """The first likely key that tells the items apart and finds about as many as any."""
         for keys in tiers:
-            counts = {key: self._found_by(key) for key in keys}
+            counts = {key: self._count_matches(key) for key in keys}
             if found := {key: count for key, count in counts.items() if count is not None}:
                 most = max(found.values())
-                # An item whose link is new but whose price is old is a new item: links yield last.
-                share = {key: 0.25 if key == (ITEM_LINK,) else 0.75 for key in found}
-                return next(key for key, count in found.items() if count >= share[key] * most)
+                for key, count in found.items():
+                    if count >= most * (_LINK_MATCH_SHARE if key == (ITEM_LINK,) else _MATCH_SHARE):
+                        return key
         return ()
 
-    def _found_by(self, key: Key) -> int | None:
+    def _count_matches(self, key: Key) -> int | None:
         """How many items the key finds on both sides. None if it does not tell them apart."""
         columns = [self._columns[name] for name in key]
         olds, news, lone_olds, lone_news, both = self._scratch.execute(
@@ -181,14 +203,15 @@ class Pairing:
             f" SELECT sum(side = {_OLD}) AS old, sum(side = {_NEW}) AS new,"
             f" {_has_any(columns)} AS named FROM items GROUP BY {', '.join(columns)})"
         ).fetchone()
-        return int(both) if lone_olds >= 0.9 * olds and lone_news >= 0.9 * news else None
+        is_unique = lone_olds >= _UNIQUE_SHARE * olds and lone_news >= _UNIQUE_SHARE * news
+        return int(both) if is_unique else None
 
-    def _pair_off(self, columns: list[str], condition: str) -> None:
-        """Of the free items that are equal in these columns, the nth old goes with the nth new."""
+    def _pair_equal(self, columns: list[str], condition: str) -> None:
+        """Among unpaired items that are equal in these columns, pair old with new in order."""
         listed = ", ".join(columns)
         old, new = (
             self._scratch.execute(
-                f"SELECT {listed}, number FROM items WHERE {_is_free(side)} AND {condition}"
+                f"SELECT {listed}, number FROM items WHERE {_is_unpaired(side)} AND {condition}"
                 f" ORDER BY {listed}, number"
             )
             for side in (_OLD, _NEW)
@@ -203,13 +226,13 @@ class Pairing:
 
     def _unpaired(self, side: int) -> Iterator[StoredItem]:
         found = self._scratch.execute(
-            f"SELECT id FROM items WHERE {_is_free(side)} ORDER BY number"
+            f"SELECT id FROM items WHERE {_is_unpaired(side)} ORDER BY number"
         )
         while batch := found.fetchmany(_BATCH):
             yield from self._load(side, [id for (id,) in batch])
 
 
-def _stated_key(key: Key, after: Json, shared: list[str]) -> Key:
+def _find_stated_key(key: Key, after: Json, shared: list[str]) -> Key:
     if unknown := [name for name in key if name not in shared]:
         raise UsageError(
             f"The two runs share no field {unknown[0]!r}. They have: {', '.join(shared)}."
@@ -222,14 +245,14 @@ def _has_any(columns: list[str]) -> str:
     return f"({' OR '.join(f'{column} != {_MISSING}' for column in columns)})"
 
 
-def _is_free(side: int) -> str:
+def _is_unpaired(side: int) -> str:
     return f"side = {side} AND number NOT IN (SELECT {('old', 'new')[side]} FROM pairs)"
 
 
 def _merge_join(
     old: Iterator[tuple[int, ...]], new: Iterator[tuple[int, ...]]
 ) -> Iterator[tuple[int, int]]:
-    """Both are sorted, and each row ends in its item's number."""
+    """The (new, old) numbers of equal rows. Both are sorted, and a row ends in its number."""
     a, b = next(old, None), next(new, None)
     while a and b:
         if a[:-1] == b[:-1]:
@@ -242,7 +265,7 @@ def _merge_join(
 
 
 def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
-    """Single names; then a name with a date or another name; then numbers, as a year is."""
+    """Candidate keys in tiers: one column, two, three, and last a number such as a year."""
     single = [field for field in fields if not field.get("multiple")]
     ids = [f["name"] for f in single if ID_NAME.search(f["name"])]
     texts = [f["name"] for f in single if f["type"] == "string" and f["name"] not in ids]
@@ -255,18 +278,5 @@ def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
     yield [(name,) for name in (ITEM_LINK, *ids, *texts[:1])]
     parts = [ITEM_LINK, *texts[:1], *dates, *texts[1:]][:_MAX_KEY_COLUMNS]
     yield list(combinations(parts, 2))
-    yield list(islice(combinations(parts, 3), 20))
+    yield list(islice(combinations(parts, 3), _MAX_THREE_COLUMN_KEYS))
     yield [(field["name"],) for field in single[:1] if field["type"] == "number"]
-
-
-@contextmanager
-def scratch_database() -> Iterator[sqlite3.Connection]:
-    """SQLite keeps it in memory while it is small, and removes its file even after a crash."""
-    try:
-        with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
-            scratch.executescript("PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE")
-            yield scratch
-    except sqlite3.OperationalError as error:
-        raise GleaneryError(
-            f"Cannot use a temporary file: {error}. Make room, or name another folder in TMPDIR."
-        ) from error

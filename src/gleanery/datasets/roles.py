@@ -22,7 +22,7 @@ def find_renames(earlier: Sequence[Json], later: Sequence[Json]) -> dict[str, st
 
 
 def rename_keys(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> Json:
-    """A column whose name another takes is kept as `earlier_NAME`."""
+    """Rename a row's or a schema's keys. One whose name is taken is kept as `earlier_NAME`."""
     displaced = {new: f"earlier_{new}" for new in renames.values()}
     names = displaced | dict(renames)
     return {names.get(name, name): value for name, value in by_name.items()}

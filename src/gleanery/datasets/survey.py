@@ -1,4 +1,7 @@
-"""A first look at two datasets, which learns what differences between them mean nothing."""
+"""Samples two datasets before they are compared, to learn which differences mean nothing.
+
+Those are a row's position, a relative age ("2 days ago"), and per-fetch tokens in links.
+"""
 
 import heapq
 import json
@@ -16,16 +19,16 @@ from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.roles import column_for
 
 Json = dict[str, Any]
-
 ITEM_LINK = " link"
 """Stands for the item's own address, which is stored even where no column shows it."""
 ID_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
 
 _ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>()\"]+")
 _FIRST_ROWS = 2000
-_AGES_SEEN = 20
+_ROWS_CHECKED_FOR_AGES = 20
 _ENOUGH_IN_COMMON = 50
-_SAMPLE = 500
+_SAMPLE_ROWS = 500
+_CONSECUTIVE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Survey:
         return _comparable(value_of(item, name), self.tokens.get(name, ()))
 
     def hasher(self, names: Sequence[str]) -> Callable[[StoredItem], list[int]]:
-        """Gives a hash of each of these comparable values. That of a missing one is 0."""
+        """A function that hashes each of these comparable values of an item. A missing one is 0."""
         columns = [(name, self.tokens.get(name, ())) for name in names]
 
         def hashes(item: StoredItem) -> list[int]:
@@ -70,27 +73,37 @@ class Survey:
 def survey_datasets(
     old: Iterator[StoredItem], new: Iterator[StoredItem], fields: Sequence[Json]
 ) -> Survey:
-    """Of the items that the two runs saw themselves. `fields` are those that both have."""
+    """Pass only the items that each run saw itself, and the fields that both have."""
     heads = [list(islice(side, _FIRST_ROWS)) for side in (old, new)]
     data = [field for field in fields if field["name"] not in RAW_COLUMNS]
-    firsts = [item for head in heads for item in head[:_AGES_SEEN]]
+    firsts = [item for head in heads for item in head[:_ROWS_CHECKED_FOR_AGES]]
     steady = [f for f in data if not (f.get("detail") or _holds_ages(f, firsts))]
-    naming = _naming(steady)
-    positions = {field["name"] for field in data if _is_position(field["name"], heads)}
-    names = [{_name_of(item, naming) for item in head} for head in heads]
-    rests = ((), ()) if len(names[0] & names[1]) >= _ENOUGH_IN_COMMON else (old, new)
-    samples = [_sample(chain(head, rest), naming) for head, rest in zip(heads, rests, strict=True)]
-    link = column_for("link", fields)
-    tokens = {}
-    for name in (ITEM_LINK, *(field["name"] for field in data if field["type"] == "url")):
-        before, after = (_sightings(sample, name, naming) for sample in samples)
-        tokens[name] = find_tokens(before, after, is_own_link=name in (ITEM_LINK, link))
-    compared, steady = ([f for f in part if f["name"] not in positions] for part in (data, steady))
-    return Survey(compared, steady, tokens)
+    tokens = _find_link_tokens(heads, (old, new), fields, _find_name_fields(steady))
+    compared = [field for field in data if not _is_position(field["name"], heads)]
+    return Survey(compared, [field for field in steady if field in compared], tokens)
 
 
 def value_of(item: StoredItem, name: str) -> Any:
     return item.link if name == ITEM_LINK else item.values.get(name)
+
+
+def _find_link_tokens(
+    heads: list[list[StoredItem]],
+    rests: Sequence[Iterable[StoredItem]],
+    fields: Sequence[Json],
+    name_fields: list[str],
+) -> dict[str, Places]:
+    """The rest of each dataset is read only if their first rows have too few items in common."""
+    old_names, new_names = ({_name_of(item, name_fields) for item in head} for head in heads)
+    if len(old_names & new_names) >= _ENOUGH_IN_COMMON:
+        rests = ((), ())
+    samples = [_sample(chain(*parts), name_fields) for parts in zip(heads, rests, strict=True)]
+    own_links = (ITEM_LINK, column_for("link", fields))
+    tokens = {}
+    for name in (ITEM_LINK, *(field["name"] for field in fields if field["type"] == "url")):
+        before, after = (_named_links(sample, name, name_fields) for sample in samples)
+        tokens[name] = find_tokens(before, after, is_own_link=name in own_links)
+    return tokens
 
 
 def _is_position(name: str, sides: Sequence[Sequence[StoredItem]]) -> bool:
@@ -100,36 +113,36 @@ def _is_position(name: str, sides: Sequence[Sequence[StoredItem]]) -> bool:
         if len(numbers) < 3 or not all(isinstance(number, int) for number in numbers):
             return False
         steps = [b - a for a, b in pairwise(numbers)]
-        if numbers[0] > 1 or steps.count(1) < 0.9 * len(steps):
+        if numbers[0] > 1 or steps.count(1) < _CONSECUTIVE_SHARE * len(steps):
             return False
     return not ID_NAME.search(name)
 
 
-def _naming(steady: list[Json]) -> list[str]:
+def _find_name_fields(steady: list[Json]) -> list[str]:
     """The columns that say which item a row is, apart from its link."""
     title = column_for("title", steady)
     texts = [title] if title else [f["name"] for f in steady if f["type"] == "string"][:1]
     return texts + [field["name"] for field in steady if field["type"] == "date"]
 
 
-def _name_of(item: StoredItem, naming: list[str]) -> str:
-    return repr([item.values.get(name) for name in naming])
+def _name_of(item: StoredItem, name_fields: list[str]) -> str:
+    return repr([item.values.get(name) for name in name_fields])
 
 
-def _sample(side: Iterable[StoredItem], naming: list[str]) -> list[StoredItem]:
+def _sample(side: Iterable[StoredItem], name_fields: list[str]) -> list[StoredItem]:
     """Chosen by a hash of the name, so that both sides give the same items in whatever order."""
     return heapq.nsmallest(
-        _SAMPLE, side, key=lambda item: zlib.crc32(_name_of(item, naming).encode())
+        _SAMPLE_ROWS, side, key=lambda item: zlib.crc32(_name_of(item, name_fields).encode())
     )
 
 
-def _sightings(sample: list[StoredItem], name: str, naming: list[str]) -> list[NamedLink]:
+def _named_links(sample: list[StoredItem], name: str, name_fields: list[str]) -> list[NamedLink]:
     found = []
     for item in sample:
         value = value_of(item, name)
         for number, url in enumerate(value[:3] if isinstance(value, list) else [value]):
             if isinstance(url, str):
-                found.append(NamedLink((_name_of(item, naming), number), url))
+                found.append(NamedLink((_name_of(item, name_fields), number), url))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The job that extracts from a crawl's pages once more, with no fetching."""
+"""Extracts entities from a crawl's stored pages: as a phase of the crawl, or as its own job."""
 
 from __future__ import annotations
 
@@ -33,7 +33,13 @@ from gleanery.jobs.models import model_for
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, jobs, pages
 
+if TYPE_CHECKING:
+    from gleanery.curate.extraction.page_reader import PageEntities, PageReader
+
 KIND = "extract"
+
+_STEP_SECONDS = 2.0
+_MODEL_THREADS, _PAGES_PER_QUERY, _MAX_IN_FLIGHT = 4, 200, 8
 
 
 class ExtractRequest(BaseModel):
@@ -45,16 +51,20 @@ class ExtractRequest(BaseModel):
 
 
 class ExtractJob:
+    """Extracts from a finished crawl's pages again, with no fetching."""
+
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
         self._lease, self._report = lease, report
         self._request = request = ExtractRequest(**lease.job.arguments)
         self._state = ExtractionState(**lease.job.checkpoint or {})
-        self._pass = PageExtractor(lease, settings, request.crawl_id, request.plan, self._state)
+        self._extractor = PageExtractor(
+            lease, settings, request.crawl_id, request.plan, self._state
+        )
 
     def advance(self) -> bool:
-        is_done = self._pass.advance(self._report)
+        is_done = self._extractor.advance(self._report)
         with self._lease.commit() as connection:
-            self._pass.save(connection)
+            self._extractor.save(connection)
             self._lease.save(connection, self._state.model_dump())
             if is_done:
                 complete, reason, warnings = self._state.verdict(self._request.crawl_id)
@@ -72,11 +82,11 @@ class ExtractJob:
             self._lease.give_up(connection, reason, message)
 
     def close(self) -> None:
-        self._pass.close()
+        self._extractor.close()
 
 
 def latest_plan(connection: sa.Connection, crawl_id: str) -> ExtractionPlan | None:
-    """How the crawl was last extracted from again, if it was."""
+    """The plan of the latest extraction job for this crawl, if there was one."""
     query = sa.select(jobs.c.arguments).where(jobs.c.kind == KIND)
     for arguments in connection.scalars(query.order_by(jobs.c.created_at.desc())).all():
         if arguments["crawl_id"] == crawl_id:
@@ -84,21 +94,16 @@ def latest_plan(connection: sa.Connection, crawl_id: str) -> ExtractionPlan | No
     return None
 
 
-if TYPE_CHECKING:
-    from gleanery.curate.extraction.page_reader import PageEntities, PageReader
-
-_STEP_SECONDS = 2.0
-_ASKED_AT_ONCE, _LISTED_AT_ONCE, _AHEAD = 4, 200, 8
-
-
 class _PageTask(NamedTuple):
     page: sa.Row[Any]
     types: list[EntityType]
-    reading: Future[PageEntities] | None
+    future: Future[PageEntities] | None
     """None if no type is due."""
 
 
 class PageExtractor:
+    """Reads the pages that are due on a thread pool, and stores the results in crawl order."""
+
     def __init__(
         self,
         lease: Lease,
@@ -110,19 +115,19 @@ class PageExtractor:
         self._lease, self._settings, self._crawl_id = lease, settings, crawl_id
         self._plan, self._state = plan, state
         known = discovered_urls.c
-        # A failed address has a page only if that is gone from the site.
+        # A failed URL has a stored page only if that has gone from the site.
         self._pages = (
             sa.select(known.position, *pages.c["url_hash", "url", "content_hash", "headers"])
             .add_columns(pages.c.extracted_with)
             .join(pages, pages.c.url_hash == known.page_hash)
             .where(known.job_id == crawl_id, known.status.in_(("fetched", "failed")))
         )
-        self._pool = ThreadPoolExecutor(_ASKED_AT_ONCE if plan.model else 1, "gleanery-extractor")
+        self._pool = ThreadPoolExecutor(_MODEL_THREADS if plan.model else 1, "gleanery-extractor")
         self._reader: PageReader | None = None
         self._types: list[EntityType] = []
         self._total, self._listed_to = 0, state.position
         self._waiting: deque[sa.Row[Any]] = deque()
-        self._under_way: deque[_PageTask] = deque()
+        self._in_flight: deque[_PageTask] = deque()
         self._finished: list[_PageTask] = []
 
     def advance(self, report: OnProgress | None) -> bool:
@@ -131,14 +136,14 @@ class PageExtractor:
         deadline = time.monotonic() + _STEP_SECONDS
         while time.monotonic() < deadline and not self._lease.stop.is_set():
             self._start_more(reader)
-            if not self._under_way:
+            if not self._in_flight:
                 return True
-            reading = self._under_way[0].reading
-            if reading and not wait([reading], 0.1).done:
+            future = self._in_flight[0].future
+            if future and not wait([future], 0.1).done:
                 continue
-            if reading:
-                reading.result()  # raises what is no fault of the page's
-            self._finished.append(self._under_way.popleft())
+            if future:
+                future.result()  # a page's own failure is in the result; any other error raises
+            self._finished.append(self._in_flight.popleft())
             if report:
                 done = self._state.done + len(self._finished)
                 report(
@@ -147,16 +152,16 @@ class PageExtractor:
         return False
 
     def save(self, connection: sa.Connection) -> None:
-        for page, types, reading in self._finished:
-            if reading:
-                self._store(connection, page, types, reading.result())
+        for page, types, future in self._finished:
+            if future:
+                self._store(connection, page, types, future.result())
             add_origin_to_job(connection, self._crawl_id, origin_hash("page", page.url_hash))
             self._state.position = page.position
             self._state.done += 1
         self._finished = []
 
     def close(self) -> None:
-        if self._under_way:
+        if self._in_flight:
             self._lease.stop.set()  # or a model's calls would be waited for
         self._pool.shutdown(cancel_futures=True)
         if self._reader:
@@ -176,17 +181,17 @@ class PageExtractor:
         return self._reader
 
     def _start_more(self, reader: PageReader) -> None:
-        while len(self._under_way) < _AHEAD and (self._waiting or self._list_more()):
+        while len(self._in_flight) < _MAX_IN_FLIGHT and (self._waiting or self._list_more()):
             page = self._waiting.popleft()
             types = find_due_types(page, self._types, self._plan)
-            reading = self._pool.submit(reader.read, page.url_hash, types) if types else None
-            self._under_way.append(_PageTask(page, types, reading))
+            future = self._pool.submit(reader.read, page.url_hash, types) if types else None
+            self._in_flight.append(_PageTask(page, types, future))
 
     def _list_more(self) -> bool:
         position = discovered_urls.c.position
         query = self._pages.where(position > self._listed_to).order_by(position)
         with self._lease.database.read() as connection:
-            self._waiting.extend(connection.execute(query.limit(_LISTED_AT_ONCE)))
+            self._waiting.extend(connection.execute(query.limit(_PAGES_PER_QUERY)))
         if self._waiting:
             self._listed_to = self._waiting[-1].position
         return bool(self._waiting)
@@ -196,29 +201,29 @@ class PageExtractor:
         connection: sa.Connection,
         page: sa.Row[Any],
         types: list[EntityType],
-        read: PageEntities,
+        result: PageEntities,
     ) -> None:
         origin, place = origin_hash("page", page.url_hash), {"content_hash": page.content_hash}
         assert self._reader is not None
-        url = self._reader.hide(page.url, page.url)
+        url = self._reader.redact(page.url, page.url)
         stamps = dict(page.extracted_with or {})
         for entity_type in types:
             was_by_model = stamps.pop(entity_type.name, {}).get("model")
-            if read.problem and was_by_model:  # what the model last read is the better reading
+            if result.problem and was_by_model:  # what the model last read is the better reading
                 stamps[entity_type.name] = {"model": was_by_model}
                 continue
-            sightings = [Observation(one, url, place) for one in read.found[entity_type.name]]
-            is_whole = read.problem is None
+            observed = [Observation(one, url, place) for one in result.found[entity_type.name]]
+            is_whole = result.problem is None
             store_observations(
-                connection, self._crawl_id, origin, entity_type, sightings, whole=is_whole
+                connection, self._crawl_id, origin, entity_type, observed, whole=is_whole
             )
             if is_whole:
                 stamps[entity_type.name] = make_stamp(page, entity_type, self._plan.model)
-        state, error = self._state, read.problem and storable(str(read.problem))
-        state.ungrounded += read.ungrounded
+        state, error = self._state, result.problem and storable(str(result.problem))
+        state.ungrounded += result.ungrounded
         if error:
             state.failed, state.last_error = state.failed + 1, error
-            state.is_capped |= isinstance(read.problem, SpendingCapError)
+            state.is_capped |= isinstance(result.problem, SpendingCapError)
         is_same = (pages.c.url_hash == page.url_hash) & (pages.c.content_hash == page.content_hash)
         status = "failed" if error else "completed"
         changes = {"extraction_status": status, "extraction_error": error, "extracted_with": stamps}

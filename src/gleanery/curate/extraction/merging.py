@@ -1,4 +1,4 @@
-"""Joins several readings of one page, so that each thing is one entity."""
+"""Merges several readings of one page, so that each thing on it is one entity."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,27 +10,27 @@ from gleanery.core.text import fold_key
 from gleanery.curate.identity import EntityVersion, identity_key, rematch
 from gleanery.curate.namesakes import NamesakeCheck
 
-_INFERRED = ("list", "page")
-_ONE_CONTENT = "same"  # where rules and a model differ on one page, one has misread it
-_CONFIRMED, _UNCONFIRMED = 0.9, 0.4
+_INFERRING_METHODS = ("list", "page")
+_SAME_CONTENT = "same"  # where rules and a model differ on one page, one has misread it
+_CONFIRMED_CONFIDENCE, _UNCONFIRMED_CONFIDENCE = 0.9, 0.4
 
 
 def merge_rules_and_model(
     entity_type: EntityType, by_rules: Sequence[Found], by_model: Sequence[Found]
 ) -> list[Found]:
-    """The site's own markup counts before the model, and the model before what rules infer."""
-    pairs, joined = _pair_up(entity_type, by_rules, by_model, _ONE_CONTENT), []
+    """The site's own markup outranks the model, and the model outranks what rules infer."""
+    pairs, joined = _pair_up(entity_type, by_rules, by_model, _SAME_CONTENT), []
     for index, answer in enumerate(by_model):
         if index not in pairs:
             joined.append(answer)
-        elif (read := by_rules[pairs[index]]).method not in _INFERRED:
+        elif (read := by_rules[pairs[index]]).method not in _INFERRING_METHODS:
             joined.append(_fill_gaps(entity_type, read, answer))
-        elif answer.flags:  # the model has strayed from the page here
+        elif answer.flags:  # the model gave values that the page does not have
             joined.append(_with_status_of(entity_type, read, answer))
         else:
             both = _fill_gaps(entity_type, answer, read)
             both = replace(both, source_text=read.source_text, moved_from=read.moved_from)
-            joined.append(replace(both, confidence=_CONFIRMED))
+            joined.append(replace(both, confidence=_CONFIRMED_CONFIDENCE))
     confirmed = set(pairs.values())
     return joined + [
         _mark_unconfirmed(read) for n, read in enumerate(by_rules) if n not in confirmed
@@ -40,7 +40,7 @@ def merge_rules_and_model(
 def merge_page_part(
     entity_type: EntityType, known: Sequence[Found], fresh: Sequence[Found]
 ) -> list[Found]:
-    """`fresh` is from a further part of the page, which may repeat or complete what is known."""
+    """Add the entities of a further part of the page, which may repeat or complete known ones."""
     unique: dict[str, Found] = {}
     check = NamesakeCheck(entity_type)
     for number, one in enumerate(fresh):
@@ -51,14 +51,16 @@ def merge_page_part(
     joined, distinct = list(known), list(unique.values())
     pairs = _pair_up(entity_type, known, distinct)
     for index, one in enumerate(distinct):
-        at, label = pairs.get(index), entity_type.label
-        if at is not None and fold_key(str(known[at].values[label])) == fold_key(
-            str(one.values[label])
-        ):
+        at = pairs.get(index)
+        if at is not None and _name_key(entity_type, known[at]) == _name_key(entity_type, one):
             joined[at] = _fill_gaps(entity_type, joined[at], one)
         else:
             joined.append(one)
     return joined
+
+
+def _name_key(entity_type: EntityType, found: Found) -> str:
+    return fold_key(str(found.values[entity_type.label]))
 
 
 def _pair_up(
@@ -67,15 +69,15 @@ def _pair_up(
     new: Sequence[Found],
     content_hash: str | None = None,
 ) -> dict[int, int]:
-    """Links are left out: on one page, different things often share one."""
+    """As `rematch`, but ignoring links: on one page, different things often share one."""
     links = {name for name, field in entity_type.fields.items() if field.kind == "url"}
     links -= {*entity_type.identifying}
 
-    def reading(found: Found) -> EntityVersion:
+    def as_version(found: Found) -> EntityVersion:
         values = {name: value for name, value in found.values.items() if name not in links}
         return EntityVersion(values, None, "", content_hash)
 
-    return rematch(entity_type, [*map(reading, old)], [*map(reading, new)])
+    return rematch(entity_type, [*map(as_version, old)], [*map(as_version, new)])
 
 
 def _fill_gaps(entity_type: EntityType, first: Found, second: Found) -> Found:
@@ -92,7 +94,7 @@ def _with_status_of(entity_type: EntityType, read: Found, answer: Found) -> Foun
 
 
 def _mark_unconfirmed(read: Found) -> Found:
-    if read.method not in _INFERRED:
+    if read.method not in _INFERRING_METHODS:
         return read
     flags = (*read.flags, "The model did not find it.")
-    return replace(read, confidence=min(read.confidence, _UNCONFIRMED), flags=flags)
+    return replace(read, confidence=min(read.confidence, _UNCONFIRMED_CONFIDENCE), flags=flags)

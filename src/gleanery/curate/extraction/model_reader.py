@@ -1,4 +1,7 @@
-"""Asks a model for the entities of a page, a part at a time."""
+"""Asks a language model for a page's entities, a part at a time, and checks them against the page.
+
+A value is grounded if the text that the model was shown states it. Others are dropped or flagged.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,11 +25,10 @@ from gleanery.extract.entities.when import stated_in
 from gleanery.html.chunks import Chunk, split_chunk, split_page
 from gleanery.html.document import Document
 
-# The answer repeats much of a listing, so it is the room for that which bounds a part.
+# The size of a part. The answer repeats much of a listing, and must fit the model's window too.
 _SMALL_TOKENS, _TOKENS = 1_200, 4_500
-_MOST_HALVINGS = 3
-_MOST_OF_A_TYPE = 200  # a small model repeats itself for as long as the schema lets it
-
+_MAX_HALVINGS = 3
+_MAX_ENTITIES_PER_TYPE = 200  # a small model repeats itself for as long as the schema lets it
 _TASK = """\
 The data is a web page, or a part of one, in Markdown. List every entity of the types below that \
 it describes, in JSON. Copy names and texts as the page has them, and never add what it does not \
@@ -34,6 +36,10 @@ say. Use null for a value that is not given, and an empty list for a type that i
 and advertisements describe no entities.
 Write a date as ISO 8601 in local time, no more precise than the page: 2027-03, 2027-03-04 or \
 2027-03-04T19:30. Work out a missing year from the page, or else from the day it was fetched."""
+_GROUNDED_CONFIDENCE, _FLAGGED_CONFIDENCE = 0.8, 0.5
+_LINES_BEFORE, _LINES_AFTER = 2, 8
+_VERBATIM_KINDS = ("name", "person", "organisation", "email", "code")
+_LINK_TARGET = re.compile(r"\]\([^)\s]*+")
 
 
 class ModelResult(NamedTuple):
@@ -44,7 +50,7 @@ class ModelResult(NamedTuple):
 def ask_about_page(
     model: LanguageModel, document: Document, types: Sequence[EntityType], fetched_on: date
 ) -> ModelResult:
-    instructions, form = (
+    instructions, schema = (
         "\n\n".join([_TASK, *map(_describe_type, types)]),
         _build_answer_schema(types),
     )
@@ -52,10 +58,10 @@ def ask_about_page(
 
     def ask(part: Chunk, halvings: int) -> Iterator[tuple[Chunk, dict[str, Any]]]:
         try:
-            reply = model.ask("entities", instructions, facts + part.text, form)
+            reply = model.ask("entities", instructions, facts + part.text, schema)
         except ModelTruncatedError:
             smaller = split_chunk(part)
-            if len(smaller) < 2 or halvings == _MOST_HALVINGS:
+            if len(smaller) < 2 or halvings == _MAX_HALVINGS:
                 raise
             for half in smaller:
                 yield from ask(half, halvings + 1)
@@ -65,11 +71,11 @@ def ask_about_page(
     found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
     ungrounded = 0
     wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
-    for whole in split_page(document, model.room_for(instructions + facts, form, wanted)):
+    for whole in split_page(document, model.room_for(instructions + facts, schema, wanted)):
         for part, reply in ask(whole, 0):
-            ground = Grounding(part.text, document)
+            grounding = _Grounding(part.text, document)
             for entity_type in types:
-                read = [ground.entity(entity_type, given) for given in reply[entity_type.name]]
+                read = [grounding.verify(entity_type, given) for given in reply[entity_type.name]]
                 ungrounded += read.count(None)
                 known, fresh = found[entity_type.name], list(filter(None, read))
                 found[entity_type.name] = merge_page_part(entity_type, known, fresh)
@@ -85,7 +91,7 @@ def _describe_type(entity_type: EntityType) -> str:
 
 
 def _build_answer_schema(types: Sequence[EntityType]) -> type[pydantic.BaseModel]:
-    """Users' names are aliases here, since one such as `copy` would clash with pydantic's."""
+    """Field names are aliases here, since one such as `copy` would clash with pydantic's."""
     lists: dict[str, Any] = {}
     for entity_type in types:
         fields: dict[str, Any] = {
@@ -96,18 +102,14 @@ def _build_answer_schema(types: Sequence[EntityType]) -> type[pydantic.BaseModel
             for n, (name, field) in enumerate(entity_type.fields.items())
         }
         one = pydantic.create_model(f"Of_{entity_type.name}", **fields)
-        bounded = pydantic.Field(alias=entity_type.name, max_length=_MOST_OF_A_TYPE)
+        bounded = pydantic.Field(alias=entity_type.name, max_length=_MAX_ENTITIES_PER_TYPE)
         lists[f"t{len(lists)}"] = (list[one], bounded)  # type: ignore[valid-type]
     return pydantic.create_model("Entities", **lists)
 
 
-_SURE, _DOUBTED = 0.8, 0.5
-_BEFORE, _AFTER = 2, 8
-_COPIED = ("name", "person", "organisation", "email", "code")
-_LINK_TARGET = re.compile(r"\]\([^)\s]*+")
+class _Grounding:
+    """The text that a model was shown, prepared for looking up the values in its answer."""
 
-
-class Grounding:
     def __init__(self, markdown: str, document: Document) -> None:
         self._culture = document.culture
         self._lines = [line for line in markdown.splitlines() if line.strip()]
@@ -118,24 +120,25 @@ class Grounding:
         self._raw = unquote(f"{markdown} {document.url} ").replace("\\", "").lower()
         self._stated = stated_in("\n".join([document.title, *shown]), document.culture.language)
 
-    def entity(self, entity_type: EntityType, given: Mapping[str, Any]) -> Found | None:
-        """None if its name, or another value that it needs, is not on the page."""
+    def verify(self, entity_type: EntityType, given: Mapping[str, Any]) -> Found | None:
+        """The entity with its grounded values. None if its name or a required value is not."""
         values: Values = {}
         flags: list[str] = []
         for name, field in entity_type.fields.items():
             texts = given[name] if field.multiple else [given[name]]
-            kept = [text for text in texts if self._is_kept(name, field, text, flags)]
+            kept = [text for text in texts if self._verify_value(name, field, text, flags)]
             if (value := cleaned(field, kept)) is not None:
                 values[name] = value
         if any(name not in values for name in entity_type.needed):
             return None
         if not self._has_words(label := str(values[entity_type.label])):
             return None
-        confidence = _DOUBTED if flags else _SURE
-        found = Found(values, "model", confidence, self._around(label, values), tuple(flags))
+        confidence = _FLAGGED_CONFIDENCE if flags else _GROUNDED_CONFIDENCE
+        found = Found(values, "model", confidence, self._find_excerpt(label, values), tuple(flags))
         return completed(entity_type, found, self._culture)
 
-    def _is_kept(self, name: str, field: Field, text: str | None, flags: list[str]) -> bool:
+    def _verify_value(self, name: str, field: Field, text: str | None, flags: list[str]) -> bool:
+        """Whether to keep the value. Any doubt is added to `flags`."""
         try:
             value = cleaned(field.model_copy(update={"multiple": False}), text)
         except UnfitValueError as error:
@@ -150,30 +153,33 @@ class Grounding:
             if value != SCHEDULED and not self._has_status(value):
                 flags.append(f"Left out {name}: the page does not say that it is {value}.")
                 return False
-        elif not self._has(field, value):
+        elif not self._has_value(field, value):
             flags.append(f"Left out {name}: the page does not have {str(value)[:80]!r}.")
             return False
         return True
 
-    def _has(self, field: Field, value: Any) -> bool:
+    def _has_value(self, field: Field, value: Any) -> bool:
         if field.kind == "url":
             bare = re.sub(r"^https?://(?:www\.)?", "", unquote(value).lower())
             return bare.rstrip("/") in self._raw
         if field.kind in ("phone", "year", "number"):
             digits = re.sub(r"\D", "", str(value).removesuffix(".0"))[-7:]
             return re.search(r"\D{0,3}".join(digits), self._raw) is not None
-        return field.kind not in _COPIED or self._has_words(value) or value.lower() in self._raw
+        return (
+            field.kind not in _VERBATIM_KINDS
+            or self._has_words(value)
+            or value.lower() in self._raw
+        )
 
     def _has_status(self, status: str) -> bool:
         """In a language whose words are not known, the model is believed."""
         if all(language.code != self._culture.language for language in languages()):
             return True
-        keys = (
-            ("cancelled", "cancellation")
-            if status == CANCELLED
-            else ("postponed", "postponement", "moved")
-        )
-        return in_any_language(*keys).search(self._raw) is not None
+        if status == CANCELLED:
+            words = in_any_language("cancelled", "cancellation")
+        else:
+            words = in_any_language("postponed", "postponement", "moved")
+        return words.search(self._raw) is not None
 
     def _has_words(self, text: str) -> bool:
         """In one line they may come in any order, as in "Picasso, Pablo"."""
@@ -192,16 +198,16 @@ class Grounding:
         has_day = (year, month, day) in days or (None, month, day) in days
         return has_day and (hour is None or (hour, minute) in clocks)
 
-    def _around(self, label: str, values: Values) -> str:
-        """The lines about the name, in the place where most of its other values stand."""
+    def _find_excerpt(self, label: str, values: Values) -> str:
+        """The lines around the mention of the name that has most of its other values near it."""
         name, others = plain(label).split(), {*plain(" ".join(map(str, values.values()))).split()}
 
         def support(at: int) -> int:
-            near = "".join(self._plain_lines[max(0, at - _BEFORE) : at + _BEFORE + 1])
+            near = "".join(self._plain_lines[max(0, at - _LINES_BEFORE) : at + _LINES_BEFORE + 1])
             return len(others.intersection(near.split()))
 
         places = [n for n, line in enumerate(self._plain_lines) if all(w in line for w in name)]
         if not places:
             return label
         at = max(places, key=support)
-        return "\n".join(self._lines[max(0, at - _BEFORE) : at + _AFTER])
+        return "\n".join(self._lines[max(0, at - _LINES_BEFORE) : at + _LINES_AFTER])

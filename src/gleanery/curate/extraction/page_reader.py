@@ -48,7 +48,7 @@ class PageReader:
             return PageEntities(found)
         try:
             document = Document(
-                self.hide(decompress_html(page.html), page.url), self.hide(page.url, page.url)
+                self.redact(decompress_html(page.html), page.url), self.redact(page.url, page.url)
             )
             found = read_page_entities(document, types, page.fetched_at)
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
@@ -67,8 +67,8 @@ class PageReader:
         }
         return PageEntities(both, None, answer.ungrounded)
 
-    def hide(self, text: str, url: str) -> str:
-        """Text from the page at `url`, less the credentials that it was fetched with."""
+    def redact(self, text: str, url: str) -> str:
+        """Text from the page at `url`, without the credentials that it was fetched with."""
         if self._secrets is None:
             return text
         return redact(text, self._secrets | find_secrets(url, named_only=True))

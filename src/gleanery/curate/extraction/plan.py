@@ -1,4 +1,4 @@
-"""What a job stores about its extraction: what is wanted, and how far it has come."""
+"""What an extraction should read, how far it has come, and which pages need reading again."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +25,7 @@ class ExtractionPlan(BaseModel):
 
 class ExtractionState(BaseModel):
     position: int = 0
-    """Of the last page that is done, among the crawl's addresses."""
+    """The position, among the crawl's URLs, of the last page that is done."""
     done: int = 0
     failed: int = 0
     last_error: str | None = None
@@ -48,6 +48,7 @@ class ExtractionState(BaseModel):
 
 
 def make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:
+    """What a page is read with for one type. It is stored in `pages.extracted_with`."""
     return {
         "content": GONE if GONE in page.headers else page.content_hash,
         "type": entity_type.fingerprint,
@@ -59,6 +60,7 @@ def make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) ->
 def find_due_types(
     page: sa.Row[Any], types: Sequence[EntityType], plan: ExtractionPlan
 ) -> list[EntityType]:
+    """The types for which the page has not been read with its content, the reader or the model."""
     stamps = page.extracted_with or {}
     return [
         entity_type
@@ -71,7 +73,7 @@ def find_due_types(
 
 
 def _is_current(stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    """A model's reading is not given up for one without a model."""
+    """A reading by a model is not replaced by one without, unless the page or type changed."""
     if stored.get("model") and not wanted["model"]:
         return all(stored.get(name) == wanted[name] for name in ("content", "type"))
     return stored == wanted

@@ -1,4 +1,4 @@
-"""The form in which a page is kept, which crawls write and extraction reads."""
+"""How a page is stored in the `pages` table, which crawls write and extraction reads."""
 
 import zlib
 
@@ -6,14 +6,14 @@ from isal import isal_zlib
 
 from gleanery.html.document import Document
 
-# Beside the validators, `pages.headers` holds these notes on how the page was got.
+# Beside ETag and Last-Modified, `pages.headers` holds these marks of how the page was fetched.
 CREDENTIALS, UNFILLED, GONE = "gleanery-credentials", "gleanery-unfilled", "gleanery-gone"
 DOUBTED = "gleanery-doubted"
 """The last try brought a bad page, or this may be one, so the next crawl fetches it again."""
 
 
 def compress_html(document: Document) -> bytes:
-    """As zlib would compress it, in a third of the time."""
+    """In zlib's format, in a third of zlib's time."""
     return isal_zlib.compress(document.html.encode(errors="replace"), 1)
 
 

@@ -1,4 +1,4 @@
-"""What one cell holds: nothing, a time of day, or one or more values. Pure."""
+"""Parses one cell of an imported table: nothing, a time of day, or one or more values."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import time
 from functools import lru_cache
 
+from gleanery.core.entities.found import as_list
 from gleanery.core.entities.types import Field
 from gleanery.core.text import clean
 from gleanery.core.values.dates import scan_date
@@ -15,37 +16,41 @@ from gleanery.extract.entities.when.clocks import Clock
 from gleanery.extract.entities.when.scanning import scan
 from gleanery.files.reading.sheet import Cell, Shown, is_blank
 
-_ERRORS = frozenset("#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split())
+_SPREADSHEET_ERRORS = frozenset(
+    "#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split()
+)
 _PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown tba tbc tbd".split())
 _TEXT_KINDS = ("text", "long_text", "name", "person", "organisation", "address", "code")
 _LOOSE_CLOCK = re.compile(r"(?i)^(\d\d?)(?:\.(\d\d)| ?h(?=$| ?-))")
-_RANGE = re.compile(r"[-–] ?\d(?!\d:\d\d$)|^[\d:]{4,5} ?[-–]")  # but not an offset
-_GUARDED = re.compile(r"'(?:\s*[-=+@]|[\t\r])")
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_CLOCK_RANGE = re.compile(r"[-–] ?\d(?!\d:\d\d$)|^[\d:]{4,5} ?[-–]")  # but not an offset
+_ESCAPED_FORMULA = re.compile(r"'(?:\s*[-=+@]|[\t\r])")
+_ANSI_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SEPARATORS = re.compile(r"[;|\r\n]")
 _BETWEEN_LINKS = re.compile(r"[,;|]*\s+[,;|]*|[,;|](?=https?://|www\.)|[,;|]$")
 
+_LONGEST_CLOCK = 30
+
 
 def is_missing(cell: Cell, field: Field | None = None) -> bool:
-    """Words such as `NA` stand for nothing only where a word cannot be the value."""
+    """Whether the cell is empty. `NA` and the like count only where a word cannot be the value."""
     if not isinstance(cell, str):
         return is_blank(cell)
     text = cell.strip()
     is_typed = field is None or field.kind not in _TEXT_KINDS
-    return not text or text in _ERRORS or (is_typed and text.lower() in _PLACEHOLDERS)
+    return not text or text in _SPREADSHEET_ERRORS or (is_typed and text.lower() in _PLACEHOLDERS)
 
 
 def parse_clock(cell: Cell) -> str | None:
     """`T19:30:00`, if the cell is a time of day and nothing else."""
     if isinstance(cell, time):
         return f"T{cell.isoformat(timespec='seconds')}"
-    if not isinstance(cell, str) or len(cell) > 30:
+    if not isinstance(cell, str) or len(cell) > _LONGEST_CLOCK:
         return None
     cell = split_zone(cell, "en")[0]
     text = _LOOSE_CLOCK.sub(lambda found: f"{found[1]}:{found[2] or '00'}", clean(cell))
     found = scan_date(f"2000-01-01 {text}", "en") if text[:1].isdigit() or text.isalpha() else None
-    if found and found.clock and not _RANGE.search(text):
+    if found and found.clock and not _CLOCK_RANGE.search(text):
         return found.clock
     worded = _parse_worded_clock(cell)
     return f"T{worded.at.isoformat()}" if worded else None
@@ -74,14 +79,16 @@ def has_separators(cell: Cell) -> bool:
 
 
 def split_cell(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
-    cell = _value_for_field(cell, field) if isinstance(cell, Shown) else cell
-    parts = _split(_clean_text(cell, field), field, at_commas) if isinstance(cell, str) else cell
-    listed = parts if isinstance(parts, list) else [parts]
-    return [part for part in listed if not is_missing(part, field)]
+    """The cell's values for this field, without those that are missing."""
+    if isinstance(cell, Shown):
+        cell = _value_for_field(cell, field)
+    if isinstance(cell, str):
+        cell = _split(_clean_text(cell, field), field, at_commas)
+    return [part for part in as_list(cell) if not is_missing(part, field)]
 
 
 def _value_for_field(cell: Shown, field: Field) -> Cell:
-    """Of a workbook's cell: its address, its number or what it shows, as the field needs."""
+    """A workbook cell's link, its number or its displayed text, whichever the field needs."""
     is_mail = (cell.link or "").lower().startswith("mailto:")
     if cell.link and field.kind == ("email" if is_mail else "url"):
         return cell.link.replace(" ", "%20")
@@ -89,20 +96,20 @@ def _value_for_field(cell: Shown, field: Field) -> Cell:
 
 
 def _clean_text(text: str, field: Field) -> str:
-    """The text without the apostrophe or the `="..."` that keeps a spreadsheet from reading it."""
-    if _GUARDED.match(unicodedata.normalize("NFKC", text[:20])):
+    """Also strips the apostrophe or `="..."` that stops a spreadsheet from evaluating a text."""
+    if _ESCAPED_FORMULA.match(unicodedata.normalize("NFKC", text[:20])):
         text = text[1:]
     elif text.startswith('="') and text.endswith('"') and text.count('"') == 2:
         text = text[2:-1]
     if not text.isprintable():
-        text = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+        text = _ANSI_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if field.kind not in _TEXT_KINDS:
         text = text.translate(_FULL_WIDTH)
     return unicodedata.normalize("NFC", text).strip()
 
 
 def _split(text: str, field: Field, at_commas: bool) -> Cell:
-    if text.startswith('["' if not field.multiple else "[") and text.endswith("]"):
+    if text.startswith("[" if field.multiple else '["') and text.endswith("]"):
         with suppress(ValueError, RecursionError):  # then it is text in brackets
             return list(json.loads(text))
     if not field.multiple or field.kind == "long_text":
@@ -110,13 +117,13 @@ def _split(text: str, field: Field, at_commas: bool) -> Cell:
     if field.kind == "url":
         return _BETWEEN_LINKS.split(text)
     parts = _SEPARATORS.split(text)
-    if field.kind == "email" or (at_commas and _commas_divide(text, field)):
+    if field.kind == "email" or (at_commas and _commas_separate_values(text, field)):
         comma = r",\s+" if field.kind == "number" else ","
         parts = [piece for part in parts for piece in re.split(comma, part)]
     return [part.strip() for part in parts]
 
 
-def _commas_divide(text: str, field: Field) -> bool:
+def _commas_separate_values(text: str, field: Field) -> bool:
     if field.kind in ("person", "organisation"):  # `Varga, Ines` and `Kiln, Inc.` are one each
         pieces = text.split(",")
         return len(pieces) > 2 or all(len(piece.split()) > 1 for piece in pieces)

@@ -1,10 +1,10 @@
-"""Settles how each column writes its numbers and dates, or says that it cannot. Pure."""
+"""Detects how each column writes its numbers and dates, or reports that it is ambiguous."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Literal, get_args
+from typing import Any, Literal
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
@@ -23,105 +23,123 @@ FormatKind = Literal["number", "date"]
 Texts = Mapping[str, int]
 """A column's different texts, each with the first row that has it."""
 
-_NEEDS_NO_READING = {
+_UNAMBIGUOUS = {
     "number": re.compile(r"[-+]?\d+|.*\d[eE][-+]?\d+"),
     "date": re.compile(r"\d{4}(?:-\d\d){0,2}(?:T.*)?"),
 }
 _SAMPLE_ROWS = 200
-_CHOICES: dict[FormatKind, tuple[str, str]] = {"number": (".", ","), "date": ("dmy", "mdy")}
+
+_DECIMAL_MARKS: dict[str, DecimalMark] = {
+    "point": ".",
+    "dot": ".",
+    ".": ".",
+    "comma": ",",
+    ",": ",",
+}
+_READINGS: dict[FormatKind, tuple[str, str]] = {"number": (".", ","), "date": ("dmy", "mdy")}
 _AMBIGUITY_CODES = {"number": "decimal_mark_unclear", "date": "date_order_unclear"}
 
 
 @dataclass(frozen=True)
 class FormatHints:
-    """The user's word, which counts where a column's own cells leave it open."""
+    """What the user said. It counts only where a column's own cells leave the format open."""
 
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
 
 
 def parse_decimal_mark(given: str | None) -> DecimalMark | None:
-    mark = {"point": ".", "dot": ".", "comma": ","}.get(str(given).lower(), given)
-    if mark is not None and mark not in get_args(DecimalMark):
+    if given is None:
+        return None
+    if (mark := _DECIMAL_MARKS.get(str(given).lower())) is None:
         raise UsageError(f"The decimal mark is point or comma, not {given!r}.")
-    return None if mark is None else "." if mark == "." else ","
+    return mark
 
 
-@dataclass
 class ColumnFormats:
-    formats: dict[int, Format] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    context: Context = field(default_factory=lambda: Context(Culture(), utc_now()))
+    """The formats of a table's number and date columns, by index."""
 
-    def plain(self, place: int, part: Cell) -> Cell:
+    def __init__(
+        self, sheet: Sheet, columns: Mapping[int, tuple[FormatKind, Texts]], hints: FormatHints
+    ) -> None:
+        self._sheet, self._columns, self._hints = sheet, columns, hints
+        self._context = Context(_detect_culture(sheet), utc_now())
+        self._texts = {
+            index: [text for text in texts if not _UNAMBIGUOUS[kind].fullmatch(text)]
+            for index, (kind, texts) in columns.items()
+        }
+        self._evidence = {n: Evidence.of(texts, self._context) for n, texts in self._texts.items()}
+        self.warnings: list[str] = []
+        self._problems: list[str] = []
+        self._formats: dict[int, Format] = {}
+        for index, (kind, _) in columns.items():
+            self._formats[index] = self._detect(index, kind)
+            if kind == "number":
+                self._check_units(index)
+        if self._problems:
+            raise UsageError(join_lines(self._problems))
+
+    def normalise(self, index: int, part: Cell) -> Cell:
         """The part as a number or in ISO 8601. What is neither is left for cleaning to refuse."""
-        format = self.formats.get(place)
+        format = self._formats.get(index)
         if format is None or not isinstance(part, str):
             return part
-        if format.type == "date" and has_buddhist_years("", self.context.culture.language):
+        if format.type == "date" and has_buddhist_years("", self._context.culture.language):
             part = replace_buddhist_years(ascii_digits(part))
-        if _NEEDS_NO_READING[format.type].fullmatch(text := clean(part)):
+        if _UNAMBIGUOUS[format.type].fullmatch(text := clean(part)):
             return part
-        if format.type == "date":
-            day = scan_date(text, "en")
-            if day is None or not day.ambiguous:
-                return part
-        value = format.convert(text, self.context)
+        if format.type == "date" and not _is_ambiguous("date", text, "en"):
+            return part
+        value = format.convert(text, self._context)
         return part if value is None else value
 
+    def _detect(self, index: int, kind: FormatKind) -> Format:
+        evidence, language = self._evidence[index], self._context.culture.language
+        format = evidence.as_type(kind, self._context, Format())
+        usual_mark = _usual_price_mark(evidence) if format.money else None
+        unit = format.unit if format.money else None
+        format = replace(format, decimal=usual_mark or format.decimal, unit=unit)
+        proven = _proven_readings(kind, [evidence])
+        ambiguous = next((t for t in self._texts[index] if _is_ambiguous(kind, t, language)), None)
+        if not ambiguous or len(proven) == 1:
+            return format
+        hint = self._hints.decimal if kind == "number" else self._hints.date_order
+        is_conventional = not proven and (usual_mark or evidence["dotted"] == evidence["date"] > 0)
+        if is_conventional and not hint:
+            return format
+        reading: Any = hint or self._guess_reading(index, kind, ambiguous, has_both=bool(proven))
+        if kind == "number":
+            return replace(format, decimal=reading)
+        return replace(format, date_order=reading)
 
-def detect_formats(
-    sheet: Sheet, columns: Mapping[int, tuple[FormatKind, Texts]], habits: FormatHints
-) -> ColumnFormats:
-    notations = ColumnFormats(context=Context(_culture(sheet), utc_now()))
-    telling = {
-        place: [text for text in texts if not _NEEDS_NO_READING[kind].fullmatch(text)]
-        for place, (kind, texts) in columns.items()
-    }
-    tallies = {place: Evidence.of(texts, notations.context) for place, texts in telling.items()}
-    problems, culture = [], notations.context.culture
-    for place, (kind, texts) in columns.items():
-        evidence = tallies[place]
-        format = evidence.as_type(kind, notations.context, Format())
-        usual = _usual_price_mark(evidence) if format.money else None
-        format = replace(
-            format, decimal=usual or format.decimal, unit=format.unit if format.money else None
-        )
-        own = _proven(kind, [evidence])
-        doubtful = next(
-            (text for text in telling[place] if _is_doubtful(kind, text, culture)), None
-        )
-        is_usual = not own and (usual or evidence["dotted"] == evidence["date"] > 0)
-        told = habits.decimal if kind == "number" else habits.date_order
-        if doubtful and len(own) != 1 and (told or not is_usual):
-            others = _proven(kind, (tallies[p] for p in columns if columns[p][0] == kind))
-            choice: str | None = told or (others[0] if len(others) == 1 else None)
-            where = f"Row {texts[doubtful]:,}, column {quoted(sheet.columns[place])}: "
-            if not choice and not own and sheet.separator == "," and _has_point(kind, doubtful):
-                choice = "."  # as it is in the files that Gleanery writes
-                message = f"{where}{quoted(doubtful)} was read with a decimal point."
-                notations.warnings.append(Notice(message, "decimal_mark_guessed"))
-            if not choice:
-                why = ", and the column has both" if own else ""
-                message = f"{where}{quoted(doubtful)} can be read two ways{why}."
-                problems.append(Notice(message, _AMBIGUITY_CODES[kind]))
-            format = replace(format, **{"decimal" if kind == "number" else "date_order": choice})  # type: ignore[arg-type]
-        notations.formats[place] = format
-        column = quoted(sheet.columns[place])
-        if kind == "number" and (pair := _unlike_units(telling[place], of_prices=False)):
+    def _guess_reading(self, index: int, kind: FormatKind, text: str, has_both: bool) -> str | None:
+        """The reading of an ambiguous text that the rest of the file suggests, or a problem."""
+        alike = [self._evidence[n] for n, (other, _) in self._columns.items() if other == kind]
+        if len(readings := _proven_readings(kind, alike)) == 1:
+            return readings[0]
+        row = self._columns[index][1][text]
+        cell = f"Row {row:,}, column {quoted(self._sheet.columns[index])}: {quoted(text)}"
+        if kind == "number" and not has_both and self._sheet.separator == "," and "," not in text:
+            message = f"{cell} was read with a decimal point."
+            self.warnings.append(Notice(message, "decimal_mark_guessed"))
+            return "."  # as in the files that Gleanery writes
+        why = ", and the column has both" if has_both else ""
+        self._problems.append(Notice(f"{cell} can be read two ways{why}.", _AMBIGUITY_CODES[kind]))
+        return None
+
+    def _check_units(self, index: int) -> None:
+        column = quoted(self._sheet.columns[index])
+        if pair := _find_mixed_units(self._texts[index], of_prices=False):
             message = f"The column {column} mixes units, as in {pair}."
-            problems.append(Notice(message, "mixed_units"))
-        elif kind == "number" and (pair := _unlike_units(telling[place], of_prices=True)):
-            notations.warnings.append(
+            self._problems.append(Notice(message, "mixed_units"))
+        elif pair := _find_mixed_units(self._texts[index], of_prices=True):
+            self.warnings.append(
                 f"The column {column} mixes currencies or rates, as in {pair}. Only the numbers "
                 "are kept."
             )
-    if problems:
-        raise UsageError(join_lines(problems))
-    return notations
 
 
-def _culture(sheet: Sheet) -> Culture:
+def _detect_culture(sheet: Sheet) -> Culture:
     """A file declares no language, but one in Thai counts its years as Thai pages do."""
     cells = chain(sheet.headers, *sheet.rows[:_SAMPLE_ROWS])
     text = " ".join(cell for cell in cells if isinstance(cell, str))
@@ -135,21 +153,21 @@ def _usual_price_mark(evidence: Evidence) -> DecimalMark | None:
     return None if evidence[f"three after {mark}"] and evidence["."] == evidence[","] else mark
 
 
-def _proven(kind: FormatKind, tallies: Iterable[Evidence]) -> Sequence[str]:
-    """The readings that some cell cannot do without."""
-    seen = list(tallies)
-    return [choice for choice in _CHOICES[kind] if any(tally[choice] for tally in seen)]
+def _proven_readings(kind: FormatKind, evidence: Sequence[Evidence]) -> list[str]:
+    """The readings that some cell requires, as 31/01 requires the day to come first."""
+    return [reading for reading in _READINGS[kind] if any(one[reading] for one in evidence)]
 
 
-def _is_doubtful(kind: FormatKind, text: str, culture: Culture) -> bool:
+def _is_ambiguous(kind: FormatKind, text: str, language: str) -> bool:
     if kind == "date":
-        day = scan_date(text, culture.language)
+        day = scan_date(text, language)
         return day is not None and day.ambiguous
     number = scan_number(text)
     return number is not None and number.value(".") != number.value(",")
 
 
-def _unlike_units(texts: Iterable[str], *, of_prices: bool) -> str | None:
+def _find_mixed_units(texts: Iterable[str], *, of_prices: bool) -> str | None:
+    """Two of the texts, quoted, if they have different units or currencies."""
     numbers = ((text, n) for text in texts if (n := scan_number(text)))
     units = {
         (n.sign, n.unit[:3]): text  # `1 Tag` and `2 Tage` have one unit
@@ -157,7 +175,3 @@ def _unlike_units(texts: Iterable[str], *, of_prices: bool) -> str | None:
         if (n.sign and not is_minor(n.sign) if of_prices else n.unit and not n.may_be_price)
     }
     return " and ".join(map(quoted, list(units.values())[:2])) if len(units) > 1 else None
-
-
-def _has_point(kind: FormatKind, text: str) -> bool:
-    return kind == "number" and "," not in text

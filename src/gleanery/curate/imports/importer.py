@@ -1,8 +1,13 @@
-"""Sends a table to review: all of it, or none of it if a row does not fit."""
+"""Imports a table as entities: all of it, or none of it if a row does not fit.
+
+It is stored under a job: a small table in one transaction, a large one in short batches. Until its
+last batch the job says that it is incomplete, so one that is killed says so too. The next import of
+the same origin takes that job over, and finds the rows that were already stored.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final, cast
 
 import sqlalchemy as sa
 
@@ -24,77 +29,19 @@ from gleanery.curate.observations import (
     store_observations,
 )
 from gleanery.curate.review.rules import apply_rule, list_rules
+from gleanery.curate.schemas import ImportResult
 from gleanery.curate.type_changes import add_type
 from gleanery.curate.type_store import find_type
 from gleanery.store import batches
 from gleanery.store.database import Database
 from gleanery.store.schema import crawl_jobs, entities, jobs
 
-_PROBLEMS_SHOWN = 10
-_PROBLEMS_RETURNED = 1_000
-_SAMPLE = 3
-
-
-@dataclass(frozen=True)
-class ImportRequest:
-    entity_type: EntityType
-    adds_type: bool
-    wishes: ColumnChoices
-    habits: FormatHints
-    skip_unfit: bool
-    dry_run: bool
-
-
-def import_table(
-    database: Database, user_id: str, origin: TableSource, request: ImportRequest
-) -> dict[str, Any]:
-    sheet, entity_type = origin.sheet, request.entity_type
-    if not sheet.rows:
-        raise UsageError(f"{origin.name} has no rows to import.")
-    try:
-        places = map_columns(entity_type, sheet, request.wishes, origin.roles)
-        harvest = parse_rows(entity_type, sheet, places, request.habits)
-        if harvest.problems and not (request.dry_run or (request.skip_unfit and harvest.found)):
-            raise UsageError(_describe_problems(harvest))
-    except UsageError as error:  # how the file was read may well be the cause
-        notes = [restate(f"Note: {warning}", warning) for warning in sheet.warnings]
-        lines = [f"Nothing was imported from {origin.name}.", error.notice, *notes]
-        raise UsageError(join_lines(lines)) from error
-    used = {place for own in places.values() for place in own}
-    report: dict[str, Any] = {
-        "job_id": None,
-        "entity_type": entity_type.name,
-        "complete": origin.whole,
-        "mapping": {name: [sheet.columns[p] for p in own] for name, own in places.items()},
-        "unmapped": [name for place, name in enumerate(sheet.columns) if place not in used],
-        "rows": len(sheet.rows),
-        "skipped": len(sheet.rows) - len(harvest.found),
-        "flagged": sum(bool(found.flags) for found in harvest.found.values()),
-        **dict.fromkeys(("new", "changed", "unchanged", "vanished")),
-        "sample": [found.values for found in list(harvest.found.values())[:_SAMPLE]],
-        "problem_count": len(harvest.problems),
-        "problems": [problem._asdict() for problem in harvest.problems[:_PROBLEMS_RETURNED]],
-        "warnings": sheet.warnings + harvest.warnings,
-    }
-    if request.dry_run:
-        return report
-    sightings = [origin.sighting(index, found) for index, found in harvest.found.items()]
-    writer = ImportWriter(database, user_id, origin, entity_type, report["warnings"])
-    tally = writer.write(sightings, report["mapping"], adds_type=request.adds_type)
-    counts = {name: tally[name] for name in ("new", "changed", "unchanged", "vanished")}
-    return report | counts | {"job_id": writer.job_id, "warnings": writer.warnings}
-
-
-def _describe_problems(harvest: ParsedRows) -> str:
-    lines = [str(problem) for problem in harvest.problems[:_PROBLEMS_SHOWN]]
-    code = "unfit_values" if harvest.found else "no_row_fits"
-    return join_lines(
-        [*lines, Notice(f"{counted(len(harvest.problems), 'problem')} in all.", code)]
-    )
-
-
 JOB_KIND = "import"
 
+_PROBLEMS_SHOWN = 10
+_PROBLEMS_RETURNED = 1_000
+_SAMPLE_ROWS = 3
+_COUNTS: Final = ("new", "changed", "unchanged", "vanished")
 _UNFINISHED = "unfinished"
 _UNFINISHED_WARNING = (
     "Only a part of the rows is stored: the import is still running, or was stopped. "
@@ -102,36 +49,88 @@ _UNFINISHED_WARNING = (
 )
 
 
-class ImportWriter:
+@dataclass(frozen=True)
+class ImportRequest:
+    entity_type: EntityType
+    adds_type: bool
+    choices: ColumnChoices
+    hints: FormatHints
+    skip_unfit: bool
+    dry_run: bool
+
+
+def import_table(
+    database: Database, user_id: str, source: TableSource, request: ImportRequest
+) -> ImportResult:
+    sheet, entity_type = source.sheet, request.entity_type
+    if not sheet.rows:
+        raise UsageError(f"{source.name} has no rows to import.")
+    try:
+        mapping = map_columns(entity_type, sheet, request.choices, source.roles)
+        parsed = parse_rows(entity_type, sheet, mapping, request.hints)
+        if parsed.problems and not (request.dry_run or (request.skip_unfit and parsed.found)):
+            raise UsageError(_describe_problems(parsed))
+    except UsageError as error:  # how the file was read may well be the cause
+        notes = [restate(f"Note: {warning}", warning) for warning in sheet.warnings]
+        lines = [f"Nothing was imported from {source.name}.", error.notice, *notes]
+        raise UsageError(join_lines(lines)) from error
+    used = {index for own in mapping.values() for index in own}
+    report: dict[str, Any] = {
+        "job_id": None,
+        "entity_type": entity_type.name,
+        "complete": source.whole,
+        "mapping": {name: [sheet.columns[p] for p in own] for name, own in mapping.items()},
+        "unmapped": [name for index, name in enumerate(sheet.columns) if index not in used],
+        "rows": len(sheet.rows),
+        "skipped": len(sheet.rows) - len(parsed.found),
+        "flagged": sum(bool(found.flags) for found in parsed.found.values()),
+        **dict.fromkeys(_COUNTS),
+        "sample": [found.values for found in list(parsed.found.values())[:_SAMPLE_ROWS]],
+        "problem_count": len(parsed.problems),
+        "problems": [problem._asdict() for problem in parsed.problems[:_PROBLEMS_RETURNED]],
+        "warnings": sheet.warnings + parsed.warnings,
+    }
+    if request.dry_run:
+        return cast(ImportResult, report)
+    observed = [source.observe(index, found) for index, found in parsed.found.items()]
+    writer = _ImportWriter(database, user_id, source, entity_type, report["warnings"])
+    counts = writer.write(observed, report["mapping"], adds_type=request.adds_type)
+    report |= {name: counts[name] for name in _COUNTS}
+    return cast(ImportResult, report | {"job_id": writer.job_id, "warnings": writer.warnings})
+
+
+def _describe_problems(parsed: ParsedRows) -> str:
+    lines = [str(problem) for problem in parsed.problems[:_PROBLEMS_SHOWN]]
+    code = "unfit_values" if parsed.found else "no_row_fits"
+    return join_lines([*lines, Notice(f"{counted(len(parsed.problems), 'problem')} in all.", code)])
+
+
+class _ImportWriter:
     def __init__(
         self,
         database: Database,
         user_id: str,
-        origin: TableSource,
+        source: TableSource,
         entity_type: EntityType,
         warnings: Sequence[str],
     ) -> None:
-        self._database, self._user_id, self._origin, self._type = (
-            database,
-            user_id,
-            origin,
-            entity_type,
-        )
+        self._database, self._user_id = database, user_id
+        self._source, self._type = source, entity_type
         self.warnings = list(warnings)
         self.job_id, self._epoch = new_id("job"), 0
 
     def write(
-        self, sightings: Sequence[Observation], mapping: dict[str, Any], *, adds_type: bool
+        self, observed: Sequence[Observation], mapping: dict[str, Any], *, adds_type: bool
     ) -> ChangeCounts:
-        origin = self._origin
+        source = self._source
         with self._database.write() as connection:
             lock_entities(connection)
             if adds_type:
                 self.warnings += add_type(connection, self._type)["warnings"]
-            key = origin.key(connection)
+            key = source.origin_key(connection)
             self._start_job(connection, key, mapping)
             stored = sa.select(sa.func.count()).where(entities.c.origin_hash == key)
-            size = max(len(sightings), connection.execute(stored).scalar_one())
+            size = max(len(observed), connection.execute(stored).scalar_one())
             if size <= batches.ROWS_PER_WRITE and not self._epoch:
                 self._finish_job(connection)
                 return store_observations(
@@ -139,34 +138,35 @@ class ImportWriter:
                     self.job_id,
                     key,
                     self._type,
-                    sightings,
-                    whole=origin.whole,
-                    unchanged_too=origin.kind == "file",
+                    observed,
+                    whole=source.whole,
+                    unchanged_too=source.kind == "file",
                 )
-        return self._write_batches(key, sightings)
+        return self._write_batches(key, observed)
 
-    def _write_batches(self, key: str, sightings: Sequence[Observation]) -> ChangeCounts:
-        tally, is_file = ChangeCounts(), self._origin.kind == "file"
+    def _write_batches(self, key: str, observed: Sequence[Observation]) -> ChangeCounts:
+        counts, is_file = ChangeCounts(), self._source.kind == "file"
         with self._database.read(at_one_moment=True) as connection:
-            matches = match_observations(connection, key, self._type, sightings, self._origin.whole)
+            matches = match_observations(connection, key, self._type, observed, self._source.whole)
             rules = list_rules(connection)
         for number, batch in enumerate(batches.split_batches(matches)):
             with batches.write_batch(self._database, number) as connection:
-                self._check_turn(connection)
-                tally += store_matches(connection, self.job_id, key, self._type, batch, is_file)[0]
+                self._lock_and_verify(connection)
+                counts += store_matches(connection, self.job_id, key, self._type, batch, is_file)[0]
         for rule in rules:
             apply_rule(self._database, rule, self.job_id)
         with self._database.write() as connection:
-            self._check_turn(connection)
+            self._lock_and_verify(connection)
             self._finish_job(connection)
-        return tally
+        return counts
 
     def _start_job(self, connection: sa.Connection, key: str, mapping: dict[str, Any]) -> None:
-        origin, now = self._origin, utc_now()
+        """Take over an unfinished import of the same origin, or else create the job."""
+        source, now = self._source, utc_now()
         subject = {"origin": key, "entity_type": self._type.name}
         arguments = subject | {
-            "source": origin.name,
-            "sheet": origin.sheet.name,
+            "source": source.name,
+            "sheet": source.sheet.name,
             "mapping": mapping,
         }
         shared = {"user_id": self._user_id, "status": "failed", "created_at": now}
@@ -190,13 +190,13 @@ class ImportWriter:
                 finished_at=now,
             )
         )
-        own = {"id": self.job_id, "kind": origin.kind, "seed_url": origin.seed_url}
+        own = {"id": self.job_id, "kind": source.kind, "seed_url": source.seed_url}
         connection.execute(crawl_jobs.insert().values(**shared, **own))
 
-    def _check_turn(self, connection: sa.Connection) -> None:
-        """The matches were made earlier, and hold only while no one else changes their ground."""
+    def _lock_and_verify(self, connection: sa.Connection) -> None:
+        """The rows were matched earlier: stop if another import or a new type has come between."""
         lock_entities(connection)
-        name = self._origin.name
+        name = self._source.name
         epoch = connection.scalar(sa.select(jobs.c.lease_epoch).where(jobs.c.id == self.job_id))
         if epoch != self._epoch:
             raise ConflictError(f"This import stopped: a later one of {name} has taken its place.")
@@ -207,8 +207,8 @@ class ImportWriter:
         self._update_job(
             connection,
             {"status": "completed"},
-            complete=self._origin.whole,
-            stop_reason="finished" if self._origin.whole else "incomplete_dataset",
+            complete=self._source.whole,
+            stop_reason="finished" if self._source.whole else "incomplete_dataset",
             warnings=self.warnings,
             finished_at=utc_now(),
         )

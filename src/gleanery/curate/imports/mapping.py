@@ -1,12 +1,13 @@
-"""Decides which columns fill which fields. Pure."""
+"""Decides which columns of an imported table fill which fields."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from gleanery.core.entities.types import EntityType, Field
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
 from gleanery.core.text import fold_key
+from gleanery.core.word_lists import load_toml, words_in
 from gleanery.curate.imports.cells import is_missing, parse_clock
 from gleanery.files.reading.sheet import Sheet, listed
 
@@ -14,8 +15,18 @@ ColumnChoices = Mapping[str, str | Sequence[str] | None]
 """For a field: a column, several to be joined, or None to leave it out."""
 ColumnMap = dict[str, list[int]]
 
-_TIME_WORDS = frozenset("time times uhrzeit zeit heure horaire hora ora orario tijd tid".split())
-_SAMPLE = 200
+"""For each field, the indexes of its columns."""
+
+_TIME_WORDS = words_in(load_toml(__package__, "words.toml")["time_header"])
+_CELLS_SAMPLED = 200
+
+# The headers that stand for a field, from the surest to the loosest.
+
+_HEADER_TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
+    lambda name, field: [name],
+    lambda name, field: field.aliases,
+    lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
+)
 
 
 def known_headers(entity_type: EntityType) -> frozenset[str]:
@@ -23,81 +34,83 @@ def known_headers(entity_type: EntityType) -> frozenset[str]:
 
 
 def map_columns(
-    entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices, roles: Mapping[int, str]
+    entity_type: EntityType, sheet: Sheet, choices: ColumnChoices, roles: Mapping[int, str]
 ) -> ColumnMap:
-    """The places of each field's columns, in the type's order.
+    """Each field's columns, in the type's order: those that the user chose, or else by header.
 
-    `roles` has, by place, the role of each column that was renamed, for which it then stands.
+    `roles` has, by index, the role of each dataset column that was renamed. It counts as a header.
     """
-    places = _map_chosen(entity_type, sheet, wishes)
-    used = {place for own in places.values() for place in own}
+    mapping = _map_chosen(entity_type, sheet, choices)
+    used = {index for own in mapping.values() for index in own}
     free = {n: fold_key(header) for n, header in enumerate(sheet.headers) if n not in used}
     clocks = {n: header for n, header in free.items() if _holds_clocks(sheet, n)}
     problems: list[str] = []
 
-    def claim(candidates: Mapping[str, list[int]]) -> None:
-        for name, found in candidates.items():
-            columns = [sheet.columns[place] for place in found]
-            rivals = [other for other in candidates if found and candidates[other] == found]
-            if len(found) > 1:
-                message = f"The columns {listed(columns)} could each be {name}."
-                problems.append(Notice(message, "column_unclear", field=name, column=columns[0]))
-            elif rivals[1:] and name == rivals[0]:
-                message = f"The column {listed(columns)} could be {' or '.join(rivals)}."
-                problems.append(Notice(message, "column_unclear", field=name, column=columns[0]))
-            for place in found:
-                places.setdefault(name, []).append(place)
-                free.pop(place, None)
+    def unmapped() -> list[tuple[str, Field]]:
+        return [(name, field) for name, field in entity_type.fields.items() if name not in mapping]
 
-    for words_of in _TIERS:
-        claim(
+    def assign(candidates: ColumnMap) -> None:
+        problems.extend(_find_ambiguities(sheet, candidates))
+        for name, found in candidates.items():
+            for index in found:
+                mapping.setdefault(name, []).append(index)
+                free.pop(index, None)
+
+    for headers_of in _HEADER_TIERS:
+        assign(
             {
                 name: _find_columns(
-                    free, words_of(name, field), clocks if field.kind == "date" else ()
+                    free, headers_of(name, field), clocks if field.kind == "date" else ()
                 )
-                for name, field in entity_type.fields.items()
-                if name not in places
+                for name, field in unmapped()
             }
         )
-    claim(
-        {
-            name: _find_columns(
-                {n: roles[n] for n in free if n in roles}, _field_words(name, field)
-            )
-            for name, field in entity_type.fields.items()
-            if name not in places
-        }
-    )
-    claim(
-        _find_clock_columns(entity_type, sheet, places, {n: clocks[n] for n in clocks if n in free})
-    )
-    problems += [
-        Notice(
-            f"No column is {name}, which every {entity_type.noun} needs. "
-            f"The columns are: {listed(sheet.columns)}.",
-            "column_missing",
-            field=name,
-        )
-        for name in entity_type.needed
-        if not places.get(name)
-    ]
+    by_role = {index: roles[index] for index in free if index in roles}
+    assign({name: _find_columns(by_role, _field_words(name, field)) for name, field in unmapped()})
+    free_clocks = {index: header for index, header in clocks.items() if index in free}
+    assign(_find_clock_columns(entity_type, sheet, mapping, free_clocks))
+    problems.extend(_find_missing(entity_type, sheet, mapping))
     if problems:
         raise UsageError(join_lines(problems))
-    return {name: places[name] for name in entity_type.fields if places.get(name)}
+    return {name: mapping[name] for name in entity_type.fields if mapping.get(name)}
 
 
-def _map_chosen(entity_type: EntityType, sheet: Sheet, wishes: ColumnChoices) -> ColumnMap:
+def _find_ambiguities(sheet: Sheet, candidates: ColumnMap) -> Iterator[Notice]:
+    """The fields that several columns could fill, and the columns that could fill several."""
+    for name, found in candidates.items():
+        columns = [sheet.columns[index] for index in found]
+        rivals = [other for other in candidates if found and candidates[other] == found]
+        if len(found) > 1:
+            message = f"The columns {listed(columns)} could each be {name}."
+        elif len(rivals) > 1 and name == rivals[0]:
+            message = f"The column {listed(columns)} could be {' or '.join(rivals)}."
+        else:
+            continue
+        yield Notice(message, "column_unclear", field=name, column=columns[0])
+
+
+def _find_missing(entity_type: EntityType, sheet: Sheet, mapping: ColumnMap) -> Iterator[Notice]:
+    for name in entity_type.needed:
+        if not mapping.get(name):
+            message = (
+                f"No column is {name}, which every {entity_type.noun} needs. "
+                f"The columns are: {listed(sheet.columns)}."
+            )
+            yield Notice(message, "column_missing", field=name)
+
+
+def _map_chosen(entity_type: EntityType, sheet: Sheet, choices: ColumnChoices) -> ColumnMap:
     names = {fold_key(name): name for name in entity_type.fields}
-    places: ColumnMap = {}
-    for given, columns in wishes.items():
+    mapping: ColumnMap = {}
+    for given, columns in choices.items():
         name = given if given in entity_type.fields else names.get(fold_key(given), given)
         field = entity_type.field(name)
         wanted = [columns] if isinstance(columns, str) else columns or []
-        own = places.setdefault(name, [])
+        own = mapping.setdefault(name, [])
         own += [sheet.column(column) for column in wanted if column.strip()]
         if len(own) > 1 and field.kind in ("url", "email", "number", "year") and not field.multiple:
             raise UsageError(f"{name} takes one value, so it cannot come from several columns.")
-    return places
+    return mapping
 
 
 def _field_words(name: str, field: Field) -> set[str]:
@@ -105,35 +118,28 @@ def _field_words(name: str, field: Field) -> set[str]:
 
 
 def _find_columns(
-    headers: Mapping[int, str], words: Iterable[str], but: Iterable[int] = ()
+    headers: Mapping[int, str], words: Iterable[str], excluded: Iterable[int] = ()
 ) -> list[int]:
-    wanted, barred = set(map(fold_key, words)), set(but)
-    return [place for place, header in headers.items() if header in wanted and place not in barred]
+    wanted, barred = set(map(fold_key, words)), set(excluded)
+    return [index for index, header in headers.items() if header in wanted and index not in barred]
 
 
-def _holds_clocks(sheet: Sheet, place: int) -> bool:
-    cells = list(islice((r[place] for r in sheet.rows if not is_missing(r[place])), _SAMPLE))
+def _holds_clocks(sheet: Sheet, index: int) -> bool:
+    cells = list(islice((r[index] for r in sheet.rows if not is_missing(r[index])), _CELLS_SAMPLED))
     return sum(parse_clock(cell) is not None for cell in cells) * 2 > len(cells)
 
 
 def _find_clock_columns(
-    entity_type: EntityType, sheet: Sheet, places: ColumnMap, clocks: Mapping[int, str]
+    entity_type: EntityType, sheet: Sheet, mapping: ColumnMap, clocks: Mapping[int, str]
 ) -> ColumnMap:
     """`Start time` goes with the start, and a plain `Time` with the type's first date."""
     dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
-    dated = [name for name in dates if places.get(name)]
+    dated = [name for name in dates if mapping.get(name)]
     found = {}
     for name, field in dates.items():
-        own = places.get(name)
+        own = mapping.get(name)
         if dated and (own is None or (len(own) == 1 and not _holds_clocks(sheet, own[0]))):
             words = _field_words(name, field)
             words |= {word + time for word in words for time in _TIME_WORDS}
             found[name] = _find_columns(clocks, words | _TIME_WORDS if name == dated[0] else words)
     return found
-
-
-_TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
-    lambda name, field: [name],
-    lambda name, field: field.aliases,
-    lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
-)

@@ -1,13 +1,13 @@
-"""Turns a table's rows into entities, and lists what does not fit. Pure."""
+"""Parses an imported table's rows into entities, and lists the cells that do not fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from gleanery.core.entities.cleaning import UnfitValueError, cleaned
 from gleanery.core.entities.events import REVERSED, completed
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, as_list
 from gleanery.core.entities.spans import ZONE
 from gleanery.core.entities.status import SCHEDULED, gravest, read_notice, read_status
 from gleanery.core.entities.status_words import in_any_language
@@ -23,12 +23,18 @@ from gleanery.curate.imports.cells import (
     split_cell,
     strip_zone,
 )
-from gleanery.curate.imports.formats import FormatHints, FormatKind, Texts, detect_formats
+from gleanery.curate.imports.formats import ColumnFormats, FormatHints, FormatKind, Texts
 from gleanery.curate.imports.mapping import ColumnMap
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
+
+_LAST_YEAR = "9999"  # a day in it may have no next day
 _DAY, _LOCAL_TIME = len("2026-03-31"), len("2026-03-31T19:30:00")
+
+
+_CellProblem = tuple[str | None, str]
+"""A column's name, or None for the whole row, and what is wrong there."""
 
 
 class RowProblem(NamedTuple):
@@ -50,37 +56,42 @@ class ParsedRows:
 
 
 def parse_rows(
-    entity_type: EntityType, sheet: Sheet, places: ColumnMap, habits: FormatHints
+    entity_type: EntityType, sheet: Sheet, mapping: ColumnMap, hints: FormatHints
 ) -> ParsedRows:
-    statuses = _StatusColumns(entity_type, sheet, places)
-    others = {name: own for name, own in places.items() if name != entity_type.status_field}
-    reader = _RowReader(entity_type, sheet, others, habits)
-    harvest, needed = ParsedRows(warnings=reader.warnings), entity_type.needed
+    statuses = _StatusColumns(entity_type, sheet, mapping)
+    others = {name: own for name, own in mapping.items() if name != entity_type.status_field}
+    reader = _RowReader(entity_type, sheet, others, hints)
+    parsed, needed = ParsedRows(warnings=reader.warnings), entity_type.needed
     for index, (number, row) in enumerate(zip(sheet.numbers, sheet.rows, strict=True)):
-        values, doubts = reader.read(row)
+        values, problems = reader.read(row)
         if number in sheet.overlong:
-            doubts.insert(0, (None, "it has more cells than the header, so they may have slipped."))
-        flags = tuple(
-            f"Left out of {quoted(column)}: {why}" if column else f"In its row, {why}"
-            for column, why in doubts
-        )
-        lacking = [sheet.columns[places[name][0]] for name in needed if name not in values]
-        doubts += [
-            (column, f"it is empty, and every {entity_type.noun} needs it.")
-            for column in lacking
-            if all(column != doubted for doubted, _ in doubts)
-        ]
-        harvest.problems += [RowProblem(number, *doubt) for doubt in doubts]
+            why = "it has more cells than the header, so they may have slipped."
+            problems.insert(0, (None, why))
+        lacking = [sheet.columns[mapping[name][0]] for name in needed if name not in values]
         if not lacking:
+            flags = tuple(map(_describe_as_flag, problems))
             found = Found(values, "import", 1.0, _source_text(sheet, row), flags)
-            harvest.found[index] = completed(entity_type, statuses.added(found, row), Culture())
-    flagged = (n for n, one in harvest.found.items() if any(REVERSED in f for f in one.flags))
-    if reversed_rows := [sheet.numbers[index] for index in flagged]:
-        harvest.warnings.append(
-            f"The end is before the start in {counted(len(reversed_rows), 'row')}, such as row "
-            f"{reversed_rows[0]:,}. Each has a flag that says what became of its end."
+            parsed.found[index] = completed(entity_type, statuses.add_status(found, row), Culture())
+        reported = {column for column, _ in problems}
+        why = f"it is empty, and every {entity_type.noun} needs it."
+        problems += [(column, why) for column in lacking if column not in reported]
+        parsed.problems += [RowProblem(number, *problem) for problem in problems]
+    parsed.warnings += _warn_of_reversed_spans(sheet, parsed.found)
+    return parsed
+
+
+def _describe_as_flag(problem: _CellProblem) -> str:
+    column, why = problem
+    return f"Left out of {quoted(column)}: {why}" if column else f"In its row, {why}"
+
+
+def _warn_of_reversed_spans(sheet: Sheet, found: Mapping[int, Found]) -> Iterator[str]:
+    rows = [sheet.numbers[n] for n, one in found.items() if any(REVERSED in f for f in one.flags)]
+    if rows:
+        yield (
+            f"The end is before the start in {counted(len(rows), 'row')}, such as row "
+            f"{rows[0]:,}. Each has a flag that says what became of its end."
         )
-    return harvest
 
 
 def _source_text(sheet: Sheet, row: Sequence[Cell]) -> str:
@@ -91,182 +102,217 @@ def _source_text(sheet: Sheet, row: Sequence[Cell]) -> str:
 
 class _RowReader:
     def __init__(
-        self, entity_type: EntityType, sheet: Sheet, places: ColumnMap, habits: FormatHints
+        self, entity_type: EntityType, sheet: Sheet, mapping: ColumnMap, hints: FormatHints
     ):
         self._sheet, self._names = sheet, list(entity_type.fields)
         dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
-        self._end = next((name for name, one in dates.items() if _is_an_end(name, one)), None)
+        self._end = next((name for name, spec in dates.items() if _is_end_field(name, spec)), None)
         self._zone = entity_type.field_for(ZONE)
-        self._fields = [(name, entity_type.fields[name], own) for name, own in places.items()]
+        self._fields = [
+            (name, entity_type.fields[name], indexes) for name, indexes in mapping.items()
+        ]
         # A column that has semicolons between its values has commas within them.
         self._comma_lists = {
-            place
-            for _, one, own in self._fields
-            for place in own
-            if one.multiple and not any(has_separators(row[place]) for row in sheet.rows)
+            index
+            for _, spec, indexes in self._fields
+            for index in indexes
+            if spec.multiple and not any(has_separators(row[index]) for row in sheet.rows)
         }
-        written: dict[int, tuple[FormatKind, Texts]] = {
-            place: (one.kind, self._texts(one, place))
-            for _, one, own in self._fields
-            for place in own
-            if one.kind in ("number", "date")
+        typed_columns: dict[int, tuple[FormatKind, Texts]] = {
+            index: (spec.kind, self._distinct_texts(spec, index))
+            for _, spec, indexes in self._fields
+            for index in indexes
+            if spec.kind in ("number", "date")
         }
-        self._notations = detect_formats(sheet, written, habits)
-        self.warnings = self._notations.warnings + self._split_names()
+        self._formats = ColumnFormats(sheet, typed_columns, hints)
+        self.warnings = self._formats.warnings + self._warn_of_split_names()
 
-    def read(self, row: Sequence[Cell]) -> tuple[Values, list[tuple[str | None, str]]]:
+    def read(self, row: Sequence[Cell]) -> tuple[Values, list[_CellProblem]]:
         values: Values = {}
-        doubts: list[tuple[str | None, str]] = []
+        problems: list[_CellProblem] = []
         clocks: dict[str, tuple[int, str]] = {}
-        for name, one, own in self._fields:
+        for name, spec, indexes in self._fields:
             kept: list[Any] = []
-            for place in own:
-                parts = self._parts(one, place, row)
-                if len(parts) == 1 and one.kind == "date" and (clock := parse_clock(parts[0])):
-                    clocks[name] = (place, clock)
-                    continue
-                plain = [self._notations.plain(place, part) for part in parts]
-                for given in plain if one.multiple else [plain] * bool(plain):
-                    try:
-                        value = cleaned(one, given)
-                        kept += value if isinstance(value, list) else [value] * (value is not None)
-                    except UnfitValueError as error:
-                        doubts.append((self._sheet.columns[place], str(error)))
-            if kept and (one.multiple or len(kept) == 1):
-                values[name] = list(dict.fromkeys(kept)) if one.multiple else kept[0]
-            elif kept and one.kind == "date":
+            for index in indexes:
+                parts = self._split(spec, index, row)
+                if len(parts) == 1 and spec.kind == "date" and (clock := parse_clock(parts[0])):
+                    clocks[name] = (index, clock)
+                elif parts:
+                    kept += self._clean(spec, index, parts, problems)
+            if len(kept) > 1 and spec.kind == "date" and not spec.multiple:
                 why = "it reads as a second date. A time is written like 19:30."
-                doubts.append((self._sheet.columns[own[-1]], why))
-                values[name] = kept[0]
-            elif kept:
-                values[name] = _JOINERS.get(one.kind, " ").join(kept)
+                problems.append((self._sheet.columns[indexes[-1]], why))
+            if kept:
+                values[name] = _join_values(spec, kept)
         if clocks:
-            doubts += self._add_clocks(values, clocks)
-            self._add_end(
-                values, {name: strip_zone(row[place]) for name, (place, _) in clocks.items()}
-            )
-        doubts += self._add_zones(values, row)
-        return {name: values[name] for name in self._names if name in values}, doubts
+            problems += self._add_clocks(values, clocks)
+            self._add_end(values, {name: strip_zone(row[n]) for name, (n, _) in clocks.items()})
+        problems += self._add_zones(values, row)
+        return {name: values[name] for name in self._names if name in values}, problems
 
-    def _add_zones(self, values: Values, row: Sequence[Cell]) -> list[tuple[str, str]]:
+    def _clean(
+        self, spec: Field, index: int, parts: list[Cell], problems: list[_CellProblem]
+    ) -> list[Any]:
+        """The values of a cell's parts. Those that do not fit are added to `problems`."""
+        parts = [self._formats.normalise(index, part) for part in parts]
+        values = []
+        for given in parts if spec.multiple else [parts]:
+            try:
+                values += as_list(cleaned(spec, given))
+            except UnfitValueError as error:
+                problems.append((self._sheet.columns[index], str(error)))
+        return values
+
+    def _add_zones(self, values: Values, row: Sequence[Cell]) -> list[_CellProblem]:
         """A zone after a time fills the type's field for it, or else becomes the time's offset."""
-        doubts = []
-        for name, one, own in self._fields:
-            is_local = one.kind == "date" and len(str(values.get(name))) == _LOCAL_TIME
-            for place in own if is_local and not one.multiple else ():
-                zone = split_zone(cell, "en")[1] if isinstance(cell := row[place], str) else ""
+        problems: list[_CellProblem] = []
+        for name, spec, indexes in self._fields:
+            if spec.kind != "date" or spec.multiple or len(str(values.get(name))) != _LOCAL_TIME:
+                continue
+            for index in indexes:
+                cell = row[index]
+                zone = split_zone(cell, "en")[1] if isinstance(cell, str) else ""
                 if not zone or (self._zone and values.setdefault(self._zone, zone) == zone):
                     continue
                 if moment := with_offset(values[name][:_LOCAL_TIME], zone):
                     values[name] = moment
                 else:
                     why = f"{zone} is several time zones. Write one such as UTC+1."
-                    doubts.append((self._sheet.columns[place], why))
+                    problems.append((self._sheet.columns[index], why))
                     del values[name]
                     break
-        return doubts
+        return problems
 
     def _add_end(self, values: Values, clocks: Mapping[str, Cell]) -> None:
-        """A range of times ends on its own day, or on the next."""
+        """Take the end from a range such as `8-11pm`. It may fall on the next day."""
         for name, cell in clocks.items():
             start, until = values.get(name, ""), parse_end_clock(cell)
-            if until and self._end and self._end not in values and "T" in start and start < "9999":
-                day = date.fromisoformat(start[:_DAY]) + timedelta(days=until < start[_DAY:])
+            if (
+                until
+                and self._end
+                and self._end not in values
+                and "T" in start
+                and start < _LAST_YEAR
+            ):
+                day = _next_day(start) if until < start[_DAY:] else start[:_DAY]
                 values[self._end] = f"{day}{until}"
 
     def _add_clocks(
         self, values: Values, clocks: Mapping[str, tuple[int, str]]
-    ) -> list[tuple[str, str]]:
+    ) -> list[_CellProblem]:
         """A time without a day of its own takes that of the row's first date."""
-        dates = {n: one for n, one, _ in self._fields if one.kind == "date" and not one.multiple}
+        dates = {
+            n: spec for n, spec, _ in self._fields if spec.kind == "date" and not spec.multiple
+        }
         first = next((name for name in dates if name in values), None)
-        doubts = []
-        for name, (place, clock) in clocks.items():
+        problems: list[_CellProblem] = []
+        for name, (index, clock) in clocks.items():
             day = values.get(name) or values.get(first or "", "")
             if name not in dates or len(day) < _DAY:
-                doubts.append((self._sheet.columns[place], f"{clock[1:6]} is a time with no day."))
+                problems.append(
+                    (self._sheet.columns[index], f"{clock[1:6]} is a time with no day.")
+                )
                 continue
             moment = day[:_DAY] + clock
-            if name not in values and _is_an_end(name, dates[name]) and moment < day < "9999":
-                moment = f"{date.fromisoformat(day[:_DAY]) + timedelta(days=1)}{clock}"
+            if (
+                name not in values
+                and _is_end_field(name, dates[name])
+                and moment < day < _LAST_YEAR
+            ):
+                moment = _next_day(day) + clock
             values[name] = moment
-        return doubts
+        return problems
 
-    def _parts(self, one: Field, place: int, row: Sequence[Cell]) -> list[Cell]:
-        return split_cell(_zoneless(one, row[place]), one, at_commas=place in self._comma_lists)
+    def _split(self, spec: Field, index: int, row: Sequence[Cell]) -> list[Cell]:
+        cell = strip_zone(row[index]) if spec.kind == "date" and not spec.multiple else row[index]
+        return split_cell(cell, spec, at_commas=index in self._comma_lists)
 
-    def _texts(self, one: Field, place: int) -> Texts:
+    def _distinct_texts(self, spec: Field, index: int) -> Texts:
         texts: dict[str, int] = {}
         for number, row in zip(self._sheet.numbers, self._sheet.rows, strict=True):
-            for part in self._parts(one, place, row):
+            for part in self._split(spec, index, row):
                 if isinstance(part, str):
                     texts.setdefault(clean(part), number)
         return texts
 
-    def _split_names(self) -> list[str]:
+    def _warn_of_split_names(self) -> list[str]:
         """Names may hold commas, so splitting at them is a guess that the user should see."""
         warnings = []
-        for _, one, own in self._fields:
-            for place in self._comma_lists.intersection(own):
+        for _, spec, indexes in self._fields:
+            for index in self._comma_lists.intersection(indexes):
                 split = (
                     cell
                     for row in self._sheet.rows
-                    if isinstance(cell := row[place], str) and not cell.startswith("[")
-                    if len(self._parts(one, place, row)) > 1
+                    if isinstance(cell := row[index], str) and not cell.startswith("[")
+                    if len(self._split(spec, index, row)) > 1
                 )
-                if one.kind in ("name", "person", "organisation") and (cell := next(split, None)):
+                if spec.kind in ("name", "person", "organisation") and (cell := next(split, None)):
                     warnings.append(
-                        f"The column {quoted(self._sheet.columns[place])} was split at commas, as "
+                        f"The column {quoted(self._sheet.columns[index])} was split at commas, as "
                         f"in {quoted(cell)}. If a name holds a comma, put ; between the names."
                     )
         return warnings
 
 
-def _zoneless(one: Field, cell: Cell) -> Cell:
-    return strip_zone(cell) if one.kind == "date" and not one.multiple else cell
+def _join_values(spec: Field, values: list[Any]) -> Any:
+    """A field's value, from those of its columns."""
+    if spec.multiple:
+        return list(dict.fromkeys(values))
+    if len(values) == 1 or spec.kind == "date":
+        return values[0]
+    return _JOINERS.get(spec.kind, " ").join(values)
 
 
-def _is_an_end(name: str, one: Field) -> bool:
-    return not {"end", "ends", "until"}.isdisjoint([*name.split("_"), *one.aliases])
+def _next_day(moment: str) -> str:
+    return str(date.fromisoformat(moment[:_DAY]) + timedelta(days=1))
+
+
+def _is_end_field(name: str, spec: Field) -> bool:
+    return not {"end", "ends", "until"}.isdisjoint([*name.split("_"), *spec.aliases])
 
 
 class _StatusColumns:
-    """A status has a column of its own, a column of ticks such as `Cancelled`, or any spare one.
+    """Reads an event's status from a row.
 
-    A scraped badge lands in a column with no telling name, so the spare ones are all looked at.
+    The status may have its own column, or a column of ticks with a header such as `Cancelled`. A
+    scraped badge lands in a column with any name, so without the first, all spare ones are read.
     """
 
-    def __init__(self, entity_type: EntityType, sheet: Sheet, places: ColumnMap) -> None:
+    def __init__(self, entity_type: EntityType, sheet: Sheet, mapping: ColumnMap) -> None:
         self._name, self._columns = entity_type.status_field, sheet.columns
         self._start = entity_type.field_for("startDate")
-        self._own = places.get(self._name, [])
-        used = {place for own in places.values() for place in own}
-        free = [place for place in range(len(sheet.columns)) if place not in used]
-        headed = {place: _headed_status(sheet.headers[place]) for place in (*self._own, *free)}
-        self._ticks = {place: status for place, status in headed.items() if status}
-        self._spare = [] if self._own else [place for place in free if place not in self._ticks]
+        self._mapped = mapping.get(self._name, [])
+        used = {index for indexes in mapping.values() for index in indexes}
+        free = [index for index in range(len(sheet.columns)) if index not in used]
+        headed = {
+            index: _status_in_header(sheet.headers[index]) for index in (*self._mapped, *free)
+        }
+        self._ticks = {index: status for index, status in headed.items() if status}
+        self._spare = [] if self._mapped else [index for index in free if index not in self._ticks]
 
-    def added(self, found: Found, row: Sequence[Cell]) -> Found:
+    def add_status(self, found: Found, row: Sequence[Cell]) -> Found:
         if not self._name:
             return found
         start, flags = found.values.get(self._start), [*found.flags]
-        said = [status for place, status in self._ticks.items() if _is_ticked(row[place])]
-        for place in (*self._own, *self._spare):
-            if place in self._ticks or is_missing(row[place]):
+        statuses = [status for index, status in self._ticks.items() if _is_ticked(row[index])]
+        for index in (*self._mapped, *self._spare):
+            if index in self._ticks or is_missing(row[index]):
                 continue
-            text, column = clean(as_text(row[place])), quoted(self._columns[place])
-            notice = read_notice(text, is_label=place in self._own)
+            text, column = clean(as_text(row[index])), quoted(self._columns[index])
+            notice = read_notice(text, is_label=index in self._mapped)
             status = notice.status_on(start) if notice else None
-            if place in self._own:
+            if index in self._mapped:
                 if (status := status or read_status(text)) is None:
                     flags.append(f"{quoted(text)} in {column} is no status, and was passed over.")
             elif status not in (None, SCHEDULED):
                 flags.append(f"It was taken as {status} from the column {column}.")
-            said.append(status or SCHEDULED)
-        return replace(found, values=found.values | {self._name: gravest(said)}, flags=tuple(flags))
+            statuses.append(status or SCHEDULED)
+        return replace(
+            found, values=found.values | {self._name: gravest(statuses)}, flags=tuple(flags)
+        )
 
 
-def _headed_status(header: str) -> str | None:
+def _status_in_header(header: str) -> str | None:
     notice = read_notice(header.replace("_", " ").strip(" ?"))
     return notice.status if notice and not notice.rest else None
 

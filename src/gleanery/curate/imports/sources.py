@@ -1,4 +1,4 @@
-"""Where a table came from: a file or a dataset, in one form."""
+"""Loads the table to import, from a file or a dataset, with the provenance of its rows."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -26,13 +26,13 @@ class TableSource:
     name: str
     seed_url: str
     sheet: Sheet
-    key: Callable[[sa.Connection], str]
-    """Names what is read again as a whole."""
-    sighting: Callable[[int, Found], Observation]
-    """Takes the index of the row."""
+    origin_key: Callable[[sa.Connection], str]
+    """Finds the hash of its origin, under which an earlier import stored its entities."""
+    observe: Callable[[int, Found], Observation]
+    """Adds to an entity where it was found, given the index of its row."""
     whole: bool = True
     roles: Mapping[int, str] = field(default_factory=dict)
-    """By its place, the role of a title or a link that has another name."""
+    """By column index, the role of a title or a link that has another name."""
 
 
 def load_file(given: Path, entity_type: EntityType, **options: Any) -> TableSource:
@@ -51,7 +51,7 @@ def load_file(given: Path, entity_type: EntityType, **options: Any) -> TableSour
 
 
 def _sheet_key(connection: sa.Connection, path: Path, sheet: Sheet) -> str:
-    """Each sheet is an origin. One with a new name takes the place of one that is gone."""
+    """Each sheet is its own origin. A sheet with a new name inherits that of a missing one."""
     query = (
         sa.select(jobs.c.arguments)
         .join(crawl_jobs, crawl_jobs.c.id == jobs.c.id)
@@ -74,41 +74,43 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
     ).where(items.c.dataset_id == dataset["id"])
     rows = connection.execute(query.order_by(items.c.page_number, items.c.item_index)).all()
     headers = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
-    # Every user sees what is in review, so the key in the recipe's address stays behind.
-    keys = find_secrets(dataset["metadata"]["source_url"])
+    # Every user sees what is in review, so secrets in the recipe's URL are redacted.
+    secrets = find_secrets(dataset["metadata"]["source_url"])
     cells = [
-        [_hide_keys_in(row.extracted_data.get(name), keys) for name in headers] for row in rows
+        [_redact_value(row.extracted_data.get(name), secrets) for name in headers] for row in rows
     ]
     sheet = Sheet(headers, cells, range(1, len(rows) + 1))
     whole = dataset["status"] == "complete"
     if not whole:
         why = dataset["warnings"][0] if dataset["warnings"] else "Its run has not ended."
-        why = redact(why, keys)
+        why = redact(why, secrets)
         sheet.warnings.append(f"This dataset is incomplete, so no row counts as vanished. {why}")
-    seed_url = redact(dataset["metadata"]["source_url"], keys)
+    seed_url = redact(dataset["metadata"]["source_url"], secrets)
 
-    def sighting(index: int, found: Found) -> Observation:
+    def observe(index: int, found: Found) -> Observation:
         row = rows[index]
         place = {
             "recipe_id": dataset["recipe_id"],
             "recipe_name": dataset["recipe_name"],
             "dataset_id": dataset["id"],
             "item_id": row.id,
-            "link": _hide_keys_in(row.source_url, keys),
+            "link": _redact_value(row.source_url, secrets),
             "scraped_at": iso(row.scraped_at),
         }
-        page_url = redact(row.page_url or row.source_url or seed_url, keys)
+        page_url = redact(row.page_url or row.source_url or seed_url, secrets)
         return Observation(found, page_url, place, row.item_key)
 
-    key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
+    origin_key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
     name = dataset["name"] or dataset["id"]
     roles = {
         headers.index(f["name"]): f["role"] for f in dataset["schema"]["fields"] if f.get("role")
     }
-    return TableSource("dataset", name, seed_url, sheet, lambda _: key, sighting, whole, roles)
+    return TableSource(
+        "dataset", name, seed_url, sheet, lambda _: origin_key, observe, whole, roles
+    )
 
 
-def _hide_keys_in(value: Any, keys: Redactions) -> Any:
+def _redact_value(value: Any, secrets: Redactions) -> Any:
     if isinstance(value, list):
-        return [_hide_keys_in(part, keys) for part in value]
-    return redact(value, keys) if keys and isinstance(value, str) else value
+        return [_redact_value(part, secrets) for part in value]
+    return redact(value, secrets) if secrets and isinstance(value, str) else value
