@@ -12,7 +12,7 @@ from gleanery.core.errors import NotFoundError
 from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted
-from gleanery.core.values.ages import has_only_aged, is_older_in_short
+from gleanery.core.values.dates import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.pairing import Key, Pairing, pair_datasets
@@ -181,6 +181,3 @@ def _list_warnings(
     if counts["removed"] and after["stop_reason"] in ("page_limit", "item_limit", "date_range"):
         rows = counted(counts["removed"], "removed row")
         yield f"The run stopped at your limit, so the {rows} may only have moved beyond it."
-
-
-Changes = DatasetChanges  # renamed

@@ -284,6 +284,3 @@ def _read_batches(
         if len(batch) < size:
             return
         after = (batch[-1].page_number, batch[-1].item_index)
-
-
-Item = NewItem  # renamed

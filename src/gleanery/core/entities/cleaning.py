@@ -182,5 +182,3 @@ _PARSERS: dict[Kind, Any] = {
     "date": _parse_date,
     "event_status": _parse_event_status,
 }
-
-cleaned = clean_value  # renamed

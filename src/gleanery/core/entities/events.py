@@ -139,7 +139,3 @@ def _parse_time(value: object) -> datetime | None:
         return datetime.fromisoformat(value) if isinstance(value, str) and "T" in value else None
     except ValueError:
         return None  # a user's type may keep its start as free text
-
-
-completed = complete_event  # renamed
-joined_values = merge_values  # renamed

@@ -35,6 +35,4 @@ def as_list(value: Any) -> list[Any]:
     return [] if value is None else [value]
 
 
-Found = FoundEntity  # renamed
-
 edited = apply_edits  # renamed

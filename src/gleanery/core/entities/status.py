@@ -293,6 +293,3 @@ def _phrases(code: str | None, keys: Iterable[str]) -> set[str]:
 def _pattern(code: str | None, keys: tuple[str, ...]) -> re.Pattern[str]:
     pattern = phrase_pattern(_phrases(code, keys), whole_words=True, unspaced=_UNSPACED)
     return re.compile(pattern, re.IGNORECASE)
-
-
-gravest = worst_status  # renamed

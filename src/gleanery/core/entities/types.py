@@ -197,6 +197,3 @@ def _explain(problem: Mapping[str, Any]) -> str:
     if not key:
         return reason[0].upper() + reason[1:]
     return f"{key} is {problem['input']!r}: {reason[0].lower()}{reason[1:]}"
-
-
-Field = EntityField  # renamed

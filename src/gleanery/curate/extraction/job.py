@@ -29,7 +29,7 @@ from gleanery.curate.observations import (
 )
 from gleanery.curate.type_store import select_types
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import model_for
+from gleanery.jobs.models import open_model
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, jobs, pages
 
@@ -176,7 +176,7 @@ class PageExtractor:
             count = sa.select(sa.func.count()).select_from(self._pages.subquery())
             self._total = connection.execute(count).scalar_one()
         name = self._plan.model
-        model = model_for(self._lease, self._settings, name) if name else None
+        model = open_model(self._lease, self._settings, name) if name else None
         self._reader = PageReader(self._lease.database, model, self._plan.secrets)
         return self._reader
 

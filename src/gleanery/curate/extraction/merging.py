@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gleanery.core.entities.events import joined_values
-from gleanery.core.entities.found import Found
+from gleanery.core.entities.events import merge_values
+from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType
 from gleanery.core.text import fold_key
 from gleanery.curate.identity import EntityVersion, identity_key, rematch
@@ -16,8 +16,8 @@ _CONFIRMED_CONFIDENCE, _UNCONFIRMED_CONFIDENCE = 0.9, 0.4
 
 
 def merge_rules_and_model(
-    entity_type: EntityType, by_rules: Sequence[Found], by_model: Sequence[Found]
-) -> list[Found]:
+    entity_type: EntityType, by_rules: Sequence[FoundEntity], by_model: Sequence[FoundEntity]
+) -> list[FoundEntity]:
     """The site's own markup outranks the model, and the model outranks what rules infer."""
     pairs, joined = _pair_up(entity_type, by_rules, by_model, _SAME_CONTENT), []
     for index, answer in enumerate(by_model):
@@ -38,10 +38,10 @@ def merge_rules_and_model(
 
 
 def merge_page_part(
-    entity_type: EntityType, known: Sequence[Found], fresh: Sequence[Found]
-) -> list[Found]:
+    entity_type: EntityType, known: Sequence[FoundEntity], fresh: Sequence[FoundEntity]
+) -> list[FoundEntity]:
     """Add the entities of a further part of the page, which may repeat or complete known ones."""
-    unique: dict[str, Found] = {}
+    unique: dict[str, FoundEntity] = {}
     check = NamesakeCheck(entity_type)
     for number, one in enumerate(fresh):
         key = identity_key(entity_type, one.values)
@@ -59,41 +59,41 @@ def merge_page_part(
     return joined
 
 
-def _name_key(entity_type: EntityType, found: Found) -> str:
+def _name_key(entity_type: EntityType, found: FoundEntity) -> str:
     return fold_key(str(found.values[entity_type.label]))
 
 
 def _pair_up(
     entity_type: EntityType,
-    old: Sequence[Found],
-    new: Sequence[Found],
+    old: Sequence[FoundEntity],
+    new: Sequence[FoundEntity],
     content_hash: str | None = None,
 ) -> dict[int, int]:
     """As `rematch`, but ignoring links: on one page, different things often share one."""
     links = {name for name, field in entity_type.fields.items() if field.kind == "url"}
     links -= {*entity_type.identifying}
 
-    def as_version(found: Found) -> EntityVersion:
+    def as_version(found: FoundEntity) -> EntityVersion:
         values = {name: value for name, value in found.values.items() if name not in links}
         return EntityVersion(values, None, "", content_hash)
 
     return rematch(entity_type, [*map(as_version, old)], [*map(as_version, new)])
 
 
-def _fill_gaps(entity_type: EntityType, first: Found, second: Found) -> Found:
-    values = joined_values(entity_type, first.values, second.values)
+def _fill_gaps(entity_type: EntityType, first: FoundEntity, second: FoundEntity) -> FoundEntity:
+    values = merge_values(entity_type, first.values, second.values)
     if values == first.values:
         return first
     flags = tuple(dict.fromkeys(first.flags + second.flags))
     return replace(first, values=values, flags=flags)
 
 
-def _with_status_of(entity_type: EntityType, read: Found, answer: Found) -> Found:
+def _with_status_of(entity_type: EntityType, read: FoundEntity, answer: FoundEntity) -> FoundEntity:
     status = {n: v for n, v in answer.values.items() if n == entity_type.status_field}
     return _fill_gaps(entity_type, read, replace(answer, values=status))
 
 
-def _mark_unconfirmed(read: Found) -> Found:
+def _mark_unconfirmed(read: FoundEntity) -> FoundEntity:
     if read.method not in _INFERRING_METHODS:
         return read
     flags = (*read.flags, "The model did not find it.")

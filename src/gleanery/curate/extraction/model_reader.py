@@ -12,12 +12,11 @@ from urllib.parse import unquote
 import pydantic
 
 from gleanery.ai.model import LanguageModel
-from gleanery.core.entities.cleaning import UnfitValueError, cleaned
-from gleanery.core.entities.events import completed
-from gleanery.core.entities.found import Found, Values
-from gleanery.core.entities.status import CANCELLED, SCHEDULED
-from gleanery.core.entities.status_words import in_any_language, languages
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.cleaning import UnfitValueError, clean_value
+from gleanery.core.entities.events import complete_event
+from gleanery.core.entities.found import FoundEntity, Values
+from gleanery.core.entities.status import CANCELLED, SCHEDULED, in_any_language, languages
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import ModelTruncatedError
 from gleanery.curate.extraction.merging import merge_page_part
 from gleanery.extract.entities.cues import plain
@@ -43,7 +42,7 @@ _LINK_TARGET = re.compile(r"\]\([^)\s]*+")
 
 
 class ModelResult(NamedTuple):
-    found: dict[str, list[Found]]
+    found: dict[str, list[FoundEntity]]
     ungrounded: int
 
 
@@ -68,7 +67,7 @@ def ask_about_page(
         else:
             yield part, reply.model_dump(by_alias=True)
 
-    found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
+    found: dict[str, list[FoundEntity]] = {entity_type.name: [] for entity_type in types}
     ungrounded = 0
     wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
     for whole in split_page(document, model.room_for(instructions + facts, schema, wanted)):
@@ -120,27 +119,31 @@ class _Grounding:
         self._raw = unquote(f"{markdown} {document.url} ").replace("\\", "").lower()
         self._stated = stated_in("\n".join([document.title, *shown]), document.culture.language)
 
-    def verify(self, entity_type: EntityType, given: Mapping[str, Any]) -> Found | None:
+    def verify(self, entity_type: EntityType, given: Mapping[str, Any]) -> FoundEntity | None:
         """The entity with its grounded values. None if its name or a required value is not."""
         values: Values = {}
         flags: list[str] = []
         for name, field in entity_type.fields.items():
             texts = given[name] if field.multiple else [given[name]]
             kept = [text for text in texts if self._verify_value(name, field, text, flags)]
-            if (value := cleaned(field, kept)) is not None:
+            if (value := clean_value(field, kept)) is not None:
                 values[name] = value
         if any(name not in values for name in entity_type.needed):
             return None
         if not self._has_words(label := str(values[entity_type.label])):
             return None
         confidence = _FLAGGED_CONFIDENCE if flags else _GROUNDED_CONFIDENCE
-        found = Found(values, "model", confidence, self._find_excerpt(label, values), tuple(flags))
-        return completed(entity_type, found, self._culture)
+        found = FoundEntity(
+            values, "model", confidence, self._find_excerpt(label, values), tuple(flags)
+        )
+        return complete_event(entity_type, found, self._culture)
 
-    def _verify_value(self, name: str, field: Field, text: str | None, flags: list[str]) -> bool:
+    def _verify_value(
+        self, name: str, field: EntityField, text: str | None, flags: list[str]
+    ) -> bool:
         """Whether to keep the value. Any doubt is added to `flags`."""
         try:
-            value = cleaned(field.model_copy(update={"multiple": False}), text)
+            value = clean_value(field.model_copy(update={"multiple": False}), text)
         except UnfitValueError as error:
             flags.append(f"Left out {name}: {error}")
             return False
@@ -158,7 +161,7 @@ class _Grounding:
             return False
         return True
 
-    def _has_value(self, field: Field, value: Any) -> bool:
+    def _has_value(self, field: EntityField, value: Any) -> bool:
         if field.kind == "url":
             bare = re.sub(r"^https?://(?:www\.)?", "", unquote(value).lower())
             return bare.rstrip("/") in self._raw

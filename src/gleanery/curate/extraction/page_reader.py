@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.ai.model import LanguageModel
-from gleanery.ai.outages import Outages
-from gleanery.core.entities.found import Found
+from gleanery.ai.model import CircuitBreaker, LanguageModel
+from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import (
     GleaneryError,
@@ -24,7 +23,7 @@ from gleanery.store.schema import pages
 
 
 class PageEntities(NamedTuple):
-    found: dict[str, list[Found]]
+    found: dict[str, list[FoundEntity]]
     problem: GleaneryError | None = None
     """Why `found` may not be all that the page has."""
     ungrounded: int = 0
@@ -37,13 +36,13 @@ class PageReader:
         self, database: Database, model: LanguageModel | None, secrets: Redactions | None
     ) -> None:
         self._database, self._model, self._secrets = database, model, secrets
-        self._outages = Outages()
+        self._outages = CircuitBreaker()
 
     def read(self, key: str, types: Sequence[EntityType]) -> PageEntities:
         query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
         with self._database.read() as connection:
             page = connection.execute(query.where(pages.c.url_hash == key)).one()
-        found: dict[str, list[Found]] = {entity_type.name: [] for entity_type in types}
+        found: dict[str, list[FoundEntity]] = {entity_type.name: [] for entity_type in types}
         if GONE in page.headers:
             return PageEntities(found)
         try:

@@ -8,7 +8,7 @@ from datetime import time
 from functools import lru_cache
 
 from gleanery.core.entities.found import as_list
-from gleanery.core.entities.types import Field
+from gleanery.core.entities.types import EntityField
 from gleanery.core.text import clean
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.time_zones import split_zone
@@ -32,7 +32,7 @@ _BETWEEN_LINKS = re.compile(r"[,;|]*\s+[,;|]*|[,;|](?=https?://|www\.)|[,;|]$")
 _LONGEST_CLOCK = 30
 
 
-def is_missing(cell: Cell, field: Field | None = None) -> bool:
+def is_missing(cell: Cell, field: EntityField | None = None) -> bool:
     """Whether the cell is empty. `NA` and the like count only where a word cannot be the value."""
     if not isinstance(cell, str):
         return is_blank(cell)
@@ -78,7 +78,7 @@ def has_separators(cell: Cell) -> bool:
     return isinstance(cell, str) and _SEPARATORS.search(cell.strip()) is not None
 
 
-def split_cell(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
+def split_cell(cell: Cell, field: EntityField, *, at_commas: bool) -> list[Cell]:
     """The cell's values for this field, without those that are missing."""
     if isinstance(cell, Shown):
         cell = _value_for_field(cell, field)
@@ -87,7 +87,7 @@ def split_cell(cell: Cell, field: Field, *, at_commas: bool) -> list[Cell]:
     return [part for part in as_list(cell) if not is_missing(part, field)]
 
 
-def _value_for_field(cell: Shown, field: Field) -> Cell:
+def _value_for_field(cell: Shown, field: EntityField) -> Cell:
     """A workbook cell's link, its number or its displayed text, whichever the field needs."""
     is_mail = (cell.link or "").lower().startswith("mailto:")
     if cell.link and field.kind == ("email" if is_mail else "url"):
@@ -95,7 +95,7 @@ def _value_for_field(cell: Shown, field: Field) -> Cell:
     return cell.value if field.kind in ("number", "year", "date") else str(cell)
 
 
-def _clean_text(text: str, field: Field) -> str:
+def _clean_text(text: str, field: EntityField) -> str:
     """Also strips the apostrophe or `="..."` that stops a spreadsheet from evaluating a text."""
     if _ESCAPED_FORMULA.match(unicodedata.normalize("NFKC", text[:20])):
         text = text[1:]
@@ -108,7 +108,7 @@ def _clean_text(text: str, field: Field) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
-def _split(text: str, field: Field, at_commas: bool) -> Cell:
+def _split(text: str, field: EntityField, at_commas: bool) -> Cell:
     if text.startswith("[" if field.multiple else '["') and text.endswith("]"):
         with suppress(ValueError, RecursionError):  # then it is text in brackets
             return list(json.loads(text))
@@ -123,7 +123,7 @@ def _split(text: str, field: Field, at_commas: bool) -> Cell:
     return [part.strip() for part in parts]
 
 
-def _commas_separate_values(text: str, field: Field) -> bool:
+def _commas_separate_values(text: str, field: EntityField) -> bool:
     if field.kind in ("person", "organisation"):  # `Varga, Ines` and `Kiln, Inc.` are one each
         pieces = text.split(",")
         return len(pieces) > 2 or all(len(piece.split()) > 1 for piece in pieces)

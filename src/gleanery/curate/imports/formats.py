@@ -9,14 +9,13 @@ from typing import Any, Literal
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
 from gleanery.core.records import utc_now
-from gleanery.core.text import clean
+from gleanery.core.text import ascii_digits, clean
 from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
-from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
 from gleanery.core.values.currencies import is_minor
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
-from gleanery.core.values.words import ascii_digits
 from gleanery.files.reading.sheet import Cell, Sheet, quoted
 
 FormatKind = Literal["number", "date"]
@@ -68,7 +67,9 @@ class ColumnFormats:
             index: [text for text in texts if not _UNAMBIGUOUS[kind].fullmatch(text)]
             for index, (kind, texts) in columns.items()
         }
-        self._evidence = {n: Evidence.of(texts, self._context) for n, texts in self._texts.items()}
+        self._evidence = {
+            n: ColumnEvidence.of(texts, self._context) for n, texts in self._texts.items()
+        }
         self.warnings: list[str] = []
         self._problems: list[str] = []
         self._formats: dict[int, Format] = {}
@@ -146,14 +147,14 @@ def _detect_culture(sheet: Sheet) -> Culture:
     return Culture("th") if has_buddhist_years(text, "en") else Culture()
 
 
-def _usual_price_mark(evidence: Evidence) -> DecimalMark | None:
+def _usual_price_mark(evidence: ColumnEvidence) -> DecimalMark | None:
     """Prices seldom have three decimals, so `$1,234` and `1.234 €` are in the thousands."""
     language = "de" if evidence["sign follows"] * 2 > evidence["money"] else "en"
     mark = evidence.price_mark(Context(Culture(language), utc_now()))
     return None if evidence[f"three after {mark}"] and evidence["."] == evidence[","] else mark
 
 
-def _proven_readings(kind: FormatKind, evidence: Sequence[Evidence]) -> list[str]:
+def _proven_readings(kind: FormatKind, evidence: Sequence[ColumnEvidence]) -> list[str]:
     """The readings that some cell requires, as 31/01 requires the day to come first."""
     return [reading for reading in _READINGS[kind] if any(one[reading] for one in evidence)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
 from gleanery.core.text import fold_key
@@ -22,7 +22,7 @@ _CELLS_SAMPLED = 200
 
 # The headers that stand for a field, from the surest to the loosest.
 
-_HEADER_TIERS: tuple[Callable[[str, Field], Iterable[str]], ...] = (
+_HEADER_TIERS: tuple[Callable[[str, EntityField], Iterable[str]], ...] = (
     lambda name, field: [name],
     lambda name, field: field.aliases,
     lambda name, field: [*field.schema_org, *(f"{word} name" for word in (name, *field.aliases))],
@@ -46,7 +46,7 @@ def map_columns(
     clocks = {n: header for n, header in free.items() if _holds_clocks(sheet, n)}
     problems: list[str] = []
 
-    def unmapped() -> list[tuple[str, Field]]:
+    def unmapped() -> list[tuple[str, EntityField]]:
         return [(name, field) for name, field in entity_type.fields.items() if name not in mapping]
 
     def assign(candidates: ColumnMap) -> None:
@@ -113,7 +113,7 @@ def _map_chosen(entity_type: EntityType, sheet: Sheet, choices: ColumnChoices) -
     return mapping
 
 
-def _field_words(name: str, field: Field) -> set[str]:
+def _field_words(name: str, field: EntityField) -> set[str]:
     return set(map(fold_key, (name, *field.aliases)))
 
 

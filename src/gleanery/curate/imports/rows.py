@@ -5,13 +5,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from gleanery.core.entities.cleaning import UnfitValueError, cleaned
-from gleanery.core.entities.events import REVERSED, completed
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, Found, Values, as_list
-from gleanery.core.entities.spans import ZONE
-from gleanery.core.entities.status import SCHEDULED, gravest, read_notice, read_status
-from gleanery.core.entities.status_words import in_any_language
-from gleanery.core.entities.types import EntityType, Field
+from gleanery.core.entities.cleaning import UnfitValueError, clean_value
+from gleanery.core.entities.events import REVERSED, ZONE, complete_event
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values, as_list
+from gleanery.core.entities.status import (
+    SCHEDULED,
+    in_any_language,
+    read_notice,
+    read_status,
+    worst_status,
+)
+from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import clean, counted
 from gleanery.core.values.context import Culture
 from gleanery.core.values.time_zones import split_zone, with_offset
@@ -49,7 +53,7 @@ class RowProblem(NamedTuple):
 
 @dataclass
 class ParsedRows:
-    found: dict[int, Found] = field(default_factory=dict)
+    found: dict[int, FoundEntity] = field(default_factory=dict)
     """By the row's index. A row that lacks a needed field is not here."""
     problems: list[RowProblem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -70,8 +74,10 @@ def parse_rows(
         lacking = [sheet.columns[mapping[name][0]] for name in needed if name not in values]
         if not lacking:
             flags = tuple(map(_describe_as_flag, problems))
-            found = Found(values, "import", 1.0, _source_text(sheet, row), flags)
-            parsed.found[index] = completed(entity_type, statuses.add_status(found, row), Culture())
+            found = FoundEntity(values, "import", 1.0, _source_text(sheet, row), flags)
+            parsed.found[index] = complete_event(
+                entity_type, statuses.add_status(found, row), Culture()
+            )
         reported = {column for column, _ in problems}
         why = f"it is empty, and every {entity_type.noun} needs it."
         problems += [(column, why) for column in lacking if column not in reported]
@@ -85,7 +91,7 @@ def _describe_as_flag(problem: _CellProblem) -> str:
     return f"Left out of {quoted(column)}: {why}" if column else f"In its row, {why}"
 
 
-def _warn_of_reversed_spans(sheet: Sheet, found: Mapping[int, Found]) -> Iterator[str]:
+def _warn_of_reversed_spans(sheet: Sheet, found: Mapping[int, FoundEntity]) -> Iterator[str]:
     rows = [sheet.numbers[n] for n, one in found.items() if any(REVERSED in f for f in one.flags)]
     if rows:
         yield (
@@ -151,14 +157,14 @@ class _RowReader:
         return {name: values[name] for name in self._names if name in values}, problems
 
     def _clean(
-        self, spec: Field, index: int, parts: list[Cell], problems: list[_CellProblem]
+        self, spec: EntityField, index: int, parts: list[Cell], problems: list[_CellProblem]
     ) -> list[Any]:
         """The values of a cell's parts. Those that do not fit are added to `problems`."""
         parts = [self._formats.normalise(index, part) for part in parts]
         values = []
         for given in parts if spec.multiple else [parts]:
             try:
-                values += as_list(cleaned(spec, given))
+                values += as_list(clean_value(spec, given))
             except UnfitValueError as error:
                 problems.append((self._sheet.columns[index], str(error)))
         return values
@@ -223,11 +229,11 @@ class _RowReader:
             values[name] = moment
         return problems
 
-    def _split(self, spec: Field, index: int, row: Sequence[Cell]) -> list[Cell]:
+    def _split(self, spec: EntityField, index: int, row: Sequence[Cell]) -> list[Cell]:
         cell = strip_zone(row[index]) if spec.kind == "date" and not spec.multiple else row[index]
         return split_cell(cell, spec, at_commas=index in self._comma_lists)
 
-    def _distinct_texts(self, spec: Field, index: int) -> Texts:
+    def _distinct_texts(self, spec: EntityField, index: int) -> Texts:
         texts: dict[str, int] = {}
         for number, row in zip(self._sheet.numbers, self._sheet.rows, strict=True):
             for part in self._split(spec, index, row):
@@ -254,7 +260,7 @@ class _RowReader:
         return warnings
 
 
-def _join_values(spec: Field, values: list[Any]) -> Any:
+def _join_values(spec: EntityField, values: list[Any]) -> Any:
     """A field's value, from those of its columns."""
     if spec.multiple:
         return list(dict.fromkeys(values))
@@ -267,7 +273,7 @@ def _next_day(moment: str) -> str:
     return str(date.fromisoformat(moment[:_DAY]) + timedelta(days=1))
 
 
-def _is_end_field(name: str, spec: Field) -> bool:
+def _is_end_field(name: str, spec: EntityField) -> bool:
     return not {"end", "ends", "until"}.isdisjoint([*name.split("_"), *spec.aliases])
 
 
@@ -290,7 +296,7 @@ class _StatusColumns:
         self._ticks = {index: status for index, status in headed.items() if status}
         self._spare = [] if self._mapped else [index for index in free if index not in self._ticks]
 
-    def add_status(self, found: Found, row: Sequence[Cell]) -> Found:
+    def add_status(self, found: FoundEntity, row: Sequence[Cell]) -> FoundEntity:
         if not self._name:
             return found
         start, flags = found.values.get(self._start), [*found.flags]
@@ -308,7 +314,7 @@ class _StatusColumns:
                 flags.append(f"It was taken as {status} from the column {column}.")
             statuses.append(status or SCHEDULED)
         return replace(
-            found, values=found.values | {self._name: gravest(statuses)}, flags=tuple(flags)
+            found, values=found.values | {self._name: worst_status(statuses)}, flags=tuple(flags)
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import Found
+from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType
 from gleanery.core.records import iso
 from gleanery.core.urls.secrets import Redactions, find_secrets, redact
@@ -28,7 +28,7 @@ class TableSource:
     sheet: Sheet
     origin_key: Callable[[sa.Connection], str]
     """Finds the hash of its origin, under which an earlier import stored its entities."""
-    observe: Callable[[int, Found], Observation]
+    observe: Callable[[int, FoundEntity], Observation]
     """Adds to an entity where it was found, given the index of its row."""
     whole: bool = True
     roles: Mapping[int, str] = field(default_factory=dict)
@@ -87,7 +87,7 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
         sheet.warnings.append(f"This dataset is incomplete, so no row counts as vanished. {why}")
     seed_url = redact(dataset["metadata"]["source_url"], secrets)
 
-    def observe(index: int, found: Found) -> Observation:
+    def observe(index: int, found: FoundEntity) -> Observation:
         row = rows[index]
         place = {
             "recipe_id": dataset["recipe_id"],

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.core.text import ascii_digits  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.datasets.history import delete_datasets  # noqa: F401 moved

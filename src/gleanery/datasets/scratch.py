@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.datasets.pairing import scratch_database  # noqa: F401 moved
