@@ -5,8 +5,8 @@ import pytest
 
 from gleanery.core.settings import load_settings
 from gleanery.fetch.execution import build_execution
+from gleanery.jobs import models
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import open_model as model_for
 from gleanery.jobs.store import create_job
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig
@@ -30,7 +30,7 @@ def open_model(sqlite):
 
         def open_model(name, database=sqlite, **settings):
             lease = Lease(database, create_job(database, "local", "test", {}), threading.Event())
-            model = model_for(lease, load_settings().overridden(**settings), name)
+            model = models.open_model(lease, load_settings().overridden(**settings), name)
             model.lease = lease
             return stack.enter_context(closing(model))
 

@@ -176,7 +176,7 @@ def _fetch_from_hub(names: list[str], folder: Path) -> None:
     if mirror.is_loopback:  # which no proxy could reach
         hooks, direct = hub.get_session().event_hooks, {str(mirror): None}
         hub.set_client_factory(
-            lambda: httpx2.ModelClient(
+            lambda: httpx2.Client(
                 event_hooks=hooks, mounts=direct, follow_redirects=True, timeout=None
             )
         )
