@@ -11,12 +11,11 @@ from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from gleanery.collect.outcome import Collection
-    from gleanery.crawl.outcome import Crawl
+    from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.deduplication.records import dedupe
-    from gleanery.functions.entities import read_entities
     from gleanery.functions.links import score_links
-    from gleanery.functions.listing import Listing, read_listing
+    from gleanery.functions.pages import Listing, read_entities, read_listing
     from gleanery.jobs.outcomes import JobOutcome
     from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
@@ -41,15 +40,15 @@ __all__ = [
 ]
 
 # Imported on first use, so that the command line starts quickly.
-_HOMES = {
+_MODULES = {
     "Collection": "collect.outcome",
     "Comparison": "curate.similarity.outcome",
-    "Crawl": "crawl.outcome",
+    "Crawl": "crawl.queries",
     "JobOutcome": "jobs.outcomes",
-    "Listing": "functions.listing",
+    "Listing": "functions.pages",
     "dedupe": "deduplication.records",
-    "read_entities": "functions.entities",
-    "read_listing": "functions.listing",
+    "read_entities": "functions.pages",
+    "read_listing": "functions.pages",
     "score_links": "functions.links",
     "Run": "scrape.run.result",
     "Workspace": "workspace",
@@ -57,9 +56,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'gleanery' has no attribute {name!r}")
-    return getattr(import_module(f"gleanery.{_HOMES[name]}"), name)
+    return getattr(import_module(f"gleanery.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -163,7 +163,8 @@ def test_a_failing_model_loses_nothing_and_can_be_retried(site, workspace, provi
 
 def test_the_spending_cap_stops_the_model_and_says_so(site, workspace, provider):
     site.pages = {"/": marked("Night Swim")}
-    workspace._settings = workspace._settings.overridden(model_budget=0.000001)
+    context = workspace._context
+    context.settings = context.settings.overridden(model_budget=0.000001)
     crawl = by_model(workspace, site)
     assert (crawl.stop_reason, crawl.entities, provider.calls) == (
         "spending_cap",

@@ -73,7 +73,8 @@ def test_subdomains_are_left_alone_unless_included(site, workspace, included):
     """The site stands in as the proxy, so that no name is looked up."""
     home, shop = "http://venue.test/", "http://shop.venue.test/"
     site.pages = {home: page("Home", "", shop, "http://othervenue.test/"), shop: page("Shop")}
-    workspace._settings = workspace._settings.overridden(allow_hosts="venue.test,shop.venue.test")
+    context = workspace._context
+    context.settings = context.settings.overridden(allow_hosts="venue.test,shop.venue.test")
     crawl = workspace.crawl(home, include_subdomains=included, proxy=site.url, sitemaps=False)
     assert [url for url in site.paths if "robots" not in url] == [home, shop][: 1 + included]
     assert crawl.pages == 1 + included

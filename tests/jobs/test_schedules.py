@@ -9,6 +9,7 @@ from support.site import Reply, in_turn, redirect
 
 from gleanery import GleaneryError, UsageError
 from gleanery.scrape.recipes.schedules import next_run
+from gleanery.scrape.recipes.service import start_due_runs
 from gleanery.store.schema import recipes
 
 NEW_YORK = "America/New_York"
@@ -74,13 +75,13 @@ def test_missed_runs_become_one_and_runs_do_not_overlap(works):
     for _ in range(2):
         make_due(works)
         with ThreadPoolExecutor(3) as workers:
-            list(workers.map(lambda _: works._start_due(), range(3)))
+            list(workers.map(lambda _: start_due_runs(works._context), range(3)))
         assert len(works.jobs(status="queued")) == 1
         assert works.recipe("works")["schedule"]["next_run"] > "2026"
     works.resume()
     works.update_recipe("works", status="paused")
     make_due(works)
-    works._start_due()
+    start_due_runs(works._context)
     assert works.jobs(status="queued") == []
 
 

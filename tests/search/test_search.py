@@ -8,9 +8,9 @@ from support.curation import approved
 from support.embedding_service import EmbeddingService, direction, failure
 
 from gleanery import NotFoundError, UsageError, Workspace
+from gleanery.search import searcher
 from gleanery.search.words import WordIndex
 from gleanery.store.schema import embeddings
-from gleanery.workspace import search_run
 from gleanery.workspace.guest import Guest
 
 THINGS = [
@@ -131,7 +131,7 @@ def test_only_changed_rows_are_embedded_again_until_the_model_changes(site, serv
 
 
 def test_a_server_leaves_much_embedding_to_one_job(site, service, monkeypatch):
-    monkeypatch.setattr(search_run, "AT_ONCE", 5)
+    monkeypatch.setattr(searcher, "EMBED_AT_ONCE", 5)
     with Workspace.open() as workspace:
         workspace.scrape(serve_listing(site), name="works")
         guest = Guest(workspace)

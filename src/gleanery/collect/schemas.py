@@ -3,6 +3,7 @@
 from typing import Literal
 
 from gleanery.core.schemas import JsonObject, Schema
+from gleanery.jobs.schemas import UsageInfo
 
 QueueStatus = Literal["new", "scraping", "done", "scrape_error", "extract_error", "classify_error"]
 
@@ -57,5 +58,4 @@ class CollectProgress(Schema):
 
 
 class CollectStatus(CollectProgress):
-    usage: JsonObject
-    """What language models have cost."""
+    usage: UsageInfo

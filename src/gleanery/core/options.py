@@ -188,7 +188,12 @@ class ProxyOptions:
 
 
 @dataclass(kw_only=True)
-class FetchingOptions(PaceOptions, ProxyOptions):
+class RobotsOptions:
     HEADING = FETCHING
 
     ignore_robots: Annotated[bool, Option("Disregard robots.txt and its Crawl-delay.")] = False
+
+
+@dataclass(kw_only=True)
+class FetchingOptions(PaceOptions, ProxyOptions, RobotsOptions):
+    """What every verb that fetches pages for the first time takes."""

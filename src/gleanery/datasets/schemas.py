@@ -1,4 +1,4 @@
-"""Datasets, their items and their changes, as the Python and REST APIs return them."""
+"""Datasets, their items, search hits and changes, as the Python and REST APIs return them."""
 
 from typing import Any, Literal, NotRequired
 
@@ -69,6 +69,30 @@ class ItemInfo(Schema):
     raw_html: str | None
     scraped_at: str
     source_url: str | None
+
+
+class SearchableRow(Schema):
+    """An item, which has a `dataset_id`, or a golden record, which has an `entity_type`."""
+
+    id: str
+    extracted_data: JsonObject
+    source_url: str | None
+    dataset_id: str | None
+    entity_type: str | None
+
+
+class SearchHit(SearchableRow):
+    similarity: float
+
+
+class SearchResult(Schema):
+    items: list[SearchHit]
+    total: int
+    mode: Literal["hybrid", "meaning", "keywords"]
+    complete: bool
+    warnings: list[str]
+    job_ids: list[str]
+    """The jobs that are embedding rows which could so far be found only by their words."""
 
 
 class ChangedValue(Schema):

@@ -1,4 +1,4 @@
-"""`score_links`."""
+"""The public function that scores links by their relevance to a topic."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ from gleanery.matching.relevance.by_words import ByWords
 from gleanery.matching.relevance.scorer import checked_topic
 from gleanery.matching.relevance.wording import link_wording
 
-_backgrounds: dict[str, Matrix] = {}
+_background_vectors: dict[str, Matrix] = {}
 
 
 def score_links(links: Iterable[Mapping[str, Any]], topic: str) -> list[float]:
@@ -28,17 +28,17 @@ def score_links(links: Iterable[Mapping[str, Any]], topic: str) -> list[float]:
     sentence = checked_topic(topic)
     if isinstance(links, str | bytes | Mapping) or not isinstance(links, Iterable):
         raise UsageError("links must be a list of dicts, each with url, text and context.")
-    texts = [_wording(link, number) for number, link in enumerate(links)]
+    texts = [_link_text(link, number) for number, link in enumerate(links)]
     try:
         if texts and (embedder := open_embedder(load_settings())):
             with closing(embedder):
-                return ByMeaning(sentence, partial(_embedded, embedder)).scores(texts)
+                return ByMeaning(sentence, partial(_embed_with_cache, embedder)).scores(texts)
     except EmbedderError as error:
         warnings.warn(f"{error} The links are scored by their words alone.", stacklevel=2)
     return ByWords(sentence).scores(texts)
 
 
-def _wording(link: object, number: int) -> str:
+def _link_text(link: object, number: int) -> str:
     if not isinstance(link, Mapping):
         raise UsageError(f"Link {number} is not a dict of url, text and context.")
     parts = {name: link.get(name) for name in ("url", "text", "context")}
@@ -50,9 +50,10 @@ def _wording(link: object, number: int) -> str:
     return link_wording(**{name: clean(value or "") for name, value in parts.items()})
 
 
-def _embedded(embedder: Embedder, texts: Sequence[str]) -> Matrix:
+def _embed_with_cache(embedder: Embedder, texts: Sequence[str]) -> Matrix:
+    """The background texts are the same in every call, and for a short list most of the work."""
     if texts is not background():
         return embedder.embed(texts)
-    if embedder.name not in _backgrounds:  # or it would be most of the work of a short list
-        _backgrounds[embedder.name] = embedder.embed(texts)
-    return _backgrounds[embedder.name]
+    if embedder.name not in _background_vectors:
+        _background_vectors[embedder.name] = embedder.embed(texts)
+    return _background_vectors[embedder.name]

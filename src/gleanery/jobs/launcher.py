@@ -15,6 +15,7 @@ from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import Interrupted, OnProgress, Progress
 from gleanery.jobs.runner import run_job
+from gleanery.jobs.schemas import JobWithResult
 from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError
 from gleanery.store.database import Database
 
@@ -161,7 +162,7 @@ class Launcher:
         with self.database.read() as connection:
             return store.list_jobs(connection, self.user_id, job_id=job_id)[0]
 
-    def describe_with_result(self, job_id: str) -> dict[str, Any]:
+    def describe_with_result(self, job_id: str) -> JobWithResult:
         """As `describe`, with the other fields of the job's outcome under `result`."""
         info, job = self.describe(job_id), self.get(job_id)
         outcome = asdict(self._kind(job).outcome(job)) if job.kind in self.kinds else {}

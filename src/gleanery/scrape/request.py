@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any, get_args
 
 from gleanery.core.errors import UsageError
+from gleanery.core.limits import check_count
 from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
-from gleanery.core.values.columns import FieldType, Value
+from gleanery.core.values.columns import Value
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access, parse_user_url
 from gleanery.html.css import check_selector
 from gleanery.jobs.models import chosen_model
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
+from gleanery.scrape.options import DeclaredType, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
 
 KIND = "scrape"
@@ -25,7 +27,7 @@ MAX_PROMPT_LENGTH = 1_000
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
 )
-_DECLARABLE = [kind for kind in get_args(FieldType) if kind in ("string", "number", "date")]
+_DECLARABLE = get_args(DeclaredType)
 
 
 class OutputFile(StoredModel):
@@ -129,6 +131,43 @@ def checked_switch(name: str, value: bool | None) -> bool | None:
     if value is not None and not isinstance(value, bool):
         raise UsageError(f"{name} must be True or False.")
     return value
+
+
+def extraction_of(limits: LimitOptions, rows: RowOptions, **others: Any) -> ExtractionConfig:
+    """The stored form of options that come from a scrape or from a recipe file."""
+    return ExtractionConfig(
+        page_count=check_count("pages", limits.pages),
+        item_count=check_count("items", limits.items),
+        date_range=date_range(limits.since, limits.until, limits.date_field),
+        check_total=not limits.ignore_total,
+        deduplicate=not rows.keep_duplicates,
+        deduplicate_field=joined_key(rows.key),
+        date_order=rows.date_order,
+        include_raw_content=rows.raw,
+        details=rows.details,
+        **others,
+    )
+
+
+def options_of(extraction: ExtractionConfig) -> tuple[LimitOptions, RowOptions]:
+    """The reverse of `extraction_of`."""
+    dates = extraction.date_range or DateRange()
+    limits = LimitOptions(
+        pages=extraction.page_count,
+        items=extraction.item_count,
+        since=dates.start,
+        until=dates.end,
+        date_field=dates.date_field,
+        ignore_total=not extraction.check_total,
+    )
+    rows = RowOptions(
+        key=extraction.key if len(extraction.key) > 1 else extraction.deduplicate_field,
+        keep_duplicates=not extraction.deduplicate,
+        date_order=extraction.date_order,
+        raw=extraction.include_raw_content,
+        details=extraction.details,
+    )
+    return limits, rows
 
 
 def field_rules(

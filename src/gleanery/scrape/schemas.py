@@ -1,6 +1,6 @@
 """Sources and recipes, as the Python and REST APIs return them."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from gleanery.core.schemas import JsonObject, Schema
 from gleanery.datasets.schemas import DatasetStatus, FieldInfo
@@ -66,12 +66,17 @@ class SourceWithSample(SourceInfo):
     sample: SampleInfo | None
 
 
+class RecipeFieldInfo(FieldInfo):
+    required: bool
+    default: Any
+
+
 class ExtractionInfo(Schema):
     limit_strategy: Literal["page_count", "item_count", "date_range"] | None
     page_count: int | None
     item_count: int | None
     date_range: JsonObject | None
-    fields: list[FieldInfo]
+    fields: list[RecipeFieldInfo]
     include_raw_content: bool
     deduplicate: bool
     deduplicate_field: str | None

@@ -9,11 +9,27 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError, WorkspaceError
+from gleanery.core.notices import Notice
 from gleanery.store.database import Database
 from gleanery.store.schema import audit_log, host_turns, jobs, metadata, workers
 
 _BATCH = 500
 _NOT_COPIED = (workers, host_turns)  # they describe only what is running now
+
+
+def back_up_workspace(database: Database, path: str | Path, *, overwrite: bool) -> Path:
+    """Check the path that a user has named, back up to it, and return it."""
+    if not database.is_sqlite:
+        raise UsageError(Notice("Back up PostgreSQL with pg_dump.", "backup_of_postgres"))
+    if "://" in str(path):
+        raise UsageError(Notice("A backup is a file.", "backup_to_url"))
+    target = database.output_path(path)
+    if target.is_dir():
+        raise UsageError(f"{target} is a folder. Name a file.")
+    if target.exists() and not (overwrite and target.is_file()):
+        raise UsageError(Notice(f"{target} exists.", "file_exists"))
+    back_up(Path(database.name), target)
+    return target
 
 
 def back_up(workspace: Path, target: Path) -> None:

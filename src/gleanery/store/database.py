@@ -90,6 +90,13 @@ class Database:
             names = ", ".join(map(quote, metadata.tables.values()))
             connection.exec_driver_sql(f"VACUUM (SKIP_LOCKED) {names}")  # FULL would lock all out
 
+    def output_path(self, output: str | Path) -> Path:
+        """The absolute path of a file to write, which must not be one of the database's own."""
+        path, own = expand_path(output).absolute(), Path(self.name).resolve()
+        if str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm", "-queue")):
+            raise UsageError(f"{path} is the workspace itself. Write to another file.")
+        return path
+
     def close(self) -> None:
         self._engine.dispose()
 

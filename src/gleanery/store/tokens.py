@@ -10,13 +10,28 @@ import sqlalchemy as sa
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.schemas import Schema
 from gleanery.core.text import clean
+from gleanery.store.database import Database
 from gleanery.store.schema import tokens
 
 _IS_VALID = tokens.c.revoked_at.is_(None)
 
 
-def create_token(connection: sa.Connection, user: str, label: str | None) -> dict[str, Any]:
+class TokenInfo(Schema):
+    id: str
+    user: str
+    label: str | None
+    created_at: str | None
+    revoked_at: str | None
+
+
+class NewToken(TokenInfo):
+    token: str
+    """The secret, which is shown only this once."""
+
+
+def create_token(database: Database, user: str, label: str | None) -> NewToken:
     name = str(user).strip().lower()
     if not re.fullmatch(r"[^\W_][\w.@+-]{0,63}", name):
         raise UsageError(f"{user!r} cannot name a user. Use up to 64 letters, digits and . @ + - _")
@@ -28,20 +43,24 @@ def create_token(connection: sa.Connection, user: str, label: str | None) -> dic
         label=clean(label or "") or None,
         created_at=utc_now(),
     )
-    return _to_json(connection.execute(insert.returning(tokens)).one()) | {"token": secret}
+    with database.write() as connection:
+        row = connection.execute(insert.returning(tokens)).one()
+    return {**_to_json(row), "token": secret}
 
 
-def user_of(connection: sa.Connection, secret: str) -> str | None:
-    matches = tokens.c.secret_hash == _hash_secret(secret)
-    user: str | None = connection.scalar(sa.select(tokens.c.user_id).where(matches, _IS_VALID))
+def user_of(database: Database, secret: str) -> str | None:
+    query = sa.select(tokens.c.user_id).where(tokens.c.secret_hash == _hash_secret(secret))
+    with database.read() as connection:
+        user: str | None = connection.scalar(query.where(_IS_VALID))
     return user
 
 
-def list_tokens(connection: sa.Connection) -> list[dict[str, Any]]:
-    return list(map(_to_json, connection.execute(tokens.select().order_by("user_id", "id"))))
+def list_tokens(database: Database) -> list[TokenInfo]:
+    with database.read() as connection:
+        return list(map(_to_json, connection.execute(tokens.select().order_by("user_id", "id"))))
 
 
-def revoke(connection: sa.Connection, reference: str) -> int:
+def revoke(database: Database, reference: str) -> int:
     """`reference` is a token's id, the token itself, or a user, who loses all of theirs."""
     typed = clean(reference)
     matches = sa.or_(
@@ -50,7 +69,9 @@ def revoke(connection: sa.Connection, reference: str) -> int:
         tokens.c.secret_hash == _hash_secret(typed),
     )
     update = tokens.update().where(matches, _IS_VALID).values(revoked_at=utc_now())
-    if not (count := connection.execute(update).rowcount):
+    with database.write() as connection:
+        count = connection.execute(update).rowcount
+    if not count:
         raise NotFoundError(Notice("There is no such valid token or user.", "no_such_token"))
     return count
 
@@ -60,6 +81,11 @@ def _hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _to_json(row: sa.Row[Any]) -> dict[str, Any]:
-    times = {"created_at": iso(row.created_at), "revoked_at": iso(row.revoked_at)}
-    return {"id": row.id, "user": row.user_id, "label": row.label, **times}
+def _to_json(row: sa.Row[Any]) -> TokenInfo:
+    return {
+        "id": row.id,
+        "user": row.user_id,
+        "label": row.label,
+        "created_at": iso(row.created_at),
+        "revoked_at": iso(row.revoked_at),
+    }

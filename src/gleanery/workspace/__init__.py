@@ -1,29 +1,256 @@
-"""The Workspace: one database, and the verbs that work on it, in a module for each feature."""
+"""The Workspace: the one object through which Python, the CLI and the server do everything.
 
-from gleanery.workspace.accounts import Accounts
-from gleanery.workspace.collecting import Collecting
-from gleanery.workspace.crawling import Crawling
-from gleanery.workspace.golden import Golden
-from gleanery.workspace.intake import Intake
-from gleanery.workspace.keeping import Keeping
-from gleanery.workspace.review import Review
-from gleanery.workspace.scraping import Scraping
-from gleanery.workspace.searching import Searching
-from gleanery.workspace.similarity import Similarity
-from gleanery.workspace.working import Working
+It holds no logic. To add a method, write a function in the feature's `service.py` and name it here.
+"""
+
+import threading
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from gleanery.collect import service as collect_service
+from gleanery.collect.options import ClassifyOptions, CollectOptions
+from gleanery.context import WorkspaceContext
+from gleanery.core.records import ResultPage
+from gleanery.core.settings import load_settings
+from gleanery.crawl import service as crawl_service
+from gleanery.crawl.options import CrawlOptions, ExtractOptions
+from gleanery.curate import service as curate_service
+from gleanery.curate.golden import service as golden_service
+from gleanery.curate.review import service as review_service
+from gleanery.curate.similarity import service as similarity_service
+from gleanery.datasets import service as dataset_service
+from gleanery.jobs.models import model_usage
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
+from gleanery.jobs.schemas import UsageInfo
+from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
+from gleanery.scrape import service as scrape_service
+from gleanery.scrape.options import RunOptions, ScrapeOptions
+from gleanery.scrape.recipes import service as recipe_service
+from gleanery.search import service as search_service
+from gleanery.store import tokens as token_store
+from gleanery.store.backup import back_up_workspace, copy_workspace
+from gleanery.store.database import Database
+from gleanery.store.tokens import NewToken, TokenInfo
+from gleanery.workspace.job_kinds import job_kinds
+from gleanery.workspace.methods import method, method_with_options
+
+DEFAULT_CONCURRENCY = 8
 
 
-class Workspace(
-    Scraping,
-    Collecting,
-    Crawling,
-    Intake,
-    Review,
-    Similarity,
-    Golden,
-    Searching,
-    Working,
-    Keeping,
-    Accounts,
-):
+class Workspace:
     """Holds recipes, datasets, links, entities and jobs. Get one from `Workspace.open`."""
+
+    def __init__(self, context: WorkspaceContext) -> None:
+        self._context = context
+        self._database = context.database
+
+    @classmethod
+    def open(cls, path_or_url: str | Path | None = None) -> Self:
+        """Open a SQLite file or a `postgresql://` URL, making or upgrading it as needed."""
+        settings = load_settings()
+        context = WorkspaceContext(Database(path_or_url or settings.db), settings, job_kinds)
+        similarity_service.apply_votes_setting(context)
+        return cls(context)
+
+    def close(self) -> None:
+        self._context.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Workspace {self._database.name}>"
+
+    # Scraping and recipes
+    scrape = method_with_options(scrape_service.scrape, ScrapeOptions)
+    run = method_with_options(scrape_service.run, RunOptions)
+    recipes = method(recipe_service.list_recipes)
+    recipe = method(recipe_service.get_recipe)
+    update_recipe = method(recipe_service.update_recipe)
+    delete_recipe = method(recipe_service.delete_recipe)
+    export_recipe = method(recipe_service.export_recipe)
+    import_recipe = method(recipe_service.import_recipe)
+    schedule = method(recipe_service.schedule)
+    sources = method(recipe_service.list_sources)
+    source = method(recipe_service.get_source)
+    changes = method(recipe_service.get_changes)
+    stream_changes = method(recipe_service.stream_changes)
+    datasets = method(recipe_service.list_datasets)
+
+    # Datasets and search
+    dataset = method(dataset_service.get_dataset)
+    items = method(dataset_service.list_items)
+    item = method(dataset_service.get_item)
+    columns = method(dataset_service.list_columns)
+    rows = method(dataset_service.iterate_rows)
+    export = method(dataset_service.export_dataset)
+    to_pandas = method(dataset_service.to_pandas)
+    to_polars = method(dataset_service.to_polars)
+    search = method(search_service.search)
+    embed = method(search_service.embed)
+
+    # The reading list
+    add = method(collect_service.add_urls)
+    remove = method(collect_service.remove_urls)
+    collect = method_with_options(collect_service.collect, CollectOptions)
+    classify = method_with_options(collect_service.classify, ClassifyOptions)
+    links = method(collect_service.list_links)
+    export_links = method(collect_service.export_links)
+    collect_status = method(collect_service.get_status)
+
+    # Crawls
+    crawl = method_with_options(crawl_service.crawl, CrawlOptions)
+    extract = method_with_options(crawl_service.extract, ExtractOptions)
+    retry_crawl = method(crawl_service.retry_crawl)
+    delete_crawl = method(crawl_service.delete_crawl)
+    crawls = method(crawl_service.list_crawls)
+    crawl_pages = method(crawl_service.list_urls)
+    page = method(crawl_service.get_page)
+
+    # Entity types and imports
+    types = method(curate_service.list_types)
+    add_type = method(curate_service.add_type)
+    export_type = method(curate_service.export_type)
+    import_file = method(curate_service.import_file)
+    import_dataset = method(curate_service.import_dataset)
+
+    # Review
+    entities = method(review_service.list_entities)
+    entity = method(review_service.get_entity)
+    review_pages = method(review_service.list_pages)
+    edit = method(review_service.edit)
+    approve = method(review_service.approve)
+    reject = method(review_service.reject)
+    reopen = method(review_service.reopen)
+    review_rules = method(review_service.list_rules)
+    add_review_rule = method(review_service.add_rule)
+    delete_review_rule = method(review_service.delete_rule)
+    audit = method(review_service.list_actions)
+    undo = method(review_service.undo)
+
+    # Duplicates
+    find_duplicates = method(similarity_service.find_duplicates)
+    pairs = method(similarity_service.list_pairs)
+    pair = method(similarity_service.get_pair)
+    merge = method(similarity_service.merge)
+    merge_above = method(similarity_service.merge_above)
+    dismiss = method(similarity_service.dismiss)
+    reopen_pairs = method(similarity_service.reopen_pairs)
+    votes_needed = method(similarity_service.get_votes_needed)
+    set_votes_needed = method(similarity_service.set_votes_needed)
+
+    # Golden records
+    golden_records = method(golden_service.list_records)
+    golden_record = method(golden_service.get_record)
+    preview = method(golden_service.preview)
+    commit = method(golden_service.commit)
+    choose = method(golden_service.choose)
+    add_to_golden = method(golden_service.add_sources)
+    split = method(golden_service.split)
+    export_golden = method(golden_service.export_records)
+
+    # Jobs. The packages from here on lie below the context, so they are called directly.
+
+    def jobs(
+        self, *, status: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> ResultPage[JobInfo]:
+        """Jobs with their progress, the newest first."""
+        return self._context.launcher.list_jobs(status, limit, offset)
+
+    def job(self, job_id: str) -> JobInfo:
+        return self._context.launcher.describe(job_id)
+
+    def job_log(self, job_id: str) -> list[JobLogLine]:
+        return self._context.launcher.read_log(job_id)
+
+    def wait(self, job_id: str, *, timeout: float | None = None) -> Any:
+        """The job's outcome once it has ended, or as it stands after `timeout` seconds.
+
+        It waits for the job's output file too, and raises if that could not be written.
+        """
+        return self._context.launcher.wait(job_id, timeout)
+
+    def cancel(self, job_id: str) -> JobInfo:
+        """End a job, keeping what it has stored. One that is running ends within seconds."""
+        return self._context.launcher.cancel(job_id)
+
+    def retry(
+        self, job_id: str, *, background: bool | None = None, on_progress: OnProgress | None = None
+    ) -> Any:
+        """Try a job that has ended again. By default it runs where it ran before."""
+        return self._context.launcher.retry(job_id, background, on_progress)
+
+    def resume(
+        self,
+        job_id: str | None = None,
+        *,
+        background: bool = False,
+        on_progress: OnProgress | None = None,
+    ) -> list[Any]:
+        """Go on with one interrupted job, or with all that no live process is running.
+
+        Each gives what the verb that started it would have: a `Run`, a `Crawl` and so on.
+        """
+        return self._context.launcher.resume(job_id, background, on_progress)
+
+    def work(
+        self,
+        *,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        until_idle: bool = False,
+        stop: threading.Event | None = None,
+    ) -> None:
+        """Be a worker: run every user's queued and scheduled jobs, until Ctrl-C or `stop`."""
+        from gleanery.jobs.worker import run_worker  # DBOS is slow to import
+
+        run_worker(
+            self._database,
+            self._context.settings,
+            self._context.job_kinds_for,
+            partial(recipe_service.start_due_runs, self._context),
+            concurrency=concurrency,
+            until_idle=until_idle,
+            stop=stop,
+        )
+
+    def workers(self) -> list[str]:
+        """The live workers, each as its process id and its machine."""
+        return list_workers(self._database)
+
+    def usage(self, job_id: str | None = None) -> UsageInfo:
+        """The calls, tokens and money that language models have used, for one job or for all."""
+        return model_usage(self._database, self._context.settings, self._context.user, job_id)
+
+    # Tokens and copies
+
+    def create_token(self, user: str, *, label: str | None = None) -> NewToken:
+        """Make a token for a new or a known user. Its secret, under `token`, is not kept."""
+        return token_store.create_token(self._database, user, label)
+
+    def tokens(self) -> list[TokenInfo]:
+        return token_store.list_tokens(self._database)
+
+    def revoke_token(self, token: str) -> int:
+        """Revoke one by its id or its secret, or all those of a user. Returns how many."""
+        return token_store.revoke(self._database, token)
+
+    def backup(self, path: str | Path, *, overwrite: bool = False) -> Path:
+        """Copy a SQLite workspace to one file, also while it is in use."""
+        return back_up_workspace(self._database, path, overwrite=overwrite)
+
+    def copy_to(
+        self, path_or_url: str | Path, *, on_progress: OnProgress | None = None
+    ) -> dict[str, int]:
+        """Copy everything into an empty workspace. Returns the number of rows of each table."""
+
+        def report(summary: str, fraction: float) -> None:
+            if on_progress:
+                on_progress(SimpleProgress(summary, fraction))
+
+        with closing(Database(path_or_url)) as target:
+            return copy_workspace(self._database, target, report)

@@ -1,15 +1,18 @@
 """Writes a stored recipe as TOML that a person can read, edit and keep in git."""
 
+from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 import tomlkit
 
+from gleanery.core.options import PaceOptions, RobotsOptions
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Field
 from gleanery.fetch.execution import Execution
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule
+from gleanery.scrape.options import RowOptions
 from gleanery.scrape.recipe_files.schema import (
     FORMAT,
     DatasetsSection,
@@ -22,6 +25,7 @@ from gleanery.scrape.recipe_files.schema import (
     RowsSection,
 )
 from gleanery.scrape.recipes import sources, store
+from gleanery.scrape.request import options_of
 from gleanery.scrape.structure import Overrides, Structure
 
 _HEADING = """\
@@ -35,7 +39,8 @@ def export_recipe(connection: sa.Connection, user_id: str, reference: str) -> st
     source = sources.get_pinned_version(connection, row)
     structure, overrides = source.structure, source.overrides
     extraction, execution = ExtractionConfig(**row.extraction), Execution(**row.execution)
-    navigation, span = structure.navigation, extraction.date_range
+    navigation = structure.navigation
+    limits, rows = options_of(extraction)
     file = RecipeFile(
         name=row.name,
         description=row.description,
@@ -48,26 +53,10 @@ def export_recipe(connection: sa.Connection, user_id: str, reference: str) -> st
             strict=overrides.item_selector is not None,
         ),
         paging=_paging_section(structure, overrides),
-        limits=LimitsSection(
-            pages=extraction.page_count,
-            items=extraction.item_count,
-            since=span.start if span else None,
-            until=span.end if span else None,
-            date_field=span.date_field if span else None,
-            ignore_total=not extraction.check_total,
-        ),
-        rows=_rows_section(extraction, structure),
+        limits=LimitsSection(**asdict(limits)),
+        rows=_rows_section(rows, extraction, structure),
         datasets=DatasetsSection(**row.retention or {}),
-        fetching=FetchingSection(
-            engine=structure.engine,
-            strict=overrides.engine is not None,
-            delay=execution.rate_limit.delay_ms,
-            concurrency=execution.rate_limit.max_concurrent,
-            attempts=execution.retry.max_attempts,
-            backoff=execution.retry.backoff_ms,
-            timeout=execution.timeout_ms,
-            ignore_robots=not execution.obey_robots,
-        ),
+        fetching=_fetching_section(execution, structure, overrides),
         fields=_field_sections(extraction, structure),
     )
     keys = file.model_dump(exclude_defaults=True)
@@ -88,17 +77,28 @@ def _paging_section(structure: Structure, overrides: Overrides) -> PagingSection
     )
 
 
-def _rows_section(extraction: ExtractionConfig, structure: Structure) -> RowsSection:
+def _rows_section(
+    rows: RowOptions, extraction: ExtractionConfig, structure: Structure
+) -> RowsSection:
     # The order of day and month that was learned is written too: another day's may not show it.
     orders = {field.date_order for field in structure.fields} - {None}
-    return RowsSection(
-        key=extraction.key if len(extraction.key) > 1 else extraction.deduplicate_field,
-        keep_duplicates=not extraction.deduplicate,
-        date_order=extraction.date_order or (orders.pop() if len(orders) == 1 else None),
-        raw=extraction.include_raw_content,
-        details=extraction.details,
-        detail_fields=extraction.detail_columns,
+    if rows.date_order is None and len(orders) == 1:
+        rows.date_order = orders.pop()
+    return RowsSection(**asdict(rows), detail_fields=extraction.detail_columns)
+
+
+def _fetching_section(
+    execution: Execution, structure: Structure, overrides: Overrides
+) -> FetchingSection:
+    pace = PaceOptions(
+        delay=execution.rate_limit.delay_ms,
+        concurrency=execution.rate_limit.max_concurrent,
+        attempts=execution.retry.max_attempts,
+        backoff=execution.retry.backoff_ms,
+        timeout=execution.timeout_ms,
     )
+    options = asdict(pace) | asdict(RobotsOptions(ignore_robots=not execution.obey_robots))
+    return FetchingSection(engine=structure.engine, strict=overrides.engine is not None, **options)
 
 
 def _field_sections(extraction: ExtractionConfig, structure: Structure) -> list[FieldSection]:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
+from gleanery.core.options import FetchingOptions
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.core.urls import canonical_url, is_web, origin, split_login, web_url
@@ -23,6 +24,7 @@ from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import Access
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
+from gleanery.scrape.options import LimitOptions, RowOptions
 from gleanery.scrape.recipe_files.schema import FieldSection, ParsedFile, field_key
 from gleanery.scrape.recipes import sources, store
 from gleanery.scrape.recipes.sources import SourceVersion
@@ -42,7 +44,6 @@ from gleanery.store.schema import recipes
 _Locator = tuple[object, ...]
 
 _FORMATS = {"price": Format("number", money=True), "age": Format("date", relative=True)}
-_PACING = ("delay", "concurrency", "attempts", "backoff", "timeout")
 
 
 def import_recipe(
@@ -161,9 +162,10 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
     url = _check_url(parsed, "url", file.url, may_be_file=True)
     with parsed.checking("url"):
         url, access = checks.located(url, {}, {}, None)
-    for name in _PACING:
+    fetching = FetchingOptions(**file.fetching.model_dump(exclude={"engine", "strict"}))
+    for name, value in fetching.pace.items():
         with parsed.checking(f"fetching.{name}"):
-            settings = settings.overridden(**{name: getattr(file.fetching, name)})
+            settings = settings.overridden(**{name: value})
     is_only_engine = file.fetching.strict or file.fetching.engine == "firecrawl"
     return ScrapeRequest(
         url=url,
@@ -176,7 +178,7 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
             engine=file.fetching.engine if is_only_engine else None,
         ),
         extraction=_make_extraction(parsed, structure.fields),
-        execution=build_execution(settings, obey_robots=not file.fetching.ignore_robots),
+        execution=build_execution(settings, obey_robots=not fetching.ignore_robots),
         access=replace(access, granted=False),
     )
 
@@ -302,7 +304,8 @@ def _make_field(column: FieldSection) -> Field:
 
 
 def _make_extraction(parsed: ParsedFile, fields: list[Field]) -> ExtractionConfig:
-    limits, rows = parsed.file.limits, parsed.file.rows
+    limits = LimitOptions(**parsed.file.limits.model_dump())
+    rows = RowOptions(**parsed.file.rows.model_dump(exclude={"detail_fields"}))
     key = checks.joined_key(rows.key)
     if key and rows.keep_duplicates:
         raise parsed.mistake("rows.key", "It drops duplicates, and keep_duplicates is true.")
@@ -326,19 +329,12 @@ def _make_extraction(parsed: ParsedFile, fields: list[Field]) -> ExtractionConfi
     for place, part in parts.items():
         with parsed.checking(place):
             fit_to_fields(part, fields)
-    extraction = ExtractionConfig(
-        page_count=limits.pages,
-        item_count=limits.items,
-        date_range=span,
+    extraction = checks.extraction_of(
+        limits,
+        rows,
         columns=shown,
         renames={field.role: field.name for field in fields if field.role},
         rules=rules,
-        date_order=rows.date_order,
-        include_raw_content=rows.raw,
-        check_total=not limits.ignore_total,
-        deduplicate=not rows.keep_duplicates,
-        deduplicate_field=key,
-        details=rows.details,
-        detail_columns=rows.detail_fields,
+        detail_columns=parsed.file.rows.detail_fields,
     )
     return fit_to_fields(extraction, fields)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -13,14 +12,15 @@ from pydantic_core import ErrorDetails
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
+from gleanery.core.options import PaceOptions, RobotsOptions, with_option_fields
 from gleanery.core.text import storable, suggest
 from gleanery.core.toml_files import parse_toml, read_toml
 from gleanery.core.urls import is_web
 from gleanery.core.urls.secrets import has_placeholder
 from gleanery.core.values.columns import FieldType
-from gleanery.core.values.context import DateOrder
 from gleanery.fetch.execution import Engine
 from gleanery.html.css import check_selector
+from gleanery.scrape.options import LimitOptions, RowOptions
 from gleanery.scrape.request import checked_name
 from gleanery.scrape.structure import Strategy
 
@@ -89,21 +89,17 @@ class PagingSection(_Section):
     scroll: bool = False
 
 
+@with_option_fields(LimitOptions, text_type=Text)
 class LimitsSection(_Section):
-    pages: Count | None = None
-    items: Count | None = None
-    since: datetime | date | Text | None = None
-    until: datetime | date | Text | None = None
-    date_field: Text | None = None
-    ignore_total: bool = False
+    pass
 
 
-class RowsSection(_Section):
-    key: Text | list[Text] | None = None
-    keep_duplicates: bool = False
-    date_order: DateOrder | None = None
-    raw: bool = False
-    details: bool = False
+@with_option_fields(RowOptions, text_type=Text)
+class _RowOptionsSection(_Section):
+    pass
+
+
+class RowsSection(_RowOptionsSection):
     detail_fields: Annotated[list[Text], Field(min_length=1)] | None = None
 
 
@@ -112,15 +108,10 @@ class DatasetsSection(_Section):
     keep: Count | None = None
 
 
+@with_option_fields(PaceOptions, RobotsOptions, text_type=Text)
 class FetchingSection(_Section):
     engine: Engine = "http"
     strict: bool = False
-    delay: int | None = None
-    concurrency: int | None = None
-    attempts: int | None = None
-    backoff: int | None = None
-    timeout: int | None = None
-    ignore_robots: bool = False
 
 
 class FieldSection(_Section):

@@ -6,7 +6,7 @@ A Source is shared by all users, so it holds no page content, header or cookie.
 import base64
 import hashlib
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import sqlalchemy as sa
 
@@ -17,6 +17,7 @@ from gleanery.extract.listing.plan import Field
 from gleanery.fetch.firecrawl.request import build_actions_body, build_page_body
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.scrape.paging.by_firecrawl import ActionPlan
+from gleanery.scrape.schemas import SampleInfo, SourceInfo, SourceWithSample
 from gleanery.scrape.structure import BY_ACTION, Overrides, StoredModel, Structure
 from gleanery.store.database import upsert
 from gleanery.store.schema import recipes, source_samples, source_versions, sources
@@ -174,12 +175,12 @@ def _add_late_fields(structure: Structure, fields: list[Field]) -> Structure:
     return structure.with_fields(list(({field.name: field for field in fields} | stored).values()))
 
 
-def list_sources(connection: sa.Connection, user_id: str) -> list[dict[str, Any]]:
+def list_sources(connection: sa.Connection, user_id: str) -> list[SourceInfo]:
     query = _select_visible(user_id).order_by(sources.c.created_at.desc())
     return [_as_json(row) for row in connection.execute(query)]
 
 
-def find_source(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+def find_source(connection: sa.Connection, user_id: str, reference: str) -> SourceWithSample:
     """The Source of that id or URL, or of the recipe of that name, with the user's sample."""
     named = sa.select(recipes.c.source_id).where(
         recipes.c.user_id == user_id, recipes.c.name == reference
@@ -194,7 +195,7 @@ def find_source(connection: sa.Connection, user_id: str, reference: str) -> dict
     mine = (source_samples.c.source_id == row.id) & (source_samples.c.user_id == user_id)
     query = source_samples.select().where(mine).order_by(source_samples.c.version.desc())
     sample = connection.execute(query.limit(1)).first()
-    return _as_json(row) | {"sample": sample and _sample_json(sample)}
+    return {**_as_json(row), "sample": _sample_json(sample) if sample else None}
 
 
 def _hash_url(url: str) -> str:
@@ -222,7 +223,7 @@ def _select_visible(user_id: str) -> sa.Select[Any]:
     return query.join(source_versions, newest).where(used | (sources.c.created_by == user_id))
 
 
-def _sample_json(sample: sa.Row[Any]) -> dict[str, Any]:
+def _sample_json(sample: sa.Row[Any]) -> SampleInfo:
     image = sample.screenshot and base64.b64encode(sample.screenshot).decode()
     return {
         "screenshot_url": image and f"data:image/png;base64,{image}",
@@ -232,13 +233,13 @@ def _sample_json(sample: sa.Row[Any]) -> dict[str, Any]:
     }
 
 
-def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
+def _as_json(row: sa.Row[Any]) -> SourceInfo:
     structure = Structure(**row.structure)
     content = structure.content_structure
     fields = content.model_dump(mode="json", exclude_defaults=True)["typical_fields"]
     fields = [{"name": field["name"], "type": "string"} | field for field in fields]
     average = round(row.total_items / row.total_pages, 1) if row.total_pages else None
-    return {
+    source = {
         "id": row.id,
         "url": row.url,
         "url_pattern": row.canonical_url.partition("?")[0],
@@ -260,6 +261,7 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
         "updated_at": iso(row.updated_at),
         "created_by": row.created_by,
     }
+    return cast(SourceInfo, source)
 
 
 def _engine_configs(structure: Structure) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import asdict, replace
 from itertools import count
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
 import sqlalchemy as sa
@@ -21,6 +21,7 @@ from gleanery.fetch.options import Access
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.recipes.sources import SourceVersion, get_pinned_version
 from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.schemas import RecipeInfo
 from gleanery.scrape.structure import StoredModel, Structure
 from gleanery.store.database import upsert
 from gleanery.store.schema import items, recipes
@@ -189,12 +190,12 @@ def get_version_baseline(
     return Baseline(**connection.execute(latest).scalar() or {})
 
 
-def list_recipes(connection: sa.Connection, user_id: str) -> list[dict[str, Any]]:
+def list_recipes(connection: sa.Connection, user_id: str) -> list[RecipeInfo]:
     query = recipes.select().where(recipes.c.user_id == user_id).order_by(recipes.c.name)
     return [_as_json(connection, row) for row in connection.execute(query).all()]
 
 
-def find_recipe(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+def find_recipe(connection: sa.Connection, user_id: str, reference: str) -> RecipeInfo:
     return _as_json(connection, get_row(connection, user_id, reference))
 
 
@@ -239,7 +240,7 @@ def _extraction_json(row: RecipeRow, structure: Structure) -> dict[str, Any]:
     }
 
 
-def _as_json(connection: sa.Connection, row: RecipeRow) -> dict[str, Any]:
+def _as_json(connection: sa.Connection, row: RecipeRow) -> RecipeInfo:
     runs = [
         {
             "dataset_id": dataset["id"],
@@ -254,7 +255,7 @@ def _as_json(connection: sa.Connection, row: RecipeRow) -> dict[str, Any]:
     ]
     structure = get_pinned_version(connection, row).structure
     plain = ("id", "user_id", "name", "description", "source_id", "source_version", "base_url")
-    return {
+    recipe = {
         **{name: getattr(row, name) for name in plain},
         "extraction": _extraction_json(row, structure),
         "execution": Execution(**row.execution).model_dump() | {"engine": structure.engine},
@@ -270,3 +271,4 @@ def _as_json(connection: sa.Connection, row: RecipeRow) -> dict[str, Any]:
         "created_at": iso(row.created_at),
         "updated_at": iso(row.updated_at),
     }
+    return cast(RecipeInfo, recipe)

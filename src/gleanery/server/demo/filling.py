@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.settings import load_settings
 from gleanery.server.demo.galleries import GALLERIES, Pages, pages_of
 from gleanery.server.demo.hosting import hosted
@@ -12,6 +13,7 @@ from gleanery.server.demo.newsletter import ISSUES, TOPIC, newsletter
 from gleanery.server.demo.shop import shop_on
 from gleanery.store.database import Database
 from gleanery.workspace import Workspace
+from gleanery.workspace.job_kinds import job_kinds
 
 _DAYS = 4
 
@@ -27,7 +29,8 @@ def demo_workspace(tell: Callable[[str], None]) -> Iterator[tuple[Workspace, str
     with ExitStack() as stack:
         keep = stack.enter_context
         folder = keep(tempfile.TemporaryDirectory(prefix="gleanery-demo-"))
-        workspace = keep(Workspace(Database(Path(folder, "demo.db")), settings))
+        context = WorkspaceContext(Database(Path(folder, "demo.db")), settings, job_kinds)
+        workspace = keep(Workspace(context))
         shop: Pages = {}
         listing = f"{keep(hosted(shop))}/prints"
         tell(f"Scraping a print shop, on {_DAYS} days")

@@ -1,0 +1,164 @@
+"""Runs one search: embeds the rows that lack a vector, scores all rows, and picks the best."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
+from gleanery.core.errors import ModelError, UsageError
+from gleanery.core.notices import restate
+from gleanery.core.schemas import JsonObject
+from gleanery.core.text import counted
+from gleanery.datasets.filters import Condition
+from gleanery.datasets.frames import texts_to_embed, texts_to_match
+from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
+from gleanery.datasets.views import TableView
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
+from gleanery.jobs.vectors import kept_vectors
+from gleanery.search.documents import Documents
+from gleanery.search.ranking import Mode, Scores, best, joined
+from gleanery.store.database import Database
+
+EMBED_AT_ONCE = 1_000
+"""The size of a batch, and the most texts that a server embeds while its caller waits."""
+
+View = TableView[Any]
+
+# A view's indexes live for as long as the view stays in the workspace's cache.
+_indexes: WeakKeyDictionary[View, Documents] = WeakKeyDictionary()
+
+
+class _ScoredRow(NamedTuple):
+    score: float
+    view: View
+    position: int
+
+
+class Searcher:
+    def __init__(
+        self,
+        database: Database,
+        embedder: Embedder | None,
+        query: str,
+        mode: Mode,
+        queue_embedding: Callable[[JsonObject], str] | None,
+        on_progress: OnProgress | None,
+    ) -> None:
+        """`queue_embedding` starts a job for a large table. Without it, the search embeds all."""
+        if embedder is None and mode == "meaning":
+            raise UsageError("The embedder setting is none, so only keywords can be searched.")
+        self._database, self._embedder, self._query = database, embedder, query
+        self._mode: Mode = mode if embedder else "keywords"
+        self._queue_embedding, self._on_progress = queue_embedding, on_progress
+        self._embedding_budget = EMBED_AT_ONCE
+        self._query_vector: Matrix | None = None
+        self._warnings: list[str] = []
+        self._job_ids: list[str] = []
+
+    def search(
+        self, views: list[View], conditions: Sequence[Condition], limit: int | None, offset: int
+    ) -> SearchResult:
+        views = _with_fields(views, conditions)
+        masks = [view.frame.matching(conditions) for view in views]
+        self._embed_all([view for view in views if len(view)])
+
+        candidates, total = [], 0
+        for view, mask in zip(views, masks, strict=True):
+            scores = self._score(view)
+            matches = mask & (scores > 0) if self._mode == "keywords" else mask
+            total += int(matches.sum())
+            count = len(view) if limit is None else offset + limit
+            for position in best(scores, matches, count).tolist():
+                candidates.append(_ScoredRow(float(scores[position]), view, position))
+        candidates.sort(key=lambda candidate: -candidate.score)
+
+        warnings = [*self._warnings, *(warning for view in views for warning in view.warnings)]
+        return {
+            "items": _load_hits(candidates[offset:][:limit]),
+            "total": total,
+            "mode": self._mode,
+            "complete": not warnings,
+            "warnings": warnings,
+            "job_ids": self._job_ids,
+        }
+
+    def _embed_all(self, views: list[View]) -> None:
+        """Embed the query and the rows. If that fails, a hybrid search goes on with keywords."""
+        if self._embedder is None or self._mode == "keywords" or not views:
+            return
+        try:
+            self._query_vector = self._embedder.embed([self._query])[0]
+            for view in views:
+                self._embed_rows(view, self._embedder)
+        except (EmbedderError, ModelError) as error:
+            if self._mode == "meaning":
+                raise
+            self._mode, self._query_vector = "keywords", None
+            self._warnings.append(restate(f"{error} Only keywords were searched.", error))
+
+    def _embed_rows(self, view: View, embedder: Embedder) -> None:
+        index = _documents(view).meanings(embedder.name)
+
+        def find_missing() -> list[str]:
+            if index.lacking:
+                with self._database.read() as connection:
+                    index.load(connection)
+            return index.lacking
+
+        texts = find_missing()
+        rows = counted(len(texts), "row")
+        if self._queue_embedding and len(texts) > self._embedding_budget:
+            self._job_ids.append(self._queue_embedding(view.embed_arguments))
+            self._warnings.append(
+                f"{rows} of {view.embed_arguments['name']!r} are being embedded. "
+                "Until then, they are found by their words alone."
+            )
+            return
+        self._embedding_budget -= len(texts)
+        for start in range(0, len(texts), EMBED_AT_ONCE):
+            if self._on_progress:
+                self._on_progress(SimpleProgress(f"Embedding {rows}", start / len(texts)))
+            kept_vectors(self._database, embedder, texts[start : start + EMBED_AT_ONCE])
+        if not find_missing():
+            view.mark_embedded()
+
+    def _score(self, view: View) -> Scores:
+        documents, by_meaning = _documents(view), None
+        if self._embedder and self._query_vector is not None:
+            by_meaning = documents.meanings(self._embedder.name).scores(self._query_vector)
+            if self._mode == "meaning":
+                return by_meaning
+        words = documents.words()
+        scores = words.scores(self._query)
+        if by_meaning is not None:
+            scores = joined(by_meaning, scores)
+        scores *= words.exactness(self._query)
+        return scores
+
+
+def _documents(view: View) -> Documents:
+    new = Documents(partial(texts_to_match, view.frame), partial(texts_to_embed, view.frame))
+    return _indexes.setdefault(view, new)
+
+
+def _with_fields(views: list[View], conditions: Sequence[Condition]) -> list[View]:
+    """The views that have every field of the filter. A single view reports its own lack."""
+    names = list(dict.fromkeys(condition.field for condition in conditions))
+    fitting = [view for view in views if all(name in view.frame.cells for name in names)]
+    if len(views) > 1 and not fitting:
+        raise UsageError(f"Nothing that is searched has a field named {' and '.join(names)}.")
+    return fitting or views
+
+
+def _load_hits(ranked: list[_ScoredRow]) -> list[SearchHit]:
+    """Read those rows from the database. One that has been deleted meanwhile is left out."""
+    rows: dict[str, SearchableRow] = {}
+    for view in dict.fromkeys(entry.view for entry in ranked):
+        positions = [entry.position for entry in ranked if entry.view is view]
+        rows |= {row["id"]: row for row in view.search_rows(positions)}
+    hits: list[SearchHit] = []
+    for score, view, position in ranked:
+        if row := rows.get(view.frame.ids[position]):
+            hits.append({**row, "similarity": round(score, 4)})
+    return hits

@@ -1,0 +1,1 @@
+"""The REST routes: one module, with one router, for each feature."""

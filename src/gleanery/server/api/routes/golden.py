@@ -1,0 +1,139 @@
+"""Golden records: publishing, tracing, splitting and exporting them."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from pydantic import ValidationError
+
+from gleanery.curate.schemas import (
+    GoldenRecordInfo,
+    Lineage,
+    PublishResult,
+    RecordWithLineage,
+)
+from gleanery.server.api.dependencies import (
+    Caller,
+    Sort,
+    Where,
+    Window,
+    require_type,
+)
+from gleanery.server.api.responses import FILE_ROUTE, download
+from gleanery.server.api.schemas import Body, NoteBody, Paged
+
+router = APIRouter(tags=["Golden records"])
+
+
+class ChoiceBody(Body):
+    """`choices` gives, for a field, the entity whose value it takes."""
+
+    primary_id: str | None = None
+    choices: dict[str, str] | None = None
+
+
+class ClusterBody(ChoiceBody):
+    """With no `link_ids`, all pairs that are marked as merged."""
+
+    link_ids: list[str] | None = None
+
+
+class SourcesBody(NoteBody):
+    entity_ids: list[str] = []
+
+
+async def _read_body_of_get(request: Request) -> ClusterBody | None:
+    """FastAPI cannot declare the body of a GET, so it is parsed here."""
+    text = await request.body()
+    try:
+        return ClusterBody.model_validate_json(text) if text else None
+    except ValidationError as error:
+        mistakes = [one | {"loc": ("body", *one["loc"])} for one in error.errors()]
+        raise RequestValidationError(mistakes) from error
+
+
+@router.get("/golden/{entity_type}")
+def list_golden_records(
+    workspace: Caller, entity_type: str, window: Window, where: Where = None, sort: Sort = None
+) -> Paged[GoldenRecordInfo]:
+    return window.reply(
+        workspace.golden_records(entity_type, where=where, sort=sort, **vars(window))
+    )
+
+
+@router.get("/golden/{entity_type}/export", **FILE_ROUTE)
+def export_golden_records(
+    workspace: Caller,
+    entity_type: str,
+    format: Literal["csv", "json", "jsonl", "xlsx", "parquet", "ics"] = "csv",
+    where: Where = None,
+    sort: Sort = None,
+) -> FileResponse:
+    write = partial(workspace.export_golden, entity_type, where=where, sort=sort)
+    return download(entity_type, format, write)
+
+
+@router.get("/golden/{entity_type}/{id}")
+def get_golden_record(workspace: Caller, entity_type: str, id: str) -> RecordWithLineage:
+    """By its id, an id that it has absorbed, or the id of one of its sources."""
+    record = workspace.golden_record(id)
+    require_type(workspace, entity_type, record["entity_type"])
+    return record
+
+
+@router.get("/golden/{entity_type}/{id}/lineage")
+def get_lineage(workspace: Caller, entity_type: str, id: str) -> Lineage:
+    """Each value's entity, page and job."""
+    return get_golden_record(workspace, entity_type, id)["lineage"]
+
+
+@router.post("/golden/{entity_type}/{id}/split")
+def split(
+    workspace: Caller, entity_type: str, id: str, body: SourcesBody | None = None
+) -> PublishResult:
+    """Move these sources to a record of their own, or with none named, part them all."""
+    get_golden_record(workspace, entity_type, id)
+    body = body or SourcesBody()
+    return workspace.split(id, body.entity_ids, note=body.note)
+
+
+@router.post("/golden/{entity_type}/{id}/add")
+def add_to_golden_record(
+    workspace: Caller, entity_type: str, id: str, body: SourcesBody
+) -> PublishResult:
+    """Merge entities or golden records into this one, whether or not they were proposed."""
+    get_golden_record(workspace, entity_type, id)
+    return workspace.add_to_golden(id, body.entity_ids, note=body.note)
+
+
+@router.post("/golden/{entity_type}/{id}/choose")
+def choose_values(workspace: Caller, entity_type: str, id: str, body: ChoiceBody) -> PublishResult:
+    get_golden_record(workspace, entity_type, id)
+    return workspace.choose(id, primary=body.primary_id, choices=body.choices)
+
+
+@router.get("/cluster/preview")
+def preview_by_query(
+    workspace: Caller,
+    window: Window,
+    sent: Annotated[ClusterBody | None, Depends(_read_body_of_get)],
+    link_ids: Annotated[list[str] | None, Query()] = None,
+    primary_id: str | None = None,
+) -> Paged[RecordWithLineage]:
+    """The records that a commit would make. Nothing changes. A body, as for POST, also serves."""
+    return preview(workspace, window, sent or ClusterBody(link_ids=link_ids, primary_id=primary_id))
+
+
+@router.post("/cluster/preview")
+def preview(workspace: Caller, window: Window, body: ClusterBody) -> Paged[RecordWithLineage]:
+    return window.reply(
+        workspace.preview(body.link_ids, primary=body.primary_id, choices=body.choices)
+    )
+
+
+@router.post("/cluster/commit")
+def commit(workspace: Caller, body: ClusterBody) -> PublishResult:
+    """Publish these pairs, marking any that are pending."""
+    return workspace.commit(body.link_ids, primary=body.primary_id, choices=body.choices)

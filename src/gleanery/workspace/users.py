@@ -1,0 +1,49 @@
+"""The workspace as a server offers it to one user, with the methods that only servers need."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gleanery.collect import service as collect_service
+from gleanery.core.records import LOCAL_USER
+from gleanery.curate import service as curate_service
+from gleanery.jobs.schemas import JobWithResult
+from gleanery.scrape import service as scrape_service
+from gleanery.scrape.options import ScrapeOptions
+from gleanery.scrape.recipes import service as recipe_service
+from gleanery.store.tokens import user_of
+from gleanery.workspace import Workspace
+from gleanery.workspace.methods import method, method_with_options
+
+if TYPE_CHECKING:
+    from gleanery.jobs.worker import OnDemandWorker
+
+
+class UserWorkspace(Workspace):
+    """Text that the user sends never names a file, and a URL grants no private address."""
+
+    def __init__(self, host: Workspace, user: str = LOCAL_USER) -> None:
+        """It shares the database and the caches of `host`, which also closes them."""
+        super().__init__(replace(host._context, user=user, is_local=False))
+        self.user = user
+
+    analyse = method_with_options(scrape_service.analyse, ScrapeOptions)
+    adopt = method(scrape_service.adopt)
+    import_recipe_text = method(recipe_service.import_recipe_text)
+    entity_type = method(curate_service.get_type)
+    define_type = method(curate_service.define_type)
+    collect_rows = method(collect_service.list_queue)
+
+    def holder_of(self, token: str) -> "UserWorkspace | None":
+        """The workspace of the user who has this token, if it is valid."""
+        user = user_of(self._database, token)
+        return UserWorkspace(self, user) if user else None
+
+    def job_with_result(self, job_id: str) -> JobWithResult:
+        """`result` is what the verb that started it would return, as things stand."""
+        return self._context.launcher.describe_with_result(job_id)
+
+    def on_demand_worker(self) -> "OnDemandWorker":
+        """A worker that runs only the jobs that it is asked to. The caller closes it."""
+        from gleanery.jobs.worker import OnDemandWorker  # DBOS is slow to import
+
+        return OnDemandWorker(self._database, self._context.settings, self._context.job_kinds_for)
