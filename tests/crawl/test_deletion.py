@@ -7,7 +7,7 @@ from support.processes import until
 from support.venue import marked, page
 
 from gleanery import GleaneryError, UsageError
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 
 @pytest.fixture
@@ -59,9 +59,9 @@ def test_the_command_asks_first_and_gives_the_space_back(site, cli, tmp_path):
 
 
 def test_only_its_user_deletes_a_crawl(venue, server):
-    job = Guest(server.workspace, "ines").crawl(venue.url).job_id
+    job = UserWorkspace(server.workspace, "ines").crawl(venue.url).job_id
     with pytest.raises(UsageError, match="ines's"):
-        Guest(server.workspace, "bo").delete_crawl(job)
+        UserWorkspace(server.workspace, "bo").delete_crawl(job)
     assert server.delete(f"/api/crawl/jobs/{job}").json() == {"pages": 3}
     assert server.get(f"/api/crawl/jobs/{job}").status_code == 404
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.catalogue import card, next_link, page, path_of, serve_listing, titles
 
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 FORMS = [
     "/works/{n}?qid={page}",
@@ -133,7 +133,7 @@ def test_a_renamed_link_leads_to_the_details(site, workspace):
 
 
 def test_fields_renamed_before_the_first_run_keep_their_roles(site, loopback_allowed, workspace):
-    guest = Guest(workspace)
+    guest = UserWorkspace(workspace)
     draft = guest.analyse(serve(site, [range(1, 9), range(7, 15)], FORMS[1]))
     guest.adopt(draft.job_id, name="works", renames={"title": "link", "link": "title"})
     assert [guest.run("works").items for _ in range(2)] == [14, 14]

@@ -11,7 +11,7 @@ from gleanery import NotFoundError, UsageError, Workspace
 from gleanery.search import searcher
 from gleanery.search.words import WordIndex
 from gleanery.store.schema import embeddings
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 THINGS = [
     "Fishing boats on a stormy ocean",
@@ -134,7 +134,7 @@ def test_a_server_leaves_much_embedding_to_one_job(site, service, monkeypatch):
     monkeypatch.setattr(searcher, "EMBED_AT_ONCE", 5)
     with Workspace.open() as workspace:
         workspace.scrape(serve_listing(site), name="works")
-        guest = Guest(workspace)
+        guest = UserWorkspace(workspace)
         first, second = (guest.search("kiln", "works", limit=1) for _ in range(2))
         assert (first["complete"], first["job_ids"]) == (False, second["job_ids"])
         assert titles(first)[0].startswith("Kiln") and "being embedded" in first["warnings"][0]

@@ -11,7 +11,7 @@ from support.venue import marked, page
 
 from gleanery import UsageError, Workspace
 from gleanery.core.urls.secrets import find_secrets
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 KEY = "s3cretvalue99"
 LISTS = ("/api/crawl/jobs", "/api/jobs", "/api/extracted/events", "/crawl", "/jobs", "/review", "/")
@@ -84,7 +84,7 @@ def test_a_members_page_and_the_public_page_of_its_address_stay_apart(
     site, loopback_allowed, each_workspace, given
 ):
     serve_members(site)
-    ines, bo = (Guest(each_workspace, name) for name in ("ines", "bo"))
+    ines, bo = (UserWorkspace(each_workspace, name) for name in ("ines", "bo"))
     options = {name: value for name, value in given.items() if name != "login"}
     bo.crawl(site.url)
     ines.crawl(site.url.replace("//", "//" + given.get("login", "")), share=True, **options)
@@ -104,7 +104,7 @@ def test_a_users_own_copy_gives_way_only_to_their_own_later_crawl(
     site, loopback_allowed, each_workspace
 ):
     serve_members(site)
-    ines, bo = (Guest(each_workspace, name) for name in ("ines", "bo"))
+    ines, bo = (UserWorkspace(each_workspace, name) for name in ("ines", "bo"))
     ines.crawl(site.url, cookies={"member": KEY})
     bo.crawl(site.url)
     assert [user.page(site.url)["title"] for user in (ines, bo)] == ["Hush Members", "Open Day"]

@@ -12,7 +12,7 @@ from support.server import Client, served
 from support.venue import marked
 
 from gleanery import Workspace
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 # What names something of a user's own. The rest is the workspace's, or names nothing.
 PRIVATE = ("recipe_id", "dataset_id", "source_id", "job_id", "recipe")
@@ -22,7 +22,7 @@ PRIVATE = ("recipe_id", "dataset_id", "source_id", "job_id", "recipe")
 def team(site, location, loopback_allowed):
     with Workspace.open(location) as workspace:
         tokens = {name: workspace.create_token(name)["token"] for name in ("ines", "bo")}
-        ines = Guest(workspace, "ines")
+        ines = UserWorkspace(workspace, "ines")
         url = serve_listing(site)
         run = ines.scrape(url, name="hush-name", cookies={"sid": "hush-cookie"})
         ines.run("hush-name")

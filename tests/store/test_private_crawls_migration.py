@@ -9,7 +9,7 @@ import pytest
 from support import stored_workspace
 
 from gleanery import GleaneryError, Workspace
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 KEY = "s3cretvalue99"
 SITE = "http://127.0.0.1:8001"
@@ -26,7 +26,7 @@ def restore(script):
 
 def test_a_stored_crawls_key_is_hidden():
     with restore(SCRIPT.replace(f"{SITE}/venue", f"{SITE}/venue?token={KEY}")) as workspace:
-        bo = Guest(workspace, "bo")
+        bo = UserWorkspace(workspace, "bo")
         assert KEY not in str([bo.crawls(), bo.jobs(), bo.entities(), bo.golden_records("events")])
         assert KEY in str(workspace.crawls())
         assert workspace.extract(f"{SITE}/venue?token={KEY}", again=True).complete
@@ -41,7 +41,7 @@ def test_pages_stored_with_a_cookie_become_their_users_and_keep_their_entities()
         UPDATE pages SET headers = '{{"gleanery-credentials": "{mark}"}}';"""
     with restore(SCRIPT + changes) as workspace:
         with pytest.raises(GleaneryError, match="No crawl"):
-            Guest(workspace, "bo").page(f"{SITE}/1")
+            UserWorkspace(workspace, "bo").page(f"{SITE}/1")
         before = [one["id"] for one in workspace.entities()]
         assert workspace.page(f"{SITE}/1")["entities"]
         assert workspace.extract(f"{SITE}/venue", again=True).complete

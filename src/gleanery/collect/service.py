@@ -38,7 +38,7 @@ from gleanery.files.table import Column, Table
 from gleanery.files.taxonomy import read_taxonomy, taxonomy_in
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import chosen_model, model_usage
+from gleanery.jobs.models import check_chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, add_job
 from gleanery.matching.relevance.categories import Category
@@ -178,7 +178,7 @@ def _start_phase(
     )
     if settings.topic is not None:
         new_state = new_state | {"topic": checked_topic(settings.topic)}
-    model, model_notices = chosen_model(settings)
+    model, model_notices = check_chosen_model(settings)
     with context.database.write() as connection:
         request = Request(
             phase=phase,

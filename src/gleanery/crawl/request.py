@@ -3,7 +3,6 @@
 from pydantic import BaseModel
 
 from gleanery.core.notices import StoredNotice
-from gleanery.crawl.options import DEFAULT_MAX_PAGES as USUAL_MAX_PAGES  # noqa: F401 moved
 from gleanery.curate.extraction.plan import ExtractionPlan, ExtractionState
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access

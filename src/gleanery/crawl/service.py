@@ -26,7 +26,7 @@ from gleanery.curate.type_store import select_types
 from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import chosen_model
+from gleanery.jobs.models import check_chosen_model
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job
 
@@ -180,7 +180,7 @@ def _extraction_plan(
     """The plan, and any notices about its model."""
     with context.database.read() as connection:
         names = [entity_type.name for entity_type in select_types(connection, as_names(type))]
-    model, notices = chosen_model(settings)
+    model, notices = check_chosen_model(settings)
     return ExtractionPlan(types=names, model=model, again=again), notices
 
 

@@ -77,4 +77,3 @@ def _with_cost(usage: dict[str, Any]) -> dict[str, Any]:
 
 
 model_for = open_model  # renamed
-chosen_model = check_chosen_model  # renamed

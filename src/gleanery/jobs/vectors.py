@@ -60,5 +60,4 @@ def embed_and_store(database: Database, embedder: Embedder, texts: Sequence[str]
 
 
 embedder_for = open_job_embedder  # renamed
-embedder_of_user = open_user_embedder  # renamed
 kept_vectors = embed_and_store  # renamed

@@ -15,7 +15,7 @@ from gleanery.core.values.columns import Value
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access, parse_user_url
 from gleanery.html.css import check_selector
-from gleanery.jobs.models import chosen_model
+from gleanery.jobs.models import check_chosen_model
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
 from gleanery.scrape.options import DeclaredType, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
@@ -109,7 +109,7 @@ def with_model(
 ) -> tuple[Overrides, list[str]]:
     """The overrides with the settings' model and the prompt, and any notices about the model."""
     prompt = checked_prompt(prompt)
-    name, notices = chosen_model(settings)
+    name, notices = check_chosen_model(settings)
     if name is None:
         if prompt:
             raise UsageError("A prompt needs a language model. Choose one with --model.")

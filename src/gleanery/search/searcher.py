@@ -15,7 +15,7 @@ from gleanery.datasets.frames import texts_to_embed, texts_to_match
 from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
 from gleanery.datasets.views import TableView
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import kept_vectors
+from gleanery.jobs.vectors import embed_and_store
 from gleanery.search.documents import Documents
 from gleanery.search.ranking import Mode, Scores, best, joined
 from gleanery.store.database import Database
@@ -119,7 +119,7 @@ class Searcher:
         for start in range(0, len(texts), EMBED_AT_ONCE):
             if self._on_progress:
                 self._on_progress(SimpleProgress(f"Embedding {rows}", start / len(texts)))
-            kept_vectors(self._database, embedder, texts[start : start + EMBED_AT_ONCE])
+            embed_and_store(self._database, embedder, texts[start : start + EMBED_AT_ONCE])
         if not find_missing():
             view.mark_embedded()
 

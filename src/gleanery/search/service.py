@@ -128,10 +128,10 @@ def _views(
 def _open_embedder(context: WorkspaceContext) -> Iterator["Embedder | None"]:
     """A local model stays loaded. A service is opened for each search, since it bills the user."""
     from gleanery.ai.embedding.local import LocalEmbedder
-    from gleanery.jobs.vectors import embedder_of_user
+    from gleanery.jobs.vectors import open_user_embedder
 
     loaded = context.loaded_models.get("embedder")
-    embedder = loaded or embedder_of_user(context.database, context.user, context.settings)
+    embedder = loaded or open_user_embedder(context.database, context.user, context.settings)
     if embedder is None or isinstance(embedder, LocalEmbedder):
         yield context.loaded_models.setdefault("embedder", embedder)
     else:

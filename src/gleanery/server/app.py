@@ -20,10 +20,10 @@ from gleanery.server.guard import FOR_PROGRAMS, Guard
 from gleanery.server.mcp.server import http_server
 from gleanery.server.reach import Reach
 from gleanery.server.web.answers import failure
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 
-def make_app(local: Guest, reach: Reach, needs_login: bool, example: str | None) -> ASGIApp:
+def make_app(local: UserWorkspace, reach: Reach, needs_login: bool, example: str | None) -> ASGIApp:
     """`example` is a listing's URL for the first page to suggest."""
     tools = http_server()
     # The guard checks the Host and the Origin of every path, by rules that these cannot state.

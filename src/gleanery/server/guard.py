@@ -13,7 +13,7 @@ from gleanery.core.limits import MAX_REQUEST_MEGABYTES
 from gleanery.server.api.errors import problem
 from gleanery.server.reach import Reach
 from gleanery.server.web.login import COOKIE
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 FOR_PROGRAMS = ("/api/", "/mcp", "/openapi.json")
 
@@ -32,7 +32,7 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, local: Guest, reach: Reach, needs_login: bool) -> None:
+    def __init__(self, app: ASGIApp, local: UserWorkspace, reach: Reach, needs_login: bool) -> None:
         self._app, self._local, self._reach, self._needs_login = app, local, reach, needs_login
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

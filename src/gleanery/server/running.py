@@ -14,7 +14,7 @@ from gleanery.core.notices import Notice
 from gleanery.server.app import make_app
 from gleanery.server.reach import Reach
 from gleanery.workspace import Workspace
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 _GRACE_SECONDS = 3
 
@@ -39,7 +39,7 @@ def serving(
             Notice("This server would ask for a token, and there is no account yet.", "no_account")
         )
     config = uvicorn.Config(
-        make_app(Guest(workspace), reach, needs_login, example),
+        make_app(UserWorkspace(workspace), reach, needs_login, example),
         log_config=None,
         access_log=False,
         server_header=False,

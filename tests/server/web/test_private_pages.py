@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.server import served
 from support.venue import marked
 
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def members(site, loopback_allowed, workspace):
     token = workspace.create_token("ines")["token"]
     with served(login=True) as server:
         server.token = token
-        server.job = Guest(server.workspace, "ines").crawl(f"{site.url}/?token=abc").job_id
+        server.job = UserWorkspace(server.workspace, "ines").crawl(f"{site.url}/?token=abc").job_id
         yield server
 
 

@@ -33,6 +33,3 @@ def as_list(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     return [] if value is None else [value]
-
-
-edited = apply_edits  # renamed

@@ -15,7 +15,7 @@ from gleanery.core.text import require_storable, storable, suggest, without_comm
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.core.version import VERSION
 from gleanery.server.mcp.tools import Tools
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 _INSTRUCTIONS = (
     "Gleanery turns websites into typed, searchable datasets. list_datasets shows what there is; "
@@ -27,7 +27,7 @@ _FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wo
 _ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-def serve_stdio(workspace: Guest) -> None:
+def serve_stdio(workspace: UserWorkspace) -> None:
     """Until the client hangs up. Jobs that are under way then go back to the queue."""
     with closing(workspace.on_demand_worker()) as worker:
         _offering(Tools(lambda context: workspace, worker.request)).run("stdio")
@@ -36,9 +36,9 @@ def serve_stdio(workspace: Guest) -> None:
 def http_server() -> MCPServer:
     """The server round it has a worker, and has put the caller's workspace in the request."""
 
-    def caller(context: Context) -> Guest:
+    def caller(context: Context) -> UserWorkspace:
         request: Any = context.request_context.request
-        guest: Guest = request.state.workspace
+        guest: UserWorkspace = request.state.workspace
         return guest
 
     return _offering(Tools(caller, lambda job_id: None))

@@ -12,7 +12,7 @@ from gleanery.core.limits import MAX_COUNT
 from gleanery.core.records import take_page
 from gleanery.core.text import suggest
 from gleanery.server.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
-from gleanery.workspace.guest import Guest
+from gleanery.workspace.users import UserWorkspace
 
 Limit = Annotated[int, Field(ge=1, le=100)]
 Offset = Annotated[int, Field(ge=0, le=MAX_COUNT)]
@@ -38,7 +38,7 @@ _POLL_SECONDS = 0.2
 
 class Tools:
     def __init__(
-        self, caller: Callable[[Context], Guest], request_run: Callable[[str], None]
+        self, caller: Callable[[Context], UserWorkspace], request_run: Callable[[str], None]
     ) -> None:
         """`request_run` makes sure that a queued job will be run."""
         self._caller, self._request_run = caller, request_run
@@ -190,7 +190,7 @@ class Tools:
             self._request_run(job_id)
         return Hits(**paged(found["items"], found["total"], asked["offset"], found["warnings"]))
 
-    def _followed(self, workspace: Guest, job_id: str, wait: float) -> Job:
+    def _followed(self, workspace: UserWorkspace, job_id: str, wait: float) -> Job:
         deadline = time.monotonic() + wait
         while (status := workspace.job(job_id)["status"]) in ("queued", "running"):
             if status == "queued":

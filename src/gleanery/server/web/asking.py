@@ -12,7 +12,7 @@ from starlette.datastructures import ImmutableMultiDict, UploadFile
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_REQUEST_MEGABYTES
 from gleanery.core.text import require_storable
-from gleanery.workspace.desk import Desk
+from gleanery.workspace.web_queries import WebWorkspace
 
 PAGE_SIZE = 50
 
@@ -88,8 +88,8 @@ class Values:
         return path if is_own else "/"
 
 
-async def _desk(request: Request) -> Desk:
-    return Desk(request.state.workspace, request.state.workspace.user)
+async def _desk(request: Request) -> WebWorkspace:
+    return WebWorkspace(request.state.workspace, request.state.workspace.user)
 
 
 async def _asked(request: Request) -> Values:
@@ -109,6 +109,6 @@ async def _sent(request: Request) -> Values:
     return Values(texts, files)
 
 
-Caller = Annotated[Desk, Depends(_desk)]
+Caller = Annotated[WebWorkspace, Depends(_desk)]
 Asked = Annotated[Values, Depends(_asked)]
 Sent = Annotated[Values, Depends(_sent)]

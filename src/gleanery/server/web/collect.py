@@ -12,7 +12,7 @@ from gleanery.core.records import take_page
 from gleanery.core.text import clean
 from gleanery.server.web.answers import done, link, page
 from gleanery.server.web.asking import Asked, Caller, Sent
-from gleanery.workspace.desk import Desk
+from gleanery.workspace.web_queries import WebWorkspace
 
 router = APIRouter()
 
@@ -94,6 +94,6 @@ def remove(request: Request, desk: Caller, sent: Sent) -> Response:
     return done(request, sent.place("back"), "Removed, with the links that no other source has.")
 
 
-def _current_topic(desk: Desk) -> str:
+def _current_topic(desk: WebWorkspace) -> str:
     """A run that names no topic would take that of the server's settings, if they have one."""
     return str(desk.collect_status()["topic"])

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.text import counted
-from gleanery.crawl.request import USUAL_MAX_PAGES
+from gleanery.crawl.options import DEFAULT_MAX_PAGES
 from gleanery.server.web.answers import done, page
 from gleanery.server.web.asking import Asked, Caller, Sent
 
@@ -20,7 +20,7 @@ def index(request: Request, desk: Caller, asked: Asked) -> Response:
 def start(request: Request, desk: Caller, sent: Sent) -> Response:
     crawl = desk.crawl(
         sent.needed("seed_url", "Give the address at which to start."),
-        max_pages=sent.whole("max_pages", 1) or USUAL_MAX_PAGES,
+        max_pages=sent.whole("max_pages", 1) or DEFAULT_MAX_PAGES,
         search_term=sent.text("search_term"),
         include_subdomains=sent.has("include_subdomains"),
         refresh=sent.has("refresh"),

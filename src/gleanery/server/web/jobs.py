@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse, Response
 
 from gleanery.server.web.answers import done, page
 from gleanery.server.web.asking import Asked, Caller, Sent
-from gleanery.workspace.desk import Desk
+from gleanery.workspace.web_queries import WebWorkspace
 
 router = APIRouter()
 
@@ -50,5 +50,5 @@ def retry(request: Request, desk: Caller, job_id: str) -> Response:
     return done(request, places.get(found["kind"], f"/jobs/{job_id}"))
 
 
-def _job_page(request: Request, desk: Desk, job: dict[str, Any]) -> Response:
+def _job_page(request: Request, desk: WebWorkspace, job: dict[str, Any]) -> Response:
     return page(request, "job.html", job=job, log=desk.job_log(job["id"]), workers=desk.workers())

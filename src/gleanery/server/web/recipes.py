@@ -10,7 +10,7 @@ from gleanery.core.records import take_page
 from gleanery.core.text import counted
 from gleanery.server.web.answers import done, page
 from gleanery.server.web.asking import Asked, Caller, Sent, Values
-from gleanery.workspace.desk import Desk
+from gleanery.workspace.web_queries import WebWorkspace
 
 router = APIRouter()
 
@@ -24,7 +24,7 @@ def schedule_in(sent: Values) -> tuple[str | None, str]:
     return cron, sent.text("timezone") or "UTC"
 
 
-def about(desk: Desk, dataset_id: str) -> dict[str, Any]:
+def about(desk: WebWorkspace, dataset_id: str) -> dict[str, Any]:
     """What every tab of a dataset shows."""
     named = desk.dataset(dataset_id)
     recipe_id = named["recipe_id"]
@@ -40,7 +40,7 @@ def about(desk: Desk, dataset_id: str) -> dict[str, Any]:
     }
 
 
-def _of_recipe(desk: Desk, dataset_id: str) -> dict[str, Any]:
+def _of_recipe(desk: WebWorkspace, dataset_id: str) -> dict[str, Any]:
     facts = about(desk, dataset_id)
     if facts["recipe"] is None:
         raise NotFoundError("The reading list has no runs or settings here. It is under Collect.")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import ConfigDict, Field
 
-from gleanery.core.entities.found import edited
+from gleanery.core.entities.found import apply_edits
 from gleanery.core.entities.types import RESERVED, EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.schemas import JsonObject
@@ -152,7 +152,7 @@ def edit_entity(workspace: Caller, entity_type: str, id: str, body: EditEntityBo
     values = {name: value for name, value in sent.items() if name not in RESERVED}
     status = body.review_status
     if isinstance(sent.get("extracted"), dict) and isinstance(sent.get("edits"), dict):
-        as_read = edited(sent["extracted"], sent["edits"])
+        as_read = apply_edits(sent["extracted"], sent["edits"])
         values = {name: value for name, value in values.items() if value != as_read.get(name)}
         status = None if status == _status_as_read(sent) else status
     workspace.edit(id, values, reset=body.reset)

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.workspace.web_queries import WebWorkspace as Desk  # noqa: F401 moved
