@@ -1,53 +1,71 @@
-"""`gleanery jobs` and `gleanery embed`."""
+"""The commands about jobs: `jobs`, `resume`, `worker` and `usage`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import AsJson, Background, Db, is_bare, open_workspace
-from gleanery.cli.outcomes import report_and_exit
-from gleanery.cli.seeing_through import note_if_no_worker, outcome_json, see_through
+from gleanery.cli.groups import add_group, has_no_command
+from gleanery.cli.options import AsJson, Background, Db, open_workspace
+from gleanery.cli.reports import (
+    format_cost,
+    note_if_no_worker,
+    outcome_json,
+    report_and_exit,
+    run_and_report,
+    run_with_progress,
+)
+from gleanery.cli.screen import Json
+from gleanery.core.notices import describe_notices
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
-Json = dict[str, Any]
-JobId = Annotated[str, typer.Argument(metavar="JOB", help="Its id, or `latest`.")]
-Status = Annotated[
+commands = typer.Typer()
+jobs = add_group(commands, "jobs", "List jobs, and follow, cancel or retry one.")
+
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id, or `latest`.")]
+OnlyJob = Annotated[str | None, typer.Argument(help="Only the job with this id.")]
+JobStatus = Annotated[
     str | None,
     typer.Option(
-        "--status", metavar="STATUS", help="As running, failed, interrupted or incomplete."
+        "--status", metavar="STATUS", help="Such as running, failed, interrupted or incomplete."
     ),
 ]
-Limit = Annotated[int, typer.Option("--limit", metavar="N", help="Only the newest N.")]
+JobLimit = Annotated[int, typer.Option("--limit", metavar="N", help="Only the newest N.")]
 
 _CANCEL_SECONDS = 15
-
-jobs = typer.Typer(help="List jobs, and follow, cancel or retry one.")
+_POLL_SECONDS = 0.5
+_USAGE_COLUMNS = {
+    "calls": "calls",
+    "failed": "failed",
+    "cached": "cached",
+    "tokens in": "input_tokens",
+    "tokens out": "output_tokens",
+}
 
 
 @jobs.callback(invoke_without_command=True)
-def bare(
+def list_by_default(
     context: typer.Context,
-    status: Status = None,
-    limit: Limit = 50,
+    status: JobStatus = None,
+    limit: JobLimit = 50,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
-    if is_bare(context):
-        list_all(context, status, limit, as_json)
+    if has_no_command(context):
+        list_jobs(context, status, limit, as_json)
 
 
 @jobs.command("list")
-def list_all(
+def list_jobs(
     context: typer.Context,
-    status: Status = None,
-    limit: Limit = 50,
+    status: JobStatus = None,
+    limit: JobLimit = 50,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -55,56 +73,68 @@ def list_all(
     workspace = open_workspace(context, db)
     found, workers = workspace.jobs(status=status, limit=limit), workspace.workers()
     if as_json:
-        screen.print_items(found, workers=workers)
+        screen.print_items(found.each(screen.with_notices), workers=workers)
         return
     if found:
-        rows = ([j["id"], j["kind"], _state(j), _progress(j), _subject(j)] for j in found)
-        screen.print_table(("id", "kind", "status", "progress", "of"), rows)
-    names = f": {', '.join(workers)}" * bool(workers)
+        screen.print_table(("id", "kind", "status", "progress", "of"), map(_job_row, found))
+    names = f": {', '.join(workers)}" if workers else ""
     screen.say(f"{counted(len(found), 'job')} shown. {counted(len(workers), 'worker')}{names}.")
+
+
+def _job_row(job: Json) -> list[object]:
+    subject = job["subject"] or (job["parent_id"] and f"part of {job['parent_id']}")
+    return [job["id"], job["kind"], _format_status(job), _format_progress(job), subject]
 
 
 @jobs.command()
 def show(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
     """Show a job's status, progress and log."""
     workspace = open_workspace(context, db)
-    found = workspace.job(job_id := _id(workspace, job))
+    found = workspace.job(_resolve_id(workspace, job))
+    lines = workspace.job_log(found["id"])
     if as_json:
-        screen.print_json(found | {"log": workspace.job_log(job_id)})
+        screen.print_json(screen.with_notices(found) | {"log": lines})
         return
+    notices = describe_notices(found["warnings"], "cli")
     screen.print_facts(
         {
             "job": f"{found['id']} ({found['kind']})",
             "of": found["subject"],
-            "status": _state(found),
-            "progress": _progress(found),
+            "status": _format_status(found),
+            "progress": _format_progress(found),
             "runner": found["runner"],
             "part of": found["parent_id"],
         }
     )
     print()
-    _print_lines(workspace.job_log(job_id))
+    _print_log(lines)
+    for notice in notices:  # the log holds the messages, but not their hints
+        if notice["hint"]:
+            print(notice["hint"])
 
 
 @jobs.command()
 def log(
     context: typer.Context,
     job: JobId,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until it ends.")] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Print new lines until the job ends.")
+    ] = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Print a job's log."""
     workspace = open_workspace(context, db)
-    job_id, printed = _id(workspace, job), 0
+    job_id, printed = _resolve_id(workspace, job), 0
     while True:
         is_last = not follow or workspace.job(job_id)["finished_at"]
         lines = workspace.job_log(job_id)
-        _print_lines([] if as_json else lines[printed:])
+        if not as_json:
+            _print_log(lines[printed:])
         printed = len(lines)
         if is_last:
             break
-        time.sleep(0.5)
+        time.sleep(_POLL_SECONDS)
     if as_json:
         screen.print_items(lines)
 
@@ -115,28 +145,31 @@ def wait(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = N
     from gleanery.jobs.outcomes import SimpleProgress
 
     workspace = open_workspace(context, db)
-    found = workspace.job(job_id := _id(workspace, job))
-    if found["status"] == "queued" and not found["background"]:
+    job_id = _resolve_id(workspace, job)
+    found: Json = workspace.job(job_id)
+    if _is_interrupted(found):
         screen.say("It was interrupted, and waits for `gleanery resume`.")
     elif found["status"] == "queued":
         note_if_no_worker(workspace)
     with screen.progress_bar("Waiting") as show_progress:
-        while not (found := workspace.job(job_id))["finished_at"]:
+        while not found["finished_at"]:
             show_progress(SimpleProgress(**found["progress"] or {"summary": found["status"]}))
-            time.sleep(0.5)
-    _conclude(workspace, lambda on_progress: workspace.wait(job_id), as_json)
+            time.sleep(_POLL_SECONDS)
+            found = workspace.job(job_id)
+    run_and_report(workspace, lambda on_progress: workspace.wait(job_id), as_json)
 
 
 @jobs.command()
 def cancel(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
     """End a job. What it has stored is kept."""
     workspace = open_workspace(context, db)
-    workspace.cancel(job_id := _id(workspace, job))
+    job_id = _resolve_id(workspace, job)
+    workspace.cancel(job_id)
     workspace.wait(job_id, timeout=_CANCEL_SECONDS)
     found = workspace.job(job_id)
     if as_json:
-        screen.print_json(found)
-    screen.say(f"{job_id} is {_state(found)}.")
+        screen.print_json(screen.with_notices(found))
+    screen.say(f"{job_id} is {_format_status(found)}.")
 
 
 @jobs.command()
@@ -146,64 +179,113 @@ def retry(
     background: Annotated[
         bool | None,
         typer.Option(
-            "--background/--foreground", help="Where. Else as before.", show_default=False
+            "--background/--foreground",
+            help="Run it on a worker, or here. By default, where it ran before.",
+            show_default=False,
         ),
     ] = None,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
-    """Try a job that has ended again."""
+    """Run a job that has ended again."""
     workspace = open_workspace(context, db)
-    work = partial(workspace.retry, _id(workspace, job), background=background)
-    _conclude(workspace, work, as_json)
+    work = partial(workspace.retry, _resolve_id(workspace, job), background=background)
+    run_and_report(workspace, work, as_json)
 
 
-def embed(
+@commands.command()
+def resume(
     context: typer.Context,
-    dataset: Annotated[str, typer.Argument(help="A dataset's id, or a recipe's name.")],
+    job: OnlyJob = None,
     background: Background = False,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
-    """Make and keep the embeddings of a dataset's rows."""
+    """Continue interrupted jobs, with the flags that they were started with."""
     workspace = open_workspace(context, db)
-    _conclude(workspace, partial(workspace.embed, dataset, background=background), as_json)
-
-
-def _conclude(workspace: "Workspace", work: Callable[..., Any], as_json: bool) -> NoReturn:
-    outcome = see_through(workspace, work, as_json)
+    work = partial(workspace.resume, job, background=background)
+    result = run_with_progress(workspace, work, as_json)
+    outcomes = result if isinstance(result, list) else [result]  # Ctrl-C gives a single one
     if as_json:
-        screen.print_json(outcome_json(outcome))
-    report_and_exit(workspace, [outcome], as_json)
+        screen.print_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
+    if not outcomes:
+        screen.say("There is nothing to resume.")
+    if queued := [outcome.job_id for outcome in outcomes if outcome.stop_reason == "queued"]:
+        screen.say(f"Queued: {', '.join(queued)}.")
+        note_if_no_worker(workspace)
+    ran_here = [outcome for outcome in outcomes if outcome.job_id not in queued]
+    report_and_exit(workspace, ran_here, preview=not as_json)
 
 
-def _id(workspace: "Workspace", named: str) -> str:
-    if named != "latest":
-        return named
-    own = (job["id"] for job in workspace.jobs(limit=100) if not job["parent_id"])
-    return next(own, named)
+@commands.command()
+def worker(
+    context: typer.Context,
+    concurrency: Annotated[int, typer.Option(metavar="N", help="Run up to N jobs at once.")] = 8,
+    until_idle: Annotated[
+        bool, typer.Option("--until-idle", help="Exit once no job is left.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Run queued and scheduled jobs, until Ctrl-C."""
+    screen.show_log()
+    open_workspace(context, db).work(concurrency=concurrency, until_idle=until_idle)
 
 
-def _state(job: Json) -> str:
+@commands.command()
+def usage(
+    context: typer.Context, job: OnlyJob = None, as_json: AsJson = False, db: Db = None
+) -> None:
+    """Show the calls made to language models, and what they cost."""
+    found = open_workspace(context, db).usage(job)
+    if as_json:
+        screen.print_json(found)
+    else:
+        print_usage(found)
+
+
+def print_usage(usage: Json) -> None:
+    models, budget = usage["models"], usage["budget"]
+    if not models:
+        screen.say("No language model has been called.")
+        return
+    totals = [{**usage, "model": "total"}] if len(models) > 1 else []
+    rows = (
+        [row["model"], *(f"{row[key]:,}" for key in _USAGE_COLUMNS.values()), format_cost(row)]
+        for row in (*models, *totals)
+    )
+    screen.print_table(["model", *_USAGE_COLUMNS, "cost"], rows)
+    screen.say(f"${budget['used']:.4f} of the ${budget['limit']:g} cap for 24 hours is used.")
+    if usage["unpriced_calls"]:
+        screen.say("Where a model's price is unknown, GLEANERY_MODEL_PRICES can state it.")
+
+
+def _resolve_id(workspace: "Workspace", reference: str) -> str:
+    """`latest` stands for the newest job that is not part of another."""
+    if reference != "latest":
+        return reference
+    top_level = (job["id"] for job in workspace.jobs(limit=100) if not job["parent_id"])
+    return next(top_level, reference)
+
+
+def _is_interrupted(job: Json) -> bool:
+    return job["status"] == "queued" and not job["background"]
+
+
+def _format_status(job: Json) -> str:
     if job["cancel_requested"]:
         return "being cancelled"
     if job["status"] == "completed" and not job["complete"]:
         return f"incomplete ({job['stop_reason']})"
-    is_parked = job["status"] == "queued" and not job["background"]
-    return "interrupted" if is_parked else str(job["status"])
+    return "interrupted" if _is_interrupted(job) else str(job["status"])
 
 
-def _subject(job: Json) -> str | None:
-    return job["subject"] or (job["parent_id"] and f"part of {job['parent_id']}")
-
-
-def _progress(job: Json) -> str | None:
+def _format_progress(job: Json) -> str | None:
     if not (progress := job["progress"]):
         return None
     is_partial = progress["fraction"] is not None and not job["finished_at"]
     return str(progress["summary"]) + (f" ({progress['fraction']:.0%})" if is_partial else "")
 
 
-def _print_lines(lines: list[Json]) -> None:
+def _print_log(lines: Sequence[Json]) -> None:
     for line in lines:
         print(line["at"], line["message"], flush=True)

@@ -1,4 +1,4 @@
-"""The `gleanery` command. Heavy imports wait inside each command, so that it starts quickly."""
+"""The `gleanery` command: joins the groups of commands, and turns errors into exit statuses."""
 
 import gc
 import io
@@ -8,70 +8,43 @@ from typing import Annotated
 import typer
 
 from gleanery.cli import (
-    audit,
-    browse,
-    changes,
     collect,
     crawl,
-    crawls,
+    datasets,
     dedupe,
-    doctor,
-    export,
     golden,
-    intake,
+    imports,
     jobs,
-    keeping,
-    links,
-    manage,
+    maintenance,
     pairs,
-    resume,
+    recipes,
     review,
-    rules,
-    run,
     scrape,
-    search,
+    screen,
     serve,
-    similarity,
-    tokens,
-    usage,
-    worker,
 )
-from gleanery.cli.help import Sections
+from gleanery.cli.groups import RootGroup
 from gleanery.cli.options import FAILED, WRONG_USAGE, Db
 from gleanery.cli.pipes import tolerate_closed_pipes
-from gleanery.cli.screen import complain
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.version import VERSION
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # Python's few hundred cost a tenth of the time
+# With Python's default of a few hundred, collecting garbage takes a tenth of a run's time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(
-    cls=Sections,
+    cls=RootGroup,
     help="Turn websites into clean, deduplicated, searchable datasets.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(no_args_is_help=True)(scrape.scrape)
-app.command(no_args_is_help=True)(run.run)
-app.command(no_args_is_help=True)(changes.changes)
-app.command(no_args_is_help=True)(export.export)
-app.command(no_args_is_help=True)(search.search)
-app.command()(resume.resume)
-app.add_typer(browse.sources, name="sources")
-app.add_typer(manage.recipes, name="recipes")
-app.add_typer(browse.datasets, name="datasets")
-for module in (links, collect):
+for module in (
+    *(scrape, recipes, datasets, collect),
+    *(crawl, imports, review, pairs, golden, dedupe),
+    *(jobs, serve, maintenance),
+):
     app.add_typer(module.commands)
-for module in (crawl, crawls, intake, review, rules, similarity, pairs, golden, audit, dedupe):
-    app.add_typer(module.commands)
-app.command(no_args_is_help=True)(jobs.embed)
-app.add_typer(jobs.jobs, name="jobs")
-for module in (serve, worker, keeping):
-    app.add_typer(module.commands)
-app.add_typer(tokens.tokens, name="tokens")
-app.command()(usage.usage)
-app.command()(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:
@@ -81,7 +54,7 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _read_global_options(
     context: typer.Context,
     db: Db = None,
     version: Annotated[
@@ -100,13 +73,13 @@ def main() -> None:
     try:
         app(prog_name="gleanery")
     except MemoryError:
-        complain("The memory ran out. Give it less at once, or more memory.")
+        screen.error("The memory ran out. Give it less at once, or more memory.")
         sys.exit(FAILED)
     except OSError as error:
         if error.filename is None:
             raise
-        complain(f"Cannot use {error.filename}: {error.strerror}.")
+        screen.error(f"Cannot use {error.filename}: {error.strerror}.")
         sys.exit(FAILED)
     except GleaneryError as error:
-        complain(error.explain("cli"))
+        screen.error(error.explain("cli"))
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

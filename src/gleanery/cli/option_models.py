@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, get_origin
 
-from gleanery.cli.options import assignments, panelled
+from gleanery.cli.options import panel_option, parse_assignments
 from gleanery.core.options import OptionField, option_fields
 
 Command = Callable[..., None]
@@ -44,7 +44,7 @@ def _parameter(field: OptionField) -> inspect.Parameter:
     else:
         value_type = str  # the verb checks a choice, and words the error
     help = field.option.opposite or field.option.help
-    option = panelled(field.heading, field.option.metavar, help, _flag(field))
+    option = panel_option(field.heading, field.option.metavar, help, _flag(field))
     return inspect.Parameter(
         field.name,
         inspect.Parameter.KEYWORD_ONLY,
@@ -72,5 +72,5 @@ def _parse(field: OptionField, value: Any) -> Any:
         return parse_headers(value or ())
     if field.name == "cookies":
         return parse_cookies(value or ())
-    pairs = assignments(value, f"{_flag(field)} {field.option.metavar}")
+    pairs = parse_assignments(value, f"{_flag(field)} {field.option.metavar}")
     return {name: values[-1] for name, values in pairs.items()}

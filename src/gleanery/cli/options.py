@@ -1,5 +1,6 @@
-"""Options and exit statuses that commands share."""
+"""The options and exit statuses that commands share, and the reading of their values."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,13 +15,33 @@ if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
 FAILED, WRONG_USAGE, INCOMPLETE = 1, 2, 3
+READING_PANEL = "Reading the file"
+
+
+def panel_option(panel: str | None, metavar: str | None, help: str, *names: str) -> Any:
+    """An option that `--help` shows under the heading `panel`."""
+    parser = _parse_milliseconds if metavar == "MS" else None
+    return typer.Option(
+        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False, parser=parser
+    )
+
+
+def _parse_milliseconds(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise typer.BadParameter("Give whole milliseconds: 500 is half a second.") from None
+
 
 Db = Annotated[
     str | None,
     typer.Option("--db", metavar="PATH|URL", help="The workspace: a file or a postgresql:// URL."),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
-Background = Annotated[bool, typer.Option("--background", help="Queue it for a worker.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Background = Annotated[
+    bool, typer.Option("--background", help="Queue the job for a worker, and return at once.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 OutputPath = Annotated[
     Path | None,
     typer.Option(
@@ -29,59 +50,54 @@ OutputPath = Annotated[
 ]
 OutputFormat = Annotated[
     str | None,
-    typer.Option("--format", metavar="FORMAT", help="The format, where no file's ending says it."),
+    typer.Option("--format", metavar="FORMAT", help="The format, if no file ending gives it."),
 ]
 Displayed = Annotated[
-    bool, typer.Option("--displayed", help="Write values as the page words them, untyped.")
+    bool, typer.Option("--displayed", help="Write values as the page shows them, untyped.")
 ]
 Where = Annotated[
     list[str] | None,
-    typer.Option(metavar="FILTER", help="Only rows that meet this, such as 'price < 100'."),
+    typer.Option(metavar="FILTER", help="Only rows that match, such as 'price < 100'."),
 ]
 Sort = Annotated[
-    str | None, typer.Option(metavar="FIELD", help="Order by this; -FIELD for the highest first.")
+    str | None, typer.Option(metavar="FIELD", help="Sort by a field; -FIELD for the highest first.")
 ]
-CrawlName = Annotated[
-    str, typer.Argument(metavar="CRAWL", help="Its id, its first URL, or `latest`.")
+Limit = Annotated[
+    int | None,
+    typer.Option("--limit", metavar="N", min=0, help="List at most N (50; with --json, all)."),
 ]
-
-
-def panelled(panel: str | None, metavar: str | None, help: str, *names: str) -> Any:
-    """An option that the help shows under a heading."""
-    parser = _milliseconds if metavar == "MS" else None
-    return typer.Option(
-        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False, parser=parser
-    )
-
-
-def _milliseconds(text: str) -> int:
-    try:
-        return int(text)
-    except ValueError:
-        raise typer.BadParameter("Give whole milliseconds: 500 is half a second.") from None
+Offset = Annotated[int, typer.Option("--offset", metavar="N", min=0, help="Skip the first N.")]
+SheetName = Annotated[
+    str | None, panel_option(READING_PANEL, "NAME", "A workbook's sheet, or a JSON key.")
+]
+Separator = Annotated[
+    str | None, panel_option(READING_PANEL, "CHAR", "A character, tab, space or none.")
+]
+Encoding = Annotated[
+    str | None, panel_option(READING_PANEL, "NAME", "Such as windows-1250 or mac-roman.")
+]
+HeaderRow = Annotated[
+    int | None, panel_option(READING_PANEL, "N", "The header's row; 0 if there is none.")
+]
 
 
 def open_workspace(context: typer.Context, db: str | None) -> "Workspace":
-    """The workspace named on this command or before it. It closes with the command."""
+    """Open the workspace that --db names, before or after the command. It closes with that."""
     from gleanery.workspace import Workspace
 
-    named = db or context.obj
-    is_new = named and "://" not in named and not is_a_file(str(expand_path(named)))
-    workspace = context.with_resource(Workspace.open(named))
+    location = db or context.obj
+    is_new = location and "://" not in location and not is_a_file(str(expand_path(location)))
+    workspace = context.with_resource(Workspace.open(location))
     if is_new:  # a mistyped name would look like lost data
-        screen.say(f"Made a new workspace: {named}")
+        screen.say(f"Made a new workspace: {location}")
     return workspace
 
 
-def is_bare(context: typer.Context) -> bool:
-    """Whether a group that lists was called with no command. Only --db may stand before one."""
-    context.obj = context.params["db"] or context.obj
-    if (command := context.invoked_subcommand) is None:
-        return True
-    for option in context.command.params:
-        if option.name != "db" and context.params[str(option.name)] != option.default:
-            raise UsageError(f"Write {option.opts[0]} after `{command}`, not before it.")
-    return False
+def confirm_deletion(what: str) -> None:
+    """Ask at the terminal. Without one there is nobody to ask, so --yes is needed."""
+    if not sys.stdin.isatty():
+        raise UsageError(f"To delete {what}, pass --yes.")
+    typer.confirm(f"Delete {what}?", abort=True, err=True)
 
 
 def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
@@ -92,14 +108,19 @@ def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
 
 
 def file_or_stdout(output: Path | None) -> Path | None:
+    """The output file, or None for standard output, which `-` also names."""
     return None if str(output) == "-" else output
 
 
-def assignments(given: Sequence[str] | None, form: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for text in given or ():
+def parse_assignments(texts: Sequence[str] | None, form: str) -> dict[str, list[str]]:
+    """Read NAME=VALUE arguments into the values of each name. `form` is shown in an error."""
+    values: dict[str, list[str]] = {}
+    for text in texts or ():
         name, equals, value = text.partition("=")
         if not equals or not name.strip():
             raise UsageError(f"Write {text!r} as {form}.")
-        found.setdefault(name.strip(), []).append(value)
-    return found
+        values.setdefault(name.strip(), []).append(value)
+    return values
+
+
+panelled = panel_option  # renamed

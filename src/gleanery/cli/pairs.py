@@ -1,26 +1,61 @@
-"""`gleanery pairs`."""
+"""The commands that find and decide on duplicate entities: `similarity` and `pairs`."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gleanery.cli import asking, curating, screen
-from gleanery.cli.curating import InJob, Json, Limit, Note, Offset, Types
-from gleanery.cli.options import AsJson, Db, open_workspace
-from gleanery.core.errors import UsageError
+from gleanery.cli import interview, screen
+from gleanery.cli.curation import (
+    InJob,
+    Note,
+    Types,
+    format_details,
+    format_name,
+    own_fields,
+    report_decision,
+)
+from gleanery.cli.groups import add_group
+from gleanery.cli.options import AsJson, Background, Db, Limit, Offset, open_workspace
+from gleanery.cli.reports import format_counts, run_and_report
+from gleanery.cli.screen import Json
+from gleanery.core.errors import ConflictError, UsageError
+
+if TYPE_CHECKING:
+    from gleanery.workspace import Workspace
 
 commands = typer.Typer()
-pairs = curating.group("List, merge or dismiss the pairs that may be duplicates.", "list")
-commands.add_typer(pairs, name="pairs")
+pairs = add_group(
+    commands, "pairs", "List, merge or dismiss the pairs that may be duplicates.", default="list"
+)
 
-Links = Annotated[list[str], typer.Argument(help="Pairs' ids.")]
-Lowest = Annotated[
-    float | None, typer.Option("--min", metavar="SCORE", help="From this score (0.85).")
+PairIds = Annotated[list[str], typer.Argument(help="Pairs' ids.")]
+MaxScore = Annotated[
+    float | None, typer.Option("--max", metavar="SCORE", help="The highest score.")
 ]
-Highest = Annotated[float | None, typer.Option("--max", metavar="SCORE", help="Up to this score.")]
 
 _COMMIT_NEXT = "To publish: gleanery golden commit"
+# Learning rescores every waiting pair of the type, which is too long a wait for each answer.
+_ANSWERS_BETWEEN_RESCORING = 5
+
+
+@commands.command()
+def similarity(
+    context: typer.Context,
+    type: Types = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Compare all entities, not only the new ones.")
+    ] = False,
+    background: Background = False,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Find the duplicates among approved entities, learning from your decisions so far."""
+    workspace = open_workspace(context, db)
+    work = partial(workspace.find_duplicates, type, again=again, background=background)
+    run_and_report(workspace, work, as_json, "Looking for duplicates")
 
 
 @pairs.command("list")
@@ -28,8 +63,10 @@ def list_pairs(
     context: typer.Context,
     type: Types = None,
     job: InJob = None,
-    lowest: Lowest = None,
-    highest: Highest = None,
+    min_score: Annotated[
+        float | None, typer.Option("--min", metavar="SCORE", help="The lowest score (0.85).")
+    ] = None,
+    max_score: MaxScore = None,
     decision: Annotated[
         str, typer.Option("--decision", metavar="DECISION", help="pending, merged or dismissed.")
     ] = "pending",
@@ -47,12 +84,28 @@ def list_pairs(
         type,
         job=job,
         decision=decision,
-        min_similarity=lowest,
-        max_similarity=highest,
+        min_similarity=min_score,
+        max_similarity=max_score,
         informative=informative,
     )
     empty = "There are no such pairs. `gleanery similarity` finds them, and --min 0 shows all."
-    curating.print_list(find, _print, limit=limit, offset=offset, as_json=as_json, if_empty=empty)
+    screen.print_paged(find, _print_pairs, limit, offset, as_json=as_json, if_empty=empty)
+
+
+def _print_pairs(found: Sequence[Json]) -> None:
+    """Each pair takes two rows, one for each entity."""
+    rows: list[list[object]] = []
+    for pair in found:
+        a, b, score = pair["source_a"], pair["source_b"], pair["similarity_score"]
+        state = None
+        if pair["curator_decision"] == "merged":
+            state = "published" if pair["committed"] else "marked"
+        remarks = "; ".join(filter(None, [state, pair["curator_notes"]]))
+        score_text = None if score is None else f"{score:.2f}"
+        reasons = "; ".join(pair["reasons"])
+        rows.append([pair["link_id"], score_text, format_name(a), format_details(a), reasons])
+        rows.append([None, None, format_name(b), format_details(b), remarks])
+    screen.print_table(["id", "score", "names", "details", "reasons"], rows)
 
 
 @pairs.command()
@@ -60,11 +113,13 @@ def ask(
     context: typer.Context,
     type: Types = None,
     job: InJob = None,
-    lowest: Annotated[
-        float | None, typer.Option("--min", metavar="SCORE", help="From this score.")
+    min_score: Annotated[
+        float | None, typer.Option("--min", metavar="SCORE", help="The lowest score.")
     ] = None,
-    highest: Highest = None,
-    max_questions: Annotated[int, typer.Option(metavar="N", min=0, help="The most to put.")] = 100,
+    max_score: MaxScore = None,
+    max_questions: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Ask at most N questions.")
+    ] = 100,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -74,16 +129,71 @@ def ask(
         workspace.pairs,
         type,
         job=job,
-        min_similarity=lowest,
-        max_similarity=highest,
+        min_similarity=min_score,
+        max_similarity=max_score,
         informative=True,
     )
-    replies = asking.go_through(workspace, find, max_questions)
+    replies = _ask_about_pairs(workspace, find, max_questions)
     counts = {"merged": replies["yes"], "dismissed": replies["no"], "skipped": replies["skip"]}
     if as_json:
         screen.print_json(counts)
-    summary = ", ".join(f"{name} {count:,}" for name, count in counts.items()).capitalize()
-    screen.say(f"{summary}. {_COMMIT_NEXT * bool(replies['yes'])}".strip())
+    summary = f"{format_counts(counts).capitalize()}."
+    screen.say(f"{summary} {_COMMIT_NEXT}" if replies["yes"] else summary)
+
+
+def _ask_about_pairs(
+    workspace: "Workspace", find: Callable[..., Sequence[Json]], max_questions: int
+) -> Counter[str]:
+    """Ask about the pairs that `find(limit=)` gives. Returns how often each reply was given."""
+    replies: Counter[str] = Counter()
+    skipped: set[str] = set()
+    answered_types: list[str] = []  # one for each answer since the last rescoring
+    for number in range(1, max_questions + 1):
+        waiting = (pair for pair in find(limit=len(skipped) + 1) if pair["link_id"] not in skipped)
+        if (pair := next(waiting, None)) is None:
+            screen.say("No such pair is left.")
+            break
+        _show_pair(pair)
+        if (reply := interview.read_reply(number, max_questions)) == "finish":
+            break
+        if reply == "skip" or not _record_answer(workspace, pair["link_id"], same=reply == "yes"):
+            skipped.add(pair["link_id"])
+            replies["skip"] += 1
+            continue
+        replies[reply] += 1
+        answered_types.append(pair["entity_type"])
+        if len(answered_types) == _ANSWERS_BETWEEN_RESCORING:
+            _rescore(workspace, answered_types)
+            answered_types = []
+    if answered_types:
+        _rescore(workspace, answered_types)
+    return replies
+
+
+def _show_pair(pair: Json) -> None:
+    a, b = pair["source_a"], pair["source_b"]
+    fields = [(name, screen.as_text(a[name]), screen.as_text(b[name])) for name in own_fields(a)]
+    fields.append(("page", a["page_url"], b["page_url"]))
+    score = pair["similarity_score"]  # a pair that a person proposed has none
+    evidence = pair["reasons"] if score is None else [f"score {score:.2f}", *pair["reasons"]]
+    interview.show_pair((a["id"], b["id"]), fields, evidence)
+
+
+def _record_answer(workspace: "Workspace", pair_id: str, *, same: bool) -> bool:
+    """False if someone else decided while the question was open."""
+    decide = workspace.merge if same else workspace.dismiss
+    try:
+        decide(pair_id)
+    except ConflictError as error:
+        screen.warn(error.notice)
+        return False
+    return True
+
+
+def _rescore(workspace: "Workspace", types: Sequence[str]) -> None:
+    with screen.messages().status("Learning from your answers"):
+        comparison = workspace.find_duplicates(sorted(set(types)))
+    screen.warn(*comparison.warnings)
 
 
 @pairs.command()
@@ -91,47 +201,55 @@ def merge(
     context: typer.Context,
     links: Annotated[list[str] | None, typer.Argument(help="Pairs' ids.")] = None,
     above: Annotated[
-        float | None, typer.Option("--above", metavar="SCORE", help="All from this score on.")
+        float | None,
+        typer.Option("--above", metavar="SCORE", help="Every pair with this score or more."),
     ] = None,
     type: Types = None,
     job: InJob = None,
-    commit: Annotated[bool, typer.Option("--commit", help="Also publish them.")] = False,
+    commit: Annotated[
+        bool, typer.Option("--commit", help="Also publish them as golden records.")
+    ] = False,
     note: Note = None,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
-    """Mark pairs as one thing."""
+    """Mark pairs as duplicates. `gleanery golden commit` then joins their records."""
     if bool(links) == (above is not None) or (links and (type or job)):
         raise UsageError("Give either pairs' ids, or --above SCORE with any --type and --job.")
     workspace = open_workspace(context, db)
+    outcome: Json
     if above is None:
-        done = workspace.merge(links, note=note, commit=commit)
+        outcome = workspace.merge(links, note=note, commit=commit)
     else:
-        done = workspace.merge_above(above, type=type, job=job, note=note, commit=commit)
-    curating.report_action(done, as_json, _COMMIT_NEXT * (not commit))
-    if done.get("left"):
-        screen.say(f"Left for you: {done['left']:,}, which other pairs or decisions speak against.")
+        outcome = workspace.merge_above(above, type=type, job=job, note=note, commit=commit)
+    report_decision(outcome, as_json, "" if commit else _COMMIT_NEXT)
+    if left := outcome.get("left"):
+        screen.say(f"Left for you: {left:,}, which other pairs or decisions speak against.")
 
 
 @pairs.command()
 def dismiss(
-    context: typer.Context, links: Links, note: Note = None, as_json: AsJson = False, db: Db = None
+    context: typer.Context,
+    links: PairIds,
+    note: Note = None,
+    as_json: AsJson = False,
+    db: Db = None,
 ) -> None:
-    """Mark pairs as different things, which no merge may then join."""
-    curating.report_action(open_workspace(context, db).dismiss(links, note=note), as_json)
+    """Mark pairs as different things, so that no later merge joins them."""
+    report_decision(open_workspace(context, db).dismiss(links, note=note), as_json)
 
 
 @pairs.command()
-def reopen(context: typer.Context, links: Links, as_json: AsJson = False, db: Db = None) -> None:
+def reopen(context: typer.Context, links: PairIds, as_json: AsJson = False, db: Db = None) -> None:
     """Put merged or dismissed pairs back to pending."""
-    curating.report_action(open_workspace(context, db).reopen_pairs(links), as_json)
+    report_decision(open_workspace(context, db).reopen_pairs(links), as_json)
 
 
 @pairs.command()
 def votes(
     context: typer.Context,
     count: Annotated[
-        int | None, typer.Argument(min=1, max=100, help="The new number. Without it, show it.")
+        int | None, typer.Argument(min=1, max=100, help="The new number. Leave it out to see it.")
     ] = None,
     as_json: AsJson = False,
     db: Db = None,
@@ -145,18 +263,3 @@ def votes(
         screen.print_json({"merge_votes": needed})
     else:
         print(needed)
-
-
-def _print(found: list[Json]) -> None:
-    rows: list[list[object]] = []
-    for pair in found:
-        a, b, score = pair["source_a"], pair["source_b"], pair["similarity_score"]
-        state = {"merged": "published" if pair["committed"] else "marked"}.get(
-            pair["curator_decision"]
-        )
-        remarks = "; ".join(filter(None, [state, pair["curator_notes"]]))
-        shown = None if score is None else f"{score:.2f}"
-        reasons = "; ".join(pair["reasons"])
-        rows.append([pair["link_id"], shown, curating.name_of(a), curating.glance(a), reasons])
-        rows.append([None, None, curating.name_of(b), curating.glance(b), remarks])
-    screen.print_table(["id", "score", "names", "details", "reasons"], rows)

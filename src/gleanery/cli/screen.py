@@ -1,6 +1,10 @@
-"""What commands print. Scraped text is always shown as text, never as markup or controls."""
+"""What commands print: data on standard output, and messages and progress on standard error.
+
+Scraped text is always shown as text, never as markup or terminal controls.
+"""
 
 import json
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,11 +21,16 @@ from gleanery.core.text import clean, storable
 from gleanery.core.urls.secrets import without_secrets
 
 if TYPE_CHECKING:
-    from gleanery.jobs.outcomes import Progress as Headway
+    from gleanery.jobs.outcomes import Progress
+
+Json = Mapping[str, Any]
 
 PREVIEW_ROWS = 8
-_MOST_LAID_OUT = 1000
+_SCREENFUL = 50
+_MAX_ROWS_LAID_OUT = 1000
 _PREVIEW_WIDTHS = {"title": 34, "string": 22, "url": 26}
+_OTHER_PREVIEW_WIDTH = 25
+_COLUMN_GAP = 2
 
 
 def messages() -> Console:
@@ -29,24 +38,59 @@ def messages() -> Console:
 
 
 def say(text: str, style: str = "", lead: str = "") -> None:
+    """Print a message, with its hint if it is a notice. `lead` goes before it, in `style`."""
     line = Text.assemble((lead, f"bold {style}"), without_secrets(storable(with_hint(text, "cli"))))
     messages().print(line, soft_wrap=True)
 
 
-def complain(text: str) -> None:
+def error(text: str) -> None:
     text = with_hint(text, "cli")
     say(text if text.endswith((".", "?", '"')) else f"{text}.", "red", "Error: ")
 
 
-def warn(text: str) -> None:
-    say(text, "yellow", "Warning: ")
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        say(warning, "yellow", "Warning: ")
 
 
-def print_json(value: dict[str, Any]) -> None:
+class _SafeLogFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_secrets(storable(super().format(record)))
+
+
+def show_log() -> None:
+    """Print what a long-running command logs."""
+    handler, log = logging.StreamHandler(), logging.getLogger("gleanery")
+    handler.setFormatter(_SafeLogFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[["Progress"], None]]:
+    """Show a job's progress on a terminal, and nothing elsewhere. It starts with `label`."""
+    from rich import progress as bars
+
+    console = messages()
+    parts = (bars.SpinnerColumn(), bars.BarColumn(), "{task.description}", bars.TimeElapsedColumn())
+    with bars.Progress(
+        *parts, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(label, total=None)
+
+        def show(progress: "Progress") -> None:
+            total = None if progress.fraction is None else 1.001  # at 1 the spinner would stop
+            bar.update(task, description=progress.summary, completed=progress.fraction, total=total)
+
+        yield show
+
+
+def print_json(value: Json) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
-def with_notices(result: Mapping[str, Any]) -> dict[str, Any]:
+def with_notices(result: Json) -> dict[str, Any]:
     """A result with the command line's hints in its `warnings`, and with `notices` beside them."""
     warnings = result["warnings"]
     return {
@@ -56,20 +100,49 @@ def with_notices(result: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def print_items(items: list[Any], **beside: object) -> None:
-    """A list as JSON. Of a part of one, `total` is the length of the whole."""
+def print_items(items: Sequence[Any], **extras: object) -> None:
+    """Print a list as JSON. For one page of a longer list, `total` counts the whole list."""
     total = items.total if isinstance(items, ResultPage) else len(items)
-    print_json({"items": items, "total": total, **beside})
+    print_json({"items": items, "total": total, **extras})
 
 
-def _data_console() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
+def print_paged(
+    find: Callable[..., Sequence[Json]],
+    show: Callable[[Sequence[Json]], None],
+    limit: int | None,
+    offset: int,
+    *,
+    as_json: bool,
+    if_empty: str,
+) -> None:
+    """Print one page of what `find(limit=, offset=)` gives, and say how to get the next."""
+    if as_json:
+        print_items(find(limit=limit, offset=offset))
+        return
+    size = _SCREENFUL if limit is None else limit
+    found = find(limit=size + 1, offset=offset)
+    if not found:
+        say(if_empty)
+        return
+    show(found[:size])
+    if len(found) > size:
+        say(f"There are more: go on with --offset {offset + size}, or raise --limit.")
+
+
+def as_text(value: object) -> str:
+    """A value on one line."""
+    if value is None:
+        return ""
+    return clean(", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _cell(value: object) -> Text:
-    if isinstance(value, list):
-        value = ", ".join(map(str, value))
-    return Text("" if value is None else clean(str(value)))
+    return Text(as_text(value))
+
+
+def _data_console() -> Console:
+    """Standard output. In a pipe it is wide enough that no row is wrapped."""
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -82,9 +155,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_long_table(headers: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
-    """Of any length. Past `_MOST_LAID_OUT` rows, the first of them set the columns' widths."""
-    first = list(islice(rows, _MOST_LAID_OUT))
-    if len(first) < _MOST_LAID_OUT:
+    """Print a table of any length. A long one is streamed, and its first rows set the widths."""
+    first = list(islice(rows, _MAX_ROWS_LAID_OUT))
+    if len(first) < _MAX_ROWS_LAID_OUT:
         print_table(headers, first)
         return
     columns = zip_longest(headers, *first)
@@ -94,38 +167,30 @@ def print_long_table(headers: Sequence[str], rows: Iterator[Sequence[object]]) -
         print("  ".join(f"{cell}{' ' * (width - cell.cell_len)}" for cell, width in cells).rstrip())
 
 
-def print_facts(facts: dict[str, object]) -> None:
+def print_facts(facts: Mapping[str, object]) -> None:
+    """Print a line for each name and value. None gets no line, and a tuple one for each member."""
     table = Table(box=None, pad_edge=False, show_header=False)
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     for name, value in facts.items():
-        for line in value if isinstance(value, tuple) else [value] * (value is not None):
-            table.add_row(name, _cell(without_secrets(str(line))))
+        if value is not None:
+            for line in value if isinstance(value, tuple) else [value]:
+                table.add_row(name, _cell(without_secrets(str(line))))
     _print_trimmed(table)
 
 
 def _print_trimmed(table: Table) -> None:
+    """Print without the spaces that pad the last column."""
     console = _data_console()
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_preview(
-    fields: list[dict[str, Any]], rows: list[dict[str, Any]], *, as_data: bool
-) -> None:
-    """The first rows, in as many columns as the screen holds. Addresses give way first."""
+def print_preview(fields: Sequence[Json], rows: Sequence[Json], *, as_data: bool) -> None:
+    """Print a dataset's first rows, in as many columns as the screen holds."""
     console = _data_console() if as_data else messages()
-    widths, room = {}, console.width
-    for field in sorted(fields, key=lambda field: field["type"] == "url"):
-        name = field["name"]
-        longest = max((_cell(row[name]).cell_len for row in rows), default=0)
-        cap = _PREVIEW_WIDTHS.get(
-            "title" if field.get("role", name) == "title" else field["type"], 25
-        )
-        width = max(min(longest, cap), _cell(name).cell_len, len(field["type"]))
-        if width + 2 <= room:
-            widths[name], room = width, room - width - 2
+    widths = _fit_columns(fields, rows, console.width)
     table = Table(box=None, pad_edge=False)
     shown = [field for field in fields if field["name"] in widths]
     for field in shown:
@@ -139,20 +204,16 @@ def print_preview(
         console.print(Text(f"Also: {', '.join(hidden)}", "dim"))
 
 
-@contextmanager
-def progress_bar(start: str = "Reading the page") -> Iterator[Callable[["Headway"], None]]:
-    """Shows a job's progress on a terminal, and nothing elsewhere."""
-    from rich import progress as bars
-
-    console = messages()
-    parts = (bars.SpinnerColumn(), bars.BarColumn(), "{task.description}", bars.TimeElapsedColumn())
-    with bars.Progress(
-        *parts, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(start, total=None)
-
-        def show(progress: "Headway") -> None:
-            total = None if progress.fraction is None else 1.001  # so that it spins to the end
-            bar.update(task, description=progress.summary, completed=progress.fraction, total=total)
-
-        yield show
+def _fit_columns(fields: Sequence[Json], rows: Sequence[Json], room: int) -> dict[str, int]:
+    """The widths of the columns that fit, by name. Columns of URLs are the first to be left out."""
+    widths = {}
+    for field in sorted(fields, key=lambda field: field["type"] == "url"):
+        name = field["name"]
+        kind = "title" if field.get("role", name) == "title" else field["type"]
+        longest = max((_cell(row[name]).cell_len for row in rows), default=0)
+        capped = min(longest, _PREVIEW_WIDTHS.get(kind, _OTHER_PREVIEW_WIDTH))
+        width = max(capped, _cell(name).cell_len, len(field["type"]))
+        if width + _COLUMN_GAP <= room:
+            widths[name] = width
+            room -= width + _COLUMN_GAP
+    return widths

@@ -7,26 +7,30 @@ from typing import Annotated, Any
 import typer
 
 from gleanery.cli import screen
+from gleanery.cli.groups import add_group, has_no_command
 from gleanery.cli.options import (
     INCOMPLETE,
+    READING_PANEL,
     WRONG_USAGE,
     AsJson,
     Db,
-    assignments,
-    is_bare,
+    Encoding,
+    HeaderRow,
+    Separator,
+    SheetName,
     open_workspace,
-    panelled,
+    panel_option,
+    parse_assignments,
 )
-from gleanery.cli.table_options import READING, Encoding, HeaderRow, Separator, SheetName
+from gleanery.cli.screen import Json
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.text import counted, truncate
 
-_PROBLEMS_SHOWN = 10
-_EXAMPLE_LENGTH = 60
-
 commands = typer.Typer()
-types = typer.Typer(help="List, show or add entity types.")
-commands.add_typer(types, name="types")
+types = add_group(commands, "types", "List, show or add entity types.")
+
+_PROBLEMS_SHOWN = 10
+_EXAMPLE_WIDTH = 60
 
 
 @commands.command("import", no_args_is_help=True)
@@ -47,7 +51,7 @@ def import_table(
         ),
     ] = None,
     skip_unfit: Annotated[
-        bool, typer.Option("--skip-unfit", help="Leave out unfit values and rows, and go on.")
+        bool, typer.Option("--skip-unfit", help="Leave out values and rows that do not fit.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the mapping and any problems; store nothing.")
@@ -56,66 +60,68 @@ def import_table(
     separator: Separator = None,
     encoding: Encoding = None,
     header_row: HeaderRow = None,
-    date_order: Annotated[str | None, panelled(READING, "dmy|mdy", "For 03/04/2026.")] = None,
-    decimal: Annotated[str | None, panelled(READING, "point|comma", "For 1,234.")] = None,
+    date_order: Annotated[
+        str | None, panel_option(READING_PANEL, "dmy|mdy", "How to read 03/04/2026.")
+    ] = None,
+    decimal: Annotated[
+        str | None, panel_option(READING_PANEL, "point|comma", "The decimal mark, as in 1,234.")
+    ] = None,
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
     """Send the rows of a file or a dataset to review, as entities of a type."""
-    reading: dict[str, Any] = {
+    file_options: dict[str, Any] = {
         "sheet": sheet, "separator": separator, "encoding": encoding, "header_row": header_row
     }  # fmt: skip
     options: dict[str, Any] = {
         "type": Path(type) if type.lower().endswith(".toml") else type,
-        "mapping": assignments(maps, "--map FIELD=COLUMN"),
+        "mapping": parse_assignments(maps, "--map FIELD=COLUMN"),
         "date_order": date_order,
         "decimal": decimal,
         "skip_unfit": skip_unfit,
         "dry_run": dry_run,
     }
     workspace = open_workspace(context, db)
-    if _is_a_file(source):
-        report = workspace.import_file(source, **options, **reading)
+    if _names_a_file(source):
+        report = workspace.import_file(source, **options, **file_options)
     else:
         try:
             workspace.dataset(source)
         except NotFoundError as error:
-            mistake = UsageError if Path(source).suffix else NotFoundError
-            raise mistake(f"There is no file, dataset or recipe {source!r}.") from error
-        if flags := [name for name, value in reading.items() if value is not None]:
+            error_type = UsageError if Path(source).suffix else NotFoundError
+            raise error_type(f"There is no file, dataset or recipe {source!r}.") from error
+        if flags := [name for name, value in file_options.items() if value is not None]:
             raise UsageError(f"--{flags[0].replace('_', '-')} is for files, not for datasets.")
         report = workspace.import_dataset(source, **options)
     if as_json:
-        screen.print_json(report)
+        screen.print_json(screen.with_notices(report))
     else:
         _print_mapping(report)
-    _say_outcome(report)
+    _report_import(report)
     if dry_run and report["problems"] and not skip_unfit:
         raise typer.Exit(WRONG_USAGE)
     raise typer.Exit(0 if report["complete"] else INCOMPLETE)
 
 
-def _is_a_file(source: str) -> bool:
+def _names_a_file(source: str) -> bool:
     """A folder of that name does not hide a recipe, and a name too long for a file is no error."""
     return os.access(source, os.F_OK) and not Path(source).is_dir()
 
 
-def _print_mapping(report: dict[str, Any]) -> None:
-    def example(name: str) -> str:
-        value = next((values[name] for values in report["sample"] if name in values), "")
-        text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
-        return truncate(text, _EXAMPLE_LENGTH)
+def _print_mapping(report: Json) -> None:
+    rows = []
+    for field, columns in report["mapping"].items():
+        value = next((values[field] for values in report["sample"] if field in values), "")
+        example = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+        rows.append((" + ".join(columns), field, truncate(example, _EXAMPLE_WIDTH)))
+    rows += [(column, "(left out)", "") for column in report["unmapped"]]
+    screen.print_table(("column", "field", "example"), rows)
 
-    rows = [(" + ".join(own), name, example(name)) for name, own in report["mapping"].items()]
-    left = [(column, "(left out)", "") for column in report["unmapped"]]
-    screen.print_table(("column", "field", "example"), rows + left)
 
-
-def _say_outcome(report: dict[str, Any]) -> None:
+def _report_import(report: Json) -> None:
     from gleanery.curate.imports.rows import RowProblem
 
-    for warning in report["warnings"]:
-        screen.warn(warning)
+    screen.warn(*report["warnings"])
     for problem in report["problems"][:_PROBLEMS_SHOWN]:
         screen.warn(str(RowProblem(**problem)))
     rows, problems = counted(report["rows"], "row"), counted(report["problem_count"], "problem")
@@ -132,8 +138,8 @@ def _say_outcome(report: dict[str, Any]) -> None:
 
 
 @types.callback(invoke_without_command=True)
-def bare(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
-    if is_bare(context):
+def list_by_default(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+    if has_no_command(context):
         list_types(context, as_json)
 
 
@@ -143,20 +149,19 @@ def list_types(context: typer.Context, as_json: AsJson = False, db: Db = None) -
     found = open_workspace(context, db).types()
     if as_json:
         screen.print_items(found)
-        return
-    screen.print_table(
-        ("name", "version", "entities", "fields"),
-        (
-            (t["name"], "preset" if t["preset"] else t["version"], t["entities"], [*t["fields"]])
-            for t in found
-        ),
-    )
+    else:
+        screen.print_table(("name", "version", "entities", "fields"), map(_type_row, found))
+
+
+def _type_row(type: Json) -> list[object]:
+    version = "preset" if type["preset"] else type["version"]
+    return [type["name"], version, type["entities"], list(type["fields"])]
 
 
 @types.command("show")
 def show_type(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="Its plural or its singular.")],
+    name: Annotated[str, typer.Argument(help="A type's name, in the plural or the singular.")],
     db: Db = None,
 ) -> None:
     """Print a type as TOML, to edit and add again."""
@@ -173,10 +178,9 @@ def add_type(
     """Add a type, or a new version of one."""
     added = open_workspace(context, db).add_type(file)
     if as_json:
-        screen.print_json(added)
+        screen.print_json(screen.with_notices(added))
     for change in added["changes"]:
         screen.say(change)
-    for warning in added["warnings"]:
-        screen.warn(warning)
+    screen.warn(*added["warnings"])
     state = "stored as" if added["created"] or added["changes"] else "unchanged, at"
     screen.say(f"The type {added['name']} is {state} version {added['version']}.")
