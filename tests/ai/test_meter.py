@@ -10,7 +10,7 @@ import pytest
 from pydantic import BaseModel
 from support.providers import MODELS, Says
 
-from gleanery.cli.usage import print_usage
+from gleanery.cli.jobs import print_usage
 from gleanery.core.errors import NotFoundError, SpendingCapError
 from gleanery.core.protocols import Bill
 from gleanery.core.records import utc_now

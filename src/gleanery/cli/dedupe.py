@@ -11,13 +11,16 @@ from gleanery.cli import screen
 from gleanery.cli.interview import read_reply, show_pair
 from gleanery.cli.options import (
     AsJson,
+    Encoding,
+    HeaderRow,
     OutputFormat,
     OutputPath,
+    Separator,
+    SheetName,
     file_or_stdout,
-    panelled,
+    panel_option,
     refuse_json_with_rows,
 )
-from gleanery.cli.table_options import Encoding, HeaderRow, Separator, SheetName
 from gleanery.core.errors import UsageError
 from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
@@ -39,33 +42,35 @@ def dedupe(
         bool, typer.Option("--merged", help="Write one row for each cluster.")
     ] = False,
     min_probability: Annotated[
-        float | None, panelled(_MATCHING, "P", "Join only rows that are this likely the same.")
+        float | None, panel_option(_MATCHING, "P", "Join only rows that are this likely the same.")
     ] = None,
     must_match: Annotated[
-        list[str] | None, panelled(_MATCHING, "A,B", "Never join rows that differ in these.")
+        list[str] | None, panel_option(_MATCHING, "A,B", "Never join rows that differ in these.")
     ] = None,
     columns: Annotated[
-        list[str] | None, panelled(_MATCHING, "A,B", "Compare by these columns only.")
+        list[str] | None, panel_option(_MATCHING, "A,B", "Compare by these columns only.")
     ] = None,
     id_column: Annotated[
-        str | None, panelled(_MATCHING, "COLUMN", "Each row's own id: not compared.")
+        str | None, panel_option(_MATCHING, "COLUMN", "Each row's own id: not compared.")
     ] = None,
     source_column: Annotated[
-        str | None, panelled(_MATCHING, "COLUMN", "Says which list each row came from.")
+        str | None, panel_option(_MATCHING, "COLUMN", "Says which list each row came from.")
     ] = None,
     align: Annotated[
-        list[str] | None, panelled(_MATCHING, "A,B=C", "These columns of two lists hold the same.")
+        list[str] | None,
+        panel_option(_MATCHING, "A,B=C", "These columns of two lists hold the same."),
     ] = None,
     no_align: Annotated[
-        list[str] | None, panelled(_MATCHING, "A,B", "Align these with no other list's columns.")
+        list[str] | None,
+        panel_option(_MATCHING, "A,B", "Align these with no other list's columns."),
     ] = None,
     doubtful: Annotated[
-        Path | None, panelled(_DOUBTS, "FILE", "Write them to a .xlsx or .csv file, to answer.")
+        Path | None, panel_option(_DOUBTS, "FILE", "Write them to a .xlsx or .csv file, to answer.")
     ] = None,
     answers: Annotated[
-        list[Path] | None, panelled(_DOUBTS, "FILE", "Obey the answers in such a file.")
+        list[Path] | None, panel_option(_DOUBTS, "FILE", "Obey the answers in such a file.")
     ] = None,
-    ask: Annotated[bool, panelled(_DOUBTS, None, "Ask about them here.", "--ask")] = False,
+    ask: Annotated[bool, panel_option(_DOUBTS, None, "Ask about them here.", "--ask")] = False,
     max_questions: Annotated[
         int | None,
         typer.Option(

@@ -121,6 +121,3 @@ def parse_assignments(texts: Sequence[str] | None, form: str) -> dict[str, list[
             raise UsageError(f"Write {text!r} as {form}.")
         values.setdefault(name.strip(), []).append(value)
     return values
-
-
-panelled = panel_option  # renamed

@@ -16,10 +16,10 @@ from gleanery.core.text import counted
 
 if TYPE_CHECKING:
     from gleanery.collect.outcome import Collection
-    from gleanery.crawl.outcome import Crawl
+    from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.jobs.outcomes import JobOutcome
-    from gleanery.scrape.outcome import Run
+    from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
 
 _PAGING_PHRASES = {
@@ -102,10 +102,10 @@ def _has_failed(outcome: Any) -> bool:
 
 def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
     from gleanery.collect.outcome import Collection
-    from gleanery.crawl.outcome import Crawl
+    from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
-    from gleanery.scrape.drafts import Draft
-    from gleanery.scrape.outcome import Run
+    from gleanery.scrape.learning.drafts import RecipeDraft
+    from gleanery.scrape.run.result import Run
 
     match outcome:
         case Run():
@@ -116,7 +116,7 @@ def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
             _report_crawl(workspace, outcome)
         case Comparison():
             _report_comparison(workspace, outcome)
-        case Draft():
+        case RecipeDraft():
             screen.warn(*outcome.warnings)
             screen.say(f"Found {len(outcome.fields)} fields at {outcome.url}.")
         case _:

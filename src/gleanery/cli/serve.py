@@ -92,10 +92,10 @@ def _serve_until(stop: threading.Event, greeting: str) -> None:
 def mcp(context: typer.Context, db: Db = None) -> None:
     """Serve MCP on standard input and output, for an assistant to start."""
     from gleanery.server.mcp.server import serve_stdio
-    from gleanery.workspace.guest import Guest
+    from gleanery.workspace.users import UserWorkspace
 
     screen.show_log()
-    serve_stdio(Guest(open_workspace(context, db)))
+    serve_stdio(UserWorkspace(open_workspace(context, db)))
 
 
 @tokens.callback(invoke_without_command=True)

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.scrape.run.result import Run  # noqa: F401 moved
