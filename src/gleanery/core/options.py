@@ -88,23 +88,19 @@ class OptionField(NamedTuple):
                 return dict[get_args(member)]  # type: ignore[misc]
         return self.alternatives[0]
 
-    def schema_type(self, value_type: Any = None) -> Any:
-        """The annotation for pydantic, with bounds and help. Null stands for the default."""
+    @property
+    def constraints(self) -> Any:
+        """Its help and bounds, as an annotation for pydantic."""
         from pydantic import Field
 
-        annotation = value_type or self.json_type
-        if self.option.bounds:
-            least, greatest = self.option.bounds
-            annotation = Annotated[annotation, Field(ge=least, le=greatest)]
-        if not isinstance(self.default, bool):
-            annotation = annotation | None
-        return Annotated[annotation, Field(description=self.option.help)]
+        least, greatest = self.option.bounds or (None, None)
+        return Field(description=self.option.help, ge=least, le=greatest)
 
     def toml_type(self, text_type: Any) -> Any:
-        """As `schema_type`, for TOML, which has dates, and where one name needs no list."""
+        """TOML has dates, and there one name needs no list. `text_type` stands for `str`."""
         in_toml = {str: text_type, Sequence[str]: list[text_type], date: datetime | date}
         members = sorted(self.alternatives, key=lambda member: member is not date)
-        return self.schema_type(reduce(or_, (in_toml.get(one, one) for one in members)))
+        return reduce(or_, (in_toml.get(member, member) for member in members))
 
 
 def option_fields(options: type) -> list[OptionField]:
@@ -121,6 +117,11 @@ def option_fields(options: type) -> list[OptionField]:
     return list(found.values())
 
 
+def constraints_of(options: type, name: str) -> Any:
+    """The help and bounds of one option, for a parameter that pydantic validates."""
+    return next(field for field in option_fields(options) if field.name == name).constraints
+
+
 def with_option_fields(
     *models: type, only: Iterable[str] | None = None, text_type: Any = None
 ) -> Callable[[type[Model]], type[Model]]:
@@ -135,8 +136,11 @@ def with_option_fields(
         for field in (field for options in models for field in option_fields(options)):
             is_wanted = only is None or field.name in only
             if is_wanted and not field.option.local and field.name not in base.model_fields:
-                annotation = field.toml_type(text_type) if text_type else field.schema_type()
-                added[field.name] = (annotation, Field(field.default, alias=field.option.json_key))
+                value_type = field.toml_type(text_type) if text_type else field.json_type
+                if not isinstance(field.default, bool):
+                    value_type |= None  # null stands for the default
+                default = Field(field.default, alias=field.option.json_key)
+                added[field.name] = (Annotated[value_type, field.constraints], default)
         return create_model(base.__name__, __base__=base, __doc__=base.__doc__, **added)
 
     return extend

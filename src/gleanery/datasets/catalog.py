@@ -8,6 +8,7 @@ from gleanery.core.errors import NotFoundError
 from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.version import VERSION
+from gleanery.datasets.schemas import DatasetInfo
 from gleanery.store.schema import datasets, recipes
 
 Status = Literal["in_progress", "complete", "failed", "cancelled"]
@@ -58,7 +59,7 @@ def end_dataset(
     update_dataset(connection, dataset_id, status=status, **ending)
 
 
-def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dict[str, Any]:
+def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> DatasetInfo:
     """The dataset with this id or name, or the active one of the recipe with this name or id.
 
     A recipe that never ran to the end has no active dataset, so its latest is returned.
@@ -79,7 +80,7 @@ def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> dic
 
 def list_datasets(
     connection: sa.Connection, user_id: str, recipe_id: str | None = None, limit: int | None = None
-) -> list[dict[str, Any]]:
+) -> list[DatasetInfo]:
     """Newest first."""
     query = _select_visible(user_id).order_by(datasets.c.created_at.desc()).limit(limit)
     if recipe_id is not None:
@@ -104,8 +105,7 @@ def _select_visible(user_id: str) -> sa.Select[Any]:
     return query.where((datasets.c.user_id == user_id) | is_shared)
 
 
-def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
-    stats = "total_items pages_scraped duration_ms errors last_page_scraped".split()
+def _as_json(row: sa.Row[Any]) -> DatasetInfo:
     return {
         "id": row.id,
         "name": row.name or row.metadata.get("name"),
@@ -115,7 +115,13 @@ def _as_json(row: sa.Row[Any]) -> dict[str, Any]:
         "status": row.status,
         "stop_reason": row.stop_reason,
         "warnings": row.warnings,
-        "stats": {name: getattr(row, name) for name in stats},
+        "stats": {
+            "total_items": row.total_items,
+            "pages_scraped": row.pages_scraped,
+            "duration_ms": row.duration_ms,
+            "errors": row.errors,
+            "last_page_scraped": row.last_page_scraped,
+        },
         "schema": {"fields": row.fields},
         "storage": {
             "items_table": "items",

@@ -3,24 +3,24 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TextIO, cast
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
 from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage
+from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
 from gleanery.core.values.dates import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.pairing import Key, Pairing, pair_datasets
 from gleanery.datasets.roles import column_for
+from gleanery.datasets.schemas import ChangeReport, DatasetInfo, FieldInfo
 from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
-
-Json = dict[str, Any]
 
 KINDS = ("added", "changed", "removed")
 _AGE_NAME = re.compile(r"(?:^|_)(?:age|ago|posted|published|added|updated|date|time|when)(?:$|_)")
@@ -32,23 +32,24 @@ class DatasetChanges:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._scratch = scratch
         self.counts = dict.fromkeys(KINDS, 0)
-        self.summary: Json = {}
+        self.summary: JsonObject = {}
         """All that `changes --json` prints but the three lists."""
 
-    def entries(self, kind: str, limit: int | None = None, offset: int = 0) -> Iterator[Json]:
+    def entries(self, kind: str, limit: int | None = None, offset: int = 0) -> Iterator[JsonObject]:
         """The rows that were `added` or `removed`, or the entries of those `changed`."""
         return map(json.loads, self._read_json(kind, limit, offset))
 
-    def window(self, limit: int, offset: int) -> ResultPage[tuple[str, Json]]:
+    def window(self, limit: int, offset: int) -> ResultPage[tuple[str, JsonObject]]:
         """A page of all the entries, each with its kind."""
-        found: list[tuple[str, Json]] = []
+        found: list[tuple[str, JsonObject]] = []
         for kind, count in self.counts.items():
             found += [(kind, one) for one in self.entries(kind, limit - len(found), offset)]
             offset = max(0, offset - count)
         return ResultPage(found, sum(self.counts.values()))
 
-    def as_json(self) -> Json:
-        return self.summary | {kind: list(self.entries(kind)) for kind in KINDS}
+    def as_json(self) -> ChangeReport:
+        entries = {kind: list(self.entries(kind)) for kind in KINDS}
+        return cast(ChangeReport, self.summary | entries)
 
     def write_json(self, file: TextIO) -> None:
         """As `as_json`, an entry at a time."""
@@ -65,18 +66,20 @@ class DatasetChanges:
         found = self._scratch.execute(query, (offset, -1 if limit is None else limit))
         return (text for (text,) in found)
 
-    def _store(self, kind: str, entries: Iterable[Json]) -> None:
+    def _store(self, kind: str, entries: Iterable[JsonObject]) -> None:
         texts = ((json.dumps(entry, ensure_ascii=False),) for entry in entries)
         self._scratch.execute(f"CREATE TABLE {kind} (entry TEXT)")
         stored = self._scratch.executemany(f"INSERT INTO {kind} VALUES (?)", texts)
         self.counts[kind] = stored.rowcount
 
-    def find(self, connection: sa.Connection, before: Json, after: Json, key: Key = ()) -> None:
+    def find(
+        self, connection: sa.Connection, before: DatasetInfo, after: DatasetInfo, key: Key = ()
+    ) -> None:
         """Compare the two. What is found can be read after the transaction has ended."""
         fields, failed = after["schema"]["fields"], 0
         link = column_for("link", fields) or "link"
 
-        def changed(pairing: Pairing) -> Iterator[Json]:
+        def changed(pairing: Pairing) -> Iterator[JsonObject]:
             nonlocal failed
             for old, new in pairing.unequal_pairs():
                 # A page that could not be fetched says nothing about its fields.
@@ -104,8 +107,12 @@ class DatasetChanges:
 
 
 def find_runs_to_compare(
-    connection: sa.Connection, user_id: str, recipe: Json, before: str | None, after: str | None
-) -> tuple[Json, Json]:
+    connection: sa.Connection,
+    user_id: str,
+    recipe: Mapping[str, Any],
+    before: str | None,
+    after: str | None,
+) -> tuple[DatasetInfo, DatasetInfo]:
     """The named datasets; by default the recipe's active one, and the complete one before it."""
     after = after or recipe["datasets"]["active_id"]
     later = find_dataset(connection, user_id, after) if after else None
@@ -121,7 +128,7 @@ def find_runs_to_compare(
     )
 
 
-def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
+def warn_of_later_runs(recipe: Mapping[str, Any], after: DatasetInfo) -> list[str]:
     """A warning if there is a later run, which is not compared since it is not complete."""
     last = recipe["datasets"]["last_run"]
     if after["id"] != recipe["datasets"]["active_id"] or last["dataset_id"] == after["id"]:
@@ -130,14 +137,14 @@ def warn_of_later_runs(recipe: Json, after: Json) -> list[str]:
     return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
 
 
-def _visible_values(item: StoredItem, fields: list[Json]) -> Json:
+def _visible_values(item: StoredItem, fields: list[FieldInfo]) -> JsonObject:
     names = (field["name"] for field in fields)
     return {name: item.values.get(name) for name in names if name not in RAW_COLUMNS}
 
 
 def _find_differences(
     old: StoredItem, new: StoredItem, survey: Survey, lacks_details: bool
-) -> Iterator[Json]:
+) -> Iterator[JsonObject]:
     for field in survey.compared:
         name = field["name"]
         before, after = old.values.get(name), new.values.get(name)
@@ -149,7 +156,7 @@ def _find_differences(
             yield {"field": name, "before": before, "after": after}
 
 
-def _has_same_wording(field: Json, old: StoredItem, new: StoredItem) -> bool:
+def _has_same_wording(field: FieldInfo, old: StoredItem, new: StoredItem) -> bool:
     """Whether the page says what it said before, except that a relative age has grown."""
     name = field["name"]
     before, after = old.shown.get(name), new.shown.get(name)
@@ -161,7 +168,7 @@ def _has_same_wording(field: Json, old: StoredItem, new: StoredItem) -> bool:
 
 
 def _list_warnings(
-    before: Json, after: Json, pairing: Pairing, counts: dict[str, int], failed: int
+    before: DatasetInfo, after: DatasetInfo, pairing: Pairing, counts: dict[str, int], failed: int
 ) -> Iterator[str]:
     sides = (pairing.earlier_fields, after["schema"]["fields"])
     old, new = ({field["name"] for field in fields} for fields in sides)

@@ -11,6 +11,7 @@ from gleanery.datasets.catalog import bump_revision
 from gleanery.datasets.items import RAW_COLUMNS, EditableItem, StoredItem, amend_items, size_of
 from gleanery.datasets.pairing import Pairing, pair_datasets
 from gleanery.datasets.roles import rename_keys
+from gleanery.datasets.schemas import DatasetInfo, FieldInfo
 from gleanery.extract.details.plan import ERROR
 from gleanery.store.schema import datasets, items, recipes
 
@@ -20,7 +21,7 @@ EARLIER_RUN = 0
 _BATCH = 500
 
 
-def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict[str, Any]) -> int:
+def carry_over(connection: sa.Connection, earlier: DatasetInfo, dataset: DatasetInfo) -> int:
     """Copy the earlier dataset's rows that this one lacks to its start. Returns how many."""
     count, size, held = 0, 0, set[str]()
     with pair_datasets(connection, earlier, dataset) as pairing:
@@ -48,9 +49,7 @@ def carry_over(connection: sa.Connection, earlier: dict[str, Any], dataset: dict
     return count
 
 
-def find_type_clashes(
-    earlier: Sequence[dict[str, Any]], later: Sequence[dict[str, Any]]
-) -> list[str]:
+def find_type_clashes(earlier: Sequence[FieldInfo], later: Sequence[FieldInfo]) -> list[str]:
     """The fields whose values in the two datasets could not share a column."""
     kinds = {field["name"]: (field["type"], field.get("multiple")) for field in earlier}
     return [
@@ -87,7 +86,7 @@ def delete_datasets(connection: sa.Connection, recipe_id: str, ids: Sequence[str
         _delete_unused_vectors(connection, recipe_id, hashes)
 
 
-def _find_rows_to_carry(pairing: Pairing, dataset: dict[str, Any]) -> Iterator[StoredItem]:
+def _find_rows_to_carry(pairing: Pairing, dataset: DatasetInfo) -> Iterator[StoredItem]:
     """The earlier rows that this run did not see.
 
     Unless rows have an id, a link or a stated key, the same name with another date is another row,
@@ -118,7 +117,7 @@ def _copy_items(
     return size_of(copies)
 
 
-def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: dict[str, Any]) -> None:
+def _keep_details(connection: sa.Connection, pairing: Pairing, dataset: DatasetInfo) -> None:
     """A row whose detail page failed this time keeps what that page said before."""
     names = {f["name"] for f in dataset["schema"]["fields"] if f.get("detail")} - {ERROR}
     pairs = pairing.unequal_pairs() if names else ()

@@ -9,17 +9,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import combinations, islice
-from typing import Any
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.datasets.items import StoredItem, stored_by_id, stored_items
 from gleanery.datasets.roles import column_for, find_renames, rename_fields, rename_keys
+from gleanery.datasets.schemas import DatasetInfo, FieldInfo
 from gleanery.datasets.survey import ID_NAME, ITEM_LINK, survey_datasets
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
-Json = dict[str, Any]
 Key = tuple[str, ...]
 
 _OLD, _NEW = 0, 1
@@ -53,7 +52,7 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def pair_datasets(
-    connection: sa.Connection, before: Json, after: Json, key: Key = ()
+    connection: sa.Connection, before: DatasetInfo, after: DatasetInfo, key: Key = ()
 ) -> Iterator["Pairing"]:
     """With no `key`, the recipe's own is used, or else one is chosen."""
     with scratch_database() as scratch:
@@ -67,8 +66,8 @@ class Pairing:
         self,
         connection: sa.Connection,
         scratch: sqlite3.Connection,
-        before: Json,
-        after: Json,
+        before: DatasetInfo,
+        after: DatasetInfo,
         key: Key,
     ) -> None:
         self._connection, self._scratch = connection, scratch
@@ -232,7 +231,7 @@ class Pairing:
             yield from self._load(side, [id for (id,) in batch])
 
 
-def _find_stated_key(key: Key, after: Json, shared: list[str]) -> Key:
+def _find_stated_key(key: Key, after: DatasetInfo, shared: list[str]) -> Key:
     if unknown := [name for name in key if name not in shared]:
         raise UsageError(
             f"The two runs share no field {unknown[0]!r}. They have: {', '.join(shared)}."
@@ -264,7 +263,7 @@ def _merge_join(
             b = next(new, None)
 
 
-def _likely_keys(fields: list[Json]) -> Iterator[list[Key]]:
+def _likely_keys(fields: list[FieldInfo]) -> Iterator[list[Key]]:
     """Candidate keys in tiers: one column, two, three, and last a number such as a year."""
     single = [field for field in fields if not field.get("multiple")]
     ids = [f["name"] for f in single if ID_NAME.search(f["name"])]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import NotFoundError
@@ -59,7 +59,8 @@ def get_item(context: WorkspaceContext, dataset: str, item: str) -> ItemInfo:
 def list_columns(context: WorkspaceContext, dataset: str) -> list[ColumnInfo]:
     """A dataset's fields, each with the number of rows in which it is `filled`."""
     frame = _view(context, dataset).frame
-    return [{**field, "filled": frame.filled(field["name"])} for field in frame.fields]
+    columns = [{**field, "filled": frame.filled(field["name"])} for field in frame.fields]
+    return cast(list[ColumnInfo], columns)
 
 
 def iterate_rows(

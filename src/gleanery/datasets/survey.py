@@ -17,8 +17,8 @@ from gleanery.core.urls.link_tokens import NamedLink, Places, find_tokens, witho
 from gleanery.core.values.dates import is_age
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.roles import column_for
+from gleanery.datasets.schemas import FieldInfo
 
-Json = dict[str, Any]
 ITEM_LINK = " link"
 """Stands for the item's own address, which is stored even where no column shows it."""
 ID_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
@@ -33,9 +33,9 @@ _CONSECUTIVE_SHARE = 0.9
 
 @dataclass(frozen=True)
 class Survey:
-    compared: list[Json]
+    compared: list[FieldInfo]
     """The fields that are data: not raw content, nor the row's position in the list."""
-    steady: list[Json]
+    steady: list[FieldInfo]
     """Those of them that the listing itself shows, and that time does not change."""
     tokens: dict[str, Places]
     """By field, the parts of its addresses that change with each fetch."""
@@ -71,7 +71,7 @@ class Survey:
 
 
 def survey_datasets(
-    old: Iterator[StoredItem], new: Iterator[StoredItem], fields: Sequence[Json]
+    old: Iterator[StoredItem], new: Iterator[StoredItem], fields: Sequence[FieldInfo]
 ) -> Survey:
     """Pass only the items that each run saw itself, and the fields that both have."""
     heads = [list(islice(side, _FIRST_ROWS)) for side in (old, new)]
@@ -90,7 +90,7 @@ def value_of(item: StoredItem, name: str) -> Any:
 def _find_link_tokens(
     heads: list[list[StoredItem]],
     rests: Sequence[Iterable[StoredItem]],
-    fields: Sequence[Json],
+    fields: Sequence[FieldInfo],
     name_fields: list[str],
 ) -> dict[str, Places]:
     """The rest of each dataset is read only if their first rows have too few items in common."""
@@ -118,7 +118,7 @@ def _is_position(name: str, sides: Sequence[Sequence[StoredItem]]) -> bool:
     return not ID_NAME.search(name)
 
 
-def _find_name_fields(steady: list[Json]) -> list[str]:
+def _find_name_fields(steady: list[FieldInfo]) -> list[str]:
     """The columns that say which item a row is, apart from its link."""
     title = column_for("title", steady)
     texts = [title] if title else [f["name"] for f in steady if f["type"] == "string"][:1]
@@ -146,7 +146,7 @@ def _named_links(sample: list[StoredItem], name: str, name_fields: list[str]) ->
     return found
 
 
-def _holds_ages(field: Json, sample: Iterable[StoredItem]) -> bool:
+def _holds_ages(field: FieldInfo, sample: Iterable[StoredItem]) -> bool:
     shown = (item.shown.get(field["name"]) for item in sample)
     return field["type"] == "date" and any(isinstance(text, str) and is_age(text) for text in shown)
 

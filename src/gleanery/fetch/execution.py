@@ -1,15 +1,14 @@
 """How a job is to fetch, in the form in which it is stored."""
 
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.errors import UsageError
+from gleanery.core.options import Engine
 from gleanery.core.settings import Settings
 from gleanery.fetch.firecrawl.request import find_endpoint, refuse_credentials
 from gleanery.fetch.options import Access, FetchOptions
-
-Engine = Literal["http", "browser", "firecrawl"]
 
 
 class _StrictModel(BaseModel):

@@ -102,9 +102,8 @@ def load_dataset(connection: sa.Connection, user_id: str, reference: str) -> Tab
 
     origin_key = origin_hash("recipe", dataset["recipe_id"] or dataset["id"])
     name = dataset["name"] or dataset["id"]
-    roles = {
-        headers.index(f["name"]): f["role"] for f in dataset["schema"]["fields"] if f.get("role")
-    }
+    fields = dataset["schema"]["fields"]
+    roles = {headers.index(f["name"]): role for f in fields if (role := f.get("role"))}
     return TableSource(
         "dataset", name, seed_url, sheet, lambda _: origin_key, observe, whole, roles
     )

@@ -1,7 +1,7 @@
 """What tools answer. Every list is paged, and no reply is long."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -55,7 +55,9 @@ class Record(Reply):
     source_count: int
 
 
-def paged(entries: Iterable[Json], total: int, offset: int, warnings: Iterable[str] = ()) -> Json:
+def paged(
+    entries: Iterable[Mapping[str, Any]], total: int, offset: int, warnings: Iterable[str] = ()
+) -> Json:
     """As many of the entries as there is room for, and at least one."""
     items: list[Json] = []
     room = LONGEST_REPLY
@@ -69,7 +71,7 @@ def paged(entries: Iterable[Json], total: int, offset: int, warnings: Iterable[s
     return {"items": items, "total": total, "next_offset": following, "warnings": list(warnings)}
 
 
-def fitted(value: Json) -> Json:
+def fitted(value: Mapping[str, Any]) -> Json:
     """With its texts and lists cut, and cut further if it has very many."""
     share = 1.0
     while _length(cut := _cut(value, share)) > LONGEST_REPLY and share > 0.02:

@@ -1,7 +1,7 @@
 """The tools. Their docstrings are what an assistant reads."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
@@ -9,14 +9,16 @@ from pydantic import Field
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
+from gleanery.core.options import constraints_of
 from gleanery.core.records import take_page
 from gleanery.core.text import suggest
+from gleanery.datasets.schemas import DatasetInfo
+from gleanery.scrape.options import ScrapeOptions
 from gleanery.server.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
 from gleanery.workspace.users import UserWorkspace
 
 Limit = Annotated[int, Field(ge=1, le=100)]
 Offset = Annotated[int, Field(ge=0, le=MAX_COUNT)]
-Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 DatasetId = Annotated[
     str, Field(description="A dataset's id, a recipe's name for its latest rows, or `collected`.")
 ]
@@ -156,10 +158,10 @@ class Tools:
         self,
         context: Context,
         url: Annotated[str, Field(description="A page that lists things.")],
-        name: Annotated[str | None, Field(description="A name for its recipe.")] = None,
-        pages: Annotated[Count | None, Field(description="At most so many pages.")] = None,
-        items: Annotated[Count | None, Field(description="At most so many rows.")] = None,
-        details: Annotated[bool, Field(description="Also read each row's own page.")] = False,
+        name: Annotated[str | None, constraints_of(ScrapeOptions, "name")] = None,
+        pages: Annotated[int | None, constraints_of(ScrapeOptions, "pages")] = None,
+        items: Annotated[int | None, constraints_of(ScrapeOptions, "items")] = None,
+        details: Annotated[bool, constraints_of(ScrapeOptions, "details")] = False,
         wait: Wait = 20,
     ) -> Job:
         """Scrape a listing into a dataset: it finds the rows, types them and follows the paging.
@@ -168,8 +170,9 @@ class Tools:
         `complete`, and read `result.dataset_id` with read_rows. What was learned is a recipe.
         """
         workspace = self._caller(context)
-        limits: Json = {"pages": pages, "items": items, "details": details}
-        run = workspace.scrape(url, name=name, **limits, background=True)
+        run = workspace.scrape(
+            url, name=name, pages=pages, items=items, details=details, background=True
+        )
         return self._followed(workspace, run.job_id, wait)
 
     def run_recipe(self, context: Context, recipe: RecipeId, wait: Wait = 20) -> Job:
@@ -203,11 +206,11 @@ class Tools:
         return Job(job_id=job_id, **fitted(facts))
 
 
-def _only(record: Json, names: str) -> Json:
+def _only(record: Mapping[str, Any], names: str) -> Json:
     return {name: record[name] for name in names.split()}
 
 
-def _dataset(dataset: Json) -> Json:
+def _dataset(dataset: DatasetInfo) -> Json:
     return _only(dataset, "id name recipe_id status stop_reason warnings created_at") | {
         "rows": dataset["stats"]["total_items"],
         "fields": {field["name"]: field["type"] for field in dataset["schema"]["fields"]},

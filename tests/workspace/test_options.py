@@ -1,0 +1,57 @@
+"""A verb's options are listed once, and every front end offers them."""
+
+import inspect
+
+import pytest
+import typer
+
+from gleanery import Workspace
+from gleanery.cli.main import app
+from gleanery.collect.options import ClassifyOptions, CollectOptions
+from gleanery.core.options import option_fields
+from gleanery.crawl.options import CrawlOptions, ExtractOptions
+from gleanery.scrape.options import RunOptions, ScrapeOptions
+from gleanery.server.api.routes.collect import ClassifyBody, CollectBody
+from gleanery.server.api.routes.crawls import CrawlBody, ExtractBody
+from gleanery.server.api.routes.recipes import RunBody, ScrapeBody
+
+VERBS = {
+    "scrape": (ScrapeOptions, ScrapeBody),
+    "run": (RunOptions, RunBody),
+    "crawl": (CrawlOptions, CrawlBody),
+    "extract": (ExtractOptions, ExtractBody),
+    "collect": (CollectOptions, CollectBody),
+    "classify": (ClassifyOptions, ClassifyBody),
+}
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_option_is_an_argument_with_help_and_a_flag(verb):
+    method = getattr(Workspace, verb)
+    flags = {flag.name for flag in typer.main.get_command(app).commands[verb].params}
+    fields = option_fields(VERBS[verb][0])
+    assert fields
+    for field in fields:
+        argument = inspect.signature(method).parameters[field.name]
+        assert (argument.kind, argument.default) == (argument.KEYWORD_ONLY, field.default)
+        assert f"{field.name}: {field.option.help}" in method.__doc__
+        assert field.name in flags
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_a_server_takes_no_file_proxy_or_model_from_its_callers(verb):
+    options, body = VERBS[verb]
+    local = {"output", "format", "base_url", "proxy", "model", "on_progress"}
+    assert not local & body.model_fields.keys()
+    assert {field.name for field in option_fields(options)} - local <= body.model_fields.keys()
+
+
+def test_a_misspelt_argument_is_named_and_starts_no_job(workspace, site):
+    with pytest.raises(TypeError, match=r"scrape\(\) has no argument 'pagse'.*pages"):
+        workspace.scrape(site.url, pagse=2)
+    assert workspace.jobs() == []
+
+
+def test_the_target_of_a_verb_can_be_passed_by_name(workspace, site):
+    queued = workspace.crawl(url=site.url, background=True)
+    assert workspace.job(queued.job_id)["kind"] == "crawl"
