@@ -21,9 +21,9 @@ commands = typer.Typer()
 @commands.command()
 def doctor(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
     """Check what is set up (database, browser, models), and say how to get the rest."""
-    from gleanery.functions.checkup import findings
+    from gleanery.functions.doctor import run_checks
 
-    found = [f._replace(detail=without_secrets(f.detail)) for f in findings(db or context.obj)]
+    found = [f._replace(detail=without_secrets(f.detail)) for f in run_checks(db or context.obj)]
     if as_json:
         screen.print_json({"version": VERSION, "parts": [one._asdict() for one in found]})
     else:

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.functions.doctor import run_checks as findings  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.workspace.users import UserWorkspace as Guest  # noqa: F401 moved
