@@ -1,1 +1,1 @@
-"""Users' files: tables, lists of URLs and taxonomies are read, and tables are written."""
+"""Users' files: `readers/` reads tables, URL lists and taxonomies, `exporters/` writes tables."""

@@ -1,39 +1,6 @@
-"""What is written to a file: named, typed columns and a stream of rows."""
+"""Moved."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime
-from typing import Any
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: str = "string"
-    multiple: bool = False
-    role: str | None = None
-    """`title` or `link`, for such a column under another name."""
-
-
-@dataclass
-class Table:
-    columns: Sequence[Column]
-    rows: Callable[[], Iterator[dict[str, Any]]]
-    """Gives the rows from the start, as often as it is called."""
-    warnings: list[str] = field(default_factory=list)
-    """What a writer could not keep."""
-    about: str = ""
-    """A sentence on the rows, for a format that people read."""
-
-
-def list_as_text(values: list[Any]) -> str:
-    """Several values in one cell, as JSON, so that they can be told apart again."""
-    return json.dumps(values, ensure_ascii=False)
-
-
-def as_date(text: str) -> date | datetime | None:
-    """The date or time that an ISO 8601 value names. None for a month alone."""
-    if len(text) < len("2000-01-01"):
-        return None
-    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
+from gleanery.files.exporters.table import ExportColumn as Column  # noqa: F401 moved
+from gleanery.files.exporters.table import ExportTable as Table  # noqa: F401 moved
+from gleanery.files.exporters.table import list_as_text  # noqa: F401 moved
+from gleanery.files.exporters.table import parse_iso_date as as_date  # noqa: F401 moved

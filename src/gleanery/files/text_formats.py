@@ -1,46 +1,7 @@
-"""CSV, JSON and JSON Lines."""
+"""Moved."""
 
-import csv
-import json
-import unicodedata
-from typing import Any, TextIO
-
-from gleanery.files.table import Table, list_as_text
-
-
-def write_csv(table: Table, file: TextIO) -> None:
-    # Quoting all text keeps it in its cell where a spreadsheet splits at semicolons or tabs.
-    writer = csv.writer(file)
-    cautious = csv.writer(file, quoting=csv.QUOTE_ALL)
-
-    def write(values: list[Any]) -> None:
-        cells = [_cell(value) for value in values]
-        splittable = any(";" in cell or "\t" in cell for cell in cells if isinstance(cell, str))
-        (cautious if splittable else writer).writerow(cells)
-
-    write([column.name for column in table.columns])
-    for row in table.rows():
-        write(list(row.values()))
-
-
-def write_json(table: Table, file: TextIO) -> None:
-    opening = "["
-    for row in table.rows():
-        file.write(f"{opening}\n  {json.dumps(row, ensure_ascii=False)}")
-        opening = ","
-    file.write("[]\n" if opening == "[" else "\n]\n")
-
-
-def write_json_lines(table: Table, file: TextIO) -> None:
-    for row in table.rows():
-        file.write(json.dumps(row, ensure_ascii=False) + "\n")
-
-
-def _cell(value: Any) -> Any:
-    """The value, with an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(value, list):
-        return list_as_text(value)
-    if not isinstance(value, str):
-        return value
-    first = unicodedata.normalize("NFKC", value.lstrip()[:1])
-    return f"'{value}" if first in ("=", "+", "-", "@") or value[:1] in ("\t", "\r") else value
+from gleanery.files.exporters.csv_json import (
+    write_csv,  # noqa: F401 moved
+    write_json,  # noqa: F401 moved
+    write_json_lines,  # noqa: F401 moved
+)

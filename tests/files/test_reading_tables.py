@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gleanery import UsageError
-from gleanery.files.reading import formats, sheet
+from gleanery.files.readers import sheet, tables
 from gleanery.files.reading.sheet import ReadOptions
 
 TEXT = "name,city,code\nRenée Müller,Köln,007\nZoë Brel,Liège,012\nInes Varga,Porto,310\n"
@@ -20,7 +20,7 @@ ROWS = [
 
 def read(content, name="t.csv", **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return formats.read_sheet(Path(name), ReadOptions(**options))
+    return tables.read_sheet(Path(name), ReadOptions(**options))
 
 
 def refusal(content, name="t.csv", **options):
@@ -162,7 +162,7 @@ def test_size_is_limited(monkeypatch):
     with Path("big.csv").open("wb") as file:
         file.truncate(251 << 20)
     with pytest.raises(UsageError, match="limit of 250 MB"):
-        formats.read_sheet(Path("big.csv"), ReadOptions())
+        tables.read_sheet(Path("big.csv"), ReadOptions())
     monkeypatch.setattr(sheet, "MAX_SHEET_ROWS", 3)
     assert "limit of 3 rows" in refusal(TEXT)
 

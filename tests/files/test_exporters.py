@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from gleanery import UsageError
-from gleanery.files import xlsx
 from gleanery.files.export import write_file
+from gleanery.files.exporters import xlsx
 from gleanery.files.table import Column, Table
 
 COLUMNS = [

@@ -1,1 +1,0 @@
-"""Tables read from files, as people and their programs save them."""
