@@ -12,8 +12,8 @@ from gleanery.core.cache import LRUCache
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings
 from gleanery.fetch.options import Access, parse_user_url
-from gleanery.files.export import write_file, write_stream
-from gleanery.files.table import Table
+from gleanery.files.exporters.formats import write_file, write_stream
+from gleanery.files.exporters.table import ExportTable
 from gleanery.jobs.kinds import JobKinds
 from gleanery.jobs.launcher import Launcher
 from gleanery.store.database import Database
@@ -59,7 +59,7 @@ class WorkspaceContext:
         return address, replace(access, granted=self.is_local)
 
     def write_table(
-        self, table: Table, output: str | Path | TextIO, format: str | None
+        self, table: ExportTable, output: str | Path | TextIO, format: str | None
     ) -> list[str]:
         """Write to a file or a stream. Returns warnings about what would not fit the format."""
         if isinstance(output, str | Path):

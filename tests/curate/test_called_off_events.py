@@ -16,7 +16,7 @@ from support.venue import page
 
 from gleanery import UsageError, Workspace
 from gleanery.core.entities.types import preset_types
-from gleanery.files.calendar import Entry, calendar_text
+from gleanery.files.exporters.ical import CalendarEvent, calendar_text
 
 SHOWS = {"Salt Choir": 4, "Juniper Static": 11, "The Glass Orchard": 18}
 SWIM = {"title": "Night Swim", "start_ts": "2031-03-04T20:00"}
@@ -217,7 +217,7 @@ def test_an_imported_time_is_in_its_zone(workspace, text):
 
 def test_a_changed_event_has_a_higher_sequence():
     made, changed = "2031-01-01T10:00:00+00:00", "2031-01-01T10:01:00+00:00"
-    entry = Entry("a", made, changed, "Tide", "2031-03-04", *[None] * 6)
+    entry = CalendarEvent("a", made, changed, "Tide", "2031-03-04", *[None] * 6)
     assert "SEQUENCE:60" in calendar_text([entry])[0]
 
 

@@ -7,15 +7,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from gleanery import UsageError
-from gleanery.files.export import write_file
 from gleanery.files.exporters import xlsx
-from gleanery.files.table import Column, Table
+from gleanery.files.exporters.formats import write_file
+from gleanery.files.exporters.table import ExportColumn, ExportTable
 
 COLUMNS = [
-    Column("title"),
-    Column("price", "number"),
-    Column("date", "date"),
-    Column("tags", multiple=True),
+    ExportColumn("title"),
+    ExportColumn("price", "number"),
+    ExportColumn("date", "date"),
+    ExportColumn("tags", multiple=True),
 ]
 ROWS = [
     {"title": 'Żuraw, "京都"', "price": -12.5, "date": "2025-09-03", "tags": ["a, b", "c"]},
@@ -25,7 +25,7 @@ FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1", " =1", "＝1", "{=1+1}", "
 
 
 def written(path, rows=ROWS, columns=COLUMNS):
-    table = Table(columns, lambda: (dict(row) for row in rows))
+    table = ExportTable(columns, lambda: (dict(row) for row in rows))
     write_file(table, path, None)
     return table
 
@@ -62,7 +62,7 @@ def test_xlsx_has_real_numbers_and_dates(tmp_path):
 def test_xlsx_goes_on_in_another_sheet_and_says_what_it_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_ROWS", 2)
     table = written(
-        tmp_path / "a.xlsx", [{"a": "x"}, {"a": "y"}, {"a": "z" * 40_000}], [Column("a")]
+        tmp_path / "a.xlsx", [{"a": "x"}, {"a": "y"}, {"a": "z" * 40_000}], [ExportColumn("a")]
     )
     assert [sheet.max_row for sheet in openpyxl.load_workbook(tmp_path / "a.xlsx")] == [3, 2]
     assert "1 cell had to be cut" in table.warnings[0]
@@ -88,12 +88,12 @@ def test_parquet_is_typed(tmp_path):
     ids=["late fraction", "long integer", "both", "zoned", "mixed precision"],
 )
 def test_a_parquet_type_holds_every_value_of_its_column(tmp_path, kind, values, read):
-    written(tmp_path / "a.parquet", [{"a": value} for value in values], [Column("a", kind)])
+    written(tmp_path / "a.parquet", [{"a": value} for value in values], [ExportColumn("a", kind)])
     assert pq.read_table(tmp_path / "a.parquet").to_pylist()[-1] == {"a": read}
 
 
 def test_no_text_becomes_a_formula_in_a_cell_or_a_header(tmp_path):
-    columns, row = [Column(text) for text in FORMULAS], {text: text for text in FORMULAS}
+    columns, row = [ExportColumn(text) for text in FORMULAS], {text: text for text in FORMULAS}
     written(tmp_path / "a.csv", [row], columns)
     written(tmp_path / "a.xlsx", [row], columns)
     assert (
@@ -104,7 +104,7 @@ def test_no_text_becomes_a_formula_in_a_cell_or_a_header(tmp_path):
 
 
 def test_text_stays_in_its_cell_where_a_spreadsheet_splits_at_semicolons(tmp_path):
-    written(tmp_path / "a.csv", [{"a": "x;=1+1"}], [Column("a")])
+    written(tmp_path / "a.csv", [{"a": "x;=1+1"}], [ExportColumn("a")])
     assert read_csv(tmp_path / "a.csv", delimiter=";") == [["a"], ["x;=1+1"]]
 
 
@@ -113,7 +113,7 @@ def test_a_failed_export_leaves_the_earlier_file_whole(tmp_path):
     folder.mkdir()
     (folder / "a.csv").write_text("earlier")
     with pytest.raises(ZeroDivisionError):
-        write_file(Table(COLUMNS, lambda: (1 / 0 for _ in ROWS)), folder / "a.csv", None)
+        write_file(ExportTable(COLUMNS, lambda: (1 / 0 for _ in ROWS)), folder / "a.csv", None)
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"a.csv": "earlier"}
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gleanery import UsageError
 from gleanery.files.readers import sheet, tables
-from gleanery.files.reading.sheet import ReadOptions
+from gleanery.files.readers.sheet import ReadOptions
 
 TEXT = "name,city,code\nRenée Müller,Köln,007\nZoë Brel,Liège,012\nInes Varga,Porto,310\n"
 HEADERS = ["name", "city", "code"]

@@ -8,8 +8,8 @@ import xlsxwriter
 
 from gleanery import UsageError
 from gleanery.files.readers import workbook_limits
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions
+from gleanery.files.readers.sheet import ReadOptions
+from gleanery.files.readers.tables import read_sheet
 
 TABLE = [["name", "born"], ["Ines Varga", 1961]]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from gleanery import UsageError
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions
-from gleanery.files.url_lists.formats import read_url_list
+from gleanery.files.readers.sheet import ReadOptions
+from gleanery.files.readers.tables import read_sheet
+from gleanery.files.readers.url_lists import read_url_list
 
 
 def read(text):

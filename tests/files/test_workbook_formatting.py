@@ -9,9 +9,9 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions
-from gleanery.files.url_lists.formats import read_url_file
+from gleanery.files.readers.sheet import ReadOptions
+from gleanery.files.readers.tables import read_sheet
+from gleanery.files.readers.url_lists import read_url_file
 
 URLS = [f"https://notes.example/{n}" for n in (1, 2)]
 SHOWN = [

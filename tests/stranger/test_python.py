@@ -10,8 +10,8 @@ from support.catalogue import card, serve_listing, titles
 from support.venue import marked
 
 from gleanery import GleaneryError, UsageError, Workspace
-from gleanery.files.data_frames import as_pandas, as_polars
-from gleanery.files.table import Column, Table
+from gleanery.files.exporters.data_frames import as_pandas, as_polars
+from gleanery.files.exporters.table import ExportColumn, ExportTable
 
 
 def test_all_three_features_work_where_an_event_loop_is_already_running(site, chromium):
@@ -46,9 +46,13 @@ def test_a_dataset_becomes_a_typed_data_frame(site, workspace):
 
 @pytest.mark.parametrize("count", [0, 200])
 def test_a_column_keeps_its_type_however_late_its_first_value_comes(count):
-    columns = [Column("n", "number"), Column("at", "date"), Column("tags", multiple=True)]
+    columns = [
+        ExportColumn("n", "number"),
+        ExportColumn("at", "date"),
+        ExportColumn("tags", multiple=True),
+    ]
     last = {"n": 3, "at": "2031-03-04T19:30:00+01:00", "tags": ["a", "b"]}
-    table = Table(columns, lambda: iter([dict.fromkeys(last)] * count + [last]))
+    table = ExportTable(columns, lambda: iter([dict.fromkeys(last)] * count + [last]))
     expected = (3, datetime(2031, 3, 4, 18, 30, tzinfo=UTC), ["a", "b"])
     assert as_polars(table).row(-1) == tuple(as_pandas(table).iloc[-1]) == expected
     assert (as_polars(table)["n"].dtype, as_pandas(table)["n"].dtype) == (pl.Int64, "Int64")
@@ -57,7 +61,7 @@ def test_a_column_keeps_its_type_however_late_its_first_value_comes(count):
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     with pytest.raises(GleaneryError, match="pip install polars"):
-        as_polars(Table([], lambda: iter(())))
+        as_polars(ExportTable([], lambda: iter(())))
 
 
 def test_an_object_in_place_of_a_name_or_a_path_is_wrong_usage(site, each_workspace):

@@ -20,10 +20,10 @@ from gleanery.core.values.context import Context, Culture
 from gleanery.crawl.traps import TrapDetector, is_paged_or_dated, malformed_reason
 from gleanery.crawl.urls import clean_url, hash_url
 from gleanery.datasets.filters import parse_conditions
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions
-from gleanery.files.taxonomy import read_taxonomy
-from gleanery.files.url_lists.formats import read_url_file
+from gleanery.files.readers.sheet import ReadOptions
+from gleanery.files.readers.tables import read_sheet
+from gleanery.files.readers.taxonomy import read_taxonomy
+from gleanery.files.readers.url_lists import read_url_file
 from gleanery.scrape.recipe_files.schema import read_recipe
 from support.catalogue import card
 

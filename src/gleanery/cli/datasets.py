@@ -109,14 +109,14 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a dataset to a file, or to standard output."""
-    from gleanery.files.export import destination_for
+    from gleanery.files.exporters.formats import choose_destination
 
     path = file_or_stdout(output)
     refuse_json_with_rows(as_json, path is None)
     workspace = open_workspace(context, db)
     found = workspace.dataset(dataset)
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
-    written = path and destination_for(expand_path(path), complete=complete)[0]
+    written = path and choose_destination(expand_path(path), complete=complete)[0]
     warnings = []
     with stop_when_pipe_closes():
         to = path or sys.stdout

@@ -11,7 +11,7 @@ from gleanery.core.text import clean, counted, truncate
 from gleanery.deduplication.earlier_run import CLUSTER, CONFLICTS
 from gleanery.deduplication.outcome import Outcome
 from gleanery.deduplication.output import Output
-from gleanery.files.reading.sheet import as_text
+from gleanery.files.readers.sheet import as_text
 
 _CLUSTERS_SHOWN = 3
 _SURE = 0.95

@@ -86,14 +86,14 @@ class _RowDestination:
     background: bool
 
     def __post_init__(self) -> None:
-        from gleanery.files.export import checked_format
+        from gleanery.files.exporters.formats import resolve_format
 
         self.path = file_or_stdout(self.output)
         asks_for_stdout = self.path is None and (self.output, self.format) != (None, None)
         refuse_json_with_rows(self.as_json, asks_for_stdout)
         if self.background and asks_for_stdout:
             raise UsageError("A queued job cannot print its rows. Name a file with -o.")
-        checked_format(self.path, self.format)
+        resolve_format(self.path, self.format)
         is_piped = self.path is None and not self.as_json and not sys.stdout.isatty()
         self.is_stdout = asks_for_stdout or is_piped
 

@@ -13,9 +13,9 @@ from gleanery.core.schemas import JsonObject
 from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.items import items_by_id, ordered_ids, stream_rows, stream_rows_by_id
 from gleanery.datasets.schemas import ColumnInfo, DatasetInfo, ItemInfo
-from gleanery.files.data_frames import as_pandas, as_polars
-from gleanery.files.export import destination_for
-from gleanery.files.table import Column, Table
+from gleanery.files.exporters.data_frames import as_pandas, as_polars
+from gleanery.files.exporters.formats import choose_destination
+from gleanery.files.exporters.table import ExportColumn, ExportTable
 
 if TYPE_CHECKING:
     from gleanery.datasets.views import DatasetView
@@ -94,7 +94,7 @@ def export_dataset(
     warnings: list[str] = []
     if isinstance(output, str | Path):
         is_complete = found["status"] == "complete"
-        output, warnings = destination_for(
+        output, warnings = choose_destination(
             context.database.output_path(output), complete=is_complete
         )
     return warnings + context.write_table(table, output, format)
@@ -120,13 +120,15 @@ def open_table(
     displayed: bool = False,
     where: Names = None,
     sort: str | None = None,
-) -> Table:
+) -> ExportTable:
     """A dataset as a table for the writers, whose rows are streamed from the database."""
     found = get_dataset(context, dataset)
     columns = []
     for field in found["schema"]["fields"]:
         column_type = "string" if displayed else field["type"]
-        columns.append(Column(field["name"], column_type, "multiple" in field, field.get("role")))
+        columns.append(
+            ExportColumn(field["name"], column_type, "multiple" in field, field.get("role"))
+        )
     names = [column.name for column in columns]
     if where or sort:
         view = _view(context, found["id"])
@@ -134,7 +136,7 @@ def open_table(
         rows = partial(stream_rows_by_id, context.database, ids, names, displayed=displayed)
     else:
         rows = partial(stream_rows, context.database, found["id"], names, displayed=displayed)
-    return Table(columns, rows, about=found["metadata"].get("about", ""))
+    return ExportTable(columns, rows, about=found["metadata"].get("about", ""))
 
 
 def _view(context: WorkspaceContext, dataset: str) -> "DatasetView":

@@ -15,7 +15,7 @@ from gleanery.core.urls import is_web, web_url
 from gleanery.datasets.service import open_table
 from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.fetch.options import Access, checked_proxy
-from gleanery.files.export import checked_format, destination_for
+from gleanery.files.exporters.formats import choose_destination, resolve_format
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import make_outcome
@@ -198,7 +198,7 @@ def _output_file(context: WorkspaceContext, options: OutputOptions) -> OutputFil
     if options.output is None:
         return None
     path = context.database.output_path(options.output)
-    format = checked_format(path, options.format)
+    format = resolve_format(path, options.format)
     return OutputFile(path=str(path), format=format, displayed=options.displayed)
 
 
@@ -249,7 +249,7 @@ def _write_output(context: WorkspaceContext, outcome: Run, output: OutputFile) -
         if result.was_written_later(connection, outcome, output):
             warning = f"{output.path} is left as it was: a later run has written it since."
             return Delivery(warnings=[warning])
-    path, warnings = destination_for(Path(output.path), complete=outcome.complete)
+    path, warnings = choose_destination(Path(output.path), complete=outcome.complete)
     table = open_table(context, outcome.dataset_id, output.displayed)
     warnings += context.write_table(table, path, output.format)
     return Delivery(output=str(path), warnings=warnings)

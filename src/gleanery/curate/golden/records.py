@@ -17,7 +17,7 @@ from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
 from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
 from gleanery.curate.type_store import all_types
-from gleanery.files.table import Column, Table
+from gleanery.files.exporters.table import ExportColumn, ExportTable
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
@@ -191,19 +191,19 @@ def warn_of_unpublished(count: int) -> list[str]:
     return [Notice(message, "unpublished_merges")] if count else []
 
 
-def as_table(entity_type: EntityType, records: Records) -> Table:
-    columns = [Column("entity_id")]
+def as_table(entity_type: EntityType, records: Records) -> ExportTable:
+    columns = [ExportColumn("entity_id")]
     for name, field in entity_type.golden_fields.items():
-        columns.append(Column(name, _COLUMN_TYPES.get(field.kind, "string"), field.multiple))
-    columns += [Column("source_count", "number"), Column("updated_at", "date")]
-    return Table(columns, lambda: ({c.name: r[c.name] for c in columns} for r in records()))
+        columns.append(ExportColumn(name, _COLUMN_TYPES.get(field.kind, "string"), field.multiple))
+    columns += [ExportColumn("source_count", "number"), ExportColumn("updated_at", "date")]
+    return ExportTable(columns, lambda: ({c.name: r[c.name] for c in columns} for r in records()))
 
 
 def as_calendar(
     entity_type: EntityType, records: Iterable[Mapping[str, Any]]
 ) -> tuple[str, list[str]]:
     """The text of an iCalendar file, and warnings."""
-    from gleanery.files.calendar import Entry, calendar_text
+    from gleanery.files.exporters.ical import CalendarEvent, calendar_text
 
     single = {name: field for name, field in entity_type.fields.items() if not field.multiple}
 
@@ -224,7 +224,7 @@ def as_calendar(
         "status": entity_type.status_field,
     }
     return calendar_text(
-        Entry(
+        CalendarEvent(
             record["entity_id"],
             record["created_at"],
             record["updated_at"],

@@ -16,7 +16,7 @@ from gleanery.curate.review.service import begin_action, bulk_action
 from gleanery.curate.schemas import GoldenRecordInfo, PublishResult, RecordWithLineage
 from gleanery.curate.similarity.links import count_unpublished
 from gleanery.curate.type_store import find_type, select_types
-from gleanery.files.export import write_whole
+from gleanery.files.exporters.formats import write_atomically
 
 Choices = Mapping[str, str]
 """For a field, the id of the entity whose value it takes."""
@@ -154,7 +154,7 @@ def export_records(
 
     text, calendar_warnings = records.as_calendar(entity_type, rows())
     if isinstance(target, Path):
-        write_whole(target, lambda draft: draft.write_bytes(text.encode()))
+        write_atomically(target, lambda draft: draft.write_bytes(text.encode()))
     else:
         target.write(text)
     return warnings + calendar_warnings

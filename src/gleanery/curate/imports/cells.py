@@ -14,7 +14,7 @@ from gleanery.core.values.dates import scan_date
 from gleanery.core.values.time_zones import split_zone
 from gleanery.extract.entities.when.clocks import Clock
 from gleanery.extract.entities.when.scanning import scan
-from gleanery.files.reading.sheet import Cell, Shown, is_blank
+from gleanery.files.readers.sheet import Cell, FormattedCell, is_blank
 
 _SPREADSHEET_ERRORS = frozenset(
     "#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split()
@@ -80,14 +80,14 @@ def has_separators(cell: Cell) -> bool:
 
 def split_cell(cell: Cell, field: EntityField, *, at_commas: bool) -> list[Cell]:
     """The cell's values for this field, without those that are missing."""
-    if isinstance(cell, Shown):
+    if isinstance(cell, FormattedCell):
         cell = _value_for_field(cell, field)
     if isinstance(cell, str):
         cell = _split(_clean_text(cell, field), field, at_commas)
     return [part for part in as_list(cell) if not is_missing(part, field)]
 
 
-def _value_for_field(cell: Shown, field: EntityField) -> Cell:
+def _value_for_field(cell: FormattedCell, field: EntityField) -> Cell:
     """A workbook cell's link, its number or its displayed text, whichever the field needs."""
     is_mail = (cell.link or "").lower().startswith("mailto:")
     if cell.link and field.kind == ("email" if is_mail else "url"):

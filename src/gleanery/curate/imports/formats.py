@@ -16,7 +16,7 @@ from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMar
 from gleanery.core.values.currencies import is_minor
 from gleanery.core.values.dates import scan_date
 from gleanery.core.values.numbers import scan_number
-from gleanery.files.reading.sheet import Cell, Sheet, quoted
+from gleanery.files.readers.sheet import Cell, Sheet, quote_cell
 
 FormatKind = Literal["number", "date"]
 Texts = Mapping[str, int]
@@ -119,7 +119,7 @@ class ColumnFormats:
         if len(readings := _proven_readings(kind, alike)) == 1:
             return readings[0]
         row = self._columns[index][1][text]
-        cell = f"Row {row:,}, column {quoted(self._sheet.columns[index])}: {quoted(text)}"
+        cell = f"Row {row:,}, column {quote_cell(self._sheet.columns[index])}: {quote_cell(text)}"
         if kind == "number" and not has_both and self._sheet.separator == "," and "," not in text:
             message = f"{cell} was read with a decimal point."
             self.warnings.append(Notice(message, "decimal_mark_guessed"))
@@ -129,7 +129,7 @@ class ColumnFormats:
         return None
 
     def _check_units(self, index: int) -> None:
-        column = quoted(self._sheet.columns[index])
+        column = quote_cell(self._sheet.columns[index])
         if pair := _find_mixed_units(self._texts[index], of_prices=False):
             message = f"The column {column} mixes units, as in {pair}."
             self._problems.append(Notice(message, "mixed_units"))
@@ -175,4 +175,4 @@ def _find_mixed_units(texts: Iterable[str], *, of_prices: bool) -> str | None:
         for text, n in numbers
         if (n.sign and not is_minor(n.sign) if of_prices else n.unit and not n.may_be_price)
     }
-    return " and ".join(map(quoted, list(units.values())[:2])) if len(units) > 1 else None
+    return " and ".join(map(quote_cell, list(units.values())[:2])) if len(units) > 1 else None

@@ -9,7 +9,7 @@ from gleanery.core.notices import Notice, join_lines
 from gleanery.core.text import fold_key
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.curate.imports.cells import is_missing, parse_clock
-from gleanery.files.reading.sheet import Sheet, listed
+from gleanery.files.readers.sheet import Sheet, list_names
 
 ColumnChoices = Mapping[str, str | Sequence[str] | None]
 """For a field: a column, several to be joined, or None to leave it out."""
@@ -81,9 +81,9 @@ def _find_ambiguities(sheet: Sheet, candidates: ColumnMap) -> Iterator[Notice]:
         columns = [sheet.columns[index] for index in found]
         rivals = [other for other in candidates if found and candidates[other] == found]
         if len(found) > 1:
-            message = f"The columns {listed(columns)} could each be {name}."
+            message = f"The columns {list_names(columns)} could each be {name}."
         elif len(rivals) > 1 and name == rivals[0]:
-            message = f"The column {listed(columns)} could be {' or '.join(rivals)}."
+            message = f"The column {list_names(columns)} could be {' or '.join(rivals)}."
         else:
             continue
         yield Notice(message, "column_unclear", field=name, column=columns[0])
@@ -94,7 +94,7 @@ def _find_missing(entity_type: EntityType, sheet: Sheet, mapping: ColumnMap) -> 
         if not mapping.get(name):
             message = (
                 f"No column is {name}, which every {entity_type.noun} needs. "
-                f"The columns are: {listed(sheet.columns)}."
+                f"The columns are: {list_names(sheet.columns)}."
             )
             yield Notice(message, "column_missing", field=name)
 

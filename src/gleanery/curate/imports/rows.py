@@ -29,7 +29,7 @@ from gleanery.curate.imports.cells import (
 )
 from gleanery.curate.imports.formats import ColumnFormats, FormatHints, FormatKind, Texts
 from gleanery.curate.imports.mapping import ColumnMap
-from gleanery.files.reading.sheet import Cell, Sheet, as_text, is_blank, quoted
+from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, quote_cell
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
 
@@ -47,7 +47,7 @@ class RowProblem(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        column = "" if self.column is None else f", column {quoted(self.column)}"
+        column = "" if self.column is None else f", column {quote_cell(self.column)}"
         return f"Row {self.row:,}{column}: {self.reason}"
 
 
@@ -88,7 +88,7 @@ def parse_rows(
 
 def _describe_as_flag(problem: _CellProblem) -> str:
     column, why = problem
-    return f"Left out of {quoted(column)}: {why}" if column else f"In its row, {why}"
+    return f"Left out of {quote_cell(column)}: {why}" if column else f"In its row, {why}"
 
 
 def _warn_of_reversed_spans(sheet: Sheet, found: Mapping[int, FoundEntity]) -> Iterator[str]:
@@ -254,8 +254,8 @@ class _RowReader:
                 )
                 if spec.kind in ("name", "person", "organisation") and (cell := next(split, None)):
                     warnings.append(
-                        f"The column {quoted(self._sheet.columns[index])} was split at commas, as "
-                        f"in {quoted(cell)}. If a name holds a comma, put ; between the names."
+                        f"The column {quote_cell(self._sheet.columns[index])} was split at commas, as "
+                        f"in {quote_cell(cell)}. If a name holds a comma, put ; between the names."
                     )
         return warnings
 
@@ -304,12 +304,14 @@ class _StatusColumns:
         for index in (*self._mapped, *self._spare):
             if index in self._ticks or is_missing(row[index]):
                 continue
-            text, column = clean(as_text(row[index])), quoted(self._columns[index])
+            text, column = clean(as_text(row[index])), quote_cell(self._columns[index])
             notice = read_notice(text, is_label=index in self._mapped)
             status = notice.status_on(start) if notice else None
             if index in self._mapped:
                 if (status := status or read_status(text)) is None:
-                    flags.append(f"{quoted(text)} in {column} is no status, and was passed over.")
+                    flags.append(
+                        f"{quote_cell(text)} in {column} is no status, and was passed over."
+                    )
             elif status not in (None, SCHEDULED):
                 flags.append(f"It was taken as {status} from the column {column}.")
             statuses.append(status or SCHEDULED)

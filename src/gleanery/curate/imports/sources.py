@@ -15,8 +15,8 @@ from gleanery.curate.imports.mapping import known_headers
 from gleanery.curate.observations import Observation, origin_hash
 from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.items import RAW_COLUMNS
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions, Sheet
+from gleanery.files.readers.sheet import ReadOptions, Sheet
+from gleanery.files.readers.tables import read_sheet
 from gleanery.store.schema import crawl_jobs, items, jobs
 
 

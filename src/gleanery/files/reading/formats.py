@@ -4,4 +4,3 @@ from gleanery.files.readers.tables import (
     ENDINGS,  # noqa: F401 moved
     read_sheet,  # noqa: F401 moved
 )
-from gleanery.files.readers.tables import WORKBOOK_SIGNATURES as WORKBOOK_STARTS  # noqa: F401 moved

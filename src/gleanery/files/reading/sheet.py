@@ -10,7 +10,5 @@ from gleanery.files.readers.sheet import (
     is_blank,  # noqa: F401 moved
     stored_value,  # noqa: F401 moved
 )
-from gleanery.files.readers.sheet import FormattedCell as Shown  # noqa: F401 moved
-from gleanery.files.readers.sheet import list_names as listed  # noqa: F401 moved
 from gleanery.files.readers.sheet import make_distinct as distinct  # noqa: F401 moved
 from gleanery.files.readers.sheet import quote_cell as quoted  # noqa: F401 moved

@@ -13,7 +13,7 @@ from gleanery.datasets import catalog
 from gleanery.datasets.changes import DatasetChanges, find_runs_to_compare, warn_of_later_runs
 from gleanery.datasets.pairing import scratch_database
 from gleanery.datasets.schemas import ChangeReport, DatasetInfo
-from gleanery.files.export import write_whole
+from gleanery.files.exporters.formats import write_atomically
 from gleanery.jobs.store import JobInfo
 from gleanery.scrape.recipe_files import exporter, importer
 from gleanery.scrape.recipe_files.schema import ParsedFile, parse_uploaded_recipe, read_recipe
@@ -102,7 +102,7 @@ def export_recipe(context: WorkspaceContext, recipe: str, output: str | Path | N
     with context.database.read() as connection:
         text = exporter.export_recipe(connection, context.user, recipe)
     if output is not None:
-        write_whole(
+        write_atomically(
             context.database.output_path(output), lambda path: path.write_bytes(text.encode())
         )
     return text

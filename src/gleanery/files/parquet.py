@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.files.exporters.parquet import write_parquet  # noqa: F401 moved
