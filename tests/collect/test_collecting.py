@@ -19,7 +19,7 @@ from support.hubs import (
 from support.site import Reply, in_turn, redirect
 
 from gleanery import UsageError, Workspace
-from gleanery.collect import sightings
+from gleanery.collect import links as link_store
 
 
 def serve(site, workspace, *pages, **options):
@@ -222,7 +222,7 @@ def test_a_source_is_stored_with_its_links_or_not_at_all(site, each_workspace, m
         raise RuntimeError("the disk")
 
     serve(site, each_workspace, hub(*ON_BEES))
-    monkeypatch.setattr(sightings, "update_rows", fail)
+    monkeypatch.setattr(link_store, "update_rows", fail)
     with pytest.raises(RuntimeError):
         each_workspace.collect(topic=BEES)
     assert each_workspace.collect_status()["sources"]["by_status"]["new"] == 1

@@ -50,7 +50,9 @@ def test_a_bad_page_is_retried_is_not_stored_and_is_fetched_next_time(site, work
     crawl = workspace.crawl(site.url)
     assert (crawl.complete, crawl.stop_reason) == (False, "pages_failed")
     assert {"/e/4", "/e/5"} <= set(paths(workspace, crawl, "failed"))
-    assert site.paths.count("/e/5") == (1 if kind == "status 403" else 3)
+    # Whichever notice in unknown words is parsed first passes, until the other gives it away.
+    requests = {"status 403": [1, 1], "unknown language": [3, 4]}.get(kind, [3, 3])
+    assert sorted(map(site.paths.count, ("/e/4", "/e/5"))) == requests
     with pytest.raises(GleaneryError, match="No crawl has stored"):
         workspace.page(f"{site.url}/e/4")
     serve(site)

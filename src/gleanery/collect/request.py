@@ -1,4 +1,4 @@
-"""A run of `collect` or `classify` as it is asked for, and how far it has come."""
+"""What a job of `collect` or `classify` stores about itself: its arguments and its counts."""
 
 from typing import Literal, get_args
 
@@ -19,7 +19,7 @@ BLOCKED = ("blocked", "login")
 USUAL_LIMIT, USUAL_WORKERS, USUAL_RELEVANCY, USUAL_HTML_TOKENS = 100, 4, 0.3, 100_000
 
 
-class Request(BaseModel):
+class CollectRequest(BaseModel):
     phase: Phase
     limit: int
     workers: int
@@ -36,17 +36,20 @@ class Request(BaseModel):
     max_html_tokens: int = USUAL_HTML_TOKENS
 
 
-class Checkpoint(BaseModel):
+class CollectCounts(BaseModel):
+    """What one job has done so far."""
+
     done: int = 0
     unfetched: int = 0
     unanswered: int = 0
     """Those of the unfetched for which no server answered at all."""
     unread: int = 0
+    """Those that were fetched, but could not be read or judged."""
     rescored: int = 0
     links: int = 0
     promoted: int = 0
     problems: list[str] = []
-    """The first few."""
+    """The first few failures that make the run incomplete."""
 
     @property
     def tried(self) -> int:
@@ -57,23 +60,23 @@ def latest_relevancy(connection: sa.Connection) -> float:
     """The threshold of the last run of `collect`."""
     runs = sa.select(jobs.c.arguments).where(jobs.c.kind == "collect")
     arguments = connection.scalar(runs.order_by(jobs.c.created_at.desc()).limit(1))
-    return Request(**arguments).relevancy if arguments else USUAL_RELEVANCY
+    return CollectRequest(**arguments).relevancy if arguments else USUAL_RELEVANCY
 
 
-def checked_phase(phase: object) -> Phase:
+def check_phase(phase: object) -> Phase:
     for known in TABLES:
         if phase == known:
             return known
     raise UsageError(f"There is no phase {phase!r}. Use {' or '.join(get_args(Phase))}.")
 
 
-def checked_workers(workers: object) -> int:
+def check_workers(workers: object) -> int:
     if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
         raise UsageError(f"workers must be a whole number from 1 to {MAX_WORKERS}.")
     return workers
 
 
-def checked_relevancy(relevancy: object) -> float:
+def check_relevancy(relevancy: object) -> float:
     is_number = not isinstance(relevancy, bool)
     if not (is_number and isinstance(relevancy, int | float) and 0 <= relevancy <= 1):
         raise UsageError(f"The relevancy must be a number from 0 to 1, not {relevancy!r}.")

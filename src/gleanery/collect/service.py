@@ -8,21 +8,33 @@ from typing import Any, TextIO, cast
 
 import sqlalchemy as sa
 
-from gleanery.collect import adding, listing, publishing
+from gleanery.collect.inputs import delete_urls, insert_urls, parse_input
 from gleanery.collect.options import ClassifyOptions, CollectOptions, PhaseOptions, TextOrFile
-from gleanery.collect.outcome import Collection, collection_of
+from gleanery.collect.reading_list import (
+    FIELDS,
+    describe_topic,
+    mark_unfinished,
+    read_entries,
+    republish,
+)
 from gleanery.collect.request import (
     TABLES,
+    CollectRequest,
     Phase,
-    Request,
-    checked_phase,
-    checked_relevancy,
-    checked_workers,
+    check_phase,
+    check_relevancy,
+    check_workers,
     latest_relevancy,
 )
 from gleanery.collect.schemas import AddResult, CollectStatus, LinkInfo, QueuedUrlInfo
-from gleanery.collect.state import as_text, ask_to_rescore, now, read_state, take_turn
-from gleanery.collect.status import list_rows, notices_of_topic, status_of
+from gleanery.collect.state import acquire_write_lock, ask_to_rescore, read_state, timestamp
+from gleanery.collect.status import (
+    Collection,
+    find_topic_notices,
+    list_rows,
+    read_collection,
+    read_status,
+)
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT, check_count
@@ -54,30 +66,30 @@ def add_urls(
 
     Each thing given is a URL, or a list as a path or an open file. `source` labels them.
     """
-    known_phase = checked_phase(phase)
-    offer = adding.offer_of(_as_iterable(urls), known_phase, is_local=context.is_local)
+    known_phase = check_phase(phase)
+    parsed = parse_input(_as_iterable(urls), known_phase, is_local=context.is_local)
     with context.database.write() as connection:
-        added, existing = adding.add(
-            connection, offer, known_phase, _check_label(source), granted=context.is_local
+        added, existing = insert_urls(
+            connection, parsed, known_phase, _check_label(source), granted=context.is_local
         )
-        if known_phase == "classify" and offer.resources:
-            publishing.republish(connection, context.user)
+        if known_phase == "classify" and parsed.resources:
+            republish(connection, context.user)
     return AddResult(
         phase=known_phase,
         added=added,
         existing=existing,
-        invalid=offer.invalid,
-        warnings=offer.warnings,
+        invalid=parsed.invalid,
+        warnings=parsed.warnings,
     )
 
 
 def remove_urls(context: WorkspaceContext, urls: UrlInputs, *, phase: str = "collect") -> list[str]:
     """Take away sources with their links, or with `phase="classify"` entries of the list."""
-    known_phase = checked_phase(phase)
-    offer = adding.offer_of(_as_iterable(urls), known_phase, is_local=context.is_local)
+    known_phase = check_phase(phase)
+    parsed = parse_input(_as_iterable(urls), known_phase, is_local=context.is_local)
     with context.database.write() as connection:
-        removed = adding.remove(connection, offer, known_phase)
-        publishing.republish(connection, context.user)
+        removed = delete_urls(connection, parsed, known_phase)
+        republish(connection, context.user)
     return removed
 
 
@@ -87,7 +99,7 @@ def collect(context: WorkspaceContext, options: CollectOptions) -> Collection:
     A source that fails is reported in the result, and does not raise.
     """
     arguments = {
-        "relevancy": checked_relevancy(options.relevancy),
+        "relevancy": check_relevancy(options.relevancy),
         "max_html_tokens": _check_size("max_html_tokens", options.max_html_tokens),
     }
     return _start_phase(context, "collect", options, arguments, {}, [])
@@ -127,11 +139,11 @@ def export_links(
     """Write what `links` gives. Returns warnings about what would not fit."""
     check_window(limit, 0)
     if relevancy is not None:
-        checked_relevancy(relevancy)
+        check_relevancy(relevancy)
     with context.database.read() as connection:
-        about = publishing.about(read_state(connection).topic)
-        notices = notices_of_topic(connection)
-    columns = [Column(f["name"], f["type"], "multiple" in f) for f in listing.FIELDS]
+        about = describe_topic(read_state(connection).topic)
+        notices = find_topic_notices(connection)
+    columns = [Column(f["name"], f["type"], "multiple" in f) for f in FIELDS]
     table = Table(columns, lambda: islice(_stream_links(context, relevancy), limit), about=about)
     return notices + context.write_table(table, output, format)
 
@@ -139,7 +151,7 @@ def export_links(
 def get_status(context: WorkspaceContext) -> CollectStatus:
     """Counts by status and label, the errors, and what models have cost."""
     with context.database.read() as connection:
-        status = status_of(connection)
+        status = read_status(connection)
     usage = model_usage(context.database, context.settings, context.user, None, tuple(TABLES))
     return {**status, "usage": usage}
 
@@ -155,7 +167,7 @@ def list_queue(
     """The sources, or with `phase="classify"` the candidates, in the order added."""
     check_window(limit, offset)
     with context.database.read() as connection:
-        return list_rows(connection, checked_phase(phase), status, limit, offset)
+        return list_rows(connection, check_phase(phase), status, limit, offset)
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
@@ -172,7 +184,7 @@ def _start_phase(
     notices: list[str],
 ) -> Collection:
     """`arguments` are the phase's own, and `new_state` is what the workspace is to remember."""
-    workers, label = checked_workers(options.workers), _check_label(options.source)
+    workers, label = check_workers(options.workers), _check_label(options.source)
     settings = context.settings.overridden(concurrency=workers).overridden(
         **options.pace, proxy=options.proxy, model=options.model, topic=options.topic
     )
@@ -180,7 +192,7 @@ def _start_phase(
         new_state = new_state | {"topic": checked_topic(settings.topic)}
     model, model_notices = check_chosen_model(settings)
     with context.database.write() as connection:
-        request = Request(
+        request = CollectRequest(
             phase=phase,
             limit=_check_size("limit", options.limit),
             workers=workers,
@@ -188,15 +200,15 @@ def _start_phase(
             proxy=checked_proxy(settings.proxy),
             model=model,
             notices=notices + model_notices,
-            asked_at=as_text(now(connection)),
+            asked_at=timestamp(connection),
             retry_errors=options.retry_errors,
             refresh=options.refresh,
             label=label,
             **arguments,
         )
-        earlier = take_turn(connection)
-        if take_turn(connection, **new_state).topic != earlier.topic:
-            publishing.mark_unfinished(connection)
+        earlier = acquire_write_lock(connection)
+        if acquire_write_lock(connection, **new_state).topic != earlier.topic:
+            mark_unfinished(connection)
         conditions = _label_conditions(connection, TABLES[phase], label)
         if options.rescore:
             ask_to_rescore(connection, TABLES[phase], *conditions)
@@ -230,9 +242,9 @@ def _read_taxonomy(
 
 
 def _stream_links(context: WorkspaceContext, relevancy: float | None) -> Iterator[JsonObject]:
-    least = None if relevancy is None else checked_relevancy(relevancy)
+    least = None if relevancy is None else check_relevancy(relevancy)
     with context.database.read() as connection:
-        for entry in listing.entries(connection, read_state(connection).topic, least):
+        for entry in read_entries(connection, read_state(connection).topic, least):
             yield entry.values
 
 
@@ -244,11 +256,11 @@ def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handl
 
 def _read_outcome(context: WorkspaceContext, job: Job) -> Collection:
     with context.database.read() as connection:
-        return collection_of(connection, job)
+        return read_collection(connection, job)
 
 
 def _retry_errors(connection: sa.Connection, job: Job) -> str:
-    changed = {"retry_errors": True, "refresh": False, "asked_at": as_text(now(connection))}
+    changed = {"retry_errors": True, "refresh": False, "asked_at": timestamp(connection)}
     return add_job(connection, job.user_id, job.kind, job.arguments | changed)
 
 

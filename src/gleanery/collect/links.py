@@ -1,4 +1,8 @@
-"""Every sighting of a link is kept. Links and their promotions are derived from those."""
+"""The links that sources have, and their promotion to candidates.
+
+A sighting is one link seen on one source. All are kept, and the links and their promotions are
+derived from them.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -6,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.state import as_text, is_scored_for, now, read_state
+from gleanery.collect.state import is_scored_for, read_state, timestamp
 from gleanery.extract.links.links import Link
 from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
@@ -16,41 +20,47 @@ from gleanery.store.schema import collect_sightings as sightings
 from gleanery.store.schema import collect_sources as sources
 
 _BATCH = 2_000
-_NEVER = 2.0  # a threshold that no score meets
+_UNREACHABLE_SCORE = 2.0
 
 
-class Scored(NamedTuple):
+class ScoredLink(NamedTuple):
     link: Link
     relevancy: float
 
 
-class Gain(NamedTuple):
+class LinkCounts(NamedTuple):
+    """How many links are new, and how many were newly promoted."""
+
     links: int = 0
     promoted: int = 0
 
 
-def sighted_on(connection: sa.Connection, source_url: str) -> list[Scored]:
+def read_sightings(connection: sa.Connection, source_url: str) -> list[ScoredLink]:
     query = sightings.select().where(sightings.c.source_url == source_url)
     return [
-        Scored(Link(row.url, row.resource_key, row.link_text, row.context), row.relevancy)
+        ScoredLink(Link(row.url, row.resource_key, row.link_text, row.context), row.relevancy)
         for row in connection.execute(query.order_by(sightings.c.resource_key))
     ]
 
 
-def text_of_link(connection: sa.Connection, key: str, source_url: str | None) -> str:
+def read_link_text(connection: sa.Connection, key: str, source_url: str | None) -> str:
     is_same = (sightings.c.resource_key == key) & (sightings.c.source_url == source_url)
     return connection.scalar(sa.select(sightings.c.link_text).where(is_same)) or ""
 
 
-def record(
-    connection: sa.Connection, source: sa.Row[Any], job_id: str, found: Sequence[Scored]
+def record_sightings(
+    connection: sa.Connection, source: sa.Row[Any], job_id: str, found: Sequence[ScoredLink]
 ) -> None:
-    """Within a run, the source added first is the first to see a link, whichever answers first."""
+    """Store the links that were seen on a source.
+
+    Within a run, the source that was added first counts as the first to see a link, whichever
+    answered first.
+    """
     if not found:
         return
     shared = {
         "source_url": source.url,
-        "extracted_at": as_text(now(connection)),
+        "extracted_at": timestamp(connection),
         "precedence": f"{job_id} {source.added_at}",
     }
     rows = [
@@ -64,80 +74,68 @@ def record(
     connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=renewed), rows)
 
 
-def settle(
+def sync_links(
     connection: sa.Connection, keys: Collection[str], threshold: float, *, demote: bool = False
-) -> Gain:
-    """Bring these links, and their candidates, into line with their sightings."""
-    ordered, gain = sorted(keys), Gain()
+) -> LinkCounts:
+    """Update these links, and their candidates, to match their sightings."""
+    ordered, counts = sorted(keys), LinkCounts()
     for start in range(0, len(ordered), _BATCH):
-        more = _settle(connection, ordered[start : start + _BATCH], threshold, demote)
-        gain = Gain(gain.links + more.links, gain.promoted + more.promoted)
-    return gain
+        more = _sync_batch(connection, ordered[start : start + _BATCH], threshold, demote)
+        counts = LinkCounts(counts.links + more.links, counts.promoted + more.promoted)
+    return counts
 
 
 def promote_stored(connection: sa.Connection, threshold: float) -> int:
     """Promote the links that an earlier run, with a higher threshold, passed over."""
-    passed_over = ~links.c.promoted_to_classify & scores_enough(connection, threshold)
+    passed_over = ~links.c.promoted_to_classify & meets_threshold(connection, threshold)
     keys = connection.scalars(sa.select(links.c.resource_key).where(passed_over)).all()
-    return settle(connection, keys, threshold).promoted
+    return sync_links(connection, keys, threshold).promoted
 
 
-def scores_enough(connection: sa.Connection, threshold: float) -> sa.ColumnElement[bool]:
+def meets_threshold(connection: sa.Connection, threshold: float) -> sa.ColumnElement[bool]:
     """Whether a link meets the threshold, by a sighting or by the page that it leads to."""
-    by_page = links.c.resource_key.in_(_relevant_pages(connection, threshold))
+    by_page = links.c.resource_key.in_(_select_relevant_pages(connection, threshold))
     return (links.c.best_relevancy >= threshold) | by_page
 
 
 def forget_source(connection: sa.Connection, source_url: str, *, since: str = "") -> None:
-    """Take away its sightings, or those first made `since` a time."""
+    """Delete a source's sightings, or only those first made `since` a time."""
     is_chosen = (sightings.c.source_url == source_url) & (sightings.c.extracted_at >= since)
     forgotten = sightings.delete().where(is_chosen)
-    settle(
-        connection, connection.scalars(forgotten.returning(sightings.c.resource_key)).all(), _NEVER
-    )
+    keys = connection.scalars(forgotten.returning(sightings.c.resource_key)).all()
+    sync_links(connection, keys, _UNREACHABLE_SCORE)
 
 
-def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote: bool) -> Gain:
-    stored, listed = (_by_key(connection, table, keys) for table in (links, candidates))
+def _sync_batch(
+    connection: sa.Connection, keys: list[str], threshold: float, demote: bool
+) -> LinkCounts:
+    stored, listed = (_rows_by_key(connection, table, keys) for table in (links, candidates))
     new: dict[sa.Table, list[dict[str, Any]]] = {links: [], candidates: []}
     changes: dict[sa.Table, dict[str, dict[str, Any]]] = {links: {}, candidates: {}}
-    pages = _relevant_pages(connection, threshold).where(candidates.c.resource_key.in_(keys))
+    pages = _select_relevant_pages(connection, threshold).where(candidates.c.resource_key.in_(keys))
     relevant_pages = set(connection.scalars(pages))
-    demoted, promoted, moment = [], 0, as_text(now(connection))
-    for first in connection.execute(_first_and_best(), {"keys": keys}).all():
-        key, best = first.resource_key, first.best_relevancy
+    demoted, promoted, added_at = [], 0, timestamp(connection)
+    for first in connection.execute(_select_first_and_best(), {"keys": keys}).all():
+        key = first.resource_key
         link, candidate = stored.pop(key, None), listed.get(key)
         was_promoted = bool(link and link.promoted_to_classify)
-        is_relevant = best >= threshold or key in relevant_pages
+        is_relevant = first.best_relevancy >= threshold or key in relevant_pages
         # A promoted link with no candidate is one that the user removed, and that stands.
         is_demoted = demote and candidate is not None and not is_relevant
-        is_promoted = (was_promoted or is_relevant) and not is_demoted
-        promoted += is_promoted and not was_promoted
-        wanted = {
-            **{
-                n: getattr(first, n)
-                for n in "url source_url link_text context extracted_at".split()
-            },
-            "resource_key": key,
-            "ai_safety_relevancy": first.relevancy,
-            "best_relevancy": best,
-            "mentions": first.mentions,
-            "promoted_to_classify": is_promoted,
-        }
+        values = _link_values(first, is_promoted=(was_promoted or is_relevant) and not is_demoted)
         if link is None:
-            new[links].append(wanted)
+            new[links].append(values)
         else:
-            changes[links][link.url] = changed_values(link, wanted)
-        origin = {"source": first.best_source, "source_url": first.best_source_url}
-        origin["collect_relevancy"] = best
-        if candidate is None and is_promoted and not was_promoted:
-            row = {"url": first.url, "resource_key": key, "status": "new", "added_at": moment}
-            new[candidates].append(row | origin)
-        elif candidate is not None and candidate.source_url is not None:
-            is_untouched = candidate.status == "new" and not candidate.taken_by
-            address = {"url": first.url} if is_untouched else {}
-            changes[candidates][candidate.url] = changed_values(candidate, origin | address)
-        demoted += [key] * is_demoted
+            changes[links][link.url] = changed_values(link, values)
+        if is_demoted:
+            demoted.append(key)
+        elif is_relevant and not was_promoted:
+            promoted += 1
+            if candidate is None:
+                row = {"url": first.url, "resource_key": key, "status": "new", "added_at": added_at}
+                new[candidates].append(row | _best_source(first))
+        if candidate is not None and candidate.source_url is not None:
+            changes[candidates][candidate.url] = _candidate_changes(candidate, first)
     for table in (links, candidates):
         insert_rows(connection, table, new[table])
         update_rows(connection, table, changes[table])
@@ -146,23 +144,46 @@ def _settle(connection: sa.Connection, keys: list[str], threshold: float, demote
         unwanted = candidates.c.resource_key.in_([*stored, *demoted])
         is_spare = (candidates.c.status == "new") & candidates.c.granted.is_(None)
         connection.execute(candidates.delete().where(unwanted, is_spare))
-    return Gain(len(new[links]), promoted)
+    return LinkCounts(len(new[links]), promoted)
 
 
-def _relevant_pages(connection: sa.Connection, threshold: float) -> sa.Select[Any]:
+def _link_values(first: sa.Row[Any], *, is_promoted: bool) -> dict[str, Any]:
+    names = "url resource_key source_url link_text context extracted_at best_relevancy mentions"
+    values = {name: getattr(first, name) for name in names.split()}
+    return values | {"ai_safety_relevancy": first.relevancy, "promoted_to_classify": is_promoted}
+
+
+def _best_source(first: sa.Row[Any]) -> dict[str, Any]:
+    return {
+        "source": first.best_source,
+        "source_url": first.best_source_url,
+        "collect_relevancy": first.best_relevancy,
+    }
+
+
+def _candidate_changes(candidate: sa.Row[Any], first: sa.Row[Any]) -> dict[str, Any]:
+    values = _best_source(first)
+    if candidate.status == "new" and not candidate.taken_by:
+        values["url"] = first.url
+    return changed_values(candidate, values)
+
+
+def _select_relevant_pages(connection: sa.Connection, threshold: float) -> sa.Select[Any]:
     is_current = is_scored_for(read_state(connection).topic, candidates)
     is_relevant = candidates.c.data["relevance"].as_float() >= threshold
     return sa.select(candidates.c.resource_key).where(is_current, is_relevant)
 
 
-def _by_key(connection: sa.Connection, table: sa.Table, keys: list[str]) -> dict[str, sa.Row[Any]]:
+def _rows_by_key(
+    connection: sa.Connection, table: sa.Table, keys: list[str]
+) -> dict[str, sa.Row[Any]]:
     query = sa.select(*(column for column in table.c if column.name != "data"))
     rows = rows_where_in(connection, query, table.c.resource_key, keys)
     return {row.resource_key: row for row in rows}
 
 
 @cache
-def _first_and_best() -> sa.Select[Any]:
+def _select_first_and_best() -> sa.Select[Any]:
     """Each link's first sighting, with the source and score of its best. Indexes find both."""
     key = sightings.c.resource_key
     counts = sa.select(key, sa.func.count().label("mentions"))

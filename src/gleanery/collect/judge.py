@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 from functools import lru_cache
 
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
-from gleanery.collect.request import Phase, Request
-from gleanery.collect.state import State, stamp_of
+from gleanery.collect.request import CollectRequest, Phase
+from gleanery.collect.state import CollectState, make_stamp
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import model_for
@@ -20,17 +20,19 @@ from gleanery.matching.relevance.sorter import Sorter
 _BY_WORDS, _PROVISIONAL = " by words", " provisional"
 
 
-class Judge:
+class RelevanceJudge:
     """`model` is the judge if there is one, and else `scorer` is."""
 
-    def __init__(self, lease: Lease, settings: Settings, request: Request, state: State) -> None:
+    def __init__(
+        self, lease: Lease, settings: Settings, request: CollectRequest, state: CollectState
+    ) -> None:
         self.topic, self.taxonomy, self.phase = state.topic, state.taxonomy, request.phase
         self.warnings: list[str] = []
         self._database, self._closers = lease.database, ExitStack()
         self._embedder: Embedder | None = None
-        self._lately = lru_cache(maxsize=2 * request.workers + 2)(self._vectors)
+        self._recent_vectors = lru_cache(maxsize=2 * request.workers + 2)(self._vectors)
         self._sorter: Sorter | None = None
-        self._making_sorter = threading.Lock()
+        self._sorter_lock = threading.Lock()
         self.model = model_for(lease, settings, request.model) if request.model else None
         self.scorer: Scorer = ByWords(self.topic)
         if self.model:
@@ -38,20 +40,22 @@ class Judge:
         else:
             self._try_embedder(lease, settings)
 
-    def is_for(self, state: State) -> bool:
+    def is_for(self, state: CollectState) -> bool:
+        """Whether the workspace's topic and taxonomy are still those of this judge."""
         is_sorting_same = self.phase == "collect" or self.taxonomy == state.taxonomy
         return self.topic == state.topic and is_sorting_same
 
     def stamp(self, phase: Phase) -> str:
-        """For `judged_for`. A poor judgement is marked, so that a better judge makes it again.
+        """The `judged_for` to store. A poor judgement is marked, so a better judge redoes it.
 
-        Rows of the other phase may have been judged by a model, which its next run may have too.
+        A judgement on a row of the other phase is provisional, since that phase may have a model.
         """
         if self.model:
             return self._best_stamp(phase)
         if phase != self.phase:
-            return stamp_of(self.topic) + _PROVISIONAL
-        return self._best_stamp(phase) + _BY_WORDS * (self._embedder is None)
+            return make_stamp(self.topic) + _PROVISIONAL
+        best = self._best_stamp(phase)
+        return best + _BY_WORDS if self._embedder is None else best
 
     @property
     def accepted_stamps(self) -> set[str]:
@@ -59,7 +63,7 @@ class Judge:
         return {self._best_stamp(self.phase), self.stamp(self.phase)}
 
     def categories_of(self, text: str) -> list[str]:
-        with self._making_sorter:
+        with self._sorter_lock:
             embed = self._embed if self._embedder else None
             self._sorter = self._sorter or Sorter(self.taxonomy, self.topic, embed)
         return self._sorter.categories_of(text)
@@ -68,8 +72,9 @@ class Judge:
         self._closers.close()
 
     def _best_stamp(self, phase: Phase) -> str:
-        is_sorted = phase == "classify" and bool(self.taxonomy)
-        return stamp_of(self.topic) + stamp_of(self.taxonomy) * is_sorted
+        if phase == "classify" and self.taxonomy:
+            return make_stamp(self.topic) + make_stamp(self.taxonomy)
+        return make_stamp(self.topic)
 
     def _try_embedder(self, lease: Lease, settings: Settings) -> None:
         try:
@@ -87,8 +92,8 @@ class Judge:
             raise
 
     def _embed(self, texts: Sequence[str]) -> Matrix:
-        """Each category asks for the same text, and for the background."""
-        return self._lately(tuple(texts))
+        """Cached, since each category embeds the same text and the same background texts."""
+        return self._recent_vectors(tuple(texts))
 
     def _vectors(self, texts: Sequence[str]) -> Matrix:
         assert self._embedder is not None
