@@ -10,7 +10,7 @@ from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, Us
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from gleanery.collect.outcome import Collection
+    from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.deduplication.records import dedupe

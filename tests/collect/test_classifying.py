@@ -6,7 +6,7 @@ from support.hubs import BEES, ON_BEES, ON_SAILING, SAILING, address, hub, pdf, 
 from support.site import Reply, redirect
 
 from gleanery import UsageError
-from gleanery.files.taxonomy import read_taxonomy
+from gleanery.files.readers.taxonomy import read_taxonomy
 
 TAXONOMY = "Health: mites, diseases and their treatment\nHarvest: extracting and selling honey\n"
 

@@ -15,7 +15,7 @@ from gleanery.cli.screen import Json
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
-    from gleanery.collect.outcome import Collection
+    from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.jobs.outcomes import JobOutcome
@@ -101,7 +101,7 @@ def _has_failed(outcome: Any) -> bool:
 
 
 def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
-    from gleanery.collect.outcome import Collection
+    from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.outcome import Comparison
     from gleanery.scrape.learning.drafts import RecipeDraft

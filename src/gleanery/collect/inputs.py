@@ -19,8 +19,15 @@ from gleanery.core.sentences import shorten
 from gleanery.core.text import clean
 from gleanery.core.urls.in_text import identifier_url
 from gleanery.core.urls.resources import Resource, find_resource
-from gleanery.files.url_lists.entries import Entry, NotAUrlError, is_bare_url, url_of
-from gleanery.files.url_lists.formats import UrlList, read_url_file, read_url_list
+from gleanery.files.readers.url_lists import (
+    NotAUrlError,
+    UrlEntry,
+    UrlList,
+    is_bare_url,
+    parse_url,
+    read_url_file,
+    read_url_list,
+)
 from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.schema import collect_links
 
@@ -46,7 +53,7 @@ def parse_input(given: Iterable[Any], phase: Phase, *, is_local: bool) -> Parsed
         parsed.warnings.extend(warnings)
         for entry in entries:
             try:
-                parsed.resources.append((find_resource(url_of(entry.text)), entry.label))
+                parsed.resources.append((find_resource(parse_url(entry.text)), entry.label))
             except NotAUrlError as error:
                 shown = shorten(_LOGIN.sub("…@", clean(entry.text)), 200)
                 parsed.invalid.append({"text": shown, "place": entry.place, "reason": str(error)})
@@ -119,7 +126,7 @@ def _read_entries(given: Any, is_local: bool, *, wants_feeds: bool) -> UrlList:
         raise UsageError(f"{given!r} is not a URL, a path or an open file.")
     if isinstance(given, Path) or (is_local and _names_a_file(given)):
         return read_url_file(expand_path(given), wants_feeds=wants_feeds)
-    return UrlList([Entry(given)], [])
+    return UrlList([UrlEntry(given)], [])
 
 
 def _names_a_file(text: str) -> bool:

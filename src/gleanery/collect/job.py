@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.ai.embedding.embedder import EmbedderError
-from gleanery.ai.outages import Outages
+from gleanery.ai.model import CircuitBreaker
 from gleanery.collect.backlog import Backlog, CollectTask, TaskResult
 from gleanery.collect.child_jobs import (
     are_others_running,
@@ -57,7 +57,7 @@ class CollectJob:
         self._recorder = Recorder(self._request, lease.job.parent_id or lease.job.id, self._state)
         self._closers = ExitStack()
         self._under_way: dict[Future[TaskResult], CollectTask] = {}
-        self._outages = Outages()
+        self._outages = CircuitBreaker()
         self._halted_by: GleaneryError | None = None
         self._judge: RelevanceJudge | None = None
         self._has_begun = self._has_ended = False

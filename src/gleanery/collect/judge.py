@@ -10,8 +10,8 @@ from gleanery.collect.request import CollectRequest, Phase
 from gleanery.collect.state import CollectState, make_stamp
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import model_for
-from gleanery.jobs.vectors import embedder_for, kept_vectors
+from gleanery.jobs.models import open_model
+from gleanery.jobs.vectors import embed_and_store, open_job_embedder
 from gleanery.matching.relevance.by_meaning import ByMeaning
 from gleanery.matching.relevance.by_words import ByWords
 from gleanery.matching.relevance.scorer import Scorer
@@ -33,7 +33,7 @@ class RelevanceJudge:
         self._recent_vectors = lru_cache(maxsize=2 * request.workers + 2)(self._vectors)
         self._sorter: Sorter | None = None
         self._sorter_lock = threading.Lock()
-        self.model = model_for(lease, settings, request.model) if request.model else None
+        self.model = open_model(lease, settings, request.model) if request.model else None
         self.scorer: Scorer = ByWords(self.topic)
         if self.model:
             self._closers.enter_context(closing(self.model))
@@ -78,7 +78,7 @@ class RelevanceJudge:
 
     def _try_embedder(self, lease: Lease, settings: Settings) -> None:
         try:
-            if embedder := embedder_for(lease, settings):
+            if embedder := open_job_embedder(lease, settings):
                 self._embedder = self._closers.enter_context(closing(embedder))
                 self.scorer = ByMeaning(self.topic, self._embed)
         except EmbedderError as error:
@@ -97,4 +97,4 @@ class RelevanceJudge:
 
     def _vectors(self, texts: Sequence[str]) -> Matrix:
         assert self._embedder is not None
-        return kept_vectors(self._database, self._embedder, texts).matrix
+        return embed_and_store(self._database, self._embedder, texts).matrix

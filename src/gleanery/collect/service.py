@@ -46,8 +46,8 @@ from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import checked_proxy
-from gleanery.files.table import Column, Table
-from gleanery.files.taxonomy import read_taxonomy, taxonomy_in
+from gleanery.files.exporters.table import ExportColumn, ExportTable
+from gleanery.files.readers.taxonomy import parse_taxonomy, read_taxonomy
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import check_chosen_model, model_usage
@@ -143,8 +143,10 @@ def export_links(
     with context.database.read() as connection:
         about = describe_topic(read_state(connection).topic)
         notices = find_topic_notices(connection)
-    columns = [Column(f["name"], f["type"], "multiple" in f) for f in FIELDS]
-    table = Table(columns, lambda: islice(_stream_links(context, relevancy), limit), about=about)
+    columns = [ExportColumn(f["name"], f["type"], "multiple" in f) for f in FIELDS]
+    table = ExportTable(
+        columns, lambda: islice(_stream_links(context, relevancy), limit), about=about
+    )
     return notices + context.write_table(table, output, format)
 
 
@@ -235,7 +237,7 @@ def _read_taxonomy(
     if given in (None, "none"):
         return [], []
     if hasattr(given, "read"):
-        return taxonomy_in(given.read())
+        return parse_taxonomy(given.read())
     if not (context.is_local and isinstance(given, str | Path)):
         raise UsageError("The taxonomy is a file, with a category on each line.")
     return read_taxonomy(expand_path(given))

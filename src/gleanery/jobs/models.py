@@ -74,6 +74,3 @@ def model_usage(
 def _with_cost(usage: dict[str, Any]) -> dict[str, Any]:
     known = round(float(usage["known_cost"]), 6)
     return usage | {"known_cost": known, "cost": None if usage["unpriced_calls"] else known}
-
-
-model_for = open_model  # renamed

@@ -57,7 +57,3 @@ def embed_and_store(database: Database, embedder: Embedder, texts: Sequence[str]
             write_vectors(connection, model, fresh)
         known |= fresh
     return Vectors(model, hashes, stack_vectors([known[key] for key in hashes], model))
-
-
-embedder_for = open_job_embedder  # renamed
-kept_vectors = embed_and_store  # renamed

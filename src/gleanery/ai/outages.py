@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.ai.model import CircuitBreaker as Outages  # noqa: F401 moved

@@ -1,4 +1,0 @@
-"""Moved."""
-
-from gleanery.collect.status import Collection  # noqa: F401 moved
-# mypy: implicit-reexport
