@@ -24,7 +24,7 @@ from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
 from gleanery.html.metadata import refresh_target
 from gleanery.html.page_status import PageShape, measure_page
-from gleanery.html.page_status.completeness import find_sign_of_scripts as sign_of_scripts
+from gleanery.html.page_status.completeness import find_sign_of_scripts
 from gleanery.html.text import text_of
 
 # Each selector runs only if the HTML holds the bytes before it, which is much quicker to test.
@@ -94,7 +94,7 @@ def parse_raw(raw: RawPage) -> ParsedPage:
     parsed = parse_document(document, raw.key, raw.search)
     if parsed.moves_to or parsed.shape.is_cut_off:  # a browser would hide the cut
         return parsed
-    return parsed._replace(sign_of_scripts=sign_of_scripts(document))
+    return parsed._replace(sign_of_scripts=find_sign_of_scripts(document))
 
 
 def parse_document(document: Document, key: str, search: SearchTerm | None) -> ParsedPage:
