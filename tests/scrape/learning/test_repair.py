@@ -262,7 +262,7 @@ def test_a_sample_of_the_benchmark_comes_out_right(listing, redesign):
 
 
 def test_the_benchmark_finds_fault_with_selectors_that_were_not_repaired(monkeypatch):
-    monkeypatch.setattr("gleanery.extract.repair.repair.needs_a_look", lambda *arguments: False)
+    monkeypatch.setattr("gleanery.extract.repair.repair.may_have_changed", lambda *arguments: False)
     assert run_case("town-statistics", "reorder").outcome == "WRONG"
 
 

@@ -1,44 +1,74 @@
-"""Learns a listing from one page: its items, and their fields with names, selectors and types."""
+"""Analyses one listing page: learns its items and fields, reads its rows, and finds its pager."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from gleanery.core.limits import MAX_FIELDS, MAX_TABLE_FIELDS
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
+from gleanery.extract.listing.column_selection import select_columns
 from gleanery.extract.listing.columns import Column, ColumnFinder
-from gleanery.extract.listing.extraction import Row, extract, joined_records
-from gleanery.extract.listing.featured import featured_items
-from gleanery.extract.listing.field_selectors import FieldSelectors
-from gleanery.extract.listing.groups import with_span
-from gleanery.extract.listing.json_ld import URL_PROPERTIES, listed_records
-from gleanery.extract.listing.naming import name_columns
+from gleanery.extract.listing.extraction import Row, elements_of_rows, extract, match_records
+from gleanery.extract.listing.featured import find_featured_items, merge_featured_item
+from gleanery.extract.listing.groups import build_group, span_items
+from gleanery.extract.listing.json_ld import URL_PROPERTIES, Record, find_listed_records
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
-from gleanery.extract.listing.ranking import main_group
-from gleanery.extract.listing.roles import choose_link, choose_title
-from gleanery.extract.listing.section_fields import section_fields
-from gleanery.extract.listing.selectors import item_selector
-from gleanery.extract.listing.slots import align
-from gleanery.extract.listing.templates import describe
-from gleanery.extract.listing.tidying import (
-    attach_labels,
-    is_constant,
-    is_noise,
-    joined,
-    merge_variants,
-    with_fallback_price,
-    without_echoes,
-)
-from gleanery.extract.listing.typed import cell_name, settle_fields, tally
+from gleanery.extract.listing.ranking import find_main_group
+from gleanery.extract.listing.sections import learn_section_fields
+from gleanery.extract.listing.selectors import FieldSelectorWriter, write_item_selector
+from gleanery.extract.listing.typed_rows import cell_name, decide_formats, gather_evidence
+from gleanery.extract.pagination.page_urls import find_url_numbers
+from gleanery.extract.pagination.pager import Pager
+from gleanery.extract.pagination.totals import StatedTotals, find_stated_totals
 from gleanery.html.document import Document
 from gleanery.html.json_blocks import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
-from gleanery.html.text import is_inline
-from gleanery.html.tree import Element, Item, is_styling
 
-_MAX_CANDIDATES = 400
-_MAX_CONSTANTS = 6
-_SAMPLE_ITEMS = 120
+_SAMPLE_SIZE = 60
+"""Fields are learned from so many first items, and about as many again from the rest."""
+
+
+@dataclass(frozen=True)
+class ListingAnalysis:
+    """What analysis makes of one page. `plan` is None if the page holds no list."""
+
+    document: Document
+    plan: ListPlan | None
+    rows: list[Row]
+    pager: Pager
+
+
+def analyse_listing(
+    document: Document,
+    context: Context,
+    item_selector: str | None = None,
+    hidden: str | None = None,
+) -> ListingAnalysis:
+    """`hidden` selects the text that style sheets outside the page hide."""
+    if hidden:
+        document.hide(hidden)
+    plan = learn_list(document, context, item_selector)
+    plan = plan and replace(plan, hidden=hidden)
+    rows = extract(document, plan) if plan else []
+    return ListingAnalysis(document, plan, rows, find_pager(document, rows))
+
+
+def find_pager(document: Document, rows: list[Row], page: int = 1) -> Pager:
+    return Pager(document, elements_of_rows(document, rows), page)
+
+
+def find_remaining_totals(document: Document, rows: list[Row]) -> StatedTotals:
+    """How many items and pages the listing says it has, from this page to its end."""
+    items = elements_of_rows(document, rows)
+    stated = find_stated_totals(document.tree, items, len(rows), document.title)
+    page = Pager(document, items).current_number
+    if page is None:
+        in_url = (n.number for n in find_url_numbers(document.url) if n.is_named_page)
+        page = None if max(in_url, default=0) > 1 else 1  # it may be an offset, and not a page
+    pages = stated.pages - page + 1 if stated.pages and page else None
+    if stated.items and stated.first:
+        return replace(stated, items=stated.items - stated.first + 1, pages=pages)
+    return replace(stated, items=stated.items if page == 1 else None, pages=pages)
 
 
 def learn_list(
@@ -48,17 +78,15 @@ def learn_list(
 
     With `keep_rare`, one item is enough for a field that has a class or a line of its own.
     """
-    records = listed_records(document)
+    records = find_listed_records(document)
     titles = {record["title"] for record in records}
-    plan = _from_markup(document, context, selector, titles, keep_rare)
+    plan = _learn_from_markup(document, context, selector, titles, keep_rare)
     if records and selector is None:
-        plan = _with_json_ld(document, plan, records)
-    if plan is None:
-        return None
-    return typed_plan(plan, extract(document, plan), context)
+        plan = _add_json_ld_fields(document, plan, records)
+    return plan and assign_types(plan, extract(document, plan), context)
 
 
-def typed_plan(
+def assign_types(
     plan: ListPlan, rows: list[Row], context: Context, more: Sequence[Row] = ()
 ) -> ListPlan | None:
     """The plan with the types that a page's rows, and `more`, show. Empty fields are dropped."""
@@ -74,111 +102,42 @@ def typed_plan(
         if any(cell_name(field) in row for row in cells)
     ]
     evidence: dict[str, Evidence] = {}
-    tally(evidence, filled, cells, context)
-    fields = settle_fields(filled, evidence, context)
+    gather_evidence(evidence, filled, cells, context)
+    fields = decide_formats(filled, evidence, context)
     return replace(plan, fields=tuple(fields)) if fields else None
 
 
-def _from_markup(
+def _learn_from_markup(
     document: Document, context: Context, selector: str | None, titles: set[str], keep_rare: bool
 ) -> ListPlan | None:
-    tree = document.tree
-    chosen = selector is not None
+    tree, main = document.tree, None
     if selector is None:
-        group = main_group(tree, titles)
-        if group is None:
+        if (main := find_main_group(tree, titles)) is None:
             return None
-        selector = item_selector(document, [item[0] for item in group.items])
-    nodes = without_banners(document.select(selector))
-    heads = [e for e in tree.elements_of(nodes) if e.last_leaf > e.first_leaf]
-    heads = [head for head in heads if head.parent and not head.is_header_row]
+        selector = write_item_selector(document, main.heads)
+    matches = tree.elements_of(without_banners(document.select(selector)))
+    heads = [e for e in matches if e.last_leaf > e.first_leaf and e.parent and not e.is_header_row]
     if not heads:
         return None
-    if chosen or group is None:
-        group = describe(tree, heads, keep_all=True)
-    span = max(len(item) for item in group.items)
-    items = every = with_span(heads, span)
-    items = items[: _SAMPLE_ITEMS // 2] + items[_SAMPLE_ITEMS // 2 :][:: len(items) // 60 or 1]
+    span = max(map(len, (main or build_group(tree, heads, keep_all=True)).items))
+    items = span_items(heads, span)
+    sample = items[:_SAMPLE_SIZE] + items[_SAMPLE_SIZE :: max(1, len(items) // _SAMPLE_SIZE)]
     finder = ColumnFinder(document, context)
-    columns, constants = _columns(document, finder, dict(enumerate(items)), keep_rare)
-    if not chosen:
-
-        def read(element: Element) -> dict[str, Column]:
-            return _by_name(_columns(document, finder, {-1: (element,)})[0])
-
-        for element, own in featured_items(tree, items, _by_name(columns), read):
-            columns = _with_featured(columns, own, len(items))
-            items.append((element,))
-            selector = f"{item_selector(document, [element])}, {selector}"
-    writer = FieldSelectors(document, items)
-    taken = [column.name for column in (*columns, *constants)]
-    headings, lone = section_fields(document, every, context, taken)
-    fields = (*_fields(columns, writer), *headings)
-    return ListPlan(selector, fields, span, (*_fields(constants, writer), *lone))
+    columns, constants = select_columns(finder, dict(enumerate(sample)), keep_rare=keep_rare)
+    if main is not None:
+        for element, own in find_featured_items(tree, finder, sample, columns):
+            columns = merge_featured_item(columns, own, len(sample))
+            sample.append((element,))
+            selector = f"{write_item_selector(document, [element])}, {selector}"
+    writer = FieldSelectorWriter(document, sample)
+    names = [column.name for column in (*columns, *constants)]
+    headings, lone_headings = learn_section_fields(document, items, context, names)
+    fields = (*_write_fields(columns, writer), *headings)
+    return ListPlan(selector, fields, span, (*_write_fields(constants, writer), *lone_headings))
 
 
-def _by_name(columns: Iterable[Column]) -> dict[str, Column]:
-    return {column.name: column for column in columns}
-
-
-def _fullest(columns: list[Column], limit: int) -> list[Column]:
-    """At most so many of the columns, in their order."""
-    kept = set(sorted(columns, key=lambda column: -len(column.values))[:limit])
-    return [column for column in columns if column in kept]
-
-
-def _columns(
-    document: Document, finder: ColumnFinder, items: dict[int, Item], keep_rare: bool = False
-) -> tuple[list[Column], list[Column]]:
-    """The items' named columns, title and link first; and apart, those with one value."""
-    count = len(items)
-    found = finder.find(align(document.tree, items))
-    found = _fullest(found, _MAX_CANDIDATES)
-    attach_labels(found, list(items.values()))
-    found = with_fallback_price(merge_variants(found))
-    title = choose_title(found, count)
-    link = choose_link(found, title, count)
-    main = [column for column in (title, link) if column is not None]
-    named = [c for c in found if keep_rare and not c.is_url and _is_set_apart(c)]
-    others = [column for column in found if column not in main]
-    useful = [c for c in others if not is_noise(c, 1 if c in named else count, title)]
-    varied = [column for column in useful if not is_constant(column, count)]
-    columns = without_echoes(main + varied, main)
-    is_table = any(column.header for column in columns)
-    columns = main + _fullest(
-        columns[len(main) :], (MAX_TABLE_FIELDS if is_table else MAX_FIELDS) - 2
-    )
-    constants = [c for c in useful if c not in varied and c.slot.marks and c.attribute is None]
-    constants = [c for c in constants if not c.within("a")][:_MAX_CONSTANTS]
-    name_columns(columns + constants, title, link)
-    return columns, constants
-
-
-def _is_set_apart(column: Column) -> bool:
-    return column.attribute is None and (bool(column.slot.marks) or not is_inline(column.slot.tag))
-
-
-def _with_featured(columns: list[Column], own: dict[str, Column], number: int) -> list[Column]:
-    """The list's columns, each joined by the featured item's column of that name."""
-    for slot in {slot for column in own.values() for slot in column.slots}:
-        slot.members = {number: slot.members[-1]}
-    merged = []
-    for column in columns:
-        alike = (c for c in own.values() if _same_markup(c, column))
-        other = next(alike, None) or own.get(column.name)
-        if other is not None and other.attribute == column.attribute:
-            column = joined(column, replace(other, values={number: other.texts}))
-        merged.append(column)
-    return merged
-
-
-def _same_markup(a: Column, b: Column) -> bool:
-    looks = [(c.slot.tag, c.slot.marks, c.attribute, c.pattern) for c in (a, b)]
-    return looks[0] == looks[1] and not all(map(is_styling, a.slot.marks))
-
-
-def _fields(columns: list[Column], writer: FieldSelectors) -> tuple[Field, ...]:
-    return tuple(
+def _write_fields(columns: list[Column], writer: FieldSelectorWriter) -> list[Field]:
+    return [
         Field(
             name=column.name,
             type="url" if column.is_url else "string",
@@ -189,29 +148,32 @@ def _fields(columns: list[Column], writer: FieldSelectors) -> tuple[Field, ...]:
         )
         for column in columns
         if (selector := writer.write(column))
-    )
+    ]
 
 
-def _with_json_ld(
-    document: Document, plan: ListPlan | None, records: list[dict[str, str]]
+def _add_json_ld_fields(
+    document: Document, plan: ListPlan | None, records: list[Record]
 ) -> ListPlan | None:
     """The plan with the fields that only JSON-LD has; or one of JSON-LD alone, if that has more."""
     rows = extract(document, plan) if plan else []
-    matches = [record for record in joined_records(document, rows) if record]
+    matches = [record for record in match_records(document, rows) if record]
     if plan is None or (not matches and len(records) > len(rows) and len(plan.fields) < 4):
         plan, matches = ListPlan(JSON_LD_SELECTOR, ()), records
     elif len(matches) * 2 < len(rows):
         return plan
     shown = {str(cell) for row in rows for cell in row.cells.values()}
     known = {field.name for field in plan.fields + plan.constants}
-    added = [
+    added = (
         Field(
             name=name,
             type="url" if name in URL_PROPERTIES else "string",
             selector=JSON_LD_SELECTOR,
             attribute=JSON_LD_PREFIX + name,
         )
-        for name in dict.fromkeys(name for record in matches for name in record)
+        for name in dict.fromkeys(chain(*matches))
         if name not in known and not all(r[name] in shown for r in matches if name in r)
-    ]
-    return replace(plan, fields=(*plan.fields, *added))
+    )
+    return plan.with_fields(*added)
+
+
+typed_plan = assign_types  # renamed

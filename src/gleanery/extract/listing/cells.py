@@ -8,11 +8,12 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.stopping import raise_if_stopped
 from gleanery.core.text import clean
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT
-from gleanery.extract.listing.split_amounts import whole_amount
+from gleanery.extract.listing.prices import complete_amount
 from gleanery.html.document import Document
 from gleanery.html.text import lead_of, tail_of, text_of
 
 _ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…)$")
+_EDGE_SEPARATORS = re.compile(r"^(?:[\s,;:|·•–—)\]]|-\s)+|[\s,;|·•–—(\[-]+$")
 _LAZY_SOURCE = re.compile(r"data-[\w-]*(?:src|original|lazy|image|img|url|echo|bg)[\w-]*")
 _PLACEHOLDER = re.compile(
     r"^data:|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|loading|loader|transparent|1x1)[._-]",
@@ -28,35 +29,36 @@ def read_cell(
     """The value, or an empty string if the element has none."""
     raise_if_stopped()
     if attribute is None:
-        value = _whole(node, text_of(node))
+        value = _restore_truncated(node, text_of(node))
         if not pattern and value[-1:].isdigit():
-            value = whole_amount(node, value, document.culture)
+            value = complete_amount(node, value, document.culture)
     elif attribute == LEADING_TEXT:
-        value = _trimmed(lead_of(node))
+        value = _EDGE_SEPARATORS.sub("", lead_of(node))
     elif attribute == FOLLOWING_TEXT:
-        value = _trimmed(tail_of(node))
+        value = _EDGE_SEPARATORS.sub("", tail_of(node))
     elif attribute == "src":
-        value = document.link(_image_source(node)) or ""
+        value = document.link(_find_image_source(node)) or ""
     elif attribute == "href":
         value = document.link(node.attributes.get("href")) or ""
     else:
         value = clean(node.attributes.get(attribute) or "")
-    return matched(value, pattern)
+    return apply_pattern(value, pattern)
 
 
-def matched(value: str, pattern: str | None) -> str:
+def apply_pattern(value: str, pattern: str | None) -> str:
+    """The pattern's first group, or its whole match if it has no group."""
     if not pattern or not value:
         return value
     found = re.search(pattern, value)
     return (found[min(1, found.re.groups)] or "").strip() if found else ""
 
 
-def _trimmed(run: str) -> str:
-    """A run of text without the punctuation that set it off from its neighbours."""
-    return re.sub(r"^(?:[\s,;:|·•–—)\]]|-\s)+|[\s,;|·•–—(\[-]+$", "", run)
+def escape_pattern(text: str) -> str:
+    """The text as a pattern that a person can read: its spaces need no escape."""
+    return re.escape(text).replace("\\ ", " ")
 
 
-def _whole(node: LexborNode, text: str) -> str:
+def _restore_truncated(node: LexborNode, text: str) -> str:
     """The full text, where the page cuts it short but keeps it in an attribute nearby."""
     if not text.endswith(("..", "…")):
         return text
@@ -76,32 +78,29 @@ def _whole(node: LexborNode, text: str) -> str:
     return text
 
 
-def _image_source(node: LexborNode) -> str | None:
-    """The image's real address, which lazy loading keeps out of `src`."""
+def _find_image_source(node: LexborNode) -> str | None:
+    """The image's real URL, which lazy loading keeps out of `src`."""
     attributes = node.attributes
-    for name in _source_names(tuple(attributes)):
+    for name in _source_attributes(tuple(attributes)):
         value = (attributes.get(name) or "").strip()
         if "set" in name and value and not value.startswith("data:"):
             sizes = _SOURCE_SET.findall(value[:4000])
             value = max(sizes, key=lambda size: (len(size[1]), size[1]))[0] if sizes else ""
-        if (
-            ("." in value or "/" in value)
-            and value[0] not in "{["
-            and not _PLACEHOLDER.search(value)
-        ):
+        is_url = ("." in value or "/" in value) and not value.startswith(("{", "["))
+        if is_url and not _PLACEHOLDER.search(value):
             return value
     if background := _BACKGROUND.search(attributes.get("style") or ""):
         return background[1]
     parent = node.parent
     if node.tag == "img" and parent is not None:
-        stand_in = parent.css_first("source") if parent.tag == "picture" else None
-        stand_in = stand_in or parent.css_first("noscript > img")
-        if stand_in is not None and stand_in.mem_id != node.mem_id:
-            return _image_source(stand_in)
+        fallback = parent.css_first("source") if parent.tag == "picture" else None
+        fallback = fallback or parent.css_first("noscript > img")
+        if fallback is not None and fallback.mem_id != node.mem_id:
+            return _find_image_source(fallback)
     return None
 
 
 @lru_cache(maxsize=256)
-def _source_names(attributes: tuple[str, ...]) -> tuple[str, ...]:
+def _source_attributes(attributes: tuple[str, ...]) -> tuple[str, ...]:
     lazy = filter(_LAZY_SOURCE.fullmatch, attributes)
     return (*sorted(lazy, key=lambda name: "set" in name), "src", "srcset")

@@ -1,4 +1,4 @@
-"""Runs a plan's selectors on a page."""
+"""Runs a plan's selectors on a page, and gives its rows as they are displayed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +7,17 @@ from dataclasses import field as member
 from selectolax.lexbor import LexborNode
 
 from gleanery.extract.listing.cells import read_cell
-from gleanery.extract.listing.field_roles import Roles
-from gleanery.extract.listing.json_ld import listed_records
+from gleanery.extract.listing.json_ld import Record, find_listed_records
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, LEADING_TEXT, Cells, Field, ListPlan
-from gleanery.extract.listing.row_currencies import add_currency
-from gleanery.extract.listing.sections import headings_above
+from gleanery.extract.listing.prices import append_row_currency
+from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.sections import read_headings_above
 from gleanery.html.css import alternatives
 from gleanery.html.document import Document
 from gleanery.html.json_blocks import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
 from gleanery.html.text import UNREAD_TAGS, is_concealed, is_undisplayed
+from gleanery.html.tree import Element
 
 
 @dataclass(slots=True)
@@ -35,39 +36,40 @@ class Row:
 
 def extract(document: Document, plan: ListPlan) -> list[Row]:
     """The page's items in order. An element that yields no value is not an item."""
-    in_json = [f for f in plan.fields if (f.attribute or "").startswith(JSON_LD_PREFIX)]
+    in_json = [field for field in plan.fields if field.is_json_ld]
     if plan.item_selector == JSON_LD_SELECTOR:
-        return [Row(_from_json(record, in_json), []) for record in listed_records(document)]
-    heads = _heads(document, plan)
-    rows, owners = _rows(document, heads, plan)
-    concealed = _concealed(document, owners)
-    for field in plan.fields:
-        if field not in in_json and field.type != "currency" and not field.is_heading:
-            _fill(document, field, heads, owners, concealed)
-    rows = [row for row in rows if row.cells]
-    _fill_headings(document, plan, rows, owners)
-    if in_json:
-        for row, record in zip(rows, joined_records(document, rows, plan.fields), strict=True):
-            row.cells |= _from_json(record, in_json)
-    if len(document.culture.currencies) > 1:
-        for row, record in zip(rows, joined_records(document, rows, plan.fields), strict=True):
-            add_currency(row.cells, row.parts, record, document.culture)
+        return [Row(_read_record(record, in_json), []) for record in find_listed_records(document)]
+    rows = _RowReader(document, plan).read()
+    has_several_currencies = len(document.culture.currencies) > 1
+    if in_json or has_several_currencies:
+        for row, record in zip(rows, match_records(document, rows, plan.fields), strict=True):
+            row.cells |= _read_record(record, in_json)
+            if has_several_currencies:
+                append_row_currency(row.cells, row.parts, record, document.culture)
     return rows
 
 
-def item_rows(document: Document, plan: ListPlan) -> list[Row]:
+def find_items(document: Document, plan: ListPlan) -> list[Row]:
     """All that the item selector finds, with no field read."""
     if plan.item_selector == JSON_LD_SELECTOR:
         return extract(document, plan)
-    return _rows(document, _heads(document, plan), plan)[0]
+    return _RowReader(document, plan).rows
 
 
-def joined_records(
+def elements_of_rows(document: Document, rows: Sequence[Row]) -> list[Element]:
+    return document.tree.elements_of([part for row in rows for part in row.parts])
+
+
+def heads_of_rows(document: Document, rows: Sequence[Row]) -> list[Element]:
+    return document.tree.elements_of([row.parts[0] for row in rows if row.parts])
+
+
+def match_records(
     document: Document, rows: list[Row], fields: Sequence[Field] = ()
-) -> list[dict[str, str]]:
+) -> list[Record]:
     """For each row, the JSON-LD record that has its link or title; empty where none or two do."""
-    index: dict[str, dict[str, str]] = {}
-    for record in listed_records(document):
+    index: dict[str, Record] = {}
+    for record in find_listed_records(document):
         for key in {record["title"], record.get("link", record["title"])}:
             index[key] = record if index.get(key, record) == record else {}
     title, link = Roles.of(fields) if fields else Roles()
@@ -77,18 +79,101 @@ def joined_records(
     ]
 
 
-def _from_json(record: dict[str, str], fields: list[Field]) -> Cells:
+def _read_record(record: Record, fields: list[Field]) -> Cells:
     keys = {field.name: (field.attribute or "").removeprefix(JSON_LD_PREFIX) for field in fields}
     return {name: record[key] for name, key in keys.items() if key in record}
 
 
-def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
+class _RowReader:
+    """Runs each selector once on the whole page, and gives each match to the row that holds it."""
+
+    def __init__(self, document: Document, plan: ListPlan) -> None:
+        self._document = document
+        self._plan = plan
+        self._heads = _find_heads(document, plan)
+        self.rows = [Row({}, [head]) for head in self._heads]
+        self._owners: dict[int, Row | None] = {row.parts[0].mem_id: row for row in self.rows}
+        if plan.item_span != 1:
+            self._add_spanned_siblings(plan.item_span)
+
+    def read(self) -> list[Row]:
+        concealed = self._find_concealed()
+        for field in self._plan.fields:
+            if not (field.is_json_ld or field.is_heading or field.type == "currency"):
+                self._read_field(field, concealed)
+        rows = [row for row in self.rows if row.cells]
+        if self._plan.heading_fields:
+            self._read_headings(rows)
+        return rows
+
+    def _add_spanned_siblings(self, span: int) -> None:
+        for field in self._plan.heading_fields:
+            for heading in self._document.select(field.selector):
+                self._find_owner(heading)  # noted as no row's, so it ends the item before it
+        for row in self.rows:
+            node = row.parts[0].next
+            while node is not None and len(row.parts) < span and node.mem_id not in self._owners:
+                if node.is_element_node and node.tag not in UNREAD_TAGS:
+                    row.parts.append(node)
+                    self._owners[node.mem_id] = row
+                node = node.next
+
+    def _find_concealed(self) -> set[int]:
+        """The elements that are hidden within an item."""
+        found: set[int] = set()
+        for node in self._document.select("[hidden], [style*=none i], [style*=hidden i]"):
+            if self._find_owner(node.parent) and node.mem_id not in found and is_concealed(node):
+                found.update(inner.mem_id for inner in node.traverse())
+        return found
+
+    def _read_field(self, field: Field, concealed: set[int]) -> None:
+        selectors = alternatives(field.selector)
+        nodes = [node for one in selectors for node in self._document.select(one, self._heads)]
+        if concealed and field.attribute in (None, LEADING_TEXT):
+            shown = [n for n in nodes if n.mem_id not in concealed and self._find_owner(n)]
+            # A selector that finds hidden text in every item, and no other, was written for it.
+            if shown or sum(node.mem_id in concealed for node in nodes) < max(len(self._heads), 2):
+                nodes = shown
+        for node in nodes:
+            row = self._find_owner(node)
+            if row is None or (field.name in row.cells and not field.multiple):
+                continue
+            if value := read_cell(self._document, node, field.attribute, field.pattern):
+                held = row.cells.setdefault(field.name, [] if field.multiple else value)
+                row.nodes.setdefault(field.name, node)
+                if isinstance(held, list) and value not in held:
+                    held.append(value)
+
+    def _read_headings(self, rows: list[Row]) -> None:
+        document, matches = self._document, []
+        for field in self._plan.heading_fields:
+            outside = [
+                node for node in document.select(field.selector) if not self._find_owner(node)
+            ]
+            matches.append((field, document.tree.elements_of(outside)))
+        by_head = {head: row for row in rows for head in heads_of_rows(document, [row])}
+        for head, name, value, heading in read_headings_above(document, list(by_head), matches):
+            by_head[head].cells[name], by_head[head].nodes[name] = value, heading.node
+
+    def _find_owner(self, node: LexborNode | None) -> Row | None:
+        """The row that holds the node. The answer is noted for every element on the way up."""
+        passed = []
+        while node is not None and (node_id := node.mem_id) not in self._owners:
+            passed.append(node_id)
+            node = node.parent
+        row = None if node is None else self._owners[node_id]
+        for node_id in passed:
+            self._owners[node_id] = row
+        return row
+
+
+def _find_heads(document: Document, plan: ListPlan) -> list[LexborNode]:
     if plan.hidden:
         document.hide(plan.hidden)
     heads = [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
     if document.mentions(b"colspan"):
         heads = without_banners(heads)
-    if headings := _heading_holders(document, plan):
+    if headings := _find_heading_holders(document, plan):
         heads = [head for head in heads if head.mem_id not in headings]
     shown = [head for head in heads if not is_undisplayed(head)]
     if len(shown) in (0, len(heads)):
@@ -97,10 +182,10 @@ def _heads(document: Document, plan: ListPlan) -> list[LexborNode]:
     return heads if may_show else shown
 
 
-def _heading_holders(document: Document, plan: ListPlan) -> set[int]:
+def _find_heading_holders(document: Document, plan: ListPlan) -> set[int]:
     """The section headings, and the elements around them that hold no other text."""
     holders: set[int] = set()
-    for field in (field for field in plan.fields if field.is_heading):
+    for field in plan.heading_fields:
         for heading in document.tree.elements_of(document.select(field.selector)):
             around = (e for e in heading.ancestors() if e.length == heading.length)
             holders.update(element.node.mem_id for element in (heading, *around))
@@ -109,87 +194,3 @@ def _heading_holders(document: Document, plan: ListPlan) -> set[int]:
 
 def _is_header_row(node: LexborNode) -> bool:
     return node.tag == "tr" and not any(c.tag == "td" and c.text().strip() for c in node.iter())
-
-
-def _rows(
-    document: Document, heads: list[LexborNode], plan: ListPlan
-) -> tuple[list[Row], dict[int, Row | None]]:
-    rows = [Row({}, [head]) for head in heads]
-    owners: dict[int, Row | None] = {row.parts[0].mem_id: row for row in rows}
-    if plan.item_span == 1:
-        return rows, owners
-    for field in (field for field in plan.fields if field.is_heading):
-        for heading in document.select(field.selector):  # it ends the item before it
-            _owner(heading, owners)
-    for row in rows:
-        node = row.parts[0].next
-        while node is not None and len(row.parts) < plan.item_span and node.mem_id not in owners:
-            if node.is_element_node and node.tag not in UNREAD_TAGS:
-                row.parts.append(node)
-                owners[node.mem_id] = row
-            node = node.next
-    return rows, owners
-
-
-def _concealed(document: Document, owners: dict[int, Row | None]) -> set[int]:
-    """The elements that are hidden within an item."""
-    found: set[int] = set()
-    for node in document.select("[hidden], [style*=none i], [style*=hidden i]"):
-        row = _owner(node.parent, owners)
-        if row is not None and node.mem_id not in found and is_concealed(node):
-            found.update(inner.mem_id for inner in node.traverse())
-    return found
-
-
-def _fill_headings(
-    document: Document, plan: ListPlan, rows: list[Row], owners: dict[int, Row | None]
-) -> None:
-    if not (fields := [field for field in plan.fields if field.is_heading]):
-        return
-    tree = document.tree
-    placed = [(row, head) for row in rows for head in tree.elements_of(row.parts[:1])]
-    outside = (
-        [node for node in document.select(field.selector) if _owner(node, owners) is None]
-        for field in fields
-    )
-    found = list(map(tree.elements_of, outside))
-    above = headings_above(document, [head for _, head in placed], fields, found)
-    for (row, _), headings in zip(placed, above, strict=True):
-        for name, (value, element) in headings.items():
-            row.cells[name], row.nodes[name] = value, element.node
-
-
-def _fill(
-    document: Document,
-    field: Field,
-    heads: list[LexborNode],
-    owners: dict[int, Row | None],
-    concealed: set[int],
-) -> None:
-    nodes = [n for one in alternatives(field.selector) for n in document.select(one, heads)]
-    if concealed and field.attribute in (None, LEADING_TEXT):
-        shown = [n for n in nodes if n.mem_id not in concealed and _owner(n, owners)]
-        # A selector that finds hidden text in every item, and no other, was written for it.
-        if shown or sum(node.mem_id in concealed for node in nodes) < max(len(heads), 2):
-            nodes = shown
-    for node in nodes:
-        row = _owner(node, owners)
-        if row is None or (field.name in row.cells and not field.multiple):
-            continue
-        if value := read_cell(document, node, field.attribute, field.pattern):
-            held = row.cells.setdefault(field.name, [] if field.multiple else value)
-            row.nodes.setdefault(field.name, node)
-            if isinstance(held, list) and value not in held:
-                held.append(value)
-
-
-def _owner(node: LexborNode | None, owners: dict[int, Row | None]) -> Row | None:
-    """The row that holds the node. The answer is noted for every element on the way up."""
-    passed = []
-    while node is not None and (id := node.mem_id) not in owners:
-        passed.append(id)
-        node = node.parent
-    row = None if node is None else owners[id]
-    for id in passed:
-        owners[id] = row
-    return row

@@ -1,32 +1,87 @@
-"""The page's repeated groups: every set of elements that might be its list."""
+"""Finds a page's groups of like elements, and measures how much each looks like a list.
 
-import re
+An item's first element is its head. The item may also span the siblings that follow the head.
+"""
+
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
+from math import sqrt
+from statistics import median
+from typing import TypeVar
 
+from gleanery.extract.listing.headings import (
+    LONGEST_HEADING,
+    is_heading_like,
+    looks_like_day,
+    split_recurring_items,
+)
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
+T = TypeVar("T")
+
 MAX_SPAN = 12
-LONGEST_HEADING = 120
-DAY = re.compile(
-    r"^(?=.{5,40}$)(?:[^\W\d]+[.,]* ?){0,3}\d{1,4}(?:[-./年月 ,]|st|nd|rd|th|$)(?!.*[$€£])"
-)
-"""Text that looks like the heading of a day, in any language."""
+_SAMPLE_SIZE = 24
 _COUSIN_LEVELS = 4
-_HEADING_TAGS = frozenset((*HEADINGS, "dt", "caption", "legend", "summary"))
-_HEADING_NAME = re.compile(
-    r"head(?:er|ing)|divider|separator|sticky|(?<![a-z])(?:day|month)(?![a-z])"
-    r"|(?:group|section|category|date)[-_]*(?:title|name|label|head|row|bar)",
-    re.IGNORECASE,
-)
+_MAX_LEAVES = 150
+_LONGEST_TEXT = 200
+_IMAGE_INFORMATION = 3.0
+_MIN_TEMPLATE_FIT = 0.3
 _NEVER_ITEMS = frozenset(
     "br img input button label thead tfoot th option nav header footer".split()
 )
 
 
-def repeated_groups(tree: Tree) -> Iterator[list[Element]]:
-    """Sets of like elements: siblings, cousins under like parents, and bearers of one class."""
+@dataclass(slots=True)
+class Group:
+    """A candidate list, with its measurements."""
+
+    items: list[Item]
+    template: dict[str, float]
+    """The places that most items fill, each with a measure of how long and varied its text is."""
+    field_count: float
+    """The number of such places. One that is often empty or constant counts for less than 1."""
+    coherence: float
+    """The share of the items' text that stands in the template's places."""
+    linked_share: float
+    """The share of the items that have a link of their own."""
+    is_menu_like: bool
+    """Whether each item is several links and nothing else."""
+    score: float = 0.0
+    days: Sequence[list[Item]] = ()
+    """The items by the day that they stand under, if some recur on another day."""
+
+    @property
+    def heads(self) -> list[Element]:
+        return [item[0] for item in self.items]
+
+    @property
+    def length(self) -> int:
+        return sum(part.length for item in self.items for part in item)
+
+    @property
+    def class_agreement(self) -> float:
+        """How far the items have the same classes, from 0 to 1."""
+        marks = [item[0].marks or ("",) for item in sample_evenly(self.items)]
+        usual = Counter(marks).most_common(1)[0][0][:3]
+        return sum(mark in own for own in marks for mark in usual) / len(marks) / len(usual)
+
+    @property
+    def information(self) -> float:
+        """How much a typical item says."""
+        return sum(self.template.values())
+
+
+def sample_evenly(values: list[T], size: int = _SAMPLE_SIZE) -> list[T]:
+    return values if len(values) <= size else [values[i * len(values) // size] for i in range(size)]
+
+
+# Finding like elements
+
+
+def find_like_elements(tree: Tree) -> Iterator[list[Element]]:
+    """Sets of like elements: siblings, cousins under like parents, and those of one class."""
     alike: defaultdict[object, list[Element]] = defaultdict(list)
     for element in tree.elements[1:]:
         if not element.length or element.tag in _NEVER_ITEMS:
@@ -40,91 +95,8 @@ def repeated_groups(tree: Tree) -> Iterator[list[Element]]:
             alike[element.path, first.place, len(element.children)].append(element)
     seen: set[tuple[int, ...]] = set()
     for members in alike.values():
-        if len(members) < 2:
-            continue
-        yield from _by_ancestor(_outermost(members), seen)
-
-
-def spanning(heads: list[Element]) -> list[Item] | None:
-    """The heads with the siblings that follow each, where records are such runs."""
-    gaps = Counter(b.nth - a.nth for a, b in pairwise(heads) if a.parent is b.parent)
-    longer = [gap for gap in gaps.elements() if 1 < gap <= MAX_SPAN]
-    if len(longer) < 0.6 * (len(heads) - 1) or not longer:
-        return None
-    items = with_span(heads, sorted(longer)[len(longer) * 9 // 10])
-    return items if any(len(item) > 1 for item in items) else None
-
-
-def is_heading_like(element: Element) -> bool:
-    """Whether the markup makes the element the heading of what follows it."""
-    if not 0 < element.length <= LONGEST_HEADING:
-        return False
-    if element.tag == "tr" and (element.is_header_row or len(element.children) == 1):
-        return True
-    inner = [child for child in element.children if child.length]
-    is_named = element.tag in _HEADING_TAGS or _HEADING_NAME.search(element.names) is not None
-    return is_named or (bool(inner) and inner[0].tag in HEADINGS)
-
-
-def with_span(heads: list[Element], span: int) -> list[Item]:
-    if span == 1:
-        return [(head,) for head in heads]
-    indexes = {head.index for head in heads}
-    positions: dict[int, int] = {}
-    items = []
-    for head in heads:
-        siblings = head.parent.children if head.parent else [head]
-        if head.index not in positions:
-            positions |= {sibling.index: n for n, sibling in enumerate(siblings)}
-        parts = [head]
-        for sibling in siblings[positions[head.index] + 1 : positions[head.index] + span]:
-            if sibling.index in indexes:
-                break
-            parts.append(sibling)
-        items.append(tuple(parts))
-    leading = _leading_kinds(items)
-    return [_cut_at(item, leading) for item in items] if leading else items
-
-
-def _kind(element: Element) -> object:
-    cells = len(element.children) if element.tag == "tr" else 0
-    is_day = element.last_leaf - element.first_leaf == 1 and DAY.search(element.text) is not None
-    return element.tag, element.marks[:1], cells, is_day and element.tag not in HEADINGS
-
-
-def _leading_kinds(items: list[Item]) -> set[object]:
-    """The kinds of sibling that head the items after them, and are no part of the one before."""
-    first = items[0][0]
-    siblings = first.parent.children if first.parent else []
-    above = [e for e in siblings if first.nth - 3 <= e.nth < first.nth and e.length]
-    opening = {_kind(e) for e in above if e.length <= LONGEST_HEADING}
-    closing = set(map(_kind, items[-1][1:]))
-    following = {_kind(part): part for item in items for part in item[1:] if part.length}
-    counts = Counter(kind for item in items for kind in set(map(_kind, item[1:])))
-    last = items[-1][-1]
-    goes_on = any(e.index > last.index and _kind(e) == _kind(first) for e in siblings)
-    leading = set()
-    for kind, element in following.items():
-        if kind in closing:
-            is_irregular = counts[kind] < len(items) or goes_on
-            is_leading = kind in opening and is_heading_like(element) and is_irregular
-        else:  # a page may start in the middle of a section
-            outranks = element.tag in HEADINGS[: min(_rank(first), 3)]
-            is_leading = kind in opening or element.is_header_row or outranks
-        if is_leading and kind != _kind(first):
-            leading.add(kind)
-    return leading
-
-
-def _rank(element: Element) -> int:
-    """The level of the element's first heading, or one below all if it has none."""
-    heading = element.node.css_first(", ".join(HEADINGS))
-    return HEADINGS.index(heading.tag or "") if heading else len(HEADINGS)
-
-
-def _cut_at(item: Item, kinds: set[object]) -> Item:
-    end = next((at for at, part in enumerate(item) if at and _kind(part) in kinds), len(item))
-    return item[:end]
+        if len(members) > 1:
+            yield from _split_by_ancestor(_outermost(members), seen)
 
 
 def _outermost(members: list[Element]) -> list[Element]:
@@ -135,8 +107,10 @@ def _outermost(members: list[Element]) -> list[Element]:
     return kept
 
 
-def _by_ancestor(members: list[Element], seen: set[tuple[int, ...]]) -> Iterator[list[Element]]:
-    """The members as one group, and as the smaller groups under each near ancestor."""
+def _split_by_ancestor(
+    members: list[Element], seen: set[tuple[int, ...]]
+) -> Iterator[list[Element]]:
+    """The members as one set, and as the smaller sets under each near ancestor."""
     whole = tuple(element.index for element in members)
     if len(whole) < 2 or whole in seen:
         return
@@ -154,3 +128,186 @@ def _by_ancestor(members: list[Element], seen: set[tuple[int, ...]]) -> Iterator
             if len(part) > 1 and (key := tuple(e.index for e in part)) not in seen:
                 seen.add(key)
                 yield part
+
+
+# Making items of them
+
+
+def build_group(tree: Tree, heads: list[Element], *, keep_all: bool = False) -> Group:
+    """The items that start at these elements, less headers, adverts and other outliers."""
+    group = measure_group(tree, [(head,) for head in heads])
+    if not keep_all:
+        kept = [item for item in group.items if not _is_outlier(tree, item, group.template)]
+        if 1 < len(kept) < len(heads):
+            group = measure_group(tree, kept)
+        elif len(kept) < 2:
+            group.items = kept
+    if len(group.items) > 1 and (runs := _find_sibling_runs(group.heads)):
+        spanned = measure_group(tree, runs)
+        if spanned.information * spanned.coherence > 1.1 * group.information * group.coherence:
+            return spanned
+    return group
+
+
+def _is_outlier(tree: Tree, item: Item, template: dict[str, float]) -> bool:
+    head = item[0]
+    if head.is_header_row:
+        return True
+    if len(template) > 1 and head.last_leaf - head.first_leaf == 1:
+        leaf = tree.leaves[head.first_leaf]
+        if not leaf.holder.link and looks_like_day(leaf.value):
+            return True  # the heading of a day, in the markup of an item
+    return template_fit(tree, item, template) < _MIN_TEMPLATE_FIT
+
+
+def _find_sibling_runs(heads: list[Element]) -> list[Item] | None:
+    """The heads with the siblings that follow each, if most heads have some."""
+    gaps = (b.nth - a.nth for a, b in pairwise(heads) if a.parent is b.parent)
+    spans = sorted(gap for gap in gaps if 1 < gap <= MAX_SPAN)
+    if not spans or len(spans) < 0.6 * (len(heads) - 1):
+        return None
+    items = span_items(heads, spans[len(spans) * 9 // 10])
+    return items if any(len(item) > 1 for item in items) else None
+
+
+def span_items(heads: list[Element], span: int) -> list[Item]:
+    """Items of up to `span` siblings. Each ends before the next head or section heading."""
+    if span == 1:
+        return [(head,) for head in heads]
+    indexes = {head.index for head in heads}
+    positions: dict[int, int] = {}
+    items = []
+    for head in heads:
+        siblings = head.parent.children if head.parent else [head]
+        if head.index not in positions:
+            positions |= {sibling.index: n for n, sibling in enumerate(siblings)}
+        following = siblings[positions[head.index] + 1 : positions[head.index] + span]
+        items.append((head, *takewhile(lambda e: e.index not in indexes, following)))
+    headings = _find_heading_kinds(items)
+    return [(head, *takewhile(lambda e: _kind(e) not in headings, rest)) for head, *rest in items]
+
+
+def _kind(element: Element) -> object:
+    cells = len(element.children) if element.tag == "tr" else 0
+    is_day = element.last_leaf - element.first_leaf == 1 and looks_like_day(element.text)
+    return element.tag, element.marks[:1], cells, is_day and element.tag not in HEADINGS
+
+
+def _find_heading_kinds(items: list[Item]) -> set[object]:
+    """The kinds of sibling that head the items after them, and are no part of the one before."""
+    first, last = items[0][0], items[-1][-1]
+    siblings = first.parent.children if first.parent else []
+    above = (e for e in siblings if first.nth - 3 <= e.nth < first.nth)
+    above_list = {_kind(e) for e in above if 0 < e.length <= LONGEST_HEADING}
+    in_last_item = set(map(_kind, items[-1][1:]))
+    counts = Counter(kind for item in items for kind in set(map(_kind, item[1:])))
+    list_goes_on = any(e.index > last.index and _kind(e) == _kind(first) for e in siblings)
+
+    def is_heading(kind: object, element: Element) -> bool:
+        if kind in in_last_item:
+            is_irregular = counts[kind] < len(items) or list_goes_on
+            return kind in above_list and is_heading_like(element) and is_irregular
+        # It need not stand above the list, since a page may start in the middle of a section.
+        outranks_items = element.tag in HEADINGS[: min(_heading_level(first), 3)]
+        return kind in above_list or element.is_header_row or outranks_items
+
+    examples = {_kind(part): part for item in items for part in item[1:] if part.length}
+    return {kind for kind, part in examples.items() if is_heading(kind, part)} - {_kind(first)}
+
+
+def _heading_level(element: Element) -> int:
+    """The level of the element's first heading from 0, or one below all if it has none."""
+    heading = element.node.css_first(", ".join(HEADINGS))
+    return HEADINGS.index(heading.tag or "") if heading else len(HEADINGS)
+
+
+# Measuring items
+
+
+@dataclass(slots=True)
+class _ItemText:
+    by_place: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """The text in each place, and its length."""
+    links: set[str] = field(default_factory=set)
+    length: int = 0
+    """Of all its text, repeats included, with each run of text counted up to a cap."""
+    link_length: int = 0
+
+
+def template_fit(tree: Tree, item: Item, template: dict[str, float]) -> float:
+    """The share of the template that the item fills."""
+    filled = _item_text(tree, item).by_place
+    total = sum(weight + 1 for weight in template.values())
+    return sum(weight + 1 for place, weight in template.items() if place in filled) / (total or 1)
+
+
+def measure_group(tree: Tree, items: list[Item]) -> Group:
+    """Items that recur on several days are measured on their best day, where they vary most."""
+    whole = _measure(tree, items)
+    if not (days := split_recurring_items(tree, items)):
+        return whole
+    fullest = sorted(days, key=len, reverse=True)[:_SAMPLE_SIZE]
+    measured = [_measure(tree, day) for day in fullest if len(day) > 1]
+    best = max([whole, *measured], key=lambda group: group.information)
+    linked = max(whole.linked_share, best.linked_share)
+    return replace(best, items=items, coherence=whole.coherence, linked_share=linked, days=days)
+
+
+def _measure(tree: Tree, items: list[Item]) -> Group:
+    texts = [_item_text(tree, item) for item in sample_evenly(items)]
+    by_place: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+    for text in texts:
+        for place, value in text.by_place.items():
+            by_place[place].append(value)
+    template, field_count, explained = {}, 0.0, 0
+    for place, values in by_place.items():
+        if len(values) * 2 < len(texts) or len(values) < min(2, len(texts)):
+            continue
+        share = len(values) / len(texts)
+        variety = (len(set(values)) - 1) / max(1, len(values) - 1)
+        lengths = [length for _, length in values]
+        explained += sum(lengths)
+        size = sqrt(median(lengths)) or _IMAGE_INFORMATION
+        template[place] = share**1.5 * sqrt(variety) * size
+        field_count += share**2 * min(1.0, 2 * variety)
+    total = sum(text.length for text in texts)
+    targets = Counter(link for text in texts for link in text.links)
+    linked = sum(any(targets[link] == 1 for link in text.links) for text in texts)
+    is_all_links = sum(text.link_length for text in texts) > 0.92 * total
+    is_menu_like = is_all_links and targets.total() >= 3.5 * len(texts)
+    coherence = explained / (total or 1)
+    return Group(items, template, field_count, coherence, linked / len(texts), is_menu_like)
+
+
+def _item_text(tree: Tree, item: Item) -> _ItemText:
+    """Cached on the tree, since many of the groups that are tried have the same items."""
+    if (known := tree.records.get(item)) is None:
+        known = tree.records[item] = _read_item_text(tree, item)
+    assert isinstance(known, _ItemText)
+    return known
+
+
+def _read_item_text(tree: Tree, item: Item) -> _ItemText:
+    found = _ItemText()
+    holders: dict[str, list[Element]] = {}
+    for place, value, length, holder in tree.leaves_of(item)[:_MAX_LEAVES]:
+        if holder.cell and holder.cell.depth > item[0].depth:
+            place = f"{holder.cell.nth}{place}"
+        while holder.emphasis and holder.parent:
+            holder = holder.parent
+        # Unmarked siblings are told apart by order; a second of anything else is a repeat.
+        alike = holders.setdefault(place, [holder])
+        if holder not in alike and holder.parent is alike[0].parent and len(alike) < 6:
+            if holder.tag not in ("a", "li"):
+                alike.append(holder)
+        length = min(length, _LONGEST_TEXT)
+        if holder in alike:
+            place = place if holder is alike[0] else f"{place}#{alike.index(holder)}"
+            text, before = found.by_place.get(place, ("", 0))
+            length = min(length, _LONGEST_TEXT - before)
+            found.by_place[place] = (text + value, before + length)
+        found.length += length
+        if holder.link is not None:
+            found.links.add(holder.link.get("href"))
+            found.link_length += length
+    return found

@@ -1,4 +1,4 @@
-"""The records that a page lists in JSON-LD."""
+"""Reads the records that a page lists in JSON-LD."""
 
 import html
 from collections import defaultdict
@@ -25,11 +25,11 @@ _PROPERTIES = {
     "rating": ("aggregateRating.ratingValue",),
 }
 URL_PROPERTIES = ("link", "image")
-_FURNITURE = {"BreadcrumbList", "SiteNavigationElement", "WebSite", "WebPage", "ImageObject"}
-_HOLDERS = ("@graph", "itemListElement", "mainEntity", "blogPost", "hasPart", "event", "events")
+_PAGE_TYPES = {"BreadcrumbList", "SiteNavigationElement", "WebSite", "WebPage", "ImageObject"}
+_CONTAINERS = ("@graph", "itemListElement", "mainEntity", "blogPost", "hasPart", "event", "events")
 
 
-def listed_records(document: Document) -> list[Record]:
+def find_listed_records(document: Document) -> list[Record]:
     """The largest set of like things in the page's JSON-LD, if there are at least two."""
     by_type: defaultdict[str, list[Record]] = defaultdict(list)
     pending = json_blocks(document)[::-1]
@@ -37,31 +37,36 @@ def listed_records(document: Document) -> list[Record]:
         thing = pending.pop()
         if isinstance(thing, list):
             pending += thing[::-1]
-        elif isinstance(thing, dict) and (kind := _text(thing, "@type")) not in _FURNITURE:
-            held = [thing[name] for name in _HOLDERS if name in thing]
+        elif isinstance(thing, dict) and (kind := _read_text(thing, "@type")) not in _PAGE_TYPES:
+            held = [thing[name] for name in _CONTAINERS if name in thing]
             if kind == "ListItem" and isinstance(thing.get("item"), dict):
                 held = [{"name": thing.get("name"), "url": thing.get("url"), **thing["item"]}]
             if held:
                 pending += held[::-1]
-            elif "title" in (record := _record(document, thing)):
+            elif "title" in (record := _read_record(document, thing)):
                 by_type["Event" if kind.endswith("Event") else kind].append(record)
     largest = max(by_type.values(), key=len, default=[])
     return largest if len({tuple(record.values()) for record in largest}) > 1 else []
 
 
-def _record(document: Document, thing: dict[str, Any]) -> Record:
+def _read_record(document: Document, thing: dict[str, Any]) -> Record:
     record = {}
     for name, paths in _PROPERTIES.items():
-        value = next(filter(None, (_text(thing, path) for path in paths)), "")
-        if value := (document.link(value) or "") if name in URL_PROPERTIES else value:
+        value = next(filter(None, (_read_text(thing, path) for path in paths)), None)
+        if name in URL_PROPERTIES:
+            value = document.link(value)
+        if value:
             record[name] = value
     if "price" in record:
-        record["price"] = f"{record['price']} {_text(thing, 'offers.priceCurrency')}".strip()
+        record["price"] = f"{record['price']} {_read_text(thing, 'offers.priceCurrency')}".strip()
     return record
 
 
-def _text(thing: Any, path: str) -> str:
+def _read_text(thing: Any, path: str) -> str:
     for key in path.split("."):
         thing = thing.get(key) if isinstance(thing, dict) else None
         thing = thing[0] if isinstance(thing, list) and thing else thing
     return clean(html.unescape(str(thing))) if isinstance(thing, str | int | float) else ""
+
+
+listed_records = find_listed_records  # renamed

@@ -1,175 +1,167 @@
-"""Names for columns: from table headers, labels, the markup, and the kind of their values."""
+"""Names columns, from table headers, labels, the markup, and the type of their values."""
 
 import re
 import unicodedata
 from collections import Counter
 
 from gleanery.core.text import WORD
+from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.columns import Column
-from gleanery.extract.listing.slots import link_shape
+from gleanery.extract.listing.slots import link_prefix
 from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import Element
 
-VOCABULARY = {
-    "author": "author authors byline by user username hnuser poster creator writer autor auteur",
-    "description": "description desc summary snippet excerpt abstract teaser intro blurb",
-    "price": "price prix preis precio prezzo prijs cena preco цена",
-    "date": "date datum fecha published pubdate posted timestamp дата 日期",
-    "company": "company employer organization organisation",
-    "location": "location locality city place",
-    "category": "category categories cat",
-    "comments": "comments comment",
-    "replies": "replies reply",
-    "rating": "rating stars",
-    "reviews": "reviews",
-    "availability": "availability stock",
-    "tags": "tags tag",
-    **{name: name for name in "artist venue brand address phone email salary sku year".split()},
-    **{
-        name: name for name in "badge views votes points rank status time duration subtitle".split()
-    },
+_WORDS = load_toml(__package__, "words.toml")
+COMMON_FIELDS: dict[str, str] = {
+    word: name for name, others in _WORDS["fields"].items() for word in (name, *words_in(others))
 }
-MEANINGS = {word: name for name, words in VOCABULARY.items() for word in words.split()}
-FORMER_WORDS = frozenset(
-    """old was original strike strikethrough before compare rrp msrp former alter uvp statt
-    ancien antes""".split()
-)
-# Words that speak of layout, and so make no name.
-LAYOUT_WORDS = frozenset(
-    """item items card row col cell column field value text txt content inner outer wrap
-    wrapper container box block body left right top bottom center small large big medium
-    xs sm md lg xl bold muted pull flex grid inline hidden visible d m p mt mb ml mr ms
-    me mx my pt pb pl pr px py w h font color gray grey primary secondary span div link
-    js css a b c s u l info meta data itemprop testid test qa hook list entry post
-    product result search views details base size normal light dark nowrap truncate
-    align justify semibold is td section children ellipsis offscreen spacing mini icon
-    icons fa""".split()
-)
+"""The common name of a field, such as `author`, by each word that stands for it."""
+FORMER_PRICE_WORDS = words_in(_WORDS["former_price"])
+LAYOUT_WORDS = words_in(_WORDS["layout"])
+BY_WORDS = words_in(_WORDS["by"])
+PREPOSITIONS = words_in(_WORDS["preposition"])
+_COUNT_FIELDS = ("comments", "replies", "reviews", "views", "votes", "points")
+_RATING_UNIT = re.compile("star|ster|étoi|estr|stel|rate")
 _MAX_NAME_WORDS = 5
 
 
 def name_columns(columns: list[Column], title: Column | None, link: Column | None) -> None:
-    """Give each column a distinct name. Among rivals the fullest column gets the plain one."""
+    """Give each column a distinct name. Of two that want one name, the fuller gets it."""
     taken: Counter[str] = Counter(["title", "link", "currency"])
     for column, name in ((title, "title"), (link, "link")):
         if column is not None:
             column.name = name
     others = [column for column in columns if column not in (title, link)]
-    guesses = {column: _guess(column) for column in others if column.attribute != "href"}
-    for column, names in guesses.items():
+    links = [column for column in others if column.attribute == "href"]
+    values = [column for column in others if column.attribute != "href"]
+    values.sort(key=lambda column: (not column.header, -round(len(column.values) ** 0.5)))
+    for column in values:
+        names = _suggest_names(column)
         if _is_beside_current_price(column, others):
-            names[:] = [f"old_{names[0]}"]
-    ranked = sorted(guesses, key=lambda c: (not c.header, -round(len(c.values) ** 0.5)))
-    for column in ranked:
-        column.name = _free(guesses[column], taken)
-    for kind, test in (("price", _is_price), ("date", _is_date)):
-        unheaded = (c for c in ranked if test(c) and not c.header)
-        if not taken[kind] and (first := next(unheaded, None)):
-            first.name = _free([kind], taken)
-    for column in others:
-        if column.attribute == "href":
-            texts = (c for c in columns if c.name and c.slot in column.slot.lineage()[:2])
-            stem = next((c.name for c in texts if not c.is_url), _slug(column.header) or "other")
-            column.name = _free([f"{stem}_link"], taken)
+            names = [f"old_{names[0]}"]
+        column.name = _take_name(names, taken)
+    _name_first_price_and_date([column for column in values if not column.header], taken)
+    for column in links:
+        column.name = _take_name([f"{_link_subject(column, columns)}_link"], taken)
 
 
-def name_in_markup(column: Column, depth: int = 3) -> str | None:
-    """The common field that the element's classes, or those of a near holder, speak of."""
-    for words in column.words[: max(1, min(depth, column.slot.depth))]:
+def _name_first_price_and_date(columns: list[Column], taken: Counter[str]) -> None:
+    """See that a listing with prices has a `price`, and one with dates a `date`."""
+    prices = [c for c in columns if c.holds_prices and not is_former_price(c)]
+    dates = [c for c in columns if c.format.type == "date"]
+    for name, fitting in (("price", prices), ("date", dates)):
+        if fitting and not taken[name]:
+            fitting[0].name = _take_name([name], taken)
+
+
+def _link_subject(link: Column, columns: list[Column]) -> str:
+    texts = (c for c in columns if c.name and not c.is_url and c.slot in link.slot.lineage()[:2])
+    return next((column.name for column in texts), _slug(link.header) or "other")
+
+
+def _take_name(names: list[str], taken: Counter[str]) -> str:
+    """The first free name, or else the first with a number. The last is only a fallback."""
+    specific = names[:-1] or names
+    name = next((name for name in specific if not taken[name]), specific[0])
+    taken[name] += 1
+    return name if taken[name] == 1 else _take_name([f"{name}_{taken[name]}"], taken)
+
+
+def _suggest_names(column: Column) -> list[str]:
+    """Names that would suit the column, best first."""
+    if column.attribute == "src":
+        return ["images" if column.multiple else "image", *_names_from_classes(column)]
+    kind = column.format.type
+    names = _names_from_caption(column)
+    if kind == "number" and not column.header and find_common_name(column, 1) == "rating":
+        names.insert(0, "rating")
+    if column.holds_prices:
+        names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
+    else:
+        names.append(_name_from_format(column))
+    names += [_plausible_common_name(column), _name_from_text(column)]
+    if link := column.slot.elements[0].link:  # a URL such as /category/oils says what it is
+        names += [COMMON_FIELDS.get(word, "") for word in words_of(link_prefix(link))]
+    names += _names_from_classes(column)
+    fallback = "text" if kind == "string" else kind
+    return [*filter(None, names), "tags" if column.multiple else fallback]
+
+
+def _names_from_caption(column: Column) -> list[str]:
+    label = _slug(column.label)
+    if column.header:
+        return [_slug(column.header), label]
+    if label.rpartition("_")[2] in BY_WORDS:
+        return ["author"]
+    return [] if label in PREPOSITIONS else [COMMON_FIELDS.get(label, ""), label]
+
+
+def _name_from_format(column: Column) -> str:
+    if _RATING_UNIT.search(column.format.unit or ""):
+        return "rating"
+    if column.format.type == "date":
+        return "date"
+    if not column.format.unit:
+        return ""
+    units = Counter(_slug(re.sub(r"[\d.,]+[kKM]?", "", text)) for text in column.texts)
+    return max(units, key=lambda unit: (unit.endswith("s"), units[unit]))
+
+
+def _name_from_text(column: Column) -> str:
+    if column.format.type != "string" or column.multiple:
+        return ""
+    if all(re.match(r"https?://|www\.", text) for text in column.texts):
+        return "display_url"
+    return "description" if column.length >= 60 else ""
+
+
+def _plausible_common_name(column: Column) -> str:
+    """The common name in the column's classes, unless its values contradict it."""
+    name = find_common_name(column)
+    is_no_count = name in _COUNT_FIELDS and column.format.type != "number"
+    is_no_price = name == "price" and column.length >= 25
+    return "" if is_no_count or is_no_price else name
+
+
+def find_common_name(column: Column, levels: int = 3) -> str:
+    """The common field that the element's classes, or those of a near holder, name. Or empty."""
+    for words in column.near_class_words(levels):
         if words[:2] == ("views", "field"):  # Drupal's prefix for every field
             words = words[2:]
-        if name := next((MEANINGS[word] for word in reversed(words) if word in MEANINGS), None):
-            return name
-    return None
+        for word in reversed(words):
+            if word in COMMON_FIELDS:
+                return COMMON_FIELDS[word]
+    return ""
+
+
+def _names_from_classes(column: Column) -> list[str]:
+    names = []
+    for slot in column.slot.lineage()[: min(3, column.slot.depth)]:
+        for mark in sorted(slot.marks, key=lambda mark: mark[0] != "["):
+            words = [w for w in words_of(mark.rpartition("__")[2]) if w not in LAYOUT_WORDS]
+            if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
+                names.append("_".join(words[-2:]))
+    return names
 
 
 def is_former_price(column: Column) -> bool:
-    said = [*column.words[:3], words_of(column.label)]
-    is_struck = column.within(*STRUCK_TAGS) or column.slot.share(_is_lined_through) == 1
-    return is_struck or any(map(FORMER_WORDS.intersection, said))
-
-
-def _is_lined_through(element: Element) -> bool:
-    return "line-through" in element.get("style") + element.get("class")
-
-
-def _is_price(column: Column) -> bool:
-    return column.holds_prices and not is_former_price(column)
+    styles = (element.get("style") + element.get("class") for element in column.slot.elements)
+    is_struck = column.is_within(*STRUCK_TAGS) or all("line-through" in style for style in styles)
+    words = [*column.class_words[:3], words_of(column.label)]
+    return is_struck or any(map(FORMER_PRICE_WORDS.intersection, words))
 
 
 def _is_beside_current_price(column: Column, columns: list[Column]) -> bool:
     """Whether it is a former price in a table, whose header names the price that is asked now."""
-    if not (column.header and _holds_amounts(column) and is_former_price(column)):
+
+    def holds_amounts(one: Column) -> bool:  # a table may state its currency once, in the header
+        return one.holds_prices or one.format.type == "number"
+
+    if not (column.header and holds_amounts(column) and is_former_price(column)):
         return False
-    says_price = MEANINGS.get(_slug(column.header)) == "price"
+    says_price = COMMON_FIELDS.get(_slug(column.header)) == "price"
     beside = (c for c in columns if c.header == column.header or (says_price and c.holds_prices))
-    return any(_holds_amounts(other) and not is_former_price(other) for other in beside)
-
-
-def _holds_amounts(column: Column) -> bool:
-    """A table may state its currency once, and leave it out of the cells."""
-    return column.holds_prices or column.format.type == "number"
-
-
-def _is_date(column: Column) -> bool:
-    return column.format.type == "date"
-
-
-def _guess(column: Column) -> list[str]:
-    """Names that would suit the column, best first."""
-    kind = column.format
-    if column.attribute == "src":
-        return ["images" if column.multiple else "image", *_from_markup(column)]
-    names = [_slug(column.header), _slug(column.label)]
-    if column.label and not column.header:
-        words = names[1].split("_")
-        if words[-1] in ("by", "von", "par", "por", "door"):
-            names[1] = "author"
-        elif names[1] in ("at", "in", "on", "from"):
-            names[1] = ""
-        names.insert(0, MEANINGS.get(names[1], ""))
-    if kind.type == "number" and not column.header and name_in_markup(column, 1) == "rating":
-        names.insert(0, "rating")
-    if column.holds_prices:
-        names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
-    elif re.search("star|ster|étoi|estr|stel|rate", kind.unit or ""):
-        names.append("rating")
-    elif kind.type == "date":
-        names.append("date")
-    elif kind.unit:
-        units = Counter(_slug(re.sub(r"[\d.,]+[kKM]?", "", text)) for text in column.texts)
-        names.append(max(units, key=lambda unit: (unit.endswith("s"), units[unit])))
-    spoken = name_in_markup(column)
-    counts = spoken in ("comments", "replies", "reviews", "views", "votes", "points")
-    if (
-        spoken
-        and (not counts or kind.type == "number")
-        and (spoken != "price" or column.length < 25)
-    ):
-        names.append(spoken)
-    if kind.type == "string" and not column.multiple:
-        if all(re.match(r"https?://|www\.", text) for text in column.texts):
-            names.append("display_url")
-        elif column.length >= 60:
-            names.append("description")
-    if link := column.slot.elements[0].link:  # an address such as /category/oils says what it is
-        names += [MEANINGS.get(word, "") for word in words_of(link_shape(link))]
-    names += _from_markup(column)
-    fallback = "tags" if column.multiple else "text" if kind.type == "string" else kind.type
-    return [*filter(None, names), fallback]
-
-
-def _from_markup(column: Column) -> list[str]:
-    names = []
-    for slot in column.slot.lineage()[: max(1, min(3, column.slot.depth))]:
-        for mark in sorted(slot.marks, key=lambda mark: mark[0] != "[") if slot.depth else ():
-            words = [
-                word for word in words_of(mark.rpartition("__")[2]) if word not in LAYOUT_WORDS
-            ]
-            if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
-                names.append("_".join(words[-2:]))
-    return names
+    return any(holds_amounts(other) and not is_former_price(other) for other in beside)
 
 
 def _slug(text: str) -> str:
@@ -177,8 +169,7 @@ def _slug(text: str) -> str:
     return "_".join(words[:_MAX_NAME_WORDS]).lower()
 
 
-def _free(names: list[str], taken: Counter[str]) -> str:
-    specific = names[:-1] or names
-    name = next((name for name in specific if not taken[name]), specific[0])
-    taken[name] += 1
-    return name if taken[name] == 1 else _free([f"{name}_{taken[name]}"], taken)
+FORMER_WORDS = FORMER_PRICE_WORDS  # renamed
+
+
+MEANINGS = COMMON_FIELDS  # renamed

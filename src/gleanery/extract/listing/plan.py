@@ -1,4 +1,4 @@
-"""What analysis yields: plain selectors that say where a listing's rows and fields are."""
+"""The result of analysis: plain selectors that say where a listing's rows and fields are."""
 
 from dataclasses import asdict, dataclass, fields, replace
 from operator import attrgetter
@@ -9,6 +9,7 @@ Cell = str | list[str]
 """A field's value as the page displays it."""
 Cells = dict[str, Cell]
 
+# Values of `Field.attribute` that name no HTML attribute.
 LEADING_TEXT = "text-before"
 FOLLOWING_TEXT = "text-after"
 HEADING = "heading"
@@ -37,11 +38,15 @@ class Field(Format):
     role: str | None = None
     """`title` or `link`, for such a field under another name."""
     tokens: tuple[str, ...] = ()
-    """For an address: the parts that change from one fetch to the next, and so name no item."""
+    """For a URL: the parts that change from one fetch to the next, and so identify no item."""
 
     @property
     def is_heading(self) -> bool:
         return (self.attribute or "").partition(":")[0] == HEADING and self.type != "currency"
+
+    @property
+    def is_json_ld(self) -> bool:
+        return (self.attribute or "").startswith(JSON_LD_PREFIX)
 
     @property
     def format(self) -> Format:
@@ -50,6 +55,10 @@ class Field(Format):
     def with_format(self, format: Format) -> "Field":
         is_same = _format_of(self) == _format_of(format)
         return self if is_same else replace(self, **asdict(format))
+
+    def with_alternative(self, other: "Field") -> "Field":
+        """This field, falling back on the other's selector where its own finds nothing."""
+        return replace(self, selector=f"{self.selector}, {other.selector}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,3 +71,14 @@ class ListPlan:
     """Fields left out for having one value throughout. Another page may show them to vary."""
     hidden: str | None = None
     """A selector of the text that the site's linked style sheets hide."""
+
+    @property
+    def heading_fields(self) -> list[Field]:
+        return [field for field in self.fields if field.is_heading]
+
+    def with_fields(self, *more: Field) -> "ListPlan":
+        return replace(self, fields=(*self.fields, *more))
+
+
+def texts_of(cell: Cell | None) -> list[str]:
+    return [cell] if isinstance(cell, str) else cell or []

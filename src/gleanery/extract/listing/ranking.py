@@ -1,109 +1,142 @@
-"""Chooses the main list among the page's repeated groups.
+"""Chooses the main list among the page's groups of like elements.
 
-A group is worth what its records say: text that stands in the same place in most of them, and
-differs from one to the next. Menus say little each; prose has no common places.
+A group scores by its items' information: text that stands in the same place in most of them, and
+differs from one to the next. A menu's items say little, and prose has no common places.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from math import sqrt
+from math import prod, sqrt
 
 from gleanery.core.stopping import raise_if_stopped
-from gleanery.extract.listing.groups import DAY, LONGEST_HEADING, is_heading_like, repeated_groups
-from gleanery.extract.listing.templates import SAMPLE, Group, describe, likeness, profile, spread
+from gleanery.extract.listing.groups import (
+    Group,
+    build_group,
+    find_like_elements,
+    measure_group,
+    sample_evenly,
+    template_fit,
+)
+from gleanery.extract.listing.headings import LONGEST_HEADING, is_heading_like, looks_like_day
 from gleanery.html.regions import Regions, in_article
 from gleanery.html.text import is_inline
-from gleanery.html.tree import HEADINGS, Element, Item, Tree
+from gleanery.html.tree import HEADINGS, Element, Item, Leaf, Tree
 
 _SHORTLIST = 120
 _MIN_SCORE = 5.0
+# What a list of records has at least.
+_RECORD_FIELDS = 1.8
+_RECORD_COHERENCE = 0.6
+_RECORD_LINKED_SHARE = 0.8
+_RECORD_INFORMATION = 3.5
+# A group's score is multiplied by the factor of each trait that it has.
+_TRAIT_FACTORS = {
+    "pager_follows": 1.5,
+    "has_heading": 1.2,
+    "only_two": 0.5,
+    "starts_late": 0.5,
+    "menu": 0.35,
+    "part_of_article": 0.35,
+    "links_in_prose": 0.3,
+    "facets": 0.15,
+    "plain_text": 0.03,
+}
 
 
-def main_group(tree: Tree, known_texts: Collection[str] = ()) -> Group | None:
-    """The page's main list. `known_texts` are titles that its structured data lists."""
-    ranked = _ranked_groups(tree, known_texts)
-    if not ranked or (ranked[0].score < _MIN_SCORE and not _is_headed_table(ranked[0])):
+def find_main_group(tree: Tree, known_titles: Collection[str] = ()) -> Group | None:
+    """The page's main list. `known_titles` are those that its structured data lists."""
+    ranked = _rank_groups(tree, known_titles)
+    if not ranked or (ranked[0].score < _MIN_SCORE and not _is_table_with_header(ranked[0])):
         return None
-    best = _finest(_holder(ranked[0], ranked), ranked)
-    return _whole(tree, _without_sections(tree, best, ranked))
+    best = _prefer_outer_items(ranked[0], ranked)
+    best = _prefer_inner_cards(best, ranked)
+    best = _prefer_items_to_sections(tree, best, ranked)
+    return _complete(tree, best)
 
 
-def likely_groups(tree: Tree, limit: int) -> list[Group]:
+def find_likely_groups(tree: Tree, limit: int) -> list[Group]:
     """The groups that come nearest to being the main list."""
-    return [_whole(tree, group) for group in _ranked_groups(tree)[:limit]]
+    return [_complete(tree, group) for group in _rank_groups(tree)[:limit]]
 
 
-def _ranked_groups(tree: Tree, known_texts: Collection[str] = ()) -> list[Group]:
+# Scoring
+
+
+def _rank_groups(tree: Tree, known_titles: Collection[str] = ()) -> list[Group]:
     regions = Regions(tree)
 
-    def place_weight(heads: list[Element]) -> float:
-        sample = spread(heads, 5)
-        return sum(regions.weight(head.parent or head) for head in sample) / len(sample)
-
-    def promise(heads: list[Element]) -> float:
-        return sqrt(len(heads) * sum(min(head.length, 600) for head in heads)) * place_weight(heads)
+    def rough_score(heads: list[Element]) -> float:
+        text = sum(min(head.length, 600) for head in heads)
+        return sqrt(len(heads) * text) * _region_weight(regions, heads)
 
     groups = []
-    for heads in sorted(repeated_groups(tree), key=promise, reverse=True)[:_SHORTLIST]:
+    for heads in sorted(find_like_elements(tree), key=rough_score, reverse=True)[:_SHORTLIST]:
         raise_if_stopped()
         weights = [regions.weight(head.parent or head) for head in heads]
         least = 0.55 * sorted(weights)[len(weights) // 2]  # the same cards may also fill a sidebar
-        group = describe(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])
+        group = build_group(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])
         if len(group.items) > 1:
-            weight = place_weight([item[0] for item in group.items])
-            is_facet = weight < 0.9 and group.worth < 12  # a word and a count, in the margin
-            group.score = _score(tree, group) * weight * (0.15 if is_facet else 1)
-            group.score *= 1.5 if regions.pager_follows(group.items[-1][-1]) else 1
-            if known_texts:
-                sample = spread(group.items, SAMPLE)
-                listed = (any(x.value in known_texts for x in tree.leaves_of(i)) for i in sample)
-                group.score *= 1 + sum(listed) / len(sample)
+            group.score = _score(tree, regions, group, known_titles)
             groups.append(group)
     return sorted(groups, key=lambda group: (-group.score, group.items[0][0].depth))
 
 
-def _is_headed_table(group: Group) -> bool:
-    """Column headers make rows a list, however little their values vary."""
-    row = group.items[0][0]
-    table = next((holder for holder in row.ancestors() if holder.tag == "table"), None)
-    if row.tag != "tr" or table is None or len(row.children) < 2:
-        return False
-    firsts = (section.children[0] for section in table.children if section.children)
-    return any(
-        f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts
-    )
+def _region_weight(regions: Regions, heads: list[Element]) -> float:
+    sample = sample_evenly(heads, 5)
+    return sum(regions.weight(head.parent or head) for head in sample) / len(sample)
 
 
-def _score(tree: Tree, group: Group) -> float:
+def _score(tree: Tree, regions: Regions, group: Group, known_titles: Collection[str]) -> float:
     items = group.items
-    head = items[len(items) // 2][0]
-    count = sum(
+    distinct_items = sum(
         len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in day})
         for day in group.days or [items]
     )
-    score = count**0.75 * group.worth * group.coherence**0.6
-    score *= min(1.0, 0.25 + 0.375 * max(0.0, group.fields - 1))
-    score *= (0.6 + 0.4 * group.linked) * group.kinship**0.6 * (0.35 if group.menu_like else 1)
-    if len(items) == 2:
-        score *= 0.5
-    if any(element.tag in HEADINGS for element in tree.within(head)[:60]):
-        score *= 1.2
-    is_bare = group.fields < 1.5 and group.linked < 0.5 and head.tag not in ("li", "tr")
-    if is_bare or _is_paragraph(tree, head):
-        score *= 0.03
-    elif head.tag not in ("li", "tr", "div", "dt") and not head.marks and in_article(head):
-        score *= 0.35
-    if len(items[0]) > 1 and _starts_late(items[0]):
-        score *= 0.5
-    if is_inline(head.tag) and head.parent and head.parent.own_text:
-        score *= 0.3  # links in prose
-    # Parts picked from all over the page are no list.
-    first, last = items[0][0], items[-1][-1]
-    between = tree.leaves[first.first_leaf : last.last_leaf]
-    inside = sum(item[-1].last_leaf - item[0].first_leaf for item in items)
-    return float(score) * sqrt(min(1.0, 1.1 * inside / max(1, len(between))))
+    leaves_inside = sum(item[-1].last_leaf - item[0].first_leaf for item in items)
+    leaves_spanned = max(1, items[-1][-1].last_leaf - items[0][0].first_leaf)
+    region = _region_weight(regions, group.heads)
+    features = {
+        "size": distinct_items**0.75,
+        "information": group.information,
+        "coherence": group.coherence**0.6,
+        "several_fields": min(1.0, 0.25 + 0.375 * max(0.0, group.field_count - 1)),
+        "links": 0.6 + 0.4 * group.linked_share,
+        "same_classes": group.class_agreement**0.6,
+        "contiguity": sqrt(min(1.0, 1.1 * leaves_inside / leaves_spanned)),
+        "region": region,
+        "in_structured_data": 1 + _share_with_titles(tree, items, known_titles),
+    }
+    traits = _find_traits(tree, regions, group, region)
+    factors = (_TRAIT_FACTORS[name] for name, holds in traits.items() if holds)
+    return float(prod(features.values()) * prod(factors))
+
+
+def _find_traits(tree: Tree, regions: Regions, group: Group, region: float) -> dict[str, object]:
+    items = group.items
+    head = items[len(items) // 2][0]
+    is_bare = group.field_count < 1.5 and group.linked_share < 0.5 and head.tag not in ("li", "tr")
+    is_plain_text = is_bare or _is_paragraph(tree, head)
+    is_unmarked = head.tag not in ("li", "tr", "div", "dt") and not head.marks
+    return {
+        "pager_follows": regions.pager_follows(items[-1][-1]),
+        "has_heading": any(element.tag in HEADINGS for element in tree.within(head)[:60]),
+        "only_two": len(items) == 2,
+        "starts_late": len(items[0]) > 1 and _starts_late(items[0]),
+        "menu": group.is_menu_like,
+        "part_of_article": not is_plain_text and is_unmarked and in_article(head),
+        "links_in_prose": is_inline(head.tag) and head.parent and head.parent.own_text,
+        "facets": region < 0.9 and group.information < 12,  # a word and a count, in the margin
+        "plain_text": is_plain_text,
+    }
+
+
+def _share_with_titles(tree: Tree, items: list[Item], titles: Collection[str]) -> float:
+    if not titles:
+        return 0.0
+    sample = sample_evenly(items)
+    return sum(any(x.value in titles for x in tree.leaves_of(i)) for i in sample) / len(sample)
 
 
 def _is_paragraph(tree: Tree, element: Element) -> bool:
@@ -115,127 +148,167 @@ def _is_paragraph(tree: Tree, element: Element) -> bool:
 
 
 def _starts_late(first: Item) -> bool:
-    """Whether the first record's run of siblings really begins one element earlier."""
+    """Whether the first item's run of siblings really begins one element earlier."""
     head, last = first[0], first[-1]
     before = [e for e in head.parent.children if e.nth == head.nth - 1] if head.parent else []
     return any(e.length and e.tag == last.tag and e.marks[:1] == last.marks[:1] for e in before)
 
 
-def _holder(best: Group, ranked: list[Group]) -> Group:
-    """The records, where the best group is a small part that each of them has several of."""
+def _is_table_with_header(group: Group) -> bool:
+    """Column headers make rows a list, however little their values vary."""
+    row = group.items[0][0]
+    table = next((holder for holder in row.ancestors() if holder.tag == "table"), None)
+    if row.tag != "tr" or table is None or len(row.children) < 2:
+        return False
+    firsts = (section.children[0] for section in table.children if section.children)
+    return any(
+        f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts
+    )
+
+
+# Choosing the right level of nesting
+
+
+def _distribute(inner: Group, outer: Group) -> dict[int, list[Item]]:
+    """The inner items by the number of the last outer item that starts before them, or by -1."""
+    starts = [head.index for head in outer.heads]
+    found: defaultdict[int, list[Item]] = defaultdict(list)
+    for item in inner.items:
+        found[bisect_right(starts, item[0].index) - 1].append(item)
+    return found
+
+
+def _prefer_outer_items(best: Group, ranked: list[Group]) -> Group:
+    """The items, where the best group is a small part that each of them has several of."""
     for other in ranked:
         if other.score < 0.4 * best.score:
             break
-        if len(other.items) > 2 and best.length < 0.7 * other.length and other.coherence > 0.6:
-            starts = [item[0].index for item in other.items]
-            homes = {bisect_right(starts, item[0].index) - 1: item[0] for item in best.items}
-            held = sum(n >= 0 and e.index <= other.items[n][-1].end for n, e in homes.items())
-            if held == len(homes) >= 0.8 * len(other.items):
+        is_larger = len(other.items) > 2 and best.length < 0.7 * other.length
+        if is_larger and other.coherence > _RECORD_COHERENCE:
+            parts = _distribute(best, other)
+            holds_all = all(
+                number >= 0 and held[-1][0].index <= other.items[number][-1].end
+                for number, held in parts.items()
+            )
+            if holds_all and len(parts) >= 0.8 * len(other.items):
                 return other
     return best
 
 
-def _finest(best: Group, ranked: list[Group]) -> Group:
-    """The cards, where the best group is the rows or sections that hold them."""
+def _prefer_inner_cards(best: Group, ranked: list[Group]) -> Group:
+    """The cards, where the best group is the rows of a grid that hold them."""
     for other in ranked:
         if other.score < 0.25 * best.score:
             break
-        finer = len(other.items) >= 1.5 * len(best.items) and other.fields >= 1.8
-        # A row of a table that is a grid counts each of its cards as more fields.
-        is_grid = other.items[0][0].tag == "td" and other.length >= 0.95 * best.length
-        rich = is_grid or (other.worth >= 0.45 * best.worth and other.score >= 0.5 * best.score)
-        alike = other.coherence >= 0.6 and other.kinship >= 0.8 and rich
-        if finer and alike and other.length >= 0.8 * best.length:
-            first, last = best.items[0][0], best.items[-1][-1]
-            inside = sum(first.index <= item[0].index <= last.end for item in other.items)
-            if inside >= 0.7 * len(other.items):
-                return _finest(other, ranked)
+        if _are_cards_of(best, other):
+            return _prefer_inner_cards(other, ranked)
     return best
 
 
-def _without_sections(tree: Tree, best: Group, ranked: list[Group]) -> Group:
-    """The records, where the best group is the days or categories that they are listed under."""
+def _are_cards_of(rows: Group, cards: Group) -> bool:
+    if len(cards.items) < 1.5 * len(rows.items) or cards.length < 0.8 * rows.length:
+        return False
+    is_uniform = cards.coherence >= _RECORD_COHERENCE and cards.class_agreement >= 0.8
+    is_rich = cards.information >= 0.45 * rows.information and cards.score >= 0.5 * rows.score
+    # A table's row counts each card in its cells as more fields, and so outscores them by far.
+    is_table = cards.items[0][0].tag == "td" and cards.length >= 0.95 * rows.length
+    if cards.field_count < _RECORD_FIELDS or not is_uniform or not (is_rich or is_table):
+        return False
+    first, last = rows.items[0][0], rows.items[-1][-1]
+    inside = sum(first.index <= head.index <= last.end for head in cards.heads)
+    return inside >= 0.7 * len(cards.items)
+
+
+def _prefer_items_to_sections(tree: Tree, best: Group, ranked: list[Group]) -> Group:
+    """The items, where the best group is the days or categories that they are listed under."""
     inner = [group for group in ranked if _are_sections_of(tree, best, group)]
-    whole = (group for group in inner if group.score >= 0.5 * inner[0].score)
-    return max(whole, key=lambda group: len(group.items), default=best)
+    strong = (group for group in inner if group.score >= 0.5 * inner[0].score)
+    return max(strong, key=lambda group: len(group.items), default=best)
 
 
 def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
     """Whether each of the first is only a heading and then some of the second."""
-    is_record = records.fields >= 1.8 or (records.linked >= 0.8 and records.worth >= 3.5)
-    is_line = records.items[0][0].tag in ("li", "dd") and records.worth >= 3.5
-    is_record = is_record or (is_line and _all_days(tree, sections))
-    if not is_record or records.coherence < 0.6 or len(records.items) < len(sections.items) - 1:
+    if not _may_fill_sections(tree, sections, records):
         return False
-    starts = [item[0].index for item in sections.items]
-    held: defaultdict[int, list[Item]] = defaultdict(list)
-    for item in records.items:
-        held[bisect_right(starts, item[0].index) - 1].append(item)
-    if -1 in held or len(held) < 0.6 * len(starts):
+    members = _distribute(records, sections)
+    if -1 in members or len(members) < 0.6 * len(sections.items):
         return False
     headings = []
-    for number, members in held.items():
-        section = sections.items[number]
-        opening = tree.leaves[section[0].first_leaf : members[0][0].first_leaf]
-        if not opening or not all(leaf.length for leaf in opening):
+    for number, items in members.items():
+        heading = _find_section_heading(tree, sections.items[number], items)
+        if heading is None or (heading.holder.link and not records.linked_share):
             return False
-        holders = (opening[0].holder, *opening[0].holder.ancestors())
-        own = [e for e in holders if not e.contains(members[0][0])]
-        inside = sum(part.length for member in members for part in member)
-        rest = sum(part.length for part in section) - inside
-        is_titled = any(map(is_heading_like, own)) or DAY.search(opening[0].value)
-        if (
-            not is_titled
-            or rest > LONGEST_HEADING
-            or (opening[0].holder.link and not records.linked)
-        ):
-            return False
-        headings.append(opening[0])
-    if any(len(members) > 1 for members in held.values()):
-        is_even = len({len(members) for members in held.values()}) == 1
-        is_linked = any(leaf.holder.link for leaf in headings)
-        return not is_linked or (not is_even and records.fields >= 1.8 and records.linked >= 0.8)
+        headings.append(heading)
+    sizes = {len(items) for items in members.values()}
+    has_linked_heading = any(heading.holder.link for heading in headings)
+    are_linked = records.linked_share >= _RECORD_LINKED_SHARE
+    if sizes != {1}:  # a linked heading may instead be the title of an item with several parts
+        are_records = len(sizes) > 1 and records.field_count >= _RECORD_FIELDS and are_linked
+        return not has_linked_heading or are_records
     # One item a day on this page does not mean one a day on the next.
-    is_dated = all(DAY.search(leaf.value) and not leaf.holder.link for leaf in headings)
-    is_apart = len(sections.items[0]) > 1 or records.items[0][0].tag in ("li", "tr", "article")
-    return is_dated and is_apart and records.linked >= 0.8
+    are_days = not has_linked_heading and all(looks_like_day(h.value) for h in headings)
+    are_apart = len(sections.items[0]) > 1 or records.items[0][0].tag in ("li", "tr", "article")
+    return are_days and are_apart and are_linked
 
 
-def _all_days(tree: Tree, sections: Group) -> bool:
-    """Whether each opens with a heading that looks like a day."""
-    heads = [item[0] for item in spread(sections.items, SAMPLE)]
-    firsts = [leaf for head in heads for leaf in tree.leaves_of((head,))[:1]]
-    return all(is_heading_like(leaf.holder) and DAY.search(leaf.value) for leaf in firsts)
+def _may_fill_sections(tree: Tree, sections: Group, records: Group) -> bool:
+    """Whether the items are records: they have fields, or a link, or are the lines of a diary."""
+    if records.coherence < _RECORD_COHERENCE or len(records.items) < len(sections.items) - 1:
+        return False
+    if records.field_count >= _RECORD_FIELDS:
+        return True
+    if records.information < _RECORD_INFORMATION:
+        return False
+    if records.linked_share >= _RECORD_LINKED_SHARE:
+        return True
+    firsts = (x for head in sample_evenly(sections.heads) for x in tree.leaves_of((head,))[:1])
+    are_lines = records.items[0][0].tag in ("li", "dd")
+    return are_lines and all(is_heading_like(x.holder) and looks_like_day(x.value) for x in firsts)
 
 
-def _whole(tree: Tree, group: Group) -> Group:
-    """The group with the like siblings that it left out, grown to the records' outer elements."""
+def _find_section_heading(tree: Tree, section: Item, members: list[Item]) -> Leaf | None:
+    """The section's first text, if the section is a short heading and then these members."""
+    first = members[0][0]
+    opening = tree.leaves[section[0].first_leaf : first.first_leaf]
+    if not opening or not all(leaf.length for leaf in opening):
+        return None
+    heading = opening[0]
+    holders = (e for e in (heading.holder, *heading.holder.ancestors()) if not e.contains(first))
+    is_heading = any(map(is_heading_like, holders)) or looks_like_day(heading.value)
+    inside = sum(part.length for member in members for part in member)
+    rest = sum(part.length for part in section) - inside
+    return heading if is_heading and rest <= LONGEST_HEADING else None
+
+
+# Completing the chosen group
+
+
+def _complete(tree: Tree, group: Group) -> Group:
+    """The group with the like siblings that it left out, grown to the items' outer elements."""
     if len(group.items[0]) > 1:
         return group
-    heads = [item[0] for item in group.items]
+    heads = dict.fromkeys(group.heads)
     parents = dict.fromkeys(head.parent for head in heads if head.parent)
     if len(parents) == len(heads) and len({parent.path for parent in parents}) == 1:
-        outer = profile(tree, [(parent,) for parent in parents])
-        if outer.worth >= group.worth and outer.coherence > 0.8 * group.coherence:
-            return _whole(tree, outer)
-    taken = set(heads)
-    siblings = [
-        sibling
-        for parent in parents
-        for sibling in parent.children
-        if sibling in taken
-        or (
-            sibling.tag == heads[0].tag
-            and not (sibling.is_header_row or sibling.hidden)
-            and group.fields > 1.5
-            and not any(head.parent and sibling.contains(head.parent) for head in heads)
-            and likeness(tree, (sibling,), group.template) >= 0.6
-        )
-    ]
-    siblings.sort(key=lambda sibling: sibling.index)
-    while len(siblings) > 3 and _is_plain_header(tree, siblings[0], siblings[1:]):
-        del siblings[0]
-    return replace(group, items=[(sibling,) for sibling in siblings])
+        outer = measure_group(tree, [(parent,) for parent in parents])
+        if outer.information >= group.information and outer.coherence > 0.8 * group.coherence:
+            return _complete(tree, outer)
+    siblings = (sibling for parent in parents for sibling in parent.children)
+    found = [e for e in siblings if e in heads or _is_missed_item(tree, e, group, parents)]
+    found.sort(key=lambda element: element.index)
+    while len(found) > 3 and _is_plain_header(tree, found[0], found[1:]):
+        del found[0]
+    return replace(group, items=[(element,) for element in found])
+
+
+def _is_missed_item(
+    tree: Tree, element: Element, group: Group, parents: Collection[Element]
+) -> bool:
+    if element.tag != group.items[0][0].tag or element.is_header_row or element.hidden:
+        return False
+    if group.field_count <= 1.5 or any(map(element.contains, parents)):
+        return False
+    return template_fit(tree, (element,), group.template) >= 0.6
 
 
 def _is_plain_header(tree: Tree, first: Element, rest: list[Element]) -> bool:
@@ -247,6 +320,9 @@ def _is_plain_header(tree: Tree, first: Element, rest: list[Element]) -> bool:
         digits = {cell.nth for cell in row.children if any(map(str.isdigit, cell.text))}
         return {*digits, *("link" for leaf in tree.leaves_of((row,)) if leaf.holder.link)}
 
-    others = [traits(row) for row in spread(rest[1:], SAMPLE)]
+    others = [traits(row) for row in sample_evenly(rest[1:])]
     own = traits(first)
     return not own - {"link"} and bool(set.intersection(*others) - own)
+
+
+likely_groups = find_likely_groups  # renamed

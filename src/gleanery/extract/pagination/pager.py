@@ -1,17 +1,47 @@
-"""Finds the way to a listing's next page: a link, or a control that scripts work."""
+"""Weighs the controls of every kind of pager, and chooses the way to the next page."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
 from gleanery.core.urls import is_web, same_site, without_fragment
-from gleanery.extract.pagination.controls import Control, controls_of, in_pager, in_slider
-from gleanery.extract.pagination.number_rows import PAGE_NUMBER, NumberRow, number_rows
-from gleanery.extract.pagination.page_numbers import step_between
+from gleanery.extract.pagination.controls import Control, find_controls, is_in_pager, is_in_slider
+from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER, NumberRow, find_number_rows
+from gleanery.extract.pagination.page_urls import find_page_step
+from gleanery.extract.pagination.worded_pagers import score_wording
 from gleanery.html.document import Document
 from gleanery.html.tree import Element
 
-_ENOUGH = 3.0
+_MIN_SCORE = 3.0
+_NEAR_LIST = 200
+"""The most text between the list and a pager that is next to it."""
+# A control's score is that of its wording, plus the weight of each feature that it has.
+_WEIGHTS = {
+    # Of the number after the current one
+    "next_number": 1.5,
+    "row_named_pager": 1.0,
+    "long_row": 0.5,
+    "url_may_be_a_page": 0.5,
+    "scripted_row_near_list": 1.0,
+    # Of a worded control
+    "in_pager": 1.5,
+    "in_slider": -3.0,
+    "below_list": 0.5,
+    "load_more_below_list": 1.0,
+    # Of either
+    "hidden_button": -3.0,
+    "url_on_other_site": -1.5,
+    "url_goes_back": -2.5,
+    "url_goes_one_on": 0.5,
+    "url_names_a_page": 0.5,
+    "url_names_next_page": 0.5,
+    # Of a URL, whichever controls lead to it
+    "declared_as_next": 2.0,
+}
+
+
+def _weigh(**features: object) -> float:
+    return sum(_WEIGHTS[name] for name, is_present in features.items() if is_present)
 
 
 class Pager:
@@ -19,17 +49,20 @@ class Pager:
 
     def __init__(self, document: Document, items: Collection[Element] = (), page: int = 1) -> None:
         """`page` is the number that the page is taken to have, if its pager does not show it."""
-        self._first_item = min(items, key=lambda item: item.index, default=None)
         self._document = document
         self._items = set(items)
+        self._first_item = min(items, key=lambda item: item.index, default=None)
         self._last_item = max(items, key=lambda item: item.index, default=None)
-        self._controls = controls_of(document)
-        rows = number_rows(document.tree, self._controls, page)
-        self._rows = [row for row in rows if not self._in_item(row.element)]
+        self._controls = find_controls(document)
+        rows = find_number_rows(document.tree, self._controls, page)
+        self._rows = [row for row in rows if not self._is_in_item(row.element)]
         for row in self._rows:
-            self._credit_number(row)
+            if row.following is not None and row.following.number is None:
+                row.following.number = row.current + 1
+                row.following.score = self._score_numbered(row.following, row)
         for control in self._controls:
-            control.score += self._judge(control)
+            if control.number is None:
+                control.score = self._score_worded(control)
 
     @property
     def current_number(self) -> int | None:
@@ -38,14 +71,14 @@ class Pager:
     @property
     def last_known_page(self) -> int | None:
         """The highest page that a row of numbers, or the dots after them, promises."""
-        rows = [row for row in self._rows if row.is_named or self._adjoins_list(row.element)]
+        rows = [row for row in self._rows if row.is_named or self._is_near_list(row.element)]
         return max((max(r.highest, r.current + bool(r.following)) for r in rows), default=None)
 
     @cached_property
     def next_number(self) -> Control | None:
         """The next page's number, where a script or a form works it."""
         following = (row.following for row in self._rows if row.following)
-        return next((c for c in following if c.url is None and c.score >= _ENOUGH), None)
+        return next((c for c in following if c.url is None and c.score >= _MIN_SCORE), None)
 
     @cached_property
     def next_link(self) -> Control | None:
@@ -58,10 +91,10 @@ class Pager:
         def support(url: str) -> float:
             worded = max((c.score for c in by_url[url] if c.number is None), default=0)
             numbered = max((c.score for c in by_url[url] if c.number is not None), default=0)
-            return worded + numbered + 2 * (url == self._declared_next)
+            return worded + numbered + _weigh(declared_as_next=url == self._declared_next)
 
         best = max(by_url, key=support, default=None)
-        if best is None or support(best) < _ENOUGH:
+        if best is None or support(best) < _MIN_SCORE:
             return None
         return max(by_url[best], key=lambda c: (c.number is None and c.score >= 2, c.score))
 
@@ -69,14 +102,14 @@ class Pager:
     def next_url(self) -> str | None:
         if self.next_link:
             return self.next_link.url
-        # Blogs also declare their next article so, which is why the address must agree.
-        step = self._declared_next and step_between(self._document.url, self._declared_next)
+        # Blogs also declare their next article with `rel=next`, so the URL must name a page.
+        step = self._declared_next and find_page_step(self._document.url, self._declared_next)
         return self._declared_next if step and step[1].is_named_page else None
 
     @cached_property
     def scripted(self) -> Control | None:
         """The control that brings more items through a script."""
-        likely = [c for c in self._controls if c.url is None and c.score >= _ENOUGH]
+        likely = [c for c in self._controls if c.url is None and c.score >= _MIN_SCORE]
         innermost = (
             control
             for control in likely
@@ -90,69 +123,71 @@ class Pager:
         url = link and self._document.link(link.attributes["href"])
         return without_fragment(url) if url else None
 
-    def _in_item(self, element: Element) -> bool:
-        """Whether the element is part of an item. An unclosed tag puts the pager in the last."""
-        item = next((e for e in (element, *element.ancestors()) if e in self._items), None)
-        if item is not self._last_item or item is None:
-            return item is not None
-        elsewhere = (e for e in self._document.tree.elements if not item.contains(e))
-        return not in_pager(element) or any(e.path == element.path for e in elsewhere)
+    def _score_numbered(self, control: Control, row: NumberRow) -> float:
+        url = control.url
+        return self._score_target(control) + _weigh(
+            next_number=True,
+            row_named_pager=row.is_named,
+            long_row=row.length > 2,
+            url_may_be_a_page=url is None or find_page_step(self._document.url, url),
+            scripted_row_near_list=url is None and self._is_near_list(row.element),
+        )
 
-    def _credit_number(self, row: NumberRow) -> None:
-        control = row.following
-        if control is not None and control.number is None:
-            control.number = row.current + 1
-            fits = control.url is None or step_between(self._document.url, control.url) is not None
-            control.score += 1.5 + row.is_named + 0.5 * (row.length > 2) + 0.5 * fits
-            control.score += control.url is None and self._adjoins_list(row.element)
+    def _score_worded(self, control: Control) -> float:
+        element = control.element
+        if PAGE_NUMBER.fullmatch(control.text) or self._is_in_item(element):
+            return 0.0
+        wording = score_wording(control)
+        if wording <= 0 or control.disabled:
+            return 0.0
+        is_below_list = self._is_below_list(element)
+        surroundings = _weigh(
+            in_pager=is_in_pager(element) or self._is_beside_numbers(element),
+            in_slider=is_in_slider(element) and not (control.url and is_in_pager(element)),
+            below_list=is_below_list,
+            load_more_below_list=is_below_list and control.url is None and control.loads_more,
+        )
+        return wording + surroundings + self._score_target(control)
 
-    def _judge(self, control: Control) -> float:
-        """The evidence of the control's words, its surroundings and its address."""
-        element, score = control.element, 0.0
-        if control.number is None:
-            if PAGE_NUMBER.fullmatch(control.text) or self._in_item(element):
-                return 0
-            score = control.wording
-            if score <= 0 or control.disabled:
-                return 0
-            score += 1.5 * (in_pager(element) or self._beside_numbers(element))
-            score -= 3 * (in_slider(element) and not (control.url and in_pager(element)))
-        follows_list = control.number is None and self._follows_list(element)
-        if control.url is not None:
-            return score + 0.5 * follows_list + self._judge_address(control.url)
-        score += follows_list * (1.5 if control.loads_more else 0.5)
-        return score - 3 * element.hidden
-
-    def _judge_address(self, url: str) -> float:
-        here = self._document.url
-        score = -1.5 if is_web(here) and is_web(url) and not same_site(here, url) else 0.0
-        step = step_between(here, url)
-        if step is None:
+    def _score_target(self, control: Control) -> float:
+        here, url = self._document.url, control.url
+        if url is None:
+            return _weigh(hidden_button=control.element.hidden)
+        score = _weigh(url_on_other_site=is_web(here) and is_web(url) and not same_site(here, url))
+        if (step := find_page_step(here, url)) is None:
             return score
         old, new = step
         if old is not None and new.number < old:
-            return score - 2.5
-        is_next = new.number == old + 1 if old is not None else new.number in (1, 2)
-        return score + 0.5 * is_next + (0.5 + 0.5 * is_next) * new.is_named_page
-
-    def _beside_numbers(self, element: Element) -> bool:
-        holders = (holder for row in self._rows for holder in (row.element, row.element.parent))
-        return any(
-            holder and holder.length < 300 and holder.contains(element) for holder in holders
+            return score + _weigh(url_goes_back=True)
+        is_next = new.number in (1, 2) if old is None else new.number == old + 1
+        return score + _weigh(
+            url_goes_one_on=is_next,
+            url_names_a_page=new.is_named_page,
+            url_names_next_page=is_next and new.is_named_page,
         )
 
-    def _adjoins_list(self, element: Element) -> bool:
-        """Whether the element stands just below the list, or just above it."""
+    def _is_in_item(self, element: Element) -> bool:
+        """Whether the element is part of an item. An unclosed tag puts the pager in the last."""
+        item = next((e for e in (element, *element.ancestors()) if e in self._items), None)
+        if item is None or item is not self._last_item:
+            return item is not None
+        elsewhere = (e for e in self._document.tree.elements if not item.contains(e))
+        return not is_in_pager(element) or any(e.path == element.path for e in elsewhere)
+
+    def _is_beside_numbers(self, element: Element) -> bool:
+        holders = (e for row in self._rows for e in (row.element, row.element.parent) if e)
+        return any(holder.length < 300 and holder.contains(element) for holder in holders)
+
+    def _is_near_list(self, element: Element) -> bool:
         first = self._first_item
         if first is None or element.index > first.index:
-            return self._follows_list(element)
-        between = self._document.tree.leaves[element.last_leaf : first.first_leaf]
-        return sum(leaf.length for leaf in between) < 200
+            return self._is_below_list(element)
+        return self._are_near(element, first)
 
-    def _follows_list(self, element: Element) -> bool:
-        """Whether little stands between the list's last item and the element."""
+    def _is_below_list(self, element: Element) -> bool:
         last = self._last_item
-        if last is None or element.index < last.index:
-            return False
-        between = self._document.tree.leaves[last.last_leaf : element.first_leaf]
-        return sum(leaf.length for leaf in between) < 200
+        return last is not None and element.index >= last.index and self._are_near(last, element)
+
+    def _are_near(self, upper: Element, lower: Element) -> bool:
+        between = self._document.tree.leaves[upper.last_leaf : lower.first_leaf]
+        return sum(leaf.length for leaf in between) < _NEAR_LIST

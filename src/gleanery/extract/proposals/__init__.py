@@ -1,1 +1,1 @@
-"""Judges what a language model proposes, by running it against the page."""
+"""Checks the selectors and fields that a language model proposes, by running them on the page."""

@@ -1,29 +1,27 @@
-"""Selectors that might read a remembered column, the likeliest to last coming first."""
+"""Offers selectors and patterns that might read a remembered field, the likeliest to last first."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, product, takewhile
+from statistics import mode
 
 from gleanery.core.values.ages import is_age
 from gleanery.core.values.amount_shapes import is_bare_price
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.analysis import learn_list
-from gleanery.extract.listing.cells import read_cell
+from gleanery.extract.listing.cells import escape_pattern, read_cell
+from gleanery.extract.listing.column_selection import merge_variants
 from gleanery.extract.listing.columns import Column, ColumnFinder
-from gleanery.extract.listing.field_selectors import FieldSelectors
-from gleanery.extract.listing.plan import FOLLOWING_TEXT, JSON_LD_PREFIX, LEADING_TEXT, Field
-from gleanery.extract.listing.selectors import tag_of
-from gleanery.extract.listing.slots import Slot, align
-from gleanery.extract.listing.tidying import merge_variants, with_fallback_price
-from gleanery.extract.repair import patterns
-from gleanery.extract.repair.memory import CLIP
-from gleanery.extract.repair.prices import is_marked_former
-from gleanery.extract.repair.recognition import TELLING_ATTRIBUTES
-from gleanery.extract.repair.sheet import Reading, Sheet
-from gleanery.extract.repair.trials import Sought
-from gleanery.html.css import quote, split_selectors
+from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, Field
+from gleanery.extract.listing.prices import is_marked_former
+from gleanery.extract.listing.selectors import FieldSelectorWriter, nth_selector, tag_selector
+from gleanery.extract.listing.slots import Slot, align_items
+from gleanery.extract.repair.memory import LONGEST_VALUE
+from gleanery.extract.repair.sample import VALUE_ATTRIBUTES, FieldReading, ItemSample
+from gleanery.extract.repair.scoring import TargetField
+from gleanery.html.css import alternatives, quote
 from gleanery.html.document import Document
 from gleanery.html.text import text_of
 from gleanery.html.tree import Element, Item
@@ -31,36 +29,71 @@ from gleanery.html.tree import Element, Item
 _MAX_SLOTS = 250
 _MAX_SAMPLE = 60
 _MAX_GUESSES = 12
+_MAX_PER_FIELD = 40
 _LONGEST_LABEL = 16
 _LONGEST_PATH = 6
-_MAX_PER_COLUMN = 40
+_LONGEST_CONTEXT = 24
 _TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
+_SEPARATORS = (" · ", " • ", " | ", " — ", " – ", " - ", " / ", ", ", "; ")
+_NUMBER = r"\d(?:[\d.,]*\d)?"
 
 
-def readings(sheet: Sheet, sought: Sequence[Sought], context: Context) -> list[Reading]:
-    """Each different column that the sheet's items could yield."""
-    attributes = {one.field.attribute for one in sought} | {None}
-    wanted = sorted((a for a in attributes if not _is_json(a)), key=str)
-    fields = []
-    for document, numbers in sheet.pages:
-        tree = document.tree
-        items = [tuple(tree.elements_of(sheet.rows[n].parts)) for n in numbers[:_MAX_SAMPLE]]
-        if items := [item for item in items if item]:
-            plan = learn_list(document, context, sheet.plan.item_selector)
-            fields += [*plan.fields, *plan.constants] if plan else []
-            fields += _of_slots(document, items, wanted, context)
-    fields += [field for one in sought for field in _by_example(sheet, one)]
-    fields += [field for one in sought if one.is_current_price for field in _current(sheet, one)]
-    plain = _distinct(sheet, fields, sought)
-    parts = [field for one in sought for field in _cut_from(plain, one)]
-    found = [*plain, *_distinct(sheet, parts, sought)]
+def read_candidates(
+    sample: ItemSample, targets: Sequence[TargetField], context: Context
+) -> list[FieldReading]:
+    """Each different column that the sample's items could yield."""
+    attributes = {t.field.attribute for t in targets if not t.field.is_json_ld} | {None}
+    fields: list[Field] = []
+    for document, numbers in sample.pages:
+        parts = (document.tree.elements_of(sample.rows[n].parts) for n in numbers[:_MAX_SAMPLE])
+        if items := [tuple(item) for item in parts if item]:
+            if plan := learn_list(document, context, sample.plan.item_selector):
+                fields += [*plan.fields, *plan.constants]
+            fields += _from_slots(document, items, sorted(attributes, key=str), context)
+    fields += chain(*(_from_examples(sample, target) for target in targets))
+    fields += chain(*(_without_former_prices(sample, t) for t in targets if t.is_current_price))
+    whole = _read_distinct(sample, fields, targets)
+    cut = [field for target in targets for field in _cut_out(whole, target)]
+    found = [*whole, *_read_distinct(sample, cut, targets)]
     return [reading for reading in found if not _cuts_an_amount(reading, context)]
 
 
-def _cuts_an_amount(reading: Reading, context: Context) -> bool:
+def _candidate(selector: str, attribute: str | None, pattern: str | None = None) -> Field:
+    return Field(name="", selector=selector, attribute=attribute, pattern=pattern)
+
+
+def _read_distinct(
+    sample: ItemSample, fields: Sequence[Field], targets: Sequence[TargetField]
+) -> list[FieldReading]:
+    usable = (f for f in fields if f.type != "currency" and not f.is_json_ld)
+    unnamed = dict.fromkeys(
+        replace(_candidate(field.selector, field.attribute, field.pattern), multiple=multiple)
+        for field in usable
+        if not _depends_on_values(field.selector, targets)
+        for multiple in sorted({target.field.multiple for target in targets})
+    )
+    found: dict[object, FieldReading] = {}
+    for reading in sample.read(list(unnamed)):
+        if reading.count:
+            # Equal values may be two fields, as goals for and against can be.
+            places = tuple(node and node.mem_id for node in reading.nodes)
+            found.setdefault((str(reading.cells), reading.field.attribute, places), reading)
+    return list(found.values())
+
+
+def _depends_on_values(selector: str, targets: Sequence[TargetField]) -> bool:
+    """Whether the selector looks for words that only some rows have, such as `hours ago`."""
+    return any(
+        is_age(f"2 {words}") or is_age(words) or any(t.profile.has(words) for t in targets)
+        for words in re.findall(r":contains\('(.*?)'\)", selector)
+    )
+
+
+def _cuts_an_amount(reading: FieldReading, context: Context) -> bool:
     """Whether its pattern takes `$850` out of `$850 mil` or `$850+`."""
-    pairs = zip(reading.nodes, reading.cells, strict=True) if reading.field.pattern else ()
-    for node, cell in islice(pairs, _MAX_SAMPLE):
+    if not reading.field.pattern:
+        return False
+    for node, cell in islice(zip(reading.nodes, reading.cells, strict=True), _MAX_SAMPLE):
         if node and isinstance(cell, str) and cell[-1].isdigit():
             rest = re.match(r"\+| ?[^\W\d]+", text_of(node).partition(cell)[2])
             if rest and is_bare_price(cell + rest[0], context.culture):
@@ -68,56 +101,24 @@ def _cuts_an_amount(reading: Reading, context: Context) -> bool:
     return False
 
 
-def _is_json(attribute: str | None) -> bool:
-    return (attribute or "").startswith(JSON_LD_PREFIX)
+# Selectors
 
 
-def _bare(selector: str, attribute: str | None, pattern: str | None = None) -> Field:
-    return Field(name="", selector=selector, attribute=attribute, pattern=pattern)
-
-
-def _distinct(sheet: Sheet, fields: Sequence[Field], sought: Sequence[Sought]) -> list[Reading]:
-    modes = sorted({one.field.multiple for one in sought})
-    bare = dict.fromkeys(
-        replace(_bare(field.selector, field.attribute, field.pattern), multiple=multiple)
-        for field in fields
-        if field.type != "currency" and not _is_json(field.attribute)
-        if not _rests_on_data(field.selector, sought)
-        for multiple in modes
-    )
-    found: dict[object, Reading] = {}
-    for reading in sheet.read(list(bare)):
-        if reading.count:
-            # Equal values may be two columns, as goals for and against can be.
-            places = tuple(node and node.mem_id for node in reading.nodes)
-            found.setdefault((str(reading.cells), reading.field.attribute, places), reading)
-    return list(found.values())
-
-
-def _rests_on_data(selector: str, sought: Sequence[Sought]) -> bool:
-    """Whether the selector looks for words that only some rows have, as `hours ago`."""
-    words = re.findall(r":contains\('(.*?)'\)", selector)
-    return any(is_age(f"2 {w}") or is_age(w) or any(s.shape.has(w) for s in sought) for w in words)
-
-
-def _of_slots(
+def _from_slots(
     document: Document, items: list[Item], attributes: Sequence[str | None], context: Context
 ) -> Iterator[Field]:
-    roots = align(document.tree, dict(enumerate(items)))
+    """Every column that analysis considers, and each attribute of every slot."""
+    roots = align_items(dict(enumerate(items)))
     found = ColumnFinder(document, context).find(roots)[:_MAX_SLOTS]
-    columns = dict.fromkeys([*with_fallback_price(merge_variants(found)), *found])
-    for slot in islice(_all_slots(roots), _MAX_SLOTS):
-        for attribute in attributes:
-            cells = {
-                item: [read_cell(document, held[0].node, attribute)]
-                for item, held in slot.members.items()
-            }
-            if values := {item: texts for item, texts in cells.items() if texts[0]}:
-                columns[Column([slot], attribute, values, context)] = None
-    writer = FieldSelectors(document, items)
+    columns = list(dict.fromkeys([*merge_variants(found), *found]))
+    for slot, attribute in product(islice(_all_slots(roots), _MAX_SLOTS), attributes):
+        cells = {n: read_cell(document, e[0].node, attribute) for n, e in slot.members.items()}
+        if values := {number: [text] for number, text in cells.items() if text}:
+            columns.append(Column([slot], attribute, values, context))
+    writer = FieldSelectorWriter(document, items)
     for column in columns:
         if selector := writer.write(column):
-            yield _bare(selector, column.attribute, column.pattern)
+            yield _candidate(selector, column.attribute, column.pattern)
 
 
 def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
@@ -126,110 +127,165 @@ def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
         yield from _all_slots(slot.children)
 
 
-def _by_example(sheet: Sheet, sought: Sought) -> Iterator[Field]:
-    """Selectors of the elements that show the column's old values, or failing those, like ones."""
-    own = sought.field.attribute
-    attributes = [own] if sought.field.type == "url" else [*_TEXTS, *TELLING_ATTRIBUTES, own]
-    attributes = [one for one in dict.fromkeys(attributes) if not _is_json(one)] or ["href", "src"]
+def _from_examples(sample: ItemSample, target: TargetField) -> Iterator[Field]:
+    """The selectors that most often find an element with one of the field's values."""
     votes: Counter[tuple[str, str | None]] = Counter()
-    for document, numbers in sheet.pages:
-        for number in numbers[:_MAX_SAMPLE]:
-            values = sought.meant(sheet.known.get(number, {}).get(sought.name))
-            if (sought.may_change or len(sheet.known) < 3) and number - numbers[0] < _MAX_GUESSES:
-                shown = sheet.contents[number].standing
-                values += [text for text in shown if text and sought.shape.fit(text) >= 0.85]
-            item = tuple(document.tree.elements_of(sheet.rows[number].parts))
-            inside = (e for part in item for e in document.tree.within(part)[:_MAX_SLOTS])
-            for element in inside if values else ():
-                for attribute in attributes:
-                    text = read_cell(document, element.node, attribute)[:CLIP]
-                    if text in values or (attribute is None and _adds_a_label(text, values)):
-                        votes.update((s, attribute) for s in _selectors(element, item))
-    form = _form(sought)
+    for document, numbers in sample.pages:
+        for position, number in enumerate(numbers[:_MAX_SAMPLE]):
+            if values := _expected_values(
+                sample, target, number, may_guess=position < _MAX_GUESSES
+            ):
+                item = tuple(document.tree.elements_of(sample.rows[number].parts))
+                for element, attribute in _find_values(document, item, target.field, values):
+                    votes.update((selector, attribute) for selector in _selectors_of(element, item))
     # Where nothing marks an element, a pattern passes over those that hold something else.
-    sieves = [f"^{form}$"] if form else []
-    if sought.values and sought.field.type != "url":
-        sieves += patterns.by_character(sought.values)
-    for (selector, attribute), count in votes.most_common(_MAX_PER_COLUMN):
-        if ":contains" in selector and count < 2:  # it took a value for a label
-            continue
-        yield _bare(selector, attribute)
-        yield from (_bare(selector, attribute, sieve) for sieve in sieves if attribute is None)
-    if form:
-        yield _bare("*:not(:has(*))", None, f"^{form}$")
+    filters = _filter_patterns(target)
+    for (selector, attribute), count in votes.most_common(_MAX_PER_FIELD):
+        if count > 1 or ":contains" not in selector:  # else it took a value for a label
+            yield _candidate(selector, attribute)
+            if attribute is None:
+                yield from (_candidate(selector, None, pattern) for pattern in filters)
+    if form := _number_pattern(target):
+        yield _candidate("*:not(:has(*))", None, f"^{form}$")
 
 
-def _current(sheet: Sheet, sought: Sought) -> Iterator[Field]:
-    """The stored selector, less the former prices that it has come to match."""
-    field = sought.field
-    (reading,) = sheet.read([field])
-    marks: set[str] = set()
-    for document, numbers in sheet.pages:
-        nodes = [node for n in numbers if (node := reading.nodes[n]) and is_marked_former(node)]
-        for element in document.tree.elements_of(nodes):
-            marks.update((element.tag, *element.marks))
-    for mark in sorted(marks)[:_MAX_GUESSES]:
-        narrowed = ", ".join(f"{one}:not({mark})" for one in split_selectors(field.selector))
-        yield _bare(narrowed, field.attribute, field.pattern)
-    if form := _form(sought):
-        yield _bare(field.selector, field.attribute, rf"{form}\D*$")  # as in "Was $9 Now $7"
+def _expected_values(
+    sample: ItemSample, target: TargetField, number: int, *, may_guess: bool
+) -> list[str]:
+    """The item's old values. Where those cannot be relied on, also its texts that look alike."""
+    values = target.real_values(sample.known.get(number, {}).get(target.name))
+    if may_guess and (target.may_change or len(sample.known) < 3):
+        values += [
+            t for t in sample.contents[number].visible if t and target.profile.fit(t) >= 0.85
+        ]
+    return values
 
 
-def _adds_a_label(text: str, values: Sequence[str]) -> bool:
-    return any(2 < len(value) > len(text) - _LONGEST_LABEL and value in text for value in values)
+def _find_values(
+    document: Document, item: Item, field: Field, values: list[str]
+) -> Iterator[tuple[Element, str | None]]:
+    """Each element and attribute that holds one of the values, perhaps with a short label."""
+    attributes = [] if field.is_json_ld else [field.attribute]
+    if field.type != "url":
+        attributes = [*_TEXTS, *VALUE_ATTRIBUTES, *attributes]
+    inside = (e for part in item for e in document.tree.within(part)[:_MAX_SLOTS])
+    for element, attribute in product(inside, dict.fromkeys(attributes or ["href", "src"])):
+        text = read_cell(document, element.node, attribute)[:LONGEST_VALUE]
+        labelled = (v in text and len(v) > max(2, len(text) - _LONGEST_LABEL) for v in values)
+        if text in values or (attribute is None and any(labelled)):
+            yield element, attribute
 
 
-def _form(sought: Sought) -> str | None:
-    return None if sought.field.relative else patterns.by_form(sought.values)
-
-
-def _selectors(element: Element, item: Item) -> Iterator[str]:
-    tag, parent = tag_of(element), element.parent
+def _selectors_of(element: Element, item: Item) -> Iterator[str]:
+    tag, parent = tag_selector(element), element.parent
     if element is item[0] or parent is None:
         yield ":scope"
         return
     yield from element.marks[:3]
     yield from (f"{holder} > {own}" for holder in parent.marks[:2] for own in element.marks[:1])
-    placed = [f"{tag}:nth-of-type({element.nth_of_type})", _from_end(element), tag]
-    before = [sibling for sibling in parent.children if sibling.nth == element.nth - 1]
-    if before and 0 < before[0].length <= 30:
-        yield f"{tag_of(before[0])}:contains({quote(before[0].text)}) + {tag}"
-    holders = [":scope"] if parent is item[0] else [*parent.marks[:1], tag_of(parent)]
-    for holder in holders:
-        yield from (f"{holder} > {step}" for step in placed)
-    marked = takewhile(lambda holder: holder not in item, parent.ancestors())
-    for holder in islice((holder.marks[0] for holder in marked if holder.marks), 2):
-        yield from (f"{holder} {step}" for step in (*element.marks[:1], *placed))
-    yield from placed
-    lineage = [*takewhile(lambda holder: holder not in item, (element, *element.ancestors()))]
-    if 1 < len(lineage) <= _LONGEST_PATH and item[0].contains(element):
-        for step in (tag_of, _from_end):  # neither shifts when an element above is missing
-            yield " > ".join([":scope", *map(step, reversed(lineage))])
+    before = next((sibling for sibling in parent.children if sibling.nth == element.nth - 1), None)
+    if before and 0 < before.length <= 30:
+        yield f"{tag_selector(before)}:contains({quote(before.text)}) + {tag}"
+    positional = [nth_selector(element), _nth_last_selector(element), tag]
+    holders = [":scope"] if parent is item[0] else [*parent.marks[:1], tag_selector(parent)]
+    yield from map(" > ".join, product(holders, positional))
+    marked = [e.marks[0] for e in takewhile(lambda e: e not in item, parent.ancestors()) if e.marks]
+    yield from map(" ".join, product(marked[:2], [*element.marks[:1], *positional]))
+    yield from positional
+    path = [*takewhile(lambda e: e not in item, (element, *element.ancestors()))]
+    if 1 < len(path) <= _LONGEST_PATH and item[0].contains(element):
+        for step in (tag_selector, _nth_last_selector):  # neither shifts if one above is missing
+            yield " > ".join([":scope", *map(step, reversed(path))])
 
 
-def _from_end(element: Element) -> str:
+def _nth_last_selector(element: Element) -> str:
     siblings = element.parent.children if element.parent else []
     later = sum(other.tag == element.tag and other.index > element.index for other in siblings)
-    return f"{tag_of(element)}:nth-last-of-type({later + 1})"
+    return f"{tag_selector(element)}:nth-last-of-type({later + 1})"
 
 
-def _cut_from(plain: Sequence[Reading], sought: Sought) -> Iterator[Field]:
-    """Parts of the readings whose texts hold the column's values amid other words."""
-    form = _form(sought)
-    for reading in plain:
+def _without_former_prices(sample: ItemSample, target: TargetField) -> Iterator[Field]:
+    """The stored selector, less the former prices that it has come to match."""
+    field = target.field
+    (reading,) = sample.read([field])
+    former = (e for e in reading.elements if e and is_marked_former(e.node))
+    for mark in sorted({mark for e in former for mark in (e.tag, *e.marks)})[:_MAX_GUESSES]:
+        narrowed = ", ".join(f"{one}:not({mark})" for one in alternatives(field.selector))
+        yield _candidate(narrowed, field.attribute, field.pattern)
+    if form := _number_pattern(target):
+        yield _candidate(field.selector, field.attribute, rf"{form}\D*$")  # as in "Was $9 Now $7"
+
+
+# Patterns
+
+
+def _cut_out(readings: Sequence[FieldReading], target: TargetField) -> Iterator[Field]:
+    """The readings with patterns, where their texts may hold the field's values amid others."""
+    form = _number_pattern(target)
+    for reading in readings:
         field = reading.field
         if field.pattern or field.multiple or field.attribute not in _TEXTS:
             continue
-        examples = [
-            (text, values[0])
-            for number, cells in reading.sheet.known.items()
-            if (values := sought.meant(cells.get(sought.name)))
-            and isinstance(text := reading.cells[number], str)
-            and values[0] in text != values[0]
-        ]
-        cuts = [sought.field.pattern]
+        examples = []
+        for number, cells in reading.sample.known.items():
+            values, text = target.real_values(cells.get(target.name)), reading.cells[number]
+            if values and isinstance(text, str) and values[0] in text and values[0] != text:
+                examples.append(text.partition(values[0]))
+        patterns = [target.field.pattern]
         if len(examples) > 1:
-            cuts += patterns.by_context(examples)
-        if max(map(len, reading.texts)) < CLIP / 2:
-            cuts.append(form)
-        yield from (replace(field, pattern=cut) for cut in cuts if cut)
+            patterns += _context_patterns(examples)
+        if max(map(len, reading.texts)) < LONGEST_VALUE / 2:
+            patterns.append(form)
+        yield from (replace(field, pattern=pattern) for pattern in patterns if pattern)
+
+
+def _context_patterns(examples: Sequence[tuple[str, str, str]]) -> Iterator[str]:
+    """Patterns from examples of the text before a value, the value, and the text after it."""
+    heads, _, tails = zip(*examples, strict=True)
+    left = _common_start([head[::-1] for head in heads])[:_LONGEST_CONTEXT][::-1]
+    right = _common_start(tails)[:_LONGEST_CONTEXT]
+    opening = ("^" if set(heads) == {left} else "") + escape_pattern(left)
+    closing = escape_pattern(right) + ("$" if set(tails) == {right} else "")
+    if opening.strip() and closing.strip():
+        yield f"{opening}(.+?){closing}"
+    for separator in _SEPARATORS:
+        if any(separator in "".join(example) for example in examples):
+            gap, label = escape_pattern(separator), escape_pattern(left.rpartition(separator)[2])
+            position = mode(head.count(separator) for head in heads)
+            yield f"^(?:.*?{gap}){{{position}}}{label}(.*?)(?:{gap}|$)"
+            if not any(tails):
+                yield f"^.*{gap}{label}(.*)$"
+            if label.strip():
+                yield f"{label}(.*?)(?:{gap}|$)"
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return "".join(column[0] for column in columns)
+
+
+def _number_pattern(target: TargetField) -> str | None:
+    """A pattern for values that are one number with the same words or sign, as `12 points`."""
+    forms = {re.sub(r"(?<=[a-z]{3})s\b", "", re.sub(_NUMBER, "\0", v)) for v in target.values}
+    form = forms.pop() if len(forms) == 1 else ""
+    if target.field.relative or form.count("\0") != 1 or form == "\0":
+        return None
+    words = re.sub(r"(?<=[a-z]{3})\b", "s?", escape_pattern(form))
+    return "(" + words.replace("\0", _NUMBER) + ")"
+
+
+def _filter_patterns(target: TargetField) -> list[str]:
+    """Patterns that pass any of the field's values whole, and so tell it from its neighbours."""
+    form, values = _number_pattern(target), target.values
+    patterns = [f"^{form}$"] if form else []
+    if not values or target.field.type == "url":
+        return patterns
+    if not any(re.search(r"[^\W\d]", value) for value in values):
+        patterns.append(r"^([\W\d]+)$")
+    signs = set.intersection(*(set(re.findall(r"[^\w\s.,'-]", value)) for value in values))
+    patterns += [f"^(.*{escape_pattern(sign)}.*)$" for sign in sorted(signs)[:2]]
+    if all(re.search(r"\d", value) for value in values):
+        patterns.append(r"^(.*\d.*)$")
+    elif not any(re.search(r"[\d@]", value) for value in values):
+        patterns.append(r"^([^\d@]+)$")
+    return patterns

@@ -1,37 +1,51 @@
-"""Holds a stored plan against today's pages, and mends it or says what is lost."""
+"""Checks a stored plan against today's pages, and repairs it or says what is lost.
+
+`ListRepair` does so at the start of a run. `PageMonitor` does so for each later page.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from gleanery.core.values.columns import Evidence
 from gleanery.core.values.context import Context
-from gleanery.extract.listing.extraction import extract
-from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
-from gleanery.extract.listing.typed import cell_name
+from gleanery.extract.listing.extraction import Row, extract
+from gleanery.extract.listing.plan import Field, ListPlan
+from gleanery.extract.listing.prices import is_other_price
+from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.repair.assignment import Assigner, Assignment
-from gleanery.extract.repair.candidates import readings
+from gleanery.extract.repair.candidates import read_candidates
 from gleanery.extract.repair.item_search import ItemSearch
-from gleanery.extract.repair.memory import Memory, fingerprint_of
-from gleanery.extract.repair.sheet import MAX_ITEMS, Sheet
-from gleanery.extract.repair.symptoms import complaint, has_shifted, needs_a_look, strays
-from gleanery.extract.repair.trials import Sought, Trial
+from gleanery.extract.repair.memory import Memory, fingerprint_rows
+from gleanery.extract.repair.sample import MAX_ITEMS, FieldReading, ItemSample
+from gleanery.extract.repair.scoring import CandidateScore, TargetField
+from gleanery.extract.repair.validation import (
+    describe_fault,
+    find_non_items,
+    has_shifted,
+    may_have_changed,
+    score_stored,
+)
 from gleanery.html.document import Document
 
-_MAX_TRIES = 3
+_MAX_ITEM_CHOICES = 3
+_MAX_FRUITLESS_REPAIRS = 20
+_MAX_HEADERS = 400
 
 
 @dataclass
-class Outcome:
+class RepairOutcome:
     plan: ListPlan
     repaired: dict[str, str] = field(default_factory=dict)
-    """By column, what was wrong with it."""
+    """By field, what was wrong with it."""
     lost: dict[str, str] = field(default_factory=dict)
     absent: set[str] = field(default_factory=set)
-    """Those of the lost columns of which the items show no trace."""
+    """Those of the lost fields of which the items show no trace."""
     unseen: list[str] = field(default_factory=list)
-    """Rare columns that these pages gave no chance to find again."""
+    """Rare fields that these pages gave no chance to find again."""
     items_lost: bool = False
-    strays: list[int] = field(default_factory=list)
+    non_items: list[int] = field(default_factory=list)
+    """The numbers of the item selector's matches that are like no remembered row."""
     redesigned: bool = False
 
     @property
@@ -39,7 +53,7 @@ class Outcome:
         return self.items_lost or bool(self.lost)
 
 
-class Repair:
+class ListRepair:
     def __init__(
         self,
         plan: ListPlan,
@@ -49,164 +63,259 @@ class Repair:
         *,
         chosen_by_user: bool = False,
     ) -> None:
-        """Only a `needed` column is worth stopping for. Others are dropped once lost."""
+        """Only a `needed` field is worth stopping for. Others are dropped once lost."""
         self._plan = plan
         self._memory = memory
         self._context = context
         self._needed = needed
         self._chosen_by_user = chosen_by_user
-        self._fields = [field for field in plan.fields if field.type != "currency"]
-        self._sought = [Sought(field, memory, context) for field in self._fields]
+        self._targets = [
+            TargetField(f, memory, context) for f in plan.fields if f.type != "currency"
+        ]
 
-    def run(self, first: Document, later_pages: Callable[[], Sequence[Document]]) -> Outcome:
+    def run(self, first: Document, later_pages: Callable[[], Sequence[Document]]) -> RepairOutcome:
         """`later_pages` is called only if page one raises a doubt."""
-        sheet = Sheet([first], self._plan, self._memory)
-        if sheet.rows and self._is_unchanged(sheet):
-            return Outcome(self._plan)
-        short = sheet.shortened()
-        self._pass_over_later_columns(short)
-        if not self._memory.rows:
-            return self._without_memory(short)
-        if sheet.rows and not needs_a_look(short, self._sought, short.read(self._fields)):
-            return Outcome(self._plan)
-        failure = None
-        search = ItemSearch(
-            [first, *later_pages()],
-            self._plan,
-            self._memory,
-            self._context,
-            chosen_by_user=self._chosen_by_user,
-        )
-        for choice in search.choices()[:_MAX_TRIES]:
-            outcome = self._on_all_items(search, choice)
+        plan, memory = self._plan, self._memory
+        sample = ItemSample([first], plan, memory)
+        if sample.rows and self._is_unchanged(sample):
+            return RepairOutcome(plan)
+        sample = sample.shorten()
+        self._skip_fields_of_later_items(sample)
+        if not memory.rows:
+            return self._check_without_memory(sample)
+        if sample.rows and not may_have_changed(sample, self._score(sample)):
+            return RepairOutcome(plan)
+        pages = [first, *later_pages()]
+        search = ItemSearch(pages, plan, memory, chosen_by_user=self._chosen_by_user)
+        failures = []
+        for choice in search.find_choices(self._context)[:_MAX_ITEM_CHOICES]:
+            outcome = self._repair_items_and_fields(search, choice)
             if not outcome.failed:
                 return outcome
-            if failure is None or _gravity(outcome) < _gravity(failure):
-                failure = outcome
-        return failure or Outcome(self._plan, items_lost=True)
+            failures.append(outcome)
+        no_items = RepairOutcome(plan, items_lost=True)
+        return min(failures, key=lambda one: (one.items_lost, len(one.lost)), default=no_items)
 
-    def _is_unchanged(self, sheet: Sheet) -> bool:
+    def _score(self, sample: ItemSample, fields: Sequence[Field] = ()) -> list[CandidateScore]:
+        """Each target as `fields` read it, or by default its stored selector."""
+        return score_stored(self._targets, sample.read(fields or [t.field for t in self._targets]))
+
+    def _is_unchanged(self, sample: ItemSample) -> bool:
         """Uneven rows can look like damage, but not if the last good run had just these."""
-        rows = extract(sheet.pages[0][0], self._plan)
-        is_same = fingerprint_of(rows) == self._memory.fingerprint
-        return is_same and not (sheet.has_new_markup or sheet.newcomers)
+        rows = extract(sample.first_page, self._plan)
+        is_same = fingerprint_rows(rows) == self._memory.fingerprint
+        return is_same and not (sample.has_new_markup or sample.new_neighbours)
 
-    def _pass_over_later_columns(self, sheet: Sheet) -> None:
-        """A column that only later items had cannot be missed, nor mended, among these."""
+    def _skip_fields_of_later_items(self, sample: ItemSample) -> None:
+        """A field that only later items had cannot be missed, nor repaired, among these."""
         is_long = self._memory.page_one > MAX_ITEMS
         early = {name for cells in self._memory.rows for name in cells}
-        later = [f for f in self._fields if f.late or (is_long and f.name not in early)]
-        absent = {one.field.name for one in sheet.read(later) if not one.count} if later else ()
-        self._fields = [field for field in self._fields if field.name not in absent]
-        self._sought = [one for one in self._sought if one.name not in absent]
+        later = [
+            t.field for t in self._targets if t.field.late or (is_long and t.name not in early)
+        ]
+        if later:
+            absent = {reading.field.name for reading in sample.read(later) if not reading.count}
+            self._targets = [target for target in self._targets if target.name not in absent]
 
-    def _without_memory(self, sheet: Sheet) -> Outcome:
-        pairs = zip(self._sought, sheet.read(self._fields), strict=True)
-        trials = [Trial(one, reading, ()) for one, reading in pairs]
-        lost = {
-            trial.sought.name: complaint(trial)
-            for trial in trials
-            if trial.sought.name in self._needed
-            and (not trial.keeps_kind if trial.reading.count else trial.sought.is_usual)
-        }
-        return Outcome(self._plan, lost=lost if sheet.rows else {}, items_lost=not sheet.rows)
+    def _check_without_memory(self, sample: ItemSample) -> RepairOutcome:
+        outcome = RepairOutcome(self._plan, items_lost=not sample.rows)
+        for own in self._score(sample) if sample.rows else ():
+            is_broken = not own.keeps_type if own.reading.count else own.target.is_usual
+            if is_broken and own.target.name in self._needed:
+                outcome.lost[own.target.name] = describe_fault(own)
+        return outcome
 
-    def _on_all_items(self, search: ItemSearch, sheet: Sheet) -> Outcome:
-        """The outcome on these items, less strangers among them and plus any that they miss."""
-        outcome = self._on(sheet)
-        is_as_before = sheet.plan == self._plan and not sheet.has_new_markup
-        narrower = search.without(sheet, outcome.strays, by_class=is_as_before)
-        if narrower and not (better := self._on(narrower)).failed:
-            sheet, outcome = narrower, better
+    def _repair_items_and_fields(self, search: ItemSearch, sample: ItemSample) -> RepairOutcome:
+        """The outcome on these items, less non-items among them and plus any that they miss."""
+        outcome = self._repair_fields(sample)
+        is_as_before = sample.plan == self._plan and not sample.has_new_markup
+        narrower = search.narrow(sample, outcome.non_items, by_class=is_as_before)
+        if narrower and not (better := self._repair_fields(narrower)).failed:
+            sample, outcome = narrower, better
         if outcome.failed:
             return outcome
-        more = search.overlooked(sheet, self._sought)
-        if more := [element for element in more if not is_as_before or element in sheet.newcomers]:
-            if wider := search.with_more(sheet, more):
-                return self._on(wider)
+        missed = search.find_missed(sample, self._targets)
+        if is_as_before:
+            missed = [element for element in missed if element in sample.new_neighbours]
+        if missed:
+            if wider := search.widen(sample, missed):
+                return self._repair_fields(wider)
             outcome.items_lost = True
         return outcome
 
-    def _on(self, sheet: Sheet) -> Outcome:
-        plan, sheet = sheet.plan, sheet.shortened()
-        moved = (plan.item_selector, plan.item_span) != (
-            self._plan.item_selector,
-            self._plan.item_span,
-        )
-        found = readings(sheet, self._sought, self._context)
-        fields = self._fields
-        for _ in range(2):  # JSON-LD is joined by title and link, so those must be mended first
-            stored = sheet.read(fields)
-            assigner = Assigner(self._sought, stored, found)
-            is_shifted = has_shifted(self._sought, stored)
-            result = assigner.assign(redesigned=moved or is_shifted)
-            kept = {t.sought.name for t in result.chosen.values() if t.reading in stored}
-            has_moved = any(t.sought.is_usual for n, t in result.chosen.items() if n not in kept)
-            if not moved and len(kept) < len(fields) and (has_moved or sheet.has_new_markup):
-                result = assigner.assign(redesigned=True)
-            if not any((f.attribute or "").startswith(JSON_LD_PREFIX) for f in fields):
-                break
-            fields = [self._mended(field, result) for field in self._fields]
-        return self._outcome(sheet, result, moved=moved)
+    def _repair_fields(self, sample: ItemSample) -> RepairOutcome:
+        sample, old = sample.shorten(), self._plan
+        new = sample.plan
+        items_moved = new.item_selector != old.item_selector or new.item_span != old.item_span
+        candidates = read_candidates(sample, self._targets, self._context)
+        stored = self._score(sample)
+        result = _assign(sample, stored, candidates, items_moved)
+        if any(target.field.is_json_ld for target in self._targets):
+            # JSON-LD is joined by title and link, so it can be judged only once those are repaired.
+            fields = [self._apply(target.field, result) for target in self._targets]
+            result = _assign(sample, self._score(sample, fields), candidates, items_moved)
+        return self._build_outcome(sample, stored, result, items_moved)
 
-    def _outcome(self, sheet: Sheet, result: Assignment, *, moved: bool) -> Outcome:
-        outcome = Outcome(sheet.plan)
-        mended = {
-            f.name: self._mended(f, result) for f in self._plan.fields if f.type != "currency"
-        }
-        before = zip(self._sought, sheet.read(self._fields), strict=True)
-        stored = [Trial(one, reading, ()) for one, reading in before]
-        changed = [t for t in stored if mended[t.sought.name] != t.sought.field]
-        outcome.redesigned = moved or bool(changed)
-        for trial in changed:
-            outcome.repaired[trial.sought.name] = complaint(trial)
-        for trial in (t for t in stored if t.sought.name not in result.chosen):
-            name = trial.sought.name
-            if not self._is_lost(trial, name in result.doubtful, outcome.redesigned):
-                outcome.unseen += [name] * (outcome.redesigned and name in self._needed)
-            elif name in self._needed:
-                outcome.lost[name] = complaint(trial)
-                if not (trial.reading.count or name in result.doubtful or trial.displaced(())):
-                    outcome.absent.add(name)
-            else:
-                del mended[name]
-        fields = tuple(
-            replace(field, selector=mended[cell_name(field)].selector)
-            if field.type == "currency"
-            else mended[field.name]
-            for field in self._plan.fields
-            if cell_name(field) in mended
-        )
-        outcome.plan = replace(sheet.plan, fields=fields)
-        kept = [one for one in self._sought if one.name in mended and one.name not in outcome.lost]
-        outcome.strays = strays(sheet, kept, sheet.read([mended[one.name] for one in kept]))
-        is_mixed = bool(outcome.strays) and (moved or sheet.has_new_markup)
+    def _build_outcome(
+        self, sample: ItemSample, stored: list[CandidateScore], result: Assignment, moved: bool
+    ) -> RepairOutcome:
+        fields = {f.name: self._apply(f, result) for f in self._plan.fields if f.type != "currency"}
+        changed = (own for own in stored if fields[own.target.name] != own.target.field)
+        outcome = RepairOutcome(sample.plan, {c.target.name: describe_fault(c) for c in changed})
+        outcome.redesigned = moved or bool(outcome.repaired)
+        for own in stored:
+            name = own.target.name
+            if name in result.chosen:
+                continue
+            if name in self._needed:
+                _record_missing(outcome, own, is_doubtful=name in result.doubtful)
+            elif _is_lost(own, name in result.doubtful, outcome.redesigned):
+                del fields[name]
+        outcome.plan = replace(sample.plan, fields=_with_currencies(fields, self._plan))
+        kept = [t for t in self._targets if t.name in fields and t.name not in outcome.lost]
+        scores = score_stored(kept, sample.read([fields[target.name] for target in kept]))
+        outcome.non_items = find_non_items(sample, scores)
+        is_mixed = bool(outcome.non_items) and (moved or sample.has_new_markup)
         outcome.items_lost = not result.chosen or (is_mixed and not outcome.lost)
         return outcome
 
-    @staticmethod
-    def _is_lost(stored: Trial, doubtful: bool, redesigned: bool) -> bool:
-        """Whether a column that nothing reads is broken, and not merely empty for now."""
-        sought, sheet = stored.sought, stored.reading.sheet
-        if stored.reading.count or stored.displaced(()):
-            return True
-        if redesigned or sheet.has_new_markup or not sought.values:
-            return sought.is_usual or (redesigned and (doubtful or len(stored.credits) > 1))
-        return sought.fill >= 0.7 and (1 - sought.fill) ** len(sheet) < 0.01
-
-    def _mended(self, field: Field, result: Assignment) -> Field:
+    def _apply(self, field: Field, result: Assignment) -> Field:
+        """The field as the assignment reads it."""
         if field.name not in result.chosen:
             return field
         reading = result.chosen[field.name].reading
-        source = {
-            part: getattr(reading.field, part) for part in ("selector", "attribute", "pattern")
-        }
-        mended = replace(field, **source)
-        if mended == field:
+        new = reading.field
+        moved = replace(field, selector=new.selector, attribute=new.attribute, pattern=new.pattern)
+        if moved == field:
             return field
         evidence = Evidence.of(reading.texts, self._context)
-        return mended.with_format(evidence.as_type(field.type, self._context, field.format))
+        return moved.with_format(evidence.as_type(field.type, self._context, field.format))
 
 
-def _gravity(outcome: Outcome) -> tuple[bool, int]:
-    return outcome.items_lost, len(outcome.lost)
+def _assign(
+    sample: ItemSample, stored: list[CandidateScore], candidates: list[FieldReading], moved: bool
+) -> Assignment:
+    """Stored selectors are trusted at first. If some then fail in new markup, none is."""
+    assigner = Assigner(stored, candidates)
+    result = assigner.assign(redesigned=moved or has_shifted(stored))
+    replaced = [choice for choice in result.chosen.values() if choice not in stored]
+    are_all_kept = not replaced and len(result.chosen) == len(stored)
+    is_new_design = sample.has_new_markup or any(choice.target.is_usual for choice in replaced)
+    if is_new_design and not (moved or are_all_kept):
+        return assigner.assign(redesigned=True)
+    return result
+
+
+def _record_missing(outcome: RepairOutcome, stored: CandidateScore, *, is_doubtful: bool) -> None:
+    name = stored.target.name
+    if _is_lost(stored, is_doubtful, outcome.redesigned):
+        outcome.lost[name] = describe_fault(stored)
+        if not (stored.reading.count or is_doubtful or stored.count_displaced()):
+            outcome.absent.add(name)
+    elif outcome.redesigned:
+        outcome.unseen.append(name)
+
+
+def _is_lost(stored: CandidateScore, is_doubtful: bool, redesigned: bool) -> bool:
+    """Whether a field that nothing reads is broken, and not merely empty for now."""
+    target, sample = stored.target, stored.reading.sample
+    if stored.reading.count or stored.count_displaced():
+        return True
+    if redesigned or sample.has_new_markup or not target.values:
+        return target.is_usual or (redesigned and (is_doubtful or stored.compared > 1))
+    chance_of_none = (1 - target.fill) ** len(sample)
+    return target.fill >= 0.7 and chance_of_none < 0.01
+
+
+def _with_currencies(repaired: dict[str, Field], plan: ListPlan) -> tuple[Field, ...]:
+    """The repaired fields in the plan's order, each price followed by its currency."""
+    pairs = ((old, repaired[cell_name(old)]) for old in plan.fields if cell_name(old) in repaired)
+    return tuple(
+        replace(old, selector=new.selector) if old.type == "currency" else new for old, new in pairs
+    )
+
+
+class FirstPageLayout(NamedTuple):
+    headers: tuple[str, ...]
+    size: int
+
+
+class CheckedPage(NamedTuple):
+    rows: list[Row]
+    outcome: RepairOutcome | None = None
+    """What a closer look found, if the page was repaired or is past repair."""
+
+
+@dataclass
+class PageMonitor:
+    """Checks each later page cheaply, and reads one that has changed by a plan of its own.
+
+    A site may roll a redesign out page by page, or serve some pages from an older cache.
+    """
+
+    plan: ListPlan
+    memory: Memory
+    context: Context
+    needed: Collection[str]
+    chosen_by_user: bool
+    first: FirstPageLayout
+
+    def __post_init__(self) -> None:
+        self._plans = {self.first.headers: self.plan}
+        """By a page's table headers, the plan that read the last such page."""
+        self._fruitless = 0
+        fields = (one for one in self.plan.fields if one.name in self.needed)
+        targets = [TargetField(one, self.memory, self.context) for one in fields]
+        self._steady = [target for target in targets if target.is_steady]
+        self._prices = [target for target in targets if target.is_current_price]
+
+    def read(self, document: Document, rows: list[Row], *, is_last: bool) -> CheckedPage:
+        """`rows` are what the run's plan read on the page."""
+        headers = read_table_headers(document)
+        if plan := self._plans.get(headers):
+            known = rows if plan is self.plan else extract(document, plan)
+            is_full = known and (is_last or len(known) >= self.first.size)
+            if is_full and all(map(self._looks_right, known)):
+                return CheckedPage(known)
+            if self._fruitless >= _MAX_FRUITLESS_REPAIRS:  # its data is just uneven
+                return CheckedPage(rows)
+        repair = ListRepair(
+            self.plan, self.memory, self.context, self.needed, chosen_by_user=self.chosen_by_user
+        )
+        outcome = repair.run(document, lambda: ())
+        # Page one has the field, so rows that show nothing like it simply have no value.
+        outcome.lost = {n: how for n, how in outcome.lost.items() if n not in outcome.absent}
+        if outcome.failed:
+            return CheckedPage(rows, outcome)
+        if not outcome.redesigned:
+            self._plans[headers] = self.plan
+            self._fruitless += 1
+            return CheckedPage(rows)
+        self._plans[headers] = outcome.plan
+        return CheckedPage(extract(document, outcome.plan), outcome)
+
+    def _looks_right(self, row: Row) -> bool:
+        for target in self._steady:
+            cell = row.cells.get(target.name)
+            if cell is None or (isinstance(cell, str) and not target.profile.accepts(cell)):
+                return False
+        for target in self._prices:
+            node, cell = row.nodes.get(target.name), row.cells.get(target.name)
+            if node is not None and isinstance(cell, str) and is_other_price(node, cell):
+                return False
+        return True
+
+
+def read_table_headers(document: Document) -> tuple[str, ...]:
+    if not (document.mentions(b"<th") or document.mentions(b"columnheader")):
+        return ()
+    cells = document.parser.css(
+        "thead th, thead td, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]"
+    )
+    return tuple(cell.text(strip=True) for cell in cells[:_MAX_HEADERS])
+
+
+Outcome = RepairOutcome  # renamed
+
+
+Repair = ListRepair  # renamed

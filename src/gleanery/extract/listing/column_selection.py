@@ -1,0 +1,300 @@
+"""Selects, from every value in the items' markup, the columns that a person would want."""
+
+import re
+from itertools import pairwise
+
+from gleanery.core.entities.status import read_notice
+from gleanery.core.limits import MAX_FIELDS, MAX_TABLE_FIELDS
+from gleanery.core.word_lists import phrase_pattern
+from gleanery.extract.listing.columns import Column, ColumnFinder
+from gleanery.extract.listing.naming import (
+    BY_WORDS,
+    PREPOSITIONS,
+    find_common_name,
+    is_former_price,
+    name_columns,
+)
+from gleanery.extract.listing.roles import choose_link, choose_title
+from gleanery.extract.listing.slots import align_items, link_prefix
+from gleanery.html.text import STRUCK_TAGS, is_inline
+from gleanery.html.tree import HEADINGS, Element, Item, is_styling
+
+_MAX_CANDIDATES = 400
+_MAX_CONSTANTS = 6
+_CONTROL_NAME = re.compile(
+    r"cart|basket|wishlist|compare|share|social|facebook|twitter|vote|login|btn|button|"
+    r"sr-only|screen-?reader|visually-?hidden|tooltip|action",
+    re.I,
+)
+_DECORATION_NAME = re.compile(
+    r"icon|sprite|arrow|star|rating|bullet|smil|emoji|flag|button|btn", re.I
+)
+_ICON_WIDTH = re.compile(r"[12]?\d|3[0-2]")
+_LABEL_END = re.compile(rf"(?:[:：]|\b{phrase_pattern(BY_WORDS | PREPOSITIONS)})$", re.I)
+_FACTS = "author artist brand company location venue category availability status year".split()
+"""Common fields that are data even if every item on a page has the same value."""
+_DOCUMENT_URL = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp3)\b|^mailto:|^tel:", re.I)
+
+
+def select_columns(
+    finder: ColumnFinder, items: dict[int, Item], *, keep_rare: bool = False
+) -> tuple[list[Column], list[Column]]:
+    """The items' named columns, title and link first; and apart, those with one value."""
+    count = len(items)
+    found = _fullest(finder.find(align_items(items)), _MAX_CANDIDATES)
+    _attach_headers(found, list(items.values()))
+    _attach_labels(found)
+    found = merge_variants(found)
+    title = choose_title(found, count)
+    link = choose_link(found, title, count)
+    main = [column for column in (title, link) if column is not None]
+    varied: list[Column] = []
+    constants: list[Column] = []
+    for column in found:
+        one_item_will_do = keep_rare and _is_set_apart(column)
+        if column in main or _is_noise(column, 1 if one_item_will_do else count, title):
+            continue
+        if not _is_constant(column, count):
+            varied.append(column)
+        elif column.slot.marks and column.attribute is None and not column.is_within("a"):
+            constants.append(column)
+    varied = _drop_duplicates(varied, main)
+    limit = MAX_TABLE_FIELDS if any(column.header for column in main + varied) else MAX_FIELDS
+    columns, constants = main + _fullest(varied, limit - 2), constants[:_MAX_CONSTANTS]
+    name_columns(columns + constants, title, link)
+    return columns, constants
+
+
+def _fullest(columns: list[Column], limit: int) -> list[Column]:
+    """At most `limit` of the columns, in their order."""
+    kept = set(sorted(columns, key=lambda column: -len(column.values))[:limit])
+    return [column for column in columns if column in kept]
+
+
+def _is_set_apart(column: Column) -> bool:
+    """Whether it is a text with a class or a line of its own."""
+    return column.attribute is None and (bool(column.slot.marks) or not is_inline(column.slot.tag))
+
+
+# Headers and labels
+
+
+def _attach_headers(columns: list[Column], items: list[Item]) -> None:
+    heads = {item[0] for item in items}
+    headers = _read_headers(items[0][0])
+    for column in columns:
+        for slot in column.slot.lineage():
+            is_cell = slot.tag in ("td", "th") and slot.depth == 1
+            if is_cell and slot.parent and slot.parent.elements[0] in heads:
+                column.header = headers.get(slot.elements[0].nth, "")
+
+
+def _read_headers(row: Element) -> dict[int, str]:
+    """The column headers by position, if the element is a table's row."""
+    table = next((element for element in row.ancestors() if element.tag == "table"), None)
+    if row.tag != "tr" or table is None:
+        return {}
+    above = [r for section in table.children for r in section.children if r.index < row.index]
+    tiers = [
+        {cell.nth: cell.text or cell.get("title") or cell.get("aria-label") for cell in r.children}
+        for r in above
+        if len(r.children) == len(row.children) and _is_header(r)
+    ]
+    headers = tiers[-1] if tiers else {}
+    if len(tiers) > 1 and len(set(headers.values())) < len(headers):  # the tier above tells apart
+        return {n: " ".join(dict.fromkeys((tiers[-2].get(n, ""), t))) for n, t in headers.items()}
+    return headers
+
+
+def _is_header(row: Element) -> bool:
+    """Whether the row names columns: by its tags, or as short words that are not data."""
+    filled = [cell for cell in row.children if cell.length]
+    if row.is_header_row or (row.parent and row.parent.tag == "thead"):
+        return bool(filled)
+    are_words = all(cell.length <= 40 and not re.search(r"\d\d", cell.text) for cell in filled)
+    return are_words and len(filled) * 2 >= len(row.children)
+
+
+def _attach_labels(columns: list[Column]) -> None:
+    """Label each column with the constant text before it, or a number with that after it."""
+    texts = [column for column in columns if not column.is_url and column.attribute != "alt"]
+    for before, after in pairwise(texts):
+        if _is_label(before) and not after.label and _are_adjacent(before, after):
+            if _LABEL_END.search(before.texts[0]) or before.is_within("dt", "th", "label"):
+                after.label = before.texts[0]
+        elif _is_label(after) and before.format.type == "number" and not before.label:
+            if _are_adjacent(before, after) and not _LABEL_END.search(after.texts[0]):
+                before.label = after.texts[0]
+
+
+def _is_label(column: Column) -> bool:
+    return column.length <= 30 and len({text.lower().rstrip("s") for text in column.texts}) == 1
+
+
+def _are_adjacent(before: Column, after: Column) -> bool:
+    shared = before.values.keys() & after.values.keys()
+    are_near = any(slot in after.slot.lineage()[:4] for slot in before.slot.lineage()[:2])
+    are_spanned = before.slot.parent is None and after.slot.parent is None
+    most = max(len(before.values), len(after.values))
+    return (are_near or are_spanned) and len(shared) >= 0.8 * most
+
+
+# One field in different markup
+
+
+def merge_variants(columns: list[Column]) -> list[Column]:
+    """Join columns that are one field in different markup, such as a price and a sale price."""
+    merged: dict[int, Column] = {}
+    for position, column in sorted(enumerate(columns), key=lambda pair: -len(pair[1].values)):
+        twin = next((at for at, kept in merged.items() if _are_variants(kept, column)), None)
+        if twin is None:
+            merged[position] = column
+        else:
+            merged[twin] = merged[twin].merge(column)
+    return _fall_back_on_regular_price([merged[position] for position in sorted(merged)])
+
+
+def _fall_back_on_regular_price(columns: list[Column]) -> list[Column]:
+    """Where only some items have a special price, the others' regular price is their price."""
+    prices = [column for column in columns if column.holds_prices]
+    unstruck = (column for column in prices if not column.is_within(*STRUCK_TAGS))
+    regular = next(filter(is_former_price, unstruck), None)
+    current = next((column for column in prices if not is_former_price(column)), None)
+    if regular is None or current is None or regular.values.keys() <= current.values.keys():
+        return columns
+    return [current.merge(regular) if column is current else column for column in columns]
+
+
+def _are_variants(a: Column, b: Column) -> bool:
+    if (a.attribute, a.pattern, a.header) != (b.attribute, b.pattern, b.header):
+        return False
+    if a.values.keys() & b.values.keys() or a.is_within(*STRUCK_TAGS) != b.is_within(*STRUCK_TAGS):
+        return False
+    if a.holds_prices and b.holds_prices:
+        return is_former_price(a) == is_former_price(b)
+    return a.format.type == b.format.type and a.label == b.label and _have_like_markup(a, b)
+
+
+def _have_like_markup(a: Column, b: Column) -> bool:
+    if a.attribute == "src" or (a.is_within(*HEADINGS) and b.is_within(*HEADINGS)):
+        return True
+    if not all(map(is_styling, set(a.slot.marks) & set(b.slot.marks))):
+        return True
+    if a.slot.tag != b.slot.tag:
+        return False
+    if a.slot.tag == "a":
+        return link_prefix(a.slot.elements[0]) == link_prefix(b.slot.elements[0]) != ""
+    nearest = [next((s.marks for s in c.slot.lineage() if s.marks and s.depth), []) for c in (a, b)]
+    return bool(set(nearest[0]) & set(nearest[1])) and a.slot.parent is not b.slot.parent
+
+
+# Columns to leave out
+
+
+def _is_noise(column: Column, item_count: int, title: Column | None) -> bool:
+    """Whether the column is a label, a control, a decoration or too rare to be a field."""
+    if not any(map(str.isalnum, "".join(column.texts))):
+        return True
+    if _is_event_notice(column):
+        return False
+    if _only_announces_value(column) or _is_too_rare(column, item_count):
+        return True
+    near = (slot for slot in column.slot.lineage()[:2] if slot.depth)
+    names = " ".join(mark for slot in near for mark in slot.marks)
+    if column.attribute == "src":
+        return bool(_DECORATION_NAME.search(names)) or _is_stock_image(column, item_count, title)
+    if _is_hidden(column) and column.length < 30 and column.variety < 0.5:
+        return True
+    if column.attribute == "alt":
+        return column.format.type != "number"
+    return bool(_CONTROL_NAME.search(names)) and column.format.type in ("string", "url")
+
+
+def _only_announces_value(column: Column) -> bool:
+    """As `By` and `Price:` do."""
+    text = column.texts[0]
+    is_short = len(text.split()) <= 3 and not re.search(r"\d", text)
+    return not column.header and _is_label(column) and is_short and bool(_LABEL_END.search(text))
+
+
+def _is_too_rare(column: Column, item_count: int) -> bool:
+    if len(column.values) >= min(item_count, max(2, 0.15 * item_count)):
+        return False
+    return not (column.header or column.label or column.holds_prices or find_common_name(column, 1))
+
+
+def _is_stock_image(image: Column, item_count: int, title: Column | None) -> bool:
+    """Whether it is an icon, or one of a few pictures that many items share."""
+    if image.slot.share(lambda element: _ICON_WIDTH.fullmatch(element.get("width"))) > 0.5:
+        return True
+    if image.variety >= 0.3 or item_count <= 6:
+        return False
+    if title is None:
+        return True
+    # A film that is shown often repeats its poster, but always with the same title.
+    pairs = {(held[0], *title.values.get(item, ())) for item, held in image.values.items()}
+    pictures = {pair[0] for pair in pairs}
+    return len(pictures) == 1 or len(pictures) < len(pairs)
+
+
+def _is_constant(column: Column, item_count: int) -> bool:
+    """Whether the column has one value throughout, with no sign that it is data all the same."""
+    if column.variety > 0 or _is_event_notice(column):
+        return False
+    if column.is_url or _LABEL_END.search(column.texts[0]) or _is_hidden(column):
+        return True
+    if column.format.type == "date" or column.holds_prices or column.label:
+        return False
+    if column.attribute is not None:
+        return True
+    if column.header:
+        return column.is_within("a")
+    is_badge = len(column.values) < 0.8 * item_count and column.slot.marks and column.length < 30
+    return not (find_common_name(column, 1) in _FACTS or (is_badge and not column.is_within("a")))
+
+
+def _is_event_notice(column: Column) -> bool:
+    """However few items have a notice such as "Cancelled", their rows are wrong without it."""
+    if column.attribute is not None or _is_hidden(column):
+        return False
+    return all(map(read_notice, column.texts[:5]))
+
+
+def _is_hidden(column: Column) -> bool:
+    """Whether it is hidden within items that show."""
+    head = column.slot.lineage()[-1].elements[0]
+    return all(element.hidden for element in column.slot.elements) and not head.hidden
+
+
+def _drop_duplicates(columns: list[Column], main: list[Column]) -> list[Column]:
+    """Drop each column that repeats another, and each link that stands beside no kept text."""
+    kept = list(main)
+    for column in sorted(columns, key=lambda c: (c.slot.elements[0].hidden, -len(c.values))):
+        if not any(_repeats(column, other) for other in kept):
+            kept.append(column)
+    distinct = (column for column in columns if column in kept)
+    return [c for c in distinct if c.attribute != "href" or _is_useful_link(c, kept)]
+
+
+def _repeats(column: Column, other: Column) -> bool:
+    if column.header != other.header and not column.is_url:
+        return False
+    is_number = column.format.type == "number"
+    if column.label != other.label and is_number and not column.format.money:
+        return False
+    same = sum(
+        _drop_fragments(other.values.get(item, [])) == _drop_fragments(held)
+        for item, held in column.values.items()
+    )
+    return same >= (1 if is_number else 0.9) * len(column.values)
+
+
+def _drop_fragments(values: list[str]) -> list[str]:
+    return [value.partition("#")[0] if "://" in value else value for value in values]
+
+
+def _is_useful_link(link: Column, columns: list[Column]) -> bool:
+    if link.header or all(map(_DOCUMENT_URL.search, link.texts)):
+        return True
+    texts = [c for c in columns if c.slot is link.slot and c.attribute is None and c.variety]
+    return bool(texts) and not link.multiple and all(c.format.type == "string" for c in texts)
