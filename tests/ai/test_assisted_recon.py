@@ -12,7 +12,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.tokens import estimate_tokens
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.extraction import extract
-from gleanery.extract.listing.typed import typed_row
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.scrape.learning.model_questions import SMALL_MODEL_PAGE_TOKENS
 
 
@@ -23,7 +23,7 @@ def asked(*names, **more):
 def rows(result):
     document, plan = result.findings.first.document, result.structure.plan
     context = Context(document.culture, utc_now())
-    return [typed_row(row.cells, plan.fields, context) for row in extract(document, plan)]
+    return [convert_row(row.cells, plan.fields, context) for row in extract(document, plan)]
 
 
 def names(result):

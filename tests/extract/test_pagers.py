@@ -2,9 +2,9 @@ import pytest
 from support.catalogue import card, cards, page
 
 from gleanery import read_listing
+from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
-from gleanery.extract.listing.reader import remaining_totals
 from gleanery.html.document import Document
 
 SITE = "https://example.org"
@@ -74,7 +74,7 @@ def test_the_pages_of_one_item_are_not_the_listings():
 def totals(caption, path="/list"):
     document = Document(page(f"{caption}<div>{cards(1, 10)}</div>"), SITE + path)
     rows = extract(document, ListPlan(".card", (Field(name="title", selector="h3"),)))
-    stated = remaining_totals(document, rows)
+    stated = find_remaining_totals(document, rows)
     return stated.items, stated.pages
 
 

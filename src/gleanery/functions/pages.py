@@ -14,8 +14,8 @@ from gleanery.core.records import utc_now
 from gleanery.core.text import suggest
 from gleanery.core.urls import resolve
 from gleanery.core.values.context import Context
-from gleanery.extract.listing.reader import read_page
-from gleanery.extract.listing.typed import typed_row
+from gleanery.extract.listing.analysis import analyse_listing
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
 
 TypeName = str | PathLike[str]
@@ -40,11 +40,11 @@ def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) ->
     """
     document = _parse_document(html, url, encoding)
     context = Context(document.culture, utc_now())
-    reading = read_page(document, context)
+    reading = analyse_listing(document, context)
     fields = reading.plan.fields if reading.plan else ()
     shown = [f.name for f in fields if f.type != "currency"]
     return Listing(
-        items=[typed_row(row.cells, fields, context) for row in reading.rows],
+        items=[convert_row(row.cells, fields, context) for row in reading.rows],
         next_url=reading.pager.next_url,
         displayed=[{name: row.cells.get(name) for name in shown} for row in reading.rows],
     )

@@ -95,6 +95,3 @@ def translate(selector: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
 
     relative = selector.lstrip()[:1] in ("+", ">", "~")
     return _EXTENSION.sub(replace, f":scope {selector}" if relative else selector), tuple(searches)
-
-
-alternatives = split_selectors  # renamed

@@ -224,10 +224,3 @@ def _next_text(node: LexborNode) -> str:
                 return text
             following = following.next
     return ""
-
-
-lead_of = leading_text  # renamed
-
-tail_of = following_text  # renamed
-
-flows = is_running_emphasis  # renamed

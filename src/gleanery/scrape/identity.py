@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from gleanery.core.urls import is_web
 from gleanery.core.urls.link_tokens import NamedLink, find_tokens, may_have_tokens, without_tokens
-from gleanery.extract.listing.days import names_day
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.field_roles import Roles
+from gleanery.extract.listing.headings import is_day_heading
 from gleanery.extract.listing.plan import Cell, Cells, Field
 from gleanery.extract.repair.memory import texts_of
 
@@ -53,7 +53,7 @@ class RowIdentity:
             names = self._user_key
         else:
             names = self._naming if self._links_are_unique and self._link in cells else self._stable
-            days = (name for name in self._headings if names_day(str(cells.get(name, ""))))
+            days = (name for name in self._headings if is_day_heading(str(cells.get(name, ""))))
             names = [*names, *(name for name in days if name not in names)]
         return digest([self._value(cells, name) for name in names])
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from gleanery.core.text import truncate
 from gleanery.extract.listing.extraction import Row
-from gleanery.extract.pagination.controls import in_pager
-from gleanery.extract.pagination.page_numbers import numberings
+from gleanery.extract.pagination.controls import is_in_pager
+from gleanery.extract.pagination.page_urls import find_url_numbers
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import require_ok
 from gleanery.fetch.response import parse_html
@@ -98,7 +98,7 @@ def require_first_page(
     document: Document, rows: Sequence[Row], url: str, *, is_rendered: bool
 ) -> None:
     """Raise `BadPageError` for a bad page, but not for a challenge that a browser may yet pass."""
-    if any(part.is_named_page and part.number <= 1 for part in numberings(url)):
+    if any(part.is_named_page and part.number <= 1 for part in find_url_numbers(url)):
         url = document.url  # sites send /page/1 on to the address without the number
     try:
         require_ok(document, Expected(url, items=item_texts(rows), is_rendered=is_rendered))
@@ -161,7 +161,7 @@ def _leaves_after_list(document: Document, rows: list[Row]) -> list[Leaf]:
 def _is_footer(element: Element) -> bool:
     holders = (element, *element.ancestors())
     is_named = any(e.tag == "footer" or "footer" in e.names.lower() for e in holders)
-    return is_named and not in_pager(element)
+    return is_named and not is_in_pager(element)
 
 
 def _judge_answer(answer: Mapping[str, Any], is_unparsed: bool) -> Judgement | None:

@@ -4,16 +4,16 @@ import pytest
 
 from gleanery.core.values.context import Context, Culture
 from gleanery.extract.listing.plan import Field
-from gleanery.extract.listing.typed import settle_fields, tally, typed_row
+from gleanery.extract.listing.typed_rows import convert_row, decide_formats, gather_evidence
 
 
 def rows(language, texts, attribute=None):
     context = Context(Culture.of_page(language, "https://shop.example/"), datetime.now(UTC))
     fields, evidence = [Field(name="price", selector="b", attribute=attribute)], {}
     cells = [{"price": text} for text in texts]
-    tally(evidence, fields, cells, context)
-    fields = settle_fields(fields, evidence, context)
-    return [typed_row(one, fields, context) for one in cells]
+    gather_evidence(evidence, fields, cells, context)
+    fields = decide_formats(fields, evidence, context)
+    return [convert_row(one, fields, context) for one in cells]
 
 
 def values(language, texts):

@@ -9,7 +9,7 @@ from gleanery.core.errors import StopRequested
 from gleanery.core.stopping import interruptible
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.repair.memory import Memory
-from gleanery.extract.repair.sheet import Sheet
+from gleanery.extract.repair.sample import ItemSample
 from gleanery.html.document import Document
 
 
@@ -43,4 +43,4 @@ def test_a_check_ends_once_its_job_is_stopped():
     document, stop = Document(listing(range(1, 9)), "https://example.org/"), threading.Event()
     stop.set()
     with interruptible(stop), pytest.raises(StopRequested):
-        Sheet([document], ListPlan(".card", ()), Memory())
+        ItemSample([document], ListPlan(".card", ()), Memory())

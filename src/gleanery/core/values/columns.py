@@ -332,6 +332,3 @@ def _mark_of_currency(code: str, prices: _AmbiguousPrices, culture: Culture) -> 
     if home := home_culture(code):
         return home.decimal_mark
     return "," if prices.sign_follows or culture.decimal_mark == "," else None
-
-
-Evidence = ColumnEvidence  # renamed

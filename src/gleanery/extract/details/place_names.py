@@ -4,7 +4,7 @@ import re
 from itertools import islice, takewhile
 
 from gleanery.core.values.columns import Format
-from gleanery.extract.listing.naming import FORMER_WORDS, LAYOUT_WORDS, MEANINGS
+from gleanery.extract.listing.naming import COMMON_FIELDS, FORMER_PRICE_WORDS, LAYOUT_WORDS
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import Element, is_styling, split_words
 
@@ -29,16 +29,16 @@ def place_name(element: Element, kind: str, format: Format, length: float) -> tu
     marks = [words for holder in inner for words in _marks(holder)]
     if format.money:
         is_struck = any(e.tag in STRUCK_TAGS for e in (element, *islice(element.ancestors(), 2)))
-        if is_struck or any(map(FORMER_WORDS.intersection, marks)):
+        if is_struck or any(map(FORMER_PRICE_WORDS.intersection, marks)):
             return "old_price", True
         if marks and "price" in marks[0] and marks[0][-1] in ("amount", "current", "now", "final"):
             return "price", True
     for words in marks:
         telling = [word for word in words if word not in _VAGUE and len(word) > 1]
-        if len(telling) == 1 and telling[0] in MEANINGS:
-            return MEANINGS[telling[0]], True
+        if len(telling) == 1 and telling[0] in COMMON_FIELDS:
+            return COMMON_FIELDS[telling[0]], True
         if telling:
-            return "_".join(telling[-2:]), telling[-1] in MEANINGS
+            return "_".join(telling[-2:]), telling[-1] in COMMON_FIELDS
     if format.money or format.type == "date":
         return "price" if format.money else "date", True
     if kind == "prose" or (length >= 100 and kind == "text"):

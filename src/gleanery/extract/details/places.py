@@ -10,8 +10,8 @@ from gleanery.extract.details.facts import MAX_VALUES, cell_of
 from gleanery.extract.details.pairs import Pairs, in_prose
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.plan import Cell
-from gleanery.extract.listing.selectors import tag_of
-from gleanery.extract.listing.split_amounts import whole_amount
+from gleanery.extract.listing.prices import complete_amount
+from gleanery.extract.listing.selectors import tag_selector
 from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.css import is_plain_name
 from gleanery.html.document import Document
@@ -78,7 +78,7 @@ class Places:
     def _text(self, element: Element) -> str:
         if element.tag == "time" and re.match(r"\d{4}-\d\d-\d\d", element.get("datetime")):
             return read_cell(self._document, element.node, "datetime")
-        text = whole_amount(element.node, self._zones.text_of(element), self._document.culture)
+        text = complete_amount(element.node, self._zones.text_of(element), self._document.culture)
         return _BYLINE.sub("", text) if element.length < 60 else text
 
     def _holders(self, shown: list[Element]) -> Iterator[tuple[str, Element]]:
@@ -211,8 +211,8 @@ def _own_steps(element: Element) -> list[str]:
     by_id = [f"#{name}"] if is_plain_name(name) and not re.search(r"\d", name) else []
     marks = [mark for mark in element.marks[:6] if not re.search(r"(?:item|id)-\d", mark)]
     marks.sort(key=lambda mark: (is_styling(mark), mark[0] != "["))
-    steps = [tag_of(element) + mark for mark in marks]
-    joined = [tag_of(element) + "".join(marks)] if len(marks) > 1 else []
+    steps = [tag_selector(element) + mark for mark in marks]
+    joined = [tag_selector(element) + "".join(marks)] if len(marks) > 1 else []
     by_tag = [element.tag] if element.tag in ("h1", "main", "article", "time", "address") else []
     return [
         *by_tag[: element.tag == "h1"],
@@ -233,7 +233,9 @@ def _selector(element: Element, counts: Counter[str], kind: str) -> str | None:
             return " > ".join(["body", *steps])
         if not is_each and (only := next((step for step in own if counts[step] == 1), None)):
             return " > ".join([only, *steps])
-        step = tag_of(here) + ("".join(here.marks[:2]) or ":not([class])" * (not here.get("class")))
+        step = tag_selector(here) + (
+            "".join(here.marks[:2]) or ":not([class])" * (not here.get("class"))
+        )
         if not is_each and len(_alike(here)) > 1:
             is_row = here.tag == "tr" or (here.tag == "li" and here is not element)
             if (is_row and len(steps) > 1) or not all(map(is_styling, here.marks)):
@@ -241,6 +243,6 @@ def _selector(element: Element, counts: Counter[str], kind: str) -> str | None:
             # Counting from both ends makes it miss, and not err, where a page has one fewer.
             if (position := _position(here)) is None:
                 return None
-            step = "{}:nth-of-type({}):nth-last-of-type({})".format(tag_of(here), *position)
+            step = "{}:nth-of-type({}):nth-last-of-type({})".format(tag_selector(here), *position)
         steps.insert(0, step)
     return None

@@ -12,7 +12,7 @@ from gleanery.extract.entities.mapping import field_words
 from gleanery.extract.entities.page import Page
 from gleanery.extract.listing.analysis import learn_list
 from gleanery.extract.listing.extraction import extract
-from gleanery.extract.listing.typed import typed_row
+from gleanery.extract.listing.typed_rows import convert_row
 
 _LONGEST_LABEL = 40
 
@@ -47,7 +47,7 @@ def listed_things(
     for row in extract(page.document, plan):
         given: dict[str, list[str]] = {}
         flags: list[str] = []
-        for column, value in typed_row(row.cells, plan.fields, context).items():
+        for column, value in convert_row(row.cells, plan.fields, context).items():
             if (target := targets.get(column)) and value is not None:
                 kind = entity_type.fields[target].kind
                 shown = value if kind in ("date", "number", "url") else row.cells.get(column, value)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.column_selection import select_columns
 from gleanery.extract.listing.columns import Column, ColumnFinder
@@ -21,7 +21,7 @@ from gleanery.extract.pagination.page_urls import find_url_numbers
 from gleanery.extract.pagination.pager import Pager
 from gleanery.extract.pagination.totals import StatedTotals, find_stated_totals
 from gleanery.html.document import Document
-from gleanery.html.json_blocks import JSON_LD_SELECTOR
+from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
 
 _SAMPLE_SIZE = 60
@@ -101,7 +101,7 @@ def assign_types(
         for field in plan.fields
         if any(cell_name(field) in row for row in cells)
     ]
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, ColumnEvidence] = {}
     gather_evidence(evidence, filled, cells, context)
     fields = decide_formats(filled, evidence, context)
     return replace(plan, fields=tuple(fields)) if fields else None
@@ -174,6 +174,3 @@ def _add_json_ld_fields(
         if name not in known and not all(r[name] in shown for r in matches if name in r)
     )
     return plan.with_fields(*added)
-
-
-typed_plan = assign_types  # renamed

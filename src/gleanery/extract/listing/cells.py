@@ -10,7 +10,7 @@ from gleanery.core.text import clean
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT
 from gleanery.extract.listing.prices import complete_amount
 from gleanery.html.document import Document
-from gleanery.html.text import lead_of, tail_of, text_of
+from gleanery.html.text import following_text, leading_text, text_of
 
 _ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…)$")
 _EDGE_SEPARATORS = re.compile(r"^(?:[\s,;:|·•–—)\]]|-\s)+|[\s,;|·•–—(\[-]+$")
@@ -33,9 +33,9 @@ def read_cell(
         if not pattern and value[-1:].isdigit():
             value = complete_amount(node, value, document.culture)
     elif attribute == LEADING_TEXT:
-        value = _EDGE_SEPARATORS.sub("", lead_of(node))
+        value = _EDGE_SEPARATORS.sub("", leading_text(node))
     elif attribute == FOLLOWING_TEXT:
-        value = _EDGE_SEPARATORS.sub("", tail_of(node))
+        value = _EDGE_SEPARATORS.sub("", following_text(node))
     elif attribute == "src":
         value = document.link(_find_image_source(node)) or ""
     elif attribute == "href":

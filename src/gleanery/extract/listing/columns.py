@@ -7,18 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 
-from gleanery.core.values.amount_shapes import is_bare_price, looks_like_price
-from gleanery.core.values.columns import Evidence, Format
+from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture
-from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.numbers import is_bare_price, looks_like_price, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.cells import apply_pattern, escape_pattern, read_cell
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT
 from gleanery.extract.listing.slots import Members, Slot
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS, is_concealed, is_hidden, is_inline
-from gleanery.html.tree import HEADINGS, Element, display_length
+from gleanery.html.tree import HEADINGS, Element, display_length, split_words
 
 _BY = phrase_pattern(words_in(load_toml(__package__, "words.toml")["by"]))
 _CONTROLS = ("button", "input", "option")
@@ -79,7 +77,7 @@ class Column:
     def format(self) -> Format:
         if self.is_url:
             return Format("url")
-        return Evidence.of(self.texts, self.context).decide(self.context)
+        return ColumnEvidence.of(self.texts, self.context).decide(self.context)
 
     @cached_property
     def holds_prices(self) -> bool:
@@ -92,7 +90,7 @@ class Column:
     def class_words(self) -> list[tuple[str, ...]]:
         """The words in the classes of its element, then of each that holds it within the item."""
         names = ([mark.rpartition("__")[2] for mark in slot.marks] for slot in self.slot.lineage())
-        return [words_of(" ".join(marks)) for marks in names]
+        return [split_words(" ".join(marks)) for marks in names]
 
     def near_class_words(self, levels: int = 3) -> list[tuple[str, ...]]:
         """The first of `class_words`, short of the item's own, which describe no field."""

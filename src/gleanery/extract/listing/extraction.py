@@ -12,9 +12,9 @@ from gleanery.extract.listing.plan import JSON_LD_PREFIX, LEADING_TEXT, Cells, F
 from gleanery.extract.listing.prices import append_row_currency
 from gleanery.extract.listing.roles import Roles
 from gleanery.extract.listing.sections import read_headings_above
-from gleanery.html.css import alternatives
+from gleanery.html.css import split_selectors
 from gleanery.html.document import Document
-from gleanery.html.json_blocks import JSON_LD_SELECTOR
+from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
 from gleanery.html.text import UNREAD_TAGS, is_concealed, is_undisplayed
 from gleanery.html.tree import Element
@@ -127,7 +127,7 @@ class _RowReader:
         return found
 
     def _read_field(self, field: Field, concealed: set[int]) -> None:
-        selectors = alternatives(field.selector)
+        selectors = split_selectors(field.selector)
         nodes = [node for one in selectors for node in self._document.select(one, self._heads)]
         if concealed and field.attribute in (None, LEADING_TEXT):
             shown = [n for n in nodes if n.mem_id not in concealed and self._find_owner(n)]

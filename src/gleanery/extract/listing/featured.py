@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from gleanery.extract.listing.column_selection import select_columns
 from gleanery.extract.listing.columns import Column, ColumnFinder
 from gleanery.extract.listing.slots import link_prefix
-from gleanery.html.regions import Regions
+from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.tree import HEADINGS, Element, Item, Tree, is_styling
 
 ColumnsByName = dict[str, Column]
@@ -56,7 +56,7 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
     """Those elements before the list that have the size of one item, and stand in no margin."""
     lengths = [item[0].length for item in items]
     shortest, longest = min(lengths) / 3, max(400, 8 * max(lengths))
-    regions = Regions(tree)
+    regions = ContentWeights(tree)
     least_weight = 0.24 * regions.weight(items[0][0].parent or tree.root)
     for element in _elements_before(items[0][0], regions):
         if shortest <= element.length <= longest and regions.weight(element) >= least_weight:
@@ -65,7 +65,7 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
                 yield element
 
 
-def _elements_before(first: Element, regions: Regions) -> Iterator[Element]:
+def _elements_before(first: Element, regions: ContentWeights) -> Iterator[Element]:
     """The near siblings before the list and before its holders, and what they wrap."""
     for element, parent in islice(pairwise((first, *first.ancestors())), _LEVELS):
         earlier = [e for e in parent.children if e.index < element.index and e.length]

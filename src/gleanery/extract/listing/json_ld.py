@@ -6,7 +6,7 @@ from typing import Any
 
 from gleanery.core.text import clean
 from gleanery.html.document import Document
-from gleanery.html.json_blocks import json_blocks
+from gleanery.html.structured_data import read_json_ld
 
 Record = dict[str, str]
 
@@ -32,7 +32,7 @@ _CONTAINERS = ("@graph", "itemListElement", "mainEntity", "blogPost", "hasPart",
 def find_listed_records(document: Document) -> list[Record]:
     """The largest set of like things in the page's JSON-LD, if there are at least two."""
     by_type: defaultdict[str, list[Record]] = defaultdict(list)
-    pending = json_blocks(document)[::-1]
+    pending = read_json_ld(document)[::-1]
     while pending:
         thing = pending.pop()
         if isinstance(thing, list):
@@ -67,6 +67,3 @@ def _read_text(thing: Any, path: str) -> str:
         thing = thing.get(key) if isinstance(thing, dict) else None
         thing = thing[0] if isinstance(thing, list) and thing else thing
     return clean(html.unescape(str(thing))) if isinstance(thing, str | int | float) else ""
-
-
-listed_records = find_listed_records  # renamed

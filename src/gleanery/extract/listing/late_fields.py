@@ -1,5 +1,4 @@
 """Moved."""
 
-from gleanery.extract.listing.later_pages import FoundFields as Discovery  # noqa: F401 moved
 from gleanery.extract.listing.later_pages import LateFields as LateFields
 from gleanery.extract.listing.later_pages import complete_rows as complete_rows

@@ -8,8 +8,8 @@ from gleanery.core.text import WORD
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.columns import Column
 from gleanery.extract.listing.slots import link_prefix
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS
+from gleanery.html.tree import split_words
 
 _WORDS = load_toml(__package__, "words.toml")
 COMMON_FIELDS: dict[str, str] = {
@@ -81,7 +81,7 @@ def _suggest_names(column: Column) -> list[str]:
         names.append(_name_from_format(column))
     names += [_plausible_common_name(column), _name_from_text(column)]
     if link := column.slot.elements[0].link:  # a URL such as /category/oils says what it is
-        names += [COMMON_FIELDS.get(word, "") for word in words_of(link_prefix(link))]
+        names += [COMMON_FIELDS.get(word, "") for word in split_words(link_prefix(link))]
     names += _names_from_classes(column)
     fallback = "text" if kind == "string" else kind
     return [*filter(None, names), "tags" if column.multiple else fallback]
@@ -138,7 +138,7 @@ def _names_from_classes(column: Column) -> list[str]:
     names = []
     for slot in column.slot.lineage()[: min(3, column.slot.depth)]:
         for mark in sorted(slot.marks, key=lambda mark: mark[0] != "["):
-            words = [w for w in words_of(mark.rpartition("__")[2]) if w not in LAYOUT_WORDS]
+            words = [w for w in split_words(mark.rpartition("__")[2]) if w not in LAYOUT_WORDS]
             if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
                 names.append("_".join(words[-2:]))
     return names
@@ -147,7 +147,7 @@ def _names_from_classes(column: Column) -> list[str]:
 def is_former_price(column: Column) -> bool:
     styles = (element.get("style") + element.get("class") for element in column.slot.elements)
     is_struck = column.is_within(*STRUCK_TAGS) or all("line-through" in style for style in styles)
-    words = [*column.class_words[:3], words_of(column.label)]
+    words = [*column.class_words[:3], split_words(column.label)]
     return is_struck or any(map(FORMER_PRICE_WORDS.intersection, words))
 
 
@@ -167,9 +167,3 @@ def _is_beside_current_price(column: Column, columns: list[Column]) -> bool:
 def _slug(text: str) -> str:
     words = WORD.findall(unicodedata.normalize("NFKC", text.replace("%", " percent ")))
     return "_".join(words[:_MAX_NAME_WORDS]).lower()
-
-
-FORMER_WORDS = FORMER_PRICE_WORDS  # renamed
-
-
-MEANINGS = COMMON_FIELDS  # renamed

@@ -7,13 +7,12 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
-from gleanery.core.values.amount_shapes import ends_amount
 from gleanery.core.values.context import Culture
 from gleanery.core.values.currencies import currencies_of, currency_code
-from gleanery.core.values.numbers import scan_number
+from gleanery.core.values.numbers import ends_amount, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.plan import Cells
-from gleanery.html.stated_currencies import currencies_within
+from gleanery.html.structured_data import currencies_within
 from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
 
 _LONGEST_AMOUNT = 30

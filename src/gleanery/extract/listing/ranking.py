@@ -20,7 +20,7 @@ from gleanery.extract.listing.groups import (
     template_fit,
 )
 from gleanery.extract.listing.headings import LONGEST_HEADING, is_heading_like, looks_like_day
-from gleanery.html.regions import Regions, in_article
+from gleanery.html.boilerplate import ContentWeights, in_article
 from gleanery.html.text import is_inline
 from gleanery.html.tree import HEADINGS, Element, Item, Leaf, Tree
 
@@ -65,7 +65,7 @@ def find_likely_groups(tree: Tree, limit: int) -> list[Group]:
 
 
 def _rank_groups(tree: Tree, known_titles: Collection[str] = ()) -> list[Group]:
-    regions = Regions(tree)
+    regions = ContentWeights(tree)
 
     def rough_score(heads: list[Element]) -> float:
         text = sum(min(head.length, 600) for head in heads)
@@ -83,12 +83,14 @@ def _rank_groups(tree: Tree, known_titles: Collection[str] = ()) -> list[Group]:
     return sorted(groups, key=lambda group: (-group.score, group.items[0][0].depth))
 
 
-def _region_weight(regions: Regions, heads: list[Element]) -> float:
+def _region_weight(regions: ContentWeights, heads: list[Element]) -> float:
     sample = sample_evenly(heads, 5)
     return sum(regions.weight(head.parent or head) for head in sample) / len(sample)
 
 
-def _score(tree: Tree, regions: Regions, group: Group, known_titles: Collection[str]) -> float:
+def _score(
+    tree: Tree, regions: ContentWeights, group: Group, known_titles: Collection[str]
+) -> float:
     items = group.items
     distinct_items = sum(
         len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in day})
@@ -113,7 +115,9 @@ def _score(tree: Tree, regions: Regions, group: Group, known_titles: Collection[
     return float(prod(features.values()) * prod(factors))
 
 
-def _find_traits(tree: Tree, regions: Regions, group: Group, region: float) -> dict[str, object]:
+def _find_traits(
+    tree: Tree, regions: ContentWeights, group: Group, region: float
+) -> dict[str, object]:
     items = group.items
     head = items[len(items) // 2][0]
     is_bare = group.field_count < 1.5 and group.linked_share < 0.5 and head.tag not in ("li", "tr")
@@ -323,6 +327,3 @@ def _is_plain_header(tree: Tree, first: Element, rest: list[Element]) -> bool:
     others = [traits(row) for row in sample_evenly(rest[1:])]
     own = traits(first)
     return not own - {"link"} and bool(set.intersection(*others) - own)
-
-
-likely_groups = find_likely_groups  # renamed

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.columns import Column
 from gleanery.extract.listing.plan import Field
-from gleanery.html.regions import words_of
-from gleanery.html.tree import HEADINGS, Element
+from gleanery.html.tree import HEADINGS, Element, split_words
 
 _WORDS = load_toml(__package__, "words.toml")
 _TITLE_WORDS = words_in(_WORDS["title"])
@@ -133,7 +132,7 @@ def _find_title_doubts(column: Column, signs: dict[str, float]) -> dict[str, obj
     near = [set(words) for words in column.near_class_words()]
     nearest = next((words for words in near if words & (_TITLE_WORDS | _NOT_TITLE_WORDS)), set())
     is_other = (nearest | _caption_words(column)) & _NOT_TITLE_WORDS
-    is_prose = near[0].union(words_of(column.header)) & _PROSE_WORDS
+    is_prose = near[0].union(split_words(column.header)) & _PROSE_WORDS
     is_typed = column.format.type != "string"
     is_named = signs["caption_names_title"] or signs["heading"]
     return {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import NamedTuple
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.cells import apply_pattern, read_cell
 from gleanery.extract.listing.headings import LONGEST_HEADING, is_day_heading, is_heading_like
@@ -155,7 +155,7 @@ def _read_parts(
             unnamed = Field(name="", selector="", attribute=HEADING + attribute)
             texts = [_read_heading(document, element, unnamed) for element in elements]
             if all(any(map(str.isalnum, text)) for text in texts):
-                is_date = Evidence.of(texts, context).decide(context).type == "date"
+                is_date = ColumnEvidence.of(texts, context).decide(context).type == "date"
                 yield _HeadingValues(elements, unnamed, texts, is_date)
 
 

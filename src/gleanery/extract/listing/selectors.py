@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gleanery.extract.listing.columns import Column
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
-from gleanery.html.css import alternatives, is_plain_name, select
+from gleanery.html.css import is_plain_name, select, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import HEADINGS, Element, Item, is_styling
@@ -185,7 +185,7 @@ class FieldSelectorWriter:
     ) -> float:
         """The number of items that the selector misreads. It may also find what is `allowed`."""
         found: Members = {}
-        for alternative in alternatives(selector):
+        for alternative in split_selectors(selector):
             nodes = select(self._root, alternative, self._heads)
             for element in _readable(column, self._tree.elements_of(nodes)):
                 if (item := self._item_numbers.get(element)) is not None:
@@ -282,12 +282,3 @@ def _path_candidates(levels: list[_Steps], offset: int) -> Iterator[str]:
         if 1 < count < len(levels):
             yield " > ".join(reversed(strict[:count]))
         yield start + " > ".join(reversed(strict[:count] + loose[count:]))
-
-
-tag_of = tag_selector  # renamed
-
-
-item_selector = write_item_selector  # renamed
-
-
-anchors = anchor_selectors  # renamed

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from gleanery.core.values.ages import is_age
+from gleanery.core.values.dates import is_age
 from gleanery.html.css import quote
-from gleanery.html.text import flows
+from gleanery.html.text import is_running_emphasis
 from gleanery.html.tree import HEADINGS, Element, Item
 
 Members = dict[int, list[Element]]
@@ -73,7 +73,9 @@ class Slot:
     @cached_property
     def is_emphasis(self) -> bool:
         """Whether most of its elements only stress some words of the text around them."""
-        return self.share(lambda element: element.emphasis and flows(element.node)) > 0.5
+        return (
+            self.share(lambda element: element.emphasis and is_running_emphasis(element.node)) > 0.5
+        )
 
     def share(self, test: Callable[[Element], object]) -> float:
         """The share of its elements that pass the test."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from gleanery.core.values.columns import FOR_MACHINES, Evidence, Format, Value
+from gleanery.core.values.columns import FOR_MACHINES, ColumnEvidence, Format, Value
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Cells, Field, texts_of
 
@@ -16,7 +16,10 @@ _ALWAYS_TEXT = re.compile(
 
 
 def gather_evidence(
-    evidence: dict[str, Evidence], fields: Sequence[Field], rows: Iterable[Cells], context: Context
+    evidence: dict[str, ColumnEvidence],
+    fields: Sequence[Field],
+    rows: Iterable[Cells],
+    context: Context,
 ) -> None:
     """Add the rows to the evidence of each field whose type depends on its values."""
     names = [field.name for field in fields if is_typed_by_values(field)]
@@ -25,14 +28,14 @@ def gather_evidence(
         for name in names:
             if cell := cells.get(name):
                 if name not in evidence:
-                    evidence[name] = Evidence({FOR_MACHINES: int(name in machine_readable)})
+                    evidence[name] = ColumnEvidence({FOR_MACHINES: int(name in machine_readable)})
                 for text in texts_of(cell):
                     evidence[name].observe(text, context)
 
 
 def decide_formats(
     fields: Sequence[Field],
-    evidence: dict[str, Evidence],
+    evidence: dict[str, ColumnEvidence],
     context: Context,
     declared: Collection[str] = (),
 ) -> list[Field]:
@@ -44,7 +47,7 @@ def decide_formats(
     decided = []
     for field in fields:
         if field.name in declared:
-            seen = evidence.get(field.name, Evidence())
+            seen = evidence.get(field.name, ColumnEvidence())
             field = field.with_format(seen.as_type(field.type, context, field.format))
         elif field.name in evidence:
             field = field.with_format(evidence[field.name].decide(context, field.format))

@@ -10,10 +10,10 @@ from gleanery.core.text import clean
 from gleanery.core.urls import without_fragment
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.selectors import anchor_selectors, tag_selector
+from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.css import quote
 from gleanery.html.document import Document
-from gleanery.html.regions import PAGER_NAME, words_of
-from gleanery.html.tree import Element
+from gleanery.html.tree import Element, split_words
 
 PAGER_WORDS = {
     name: words_in(entry) for name, entry in load_toml(__package__, "words.toml").items()
@@ -66,7 +66,7 @@ class Control:
         if element.parent and len(element.parent.children) == 1:
             near.append(element.parent)
         names = [e.names for e in near] + [e.get("src").rpartition("/")[2] for e in near]
-        return {*words_of(" ".join(names)), *element.get("rel").lower().split()}
+        return {*split_words(" ".join(names)), *element.get("rel").lower().split()}
 
     @property
     def disabled(self) -> bool:
@@ -155,10 +155,4 @@ def _tests_of_content(element: Element) -> Iterator[str]:
             yield f":has([alt={quote(child.get('alt'))}])"
 
 
-in_pager = is_in_pager  # renamed
-
-
 selector_of = find_control_selector  # renamed
-
-
-controls_of = find_controls  # renamed

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from gleanery.extract.pagination.controls import PAGE_WORD, Control, is_in_pager, is_in_slider
+from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.document import Document
-from gleanery.html.regions import PAGER_NAME, words_of
-from gleanery.html.tree import Element, Tree
+from gleanery.html.tree import Element, Tree, split_words
 
 PAGE_NUMBER = re.compile(
     r"(?:(?:page|seite|página|第)\s*)?[\[(]?(\d{1,5})[\])]?\s*[,.|页頁]?", re.IGNORECASE
@@ -83,7 +83,7 @@ def _read_numbers(tree: Tree, row: Element, numbered: dict[Element, Control]) ->
 
 
 def _is_marked_current(element: Element) -> bool:
-    is_named = not _CURRENT_NAMES.isdisjoint(words_of(element.names))
+    is_named = not _CURRENT_NAMES.isdisjoint(split_words(element.names))
     return is_named or element.get("aria-current") not in ("", "false")
 
 
@@ -103,7 +103,7 @@ def _mentions_page(number: _Number) -> bool:
         return False
     element = number.control.element
     markup = " ".join([*map(element.get, _CONTROL_ATTRIBUTES), *element.attributes])
-    return PAGE_WORD.search(" ".join(words_of(markup)).replace("pager", "page")) is not None
+    return PAGE_WORD.search(" ".join(split_words(markup)).replace("pager", "page")) is not None
 
 
 def _is_calendar(row: Element, current: int) -> bool:
@@ -155,7 +155,7 @@ def find_next_option(document: Document) -> LexborNode | None:
         holder = menu.parent or menu
         names = [node.attributes.get(name) for node in (menu, holder) for name in _MENU_ATTRIBUTES]
         nearby = holder.text(deep=False) + options[0].text()
-        words = " ".join((*words_of(" ".join(filter(None, names))), nearby))
+        words = " ".join((*split_words(" ".join(filter(None, names))), nearby))
         if PAGE_WORD.search(words) or PAGER_NAME.search(words):
             at = next((n for n, one in enumerate(options) if "selected" in one.attributes), 0)
             return options[at + 1] if at + 1 < len(options) else None

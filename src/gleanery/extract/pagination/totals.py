@@ -8,7 +8,7 @@ from itertools import groupby, islice, pairwise
 from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.pagination.controls import PAGER_WORDS
-from gleanery.html.regions import PAGER_NAME
+from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.tree import Element, Leaf, Tree
 
 _ANY = {name: phrase_pattern(words) for name, words in PAGER_WORDS.items()}

@@ -211,6 +211,3 @@ def _holds_other_cells(row: Row, name: str) -> bool:
 
 
 safe_name = to_field_name  # renamed
-
-
-Brief = ShortText  # renamed

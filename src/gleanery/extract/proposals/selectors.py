@@ -18,10 +18,10 @@ from gleanery.extract.pagination.controls import (
 )
 from gleanery.extract.pagination.page_urls import PAGE_PARAMETER, find_page_step
 from gleanery.extract.pagination.worded_pagers import score_wording
+from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.css import check_selector
 from gleanery.html.document import Document
-from gleanery.html.regions import Regions, words_of
-from gleanery.html.tree import HEADINGS, Element
+from gleanery.html.tree import HEADINGS, Element, split_words
 
 _MAX_LENGTH = 200
 _MAX_STEPS = 8
@@ -124,7 +124,7 @@ def _count_fields(listing: ListingAnalysis) -> int:
 
 
 def _region_weight(listing: ListingAnalysis) -> float:
-    regions = Regions(listing.document.tree)
+    regions = ContentWeights(listing.document.tree)
     return min(map(regions.weight, elements_of_rows(listing.document, listing.rows)), default=1.0)
 
 
@@ -134,7 +134,7 @@ def _count_subject_words(listing: ListingAnalysis, subject: str) -> int:
     heading = ""
     for head in _heads(listing)[:1]:
         for element in (head, *islice(head.ancestors(), 3)):
-            names += words_of(element.names)
+            names += split_words(element.names)
             siblings = element.parent.children if element.parent else []
             before = [e for e in siblings if e.index < element.index]
             titles = [e.text for e in before if e.tag in (*HEADINGS, "caption", "header")]
@@ -193,7 +193,7 @@ def _is_link_onward(document: Document, control: Control) -> bool:
     """Whether the link's URL is that of this listing, further on."""
     old, new = urlsplit(document.url), urlsplit(control.url or "")
     added = set(parse_qsl(new.query)) - set(parse_qsl(old.query))
-    new_words = set(words_of(new.path)) - set(words_of(old.path))
+    new_words = set(split_words(new.path)) - set(split_words(old.path))
     if new_words - _PATH_WORDS or any(_ACTION.search(f"{name}={value}") for name, value in added):
         return False
     if step := find_page_step(document.url, control.url or ""):

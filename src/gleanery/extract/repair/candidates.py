@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 from statistics import mode
 
-from gleanery.core.values.ages import is_age
-from gleanery.core.values.amount_shapes import is_bare_price
 from gleanery.core.values.context import Context
+from gleanery.core.values.dates import is_age
+from gleanery.core.values.numbers import is_bare_price
 from gleanery.extract.listing.analysis import learn_list
 from gleanery.extract.listing.cells import escape_pattern, read_cell
 from gleanery.extract.listing.column_selection import merge_variants
@@ -21,7 +21,7 @@ from gleanery.extract.listing.slots import Slot, align_items
 from gleanery.extract.repair.memory import LONGEST_VALUE
 from gleanery.extract.repair.sample import VALUE_ATTRIBUTES, FieldReading, ItemSample
 from gleanery.extract.repair.scoring import TargetField
-from gleanery.html.css import alternatives, quote
+from gleanery.html.css import quote, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.text import text_of
 from gleanery.html.tree import Element, Item
@@ -210,7 +210,7 @@ def _without_former_prices(sample: ItemSample, target: TargetField) -> Iterator[
     (reading,) = sample.read([field])
     former = (e for e in reading.elements if e and is_marked_former(e.node))
     for mark in sorted({mark for e in former for mark in (e.tag, *e.marks)})[:_MAX_GUESSES]:
-        narrowed = ", ".join(f"{one}:not({mark})" for one in alternatives(field.selector))
+        narrowed = ", ".join(f"{one}:not({mark})" for one in split_selectors(field.selector))
         yield _candidate(narrowed, field.attribute, field.pattern)
     if form := _number_pattern(target):
         yield _candidate(field.selector, field.attribute, rf"{form}\D*$")  # as in "Was $9 Now $7"

@@ -17,7 +17,7 @@ from gleanery.extract.listing.selectors import write_item_selector
 from gleanery.extract.repair.memory import Memory
 from gleanery.extract.repair.sample import MAX_ITEMS, ItemContents, ItemSample, recognise_rows
 from gleanery.extract.repair.scoring import TargetField
-from gleanery.html.css import alternatives
+from gleanery.html.css import split_selectors
 from gleanery.html.document import Document
 from gleanery.html.tree import Element
 
@@ -128,7 +128,7 @@ class ItemSearch:
             return
         selector, span = sample.plan.item_selector, gcd(*(h.nth - known[0].nth for h in known))
         yield self._sample(replace(sample.plan, item_span=min(MAX_SPAN, max(span, 3))))
-        if 1 < span <= MAX_SPAN and len(alternatives(selector)) == 1:
+        if 1 < span <= MAX_SPAN and len(split_selectors(selector)) == 1:
             for back in range(span):
                 every = f"{selector}:nth-child({span}n+{(known[0].nth - back) % span})"
                 yield self._sample(replace(sample.plan, item_selector=every, item_span=span))

@@ -20,9 +20,8 @@ from gleanery.extract.listing.plan import FOLLOWING_TEXT, Cell, Cells, Field
 from gleanery.extract.listing.plan import texts_of as texts_of
 from gleanery.extract.listing.prices import is_other_price
 from gleanery.html.document import Document
-from gleanery.html.regions import words_of
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import Element, Tree, is_styling
+from gleanery.html.tree import Element, Tree, is_styling, split_words
 
 T = TypeVar("T")
 
@@ -221,7 +220,7 @@ def _read_classes(element: Element, items: set[Element]) -> str:
     holders = takewhile(lambda holder: holder not in items, (element, *element.ancestors()))
     named = ([mark for mark in holder.marks if not is_styling(mark)] for holder in holders)
     marks = [mark for own in islice(filter(None, named), 2) for mark in own]
-    return " ".join(words_of(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
+    return " ".join(split_words(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
 
 
 def _read_header(element: Element) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import Field, ListPlan
@@ -188,7 +188,7 @@ class ListRepair:
         moved = replace(field, selector=new.selector, attribute=new.attribute, pattern=new.pattern)
         if moved == field:
             return field
-        evidence = Evidence.of(reading.texts, self._context)
+        evidence = ColumnEvidence.of(reading.texts, self._context)
         return moved.with_format(evidence.as_type(field.type, self._context, field.format))
 
 
@@ -313,9 +313,3 @@ def read_table_headers(document: Document) -> tuple[str, ...]:
         "thead th, thead td, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]"
     )
     return tuple(cell.text(strip=True) for cell in cells[:_MAX_HEADERS])
-
-
-Outcome = RepairOutcome  # renamed
-
-
-Repair = ListRepair  # renamed

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from gleanery.core.values.columns import Evidence
+from gleanery.core.values.columns import ColumnEvidence
 from gleanery.extract.listing.extraction import heads_of_rows
 from gleanery.extract.listing.plan import Cell, texts_of
 from gleanery.extract.listing.roles import Roles
@@ -33,7 +33,7 @@ def describe_fault(stored: CandidateScore) -> str:
     if not stored.reading.count:
         return "went missing"
     if not stored.keeps_type:
-        now = Evidence.of(texts, target.context).decide(target.context)
+        now = ColumnEvidence.of(texts, target.context).decide(target.context)
         before = "prices" if target.field.money else _TYPE_NAMES[target.field.type]
         return f"changed from {before} to {_TYPE_NAMES[now.type]}, such as {texts[0][:40]!r}"
     if stored.reads_other_prices:

@@ -16,9 +16,9 @@ from gleanery.core.text import clean
 from gleanery.core.values.numbers import scan_number
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.ranking import likely_groups
-from gleanery.extract.listing.selectors import item_selector
-from gleanery.extract.listing.typed import typed_row
+from gleanery.extract.listing.ranking import find_likely_groups
+from gleanery.extract.listing.selectors import write_item_selector as item_selector
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, describe_ending
@@ -78,7 +78,7 @@ class DraftJob:
         state = {
             "structure": found.structure.model_dump(mode="json"),
             "sample": asdict(make_sample(document, plan, None)) | {"screenshot": picture},
-            "rows": [typed_row(row.cells, plan.fields, context) for row in rows],
+            "rows": [convert_row(row.cells, plan.fields, context) for row in rows],
             "other_lists": _find_other_lists(document, plan),
         }
         with lease.commit() as connection:
@@ -152,7 +152,7 @@ def _find_other_lists(document: Document, plan: ListPlan) -> list[Json]:
     """The page's next best lists, less those that are parts of a better one."""
     tree, others = document.tree, []
     taken = tree.elements_of(document.select(plan.item_selector))
-    for group in likely_groups(tree, 4 * _OTHER_LISTS):
+    for group in find_likely_groups(tree, 4 * _OTHER_LISTS):
         heads = [item[0] for item in group.items]
         if not any(one.contains(heads[0]) or heads[0].contains(one) for one in taken):
             taken += heads

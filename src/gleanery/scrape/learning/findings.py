@@ -6,10 +6,10 @@ from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted, storable
 from gleanery.core.values.context import Context
 from gleanery.core.version import VERSION
+from gleanery.extract.listing.analysis import ListingAnalysis
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import Reading
-from gleanery.extract.listing.typed import typed_row
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.fetch.execution import Engine
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
@@ -39,7 +39,7 @@ _DESCRIPTIONS: dict[Strategy, str] = {
 
 @dataclass
 class Findings:
-    first: Reading
+    first: ListingAnalysis
     plan: ListPlan
     engine: Engine
     strategy: Strategy = "none"
@@ -103,6 +103,6 @@ def make_sample(document: Document, plan: ListPlan, screenshot: bytes | None) ->
     return SourceSample(
         markdown_excerpt=to_markdown(html, document.base)[:_EXCERPT_LENGTH],
         html_excerpt=html[:_EXCERPT_LENGTH],
-        sample_items=[typed_row(row.cells, plan.fields, context) for row in rows],
+        sample_items=[convert_row(row.cells, plan.fields, context) for row in rows],
         screenshot=screenshot,
     )

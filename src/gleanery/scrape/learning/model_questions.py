@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field, create_model
 from gleanery.ai.model import LanguageModel
 from gleanery.core.limits import MAX_FIELDS
 from gleanery.core.tokens import estimate_tokens, first_tokens
-from gleanery.extract.listing.extraction import Row, extract
+from gleanery.extract.listing.extraction import Row, elements_of_rows, extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.proposals.fields import Brief, ProposedField
-from gleanery.extract.proposals.trial import elements_in
+from gleanery.extract.proposals.fields import ProposedField, ShortText
 from gleanery.html.document import Document
 from gleanery.html.outline import outline, snippet
 
@@ -40,8 +39,8 @@ that holds it or else a selector. Leave out any that the items do not show."""
 
 
 class Layout(BaseModel):
-    item_selector: Brief | None
-    next_selector: Brief | None
+    item_selector: ShortText | None
+    next_selector: ShortText | None
 
 
 class _Fields(BaseModel):
@@ -78,7 +77,7 @@ def ask_fields(
     # The longest item is the likeliest to show a field that most lack.
     longest = max(rows[1:200], key=lambda row: len(row.html), default=None)
     samples = [*rows[:1], *([longest] if longest else [])]
-    items = elements_in(document, samples)
+    items = elements_of_rows(document, samples)
 
     def write(tokens: int) -> str:
         width = max(8, min(60, tokens // (4 * len(names))))

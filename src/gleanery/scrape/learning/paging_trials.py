@@ -7,13 +7,13 @@ from dataclasses import replace
 from gleanery.core.errors import FetchError, MissingPartError
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web, without_fragment
+from gleanery.extract.listing.analysis import ListingAnalysis, find_remaining_totals
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.field_roles import Roles
-from gleanery.extract.listing.reader import Reading, remaining_totals
-from gleanery.extract.listing.second_page import reconciled
-from gleanery.extract.pagination.controls import Control, selector_of
-from gleanery.extract.pagination.page_menus import next_option
-from gleanery.extract.pagination.page_numbers import number_in, step_between
+from gleanery.extract.listing.later_pages import reconcile_plans
+from gleanery.extract.pagination.controls import Control, find_control_selector
+from gleanery.extract.pagination.numbered_pagers import find_next_option
+from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.fetch.errors import ActionsRefusedError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
@@ -41,7 +41,7 @@ class PagingTrials:
         pages: Pages,
         request: ScrapeRequest,
         overrides: Overrides,
-        read: Callable[[Document], Reading],
+        read: Callable[[Document], ListingAnalysis],
     ) -> None:
         """`read` analyses a page as page one was analysed."""
         self._pages = pages
@@ -90,7 +90,7 @@ class PagingTrials:
         tab = Tab(self._pages, found.plan)
         before = tab.adopt(self._pages.snapshot())
         trial = replace(found, confidence="high", navigation={"next_selector": selector})
-        loads_more = control.loads_more if control else not next_option(found.first.document)
+        loads_more = control.loads_more if control else not find_next_option(found.first.document)
         trial.strategy = "load_more_button" if loads_more else "spa"
         try:
             after = tab.click_next(selector, trust_selector=bool(self._user_selector))
@@ -162,19 +162,19 @@ class PagingTrials:
     def _selector_for(self, found: Findings, control: Control | None) -> str | None:
         if self._user_selector or control is None:
             return self._user_selector
-        return selector_of(found.first.document, control)
+        return find_control_selector(found.first.document, control)
 
     def _learn_from_second_page(self, found: Findings, second: Document) -> None:
         found.second = second
         if not self._overrides.item_selector or extract(second, found.plan):
             documents = (found.first.document, second)
             context = self._extraction.context_for(second)
-            found.plan = reconciled(found.plan, self._read(second).plan, documents, context)
+            found.plan = reconcile_plans(found.plan, self._read(second).plan, documents, context)
 
 
 def _find_numbering(first_url: str, second_url: str) -> dict[str, object]:
     """The template of the pages' addresses, if the second's number is the first's plus one."""
-    step = step_between(first_url, second_url)
+    step = find_page_step(first_url, second_url)
     if step is None:
         return {}
     old, new = step
@@ -193,7 +193,7 @@ def _keep_what_leads_on(found: Findings, second: Document, second_url: str, thir
     if selector and find_link(second, str(selector)) != third_url:
         found.navigation["next_selector"] = None
     template = str(found.navigation.get("href_template"))
-    if number_in(third_url, template) != (number_in(second_url, template) or 0) + 1:
+    if parse_page_number(third_url, template) != (parse_page_number(second_url, template) or 0) + 1:
         found.navigation = {"next_selector": found.navigation["next_selector"]}
 
 
@@ -220,14 +220,14 @@ def _read_batch(found: Findings, batch: ActionBatch, guess: Strategy) -> Finding
     return trial
 
 
-def _may_grow(first: Reading) -> bool:
+def _may_grow(first: ListingAnalysis) -> bool:
     """Whether the page has the means to load more, and its stated totals leave room for that."""
     document, control = first.document, first.pager.scripted
     has_own_script = document.has_scripts and document.select("script[src]")
     has_button = control is not None and control.loads_more
     if not (has_own_script or has_button or _WATCHES_SCROLLING.search(document.html)):
         return False
-    stated = remaining_totals(document, first.rows)
+    stated = find_remaining_totals(document, first.rows)
     is_whole = stated.items and stated.pages and len(first.rows) * stated.pages >= stated.items
     return not is_whole
 

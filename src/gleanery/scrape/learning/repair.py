@@ -6,13 +6,13 @@ from gleanery.core.errors import FetchError, MissingPartError, NoListError
 from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.version import VERSION
-from gleanery.extract.listing.analysis import learn_list
+from gleanery.extract.listing.analysis import analyse_listing as read_page
+from gleanery.extract.listing.analysis import find_pager, learn_list
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
-from gleanery.extract.listing.reader import pager_of, read_page
 from gleanery.extract.repair.memory import Memory
-from gleanery.extract.repair.repair import Outcome, Repair
-from gleanery.extract.repair.sheet import Sheet
+from gleanery.extract.repair.repair import ListRepair, RepairOutcome
+from gleanery.extract.repair.sample import ItemSample
 from gleanery.html.document import Document
 from gleanery.html.page_status import says_no_results
 from gleanery.scrape.ending import StopCode
@@ -88,9 +88,9 @@ class SourceChecker:
             return self._pages.get(self._request.url, keep=True)
         return load_first_page(self._pages, self._request.url, structure, self._last_landing)
 
-    def _repair(self, document: Document, structure: Structure) -> Outcome:
+    def _repair(self, document: Document, structure: Structure) -> RepairOutcome:
         fields = tuple(apply_declared_types(self._request.extraction, structure.fields))
-        repair = Repair(
+        repair = ListRepair(
             replace(structure.plan, fields=fields),
             self._memory,
             self._context(document),
@@ -123,7 +123,7 @@ class SourceChecker:
         if not (memory.rows and says_no_results(document)):
             return False
         are_few = len(extract(document, plan)) * 2 < memory.page_one
-        return are_few and not Sheet([document], plan, memory).known
+        return are_few and not ItemSample([document], plan, memory).known
 
     def _has_no_results(self, document: Document) -> bool:
         """Whether the page says so and shows none. A redesign may have the words in a side box."""
@@ -144,7 +144,7 @@ class SourceChecker:
         is_plain = self._structure.engine == "http"
         return may_switch and is_plain and document.has_scripts and bool(self._memory.rows)
 
-    def _repair_in_browser(self, check: SourceCheck) -> Outcome | None:
+    def _repair_in_browser(self, check: SourceCheck) -> RepairOutcome | None:
         structure = check.structure.model_copy(update={"engine": "browser"})
         try:
             document = self._load_first_page(structure)
@@ -158,7 +158,7 @@ class SourceChecker:
         check.repairs.append("Scripts now add the items, so the recipe uses the browser.")
         return outcome
 
-    def _report_losses(self, check: SourceCheck, outcome: Outcome) -> SourceCheck:
+    def _report_losses(self, check: SourceCheck, outcome: RepairOutcome) -> SourceCheck:
         if outcome.items_lost:
             selector, title = self._structure.plan.item_selector, check.document.title
             heading = f" The page's title is {title[:60]!r}." if title else ""
@@ -179,7 +179,7 @@ class SourceChecker:
         check.structure, check.repairs = self._structure, []
         return check
 
-    def _apply_repair(self, check: SourceCheck, outcome: Outcome) -> None:
+    def _apply_repair(self, check: SourceCheck, outcome: RepairOutcome) -> None:
         old, new, structure = self._structure.plan, outcome.plan, check.structure
         declared = self._request.extraction.declared_types  # these are the user's, not the Source's
         learned = {field.name: field for field in old.fields}
@@ -207,7 +207,7 @@ class SourceChecker:
                 return True
         if structure.engine != "http" or not document.has_scripts:
             return False
-        pager = pager_of(document, extract(document, structure.plan))
+        pager = find_pager(document, extract(document, structure.plan))
         return pager.scripted is not None and not pager.next_url
 
     def _repair_paging(self, check: SourceCheck) -> None:
@@ -236,7 +236,7 @@ class SourceChecker:
             check.overrides = before.model_copy(update={"next_selector": kept})
 
 
-def describe_page_repair(page: int, old: ListPlan, outcome: Outcome) -> list[str]:
+def describe_page_repair(page: int, old: ListPlan, outcome: RepairOutcome) -> list[str]:
     """What a later page needed, or what it lost."""
     if outcome.items_lost:
         return [f"The items on page {page} could not be told from other content."]
@@ -247,7 +247,7 @@ def describe_page_repair(page: int, old: ListPlan, outcome: Outcome) -> list[str
     return lost or [f"On page {page}: {one}" for one in _describe_repair(old, outcome)]
 
 
-def _describe_repair(old: ListPlan, outcome: Outcome) -> list[str]:
+def _describe_repair(old: ListPlan, outcome: RepairOutcome) -> list[str]:
     new, messages = outcome.plan, []
     if (old.item_selector, old.item_span) != (new.item_selector, new.item_span):
         messages.append(f"The items moved from {old.item_selector} to {new.item_selector}.")

@@ -1,6 +1,6 @@
 """Pages through a listing by clicking or scrolling in the browser, always from page one."""
 
-from gleanery.extract.listing.reader import remaining_totals
+from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import NO_RESULTS, StopReason, is_stuck, require_true_end
@@ -53,7 +53,7 @@ class BrowserWalk:
             return StopReason("empty_page", NO_RESULTS)
         self._position.sizes = []
         if self._request.extraction.check_total:
-            self._stated_rows = remaining_totals(first.document, first.rows).items
+            self._stated_rows = find_remaining_totals(first.document, first.rows).items
         view: ListSnapshot | None = self._scroll_to_end(first)
         while view is not None:
             rows = view.rows if self._strategy == "spa" else view.fresh

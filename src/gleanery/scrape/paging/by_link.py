@@ -7,10 +7,11 @@ from typing import NamedTuple
 from gleanery.core import limits
 from gleanery.core.errors import FetchError
 from gleanery.core.urls import canonical_url, is_web, without_fragment
+from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import pager_of
-from gleanery.extract.pagination.page_numbers import PLACEHOLDER, number_in
+from gleanery.extract.pagination.page_numbers import PLACEHOLDER
+from gleanery.extract.pagination.page_urls import parse_page_number
 from gleanery.fetch.errors import BadPageError, is_not_found, page_status
 from gleanery.fetch.execution import Engine
 from gleanery.html.document import Document
@@ -252,14 +253,14 @@ class LinkWalk:
         url = navigation.next_selector and find_link(document, navigation.next_selector)
         if not url and not self._trust_selector:
             # A selector that stops matching must not pass for the end.
-            url = pager_of(document, page.rows).next_url
+            url = find_pager(document, page.rows).next_url
         return without_fragment(url) if url and is_web(url) else None
 
     def _linked_numbers(self, document: Document, template: str) -> list[int]:
         """The pages that the document links to, counted from 1."""
         hrefs = {a.attributes["href"] or "" for a in document.parser.css("a[href]")}
         links = map(document.link, filter(_may_lead_to(template), hrefs))
-        numbers = (number_in(link, template) for link in links if link)
+        numbers = (parse_page_number(link, template) for link in links if link)
         return [n - self._navigation.start_page + 1 for n in numbers if n is not None]
 
     def _url_of(self, page: int) -> str:

@@ -8,13 +8,13 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.errors import FetchError
+from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import pager_of
 from gleanery.extract.listing.sections import OpenSections
 from gleanery.extract.pagination.controls import Control
 from gleanery.extract.pagination.number_rows import PAGE_NUMBER
-from gleanery.extract.pagination.page_menus import next_option
+from gleanery.extract.pagination.numbered_pagers import find_next_option
 from gleanery.extract.pagination.pager import Pager
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Target
 from gleanery.fetch.errors import GONE_STATUSES, BadPageError
@@ -111,7 +111,7 @@ class Tab:
     def pager(self) -> Pager:
         if self._pager is None or self._pager[0] is not self.view.document:
             document = self.view.document
-            self._pager = (document, pager_of(document, extract(document, self._plan), self.page))
+            self._pager = (document, find_pager(document, extract(document, self._plan), self.page))
         return self._pager[1]
 
     def click_next(self, selector: str | None, *, trust_selector: bool) -> ListSnapshot | None:
@@ -185,7 +185,7 @@ class Tab:
         if not trust_selector:
             if control := self.pager.scripted or self.pager.next_link:
                 yield [control.element.node]
-            if option := next_option(document):
+            if option := find_next_option(document):
                 yield [option]
 
     def _click(self, nodes: list[LexborNode]) -> bool:

@@ -28,7 +28,8 @@ from gleanery.extract.details.plan import (
 )
 from gleanery.extract.details.repair import repaired
 from gleanery.extract.listing.plan import Cells, Field
-from gleanery.extract.listing.typed import cell_name, typed_row
+from gleanery.extract.listing.typed import cell_name
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.fetch.errors import BadPageError, FirecrawlAccountError, is_not_found, is_transient
 from gleanery.html.page_status import PageShape, is_same_address, names_item
 from gleanery.scrape.pages import Pages
@@ -338,7 +339,7 @@ def _type_cells(
     item: EditableItem, cells: Cells, fields: Sequence[Field], context: Context
 ) -> EditableItem:
     """The item with these fields typed from the cells, and the wording that typing changed."""
-    typed = typed_row(cells, fields, context)
+    typed = convert_row(cells, fields, context)
     displayed = {name: cell for name, cell in item.displayed.items() if name not in typed}
     for field in fields:
         cell = cells.get(field.name)

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from gleanery.core.records import utc_now
 from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
+from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.extract.listing.late_fields import LateFields, complete_rows
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import remaining_totals
 from gleanery.extract.listing.sections import OpenSections
-from gleanery.extract.repair.watch import FirstPage, Watch, headers_of
+from gleanery.extract.repair.repair import FirstPageLayout, PageMonitor, read_table_headers
 from gleanery.jobs.leases import Lease
 from gleanery.scrape.ending import NO_RESULTS, StopReason, find_limit
 from gleanery.scrape.learning.repair import describe_page_repair
@@ -55,7 +55,7 @@ class ListingPhase:
             keys = stored_keys(connection, setup.dataset_id)
             self._last_run = get_baseline(connection, setup.recipe_id).memory
         self._items = ItemPipeline(setup.extraction, setup.structure.fields, tally, keys)
-        self._watch: Watch | None = None
+        self._watch: PageMonitor | None = None
         self._failures_seen = len(position.failures)
         self._sections = OpenSections(self._state.open_headings)
         is_known = bool(self._last_run.rows) and not tally.pages
@@ -148,14 +148,14 @@ class ListingPhase:
         if not self._last_run.rows or self._setup.structure.strategy in BY_ACTION:
             return page
         if self._tally.pages == 0:  # page one was checked before the walk
-            state.headers = headers_of(page.document)
+            state.headers = read_table_headers(page.document)
             return page
         if self._watch is None:
             context = self._setup.extraction.context_for(page.document)
             needed = self._request.extraction.needed_cells(plan.fields)
             is_chosen = self._request.overrides.item_selector is not None
-            first = FirstPage(state.headers, state.memory.page_one)
-            self._watch = Watch(plan, self._last_run, context, needed, is_chosen, first)
+            first = FirstPageLayout(state.headers, state.memory.page_one)
+            self._watch = PageMonitor(plan, self._last_run, context, needed, is_chosen, first)
         watched = self._watch.read(page.document, page.rows, is_last=page.is_last)
         if watched.outcome:
             messages = describe_page_repair(self._position.page, self._watch.plan, watched.outcome)
@@ -168,7 +168,7 @@ class ListingPhase:
     def _add_page(self, page: ListingPage) -> None:
         tally, pages_before = self._tally, self._tally.pages
         if pages_before == 0 and self._setup.extraction.check_total and not self._request.is_file:
-            self._state.stated = remaining_totals(page.document, page.rows)
+            self._state.stated = find_remaining_totals(page.document, page.rows)
         number = pages_before + 1
         if self._setup.structure.strategy not in BY_ACTION:  # pages that failed keep their numbers
             number = max(number, self._position.page)

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.listing.headings import is_day_heading as names_day  # noqa: F401 moved

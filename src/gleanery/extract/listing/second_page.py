@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.listing.later_pages import reconcile_plans as reconciled  # noqa: F401 moved

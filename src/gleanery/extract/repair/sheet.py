@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.repair.sample import ItemSample as Sheet  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.html.structured_data import currencies_within  # noqa: F401 moved
