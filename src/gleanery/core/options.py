@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from functools import reduce
+from inspect import get_annotations
 from operator import or_
 from types import NoneType, UnionType
 from typing import (
@@ -108,7 +109,7 @@ def option_fields(options: type) -> list[OptionField]:
     declared = {field.name: field for field in fields(options)}
     found: dict[str, OptionField] = {}
     for owner in options.__mro__:
-        for name in vars(owner).get("__annotations__", {}):
+        for name in get_annotations(owner):
             if name in declared and get_origin(declared[name].type) is Annotated:
                 annotation, option = get_args(declared[name].type)
                 heading = vars(owner).get("HEADING")

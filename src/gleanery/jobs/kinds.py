@@ -1,8 +1,9 @@
 """What a kind of job must provide.
 
-To add a kind, write its `Handler` in the `job.py` of the feature that it belongs to, and register
-a `JobKind` under its name in `gleanery/workspace/job_kinds.py`. A verb then starts it with
-`Launcher.submit`. Resuming, cancelling, retrying and running in the background need no more code.
+To add a kind, write its `Handler` in the `job.py` of the feature that it belongs to, and list a
+`JobKind` under its name in the `job_kinds` of that feature's `service.py`, which
+`workspace/job_kinds.py` gathers. A verb then starts it with `Launcher.submit`. Resuming,
+cancelling, retrying and running in the background need no more code.
 """
 
 from collections.abc import Callable, Mapping

@@ -11,10 +11,7 @@ from gleanery.collect.options import ClassifyOptions, CollectOptions
 from gleanery.collect.schemas import AddResult, CollectStatus, LinkInfo, QueuedUrlInfo, QueueStatus
 from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import Schema
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-)
+from gleanery.server.api.dependencies import Caller, Window
 from gleanery.server.api.responses import FILE_ROUTE, TableFormat, download
 from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
 

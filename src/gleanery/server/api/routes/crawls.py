@@ -6,13 +6,8 @@ from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import Schema
 from gleanery.crawl.options import CrawlOptions, ExtractOptions
 from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo, UrlStatus
-from gleanery.curate.schemas import (
-    EntityInfo,
-)
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-)
+from gleanery.curate.schemas import EntityInfo
+from gleanery.server.api.dependencies import Caller, Window
 from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
 
 router = APIRouter(tags=["Crawls"])

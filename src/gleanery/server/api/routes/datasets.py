@@ -6,18 +6,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse
 
-from gleanery.curate.schemas import (
-    ImportResult,
-)
+from gleanery.curate.schemas import ImportResult
 from gleanery.datasets.schemas import ColumnInfo, DatasetInfo, ItemInfo, SearchResult
-from gleanery.server.api.dependencies import (
-    Caller,
-    Limit,
-    Offset,
-    Sort,
-    Where,
-    Window,
-)
+from gleanery.server.api.dependencies import Caller, Limit, Offset, Sort, Where, Window
 from gleanery.server.api.responses import FILE_ROUTE, TableFormat, download
 from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
 

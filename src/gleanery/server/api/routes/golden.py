@@ -8,19 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from pydantic import ValidationError
 
-from gleanery.curate.schemas import (
-    GoldenRecordInfo,
-    Lineage,
-    PublishResult,
-    RecordWithLineage,
-)
-from gleanery.server.api.dependencies import (
-    Caller,
-    Sort,
-    Where,
-    Window,
-    require_type,
-)
+from gleanery.curate.schemas import GoldenRecordInfo, Lineage, PublishResult, RecordWithLineage
+from gleanery.server.api.dependencies import Caller, Sort, Where, Window, require_type
 from gleanery.server.api.responses import FILE_ROUTE, download
 from gleanery.server.api.schemas import Body, NoteBody, Paged
 

@@ -8,10 +8,7 @@ from gleanery.core.schemas import Schema
 from gleanery.core.version import VERSION
 from gleanery.jobs.schemas import JobWithResult, UsageInfo
 from gleanery.jobs.store import JobInfo, JobLogLine, Status
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-)
+from gleanery.server.api.dependencies import Caller, Window
 from gleanery.server.api.schemas import JobStarted, Paged, job_started
 
 router = APIRouter(tags=["Jobs"])

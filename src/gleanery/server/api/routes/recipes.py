@@ -12,10 +12,7 @@ from gleanery.core.schemas import Schema
 from gleanery.datasets.schemas import ChangeReport
 from gleanery.scrape.options import RunOptions, ScrapeOptions
 from gleanery.scrape.schemas import RecipeInfo, RecipeStatus, SourceWithSample
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-)
+from gleanery.server.api.dependencies import Caller, Window
 from gleanery.server.api.responses import FILE_ROUTE, download, long_json
 from gleanery.server.api.schemas import Body, Count, JobStarted, Paged, job_started
 

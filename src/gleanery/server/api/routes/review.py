@@ -23,11 +23,7 @@ from gleanery.curate.schemas import (
     TypeInfo,
     UndoResult,
 )
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-    require_type,
-)
+from gleanery.server.api.dependencies import Caller, Window, require_type
 from gleanery.server.api.schemas import Body, Count, NoteBody, Paged, Score
 from gleanery.workspace.users import UserWorkspace
 

@@ -4,18 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from gleanery.curate.schemas import (
-    ActionResult,
-    MergeAboveResult,
-    PairDecision,
-    PairInfo,
-)
+from gleanery.curate.schemas import ActionResult, MergeAboveResult, PairDecision, PairInfo
 from gleanery.curate.similarity.links import LIKELY_SCORE
-from gleanery.server.api.dependencies import (
-    Caller,
-    Window,
-    require_type,
-)
+from gleanery.server.api.dependencies import Caller, Window, require_type
 from gleanery.server.api.schemas import Body, JobStarted, NoteBody, Paged, Score, job_started
 
 Bound = Annotated[float | None, Query(ge=0, le=1)]
