@@ -59,7 +59,7 @@ def test_fields_are_chosen_required_and_filled_in(site, scrape):
         ({"types": {"price": "money"}}, "cannot be of type"),
         ({"since": "3/4/2025"}, "write a date as"),
         ({"since": "2025-02-01", "until": "2025-01-01"}, "range is empty"),
-        ({"since": "2025-02-01", "date_field": "artist"}, "--date-field: date"),
+        ({"since": "2025-02-01", "date_field": "artist"}, "`date_field`: date"),
         ({"pages": 0}, "1 or more"),
         ({"delay": -1}, "delay is -1"),
         ({"engine": "curl"}, "no engine"),
@@ -119,7 +119,7 @@ def test_dates_that_stay_ambiguous_are_reported_and_can_be_settled(site, scrape)
     url = serve_listing(site, card=lambda n: card(n, date=f"0{n % 9 + 1}/03/2025"))
     run, rows = scrape(url)
     assert rows[0]["date"] == "2025-02-03"
-    assert "read month first" in run.warnings[0] and "--date-order dmy" in run.warnings[0]
+    assert "read month first" in run.warnings[0] and "`date_order` to dmy" in run.warnings[0].hint
     run, rows = scrape(url, date_order="dmy")
     assert (rows[0]["date"], run.warnings) == ("2025-03-02", [])
 

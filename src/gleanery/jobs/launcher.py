@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
+from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
 from gleanery.jobs import store
@@ -103,7 +104,7 @@ class Launcher:
                 raise
             except GleaneryError as error:  # the others go on
                 job = self.get(unfinished)
-                outcomes.append(replace(self._kind(job).outcome(job), warnings=[str(error)]))
+                outcomes.append(replace(self._kind(job).outcome(job), warnings=[error.notice]))
         return outcomes
 
     def retry(
@@ -112,8 +113,8 @@ class Launcher:
         """Try a job that has ended again. If `background` is None, it runs where it ran before."""
         job = self.get(job_id)
         if job.status in UNFINISHED:
-            verb = "jobs wait` follows" if job.background else "resume` goes on with"
-            raise UsageError(f"Job {job_id} has not ended. `gleanery {verb} it.")
+            code = "job_running" if job.background else "job_interrupted"
+            raise UsageError(Notice(f"Job {job_id} has not ended.", code))
         with self.database.write() as connection:
             retry_id = self._kind(job).again(connection, job)
             store.write_log(connection, job_id, f"Tried again as {retry_id}.")
@@ -229,10 +230,8 @@ class Launcher:
                 "That reads or writes a file, which only the command line may do."
             )
         if path and not self.database.is_sqlite:
-            raise _CannotQueueError(
-                f"A worker on PostgreSQL may be on another machine, and cannot use {path}. "
-                "Run this without --background, or export the dataset afterwards."
-            )
+            message = f"A worker on PostgreSQL may be on another machine, and cannot use {path}."
+            raise _CannotQueueError(Notice(message, "file_out_of_reach"))
         with self.database.write() as connection:
             store.refuse_if_running(connection, store.lock_unfinished(connection, job.id))
             store.hand_to_workers(connection, job.id, "Queued.")
@@ -259,12 +258,12 @@ class Launcher:
         """
         if self.get(job.id).status in UNFINISHED:
             return []
-        problems = []
+        problems: list[str] = []
         for child_id in store.unfinished_jobs(self.database, self.user_id, parent_id=job.id):
             try:
                 self.run_here(self.get(child_id))
             except JobTakenError:
                 continue
             except GleaneryError as error:
-                problems.append(f"{error} `gleanery jobs retry {child_id}` tries again.")
+                problems.append(Notice(str(error), "job_failed", job=child_id))
         return problems

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from gleanery.core.notices import Notice
 from gleanery.jobs.store import Job
 
 QUEUED = "queued"
 """The stop reason shown for a background job that has not ended."""
-INTERRUPTED = "Interrupted. `gleanery resume` goes on from here."
+INTERRUPTED = Notice("Interrupted.", "interrupted")
 
 
 class Progress(Protocol):

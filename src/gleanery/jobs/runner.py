@@ -10,6 +10,7 @@ from typing import Any
 
 from gleanery.core.errors import GleaneryError, StopRequested, WorkspaceError
 from gleanery.core.limits import MAX_WORKER_DEATHS
+from gleanery.core.notices import Notice
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.liveness import HEARTBEAT_SECONDS
@@ -48,7 +49,7 @@ def run_job(
                 return has_ended
         except WorkspaceError as error:
             _park_after_outage(lease, error, 1 if in_foreground else _PARK_TRIES_IN_WORKER)
-            error.add_note("What was stored is kept, and `gleanery resume` goes on from there.")
+            error.add_note(Notice("What was stored is kept.", "interrupted"))
             raise
 
 
@@ -101,10 +102,11 @@ def _advance_to_end(lease: Lease, handler: Handler) -> bool:
 
 def _fail_for_deaths(lease: Lease, make_handler: _MakeHandler) -> None:
     """End a job that keeps killing its workers."""
-    message = (
+    message = Notice(
         f"The job's worker died {lease.worker_deaths} times while the job got no further, so it is "
-        "not tried again. The cause may be too little memory. What it stored is kept, and "
-        f"`gleanery jobs retry {lease.job.id}` tries once more."
+        "not tried again. The cause may be too little memory. What it stored is kept.",
+        "worker_deaths",
+        job=lease.job.id,
     )
     ending = _CANCELLED if lease.cancelled else ("error", message)
     if lease.worker_deaths > MAX_WORKER_DEATHS:  # even making its handler has killed a worker
@@ -131,7 +133,7 @@ def _park_after_outage(lease: Lease, error: WorkspaceError, tries: int) -> None:
 
 
 def _describe(error: Exception) -> str:
-    return str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
+    return error.notice if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
 
 
 @contextmanager

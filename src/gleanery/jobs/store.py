@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from typing_extensions import TypedDict
 
 from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage, iso, new_id, utc_now
 from gleanery.core.text import clean
 from gleanery.core.urls.secrets import without_secrets
@@ -188,7 +189,7 @@ def get_job(database: Database, user_id: str, job_id: str) -> Job:
         query = jobs.select().where(jobs.c.id == job_id, is_visible_to(user_id))
         row = connection.execute(query).first()
     if row is None:
-        raise NotFoundError(f"There is no job {job_id!r}. `gleanery jobs` lists them.")
+        raise NotFoundError(Notice(f"There is no job {job_id!r}.", "no_such_job"))
     return Job.from_row(row)
 
 

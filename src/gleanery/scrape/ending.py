@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from gleanery.core import limits
+from gleanery.core.notices import Notice, StoredNotice, restate
 from gleanery.core.text import counted
 from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
@@ -60,7 +61,6 @@ _USER_LIMITS = ("page_limit", "item_limit", "date_range")
 _CUT_SHORT = ("paging_lost", "needs_browser", "action_limit", "safety_cap")
 
 NO_RESULTS = "The site says that there are no results."
-_IGNORE_TOTAL = "If that is no count of this list, pass --ignore-total."
 _MIN_PAGES_OF_REPEATS = 2
 _MIN_ROWS_TO_COMPARE = 20
 """Among fewer, a few blanks are chance."""
@@ -71,7 +71,7 @@ class StopReason:
     """Why a walk stopped. `message` is for the user, where the code alone says too little."""
 
     reason: StopCode
-    message: str = ""
+    message: StoredNotice = ""
 
     @property
     def is_cut_short(self) -> bool:
@@ -104,10 +104,10 @@ def require_true_end(
     elif page_with_more:
         sign = f"page {page_with_more} has more"
     elif last_run_had:
-        sign = f"the last run had {last_run_had:,} pages (--relearn forgets that)"
+        sign = Notice(f"the last run had {last_run_had:,} pages", "fewer_pages")
     else:
         return
-    raise BadPageError(url, Judgement("error", f"{finding}, though {sign}"))
+    raise BadPageError(url, Judgement("error", restate(f"{finding}, though {sign}", sign)))
 
 
 def is_stuck(content: str, repeats: Sequence[str], pages_before: int) -> bool:
@@ -135,7 +135,7 @@ def find_limit(
     if items.pages_of_repeats > max(_MIN_PAGES_OF_REPEATS, items.pages_with_new_rows):
         return StopReason("duplicate_items", "The last pages had only items seen before.")
     if not (extraction.page_count or extraction.item_count) and pages >= limits.SAFETY_CAP_PAGES:
-        message = f"Stopped at the safety cap of {pages:,} pages. --pages N goes further."
+        message = Notice(f"Stopped at the safety cap of {pages:,} pages.", "page_cap")
         return StopReason("safety_cap", message)
     return None
 
@@ -180,11 +180,13 @@ def _find_shortfall(stated: Stated, tally: Tally) -> str | None:
         text = f"The page says {stated.wording!r}, but {tally.distinct_rows:,} items were found."
         if repeats := tally.left_out.get("duplicate"):
             rows = counted(repeats, "repeated row")
-            text += f" {rows} went uncounted; --keep-duplicates keeps them."
-        return f"{text} {_IGNORE_TOTAL}"
+            return Notice(f"{text} {rows} went uncounted.", "total_not_reached_with_repeats")
+        return Notice(text, "total_not_reached")
     if stated.pages and tally.pages < stated.pages:
         pages = counted(stated.pages, "page")
-        return f"The page states {pages}, but {tally.pages:,} were read. {_IGNORE_TOTAL}"
+        return Notice(
+            f"The page states {pages}, but {tally.pages:,} were read.", "total_not_reached"
+        )
     return None
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import utc_now
 from gleanery.core.text import clean, storable
 from gleanery.core.values.columns import FieldType, Value
@@ -169,13 +170,13 @@ def choose_link_field(fields: Sequence[Field], columns: Sequence[str] | None = N
         f.name for f in fields if f.type == "url" and f.attribute not in pictures and not f.multiple
     ]
     if not links:
-        raise UsageError("--details follows each item's link, and this listing's items have none.")
+        raise UsageError(
+            "Detail pages are found by each item's link, and this listing's items have none."
+        )
     kept = [name for name in links if columns is None or name in columns]
     if len(kept) != 1:
-        raise UsageError(
-            "--details follows each item's link, and this listing has no field called link. "
-            f"Keep exactly one of {', '.join(links)} with --fields, and that will be followed."
-        )
+        message = "Detail pages are found by each item's link, and no field is called link."
+        raise UsageError(Notice(message, "details_link_unclear", links=", ".join(links)))
     return kept[0]
 
 
@@ -194,10 +195,10 @@ def _choose_date_field(span: DateRange, fields: list[Field]) -> DateRange:
     chosen = span.date_field or (dates[0] if len(dates) == 1 else "date")
     if chosen in dates:
         return span.model_copy(update={"date_field": chosen})
-    hint = "None reads as dates; --type FIELD=date reads the values that do."
+    message = "A date range needs one field of dates."
     if dates:
-        hint = f"Name one with --date-field: {', '.join(dates)}."
-    raise UsageError(f"A date range needs one field of dates. {hint}")
+        raise UsageError(Notice(message, "date_field_unclear", fields=", ".join(dates)))
+    raise UsageError(Notice(f"{message} None reads as dates.", "no_date_field"))
 
 
 def rename_in_structure(structure: Structure, renames: Mapping[str, str]) -> Structure:

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
+from gleanery.core.notices import Notice
 from gleanery.core.paths import path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web
@@ -83,10 +84,8 @@ class Pages:
     @property
     def firecrawl(self) -> "FirecrawlPages":
         if self._firecrawl is None:
-            raise UsageError(
-                "This Source was learned through Firecrawl, which is used only when chosen. "
-                "Pass --engine firecrawl."
-            )
+            message = "This Source was learned through Firecrawl, which is used only when chosen."
+            raise UsageError(Notice(message, "firecrawl_not_chosen"))
         return self._firecrawl
 
     def get(self, url: str, engine: Engine = "http", *, keep: bool = False) -> Document:

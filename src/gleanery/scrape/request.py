@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import check_count
+from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
@@ -60,7 +61,7 @@ class ScrapeRequest(StoredModel):
     """For this run alone. None leaves it to the recipe."""
     pace: Execution | None = None
     """For this run alone, in place of `execution`."""
-    notices: list[str] = []
+    notices: list[StoredNotice] = []
     """Warnings from before the job began."""
 
     @property
@@ -112,7 +113,7 @@ def with_model(
     name, notices = check_chosen_model(settings)
     if name is None:
         if prompt:
-            raise UsageError("A prompt needs a language model. Choose one with --model.")
+            raise UsageError(Notice("A prompt needs a language model.", "no_model"))
         return overrides, []
     return overrides.model_copy(update={"model": name, "prompt": prompt}), notices
 
@@ -193,7 +194,9 @@ def date_range(
     start, end = _bound("since", since), _bound("until", until)
     if start is None and end is None:
         if field:
-            raise UsageError("A date field is of use only with --since or --until.")
+            raise UsageError(
+                Notice("A date field is of use only with a date range.", "date_field_unused")
+            )
         return None
     if start and end and is_earlier(end, start):
         raise UsageError(f"The date range is empty: {start} is after {end}.")

@@ -1,12 +1,12 @@
 """What only the web app asks of a workspace."""
 
+from gleanery.core.notices import as_notice
 from gleanery.curate.golden import service as golden_service
 from gleanery.curate.review import service as review_service
 from gleanery.curate.similarity import service as similarity_service
 from gleanery.datasets.schemas import DatasetInfo
 from gleanery.jobs.store import UNFINISHED, JobInfo
 from gleanery.scrape.recipes import service as recipe_service
-from gleanery.scrape.run.preparation import REPAIRED
 from gleanery.workspace.methods import method
 from gleanery.workspace.users import UserWorkspace
 
@@ -38,7 +38,9 @@ class WebWorkspace(UserWorkspace):
             last_run = recipe["datasets"]["last_run"]
             if last_run and recipe["status"] == "active":
                 dataset = self.dataset(last_run["dataset_id"])
-                was_repaired = any(text.startswith(REPAIRED) for text in dataset["warnings"])
+                was_repaired = any(
+                    as_notice(warning).code == "recipe_repaired" for warning in dataset["warnings"]
+                )
                 if was_repaired or dataset["status"] == "failed":
                     troubled.append({**dataset, "was_repaired": was_repaired})
         return troubled

@@ -170,7 +170,7 @@ def test_fewer_than_the_page_states_is_a_shortfall(site, scrape, caption, warnin
     url = serve_listing(site, caption=caption)
     run, _ = scrape(url)
     assert (run.complete, run.stop_reason) == (False, "shortfall")
-    assert run.warnings == [f"{warning} If that is no count of this list, pass --ignore-total."]
+    assert (run.warnings, run.warnings[0].code) == ([warning], "total_not_reached")
     assert scrape(url, ignore_total=True)[0].complete
     assert scrape(url, pages=2)[0].complete
 
@@ -213,7 +213,7 @@ def test_requests_keep_their_distance(site, scrape):
 
 def test_a_page_with_no_list_says_so_and_leaves_no_source(site, workspace):
     site.pages["/about"] = page("<p>We have sold pictures for years.</p>")
-    with pytest.raises(GleaneryError, match=r"No list was found.*--item-selector"):
+    with pytest.raises(GleaneryError, match=r"No list was found.*\n.*`item_selector`"):
         workspace.scrape(site.url + "/about")
     assert workspace.sources() == workspace.datasets() == workspace.resume() == []
 

@@ -152,7 +152,7 @@ def test_a_broken_selector_stops_a_run_in_a_workspace_with_no_history(site, work
 def test_a_file_does_not_overwrite_a_recipe_for_another_site(site, workspace):
     workspace.scrape(serve_listing(site), name="works")
     Path("works.toml").write_text(SMALL)
-    with pytest.raises(UsageError, match="--name"):
+    with pytest.raises(UsageError, match="with its `name`"):
         workspace.import_recipe("works.toml")
     assert workspace.import_recipe("works.toml", name="theirs")["base_url"].startswith("https")
     assert workspace.run("works").complete

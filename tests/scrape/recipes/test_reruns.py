@@ -261,7 +261,7 @@ def test_keys_in_the_environment_spend_nothing(site, provider, workspace):
     url = serve_listing(site, pages=1)
     run = workspace.scrape(url)
     assert workspace.source(run.source_id)["pagination"]["ai_analysis"]["model_used"] is None
-    with pytest.raises(UsageError, match="--model"):
+    with pytest.raises(UsageError, match="`model`"):
         workspace.scrape(url, prompt="title")
     assert provider.calls == []
 
@@ -379,7 +379,7 @@ def test_scraping_a_recipes_name_points_to_run(site, workspace):
 
 
 def test_running_a_url_points_to_scrape(site, workspace):
-    with pytest.raises(NotFoundError, match="`gleanery scrape` takes a URL"):
+    with pytest.raises(NotFoundError, match="To scrape a URL, use `scrape`"):
         workspace.run(site.url)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
+from gleanery.core.notices import Notice, restate
 from gleanery.core.urls import is_web, same_site
 from gleanery.extract.listing.reader import Reading, read_page
 from gleanery.extract.pagination.page_menus import next_option
@@ -69,8 +70,8 @@ class ListingAnalyser:
                 "The file is one page of a longer listing. Scrape its URL to get the rest."
             )
         if any(str(row.cells.get("link")).startswith("file:") for row in first.rows):
-            notes.append("The file does not say where it is from: pass --base-url for its links.")
-        note = " ".join(notes) or None
+            notes.append(Notice("The file does not say where it is from.", "no_base_url"))
+        note = restate(" ".join(notes), *notes) or None
         return Findings(first, first.plan, "http", reasoning="A saved file is one page.", note=note)
 
     def _analyse_by_http(self) -> Findings:
@@ -150,7 +151,7 @@ class ListingAnalyser:
             has_more = has_control or next_option(document) or _SCROLL_HINT.search(document.html)
             certainty = "are loaded" if has_more else "may be loaded"
             plain.needs_browser, plain.confidence = bool(has_more), "low"
-            plain.note = f"More items {certainty} by the page's scripts. {why}"
+            plain.note = restate(f"More items {certainty} by the page's scripts. {why}", why)
         return plain
 
     def _may_have_more(self, first: Reading) -> bool:
@@ -191,9 +192,7 @@ class ListingAnalyser:
             )
         if selector := self._overrides.item_selector:
             return NoListError(f"The item selector {selector!r} matches no items on {self._url}.")
-        return NoListError(
-            f"No list was found on {self._url}. If it has one, name its items with --item-selector."
-        )
+        return NoListError(Notice(f"No list was found on {self._url}.", "no_list"))
 
     def _require_next_control(self, document: Document) -> None:
         selector = self._overrides.next_selector

@@ -11,6 +11,7 @@ from gleanery.core.errors import (
     NoListError,
     UsageError,
 )
+from gleanery.core.notices import Notice, restate
 from gleanery.core.records import utc_now
 from gleanery.core.text import WORD, counted
 from gleanery.core.urls import without_fragment
@@ -85,10 +86,12 @@ class _AssistedAnalyser:
         except ModelError as error:
             if self._prompt or isinstance(error, ModelCreditError):
                 raise
-            self._warnings.append(f"{error} The analysis went on without the model.")
+            self._warnings.append(
+                restate(f"{error} The analysis went on without the model.", error)
+            )
         if self._found is None:
             why = self._warnings[len(self._parsed.warnings) :] or ["The model found none either."]
-            raise NoListError(" ".join([str(no_list), *why])) from no_list
+            raise NoListError(restate(" ".join([str(no_list), *why]), no_list)) from no_list
         return self._make_result(self._found)
 
     @property
@@ -224,10 +227,11 @@ class _AssistedAnalyser:
         for name in columns:
             words = words.replace(f"_{name}_", "_")
         if passed_over := [name for name in names if f"_{name}_" in words and name not in kept]:
-            self._warnings.append(
+            message = (
                 f"The prompt mentions {', '.join(passed_over)}, which the model did not take for a "
-                "field to keep. If that is wrong, use --fields."
+                "field to keep."
             )
+            self._warnings.append(Notice(message, "prompt_fields_ignored"))
         return list(dict.fromkeys(kept))
 
     @property

@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, create_model
 
 from gleanery.ai.model import LanguageModel
+from gleanery.core.notices import Notice
 from gleanery.core.text import clean
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.proposals.fields import safe_name
@@ -126,14 +127,16 @@ def _check_count(number: int | None, kind: str, text: str, warnings: list[str]) 
     written = (of_pages or others) if kind == "pages" else others
     if number is None:
         if kind == "pages" and of_pages:
-            warnings.append("The prompt speaks of pages, but the model set no limit. Use --pages.")
+            message = "The prompt speaks of pages, but the model set no limit."
+            warnings.append(Notice(message, "prompt_limit_ignored", limit=kind))
         return None
     if number > 0 and number in written:
         return number
-    warnings.append(
+    message = (
         f"The model read a limit of {number} {kind}, which the prompt does not give, so it was "
-        f"not applied. Write the number in digits, or use --{kind}."
+        "not applied. Write the number in digits."
     )
+    warnings.append(Notice(message, "prompt_limit_ignored", limit=kind))
     return None
 
 
@@ -151,8 +154,8 @@ def _check_dates(
     is_ordered = not (start and end) or str(start) <= str(end)
     if (start or end) and is_ordered and (answer.last_days or 0) >= 0 and _TIME.search(text):
         return DateRange(start=str(start) if start else None, end=str(end) if end else None)
-    warnings.append(
-        "The model read dates that the prompt does not plainly give, so they were not applied. "
-        "Use --since and --until."
+    message = (
+        "The model read dates that the prompt does not plainly give, so they were not applied."
     )
+    warnings.append(Notice(message, "prompt_dates_ignored"))
     return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
+from gleanery.core.notices import Notice, restate
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web, resolve, same_site
 from gleanery.extract.listing.extraction import extract
@@ -31,12 +32,11 @@ from gleanery.scrape.paging.walk import ListingPage, Walk
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import BY_ACTION, Structure
 
-NO_ACTIONS = (
-    "This Firecrawl does not click or scroll, as a self-hosted one cannot. --engine browser can."
+NO_ACTIONS = Notice(
+    "This Firecrawl does not click or scroll, as a self-hosted one cannot.", "firecrawl_no_actions"
 )
 _MAX_BATCHES = 3
 _MAX_IDLE_MOVES = 3
-_USE_BROWSER = "--engine browser has no such limit."
 _NO_MORE = StopReason("no_new_items")
 
 
@@ -130,9 +130,10 @@ def run_batch(
         plan = _add_control(batch, control)
         if plan == batch.plan:
             break
-    note = (
+    note = Notice(
         f"Page {len(batch.views)} has a control for more items that could not be clicked through "
-        "Firecrawl. Name it with --next-selector, or use --engine browser."
+        "Firecrawl.",
+        "firecrawl_cannot_click",
     )
     return replace(batch, stop=StopReason("needs_browser", note))
 
@@ -141,7 +142,7 @@ def _walk_without_actions(pages: FirecrawlPages, url: str, structure: Structure)
     page = _read_first_page(pages, url, structure)
     yield page
     if structure.strategy in BY_ACTION or pager_of(page.document, page.rows).scripted:
-        note = f"More items are loaded by the page's scripts. {NO_ACTIONS}"
+        note = restate(f"More items are loaded by the page's scripts. {NO_ACTIONS}", NO_ACTIONS)
         return StopReason("needs_browser", note)
     return StopReason("no_next_link")
 
@@ -185,14 +186,15 @@ def _read_captures(fetcher: Fetcher, captures: list[Capture], batch: ActionBatch
             batch.found_no_control = report.outcome == "end" and not report.clicked
             return _NO_MORE
         if report.outcome == "end":
-            note = f"Items were still coming when Firecrawl stopped. {_USE_BROWSER}"
+            note = Notice("Items were still coming when Firecrawl stopped.", "firecrawl_limit")
             return StopReason("action_limit", note)
         if report.outcome == "halt":
             break
-    note = (
+    note = Notice(
         f"Stopped after {counted(len(batch.views), 'page')}, and the listing may have more: one "
         f"request to Firecrawl holds at most {MAX_ACTIONS} actions and {MAX_WAIT_MS // 1000} s of "
-        f"waiting, and another would start from page one. {_USE_BROWSER}"
+        "waiting, and another would start from page one.",
+        "firecrawl_limit",
     )
     return StopReason("action_limit", note)
 

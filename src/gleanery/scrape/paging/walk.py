@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
+from gleanery.core.notices import StoredNotice, restate
 from gleanery.extract.listing.extraction import Row
 from gleanery.html.document import Document
 from gleanery.scrape.ending import StopReason
@@ -38,7 +39,7 @@ class WalkPosition(StoredModel):
     """A message on where the link to the next page was missing, though more pages exist."""
     visited: list[str] = []
     """Digests of the addresses and the contents of the pages so far."""
-    failures: list[str] = []
+    failures: list[StoredNotice] = []
     had_cookies: bool = False
 
     def expect(self, pages: int, page_size: int) -> None:
@@ -51,7 +52,7 @@ class WalkPosition(StoredModel):
         self.sizes = [*self.sizes, rows][-_SIZES_KEPT:]
 
     def add_failure(self, page: int, error: Exception) -> None:
-        self.failures.append(f"Page {page} failed: {error}.")
+        self.failures.append(restate(f"Page {page} failed: {error}.", error))
 
     @property
     def last_page_was_short(self) -> bool:

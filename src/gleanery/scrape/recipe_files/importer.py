@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.options import FetchingOptions
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
@@ -102,10 +103,10 @@ def _reconcile(
     is_unchanged = has_same_selectors and is_as_strict and _key_inputs(old) == _key_inputs(new)
     has_all_fields = {f.name for f in new.fields} <= {f.name for f in old.fields}
     if has_all_fields and is_outdated:
-        notices.append(
-            f"The selectors in {path} have since been repaired, and the repaired ones "
-            "are used. `gleanery recipes export` brings the file up to date."
+        message = (
+            f"The selectors in {path} have since been repaired, and the repaired ones are used."
         )
+        notices.append(Notice(message, "recipe_file_outdated"))
     if has_all_fields and (is_outdated or is_unchanged):
         return stored, baseline
     names = _match_names(old, new)
@@ -127,8 +128,7 @@ def _keep_access(row: RecipeRow, request: ScrapeRequest, *, may_move: bool) -> A
     """The stored headers, cookies and grant, which hold for as long as the site is the same."""
     if canonical_url(row.base_url) != canonical_url(request.url) and not may_move:
         raise UsageError(
-            f"The recipe {row.name!r} is for {row.base_url}. Change the name in the file; or, to "
-            f"move the recipe with its datasets, pass its name to `gleanery recipes import --name`."
+            Notice(f"The recipe {row.name!r} is for {row.base_url}.", "recipe_name_taken")
         )
     access = Access(**row.access)
     is_same_site = is_web(request.url) and origin(request.url) in access.origins
@@ -239,7 +239,9 @@ def _check_url(parsed: ParsedFile, key: str, text: str, *, may_be_file: bool = F
     with parsed.checking(key):
         url, login = split_login(web_url(with_secrets(text)))
     if login:
-        raise parsed.mistake(key, "A recipe file holds no password. Pass --header to `run`.")
+        raise parsed.mistake(
+            key, Notice("A recipe file holds no password.", "secret_in_recipe_file")
+        )
     return url
 
 

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
+from gleanery.core.notices import Notice, restate
 from gleanery.core.options import PaceOptions, RobotsOptions, with_option_fields
 from gleanery.core.text import storable, suggest
 from gleanery.core.toml_files import parse_toml, read_toml
@@ -159,7 +160,7 @@ class ParsedFile:
     file: RecipeFile
 
     def mistake(self, key: str, problem: str) -> UsageError:
-        return UsageError(f"{self.path}: {key}: {problem}")
+        return UsageError(restate(f"{self.path}: {key}: {problem}", problem))
 
     @contextmanager
     def checking(self, key: str) -> Iterator[None]:
@@ -167,7 +168,7 @@ class ParsedFile:
         try:
             yield
         except UsageError as error:
-            raise self.mistake(key, str(error)) from error
+            raise self.mistake(key, error.notice) from error
 
 
 def read_recipe(path: Path) -> ParsedFile:
@@ -198,9 +199,9 @@ def _validate(path: Path, keys: dict[str, Any]) -> ParsedFile:
         # A misspelt key also makes the right one missing, and is the more useful to report.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         place = _locate(first)
-        raise UsageError(
-            f"{path}: {_describe_key(place, keys)}: {_explain(first, place)}"
-        ) from error
+        problem = _explain(first, place)
+        message = restate(f"{path}: {_describe_key(place, keys)}: {problem}", problem)
+        raise UsageError(message) from error
 
 
 def field_key(name: str, key: str) -> str:
@@ -247,9 +248,7 @@ def _explain(problem: ErrorDetails, place: Sequence[str | int]) -> str:
 def _explain_unknown_key(place: Sequence[str | int]) -> str:
     name = str(place[-1])
     if name.lower() in _SECRET_KEYS:
-        return (
-            "A recipe file holds no secrets. Pass --header, --cookie or --proxy to `gleanery run`."
-        )
+        return Notice("A recipe file holds no secrets.", "secret_in_recipe_file")
     for section, keys in _KEYS_OF_SECTIONS.items():
         if name in keys:
             heading = "[[fields]]" if section == "fields" else f"[{section}]"

@@ -12,6 +12,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.core.urls import canonical_url
 from gleanery.datasets.catalog import list_datasets
@@ -187,10 +188,11 @@ def _make_trial(connection: sa.Connection, row: RecipeRow, request: ScrapeReques
         or any((other.retention or {}).values())
     }
     name = store.make_free_name(stem, taken)
-    notice = (
+    notice = Notice(
         f"The recipe {row.name!r} {_why_guarded(row, request)}, and is left as it was. This scrape "
-        f"is a trial, kept as {name!r}. To change the recipe, pass --name {shlex.quote(row.name)} "
-        "--redefine; to renew its cookies, pass them to `gleanery run`."
+        f"is a trial, kept as {name!r}.",
+        "trial_scrape",
+        name=shlex.quote(row.name),
     )
     trial = {"name": name, "trial_of": row.name, "notices": [*request.notices, notice]}
     return request.model_copy(update=trial)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.limits import check_count
+from gleanery.core.notices import Notice
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.datasets import history
@@ -33,9 +34,7 @@ class NotActiveError(GleaneryError):
 def make_rerun_request(connection: sa.Connection, user_id: str, reference: str) -> ScrapeRequest:
     row = store.get_row(connection, user_id, reference)
     if row.status != "active":
-        raise NotActiveError(
-            f"The recipe {row.name!r} is {row.status}. `gleanery recipes resume` lets it run again."
-        )
+        raise NotActiveError(Notice(f"The recipe {row.name!r} is {row.status}.", "recipe_inactive"))
     return ScrapeRequest(
         recipe_id=row.id,
         url=row.base_url,

@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
+from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical_url, origin, resolve, web_url
 from gleanery.extract.listing.plan import Field
@@ -191,7 +192,7 @@ def find_source(connection: sa.Connection, user_id: str, reference: str) -> Sour
         wanted |= sources.c.canonical_hash == _hash_url(url)
     row = connection.execute(_select_visible(user_id).where(wanted)).first()
     if row is None:
-        raise NotFoundError(f"There is no source {reference!r}. `gleanery sources` lists them.")
+        raise NotFoundError(Notice(f"There is no source {reference!r}.", "no_such_source"))
     mine = (source_samples.c.source_id == row.id) & (source_samples.c.user_id == user_id)
     query = source_samples.select().where(mine).order_by(source_samples.c.version.desc())
     sample = connection.execute(query.limit(1)).first()

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical_url, origin
 from gleanery.datasets.catalog import list_datasets
@@ -203,9 +204,8 @@ def get_row(connection: sa.Connection, user_id: str, reference: str) -> RecipeRo
     named = (recipes.c.id == reference) | (recipes.c.name == reference)
     row = connection.execute(recipes.select().where(recipes.c.user_id == user_id, named)).first()
     if row is None:
-        is_url = "://" in reference
-        hint = "`gleanery scrape` takes a URL." if is_url else "`gleanery recipes` lists them."
-        raise NotFoundError(f"There is no recipe {reference!r}. {hint}")
+        code = "url_is_no_recipe" if "://" in reference else "no_such_recipe"
+        raise NotFoundError(Notice(f"There is no recipe {reference!r}.", code))
     return row
 
 

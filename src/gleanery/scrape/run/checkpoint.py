@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from gleanery.core.notices import StoredNotice
 from gleanery.datasets.items import RAW_COLUMNS
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cells, Field
@@ -31,10 +32,10 @@ class RunSetup(BaseModel):
     dataset_id: str
     extraction: ExtractionConfig
     started_at: datetime | None = None
-    warnings: list[str] = []
+    warnings: list[StoredNotice] = []
     notes: list[str] = []
     needs_browser: bool = False
-    browser_note: str | None = None
+    browser_note: StoredNotice | None = None
 
     is_checked: bool = True
     """False until a stored recipe's selectors have been tried on page one. The rest is of that."""
@@ -75,7 +76,7 @@ class Delivery(StoredModel):
 
     output: str | None = None
     """The file, if it was written."""
-    warnings: list[str] = []
+    warnings: list[StoredNotice] = []
     error: str | None = None
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from gleanery.core.notices import Notice
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted
 from gleanery.core.values.columns import ColumnEvidence
@@ -188,13 +189,13 @@ class DetailState(ColumnStats):
                     f"and was on {field.share:.0%} of them in the last run."
                 )
         if self.left_out:
-            why = (
-                "are new since the columns were learned. --relearn adds them"
-                if self.earlier_plan
-                else f"are beyond the limit of {MAX_DETAIL_FIELDS} detail columns"
-            )
-            names = ", ".join(self.left_out)
-            yield f"Values of the detail pages were left out ({names}): they {why}."
+            left_out = f"Values of the detail pages were left out ({', '.join(self.left_out)})"
+            if self.earlier_plan:
+                message = f"{left_out}: they are new since the columns were learned."
+                yield Notice(message, "new_detail_labels")
+            else:
+                limit = f"the limit of {MAX_DETAIL_FIELDS} detail columns"
+                yield f"{left_out}: they are beyond {limit}."
 
 
 def _is_loss(share: float, pages: int) -> bool:

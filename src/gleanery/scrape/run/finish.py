@@ -4,6 +4,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from gleanery.core.notices import Notice
 from gleanery.datasets import catalog, history
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.store import Job
@@ -35,11 +36,8 @@ def finish_run(
     reason, complete = verdict.stop_reason, verdict.complete
     warnings = [*verdict.problems, *setup.warnings, *state.listing.page_repairs, *verdict.doubts]
     if reason in ("column_lost", "items_lost", "paging_lost"):
-        kept = "The last good dataset is still the active one. " if active_id else ""
-        warnings.append(
-            f"{kept}To mend the recipe, edit it (`gleanery recipes export`), or have the page "
-            "analysed afresh (`gleanery run --relearn`)."
-        )
+        kept = " The last good dataset is still the active one." if active_id else ""
+        warnings.append(Notice(f"The recipe no longer fits the site.{kept}", "recipe_broken"))
     status: catalog.Status = "complete" if complete else "failed"
     catalog.end_dataset(connection, setup.dataset_id, status, reason, warnings)
     if complete:
@@ -93,9 +91,10 @@ def _append_earlier_rows(
     earlier = catalog.find_dataset(connection, job.user_id, earlier_id)
     dataset = catalog.find_dataset(connection, job.user_id, state.setup.dataset_id)
     if names := history.clashes(earlier["schema"]["fields"], dataset["schema"]["fields"]):
-        return (
+        return Notice(
             f"The rows cannot be appended: the type of {', '.join(names)} is not that of the "
-            "earlier rows. Restore it, or start afresh with `gleanery run --replace`."
+            "earlier rows.",
+            "cannot_append",
         )
     state.carried = history.carry_over(connection, earlier, dataset)
     return None

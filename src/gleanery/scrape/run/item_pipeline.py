@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted, storable
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture, DateOrder
@@ -47,21 +48,24 @@ class ColumnStats(StoredModel):
         is_order_known = field.date_order or date_order
         if field.type == "date" and evidence.get("ambiguous") and not is_order_known:
             first, other = ("day", "mdy") if self.culture.date_order == "dmy" else ("month", "dmy")
-            yield (
+            yield Notice(
                 f"In {name}, day and month cannot be told apart: the dates were read {first} "
-                f"first. If that is wrong, pass --date-order {other}."
+                "first.",
+                "date_order_guessed",
+                other=other,
             )
         periods = ColumnEvidence(evidence).periods
         if field.money and len(periods) > 1:
-            yield (
-                f"In {name}, the amounts are for different periods ({', '.join(sorted(periods))}). "
-                "--displayed keeps the page's wording."
+            yield Notice(
+                f"In {name}, the amounts are for different periods ({', '.join(sorted(periods))}).",
+                "values_not_typed",
             )
         if name in self.unread and field.type != "string":
             count, example = self.unread[name]
-            yield (
+            yield Notice(
                 f"In {name}, {counted(count, 'value')} such as {example!r} did not read as one "
-                f"{field.type} and became null. --displayed keeps the page's wording."
+                f"{field.type} and became null.",
+                "values_not_typed",
             )
 
 

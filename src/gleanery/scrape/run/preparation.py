@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, NoListError
+from gleanery.core.notices import Notice, restate
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
@@ -48,8 +49,6 @@ from gleanery.scrape.run.detail_state import DetailState
 from gleanery.scrape.run.item_pipeline import Tally
 from gleanery.scrape.structure import Structure
 
-REPAIRED = "The site has changed. Repaired the recipe"
-
 
 @dataclass
 class _ChosenSource:
@@ -88,7 +87,7 @@ class Preparation:
             with interruptible(self._lease.stop):
                 check = checker.run()
         except BadPageError as error:
-            return RunVerdict("page_failed", [f"Page 1 failed: {error}."])
+            return RunVerdict("page_failed", [restate(f"Page 1 failed: {error}.", error)])
         if check.problems:
             return RunVerdict(check.stop_reason, check.problems)
         structure, warnings = setup.structure, list(setup.warnings)
@@ -248,11 +247,12 @@ class Preparation:
         if why := find_mismatch(known, now, is_lenient=request.relearn or not request.name):
             title = found.first.document.title
             heading = f" (its title is {title[:60]!r})" if title else ""
-            raise NoListError(
+            message = (
                 f"{request.url} does not show the listing that its recipe knows{heading}. Its list "
                 f"has none of that listing's rows, and {why}. The recipe and its datasets are as "
-                "they were. If the listing has changed for good, scrape it with --redefine."
+                "they were."
             )
+            raise NoListError(Notice(message, "listing_replaced"))
 
     def _mark_tokens(
         self, structure: Structure, document: Document, memory: Memory, warnings: list[str]
@@ -304,7 +304,8 @@ def _read_as_remembered(document: Document, plan: ListPlan) -> list[Cells]:
 def _add_check(setup: RunSetup, check: SourceCheck) -> RunSetup:
     warnings = list(setup.warnings)
     if check.repairs:
-        warnings.append(f"{REPAIRED}, as version {setup.source_version} of its Source.")
+        repaired = f"Repaired the recipe, as version {setup.source_version} of its Source."
+        warnings.append(Notice(f"The site has changed. {repaired}", "recipe_repaired"))
     return setup.model_copy(
         update={
             "warnings": [*warnings, *check.repairs],

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted
 from gleanery.jobs.liveness import was_renewed_lately
 from gleanery.jobs.outcomes import describe_ending
@@ -127,7 +128,5 @@ def poll_run(connection: sa.Connection, job: Job) -> Run | None:
         return run
     if was_renewed_lately(connection, job.id):
         return None
-    raise GleaneryError(
-        f"The worker stopped before it had written {output.path}. "
-        f"`gleanery export {run.dataset_id} -o FILE` writes the rows."
-    )
+    message = f"The worker stopped before it had written {output.path}."
+    raise GleaneryError(Notice(message, "output_not_written", dataset=run.dataset_id))
