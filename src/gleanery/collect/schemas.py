@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
 from gleanery.jobs.schemas import UsageInfo
 
@@ -14,6 +15,7 @@ class AddResult(Schema):
     existing: list[str]
     invalid: list[dict[str, str]]
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
 class QueuedUrlInfo(Schema):
@@ -52,6 +54,7 @@ class CollectProgress(Schema):
     categories: list[str]
     dataset_id: str | None
     warnings: list[str]
+    notices: list[NoticeJson]
     sources: JsonObject
     links: dict[str, int]
     candidates: JsonObject

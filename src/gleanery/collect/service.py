@@ -38,7 +38,7 @@ from gleanery.collect.status import (
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT, check_count
-from gleanery.core.notices import Notice
+from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.paths import expand_path
 from gleanery.core.records import ResultPage, check_window, take_page
 from gleanery.core.schemas import JsonObject
@@ -80,6 +80,7 @@ def add_urls(
         existing=existing,
         invalid=parsed.invalid,
         warnings=parsed.warnings,
+        notices=describe_notices(parsed.warnings),
     )
 
 

@@ -20,7 +20,7 @@ from gleanery.collect.request import (
 from gleanery.collect.schemas import CollectProgress, QueuedUrlInfo
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError, UsageError
-from gleanery.core.notices import Notice, restate
+from gleanery.core.notices import Notice, describe_notices, restate
 from gleanery.core.records import ResultPage
 from gleanery.core.text import counted, suggest
 from gleanery.jobs.liveness import running_jobs
@@ -127,11 +127,13 @@ def read_status(connection: sa.Connection) -> CollectProgress:
     state = read_state(connection)
     all_links = sa.select(sa.func.count()).select_from(links)
     promoted = all_links.where(links.c.promoted_to_classify)
+    warnings = find_topic_notices(connection)
     return {
         "topic": state.topic,
         "categories": [category.name for category in state.taxonomy],
         "dataset_id": state.dataset_id,
-        "warnings": find_topic_notices(connection),
+        "warnings": warnings,
+        "notices": describe_notices(warnings),
         "sources": _summarise_phase(connection, "collect"),
         "links": {
             "total": connection.execute(all_links).scalar_one(),

@@ -6,7 +6,9 @@ hint is not part of the message. `hints.toml` words it for each front end, by co
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal, Self, TypedDict
+from typing import Annotated, Any, Literal, Self
+
+from typing_extensions import TypedDict  # before Python 3.12, pydantic needs this one
 
 from gleanery.core.word_lists import load_toml
 

@@ -7,6 +7,7 @@ from typing import Any, cast, get_args
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.notices import describe_notices
 from gleanery.core.records import ResultPage, iso
 from gleanery.core.text import suggest
 from gleanery.core.urls import web_url
@@ -103,7 +104,8 @@ def list_crawls(
 
     def describe(row: sa.Row[Any]) -> CrawlInfo:
         times = {"created_at": iso(row.created_at), "finished_at": iso(row.finished_at)}
-        return cast(CrawlInfo, {**row._asdict(), **times, **read_counts(connection, row.id)})
+        facts = {**row._asdict(), **times, **read_counts(connection, row.id)}
+        return cast(CrawlInfo, facts | {"notices": describe_notices(row.warnings)})
 
     return select_page(connection, query, limit, offset).each(describe)
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import Schema
 
 UrlStatus = Literal["fetched", "failed", "skipped", "pending"]
@@ -34,6 +35,7 @@ class CrawlInfo(CrawlCounts):
     complete: bool | None
     stop_reason: str | None
     warnings: list[str]
+    notices: list[NoticeJson]
     created_at: str
     finished_at: str | None
 

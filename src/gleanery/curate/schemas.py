@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired
 
+from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
 
 ReviewStatus = Literal["pending_review", "approved", "rejected"]
@@ -24,6 +25,7 @@ class AddTypeResult(Schema):
     created: bool
     changes: list[str]
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
 class ImportResult(Schema):
@@ -45,6 +47,7 @@ class ImportResult(Schema):
     problem_count: int
     problems: list[JsonObject]
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
 class EntityInfo(Schema):

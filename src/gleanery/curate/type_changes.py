@@ -10,6 +10,7 @@ from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.found import Values, apply_edits, as_list
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import ConflictError
+from gleanery.core.notices import describe_notices
 from gleanery.core.text import fold_key
 from gleanery.curate.clusters import lock_entities, recompute_type
 from gleanery.curate.schemas import AddTypeResult
@@ -36,7 +37,12 @@ def add_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
     if changes:
         recompute_type(connection, new.name)
     return AddTypeResult(
-        name=new.name, version=version, created=old is None, changes=changes, warnings=warnings
+        name=new.name,
+        version=version,
+        created=old is None,
+        changes=changes,
+        warnings=warnings,
+        notices=describe_notices(warnings),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
-from gleanery.core.notices import Notice
+from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.version import VERSION
 from gleanery.datasets.schemas import DatasetInfo
@@ -115,6 +115,7 @@ def _as_json(row: sa.Row[Any]) -> DatasetInfo:
         "status": row.status,
         "stop_reason": row.stop_reason,
         "warnings": row.warnings,
+        "notices": describe_notices(row.warnings),
         "stats": {
             "total_items": row.total_items,
             "pages_scraped": row.pages_scraped,

@@ -9,7 +9,7 @@ from typing import Any, TextIO, cast
 import sqlalchemy as sa
 
 from gleanery.core.errors import NotFoundError
-from gleanery.core.notices import Notice
+from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.records import ResultPage
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
@@ -95,6 +95,7 @@ class DatasetChanges:
             self._store(
                 "removed", (_visible_values(i, pairing.earlier_fields) for i in pairing.removed())
             )
+            warnings = list(_list_warnings(before, after, pairing, self.counts, failed))
             self.summary = {
                 "before": before["id"],
                 "after": after["id"],
@@ -102,7 +103,8 @@ class DatasetChanges:
                 "after_at": after["created_at"],
                 "key": [link if name == ITEM_LINK else name for name in pairing.key],
                 "unchanged": pairing.pair_count - self.counts["changed"],
-                "warnings": list(_list_warnings(before, after, pairing, self.counts, failed)),
+                "warnings": warnings,
+                "notices": describe_notices(warnings),
             }
 
 

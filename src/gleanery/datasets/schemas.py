@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired
 
+from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
 
 DatasetStatus = Literal["complete", "in_progress", "failed", "cancelled"]
@@ -49,6 +50,7 @@ class DatasetInfo(Schema):
     status: DatasetStatus
     stop_reason: str | None
     warnings: list[str]
+    notices: list[NoticeJson]
     stats: DatasetStats
     schema: DatasetFields
     storage: DatasetStorage
@@ -91,6 +93,7 @@ class SearchResult(Schema):
     mode: Literal["hybrid", "meaning", "keywords"]
     complete: bool
     warnings: list[str]
+    notices: list[NoticeJson]
     job_ids: list[str]
     """The jobs that are embedding rows which could so far be found only by their words."""
 
@@ -115,6 +118,7 @@ class ChangeSummary(Schema):
     key: list[str]
     unchanged: int
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
 class ChangeReport(ChangeSummary):

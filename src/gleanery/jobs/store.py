@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from typing_extensions import TypedDict
 
 from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
-from gleanery.core.notices import Notice
+from gleanery.core.notices import Notice, NoticeJson, describe_notices
 from gleanery.core.records import ResultPage, iso, new_id, utc_now
 from gleanery.core.text import clean
 from gleanery.core.urls.secrets import without_secrets
@@ -64,6 +64,7 @@ class JobInfo(TypedDict):
     complete: bool | None
     stop_reason: str | None
     warnings: list[str]
+    notices: list[NoticeJson]
     progress: ProgressInfo | None
     background: bool
     parent_id: str | None
@@ -248,6 +249,7 @@ def _to_job_info(row: sa.Row[Any]) -> JobInfo:
         complete=row.complete,
         stop_reason=row.stop_reason,
         warnings=row.warnings,
+        notices=describe_notices(row.warnings),
         progress=row.progress,
         background=row.background,
         parent_id=row.parent_id,

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired
 
+from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
 from gleanery.datasets.schemas import DatasetStatus, FieldInfo
 
@@ -138,4 +139,5 @@ class RecipeInfo(Schema):
     created_at: str
     updated_at: str
     warnings: NotRequired[list[str]]
+    notices: NotRequired[list[NoticeJson]]
     """Only after an import."""

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.core.errors import ModelError, UsageError
-from gleanery.core.notices import restate
+from gleanery.core.notices import describe_notices, restate
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
 from gleanery.datasets.filters import Condition
@@ -80,6 +80,7 @@ class Searcher:
             "mode": self._mode,
             "complete": not warnings,
             "warnings": warnings,
+            "notices": describe_notices(warnings),
             "job_ids": self._job_ids,
         }
 

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError, UsageError
-from gleanery.core.notices import Notice, join_lines, restate
+from gleanery.core.notices import Notice, describe_notices, join_lines, restate
 from gleanery.core.records import new_id, utc_now
 from gleanery.core.text import counted
 from gleanery.curate.clusters import lock_entities
@@ -91,12 +91,13 @@ def import_table(
         "warnings": sheet.warnings + parsed.warnings,
     }
     if request.dry_run:
-        return cast(ImportResult, report)
+        return cast(ImportResult, report | {"notices": describe_notices(report["warnings"])})
     observed = [source.observe(index, found) for index, found in parsed.found.items()]
     writer = _ImportWriter(database, user_id, source, entity_type, report["warnings"])
     counts = writer.write(observed, report["mapping"], adds_type=request.adds_type)
     report |= {name: counts[name] for name in _COUNTS}
-    return cast(ImportResult, report | {"job_id": writer.job_id, "warnings": writer.warnings})
+    report |= {"job_id": writer.job_id, "warnings": writer.warnings}
+    return cast(ImportResult, report | {"notices": describe_notices(writer.warnings)})
 
 
 def _describe_problems(parsed: ParsedRows) -> str:

@@ -91,7 +91,7 @@ class _AssistedAnalyser:
             )
         if self._found is None:
             why = self._warnings[len(self._parsed.warnings) :] or ["The model found none either."]
-            raise NoListError(restate(" ".join([str(no_list), *why]), no_list)) from no_list
+            raise NoListError(restate(" ".join([str(no_list), *why]), no_list or "")) from no_list
         return self._make_result(self._found)
 
     @property

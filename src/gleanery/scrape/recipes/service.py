@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import describe_notices
 from gleanery.core.options import Names
 from gleanery.core.paths import expand_path
 from gleanery.core.urls import is_web
@@ -179,4 +180,5 @@ def _store_file(context: WorkspaceContext, parsed: ParsedFile, name: str | None)
         recipe_id, notices = importer.import_recipe(
             connection, context.user, parsed, context.settings, name
         )
-    return {**get_recipe(context, recipe_id), "warnings": notices}
+    recipe = get_recipe(context, recipe_id)
+    return {**recipe, "warnings": notices, "notices": describe_notices(notices)}

@@ -11,6 +11,8 @@ from urllib.parse import quote
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
+from gleanery.core.notices import with_hint
+
 T = TypeVar("T")
 TableFormat = Literal["csv", "json", "jsonl", "xlsx", "parquet", "md"]
 
@@ -49,7 +51,7 @@ def download(name: str, format: str, write: Callable[[Path], list[str]]) -> File
     path, warnings = _write_temporary(format, write)
     headers = {}
     if warnings:
-        text = " ".join(warnings)[:_MAX_WARNINGS_LENGTH]
+        text = " ".join(with_hint(warning, "api") for warning in warnings)[:_MAX_WARNINGS_LENGTH]
         headers["Gleanery-Warnings"] = quote(text, safe=" ,:'")
     stem = re.sub(r"[^\w.-]+", "-", name).strip("-.") or "export"
     return _TemporaryFileResponse(
