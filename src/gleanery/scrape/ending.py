@@ -21,7 +21,7 @@ from gleanery.scrape.structure import BY_ACTION
 
 if TYPE_CHECKING:
     from gleanery.extract.listing.plan import Field
-    from gleanery.extract.pagination.totals import Stated
+    from gleanery.extract.pagination.totals import StatedTotals
     from gleanery.extract.repair.memory import Memory
     from gleanery.scrape.extraction import ExtractionConfig
     from gleanery.scrape.recipes.store import Baseline
@@ -156,7 +156,9 @@ def judge_run(state: ScrapeCheckpoint, baseline: Baseline, *, is_rerun: bool) ->
     return _judge_details(verdict, state.details) if state.details else verdict
 
 
-def _judge_walk(stop: StopReason, failures: list[str], stated: Stated, tally: Tally) -> RunVerdict:
+def _judge_walk(
+    stop: StopReason, failures: list[str], stated: StatedTotals, tally: Tally
+) -> RunVerdict:
     shortfall = _find_shortfall(stated, tally)
     is_total_met = bool(stated.items or stated.pages) and not shortfall
     # The last page may link to one beyond the end, and a listing may shrink.
@@ -172,7 +174,7 @@ def _judge_walk(stop: StopReason, failures: list[str], stated: Stated, tally: Ta
     return RunVerdict("shortfall" if missing else stop.reason, missing, notes)
 
 
-def _find_shortfall(stated: Stated, tally: Tally) -> str | None:
+def _find_shortfall(stated: StatedTotals, tally: Tally) -> str | None:
     """How the run falls short of the total that the listing states, if it does."""
     if stated.items:
         if tally.distinct_rows >= stated.items:

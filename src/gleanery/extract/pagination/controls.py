@@ -153,6 +153,3 @@ def _tests_of_content(element: Element) -> Iterator[str]:
         yield from (f":has({mark})" for mark in child.marks if _FORWARD_NAME.search(mark))
         if child.get("alt").isalpha():
             yield f":has([alt={quote(child.get('alt'))}])"
-
-
-selector_of = find_control_selector  # renamed

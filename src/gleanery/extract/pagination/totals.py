@@ -138,6 +138,3 @@ def _find_line(tree: Tree, leaf: Leaf) -> tuple[Element, str]:
     # A page number would run into the count after it.
     pairs = pairwise([*(one.value for one in run), ""])
     return holder, " ".join(a for a, b in pairs if not (a.isdigit() and b[:1].isdigit()))
-
-
-Stated = StatedTotals  # renamed

@@ -208,6 +208,3 @@ def _holds_other_cells(row: Row, name: str) -> bool:
     text = str(row.cells[name])
     others = {cell for key, cell in row.cells.items() if key != name and isinstance(cell, str)}
     return sum(cell in text and cell != text and len(cell) > 2 for cell in others) > 1
-
-
-safe_name = to_field_name  # renamed

@@ -274,6 +274,3 @@ def _read_adjacent_text(tree: Tree, element: Element, items: set[Element]) -> st
         if holder in items:
             break
     return ""
-
-
-clipped = clip_cell  # renamed

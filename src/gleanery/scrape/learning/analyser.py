@@ -6,8 +6,9 @@ from collections.abc import Callable
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
 from gleanery.core.notices import Notice, restate
 from gleanery.core.urls import is_web, same_site
-from gleanery.extract.listing.reader import Reading, read_page
-from gleanery.extract.pagination.page_menus import next_option
+from gleanery.extract.listing.analysis import ListingAnalysis
+from gleanery.extract.listing.analysis import analyse_listing as read_page
+from gleanery.extract.pagination.numbered_pagers import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.html.document import Document
@@ -140,7 +141,9 @@ class ListingAnalyser:
         except ActionsRefusedError:
             return self._do_without_browser(first, found, NO_ACTIONS)
 
-    def _do_without_browser(self, first: Reading, plain: Findings | None, why: str) -> Findings:
+    def _do_without_browser(
+        self, first: ListingAnalysis, plain: Findings | None, why: str
+    ) -> Findings:
         """The findings as they are, with a note if scripts may load more. `why` none can run."""
         if plain is None:
             raise self._no_list_error(first)
@@ -148,32 +151,34 @@ class ListingAnalyser:
         self._require_next_control(document)
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
-            has_more = has_control or next_option(document) or _SCROLL_HINT.search(document.html)
+            has_more = (
+                has_control or find_next_option(document) or _SCROLL_HINT.search(document.html)
+            )
             certainty = "are loaded" if has_more else "may be loaded"
             plain.needs_browser, plain.confidence = bool(has_more), "low"
             plain.note = restate(f"More items {certainty} by the page's scripts. {why}", why)
         return plain
 
-    def _may_have_more(self, first: Reading) -> bool:
+    def _may_have_more(self, first: ListingAnalysis) -> bool:
         """Whether a browser could find more than HTTP has: by a script, or by sending a form."""
         document = first.document
-        if document.has_scripts or next_option(document):
+        if document.has_scripts or find_next_option(document):
             return True
         has_control = self._overrides.next_selector or first.pager.scripted
         return bool(
             has_control and document.select("form :is(button, [type=submit], [type=image])")
         )
 
-    def _read(self, document: Document) -> Reading:
+    def _read(self, document: Document) -> ListingAnalysis:
         context = self._extraction.context_for(document)
         return read_page(document, context, self._overrides.item_selector, self._hidden_selector)
 
     def _read_first_page(
         self, load: Callable[[], Document], *, is_rendered: bool = False
-    ) -> Reading:
+    ) -> ListingAnalysis:
         """A notice in place of page one must not be learned as the listing."""
 
-        def attempt() -> Reading:
+        def attempt() -> ListingAnalysis:
             first = self._read(load())
             if is_rendered and not first.rows and self._pages.browser.failure:
                 raise self._pages.browser.failure
@@ -184,7 +189,7 @@ class ListingAnalyser:
 
         return self._pages.retry_until_ok(self._url, attempt)
 
-    def _no_list_error(self, first: Reading) -> NoListError:
+    def _no_list_error(self, first: ListingAnalysis) -> NoListError:
         if says_no_results(first.document):
             return NoListError(
                 f"{self._url} says that it has no results, so there is no list to learn from. "
@@ -200,16 +205,16 @@ class ListingAnalyser:
             raise UsageError(f"The next selector {selector!r} matches nothing on {self._url}.")
 
 
-def _titles(page: Reading) -> set[str]:
+def _titles(page: ListingAnalysis) -> set[str]:
     return {str(row.cells.get("title")) for row in page.rows}
 
 
-def _has_more_than_shown(sent: Reading, shown: Reading) -> bool:
+def _has_more_than_shown(sent: ListingAnalysis, shown: ListingAnalysis) -> bool:
     """Whether the HTML as sent has the items that the browser shows, and clearly more."""
     return _titles(shown) < _titles(sent) and len(_titles(sent)) > 1.2 * len(_titles(shown))
 
 
-def _has_all_that_is_shown(sent: Reading, shown: Reading) -> bool:
+def _has_all_that_is_shown(sent: ListingAnalysis, shown: ListingAnalysis) -> bool:
     """Whether the HTML as sent has the rows, and nearly all the values, that the browser shows."""
     values_sent, values_shown = (sum(len(row.cells) for row in p.rows) for p in (sent, shown))
     has_rows = len(sent.rows) >= len(shown.rows) and _titles(sent) >= _titles(shown)

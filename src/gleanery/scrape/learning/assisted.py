@@ -15,15 +15,21 @@ from gleanery.core.notices import Notice, restate
 from gleanery.core.records import utc_now
 from gleanery.core.text import WORD, counted
 from gleanery.core.urls import without_fragment
+from gleanery.extract.listing.analysis import ListingAnalysis
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import Reading
-from gleanery.extract.pagination.controls import Control, selector_of
-from gleanery.extract.pagination.page_numbers import number_in, step_between
+from gleanery.extract.pagination.controls import Control, find_control_selector
+from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.extract.proposals.fields import FieldEditor
-from gleanery.extract.proposals.items import is_apart, is_better, is_same_list, proposed_list
-from gleanery.extract.proposals.next_control import proposed_control, stays_on_site
-from gleanery.extract.proposals.trial import Rejected
+from gleanery.extract.proposals.items import is_same_list
+from gleanery.extract.proposals.next_control import stays_on_site
+from gleanery.extract.proposals.selectors import (
+    ProposalRejected,
+    are_disjoint_lists,
+    check_item_selector,
+    check_next_selector,
+    is_better_list,
+)
 from gleanery.html.document import Document
 from gleanery.html.outline import snippet
 from gleanery.scrape.extraction import ExtractionConfig
@@ -110,13 +116,13 @@ class _AssistedAnalyser:
         if seeks_list and (selector := (layout.item_selector or "").strip()):
             try:
                 self._try_list(document, selector)
-            except (Rejected, NoListError, UsageError, FetchError) as reason:
+            except (ProposalRejected, NoListError, UsageError, FetchError) as reason:
                 self._warn_of_dropped("item", selector, reason)
         selector = (layout.next_selector or "").strip()
         if self._found and self._seeks_pager and selector:
             try:
                 self._try_pager(self._found, selector)
-            except (Rejected, NoListError, UsageError, FetchError) as reason:
+            except (ProposalRejected, NoListError, UsageError, FetchError) as reason:
                 self._warn_of_dropped("next", selector, reason)
 
     def _warn_of_dropped(self, kind: str, selector: str, reason: Exception) -> None:
@@ -140,30 +146,32 @@ class _AssistedAnalyser:
 
     def _try_list(self, document: Document, selector: str) -> None:
         subject = self._parsed.subject
-        new = proposed_list(document, selector, self._context(document), subject)
+        new = check_item_selector(document, selector, self._context(document), subject)
         if self._found is not None:
             old = self._found.first
             if is_same_list(new, old):
                 return
-            if not (is_better(new, old, subject) or self._has_more_wanted_fields(new, old)):
-                raise Rejected("the page does not show it to be better than the built-in list")
+            if not (is_better_list(new, old, subject) or self._has_more_wanted_fields(new, old)):
+                raise ProposalRejected(
+                    "the page does not show it to be better than the built-in list"
+                )
         overrides = self._overrides.model_copy(update={"item_selector": selector})
         self._found = analyse_listing(self._pages, self._request, overrides)
         self._overrides = overrides
 
-    def _has_more_wanted_fields(self, new: Reading, old: Reading) -> bool:
-        def count_missing(reading: Reading) -> int:
+    def _has_more_wanted_fields(self, new: ListingAnalysis, old: ListingAnalysis) -> bool:
+        def count_missing(reading: ListingAnalysis) -> int:
             assert reading.plan is not None  # both are lists
             editor = self._edit_fields(reading.document, reading.plan)
             return sum(editor.column_for(name) is None for name in self._wanted)
 
-        if not (self._wanted and is_apart(new, old)):
+        if not (self._wanted and are_disjoint_lists(new, old)):
             return False
         lacking = count_missing(old)
         return lacking > 0 and count_missing(new) < lacking
 
     def _try_pager(self, found: Findings, proposed: str) -> None:
-        control, pager = proposed_control(found.first, proposed), found.first.pager
+        control, pager = check_next_selector(found.first, proposed), found.first.pager
         tried = [known.element for known in (pager.next_link, pager.scripted) if known]
         if control.element in tried:
             return  # the built-in analysis has tried it, and says what came of that
@@ -172,7 +180,7 @@ class _AssistedAnalyser:
         paged = analyse_listing(self._pages, self._request, overrides)
         if not paged.has_confirmed_paging:
             why = "it needs a browser" if paged.needs_browser else "it brings no new items"
-            raise Rejected(why)
+            raise ProposalRejected(why)
         self._found, self._overrides = paged, overrides
 
     @property
@@ -275,29 +283,29 @@ def _describe_reading(read: ExtractionConfig, given: ExtractionConfig) -> str | 
 def _find_lasting_selector(pages: Pages, found: Findings, control: Control, proposed: str) -> str:
     """A selector that should name this control, and no other, on later pages too."""
     first = found.first.document
-    own = selector_of(first, control)
+    own = find_control_selector(first, control)
     if control.url is None:
         if own is None:
-            raise Rejected("it cannot be told from other controls on later pages")
+            raise ProposalRejected("it cannot be told from other controls on later pages")
         return own
     url = without_fragment(control.url)
     second = pages.get(url, found.engine, keep=True)
     if not stays_on_site(first.url, second.url):
-        raise Rejected("it leads to another site")
+        raise ProposalRejected("it leads to another site")
     if not found.has_new_rows(second):
-        raise Rejected("it leads to no new items")
+        raise ProposalRejected("it leads to no new items")
     for selector in filter(None, (own, proposed)):
         if find_link(first, selector) == control.url and _leads_on(first, second, selector):
             return selector
-    raise Rejected("it does not lead on from page two")
+    raise ProposalRejected("it does not lead on from page two")
 
 
 def _leads_on(first: Document, second: Document, selector: str) -> bool:
     """Whether the selector finds page three, where page two has a link to it."""
     third = find_link(second, selector)
-    if step := step_between(first.url, second.url):
+    if step := find_page_step(first.url, second.url):
         template, number = step[1].template, step[1].number
         links = (second.link(node.attributes["href"]) for node in second.select("a[href]"))
-        if any((number_in(link or "", template) or 0) > number for link in links):
-            return (number_in(third or "", template) or 0) > number
+        if any((parse_page_number(link or "", template) or 0) > number for link in links):
+            return (parse_page_number(third or "", template) or 0) > number
     return third is None or stays_on_site(first.url, third)

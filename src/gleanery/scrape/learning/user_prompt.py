@@ -14,7 +14,7 @@ from gleanery.ai.model import LanguageModel
 from gleanery.core.notices import Notice
 from gleanery.core.text import clean
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
-from gleanery.extract.proposals.fields import safe_name
+from gleanery.extract.proposals.fields import to_field_name
 from gleanery.scrape.extraction import DateRange, ExtractionConfig
 
 _INSTRUCTIONS = """\
@@ -93,7 +93,7 @@ def parse_prompt(model: LanguageModel, prompt: str, today: date) -> ParsedPrompt
         return words if words in text else ""
 
     parsed = ParsedPrompt(subject=find_quote(answer.subject), keep_others=bool(answer.keep_others))
-    names = {safe_name(column.name): column for column in answer.fields}
+    names = {to_field_name(column.name): column for column in answer.fields}
     is_asked = {
         n: find_quote(c.words) or find_quote(n.replace("_", " ")) for n, c in names.items() if n
     }

@@ -10,10 +10,10 @@ from gleanery.core.errors import FetchError
 from gleanery.core.notices import Notice, restate
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web, resolve, same_site
+from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.listing.reader import pager_of
-from gleanery.extract.pagination.controls import Control, selector_of
+from gleanery.extract.pagination.controls import Control, find_control_selector
 from gleanery.fetch.errors import (
     GONE_STATUSES,
     ActionsRefusedError,
@@ -109,7 +109,7 @@ def prefetch_first_page(pages: FirecrawlPages, url: str, structure: Structure) -
 def may_have_scripted_pager(pages: FirecrawlPages, url: str, structure: Structure) -> bool:
     prefetch_first_page(pages, url, structure)
     document = pages.get_listing(url, structure.plan, keep=True)
-    pager = pager_of(document, extract(document, structure.plan))
+    pager = find_pager(document, extract(document, structure.plan))
     return not pager.next_url and (document.has_scripts or pager.scripted is not None)
 
 
@@ -141,7 +141,7 @@ def run_batch(
 def _walk_without_actions(pages: FirecrawlPages, url: str, structure: Structure) -> Walk:
     page = _read_first_page(pages, url, structure)
     yield page
-    if structure.strategy in BY_ACTION or pager_of(page.document, page.rows).scripted:
+    if structure.strategy in BY_ACTION or find_pager(page.document, page.rows).scripted:
         note = restate(f"More items are loaded by the page's scripts. {NO_ACTIONS}", NO_ACTIONS)
         return StopReason("needs_browser", note)
     return StopReason("no_next_link")
@@ -234,7 +234,7 @@ def _find_untried_control(batch: ActionBatch) -> Control | None:
     if batch.stop != _NO_MORE or not batch.found_no_control:
         return None
     last, selector = batch.views[-1], batch.plan.selector
-    pager = pager_of(last.document, last.rows)
+    pager = find_pager(last.document, last.rows)
     control = pager.scripted or pager.next_link
     if control is None or selector is None:
         return control
@@ -248,7 +248,7 @@ def _add_control(batch: ActionBatch, control: Control) -> ActionPlan:
     plan = batch.plan
     if control.number is not None:
         first = batch.views[0]
-        number = pager_of(first.document, first.rows).current_number
+        number = find_pager(first.document, first.rows).current_number
         return replace(plan, first_number=1 if number is None else number)
-    selector = selector_of(batch.views[-1].document, control)
+    selector = find_control_selector(batch.views[-1].document, control)
     return replace(plan, selector=", ".join(filter(None, (plan.selector, selector))) or None)

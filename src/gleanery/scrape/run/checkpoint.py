@@ -9,7 +9,7 @@ from gleanery.core.notices import StoredNotice
 from gleanery.datasets.items import RAW_COLUMNS
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cells, Field
-from gleanery.extract.pagination.totals import Stated
+from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.extract.repair.memory import Memory
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.extraction import ExtractionConfig
@@ -55,7 +55,7 @@ class RunSetup(BaseModel):
 class ListingState(BaseModel):
     """What the listing's pages have shown, apart from their items."""
 
-    stated: Stated = Stated()
+    stated: StatedTotals = StatedTotals()
     """The totals that page one states."""
     headers: tuple[str, ...] = ()
     """Page one's table headers."""

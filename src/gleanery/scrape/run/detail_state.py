@@ -13,7 +13,7 @@ from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, DateOrder
 from gleanery.extract.details.plan import ERROR, MARKDOWN, MAX_DETAIL_FIELDS, DetailPlan
 from gleanery.extract.listing.plan import Cells, Field
-from gleanery.extract.listing.typed import settle_fields, tally
+from gleanery.extract.listing.typed_rows import decide_formats, gather_evidence
 from gleanery.fetch.execution import Engine
 from gleanery.scrape.run.item_pipeline import ColumnStats, describe_column
 
@@ -76,7 +76,7 @@ class DetailState(ColumnStats):
         """The plan's fields, and a currency after each price."""
         plan = self.plan or self.earlier_plan
         planned = [field.as_field() for field in plan.fields] if plan else []
-        fields = settle_fields(planned, {}, self.context(utc_now()))
+        fields = decide_formats(planned, {}, self.context(utc_now()))
         return [field for field in fields if field.name not in self.listing]
 
     @property
@@ -96,11 +96,11 @@ class DetailState(ColumnStats):
         context = self.context(now)
         planned = [field.as_field() for field in self.plan.fields]
         evidence = {name: ColumnEvidence(counts) for name, counts in self.evidence.items()}
-        tally(evidence, planned, rows, context)
+        gather_evidence(evidence, planned, rows, context)
         self.evidence = {name: dict(+counts) for name, counts in evidence.items()}
         identifiers = [f.name for f in planned if _IDENTIFIER.search(f.name) and f.type != "url"]
         planned = [replace(f, type="string") if f.name in identifiers else f for f in planned]
-        typed = {f.name: f for f in settle_fields(planned, evidence, context, identifiers)}
+        typed = {f.name: f for f in decide_formats(planned, evidence, context, identifiers)}
         fields = tuple(replace(f, format=typed[f.name].format) for f in self.plan.fields)
         self.plan = replace(self.plan, fields=fields)
         for cells in rows:

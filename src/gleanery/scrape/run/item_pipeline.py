@@ -17,7 +17,8 @@ from gleanery.datasets.items import NewItem, Values, retype_items, store_items
 from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cell, Cells, Field
-from gleanery.extract.listing.typed import TypedRow, cell_name, settle_fields, tally, typed_row
+from gleanery.extract.listing.typed import TypedRow, cell_name
+from gleanery.extract.listing.typed_rows import convert_row, decide_formats, gather_evidence
 from gleanery.html.document import Document
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, is_earlier, parse_default
 from gleanery.scrape.identity import RowIdentity
@@ -254,8 +255,8 @@ class ItemPipeline:
         """Decide each column's format anew with these rows, and type them by it."""
         state, declared = self._state, list(self._extraction.declared_types)
         undecided = [f for f in state.fields if f.type != "string" or f.name not in declared]
-        tally(self._evidence, undecided, rows, context)
-        state.fields = settle_fields(state.fields, self._evidence, context, declared)
+        gather_evidence(self._evidence, undecided, rows, context)
+        state.fields = decide_formats(state.fields, self._evidence, context, declared)
         typed = [self._type_row(cells, context) for cells in rows]
         self._count_filled(rows, typed, page)
         if span := self._extraction.date_range:
@@ -265,7 +266,7 @@ class ItemPipeline:
         return typed
 
     def _type_row(self, cells: Cells, context: Context) -> TypedRow:
-        values = typed_row(cells, self._state.fields, context)
+        values = convert_row(cells, self._state.fields, context)
         for field in self._state.fields:
             if field.name in self._defaults and values[field.name] is None:
                 default = parse_default(field, self._defaults[field.name])

@@ -14,7 +14,7 @@ from gleanery.datasets import catalog
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cells, Field, ListPlan
-from gleanery.extract.repair.memory import MAX_ROWS, Memory, clipped
+from gleanery.extract.repair.memory import MAX_ROWS, Memory, clip_cell
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.response import parse_page
 from gleanery.html.document import Document
@@ -298,7 +298,7 @@ class Preparation:
 def _read_as_remembered(document: Document, plan: ListPlan) -> list[Cells]:
     """The page's first rows, in the form in which a recipe remembers them."""
     rows = extract(document, plan)[:MAX_ROWS]
-    return [{name: clipped(cell) for name, cell in row.cells.items()} for row in rows]
+    return [{name: clip_cell(cell) for name, cell in row.cells.items()} for row in rows]
 
 
 def _add_check(setup: RunSetup, check: SourceCheck) -> RunSetup:

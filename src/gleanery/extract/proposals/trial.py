@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.proposals.selectors import ProposalRejected as Rejected  # noqa: F401 moved
