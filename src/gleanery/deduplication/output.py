@@ -1,6 +1,7 @@
 """The table to write: every row with its cluster, or one row for each cluster."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,11 +15,79 @@ from gleanery.deduplication.earlier_run import (
     conflicts_part,
     without_columns,
 )
-from gleanery.deduplication.merging import Conflicts, merge_records
 from gleanery.deduplication.outcome import Outcome
 from gleanery.deduplication.stacking import FILE_COLUMN
-from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank
+from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank, stored_value
 from gleanery.files.xlsx import MAX_CELL_LENGTH
+from gleanery.matching.texts import parts_of
+
+
+class Conflicts:
+    """The values that a merged row does not show, by column."""
+
+    def __init__(self, earlier: Iterable[str]) -> None:
+        """`earlier` are the cells of conflicts that the rows bring from an earlier merge."""
+        self._values: dict[str, dict[str, Any]] = {}
+        for text in earlier:
+            for column, values in _parse(text).items():
+                self.add(column, values if isinstance(values, list) else [values])
+
+    def add(self, column: str, values: Iterable[Any]) -> None:
+        for value in values:
+            stored = stored_value(value)
+            self._values.setdefault(column, {}).setdefault(_text_of(stored), stored)
+
+    def remove(self, column: str, value: Any) -> None:
+        if column in self._values:
+            self._values[column].pop(_text_of(value), None)
+
+    def as_cell(self) -> str | None:
+        found = {column: [*values.values()] for column, values in self._values.items() if values}
+        return json.dumps(found, ensure_ascii=False, default=as_text) if found else None
+
+
+def merge_records(
+    records: Sequence[Mapping[str, Any]], conflicts: Conflicts, prefix: str = ""
+) -> dict[str, Any]:
+    """Each field from the first record that has it. Nested objects are merged key by key."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    return {
+        key: _merge_values(
+            [record[key] for record in records if key in record], conflicts, prefix + key
+        )
+        for key in keys
+    }
+
+
+def _merge_values(values: list[Any], conflicts: Conflicts, column: str) -> Any:
+    filled = [value for value in values if not is_blank(value) and value != {}]
+    if not filled:
+        return values[0]
+    kept = filled[0]
+    if any(value != kept for value in filled):
+        kept = next(filter(parts_of, filled), kept)  # "n/a" gives way to a real value
+    if isinstance(kept, dict):
+        conflicts.add(column, (value for value in filled if not isinstance(value, dict)))
+        objects = [value for value in filled if isinstance(value, dict)]
+        return merge_records(objects, conflicts, f"{column}.")
+    if len(filled) > 1:
+        conflicts.add(column, filled)
+    conflicts.remove(column, kept)
+    return kept
+
+
+def _text_of(value: Any) -> str:
+    return as_text(stored_value(value)).strip()
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """A cell that someone has edited out of shape is kept whole, under the column's own name."""
+    try:
+        found = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError):
+        found = None
+    return found if isinstance(found, dict) else {"cluster_conflicts": [text]}
+
 
 _PART = MAX_CELL_LENGTH // 2  # Excel counts some characters as two
 

@@ -1,7 +1,8 @@
 """The file of doubtful pairs: written for a spreadsheet, answered there, and read back."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from gleanery.files.export import checked_format
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
 from gleanery.files.rewriting import Rewriter
+from gleanery.matching.readings import Reading, Settled
 
 _ANSWER, _SETTLES, _KEY = "answer", "settles", "pair_key"
 _SIDE = re.compile(r"(.*) \(([AB])\)", re.S)
@@ -174,3 +176,24 @@ def _meanings() -> dict[str, bool | None]:
         for words in lists[name].values()
         for word in words
     }
+
+
+_COLUMNS = re.compile(r"Yes: rows that differ only in (.+) are one thing\. No:", re.S)
+
+
+def describe_stakes(reading: Reading, *, is_check: bool) -> str:
+    """What an answer does, on a pair that settles this reading."""
+    lead = "This checks the first such answer, which" if is_check else "This answer"
+    return (
+        f"{lead} holds for the whole table. Yes: rows that differ only in "
+        f"{', '.join(reading.columns)} are one thing. No: they are different things."
+    )
+
+
+def answered_readings(lines: Iterable[AnsweredLine]) -> list[Settled]:
+    """What the lines settle. Where they disagree, the matcher weighs them as answers on pairs."""
+    verdicts = defaultdict(set)
+    for line in lines:
+        if line.same is not None and (found := _COLUMNS.search(line.settles)):
+            verdicts[tuple(found[1].split(", "))].add(not line.same)
+    return [Settled(columns, *said) for columns, said in verdicts.items() if len(said) == 1]

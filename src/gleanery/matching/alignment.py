@@ -8,8 +8,9 @@ import numpy as np
 
 from gleanery.matching import bags
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.spelling import Spellings
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 from gleanery.matching.words import PARTICLES, acronyms, salience, words_of
 
 PAIRS_AT_ONCE = 5000

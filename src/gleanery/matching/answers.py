@@ -1,13 +1,14 @@
 """A curator's merges and dismissals, and what follows from them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from gleanery.matching import bags
-from gleanery.matching.bags import Ints
+from gleanery.matching.bags import Flags, Ints
+from gleanery.matching.table import Table
 
 
 class Answers:
@@ -45,3 +46,32 @@ class Answers:
         dismissed = self.ends(False)
         apart = np.isin(bags.pair_codes(groups[a], groups[b]), bags.pair_codes(*groups[dismissed]))
         return np.where(groups[a] == groups[b], 1, -1 * apart)
+
+
+VAGUE = -1.0
+"""The highest log-odds of a pair with a record that is known to fit several things."""
+
+_PATIENCE = 3
+
+
+def vague_rows(table: Table, answers: Answers) -> Flags:
+    """The rows that say the same as both records of a dismissed pair, as "Untitled" might."""
+    a, b = table.contents[table.row_of[answers.ends(False)]]
+    return np.isin(table.contents, a[a == b])
+
+
+def question_on_copies(
+    table: Table, answers: Answers, may_ask: Callable[[int, int], bool]
+) -> tuple[int, int] | None:
+    """Two copies of a much repeated bare name, until such copies have proved to be one thing."""
+    rows, given = table.row_of, answers.given.items()
+    said = {int(rows[a]): same for (a, b), same in given if rows[a] == rows[b]}
+    if 2 * sum(said.values()) - len(said) >= _PATIENCE:
+        return None
+    counts = np.bincount(rows)
+    for row in sorted(np.flatnonzero(counts > 1).tolist(), key=lambda row: -counts[row]):
+        if row not in said and sum(bool(column.cells[row]) for column in table.columns) == 1:
+            first, second, *_ = sorted(table.members[row])
+            if may_ask(first, second):
+                return first, second
+    return None

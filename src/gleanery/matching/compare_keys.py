@@ -10,8 +10,9 @@ from rapidfuzz.process import cpdist
 
 from gleanery.matching import bags, keys
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.signals import Signal, spoken
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 from gleanery.matching.value_words import VALUE_WORDS
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gleanery.matching import bags
 from gleanery.matching.alignment import PAIRS_AT_ONCE, Aligner, Overlap
 from gleanery.matching.bags import Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.compare_people import NameParts, PeopleComparer
 from gleanery.matching.compare_variants import (
     Contrast,
@@ -18,7 +19,7 @@ from gleanery.matching.compare_variants import (
 )
 from gleanery.matching.leftovers import Leftovers, Unmatched, leftover_signals
 from gleanery.matching.signals import Signal, spoken
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 from gleanery.matching.words import acronyms, salience, words_of
 
 

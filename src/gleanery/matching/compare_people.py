@@ -8,6 +8,7 @@ import numpy as np
 from gleanery.matching import bags
 from gleanery.matching.alignment import Aligner, Alignment, Side
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.given_names import (
     FORMS,
     GIVEN_NAMES,
@@ -20,7 +21,7 @@ from gleanery.matching.given_names import (
 from gleanery.matching.person_names import PersonName, parse_name, puts_family_first
 from gleanery.matching.signals import Signal
 from gleanery.matching.spelling import FREQUENT, are_in_use
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 from gleanery.matching.words import GROUPS, PARTICLES, salience
 
 _NOBODY = PersonName("", "", "", 0, 0)

@@ -1,5 +1,6 @@
 """Compares fields of words other than the name: short ones word by word, prose as a whole."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,45 @@ import numpy as np
 from gleanery.matching import bags
 from gleanery.matching.alignment import Aligner, Overlap
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.compare_designations import DesignationComparer
-from gleanery.matching.compare_lists import ListComparer, holds_lists
 from gleanery.matching.compare_variants import VariantComparer
 from gleanery.matching.model_numbers import find_designations
 from gleanery.matching.signals import Signal, spoken
 from gleanery.matching.spelling import are_in_use
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 from gleanery.matching.variants import read_traits
 from gleanery.matching.words import PARTICLES, words_of
+
+_SEPARATOR = re.compile(r"[;|,\n]|\*\*| / | & | and ")
+_MAX_ITEMS = 60
+
+
+def holds_lists(column: Column) -> bool:
+    several = sum(len(cell) > 1 for cell in column.cells) / max(len(column.cells), 1)
+    return several + column.share(_SEPARATOR.search) >= 0.2
+
+
+class ListComparer:
+    def __init__(self, column: Column) -> None:
+        cells, self._cell_of = column.distinct
+        self._items = bags.bag_matrix(_items(cell) for cell in cells)[0]
+        self._counts = np.diff(self._items.indptr)
+
+    def shared(self, a: Ints, b: Ints) -> Floats:
+        """The share of the shorter list that the other has, where either has several items."""
+        x, y = self._cell_of[a], self._cell_of[b]
+        fewer, more = np.sort([self._counts[x], self._counts[y]], axis=0)
+        common = bags.products(self._items, self._items, x, y)
+        return np.asarray((more > 1) * common / fewer.clip(1), np.float32)
+
+
+def _items(cell: tuple[str, ...]) -> list[str]:
+    """Each item without its initials, and with its words in one order."""
+    items = (item for part in cell for item in _SEPARATOR.split(part, _MAX_ITEMS))
+    keys = (" ".join(sorted(word for word in words_of(item) if len(word) > 1)) for item in items)
+    return list(filter(None, keys))
+
 
 _MAX_PROSE_WORDS = 80
 _SOME = 0.1

@@ -5,12 +5,13 @@ import numpy as np
 from gleanery.matching import bags
 from gleanery.matching.amounts import read_amounts
 from gleanery.matching.bags import Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.compare_texts import value_rarity
 from gleanery.matching.headers import hints
 from gleanery.matching.keys import UNKNOWN
 from gleanery.matching.moments import in_zone, local_offsets, read_moments
 from gleanery.matching.signals import Signal, spoken
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 
 _REMAKE_YEARS = 5
 _NUMBER_COSTS = {"variant": 1.5, "place": 2.0, "volatile": 0.3}

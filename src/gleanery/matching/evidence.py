@@ -10,6 +10,7 @@ from scipy import sparse
 
 from gleanery.matching import bags, blocking
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.compare_addresses import AddressComparer
 from gleanery.matching.compare_keys import KeyComparer
 from gleanery.matching.compare_models import ModelComparer
@@ -20,7 +21,7 @@ from gleanery.matching.compare_values import DateComparer, NumberComparer
 from gleanery.matching.distinctions import distinctions
 from gleanery.matching.redundancy import discount_implied, find_implications
 from gleanery.matching.signals import Comparer, Signal
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 
 _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
     "long_text": ProseComparer,

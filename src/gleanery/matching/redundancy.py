@@ -7,8 +7,9 @@ import numpy as np
 
 from gleanery.matching import bags
 from gleanery.matching.bags import Flags, Floats, Ints
+from gleanery.matching.columns import Column
 from gleanery.matching.signals import Signal
-from gleanery.matching.table import Column, Table
+from gleanery.matching.table import Table
 
 _SAMPLE = 5000
 _IMAGINED_PAIRS = 3  # so that two or three rows prove no rule

@@ -1,5 +1,3 @@
-"""The lists of value_words.toml, with their languages put together."""
+"""Moved."""
 
-from gleanery.matching.words import word_lists, words_in
-
-VALUE_WORDS = {name: words_in(lists) for name, lists in word_lists("value_words.toml").items()}
+from gleanery.matching.words import VALUE_WORDS  # noqa: F401 moved

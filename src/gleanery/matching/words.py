@@ -83,3 +83,6 @@ def acronyms(words: list[str]) -> set[str]:
         [word for word in kept if word not in PARTICLES or word == "of"],
     )
     return {"".join(word[0] for word in form) for form in forms if 3 <= len(form) <= 8}
+
+
+VALUE_WORDS = {name: words_in(lists) for name, lists in word_lists("value_words.toml").items()}

@@ -1,6 +1,7 @@
 """Decides which columns of one list go with which of the lists before it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from gleanery.matching.linking.likely_pairs import find_likely_pairs
@@ -13,11 +14,115 @@ from gleanery.matching.linking.likeness import (
     span_overlap,
 )
 from gleanery.matching.linking.links import Link
-from gleanery.matching.linking.namesakes import have_one_layout, prefer_namesakes
 from gleanery.matching.linking.parts import add_parts, join_addresses
-from gleanery.matching.linking.refuting import is_plainly_refuted, is_refuted, names_differ
 from gleanery.matching.linking.shared import Basis, Shared
-from gleanery.matching.linking.topics import header_likeness
+from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_likeness
+
+_GENERATION = 15  # years
+
+
+def is_plainly_refuted(link: Link) -> bool:
+    """In one layout a few pairs are not enough: they may be lookalikes that a code tells apart."""
+    rows = min(len(side.rows) for side in link.sides)
+    is_backed = link.agreement.sure >= max(ENOUGH_PAIRS, min(rows / 4, 100))
+    return is_refuted(link) and (is_backed or not are_namesakes(*link.sides))
+
+
+def is_refuted(link: Link) -> bool:
+    """Whether the columns hold different things, whatever their headers say.
+
+    Alike columns are kept even if they never agree: the rows may be branches, or next year's show.
+    """
+    a, b = link.sides
+    if link.basis in ("values", "user"):
+        return False
+    is_long = min(len(a.rows), len(b.rows)) >= 4
+    if a.form in ("date", "year") and a.span and b.span and is_long:
+        if max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION:
+            return True
+    sure = link.agreement.sure
+    if not sure or link.agreement.sure_share >= 0.05:
+        return False
+    topics = a.topics | b.topics
+    if link.basis == "kind":
+        return True
+    if topics & {"address", "latitude", "longitude", "price", "amount", *PLACES}:
+        return a.form == "words" and sure > 1 and not overlap(a.vocabulary, b.vocabulary)
+    if "article" in topics and a.shapes["9" * 13] and b.shapes["9" * 13]:
+        return False  # a barcode is the same in every shop
+    is_amount = a.form == "number" and not all(map(str.isdecimal, a.vocabulary))
+    if a.form in ("code", "number", "url") and min(a.variety, b.variety) > 0.95 and not is_amount:
+        return sure >= (ENOUGH_PAIRS if topics & {"article", "model"} else 1)
+    if a.form == "words":
+        return sure > 1 and overlap(a.vocabulary, b.vocabulary) < 0.05
+    is_occasion = a.form in ("date", "clock") and bool(topics & {"start", "when"})
+    return link.header < 1 and sure >= ENOUGH_PAIRS and not is_occasion
+
+
+def names_differ(link: Link) -> bool:
+    return (
+        link.agreement.sure >= 3
+        and link.agreement.sure_share < 0.05
+        and link.basis == "headers"
+        and all(
+            s.form == "words" and s.can_name and s.topics & (NAMES | NAME_PARTS) for s in link.sides
+        )
+    )
+
+
+def are_namesakes(a: Shared, b: Shared) -> bool:
+    return any(f.columns == g.columns and f.header == g.header for f in a.fields for g in b.fields)
+
+
+def have_one_layout(left: Sequence[Shared], right: Sequence[Shared], links: Sequence[Link]) -> bool:
+    """Whether the lists are exports of one table. Headers such as `col7` cannot show that alone."""
+    pairs = [(a, b) for a, b in product(left, right) if are_namesakes(a, b)]
+    if len(pairs) < 0.9 * max(min(len(left), len(right)), 2):
+        return False
+    named = sum(header_likeness(a.fields[0].header, b.fields[0].header) > 0 for a, b in pairs)
+    kept = sum(are_namesakes(*link.sides) for link in links)
+    is_alike = sum(a.form == b.form for a, b in pairs) >= 0.7 * len(pairs)
+    return 2 * named > len(pairs) or (is_alike and 2 * kept >= len(links))
+
+
+def prefer_namesakes(
+    proposed: Sequence[Link], left: Sequence[Shared], right: Sequence[Shared], values: PairedValues
+) -> list[Link]:
+    """In one layout each column goes with its namesake, unless the values plainly say otherwise."""
+    links = {
+        (link.sides[0], link.sides[1]): link for link in proposed if are_namesakes(*link.sides)
+    }
+    for a, b in product(left, right):
+        is_free = a.rule is None and b.rule is None and (a, b) not in links
+        if is_free and are_namesakes(a, b) and "id" not in (a.form, b.form, *a.topics):
+            score = 0.4 + overlap(a.vocabulary, b.vocabulary)
+            links[a, b] = Link([a, b], "headers", score, values.agreement(a, b), 1)
+    scores = {side: link.score for link in links.values() for side in link.sides}
+    namesakes = dict(links.keys()) | {b: a for a, b in links}
+    offered = {tuple(link.sides) for link in proposed}
+
+    def is_plain(link: Link) -> bool:
+        a, b = link.sides
+        if a.rule is not None or b.rule is not None:
+            return True
+        if scores.keys().isdisjoint(link.sides):
+            return link.basis != "kind"
+        is_swap = (namesakes.get(b), namesakes.get(a)) in offered
+        if not is_swap and link.agreement.agreeing < ENOUGH_PAIRS:
+            return False
+        is_varied = len(a.vocabulary | b.vocabulary) > 3
+        rivals = [scores[side] for side in link.sides if side in scores]
+        return is_varied and link.score > max(rivals) + (0.3 if link.basis == "values" else 0)
+
+    others = [link for link in proposed if tuple(link.sides) not in links]
+    # Where one half of a swap is plain, the other half is what is left.
+    reserves = [
+        replace(link, score=-1 / (1 + link.score))
+        for link in others
+        if not is_plain(link) and all(side in scores for side in link.sides)
+    ]
+    return [*links.values(), *filter(is_plain, others), *reserves]
+
 
 _MIN_LIFT = 0.2
 _MIN_VOCABULARY = 0.2

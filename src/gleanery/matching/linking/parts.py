@@ -1,9 +1,10 @@
 """Joins the columns of one list that another list writes as one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 from statistics import fmean
 
+from gleanery.matching.linking.fields import Field
 from gleanery.matching.linking.likeness import ENOUGH_PAIRS, PairedValues, containment
 from gleanery.matching.linking.links import Link
 from gleanery.matching.linking.shared import Shared
@@ -120,3 +121,34 @@ def _clock_belonging(part: Shared, own: Shared, other: Shared) -> float:
 def _times(column: Shared) -> set[str]:
     times = {column.text(row)[11:16] for row in column.rows}
     return {time for time in times if len(time) == 5 and time.replace(":", "").isdecimal()}
+
+
+_ROWS = 60
+
+
+def set_aside_repeats(lists: Sequence[list[Field]], samples: Mapping[int, Sequence[int]]) -> None:
+    """Takes out `given` and `family` beside a full name that some rows have without them."""
+    headers = [{field.header for field in fields} for fields in lists]
+    for owner, fields in enumerate(lists):
+        for whole in [field for field in fields if field.form == "words"]:
+            rows = [row for row in samples[owner][: 5 * _ROWS] if whole.texts[row]]
+            others = [own for own in headers if whole.header in own]
+            parts = _find_parts(whole, fields, rows[:_ROWS]) if whole in fields else []
+            names = {part.header for part in parts}
+            bare = sum(not any(part.texts[row] for part in parts) for row in rows)
+            if parts and (bare > len(rows) / 10 or any(map(names.isdisjoint, others))):
+                whole.repeats = tuple(name for part in parts for name in part.columns)
+                fields[:] = [field for field in fields if field not in parts]
+
+
+def _find_parts(whole: Field, fields: Sequence[Field], rows: Sequence[int]) -> list[Field]:
+    """The fields that together say most of what `whole` says, if there are two or more."""
+
+    def share_within(part: Field) -> float:
+        pairs = ((part.tokens(row), whole.tokens(row)) for row in rows)
+        return fmean([len(a & b) / len(a) for a, b in pairs if a] or [0])
+
+    parts = [field for field in fields if field is not whole and share_within(field) >= 0.7]
+    said = ((whole.tokens(row), set().union(*(p.tokens(row) for p in parts))) for row in rows)
+    covered = fmean([len(a & b) / len(a) for a, b in said if a and b] or [0])
+    return parts if len(parts) > 1 and covered >= 0.6 else []

@@ -1,14 +1,107 @@
 """Divides records into lists: by their sources, or by the columns that they fill."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from gleanery.matching.blanks import without_blank_words
 from gleanery.matching.columns import Column
-from gleanery.matching.linking.blocks import Blocks, Layout, find_blocks, renumber
 from gleanery.matching.texts import parts_of, texts_of
+
+Layout = frozenset[str]
+"""The columns that a row or a list fills."""
+
+_MAX_BLOCKS = 50
+_SURELY_APART = 3  # so many rows would fill both columns, if they had nothing to do with each other
+
+
+class Blocks(NamedTuple):
+    numbers: list[int]
+    """For each row, from 0 in order of appearance."""
+    are_mixed: bool
+    """Whether their rows alternate, as they do where columns are merely optional."""
+
+
+def find_blocks(layouts: Sequence[Layout]) -> Blocks:
+    """Rows are in different blocks if they fill columns that no row fills together."""
+    tally = Counter(layouts)
+    excluded = _exclusions(tally)
+    blocks: list[set[str]] = []
+    for layout in sorted(tally, key=lambda one: (-len(one), -tally[one], sorted(one))):
+        barred = set().union(*(excluded[column] for column in layout))
+        fitting = [block for block in blocks if barred.isdisjoint(block)]
+        if fitting:
+            max(fitting, key=lambda block: len(block & layout)).update(layout)
+        elif len(blocks) < _MAX_BLOCKS:
+            blocks.append(set(layout))
+        else:
+            return Blocks([0] * len(layouts), False)
+    homes = {one: [n for n, block in enumerate(blocks) if one <= block] for one in tally}
+    # A row that fits several blocks stays with the rows above it.
+    last = next((homes[one][0] for one in layouts if len(homes[one]) == 1), 0)
+    numbers = [last := last if last in homes[one] else homes[one][0] for one in layouts]
+    if _are_mixed(numbers):
+        joined = _join_overlapping(blocks, numbers)
+        numbers = joined if len(set(joined)) > 1 and not _are_mixed(joined) else numbers
+    return Blocks(renumber(numbers), _are_mixed(numbers))
+
+
+def join_nested(numbers: Sequence[int], layouts: Sequence[Layout]) -> list[int]:
+    """Puts each group of rows with a group that fills all of its columns, if there is one."""
+    filled: dict[int, set[str]] = {}
+    for number, layout in set(zip(numbers, layouts, strict=True)):
+        filled.setdefault(number, set()).update(layout)
+    widest: list[int] = []
+    homes = {}
+    for number in sorted(filled, key=lambda n: (-len(filled[n]), n)):
+        homes[number] = next((n for n in widest if filled[number] <= filled[n]), number)
+        if homes[number] == number:
+            widest.append(number)
+    return renumber(homes[number] for number in numbers)
+
+
+def renumber(labels: Iterable[Hashable]) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(label, len(numbers)) for label in labels]
+
+
+def _exclusions(tally: Counter[Layout]) -> dict[str, set[str]]:
+    """For each column, those never filled with it, where that is more than chance."""
+    rows = tally.total()
+    counts: Counter[str] = Counter()
+    companions: dict[str, set[str]] = {}
+    for layout, count in tally.items():
+        for column in layout:
+            counts[column] += count
+            companions.setdefault(column, set()).update(layout)
+    return {
+        column: {
+            other
+            for other in counts.keys() - companions[column]
+            if counts[column] + counts[other] >= rows / 2
+            or counts[column] * counts[other] >= _SURELY_APART * rows
+        }
+        for column in counts
+    }
+
+
+def _are_mixed(numbers: Sequence[int]) -> bool:
+    return sum(a != b for a, b in pairwise(numbers)) >= max(len(set(numbers)), 1)
+
+
+def _join_overlapping(blocks: Sequence[set[str]], numbers: Sequence[int]) -> list[int]:
+    """One list may fill either of two columns, such as a person's name or a firm's."""
+    first = {number: row for row, number in reversed(list(enumerate(numbers)))}
+    last = {number: row for row, number in enumerate(numbers)}
+    homes: dict[int, int] = {}
+    for number in sorted(first, key=first.__getitem__):
+        around = (n for n in homes if last[n] > first[number] and blocks[n] & blocks[number])
+        homes[number] = next((homes[n] for n in around), number)
+    return [homes[number] for number in numbers]
+
 
 MIN_BLOCK = 5  # fewer rows with columns of their own may be notes or totals
 

@@ -1,11 +1,59 @@
 """What the two ways of scoring share."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_TOPIC_LENGTH
-from gleanery.core.text import clean
+from gleanery.core.text import WORD, clean, fold_key
+
+DEFAULT_TOPIC = (
+    "AI safety and alignment: research, evaluations, organisations and policy aimed at keeping "
+    "advanced AI systems controllable, honest and free of catastrophic risk."
+)
+
+_MOST_FACETS = 12
+_MOST_ADDRESS_WORDS = 20
+_ADDRESS = re.compile(r"(?:\w+://)?(?:([^/?#]*)\.)?[^/?#]*([^?#]*)")
+_SAYS_NOTHING = frozenset(
+    """www com org net co io github gitlab sourceforge html htm php aspx index status watch abs pdf
+    projects wiki en""".split()
+)
+
+
+class Topic(NamedTuple):
+    whole: str
+    head: str
+    """What stands before a colon, or else the whole."""
+    facets: list[str]
+    """The things listed after it."""
+
+    @classmethod
+    def of(cls, sentence: str) -> "Topic":
+        head, _, rest = sentence.partition(":")
+        facets = filter(None, (part.strip(" .") for part in re.split(r"[,;]| and ", rest)))
+        return cls(sentence, head.strip() or sentence, list(facets)[:_MOST_FACETS])
+
+
+def link_wording(url: str, text: str, context: str) -> str:
+    said = context if text in context else f"{text}: {context}" if context else text
+    return f"{said} {_address_words(url)}".strip()
+
+
+def _address_words(url: str) -> str:
+    found = _ADDRESS.match(url)
+    assert found is not None  # every part is optional
+    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", f"{found[1] or ''} {unquote(found[2])}")
+    words = [w for w in re.findall(r"[^\W\d_]{2,}", spaced) if w.lower() not in _SAYS_NOTHING]
+    return " ".join(words[:_MOST_ADDRESS_WORDS])
 
 
 class Scorer(Protocol):
@@ -18,3 +66,72 @@ def checked_topic(topic: object) -> str:
     if len(sentence := clean(topic)) > MAX_TOPIC_LENGTH:
         raise UsageError(f"The topic is longer than the limit of {MAX_TOPIC_LENGTH:,} characters.")
     return sentence
+
+
+_STEM = 5
+_HEAD_WEIGHT, _FACET_WEIGHT = 0.4, 0.2  # one word of the head, or two others, pass 0.3
+_FILLERS = frozenset(
+    """a an and or of for to in on at by with from about as the that this these those is are be
+    its their other i we my our want how what which every any all such like""".split()
+)
+
+
+class ByWords:
+    def __init__(self, sentence: str) -> None:
+        topic = Topic.of(sentence)
+        self._weights = dict.fromkeys(_stems(topic.whole), _FACET_WEIGHT)
+        self._weights |= dict.fromkeys(_stems(topic.head), _HEAD_WEIGHT)
+
+    def scores(self, texts: Sequence[str]) -> list[float]:
+        totals = (sum(self._weights.get(stem, 0) for stem in _stems(text)) for text in texts)
+        return [round(1 - math.exp(-total), 4) for total in totals]
+
+
+def _stems(text: str) -> set[str]:
+    words = map(fold_key, WORD.findall(text))
+    return {word.removesuffix("s")[:_STEM] for word in words if word not in _FILLERS}
+
+
+Matrix = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Matrix]
+"""Gives a row of length one for each text."""
+
+# All but the first are in spreads. docs/accuracy.md says what they were chosen on.
+_FACET_SHARE = 0.3
+_SOFTNESS = 0.55
+_SAME_SUBJECT = 4.5
+_SLOPE, _EVEN_ODDS = 1.3, 1.75
+
+
+@cache
+def background() -> list[str]:
+    return files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
+
+
+class ByMeaning:
+    def __init__(self, sentence: str, embed: Embed) -> None:
+        topic, self._embed = Topic.of(sentence), embed
+        subjects, parts = embed(background()), embed([topic.whole, topic.head, *topic.facets])
+        views = [parts[0], parts[1], *([parts[2:].mean(axis=0)] if topic.facets else [])]
+        # A mean is shorter than its parts. Only what is not common to all texts is stretched.
+        common = subjects.mean(axis=0)
+        own = np.mean(views, axis=0) - common
+        self._centre = common + own * np.linalg.norm(parts[0] - common) / np.linalg.norm(own)
+        self._facets = parts[1:]
+        between = (subjects @ subjects.T)[np.triu_indices(len(subjects), 1)]
+        self._spread = max(float(between.std()), 1e-6)
+        # A subject that is the topic itself is no rival to it.
+        nearness = subjects @ self._centre
+        limit = max(between.mean() + _SAME_SUBJECT * self._spread, np.median(nearness))
+        self._rivals = subjects[nearness <= limit]
+
+    def scores(self, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
+        vectors = self._embed(texts).astype(np.float64) / self._spread
+        nearest_facet = (vectors @ self._facets.T).max(axis=1)
+        own = (1 - _FACET_SHARE) * (vectors @ self._centre) + _FACET_SHARE * nearest_facet
+        rivals = np.logaddexp.reduce(vectors @ self._rivals.T / _SOFTNESS, axis=1)
+        margin = own - _SOFTNESS * (rivals - np.log(len(self._rivals)))
+        odds = np.clip(_SLOPE * (margin - _EVEN_ODDS), -30, 30)
+        return [round(float(score), 4) for score in 1 / (1 + np.exp(-odds))]
