@@ -17,8 +17,8 @@ from statistics import mean
 from benchmarks.generated_tables import FAMILIES, LabelledTable
 from benchmarks.pairwise import count_pairs
 from gleanery.core.errors import UsageError
-from gleanery.matching.headers import hints
-from gleanery.matching.linking.lists import link_lists
+from gleanery.matching.columns.headers import hints
+from gleanery.matching.linking.linker import link_lists
 from gleanery.matching.linking.result import Linking
 from gleanery.matching.matcher import Matcher
 

@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 
-import gleanery.matching
+import gleanery.matching.scoring
 from benchmarks.generated_tables import FAMILIES
 
 from .evaluation import ANSWERS, BANDS, Result, leave_out
@@ -51,7 +51,7 @@ def main() -> None:
         examples = dict(zip(sources, pool.map(collect_examples, sources), strict=True))
         if not arguments.leave_out:
             trees = fit_trees([some for found in examples.values() for some in found])
-            file = Path(gleanery.matching.__file__).with_name("pair_model.json")
+            file = Path(gleanery.matching.scoring.__file__).with_name("pair_model.json")
             file.write_text(json.dumps(asdict(trees), separators=(",", ":")) + "\n")
             return
         results = []

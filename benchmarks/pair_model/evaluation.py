@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.generated_tables import LabelledTable
 from benchmarks.pairwise import count_pairs, pairwise_f1
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.trees import Trees
+from gleanery.matching.scoring.trees import Trees
 
 from .examples import Examples, Source
 from .fitting import fit_trees

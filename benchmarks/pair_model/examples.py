@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from gleanery.matching.features import Features
-from gleanery.matching.scores import Scores
-from gleanery.matching.table import Table
-from gleanery.matching.trees import Trees
+from gleanery.matching.columns.table import Table
+from gleanery.matching.scoring.features import Features
+from gleanery.matching.scoring.scores import Scores
+from gleanery.matching.scoring.trees import Trees
 
 from .tables import Case, cut_cases, generate_cases, read_table
 

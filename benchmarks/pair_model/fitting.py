@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from gleanery.matching.trees import Node, Trees
+from gleanery.matching.scoring.trees import Node, Trees
 
 from .examples import Examples
 

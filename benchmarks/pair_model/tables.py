@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.generated_tables import FAMILIES, LabelledTable
-from gleanery.matching.table import Table
+from gleanery.matching.columns.table import Table
 
 _GENERATED_SIZES = (900, 700, 500, 400, 300, 300, 200, 200, 150, 150, 100, 60, 40, 25, 15, 10, 6, 6)
 _SMALL_SIZES = (200, 100, 60, 30, 20, 12, 8, 8, 6, 6, 4, 4)

@@ -9,8 +9,8 @@ from support.deduping import ADA, BO, CY, DEE, EVE, HEADER, column, facts, numbe
 from gleanery.core.errors import UsageError
 from gleanery.deduplication.row_keys import RowKeys
 from gleanery.files.reading.sheet import Sheet
+from gleanery.matching.feedback.readings import Reading
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.readings import Reading
 
 ADA_2, BO_2 = ["A. Quillfeather", *ADA[1:]], ["Lindqvist, Bo", *BO[1:3], ""]
 ROWS = [ADA, BO, CY, ADA_2, BO_2]

@@ -8,9 +8,9 @@ from support.lists import f1, people, two_lists
 
 from gleanery import dedupe
 from gleanery.core.errors import UsageError
-from gleanery.matching.linking.lists import link_lists
+from gleanery.matching.columns.table import Table
+from gleanery.matching.linking.linker import link_lists
 from gleanery.matching.linking.rules import parse_rules
-from gleanery.matching.table import Table
 
 OVERLAPS = {"much": ((120, 120), 60), "little": ((120, 120), 2), "none": ((120, 120), 0)}
 SIZES = OVERLAPS | {"four rows": ((4, 4), 2), "short and long": ((8, 1500), 4)}

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gleanery import dedupe
-from gleanery.matching.headers import hints
-from gleanery.matching.table import Table
+from gleanery.matching.columns.headers import hints
+from gleanery.matching.columns.table import Table
 
 EXPORTS = Path(__file__).with_name("exports")
 READINGS = tomllib.loads((EXPORTS / "readings.toml").read_text("utf-8"))

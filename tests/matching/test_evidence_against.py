@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import gleanery
-from gleanery.matching.addresses import parse_address, spell_out
-from gleanery.matching.columns import Column
-from gleanery.matching.compare_addresses import AddressComparer
-from gleanery.matching.compare_models import ModelComparer
-from gleanery.matching.compare_names import NameComparer
-from gleanery.matching.compare_texts import TextComparer
-from gleanery.matching.table import Table
+from gleanery.matching.columns.column import Column
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare.models import ModelComparer
+from gleanery.matching.compare.names import NameComparer
+from gleanery.matching.compare.places import AddressComparer
+from gleanery.matching.compare.texts import TextComparer
+from gleanery.matching.values.addresses import parse_address, spell_out
 
 
 def shown(kind, one, other, among=()):

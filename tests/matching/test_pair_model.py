@@ -13,7 +13,7 @@ from benchmarks.pair_model.tables import Case
 from benchmarks.pairwise import count_pairs
 from gleanery import dedupe
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.trees import Trees
+from gleanery.matching.scoring.trees import Trees
 
 
 def test_the_shipped_model_uses_only_features_that_are_still_made():

@@ -3,10 +3,10 @@ import pytest
 
 from gleanery import dedupe
 from gleanery.core.entities.types import preset_types
-from gleanery.matching.compare_keys import KeyComparer
-from gleanery.matching.compare_points import PointComparer
-from gleanery.matching.compare_values import DateComparer, NumberComparer
-from gleanery.matching.table import Table
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare.dates_and_numbers import DateComparer, NumberComparer
+from gleanery.matching.compare.keys import KeyComparer
+from gleanery.matching.compare.places import PointComparer
 
 COMPARERS = {"number": NumberComparer, "date": DateComparer, "year": DateComparer}
 COMPARERS["point"] = PointComparer

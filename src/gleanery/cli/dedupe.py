@@ -27,7 +27,7 @@ from gleanery.core.text import clean, counted
 
 if TYPE_CHECKING:
     from gleanery.deduplication.pairs_file import AnsweredLine
-    from gleanery.deduplication.work import TableDedupe
+    from gleanery.deduplication.table_matcher import TableDedupe
 
 commands = typer.Typer()
 
@@ -103,7 +103,7 @@ def dedupe(
     from gleanery.cli.dedupe_summary import show_summary, summarize
     from gleanery.deduplication.outcome import Outcome
     from gleanery.deduplication.output import Output
-    from gleanery.deduplication.work import MatchOptions, TableDedupe
+    from gleanery.deduplication.table_matcher import MatchOptions, TableDedupe
 
     options = MatchOptions(
         id_column=id_column,
@@ -132,13 +132,12 @@ def dedupe(
         if doubtful:
             write_pairs(doubtful, outcome.list_pairs(), work.records)
     if as_json:
-        screen.print_json(facts | {"warnings": warnings})
+        screen.print_json(screen.with_notices(facts | {"warnings": warnings}))
     show_summary(facts, outcome, result, ask=ask)
 
 
 def _warn(warnings: Sequence[str]) -> list[str]:
-    for warning in warnings:
-        screen.warn(warning)
+    screen.warn(*warnings)
     return list(warnings)
 
 

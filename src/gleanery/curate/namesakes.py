@@ -19,7 +19,7 @@ from gleanery.core.entities.found import Values, as_list
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import WORD, fold, fold_key
 from gleanery.core.word_lists import load_toml, words_in
-from gleanery.matching import keys
+from gleanery.matching.values import keys
 
 Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
 

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from gleanery.core.errors import UsageError
 from gleanery.core.text import fold_key
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
-from gleanery.matching.readings import Settled
-from gleanery.matching.texts import parts_of
+from gleanery.matching.feedback.readings import Settled
+from gleanery.matching.values.cells import parts_of
 
 UNITS = "a row of units, not a record"
 

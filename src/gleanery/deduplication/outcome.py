@@ -6,16 +6,14 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from gleanery.deduplication.earlier_run import bare_numbers
-from gleanery.deduplication.notes import Notes
-from gleanery.deduplication.pairs_file import PairLine, Side
+from gleanery.deduplication.earlier_run import Notes, bare_numbers
+from gleanery.deduplication.pairs_file import PairLine, Side, describe_stakes
 from gleanery.deduplication.source import select_rows
-from gleanery.deduplication.stakes import describe_stakes
-from gleanery.deduplication.work import TableDedupe
+from gleanery.deduplication.table_matcher import TableDedupe
 from gleanery.matching.clustering import Pair, cluster, number_clusters
 from gleanery.matching.confidence import NEGLIGIBLE, Confidence
+from gleanery.matching.feedback.readings import Reading, Settled
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.readings import Reading, Settled
 
 _MOST_READINGS = 10
 _QUESTIONS = 60  # each takes the matcher a while to choose, and few people answer more

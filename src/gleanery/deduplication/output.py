@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gleanery.deduplication import notes
+from gleanery.deduplication import earlier_run
 from gleanery.deduplication.earlier_run import (
     CLUSTER,
     CONFLICTS,
@@ -19,7 +19,7 @@ from gleanery.deduplication.outcome import Outcome
 from gleanery.deduplication.stacking import FILE_COLUMN
 from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank, stored_value
 from gleanery.files.xlsx import MAX_CELL_LENGTH
-from gleanery.matching.texts import parts_of
+from gleanery.matching.values.cells import parts_of
 
 
 class Conflicts:
@@ -125,7 +125,7 @@ class Output:
             rows = list(map(self._label, range(len(source.places))))
         self.record_count = len(rows)
         self.conflict_count = sum(bool(row.added[CONFLICTS]) for row in rows)
-        rows += [self._copy(place, {REASONS: notes.UNITS}) for place in source.units_places]
+        rows += [self._copy(place, {REASONS: earlier_run.UNITS}) for place in source.units_places]
         self.sheet = self._assemble(sorted(rows, key=lambda row: row.place))
 
     def _copy(self, place: int, added: dict[str, Any]) -> _Row:
@@ -137,7 +137,7 @@ class Output:
         probability, evidence = outcome.placements[record].probability, outcome.explain(record)
         if past.size > 1 and (past.probability < probability or self._is_alone(record)):
             probability = past.probability
-            evidence = notes.evidence_in(past.reasons) or "merged in an earlier run"
+            evidence = earlier_run.evidence_in(past.reasons) or "merged in an earlier run"
         added = {
             CLUSTER: outcome.number_of(record),
             SIZE: past.size,
@@ -167,7 +167,7 @@ class Output:
                     conflicts.add(column, [text])
         weakest = min(rows, key=lambda row: row.added[PROBABILITY]).added
         all_notes = [self._outcome.notes[record] for record in members]
-        note = notes.Notes(
+        note = earlier_run.Notes(
             any(one.joined for one in all_notes),
             frozenset().union(*(one.apart for one in all_notes)),
             frozenset().union(*(one.formerly for one in all_notes)),
@@ -175,7 +175,7 @@ class Output:
         )
         added = weakest | {
             SIZE: sum(row.added[SIZE] for row in rows),
-            REASONS: note.around(notes.evidence_in(weakest[REASONS])) or weakest[REASONS],
+            REASONS: note.around(earlier_run.evidence_in(weakest[REASONS])) or weakest[REASONS],
             CONFLICTS: conflicts.as_cell(),
         }
         return _Row(min(row.place for row in rows), cells, whole, added)

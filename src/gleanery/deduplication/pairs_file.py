@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import as_notice, restate
 from gleanery.core.text import clean, counted, fold, truncate
 from gleanery.core.word_lists import load_toml
 from gleanery.files.export import checked_format
 from gleanery.files.reading.formats import read_sheet
 from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
 from gleanery.files.rewriting import Rewriter
-from gleanery.matching.readings import Reading, Settled
+from gleanery.matching.feedback.readings import Reading, Settled
 
 _ANSWER, _SETTLES, _KEY = "answer", "settles", "pair_key"
 _SIDE = re.compile(r"(.*) \(([AB])\)", re.S)
@@ -140,7 +141,11 @@ def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
         for n, word in words.items()
     ]
     # Rows are found by their keys, so a guessed encoding is nothing to worry about.
-    warnings = [f"{path}: {warning}" for warning in sheet.warnings if "--encoding" not in warning]
+    warnings: list[str] = [
+        restate(f"{path}: {warning}", warning)
+        for warning in sheet.warnings
+        if as_notice(warning).code != "encoding_guessed"
+    ]
     if not lines:
         warnings.append(f"{path} has no answers under `{_ANSWER}`. Has it been saved?")
     return lines, warnings

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 from gleanery.core.errors import UsageError
 from gleanery.core.text import suggest
 from gleanery.matching.clustering import MIN_PROBABILITY
-from gleanery.matching.linking.lists import link_lists
+from gleanery.matching.linking.linker import link_lists
 from gleanery.matching.linking.result import Linking
 from gleanery.matching.linking.rules import Rule, rules_from
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.texts import parts_of
+from gleanery.matching.values.cells import parts_of
 
 Record = TypeVar("Record", bound=Mapping[str, Any])
 

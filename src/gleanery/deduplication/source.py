@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import restate
 from gleanery.core.text import counted
-from gleanery.deduplication import notes
+from gleanery.deduplication import earlier_run
 from gleanery.deduplication.earlier_run import (
     Past,
     earlier_answers,
@@ -65,7 +66,7 @@ def read_source(paths: Sequence[Path], options: ReadOptions) -> Source:
     parts = [_read_file(path, _options_for(path, paths, options)) for path in paths]
     whole = Source(stack_sheets([part.sheet for part in parts], names), [], [], {}, [], [])
     for name, part in zip(names, parts, strict=True):
-        whole.warnings += [f"{name}: {warning}" for warning in part.warnings]
+        whole.warnings += [restate(f"{name}: {warning}", warning) for warning in part.warnings]
         start = len(whole.pasts)
         whole.answers += [(start + a, start + b, same) for a, b, same in part.answers]
         taken = {past.number for past in whole.pasts} - {None}
@@ -92,7 +93,7 @@ def _read_file(path: Path, options: ReadOptions) -> Source:
     added = find_added_columns(whole)
     sheet, pasts = split_off_past(whole, added, str(path))
     # A row of units that is no longer at the top is known by its note.
-    noted = [place for place, past in enumerate(pasts) if past.reasons == notes.UNITS]
+    noted = [place for place, past in enumerate(pasts) if past.reasons == earlier_run.UNITS]
     own = without_columns(sheet, [FILE_COLUMN]) if FILE_COLUMN in sheet.columns else sheet
     units = find_units_rows(own, noted)
     places = [place for place in range(len(sheet.rows)) if place not in units]

@@ -10,20 +10,24 @@ from scipy.special import expit
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import UsageError
-from gleanery.matching import bags
-from gleanery.matching.answers import Answers
-from gleanery.matching.bags import Ints
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Ints
 from gleanery.matching.clustering import IDENTICAL, MIN_PROBABILITY, Pair, cluster
-from gleanery.matching.copies import VAGUE, question_on_copies
-from gleanery.matching.differences import find_differences
-from gleanery.matching.model import chances
+from gleanery.matching.columns.table import Table
+from gleanery.matching.feedback.answers import VAGUE, Answers, question_on_copies
+from gleanery.matching.feedback.decisions import PairDecisions
+from gleanery.matching.feedback.readings import (
+    Difference,
+    Reading,
+    Settled,
+    find_differences,
+    overlook,
+)
 from gleanery.matching.must_match import MustMatch
-from gleanery.matching.readings import Difference, Reading, Settled, overlook
-from gleanery.matching.reasons import explain
-from gleanery.matching.scores import Scores
-from gleanery.matching.table import Table
-from gleanery.matching.trees import Trees
-from gleanery.matching.verdicts import PairDecisions
+from gleanery.matching.scoring.estimate import chances
+from gleanery.matching.scoring.reasons import explain
+from gleanery.matching.scoring.scores import Scores
+from gleanery.matching.scoring.trees import Trees
 
 
 class Matcher:
@@ -86,7 +90,7 @@ class Matcher:
         a, b = speakers[scores.evidence.a], speakers[scores.evidence.b]
         kept = (chances(odds) >= minimum) & (self._fresh[a] | self._fresh[b])
         copies = np.flatnonzero(self._fresh & (speakers[rows] != range(self._count)))
-        a, b, _ = bags.distinct_pairs(
+        a, b, _ = arrays.distinct_pairs(
             np.concatenate([a[kept], copies, self._also[0]]),
             np.concatenate([b[kept], speakers[rows[copies]], self._also[1]]),
         )

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from gleanery.matching import keys
-from gleanery.matching.amounts import Amount, is_measure, read_amounts
-from gleanery.matching.bags import Flags, Ints
-from gleanery.matching.blanks import without_blank_words, without_placeholders
-from gleanery.matching.columns import Column
-from gleanery.matching.kinds import infer_kind
-from gleanery.matching.texts import texts_of
+from gleanery.matching.arrays import Flags, Ints
+from gleanery.matching.columns.column import Column
+from gleanery.matching.columns.kinds import infer_kind
+from gleanery.matching.values import keys
+from gleanery.matching.values.amounts import Amount, is_measure, read_amounts
+from gleanery.matching.values.blanks import without_blank_words, without_placeholders
+from gleanery.matching.values.cells import texts_of
 from gleanery.matching.words import plain
 
 _PARTS = 4

@@ -2,12 +2,10 @@
 
 import html
 import re
-import tomllib
-from collections.abc import Mapping
-from importlib.resources import files
 from typing import Any
 
 from gleanery.core.text import fold
+from gleanery.core.word_lists import load_toml, words_in
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0900-\u0dff\u0e00-\u0eff"  # Indic and Thai vowel signs are not \w
@@ -26,13 +24,8 @@ _SPELLINGS = NUMERALS | {"junior": "jr", "senior": "sr", "saint": "st", "street"
 
 
 def word_lists(name: str) -> dict[str, Any]:
-    """The contents of one of this package's TOML files."""
-    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
-
-
-def words_in(lists: str | Mapping[str, str]) -> frozenset[str]:
-    """The words of one list, or of a list for each language."""
-    return frozenset((lists if isinstance(lists, str) else " ".join(lists.values())).split())
+    """The contents of a file in `word_lists/`."""
+    return load_toml(__package__, f"word_lists/{name}")
 
 
 def first_synonyms(lists: str) -> dict[str, str]:

@@ -24,8 +24,8 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import Vectors, embed_for_job
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.scores import REFIT_GROWTH, is_outdated
-from gleanery.matching.texts import embedding_texts
+from gleanery.matching.scoring.scores import REFIT_GROWTH, is_outdated
+from gleanery.matching.values.cells import embedding_texts
 from gleanery.store.batches import changed_values, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links, match_models

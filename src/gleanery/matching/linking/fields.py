@@ -1,20 +1,21 @@
 """A list's columns as fields: their values in a common form, and as tokens to compare."""
 
+import dataclasses
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise, product
 from typing import Literal
 
-from gleanery.matching import keys
-from gleanery.matching.columns import Column, sample_of
-from gleanery.matching.headers import hints, other_words
-from gleanery.matching.keys import UNKNOWN
-from gleanery.matching.kinds import infer_kind, numbers_rows
+from gleanery.matching.columns.column import Column, sample_of
+from gleanery.matching.columns.headers import hints, other_words
+from gleanery.matching.columns.kinds import infer_kind, numbers_rows
+from gleanery.matching.columns.topics import with_topic
 from gleanery.matching.linking.topics import topic_of
-from gleanery.matching.points import with_points
-from gleanery.matching.topics import with_topic
+from gleanery.matching.values import keys
+from gleanery.matching.values.coordinates import with_points
+from gleanery.matching.values.keys import UNKNOWN
 from gleanery.matching.words import words_of
 
 Form = Literal["words", "email", "url", "phone", "date", "year", "clock", "number", "code", "id"]
@@ -48,7 +49,7 @@ class Field:
     """What all of its codes have, such as the K of K1042."""
     repeats: tuple[str, ...] = ()
     """The columns of its list that were set aside, since they hold only parts of it."""
-    _tokens: dict[str, Tokens] = field(default_factory=dict)
+    _tokens: dict[str, Tokens] = dataclasses.field(default_factory=dict)
 
     def tokens(self, row: int) -> Tokens:
         text = self.texts[row]

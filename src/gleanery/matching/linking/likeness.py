@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from sparse_dot_topn import sp_matmul_topn
 
-from gleanery.matching import bags
+from gleanery.matching import arrays
 from gleanery.matching.linking.fields import Tokens, read_number
-from gleanery.matching.linking.shared import Basis, Row, Shared
+from gleanery.matching.linking.shared_column import Basis, Row, Shared
 from gleanery.matching.words import salience
 
 _MAX_QUERIES = 2000
@@ -37,7 +37,7 @@ def find_likely_pairs(left: Sequence[Shared], right: Sequence[Shared]) -> list[L
     few = min(_MAX_QUERIES, *map(len, rows))
     small = int(len(rows[1]) < len(rows[0]))
     rows[small], rows[1 - small] = rows[small][:few], rows[1 - small][: _MAX_PAIRS // few]
-    matrix = bags.bag_matrix(
+    matrix = arrays.bag_matrix(
         sorted({token for column in side for token in column.tokens(row)})
         for side, chosen in zip(sides, rows, strict=True)
         for row in chosen
@@ -45,18 +45,21 @@ def find_likely_pairs(left: Sequence[Shared], right: Sequence[Shared]) -> list[L
     count, split = matrix.shape[0], len(rows[0])
     holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
     rarity = np.log((count + 1) / np.maximum(holders, 1)).astype(np.float32)
-    weighted = bags.weighted(matrix, rarity)
-    vectors = bags.unit_rows(weighted)
+    weighted = arrays.weighted(matrix, rarity)
+    vectors = arrays.unit_rows(weighted)
 
     places = np.split(np.arange(count), [split])
     queries, index = vectors[places[small]], vectors[places[1 - small]].T.tocsr()
     near = sp_matmul_topn(queries, index, _CANDIDATES).tocoo()
     a, b = near.row.astype(np.int64), near.col.astype(np.int64)
     a, b = (b, a + split) if small else (a, b + split)
-    cosines, evidence = bags.products(vectors, vectors, a, b), bags.products(weighted, matrix, a, b)
-    tokens = bags.products(matrix, matrix, a, b)
+    cosines, evidence = (
+        arrays.products(vectors, vectors, a, b),
+        arrays.products(weighted, matrix, a, b),
+    )
+    tokens = arrays.products(matrix, matrix, a, b)
     scores = cosines * evidence
-    is_best = (bags.ranks(a, scores) == 0) & (bags.ranks(b, scores) == 0)
+    is_best = (arrays.ranks(a, scores) == 0) & (arrays.ranks(b, scores) == 0)
     is_sure = (evidence >= log(len(rows[0]) * len(rows[1])) - 1) & (tokens >= 2) & (cosines >= 0.2)
     is_sure |= cosines >= 0.8
     chosen = np.flatnonzero(is_best & (is_sure | (cosines >= 0.25)))

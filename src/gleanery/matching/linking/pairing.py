@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from gleanery.matching.linking.likely_pairs import find_likely_pairs
 from gleanery.matching.linking.likeness import (
     ENOUGH_PAIRS,
     Agreement,
+    Link,
     PairedValues,
     familiarity,
+    find_likely_pairs,
     overlap,
     span_overlap,
 )
-from gleanery.matching.linking.links import Link
-from gleanery.matching.linking.parts import add_parts, join_addresses
-from gleanery.matching.linking.shared import Basis, Shared
+from gleanery.matching.linking.shared_column import Basis, Shared
+from gleanery.matching.linking.split_columns import add_parts, join_addresses
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_likeness
 
 _GENERATION = 15  # years

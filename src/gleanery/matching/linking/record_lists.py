@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from gleanery.matching.blanks import without_blank_words
-from gleanery.matching.columns import Column
-from gleanery.matching.texts import parts_of, texts_of
+from gleanery.matching.columns.column import Column
+from gleanery.matching.values.blanks import without_blank_words
+from gleanery.matching.values.cells import parts_of, texts_of
 
 Layout = frozenset[str]
 """The columns that a row or a list fills."""

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from gleanery.core.text import fold_key
-from gleanery.matching.headers import hints
+from gleanery.matching.columns.headers import hints
 
 # A header with several hints is about the first of them: "company phone" is a phone.
 _TOPICS = """email url phone latitude longitude postcode house city region country sex life age

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gleanery.matching.relevance.by_meaning import ByMeaning, Embed
-from gleanery.matching.relevance.by_words import ByWords
+from gleanery.matching.relevance.scorer import ByMeaning, ByWords, Embed
 
 PATH_MARK = " > "
 MOST_CATEGORIES = 3

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_TOPIC_LENGTH
 from gleanery.core.text import WORD, clean, fold_key
+from gleanery.core.word_lists import read_text
 
 DEFAULT_TOPIC = (
     "AI safety and alignment: research, evaluations, organisations and policy aimed at keeping "
@@ -105,7 +105,7 @@ _SLOPE, _EVEN_ODDS = 1.3, 1.75
 
 @cache
 def background() -> list[str]:
-    return files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
+    return read_text(__package__, "background.txt").splitlines()
 
 
 class ByMeaning:

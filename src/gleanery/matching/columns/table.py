@@ -1,0 +1,177 @@
+"""Records as typed columns, in an order of their own, with much repeated records held once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from math import log
+from typing import Any
+
+import numpy as np
+
+from gleanery.core.entities.types import EntityType
+from gleanery.matching.arrays import Ints, numbered
+from gleanery.matching.columns.column import Cell, Column, Role
+from gleanery.matching.columns.event_dates import with_occasion
+from gleanery.matching.columns.headers import hints
+from gleanery.matching.columns.kinds import infer_kind
+from gleanery.matching.columns.label import with_label
+from gleanery.matching.columns.topics import with_topic, with_topics, without_row_ids
+from gleanery.matching.values.blanks import without_blank_words, without_placeholders
+from gleanery.matching.values.cells import texts_of
+from gleanery.matching.values.coordinates import with_points
+from gleanery.matching.values.dates import with_separators, with_whole_dates
+from gleanery.matching.words import words_of
+
+Records = Sequence[Mapping[str, Any]]
+
+_WORDED = ("text", "long_text", "name", "person", "organisation", "address")
+_MAX_COLUMNS = 30
+_MAX_CELL = 2000
+_TOPIC_WORTH = {"place": 1.0, "contact": 0.8, "variant": 0.8, "sex": 0.8, "area": 0.4, "other": 0.1}
+
+
+def declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
+    columns = []
+    for name, field in entity_type.fields.items():
+        if field.kind == "event_status":
+            continue  # it is the same event, though only one source knows that it is off
+        dated = field.kind in ("date", "year")
+        role: Role = "detail"
+        if name == entity_type.label and field.kind in _WORDED:
+            role = "label"
+        elif name in entity_type.identifying:
+            role = "occasion" if dated else "identity"
+        elif dated and "life" in hints(name):
+            role = "life"
+        columns.append(Column(name, field.kind, role, _cells(records, name)))
+    columns = with_points(without_blank_words(columns))
+    return [with_topic(without_placeholders(column)) for column in columns]
+
+
+def inferred_columns(records: Records, sources: int) -> list[Column]:
+    fields = dict.fromkeys(key for record in records for key in record)
+    columns = [Column(str(key), "text", "detail", _cells(records, key)) for key in fields]
+    columns = with_points(without_blank_words(columns))
+    columns = [without_placeholders(_typed(column)) for column in columns if column.values]
+    columns = with_whole_dates([column for column in columns if column.values])
+    columns = with_occasion(with_label(columns))
+    columns = with_topics(without_row_ids(columns, sources))
+    columns.sort(key=lambda column: (column.role == "detail", -_worth(column), column.name))
+    kept = _without_copies(columns)[:_MAX_COLUMNS]
+    return sorted(kept, key=lambda column: (column.role != "label", column.name))
+
+
+def _cells(records: Records, name: str) -> list[Cell]:
+    values = [record.get(name) for record in records]
+    known = {text: _cell(text) for text in {value for value in values if isinstance(value, str)}}
+    return [known[value] if isinstance(value, str) else _cell(value) for value in values]
+
+
+def _cell(value: object) -> Cell:
+    return tuple(part[:_MAX_CELL] for part in texts_of(value))
+
+
+def _typed(column: Column) -> Column:
+    if column.kind == "point":
+        return column
+    column = with_separators(column)
+    kind = infer_kind(column)
+    is_life = kind in ("date", "year") and "life" in column.hints and "agent" not in column.hints
+    return replace(column, kind=kind, role="life" if is_life else "detail")
+
+
+def _worth(column: Column) -> float:
+    """How much a column may help to tell which rows are one thing."""
+    if len(column.tally) <= 1:
+        return 0.0
+    worth = _TOPIC_WORTH.get(column.topic, 0) + column.variety**0.5
+    is_figure = column.topic == "volatile" or (column.kind, column.topic) == ("number", "other")
+    return float(column.filled**0.5 * worth * (0.3 if is_figure else 1))
+
+
+def _without_copies(columns: Sequence[Column]) -> list[Column]:
+    """A mailing address that is always the home address is no second piece of evidence."""
+    kept: list[Column] = []
+    for column in columns:
+        if column.values and not any(column.cells == other.cells for other in kept):
+            kept.append(column)
+    return kept
+
+
+__all__ = ["Cell", "Column", "Table"]
+
+_MAX_COPIES = 4
+_IMAGINED = 1000  # a few records are judged as if they stood among this many others
+
+
+class Table:
+    def __init__(
+        self,
+        records: Sequence[Mapping[str, Any]],
+        entity_type: EntityType | None,
+        sources: Sequence[Hashable] | None,
+        check: Callable[[], None],
+        prepare: Callable[[list[Column]], list[Column]] = list,
+    ) -> None:
+        """`prepare` may change or leave out columns, once their kinds are known."""
+        check()
+        origins = [""] * len(records) if sources is None else [repr(source) for source in sources]
+        columns = (
+            declared_columns(records, entity_type)
+            if entity_type
+            else inferred_columns(records, len({*origins}))
+        )
+        columns = prepare(columns)
+        check()
+        self.members = _rows(columns, origins)
+        """The records that each row stands for."""
+        self.size = len(self.members)
+        self.row_of = np.zeros(len(records), np.int64)
+        for row, members in enumerate(self.members):
+            self.row_of[members] = row
+        firsts = [members[0] for members in self.members]
+        self.columns = [column.at(firsts) for column in columns]
+        self.label = next((c for c in self.columns if c.role == "label"), None)
+        self.source_names, self.sources = numbered([origins[first] for first in firsts])
+        self.contents = numbered([tuple(c.cells[first] for c in columns) for first in firsts])[1]
+        """A number that is equal for rows with the same values."""
+        self.names = self._names()
+        """A number that is equal for rows of one name. Rarity counts names, and so not repeats."""
+        self.name_count = int(self.names.max(initial=0)) + 1
+        self.surprise = log(self.name_count + _IMAGINED)
+        """The evidence, in nats, that it takes to single out one thing."""
+
+    def _names(self) -> Ints:
+        if self.label is None:
+            return self.contents
+        cells, which = self.label.distinct
+        names = [" ".join(sorted(words_of(" ".join(cell)))) for cell in cells]
+        return numbered([names[cell] or row for row, cell in enumerate(which.tolist())])[1]
+
+    @property
+    def is_of_people(self) -> bool:
+        return self.label is not None and self.label.kind == "person"
+
+    @property
+    def is_of_jobs(self) -> bool:
+        if self.label is None or self.is_of_people:
+            return False
+        has_employer = any("employer" in column.hints for column in self.columns)
+        return "job" in self.label.hints or ("title" in self.label.hints and has_employer)
+
+    def has(self, role: Role) -> bool:
+        return any(column.role == role for column in self.columns)
+
+
+def _rows(columns: Sequence[Column], origins: Sequence[str]) -> list[list[int]]:
+    """Sorted by content, so that the order of the records decides nothing."""
+    copies: dict[tuple[Cell, ...], list[int]] = defaultdict(list)
+    for record in sorted(range(len(origins)), key=origins.__getitem__):
+        copies[tuple(column.cells[record] for column in columns)].append(record)
+    label = [place for place, column in enumerate(columns) if column.role == "label"]
+    rows = []
+    for content in sorted(copies):
+        named = content[label[0]] if label else any(content)
+        members = copies[content]
+        rows += [members] if named and len(members) > _MAX_COPIES else [[m] for m in members]
+    return rows

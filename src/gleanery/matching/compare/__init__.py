@@ -1,0 +1,1 @@
+"""Finds the pairs of rows worth comparing, and compares them column by column."""

@@ -1,0 +1,206 @@
+"""Pairs off the words of two short texts, in any order, and weighs what they share and lack."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.columns.column import Column
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare.spelling import Spellings
+from gleanery.matching.words import PARTICLES, acronyms, salience, words_of
+
+PAIRS_AT_ONCE = 5000
+_MAX_WORDS = 32
+_NATS_A_LETTER = 2.5  # the most that an initial, or each letter of an acronym, can tell
+_CAPITALS = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
+_STRAY_DIGIT = re.compile(r"(?<=[^\W\d])\d(?=[^\W\d])")  # Th0mas
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){3,}")
+
+
+class Overlap(NamedTuple):
+    """For each pair of texts. Shares are of a text's weight, from 0 to 1."""
+
+    shared: Floats
+    """The rarity of the words in common, in nats."""
+    rarest: Floats
+    likeness: Floats
+    conflict: Floats
+    """The unmatched share of the text that has less unmatched."""
+    extra: Floats
+    """The unmatched share of the other."""
+    respelt: Floats
+    numerals: Floats
+    """1 if each has a numeral that the other lacks."""
+    initials: Floats
+    acronym: Floats
+
+
+class Side(NamedTuple):
+    """The words of one text of each pair, end to end."""
+
+    pair: Ints
+    word: Ints
+    starts: Ints
+    counts: Ints
+    match: Floats
+    rarity: Floats
+    """What the match tells."""
+    cells: Ints
+    """The text that each pair has on this side."""
+    at: Ints
+    """Each word's place among the words of all the texts."""
+    partner: Ints
+    """The other text's word of which this is a respelling, or -1."""
+
+
+class Alignment(NamedTuple):
+    left: Side
+    right: Side
+    initials: Flags
+    acronym: Flags
+
+
+class Aligner:
+    def __init__(self, table: Table, column: Column) -> None:
+        cells, self.cell_of = column.distinct
+        texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), " ".join(cell)) for cell in cells]
+        if column.kind == "person":
+            texts = [_STRAY_DIGIT.sub("", text) for text in texts]
+        self.texts = texts
+        self.words = [words_of(text)[:_MAX_WORDS] for text in texts]
+        self.vocabulary, self._flat = arrays.numbered(w for words in self.words for w in words)
+        self._counts = np.array([len(words) for words in self.words], np.int64)
+        self._starts = np.cumsum(self._counts) - self._counts
+        self.filled: Flags = self._counts[self.cell_of] > 0
+        self.spellings = Spellings(self.vocabulary, personal=column.kind == "person")
+        ends, shape = (
+            np.append(0, np.cumsum(self._counts)),
+            (len(texts), max(len(self.vocabulary), 1)),
+        )
+        self.matrix = arrays.Matrix(
+            (np.ones(len(self._flat), np.float32), self._flat, ends), shape, copy=True
+        )
+        """The words of each different cell."""
+        holders = arrays.holders(self.matrix[self.cell_of], table.names)
+        self.holders = holders[: len(self.vocabulary)]
+        """For each word, the number of names whose rows have it."""
+        rarity = table.surprise - np.log(np.maximum(self.holders - 1, 1))
+        self.weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)
+        letters = np.array([word.isascii() for word in self.vocabulary], bool)
+        self._rarity = np.minimum(
+            self.weights, _NATS_A_LETTER * (self.spellings.lengths + ~letters)
+        )
+        self._places = {word: place for place, word in enumerate(self.vocabulary)}
+        self._shortens = column.kind != "person"
+        capitalised = {word for text in texts if self._shortens for word in _CAPITALS.findall(text)}
+        self.capitals = {word for found in capitalised for word in words_of(found)}
+        self._is_detail = column.role != "label"
+        self._lone_words = {words[0] for words in self.words if len(words) == 1}
+        self.capitals |= self._lone_words
+        spans = [list(self._spans_of(words)) for words in self.words]
+        self._span_counts = np.array([len(found) for found in spans], np.int64)
+        self._span_starts = np.cumsum(self._span_counts) - self._span_counts
+        self._spans = np.array([s for found in spans for s in found], np.int64).reshape(-1, 4)
+
+    def _spans_of(self, words: list[str]) -> Iterator[tuple[int, int, int, bool]]:
+        """Runs of words that some text writes as one: (that word, start, length, is an acronym)."""
+        for start in range(len(words) - 1):
+            for end in range(start + 2, min(start + 3, len(words)) + 1):
+                if (joined := "".join(words[start:end])) in self._places:
+                    yield self._places[joined], start, end - start, False
+        if self._is_detail and 2 <= len(words) <= 4:  # NY for New York, where that is a whole value
+            initials = "".join(word[0] for word in words if word not in PARTICLES)
+            if len(initials) >= 2 and initials[:2].isalpha() and initials[:2] in self._lone_words:
+                yield self._places[initials[:2]], 0, len(words), True
+        if self._shortens:
+            for end in range(max(3, len(words) - 2), len(words) + 1):
+                for short in sorted(acronyms(words[:end]) & self.capitals):
+                    if short in self._places and (end == len(words) or len(short) > 3):
+                        yield self._places[short], 0, end, True
+
+    def overlap(self, a: Ints, b: Ints) -> Overlap:
+        x, y, places = arrays.distinct_pairs(self.cell_of[a], self.cell_of[b])
+        result = np.zeros((len(Overlap._fields), len(x)), np.float32)
+        for part in arrays.batches(len(x), PAIRS_AT_ONCE):
+            result[:, part] = self.weigh(self.align(x[part], y[part]))
+        return Overlap(*result[:, places])
+
+    def align(self, x: Ints, y: Ints) -> Alignment:
+        """Match the words of each two texts, which are given by their numbers in `cell_of`."""
+        left, right = self._side(x), self._side(y)
+        acronym = self._join(left, right, y) | self._join(right, left, x)
+        return Alignment(left, right, self._pair_off(left, right), acronym)
+
+    def weigh(self, alignment: Alignment) -> Overlap:
+        left, right, initials, acronym = alignment
+        return Overlap(*np.array([*self._weighed(left, right), initials, acronym], np.float32))
+
+    def _side(self, cells: Ints) -> Side:
+        counts = self._counts[cells]
+        pair, place = arrays.spread(counts)
+        at = self._starts[cells][pair] + place
+        word = self._flat[at]
+        match, rarity = np.zeros((2, len(word)), np.float32)
+        starts = np.cumsum(counts) - counts
+        return Side(pair, word, starts, counts, match, rarity, cells, at, np.full(len(word), -1))
+
+    def _join(self, short: Side, long: Side, long_cells: Ints) -> Flags:
+        """Match one word of `short` to several of `long`. Tells which pairs have an acronym."""
+        pair, place = arrays.spread(self._span_counts[long_cells])
+        word, start, length, acronym = self._spans[self._span_starts[long_cells][pair] + place].T
+        span, place = arrays.spread(short.counts[pair])
+        at = short.starts[pair[span]] + place
+        hit = short.word[at] == word[span]
+        span, at = span[hit], at[hit]
+        short.match[at] = 1
+        short.rarity[at] = self._rarity[word[span]]
+        owner, place = arrays.spread(length[span])
+        covered = (long.starts[pair[span]] + start[span])[owner] + place
+        long.match[covered] = 1
+        long.rarity[covered] = (short.rarity[at] / length[span])[owner]
+        return np.bincount(pair[span], acronym[span], len(long_cells)) > 0
+
+    def _pair_off(self, left: Side, right: Side) -> Flags:
+        """Match equal words, then the rest by spelling. Tells which pairs have an initial."""
+        i, place = arrays.spread(right.counts[left.pair])
+        j = right.starts[left.pair[i]] + place
+        equal = left.word[i] == right.word[j]
+        for side, at in ((left, i[equal]), (right, j[equal])):
+            side.match[at] = 1
+            side.rarity[at] = self._rarity[side.word[at]]
+        free = (left.match[i] == 0) & (right.match[j] == 0)
+        i, j = i[free], j[free]
+        alike = self.spellings.likeness(left.word[i], right.word[j])
+        i, j, alike = i[alike > 0], j[alike > 0], alike[alike > 0]
+        rarity = alike * np.minimum(self._rarity[left.word[i]], self._rarity[right.word[j]])
+        for side, at in ((left, i), (right, j)):
+            np.maximum.at(side.match, at, alike)
+            np.maximum.at(side.rarity, at, rarity)
+        left.partner[i], right.partner[j] = right.word[j], left.word[i]
+        lengths = self.spellings.lengths
+        initial = np.minimum(lengths[left.word[i]], lengths[right.word[j]]) == 1
+        return np.bincount(left.pair[i], initial, len(left.counts)) > 0
+
+    def _weighed(self, left: Side, right: Side) -> list[Floats]:
+        sums, rarest = [], np.zeros(len(left.counts), np.float32)
+        for side in (left, right):
+            weight, lacking = self.weights[side.word], side.match == 0
+            numerals = lacking & self.spellings.numeric[side.word]
+            terms = (weight, weight * side.match, weight * lacking, side.rarity, numerals)
+            sums.append([np.bincount(side.pair, term, len(side.counts)) for term in terms])
+            np.maximum.at(rarest, side.pair, side.rarity)
+        whole, matched, unmatched, shared, numerals = np.array(sums, np.float32).swapaxes(0, 1)
+        whole = np.maximum(whole, 1e-6)
+        return [
+            shared.min(axis=0),
+            rarest,
+            matched.sum(axis=0) / whole.sum(axis=0),
+            (unmatched / whole).min(axis=0),
+            (unmatched / whole).max(axis=0),
+            np.maximum((whole - matched - unmatched) / whole - 1e-4, 0).max(axis=0),
+            numerals.min(axis=0) > 0,
+        ]

@@ -1,0 +1,241 @@
+"""Gathers every field's signals for the pairs worth comparing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.columns.column import Column
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare import blocking
+from gleanery.matching.compare.dates_and_numbers import DateComparer, NumberComparer
+from gleanery.matching.compare.keys import KeyComparer
+from gleanery.matching.compare.models import ModelComparer
+from gleanery.matching.compare.names import NameComparer
+from gleanery.matching.compare.places import AddressComparer, PointComparer
+from gleanery.matching.compare.redundancy import discount_implied, find_implications
+from gleanery.matching.compare.signals import Comparer, Signal, distinctions
+from gleanery.matching.compare.texts import ProseComparer, TextComparer
+
+_COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
+    "long_text": ProseComparer,
+    "number": NumberComparer,
+    "point": PointComparer,
+    "address": AddressComparer,
+    **dict.fromkeys(("url", "email", "phone", "code"), KeyComparer),
+    **dict.fromkeys(("date", "year", "clock"), DateComparer),
+}
+_BY_NAME, _BY_ALL = 8, 14
+_FADING = 0.8  # fields overlap, so each further one that agrees counts for less
+_MANY_DIFFERENCES = 4  # namesakes, whom a sparse third record must not tie together
+_CROWD = 10  # with this many close partners, a row may have more than a search returns
+_HOPELESS = -17.0
+_PAIRS_AT_ONCE = 30_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Pairs of rows, with a < b, and what comparing them showed."""
+
+    a: Ints
+    b: Ints
+    values: arrays.Matrix
+    """A row for each pair and a column for each signal."""
+    seen: Flags
+    """A column for each signal that has `seen`."""
+    wording: NDArray[np.object_]
+    """How the two names compare, in words."""
+    cosines: Floats
+    """How alike the two rows are, by all their terms."""
+    clashes: Flags
+    vetoes: Flags
+    copies: Flags
+    """The two say the same, and nothing else in their source has their name."""
+
+    def shows(self, chosen: Sequence[bool], least: float = 0) -> Flags:
+        """The pairs in which the chosen signals add up to more than `least`."""
+        return np.asarray(self.values @ np.array(chosen, np.float32) > least)
+
+    def only(self, chosen: Flags | Ints) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        def join(name: str) -> Any:
+            pieces = [getattr(part, name) for part in parts]
+            return sparse.vstack(pieces, "csr") if name == "values" else np.concatenate(pieces)
+
+        return cls(*(join(field.name) for field in fields(cls)))
+
+
+class Comparison:
+    def __init__(self, table: Table, vectors: Floats | None, check: Callable[[], None]) -> None:
+        self._table, self._vectors, self._check = table, vectors, check
+        self._name = NameComparer(table, table.label) if table.label else None
+        self._fields: list[tuple[int | None, Comparer]] = []
+        if table.label and table.label.kind != "person":
+            self._fields.append((None, ModelComparer(table, table.label)))
+        for place, column in enumerate(table.columns):
+            check()
+            if column is not table.label:
+                comparer = _COMPARERS.get(column.kind, TextComparer)(table, column)
+                self._fields.append((place, comparer))
+        self._implications = find_implications(table)
+        self._views = self._term_views()
+        listings = arrays.numbered(zip(table.names.tolist(), table.sources.tolist(), strict=True))[
+            1
+        ]
+        versions = np.unique(listings << 32 | table.contents) >> 32
+        self._versions = np.bincount(versions)[listings]
+        nothing = np.zeros(0, np.int64)
+        self.signals = self._signals(nothing, nothing)[0]
+        """The columns of any evidence, without values."""
+        self.weights = np.array([signal.weight for signal in self.signals])
+
+    def search(self, rows: Ints) -> Evidence:
+        """The pairs of these rows with any other that have some hope."""
+        a, b, _ = arrays.distinct_pairs(*self._candidates(rows))
+        first = self.compare(a, b, hopeful=True)
+        odds = self.starting_odds(first)
+        likely = (odds > -2) & ~first.vetoes
+        x, y = blocking.second_neighbours(first.a[likely], first.b[likely], odds[likely])
+        close = odds > -4
+        partners = np.bincount(np.append(first.a[close], first.b[close]), None, self._table.size)
+        far = blocking.far_neighbours(self._views[0], rows[partners[rows] >= _CROWD], self._check)
+        codes = np.append(arrays.pair_codes(x, y), arrays.pair_codes(*far))
+        new = np.setdiff1d(codes, arrays.pair_codes(a, b))
+        return Evidence.joined([first, self.compare(*arrays.pairs_of(new))])
+
+    def compare(self, a: Ints, b: Ints, *, hopeful: bool = False) -> Evidence:
+        parts = []
+        for batch in arrays.batches(max(len(a), 1), _PAIRS_AT_ONCE):
+            part = self._evidence(a[batch], b[batch])
+            if hopeful:  # rows of one name stay, for an answer may yet make them one thing
+                is_one_name = self._table.names[part.a] == self._table.names[part.b]
+                part = part.only((self.starting_odds(part) > _HOPELESS) | is_one_name)
+            parts.append(part)
+        return Evidence.joined(parts)
+
+    def with_partners(self, rows: Ints) -> Ints:
+        """The rows and those like them, since a pair is judged beside both its rows' others."""
+        return np.union1d(rows, self._candidates(rows)[1])
+
+    def starting_odds(self, evidence: Evidence) -> Floats:
+        return _weighed(evidence, self.weights) - np.float32(self._table.surprise)
+
+    def name_odds(self, evidence: Evidence) -> Floats:
+        weights = [signal.weight * signal.is_of_name for signal in self.signals]
+        return _weighed(evidence, weights) - np.float32(self._table.surprise)
+
+    def cost_of_fields(self, evidence: Evidence) -> Floats:
+        """All that the columns beside the name hold against each pair."""
+        costs = [max(-signal.weight, 0) * (signal.column is not None) for signal in self.signals]
+        return _weighed(evidence, costs)
+
+    def values(self, evidence: Evidence, key: str) -> Floats:
+        """One of the names' signals, and 0 if the table does not have it."""
+        return _weighed(evidence, [s.key == key and s.is_of_name for s in self.signals])
+
+    def _term_views(self) -> list[arrays.Matrix]:
+        """The rows as vectors of all their terms, and of their names' alone."""
+        terms = [(arrays.bag_matrix(self._name.terms())[0], 1.5)] if self._name else []
+        for _, comparer in self._fields:
+            self._check()
+            terms.append((arrays.bag_matrix(comparer.terms())[0], 1.0))
+        if not terms:
+            return [arrays.Matrix((self._table.size, 1), dtype=np.float32)]
+        views = [terms, terms[:1]] if self._name and self._fields else [terms]
+        return [blocking.term_vectors(view) for view in views]
+
+    def _candidates(self, rows: Ints) -> tuple[Ints, Ints]:
+        found = [
+            blocking.neighbours(view, rows, count, self._check)
+            for view, count in zip(self._views, (_BY_ALL, _BY_NAME), strict=False)
+        ]
+        a, b = np.concatenate(found, axis=1)
+        return a, b
+
+    def _evidence(self, a: Ints, b: Ints) -> Evidence:
+        signals, wording = self._signals(a, b)
+
+        def any_of(chosen: list[Signal], least: float = 0) -> Flags:
+            shown = [np.zeros(len(a), bool), *(s.values > least for s in chosen)]
+            return np.asarray(np.any(shown, axis=0))
+
+        table = self._table
+        against = any_of([s for s in signals if s.weight < 0 and s.reason], 0.2)
+        differing = [s.values > 0.8 for s in signals if s.key.endswith(" differs") and s.reason]
+        differences = np.sum([np.zeros(len(a), bool), *differing], axis=0)
+        many = max(_MANY_DIFFERENCES, 0.4 * len(table.columns))
+        versions = np.where(table.contents[a] == table.contents[b], 1, 2)
+        seen = [signal.seen for signal in signals if signal.seen is not None]
+        return Evidence(
+            a,
+            b,
+            values=_matrix_of(signals, len(a)),
+            seen=np.array(seen, bool).reshape(len(seen), len(a)).T,
+            wording=wording,
+            cosines=arrays.products(self._views[0], self._views[0], a, b),
+            clashes=any_of([s for s in signals if s.force]) | (differences >= many),
+            vetoes=any_of([signal for signal in signals if signal.force == "veto"]),
+            copies=(table.names[a] == table.names[b]) & ~against & (self._versions[a] <= versions),
+        )
+
+    def _signals(self, a: Ints, b: Ints) -> tuple[list[Signal], NDArray[np.object_]]:
+        signals = [Signal("any pair", np.ones(len(a)), 1.0)]
+        likeness, wording = np.ones(len(a), np.float32), np.full(len(a), "", object)
+        if self._name:
+            named, likeness, wording = self._name.compare(a, b)
+            signals += named
+        for place, comparer in self._fields:
+            self._check()
+            found = comparer.compare(a, b)
+            if place is not None:
+                found += distinctions(self._table, self._table.columns[place], found)
+            signals += [replace(signal, column=place) for signal in found]
+        signals = discount_implied(signals, self._implications, a, b)
+        if self._vectors is not None:
+            cosines = np.einsum("ij,ij->i", self._vectors[a], self._vectors[b])
+            signals.append(
+                Signal("meaning", ((cosines - 0.6) / 0.4).clip(0, 1) - 0.5, 1.0, "similar meaning")
+            )
+        return _tempered(signals, likeness), wording
+
+
+def _weighed(evidence: Evidence, weights: ArrayLike) -> Floats:
+    return np.asarray(evidence.values @ np.asarray(weights, np.float32))
+
+
+def _matrix_of(signals: list[Signal], count: int) -> arrays.Matrix:
+    """Sparse, since a wide table has hundreds of signals and a pair shows few."""
+    pairs = [np.flatnonzero(signal.values).astype(np.int32) for signal in signals]
+    values = [s.values[at].astype(np.float32) for s, at in zip(signals, pairs, strict=True)]
+    parts = np.concatenate(values), np.concatenate(pairs), np.cumsum([0, *map(len, pairs)])
+    return sparse.csc_matrix(parts, shape=(count, len(signals))).tocsr()
+
+
+def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:
+    """Agreements count in full only where the names allow it: two shows may share all the rest."""
+    gains = [signal for signal in signals if signal.alone is not None]
+    result = [signal for signal in signals if signal.alone is None]
+    for signal in result:
+        if signal.force:
+            likeness = likeness * (signal.values == 0)
+    worth = np.array([gain.values * gain.weight for gain in gains])
+    places = np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0)
+    for gain, place in zip(gains, places, strict=True):
+        values = gain.values * _FADING**place
+        alone = gain.alone or 0
+        weight = gain.weight * alone
+        if gain.seen is None:
+            result.append(replace(gain, values=values * likeness))
+            rest = values * (1 - likeness)
+            result.append(replace(gain, key=f"{gain.key} alone", values=rest, weight=weight))
+        else:
+            result.append(replace(gain, values=values * (likeness + (1 - likeness) * alone)))
+    return result

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.matching.signals import distinctions  # noqa: F401 moved

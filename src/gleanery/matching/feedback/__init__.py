@@ -1,0 +1,1 @@
+"""Asks the user about doubtful pairs, and learns from the answers."""

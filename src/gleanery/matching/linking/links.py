@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.matching.linking.likeness import Link  # noqa: F401 moved

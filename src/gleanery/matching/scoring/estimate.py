@@ -1,0 +1,242 @@
+"""A first estimate of each pair's odds: its signals, with weights fitted to the table at hand."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
+
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Doubles, Flags, Ints
+from gleanery.matching.clustering import Pair, cluster
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare.evidence import Comparison, Evidence
+
+Odds = NDArray[np.float64]
+"""Log-odds, one for each pair."""
+
+_MIN_MATCHES = 20
+_MAX_REPEATS = 0.15
+_MAX_GAIN = 7.0
+_PROPAGATION_ROUNDS = 25
+
+
+@dataclass
+class Rivalry:
+    handicaps: dict[int, float] = field(default_factory=dict)
+    """For each source that does not repeat itself, what a pair within it loses."""
+    overlaps: dict[tuple[int, int], float] = field(default_factory=dict)
+    """For two such sources, what a pair gains because few of their records lack a match."""
+
+    def settle(self, sources: Ints, a: Ints, b: Ints, odds: Odds, copies: Flags) -> Odds:
+        """The odds of each pair, given the others."""
+        if not self.handicaps:
+            return odds
+        handicap = np.zeros(sources.max() + 1)
+        handicap[list(self.handicaps)] = list(self.handicaps.values())
+        s, t = sources[a], sources[b]
+        odds = odds - (s == t) * ~copies * handicap[s]
+        between = arrays.pair_codes(s, t)
+        for (first, second), gain in self.overlaps.items():
+            odds[between == (first << 32 | second)] += gain
+        # The few repeats that such a source does have are not each other's rivals.
+        repeats = (s == t) & (odds > 0)
+        graph = coo_matrix((odds[repeats], (a[repeats], b[repeats])), shape=(len(sources),) * 2)
+        things = connected_components(graph, directed=False)[1]
+        source_of = np.zeros(len(sources), np.int64)
+        source_of[things] = sources
+        live = np.flatnonzero((s != t) & (odds > -12))
+        x, y, places = arrays.distinct_pairs(things[a[live]], things[b[live]])
+        best = np.full(len(x), -np.inf)
+        np.maximum.at(best, places, odds[live])
+        odds[live] += _contest(x, y, best, source_of, handicap > 0)[places]
+        return np.asarray(odds)
+
+
+def _contest(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flags) -> Odds:
+    """What each pair loses to its rivals, by belief propagation."""
+    weights = np.exp(np.minimum(odds, 30))
+    slots = np.unique(
+        np.concatenate([a << 32 | sources[b], b << 32 | sources[a]]), return_inverse=True
+    )[1]
+    contested = np.concatenate([single[sources[b]], single[sources[a]]])
+    weights = np.tile(weights, 2)
+    free = np.ones(len(slots))
+    for _ in range(_PROPAGATION_ROUNDS):
+        claims = weights * np.roll(free, len(a))
+        rivals = np.maximum(np.bincount(slots, claims)[slots] - claims, 0)
+        free = 1 / (1 + rivals * contested)
+    return np.log(free[: len(a)] * free[len(a) :])
+
+
+def find_handicaps(sources: Ints, a: Ints, b: Ints, odds: Odds) -> dict[int, float]:
+    """The sources whose records seldom resemble each other as they do their matches elsewhere."""
+    own, other, both = np.concatenate([a, b]), np.concatenate([b, a]), np.tile(odds, 2)
+    within = sources[own] == sources[other]
+    inside, outside = np.full((2, len(sources)), -np.inf)
+    np.maximum.at(inside, own[within], both[within])
+    np.maximum.at(outside, own[~within], both[~within])
+    matched = outside > 0
+    handicaps = {}
+    for source in np.flatnonzero(np.bincount(sources[matched]) >= _MIN_MATCHES).tolist():
+        rows = matched & (sources == source)
+        usual = float(np.median(outside[rows]))
+        repeats = np.mean(inside[rows] > np.maximum(outside[rows] - 1, usual / 2))
+        if repeats <= _MAX_REPEATS:
+            handicaps[source] = usual + 6
+    return handicaps
+
+
+def find_overlaps(
+    sources: Ints, a: Ints, b: Ints, odds: Odds, single: list[int], surprise: float
+) -> dict[tuple[int, int], float]:
+    sizes = np.bincount(sources)
+    between, chances = arrays.pair_codes(sources[a], sources[b]), expit(odds)
+    largest = sorted(sorted(single, key=lambda source: -sizes[source])[:8])
+    overlaps = {}
+    for place, first in enumerate(largest):
+        for second in largest[place + 1 :]:
+            matches = chances[between == (first << 32 | second)].sum()
+            left = np.maximum(sizes[[first, second]] - matches, 0) + 10
+            gain = surprise + np.log((matches + 1) / left.prod())
+            overlaps[first, second] = float(np.clip(gain, 0, _MAX_GAIN))
+    return overlaps
+
+
+def torn(size: int, a: Ints, b: Ints, odds: Odds, clashes: Flags) -> Odds:
+    """What each pair loses because one of its rows also matches a row that clashes with the other.
+
+    A show with no date may be either of two nights, and must not tie them together.
+    """
+    losses = np.zeros(len(odds))
+    strong = np.flatnonzero(odds > 0)
+    if not clashes.any() or not len(strong):
+        return losses
+    x, y = a[strong], b[strong]
+    claims = arrays.symmetric(size, x, y, odds[strong])
+    clashing = arrays.symmetric(size, a[clashes], b[clashes], np.ones(clashes.sum()))
+    rival = np.maximum(
+        arrays.products(claims, clashing, x, y, largest=True),
+        arrays.products(claims, clashing, y, x, largest=True),
+    )
+    losses[strong] = (rival > 0) * (np.logaddexp(0, rival) + 0.3)
+    return losses
+
+
+HIGHEST = 0.995
+"""The probability of the surest pair that is not a plain copy."""
+
+_ROUNDS = 3
+_VETOED = -6.0
+_COPY = 3.0
+_IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
+
+
+@dataclass
+class Model:
+    weights: Doubles
+    rivalry: Rivalry
+
+    def odds(self, table: Table, evidence: Evidence) -> Odds:
+        """Each pair judged by itself."""
+        odds: Odds = (evidence.values @ self.weights.astype(np.float32)).astype(
+            float
+        ) - table.surprise
+        same = table.contents[evidence.a] == table.contents[evidence.b]
+        same &= table.names[evidence.a] == table.names[evidence.b]
+        odds[same] = np.maximum(odds[same], _COPY)
+        odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], _VETOED)
+        return odds
+
+    def settled(self, table: Table, evidence: Evidence) -> Odds:
+        """Each pair judged among its rivals."""
+        a, b = evidence.a, evidence.b
+        odds = self.rivalry.settle(table.sources, a, b, self.odds(table, evidence), evidence.copies)
+        return odds - torn(table.size, a, b, odds, evidence.clashes & (odds < 0))
+
+    def state(self, table: Table) -> dict[str, Any]:
+        names = table.source_names
+        return {
+            "weights": self.weights.tolist(),
+            "handicaps": {names[s]: value for s, value in self.rivalry.handicaps.items()},
+            "overlaps": [[names[s], names[t], g] for (s, t), g in self.rivalry.overlaps.items()],
+        }
+
+    @classmethod
+    def from_state(cls, table: Table, state: Mapping[str, Any]) -> Self:
+        places = {name: place for place, name in enumerate(table.source_names)}
+        handicaps = {places[s]: value for s, value in state["handicaps"].items() if s in places}
+        overlaps = {
+            (min(places[s], places[t]), max(places[s], places[t])): gain
+            for s, t, gain in state["overlaps"]
+            if s in places and t in places
+        }
+        return cls(np.array(state["weights"]), Rivalry(handicaps, overlaps))
+
+
+def chances(odds: Odds) -> Doubles:
+    return np.asarray(np.minimum(expit(odds), HIGHEST))
+
+
+def grouped(size: int, a: Ints, b: Ints, odds: Odds, **decisions: Any) -> Ints:
+    pairs = map(Pair, a.tolist(), b.tolist(), chances(odds).tolist())
+    return np.array(cluster(size, pairs, **decisions), np.int64)
+
+
+def fit(
+    table: Table, comparison: Comparison, evidence: Evidence, check: Callable[[], None]
+) -> Model:
+    """Learn, with no labels, how often each field differs between records of one thing.
+
+    Only such rates are learned, each within bounds, and so the fit cannot talk itself into
+    matching on something else.
+    """
+    model, a, b = Model(comparison.weights.copy(), Rivalry()), evidence.a, evidence.b
+    for round_ in range(_ROUNDS + 1):
+        check()
+        handicaps = find_handicaps(table.sources, a, b, model.odds(table, evidence))
+        model.rivalry = Rivalry(handicaps, model.rivalry.overlaps if handicaps else {})
+        for _ in range(2 if handicaps else 1):
+            odds = model.settled(table, evidence)
+            overlaps = find_overlaps(table.sources, a, b, odds, list(handicaps), table.surprise)
+            model.rivalry.overlaps = overlaps
+        if round_ < _ROUNDS:
+            live = odds > -4
+            groups = grouped(table.size, a[live], b[live], odds[live])
+            # A cluster vouches for pairs that look unlike, which is what there is to learn.
+            matches = 0.7 * (groups[a] == groups[b]) + 0.3 * expit(odds)
+            model.weights = _reweighed(table, comparison, evidence, matches)
+    return model
+
+
+def _reweighed(
+    table: Table, comparison: Comparison, evidence: Evidence, matches: Doubles
+) -> Doubles:
+    weights = comparison.weights.copy()
+    # Copies say nothing of how records vary.
+    varied = matches * (table.contents[evidence.a] != table.contents[evidence.b])
+    # Only the other fields can show that names vary.
+    others = [not signal.key.startswith(("label ", "any ")) for signal in comparison.signals]
+    vouched = evidence.values @ (weights * others).astype(np.float32) > 3
+    learned = [(at, s) for at, s in enumerate(comparison.signals) if s.seen is not None]
+    shares = np.array([1 - matches, varied, varied * vouched], np.float32)
+    shown = evidence.values.T @ shares.T
+    for (at, signal), seen in zip(learned, evidence.seen.T, strict=True):
+        start, side = signal.weight, 2 if signal.key.startswith("label ") else 1
+        other, same = shares[[0, side]] @ seen.astype(np.float32)
+        otherwise = (shown[at, 0] + 0.5) / (other + 2)
+        expected = otherwise * np.exp(start)
+        rate = (shown[at, side] + _IMAGINED_MATCHES * expected) / (same + _IMAGINED_MATCHES)
+        low, high = (start - 3, start * 0.4) if start < 0 else (start * 0.2, start + 3.5)
+        if signal.key.startswith("label "):
+            low, high = start, high if signal.key == "label conflict" else start * 0.1
+        # In a few records, one doubtful pair would else be the evidence for itself.
+        trust = same / (same + _IMAGINED_MATCHES)
+        weights[at] += trust * (np.clip(np.log(rate / otherwise), low, high) - start)
+    # The more partners a record has, the likelier any one pair.
+    weights[0] += np.clip(np.log(2 * matches.sum() / (table.size + 50) + 1e-9), 0, 2.5)
+    return weights

@@ -1,0 +1,246 @@
+"""Describes each pair in terms that name no column, so that one model serves every table.
+
+A pair is described by itself, beside the other pairs of its two rows, and by facts about the
+whole table. After a change here or in a comparer, fit the model again: `benchmarks/pair_model`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.columns.table import Cell, Table
+from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.scoring.estimate import Model
+from gleanery.matching.scoring.table_facts import (
+    ColumnWorths,
+    TableFacts,
+    find_table_facts,
+    weigh_columns,
+)
+from gleanery.matching.words import plain, words_of
+
+_MAX_TEXT = 300
+_WITH_DIGIT = re.compile(r"(?<!\S)[^\s\d]*\d\S*")
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+class RowWords:
+    def __init__(self, table: Table) -> None:
+        columns = [
+            ([_words(cell) for cell in column.distinct[0]], column.distinct[1].tolist())
+            for column in table.columns
+            if column.kind != "point" and not column.per_row
+        ]
+        self._ones, vocabulary = arrays.bag_matrix(
+            [word for words, which in columns for word in words[which[row]]]
+            for row in range(table.size)
+        )
+        holders = np.bincount(self._ones.indices, minlength=self._ones.shape[1])
+        self._rarity = np.log((table.size + 30) / np.maximum(holders, 1)).astype(np.float32)
+        weighted = arrays.weighted(self._ones, self._rarity)
+        self._unit = arrays.unit_rows(weighted)
+        self._totals = np.ravel(weighted.sum(axis=1)) + 1e-6
+        self._lengths = np.sqrt(np.ravel(weighted.power(2).sum(axis=1))) + 1e-6
+        self._is_in_two = (holders == 2).astype(np.float32)
+        is_code = np.array([*map(_is_code, vocabulary)] or [False])
+        self._code_rarity = self._rarity * is_code / np.log(table.size + 30)
+
+    def compare(self, a: Ints, b: Ints) -> dict[str, Floats]:
+        squares, shared, sole, code = np.zeros((4, len(a)), np.float32)
+        for part in arrays.batches(len(a)):
+            both = arrays.Matrix(self._ones[a[part]].multiply(self._ones[b[part]]))
+            squares[part], shared[part] = both @ self._rarity**2, both @ self._rarity
+            sole[part] = both @ self._is_in_two
+            code[part] = np.ravel(arrays.weighted(both, self._code_rarity).max(axis=1).toarray())
+        return {
+            "words cosine": squares / (self._lengths[a] * self._lengths[b]),
+            "words within": shared / np.minimum(self._totals[a], self._totals[b]),
+            "words only theirs": np.log1p(sole),
+            "words code": code,
+        }
+
+    def pooled_cosines(self, a: Ints, b: Ints, likely: Flags, wanted: Flags) -> Floats:
+        """For the wanted pairs, with each row's words pooled with those of its likely partners.
+
+        What the partners share then outweighs what one listing happens to add.
+        """
+        size = self._unit.shape[0]
+        partners = arrays.symmetric(size, a[likely], b[likely], np.ones(likely.sum(), np.float32))
+        pooled = arrays.unit_rows(arrays.Matrix(self._unit + partners @ self._unit))
+        return arrays.products(pooled, pooled, a[wanted], b[wanted])
+
+
+def _words(cell: Cell) -> list[str]:
+    """Also whole what `words_of` cuts up, such as KX-410B."""
+    text = " ".join(cell)[:_MAX_TEXT]
+    codes = (_PUNCTUATION.sub("", code) for code in _WITH_DIGIT.findall(plain(text)))
+    return [*words_of(text), *codes]
+
+
+def _is_code(word: str) -> bool:
+    return len(word) >= 5 if word.isdecimal() else len(word) >= 3 and not word.isalpha()
+
+
+Features = dict[str, Floats]
+
+_HOPELESS = -12.0  # a pair whose first estimate is lower is not described
+_NEIGHBOURS = (1, 7)  # a pair is measured against each row's second and eighth best
+_PAIRS_AT_ONCE = 30_000
+
+
+class PairFeatures:
+    def __init__(
+        self,
+        table: Table,
+        comparison: Comparison,
+        evidence: Evidence,
+        model: Model,
+        facts: TableFacts | None = None,
+    ) -> None:
+        self._table, self._comparison, self._evidence = table, comparison, evidence
+        self._weights = model.weights
+        a, b = evidence.a, evidence.b
+        starting, alone = comparison.starting_odds(evidence), model.odds(table, evidence)
+        self.estimate = settled = model.settled(table, evidence)
+        self.rivals_cost = alone - settled
+        self.facts = facts or find_table_facts(table, comparison, evidence, settled)
+        hopeful = np.maximum(starting, settled) > _HOPELESS
+        self._places = np.flatnonzero(hopeful)
+        named, against = comparison.name_odds(evidence), comparison.cost_of_fields(evidence)
+        words = RowWords(table)
+        found: dict[str, NDArray[Any]] = {
+            **words.compare(a, b),
+            "odds starting": starting,
+            "odds fitted": alone,
+            "odds settled": settled,
+            "odds of the names": named,
+            "rivals cost": self.rivals_cost,
+            "terms cosine": evidence.cosines,
+        }
+        self._found = {name: values[hopeful].astype(np.float32) for name, values in found.items()}
+        self._found["words pooled"] = words.pooled_cosines(a, b, settled > 1, hopeful)
+        context = _Context(table.size, a, b, hopeful)
+        self._found |= context.standing("terms", evidence.cosines)
+        self._found |= context.standing("words", found["words cosine"])
+        self._found |= context.partners(expit(settled))
+        self._found |= context.namesakes(expit(named + 1), 1 - np.exp(-against / 3))
+
+    def batches(self) -> Iterator[tuple[Ints, Features]]:
+        """Places in the evidence, and the features of the pairs there."""
+        for part in arrays.batches(len(self._places), _PAIRS_AT_ONCE):
+            places = self._places[part]
+            evidence = self._evidence.only(places)
+            columns = weigh_columns(self._table, self._comparison, evidence, self._weights)
+            features: dict[str, Any] = {name: x[part] for name, x in self._found.items()}
+            features |= self._of_names(evidence) | self._of_rows(evidence)
+            features |= self._of_columns(columns)
+            for name, fact in self.facts.shares.items():
+                features[f"table {name}"] = np.full(len(places), fact, np.float32)
+            yield places, {name: np.asarray(x, np.float32) for name, x in features.items()}
+
+    def _of_names(self, evidence: Evidence) -> Features:
+        signals = self._comparison.signals
+        places = [place for place, signal in enumerate(signals) if signal.is_of_name]
+        values = np.ascontiguousarray(evidence.values[:, places].toarray().T)
+        features = {signals[place].key: row for place, row in zip(places, values, strict=True)}
+        if "label rarity" in features:
+            features["label rarity"] -= self._table.surprise
+        return features
+
+    def _of_rows(self, evidence: Evidence) -> dict[str, Flags]:
+        table, a, b = self._table, evidence.a, evidence.b
+        one_source = table.sources[a] == table.sources[b]
+        return {
+            "identical": table.contents[a] == table.contents[b],
+            "same name": table.names[a] == table.names[b],
+            "clash": evidence.clashes,
+            "veto": evidence.vetoes,
+            "people": np.full(len(a), table.label is not None and table.label.kind == "person"),
+            "same source": one_source & (len(table.source_names) > 1),
+            "other source": ~one_source,
+        }
+
+    def _of_columns(self, columns: ColumnWorths) -> Features:
+        seen, differing = columns.both.sum(axis=0), columns.differs.sum(axis=0)
+        gains = np.sort(np.pad(columns.gain, ((2, 0), (0, 0))), axis=0)
+        steadiness, keyness = (
+            np.array(values, np.float32)[:, None]
+            for values in (self.facts.steadiness, self.facts.keyness)
+        )
+        features = {
+            "for in all": gains.sum(axis=0),
+            "for best": gains[-1],
+            "for second": gains[-2],
+            "against in all": columns.cost.sum(axis=0),
+            "against worst": columns.cost.max(axis=0, initial=0),
+            "against fitted": columns.fitted_cost.sum(axis=0),
+            "against steadiest": (columns.differs * steadiness).max(axis=0, initial=0),
+            "against by steadiness": (columns.differs * -np.log(1.02 - steadiness)).sum(axis=0),
+            "against in a key": (columns.differs * keyness).max(axis=0, initial=0),
+            "fields compared": seen.clip(0, 8),
+            "fields differing": differing.clip(0, 6),
+            "fields differing share": differing / (seen + 0.5),
+            "fields agreeing share": (seen - differing) / (seen + 0.5),
+            "fields in one": columns.one_sided.sum(axis=0) / (len(columns.columns) + 1),
+        }
+        topics = np.array([c.topic if c.role == "detail" else c.role for c in columns.columns])
+        for topic in set(topics.tolist()):
+            features[f"for {topic}"] = columns.gain[topics == topic].sum(axis=0)
+            features[f"against {topic}"] = columns.differs[topics == topic].max(axis=0)
+        return features
+
+
+class _Context:
+    """Sets pairs beside the other pairs of their rows. Each row gives a figure: low and high."""
+
+    def __init__(self, size: int, a: Ints, b: Ints, wanted: Flags) -> None:
+        self._size, self._a, self._b, self._wanted = size, a, b, wanted
+        self._rows = np.concatenate([a, b])
+        self._ends = np.stack([a[wanted], b[wanted]])
+
+    def standing(self, name: str, scores: Floats) -> Features:
+        """How far each pair lies behind a row's best, and ahead of its lesser ones."""
+        both = np.tile(scores, 2)
+        ranks = arrays.ranks(self._rows, both)
+
+        def at_rank(rank: int) -> Floats:
+            found = np.zeros(self._size, np.float32)
+            found[self._rows[ranks == rank]] = both[ranks == rank]
+            return found[self._ends]
+
+        own = scores[self._wanted]
+        features = _low_and_high(f"behind by {name}", at_rank(0) - own)
+        for rank in _NEIGHBOURS:
+            features |= _low_and_high(f"lead by {name} over {rank + 1}", own - at_rank(rank))
+        return features
+
+    def partners(self, chances: Floats) -> Features:
+        """How many other partners the rows have, and how many of them are not the other's."""
+        kept = chances > 0.05
+        graph = arrays.symmetric(self._size, self._a[kept], self._b[kept], chances[kept])
+        common = arrays.products(graph, graph, *self._ends)
+        others = self._of_others(chances * kept)
+        return {
+            "partners shared": common / (others.min(axis=0) + 1),
+            **_low_and_high("partners", np.log1p(others).clip(0, 2.5)),
+            **_low_and_high("unshared partners", np.log1p((others - common).clip(0))),
+        }
+
+    def namesakes(self, alike: Floats, opposed: Floats) -> Features:
+        """The share of a row's other look-alikes by name that its other fields speak against."""
+        share = self._of_others(alike * opposed) / (self._of_others(alike) + 1)
+        return _low_and_high("namesakes", share)
+
+    def _of_others(self, values: Floats) -> Floats:
+        totals = np.bincount(self._rows, np.tile(values, 2), self._size)
+        return np.asarray(totals[self._ends] - values[self._wanted], np.float32).clip(0)
+
+
+def _low_and_high(name: str, ends: Floats) -> Features:
+    return {f"{name} low": ends.min(axis=0), f"{name} high": ends.max(axis=0)}

@@ -1,0 +1,166 @@
+"""The candidate pairs of a table, and the log-odds of each before any answer."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from gleanery.matching import arrays
+from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.columns.table import Table
+from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.compare.signals import Signal
+from gleanery.matching.scoring.estimate import Model, Odds, fit
+from gleanery.matching.scoring.features import PairFeatures
+from gleanery.matching.scoring.table_facts import TableFacts
+from gleanery.matching.scoring.trees import Trees
+
+REFIT_GROWTH = 2
+"""Old weights stand until the records are this many times those that they were fitted on."""
+
+_STATE_VERSION = 2  # raise it when scores change so much that stored ones should not stand
+_UNDESCRIBED = -12.0
+_FAIRLY_SURE = 1.75
+_VETOED = -6.0
+_PARTED = -1.5  # apart, and yet among the doubtful pairs
+_COPY, _FULL_COPY = 3.0, 6.0
+
+
+def is_outdated(state: Mapping[str, Any]) -> bool:
+    """Whether an earlier matcher made this state, and the scores that were stored with it."""
+    return not state.get("version", "").startswith(f"{_STATE_VERSION}:")
+
+
+def _temper(odds: Odds, estimate: Odds) -> Odds:
+    """On a table that they were not fitted on, the trees are too sure, and less steady alone."""
+    odds = 0.8 * odds + 0.12 * (estimate.clip(-12, 9) - 1)
+    return np.asarray(odds - 0.5 * (odds - _FAIRLY_SURE).clip(0))
+
+
+class Scores:
+    """With `fresh` rows and an earlier `state`, only those rows and their partners are searched."""
+
+    def __init__(
+        self,
+        table: Table,
+        trees: Trees,
+        check: Callable[[], None],
+        vectors: Floats | None = None,
+        fresh: Ints | None = None,
+        state: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.table, self._trees, self._check = table, trees, check
+        self.comparison = comparison = Comparison(table, vectors, check)
+        layout = repr([(s.key, s.weight) for s in comparison.signals]).encode()
+        self._layout = f"{_STATE_VERSION}:{hashlib.sha256(layout).hexdigest()[:16]}"
+        self._facts: TableFacts | None = None
+        if fresh is not None and state and self._fits(state):
+            self.evidence = comparison.search(comparison.with_partners(fresh))
+            self.model, self._fitted_on = Model.from_state(table, state), state["rows"]
+            self._facts = TableFacts(**state["facts"])
+        else:
+            self.evidence = comparison.search(np.arange(table.size))
+            self.model = fit(table, comparison, self.evidence, check)
+            self._fitted_on = table.size
+        self._index()
+
+    @cached_property
+    def odds(self) -> Odds:
+        features = self.features()
+        if self.table.label is None:  # the trees have seen no table without names
+            return self._apply_rules(0.6 * (features.estimate - 1), features)
+        odds = np.full(len(self.evidence.a), _UNDESCRIBED)
+        for places, batch in features.batches():
+            self._check()
+            odds[places] = self._trees.log_odds(batch, len(places))
+        return self._apply_rules(_temper(odds, features.estimate), features)
+
+    @cached_property
+    def rivalled(self) -> Flags:
+        """The pairs that would be sure, were it not for another row that fits too."""
+        alone = self.model.odds(self.table, self.evidence)
+        settled = self.model.settled(self.table, self.evidence)
+        return np.asarray((settled < 2) & (alone > 3) & ~self.evidence.vetoes)
+
+    def change_among_rivals(self, known: Odds) -> Odds:
+        """What each pair gains or loses once its rivals have the `known` log-odds (0 if none)."""
+        if not self.model.rivalry.handicaps:
+            return np.zeros(len(known))
+        evidence, alone = self.evidence, self.model.odds(self.table, self.evidence)
+        settle = partial(self.model.rivalry.settle, self.table.sources, evidence.a, evidence.b)
+        before = settle(alone, evidence.copies)
+        after = settle(np.where(known, known, alone), evidence.copies | (known > 0))
+        return np.asarray((after.clip(-8, 4) - before.clip(-8, 4)).clip(max=3))
+
+    def features(self) -> PairFeatures:
+        features = PairFeatures(self.table, self.comparison, self.evidence, self.model, self._facts)
+        self._facts = features.facts
+        return features
+
+    def places(self, a: Ints, b: Ints) -> Ints:
+        """Where in the evidence these pairs of rows are, and -1 for those that are not."""
+        codes = arrays.pair_codes(a, b)
+        at = self._codes.searchsorted(codes)
+        return np.where(self._codes[at] == codes, self._order[at], -1)
+
+    def include(self, a: Ints, b: Ints) -> None:
+        """Score these pairs too. Those already scored keep their places."""
+        missing = (a != b) & (self.places(a, b) < 0)
+        if missing.any():
+            more = self.comparison.compare(*arrays.distinct_pairs(a[missing], b[missing])[:2])
+            self.evidence = Evidence.joined([self.evidence, more])
+            for stale in ("odds", "rivalled"):
+                vars(self).pop(stale, None)
+            self._index()
+
+    def state(self) -> dict[str, Any]:
+        """What was learned from the table, as JSON values."""
+        facts = self._facts or self.features().facts
+        known = {"version": self._layout, "rows": self._fitted_on, "facts": facts._asdict()}
+        return known | self.model.state(self.table)
+
+    def _fits(self, state: Mapping[str, Any]) -> bool:
+        is_alike = state.get("version") == self._layout
+        return is_alike and self.table.size < REFIT_GROWTH * state["rows"]
+
+    def _index(self) -> None:
+        # The last code lies past every pair's, so that a search always ends on one.
+        codes = np.append(
+            arrays.pair_codes(self.evidence.a, self.evidence.b), np.iinfo(np.int64).max
+        )
+        self._order = np.argsort(codes)
+        self._codes = codes[self._order]
+
+    def _apply_rules(self, odds: Odds, features: PairFeatures) -> Odds:
+        """The few things that hold whatever the trees make of a table unlike those they saw."""
+        table, evidence, estimate = self.table, self.evidence, features.estimate
+        a, b = evidence.a, evidence.b
+        is_copy = (table.contents[a] == table.contents[b]) & (table.names[a] == table.names[b])
+        # The more that two copies say, the surer it is that they are one thing.
+        floor = np.minimum(estimate, (estimate - 4).clip(_COPY, _FULL_COPY))
+        odds = np.where(is_copy, np.maximum(odds, floor), odds)
+        signals = self.comparison.signals
+        parted = evidence.shows([signal.parts for signal in signals])
+        doubted = evidence.shows([signal.doubts for signal in signals])
+        identified = evidence.shows([self._identifies(signal) for signal in signals], least=0.3)
+        ceilings: list[tuple[Flags, Odds | float]] = [
+            (features.rivals_cost > 0.5, estimate + 1),
+            (evidence.clashes, estimate),
+            (parted | (doubted & ~identified), _PARTED),
+            (evidence.vetoes, _VETOED),
+        ]
+        for applies, ceiling in ceilings:
+            odds = np.where(applies, np.minimum(odds, ceiling), odds)
+        return odds
+
+    def _identifies(self, signal: Signal) -> bool:
+        """Whether it is an agreement that points at one thing, as a shared town does not."""
+        if signal.column is None:
+            return signal.key == "model agrees"
+        column = self.table.columns[signal.column]
+        is_key = column.topic in ("place", "contact") or column.role in ("life", "occasion")
+        is_employer = column.topic == "maker" and self.table.is_of_people
+        agreements = (f"{column.name} {what}" for what in ("agrees", "slips", "has one mailbox"))
+        return (is_key or is_employer or column.kind == "code") and signal.key in agreements

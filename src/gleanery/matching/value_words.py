@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.matching.words import VALUE_WORDS  # noqa: F401 moved

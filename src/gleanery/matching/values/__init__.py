@@ -1,0 +1,1 @@
+"""Parses cells into values that compare equal however they were written."""
