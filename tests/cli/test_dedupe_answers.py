@@ -8,7 +8,7 @@ from support.deduping import ADA, BO, CY, DEE, EVE, HEADER, column, facts, numbe
 
 from gleanery.core.errors import UsageError
 from gleanery.deduplication.row_keys import RowKeys
-from gleanery.files.reading.sheet import Sheet
+from gleanery.files.readers.sheet import Sheet
 from gleanery.matching.feedback.readings import Reading
 from gleanery.matching.matcher import Matcher
 

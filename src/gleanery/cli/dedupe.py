@@ -87,14 +87,14 @@ def dedupe(
     """Find the rows of spreadsheets that are the same thing. Needs no workspace."""
     from gleanery.deduplication.pairs_file import write_pairs
     from gleanery.deduplication.source import read_source
-    from gleanery.files.reading.sheet import ReadOptions
-    from gleanery.files.rewriting import Rewriter, format_for
+    from gleanery.files.exporters.rewriter import Rewriter, resolve_rewrite_format
+    from gleanery.files.readers.sheet import ReadOptions
 
     path = file_or_stdout(output)
     refuse_json_with_rows(as_json, path is None)
     if max_questions is not None and not ask:
         raise UsageError("--max-questions goes with --ask.")
-    format = format_for(path, format)
+    format = resolve_rewrite_format(path, format)
     source = read_source(files, ReadOptions(sheet, separator, encoding, header_row))
     warnings = _warn(source.warnings)
     lines = _read_answers(answers or [], warnings)
@@ -170,7 +170,7 @@ def _check_destinations(
 
 def _interview(work: "TableDedupe", most: int) -> None:
     """Ctrl-C and the end of input keep the answers given so far."""
-    from gleanery.files.reading.sheet import as_text
+    from gleanery.files.readers.sheet import as_text
 
     records, matcher = work.records, work.matcher
     try:

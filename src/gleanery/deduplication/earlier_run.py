@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import fold_key
-from gleanery.files.reading.sheet import Cell, Sheet, as_text, quoted, stored_value
+from gleanery.files.readers.sheet import Cell, Sheet, as_text, quote_cell, stored_value
 from gleanery.matching.feedback.readings import Settled
 from gleanery.matching.values.cells import parts_of
 
@@ -125,7 +125,7 @@ def split_off_past(sheet: Sheet, added: dict[str, str], name: str) -> tuple[Shee
         for usual in (CLUSTER, SIZE):
             if _whole_number(texts[usual]) is None and parts_of(texts[usual]):
                 raise UsageError(
-                    f"Row {row_number:,} of {name} has {quoted(texts[usual])} under "
+                    f"Row {row_number:,} of {name} has {quote_cell(texts[usual])} under "
                     f"{added[usual]}, where an earlier run wrote numbers. Clear the cell."
                 )
         probability = texts[PROBABILITY].replace(",", ".")

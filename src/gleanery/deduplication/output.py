@@ -17,8 +17,8 @@ from gleanery.deduplication.earlier_run import (
 )
 from gleanery.deduplication.outcome import Outcome
 from gleanery.deduplication.stacking import FILE_COLUMN
-from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank, stored_value
-from gleanery.files.xlsx import MAX_CELL_LENGTH
+from gleanery.files.exporters.xlsx import MAX_CELL_LENGTH
+from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, make_distinct, stored_value
 from gleanery.matching.values.cells import parts_of
 
 
@@ -115,7 +115,7 @@ class Output:
         taken = dict.fromkeys(
             [*sheet.columns, *(key for one in sheet.objects or () for key in one)]
         )
-        free = distinct([*taken, *usual])[len(taken) :]
+        free = make_distinct([*taken, *usual])[len(taken) :]
         earlier = {name: header for name, header in source.added.items() if header not in taken}
         self.headers = dict(zip(usual, free, strict=True)) | earlier
         """Of the added columns, by their usual names."""

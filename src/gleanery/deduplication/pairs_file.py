@@ -11,10 +11,10 @@ from gleanery.core.errors import UsageError
 from gleanery.core.notices import as_notice, restate
 from gleanery.core.text import clean, counted, fold, truncate
 from gleanery.core.word_lists import load_toml
-from gleanery.files.export import checked_format
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quoted
-from gleanery.files.rewriting import Rewriter
+from gleanery.files.exporters.formats import resolve_format
+from gleanery.files.exporters.rewriter import Rewriter
+from gleanery.files.readers.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quote_cell
+from gleanery.files.readers.tables import read_sheet
 from gleanery.matching.feedback.readings import Reading, Settled
 
 _ANSWER, _SETTLES, _KEY = "answer", "settles", "pair_key"
@@ -57,7 +57,7 @@ def check_pairs_path(path: Path) -> None:
     """Refuse a file that cannot be written, or whose replacement would lose someone's work."""
     if path.suffix[1:].lower() not in _FORMATS:
         raise UsageError(f"Cannot write doubtful pairs to {path}. End it in .xlsx, .csv or .tsv.")
-    checked_format(path, "csv")
+    resolve_format(path, "csv")
     if not path.is_file() or not path.stat().st_size:
         return
     try:
@@ -116,7 +116,7 @@ def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
     meanings = _meanings()
     if unknown := [n for n, word in words.items() if word not in meanings]:
         named = (
-            f"{quoted(as_text(sheet.rows[n][place]))} in row {sheet.numbers[n]:,}"
+            f"{quote_cell(as_text(sheet.rows[n][place]))} in row {sheet.numbers[n]:,}"
             for n in unknown[:_MOST_NAMED]
         )
         more = len(unknown) - _MOST_NAMED

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from gleanery.core.text import WORD, clean, fold
-from gleanery.files.reading.sheet import Cell, Sheet, as_text
+from gleanery.files.readers.sheet import Cell, Sheet, as_text
 
 _KEY = re.compile(r"r([0-9a-f]{12})(?:n(\d{1,9}))?((?:x[0-9a-f]{4})*)(?:s(\d{1,3}))?")
 _LONGEST = 200

@@ -16,9 +16,9 @@ from gleanery.deduplication.earlier_run import (
     without_columns,
 )
 from gleanery.deduplication.stacking import FILE_COLUMN, stack_sheets
-from gleanery.files.reading.formats import read_sheet
-from gleanery.files.reading.sheet import ReadOptions, Sheet
-from gleanery.files.reading.units import find_units_rows
+from gleanery.files.readers.sheet import ReadOptions, Sheet
+from gleanery.files.readers.tables import read_sheet
+from gleanery.files.readers.units import find_units_rows
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gleanery.files.reading.sheet import Cell, Sheet, as_text, distinct, is_blank
+from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, make_distinct
 from gleanery.matching.linking.result import AlignedColumn, Linking
 
 FILE_COLUMN = "source_file"
@@ -129,7 +129,7 @@ def _separate(
     ]
     if not moved:
         return sheet, {}
-    added = distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]
+    added = make_distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]
     rows = [[*row, *[None] * len(moved)] for row in sheet.rows]
     renamed: dict[tuple[int, str], str] = {}
     for place, (name, owners) in enumerate(moved, len(sheet.columns)):

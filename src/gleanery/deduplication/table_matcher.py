@@ -20,7 +20,7 @@ from gleanery.deduplication.records import check_min_probability, match_records
 from gleanery.deduplication.row_keys import RowKeys
 from gleanery.deduplication.source import Source, select_rows
 from gleanery.deduplication.stacking import FILE_COLUMN, with_columns_apart, with_columns_united
-from gleanery.files.reading.sheet import Cell, Sheet, is_blank
+from gleanery.files.readers.sheet import Cell, Sheet, is_blank
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.feedback.readings import Settled
 from gleanery.matching.linking.rules import parse_rules

@@ -11,10 +11,13 @@ from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import load_settings
 from gleanery.core.text import clean
-from gleanery.matching.relevance.by_meaning import ByMeaning, background
-from gleanery.matching.relevance.by_words import ByWords
-from gleanery.matching.relevance.scorer import checked_topic
-from gleanery.matching.relevance.wording import link_wording
+from gleanery.matching.relevance.scorer import (
+    ByMeaning,
+    ByWords,
+    background,
+    checked_topic,
+    link_wording,
+)
 
 _background_vectors: dict[str, Matrix] = {}
 
