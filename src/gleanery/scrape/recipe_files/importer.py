@@ -109,6 +109,8 @@ def _reconcile(
         notices.append(Notice(message, "recipe_file_outdated"))
     if has_all_fields and (is_outdated or is_unchanged):
         return stored, baseline
+    if new.navigation.item_selector != old.navigation.item_selector:
+        request.overrides.item_selector = new.navigation.item_selector  # so no repair undoes it
     names = _match_names(old, new)
     if (row.retention or {}).get("append"):
         notices += [
@@ -116,9 +118,12 @@ def _reconcile(
             for before, now in names.items()
             if before != now and before not in Roles.of(old.fields)
         ]
-    if new.navigation.item_selector != old.navigation.item_selector:
-        request.overrides.item_selector = new.navigation.item_selector  # so no repair undoes it
-    return None, Baseline(
+    return None, _rename_baseline(baseline, names)
+
+
+def _rename_baseline(baseline: Baseline, names: dict[str, str]) -> Baseline:
+    """What it remembers of only these columns, under their new names."""
+    return Baseline(
         memory=baseline.memory.renamed(names) if names else Memory(),
         gappy=[names[name] for name in baseline.gappy if name in names],
     )
