@@ -131,7 +131,7 @@ class _RowReader:
             if spec.kind in ("number", "date")
         }
         self._formats = ColumnFormats(sheet, typed_columns, hints)
-        self.warnings = self._formats.warnings + self._warn_of_split_names()
+        self.warnings = [*self._formats.warnings, *self._warn_of_split_names()]
 
     def read(self, row: Sequence[Cell]) -> tuple[Values, list[_CellProblem]]:
         values: Values = {}
@@ -241,23 +241,22 @@ class _RowReader:
                     texts.setdefault(clean(part), number)
         return texts
 
-    def _warn_of_split_names(self) -> list[str]:
+    def _warn_of_split_names(self) -> Iterator[str]:
         """Names may hold commas, so splitting at them is a guess that the user should see."""
-        warnings = []
         for _, spec, indexes in self._fields:
+            if spec.kind not in ("name", "person", "organisation"):
+                continue
             for index in self._comma_lists.intersection(indexes):
-                split = (
-                    cell
-                    for row in self._sheet.rows
-                    if isinstance(cell := row[index], str) and not cell.startswith("[")
-                    if len(self._split(spec, index, row)) > 1
-                )
-                if spec.kind in ("name", "person", "organisation") and (cell := next(split, None)):
-                    warnings.append(
-                        f"The column {quote_cell(self._sheet.columns[index])} was split at commas, as "
-                        f"in {quote_cell(cell)}. If a name holds a comma, put ; between the names."
-                    )
-        return warnings
+                for row in self._sheet.rows:
+                    cell = row[index]
+                    is_text = isinstance(cell, str) and not cell.startswith("[")
+                    if is_text and len(self._split(spec, index, row)) > 1:
+                        yield (
+                            f"The column {quote_cell(self._sheet.columns[index])} was split at commas, "
+                            f"as in {quote_cell(str(cell))}. If a name holds a comma, put ; between "
+                            "the names."
+                        )
+                        break
 
 
 def _join_values(spec: EntityField, values: list[Any]) -> Any:
