@@ -247,16 +247,20 @@ class _RowReader:
             if spec.kind not in ("name", "person", "organisation"):
                 continue
             for index in self._comma_lists.intersection(indexes):
-                for row in self._sheet.rows:
-                    cell = row[index]
-                    is_text = isinstance(cell, str) and not cell.startswith("[")
-                    if is_text and len(self._split(spec, index, row)) > 1:
-                        yield (
-                            f"The column {quote_cell(self._sheet.columns[index])} was split at commas, "
-                            f"as in {quote_cell(str(cell))}. If a name holds a comma, put ; between "
-                            "the names."
-                        )
-                        break
+                if cell := self._find_split_text(spec, index):
+                    yield (
+                        f"The column {quote_cell(self._sheet.columns[index])} was split at commas, "
+                        f"as in {quote_cell(cell)}. If a name holds a comma, put ; between the "
+                        "names."
+                    )
+
+    def _find_split_text(self, spec: EntityField, index: int) -> str | None:
+        for row in self._sheet.rows:
+            cell = row[index]
+            is_json = str(cell).startswith("[")
+            if isinstance(cell, str) and not is_json and len(self._split(spec, index, row)) > 1:
+                return cell
+        return None
 
 
 def _join_values(spec: EntityField, values: list[Any]) -> Any:
