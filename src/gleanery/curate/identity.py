@@ -16,7 +16,7 @@ from typing import NamedTuple
 from gleanery.core.entities.found import Values
 from gleanery.core.entities.types import EntityType
 from gleanery.core.text import fold_key
-from gleanery.curate.namesakes import Agreement, NamesakeCheck, is_misspelling
+from gleanery.curate.namesakes import NamesakeCheck, ValueAgreement, is_misspelling
 
 KEY_VERSION = 2
 _DAY_DIGITS = len("20270304")
@@ -62,7 +62,7 @@ def rematch(
         """Each value is missing, or extends the other: a day and its hour, a longer name."""
         shared = [(n, a.values[n], b.values[n]) for n in names if n in a.values and n in b.values]
         return own_links(a) == own_links(b) and all(
-            _is_within(x, y) and check.compare(name, x, y) == Agreement.SAME
+            _is_within(x, y) and check.compare(name, x, y) == ValueAgreement.SAME
             for name, x, y in shared
         )
 

@@ -37,7 +37,7 @@ _SHORTEST_CONFIRMING_PROSE = 40
 _SHARED_ADDRESS_WORDS = 0.75
 
 
-class Agreement(IntEnum):
+class ValueAgreement(IntEnum):
     DIFFERENT = 0
     TYPO = 1
     SAME = 2
@@ -59,20 +59,20 @@ class NamesakeCheck:
     ) -> bool:
         """Whether `fresh` contradicts both what was read of an entity and a curator's edits."""
         roles = self._roles_by_agreement(known, edits, fresh, skipped)
-        same, different = roles[Agreement.SAME], roles[Agreement.DIFFERENT]
+        same, different = roles[ValueAgreement.SAME], roles[ValueAgreement.DIFFERENT]
         if "defining" in different or self._cannot_be_one_life(known, fresh):
             return True
         if "code" in different:
             return not {"code", "contact"}.intersection(same)
-        if {"defining", "code"}.intersection(roles[Agreement.TYPO]):
+        if {"defining", "code"}.intersection(roles[ValueAgreement.TYPO]):
             return bool(different) and not same
         is_confirmed = any(role != "other" for role in same)
         return not is_confirmed and ("distinctive" in different or different.count("contact") > 1)
 
     def _roles_by_agreement(
         self, known: Values, edits: Values, fresh: Values, skipped: Collection[str]
-    ) -> dict[Agreement, list[Role]]:
-        roles: dict[Agreement, list[Role]] = defaultdict(list)
+    ) -> dict[ValueAgreement, list[Role]]:
+        roles: dict[ValueAgreement, list[Role]] = defaultdict(list)
         for name, role in self._roles.items():
             held = [one for one in (known.get(name), edits.get(name)) if one is not None]
             if name in skipped or name not in fresh or not held:
@@ -80,8 +80,10 @@ class NamesakeCheck:
             agreement = max(self.compare(name, one, fresh[name]) for one in held)
             is_short = role == "prose" and len(str(fresh[name])) < _SHORTEST_CONFIRMING_PROSE
             # A curator's edit shows that the source was in doubt here, so it may well change.
-            is_expected = name in edits and (agreement == Agreement.TYPO or name not in self.fixed)
-            if agreement == Agreement.SAME or not is_expected:
+            is_expected = name in edits and (
+                agreement == ValueAgreement.TYPO or name not in self.fixed
+            )
+            if agreement == ValueAgreement.SAME or not is_expected:
                 roles[agreement].append("other" if is_short else role)
         return roles
 
@@ -91,17 +93,20 @@ class NamesakeCheck:
         span = find_reversed_span(self._type, both) if len(both) > 1 else None
         return span is not None and not any({*span} <= one.keys() for one in (known, fresh))
 
-    def compare(self, name: str, a: Any, b: Any) -> Agreement:
+    def compare(self, name: str, a: Any, b: Any) -> ValueAgreement:
         """How well two values of a field agree. For lists, the closest two members count."""
         if a == b:
-            return Agreement.SAME
+            return ValueAgreement.SAME
         kind, is_identity = self._fields[name].kind, name in self._identity
         left, right = (one if isinstance(one, list) else [one] for one in (a, b))
         agreement = max(
-            (_compare(kind, str(x), str(y)) for x in left for y in right), default=Agreement.SAME
+            (_compare(kind, str(x), str(y)) for x in left for y in right),
+            default=ValueAgreement.SAME,
         )
         is_exact = is_identity and kind in ("year", "date", "code")
-        return Agreement.DIFFERENT if is_exact and agreement == Agreement.TYPO else agreement
+        return (
+            ValueAgreement.DIFFERENT if is_exact and agreement == ValueAgreement.TYPO else agreement
+        )
 
     def find_stated_fields(self, text: str, values: Values) -> list[str]:
         """The fields whose values can be found in the text."""
@@ -147,7 +152,7 @@ def _words(list_name: str) -> frozenset[str]:
     return words_in(load_toml(__package__, "namesake_words.toml")[list_name])
 
 
-def _compare(kind: str, a: str, b: str) -> Agreement:
+def _compare(kind: str, a: str, b: str) -> ValueAgreement:
     if kind in ("year", "date"):
         return _compare_dates(a, b)
     if kind == "code":
@@ -162,41 +167,45 @@ def _compare(kind: str, a: str, b: str) -> Agreement:
         is_same = fold_key(a) in fold_key(b) or fold_key(b) in fold_key(a)
     else:
         return _compare_texts(a, b, is_address=kind == "address")
-    return Agreement.SAME if is_same else Agreement.DIFFERENT
+    return ValueAgreement.SAME if is_same else ValueAgreement.DIFFERENT
 
 
-def _compare_dates(a: str, b: str) -> Agreement:
+def _compare_dates(a: str, b: str) -> ValueAgreement:
     """Only the parts that both state count, and never the hour. Day and month may be swapped."""
     first, second = ([int(n) for n in re.findall(r"(?:^-)?\d+", one)[:3]] for one in (a, b))
     gaps = [abs(x - y) for x, y in zip(first, second, strict=False)]
     if not any(gaps):
-        return Agreement.SAME
+        return ValueAgreement.SAME
     is_swap = first[1:] == second[:0:-1] and not gaps[0]
     is_near = gaps[0] <= _MAX_YEARS_IN_TYPO and sum(map(bool, gaps)) == 1
-    return Agreement.TYPO if is_swap or is_near else Agreement.DIFFERENT
+    return ValueAgreement.TYPO if is_swap or is_near else ValueAgreement.DIFFERENT
 
 
-def _compare_codes(a: str, b: str) -> Agreement:
+def _compare_codes(a: str, b: str) -> ValueAgreement:
     if a == b:
-        return Agreement.SAME
+        return ValueAgreement.SAME
     # Codes that differ only at the end are neighbours in a series.
     may_have_typo = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_TYPO and a[:-1] != b[:-1]
-    return Agreement.TYPO if may_have_typo and OSA.distance(a, b) == 1 else Agreement.DIFFERENT
+    return (
+        ValueAgreement.TYPO
+        if may_have_typo and OSA.distance(a, b) == 1
+        else ValueAgreement.DIFFERENT
+    )
 
 
-def _compare_texts(a: str, b: str, *, is_address: bool) -> Agreement:
+def _compare_texts(a: str, b: str, *, is_address: bool) -> ValueAgreement:
     few, many = sorted((WORD.findall(fold(one)) for one in (a, b)), key=len)
     short, long = sorted((fold_key(a), fold_key(b)), key=len)
     numbers = sorted((_numbers_in(a), _numbers_in(b)), key=len)
     if short == long or (numbers[0] <= numbers[1] and (short in long or {*few} <= {*many})):
-        return Agreement.SAME
+        return ValueAgreement.SAME
     # An initial or an abbreviation stands for its word.
     unused = [word for word in many if word not in few]
     shared = sum(word in many or any(_abbreviates(word, other) for other in unused) for word in few)
     is_reworded = shared >= _SHARED_ADDRESS_WORDS * len(few) if is_address else shared == len(few)
     is_renumbered = is_address and re.sub(r"\d", "", short) == re.sub(r"\d", "", long)
     is_typo = is_reworded or is_renumbered or is_misspelling(a, b)
-    return Agreement.TYPO if is_typo else Agreement.DIFFERENT
+    return ValueAgreement.TYPO if is_typo else ValueAgreement.DIFFERENT
 
 
 def _abbreviates(a: str, b: str) -> bool:

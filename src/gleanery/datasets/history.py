@@ -156,6 +156,3 @@ def _text_hashes(connection: sa.Connection, dataset: sa.Row[Any]) -> Iterator[st
 
     frame = load_frame(connection, {"id": dataset.id, "schema": {"fields": dataset.fields}})
     return map(text_hash, texts_to_embed(frame))
-
-
-clashes = find_type_clashes  # renamed

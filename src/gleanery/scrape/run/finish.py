@@ -90,7 +90,7 @@ def _append_earlier_rows(
     """Carry the earlier dataset's rows over into the run's, or say why that cannot be done."""
     earlier = catalog.find_dataset(connection, job.user_id, earlier_id)
     dataset = catalog.find_dataset(connection, job.user_id, state.setup.dataset_id)
-    if names := history.clashes(earlier["schema"]["fields"], dataset["schema"]["fields"]):
+    if names := history.find_type_clashes(earlier["schema"]["fields"], dataset["schema"]["fields"]):
         return Notice(
             f"The rows cannot be appended: the type of {', '.join(names)} is not that of the "
             "earlier rows.",
