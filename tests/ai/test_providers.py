@@ -119,7 +119,7 @@ def test_retry_after_holds_every_process_back(api, provider, open_model, sqlite)
     model = open_model(MODELS[api], attempts=1)
     with pytest.raises(errors.ModelBusyError):
         ask(model)
-    assert SharedPacer(sqlite).reserve(model._meter._lane, 0) > 20
+    assert SharedPacer(sqlite).reserve(model._meter._pacing_key, 0) > 20
 
 
 @pytest.mark.parametrize(

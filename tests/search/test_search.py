@@ -9,7 +9,7 @@ from support.embedding_service import EmbeddingService, direction, failure
 
 from gleanery import NotFoundError, UsageError, Workspace
 from gleanery.search import searcher
-from gleanery.search.words import WordIndex
+from gleanery.search.indexes import KeywordIndex
 from gleanery.store.schema import embeddings
 from gleanery.workspace.users import UserWorkspace
 
@@ -175,7 +175,7 @@ def test_items_follow_their_dataset_as_it_changes(workspace):
     ],
 )
 def test_words_are_found_however_they_are_written(query, text):
-    found, other = WordIndex([text, "Yamaha piano"]).scores(query)
+    found, other = KeywordIndex([text, "Yamaha piano"]).score(query)
     assert (found > 0.5, other) == (True, 0)
 
 

@@ -6,6 +6,6 @@ runner      runs one job in this process, under a lease (`leases`)
 worker      runs background jobs, which DBOS hands out (`queue`)
 store       the jobs table and the jobs' logs
 liveness    which runners and workers are alive
-outcomes    progress and results, as callers see them
+outcomes    progress and results, as callers see them; `schemas` has their JSON
 models      a job's language model; `vectors` has its embedder
 """

@@ -1,13 +1,14 @@
 """Gives a job its language model, wired to the workspace's cache and ledger."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from gleanery.ai.endpoints import resolve_endpoint
 from gleanery.ai.meter import Accounting
 from gleanery.ai.model import LanguageModel
 from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
+from gleanery.jobs.schemas import UsageInfo
 from gleanery.jobs.store import get_job
 from gleanery.store.database import Database
 from gleanery.store.model_calls import (
@@ -56,7 +57,7 @@ def model_usage(
     user_id: str,
     job_id: str | None = None,
     kinds: Sequence[str] = (),
-) -> dict[str, Any]:
+) -> UsageInfo:
     """Calls, tokens and US dollars, in total and by model, for one job, some kinds, or all."""
     if job_id is not None:
         get_job(database, user_id, job_id)
@@ -64,13 +65,15 @@ def model_usage(
         models = usage_by_model(connection, user_id, job_id, kinds)
         used = sum_recent_charges(connection)
     total = {name: sum(model[name] for model in models) for name in (*_COUNTS, "known_cost")}
-    return {
+    usage = {
         **_with_cost(total),
         "models": [_with_cost(model) for model in models],
         "budget": {"limit": settings.model_budget, "used": round(used, 6)},
     }
+    return cast(UsageInfo, usage)
 
 
 def _with_cost(usage: dict[str, Any]) -> dict[str, Any]:
+    """Add `cost`, which is unknown if any call has no price."""
     known = round(float(usage["known_cost"]), 6)
     return usage | {"known_cost": known, "cost": None if usage["unpriced_calls"] else known}

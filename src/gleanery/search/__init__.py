@@ -1,1 +1,1 @@
-"""An index of the documents handed to it, by their words and by their meaning."""
+"""Searches datasets and golden records, by keywords and by meaning."""

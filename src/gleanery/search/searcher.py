@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, cast, get_args
 from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.core.errors import ModelError, UsageError
@@ -16,17 +19,19 @@ from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
 from gleanery.datasets.views import TableView
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import embed_and_store
-from gleanery.search.documents import Documents
-from gleanery.search.ranking import Mode, Scores, best, joined
+from gleanery.search.indexes import Scores, TableIndexes
 from gleanery.store.database import Database
 
 EMBED_AT_ONCE = 1_000
 """The size of a batch, and the most texts that a server embeds while its caller waits."""
 
+_KEYWORD_WEIGHT = np.float32(0.95)
+
+Mode = Literal["hybrid", "meaning", "keywords"]
 View = TableView[Any]
 
 # A view's indexes live for as long as the view stays in the workspace's cache.
-_indexes: WeakKeyDictionary[View, Documents] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[View, TableIndexes] = WeakKeyDictionary()
 
 
 class _ScoredRow(NamedTuple):
@@ -69,7 +74,7 @@ class Searcher:
             matches = mask & (scores > 0) if self._mode == "keywords" else mask
             total += int(matches.sum())
             count = len(view) if limit is None else offset + limit
-            for position in best(scores, matches, count).tolist():
+            for position in _find_top(scores, matches, count).tolist():
                 candidates.append(_ScoredRow(float(scores[position]), view, position))
         candidates.sort(key=lambda candidate: -candidate.score)
 
@@ -99,13 +104,13 @@ class Searcher:
             self._warnings.append(restate(f"{error} Only keywords were searched.", error))
 
     def _embed_rows(self, view: View, embedder: Embedder) -> None:
-        index = _documents(view).meanings(embedder.name)
+        index = _get_indexes(view).vectors(embedder.name)
 
         def find_missing() -> list[str]:
-            if index.lacking:
+            if index.missing_texts:
                 with self._database.read() as connection:
                     index.load(connection)
-            return index.lacking
+            return index.missing_texts
 
         texts = find_missing()
         rows = counted(len(texts), "row")
@@ -125,21 +130,47 @@ class Searcher:
             view.mark_embedded()
 
     def _score(self, view: View) -> Scores:
-        documents, by_meaning = _documents(view), None
+        indexes = _get_indexes(view)
+        by_meaning = None
         if self._embedder and self._query_vector is not None:
-            by_meaning = documents.meanings(self._embedder.name).scores(self._query_vector)
+            by_meaning = indexes.vectors(self._embedder.name).score(self._query_vector)
             if self._mode == "meaning":
                 return by_meaning
-        words = documents.words()
-        scores = words.scores(self._query)
+        keywords = indexes.keywords()
+        scores = keywords.score(self._query)
         if by_meaning is not None:
-            scores = joined(by_meaning, scores)
-        scores *= words.exactness(self._query)
+            scores = _combine_scores(by_meaning, scores)
+        scores *= keywords.code_factors(self._query)
         return scores
 
 
-def _documents(view: View) -> Documents:
-    new = Documents(partial(texts_to_match, view.frame), partial(texts_to_embed, view.frame))
+def check_mode(mode: object) -> Mode:
+    if mode in get_args(Mode):
+        return cast(Mode, mode)
+    raise UsageError(f"There is no search mode {mode!r}. Use {', '.join(get_args(Mode))}.")
+
+
+def _combine_scores(by_meaning: Scores, by_keywords: Scores) -> Scores:
+    """Either is enough for a high score. The square makes one keyword of several count little.
+
+    Rank fusion is not used, since the near misses of a model number would then outrank it.
+    """
+    boost = (1 - by_meaning) * _KEYWORD_WEIGHT * by_keywords * by_keywords
+    return np.asarray(by_meaning + boost, np.float32)
+
+
+def _find_top(scores: Scores, mask: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
+    """The positions of the highest scores, best first. Of equals, the earlier comes first."""
+    positions = np.flatnonzero(mask)
+    kept = scores[positions]
+    if 0 < count < len(positions):  # cut before sorting
+        is_high = kept >= np.partition(kept, -count)[-count]
+        positions, kept = positions[is_high], kept[is_high]
+    return positions[np.argsort(-kept, kind="stable")[:count]]
+
+
+def _get_indexes(view: View) -> TableIndexes:
+    new = TableIndexes(partial(texts_to_match, view.frame), partial(texts_to_embed, view.frame))
     return _indexes.setdefault(view, new)
 
 

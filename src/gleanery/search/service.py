@@ -46,13 +46,12 @@ def search(
 
     The hits are under `items`. Rows that have no embedding yet get one first.
     """
-    from gleanery.search.ranking import checked_mode
-    from gleanery.search.searcher import Searcher
+    from gleanery.search.searcher import Searcher, check_mode
 
     text, conditions = clean(str(query)), parse_conditions(as_names(where))
     if not 0 < len(text) <= MAX_QUERY_LENGTH:
         raise UsageError(f"Say what to search for, in at most {MAX_QUERY_LENGTH:,} characters.")
-    known_mode = checked_mode(mode)
+    known_mode = check_mode(mode)
     check_window(limit, offset)
     queue_embedding = None
     if not context.is_local:
@@ -88,9 +87,8 @@ def _make_handler(
     context: WorkspaceContext, lease: Lease, settings: Settings, report: OnProgress
 ) -> Handler:
     from gleanery.curate.golden.view import golden_view
-    from gleanery.datasets.frames import texts_to_embed
     from gleanery.datasets.views import dataset_view
-    from gleanery.jobs.embedding import EmbeddingJob
+    from gleanery.search.job import EmbedJob
 
     arguments = lease.job.arguments
     view: TableView[Any]
@@ -98,8 +96,7 @@ def _make_handler(
         view = golden_view(context, arguments["entity_type"])
     else:
         view = dataset_view(context, arguments["dataset_id"])
-    texts = texts_to_embed(view.frame)
-    return EmbeddingJob(lease, settings, report, texts, len(view), view.mark_embedded)
+    return EmbedJob(lease, settings, report, view)
 
 
 def _views(

@@ -61,7 +61,7 @@ def copy_workspace(
     if source.name == target.name:
         raise UsageError(f"{target.name} is the workspace itself.")
     counts = dict.fromkeys((table.name for table in tables), 0)
-    with source.read(at_one_moment=True) as reading, target.write() as writing:
+    with source.read(snapshot=True) as reading, target.write() as writing:
         for table in tables:
             if writing.execute(sa.select(sa.literal(1)).select_from(table).limit(1)).first():
                 raise UsageError(

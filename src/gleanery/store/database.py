@@ -62,9 +62,9 @@ class Database:
         return self._engine.url.render_as_string(hide_password=False)
 
     @contextmanager
-    def read(self, *, at_one_moment: bool = False) -> Iterator[sa.Connection]:
-        """On PostgreSQL, each statement sees the latest commits unless `at_one_moment`."""
-        with self._transaction("BEGIN", _SNAPSHOT if at_one_moment else None) as connection:
+    def read(self, *, snapshot: bool = False) -> Iterator[sa.Connection]:
+        """On PostgreSQL, each statement sees the latest commits unless `snapshot`."""
+        with self._transaction("BEGIN", _SNAPSHOT if snapshot else None) as connection:
             yield connection
 
     @contextmanager

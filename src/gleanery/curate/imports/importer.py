@@ -147,7 +147,7 @@ class _ImportWriter:
 
     def _write_batches(self, key: str, observed: Sequence[Observation]) -> ChangeCounts:
         counts, is_file = ChangeCounts(), self._source.kind == "file"
-        with self._database.read(at_one_moment=True) as connection:
+        with self._database.read(snapshot=True) as connection:
             matches = match_observations(connection, key, self._type, observed, self._source.whole)
             rules = list_rules(connection)
         for number, batch in enumerate(batches.split_batches(matches)):

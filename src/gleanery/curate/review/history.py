@@ -67,7 +67,7 @@ def undo(bulk: BulkAction, action_id: int | None) -> UndoResult:
 
     An undo that was stopped half way goes on where it was, under the same entry.
     """
-    with bulk.database.read(at_one_moment=True) as connection:
+    with bulk.database.read(snapshot=True) as connection:
         entry = _find_entry(connection, bulk.user, action_id)
         logged = count_batches(connection, entry.id)
         planned = list(enumerate(_plan_undo(connection, entry)))

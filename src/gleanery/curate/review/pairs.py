@@ -37,7 +37,7 @@ def merge_above(
     """
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
-    with bulk.database.read(at_one_moment=True) as connection:
+    with bulk.database.read(snapshot=True) as connection:
         joined, left = _cluster_links(connection, score, pair_filter)
         planned = batch_links(connection, joined)
 

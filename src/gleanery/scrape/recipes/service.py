@@ -167,7 +167,7 @@ def stream_changes(
     """As `changes`, for more of them than fit in memory. Read them within the `with` block."""
     with scratch_database() as scratch:
         changes = DatasetChanges(scratch)
-        with context.database.read(at_one_moment=True) as connection:
+        with context.database.read(snapshot=True) as connection:
             found = store.find_recipe(connection, context.user, recipe)
             earlier, later = find_runs_to_compare(connection, context.user, found, before, after)
             changes.find(connection, earlier, later, tuple(names_in(key)))

@@ -1,0 +1,55 @@
+"""The `embed` job, which embeds the rows of a dataset or the golden records of a type.
+
+It needs no checkpoint: vectors are stored by their text, so a second try makes only the rest.
+"""
+
+from itertools import islice
+from typing import Any
+
+from gleanery.core.errors import UsageError
+from gleanery.core.settings import Settings
+from gleanery.core.text import counted
+from gleanery.datasets.frames import texts_to_embed
+from gleanery.datasets.views import TableView
+from gleanery.jobs.leases import Lease
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress
+from gleanery.jobs.vectors import embed_and_store, open_job_embedder
+
+_BATCH = 2_000
+
+
+class EmbedJob:
+    def __init__(
+        self, lease: Lease, settings: Settings, report: OnProgress, view: TableView[Any]
+    ) -> None:
+        embedder = open_job_embedder(lease, settings)
+        if embedder is None:
+            raise UsageError("The embedder setting is none, so nothing can be embedded.")
+        self._embedder = embedder
+        self._lease = lease
+        self._report = report
+        self._view = view
+        self._texts = texts_to_embed(view.frame)
+        self._done = 0
+
+    def advance(self) -> bool:
+        batch = list(islice(self._texts, _BATCH))
+        embed_and_store(self._lease.database, self._embedder, [text for text in batch if text])
+        self._done += len(batch)
+        fraction = self._done / max(len(self._view), 1)
+        self._report(SimpleProgress(counted(self._done, "row"), min(fraction, 1)))
+        if batch:
+            return False
+        self._view.mark_embedded()
+        with self._lease.commit() as connection:
+            self._lease.finish(
+                connection, "completed", complete=True, stop_reason="finished", warnings=[]
+            )
+        return True
+
+    def abandon(self, reason: str, message: str) -> None:
+        with self._lease.commit() as connection:
+            self._lease.give_up(connection, reason, message)
+
+    def close(self) -> None:
+        self._embedder.close()
