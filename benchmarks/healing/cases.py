@@ -1,17 +1,19 @@
-"""Runs one case through the public library, and says how it ended."""
+"""Runs one case through the public library, on a loopback server, and says how it ended."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Literal
 
 from benchmarks.healing.catalog import LISTINGS
-from benchmarks.healing.furniture import PATH
-from benchmarks.healing.judge import Columns, faults, map_columns
+from benchmarks.healing.judge import Columns, find_faults, map_columns
+from benchmarks.healing.layouts import PATH
 from benchmarks.healing.scenario import Scenario, Version
-from benchmarks.healing.server import serving
 from gleanery import Run, Workspace
 
 Outcome = Literal["RIGHT", "STOPPED", "WRONG", "UNREAD"]
@@ -51,7 +53,7 @@ def run_case(
 
     with (
         TemporaryDirectory() as folder,
-        serving(pages) as origin,
+        serve(pages) as origin,
         Workspace.open(Path(folder, "healing.db")) as workspace,
     ):
         before = publish(scenario.before(), "before")
@@ -84,7 +86,7 @@ def run_case(
         elif not run.complete:
             result.outcome, result.faults = "STOPPED", [str(run.stop_reason)]
         else:
-            result.faults = faults(columns, list(workspace.rows(run.dataset_id)), after.rows)
+            result.faults = find_faults(columns, list(workspace.rows(run.dataset_id)), after.rows)
             if redesign == "none" and result.repaired:
                 result.faults.append("a new Source version, with nothing to repair")
             result.outcome = "WRONG" if result.faults else "RIGHT"
@@ -98,3 +100,28 @@ def _judge_removal(run: Run, columns: Columns, removed: str) -> tuple[Outcome, l
     if any(re.search(rf"\b{re.escape(name)}\b", said) for name in gone for said in run.warnings):
         return "RIGHT", []
     return "STOPPED", [f"no warning names {', '.join(gone)}"]
+
+
+@contextmanager
+def serve(pages: dict[str, str]) -> Iterator[str]:
+    """Yields the site's origin. `pages` maps paths to HTML, and may change meanwhile."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            page = pages.get(self.path.removesuffix("?page=1"))
+            body = (page or "Not found").encode()
+            self.send_response(200 if page else 404)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -30,16 +30,16 @@ Columns = dict[str, list[Reading]]  # no reading means that the column could not
 
 def map_columns(records: list[Record], truth: list[Row], layout: Node, origin: str) -> Columns:
     """For each column, the readings that give exactly its values in every row."""
-    readings = list(_readings(layout, origin))
+    readings = list(_list_readings(layout, origin))
     return {
-        column: [r for r in readings if not _mistakes(column, r, records, truth)]
+        column: [r for r in readings if not _find_mistakes(column, r, records, truth)]
         if any(record[column] not in (None, []) for record in records)
         else []
         for column in records[0]
     }
 
 
-def faults(columns: Columns, records: list[Record], truth: list[Row]) -> list[str]:
+def find_faults(columns: Columns, records: list[Record], truth: list[Row]) -> list[str]:
     """What is wrong with a dataset; nothing, if it is right."""
     if len(records) != len(truth):
         return [f"{len(records)} rows instead of {len(truth)}"]
@@ -50,20 +50,22 @@ def faults(columns: Columns, records: list[Record], truth: list[Row]) -> list[st
         if not readings:  # its right values are unknown, but they are not all blank
             if all(record[column] in (None, []) for record in records):
                 found.append(f"{column} (unmapped) is blank")
-        elif wrong := min((_mistakes(column, r, records, truth) for r in readings), key=len):
+        elif wrong := min((_find_mistakes(column, r, records, truth) for r in readings), key=len):
             found.append(f"{column}, {len(wrong)} of {len(truth)} rows: {wrong[0]}")
     return found
 
 
-def _mistakes(column: str, reading: Reading, records: list[Record], truth: list[Row]) -> list[str]:
+def _find_mistakes(
+    column: str, reading: Reading, records: list[Record], truth: list[Row]
+) -> list[str]:
     return [
         f"row {place} has {record[column]!r} for {reading.name} {reading.of(row)!r}"
         for place, (record, row) in enumerate(zip(records, truth, strict=True), 1)
-        if not _same(record[column], reading.of(row))
+        if not _is_same(record[column], reading.of(row))
     ]
 
 
-def _same(got: Any, right: Any) -> bool:
+def _is_same(got: Any, right: Any) -> bool:
     if right in (None, "", []):
         return got in (None, [])
     if isinstance(right, timedelta):
@@ -84,7 +86,7 @@ def _is_that_old(got: str, age: timedelta) -> bool:
         return False
 
 
-def _readings(layout: Node, origin: str) -> Iterator[Reading]:
+def _list_readings(layout: Node, origin: str) -> Iterator[Reading]:
     def facet(value: Value, name: str) -> Any:
         found = getattr(value, name)
         return urljoin(origin, found) if found and name in ("link", "image") else found

@@ -42,11 +42,11 @@ def true_rows(listing: Listing, rng: Random, new_share: float) -> tuple[list[Row
     new = round(listing.rows * new_share)
     kept = rng.sample(range(listing.rows), listing.rows - new)
     kept.sort(key=lambda place: place + rng.uniform(-3, 3))
-    after = [_drifted(listing, before[place], rng) for place in kept]
+    after = [_drift(listing, before[place], rng) for place in kept]
     on_top = rng.random() < 0.5  # as where the newest come first
     for _ in range(new):
         after.insert(0 if on_top else rng.randint(0, len(after)), _new_row(listing, rng, seen))
-    return _finished(listing, before), _finished(listing, after)
+    return _add_links_and_ranks(listing, before), _add_links_and_ranks(listing, after)
 
 
 def _new_row(listing: Listing, rng: Random, seen: set[str]) -> Row:
@@ -61,11 +61,11 @@ def _new_row(listing: Listing, rng: Random, seen: set[str]) -> Row:
     raise ValueError(f"{listing.name} has too few different values of {listing.lead}.")
 
 
-def _drifted(listing: Listing, row: Row, rng: Random) -> Row:
+def _drift(listing: Listing, row: Row, rng: Random) -> Row:
     return {name: listing.fields[name].kind.drift(rng, value) for name, value in row.items()}
 
 
-def _finished(listing: Listing, rows: list[Row]) -> list[Row]:
+def _add_links_and_ranks(listing: Listing, rows: list[Row]) -> list[Row]:
     def finish(field: Field, value: Value, place: int, row: Row) -> Value:
         if field.kind is RANK:
             return Value(str(place), place)

@@ -13,10 +13,11 @@ An element or phrase whose fields are all blank is left out, unless it is a tabl
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from html import escape
+from random import Random
 
 from benchmarks.healing.listing import Listing
 from benchmarks.healing.values import Row, Value
@@ -129,3 +130,32 @@ def _value_attributes(node: Node, values: list[Value], lead: Value) -> dict[str,
     if node.tag == "time" and isinstance(value.meaning, date):
         return {"datetime": value.meaning.isoformat()}
     return {}
+
+
+UTILITIES = "p px py m mt mb ml gap w h leading rounded order basis".split()
+
+
+def map_nodes(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The tree with every node changed, children first."""
+    return change(
+        node.holding(*(c if isinstance(c, str) else map_nodes(c, change) for c in node.children))
+    )
+
+
+def restyle(tree: Node, style: str, seed: str) -> Node:
+    """Elements that shared a class still do, as they would under a new style sheet."""
+
+    def names(old: str) -> list[str]:
+        rng = Random(f"{seed}/{old}")
+        code = "".join(rng.choices("abcdefghkmnpqrstuvwxyz0123456789", k=6))
+        return {
+            "semantic": [old],
+            "none": [],
+            "hashed": [f"css-{code}"],
+            "modules": [f"View_{old.split('-')[-1].strip('_')}__{code[:5]}"],  # keeps a hint
+            "utility": [f"{name}-{rng.randint(1, 12)}" for name in rng.sample(UTILITIES, 2)],
+        }[style]
+
+    return map_nodes(
+        tree, lambda node: replace(node, classes=tuple(n for c in node.classes for n in names(c)))
+    )

@@ -8,8 +8,7 @@ from dataclasses import replace
 from random import Random
 
 from benchmarks.healing.listing import Listing
-from benchmarks.healing.markup import Node
-from benchmarks.healing.restyling import mapped, restyled
+from benchmarks.healing.markup import Node, map_nodes, restyle
 
 INLINE = set("a b br code del em i img ins s small span strong time phrase slot".split())
 # Nothing may stand between these and their parents.
@@ -37,8 +36,8 @@ NEW_TAGS = {
 def rename_classes(page: Node, seed: str) -> Node:
     """Every class gets a new name, and markup that had none gets some."""
     if not any(node.classes for node in page.walk()):
-        page = mapped(page, lambda n: replace(n, classes=(n.tag,)) if n.is_element else n)
-    return restyled(page, Random(seed).choice(["hashed", "modules", "utility"]), f"{seed}/new")
+        page = map_nodes(page, lambda n: replace(n, classes=(n.tag,)) if n.is_element else n)
+    return restyle(page, Random(seed).choice(["hashed", "modules", "utility"]), f"{seed}/new")
 
 
 def add_wrappers(page: Node, seed: str) -> Node:
@@ -60,7 +59,7 @@ def add_wrappers(page: Node, seed: str) -> Node:
             node = Node("span" if inline else "div", ("wrap",), (node,))
         return node
 
-    return mapped(_shed_classes(page, seed, 0.6), wrap)
+    return map_nodes(_shed_classes(page, seed, 0.6), wrap)
 
 
 def change_tags(page: Node, seed: str) -> Node:
@@ -75,7 +74,7 @@ def change_tags(page: Node, seed: str) -> Node:
             return replace(node, tag=tag, classes=(f"grid-{TABLE_ROLES[node.tag]}", *node.classes))
         return replace(node, tag=tag)
 
-    return mapped(_shed_classes(page, seed, 0.6), retag)
+    return map_nodes(_shed_classes(page, seed, 0.6), retag)
 
 
 def reorder_fields(items: Node, listing: Listing, seed: str) -> Node:
@@ -100,7 +99,7 @@ def reorder_fields(items: Node, listing: Listing, seed: str) -> Node:
                 children[place] = node.children[source]
         return node.holding(*children)
 
-    return mapped(_shed_classes(items, seed, 1, keep_item=True), reorder)
+    return map_nodes(_shed_classes(items, seed, 1, keep_item=True), reorder)
 
 
 def remove_field(node: Node, name: str) -> Node:
@@ -120,8 +119,8 @@ def _shed_classes(tree: Node, seed: str, share: float, *, keep_item: bool = Fals
         gone = {name for name in gone if Random(f"{seed}/{name}").random() < share}
         if keep_item:  # items that still match, with the wrong fields, mislead the most
             gone -= {name for child in each.children for name in getattr(child, "classes", ())}
-        return mapped(
+        return map_nodes(
             each, lambda n: replace(n, classes=tuple(c for c in n.classes if c not in gone))
         )
 
-    return mapped(tree, shed)
+    return map_nodes(tree, shed)

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from html import escape
+from math import ceil
 from random import Random
 
 from benchmarks.healing import redesigns
-from benchmarks.healing.furniture import address, furnished
-from benchmarks.healing.layouts import as_cards, as_table, own_layout
+from benchmarks.healing.layouts import as_cards, as_table, build_body, own_layout, page_path
 from benchmarks.healing.listing import Listing, true_rows
 from benchmarks.healing.markup import Node, render
 from benchmarks.healing.values import Row
@@ -73,17 +73,17 @@ class Scenario:
 
     def _version(self, layout: Node, rows: list[Row], steps: list[str]) -> Version:
         listing, pages = self.listing, {}
-        size = -(-len(rows) // listing.pages)
+        size = ceil(len(rows) / listing.pages)
         popular = Random(self._site_seed).sample(rows, min(5, size // 2))
         for page in range(1, listing.pages + 1):
-            body = furnished(listing, layout, page, popular, self._site_seed)
+            body = build_body(listing, layout, page, popular, self._site_seed)
             if "wrappers" in steps:
                 body = redesigns.add_wrappers(body, self._seed)
             if "tags" in steps:
                 body = redesigns.change_tags(body, self._seed)
             if "classes" in steps:
                 body = redesigns.rename_classes(body, self._seed)
-            pages[address(page)] = (
+            pages[page_path(page)] = (
                 f'<!doctype html>\n<html lang="{listing.language}"><head><meta charset="utf-8">'
                 f"<title>{escape(listing.heading)}</title></head>\n"
                 f"{render(body, listing, rows[(page - 1) * size : page * size])}</html>\n"

@@ -74,7 +74,8 @@ def number(
 
     def worded(amount: float) -> Value:
         amount = round(amount, digits)
-        figures = format_decimal(amount, "#,##0" + ("." + "0" * digits) * (digits > 0), locale)
+        decimals = "." + "0" * digits if digits > 0 else ""
+        figures = format_decimal(amount, "#,##0" + decimals, locale)
         return Value(form.split("|")[0 if amount == 1 else -1].format(figures), amount, currency)
 
     def make(rng: Random, row: Row) -> Value:
@@ -106,8 +107,9 @@ def day(form: str, locale: str = "en", *, after: str | None = None, changes: flo
 
 def age(most_hours: int, words: str = "{} hour ago|{} hours ago|{} day ago|{} days ago") -> Kind:
     def worded(hours: int) -> Value:
-        count, unit = (hours, 1) if hours < 24 else (hours // 24, 24)
-        form = words.split("|")[2 * (unit > 1) + (count > 1)]
+        forms = words.split("|")
+        count, unit, forms = (hours, 1, forms[:2]) if hours < 24 else (hours // 24, 24, forms[2:])
+        form = forms[1] if count > 1 else forms[0]
         return Value(form.format(count), timedelta(hours=count * unit))
 
     return Kind(

@@ -14,7 +14,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.text import suggest
 from gleanery.core.urls import resolve
 from gleanery.core.values.context import Context
-from gleanery.extract.listing.analysis import analyse_listing
+from gleanery.extract.listing.analysis import analyse_page
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
 
@@ -40,7 +40,7 @@ def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) ->
     """
     document = _parse_document(html, url, encoding)
     context = Context(document.culture, utc_now())
-    reading = analyse_listing(document, context)
+    reading = analyse_page(document, context)
     fields = reading.plan.fields if reading.plan else ()
     shown = [f.name for f in fields if f.type != "currency"]
     return Listing(

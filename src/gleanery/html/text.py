@@ -41,7 +41,8 @@ _TWO_DIGITS = re.compile(r"(\s*)\d\d(?![.,]?\d|\s?%)(.{0,20})", re.S)
 _CENTS = re.compile(r"(?:(?<![a-z])c|C)ents?(?![a-z])|(?i:fraction|decimal|penn[yi]|pence)")
 _PRICE = re.compile(r"price", re.I)
 _OTHER_NUMBER = re.compile(r"(?<!dis)count|review|rating|qty|quantity|stock|size(?![-_])", re.I)
-_OWN_VALUE_TAGS = frozenset("a td th li dd dt".split())
+OWN_VALUE_TAGS = frozenset("a td th li dd dt".split())
+"""Elements that hold a value of their own, and so continue no amount before them."""
 
 
 def is_hidden(attributes: Attributes) -> bool:
@@ -192,7 +193,7 @@ def _cents_mark(whole: str) -> str:
 def _completes_price(node: LexborNode, before: str) -> bool:
     """Whether the element or text holds the cents of a price that the text before it ends in."""
     whole = _WHOLE_AMOUNT.search(before[-60:])
-    if whole is None or node.tag in _OWN_VALUE_TAGS:
+    if whole is None or node.tag in OWN_VALUE_TAGS:
         return False
     if node.is_text_node and not (node.prev and node.prev.is_element_node and node.prev.text()):
         return False

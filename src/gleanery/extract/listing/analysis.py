@@ -38,7 +38,7 @@ class ListingAnalysis:
     pager: Pager
 
 
-def analyse_listing(
+def analyse_page(
     document: Document,
     context: Context,
     item_selector: str | None = None,

@@ -1,4 +1,7 @@
-"""Reads what the markup around a price adds to it: its scale, its currency, that it is outdated."""
+"""Reads what the markup around a price adds to it: its scale, its currency, that it is outdated.
+
+Cents that only styling sets off are part of an element's text, and so belong to `html.text`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -13,10 +16,11 @@ from gleanery.core.values.numbers import ends_amount, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.plan import Cells
 from gleanery.html.structured_data import currencies_within
-from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
+from gleanery.html.text import OWN_VALUE_TAGS, STRUCK_TAGS, is_hidden, is_inline, text_of
+from gleanery.html.tree import HEADINGS
 
 _LONGEST_AMOUNT = 30
-_OWN_VALUE_TAGS = frozenset("a td th tr li dd dt h1 h2 h3 h4 h5 h6".split())
+_SEPARATE_TAGS = OWN_VALUE_TAGS.union(HEADINGS, ["tr"])
 _FORMER_CLASS = re.compile(
     r"(?<![a-z])(?:old|was|former|previous|before|compare|crossed|strike\w*|struck|line-through"
     r"|msrp|rrp|monthly)(?![a-z])",
@@ -30,7 +34,7 @@ _MARKED_LEVELS = 3
 
 def complete_amount(node: LexborNode, text: str, culture: Culture) -> str:
     """The element's text, plus a scale or minor unit after it: `<b>850</b> <small>mil</small>`."""
-    if len(text) > _LONGEST_AMOUNT or not text[-1:].isdigit() or node.tag in _OWN_VALUE_TAGS:
+    if len(text) > _LONGEST_AMOUNT or not text[-1:].isdigit() or node.tag in _SEPARATE_TAGS:
         return text
     gap, following = _following_text(node)
     return f"{text}{gap}{following}" if following and ends_amount(following, culture) else text
@@ -52,7 +56,7 @@ def _following_text(node: LexborNode) -> tuple[str, str]:
             if raw.strip():
                 return gap, clean(raw)
         elif node.is_element_node and not is_hidden(node.attributes):
-            if node.tag in _OWN_VALUE_TAGS or node.tag in ("script", "style"):
+            if node.tag in _SEPARATE_TAGS or node.tag in ("script", "style"):
                 return "", ""
             return gap if is_inline(node.tag or "") else " ", text_of(node)
 

@@ -20,6 +20,7 @@ from gleanery.extract.listing.groups import (
     template_fit,
 )
 from gleanery.extract.listing.headings import LONGEST_HEADING, is_heading_like, looks_like_day
+from gleanery.extract.weights import multiply_factors
 from gleanery.html.boilerplate import ContentWeights, in_article
 from gleanery.html.text import is_inline
 from gleanery.html.tree import HEADINGS, Element, Item, Leaf, Tree
@@ -111,8 +112,7 @@ def _score(
         "in_structured_data": 1 + _share_with_titles(tree, items, known_titles),
     }
     traits = _find_traits(tree, regions, group, region)
-    factors = (_TRAIT_FACTORS[name] for name, holds in traits.items() if holds)
-    return float(prod(features.values()) * prod(factors))
+    return float(prod(features.values())) * multiply_factors(_TRAIT_FACTORS, traits)
 
 
 def _find_traits(

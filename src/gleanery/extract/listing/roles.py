@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.columns import Column
 from gleanery.extract.listing.plan import Field
+from gleanery.extract.weights import multiply_factors, sum_weights
 from gleanery.html.tree import HEADINGS, Element, split_words
 
 _WORDS = load_toml(__package__, "words.toml")
@@ -100,7 +101,7 @@ def _score_title(column: Column, item_count: int) -> float:
     letters = sum(map(str.isalpha, "".join(column.texts))) / sum(map(len, column.texts))
     needs_letters = column.format.type == "string" and not signs["caption_names_title"]
     features = {
-        "markup": 1 + sum(_SIGN_WEIGHTS[name] * value for name, value in signs.items()),
+        "markup": 1 + sum_weights(_SIGN_WEIGHTS, **signs),
         "filled": (len(column.values) / item_count) ** 2,
         "varied": 0.3 + 0.7 * column.variety,
         "not_too_short": min(1.0, 0.25 + column.length / 30),
@@ -108,8 +109,7 @@ def _score_title(column: Column, item_count: int) -> float:
         "has_letters": max(0.15, letters) if needs_letters and letters < 0.5 else 1.0,
     }
     doubts = _find_title_doubts(column, signs)
-    factors = (_DOUBT_FACTORS[name] for name, applies in doubts.items() if applies)
-    return float(prod(features.values()) * prod(factors))
+    return float(prod(features.values())) * multiply_factors(_DOUBT_FACTORS, doubts)
 
 
 def _find_title_signs(column: Column) -> dict[str, float]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.cells import apply_pattern, read_cell
 from gleanery.extract.listing.headings import LONGEST_HEADING, is_day_heading, is_heading_like
 from gleanery.extract.listing.plan import HEADING, LEADING_TEXT, Cells, Field
@@ -18,13 +19,12 @@ from gleanery.html.css import is_plain_name
 from gleanery.html.document import Document
 from gleanery.html.text import is_undisplayed
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
-from gleanery.html.words import any_word
 
 _BLOCKS_ABOVE_LIST = 4
 _MAX_KINDS = 20
 _MAX_LEVELS = 3
 _MAX_PARTS = 12
-_CONTINUED = any_word("continued")
+_CONTINUED = phrase_pattern(words_in(load_toml(__package__, "words.toml")["continued"]))
 _REMARK = re.compile(
     rf"\s*(?:[(\[（](?:{_CONTINUED}\.?|\d{{1,3}}(?: [^\W\d]+)?)[)\]）]"
     rf"|[,–—-] {_CONTINUED}\.?|[:：])$",

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, partial
 
 from gleanery.core.urls import is_web, same_site, without_fragment
 from gleanery.extract.pagination.controls import Control, find_controls, is_in_pager, is_in_slider
 from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER, NumberRow, find_number_rows
 from gleanery.extract.pagination.page_urls import find_page_step
 from gleanery.extract.pagination.worded_pagers import score_wording
+from gleanery.extract.weights import sum_weights
 from gleanery.html.document import Document
 from gleanery.html.tree import Element
 
@@ -38,10 +39,7 @@ _WEIGHTS = {
     # Of a URL, whichever controls lead to it
     "declared_as_next": 2.0,
 }
-
-
-def _weigh(**features: object) -> float:
-    return sum(_WEIGHTS[name] for name, is_present in features.items() if is_present)
+_weigh = partial(sum_weights, _WEIGHTS)
 
 
 class Pager:
@@ -129,7 +127,7 @@ class Pager:
             next_number=True,
             row_named_pager=row.is_named,
             long_row=row.length > 2,
-            url_may_be_a_page=url is None or find_page_step(self._document.url, url),
+            url_may_be_a_page=url is None or bool(find_page_step(self._document.url, url)),
             scripted_row_near_list=url is None and self._is_near_list(row.element),
         )
 

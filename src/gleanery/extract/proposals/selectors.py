@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.urls import is_web, origin
 from gleanery.core.values.context import Context
-from gleanery.extract.listing.analysis import ListingAnalysis, analyse_listing
+from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page
 from gleanery.extract.listing.extraction import elements_of_rows, heads_of_rows
 from gleanery.extract.pagination.controls import (
     PAGER_WORDS,
@@ -76,7 +76,7 @@ def check_item_selector(
     heads = _select_shown(document, selector)
     if any(a.contains(b) for a, b in pairwise(sorted(heads, key=lambda head: head.index))):
         raise ProposalRejected("its matches lie within one another")
-    listing = analyse_listing(document, context, selector)
+    listing = analyse_page(document, context, selector)
     if listing.plan is None or len(listing.rows) < 2:
         raise ProposalRejected("it matches fewer than two items")
     if not _count_subject_words(listing, subject):

@@ -13,7 +13,8 @@ from gleanery.core.values.numbers import scan_number
 from gleanery.extract.listing.plan import Cell, Field, texts_of
 from gleanery.extract.repair.memory import Memory, Place, stem_words
 from gleanery.extract.repair.sample import FieldReading
-from gleanery.extract.repair.value_profile import ValueProfile, weigh
+from gleanery.extract.repair.value_profile import ValueProfile
+from gleanery.extract.weights import sum_weights
 
 _NAMED = 0.5
 """The least `name_match` at which the page is taken to name a field."""
@@ -232,7 +233,7 @@ class CandidateScore:
                 return 0.0  # it reads a list's holder as well as its values
             fewer, more = sorted((len(reading.texts) / reading.count, target.values_per_row))
             filled_alike += fewer / more - 1
-        score = weigh(
+        score = sum_weights(
             _WEIGHTS,
             agreement=self.agreement,
             likeness=self.likeness,
@@ -242,8 +243,8 @@ class CandidateScore:
         )
         if score <= _MIN_VALUE_SCORE:
             return score
-        struck_differs = reading.place.struck != target.place.struck
-        return score + weigh(_WEIGHTS, name_match=self.name_match, struck_differs=struck_differs)
+        differs = reading.place.struck != target.place.struck
+        return score + sum_weights(_WEIGHTS, name_match=self.name_match, struck_differs=differs)
 
     def is_often_displaced(self, others: Sequence[FieldReading]) -> bool:
         return self.count_displaced(others) > max(1, self.compared / 3)

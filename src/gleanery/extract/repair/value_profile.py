@@ -12,6 +12,7 @@ from gleanery.core.values.dates import is_age, scan_date
 from gleanery.core.values.numbers import NumberCell, scan_number
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.repair.memory import LONGEST_VALUE
+from gleanery.extract.weights import sum_weights
 
 _URL = re.compile(r"(?:https?|ftp|file)://\S+|(?:mailto|tel):\S+")
 _DRIFT = log(5)
@@ -134,7 +135,7 @@ class ValueProfile:
         if bool(_URL.fullmatch(text)) != bool(_URL.fullmatch(self._values[0])):
             return 0.0
         trigrams = _trigrams(text)
-        fit = weigh(
+        fit = sum_weights(
             _TEXT_WEIGHTS,
             is_text=True,
             known_mask=_mask(text) in self._masks,
@@ -146,7 +147,7 @@ class ValueProfile:
     def _fit_date(self, text: str) -> float:
         day = scan_date(text, self._culture.language)
         has_known_mask = _mask(text) in self._masks
-        return weigh(
+        return sum_weights(
             _DATE_WEIGHTS,
             is_date=True,
             as_relative=bool(day and day.ago) == self._field.relative,
@@ -215,10 +216,6 @@ class ValueProfile:
     @cached_property
     def _url_forms(self) -> set[tuple[str, ...]]:
         return set(map(_url_form, self._seen))
-
-
-def weigh(weights: dict[str, float], **features: float) -> float:
-    return sum(weights[name] * value for name, value in features.items())
 
 
 def _mask(text: str) -> str:

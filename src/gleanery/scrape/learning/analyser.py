@@ -6,8 +6,7 @@ from collections.abc import Callable
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
 from gleanery.core.notices import Notice, restate
 from gleanery.core.urls import is_web, same_site
-from gleanery.extract.listing.analysis import ListingAnalysis
-from gleanery.extract.listing.analysis import analyse_listing as read_page
+from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page
 from gleanery.extract.pagination.numbered_pagers import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
@@ -171,7 +170,7 @@ class ListingAnalyser:
 
     def _read(self, document: Document) -> ListingAnalysis:
         context = self._extraction.context_for(document)
-        return read_page(document, context, self._overrides.item_selector, self._hidden_selector)
+        return analyse_page(document, context, self._overrides.item_selector, self._hidden_selector)
 
     def _read_first_page(
         self, load: Callable[[], Document], *, is_rendered: bool = False

@@ -17,7 +17,7 @@ from gleanery.core.values.numbers import scan_number
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.ranking import find_likely_groups
-from gleanery.extract.listing.selectors import write_item_selector as item_selector
+from gleanery.extract.listing.selectors import write_item_selector
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
@@ -157,7 +157,7 @@ def _find_other_lists(document: Document, plan: ListPlan) -> list[Json]:
         if not any(one.contains(heads[0]) or heads[0].contains(one) for one in taken):
             taken += heads
             texts = " · ".join(clean(head.text)[:60] for head in heads[:3])
-            selector = item_selector(document, heads)
+            selector = write_item_selector(document, heads)
             others.append(
                 {"item_selector": selector, "count": len(heads), "text": shorten(texts, 120)}
             )

@@ -6,8 +6,7 @@ from gleanery.core.errors import FetchError, MissingPartError, NoListError
 from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.version import VERSION
-from gleanery.extract.listing.analysis import analyse_listing as read_page
-from gleanery.extract.listing.analysis import find_pager, learn_list
+from gleanery.extract.listing.analysis import analyse_page, find_pager, learn_list
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.repair.memory import Memory
@@ -105,7 +104,7 @@ class SourceChecker:
         seen = {self._request.url, document.url}
         is_cheap = structure.engine == "http" and not self._request.is_file
         while is_cheap and len(found) < min(self._memory.pages - 1, _MAX_LATER_PAGES):
-            url = read_page(document, self._context(document)).pager.next_url
+            url = analyse_page(document, self._context(document)).pager.next_url
             url = without_fragment(url) if url and is_web(url) else None
             if url is None or url in seen:
                 break

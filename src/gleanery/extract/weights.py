@@ -1,0 +1,13 @@
+"""Turns named features into a score, by a table that names each one's weight."""
+
+from math import prod
+
+
+def sum_weights(weights: dict[str, float], **features: float) -> float:
+    """The sum of each feature times its weight. A feature that is True counts as 1."""
+    return sum(weights[name] * value for name, value in features.items())
+
+
+def multiply_factors(factors: dict[str, float], traits: dict[str, object]) -> float:
+    """The product of the factors of those traits that hold."""
+    return prod(factors[name] for name, holds in traits.items() if holds)
