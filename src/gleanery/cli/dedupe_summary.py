@@ -67,7 +67,7 @@ def summarize(
 
 
 def show_summary(facts: dict[str, Any], outcome: Outcome, output: Output, *, ask: bool) -> None:
-    answers = f", after {counted(facts['answers'], 'answer')}" * (ask or facts["answers"] > 0)
+    answers = f", after {counted(facts['answers'], 'answer')}" if ask or facts["answers"] else ""
     screen.say(
         f"{counted(facts['rows'], 'row')}, {counted(facts['clusters'], 'cluster')}: "
         f"{counted(facts['duplicates'], 'duplicate')}{answers}."
@@ -77,13 +77,12 @@ def show_summary(facts: dict[str, Any], outcome: Outcome, output: Output, *, ask
         named = ", ".join(map(source.name_row, units[:_CLUSTERS_SHOWN]))
         screen.say(f"Took {named} for units, not for a record. It is written back as it was.")
     if facts["numbers_kept"] or facts["numbers_changed"]:
-        changed = f" {facts['numbers_changed']:,} moved to another cluster." * (
-            facts["numbers_changed"] > 0
-        )
+        moved = facts["numbers_changed"]
+        changed = f" {moved:,} moved to another cluster." if moved else ""
         screen.say(f"Kept the cluster numbers of {counted(facts['numbers_kept'], 'row')}.{changed}")
     if linking := outcome.work.linking:
         for line in linking.describe():
-            screen.say("  " * line.startswith(" ") + clean(line))
+            screen.say(f"  {clean(line)}" if line.startswith(" ") else clean(line))
         screen.say("To change that, use --align 'A,B=C' or --no-align A.")
     _show_clusters(facts)
     _show_readings(facts)
@@ -139,7 +138,7 @@ def _show_doubts(facts: dict[str, Any], asked: int) -> None:
             "With --doubtful FILE they are also kept in a file."
         )
     if path and (facts["doubtful_pairs"] or asked):
-        answers = f" and your {counted(asked, 'answer')}" * (asked > 0)
+        answers = f" and your {counted(asked, 'answer')}" if asked else ""
         screen.say(
             f"Wrote {pairs}{answers} to {path}. Put "
             f"yes or no under `answer`, then run this again with --answers {path} in place of "
@@ -150,8 +149,10 @@ def _show_doubts(facts: dict[str, Any], asked: int) -> None:
             f"Found {pairs}. Add --doubtful pairs.xlsx to see and answer them in a spreadsheet, "
             "or --ask to do so here."
         )
+    elif path:
+        screen.say(f"No pair is in doubt, so {path} has only its header.")
     else:
-        screen.say("No pair is in doubt" + f", so {path} has only its header" * bool(path) + ".")
+        screen.say("No pair is in doubt.")
 
 
 def _describe_row(outcome: Outcome, record: int) -> str:

@@ -1,4 +1,4 @@
-"""Finds the columns that an earlier run added to a table, and reads what they say of each row."""
+"""Writes the notes in `cluster_reasons`, and reads back the columns of an earlier run."""
 
 import re
 from collections import defaultdict
@@ -20,6 +20,12 @@ _FORMERLY = re.compile(r"(?:^|; )formerly cluster (\d{1,15})")
 _SETTLED = re.compile(
     r"(?:^|; )by your answer, a difference in (.{1,2000}?) (counts|does not count)(?=; |$)"
 )
+
+CLUSTER, SIZE, PROBABILITY = "cluster", "cluster_size", "cluster_probability"
+REASONS, CONFLICTS = "cluster_reasons", "cluster_conflicts"
+_ADDED = re.compile(r"cluster(?:_size|_probability|(_reasons|_conflicts))?(?:_\d+)?")
+_WHOLE = re.compile(r"(\d{1,15}|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0{1,2})?")
+_FRACTION = re.compile(r"0?[.,]\d+")
 
 
 class Notes(NamedTuple):
@@ -44,8 +50,9 @@ class Notes(NamedTuple):
 
     def around(self, evidence: str) -> str:
         """The whole text of the cell."""
+        times = f" ({self.joined})" if self.joined > 1 else ""
         parts = [
-            ("joined by your answer" + f" ({self.joined})" * (self.joined > 1)) * bool(self.joined),
+            f"joined by your answer{times}" if self.joined else "",
             evidence,
             *(f"kept apart from cluster {number} by your answer" for number in sorted(self.apart)),
             *(f"formerly cluster {number}" for number in sorted(self.formerly)),
@@ -63,14 +70,6 @@ def evidence_in(reasons: str) -> str:
     for pattern in (_JOINED, _APART, _FORMERLY, _SETTLED):
         reasons = pattern.sub("", reasons)
     return reasons.removeprefix("; ")
-
-
-CLUSTER, SIZE, PROBABILITY = "cluster", "cluster_size", "cluster_probability"
-REASONS, CONFLICTS = "cluster_reasons", "cluster_conflicts"
-
-_ADDED = re.compile(r"cluster(?:_size|_probability|(_reasons|_conflicts))?(?:_\d+)?")
-_WHOLE = re.compile(r"(\d{1,15}|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0{1,2})?")
-_FRACTION = re.compile(r"0?[.,]\d+")
 
 
 class Past(NamedTuple):
@@ -101,7 +100,9 @@ def find_added_columns(sheet: Sheet) -> dict[str, str]:
         is_merged = columns[-2:] == [CLUSTER, SIZE] and _is_merged_output(sheet)
         return {CLUSTER: CLUSTER, SIZE: SIZE} if is_merged else {}
     last = places(REASONS)[-1]
-    names = [CLUSTER, PROBABILITY, REASONS] + [SIZE, CONFLICTS] * bool(places(CONFLICTS))
+    names = [CLUSTER, PROBABILITY, REASONS]
+    if places(CONFLICTS):
+        names += [SIZE, CONFLICTS]
     nearest = {
         name: min(places(name), key=lambda n: (n > last and name != CONFLICTS, abs(n - last)))
         for name in names

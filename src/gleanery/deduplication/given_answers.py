@@ -30,7 +30,8 @@ def locate_answers(
         is_any_found |= bool(a or b)
         if a and b and a.row != b.row:
             answers.append(Answer(a.row, b.row, line.same, line.where))
-            edited += [line.where] * (a.is_edited or b.is_edited)
+            if a.is_edited or b.is_edited:
+                edited.append(line.where)
         elif line.same is not None:
             lost.append(line)
     # An answer for the whole table needs no rows, only a table with the same columns.
@@ -96,4 +97,4 @@ def _find_chain(merges: Sequence[Answer], start: int, end: int) -> list[str]:
 
 def _name(places: Sequence[str]) -> str:
     more = len(places) - _MOST_NAMED
-    return ", ".join(places[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(places[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

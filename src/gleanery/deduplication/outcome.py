@@ -1,4 +1,4 @@
-"""The clusters once all answers are in: their numbers, how sure they are, and what is in doubt."""
+"""The clusters once all answers are in, and the doubtful pairs that are left to the user."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from gleanery.deduplication.earlier_run import Notes, bare_numbers
-from gleanery.deduplication.pairs_file import PairLine, Side, describe_stakes
+from gleanery.deduplication.pairs_file import PairLine, PairSide, describe_stakes
 from gleanery.deduplication.source import select_rows
 from gleanery.deduplication.table_matcher import TableDedupe
 from gleanery.matching.clustering import Pair, cluster, number_clusters
@@ -178,7 +178,7 @@ class Outcome:
     def _describe(self, pair: Pair, settles: str, same: bool | None) -> PairLine:
         work, records = self.work, self.work.records
         a, b = (
-            Side(
+            PairSide(
                 work.keys.key_of(record),
                 dict(zip(records.columns, records.rows[record], strict=True)),
                 work.name_record(record),

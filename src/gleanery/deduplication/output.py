@@ -21,6 +21,8 @@ from gleanery.files.exporters.xlsx import MAX_CELL_LENGTH
 from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, make_distinct, stored_value
 from gleanery.matching.values.cells import parts_of
 
+_PART = MAX_CELL_LENGTH // 2  # Excel counts some characters as two
+
 
 class Conflicts:
     """The values that a merged row does not show, by column."""
@@ -89,10 +91,7 @@ def _parse(text: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {"cluster_conflicts": [text]}
 
 
-_PART = MAX_CELL_LENGTH // 2  # Excel counts some characters as two
-
-
-class _Row(NamedTuple):
+class _OutputRow(NamedTuple):
     place: int
     """In the source."""
     cells: list[Cell]
@@ -128,11 +127,11 @@ class Output:
         rows += [self._copy(place, {REASONS: earlier_run.UNITS}) for place in source.units_places]
         self.sheet = self._assemble(sorted(rows, key=lambda row: row.place))
 
-    def _copy(self, place: int, added: dict[str, Any]) -> _Row:
+    def _copy(self, place: int, added: dict[str, Any]) -> _OutputRow:
         objects = self._sheet.objects
-        return _Row(place, self._sheet.rows[place], objects[place] if objects else {}, added)
+        return _OutputRow(place, self._sheet.rows[place], objects[place] if objects else {}, added)
 
-    def _label(self, record: int) -> _Row:
+    def _label(self, record: int) -> _OutputRow:
         outcome, past = self._outcome, self._source.pasts[record]
         probability, evidence = outcome.placements[record].probability, outcome.explain(record)
         if past.size > 1 and (past.probability < probability or self._is_alone(record)):
@@ -151,7 +150,7 @@ class Output:
         link, number_of = self._outcome.placements[record].link, self._outcome.number_of
         return link is None or number_of(link.a) != number_of(link.b)
 
-    def _merge(self, members: Sequence[int]) -> _Row:
+    def _merge(self, members: Sequence[int]) -> _OutputRow:
         """The fullest row, with its gaps filled from the next fullest."""
         rows = sorted(map(self._label, members), key=lambda row: sum(map(is_blank, row.cells)))
         conflicts = Conflicts(row.added[CONFLICTS] or "" for row in rows)
@@ -178,7 +177,7 @@ class Output:
             REASONS: note.around(earlier_run.evidence_in(weakest[REASONS])) or weakest[REASONS],
             CONFLICTS: conflicts.as_cell(),
         }
-        return _Row(min(row.place for row in rows), cells, whole, added)
+        return _OutputRow(min(row.place for row in rows), cells, whole, added)
 
     def _merge_fields(self, records: list[dict[str, Any]], conflicts: Conflicts) -> dict[str, Any]:
         if self._source.has_files:
@@ -186,7 +185,7 @@ class Output:
             records = [one | {FILE_COLUMN: "; ".join(sorted(names - {""}))} for one in records]
         return merge_records(records, conflicts)
 
-    def _assemble(self, rows: Sequence[_Row]) -> Sheet:
+    def _assemble(self, rows: Sequence[_OutputRow]) -> Sheet:
         sheet, headers = self._sheet, dict(self.headers)
         if self._format == "xlsx" and CONFLICTS in headers:
             for row in rows:

@@ -24,8 +24,10 @@ _LONGEST_SHOWN = 2000
 _MOST_NAMED = 5
 _CROSS = "x"
 
+_COLUMNS = re.compile(r"Yes: rows that differ only in (.+) are one thing\. No:", re.S)
 
-class Side(NamedTuple):
+
+class PairSide(NamedTuple):
     """One of a pair's two rows."""
 
     key: str
@@ -34,8 +36,8 @@ class Side(NamedTuple):
 
 
 class PairLine(NamedTuple):
-    a: Side
-    b: Side
+    a: PairSide
+    b: PairSide
     probability: float
     is_together: bool
     reasons: str
@@ -45,8 +47,8 @@ class PairLine(NamedTuple):
 
 
 class AnsweredLine(NamedTuple):
-    a: Side
-    b: Side
+    a: PairSide
+    b: PairSide
     same: bool | None
     """None where the answer is that the user cannot tell."""
     where: str
@@ -161,7 +163,7 @@ def _read_pairs(path: Path) -> Sheet:
     return sheet
 
 
-def _read_sides(sheet: Sheet, place: int) -> tuple[Side, Side]:
+def _read_sides(sheet: Sheet, place: int) -> tuple[PairSide, PairSide]:
     cells = dict(zip(sheet.columns, sheet.rows[place], strict=True))
     values: dict[str, dict[str, Cell]] = {"A": {}, "B": {}}
     for header, cell in cells.items():
@@ -169,7 +171,7 @@ def _read_sides(sheet: Sheet, place: int) -> tuple[Side, Side]:
             values[found[2]][found[1]] = cell
     key = next((cell for header, cell in cells.items() if header.lower() == _KEY), None)
     key_a, _, key_b = as_text(key).strip().lower().partition("-")
-    return Side(key_a, values["A"]), Side(key_b, values["B"])
+    return PairSide(key_a, values["A"]), PairSide(key_b, values["B"])
 
 
 @cache
@@ -183,9 +185,6 @@ def _meanings() -> dict[str, bool | None]:
     }
 
 
-_COLUMNS = re.compile(r"Yes: rows that differ only in (.+) are one thing\. No:", re.S)
-
-
 def describe_stakes(reading: Reading, *, is_check: bool) -> str:
     """What an answer does, on a pair that settles this reading."""
     lead = "This checks the first such answer, which" if is_check else "This answer"
@@ -197,8 +196,8 @@ def describe_stakes(reading: Reading, *, is_check: bool) -> str:
 
 def answered_readings(lines: Iterable[AnsweredLine]) -> list[Settled]:
     """What the lines settle. Where they disagree, the matcher weighs them as answers on pairs."""
-    verdicts = defaultdict(set)
+    decisions = defaultdict(set)
     for line in lines:
         if line.same is not None and (found := _COLUMNS.search(line.settles)):
-            verdicts[tuple(found[1].split(", "))].add(not line.same)
-    return [Settled(columns, *said) for columns, said in verdicts.items() if len(said) == 1]
+            decisions[tuple(found[1].split(", "))].add(not line.same)
+    return [Settled(columns, *said) for columns, said in decisions.items() if len(said) == 1]

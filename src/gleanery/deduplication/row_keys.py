@@ -53,7 +53,8 @@ class RowKeys:
         others = sorted(scores.keys() - {digest}, key=lambda other: (-scores[other], other))
         marks = "".join(f"x{other[:4]}" for other in others[:_NAMED])
         bar = f"s{scores[others[_NAMED]]}" if len(others) > _NAMED else ""
-        return f"r{digest}" + f"n{ordinal}" * bool(ordinal) + marks + bar
+        copy = f"n{ordinal}" if ordinal else ""
+        return f"r{digest}{copy}{marks}{bar}"
 
     def find(self, key: str, values: Mapping[str, Cell]) -> Found | None:
         """The row that had this key and these values, if it is there beyond doubt."""

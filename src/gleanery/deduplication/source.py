@@ -97,7 +97,7 @@ def _read_file(path: Path, options: ReadOptions) -> Source:
     own = without_columns(sheet, [FILE_COLUMN]) if FILE_COLUMN in sheet.columns else sheet
     units = find_units_rows(own, noted)
     places = [place for place in range(len(sheet.rows)) if place not in units]
-    warnings = sheet.warnings + _slipped(sheet)
+    warnings = sheet.warnings + _warn_of_long_rows(sheet)
     pasts = [pasts[place] for place in places]
     answers = list(earlier_answers(pasts))
     return Source(sheet, places, pasts, added, whole.columns, warnings, answers)
@@ -113,7 +113,7 @@ def select_rows(sheet: Sheet, places: Sequence[int]) -> Sheet:
     )
 
 
-def _slipped(sheet: Sheet) -> list[str]:
+def _warn_of_long_rows(sheet: Sheet) -> list[str]:
     if not sheet.overlong:
         return []
     return [

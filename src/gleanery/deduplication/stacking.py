@@ -35,12 +35,12 @@ def stack_sheets(sheets: Sequence[Sheet], names: Sequence[str]) -> Sheet:
     )
 
 
-def with_columns_apart(sheet: Sheet, linking: Linking) -> Sheet:
+def separate_columns(sheet: Sheet, linking: Linking) -> Sheet:
     """Where one header means different things in two lists, each gets a column of its own."""
     return _separate(sheet, linking, ids_too=False)[0]
 
 
-def with_columns_united(sheet: Sheet, linking: Linking) -> Sheet:
+def unite_columns(sheet: Sheet, linking: Linking) -> Sheet:
     """Aligned columns become one, under the first list's header, so that rows can be merged.
 
     A list that has the value in parts keeps them, and they fill the whole column as well.
@@ -61,16 +61,9 @@ def with_columns_united(sheet: Sheet, linking: Linking) -> Sheet:
             continue
         united.append(parts)
         is_point = parts != column.parts
-        for index, (row, owner) in enumerate(zip(rows, linking.owners, strict=True)):
-            own = found.get(owner, [])
-            if len(own) == 1:
-                cell, row[own[0]] = row[own[0]], None
-                row[wholes[0]] = cell
-            elif own and is_point:
-                row[wholes[0]] = ", ".join(as_text(row[n]) for n in own if not is_blank(row[n]))
-            elif own:
-                joined = linking.records[index][column.header]
-                row[wholes[0]] = joined if isinstance(joined, str) else ", ".join(joined)
+        for row, owner, record in zip(rows, linking.owners, linking.records, strict=True):
+            if own := found.get(owner):
+                _fill_whole(row, own, wholes[0], None if is_point else record.get(column.header))
         emptied.update(wholes[1:])
     kept = [n for n in places.values() if n not in emptied or any(not is_blank(r[n]) for r in rows)]
     if rows == sheet.rows:
@@ -81,6 +74,19 @@ def with_columns_united(sheet: Sheet, linking: Linking) -> Sheet:
         rows=[[row[n] for n in kept] for row in rows],
         objects=None,
     )
+
+
+def _fill_whole(
+    row: list[Any], parts: Sequence[int], whole: int, joined: str | Sequence[str] | None
+) -> None:
+    """Moves a lone cell to the whole column. Several stay, and `joined` or their texts fill it."""
+    if len(parts) == 1:
+        cell, row[parts[0]] = row[parts[0]], None
+        row[whole] = cell
+    elif joined is None:
+        row[whole] = ", ".join(as_text(row[n]) for n in parts if not is_blank(row[n]))
+    else:
+        row[whole] = joined if isinstance(joined, str) else ", ".join(joined)
 
 
 def _parts_of(column: AlignedColumn, linking: Linking) -> Mapping[int, Sequence[str]]:

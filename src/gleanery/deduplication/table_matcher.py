@@ -19,7 +19,7 @@ from gleanery.deduplication.pairs_file import AnsweredLine, answered_readings, d
 from gleanery.deduplication.records import check_min_probability, match_records
 from gleanery.deduplication.row_keys import RowKeys
 from gleanery.deduplication.source import Source, select_rows
-from gleanery.deduplication.stacking import FILE_COLUMN, with_columns_apart, with_columns_united
+from gleanery.deduplication.stacking import FILE_COLUMN, separate_columns, unite_columns
 from gleanery.files.readers.sheet import Cell, Sheet, is_blank
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.feedback.readings import Settled
@@ -106,7 +106,7 @@ class TableDedupe:
             owners=[linking.owners[record] for record in below],
             records=[linking.records[r] if places[r] == n else blank for n, r in enumerate(below)],
         )
-        return (with_columns_united if united else with_columns_apart)(sheet, linking)
+        return (unite_columns if united else separate_columns)(sheet, linking)
 
     def name_record(self, record: int) -> str:
         return self.source.name_row(self.source.places[record])

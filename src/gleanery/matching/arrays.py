@@ -1,4 +1,4 @@
-"""Rows as bags of terms, and arithmetic on many pairs of them at once."""
+"""Array arithmetic on many pairs of rows at once: bags of terms, item lists and pair codes."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from typing import TypeAlias, TypeVar

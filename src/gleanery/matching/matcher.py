@@ -24,7 +24,7 @@ from gleanery.matching.feedback.readings import (
     overlook,
 )
 from gleanery.matching.must_match import MustMatch
-from gleanery.matching.scoring.estimate import chances
+from gleanery.matching.scoring.estimate import to_probabilities
 from gleanery.matching.scoring.reasons import explain
 from gleanery.matching.scoring.scores import Scores
 from gleanery.matching.scoring.trees import Trees
@@ -76,7 +76,7 @@ class Matcher:
         self._settled: list[Settled] = []
         self._skipped: list[tuple[int, int]] = []
         self._agenda: list[tuple[int, int]] = []
-        self._verdicts: PairDecisions | None = None
+        self._decisions: PairDecisions | None = None
         for answer in answers:
             self.answer(*answer)
         self._as_written = self._score((), ())
@@ -84,27 +84,27 @@ class Matcher:
 
     def pairs(self, minimum: float) -> list[Pair]:
         """The pairs of at least this probability, in order. Many copies are paired with one."""
-        verdicts = self._judged()
-        odds, scores, speakers = verdicts.odds, verdicts.scores, verdicts.speakers
-        rows = verdicts.table.row_of
-        a, b = speakers[scores.evidence.a], speakers[scores.evidence.b]
-        kept = (chances(odds) >= minimum) & (self._fresh[a] | self._fresh[b])
-        copies = np.flatnonzero(self._fresh & (speakers[rows] != range(self._count)))
+        decisions = self._decide()
+        odds, scores, representatives = decisions.odds, decisions.scores, decisions.representatives
+        rows = decisions.table.row_of
+        a, b = representatives[scores.evidence.a], representatives[scores.evidence.b]
+        kept = (to_probabilities(odds) >= minimum) & (self._fresh[a] | self._fresh[b])
+        copies = np.flatnonzero(self._fresh & (representatives[rows] != range(self._count)))
         a, b, _ = arrays.distinct_pairs(
             np.concatenate([a[kept], copies, self._also[0]]),
-            np.concatenate([b[kept], speakers[rows[copies]], self._also[1]]),
+            np.concatenate([b[kept], representatives[rows[copies]], self._also[1]]),
         )
         apart = (self._answers.implied(self._count, a, b) < 0) | self._must_match.differ(a, b)
         found = np.where(apart, 0, IDENTICAL)
-        found = np.where(verdicts.vague[rows[a]], found.clip(max=expit(VAGUE)), found)
+        found = np.where(decisions.vague[rows[a]], found.clip(max=expit(VAGUE)), found)
         unlike = rows[a] != rows[b]
-        found[unlike] = chances(odds[scores.places(rows[a[unlike]], rows[b[unlike]])])
+        found[unlike] = to_probabilities(odds[scores.places(rows[a[unlike]], rows[b[unlike]])])
         kept = found >= minimum
         return list(map(Pair, a[kept].tolist(), b[kept].tolist(), found[kept].tolist()))
 
     def reasons(self, a: int, b: int) -> list[str]:
         """Short words for and against, strongest first."""
-        scores, written = self._judged().scores, self._as_written[0]
+        scores, written = self._decide().scores, self._as_written[0]
         if scores is written or self.reading_asked((a, b)):
             return explain(written, a, b)
         said = explain(scores, a, b)
@@ -119,13 +119,13 @@ class Matcher:
         self._answers.add(a, b, same)
         if same and self._must_match:
             self._must_match.share(self._answers.groups(self._count))
-        self._verdicts = None
+        self._decisions = None
 
     def settle(self, settled: Iterable[Settled]) -> None:
         """Take these readings as given, and do not ask about them. The last on a kind holds."""
         self._settled += settled
         vars(self).pop("_differences", None)
-        self._verdicts, self._overlooking, self._agenda = None, {}, []
+        self._decisions, self._overlooking, self._agenda = None, {}, []
 
     def differing_column(self, a: int, b: int) -> str | None:
         """A column that must match, in which the two differ, or records merged with them do."""
@@ -153,14 +153,14 @@ class Matcher:
         if not self._agenda:
             if pair := question_on_copies(self._as_written[0].table, self._answers, self._may_ask):
                 return pair
-            self._agenda = self._judged().agenda(self._skipped)
+            self._agenda = self._decide().agenda(self._skipped)
         return self._agenda[0] if self._agenda else None
 
     def clusters(self) -> list[int]:
         """A cluster number for each record, from 0 in order of first appearance."""
-        verdicts = self._judged()
-        groups = verdicts.groups[verdicts.table.row_of].tolist()
-        vague = verdicts.vague[verdicts.table.row_of].tolist()
+        decisions = self._decide()
+        groups = decisions.groups[decisions.table.row_of].tolist()
+        vague = decisions.vague[decisions.table.row_of].tolist()
         marks = self._must_match.marks(np.arange(self._count))
         # Copies share a row, and yet may differ in a column that must match and is not compared.
         keyings = [groups] if marks is None else [list(zip(groups, marks, strict=True)), groups]
@@ -186,29 +186,34 @@ class Matcher:
         """The scores, and the record that speaks for each row."""
         table = self._read_table(partial(overlook, overlooked, separating))
         # An old copy speaks for a row if it has one, so that its pairs are the stored ones.
-        speakers = np.array(
+        representatives = np.array(
             [min(members, key=lambda m: (self._fresh[m], m)) for members in table.members], np.int64
         )
-        vectors = None if self._vectors is None else self._vectors[speakers]
+        vectors = None if self._vectors is None else self._vectors[representatives]
         fresh = np.unique(table.row_of[self._fresh]) if self._is_partial else None
         scores = Scores(table, self._trees, self._check, vectors, fresh, self._state)
         scores.include(*table.row_of[self._also])
-        return scores, speakers
+        return scores, representatives
 
-    def _judged(self) -> PairDecisions:
-        if self._verdicts is None:
-            answers, (scores, speakers) = self._answers, self._as_written
+    def _decide(self) -> PairDecisions:
+        if self._decisions is None:
+            answers, (scores, representatives) = self._answers, self._as_written
             differences = self._differences if answers.given or self._settled else []
             separating = [d for d in differences if d.is_separating(answers)]
             if overlooked := [d for d in differences if d.is_overlooked(answers)]:
                 kinds = tuple(d.kind for d in overlooked), tuple(d.kind for d in separating)
                 if kinds not in self._overlooking:
                     self._overlooking = {kinds: self._score(overlooked, separating)}
-                scores, speakers = self._overlooking[kinds]
-            self._verdicts = PairDecisions(
-                scores, speakers, answers, self._must_match, separating, self._min_probability
+                scores, representatives = self._overlooking[kinds]
+            self._decisions = PairDecisions(
+                scores,
+                representatives,
+                answers,
+                self._must_match,
+                separating,
+                self._min_probability,
             )
-        return self._verdicts
+        return self._decisions
 
     def _may_ask(self, a: int, b: int) -> bool:
         is_implied = self._answers.implied(self._count, np.array([a]), np.array([b]))[0]

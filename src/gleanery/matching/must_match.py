@@ -14,7 +14,7 @@ from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.kinds import infer_kind
 from gleanery.matching.values import keys
 from gleanery.matching.values.amounts import Amount, is_measure, read_amounts
-from gleanery.matching.values.blanks import without_blank_words, without_placeholders
+from gleanery.matching.values.blanks import drop_blank_words, drop_placeholders
 from gleanery.matching.values.cells import texts_of
 from gleanery.matching.words import plain
 
@@ -61,12 +61,12 @@ class MustMatch:
 
 def _mark_column(name: str, values: Iterable[Any]) -> Ints:
     column = Column(name, "text", "detail", [tuple(texts_of(value)) for value in values])
-    (column,) = without_blank_words([column])
+    (column,) = drop_blank_words([column])
     if not column.values:
         return np.zeros((len(column.cells), 0), np.int64)
     column = replace(column, kind=infer_kind(column))
     if column.kind in ("date", "year", "phone", "email"):  # elsewhere a 0 may well be meant
-        column = without_placeholders(column)
+        column = drop_placeholders(column)
     cells, which = column.distinct
     read = _choose_reader(column)
     numbers: dict[Hashable, int] = {None: 0}

@@ -7,7 +7,7 @@ from itertools import takewhile
 from gleanery.matching.columns.column import Column, Role
 from gleanery.matching.columns.headers import other_words
 from gleanery.matching.values import keys
-from gleanery.matching.values.keys import UNKNOWN
+from gleanery.matching.values.keys import UNKNOWN, Moment
 from gleanery.matching.words import FORMALITIES, words_of
 
 _RESPELT = 1.15  # ways of writing for each name
@@ -15,7 +15,7 @@ _RECENT = 2015
 _LATEST_USUAL_BIRTH = 1998
 
 
-def with_occasion(columns: list[Column]) -> list[Column]:
+def mark_event_dates(columns: list[Column]) -> list[Column]:
     """In a table of events or payments, one date, time and venue say which one is meant."""
     dates = [c for c in columns if c.kind == "date" and c.role == "detail"]
     chosen = [column for column in dates if _is_occasion(column, columns)]
@@ -23,15 +23,20 @@ def with_occasion(columns: list[Column]) -> list[Column]:
         return [_as_birth_or_visit(c, columns) if c.kind == "date" else c for c in columns]
     day = max(chosen, key=lambda c: ("upkeep" not in c.hints, c.filled > 0.5, "start" in c.hints))
     clocks = [c for c in columns if c.kind == "clock" and not c.hints & {"loose", "upkeep"}]
-    venues = [c for c in columns if "venue" in c.hints and (c.role, c.kind) == ("detail", "text")]
-    venues = [c for c in venues if not c.hints & {"sort", "region", "country"}]
     roles: dict[str, Role] = {column.name: "occasion" for column in (day, *clocks[:1])}
-    if _is_of_payments(day, columns):
-        amounts = [c for c in columns if c.kind == "number" and "amount" in c.hints]
-        roles |= {column.name: "identity" for column in amounts[:1]}
-    else:
-        roles |= {column.name: "identity" for column in venues[:1]}
+    identifies = _is_amount if _is_of_payments(day, columns) else _is_venue
+    if identity := next(filter(identifies, columns), None):
+        roles[identity.name] = "identity"
     return [replace(column, role=roles.get(column.name, column.role)) for column in columns]
+
+
+def _is_amount(column: Column) -> bool:
+    return column.kind == "number" and "amount" in column.hints
+
+
+def _is_venue(column: Column) -> bool:
+    is_text = (column.role, column.kind) == ("detail", "text")
+    return is_text and "venue" in column.hints and not column.hints & {"sort", "region", "country"}
 
 
 def _is_occasion(column: Column, columns: Sequence[Column]) -> bool:
@@ -49,10 +54,19 @@ def _is_occasion(column: Column, columns: Sequence[Column]) -> bool:
         return "work" not in hinted or "event" in column.hints or "venue" in hinted
     if _is_of_people(columns) or hinted & {"work", "job", "brand", "visit"}:
         return False
+    return _has_start_times(moments, columns) or _is_day_of_event(column, moments, columns)
+
+
+def _has_start_times(moments: Sequence[Moment], columns: Sequence[Column]) -> bool:
+    """Events start at round times, which timestamps do not."""
     times = [moment.minute for moment in moments if moment.minute != UNKNOWN]
-    is_timed = sum(minute % 5 == 0 for minute in times) > 0.7 * len(times) > 0
-    if is_timed or any(other.kind == "clock" and "start" in other.hints for other in columns):
-        return True
+    are_round = sum(minute % 5 == 0 for minute in times) > 0.7 * len(times) > 0
+    return are_round or any(c.kind == "clock" and "start" in c.hints for c in columns)
+
+
+def _is_day_of_event(column: Column, moments: Sequence[Moment], columns: Sequence[Column]) -> bool:
+    """For a bare "date" with no time, in a table that is not plainly of events."""
+    hinted = {hint for other in columns for hint in other.hints}
     if not column.hints or other_words(column.name, "when", "start"):
         return False
     has_venue = any("venue" in other.hints and other.kind == "text" for other in columns)
@@ -69,7 +83,7 @@ def _is_of_payments(date: Column, columns: Sequence[Column]) -> bool:
     if "upkeep" not in date.hints and other_words(date.name, "when", "payment", "unnamed"):
         return False
     is_headed = any("payment" in c.hints and "changing" not in c.hints for c in columns)
-    has_amount = any("amount" in c.hints and c.kind == "number" for c in columns)
+    has_amount = any(map(_is_amount, columns))
     if _has_contacts(columns) or any(column.role == "life" for column in columns):
         return False
     if _is_of_parties(columns) and not _is_keyed_by_payment(columns):

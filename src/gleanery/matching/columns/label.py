@@ -1,4 +1,4 @@
-"""Chooses the column that names each row's thing."""
+"""Chooses the column that names each row's thing, joining a name that is split over several."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,11 @@ _PARTS = ("given", "middle", "family", "suffix")
 _NAME_PART = re.compile(r"[^\W\d_]+(?:[-'’. ]{1,2}[^\W\d_]+){0,2}\.?")
 _INITIAL = re.compile(r"[^\W\d_]\.?")
 
+_LEAST_SCORE = 0.25  # a sex, a status or one of a few towns names nothing
+_PROPERTIES = frozenset(
+    ("area", "variant", "volatile", "sex", "house", "sort", "upkeep", "middle", "suffix", "url")
+)
+
 
 class _Parts(NamedTuple):
     given: Column
@@ -27,7 +32,7 @@ class _Parts(NamedTuple):
     """A column that holds the full name as well."""
 
 
-def with_whole_names(columns: list[Column]) -> list[Column]:
+def join_name_parts(columns: list[Column]) -> list[Column]:
     """Each person's parts become one column of kind "person", which remembers the given names."""
     found = list(_headed_parts(columns)) or list(_unheaded_parts(columns))
     for parts in found:
@@ -55,13 +60,7 @@ def _headed_parts(columns: Sequence[Column]) -> Iterator[_Parts]:
         parts = [hint for hint in _PARTS if hint in column.hints] or column.hints & {"label"}
         if column.kind == "text" and len(parts) == 1 and "title" not in column.hints:
             groups[_owner(column)][next(iter(parts))].append(column)
-    # "Patient first name" may stand beside a bare "Surname".
-    halves = [
-        owner for owner, group in groups.items() if bool(group["given"]) != bool(group["family"])
-    ]
-    if len(halves) == 2 and () in halves and not any(groups[owner]["label"] for owner in halves):
-        for part, listed in groups.pop(()).items():
-            groups[max(halves)][part] += listed
+    _join_halves(groups)
     for group in groups.values():
         given, family, whole = group["given"], group["family"], next(iter(group["label"]), None)
         if whole and bool(given) != bool(family) and not _holds(whole, (given or family)[0]):
@@ -71,6 +70,16 @@ def _headed_parts(columns: Sequence[Column]) -> Iterator[_Parts]:
             whole = whole if whole and _holds(whole, family[0]) else None
             others = [*given[1:], *group["middle"], *family, *group["suffix"]]
             yield _Parts(given[0], others, whole)
+
+
+def _join_halves(groups: dict[tuple[str, ...], dict[str, list[Column]]]) -> None:
+    """Puts a bare "Surname" with a "Patient first name" that has no family name of its own."""
+    halves = [
+        owner for owner, group in groups.items() if bool(group["given"]) != bool(group["family"])
+    ]
+    if len(halves) == 2 and () in halves and not any(groups[owner]["label"] for owner in halves):
+        for part, listed in groups.pop(()).items():
+            groups[max(halves)][part] += listed
 
 
 def _holds(whole: Column, part: Column) -> bool:
@@ -126,28 +135,22 @@ def _is_suffix(value: str) -> bool:
     return value.lower().strip(".") in VALUE_WORDS["suffix"]
 
 
-_LEAST_SCORE = 0.25  # a sex, a status or one of a few towns names nothing
-_PROPERTIES = frozenset(
-    ("area", "variant", "volatile", "sex", "house", "sort", "upkeep", "middle", "suffix", "url")
-)
-
-
-def with_label(columns: list[Column]) -> list[Column]:
-    columns = with_whole_names(columns)
+def choose_label(columns: list[Column]) -> list[Column]:
+    columns = join_name_parts(columns)
     scores = [_score(column, place, columns) for place, column in enumerate(columns)]
     best = columns[scores.index(max(scores))] if max(scores, default=0) >= _LEAST_SCORE else None
-    if modelled := _with_brand_and_model(columns, best):
+    if modelled := _join_brand_and_model(columns, best):
         return modelled
     if best is None:
         return columns
     label = replace(best, role="label", kind="person" if _is_personal(best, columns) else "name")
-    if label.kind == "person" and (firm := _firms_in_place_of(label, columns)):
+    if label.kind == "person" and (firm := _find_firm_column(label, columns)):
         cells = [own or other for own, other in zip(label.cells, firm.cells, strict=True)]
         label = replace(label, cells=cells)
     return [label if column is best else column for column in columns]
 
 
-def _firms_in_place_of(people: Column, columns: Sequence[Column]) -> Column | None:
+def _find_firm_column(people: Column, columns: Sequence[Column]) -> Column | None:
     """In a list of both people and firms, each row fills in one name or the other."""
     for column in columns:
         if column.kind == "text" and "employer" in column.hints:
@@ -167,18 +170,16 @@ def _score(column: Column, place: int, columns: Sequence[Column]) -> float:
     variety = (len(column.distinct[0]) + 10) / (column.filled * len(column.cells) + 11)
     length = min(words, 2) ** 0.4 * (0.6 if words > 24 else 1)
     score = column.filled * variety**0.5 * length * (1 + 0.25 / (1 + place))
-    return float(score * _header_worth(column, columns))
+    return float(score * _weigh_header(column, columns))
 
 
-def _header_worth(column: Column, columns: Sequence[Column]) -> float:
+def _weigh_header(column: Column, columns: Sequence[Column]) -> float:
     hinted = column.hints
     is_named = "label" in hinted
     if column.kind == "address":
         return 0.5
     if column.kind == "person":
-        if hinted & {"agent", "maker"}:
-            return 1.6 if "person" in hinted else 1.2
-        return 2.0 if other_words(column.name, "label", "person") else 6.0
+        return _weigh_person_header(column)
     if hinted >= {"agent", "person"}:
         return 1.6  # a contact is the thing if it stands before its firm, or is more varied
     if "job" in hinted:
@@ -189,16 +190,31 @@ def _header_worth(column: Column, columns: Sequence[Column]) -> float:
         return 0.9
     if hinted & _PROPERTIES:
         is_of_people = any(other.role == "life" for other in columns)
-        return 0.9 if is_named else 0.1 if is_of_people else 0.35
+        if is_named:
+            return 0.9
+        return 0.1 if is_of_people else 0.35
     if "prose" in hinted:
         return 1.0 if hinted & {"thing", "label"} else 0.8
     if "venue" in hinted and "thing" not in hinted:
         return 1.2 if is_named else 0.8
-    if is_named:
+    return _weigh_plain_header(column)
+
+
+def _weigh_person_header(column: Column) -> float:
+    if column.hints & {"agent", "maker"}:
+        return 1.6 if "person" in column.hints else 1.2
+    return 2.0 if other_words(column.name, "label", "person") else 6.0
+
+
+def _weigh_plain_header(column: Column) -> float:
+    """A bare "name" counts most, then "product name", then "product"."""
+    if "label" in column.hints:
         if other_words(column.name, "label", "thing", "person", "model"):
             return 1.7
-        return 2.0 if hinted - {"label"} else 2.4
-    return 1.7 if hinted & {"thing", "party"} else 1.5 if "person" in hinted else 1.0
+        return 2.0 if column.hints - {"label"} else 2.4
+    if column.hints & {"thing", "party"}:
+        return 1.7
+    return 1.5 if "person" in column.hints else 1.0
 
 
 def _is_personal(label: Column, columns: Sequence[Column]) -> bool:
@@ -218,7 +234,7 @@ def _is_personal(label: Column, columns: Sequence[Column]) -> bool:
     return are_people(label.values, 0.5 if others & {"event", "work", "brand"} else 0.15)
 
 
-def _with_brand_and_model(columns: list[Column], best: Column | None) -> list[Column] | None:
+def _join_brand_and_model(columns: list[Column], best: Column | None) -> list[Column] | None:
     """Where there is no title, "Ford" and "Focus" together are the name."""
     worded = [c for c in columns if c.kind in ("text", "code", "number") and c.filled >= 0.5]
     brand = next((c for c in worded if "brand" in c.hints and c.kind == "text"), None)
@@ -226,14 +242,12 @@ def _with_brand_and_model(columns: list[Column], best: Column | None) -> list[Co
     model = next(iter(models or [c for c in worded if "model_number" in c.hints]), None)
     if model is None or model is brand:
         return None
-    if best and best is not model and best is not brand:
-        is_title = bool(best.hints & {"label", "thing"}) and not best.hints & {"agent", "parent"}
-        if is_title or (best.kind == "person" and "agent" not in best.hints):
-            return None
+    if best and best is not model and best is not brand and _is_own_name(best):
+        return None
     if brand is None:
         parts, cells = [model], list(model.cells)
     else:
-        parts, cells = [brand, model], list(map(_branded, brand.cells, model.cells))
+        parts, cells = [brand, model], list(map(_prefix_brand, brand.cells, model.cells))
     label = Column(" and ".join(part.name for part in parts), "name", "label", cells)
     # The year of a car or a bicycle is part of which model it is.
     columns = [
@@ -242,7 +256,13 @@ def _with_brand_and_model(columns: list[Column], best: Column | None) -> list[Co
     return merged(columns, parts, label)
 
 
-def _branded(brand: Cell, model: Cell) -> Cell:
+def _is_own_name(column: Column) -> bool:
+    """Whether it names the row's thing itself, and not its seller or owner."""
+    is_title = bool(column.hints & {"label", "thing"}) and not column.hints & {"agent", "parent"}
+    return is_title or (column.kind == "person" and "agent" not in column.hints)
+
+
+def _prefix_brand(brand: Cell, model: Cell) -> Cell:
     """A brand alone names nothing."""
     if not model or plain(model[0]).startswith(plain(" ".join(brand))):
         return model

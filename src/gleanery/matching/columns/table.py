@@ -1,4 +1,4 @@
-"""Records as typed columns, in an order of their own, with much repeated records held once."""
+"""Reads records as a table of typed columns, by an entity type or by values and headers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -11,15 +11,15 @@ import numpy as np
 from gleanery.core.entities.types import EntityType
 from gleanery.matching.arrays import Ints, numbered
 from gleanery.matching.columns.column import Cell, Column, Role
-from gleanery.matching.columns.event_dates import with_occasion
+from gleanery.matching.columns.event_dates import mark_event_dates
 from gleanery.matching.columns.headers import hints
 from gleanery.matching.columns.kinds import infer_kind
-from gleanery.matching.columns.label import with_label
-from gleanery.matching.columns.topics import with_topic, with_topics, without_row_ids
-from gleanery.matching.values.blanks import without_blank_words, without_placeholders
+from gleanery.matching.columns.label import choose_label
+from gleanery.matching.columns.topics import assign_topic, assign_topics, drop_row_ids
+from gleanery.matching.values.blanks import drop_blank_words, drop_placeholders
 from gleanery.matching.values.cells import texts_of
-from gleanery.matching.values.coordinates import with_points
-from gleanery.matching.values.dates import with_separators, with_whole_dates
+from gleanery.matching.values.coordinates import join_coordinates
+from gleanery.matching.values.dates import join_date_parts, separate_date_digits
 from gleanery.matching.words import words_of
 
 Records = Sequence[Mapping[str, Any]]
@@ -29,8 +29,12 @@ _MAX_COLUMNS = 30
 _MAX_CELL = 2000
 _TOPIC_WORTH = {"place": 1.0, "contact": 0.8, "variant": 0.8, "sex": 0.8, "area": 0.4, "other": 0.1}
 
+__all__ = ["Cell", "Column", "Table"]
+_MAX_COPIES = 4
+_IMAGINED = 1000  # a few records are judged as if they stood among this many others
 
-def declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
+
+def read_declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
     columns = []
     for name, field in entity_type.fields.items():
         if field.kind == "event_status":
@@ -44,18 +48,18 @@ def declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
         elif dated and "life" in hints(name):
             role = "life"
         columns.append(Column(name, field.kind, role, _cells(records, name)))
-    columns = with_points(without_blank_words(columns))
-    return [with_topic(without_placeholders(column)) for column in columns]
+    columns = join_coordinates(drop_blank_words(columns))
+    return [assign_topic(drop_placeholders(column)) for column in columns]
 
 
-def inferred_columns(records: Records, sources: int) -> list[Column]:
+def infer_columns(records: Records, sources: int) -> list[Column]:
     fields = dict.fromkeys(key for record in records for key in record)
     columns = [Column(str(key), "text", "detail", _cells(records, key)) for key in fields]
-    columns = with_points(without_blank_words(columns))
-    columns = [without_placeholders(_typed(column)) for column in columns if column.values]
-    columns = with_whole_dates([column for column in columns if column.values])
-    columns = with_occasion(with_label(columns))
-    columns = with_topics(without_row_ids(columns, sources))
+    columns = join_coordinates(drop_blank_words(columns))
+    columns = [drop_placeholders(_infer_type(column)) for column in columns if column.values]
+    columns = join_date_parts([column for column in columns if column.values])
+    columns = mark_event_dates(choose_label(columns))
+    columns = assign_topics(drop_row_ids(columns, sources))
     columns.sort(key=lambda column: (column.role == "detail", -_worth(column), column.name))
     kept = _without_copies(columns)[:_MAX_COLUMNS]
     return sorted(kept, key=lambda column: (column.role != "label", column.name))
@@ -71,10 +75,10 @@ def _cell(value: object) -> Cell:
     return tuple(part[:_MAX_CELL] for part in texts_of(value))
 
 
-def _typed(column: Column) -> Column:
+def _infer_type(column: Column) -> Column:
     if column.kind == "point":
         return column
-    column = with_separators(column)
+    column = separate_date_digits(column)
     kind = infer_kind(column)
     is_life = kind in ("date", "year") and "life" in column.hints and "agent" not in column.hints
     return replace(column, kind=kind, role="life" if is_life else "detail")
@@ -98,12 +102,6 @@ def _without_copies(columns: Sequence[Column]) -> list[Column]:
     return kept
 
 
-__all__ = ["Cell", "Column", "Table"]
-
-_MAX_COPIES = 4
-_IMAGINED = 1000  # a few records are judged as if they stood among this many others
-
-
 class Table:
     def __init__(
         self,
@@ -117,9 +115,9 @@ class Table:
         check()
         origins = [""] * len(records) if sources is None else [repr(source) for source in sources]
         columns = (
-            declared_columns(records, entity_type)
+            read_declared_columns(records, entity_type)
             if entity_type
-            else inferred_columns(records, len({*origins}))
+            else infer_columns(records, len({*origins}))
         )
         columns = prepare(columns)
         check()

@@ -1,4 +1,4 @@
-"""Says what a column is about, which decides what a difference in it means."""
+"""Says what a column is about, and drops those that are only about the row, such as ids."""
 
 import re
 from collections import Counter
@@ -28,10 +28,19 @@ _REGION = re.compile(r"(?:[^\d,]{3,30}, )?[A-Z]{2}")
 _MONEY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
 _SIZE = re.compile(r"(?i)[\d.,]+ ?(?:[kmgt][bo]|[mc]?l|(?:fl ?)?oz|pack|pk|pcs|ct|mg|mah)")
 
+_UUID = re.compile(r"(?i)\{?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\}?|[\da-f]{24,}")
+_SECONDS = re.compile(r"\d:\d\d:(?!00)\d\d")
+# Under these headers, 1 2 3 4 are true values, and a number of its own is the thing's.
+_OF_THE_THING = frozenset(
+    """variant article model house postcode address age phone life year price amount measure
+    volatile""".split()
+)
+_ENOUGH_ROWS = 20
 
-def with_topics(columns: Sequence[Column]) -> list[Column]:
+
+def assign_topics(columns: Sequence[Column]) -> list[Column]:
     """With no header to go by, what stands beside a street is the rest of its address."""
-    found = [with_topic(column) for column in columns]
+    found = [assign_topic(column) for column in columns]
     for street in [at for at, column in enumerate(found) if column.kind == "address"]:
         has_numbers = found[street].share(re.compile(r"\d").search) >= 0.5
         has_town = False
@@ -54,7 +63,7 @@ def _may_be_towns(column: Column) -> bool:
     return column.kind == "text" and column.topic == "other" and is_short
 
 
-def with_topic(column: Column) -> Column:
+def assign_topic(column: Column) -> Column:
     if column.role == "label" or column.topic != "other":
         return column
     if sexes := sexes_in(column):
@@ -136,17 +145,7 @@ def sexes_in(column: Column) -> dict[str, str]:
     return found if is_known and (is_titled or is_both) else {}
 
 
-_UUID = re.compile(r"(?i)\{?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\}?|[\da-f]{24,}")
-_SECONDS = re.compile(r"\d:\d\d:(?!00)\d\d")
-# Under these headers, 1 2 3 4 are true values, and a number of its own is the thing's.
-_OF_THE_THING = frozenset(
-    """variant article model house postcode address age phone life year price amount measure
-    volatile""".split()
-)
-_ENOUGH_ROWS = 20
-
-
-def without_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
+def drop_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
     """An id that never repeats is dropped. One that now and then does is kept for when it does."""
     kept = []
     for column in columns:

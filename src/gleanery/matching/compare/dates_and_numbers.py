@@ -7,7 +7,7 @@ from gleanery.matching.arrays import Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.headers import hints
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, spoken
+from gleanery.matching.compare.signals import Signal, name_in_words
 from gleanery.matching.compare.texts import value_rarity
 from gleanery.matching.values.amounts import read_amounts
 from gleanery.matching.values.dates import in_zone, local_offsets, read_moments
@@ -65,7 +65,7 @@ class DateComparer:
         ]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, role, noun = self._column.name, self._column.role, spoken(self._column.name)
+        name, role, noun = self._column.name, self._column.role, name_in_words(self._column.name)
         x, y = self._moments[a], self._moments[b]
         stated = (x != UNKNOWN) & (y != UNKNOWN)
         stated[(self._is_year[a] != self._is_year[b]) & (x[:, 0] == y[:, 0]), 1:] = False
@@ -105,7 +105,7 @@ class DateComparer:
             lifelong |= both & ~differs & (other[a] == other[b]) & (other[a] != UNKNOWN)
         return [
             agrees,
-            *[Signal(f"{name} spans one life", lifelong, 1.2)] * bool(self._other_years),
+            *([Signal(f"{name} spans one life", lifelong, 1.2)] if self._other_years else []),
             *self._remakes(years),
             Signal(f"{name} slips", slips == 1, 0.5, f"nearly the same {noun}", whole, alone=0.8),
             Signal(f"{name} is near", near, -5.0, f"slightly {different}", both),
@@ -119,7 +119,7 @@ class DateComparer:
         if not self._dates_a_work:
             return []
         name = self._column.name
-        reason = f"different {spoken(name)}"
+        reason = f"different {name_in_words(name)}"
         return [Signal(f"{name} is years later", years >= _REMAKE_YEARS, -0.5, reason, doubts=True)]
 
 
@@ -148,7 +148,7 @@ class NumberComparer:
         return [(value,) if filled else () for value, filled in pairs]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        column, name, noun = self._column, self._column.name, spoken(self._column.name)
+        column, name, noun = self._column, self._column.name, name_in_words(self._column.name)
         x, y = self._numbers[a], self._numbers[b]
         both = self._filled[a] & self._filled[b]
         same = both & (self._values[a] == self._values[b])

@@ -73,7 +73,7 @@ class Evidence:
         return cls(*(join(field.name) for field in fields(cls)))
 
 
-class Comparison:
+class TableComparer:
     def __init__(self, table: Table, vectors: Floats | None, check: Callable[[], None]) -> None:
         self._table, self._vectors, self._check = table, vectors, check
         self._name = NameComparer(table, table.label) if table.label else None
@@ -204,7 +204,7 @@ class Comparison:
             signals.append(
                 Signal("meaning", ((cosines - 0.6) / 0.4).clip(0, 1) - 0.5, 1.0, "similar meaning")
             )
-        return _tempered(signals, likeness), wording
+        return _discount_agreements(signals, likeness), wording
 
 
 def _weighed(evidence: Evidence, weights: ArrayLike) -> Floats:
@@ -219,7 +219,7 @@ def _matrix_of(signals: list[Signal], count: int) -> arrays.Matrix:
     return sparse.csc_matrix(parts, shape=(count, len(signals))).tocsr()
 
 
-def _tempered(signals: list[Signal], likeness: Floats) -> list[Signal]:
+def _discount_agreements(signals: list[Signal], likeness: Floats) -> list[Signal]:
     """Agreements count in full only where the names allow it: two shows may share all the rest."""
     gains = [signal for signal in signals if signal.alone is not None]
     result = [signal for signal in signals if signal.alone is None]

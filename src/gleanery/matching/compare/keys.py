@@ -12,9 +12,15 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, spoken
+from gleanery.matching.compare.signals import Signal, name_in_words
 from gleanery.matching.values import keys
 from gleanery.matching.words import VALUE_WORDS
+
+_COSTS = {"url": 1.0, "email": 1.5, "phone": 1.8, "code": 2.0}
+_SEVERAL = {
+    "email": re.compile(r" ?[;,|] ?(?=\S+@)"),
+    "phone": re.compile(r"(?<=\d{3})(?: ?[;,|] ?| / | or )(?=(?:\D{0,3}\d){7})"),
+}
 
 
 def _page(text: str) -> str:
@@ -27,11 +33,6 @@ def _site(text: str) -> str:
 
 
 _KEYS = {"url": _page, "email": keys.email_key, "phone": keys.phone_key, "code": keys.code_key}
-_COSTS = {"url": 1.0, "email": 1.5, "phone": 1.8, "code": 2.0}
-_SEVERAL = {
-    "email": re.compile(r" ?[;,|] ?(?=\S+@)"),
-    "phone": re.compile(r"(?<=\d{3})(?: ?[;,|] ?| / | or )(?=(?:\D{0,3}\d){7})"),
-}
 
 
 def _key_of(column: Column) -> Callable[[str], str]:
@@ -51,13 +52,13 @@ def _are_sequential(found: list[str]) -> bool:
 class KeyComparer:
     def __init__(self, table: Table, column: Column) -> None:
         self._table, self._column = table, column
-        self._keys = self._keyed(_key_of(column))
+        self._keys = self._make_keys(_key_of(column))
         self._firsts = np.array([found[0] if found else "" for found in self._keys], object)
         self._lengths = np.array([len(key) for key in self._firsts], np.int64)
-        self._held, self._holders = self._counted(self._keys)
-        self._sites = self._keyed(_site) if column.kind == "url" else []
+        self._held, self._holders = self._count_keys(self._keys)
+        self._sites = self._make_keys(_site) if column.kind == "url" else []
         if self._sites:
-            self._on_site, self._site_holders = self._counted(self._sites)
+            self._on_site, self._site_holders = self._count_keys(self._sites)
             pairs = zip(self._sites, self._keys, strict=True)
             self._is_front = np.array([not set(sites).isdisjoint(pages) for sites, pages in pairs])
         # People share homes and agents, and events their venue's site and phone.
@@ -79,14 +80,14 @@ class KeyComparer:
         mailboxes = (key.partition("@")[0] for key in self._firsts)
         return np.array(["" if box in offices else box for box in mailboxes], object)
 
-    def _keyed(self, key: Callable[[str], str]) -> list[list[str]]:
+    def _make_keys(self, key: Callable[[str], str]) -> list[list[str]]:
         cells, which = self._column.distinct
         if several := _SEVERAL.get(self._column.kind):
             cells = [tuple(one for part in cell for one in several.split(part)) for cell in cells]
         found = [[made for part in cell if (made := key(part))] for cell in cells]
         return [found[cell] for cell in which.tolist()]
 
-    def _counted(self, found: list[list[str]]) -> tuple[arrays.Matrix, arrays.Matrix]:
+    def _count_keys(self, found: list[list[str]]) -> tuple[arrays.Matrix, arrays.Matrix]:
         """The keys of each row: as ones, and as one over the number of other names with the key."""
         matrix = arrays.bag_matrix(found)[0]
         others = np.maximum(arrays.holders(matrix, self._table.names) - 1, 1)
@@ -98,7 +99,7 @@ class KeyComparer:
         return [pages + sites for pages, sites in zip(self._keys, self._sites, strict=True)]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, kind, noun = self._column.name, self._column.kind, spoken(self._column.name)
+        name, kind, noun = self._column.name, self._column.kind, name_in_words(self._column.name)
         shortest = np.minimum(self._lengths[a], self._lengths[b])
         both = shortest > 0
         sole = arrays.products(self._held, self._holders, a, b, largest=True)
@@ -152,7 +153,7 @@ class KeyComparer:
         self, x: NDArray[np.object_], y: NDArray[np.object_], differ: Flags
     ) -> list[Signal]:
         """People often keep the part before the @ when they change jobs."""
-        name, noun = self._column.name, spoken(self._column.name)
+        name, noun = self._column.name, name_in_words(self._column.name)
         differ = differ & (x != "") & (y != "")
         unlike = 1 - cpdist(x.tolist(), y.tolist(), scorer=OSA.normalized_similarity)
         return [

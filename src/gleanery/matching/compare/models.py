@@ -1,4 +1,4 @@
-"""Compares the model numbers within names, such as KX-410B, however they are punctuated."""
+"""Compares the model numbers within names: whole (KX-410B), and by number and letters (H2, H5)."""
 
 import re
 from collections import Counter
@@ -19,6 +19,10 @@ from gleanery.matching.compare.signals import Signal
 from gleanery.matching.values.model_numbers import find_designations, find_models, squeeze
 
 _MAX_NUMBERS = 6
+
+_MAX_MODELS = 4
+_MAX_TEXT = 300
+_ALIKE = 0.7
 
 
 class Designations(NamedTuple):
@@ -112,11 +116,6 @@ class DesignationComparer:
             any_of(inexact & ~both_suffixed & same_prefix & self._is_short[p] & self._is_short[q]),
             any_of(codes) & ~any_of(same & (self._is_code[p] | self._is_code[q])),
         ]
-
-
-_MAX_MODELS = 4
-_MAX_TEXT = 300
-_ALIKE = 0.7
 
 
 class ModelComparer:

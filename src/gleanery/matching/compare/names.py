@@ -12,8 +12,12 @@ from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.alignment import PAIRS_AT_ONCE, Aligner, Overlap
 from gleanery.matching.compare.people import NameParts, PeopleComparer
-from gleanery.matching.compare.signals import Signal, spoken
-from gleanery.matching.compare.unmatched_words import Leftovers, Unmatched, leftover_signals
+from gleanery.matching.compare.signals import Signal, name_in_words
+from gleanery.matching.compare.unmatched_words import (
+    Unmatched,
+    UnmatchedWords,
+    unmatched_word_signals,
+)
 from gleanery.matching.compare.variants import (
     Contrast,
     TraitWords,
@@ -32,12 +36,12 @@ class NameComparison(NamedTuple):
 
 class NameComparer:
     def __init__(self, table: Table, column: Column) -> None:
-        self._table, self._noun = table, spoken(column.name)
+        self._table, self._noun = table, name_in_words(column.name)
         self._personal = column.kind == "person"
         self._aligner = aligner = Aligner(table, column)
         self.filled = aligner.filled
         self._orders = arrays.numbered(map(tuple, aligner.words))[1][aligner.cell_of]
-        self._leftovers = Leftovers(table, aligner, personal=self._personal)
+        self._unmatched_words = UnmatchedWords(table, aligner, personal=self._personal)
         self._people = PeopleComparer(table, column, aligner)
         self._variants = None if self._personal else VariantComparer(column)
         self._trait_words = None if self._personal else TraitWords(aligner)
@@ -109,7 +113,7 @@ class NameComparer:
                     found = self._elsewhere[rows[side.pair[lacking]], side.word[lacking]]
                     side.match[lacking] = 0.7 * np.ravel(found)
             overlap[:, part] = aligner.weigh(alignment)
-            unmatched[:, part] = self._leftovers.describe(alignment)
+            unmatched[:, part] = self._unmatched_words.describe(alignment)
         return Overlap(*overlap), Unmatched(*unmatched), NameParts(*parts), lacking_kinds
 
     def compare(self, a: Ints, b: Ints) -> NameComparison:
@@ -136,7 +140,7 @@ class NameComparer:
             ),
             Signal("label numerals", overlap.numerals, -3.0, f"different numbers in {noun}"),
             Signal("label repeats", repeats * overlap.likeness, -0.4),
-            *leftover_signals(unmatched, noun, personal=self._personal),
+            *unmatched_word_signals(unmatched, noun, personal=self._personal),
             *self._people.compare(a, b, parts),
             *variant_signals(
                 contrasts, unmatched.number + overlap.numerals > 0, same, *lacking_kinds

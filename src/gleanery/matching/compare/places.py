@@ -1,4 +1,4 @@
-"""Compares street addresses by street, house number and flat."""
+"""Compares street addresses part by part, and coordinates by their distance."""
 
 from collections.abc import Iterable
 from operator import contains
@@ -13,12 +13,19 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, spoken
+from gleanery.matching.compare.signals import Signal, name_in_words
 from gleanery.matching.compare.texts import WordAgreement, agreement_signals
 from gleanery.matching.values.addresses import parse_address, spell_out
 from gleanery.matching.values.coordinates import DEGREE
 
 _NEARBY = 10
+
+Metres = NDArray[np.float64]
+_EARTH = 6_371_000.0
+_NEIGHBOURS = 12
+# Two fixes of one shop differ by tens of metres, and two of one town by a few kilometres.
+_LEAST_SPACING, _MOST_SPACING = 100.0, 8000.0
+_IMAGINED_SPACING = 200.0  # a handful of points says little about their spacing
 
 
 class AddressComparer:
@@ -52,7 +59,7 @@ class AddressComparer:
         return [found[cell] for cell in self._cell_of.tolist()]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, noun = self._column.name, spoken(self._column.name)
+        name, noun = self._column.name, name_in_words(self._column.name)
         x, y = self._cell_of[a], self._cell_of[b]
         both, overlap, rarity, agreement = self._words.measure(a, b)
 
@@ -126,15 +133,6 @@ class AddressComparer:
 def _number(parts: Iterable[str]) -> Ints:
     """A number for each different part, and 0 for none."""
     return arrays.numbered(["", *parts])[1][1:]
-
-
-Metres = NDArray[np.float64]
-
-_EARTH = 6_371_000.0
-_NEIGHBOURS = 12
-# Two fixes of one shop differ by tens of metres, and two of one town by a few kilometres.
-_LEAST_SPACING, _MOST_SPACING = 100.0, 8000.0
-_IMAGINED_SPACING = 200.0  # a handful of points says little about their spacing
 
 
 class PointComparer:

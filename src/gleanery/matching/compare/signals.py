@@ -1,4 +1,4 @@
-"""What a comparison of two rows yields."""
+"""Signals, the pieces of evidence that comparing two rows yields."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Comparer(Protocol):
         """For each row, the terms by which to find rows like it."""
 
 
-def spoken(field: str) -> str:
+def name_in_words(field: str) -> str:
     """A field's name as a reason gives it."""
     words = field.replace("_", " ").split()
     return " ".join(words[:-1] if words[1:] and words[-1] in ("ts", "at") else words).lower()
@@ -63,7 +63,7 @@ def distinctions(table: Table, column: Column, signals: list[Signal]) -> list[Si
     is_thing = table.label.kind != "person"  # people move, and change their employer
 
     def signal(what: str, values: Flags, weight: float, *, parts: bool) -> list[Signal]:
-        reason, key = f"different {spoken(column.name)}", f"{column.name} is another {what}"
+        reason, key = f"different {name_in_words(column.name)}", f"{column.name} is another {what}"
         return [Signal(key, values, weight, reason, parts=parts)]
 
     if column.topic == "variant":

@@ -61,7 +61,7 @@ class Spellings:
         result = np.zeros(len(a), np.float32)
         if hopeful.any():
             x, y, places = distinct_pairs(a[hopeful], b[hopeful])
-            result[hopeful] = self._measured(x, y)[places]
+            result[hopeful] = self._measure_likeness(x, y)[places]
         return result
 
     def are_forms(self, a: Ints, b: Ints) -> Flags:
@@ -70,7 +70,7 @@ class Spellings:
         result[result] = np.isin(pair_codes(a[result], b[result]), self._forms)
         return np.asarray(result)
 
-    def _measured(self, a: Ints, b: Ints) -> Floats:
+    def _measure_likeness(self, a: Ints, b: Ints) -> Floats:
         x, y = self._words[a].tolist(), self._words[b].tolist()
         short = np.minimum(self.lengths[a], self.lengths[b])
         long = np.maximum(self.lengths[a], self.lengths[b])

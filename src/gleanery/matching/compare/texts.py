@@ -1,4 +1,4 @@
-"""Compares fields of words other than the name: short ones word by word, prose as a whole."""
+"""Compares text columns other than the name: short texts, prose and lists of items."""
 
 import re
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.alignment import Aligner, Overlap
 from gleanery.matching.compare.models import DesignationComparer
-from gleanery.matching.compare.signals import Signal, spoken
+from gleanery.matching.compare.signals import Signal, name_in_words
 from gleanery.matching.compare.spelling import are_in_use
 from gleanery.matching.compare.variants import VariantComparer
 from gleanery.matching.values.model_numbers import find_designations
@@ -20,6 +20,11 @@ from gleanery.matching.words import PARTICLES, words_of
 
 _SEPARATOR = re.compile(r"[;|,\n]|\*\*| / | & | and ")
 _MAX_ITEMS = 60
+
+_MAX_PROSE_WORDS = 80
+_SOME = 0.1
+_VARIANT_KINDS = ("size", "colour", "edition", "opposite")
+_COSTS = {"sex": 3.0, "variant": 2.5, "volatile": 0.4}
 
 
 def holds_lists(column: Column) -> bool:
@@ -48,12 +53,6 @@ def _items(cell: tuple[str, ...]) -> list[str]:
     return list(filter(None, keys))
 
 
-_MAX_PROSE_WORDS = 80
-_SOME = 0.1
-_VARIANT_KINDS = ("size", "colour", "edition", "opposite")
-_COSTS = {"sex": 3.0, "variant": 2.5, "volatile": 0.4}
-
-
 def value_rarity(table: Table, values: Ints, filled: Flags) -> Floats:
     """For each row, the surprise in nats at a row of another name having its value."""
     held = np.unique(arrays.pair_codes(table.names, values + table.name_count)[filled])
@@ -62,7 +61,7 @@ def value_rarity(table: Table, values: Ints, filled: Flags) -> Floats:
     return np.asarray(np.log((names + 12) / np.maximum(holders[values] - 0.5, 1)), np.float32)
 
 
-class Agreement(NamedTuple):
+class TextAgreement(NamedTuple):
     both: Flags
     """Whether both rows have a value."""
     overlap: Overlap
@@ -83,11 +82,11 @@ class WordAgreement:
         """For each different cell."""
         return [[*words, " ".join(words)] if words else [] for words in self.aligner.words]
 
-    def measure(self, a: Ints, b: Ints) -> Agreement:
+    def measure(self, a: Ints, b: Ints) -> TextAgreement:
         overlap = self.aligner.overlap(a, b)
         # The words of one value come together, so they tell less than their sum.
         words = overlap.rarest + 0.3 * (overlap.shared - overlap.rarest).clip(0)
-        return Agreement(
+        return TextAgreement(
             self.aligner.filled[a] & self.aligner.filled[b],
             overlap,
             np.minimum(words, np.minimum(self.rarity[a], self.rarity[b])),
@@ -98,7 +97,7 @@ class WordAgreement:
 def agreement_signals(
     column: Column, both: Flags, rarity: Floats, agreement: Floats, same: Flags, *, cost: float
 ) -> list[Signal]:
-    name, noun = column.name, spoken(column.name)
+    name, noun = column.name, name_in_words(column.name)
     cost = 10.0 if column.role == "identity" else cost
     difference = both * np.clip((0.8 - agreement) / 0.6, 0, 1)
     gain = both * rarity * np.clip((agreement - 0.2) / 0.8, 0, 1)
@@ -132,7 +131,7 @@ class TextComparer:
         return [found[cell] for cell in self._cell_of.tolist()]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, differ = self._column.name, f"different {spoken(self._column.name)}"
+        name, differ = self._column.name, f"different {name_in_words(self._column.name)}"
         x, y = self._cell_of[a], self._cell_of[b]
         both, overlap, rarity, agreement = self._words.measure(a, b)
         is_short = np.maximum(self._counts[x], self._counts[y]) <= 2
@@ -209,7 +208,7 @@ class ProseComparer:
         return [found[cell] for cell in self._which.tolist()]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, noun = self._name, spoken(self._name)
+        name, noun = self._name, name_in_words(self._name)
         both = self._filled[a] & self._filled[b]
         cosine = arrays.products(self._matrix, self._matrix, a, b)
         gain = cosine * np.minimum(self._rarity[a], self._rarity[b])

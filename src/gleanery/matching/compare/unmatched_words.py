@@ -64,7 +64,7 @@ class Unmatched(NamedTuple):
         return np.asarray((self.fewer == 0) & np.isclose(self.more, _flatten(np.ones(1))))
 
 
-class Leftovers:
+class UnmatchedWords:
     def __init__(self, table: Table, aligner: Aligner, *, personal: bool) -> None:
         vocabulary, self._holders = aligner.vocabulary, aligner.holders
         self._spellings, self._lengths = aligner.spellings, aligner.spellings.lengths
@@ -226,7 +226,7 @@ def _sections(text: str) -> list[int]:
     return result
 
 
-def leftover_signals(found: Unmatched, noun: str, *, personal: bool) -> list[Signal]:
+def unmatched_word_signals(found: Unmatched, noun: str, *, personal: bool) -> list[Signal]:
     signals = [
         Signal("label unmatched lesser", found.lesser, -0.05),
         Signal("label unmatched greater", found.greater, -0.05),

@@ -24,6 +24,8 @@ _OFTEN_UNSAID = {
 }
 _ROUNDING = 0.011  # 55 inches are sold as 139 cm and as 140 cm
 
+_FOR = words_in(word_lists("variant_words.toml")["meant_for"])
+
 
 class _Kind(NamedTuple):
     """The weights and reasons of a conflict, and of a value that only one name has."""
@@ -45,7 +47,6 @@ _KINDS = {
     "opposite": _Kind(-4.0, "opposite words", -0.3),
 }
 _BITS = {kind: 1 << place for place, kind in enumerate([*_KINDS, "number", "for", "other"])}
-_FOR = words_in(word_lists("variant_words.toml")["meant_for"])
 
 
 class Contrast(NamedTuple):

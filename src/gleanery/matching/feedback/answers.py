@@ -1,4 +1,4 @@
-"""A curator's merges and dismissals, and what follows from them."""
+"""A user's merges and dismissals, and what they imply for other pairs and for identical rows."""
 
 from collections.abc import Callable, Iterable
 
@@ -9,6 +9,10 @@ from scipy.sparse.csgraph import connected_components
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.columns.table import Table
+
+VAGUE = -1.0
+"""The highest log-odds of a pair with a record that is known to fit several things."""
+_PATIENCE = 3
 
 
 class Answers:
@@ -48,12 +52,6 @@ class Answers:
             arrays.pair_codes(groups[a], groups[b]), arrays.pair_codes(*groups[dismissed])
         )
         return np.where(groups[a] == groups[b], 1, -1 * apart)
-
-
-VAGUE = -1.0
-"""The highest log-odds of a pair with a record that is known to fit several things."""
-
-_PATIENCE = 3
 
 
 def vague_rows(table: Table, answers: Answers) -> Flags:

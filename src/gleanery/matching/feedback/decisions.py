@@ -12,10 +12,10 @@ from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.feedback import questions
 from gleanery.matching.feedback.answers import VAGUE, Answers, vague_rows
-from gleanery.matching.feedback.learning import corrected_odds
+from gleanery.matching.feedback.learning import correct_odds
 from gleanery.matching.feedback.readings import Difference, pairs_with
 from gleanery.matching.must_match import MustMatch
-from gleanery.matching.scoring.estimate import Odds, grouped
+from gleanery.matching.scoring.estimate import Odds, cluster_by_odds
 from gleanery.matching.scoring.scores import Scores
 
 _ANSWERED = 60.0  # the log-odds of a pair that is known to be one thing
@@ -24,7 +24,7 @@ _FIRM = 0.8
 
 
 class PairDecisions:
-    """Made anew after each answer. `speakers` has a record for each of the table's rows.
+    """Made anew after each answer. `representatives` has a record for each of the table's rows.
 
     `separating` are the differences that answers have said to part two rows.
     """
@@ -32,22 +32,24 @@ class PairDecisions:
     def __init__(
         self,
         scores: Scores,
-        speakers: Ints,
+        representatives: Ints,
         answers: Answers,
         must_match: MustMatch,
         separating: Sequence[Difference],
         min_probability: float,
     ) -> None:
-        self.scores, self.speakers, self.table = scores, speakers, scores.table
+        self.scores, self.representatives, self.table = scores, representatives, scores.table
         self._must_match, self._min_probability = must_match, min_probability
         self._answers = answers.between(self.table.row_of)
         scores.include(*np.hstack([self._answers.ends(True), self._answers.ends(False)]))
         self._a, self._b = a, b = scores.evidence.a, scores.evidence.b
         self.vague = vague_rows(self.table, answers)
         implied = self._answers.implied(self.table.size, a, b)
-        self._known = np.where(must_match.differ(speakers[a], speakers[b]), -1, implied)
+        self._known = np.where(
+            must_match.differ(representatives[a], representatives[b]), -1, implied
+        )
         """For each scored pair, 1 if it must be together, -1 if it must be apart, and else 0."""
-        odds = self._learned() if self._answers.given else scores.odds
+        odds = self._learn_from_answers() if self._answers.given else scores.odds
         self._separated = pairs_with(scores, separating)
         odds = np.where(self._separated, odds.clip(max=_SEPARATED), odds)
         odds = np.where(self.vague[a] | self.vague[b], odds.clip(max=VAGUE), odds)
@@ -63,15 +65,15 @@ class PairDecisions:
         likely[a[reaching]] = likely[b[reaching]] = True
         live = likely[a] & likely[b] & (reaching | (odds > -8))
         limits: dict[str, Any] = {
-            "apart": self._answers.said(False) + self._parted(likely),
-            "marks": self._must_match.marks(self.speakers),
+            "apart": self._answers.said(False) + self._find_separated_pairs(likely),
+            "marks": self._must_match.marks(self.representatives),
             "threshold": self._min_probability,
         }
         together = self._answers.said(True)
         if together:
             together += self._followers(live & (self._known <= 0), limits)
         pairs = a[live], b[live], odds[live]
-        return grouped(size, *pairs, together=together, joins=self._joins, **limits)
+        return cluster_by_odds(size, *pairs, together=together, joins=self._joins, **limits)
 
     def agenda(self, skipped: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """The pairs of records to ask about next."""
@@ -81,17 +83,17 @@ class PairDecisions:
         count = min(1 + len(self.odds) // 8000, 10)
         a, b = self._a, self._b
         places = questions.agenda(groups, self._joins, copies, a, b, self.odds, known, count)
-        ends = np.sort(self.speakers[[a[places], b[places]]], axis=0)
+        ends = np.sort(self.representatives[[a[places], b[places]]], axis=0)
         return list(zip(*ends.tolist(), strict=True))
 
-    def _learned(self) -> Odds:
+    def _learn_from_answers(self) -> Odds:
         scores, given = self.scores, self._answers.given
         places = scores.places(*np.array(list(given), np.int64).T)
-        odds = corrected_odds(scores, places, np.array(list(given.values())))
+        odds = correct_odds(scores, places, np.array(list(given.values())))
         odds = np.where(scores.evidence.vetoes, np.minimum(odds, scores.odds), odds)
         return odds + scores.change_among_rivals(self._known * _ANSWERED)
 
-    def _parted(self, likely: Flags) -> list[tuple[int, int]]:
+    def _find_separated_pairs(self, likely: Flags) -> list[tuple[int, int]]:
         """Separated pairs that a third row could tie together, unless the name has an exception."""
         a, b, names = self._a, self._b, self.table.names
         excepted = names[a[self._separated & (self._known > 0)]]
@@ -102,8 +104,8 @@ class PairDecisions:
         """A merge of two records that are sure of their clusters joins those clusters."""
         a, b, clashing = self._a, self._b, self.scores.evidence.clashes
         pairs = a[unsaid], b[unsaid], self.odds[unsaid]
-        groups = grouped(self.table.size, *pairs, **limits)
-        firm = questions.footing(groups, *pairs) >= _FIRM
+        groups = cluster_by_odds(self.table.size, *pairs, **limits)
+        firm = questions.find_attachment(groups, *pairs) >= _FIRM
         barred = arrays.pair_codes(groups[a[clashing]], groups[b[clashing]])
         ends = self._answers.ends(True)
         x, y = groups[ends]

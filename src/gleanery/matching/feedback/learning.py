@@ -7,8 +7,12 @@ from gleanery.matching.arrays import Doubles, Flags, Ints
 from gleanery.matching.scoring.estimate import Odds
 from gleanery.matching.scoring.scores import Scores
 
+# How far a table may be expected to differ from the pair model, in log-odds for a unit of each.
+_GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0)
+_AGAINST_SPREAD, _FOR_SPREAD = 1.1, 0.25  # tables differ most in what parts two rows
 
-def corrections(
+
+def fit_corrections(
     values: Doubles, odds: Doubles, labels: Doubles, trust: Doubles, spreads: Doubles
 ) -> Doubles:
     """The likeliest changes to the weights, each normal with its spread.
@@ -38,12 +42,7 @@ def corrections(
     return change * spreads
 
 
-# How far a table may be expected to differ from the pair model, in log-odds for a unit of each.
-_GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0)
-_AGAINST_SPREAD, _FOR_SPREAD = 1.1, 0.25  # tables differ most in what parts two rows
-
-
-def corrected_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
+def correct_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     """The odds of every pair, given these answers on the pairs at `places`."""
     odds, evidence = scores.odds, scores.evidence
     general = _general_terms(scores)
@@ -52,7 +51,7 @@ def corrected_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     # An answer that nothing in the records explains should not upset every weight.
     given = odds[places]
     trust = 1 / (1 + (np.maximum(np.where(same, -given, given), 0) / 3) ** 2)
-    change = corrections(values, given, same.astype(float), trust, spreads)
+    change = fit_corrections(values, given, same.astype(float), trust, spreads)
     of_general, of_signals = np.split(change, [general.shape[1]])
     return np.asarray(odds + general @ of_general + evidence.values @ of_signals.astype(np.float32))
 

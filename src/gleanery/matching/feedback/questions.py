@@ -13,7 +13,7 @@ from gleanery.matching.scoring.estimate import Odds
 _DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest
 
 
-def footing(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Doubles:
+def find_attachment(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Doubles:
     """For each row, the mean probability of its scored pairs within its cluster. 1 if alone."""
     inside = groups[a] == groups[b]
     ends = np.concatenate([a[inside], b[inside]])
@@ -54,7 +54,7 @@ def agenda(
     wrong = np.where(np.arange(len(links)) < len(joins), 1 - same, same)
     wrong[decision[known != 0]] = 0
     # A decision is asked about through members that surely belong where they are.
-    firm = footing(groups, a, b, odds)
+    firm = find_attachment(groups, a, b, odds)
     worth = (wrong * records.prod(axis=0))[decision] * (firm[a] * firm[b]) ** 2
     chosen: list[int] = []
     touched: set[int] = set()

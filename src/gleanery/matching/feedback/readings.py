@@ -14,7 +14,7 @@ import numpy as np
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.columns.column import Column
-from gleanery.matching.compare.signals import spoken
+from gleanery.matching.compare.signals import name_in_words
 from gleanery.matching.feedback.answers import Answers
 from gleanery.matching.must_match import MustMatch
 from gleanery.matching.scoring.scores import Scores
@@ -39,6 +39,12 @@ _MEANINGS = {
         (": the variant is the thing", ": the model is the thing, not its variant"),
     ),
 }
+
+_CLEARLY = 0.8
+_RATHER = 0.5  # enough once the user has said that the difference counts
+_OFTEN = 0.15
+_SAMPLE = 5000
+_KINDS = ("occasion", "place", "variant", "maker", "date", "details", *TRAITS)
 
 
 class Settled(NamedTuple):
@@ -85,7 +91,7 @@ class Difference:
     def reading(self, answers: Answers) -> Reading:
         verdict = self.verdict(answers)
         separates = self.separates if verdict is None else verdict
-        listed = _listed([spoken(name) for name in self.columns])
+        listed = _listed([name_in_words(name) for name in self.columns])
         is_strict = self.is_separating(answers) or self.is_overlooked(answers)
         description = (
             f"Rows of one name that differ in {listed} are {'mostly taken for ' * (not is_strict)}"
@@ -150,15 +156,8 @@ def _listed(names: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
-_CLEARLY = 0.8
-_RATHER = 0.5  # enough once the user has said that the difference counts
-_OFTEN = 0.15
-_SAMPLE = 5000
-_KINDS = ("occasion", "place", "variant", "maker", "date", "details", *TRAITS)
-
-
 def find_differences(
-    scores: Scores, speakers: Ints, settled: Sequence[Settled] = ()
+    scores: Scores, representatives: Ints, settled: Sequence[Settled] = ()
 ) -> list[Difference]:
     """Those that are settled, and those that concern enough of the table to be worth a question.
 
@@ -183,7 +182,7 @@ def find_differences(
         separates = bool(np.median(scores.odds[places]) < 0)
         others = [flags for k, flags in differing.items() if k not in (kind, "details")]
         typical = _typical(scores, places, separates, np.any(others, axis=0))
-        a, b = np.sort(speakers[[evidence.a[typical], evidence.b[typical]]], axis=0)
+        a, b = np.sort(representatives[[evidence.a[typical], evidence.b[typical]]], axis=0)
         # An answer settles only the difference that its question names.
         free = ~np.isin(a << 32 | b, [x << 32 | y for d in found for x, y in d.probes])
         a, b, typical = a[free], b[free], typical[free]

@@ -1,4 +1,4 @@
-"""A list's columns as fields: their values in a common form, and as tokens to compare."""
+"""Reads a list's columns: their form, their values in a common format, and their tokens."""
 
 import dataclasses
 import re
@@ -11,10 +11,10 @@ from typing import Literal
 from gleanery.matching.columns.column import Column, sample_of
 from gleanery.matching.columns.headers import hints, other_words
 from gleanery.matching.columns.kinds import infer_kind, numbers_rows
-from gleanery.matching.columns.topics import with_topic
+from gleanery.matching.columns.topics import assign_topic
 from gleanery.matching.linking.topics import topic_of
 from gleanery.matching.values import keys
-from gleanery.matching.values.coordinates import with_points
+from gleanery.matching.values.coordinates import join_coordinates
 from gleanery.matching.values.keys import UNKNOWN
 from gleanery.matching.words import words_of
 
@@ -31,9 +31,14 @@ _LOCAL_DIGITS = 7  # of a phone number, whatever codes are written before them
 _LONG_ID = 8  # two lists do not give out an id of this length twice by chance
 _MAX_TOKENS = 40
 
+_FULL_YEAR = re.compile(r"\d{4}")
+_RUN_TOGETHER = re.compile(r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$")
+_DAY_COUNT = re.compile(r"[1-4]\d{4}")
+_DAY_ZERO = date(1899, 12, 30)
+
 
 @dataclass(eq=False)
-class Field:
+class ListColumn:
     """Usually one column. A date may be made of three, and a point is read as two fields."""
 
     owner: int
@@ -59,7 +64,7 @@ class Field:
         return self._tokens[text]
 
 
-def read_fields(owner: int, columns: Sequence[Column]) -> list[Field]:
+def read_fields(owner: int, columns: Sequence[Column]) -> list[ListColumn]:
     fields = [
         replace(one, place=place)
         for place, column in enumerate(columns)
@@ -69,26 +74,28 @@ def read_fields(owner: int, columns: Sequence[Column]) -> list[Field]:
     return fields
 
 
-def _read_column(owner: int, column: Column) -> list[Field]:
+def _read_column(owner: int, column: Column) -> list[ListColumn]:
     name = column.name
-    if (points := with_points([column])[0]).kind == "point":
+    if (points := join_coordinates([column])[0]).kind == "point":
         return [
-            Field(owner, (name,), header, "number", [c[half] if c else "" for c in points.cells])
+            ListColumn(
+                owner, (name,), header, "number", [c[half] if c else "" for c in points.cells]
+            )
             for half, header in enumerate(("latitude", "longitude"))
         ]
     form = _form_of(column)
-    if form == "words" and (sexes := with_topic(column)).topic == "sex" and sexes.values:
-        return [Field(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
+    if form == "words" and (sexes := assign_topic(column)).topic == "sex" and sexes.values:
+        return [ListColumn(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
     texts = [", ".join(cell) for cell in column.cells]
     if form == "number" and _has_decimal_commas(column.sample):
         texts = [text.replace(".", "").replace(",", ".") for text in texts]
     prefixes: Tokens = frozenset()
     if form == "code" and len(set(column.sample)) > 2:
         prefixes = frozenset.intersection(*(frozenset(words_of(v)) for v in column.sample))
-    return [Field(owner, (name,), name, form, texts, prefixes=prefixes)]
+    return [ListColumn(owner, (name,), name, form, texts, prefixes=prefixes)]
 
 
-def _mark_name_parts(fields: Sequence[Field]) -> None:
+def _mark_name_parts(fields: Sequence[ListColumn]) -> None:
     """Beside "Vorname", "Name" is the family name. Beside "apellido", "nombre" is the given."""
     topics = [topic_of(one.header) for one in fields]
     for present, missing in (("given", "family"), ("family", "given")):
@@ -161,13 +168,7 @@ def _tokens_of(text: str, form: Form) -> list[str]:
     return [word.lstrip("0") or "0" for word in words_of(text[:400])[:_MAX_TOKENS]]
 
 
-_FULL_YEAR = re.compile(r"\d{4}")
-_RUN_TOGETHER = re.compile(r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$")
-_DAY_COUNT = re.compile(r"[1-4]\d{4}")
-_DAY_ZERO = date(1899, 12, 30)
-
-
-def unify_dates(lists: Sequence[list[Field]]) -> None:
+def unify_dates(lists: Sequence[list[ListColumn]]) -> None:
     """Rewrites the date fields, and makes one of a day, a month and a year."""
     if any(field.form == "date" for fields in lists for field in fields):
         for field in (f for fields in lists for f in fields if f.form in ("code", "number")):
@@ -193,7 +194,7 @@ def with_clock(day: str, clock: str) -> str:
     return f"{day}T{moment.minute // 60:02}:{moment.minute % 60:02}"
 
 
-def _read_numbers_as_dates(field: Field) -> None:
+def _read_numbers_as_dates(field: ListColumn) -> None:
     """Such as 24121980, or a spreadsheet's count of days under a header that says it is a date."""
     values = sample_of([text for text in field.texts if text])
 
@@ -251,7 +252,7 @@ def _iso(text: str, day_first: bool, latest: int) -> str:
     return f"{day}T{moment.minute // 60:02}:{moment.minute % 60:02}"
 
 
-def _join_date_parts(fields: list[Field], others: Collection[str]) -> None:
+def _join_date_parts(fields: list[ListColumn], others: Collection[str]) -> None:
     years = [field for field in fields if field.form == "year"]
     numbers = {field: found for field in fields if years and (found := _day_numbers(field))}
     months = [field for field in numbers if max(numbers[field]) <= 12]
@@ -272,13 +273,13 @@ def _join_date_parts(fields: list[Field], others: Collection[str]) -> None:
         *_, parts, texts = max(trials, key=lambda trial: trial[:3])
         columns = tuple(field.header for field in fields if field in parts)
         header = " ".join([*other_words(parts[0].header, "year", "when"), "date"])
-        joined = Field(parts[0].owner, columns, header, "date", texts, parts[0].place)
+        joined = ListColumn(parts[0].owner, columns, header, "date", texts, parts[0].place)
         fields[fields.index(parts[0])] = joined
         fields[:] = [field for field in fields if field not in parts]
         _join_date_parts(fields, others)
 
 
-def _day_numbers(field: Field) -> list[int]:
+def _day_numbers(field: ListColumn) -> list[int]:
     """The field's days or months, with 0 for a blank. Empty if it holds anything else."""
     numbers = {"": 0}
     for text in field.texts:

@@ -1,4 +1,4 @@
-"""Measures of how alike two columns' values are."""
+"""Measures how alike two columns' values are, on rows that are probably one thing."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +12,17 @@ from sparse_dot_topn import sp_matmul_topn
 
 from gleanery.matching import arrays
 from gleanery.matching.linking.fields import Tokens, read_number
-from gleanery.matching.linking.shared_column import Basis, Row, Shared
+from gleanery.matching.linking.shared_column import Basis, Row, SharedColumn
 from gleanery.matching.words import salience
 
 _MAX_QUERIES = 2000
 _MAX_PAIRS = 40_000_000  # of sampled rows: enough to find some matches among 100,000
 _MAX_LIKELY = 200
 _CANDIDATES = 3
+
+ENOUGH_PAIRS = 5
+"""To judge a column by."""
+_NUMERIC = ("number", "year")
 
 
 class LikelyPair(NamedTuple):
@@ -28,7 +32,9 @@ class LikelyPair(NamedTuple):
     """The rows share more than any two would by chance."""
 
 
-def find_likely_pairs(left: Sequence[Shared], right: Sequence[Shared]) -> list[LikelyPair]:
+def find_likely_pairs(
+    left: Sequence[SharedColumn], right: Sequence[SharedColumn]
+) -> list[LikelyPair]:
     """Rows that are each other's nearest by their rare tokens, in whichever columns."""
     sides = [[column for column in side if column.form != "id"] for side in (left, right)]
     rows = [_rows(side) for side in sides]
@@ -69,19 +75,14 @@ def find_likely_pairs(left: Sequence[Shared], right: Sequence[Shared]) -> list[L
     return [LikelyPair(rows[0][a[n]], rows[1][b[n] - split], bool(is_sure[n])) for n in chosen]
 
 
-def _rows(side: Sequence[Shared]) -> list[Row]:
+def _rows(side: Sequence[SharedColumn]) -> list[Row]:
     """The rows of these columns' lists, taking turns so that any first few are a fair sample."""
     owners = {owner: column.samples[owner] for column in side for owner in column.by_list}
     turns = [(n, owner, row) for owner, rows in owners.items() for n, row in enumerate(rows)]
     return [(owner, row) for _, owner, row in sorted(turns)]
 
 
-ENOUGH_PAIRS = 5
-"""To judge a column by."""
-_NUMERIC = ("number", "year")
-
-
-class Agreement(NamedTuple):
+class ValueAgreement(NamedTuple):
     """What the likely pairs that fill both columns show."""
 
     lift: float = 0
@@ -96,19 +97,19 @@ class Agreement(NamedTuple):
 class PairedValues:
     """The columns' tokens in the likely pairs."""
 
-    def __init__(self, pairs: Sequence[LikelyPair], left: Sequence[Shared]) -> None:
+    def __init__(self, pairs: Sequence[LikelyPair], left: Sequence[SharedColumn]) -> None:
         self.pairs = pairs
         self._left = {owner for column in left for owner in column.by_list}
-        self._tokens: dict[Shared, list[Tokens]] = {}
+        self._tokens: dict[SharedColumn, list[Tokens]] = {}
 
-    def tokens(self, column: Shared) -> list[Tokens]:
+    def tokens(self, column: SharedColumn) -> list[Tokens]:
         if column not in self._tokens:
             side = 0 if column.fields[0].owner in self._left else 1
             rows = [(pair.left, pair.right)[side] for pair in self.pairs]
             self._tokens[column] = [column.tokens(row) for row in rows]
         return self._tokens[column]
 
-    def agreement(self, left: Shared, right: Shared) -> Agreement:
+    def agreement(self, left: SharedColumn, right: SharedColumn) -> ValueAgreement:
         x, y = self.tokens(left), self.tokens(right)
         has_initials = (
             left.are_initials != right.are_initials and left.form == right.form == "words"
@@ -117,7 +118,7 @@ class PairedValues:
             x, y = ([frozenset(word[0] for word in words) for words in one] for one in (x, y))
         both = [n for n in range(len(x)) if x[n] and y[n]]
         if not both:
-            return Agreement()
+            return ValueAgreement()
         shares = [_dice(x[n], y[n]) for n in both]
         sure = [share for n, share in zip(both, shares, strict=True) if self.pairs[n].is_sure]
         seen, lift = sum(shares) / len(both), 0.0
@@ -129,10 +130,12 @@ class PairedValues:
         if left.form in _NUMERIC and right.form in _NUMERIC:
             nearness = _nearness(left, right, [self.pairs[n] for n in both])
             if nearness > max(lift, 0.6):
-                return Agreement(0.9 * nearness, len(both), len(sure), nearness)
-        return Agreement(lift, agreeing, len(sure), sure_share)
+                return ValueAgreement(0.9 * nearness, len(both), len(sure), nearness)
+        return ValueAgreement(lift, agreeing, len(sure), sure_share)
 
-    def explained(self, part: Shared, other: Shared, *known: Shared) -> Agreement:
+    def explained(
+        self, part: SharedColumn, other: SharedColumn, *known: SharedColumn
+    ) -> ValueAgreement:
         """How much of `part` the other list's column holds, beyond what the `known` have."""
         rows = zip(self.pairs, *map(self.tokens, (part, other, *known)), strict=True)
         found = [
@@ -142,7 +145,7 @@ class PairedValues:
         ]
         shares, sure = [share for _, share in found], [share for is_sure, share in found if is_sure]
         agreeing = sum(share > 0 for share in shares)
-        return Agreement(fmean(shares or [0]), agreeing, len(sure), fmean(sure or [0]))
+        return ValueAgreement(fmean(shares or [0]), agreeing, len(sure), fmean(sure or [0]))
 
 
 def overlap(first: Counter[str], second: Counter[str]) -> float:
@@ -151,7 +154,7 @@ def overlap(first: Counter[str], second: Counter[str]) -> float:
     return sum(min(first[key] / a, second[key] / b) for key in first.keys() & second.keys())
 
 
-def span_overlap(a: Shared, b: Shared) -> float:
+def span_overlap(a: SharedColumn, b: SharedColumn) -> float:
     """1 if two columns' years or numbers cover the same range, and 0 if they do not meet."""
     if a.span is None or b.span is None:
         return 0
@@ -161,7 +164,7 @@ def span_overlap(a: Shared, b: Shared) -> float:
     return max(inner_high - inner_low, 0) / (high - low) if high > low else 1
 
 
-def familiarity(a: Shared, b: Shared) -> float:
+def familiarity(a: SharedColumn, b: SharedColumn) -> float:
     """The share of each column's telling words that the other has too, on geometric average."""
     x, y = (
         Counter({word: n for word, n in column.vocabulary.items() if salience(word) == 1})
@@ -184,7 +187,7 @@ def _dice(a: Tokens, b: Tokens) -> float:
     return 2 * len(a & b) / (len(a) + len(b))
 
 
-def _nearness(left: Shared, right: Shared, pairs: Sequence[LikelyPair]) -> float:
+def _nearness(left: SharedColumn, right: SharedColumn, pairs: Sequence[LikelyPair]) -> float:
     """Prices and coordinates are seldom equal, but are nearer in a match than elsewhere."""
     read = ((read_number(left.text(p.left)), read_number(right.text(p.right))) for p in pairs)
     numbers = [(x, y) for x, y in read if x is not None and y is not None]
@@ -196,10 +199,10 @@ def _nearness(left: Shared, right: Shared, pairs: Sequence[LikelyPair]) -> float
 
 
 @dataclass
-class Link:
-    sides: list[Shared]
+class ColumnLink:
+    sides: list[SharedColumn]
     basis: Basis
     score: float
-    agreement: Agreement
+    agreement: ValueAgreement
     header: float = 0
     """How alike the headers are."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
-from gleanery.matching.linking.fields import Field, read_fields, unify_dates
+from gleanery.matching.linking.fields import ListColumn, read_fields, unify_dates
 from gleanery.matching.linking.pairing import pair_columns
 from gleanery.matching.linking.record_lists import (
     MIN_BLOCK,
@@ -18,29 +18,32 @@ from gleanery.matching.linking.record_lists import (
 )
 from gleanery.matching.linking.result import Linking, build_linking
 from gleanery.matching.linking.rules import Rule, require_column
-from gleanery.matching.linking.shared_column import Shared
+from gleanery.matching.linking.shared_column import SharedColumn
 from gleanery.matching.linking.split_columns import set_aside_repeats
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES
 
+_GLANCE = 500
 
-def share_columns(lists: Sequence[RecordList], rules: Sequence[Rule]) -> list[Shared]:
+
+def share_columns(lists: Sequence[RecordList], rules: Sequence[Rule]) -> list[SharedColumn]:
     """Each list in turn, widest first, is aligned with the columns of all those before it."""
     samples = {owner: _shuffle_rows(one) for owner, one in enumerate(lists)}
     fields = [read_fields(owner, list(one.columns.values())) for owner, one in enumerate(lists)]
     barred = {name for rule in rules if len(rule.sides) == 1 for name in rule.sides[0]}
-    alone = [Shared((f,), samples) for own in fields for f in own if f.columns[0] in barred]
+    alone = [SharedColumn((f,), samples) for own in fields for f in own if f.columns[0] in barred]
     fields = [[field for field in own if field.columns[0] not in barred] for own in fields]
     unify_dates(fields)
-    sides: list[list[Shared]] = [[] for _ in lists]
+    sides: list[list[SharedColumn]] = [[] for _ in lists]
     for number, rule in enumerate(rule for rule in rules if len(rule.sides) > 1):
         for owner, named in _take_fields(rule, lists, fields).items():
             sides[owner] += [
-                Shared(part, samples, rule=2 * number + half) for half, part in enumerate(named)
+                SharedColumn(part, samples, rule=2 * number + half)
+                for half, part in enumerate(named)
             ]
     set_aside_repeats(fields, samples)
     for side, own in zip(sides, fields, strict=True):
-        side += [Shared((field,), samples) for field in own]
-    columns: list[Shared] = []
+        side += [SharedColumn((field,), samples) for field in own]
+    columns: list[SharedColumn] = []
     for side in sorted(filter(None, sides), key=len, reverse=True):
         columns = pair_columns(columns, side) if columns else side
     return sorted(columns + alone, key=lambda one: min((f.owner, f.place) for f in one.fields))
@@ -54,10 +57,10 @@ def _shuffle_rows(one: RecordList) -> list[int]:
 
 
 def _take_fields(
-    rule: Rule, lists: Sequence[RecordList], fields: Sequence[list[Field]]
-) -> dict[int, list[tuple[Field, ...]]]:
+    rule: Rule, lists: Sequence[RecordList], fields: Sequence[list[ListColumn]]
+) -> dict[int, list[tuple[ListColumn, ...]]]:
     """For each list, the fields that the rule names: one group, or the two halves of a point."""
-    named: dict[int, list[Field]] = {}
+    named: dict[int, list[ListColumn]] = {}
     for owner, side in rule.assign([one.columns for one in lists]).items():
         for name in side:
             if not any(name in field.columns for field in fields[owner]):
@@ -69,9 +72,6 @@ def _take_fields(
     if are_pairs and any(own[0].columns == own[1].columns for own in named.values()):
         return {owner: [(field,) for field in own] for owner, own in named.items()}
     return {owner: [tuple(own)] for owner, own in named.items()}
-
-
-_GLANCE = 500
 
 
 def link_lists(
@@ -103,23 +103,33 @@ def link_lists(
 
     lists = read_lists(records, sources, owners)
     columns = share_columns(lists, align)
-    is_stacked = is_sure or _is_stacked(columns, lists, are_mixed)
-    is_stacked = is_stacked or (not are_mixed and _are_named_apart(columns, lists))
     if is_sure:
         _require_names(columns, lists, range(len(lists)))
-    elif not are_mixed and (is_stacked or _share_little(columns, lists)):
-        named = {owner for column in columns if column.can_name for owner in column.by_list}
-        _require_names(columns, lists, [n for n in sorted(named) if _is_long(lists[n])])
-    if not is_stacked:
+    elif not _confirm_stacked(columns, lists, are_mixed):
         return None
     return build_linking(columns, lists, owners, list(zip(blocks, sources or blocks, strict=True)))
+
+
+def _confirm_stacked(
+    columns: Sequence[SharedColumn], lists: Sequence[RecordList], are_mixed: bool
+) -> bool:
+    """Whether the blocks of one table are lists to link. Refuses lists that could never match."""
+    if are_mixed:
+        return _is_stacked(columns, lists, are_mixed)
+    is_stacked = _is_stacked(columns, lists, are_mixed) or _are_named_apart(columns, lists)
+    if is_stacked or _share_little(columns, lists):
+        named = {owner for column in columns if column.can_name for owner in column.by_list}
+        _require_names(columns, lists, [n for n in sorted(named) if _is_long(lists[n])])
+    return is_stacked
 
 
 def _is_long(one: RecordList) -> bool:
     return len(one.rows) >= MIN_BLOCK
 
 
-def _is_stacked(columns: Sequence[Shared], lists: Sequence[RecordList], are_mixed: bool) -> bool:
+def _is_stacked(
+    columns: Sequence[SharedColumn], lists: Sequence[RecordList], are_mixed: bool
+) -> bool:
     """Whether some lists hold one thing under different headers, which no list has together.
 
     The more the table looks like one with optional columns, the more evidence this takes.
@@ -141,7 +151,7 @@ def _is_stacked(columns: Sequence[Shared], lists: Sequence[RecordList], are_mixe
     return False
 
 
-def _are_named_apart(columns: Sequence[Shared], lists: Sequence[RecordList]) -> bool:
+def _are_named_apart(columns: Sequence[SharedColumn], lists: Sequence[RecordList]) -> bool:
     """Whether each list has its names in a column of its own. People beside firms are one table."""
     names = [c for c in columns if c.form == "words" and c.can_name and "address" not in c.topics]
     if any(len(c.by_list) > 1 or c.topics & {"employer", *NAME_PARTS} for c in names):
@@ -150,18 +160,18 @@ def _are_named_apart(columns: Sequence[Shared], lists: Sequence[RecordList]) -> 
     return len(named) == len(lists) and all(map(_is_long, lists))
 
 
-def _is_name_by_values(column: Shared) -> bool:
+def _is_name_by_values(column: SharedColumn) -> bool:
     is_firm_or_person = "employer" in column.topics and bool(column.topics & NAME_PARTS)
     return column.form == "words" and "values" in column.bases and not is_firm_or_person
 
 
-def _share_little(columns: Sequence[Shared], lists: Sequence[RecordList]) -> bool:
+def _share_little(columns: Sequence[SharedColumn], lists: Sequence[RecordList]) -> bool:
     shared = [column for column in columns if len(column.by_list) > 1]
     return 2 * len(shared) < min(len(one.columns) for one in lists)
 
 
 def _require_names(
-    columns: Sequence[Shared], lists: Sequence[RecordList], owners: Sequence[int]
+    columns: Sequence[SharedColumn], lists: Sequence[RecordList], owners: Sequence[int]
 ) -> None:
     """Refuses any of these lists that could be compared by nothing that names a thing."""
     shared = [column for column in columns if len(column.by_list) > 1]
@@ -186,6 +196,6 @@ def _require_names(
     raise UsageError(Notice(message, "no_shared_column", own=own, other=other))
 
 
-def _likeliest_name(columns: Sequence[Shared], owner: int) -> str | None:
+def _likeliest_name(columns: Sequence[SharedColumn], owner: int) -> str | None:
     found = (c for c in columns if owner in c.by_list and c.form == "words" and c.can_name)
     return next((column.by_list[owner][0].columns[0] for column in found), None)

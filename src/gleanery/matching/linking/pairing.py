@@ -1,4 +1,4 @@
-"""Decides which columns of one list go with which of the lists before it."""
+"""Decides which columns of two lists hold the same thing."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,29 +6,37 @@ from itertools import product
 
 from gleanery.matching.linking.likeness import (
     ENOUGH_PAIRS,
-    Agreement,
-    Link,
+    ColumnLink,
     PairedValues,
+    ValueAgreement,
     familiarity,
     find_likely_pairs,
     overlap,
     span_overlap,
 )
-from gleanery.matching.linking.shared_column import Basis, Shared
+from gleanery.matching.linking.shared_column import Basis, SharedColumn
 from gleanery.matching.linking.split_columns import add_parts, join_addresses
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, header_likeness
 
 _GENERATION = 15  # years
 
+_MIN_LIFT = 0.2
+_MIN_VOCABULARY = 0.2
+_MIN_FAMILIARITY = 0.15
+_MIXED_FORMS = [
+    {"date", "year"}, {"year", "number"}, {"year", "code"}, {"number", "code"}, {"code", "phone"},
+    {"code", "words"}, {"number", "words"}, {"phone", "number"},
+]  # fmt: skip
 
-def is_plainly_refuted(link: Link) -> bool:
+
+def is_clearly_refuted(link: ColumnLink) -> bool:
     """In one layout a few pairs are not enough: they may be lookalikes that a code tells apart."""
     rows = min(len(side.rows) for side in link.sides)
     is_backed = link.agreement.sure >= max(ENOUGH_PAIRS, min(rows / 4, 100))
-    return is_refuted(link) and (is_backed or not are_namesakes(*link.sides))
+    return is_refuted(link) and (is_backed or not have_same_header(*link.sides))
 
 
-def is_refuted(link: Link) -> bool:
+def is_refuted(link: ColumnLink) -> bool:
     """Whether the columns hold different things, whatever their headers say.
 
     Alike columns are kept even if they never agree: the rows may be branches, or next year's show.
@@ -36,10 +44,8 @@ def is_refuted(link: Link) -> bool:
     a, b = link.sides
     if link.basis in ("values", "user"):
         return False
-    is_long = min(len(a.rows), len(b.rows)) >= 4
-    if a.form in ("date", "year") and a.span and b.span and is_long:
-        if max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION:
-            return True
+    if _are_a_generation_apart(a, b):
+        return True
     sure = link.agreement.sure
     if not sure or link.agreement.sure_share >= 0.05:
         return False
@@ -59,7 +65,15 @@ def is_refuted(link: Link) -> bool:
     return link.header < 1 and sure >= ENOUGH_PAIRS and not is_occasion
 
 
-def names_differ(link: Link) -> bool:
+def _are_a_generation_apart(a: SharedColumn, b: SharedColumn) -> bool:
+    """As dates of birth and dates of purchase are."""
+    is_long = min(len(a.rows), len(b.rows)) >= 4
+    if a.form not in ("date", "year") or not (a.span and b.span and is_long):
+        return False
+    return max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION
+
+
+def names_differ(link: ColumnLink) -> bool:
     return (
         link.agreement.sure >= 3
         and link.agreement.sure_share < 0.05
@@ -70,38 +84,43 @@ def names_differ(link: Link) -> bool:
     )
 
 
-def are_namesakes(a: Shared, b: Shared) -> bool:
+def have_same_header(a: SharedColumn, b: SharedColumn) -> bool:
     return any(f.columns == g.columns and f.header == g.header for f in a.fields for g in b.fields)
 
 
-def have_one_layout(left: Sequence[Shared], right: Sequence[Shared], links: Sequence[Link]) -> bool:
+def have_one_layout(
+    left: Sequence[SharedColumn], right: Sequence[SharedColumn], links: Sequence[ColumnLink]
+) -> bool:
     """Whether the lists are exports of one table. Headers such as `col7` cannot show that alone."""
-    pairs = [(a, b) for a, b in product(left, right) if are_namesakes(a, b)]
+    pairs = [(a, b) for a, b in product(left, right) if have_same_header(a, b)]
     if len(pairs) < 0.9 * max(min(len(left), len(right)), 2):
         return False
     named = sum(header_likeness(a.fields[0].header, b.fields[0].header) > 0 for a, b in pairs)
-    kept = sum(are_namesakes(*link.sides) for link in links)
+    kept = sum(have_same_header(*link.sides) for link in links)
     is_alike = sum(a.form == b.form for a, b in pairs) >= 0.7 * len(pairs)
     return 2 * named > len(pairs) or (is_alike and 2 * kept >= len(links))
 
 
-def prefer_namesakes(
-    proposed: Sequence[Link], left: Sequence[Shared], right: Sequence[Shared], values: PairedValues
-) -> list[Link]:
+def prefer_same_headers(
+    proposed: Sequence[ColumnLink],
+    left: Sequence[SharedColumn],
+    right: Sequence[SharedColumn],
+    values: PairedValues,
+) -> list[ColumnLink]:
     """In one layout each column goes with its namesake, unless the values plainly say otherwise."""
     links = {
-        (link.sides[0], link.sides[1]): link for link in proposed if are_namesakes(*link.sides)
+        (link.sides[0], link.sides[1]): link for link in proposed if have_same_header(*link.sides)
     }
     for a, b in product(left, right):
         is_free = a.rule is None and b.rule is None and (a, b) not in links
-        if is_free and are_namesakes(a, b) and "id" not in (a.form, b.form, *a.topics):
+        if is_free and have_same_header(a, b) and "id" not in (a.form, b.form, *a.topics):
             score = 0.4 + overlap(a.vocabulary, b.vocabulary)
-            links[a, b] = Link([a, b], "headers", score, values.agreement(a, b), 1)
+            links[a, b] = ColumnLink([a, b], "headers", score, values.agreement(a, b), 1)
     scores = {side: link.score for link in links.values() for side in link.sides}
     namesakes = dict(links.keys()) | {b: a for a, b in links}
     offered = {tuple(link.sides) for link in proposed}
 
-    def is_plain(link: Link) -> bool:
+    def is_plain(link: ColumnLink) -> bool:
         a, b = link.sides
         if a.rule is not None or b.rule is not None:
             return True
@@ -124,27 +143,18 @@ def prefer_namesakes(
     return [*links.values(), *filter(is_plain, others), *reserves]
 
 
-_MIN_LIFT = 0.2
-_MIN_VOCABULARY = 0.2
-_MIN_FAMILIARITY = 0.15
-_MIXED_FORMS = [
-    {"date", "year"}, {"year", "number"}, {"year", "code"}, {"number", "code"}, {"code", "phone"},
-    {"code", "words"}, {"number", "words"}, {"phone", "number"},
-]  # fmt: skip
-
-
-def pair_columns(left: Sequence[Shared], right: Sequence[Shared]) -> list[Shared]:
+def pair_columns(left: Sequence[SharedColumn], right: Sequence[SharedColumn]) -> list[SharedColumn]:
     """All the columns, with those that hold the same thing joined."""
     values = PairedValues(find_likely_pairs(left, right), left)
     proposed = [link for a, b in product(left, right) if (link := _propose(a, b, values))]
     is_one_layout = have_one_layout(left, right, _choose(proposed))
     if is_one_layout:
-        proposed = prefer_namesakes(proposed, left, right, values)
+        proposed = prefer_same_headers(proposed, left, right, values)
     links = _choose(proposed)
     # Pairs whose names differ are neighbours or relatives, and refute nothing.
     trusted = not any(map(names_differ, links))
     if trusted:
-        fails = is_plainly_refuted if is_one_layout else is_refuted
+        fails = is_clearly_refuted if is_one_layout else is_refuted
         links = _choose([link for link in proposed if not fails(link)])
     taken = {side for link in links for side in link.sides}
     spare = [[column for column in side if column not in taken] for side in (left, right)]
@@ -153,9 +163,9 @@ def pair_columns(left: Sequence[Shared], right: Sequence[Shared]) -> list[Shared
     return [link.sides[0].join(link.sides[1], link.basis) for link in links] + spare[0] + spare[1]
 
 
-def _choose(proposed: Sequence[Link]) -> list[Link]:
-    chosen: list[Link] = []
-    taken: set[Shared] = set()
+def _choose(proposed: Sequence[ColumnLink]) -> list[ColumnLink]:
+    chosen: list[ColumnLink] = []
+    taken: set[SharedColumn] = set()
     for link in sorted(proposed, key=lambda link: -link.score):
         if taken.isdisjoint(link.sides):
             chosen.append(link)
@@ -163,15 +173,17 @@ def _choose(proposed: Sequence[Link]) -> list[Link]:
     return chosen
 
 
-def _propose(a: Shared, b: Shared, values: PairedValues) -> Link | None:
+def _propose(a: SharedColumn, b: SharedColumn, values: PairedValues) -> ColumnLink | None:
     if a.rule is not None and b.rule is not None:
-        return Link([a, b], "user", float("inf"), Agreement()) if a.rule == b.rule else None
+        return (
+            ColumnLink([a, b], "user", float("inf"), ValueAgreement()) if a.rule == b.rule else None
+        )
     agreement = values.agreement(a, b)
     is_supported = agreement.agreeing >= min(3, max(len(values.pairs) / 2, 1))
     if "id" in (a.form, b.form):
         is_key = agreement.lift >= 0.8 and agreement.agreeing >= ENOUGH_PAIRS
         if is_key and not (_is_in_order(a) or _is_in_order(b)):
-            return Link([a, b], "values", 2 * agreement.lift, agreement)
+            return ColumnLink([a, b], "values", 2 * agreement.lift, agreement)
         return None
     header = max(header_likeness(f.header, g.header) for f, g in product(a.fields, b.fields))
     vocabulary = overlap(a.vocabulary, b.vocabulary)
@@ -191,10 +203,10 @@ def _propose(a: Shared, b: Shared, values: PairedValues) -> Link | None:
         return None
     lift = agreement.lift * agreement.agreeing / (agreement.agreeing + 2)
     score = 3 * lift + vocabulary + 0.4 * header + 0.1 * (a.form == b.form)
-    return Link([a, b], basis, score + 0.1 * overlap(a.shapes, b.shapes), agreement, header)
+    return ColumnLink([a, b], basis, score + 0.1 * overlap(a.shapes, b.shapes), agreement, header)
 
 
-def _is_in_order(column: Shared) -> bool:
+def _is_in_order(column: SharedColumn) -> bool:
     """Row numbers agree in two lists that are merely sorted alike."""
     for field in column.fields:
         texts = [(len(text), text) for text in field.texts if text]
@@ -203,7 +215,7 @@ def _is_in_order(column: Shared) -> bool:
     return False
 
 
-def _may_follow_headers(a: Shared, b: Shared, header: float, vocabulary: float) -> bool:
+def _may_follow_headers(a: SharedColumn, b: SharedColumn, header: float, vocabulary: float) -> bool:
     if "id" in a.topics | b.topics:
         return vocabulary > 0 and min(a.variety, b.variety) < 0.9
     if a.form != b.form and {a.form, b.form} != {"date", "year"}:
@@ -213,7 +225,7 @@ def _may_follow_headers(a: Shared, b: Shared, header: float, vocabulary: float) 
     return vocabulary > 0 or not is_coded
 
 
-def _are_one_kind(a: Shared, b: Shared, vocabulary: float) -> bool:
+def _are_one_kind(a: SharedColumn, b: SharedColumn, vocabulary: float) -> bool:
     forms = {a.form, b.form}
     is_odd = bool(a.topics and b.topics) and a.topics.isdisjoint(b.topics)
     if forms in ({"email"}, {"phone"}):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from gleanery.matching.columns.column import Column
-from gleanery.matching.values.blanks import without_blank_words
+from gleanery.matching.values.blanks import drop_blank_words
 from gleanery.matching.values.cells import parts_of, texts_of
 
 Layout = frozenset[str]
@@ -16,6 +16,8 @@ Layout = frozenset[str]
 
 _MAX_BLOCKS = 50
 _SURELY_APART = 3  # so many rows would fill both columns, if they had nothing to do with each other
+
+MIN_BLOCK = 5  # fewer rows with columns of their own may be notes or totals
 
 
 class Blocks(NamedTuple):
@@ -103,9 +105,6 @@ def _join_overlapping(blocks: Sequence[set[str]], numbers: Sequence[int]) -> lis
     return [homes[number] for number in numbers]
 
 
-MIN_BLOCK = 5  # fewer rows with columns of their own may be notes or totals
-
-
 @dataclass(frozen=True)
 class RecordList:
     name: str
@@ -163,7 +162,7 @@ def read_lists(
             Column(str(key), "text", "detail", [tuple(texts_of(records[n].get(key))) for n in rows])
             for key in dict.fromkeys(key for row in rows for key in records[row])
         ]
-        filled = without_blank_words([column for column in columns if column.values])
+        filled = drop_blank_words([column for column in columns if column.values])
         lists.append(RecordList(name, rows, {c.name: c for c in filled if c.values}))
     return lists
 

@@ -1,4 +1,4 @@
-"""Writes a shared column for the matcher: its header, and each list's values."""
+"""Writes aligned lists as records for the matcher, and describes the alignment."""
 
 import re
 from collections import Counter
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from gleanery.matching.linking.fields import Field, with_clock
+from gleanery.matching.linking.fields import ListColumn, with_clock
 from gleanery.matching.linking.record_lists import RecordList
-from gleanery.matching.linking.shared_column import Basis, Shared
+from gleanery.matching.linking.shared_column import Basis, SharedColumn
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
 from gleanery.matching.words import words_of
 
@@ -25,14 +25,24 @@ _FORMS_OF_TOPIC = {
     **dict.fromkeys((*NAMES, *NAME_PARTS, "address", "city"), ("words",)),
 }
 
+_GROUNDS: dict[Basis, str] = {
+    "user": "as you said",
+    "values": "by their values",
+    "headers": "by their headers",
+    "kind": "by the kind of their values",
+}
+_TELLING = PLACES | set(
+    "address latitude longitude life sex middle suffix article model variant start when".split()
+)
 
-def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
+
+def choose_headers(columns: Sequence[SharedColumn]) -> dict[SharedColumn, str]:
     """For each, the header that tells the matcher most. No two get the same."""
-    headers: dict[Shared, str] = {}
+    headers: dict[SharedColumn, str] = {}
     uses = Counter(header for c in columns for header in {field.header for field in c.fields})
     contested = {header for header, count in uses.items() if count > 1}
 
-    def urgency(column: Shared) -> tuple[bool, float, float]:
+    def urgency(column: SharedColumn) -> tuple[bool, float, float]:
         """Where lists have swapped headers, `name` goes to a varied column of several words."""
         return len(column.by_list) == 1, -min(column.variety, 0.4), -min(round(column.length), 2)
 
@@ -43,7 +53,7 @@ def choose_headers(columns: Sequence[Shared]) -> dict[Shared, str]:
     return headers
 
 
-def write_values(column: Shared) -> dict[int, Values]:
+def write_values(column: SharedColumn) -> dict[int, Values]:
     """For each list that has the column, a value for each of its rows."""
     written: dict[int, Values] = {}
     for owner, fields in column.by_list.items():
@@ -59,7 +69,7 @@ def write_values(column: Shared) -> dict[int, Values]:
     return written
 
 
-def order_parts(column: Shared, owner: int) -> list[Field]:
+def order_parts(column: SharedColumn, owner: int) -> list[ListColumn]:
     """A list's fields in the order in which another list writes them in one."""
     fields = column.by_list[owner]
     if len(fields) == 1 or column.rule is not None:
@@ -76,7 +86,7 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
                 places.setdefault(word, []).append((place + 0.5) / len(words))
     usual = {word: fmean(found) for word, found in places.items()}
 
-    def place_of(field: Field) -> float:
+    def place_of(field: ListColumn) -> float:
         rows = column.samples[owner][:300]
         tokens = (token for row in rows for token in field.tokens(row))
         found = (usual.get(token) or (is_name and usual.get(token[0])) for token in tokens)
@@ -92,23 +102,23 @@ def order_parts(column: Shared, owner: int) -> list[Field]:
     return sorted(fields, key=lambda field: order.index(topic_of(field.header) or ""))
 
 
-def _is_shared_id(column: Shared) -> bool:
+def _is_shared_id(column: SharedColumn) -> bool:
     is_id = "id" in column.topics or any(field.form == "id" for field in column.fields)
     return is_id and len(column.by_list) > 1
 
 
-def _is_joined(column: Shared) -> bool:
+def _is_joined(column: SharedColumn) -> bool:
     return any(len(fields) > 1 for fields in column.by_list.values())
 
 
-def _is_joined_name(column: Shared) -> bool:
+def _is_joined_name(column: SharedColumn) -> bool:
     if not _is_joined(column) or column.form != "words" or column.topics & _BEYOND_NAMES:
         return False
     is_short = column.length <= 3.5 and column.topics <= {"label", "person"}
     return bool(column.topics & NAME_PARTS) or (is_short and column.are_people)
 
 
-def _headers_for(column: Shared, contested: set[str]) -> list[str]:
+def _headers_for(column: SharedColumn, contested: set[str]) -> list[str]:
     """Best first."""
     if len(column.by_list) == 1:
         return [column.fields[0].header]
@@ -122,7 +132,7 @@ def _headers_for(column: Shared, contested: set[str]) -> list[str]:
         if "address" in column.topics or len(column.topics & PLACES) > 1:
             return ["address"]
 
-    def worth(field: Field) -> tuple[bool, ...]:
+    def worth(field: ListColumn) -> tuple[bool, ...]:
         topic = topic_of(field.header)
         fits = column.form in _FORMS_OF_TOPIC.get(topic or "", (column.form,))
         is_whole = len(column.by_list[field.owner]) == 1
@@ -138,7 +148,7 @@ def _headers_for(column: Shared, contested: set[str]) -> list[str]:
     return headers or [column.form]
 
 
-def _join(fields: Sequence[Field], column: Shared) -> Values:
+def _join(fields: Sequence[ListColumn], column: SharedColumn) -> Values:
     rows = zip(*(field.texts for field in fields), strict=True)
     if [field.form for field in fields] == ["date", "clock"]:
         return [with_clock(*row) for row in rows]
@@ -151,7 +161,7 @@ def _join(fields: Sequence[Field], column: Shared) -> Values:
     ]
 
 
-def _marks_after(fields: Sequence[Field], column: Shared) -> list[str]:
+def _marks_after(fields: Sequence[ListColumn], column: SharedColumn) -> list[str]:
     """A comma after each part that has one in the lists which write the parts as one."""
     commas: dict[str, list[bool]] = {}
     for row in column.rows:
@@ -161,7 +171,7 @@ def _marks_after(fields: Sequence[Field], column: Shared) -> list[str]:
                 for place, word in enumerate(words, 1):
                     commas.setdefault(word, []).append(place == len(words) and len(pieces) > 1)
 
-    def has_comma(field: Field) -> bool:
+    def has_comma(field: ListColumn) -> bool:
         ends = (words_of(field.texts[row])[-1:] for row in column.samples[field.owner][:300])
         return (
             fmean([fmean(commas[end[0]]) for end in ends if end and end[0] in commas] or [0]) > 0.5
@@ -175,17 +185,6 @@ def _given_name_first(name: str) -> str:
     return (
         f"{found[2]} {found[1]}" if found and words_of(found[2]) not in (["jr"], ["sr"]) else name
     )
-
-
-_GROUNDS: dict[Basis, str] = {
-    "user": "as you said",
-    "values": "by their values",
-    "headers": "by their headers",
-    "kind": "by the kind of their values",
-}
-_TELLING = PLACES | set(
-    "address latitude longitude life sex middle suffix article model variant start when".split()
-)
 
 
 @dataclass(frozen=True)
@@ -229,10 +228,10 @@ class Linking:
             lines.append(f"  {' = '.join(sides)}, {_GROUNDS[column.basis]}")
         if same:
             lines.append(f"  Under the same header: {', '.join(dict.fromkeys(same))}")
-        for name, columns, ids in zip(self.names, self.unmatched, self.own_ids, strict=True):
+        for list_name, columns, ids in zip(self.names, self.unmatched, self.own_ids, strict=True):
             if columns:
-                said = (column + " (its own ids)" * (column in ids) for column in columns)
-                lines.append(f"  Unmatched in {name}: {', '.join(said)}")
+                said = (f"{name} (its own ids)" if name in ids else name for name in columns)
+                lines.append(f"  Unmatched in {list_name}: {', '.join(said)}")
         return list(dict.fromkeys(lines))  # both halves of two lists' points read the same
 
     def as_json(self) -> dict[str, Any]:
@@ -250,7 +249,7 @@ class Linking:
 
 
 def build_linking(
-    columns: Sequence[Shared],
+    columns: Sequence[SharedColumn],
     lists: Sequence[RecordList],
     owners: list[int],
     sources: list[Hashable],
@@ -280,7 +279,7 @@ def build_linking(
     return Linking(records, sources, owners, [one.name for one in lists], aligned, holders, own_ids)
 
 
-def _is_evidence(column: Shared, columns: Sequence[Shared]) -> bool:
+def _is_evidence(column: SharedColumn, columns: Sequence[SharedColumn]) -> bool:
     """Whether an unmatched column is worth comparing within its own list.
 
     Columns that only one list has mislead the matcher, so only those that tell things apart stay.

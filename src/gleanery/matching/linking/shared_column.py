@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Literal
 
 from gleanery.matching.columns.kinds import are_people
-from gleanery.matching.linking.fields import Field, Form, Tokens, read_number
+from gleanery.matching.linking.fields import Form, ListColumn, Tokens, read_number
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
 
 Row = tuple[int, int]
@@ -23,21 +23,21 @@ _FEW_WORDS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Shared:
-    fields: tuple[Field, ...]
+class SharedColumn:
+    fields: tuple[ListColumn, ...]
     samples: Mapping[int, Sequence[int]]
     """For each list, the places of its rows in a random order."""
     bases: frozenset[Basis] = frozenset()
     rule: int | None = None
     """The number of the user's rule that made it."""
 
-    def join(self, other: "Shared", basis: Basis) -> "Shared":
+    def join(self, other: "SharedColumn", basis: Basis) -> "SharedColumn":
         rule = other.rule if self.rule is None else self.rule
         bases = self.bases | other.bases | {basis}
-        return Shared(self.fields + other.fields, self.samples, bases, rule)
+        return SharedColumn(self.fields + other.fields, self.samples, bases, rule)
 
     @cached_property
-    def by_list(self) -> dict[int, list[Field]]:
+    def by_list(self) -> dict[int, list[ListColumn]]:
         owners = sorted({field.owner for field in self.fields})
         return {owner: [f for f in self.fields if f.owner == owner] for owner in owners}
 
@@ -102,7 +102,7 @@ class Shared:
         letters = sum(n for word, n in self.vocabulary.items() if len(word) == 1 and word.islower())
         return letters > 0.9 * self.vocabulary.total()
 
-    def is_beside(self, other: "Shared") -> bool:
+    def is_beside(self, other: "SharedColumn") -> bool:
         """Whether some list has the two next to each other."""
         pairs = product(self.fields, other.fields)
         return any(a.owner == b.owner and abs(a.place - b.place) == 1 for a, b in pairs)

@@ -1,20 +1,25 @@
-"""Joins the columns of one list that another list writes as one."""
+"""Handles a value that one list has whole and another in parts, such as a name or address."""
 
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 from statistics import fmean
 
-from gleanery.matching.linking.fields import Field
-from gleanery.matching.linking.likeness import ENOUGH_PAIRS, Link, PairedValues, containment
-from gleanery.matching.linking.shared_column import Shared
+from gleanery.matching.linking.fields import ListColumn
+from gleanery.matching.linking.likeness import ENOUGH_PAIRS, ColumnLink, PairedValues, containment
+from gleanery.matching.linking.shared_column import SharedColumn
 from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES
 
 _MIN_EXPLAINED = 0.4
 _CONTACTS = ("email", "phone", "url")
 
+_ROWS = 60
+
 
 def add_parts(
-    links: Sequence[Link], spare: list[list[Shared]], values: PairedValues, trusted: bool
+    links: Sequence[ColumnLink],
+    spare: list[list[SharedColumn]],
+    values: PairedValues,
+    trusted: bool,
 ) -> None:
     """Adds each spare column to a link whose other side holds it too, as an address holds a zip."""
     while True:
@@ -24,7 +29,7 @@ def add_parts(
             for side in (0, 1)
             for part in spare[side]
             if part.rule is None and link.sides[side].rule is None and part.form != "id"
-            if (strength := _belonging(part, link, side, values, trusted))
+            if (strength := _score_part(part, link, side, values, trusted))
         ]
         if not offers:
             return
@@ -33,7 +38,7 @@ def add_parts(
         spare[side].remove(part)
 
 
-def join_addresses(links: list[Link], values: PairedValues) -> None:
+def join_addresses(links: list[ColumnLink], values: PairedValues) -> None:
     """Two lists may cut an address in different places: before the town, or after it."""
     for first, second in permutations(links, 2):
         topics = {topic for link in (first, second) for s in link.sides for topic in s.topics}
@@ -51,11 +56,13 @@ def join_addresses(links: list[Link], values: PairedValues) -> None:
     return None
 
 
-def _belonging(part: Shared, link: Link, side: int, values: PairedValues, trusted: bool) -> float:
+def _score_part(
+    part: SharedColumn, link: ColumnLink, side: int, values: PairedValues, trusted: bool
+) -> float:
     """How surely `part` belongs with this side of the link. 0 if it does not."""
     own, other = link.sides[side], link.sides[1 - side]
     if part.form == "clock":
-        return _clock_belonging(part, own, other)
+        return _score_clock_part(part, own, other)
     if other.form != "words" and part.form != other.form and part.form not in ("code", "number"):
         return 0
     if other.form not in ("words", "code", *_CONTACTS) or _repeats(part, own):
@@ -74,6 +81,11 @@ def _belonging(part: Shared, link: Link, side: int, values: PairedValues, truste
     is_absent = found.sure >= ENOUGH_PAIRS or (found.sure >= 2 and not found.sure_share)
     if not has_room or (trusted and is_absent):
         return 0
+    return _score_by_vocabulary(part, own, other)
+
+
+def _score_by_vocabulary(part: SharedColumn, own: SharedColumn, other: SharedColumn) -> float:
+    """Where too few rows pair off: whether the part's words occur in `other`, and not in `own`."""
     gain = containment(part.vocabulary, other.vocabulary)
     gain -= containment(part.vocabulary, own.vocabulary)
     if part.topics & (PLACES | {"address"}) and "address" in own.topics | other.topics:
@@ -85,27 +97,27 @@ def _belonging(part: Shared, link: Link, side: int, values: PairedValues, truste
     return gain / 2 if gain >= 0.4 and part.form in ("words", "code") else 0
 
 
-def _repeats(part: Shared, own: Shared) -> bool:
+def _repeats(part: SharedColumn, own: SharedColumn) -> bool:
     """Whether the list has these words in the link already, as a full name has a given name."""
     rows = [(part.tokens(row), own.tokens(row)) for row in part.rows[:100]]
     return fmean([len(x & y) / len(x) for x, y in rows if x] or [0]) > 0.6
 
 
-def _has_shape(part: Shared, own: Shared, other: Shared) -> bool:
+def _has_shape(part: SharedColumn, own: SharedColumn, other: SharedColumn) -> bool:
     """Whether only the other list writes something shaped like this postcode or house number."""
     shape = part.shapes.most_common(1)[0][0] if part.shapes else ""
 
-    def share(column: Shared) -> float:
+    def share(column: SharedColumn) -> float:
         found = sum(count for one, count in column.shapes.items() if shape in one)
         return found / max(column.shapes.total(), 1)
 
     return "9" in shape and share(other) - share(own) >= 0.4
 
 
-def _clock_belonging(part: Shared, own: Shared, other: Shared) -> float:
+def _score_clock_part(part: SharedColumn, own: SharedColumn, other: SharedColumn) -> float:
     """A time joins its date where the other list writes them as one."""
 
-    def is_timed(column: Shared) -> bool:
+    def is_timed(column: SharedColumn) -> bool:
         times = [column.text(row)[11:16] for row in column.rows]
         return sum(time not in ("", "00:00") for time in times) >= len(times) / 3
 
@@ -117,15 +129,14 @@ def _clock_belonging(part: Shared, own: Shared, other: Shared) -> float:
     return 0.5 + fmean([token in minutes for token in part.vocabulary.elements()] or [0])
 
 
-def _times(column: Shared) -> set[str]:
+def _times(column: SharedColumn) -> set[str]:
     times = {column.text(row)[11:16] for row in column.rows}
     return {time for time in times if len(time) == 5 and time.replace(":", "").isdecimal()}
 
 
-_ROWS = 60
-
-
-def set_aside_repeats(lists: Sequence[list[Field]], samples: Mapping[int, Sequence[int]]) -> None:
+def set_aside_repeats(
+    lists: Sequence[list[ListColumn]], samples: Mapping[int, Sequence[int]]
+) -> None:
     """Takes out `given` and `family` beside a full name that some rows have without them."""
     headers = [{field.header for field in fields} for fields in lists]
     for owner, fields in enumerate(lists):
@@ -140,10 +151,12 @@ def set_aside_repeats(lists: Sequence[list[Field]], samples: Mapping[int, Sequen
                 fields[:] = [field for field in fields if field not in parts]
 
 
-def _find_parts(whole: Field, fields: Sequence[Field], rows: Sequence[int]) -> list[Field]:
+def _find_parts(
+    whole: ListColumn, fields: Sequence[ListColumn], rows: Sequence[int]
+) -> list[ListColumn]:
     """The fields that together say most of what `whole` says, if there are two or more."""
 
-    def share_within(part: Field) -> float:
+    def share_within(part: ListColumn) -> float:
         pairs = ((part.tokens(row), whole.tokens(row)) for row in rows)
         return fmean([len(a & b) / len(a) for a, b in pairs if a] or [0])
 

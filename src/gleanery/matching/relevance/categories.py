@@ -1,4 +1,4 @@
-"""The categories of a taxonomy."""
+"""Finds which of a taxonomy's categories a text belongs to."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +9,9 @@ from gleanery.matching.relevance.scorer import ByMeaning, ByWords, Embed
 
 PATH_MARK = " > "
 MOST_CATEGORIES = 3
+
+_LEAST_SCORE = 0.2
+_SHARE_OF_THE_BEST = 0.85
 
 
 class Category(NamedTuple):
@@ -25,10 +28,6 @@ def narrowest(names: Sequence[str]) -> list[str]:
     """The first few, less any that only hold another of them."""
     outer = {name for name in names if any(n.startswith(name + PATH_MARK) for n in names)}
     return [name for name in dict.fromkeys(names) if name not in outer][:MOST_CATEGORIES]
-
-
-_LEAST_SCORE = 0.2
-_SHARE_OF_THE_BEST = 0.85
 
 
 class Sorter:

@@ -1,4 +1,4 @@
-"""What the two ways of scoring share."""
+"""Scores texts against a topic: by embeddings, or by its words if there is no embedder."""
 
 import math
 import re
@@ -27,6 +27,21 @@ _SAYS_NOTHING = frozenset(
     """www com org net co io github gitlab sourceforge html htm php aspx index status watch abs pdf
     projects wiki en""".split()
 )
+
+_STEM = 5
+_HEAD_WEIGHT, _FACET_WEIGHT = 0.4, 0.2  # one word of the head, or two others, pass 0.3
+_FILLERS = frozenset(
+    """a an and or of for to in on at by with from about as the that this these those is are be
+    its their other i we my our want how what which every any all such like""".split()
+)
+Matrix = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Matrix]
+"""Gives a row of length one for each text."""
+# All but the first are in spreads. docs/accuracy.md says what they were chosen on.
+_FACET_SHARE = 0.3
+_SOFTNESS = 0.55
+_SAME_SUBJECT = 4.5
+_SLOPE, _EVEN_ODDS = 1.3, 1.75
 
 
 class Topic(NamedTuple):
@@ -68,14 +83,6 @@ def checked_topic(topic: object) -> str:
     return sentence
 
 
-_STEM = 5
-_HEAD_WEIGHT, _FACET_WEIGHT = 0.4, 0.2  # one word of the head, or two others, pass 0.3
-_FILLERS = frozenset(
-    """a an and or of for to in on at by with from about as the that this these those is are be
-    its their other i we my our want how what which every any all such like""".split()
-)
-
-
 class ByWords:
     def __init__(self, sentence: str) -> None:
         topic = Topic.of(sentence)
@@ -92,23 +99,18 @@ def _stems(text: str) -> set[str]:
     return {word.removesuffix("s")[:_STEM] for word in words if word not in _FILLERS}
 
 
-Matrix = NDArray[np.float32]
-Embed = Callable[[Sequence[str]], Matrix]
-"""Gives a row of length one for each text."""
-
-# All but the first are in spreads. docs/accuracy.md says what they were chosen on.
-_FACET_SHARE = 0.3
-_SOFTNESS = 0.55
-_SAME_SUBJECT = 4.5
-_SLOPE, _EVEN_ODDS = 1.3, 1.75
-
-
 @cache
 def background() -> list[str]:
     return read_text(__package__, "background.txt").splitlines()
 
 
 class ByMeaning:
+    """Scores whether a text is nearer to the topic than to the other things people link to.
+
+    A cosine alone has no fixed meaning: it runs higher for some topics, texts and models than for
+    others. Its margin over a fixed background of subjects does, in units of their spread.
+    """
+
     def __init__(self, sentence: str, embed: Embed) -> None:
         topic, self._embed = Topic.of(sentence), embed
         subjects, parts = embed(background()), embed([topic.whole, topic.head, *topic.facets])

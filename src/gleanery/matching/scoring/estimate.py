@@ -1,4 +1,4 @@
-"""A first estimate of each pair's odds: its signals, with weights fitted to the table at hand."""
+"""A first estimate of each pair's log-odds, with weights fitted to the table without labels."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Doubles, Flags, Ints
 from gleanery.matching.clustering import Pair, cluster
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.compare.evidence import Evidence, TableComparer
 
 Odds = NDArray[np.float64]
 """Log-odds, one for each pair."""
@@ -24,15 +24,24 @@ _MAX_REPEATS = 0.15
 _MAX_GAIN = 7.0
 _PROPAGATION_ROUNDS = 25
 
+HIGHEST = 0.995
+"""The probability of the surest pair that is not a plain copy."""
+_ROUNDS = 3
+_VETOED = -6.0
+_COPY = 3.0
+_IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
+
 
 @dataclass
-class Rivalry:
+class OneToOneConstraint:
+    """Where a source lists each thing once, its records compete to be another record's match."""
+
     handicaps: dict[int, float] = field(default_factory=dict)
     """For each source that does not repeat itself, what a pair within it loses."""
     overlaps: dict[tuple[int, int], float] = field(default_factory=dict)
     """For two such sources, what a pair gains because few of their records lack a match."""
 
-    def settle(self, sources: Ints, a: Ints, b: Ints, odds: Odds, copies: Flags) -> Odds:
+    def apply(self, sources: Ints, a: Ints, b: Ints, odds: Odds, copies: Flags) -> Odds:
         """The odds of each pair, given the others."""
         if not self.handicaps:
             return odds
@@ -53,11 +62,11 @@ class Rivalry:
         x, y, places = arrays.distinct_pairs(things[a[live]], things[b[live]])
         best = np.full(len(x), -np.inf)
         np.maximum.at(best, places, odds[live])
-        odds[live] += _contest(x, y, best, source_of, handicap > 0)[places]
+        odds[live] += _propagate_beliefs(x, y, best, source_of, handicap > 0)[places]
         return np.asarray(odds)
 
 
-def _contest(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flags) -> Odds:
+def _propagate_beliefs(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flags) -> Odds:
     """What each pair loses to its rivals, by belief propagation."""
     weights = np.exp(np.minimum(odds, 30))
     slots = np.unique(
@@ -107,7 +116,7 @@ def find_overlaps(
     return overlaps
 
 
-def torn(size: int, a: Ints, b: Ints, odds: Odds, clashes: Flags) -> Odds:
+def find_clash_penalties(size: int, a: Ints, b: Ints, odds: Odds, clashes: Flags) -> Odds:
     """What each pair loses because one of its rows also matches a row that clashes with the other.
 
     A show with no date may be either of two nights, and must not tie them together.
@@ -127,19 +136,10 @@ def torn(size: int, a: Ints, b: Ints, odds: Odds, clashes: Flags) -> Odds:
     return losses
 
 
-HIGHEST = 0.995
-"""The probability of the surest pair that is not a plain copy."""
-
-_ROUNDS = 3
-_VETOED = -6.0
-_COPY = 3.0
-_IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
-
-
 @dataclass
 class Model:
     weights: Doubles
-    rivalry: Rivalry
+    one_to_one: OneToOneConstraint
 
     def odds(self, table: Table, evidence: Evidence) -> Odds:
         """Each pair judged by itself."""
@@ -152,18 +152,20 @@ class Model:
         odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], _VETOED)
         return odds
 
-    def settled(self, table: Table, evidence: Evidence) -> Odds:
+    def odds_among_rivals(self, table: Table, evidence: Evidence) -> Odds:
         """Each pair judged among its rivals."""
         a, b = evidence.a, evidence.b
-        odds = self.rivalry.settle(table.sources, a, b, self.odds(table, evidence), evidence.copies)
-        return odds - torn(table.size, a, b, odds, evidence.clashes & (odds < 0))
+        odds = self.one_to_one.apply(
+            table.sources, a, b, self.odds(table, evidence), evidence.copies
+        )
+        return odds - find_clash_penalties(table.size, a, b, odds, evidence.clashes & (odds < 0))
 
     def state(self, table: Table) -> dict[str, Any]:
         names = table.source_names
         return {
             "weights": self.weights.tolist(),
-            "handicaps": {names[s]: value for s, value in self.rivalry.handicaps.items()},
-            "overlaps": [[names[s], names[t], g] for (s, t), g in self.rivalry.overlaps.items()],
+            "handicaps": {names[s]: value for s, value in self.one_to_one.handicaps.items()},
+            "overlaps": [[names[s], names[t], g] for (s, t), g in self.one_to_one.overlaps.items()],
         }
 
     @classmethod
@@ -175,46 +177,48 @@ class Model:
             for s, t, gain in state["overlaps"]
             if s in places and t in places
         }
-        return cls(np.array(state["weights"]), Rivalry(handicaps, overlaps))
+        return cls(np.array(state["weights"]), OneToOneConstraint(handicaps, overlaps))
 
 
-def chances(odds: Odds) -> Doubles:
+def to_probabilities(odds: Odds) -> Doubles:
     return np.asarray(np.minimum(expit(odds), HIGHEST))
 
 
-def grouped(size: int, a: Ints, b: Ints, odds: Odds, **decisions: Any) -> Ints:
-    pairs = map(Pair, a.tolist(), b.tolist(), chances(odds).tolist())
+def cluster_by_odds(size: int, a: Ints, b: Ints, odds: Odds, **decisions: Any) -> Ints:
+    pairs = map(Pair, a.tolist(), b.tolist(), to_probabilities(odds).tolist())
     return np.array(cluster(size, pairs, **decisions), np.int64)
 
 
 def fit(
-    table: Table, comparison: Comparison, evidence: Evidence, check: Callable[[], None]
+    table: Table, comparison: TableComparer, evidence: Evidence, check: Callable[[], None]
 ) -> Model:
     """Learn, with no labels, how often each field differs between records of one thing.
 
     Only such rates are learned, each within bounds, and so the fit cannot talk itself into
     matching on something else.
     """
-    model, a, b = Model(comparison.weights.copy(), Rivalry()), evidence.a, evidence.b
+    model, a, b = Model(comparison.weights.copy(), OneToOneConstraint()), evidence.a, evidence.b
     for round_ in range(_ROUNDS + 1):
         check()
         handicaps = find_handicaps(table.sources, a, b, model.odds(table, evidence))
-        model.rivalry = Rivalry(handicaps, model.rivalry.overlaps if handicaps else {})
+        model.one_to_one = OneToOneConstraint(
+            handicaps, model.one_to_one.overlaps if handicaps else {}
+        )
         for _ in range(2 if handicaps else 1):
-            odds = model.settled(table, evidence)
+            odds = model.odds_among_rivals(table, evidence)
             overlaps = find_overlaps(table.sources, a, b, odds, list(handicaps), table.surprise)
-            model.rivalry.overlaps = overlaps
+            model.one_to_one.overlaps = overlaps
         if round_ < _ROUNDS:
             live = odds > -4
-            groups = grouped(table.size, a[live], b[live], odds[live])
+            groups = cluster_by_odds(table.size, a[live], b[live], odds[live])
             # A cluster vouches for pairs that look unlike, which is what there is to learn.
             matches = 0.7 * (groups[a] == groups[b]) + 0.3 * expit(odds)
-            model.weights = _reweighed(table, comparison, evidence, matches)
+            model.weights = _refit_weights(table, comparison, evidence, matches)
     return model
 
 
-def _reweighed(
-    table: Table, comparison: Comparison, evidence: Evidence, matches: Doubles
+def _refit_weights(
+    table: Table, comparison: TableComparer, evidence: Evidence, matches: Doubles
 ) -> Doubles:
     weights = comparison.weights.copy()
     # Copies say nothing of how records vary.

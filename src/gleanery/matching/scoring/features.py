@@ -15,19 +15,25 @@ from scipy.special import expit
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.table import Cell, Table
-from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.scoring.estimate import Model
 from gleanery.matching.scoring.table_facts import (
-    ColumnWorths,
+    ColumnEvidence,
     TableFacts,
     find_table_facts,
+    to_opposition,
     weigh_columns,
 )
+from gleanery.matching.values.model_numbers import squeeze
 from gleanery.matching.words import plain, words_of
 
 _MAX_TEXT = 300
 _WITH_DIGIT = re.compile(r"(?<!\S)[^\s\d]*\d\S*")
-_PUNCTUATION = re.compile(r"[\W_]+")
+
+Features = dict[str, Floats]
+_HOPELESS = -12.0  # a pair whose first estimate is lower is not described
+_NEIGHBOURS = (1, 7)  # a pair is measured against each row's second and eighth best
+_PAIRS_AT_ONCE = 30_000
 
 
 class RowWords:
@@ -79,7 +85,7 @@ class RowWords:
 def _words(cell: Cell) -> list[str]:
     """Also whole what `words_of` cuts up, such as KX-410B."""
     text = " ".join(cell)[:_MAX_TEXT]
-    codes = (_PUNCTUATION.sub("", code) for code in _WITH_DIGIT.findall(plain(text)))
+    codes = map(squeeze, _WITH_DIGIT.findall(plain(text)))
     return [*words_of(text), *codes]
 
 
@@ -87,18 +93,11 @@ def _is_code(word: str) -> bool:
     return len(word) >= 5 if word.isdecimal() else len(word) >= 3 and not word.isalpha()
 
 
-Features = dict[str, Floats]
-
-_HOPELESS = -12.0  # a pair whose first estimate is lower is not described
-_NEIGHBOURS = (1, 7)  # a pair is measured against each row's second and eighth best
-_PAIRS_AT_ONCE = 30_000
-
-
 class PairFeatures:
     def __init__(
         self,
         table: Table,
-        comparison: Comparison,
+        comparison: TableComparer,
         evidence: Evidence,
         model: Model,
         facts: TableFacts | None = None,
@@ -107,7 +106,7 @@ class PairFeatures:
         self._weights = model.weights
         a, b = evidence.a, evidence.b
         starting, alone = comparison.starting_odds(evidence), model.odds(table, evidence)
-        self.estimate = settled = model.settled(table, evidence)
+        self.estimate = settled = model.odds_among_rivals(table, evidence)
         self.rivals_cost = alone - settled
         self.facts = facts or find_table_facts(table, comparison, evidence, settled)
         hopeful = np.maximum(starting, settled) > _HOPELESS
@@ -129,7 +128,7 @@ class PairFeatures:
         self._found |= context.standing("terms", evidence.cosines)
         self._found |= context.standing("words", found["words cosine"])
         self._found |= context.partners(expit(settled))
-        self._found |= context.namesakes(expit(named + 1), 1 - np.exp(-against / 3))
+        self._found |= context.namesakes(expit(named + 1), to_opposition(against))
 
     def batches(self) -> Iterator[tuple[Ints, Features]]:
         """Places in the evidence, and the features of the pairs there."""
@@ -166,12 +165,12 @@ class PairFeatures:
             "other source": ~one_source,
         }
 
-    def _of_columns(self, columns: ColumnWorths) -> Features:
+    def _of_columns(self, columns: ColumnEvidence) -> Features:
         seen, differing = columns.both.sum(axis=0), columns.differs.sum(axis=0)
         gains = np.sort(np.pad(columns.gain, ((2, 0), (0, 0))), axis=0)
-        steadiness, keyness = (
+        agreement_rates, variant_scores = (
             np.array(values, np.float32)[:, None]
-            for values in (self.facts.steadiness, self.facts.keyness)
+            for values in (self.facts.agreement_rates, self.facts.variant_scores)
         )
         features = {
             "for in all": gains.sum(axis=0),
@@ -180,9 +179,11 @@ class PairFeatures:
             "against in all": columns.cost.sum(axis=0),
             "against worst": columns.cost.max(axis=0, initial=0),
             "against fitted": columns.fitted_cost.sum(axis=0),
-            "against steadiest": (columns.differs * steadiness).max(axis=0, initial=0),
-            "against by steadiness": (columns.differs * -np.log(1.02 - steadiness)).sum(axis=0),
-            "against in a key": (columns.differs * keyness).max(axis=0, initial=0),
+            "against steadiest": (columns.differs * agreement_rates).max(axis=0, initial=0),
+            "against by steadiness": (columns.differs * -np.log(1.02 - agreement_rates)).sum(
+                axis=0
+            ),
+            "against in a key": (columns.differs * variant_scores).max(axis=0, initial=0),
             "fields compared": seen.clip(0, 8),
             "fields differing": differing.clip(0, 6),
             "fields differing share": differing / (seen + 0.5),

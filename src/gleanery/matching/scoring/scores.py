@@ -10,7 +10,7 @@ import numpy as np
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.signals import Signal
 from gleanery.matching.scoring.estimate import Model, Odds, fit
 from gleanery.matching.scoring.features import PairFeatures
@@ -33,7 +33,7 @@ def is_outdated(state: Mapping[str, Any]) -> bool:
     return not state.get("version", "").startswith(f"{_STATE_VERSION}:")
 
 
-def _temper(odds: Odds, estimate: Odds) -> Odds:
+def _calibrate(odds: Odds, estimate: Odds) -> Odds:
     """On a table that they were not fitted on, the trees are too sure, and less steady alone."""
     odds = 0.8 * odds + 0.12 * (estimate.clip(-12, 9) - 1)
     return np.asarray(odds - 0.5 * (odds - _FAIRLY_SURE).clip(0))
@@ -52,7 +52,7 @@ class Scores:
         state: Mapping[str, Any] | None = None,
     ) -> None:
         self.table, self._trees, self._check = table, trees, check
-        self.comparison = comparison = Comparison(table, vectors, check)
+        self.comparison = comparison = TableComparer(table, vectors, check)
         layout = repr([(s.key, s.weight) for s in comparison.signals]).encode()
         self._layout = f"{_STATE_VERSION}:{hashlib.sha256(layout).hexdigest()[:16]}"
         self._facts: TableFacts | None = None
@@ -75,21 +75,21 @@ class Scores:
         for places, batch in features.batches():
             self._check()
             odds[places] = self._trees.log_odds(batch, len(places))
-        return self._apply_rules(_temper(odds, features.estimate), features)
+        return self._apply_rules(_calibrate(odds, features.estimate), features)
 
     @cached_property
     def rivalled(self) -> Flags:
         """The pairs that would be sure, were it not for another row that fits too."""
         alone = self.model.odds(self.table, self.evidence)
-        settled = self.model.settled(self.table, self.evidence)
+        settled = self.model.odds_among_rivals(self.table, self.evidence)
         return np.asarray((settled < 2) & (alone > 3) & ~self.evidence.vetoes)
 
     def change_among_rivals(self, known: Odds) -> Odds:
         """What each pair gains or loses once its rivals have the `known` log-odds (0 if none)."""
-        if not self.model.rivalry.handicaps:
+        if not self.model.one_to_one.handicaps:
             return np.zeros(len(known))
         evidence, alone = self.evidence, self.model.odds(self.table, self.evidence)
-        settle = partial(self.model.rivalry.settle, self.table.sources, evidence.a, evidence.b)
+        settle = partial(self.model.one_to_one.apply, self.table.sources, evidence.a, evidence.b)
         before = settle(alone, evidence.copies)
         after = settle(np.where(known, known, alone), evidence.copies | (known > 0))
         return np.asarray((after.clip(-8, 4) - before.clip(-8, 4)).clip(max=3))

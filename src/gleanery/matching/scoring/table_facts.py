@@ -13,13 +13,16 @@ from scipy.special import expit
 from gleanery.matching.arrays import Doubles, Flags, Floats
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.evidence import Comparison, Evidence
+from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.scoring.estimate import Odds
 
 _SLIGHT = -0.2  # a signal of less weight is a shade of meaning, not a difference
 
+_SAMPLE = 50_000
+_IMAGINED_ROWS = 10  # so that a few rows prove little
 
-class ColumnWorths(NamedTuple):
+
+class ColumnEvidence(NamedTuple):
     """Each array has a row for each column but the name, and a column for each pair."""
 
     columns: Sequence[Column]
@@ -33,8 +36,8 @@ class ColumnWorths(NamedTuple):
 
 
 def weigh_columns(
-    table: Table, comparison: Comparison, evidence: Evidence, fitted: Doubles
-) -> ColumnWorths:
+    table: Table, comparison: TableComparer, evidence: Evidence, fitted: Doubles
+) -> ColumnEvidence:
     places = [place for place, column in enumerate(table.columns) if column is not table.label]
     columns = [table.columns[place] for place in places]
     gain, cost, fitted_cost, differs = np.zeros((4, len(places), len(evidence.a)), np.float32)
@@ -53,23 +56,24 @@ def weigh_columns(
             differs[row, pairs] = np.maximum(differs[row, pairs], values.clip(0, 1))
     filled = np.array([c.has_value for c in columns], bool).reshape(len(columns), table.size)
     x, y = filled[:, evidence.a], filled[:, evidence.b]
-    return ColumnWorths(columns, gain, cost, fitted_cost, differs, x & y, x != y)
-
-
-_SAMPLE = 50_000
-_IMAGINED_ROWS = 10  # so that a few rows prove little
+    return ColumnEvidence(columns, gain, cost, fitted_cost, differs, x & y, x != y)
 
 
 class TableFacts(NamedTuple):
     shares: dict[str, float]
-    steadiness: list[float]
+    agreement_rates: list[float]
     """For each column but the name, how often it agrees where all else says one thing."""
-    keyness: list[float]
+    variant_scores: list[float]
     """Above 0 where it then agrees less than by chance, as a size does among a model's sizes."""
 
 
+def to_opposition(costs: Floats) -> Floats:
+    """What the columns hold against each pair, as a share from 0 to 1."""
+    return np.asarray(1 - np.exp(-costs / 3))
+
+
 def find_table_facts(
-    table: Table, comparison: Comparison, evidence: Evidence, odds: Odds
+    table: Table, comparison: TableComparer, evidence: Evidence, odds: Odds
 ) -> TableFacts:
     sample = evidence.only(np.arange(0, len(odds), len(odds) // _SAMPLE + 1))
     columns = weigh_columns(table, comparison, sample, comparison.weights)
@@ -77,11 +81,11 @@ def find_table_facts(
     unlike = table.contents[sample.a] != table.contents[sample.b]
     sure = expit(otherwise - 2) * columns.both * unlike
     total = sure.sum(axis=1)
-    steadiness = ((sure * (1 - columns.differs)).sum(axis=1) + 1) / (total + 2)
+    agreement_rates = ((sure * (1 - columns.differs)).sum(axis=1) + 1) / (total + 2)
     by_chance = total * np.array([_chance_of_agreeing(column) for column in columns.columns])
-    keyness = np.log((by_chance + 3) / ((sure * (columns.differs < 0.1)).sum(axis=1) + 3))
+    variant_scores = np.log((by_chance + 3) / ((sure * (columns.differs < 0.1)).sum(axis=1) + 3))
     shares = _find_shares(table, comparison, evidence, odds)
-    return TableFacts(shares, steadiness.tolist(), keyness.tolist())
+    return TableFacts(shares, agreement_rates.tolist(), variant_scores.tolist())
 
 
 def _chance_of_agreeing(column: Column) -> float:
@@ -90,11 +94,11 @@ def _chance_of_agreeing(column: Column) -> float:
 
 
 def _find_shares(
-    table: Table, comparison: Comparison, evidence: Evidence, odds: Odds
+    table: Table, comparison: TableComparer, evidence: Evidence, odds: Odds
 ) -> dict[str, float]:
     a, b = evidence.a, evidence.b
     against = comparison.cost_of_fields(evidence)
-    opposed = 1 - np.exp(-against / 3)
+    opposed = to_opposition(against)
     same_name = table.names[a] == table.names[b]
     spellings = table.label.distinct[1] if table.label else table.contents
     respelt = (spellings[a] != spellings[b]) & (comparison.values(evidence, "label words") > 0.97)

@@ -39,7 +39,7 @@ def may_be_blank(text: str) -> bool:
     return text.lower() in VALUE_WORDS["blank_or_name"]
 
 
-def without_blank_words(columns: Sequence[Column]) -> list[Column]:
+def drop_blank_words(columns: Sequence[Column]) -> list[Column]:
     doubtful = [set(filter(may_be_blank, column.tally)) for column in columns]
     spread = Counter(word for words in doubtful for word in words)
     return [
@@ -65,7 +65,7 @@ def _is_true_value(word: str, column: Column, columns_with_it: int) -> bool:
     return is_rare and (word.istitle() or (word.isupper() and column.share(str.isupper) > 0.9))
 
 
-def without_placeholders(column: Column) -> Column:
+def drop_placeholders(column: Column) -> Column:
     """Less the values that a column of its kind holds only for want of a true one."""
     tally = column.tally
     match column.kind:

@@ -30,7 +30,7 @@ _NAMED = [
 _FINE = re.compile(r"\.\d{3}")
 
 
-def with_points(columns: Sequence[Column]) -> list[Column]:
+def join_coordinates(columns: Sequence[Column]) -> list[Column]:
     """A point's cell is its latitude and its longitude, in decimal degrees."""
     found = [_as_points(column) or column for column in _with_grid_as_degrees(columns)]
     while pair := _next_pair(found):

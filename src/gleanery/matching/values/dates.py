@@ -1,4 +1,4 @@
-"""Reads a column of dates or times, using the whole column to settle what one cell leaves open."""
+"""Reads a column of dates or times, using the whole column to settle what one cell cannot."""
 
 import re
 from collections import Counter, defaultdict
@@ -20,6 +20,9 @@ _DAY = 1440
 _WIDEST_OFFSET = 14 * 60
 _MAX_OFFSETS = 3
 _MAX_NAMESAKES = 20
+
+_SMALL = re.compile(r"(\d\d?)(?:\.0)?")
+_YEAR_LAST = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")
 
 
 def read_moments(column: Column) -> list[Moment]:
@@ -109,18 +112,14 @@ def _gaps_between_namesakes(moments: Sequence[Moment], which: Ints, names: Ints)
     return votes
 
 
-_SMALL = re.compile(r"(\d\d?)(?:\.0)?")
-_YEAR_LAST = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")
-
-
-def with_separators(column: Column) -> Column:
+def separate_date_digits(column: Column) -> Column:
     """03142020 under a date's header is 03/14/2020."""
     if not column.hints & {"date", "life"} or column.share(_YEAR_LAST.fullmatch) < 0.9:
         return column
     return column.rewritten(lambda v: "/".join(m.groups()) if (m := _YEAR_LAST.fullmatch(v)) else v)
 
 
-def with_whole_dates(columns: list[Column]) -> list[Column]:
+def join_date_parts(columns: list[Column]) -> list[Column]:
     for year in [column for column in columns if column.kind == "year"]:
         owner = other_words(year.name, "year", "when")
         month, day = (_part(columns, hint, owner) for hint in ("month", "day"))

@@ -1,4 +1,4 @@
-"""Addresses, phones, dates and numbers in forms that are equal however they were written."""
+"""Normalises URLs, phones, emails, codes and dates into keys that compare equal."""
 
 import re
 from datetime import date

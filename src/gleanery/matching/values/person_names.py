@@ -1,4 +1,4 @@
-"""Splits a person's name into given, middle and family names, title and generation."""
+"""Splits a person's name into its parts, and knows common given names and their short forms."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,6 +16,29 @@ MAN, WOMAN = 1, 2
 _LISTS = word_lists("given_names.toml")
 _SPELLINGS = (("ph", "f"), ("c(?!h)|ck", "k"), ("(?<=.)h", ""), ("y|ie$|ey$", "i"), ("z", "s"))
 
+_MEN, _WOMEN, _EITHER = (words_in(_LISTS[sex]) for sex in ("men", "women", "either"))
+SEXES = dict.fromkeys(_MEN - _WOMEN - _EITHER, MAN) | dict.fromkeys(_WOMEN - _MEN - _EITHER, WOMAN)
+TITLES = {
+    title: sex
+    for key, sex in (("men", MAN), ("women", WOMAN), ("either", 0))
+    for title in _LISTS["titles"][key].split()
+}
+_GENERATIONS = {
+    "sr": 1,
+    "elder": 1,
+    "snr": 1,
+    "jr": 2,
+    "jnr": 2,
+    "younger": 2,
+    "2": 2,
+    "3": 3,
+    "4": 4,
+}
+_NO_NAMES = PARTICLES | TITLES.keys() | _GENERATIONS.keys()
+_BRACKETED = re.compile(r"\([^)]*\)")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_AND = re.compile(r"(?i)&| (?:and|und|et) ")
+
 
 def _read_forms() -> dict[str, frozenset[str]]:
     forms: dict[str, set[str]] = defaultdict(set)
@@ -25,18 +48,11 @@ def _read_forms() -> dict[str, frozenset[str]]:
     return {name: frozenset(others) for name, others in forms.items()}
 
 
-_MEN, _WOMEN, _EITHER = (words_in(_LISTS[sex]) for sex in ("men", "women", "either"))
 FORMS = _read_forms()
 """For a name, the others by which its bearer may go."""
-SEXES = dict.fromkeys(_MEN - _WOMEN - _EITHER, MAN) | dict.fromkeys(_WOMEN - _MEN - _EITHER, WOMAN)
 KNOWN = _MEN | _WOMEN | _EITHER | frozenset(FORMS)
 GIVEN_NAMES = frozenset(name for name in KNOWN if len(name) > 2) - words_in(_LISTS["ambiguous"])
 """The names that are seldom anything but a person's."""
-TITLES = {
-    title: sex
-    for key, sex in (("men", MAN), ("women", WOMAN), ("either", 0))
-    for title in _LISTS["titles"][key].split()
-}
 
 
 def are_two_names(one: str, other: str) -> bool:
@@ -59,23 +75,6 @@ def _sound(name: str) -> str:
     for pattern, plainer in _SPELLINGS:
         name = re.sub(pattern, plainer, name)
     return re.sub(r"(.)\1", r"\1", name)
-
-
-_GENERATIONS = {
-    "sr": 1,
-    "elder": 1,
-    "snr": 1,
-    "jr": 2,
-    "jnr": 2,
-    "younger": 2,
-    "2": 2,
-    "3": 3,
-    "4": 4,
-}
-_NO_NAMES = PARTICLES | TITLES.keys() | _GENERATIONS.keys()
-_BRACKETED = re.compile(r"\([^)]*\)")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_AND = re.compile(r"(?i)&| (?:and|und|et) ")
 
 
 class PersonName(NamedTuple):
@@ -102,7 +101,9 @@ def parse_name(text: str, words: list[str], given: str | None, *, family_first: 
     if given is not None:
         count = len(_names(words_of(given)))
         firsts, lasts = names[:count], names[count:]
-        firsts, lasts = firsts + lasts[:-1] * bool(firsts), lasts[-1:]
+        if firsts:
+            firsts += lasts[:-1]
+        lasts = lasts[-1:]
     elif "," in text and 0 < (count := len(_names(words_of(text.split(",")[0])))) < len(names):
         firsts, lasts = names[count:], names[:count]
     elif len(names) == 1:

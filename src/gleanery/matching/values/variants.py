@@ -22,24 +22,6 @@ _EXTRAS = words_in(_LISTS["extras"])
 ROMAN = {"i": "1", "v": "5", "x": "10", "xi": "11", "xii": "12", "xiii": "13", "xiv": "14"}
 _LETTER_SIZES = {"s": "small", "m": "medium", "l": "large"}
 
-
-def _read_words() -> dict[str, list[Trait]]:
-    lists = [
-        ("tier", "", _LISTS["tiers"]),
-        ("version", "", _LISTS["versions"]),
-        ("accessory", "", _LISTS["accessories"]),
-        ("colour", "", _LISTS["colours"]),
-        ("size", "clothing", _LISTS["clothing_sizes"]),
-        *(("opposite", scale, words) for scale, words in _LISTS["opposites"].items()),
-    ]
-    traits: dict[str, list[Trait]] = {}
-    for kind, scale, words in lists:
-        for word, meaning in first_synonyms(words).items():
-            traits.setdefault(word, []).append((kind, scale, meaning))
-    return traits
-
-
-_WORDS = _read_words()
 _TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+|[+&]")
 _AMOUNT = r"\d{1,7}(?:[.,]\d{1,3})?"
 _MEASURE = re.compile(
@@ -58,6 +40,25 @@ _ORDINAL = re.compile(r"(\d{1,3})(?:st|nd|rd|th|e|eme)?")
 _SEQUEL = re.compile(r"(?:[^\s\d]+ ){1,7}?(\d\d?|[ivx]{1,4})(?=$| ?[:(\[,]| - )")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _DIGIT = re.compile(r"\d")
+
+
+def _read_words() -> dict[str, list[Trait]]:
+    lists = [
+        ("tier", "", _LISTS["tiers"]),
+        ("version", "", _LISTS["versions"]),
+        ("accessory", "", _LISTS["accessories"]),
+        ("colour", "", _LISTS["colours"]),
+        ("size", "clothing", _LISTS["clothing_sizes"]),
+        *(("opposite", scale, words) for scale, words in _LISTS["opposites"].items()),
+    ]
+    traits: dict[str, list[Trait]] = {}
+    for kind, scale, words in lists:
+        for word, meaning in first_synonyms(words).items():
+            traits.setdefault(word, []).append((kind, scale, meaning))
+    return traits
+
+
+_WORDS = _read_words()
 
 
 def read_traits(text: str) -> list[Trait]:
