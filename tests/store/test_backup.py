@@ -46,7 +46,7 @@ def test_a_backup_made_during_a_run_holds_what_was_committed(site, workspace):
 
 def test_a_backup_replaces_nothing_unasked(workspace):
     Path("notes.db").write_text("mine")
-    for target, message in (("notes.db", "--overwrite"), ("workspace.db", "workspace itself")):
+    for target, message in (("notes.db", "set `overwrite`"), ("workspace.db", "workspace itself")):
         with pytest.raises(UsageError, match=message):
             workspace.backup(target)
     with pytest.raises(GleaneryError, match="No such file"):
