@@ -1,12 +1,15 @@
 """Notices keep their codes wherever they go, and each front end gets its own hint."""
 
+import ast
 import copy
 import pickle
 import re
+from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
+import gleanery
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.notices import (
     Notice,
@@ -74,3 +77,40 @@ def test_each_line_of_an_error_has_its_own_hint():
     error = UsageError(join_lines([GUESSED, "Plain.", Notice("No list.", "no_list")]))
     first, second, third = error.explain("cli").splitlines()
     assert ("--date-order" in first, second, "--item-selector" in third) == (True, "Plain.", True)
+
+
+def sources(*left_out):
+    package = Path(gleanery.__file__).parent
+    for path in package.rglob("*.py"):
+        if not path.relative_to(package).as_posix().startswith(left_out):
+            yield path, ast.parse(path.read_text("utf-8"))
+
+
+def test_every_code_has_an_entry_whose_hints_it_can_fill_in():
+    hints, literals = load_hints(), set()
+    for path, tree in sources():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Constant):
+                literals.add(node.value)
+            is_notice = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Notice"
+            if is_notice and isinstance(code := node.args[-1], ast.Constant):
+                assert code.value in hints, path
+                notice = Notice("", code.value, **{one.arg: "x" for one in node.keywords})
+                assert all(notice.hint_for(front_end) for front_end in hints[code.value])
+    assert set(hints) <= literals
+
+
+def test_no_feature_words_a_message_for_the_command_line():
+    """Those left out serve the command line alone, or speak to whoever runs the server."""
+    left_out = ("cli/", "deduplication/", "functions/checkup", "server/guard")
+    sentence = re.compile(r"\w --[a-z]|^--[a-z-]+ [a-z]+ |`gleanery \w+(?:`| [a-z-])")
+    found = []
+    for path, tree in sources(*left_out):
+        docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        texts = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        found += [
+            (path.name, node.value)
+            for node in texts
+            if id(node) not in docstrings and sentence.search(str(node.value))
+        ]
+    assert found == []

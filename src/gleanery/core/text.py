@@ -24,7 +24,6 @@ WORD = re.compile(rf"(?:[^\W_]+|[{_VOWELS}])++")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _OTHER_MARK = re.compile(r"(?<=\d)[．，٫٬](?=\d)")
 _ASCII_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
-_COMMAND_HINT = re.compile(r"(?<=[.?]) (?:[^.?`]|\.(?! ))*`gleanery [^`]*`(?:[^.?]|\.(?! |$))*\.?")
 
 
 def clean(text: str) -> str:
@@ -80,11 +79,6 @@ def fold_key(text: str) -> str:
     A text with no letter or digit keeps its signs, so that it does not equal all other such texts.
     """
     return "".join(fold_words(text)) or fold(text).strip()
-
-
-def without_commands(message: str) -> str:
-    """A message for someone with no terminal: less its sentences on what to type there."""
-    return _COMMAND_HINT.sub("", message).strip() or message
 
 
 def label_key(label: str) -> str:

@@ -13,32 +13,32 @@ from starlette.types import ASGIApp
 
 from gleanery.core.errors import GleaneryError
 from gleanery.core.version import VERSION
-from gleanery.server import api
-from gleanery.server import web as ui
-from gleanery.server.api.errors import explained, problem
-from gleanery.server.guard import FOR_PROGRAMS, Guard
-from gleanery.server.mcp.server import http_server
-from gleanery.server.reach import Reach
-from gleanery.server.web.answers import failure
+from gleanery.server import api, web
+from gleanery.server.api.errors import describe_error, error_response
+from gleanery.server.guard import API_PATHS, Guard, HostPolicy
+from gleanery.server.mcp.server import make_http_server
+from gleanery.server.web.responses import render_error
 from gleanery.workspace.users import UserWorkspace
 
 
-def make_app(local: UserWorkspace, reach: Reach, needs_login: bool, example: str | None) -> ASGIApp:
+def make_app(
+    local: UserWorkspace, hosts: HostPolicy, needs_login: bool, example: str | None
+) -> ASGIApp:
     """`example` is a listing's URL for the first page to suggest."""
-    tools = http_server()
-    # The guard checks the Host and the Origin of every path, by rules that these cannot state.
+    mcp_server = make_http_server()
+    # `Guard` checks every request's Host and Origin, by rules that these settings cannot express.
     security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    mcp = tools.streamable_http_app(
+    mcp_app = mcp_server.streamable_http_app(
         json_response=True, stateless_http=True, transport_security=security
     )
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with tools.session_manager.run():
+        async with mcp_server.session_manager.run():
             yield
 
     handlers: Any = dict.fromkeys(
-        (GleaneryError, RequestValidationError, HTTPException, Exception), _answer
+        (GleaneryError, RequestValidationError, HTTPException, Exception), _handle_error
     )
     app = FastAPI(
         title="Gleanery",
@@ -50,17 +50,19 @@ def make_app(local: UserWorkspace, reach: Reach, needs_login: bool, example: str
         generate_unique_id_function=lambda route: route.name,
     )
     app.include_router(api.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    app.router.routes.extend(mcp.routes)
-    app.include_router(ui.router)
-    app.mount("/static", ui.static)
+    app.router.routes.extend(mcp_app.routes)
+    app.include_router(web.router)
+    app.mount("/static", web.static)
     app.state.example = example
-    return Guard(app, local, reach, needs_login)
+    return Guard(app, local, hosts, needs_login)
 
 
-def _answer(request: Request, error: Exception) -> Response:
-    status, message = explained(error)
+def _handle_error(request: Request, error: Exception) -> Response:
+    is_api = request.url.path.startswith(API_PATHS)
+    status, message = describe_error(error, "api" if is_api else "web")
     is_unrouted = isinstance(error, HTTPException) and status in (404, 405)
-    if not request.url.path.startswith(FOR_PROGRAMS):
-        return failure(request, status, "There is no such page." if is_unrouted else message)
-    hint = " /openapi.json lists the routes." * is_unrouted
-    return problem(status, message + hint, getattr(error, "headers", None))
+    if not is_api:
+        return render_error(request, status, "There is no such page." if is_unrouted else message)
+    if is_unrouted:
+        message += " /openapi.json lists the routes."
+    return error_response(status, message, getattr(error, "headers", None))

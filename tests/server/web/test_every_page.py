@@ -12,8 +12,7 @@ from support.curation import approved, link
 from support.processes import until
 from support.server import Client, served
 
-from gleanery.server.web.differences import marked
-from gleanery.server.web.wording import plain
+from gleanery.server.web.formatting import mark_differences
 
 SECTIONS = ("Datasets", "Collect", "Crawl", "Review", "Similarity", "Golden", "Jobs")
 MARKUP = "<img src=x onerror=alert(1)>\"'{{ 7 * 7 }}"
@@ -145,14 +144,8 @@ def test_a_wrong_address_gets_a_page_that_says_so(server, address):
     )
 
 
-def test_messages_lose_their_advice_on_commands():
-    said = "No list was found on a.example. If it has one, name it with --item-selector."
-    assert plain(said) == "No list was found on a.example."
-    assert plain("2 failed. `gleanery status` lists them. Try later.") == "2 failed. Try later."
-
-
 def test_differences_are_marked_by_word():
-    assert marked("Varga, Ines von Berg", "ines varga") == [
+    assert mark_differences("Varga, Ines von Berg", "ines varga") == [
         ("Varga, Ines ", False),
         ("von Berg", True),
         ("", False),

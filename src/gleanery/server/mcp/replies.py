@@ -1,53 +1,60 @@
-"""What tools answer. Every list is paged, and no reply is long."""
+"""What tools answer. Every list is make_page, and no reply is long."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gleanery.core.notices import NoticeJson, describe_notices
+
 Json = dict[str, Any]
 
-LONGEST_TEXT, LONGEST_LIST, LONGEST_REPLY = 1_000, 50, 40_000
+MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_REPLY_LENGTH = 1_000, 50, 40_000
+_MIN_TEXT_LENGTH, _MIN_LIST_LENGTH = 40, 3
+_MIN_SHARE = 0.02
 
 
-class Reply(BaseModel):
+class ToolReply(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
-class Page(Reply):
+class PageReply(ToolReply):
     items: list[Json]
     total: int
     next_offset: int | None = Field(description="Pass it as `offset` for more. Null at the end.")
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
-class Hit(Reply):
+class HitReply(ToolReply):
     id: str
     extracted_data: Json
     source_url: str | None
     similarity: float
 
 
-class Hits(Reply):
-    items: list[Hit]
+class HitsReply(ToolReply):
+    items: list[HitReply]
     total: int
     next_offset: int | None
     warnings: list[str]
+    notices: list[NoticeJson]
 
 
-class Job(Reply):
+class JobReply(ToolReply):
     job_id: str
     kind: str
     status: str = Field(description="queued, running, completed, failed or cancelled")
     complete: bool | None = Field(description="False if it ended with only a part of the rows.")
     stop_reason: str | None
     warnings: list[str]
+    notices: list[NoticeJson]
     progress: Json | None
     result: Json
 
 
-class Record(Reply):
+class RecordReply(ToolReply):
     entity_id: str
     entity_type: str
     fields: Json = Field(description="Each value, why it was chosen, and the pages it came from.")
@@ -55,40 +62,52 @@ class Record(Reply):
     source_count: int
 
 
-def paged(
-    entries: Iterable[Mapping[str, Any]], total: int, offset: int, warnings: Iterable[str] = ()
+def make_page(
+    entries: Iterable[Mapping[str, Any]], total: int, offset: int, warnings: Sequence[str] = ()
 ) -> Json:
-    """As many of the entries as there is room for, and at least one."""
+    """A reply with as many of the entries as there is room for, and at least one."""
     items: list[Json] = []
-    room = LONGEST_REPLY
-    for entry in map(fitted, entries):
-        room -= _length(entry)
+    room = MAX_REPLY_LENGTH
+    for entry in map(shorten_to_fit, entries):
+        room -= _json_length(entry)
         if room < 0 and items:
             break
         items.append(entry)
     end = offset + len(items)
-    following = end if items and end < total else None
-    return {"items": items, "total": total, "next_offset": following, "warnings": list(warnings)}
+    return {
+        "items": items,
+        "total": total,
+        "next_offset": end if items and end < total else None,
+        "warnings": list(warnings),
+        "notices": describe_notices(warnings),
+    }
 
 
-def fitted(value: Mapping[str, Any]) -> Json:
-    """With its texts and lists cut, and cut further if it has very many."""
+def shorten_to_fit(value: Mapping[str, Any]) -> Json:
+    """Truncate its texts and lists, halving their allowed lengths until the whole fits a reply."""
     share = 1.0
-    while _length(cut := _cut(value, share)) > LONGEST_REPLY and share > 0.02:
+    shortened: Json = _shorten(value, share)
+    while _json_length(shortened) > MAX_REPLY_LENGTH and share > _MIN_SHARE:
         share /= 2
-    return dict(cut)
+        shortened = _shorten(value, share)
+    return shortened
 
 
-def _cut(value: Any, share: float) -> Any:
+def _shorten(value: Any, share: float) -> Any:
     if isinstance(value, dict):
-        return {name: _cut(part, share) for name, part in value.items()}
+        return {name: _shorten(part, share) for name, part in value.items()}
     if isinstance(value, list):
-        return [_cut(part, share) for part in value[: max(int(LONGEST_LIST * share), 3)]]
-    room = max(int(LONGEST_TEXT * share), 40)
+        length = max(int(MAX_LIST_LENGTH * share), _MIN_LIST_LENGTH)
+        return [_shorten(part, share) for part in value[:length]]
+    room = max(int(MAX_TEXT_LENGTH * share), _MIN_TEXT_LENGTH)
     if isinstance(value, str) and len(value) > room:
         return f"{value[:room]}… [{len(value) - room:,} more characters]"
     return value
 
 
-def _length(value: Any) -> int:
+def _json_length(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False))
+
+
+paged = make_page  # renamed
+LONGEST_REPLY = MAX_REPLY_LENGTH  # renamed

@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
 from gleanery.core.errors import GleaneryError, UsageError
-from gleanery.core.text import require_storable, storable, suggest, without_commands
+from gleanery.core.text import require_storable, storable, suggest
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.core.version import VERSION
-from gleanery.server.mcp.tools import Tools
+from gleanery.server.mcp.tools import McpTools
 from gleanery.workspace.users import UserWorkspace
 
 _INSTRUCTIONS = (
@@ -24,27 +24,27 @@ _INSTRUCTIONS = (
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
-_ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_CANCELS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
 def serve_stdio(workspace: UserWorkspace) -> None:
-    """Until the client hangs up. Jobs that are under way then go back to the queue."""
+    """Serve until the client hangs up. Jobs that are still running then go back to the queue."""
     with closing(workspace.on_demand_worker()) as worker:
-        _offering(Tools(lambda context: workspace, worker.request)).run("stdio")
+        _make_server(McpTools(lambda context: workspace, worker.request)).run("stdio")
 
 
-def http_server() -> MCPServer:
-    """The server round it has a worker, and has put the caller's workspace in the request."""
+def make_http_server() -> MCPServer:
+    """For the web server, which has a worker and puts the caller's workspace in each request."""
 
     def caller(context: Context) -> UserWorkspace:
         request: Any = context.request_context.request
-        guest: UserWorkspace = request.state.workspace
-        return guest
+        workspace: UserWorkspace = request.state.workspace
+        return workspace
 
-    return _offering(Tools(caller, lambda job_id: None))
+    return _make_server(McpTools(caller, lambda job_id: None))
 
 
-def _offering(tools: Tools) -> MCPServer:
+def _make_server(tools: McpTools) -> MCPServer:
     server: MCPServer = MCPServer(
         "gleanery", "Gleanery", instructions=_INSTRUCTIONS, version=VERSION, log_level=None
     )
@@ -57,32 +57,34 @@ def _offering(tools: Tools) -> MCPServer:
         tools.run_recipe: _FETCHES,
         tools.get_changes: _READS,
         tools.get_job: _READS,
-        tools.cancel_job: _ENDS,
+        tools.cancel_job: _CANCELS,
         tools.search_golden: _READS,
         tools.get_golden_record: _READS,
     }
     for tool, hints in offered.items():
         title = tool.__name__.replace("_", " ").capitalize().replace("url", "URL")
         description = inspect.getdoc(tool)
-        server.add_tool(_explaining(tool), None, title, description, hints, structured_output=True)
+        server.add_tool(
+            _with_clear_errors(tool), None, title, description, hints, structured_output=True
+        )
     return server
 
 
-def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
+def _with_clear_errors(tool: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(tool)
-    def explained(**arguments: Any) -> Any:
+    def call(**arguments: Any) -> Any:
         try:
             require_storable(arguments)
             _refuse_unknown(arguments)
             return tool(**arguments)
         except GleaneryError as error:
-            raise ToolError(without_secrets(storable(without_commands(str(error))))) from error
+            raise ToolError(without_secrets(storable(error.explain("api")))) from error
 
-    return explained
+    return call
 
 
 def _refuse_unknown(arguments: dict[str, Any]) -> None:
-    """The SDK drops them, and a misspelt limit or filter would then do nothing."""
+    """The SDK drops unknown arguments, so a misspelt limit or filter would silently do nothing."""
     known = [name for name in arguments if name != "context"]
     sent = (arguments["context"].request_context.params or {}).get("arguments") or {}
     for name in sent:

@@ -14,7 +14,15 @@ from gleanery.core.records import take_page
 from gleanery.core.text import suggest
 from gleanery.datasets.schemas import DatasetInfo
 from gleanery.scrape.options import ScrapeOptions
-from gleanery.server.mcp.replies import Hits, Job, Json, Page, Record, fitted, paged
+from gleanery.server.mcp.replies import (
+    HitsReply,
+    JobReply,
+    Json,
+    PageReply,
+    RecordReply,
+    make_page,
+    shorten_to_fit,
+)
 from gleanery.workspace.users import UserWorkspace
 
 Limit = Annotated[int, Field(ge=1, le=100)]
@@ -31,14 +39,15 @@ Where = Annotated[
     ),
 ]
 Mode = Annotated[
-    Literal["hybrid", "meaning", "keywords"], Field(description="`hybrid` joins the other two.")
+    Literal["hybrid", "meaning", "keywords"], Field(description="`hybrid` combines the other two.")
 ]
 Wait = Annotated[float, Field(ge=0, le=50, description="Seconds to wait for the job's end.")]
 
 _POLL_SECONDS = 0.2
+_CANCEL_SECONDS = 10
 
 
-class Tools:
+class McpTools:
     def __init__(
         self, caller: Callable[[Context], UserWorkspace], request_run: Callable[[str], None]
     ) -> None:
@@ -54,29 +63,31 @@ class Tools:
         where: Where = None,
         mode: Mode = "hybrid",
         offset: Offset = 0,
-    ) -> Hits:
+    ) -> HitsReply:
         """Find a dataset's rows by meaning and by keywords, the best first.
 
         Both a description and an exact name or model number work. `similarity` is from 0 to 1.
         """
-        asked: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
-        return self._search(context, query, dataset=dataset_id, **asked)
+        options: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
+        return self._search(context, query, dataset=dataset_id, **options)
 
     def search_golden(
         self,
         context: Context,
         query: str,
-        entity_type: Annotated[str, Field(description="As artists, galleries, events.")] = "all",
+        entity_type: Annotated[
+            str, Field(description="Such as artists, galleries or events.")
+        ] = "all",
         limit: Limit = 10,
         where: Where = None,
         mode: Mode = "hybrid",
         offset: Offset = 0,
-    ) -> Hits:
+    ) -> HitsReply:
         """Find golden records: the curated, deduplicated record of each real thing."""
-        asked: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
-        return self._search(context, query, golden=entity_type, **asked)
+        options: Json = {"where": where, "mode": mode, "limit": limit, "offset": offset}
+        return self._search(context, query, golden=entity_type, **options)
 
-    def get_golden_record(self, context: Context, id: str) -> Record:
+    def get_golden_record(self, context: Context, id: str) -> RecordReply:
         """Get a golden record with its lineage: the page and job that each value came from."""
         record = self._caller(context).golden_record(id)
         lineage = record["lineage"]
@@ -84,9 +95,9 @@ class Tools:
             name: {key: traced[key] for key in ("value", "chosen_by", "origins")}
             for name, traced in lineage["fields"].items()
         }
-        sources = [_only(one, "id page_url job_ids extracted edits") for one in lineage["sources"]]
-        head = _only(record, "entity_id entity_type source_count updated_at")
-        return Record(**fitted(head | {"fields": fields, "sources": sources}))
+        sources = [_pick(one, "id page_url job_ids extracted edits") for one in lineage["sources"]]
+        head = _pick(record, "entity_id entity_type source_count updated_at")
+        return RecordReply(**shorten_to_fit(head | {"fields": fields, "sources": sources}))
 
     def list_datasets(
         self,
@@ -94,41 +105,46 @@ class Tools:
         recipe: RecipeId | None = None,
         limit: Limit = 20,
         offset: Offset = 0,
-    ) -> Page:
+    ) -> PageReply:
         """List datasets with their fields, the newest first. Each run of a recipe makes one.
 
         One whose `status` is not `complete` lacks rows, and its `warnings` say why.
         """
         found = take_page(self._caller(context).datasets(recipe), limit, offset)
-        return Page(**paged(map(_dataset, found), found.total, offset))
+        return PageReply(**make_page(map(_describe_dataset, found), found.total, offset))
 
     def read_rows(
         self,
         context: Context,
         dataset_id: DatasetId,
         where: Where = None,
-        sort: Annotated[str | None, Field(description="A field; `-price` for falling.")] = None,
+        sort: Annotated[
+            str | None, Field(description="A field; `-price` sorts descending.")
+        ] = None,
         fields: Annotated[list[str] | None, Field(description="Only these columns.")] = None,
         limit: Limit = 20,
         offset: Offset = 0,
-    ) -> Page:
+    ) -> PageReply:
         """Read a dataset's typed rows, filtered and sorted. `total` counts all that match."""
         workspace = self._caller(context)
         dataset = workspace.dataset(dataset_id)
         names = [field["name"] for field in dataset["schema"]["fields"]]
-        for name in set(fields or ()).difference(names):
-            raise UsageError(f"There is no field {name!r}. {suggest(name, names)}")
+        if unknown := [name for name in fields or () if name not in names]:
+            raise UsageError(f"There is no field {unknown[0]!r}. {suggest(unknown[0], names)}")
         found = workspace.items(dataset["id"], where=where, sort=sort, limit=limit, offset=offset)
         rows = ((item | item["extracted_data"]) for item in found)
         shown = ({name: row.get(name) for name in fields or names} for row in rows)
-        doubts = ["The dataset is incomplete.", *dataset["warnings"]]
-        return Page(**paged(shown, found.total, offset, doubts * (dataset["status"] != "complete")))
+        is_complete = dataset["status"] == "complete"
+        warnings = [] if is_complete else ["The dataset is incomplete.", *dataset["warnings"]]
+        return PageReply(**make_page(shown, found.total, offset, warnings))
 
-    def list_recipes(self, context: Context, limit: Limit = 20, offset: Offset = 0) -> Page:
+    def list_recipes(self, context: Context, limit: Limit = 20, offset: Offset = 0) -> PageReply:
         """List the recipes: listings that have been learned and can be run again."""
         found = take_page(self._caller(context).recipes(), limit, offset)
         names = "id name description base_url status schedule datasets"
-        return Page(**paged((_only(recipe, names) for recipe in found), found.total, offset))
+        return PageReply(
+            **make_page((_pick(recipe, names) for recipe in found), found.total, offset)
+        )
 
     def get_changes(
         self,
@@ -138,21 +154,21 @@ class Tools:
         after: Annotated[str | None, Field(description="A dataset's id.")] = None,
         limit: Limit = 20,
         offset: Offset = 0,
-    ) -> Page:
+    ) -> PageReply:
         """List the rows added, changed and removed between a recipe's last two complete runs."""
         with self._caller(context).stream_changes(recipe, before=before, after=after) as changes:
             found = changes.window(limit, offset)
         entries = (
-            {"change": kind} | (_only(one, "row fields") if kind == "changed" else {"row": one})
+            {"change": kind} | (_pick(one, "row fields") if kind == "changed" else {"row": one})
             for kind, one in found
         )
-        page = paged(entries, found.total, offset, changes.summary["warnings"])
+        page = make_page(entries, found.total, offset, changes.summary["warnings"])
         page["counts"] = changes.counts
-        return Page(**page | _only(changes.summary, "before after unchanged"))
+        return PageReply(**page | _pick(changes.summary, "before after unchanged"))
 
-    def get_job(self, context: Context, job_id: str, wait: Wait = 20) -> Job:
+    def get_job(self, context: Context, job_id: str, wait: Wait = 20) -> JobReply:
         """Follow a job. Call it again while its `status` is `queued` or `running`."""
-        return self._followed(self._caller(context), job_id, wait)
+        return self._wait_for_job(self._caller(context), job_id, wait)
 
     def scrape_url(
         self,
@@ -163,7 +179,7 @@ class Tools:
         items: Annotated[int | None, constraints_of(ScrapeOptions, "items")] = None,
         details: Annotated[bool, constraints_of(ScrapeOptions, "details")] = False,
         wait: Wait = 20,
-    ) -> Job:
+    ) -> JobReply:
         """Scrape a listing into a dataset: it finds the rows, types them and follows the paging.
 
         A page takes a second or more, so set `pages` to try a site. Once the job has ended, check
@@ -173,27 +189,29 @@ class Tools:
         run = workspace.scrape(
             url, name=name, pages=pages, items=items, details=details, background=True
         )
-        return self._followed(workspace, run.job_id, wait)
+        return self._wait_for_job(workspace, run.job_id, wait)
 
-    def run_recipe(self, context: Context, recipe: RecipeId, wait: Wait = 20) -> Job:
+    def run_recipe(self, context: Context, recipe: RecipeId, wait: Wait = 20) -> JobReply:
         """Run a recipe again, into a new dataset. get_changes then says what is new."""
         workspace = self._caller(context)
-        return self._followed(workspace, workspace.run(recipe, background=True).job_id, wait)
+        return self._wait_for_job(workspace, workspace.run(recipe, background=True).job_id, wait)
 
-    def cancel_job(self, context: Context, job_id: str) -> Job:
+    def cancel_job(self, context: Context, job_id: str) -> JobReply:
         """End a job early. The rows that it has stored are kept."""
         workspace = self._caller(context)
         workspace.cancel(job_id)
-        return self._followed(workspace, job_id, 10)
+        return self._wait_for_job(workspace, job_id, _CANCEL_SECONDS)
 
-    def _search(self, context: Context, query: str, **asked: Any) -> Hits:
+    def _search(self, context: Context, query: str, **options: Any) -> HitsReply:
         workspace = self._caller(context)
-        found = workspace.search(query, **asked)
+        found = workspace.search(query, **options)
         for job_id in found["job_ids"]:
             self._request_run(job_id)
-        return Hits(**paged(found["items"], found["total"], asked["offset"], found["warnings"]))
+        return HitsReply(
+            **make_page(found["items"], found["total"], options["offset"], found["warnings"])
+        )
 
-    def _followed(self, workspace: UserWorkspace, job_id: str, wait: float) -> Job:
+    def _wait_for_job(self, workspace: UserWorkspace, job_id: str, wait: float) -> JobReply:
         deadline = time.monotonic() + wait
         while (status := workspace.job(job_id)["status"]) in ("queued", "running"):
             if status == "queued":
@@ -202,16 +220,17 @@ class Tools:
                 break
             time.sleep(_POLL_SECONDS)
         job = workspace.job_with_result(job_id)
-        facts = _only(job, "kind status complete stop_reason warnings progress result")
-        return Job(job_id=job_id, **fitted(facts))
+        facts = _pick(job, "kind status complete stop_reason warnings notices progress result")
+        return JobReply(job_id=job_id, **shorten_to_fit(facts))
 
 
-def _only(record: Mapping[str, Any], names: str) -> Json:
+def _pick(record: Mapping[str, Any], names: str) -> Json:
+    """The record with only these keys, which are separated by spaces."""
     return {name: record[name] for name in names.split()}
 
 
-def _dataset(dataset: DatasetInfo) -> Json:
-    return _only(dataset, "id name recipe_id status stop_reason warnings created_at") | {
+def _describe_dataset(dataset: DatasetInfo) -> Json:
+    return _pick(dataset, "id name recipe_id status stop_reason warnings notices created_at") | {
         "rows": dataset["stats"]["total_items"],
         "fields": {field["name"]: field["type"] for field in dataset["schema"]["fields"]},
         "source_url": dataset["metadata"]["source_url"],

@@ -1,4 +1,8 @@
-"""The web app. Each page parses its address, calls the workspace, and fills a template."""
+"""The web app. Each route reads its inputs, calls the workspace, and fills a template.
+
+There is a module of routes for each entry of the main menu. `inputs`, `responses`, `formatting`
+and `tables` serve them all.
+"""
 
 from pathlib import Path
 
@@ -13,13 +17,12 @@ from gleanery.server.web import (
     home,
     jobs,
     login,
-    recipes,
     review,
     similarity,
 )
 
 router = APIRouter(include_in_schema=False)
-for _part in (home, datasets, recipes, collect, crawls, review, similarity, golden, jobs, login):
-    router.include_router(_part.router)
+for _module in (home, datasets, collect, crawls, review, similarity, golden, jobs, login):
+    router.include_router(_module.router)
 
 static = StaticFiles(directory=Path(__file__).with_name("static"))

@@ -5,43 +5,44 @@ from fastapi.responses import Response
 
 from gleanery.core.text import counted
 from gleanery.crawl.options import DEFAULT_MAX_PAGES
-from gleanery.server.web.answers import done, page
-from gleanery.server.web.asking import Asked, Caller, Sent
+from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.web.responses import go_to, render
 
 router = APIRouter()
 
 
 @router.get("/crawl")
-def index(request: Request, desk: Caller, asked: Asked) -> Response:
-    return page(request, "crawls.html", listed=desk.crawls(**asked.window))
+def list_crawls(request: Request, workspace: Caller, query: Query) -> Response:
+    return render(request, "crawls.html", listed=workspace.crawls(**query.paging))
 
 
 @router.post("/crawl")
-def start(request: Request, desk: Caller, sent: Sent) -> Response:
-    crawl = desk.crawl(
-        sent.needed("seed_url", "Give the address at which to start."),
-        max_pages=sent.whole("max_pages", 1) or DEFAULT_MAX_PAGES,
-        search_term=sent.text("search_term"),
-        include_subdomains=sent.has("include_subdomains"),
-        refresh=sent.has("refresh"),
+def start(request: Request, workspace: Caller, form: Form) -> Response:
+    crawl = workspace.crawl(
+        form.required("seed_url", "Give the address at which to start."),
+        max_pages=form.integer("max_pages", 1) or DEFAULT_MAX_PAGES,
+        search_term=form.text("search_term"),
+        include_subdomains=form.has("include_subdomains"),
+        refresh=form.has("refresh"),
         background=True,
     )
-    return done(request, f"/crawl/{crawl.job_id}")
+    return go_to(request, f"/crawl/{crawl.job_id}")
 
 
 @router.get("/crawl/{job_id}")
-def crawl(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response:
-    job = desk.job(job_id)  # first, or its last pages could be missed
-    listed = desk.crawl_pages(job_id, status=asked.text("status"), **asked.window)
-    return page(request, "crawl.html", job=job, crawl=desk.crawls(job_id)[0], listed=listed)
+def show_crawl(request: Request, workspace: Caller, job_id: str, query: Query) -> Response:
+    job = workspace.job(job_id)  # read first: once it has ended, the page stops refreshing
+    listed = workspace.crawl_pages(job_id, status=query.text("status"), **query.paging)
+    return render(request, "crawl.html", job=job, crawl=workspace.crawls(job_id)[0], listed=listed)
 
 
 @router.post("/crawl/{job_id}/share")
-def share(request: Request, desk: Caller, job_id: str) -> Response:
-    return done(request, f"/jobs/{desk.extract(job_id, share=True, background=True).job_id}")
+def share(request: Request, workspace: Caller, job_id: str) -> Response:
+    extraction = workspace.extract(job_id, share=True, background=True)
+    return go_to(request, f"/jobs/{extraction.job_id}")
 
 
 @router.post("/crawl/{job_id}/delete")
-def delete(request: Request, desk: Caller, job_id: str) -> Response:
-    pages = counted(desk.delete_crawl(job_id), "page")
-    return done(request, "/crawl", f"Deleted the crawl and {pages}. Its entities are kept.")
+def delete(request: Request, workspace: Caller, job_id: str) -> Response:
+    pages = counted(workspace.delete_crawl(job_id), "page")
+    return go_to(request, "/crawl", f"Deleted the crawl and {pages}. Its entities are kept.")

@@ -8,83 +8,92 @@ from fastapi.responses import RedirectResponse, Response
 
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.text import counted
-from gleanery.server.web.answers import decided, link, page
-from gleanery.server.web.asking import Asked, Caller, Sent, Values
-from gleanery.server.web.tables import table_of, with_new_filter
+from gleanery.server.web.inputs import Caller, Form, FormValues, Query
+from gleanery.server.web.responses import link, render, report_decision
+from gleanery.server.web.tables import load_table, redirect_for_new_filter
 
 router = APIRouter()
 
+_HISTORY_LENGTH = 50
+
 
 @router.get("/golden")
-def index(request: Request, desk: Caller, asked: Asked) -> Response:
-    if filtered := with_new_filter(request, asked):
-        return filtered
-    counts = {one["name"]: desk.golden_records(one["name"], limit=0).total for one in desk.types()}
-    marked = {name: desk.unpublished_merges(name) for name in counts}
-    usual = max(counts, key=lambda name: (marked[name] > 0, counts[name] > 0))
-    type = desk.entity_type(asked.text("type") or usual)
+def list_records(request: Request, workspace: Caller, query: Query) -> Response:
+    if redirect := redirect_for_new_filter(request, query):
+        return redirect
+    counts = {
+        one["name"]: workspace.golden_records(one["name"], limit=0).total
+        for one in workspace.types()
+    }
+    marked = {name: workspace.unpublished_merges(name) for name in counts}
+    default_type = max(counts, key=lambda name: (marked[name] > 0, counts[name] > 0))
+    type = workspace.entity_type(query.text("type") or default_type)
 
-    def search(query: str, **how: Any) -> dict[str, Any]:
-        found = desk.search(query, golden=type.name, **how)
-        return found | {"items": [desk.golden_record(hit["id"]) for hit in found["items"]]}
+    def search(words: str, **options: Any) -> dict[str, Any]:
+        found = workspace.search(words, golden=type.name, **options)
+        return {**found, "items": [workspace.golden_record(hit["id"]) for hit in found["items"]]}
 
-    table = table_of(asked, partial(desk.golden_records, type.name), search)
+    table = load_table(query, partial(workspace.golden_records, type.name), search)
     unpublished = marked[type.name]
-    return page(
+    return render(
         request, "golden.html", type=type, counts=counts, table=table, unpublished=unpublished
     )
 
 
 @router.get("/golden/merge")
-def preview(request: Request, desk: Caller, asked: Asked) -> Response:
-    chosen = asked.every("record")
-    present = {desk.golden_record(id)["entity_id"] for id in chosen}
-    if len(present) == 1 < len(chosen):  # as after going back from the merge
-        return RedirectResponse(f"/golden/{present.pop()}", 303)
-    record = desk.preview_joined(chosen, _choices(asked))
-    type = desk.entity_type(record["entity_type"])
-    back = asked.place("back") if asked.text("back") else link("/golden", type=type.name)
-    return page(request, "merge.html", record=record, type=type, choices=_choices(asked), back=back)
+def preview(request: Request, workspace: Caller, query: Query) -> Response:
+    chosen = query.texts("record")
+    current_ids = {workspace.golden_record(id)["entity_id"] for id in chosen}
+    if len(chosen) > 1 and len(current_ids) == 1:  # already merged, as after pressing Back
+        return RedirectResponse(f"/golden/{current_ids.pop()}", 303)
+    record = workspace.preview_joined(chosen, _read_choices(query))
+    type = workspace.entity_type(record["entity_type"])
+    back = query.local_path("back") if query.text("back") else link("/golden", type=type.name)
+    return render(
+        request, "merge.html", record=record, type=type, choices=_read_choices(query), back=back
+    )
 
 
 @router.post("/golden/merge")
-def merge(request: Request, desk: Caller, sent: Sent) -> Response:
-    outcome = desk.join(sent.every("record"), _choices(sent))
-    place = sent.place("back") if sent.text("back") else f"/golden/{outcome['golden_ids'][0]}"
-    return decided(request, place, outcome)
+def merge(request: Request, workspace: Caller, form: Form) -> Response:
+    outcome = workspace.join(form.texts("record"), _read_choices(form))
+    path = form.local_path("back") if form.text("back") else f"/golden/{outcome['golden_ids'][0]}"
+    return report_decision(request, path, outcome)
 
 
-def _choices(values: Values) -> dict[str, str]:
-    return {name: entity for name, entity in values.under("choice").items() if entity}
+def _read_choices(values: FormValues) -> dict[str, str]:
+    """For each field that the user chose a value of, the entity to take it from."""
+    return {name: entity for name, entity in values.with_prefix("choice").items() if entity}
 
 
 @router.post("/golden/publish")
-def publish(request: Request, desk: Caller, sent: Sent) -> Response:
-    type_name = sent.text("type")
-    return decided(request, link("/golden", type=type_name), desk.publish(type_name))
+def publish(request: Request, workspace: Caller, form: Form) -> Response:
+    type_name = form.text("type")
+    return report_decision(request, link("/golden", type=type_name), workspace.publish(type_name))
 
 
 @router.get("/golden/{record_id}")
-def record(request: Request, desk: Caller, record_id: str) -> Response:
-    found = desk.golden_record(record_id)
-    type, history = desk.entity_type(found["entity_type"]), desk.audit(found["entity_id"], limit=50)
-    return page(request, "record.html", record=found, type=type, history=history)
+def show_record(request: Request, workspace: Caller, record_id: str) -> Response:
+    found = workspace.golden_record(record_id)
+    type = workspace.entity_type(found["entity_type"])
+    history = workspace.audit(found["entity_id"], limit=_HISTORY_LENGTH)
+    return render(request, "record.html", record=found, type=type, history=history)
 
 
 @router.post("/golden/{record_id}/choose")
-def choose(request: Request, desk: Caller, record_id: str, sent: Sent) -> Response:
-    outcome = desk.choose(record_id, choices=_choices(sent))
-    return decided(request, f"/golden/{record_id}", outcome | {"summary": "Chose that value."})
+def choose(request: Request, workspace: Caller, record_id: str, form: Form) -> Response:
+    outcome = workspace.choose(record_id, choices=_read_choices(form))
+    return report_decision(request, f"/golden/{record_id}", outcome, "Chose that value.")
 
 
 @router.post("/golden/{record_id}/split")
-def split(request: Request, desk: Caller, record_id: str, sent: Sent) -> Response:
-    leaving = [] if sent.has("all") else sent.every("entity")
-    if not (leaving or sent.has("all")):
-        raise UsageError("Tick the sources that are not this one.")
-    shown = set(sent.every("shown"))
-    if not leaving and shown and shown != set(desk.golden_record(record_id)["source_ids"]):
+def split(request: Request, workspace: Caller, record_id: str, form: Form) -> Response:
+    leaving = [] if form.has("all") else form.texts("entity")
+    if not (leaving or form.has("all")):
+        raise UsageError("Tick the sources that do not belong in this record.")
+    shown = set(form.texts("shown"))
+    if not leaving and shown and shown != set(workspace.golden_record(record_id)["source_ids"]):
         raise ConflictError("This record's sources have changed. Load the page again to see them.")
-    outcome = desk.split(record_id, leaving)
-    told = f"Split into {counted(outcome['count'], 'record')}."
-    return decided(request, f"/golden/{record_id}", outcome | {"summary": told})
+    outcome = workspace.split(record_id, leaving)
+    summary = f"Split into {counted(outcome['count'], 'record')}."
+    return report_decision(request, f"/golden/{record_id}", outcome, summary)

@@ -1,81 +1,89 @@
 """The first page: from a pasted address to a running recipe, and what needs attention."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
 from gleanery.core.errors import UsageError
-from gleanery.server.web.answers import done, link, page
-from gleanery.server.web.asking import Asked, Caller, Sent
-from gleanery.server.web.recipes import schedule_in
+from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.web.responses import go_to, link, render
 
 router = APIRouter()
 
+_RECENT_RECIPES = 5
+
 
 @router.get("/")
-def home(request: Request, desk: Caller) -> Response:
-    waiting = {name: desk.entities(status=name, limit=0).total for name in ("pending", "changed")}
-    return page(
+def show_home(request: Request, workspace: Caller) -> Response:
+    waiting = {
+        name: workspace.entities(status=name, limit=0).total for name in ("pending", "changed")
+    }
+    recipes = sorted(workspace.recipes(), key=lambda recipe: recipe["updated_at"], reverse=True)
+    return render(
         request,
         "home.html",
-        troubled=desk.troubled_datasets(),
+        troubled=workspace.troubled_datasets(),
         waiting=waiting,
-        pairs=desk.pairs(unvoted=True, limit=0).total,
-        unpublished=desk.unpublished_merges(),
-        recipes=sorted(desk.recipes(), key=lambda recipe: recipe["updated_at"], reverse=True)[:5],
+        pairs=workspace.pairs(unvoted=True, limit=0).total,
+        unpublished=workspace.unpublished_merges(),
+        recipes=recipes[:_RECENT_RECIPES],
         example=request.app.state.example,
     )
 
 
 @router.post("/new")
-def analyse(request: Request, desk: Caller, sent: Sent) -> Response:
-    """In the request itself, so that it waits for no worker."""
-    url = sent.needed("url", "Paste the address of a page that lists things.")
-    draft = desk.analyse(url, item_selector=sent.text("item_selector"))
-    return done(request, link(f"/new/{draft.job_id}", first=sent.text("first")))
+def analyse(request: Request, workspace: Caller, form: Form) -> Response:
+    """Analyse the page within the request, so that the user need not wait for a worker."""
+    url = form.required("url", "Paste the address of a page that lists things.")
+    draft = workspace.analyse(url, item_selector=form.text("item_selector"))
+    return go_to(request, link(f"/new/{draft.job_id}", first=form.text("first")))
 
 
 @router.get("/new/{job_id}")
-def draft(request: Request, desk: Caller, job_id: str, asked: Asked) -> Response:
-    """`first` is the analysis whose other lists this one was chosen from."""
-    first = asked.text("first") or job_id
-    found, original = (desk.job_with_result(id) for id in (job_id, first))
+def show_draft(request: Request, workspace: Caller, job_id: str, query: Query) -> Response:
+    """After the user picks another of a page's lists, `first` is the job that offered them."""
+    first = query.text("first") or job_id
+    found, original = (workspace.job_with_result(id) for id in (job_id, first))
     if not (_is_draft(found) and _is_draft(original)):
         return RedirectResponse(f"/jobs/{job_id}", 303)
-    return page(request, "draft.html", job=found, draft=found["result"], first=original)
+    return render(request, "draft.html", job=found, draft=found["result"], first=original)
 
 
 @router.post("/new/{job_id}")
-def save_and_run(request: Request, desk: Caller, job_id: str, sent: Sent) -> Response:
-    if not (fields := sent.every("keep")):
+def save_and_run(request: Request, workspace: Caller, job_id: str, form: Form) -> Response:
+    if not (fields := form.texts("keep")):
         raise UsageError("Keep at least one column.")
-    if not _is_draft(job := desk.job_with_result(job_id)):
+    if not _is_draft(job := workspace.job_with_result(job_id)):
         raise UsageError("That job has found no list to keep. Paste the page's address again.")
     detected = {field["name"]: field["type"] for field in job["result"]["fields"]}
-    limit, unit = sent.whole("limit", 1), sent.text("unit")
-    cron, timezone = schedule_in(sent)
-    name = sent.needed("name", "Give the dataset a name.")
-    if any(recipe["name"] == name for recipe in desk.recipes()):
+    limit, unit = form.integer("limit", 1), form.text("unit")
+    cron, timezone = form.schedule
+    name = form.required("name", "Give the dataset a name.")
+    if any(recipe["name"] == name for recipe in workspace.recipes()):
         raise UsageError(f"You have a dataset named {name!r} already. Choose another name.")
-    recipe = desk.adopt(
+    recipe = workspace.adopt(
         job_id,
         name=name,
         fields=fields,
-        renames={old: new for old, new in sent.under("name").items() if old in fields},
-        types={old: type for old, type in sent.under("type").items() if type != detected.get(old)},
+        renames={old: new for old, new in form.with_prefix("name").items() if old in fields},
+        types={
+            old: type for old, type in form.with_prefix("type").items() if type != detected.get(old)
+        },
         pages=limit if unit == "pages" else None,
         items=limit if unit != "pages" else None,
-        details=sent.has("details"),
+        details=form.has("details"),
     )
     try:
         if cron:
-            desk.schedule(recipe["id"], cron, timezone=timezone)
+            workspace.schedule(recipe["id"], cron, timezone=timezone)
     except UsageError:
-        desk.delete_recipe(recipe["id"])  # so that the form can be mended and sent again
+        workspace.delete_recipe(recipe["id"])  # so that the form can be corrected and sent again
         raise
-    return done(request, f"/jobs/{desk.run(recipe['id'], background=True).job_id}/dataset")
+    run = workspace.run(recipe["id"], background=True)
+    return go_to(request, f"/jobs/{run.job_id}/dataset")
 
 
-def _is_draft(job: dict[str, Any]) -> bool:
+def _is_draft(job: Mapping[str, Any]) -> bool:
     return bool(job["kind"] == "analyse" and job["complete"])

@@ -1,54 +1,56 @@
 """Jobs, their progress and their logs."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
-from gleanery.server.web.answers import done, page
-from gleanery.server.web.asking import Asked, Caller, Sent
-from gleanery.workspace.web_queries import WebWorkspace
+from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.web.responses import go_to, render
 
 router = APIRouter()
 
 
 @router.get("/jobs")
-def index(request: Request, desk: Caller, asked: Asked) -> Response:
-    listed = desk.jobs(status=asked.text("status"), **asked.window)
-    return page(request, "jobs.html", listed=listed, workers=desk.workers())
+def list_jobs(request: Request, workspace: Caller, query: Query) -> Response:
+    listed = workspace.jobs(status=query.text("status"), **query.paging)
+    return render(request, "jobs.html", listed=listed, workers=workspace.workers())
 
 
 @router.get("/jobs/{job_id}")
-def job(request: Request, desk: Caller, job_id: str) -> Response:
-    return _job_page(request, desk, desk.job_with_result(job_id))
+def show_job(request: Request, workspace: Caller, job_id: str) -> Response:
+    return _render_job(request, workspace, workspace.job_with_result(job_id))
 
 
 @router.get("/jobs/{job_id}/dataset")
-def dataset_of(request: Request, desk: Caller, job_id: str) -> Response:
-    """The job's own page, until it has a dataset."""
-    found = desk.job_with_result(job_id)  # once, or it could end unseen between two readings
+def show_dataset(request: Request, workspace: Caller, job_id: str) -> Response:
+    """Go to the job's dataset, or show the job while it has none yet."""
+    found = workspace.job_with_result(job_id)  # read once, or it could end between two reads
     if dataset_id := found["result"].get("dataset_id"):
         return RedirectResponse(f"/datasets/{dataset_id}", 303)
-    return _job_page(request, desk, found)
+    return _render_job(request, workspace, found)
 
 
 @router.post("/jobs/{job_id}/cancel")
-def cancel(request: Request, desk: Caller, job_id: str, sent: Sent) -> Response:
-    desk.cancel(job_id)
-    return done(request, sent.place("back"), "Cancelled. What was stored is kept.")
+def cancel(request: Request, workspace: Caller, job_id: str, form: Form) -> Response:
+    workspace.cancel(job_id)
+    return go_to(request, form.local_path("back"), "Cancelled. What was stored is kept.")
 
 
 @router.post("/jobs/{job_id}/retry")
-def retry(request: Request, desk: Caller, job_id: str) -> Response:
-    """One that was interrupted goes on, and one that has ended starts again."""
-    found = desk.job(job_id)
+def retry(request: Request, workspace: Caller, job_id: str) -> Response:
+    """Resume an interrupted job, or retry one that has ended."""
+    found = workspace.job(job_id)
     if found["finished_at"]:
-        job_id = desk.retry(job_id, background=True).job_id
+        job_id = workspace.retry(job_id, background=True).job_id
     else:
-        desk.resume(job_id, background=True)
-    places = {"crawl": f"/crawl/{job_id}", "scrape": f"/jobs/{job_id}/dataset"}
-    return done(request, places.get(found["kind"], f"/jobs/{job_id}"))
+        workspace.resume(job_id, background=True)
+    paths = {"crawl": f"/crawl/{job_id}", "scrape": f"/jobs/{job_id}/dataset"}
+    return go_to(request, paths.get(found["kind"], f"/jobs/{job_id}"))
 
 
-def _job_page(request: Request, desk: WebWorkspace, job: dict[str, Any]) -> Response:
-    return page(request, "job.html", job=job, log=desk.job_log(job["id"]), workers=desk.workers())
+def _render_job(request: Request, workspace: Caller, job: Mapping[str, Any]) -> Response:
+    return render(
+        request, "job.html", job=job, log=workspace.job_log(job["id"]), workers=workspace.workers()
+    )

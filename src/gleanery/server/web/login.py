@@ -3,31 +3,33 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
-from gleanery.server.web.answers import page
-from gleanery.server.web.asking import Asked, Caller, Sent
+from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.web.responses import render
 
 router = APIRouter()
 
 COOKIE = "gleanery_token"
 
-_MONTH = 30 * 86_400
+_COOKIE_SECONDS = 30 * 86_400
 
 
 @router.get("/login")
-def form(request: Request, asked: Asked) -> Response:
+def show_form(request: Request, query: Query) -> Response:
     if request.state.is_known:
-        return RedirectResponse(asked.place("next"), 303)
-    return page(request, "login.html", next=asked.place("next"), is_wrong=False)
+        return RedirectResponse(query.local_path("next"), 303)
+    return render(request, "login.html", next=query.local_path("next"), is_wrong=False)
 
 
 @router.post("/login")
-def log_in(request: Request, desk: Caller, sent: Sent) -> Response:
-    token, following = sent.text("token") or "", sent.place("next")
-    if desk.holder_of(token) is None:
-        return page(request, "login.html", status_code=401, next=following, is_wrong=True)
-    response = RedirectResponse(following, 303)
+def log_in(request: Request, workspace: Caller, form: Form) -> Response:
+    token, next_path = form.text("token") or "", form.local_path("next")
+    if workspace.holder_of(token) is None:
+        return render(request, "login.html", status_code=401, next=next_path, is_wrong=True)
+    response = RedirectResponse(next_path, 303)
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
-    response.set_cookie(COOKIE, token, _MONTH, secure=is_secure, httponly=True, samesite="lax")
+    response.set_cookie(
+        COOKIE, token, _COOKIE_SECONDS, secure=is_secure, httponly=True, samesite="lax"
+    )
     return response
 
 

@@ -1,75 +1,81 @@
-"""Pairs that may be one thing, one at a time."""
+"""Deciding on pairs that may be duplicates, one at a time."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
-from gleanery.server.web.answers import decided, done, page
-from gleanery.server.web.asking import Asked, Caller, Sent
+from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.web.responses import go_to, render, report_decision
 
 router = APIRouter()
 
-_AHEAD, _USUAL_LEAST = 30, 85
+_PAIRS_LOADED_AHEAD = 30
+_DEFAULT_MIN_PERCENT = 85
+_CRAWLS_IN_MENU = 50
 
 
 @router.get("/similarity")
-def pairs(request: Request, desk: Caller, asked: Asked) -> Response:
+def show_pairs(request: Request, workspace: Caller, query: Query) -> Response:
     shown_at = utc_now().isoformat()
-    running = [job for job in desk.latest_jobs("similarity") if not job["complete"]]
-    least, most = sorted((asked.percent("least", _USUAL_LEAST), asked.percent("most", 100)))
+    running = [job for job in workspace.latest_jobs("similarity") if not job["complete"]]
+    least, most = sorted((query.percent("least", _DEFAULT_MIN_PERCENT), query.percent("most", 100)))
     scores = (least / 100, most / 100 if most < 100 else None)
-    type, job, decision = asked.text("type"), asked.text("job"), asked.text("decision")
-    types = {one["name"]: desk.entity_type(one["name"]) for one in desk.types()}
+    type, job, decision = query.text("type"), query.text("job"), query.text("decision")
+    types = {one["name"]: workspace.entity_type(one["name"]) for one in workspace.types()}
     if decision:
-        listed = desk.pairs(type, job=job, decision=decision, **asked.window)
+        listed = workspace.pairs(type, job=job, decision=decision, **query.paging)
     else:
-        listed = desk.pairs_from(asked.text("pair"), type, job, scores, _AHEAD)
-    counts = {name: desk.pairs_from(None, name, job, scores, 0).total for name in types}
-    waiting = counts[desk.entity_type(type).name] if type else sum(counts.values())
-    return page(
+        listed = workspace.pairs_from(query.text("pair"), type, job, scores, _PAIRS_LOADED_AHEAD)
+    counts = {name: workspace.pairs_from(None, name, job, scores, 0).total for name in types}
+    waiting = counts[workspace.entity_type(type).name] if type else sum(counts.values())
+    return render(
         request,
         "similarity.html",
         listed=listed,
         types=types,
         counts=counts,
         waiting=waiting,
-        others=desk.pairs_from(None, type, job, (0, None), 0).total - waiting,
+        others=workspace.pairs_from(None, type, job, (0, None), 0).total - waiting,
         least=least,
         most=most,
-        crawls=desk.crawls(limit=50),
+        crawls=workspace.crawls(limit=_CRAWLS_IN_MENU),
         running=running,
-        approved=desk.entities(status="approved", limit=0).total,
+        approved=workspace.entities(status="approved", limit=0).total,
         shown_at=shown_at,
-        quorum=desk.votes_needed(),
+        quorum=workspace.votes_needed(),
     )
 
 
 @router.post("/similarity")
-def find_duplicates(request: Request, desk: Caller, sent: Sent) -> Response:
-    desk.find_duplicates(background=True)
-    return done(request, sent.place("back"))
+def find_duplicates(request: Request, workspace: Caller, form: Form) -> Response:
+    workspace.find_duplicates(background=True)
+    return go_to(request, form.local_path("back"))
 
 
 @router.post("/similarity/all")
-def merge_all(request: Request, desk: Caller, sent: Sent) -> Response:
-    score = sent.percent("least", _USUAL_LEAST) / 100
-    outcome = desk.merge_pending(
-        score, sent.text("type"), sent.text("job"), sent.moment("shown_at")
+def merge_all(request: Request, workspace: Caller, form: Form) -> Response:
+    score = form.percent("least", _DEFAULT_MIN_PERCENT) / 100
+    outcome = workspace.merge_pending(
+        score, form.text("type"), form.text("job"), form.time("shown_at")
     )
-    return decided(request, sent.place("back"), outcome)
+    return report_decision(request, form.local_path("back"), outcome)
 
 
 @router.post("/similarity/{link_id}")
-def decide(request: Request, desk: Caller, link_id: str, sent: Sent) -> Response:
-    """A merge is published at once."""
-    match sent.text("verb"):
+def decide(request: Request, workspace: Caller, link_id: str, form: Form) -> Response:
+    """Decide on one pair. Unlike on the command line, a merge is published at once."""
+    outcome: Mapping[str, Any]
+    match form.text("verb"):
         case "merge":
-            outcome = desk.merge(link_id, commit=True)
+            outcome = workspace.merge(link_id, commit=True)
         case "dismiss":
-            outcome = desk.dismiss(link_id)
+            outcome = workspace.dismiss(link_id)
         case "reopen":
-            outcome = desk.reopen_pairs(link_id)
+            outcome = workspace.reopen_pairs(link_id)
         case _:
             raise UsageError("Merge, dismiss or reopen the pair.")
-    return decided(request, sent.place("back"), outcome)
+    return report_decision(request, form.local_path("back"), outcome)

@@ -1,9 +1,9 @@
 import "./controls.js";
-import "./deck.js";
+import "./pairs.js";
 import "./dialog.js";
 import "./downloads.js";
 import "./forms.js";
 import "./selection.js";
-import { announce } from "./visits.js";
+import { notifyShown } from "./navigation.js";
 
-announce();
+notifyShown();

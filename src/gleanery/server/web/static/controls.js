@@ -1,4 +1,4 @@
-// Small comforts: menus that close, sliders that show their value, dropped columns, the theme.
+// Small controls: menus that close, sliders that show their value, dropped columns, the theme.
 
 const YEAR_IN_SECONDS = 31_536_000;
 

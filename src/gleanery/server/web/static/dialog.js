@@ -1,6 +1,6 @@
 // The edit dialog. It is open for as long as the address has `edit`.
 
-import { visit, withParameters } from "./visits.js";
+import { visit, withParameters } from "./navigation.js";
 
 document.addEventListener("click", (event) => {
   event.target.closest("[data-close]")?.closest("dialog").close();

@@ -1,19 +1,19 @@
 // Fetches an export before saving it, so that a failure or a warning can be shown.
 
-import { complain, hush, tell } from "./messages.js";
-import { ask } from "./visits.js";
+import { showError, clearMessages, showMessage } from "./messages.js";
+import { request } from "./navigation.js";
 
 async function download(url) {
-  tell("Preparing the file…");
-  const response = await ask(url);
+  showMessage("Preparing the file…");
+  const response = await request(url);
   if (!response.ok) throw new Error((await response.json()).detail);
   const [, escaped, plain] = response.headers.get("Content-Disposition").match(/filename(?:\*=utf-8''(.+)|="(.+)")/);
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: plain ?? decodeURIComponent(escaped) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
   const warnings = response.headers.get("Gleanery-Warnings");
-  if (warnings) complain(decodeURIComponent(warnings));
-  else hush();
+  if (warnings) showError(decodeURIComponent(warnings));
+  else clearMessages();
 }
 
 document.addEventListener("click", (event) => {
@@ -21,5 +21,5 @@ document.addEventListener("click", (event) => {
   if (!link) return;
   event.preventDefault();
   link.closest("details")?.removeAttribute("open");
-  download(link.href).catch((error) => complain(error.message));
+  download(link.href).catch((error) => showError(error.message));
 });

@@ -1,13 +1,13 @@
 // Sends forms in the background, so that an error loses nothing that was typed.
 
-import { complain, element, hush, tell } from "./messages.js";
-import { ask, here, visit } from "./visits.js";
+import { showError, element, clearMessages, showMessage } from "./messages.js";
+import { request, here, visit } from "./navigation.js";
 
 const TYPING_MILLISECONDS = 250;
 let typingTimer = null;
 
 export async function post(url, body) {
-  const response = await ask(url, { method: "POST", body, headers: { Accept: "application/json" } });
+  const response = await request(url, { method: "POST", body, headers: { Accept: "application/json" } });
   if (response.status === 401) location.assign(`/login?next=${encodeURIComponent(here())}`);
   const answer = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(answer.detail ?? `The server answered ${response.status}.`);
@@ -25,7 +25,7 @@ async function send(form, button) {
     form.dispatchEvent(new CustomEvent("sent", { bubbles: true }));
     await follow(answer);
   } catch (error) {
-    showError(form, button, error.message);
+    showFormError(form, button, error.message);
   } finally {
     button?.removeAttribute("aria-busy");
   }
@@ -42,20 +42,20 @@ async function follow({ place, message, undo, onward }) {
   const controls = [];
   if (undo) controls.push(undoButton(undo));
   if (onward) controls.push(Object.assign(element("a", "button small", onward[0]), { href: onward[1] }));
-  if (message) tell(message, ...controls);
-  else hush();
+  if (message) showMessage(message, ...controls);
+  else clearMessages();
 }
 
 function undoButton(decision) {
   const button = element("button", "small", "Undo");
   button.addEventListener("click", () => {
-    post("/undo", new URLSearchParams({ decision, back: here() })).then(follow, (error) => complain(error.message));
+    post("/undo", new URLSearchParams({ decision, back: here() })).then(follow, (error) => showError(error.message));
   });
   return button;
 }
 
-function showError(form, button, text) {
-  if (!form.matches(".stack, .paste")) return complain(text);
+function showFormError(form, button, text) {
+  if (!form.matches(".stack, .paste")) return showError(text);
   const notice = element("p", "notice bad", text);
   notice.setAttribute("role", "alert");
   const ending = [...form.children].find((child) => child.contains(button));
@@ -92,7 +92,7 @@ document.addEventListener("input", ({ target }) => {
   else if (form.dataset.live !== "whole") typingTimer = setTimeout(applyLive, TYPING_MILLISECONDS, form);
 });
 
-// A slider cannot be replaced while it is held.
+// A slider cannot be replaced while it is dragged, so a form that reloads whole waits for its release.
 document.addEventListener("change", ({ target }) => {
   const form = target.matches("[type=range]") && target.closest("form[data-live=whole]");
   if (form) typingTimer = setTimeout(applyLive, TYPING_MILLISECONDS, form);

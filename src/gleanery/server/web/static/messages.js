@@ -1,4 +1,4 @@
-// What the app says after an action. Everything is set as text.
+// The message shown after an action. It is always set as text, never as HTML.
 
 const SECONDS_SHOWN = 12;
 let timer = null;
@@ -7,7 +7,7 @@ export function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-export function tell(text, ...controls) {
+export function showMessage(text, ...controls) {
   const toast = show(text, "toast", controls);
   const leave = () => {
     if (toast.matches(":hover, :focus-within")) timer = setTimeout(leave, 2000);
@@ -17,17 +17,17 @@ export function tell(text, ...controls) {
 }
 
 /** An error stays until it is closed, or until something else is said. */
-export function complain(text) {
+export function showError(text) {
   show(text, "toast bad", []);
 }
 
-export function hush() {
+export function clearMessages() {
   clearTimeout(timer);
   document.getElementById("toasts").replaceChildren();
 }
 
 function show(text, className, controls) {
-  hush();
+  clearMessages();
   const toast = element("div", className, "");
   const close = element("button", "quiet small", "Close");
   close.addEventListener("click", hush);

@@ -1,13 +1,13 @@
-// Ticking pages, entities and records, the bar that acts on them, and expanding pages.
+// Selecting pages, entities and records for the bar of bulk actions, and expanding pages.
 
-import { withParameters } from "./visits.js";
+import { withParameters } from "./navigation.js";
 
 const boxes = (within, name) => [...within.querySelectorAll(`input[type=checkbox][name=${name}]`)];
 const ticked = (within, name) => boxes(within, name).filter((box) => box.checked);
 const counted = (count, one, many) => (count ? [`${count} ${count === 1 ? one : many}`] : []);
 let kept = new Set();
 
-function tally(form) {
+function updateTally(form) {
   const isAlone = (box) => !(box.matches("[data-with-page]") && ticked(box.closest("[data-page]"), "page").length);
   const records = ticked(form, "record").length;
   const parts = [
@@ -37,10 +37,10 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-all]")) for (const box of boxes(form, "page")) tickPage(box, target.checked);
   else if (target.name === "page") tickPage(target, target.checked);
   else if (target.matches("[data-with-page]") && !target.checked) boxes(target.closest("[data-page]"), "page")[0].checked = false;
-  tally(form);
+  updateTally(form);
 });
 
-// Enter on a ticked box goes to the bar, which is otherwise a whole page of Tabs away.
+// Enter on a checkbox moves the focus to the bulk actions, which are otherwise many Tabs away.
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches("[data-selection] [type=checkbox]")) return;
   event.preventDefault();
@@ -78,7 +78,7 @@ function restore() {
   if (!form) return;
   for (const box of form.querySelectorAll("[type=checkbox]")) box.checked ||= kept.has(box.value);
   kept.clear();
-  tally(form);
+  updateTally(form);
 }
 
 document.addEventListener("shown", restore);

@@ -1,10 +1,10 @@
-// Brings in another state of a page without reloading it. The address always says which.
+// Loads a page, or refreshes its regions, without a reload. The address bar always matches.
 
-import { complain } from "./messages.js";
+import { showError } from "./messages.js";
 
 const POLL_MILLISECONDS = 1000;
 const UNREACHABLE = "The server does not answer. Check that it is still running.";
-let underWay = null;
+let pendingVisit = null;
 let pollTimer = null;
 
 export const here = () => location.pathname + location.search;
@@ -15,7 +15,7 @@ export function withParameters(change) {
   return url.pathname + url.search;
 }
 
-export async function ask(url, options) {
+export async function request(url, options) {
   try {
     return await fetch(url, options);
   } catch (error) {
@@ -24,7 +24,7 @@ export async function ask(url, options) {
 }
 
 export async function fetchPage(url, signal) {
-  const response = await ask(url, { signal });
+  const response = await request(url, { signal });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!page.querySelector("main")) throw new Error(`The server answered ${response.status}.`);
   const place = new URL(response.url);
@@ -32,26 +32,27 @@ export async function fetchPage(url, signal) {
   return { page, place, ok: response.ok };
 }
 
-/** Unless `whole`, only the regions are replaced, so that what is being typed stays. */
+/** Unless `whole`, only [data-region] elements are replaced, so that what is being typed stays.
+ * `quiet` is for polling: it shows no busy state, and leaves regions that are in use. */
 export async function visit(url, { whole = true, quiet = false } = {}) {
-  underWay?.abort();
-  const { signal } = (underWay = new AbortController());
+  pendingVisit?.abort();
+  const { signal } = (pendingVisit = new AbortController());
   if (!quiet) document.querySelector("main").setAttribute("aria-busy", "true");
   try {
     const { page, place, ok } = await fetchPage(url, signal);
     const isElsewhere = place.pathname !== location.pathname;
     if (isElsewhere) history[quiet ? "replaceState" : "pushState"](null, "", place);
     else if (!quiet) history.replaceState(null, "", place);
-    if (quiet && !ok && !isElsewhere) complain(page.querySelector("main p").textContent);
+    if (quiet && !ok && !isElsewhere) showError(page.querySelector("main p").textContent);
     else if (whole || isElsewhere || !ok) replaceMain(page, isElsewhere);
     else replaceRegions(page, quiet);
-    announce(page);
+    notifyShown(page);
   } catch (error) {
     if (error.name === "AbortError") return;
-    complain(error.message);
+    showError(error.message);
     schedulePoll(5 * POLL_MILLISECONDS);
   }
-  underWay = null;
+  pendingVisit = null;
   document.querySelector("main").removeAttribute("aria-busy");
 }
 
@@ -63,7 +64,7 @@ export function replaceRegions(page, quiet) {
       region.dataset.poll = ""; // so that it catches up, even if nothing else is still changing
       continue;
     }
-    const restore = keptPlace(region);
+    const restore = rememberFocus(region);
     region.replaceWith(fresh);
     restore(fresh);
   }
@@ -75,7 +76,7 @@ function isInUse(region) {
 }
 
 /** Tells the other modules that the page is new. `page` is as the server sent it. */
-export function announce(page = document) {
+export function notifyShown(page = document) {
   document.dispatchEvent(new CustomEvent("shown", { detail: page }));
   schedulePoll(POLL_MILLISECONDS);
 }
@@ -84,14 +85,14 @@ function schedulePoll(milliseconds) {
   clearTimeout(pollTimer);
   if (!document.querySelector("[data-poll]")) return;
   pollTimer = setTimeout(() => {
-    if (underWay || document.hidden) schedulePoll(milliseconds);
+    if (pendingVisit || document.hidden) schedulePoll(milliseconds);
     else visit(here(), { whole: false, quiet: true });
   }, milliseconds);
 }
 
 function replaceMain(page, isElsewhere) {
   const [old, fresh] = [document, page].map((one) => one.querySelector("main"));
-  const restore = keptPlace(old);
+  const restore = rememberFocus(old);
   document.title = page.title;
   const links = page.querySelector(".rail nav");
   if (links) document.querySelector(".rail nav")?.replaceWith(links);
@@ -102,8 +103,8 @@ function replaceMain(page, isElsewhere) {
   } else restore(fresh);
 }
 
-/** Gives what puts the focus and the tables' scrolling back, in the element that replaces this. */
-function keptPlace(old) {
+/** Returns a function that restores the focus and the tables' scrolling in `old`'s replacement. */
+function rememberFocus(old) {
   const FOCUSABLE = "a[href], button, input:not([type=hidden]), select, textarea, summary, [tabindex]";
   const focused = old.contains(document.activeElement) ? document.activeElement : null;
   const index = [...old.querySelectorAll(FOCUSABLE)].indexOf(focused);
