@@ -9,7 +9,7 @@ from support.curation import approved
 from support.processes import until
 from support.server import served
 
-from gleanery.server.mcp.replies import LONGEST_REPLY, paged
+from gleanery.server.mcp.replies import MAX_REPLY_LENGTH, make_page
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -74,7 +74,7 @@ def test_a_job_goes_on_after_its_assistant_hangs_up(site, loopback_allowed, work
 def test_a_reply_is_bounded_however_large_its_rows():
     wide = {f"field {n}": ["word " * 500] * 3 for n in range(100)}
     for row in (wide, {"text": "word " * 50_000}):
-        reply = paged([row] * 100, 100, 0)
-        assert len(json.dumps(reply, ensure_ascii=False)) < LONGEST_REPLY + 500
+        reply = make_page([row] * 100, 100, 0)
+        assert len(json.dumps(reply, ensure_ascii=False)) < MAX_REPLY_LENGTH + 500
         assert reply["next_offset"] == len(reply["items"]) > 0
         assert "more characters]" in str(reply)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx2
 
 from gleanery import Workspace
-from gleanery.server.running import serving
+from gleanery.server.startup import run_server
 from support.processes import until
 
 
@@ -40,7 +40,7 @@ def served(location=None, **options):
     """The client has the server's `workspace`."""
     with (
         Workspace.open(location) as workspace,
-        serving(workspace, threading.Event(), **options) as url,
+        run_server(workspace, threading.Event(), **options) as url,
         Client(url) as client,
     ):
         client.workspace = workspace

@@ -41,11 +41,11 @@ def serve(
 ) -> None:
     """Serve the web app, the REST API and MCP, with a worker, until Ctrl-C."""
     from gleanery.jobs.runner import stopping_on_signal
-    from gleanery.server.running import serving
+    from gleanery.server.startup import run_server
 
     screen.show_log()
     stop = threading.Event()
-    server = serving(
+    server = run_server(
         open_workspace(context, db),
         stop,
         host=host,
@@ -67,14 +67,14 @@ def demo(
     import webbrowser
 
     from gleanery.jobs.runner import stopping_on_signal
-    from gleanery.server.demo.filling import demo_workspace
-    from gleanery.server.running import serving
+    from gleanery.server.demo.workspace import demo_workspace
+    from gleanery.server.startup import run_server
 
     stop = threading.Event()
     with (
         demo_workspace(lambda step: screen.say(f"{step}…")) as (workspace, listing),
         stopping_on_signal(stop),
-        serving(workspace, stop, port=port, example=listing) as url,
+        run_server(workspace, stop, port=port, example=listing) as url,
     ):
         if not no_open:  # some browsers return only once they are closed
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -107,7 +107,3 @@ def _shorten(value: Any, share: float) -> Any:
 
 def _json_length(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False))
-
-
-paged = make_page  # renamed
-LONGEST_REPLY = MAX_REPLY_LENGTH  # renamed

@@ -1,1 +1,0 @@
-from gleanery.server.demo.workspace import demo_workspace  # noqa: F401 moved
