@@ -227,10 +227,8 @@ class CollectJob:
             return
         else:
             state = end_child_jobs(connection, lease.job, state)
-            notices = [
-                *(self._judge.warnings if self._judge else ()),
-                *find_topic_notices(connection),
-            ]
+            notices = list(self._judge.warnings) if self._judge else []
+            notices += find_topic_notices(connection)
             if request.phase == "collect" and not self._halted_by:
                 state.promoted += promote_stored(connection, request.relevancy)
                 notices += find_threshold_notices(connection, request.relevancy)

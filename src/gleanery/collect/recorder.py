@@ -21,7 +21,6 @@ from gleanery.fetch.errors import (
 )
 
 _RESULT_COLUMNS = ("status", "data", "judged_for", "page_shape", "preprocessing_stats", "work_key")
-
 _MAX_PROBLEMS_LISTED = 3
 
 
@@ -53,9 +52,8 @@ class Recorder:
         at, shape = timestamp(connection), result.shape
         values: dict[str, Any] = {"processed_at": at} if task.fetches else {}
         if error := result.error or (shape and self._notices.get(shape.url)):
-            if backlog.release(
-                connection, task, values | _failure_values(task, error, result.stats)
-            ):
+            values |= _failure_values(task, error, result.stats)
+            if backlog.release(connection, task, values):
                 _count_failure(self._counts, task, error)
             if isinstance(error, BadPageError):
                 self._undo_look_alikes(connection, error)
@@ -101,10 +99,8 @@ class Recorder:
             table, before = TABLES[task.phase], task.row._asdict()
             values = {name: before[name] for name in _RESULT_COLUMNS if name in before}
             is_unchanged = (table.c.url == task.row.url) & (table.c.processed_at == at)
-            update = table.update().where(is_unchanged)
-            if connection.execute(
-                update.values(values | _failure_values(task, error, None))
-            ).rowcount:
+            values |= _failure_values(task, error, None)
+            if connection.execute(table.update().where(is_unchanged).values(values)).rowcount:
                 if task.phase == "collect":
                     forget_source(connection, task.row.url, since=at)
                 self._count(task, link_counts, -1)

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from gleanery.collect.options import DEFAULT_HTML_TOKENS, DEFAULT_RELEVANCY
+from gleanery.collect.options import DEFAULT_RELEVANCY as USUAL_RELEVANCY  # noqa: F401 moved
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_WORKERS
 from gleanery.fetch.execution import Execution
@@ -16,7 +18,6 @@ Phase = Literal["collect", "classify"]
 TABLES: dict[Phase, sa.Table] = {"collect": collect_sources, "classify": classify_candidates}
 BLOCKED = ("blocked", "login")
 """The values of `page_status` for a page that the site holds back."""
-USUAL_LIMIT, USUAL_WORKERS, USUAL_RELEVANCY, USUAL_HTML_TOKENS = 100, 4, 0.3, 100_000
 
 
 class CollectRequest(BaseModel):
@@ -32,8 +33,8 @@ class CollectRequest(BaseModel):
     retry_errors: bool = False
     refresh: bool = False
     label: str | None = None
-    relevancy: float = USUAL_RELEVANCY
-    max_html_tokens: int = USUAL_HTML_TOKENS
+    relevancy: float = DEFAULT_RELEVANCY
+    max_html_tokens: int = DEFAULT_HTML_TOKENS
 
 
 class CollectCounts(BaseModel):
@@ -60,7 +61,7 @@ def latest_relevancy(connection: sa.Connection) -> float:
     """The threshold of the last run of `collect`."""
     runs = sa.select(jobs.c.arguments).where(jobs.c.kind == "collect")
     arguments = connection.scalar(runs.order_by(jobs.c.created_at.desc()).limit(1))
-    return CollectRequest(**arguments).relevancy if arguments else USUAL_RELEVANCY
+    return CollectRequest(**arguments).relevancy if arguments else DEFAULT_RELEVANCY
 
 
 def check_phase(phase: object) -> Phase:

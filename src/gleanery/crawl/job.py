@@ -10,7 +10,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.crawl.queries import read_counts
-from gleanery.crawl.request import Checkpoint, CrawlRequest
+from gleanery.crawl.request import CrawlCheckpoint, CrawlRequest
 from gleanery.crawl.scheduler import CrawlScheduler
 from gleanery.crawl.scope import NOT_INCLUDED
 from gleanery.crawl.store import copy_status
@@ -26,7 +26,7 @@ class CrawlJob:
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
         self._lease, self._settings, self._report = lease, settings, report
         self._request = CrawlRequest(**lease.job.arguments)
-        self._state = Checkpoint(**lease.job.checkpoint or {})
+        self._state = CrawlCheckpoint(**lease.job.checkpoint or {})
         self._scheduler: CrawlScheduler | None = None
         self._extractor: PageExtractor | None = None
         self._phase = ExitStack()
@@ -105,7 +105,7 @@ class CrawlJob:
 
 
 def _decide_completion(
-    connection: sa.Connection, job_id: str, request: CrawlRequest, state: Checkpoint
+    connection: sa.Connection, job_id: str, request: CrawlRequest, state: CrawlCheckpoint
 ) -> Completion:
     """Whether a crawl that has run its course is complete, and its warnings."""
     counts = read_counts(connection, job_id)

@@ -22,7 +22,7 @@ from gleanery.crawl.page_store import (
     stored_key,
 )
 from gleanery.crawl.parser import FoundLink
-from gleanery.crawl.request import Checkpoint
+from gleanery.crawl.request import CrawlCheckpoint
 from gleanery.crawl.scope import OFF_SITE, Scope
 from gleanery.crawl.traps import TrapDetector, malformed_reason
 from gleanery.crawl.urls import clean_url, hash_url
@@ -59,7 +59,7 @@ class PagePipeline:
         job_id: str,
         owner: str | None,
         scope: Scope,
-        state: Checkpoint,
+        state: CrawlCheckpoint,
     ) -> None:
         self.frontier, self.traps = Frontier(connection, job_id, owner), TrapDetector()
         self._owner = owner
@@ -84,8 +84,6 @@ class PagePipeline:
         if error is not None:
             return self._handle_error(visit, error)
         assert visit.page is not None
-        if visit.is_fetch and visit.page.row is None:
-            self._state.unchanged += 1
         self._handle_page(visit, visit.page)
         return None
 

@@ -1,13 +1,26 @@
-"""What a crawl job stores about itself: its arguments, and how far it has come."""
+"""What a crawl job stores about itself: its arguments and credentials, and its checkpoint."""
+
+import hashlib
+import json
 
 from pydantic import BaseModel
 
-from gleanery.core.notices import StoredNotice
+from gleanery.core.notices import Notice, StoredNotice
+from gleanery.core.urls.secrets import Redactions, find_secrets, redactions_for
 from gleanery.curate.extraction.plan import ExtractionPlan, ExtractionState
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
 
 KIND = "crawl"
+
+# These say how a page is wanted. Any other header may say who is asking.
+_PREFERENCE_HEADERS = ("User-Agent", "Accept", "Accept-Language", "Cache-Control", "Pragma", "Dnt")
+
+NOT_SHARED = Notice(
+    "This crawl used your credentials, so only you can see it, and its entities were not sent to "
+    "review, which every user sees.",
+    "crawl_private",
+)
 
 
 class CrawlRequest(BaseModel):
@@ -33,6 +46,7 @@ class SitemapState(BaseModel):
     """None until robots.txt has been looked at."""
     read: list[str] = []
     offered: int = 0
+    """How many links the sitemaps have given."""
     problems: list[StoredNotice] = []
     is_usual_named: bool = False
     """Whether robots.txt names /sitemap.xml, which is otherwise only a guess."""
@@ -40,9 +54,9 @@ class SitemapState(BaseModel):
     """Whether a sitemap that the site has could not be read whole."""
 
 
-class Checkpoint(BaseModel):
+class CrawlCheckpoint(BaseModel):
     home: str | None = None
-    """Where the seed led."""
+    """Where the first URL led, after any redirects."""
     fetches: int = 0
     """What counts against `max_pages`."""
     refusals: int = 0
@@ -50,7 +64,6 @@ class Checkpoint(BaseModel):
     """Pages that failed, and are not merely dead links."""
     last_loss: str | None = None
     pages: int = 0
-    unchanged: int = 0
     unfilled: int = 0
     """Pages that may need their scripts, and are stored without."""
     why_unfilled: str | None = None
@@ -61,3 +74,27 @@ class Checkpoint(BaseModel):
     pause: str | None = None
     """The site's request for a long wait, if that ended the fetching."""
     extraction: ExtractionState = ExtractionState()
+
+
+def has_credentials(url: str, access: Access) -> bool:
+    """A crawl with credentials is private to its user."""
+    return bool(find_secrets(url) or access.cookies or _credential_headers(access))
+
+
+def find_crawl_secrets(url: str, access: Access) -> Redactions:
+    """What a site may repeat in its pages and links, and other users must not read."""
+    words = [word for value in _credential_headers(access) for word in value.split()]
+    return find_secrets(url) | redactions_for([*words, *access.cookies.values()])
+
+
+def hash_credentials(url: str, access: Access) -> str | None:
+    """Equal for crawls that send the same headers, cookies and keys."""
+    keys = sorted(find_secrets(url))
+    if not (access.headers or access.cookies or keys):
+        return None
+    given = json.dumps([access.headers, access.cookies, *keys], sort_keys=True)
+    return hashlib.sha256(given.encode()).hexdigest()[:16]
+
+
+def _credential_headers(access: Access) -> list[str]:
+    return [value for name, value in access.headers.items() if name not in _PREFERENCE_HEADERS]

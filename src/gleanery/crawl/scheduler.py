@@ -16,7 +16,7 @@ from gleanery.crawl.page_checks import PageChecker, is_dead_link
 from gleanery.crawl.page_store import StoredPage, find_stored
 from gleanery.crawl.parser import FoundLink
 from gleanery.crawl.pipeline import PagePipeline
-from gleanery.crawl.request import Checkpoint, CrawlRequest
+from gleanery.crawl.request import CrawlCheckpoint, CrawlRequest
 from gleanery.crawl.scope import Scope
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.sitemaps import MAX_SITEMAP_URLS, SitemapReader
@@ -37,7 +37,7 @@ _MAX_REFUSALS_IN_A_ROW = 10
 
 class CrawlScheduler:
     def __init__(
-        self, lease: Lease, request: CrawlRequest, state: Checkpoint, settings: Settings
+        self, lease: Lease, request: CrawlRequest, state: CrawlCheckpoint, settings: Settings
     ) -> None:
         self._lease, self._request, self._state = lease, request, state
         self._scope = Scope(request)
@@ -62,7 +62,7 @@ class CrawlScheduler:
         self._attempts, self._backoff = options.attempts, options.backoff
         self._checker = PageChecker(loader)
         self._retries: list[tuple[float, PageVisit]] = []
-        """Downloader that brought a bad page, each with the time of its next attempt."""
+        """Visits that brought a bad page, each with the time of its next attempt."""
         self._distrusted: set[str] = set()
         """The keys whose stored copy has turned out to be a bad page."""
         self._stored: dict[str, StoredPage | None] = {}
@@ -183,12 +183,11 @@ class CrawlScheduler:
         """Returns False if the page is not to be tried again."""
         entry = visit.entry
         if visit.page and visit.page.row is None:  # the stored copy is the bad page
-            del self._under_way[id(visit.entry)]
+            del self._under_way[id(entry)]
             self._distrusted.add(entry.url_hash)
             self._frontier.put_back(entry)
             return True
-        is_dead = is_dead_link(bad_page, visit)
-        if is_dead or visit.attempt >= self._attempts:
+        if is_dead_link(bad_page, visit) or visit.attempt >= self._attempts:
             return False
         due = time.monotonic() + backoff_seconds(self._backoff, visit.attempt)
         again = replace(visit, page=None, error=None, attempt=visit.attempt + 1)

@@ -3,7 +3,6 @@
 import html
 import io
 import re
-import zlib
 from typing import NamedTuple
 
 from gleanery.core.errors import FetchError
@@ -12,6 +11,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.urls import is_web, origin, resolve
 from gleanery.crawl.request import SitemapState
 from gleanery.crawl.scope import Scope
+from gleanery.fetch.compression import decompress
 from gleanery.fetch.errors import (
     HostPausedError,
     RedirectDeclinedError,
@@ -23,7 +23,6 @@ from gleanery.html.document import decode
 
 MAX_SITEMAP_URLS = 50_000
 _MIN_FILES, _MAX_FILES, _PAGES_PER_FILE = 10, 1_000, 10
-
 
 # No XML parser reads a sitemap, so a stray `&` loses nothing and no declared entity is expanded.
 _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
@@ -76,11 +75,9 @@ class SitemapReader:
         waiting = [*state.waiting[1:], *(filter(self._is_in_scope, listed) if is_index else ())]
         waiting = [one for one in dict.fromkeys(waiting) if one not in state.read]
         state.waiting = waiting[: self._max_files - len(state.read)]
-        over_limit = Notice(
-            f"Only {self._max_files} of the site's sitemaps are read.", "sitemap_limit"
-        )
+        over_limit = f"Only {self._max_files} of the site's sitemaps are read."
         if state.waiting != waiting and over_limit not in state.problems:
-            state.problems.append(over_limit)
+            state.problems.append(Notice(over_limit, "sitemap_limit"))
         return url, [] if is_index else listed
 
     def _fetch(self, url: str) -> Sitemap:
@@ -111,7 +108,7 @@ class SitemapReader:
         except FetchError as error:
             self._state.problems.append(f"No sitemap could be looked up. {error}.")
             return []
-        return list(filter(self._is_in_scope, absolute_urls(home, named)))
+        return list(filter(self._is_in_scope, _absolute_urls(home, named)))
 
     def _is_in_scope(self, url: str) -> bool:
         return self._scope.has_host(url, or_subdomain=True)
@@ -126,17 +123,16 @@ def parse_sitemap(url: str, body: bytes) -> Sitemap:
         listed = [line for line in map(str.strip, text.splitlines()) if is_web(line)]
         if not listed:
             raise NotASitemapError(url, "it lists no address")
-        return Sitemap(absolute_urls(url, listed), False, is_cut_off)
+        return Sitemap(_absolute_urls(url, listed), False, is_cut_off)
     if root[1] not in (*_FEEDS, "urlset", "sitemapindex"):
         raise NotASitemapError(url, "it is not a sitemap or a feed")
     listed = _feed_links(url, text) if root[1] in _FEEDS else _find_locations(text)
     is_closed = re.search(rf"</(?:[\w.-]+:)?{root[1]}\s*>", text) or _EMPTY.match(text, root.end())
-    return Sitemap(
-        absolute_urls(url, listed), root[1] == "sitemapindex", is_cut_off or not is_closed
-    )
+    is_index = root[1] == "sitemapindex"
+    return Sitemap(_absolute_urls(url, listed), is_index, is_cut_off or not is_closed)
 
 
-def absolute_urls(base: str, references: list[str]) -> list[str]:
+def _absolute_urls(base: str, references: list[str]) -> list[str]:
     urls = (resolve(base, reference) for reference in references)
     return [url for url in urls if url and is_web(url)]
 
@@ -164,11 +160,9 @@ def _feed_links(url: str, text: str) -> list[str]:
 
 def _unzip(url: str, body: bytes) -> tuple[bytes, bool]:
     """The content, and whether the file ends too early."""
-    unzipper = zlib.decompressobj(wbits=31)
-    try:
-        plain = unzipper.decompress(body, MAX_PAGE_BYTES + 1)
-    except zlib.error as error:
-        raise FetchError(url, "it could not be decompressed") from error
+    plain, is_whole = decompress(body, "gzip", MAX_PAGE_BYTES)
     if len(plain) > MAX_PAGE_BYTES:
         raise FetchError(url, PAGE_TOO_LARGE)
-    return plain, not unzipper.eof
+    if not (plain or is_whole):
+        raise FetchError(url, "it could not be decompressed")
+    return plain, not is_whole

@@ -10,7 +10,7 @@ from gleanery.core.urls.secrets import find_secrets, redact
 from gleanery.crawl.frontier import RETRIED
 from gleanery.crawl.page_store import delete_pages
 from gleanery.crawl.privacy import NOT_SHARED
-from gleanery.crawl.request import KIND, Checkpoint, CrawlRequest, SitemapState
+from gleanery.crawl.request import KIND, CrawlCheckpoint, CrawlRequest, SitemapState
 from gleanery.curate.entity_queries import DELETED, find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionState
@@ -86,7 +86,7 @@ def reopen_crawl(connection: sa.Connection, job_id: str) -> None:
     job, known = reopen(connection, job_id), discovered_urls.c
     failed = discovered_urls.update().where(known.job_id == job_id, known.status == "failed")
     again = failed.values(status="pending", error=None, page_hash=None, priority=RETRIED)
-    state = Checkpoint(**job.checkpoint or {})
+    state = CrawlCheckpoint(**job.checkpoint or {})
     state.fetches = max(0, state.fetches - connection.execute(again).rowcount)
     state.ending, state.pause, state.extraction = None, None, ExtractionState()
     state.refusals = state.lost = 0

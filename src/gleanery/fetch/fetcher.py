@@ -214,6 +214,3 @@ class Fetcher:
 def _escape_raw_bytes(location: str) -> str:
     """A Location header with any bytes that are not UTF-8 escaped, as browsers do."""
     return "".join(f"%{ord(c) - 0xDC00:02X}" if "\udc80" <= c <= "\udcff" else c for c in location)
-
-
-# mypy: implicit-reexport

@@ -233,6 +233,3 @@ def _describe_error(error: BaseException) -> str:
     if isinstance(error, aiohttp.ClientResponseError):  # its own text would show the request
         return f"the answer is not valid HTTP ({' '.join(error.message.split())[:80]})"
     return str(error) or type(error).__name__
-
-
-# mypy: implicit-reexport

@@ -14,10 +14,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError, MissingPartError
+from gleanery.core.notices import restate
+from gleanery.core.options import Engine
 from gleanery.core.urls import origin
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Browser
 from gleanery.fetch.errors import BadPageError, after_attempts, is_not_found
-from gleanery.fetch.execution import Engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl.client import Firecrawl
 from gleanery.fetch.response import Response, parse_html, parse_page
@@ -110,7 +111,7 @@ class Loader:
             try:
                 return render_page(self._browser, url)
             except MissingPartError as error:
-                self._browser_missing = str(error)
+                self._browser_missing = error.notice
                 raise
 
     def check(self, document: Document, expected: Expected) -> PageShape:
@@ -151,7 +152,8 @@ class Loader:
         try:
             return self.render(shell.url)
         except MissingPartError as error:
-            raise FetchError(shell.url, f"scripts build this page. {error}") from error
+            reason = restate(f"scripts build this page. {error}", error)
+            raise FetchError(shell.url, reason) from error
 
 
 def render_page(browser: Browser, url: str) -> Document:
@@ -197,6 +199,3 @@ def retry_bad_pages(fetcher: Fetcher, load: Callable[[], T], attempts: int | Non
                 reason = after_attempts(error.reason, failures)
                 raise BadPageError(error.url, replace(error.judgement, reason=reason)) from error
             fetcher.wait(loop.submit(fetcher.back_off(error, failures)))
-
-
-# mypy: implicit-reexport

@@ -85,6 +85,3 @@ def _normalise_agent(line: str) -> str:
     if agent and agent[1].strip("* \t"):
         return f"User-agent: {ROBOT_NAME if _OUR_NAME.search(agent[1]) else 'another'}"
     return line
-
-
-# mypy: implicit-reexport

@@ -1,3 +1,1 @@
 """The browser engine: Chromium, driven by Playwright, under the Fetcher's policy."""
-
-# mypy: implicit-reexport

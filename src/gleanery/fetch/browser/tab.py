@@ -79,8 +79,6 @@ class Browser:
         """Wait until the page has no request, timer or change under way."""
         self._run(self._wait_until_idle(limits))
 
-    settle = wait_until_idle
-
     def snapshot(self) -> Snapshot:
         html = self._run(self._call("html", MAX_PAGE_BYTES))
         if html is None:
@@ -193,8 +191,6 @@ class Browser:
                 break
         if traffic.page_failure:
             raise traffic.page_failure
-
-    _settle = _wait_until_idle
 
     async def _pulse(self, limits: WaitLimits) -> Any:
         """What the page has under way: see `pulse` in page_agent.js."""

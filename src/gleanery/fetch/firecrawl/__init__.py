@@ -1,3 +1,1 @@
 """The Firecrawl engine: an outside service fetches and renders the page."""
-
-# mypy: implicit-reexport

@@ -52,8 +52,6 @@ class Firecrawl:
         """Start fetching a page, with a snapshot of it before and after each move."""
         return self._fetcher.start(partial(self._run_actions, url, moves, max_pages))
 
-    page, tour = fetch, run_actions
-
     def close(self) -> None:
         if self._session is not None:
             loop.result(loop.submit(self._session.close()))
