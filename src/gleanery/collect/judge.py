@@ -12,10 +12,8 @@ from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
 from gleanery.jobs.vectors import embed_and_store, open_job_embedder
-from gleanery.matching.relevance.by_meaning import ByMeaning
-from gleanery.matching.relevance.by_words import ByWords
-from gleanery.matching.relevance.scorer import Scorer
-from gleanery.matching.relevance.sorter import Sorter
+from gleanery.matching.relevance.categories import Sorter
+from gleanery.matching.relevance.scorer import ByMeaning, ByWords, Scorer
 
 _BY_WORDS, _PROVISIONAL = " by words", " provisional"
 

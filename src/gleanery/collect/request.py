@@ -6,7 +6,6 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from gleanery.collect.options import DEFAULT_HTML_TOKENS, DEFAULT_RELEVANCY
-from gleanery.collect.options import DEFAULT_RELEVANCY as USUAL_RELEVANCY  # noqa: F401 moved
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_WORKERS
 from gleanery.fetch.execution import Execution

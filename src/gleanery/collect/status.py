@@ -8,15 +8,9 @@ import sqlalchemy as sa
 
 from gleanery.collect.backlog import is_due_for
 from gleanery.collect.links import meets_threshold
+from gleanery.collect.options import DEFAULT_RELEVANCY
 from gleanery.collect.reading_list import count_unscored, is_listed_in
-from gleanery.collect.request import (
-    BLOCKED,
-    TABLES,
-    USUAL_RELEVANCY,
-    CollectCounts,
-    CollectRequest,
-    Phase,
-)
+from gleanery.collect.request import BLOCKED, TABLES, CollectCounts, CollectRequest, Phase
 from gleanery.collect.schemas import CollectProgress, QueuedUrlInfo
 from gleanery.collect.state import read_state
 from gleanery.core.errors import GleaneryError, SpendingCapError, UsageError
@@ -86,7 +80,7 @@ def count_waiting(connection: sa.Connection, request: CollectRequest) -> int:
 def find_threshold_notices(connection: sa.Connection, threshold: float) -> list[str]:
     is_lower = links.c.promoted_to_classify & ~meets_threshold(connection, threshold)
     lower = sa.select(sa.func.count()).select_from(links).where(is_lower)
-    if threshold <= USUAL_RELEVANCY or not (count := connection.scalar(lower)):
+    if threshold <= DEFAULT_RELEVANCY or not (count := connection.scalar(lower)):
         return []
     return [
         Notice(

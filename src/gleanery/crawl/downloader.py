@@ -19,8 +19,7 @@ from gleanery.crawl.frontier import FrontierEntry
 from gleanery.crawl.page_store import PageRow, StoredPage, read_content, read_html, stored_key
 from gleanery.crawl.parser import ParsedPage, RawPage, parse_document, parse_raw, read_links
 from gleanery.crawl.parser_pool import ParserPool, ParseTask
-from gleanery.crawl.privacy import credentials_mark
-from gleanery.crawl.request import CrawlRequest
+from gleanery.crawl.request import CrawlRequest, hash_credentials
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.urls import clean_url, hash_url, path_and_query
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, decompress_html
@@ -102,7 +101,7 @@ class Downloader:
     ) -> None:
         self._loader, self._database, self._search = loader, database, search
         self._engine, self._owner = request.execution.engine, request.owner
-        self._credentials = credentials_mark(request.url, request.access)
+        self._credentials = hash_credentials(request.url, request.access)
         self._render_log = _RenderLog()
         self._parsers = ParserPool()
         self._browser_thread = ThreadPoolExecutor(1, "gleanery-browser")

@@ -12,9 +12,14 @@ from gleanery.core.records import ResultPage, check_window
 from gleanery.core.settings import Settings
 from gleanery.crawl import queries, store
 from gleanery.crawl.options import DEFAULT_MAX_PAGES, CrawlOptions, ExtractOptions
-from gleanery.crawl.privacy import NOT_SHARED, has_credentials, secrets_of
 from gleanery.crawl.queries import Crawl
-from gleanery.crawl.request import KIND, CrawlRequest
+from gleanery.crawl.request import (
+    KIND,
+    NOT_SHARED,
+    CrawlRequest,
+    find_crawl_secrets,
+    has_credentials,
+)
 from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo
 from gleanery.crawl.scope import compile_patterns
 from gleanery.crawl.search_term import SearchTerm
@@ -56,7 +61,7 @@ def extract(context: WorkspaceContext, options: ExtractOptions) -> Crawl:
         store.require_shared(connection, crawl_id, share=options.share)
         crawled = store.read_request(connection, crawl_id)
     if crawled.owner:
-        plan.secrets = secrets_of(crawled.url, crawled.access)
+        plan.secrets = find_crawl_secrets(crawled.url, crawled.access)
     request = extraction.ExtractRequest(
         crawl_id=crawl_id, plan=plan, notices=notices, owner=crawled.owner
     )
@@ -152,7 +157,7 @@ def _crawl_request(context: WorkspaceContext, options: CrawlOptions) -> CrawlReq
     url = clean_url(url)
     is_private = has_credentials(url, access)
     if plan and is_private:
-        plan.secrets = secrets_of(url, access)
+        plan.secrets = find_crawl_secrets(url, access)
         if not options.share:
             plan, notices = None, [NOT_SHARED]
 

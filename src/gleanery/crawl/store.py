@@ -9,8 +9,7 @@ from gleanery.core.urls import same_site
 from gleanery.core.urls.secrets import find_secrets, redact
 from gleanery.crawl.frontier import RETRIED
 from gleanery.crawl.page_store import delete_pages
-from gleanery.crawl.privacy import NOT_SHARED
-from gleanery.crawl.request import KIND, CrawlCheckpoint, CrawlRequest, SitemapState
+from gleanery.crawl.request import KIND, NOT_SHARED, CrawlCheckpoint, CrawlRequest, SitemapState
 from gleanery.curate.entity_queries import DELETED, find_job
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.plan import ExtractionState

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.errors import UsageError
-from gleanery.core.options import Engine  # noqa: RUF100 noqa: F401 moved
+from gleanery.core.options import Engine
 from gleanery.core.settings import Settings
 from gleanery.fetch.firecrawl.request import find_endpoint, refuse_credentials
 from gleanery.fetch.options import Access, FetchOptions

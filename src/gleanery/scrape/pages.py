@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
 from gleanery.core.notices import Notice
+from gleanery.core.options import Engine
 from gleanery.core.paths import path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web
@@ -20,7 +21,7 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.fetch.browser.tab import Browser
 from gleanery.fetch.errors import BadPageError
-from gleanery.fetch.execution import Engine, check_engine
+from gleanery.fetch.execution import check_engine
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl.client import Firecrawl
 from gleanery.fetch.firecrawl.reply import Capture

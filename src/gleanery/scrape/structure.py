@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from gleanery.core.options import Engine
 from gleanery.extract.listing.plan import Field, ListPlan
-from gleanery.fetch.execution import Engine
 from gleanery.scrape.identity import digest
 
 Strategy = Literal[

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from gleanery.core.options import Engine
 from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted, storable
 from gleanery.core.values.context import Context
@@ -10,7 +11,6 @@ from gleanery.extract.listing.analysis import ListingAnalysis
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.typed_rows import convert_row
-from gleanery.fetch.execution import Engine
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
 from gleanery.scrape.identity import RowIdentity

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gleanery.core import limits
 from gleanery.core.errors import FetchError
+from gleanery.core.options import Engine
 from gleanery.core.urls import canonical_url, is_web, without_fragment
 from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import Row, extract
@@ -13,7 +14,6 @@ from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.page_numbers import PLACEHOLDER
 from gleanery.extract.pagination.page_urls import parse_page_number
 from gleanery.fetch.errors import BadPageError, is_not_found, page_status
-from gleanery.fetch.execution import Engine
 from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement, is_same_address
 from gleanery.scrape.ending import NO_RESULTS, StopCode, StopReason, is_stuck, require_true_end

@@ -13,13 +13,12 @@ from pydantic_core import ErrorDetails
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_TABLE_FIELDS
 from gleanery.core.notices import Notice, restate
-from gleanery.core.options import PaceOptions, RobotsOptions, with_option_fields
+from gleanery.core.options import Engine, PaceOptions, RobotsOptions, with_option_fields
 from gleanery.core.text import storable, suggest
 from gleanery.core.toml_files import parse_toml, read_toml
 from gleanery.core.urls import is_web
 from gleanery.core.urls.secrets import has_placeholder
 from gleanery.core.values.columns import FieldType
-from gleanery.fetch.execution import Engine
 from gleanery.html.css import check_selector
 from gleanery.scrape.options import LimitOptions, RowOptions
 from gleanery.scrape.request import checked_name

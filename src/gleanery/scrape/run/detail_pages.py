@@ -7,12 +7,12 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from gleanery.core.errors import FetchError
+from gleanery.core.options import Engine
 from gleanery.core.urls import canonical_url, is_web
 from gleanery.datasets.items import ItemLink, stream_links
 from gleanery.extract.details.page import DetailPage
 from gleanery.extract.details.plan import ERROR, MARKDOWN
 from gleanery.fetch.errors import BadPageError
-from gleanery.fetch.execution import Engine
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, PageShape
 from gleanery.scrape.pages import Pages

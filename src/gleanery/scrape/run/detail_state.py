@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from gleanery.core.notices import Notice
+from gleanery.core.options import Engine
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted
 from gleanery.core.values.columns import ColumnEvidence
@@ -14,7 +15,6 @@ from gleanery.core.values.context import Context, DateOrder
 from gleanery.extract.details.plan import ERROR, MARKDOWN, MAX_DETAIL_FIELDS, DetailPlan
 from gleanery.extract.listing.plan import Cells, Field
 from gleanery.extract.listing.typed_rows import decide_formats, gather_evidence
-from gleanery.fetch.execution import Engine
 from gleanery.scrape.run.item_pipeline import ColumnStats, describe_column
 
 _MAX_REASONS = 5
