@@ -102,7 +102,8 @@ def test_every_code_has_an_entry_whose_hints_it_can_fill_in():
 
 def test_no_feature_words_a_message_for_the_command_line():
     """Those left out serve the command line alone, or speak to whoever runs the server."""
-    left_out = ("cli/", "deduplication/", "functions/checkup", "server/guard")
+    left_out = ("cli/", "deduplication/", "functions/doctor", "server/guard")
+    left_out += ("scrape/recipe_files/exporter",)  # the comment that opens a recipe file
     sentence = re.compile(r"\w --[a-z]|^--[a-z-]+ [a-z]+ |`gleanery \w+(?:`| [a-z-])")
     found = []
     for path, tree in sources(*left_out):

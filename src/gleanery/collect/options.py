@@ -21,11 +21,13 @@ class QueueOptions:
     HEADING = "Which"
 
     limit: Annotated[
-        int, Option(f"Fetch at most this many ({DEFAULT_LIMIT}).", "N", bounds=COUNT)
+        int, Option(f"Fetch at most this many pages ({DEFAULT_LIMIT}).", "N", bounds=COUNT)
     ] = DEFAULT_LIMIT
-    source: Annotated[str | None, Option("Only those with this label.", "LABEL")] = None
-    retry_errors: Annotated[bool, Option("Also those that failed.")] = False
-    refresh: Annotated[bool, Option("Also those that are done.")] = False
+    source: Annotated[
+        str | None, Option("Only pages that were added with this label.", "LABEL")
+    ] = None
+    retry_errors: Annotated[bool, Option("Also fetch the pages that failed before.")] = False
+    refresh: Annotated[bool, Option("Also fetch the pages that are done.")] = False
 
 
 @dataclass(kw_only=True)
@@ -33,9 +35,11 @@ class WorkerOptions(FetchingOptions):
     HEADING = FETCHING
 
     workers: Annotated[
-        int, Option(f"Worked on at once, up to {MAX_WORKERS} ({DEFAULT_WORKERS}).", "N")
+        int, Option(f"Pages worked on at once, up to {MAX_WORKERS} ({DEFAULT_WORKERS}).", "N")
     ] = DEFAULT_WORKERS
-    concurrency: Annotated[int | None, Option("Fetched at once (as many as workers).", "N")] = None
+    concurrency: Annotated[
+        int | None, Option("Pages fetched at once (as many as workers).", "N")
+    ] = None
 
 
 @dataclass(kw_only=True)
@@ -44,11 +48,13 @@ class PhaseOptions(QueueOptions, WorkerOptions, JobOptions):
 
     HEADING = _JUDGING
 
-    topic: Annotated[str | None, Option("What matters. It is remembered.", "SENTENCE")] = None
-    model: Annotated[str | None, Option("Let this model judge; or none.", "NAME", local=True)] = (
-        None
-    )
-    rescore: Annotated[bool, Option("Judge again what is stored.")] = False
+    topic: Annotated[
+        str | None, Option("The topic that links are scored by. Later runs keep it.", "SENTENCE")
+    ] = None
+    model: Annotated[
+        str | None, Option("A language model to score the links; or none.", "NAME", local=True)
+    ] = None
+    rescore: Annotated[bool, Option("Score the stored links again.")] = False
 
 
 @dataclass(kw_only=True)
@@ -56,10 +62,16 @@ class CollectOptions(PhaseOptions):
     HEADING = _JUDGING
 
     relevancy: Annotated[
-        float, Option(f"The least score to promote ({DEFAULT_RELEVANCY}).", "R", bounds=(0, 1))
+        float,
+        Option(f"The lowest score for the reading list ({DEFAULT_RELEVANCY}).", "R", bounds=(0, 1)),
     ] = DEFAULT_RELEVANCY
     max_html_tokens: Annotated[
-        int, Option(f"The largest page for a model ({DEFAULT_HTML_TOKENS}).", "N", bounds=COUNT)
+        int,
+        Option(
+            f"The largest page to send to a model, in tokens ({DEFAULT_HTML_TOKENS}).",
+            "N",
+            bounds=COUNT,
+        ),
     ] = DEFAULT_HTML_TOKENS
 
 
@@ -68,5 +80,5 @@ class ClassifyOptions(PhaseOptions):
     HEADING = _JUDGING
 
     taxonomy: Annotated[
-        TextOrFile | None, Option("The categories. They are remembered; or none.", "FILE")
+        TextOrFile | None, Option("A file of categories, which later runs keep; or none.", "FILE")
     ] = None

@@ -162,11 +162,15 @@ class PaceOptions:
 
     HEADING = FETCHING
 
-    delay: Annotated[int | None, Option("Between requests to a host, in ms (1000).", "MS")] = None
+    delay: Annotated[int | None, Option("Wait between requests to a host, in ms (1000).", "MS")] = (
+        None
+    )
     concurrency: Annotated[int | None, Option("Pages fetched at once (1).", "N")] = None
     attempts: Annotated[int | None, Option("Tries for each page (3).", "N")] = None
-    backoff: Annotated[int | None, Option("Before a retry, in ms; doubles (2000).", "MS")] = None
-    timeout: Annotated[int | None, Option("For each page, in ms (30000).", "MS")] = None
+    backoff: Annotated[
+        int | None, Option("Wait before a retry, in ms. It doubles each time (2000).", "MS")
+    ] = None
+    timeout: Annotated[int | None, Option("Time limit for each page, in ms (30000).", "MS")] = None
 
     @property
     def pace(self) -> dict[str, int | None]:
@@ -178,10 +182,12 @@ class CredentialOptions:
     HEADING = FETCHING
 
     headers: Annotated[
-        Mapping[str, str] | None, Option("Send to this site.", "'NAME: VALUE'", flag="--header")
+        Mapping[str, str] | None,
+        Option("A header to send, to this site only.", "'NAME: VALUE'", flag="--header"),
     ] = None
     cookies: Annotated[
-        Mapping[str, str] | None, Option("Send to this site.", "NAME=VALUE", flag="--cookie")
+        Mapping[str, str] | None,
+        Option("A cookie to send, to this site only.", "NAME=VALUE", flag="--cookie"),
     ] = None
 
 

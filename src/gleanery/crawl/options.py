@@ -22,15 +22,17 @@ class ScopeOptions:
     HEADING = "Which pages"
 
     max_pages: Annotated[
-        int, Option(f"Fetch at most this many ({DEFAULT_MAX_PAGES}).", "N", bounds=COUNT)
+        int, Option(f"Fetch at most this many pages ({DEFAULT_MAX_PAGES}).", "N", bounds=COUNT)
     ] = DEFAULT_MAX_PAGES
     search_term: Annotated[
-        str | None, Option('Fetch these first: words, "phrases" and OR.', "TERM")
+        str | None, Option('Fetch matching pages first: words, "phrases" and OR.', "TERM")
     ] = None
     include_subdomains: Annotated[bool, Option("Go to subdomains too.")] = False
-    include: Annotated[Names, Option("Only these, as /events/*.", "PATTERN")] = None
-    exclude: Annotated[Names, Option("None of these.", "PATTERN")] = None
-    sitemaps: Annotated[bool, Option("Read the sitemaps.", opposite="Follow links only.")] = True
+    include: Annotated[Names, Option("Only URLs that match, such as /events/*.", "PATTERN")] = None
+    exclude: Annotated[Names, Option("Skip URLs that match.", "PATTERN")] = None
+    sitemaps: Annotated[
+        bool, Option("Read the sitemaps.", opposite="Do not read sitemaps; only follow links.")
+    ] = True
     refresh: Annotated[bool, Option("Fetch stored pages again.")] = False
 
 
@@ -38,11 +40,16 @@ class ScopeOptions:
 class EntityOptions:
     HEADING = "Entities"
 
-    type: Annotated[Names, Option("Only of this type.", "TYPE", json_key="entity_types")] = None
-    model: Annotated[
-        str | None, Option("Let this model read too; or none.", "NAME", local=True)
+    type: Annotated[
+        Names, Option("Extract only entities of this type.", "TYPE", json_key="entity_types")
     ] = None
-    share: Annotated[bool, Option("Send to review what your credentials fetched.")] = False
+    model: Annotated[
+        str | None,
+        Option("A language model that also reads each page; or none.", "NAME", local=True),
+    ] = None
+    share: Annotated[
+        bool, Option("Let all users review entities from pages fetched with your login.")
+    ] = False
 
 
 @dataclass(kw_only=True)
@@ -56,7 +63,9 @@ class CrawlEntityOptions(EntityOptions):
 class CrawlFetchingOptions(FetchingOptions, CredentialOptions):
     HEADING = FETCHING
 
-    engine: Annotated[Engine | None, Option("Only http, browser or firecrawl.", "ENGINE")] = None
+    engine: Annotated[
+        Engine | None, Option("Fetch only with this: http, browser or firecrawl.", "ENGINE")
+    ] = None
 
 
 @dataclass
@@ -70,4 +79,4 @@ class ExtractOptions(EntityOptions, JobOptions):
 
     crawl: str
     _: KW_ONLY
-    again: Annotated[bool, Option("Also the pages that have been read.")] = False
+    again: Annotated[bool, Option("Also read the pages that were extracted from before.")] = False

@@ -41,8 +41,12 @@ class LimitOptions:
     items: Annotated[int | None, Option("Stop after this many rows.", "N", bounds=COUNT)] = None
     since: Annotated[str | date | None, Option("Keep rows from this ISO date on.", "DATE")] = None
     until: Annotated[str | date | None, Option("Keep rows up to this ISO date.", "DATE")] = None
-    date_field: Annotated[str | None, Option("The field for since and until.", "FIELD")] = None
-    ignore_total: Annotated[bool, Option("Disregard the page's own count.")] = False
+    date_field: Annotated[
+        str | None, Option("The date field that since and until apply to.", "FIELD")
+    ] = None
+    ignore_total: Annotated[
+        bool, Option("Do not check the rows against the total that the page states.")
+    ] = False
 
 
 @dataclass(kw_only=True)
@@ -52,10 +56,10 @@ class FieldOptions:
     fields: Annotated[Names, Option("Keep these fields, in this order.", "A,B")] = None
     types: Annotated[
         Mapping[str, DeclaredType] | None,
-        Option("string, number or date.", "FIELD=TYPE", flag="--type"),
+        Option("Read a field as string, number or date.", "FIELD=TYPE", flag="--type"),
     ] = None
     required: Annotated[
-        Names, Option("Leave out rows that lack these.", "A,B", flag="--require")
+        Names, Option("Leave out rows that lack these fields.", "A,B", flag="--require")
     ] = None
     defaults: Annotated[
         Mapping[str, str | float] | None,
@@ -69,22 +73,28 @@ class RowOptions:
 
     HEADING = "Fields"
 
-    key: Annotated[Names, Option("Rows equal in these are duplicates.", "A,B")] = None
+    key: Annotated[Names, Option("Rows that are equal in these fields are duplicates.", "A,B")] = (
+        None
+    )
     keep_duplicates: Annotated[bool, Option("Keep rows that an earlier page had.")] = False
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, Option("How to read 01/02/2025.", "dmy|mdy")
     ] = None
     raw: Annotated[bool, Option("Add each item's markdown and HTML.")] = False
-    details: Annotated[bool, Option("Add what each item's own page says.")] = False
+    details: Annotated[bool, Option("Follow each item's link, and add that page's fields.")] = False
 
 
 @dataclass(kw_only=True)
 class LearningOptions:
     HEADING = "Finding the list"
 
-    item_selector: Annotated[str | None, Option("The items of the list.", "CSS")] = None
-    next_selector: Annotated[str | None, Option("The link or button for more.", "CSS")] = None
-    engine: Annotated[Engine | None, Option("Only http, browser or firecrawl.", "ENGINE")] = None
+    item_selector: Annotated[str | None, Option("A selector for the list's items.", "CSS")] = None
+    next_selector: Annotated[
+        str | None, Option("A selector for the link or button that gives more.", "CSS")
+    ] = None
+    engine: Annotated[
+        Engine | None, Option("Fetch only with this: http, browser or firecrawl.", "ENGINE")
+    ] = None
     relearn: Annotated[bool, Option("Analyse the page again.")] = False
     base_url: Annotated[str | None, Option("Where a saved file came from.", "URL", local=True)] = (
         None
@@ -95,7 +105,10 @@ class LearningOptions:
 class ModelOptions:
     HEADING = "Language model"
 
-    model: Annotated[str | None, Option("Let this model help; or none.", "NAME", local=True)] = None
+    model: Annotated[
+        str | None,
+        Option("A language model to help with the analysis; or none.", "NAME", local=True),
+    ] = None
     prompt: Annotated[str | None, Option("What to get, in plain words.", "TEXT")] = None
 
 
@@ -115,7 +128,7 @@ class ScrapeOptions(
     _: KW_ONLY
     name: Annotated[str | None, Option("The recipe's name.", "NAME")] = None
     description: Annotated[str | None, Option("A note on the recipe.", "TEXT")] = None
-    redefine: Annotated[bool, Option("Give the recipe exactly these options.")] = False
+    redefine: Annotated[bool, Option("Replace the stored recipe's options with these.")] = False
 
 
 @dataclass
@@ -125,7 +138,7 @@ class RunOptions(PaceOptions, ProxyOptions, CredentialOptions, OutputOptions, Jo
     append: Annotated[
         bool | None,
         Option(
-            "Add to the earlier rows, or start afresh. Else as the recipe says.",
+            "Add to the earlier rows, or start afresh. By default, as the recipe says.",
             flag="--append/--replace",
         ),
     ] = None
