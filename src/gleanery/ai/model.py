@@ -87,14 +87,14 @@ class LanguageModel:
         self._cache.put(key, self.name, answer.model_dump_json(by_alias=True))
         return answer
 
-    def room_for(self, instructions: str, output: type[Output], wanted: int) -> int:
+    def token_budget(self, instructions: str, output: type[Output], wanted: int) -> int:
         """How many of the `wanted` tokens of data fit beside the instructions and the schema."""
         if not self.may_be_small:
             return wanted
         used = estimate_tokens(Question.build(instructions, "", output).text)
         return min(wanted, max(_SMALL_PROMPT_TOKENS - used, _MIN_DATA_TOKENS))
 
-    def ask_fitted(
+    def ask_within_context(
         self,
         purpose: str,
         instructions: str,
@@ -106,7 +106,7 @@ class LanguageModel:
 
         `write_data` is given a number of tokens, and returns the data within that size.
         """
-        room = self.room_for(instructions, output, wanted)
+        room = self.token_budget(instructions, output, wanted)
         data = write_data(room)
         for _ in range(_MAX_HALVINGS):
             try:
@@ -188,16 +188,16 @@ class CircuitBreaker:
     """Tells a model's trouble with one page from trouble that every further page would meet."""
 
     def __init__(self) -> None:
-        self.given_up: ModelError | None = None
+        self.fatal_error: ModelError | None = None
         """The error after which the model should not be asked again."""
         self._outages_in_a_row = 0
 
-    def note_answer(self) -> None:
+    def record_success(self) -> None:
         self._outages_in_a_row = 0
 
-    def note(self, error: ModelError) -> None:
+    def record_error(self, error: ModelError) -> None:
         if isinstance(error, ModelUnreachableError | ModelBusyError):
             self._outages_in_a_row += 1
         is_lasting = isinstance(error, SpendingCapError | ModelKeyError | ModelCreditError)
         if is_lasting or self._outages_in_a_row >= _MAX_OUTAGES_IN_A_ROW:
-            self.given_up = error
+            self.fatal_error = error

@@ -57,7 +57,7 @@ class CollectJob:
         self._recorder = Recorder(self._request, lease.job.parent_id or lease.job.id, self._state)
         self._closers = ExitStack()
         self._under_way: dict[Future[TaskResult], CollectTask] = {}
-        self._outages = CircuitBreaker()
+        self._breaker = CircuitBreaker()
         self._halted_by: GleaneryError | None = None
         self._judge: RelevanceJudge | None = None
         self._has_begun = self._has_ended = False
@@ -210,10 +210,10 @@ class CollectJob:
     def _halts_run(self, error: Exception | None) -> bool:
         """Whether the model or embedder is at fault. The row is then left for a later run."""
         if error is None:
-            self._outages.note_answer()
+            self._breaker.record_success()
         elif isinstance(error, ModelError):
-            self._outages.note(error)
-        if isinstance(error, EmbedderError) or (error and error is self._outages.given_up):
+            self._breaker.record_error(error)
+        if isinstance(error, EmbedderError) or (error and error is self._breaker.fatal_error):
             self._halted_by = error
             return True
         return False

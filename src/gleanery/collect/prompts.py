@@ -72,7 +72,7 @@ class PageVerdict(BaseModel):
 def ask_about_hub(model: LanguageModel, topic: str, hub: Hub, url: str) -> PageVerdict:
     data = f"Title: {hub.title[:200]}\nAddress: {url}\nLinks: {len(hub.links)}\n\n{hub.opening}"
     task, start = _PAGE_TASK.format(topic=topic), partial(first_tokens, data)
-    answer = model.ask_fitted("hub page", task, start, PageVerdict, _PAGE_TOKENS)
+    answer = model.ask_within_context("hub page", task, start, PageVerdict, _PAGE_TOKENS)
     return PageVerdict(kind=answer.kind, comments=first_sentences(clean(answer.comments), 1000))
 
 
@@ -81,7 +81,7 @@ def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> 
         (_SMALL_BATCH, _SMALL_BATCH_TOKENS) if model.may_be_small else (_BATCH, _BATCH_TOKENS)
     )
     task = _LINKS_TASK.format(topic=topic, scale=_SCALE)
-    batches = _split_batches(links, size, model.room_for(task, _Verdicts, wanted))
+    batches = _split_batches(links, size, model.token_budget(task, _Verdicts, wanted))
     return [scored for batch in batches for scored in _ask_batch(model, task, batch)]
 
 
@@ -156,7 +156,7 @@ def ask_about_article(
     data = "Title: {}\nAuthors: {}\nDate: {}\nDescription: {}".format(*facts)
     start = partial(first_tokens, f"Address: {url[:200]}\n{data}\n\n{work.text}")
     wanted = _SMALL_ARTICLE_TOKENS if model.may_be_small else _ARTICLE_TOKENS
-    answer = model.ask_fitted("classify", task, start, _Answer, wanted)
+    answer = model.ask_within_context("classify", task, start, _Answer, wanted)
     if not 0 <= answer.relevance <= 1:
         raise ModelOutputError(f"{model.name} gave {answer.relevance} as a score from 0 to 1.")
     known = {fold_key(category.name): category.name for category in taxonomy}

@@ -70,7 +70,7 @@ def ask_about_page(
     found: dict[str, list[FoundEntity]] = {entity_type.name: [] for entity_type in types}
     ungrounded = 0
     wanted = _SMALL_TOKENS if model.may_be_small else _TOKENS
-    for whole in split_page(document, model.room_for(instructions + facts, schema, wanted)):
+    for whole in split_page(document, model.token_budget(instructions + facts, schema, wanted)):
         for part, reply in ask(whole, 0):
             grounding = _Grounding(part.text, document)
             for entity_type in types:

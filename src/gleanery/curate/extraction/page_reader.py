@@ -36,7 +36,7 @@ class PageReader:
         self, database: Database, model: LanguageModel | None, secrets: Redactions | None
     ) -> None:
         self._database, self._model, self._secrets = database, model, secrets
-        self._outages = CircuitBreaker()
+        self._breaker = CircuitBreaker()
 
     def read(self, key: str, types: Sequence[EntityType]) -> PageEntities:
         query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
@@ -53,14 +53,14 @@ class PageReader:
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
             return PageEntities(found, GleaneryError(cause))
-        if self._model is None or self._outages.given_up:
-            return PageEntities(found, self._outages.given_up)
+        if self._model is None or self._breaker.fatal_error:
+            return PageEntities(found, self._breaker.fatal_error)
         try:
             answer = ask_about_page(self._model, document, types, page.fetched_at.date())
         except ModelError as error:
-            self._outages.note(error)
+            self._breaker.record_error(error)
             return PageEntities(found, error)
-        self._outages.note_answer()
+        self._breaker.record_success()
         both = {
             t.name: merge_rules_and_model(t, found[t.name], answer.found[t.name]) for t in types
         }

@@ -66,7 +66,7 @@ def ask_layout(
         return facts + outline(document.tree, [document.tree.root], tokens - estimate_tokens(facts))
 
     request = f"\nThe main list is the one that fits the user's request: {prompt}" if prompt else ""
-    return model.ask_fitted("layout", _LAYOUT + request, write, Layout, _page_tokens(model))
+    return model.ask_within_context("layout", _LAYOUT + request, write, Layout, _page_tokens(model))
 
 
 def ask_fields(
@@ -89,7 +89,9 @@ def ask_fields(
     # A small model repeats itself for as long as the schema lets it.
     most = Field(max_length=len(names) + len(wanted) + _MAX_NEW_FIELDS)
     form = create_model("Fields", __base__=_Fields, fields=(list[ProposedField], most))
-    return model.ask_fitted("fields", _FIELDS + request, write, form, _page_tokens(model)).fields
+    return model.ask_within_context(
+        "fields", _FIELDS + request, write, form, _page_tokens(model)
+    ).fields
 
 
 def _page_tokens(model: LanguageModel) -> int:
