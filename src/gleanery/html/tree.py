@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -93,6 +94,10 @@ class Element:
         while element is not None:
             yield element
             element = element.parent
+
+    def with_ancestors(self, count: int | None = None) -> list["Element"]:
+        """The element, then its `count` nearest ancestors, or all of them."""
+        return [self, *islice(self.ancestors(), count)]
 
 
 class Leaf(NamedTuple):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gleanery.core.entities.found import MAX_SOURCE_TEXT
+from gleanery.core.entities.found import MAX_SOURCE_TEXT, as_list
 from gleanery.core.text import clean
-from gleanery.extract.entities.draft import Draft, Props, kinds_of, several
-from gleanery.extract.entities.page import Page, split_title
+from gleanery.extract.entities.drafts import Draft, Props, kinds_of
+from gleanery.extract.entities.page import TextPage, split_title
 from gleanery.html.structured_data import MicrodataReader, read_json_ld
 from gleanery.html.tree import Element
 
@@ -17,6 +17,7 @@ _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengrap
 _MAX_DEPTH = 12
 _MAX_TEXT = 5_000
 _MAX_VALUES = 100_000
+_CONTAINERS = ("@graph", "itemListElement", "item", "mainEntity")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\\n")
 _OPEN_GRAPH = {
     "startDate": ("event:start_time", "og:start_time", "event:start_date"),
@@ -33,26 +34,26 @@ _OPEN_GRAPH = {
 _OPEN_GRAPH_KINDS = {"product": "Product", "book": "Book", "video.movie": "Movie"}
 
 
-class Markup:
-    def __init__(self, page: Page) -> None:
+class PageMarkup:
+    def __init__(self, page: TextPage) -> None:
         self._page = page
         self._budget = _MAX_VALUES  # references can multiply a small graph without end
         self._by_id: dict[str, Props] = {}
         self.things: list[Draft] = []
-        self.roles: dict[int, str] = {}
+        self._roles: dict[int, str] = {}
         """By the `id` of a thing, the property through which another holds it."""
         blocks = read_json_ld(page.document)
         self._index(blocks)
-        self._collect(self._tidy(blocks, ()), "json-ld", "")
-        for method, props, element in _marked_things(page):
-            self._collect(self._tidy(props, ()), method, "", page.lines.span(element))
-        self._collect(self._tidy(_open_graph(page), ()), "opengraph", "")
+        self._collect(self._normalize(blocks, ()), "json-ld", "")
+        for method, props, element in _read_attribute_markup(page):
+            self._collect(self._normalize(props, ()), method, "", page.lines.span(element))
+        self._collect(self._normalize(_read_open_graph(page), ()), "opengraph", "")
 
     def of_kinds(self, kinds: frozenset[str]) -> list[Draft]:
         return [thing for thing in self.things if not kinds.isdisjoint(thing.kinds)]
 
     def role(self, thing: Draft) -> str:
-        return self.roles[id(thing)]
+        return self._roles[id(thing)]
 
     def _index(self, blocks: list[Any]) -> None:
         pending = list(blocks)
@@ -65,53 +66,65 @@ class Markup:
             elif isinstance(value, list):
                 pending += value
 
-    def _tidy(self, value: Any, above: tuple[Any, ...]) -> Any:
-        """With references followed, prefixes dropped, and every plain value a clean text."""
+    def _normalize(self, value: Any, above: tuple[Any, ...]) -> Any:
+        """Follow references, drop prefixes and clean texts. `above` has the ids of the holders."""
         self._budget -= 1
         if len(above) > _MAX_DEPTH or self._budget < 0 or value is None:
             return None
         if isinstance(value, list):
-            tidied = (self._tidy(one, (*above, None)) for one in value)
-            return [one for some in tidied for one in several(some) if one]
+            normalized = (self._normalize(one, (*above, None)) for one in value)
+            return [one for some in normalized for one in as_list(some) if one]
         if not isinstance(value, dict):
-            return _text(value)
+            return _clean_text(value)
         if "@value" in value:
-            return self._tidy(value["@value"], (*above, None))
+            return self._normalize(value["@value"], (*above, None))
+        return self._normalize_thing(value, above)
+
+    def _normalize_thing(self, value: Props, above: tuple[Any, ...]) -> Props:
         key = value.get("@id")
         is_reference = isinstance(key, str) and value.keys() <= {"@id", "@type"}
         if is_reference and key not in above and sum(map(bool, above)) < 3:
             value = self._by_id.get(str(key), value)
         props = {
-            _local(name): tidy
+            _local_name(name): cleaned
             for name, inner in value.items()
-            if name != "@context" and (tidy := self._tidy(inner, (*above, key)))
+            if name != "@context" and (cleaned := self._normalize(inner, (*above, key)))
         }
-        kinds = several(props.get("@type") or props.get("type"))
-        names = (_local(name) for kind in kinds if isinstance(kind, str) for name in kind.split())
+        kinds = as_list(props.get("@type") or props.get("type"))
+        names = (
+            _local_name(name) for kind in kinds if isinstance(kind, str) for name in kind.split()
+        )
         return props | {"@type": [name[:1].upper() + name[1:] for name in names]}
 
     def _collect(
         self, value: Any, method: str, role: str, span: tuple[int, int] | None = None
     ) -> None:
-        for props in several(value):
+        for props in as_list(value):
             if not isinstance(props, dict):
                 continue
             if kinds_of(props):
                 shown = self._page.lines.between(*span)[:MAX_SOURCE_TEXT] if span else ""
-                source = shown or json.dumps(_brief(props), ensure_ascii=False)[:MAX_SOURCE_TEXT]
+                source = (
+                    shown or json.dumps(_summarize(props), ensure_ascii=False)[:MAX_SOURCE_TEXT]
+                )
                 thing = Draft(kinds_of(props), props, method, _CONFIDENCE[method], source, [], span)
                 self.things.append(thing)
-                self.roles[id(thing)] = role
+                self._roles[id(thing)] = role
             for name, inner in props.items():
-                is_holder = name in ("@graph", "itemListElement", "item", "mainEntity")
-                for part in several(inner) if name in ("subEvent", "subEvents") else ():
-                    if isinstance(part, dict):
-                        part |= {k: props[k] for k in ("name", "location") if k in props} | part
-                        part.setdefault("eventStatus", props.get("eventStatus"))
-                self._collect(inner, method, role if is_holder else name)
+                if name in ("subEvent", "subEvents"):
+                    _inherit(props, as_list(inner))
+                self._collect(inner, method, role if name in _CONTAINERS else name)
 
 
-def _marked_things(page: Page) -> Iterator[tuple[str, Props, Element]]:
+def _inherit(event: Props, sub_events: list[Any]) -> None:
+    """Give sub-events the name, place and status of their event, where they have none."""
+    for part in sub_events:
+        if isinstance(part, dict):
+            part |= {key: event[key] for key in ("name", "location") if key in event} | part
+            part.setdefault("eventStatus", event.get("eventStatus"))
+
+
+def _read_attribute_markup(page: TextPage) -> Iterator[tuple[str, Props, Element]]:
     """Each thing that is marked in attributes, with its method and its element."""
 
     def read_content(element: Element) -> str:
@@ -129,7 +142,7 @@ def _marked_things(page: Page) -> Iterator[tuple[str, Props, Element]]:
             yield "microdata" if syntax == "rdfa" else syntax, props, element
 
 
-def _open_graph(page: Page) -> Props | None:
+def _read_open_graph(page: TextPage) -> Props | None:
     props: Props = {
         name: next(filter(None, map(page.document.meta, keys)), None)
         for name, keys in _OPEN_GRAPH.items()
@@ -145,7 +158,7 @@ def _open_graph(page: Page) -> Props | None:
     return props | {"@type": kind, "name": title, "offers": offer} if kind else None
 
 
-def _text(value: object) -> str:
+def _clean_text(value: object) -> str:
     text = str(value)
     if "&" in text:
         text = html.unescape(html.unescape(text))
@@ -153,11 +166,11 @@ def _text(value: object) -> str:
     return "" if text in ("null", "undefined") else text
 
 
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
     return re.split("[/:#]", name.rstrip("/"))[-1]
 
 
-def _brief(props: Props) -> Props:
+def _summarize(props: Props) -> Props:
     """What a curator would want to see of a thing, with the longest text last."""
     shown = {k: v for k, v in props.items() if k not in ("image", "@id", "@graph", "subEvent")}
     return dict(sorted(shown.items(), key=lambda pair: pair[0] == "description"))

@@ -1,4 +1,4 @@
-"""What all the readers of a page's text share."""
+"""A page as the entity readers see it: lines of text, the dates in them, a heading and a topic."""
 
 import re
 from bisect import bisect_left
@@ -8,21 +8,22 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from gleanery.core.urls import split_host
-from gleanery.core.values.context import Culture
-from gleanery.core.values.time_zones import zone_at
-from gleanery.extract.entities.cues import name_words, plain
-from gleanery.extract.entities.lines import Lines
-from gleanery.extract.entities.when.clocks import Clock
-from gleanery.extract.entities.when.days import Mention
-from gleanery.extract.entities.when.scanning import Scan, scan
-from gleanery.extract.entities.when.words import language_of
+from gleanery.core.values.context import Culture, DateOrder
+from gleanery.core.values.dates.calendars import has_buddhist_years, replace_buddhist_years
+from gleanery.core.values.dates.clocks import Clock
+from gleanery.core.values.dates.text import Mention, TextDates, find_dates, parse_timestamp
+from gleanery.core.values.dates.time_zones import zone_at
+from gleanery.core.values.dates.words import detect_language
+from gleanery.extract.entities.lines import PageLines, TextLine
+from gleanery.extract.entities.vocabulary import class_words, normalize
 from gleanery.html.boilerplate import mark_navigation
 from gleanery.html.document import Document
-from gleanery.html.headings import find_main_heading
+from gleanery.html.headings import find_main_heading, outbound_url
 from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.tree import Element
 
 _LOWER_WORD = re.compile(r"(?<= )[a-zß-ÿ]{3,}(?=[ ,])")
+_BUDDHIST_YEAR = re.compile(r"2[4-6]\d\d")
 _COUNTRY = re.compile(r'"addressCountry"\s*:\s*"([A-Z]{2})"')
 _ALL_TIMES = re.compile(
     r"(?:All times|[Tt]imes(?= (?:are|shown|listed))|Alle (?:Uhrz|Z)eiten|Time ?[Zz]one|Zeitzone)"
@@ -31,17 +32,21 @@ _ALL_TIMES = re.compile(
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
 
-class Page:
+class TextPage:
+    """All offsets and spans in this package count characters of `text`."""
+
     def __init__(self, document: Document, today: date) -> None:
         self.document, self.tree, self.today = document, document.tree, today
-        self.lines = Lines(self.tree)
+        self.lines = PageLines(self.tree)
         self.text = self.lines.text
-        self.language = language_of(self.text, document.culture.language)
-        self._furniture = mark_navigation(self.tree)
+        self.language = detect_language(self.text, document.culture.language)
+        is_as_declared = self.language == document.culture.language
+        self._date_order: DateOrder = document.culture.date_order if is_as_declared else "dmy"
+        self._boilerplate = mark_navigation(self.tree)
 
     @cached_property
     def culture(self) -> Culture:
-        """With the language of the text, and the country of its venues if the markup has one."""
+        """The page's culture, with the text's language and the country that its markup gives."""
         countries = {*_COUNTRY.findall(" ".join(json_ld_sources(self.document.parser)))}
         territory = countries.pop() if len(countries) == 1 else self.document.culture.territory
         return replace(self.document.culture, language=self.language, territory=territory)
@@ -54,43 +59,56 @@ class Page:
         return zones.pop() if len(zones) == 1 else ""
 
     @cached_property
-    def when(self) -> Scan:
-        return self.scan(self.text)
+    def dates(self) -> TextDates:
+        return find_dates(self.text, self.language, self._date_order)
 
-    def scan(self, text: str) -> Scan:
-        culture = self.document.culture
-        is_foreign = self.language != culture.language
-        return scan(text, self.language, "dmy" if is_foreign else culture.date_order)
+    def parse_moment(self, text: str) -> str:
+        """ISO 8601 for a timestamp of this page. Empty if it states no day with its year."""
+        if _BUDDHIST_YEAR.search(text):
+            if has_buddhist_years(self.text[:5_000], self.language, self.culture.territory):
+                text = replace_buddhist_years(text)
+        return parse_timestamp(text, self.culture, self._date_order)
+
+    @cached_property
+    def content_lines(self) -> list[TextLine]:
+        return self.without_boilerplate(self.lines.all)
+
+    def without_boilerplate(self, lines: list[TextLine]) -> list[TextLine]:
+        return [line for line in lines if not self.is_boilerplate(line.block)]
+
+    def link_of(self, element: Element) -> str | None:
+        """The address of the link that the element is in, if it leads to another page."""
+        return outbound_url(self.document, element.link) if element.link else None
 
     def clocks_in(self, start: int, end: int) -> list[Clock]:
         starts = self._clock_starts
-        return self.when.clocks[bisect_left(starts, start) : bisect_left(starts, end)]
+        return self.dates.clocks[bisect_left(starts, start) : bisect_left(starts, end)]
 
     def mentions_in(self, start: int, end: int) -> list[Mention]:
         starts = self._mention_starts
-        return self.when.mentions[bisect_left(starts, start) : bisect_left(starts, end)]
+        return self.dates.mentions[bisect_left(starts, start) : bisect_left(starts, end)]
 
-    def heads(self, element: Element) -> bool:
+    def is_in_heading(self, element: Element) -> bool:
         """Whether it is in the heading that names the page's subject."""
         return self.heading is not None and self.heading.contains(element)
 
-    def is_named(self, at: int, word: str) -> bool:
-        """Whether the text at this place is in an element with the word among its classes."""
+    def has_class_word(self, at: int, word: str) -> bool:
+        """Whether the element at this offset, or its parent, has the word among its classes."""
         holder = self.lines.holder_at(at)
-        return any(word in name_words(element) for element in (holder, holder.parent or holder))
+        return any(word in class_words(element) for element in holder.with_ancestors(1))
 
     @cached_property
     def common_words(self) -> frozenset[str]:
-        """The words that the page writes in lower case, outside addresses."""
-        return frozenset(plain(" ".join(_LOWER_WORD.findall(self.text[:100_000]))).split())
+        """The words that the page writes in lower case, and that are therefore no names."""
+        return frozenset(normalize(" ".join(_LOWER_WORD.findall(self.text[:100_000]))).split())
 
     @cached_property
     def _mention_starts(self) -> list[int]:
-        return [mention.start for mention in self.when.mentions]
+        return [mention.start for mention in self.dates.mentions]
 
     @cached_property
     def _clock_starts(self) -> list[int]:
-        return [clock.start for clock in self.when.clocks]
+        return [clock.start for clock in self.dates.clocks]
 
     @cached_property
     def heading(self) -> Element | None:
@@ -99,26 +117,26 @@ class Page:
 
     @cached_property
     def title_parts(self) -> list[str]:
-        """The window's title, cut where it sets the site's name apart from the page's."""
+        """The `<title>`, split where it sets the site's name apart from the page's."""
         return split_title(self.document.title[:400])
 
     @cached_property
     def path(self) -> str:
-        """The words of the address, after the domain and with any subdomain."""
+        """The words of the URL's subdomain, path and query."""
         parts = urlsplit(self.document.url)
         subdomains, _ = split_host(parts.hostname or "")
-        return plain(unquote(" ".join([subdomains, parts.path, parts.query]))[:400])
+        return normalize(unquote(" ".join([subdomains, parts.path, parts.query]))[:400])
 
     @cached_property
     def topic(self) -> str:
         """What the page says it is about, in its address, title and heading."""
         heading = self.heading.text if self.heading else ""
-        return f"{self.path} {plain(self.document.title[:400])} {plain(heading)}"
+        return f"{self.path} {normalize(self.document.title[:400])} {normalize(heading)}"
 
-    def is_furniture(self, element: Element) -> bool:
+    def is_boilerplate(self, element: Element) -> bool:
         """Whether it is in a menu, the site's footer or the like."""
-        return self._furniture[element.index]
+        return self._boilerplate[element.index]
 
 
 def split_title(title: str) -> list[str]:
-    return [part.strip() for part in _TITLE_BREAK.split(title) if plain(part)]
+    return [part.strip() for part in _TITLE_BREAK.split(title) if normalize(part)]

@@ -6,18 +6,22 @@ from functools import cached_property
 
 from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType, preset_types
-from gleanery.extract.entities.agreement import agreed_events
-from gleanery.extract.entities.artists import artists_of
-from gleanery.extract.entities.draft import EVENT_KINDS, PERFORMER_KINDS, VENUE_KINDS, Draft
-from gleanery.extract.entities.events import shown_events
-from gleanery.extract.entities.galleries import venues_of
-from gleanery.extract.entities.labelled import labelled_things
-from gleanery.extract.entities.mapping import entities_of
-from gleanery.extract.entities.markup import Markup
-from gleanery.extract.entities.page import Page
-from gleanery.extract.entities.performers import add_performers
-from gleanery.extract.entities.schedules import with_schedules
-from gleanery.extract.entities.statuses import add_statuses, undated_subject
+from gleanery.extract.entities.artists import add_performers, find_artists
+from gleanery.extract.entities.custom_types import find_labelled_entities
+from gleanery.extract.entities.drafts import (
+    EVENT_KINDS,
+    PERFORMER_KINDS,
+    VENUE_KINDS,
+    Draft,
+    build_entities,
+)
+from gleanery.extract.entities.events.detection import find_text_events
+from gleanery.extract.entities.events.merging import merge_events
+from gleanery.extract.entities.events.schedules import expand_schedules
+from gleanery.extract.entities.events.status import add_statuses, find_undated_subject
+from gleanery.extract.entities.markup import PageMarkup
+from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.venues import find_venues
 from gleanery.html.document import Document
 
 
@@ -25,37 +29,36 @@ def read_page_entities(
     document: Document, types: Sequence[EntityType], fetched_at: datetime
 ) -> dict[str, list[FoundEntity]]:
     """The page's entities, by the name of their type."""
-    reader = _Reader(Page(document, fetched_at.date()))
+    reader = _Reader(TextPage(document, fetched_at.date()))
     return {entity_type.name: reader.read(entity_type) for entity_type in types}
 
 
 class _Reader:
-    """A type is read by what it maps to in schema.org, whatever it is called."""
+    """Chooses the method for a type by its schema.org kinds, whatever the type is called."""
 
-    def __init__(self, page: Page) -> None:
-        self._page, self._markup = page, Markup(page)
+    def __init__(self, page: TextPage) -> None:
+        self._page, self._markup = page, PageMarkup(page)
 
     def read(self, entity_type: EntityType) -> list[FoundEntity]:
         page, kinds = self._page, frozenset(entity_type.schema_org)
-        marked, like = self._markup.of_kinds(kinds), None
+        marked, preset = self._markup.of_kinds(kinds), None
         if kinds & EVENT_KINDS:
-            like = "events"
-            drafts = [e for e in self._programme[0] if e.kinds == ("Event",) or kinds & {*e.kinds}]
+            preset, (events, _) = "events", self._events_and_venues
+            drafts = [e for e in events if e.kinds == ("Event",) or kinds & {*e.kinds}]
         elif kinds & (PERFORMER_KINDS - {"Person"}):
-            like, drafts = "artists", artists_of(page, self._markup, *self._programme)
+            preset, drafts = "artists", find_artists(page, self._markup, *self._events_and_venues)
         elif kinds & VENUE_KINDS:
-            like, drafts = "galleries", [*marked, *self._programme[1]]
+            preset, drafts = "galleries", [*marked, *self._events_and_venues[1]]
         else:
-            drafts = [*marked, *labelled_things(page, entity_type)]
-        return entities_of(page, entity_type, drafts, preset_types()[like] if like else None)
+            drafts = [*marked, *find_labelled_entities(page, entity_type)]
+        return build_entities(page, entity_type, drafts, preset_types()[preset] if preset else None)
 
     @cached_property
-    def _programme(self) -> tuple[list[Draft], list[Draft]]:
-        """The events, and the venues."""
+    def _events_and_venues(self) -> tuple[list[Draft], list[Draft]]:
         page, marked = self._page, self._markup.of_kinds(EVENT_KINDS)
-        events = agreed_events(page, with_schedules(page, marked), shown_events(page, marked))
+        events = merge_events(page, expand_schedules(page, marked), find_text_events(page, marked))
         add_statuses(page, events)
-        venues = venues_of(page, self._markup, events)
+        venues = find_venues(page, self._markup, events)
         for event in events:
             add_performers(page, event)
-        return [*undated_subject(page, events), *events], venues
+        return [*find_undated_subject(page, events), *events], venues

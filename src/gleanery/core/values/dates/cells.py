@@ -4,16 +4,19 @@ Also tells a text that has only grown older, as "3 hours ago" does, from one tha
 """
 
 import re
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from gleanery.core.records import utc_now
 from gleanery.core.text import ascii_digits
-from gleanery.core.values.calendars import to_gregorian
 from gleanery.core.values.context import Culture, DateOrder
-from gleanery.core.values.date_words import (
+from gleanery.core.values.dates.calendars import to_gregorian
+from gleanery.core.values.dates.parts import Day, full_year, to_24_hours
+from gleanery.core.values.dates.time_zones import split_zone, sure_tzinfo
+from gleanery.core.values.dates.words import (
     FILLERS,
     NAMED_DAYS,
     UNIT_SECONDS,
@@ -21,7 +24,6 @@ from gleanery.core.values.date_words import (
     relative_unit,
     vocabularies,
 )
-from gleanery.core.values.time_zones import split_zone, sure_tzinfo
 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>[0-2]?\d)"
@@ -61,9 +63,6 @@ _SHORT_AGE = re.compile(r"(\d{1,3}) ?(s|sec|m|min|h|hr|d|day|w|wk|mo|y|yr|hour|w
 _SHORT_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 3.1e7}
 _PUNCTUATION = "()[].,;:·|*_"
 
-Day = tuple[int | None, int, int | None]
-"""Year, month and day. The page may leave out the year, or the day."""
-
 
 class DateCell(NamedTuple):
     day_first: Day | None = None
@@ -79,7 +78,7 @@ class DateCell(NamedTuple):
 
     @property
     def yearless(self) -> bool:
-        return self.day_first is not None and self.day_first[0] is None
+        return self.day_first is not None and self.day_first.year is None
 
     @property
     def ambiguous(self) -> bool:
@@ -96,16 +95,11 @@ class DateCell(NamedTuple):
         reading = self.day_first if order == "dmy" else self.month_first
         if reading is None:
             return None
-        year, month, day = reading
-        if year is None:  # lists drop the year from dates that are near
-            year = _nearest_year(month, now)
-        if day is None:
-            return f"{year}-{month:02}"
-        return (
-            self._with_clock(f"{year}-{month:02}-{day:02}")
-            if _valid_day(year, month, day)
-            else None
-        )
+        if reading.year is None:  # lists drop the year from dates that are near
+            reading = reading._replace(year=_nearest_year(reading.month or 1, now))
+        if not reading.exists:
+            return None
+        return self._with_clock(reading.iso()) if reading.day else reading.iso()
 
     def _with_clock(self, day: str) -> str:
         if self.zone is None or len(self.clock) != len("T20:00:00"):
@@ -127,13 +121,25 @@ def scan_date(text: str, language: str, territory: str | None = None) -> DateCel
     gregorian = to_gregorian(ascii_digits(text.lower()), language, territory)
     if gregorian is None:
         return None
-    text, clock = _take_clock(gregorian)
+    text, clock = _remove_clock(gregorian)
     found = _parse_numeric(text) or _parse_worded(text, language) or _parse_relative(text, language)
     if found is None:
         return None
     cell, rest = found
     label = _parse_label(rest, language)
     return None if label is None else cell._replace(clock=clock, label=label, zone=zone)
+
+
+def parse_absolute_date(text: str, culture: Culture) -> str | None:
+    """A year, month or day in ISO 8601. "Yesterday" and dates with no year are not taken."""
+    if found := re.match(r"([12]\d{3})(?:[-/](0?[1-9]|1[0-2]))?$", text.strip()):
+        return Day(int(found[1]), int(found[2]) if found[2] else None, None).iso()
+    cell = scan_date(re.sub(r"(?<=\d)T\d.*", "", text.strip()), culture.language)
+    if cell is None or cell.ago or cell.yearless:
+        return None
+    orders: tuple[DateOrder, ...] = (culture.date_order, "dmy", "mdy")
+    day = next(filter(None, (cell.iso(order, utc_now()) for order in orders)), None)
+    return day and day[:10]
 
 
 def _parse_label(rest: str, language: str) -> str | None:
@@ -148,15 +154,13 @@ def _parse_label(rest: str, language: str) -> str | None:
     return " ".join(words) if len(words) <= _MAX_LABEL_WORDS else None
 
 
-def _take_clock(text: str) -> tuple[str, str]:
+def _remove_clock(text: str) -> tuple[str, str]:
     text = re.sub(r"(?<![\d.:])(\d\d?)(?:\.(\d\d))? uhr", lambda m: f"{m[1]}:{m[2] or '00'}", text)
     text = re.sub(r"\bmidnight\b", "0:00", re.sub(r"\bnoon\b", "12:00", text))
     found = _CLOCK.search(text)
     if found is None:
         return text, ""
-    hour = int(found["hour"])
-    if found["half"] and hour <= 12:
-        hour = hour % 12 + (12 if found["half"] == "p" else 0)
+    hour = to_24_hours(int(found["hour"]), found["half"])
     if hour > 23:
         return text, ""
     clock = f"T{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}"
@@ -175,11 +179,8 @@ def _take_clock(text: str) -> tuple[str, str]:
 
 
 def _valid_day(year: int | None, month: int, day: int | None) -> Day | None:
-    try:
-        date(year or 2000, month, 1 if day is None else day)
-    except ValueError:
-        return None
-    return year, month, day
+    found = Day(year, month, day)
+    return found if found.exists else None
 
 
 def _nearest_year(month: int, now: datetime) -> int:
@@ -187,11 +188,6 @@ def _nearest_year(month: int, now: datetime) -> int:
     if month > now.month + 1:
         return now.year - 1
     return now.year + 1 if (now.month, month) == (12, 1) else now.year
-
-
-def full_year(digits: str) -> int:
-    year = int(digits)
-    return year if year > 99 else year + (2000 if year < 69 else 1900)
 
 
 def _text_around(found: re.Match[str]) -> str:

@@ -9,11 +9,10 @@ from typing import Any
 
 from dateutil import rrule
 
-from gleanery.extract.entities.draft import Draft, Props, texts_at, values_at
-from gleanery.extract.entities.moments import iso_moment
-from gleanery.extract.entities.page import Page
+from gleanery.extract.entities.drafts import Draft, Props, first_text, texts_at, values_at
+from gleanery.extract.entities.page import TextPage
 
-_MOST_DATES = 366
+_MAX_DATES = 366
 _AHEAD = timedelta(days=365)
 _OPEN_AHEAD = timedelta(weeks=13)
 _UNITS = {"D": rrule.DAILY, "W": rrule.WEEKLY, "M": rrule.MONTHLY, "Y": rrule.YEARLY}
@@ -25,16 +24,16 @@ _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _DURATION = re.compile(r"P(?:(\d{1,3})D)?(?:T(?:(\d{1,3})H)?(?:(\d{1,4})M)?(?:\d+S)?)?")
 
 
-class _UnreadableError(ValueError):
+class _ScheduleError(ValueError):
     """A schedule has a part that is not understood."""
 
 
-def with_schedules(page: Page, events: list[Draft]) -> list[Draft]:
-    """Each date of a schedule as an event of its own."""
-    return [one for event in events for one in _dated(page, event)]
+def expand_schedules(page: TextPage, events: list[Draft]) -> list[Draft]:
+    """Make each date of a schedule an event of its own."""
+    return [one for event in events for one in _expand(page, event)]
 
 
-def _dated(page: Page, event: Draft) -> list[Draft]:
+def _expand(page: TextPage, event: Draft) -> list[Draft]:
     schedules = [one for one in values_at(event.props, "eventSchedule") if isinstance(one, dict)]
     schedules = [one for one in schedules if one.keys() - {"@type", "@id", "scheduleTimezone"}]
     if event.text("startDate") or not schedules:
@@ -42,73 +41,76 @@ def _dated(page: Page, event: Draft) -> list[Draft]:
     dated: list[Draft] = []
     for schedule in schedules[:50]:
         try:
-            dated += islice(_events_of(page, event, schedule), _MOST_DATES)
-        except _UnreadableError as error:
+            dated += islice(_occurrences(page, event, schedule), _MAX_DATES)
+        except _ScheduleError as error:
             dated.append(replace(event, flags=[f"Its schedule could not be read: {error}"]))
     return dated or [replace(event, flags=["Its schedule has no date."])]
 
 
-def _events_of(page: Page, event: Draft, schedule: Props) -> Iterator[Draft]:
-    first, last = (_moment(page, schedule, name) for name in ("startDate", "endDate"))
-    opens = _clock(page, schedule, "startTime") or first[10:]
-    closes = _clock(page, schedule, "endTime")
-    first = first or iso_moment(page, _text(schedule, "startTime"))
+def _occurrences(page: TextPage, event: Draft, schedule: Props) -> Iterator[Draft]:
+    first, last = (_read_moment(page, schedule, name) for name in ("startDate", "endDate"))
+    opens = _read_clock(page, schedule, "startTime") or first[10:]
+    closes = _read_clock(page, schedule, "endTime")
+    first = first or page.parse_moment(first_text(schedule, "startTime"))
     flags = [*event.flags]
-    if rule := _rule(schedule):
-        days = _days(page, schedule, rule, first, last)
-        if not last and not _text(schedule, "repeatCount"):
+    if rule := _parse_rule(schedule):
+        days = _rule_days(page, schedule, rule, first, last)
+        if not last and not first_text(schedule, "repeatCount"):
             flags.append("Its schedule has no end, so only the dates of three months were read.")
         spans = [(day, day) for day in days]
     elif first:
-        spans = [(_day(first), _day(last or first))]
+        spans = [(_to_date(first), _to_date(last or first))]
         closes = closes or last[10:]
     else:
-        raise _UnreadableError("it has neither a start nor a rule.")
-    exceptions = [iso_moment(page, text) for text in texts_at(schedule, "exceptDate")]
+        raise _ScheduleError("it has neither a start nor a rule.")
+    exceptions = [page.parse_moment(text) for text in texts_at(schedule, "exceptDate")]
     for day, last_day in spans:
         start = f"{day}{opens}"
         if not any(start.startswith(one[:16]) for one in exceptions if one):
-            end = _end(start, last_day, closes, _text(schedule, "duration"))
+            end = _end_moment(start, last_day, closes, first_text(schedule, "duration"))
             props = event.props | {"startDate": start, "endDate": end, "eventSchedule": schedule}
             yield replace(event, props=props, flags=[*flags], is_in_series=bool(rule))
 
 
-def _rule(schedule: Props) -> dict[str, Any] | None:
+def _parse_rule(schedule: Props) -> dict[str, Any] | None:
     """The arguments of `rrule`, or None if the event does not repeat."""
-    weeks = _numbers(schedule, "byMonthWeek", 5)
-    names = [part for text in _names(schedule, "byDay") for part in re.split(r"[, ]+", text)]
-    weekdays = [day for name in names for day in _weekdays(name, weeks)]
-    month_days = _numbers(schedule, "byMonthDay", 31)
+    weeks = _read_numbers(schedule, "byMonthWeek", 5)
+    by_day = texts_at(schedule, "byDay") or texts_at(schedule, "byDay.@id")
+    names = [part for text in by_day for part in re.split(r"[, ]+", text)]
+    weekdays = [day for name in names for day in _parse_weekdays(name, weeks)]
+    month_days = _read_numbers(schedule, "byMonthDay", 31)
     is_monthly = bool(month_days) or any(day.n for day in weekdays)
-    stated = _text(schedule, "repeatFrequency").upper()
-    period = _FREQUENCIES.get(stated, stated) or ("P1M" if is_monthly else "P1W" * bool(weekdays))
-    if not period:
+    stated = first_text(schedule, "repeatFrequency").upper()
+    if not (stated or is_monthly or weekdays):
         return None
+    period = _FREQUENCIES.get(stated, stated) or ("P1M" if is_monthly else "P1W")
     found = re.fullmatch(r"P([1-9]\d{0,2})([DWMY])", period)
     if found is None:
-        raise _UnreadableError(f"{stated[:40]!r} is not a number of days, weeks, months or years.")
+        raise _ScheduleError(f"{stated[:40]!r} is not a number of days, weeks, months or years.")
     is_by_month = is_monthly and found[2] in "DW"
     return {
         "freq": rrule.MONTHLY if is_by_month else _UNITS[found[2]],
         "interval": 1 if is_by_month else int(found[1]),
         "byweekday": weekdays or None,
         "bymonthday": month_days or None,
-        "bymonth": _numbers(schedule, "byMonth", 12) or None,
+        "bymonth": _read_numbers(schedule, "byMonth", 12) or None,
     }
 
 
-def _days(page: Page, schedule: Props, rule: dict[str, Any], first: str, last: str) -> list[date]:
-    """A long series gives the dates about the day of the fetch, and a short one all."""
+def _rule_days(
+    page: TextPage, schedule: Props, rule: dict[str, Any], first: str, last: str
+) -> list[date]:
+    """All the days of a short series, and those of a long one from the day of the fetch on."""
     names_days = rule["byweekday"] or rule["bymonthday"] or rule["freq"] == rrule.DAILY
     if not first and (rule["interval"] > 1 or not names_days):
-        raise _UnreadableError("it does not say on which day it starts.")
-    counts = _numbers(schedule, "repeatCount", 10_000)
-    begin = _day(first) if first else page.today
+        raise _ScheduleError("it does not say on which day it starts.")
+    counts = _read_numbers(schedule, "repeatCount", 10_000)
+    begin = _to_date(first) if first else page.today
     if not page.today.year - 30 < begin.year < page.today.year + 30:
-        raise _UnreadableError(f"it starts in {begin.year}.")
+        raise _ScheduleError(f"it starts in {begin.year}.")
     is_open = not (last or counts)
     limit = max(begin, page.today) + (_OPEN_AHEAD if is_open else _AHEAD)
-    limit = min(limit, _day(last)) if last else limit
+    limit = min(limit, _to_date(last)) if last else limit
     # A rule with no date, such as "30 February", is tried until the year 9999. The calendar
     # repeats after 400 years, so the search is made near that year, where it ends soon.
     shift = (9_900 - begin.year) // 400 * 400
@@ -117,12 +119,12 @@ def _days(page: Page, schedule: Props, rule: dict[str, Any], first: str, last: s
         rrule.rrule(dtstart=opening, until=closing, **rule), counts[0] if counts else None
     )
     days = [moment.date().replace(moment.year - shift) for moment in moments]
-    if is_open or len(days) > _MOST_DATES:
-        return [day for day in days if day >= page.today] or days[-_MOST_DATES:]
+    if is_open or len(days) > _MAX_DATES:
+        return [day for day in days if day >= page.today] or days[-_MAX_DATES:]
     return days
 
 
-def _end(start: str, last_day: date, closes: str, duration: str) -> str:
+def _end_moment(start: str, last_day: date, closes: str, duration: str) -> str:
     if closes:
         is_overnight = start[:10] == str(last_day) and closes[:6] < start[10:16]
         return f"{last_day + timedelta(days=is_overnight)}{closes}"
@@ -136,47 +138,39 @@ def _end(start: str, last_day: date, closes: str, duration: str) -> str:
     return ""
 
 
-def _weekdays(name: str, weeks: list[int]) -> list[rrule.weekday]:
+def _parse_weekdays(name: str, weeks: list[int]) -> list[rrule.weekday]:
     found = re.fullmatch(r"([-+]?[1-5])?([A-Z]{2})[A-Z]*", re.split("[/:#]", name.upper())[-1])
     if found is None or found[2] not in _WEEKDAYS:
-        raise _UnreadableError(f"{name[:40]!r} is not a day of the week.")
+        raise _ScheduleError(f"{name[:40]!r} is not a day of the week.")
     number = _WEEKDAYS.index(found[2])
     nths = [int(found[1])] if found[1] else weeks
     return [rrule.weekday(number, nth) for nth in nths] or [rrule.weekday(number)]
 
 
-def _numbers(schedule: Props, name: str, most: int) -> list[int]:
+def _read_numbers(schedule: Props, name: str, most: int) -> list[int]:
     texts = [part for text in texts_at(schedule, name) for part in re.split(r"[, ]+", text)]
     least = -most if name in ("byMonthDay", "byMonthWeek") else 1  # -1 is the last
     if not all(re.fullmatch(r"-?0?[1-9][0-9]{0,4}", t) and least <= int(t) <= most for t in texts):
-        raise _UnreadableError(f"its {name} is not a number from 1 to {most}.")
+        raise _ScheduleError(f"its {name} is not a number from 1 to {most}.")
     return list(map(int, texts))
 
 
-def _names(schedule: Props, name: str) -> list[str]:
-    return texts_at(schedule, name) or texts_at(schedule, f"{name}.@id")
-
-
-def _text(schedule: Props, name: str) -> str:
-    return next(iter(texts_at(schedule, name)), "")
-
-
-def _moment(page: Page, schedule: Props, name: str) -> str:
-    text = _text(schedule, name)
-    moment = iso_moment(page, text)
+def _read_moment(page: TextPage, schedule: Props, name: str) -> str:
+    text = first_text(schedule, name)
+    moment = page.parse_moment(text)
     if text and not (len(moment) >= len("2027-03-04") and moment < "9"):
-        raise _UnreadableError(f"its {name}, {text[:40]!r}, is not a day.")
+        raise _ScheduleError(f"its {name}, {text[:40]!r}, is not a day.")
     return moment
 
 
-def _clock(page: Page, schedule: Props, name: str) -> str:
+def _read_clock(page: TextPage, schedule: Props, name: str) -> str:
     """`T19:30:00`, with any offset. The value may be a whole moment."""
-    text = _text(schedule, name).removeprefix("T").replace("24:00", "00:00")
-    clock = (iso_moment(page, text) or iso_moment(page, f"2000-01-01 {text}"))[10:]
+    text = first_text(schedule, name).removeprefix("T").replace("24:00", "00:00")
+    clock = (page.parse_moment(text) or page.parse_moment(f"2000-01-01 {text}"))[10:]
     if text and not clock:
-        raise _UnreadableError(f"its {name}, {text[:40]!r}, is not a time.")
+        raise _ScheduleError(f"its {name}, {text[:40]!r}, is not a time.")
     return clock
 
 
-def _day(moment: str) -> date:
+def _to_date(moment: str) -> date:
     return date.fromisoformat(moment[:10])

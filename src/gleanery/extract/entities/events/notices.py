@@ -1,8 +1,7 @@
-"""The places where a page says that something is cancelled or postponed."""
+"""Finds the places where a page says that something is cancelled or postponed."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from gleanery.core.entities.status import (
@@ -14,20 +13,18 @@ from gleanery.core.entities.status import (
     read_notice,
 )
 from gleanery.core.text import clean
-from gleanery.extract.entities.cues import plain, words
-from gleanery.extract.entities.lines import Line
-from gleanery.extract.entities.page import Page
+from gleanery.extract.entities.lines import Span, TextLine
+from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.vocabulary import normalize, word_set
 from gleanery.html.tree import Element, split_words
-
-Span = tuple[int, int]
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s]{4})[.!?](?= )|(?<=\d{4})\.(?= )|[!?。！]")
 _PART_END = re.compile(r"[|·•(\[,*]|\s[-–—/]\s")
-_UNSHOWN_CLASSES = words("hidden hide d-none is-hidden u-hidden invisible w-condition-invisible")
-_STATE_WORDS = words("event events show is status state item card label badge true yes")
-_NOT_A_STATE = words("not no non un hide if filter toggle exclude false policy legend")
+_HIDDEN_CLASSES = word_set("hidden_classes")
+_STATE_WORDS = word_set("state_words")
+_NOT_A_STATE = word_set("not_a_state")
 _STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
-_SPOKEN = re.compile(r"sr-only|screen-reader|visually-?hidden")
+_SCREEN_READER_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden")
 _BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
 _LONGEST_OWN_LINE = 160
 
@@ -41,12 +38,11 @@ class PlacedNotice(NamedTuple):
     element: Element
 
 
-def lines_with_status_words(page: Page) -> list[Line]:
-    lines = (line for line in page.lines.all if not page.is_furniture(line.block))
-    return [line for line in lines if may_state_a_status(page.text[line.start : line.end])]
+def lines_with_status_words(page: TextPage) -> list[TextLine]:
+    return [line for line in page.content_lines if may_state_a_status(line.text)]
 
 
-def badges(page: Page) -> list[Span]:
+def find_badges(page: TextPage) -> list[Span]:
     """The notices that markup sets apart, at either end of a longer line."""
     found = []
     for line in lines_with_status_words(page):
@@ -63,13 +59,13 @@ def badges(page: Page) -> list[Span]:
     return found
 
 
-def written_notices(page: Page, names: list[Span]) -> Iterator[PlacedNotice]:
-    """`names` are where events' names stand, whose words are no notices."""
+def find_text_notices(page: TextPage, names: list[Span]) -> Iterator[PlacedNotice]:
+    """The notices in the text. `names` are the spans of events' names, whose words do not count."""
     for line in lines_with_status_words(page):
         own = [(start, end) for start, end in names if line.start <= start < line.end]
         for word in in_any_language(*STATUS_KEYS[:3]).finditer(page.text, line.start, line.end):
             holder = page.lines.holder_at(word.start())
-            if any(start <= word.start() < end for start, end in own) or _is_unshown(holder):
+            if any(start <= word.start() < end for start, end in own) or _is_hidden(holder):
                 continue
             ends = _SENTENCE_END.finditer(page.text, line.start, word.start())
             start = max((end.end() for end in ends), default=line.start)
@@ -79,12 +75,16 @@ def written_notices(page: Page, names: list[Span]) -> Iterator[PlacedNotice]:
                 yield PlacedNotice(notice, start, word.start(), holder)
 
 
-def marked_notice(element: Element) -> StatusNotice | None:
+def read_attribute_notice(element: Element) -> StatusNotice | None:
     """What an element says without showing text: by a class, an attribute or a picture."""
     if not element.attributes or not may_state_a_status(_attribute_words(element)):
-        is_spoken = element.hidden and element.length < 40 and _SPOKEN.search(element.get("class"))
-        return read_notice(clean(element.node.text())) if is_spoken else None
-    if element.hidden or _is_unshown(element):
+        is_read_aloud = (
+            element.hidden
+            and element.length < 40
+            and _SCREEN_READER_CLASS.search(element.get("class"))
+        )
+        return read_notice(clean(element.node.text())) if is_read_aloud else None
+    if element.hidden or _is_hidden(element):
         return None
     texts = [element.get("alt")] if element.tag == "img" else []
     for name, value in element.attributes.items():
@@ -97,50 +97,51 @@ def marked_notice(element: Element) -> StatusNotice | None:
     return next((n for n in notices if n.status != SCHEDULED and not n.rest), None)
 
 
-def section_notice(heading: str) -> StatusNotice | None:
+def read_section_notice(heading: str) -> StatusNotice | None:
     """The status of all that stands under a heading such as "Cancelled events"."""
     rest, count = in_any_language("events").subn("", heading)
     notice = read_notice(rest.strip()) if count else None
     return notice if notice and notice.status != SCHEDULED and not notice.rest else None
 
 
-def is_new_date(page: Page, at: int) -> bool:
+def is_new_date(page: TextPage, at: int) -> bool:
     """Whether the date at this place is labelled as the one that now holds."""
     before = page.text[max(0, at - 30) : at]
     labels = [*in_any_language("new_date").finditer(before)]
-    return bool(labels) and plain(before[labels[-1].end() :]) in _BEFORE_A_DATE
+    return bool(labels) and normalize(before[labels[-1].end() :]) in _BEFORE_A_DATE
 
 
 def _attribute_words(element: Element) -> str:
     names = (name for name in element.attributes if name.startswith("data-"))
     states = (f"{n} {element.get(n)[:40]}" for n in names)
-    return " ".join(split_words(" ".join([element.get("class")[:400], *states]))) + (
-        f" {element.get('alt')[:60]}"
-    )
+    words = split_words(" ".join([element.get("class")[:400], *states]))
+    return f"{' '.join(words)} {element.get('alt')[:60]}"
 
 
 def _state_in(name: str) -> str:
     """The status word of a name such as `event--cancelled`, but not of `hide-cancelled`."""
     parts = split_words(name[:80])
-    telling = [part for part in parts if part not in _STATE_WORDS]
-    return telling[-1] if telling and _NOT_A_STATE.isdisjoint(parts) else ""
+    specific = [part for part in parts if part not in _STATE_WORDS]
+    return specific[-1] if specific and _NOT_A_STATE.isdisjoint(parts) else ""
 
 
-def _wordings(page: Page, line: Line, start: int, word: Span, names: list[Span]) -> Iterator[str]:
-    """The sentence without its events' names and dates, and then its part that is set off."""
+def _wordings(
+    page: TextPage, line: TextLine, start: int, word: Span, names: list[Span]
+) -> Iterator[str]:
+    """Texts to read a notice from: the sentence without names and dates, then a badge or clause."""
     dated = [(day.start, day.end) for day in page.mentions_in(line.start, line.end)]
     dated += [(clock.start, clock.end) for clock in page.clocks_in(line.start, line.end)]
     known = sorted([*names, *dated])
-    stop = min([line.end, word[1] + 200])
+    stop = min(line.end, word[1] + 200)
     follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
     if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):
         follows = None  # "postponed until 6 May"
     tail = page.text[word[0] : follows or stop]
-    head = _without(page.text, start, word[0], known)
-    yield _without(page.text, start, word[0], names) + tail
+    head = _text_without(page.text, start, word[0], known)
+    yield _text_without(page.text, start, word[0], names) + tail
     yield head + tail
     holder = page.lines.holder_at(word[0])
-    is_brief = line.end - line.start < _LONGEST_OWN_LINE
+    is_brief = len(line.text) < _LONGEST_OWN_LINE
     if not (names or (dated and is_brief)):
         is_listed = re.search(r"[|·•] ?$", head) or (holder.marks and not line.block.own_text)
         if not (is_brief and is_listed and ":" not in head):
@@ -156,7 +157,7 @@ def _is_conditional(head: str) -> bool:
     return bool(in_any_language("unless").search(opening)) and head.rstrip().find(",") > 0
 
 
-def _without(text: str, start: int, end: int, spans: list[Span]) -> str:
+def _text_without(text: str, start: int, end: int, spans: list[Span]) -> str:
     kept = []
     for first, last in spans:
         if start < last and first < end:
@@ -165,33 +166,32 @@ def _without(text: str, start: int, end: int, spans: list[Span]) -> str:
     return " ".join([*kept, text[start:end]])
 
 
-def _is_a_badge(page: Page, element: Element) -> bool:
+def _is_a_badge(page: TextPage, element: Element) -> bool:
     if element.length > 40 or element.tag in ("em", "i", "q", "cite"):
         return False
     notice = read_notice(page.lines.text_of(element))
     return notice is not None and not (notice.rest or notice.new_date)
 
 
-def _is_unshown(element: Element) -> bool:
-    """Templates hold every state's badge, and a style sheet shows the one that applies."""
+def _is_hidden(element: Element) -> bool:
+    """Whether a style hides it. Templates hold the badge of every status, and show only one."""
     if element.hidden and element.parent and element.parent.length > 80 > element.length:
         if not element.parent.hidden:
             return True
-    for one in (element, *islice(element.ancestors(), 2)):
+    for one in element.with_ancestors(2):
         classes = one.get("class").split()
         is_responsive = any(":" in name or re.match(r"d-\w\w-", name) for name in classes)
-        if one.length < 80 and not _UNSHOWN_CLASSES.isdisjoint(classes) and not is_responsive:
+        if one.length < 80 and not _HIDDEN_CLASSES.isdisjoint(classes) and not is_responsive:
             return True
     return element.tag == "label"
 
 
-def _answers_another_label(page: Page, line: Line) -> bool:
-    """As "Interval: cancelled" does, where the label has a line to itself."""
+def _answers_another_label(page: TextPage, line: TextLine) -> bool:
+    """Whether the line is the value of a label above it, as in "Interval: cancelled"."""
     if not line.start:
         return False
     above = page.lines.line_at(line.start - 1)
-    label = page.lines.between(above.start, above.end)
-    is_label = len(label) < 30 and (label.endswith(":") or above.block.tag == "dt")
-    if not is_label or page.mentions_in(above.start, above.end) or line.end - line.start > 20:
+    is_label = len(above.text) < 30 and (above.text.endswith(":") or above.block.tag == "dt")
+    if not is_label or page.mentions_in(above.start, above.end) or len(line.text) > 20:
         return False
-    return not in_any_language("fillers").search(label)
+    return not in_any_language("fillers").search(above.text)

@@ -1,4 +1,4 @@
-"""The stretches of a page's text that could name an event, and how much each looks the part."""
+"""The spans of a page's text that could be an event's title, each with a score."""
 
 import re
 from bisect import bisect_right
@@ -9,41 +9,32 @@ from itertools import islice, takewhile
 from urllib.parse import unquote, urlsplit
 
 from gleanery.core.entities.status import StatusNotice, read_notice, split_title
-from gleanery.extract.entities.anchors import Anchor
-from gleanery.extract.entities.cues import (
+from gleanery.extract.entities.events.dates import DateAnchor
+from gleanery.extract.entities.events.notices import find_badges
+from gleanery.extract.entities.lines import Span, TextLine
+from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.vocabulary import (
     ROOMS,
-    any_of,
+    class_words,
     is_address,
-    is_kind,
-    is_section,
-    is_stock,
+    is_generic,
+    is_genre,
+    is_section_heading,
     name_key,
-    name_words,
-    plain,
-    words,
+    normalize,
+    word_pattern,
+    word_set,
 )
-from gleanery.extract.entities.lines import Line
-from gleanery.extract.entities.notices import badges
-from gleanery.extract.entities.page import Page
 from gleanery.html.tree import HEADINGS, Element
 
-_NAMING = words("title titel titre titulo titolo name headline headliner headliners")
-_COMPOUND = re.compile(
+_TITLE_CLASSES = word_set("title_classes")
+_COMPOUND_TITLE_CLASS = re.compile(
     r"(?:event|ev|show|film|movie|item|list|main|band|artist)(?:title|titel|name)"
 )
 _PROMINENT = re.compile(r"\.(?:(?:font|fw)-(?:\w*bold|black)|text-\d?(?:xl|lg)|h[1-5]|bold|big)")
-_BILLING = words("artist artists band act film movie event heading summary")
-_OTHER = words(
-    """date dates time times venue location place room address city price prices cost category
-    categories cat tag tags genre genres type kind support supports supporting subtitle sub
-    subheading subhead subline untertitel tagline presents presenter presented promoter pretitle
-    kicker eyebrow overline topline dachzeile description desc excerpt button btn age ages status
-    badge label author credit credits caption ticket tickets tour series organizer ort share"""
-)
-_TITLE_COLUMN = any_of(
-    r"""title titel titre titulo titolo name what was events? meetings? veranstaltung\w* evenements?
-    eventos? show film program\w* concert konzert topic thema exhibition artists? band"""
-)
+_BILLING_CLASSES = word_set("billing_classes")
+_NON_TITLE_CLASSES = word_set("non_title_classes")
+_TITLE_COLUMN = word_pattern("title_column")
 _EDGES = " \n,;:|·•/–—-@>»→~*"
 _PRICE = re.compile(r"[$€£] ?\d|\d ?(?:[$€£]|eur\b|chf|kr\b|min\b|,-)|\b\d\d ?\+", re.I)
 _BY_LINE = re.compile(
@@ -58,7 +49,8 @@ _STATUS_MARK = re.compile(
 )
 _CUT = re.compile(r" [|·•] |, | [–—-] | \(|\. ")
 _NUMERAL = re.compile(r"1\d{3}|\d{3}")  # as a title, 1984 is neither a day nor a season
-_LONGEST = 220
+_MAX_LENGTH = 220
+_Style = tuple[object, ...]
 
 
 @dataclass(eq=False)
@@ -67,84 +59,95 @@ class Title:
     end: int
     text: str
     element: Element
-    style: tuple[object, ...]
-    """Equal for the titles of like records."""
+    style: _Style
+    """Equal for the titles of similar records."""
     score: float
     notice: StatusNotice | None = None
 
 
-def find_titles(page: Page, anchors: list[Anchor], marked: set[str]) -> list[Title]:
-    """In the page's order. `marked` are the keys of the names that structured data gives."""
-    spans = [(a.start, a.end) for a in anchors] + [(c.start, c.end) for c in page.when.clocks]
-    marks = badges(page)
-    finder = _Finder(page, sorted([*spans, *marks]), marked)
-    lines = (line for line in page.lines.all if not page.is_furniture(line.block))
-    found = (title for line in lines for title in finder.titles_in(line))
+def find_titles(page: TextPage, anchors: list[DateAnchor], marked: set[str]) -> list[Title]:
+    """The titles in the page's order. `marked` are the keys of the names in structured data."""
+    spans = [(a.start, a.end) for a in anchors] + [(c.start, c.end) for c in page.dates.clocks]
+    marks = find_badges(page)
+    finder = _TitleFinder(page, sorted([*spans, *marks]), marked)
+    found = (title for line in page.content_lines for title in finder.titles_in(line))
     bare = (t for t in found if not any(t.start <= start < t.end for start, _ in marks))
     return sorted(bare, key=lambda title: title.start)
 
 
-def tidied_title(text: str) -> tuple[str, StatusNotice | None]:
-    """The title without marks such as "Sold out", and any that says that the event is off."""
+def clean_title(text: str) -> tuple[str, StatusNotice | None]:
+    """The title without marks such as "Sold out", and any notice that the event is off."""
     title, notice = split_title(" ".join(text.split()))
     return _STATUS_MARK.sub("", title).strip(_EDGES), notice
 
 
-class _Finder:
-    def __init__(self, page: Page, dated: list[tuple[int, int]], marked: set[str]) -> None:
+class _TitleFinder:
+    def __init__(self, page: TextPage, dated: list[tuple[int, int]], marked: set[str]) -> None:
         self._page, self._dated, self._marked = page, dated, marked
         self._rows: defaultdict[Element, float] = defaultdict(float)
-        """How many lines of each block have had something to say."""
+        """How many lines of each block have had meaningful text."""
         self._dated_ends = [end for _, end in dated]
 
-    def titles_in(self, line: Line) -> Iterator[Title]:
-        pieces = self._undated(line.start, line.end)
-        if line.block.tag in HEADINGS and _NUMERAL.fullmatch(self._page.text, line.start, line.end):
+    def titles_in(self, line: TextLine) -> Iterator[Title]:
+        pieces = self._undated_spans(line.start, line.end)
+        if line.block.tag in HEADINGS and _NUMERAL.fullmatch(line.text):
             pieces = [(line.start, line.end)]
         if not pieces:
             return
         row = self._rows[line.block]
         self._rows[line.block] += 1
         inner = self._page.lines.around(pieces[0][0] + 1, pieces[0][1])
-        is_set_off = inner is not line.block and line.block.contains(inner)
-        is_dated = bool(self._page.mentions_in(line.start, line.end))
-        place = _look(inner, line.block) if is_set_off else -1 if is_dated else min(row, 3)
-        style = (line.block.path, line.block.marks[:1], _column(line.block), place)
+        is_styled = inner is not line.block and line.block.contains(inner)
+        place: object = -1 if self._page.mentions_in(line.start, line.end) else min(row, 3)
+        if is_styled:
+            place = _inline_style(inner, line.block)
+        style = (*line.style, line.block.cell.nth if line.block.cell else 0, place)
         if line.block.tag in HEADINGS and row == 0:
             yield from self._whole_heading(line, style)
-        row = row if not is_set_off or line.block.tag in HEADINGS else min(row, 0.3)
+        if is_styled and line.block.tag not in HEADINGS:
+            row = min(row, 0.3)
+        yield from self._piece_titles(line, pieces, style, row)
+        yield from self._inline_titles(line, pieces, style)
+
+    def _piece_titles(
+        self, line: TextLine, pieces: list[Span], style: _Style, row: float
+    ) -> Iterator[Title]:
+        """The line, or its text beside a date. A block's later rows score less."""
         for number, (start, end) in enumerate(pieces[:3]):
             is_beside_date = (start, end) != (line.start, line.end)
-            bonus = 0.8 * is_beside_date - 0.5 * number - 0.7 * min(row, 2) * (not is_beside_date)
+            bonus = (0.8 if is_beside_date else -0.7 * min(row, 2)) - 0.5 * number
             if is_beside_date and line.block.tag not in HEADINGS:
                 cut = _CUT.search(self._page.text, start + 4, end)
                 end = cut.start() if cut and (end - start > 70 or cut[0][1] in "|·•") else end
-            yield from self._title(start, end, (*style, number), bonus)
-        for element, start, end in self._set_off(line):
-            if not any(start <= s and e <= end for s, e in pieces):
-                continue
-            if (start, end) not in pieces:
-                part = (*style[:3], _look(element, line.block), 0)
-                is_part = line.block.tag in HEADINGS and not _NAMING.intersection(
-                    name_words(element)
-                )
-                is_first = start <= pieces[0][0] + 1
-                bonus = -1.5 if is_part else 0.2 if is_first else -0.6
-                if line.end - line.start < 200 or is_first:
-                    yield from self._title(start, end, part, bonus)
+            yield from self._make_title(start, end, (*style, number), bonus)
 
-    def _whole_heading(self, line: Line, style: tuple[object, ...]) -> Iterator[Title]:
+    def _inline_titles(self, line: TextLine, pieces: list[Span], style: _Style) -> Iterator[Title]:
+        """The links and other styled elements that hold a piece together with more text."""
+        for element, start, end in self._styled_parts(line):
+            if (start, end) in pieces or not any(start <= s and e <= end for s, e in pieces):
+                continue
+            is_first = start <= pieces[0][0] + 1
+            bonus = 0.2 if is_first else -0.6
+            if line.block.tag in HEADINGS and _TITLE_CLASSES.isdisjoint(class_words(element)):
+                bonus = -1.5
+            if len(line.text) < 200 or is_first:
+                own_style = (*style[:3], _inline_style(element, line.block), 0)
+                yield from self._make_title(start, end, own_style, bonus)
+
+    def _whole_heading(self, line: TextLine, style: _Style) -> Iterator[Title]:
         """A heading that a `<br>` only breaks in two."""
         start, end = self._page.lines.span(line.block)
-        if end == line.end or len(self._undated(line.start, end)) != 1:
+        if end == line.end or len(self._undated_spans(line.start, end)) != 1:
             return
-        if name_key(self._page.text[start:end][:_LONGEST]) in name_key(self._page.document.title):
-            yield from self._title(start, end, (*style, "whole"), 0.5)
+        if name_key(self._page.text[start:end][:_MAX_LENGTH]) in name_key(
+            self._page.document.title
+        ):
+            yield from self._make_title(start, end, (*style, "whole"), 0.5)
         elif all(child.tag == "br" for child in line.block.children):
-            yield from self._title(start, end, (*style, "whole"), -0.2)
+            yield from self._make_title(start, end, (*style, "whole"), -0.2)
 
-    def _undated(self, start: int, end: int) -> list[tuple[int, int]]:
-        """The stretches of a line that are neither date nor time, nor only their labels."""
+    def _undated_spans(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The pieces of a line that are neither date nor time, nor only their labels."""
         text, cuts, at = self._page.text, [], start
         for first, last in islice(self._dated, bisect_right(self._dated_ends, start), None):
             if first >= end:
@@ -154,22 +157,24 @@ class _Finder:
         pieces = []
         for first, last in [*cuts, (min(at, end), end)]:
             piece = text[first:last]
-            first += len(piece) - len(piece.lstrip(_EDGES + ".)" * (first > start)))
+            first += len(piece) - len(piece.lstrip(_EDGES + ".)" if first > start else _EDGES))
             if first > start and (lead := _LEAD.match(text, first, last)):
                 first = lead.end()
             last = first + len(text[first:last].rstrip(_EDGES + "("))
             if last < end and (trail := _TRAIL.search(text, max(first, last - 12), last)):
                 last = first + len(text[first : trail.start()].rstrip(_EDGES))
-            has_words = re.search(r"[^\W\dMWDT_]", self._page.when.shape.text[first:last])
-            if has_words and (self._is_marked(text[first:last]) or _says(text[first:last])):
+            has_words = re.search(r"[^\W\dMWDT_]", self._page.dates.masked.text[first:last])
+            if has_words and (
+                self._is_marked(text[first:last]) or _is_meaningful(text[first:last])
+            ):
                 pieces.append((first, last))
         return pieces
 
-    def _set_off(self, line: Line) -> Iterator[tuple[Element, int, int]]:
+    def _styled_parts(self, line: TextLine) -> Iterator[tuple[Element, int, int]]:
         """The links, bold texts and classed spans within the line."""
         seen = set()
         for run in self._page.lines.runs_in(line.start, line.end)[:12]:
-            for element in (run.holder, *islice(run.holder.ancestors(), 3)):
+            for element in run.holder.with_ancestors(3):
                 if element is line.block or not line.block.contains(element):
                     break
                 if element not in seen and (element.marks or element.tag in ("a", "b", "strong")):
@@ -178,27 +183,25 @@ class _Finder:
                     start, end = max(start, line.start), min(end, line.end)
                     yield element, start + self._page.text[start : start + 1].isspace(), end
 
-    def _title(
-        self, start: int, end: int, style: tuple[object, ...], bonus: float
-    ) -> Iterator[Title]:
-        text, notice = tidied_title(self._page.text[start : min(end, start + 2 * _LONGEST)])
-        if len(text) <= _LONGEST and (
-            self._is_marked(text) or _says(text) or _NUMERAL.fullmatch(text)
-        ):
+    def _make_title(self, start: int, end: int, style: _Style, bonus: float) -> Iterator[Title]:
+        text, notice = clean_title(self._page.text[start : min(end, start + 2 * _MAX_LENGTH)])
+        if len(text) > _MAX_LENGTH:
+            return
+        if self._is_marked(text) or _is_meaningful(text) or _NUMERAL.fullmatch(text):
             element = self._page.lines.around(start + 1, end)
-            score = bonus + self._by_markup(element, text) + _by_wording(text)
+            score = bonus + self._score_markup(element, text) + _score_wording(text)
             score += 2.5 * self._is_marked(text) + 1.5 * self._opens_window_title(text)
             yield Title(start, end, text, element, style, score, notice)
 
     def _opens_window_title(self, text: str) -> bool:
-        """A site's name comes last there, as a rule, and the page's own subject first."""
+        """Whether the `<title>` starts with it. As a rule, the site's name comes last there."""
         parts, key = self._page.title_parts, name_key(text)
         return len(parts) > 1 and len(key) > 4 and name_key(parts[0]).startswith(key)
 
     def _is_marked(self, text: str) -> bool:
         return bool(self._marked) and name_key(text) in self._marked
 
-    def _by_markup(self, element: Element, text: str) -> float:
+    def _score_markup(self, element: Element, text: str) -> float:
         room = 1.5 * len(text) + 45
         wrappers = [element, *(e for e in islice(element.ancestors(), 5) if e.length < room)]
         tags, score = {e.tag for e in wrappers}, 0.0
@@ -207,28 +210,26 @@ class _Finder:
             score += 1.5 * (self._page.heading in wrappers)
         elif tags & {"b", "strong", "dt", "th"}:
             score += 1
-        score += _by_classes(wrappers) - 2 * bool(tags & {"button", "label", "figcaption", "small"})
+        score += _score_classes(wrappers) - 2 * bool(
+            tags & {"button", "label", "figcaption", "small"}
+        )
         if element.cell and (head := _column_head(element.cell)):
             score += 2 if _TITLE_COLUMN.search(head) else -1
         if element.link:
-            score -= 3 * (
-                urlsplit(self._page.document.link(element.link.get("href")) or "x").path == "/"
-            )
+            url = self._page.document.link(element.link.get("href"))
+            if url and urlsplit(url).path == "/":  # a link to a home page
+                score -= 3
             score += 0.7 if element.link.length < room else 0.2
             slug = name_key(unquote(element.link.get("href")[-200:]))
             score += 0.8 * (len(key := name_key(text)[:20]) > 3 and key in slug)
         return score
 
 
-def _look(element: Element, block: Element) -> object:
+def _inline_style(element: Element, block: Element) -> object:
     """What sets an inline element off from the rest of its block."""
     chain = [element, *islice(takewhile(lambda e: e is not block, element.ancestors()), 3)]
     marks = next((e.marks[0] for e in chain if e.marks and e.marks[0][0] == "."), "")
     return marks or ("b" if any(e.tag in ("b", "strong") for e in chain) else element.tag)
-
-
-def _column(block: Element) -> int:
-    return block.cell.nth if block.cell else 0
 
 
 def _column_head(cell: Element) -> str:
@@ -236,49 +237,47 @@ def _column_head(cell: Element) -> str:
     table = next((e for e in islice(cell.ancestors(), 3) if e.tag == "table"), None)
     first = table.children[0] if table and table.children else None
     first = first.children[0] if first and first.tag != "tr" and first.children else first
-    if (
-        first is None
-        or first is cell.parent
-        or first.length > 120
-        or len(first.children) < cell.nth
-    ):
+    if not first or first is cell.parent or first.length > 120 or len(first.children) < cell.nth:
         return ""
-    is_labels = _TITLE_COLUMN.search(plain(first.text)) and not any(map(str.isdigit, first.text))
-    return plain(first.children[cell.nth - 1].text) if is_labels else ""
+    is_labels = _TITLE_COLUMN.search(normalize(first.text)) and not any(
+        map(str.isdigit, first.text)
+    )
+    return normalize(first.children[cell.nth - 1].text) if is_labels else ""
 
 
-def _says(text: str) -> bool:
-    if len(text) < 2 or not any(map(str.isalpha, text)) or is_stock(text):
+def _is_meaningful(text: str) -> bool:
+    """Whether the text is more than a label, a button or a status notice."""
+    if len(text) < 2 or not any(map(str.isalpha, text)) or is_generic(text):
         return False
     notice = read_notice(text)
     return notice is None or bool(notice.rest) or split_title(text)[1] is not None
 
 
-def _by_classes(wrappers: list[Element]) -> float:
-    """The innermost class that says anything decides."""
+def _score_classes(wrappers: list[Element]) -> float:
+    """The innermost element with a known class decides."""
     for element in wrappers:
-        names = {*name_words(element)}
+        names = {*class_words(element)}
         own = {
             word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]
         }
-        is_naming = _NAMING & names or any(map(_COMPOUND.fullmatch, own))
-        if _OTHER & own or (_OTHER & names and not is_naming):
+        is_naming = _TITLE_CLASSES & names or any(map(_COMPOUND_TITLE_CLASS.fullmatch, own))
+        if _NON_TITLE_CLASSES & own or (_NON_TITLE_CLASSES & names and not is_naming):
             return -2.5
         if is_naming:
             return 2.0
         if any(map(_PROMINENT.fullmatch, element.marks)):
             return 1.2
-        if _BILLING & own:
+        if _BILLING_CLASSES & own:
             return 1.0
     return 0.0
 
 
-def _by_wording(text: str) -> float:
-    key, count = plain(text), text.count(" ") + 1
+def _score_wording(text: str) -> float:
+    key, count = normalize(text), text.count(" ") + 1
     is_sentence = count > 7 and (text[-1] in ".…" or ". " in text)
     return -(
-        2.5 * is_kind(text)
-        + 4 * is_section(text)
+        2.5 * is_genre(text)
+        + 4 * is_section_heading(text)
         + 2 * bool(_PRICE.search(text))
         + 2.5 * is_address(text)
         + 1.5 * bool(ROOMS.fullmatch(key))

@@ -1,21 +1,26 @@
 """When a record's event takes place: each of its days, with the times that go with it."""
 
+import re
 from collections.abc import Iterator
-from datetime import date, time, timedelta
+from datetime import time, timedelta
 from typing import NamedTuple
 
 from gleanery.core.entities.status import read_notice
-from gleanery.extract.entities.anchors import Anchor
-from gleanery.extract.entities.cues import EXHIBITIONS
-from gleanery.extract.entities.draft import Props
-from gleanery.extract.entities.moments import drop_wrong_offsets, iso_moment, written
-from gleanery.extract.entities.page import Page
-from gleanery.extract.entities.pairing import Record
-from gleanery.extract.entities.when.clocks import Clock
-from gleanery.extract.entities.when.days import Day
+from gleanery.core.values.dates.clocks import Clock
+from gleanery.core.values.dates.parts import Day
+from gleanery.core.values.dates.time_zones import find_zone, meaning_with_offset
+from gleanery.extract.entities.drafts import Props
+from gleanery.extract.entities.events.dates import DateAnchor
+from gleanery.extract.entities.events.pairing import EventRecord
+from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.vocabulary import EXHIBITIONS
 
 _NEAR, _FAR = 60, 400
 _SHORTEST_RUN = 10
+_MIN_MINUTES_APART = 100  # a nearer time is the end of a showing, or a part of it
+_PM_ASSUMED = "The page gives no am or pm, so pm was assumed."
+_WITH_OFFSET = re.compile(r"[\d-]{10}T[\d:]{8}[+-]\d\d:\d\d")
+TIME_PROPS = ("startDate", "endDate", "doorTime")
 
 
 class Showing(NamedTuple):
@@ -24,35 +29,34 @@ class Showing(NamedTuple):
     flags: list[str]
 
 
-def showings_of(page: Page, record: Record) -> Iterator[Showing]:
-    anchors = _without_ends(page, record)
+def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
+    anchors = _choose_anchors(page, record)
     if record.is_under_day:
         rows = [(anchors[0], record.span)]
     elif len({anchor.mention.first for anchor in anchors}) == 1:
-        spans = [(a, _reaching(page, record.span, a)) for a in anchors]
-        rows = [max(spans, key=lambda row: bool(_clocks(page, record, *row)))]
+        spans = [(a, _span_with(page, record.span, a)) for a in anchors]
+        rows = [max(spans, key=lambda row: bool(_find_clocks(page, record, *row)))]
     else:
-        rows = list(zip(anchors, _rows(page, record, anchors), strict=True))
+        rows = list(zip(anchors, _day_spans(page, record, anchors), strict=True))
     for anchor, span in rows:
-        clocks = _clocks(page, record, anchor, span)
+        clocks = _find_clocks(page, record, anchor, span)
         if not clocks and len(rows) > 1:
             clocks = _shared_clocks(page, record, anchors)
         doors = next((clock for clock in clocks if clock.role == "doors"), None)
-        for start in _starts(page, clocks) or [doors]:
-            flags = anchor.flags + ["The page gives no am or pm, so pm was assumed."] * bool(
-                start and start.is_guess
-            )
-            yield Showing(_moments(page, anchor, start, doors, clocks), span, flags)
+        for start in _find_starts(page, clocks) or [doors]:
+            flags = [*anchor.flags, _PM_ASSUMED] if start and start.is_guess else [*anchor.flags]
+            yield Showing(_time_props(page, anchor, start, doors, clocks), span, flags)
 
 
-def _reaching(page: Page, span: tuple[int, int], anchor: Anchor) -> tuple[int, int]:
+def _span_with(page: TextPage, span: tuple[int, int], anchor: DateAnchor) -> tuple[int, int]:
+    """The record's span if the date is in it, or else the text round the date."""
     if span[0] <= anchor.start <= span[1]:
         return span
     return page.lines.line_at(anchor.start).start, anchor.end + _NEAR
 
 
-def _without_ends(page: Page, record: Record) -> list[Anchor]:
-    """Listed performances stand for their run, and two far days with no time are one run."""
+def _choose_anchors(page: TextPage, record: EventRecord) -> list[DateAnchor]:
+    """Prefer timed performances to their run, and make one run of two distant days with no time."""
     anchors = record.anchors
     if runs := [anchor for anchor in anchors if anchor.mention.last]:
         timed = [a for a in anchors if not a.mention.last and page.clocks_in(a.end, a.end + 12)]
@@ -60,7 +64,7 @@ def _without_ends(page: Page, record: Record) -> list[Anchor]:
         is_repeated = len({anchor.style for anchor in runs}) > 1
         return timed if is_played else [run for run in runs if not is_repeated or run is runs[0]]
     if len(anchors) == 2 and not page.clocks_in(*record.span):
-        first, last = (_as_date(anchor.mention.first) for anchor in anchors)
+        first, last = (anchor.mention.first.to_date() for anchor in anchors)
         between = page.text[anchors[0].end : anchors[1].start]
         if (last - first).days >= _SHORTEST_RUN and not {",", "&", "+"} & {*between[:3]}:
             anchors[0].mention.last = anchors[1].mention.first
@@ -68,7 +72,9 @@ def _without_ends(page: Page, record: Record) -> list[Anchor]:
     return anchors
 
 
-def _rows(page: Page, record: Record, anchors: list[Anchor]) -> Iterator[tuple[int, int]]:
+def _day_spans(
+    page: TextPage, record: EventRecord, anchors: list[DateAnchor]
+) -> Iterator[tuple[int, int]]:
     """The text that goes with each of several days."""
     for at, anchor in enumerate(anchors):
         others = [a.holder for a in anchors[max(0, at - 1) : at + 2] if a is not anchor]
@@ -82,18 +88,20 @@ def _rows(page: Page, record: Record, anchors: list[Anchor]) -> Iterator[tuple[i
         yield start, end
 
 
-def _clocks(page: Page, record: Record, anchor: Anchor, span: tuple[int, int]) -> list[Clock]:
-    """Those by the date or the title, and labelled ones further off. None is another day's."""
+def _find_clocks(
+    page: TextPage, record: EventRecord, anchor: DateAnchor, span: tuple[int, int]
+) -> list[Clock]:
+    """The times near the date, and labelled ones further off, but none that is another day's."""
     start, end = span
     found = []
     for clock in page.clocks_in(start, end):
         holder = page.lines.holder_at(clock.start)
         gap = max(clock.start - anchor.end, anchor.start - clock.end)
         line = page.lines.line_at(clock.start)
-        is_brief = line.end - line.start < 120
+        is_brief = len(line.text) < 120
         is_near = gap < _NEAR or (is_brief and (gap < _FAR or record.is_under_day))
         is_labelled = clock.role in ("doors", "start") and (is_brief or gap < _FAR)
-        if clock.role != "other" and not page.is_furniture(holder) and (is_near or is_labelled):
+        if clock.role != "other" and not page.is_boilerplate(holder) and (is_near or is_labelled):
             if _is_of_day(page, clock, anchor) and (gap < _NEAR or not anchor.mention.last):
                 found.append(clock)
     line = page.lines.line_at(anchor.start)
@@ -102,17 +110,15 @@ def _clocks(page: Page, record: Record, anchor: Anchor, span: tuple[int, int]) -
     return found
 
 
-def _is_of_day(page: Page, clock: Clock, anchor: Anchor) -> bool:
+def _is_of_day(page: TextPage, clock: Clock, anchor: DateAnchor) -> bool:
     line = page.lines.line_at(clock.start)
     before = page.mentions_in(line.start, clock.start)
-    return (
-        not before
-        or before[-1].first[1:] == anchor.mention.first[1:]
-        or (before[-1].start == anchor.start)
-    )
+    if not before:
+        return True
+    return before[-1].first[1:] == anchor.mention.first[1:] or before[-1].start == anchor.start
 
 
-def _shared_clocks(page: Page, record: Record, anchors: list[Anchor]) -> list[Clock]:
+def _shared_clocks(page: TextPage, record: EventRecord, anchors: list[DateAnchor]) -> list[Clock]:
     """The time of "3, 4 and 5 May, 8pm", or the only one that the record gives."""
     clocks = [clock for clock in page.clocks_in(*record.span) if clock.role != "other"]
     is_between = any(anchors[0].start < clock.start < anchors[-1].start for clock in clocks)
@@ -120,7 +126,7 @@ def _shared_clocks(page: Page, record: Record, anchors: list[Anchor]) -> list[Cl
     return clocks if is_one and not is_between else []
 
 
-def _starts(page: Page, clocks: list[Clock]) -> list[Clock | None]:
+def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
     """The start, or one for each showing where the times are listed side by side."""
     if labelled := [clock for clock in clocks if clock.role == "start"]:
         return [labelled[0]]
@@ -135,39 +141,56 @@ def _starts(page: Page, clocks: list[Clock]) -> list[Clock | None]:
             break
         if last.zone and clock.zone != last.zone:
             break  # "5pm PT / 8pm ET" is one time
-        if _minutes(clock.at) - _minutes(last.at) < 100 or page.is_named(clock.start, "end"):
+        if _minutes(clock.at) - _minutes(last.at) < _MIN_MINUTES_APART:
+            break
+        if page.has_class_word(clock.start, "end"):
             break
         listed.append(clock)
     return [*listed]
 
 
-def _moments(
-    page: Page, anchor: Anchor, start: Clock | None, doors: Clock | None, clocks: list[Clock]
+def _time_props(
+    page: TextPage,
+    anchor: DateAnchor,
+    start: Clock | None,
+    doors: Clock | None,
+    clocks: list[Clock],
 ) -> Props:
     first, last = anchor.mention.first, anchor.mention.last
     if anchor.mention.is_end:
-        return {"endDate": written(first)}
-    props: Props = {"startDate": written(first, start.at if start else None)}
-    stamp = iso_moment(page, anchor.stamp)
+        return {"endDate": first.iso()}
+    props: Props = {"startDate": first.iso(start.at if start else None)}
+    stamp = page.parse_moment(anchor.timestamp)
     if stamp.startswith(props["startDate"]) and (start or ("T00:00" not in stamp and not last)):
         props["startDate"] = stamp  # which may add the offset, or the time
     ending = next((clock.at for clock in clocks if clock.role == "end"), None)
     until = (start.until if start else None) or ending
     if start and until and not last and first.day:
-        day = _as_date(first) + timedelta(days=until < start.at)
+        day = first.to_date() + timedelta(days=1 if until < start.at else 0)
         last = Day(day.year, day.month, day.day)
     if last:
-        props["endDate"] = written(last, until) + props["startDate"][19:] * bool(until and last.day)
+        offset = props["startDate"][19:] if until and last.day else ""
+        props["endDate"] = last.iso(until) + offset
     if doors:
-        props["doorTime"] = written(first, doors.at)
+        props["doorTime"] = first.iso(doors.at)
     if start and (zone := start.zone or _shared_zone(page, clocks)):
         props["eventSchedule"] = {"scheduleTimezone": zone}
         drop_wrong_offsets(page, props, zone)
     return props
 
 
-def _shared_zone(page: Page, clocks: list[Clock]) -> str:
-    """That of "Doors 7pm, show 8pm, ends 11pm ET", or else the page's."""
+def drop_wrong_offsets(page: TextPage, props: Props, zone: str) -> None:
+    """Remove offsets that contradict the zone named in the text. Templates write one all year."""
+    named = find_zone(zone, page.culture)
+    for name in TIME_PROPS:
+        moment = props.get(name)
+        if isinstance(moment, str) and _WITH_OFFSET.fullmatch(moment):
+            if named and named.name and not meaning_with_offset(named, moment):
+                props[name] = moment[:19]
+
+
+def _shared_zone(page: TextPage, clocks: list[Clock]) -> str:
+    """The zone of "Doors 7pm, show 8pm, ends 11pm ET", or else the page's."""
     zones = {clock.zone for clock in clocks if clock.zone}
     is_bracketed = any(page.text[c.start - 1 : c.start] == "(" for c in clocks if c.zone)
     return zones.pop() if len(zones) == 1 and not is_bracketed else page.zone
@@ -175,7 +198,3 @@ def _shared_zone(page: Page, clocks: list[Clock]) -> str:
 
 def _minutes(at: time) -> int:
     return at.hour * 60 + at.minute
-
-
-def _as_date(day: Day) -> date:
-    return date(day.year or 1, day.month or 1, day.day or 1) if day.exists else date.min
