@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 
 from gleanery.core.limits import MAX_URL_LENGTH
 from gleanery.core.records import utc_now
-from gleanery.core.values.date_words import vocabularies
+from gleanery.core.values.dates.words import vocabularies
 from gleanery.crawl.parser import ParsedPage
 from gleanery.crawl.urls import path_and_query
 from gleanery.extract.pagination.pager_words import PAGE_PARAMETER

@@ -13,7 +13,7 @@ from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.records import ResultPage
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
-from gleanery.core.values.dates import has_only_aged, is_older_in_short
+from gleanery.core.values.dates.cells import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import find_dataset, list_datasets
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.pairing import Key, Pairing, pair_datasets

@@ -14,7 +14,7 @@ from typing import Any
 
 from gleanery.core.urls import is_web
 from gleanery.core.urls.link_tokens import NamedLink, Places, find_tokens, without_tokens
-from gleanery.core.values.dates import is_age
+from gleanery.core.values.dates.cells import is_age
 from gleanery.datasets.items import RAW_COLUMNS, StoredItem
 from gleanery.datasets.roles import column_for
 from gleanery.datasets.schemas import FieldInfo

@@ -4,7 +4,7 @@ import pytest
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture
-from gleanery.core.values.time_zones import find_zone, split_zone, with_offset
+from gleanery.core.values.dates.time_zones import find_zone, split_zone, with_offset
 
 JULY, JANUARY = "2027-07-08T20:00:00", "2027-01-08T20:00:00"
 

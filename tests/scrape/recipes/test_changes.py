@@ -5,7 +5,7 @@ from support.catalogue import card, titles, work
 from support.redesigns import RENAMED, publish, table
 
 from gleanery import NotFoundError, UsageError
-from gleanery.core.values.dates import has_only_aged
+from gleanery.core.values.dates.cells import has_only_aged
 
 
 def summary(found):

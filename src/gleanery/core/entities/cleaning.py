@@ -13,11 +13,11 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
 from gleanery.core.text import ascii_digits, clean, storable
 from gleanery.core.urls import is_web, resolve
-from gleanery.core.values.calendars import BUDDHIST_LEAD, BUDDHIST_YEARS, to_gregorian
 from gleanery.core.values.columns import read_number
 from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.currencies import SHORT_MINOR_UNITS
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.calendars import BUDDHIST_LEAD, BUDDHIST_YEARS, to_gregorian
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
 
 _ISO = re.compile(

@@ -9,7 +9,12 @@ from gleanery.core.entities.found import FoundEntity, Values
 from gleanery.core.entities.status import SCHEDULED, split_title, worst_status
 from gleanery.core.entities.types import EntityType
 from gleanery.core.values.context import Culture
-from gleanery.core.values.time_zones import NamedZone, find_zone, meaning_with_offset, tzinfo_of
+from gleanery.core.values.dates.time_zones import (
+    NamedZone,
+    find_zone,
+    meaning_with_offset,
+    tzinfo_of,
+)
 
 ZONE = "eventSchedule.scheduleTimezone"
 _SPANS = (("startDate", "endDate"), ("birthDate", "deathDate"))

@@ -230,7 +230,7 @@ def _after_fillers(language: Language, text: str) -> str:
 
 
 def _months_in(text: str) -> set[int]:
-    from gleanery.core.values.date_words import vocabularies  # Babel is slow to import
+    from gleanery.core.values.dates.words import vocabularies  # Babel is slow to import
 
     words = re.findall(r"[^\W\d_]{3,}", text.lower())
     return {

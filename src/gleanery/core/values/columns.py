@@ -20,7 +20,7 @@ from gleanery.core.values.currencies import (
     home_culture,
     is_minor,
 )
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.number_words import BESIDE_GRADES, WORDS
 from gleanery.core.values.numbers import Number, NumberCell, is_code, scan_number
 

@@ -11,7 +11,7 @@ from babel import Locale, localedata
 
 from gleanery.core.values.context import Culture
 from gleanery.core.values.currencies import SIGN_AFTER, currency_code, home_culture
-from gleanery.core.values.date_words import LANGUAGES
+from gleanery.core.values.dates.words import LANGUAGES
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 
 _LISTS = load_toml(__package__, "number_words.toml")

@@ -18,9 +18,9 @@ from gleanery.core.entities.found import FoundEntity, Values
 from gleanery.core.entities.status import CANCELLED, SCHEDULED, in_any_language, languages
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import ModelTruncatedError
+from gleanery.core.values.dates.text import find_all_readings
 from gleanery.curate.extraction.merging import merge_page_part
-from gleanery.extract.entities.cues import plain
-from gleanery.extract.entities.when import stated_in
+from gleanery.extract.entities.vocabulary import normalize
 from gleanery.html.chunks import Chunk, split_chunk, split_page
 from gleanery.html.document import Document
 
@@ -114,10 +114,12 @@ class _Grounding:
         self._lines = [line for line in markdown.splitlines() if line.strip()]
         # Links are searched apart, or their words would break up the sentences around them.
         shown = [_LINK_TARGET.sub("]", line) for line in self._lines]
-        self._plain_lines = [f" {plain(line)} " for line in shown]
-        self._text = f" {plain(' '.join([*shown, document.title]))} "
+        self._plain_lines = [f" {normalize(line)} " for line in shown]
+        self._text = f" {normalize(' '.join([*shown, document.title]))} "
         self._raw = unquote(f"{markdown} {document.url} ").replace("\\", "").lower()
-        self._stated = stated_in("\n".join([document.title, *shown]), document.culture.language)
+        self._stated = find_all_readings(
+            "\n".join([document.title, *shown]), document.culture.language
+        )
 
     def verify(self, entity_type: EntityType, given: Mapping[str, Any]) -> FoundEntity | None:
         """The entity with its grounded values. None if its name or a required value is not."""
@@ -186,7 +188,7 @@ class _Grounding:
 
     def _has_words(self, text: str) -> bool:
         """In one line they may come in any order, as in "Picasso, Pablo"."""
-        words = plain(text)
+        words = normalize(text)
         if not words:
             return text in self._raw
         if f" {words} " in self._text or (not words.isascii() and words in self._text):
@@ -203,7 +205,10 @@ class _Grounding:
 
     def _find_excerpt(self, label: str, values: Values) -> str:
         """The lines around the mention of the name that has most of its other values near it."""
-        name, others = plain(label).split(), {*plain(" ".join(map(str, values.values()))).split()}
+        name, others = (
+            normalize(label).split(),
+            {*normalize(" ".join(map(str, values.values()))).split()},
+        )
 
         def support(at: int) -> int:
             near = "".join(self._plain_lines[max(0, at - _LINES_BEFORE) : at + _LINES_BEFORE + 1])

@@ -10,10 +10,10 @@ from functools import lru_cache
 from gleanery.core.entities.found import as_list
 from gleanery.core.entities.types import EntityField
 from gleanery.core.text import clean
-from gleanery.core.values.dates import scan_date
-from gleanery.core.values.time_zones import split_zone
-from gleanery.extract.entities.when.clocks import Clock
-from gleanery.extract.entities.when.scanning import scan
+from gleanery.core.values.dates.cells import scan_date
+from gleanery.core.values.dates.clocks import Clock
+from gleanery.core.values.dates.text import find_dates
+from gleanery.core.values.dates.time_zones import split_zone
 from gleanery.files.readers.sheet import Cell, FormattedCell, is_blank
 
 _SPREADSHEET_ERRORS = frozenset(
@@ -69,7 +69,7 @@ def parse_end_clock(cell: Cell) -> str | None:
 @lru_cache(maxsize=1024)
 def _parse_worded_clock(cell: str) -> Clock | None:
     text = clean(cell)
-    clocks = scan(f"at {text}", "en", "dmy").clocks if re.search(r"\d", text) else []
+    clocks = find_dates(f"at {text}", "en", "dmy").clocks if re.search(r"\d", text) else []
     is_whole = len(clocks) == 1 and clocks[0].end - clocks[0].start >= len(text)
     return clocks[0] if is_whole and not clocks[0].is_guess else None
 

@@ -10,11 +10,11 @@ from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
 from gleanery.core.records import utc_now
 from gleanery.core.text import ascii_digits, clean
-from gleanery.core.values.calendars import has_buddhist_years, replace_buddhist_years
 from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
 from gleanery.core.values.currencies import is_minor
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.calendars import has_buddhist_years, replace_buddhist_years
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.files.readers.sheet import Cell, Sheet, quote_cell
 

@@ -18,7 +18,7 @@ from gleanery.core.entities.status import (
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import clean, counted
 from gleanery.core.values.context import Culture
-from gleanery.core.values.time_zones import split_zone, with_offset
+from gleanery.core.values.dates.time_zones import split_zone, with_offset
 from gleanery.curate.imports.cells import (
     has_separators,
     is_missing,

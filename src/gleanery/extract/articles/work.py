@@ -9,7 +9,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.text import clean
 from gleanery.core.urls.resources import arxiv_id
 from gleanery.core.values.context import Culture, DateOrder
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
 
 Kind = Literal[
     "paper",

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from gleanery.core.values.context import Culture
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.extract.details.facts import as_text
 from gleanery.extract.listing.plan import Cell

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from itertools import chain, takewhile
 
-from gleanery.core.values.date_words import NAMED_DAYS, vocabularies
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
+from gleanery.core.values.dates.words import NAMED_DAYS, vocabularies
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
 LONGEST_HEADING = 120

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from gleanery.core.values.dates import is_age
+from gleanery.core.values.dates.cells import is_age
 from gleanery.html.css import quote
 from gleanery.html.text import is_running_emphasis
 from gleanery.html.tree import HEADINGS, Element, Item

@@ -8,7 +8,7 @@ from itertools import chain, islice, product, takewhile
 from statistics import mode
 
 from gleanery.core.values.context import Context
-from gleanery.core.values.dates import is_age
+from gleanery.core.values.dates.cells import is_age
 from gleanery.core.values.numbers import is_bare_price
 from gleanery.extract.listing.analysis import learn_list
 from gleanery.extract.listing.cells import escape_pattern, read_cell

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from gleanery.core.urls import without_tracking
 from gleanery.core.values.context import Context
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.extract.listing.plan import Cell, Field, texts_of
 from gleanery.extract.repair.memory import Memory, Place, stem_words

@@ -8,7 +8,7 @@ from statistics import fmean
 from urllib.parse import urlsplit
 
 from gleanery.core.values.context import Context
-from gleanery.core.values.dates import is_age, scan_date
+from gleanery.core.values.dates.cells import is_age, scan_date
 from gleanery.core.values.numbers import NumberCell, scan_number
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.repair.memory import LONGEST_VALUE

@@ -10,7 +10,7 @@ import icalendar
 
 from gleanery.core.entities.status import CANCELLED, POSTPONED, SCHEDULED
 from gleanery.core.text import counted
-from gleanery.core.values.time_zones import tzinfo_of
+from gleanery.core.values.dates.time_zones import tzinfo_of
 from gleanery.core.version import VERSION
 from gleanery.files.exporters.table import parse_iso_date
 

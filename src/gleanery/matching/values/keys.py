@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from gleanery.core.urls import without_anchor, without_tracking
-from gleanery.core.values.dates import scan_date
+from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
 from gleanery.matching.words import plain
 

@@ -21,7 +21,7 @@ from gleanery.core.entities.status import (
 from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.records import utc_now
-from gleanery.core.values.time_zones import find_zone
+from gleanery.core.values.dates.time_zones import find_zone
 from gleanery.store.batches import update_rows
 from gleanery.store.schema import Json, UtcDateTime
 
