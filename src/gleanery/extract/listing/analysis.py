@@ -7,7 +7,7 @@ from itertools import chain
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.column_selection import select_columns
-from gleanery.extract.listing.columns import Column, ColumnFinder
+from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.extraction import Row, elements_of_rows, extract, match_records
 from gleanery.extract.listing.featured import find_featured_items, merge_featured_item
 from gleanery.extract.listing.groups import build_group, span_items
@@ -136,7 +136,7 @@ def _learn_from_markup(
     return ListPlan(selector, fields, span, (*_write_fields(constants, writer), *lone_headings))
 
 
-def _write_fields(columns: list[Column], writer: FieldSelectorWriter) -> list[Field]:
+def _write_fields(columns: list[ListColumn], writer: FieldSelectorWriter) -> list[Field]:
     return [
         Field(
             name=column.name,

@@ -6,7 +6,7 @@ from itertools import pairwise
 from gleanery.core.entities.status import read_notice
 from gleanery.core.limits import MAX_FIELDS, MAX_TABLE_FIELDS
 from gleanery.core.word_lists import phrase_pattern
-from gleanery.extract.listing.columns import Column, ColumnFinder
+from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.naming import (
     BY_WORDS,
     PREPOSITIONS,
@@ -38,7 +38,7 @@ _DOCUMENT_URL = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp3)\b|^mailto:|^tel:"
 
 def select_columns(
     finder: ColumnFinder, items: dict[int, Item], *, keep_rare: bool = False
-) -> tuple[list[Column], list[Column]]:
+) -> tuple[list[ListColumn], list[ListColumn]]:
     """The items' named columns, title and link first; and apart, those with one value."""
     count = len(items)
     found = _fullest(finder.find(align_items(items)), _MAX_CANDIDATES)
@@ -48,8 +48,8 @@ def select_columns(
     title = choose_title(found, count)
     link = choose_link(found, title, count)
     main = [column for column in (title, link) if column is not None]
-    varied: list[Column] = []
-    constants: list[Column] = []
+    varied: list[ListColumn] = []
+    constants: list[ListColumn] = []
     for column in found:
         one_item_will_do = keep_rare and _is_set_apart(column)
         if column in main or _is_noise(column, 1 if one_item_will_do else count, title):
@@ -65,13 +65,13 @@ def select_columns(
     return columns, constants
 
 
-def _fullest(columns: list[Column], limit: int) -> list[Column]:
+def _fullest(columns: list[ListColumn], limit: int) -> list[ListColumn]:
     """At most `limit` of the columns, in their order."""
     kept = set(sorted(columns, key=lambda column: -len(column.values))[:limit])
     return [column for column in columns if column in kept]
 
 
-def _is_set_apart(column: Column) -> bool:
+def _is_set_apart(column: ListColumn) -> bool:
     """Whether it is a text with a class or a line of its own."""
     return column.attribute is None and (bool(column.slot.marks) or not is_inline(column.slot.tag))
 
@@ -79,7 +79,7 @@ def _is_set_apart(column: Column) -> bool:
 # Headers and labels
 
 
-def _attach_headers(columns: list[Column], items: list[Item]) -> None:
+def _attach_headers(columns: list[ListColumn], items: list[Item]) -> None:
     heads = {item[0] for item in items}
     headers = _read_headers(items[0][0])
     for column in columns:
@@ -115,7 +115,7 @@ def _is_header(row: Element) -> bool:
     return are_words and len(filled) * 2 >= len(row.children)
 
 
-def _attach_labels(columns: list[Column]) -> None:
+def _attach_labels(columns: list[ListColumn]) -> None:
     """Label each column with the constant text before it, or a number with that after it."""
     texts = [column for column in columns if not column.is_url and column.attribute != "alt"]
     for before, after in pairwise(texts):
@@ -127,11 +127,11 @@ def _attach_labels(columns: list[Column]) -> None:
                 before.label = after.texts[0]
 
 
-def _is_label(column: Column) -> bool:
+def _is_label(column: ListColumn) -> bool:
     return column.length <= 30 and len({text.lower().rstrip("s") for text in column.texts}) == 1
 
 
-def _are_adjacent(before: Column, after: Column) -> bool:
+def _are_adjacent(before: ListColumn, after: ListColumn) -> bool:
     shared = before.values.keys() & after.values.keys()
     are_near = any(slot in after.slot.lineage()[:4] for slot in before.slot.lineage()[:2])
     are_spanned = before.slot.parent is None and after.slot.parent is None
@@ -142,9 +142,9 @@ def _are_adjacent(before: Column, after: Column) -> bool:
 # One field in different markup
 
 
-def merge_variants(columns: list[Column]) -> list[Column]:
+def merge_variants(columns: list[ListColumn]) -> list[ListColumn]:
     """Join columns that are one field in different markup, such as a price and a sale price."""
-    merged: dict[int, Column] = {}
+    merged: dict[int, ListColumn] = {}
     for position, column in sorted(enumerate(columns), key=lambda pair: -len(pair[1].values)):
         twin = next((at for at, kept in merged.items() if _are_variants(kept, column)), None)
         if twin is None:
@@ -154,7 +154,7 @@ def merge_variants(columns: list[Column]) -> list[Column]:
     return _fall_back_on_regular_price([merged[position] for position in sorted(merged)])
 
 
-def _fall_back_on_regular_price(columns: list[Column]) -> list[Column]:
+def _fall_back_on_regular_price(columns: list[ListColumn]) -> list[ListColumn]:
     """Where only some items have a special price, the others' regular price is their price."""
     prices = [column for column in columns if column.holds_prices]
     unstruck = (column for column in prices if not column.is_within(*STRUCK_TAGS))
@@ -165,7 +165,7 @@ def _fall_back_on_regular_price(columns: list[Column]) -> list[Column]:
     return [current.merge(regular) if column is current else column for column in columns]
 
 
-def _are_variants(a: Column, b: Column) -> bool:
+def _are_variants(a: ListColumn, b: ListColumn) -> bool:
     if (a.attribute, a.pattern, a.header) != (b.attribute, b.pattern, b.header):
         return False
     if a.values.keys() & b.values.keys() or a.is_within(*STRUCK_TAGS) != b.is_within(*STRUCK_TAGS):
@@ -175,7 +175,7 @@ def _are_variants(a: Column, b: Column) -> bool:
     return a.format.type == b.format.type and a.label == b.label and _have_like_markup(a, b)
 
 
-def _have_like_markup(a: Column, b: Column) -> bool:
+def _have_like_markup(a: ListColumn, b: ListColumn) -> bool:
     if a.attribute == "src" or (a.is_within(*HEADINGS) and b.is_within(*HEADINGS)):
         return True
     if not all(map(is_styling, set(a.slot.marks) & set(b.slot.marks))):
@@ -191,7 +191,7 @@ def _have_like_markup(a: Column, b: Column) -> bool:
 # Columns to leave out
 
 
-def _is_noise(column: Column, item_count: int, title: Column | None) -> bool:
+def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> bool:
     """Whether the column is a label, a control, a decoration or too rare to be a field."""
     if not any(map(str.isalnum, "".join(column.texts))):
         return True
@@ -210,20 +210,20 @@ def _is_noise(column: Column, item_count: int, title: Column | None) -> bool:
     return bool(_CONTROL_NAME.search(names)) and column.format.type in ("string", "url")
 
 
-def _only_announces_value(column: Column) -> bool:
+def _only_announces_value(column: ListColumn) -> bool:
     """As `By` and `Price:` do."""
     text = column.texts[0]
     is_short = len(text.split()) <= 3 and not re.search(r"\d", text)
     return not column.header and _is_label(column) and is_short and bool(_LABEL_END.search(text))
 
 
-def _is_too_rare(column: Column, item_count: int) -> bool:
+def _is_too_rare(column: ListColumn, item_count: int) -> bool:
     if len(column.values) >= min(item_count, max(2, 0.15 * item_count)):
         return False
     return not (column.header or column.label or column.holds_prices or find_common_name(column, 1))
 
 
-def _is_stock_image(image: Column, item_count: int, title: Column | None) -> bool:
+def _is_stock_image(image: ListColumn, item_count: int, title: ListColumn | None) -> bool:
     """Whether it is an icon, or one of a few pictures that many items share."""
     if image.slot.share(lambda element: _ICON_WIDTH.fullmatch(element.get("width"))) > 0.5:
         return True
@@ -237,7 +237,7 @@ def _is_stock_image(image: Column, item_count: int, title: Column | None) -> boo
     return len(pictures) == 1 or len(pictures) < len(pairs)
 
 
-def _is_constant(column: Column, item_count: int) -> bool:
+def _is_constant(column: ListColumn, item_count: int) -> bool:
     """Whether the column has one value throughout, with no sign that it is data all the same."""
     if column.variety > 0 or _is_event_notice(column):
         return False
@@ -253,20 +253,20 @@ def _is_constant(column: Column, item_count: int) -> bool:
     return not (find_common_name(column, 1) in _FACTS or (is_badge and not column.is_within("a")))
 
 
-def _is_event_notice(column: Column) -> bool:
+def _is_event_notice(column: ListColumn) -> bool:
     """However few items have a notice such as "Cancelled", their rows are wrong without it."""
     if column.attribute is not None or _is_hidden(column):
         return False
     return all(map(read_notice, column.texts[:5]))
 
 
-def _is_hidden(column: Column) -> bool:
+def _is_hidden(column: ListColumn) -> bool:
     """Whether it is hidden within items that show."""
     head = column.slot.lineage()[-1].elements[0]
     return all(element.hidden for element in column.slot.elements) and not head.hidden
 
 
-def _drop_duplicates(columns: list[Column], main: list[Column]) -> list[Column]:
+def _drop_duplicates(columns: list[ListColumn], main: list[ListColumn]) -> list[ListColumn]:
     """Drop each column that repeats another, and each link that stands beside no kept text."""
     kept = list(main)
     for column in sorted(columns, key=lambda c: (c.slot.elements[0].hidden, -len(c.values))):
@@ -276,7 +276,7 @@ def _drop_duplicates(columns: list[Column], main: list[Column]) -> list[Column]:
     return [c for c in distinct if c.attribute != "href" or _is_useful_link(c, kept)]
 
 
-def _repeats(column: Column, other: Column) -> bool:
+def _repeats(column: ListColumn, other: ListColumn) -> bool:
     if column.header != other.header and not column.is_url:
         return False
     is_number = column.format.type == "number"
@@ -293,7 +293,7 @@ def _drop_fragments(values: list[str]) -> list[str]:
     return [value.partition("#")[0] if "://" in value else value for value in values]
 
 
-def _is_useful_link(link: Column, columns: list[Column]) -> bool:
+def _is_useful_link(link: ListColumn, columns: list[ListColumn]) -> bool:
     if link.header or all(map(_DOCUMENT_URL.search, link.texts)):
         return True
     texts = [c for c in columns if c.slot is link.slot and c.attribute is None and c.variety]

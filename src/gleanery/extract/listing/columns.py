@@ -30,7 +30,7 @@ _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-date", "data-datetime"
 
 
 @dataclass(eq=False)
-class Column:
+class ListColumn:
     """A candidate field: where it stands in each item, and its values by the item's number."""
 
     slots: list[Slot]
@@ -99,7 +99,7 @@ class Column:
     def is_within(self, *tags: str) -> bool:
         return not self.slot.tags.isdisjoint(tags)
 
-    def cut(self, pattern: str, label: str = "") -> "Column":
+    def cut(self, pattern: str, label: str = "") -> "ListColumn":
         """The column of the part of each value that the pattern picks."""
         values = {}
         for item, held in self.values.items():
@@ -107,7 +107,7 @@ class Column:
                 values[item] = parts
         return replace(self, values=values, pattern=pattern, label=label or self.label)
 
-    def merge(self, other: "Column") -> "Column":
+    def merge(self, other: "ListColumn") -> "ListColumn":
         """This column, with the other's values in the items where it has none."""
         both = replace(self, slots=self.slots + other.slots, values=other.values | self.values)
         both.name = self.name
@@ -119,14 +119,14 @@ class ColumnFinder:
         self._document = document
         self._context = context
 
-    def find(self, slots: list[Slot]) -> list[Column]:
+    def find(self, slots: list[Slot]) -> list[ListColumn]:
         """The columns of the slots, in reading order."""
         found = [column for slot in slots for column in self._walk(slot, read_text=True)]
         if len(slots) > 1:  # bare text between an item's sibling elements
             found += [self._read(slot, FOLLOWING_TEXT) for slot in slots if slot.tail_share]
         return [part for column in found if column.values for part in _split(column) if part.values]
 
-    def _walk(self, slot: Slot, *, read_text: bool) -> Iterator[Column]:
+    def _walk(self, slot: Slot, *, read_text: bool) -> Iterator[ListColumn]:
         """`read_text` is False where the slot's text is already part of another column."""
         if slot.tag in _CONTROLS:
             return
@@ -150,16 +150,16 @@ class ColumnFinder:
             if read_child and child.tail_share:
                 yield self._read(child, FOLLOWING_TEXT)
 
-    def _read(self, slot: Slot, attribute: str | None) -> Column:
+    def _read(self, slot: Slot, attribute: str | None) -> ListColumn:
         values = {}
         for item, elements in slot.members.items():
             texts = (read_cell(self._document, element.node, attribute) for element in elements)
             if held := list(dict.fromkeys(filter(None, texts))):
                 values[item] = held if slot.multiple else held[:1]
         label = next(filter(None, (holder.label for holder in slot.lineage()[:2])), "")
-        return Column([slot], attribute, values, self._context, label=label)
+        return ListColumn([slot], attribute, values, self._context, label=label)
 
-    def _read_attributes(self, slot: Slot, has_text: bool) -> Iterator[Column]:
+    def _read_attributes(self, slot: Slot, has_text: bool) -> Iterator[ListColumn]:
         first = slot.elements[0]
         if slot.tag == "a":
             yield self._read(slot, "href")
@@ -173,14 +173,14 @@ class ColumnFinder:
             elif _RATING_NAME.search(" ".join(slot.marks)):
                 yield self._read_rating(slot)
 
-    def _read_rating(self, slot: Slot) -> Column:
+    def _read_rating(self, slot: Slot) -> ListColumn:
         """Stars that are drawn, with their number in an attribute or a class."""
         for attribute in ("data-rating", "data-score", "aria-label", "title"):
             if (column := self._read(slot, attribute)).values:
                 return column
         return self._read(slot, "class").cut(_RATING_IN_CLASS)
 
-    def _read_exact_date(self, slot: Slot) -> Column | None:
+    def _read_exact_date(self, slot: Slot) -> ListColumn | None:
         """The exact date in an attribute, where the text is a looser form of it."""
         for attribute in _DATE_ATTRIBUTES:
             if all(element.get(attribute) for element in slot.elements):
@@ -337,7 +337,7 @@ def _marks_search_terms(part: Slot, holder: Slot) -> bool:
 # Splitting one text into values
 
 
-def _split(column: Column) -> list[Column]:
+def _split(column: ListColumn) -> list[ListColumn]:
     """The column without a label that opens its values, or split at their separators."""
     if column.is_url or column.pattern or column.variety == 0:
         return [column]
@@ -352,7 +352,7 @@ def _split(column: Column) -> list[Column]:
     return [column if column.is_within(*HEADINGS[:3]) else _strip_label(column)]
 
 
-def _strip_label(column: Column) -> Column:
+def _strip_label(column: ListColumn) -> ListColumn:
     starts = Counter(found[0] for text in column.texts if (found := _LABEL.match(text)))
     label, count = starts.most_common(1)[0] if starts else ("", 0)
     if count < 0.9 * len(column.texts):

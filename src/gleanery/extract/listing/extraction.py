@@ -39,7 +39,7 @@ def extract(document: Document, plan: ListPlan) -> list[Row]:
     in_json = [field for field in plan.fields if field.is_json_ld]
     if plan.item_selector == JSON_LD_SELECTOR:
         return [Row(_read_record(record, in_json), []) for record in find_listed_records(document)]
-    rows = _RowReader(document, plan).read()
+    rows = _PlanRunner(document, plan).read()
     has_several_currencies = len(document.culture.currencies) > 1
     if in_json or has_several_currencies:
         for row, record in zip(rows, match_records(document, rows, plan.fields), strict=True):
@@ -53,7 +53,7 @@ def find_items(document: Document, plan: ListPlan) -> list[Row]:
     """All that the item selector finds, with no field read."""
     if plan.item_selector == JSON_LD_SELECTOR:
         return extract(document, plan)
-    return _RowReader(document, plan).rows
+    return _PlanRunner(document, plan).rows
 
 
 def elements_of_rows(document: Document, rows: Sequence[Row]) -> list[Element]:
@@ -84,7 +84,7 @@ def _read_record(record: Record, fields: list[Field]) -> Cells:
     return {name: record[key] for name, key in keys.items() if key in record}
 
 
-class _RowReader:
+class _PlanRunner:
     """Runs each selector once on the whole page, and gives each match to the row that holds it."""
 
     def __init__(self, document: Document, plan: ListPlan) -> None:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from gleanery.extract.listing.column_selection import select_columns
-from gleanery.extract.listing.columns import Column, ColumnFinder
+from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.slots import link_prefix
 from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.tree import HEADINGS, Element, Item, Tree, is_styling
 
-ColumnsByName = dict[str, Column]
+ColumnsByName = dict[str, ListColumn]
 
 _LEVELS = 4
 _NEIGHBOURS = 4
@@ -20,7 +20,7 @@ _UNNUMBERED = -1
 
 
 def find_featured_items(
-    tree: Tree, finder: ColumnFinder, items: list[Item], columns: list[Column]
+    tree: Tree, finder: ColumnFinder, items: list[Item], columns: list[ListColumn]
 ) -> list[tuple[Element, ColumnsByName]]:
     """Elements just before the list that have the fields of its items, each with its columns."""
     compared = (column for column in columns if column.name in _COMPARED_FIELDS)
@@ -38,7 +38,9 @@ def find_featured_items(
     return sorted(found, key=lambda pair: pair[0].index)
 
 
-def merge_featured_item(columns: list[Column], own: ColumnsByName, number: int) -> list[Column]:
+def merge_featured_item(
+    columns: list[ListColumn], own: ColumnsByName, number: int
+) -> list[ListColumn]:
     """The list's columns, each with the featured item's value as that of item `number`."""
     for slot in {slot for column in own.values() for slot in column.slots}:
         slot.members = {number: slot.members[_UNNUMBERED]}
@@ -105,6 +107,6 @@ def _link_shape(link: Element) -> tuple[str, int]:
     return link_prefix(link), link.get("href").partition("?")[0].count("/")
 
 
-def _have_same_markup(a: Column, b: Column) -> bool:
+def _have_same_markup(a: ListColumn, b: ListColumn) -> bool:
     looks = [(c.slot.tag, c.slot.marks, c.attribute, c.pattern) for c in (a, b)]
     return looks[0] == looks[1] and not all(map(is_styling, a.slot.marks))

@@ -6,7 +6,7 @@ from collections import Counter
 
 from gleanery.core.text import WORD
 from gleanery.core.word_lists import load_toml, words_in
-from gleanery.extract.listing.columns import Column
+from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.slots import link_prefix
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import split_words
@@ -25,7 +25,9 @@ _RATING_UNIT = re.compile("star|ster|étoi|estr|stel|rate")
 _MAX_NAME_WORDS = 5
 
 
-def name_columns(columns: list[Column], title: Column | None, link: Column | None) -> None:
+def name_columns(
+    columns: list[ListColumn], title: ListColumn | None, link: ListColumn | None
+) -> None:
     """Give each column a distinct name. Of two that want one name, the fuller gets it."""
     taken: Counter[str] = Counter(["title", "link", "currency"])
     for column, name in ((title, "title"), (link, "link")):
@@ -45,7 +47,7 @@ def name_columns(columns: list[Column], title: Column | None, link: Column | Non
         column.name = _take_name([f"{_link_subject(column, columns)}_link"], taken)
 
 
-def _name_first_price_and_date(columns: list[Column], taken: Counter[str]) -> None:
+def _name_first_price_and_date(columns: list[ListColumn], taken: Counter[str]) -> None:
     """See that a listing with prices has a `price`, and one with dates a `date`."""
     prices = [c for c in columns if c.holds_prices and not is_former_price(c)]
     dates = [c for c in columns if c.format.type == "date"]
@@ -54,7 +56,7 @@ def _name_first_price_and_date(columns: list[Column], taken: Counter[str]) -> No
             fitting[0].name = _take_name([name], taken)
 
 
-def _link_subject(link: Column, columns: list[Column]) -> str:
+def _link_subject(link: ListColumn, columns: list[ListColumn]) -> str:
     texts = (c for c in columns if c.name and not c.is_url and c.slot in link.slot.lineage()[:2])
     return next((column.name for column in texts), _slug(link.header) or "other")
 
@@ -67,7 +69,7 @@ def _take_name(names: list[str], taken: Counter[str]) -> str:
     return name if taken[name] == 1 else _take_name([f"{name}_{taken[name]}"], taken)
 
 
-def _suggest_names(column: Column) -> list[str]:
+def _suggest_names(column: ListColumn) -> list[str]:
     """Names that would suit the column, best first."""
     if column.attribute == "src":
         return ["images" if column.multiple else "image", *_names_from_classes(column)]
@@ -87,7 +89,7 @@ def _suggest_names(column: Column) -> list[str]:
     return [*filter(None, names), "tags" if column.multiple else fallback]
 
 
-def _names_from_caption(column: Column) -> list[str]:
+def _names_from_caption(column: ListColumn) -> list[str]:
     label = _slug(column.label)
     if column.header:
         return [_slug(column.header), label]
@@ -96,7 +98,7 @@ def _names_from_caption(column: Column) -> list[str]:
     return [] if label in PREPOSITIONS else [COMMON_FIELDS.get(label, ""), label]
 
 
-def _name_from_format(column: Column) -> str:
+def _name_from_format(column: ListColumn) -> str:
     if _RATING_UNIT.search(column.format.unit or ""):
         return "rating"
     if column.format.type == "date":
@@ -107,7 +109,7 @@ def _name_from_format(column: Column) -> str:
     return max(units, key=lambda unit: (unit.endswith("s"), units[unit]))
 
 
-def _name_from_text(column: Column) -> str:
+def _name_from_text(column: ListColumn) -> str:
     if column.format.type != "string" or column.multiple:
         return ""
     if all(re.match(r"https?://|www\.", text) for text in column.texts):
@@ -115,7 +117,7 @@ def _name_from_text(column: Column) -> str:
     return "description" if column.length >= 60 else ""
 
 
-def _plausible_common_name(column: Column) -> str:
+def _plausible_common_name(column: ListColumn) -> str:
     """The common name in the column's classes, unless its values contradict it."""
     name = find_common_name(column)
     is_no_count = name in _COUNT_FIELDS and column.format.type != "number"
@@ -123,7 +125,7 @@ def _plausible_common_name(column: Column) -> str:
     return "" if is_no_count or is_no_price else name
 
 
-def find_common_name(column: Column, levels: int = 3) -> str:
+def find_common_name(column: ListColumn, levels: int = 3) -> str:
     """The common field that the element's classes, or those of a near holder, name. Or empty."""
     for words in column.near_class_words(levels):
         if words[:2] == ("views", "field"):  # Drupal's prefix for every field
@@ -134,7 +136,7 @@ def find_common_name(column: Column, levels: int = 3) -> str:
     return ""
 
 
-def _names_from_classes(column: Column) -> list[str]:
+def _names_from_classes(column: ListColumn) -> list[str]:
     names = []
     for slot in column.slot.lineage()[: min(3, column.slot.depth)]:
         for mark in sorted(slot.marks, key=lambda mark: mark[0] != "["):
@@ -144,17 +146,19 @@ def _names_from_classes(column: Column) -> list[str]:
     return names
 
 
-def is_former_price(column: Column) -> bool:
+def is_former_price(column: ListColumn) -> bool:
     styles = (element.get("style") + element.get("class") for element in column.slot.elements)
     is_struck = column.is_within(*STRUCK_TAGS) or all("line-through" in style for style in styles)
     words = [*column.class_words[:3], split_words(column.label)]
     return is_struck or any(map(FORMER_PRICE_WORDS.intersection, words))
 
 
-def _is_beside_current_price(column: Column, columns: list[Column]) -> bool:
+def _is_beside_current_price(column: ListColumn, columns: list[ListColumn]) -> bool:
     """Whether it is a former price in a table, whose header names the price that is asked now."""
 
-    def holds_amounts(one: Column) -> bool:  # a table may state its currency once, in the header
+    def holds_amounts(
+        one: ListColumn,
+    ) -> bool:  # a table may state its currency once, in the header
         return one.holds_prices or one.format.type == "number"
 
     if not (column.header and holds_amounts(column) and is_former_price(column)):

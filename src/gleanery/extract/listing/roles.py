@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from gleanery.core.word_lists import load_toml, words_in
-from gleanery.extract.listing.columns import Column
+from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.weights import multiply_factors, sum_weights
 from gleanery.html.tree import HEADINGS, Element, split_words
@@ -85,7 +85,7 @@ def _guess_fields(
     return title, link
 
 
-def choose_title(columns: list[Column], item_count: int) -> Column | None:
+def choose_title(columns: list[ListColumn], item_count: int) -> ListColumn | None:
     """The column that scores best as a title. An earlier one has a small advantage."""
     texts = (column for column in columns if not column.is_url and column.variety > 0)
     scores = {
@@ -96,7 +96,7 @@ def choose_title(columns: list[Column], item_count: int) -> Column | None:
     return best if best and scores[best] > _MIN_TITLE_SCORE else None
 
 
-def _score_title(column: Column, item_count: int) -> float:
+def _score_title(column: ListColumn, item_count: int) -> float:
     signs = _find_title_signs(column)
     letters = sum(map(str.isalpha, "".join(column.texts))) / sum(map(len, column.texts))
     needs_letters = column.format.type == "string" and not signs["caption_names_title"]
@@ -112,7 +112,7 @@ def _score_title(column: Column, item_count: int) -> float:
     return float(prod(features.values())) * multiply_factors(_DOUBT_FACTORS, doubts)
 
 
-def _find_title_signs(column: Column) -> dict[str, float]:
+def _find_title_signs(column: ListColumn) -> dict[str, float]:
     levels = [HEADINGS.index(slot.tag) for slot in column.slot.lineage() if slot.tag in HEADINGS]
     in_classes = _TITLE_WORDS.intersection(chain(*column.near_class_words()))
     caption = _caption_words(column)
@@ -128,7 +128,7 @@ def _find_title_signs(column: Column) -> dict[str, float]:
     }
 
 
-def _find_title_doubts(column: Column, signs: dict[str, float]) -> dict[str, object]:
+def _find_title_doubts(column: ListColumn, signs: dict[str, float]) -> dict[str, object]:
     near = [set(words) for words in column.near_class_words()]
     nearest = next((words for words in near if words & (_TITLE_WORDS | _NOT_TITLE_WORDS)), set())
     is_other = (nearest | _caption_words(column)) & _NOT_TITLE_WORDS
@@ -147,11 +147,11 @@ def _find_title_doubts(column: Column, signs: dict[str, float]) -> dict[str, obj
     }
 
 
-def _caption_words(column: Column) -> set[str]:
+def _caption_words(column: ListColumn) -> set[str]:
     return set(re.findall(r"\w+", f"{column.header} {column.label}".lower()))
 
 
-def _own_link_share(column: Column) -> float:
+def _own_link_share(column: ListColumn) -> float:
     """The share of values with a link of their own. Links to authors or tags count for little."""
     slot = column.slot
     links = [element.link for element in slot.elements if element.link]
@@ -161,7 +161,9 @@ def _own_link_share(column: Column) -> float:
     return share * 0.2 if all(map(_SIDE_LINK.search, targets)) else share
 
 
-def choose_link(columns: list[Column], title: Column | None, item_count: int) -> Column | None:
+def choose_link(
+    columns: list[ListColumn], title: ListColumn | None, item_count: int
+) -> ListColumn | None:
     """The title's link, or else the one that most items have of their own and repeat most."""
     links = [c for c in columns if c.attribute == "href" and not c.multiple]
     if title is not None:
@@ -170,19 +172,19 @@ def choose_link(columns: list[Column], title: Column | None, item_count: int) ->
         if best and counts[best] >= 0.5 * len(title.members):
             return best
 
-    def is_items_own(link: Column) -> bool:
+    def is_items_own(link: ListColumn) -> bool:
         is_varied = link.variety >= (0.5 if link.header else 0.9)
         is_side_link = all(map(_SIDE_LINK.search, link.texts))
         return len(link.values) >= 0.5 * item_count and is_varied and not is_side_link
 
-    def score(link: Column) -> float:
+    def score(link: ListColumn) -> float:
         copies = sum(other.values == link.values for other in links)
         return round(link.variety * len(link.values) / item_count, 1) * copies
 
     return max(filter(is_items_own, links), key=score, default=None)
 
 
-def _count_linked_titles(link: Column, title: Column) -> int:
+def _count_linked_titles(link: ListColumn, title: ListColumn) -> int:
     def is_linked(anchor: Element, text: Element) -> bool:
         is_most_of_it = anchor.length * 2 >= text.length or text.tag in HEADINGS
         return anchor.contains(text) or (text.contains(anchor) and is_most_of_it)

@@ -10,7 +10,7 @@ from math import inf
 from statistics import mode
 from typing import NamedTuple
 
-from gleanery.extract.listing.columns import Column
+from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
 from gleanery.html.css import is_plain_name, select, split_selectors
 from gleanery.html.document import Document
@@ -143,7 +143,7 @@ class FieldSelectorWriter:
         holders = items[0][0].ancestors()
         self._root = next(e for e in holders if all(e.contains(item[0]) for item in items)).node
 
-    def write(self, column: Column) -> str | None:
+    def write(self, column: ListColumn) -> str | None:
         """The column's selector, or None if each one tried reads many wrong values."""
         slot, members = column.slot, column.members
         if cell := _find_enclosing_cell(column):
@@ -158,7 +158,7 @@ class FieldSelectorWriter:
         return selector if is_needed or errors <= _MAX_WRONG_SHARE * len(members) else None
 
     def _find_best(
-        self, slot: Slot, column: Column, members: Members, allowed: Members
+        self, slot: Slot, column: ListColumn, members: Members, allowed: Members
     ) -> tuple[str, float]:
         candidates = list(islice(dict.fromkeys(_field_candidates(slot)), _MAX_FIELD_CANDIDATES))
         probes = [min(slot.members), max(slot.members)]
@@ -172,7 +172,7 @@ class FieldSelectorWriter:
                 break
         return best, fewest if fewest < inf else self._count_errors(best, column, members, allowed)
 
-    def _finds(self, selector: str, column: Column, slot: Slot, item: int) -> bool:
+    def _finds(self, selector: str, column: ListColumn, slot: Slot, item: int) -> bool:
         """A quick check on one item, which most candidates fail."""
         if len(self._items[item]) > 1:
             return True
@@ -181,7 +181,7 @@ class FieldSelectorWriter:
         return found[:1] == _readable(column, slot.members[item])[:1]
 
     def _count_errors(
-        self, selector: str, column: Column, members: Members, allowed: Members
+        self, selector: str, column: ListColumn, members: Members, allowed: Members
     ) -> float:
         """The number of items that the selector misreads. It may also find what is `allowed`."""
         found: Members = {}
@@ -200,11 +200,11 @@ class FieldSelectorWriter:
         return errors
 
 
-def _readable(column: Column, elements: list[Element]) -> list[Element]:
+def _readable(column: ListColumn, elements: list[Element]) -> list[Element]:
     return [element for element in elements if element.length or column.attribute]
 
 
-def _find_enclosing_cell(column: Column) -> Slot | None:
+def _find_enclosing_cell(column: ListColumn) -> Slot | None:
     """The table cell that holds only this text. It is a safer guide than the markup inside it."""
     if column.attribute or column.multiple or not column.header:
         return None

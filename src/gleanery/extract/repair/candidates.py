@@ -13,7 +13,7 @@ from gleanery.core.values.numbers import is_bare_price
 from gleanery.extract.listing.analysis import learn_list
 from gleanery.extract.listing.cells import escape_pattern, read_cell
 from gleanery.extract.listing.column_selection import merge_variants
-from gleanery.extract.listing.columns import Column, ColumnFinder
+from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, Field
 from gleanery.extract.listing.prices import is_marked_former
 from gleanery.extract.listing.selectors import FieldSelectorWriter, nth_selector, tag_selector
@@ -114,7 +114,7 @@ def _from_slots(
     for slot, attribute in product(islice(_all_slots(roots), _MAX_SLOTS), attributes):
         cells = {n: read_cell(document, e[0].node, attribute) for n, e in slot.members.items()}
         if values := {number: [text] for number, text in cells.items() if text}:
-            columns.append(Column([slot], attribute, values, context))
+            columns.append(ListColumn([slot], attribute, values, context))
     writer = FieldSelectorWriter(document, items)
     for column in columns:
         if selector := writer.write(column):
