@@ -92,7 +92,7 @@ def test_firecrawls_own_long_wait_pauses_firecrawl_and_not_the_site(site, fetche
             with closing(
                 Firecrawl(fetcher(), FirecrawlEndpoint(service.url + "/v2/scrape", None))
             ) as api:
-                assert "no requests until" in str(api.page(site.url + "/").exception())
+                assert "no requests until" in str(api.fetch(site.url + "/").exception())
         assert len(service.requests) == 1
     assert fetcher().get(site.url + "/").body == b"hello"
 
