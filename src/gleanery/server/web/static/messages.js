@@ -30,7 +30,7 @@ function show(text, className, controls) {
   clearMessages();
   const toast = element("div", className, "");
   const close = element("button", "quiet small", "Close");
-  close.addEventListener("click", hush);
+  close.addEventListener("click", clearMessages);
   toast.append(element("span", "", text), ...controls, close);
   document.getElementById("toasts").append(toast);
   return toast;
