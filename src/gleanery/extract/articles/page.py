@@ -1,4 +1,4 @@
-"""A work from its web page: citation tags first, then other metadata, then what the page shows."""
+"""An article from its web page: citation tags first, then other metadata, then what is shown."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,25 +9,26 @@ from gleanery.core.sentences import first_sentences
 from gleanery.core.urls import is_web, origin
 from gleanery.core.urls.in_text import find_urls
 from gleanery.core.urls.resources import arxiv_id
-from gleanery.extract.articles.work import (
-    SUMMARY_ROOM,
-    TEXT_ROOM,
-    Kind,
-    Work,
-    date_in,
-    date_of_address,
-    names_in,
+from gleanery.core.values.dates.cells import parse_absolute_date
+from gleanery.core.values.dates.words import vocabularies
+from gleanery.extract.articles.article import (
+    MAX_ARTICLE_TEXT,
+    MAX_SUMMARY,
+    Article,
+    ArticleKind,
+    date_from_url,
+    parse_authors,
 )
-from gleanery.extract.links.kinds import is_paper
-from gleanery.extract.links.lines import Line, lines_of
-from gleanery.extract.links.links import each_once, links_in
+from gleanery.extract.links.hub import is_paper
+from gleanery.extract.links.lines import ContentLine, read_lines
+from gleanery.extract.links.links import find_links, unique_links
 from gleanery.html.document import Document
 from gleanery.html.metadata import Metadata
 from gleanery.html.text import text_of
 
-_DATES = """citation_publication_date citation_date citation_online_date citation_year
-    dc.date.issued dc.issued dc.date eprints.date article:published_time datepublished uploaddate
-    parsely-pub-date date""".split()
+_CITATION_DATES = """citation_publication_date citation_date citation_online_date citation_year
+    dc.date.issued dc.issued dc.date eprints.date""".split()
+_OTHER_DATES = "article:published_time datepublished uploaddate parsely-pub-date date".split()
 _BYLINES = (
     "[itemprop=author] [itemprop=name]",
     "a[rel~=author]",
@@ -38,14 +39,14 @@ _BYLINE = re.compile(
     r"((?:[A-ZÀ-Þ][\w.'’-]*,? ?|and |van |de ){2,20})"
 )
 _ABSTRACT = re.compile(r"abstract(?:$|\s?[:.—]\s*)", re.IGNORECASE)
-_BY_ADDRESS: dict[Kind, str] = {
+_KIND_BY_URL: dict[ArticleKind, str] = {
     "video": r"youtube\.com/(?:watch|live|shorts)|youtu\.be/|vimeo\.com/\d|ted\.com/talks/",
     "podcast": r"podcasts\.apple\.com/|spotify\.com/(?:episode|show)/|/podcasts?/.",
     "social_post": r"//(?:x|twitter)\.com/\w+/status|bsky\.app/.*/post/|reddit\.com/r/.*/comments/",
     "dataset": r"(?:huggingface\.co|kaggle\.com)/datasets/",
     "code": r"//(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/.|pypi\.org/project/",
 }
-_BY_TYPE: dict[Kind, str] = {
+_KIND_BY_TYPE: dict[ArticleKind, str] = {
     "news": "NewsArticle",
     "social_post": "SocialMediaPosting",
     "blog_post": "Posting",
@@ -63,20 +64,23 @@ _NOTICE = re.compile(r"(?i)\b(?:we|(?:web)?site) uses? cookies|(?:enable|require
 _PARAGRAPH = 80
 
 
-def work_of_page(document: Document) -> Work:
-    url, metadata, lines = document.url, Metadata(document), lines_of(document)
-    text, links = "\n".join(line.text for line in lines), each_once(links_in(lines, url), url)
+def read_page_article(document: Document) -> Article:
+    url, metadata, lines = document.url, Metadata(document), read_lines(document)
+    text, links = "\n".join(line.text for line in lines), unique_links(find_links(lines, url), url)
     is_scholarly = is_paper(metadata, url, lines, links)
-    summary = next(filter(None, _summaries(document, metadata, lines, is_scholarly)), "")
-    dates = (date_in(text, document.culture) for text in _dates(document, metadata, lines))
-    authors, date = _authors(document, metadata, lines), next(filter(None, dates), None)
-    return Work(
+    summary = next(filter(None, _summary_candidates(document, metadata, lines, is_scholarly)), "")
+    dates = (
+        parse_absolute_date(text, document.culture)
+        for text in _date_candidates(document, metadata, lines)
+    )
+    authors, date = _find_authors(document, metadata, lines), next(filter(None, dates), None)
+    return Article(
         title=metadata.title,
         authors=authors,
-        date=date or date_of_address(url),
-        kind=_kind(metadata, url, is_scholarly, is_signed=bool(authors and date)),
-        summary=first_sentences(summary, SUMMARY_ROOM),
-        text=text[:TEXT_ROOM],
+        date=date or date_from_url(url),
+        kind=_classify(metadata, url, is_scholarly, is_signed=bool(authors and date)),
+        summary=first_sentences(summary, MAX_SUMMARY),
+        text=text[:MAX_ARTICLE_TEXT],
         is_cited=bool(metadata.tag("citation_title")),
         address=_cited_address(document, metadata),
     )
@@ -89,27 +93,37 @@ def _cited_address(document: Document, metadata: Metadata) -> str | None:
     return address if address and is_web(address) else None
 
 
-def _authors(document: Document, metadata: Metadata, lines: Sequence[Line]) -> list[str]:
+def _find_authors(
+    document: Document, metadata: Metadata, lines: Sequence[ContentLine]
+) -> list[str]:
     cited = metadata.tags("citation_author", "dc.creator", "eprints.creators_name")
-    if names := names_in(cited, one_each=";" not in "".join(cited)):
+    if names := parse_authors(cited, one_each=";" not in "".join(cited)):
         return names
     tagged = metadata.tags("citation_authors", "author", "article:author", "parsely-author")
-    if names := names_in(metadata.stated("author")) or names_in(tagged):
+    if names := parse_authors(metadata.stated("author")) or parse_authors(tagged):
         return names
     for selector in _BYLINES:
         nodes = document.parser.css(f":is({selector}):not(#comments *, .comment *, aside *, nav *)")
         texts = [text_of(node) for node in nodes[: 1 if "." in selector else 20]]
-        if names := names_in(re.split(r" [|·•–—] | on |,? \w+\.? \d|\d", t)[0] for t in texts):
+        if names := parse_authors(re.split(r" [|·•–—] | on |,? \w+\.? \d|\d", t)[0] for t in texts):
             return names
     bylines = (_BYLINE.match(line.text) for line in lines[:8] if len(line.text) < 200)
-    months = r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* $"
-    return names_in(re.sub(months, "", found[1]) for found in bylines if found)
+    return parse_authors(_without_month(found[1]) for found in bylines if found)
 
 
-def _dates(document: Document, metadata: Metadata, lines: Sequence[Line]) -> Iterator[str]:
-    yield from (metadata.tag(name) for name in _DATES[:8])
+def _without_month(names: str) -> str:
+    """In "By Ada Reyl, May 3", the month looks like one more part of the name."""
+    last = re.search(r",? (\w+) $", names)
+    is_month = last and last[1].lower() in next(vocabularies("en")).months
+    return names[: last.start()] if last and is_month else names
+
+
+def _date_candidates(
+    document: Document, metadata: Metadata, lines: Sequence[ContentLine]
+) -> Iterator[str]:
+    yield from map(metadata.tag, _CITATION_DATES)
     yield from metadata.stated("datePublished") + metadata.stated("uploadDate")
-    yield from (metadata.tag(name) for name in _DATES[8:])
+    yield from map(metadata.tag, _OTHER_DATES)
     times = document.parser.css("time:not(aside *, nav *, li *, #comments *)")
     times.sort(key=_is_of_a_revision)
     if times and len(document.parser.css("article")) < 3:  # more are a list of other works
@@ -124,8 +138,8 @@ def _is_of_a_revision(time: LexborNode) -> bool:
     return "published" not in names and bool(re.search("updated|modified", names))
 
 
-def _summaries(
-    document: Document, metadata: Metadata, lines: Sequence[Line], is_scholarly: bool
+def _summary_candidates(
+    document: Document, metadata: Metadata, lines: Sequence[ContentLine], is_scholarly: bool
 ) -> Iterator[str]:
     yield metadata.tag("citation_abstract", "dc.abstract", "eprints.abstract")
     yield from metadata.stated("abstract")
@@ -141,26 +155,29 @@ def _summaries(
     yield from (text for text in described if len(text) >= 25)
     paragraphs = [n.text for n in lines[:60] if not (n.is_heading or _NOTICE.search(n.text))]
     yield from (
-        first_sentences(text, SUMMARY_ROOM // 2) for text in paragraphs if len(text) >= _PARAGRAPH
+        first_sentences(text, MAX_SUMMARY // 2) for text in paragraphs if len(text) >= _PARAGRAPH
     )
     yield from described
     yield max(paragraphs, key=len, default="")
 
 
-def _kind(metadata: Metadata, url: str, is_scholarly: bool, *, is_signed: bool) -> Kind:
+def _classify(metadata: Metadata, url: str, is_scholarly: bool, *, is_signed: bool) -> ArticleKind:
     if metadata.tag("citation_technical_report_institution") and not arxiv_id(url):
         return "report"
     if is_scholarly:
         return "paper"
-    for kind, pattern in _BY_ADDRESS.items():
+    for kind, pattern in _KIND_BY_URL.items():
         if re.search(pattern, url):
             return kind
     types = [*metadata.stated("@type"), metadata.tag("og:type")]
     is_blog = _BLOGS.search(url) or "substack" in metadata.tag("og:image")
-    for kind, pattern in _BY_TYPE.items():
+    for kind, pattern in _KIND_BY_TYPE.items():
         if any(re.search(pattern, stated) for stated in types):
             return "blog_post" if kind == "news" and is_blog else kind
     if "/news/" in url or origin(url).host.startswith("news."):
         return "news"
     is_article = any("article" in stated.lower() for stated in types)
     return "blog_post" if is_blog or is_article or is_signed else "web_page"
+
+
+work_of_page = read_page_article  # renamed

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from hashlib import blake2b
 from itertools import takewhile
 
-from gleanery.extract.details.pairs import Pairs
+from selectolax.lexbor import LexborNode
+
+from gleanery.extract.details.labels import LabelledValues
 from gleanery.extract.listing.cells import read_cell
 from gleanery.html.boilerplate import Zone, Zones, is_main
 from gleanery.html.document import Document
@@ -14,7 +16,7 @@ from gleanery.html.tree import HEADINGS, Element, Leaf
 
 _DROP = "data-gleanery-drop"
 _SOURCE = "data-gleanery-src"
-_NEVER = ", ".join([*sorted(UNREAD_TAGS), "input", "meta", "link", f"[{_DROP}]"])
+_REMOVED = ", ".join([*sorted(UNREAD_TAGS), "input", "meta", "link", f"[{_DROP}]"])
 _LABEL = "data-gleanery-label"
 _LAYOUT = "data-gleanery-layout"
 _TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
@@ -25,8 +27,8 @@ def digest(text: str) -> str:
     return blake2b(text.encode("utf-8", "replace"), digest_size=6).hexdigest()
 
 
-class Content:
-    def __init__(self, document: Document, zones: Zones, pairs: Pairs) -> None:
+class MainContent:
+    def __init__(self, document: Document, zones: Zones, pairs: LabelledValues) -> None:
         self._document, self._zones, self._pairs = document, zones, pairs
         self.leaves = [
             leaf
@@ -35,65 +37,68 @@ class Content:
             and not leaf.holder.hidden
             and leaf.holder.tag != "img"
         ]
-        """The page's text outside its menus and rails."""
+        """The page's text outside its boilerplate."""
 
     def markdown(self, boilerplate: Collection[str]) -> str:
         """`boilerplate` has the digests of the texts that are on all of the site's item pages."""
-        anchors = self._anchors(boilerplate)
-        if not anchors:
+        core = self._core_elements(boilerplate)
+        if not core:
             return ""
-        root = _holder_of(anchors)
-        root = next((e for e in (root, *root.ancestors()) if is_main(e)), root)
+        root = _common_ancestor(core)
+        root = next((e for e in root.with_ancestors() if is_main(e)), root)
         while root.parent and (root.tag in (*HEADINGS, "tr", "tbody", "dl") or root.emphasis):
             root = root.parent
-        return to_markdown(self._html(root, self._dropped(root, anchors)), self._document.base)
+        return to_markdown(self._copy_html(root, self._dropped(root, core)), self._document.base)
 
-    def _anchors(self, boilerplate: Collection[str]) -> list[Element]:
+    def _core_elements(self, boilerplate: Collection[str]) -> list[Element]:
         """The elements that are surely about the item."""
         zones = self._zones
         own = [leaf for leaf in self.leaves if digest(leaf.value) not in boilerplate] or self.leaves
         varying = {leaf.holder for leaf in own}
-        text = [leaf for leaf in own if zones.of(leaf.holder) is Zone.CONTENT] or own
-        inside = [leaf for leaf in text if zones.in_main(leaf.holder)]
-        if _length(inside) * 2 > _length(text):
-            text = inside
-        anchors = [leaf.holder for leaf in text if not leaf.holder.link] or [
-            leaf.holder for leaf in text
-        ]
+        holders = [leaf.holder for leaf in self._most_central(own)]
+        core = [holder for holder in holders if not holder.link] or holders
         for pair in self._pairs.all:
             varies = any(e in varying for part in pair.parts for e in zones.tree.within(part))
-            if self._pairs.is_of_the_item(pair) or (varies and (boilerplate or pair.is_marked)):
-                anchors.append(pair.parts[0])
-        return [*anchors, zones.title] if zones.title else anchors
+            if self._pairs.is_about_item(pair) or (varies and (boilerplate or pair.is_marked)):
+                core.append(pair.parts[0])
+        return [*core, zones.title] if zones.title else core
 
-    def _dropped(self, root: Element, anchors: list[Element]) -> list[Element]:
+    def _most_central(self, leaves: list[Leaf]) -> list[Leaf]:
+        """Those in the content zone, and in `<main>` if that has most of them."""
+        text = [leaf for leaf in leaves if self._zones.of(leaf.holder) is Zone.CONTENT] or leaves
+        inside = [leaf for leaf in text if self._zones.in_main(leaf.holder)]
+        return inside if _length(inside) * 2 > _length(text) else text
+
+    def _dropped(self, root: Element, core: list[Element]) -> list[Element]:
         zones, elements = self._zones, self._zones.tree.elements
         needed: set[Element] = set()
-        for anchor in anchors:
-            holder: Element | None = anchor
+        for element in core:
+            holder: Element | None = element
             while holder is not None and holder not in needed:
                 needed.add(holder)
                 holder = holder.parent
-        start, end = min(e.index for e in anchors), max(e.index for e in anchors)
+        start, end = min(e.index for e in core), max(e.index for e in core)
         dropped, at = [], root.index + 1
         while at <= root.end:
             element = elements[at]
-            if element not in needed and self._is_spare(element, not start <= at <= end, needed):
+            if element not in needed and self._is_droppable(
+                element, not start <= at <= end, needed
+            ):
                 dropped.append(element)
                 at = element.end
             at += 1
         return [e for e in dropped if zones.title is None or not e.contains(zones.title)]
 
-    def _is_spare(self, element: Element, at_edge: bool, needed: set[Element]) -> bool:
+    def _is_droppable(self, element: Element, at_edge: bool, needed: set[Element]) -> bool:
         zones, parent = self._zones, element.parent
         assert parent is not None
         if zones.of(element) is Zone.OUT:
             return True
-        if element in self._pairs.taken:
-            return zones.of(element) > zones.of(parent) or is_hidden(element.attributes)
         if zones.of(element) > zones.of(parent) or is_hidden(element.attributes):
             return True
-        if zones.in_main(element) or parent not in needed or parent.own_text:
+        if element in self._pairs.taken or zones.in_main(element):
+            return False
+        if parent not in needed or parent.own_text:
             return False
         # Outside any <main>, a menu or a footer shows only by its place and its links.
         leaves = zones.tree.leaves[element.first_leaf : element.last_leaf]
@@ -107,7 +112,7 @@ class Content:
         labels = (pair.parts[0] for pair in self._pairs.all if pair.parts[1:])
         return {e for e in labels if is_inline(e.tag) and not e.tail and e.text[-1:].isalnum()}
 
-    def _layout(self, root: Element) -> list[Element]:
+    def _layout_tables(self, root: Element) -> list[Element]:
         """The parts of tables that only lay out the page, and would put it all on one line."""
         inner = self._zones.tree.within(root)
         holding: set[Element] = set()
@@ -121,19 +126,24 @@ class Content:
                 parts.add(element)
         return list(parts)
 
-    def _html(self, root: Element, dropped: list[Element]) -> str:
-        """The root's markup less the dropped parts, made from a copy."""
+    def _marked_copy(self, root: Element, dropped: list[Element]) -> LexborNode:
+        """A copy of the root, in which attributes mark the elements that are to be changed."""
         pictures = [e for e in self._zones.tree.within(root) if e.tag == "img"][:_MAX_PICTURES]
         marks = [(element.node, _DROP, "") for element in dropped]
         marks += [(e.node, _SOURCE, read_cell(self._document, e.node, "src")) for e in pictures]
         marks += [(element.node, _LABEL, "") for element in self._bare_labels()]
-        marks += [(element.node, _LAYOUT, "") for element in self._layout(root)]
+        marks += [(element.node, _LAYOUT, "") for element in self._layout_tables(root)]
         for node, name, value in marks:
             node.attrs[name] = value
         copy = root.node.clone()
         for node, name, _ in marks:
             del node.attrs[name]
-        for node in reversed(copy.css(_NEVER)):
+        return copy
+
+    def _copy_html(self, root: Element, dropped: list[Element]) -> str:
+        """The root's markup without the dropped parts. The page itself is left as it is."""
+        copy = self._marked_copy(root, dropped)
+        for node in reversed(copy.css(_REMOVED)):
             node.decompose()
         for node in copy.css("img"):
             if source := node.attributes.get(_SOURCE):
@@ -159,7 +169,7 @@ def _length(leaves: list[Leaf]) -> int:
     return sum(leaf.length for leaf in leaves)
 
 
-def _holder_of(elements: list[Element]) -> Element:
+def _common_ancestor(elements: list[Element]) -> Element:
     holder = min(elements, key=lambda element: element.index)
     last = max(elements, key=lambda element: element.index)
     while holder.parent and not holder.contains(last):

@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from gleanery.extract.details.content import Content, digest
-from gleanery.extract.details.entity import Graph
-from gleanery.extract.details.facts import Fact, kind_of
-from gleanery.extract.details.meta import meta_facts
-from gleanery.extract.details.pairs import Pairs
-from gleanery.extract.details.places import PLACE_KINDS, Places
-from gleanery.extract.details.properties import thing_facts
-from gleanery.extract.details.sections import section_facts
+from gleanery.extract.details.content import MainContent, digest
+from gleanery.extract.details.facts import Fact, source_kind
+from gleanery.extract.details.labels import LabelledValues, read_section_facts
+from gleanery.extract.details.places import PLACE_KINDS, TemplatePlaces
+from gleanery.extract.details.structured_data import read_meta_facts, read_schema_facts
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.plan import Cell
 from gleanery.html.boilerplate import Zones
@@ -26,9 +23,9 @@ class DetailPage:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.zones = Zones(document)
-        self._pairs = Pairs(document, self.zones)
-        self.places = Places(document, self.zones, self._pairs)
-        self.content = Content(document, self.zones, self._pairs)
+        self._pairs = LabelledValues(document, self.zones)
+        self.places = TemplatePlaces(document, self.zones, self._pairs)
+        self.content = MainContent(document, self.zones, self._pairs)
         self.title = self.zones.title.text if self.zones.title else document.title[:400]
 
     @cached_property
@@ -43,29 +40,22 @@ class DetailPage:
     def fingerprint(self) -> str:
         """Equal for pages that say the same, whatever their addresses and menus."""
         text = [leaf.value for leaf in self.content.leaves]
-        return digest(
-            repr((text, [f.value for s, f in self.facts.items() if kind_of(s) == "json-ld"]))
-        )
+        json_ld = [f.value for f in self.facts.values() if source_kind(f.source) == "json-ld"]
+        return digest(repr((text, json_ld)))
 
     def value(self, source: str) -> Cell:
         """What the source holds on this page. Empty if the page lacks it."""
-        if kind_of(source) in PLACE_KINDS:
+        if source_kind(source) in PLACE_KINDS:
             return self.places.read(source)
         return self.facts[source].value if source in self.facts else ""
 
     def _stated(self) -> Iterator[Fact]:
         document = self.document
-        blocks = {
-            "json-ld": read_json_ld(document),
-            "microdata": self._read_microdata(),
-        }
-        for kind, things in blocks.items():
-            graph = Graph(things)
-            if thing := graph.main(document, self.title):
-                yield from thing_facts(document, graph, thing, kind)
+        yield from read_schema_facts(document, read_json_ld(document), self.title, "json-ld")
+        yield from read_schema_facts(document, self._read_microdata(), self.title, "microdata")
         yield from self._pairs.facts()
-        yield from section_facts(self.zones, self._pairs)
-        yield from meta_facts(document)
+        yield from read_section_facts(self.zones, self._pairs)
+        yield from read_meta_facts(document)
 
     def _read_microdata(self) -> list[Thing]:
         """The page itself as a thing, and the outermost things outside its boilerplate."""
@@ -81,7 +71,5 @@ class DetailPage:
             e for e in self.zones.readable if "itemscope" in e.attributes or e.get("itemprop")
         ]
         reader = MicrodataReader(document, "microdata", read_content)
-        return [
-            page,
-            *(thing for _, thing in reader.read(marked[:_MAX_MARKED_ELEMENTS], page=page)),
-        ]
+        things = [thing for _, thing in reader.read(marked[:_MAX_MARKED_ELEMENTS], page=page)]
+        return [page, *things]

@@ -1,14 +1,16 @@
-"""The places in a page's template that hold a value, as CSS selectors."""
+"""Values that have no label: their places in the page's template, as CSS selectors, and names."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
+from gleanery.core.values.columns import Format
 from gleanery.core.values.numbers import looks_like_price, scan_number
-from gleanery.extract.details.facts import MAX_VALUES, cell_of
-from gleanery.extract.details.pairs import Pairs, in_prose
+from gleanery.extract.details.facts import MAX_VALUES, to_cell
+from gleanery.extract.details.labels import LabelledValues, has_one_leaf, is_in_prose
 from gleanery.extract.listing.cells import read_cell
+from gleanery.extract.listing.naming import COMMON_FIELDS, FORMER_PRICE_WORDS, LAYOUT_WORDS
 from gleanery.extract.listing.plan import Cell
 from gleanery.extract.listing.prices import complete_amount
 from gleanery.extract.listing.selectors import tag_selector
@@ -16,7 +18,7 @@ from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.css import is_plain_name
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS, is_inline
-from gleanery.html.tree import HEADINGS, Element, is_small, is_styling
+from gleanery.html.tree import HEADINGS, Element, is_small, is_styling, split_words
 
 PLACE_KINDS = ("text", "list", "prose", "image")
 """A place is read as one element's text, each match, all matches joined, or a picture."""
@@ -31,21 +33,27 @@ _MAX_PARTS = 1000
 _MAX_PLACES = 80
 _PROSE_LENGTH = 120
 _MAX_TEXT = 50_000
+# On an item's page, these name the page or a part of its layout.
+_VAGUE = LAYOUT_WORDS | frozenset(
+    """page main detail single job event article object header head hero top wp elementor
+    widget module component group heading title name label lead site mod el""".split()
+)
+_TAG_NAMES = {"address": "address", "h2": "subtitle", "figcaption": "caption"}
 
 
-class Places:
-    def __init__(self, document: Document, zones: Zones, pairs: Pairs) -> None:
+class TemplatePlaces:
+    def __init__(self, document: Document, zones: Zones, pairs: LabelledValues) -> None:
         self._document, self._zones, self._pairs = document, zones, pairs
         self._matches: dict[str, list[Element]] = {}
 
     def matches(self, selector: str) -> list[Element]:
-        """Less those in rails and menus, and labelled ones, whose place says nothing."""
+        """The elements that the selector matches, without boilerplate and labelled values."""
         if selector not in self._matches:
             # The parser counts positions in a time that grows with the square of the siblings.
             nodes = self._document.select(_POSITION.sub("", selector))[:_MAX_MATCHES]
             steps = [_POSITION.search(step) for step in reversed(selector.split(" > "))]
             found = (e for e in self._document.tree.elements_of(nodes) if _stands_at(e, steps))
-            self._matches[selector] = list(islice(filter(self._is_open, found), MAX_VALUES))
+            self._matches[selector] = list(islice(filter(self._is_available, found), MAX_VALUES))
         return self._matches[selector]
 
     def read(self, source: str) -> Cell:
@@ -57,19 +65,19 @@ class Places:
         texts = filter(None, map(self._text, modest))
         if kind == "text":
             return next(texts, "")
-        return cell_of(list(texts)) if kind == "list" else " ".join(texts)
+        return to_cell(list(texts)) if kind == "list" else " ".join(texts)
 
-    def proposals(self) -> dict[str, Element]:
+    def propose_sources(self) -> dict[str, Element]:
         """A source for each place on this page, with an element that it reads."""
-        shown = [e for e in self._zones.readable if self._is_open(e)]
-        counts = Counter(step for element in shown for step in _own_steps(element))
+        shown = [e for e in self._zones.readable if self._is_available(e)]
+        counts = Counter(step for element in shown for step in _own_selectors(element))
         found: dict[str, Element] = {}
-        for kind, element in islice(self._holders(shown), _MAX_PLACES * 10):
-            if len(found) < _MAX_PLACES and (selector := _selector(element, counts, kind)):
+        for kind, element in islice(self._find_holders(shown), _MAX_PLACES * 10):
+            if len(found) < _MAX_PLACES and (selector := _build_selector(element, counts, kind)):
                 found.setdefault(f"{kind}:{selector}", element)
         return found
 
-    def _is_open(self, element: Element) -> bool:
+    def _is_available(self, element: Element) -> bool:
         if element.hidden or element in self._pairs.certain:
             return False
         is_free = element not in self._pairs.taken or not all(map(is_styling, element.marks))
@@ -81,43 +89,44 @@ class Places:
         text = complete_amount(element.node, self._zones.text_of(element), self._document.culture)
         return _BYLINE.sub("", text) if element.length < 60 else text
 
-    def _holders(self, shown: list[Element]) -> Iterator[tuple[str, Element]]:
-        picture = next(filter(self._is_picture, shown), None)
-        if picture:
+    def _find_holders(self, shown: list[Element]) -> Iterator[tuple[str, Element]]:
+        """The elements that hold a value, each with the kind of place that it is."""
+        if picture := next(filter(self._is_picture, shown), None):
             yield "image", picture
         done = -1
         for element in shown:
             if element.index <= done or not element.length or element.parent is None:
                 continue
-            if element is self._zones.title:
+            if (whole := self._read_as_whole(element)) is not None:
                 done = element.end
+                yield from whole
+            elif self._is_text_value(element):
+                if element.length > _PROSE_LENGTH:
+                    done = element.end
                 yield "text", element
-            elif element.tag == "label" or _is_grid(element) or self._opens_section(element):
-                done = element.end
-            elif element.tag != "div" and not element.marks and in_prose(element):
-                done = element.end  # an article's body is in the Markdown
-            elif _is_prose(element) or self._is_description(element):
-                done = element.end
-                yield "prose" if _is_prose(element) else "text", element
-            elif _is_one_price(element) and not self._holds_more(element):
-                done = element.end
-                yield "text", element
-                inner = self._zones.tree.within(element)[1:]
-                yield from islice((("text", e) for e in inner if e.tag in STRUCK_TAGS), 1)
-            elif _is_listed(element) and not any(map(self._holds_more, _alike(element)[:20])):
-                done = element.end
-                yield "list", element
-            elif element.own_text:
-                if is_small(element, _MAX_TEXT) and not self._holds_more(element):
-                    parts = [
-                        c for c in element.children if c.length and (c.marks or c.tag == "time")
-                    ]
-                    is_sentence = element.length > _PROSE_LENGTH
-                    if not parts or is_sentence:
-                        yield "text", element
-                        done = element.end if is_sentence else done
-                    elif element.marks:
-                        yield "text", element
+
+    def _read_as_whole(self, element: Element) -> list[tuple[str, Element]] | None:
+        """The places that an element gives as a whole. None if its parts must be looked at."""
+        if element is self._zones.title:
+            return [("text", element)]
+        if element.tag == "label" or _is_data_table(element) or self._opens_section(element):
+            return []
+        if element.tag != "div" and not element.marks and is_in_prose(element):
+            return []  # an article's body is in the Markdown
+        if _is_prose(element) or self._is_description(element):
+            return [("prose" if _is_prose(element) else "text", element)]
+        if _is_one_price(element) and not self._holds_more(element):
+            struck = [e for e in self._zones.tree.within(element)[1:] if e.tag in STRUCK_TAGS]
+            return [("text", price) for price in (element, *struck[:1])]
+        if _is_listed(element) and not any(map(self._holds_more, _similar_siblings(element)[:20])):
+            return [("list", element)]
+        return None
+
+    def _is_text_value(self, element: Element) -> bool:
+        if not (element.own_text and is_small(element, _MAX_TEXT)) or self._holds_more(element):
+            return False
+        has_parts = any(c.length and (c.marks or c.tag == "time") for c in element.children)
+        return not has_parts or element.length > _PROSE_LENGTH or bool(element.marks)
 
     def _opens_section(self, element: Element) -> bool:
         """Whether it is a heading such as "Date" over a short value, and so a label."""
@@ -139,7 +148,7 @@ class Places:
     def _holds_more(self, element: Element) -> bool:
         """Whether its text would take in labelled values, or another item's."""
         inner = self._zones.tree.within(element)
-        return any(e.length and not e.hidden and not self._is_open(e) for e in inner)
+        return any(e.length and not e.hidden and not self._is_available(e) for e in inner)
 
     def _is_picture(self, element: Element) -> bool:
         if element.tag != "img" or self._zones.of(element) is not Zone.CONTENT:
@@ -157,13 +166,13 @@ def _is_one_price(element: Element) -> bool:
     return bool(number and number.sign) or looks_like_price(element.text)
 
 
-def _is_grid(element: Element) -> bool:
+def _is_data_table(element: Element) -> bool:
     """Whether it is a table with a head, whose cells are rows of their own."""
     rows = element.children[0].children[:1] if element.tag == "table" and element.children else []
     return any(row.is_header_row for row in rows)
 
 
-def _alike(element: Element) -> list[Element]:
+def _similar_siblings(element: Element) -> list[Element]:
     siblings = element.parent.children[:200] if element.parent else []
     return [e for e in siblings if e.length and (e.tag, e.marks) == (element.tag, element.marks)]
 
@@ -173,25 +182,24 @@ def _is_prose(element: Element) -> bool:
     if element.tag != "p" or element.marks or element.parent is None:
         return False
     is_named = _DESCRIPTION.search(element.parent.names)
-    return bool(is_named) or any(e.length > _PROSE_LENGTH for e in _alike(element))
+    return bool(is_named) or any(e.length > _PROSE_LENGTH for e in _similar_siblings(element))
 
 
 def _is_listed(element: Element) -> bool:
     """Whether it is one of some short values of one kind, such as tags."""
-    if element.last_leaf - element.first_leaf != 1 or element.tag in HEADINGS:
+    if not has_one_leaf(element) or element.tag in HEADINGS:
         return False
     if not (element.tag in ("li", "a") or element.marks):
         return False
     if element.parent and element.parent.own_text and element.parent.length > _PROSE_LENGTH:
         return False
-    alike = _alike(element)
-    if element.tag == "li" and not element.marks:
-        return all(e.last_leaf - e.first_leaf == 1 for e in alike)
-    return len(alike) > 1 and all(e.last_leaf - e.first_leaf == 1 for e in alike)
+    alike = _similar_siblings(element)
+    is_plain_item = element.tag == "li" and not element.marks
+    return (is_plain_item or len(alike) > 1) and all(map(has_one_leaf, alike))
 
 
 def _position(element: Element) -> tuple[int, int] | None:
-    """Its place among the siblings of its tag, from each end. None if they are a crowd."""
+    """Its position among the siblings of its tag, from each end. None if they are too many."""
     if element.parent is None or len(element.parent.children) > _MAX_SIBLINGS:
         return None
     last = next(e for e in reversed(element.parent.children) if e.tag == element.tag)
@@ -205,38 +213,32 @@ def _stands_at(element: Element, steps: list[re.Match[str] | None]) -> bool:
     )
 
 
-def _own_steps(element: Element) -> list[str]:
-    """Selectors for the element by what it says of itself, the most telling first."""
+def _own_selectors(element: Element) -> list[str]:
+    """Selectors for the element by its own tag and marks, the most specific first."""
     name = element.get("id")
     by_id = [f"#{name}"] if is_plain_name(name) and not re.search(r"\d", name) else []
     marks = [mark for mark in element.marks[:6] if not re.search(r"(?:item|id)-\d", mark)]
     marks.sort(key=lambda mark: (is_styling(mark), mark[0] != "["))
     steps = [tag_selector(element) + mark for mark in marks]
     joined = [tag_selector(element) + "".join(marks)] if len(marks) > 1 else []
-    by_tag = [element.tag] if element.tag in ("h1", "main", "article", "time", "address") else []
-    return [
-        *by_tag[: element.tag == "h1"],
-        *steps[:3],
-        *by_id,
-        *joined,
-        *by_tag[element.tag == "h1" :],
-    ]
+    first = ["h1"] if element.tag == "h1" else []
+    last = [element.tag] if element.tag in ("main", "article", "time", "address") else []
+    return [*first, *steps[:3], *by_id, *joined, *last]
 
 
-def _selector(element: Element, counts: Counter[str], kind: str) -> str | None:
+def _build_selector(element: Element, counts: Counter[str], kind: str) -> str | None:
     """The path from the nearest element that is the only one of its kind on the page."""
     steps: list[str] = []
-    for here in (element, *islice(element.ancestors(), 6)):
+    for here in element.with_ancestors(6):
         is_each = here is element and kind in ("list", "prose")
-        own = _own_steps(here)
+        own = _own_selectors(here)
         if here.parent is None:
             return " > ".join(["body", *steps])
         if not is_each and (only := next((step for step in own if counts[step] == 1), None)):
             return " > ".join([only, *steps])
-        step = tag_selector(here) + (
-            "".join(here.marks[:2]) or ":not([class])" * (not here.get("class"))
-        )
-        if not is_each and len(_alike(here)) > 1:
+        unclassed = "" if here.get("class") else ":not([class])"
+        step = tag_selector(here) + ("".join(here.marks[:2]) or unclassed)
+        if not is_each and len(_similar_siblings(here)) > 1:
             is_row = here.tag == "tr" or (here.tag == "li" and here is not element)
             if (is_row and len(steps) > 1) or not all(map(is_styling, here.marks)):
                 return None  # one of a list of records, such as reviews
@@ -246,3 +248,51 @@ def _selector(element: Element, counts: Counter[str], kind: str) -> str | None:
             step = "{}:nth-of-type({}):nth-last-of-type({})".format(tag_selector(here), *position)
         steps.insert(0, step)
     return None
+
+
+def name_place(element: Element, kind: str, format: Format, length: float) -> tuple[str, bool]:
+    """The name, and whether it is that of a common field. `length` is that of its values."""
+    if kind == "image":
+        return "image", True
+    marks = _naming_marks(element, kind)
+    if format.money:
+        is_struck = any(e.tag in STRUCK_TAGS for e in element.with_ancestors(2))
+        if is_struck or any(map(FORMER_PRICE_WORDS.intersection, marks)):
+            return "old_price", True
+        if marks and "price" in marks[0] and marks[0][-1] in ("amount", "current", "now", "final"):
+            return "price", True
+    for words in marks:
+        specific = [word for word in words if word not in _VAGUE and len(word) > 1]
+        if len(specific) == 1 and specific[0] in COMMON_FIELDS:
+            return COMMON_FIELDS[specific[0]], True
+        if specific:
+            return "_".join(specific[-2:]), specific[-1] in COMMON_FIELDS
+    return _name_by_value(element, kind, format, length)
+
+
+def _naming_marks(element: Element, kind: str) -> list[tuple[str, ...]]:
+    """The words of the element's marks, then those of wrappers that hold little else."""
+    near = element.with_ancestors(2)
+    own = 2 if kind in ("list", "prose") else 1
+    holders = near[:own] + [e for e in near[own:] if e.length < 2 * near[own - 1].length]
+    inner = takewhile(lambda holder: holder.tag not in ("body", "main"), holders)
+    return [words for holder in inner for words in _mark_words(holder)]
+
+
+def _name_by_value(element: Element, kind: str, format: Format, length: float) -> tuple[str, bool]:
+    if format.money or format.type == "date":
+        return "price" if format.money else "date", True
+    if kind == "prose" or (length >= 100 and kind == "text"):
+        return "description", kind == "prose"
+    if element.tag in _TAG_NAMES:
+        return _TAG_NAMES[element.tag], element.tag == "address"
+    if kind == "list":
+        return "list", False
+    return "text" if format.type == "string" else "number", False
+
+
+def _mark_words(element: Element) -> list[tuple[str, ...]]:
+    marks = sorted(element.marks[:6], key=lambda mark: mark[0] != "[")
+    names = [mark.rpartition("__")[2] for mark in marks if not is_styling(mark)]
+    names.append(element.get("id"))
+    return [split_words(name[:80]) for name in names if name and not re.search(r"\d", name)]

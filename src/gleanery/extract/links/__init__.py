@@ -1,1 +1,1 @@
-"""Reads a hub page or a feed: the links that it offers, and what kind of page it is."""
+"""Reads a hub, which is a page, feed or PDF that is collected for its links. Start at `hub`."""

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from gleanery.core.sentences import first_sentence
 from gleanery.core.text import clean
 from gleanery.core.urls import is_web, resolve
-from gleanery.extract.links.context import ROOM
-from gleanery.extract.links.lines import Line, lines_of
-from gleanery.extract.links.links import Link, link_to, links_in
+from gleanery.extract.links.context import MAX_CONTEXT
+from gleanery.extract.links.lines import ContentLine, read_lines
+from gleanery.extract.links.links import HubLink, find_links, make_link
 from gleanery.html.document import Document
 
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
@@ -24,12 +24,12 @@ _JSON_VERSION = re.compile(rb'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 
 class Feed(NamedTuple):
     title: str
-    links: list[Link]
+    links: list[HubLink]
     damage: str | None
     """What is wrong with it, if some entries may have been lost to that."""
 
 
-class _Text(NamedTuple):
+class _FeedText(NamedTuple):
     """As feedparser gives a text."""
 
     value: str
@@ -56,10 +56,10 @@ def read_feed(body: bytes, url: str, charset: str | None) -> Feed:
         response_headers={"content-location": url, "content-type": kind},
         sanitize_html=False,
     )
-    links = [link for entry in parsed.entries for link in _links_of(entry, url)]
+    links = [link for entry in parsed.entries for link in _entry_links(entry, url)]
     is_whole = re.search(rb"</[\w:]*(?:rss|feed|RDF)\s*>", body[-8192:].replace(b"\0", b""))
     damage = None if is_whole or not parsed.bozo else "it breaks off before its end"
-    return Feed(_plain(parsed.feed.get("title_detail"), url), links, damage)
+    return Feed(_plain_text(parsed.feed.get("title_detail"), url), links, damage)
 
 
 def _read_json_feed(body: bytes, url: str) -> Feed:
@@ -69,51 +69,53 @@ def _read_json_feed(body: bytes, url: str) -> Feed:
         return Feed("", [], "it breaks off, or is not valid JSON")
     if not isinstance(items := feed.get("items"), list):
         return Feed("", [], "it has no list of items")
-    entries = (entry for item in items if isinstance(item, dict) for entry in _entries_of(item))
-    links = [link for entry in entries for link in _links_of(entry, url)]
-    return Feed(_plain(_Text(_string(feed, "title")), url), links, None)
+    entries = (entry for item in items if isinstance(item, dict) for entry in _json_entries(item))
+    links = [link for entry in entries for link in _entry_links(entry, url)]
+    return Feed(_plain_text(_FeedText(_string(feed, "title")), url), links, None)
 
 
-def _entries_of(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _json_entries(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A JSON Feed's item in feedparser's terms: once for itself, and once for what it is about."""
     markup, text = _string(item, "content_html"), _string(item, "content_text")
     entry = {
-        "title_detail": _Text(_string(item, "title")),
-        "summary_detail": _Text(_string(item, "summary")),
-        "content": [_Text(markup, "text/html") if markup else _Text(text)],
+        "title_detail": _FeedText(_string(item, "title")),
+        "summary_detail": _FeedText(_string(item, "summary")),
+        "content": [_FeedText(markup, "text/html") if markup else _FeedText(text)],
     }
     permalink = _string(item, "id") if is_web(_string(item, "id")) else ""
     yield entry | {"link": _string(item, "url") or permalink}
     if external := _string(item, "external_url"):
-        summary = _plain(entry["summary_detail"], external) or _plain(_Text(text), external)
-        yield entry | {"link": external, "summary_detail": _Text(summary), "content": []}
+        summary = _plain_text(entry["summary_detail"], external) or _plain_text(
+            _FeedText(text), external
+        )
+        yield entry | {"link": external, "summary_detail": _FeedText(summary), "content": []}
 
 
 def _string(holder: dict[str, Any], name: str) -> str:
     return value if isinstance(value := holder.get(name), str) else ""
 
 
-def _links_of(entry: Any, feed: str) -> Iterator[Link]:
+def _entry_links(entry: Any, feed: str) -> Iterator[HubLink]:
     enclosed = (enclosure.get("href") for enclosure in entry.get("enclosures", ()))
     stated = entry.get("link") or next(filter(None, enclosed), None)
     address = resolve(feed, stated) if stated else None
     texts = [entry.get("summary_detail"), *entry.get("content", ())]
     if address and is_web(address):
-        title = _plain(entry.get("title_detail"), feed)
-        summary = next(filter(None, (_plain(text, feed) for text in texts)), title)
-        context = first_sentence(summary, ROOM)
-        yield link_to(address, title or context, context)
+        title = _plain_text(entry.get("title_detail"), feed)
+        summary = next(filter(None, (_plain_text(text, feed) for text in texts)), title)
+        context = first_sentence(summary, MAX_CONTEXT)
+        yield make_link(address, title or context, context)
     else:
         address = feed
     for text in filter(None, texts):
-        yield from links_in(_lines(text, address), address)
+        yield from find_links(_text_lines(text, address), address)
 
 
-def _lines(text: Any, url: str) -> list[Line]:
+def _text_lines(text: Any, url: str) -> list[ContentLine]:
     document = Document(text.value if "html" in text.type else html.escape(text.value), url)
-    return [line for line in lines_of(document) if not _SIGNATURE.match(line.text)]
+    return [line for line in read_lines(document) if not _SIGNATURE.match(line.text)]
 
 
-def _plain(text: Any, url: str) -> str:
-    lines = _lines(text, url) if text else []
+def _plain_text(text: Any, url: str) -> str:
+    lines = _text_lines(text, url) if text else []
     return clean(" ".join(line.text for line in lines[:5]))

@@ -1,56 +1,160 @@
-"""A source as it was read, whatever form it came in."""
+"""A hub as it was read from a page, a feed or a PDF, and what kind of hub it is."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
+from urllib.parse import unquote
 
+from gleanery.core.urls import same_site
+from gleanery.core.urls.resources import arxiv_id
 from gleanery.extract.articles.pdf import Pdf
 from gleanery.extract.links.feeds import Feed
-from gleanery.extract.links.kinds import Kind, is_paper, kind_of
-from gleanery.extract.links.lines import lines_of
-from gleanery.extract.links.links import Link, each_once, links_in
-from gleanery.extract.links.plain_text import as_page
-from gleanery.extract.links.preprocessing import Stats, stats_of, stats_of_page
+from gleanery.extract.links.lines import ContentLine, markdown_to_document, read_lines
+from gleanery.extract.links.links import HubLink, find_links, unique_links
+from gleanery.extract.links.preprocessing import TokenStats, page_token_stats, token_stats
 from gleanery.html.document import Document
 from gleanery.html.metadata import Metadata
 
-_OPENING = 3_000
-_OF_MAIL = "a[href*=unsubscribe i]"
+_OPENING_LENGTH = 3_000
+_UNSUBSCRIBE_LINK = "a[href*=unsubscribe i]"
+HubKind = Literal[
+    "conference",
+    "newsletter",
+    "blog_aggregator",
+    "resource_list",
+    "workshop",
+    "summer_school",
+    "reading_list",
+    "organization_page",
+    "paper_page",
+    "blocked_content",
+    "other",
+]
+# For each kind, a pattern for the title or URL, and one for the text. In a tie the first kind wins.
+_KIND_PATTERNS: dict[HubKind, tuple[str, str]] = {
+    "summer_school": (
+        r"(?:summer|winter|spring|autumn|fall) school|bootcamp",
+        r"lecturers|application deadline",
+    ),
+    "workshop": (r"workshop", r"co-located|workshop (?:papers|schedule|organi[sz]ers)"),
+    "conference": (
+        r"conference|symposium|congress|summit|proceedings",
+        r"call for papers|accepted papers|keynote|program(?:me)? committee",
+    ),
+    "newsletter": (
+        r"newsletter|digest|weekly|monthly|round-?up|bulletin|issue\W{0,2}\d|#\d+|substack",
+        r"this week|this issue|last week|unsubscribe",
+    ),
+    "reading_list": (
+        r"reading[ -]?list|readings?\b|syllabus|curriculum|bibliography|paper list",
+        r"(?:required|recommended|further|optional|core) readings?|week \d",
+    ),
+    "resource_list": (
+        r"awesome|resources|curated|directory|list of|\blinks\b|\btools\b",
+        "curated",
+    ),
+    "blog_aggregator": (
+        r"\bblogs?\b|planet|forum|aggregator|(?:latest|recent|all) posts",
+        "posted",
+    ),
+    "organization_page": (
+        r"institute|\bcent(?:er|re)\b|\blabs?\b|laboratory|foundation|association|society|about us",
+        r"our (?:mission|team|research|work)|non-?profit|who we are",
+    ),
+}
+_SCHOLARLY = re.compile(r"arxiv\.org|doi\.org|openreview\.net|aclanthology|proceedings\.|\.pdf$")
+_MIN_LINKS = 5
 
 
 @dataclass(frozen=True)
 class Hub:
     title: str
-    kind: Kind
-    links: list[Link]
-    stats: Stats
+    kind: HubKind
+    links: list[HubLink]
+    stats: TokenStats
     opening: str
     """The start of its text."""
 
 
-def hub_of_page(document: Document, source: str) -> Hub:
+def read_page_hub(document: Document, source: str) -> Hub:
     """`source` is the address that led to the document."""
-    url, lines, metadata = document.url, lines_of(document), Metadata(document)
-    links = each_once(links_in(lines, url), url, source)
+    url, lines, metadata = document.url, read_lines(document), Metadata(document)
+    links = unique_links(find_links(lines, url), url, source)
     text, title = "\n".join(line.text for line in lines), metadata.title
-    hub = Hub(title, "other", [], stats_of_page(document), text[:_OPENING])
+    hub = Hub(title, "other", [], page_token_stats(document), text[:_OPENING_LENGTH])
     if is_paper(metadata, url, lines, links):
         return replace(hub, kind="paper_page")
-    kind = kind_of(f"{title} {document.title}", url, lines, links)
-    is_mail = kind in ("other", "resource_list") and document.parser.css_first(_OF_MAIL)
+    kind = _classify(f"{title} {document.title}", url, lines, links)
+    is_mail = kind in ("other", "resource_list") and document.parser.css_first(_UNSUBSCRIBE_LINK)
     return replace(hub, kind="newsletter" if is_mail else kind, links=links)
 
 
-def hub_of_feed(feed: Feed, size: int, url: str, source: str) -> Hub:
-    links = each_once(feed.links, url, source)
-    kind = kind_of(feed.title, url, [], [])
+def read_feed_hub(feed: Feed, size: int, url: str, source: str) -> Hub:
+    links = unique_links(feed.links, url, source)
+    kind = _classify(feed.title, url, [], [])
     kept = "\n".join(f"{link.text} {link.url} {link.context}" for link in links)
     kind = kind if kind == "newsletter" else "blog_aggregator"
-    return Hub(feed.title, kind, links, stats_of(size, kept), kept[:_OPENING])
+    return Hub(feed.title, kind, links, token_stats(size, kept), kept[:_OPENING_LENGTH])
 
 
-def hub_of_pdf(pdf: Pdf, size: int, url: str, source: str) -> Hub:
-    stats, text = stats_of(size, pdf.text), pdf.text[:_OPENING]
+def read_pdf_hub(pdf: Pdf, size: int, url: str, source: str) -> Hub:
+    stats, text = token_stats(size, pdf.text), pdf.text[:_OPENING_LENGTH]
     if pdf.abstract:
         return Hub(pdf.title, "paper_page", [], stats, text)
-    lines = lines_of(as_page(pdf.markdown, url))
-    links = each_once(links_in(lines, url), url, source)
-    return Hub(pdf.title, kind_of(pdf.title, url, lines, links), links, stats, text)
+    lines = read_lines(markdown_to_document(pdf.markdown, url))
+    links = unique_links(find_links(lines, url), url, source)
+    return Hub(pdf.title, _classify(pdf.title, url, lines, links), links, stats, text)
+
+
+def is_paper(
+    metadata: Metadata, url: str, lines: Sequence[ContentLine], links: Sequence[HubLink]
+) -> bool:
+    """Whether the page is about one scholarly paper."""
+    if arxiv_id(url) or re.search(r"//openreview\.net/forum\?", url):
+        return True
+    if metadata.tag("citation_title", "eprints.title"):
+        return True
+    if any("ScholarlyArticle" in kind for kind in metadata.stated("@type")):
+        return True
+    # A list of papers may have abstracts too, but then it has several.
+    abstracts = sum(bool(re.match(r"abstract(?:$|\s?[:.—])", n.text[:12].lower())) for n in lines)
+    is_cited = any(re.search(r"(?i)\b(?:bibtex|doi|pdf|arxiv)\b", line.text) for line in lines)
+    return abstracts == 1 and is_cited and len(links) <= 3 * _MIN_LINKS
+
+
+def _classify(
+    title: str, url: str, lines: Sequence[ContentLine], links: Sequence[HubLink]
+) -> HubKind:
+    """The kind, by what the page calls itself, or else by what it links to."""
+    headings = " ".join([line.text for line in lines if line.is_heading][:1])
+    text = " ".join(line.text for line in lines[:400])[:20_000].lower()
+    address = re.sub(r"[\W_]+", " ", unquote(url)).lower()
+    votes: Counter[HubKind] = Counter()
+    for kind, (name, sign) in _KIND_PATTERNS.items():
+        votes[kind] = (
+            4 * bool(re.search(name, f"{title} {headings}".lower()))
+            + 2 * bool(re.search(name, address))
+            + bool(re.search(name, text[:600]))
+            + min(len(set(re.findall(sign, text))), 2)
+        )
+    best, count = votes.most_common(1)[0]
+    if count >= 2:
+        return best
+    if len(links) < _MIN_LINKS:
+        return "other"
+    if sum(bool(_SCHOLARLY.search(link.url)) for link in links) > len(links) / 2:
+        return "reading_list"
+    is_outward = sum(not same_site(link.url, url) for link in links) > len(links) / 2
+    is_listed = sum(line.opens_item and bool(line.anchors) for line in lines) > len(links) / 2
+    return "resource_list" if is_outward and is_listed else "other"
+
+
+hub_of_feed = read_feed_hub  # renamed
+
+
+hub_of_page = read_page_hub  # renamed
+
+
+hub_of_pdf = read_pdf_hub  # renamed

@@ -1,12 +1,17 @@
-"""A page's content as lines of text, with the place of each link in its line."""
+"""A page's content as lines of text, with the place of each link in its line.
 
+Markdown and plain text are first made into a page.
+"""
+
+import html
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
-from gleanery.core.urls.in_text import find_urls
+from gleanery.core.urls.in_text import URL_IN_TEXT, find_urls, without_punctuation
 from gleanery.html.boilerplate import is_link_boilerplate
 from gleanery.html.document import Document
 from gleanery.html.text import UNREAD_TAGS, is_inline, text_of
@@ -16,9 +21,10 @@ _ITEMS = frozenset(("li", "tr", "dt", "article"))
 _CELLS = ("td", "th")
 _CODE = ("pre", "code")
 _TITLES = "h1, h2, h3, h4, h5, h6, [class$=title], [class*='title ']"
+_TAGGED = re.compile(r"(<a\b.*?</a>|<[^>]*>)", re.DOTALL | re.IGNORECASE)
 
 
-class Anchor(NamedTuple):
+class LineLink(NamedTuple):
     url: str
     text: str
     """What it displays, or else what stands in for its picture."""
@@ -27,50 +33,50 @@ class Anchor(NamedTuple):
 
 
 @dataclass
-class Line:
+class ContentLine:
     text: str = ""
-    anchors: list[Anchor] = field(default_factory=list)
+    anchors: list[LineLink] = field(default_factory=list)
     is_heading: bool = False
     opens_item: bool = False
-    joint: int = 0
-    """How deep the element lies that holds both this line and the one before."""
+    common_depth: int = 0
+    """The depth of the element that holds both this line and the one before."""
 
 
-def lines_of(document: Document) -> list[Line]:
+def read_lines(document: Document) -> list[ContentLine]:
     """Folded tabs and panels count as content. Menus, headers and footers do not."""
     body = document.parser.body
     if body is None:
         return []
-    writer, page_length = _Writer(document), len(text_of(body))
+    builder, page_length = _LineBuilder(document), len(text_of(body))
     open_elements: list[LexborNode] = []  # a loop, since pages nest deeper than Python
     node = body.first_child
     while node is not None or open_elements:
         if node is None:
             node = open_elements.pop()
-            writer.leave(node.tag or "", len(open_elements))
+            builder.leave(node.tag or "", len(open_elements))
         elif node.is_text_node:
-            writer.write(node.text_content or "")
+            builder.write(node.text_content or "")
         elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
             attributes = node.attributes
             if is_link_boilerplate(node, attributes, page_length):
-                writer.write(" ")
+                builder.write(" ")
             elif tag == "a" and (url := document.link(attributes.get("href"))):
-                writer.link(url, node)
+                builder.link(url, node)
             else:
-                writer.enter(tag)
+                builder.enter(tag)
                 open_elements.append(node)
                 node = node.first_child
                 continue
         node = node.next
-    writer.end_line()
-    return writer.lines
+    builder.end_line()
+    return builder.lines
 
 
-class _Writer:
+class _LineBuilder:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.lines: list[Line] = []
-        self._line = Line()
+        self.lines: list[ContentLine] = []
+        self._line = ContentLine()
         self._pieces: list[str] = []
         self._length = self._depth = self._headings = self._code = 0
         self._has_code = False
@@ -93,7 +99,7 @@ class _Writer:
         self._depth = depth
         self._code -= tag in _CODE
         if not self._pieces:
-            self._line.joint = min(self._line.joint, depth)
+            self._line.common_depth = min(self._line.common_depth, depth)
 
     def write(self, raw: str) -> None:
         if raw[:1].isspace():
@@ -103,7 +109,7 @@ class _Writer:
             self._pieces.append(piece)
             self._length += len(piece)
             self._has_code |= self._code > 0
-            self._gap = " " * raw[-1].isspace()
+            self._gap = " " if raw[-1].isspace() else ""
 
     def link(self, url: str, node: LexborNode) -> None:
         is_card = node.css_first("div, p, h1, h2, h3, h4, h5, h6") is not None
@@ -111,14 +117,15 @@ class _Writer:
             self.end_line()
             self._line.opens_item = True
         raw, shown = node.text(), text_of(node)
-        self.write(" " * raw[:1].isspace() + shown + " " * raw[-1:].isspace())
+        before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
+        self.write(before + shown + after)
         title = node.css_first(_TITLES)
-        text = (text_of(title) if title else "") or shown or _label(node)
+        text = (text_of(title) if title else "") or shown or _image_label(node)
         anchors, start = self._line.anchors, self._length - len(shown)
         if shown and anchors and anchors[-1].url == url and start - anchors[-1].end < 2:
             start = anchors.pop().start  # an editor has split one link, as round italics
             text = "".join(self._pieces)[start:].strip()
-        anchors.append(Anchor(url, text, start, self._length))
+        anchors.append(LineLink(url, text, start, self._length))
         if is_card:
             self.end_line()
 
@@ -128,18 +135,33 @@ class _Writer:
             if not (self._line.anchors or self._has_code):
                 self._line.anchors = self._written_links(self._line.text)
             self.lines.append(self._line)
-            self._line, self._pieces, self._length = Line(joint=self._depth), [], 0
+            self._line, self._pieces, self._length = ContentLine(common_depth=self._depth), [], 0
         self._gap, self._has_code = "", False
 
-    def _written_links(self, text: str) -> list[Anchor]:
+    def _written_links(self, text: str) -> list[LineLink]:
         return [
-            Anchor(url, text[start:end], start, end)
+            LineLink(url, text[start:end], start, end)
             for written, start, end in find_urls(text)
             if (url := self._document.link(written))
         ]
 
 
-def _label(node: LexborNode) -> str:
+def _image_label(node: LexborNode) -> str:
     picture = node.css_first("img[alt]")
     labels = (node.attributes.get(name) for name in ("aria-label", "title"))
     return clean((picture and picture.attributes["alt"]) or next(filter(None, labels), ""))
+
+
+def markdown_to_document(text: str, url: str) -> Document:
+    """Markdown or plain text as a page, with its bare URLs as links."""
+    from markdown_it import MarkdownIt
+
+    parts = _TAGGED.split(MarkdownIt("commonmark").enable("table").render(text))
+    parts[::2] = [URL_IN_TEXT.sub(_to_link, part) for part in parts[::2]]
+    return Document("".join(parts), url)
+
+
+def _to_link(found: re.Match[str]) -> str:
+    written = html.unescape(found[0])
+    url = without_punctuation(re.split('[<>"]', written)[0])
+    return f'<a href="{html.escape(url)}">{html.escape(url)}</a>{html.escape(written[len(url) :])}'

@@ -1,5 +1,6 @@
-"""How large a page is for a language model, before and after what it need not see is cut."""
+"""Estimates a page's size in a language model's tokens, before and after its markup is cut."""
 
+import math
 import re
 
 from gleanery.html.document import Document
@@ -13,21 +14,21 @@ _CUT = re.compile(
 _ATTRIBUTES = re.compile(r"(<\w[\w-]*+)\s[^<>]*+>")
 _HREF = re.compile(r"\shref\s*=\s*(?:\"[^\"]*\"|'[^']*'|[^\s>]+)", re.IGNORECASE)
 
-Stats = dict[str, int | float]
+TokenStats = dict[str, int | float]
 
 
-def stats_of_page(document: Document) -> Stats:
+def page_token_stats(document: Document) -> TokenStats:
     """Scripts, styles, embedded pictures, and all attributes but `href` are cut."""
     bare = _ATTRIBUTES.sub(
         lambda tag: f"{tag[1]}{''.join(_HREF.findall(tag[0])[:1])}>", _CUT.sub("", document.html)
     )
-    return stats_of(_size(document.html), " ".join(bare.split()))
+    return token_stats(_size(document.html), " ".join(bare.split()))
 
 
-def stats_of(size: int, kept: str) -> Stats:
+def token_stats(size: int, kept: str) -> TokenStats:
     """`size` is that of the whole, in bytes."""
-    before = -(-size // _BYTES_A_TOKEN)
-    after = min(-(-_size(kept) // _BYTES_A_TOKEN), before)
+    before = math.ceil(size / _BYTES_A_TOKEN)
+    after = min(math.ceil(_size(kept) / _BYTES_A_TOKEN), before)
     return {
         "tokens_before": before,
         "tokens_after": after,
@@ -38,3 +39,12 @@ def stats_of(size: int, kept: str) -> Stats:
 
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
+
+
+Stats = TokenStats  # renamed
+
+
+stats_of_page = page_token_stats  # renamed
+
+
+stats_of = token_stats  # renamed

@@ -25,8 +25,8 @@ LINKED_DATA = {
 }
 
 
-def described(work):
-    return work.title, work.authors, work.date, work.kind, work.summary
+def described(article):
+    return article.title, article.authors, article.date, article.kind, article.summary
 
 
 @pytest.mark.parametrize(
@@ -58,14 +58,14 @@ def described(work):
     ],
 )
 def test_a_page_is_described_from_its_tags_or_else_from_what_it_shows(html, kind):
-    work = work_of_page(Document(html, "https://works.example/a"))
-    assert described(work) == ("Mites in Winter", PEOPLE, "2024-03-05", kind, SUMMARY)
+    article = work_of_page(Document(html, "https://works.example/a"))
+    assert described(article) == ("Mites in Winter", PEOPLE, "2024-03-05", kind, SUMMARY)
 
 
 def test_what_a_page_does_not_say_is_left_empty():
     html = "<title>Apis</title><meta name=author content=admin><p>Posted 3 days ago<p>Weighs hives."
-    work = work_of_page(Document(html, "https://github.com/ada/apis"))
-    assert (work.authors, work.date, work.kind) == ([], None, "code")
+    article = work_of_page(Document(html, "https://github.com/ada/apis"))
+    assert (article.authors, article.date, article.kind) == ([], None, "code")
 
 
 def test_a_paper_is_described_from_its_first_page_and_not_from_the_name_of_its_file():
@@ -75,16 +75,16 @@ def test_a_paper_is_described_from_its_first_page_and_not_from_the_name_of_its_f
     body = pdf(
         [*lines, (12, "1 Introduction"), (10, "Bees.")], {"Title": "v3.docx", "Author": "Pc Two"}
     )
-    work = work_of_pdf(read_pdf(body, 3), "https://works.example/a.pdf")
-    assert described(work) == ("Mites in Winter", PEOPLE, "2024-03-05", "paper", SUMMARY)
+    article = work_of_pdf(read_pdf(body, 3), "https://works.example/a.pdf")
+    assert described(article) == ("Mites in Winter", PEOPLE, "2024-03-05", "paper", SUMMARY)
 
 
 def test_a_report_is_described_from_the_entries_of_its_file():
     info = {"Title": "Hive census", "Author": "Ines Varga; Bo Lund", "CreationDate": "D:20240305"}
-    work = work_of_pdf(
+    article = work_of_pdf(
         read_pdf(pdf([(20, "CENSUS"), (10, SUMMARY)], info), 3), "https://w.example/"
     )
-    assert described(work) == ("Hive census", PEOPLE, "2024-03-05", "report", SUMMARY)
+    assert described(article) == ("Hive census", PEOPLE, "2024-03-05", "report", SUMMARY)
 
 
 @pytest.mark.parametrize(
@@ -99,8 +99,8 @@ def test_placeholders_notices_and_revisions_do_not_describe_a_work():
     html = f"""<title>Untitled Document</title><h1>Mites in Winter</h1><p>Mar 4, 2023 • Jo Ng</p>
     <p>We use cookies to {"improve " * 12}</p><p>{SUMMARY}</p>
     <time class=updated datetime=2025-01-01></time><time datetime=2023-03-04></time>"""
-    work = work_of_page(Document(html, "https://a.example/mites"))
-    assert described(work) == ("Mites in Winter", ["Jo Ng"], "2023-03-04", "blog_post", SUMMARY)
+    article = work_of_page(Document(html, "https://a.example/mites"))
+    assert described(article) == ("Mites in Winter", ["Jo Ng"], "2023-03-04", "blog_post", SUMMARY)
 
 
 def test_an_organisation_is_one_author():
@@ -117,3 +117,9 @@ def test_a_venues_year_counts_before_the_day_that_the_file_was_made():
 
 def test_a_date_is_read_in_the_only_order_that_fits():
     assert date_in("03/25/2024", Culture.of_page("de", "https://a.example/")) == "2024-03-25"
+
+
+@pytest.mark.parametrize("date", ["on 5 March 2024", "March 5, 2024"])
+def test_a_byline_keeps_a_surname_that_starts_like_a_month(date):
+    html = f"<h1>Mites in Winter</h1><p>By Ines Martin {date}<p>{SUMMARY}"
+    assert work_of_page(Document(html, "https://works.example/a")).authors == ["Ines Martin"]

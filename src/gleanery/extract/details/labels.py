@@ -1,4 +1,4 @@
-"""Values that a page gives beside their labels."""
+"""Values that a page gives beside their labels, or under headings such as "Requirements"."""
 
 import re
 from collections import Counter
@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.text import clean
+from gleanery.core.text import clean, label_key
 from gleanery.core.urls import is_web, same_site
-from gleanery.extract.details.facts import Fact, as_text, cell_of, label_key, name_for
+from gleanery.extract.details.facts import Fact, as_text, field_name, to_cell
 from gleanery.extract.listing.plan import Cell
 from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.document import Document
+from gleanery.html.headings import section_under
 from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
 from gleanery.html.tree import HEADINGS, Element, is_small, split_words
 
@@ -21,8 +22,8 @@ _COLONS = (":", "：")
 _LINE = re.compile(r"([^:：.!?,;]{2,40}?\.?)\s?(?::\s|：)\s*(\S.*)")
 _LABEL_WORDS = frozenset("label key term lbl".split())
 _VALUE_WORDS = frozenset("value val".split())
-_HELD_WORDS = _VALUE_WORDS | {"item", "items", "content", "data"}
-_OF_THE_SITE = re.compile(
+_CONTENT_WORDS = _VALUE_WORDS | {"item", "items", "content", "data"}
+_SITE_LABELS = re.compile(
     r"\b(?:tel|tele(?:ph|f)on\w*|phone|fax|e ?mail|hours|address|contact|follow|copyright|call)\b"
 )
 _NO_FIELD = re.compile(
@@ -33,9 +34,12 @@ _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|epub|ics)$", re.I)
 _MAX_PAIRS = 400
 _MAX_VALUE_LENGTH = 3000
 _MAX_RUN = 100
+_MAX_HEADINGS = 60
+_MAX_LENGTH = 10_000
+_MAX_PARTS = 1000
 
 
-class Pair(NamedTuple):
+class LabelledValue(NamedTuple):
     label: str
     value: Cell
     parts: list[Element]
@@ -46,19 +50,21 @@ class Pair(NamedTuple):
     """Whether the markup calls it a label and a value, and does not merely look so."""
 
 
-class Pairs:
+class LabelledValues:
+    """The pairs of label and value in a page's tables, definition lists, grids and lines."""
+
     def __init__(self, document: Document, zones: Zones) -> None:
         self._document, self._zones, self._tree = document, zones, document.tree
         self.taken: set[Element] = set()
         """The elements that are part of a pair."""
         self.certain: set[Element] = set()
         """Those of them that cannot be a subtitle with a colon, or a badge beside a price."""
-        self.all: list[Pair] = []
+        self.all: list[LabelledValue] = []
         for element in zones.readable:
             if len(self.all) >= _MAX_PAIRS:
                 break
             if element.length and element not in self.taken and element is not zones.title:
-                for pair in list(self._at(element)):
+                for pair in list(self._find_at(element)):
                     if pair.value and _is_label(pair.label) and pair.label != pair.value:
                         self.all.append(pair)
                         inner = [e for part in pair.parts for e in self._tree.within(part)]
@@ -72,7 +78,7 @@ class Pairs:
         for pair in self.all:
             values.setdefault(label_key(pair.label), set()).add(as_text(pair.value))
         for pair in self.all:
-            key, name = label_key(pair.label), name_for(pair.label)
+            key, name = label_key(pair.label), field_name(pair.label)
             # A label with many values belongs to the rows of a list, and not to the item.
             if len(values[key]) > 2 or _NO_FIELD.fullmatch(key):
                 continue
@@ -80,46 +86,49 @@ class Pairs:
             is_sentence = key.count(" ") > 3 or (text.endswith(".") and text.count(" ") > 4)
             is_terse = len(text) <= 80 and not is_sentence
             is_row = sizes[pair.block] > 1 or pair.label.endswith(_COLONS)
-            trusted = (pair.is_marked or (is_terse and is_row)) and not in_prose(pair.parts[0])
-            lasting = self.is_of_the_item(pair)
-            fact = Fact(f"label:{key}", name, pair.value, False, trusted, lasting, pair.block.index)
+            trusted = (pair.is_marked or (is_terse and is_row)) and not is_in_prose(pair.parts[0])
+            is_kept = self.is_about_item(pair)
+            fact = Fact(f"label:{key}", name, pair.value, False, trusted, is_kept, pair.block.index)
             yield fact
             if url := self._link_in(pair):
-                yield fact._replace(
-                    source=f"link:{key}", name=f"{name}_link", value=url, is_url=True
-                )
+                link = fact._replace(source=f"link:{key}", name=f"{name}_link")
+                yield link._replace(value=url, is_url=True)
 
-    def is_of_the_item(self, pair: Pair) -> bool:
+    def is_about_item(self, pair: LabelledValue) -> bool:
         """Whether it is neither in a sidebar nor the kind of thing a site says about itself."""
         in_content = self._zones.of(pair.parts[0]) is Zone.CONTENT
-        return in_content and not _OF_THE_SITE.search(label_key(pair.label))
+        return in_content and not _SITE_LABELS.search(label_key(pair.label))
 
-    def _at(self, element: Element) -> Iterator[Pair]:
+    def _find_at(self, element: Element) -> Iterator[LabelledValue]:
+        """The pairs that start at this element, by the first layout that fits it."""
         parent = element.parent
         if parent is None or (element.link and element.link is not element):
             return
         if element.tag == "tr":
-            yield from self._in_row(element, parent)
+            yield from self._read_row(element, parent)
         elif element.tag == "dt" and is_small(element, 60):
-            after = takewhile(lambda e: e.tag == "dd", self._siblings_after(element))
+            siblings = self._tree.elements_of(list(islice(_nodes_after(element.node), _MAX_RUN)))
+            after = takewhile(lambda e: e.tag == "dd", siblings)
             block = parent if parent.tag == "dl" else parent.parent or parent
-            yield self._pair(element, list(after), block, is_marked=True)
+            yield self._make_pair(element, list(after), block, is_marked=True)
         elif self._is_label_element(element):
-            yield from self._after_label(element)
+            yield self._read_after_label(element, parent)
         elif _is_plain_grid(element) and not any(map(self._opens_pair, element.children)):
             for label, value in zip(element.children[::2], element.children[1::2], strict=True):
-                yield self._pair(label, [value], element, is_marked=False)
+                yield self._make_pair(label, [value], element, is_marked=False)
         elif self._is_plain_row(element):
             label, value = (child for child in element.children if child.length)
             is_marked = not _VALUE_WORDS.isdisjoint(split_words(value.names))
-            yield self._pair(label, [value], parent, is_marked)
+            yield self._make_pair(label, [value], parent, is_marked)
         elif element.own_text and element.tag not in (*HEADINGS, "a") and is_small(element, 1000):
-            yield from self._in_lines(element, parent)
+            yield from self._read_lines(element, parent)
 
-    def _pair(self, label: Element, values: list[Element], block: Element, is_marked: bool) -> Pair:
+    def _make_pair(
+        self, label: Element, values: list[Element], block: Element, is_marked: bool
+    ) -> LabelledValue:
         values = [e for e in values if is_small(e, _MAX_VALUE_LENGTH) and self._is_plain(e)]
         texts = [text for value in values for text in self._texts(value)]
-        return Pair(label.text, cell_of(texts), [label, *values], block, is_marked)
+        return LabelledValue(label.text, to_cell(texts), [label, *values], block, is_marked)
 
     def _is_plain(self, value: Element) -> bool:
         """Whether the element is a value, and not a part of the layout."""
@@ -135,7 +144,7 @@ class Pairs:
                 return [part.text for part in parts]
         return [value.text]
 
-    def _in_row(self, row: Element, table: Element) -> Iterator[Pair]:
+    def _read_row(self, row: Element, table: Element) -> Iterator[LabelledValue]:
         cells = row.children
         if len(cells) == 3 and cells[1].length <= 1:  # a cell for the colon, or a gap
             cells = [cells[0], cells[2]]
@@ -147,21 +156,20 @@ class Pairs:
         marked = all(label.tag == "th" or label.text.endswith(_COLONS) for label in labels)
         if len(cells) == 2 or (marked and cells[1].tag == "td"):
             for label, value in zip(labels, cells[1::2], strict=True):
-                yield self._pair(label, [value], table, marked)
+                yield self._make_pair(label, [value], table, marked)
 
     def _is_label_element(self, element: Element) -> bool:
         if not is_small(element, 60) or element.link or element.tag in ("td", "th"):
             return False
-        if element.last_leaf - element.first_leaf != 1:
+        if not has_one_leaf(element):
             return False
         if element.text.endswith(_COLONS) or _LABEL_WORDS.intersection(_last_words(element)):
             return True
         after = element.node.next
         if after is None or not after.is_text_node:
             return False
-        return (after.text_content or "").lstrip().startswith(_COLONS) or self._is_bold_lead(
-            element
-        )
+        has_colon = (after.text_content or "").lstrip().startswith(_COLONS)
+        return has_colon or self._is_bold_lead(element)
 
     def _is_bold_lead(self, element: Element) -> bool:
         """Whether it is the `<b>Weight</b>` that opens a short list item."""
@@ -170,59 +178,51 @@ class Pairs:
             return False
         return row.first_leaf == element.first_leaf and element.length < row.length <= 80
 
-    def _after_label(self, label: Element) -> Iterator[Pair]:
-        assert label.parent is not None
-        text, parts = "", []
+    def _read_after_label(self, label: Element, parent: Element) -> LabelledValue:
+        text, parts = self._value_after(label)
+        text = clean(text).lstrip(":： ").rstrip(",;|·•/ ")
+        texts = [one for part in parts for one in self._texts(part)]
+        is_one_kind = len(parts) == 1 or all(part.tag == "a" for part in parts)
+        is_list = len(texts) > 1 and is_one_kind and _is_made_of(text, texts)
+        is_row = parent.length <= label.length + len(text) * 5 // 2 + 2
+        is_row = is_row and not any(map(self._is_label_element, parent.children[1:8]))
+        block = parent.parent if is_row and parent.parent else parent
+        has_value_class = any(_CONTENT_WORDS.intersection(split_words(p.names)) for p in parts)
+        is_marked = has_value_class and not _LABEL_WORDS.isdisjoint(_last_words(label))
+        value = to_cell(texts) if is_list else text
+        return LabelledValue(label.text, value, [label, *parts], block, is_marked)
+
+    def _value_after(self, label: Element) -> tuple[str, list[Element]]:
+        """The text and the elements after a label, up to the next label or the end of a block."""
+        text, parts = "", list[Element]()
         for node in islice(_nodes_after(label.node), _MAX_RUN):
             if node.is_text_node:
                 text += node.text_content or ""
             for element in self._tree.elements_of([node]):
-                has_value = any(map(str.isalnum, text))
-                if has_value and not is_inline(element.tag):
-                    break
-                if element.tag in ("dt", "hr") or self._opens_pair(element):
-                    break
-                if element.tag in HEADINGS and not is_inline(label.tag):
-                    break
-                if (
-                    not element.length
-                    or element.tag in STRUCK_TAGS
-                    or is_hidden(element.attributes)
-                ):
-                    continue
-                if not (is_small(element, _MAX_VALUE_LENGTH) and self._is_plain(element)):
-                    break
-                parts.append(element)
-                text += element.text
-                if not is_inline(element.tag):
-                    break
-            else:
-                continue
-            break
-        text = clean(text).lstrip(":： ").rstrip(",;|·•/ ")
-        texts = [one for part in parts for one in self._texts(part)]
-        is_list = (
-            len(texts) > 1
-            and _is_made_of(text, texts)
-            and (len(parts) == 1 or all(part.tag == "a" for part in parts))
-        )
-        is_row = label.parent.length <= label.length + sum(map(len, text)) * 5 // 2 + 2
-        is_row = is_row and not any(map(self._is_label_element, label.parent.children[1:8]))
-        block = label.parent.parent if is_row and label.parent.parent else label.parent
-        is_classed = not _LABEL_WORDS.isdisjoint(_last_words(label))
-        is_marked = is_classed and any(
-            _HELD_WORDS.intersection(split_words(p.names)) for p in parts
-        )
-        yield Pair(
-            label.text, cell_of(texts) if is_list else text, [label, *parts], block, is_marked
-        )
+                if self._ends_value(label, element, text):
+                    return text, parts
+                is_void = element.tag in STRUCK_TAGS or is_hidden(element.attributes)
+                if element.length and not is_void:
+                    if not (is_small(element, _MAX_VALUE_LENGTH) and self._is_plain(element)):
+                        return text, parts
+                    parts.append(element)
+                    text += element.text
+                    if not is_inline(element.tag):
+                        return text, parts
+        return text, parts
+
+    def _ends_value(self, label: Element, element: Element, text: str) -> bool:
+        if element.tag in ("dt", "hr") or self._opens_pair(element):
+            return True
+        is_new_block = not is_inline(element.tag) and any(map(str.isalnum, text))
+        return is_new_block or (element.tag in HEADINGS and not is_inline(label.tag))
 
     def _opens_pair(self, element: Element) -> bool:
         inner = self._tree.elements[element.index : min(element.end, element.index + 3) + 1]
         return any(e.first_leaf == element.first_leaf and self._is_label_element(e) for e in inner)
 
     def _is_plain_row(self, element: Element) -> bool:
-        """Whether it has two parts that nothing calls label and value, as its neighbours do."""
+        """Whether it is an unmarked label and value, as its class or its neighbours show."""
         if not _has_two_parts(element):
             return False
         label, value = (child for child in element.children if child.length)
@@ -234,18 +234,10 @@ class Pairs:
             return False
         if _VALUE_WORDS.intersection(split_words(value.names)):
             return True
-        assert element.parent is not None
-        if (label.tag, label.marks) == (value.tag, value.marks) and label.tag == "p":
-            return False
-        return any(
-            other is not element
-            and (other.tag, other.marks[:1]) == (element.tag, element.marks[:1])
-            and _has_two_parts(other)
-            and any((c.tag, c.marks) == (label.tag, label.marks) for c in other.children)
-            for other in element.parent.children[:30]
-        )
+        are_paragraphs = label.tag == value.tag == "p" and label.marks == value.marks
+        return not are_paragraphs and _has_similar_row(element, label)
 
-    def _in_lines(self, element: Element, parent: Element) -> Iterator[Pair]:
+    def _read_lines(self, element: Element, parent: Element) -> Iterator[LabelledValue]:
         """`Label: value` in plain text, on each of the element's lines."""
         if ":" not in element.text and "：" not in element.text:
             return
@@ -265,14 +257,13 @@ class Pairs:
         parts = [clean(part) for line in lines for part in re.split(r"\s[|·•]\s", line)]
         for found in filter(None, map(_LINE.fullmatch, parts)):
             if found[1].count(" ") < 4 and len(found[2]) <= 200:
-                label = found[1] + ":" * (element.tag == "li")
-                yield Pair(label, found[2], [element], element if parts[1:] else parent, False)
+                label = f"{found[1]}:" if element.tag == "li" else found[1]
+                yield LabelledValue(
+                    label, found[2], [element], element if parts[1:] else parent, False
+                )
 
-    def _siblings_after(self, element: Element) -> list[Element]:
-        return self._tree.elements_of(list(islice(_nodes_after(element.node), _MAX_RUN)))
-
-    def _link_in(self, pair: Pair) -> str | None:
-        """The address behind a value such as "Visit" or "PDF", which is what the label means."""
+    def _link_in(self, pair: LabelledValue) -> str | None:
+        """The URL behind a value such as "Visit" or "PDF", which is the real value."""
         links = [e for part in pair.parts for e in self._tree.within(part) if e.link is e]
         url = self._document.link(links[0].get("href")) if len(links) == 1 else None
         if not url or not is_web(url) or as_text(pair.value).rstrip("/") in url:
@@ -280,10 +271,15 @@ class Pairs:
         return url if _FILE.search(url) or not same_site(url, self._document.url) else None
 
 
-def in_prose(element: Element) -> bool:
+def is_in_prose(element: Element) -> bool:
     """Whether it stands in an article's running text, where each author has their own labels."""
     above = islice(element.ancestors(), 5)
     return any(_PROSE.search(f"{e.names[:300]} {e.get('itemprop')}") for e in above)
+
+
+def has_one_leaf(element: Element) -> bool:
+    """Whether it holds a single run of text, or a single image."""
+    return element.last_leaf - element.first_leaf == 1
 
 
 def _is_label(text: str) -> bool:
@@ -304,20 +300,29 @@ def _has_two_parts(element: Element) -> bool:
     if element.own_text or len(element.children) > 3 or not is_small(element, 400):
         return False
     parts = [child for child in element.children if child.length]
-    return (
-        len(parts) == 2 and parts[0].length <= 40 and parts[0].last_leaf - parts[0].first_leaf == 1
+    return len(parts) == 2 and parts[0].length <= 40 and has_one_leaf(parts[0])
+
+
+def _has_similar_row(row: Element, label: Element) -> bool:
+    assert row.parent is not None
+    return any(
+        other is not row
+        and (other.tag, other.marks[:1]) == (row.tag, row.marks[:1])
+        and _has_two_parts(other)
+        and any((c.tag, c.marks) == (label.tag, label.marks) for c in other.children)
+        for other in row.parent.children[:30]
     )
 
 
 def _is_plain_grid(element: Element) -> bool:
-    """Whether its children are by turns of two kinds, as labels and values are."""
+    """Whether its children alternate between two styles, as labels and values do."""
     cells = element.children
     if element.own_text or len(cells) % 2 or not 4 <= len(cells) <= _MAX_RUN:
         return False
     kinds = {(cell.tag, cell.marks) for cell in cells[::2]}
     if len(kinds) > 1 or cells[0].tag in ("dt", *HEADINGS):
         return False
-    are_short = all(is_small(c, 40) and c.last_leaf - c.first_leaf == 1 for c in cells[::2])
+    are_short = all(is_small(c, 40) and has_one_leaf(c) for c in cells[::2])
     return are_short and all((cell.tag, cell.marks) not in kinds for cell in cells[1::2])
 
 
@@ -330,3 +335,32 @@ def _nodes_after(node: LexborNode) -> Iterator[LexborNode]:
     while following is not None:
         yield following
         following = following.next
+
+
+def read_section_facts(zones: Zones, pairs: LabelledValues) -> Iterator[Fact]:
+    headings = (e for e in zones.readable if e.tag in HEADINGS and e is not zones.title)
+    for heading in islice(headings, _MAX_HEADINGS):
+        if not is_small(heading, 50) or heading in pairs.taken or heading.text.count(" ") > 4:
+            continue
+        name, value = field_name(heading.text), _section_value(heading, zones, pairs)
+        if value and name and not name[0].isdigit():
+            is_plain = name.count("_") < 3 and zones.of(heading) is Zone.CONTENT
+            trusted = is_plain and not is_in_prose(heading)
+            name = "description" if name.endswith("_description") else name
+            yield Fact(f"heading:{label_key(heading.text)}", name, value, trusted=trusted)
+
+
+def _section_value(heading: Element, zones: Zones, pairs: LabelledValues) -> Cell:
+    """The text or the list under a heading. Empty if much of it is labelled values."""
+    parts = [part for part in section_under(heading)[1:] if part.length and zones.is_readable(part)]
+    if not parts or parts[-1].end - parts[0].index > _MAX_PARTS:
+        return ""
+    inner = [element for part in parts for element in zones.tree.within(part)]
+    length = sum(part.length for part in parts)
+    labelled = sum(e.length for e in inner if e in pairs.taken and e.parent not in pairs.taken)
+    if length > _MAX_LENGTH or labelled * 3 > length or zones.title in inner:
+        return ""
+    points = [e for e in inner if e.tag == "li" and zones.is_readable(e)]
+    if sum(point.length for point in points) == length:
+        return to_cell(list(map(zones.text_of, points)))
+    return " ".join(filter(None, map(zones.text_of, parts)))
