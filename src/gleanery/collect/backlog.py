@@ -13,7 +13,7 @@ from gleanery.collect.request import TABLES, CollectRequest, Phase
 from gleanery.collect.state import awaits_score
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.urls import origin
-from gleanery.extract.links.preprocessing import Stats
+from gleanery.extract.links.preprocessing import TokenStats
 from gleanery.html.page_status import PageShape
 from gleanery.jobs.liveness import running_jobs
 
@@ -38,7 +38,7 @@ class TaskResult:
     """It is filled in step by step, so that a failure keeps what was learned before it."""
 
     shape: PageShape | None = None
-    stats: Stats | None = None
+    stats: TokenStats | None = None
     data: dict[str, Any] | None = None
     sighted: Sequence[ScoredLink] = ()
     work_key: str | None = None

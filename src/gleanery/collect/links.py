@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.collect.state import is_scored_for, read_state, timestamp
-from gleanery.extract.links.links import Link
+from gleanery.extract.links.links import HubLink
 from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
 from gleanery.store.schema import classify_candidates as candidates
@@ -24,7 +24,7 @@ _UNREACHABLE_SCORE = 2.0
 
 
 class ScoredLink(NamedTuple):
-    link: Link
+    link: HubLink
     relevancy: float
 
 
@@ -38,7 +38,7 @@ class LinkCounts(NamedTuple):
 def read_sightings(connection: sa.Connection, source_url: str) -> list[ScoredLink]:
     query = sightings.select().where(sightings.c.source_url == source_url)
     return [
-        ScoredLink(Link(row.url, row.resource_key, row.link_text, row.context), row.relevancy)
+        ScoredLink(HubLink(row.url, row.resource_key, row.link_text, row.context), row.relevancy)
         for row in connection.execute(query.order_by(sightings.c.resource_key))
     ]
 

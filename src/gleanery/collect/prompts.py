@@ -18,12 +18,11 @@ from gleanery.core.sentences import first_sentences, shorten
 from gleanery.core.text import clean, fold_key
 from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.core.values.context import Culture
-from gleanery.extract.articles.work import SUMMARY_ROOM, Work, date_in, names_in
-from gleanery.extract.articles.work import Kind as ArticleKind
-from gleanery.extract.links.context import ROOM
-from gleanery.extract.links.hub import Hub
-from gleanery.extract.links.kinds import Kind
-from gleanery.extract.links.links import Link
+from gleanery.core.values.dates.cells import parse_absolute_date
+from gleanery.extract.articles.article import MAX_SUMMARY, Article, ArticleKind, parse_authors
+from gleanery.extract.links.context import MAX_CONTEXT
+from gleanery.extract.links.hub import Hub, HubKind
+from gleanery.extract.links.links import HubLink
 from gleanery.matching.relevance.categories import MOST_CATEGORIES, Category, narrowest
 
 _SCALE = """\
@@ -65,7 +64,7 @@ class _Verdicts(BaseModel):
 
 
 class PageVerdict(BaseModel):
-    kind: Kind
+    kind: HubKind
     comments: str
 
 
@@ -76,7 +75,7 @@ def ask_about_hub(model: LanguageModel, topic: str, hub: Hub, url: str) -> PageV
     return PageVerdict(kind=answer.kind, comments=first_sentences(clean(answer.comments), 1000))
 
 
-def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> list[ScoredLink]:
+def ask_about_links(model: LanguageModel, topic: str, links: Sequence[HubLink]) -> list[ScoredLink]:
     size, wanted = (
         (_SMALL_BATCH, _SMALL_BATCH_TOKENS) if model.may_be_small else (_BATCH, _BATCH_TOKENS)
     )
@@ -85,9 +84,9 @@ def ask_about_links(model: LanguageModel, topic: str, links: Sequence[Link]) -> 
     return [scored for batch in batches for scored in _ask_batch(model, task, batch)]
 
 
-def _split_batches(links: Sequence[Link], size: int, room: int) -> Iterator[list[Link]]:
+def _split_batches(links: Sequence[HubLink], size: int, room: int) -> Iterator[list[HubLink]]:
     """Each has at most `size` links, in at most `room` tokens."""
-    batch: list[Link] = []
+    batch: list[HubLink] = []
     used = 0
     for link in links:
         tokens = estimate_tokens(_format_link(size, link))
@@ -100,12 +99,12 @@ def _split_batches(links: Sequence[Link], size: int, room: int) -> Iterator[list
         yield batch
 
 
-def _format_link(number: int, link: Link) -> str:
+def _format_link(number: int, link: HubLink) -> str:
     facts = {"url": link.url[:200], "text": link.text[:200], "context": link.context}
     return json.dumps({"number": number} | facts, ensure_ascii=False)
 
 
-def _ask_batch(model: LanguageModel, task: str, links: Sequence[Link]) -> Iterator[ScoredLink]:
+def _ask_batch(model: LanguageModel, task: str, links: Sequence[HubLink]) -> Iterator[ScoredLink]:
     """What the answer leaves out, or has no room for, is asked again in smaller batches."""
     data = "\n".join(_format_link(number, link) for number, link in enumerate(links, 1))
     try:
@@ -118,7 +117,7 @@ def _ask_batch(model: LanguageModel, task: str, links: Sequence[Link]) -> Iterat
     missing = []
     for number, link in enumerate(links, 1):
         if answer := valid.get(number):
-            context = shorten(clean(answer.context), ROOM) or link.context
+            context = shorten(clean(answer.context), MAX_CONTEXT) or link.context
             yield ScoredLink(link._replace(context=context), answer.relevancy)
         else:
             missing.append(link)
@@ -140,13 +139,13 @@ class _Answer(BaseModel):
 
 
 class JudgedArticle(NamedTuple):
-    work: Work
+    work: Article
     relevance: float
     categories: list[str]
 
 
 def ask_about_article(
-    model: LanguageModel, topic: str, taxonomy: Sequence[Category], work: Work, url: str
+    model: LanguageModel, topic: str, taxonomy: Sequence[Category], work: Article, url: str
 ) -> JudgedArticle:
     task = _ARTICLE_TASK.format(topic=topic, scale=_SCALE)
     if taxonomy:
@@ -162,19 +161,19 @@ def ask_about_article(
     known = {fold_key(category.name): category.name for category in taxonomy}
     categories = [known[fold_key(name)] for name in answer.categories if fold_key(name) in known]
     summarised = replace(
-        work, summary=first_sentences(clean(answer.summary), SUMMARY_ROOM) or work.summary
+        work, summary=first_sentences(clean(answer.summary), MAX_SUMMARY) or work.summary
     )
     grounded = _take_supported(summarised, answer, fold_key(f"{data} {work.text}"))
     return JudgedArticle(grounded, answer.relevance, narrowest(categories))
 
 
-def _take_supported(work: Work, answer: _Answer, seen: str) -> Work:
+def _take_supported(work: Article, answer: _Answer, seen: str) -> Article:
     """Take the model's title, authors and date only where the text that it saw has them."""
     title = clean(answer.title or "")
     title = title if fold_key(title) in seen else ""
-    names = names_in(answer.authors, one_each=True)
+    names = parse_authors(answer.authors, one_each=True)
     authors = [name for name in names if all(fold_key(word) in seen for word in name.split())]
-    date = date_in(answer.date or "", Culture())
+    date = parse_absolute_date(answer.date or "", Culture())
     date = date if date and date[:4] in seen else None
     if work.is_cited:
         return replace(work, authors=work.authors or authors, date=work.date or date)

@@ -24,15 +24,15 @@ from gleanery.core.sentences import first_sentences, shorten
 from gleanery.core.text import counted
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
-from gleanery.extract.articles.page import work_of_page
-from gleanery.extract.articles.pdf import is_pdf, read_pdf, work_of_pdf
-from gleanery.extract.articles.work import SUMMARY_ROOM, Work
+from gleanery.extract.articles.article import MAX_SUMMARY, Article
+from gleanery.extract.articles.page import read_page_article
+from gleanery.extract.articles.pdf import is_pdf, read_pdf, read_pdf_article
 from gleanery.extract.links.context import is_label
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
-from gleanery.extract.links.hub import Hub, hub_of_feed, hub_of_page, hub_of_pdf
-from gleanery.extract.links.links import Link
-from gleanery.extract.links.plain_text import as_page
-from gleanery.extract.links.preprocessing import stats_of, stats_of_page
+from gleanery.extract.links.hub import Hub, read_feed_hub, read_page_hub, read_pdf_hub
+from gleanery.extract.links.lines import markdown_to_document
+from gleanery.extract.links.links import HubLink
+from gleanery.extract.links.preprocessing import page_token_stats, token_stats
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.response import Response
@@ -107,7 +107,7 @@ class SourceReader:
 
     def _read_hub(self, task: CollectTask, result: TaskResult) -> Hub:
         url = task.row.url
-        hub_of = lru_cache(maxsize=1)(lambda document: hub_of_page(document, url))
+        hub_of = lru_cache(maxsize=1)(lambda document: read_page_hub(document, url))
         content, result.shape = self._loader.load(
             Expected(url, earlier=_load_shape(task.row)),
             read_other=_read_other_formats,
@@ -118,8 +118,8 @@ class SourceReader:
             return hub_of(content)
         if isinstance(content, bytes):
             pdf = read_pdf(content, _HUB_PDF_PAGES)
-            return hub_of_pdf(pdf, len(content), result.shape.url, url)
-        return hub_of_feed(content.feed, content.size, result.shape.url, url)
+            return read_pdf_hub(pdf, len(content), result.shape.url, url)
+        return read_feed_hub(content.feed, content.size, result.shape.url, url)
 
     def _ask_model(self, hub: Hub, url: str) -> tuple[str, str]:
         """The page's kind, and the model's comments on it."""
@@ -139,7 +139,7 @@ class SourceReader:
             raise BadPageError(url, Judgement("blocked", reason))
         return kind, answer.comments
 
-    def _score(self, links: Sequence[Link]) -> list[ScoredLink]:
+    def _score(self, links: Sequence[HubLink]) -> list[ScoredLink]:
         judge = self._judge
         if judge.model:
             return ask_about_links(judge.model, judge.topic, links)
@@ -167,7 +167,7 @@ class CandidateReader:
             work, relevance, categories = self._judge_article(work, url, [])
         else:
             stored = {name: task.row.data[name] for name in _DESCRIPTION}
-            work = Work(**stored, text="")
+            work = Article(**stored, text="")
             _, relevance, categories = self._judge_article(work, url, task.row.data["categories"])
         result.data = {name: getattr(work, name) for name in _DESCRIPTION} | {
             "title": shorten(work.title, 500),
@@ -175,21 +175,21 @@ class CandidateReader:
             "categories": categories,
         }
 
-    def _fetch_article(self, row: sa.Row[Any], result: TaskResult) -> Work:
+    def _fetch_article(self, row: sa.Row[Any], result: TaskResult) -> Article:
         content, result.shape = self._loader.load(
             self._expected(row), read_other=_read_other_formats, lacks_content=_lacks_content
         )
         url = result.shape.url
         if isinstance(content, Document):
-            result.stats, work = stats_of_page(content), work_of_page(content)
+            result.stats, work = page_token_stats(content), read_page_article(content)
         elif isinstance(content, bytes):
             pdf = read_pdf(content, _ARTICLE_PDF_PAGES)
-            result.stats, work = stats_of(len(content), pdf.text), work_of_pdf(pdf, url)
+            result.stats, work = token_stats(len(content), pdf.text), read_pdf_article(pdf, url)
         else:
-            hub = hub_of_feed(content.feed, content.size, row.url, row.url)
-            titles = first_sentences(". ".join(link.text for link in hub.links[:20]), SUMMARY_ROOM)
+            hub = read_feed_hub(content.feed, content.size, row.url, row.url)
+            titles = first_sentences(". ".join(link.text for link in hub.links[:20]), MAX_SUMMARY)
             result.stats = hub.stats
-            work = Work(hub.title, [], None, "web_page", titles, hub.opening)
+            work = Article(hub.title, [], None, "web_page", titles, hub.opening)
         # Many dead links end at another site's front page, which does not make them one article.
         is_front_page = canonical_url(url) == f"{origin(url)}/"
         result.work_key = None if is_front_page else find_resource(work.address or url).key
@@ -201,7 +201,7 @@ class CandidateReader:
         title = text if len(text) >= _MIN_TITLE_LENGTH and not is_label(text) else ""
         return Expected(row.url, title, row.source_url or "", _load_shape(row))
 
-    def _judge_article(self, work: Work, url: str, categories: list[str]) -> JudgedArticle:
+    def _judge_article(self, work: Article, url: str, categories: list[str]) -> JudgedArticle:
         """With no model, `collect` leaves the `categories` for `classify` to judge again."""
         judge = self._judge
         if judge.model:
@@ -214,7 +214,7 @@ class CandidateReader:
 
 
 def _lacks_content(document: Document) -> bool:
-    work = work_of_page(document)
+    work = read_page_article(document)
     return len(work.summary) < 50 and not work.is_cited
 
 
@@ -258,7 +258,7 @@ def _read_other_formats(response: Response) -> Document | _FeedFile | bytes | No
         return _FeedFile(feed, len(body))
     is_markup = body[:1024].lstrip().lower().startswith((b"<!doctype", b"<html"))
     if not body.strip() or (response.content_type in _PLAIN_TYPES and not is_markup):
-        return as_page(decode(body, response.charset), url)
+        return markdown_to_document(decode(body, response.charset), url)
     return None
 
 

@@ -11,7 +11,7 @@ from gleanery.collect.request import BLOCKED, TABLES, CollectCounts, CollectRequ
 from gleanery.collect.state import timestamp
 from gleanery.core.errors import FetchError
 from gleanery.core.text import clean
-from gleanery.extract.links.preprocessing import Stats
+from gleanery.extract.links.preprocessing import TokenStats
 from gleanery.fetch.errors import (
     BadPageError,
     failure_reason,
@@ -107,7 +107,9 @@ class Recorder:
                 _count_failure(self._counts, task, error)
 
 
-def _failure_values(task: CollectTask, error: Exception, stats: Stats | None) -> dict[str, Any]:
+def _failure_values(
+    task: CollectTask, error: Exception, stats: TokenStats | None
+) -> dict[str, Any]:
     """The columns to write. A row with a `page_status` is fetched again by the next run."""
     if not task.fetches:
         return {}

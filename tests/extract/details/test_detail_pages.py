@@ -7,8 +7,7 @@ from support import item_pages as made
 from support.item_pages import artwork, framed, json_ld, rail, story
 
 from gleanery.core.values.context import Context
-from gleanery.extract.details.growth import grown
-from gleanery.extract.details.learning import Sample, learn_plan
+from gleanery.extract.details.learning import Sample, extend_plan, learn_plan
 from gleanery.extract.details.page import DetailPage
 from gleanery.extract.details.plan import DetailPlan, read_fields, read_markdown
 from gleanery.html.document import Document
@@ -179,11 +178,11 @@ def test_a_label_first_met_later_gets_a_column_while_there_is_room():
     plan = learned(artwork)
     rows = "<tr><th>Frame</th><td>Gilt</td></tr><tr><th>Title</th><td>Draft</td></tr>"
     sample = Sample(page_of(artwork(8, rows)), {"title": "Eighth"})
-    wider, left_out = grown(plan, sample, ["title"], room=5)
+    wider, left_out = extend_plan(plan, sample, ["title"], room=5)
     assert wider.fields[: len(plan.fields)] == plan.fields
     row = read_fields(sample.page, wider)
     assert (row["frame"], row["detail_title"], left_out) == ("Gilt", "Draft", [])
-    assert grown(plan, sample, ["title"], room=0) == (plan, ["frame", "title"])
+    assert extend_plan(plan, sample, ["title"], room=0) == (plan, ["frame", "title"])
 
 
 def test_a_plan_survives_json():

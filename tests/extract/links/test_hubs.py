@@ -4,8 +4,8 @@ import pytest
 from support.hubs import ON_BEES, hub
 
 from gleanery.extract.links.feeds import is_feed, read_feed
-from gleanery.extract.links.hub import hub_of_feed, hub_of_page
-from gleanery.extract.links.plain_text import as_page
+from gleanery.extract.links.hub import read_feed_hub, read_page_hub
+from gleanery.extract.links.lines import markdown_to_document
 from gleanery.html.document import Document
 
 PAGE = "https://hub.example/issues/12"
@@ -13,7 +13,7 @@ TO = 'href="https://works.example/a"'
 
 
 def read(html, url=PAGE):
-    return hub_of_page(Document(html, url), url)
+    return read_page_hub(Document(html, url), url)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Hive notes</title><e
 @pytest.mark.parametrize("body", [RSS, ATOM])
 def test_a_feed_gives_its_entries_and_the_links_in_them(body):
     assert is_feed(body)
-    found = hub_of_feed(read_feed(body, PAGE, None), len(body), PAGE, PAGE)
+    found = read_feed_hub(read_feed(body, PAGE, None), len(body), PAGE, PAGE)
     assert (found.title, found.kind) == ("Hive notes", "blog_aggregator")
     assert [(link.url, link.text, link.context) for link in found.links] == [
         ("https://hub.example/mites", "Mites & cafés", "They came in May."),
@@ -201,7 +201,7 @@ def test_a_feed_that_breaks_off_is_known_to_be_damaged():
 
 def test_markdown_and_plain_text_are_read_as_a_page():
     text = "# Bees\n\n- [Apis](/apis) logs a hive's weight.\n- See https://w.example/a_(b)?c=1&d=2."
-    links = hub_of_page(as_page(text, PAGE), PAGE).links
+    links = read_page_hub(markdown_to_document(text, PAGE), PAGE).links
     assert [link.url for link in links] == [
         "https://hub.example/apis",
         "https://w.example/a_(b)?c=1&d=2",

@@ -178,6 +178,3 @@ def _classify(metadata: Metadata, url: str, is_scholarly: bool, *, is_signed: bo
         return "news"
     is_article = any("article" in stated.lower() for stated in types)
     return "blog_post" if is_blog or is_article or is_signed else "web_page"
-
-
-work_of_page = read_page_article  # renamed

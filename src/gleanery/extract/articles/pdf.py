@@ -202,6 +202,3 @@ def _people_in(line: str) -> list[str]:
 
 def _join_lines(lines: str) -> str:
     return clean(re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", lines))
-
-
-work_of_pdf = read_pdf_article  # renamed

@@ -174,6 +174,3 @@ def _new_facts(plan: DetailPlan, page: DetailPage) -> list[Fact]:
     tables = {fact.block for fact in page.facts.values() if fact.source in used} - {None}
     facts = (fact for fact in page.facts.values() if fact.trusted or fact.block in tables)
     return [f for f in facts if f.source not in known and source_kind(f.source) != "heading"]
-
-
-free_name = unused_name  # renamed

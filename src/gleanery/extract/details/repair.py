@@ -134,6 +134,3 @@ def _with_new_source(field: DetailField, found: dict[str, FieldCandidate]) -> De
     # A label may live on where the redesign has not reached; an old place may hold anything.
     kept = [s for s in field.sources if s != source and source_kind(s) not in PLACE_KINDS]
     return replace(field, sources=(source, *kept[:4]))
-
-
-repaired = repair_plan  # renamed

@@ -141,6 +141,3 @@ def _text_around(text: str, anchor: LineLink, start: int, end: int) -> str:
             text[start : min(end, start + 2 * MAX_CONTEXT)].strip(), MAX_CONTEXT - 1
         )
     return shorten(text[start : min(end, start + 2 * MAX_CONTEXT)].strip(), MAX_CONTEXT)
-
-
-ROOM = MAX_CONTEXT  # renamed

@@ -149,12 +149,3 @@ def _classify(
     is_outward = sum(not same_site(link.url, url) for link in links) > len(links) / 2
     is_listed = sum(line.opens_item and bool(line.anchors) for line in lines) > len(links) / 2
     return "resource_list" if is_outward and is_listed else "other"
-
-
-hub_of_feed = read_feed_hub  # renamed
-
-
-hub_of_page = read_page_hub  # renamed
-
-
-hub_of_pdf = read_pdf_hub  # renamed

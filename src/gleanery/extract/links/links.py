@@ -163,6 +163,3 @@ def _is_menu_entry(url: str, text: str, page: str) -> bool:
 
 def _trim(text: str) -> str:
     return re.sub(r"^\W+|\W+$", "", text[:80].lower())
-
-
-Link = HubLink  # renamed

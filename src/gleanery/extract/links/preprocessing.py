@@ -39,12 +39,3 @@ def token_stats(size: int, kept: str) -> TokenStats:
 
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
-
-
-Stats = TokenStats  # renamed
-
-
-stats_of_page = page_token_stats  # renamed
-
-
-stats_of = token_stats  # renamed

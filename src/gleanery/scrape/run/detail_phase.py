@@ -16,8 +16,7 @@ from gleanery.core.urls import same_site
 from gleanery.core.values.context import Context
 from gleanery.datasets.items import EditableItem, Values, amend_items, read_items, shown_by_link
 from gleanery.extract.details.facts import as_text
-from gleanery.extract.details.growth import grown
-from gleanery.extract.details.learning import Sample, free_name, learn_plan
+from gleanery.extract.details.learning import Sample, extend_plan, learn_plan, unused_name
 from gleanery.extract.details.plan import (
     ERROR,
     MARKDOWN,
@@ -26,7 +25,7 @@ from gleanery.extract.details.plan import (
     read_fields,
     read_markdown,
 )
-from gleanery.extract.details.repair import repaired
+from gleanery.extract.details.repair import repair_plan
 from gleanery.extract.listing.plan import Cells, Field
 from gleanery.extract.listing.typed import cell_name
 from gleanery.extract.listing.typed_rows import convert_row
@@ -248,7 +247,7 @@ class DetailPhase:
             state.plan = learn_plan([fetched.sample for fetched in chosen], state.listing, context)
         else:
             pages = [fetched.sample.page for fetched in chosen]
-            plan, state.moved, state.misread = repaired(
+            plan, state.moved, state.misread = repair_plan(
                 state.earlier_plan, pages, self._earlier_cells(chosen), context
             )
             state.plan = _rename_clashes(plan, state.listing)
@@ -284,7 +283,7 @@ class DetailPhase:
             return
         if not is_doubtful:
             room = 0 if state.earlier_plan else MAX_DETAIL_FIELDS - len(plan.fields)
-            plan, left_out = grown(plan, fetched.sample, state.listing, room)
+            plan, left_out = extend_plan(plan, fetched.sample, state.listing, room)
             state.plan = plan
             state.leave_out(left_out)
         cells = {n: cell for n, cell in read_fields(page, plan).items() if n not in state.misread}
@@ -330,7 +329,7 @@ def _rename_clashes(plan: DetailPlan, listing: list[str]) -> DetailPlan:
     fields = list(plan.fields)
     for at, field in enumerate(fields):
         if field.name in listing:
-            name = free_name(field.name, listing, [other.name for other in fields])
+            name = unused_name(field.name, listing, [other.name for other in fields])
             fields[at] = replace(field, name=name)
     return replace(plan, fields=tuple(fields))
 

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.details.learning import extend_plan as grown  # noqa: F401 moved
