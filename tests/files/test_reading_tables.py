@@ -112,6 +112,8 @@ def test_blank_and_repeated_headers_get_names_and_ragged_rows_keep_their_cells()
         ("name;price\nKiln;1,5\nOrchard;2,5\n", ["name", "price"], ["Kiln", "1,5"]),
         ('name\n"Varga, Ines"\n"Brel, Tomás"\n', ["name"], ["Varga, Ines"]),
         ("name\nInes\n\nNoor\n", ["name"], ["Ines"]),
+        ("name\nVarga, Ines\nNoor\nJo\n", ["name"], ["Varga, Ines"]),
+        ("name\ttags, more\nA\tb, c\nD\te, f\n", ["name", "tags, more"], ["A", "b, c"]),
         ("name\n\nInes\nNoor\nÅsa\n", ["name"], ["Ines"]),
         ('name\tnote\n"Big" Jo\t7" disc\n', ["name", "note"], ['"Big" Jo', '7" disc']),
         ('name,bio\nInes,"one\n""two"", three"\n', ["name", "bio"], ["Ines", 'one\n"two", three']),

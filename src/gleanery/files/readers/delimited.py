@@ -1,17 +1,15 @@
 """Reads CSV, TSV and their like.
 
-The `csv` module parses the rows. Two things are added. The separator is chosen here, since
-`csv.Sniffer` fails on a title above the header, on ragged rows and on cells of several lines. And a
-stray quote must swallow no rows: a cell that starts with a quote runs to the next one, over line
-ends too, which is right for an address on three lines, and wrong for `"Best in show` with `18"`
-some rows below it.
+CleverCSV detects the separator and the `csv` module parses the rows. What is added here is that a
+stray quote swallows no rows. A cell that starts with a quote runs to the next one, over line ends
+too. That is right for an address on three lines, and wrong for `"Best in show` with `18"` some rows
+below it.
 """
 
 import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from gleanery.core.errors import UsageError
@@ -37,6 +35,8 @@ _USUAL_SEPARATORS = "\t;|,"
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
 _SAMPLE_LENGTH = 500_000
+
+_SNIFFED_LENGTH = 20_000
 _FULL_LINE_SHARE = 0.6
 """If this share of a quoted cell's lines have the table's width, they may be rows."""
 
@@ -187,56 +187,52 @@ def _read_grid(rows: DelimitedRows) -> list[list[Cell]]:
     return grid
 
 
-def _detect_separator(sample: str, options: ReadOptions) -> str:
-    """The one that splits the most rows into the same number of cells."""
+def _detect_separator(text: str, options: ReadOptions) -> str:
+    from clevercsv import Detector  # slow to load
+
     skipped = max((options.header_row or 1) - 1, 0)
-    parsed = {
-        mark: list(
-            islice(_read_rfc_rows(sample, mark, strict=False), skipped, skipped + _SAMPLE_ROWS)
-        )
-        for mark in _USUAL_SEPARATORS
-        if mark in sample
-    }
-    scores = {mark: _score_separator(rows, options) for mark, rows in parsed.items()}
-    best = max(scores.values(), default=(0, 0))
-    if not best[0]:
-        return NO_SEPARATOR
-    tied = [mark for mark in scores if scores[mark] == best]
-    tied = [mark for mark in tied if _is_well_quoted(sample, mark)] or tied
-    if len(tied) > 1 and tied[0] != "\t":
-        problem = f"both {tied[0]!r} and {tied[1]!r} could separate its columns."
+    lines = islice(_split_lines(text), skipped, skipped + _SAMPLE_ROWS)
+    sample = "".join(lines)[:_SNIFFED_LENGTH].replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=_USUAL_SEPARATORS)
+    if dialect is None and "\t" in sample:  # a tie, and text seldom holds a tab
+        return "\t"
+    if dialect is None or _has_rival(sample, dialect.delimiter):
+        problem = "more than one character could separate its columns."
         raise UnreadableError(Notice(problem, "separator_unclear"))
-    if tied == [","] and options.header_row is None and _may_be_one_column(parsed[","]):
-        if fold_key(parsed[","][0][0]) in options.expected:
-            return NO_SEPARATOR
-        raise UnreadableError(
-            Notice("its first row has no comma and others have.", "maybe_one_column")
-        )
-    return tied[0]
+    if not dialect.delimiter or _is_one_column(sample, dialect.delimiter, options):
+        return NO_SEPARATOR
+    return dialect.delimiter
 
 
-def _score_separator(rows: list[list[str]], options: ReadOptions) -> tuple[int, int]:
-    """A score from how many rows it splits, and split alike; then the number of columns."""
-    widths = [len(row) for row in rows if row]
-    split = [width for width in widths if width > 1]
-    if not split or (options.header_row and widths[0] == 1):
-        return 0, 0
-    if widths[0] == 1 and len(split) < max(2, (len(widths) - widths.index(split[0])) / 2):
-        return 0, 0
-    width, count = Counter(split).most_common(1)[0]
-    return count + len(split), width
+def _has_rival(sample: str, separator: str | None) -> bool:
+    """Whether the rows have one width with this separator, and the same with another."""
+    widths = {
+        mark: {len(row) for row in _read_rfc_rows(sample, mark, strict=False) if row}
+        for mark in ";|,"
+    }
+    own = widths.pop(separator or "", set())
+    return len(own) == 1 and own != {1} and own in widths.values()
 
 
-def _is_well_quoted(sample: str, separator: str) -> bool:
-    with suppress(csv.Error):
-        return bool(list(islice(_read_rfc_rows(sample, separator, strict=True), _SAMPLE_ROWS)))
-    return False
-
-
-def _may_be_one_column(rows: list[list[str]]) -> bool:
-    """A list of names such as `Varga, Ines` looks like a title above two columns."""
-    is_prose = all(cell.startswith(" ") for row in rows for cell in row[1:])
-    return is_prose and len(rows[0]) == 1 and bool(rows[1])
+def _is_one_column(sample: str, separator: str, options: ReadOptions) -> bool:
+    """Whether a first row without the separator is the header of one column, and not a title."""
+    rows = list(_read_rfc_rows(sample, separator, strict=False))
+    filled = [row for row in rows if row]
+    split = [row for row in filled if len(row) > 1]
+    if split and split[0] is filled[0]:
+        return False
+    if options.header_row or len(split) < 2:
+        return True
+    if 2 * len(split) < len(filled) - filled.index(split[0]):  # few rows hold it
+        return True
+    # A list of names such as `Varga, Ines` looks like a title above two columns.
+    is_prose = separator == "," and all(cell.startswith(" ") for row in split for cell in row[1:])
+    if not (is_prose and rows[0] and rows[1] and options.header_row is None):
+        return False
+    if fold_key(rows[0][0]) in options.expected:
+        return True
+    problem = "its first row has no comma and others have."
+    raise UnreadableError(Notice(problem, "maybe_one_column"))
 
 
 def _split_lines(text: str) -> Iterator[str]:
