@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.listing.roles import Roles as Roles
+from gleanery.extract.listing.roles import Roles  # noqa: F401 moved

@@ -1,4 +1,6 @@
 """Moved."""
 
-from gleanery.extract.listing.later_pages import LateFields as LateFields
-from gleanery.extract.listing.later_pages import complete_rows as complete_rows
+from gleanery.extract.listing.later_pages import (
+    LateFields,  # noqa: F401 moved
+    complete_rows,  # noqa: F401 moved
+)

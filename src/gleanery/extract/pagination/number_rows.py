@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER as PAGE_NUMBER
+from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER  # noqa: F401 moved

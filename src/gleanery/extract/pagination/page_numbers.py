@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.pagination.page_urls import PLACEHOLDER as PLACEHOLDER
+from gleanery.extract.pagination.page_urls import PLACEHOLDER  # noqa: F401 moved

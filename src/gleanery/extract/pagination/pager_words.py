@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.pagination.page_urls import PAGE_PARAMETER as PAGE_PARAMETER
+from gleanery.extract.pagination.page_urls import PAGE_PARAMETER  # noqa: F401 moved

@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.proposals.selectors import is_same_list as is_same_list
+from gleanery.extract.proposals.selectors import is_same_list  # noqa: F401 moved

@@ -1,3 +1,3 @@
 """Moved."""
 
-from gleanery.extract.proposals.selectors import stays_on_site as stays_on_site
+from gleanery.extract.proposals.selectors import stays_on_site  # noqa: F401 moved
