@@ -139,21 +139,21 @@ class _Answer(BaseModel):
 
 
 class JudgedArticle(NamedTuple):
-    work: Article
+    article: Article
     relevance: float
     categories: list[str]
 
 
 def ask_about_article(
-    model: LanguageModel, topic: str, taxonomy: Sequence[Category], work: Article, url: str
+    model: LanguageModel, topic: str, taxonomy: Sequence[Category], article: Article, url: str
 ) -> JudgedArticle:
     task = _ARTICLE_TASK.format(topic=topic, scale=_SCALE)
     if taxonomy:
         listed = "\n".join(f"- {': '.join(filter(None, category))}" for category in taxonomy)
         task += _CATEGORIES_TASK.format(most=MOST_CATEGORIES, listed=listed)
-    facts = (work.title, ", ".join(work.authors[:20]), work.date or "", work.summary)
+    facts = (article.title, ", ".join(article.authors[:20]), article.date or "", article.summary)
     data = "Title: {}\nAuthors: {}\nDate: {}\nDescription: {}".format(*facts)
-    start = partial(first_tokens, f"Address: {url[:200]}\n{data}\n\n{work.text}")
+    start = partial(first_tokens, f"Address: {url[:200]}\n{data}\n\n{article.text}")
     wanted = _SMALL_ARTICLE_TOKENS if model.may_be_small else _ARTICLE_TOKENS
     answer = model.ask_within_context("classify", task, start, _Answer, wanted)
     if not 0 <= answer.relevance <= 1:
@@ -161,13 +161,13 @@ def ask_about_article(
     known = {fold_key(category.name): category.name for category in taxonomy}
     categories = [known[fold_key(name)] for name in answer.categories if fold_key(name) in known]
     summarised = replace(
-        work, summary=first_sentences(clean(answer.summary), MAX_SUMMARY) or work.summary
+        article, summary=first_sentences(clean(answer.summary), MAX_SUMMARY) or article.summary
     )
-    grounded = _take_supported(summarised, answer, fold_key(f"{data} {work.text}"))
+    grounded = _take_supported(summarised, answer, fold_key(f"{data} {article.text}"))
     return JudgedArticle(grounded, answer.relevance, narrowest(categories))
 
 
-def _take_supported(work: Article, answer: _Answer, seen: str) -> Article:
+def _take_supported(article: Article, answer: _Answer, seen: str) -> Article:
     """Take the model's title, authors and date only where the text that it saw has them."""
     title = clean(answer.title or "")
     title = title if fold_key(title) in seen else ""
@@ -175,12 +175,12 @@ def _take_supported(work: Article, answer: _Answer, seen: str) -> Article:
     authors = [name for name in names if all(fold_key(word) in seen for word in name.split())]
     date = parse_absolute_date(answer.date or "", Culture())
     date = date if date and date[:4] in seen else None
-    if work.is_cited:
-        return replace(work, authors=work.authors or authors, date=work.date or date)
+    if article.is_cited:
+        return replace(article, authors=article.authors or authors, date=article.date or date)
     return replace(
-        work,
-        title=title or work.title,
-        authors=max(authors, work.authors, key=len),
-        date=date or work.date,
+        article,
+        title=title or article.title,
+        authors=max(authors, article.authors, key=len),
+        date=date or article.date,
         kind=answer.kind,
     )

@@ -163,14 +163,16 @@ class CandidateReader:
     def read(self, task: CollectTask, result: TaskResult) -> None:
         url = task.row.url
         if task.fetches:
-            work = self._fetch_article(task.row, result)
-            work, relevance, categories = self._judge_article(work, url, [])
+            article = self._fetch_article(task.row, result)
+            article, relevance, categories = self._judge_article(article, url, [])
         else:
             stored = {name: task.row.data[name] for name in _DESCRIPTION}
-            work = Article(**stored, text="")
-            _, relevance, categories = self._judge_article(work, url, task.row.data["categories"])
-        result.data = {name: getattr(work, name) for name in _DESCRIPTION} | {
-            "title": shorten(work.title, 500),
+            article = Article(**stored, text="")
+            _, relevance, categories = self._judge_article(
+                article, url, task.row.data["categories"]
+            )
+        result.data = {name: getattr(article, name) for name in _DESCRIPTION} | {
+            "title": shorten(article.title, 500),
             "relevance": relevance,
             "categories": categories,
         }
@@ -181,19 +183,19 @@ class CandidateReader:
         )
         url = result.shape.url
         if isinstance(content, Document):
-            result.stats, work = page_token_stats(content), read_page_article(content)
+            result.stats, article = page_token_stats(content), read_page_article(content)
         elif isinstance(content, bytes):
             pdf = read_pdf(content, _ARTICLE_PDF_PAGES)
-            result.stats, work = token_stats(len(content), pdf.text), read_pdf_article(pdf, url)
+            result.stats, article = token_stats(len(content), pdf.text), read_pdf_article(pdf, url)
         else:
             hub = read_feed_hub(content.feed, content.size, row.url, row.url)
             titles = first_sentences(". ".join(link.text for link in hub.links[:20]), MAX_SUMMARY)
             result.stats = hub.stats
-            work = Article(hub.title, [], None, "web_page", titles, hub.opening)
+            article = Article(hub.title, [], None, "web_page", titles, hub.opening)
         # Many dead links end at another site's front page, which does not make them one article.
         is_front_page = canonical_url(url) == f"{origin(url)}/"
-        result.work_key = None if is_front_page else find_resource(work.address or url).key
-        return work
+        result.work_key = None if is_front_page else find_resource(article.address or url).key
+        return article
 
     def _expected(self, row: sa.Row[Any]) -> Expected:
         with self._database.read() as connection:
@@ -201,21 +203,21 @@ class CandidateReader:
         title = text if len(text) >= _MIN_TITLE_LENGTH and not is_label(text) else ""
         return Expected(row.url, title, row.source_url or "", _load_shape(row))
 
-    def _judge_article(self, work: Article, url: str, categories: list[str]) -> JudgedArticle:
+    def _judge_article(self, article: Article, url: str, categories: list[str]) -> JudgedArticle:
         """With no model, `collect` leaves the `categories` for `classify` to judge again."""
         judge = self._judge
         if judge.model:
-            return ask_about_article(judge.model, judge.topic, judge.taxonomy, work, url)
-        has_text = work.title or work.summary
-        text = link_wording("" if has_text else url, work.title, work.summary)
+            return ask_about_article(judge.model, judge.topic, judge.taxonomy, article, url)
+        has_text = article.title or article.summary
+        text = link_wording("" if has_text else url, article.title, article.summary)
         if judge.phase == "classify":
             categories = judge.categories_of(text)
-        return JudgedArticle(work, judge.scorer.scores([text])[0], categories)
+        return JudgedArticle(article, judge.scorer.scores([text])[0], categories)
 
 
 def _lacks_content(document: Document) -> bool:
-    work = read_page_article(document)
-    return len(work.summary) < 50 and not work.is_cited
+    article = read_page_article(document)
+    return len(article.summary) < 50 and not article.is_cited
 
 
 def _rate_source(links: Sequence[ScoredLink]) -> float:

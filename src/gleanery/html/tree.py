@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -98,6 +98,17 @@ class Element:
     def with_ancestors(self, count: int | None = None) -> list["Element"]:
         """The element, then its `count` nearest ancestors, or all of them."""
         return [self, *islice(self.ancestors(), count)]
+
+    def common_ancestor(self, other: "Element") -> "Element":
+        """The smallest element that contains both, which may be one of them."""
+        return next(e for e in chain([self], self.ancestors()) if e.contains(other))
+
+    def widest_without(self, others: list["Element"]) -> "Element":
+        """Its highest ancestor that contains none of the others, or else the element itself."""
+        element = self
+        while element.parent and not any(map(element.parent.contains, others)):
+            element = element.parent
+        return element
 
 
 class Leaf(NamedTuple):

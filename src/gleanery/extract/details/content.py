@@ -44,7 +44,8 @@ class MainContent:
         core = self._core_elements(boilerplate)
         if not core:
             return ""
-        root = _common_ancestor(core)
+        core.sort(key=lambda element: element.index)
+        root = core[0].common_ancestor(core[-1])
         root = next((e for e in root.with_ancestors() if is_main(e)), root)
         while root.parent and (root.tag in (*HEADINGS, "tr", "tbody", "dl") or root.emphasis):
             root = root.parent
@@ -167,11 +168,3 @@ class MainContent:
 
 def _length(leaves: list[Leaf]) -> int:
     return sum(leaf.length for leaf in leaves)
-
-
-def _common_ancestor(elements: list[Element]) -> Element:
-    holder = min(elements, key=lambda element: element.index)
-    last = max(elements, key=lambda element: element.index)
-    while holder.parent and not holder.contains(last):
-        holder = holder.parent
-    return holder

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gleanery.extract.entities.drafts import PERFORMER_KINDS, Draft, Props, as_text, values_at
+from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues import find_contacts
@@ -163,7 +164,7 @@ def add_performers(page: TextPage, event: Draft) -> None:
 def find_performers(
     page: TextPage,
     title: str,
-    span: tuple[int, int],
+    span: Span,
     at: int,
     *,
     is_run: bool,

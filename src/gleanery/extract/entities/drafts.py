@@ -9,6 +9,7 @@ from gleanery.core.entities.events import complete_event, merge_values
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values, as_list
 from gleanery.core.entities.status import CANCELLED, POSTPONED, StatusNotice
 from gleanery.core.entities.types import EntityField, EntityType, preset_types
+from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.vocabulary import name_key
 
@@ -37,11 +38,11 @@ class Draft:
     confidence: float
     source: str
     flags: list[str] = dataclasses.field(default_factory=list)
-    span: tuple[int, int] | None = None
+    span: Span | None = None
     """Where in the page's text it was read."""
     fields: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     """Texts that the page labels with the names of a type's own fields."""
-    about: tuple[int, int] | None = None
+    about: Span | None = None
     """All the text that is about it, where `span` is only its title."""
     notices: list[StatusNotice] = dataclasses.field(default_factory=list)
     """What its title, or the page beside it, says of whether it takes place."""
@@ -53,10 +54,17 @@ class Draft:
         return self.text("name")
 
     @property
+    def start(self) -> str:
+        return self.text("startDate")
+
+    @property
+    def day(self) -> str:
+        return self.start[:10]
+
+    @property
     def is_run(self) -> bool:
         """Whether it is an event of several days, with no time."""
-        start, end = self.text("startDate"), self.text("endDate")
-        return end[:10] > start[:10] and "T" not in start
+        return self.text("endDate")[:10] > self.day and "T" not in self.start
 
     def text(self, path: str) -> str:
         return first_text(self.props, path)
@@ -92,10 +100,6 @@ def as_text(value: Any) -> str:
     person = " ".join([*texts_at(value, "givenName"), *texts_at(value, "familyName")])
     others = (text for key in ("value", "url", "address") for text in texts_at(value, key))
     return name or person or next(others, "")
-
-
-def kinds_of(props: Props) -> tuple[str, ...]:
-    return tuple(as_list(props.get("@type")))
 
 
 def field_words(name: str, field: EntityField) -> list[str]:

@@ -49,7 +49,7 @@ class PageLines:
         self._tree = tree
         self.runs: list[TextRun] = []
         self._bounds: list[tuple[int, int, Element]] = []
-        self._spans: dict[Element, tuple[int, int]] = {}
+        self._spans: dict[Element, Span] = {}
         self._parts: list[str] = []
         self._length = self._line_start = 0
         self._gap = ""
@@ -60,7 +60,7 @@ class PageLines:
         self._run_ends = [run.end for run in self.runs]
         self._line_ends = [line.end for line in self.all]
 
-    def span(self, element: Element) -> tuple[int, int]:
+    def span(self, element: Element) -> Span:
         """Where the element's text is. It may begin with the gap before it."""
         return self._spans.get(element, (0, 0))
 
@@ -90,10 +90,7 @@ class PageLines:
 
     def around(self, start: int, end: int) -> Element:
         """The smallest element that holds all of the span."""
-        element, last = self.holder_at(start), self.holder_at(max(start, end - 1))
-        while element.parent and not element.contains(last):
-            element = element.parent
-        return element
+        return self.holder_at(start).common_ancestor(self.holder_at(max(start, end - 1)))
 
     def _walk(self) -> None:
         element = block = self._tree.root

@@ -8,7 +8,8 @@ from typing import Any
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, as_list
 from gleanery.core.text import clean
-from gleanery.extract.entities.drafts import Draft, Props, kinds_of
+from gleanery.extract.entities.drafts import Draft, Props
+from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.page import TextPage, split_title
 from gleanery.html.structured_data import MicrodataReader, read_json_ld
 from gleanery.html.tree import Element
@@ -96,18 +97,16 @@ class PageMarkup:
         )
         return props | {"@type": [name[:1].upper() + name[1:] for name in names]}
 
-    def _collect(
-        self, value: Any, method: str, role: str, span: tuple[int, int] | None = None
-    ) -> None:
+    def _collect(self, value: Any, method: str, role: str, span: Span | None = None) -> None:
         for props in as_list(value):
             if not isinstance(props, dict):
                 continue
-            if kinds_of(props):
+            if kinds := tuple(as_list(props.get("@type"))):
                 shown = self._page.lines.between(*span)[:MAX_SOURCE_TEXT] if span else ""
                 source = (
                     shown or json.dumps(_summarize(props), ensure_ascii=False)[:MAX_SOURCE_TEXT]
                 )
-                thing = Draft(kinds_of(props), props, method, _CONFIDENCE[method], source, [], span)
+                thing = Draft(kinds, props, method, _CONFIDENCE[method], source, [], span)
                 self.things.append(thing)
                 self._roles[id(thing)] = role
             for name, inner in props.items():

@@ -15,10 +15,11 @@ from gleanery.core.values.dates.text import Mention, TextDates, find_dates, pars
 from gleanery.core.values.dates.time_zones import zone_at
 from gleanery.core.values.dates.words import detect_language
 from gleanery.extract.entities.lines import PageLines, TextLine
-from gleanery.extract.entities.vocabulary import class_words, normalize
+from gleanery.extract.entities.vocabulary import has_class, normalize
 from gleanery.html.boilerplate import mark_navigation
 from gleanery.html.document import Document
 from gleanery.html.headings import find_main_heading, outbound_url
+from gleanery.html.related import find_related_sections
 from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.tree import Element
 
@@ -88,14 +89,18 @@ class TextPage:
         starts = self._mention_starts
         return self.dates.mentions[bisect_left(starts, start) : bisect_left(starts, end)]
 
-    def is_in_heading(self, element: Element) -> bool:
-        """Whether it is in the heading that names the page's subject."""
-        return self.heading is not None and self.heading.contains(element)
+    def is_in_heading(self, at: int) -> bool:
+        """Whether the text at this offset is in the heading that names the page's subject."""
+        return self.heading is not None and self.heading.contains(self.lines.holder_at(at))
 
-    def has_class_word(self, at: int, word: str) -> bool:
-        """Whether the element at this offset, or its parent, has the word among its classes."""
-        holder = self.lines.holder_at(at)
-        return any(word in class_words(element) for element in holder.with_ancestors(1))
+    def has_class_word(self, at: int, *words: str) -> bool:
+        """Whether the element at this offset, or its parent, has a class with one of the words."""
+        return has_class(self.lines.holder_at(at).with_ancestors(1), words)
+
+    @cached_property
+    def related_sections(self) -> set[Element]:
+        """Sections such as "You may also like"."""
+        return set(find_related_sections(self.document, self.heading))
 
     @cached_property
     def common_words(self) -> frozenset[str]:

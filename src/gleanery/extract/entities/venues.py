@@ -90,7 +90,7 @@ def _is_a_venue(name: str, events: list[Draft], other_venues: int) -> bool:
     key = normalize(name)
     if VENUES.search(key) and (CULTURE.search(key) or events):
         return True
-    unplaced = [e for e in events if e.text("startDate") and _is_no_venue(e.text("location"))]
+    unplaced = [e for e in events if e.start and _is_no_venue(e.text("location"))]
     return len(unplaced) > len(events) / 2 and other_venues <= _MAX_OWN_VENUES
 
 

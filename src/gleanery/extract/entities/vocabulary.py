@@ -4,7 +4,7 @@ The word lists are in `words.toml`.
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Collection, Iterable, Set
 from functools import lru_cache
 
 from gleanery.core.text import fold_words
@@ -62,6 +62,10 @@ def word_pattern(name: str) -> re.Pattern[str]:
 def class_words(element: Element) -> tuple[str, ...]:
     """The words of the element's own classes and properties."""
     return _class_words(element.marks) if element.marks else ()
+
+
+def has_class(elements: Iterable[Element], words: Collection[str]) -> bool:
+    return any(word in words for element in elements for word in class_words(element))
 
 
 @lru_cache(maxsize=4096)

@@ -22,28 +22,28 @@ _DAY = r"(?P<day>[0-3]?\d)(?!\d)"
 _NO_DIGIT = r"(?<![\d$£€#])(?<!\d[.,:])"
 _MONTH = r"(?<!M)(?P<month>M++)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
-_YEAR_FIRST = re.compile(
+_YEAR_FIRST = re.compile(  # 2027-05-03
     rf"(?<![\d.]){_YEAR}(?:[-/]|\. ?| ?[年년] ?)(\d\d?)"
     r"(?:[-/]|\. ?| ?[月월] ?)(\d\d?)(?!\d)[日일t]?"
 )
-_YEAR_LAST = re.compile(
+_YEAR_LAST = re.compile(  # 3/5/27, 3. 5. 2027
     r"(?<![\d$£€])(?<!\d[.,:])(\d\d?)(?:([-/.])(\d\d?)\2((?:19|20)?\d\d)(?![\d:]|\.\d)"
     r"| ?([/.|·]) ?(\d\d?) ?\5[ \n]?((?:19|20)\d\d)(?!\d))"
 )
 _EAST_ASIAN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
-_YEARLESS = re.compile(
+_YEARLESS = re.compile(  # 3.5., 3/5
     rf"{_NO_DIGIT}(?<!\d/)(\d\d?)(?:(\.) ?(\d\d?)\.(?!\d)"
     r"|([./])(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
 )
 _DAY_MONTH = re.compile(rf"{_NO_DIGIT}{_DAY}[ .]{{0,4}}(?:(?:of|de|d[’']|[-/]) ?)?{_MONTH}")
 _MONTH_DAY = re.compile(rf"{_MONTH}(?:[ .]{{0,3}}(?:the )?|[-/]){_DAY}(?![.,:]\d\d?\b|[%€a-z+])")
-_STACKED = re.compile(
+_STACKED = re.compile(  # a day and a month on two lines, as on a calendar leaf
     rf"(?:^|(?<=[\nW])|(?<=W[ .,])|(?<=W[.,] )|(?<=[-–] )|(?<=[-–]))"
     rf"(?:{_DAY}[ .]{{0,3}}\n(?:W++\.?\n)?{_MONTH}"
     r"|(?P<month2>M++)\.?\n(?:W++\.?\n)?(?P<day2>[0-3]?\d)(?!\.\d)(?= {0,3}(?:[\n,.W–-]|$)))"
 )
 _MONTH_YEAR = re.compile(rf"{_MONTH}[ .,/]{{0,3}}(?:de |\n(?=\d{{4}}$))?{_YEAR}", re.M)
-_YEAR_AFTER = re.compile(
+_YEAR_AFTER = re.compile(  # ", 2027", " '27", or a year on the next line
     rf"[ .,/]{{0,5}}(?:del? |-(?=\d))?{_YEAR}(?: ?r\.)?"
     r"|[ .,]{0,4}\n(?P<alone>20\d\d)(?= ?(?:[\nT–-]|$))"
     r"|(?:\.? ?['’]|-(?<=M-)|\.? (?<!\d )(?=[23]\d ?(?:[\n|,T–-]|$)))(?P<short>\d\d)(?![\d.:])"
@@ -52,15 +52,15 @@ _DAY_AFTER_MONTH = re.compile(r"\.? ([0-3]?\d)(?![\d:]|\.\d)(?! {0,3}\.? ?(?:de 
 _WEEKDAY_BEFORE = re.compile(r"(?<![WM])(W+|M{3})[ .,\n|·•/–-]{0,6}(?:(?:the|den|der|le|dia) )?$")
 _WEEKDAY_AFTER = re.compile(r"[ .,\n|·•/(–-]{1,4}(W++)\b\.?\)?(?![ .,]*[\dD])")
 _WEEKDAY = r"(?:W+[ .,]{0,7})?"
-_EARLIER_DAY = re.compile(
+_EARLIER_DAY = re.compile(  # the "3–" of "3–7 May"
     rf"(?<![\w.:/$£€])(?P<weekday>W+[ .,]{{0,7}})?(?P<day>[0-3]?\d)[ .]{{0,3}}\n?"
     rf"(?:(?P<to>{TO})|{AND}|/)[ \n]?(?:(?:le|el|the) )?$"
 )
-_LATER_DAY = re.compile(
+_LATER_DAY = re.compile(  # the "–7" of "May 3–7"
     rf" {{0,3}}(?:(?P<to>{TO})|{AND}) ?{_WEEKDAY}(?P<day>[0-3]?\d)(?![\d:a-z+%]|\.\d| [a-z]{{4}})"
 )
 _MONTH_BEFORE = re.compile(rf"(?<!M)(M+)\.? ?{TO} ?$")
-_RANGE_GAP = re.compile(
+_RANGE_GAP = re.compile(  # the "at 8pm to" between two dates
     rf"[ .,\n@|·]{{0,4}}(?:(?:at|um|à|from) )?(?:T+[ \n]{{0,2}})?{TO}[ :\n]{{0,3}}(?:(?:le|el) )?"
 )
 _UNTIL = re.compile(

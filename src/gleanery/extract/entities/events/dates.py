@@ -20,6 +20,7 @@ from gleanery.extract.entities.lines import TextLine
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.vocabulary import (
     class_words,
+    has_class,
     is_generic,
     normalize,
     word_pattern,
@@ -36,6 +37,7 @@ _POSTED_CLASSES = word_set("posted_classes")
 _CODE_TAGS = ("pre", "code", "samp", "kbd")
 _DATE_CLASSES = word_set("date_classes")
 _END_CLASSES = word_set("end_classes")
+_NOT_AN_END = ("start", "flex", "items", "justify", "text")  # as in `start-end` and `text-end`
 _ISO_DAY = re.compile(r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?:[T ]\d\d:\d\d|$)")
 _DATE_ATTRIBUTES = ("datetime", "data-date", "data-day", "data-start", "data-start-date")
 _SET_OFF = re.compile(r"(?:^|[^\w\s]|\d|\b(?:on|am|vom|ab|le|du|el|del|dal|il|op|from))\s*$", re.I)
@@ -202,8 +204,7 @@ def _is_a_date(page: TextPage, anchor: DateAnchor, alike: int) -> bool:
         return False
     if page.clocks_in(anchor.end, min(line.end, anchor.end + 6)):
         return True
-    near = anchor.holder.with_ancestors(1)
-    if any(_DATE_CLASSES.intersection(class_words(element)) for element in near):
+    if has_class(anchor.holder.with_ancestors(1), _DATE_CLASSES):
         return True
     is_padded = anchor.mention.numerals[:1] == "/" or anchor.end - anchor.start >= 5
     return anchor.start == line.start and alike >= 3 and is_padded
@@ -225,12 +226,8 @@ def _join_ends(page: TextPage, anchors: list[DateAnchor]) -> Iterator[DateAnchor
 
 
 def _is_an_end(element: Element) -> bool:
-    near = element.with_ancestors(1)
-    names = [class_words(e) for e in near if e.length < 60]
-    return any(
-        _END_CLASSES.intersection(n) and not {"start", "flex", "items", "justify", "text"} & {*n}
-        for n in names
-    )
+    near = (e for e in element.with_ancestors(1) if e.length < 60)
+    return has_class((e for e in near if not has_class([e], _NOT_AN_END)), _END_CLASSES)
 
 
 def _find_calendar_days(page: TextPage, mentions: list[Mention]) -> list[Mention]:
@@ -263,7 +260,7 @@ def _day_box(holder: Element) -> tuple[Element, bool]:
     if cell := next((element for element in near if element.tag == "td"), None):
         return cell, True
     box = holder.parent if holder.tag == "a" and holder.parent else holder
-    return box, any(_DAY_CLASSES.intersection(class_words(element)) for element in near)
+    return box, has_class(near, _DAY_CLASSES)
 
 
 def _month_headings(page: TextPage, mentions: list[Mention]) -> list[tuple[int, Day]]:
@@ -272,7 +269,7 @@ def _month_headings(page: TextPage, mentions: list[Mention]) -> list[tuple[int, 
         (mention.start, mention.first)
         for mention in mentions
         if mention.first.day is None and not mention.last
-        if (line := page.lines.line_at(mention.start)).end - line.start < _MAX_HEADING
+        if len(page.lines.line_at(mention.start).text) < _MAX_HEADING
     ]
     # A grid's heading stands between links to the months before and after.
     heads = [head for head in heads if not page.lines.holder_at(head[0]).link] or heads
@@ -366,19 +363,16 @@ class _StatedYears:
                 self._days.setdefault((month, day), year)
                 dated.append(_date_in_year(mention.first, year))
         self._headings.sort(key=lambda heading: (heading[0], heading[2] is None))
-        self._starts = [heading[0] for heading in self._headings]
         self.reference_day = _reference_day(page, dated)
 
     def year_of(self, mention: Mention) -> int | None:
-        years = []
-        if at := bisect_right(self._starts, mention.start):
+        years, near = [], self.reference_day.year
+        if at := bisect_right(self._headings, mention.start, key=lambda heading: heading[0]):
             _, year, month = self._headings[at - 1]
-            if month == mention.first.month or (
-                not month and abs(year - self.reference_day.year) < 25
-            ):
+            if month == mention.first.month or (not month and abs(year - near) < 25):
                 years.append(year)
         same_day = self._days.get(mention.first[1:])
-        years += [same_day] if same_day and abs(same_day - self.reference_day.year) < 2 else []
+        years += [same_day] if same_day and abs(same_day - near) < 2 else []
         return next((year for year in years if _fits_year(mention, year)), None)
 
 
@@ -413,11 +407,7 @@ def _assume_years(run: list[DateAnchor], reference: date) -> None:
 
     def cost(mention: Mention, year: int) -> float:
         start = _date_in_year(mention.first, year)
-        end = (
-            _date_in_year(mention.last, year + _crosses_new_year(mention))
-            if mention.last
-            else start
-        )
+        end = _date_in_year(mention.last or mention.first, _last_year(mention, year))
         days = max((start - reference).days, _PAST_WEIGHT * (reference - end).days, 0)
         return days if _fits_year(mention, year) else days + _WRONG_WEEKDAY_COST
 
@@ -440,12 +430,13 @@ def _assume_years(run: list[DateAnchor], reference: date) -> None:
 def _set_year(mention: Mention, year: int) -> None:
     mention.first = mention.first._replace(year=year)
     if mention.last and mention.last.year is None:
-        mention.last = mention.last._replace(year=year + _crosses_new_year(mention))
+        mention.last = mention.last._replace(year=_last_year(mention, year))
 
 
-def _crosses_new_year(mention: Mention) -> bool:
-    last = mention.last
-    return last is not None and _date_in_year(last, 2000) < _date_in_year(mention.first, 2000)
+def _last_year(mention: Mention, year: int) -> int:
+    """The year in which a range ends, if it starts in `year`."""
+    first, last = mention.first, mention.last or mention.first
+    return year + 1 if _date_in_year(last, 2000) < _date_in_year(first, 2000) else year
 
 
 def _fits_year(mention: Mention, year: int) -> bool:

@@ -78,10 +78,10 @@ def _accept_groups(
     page: TextPage, groups: list[list[EventRecord]], marked: list[Draft], names: set[str]
 ) -> Iterator[tuple[list[EventRecord], float]]:
     """The groups whose records are events, each with the evidence for that."""
-    subjects = [r for records in groups for r in records if page.is_in_heading(r.title.element)]
+    subjects = [r for records in groups for r in records if r.title.is_heading]
     is_about_one = len(subjects) == 1 or 0 < len(marked) <= 2
     own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
-    stated = (re.findall(r"\d+", page.parse_moment(e.text("startDate"))) for e in marked[:2])
+    stated = (re.findall(r"\d+", page.parse_moment(e.start)) for e in marked[:2])
     own_days |= {Day(*map(int, parts[:3])) for parts in stated if len(parts) > 2}
     for records in groups:
         is_marked = any(name_key(record.title.text) in names for record in records)
@@ -96,18 +96,14 @@ def _find_cancelled_undated(
     page: TextPage, records: list[EventRecord], titles: list[Title]
 ) -> Iterator[Draft]:
     """Cards of an accepted style that have a status notice in place of their date."""
-    styles = {
-        record.title.style for record in records if not page.is_in_heading(record.title.element)
-    }
+    styles = {record.title.style for record in records if not record.title.is_heading}
     alike = [title for title in titles if title.style in styles]
     taken = {record.title.element for record in records}
     for before, title, after in zip([None, *alike], alike, [*alike[1:], None], strict=False):
         if title.element in taken:
             continue
-        others, card = [one.element for one in (before, after) if one], title.element
-        while card.parent and others and not any(map(card.parent.contains, others)):
-            card = card.parent
-        span = page.lines.span(card)
+        others = [one.element for one in (before, after) if one]
+        span = page.lines.span(title.element.widest_without(others) if others else title.element)
         lines = [one.text for one in page.lines.within(*span)[:20]]
         notice = title.notice or next(filter(None, map(read_notice, lines)), None)
         if notice and notice.status != SCHEDULED and not page.mentions_in(*span):
@@ -120,7 +116,7 @@ def _find_cancelled_undated(
 def _is_accessory(page: TextPage, records: list[EventRecord], own_days: set[Day]) -> bool:
     """On one event's page: a section that repeats its date, or a menu of links to others."""
     first = records[0]
-    if page.is_in_heading(first.title.element):
+    if first.title.is_heading:
         return False
     link = first.title.element.link
     if link and len(records) > 2:
@@ -137,7 +133,7 @@ def _extra_evidence_needed(page: TextPage, records: list[EventRecord]) -> float:
     is_today = mention.first == page.today.timetuple()[:3] and not mention.last
     if is_today and not page.clocks_in(mention.start, mention.end + 30):
         return 4  # sites print the day of the visit
-    if page.is_in_heading(first.title.element):
+    if first.title.is_heading:
         return 3 if is_section_heading(first.title.text) else 0
     return 0.7 + max(0, 1.5 - max(record.score for record in records))
 
@@ -146,10 +142,8 @@ def _find_subject_in_prose(
     page: TextPage, anchors: list[DateAnchor], titles: list[Title], groups: list[list[EventRecord]]
 ) -> list[list[EventRecord]]:
     """The page's own subject, if only a sentence says when it is."""
-    subject = max(
-        (t for t in titles if page.is_in_heading(t.element)), key=lambda t: t.score, default=None
-    )
-    if subject is None or any(has_subject(page, group) for group in groups):
+    subject = max((t for t in titles if t.is_heading), key=lambda t: t.score, default=None)
+    if subject is None or any(has_subject(group) for group in groups):
         return []
     others = [record.title.start for group in groups for record in group]
     end = min([subject.end + 1_500, *(start for start in others if start > subject.end)])
@@ -166,7 +160,7 @@ def _make_events(
 ) -> Iterator[Draft]:
     if _NOTHING_ON.match(normalize(record.title.text)):
         return
-    is_subject = page.is_in_heading(record.title.element)
+    is_subject = record.title.is_heading
     shared = {
         "name": record.title.text,
         "url": page.document.url if is_subject else _find_link(page, record),
@@ -179,11 +173,8 @@ def _make_events(
     first = record.anchors[0]
     day_heading = page.lines.between(first.start, first.end) if record.is_under_day else ""
     for showing in find_showings(page, record):
-        own = (
-            find_event_venue(page, showing.span, record.title)
-            if showing.span != record.span
-            else None
-        )
+        is_whole = showing.span == record.span
+        own = None if is_whole else find_event_venue(page, showing.span, record.title)
         start, end = showing.span
         source = page.lines.between(max(start, record.title.start - 300), end)[:MAX_SOURCE_TEXT]
         missing = [text for text in (record.title.text, day_heading) if text not in source]
@@ -262,11 +253,8 @@ def _score_context(page: TextPage, record: EventRecord) -> float:
     element = record.title.element
     near = [record.anchors[0].holder, element, *islice(element.ancestors(), 8)]
     classes = [" ".join(class_words(e)) for e in near if e.tag not in ("body", "html")]
-    link = (
-        normalize(element.link.get("href").split("//")[-1].partition("/")[2])
-        if element.link
-        else ""
-    )
+    href = element.link.get("href") if element.link else ""
+    link = normalize(href.split("//")[-1].partition("/")[2])
     heading = _section_heading(page, record)
     return (
         1.2 * _score_words(page.topic)
@@ -296,9 +284,7 @@ def _add_exhibition_title(page: TextPage, event: Draft, titles: list[Title]) -> 
     end = event.span[1]
     for title in titles[bisect_left(titles, end, key=lambda title: title.start) :][:1]:
         is_next = title.start - end < 4 and page.mentions_in(title.end, title.end + 60)
-        is_place = page.has_class_word(title.start, "location") or page.has_class_word(
-            title.start, "venue"
-        )
+        is_place = page.has_class_word(title.start, "location", "venue")
         if is_next and not is_place and len(title.text) < 90:
             event.props["name"] = f"{event.name}: {title.text}"
 

@@ -23,14 +23,13 @@ def merge_events(page: TextPage, marked: list[Draft], shown: list[Draft]) -> lis
     cleaned = _clean_marked(page, marked)
     events, used = [], set()
     for event, near in _candidates(cleaned, shown):
-        start = event.text("startDate")
         matches = [one for one in near if _is_same_event(page, event, one)]
         if len(marked) == 1:
             matches = matches or [one for one in shown if one.method == "page"][:1]
-        matches.sort(key=lambda one: (id(one) in used, one.text("startDate")[:16] != start[:16]))
+        matches.sort(key=lambda one: (id(one) in used, one.start[:16] != event.start[:16]))
         if not matches:
             events.append(event)
-        elif id(matches[0]) not in used or matches[0].text("startDate")[:16] == start[:16]:
+        elif id(matches[0]) not in used or matches[0].start[:16] == event.start[:16]:
             used.add(id(matches[0]))
             events.append(_merge(page, event, matches[0]))
         elif _day_number(matches[0]) != _day_number(event) or event.method == "json-ld":
@@ -45,15 +44,14 @@ def _candidates(marked: list[Draft], shown: list[Draft]) -> Iterator[tuple[Draft
     for event in shown:
         by_day[_day_number(event)].append(event)
         by_name[name_key(event.name)].append(event)
-    stated = {(name_key(event.name), event.text("startDate")[:10]) for event in marked}
+    stated = {(name_key(event.name), event.day) for event in marked}
     for event in marked:
-        key, day, own_day = name_key(event.name), _day_number(event), event.text("startDate")[:10]
+        key, day = name_key(event.name), _day_number(event)
         near = [*by_day[day], *by_day[day - 1], *by_day[day + 1]] if day else shown[:_MAX_COMPARED]
         if len(near) > _MAX_COMPARED:
             near = [one for one in by_name[key][:_MAX_COMPARED] if abs(_day_number(one) - day) < 2]
-        days = ((one, one.text("startDate")[:10]) for one in near)
         # In a daily series, the day before is another event and not this one in the wrong zone.
-        yield event, [one for one, on in days if on == own_day or (key, on) not in stated]
+        yield event, [one for one in near if one.day == event.day or (key, one.day) not in stated]
 
 
 def _clean_marked(page: TextPage, marked: list[Draft]) -> list[Draft]:
@@ -88,7 +86,7 @@ def _find_in_other_syntax(events: Collection[Draft], method: str, props: Props) 
     """The same event in another syntax, where one name has the venue or the date added."""
     for event in events if len(events) < _MAX_COMPARED else ():
         short, long = sorted((name_key(event.name), name_key(props["name"])), key=len)
-        is_same_day = event.text("startDate")[:10] == props["startDate"][:10]
+        is_same_day = event.day == props["startDate"][:10]
         if event.method != method and is_same_day and short and long.startswith(short):
             return event
     return None
@@ -101,8 +99,7 @@ def _is_same_event(page: TextPage, marked: Draft, shown: Draft) -> bool:
     if url and url == shown.text("url") and url != page.document.url:
         return True
     short, long = sorted((name_key(marked.name), name_key(shown.name)), key=len)
-    is_same_day = marked.text("startDate")[:10] == shown.text("startDate")[:10]
-    return short == long or (is_same_day and len(short) > 3 and short in long)
+    return short == long or (marked.day == shown.day and len(short) > 3 and short in long)
 
 
 def _merge(page: TextPage, marked: Draft, shown: Draft) -> Draft:
@@ -124,7 +121,7 @@ def _merge(page: TextPage, marked: Draft, shown: Draft) -> Draft:
 
 def _merge_times(page: TextPage, props: Props, marked: Draft, shown: Draft) -> list[str]:
     """Put the text's times and zone into `props` where they differ, and return any doubts."""
-    stated, seen, flags = marked.text("startDate"), shown.text("startDate"), []
+    stated, seen, flags = marked.start, shown.start, []
     is_doors = seen == shown.text("doorTime") and seen[:10] == stated[:10] and seen[:16] < stated
     if not stated:
         flags += shown.flags
@@ -144,6 +141,6 @@ def _merge_times(page: TextPage, props: Props, marked: Draft, shown: Draft) -> l
 
 def _day_number(event: Draft) -> int:
     try:
-        return date.fromisoformat(event.text("startDate")[:10]).toordinal()
+        return date.fromisoformat(event.day).toordinal()
     except ValueError:
         return 0  # there is no day to compare by

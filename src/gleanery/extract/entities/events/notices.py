@@ -36,6 +36,7 @@ class PlacedNotice(NamedTuple):
     at: int
     """Where its status word is."""
     element: Element
+    line: TextLine
 
 
 def lines_with_status_words(page: TextPage) -> list[TextLine]:
@@ -72,17 +73,14 @@ def find_text_notices(page: TextPage, names: list[Span]) -> Iterator[PlacedNotic
             wordings = _wordings(page, line, start, word.span(), own)
             notice = next(filter(None, map(read_notice, wordings)), None)
             if notice and not _answers_another_label(page, line):
-                yield PlacedNotice(notice, start, word.start(), holder)
+                yield PlacedNotice(notice, start, word.start(), holder, line)
 
 
 def read_attribute_notice(element: Element) -> StatusNotice | None:
     """What an element says without showing text: by a class, an attribute or a picture."""
     if not element.attributes or not may_state_a_status(_attribute_words(element)):
-        is_read_aloud = (
-            element.hidden
-            and element.length < 40
-            and _SCREEN_READER_CLASS.search(element.get("class"))
-        )
+        is_unseen = element.hidden and element.length < 40
+        is_read_aloud = is_unseen and _SCREEN_READER_CLASS.search(element.get("class"))
         return read_notice(clean(element.node.text())) if is_read_aloud else None
     if element.hidden or _is_hidden(element):
         return None

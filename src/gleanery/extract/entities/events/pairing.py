@@ -14,6 +14,7 @@ from statistics import mean
 
 from gleanery.extract.entities.events.dates import DateAnchor
 from gleanery.extract.entities.events.titles import Title
+from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.page import TextPage
 from gleanery.html.tree import Element
 
@@ -30,7 +31,7 @@ class EventRecord:
 
     title: Title
     anchors: list[DateAnchor]
-    span: tuple[int, int]
+    span: Span
     """The text that is about it."""
     holder: Element
     """The smallest element with both the title and a date."""
@@ -49,14 +50,14 @@ def find_records(
     for anchor in anchors:
         alike[anchor.style, anchor.is_opening].append(anchor)
     starts, groups = [title.start for title in titles], []
-    heading_styles = [title.style for title in titles if page.is_in_heading(title.element)][:4]
+    heading_styles = [title.style for title in titles if title.is_heading][:4]
     for every in sorted(alike.values(), key=len, reverse=True)[:_MAX_GROUPS]:
         left = every
         for _ in range(_ROUNDS):
             tried = dict.fromkeys([*heading_styles, *_nearby_styles(left, titles, starts)])
             options = [_pair(page, every, left, styles[style]) for style in tried]
             if left is not every:  # the leftovers of a list are not the dates of the page's subject
-                options = [option for option in options if not has_subject(page, option)]
+                options = [option for option in options if not has_subject(option)]
             best = max(options, key=_score_group, default=[])
             if not best or mean(record.score for record in best) < _MIN_SCORE:
                 break
@@ -64,12 +65,12 @@ def find_records(
             paired = {anchor for record in best for anchor in record.anchors}
             if not (left := [anchor for anchor in left if anchor not in paired]):
                 break
-    return _drop_duplicates(page, groups)
+    return _drop_duplicates(groups)
 
 
-def has_subject(page: TextPage, records: list[EventRecord]) -> bool:
+def has_subject(records: list[EventRecord]) -> bool:
     """Whether one of the records has the page's main heading for its title."""
-    return any(page.is_in_heading(record.title.element) for record in records)
+    return any(record.title.is_heading for record in records)
 
 
 def _nearby_styles(
@@ -101,7 +102,7 @@ def _pair(
         records += _pair_in_holder(page, holder, inside, titled)
     variety = len({record.title.text for record in records}) / max(1, len(records))
     for record in records:
-        record.score = _score_record(page, record, dated)
+        record.score = _score_record(record, dated)
         if len(records) > 2:  # titles differ, and halls and genres recur
             record.score += min(0.6, 2 * variety - 1)
     return [record for record in records if record.score > -1.5]
@@ -175,7 +176,7 @@ def _whole_card(page: TextPage, holder: Element, titled: Counter[Element]) -> El
 
 def _items_of_day(
     page: TextPage, day: DateAnchor, names: list[Title], end: int, titled: Counter[Element]
-) -> list[tuple[int, int]] | None:
+) -> list[Span] | None:
     """The text of each of several events under one day, or None if they are lines of one."""
     lines, spans = page.lines, []
     line = lines.line_at(day.start)
@@ -198,18 +199,17 @@ def _items_of_day(
     return spans if is_timed or is_listed else None
 
 
-def _score_record(page: TextPage, record: EventRecord, dated: Counter[Element]) -> float:
+def _score_record(record: EventRecord, dated: Counter[Element]) -> float:
     title = record.title
     gap = min(max(a.start - title.end, title.start - a.end) for a in record.anchors)
     if record.is_under_day:
         return title.score
-    is_heading = page.is_in_heading(title.element)
-    if gap > _MAX_DISTANCE * (3 if is_heading else 1):
+    if gap > _MAX_DISTANCE * (3 if title.is_heading else 1):
         return _REJECTED
-    if len(record.anchors) > 2 and record.anchors[0].mention.is_bare and not is_heading:
+    if len(record.anchors) > 2 and record.anchors[0].mention.is_bare and not title.is_heading:
         return _REJECTED
     is_crowded = dated[record.holder] > len(record.anchors) and title.score < 1
-    return title.score - min(gap / 250, 1.5 if is_heading else 4) - (1 if is_crowded else 0)
+    return title.score - min(gap / 250, 1.5 if title.is_heading else 4) - (1 if is_crowded else 0)
 
 
 def _score_group(records: list[EventRecord]) -> float:
@@ -224,7 +224,7 @@ def _score_group(records: list[EventRecord]) -> float:
     return sum(map(weigh, records))
 
 
-def _drop_duplicates(page: TextPage, groups: list[list[EventRecord]]) -> list[list[EventRecord]]:
+def _drop_duplicates(groups: list[list[EventRecord]]) -> list[list[EventRecord]]:
     """A card's second date, as in a badge or a footnote, makes no second event."""
 
     def rank(group: list[EventRecord]) -> tuple[bool, int, bool, float]:
@@ -245,7 +245,7 @@ def _drop_duplicates(page: TextPage, groups: list[list[EventRecord]]) -> list[li
                 original.title.element is record.title.element and not record.anchors[0].is_opening
             ):
                 is_in_card = original.span[0] <= record.anchors[0].start < original.span[1]
-                if is_in_card or page.is_in_heading(original.title.element):
+                if is_in_card or original.title.is_heading:
                     _merge_anchors(original, record.anchors)
         for record in own:
             for element in {record.title.element, record.holder}:

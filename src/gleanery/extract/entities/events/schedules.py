@@ -36,7 +36,7 @@ def expand_schedules(page: TextPage, events: list[Draft]) -> list[Draft]:
 def _expand(page: TextPage, event: Draft) -> list[Draft]:
     schedules = [one for one in values_at(event.props, "eventSchedule") if isinstance(one, dict)]
     schedules = [one for one in schedules if one.keys() - {"@type", "@id", "scheduleTimezone"}]
-    if event.text("startDate") or not schedules:
+    if event.start or not schedules:
         return [event]
     dated: list[Draft] = []
     for schedule in schedules[:50]:

@@ -12,6 +12,7 @@ from gleanery.core.values.dates.time_zones import find_zone, meaning_with_offset
 from gleanery.extract.entities.drafts import Props
 from gleanery.extract.entities.events.dates import DateAnchor
 from gleanery.extract.entities.events.pairing import EventRecord
+from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.vocabulary import EXHIBITIONS
 
@@ -25,7 +26,7 @@ TIME_PROPS = ("startDate", "endDate", "doorTime")
 
 class Showing(NamedTuple):
     props: Props
-    span: tuple[int, int]
+    span: Span
     flags: list[str]
 
 
@@ -42,13 +43,12 @@ def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
         clocks = _find_clocks(page, record, anchor, span)
         if not clocks and len(rows) > 1:
             clocks = _shared_clocks(page, record, anchors)
-        doors = next((clock for clock in clocks if clock.role == "doors"), None)
-        for start in _find_starts(page, clocks) or [doors]:
+        for start in _find_starts(page, clocks) or [_with_role(clocks, "doors")]:
             flags = [*anchor.flags, _PM_ASSUMED] if start and start.is_guess else [*anchor.flags]
-            yield Showing(_time_props(page, anchor, start, doors, clocks), span, flags)
+            yield Showing(_time_props(page, anchor, start, clocks), span, flags)
 
 
-def _span_with(page: TextPage, span: tuple[int, int], anchor: DateAnchor) -> tuple[int, int]:
+def _span_with(page: TextPage, span: Span, anchor: DateAnchor) -> Span:
     """The record's span if the date is in it, or else the text round the date."""
     if span[0] <= anchor.start <= span[1]:
         return span
@@ -72,15 +72,12 @@ def _choose_anchors(page: TextPage, record: EventRecord) -> list[DateAnchor]:
     return anchors
 
 
-def _day_spans(
-    page: TextPage, record: EventRecord, anchors: list[DateAnchor]
-) -> Iterator[tuple[int, int]]:
+def _day_spans(page: TextPage, record: EventRecord, anchors: list[DateAnchor]) -> Iterator[Span]:
     """The text that goes with each of several days."""
     for at, anchor in enumerate(anchors):
         others = [a.holder for a in anchors[max(0, at - 1) : at + 2] if a is not anchor]
-        row, others = anchor.holder, [*others, record.title.element]
-        while row.parent and not any(map(row.parent.contains, others)):
-            row = row.parent
+        others.append(record.title.element)
+        row = anchor.holder.widest_without(others)
         start, end = page.lines.span(row)
         if any(map(row.contains, others)) or not page.clocks_in(start, end):
             following = anchors[at + 1].start if anchors[at + 1 :] else record.span[1]
@@ -89,12 +86,11 @@ def _day_spans(
 
 
 def _find_clocks(
-    page: TextPage, record: EventRecord, anchor: DateAnchor, span: tuple[int, int]
+    page: TextPage, record: EventRecord, anchor: DateAnchor, span: Span
 ) -> list[Clock]:
     """The times near the date, and labelled ones further off, but none that is another day's."""
-    start, end = span
     found = []
-    for clock in page.clocks_in(start, end):
+    for clock in page.clocks_in(*span):
         holder = page.lines.holder_at(clock.start)
         gap = max(clock.start - anchor.end, anchor.start - clock.end)
         line = page.lines.line_at(clock.start)
@@ -128,8 +124,8 @@ def _shared_clocks(page: TextPage, record: EventRecord, anchors: list[DateAnchor
 
 def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
     """The start, or one for each showing where the times are listed side by side."""
-    if labelled := [clock for clock in clocks if clock.role == "start"]:
-        return [labelled[0]]
+    if labelled := _with_role(clocks, "start"):
+        return [labelled]
     doors = {clock.at for clock in clocks if clock.role == "doors"}
     bare = [clock for clock in clocks if clock.role == "" and clock.at not in doors]
     listed = bare[:1]
@@ -150,11 +146,7 @@ def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
 
 
 def _time_props(
-    page: TextPage,
-    anchor: DateAnchor,
-    start: Clock | None,
-    doors: Clock | None,
-    clocks: list[Clock],
+    page: TextPage, anchor: DateAnchor, start: Clock | None, clocks: list[Clock]
 ) -> Props:
     first, last = anchor.mention.first, anchor.mention.last
     if anchor.mention.is_end:
@@ -163,15 +155,15 @@ def _time_props(
     stamp = page.parse_moment(anchor.timestamp)
     if stamp.startswith(props["startDate"]) and (start or ("T00:00" not in stamp and not last)):
         props["startDate"] = stamp  # which may add the offset, or the time
-    ending = next((clock.at for clock in clocks if clock.role == "end"), None)
-    until = (start.until if start else None) or ending
+    ending = _with_role(clocks, "end")
+    until = (start.until if start else None) or (ending.at if ending else None)
     if start and until and not last and first.day:
         day = first.to_date() + timedelta(days=1 if until < start.at else 0)
         last = Day(day.year, day.month, day.day)
     if last:
         offset = props["startDate"][19:] if until and last.day else ""
         props["endDate"] = last.iso(until) + offset
-    if doors:
+    if doors := _with_role(clocks, "doors"):
         props["doorTime"] = first.iso(doors.at)
     if start and (zone := start.zone or _shared_zone(page, clocks)):
         props["eventSchedule"] = {"scheduleTimezone": zone}
@@ -194,6 +186,10 @@ def _shared_zone(page: TextPage, clocks: list[Clock]) -> str:
     zones = {clock.zone for clock in clocks if clock.zone}
     is_bracketed = any(page.text[c.start - 1 : c.start] == "(" for c in clocks if c.zone)
     return zones.pop() if len(zones) == 1 and not is_bracketed else page.zone
+
+
+def _with_role(clocks: list[Clock], role: str) -> Clock | None:
+    return next((clock for clock in clocks if clock.role == role), None)
 
 
 def _minutes(at: time) -> int:

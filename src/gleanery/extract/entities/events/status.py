@@ -7,7 +7,7 @@ never reaches the next card.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from itertools import chain
 
 from gleanery.core.entities.status import (
     POSTPONED,
@@ -41,7 +41,7 @@ from gleanery.extract.entities.vocabulary import (
     name_key,
     normalize,
 )
-from gleanery.html.related import find_related_sections, is_sibling_url
+from gleanery.html.related import is_sibling_url
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import HEADINGS, Element
 
@@ -58,16 +58,14 @@ def add_statuses(page: TextPage, events: list[Draft]) -> None:
     if not events:
         return
     assigner = _NoticeAssigner(page, events)
-    for event, notice in (
-        *assigner.from_text(),
-        *assigner.from_attributes(),
-        *assigner.from_sections(),
-    ):
+    found = chain(assigner.from_text(), assigner.from_attributes(), assigner.from_sections())
+    for event, notice in found:
         event.notices.append(notice)
     for event in events:
-        start = event.text("startDate")
-        event.notices += _description_notices(event)
-        statuses = [notice.status_on(start) for notice in event.notices]
+        is_marked = event.method not in ("list", "page")  # its description may open with a notice
+        if is_marked and (opening := read_notice(event.text("description")[:200])):
+            event.notices.append(opening)
+        statuses = [notice.status_on(event.start) for notice in event.notices]
         if POSTPONED in statuses and _is_on_its_new_date(page, event):
             statuses = [status for status in statuses if status != POSTPONED]
         event.props[STATUS] = status = worst_status([*statuses, *_markup_statuses(event)])
@@ -103,13 +101,6 @@ def find_undated_subject(page: TextPage, events: list[Draft]) -> list[Draft]:
     return [] if props[STATUS] == SCHEDULED else [subject]
 
 
-def _description_notices(event: Draft) -> list[StatusNotice]:
-    """Markup that has no status may open its description with a notice."""
-    is_marked = event.method not in ("list", "page")
-    notice = read_notice(event.text("description")[:200]) if is_marked else None
-    return [notice] if notice else []
-
-
 def _markup_statuses(event: Draft) -> Iterator[str | None]:
     for value in values_at(event.props, "eventStatus"):
         names = values_at(value, "@id") + values_at(value, "@type")
@@ -138,7 +129,7 @@ class _NoticeAssigner:
     """Tells which of a page's events each notice is about."""
 
     def __init__(self, page: TextPage, events: list[Draft]) -> None:
-        self._page, self._other_events = page, _OtherEvents(page)
+        self._page = page
         self._at: defaultdict[Span, list[Draft]] = defaultdict(list)
         subject = next((e for e in events if e.method != "list" and e.span and e.about), None)
         count = len({event.name for event in events})
@@ -165,7 +156,8 @@ class _NoticeAssigner:
             elif not titles and self._may_be_a_mark(element):
                 shown = element.parent if element.hidden and element.parent else element
                 at = page.lines.span(shown)[0]
-                owners = self._find_events(PlacedNotice(notice, at, at, element), is_written=False)
+                placed = PlacedNotice(notice, at, at, element, page.lines.line_at(at + 1))
+                owners = self._find_events(placed, is_written=False)
                 inner[element.get("class"), element.get("alt")] += [(e, notice) for e in owners]
         for (classes, _), found in inner.items():
             # An empty element in every card is the template's, to be filled where it applies.
@@ -251,21 +243,17 @@ class _NoticeAssigner:
         self, placed: PlacedNotice, is_written: bool
     ) -> Iterator[tuple[Element | None, Span]]:
         """Ever wider parts of the page round a notice: its line, then the elements above it."""
-        line = self._page.lines.line_at(placed.at + 1)
         if is_written:
-            yield None, (line.start, line.end)
+            yield None, (placed.line.start, placed.line.end)
         for element in placed.element.with_ancestors():
-            if not is_written or element.contains(line.block):
+            if not is_written or element.contains(placed.line.block):
                 yield element, self._page.lines.span(element)
 
     def _is_of_another_page(self, titles: list[Span], placed: PlacedNotice) -> bool:
         """Whether a notice that would go to the page's subject marks a show that it links to."""
-        page = self._page
         if len(titles) != 1 or self._at[titles[0]][0].method == "list":
             return False
-        return page.is_in_heading(
-            page.lines.holder_at(titles[0][0] + 1)
-        ) and self._other_events.contain(placed)
+        return self._page.is_in_heading(titles[0][0] + 1) and _is_on_a_teaser(self._page, placed)
 
     def _named_in(self, placed: PlacedNotice) -> list[Span]:
         """The events that a sentence names, as in "Salt Choir has been cancelled"."""
@@ -276,24 +264,18 @@ class _NoticeAssigner:
 
     def _days_in(self, span: Span, placed: PlacedNotice) -> list[Mention]:
         """The days that a notice is about, which are not those that it moves the event to."""
-        page = self._page
-        line = page.lines.line_at(placed.at + 1)
+        page, line = self._page, placed.line
         quoted = " ".join([placed.notice.former_date, placed.notice.new_date, placed.notice.rest])
-        mentions = [
-            mention
-            for mention in page.mentions_in(*span)
-            if not (
-                line.start <= mention.start < line.end and _date_as_written(page, mention) in quoted
-            )
-            if not is_new_date(page, mention.start)
-        ]
+        in_line = page.mentions_in(line.start, line.end)
+        moved = [m for m in in_line if _date_as_written(page, m) in quoted]
+        mentions = [m for m in page.mentions_in(*span) if m not in moved]
+        mentions = [m for m in mentions if not is_new_date(page, m.start)]
         before = [mention for mention in mentions if line.start <= mention.start < placed.at]
         return before[-1:] or mentions
 
     def _is_about_another(self, element: Element, placed: PlacedNotice) -> bool:
         """Whether an element without any event's title has a subject of its own."""
-        line = self._page.lines.line_at(placed.at + 1)
-        start, end = self._page.lines.span(element)
+        line, (start, end) = placed.line, self._page.lines.span(element)
         if self._page.clocks_in(start, end):
             return False
         for other in self._page.lines.within(start, end)[:20]:
@@ -330,8 +312,7 @@ class _NoticeAssigner:
 
     def _title_below(self, titles: list[Span], placed: PlacedNotice) -> Span | None:
         """In a run of lines with no cards, the title that a notice heads and does not follow."""
-        lines = self._page.lines
-        line = lines.line_at(placed.at + 1)
+        lines, line = self._page.lines, placed.line
         title = next((t for t in titles if 0 <= t[0] - line.end <= 1), None)
         if title is None:
             return None
@@ -347,14 +328,12 @@ class _NoticeAssigner:
 
     def _title_beside(self, titles: list[Span], placed: PlacedNotice) -> list[Span]:
         """A notice outside all cards is about the page's subject, or about the row above it."""
-        page = self._page
         for title in titles:
-            if page.is_in_heading(page.lines.holder_at(title[0] + 1)):
+            if self._page.is_in_heading(title[0] + 1):
                 return self._nearest_titles([title], placed, has_days=False)
-        line = page.lines.line_at(placed.at + 1)
         for title in reversed(titles):
-            if 0 <= line.start - (self._at[title][0].about or title)[1] <= 1:
-                if line.block.tag not in ("td", "dd"):
+            if 0 <= placed.line.start - (self._at[title][0].about or title)[1] <= 1:
+                if placed.line.block.tag not in ("td", "dd"):
                     if title == titles[-1]:
                         return []  # a legend below the list
                     self._flag_neighbour(title, placed)
@@ -367,10 +346,9 @@ class _NoticeAssigner:
 
     def _at_the_hour(self, events: list[Draft], placed: PlacedNotice) -> list[Draft]:
         """Of one day's showings, the one whose time stands before the notice."""
-        page = self._page
-        clocks = page.clocks_in(page.lines.line_at(placed.at + 1).start - 12, placed.at)
+        clocks = self._page.clocks_in(placed.line.start - 12, placed.at)
         hour = clocks[-1].at.isoformat()[:5] if clocks else None
-        return [event for event in events if event.text("startDate")[11:16] == hour] or events
+        return [event for event in events if event.start[11:16] == hour] or events
 
 
 def _is_on(event: Draft, mention: Mention) -> bool:
@@ -385,47 +363,33 @@ def _date_as_written(page: TextPage, mention: Mention) -> str:
     return text.partition(" ")[2] if mention.is_end else text
 
 
-class _OtherEvents:
-    """The places where an event's own page mentions others, whose badges are not its own."""
+def _is_on_a_teaser(page: TextPage, placed: PlacedNotice) -> bool:
+    """Whether the notice is under a heading like "You may also like", or by another show's link."""
+    holders = placed.element.with_ancestors()
+    around = [e for e in holders if not (page.heading and e.contains(page.heading))]
+    if section := next((e for e in around if e in page.related_sections), None):
+        # A lone notice may merely come after the other shows.
+        is_badge = len(around) > 1 and section.length > placed.element.length
+        return bool(_links_in(page, section)) or (is_badge and not placed.notice.is_about_this)
+    teasers = [element for element in around if element.length <= _LONGEST_TEASER]
+    if placed.notice.is_about_this or not teasers:
+        return False
+    is_aside = any(element.tag == "aside" for element in around)
+    return any(_names_a_show(page, link, placed, is_aside) for link in _links_in(page, teasers[-1]))
 
-    def __init__(self, page: TextPage) -> None:
-        self._page = page
 
-    def contain(self, placed: PlacedNotice) -> bool:
-        """Whether the notice is under a heading like "You may also like", or by a show's link."""
-        heading = self._page.heading
-        holders = placed.element.with_ancestors()
-        around = [element for element in holders if not (heading and element.contains(heading))]
-        if section := next(
-            (element for element in around if element in self._related_sections), None
-        ):
-            # A lone notice may merely come after the other shows.
-            is_badge = len(around) > 1 and section.length > placed.element.length
-            return bool(self._links_in(section)) or (is_badge and not placed.notice.is_about_this)
-        if placed.notice.is_about_this:
-            return False
-        is_aside = any(element.tag == "aside" for element in around)
-        teasers = [element for element in around if element.length <= _LONGEST_TEASER]
-        links = self._links_in(teasers[-1]) if teasers else []
-        return any(self._names_a_show(link, placed, is_aside=is_aside) for link in links)
+def _links_in(page: TextPage, element: Element) -> list[Element]:
+    return [one for one in page.tree.within(element) if one.link is one and one.length]
 
-    @cached_property
-    def _related_sections(self) -> set[Element]:
-        return set(find_related_sections(self._page.document, self._page.heading))
 
-    def _links_in(self, element: Element) -> list[Element]:
-        inner = (element, *self._page.tree.within(element))
-        return [one for one in inner if one.link is one and one.length]
-
-    def _names_a_show(self, link: Element, placed: PlacedNotice, *, is_aside: bool) -> bool:
-        page, words = self._page, normalize(link.text)
-        url = page.link_of(link)
-        if not url or not url.startswith("http") or read_notice(link.text) or is_genre(link.text):
-            return False
-        if ROOMS.fullmatch(words) or VENUES.search(words) or TICKETS.search(words):
-            return False
-        start = page.lines.span(link)[0] + 1
-        lines_before = page.lines.number_at(placed.at + 1) - page.lines.number_at(start)
-        if start > placed.at or lines_before > 1:
-            return False
-        return is_sibling_url(page.document, url) or (is_aside and not lines_before)
+def _names_a_show(page: TextPage, link: Element, placed: PlacedNotice, is_aside: bool) -> bool:
+    url, words = page.link_of(link), normalize(link.text)
+    if not url or not url.startswith("http") or read_notice(link.text) or is_genre(link.text):
+        return False
+    if ROOMS.fullmatch(words) or VENUES.search(words) or TICKETS.search(words):
+        return False
+    start = page.lines.span(link)[0] + 1
+    lines_before = page.lines.number_at(placed.at + 1) - page.lines.number_at(start)
+    if start > placed.at or lines_before > 1:
+        return False
+    return is_sibling_url(page.document, url) or (is_aside and not lines_before)

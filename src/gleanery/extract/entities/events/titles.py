@@ -62,6 +62,8 @@ class Title:
     style: _Style
     """Equal for the titles of similar records."""
     score: float
+    is_heading: bool
+    """Whether it is in the heading that names the page's subject."""
     notice: StatusNotice | None = None
 
 
@@ -82,7 +84,7 @@ def clean_title(text: str) -> tuple[str, StatusNotice | None]:
 
 
 class _TitleFinder:
-    def __init__(self, page: TextPage, dated: list[tuple[int, int]], marked: set[str]) -> None:
+    def __init__(self, page: TextPage, dated: list[Span], marked: set[str]) -> None:
         self._page, self._dated, self._marked = page, dated, marked
         self._rows: defaultdict[Element, float] = defaultdict(float)
         """How many lines of each block have had meaningful text."""
@@ -139,14 +141,13 @@ class _TitleFinder:
         start, end = self._page.lines.span(line.block)
         if end == line.end or len(self._undated_spans(line.start, end)) != 1:
             return
-        if name_key(self._page.text[start:end][:_MAX_LENGTH]) in name_key(
-            self._page.document.title
-        ):
+        heading = self._page.text[start:end][:_MAX_LENGTH]
+        if name_key(heading) in name_key(self._page.document.title):
             yield from self._make_title(start, end, (*style, "whole"), 0.5)
         elif all(child.tag == "br" for child in line.block.children):
             yield from self._make_title(start, end, (*style, "whole"), -0.2)
 
-    def _undated_spans(self, start: int, end: int) -> list[tuple[int, int]]:
+    def _undated_spans(self, start: int, end: int) -> list[Span]:
         """The pieces of a line that are neither date nor time, nor only their labels."""
         text, cuts, at = self._page.text, [], start
         for first, last in islice(self._dated, bisect_right(self._dated_ends, start), None):
@@ -164,9 +165,8 @@ class _TitleFinder:
             if last < end and (trail := _TRAIL.search(text, max(first, last - 12), last)):
                 last = first + len(text[first : trail.start()].rstrip(_EDGES))
             has_words = re.search(r"[^\W\dMWDT_]", self._page.dates.masked.text[first:last])
-            if has_words and (
-                self._is_marked(text[first:last]) or _is_meaningful(text[first:last])
-            ):
+            piece = text[first:last]
+            if has_words and (self._is_marked(piece) or _is_meaningful(piece)):
                 pieces.append((first, last))
         return pieces
 
@@ -190,10 +190,11 @@ class _TitleFinder:
         if self._is_marked(text) or _is_meaningful(text) or _NUMERAL.fullmatch(text):
             element = self._page.lines.around(start + 1, end)
             score = bonus + self._score_markup(element, text) + _score_wording(text)
-            score += 2.5 * self._is_marked(text) + 1.5 * self._opens_window_title(text)
-            yield Title(start, end, text, element, style, score, notice)
+            score += 2.5 * self._is_marked(text) + 1.5 * self._opens_page_title(text)
+            is_heading = self._page.heading is not None and self._page.heading.contains(element)
+            yield Title(start, end, text, element, style, score, is_heading, notice)
 
-    def _opens_window_title(self, text: str) -> bool:
+    def _opens_page_title(self, text: str) -> bool:
         """Whether the `<title>` starts with it. As a rule, the site's name comes last there."""
         parts, key = self._page.title_parts, name_key(text)
         return len(parts) > 1 and len(key) > 4 and name_key(parts[0]).startswith(key)
@@ -210,9 +211,8 @@ class _TitleFinder:
             score += 1.5 * (self._page.heading in wrappers)
         elif tags & {"b", "strong", "dt", "th"}:
             score += 1
-        score += _score_classes(wrappers) - 2 * bool(
-            tags & {"button", "label", "figcaption", "small"}
-        )
+        is_minor = bool(tags & {"button", "label", "figcaption", "small"})
+        score += _score_classes(wrappers) - 2 * is_minor
         if element.cell and (head := _column_head(element.cell)):
             score += 2 if _TITLE_COLUMN.search(head) else -1
         if element.link:
@@ -239,9 +239,8 @@ def _column_head(cell: Element) -> str:
     first = first.children[0] if first and first.tag != "tr" and first.children else first
     if not first or first is cell.parent or first.length > 120 or len(first.children) < cell.nth:
         return ""
-    is_labels = _TITLE_COLUMN.search(normalize(first.text)) and not any(
-        map(str.isdigit, first.text)
-    )
+    has_digits = any(map(str.isdigit, first.text))
+    is_labels = _TITLE_COLUMN.search(normalize(first.text)) and not has_digits
     return normalize(first.children[cell.nth - 1].text) if is_labels else ""
 
 
