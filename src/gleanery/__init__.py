@@ -41,7 +41,7 @@ __all__ = [
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
-    "Collection": "collect.outcome",
+    "Collection": "collect.status",
     "Comparison": "curate.similarity.outcome",
     "Crawl": "crawl.queries",
     "JobOutcome": "jobs.outcomes",

@@ -1,4 +1,4 @@
-"""A real model. docs/models.md says how to run these. They test plumbing, not accuracy."""
+"""A real model. docs/guide/models.md says how to run these. They test plumbing, not accuracy."""
 
 import os
 from typing import Literal

@@ -124,7 +124,7 @@ def test_a_request_of_two_gigabytes():
 
 
 def test_the_docs_state_every_limit():
-    table = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
+    table = (Path(__file__).parents[2] / "docs/reference/limits.md").read_text("utf-8")
     stated = set(re.findall(r"\d[\d,]*\d|\d", table))
     numbers = {
         n: v for n, v in vars(limits).items() if isinstance(v, int) and n != "MAX_PAGE_BYTES"

@@ -1,14 +1,17 @@
-"""The public interface as facts, and the file that pins them.
+"""The documented interface as facts, and the file that pins them.
 
-After adding to the interface, run `python -m support.interface` in `tests`. It only adds.
-A fact that starts with `!` is something that a caller must give.
+After adding to it, run `python -m support.interface` in `tests`. That never removes a fact.
+A fact that starts with `!` is something that a caller must give, `?` a query parameter, and `>` a
+key of a reply. `@N` is an argument's position.
+
+test_docs.py checks that the docs list every command, flag, function, method and setting, so all
+of those are pinned. Routes and tools have more keys than the docs name, and those are left out.
 """
 
 import dataclasses
 import inspect
 import re
 import tempfile
-from pathlib import Path
 
 import typer
 
@@ -16,9 +19,9 @@ import gleanery
 from gleanery.cli.main import app
 from gleanery.core.settings import Settings
 from support.assistant import assistant
+from support.docs import ROOT, code_spans, reference, table_rows
 from support.server import served
 
-ROOT = Path(__file__).parents[2]
 PINS = ROOT / "tests" / "promises" / "interface.txt"
 
 
@@ -30,20 +33,21 @@ def pinned():
 
 def offered(server):
     found = dict(_python()) | dict(_commands(typer.main.get_command(app), "gleanery"))
-    found |= dict(_routes(server.get("/openapi.json").json()))
+    rest_words, mcp_words = _code_words("rest", "python"), _code_words("mcp", "python")
+    for name, facts in _routes(server.get("/openapi.json").json()):
+        found[name] = _keep_documented(facts, rest_words)
     with assistant(server.url) as mcp:
         for name, tool in mcp.tools().items():
             given, returned = tool.input_schema, tool.output_schema or {}
-            found[f"tool {name}"] = {
-                *_members(given, given, ""),
-                *_members(returned, returned, ">"),
-            }
+            facts = {*_members(given, given, ""), *_members(returned, returned, ">")}
+            found[f"tool {name}"] = _keep_documented(facts, mcp_words)
     found |= {f"table {name}": columns for name, columns in documented_tables().items()}
     return found | {"settings": set(Settings.model_fields)}
 
 
 def documented_tables():
-    rows = re.findall(r"(?m)^\| (`.*?) \| (.*?) \|", (ROOT / "docs/tables.md").read_text("utf-8"))
+    page = reference("tables")
+    rows = table_rows(page, "Table") + table_rows(page, "View")
     return {
         name: set(re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", columns)))
         for names, columns in rows
@@ -61,26 +65,45 @@ def broken(pins, now):
         yield from (f"{name} now needs {fact}" for fact in now[name] - facts if fact[0] == "!")
 
 
+def _code_words(*pages):
+    spans = [span for page in pages for span in code_spans(reference(page))]
+    return set(re.findall(r"\w+", " ".join(spans)))
+
+
+def _keep_documented(facts, words):
+    """The keys that are among the words. Statuses and required keys always stay."""
+    return {
+        fact
+        for fact in facts
+        if fact[0] == "!" or fact.isdigit() or set(fact.lstrip("?>").split(".")) <= words
+    }
+
+
 def _python():
     for name in gleanery.__all__:
         thing = getattr(gleanery, name)
         if inspect.isfunction(thing):
-            yield name, set(_parameters(thing))
+            yield name, set(parameters(thing))
         elif not inspect.isclass(thing):
             yield name, set()
         elif issubclass(thing, Exception):
             yield name, {f"is:{base.__name__}" for base in thing.__mro__[1:-2]}
         else:
-            fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-            members = {n: one for n, one in inspect.getmembers(thing) if n[0] != "_"}
-            methods = {n: one for n, one in members.items() if inspect.isroutine(one)}
-            yield name, {field.name for field in fields} | (members.keys() - methods.keys())
-            yield from ((f"{name}.{n}", set(_parameters(one))) for n, one in methods.items())
+            yield name, attributes(thing)
+    for name, method in inspect.getmembers(gleanery.Workspace):
+        if name[0] != "_":
+            yield f"Workspace.{name}", set(parameters(method))
 
 
-def _parameters(function):
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    for place, one in enumerate(parameters):
+def attributes(cls):
+    fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+    members = inspect.getmembers(cls, lambda one: not inspect.isroutine(one))
+    return {field.name for field in fields} | {name for name, _ in members if name[0] != "_"}
+
+
+def parameters(function):
+    taken = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for place, one in enumerate(taken):
         yield one.name if one.kind == one.KEYWORD_ONLY else f"{one.name}@{place}"
         if one.default is one.empty:
             yield f"!{one.name}"

@@ -33,7 +33,7 @@ _STATUSES: dict[Phase, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Collection:
-    """What one run did. docs/collect.md describes each attribute."""
+    """What one run did. docs/reference/python.md describes each attribute."""
 
     job_id: str
     phase: str

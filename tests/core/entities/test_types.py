@@ -17,7 +17,7 @@ from gleanery.core.entities.types import (
     type_text,
 )
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "entity-types.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/reference/entity-types.md").read_text("utf-8")
 
 
 def read(text, encoding="utf-8"):

@@ -37,7 +37,7 @@ _FILLERS = frozenset(
 Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]
 """Gives a row of length one for each text."""
-# All but the first are in spreads. docs/accuracy.md says what they were chosen on.
+# All but the first are in spreads. docs/internals/accuracy.md says what they were chosen on.
 _FACET_SHARE = 0.3
 _SOFTNESS = 0.55
 _SAME_SUBJECT = 4.5

@@ -29,7 +29,7 @@ from gleanery.scrape.request import options_of
 from gleanery.scrape.structure import Overrides, Structure
 
 _HEADING = """\
-# A Gleanery recipe: `gleanery run THIS_FILE` runs it. Its keys are in docs/recipe-files.md.
+# A Gleanery recipe: `gleanery run THIS_FILE` runs it. See docs/reference/recipe-files.md.
 # Headers, cookies and keys are never written here.
 """
 
