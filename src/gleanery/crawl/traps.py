@@ -15,7 +15,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.values.dates.words import vocabularies
 from gleanery.crawl.parser import ParsedPage
 from gleanery.crawl.urls import path_and_query
-from gleanery.extract.pagination.pager_words import PAGE_PARAMETER
+from gleanery.extract.pagination.page_urls import PAGE_PARAMETER
 
 _MAX_SEGMENTS = 20
 _DATES_BEFORE_SUSPICION = 3

@@ -36,7 +36,7 @@ from gleanery.extract.details.plan import (
     read_fields,
 )
 from gleanery.extract.listing.plan import Cells
-from gleanery.extract.listing.typed import currency_name
+from gleanery.extract.listing.typed_rows import currency_name
 
 _RESERVED = (MARKDOWN, ERROR, "raw_markdown", "raw_html")
 _MAX_BOILERPLATE = 500

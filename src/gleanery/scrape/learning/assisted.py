@@ -21,14 +21,14 @@ from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.controls import Control, find_control_selector
 from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.extract.proposals.fields import FieldEditor
-from gleanery.extract.proposals.items import is_same_list
-from gleanery.extract.proposals.next_control import stays_on_site
 from gleanery.extract.proposals.selectors import (
     ProposalRejected,
     are_disjoint_lists,
     check_item_selector,
     check_next_selector,
     is_better_list,
+    is_same_list,
+    stays_on_site,
 )
 from gleanery.html.document import Document
 from gleanery.html.outline import snippet

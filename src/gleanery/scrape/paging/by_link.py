@@ -11,8 +11,7 @@ from gleanery.core.urls import canonical_url, is_web, without_fragment
 from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.pagination.page_numbers import PLACEHOLDER
-from gleanery.extract.pagination.page_urls import parse_page_number
+from gleanery.extract.pagination.page_urls import PLACEHOLDER, parse_page_number
 from gleanery.fetch.errors import BadPageError, is_not_found, page_status
 from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement, is_same_address

@@ -27,8 +27,7 @@ from gleanery.extract.details.plan import (
 )
 from gleanery.extract.details.repair import repair_plan
 from gleanery.extract.listing.plan import Cells, Field
-from gleanery.extract.listing.typed import cell_name
-from gleanery.extract.listing.typed_rows import convert_row
+from gleanery.extract.listing.typed_rows import cell_name, convert_row
 from gleanery.fetch.errors import BadPageError, FirecrawlAccountError, is_not_found, is_transient
 from gleanery.html.page_status import PageShape, is_same_address, names_item
 from gleanery.scrape.pages import Pages

@@ -15,10 +15,15 @@ from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture, DateOrder
 from gleanery.datasets.items import NewItem, Values, retype_items, store_items
 from gleanery.extract.listing.extraction import Row
-from gleanery.extract.listing.field_roles import Roles
 from gleanery.extract.listing.plan import Cell, Cells, Field
-from gleanery.extract.listing.typed import TypedRow, cell_name
-from gleanery.extract.listing.typed_rows import convert_row, decide_formats, gather_evidence
+from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.typed_rows import (
+    TypedRow,
+    cell_name,
+    convert_row,
+    decide_formats,
+    gather_evidence,
+)
 from gleanery.html.document import Document
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, is_earlier, parse_default
 from gleanery.scrape.identity import RowIdentity

@@ -10,7 +10,7 @@ from gleanery.core.records import utc_now
 from gleanery.datasets import catalog
 from gleanery.datasets.items import stored_keys
 from gleanery.extract.listing.analysis import find_remaining_totals
-from gleanery.extract.listing.late_fields import LateFields, complete_rows
+from gleanery.extract.listing.later_pages import LateFields, complete_rows
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.sections import OpenSections
 from gleanery.extract.repair.repair import FirstPageLayout, PageMonitor, read_table_headers

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.listing.roles import Roles  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER  # noqa: F401 moved

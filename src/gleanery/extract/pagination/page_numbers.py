@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.pagination.page_urls import PLACEHOLDER  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.pagination.page_urls import PAGE_PARAMETER  # noqa: F401 moved

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.proposals.selectors import stays_on_site  # noqa: F401 moved
