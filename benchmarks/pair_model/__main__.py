@@ -1,8 +1,9 @@
 """Fits the matcher's pair model and writes it into the package.
 
-FOLDER has a folder for each labelled table, with `records.csv` and `truth.csv`; docs/internals/accuracy.md
-lists those that the shipped model was fitted on. With --leave-out nothing is written: each table
-is scored by a model that was fitted without it, and without any table cut from it.
+FOLDER has a folder for each labelled table, with `records.csv` and `truth.csv`.
+docs/internals/accuracy.md lists those that the shipped model was fitted on. With --leave-out
+nothing is written: each table is scored by a model that was fitted without it, and without any
+table cut from it.
 """
 
 import json

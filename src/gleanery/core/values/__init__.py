@@ -1,4 +1,4 @@
 """Turns displayed text into typed values: numbers, prices, dates and time zones.
 
-`numbers` and `dates.cells` give every possible reading of one cell, and `columns` chooses among them.
+`numbers` and `dates.cells` give every possible reading of one cell, and `columns` picks one.
 """
