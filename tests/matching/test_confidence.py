@@ -2,8 +2,7 @@
 
 import pytest
 
-from gleanery.matching.clustering import Pair
-from gleanery.matching.confidence import Confidence
+from gleanery.matching.clustering import Confidence, Pair
 
 CLUSTERS = [0, 0, 0, 0, 0, 1, 2]
 BRIDGE, NEAR_MISS = Pair(2, 3, 0.6), Pair(1, 5, 0.4)

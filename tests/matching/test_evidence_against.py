@@ -6,11 +6,10 @@ import pytest
 import gleanery
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.models import ModelComparer
+from gleanery.matching.compare.model_numbers import ModelComparer
 from gleanery.matching.compare.names import NameComparer
-from gleanery.matching.compare.places import AddressComparer
+from gleanery.matching.compare.places import AddressComparer, parse_address, spell_out
 from gleanery.matching.compare.texts import TextComparer
-from gleanery.matching.values.addresses import parse_address, spell_out
 
 
 def shown(kind, one, other, among=()):

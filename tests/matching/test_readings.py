@@ -7,9 +7,9 @@ import pytest
 
 from gleanery import dedupe
 from gleanery.core.errors import UsageError
+from gleanery.matching.compare.variants import without_traits
 from gleanery.matching.feedback.readings import Settled
 from gleanery.matching.matcher import Matcher
-from gleanery.matching.values.variants import without_traits
 
 FIRMS = "Alderton Brisco Calloway Dunmore Elgin Foxley Garth Holmwood Ivel Jessop".split()
 STREETS = "Mill Quay Park Station Church Orchard Bridge Castle Market Abbey Ferry Heath".split()

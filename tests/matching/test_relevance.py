@@ -5,7 +5,7 @@ from support.hubs import BEES, ON_BEES, ON_NEITHER, ON_SAILING, SAILING, address
 from gleanery import UsageError, score_links
 from gleanery.ai.embedding import open_embedder
 from gleanery.core.settings import Settings
-from gleanery.matching.relevance.scorer import ByMeaning
+from gleanery.matching.relevance import ByMeaning
 
 
 def links(titles):

@@ -12,8 +12,7 @@ from gleanery.core.settings import Settings
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
 from gleanery.jobs.vectors import embed_and_store, open_job_embedder
-from gleanery.matching.relevance.categories import Sorter
-from gleanery.matching.relevance.scorer import ByMeaning, ByWords, Scorer
+from gleanery.matching.relevance import ByMeaning, ByWords, Scorer, Sorter
 
 _BY_WORDS, _PROVISIONAL = " by words", " provisional"
 

@@ -23,7 +23,7 @@ from gleanery.extract.articles.article import MAX_SUMMARY, Article, ArticleKind,
 from gleanery.extract.links.context import MAX_CONTEXT
 from gleanery.extract.links.hub import Hub, HubKind
 from gleanery.extract.links.links import HubLink
-from gleanery.matching.relevance.categories import MOST_CATEGORIES, Category, narrowest
+from gleanery.matching.relevance import MOST_CATEGORIES, Category, narrowest
 
 _SCALE = """\
 1 is squarely on the topic, 0.6 is mostly on it, 0.3 is just worth a look, and 0 has nothing to do \

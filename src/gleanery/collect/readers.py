@@ -38,7 +38,7 @@ from gleanery.fetch.loader import Loader
 from gleanery.fetch.response import Response
 from gleanery.html.document import Document, decode
 from gleanery.html.page_status import Expected, Judgement, PageShape
-from gleanery.matching.relevance.scorer import link_wording
+from gleanery.matching.relevance import link_wording
 from gleanery.store.database import Database
 
 _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown")

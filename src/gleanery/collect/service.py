@@ -53,8 +53,7 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import check_chosen_model, model_usage
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, add_job
-from gleanery.matching.relevance.categories import Category
-from gleanery.matching.relevance.scorer import checked_topic
+from gleanery.matching.relevance import Category, checked_topic
 
 UrlInputs = TextOrFile | Iterable[TextOrFile]
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.matching.relevance.categories import Category
-from gleanery.matching.relevance.scorer import DEFAULT_TOPIC
+from gleanery.matching.relevance import DEFAULT_TOPIC, Category
 from gleanery.store.database import clock, upsert
 from gleanery.store.schema import collect_state
 

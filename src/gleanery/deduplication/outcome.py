@@ -10,8 +10,7 @@ from gleanery.deduplication.earlier_run import Notes, bare_numbers
 from gleanery.deduplication.pairs_file import PairLine, PairSide, describe_stakes
 from gleanery.deduplication.source import select_rows
 from gleanery.deduplication.table_matcher import TableDedupe
-from gleanery.matching.clustering import Pair, cluster, number_clusters
-from gleanery.matching.confidence import NEGLIGIBLE, Confidence
+from gleanery.matching.clustering import NEGLIGIBLE, Confidence, Pair, cluster, number_clusters
 from gleanery.matching.feedback.readings import Reading, Settled
 from gleanery.matching.matcher import Matcher
 

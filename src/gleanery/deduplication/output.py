@@ -16,7 +16,7 @@ from gleanery.deduplication.earlier_run import (
     without_columns,
 )
 from gleanery.deduplication.outcome import Outcome
-from gleanery.deduplication.stacking import FILE_COLUMN
+from gleanery.deduplication.source import FILE_COLUMN
 from gleanery.files.exporters.xlsx import MAX_CELL_LENGTH
 from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, make_distinct, stored_value
 from gleanery.matching.values.cells import parts_of

@@ -1,8 +1,9 @@
-"""Reads the tables to deduplicate, and sets aside what is no part of their records."""
+"""Reads the files to deduplicate into one table, and arranges its columns once they are aligned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import restate
@@ -15,12 +16,14 @@ from gleanery.deduplication.earlier_run import (
     split_off_past,
     without_columns,
 )
-from gleanery.deduplication.stacking import FILE_COLUMN, stack_sheets
-from gleanery.files.readers.sheet import ReadOptions, Sheet
+from gleanery.files.readers.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, make_distinct
 from gleanery.files.readers.tables import read_sheet
 from gleanery.files.readers.units import find_units_rows
+from gleanery.matching.linking.result import AlignedColumn, Linking
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+FILE_COLUMN = "source_file"
 
 
 @dataclass
@@ -120,3 +123,149 @@ def _warn_of_long_rows(sheet: Sheet) -> list[str]:
         f"Cells may have slipped in {counted(len(sheet.overlong), 'row')} with more of them than "
         f"the header, from row {min(sheet.overlong):,}. The extra cells are kept."
     ]
+
+
+def stack_sheets(sheets: Sequence[Sheet], names: Sequence[str]) -> Sheet:
+    """Every row in order, under all the sheets' columns, with the name of its file."""
+    columns = [*dict.fromkeys(c for sheet in sheets for c in sheet.columns if c != FILE_COLUMN)]
+    columns.append(FILE_COLUMN)
+    rows: list[list[Cell]] = []
+    objects: list[dict[str, Any]] = []
+    for sheet, name in zip(sheets, names, strict=True):
+        for index, row in enumerate(sheet.rows):
+            cells = dict(zip(sheet.columns, row, strict=True))
+            if is_blank(cells.get(FILE_COLUMN)):
+                cells[FILE_COLUMN] = name
+            rows.append([cells.get(column) for column in columns])
+            if sheet.objects:
+                objects.append(sheet.objects[index] | {FILE_COLUMN: cells[FILE_COLUMN]})
+    return Sheet(
+        columns,
+        rows,
+        [number for sheet in sheets for number in sheet.numbers],
+        name=next((sheet.name for sheet in sheets if sheet.name is not None), None),
+        separator=sheets[0].separator,
+        encoding=next((s.encoding for s in sheets if s.encoding not in (None, "utf-8")), None),
+        objects=objects if len(objects) == len(rows) else None,
+    )
+
+
+def separate_columns(sheet: Sheet, linking: Linking) -> Sheet:
+    """Where one header means different things in two lists, each gets a column of its own."""
+    return _separate(sheet, linking, ids_too=False)[0]
+
+
+def unite_columns(sheet: Sheet, linking: Linking) -> Sheet:
+    """Aligned columns become one, under the first list's header, so that rows can be merged.
+
+    A list that has the value in parts keeps them, and they fill the whole column as well.
+    """
+    sheet, renamed = _separate(sheet, linking, ids_too=True)
+    places = {name: place for place, name in enumerate(sheet.columns)}
+    rows = [list(row) for row in sheet.rows]
+    emptied: set[int] = set()
+    united: list[Mapping[int, Sequence[str]]] = []
+    for column in linking.aligned:
+        parts = _parts_of(column, linking)
+        found = {
+            owner: [places[renamed.get((owner, name), name)] for name in names]
+            for owner, names in parts.items()
+        }
+        wholes = [own[0] for own in found.values() if len(own) == 1]
+        if not wholes or parts in united:
+            continue
+        united.append(parts)
+        is_point = parts != column.parts
+        for row, owner, record in zip(rows, linking.owners, linking.records, strict=True):
+            if own := found.get(owner):
+                _fill_whole(row, own, wholes[0], None if is_point else record.get(column.header))
+        emptied.update(wholes[1:])
+    kept = [n for n in places.values() if n not in emptied or any(not is_blank(r[n]) for r in rows)]
+    if rows == sheet.rows:
+        return sheet
+    return replace(
+        sheet,
+        headers=[sheet.columns[n] for n in kept],
+        rows=[[row[n] for n in kept] for row in rows],
+        objects=None,
+    )
+
+
+def _fill_whole(
+    row: list[Any], parts: Sequence[int], whole: int, joined: str | Sequence[str] | None
+) -> None:
+    """Moves a lone cell to the whole column. Several stay, and `joined` or their texts fill it."""
+    if len(parts) == 1:
+        cell, row[parts[0]] = row[parts[0]], None
+        row[whole] = cell
+    elif joined is None:
+        row[whole] = ", ".join(as_text(row[n]) for n in parts if not is_blank(row[n]))
+    else:
+        row[whole] = joined if isinstance(joined, str) else ", ".join(joined)
+
+
+def _parts_of(column: AlignedColumn, linking: Linking) -> Mapping[int, Sequence[str]]:
+    """A point is aligned twice, as a latitude and as a longitude, but is one whole."""
+    halves = [
+        other
+        for other in linking.aligned
+        if any(other.parts.get(owner) == part for owner, part in column.parts.items())
+    ]
+    return {
+        owner: [*dict.fromkeys(name for half in halves for name in half.parts.get(owner, ()))]
+        for owner in column.parts
+    }
+
+
+def _group_by_meaning(name: str, linking: Linking, *, ids_too: bool) -> list[list[int]]:
+    """The lists that have a column, with those together in which it means the same."""
+
+    def agree(a: int, b: int) -> bool:
+        first, second = linking.holders[a], linking.holders[b]
+        if first[name] and second[name]:
+            return first[name] == second[name]
+        if not ids_too and name in linking.own_ids[a] & linking.own_ids[b]:
+            return True
+        # Two exports of one table mean the same by a header, whether or not their values agree.
+        return first.keys() <= second.keys() or second.keys() <= first.keys()
+
+    groups: list[list[int]] = []
+    for owner in (n for n, own in enumerate(linking.holders) if name in own):
+        home = next((group for group in groups if any(agree(owner, n) for n in group)), None)
+        if home is None:
+            groups.append([owner])
+        else:
+            home.append(owner)
+    return groups
+
+
+def _separate(
+    sheet: Sheet, linking: Linking, *, ids_too: bool
+) -> tuple[Sheet, dict[tuple[int, str], str]]:
+    """The sheet, and the new name of each list's column that was moved."""
+    moved = [
+        (name, owners)
+        for name in sheet.columns
+        for owners in _group_by_meaning(name, linking, ids_too=ids_too)[1:]
+    ]
+    if not moved:
+        return sheet, {}
+    added = make_distinct([*sheet.columns, *(name for name, _ in moved)])[len(sheet.columns) :]
+    rows = [[*row, *[None] * len(moved)] for row in sheet.rows]
+    renamed: dict[tuple[int, str], str] = {}
+    for place, (name, owners) in enumerate(moved, len(sheet.columns)):
+        origin = sheet.columns.index(name)
+        renamed |= {(owner, name): added[place - len(sheet.columns)] for owner in owners}
+        for row, owner in zip(rows, linking.owners, strict=True):
+            if owner in owners:
+                row[place], row[origin] = row[origin], None
+    # The file's name stays last of the columns that were read.
+    order = sorted(range(len(rows[0])), key=lambda n: sheet.columns[n : n + 1] == [FILE_COLUMN])
+    headers = [*sheet.headers, *added]
+    apart = replace(
+        sheet,
+        headers=[headers[n] for n in order],
+        rows=[[row[n] for n in order] for row in rows],
+        objects=None,
+    )
+    return apart, renamed

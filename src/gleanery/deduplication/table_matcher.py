@@ -9,17 +9,29 @@ from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import clean, counted
-from gleanery.deduplication import given_answers
 from gleanery.deduplication.earlier_run import (
     earlier_readings,
     is_left_over,
     without_columns,
 )
-from gleanery.deduplication.pairs_file import AnsweredLine, answered_readings, describe_stakes
+from gleanery.deduplication.pairs_file import (
+    Answer,
+    AnsweredLine,
+    answered_readings,
+    compatible_answers,
+    describe_stakes,
+    locate_answers,
+    refuse_contradictions,
+)
 from gleanery.deduplication.records import check_min_probability, match_records
 from gleanery.deduplication.row_keys import RowKeys
-from gleanery.deduplication.source import Source, select_rows
-from gleanery.deduplication.stacking import FILE_COLUMN, separate_columns, unite_columns
+from gleanery.deduplication.source import (
+    FILE_COLUMN,
+    Source,
+    select_rows,
+    separate_columns,
+    unite_columns,
+)
 from gleanery.files.readers.sheet import Cell, Sheet, is_blank
 from gleanery.matching.clustering import MIN_PROBABILITY
 from gleanery.matching.feedback.readings import Settled
@@ -135,13 +147,13 @@ class TableDedupe:
             self.matcher.answer(a, b, same)
             self.answers[min(a, b), max(a, b)] = same
 
-    def _locate(self, lines: Sequence[AnsweredLine]) -> list[given_answers.Answer]:
+    def _locate(self, lines: Sequence[AnsweredLine]) -> list[Answer]:
         if not lines:
             return []
-        answers, warnings = given_answers.locate_answers(
+        answers, warnings = locate_answers(
             lines, self.keys, [*self._read.columns, *self.records.columns]
         )
-        given_answers.refuse_contradictions(answers, len(self.records.rows))
+        refuse_contradictions(answers, len(self.records.rows))
         self.warnings += warnings
         return answers
 
@@ -160,7 +172,7 @@ class TableDedupe:
             if not any(map(one.names, known))
         ]
 
-    def _take_given(self, given: Sequence[given_answers.Answer]) -> None:
+    def _take_given(self, given: Sequence[Answer]) -> None:
         for a, b, same, where in given:
             if same and (column := self.matcher.differing_column(a, b)):
                 raise UsageError(
@@ -170,10 +182,10 @@ class TableDedupe:
                 )
             self._answer(a, b, same)
 
-    def _take_earlier(self, given: Sequence[given_answers.Answer]) -> None:
+    def _take_earlier(self, given: Sequence[Answer]) -> None:
         earlier = self.source.answers
         overruled = len(earlier)
-        for a, b, same in given_answers.compatible_answers(earlier, given, len(self.records.rows)):
+        for a, b, same in compatible_answers(earlier, given, len(self.records.rows)):
             if not (same and self.matcher.differing_column(a, b)):
                 self._answer(a, b, same)
                 overruled -= 1

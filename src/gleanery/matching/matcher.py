@@ -25,8 +25,7 @@ from gleanery.matching.feedback.readings import (
 )
 from gleanery.matching.must_match import MustMatch
 from gleanery.matching.scoring.estimate import to_probabilities
-from gleanery.matching.scoring.reasons import explain
-from gleanery.matching.scoring.scores import Scores
+from gleanery.matching.scoring.scores import Scores, explain
 from gleanery.matching.scoring.trees import Trees
 
 

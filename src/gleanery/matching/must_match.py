@@ -14,8 +14,7 @@ from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.kinds import infer_kind
 from gleanery.matching.values import keys
 from gleanery.matching.values.amounts import Amount, is_measure, read_amounts
-from gleanery.matching.values.blanks import drop_blank_words, drop_placeholders
-from gleanery.matching.values.cells import texts_of
+from gleanery.matching.values.cells import drop_blank_words, drop_placeholders, texts_of
 from gleanery.matching.words import plain
 
 _PARTS = 4

@@ -15,7 +15,7 @@ from gleanery.core.text import clean, fold_key
 from gleanery.files.readers.sheet import ReadOptions, UnreadableError, as_text
 from gleanery.files.readers.tables import ENDINGS, read_sheet
 from gleanery.files.readers.text import decode_plain_text, read_bytes
-from gleanery.matching.relevance.categories import PATH_MARK, Category
+from gleanery.matching.relevance import PATH_MARK, Category
 
 _NAMES = ("name", "title", "label", "category", "id")
 _DESCRIPTIONS = ("description", "definition", "summary", "keywords", "examples")

@@ -9,7 +9,7 @@ from gleanery.matching.columns.column import Column, ColumnKind, sample_of
 from gleanery.matching.columns.headers import hints
 from gleanery.matching.values import keys
 from gleanery.matching.values.amounts import is_duration, is_measure
-from gleanery.matching.values.blanks import ZERO
+from gleanery.matching.values.cells import ZERO
 from gleanery.matching.values.dates import DAY_NUMBER, SHORT_YEAR
 from gleanery.matching.values.person_names import GIVEN_NAMES
 from gleanery.matching.words import (

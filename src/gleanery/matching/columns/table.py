@@ -11,13 +11,16 @@ import numpy as np
 from gleanery.core.entities.types import EntityType
 from gleanery.matching.arrays import Ints, numbered
 from gleanery.matching.columns.column import Cell, Column, Role
-from gleanery.matching.columns.event_dates import mark_event_dates
 from gleanery.matching.columns.headers import hints
 from gleanery.matching.columns.kinds import infer_kind
 from gleanery.matching.columns.label import choose_label
-from gleanery.matching.columns.topics import assign_topic, assign_topics, drop_row_ids
-from gleanery.matching.values.blanks import drop_blank_words, drop_placeholders
-from gleanery.matching.values.cells import texts_of
+from gleanery.matching.columns.topics import (
+    assign_topic,
+    assign_topics,
+    drop_row_ids,
+    mark_event_dates,
+)
+from gleanery.matching.values.cells import drop_blank_words, drop_placeholders, texts_of
 from gleanery.matching.values.coordinates import join_coordinates
 from gleanery.matching.values.dates import join_date_parts, separate_date_digits
 from gleanery.matching.words import words_of

@@ -15,11 +15,16 @@ from gleanery.matching.columns.table import Table
 from gleanery.matching.compare import blocking
 from gleanery.matching.compare.dates_and_numbers import DateComparer, NumberComparer
 from gleanery.matching.compare.keys import KeyComparer
-from gleanery.matching.compare.models import ModelComparer
+from gleanery.matching.compare.model_numbers import ModelComparer
 from gleanery.matching.compare.names import NameComparer
 from gleanery.matching.compare.places import AddressComparer, PointComparer
-from gleanery.matching.compare.redundancy import discount_implied, find_implications
-from gleanery.matching.compare.signals import Comparer, Signal, distinctions
+from gleanery.matching.compare.signals import (
+    Comparer,
+    Signal,
+    discount_implied,
+    distinctions,
+    find_implications,
+)
 from gleanery.matching.compare.texts import ProseComparer, TextComparer
 
 _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {

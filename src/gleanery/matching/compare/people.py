@@ -9,9 +9,8 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.alignment import Aligner, Alignment, Side
+from gleanery.matching.compare.alignment import FREQUENT, Aligner, Alignment, Side, are_in_use
 from gleanery.matching.compare.signals import Signal
-from gleanery.matching.compare.spelling import FREQUENT, are_in_use
 from gleanery.matching.values.person_names import (
     FORMS,
     GIVEN_NAMES,

@@ -9,13 +9,10 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.alignment import Aligner, Overlap
-from gleanery.matching.compare.models import DesignationComparer
+from gleanery.matching.compare.alignment import Aligner, Overlap, are_in_use
+from gleanery.matching.compare.model_numbers import DesignationComparer, find_designations
 from gleanery.matching.compare.signals import Signal, name_in_words
-from gleanery.matching.compare.spelling import are_in_use
-from gleanery.matching.compare.variants import VariantComparer
-from gleanery.matching.values.model_numbers import find_designations
-from gleanery.matching.values.variants import read_traits
+from gleanery.matching.compare.variants import VariantComparer, read_traits
 from gleanery.matching.words import PARTICLES, words_of
 
 _SEPARATOR = re.compile(r"[;|,\n]|\*\*| / | & | and ")

@@ -1,4 +1,4 @@
-"""A table's scores under a user's answers: the odds, the clusters and the next questions."""
+"""A table's scores under a user's answers: corrected odds, clusters and the next questions."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,11 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from gleanery.matching import arrays
-from gleanery.matching.arrays import Flags, Ints
-from gleanery.matching.clustering import MIN_PROBABILITY
-from gleanery.matching.feedback import questions
+from gleanery.matching.arrays import Doubles, Flags, Ints
+from gleanery.matching.clustering import EXPECTED_LINKS, MIN_PROBABILITY
 from gleanery.matching.feedback.answers import VAGUE, Answers, vague_rows
-from gleanery.matching.feedback.learning import correct_odds
 from gleanery.matching.feedback.readings import Difference, pairs_with
 from gleanery.matching.must_match import MustMatch
 from gleanery.matching.scoring.estimate import Odds, cluster_by_odds
@@ -21,6 +19,12 @@ from gleanery.matching.scoring.scores import Scores
 _ANSWERED = 60.0  # the log-odds of a pair that is known to be one thing
 _SEPARATED = -3.0
 _FIRM = 0.8
+
+# How far a table may be expected to differ from the pair model, in log-odds for a unit of each.
+_GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0)
+_AGAINST_SPREAD, _FOR_SPREAD = 1.1, 0.25  # tables differ most in what parts two rows
+
+_DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest
 
 
 class PairDecisions:
@@ -82,7 +86,7 @@ class PairDecisions:
         # Scoring again after each answer is better, but too slow for a large table.
         count = min(1 + len(self.odds) // 8000, 10)
         a, b = self._a, self._b
-        places = questions.agenda(groups, self._joins, copies, a, b, self.odds, known, count)
+        places = choose_questions(groups, self._joins, copies, a, b, self.odds, known, count)
         ends = np.sort(self.representatives[[a[places], b[places]]], axis=0)
         return list(zip(*ends.tolist(), strict=True))
 
@@ -105,7 +109,7 @@ class PairDecisions:
         a, b, clashing = self._a, self._b, self.scores.evidence.clashes
         pairs = a[unsaid], b[unsaid], self.odds[unsaid]
         groups = cluster_by_odds(self.table.size, *pairs, **limits)
-        firm = questions.find_attachment(groups, *pairs) >= _FIRM
+        firm = _find_attachment(groups, *pairs) >= _FIRM
         barred = arrays.pair_codes(groups[a[clashing]], groups[b[clashing]])
         ends = self._answers.ends(True)
         x, y = groups[ends]
@@ -123,3 +127,142 @@ class PairDecisions:
             for of in (self.table.contents, groups)
         )
         return np.asarray(by_contents | by_groups & (groups[a] != groups[b]))
+
+
+def fit_corrections(
+    values: Doubles, odds: Doubles, labels: Doubles, trust: Doubles, spreads: Doubles
+) -> Doubles:
+    """The likeliest changes to the weights, each normal with its spread.
+
+    `odds` is what each example scores with no change, and `trust` is how much it counts.
+    """
+    scaled = values * spreads
+
+    def loss(change: Doubles) -> float:
+        z = odds + scaled @ change
+        return float(trust @ (np.logaddexp(0, z) - labels * z) + change @ change / 2)
+
+    change = np.zeros(len(spreads))
+    now = loss(change)
+    for _ in range(20):
+        chances = expit(odds + scaled @ change)
+        slope = scaled.T @ (trust * (chances - labels)) + change
+        curve = (scaled.T * (trust * chances * (1 - chances))) @ scaled + np.eye(len(change))
+        step = np.linalg.solve(curve, slope)
+        for length in 0.5 ** np.arange(10):
+            tried = change - length * step
+            if (then := loss(tried)) < now:
+                break
+        if then > now - 1e-3:
+            break
+        change, now = tried, then
+    return change * spreads
+
+
+def correct_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
+    """The odds of every pair, given these answers on the pairs at `places`."""
+    odds, evidence = scores.odds, scores.evidence
+    general = _general_terms(scores)
+    values = np.hstack([general[places], evidence.values[places].toarray()])
+    spreads = np.append(_GENERAL_SPREADS, _signal_spreads(scores))
+    # An answer that nothing in the records explains should not upset every weight.
+    given = odds[places]
+    trust = 1 / (1 + (np.maximum(np.where(same, -given, given), 0) / 3) ** 2)
+    change = fit_corrections(values, given, same.astype(float), trust, spreads)
+    of_general, of_signals = np.split(change, [general.shape[1]])
+    return np.asarray(odds + general @ of_general + evidence.values @ of_signals.astype(np.float32))
+
+
+def _general_terms(scores: Scores) -> Doubles:
+    """For each pair: 1, the model's own odds, the rows' likeness, and whether sources differ."""
+    table, evidence = scores.table, scores.evidence
+    other_source = table.sources[evidence.a] != table.sources[evidence.b]
+    return np.column_stack(
+        [np.ones(len(evidence.a)), scores.odds.clip(-6, 6), evidence.cosines - 0.5, other_source]
+    )
+
+
+def _signal_spreads(scores: Scores) -> Doubles:
+    """A graded signal, such as a rarity, may swing the odds no further than a yes or no."""
+    values = scores.evidence.values
+    reach = np.ravel(abs(values[:: values.shape[0] // 50_000 + 1]).max(axis=0).toarray())
+    spreads = np.where(scores.comparison.weights < 0, _AGAINST_SPREAD, _FOR_SPREAD)
+    return np.asarray(spreads / reach.clip(1))
+
+
+def _find_attachment(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Doubles:
+    """For each row, the mean probability of its scored pairs within its cluster. 1 if alone."""
+    inside = groups[a] == groups[b]
+    ends = np.concatenate([a[inside], b[inside]])
+    total = np.bincount(ends, np.tile(expit(odds[inside]), 2), len(groups))
+    links = np.bincount(ends, minlength=len(groups))
+    return np.where(links, total / np.maximum(links, 1), 1)
+
+
+def choose_questions(
+    groups: Ints,
+    joins: Sequence[tuple[int, int]],
+    copies: Ints,
+    a: Ints,
+    b: Ints,
+    odds: Odds,
+    known: Ints,
+    count: int,
+) -> Ints:
+    """Up to `count` places of unanswered pairs, best first, with no cluster in two of them.
+
+    A pair stands for a decision: a join that made its cluster, or one that was not made between
+    two clusters. A decision is worth the pairs of records that hang on it, times the chance that
+    it was wrong. `copies` is the number of records that each row stands for.
+    """
+    inside = groups[a] == groups[b]
+    x, y, between = arrays.distinct_pairs(groups[a[~inside]], groups[b[~inside]])
+    steps, parts = _joins_of(joins, copies, a[inside], b[inside])
+    decision = np.zeros(len(a), np.int64)
+    decision[inside], decision[~inside] = steps, len(joins) + between
+    totals = np.column_stack([np.bincount(groups), np.bincount(groups, copies)])
+    rows, records = np.concatenate([parts, np.stack([totals[x], totals[y]], axis=1)]).T
+    odds = odds * _DOUBT
+    links = np.bincount(decision, minlength=rows.shape[1])
+    same = expit(np.bincount(decision, odds.clip(-8, 8), len(links)) / links.clip(1))
+    # Members that were too unlike to be scored speak against a join.
+    expected = rows.min(axis=0) * np.minimum(rows.max(axis=0), EXPECTED_LINKS)
+    same *= np.minimum(links / expected, 1)
+    wrong = np.where(np.arange(len(links)) < len(joins), 1 - same, same)
+    wrong[decision[known != 0]] = 0
+    # A decision is asked about through members that surely belong where they are.
+    firm = _find_attachment(groups, a, b, odds)
+    worth = (wrong * records.prod(axis=0))[decision] * (firm[a] * firm[b]) ** 2
+    chosen: list[int] = []
+    touched: set[int] = set()
+    unanswered = np.flatnonzero(known == 0)
+    best_first = unanswered[np.argsort(-worth[unanswered], kind="stable")]
+    firsts = np.sort(np.unique(decision[best_first], return_index=True)[1])
+    for place in best_first[firsts[: 5 * count]].tolist():
+        ends = {int(groups[a[place]]), int(groups[b[place]])}
+        if len(chosen) < count and not ends & touched:
+            chosen.append(place)
+            touched |= ends
+    return np.array(chosen, np.int64)
+
+
+def _joins_of(
+    joins: Sequence[tuple[int, int]], copies: Ints, a: Ints, b: Ints
+) -> tuple[Ints, Doubles]:
+    """The join that brought each pair together; and each join's two parts, in rows and records."""
+    size = len(copies)
+    parents, times = np.arange(size), np.full(size, len(joins))
+    totals = [(1, records) for records in copies.tolist()]
+    parts = []
+    for time, (kept, absorbed) in enumerate(joins):
+        parents[absorbed], times[absorbed] = kept, time
+        parts.append((x := totals[kept], y := totals[absorbed]))
+        totals[kept] = x[0] + y[0], x[1] + y[1]
+    a, b, steps = a.copy(), b.copy(), np.zeros(len(a), np.int64)
+    # Whichever of the two was absorbed first climbs, until they meet.
+    while len(apart := np.flatnonzero(a != b)):
+        is_first = times[a[apart]] < times[b[apart]]
+        for ends, climbing in ((a, apart[is_first]), (b, apart[~is_first])):
+            steps[climbing] = times[ends[climbing]]
+            ends[climbing] = parents[ends[climbing]]
+    return steps, np.array(parts, float).reshape(-1, 2, 2)

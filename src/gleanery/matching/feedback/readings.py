@@ -15,11 +15,11 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.compare.signals import name_in_words
+from gleanery.matching.compare.variants import without_traits
 from gleanery.matching.feedback.answers import Answers
 from gleanery.matching.must_match import MustMatch
+from gleanery.matching.scoring.features import weigh_columns
 from gleanery.matching.scoring.scores import Scores
-from gleanery.matching.scoring.table_facts import weigh_columns
-from gleanery.matching.values.variants import without_traits
 
 PROBES = 3
 TRAITS = ("size", "colour")

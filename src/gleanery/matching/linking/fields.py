@@ -1,22 +1,37 @@
-"""Reads a list's columns: their form, their values in a common format, and their tokens."""
+"""Reads a list's columns: their topic, their form, their tokens, and their dates in one format."""
 
 import dataclasses
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import Literal
 
+from gleanery.core.text import fold_key
 from gleanery.matching.columns.column import Column, sample_of
 from gleanery.matching.columns.headers import hints, other_words
 from gleanery.matching.columns.kinds import infer_kind, numbers_rows
 from gleanery.matching.columns.topics import assign_topic
-from gleanery.matching.linking.topics import topic_of
 from gleanery.matching.values import keys
 from gleanery.matching.values.coordinates import join_coordinates
 from gleanery.matching.values.keys import UNKNOWN
 from gleanery.matching.words import words_of
+
+# A header with several hints is about the first of them: "company phone" is a phone.
+_TOPICS = """email url phone latitude longitude postcode house city region country sex life age
+upkeep given middle family suffix price amount article id code duration year address brand
+model variant employer person parent venue thing label start when prose""".split()
+NAME_PARTS = frozenset({"given", "middle", "family"})
+NAMES = frozenset({"label", "thing", "person", "employer"})
+PLACES = frozenset({"house", "postcode", "city", "region", "country"})
+_RELATED = [
+    *({"label", other} for other in ("thing", "person", "employer", "venue")),
+    *({"when", other} for other in ("start", "year")),
+    {"thing", "employer"},
+    {"model", "article"},
+]
 
 Form = Literal["words", "email", "url", "phone", "date", "year", "clock", "number", "code", "id"]
 Tokens = frozenset[str]
@@ -37,8 +52,39 @@ _DAY_COUNT = re.compile(r"[1-4]\d{4}")
 _DAY_ZERO = date(1899, 12, 30)
 
 
+@lru_cache(maxsize=4096)
+def topic_of(header: str) -> str | None:
+    hinted = hints(header)
+    if "thing" in hinted and "prose" in hinted:
+        return "prose"
+    return next((topic for topic in _TOPICS if topic in hinted), None)
+
+
+def header_likeness(first: str, second: str) -> float:
+    """1 for the same header, less for one of the same meaning, and least for a part of it."""
+    a, b = fold_key(first), fold_key(second)
+    if _is_placeholder(a) or _is_placeholder(b):
+        return 0
+    if a == b:
+        return 1
+    topics = topic_of(first), topic_of(second)
+    is_within = min(len(a), len(b)) >= 3 and (a in b or b in a)
+    if topics[0] and topics[0] == topics[1]:
+        return 0.8 if is_within else 0.7
+    if set(topics) in _RELATED:
+        return 0.6
+    if set(topics) & {"given", "family"} and set(topics) & {"label", "person"}:
+        return 0.5
+    return 0.5 if is_within and not all(topics) else 0
+
+
+def _is_placeholder(header: str) -> bool:
+    stem = header.rstrip("0123456789")
+    return stem != header and stem in ("", "c", "f", "v", "x", "col", "column", "field", "unnamed")
+
+
 @dataclass(eq=False)
-class ListColumn:
+class ListField:
     """Usually one column. A date may be made of three, and a point is read as two fields."""
 
     owner: int
@@ -64,7 +110,7 @@ class ListColumn:
         return self._tokens[text]
 
 
-def read_fields(owner: int, columns: Sequence[Column]) -> list[ListColumn]:
+def read_fields(owner: int, columns: Sequence[Column]) -> list[ListField]:
     fields = [
         replace(one, place=place)
         for place, column in enumerate(columns)
@@ -74,28 +120,28 @@ def read_fields(owner: int, columns: Sequence[Column]) -> list[ListColumn]:
     return fields
 
 
-def _read_column(owner: int, column: Column) -> list[ListColumn]:
+def _read_column(owner: int, column: Column) -> list[ListField]:
     name = column.name
     if (points := join_coordinates([column])[0]).kind == "point":
         return [
-            ListColumn(
+            ListField(
                 owner, (name,), header, "number", [c[half] if c else "" for c in points.cells]
             )
             for half, header in enumerate(("latitude", "longitude"))
         ]
     form = _form_of(column)
     if form == "words" and (sexes := assign_topic(column)).topic == "sex" and sexes.values:
-        return [ListColumn(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
+        return [ListField(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
     texts = [", ".join(cell) for cell in column.cells]
     if form == "number" and _has_decimal_commas(column.sample):
         texts = [text.replace(".", "").replace(",", ".") for text in texts]
     prefixes: Tokens = frozenset()
     if form == "code" and len(set(column.sample)) > 2:
         prefixes = frozenset.intersection(*(frozenset(words_of(v)) for v in column.sample))
-    return [ListColumn(owner, (name,), name, form, texts, prefixes=prefixes)]
+    return [ListField(owner, (name,), name, form, texts, prefixes=prefixes)]
 
 
-def _mark_name_parts(fields: Sequence[ListColumn]) -> None:
+def _mark_name_parts(fields: Sequence[ListField]) -> None:
     """Beside "Vorname", "Name" is the family name. Beside "apellido", "nombre" is the given."""
     topics = [topic_of(one.header) for one in fields]
     for present, missing in (("given", "family"), ("family", "given")):
@@ -168,7 +214,7 @@ def _tokens_of(text: str, form: Form) -> list[str]:
     return [word.lstrip("0") or "0" for word in words_of(text[:400])[:_MAX_TOKENS]]
 
 
-def unify_dates(lists: Sequence[list[ListColumn]]) -> None:
+def unify_dates(lists: Sequence[list[ListField]]) -> None:
     """Rewrites the date fields, and makes one of a day, a month and a year."""
     if any(field.form == "date" for fields in lists for field in fields):
         for field in (f for fields in lists for f in fields if f.form in ("code", "number")):
@@ -194,7 +240,7 @@ def with_clock(day: str, clock: str) -> str:
     return f"{day}T{moment.minute // 60:02}:{moment.minute % 60:02}"
 
 
-def _read_numbers_as_dates(field: ListColumn) -> None:
+def _read_numbers_as_dates(field: ListField) -> None:
     """Such as 24121980, or a spreadsheet's count of days under a header that says it is a date."""
     values = sample_of([text for text in field.texts if text])
 
@@ -252,7 +298,7 @@ def _iso(text: str, day_first: bool, latest: int) -> str:
     return f"{day}T{moment.minute // 60:02}:{moment.minute % 60:02}"
 
 
-def _join_date_parts(fields: list[ListColumn], others: Collection[str]) -> None:
+def _join_date_parts(fields: list[ListField], others: Collection[str]) -> None:
     years = [field for field in fields if field.form == "year"]
     numbers = {field: found for field in fields if years and (found := _day_numbers(field))}
     months = [field for field in numbers if max(numbers[field]) <= 12]
@@ -273,13 +319,13 @@ def _join_date_parts(fields: list[ListColumn], others: Collection[str]) -> None:
         *_, parts, texts = max(trials, key=lambda trial: trial[:3])
         columns = tuple(field.header for field in fields if field in parts)
         header = " ".join([*other_words(parts[0].header, "year", "when"), "date"])
-        joined = ListColumn(parts[0].owner, columns, header, "date", texts, parts[0].place)
+        joined = ListField(parts[0].owner, columns, header, "date", texts, parts[0].place)
         fields[fields.index(parts[0])] = joined
         fields[:] = [field for field in fields if field not in parts]
         _join_date_parts(fields, others)
 
 
-def _day_numbers(field: ListColumn) -> list[int]:
+def _day_numbers(field: ListField) -> list[int]:
     """The field's days or months, with 0 for a blank. Empty if it holds anything else."""
     numbers = {"": 0}
     for text in field.texts:

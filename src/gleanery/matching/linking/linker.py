@@ -6,8 +6,9 @@ from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
-from gleanery.matching.linking.fields import ListColumn, read_fields, unify_dates
-from gleanery.matching.linking.pairing import pair_columns
+from gleanery.matching.linking.fields import NAME_PARTS, NAMES, ListField, read_fields, unify_dates
+from gleanery.matching.linking.likeness import SharedColumn
+from gleanery.matching.linking.pairing import pair_columns, set_aside_repeats
 from gleanery.matching.linking.record_lists import (
     MIN_BLOCK,
     RecordList,
@@ -18,9 +19,6 @@ from gleanery.matching.linking.record_lists import (
 )
 from gleanery.matching.linking.result import Linking, build_linking
 from gleanery.matching.linking.rules import Rule, require_column
-from gleanery.matching.linking.shared_column import SharedColumn
-from gleanery.matching.linking.split_columns import set_aside_repeats
-from gleanery.matching.linking.topics import NAME_PARTS, NAMES
 
 _GLANCE = 500
 
@@ -57,10 +55,10 @@ def _shuffle_rows(one: RecordList) -> list[int]:
 
 
 def _take_fields(
-    rule: Rule, lists: Sequence[RecordList], fields: Sequence[list[ListColumn]]
-) -> dict[int, list[tuple[ListColumn, ...]]]:
+    rule: Rule, lists: Sequence[RecordList], fields: Sequence[list[ListField]]
+) -> dict[int, list[tuple[ListField, ...]]]:
     """For each list, the fields that the rule names: one group, or the two halves of a point."""
-    named: dict[int, list[ListColumn]] = {}
+    named: dict[int, list[ListField]] = {}
     for owner, side in rule.assign([one.columns for one in lists]).items():
         for name in side:
             if not any(name in field.columns for field in fields[owner]):

@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from gleanery.matching.columns.column import Column
-from gleanery.matching.values.blanks import drop_blank_words
-from gleanery.matching.values.cells import parts_of, texts_of
+from gleanery.matching.values.cells import drop_blank_words, parts_of, texts_of
 
 Layout = frozenset[str]
 """The columns that a row or a list fills."""

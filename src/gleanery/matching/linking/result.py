@@ -7,10 +7,16 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from gleanery.matching.linking.fields import ListColumn, with_clock
+from gleanery.matching.linking.fields import (
+    NAME_PARTS,
+    NAMES,
+    PLACES,
+    ListField,
+    topic_of,
+    with_clock,
+)
+from gleanery.matching.linking.likeness import Basis, SharedColumn
 from gleanery.matching.linking.record_lists import RecordList
-from gleanery.matching.linking.shared_column import Basis, SharedColumn
-from gleanery.matching.linking.topics import NAME_PARTS, NAMES, PLACES, topic_of
 from gleanery.matching.words import words_of
 
 Values = Sequence[str | list[str]]
@@ -69,7 +75,7 @@ def write_values(column: SharedColumn) -> dict[int, Values]:
     return written
 
 
-def order_parts(column: SharedColumn, owner: int) -> list[ListColumn]:
+def order_parts(column: SharedColumn, owner: int) -> list[ListField]:
     """A list's fields in the order in which another list writes them in one."""
     fields = column.by_list[owner]
     if len(fields) == 1 or column.rule is not None:
@@ -86,7 +92,7 @@ def order_parts(column: SharedColumn, owner: int) -> list[ListColumn]:
                 places.setdefault(word, []).append((place + 0.5) / len(words))
     usual = {word: fmean(found) for word, found in places.items()}
 
-    def place_of(field: ListColumn) -> float:
+    def place_of(field: ListField) -> float:
         rows = column.samples[owner][:300]
         tokens = (token for row in rows for token in field.tokens(row))
         found = (usual.get(token) or (is_name and usual.get(token[0])) for token in tokens)
@@ -132,7 +138,7 @@ def _headers_for(column: SharedColumn, contested: set[str]) -> list[str]:
         if "address" in column.topics or len(column.topics & PLACES) > 1:
             return ["address"]
 
-    def worth(field: ListColumn) -> tuple[bool, ...]:
+    def worth(field: ListField) -> tuple[bool, ...]:
         topic = topic_of(field.header)
         fits = column.form in _FORMS_OF_TOPIC.get(topic or "", (column.form,))
         is_whole = len(column.by_list[field.owner]) == 1
@@ -148,7 +154,7 @@ def _headers_for(column: SharedColumn, contested: set[str]) -> list[str]:
     return headers or [column.form]
 
 
-def _join(fields: Sequence[ListColumn], column: SharedColumn) -> Values:
+def _join(fields: Sequence[ListField], column: SharedColumn) -> Values:
     rows = zip(*(field.texts for field in fields), strict=True)
     if [field.form for field in fields] == ["date", "clock"]:
         return [with_clock(*row) for row in rows]
@@ -161,7 +167,7 @@ def _join(fields: Sequence[ListColumn], column: SharedColumn) -> Values:
     ]
 
 
-def _marks_after(fields: Sequence[ListColumn], column: SharedColumn) -> list[str]:
+def _marks_after(fields: Sequence[ListField], column: SharedColumn) -> list[str]:
     """A comma after each part that has one in the lists which write the parts as one."""
     commas: dict[str, list[bool]] = {}
     for row in column.rows:
@@ -171,7 +177,7 @@ def _marks_after(fields: Sequence[ListColumn], column: SharedColumn) -> list[str
                 for place, word in enumerate(words, 1):
                     commas.setdefault(word, []).append(place == len(words) and len(pieces) > 1)
 
-    def has_comma(field: ListColumn) -> bool:
+    def has_comma(field: ListField) -> bool:
         ends = (words_of(field.texts[row])[-1:] for row in column.samples[field.owner][:300])
         return (
             fmean([fmean(commas[end[0]]) for end in ends if end and end[0] in commas] or [0]) > 0.5

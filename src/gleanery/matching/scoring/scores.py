@@ -1,7 +1,8 @@
-"""The candidate pairs of a table, and the log-odds of each before any answer."""
+"""The candidate pairs of a table, with the log-odds of each before any answer, and its reasons."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,8 +14,7 @@ from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.signals import Signal
 from gleanery.matching.scoring.estimate import Model, Odds, fit
-from gleanery.matching.scoring.features import PairFeatures
-from gleanery.matching.scoring.table_facts import TableFacts
+from gleanery.matching.scoring.features import PairFeatures, TableFacts
 from gleanery.matching.scoring.trees import Trees
 
 REFIT_GROWTH = 2
@@ -26,6 +26,9 @@ _FAIRLY_SURE = 1.75
 _VETOED = -6.0
 _PARTED = -1.5  # apart, and yet among the doubtful pairs
 _COPY, _FULL_COPY = 3.0, 6.0
+
+_WORTH_SAYING = 0.25
+_MAX_REASONS = 6
 
 
 def is_outdated(state: Mapping[str, Any]) -> bool:
@@ -164,3 +167,44 @@ class Scores:
         is_employer = column.topic == "maker" and self.table.is_of_people
         agreements = (f"{column.name} {what}" for what in ("agrees", "slips", "has one mailbox"))
         return (is_key or is_employer or column.kind == "code") and signal.key in agreements
+
+
+def explain(scores: Scores, a: int, b: int) -> list[str]:
+    """Short words for and against two records being one thing, strongest first."""
+    table, evidence, comparison = scores.table, scores.evidence, scores.comparison
+    x, y = np.sort(table.row_of[[a, b]])[:, None]
+    if table.contents[x] == table.contents[y]:
+        return ["identical"]
+    at, is_rivalled = int(scores.places(x, y)[0]), False
+    if at < 0:
+        evidence, at = comparison.compare(x, y), 0
+    else:
+        is_rivalled = bool(scores.rivalled[at])
+    stored = slice(*evidence.values.indptr[at : at + 2])
+    shown = evidence.values.indices[stored]
+    worths = (evidence.values.data[stored] * scores.model.weights[shown]).tolist()
+    signals = [comparison.signals[place] for place in shown.tolist()]
+    said = _strongest(signals, worths, evidence.wording[at], table.surprise)
+    return ["another record fits too", *said] if is_rivalled else said
+
+
+def _strongest(
+    signals: Sequence[Signal], worths: Sequence[float], name: str, surprise: float
+) -> list[str]:
+    """`name` is how the names compare, and is always given."""
+    strengths: dict[str, float] = defaultdict(float)
+    named = -surprise
+    for signal, worth in zip(signals, worths, strict=True):
+        if signal.reason and worth * signal.weight > 0:
+            strengths[signal.reason] += abs(worth) + 100 * (signal.force == "veto")
+        elif not signal.reason and signal.key.startswith(("label ", "any ")):
+            named += worth
+    strong = [reason for reason, strength in strengths.items() if strength >= _WORTH_SAYING]
+    # A value that half agrees has signals on both sides, of which only the stronger is said.
+    for similar in [reason for reason in strong if reason.startswith("similar ")]:
+        if (different := similar.replace("similar", "different", 1)) in strong:
+            strong.remove(min(similar, different, key=strengths.__getitem__))
+    said = sorted(strong, key=lambda reason: -strengths[reason])[: _MAX_REASONS - 1]
+    if name:
+        said.insert(sum(strengths[reason] > abs(named) for reason in said), name)
+    return said
