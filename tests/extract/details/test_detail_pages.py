@@ -7,9 +7,15 @@ from support import item_pages as made
 from support.item_pages import artwork, framed, json_ld, rail, story
 
 from gleanery.core.values.context import Context
-from gleanery.extract.details.learning import Sample, extend_plan, learn_plan
 from gleanery.extract.details.page import DetailPage
-from gleanery.extract.details.plan import DetailPlan, read_fields, read_markdown
+from gleanery.extract.details.plan import (
+    DetailPlan,
+    Sample,
+    extend_plan,
+    learn_plan,
+    read_fields,
+    read_markdown,
+)
 from gleanery.html.document import Document
 
 KINDS = [artwork, made.product, made.job, made.event, made.article, made.museum_object, made.flat]

@@ -9,10 +9,9 @@ from gleanery.core.values.columns import Format
 from gleanery.core.values.numbers import looks_like_price, scan_number
 from gleanery.extract.details.facts import MAX_VALUES, to_cell
 from gleanery.extract.details.labels import LabelledValues, has_one_leaf, is_in_prose
-from gleanery.extract.listing.cells import read_cell
+from gleanery.extract.listing.cells import complete_amount, read_cell
 from gleanery.extract.listing.naming import COMMON_FIELDS, FORMER_PRICE_WORDS, LAYOUT_WORDS
 from gleanery.extract.listing.plan import Cell
-from gleanery.extract.listing.prices import complete_amount
 from gleanery.extract.listing.selectors import tag_selector
 from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.css import is_plain_name

@@ -1,31 +1,47 @@
 """Analyses one listing page: learns its items and fields, reads its rows, and finds its pager."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice, pairwise
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.column_selection import select_columns
 from gleanery.extract.listing.columns import ColumnFinder, ListColumn
-from gleanery.extract.listing.extraction import Row, elements_of_rows, extract, match_records
-from gleanery.extract.listing.featured import find_featured_items, merge_featured_item
+from gleanery.extract.listing.extraction import (
+    URL_PROPERTIES,
+    Record,
+    Row,
+    elements_of_rows,
+    extract,
+    find_listed_records,
+    match_records,
+)
 from gleanery.extract.listing.groups import build_group, span_items
-from gleanery.extract.listing.json_ld import URL_PROPERTIES, Record, find_listed_records
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.extract.listing.ranking import find_main_group
 from gleanery.extract.listing.sections import learn_section_fields
 from gleanery.extract.listing.selectors import FieldSelectorWriter, write_item_selector
+from gleanery.extract.listing.slots import link_prefix
 from gleanery.extract.listing.typed_rows import cell_name, decide_formats, gather_evidence
 from gleanery.extract.pagination.page_urls import find_url_numbers
 from gleanery.extract.pagination.pager import Pager
 from gleanery.extract.pagination.totals import StatedTotals, find_stated_totals
+from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.document import Document
 from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.html.tables import without_banners
+from gleanery.html.tree import HEADINGS, Element, Item, Tree, is_styling
 
 _SAMPLE_SIZE = 60
 """Fields are learned from so many first items, and about as many again from the rest."""
+ColumnsByName = dict[str, ListColumn]
+
+_LEVELS = 4
+_NEIGHBOURS = 4
+_COMPARED_FIELDS = ("title", "link", "price", "date", "author", "image", "description")
+_UNNUMBERED = -1
+"""A featured item's number until it joins the list."""
 
 
 @dataclass(frozen=True)
@@ -174,3 +190,99 @@ def _add_json_ld_fields(
         if name not in known and not all(r[name] in shown for r in matches if name in r)
     )
     return plan.with_fields(*added)
+
+
+# Items that belong to the list but have other markup, such as a featured first story
+
+
+def find_featured_items(
+    tree: Tree, finder: ColumnFinder, items: list[Item], columns: list[ListColumn]
+) -> list[tuple[Element, ColumnsByName]]:
+    """Elements just before the list that have the fields of its items, each with its columns."""
+    compared = (column for column in columns if column.name in _COMPARED_FIELDS)
+    usual = {column.name: column for column in compared if len(column.values) >= 0.7 * len(items)}
+    if "title" not in usual or len(items[0]) > 1 or items[0][0].tag == "tr":
+        return []
+    if len(usual) < 3 and not usual["title"].is_within(*HEADINGS):
+        return []
+    found: list[tuple[Element, ColumnsByName]] = []
+    for element in _find_candidates(tree, items):
+        if not any(taken.contains(element) for taken, _ in found):
+            own = {c.name: c for c in select_columns(finder, {_UNNUMBERED: (element,)})[0]}
+            if _is_new_item(own, usual) and _has_like_fields(own, usual):
+                found.append((element, own))
+    return sorted(found, key=lambda pair: pair[0].index)
+
+
+def merge_featured_item(
+    columns: list[ListColumn], own: ColumnsByName, number: int
+) -> list[ListColumn]:
+    """The list's columns, each with the featured item's value as that of item `number`."""
+    for slot in {slot for column in own.values() for slot in column.slots}:
+        slot.members = {number: slot.members[_UNNUMBERED]}
+    merged = []
+    for column in columns:
+        alike = (c for c in own.values() if _have_same_markup(c, column))
+        other = next(alike, None) or own.get(column.name)
+        if other is not None and other.attribute == column.attribute:
+            column = column.merge(replace(other, values={number: other.texts}))
+        merged.append(column)
+    return merged
+
+
+def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
+    """Those elements before the list that have the size of one item, and stand in no margin."""
+    lengths = [item[0].length for item in items]
+    shortest, longest = min(lengths) / 3, max(400, 8 * max(lengths))
+    regions = ContentWeights(tree)
+    least_weight = 0.24 * regions.weight(items[0][0].parent or tree.root)
+    for element in _elements_before(items[0][0], regions):
+        if shortest <= element.length <= longest and regions.weight(element) >= least_weight:
+            headings = [e.place for e in tree.within(element) if e.tag in HEADINGS]
+            if not element.hidden and len(headings) == len(set(headings)):
+                yield element
+
+
+def _elements_before(first: Element, regions: ContentWeights) -> Iterator[Element]:
+    """The near siblings before the list and before its holders, and what they wrap."""
+    for element, parent in islice(pairwise((first, *first.ancestors())), _LEVELS):
+        earlier = [e for e in parent.children if e.index < element.index and e.length]
+        for sibling in earlier[-_NEIGHBOURS:]:
+            while len(inner := [e for e in sibling.children if e.length]) == 1:
+                has_image = any(
+                    e.last_leaf > e.first_leaf for e in sibling.children if not e.length
+                )
+                if sibling.own_text or sibling.tag == "a" or has_image:
+                    break
+                sibling = inner[0]
+            yield sibling
+            if regions.weight(sibling) >= 1:
+                yield from inner[:_NEIGHBOURS]
+
+
+def _is_new_item(own: ColumnsByName, usual: ColumnsByName) -> bool:
+    """Whether it has a title, and a link if the list does, that no item of the list has."""
+    names = usual.keys() & {"title", "link"}
+    return all(name in own and own[name].texts[0] not in usual[name].texts for name in names)
+
+
+def _has_like_fields(own: ColumnsByName, usual: ColumnsByName) -> bool:
+    if "link" in usual:
+        shapes = set(map(_link_shape, usual["link"].slot.elements))
+        if _link_shape(own["link"].slot.elements[0]) not in shapes and len(shapes) <= 3:
+            return False
+    typed = [name for name, column in usual.items() if column.format.type in ("number", "date")]
+    if not all(name in own and own[name].format.type == usual[name].format.type for name in typed):
+        return False
+    shared = usual.keys() & own.keys()
+    is_headed = own["title"].is_within(*HEADINGS) or "title" in " ".join(own["title"].slot.marks)
+    return is_headed and len(shared) >= max(2, 0.7 * len(usual)) and bool(typed or "link" in shared)
+
+
+def _link_shape(link: Element) -> tuple[str, int]:
+    return link_prefix(link), link.get("href").partition("?")[0].count("/")
+
+
+def _have_same_markup(a: ListColumn, b: ListColumn) -> bool:
+    looks = [(c.slot.tag, c.slot.marks, c.attribute, c.pattern) for c in (a, b)]
+    return looks[0] == looks[1] and not all(map(is_styling, a.slot.marks))

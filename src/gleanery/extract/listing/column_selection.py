@@ -10,11 +10,12 @@ from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.naming import (
     BY_WORDS,
     PREPOSITIONS,
+    choose_link,
+    choose_title,
     find_common_name,
     is_former_price,
     name_columns,
 )
-from gleanery.extract.listing.roles import choose_link, choose_title
 from gleanery.extract.listing.slots import align_items, link_prefix
 from gleanery.html.text import STRUCK_TAGS, is_inline
 from gleanery.html.tree import HEADINGS, Element, Item, is_styling

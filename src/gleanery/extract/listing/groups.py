@@ -3,19 +3,21 @@
 An item's first element is its head. The item may also span the siblings that follow the head.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from math import sqrt
 from statistics import median
 from typing import TypeVar
 
-from gleanery.extract.listing.headings import (
+from gleanery.extract.listing.sections import (
+    LONGEST_DAY,
     LONGEST_HEADING,
+    is_day_heading,
     is_heading_like,
     looks_like_day,
-    split_recurring_items,
 )
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
@@ -25,6 +27,7 @@ MAX_SPAN = 12
 _SAMPLE_SIZE = 24
 _COUSIN_LEVELS = 4
 _MAX_LEAVES = 150
+_MAX_LEAVES_BETWEEN = 16
 _LONGEST_TEXT = 200
 _IMAGE_INFORMATION = 3.0
 _MIN_TEMPLATE_FIT = 0.3
@@ -311,3 +314,48 @@ def _read_item_text(tree: Tree, item: Item) -> _ItemText:
             found.links.add(holder.link.get("href"))
             found.link_length += length
     return found
+
+
+# Items that recur from day to day
+
+
+def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
+    """The items by the day that they stand under, if some recur on another day. Else empty."""
+    if len(items) < 4 or items[0][0].last_leaf == items[0][0].first_leaf:
+        return []
+    days: list[list[Item]] = [[]]
+    end = max(0, items[0][0].first_leaf - _MAX_LEAVES_BETWEEN)
+    headings, remarks = [], []
+    for item in items:
+        if item[0].first_leaf - end > _MAX_LEAVES_BETWEEN:
+            return []
+        between = tree.leaves[end : item[0].first_leaf]
+        named = [_find_day_around(leaf.holder, item[0]) for leaf in between]
+        if heading := next(filter(None, reversed(named)), None):
+            others = (leaf.value for leaf, day in zip(between, named, strict=True) if not day)
+            remarks.append(re.sub(r"[\W\d]", "", "".join(others)))
+            headings.append(heading)
+            days.append([])
+        days[-1].append(item)
+        end = item[-1].last_leaf
+    days = [day for day in days if day]
+    if len(days) < 2 or len(set(headings)) < len(headings):
+        return []
+    # Where each date comes with words of its own, the dates belong to cards and these are tags.
+    if len(set(remarks[1:]) - {""}) > max(1, len(days) / 2):
+        return []
+    names = [{_longest_text(tree, item) for item in day} for day in days]
+    return days if len(set().union(*names)) < sum(map(len, names)) else []
+
+
+def _find_day_around(element: Element, head: Element) -> str | None:
+    """The day that the element names, alone or with its neighbours outside of the item."""
+    around = takewhile(
+        lambda e: e.length <= LONGEST_DAY and not e.contains(head),
+        chain([element], element.ancestors()),
+    )
+    return next((e.text for e in reversed(list(around)) if is_day_heading(e.text)), None)
+
+
+def _longest_text(tree: Tree, item: Item) -> str:
+    return max((leaf.value for leaf in tree.leaves_of(item) if leaf.length), key=len, default="")

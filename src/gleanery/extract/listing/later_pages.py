@@ -17,10 +17,8 @@ from gleanery.extract.listing.analysis import assign_types, learn_list
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.groups import sample_evenly
-from gleanery.extract.listing.headings import is_day_heading
-from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, texts_of
-from gleanery.extract.listing.roles import Roles
-from gleanery.extract.listing.sections import order_outer_first
+from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, Roles, texts_of
+from gleanery.extract.listing.sections import is_day_heading, order_outer_first
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.html.document import Document
 from gleanery.html.text import UNREAD_TAGS

@@ -1,7 +1,10 @@
 """The result of analysis: plain selectors that say where a listing's rows and fields are."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from itertools import product
 from operator import attrgetter
+from typing import NamedTuple
 
 from gleanery.core.values.columns import Format
 
@@ -82,3 +85,43 @@ class ListPlan:
 
 def texts_of(cell: Cell | None) -> list[str]:
     return [cell] if isinstance(cell, str) else cell or []
+
+
+class Roles(NamedTuple):
+    """The name of the field that has each role, which survives a renaming."""
+
+    title: str = "title"
+    link: str = "link"
+
+    @classmethod
+    def of(cls, fields: Sequence[Field]) -> "Roles":
+        """By a field's `role`, else by its name. A role that no field has is the empty name."""
+        title, link = (_find_field(fields, role) for role in cls._fields)
+        link = link or next((field for field in fields if field.unique), None)
+        if not (title and link):
+            title, link = _guess_fields(fields, title, link)
+        return cls(title.name if title else "", link.name if link else "")
+
+    def role_of(self, name: str) -> str | None:
+        return next((role for role, own in self._asdict().items() if own == name), None)
+
+
+def _find_field(fields: Sequence[Field], role: str) -> Field | None:
+    declared = (field for field in fields if field.role == role)
+    named = (field for field in fields if field.name == role and not field.role)
+    return next(declared, None) or next(named, None)
+
+
+def _guess_fields(
+    fields: Sequence[Field], title: Field | None, link: Field | None
+) -> tuple[Field | None, Field | None]:
+    """Among fields written by hand: a text and a URL of one element, such as `h3` and `h3 a`."""
+    free = [field for field in fields if not (field.role or field.multiple)]
+    texts = [title] if title else [f for f in free if f.type == "string"][:1]
+    urls = [link] if link else [f for f in free if f.attribute == "href"]
+    for text, url in product(texts, urls):
+        outer, inner = sorted((text.selector, url.selector), key=len)
+        is_nested = inner == outer or inner.startswith((f"{outer} ", f"{outer}>"))
+        if url.type == "url" and not text.attribute and is_nested:
+            return text, url
+    return title, link

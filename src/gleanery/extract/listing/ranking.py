@@ -19,7 +19,7 @@ from gleanery.extract.listing.groups import (
     sample_evenly,
     template_fit,
 )
-from gleanery.extract.listing.headings import LONGEST_HEADING, is_heading_like, looks_like_day
+from gleanery.extract.listing.sections import LONGEST_HEADING, is_heading_like, looks_like_day
 from gleanery.extract.weights import multiply_factors
 from gleanery.html.boilerplate import ContentWeights, in_article
 from gleanery.html.text import is_inline

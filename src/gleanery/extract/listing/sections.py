@@ -1,17 +1,19 @@
-"""The headings that divide a list, such as days or categories, as fields of its items."""
+"""Finds the headings that divide a list, such as days, and reads them as fields of its items."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
+from gleanery.core.values.dates.cells import scan_date
+from gleanery.core.values.dates.words import NAMED_DAYS, vocabularies
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.cells import apply_pattern, read_cell
-from gleanery.extract.listing.headings import LONGEST_HEADING, is_day_heading, is_heading_like
 from gleanery.extract.listing.plan import HEADING, LEADING_TEXT, Cells, Field
 from gleanery.extract.listing.selectors import tag_selector, write_item_selector
 from gleanery.extract.pagination.controls import PAGE_WORD, is_in_pager
@@ -20,6 +22,21 @@ from gleanery.html.document import Document
 from gleanery.html.text import is_undisplayed
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
+LONGEST_HEADING = 120
+_HEADING_TAGS = frozenset((*HEADINGS, "dt", "caption", "legend", "summary"))
+_HEADING_NAME = re.compile(
+    r"head(?:er|ing)|divider|separator|sticky|(?<![a-z])(?:day|month)(?![a-z])"
+    r"|(?:group|section|category|date)[-_]*(?:title|name|label|head|row|bar)",
+    re.IGNORECASE,
+)
+_DAY_LIKE = re.compile(
+    r"^(?=.{5,40}$)(?:[^\W\d]+[.,]* ?){0,3}\d{1,4}(?:[-./年月 ,]|st|nd|rd|th|$)(?!.*[$€£])"
+)
+_DAY_AND_MONTH = re.compile(
+    r"(?:[^\W\d]+[.,]* ?)?\d\d?(?:\.\d\d?\.|/\d\d?|[月월] ?\d\d?[日일])(?: ?\(?[^\W\d]+\)?)?"
+)
+_DAY_NUMBER = re.compile(r"\d\d?(?:st|nd|rd|th|er)?")
+LONGEST_DAY = 60
 _BLOCKS_ABOVE_LIST = 4
 _MAX_KINDS = 20
 _MAX_LEVELS = 3
@@ -30,6 +47,35 @@ _REMARK = re.compile(
     rf"|[,–—-] {_CONTINUED}\.?|[:：])$",
     re.IGNORECASE,
 )
+
+
+def is_heading_like(element: Element) -> bool:
+    """Whether the markup makes the element the heading of what follows it."""
+    if not 0 < element.length <= LONGEST_HEADING:
+        return False
+    if element.tag == "tr" and (element.is_header_row or len(element.children) == 1):
+        return True
+    inner = [child for child in element.children if child.length]
+    is_named = element.tag in _HEADING_TAGS or _HEADING_NAME.search(element.names) is not None
+    return is_named or (bool(inner) and inner[0].tag in HEADINGS)
+
+
+def looks_like_day(text: str) -> bool:
+    """A quick test by shape alone: a few words, then a number that is no price."""
+    return _DAY_LIKE.search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_day_heading(text: str) -> bool:
+    """Whether a heading is a date, with or without its year, or a weekday, in any language."""
+    if not 0 < len(text) <= LONGEST_DAY:
+        return False
+    if _DAY_AND_MONTH.fullmatch(text) or scan_date(text, "en"):
+        return True
+    words = {word for word in re.findall(r"\w+", text.lower()) if not _DAY_NUMBER.fullmatch(word)}
+    if not 0 < len(words) <= 2:
+        return False
+    return words <= NAMED_DAYS.keys() or any(words <= v.weekdays for v in vocabularies("en"))
 
 
 # Learning the fields

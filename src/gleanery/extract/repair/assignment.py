@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 
-from gleanery.extract.listing.plan import texts_of
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Roles, texts_of
 from gleanery.extract.repair.sample import FieldReading
-from gleanery.extract.repair.scoring import CandidateScore, TargetField
-from gleanery.extract.repair.validation import has_wrong_row, still_holds
+from gleanery.extract.repair.scoring import CandidateScore, has_wrong_row, still_holds
+from gleanery.extract.repair.targets import TargetField
 
 _MARGIN = 0.4
 """How far a choice must score above any other."""

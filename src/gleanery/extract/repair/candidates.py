@@ -11,16 +11,15 @@ from gleanery.core.values.context import Context
 from gleanery.core.values.dates.cells import is_age
 from gleanery.core.values.numbers import is_bare_price
 from gleanery.extract.listing.analysis import learn_list
-from gleanery.extract.listing.cells import escape_pattern, read_cell
+from gleanery.extract.listing.cells import escape_pattern, is_marked_former, read_cell
 from gleanery.extract.listing.column_selection import merge_variants
 from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, Field
-from gleanery.extract.listing.prices import is_marked_former
 from gleanery.extract.listing.selectors import FieldSelectorWriter, nth_selector, tag_selector
 from gleanery.extract.listing.slots import Slot, align_items
 from gleanery.extract.repair.memory import LONGEST_VALUE
 from gleanery.extract.repair.sample import VALUE_ATTRIBUTES, FieldReading, ItemSample
-from gleanery.extract.repair.scoring import TargetField
+from gleanery.extract.repair.targets import TargetField
 from gleanery.html.css import quote, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.text import text_of

@@ -16,7 +16,7 @@ from gleanery.extract.listing.ranking import find_likely_groups
 from gleanery.extract.listing.selectors import write_item_selector
 from gleanery.extract.repair.memory import Memory
 from gleanery.extract.repair.sample import MAX_ITEMS, ItemContents, ItemSample, recognise_rows
-from gleanery.extract.repair.scoring import TargetField
+from gleanery.extract.repair.targets import TargetField
 from gleanery.html.css import split_selectors
 from gleanery.html.document import Document
 from gleanery.html.tree import Element

@@ -9,23 +9,24 @@ from typing import NamedTuple
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
+from gleanery.extract.listing.cells import is_other_price
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import Field, ListPlan
-from gleanery.extract.listing.prices import is_other_price
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.repair.assignment import Assigner, Assignment
 from gleanery.extract.repair.candidates import read_candidates
 from gleanery.extract.repair.item_search import ItemSearch
 from gleanery.extract.repair.memory import Memory, fingerprint_rows
 from gleanery.extract.repair.sample import MAX_ITEMS, FieldReading, ItemSample
-from gleanery.extract.repair.scoring import CandidateScore, TargetField
-from gleanery.extract.repair.validation import (
+from gleanery.extract.repair.scoring import (
+    CandidateScore,
     describe_fault,
     find_non_items,
     has_shifted,
     may_have_changed,
     score_stored,
 )
+from gleanery.extract.repair.targets import TargetField
 from gleanery.html.document import Document
 
 _MAX_ITEM_CHOICES = 3

@@ -8,11 +8,9 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from gleanery.core.stopping import raise_if_stopped
-from gleanery.extract.listing.cells import read_cell
+from gleanery.extract.listing.cells import is_marked_former, is_other_price, read_cell
 from gleanery.extract.listing.extraction import Row, extract, find_items
-from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, texts_of
-from gleanery.extract.listing.prices import is_marked_former, is_other_price
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, Roles, texts_of
 from gleanery.extract.repair.memory import (
     LONGEST_VALUE,
     Memory,

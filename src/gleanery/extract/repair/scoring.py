@@ -1,25 +1,24 @@
-"""Scores a selector's reading as a remembered field: by its values, their looks, and its labels."""
+"""Judges whether a selector, stored or new, reads what a remembered field used to hold.
+
+`CandidateScore` weighs the evidence for it. The functions below look for signs against it.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product, starmap
-from statistics import fmean
+from itertools import combinations, product, starmap
 
-from gleanery.core.urls import without_tracking
-from gleanery.core.values.context import Context
-from gleanery.core.values.dates.cells import scan_date
-from gleanery.core.values.numbers import scan_number
-from gleanery.extract.listing.plan import Cell, Field, texts_of
-from gleanery.extract.repair.memory import Memory, Place, stem_words
-from gleanery.extract.repair.sample import FieldReading
-from gleanery.extract.repair.value_profile import ValueProfile
+from gleanery.core.values.columns import ColumnEvidence
+from gleanery.extract.listing.extraction import heads_of_rows
+from gleanery.extract.listing.plan import Cell, Roles, texts_of
+from gleanery.extract.repair.memory import LONGEST_VALUE, Place, stem_words
+from gleanery.extract.repair.sample import FieldReading, ItemSample
+from gleanery.extract.repair.targets import SAME, TargetField, is_nested
 from gleanery.extract.weights import sum_weights
 
 _NAMED = 0.5
 """The least `name_match` at which the page is taken to name a field."""
-_SAME = 0.9
-"""The least similarity of two cells that say the same."""
 _WEIGHTS = {
     # Of its values
     "agreement": 4.0,
@@ -32,95 +31,8 @@ _WEIGHTS = {
     "struck_differs": -1.0,
 }
 _MIN_VALUE_SCORE = 1.5
-
-
-class TargetField:
-    """A field to find again, with what is remembered of it."""
-
-    def __init__(self, field: Field, memory: Memory, context: Context) -> None:
-        self.field = field
-        self.name = field.name
-        self.context = context
-        self.values = memory.values(field.name)
-        self.profile = ValueProfile(field, self.values, context)
-        self.place = memory.places.get(field.name, Place())
-        self.fill = memory.fill(field.name)
-        self.is_usual = self.fill >= 0.5 if self.values else field.usual
-        is_price = field.money and bool(self.values)
-        self.is_current_price = is_price and field.name not in memory.other_prices
-        self._rows = [row for row in memory.rows if field.name in row]
-
-    @cached_property
-    def is_steady(self) -> bool:
-        """Whether every one of enough rows had a value, and of the field's type."""
-        return self.fill == 1 and len(self.values) >= 8 and self.profile.typed_share == 1
-
-    @cached_property
-    def may_change(self) -> bool:
-        """Whether all its values may have changed since the last run, as scores and ages do."""
-        has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
-        is_date = self.field.type == "date"
-        return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
-
-    @cached_property
-    def values_per_row(self) -> float:
-        return fmean([len(texts_of(row[self.name])) for row in self._rows] or [1])
-
-    @cached_property
-    def has_nested_values(self) -> bool:
-        return any(_is_nested(row[self.name]) for row in self._rows)
-
-    def often_equalled(self, other: str) -> bool:
-        """Whether two fields often held one value, as a price and a regular price do."""
-        return sum(row[self.name] == row.get(other) for row in self._rows) > 0.4 * len(self._rows)
-
-    def real_values(self, cell: Cell | None) -> list[str]:
-        """The cell's values, less a placeholder such as `n/a` in a field of numbers."""
-        texts = texts_of(cell)
-        if self.field.type == "string":
-            return [text for text in texts if any(map(str.isalnum, text))]
-        return [t for t in texts if self.profile.has_type(t) or not self.profile.has(t)]
-
-    def compare(self, before: list[str], now: list[str]) -> float | None:
-        """The similarity of two cells, from 0 to 1. None for ages, which cannot be compared."""
-        if self.field.relative and before and now:
-            return None
-        if before == now:
-            return 1.0
-        if not (before and now):
-            return 0.0
-        if len(before) > 1 or len(now) > 1:
-            return _SAME * len(set(before) & set(now)) / len({*before, *now})
-        if self.field.type == "number":
-            return self._compare_numbers(before[0], now[0])
-        if self.field.type == "date":
-            return self._compare_dates(before[0], now[0])
-        key = self._url_key if self.field.type == "url" else str.casefold
-        return _SAME if key(before[0]) == key(now[0]) else 0.0
-
-    def _url_key(self, url: str) -> str:
-        """The part of the URL that names the item. Sessions and signatures come and go."""
-        return url.partition("?")[0] if self._paths_differ else without_tracking(url)
-
-    @cached_property
-    def _paths_differ(self) -> bool:
-        return len({url.partition("?")[0] for url in self.values}) >= 0.9 * len(set(self.values))
-
-    def _compare_numbers(self, before: str, now: str) -> float:
-        old, new = (scan_number(text, self.context.culture) for text in (before, now))
-        if old is None or new is None:
-            return 0.0
-        value = old.value(self.field.decimal or ".") or 0
-        if value in (new.with_point, new.with_comma):
-            return _SAME
-        low, high = sorted(abs(n or 0) + 1 for n in (value, new.value(self.field.decimal or ".")))
-        return 0.5 * (low / high) ** 2
-
-    def _compare_dates(self, before: str, now: str) -> float:
-        old, new = (scan_date(text, self.context.culture.language) for text in (before, now))
-        if not (old and new and ({old.day_first, old.month_first} - {None}) & set(new[:2])):
-            return 0.0
-        return _SAME if old.clock[:9] == new.clock[:9] or not old.clock else 0.3
+_MARGIN_TAGS = ("aside", "nav", "footer")
+_TYPE_NAMES = {"string": "text", "number": "numbers", "date": "dates", "url": "addresses"}
 
 
 class CandidateScore:
@@ -140,7 +52,7 @@ class CandidateScore:
             if (before or now) and (similarity := target.compare(before, now)) is not None:
                 self.similarities[number] = similarity
         self.compared = len(self.similarities)
-        self.matches = sum(similarity >= _SAME for similarity in self.similarities.values())
+        self.matches = sum(similarity >= SAME for similarity in self.similarities.values())
         self.agreement = sum(self.similarities.values()) / max(self.compared, 2)
         self.likeness = target.profile.likeness(reading.texts)
 
@@ -152,7 +64,7 @@ class CandidateScore:
     def is_precise(self) -> bool:
         """Whether it is right in every known row in which it reads anything."""
         read = [s for n, s in self.similarities.items() if self.reading.cells[n] is not None]
-        return bool(read) and min(read) >= _SAME
+        return bool(read) and min(read) >= SAME
 
     @property
     def is_proven(self) -> bool:
@@ -229,7 +141,7 @@ class CandidateScore:
             return 0.0
         filled_alike = 1 - abs(reading.count / len(reading.cells) - target.fill)
         if target.field.multiple:
-            if any(map(_is_nested, reading.cells)) and not target.has_nested_values:
+            if any(map(is_nested, reading.cells)) and not target.has_nested_values:
                 return 0.0  # it reads a list's holder as well as its values
             fewer, more = sorted((len(reading.texts) / reading.count, target.values_per_row))
             filled_alike += fewer / more - 1
@@ -251,7 +163,7 @@ class CandidateScore:
 
     def count_displaced(self, others: Sequence[FieldReading] = ()) -> int:
         """The known rows whose old value still shows, where neither this nor `others` read it."""
-        differing = (n for n, similarity in self.similarities.items() if similarity < _SAME)
+        differing = (n for n, similarity in self.similarities.items() if similarity < SAME)
         return sum(self._is_displaced(number, others) for number in differing)
 
     def _is_displaced(self, number: int, others: Sequence[FieldReading]) -> bool:
@@ -267,12 +179,6 @@ class CandidateScore:
         return bool(missed & contents.values)
 
 
-def _is_nested(cell: Cell | None) -> bool:
-    """Whether one of a cell's values holds two of the others."""
-    texts = texts_of(cell)
-    return any(sum(part in whole for part in texts) > 2 for whole in texts)
-
-
 def _match_names(target: TargetField, place: Place) -> float:
     """How well the place's caption matches the old one, or less so, any of its names another."""
     old = target.place
@@ -285,3 +191,215 @@ def _overlap(name: Sequence[str], words: Sequence[str]) -> float:
     """How much of the name is among the words. Words beside it count against it a little."""
     shared = len(set(name) & set(words))
     return shared / (len(name) + 0.25 * (len(words) - shared)) if shared else 0.0
+
+
+# Stored selectors
+
+
+def score_stored(
+    targets: Sequence[TargetField], readings: Sequence[FieldReading]
+) -> list[CandidateScore]:
+    """Each field's score on the reading of its own selector."""
+    return [CandidateScore(t, own, targets) for t, own in zip(targets, readings, strict=True)]
+
+
+def describe_fault(stored: CandidateScore) -> str:
+    """What is wrong with a field's stored selector, in words that follow the field's name."""
+    target, texts = stored.target, stored.reading.texts
+    if not stored.reading.count:
+        return "went missing"
+    if not stored.keeps_type:
+        now = ColumnEvidence.of(texts, target.context).decide(target.context)
+        before = "prices" if target.field.money else _TYPE_NAMES[target.field.type]
+        return f"changed from {before} to {_TYPE_NAMES[now.type]}, such as {texts[0][:40]!r}"
+    if stored.reads_other_prices:
+        return "held former prices or instalments"
+    if not stored.is_filled(0.9) and stored.likeness >= 0.8:
+        return "went missing in some rows"
+    return "held other values than before"
+
+
+def may_have_changed(sample: ItemSample, stored: Sequence[CandidateScore]) -> bool:
+    """Whether page one, as the stored selectors read it, may differ in more than its data."""
+    if sample.is_short or sample.has_new_markup or sample.new_neighbours:
+        return True
+    if has_shifted(stored) or find_non_items(sample, stored):
+        return True
+    readings = [own.reading for own in stored]
+    for own in stored:
+        target, count = own.target, own.reading.count
+        is_sound = still_holds(own, readings) if count else _may_be_empty(target, sample)
+        has_gaps = target.fill >= 0.98 and count < len(sample)
+        if not is_sound or has_gaps or own.count_displaced(readings):
+            return True
+    return False
+
+
+def _may_be_empty(target: TargetField, sample: ItemSample) -> bool:
+    """Whether it is a rare field, which the last run found only on later pages, or no run has."""
+    on_page_one = sample.memory.rows[: sample.memory.page_one]
+    was_empty_last_time = bool(target.values) and not target.fill
+    was_here = any(target.name in cells for cells in on_page_one)
+    return not (target.is_usual or was_empty_last_time or was_here)
+
+
+def still_holds(own: CandidateScore, stored: Sequence[FieldReading]) -> bool:
+    """Whether nothing speaks against a stored selector. Data varies, and that alone does not."""
+    target, reading = own.target, own.reading
+    if not reading.count or own.is_renamed or own.reads_other_prices:
+        return False
+    is_well_known = target.fill >= 0.7 and len(target.values) >= 4 and reading.count >= 3
+    if not own.keeps_type and (is_well_known or reading.sample.has_new_markup):
+        return False
+    if own.is_in_old_place and not reading.sample.has_new_markup:
+        return True  # even if values have moved, as today's rank does to "previous"
+    if own.is_often_displaced(stored):
+        return False
+    if not is_well_known or (own.is_proven and own.agreement >= 0.85):
+        return True
+    others = (CandidateScore(target, one, own.rivals) for one in stored if one is not reading)
+    lead = max((other.score for other in others), default=0.0) - own.score
+    return lead <= (0.3 if own.compared else 0.8)
+
+
+def has_shifted(stored: Sequence[CandidateScore]) -> bool:
+    """Whether fields that go by position alone now hold one another's values."""
+    steady = (own for own in stored if own.target.is_steady)
+    unnamed = [own for own in steady if not (own.target.place.marks or own.target.place.caption)]
+    pairs = combinations([own for own in unnamed if own.reading.count >= 5], 2)
+    have_swapped = (_prefers(a, b) and _prefers(b, a) for a, b in pairs)
+    return any(map(_has_misplaced_value, unnamed)) or any(have_swapped)
+
+
+def _prefers(own: CandidateScore, other: CandidateScore) -> bool:
+    return own.target.profile.likeness(other.reading.texts) > own.likeness + 0.25
+
+
+def _has_misplaced_value(own: CandidateScore) -> bool:
+    """Whether a cell is of the wrong type, in a row that shows a fitting value elsewhere."""
+    profile = own.target.profile
+    for cell, contents in zip(own.reading.cells, own.reading.sample.contents, strict=True):
+        if isinstance(cell, str) and not profile.accepts(cell):
+            if any(text and profile.fit(text) >= 0.8 for text in contents.visible):
+                return True
+    return False
+
+
+# Items
+
+
+def find_non_items(sample: ItemSample, scores: Sequence[CandidateScore]) -> list[int]:
+    """The numbers of the items that are like no remembered row: headers, menu entries, adverts."""
+    targets = [score.target for score in scores]
+    fewest = min((sum(t.name in cells for t in targets) for cells in sample.memory.rows), default=0)
+    link_name = Roles.of([target.field for target in targets]).link
+    link = next((target for target in targets if target.name == link_name), None)
+    found = {*_find_copies(sample), *_find_asides(sample)}
+    for number in set(range(len(sample))) - sample.known.keys():
+        cells = ((score.target, texts_of(score.reading.cells[number])) for score in scores)
+        values = {target: texts[0] for target, texts in cells if texts}
+        if values and _is_unlike_rows(values, link, fewest):
+            found.add(number)
+    return sorted(found)
+
+
+def _is_unlike_rows(values: dict[TargetField, str], link: TargetField | None, fewest: int) -> bool:
+    """`fewest` is the least number of values that a remembered row had."""
+    if link and link in values and link.profile.fit(values[link]) >= 0.8:
+        return False
+    if link and link.is_steady and link not in values:
+        return True
+    fitting = sum(target.profile.accepts(text) for target, text in values.items())
+    captions = sum(stem_words(text) == t.place.caption != () for t, text in values.items())
+    return fitting <= fewest / 2 or captions > max(1, len(values) / 2)
+
+
+def _find_copies(sample: ItemSample) -> list[int]:
+    """The second of two copies of the whole list, as for phones and for wide screens."""
+    rows, found = sample.memory.rows[: sample.memory.page_one], []
+    if len(set(map(str, rows))) == len(rows):
+        for _, numbers in sample.pages:
+            firsts = {sample.contents[n].values: n for n in reversed(numbers)}
+            if len(firsts) * 2 == len(numbers) > 4:
+                found += [n for n in numbers if n not in firsts.values()]
+    return found
+
+
+def _find_asides(sample: ItemSample) -> list[int]:
+    """The few items in a box beside the list, if no known row is there."""
+    found = [
+        number
+        for document, numbers in sample.pages
+        for number in numbers
+        for head in heads_of_rows(document, [sample.rows[number]])
+        if any(holder.tag in _MARGIN_TAGS for holder in head.ancestors())
+    ]
+    return found if len(found) * 2 < len(sample) and sample.known.keys().isdisjoint(found) else []
+
+
+# New selectors
+
+
+def has_wrong_row(choice: CandidateScore, others: Sequence[CandidateScore]) -> bool:
+    """One wrong row is enough to refuse a selector. `others` are the other fields' choices."""
+    return (
+        choice.count_displaced([other.reading for other in others]) > 0
+        or _has_unreadable_values(choice)
+        or any(_reads_other_field(choice, other) for other in others)
+        or _misses_a_value(choice, others)
+    )
+
+
+def _has_unreadable_values(choice: CandidateScore) -> bool:
+    profile, texts = choice.target.profile, choice.reading.texts
+    odd = [text for text in texts if not profile.accepts(text) and re.search(r"\d", text)]
+    return len(odd) > 2 * (1 - profile.typed_share) * len(texts)
+
+
+def _reads_other_field(choice: CandidateScore, other: CandidateScore) -> bool:
+    """Whether it holds the other field's value in some row, as when a missing value shifts all."""
+    target, rival = choice.target, other.target
+    if target.often_equalled(rival.name) or rival.often_equalled(target.name):
+        return False
+    is_weaker = choice.agreement <= other.agreement
+    if is_weaker and choice.reading.count_shared(other.reading, exactly=True):
+        return True
+    if _encloses(choice, other):
+        return True
+    own, theirs = target.profile, rival.profile
+    if own.shares_values_with(theirs):
+        return False
+    for cell, their_cell in zip(choice.reading.cells, other.reading.cells, strict=True):
+        if all(theirs.fit(text) < 0.6 for text in texts_of(their_cell)):
+            if any(own.fit(t) < 0.5 and theirs.fit(t) >= own.fit(t) + 0.4 for t in texts_of(cell)):
+                return True
+    return False
+
+
+def _encloses(choice: CandidateScore, other: CandidateScore) -> bool:
+    """Whether in some row it reads the element around the other's value, which it never did."""
+    own, theirs = choice.reading, other.reading
+    name, their_name = choice.target.name, other.target.name
+    did_before = (_is_part(row.get(their_name), row.get(name)) for row in own.sample.memory.rows)
+    if choice.target.field.type != "string" or any(did_before):
+        return False
+    return any(_is_part(theirs.cells[n], own.cells[n]) for n in own.nested_rows(theirs))
+
+
+def _is_part(part: Cell | None, whole: Cell | None) -> bool:
+    return any(len(a) > 3 and a != b and a in b for a in texts_of(part) for b in texts_of(whole))
+
+
+def _misses_a_value(choice: CandidateScore, others: Sequence[CandidateScore]) -> bool:
+    """Whether a row is blank though it shows such a value, which no field reads."""
+    sample, target = choice.reading.sample, choice.target
+    occurrences = Counter(text for contents in sample.contents for text in contents.runs)
+    for number, cell in enumerate(choice.reading.cells):
+        if cell is None and (number not in sample.known or target.is_current_price):
+            read = [text for other in others for text in texts_of(other.reading.cells[number])]
+            for text in sample.contents[number].visible.intersection(sample.contents[number].runs):
+                is_unread = not any(text[:LONGEST_VALUE] in one or one in text for one in read)
+                is_data = occurrences[text] < 0.8 * len(sample) and target.real_values(text)
+                if is_unread and is_data and target.profile.fit(text) >= 0.85:
+                    return True
+    return False

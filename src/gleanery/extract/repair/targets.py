@@ -1,4 +1,4 @@
-"""What a field's values look like, and how well another value would pass among them."""
+"""A field to find again: what its values looked like, and how well a new one fits them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,13 +7,16 @@ from math import log, log1p
 from statistics import fmean
 from urllib.parse import urlsplit
 
+from gleanery.core.urls import without_tracking
 from gleanery.core.values.context import Context
 from gleanery.core.values.dates.cells import is_age, scan_date
 from gleanery.core.values.numbers import NumberCell, scan_number
-from gleanery.extract.listing.plan import Field
-from gleanery.extract.repair.memory import LONGEST_VALUE
+from gleanery.extract.listing.plan import Cell, Field, texts_of
+from gleanery.extract.repair.memory import LONGEST_VALUE, Memory, Place
 from gleanery.extract.weights import sum_weights
 
+SAME = 0.9
+"""The least similarity of two cells that say the same."""
 _URL = re.compile(r"(?:https?|ftp|file)://\S+|(?:mailto|tel):\S+")
 _DRIFT = log(5)
 """How far a number's size may have moved since the last run."""
@@ -239,3 +242,98 @@ def _url_form(url: str) -> tuple[str, ...]:
     ending = re.search(r"\.[a-z]{2,5}$|$", steps[-1] if parts.netloc else "")
     names = " ".join(sorted(pair.partition("=")[0] for pair in parts.query.split("&")))
     return parts.netloc or parts.scheme, folder, str(len(steps)), ending[0] if ending else "", names
+
+
+class TargetField:
+    """A field to find again, with what is remembered of it."""
+
+    def __init__(self, field: Field, memory: Memory, context: Context) -> None:
+        self.field = field
+        self.name = field.name
+        self.context = context
+        self.values = memory.values(field.name)
+        self.profile = ValueProfile(field, self.values, context)
+        self.place = memory.places.get(field.name, Place())
+        self.fill = memory.fill(field.name)
+        self.is_usual = self.fill >= 0.5 if self.values else field.usual
+        is_price = field.money and bool(self.values)
+        self.is_current_price = is_price and field.name not in memory.other_prices
+        self._rows = [row for row in memory.rows if field.name in row]
+
+    @cached_property
+    def is_steady(self) -> bool:
+        """Whether every one of enough rows had a value, and of the field's type."""
+        return self.fill == 1 and len(self.values) >= 8 and self.profile.typed_share == 1
+
+    @cached_property
+    def may_change(self) -> bool:
+        """Whether all its values may have changed since the last run, as scores and ages do."""
+        has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
+        is_date = self.field.type == "date"
+        return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
+
+    @cached_property
+    def values_per_row(self) -> float:
+        return fmean([len(texts_of(row[self.name])) for row in self._rows] or [1])
+
+    @cached_property
+    def has_nested_values(self) -> bool:
+        return any(is_nested(row[self.name]) for row in self._rows)
+
+    def often_equalled(self, other: str) -> bool:
+        """Whether two fields often held one value, as a price and a regular price do."""
+        return sum(row[self.name] == row.get(other) for row in self._rows) > 0.4 * len(self._rows)
+
+    def real_values(self, cell: Cell | None) -> list[str]:
+        """The cell's values, less a placeholder such as `n/a` in a field of numbers."""
+        texts = texts_of(cell)
+        if self.field.type == "string":
+            return [text for text in texts if any(map(str.isalnum, text))]
+        return [t for t in texts if self.profile.has_type(t) or not self.profile.has(t)]
+
+    def compare(self, before: list[str], now: list[str]) -> float | None:
+        """The similarity of two cells, from 0 to 1. None for ages, which cannot be compared."""
+        if self.field.relative and before and now:
+            return None
+        if before == now:
+            return 1.0
+        if not (before and now):
+            return 0.0
+        if len(before) > 1 or len(now) > 1:
+            return SAME * len(set(before) & set(now)) / len({*before, *now})
+        if self.field.type == "number":
+            return self._compare_numbers(before[0], now[0])
+        if self.field.type == "date":
+            return self._compare_dates(before[0], now[0])
+        key = self._url_key if self.field.type == "url" else str.casefold
+        return SAME if key(before[0]) == key(now[0]) else 0.0
+
+    def _url_key(self, url: str) -> str:
+        """The part of the URL that names the item. Sessions and signatures come and go."""
+        return url.partition("?")[0] if self._paths_differ else without_tracking(url)
+
+    @cached_property
+    def _paths_differ(self) -> bool:
+        return len({url.partition("?")[0] for url in self.values}) >= 0.9 * len(set(self.values))
+
+    def _compare_numbers(self, before: str, now: str) -> float:
+        old, new = (scan_number(text, self.context.culture) for text in (before, now))
+        if old is None or new is None:
+            return 0.0
+        value = old.value(self.field.decimal or ".") or 0
+        if value in (new.with_point, new.with_comma):
+            return SAME
+        low, high = sorted(abs(n or 0) + 1 for n in (value, new.value(self.field.decimal or ".")))
+        return 0.5 * (low / high) ** 2
+
+    def _compare_dates(self, before: str, now: str) -> float:
+        old, new = (scan_date(text, self.context.culture.language) for text in (before, now))
+        if not (old and new and ({old.day_first, old.month_first} - {None}) & set(new[:2])):
+            return 0.0
+        return SAME if old.clock[:9] == new.clock[:9] or not old.clock else 0.3
+
+
+def is_nested(cell: Cell | None) -> bool:
+    """Whether one of a cell's values holds two of the others."""
+    texts = texts_of(cell)
+    return any(sum(part in whole for part in texts) > 2 for whole in texts)

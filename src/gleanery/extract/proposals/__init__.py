@@ -1,1 +1,0 @@
-"""Checks the selectors and fields that a language model proposes, by running them on the page."""
