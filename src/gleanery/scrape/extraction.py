@@ -12,8 +12,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.text import clean, storable
 from gleanery.core.values.columns import FieldType, Value
 from gleanery.core.values.context import Context, DateOrder
-from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name, currency_name
 from gleanery.html.document import Document
 from gleanery.scrape.structure import StoredModel, Structure

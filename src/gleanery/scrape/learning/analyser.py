@@ -7,7 +7,7 @@ from gleanery.core.errors import FetchError, MissingPartError, NoListError, Usag
 from gleanery.core.notices import Notice, restate
 from gleanery.core.urls import is_web, same_site
 from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page
-from gleanery.extract.pagination.numbered_pagers import find_next_option
+from gleanery.extract.pagination.pager import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.html.document import Document

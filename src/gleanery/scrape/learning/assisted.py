@@ -20,8 +20,8 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.controls import Control, find_control_selector
 from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
-from gleanery.extract.proposals.fields import FieldEditor
-from gleanery.extract.proposals.selectors import (
+from gleanery.extract.proposals import (
+    FieldEditor,
     ProposalRejected,
     are_disjoint_lists,
     check_item_selector,

@@ -9,7 +9,7 @@ from gleanery.core.limits import MAX_FIELDS
 from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.extract.listing.extraction import Row, elements_of_rows, extract
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.proposals.fields import ProposedField, ShortText
+from gleanery.extract.proposals import ProposedField, ShortText
 from gleanery.html.document import Document
 from gleanery.html.outline import outline, snippet
 

@@ -10,10 +10,10 @@ from gleanery.core.urls import is_web, without_fragment
 from gleanery.extract.listing.analysis import ListingAnalysis, find_remaining_totals
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.later_pages import reconcile_plans
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Roles
 from gleanery.extract.pagination.controls import Control, find_control_selector
-from gleanery.extract.pagination.numbered_pagers import find_next_option
 from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
+from gleanery.extract.pagination.pager import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document

@@ -14,7 +14,7 @@ from gleanery.ai.model import LanguageModel
 from gleanery.core.notices import Notice
 from gleanery.core.text import clean
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
-from gleanery.extract.proposals.fields import to_field_name
+from gleanery.extract.proposals import to_field_name
 from gleanery.scrape.extraction import DateRange, ExtractionConfig
 
 _INSTRUCTIONS = """\

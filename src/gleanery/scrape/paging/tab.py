@@ -13,8 +13,7 @@ from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.sections import OpenSections
 from gleanery.extract.pagination.controls import Control
-from gleanery.extract.pagination.numbered_pagers import PAGE_NUMBER, find_next_option
-from gleanery.extract.pagination.pager import Pager
+from gleanery.extract.pagination.pager import PAGE_NUMBER, Pager, find_next_option
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Target
 from gleanery.fetch.errors import GONE_STATUSES, BadPageError
 from gleanery.html.document import Document

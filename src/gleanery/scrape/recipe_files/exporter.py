@@ -8,8 +8,7 @@ import tomlkit
 
 from gleanery.core.options import PaceOptions, RobotsOptions
 from gleanery.core.urls.secrets import without_secrets
-from gleanery.extract.listing.plan import Field
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Field, Roles
 from gleanery.fetch.execution import Execution
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule
 from gleanery.scrape.options import RowOptions

@@ -16,8 +16,7 @@ from gleanery.core.urls import canonical_url, is_web, origin, split_login, web_u
 from gleanery.core.urls.secrets import with_secrets
 from gleanery.core.values.columns import Format
 from gleanery.core.version import VERSION
-from gleanery.extract.listing.plan import Field
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
 from gleanery.extract.repair.memory import Memory

@@ -7,8 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.notices import StoredNotice
 from gleanery.datasets.items import RAW_COLUMNS
-from gleanery.extract.listing.plan import Cells, Field
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Cells, Field, Roles
 from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.extract.repair.memory import Memory
 from gleanery.scrape.ending import StopReason

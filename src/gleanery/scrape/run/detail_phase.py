@@ -16,16 +16,19 @@ from gleanery.core.urls import same_site
 from gleanery.core.values.context import Context
 from gleanery.datasets.items import EditableItem, Values, amend_items, read_items, shown_by_link
 from gleanery.extract.details.facts import as_text
-from gleanery.extract.details.learning import Sample, extend_plan, learn_plan, unused_name
 from gleanery.extract.details.plan import (
     ERROR,
     MARKDOWN,
     MAX_DETAIL_FIELDS,
     DetailPlan,
+    Sample,
+    extend_plan,
+    learn_plan,
     read_fields,
     read_markdown,
+    repair_plan,
+    unused_name,
 )
-from gleanery.extract.details.repair import repair_plan
 from gleanery.extract.listing.plan import Cells, Field
 from gleanery.extract.listing.typed_rows import cell_name, convert_row
 from gleanery.fetch.errors import BadPageError, FirecrawlAccountError, is_not_found, is_transient

@@ -15,8 +15,7 @@ from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context, Culture, DateOrder
 from gleanery.datasets.items import NewItem, Values, retype_items, store_items
 from gleanery.extract.listing.extraction import Row
-from gleanery.extract.listing.plan import Cell, Cells, Field
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Cell, Cells, Field, Roles
 from gleanery.extract.listing.typed_rows import (
     TypedRow,
     cell_name,

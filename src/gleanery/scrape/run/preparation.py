@@ -12,8 +12,7 @@ from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
 from gleanery.datasets import catalog
 from gleanery.extract.listing.extraction import extract
-from gleanery.extract.listing.plan import Cells, Field, ListPlan
-from gleanery.extract.listing.roles import Roles
+from gleanery.extract.listing.plan import Cells, Field, ListPlan, Roles
 from gleanery.extract.repair.memory import MAX_ROWS, Memory, clip_cell
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.response import parse_page
