@@ -4,7 +4,7 @@ import pytest
 from support.catalogue import card, cards, next_link, page, path_of, serve_listing, titles, work
 
 from gleanery import UsageError
-from gleanery.scrape.run import listing_phase
+from gleanery.scrape.run import job
 
 
 def test_an_item_limit_stops_within_a_page_and_fetches_no_further(site, scrape):
@@ -100,7 +100,7 @@ def test_one_link_on_two_dates_is_two_rows(site, scrape):
 def test_a_late_page_can_change_how_a_whole_column_reads(
     site, each_workspace, monkeypatch, commit_pages
 ):
-    monkeypatch.setattr(listing_phase, "STEP_PAGES", commit_pages)
+    monkeypatch.setattr(job, "STEP_PAGES", commit_pages)
 
     def late(n):
         lot = f'<span class="lot">{"007" if n == 19 else n + 100}</span></div>'

@@ -25,9 +25,8 @@ if TYPE_CHECKING:
     from gleanery.extract.repair.memory import Memory
     from gleanery.scrape.extraction import ExtractionConfig
     from gleanery.scrape.recipes.store import Baseline
-    from gleanery.scrape.run.checkpoint import ScrapeCheckpoint
-    from gleanery.scrape.run.detail_state import DetailState
-    from gleanery.scrape.run.item_pipeline import ItemPipeline, Tally
+    from gleanery.scrape.run.checkpoint import DetailState, ScrapeCheckpoint, Tally
+    from gleanery.scrape.run.listing_phase import ItemPipeline
 
 StopCode = Literal[
     # The listing has no more.
@@ -142,10 +141,10 @@ def find_limit(
 
 def judge_run(state: ScrapeCheckpoint, baseline: Baseline, *, is_rerun: bool) -> RunVerdict:
     """The verdict on a run whose last phase has ended. `baseline` is its recipe's last good run."""
-    setup, tally, stop = state.setup, state.tally, state.listing.ending
+    setup, check, tally, stop = state.setup, state.check, state.tally, state.listing.ending
     assert stop is not None
-    if setup.needs_browser and stop.reason not in ("page_limit", "item_limit"):
-        note = setup.browser_note or setup.structure.pagination.ai_analysis.special_notes
+    if check.needs_browser and stop.reason not in ("page_limit", "item_limit"):
+        note = check.browser_note or setup.structure.pagination.ai_analysis.special_notes
         stop = StopReason("needs_browser", note or "More items are loaded by the page's scripts.")
     verdict = _judge_walk(stop, state.position.failures, state.listing.stated, tally)
     verdict = replace(verdict, doubts=[*verdict.doubts, *tally.doubts(setup.extraction)])
@@ -200,7 +199,7 @@ def _compare_with_baseline(
         return RunVerdict("column_lost", lost, verdict.doubts)
     # A listing may shrink, but hardly to exactly one full page.
     is_one_full_page = now.pages == 1 and now.page_one >= earlier.page_one
-    is_sudden = state.setup.redesigned or earlier.total > 2 * now.total
+    is_sudden = state.check.redesigned or earlier.total > 2 * now.total
     is_explained = verdict.stop_reason in _USER_LIMITS or state.listing.stated.items
     if earlier.pages > 1 and is_one_full_page and is_sudden and not is_explained:
         problem = (
@@ -212,18 +211,18 @@ def _compare_with_baseline(
 
 def _find_lost_columns(state: ScrapeCheckpoint, baseline: Baseline) -> Iterator[str]:
     """The columns that were full in the last good run, and broke beyond page one."""
-    setup, earlier, now = state.setup, baseline.memory, state.listing.memory
+    check, earlier, now = state.check, baseline.memory, state.listing.memory
     # Pages that have addresses were each checked as they came.
-    blank_pages = state.tally.blank_pages if setup.structure.strategy in BY_ACTION else {}
+    blank_pages = state.tally.blank_pages if state.setup.structure.strategy in BY_ACTION else {}
     has_enough_rows = min(earlier.total, now.total) >= _MIN_ROWS_TO_COMPARE
     for name in (column.name for column in state.columns if column.type != "currency"):
         before, after = earlier.fill(name), now.fill(name)
-        least_expected = before - 0.1 if setup.redesigned else 0.5
+        least_expected = before - 0.1 if check.redesigned else 0.5
         if name in blank_pages and before >= 0.9 and name not in baseline.gappy:
             yield f"{name} went missing on page {blank_pages[name]}."
         elif before >= 0.95 and after < least_expected and has_enough_rows:
             yield f"{name} went missing in {1 - after:.0%} of the rows."
-        elif name in setup.unseen and not after and earlier.filled.get(name, 0) > 2:
+        elif name in check.unseen and not after and earlier.filled.get(name, 0) > 2:
             yield f"{name} went missing, and could not be found again."
 
 
@@ -240,14 +239,8 @@ def _find_drops(earlier: Memory, now: Memory, columns: Sequence[Field]) -> Itera
 
 
 def _judge_details(verdict: RunVerdict, details: DetailState) -> RunVerdict:
-    if verdict.complete and has_missed_details(details):
+    if verdict.complete and details.has_missed_pages:
         return RunVerdict("details_failed", details.warnings(), verdict.doubts)
     if verdict.complete and details.lost:
         return RunVerdict("column_lost", details.warnings(), verdict.doubts)
     return replace(verdict, doubts=[*verdict.doubts, *details.warnings()])
-
-
-def has_missed_details(details: DetailState) -> bool:
-    """Whether a page that exists was missed, most are gone, or the engine refused to go on."""
-    has_no_links = not details.read and details.unlinked > 0
-    return bool(details.refusal or details.missed) or has_no_links or details.failed > details.read

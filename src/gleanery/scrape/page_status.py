@@ -42,7 +42,6 @@ class ListingJudge:
         self._site = SiteHistory()
         self._previous: Document | None = None
         self._previous_size = 0
-        self.has_said_no_results = False
 
     def add_good_page(self, document: Document, size: int = 0) -> None:
         """Remember a page that needs no judging, and has `size` items."""
@@ -66,8 +65,7 @@ class ListingJudge:
         shape = require_ok(document, Expected(url, is_rendered=self._is_rendered))
         if self._site.pages_have_end_tags and not (shape.has_end_tag or shape.is_fragment):
             require_ok(document, known)
-        self.has_said_no_results = says_no_results(document)
-        if not (self.has_said_no_results or self._is_previous_page_emptied(shape)):
+        if not (says_no_results(document) or self._is_previous_page_emptied(shape)):
             heading = next(iter(shape.headings), shape.title)[:60]
             named = f" (it is headed {heading!r})" if heading else ""
             status: Status = "error" if shape.text else "blank"

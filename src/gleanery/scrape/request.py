@@ -9,16 +9,16 @@ from typing import Any, get_args
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import check_count
 from gleanery.core.notices import Notice, StoredNotice
+from gleanery.core.options import PaceOptions
 from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.core.values.columns import Value
-from gleanery.fetch.execution import Execution
+from gleanery.fetch.execution import Execution, build_execution
 from gleanery.fetch.options import Access, parse_user_url
 from gleanery.html.css import check_selector
-from gleanery.jobs.models import check_chosen_model
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
-from gleanery.scrape.options import DeclaredType, LimitOptions, RowOptions
+from gleanery.scrape.options import DeclaredType, LearningOptions, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
 
 KIND = "scrape"
@@ -76,7 +76,9 @@ def located(
     text = str(target).strip()
     if text.startswith("file:"):
         target = path_of_file_url(text)
-    if isinstance(target, Path) or ("://" not in text and _is_path(text)):
+    is_url = "://" in text or text.startswith("localhost")
+    is_path = not is_url and (_LOOKS_LIKE_FILE.match(text) or is_a_file(text))
+    if isinstance(target, Path) or is_path:
         path = expand_path(target)
         if not path.is_file():
             raise UsageError(
@@ -92,30 +94,18 @@ def checked_name(name: str | None) -> str | None:
     return name and name.strip()
 
 
-def checked_overrides(item: str | None, next: str | None, engine: Any) -> Overrides:
-    for selector in (item, next):
+def checked_overrides(options: LearningOptions) -> Overrides:
+    item, following = options.item_selector, options.next_selector
+    for selector in (item, following):
         if selector is not None:
             check_selector(selector)
-    return Overrides(item_selector=item, next_selector=next, engine=engine)
+    return Overrides(item_selector=item, next_selector=following, engine=options.engine)
 
 
 def checked_prompt(prompt: str | None) -> str | None:
     if prompt is not None and not 0 < len(clean(prompt)) <= MAX_PROMPT_LENGTH:
         raise UsageError(f"A prompt must be 1 to {MAX_PROMPT_LENGTH:,} characters.")
     return prompt and clean(prompt)
-
-
-def with_model(
-    overrides: Overrides, prompt: str | None, settings: Settings
-) -> tuple[Overrides, list[str]]:
-    """The overrides with the settings' model and the prompt, and any notices about the model."""
-    prompt = checked_prompt(prompt)
-    name, notices = check_chosen_model(settings)
-    if name is None:
-        if prompt:
-            raise UsageError(Notice("A prompt needs a language model.", "no_model"))
-        return overrides, []
-    return overrides.model_copy(update={"model": name, "prompt": prompt}), notices
 
 
 def names_in(names: str | Sequence[str] | None) -> list[str]:
@@ -171,6 +161,23 @@ def options_of(extraction: ExtractionConfig) -> tuple[LimitOptions, RowOptions]:
     return limits, rows
 
 
+def pace_of(execution: Execution) -> dict[str, int]:
+    """Its values, under the names of the options and settings that they came from."""
+    return {
+        "delay": execution.rate_limit.delay_ms,
+        "concurrency": execution.rate_limit.max_concurrent,
+        "attempts": execution.retry.max_attempts,
+        "backoff": execution.retry.backoff_ms,
+        "timeout": execution.timeout_ms,
+    }
+
+
+def override_pace(execution: Execution, settings: Settings, given: PaceOptions) -> Execution:
+    """A recipe's pace, changed where an option is given."""
+    settings = settings.overridden(**pace_of(execution)).overridden(**given.pace)
+    return build_execution(settings, obey_robots=execution.obey_robots)
+
+
 def field_rules(
     types: Mapping[str, Any], required: Sequence[str], defaults: Mapping[str, Value]
 ) -> list[FieldRule]:
@@ -201,12 +208,6 @@ def date_range(
     if start and end and is_earlier(end, start):
         raise UsageError(f"The date range is empty: {start} is after {end}.")
     return DateRange(start=start, end=end, date_field=field)
-
-
-def _is_path(text: str) -> bool:
-    if text.startswith("localhost"):
-        return False
-    return bool(_LOOKS_LIKE_FILE.match(text)) or is_a_file(text)
 
 
 def _bound(name: str, value: str | date | None) -> str | None:

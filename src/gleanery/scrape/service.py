@@ -1,35 +1,34 @@
 """The workspace's operations that scrape a listing or run a recipe, and write the output file."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
 from gleanery.context import WorkspaceContext
-from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.errors import UsageError
 from gleanery.core.limits import check_count
 from gleanery.core.notices import Notice
 from gleanery.core.paths import path_of_file_url, refuse_to_overwrite
+from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
-from gleanery.datasets.service import open_table
 from gleanery.fetch.execution import build_execution, check_engine
-from gleanery.fetch.options import Access, checked_proxy
-from gleanery.files.exporters.formats import choose_destination, resolve_format
+from gleanery.fetch.options import Access, checked_access, checked_proxy
+from gleanery.files.exporters.formats import resolve_format
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import make_outcome
+from gleanery.jobs.models import check_chosen_model
+from gleanery.jobs.outcomes import OnProgress, make_outcome
 from gleanery.jobs.store import Job
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.learning import drafts
 from gleanery.scrape.options import OutputOptions, RunOptions, ScrapeOptions
-from gleanery.scrape.recipes import guard, lifecycle, webhooks
+from gleanery.scrape.recipes import guard, store, webhooks
 from gleanery.scrape.recipes.service import get_recipe, import_recipe, list_recipes
 from gleanery.scrape.request import KIND, OutputFile, ScrapeRequest
-from gleanery.scrape.run import result
-from gleanery.scrape.run.checkpoint import Delivery
-from gleanery.scrape.run.result import Run, ScrapeProgress, run_of
+from gleanery.scrape.run.result import Run, deliver, poll_run, run_of
 from gleanery.scrape.schemas import RecipeInfo
 
 
@@ -43,8 +42,11 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
     )
     url, access = _locate(context, options, settings)
     check_engine(options.engine, settings, access)
-    chosen = checks.checked_overrides(options.item_selector, options.next_selector, options.engine)
-    overrides, notices = checks.with_model(chosen, options.prompt, settings)
+    overrides = checks.checked_overrides(options)
+    overrides.prompt = checks.checked_prompt(options.prompt)
+    overrides.model, notices = check_chosen_model(settings)
+    if overrides.prompt and not overrides.model:
+        raise UsageError(Notice("A prompt needs a language model.", "no_model"))
     request = ScrapeRequest(
         url=url,
         base_url=options.base_url and web_url(options.base_url),
@@ -60,9 +62,7 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
         output=_output_file(context, options),
     )
     with context.database.read() as connection:
-        request = guard.assign_recipe(
-            connection, context.user, request, settings, options.pace, options.proxy
-        )
+        request = guard.assign_recipe(connection, context.user, request, settings, options)
     check_engine(options.engine, settings, request.access)  # now with the recipe's credentials
     return _start(context, request, options)
 
@@ -75,21 +75,26 @@ def run(context: WorkspaceContext, options: RunOptions) -> Run:
     """
     output = _output_file(context, options)
     reference, notices = options.recipe, []
-    if isinstance(reference, Path) or _names_a_file(context, reference):
+    is_toml = context.is_local and str(reference).lower().endswith(".toml")
+    if isinstance(reference, Path) or (is_toml and not _names_a_recipe(context, reference)):
         imported = import_recipe(context, reference)
         reference, notices = imported["id"], imported["warnings"]
     with context.database.write() as connection:
-        request = lifecycle.make_rerun_request(connection, context.user, reference)
-        access = lifecycle.renew_access(
-            connection, request, options.headers or {}, options.cookies or {}, options.proxy
-        )
+        recipe = store.get_row(connection, context.user, reference)
+        request = store.make_rerun_request(connection, recipe)
+        access, headers, cookies = request.access, options.headers or {}, options.cookies or {}
+        if (headers or cookies or options.proxy) and not request.is_file:
+            given = checked_access(request.url, headers, cookies, options.proxy)
+            access = store.merge_access(access, replace(given, granted=False))
+            store.set_columns(connection, recipe.id, access=asdict(access), updated_at=utc_now())
         check_engine(request.overrides.engine, context.settings, access)
     request.access = replace(access, proxy=access.proxy or checked_proxy(context.settings.proxy))
     request.output, request.notices = output, notices
     request.append = checks.checked_switch("append", options.append)
-    request.pace = lifecycle.override_pace(request.execution, context.settings, **options.pace)
-    if options.relearn:
-        request = lifecycle.to_relearn_request(request)
+    request.pace = checks.override_pace(request.execution, context.settings, options)
+    if options.relearn:  # which is a first scrape under all the recipe's options
+        request.recipe_id, request.relearn, request.redefine = None, True, True
+        request.overrides = request.overrides.without_model()
     return _start(context, request, options)
 
 
@@ -105,9 +110,7 @@ def analyse(context: WorkspaceContext, options: ScrapeOptions) -> drafts.RecipeD
     check_engine(options.engine, settings, access)
     request = ScrapeRequest(
         url=url,
-        overrides=checks.checked_overrides(
-            options.item_selector, options.next_selector, options.engine
-        ),
+        overrides=checks.checked_overrides(options),
         extraction=ExtractionConfig(date_order=settings.date_order),
         execution=build_execution(settings, obey_robots=True),
         access=access,
@@ -149,9 +152,9 @@ def job_kinds(context: WorkspaceContext) -> JobKinds:
         KIND: JobKind(
             _make_handler,
             run_of,
-            deliver=partial(_deliver, context),
+            deliver=partial(deliver, context),
             local_file=_local_file,
-            awaited=result.poll_run,
+            awaited=poll_run,
         ),
         drafts.KIND: JobKind(drafts.DraftJob, drafts.draft_of),
         webhooks.KIND: JobKind(webhooks.WebhookJob, make_outcome, again=webhooks.resend),
@@ -185,11 +188,6 @@ def _extraction(options: ScrapeOptions, settings: Settings) -> ExtractionConfig:
     )
 
 
-def _names_a_file(context: WorkspaceContext, reference: str) -> bool:
-    is_toml = reference.lower().endswith(".toml")
-    return context.is_local and is_toml and not _names_a_recipe(context, reference)
-
-
 def _names_a_recipe(context: WorkspaceContext, reference: str) -> bool:
     return any(recipe["name"] == reference for recipe in list_recipes(context))
 
@@ -212,12 +210,9 @@ def _start(
     return outcome
 
 
-def _make_handler(
-    lease: Lease, settings: Settings, report: Callable[[ScrapeProgress], None]
-) -> Handler:
-    from gleanery.scrape.run.job import ScrapeJob  # the readers are slow to import
+def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
+    from gleanery.scrape.run.job import ScrapeJob
 
-    check_engine(ScrapeRequest(**lease.job.arguments).overrides.engine, settings)
     return ScrapeJob(lease, settings, report)
 
 
@@ -226,35 +221,3 @@ def _local_file(job: Job) -> str | None:
     if request.is_file:
         return request.url
     return request.output.path if request.output else None
-
-
-def _deliver(context: WorkspaceContext, job: Job) -> Run:
-    """Write the job's output file, and record how that went for whoever waits for the job."""
-    outcome, output = run_of(job), ScrapeRequest(**job.arguments).output
-    if output is None:
-        return outcome
-    try:
-        delivery = _write_output(context, outcome, output)
-    except GleaneryError as error:
-        _record_delivery(context, job, Delivery(error=str(error)))
-        raise
-    _record_delivery(context, job, delivery)
-    return result.delivered_run(job, delivery)
-
-
-def _write_output(context: WorkspaceContext, outcome: Run, output: OutputFile) -> Delivery:
-    if not (outcome.dataset_id and (outcome.items or outcome.complete)):
-        return Delivery()
-    with context.database.read() as connection:
-        if result.was_written_later(connection, outcome, output):
-            warning = f"{output.path} is left as it was: a later run has written it since."
-            return Delivery(warnings=[warning])
-    path, warnings = choose_destination(Path(output.path), complete=outcome.complete)
-    table = open_table(context, outcome.dataset_id, output.displayed)
-    warnings += context.write_table(table, path, output.format)
-    return Delivery(output=str(path), warnings=warnings)
-
-
-def _record_delivery(context: WorkspaceContext, job: Job, delivery: Delivery) -> None:
-    with context.database.write() as connection:
-        result.record_delivery(connection, job, delivery)

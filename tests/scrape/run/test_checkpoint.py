@@ -14,7 +14,7 @@ from support.item_pages import MEDIA, serve_artworks
 from support.stored_workspace import SITE
 
 from gleanery import Workspace
-from gleanery.scrape.run.checkpoint import ListingState, RunSetup, ScrapeCheckpoint
+from gleanery.scrape.run.checkpoint import CheckResult, ListingState, RunSetup, ScrapeCheckpoint
 from gleanery.scrape.run.job import ScrapePhase
 
 
@@ -50,7 +50,8 @@ def test_each_checkpoint_tells_its_phase_and_keeps_its_keys(parked):
 
 
 def test_no_two_parts_of_a_checkpoint_share_a_key():
-    keys = [key for part in (RunSetup, ListingState, ScrapeCheckpoint) for key in part.model_fields]
+    parts = (RunSetup, CheckResult, ListingState, ScrapeCheckpoint)
+    keys = [key for part in parts for key in part.model_fields]
     assert len(keys) == len(set(keys))
 
 

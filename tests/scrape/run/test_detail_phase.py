@@ -13,11 +13,11 @@ from gleanery.datasets.catalog import update_dataset
 from gleanery.extract.listing.plan import Field
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions, checked_access
-from gleanery.scrape.ending import has_missed_details
 from gleanery.scrape.extraction import choose_link_field
 from gleanery.scrape.pages import Pages
+from gleanery.scrape.run import job
+from gleanery.scrape.run.checkpoint import DetailState
 from gleanery.scrape.run.detail_phase import DetailPhase
-from gleanery.scrape.run.detail_state import DetailState
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import items
@@ -50,7 +50,7 @@ class Phase:
             self.details = DetailPhase(pages, self.database, self.dataset_id, state)
             for _ in range(steps):
                 try:
-                    if self.details.advance():
+                    if any(self.details.advance() for _ in range(job.STEP_PAGES)):
                         break
                 finally:
                     self._commit(state)
@@ -91,7 +91,7 @@ def each_phase(each_workspace, database, site):
 
 @pytest.fixture
 def short_steps(monkeypatch):
-    monkeypatch.setattr("gleanery.scrape.run.detail_phase.STEP_PAGES", 4)
+    monkeypatch.setattr(job, "STEP_PAGES", 4)
 
 
 def asked(site):
@@ -161,7 +161,7 @@ def test_dead_pages_are_counted_and_lose_no_row(each_phase, site):
     assert errors.keys() == wanted.keys()
     assert all(wanted[n] in errors[n] for n in wanted)
     assert (run.column("title"), run.names) == (titles(30), ADDED)
-    assert (run.details.state.failed, has_missed_details(run.details.state)) == (4, False)
+    assert (run.details.state.failed, run.details.state.has_missed_pages) == (4, False)
     assert run.details.state.warnings()[0].startswith("4 of 30 detail pages failed")
 
 
@@ -183,7 +183,7 @@ def test_a_page_that_exists_and_was_missed_makes_the_run_incomplete(phase, site,
     site.pages |= {f"/works/{n}": notice(n) for n in bad}
     run = phase().run()
     assert [n for n, row in enumerate(run.rows(), 1) if row["detail_error"]] == list(bad)
-    assert (has_missed_details(run.details.state), run.names) == (True, ADDED)
+    assert (run.details.state.has_missed_pages, run.names) == (True, ADDED)
 
 
 def test_a_notice_that_passes_costs_nothing(phase, site):
@@ -213,7 +213,7 @@ def test_a_redirect_to_the_items_own_page_is_followed(phase, site):
 def test_it_says_so_when_every_page_fails(phase, site):
     serve_artworks(site, 30, lambda n: Reply("No", 403))
     run = phase().run()
-    assert (has_missed_details(run.details.state), run.details.state.failed, len(run.rows())) == (
+    assert (run.details.state.has_missed_pages, run.details.state.failed, len(run.rows())) == (
         True,
         30,
         30,

@@ -1,1 +1,1 @@
-"""Learns a listing's `Structure` from the live site, and repairs one that no longer fits."""
+"""Learns a listing's `Structure` from the live site, with or without a language model."""

@@ -2,25 +2,54 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
 from gleanery.core.notices import Notice, restate
-from gleanery.core.urls import is_web, same_site
-from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page
+from gleanery.core.options import Engine
+from gleanery.core.records import iso, utc_now
+from gleanery.core.text import counted
+from gleanery.core.urls import is_web, same_site, without_fragment
+from gleanery.core.version import VERSION
+from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page, find_remaining_totals
+from gleanery.extract.listing.extraction import Row, extract
+from gleanery.extract.listing.later_pages import reconcile_plans
+from gleanery.extract.listing.plan import ListPlan, Roles
+from gleanery.extract.pagination.controls import Control, find_control_selector
+from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.extract.pagination.pager import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
-from gleanery.html.page_status import says_no_results
+from gleanery.html.page_status import Expected, says_no_results
 from gleanery.html.visibility import applies_to_screen, find_hiding_selectors
-from gleanery.scrape.learning.findings import Findings
-from gleanery.scrape.learning.paging_trials import PagingTrials
-from gleanery.scrape.page_status import require_first_page
+from gleanery.scrape.identity import RowIdentity
+from gleanery.scrape.page_status import item_texts, require_first_page
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.by_firecrawl import NO_ACTIONS
+from gleanery.scrape.paging.by_browser import Tab
+from gleanery.scrape.paging.by_firecrawl import NO_ACTIONS, ActionBatch, ActionPlan, run_batch
+from gleanery.scrape.paging.by_link import find_link, load_listing_page
 from gleanery.scrape.request import ScrapeRequest
-from gleanery.scrape.structure import Overrides
+from gleanery.scrape.structure import (
+    AnalysisNotes,
+    Confidence,
+    ContentStructure,
+    Navigation,
+    Overrides,
+    PagingPlan,
+    Strategy,
+    Structure,
+)
 
+_DESCRIPTIONS: dict[Strategy, str] = {
+    "next_link": "A link leads from each page to the next.",
+    "numbered_pages": "The pages are numbered.",
+    "load_more_button": "A button adds more items to the page.",
+    "infinite_scroll": "Scrolling brings more items.",
+    "spa": "A script replaces the items when its pager is clicked.",
+    "none": "All the items are on one page.",
+}
 _NO_SCRIPTS = "The http engine runs no scripts."
 _MAX_ROWS_OF_A_NOTICE = 6
 """A notice may offer a few links, which look like a list."""
@@ -29,6 +58,71 @@ _MAX_HIDING_SELECTORS = 20
 _SCROLL_HINT = re.compile(
     r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
 )
+_WATCHES_SCROLLING = re.compile(
+    r"onscroll|[\"']scroll[\"']|\.scroll\(|IntersectionObserver"
+    r"|hx-trigger=.?(?:revealed|intersect)",
+    re.IGNORECASE,
+)
+_ADDS_CONTENT = re.compile(r"insertAdjacentHTML|append|innerHTML|hx-get", re.IGNORECASE)
+
+
+@dataclass
+class Findings:
+    first: ListingAnalysis
+    plan: ListPlan
+    engine: Engine
+    strategy: Strategy = "none"
+    confidence: Confidence = "high"
+    reasoning: str = "No link or control leads to more items."
+    navigation: dict[str, object] = field(default_factory=dict)
+    """The paging's fields of `Navigation`."""
+    note: str | None = None
+    second: Document | None = None
+    """Page two, once it has been seen."""
+    screenshot: bytes | None = None
+    needs_browser: bool = False
+    """Whether the page shows that it has more items, which only a browser could get."""
+
+    @property
+    def has_confirmed_paging(self) -> bool:
+        return self.strategy != "none" and self.confidence != "low"
+
+    def mark_unconfirmed(self, error: Exception | None) -> None:
+        cause = f": {error}" if error else ""
+        self.confidence, self.reasoning = "low", f"Page two could not confirm it{cause}."
+
+    def has_new_rows(self, other_page: Document) -> bool:
+        identity = RowIdentity(self.plan.fields)
+        known = set(identity.keys(extract(self.first.document, self.plan)))
+        return not known.issuperset(identity.keys(extract(other_page, self.plan)))
+
+    @property
+    def structure(self) -> Structure:
+        plan, count = self.plan, len(extract(self.first.document, self.plan))
+        size = counted(count, "item")
+        items = {
+            "item_selector": plan.item_selector,
+            "item_span": plan.item_span,
+            "hidden_selector": plan.hidden,
+        }
+        return Structure(
+            engine=self.engine,
+            pagination=PagingPlan(
+                strategy=self.strategy,
+                confidence=self.confidence,
+                navigation_schema=Navigation.model_validate(items | self.navigation),
+                ai_analysis=AnalysisNotes(
+                    description=f"{_DESCRIPTIONS[self.strategy]} Page one has {size}.",
+                    pagination_type_reasoning=self.reasoning,
+                    special_notes=self.note,
+                    analyzed_at=iso(utc_now()),
+                    analyzer_version=VERSION,
+                ),
+            ),
+            content_structure=ContentStructure(
+                typical_fields=list(plan.fields), items_per_page=count
+            ),
+        )
 
 
 def analyse_listing(
@@ -39,14 +133,16 @@ def analyse_listing(
 
 
 class ListingAnalyser:
-    """Below, `plain` is what the HTML as sent shows: None if that has no list."""
+    """Each `_try_*` method tries one way of paging, and confirms it on the second page.
+
+    `plain` is what the HTML as sent shows: None if that has no list.
+    """
 
     def __init__(self, pages: Pages, request: ScrapeRequest, overrides: Overrides) -> None:
         self._pages = pages
         self._url = request.url
         self._extraction = request.extraction
         self._overrides = overrides
-        self._trials = PagingTrials(pages, request, overrides, self._read)
         self._hidden_selector: str | None = None
 
     def run(self) -> Findings:
@@ -56,9 +152,7 @@ class ListingAnalyser:
         if engine == "firecrawl":
             return self._analyse_through_firecrawl()
         found = self._analyse_in_browser(None) if engine == "browser" else self._analyse_by_http()
-        return self._trials.try_scrolling_each_page(
-            found, _NO_SCRIPTS if engine == "http" else None
-        )
+        return self._try_scrolling_each_page(found)
 
     def _analyse_file(self) -> Findings:
         first = self._read(self._pages.get(self._url, keep=True))
@@ -81,7 +175,7 @@ class ListingAnalyser:
             self._hidden_selector = _find_hidden_by_style_sheets(fetcher, first.document, items)
             first = self._read(first.document) if self._hidden_selector else first
         plain = Findings(first, first.plan, "http") if first.plan else None
-        if plain and self._trials.try_link(plain):
+        if plain and self._try_link(plain):
             return plain
         if self._overrides.engine == "http" or not self._may_have_more(first):
             return self._do_without_browser(first, plain, _NO_SCRIPTS)
@@ -113,9 +207,9 @@ class ListingAnalyser:
             plain.screenshot = found.screenshot
             plain.reasoning = "The HTML holds every item, and a script only shows them in parts."
             return plain
-        if self._trials.try_link(found):
+        if self._try_link(found):
             return found
-        if by_action := self._trials.try_browser_actions(found):
+        if by_action := self._try_browser_actions(found):
             return by_action
         if found.strategy == "none":
             found.reasoning = "In a browser, neither clicking nor scrolling brought more items."
@@ -133,10 +227,10 @@ class ListingAnalyser:
             raise self._no_list_error(first)
         self._require_next_control(first.document)
         found = Findings(first, first.plan, "firecrawl")
-        if self._trials.try_link(found) or not self._may_have_more(first):
+        if self._try_link(found) or not self._may_have_more(first):
             return found
         try:
-            return self._trials.try_firecrawl_actions(found)
+            return self._try_firecrawl_actions(found)
         except ActionsRefusedError:
             return self._do_without_browser(first, found, NO_ACTIONS)
 
@@ -203,6 +297,122 @@ class ListingAnalyser:
         if selector and not document.select(selector):
             raise UsageError(f"The next selector {selector!r} matches nothing on {self._url}.")
 
+    def _try_link(self, found: Findings) -> bool:
+        """Follow the link to the next page, and write into `found` what came of it.
+
+        True if it leads on, or fails in a way that the walk should meet again and report.
+        """
+        first, chosen = found.first, self._overrides.next_selector
+        url = find_link(first.document, chosen) if chosen else first.pager.next_url
+        if url is None or not is_web(url):
+            return False
+        url, control = without_fragment(url), first.pager.next_link
+        is_number = not chosen and control is not None and control.number is not None
+        found.strategy = "numbered_pages" if is_number else "next_link"
+        found.navigation = {"next_selector": self._selector_for(found, control)}
+        found.navigation |= _find_numbering(first.document.url, url)
+        try:
+            second = load_listing_page(self._pages, url, found.engine, found.plan, keep=True)
+            items = item_texts(extract(second, found.plan))
+            require_ok(second, Expected(url, items=items, is_rendered=found.engine != "http"))
+        except FetchError as error:
+            found.mark_unconfirmed(error)
+            return True
+        self._learn_from_second_page(found, second)
+        if not found.has_new_rows(second):
+            found.confidence, found.reasoning = "low", f"{url} has no new items."
+            if found.engine == "browser":
+                self._pages.render(self._url)  # the next trial starts from page one
+            return False
+        found.reasoning = f"The link led to {url}, which has new items."
+        if not chosen and (third_url := self._read(second).pager.next_url):
+            _keep_what_leads_on(found, second, url, third_url)
+        return True
+
+    def _try_browser_actions(self, found: Findings) -> Findings | None:
+        """Try a click, then scrolling. None unless either brings items, or fails in trying."""
+        control = found.first.pager.scripted or found.first.pager.next_link
+        selector = self._selector_for(found, control)
+        tab = Tab(self._pages, found.plan)
+        before = tab.adopt(self._pages.snapshot())
+        trial = replace(found, confidence="high", navigation={"next_selector": selector})
+        loads_more = control.loads_more if control else not find_next_option(found.first.document)
+        trial.strategy = "load_more_button" if loads_more else "spa"
+        try:
+            after = tab.click_next(selector, trust_selector=bool(self._overrides.next_selector))
+            if after is not None:
+                trial.strategy = "load_more_button" if after.adds_to(before) else "spa"
+            elif not self._overrides.next_selector:
+                trial.strategy, trial.navigation = "infinite_scroll", {"scroll_target": "window"}
+                after = tab.scroll_on()
+            if after is None:
+                return None
+            trial.reasoning = f"In a browser, that brought {counted(len(after.fresh), 'new item')}."
+            self._learn_from_second_page(trial, after.document)
+        except FetchError as error:
+            trial.mark_unconfirmed(error)
+        trial.navigation["end_condition"] = "duplicate_items"
+        return trial
+
+    def _try_firecrawl_actions(self, found: Findings) -> Findings:
+        """Have Firecrawl click and scroll. Raises `ActionsRefusedError` if it does neither."""
+        pages, is_chosen = self._pages.firecrawl, bool(self._overrides.next_selector)
+        control = found.first.pager.scripted or found.first.pager.next_link
+        number = control.number - 1 if control and control.number and not is_chosen else None
+        plan = ActionPlan(found.plan, self._selector_for(found, control), number)
+        try:
+            batch = run_batch(pages, self._url, plan, trust_selector=is_chosen)
+        except ActionsRefusedError:
+            raise
+        except FetchError as error:
+            batch = ActionBatch(plan, stop=error)
+        guess: Strategy = "load_more_button" if control or is_chosen else "infinite_scroll"
+        if control and not control.loads_more:
+            guess = "spa"
+        trial = _read_batch(found, batch, guess)
+        if len(batch.views) > 1:
+            self._learn_from_second_page(trial, batch.views[1].document)
+        pages.reuse_actions_for(self._url, ActionPlan.of(trial.structure).moves)  # for the walk
+        return trial
+
+    def _try_scrolling_each_page(self, found: Findings) -> Findings:
+        """Have each page of a pager scrolled, if that brings items which page two lacks."""
+        has_pager = found.strategy in ("next_link", "numbered_pages", "spa")
+        if not (has_pager and _may_grow(found.first)):
+            return found
+        if self._overrides.engine == "http":
+            return _warn_of_scrolling(found, _NO_SCRIPTS)
+        tab = Tab(self._pages, found.plan)
+        try:
+            before = tab.open(self._url)
+        except (MissingPartError, FetchError) as error:
+            return _warn_of_scrolling(found, str(error))
+        try:
+            after = (tab.scroll_on() or tab.click_more()) if before.rows else None
+        except FetchError as error:  # the walk meets it again, and reports it
+            return _with_scrolling(found, found.strategy, f"Scrolling a page failed: {error}.")
+        if not after and len(before.rows) <= len(found.first.rows):
+            return found
+        new = _row_names(found, (after or before).rows) - _row_names(found, found.first.rows)
+        second = _row_names(found, extract(found.second, found.plan) if found.second else [])
+        if not new or len(new & second) * 2 > min(len(new), len(second)):
+            return found  # endless scrolling, whose items the pager leads to as well
+        # Rows that a page drops as it scrolls are in no one snapshot, so such pages are clicked.
+        strategy = found.strategy if not after or after.adds_to(before) else "spa"
+        return _with_scrolling(found, strategy, "Each page loads more items as it is scrolled.")
+
+    def _selector_for(self, found: Findings, control: Control | None) -> str | None:
+        if self._overrides.next_selector or control is None:
+            return self._overrides.next_selector
+        return find_control_selector(found.first.document, control)
+
+    def _learn_from_second_page(self, found: Findings, second: Document) -> None:
+        found.second = second
+        if not self._overrides.item_selector or extract(second, found.plan):
+            documents = (found.first.document, second)
+            context = self._extraction.context_for(second)
+            found.plan = reconcile_plans(found.plan, self._read(second).plan, documents, context)
+
 
 def _titles(page: ListingAnalysis) -> set[str]:
     return {str(row.cells.get("title")) for row in page.rows}
@@ -243,3 +453,89 @@ def _style_sheet_urls(document: Document) -> list[str]:
     shown = (link for link in links if applies_to_screen(link.attributes.get("media") or ""))
     urls = dict.fromkeys(document.link(link.attributes["href"]) for link in shown)
     return [url for url in urls if url and is_web(url) and same_site(url, document.url)]
+
+
+def _find_numbering(first_url: str, second_url: str) -> dict[str, object]:
+    """The template of the pages' addresses, if the second's number is the first's plus one."""
+    step = find_page_step(first_url, second_url)
+    if step is None:
+        return {}
+    old, new = step
+    if new.number not in ((1, 2) if old is None else (old + 1,)):
+        return {}
+    return {
+        "href_template": new.template,
+        "page_param": new.parameter,
+        "start_page": new.number - 1,
+    }
+
+
+def _keep_what_leads_on(found: Findings, second: Document, second_url: str, third_url: str) -> None:
+    """Drop the selector or the template, if it does not lead from page two to page three."""
+    selector = found.navigation["next_selector"]
+    if selector and find_link(second, str(selector)) != third_url:
+        found.navigation["next_selector"] = None
+    template = str(found.navigation.get("href_template"))
+    if parse_page_number(third_url, template) != (parse_page_number(second_url, template) or 0) + 1:
+        found.navigation = {"next_selector": found.navigation["next_selector"]}
+
+
+def _read_batch(found: Findings, batch: ActionBatch, guess: Strategy) -> Findings:
+    """What Firecrawl's actions show of the paging. `guess` stands if they failed."""
+    views, error = batch.views, batch.stop if isinstance(batch.stop, FetchError) else None
+    trial = replace(found, confidence="high", strategy=guess)
+    trial.navigation = {"next_selector": batch.plan.selector, "end_condition": "duplicate_items"}
+    if len(views) > 1:
+        trial.strategy = "infinite_scroll"
+        if batch.actions[1] == "click":
+            trial.strategy = "load_more_button" if views[1].adds_to(views[0]) else "spa"
+        brought = counted(len(views[1].fresh), "new item")
+        trial.reasoning = f"Through Firecrawl, that brought {brought}."
+    elif isinstance(batch.stop, FetchError) or batch.stop.is_cut_short:
+        trial.mark_unconfirmed(error)
+    else:
+        trial.strategy = "none"
+        trial.reasoning = "Through Firecrawl, neither clicking nor scrolling brought more."
+    if trial.strategy == "infinite_scroll":
+        trial.navigation["scroll_target"] = "window"
+    if batch.plan.first_number is not None:
+        trial.navigation["start_page"] = batch.plan.first_number
+    return trial
+
+
+def _may_grow(first: ListingAnalysis) -> bool:
+    """Whether the page has the means to load more, and its stated totals leave room for that."""
+    document, control = first.document, first.pager.scripted
+    has_own_script = document.has_scripts and document.select("script[src]")
+    has_button = control is not None and control.loads_more
+    if not (has_own_script or has_button or _WATCHES_SCROLLING.search(document.html)):
+        return False
+    stated = find_remaining_totals(document, first.rows)
+    is_whole = stated.items and stated.pages and len(first.rows) * stated.pages >= stated.items
+    return not is_whole
+
+
+def _with_scrolling(found: Findings, strategy: Strategy, why: str) -> Findings:
+    return replace(
+        found,
+        engine="browser",
+        strategy=strategy,
+        navigation={**found.navigation, "scroll_target": "window"},
+        reasoning=f"{found.reasoning} {why}",
+    )
+
+
+def _warn_of_scrolling(found: Findings, why_unchecked: str) -> Findings:
+    """Only a script in the page that adds content on scrolling is worth a warning."""
+    nodes = found.first.document.select("script:not([src]), [hx-trigger]")
+    scripts = (node.html or "" for node in nodes)
+    loads_more = any(_WATCHES_SCROLLING.search(s) and _ADDS_CONTENT.search(s) for s in scripts)
+    if found.engine == "http" and loads_more:
+        found.note = f"Each page may load more items as it is scrolled. {why_unchecked}"
+    return found
+
+
+def _row_names(found: Findings, rows: list[Row]) -> set[str]:
+    """By title where there is one, since scripts may rewrite links and dates."""
+    title = Roles.of(found.plan.fields).title
+    return {str(row.cells.get(title, row.cells)) for row in rows}

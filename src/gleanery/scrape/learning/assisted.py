@@ -33,10 +33,13 @@ from gleanery.extract.proposals import (
 from gleanery.html.document import Document
 from gleanery.html.outline import snippet
 from gleanery.scrape.extraction import ExtractionConfig
-from gleanery.scrape.learning.analyser import analyse_listing
-from gleanery.scrape.learning.findings import Findings
-from gleanery.scrape.learning.model_questions import ask_fields, ask_layout
-from gleanery.scrape.learning.user_prompt import ParsedPrompt, parse_prompt
+from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.learning.model_questions import (
+    ParsedPrompt,
+    ask_fields,
+    ask_layout,
+    parse_prompt,
+)
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.by_link import find_link
 from gleanery.scrape.request import ScrapeRequest, checked_prompt

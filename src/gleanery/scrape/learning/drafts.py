@@ -1,9 +1,8 @@
 """A listing that has been analysed but not yet scraped, for its user to look at and adjust."""
 
-import base64
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,7 +29,6 @@ from gleanery.scrape.extraction import (
     rename_in_structure,
 )
 from gleanery.scrape.learning.analyser import analyse_listing
-from gleanery.scrape.learning.findings import make_sample
 from gleanery.scrape.pages import open_pages
 from gleanery.scrape.recipes import guard, sources, store
 from gleanery.scrape.request import ScrapeRequest
@@ -74,10 +72,9 @@ class DraftJob:
         document, plan = found.first.document, found.plan
         context = request.extraction.context_for(document)
         rows = extract(document, plan)[:_ROWS_SHOWN]
-        picture = found.screenshot and base64.b64encode(found.screenshot).decode()
         state = {
             "structure": found.structure.model_dump(mode="json"),
-            "sample": asdict(make_sample(document, plan, None)) | {"screenshot": picture},
+            "sample": sources.make_sample(document, plan, found.screenshot).model_dump(mode="json"),
             "rows": [convert_row(row.cells, plan.fields, context) for row in rows],
             "other_lists": _find_other_lists(document, plan),
         }
@@ -128,12 +125,8 @@ def save_draft(
     request.name, request.extraction = name, rename_in_extraction(extraction, fields, renames)
     guard.refuse_guarded(connection, job.user_id, request)
     structure = rename_in_structure(structure, renames)
-    stored = job.checkpoint["sample"]
-    picture = stored["screenshot"] and base64.b64decode(stored["screenshot"])
-    sample = sources.SourceSample(**stored | {"screenshot": picture})
-    source = sources.add_version(
-        connection, job.user_id, request.url, request.overrides, structure, sample
-    )
+    sample = sources.SourceSample(**job.checkpoint["sample"])
+    source = sources.add_version(connection, job.user_id, request, structure, sample)
     return str(store.save_recipe(connection, job.user_id, request, source).id)
 
 

@@ -27,8 +27,7 @@ from gleanery.html.css import translate
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import FirecrawlPages
-from gleanery.scrape.paging.tab import ListSnapshot, read_snapshot
-from gleanery.scrape.paging.walk import ListingPage, Walk
+from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, read_snapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import BY_ACTION, Structure
 
@@ -103,7 +102,7 @@ def prefetch_first_page(pages: FirecrawlPages, url: str, structure: Structure) -
         captures = pages.run_actions(url, ActionPlan.of(structure).moves)
     except ActionsRefusedError:
         return  # the walk meets it again, and reports it
-    pages.keep(url, _drop_unreported(url, captures)[0].parse())
+    pages.keep(url, captures[0].parse())
 
 
 def may_have_scripted_pager(pages: FirecrawlPages, url: str, structure: Structure) -> bool:
@@ -119,7 +118,7 @@ def run_batch(
     """Run the actions, and again if they end at a control that the plan did not name."""
     for _ in range(_MAX_BATCHES):
         batch = ActionBatch(plan)
-        captures = _drop_unreported(url, pages.run_actions(url, plan.moves))
+        captures = pages.run_actions(url, plan.moves)
         try:
             batch.stop = _read_captures(pages.fetcher, captures, batch)
         except FetchError as error:
@@ -152,13 +151,6 @@ def _read_first_page(pages: FirecrawlPages, url: str, structure: Structure) -> L
     if rows := extract(document, structure.plan):
         return ListingPage(document, rows)
     raise FetchError(url, "it has none of the listing's items")
-
-
-def _drop_unreported(url: str, captures: list[Capture]) -> list[Capture]:
-    """The captures in which our paging script has left its report."""
-    if reported := [capture for capture in captures if capture.report]:
-        return reported
-    raise FetchError(url, "Firecrawl's answer shows no sign that its actions were run")
 
 
 def _read_captures(fetcher: Fetcher, captures: list[Capture], batch: ActionBatch) -> StopReason:

@@ -2,37 +2,28 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from gleanery.core import limits
 from gleanery.core.errors import FetchError
 from gleanery.core.options import Engine
 from gleanery.core.urls import canonical_url, is_web, without_fragment
 from gleanery.extract.listing.analysis import find_pager
-from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.page_urls import PLACEHOLDER, parse_page_number
 from gleanery.fetch.errors import BadPageError, is_not_found, page_status
 from gleanery.html.document import Document
-from gleanery.html.page_status import Judgement, is_same_address
+from gleanery.html.page_status import Judgement, is_same_address, says_no_results
 from gleanery.scrape.ending import NO_RESULTS, StopCode, StopReason, is_stuck, require_true_end
-from gleanery.scrape.identity import RowIdentity, digest
+from gleanery.scrape.identity import digest
 from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.tab import Tab
-from gleanery.scrape.paging.walk import ListingPage, Walk, WalkPosition
+from gleanery.scrape.paging.by_browser import Tab
+from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPosition, read_snapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure
 
 _MAX_FAILURES_IN_A_ROW = 3
 _MAX_PROMISED_PAGES = 20
-
-
-class _LoadedPage(NamedTuple):
-    document: Document
-    rows: list[Row]
-    content: str
-    """A digest of its items."""
 
 
 class LinkWalk:
@@ -47,7 +38,6 @@ class LinkWalk:
         self._position = position
         self._plan = structure.plan
         self._navigation = structure.navigation
-        self._identity = RowIdentity(structure.fields)
         self._trust_selector = request.overrides.next_selector is not None
         """Whether the next selector is the user's, so that no other control is tried."""
         self._judge = ListingJudge(is_rendered=structure.engine != "http")
@@ -94,14 +84,9 @@ class LinkWalk:
             self._position.had_cookies = self._pages.fetcher.has_cookies
         return document
 
-    def _load_rows(self, url: str) -> _LoadedPage:
-        document = self._load(url)
-        rows = extract(document, self._plan)
-        return _LoadedPage(document, rows, digest(sorted(self._identity.keys(rows))))
-
     def _prefetch_known_pages(self) -> None:
         """Start on as many of the pages that are known to exist as may be fetched at once."""
-        position, ahead = self._position, self._request.execution.rate_limit.max_concurrent
+        position, ahead = self._position, self._pages.fetcher.options.concurrency
         last = min(position.page + ahead, position.last_known_page)
         last = min(last, self._request.extraction.page_count or last)
         urls = [self._url_of(page) for page in range(position.page + 1, last + 1)]
@@ -116,9 +101,9 @@ class LinkWalk:
         if position.next_url and self._structure.engine == "http" and not may_end:
             self._pages.prefetch([position.next_url])
 
-    def _read_next(self, url: str) -> _LoadedPage | StopReason:
+    def _read_next(self, url: str) -> ListSnapshot | StopReason:
         """The next page, or the end that it shows. Raises `BadPageError` if it is neither."""
-        page, number = self._load_rows(url), self._position.page + 1
+        page, number = read_snapshot(self._load(url), self._plan), self._position.page + 1
         document = page.document
         is_redirected = number > 1 and not is_same_address(url, document.url)
         if is_redirected and page.rows and self._is_visited(document.url):
@@ -133,10 +118,11 @@ class LinkWalk:
         if is_redirected and not (page.rows and self._may_be_page(document.url, number)):
             raise BadPageError(url, Judgement("redirected", f"it redirects to {document.url}"))
         if not page.rows:
-            has_placeholders = len(document.select(self._plan.item_selector)) > 2
-            if has_placeholders and not self._judge.has_said_no_results:
+            is_announced = says_no_results(document)
+            if len(document.select(self._plan.item_selector)) > 2 and not is_announced:
                 raise BadPageError(url, Judgement("blank", "its items are empty"))
-            return self._accept_end(url, "empty_page", "it has none of the listing's items")
+            stop = self._accept_end(url, "empty_page", "it has none of the listing's items")
+            return StopReason("empty_page") if is_announced and number > 1 else stop
         pages_before = self._position.page - len(self._repeats)
         if page.content in self._visited and is_stuck(page.content, self._repeats, pages_before):
             return self._accept_end(url, "duplicate_items", "it repeats an earlier page")
@@ -156,8 +142,6 @@ class LinkWalk:
             require_true_end(url, finding, page_with_more=number + 1)
         if was_full and position.earlier_pages >= number - len(self._repeats):
             require_true_end(url, finding, last_run_had=position.earlier_pages)
-        if reason == "empty_page" and self._judge.has_said_no_results:
-            return StopReason(reason)
         return StopReason(reason, f"Page {number} was taken for the end: {finding}.")
 
     def _probe(self, number: int) -> bool:
@@ -167,7 +151,7 @@ class LinkWalk:
         if not self._navigation.href_template:
             return False
         try:
-            page = self._load_rows(self._url_of(number))
+            page = read_snapshot(self._load(self._url_of(number)), self._plan)
         except FetchError:  # as is likely beyond the end
             return False
         is_new = page.rows and page.content not in self._visited
@@ -200,7 +184,7 @@ class LinkWalk:
         position.next_url = self._url_of(position.page + 1)
         return None
 
-    def _record_visit(self, url: str, page: _LoadedPage) -> None:
+    def _record_visit(self, url: str, page: ListSnapshot) -> None:
         position = self._position
         if page.content in self._visited:
             self._repeats.append(page.content)
@@ -212,7 +196,7 @@ class LinkWalk:
         self._visited |= marks
         position.page += 1
 
-    def _find_next(self, page: _LoadedPage) -> StopReason:
+    def _find_next(self, page: ListSnapshot) -> StopReason:
         """Set the next address. Returns how the listing ends if there is none."""
         position, url = self._position, self._read_pager(page)
         is_loop = url is not None and self._is_visited(url)
@@ -236,7 +220,7 @@ class LinkWalk:
             had = f"{position.earlier_pages:,} pages"
             position.lost_link = f"{lost} it is full and the last run had {had}."
 
-    def _read_pager(self, page: _LoadedPage) -> str | None:
+    def _read_pager(self, page: ListSnapshot) -> str | None:
         """Note the pages that this one links to, and return the address of the next."""
         position, navigation, document = self._position, self._navigation, page.document
         if navigation.href_template:

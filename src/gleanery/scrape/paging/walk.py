@@ -1,12 +1,17 @@
 """What every way of paging has in common: it yields pages, and returns why it stopped."""
 
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from gleanery.core.notices import StoredNotice, restate
-from gleanery.extract.listing.extraction import Row
+from gleanery.extract.listing.extraction import Row, extract
+from gleanery.extract.listing.plan import ListPlan
+from gleanery.extract.listing.sections import OpenSections
 from gleanery.html.document import Document
 from gleanery.scrape.ending import StopReason
+from gleanery.scrape.identity import RowIdentity, digest
 from gleanery.scrape.structure import StoredModel
 
 _SIZES_KEPT = 4
@@ -61,3 +66,50 @@ class WalkPosition(StoredModel):
         if len(set(before)) != 1:
             return False
         return last < before[0] if len(before) > 1 else last < _CLEARLY_SHORTER * before[0]
+
+
+@dataclass(frozen=True)
+class ListSnapshot:
+    """A listing's page at one moment."""
+
+    document: Document
+    rows: list[Row]
+    keys: list[str]
+    fresh: list[Row]
+    """The rows that the snapshot before it did not have."""
+
+    @cached_property
+    def content(self) -> str:
+        """Equal for two snapshots with the same items."""
+        return digest(sorted(self.keys))
+
+    @property
+    def has_hidden_rows(self) -> bool:
+        """Whether the page has rows that it does not show, which its pager may only uncover."""
+        heads = self.document.tree.elements_of([row.parts[0] for row in self.rows if row.parts])
+        return any(head.hidden for head in heads)
+
+    def adds_to(self, before: "ListSnapshot") -> bool:
+        """Whether most of the earlier rows are still there, and so were not replaced."""
+        return len(self.rows) - len(self.fresh) > len(before.rows) / 2
+
+
+def read_snapshot(
+    document: Document,
+    plan: ListPlan,
+    keys_before: Sequence[str] = (),
+    rows_before: Sequence[Row] = (),
+) -> ListSnapshot:
+    """With `rows_before`, a row keeps a heading that has scrolled out of the page."""
+    rows = extract(document, plan)
+    sections = OpenSections({})
+    sections.end_page([row.cells for row in rows_before], plan.fields)
+    sections.carry_into([row.cells for row in rows], plan.fields)
+    keys = RowIdentity(plan.fields).keys(rows)
+    known = Counter(keys_before)
+    fresh = []
+    for row, key in zip(rows, keys, strict=True):
+        known[key] -= 1
+        if known[key] < 0:
+            fresh.append(row)
+    return ListSnapshot(document, rows, keys, fresh)

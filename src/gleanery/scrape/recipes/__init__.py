@@ -1,1 +1,1 @@
-"""Recipes and Sources in the database, and what a user does with a stored recipe."""
+"""Recipes and Sources in the database and in files, and what a user does with a recipe."""

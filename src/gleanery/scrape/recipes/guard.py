@@ -6,13 +6,13 @@ Only `redefine` sets these rules aside.
 """
 
 import shlex
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
+from gleanery.core.options import FetchingOptions
 from gleanery.core.settings import Settings
 from gleanery.core.urls import canonical_url
 from gleanery.datasets.catalog import list_datasets
@@ -21,9 +21,10 @@ from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
 from gleanery.scrape.extraction import ExtractionConfig, fit_to_fields
 from gleanery.scrape.identity import ListingProfile
-from gleanery.scrape.recipes import lifecycle, sources, store
+from gleanery.scrape.recipes import sources, store
+from gleanery.scrape.recipes.sources import SourceVersion
 from gleanery.scrape.recipes.store import RecipeRow, Retention
-from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.request import ScrapeRequest, override_pace
 from gleanery.store.schema import recipes
 
 _OPTION_LABELS = {
@@ -51,17 +52,17 @@ def assign_recipe(
     user_id: str,
     request: ScrapeRequest,
     settings: Settings,
-    pace: Mapping[str, int | None],
-    proxy: str | None,
+    given: FetchingOptions,
 ) -> ScrapeRequest:
     """The request as it is to run, given the recipe that it names or shares.
 
-    `pace` and `proxy` are flags, each None unless it was given, and outrank what is saved.
+    The pace and the proxy in `given` outrank what is saved.
     """
     row = find_recipe_for(connection, user_id, request)
     if row is None or request.redefine:
         return request
-    differences = list(_find_differences(connection, row, request))
+    source = sources.get_pinned_version(connection, row)
+    differences = _describe_differences(row, source, request)
     saved = Access(**row.access)
     is_same_login = (
         request.access.headers.items() <= saved.headers.items()
@@ -72,21 +73,22 @@ def assign_recipe(
     placed.access = replace(
         store.merge_access(saved, request.access),
         granted=request.access.granted,
-        proxy=request.access.proxy if proxy else saved.proxy or request.access.proxy,
+        proxy=request.access.proxy if given.proxy else saved.proxy or request.access.proxy,
     )
-    placed.execution = lifecycle.override_pace(Execution(**row.execution), settings, **pace)
+    placed.execution = override_pace(Execution(**row.execution), settings, given)
     placed.execution.obey_robots &= request.execution.obey_robots
     placed.pace = placed.execution.model_copy(update={"obey_robots": request.execution.obey_robots})
-    if not _why_guarded(row, request):
+    if not _why_guarded(row, request.name):
         if differences and request.name:
-            placed.notices = [*request.notices, _describe_replacement(row, differences)]
+            replaced = f"The recipe {row.name!r} now has this scrape's options."
+            placed.notices = [*request.notices, f"{replaced} These differ: {differences}."]
         return placed
     if differences or not is_same_login or request.relearn or request.overrides.prompt:
         return _make_trial(connection, row, placed)
     # It goes by the recipe's own selectors, which may have been repaired or edited.
     placed.recipe_id, placed.name = row.id, row.name
     placed.extraction = ExtractionConfig(**row.extraction)
-    placed.overrides = sources.get_pinned_version(connection, row).overrides
+    placed.overrides = source.overrides
     return placed
 
 
@@ -95,14 +97,14 @@ def divert_if_guarded(
 ) -> ScrapeRequest:
     """The request, or a trial of it if its recipe has come to be guarded since it was queued."""
     row = find_recipe_for(connection, user_id, request)
-    if row is None or request.redefine or not _why_guarded(row, request):
+    if row is None or request.redefine or not _why_guarded(row, request.name):
         return request
     return _make_trial(connection, row, request)
 
 
 def refuse_guarded(connection: sa.Connection, user_id: str, request: ScrapeRequest) -> None:
     row = find_recipe_for(connection, user_id, request)
-    if row is not None and (why := _why_guarded(row, request)):
+    if row is not None and (why := _why_guarded(row, request.name)):
         raise UsageError(
             f"The recipe {row.name!r} {why}, and is not replaced. Choose another name."
         )
@@ -112,12 +114,10 @@ def find_recipe_for(
     connection: sa.Connection, user_id: str, request: ScrapeRequest
 ) -> RecipeRow | None:
     """The recipe of the request's name; with none, the one that nameless scrapes of it share."""
-    own = recipes.select().where(recipes.c.user_id == user_id)
     if request.name:
-        store.require_name_free(connection, user_id, request.name, request.url)
-        return connection.execute(own.where(recipes.c.name == request.name)).first()
+        return store.find_named(connection, user_id, request.name, request.url)
     url = canonical_url(request.url)
-    nameless = connection.execute(own.where(recipes.c.auto_named)).all()
+    nameless = connection.execute(store.select_own(user_id).where(recipes.c.auto_named)).all()
     return next((row for row in nameless if canonical_url(row.base_url) == url), None)
 
 
@@ -142,8 +142,8 @@ def find_known_profile(
     return None
 
 
-def _why_guarded(row: RecipeRow, request: ScrapeRequest) -> str | None:
-    """Why the recipe is guarded, in words that follow its name. None if it is not."""
+def _why_guarded(row: RecipeRow, name: str | None = None) -> str | None:
+    """Why the recipe is guarded against a scrape with that name, if it is."""
     retention = Retention(**row.retention or {})
     if row.schedule:
         return "has a schedule"
@@ -152,45 +152,35 @@ def _why_guarded(row: RecipeRow, request: ScrapeRequest) -> str | None:
     if retention.keep:
         return "deletes its older datasets"
     # Under its name, scrapes with other limits are a way to add to its rows.
-    return "appends each run's rows" if retention.append and not request.name else None
+    return "appends each run's rows" if retention.append and not name else None
 
 
-def _find_differences(
-    connection: sa.Connection, row: RecipeRow, request: ScrapeRequest
-) -> Iterator[str]:
-    """The keys of `_OPTION_LABELS` in which the request is not the recipe."""
-    source = sources.get_pinned_version(connection, row)
+def _describe_differences(row: RecipeRow, source: SourceVersion, request: ScrapeRequest) -> str:
+    """The options in which the request is not the recipe. Empty if there are none."""
     try:
         extraction = fit_to_fields(request.extraction, source.structure.fields)
     except UsageError:  # the job will say whether the page lacks those fields too
         extraction = request.extraction
     saved = ExtractionConfig(**row.extraction).model_dump() | source.overrides.model_dump()
     asked = extraction.model_dump() | request.overrides.model_dump()
-    return (name for name in _OPTION_LABELS if saved[name] != asked[name])
-
-
-def _describe_replacement(row: RecipeRow, differences: list[str]) -> str:
-    options = ", ".join(dict.fromkeys(_OPTION_LABELS[name] for name in differences))
-    return f"The recipe {row.name!r} now has this scrape's options. These differ: {options}."
+    labels = (label for name, label in _OPTION_LABELS.items() if saved[name] != asked[name])
+    return ", ".join(dict.fromkeys(labels))
 
 
 def _make_trial(connection: sa.Connection, row: RecipeRow, request: ScrapeRequest) -> ScrapeRequest:
     stem = f"{row.name[:180]}-trial"
-    own = recipes.select().where(recipes.c.user_id == row.user_id)
-    others = connection.execute(own.where(recipes.c.name.startswith(stem, autoescape=True)))
+    is_trial = recipes.c.name.startswith(stem, autoescape=True)
+    others = connection.execute(store.select_own(row.user_id).where(is_trial))
     # An earlier trial of this URL is reused, unless it has come to be guarded itself.
     taken = {
         other.name
         for other in others
-        if canonical_url(other.base_url) != canonical_url(request.url)
-        or other.schedule
-        or other.webhook
-        or any((other.retention or {}).values())
+        if canonical_url(other.base_url) != canonical_url(request.url) or _why_guarded(other)
     }
     name = store.make_free_name(stem, taken)
     notice = Notice(
-        f"The recipe {row.name!r} {_why_guarded(row, request)}, and is left as it was. This scrape "
-        f"is a trial, kept as {name!r}.",
+        f"The recipe {row.name!r} {_why_guarded(row, request.name)}, and is left as it was. "
+        f"This scrape is a trial, kept as {name!r}.",
         "trial_scrape",
         name=shlex.quote(row.name),
     )

@@ -11,8 +11,9 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import iso, utc_now
 from gleanery.core.text import suggest
 from gleanery.jobs.liveness import running_jobs
-from gleanery.jobs.store import UNFINISHED, add_job, hand_to_workers
-from gleanery.scrape.recipes import lifecycle, store
+from gleanery.jobs.store import add_job, hand_to_workers
+from gleanery.scrape.recipes import store
+from gleanery.scrape.recipes.store import RecipeRow
 from gleanery.scrape.request import KIND
 from gleanery.store.database import clock
 from gleanery.store.schema import jobs, recipes
@@ -45,14 +46,12 @@ def next_run(cron: str, timezone: str, after: datetime) -> datetime:
 
 def set_schedule(
     connection: sa.Connection,
-    user_id: str,
-    reference: str,
+    row: RecipeRow,
     cron: str | None,
     timezone: str | None,
     enabled: bool | None,
 ) -> None:
     """Change what is not None. A new `cron` switches the schedule on, and "none" removes it."""
-    row = store.get_row(connection, user_id, reference)
     before, schedule = row.schedule or {}, None
     if not isinstance(cron, str | None):
         raise UsageError(f"{cron!r} is not a cron expression. {_CRON_HINT}")
@@ -83,19 +82,15 @@ def start_if_due(connection: sa.Connection, recipe_id: str) -> str | None:
     if row is None or not due or datetime.fromisoformat(due) > now:
         return None  # another worker was quicker
     store.set_columns(connection, recipe_id, schedule=_with_next_run(row.schedule, now))
-    if row.status != "active" or _is_under_way(connection, recipe_id):
+    # A run that its user has interrupted may never go on, and does not count.
+    will_go_on = jobs.c.background | jobs.c.id.in_(running_jobs(connection))
+    under_way = connection.scalar(store.select_unfinished_runs(recipe_id).where(will_go_on))
+    if row.status != "active" or under_way:
         return None
-    request = lifecycle.make_rerun_request(connection, row.user_id, recipe_id)
+    request = store.make_rerun_request(connection, row)
     job_id = add_job(connection, row.user_id, KIND, request.model_dump(mode="json"))
     hand_to_workers(connection, job_id, f"Queued by the schedule, for {due}.")
     return job_id
-
-
-def _is_under_way(connection: sa.Connection, recipe_id: str) -> bool:
-    """A run that its user has interrupted may never go on, and does not count."""
-    will_go_on = jobs.c.background | jobs.c.id.in_(running_jobs(connection))
-    query = sa.select(jobs.c.id).where(jobs.c.kind == KIND, jobs.c.status.in_(UNFINISHED))
-    return bool(connection.execute(query.where(lifecycle.is_job_of(recipe_id), will_go_on)).first())
 
 
 def _with_next_run(schedule: dict[str, Any], now: datetime) -> dict[str, Any]:

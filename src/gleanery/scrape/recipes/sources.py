@@ -5,23 +5,34 @@ A Source is shared by all users, so it holds no page content, header or cookie.
 
 import base64
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 import sqlalchemy as sa
+from pydantic import ConfigDict
 
 from gleanery.core.errors import NotFoundError
 from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.text import storable
 from gleanery.core.urls import canonical_url, origin, resolve, web_url
-from gleanery.extract.listing.plan import Field
+from gleanery.core.values.context import Context
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.plan import Field, ListPlan
+from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.fetch.firecrawl.request import build_actions_body, build_page_body
 from gleanery.fetch.options import Access, FetchOptions
+from gleanery.html.document import Document
+from gleanery.html.markdown import to_markdown
 from gleanery.scrape.paging.by_firecrawl import ActionPlan
+from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.schemas import SampleInfo, SourceInfo, SourceWithSample
 from gleanery.scrape.structure import BY_ACTION, Overrides, StoredModel, Structure
 from gleanery.store.database import upsert
 from gleanery.store.schema import recipes, source_samples, source_versions, sources
+
+_SAMPLE_ITEMS = 5
+_EXCERPT_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -41,14 +52,27 @@ class SourceValidation(StoredModel):
     issues: list[str] = []
 
 
-@dataclass(frozen=True)
-class SourceSample:
+class SourceSample(StoredModel):
     """Some of a page's content. Unlike its structure, this stays with the user who fetched it."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     markdown_excerpt: str
     html_excerpt: str
     sample_items: list[dict[str, Any]]
     screenshot: bytes | None
+
+
+def make_sample(document: Document, plan: ListPlan, screenshot: bytes | None) -> SourceSample:
+    rows = extract(document, plan)[:_SAMPLE_ITEMS]
+    context = Context(document.culture, utc_now())
+    html = storable("".join(row.html for row in rows) or document.html[:50_000])
+    return SourceSample(
+        markdown_excerpt=to_markdown(html, document.base)[:_EXCERPT_LENGTH],
+        html_excerpt=html[:_EXCERPT_LENGTH],
+        sample_items=[convert_row(row.cells, plan.fields, context) for row in rows],
+        screenshot=screenshot,
+    )
 
 
 def find_reusable_version(
@@ -85,12 +109,11 @@ def get_newest_version(connection: sa.Connection, source_id: str) -> SourceVersi
 def add_version(
     connection: sa.Connection,
     user_id: str,
-    url: str,
-    overrides: Overrides,
+    request: ScrapeRequest,
     structure: Structure,
     sample: SourceSample | None = None,
 ) -> SourceVersion:
-    now = utc_now()
+    now, url, overrides = utc_now(), request.url, request.overrides
     insert = upsert(connection, sources).values(
         id=new_id("source"),
         canonical_hash=_hash_url(url),
@@ -122,7 +145,7 @@ def add_version(
     )
     if sample is not None:
         owner = {"source_id": source_id, "version": version, "user_id": user_id}
-        connection.execute(source_samples.insert().values(**owner, **asdict(sample)))
+        connection.execute(source_samples.insert().values(**owner, **sample.model_dump()))
     return SourceVersion(source_id, version, structure, overrides)
 
 

@@ -8,24 +8,24 @@ from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
-from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.urls import canonical_url, origin
+from gleanery.datasets import history
 from gleanery.datasets.catalog import list_datasets
-from gleanery.extract.details.plan import DetailPlan
 from gleanery.extract.repair.memory import Memory
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
+from gleanery.jobs.store import UNFINISHED
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.recipes.sources import SourceVersion, get_pinned_version
-from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.request import KIND, ScrapeRequest
 from gleanery.scrape.schemas import RecipeInfo
 from gleanery.scrape.structure import StoredModel, Structure
 from gleanery.store.database import upsert
-from gleanery.store.schema import items, recipes
+from gleanery.store.schema import items, jobs, recipes
 
 RecipeRow = sa.Row[Any]
 
@@ -45,14 +45,22 @@ class Baseline(StoredModel):
     superseded: list[str] = []
     """The `selectors_digest` of each version that repairs have led away from."""
 
+    def renamed(self, names: dict[str, str]) -> "Baseline":
+        """What it remembers of only these columns, under their new names."""
+        gappy = [names[name] for name in self.gappy if name in names]
+        return Baseline(memory=self.memory.renamed(names) if names else Memory(), gappy=gappy)
 
-def require_name_free(connection: sa.Connection, user_id: str, name: str, url: str) -> None:
-    query = sa.select(recipes.c.base_url).where(
-        recipes.c.user_id == user_id, recipes.c.name == name
-    )
-    taken = connection.execute(query).scalar()
-    if taken and canonical_url(taken) != canonical_url(url):
-        raise UsageError(f"The recipe {name!r} is for {taken}. Choose another name.")
+
+def select_own(user_id: str) -> sa.Select[Any]:
+    return recipes.select().where(recipes.c.user_id == user_id)
+
+
+def find_named(connection: sa.Connection, user_id: str, name: str, url: str) -> RecipeRow | None:
+    """The recipe of that name, if any. Raises `UsageError` if it is for another URL."""
+    row = connection.execute(select_own(user_id).where(recipes.c.name == name)).first()
+    if row and canonical_url(row.base_url) != canonical_url(url):
+        raise UsageError(f"The recipe {name!r} is for {row.base_url}. Choose another name.")
+    return row
 
 
 def save_recipe(
@@ -65,11 +73,9 @@ def save_recipe(
     """
     now = utc_now()
     name = request.name or choose_name(connection, user_id, request.url, source.source_id)
-    require_name_free(connection, user_id, name, request.url)
-    named = (recipes.c.user_id == user_id) & (recipes.c.name == name)
-    access, saved = request.access, connection.scalar(sa.select(recipes.c.access).where(named))
+    access, saved = request.access, find_named(connection, user_id, name, request.url)
     if saved and not request.redefine:
-        access = merge_access(Access(**saved), access)
+        access = merge_access(Access(**saved.access), access)
     settings = {
         "source_version": source.version,
         "base_url": request.url,
@@ -99,6 +105,21 @@ def save_recipe(
     return connection.execute(statement.returning(recipes)).one()
 
 
+def make_rerun_request(connection: sa.Connection, row: RecipeRow) -> ScrapeRequest:
+    if row.status != "active":
+        raise GleaneryError(Notice(f"The recipe {row.name!r} is {row.status}.", "recipe_inactive"))
+    return ScrapeRequest(
+        recipe_id=row.id,
+        url=row.base_url,
+        base_url=row.saved_from,
+        name=row.name,
+        overrides=get_pinned_version(connection, row).overrides,
+        extraction=ExtractionConfig(**row.extraction),
+        execution=Execution(**row.execution),
+        access=Access(**row.access),
+    )
+
+
 def merge_access(saved: Access, new: Access) -> Access:
     """All of both. A new header or cookie replaces the saved one of its name."""
     renewed = {name.lower() for name in new.headers}
@@ -122,10 +143,6 @@ def set_columns(connection: sa.Connection, recipe_id: str, **values: Any) -> Non
     connection.execute(recipes.update().where(recipes.c.id == recipe_id).values(**values))
 
 
-def count_run(connection: sa.Connection, recipe_id: str) -> None:
-    set_columns(connection, recipe_id, total_runs=recipes.c.total_runs + 1)
-
-
 def activate_dataset(
     connection: sa.Connection,
     recipe_id: str,
@@ -147,20 +164,11 @@ def activate_dataset(
     connection.execute(recipes.update().where(mine).values(**pinned))
 
 
-def get_active_dataset_id(connection: sa.Connection, recipe_id: str) -> str | None:
-    query = sa.select(recipes.c.active_dataset_id).where(recipes.c.id == recipe_id)
-    found: str | None = connection.execute(query).scalar_one()
-    return found
-
-
-def save_detail_plan(connection: sa.Connection, recipe_id: str, plan: DetailPlan | None) -> None:
-    stored = plan and TypeAdapter(DetailPlan).dump_python(plan, mode="json")
-    set_columns(connection, recipe_id, detail_plan=stored)
-
-
-def get_retention(connection: sa.Connection, recipe_id: str) -> Retention:
+def prune_datasets(connection: sa.Connection, recipe_id: str) -> None:
+    """Delete the datasets beyond those that the recipe keeps."""
     query = sa.select(recipes.c.retention).where(recipes.c.id == recipe_id)
-    return Retention(**connection.execute(query).scalar_one() or {})
+    if keep := Retention(**connection.execute(query).scalar_one() or {}).keep:
+        history.prune(connection, recipe_id, keep)
 
 
 def get_baseline(connection: sa.Connection, recipe_id: str) -> Baseline:
@@ -177,10 +185,8 @@ def get_last_landing(connection: sa.Connection, recipe_id: str) -> str | None:
     return url
 
 
-def get_version_baseline(
-    connection: sa.Connection, user_id: str, source: SourceVersion
-) -> Baseline:
-    """The baseline of the user's latest recipe to run this version of a Source."""
+def get_version_memory(connection: sa.Connection, user_id: str, source: SourceVersion) -> Memory:
+    """What the user's latest recipe to run this version of a Source remembers."""
     query = sa.select(recipes.c.memory).where(
         recipes.c.user_id == user_id,
         recipes.c.source_id == source.source_id,
@@ -188,25 +194,28 @@ def get_version_baseline(
         recipes.c.memory.is_not(None),
     )
     latest = query.order_by(recipes.c.updated_at.desc())
-    return Baseline(**connection.execute(latest).scalar() or {})
-
-
-def list_recipes(connection: sa.Connection, user_id: str) -> list[RecipeInfo]:
-    query = recipes.select().where(recipes.c.user_id == user_id).order_by(recipes.c.name)
-    return [_as_json(connection, row) for row in connection.execute(query).all()]
-
-
-def find_recipe(connection: sa.Connection, user_id: str, reference: str) -> RecipeInfo:
-    return _as_json(connection, get_row(connection, user_id, reference))
+    return Baseline(**connection.execute(latest).scalar() or {}).memory
 
 
 def get_row(connection: sa.Connection, user_id: str, reference: str) -> RecipeRow:
     named = (recipes.c.id == reference) | (recipes.c.name == reference)
-    row = connection.execute(recipes.select().where(recipes.c.user_id == user_id, named)).first()
+    row = connection.execute(select_own(user_id).where(named)).first()
     if row is None:
         code = "url_is_no_recipe" if "://" in reference else "no_such_recipe"
         raise NotFoundError(Notice(f"There is no recipe {reference!r}.", code))
     return row
+
+
+def is_job_of(recipe_id: str) -> sa.ColumnElement[bool]:
+    """A rerun names its recipe in its arguments, and a first scrape in its checkpoint."""
+    holders = (jobs.c.arguments, jobs.c.checkpoint)
+    return sa.or_(*(held["recipe_id"].as_string() == recipe_id for held in holders))
+
+
+def select_unfinished_runs(recipe_id: str) -> sa.Select[Any]:
+    """The ids of the recipe's scrape jobs that have not ended, newest first."""
+    query = sa.select(jobs.c.id).where(jobs.c.kind == KIND, jobs.c.status.in_(UNFINISHED))
+    return query.where(is_job_of(recipe_id)).order_by(jobs.c.id.desc())
 
 
 def choose_name(connection: sa.Connection, user_id: str, url: str, source_id: str | None) -> str:
@@ -240,7 +249,7 @@ def _extraction_json(row: RecipeRow, structure: Structure) -> dict[str, Any]:
     }
 
 
-def _as_json(connection: sa.Connection, row: RecipeRow) -> RecipeInfo:
+def describe_recipe(connection: sa.Connection, row: RecipeRow) -> RecipeInfo:
     runs = [
         {
             "dataset_id": dataset["id"],

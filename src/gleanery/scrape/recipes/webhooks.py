@@ -6,7 +6,6 @@ The call is a job of its own, made in the transaction that ends the run, so that
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
@@ -24,7 +23,7 @@ from gleanery.fetch.options import Access, checked_proxy
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, add_job, hand_to_workers
-from gleanery.scrape.recipes import store
+from gleanery.scrape.recipes.store import RecipeRow
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import recipes
 
@@ -33,18 +32,10 @@ KIND = "webhook"
 _ROWS_SENT = 20
 
 
-def set_webhook(
-    connection: sa.Connection, user_id: str, reference: str, named: tuple[str, Access] | None
-) -> None:
-    """`named` is its URL, with the access that naming it granted. None removes the webhook."""
-    webhook = named and {"url": named[0], "access": asdict(named[1])}
-    store.set_columns(connection, store.get_row(connection, user_id, reference).id, webhook=webhook)
-
-
-def announce_changes(
-    connection: sa.Connection, run: Job, recipe_id: str, before: str | None, after: str
-) -> None:
-    if before is None or (recipe := _find_recipe_with_webhook(connection, recipe_id)) is None:
+def announce_changes(connection: sa.Connection, run: Job, recipe: RecipeRow, after: str) -> None:
+    """Compare the run's dataset, `after`, with the one that is still the recipe's active one."""
+    before = recipe.active_dataset_id
+    if not (before and recipe.webhook):
         return
     old, new = (find_dataset(connection, run.user_id, dataset) for dataset in (before, after))
     with scratch_database() as scratch:
@@ -72,13 +63,13 @@ def announce_failure(
         _queue(connection, run, recipe, facts | public, f"the run failed ({reason})")
 
 
-def _find_recipe_with_webhook(connection: sa.Connection, recipe_id: str) -> sa.Row[Any] | None:
+def _find_recipe_with_webhook(connection: sa.Connection, recipe_id: str) -> RecipeRow | None:
     query = sa.select(*recipes.c["id", "name", "webhook"]).where(recipes.c.id == recipe_id)
     return connection.execute(query.where(recipes.c.webhook.is_not(None))).first()
 
 
 def _queue(
-    connection: sa.Connection, run: Job, recipe: sa.Row[Any], facts: dict[str, Any], text: str
+    connection: sa.Connection, run: Job, recipe: RecipeRow, facts: dict[str, Any], text: str
 ) -> None:
     names = {"recipe_id": recipe.id, "recipe_name": recipe.name, "job_id": run.id}
     body = facts | names | {"text": f"{recipe.name}: {text}."}

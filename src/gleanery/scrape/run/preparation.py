@@ -1,7 +1,6 @@
 """The phases before the walk: choose the selectors that a run goes by, and open its dataset."""
 
 from contextlib import closing
-from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
@@ -34,30 +33,25 @@ from gleanery.scrape.identity import (
     mark_tokens,
     may_hold_tokens,
 )
-from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.analyser import Findings, analyse_listing
 from gleanery.scrape.learning.assisted import analyse_with_model
-from gleanery.scrape.learning.findings import Findings, make_sample
-from gleanery.scrape.learning.repair import SourceCheck, SourceChecker
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import WalkPosition
 from gleanery.scrape.recipes import guard, sources, store
 from gleanery.scrape.recipes.sources import SourceVersion
+from gleanery.scrape.recipes.store import Baseline, RecipeRow
 from gleanery.scrape.request import ScrapeRequest
-from gleanery.scrape.run.checkpoint import RunSetup, ScrapeCheckpoint, listing_schema
-from gleanery.scrape.run.detail_state import DetailState
-from gleanery.scrape.run.item_pipeline import Tally
+from gleanery.scrape.run.checkpoint import (
+    CheckResult,
+    DetailState,
+    RunSetup,
+    ScrapeCheckpoint,
+    Tally,
+    listing_schema,
+)
+from gleanery.scrape.run.repair import PastRepairError, SourceChecker
 from gleanery.scrape.structure import Structure
-
-
-@dataclass
-class _ChosenSource:
-    source: SourceVersion
-    first_page: Document
-    check: SourceCheck | None = None
-    """None if the Source was just learned."""
-    needs_browser: bool = False
-    warnings: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+from gleanery.store.schema import recipes
 
 
 class Preparation:
@@ -70,39 +64,51 @@ class Preparation:
         self._request = request.model_copy()
         self._user = lease.job.user_id
         self._started_at = utc_now()
+        self._check = CheckResult()
+        self._warnings: list[str] = []
+        self._notes: list[str] = []
 
     def prepare(self) -> ScrapeCheckpoint:
         """Open the run's dataset, and save its first checkpoint."""
-        recipe_id = self._request.recipe_id
-        return self._prepare_rerun(recipe_id) if recipe_id else self._prepare_scrape()
+        if not self._request.recipe_id:
+            return self._prepare_scrape()
+        # Nothing is fetched yet, so that even a site that is down leaves a record of the run.
+        self._check.is_checked = False
+        with self._lease.commit() as connection:
+            recipe = store.get_row(connection, self._user, self._request.recipe_id)
+            if description := self._request.description:
+                store.set_columns(connection, recipe.id, description=description)
+            source = sources.get_pinned_version(connection, recipe)
+            return self._open_dataset(connection, recipe, source, source.structure)
 
     def check(self, setup: RunSetup) -> ScrapeCheckpoint | RunVerdict:
         """Try a rerun's selectors on page one. Gives the state to walk from, or the failure."""
+        request = self._request
+        stored = SourceVersion(
+            setup.source_id, setup.source_version, setup.structure, request.overrides
+        )
         with self._lease.database.read() as connection:
             memory = store.get_baseline(connection, setup.recipe_id).memory
             landing = store.get_last_landing(connection, setup.recipe_id)
-        checker = SourceChecker(self._pages, self._request, setup.structure, memory, landing)
         try:
             with interruptible(self._lease.stop):
-                check = checker.run()
+                source, first_page = self._check_source(stored, memory, landing)
         except BadPageError as error:
             return RunVerdict("page_failed", [restate(f"Page 1 failed: {error}.", error)])
-        if check.problems:
-            return RunVerdict(check.stop_reason, check.problems)
-        structure, warnings = setup.structure, list(setup.warnings)
-        changes: dict[str, object] = {"is_checked": True}
-        if check.repairs:
-            source = self._save_repair(setup.source_id, setup.source_version, check)
-            changes["source_version"] = source.version
-            changes["repaired_version"] = setup.source_version
-            changes["superseded"] = [structure.selectors_digest()]
-            structure = source.structure
-        extraction = fit_to_fields(self._request.extraction, structure.fields)
-        fields = apply_declared_types(extraction, structure.fields)
-        changes["extraction"] = pin_types(extraction, fields) if memory.rows else extraction
-        changes["structure"] = self._mark_tokens(structure, check.document, memory, warnings)
-        setup = setup.model_copy(update=changes | {"warnings": warnings})
-        return self._first_checkpoint(_add_check(setup, check), fields)
+        except PastRepairError as error:
+            return error.verdict
+        if self._check.repairs:
+            self._check.repaired_version = stored.version
+            self._check.superseded = [stored.structure.selectors_digest()]
+        extraction = fit_to_fields(request.extraction, source.structure.fields)
+        fields = apply_declared_types(extraction, source.structure.fields)
+        changes = {
+            "source_version": source.version,
+            "extraction": pin_types(extraction, fields) if memory.rows else extraction,
+            "structure": self._mark_tokens(source.structure, first_page, memory),
+            "warnings": [*setup.warnings, *self._warnings],
+        }
+        return self._first_checkpoint(setup.model_copy(update=changes), fields)
 
     def plan_details(self, connection: sa.Connection, state: ScrapeCheckpoint) -> DetailState:
         """The state that the detail phase starts from."""
@@ -119,58 +125,34 @@ class Preparation:
             earlier_dataset_id=recipe.active_dataset_id,
         )
 
-    def _prepare_rerun(self, recipe_id: str) -> ScrapeCheckpoint:
-        """Nothing is fetched yet, so that even a site that is down leaves a record of the run."""
-        with self._lease.commit() as connection:
-            recipe = store.get_row(connection, self._user, recipe_id)
-            source = sources.get_pinned_version(connection, recipe)
-            setup, fields = self._open_dataset(connection, source, recipe)
-            if description := self._request.description:
-                store.set_columns(connection, recipe_id, description=description)
-            state = self._first_checkpoint(setup.model_copy(update={"is_checked": False}), fields)
-            self._lease.save(connection, state.dump())
-        return state
-
     def _prepare_scrape(self) -> ScrapeCheckpoint:
         """Reuse, repair or learn the Source, and save the recipe."""
+        request = self._request
         with interruptible(self._lease.stop):
-            chosen = self._choose_source()
-        request, source = self._request, chosen.source
+            source, first_page = self._reuse_source() or self._learn_source()
         request.extraction = fit_to_fields(request.extraction, source.structure.fields)
         with self._lease.database.read() as connection:
             recipe = guard.find_recipe_for(connection, self._user, request)
-            memory = store.get_baseline(connection, recipe.id).memory if recipe else Memory()
-        structure = self._mark_tokens(source.structure, chosen.first_page, memory, chosen.warnings)
+        memory = Baseline(**recipe.memory or {}).memory if recipe else Memory()
+        structure = self._mark_tokens(source.structure, first_page, memory)
         with self._lease.commit() as connection:
             self._request = guard.divert_if_guarded(connection, self._user, request)
             recipe = store.save_recipe(connection, self._user, self._request, source)
-            setup, fields = self._open_dataset(connection, source, recipe)
-            setup = setup.model_copy(
-                update={
-                    "structure": structure,
-                    "needs_browser": chosen.needs_browser,
-                    "warnings": [*setup.warnings, *chosen.warnings],
-                    "notes": chosen.notes,
-                }
-            )
-            if chosen.check:
-                setup = _add_check(setup, chosen.check)
-            state = self._first_checkpoint(setup, fields)
-            self._lease.save(connection, state.dump())
-        return state
+            return self._open_dataset(connection, recipe, source, structure)
 
     def _first_checkpoint(self, setup: RunSetup, fields: list[Field]) -> ScrapeCheckpoint:
-        position = WalkPosition(next_url=self._request.url)
-        return ScrapeCheckpoint(setup=setup, position=position, tally=Tally(fields=fields))
+        position, tally = WalkPosition(next_url=self._request.url), Tally(fields=fields)
+        return ScrapeCheckpoint(setup=setup, check=self._check, position=position, tally=tally)
 
     def _open_dataset(
-        self, connection: sa.Connection, source: SourceVersion, recipe: store.RecipeRow
-    ) -> tuple[RunSetup, list[Field]]:
+        self, connection: sa.Connection, recipe: RecipeRow, source: SourceVersion, marked: Structure
+    ) -> ScrapeCheckpoint:
+        """`marked` is the Source's structure with the tokens that this run has found."""
         request, structure = self._request, source.structure
         extraction = fit_to_fields(request.extraction, structure.fields)
         fields = apply_declared_types(extraction, structure.fields)
         schema = listing_schema(extraction, structure, fields)
-        store.count_run(connection, recipe.id)
+        store.set_columns(connection, recipe.id, total_runs=recipes.c.total_runs + 1)
         dataset_id = catalog.create_dataset(
             connection, self._user, recipe.id, schema, request.url, extraction.deduplicate_field
         )
@@ -180,59 +162,71 @@ class Preparation:
         setup = RunSetup(
             source_id=source.source_id,
             source_version=source.version,
-            structure=structure,
+            structure=marked,
             recipe_id=recipe.id,
             recipe_name=recipe.name,
             dataset_id=dataset_id,
             extraction=extraction,
             started_at=self._started_at,
-            warnings=warnings,
+            warnings=warnings + self._warnings,
+            notes=self._notes,
         )
-        return setup, fields
+        state = self._first_checkpoint(setup, fields)
+        self._lease.save(connection, state.dump())
+        return state
 
-    def _choose_source(self) -> _ChosenSource:
+    def _reuse_source(self) -> tuple[SourceVersion, Document] | None:
         request = self._request
         if request.relearn or request.is_file or request.overrides.prompt:
-            return self._learn_source([])
+            return None
         with self._lease.database.read() as connection:
             known = sources.find_reusable_version(connection, request.url, request.overrides)
-        if known is None:
-            return self._learn_source([])
-        with self._lease.database.read() as connection:
-            memory = store.get_version_baseline(connection, self._user, known).memory
-        check = SourceChecker(self._pages, request, known.structure, memory).run()
-        if check.problems:
-            problems = " ".join(check.problems)
-            return self._learn_source([f"{problems} So the page was analysed again."])
-        if check.repairs:
-            known = self._save_repair(known.source_id, known.version, check)
-        return _ChosenSource(known, check.document, check)
+            if known is None:
+                return None
+            memory = store.get_version_memory(connection, self._user, known)
+        try:
+            return self._check_source(known, memory)
+        except PastRepairError as error:
+            self._warnings.append(f"{error} So the page was analysed again.")
+            return None
 
-    def _learn_source(self, warnings: list[str]) -> _ChosenSource:
-        request, notes = self._request, []
+    def _check_source(
+        self, source: SourceVersion, memory: Memory, landing: str | None = None
+    ) -> tuple[SourceVersion, Document]:
+        """The version that fits page one, which is a new one after a repair, and that page."""
+        checker = SourceChecker(self._pages, self._request, source.structure, memory, landing)
+        checker.run()
+        self._check = checker.result
+        if repairs := checker.result.repairs:
+            source = self._save_repair(source, checker)
+            repaired = f"Repaired the recipe, as version {source.version} of its Source."
+            notice = Notice(f"The site has changed. {repaired}", "recipe_repaired")
+            self._warnings += [notice, *repairs]
+        return source, checker.document
+
+    def _learn_source(self) -> tuple[SourceVersion, Document]:
+        request = self._request
         if name := request.overrides.model:
             with closing(open_model(self._lease, self._settings, name)) as model:
                 assisted = analyse_with_model(model, self._pages, request)
             found, structure = assisted.findings, assisted.structure
-            request.extraction, notes = assisted.extraction, assisted.notes
-            warnings += assisted.warnings
+            request.extraction, self._notes = assisted.extraction, assisted.notes
+            self._warnings += assisted.warnings
         else:
             found = analyse_listing(self._pages, request)
             structure = found.structure
         self._require_known_listing(found)
         structure = rename_in_structure(structure, request.extraction.renames)
-        overrides = request.overrides
+        learned_for = request.model_copy(deep=True)
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
-            overrides = overrides.model_copy(update={"model": None})
-        sample = make_sample(found.first.document, structure.plan, found.screenshot)
+            learned_for.overrides.model = None
+        sample = sources.make_sample(found.first.document, structure.plan, found.screenshot)
         with self._lease.commit() as connection:
-            source = sources.add_version(
-                connection, self._user, request.url, overrides, structure, sample
-            )
+            source = sources.add_version(connection, self._user, learned_for, structure, sample)
+        self._check.needs_browser = found.needs_browser
         if found.note and not found.needs_browser:
-            warnings.append(found.note)
-        document = found.first.document
-        return _ChosenSource(source, document, None, found.needs_browser, warnings, notes)
+            self._warnings.append(found.note)
+        return source, found.first.document
 
     def _require_known_listing(self, found: Findings) -> None:
         """A recipe that has completed a run does not learn a list that is plainly another."""
@@ -253,9 +247,7 @@ class Preparation:
             )
             raise NoListError(Notice(message, "listing_replaced"))
 
-    def _mark_tokens(
-        self, structure: Structure, document: Document, memory: Memory, warnings: list[str]
-    ) -> Structure:
+    def _mark_tokens(self, structure: Structure, document: Document, memory: Memory) -> Structure:
         """Mark the parts of links that change with each request, so that they key no row.
 
         The last run shows which they are. Without one, page one is fetched once more.
@@ -271,7 +263,9 @@ class Preparation:
             try:
                 before = _read_as_remembered(self._refetch_first_page(structure), structure.plan)
             except FetchError as error:
-                warnings.append(f"A row that two pages show may be kept twice, since {error}.")
+                self._warnings.append(
+                    f"A row that two pages show may be kept twice, since {error}."
+                )
                 return structure
         return structure.with_fields(mark_tokens(fields, before, now))
 
@@ -281,39 +275,21 @@ class Preparation:
             return parse_page(self._pages.fetcher.get(self._request.url))
         return self._pages.get(self._request.url, structure.engine)
 
-    def _save_repair(self, source_id: str, version: int, check: SourceCheck) -> SourceVersion:
-        structure, overrides, url = check.structure, check.overrides, self._request.url
-        sample = make_sample(check.document, structure.plan, None)
+    def _save_repair(self, old: SourceVersion, checker: SourceChecker) -> SourceVersion:
+        structure, request = checker.structure, self._request.model_copy()
+        request.overrides = checker.result.overrides or request.overrides
+        sample = sources.make_sample(checker.document, structure.plan, None)
         with self._lease.commit() as connection:
             # A run that made this same repair may have ended incomplete.
-            newest = sources.get_newest_version(connection, source_id)
+            newest = sources.get_newest_version(connection, old.source_id)
             is_same = newest.structure.selectors_digest() == structure.selectors_digest()
-            if is_same and newest.overrides == overrides:
+            if is_same and newest.overrides == request.overrides:
                 return newest
-            sources.record_validation(connection, source_id, version, check.repairs)
-            return sources.add_version(connection, self._user, url, overrides, structure, sample)
+            sources.record_validation(connection, old.source_id, old.version, self._check.repairs)
+            return sources.add_version(connection, self._user, request, structure, sample)
 
 
 def _read_as_remembered(document: Document, plan: ListPlan) -> list[Cells]:
     """The page's first rows, in the form in which a recipe remembers them."""
     rows = extract(document, plan)[:MAX_ROWS]
     return [{name: clip_cell(cell) for name, cell in row.cells.items()} for row in rows]
-
-
-def _add_check(setup: RunSetup, check: SourceCheck) -> RunSetup:
-    warnings = list(setup.warnings)
-    if check.repairs:
-        repaired = f"Repaired the recipe, as version {setup.source_version} of its Source."
-        warnings.append(Notice(f"The site has changed. {repaired}", "recipe_repaired"))
-    return setup.model_copy(
-        update={
-            "warnings": [*warnings, *check.repairs],
-            "repairs": check.repairs,
-            "overrides": check.overrides,
-            "unseen": check.unseen,
-            "redesigned": check.redesigned,
-            "has_no_results": check.has_no_results,
-            "needs_browser": bool(check.browser_note),
-            "browser_note": check.browser_note,
-        }
-    )

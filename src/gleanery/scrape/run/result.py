@@ -1,12 +1,16 @@
 """A run as its caller sees it: its progress, its outcome, and what came of its output file."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import sqlalchemy as sa
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import GleaneryError
 from gleanery.core.notices import Notice
 from gleanery.core.text import counted
+from gleanery.datasets.service import open_table
+from gleanery.files.exporters.formats import choose_destination
 from gleanery.jobs.liveness import was_renewed_lately
 from gleanery.jobs.outcomes import describe_ending
 from gleanery.jobs.store import UNFINISHED, Job
@@ -98,35 +102,52 @@ def run_of(job: Job) -> Run:
     )
 
 
-def record_delivery(connection: sa.Connection, job: Job, delivery: Delivery) -> None:
-    if job.checkpoint is not None and job.status not in UNFINISHED:
-        checkpoint = job.checkpoint | {"delivery": delivery.model_dump(mode="json")}
-        connection.execute(jobs.update().where(jobs.c.id == job.id).values(checkpoint=checkpoint))
-
-
-def was_written_later(connection: sa.Connection, run: Run, output: OutputFile) -> bool:
-    """Whether the file holds the rows of a complete run that began after this one."""
-    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
-    later = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
-    return connection.execute(later.limit(1)).first() is not None
-
-
-def delivered_run(job: Job, delivery: Delivery) -> Run:
-    """The outcome with its output file. Raises the error that kept that from being written."""
-    if delivery.error:
-        raise GleaneryError(delivery.error)
-    run = run_of(job)
+def deliver(context: WorkspaceContext, job: Job) -> Run:
+    """Write the job's output file, and record how that went for whoever waits for the job."""
+    run, output = run_of(job), ScrapeRequest(**job.arguments).output
+    if output is None:
+        return run
+    try:
+        delivery = _write_output(context, run, output)
+    except GleaneryError as error:
+        _record_delivery(context, job, Delivery(error=str(error)))
+        raise
+    _record_delivery(context, job, delivery)
     return replace(run, output=delivery.output, warnings=run.warnings + delivery.warnings)
 
 
 def poll_run(connection: sa.Connection, job: Job) -> Run | None:
     """The outcome of a job that has ended, or None while a worker is writing its file."""
-    if job.checkpoint and (delivery := ScrapeCheckpoint.load(job.checkpoint).delivery):
-        return delivered_run(job, delivery)
     run, output = run_of(job), ScrapeRequest(**job.arguments).output
+    if job.checkpoint and (delivery := ScrapeCheckpoint.load(job.checkpoint).delivery):
+        if delivery.error:
+            raise GleaneryError(delivery.error)
+        return replace(run, output=delivery.output, warnings=run.warnings + delivery.warnings)
     if not (output and job.background and job.status == "completed"):
         return run
     if was_renewed_lately(connection, job.id):
         return None
     message = f"The worker stopped before it had written {output.path}."
     raise GleaneryError(Notice(message, "output_not_written", dataset=run.dataset_id))
+
+
+def _write_output(context: WorkspaceContext, run: Run, output: OutputFile) -> Delivery:
+    if not (run.dataset_id and (run.items or run.complete)):
+        return Delivery()
+    same_file = jobs.c.arguments["output"]["path"].as_string() == output.path
+    later_runs = sa.select(jobs.c.id).where(jobs.c.id > run.job_id, jobs.c.complete, same_file)
+    with context.database.read() as connection:
+        if connection.execute(later_runs.limit(1)).first():
+            warning = f"{output.path} is left as it was: a later run has written it since."
+            return Delivery(warnings=[warning])
+    path, warnings = choose_destination(Path(output.path), complete=run.complete)
+    table = open_table(context, run.dataset_id, output.displayed)
+    warnings += context.write_table(table, path, output.format)
+    return Delivery(output=str(path), warnings=warnings)
+
+
+def _record_delivery(context: WorkspaceContext, job: Job, delivery: Delivery) -> None:
+    if job.checkpoint is not None and job.status not in UNFINISHED:
+        checkpoint = job.checkpoint | {"delivery": delivery.model_dump(mode="json")}
+        with context.database.write() as connection:
+            connection.execute(jobs.update().where(jobs.c.id == job.id), {"checkpoint": checkpoint})

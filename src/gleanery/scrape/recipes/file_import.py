@@ -1,14 +1,12 @@
 """Turns a recipe file into the request and the Structure of a scrape, and stores its recipe."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import sqlalchemy as sa
-
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
-from gleanery.core.notices import Notice
+from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.options import FetchingOptions
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
@@ -19,17 +17,17 @@ from gleanery.core.version import VERSION
 from gleanery.extract.listing.plan import Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
-from gleanery.extract.repair.memory import Memory
 from gleanery.fetch.execution import build_execution
 from gleanery.fetch.options import Access
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
 from gleanery.scrape.options import LimitOptions, RowOptions
-from gleanery.scrape.recipe_files.schema import FieldSection, ParsedFile, field_key
 from gleanery.scrape.recipes import sources, store
+from gleanery.scrape.recipes.file_format import FieldSection, ParsedFile, field_key
 from gleanery.scrape.recipes.sources import SourceVersion
 from gleanery.scrape.recipes.store import Baseline, RecipeRow
 from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.schemas import RecipeInfo
 from gleanery.scrape.structure import (
     BY_ACTION,
     AnalysisNotes,
@@ -41,49 +39,46 @@ from gleanery.scrape.structure import (
 )
 from gleanery.store.schema import recipes
 
-_Locator = tuple[object, ...]
-
 _FORMATS = {"price": Format("number", money=True), "age": Format("date", relative=True)}
 
 
-def import_recipe(
-    connection: sa.Connection,
-    user_id: str,
-    parsed: ParsedFile,
-    settings: Settings,
-    name: str | None,
-) -> tuple[str, list[str]]:
-    """Make or update the recipe, keeping what is known of it. Returns its id, and any notices."""
+def import_file(context: WorkspaceContext, parsed: ParsedFile, name: str | None) -> RecipeInfo:
+    """Make or update the recipe, keeping what is known of it. `name` may move it to another URL."""
     recipe_name = (
         checks.checked_name(name) or parsed.file.name or checks.checked_name(parsed.path.stem)
     )
-    named = (recipes.c.user_id == user_id) & (recipes.c.name == recipe_name)
-    row = connection.execute(recipes.select().where(named).with_for_update(key_share=True)).first()
-    stored = sources.get_pinned_version(connection, row) if row else None
-    structure = _make_structure(parsed, _roles_of(stored.structure) if stored else {})
-    request = _make_request(parsed, structure, settings)
-    request.name = recipe_name
-    source, baseline = None, None
-    notices: list[str] = []
-    if row and stored:
-        request.access = _keep_access(row, request, may_move=name is not None)
-        if canonical_url(row.base_url) == canonical_url(request.url):
-            source, baseline = _reconcile(row, stored, structure, request, parsed.path, notices)
-        store.set_columns(connection, row.id, base_url=request.url)
-    source = source or sources.add_version(
-        connection, user_id, request.url, request.overrides, structure
-    )
-    row = store.save_recipe(connection, user_id, request, source)
-    store.set_columns(
-        connection,
-        row.id,
-        source_id=source.source_id,
-        description=request.description,
-        # Rows would be lost if a file that is silent on this undid `recipes set`.
-        retention=(row.retention or {}) | parsed.file.datasets.model_dump(exclude_unset=True),
-        memory=baseline and baseline.model_dump(mode="json"),
-    )
-    return row.id, notices
+    named = store.select_own(context.user).where(recipes.c.name == recipe_name)
+    with context.database.write() as connection:
+        row = connection.execute(named.with_for_update(key_share=True)).first()
+        stored = sources.get_pinned_version(connection, row) if row else None
+        structure = _make_structure(parsed, stored.structure.fields if stored else [])
+        request = _make_request(parsed, structure, context.settings)
+        request.name = recipe_name
+        source, baseline = None, None
+        notices: list[str] = []
+        if row and stored:
+            if canonical_url(row.base_url) == canonical_url(request.url):
+                source, baseline = _reconcile(row, stored, structure, request, parsed.path, notices)
+            elif name is None:
+                message = f"The recipe {row.name!r} is for {row.base_url}."
+                raise UsageError(Notice(message, "recipe_name_taken"))
+            saved = Access(**row.access)
+            if is_web(request.url) and origin(request.url) in saved.origins:
+                request.access = saved  # its headers, cookies and grant hold for the same site
+            store.set_columns(connection, row.id, base_url=request.url)
+        source = source or sources.add_version(connection, context.user, request, structure)
+        row = store.save_recipe(connection, context.user, request, source)
+        store.set_columns(
+            connection,
+            row.id,
+            source_id=source.source_id,
+            description=request.description,
+            # Rows would be lost if a file that is silent on this undid `recipes set`.
+            retention=(row.retention or {}) | parsed.file.datasets.model_dump(exclude_unset=True),
+            memory=baseline and baseline.model_dump(mode="json"),
+        )
+        recipe = store.describe_recipe(connection, store.get_row(connection, context.user, row.id))
+    return {**recipe, "warnings": notices, "notices": describe_notices(notices)}
 
 
 def _reconcile(
@@ -117,35 +112,7 @@ def _reconcile(
             for before, now in names.items()
             if before != now and before not in Roles.of(old.fields)
         ]
-    return None, _rename_baseline(baseline, names)
-
-
-def _rename_baseline(baseline: Baseline, names: dict[str, str]) -> Baseline:
-    """What it remembers of only these columns, under their new names."""
-    return Baseline(
-        memory=baseline.memory.renamed(names) if names else Memory(),
-        gappy=[names[name] for name in baseline.gappy if name in names],
-    )
-
-
-def _keep_access(row: RecipeRow, request: ScrapeRequest, *, may_move: bool) -> Access:
-    """The stored headers, cookies and grant, which hold for as long as the site is the same."""
-    if canonical_url(row.base_url) != canonical_url(request.url) and not may_move:
-        raise UsageError(
-            Notice(f"The recipe {row.name!r} is for {row.base_url}.", "recipe_name_taken")
-        )
-    access = Access(**row.access)
-    is_same_site = is_web(request.url) and origin(request.url) in access.origins
-    return access if is_same_site else request.access
-
-
-def _roles_of(structure: Structure) -> dict[_Locator, str]:
-    roles = Roles.of(structure.fields)
-    return {
-        _locator_of(field): role
-        for field in structure.fields
-        if (role := roles.role_of(field.name))
-    }
+    return None, baseline.renamed(names)
 
 
 def _key_inputs(structure: Structure) -> tuple[Roles, bool]:
@@ -187,8 +154,7 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
     )
 
 
-def _make_structure(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> Structure:
-    """`known_roles` are those of the stored recipe's fields, for a file that states none."""
+def _make_structure(parsed: ParsedFile, stored_fields: list[Field]) -> Structure:
     file, paging = parsed.file, parsed.file.paging
     strategy = paging.strategy
     if strategy in BY_ACTION and file.fetching.engine == "http":
@@ -198,7 +164,7 @@ def _make_structure(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> 
     if strategy == "none" and paging.next_selector:
         strategy = "next_link"
     template = paging.url_template and _check_template(parsed, paging.url_template)
-    fields = _make_fields(parsed, known_roles)
+    fields = _assign_roles(parsed, _make_fields(parsed), stored_fields)
     return Structure(
         engine=file.fetching.engine,
         pagination=PagingPlan(
@@ -249,7 +215,7 @@ def _check_url(parsed: ParsedFile, key: str, text: str, *, may_be_file: bool = F
     return url
 
 
-def _make_fields(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> list[Field]:
+def _make_fields(parsed: ParsedFile) -> list[Field]:
     columns = parsed.file.fields
     fields: dict[str, Field] = {}
     for column in columns:
@@ -268,18 +234,19 @@ def _make_fields(parsed: ParsedFile, known_roles: Mapping[_Locator, str]) -> lis
         fields[field.name] = replace(price.with_format(field.format), name=field.name)
     if all(column.hidden for column in columns):
         raise parsed.mistake("fields", "Every field is hidden.")
-    return _assign_roles(parsed, list(fields.values()), known_roles)
+    return list(fields.values())
 
 
-def _assign_roles(
-    parsed: ParsedFile, fields: list[Field], known: Mapping[_Locator, str]
-) -> list[Field]:
+def _assign_roles(parsed: ParsedFile, fields: list[Field], stored: list[Field]) -> list[Field]:
+    """A role that the file gives to no field stays with the `stored` field that had it."""
     columns = parsed.file.fields
     stated = {column.name: column.role for column in columns if column.role}
     for name, own in stated.items():
         if list(stated.values()).count(own) > 1:
             raise parsed.mistake(field_key(name, "role"), f"Only one field can be the {own}.")
-    inherited = {locator: role for locator, role in known.items() if role not in stated.values()}
+    had_role = Roles.of(stored)._asdict()
+    unstated = {name: role for role, name in had_role.items() if role not in stated.values()}
+    inherited = {_locator_of(f): unstated[f.name] for f in stored if f.name in unstated}
     roles = Roles.of(
         [replace(f, role=stated.get(f.name) or inherited.get(_locator_of(f))) for f in fields]
     )
@@ -291,7 +258,7 @@ def _assign_roles(
     return marked
 
 
-def _locator_of(field: Field) -> _Locator:
+def _locator_of(field: Field) -> tuple[object, ...]:
     """How a field is read, which says that it is the same under another name."""
     return field.selector, field.attribute, field.pattern, field.multiple
 

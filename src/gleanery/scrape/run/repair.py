@@ -1,6 +1,6 @@
 """Checks a stored Source against the live listing before a run, and repairs it with no model."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError
 from gleanery.core.records import iso, utc_now
@@ -14,7 +14,7 @@ from gleanery.extract.repair.repair import ListRepair, RepairOutcome
 from gleanery.extract.repair.sample import ItemSample
 from gleanery.html.document import Document
 from gleanery.html.page_status import says_no_results
-from gleanery.scrape.ending import StopCode
+from gleanery.scrape.ending import RunVerdict, StopCode
 from gleanery.scrape.extraction import apply_declared_types
 from gleanery.scrape.identity import ListingProfile, find_mismatch
 from gleanery.scrape.learning.analyser import analyse_listing
@@ -22,31 +22,23 @@ from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.by_link import find_link
 from gleanery.scrape.paging.strategies import load_first_page
 from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.run.checkpoint import CheckResult
 from gleanery.scrape.structure import BY_ACTION, Overrides, Structure
 
 _MAX_LATER_PAGES = 4
 
 
-@dataclass
-class SourceCheck:
-    """The Source as page one now needs it, and what it took to get there."""
+class PastRepairError(Exception):
+    """The selectors no longer fit the listing, and could not be mended."""
 
-    structure: Structure
-    overrides: Overrides
-    document: Document
-    repairs: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    """What is broken and could not be mended."""
-    stop_reason: StopCode = "column_lost"
-    unseen: list[str] = field(default_factory=list)
-    """The columns that page one lacks, so that they could not be tried."""
-    redesigned: bool = False
-    has_no_results: bool = False
-    browser_note: str | None = None
-    """Why the listing's later pages cannot be had, if they cannot."""
+    def __init__(self, verdict: RunVerdict) -> None:
+        super().__init__(" ".join(verdict.problems))
+        self.verdict = verdict
 
 
 class SourceChecker:
+    """After `run`, `structure` is as page one now needs it, and `document` is that page."""
+
     def __init__(
         self,
         pages: Pages,
@@ -58,29 +50,35 @@ class SourceChecker:
         """`memory` is of the last good run, and `last_landing` where its page one was."""
         self._pages = pages
         self._request = request
-        self._structure = structure
+        self._stored = structure
         self._memory = memory
         self._last_landing = last_landing
         self._context = request.extraction.context_for
+        self._problems: list[str] = []
+        self.structure = structure.model_copy(deep=True)
+        self.result = CheckResult()
 
-    def run(self) -> SourceCheck:
-        structure = self._structure.model_copy(deep=True)
-        document = self._load_first_page(structure)
-        check = SourceCheck(structure, self._request.overrides, document)
-        if self._has_no_results(document):
-            return replace(check, has_no_results=True)
-        outcome = self._repair(document, structure)
-        if outcome.items_lost and self._may_be_scripted(document):
-            outcome = self._repair_in_browser(check) or outcome
-        outcome.items_lost |= self._shows_only_suggestions(check.document, outcome.plan)
+    def run(self) -> None:
+        self.document = self._load_first_page(self.structure)
+        if self._has_no_results():
+            self.result.has_no_results = True
+            return
+        outcome = self._repair(self.document, self.structure)
+        if outcome.items_lost and self._may_be_scripted():
+            outcome = self._repair_in_browser() or outcome
+        outcome.items_lost |= self._shows_only_suggestions(outcome.plan)
         if outcome.failed:
-            return self._report_losses(check, outcome)
-        self._apply_repair(check, outcome)
-        if not self._request.is_file and self._is_paging_in_doubt(check):
-            self._repair_paging(check)
-        if check.repairs:
-            _annotate_repair(check)
-        return check
+            reason: StopCode = "items_lost" if outcome.items_lost else "column_lost"
+            raise PastRepairError(RunVerdict(reason, self._describe_loss(outcome) + self._problems))
+        self._apply_repair(outcome)
+        if not self._request.is_file and self._is_paging_in_doubt():
+            self._repair_paging()
+        if repairs := self.result.repairs:
+            analysis = self.structure.pagination.ai_analysis
+            analysis.special_notes = f"Repaired by the built-in analysis. {' '.join(repairs)}"
+            analysis.analyzer_version = VERSION
+            # A version from a file was never analysed, and stays out of other users' scrapes.
+            analysis.analyzed_at = analysis.analyzed_at and iso(utc_now())
 
     def _load_first_page(self, structure: Structure) -> Document:
         if self._request.is_file:
@@ -116,17 +114,17 @@ class SourceChecker:
             found.append(document)
         return found
 
-    def _shows_only_suggestions(self, document: Document, plan: ListPlan) -> bool:
+    def _shows_only_suggestions(self, plan: ListPlan) -> bool:
         """Whether the page says that it found nothing, and offers a few other items."""
-        memory = self._memory
+        document, memory = self.document, self._memory
         if not (memory.rows and says_no_results(document)):
             return False
         are_few = len(extract(document, plan)) * 2 < memory.page_one
         return are_few and not ItemSample([document], plan, memory).known
 
-    def _has_no_results(self, document: Document) -> bool:
+    def _has_no_results(self) -> bool:
         """Whether the page says so and shows none. A redesign may have the words in a side box."""
-        plan, memory = self._structure.plan, self._memory
+        document, plan, memory = self.document, self._stored.plan, self._memory
         if not says_no_results(document) or extract(document, plan):
             return False
         other = learn_list(document, self._context(document))
@@ -137,49 +135,44 @@ class SourceChecker:
         found = ListingProfile.of_cells(rows, other.fields)
         return find_mismatch(known, found, is_lenient=True) is not None
 
-    def _may_be_scripted(self, document: Document) -> bool:
+    def _may_be_scripted(self) -> bool:
         request = self._request
         may_switch = request.overrides.engine is None and not request.is_file
-        is_plain = self._structure.engine == "http"
-        return may_switch and is_plain and document.has_scripts and bool(self._memory.rows)
+        is_plain = self._stored.engine == "http"
+        return may_switch and is_plain and self.document.has_scripts and bool(self._memory.rows)
 
-    def _repair_in_browser(self, check: SourceCheck) -> RepairOutcome | None:
-        structure = check.structure.model_copy(update={"engine": "browser"})
+    def _repair_in_browser(self) -> RepairOutcome | None:
+        structure = self.structure.model_copy(update={"engine": "browser"})
         try:
             document = self._load_first_page(structure)
         except MissingPartError as error:
-            check.problems.append(f"The page's scripts may add them. {error}")
+            self._problems.append(f"The page's scripts may add them. {error}")
             return None
         outcome = self._repair(document, structure)
         if outcome.items_lost:
             return None
-        check.structure, check.document = structure, document
-        check.repairs.append("Scripts now add the items, so the recipe uses the browser.")
+        self.structure, self.document = structure, document
+        self.result.repairs.append("Scripts now add the items, so the recipe uses the browser.")
         return outcome
 
-    def _report_losses(self, check: SourceCheck, outcome: RepairOutcome) -> SourceCheck:
+    def _describe_loss(self, outcome: RepairOutcome) -> list[str]:
         if outcome.items_lost:
-            selector, title = self._structure.plan.item_selector, check.document.title
+            selector, title = self._stored.plan.item_selector, self.document.title
             heading = f" The page's title is {title[:60]!r}." if title else ""
             why = "no earlier run shows what they held"
             if self._memory.rows:
                 why = "could not be found again"
-            lost = [f"The items ({selector}) went missing, and {why}.{heading}"]
-        else:
-            selectors = {field.name: field.selector for field in outcome.plan.fields}
-            lost = [
-                f"{name} {how}, and could not be found again."
-                if self._memory.values(name)
-                else f"{name} {how} at {selectors[name]}, and no earlier run shows what it held."
-                for name, how in outcome.lost.items()
-            ]
-        check.problems[:0] = lost
-        check.stop_reason = "items_lost" if outcome.items_lost else "column_lost"
-        check.structure, check.repairs = self._structure, []
-        return check
+            return [f"The items ({selector}) went missing, and {why}.{heading}"]
+        selectors = {field.name: field.selector for field in outcome.plan.fields}
+        return [
+            f"{name} {how}, and could not be found again."
+            if self._memory.values(name)
+            else f"{name} {how} at {selectors[name]}, and no earlier run shows what it held."
+            for name, how in outcome.lost.items()
+        ]
 
-    def _apply_repair(self, check: SourceCheck, outcome: RepairOutcome) -> None:
-        old, new, structure = self._structure.plan, outcome.plan, check.structure
+    def _apply_repair(self, outcome: RepairOutcome) -> None:
+        old, new, structure = self._stored.plan, outcome.plan, self.structure
         declared = self._request.extraction.declared_types  # these are the user's, not the Source's
         learned = {field.name: field for field in old.fields}
         structure.navigation.item_selector = new.item_selector
@@ -187,15 +180,16 @@ class SourceChecker:
         structure.content_structure.typical_fields = [
             f.with_format(learned[f.name].format) if f.name in declared else f for f in new.fields
         ]
-        check.unseen, check.redesigned = outcome.unseen, outcome.redesigned
-        check.repairs += _describe_repair(old, outcome)
+        self.result.unseen, self.result.redesigned = outcome.unseen, outcome.redesigned
+        self.result.repairs += _describe_repair(old, outcome)
 
-    def _is_paging_in_doubt(self, check: SourceCheck) -> bool:
-        structure, document = check.structure, check.document
+    def _is_paging_in_doubt(self) -> bool:
+        structure, document = self.structure, self.document
         strategy, selector = structure.strategy, structure.navigation.next_selector
         if self._request.extraction.page_count == 1:
             return False
-        if structure.pagination.confidence == "low" or (check.redesigned and strategy != "none"):
+        is_redesigned = self.result.redesigned and strategy != "none"
+        if structure.pagination.confidence == "low" or is_redesigned:
             return True
         if selector:
             is_clicked = strategy in BY_ACTION
@@ -209,10 +203,10 @@ class SourceChecker:
         pager = find_pager(document, extract(document, structure.plan))
         return pager.scripted is not None and not pager.next_url
 
-    def _repair_paging(self, check: SourceCheck) -> None:
-        structure, before = check.structure, check.overrides
+    def _repair_paging(self) -> None:
+        structure, before = self.structure, self._request.overrides
         chosen = before.next_selector
-        kept = chosen if chosen and check.document.select(chosen) else None
+        kept = chosen if chosen and self.document.select(chosen) else None
         engine = before.engine or (None if structure.engine == "http" else structure.engine)
         items = structure.plan.item_selector
         asked = Overrides(item_selector=items, next_selector=kept, engine=engine)
@@ -220,7 +214,8 @@ class SourceChecker:
             found = analyse_listing(self._pages, self._request, asked)
         except NoListError:  # the walk goes by the stored paging, and its end is checked
             return
-        check.browser_note = found.note if found.needs_browser else None
+        if found.needs_browser:
+            self.result.needs_browser, self.result.browser_note = True, found.note
         if not found.has_confirmed_paging:
             return
         paging = found.structure.pagination
@@ -230,9 +225,9 @@ class SourceChecker:
         if paging.strategy != structure.strategy or navigation != structure.navigation:
             control = navigation.next_selector
             way = paging.strategy.replace("_", " ") + (f" ({control})" if control else "")
-            check.repairs.append(f"The paging changed, and is now by {way}.")
+            self.result.repairs.append(f"The paging changed, and is now by {way}.")
             structure.pagination, structure.engine = paging, found.engine
-            check.overrides = before.model_copy(update={"next_selector": kept})
+            self.result.overrides = before.model_copy(update={"next_selector": kept})
 
 
 def describe_page_repair(page: int, old: ListPlan, outcome: RepairOutcome) -> list[str]:
@@ -261,11 +256,3 @@ def _describe_repair(old: ListPlan, outcome: RepairOutcome) -> list[str]:
 
 def _describe_place(field: Field) -> str:
     return field.selector + (f" ({field.attribute})" if field.attribute else "")
-
-
-def _annotate_repair(check: SourceCheck) -> None:
-    analysis = check.structure.pagination.ai_analysis
-    analysis.special_notes = f"Repaired by the built-in analysis. {' '.join(check.repairs)}"
-    analysis.analyzer_version = VERSION
-    # A version that came from a file was never analysed, and stays out of other users' scrapes.
-    analysis.analyzed_at = analysis.analyzed_at and iso(utc_now())

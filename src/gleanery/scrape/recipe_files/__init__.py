@@ -1,1 +1,0 @@
-"""A recipe as a TOML file: its schema, and the way out of a workspace and back in."""
