@@ -24,7 +24,7 @@ from gleanery.files.readers.sheet import ReadOptions
 from gleanery.files.readers.tables import read_sheet
 from gleanery.files.readers.taxonomy import read_taxonomy
 from gleanery.files.readers.url_lists import read_url_file
-from gleanery.scrape.recipe_files.schema import read_recipe
+from gleanery.scrape.recipes.file_format import read_recipe
 from support.catalogue import card
 
 _NOW = datetime(2031, 3, 4, tzinfo=UTC)

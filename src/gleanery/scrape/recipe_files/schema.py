@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.scrape.recipes.file_format import read_recipe as read_recipe
