@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from gleanery import UsageError
-from gleanery.files.readers import workbook_limits
+from gleanery.files.readers import workbooks
 from gleanery.files.readers.sheet import ReadOptions
 from gleanery.files.readers.tables import read_sheet
 
@@ -114,7 +114,7 @@ def test_a_small_file_that_would_fill_memory_is_refused(monkeypatch):
     workbook(One=TABLE).save("t.xlsx")
     with zipfile.ZipFile("t.xlsx", "a", zipfile.ZIP_DEFLATED) as package:
         package.writestr("xl/padding.xml", b" " * (2 << 20))
-    monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_MEGABYTES", 1)
     with pytest.raises(UsageError, match="unpacks to more than the limit"):
         read()
 
@@ -122,7 +122,7 @@ def test_a_small_file_that_would_fill_memory_is_refused(monkeypatch):
 def test_one_long_text_in_many_cells_counts_each_time(monkeypatch):
     with xlsxwriter.Workbook("t.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["name", *["x" * 30_000] * 100])
-    monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_MEGABYTES", 1)
     with pytest.raises(UsageError, match="unpacks to more than the limit"):
         read()
 

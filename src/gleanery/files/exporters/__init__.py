@@ -1,1 +1,1 @@
-"""Writes a table in each export format, one module to a format. `formats` registers them."""
+"""Writes a table in each export format. `formats` registers them."""

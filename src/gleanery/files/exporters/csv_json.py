@@ -5,7 +5,8 @@ import json
 import unicodedata
 from typing import Any, TextIO
 
-from gleanery.files.exporters.table import ExportTable, list_as_text
+from gleanery.files.exporters.table import ExportTable
+from gleanery.files.readers.sheet import as_text
 
 
 def write_csv(table: ExportTable, file: TextIO) -> None:
@@ -39,7 +40,7 @@ def write_json_lines(table: ExportTable, file: TextIO) -> None:
 def _to_csv_cell(value: Any) -> Any:
     """The value, with an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(value, list):
-        return list_as_text(value)
+        return as_text(value)  # as JSON, so that the values can be told apart again
     if not isinstance(value, str):
         return value
     first = unicodedata.normalize("NFKC", value.lstrip()[:1])

@@ -1,7 +1,7 @@
 """The export formats, and writing a file whole or not at all.
 
 To add a text format, write its module beside this one and list it in `TEXT_WRITERS`. A binary one
-goes in `FORMATS` and `_write`, which imports it late, since such libraries are slow or optional.
+goes in `FORMATS` and `_write`. Import its library late, since such libraries are slow or optional.
 """
 
 import os
@@ -14,6 +14,7 @@ from typing import TextIO
 
 from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
 from gleanery.core.notices import Notice
+from gleanery.files.exporters.columnar import write_parquet
 from gleanery.files.exporters.csv_json import write_csv, write_json, write_json_lines
 from gleanery.files.exporters.markdown import write_reading_list
 from gleanery.files.exporters.table import ExportTable
@@ -34,10 +35,8 @@ def resolve_format(path: Path | None, format: str | None, known: Sequence[str] =
     name = (format or (path.suffix[1:] if path else "jsonl")).lower()
     name = _ALIASES.get(name, name)
     if name not in known:
-        problem = (
-            f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"
-        )
-        raise UsageError(Notice(f"{problem}. Use one of {', '.join(known)}.", "unknown_format"))
+        why = f"There is no format {format!r}" if format else f"Cannot tell the format of {path}"
+        raise UsageError(Notice(f"{why}. Use one of {', '.join(known)}.", "unknown_format"))
     if name == "parquet" and not find_spec("pyarrow"):
         raise MissingPartError.for_extra("parquet", "Writing Parquet")
     if path is None:
@@ -99,8 +98,6 @@ def _write(table: ExportTable, path: Path, format: str) -> None:
 
         write_xlsx(table, path)
     elif format == "parquet":
-        from gleanery.files.exporters.parquet import write_parquet
-
         write_parquet(table, path)
     else:
         with path.open("w", encoding="utf-8", newline="") as file:

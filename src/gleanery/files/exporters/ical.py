@@ -40,7 +40,7 @@ def calendar_text(events: Iterable[CalendarEvent]) -> tuple[str, list[str]]:
     calendar.add("version", "2.0")
     undated, unzoned, years = [], [], set()
     for event in events:
-        if (start := _parse_moment(event.start)) is None:
+        if (start := parse_iso_date(event.start or "")) is None:
             undated.append(event.title)
             continue
         years.add(start.year)
@@ -73,12 +73,11 @@ def _build_event(event: CalendarEvent, start: date, zone: tzinfo | None) -> ical
     # Calendar programs take an event's changes only if this has grown.
     component.add("sequence", max(0, math.ceil((changed - created).total_seconds())))
     # iCalendar has no word for postponed, and programs show a tentative event like any other.
-    component.add(
-        "summary", f"Postponed: {event.title}" if event.status == POSTPONED else event.title
-    )
+    prefix = "Postponed: " if event.status == POSTPONED else ""
+    component.add("summary", prefix + event.title)
     if event.status:
         component.add("status", _STATUSES[event.status])
-    start, end = _span(start, _parse_moment(event.end), zone)
+    start, end = _span(start, parse_iso_date(event.end or ""), zone)
     optional = {"location": event.place, "description": event.description, "url": event.url}
     for name, value in {"dtstart": start, "dtend": end, **optional}.items():
         if value:
@@ -109,7 +108,3 @@ def _localise(moment: datetime, known: tzinfo | None, zone: tzinfo | None) -> da
 
 def _day_after(day: date) -> date:
     return day + timedelta(days=1) if day < date.max else day
-
-
-def _parse_moment(text: str | None) -> date | None:
-    return parse_iso_date(text) if text else None

@@ -69,9 +69,8 @@ class Rewriter:
         rows: list[Sequence[Cell]] = [self.sheet.headers, *self.sheet.rows]
         for row in rows:
             texts = [_escape_formula(as_text(cell)) for cell in row]
-            (
-                quoting_writer if any(map(_FORMULA_AFTER_SEPARATOR.search, texts)) else writer
-            ).writerow(texts)
+            needs_quotes = any(map(_FORMULA_AFTER_SEPARATOR.search, texts))
+            (quoting_writer if needs_quotes else writer).writerow(texts)
 
     def _table(self) -> ExportTable:
         names, rows, objects = self.sheet.columns, self.sheet.rows, self.sheet.objects
@@ -95,12 +94,10 @@ class Rewriter:
 
 
 def _escape_formula(text: str) -> str:
-    is_suspect = not text[:1].isalnum()
-    if is_suspect and _FORMULA.match(
-        unicodedata.normalize("NFKC", text.lstrip()[:_LONGEST_FORMULA])
-    ):
-        return f"'{text}"
-    return text
+    if text[:1].isalnum():
+        return text
+    start = unicodedata.normalize("NFKC", text.lstrip()[:_LONGEST_FORMULA])
+    return f"'{text}" if _FORMULA.match(start) else text
 
 
 def _is_number(cell: Cell) -> bool:

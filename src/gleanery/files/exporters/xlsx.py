@@ -7,7 +7,8 @@ from typing import Any
 import xlsxwriter
 
 from gleanery.core.text import counted
-from gleanery.files.exporters.table import ExportColumn, ExportTable, list_as_text, parse_iso_date
+from gleanery.files.exporters.table import ExportColumn, ExportTable, parse_iso_date
+from gleanery.files.readers.sheet import as_text
 
 MAX_ROWS = 1_048_575
 MAX_CELL_LENGTH = 32_767
@@ -64,7 +65,7 @@ class _SheetWriter:
         elif isinstance(value, int | float) and abs(value) < _MAX_EXACT:
             self._sheet.write_number(self._line, index, value)
         else:
-            self._write_text(index, list_as_text(value) if isinstance(value, list) else str(value))
+            self._write_text(index, as_text(value) if isinstance(value, list) else str(value))
 
     def _write_text(self, index: int, text: str, style: Any = None) -> None:
         if len(text) > MAX_CELL_LENGTH:

@@ -35,7 +35,6 @@ _USUAL_SEPARATORS = "\t;|,"
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
 _SAMPLE_LENGTH = 500_000
-
 _SNIFFED_LENGTH = 20_000
 _FULL_LINE_SHARE = 0.6
 """If this share of a quoted cell's lines have the table's width, they may be rows."""
@@ -51,7 +50,7 @@ def read_delimited(text: str, options: ReadOptions) -> Sheet:
     separator = separator or _detect_separator(text[:_SAMPLE_LENGTH], options)
     rows = DelimitedRows(text, separator)
     sheet = find_table(_read_grid(rows), options)
-    sheet.warnings += rows.warnings
+    sheet.warnings += rows.warnings.values()
     sheet.separator = None if separator == NO_SEPARATOR else separator
     return sheet
 
@@ -62,23 +61,17 @@ class DelimitedRows:
     def __init__(self, text: str, separator: str) -> None:
         self._text, self._separator = text, separator
         self._padded = _is_padded(text, separator)
-        sample = islice(
-            _read_rfc_rows(text[:_SAMPLE_LENGTH], separator, strict=False), _SAMPLE_ROWS
-        )
+        sample = islice(_read_rfc_rows(text[:_SAMPLE_LENGTH], separator), _SAMPLE_ROWS)
         widths = Counter(len(row) for row in sample if len(row) > 1)
         self._width = max(widths, key=widths.__getitem__, default=1)
         mark = re.escape(separator)
         self._cell = re.compile(rf'{mark}(?:"((?:[^"]|"")*+)"(?={mark}|$)|([^{mark}]*))')
         self._is_spaced = f"{separator} " in next(_split_lines(text), "")
-        self._warnings: dict[str, str] = {}
-
-    @property
-    def warnings(self) -> list[str]:
-        return list(self._warnings.values())
+        self.warnings: dict[str, str] = {}  # the first of each kind
 
     def __iter__(self) -> Iterator[list[str]]:
         if '"' not in self._text:
-            return _read_rfc_rows(self._text, self._separator, strict=True)
+            return _read_rfc_rows(self._text, self._separator)
         return self._read_rows()
 
     def _read_rows(self) -> Iterator[list[str]]:
@@ -116,7 +109,7 @@ class DelimitedRows:
                     continue
             if self._separator not in ("\t", NO_SEPARATOR):  # many programs quote nothing in these
                 kept = f'Row {number:,} has a stray quote ("), which was kept as text.'
-                self._warnings.setdefault("stray", kept)
+                self.warnings.setdefault("stray", kept)
             yield self._split(taken[0])
             put_back.extendleft(reversed(taken[1:]))
             reader = start()
@@ -154,7 +147,7 @@ class DelimitedRows:
             is_evident = mark == "\t" or len(row) != self._width or opens_early or len(filled) > 2
             if is_evident and (full == len(filled) or full > 3):
                 return True
-        self._warnings.setdefault(
+        self.warnings.setdefault(
             "lines",
             f'Row {number:,} has a cell in quotes (") over {len(lines):,} lines, which was read as '
             "one cell. If they are rows, take out the quote that opens it.",
@@ -206,17 +199,14 @@ def _detect_separator(text: str, options: ReadOptions) -> str:
 
 def _has_rival(sample: str, separator: str | None) -> bool:
     """Whether the rows have one width with this separator, and the same with another."""
-    widths = {
-        mark: {len(row) for row in _read_rfc_rows(sample, mark, strict=False) if row}
-        for mark in ";|,"
-    }
+    widths = {mark: {len(row) for row in _read_rfc_rows(sample, mark) if row} for mark in ";|,"}
     own = widths.pop(separator or "", set())
     return len(own) == 1 and own != {1} and own in widths.values()
 
 
 def _is_one_column(sample: str, separator: str, options: ReadOptions) -> bool:
     """Whether a first row without the separator is the header of one column, and not a title."""
-    rows = list(_read_rfc_rows(sample, separator, strict=False))
+    rows = list(_read_rfc_rows(sample, separator))
     filled = [row for row in rows if row]
     split = [row for row in filled if len(row) > 1]
     if split and split[0] is filled[0]:
@@ -240,13 +230,11 @@ def _split_lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
-def _read_rfc_rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+def _read_rfc_rows(text: str, separator: str) -> Iterator[list[str]]:
     """The rows as RFC 4180 has them."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_SHEET_MEGABYTES << 20))
     padded = _is_padded(text, separator)
-    return csv.reader(
-        _split_lines(text), delimiter=separator, strict=strict, skipinitialspace=padded
-    )
+    return csv.reader(_split_lines(text), delimiter=separator, skipinitialspace=padded)
 
 
 def _is_padded(text: str, separator: str) -> bool:

@@ -61,11 +61,11 @@ def evaluate_link(formula: LinkFormula, grid: list[list[Cell]]) -> FormulaLink |
         address, end = parser.argument()
     except _NotUnderstoodError:
         return None
-    label: str | None
     try:
-        label = address if end == ")" else parser.argument()[0]
+        label: str | None = address if end == ")" else parser.argument()[0]
     except _NotUnderstoodError:
         label = None
+
     return FormulaLink(address, label, "(" not in formula.text[: calls[0].start()])
 
 

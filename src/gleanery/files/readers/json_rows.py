@@ -20,7 +20,6 @@ from gleanery.files.readers.sheet import (
 
 _NON_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile(r"\\ud[89a-f]", re.I)
-
 _LONGEST_INTEGER = 100
 
 
@@ -81,9 +80,9 @@ def _choose_list(value: Any, options: ReadOptions) -> Sheet:
     name = next(iter(arrays)) if options.sheet is None and len(arrays) == 1 else options.sheet
     if name not in arrays:
         problem = f"it has no list {name!r}" if name else "it holds several lists"
-        raise UnreadableError(
-            Notice(f"{problem}.", "several_lists", lists=list_names(list(arrays)))
-        )
+        lists = list_names(list(arrays))
+        raise UnreadableError(Notice(f"{problem}.", "several_lists", lists=lists))
+
     sheet = _build_sheet(arrays[name], options)
     sheet.name, sheet.sheet_names = name, list(arrays)
     return sheet

@@ -59,35 +59,31 @@ def find_table(grid: list[list[Cell]], options: ReadOptions) -> Sheet:
     if not lines:
         raise UnreadableError("it is empty.")
     if options.header_row == 0:
-        return _build_sheet(_Line(0, [None] * max(len(line.cells) for line in lines)), lines, [])
+        return _build_sheet(_Line(0, [None] * max(len(line.cells) for line in lines)), lines)
     if options.header_row is not None:
         at = next((i for i, line in enumerate(lines) if line.number == options.header_row), None)
         if at is None:
             raise UsageError(f"Row {options.header_row} holds nothing, so it is not the header.")
-        return _build_sheet(lines[at], lines[at + 1 :], [])
+        return _build_sheet(lines[at], lines[at + 1 :])
     at = _find_header(lines[: 2 * _SEARCHED_ROWS], options.expected)
     header, below = lines[at], lines[at + 1 :]
     end = _find_end(header, below)
     body = [line for line in below[:end] if line.cells != header.cells]
     repeats = [line for line in below[:end] if line.cells == header.cells]
-    warnings: list[str] = [
-        Notice(
-            f"Left out {counted(len(left), 'row')} {where}, from row {left[0].number:,}: "
-            f"{quote_cell(left[0].words[0])}.",
-            code,
-            row=header.number,
-        )
-        for left, where, code in (
-            (lines[:at], "above the header", "rows_above_header"),
-            (repeats, "repeating the header", "rows_left_out"),
-            (below[end:], "below the table", "rows_left_out"),
-        )
-        if left
-    ]
-    return _build_sheet(header, body, warnings)
+    sheet = _build_sheet(header, body)
+    for left, where, code in (
+        (lines[:at], "above the header", "rows_above_header"),
+        (repeats, "repeating the header", "rows_left_out"),
+        (below[end:], "below the table", "rows_left_out"),
+    ):
+        if left:
+            first = f"from row {left[0].number:,}: {quote_cell(left[0].words[0])}"
+            message = f"Left out {counted(len(left), 'row')} {where}, {first}."
+            sheet.warnings.append(Notice(message, code, row=header.number))
+    return sheet
 
 
-def _build_sheet(header: _Line, body: list[_Line], warnings: list[str]) -> Sheet:
+def _build_sheet(header: _Line, body: list[_Line]) -> Sheet:
     """Rows of one length, without the columns that have neither a header nor a value."""
     length = len(header.cells)
     overlong = {line.number for line in body if len(line.cells) > length <= line.filled[-1]}
@@ -101,7 +97,7 @@ def _build_sheet(header: _Line, body: list[_Line], warnings: list[str]) -> Sheet
     ]
     rows = [line.cells if len(kept) == width else [line.cells[n] for n in kept] for line in body]
     headers = [as_text(header.cells[index]) for index in kept]
-    return Sheet(headers, rows, [line.number for line in body], warnings, overlong)
+    return Sheet(headers, rows, [line.number for line in body], overlong=overlong)
 
 
 def _find_header(lines: Sequence[_Line], expected: frozenset[str]) -> int:
@@ -112,16 +108,12 @@ def _find_header(lines: Sequence[_Line], expected: frozenset[str]) -> int:
         return known.index(max(known))
     header, below = lines[at], lines[at + 1 :]
     if not known[at] and _is_data(header, below):
-        raise UnreadableError(
-            Notice(f"row {header.number} looks like data, not a header.", "header_unclear")
-        )
-    if not known[at] and below and all(line.filled[-1] >= len(header.cells) for line in below):
-        raise UnreadableError(
-            Notice(
-                f"row {header.number} has fewer cells than every row below it.", "header_unclear"
-            )
-        )
-    return at
+        problem = "looks like data, not a header"
+    elif not known[at] and below and all(line.filled[-1] >= len(header.cells) for line in below):
+        problem = "has fewer cells than every row below it"
+    else:
+        return at
+    raise UnreadableError(Notice(f"row {header.number} {problem}.", "header_unclear"))
 
 
 def _is_note(line: _Line, below: Sequence[_Line]) -> bool:

@@ -22,13 +22,16 @@ _COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "=": operator.eq, "<>": operator.ne,
 }  # fmt: skip
-_DIGITS = ("0", "#", "?")
 _CODE_PREFIX = re.compile(r"\+\d*[ -]?|\d+[ -]?|[^\W\d_]+[-_/#]|[A-Z]{1,2}(?<!R)(?<!RM)|#")
 
 
 class _Piece(NamedTuple):
     text: str
     is_literal: bool
+
+    @property
+    def is_digit_slot(self) -> bool:
+        return not self.is_literal and self.text in ("0", "#", "?")
 
 
 class _FormatSection(NamedTuple):
@@ -87,8 +90,6 @@ def _month_or_year(day: date, codes: str) -> Cell:
 
 
 def _section_for(number: float, sections: list[_FormatSection]) -> _FormatSection:
-    if not any(section.condition for section in sections):
-        return sections[0]
     for section in sections:
         if not section.condition:
             return section
@@ -101,10 +102,10 @@ def _section_for(number: float, sections: list[_FormatSection]) -> _FormatSectio
 def _apply_mask(number: int, pieces: list[_Piece]) -> str:
     """Digits fill the slots from the right, and the first slot takes all that are left."""
     digits = list(str(number))
-    first = next(at for at, piece in enumerate(pieces) if _is_digit_slot(piece))
+    first = next(at for at, piece in enumerate(pieces) if piece.is_digit_slot)
     shown = []
     for at, piece in reversed(list(enumerate(pieces))):
-        if not _is_digit_slot(piece):
+        if not piece.is_digit_slot:
             if piece.is_literal or piece.text != ",":
                 shown.append(piece.text)
         elif digits:
@@ -112,10 +113,6 @@ def _apply_mask(number: int, pieces: list[_Piece]) -> str:
         elif piece.text == "0":
             shown.append("0")
     return "".join(reversed(shown)).strip()
-
-
-def _is_digit_slot(piece: _Piece) -> bool:
-    return not piece.is_literal and piece.text in _DIGITS
 
 
 @lru_cache(maxsize=1024)
@@ -131,23 +128,19 @@ def _parse_section(text: str) -> _FormatSection:
         if found.lastindex
     ]
     codes = "".join(piece.text for piece in pieces if not piece.is_literal).lower()
-    condition = _CONDITION.search(text)
-    return _FormatSection(
-        (condition[1], float(condition[2])) if condition else None,
-        pieces,
-        codes,
-        _is_mask(pieces, codes),
-    )
+    stated = _CONDITION.search(text)
+    condition = (stated[1], float(stated[2])) if stated else None
+    return _FormatSection(condition, pieces, codes, _is_mask(pieces, codes))
 
 
 def _is_mask(pieces: list[_Piece], codes: str) -> bool:
     """Whether it writes a code: with leading zeros, text among its digits, or a prefix."""
-    places = [at for at, piece in enumerate(pieces) if _is_digit_slot(piece)]
+    places = [at for at, piece in enumerate(pieces) if piece.is_digit_slot]
     is_fraction = re.search(r"\?/|^# #+/[#\d]+$", codes)
     if not places or is_fraction or re.search(r"[a-z%,]", codes) or codes.count(".") == 1:
         return False
     prefix = "".join(piece.text for piece in pieces[: places[0]])
-    between = "".join(p.text for p in pieces[places[0] : places[-1]] if not _is_digit_slot(p))
+    between = "".join(p.text for p in pieces[places[0] : places[-1]] if not p.is_digit_slot)
     has_zeros = any(pieces[at].text == "0" for at in places[:-1])
     is_grouping = not between.strip(" ,.'\xa0") and re.fullmatch(r"[# ]*##0", codes.strip())
     return has_zeros or bool((between and not is_grouping) or _CODE_PREFIX.fullmatch(prefix))

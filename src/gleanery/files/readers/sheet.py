@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
-from typing import Any
+from typing import Any, Self
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
@@ -20,16 +20,16 @@ class FormattedCell(str):
     """The text that a workbook's cell shows, with the value and the link behind it."""
 
     __slots__ = ("is_text", "link", "value")
+    value: Cell
+    """The number or date that the text stands for."""
+    is_text: bool
+    """Whether the value alone would mislead, as with a postcode or a percentage."""
+    link: str | None
 
-    def __new__(cls, text: str, value: Cell = None, *, is_text: bool = False) -> "FormattedCell":
-        return super().__new__(cls, text)
-
-    def __init__(self, text: str, value: Cell = None, *, is_text: bool = False) -> None:
-        self.value = value
-        """The number or date that the text stands for."""
-        self.is_text = is_text
-        """Whether the value alone would mislead, as with a postcode or a percentage."""
-        self.link: str | None = None
+    def __new__(cls, text: str, value: Cell = None, *, is_text: bool = False) -> Self:
+        cell = super().__new__(cls, text)
+        cell.value, cell.is_text, cell.link = value, is_text, None
+        return cell
 
 
 def stored_value(cell: Cell) -> Cell:
@@ -73,18 +73,15 @@ class Sheet:
     """The rows of a JSON file, before they were flattened."""
 
     def __post_init__(self) -> None:
-        self.columns = make_distinct(
-            clean(h) or f"column_{n}" for n, h in enumerate(self.headers, 1)
-        )
+        names = (clean(header) or f"column_{n}" for n, header in enumerate(self.headers, 1))
+        self.columns = make_distinct(names)
 
     def column(self, wanted: str) -> int:
         """The index of the column that the user names, ignoring case, accents and punctuation."""
         for normalise in (clean, fold_key):
-            indexes = [
-                n for n, name in enumerate(self.columns) if normalise(name) == normalise(wanted)
-            ]
-            if len(indexes) == 1:
-                return indexes[0]
+            names = [normalise(name) for name in self.columns]
+            if names.count(normalise(wanted)) == 1:
+                return names.index(normalise(wanted))
         raise UsageError(f"There is no column {wanted!r}. There are: {list_names(self.columns)}.")
 
 

@@ -13,8 +13,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_CATEGORIES, MAX_TAXONOMY_MEGABYTES
 from gleanery.core.text import clean, fold_key
 from gleanery.files.readers.sheet import ReadOptions, UnreadableError, as_text
-from gleanery.files.readers.tables import ENDINGS, read_sheet
-from gleanery.files.readers.text import decode_plain_text, read_bytes
+from gleanery.files.readers.tables import ENDINGS, decode_plain_text, read_bytes, read_sheet
 from gleanery.matching.relevance import PATH_MARK, Category
 
 _NAMES = ("name", "title", "label", "category", "id")
@@ -31,17 +30,16 @@ def read_taxonomy(path: Path) -> tuple[list[Category], list[str]]:
     """The categories, and warnings. One within another is named by its path."""
     ending, raw = path.suffix.lower(), read_bytes(path, MAX_TAXONOMY_MEGABYTES)
     if ending in ENDINGS and ending not in (".txt", ".json"):
-        return _validate(*_read_table(path), path)
+        return _read_table(path)
     try:
         text, warnings = decode_plain_text(raw)
         if ending in (".json", ".toml", ".yaml", ".yml"):
             found = _walk_values(_parse_structured(text, ending), ())
         else:
             found = _parse_outline(text, has_headings=ending in (".md", ".markdown"))
-        categories = list(islice(found, MAX_CATEGORIES + 1))
+        return _validate(found, path), warnings
     except UnreadableError as error:
         raise UsageError(f"Cannot read the taxonomy {path}: {error}") from error
-    return _validate(categories, warnings, path)
 
 
 def parse_taxonomy(outline: str) -> tuple[list[Category], list[str]]:
@@ -49,29 +47,21 @@ def parse_taxonomy(outline: str) -> tuple[list[Category], list[str]]:
     if not isinstance(outline, str):
         raise UsageError("Open the taxonomy as text, or give its path.")
     found = _parse_outline(re.sub(r"\r+\n?", "\n", outline), has_headings=False)
-    try:
-        return _validate(list(islice(found, MAX_CATEGORIES + 1)), [], "given")
-    except UnreadableError as error:
-        raise UsageError(f"Cannot read the taxonomy: {error}") from error
+    return _validate(found, "given"), []
 
 
-def _validate(
-    categories: list[Category], warnings: list[str], path: Path | str
-) -> tuple[list[Category], list[str]]:
+def _validate(found: Iterator[Category], path: Path | str) -> list[Category]:
+    categories, subject = list(islice(found, MAX_CATEGORIES + 1)), f"The taxonomy {path}"
     if not categories:
-        raise UsageError(
-            f"The taxonomy {path} has no category. Write one a line: Name: what it is."
-        )
+        raise UsageError(f"{subject} has no category. Write one a line: Name: what it is.")
     if len(categories) > MAX_CATEGORIES:
-        raise UsageError(
-            f"The taxonomy {path} has more than the limit of {MAX_CATEGORIES} entries."
-        )
+        raise UsageError(f"{subject} has more than the limit of {MAX_CATEGORIES} entries.")
     seen = set()
     for name, _ in categories:
         if name.casefold() in seen:
-            raise UsageError(f"The taxonomy {path} has the category {name!r} twice.")
+            raise UsageError(f"{subject} has the category {name!r} twice.")
         seen.add(name.casefold())
-    return categories, warnings
+    return categories
 
 
 def _read_table(path: Path) -> tuple[list[Category], list[str]]:
@@ -87,7 +77,7 @@ def _read_table(path: Path) -> tuple[list[Category], list[str]]:
         if number in sheet.overlong or not any(row.get(name, "").strip() for name in _NAMES):
             fault = "more cells than the header" if number in sheet.overlong else "no name"
             raise UsageError(f"Row {number} of the taxonomy {path} has {fault}.")
-    return list(_walk_values(known, ())), sheet.warnings
+    return _validate(_walk_values(known, ()), path), sheet.warnings
 
 
 def _parse_structured(text: str, ending: str) -> Any:
@@ -99,9 +89,8 @@ def _parse_structured(text: str, ending: str) -> Any:
         # The base loader keeps `no` and `1.10` as they are written.
         return tomllib.loads(text) if ending == ".toml" else yaml.load(text, yaml.BaseLoader)
     except (ValueError, RecursionError, yaml.YAMLError) as error:
-        raise UnreadableError(
-            f"it is not valid {ending[1:].upper()}: {clean(str(error))}."
-        ) from error
+        problem = f"it is not valid {ending[1:].upper()}: {clean(str(error))}."
+        raise UnreadableError(problem) from error
 
 
 def _walk_values(value: Any, parent: Names, depth: int = 0) -> Iterator[Category]:
@@ -113,12 +102,10 @@ def _walk_values(value: Any, parent: Names, depth: int = 0) -> Iterator[Category
             yield from _walk_values(inner, parent, depth + 1)
     elif not isinstance(value, dict):
         yield from _make_category(parent, _join_texts(value), "")
-    elif name := next(
-        (_join_texts(value[key]) for key in _NAMES if _is_text(value.get(key))), None
-    ):
-        yield from _walk_record(parent, name, value, depth)
-    elif child_keys := [key for key in _CHILD_KEYS if isinstance(value.get(key), dict | list)]:
-        yield from _walk_values([value[key] for key in child_keys], parent, depth + 1)
+    elif names := [value[key] for key in _NAMES if _is_text(value.get(key))]:
+        yield from _walk_record(parent, _join_texts(names[0]), value, depth)
+    elif children := _find_children(value):
+        yield from _walk_values(children, parent, depth + 1)
     else:
         for key, inner in value.items():
             if isinstance(inner, dict) and set(inner).intersection((*_NAMES, *_DESCRIPTIONS)):
@@ -133,11 +120,13 @@ def _walk_values(value: Any, parent: Names, depth: int = 0) -> Iterator[Category
 def _walk_record(
     parent: Names, name: str, record: dict[str, Any], depth: int
 ) -> Iterator[Category]:
-    yield from _make_category(
-        parent, name, " ".join(_join_texts(record.get(key)) for key in _DESCRIPTIONS)
-    )
-    inner = [record[key] for key in _CHILD_KEYS if isinstance(record.get(key), dict | list)]
-    yield from _walk_values(inner, (*parent, name), depth + 1)
+    description = " ".join(_join_texts(record.get(key)) for key in _DESCRIPTIONS)
+    yield from _make_category(parent, name, description)
+    yield from _walk_values(_find_children(record), (*parent, name), depth + 1)
+
+
+def _find_children(record: dict[str, Any]) -> list[Any]:
+    return [record[key] for key in _CHILD_KEYS if isinstance(record.get(key), dict | list)]
 
 
 def _parse_outline(text: str, *, has_headings: bool) -> Iterator[Category]:
@@ -155,9 +144,8 @@ def _parse_outline(text: str, *, has_headings: bool) -> Iterator[Category]:
         level = len(line["hashes"]) - 10 if line["hashes"] else len(line["indent"].expandtabs(4))
         parents = [(depth, name) for depth, name in parents if depth < level]
         name, *description = _DIVIDER.split(words, maxsplit=1)
-        yield from _make_category(
-            tuple(name for _, name in parents), clean(name), " ".join(description)
-        )
+        above = tuple(parent for _, parent in parents)
+        yield from _make_category(above, clean(name), " ".join(description))
         parents.append((level, clean(name)))
 
 

@@ -9,7 +9,6 @@ from gleanery.core.word_lists import load_toml, words_in
 from gleanery.files.readers.sheet import Cell, Sheet, as_text
 
 _SAMPLE_ROWS = 200
-
 _QUANTITY_SHARE = 0.7
 _BRACKETED = re.compile(r"[(\[{（【](.*)[)\]}）】]")
 _UNIT_SEPARATORS = re.compile(r"[\s/·*×^_.:()#-]+")
@@ -98,9 +97,8 @@ def _units() -> frozenset[str]:
     signs = [sign for signs in currencies["signs"].values() for sign in signs]
     money = map(fold, [*currencies["codes"].split(), *signs, *"$¥£€"])
     prefixed = [prefix + symbol for prefix in _PREFIXES for symbol in _words("prefixed")]
-    return (
-        frozenset([*money, *prefixed]) | _words("symbols") | _words("names") | _words("date_parts")
-    )
+    listed = _words("symbols") | _words("names") | _words("date_parts")
+    return listed.union(money, prefixed)
 
 
 @cache

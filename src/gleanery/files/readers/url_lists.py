@@ -7,7 +7,7 @@ decides the format, not the ending.
 import html
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +19,12 @@ from gleanery.core.urls.in_text import find_urls, identifier_url, without_punctu
 from gleanery.files.readers.delimited import DECLARED_SEPARATOR, NO_SEPARATOR, DelimitedRows
 from gleanery.files.readers.json_rows import decode_json_values
 from gleanery.files.readers.sheet import Cell, FormattedCell, ReadOptions, UnreadableError, as_text
-from gleanery.files.readers.tables import WORKBOOK_SIGNATURES
-from gleanery.files.readers.text import decode_plain_text, read_bytes, strip_code_fence
+from gleanery.files.readers.tables import (
+    WORKBOOK_SIGNATURES,
+    decode_plain_text,
+    read_bytes,
+    strip_code_fence,
+)
 from gleanery.files.readers.workbook_formatting import URL_HEADERS
 from gleanery.files.readers.workbooks import read_workbook
 
@@ -47,8 +51,6 @@ _LINK_TEXT = re.compile(r"\[[^\[\]]*(?=\]\()")
 _NEXT_URL = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
 _LABEL_HEADERS = ("source", "label")
 _HEADER_ROWS = 10
-_NumberedRow = tuple[int, Sequence[Cell]]
-"""Its number, and its cells."""
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(
     r"""<(a|outline)\s((?:[^<>"']|"[^"]*"|'[^']*')*+)>"""
@@ -58,10 +60,8 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""([\w:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _ENTITY = re.compile(r"&#?\w+;")  # without its semicolon, `&copy=1` is a parameter
 _BIBTEX_ENTRY = re.compile(r"^[ \t]*@(?!string|comment|preamble)\w+ ?\{([^\s,]*),", re.I | re.M)
-_BIBTEX_FIELD = re.compile(
-    r"\b(url|doi|eprint|howpublished|journal|note)\s*=\s*[{\"]([^\n\"]*)", re.I
-)
 _BIBTEX_URL_FIELDS = ("url", "doi", "eprint", "howpublished", "journal", "note")
+_BIBTEX_FIELD = re.compile(rf'\b({"|".join(_BIBTEX_URL_FIELDS)})\s*=\s*[{{"]([^\n"]*)', re.I)
 
 
 class UrlEntry(NamedTuple):
@@ -91,7 +91,7 @@ def read_url_list(raw: bytes, name: str, *, wants_feeds: bool) -> UrlList:
             raise UnreadableError(f"it is larger than the limit of {MAX_LIST_MEGABYTES} MB.")
         if raw.startswith(WORKBOOK_SIGNATURES):
             sheet = read_workbook(raw, ReadOptions(header_row=0))
-            rows = list(zip(sheet.numbers, sheet.rows, strict=True))
+            rows = zip(sheet.numbers, sheet.rows, strict=True)
             return UrlList(list(_parse_rows(rows, name)), sheet.warnings)
         text, encoding_warnings = decode_plain_text(raw)
         warnings: list[str] = []
@@ -134,7 +134,7 @@ def is_bare_url(text: str) -> bool:
     return has_path or (found["ending"] or "").lower() not in _FILE_ENDINGS
 
 
-def looks_like_url(text: str) -> bool:
+def _looks_like_url(text: str) -> bool:
     is_named = re.match(r"(?i)(?:https?|feed)://\S", text) or identifier_url(text)
     return bool(is_named) or is_bare_url(text)
 
@@ -148,7 +148,7 @@ def _parse_text(text: str, name: str, wants_feeds: bool, warnings: list[str]) ->
     if ending != ".md" and _BIBTEX_ENTRY.search(text[:20_000]):
         return _parse_bibtex(text, name)
     if _JSON.match(text):
-        return (UrlEntry(url, name) for url in _find_json_urls(_parse_json(text)))
+        return (UrlEntry(url, name) for url in _find_json_urls(text))
     if (declared := DECLARED_SEPARATOR.match(text)) and declared[1] != '"':
         return _parse_delimited(text[declared.end() :], declared[1], name, warnings)
     if separator := _detect_separator(text, is_table=ending in (".csv", ".tsv")):
@@ -176,19 +176,15 @@ def _parse_delimited(
 ) -> Iterator[UrlEntry]:
     rows = DelimitedRows(text, separator)
     numbered = list(enumerate(rows, 1))
-    warnings += rows.warnings
+    warnings += rows.warnings.values()
     return _parse_rows(numbered, name)
 
 
-def _parse_json(text: str) -> list[Any]:
+def _find_json_urls(text: str) -> Iterator[str]:
     try:
-        return list(decode_json_values(text))
+        pending: list[tuple[str, Any]] = [("url", list(decode_json_values(text)))]
     except (json.JSONDecodeError, RecursionError) as error:
         raise UnreadableError(f"it is not valid JSON ({error}).") from error
-
-
-def _find_json_urls(values: list[Any]) -> Iterator[str]:
-    pending: list[tuple[str, Any]] = [("url", values)]
     while pending:
         key, value = pending.pop()
         if isinstance(value, list):
@@ -197,8 +193,8 @@ def _find_json_urls(values: list[Any]) -> Iterator[str]:
             is_named = URL_HEADERS.intersection(map(fold_key, value))
             inner = [(fold_key(k), v) for k, v in value.items()]
             pending += [(k, v) for k, v in inner if k in URL_HEADERS or not is_named][::-1]
-        elif isinstance(value, str) and (key in URL_HEADERS or "://" in value[:10]):
-            if key in URL_HEADERS or looks_like_url(value):
+        elif isinstance(value, str):
+            if key in URL_HEADERS or ("://" in value[:10] and _looks_like_url(value)):
                 yield value
 
 
@@ -227,7 +223,7 @@ def _parse_lines(text: str, name: str, *, is_markdown: bool) -> Iterator[UrlEntr
 
 
 def _find_line_urls(line: str) -> list[str]:
-    if not re.search(r"[\s<>\"\[]", line) and looks_like_url(line):
+    if not re.search(r"[\s<>\"\[]", line) and _looks_like_url(line):
         return [url.rstrip(",;") for url in _NEXT_URL.split(line)]
     found = [(link.start(), link[1] or link[2] or "") for link in _LINK.finditer(line)]
     blanked = line
@@ -252,7 +248,7 @@ def _is_plain_address(word: str, *, is_first: bool) -> bool:
     return word.startswith("www.") or bool(is_usual) or (is_first and "/" in word)
 
 
-def _parse_rows(given: Sequence[_NumberedRow], name: str) -> Iterator[UrlEntry]:
+def _parse_rows(given: Iterable[tuple[int, Sequence[Cell]]], name: str) -> Iterator[UrlEntry]:
     """The URLs of the column with a header such as `URL`, or else of the one that has the most."""
     rows = [(number, [_cell_text(cell) for cell in cells]) for number, cells in given]
     rows = [(number, cells) for number, cells in rows if any(cells) and cells[0][:2] != "# "]
@@ -277,7 +273,7 @@ def _find_headers(rows: list[list[str]]) -> tuple[list[str], int]:
 def _find_row_urls(cells: list[str], column: int) -> list[str]:
     """If there are none, the row's text, so that it is reported."""
     cell = _cell_at(cells, column)
-    urls = [cell] if looks_like_url(cell) and " " not in cell else _find_line_urls(cell)
+    urls = [cell] if _looks_like_url(cell) and " " not in cell else _find_line_urls(cell)
     return urls or [cell or ", ".join(filter(None, cells))]
 
 
@@ -309,9 +305,7 @@ def _parse_markup(text: str, name: str, *, wants_feeds: bool) -> Iterator[UrlEnt
     text = _strip_comments(text)
     line, counted_to = 1, 0
     for tag in _TAG.finditer(text):
-        stated = {
-            found[0].lower(): "".join(found[1:]) for found in _ATTRIBUTE.findall(tag[2] or "")
-        }
+        stated = {key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(tag[2] or "")}
         names = outline if (tag[1] or "").lower() == "outline" else ("href",)
         url = tag[3] or tag[4] or next((stated[n] for n in names if stated.get(n, "").strip()), "")
         line, counted_to = line + text.count("\n", counted_to, tag.start()), tag.start()
@@ -327,7 +321,6 @@ def _parse_bibtex(text: str, name: str) -> Iterator[UrlEntry]:
         unescaped = re.sub(r"\\(?=[_%&#~])|\\url\{", "", body).replace("}", "\n")
         fields = {field.lower(): value for field, value in _BIBTEX_FIELD.findall(unescaped)}
         fields["eprint"] = f"arXiv:{fields.get('eprint')}"
-        found = (
-            one.url for field in _BIBTEX_URL_FIELDS for one in find_urls(fields.get(field, ""))
-        )
+        texts = (fields.get(field, "") for field in _BIBTEX_URL_FIELDS)
+        found = (one.url for value in texts for one in find_urls(value))
         yield UrlEntry(next(found, f"@{key}"), f"entry {key} of {name}")

@@ -1,7 +1,6 @@
 """Reads and applies a sheet's number formats and links, which calamine does not give.
 
-There is a reader for each of XLSX, XLS and ODS. Its `size` is the rows and columns that have
-values.
+There is a reader for each of XLSX, XLS and ODS. Each fills a `SheetFormatting`.
 """
 
 import io
@@ -10,12 +9,12 @@ import re
 import struct
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import product
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from xml.parsers import expat
 
-from gleanery.core.text import counted, fold_key
+from gleanery.core.text import fold_key
 from gleanery.files.readers.hyperlink_formulas import (
     HYPERLINK_CALL,
     LinkFormula,
@@ -32,7 +31,6 @@ from gleanery.files.readers.sheet import (
     check_size,
     is_blank,
 )
-from gleanery.files.readers.workbook_limits import read_chunks
 
 Position = tuple[int, int]
 """Row and column, from 0."""
@@ -57,60 +55,61 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _QUANTITY = re.compile(r"[1-9]\d{0,2}(?:[,.'\s]\d{3})*(?:\s?[^\d\s]+)?")
+_CHUNK = 4 << 20
 
 
-@dataclass
 class SheetFormatting:
-    formats: dict[Position, str] = field(default_factory=dict)
-    links: dict[Position, str] = field(default_factory=dict)
-    formulas: dict[Position, LinkFormula] = field(default_factory=dict)
-    """Those that call HYPERLINK."""
+    def __init__(self, grid: list[list[Cell]]) -> None:
+        self._grid = grid
+        self.height, self.width = len(grid), max(map(len, grid), default=0)
+        """How far the cells with values reach. Formats and links beyond that do not matter."""
+        self.formats: dict[Position, str] = {}
+        self.links: dict[Position, str] = {}
+        self.formulas: dict[Position, LinkFormula] = {}
+        """Those that call HYPERLINK."""
+        self.unsaved = self.unknown = 0
+        """How many of them had no saved value but were evaluated, and how many could not be."""
 
-    def apply(self, grid: list[list[Cell]]) -> tuple[int, list[str]]:
-        """Change the grid. Returns how many formulas with no saved value it evaluated, and
-        warnings.
-        """
-        unsaved, unknown = self._evaluate_formulas(grid)
+    def positions(self, first: Position, last: Position) -> list[Position]:
+        """The cells of a range, as far as the values reach."""
+        rows = range(first[0], min(last[0] + 1, self.height))
+        return list(product(rows, range(first[1], min(last[1] + 1, self.width))))
+
+    def apply(self) -> None:
+        """Change the cells of the grid."""
+        grid = self._grid
+        if self.formulas:
+            self._evaluate_formulas()
         for (row, column), format in self.formats.items():
-            if row < len(grid) and column < len(grid[row]):
-                grid[row][column] = apply_format(grid[row][column], format)
+            grid[row][column] = apply_format(grid[row][column], format)
         for (row, column), address in self.links.items():
-            cell = grid[row][column] if row < len(grid) and column < len(grid[row]) else None
-            if not is_blank(cell) and _ADDRESS.match(address := address.strip()):
-                shown = (
-                    cell if isinstance(cell, FormattedCell) else FormattedCell(as_text(cell), cell)
-                )
-                shown.link, grid[row][column] = address, shown
-        warning = (
-            f"The address of {counted(unknown, 'HYPERLINK formula')} could not be worked out, so "
-            "only what the cell shows was read. Put the addresses in a column of their own."
-        )
-        return unsaved, [warning] if unknown else []
+            cell = grid[row][column]
+            if not is_blank(cell) and _ADDRESS.match(address.strip()):
+                if not isinstance(cell, FormattedCell):
+                    cell = grid[row][column] = FormattedCell(as_text(cell), cell)
+                cell.link = address.strip()
 
-    def _evaluate_formulas(self, grid: list[list[Cell]]) -> tuple[int, int]:
-        if not self.formulas:
-            return 0, 0
+    def _evaluate_formulas(self) -> None:
         # A formula with no saved value may lie beyond the cells that have one.
-        height = max(len(grid), *(row + 1 for row, _ in self.formulas))
-        width = max(len(grid[0]) if grid else 0, *(column + 1 for _, column in self.formulas))
+        height = max(self.height, *(row + 1 for row, _ in self.formulas))
+        width = max(self.width, *(column + 1 for _, column in self.formulas))
         check_size(height, width)
+        grid = self._grid
         grid += [[] for _ in range(height - len(grid))]
         for cells in grid:
             cells += [None] * (width - len(cells))
-        unsaved = unknown = 0
         for (row, column), formula in self.formulas.items():
             link, saved = evaluate_link(formula, grid), grid[row][column]
             if link is None:
                 if not is_blank(saved):
-                    unknown += 1
+                    self.unknown += 1
             elif link.is_whole_formula and saved in (None, 0):  # some libraries save 0
                 if saved is None:
-                    unsaved += 1
+                    self.unsaved += 1
                 grid[row][column] = link.label or link.address
                 self.links[row, column] = link.address
             elif link.is_whole_formula or link.label in (None, as_text(saved)):
                 self.links[row, column] = link.address
-        return unsaved, unknown
 
 
 def expose_links(sheet: Sheet) -> Sheet:
@@ -143,7 +142,19 @@ def _hidden_link(cell: Cell) -> str | None:
     return None if _SCHEME.sub("", link) == _SCHEME.sub("", cell.strip()) else link
 
 
-def read_xlsx_formatting(package: zipfile.ZipFile, sheet: str, size: Position) -> SheetFormatting:
+def read_chunks(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """A part's bytes, cut before a row where there is one, so that no cell is cut in two."""
+    rest = b""
+    with package.open(part) as file:
+        while chunk := file.read(_CHUNK):
+            cut = max(chunk.rfind(b"<row"), chunk.rfind(b"<table:table-row"), chunk.rfind(b"<si>"))
+            cut = len(chunk) if cut < 0 else cut
+            yield rest + chunk[:cut]
+            rest = chunk[cut:]
+    yield rest
+
+
+def read_xlsx_formatting(package: zipfile.ZipFile, sheet: str, found: SheetFormatting) -> None:
     parts = {name.lower(): name for name in package.namelist()}
 
     def elements(path: str, tag: str) -> Iterator[Element]:
@@ -152,28 +163,23 @@ def read_xlsx_formatting(package: zipfile.ZipFile, sheet: str, size: Position) -
 
     def targets(path: str) -> dict[str | None, str]:
         folder, name = posixpath.split(path)
-        found = elements(f"{folder}/_rels/{name}.rels", "Relationship")
-        return {one.get("Id"): one.get("Target", "") for one in found}
+        relations = elements(f"{folder}/_rels/{name}.rels", "Relationship")
+        return {one.get("Id"): one.get("Target", "") for one in relations}
 
-    ids = {
-        one.get("name"): _strip_namespaces(one.attrib).get("id")
-        for one in elements(_WORKBOOK, "sheet")
-    }
+    sheets = elements(_WORKBOOK, "sheet")
+    ids = {one.get("name"): _strip_namespaces(one.attrib).get("id") for one in sheets}
     target = targets(_WORKBOOK).get(ids.get(sheet), "")
     path = posixpath.normpath(posixpath.join("xl", target)).lstrip("/")
     path = path if path.lower() in parts else target
-    custom = elements("xl/styles.xml", "numFmts/{*}numFmt")
-    codes = _XLSX_BUILT_IN_FORMATS | {
-        one.get("numFmtId", ""): one.get("formatCode", "") for one in custom
-    }
+    codes = dict(_XLSX_BUILT_IN_FORMATS)
+    for custom in elements("xl/styles.xml", "numFmts/{*}numFmt"):
+        codes[custom.get("numFmtId", "")] = custom.get("formatCode", "")
     styles = (one.get("numFmtId", "") for one in elements("xl/styles.xml", "cellXfs/{*}xf"))
     formats = {str(n): codes[id] for n, id in enumerate(styles) if changes_cells(codes.get(id, ""))}
     part = package.getinfo(parts[path.lower()])
-    reader = _XlsxSheetReader(formats, targets(path), size)
     if formats or any(b"hyperlink" in chunk.lower() for chunk in read_chunks(package, part)):
         with package.open(part) as file:
-            reader.parser.ParseFile(file)
-    return reader.found
+            _XlsxSheetReader(formats, targets(path), found).parser.ParseFile(file)
 
 
 def _strip_namespaces(attributes: dict[str, str]) -> dict[str, str]:
@@ -186,12 +192,15 @@ def _parse_reference(reference: str) -> Position | None:
 
 
 class _XlsxSheetReader:
-    def __init__(self, formats: dict[str, str], targets: dict[str | None, str], size: Position):
-        self._formats, self._targets, self._size = formats, targets, size
-        self.found = SheetFormatting()
+    def __init__(
+        self, formats: dict[str, str], targets: dict[str | None, str], found: SheetFormatting
+    ) -> None:
+        self._formats, self._targets, self._found = formats, targets, found
         self._row = self._column = -1
         self._shared: dict[str, tuple[str, Position]] = {}
-        self._link_budget = 2 * size[0] * size[1]  # links' ranges may overlap without limit
+        self._link_budget = (
+            2 * found.height * found.width
+        )  # links' ranges may overlap without limit
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
 
@@ -201,8 +210,8 @@ class _XlsxSheetReader:
             position = _parse_reference(attributes.get("r", ""))
             self._row, self._column = position or (self._row, self._column + 1)
             format = self._formats.get(attributes.get("s", "0"))
-            if format and self._row < self._size[0] and self._column < self._size[1]:
-                self.found.formats[self._row, self._column] = format
+            if format and 0 <= self._row < self._found.height and self._column < self._found.width:
+                self._found.formats[self._row, self._column] = format
         elif tag == "row":
             number = attributes.get("r", "")
             self._row, self._column = int(number) - 1 if number.isdecimal() else self._row + 1, -1
@@ -218,14 +227,13 @@ class _XlsxSheetReader:
             self.parser.CharacterDataHandler = self.parser.EndElementHandler = None
             text, position = "".join(pieces), (self._row, self._column)
             if HYPERLINK_CALL.search(text):
-                self.found.formulas[position] = LinkFormula(text)
+                self._found.formulas[position] = LinkFormula(text)
                 if shared_as:
                     self._shared[shared_as] = text, position
             elif not text and shared_as in self._shared:
                 text, (row, column) = self._shared[shared_as]
-                self.found.formulas[position] = LinkFormula(
-                    text, position[0] - row, position[1] - column
-                )
+                formula = LinkFormula(text, self._row - row, self._column - column)
+                self._found.formulas[position] = formula
 
         self.parser.CharacterDataHandler, self.parser.EndElementHandler = pieces.append, end
 
@@ -237,12 +245,12 @@ class _XlsxSheetReader:
             return
         if fragment := attributes.get("location"):
             address = f"{address}#{fragment}"
-        rows, columns = (range(first[n], min(last[n] + 1, self._size[n])) for n in (0, 1))
-        self._link_budget -= len(rows) * len(columns)
-        self.found.links.update(dict.fromkeys(product(rows, columns), address))
+        positions = self._found.positions(first, last)
+        self._link_budget -= len(positions)
+        self._found.links.update(dict.fromkeys(positions, address))
 
 
-def read_xls_formatting(raw: bytes, name: str, size: Position) -> SheetFormatting:
+def read_xls_formatting(raw: bytes, name: str, found: SheetFormatting) -> None:
     import xlrd  # seldom needed
 
     damage = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError)
@@ -261,22 +269,19 @@ def read_xls_formatting(raw: bytes, name: str, size: Position) -> SheetFormattin
     codes = {key: format.format_str or "" for key, format in book.format_map.items()}
     styles = (codes.get(style.format_key, "") for style in book.xf_list)
     formats = {index: code for index, code in enumerate(styles) if changes_cells(code)}
-    found = SheetFormatting()
-    for row in range(min(sheet.nrows, size[0])):
-        for column in range(min(sheet.row_len(row), size[1])):
+    for row in range(min(sheet.nrows, found.height)):
+        for column in range(min(sheet.row_len(row), found.width)):
             if format := formats.get(sheet.cell_xf_index(row, column)):
                 found.formats[row, column] = format
     for link in sheet.hyperlink_list:
         if link.type == "url":
             address = link.url_or_path + (f"#{link.textmark}" if link.textmark else "")
-            rows = range(link.frowx, min(link.lrowx + 1, size[0]))
-            columns = range(link.fcolx, min(link.lcolx + 1, size[1]))
-            found.links.update(dict.fromkeys(product(rows, columns), address))
-    return found
+            positions = found.positions((link.frowx, link.fcolx), (link.lrowx, link.lcolx))
+            found.links.update(dict.fromkeys(positions, address))
 
 
-def read_ods_formatting(package: zipfile.ZipFile, sheet: str, size: Position) -> SheetFormatting:
-    found, row, is_wanted = SheetFormatting(), 0, False
+def read_ods_formatting(package: zipfile.ZipFile, sheet: str, found: SheetFormatting) -> None:
+    row, is_wanted = 0, False
     with package.open("content.xml") as file:
         for event, element in iterparse(file, ("start", "end")):
             if element.tag == f"{_TABLE}table":
@@ -286,23 +291,22 @@ def read_ods_formatting(package: zipfile.ZipFile, sheet: str, size: Position) ->
             elif element.tag == f"{_TABLE}table-row" and event == "end":
                 if is_wanted:
                     first, row = row, row + _count_repeats(element, "rows")
-                    _read_ods_row(element, range(first, min(row, size[0])), size[1], found)
+                    _read_ods_row(element, first, row - 1, found)
                 element.clear()
-    return found
 
 
 def _count_repeats(element: Element, what: str) -> int:
     return int(element.get(f"{_TABLE}number-{what}-repeated", 1))
 
 
-def _read_ods_row(row: Element, rows: range, width: int, found: SheetFormatting) -> None:
+def _read_ods_row(row: Element, top: int, bottom: int, found: SheetFormatting) -> None:
     column = 0
     for cell in row:
         first, column = column, column + _count_repeats(cell, "columns")
         paragraphs = cell.findall("{*}p")  # and not those of a comment
         if not paragraphs:
             continue
-        positions = list(product(rows, range(first, min(column, width))))
+        positions = found.positions((top, first), (bottom, column - 1))
         anchors = (anchor for one in paragraphs for anchor in one.iterfind(".//{*}a"))
         if address := next((anchor.get(_HREF) for anchor in anchors), None):
             found.links.update(dict.fromkeys(positions, address))
