@@ -42,7 +42,7 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
     "Collection": "collect.status",
-    "Comparison": "curate.similarity.outcome",
+    "Comparison": "curate.similarity.service",
     "Crawl": "crawl.queries",
     "JobOutcome": "jobs.outcomes",
     "Listing": "functions.pages",

@@ -5,7 +5,7 @@ from gleanery.core.entities.found import FoundEntity
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
 from gleanery.crawl.request import CrawlRequest
-from gleanery.curate.observations import Observation, origin_hash, store_observations
+from gleanery.curate.observations import EntityWriter, Observation, origin_hash
 from gleanery.curate.similarity.links import ensure_links, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.fetch.execution import build_execution
@@ -46,7 +46,7 @@ def read(workspace, *records, type="artists", page="https://north.example/", job
         rows = [{entity_type.label: r} if isinstance(r, str) else r for r in records]
         found = [FoundEntity(clean_values(entity_type, r), source_text=str(r), **how) for r in rows]
         sightings = [Observation(one, page) for one in found]
-        store_observations(connection, job, origin_hash("page", page), entity_type, sightings)
+        EntityWriter(job, origin_hash("page", page), entity_type).store(connection, sightings)
     return [e["id"] for e in workspace.entities(type, page=page) if not e["vanished_at"]]
 
 

@@ -9,17 +9,20 @@ is refused.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 
+from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import ConflictError
-from gleanery.core.records import iso
-from gleanery.curate.golden.publishing import publish
+from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.text import fold_key
+from gleanery.curate.golden.selection import pick_values
 from gleanery.curate.type_store import all_types
-from gleanery.store.batches import changed_values, rows_where_in, update_rows
-from gleanery.store.schema import entities, entity_links
+from gleanery.store.batches import changed_values, insert_rows, rows_where_in, update_rows
+from gleanery.store.schema import entities, entity_links, golden_records
 
 Row = sa.Row[Any]
 
@@ -28,22 +31,32 @@ _ENTITY_COLUMNS = entities.c[
     "id", "entity_type", "fields", "edits", "preferred", "review_status", "group_id", "golden_id",
     "vanished_at", "updated_at",
 ]  # fmt: skip
-_LINK_COLUMNS = entity_links.c[
-    "link_id", "source_a_id", "source_b_id", "curator_decision", "committed", "implied"
-]
+_LINKS = sa.select(
+    *entity_links.c["link_id", "source_a_id", "source_b_id", "curator_decision"],
+    *entity_links.c["committed", "implied"],
+)
+_SORT_KEY_LENGTH = 100
 
 
 class ContradictionError(ConflictError):
     """Merges join two entities that a dismissal keeps apart."""
 
     def __init__(self, link: Row, names: list[str]) -> None:
-        self.link_id: str = link.link_id
         self.pair = f"{names[0]!r} and {names[1]!r} ({link.link_id})"
         note = f" ({link.curator_notes!r})" if link.curator_notes else ""
         super().__init__(
             f"That would join {self.pair}, which {link.decided_by} dismissed as different at "
             f"{iso(link.decided_at)}{note}. To merge them after all, reopen that pair first."
         )
+
+
+@contextmanager
+def reword_contradiction(message: str) -> Iterator[None]:
+    """Raise this message in place of a contradiction's own. Its `{pair}` names the two entities."""
+    try:
+        yield
+    except ContradictionError as error:
+        raise ConflictError(message.format(pair=error.pair)) from error
 
 
 class DisjointSets:
@@ -88,17 +101,17 @@ def recompute_clusters(connection: sa.Connection, entity_ids: Iterable[str]) -> 
     old_groups = find_group_ids(connection, entity_ids).values()
     rows = rows_where_in(connection, sa.select(*_ENTITY_COLUMNS), entities.c.group_id, old_groups)
     members = {row.id: row for row in rows}
-    links = find_links_touching(connection, members, sa.select(*_LINK_COLUMNS))
+    links = find_links_touching(connection, members, _LINKS)
     merges = [link for link in links if link.curator_decision == "merged"]
     groups = DisjointSets(map(link_ends, merges))
-    neighbours = {end for link in links for end in link_ends(link)} - members.keys()
+    neighbours = all_ends(links) - members.keys()
     group_of = find_group_ids(connection, neighbours) | {id: groups.find(id) for id in members}
     for link in links:
         if link.curator_decision == "dismissed" and len(_groups_of_ends(link, group_of)) == 1:
             raise _build_contradiction_error(connection, link.link_id)
     _mark_implied(connection, links, group_of)
     clusters = DisjointSets(link_ends(link) for link in merges if link.committed).partition(members)
-    golden = publish(connection, [[members[id] for id in cluster] for cluster in clusters])
+    golden = _publish(connection, [[members[id] for id in cluster] for cluster in clusters])
     derived = {
         id: changed_values(row, {"group_id": group_of[id], "golden_id": golden.get(id)})
         for id, row in members.items()
@@ -108,34 +121,21 @@ def recompute_clusters(connection: sa.Connection, entity_ids: Iterable[str]) -> 
 
 def check_contradictions(connection: sa.Connection, planned: Mapping[str, str]) -> None:
     """Raise if these decisions, by link id, would contradict any other. Nothing is written."""
-    query = sa.select(*_LINK_COLUMNS)
-    decided = connection.execute(query.where(entity_links.c.curator_decision != "pending")).all()
-    links = [*decided, *rows_where_in(connection, query, entity_links.c.link_id, planned)]
+    decided = connection.execute(_LINKS.where(entity_links.c.curator_decision != "pending")).all()
+    links = [*decided, *rows_where_in(connection, _LINKS, entity_links.c.link_id, planned)]
     decisions = [(link, planned.get(link.link_id, link.curator_decision)) for link in links]
     groups = DisjointSets(link_ends(link) for link, decision in decisions if decision == "merged")
     for link, decision in decisions:
-        if decision == "dismissed" and groups.find(link.source_a_id) == groups.find(
-            link.source_b_id
-        ):
+        a, b = link_ends(link)
+        if decision == "dismissed" and groups.find(a) == groups.find(b):
             raise _build_contradiction_error(connection, link.link_id)
-
-
-def recompute_type(connection: sa.Connection, type_name: str) -> None:
-    """Publish a type's golden records again, as after a change to its merge rules."""
-    published = sa.select(entities.c.id).where(
-        entities.c.entity_type == type_name, entities.c.golden_id.is_not(None)
-    )
-    recompute_clusters(connection, connection.scalars(published).all())
 
 
 def mark_implied_links(connection: sa.Connection, entity_ids: Iterable[str]) -> None:
     """Mark which of these entities' pending links the decisions have already answered."""
-    wanted = set(entity_ids)
-    links = find_links_touching(connection, wanted, sa.select(*_LINK_COLUMNS))
-    dismissed = sa.select(*_LINK_COLUMNS).where(entity_links.c.curator_decision == "dismissed")
-    links += connection.execute(dismissed).all()
-    group_of = find_group_ids(connection, (end for link in links for end in link_ends(link)))
-    _mark_implied(connection, links, group_of)
+    links = find_links_touching(connection, entity_ids, _LINKS)
+    links += connection.execute(_LINKS.where(entity_links.c.curator_decision == "dismissed")).all()
+    _mark_implied(connection, links, find_group_ids(connection, all_ends(links)))
 
 
 def find_links_touching(
@@ -155,9 +155,58 @@ def link_ends(link: Row) -> tuple[str, str]:
     return link.source_a_id, link.source_b_id
 
 
+def all_ends(links: Iterable[Row]) -> set[str]:
+    return {end for link in links for end in link_ends(link)}
+
+
 def find_group_ids(connection: sa.Connection, entity_ids: Iterable[str]) -> dict[str, str]:
     query = sa.select(entities.c.id, entities.c.group_id)
     return {r.id: r.group_id for r in rows_where_in(connection, query, entities.c.id, entity_ids)}
+
+
+def _publish(connection: sa.Connection, clusters: list[list[Row]]) -> dict[str, str]:
+    """Create, update or redirect the clusters' records. Returns the golden id of each entity.
+
+    A golden id is anchored to one entity, unless a split moves it. A cluster takes the oldest id
+    that is anchored in it and the others redirect, so undoing a merge brings the old ids back.
+    """
+    members = [entity.id for cluster in clusters for entity in cluster]
+    query, anchored = golden_records.select(), defaultdict(list)
+    for row in rows_where_in(connection, query, golden_records.c.anchor_id, members):
+        anchored[row.anchor_id].append(row)
+    types, now = all_types(connection), utc_now()
+    golden_ids: dict[str, str] = {}
+    new, changes = [], {}
+    for cluster in clusters:
+        approved = [entity for entity in cluster if entity.review_status == "approved"]
+        records = sorted((r for entity in cluster for r in anchored[entity.id]), key=lambda r: r.id)
+        if not records and not approved:
+            continue
+        wanted = _build_record(types[cluster[0].entity_type], approved)
+        golden_id = records[0].id if records else new_id("gold")
+        if not records:
+            times = {"created_at": now, "updated_at": now}
+            new.append({"id": golden_id, "anchor_id": approved[0].id, **wanted, **times})
+        redirect = {"status": "redirect", "redirect_to": golden_id}
+        for record in records:
+            if changed := changed_values(record, wanted if record.id == golden_id else redirect):
+                changes[record.id] = changed | {"updated_at": now}
+        golden_ids |= {entity.id: golden_id for entity in cluster}
+    insert_rows(connection, golden_records, new)
+    update_rows(connection, golden_records, changes)
+    return golden_ids
+
+
+def _build_record(entity_type: EntityType, approved: Sequence[Any]) -> Mapping[str, Any]:
+    values = {name: pick.value for name, pick in pick_values(entity_type, approved).items()}
+    return {
+        "entity_type": entity_type.name,
+        "status": "active" if approved else "withdrawn",
+        "redirect_to": None,
+        "sort_key": fold_key(str(values.get(entity_type.label, "")))[:_SORT_KEY_LENGTH],
+        "fields": values,
+        "source_count": len(approved),
+    }
 
 
 def _groups_of_ends(link: Row, group_of: Mapping[str, str]) -> frozenset[str]:

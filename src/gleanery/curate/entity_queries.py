@@ -1,19 +1,19 @@
 """Finds entities and the crawls or imports that they came from, and describes them."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import ResultPage, iso
-from gleanery.core.text import suggest
+from gleanery.core.options import Names, as_names
+from gleanery.core.records import ResultPage, check_window, iso
+from gleanery.core.text import storable, suggest
 from gleanery.curate.schemas import EntityInfo, ReviewPageInfo
 from gleanery.curate.type_store import all_types, find_type
-from gleanery.store.batches import select_page
+from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
 
 STATUSES = ("pending_review", "approved", "rejected")
@@ -23,29 +23,26 @@ DELETED = "deleted"
 ENTITY_QUERY = sa.select(
     entities, *observations.c["method", "confidence", "source_text", "flags"]
 ).join(observations, observations.c.id == entities.c.observation_id)
-
 """Each entity, with how its current observation was read."""
 
 
-@dataclass(frozen=True)
-class EntityFilter:
+class EntityFilter(NamedTuple):
     """Which entities to list or decide. Every condition that is set must hold."""
 
-    types: tuple[str, ...] = ()
-    job: str | None = None
-    pages: tuple[str, ...] = ()
+    types: Names = None
+    job_id: str | None = None
+    pages: Names = None
     status: str | None = None
     """A review status, `vanished`, or `changed` for those that have changed since approval."""
 
     def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
         found: list[sa.ColumnElement[bool]] = []
-        if self.types:
-            names = [find_type(connection, name).name for name in self.types]
+        if names := [find_type(connection, name).name for name in as_names(self.types)]:
             found.append(entities.c.entity_type.in_(names))
-        if self.job is not None:
-            found.append(entities.c.id.in_(select_job_entities(connection, self.job)))
-        if self.pages:
-            found.append(entities.c.page_url.in_(self.pages))
+        if self.job_id:
+            found.append(entities.c.id.in_(select_job_entities(self.job_id)))
+        if pages := as_names(self.pages):
+            found.append(entities.c.page_url.in_(pages))
         if self.status == "changed":
             found.append(entities.c.changed_since_review)
         elif self.status == "vanished":
@@ -59,9 +56,73 @@ class EntityFilter:
         return found
 
 
-def select_job_entities(connection: sa.Connection, job_id: str) -> sa.Select[Any]:
-    if not connection.scalar(sa.select(sa.exists().where(crawl_jobs.c.id == job_id))):
-        raise NotFoundError(f"There is no crawl or import {job_id!r}.")
+def list_entities(
+    context: WorkspaceContext,
+    type: Names = None,
+    *,
+    job: str | None = None,
+    page: Names = None,
+    status: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> ResultPage[EntityInfo]:
+    """Extracted entities, page by page, each with its fields at the top level."""
+    wanted = EntityFilter(type, resolve_job(context, job), page, status)
+    query = ENTITY_QUERY.order_by(*entities.c["page_url", "id"])
+    with context.database.read() as connection:
+        query = query.where(*wanted.conditions(connection))
+        rows = select_page(connection, query, *check_window(limit, offset))
+        types = all_types(connection)
+    return rows.each(lambda row: entity_json(row, types[row.entity_type]))
+
+
+def get_entity(context: WorkspaceContext, entity: str) -> EntityInfo:
+    with context.database.read() as connection:
+        (row,) = find_rows(connection, ENTITY_QUERY, [entity], "entity")
+        jobs = sa.select(job_entities.c.job_id).where(job_entities.c.entity_id == entity)
+        found = entity_json(row, find_type(connection, row.entity_type))
+        return {**found, "job_ids": sorted(connection.scalars(jobs))}
+
+
+def list_pages(
+    context: WorkspaceContext, type: Names = None, *, job: str | None = None
+) -> list[ReviewPageInfo]:
+    """The pages that have entities, with their numbers by review status and by type."""
+    wanted = EntityFilter(type, resolve_job(context, job))
+    key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
+    query = sa.select(*key, sa.func.count()).group_by(*key)
+    with context.database.read() as connection:
+        rows: Sequence[Any] = connection.execute(query.where(*wanted.conditions(connection))).all()
+    pages: dict[str, dict[str, Any]] = {}
+    zeros = dict.fromkeys((*STATUSES, "changed"), 0)
+    for url, type_name, status, changed, count in rows:
+        page = pages.setdefault(url, {"page_url": url, **zeros, "types": {}})
+        page[status] += count
+        if changed:
+            page["changed"] += count
+        page["types"][type_name] = page["types"].get(type_name, 0) + count
+    return [cast(ReviewPageInfo, pages[url]) for url in sorted(pages)]
+
+
+def find_rows(
+    connection: sa.Connection, query: sa.Select[Any], ids: Collection[str], noun: str
+) -> list[sa.Row[Any]]:
+    """The rows with these ids in the query's first column, in order. A missing one is an error."""
+    if others := [id for id in ids if not isinstance(id, str)]:
+        raise UsageError(f"An id is needed here, not an object of type {type(others[0]).__name__}.")
+    rows = rows_where_in(connection, query, query.selected_columns[0], map(storable, ids))
+    found = {row[0]: row for row in rows}
+    if missing := [id for id in ids if id not in found]:
+        raise NotFoundError(f"There is no {noun} {missing[0]!r}.")
+    return [found[id] for id in dict.fromkeys(ids)]
+
+
+def count_rows(connection: sa.Connection, query: sa.Select[Any]) -> int:
+    counting = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+    return connection.execute(counting).scalar_one()
+
+
+def select_job_entities(job_id: str) -> sa.Select[Any]:
     return sa.select(job_entities.c.entity_id).where(job_entities.c.job_id == job_id)
 
 
@@ -89,23 +150,12 @@ def find_job(
     return job_id
 
 
-def list_entities(
-    connection: sa.Connection, selection: EntityFilter, limit: int | None = None, offset: int = 0
-) -> ResultPage[EntityInfo]:
-    query = ENTITY_QUERY.where(*selection.conditions(connection))
-    types = all_types(connection)
-    rows = select_page(connection, query.order_by(*entities.c["page_url", "id"]), limit, offset)
-    return rows.each(lambda row: entity_json(row, types[row.entity_type]))
-
-
-def find_entity(connection: sa.Connection, entity_id: str) -> EntityInfo:
-    row = connection.execute(ENTITY_QUERY.where(entities.c.id == entity_id)).first()
-    if row is None:
-        raise NotFoundError(f"There is no entity {entity_id!r}.")
-    jobs = sa.select(job_entities.c.job_id).where(job_entities.c.entity_id == entity_id)
-    entity = entity_json(row, find_type(connection, row.entity_type))
-    entity["job_ids"] = sorted(connection.scalars(jobs))
-    return entity
+def resolve_job(context: WorkspaceContext, job: str | None) -> str | None:
+    """The id of a crawl or an import. Only its id names another user's private crawl."""
+    if job is None:
+        return None
+    with context.database.read() as connection:
+        return find_job(connection, job, context.user, any_by_id=True)
 
 
 def entity_json(row: sa.Row[Any], entity_type: EntityType) -> EntityInfo:
@@ -135,34 +185,6 @@ def entity_json(row: sa.Row[Any], entity_type: EntityType) -> EntityInfo:
     return cast(EntityInfo, entity)
 
 
-def list_pages(connection: sa.Connection, selection: EntityFilter) -> list[ReviewPageInfo]:
-    """Each page that has such entities, with their numbers by review status and by type."""
-    key = entities.c["page_url", "entity_type", "review_status", "changed_since_review"]
-    query = sa.select(*key, sa.func.count()).where(*selection.conditions(connection))
-    pages: dict[str, dict[str, Any]] = {}
-    for row in connection.execute(query.group_by(*key)):
-        url, type_name, status, changed, count = tuple[Any, ...](row)
-        page = pages.setdefault(
-            url, {"page_url": url, **dict.fromkeys((*STATUSES, "changed"), 0), "types": {}}
-        )
-        page[status] += count
-        if changed:
-            page["changed"] += count
-        page["types"][type_name] = page["types"].get(type_name, 0) + count
-    return [cast(ReviewPageInfo, pages[url]) for url in sorted(pages)]
-
-
-def describe_entities(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> str:
-    """One entity by its name, and several by their numbers, as in `3 artists and 1 gallery`."""
-    if len(rows) == 1:
-        entity_type = all_types(connection)[rows[0].entity_type]
-        return f"the {entity_type.noun} {rows[0].fields.get(entity_type.label, rows[0].id)!r}"
-    return describe_counts(connection, Counter(row.entity_type for row in rows))
-
-
-def describe_counts(connection: sa.Connection, counts: Mapping[str, int]) -> str:
-    types = all_types(connection)
-    parts = [types[name].counted(count) for name, count in counts.items()]
-    if len(parts) > 1:
-        return f"{', '.join(parts[:-1])} and {parts[-1]}"
-    return parts[0] if parts else "nothing"
+def describe_entity(connection: sa.Connection, row: sa.Row[Any]) -> str:
+    entity_type = all_types(connection)[row.entity_type]
+    return f"the {entity_type.noun} {row.fields.get(entity_type.label, row.id)!r}"

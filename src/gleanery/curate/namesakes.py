@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from enum import IntEnum
-from functools import cache
+from itertools import product
 from typing import Any, Literal
 
 from rapidfuzz.distance import OSA
@@ -24,6 +24,8 @@ from gleanery.matching.values import keys
 Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
 
 _LIFELONG_TERMS = frozenset(("birthDate", "deathDate", "foundingDate"))
+_WORDS = load_toml(__package__, "namesake_words.toml")
+_LIFELONG_WORDS, _CHANGING_WORDS = words_in(_WORDS["lifelong"]), words_in(_WORDS["changing"])
 _ROLE_OF_KIND: dict[str, Role] = {
     **dict.fromkeys(("name", "person", "organisation", "address"), "distinctive"),
     **dict.fromkeys(("url", "email", "phone"), "contact"),
@@ -98,15 +100,12 @@ class NamesakeCheck:
         if a == b:
             return ValueAgreement.SAME
         kind, is_identity = self._fields[name].kind, name in self._identity
-        left, right = (one if isinstance(one, list) else [one] for one in (a, b))
-        agreement = max(
-            (_compare(kind, str(x), str(y)) for x in left for y in right),
-            default=ValueAgreement.SAME,
-        )
+        agreements = (_compare(kind, str(x), str(y)) for x, y in product(as_list(a), as_list(b)))
+        agreement = max(agreements, default=ValueAgreement.SAME)
         is_exact = is_identity and kind in ("year", "date", "code")
-        return (
-            ValueAgreement.DIFFERENT if is_exact and agreement == ValueAgreement.TYPO else agreement
-        )
+        if is_exact and agreement == ValueAgreement.TYPO:
+            return ValueAgreement.DIFFERENT
+        return agreement
 
     def find_stated_fields(self, text: str, values: Values) -> list[str]:
         """The fields whose values can be found in the text."""
@@ -134,22 +133,17 @@ def is_misspelling(a: str, b: str) -> bool:
 def _find_role(name: str, field: EntityField) -> Role:
     words = set(re.findall(r"[^\W_]+", fold(" ".join([name, *field.aliases]))))
     if field.kind in ("year", "code"):
-        if words & _words("changing"):
+        if words & _CHANGING_WORDS:
             return "other"
         return "code" if field.kind == "code" else "defining"
     if field.kind in ("date", "number", "text") and (
         _LIFELONG_TERMS.intersection(field.schema_org)
-        or (words & _words("lifelong") and (field.kind != "text" or name in _words("lifelong")))
+        or (words & _LIFELONG_WORDS and (field.kind != "text" or name in _LIFELONG_WORDS))
     ):
         return "defining"
     if "nationality" in (name, *field.schema_org):
         return "contact"
     return _ROLE_OF_KIND.get(field.kind, "other")
-
-
-@cache
-def _words(list_name: str) -> frozenset[str]:
-    return words_in(load_toml(__package__, "namesake_words.toml")[list_name])
 
 
 def _compare(kind: str, a: str, b: str) -> ValueAgreement:
@@ -186,11 +180,8 @@ def _compare_codes(a: str, b: str) -> ValueAgreement:
         return ValueAgreement.SAME
     # Codes that differ only at the end are neighbours in a series.
     may_have_typo = min(len(a), len(b)) >= _SHORTEST_CODE_WITH_TYPO and a[:-1] != b[:-1]
-    return (
-        ValueAgreement.TYPO
-        if may_have_typo and OSA.distance(a, b) == 1
-        else ValueAgreement.DIFFERENT
-    )
+    is_typo = may_have_typo and OSA.distance(a, b) == 1
+    return ValueAgreement.TYPO if is_typo else ValueAgreement.DIFFERENT
 
 
 def _compare_texts(a: str, b: str, *, is_address: bool) -> ValueAgreement:

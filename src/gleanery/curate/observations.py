@@ -21,7 +21,7 @@ from gleanery.core.urls.link_tokens import NamedLink, find_tokens, without_token
 from gleanery.curate.clusters import Row, lock_entities, recompute_clusters
 from gleanery.curate.entity_queries import ENTITY_QUERY
 from gleanery.curate.identity import KEY_VERSION, EntityVersion, identity_key, rematch
-from gleanery.curate.review.rules import apply_rules
+from gleanery.curate.review.entities import apply_rules
 from gleanery.curate.type_store import ensure_version
 from gleanery.store.batches import insert_rows, rows_where_in, update_rows
 from gleanery.store.database import upsert
@@ -65,85 +65,137 @@ def origin_hash(kind: Literal["page", "recipe", "file"], key: str) -> str:
     return hashlib.sha256(f"{kind} {key}".encode(errors="replace")).hexdigest()[:32]
 
 
-def store_observations(
-    connection: sa.Connection,
-    job_id: str,
-    origin: str,
-    entity_type: EntityType,
-    observed: Sequence[Observation],
-    *,
-    whole: bool = True,
-    unchanged_too: bool = True,
-) -> ChangeCounts:
-    """Make or update one entity for each observation, under a job of `crawl_jobs`.
+class EntityWriter:
+    """Stores the observations of one origin and type, under a job of `crawl_jobs`."""
 
-    With `whole`, these are all that the origin holds, and its other entities are marked as
-    vanished. Without `unchanged_too`, only new and changed entities join the job.
-    """
-    lock_entities(connection)
-    if not (matches := match_observations(connection, origin, entity_type, observed, whole)):
-        return ChangeCounts()
-    counts, observed_ids = store_matches(
-        connection, job_id, origin, entity_type, matches, unchanged_too
-    )
-    apply_rules(connection, observed_ids)
-    return counts
+    def __init__(
+        self, job_id: str, origin: str, entity_type: EntityType, unchanged_too: bool = True
+    ) -> None:
+        """Without `unchanged_too`, only new and changed entities join the job."""
+        self._job_id, self._origin, self._type = job_id, origin, entity_type
+        self._unchanged_too = unchanged_too
+        self.counts = ChangeCounts()
 
+    def store(
+        self, connection: sa.Connection, observed: Sequence[Observation], whole: bool = True
+    ) -> None:
+        """Make or update one entity for each observation, and apply the review rules.
 
-def match_observations(
-    connection: sa.Connection,
-    origin: str,
-    entity_type: EntityType,
-    observed: Sequence[Observation],
-    whole: bool,
-) -> list[Match]:
-    """Each observation with its stored entity, and then with `whole` the entities that are gone."""
-    query = _STORED_ENTITIES.where(
-        entities.c.origin_hash == origin, entities.c.entity_type == entity_type.name
-    )
-    stored = connection.execute(
-        query.order_by(entities.c.vanished_at.is_not(None), entities.c.id)
-    ).all()
-    if not stored:
-        return [Match(None, observation) for observation in observed]
-    observed = _keep_known_links(entity_type, [row.extracted for row in stored], observed)
-    earlier = _read_earlier_values(connection, origin)
-    old = [_stored_version(row, earlier.get(row.id)) for row in stored]
-    new = [observation.as_version() for observation in observed]
-    known = {index: stored[at] for index, at in rematch(entity_type, old, new).items()}
-    present = [_build_match(entity_type, known.get(n), one) for n, one in enumerate(observed)]
-    if not whole:
-        return present
-    seen = {row.id for row in known.values()}
-    gone = [row for row in stored if row.id not in seen and row.vanished_at is None]
-    return _match_missing(entity_type, observed, present, gone)
+        With `whole`, these are all that the origin holds, and its other entities have vanished.
+        """
+        lock_entities(connection)
+        if matches := self.match(connection, observed, whole):
+            apply_rules(connection, self.write(connection, matches))
 
+    def match(
+        self, connection: sa.Connection, observed: Sequence[Observation], whole: bool
+    ) -> list[Match]:
+        """Each observation with its stored entity, and with `whole` the entities that are gone."""
+        own = (entities.c.origin_hash == self._origin, entities.c.entity_type == self._type.name)
+        query = _STORED_ENTITIES.order_by(entities.c.vanished_at.is_not(None), entities.c.id)
+        stored = connection.execute(query.where(*own)).all()
+        if not stored:
+            return [Match(None, observation) for observation in observed]
+        observed = _keep_known_links(self._type, [row.extracted for row in stored], observed)
+        earlier = _read_earlier_values(connection, self._origin)
+        old = [_stored_version(row, earlier.get(row.id)) for row in stored]
+        new = [observation.as_version() for observation in observed]
+        known = {index: stored[at] for index, at in rematch(self._type, old, new).items()}
+        present = [_build_match(self._type, known.get(n), one) for n, one in enumerate(observed)]
+        if not whole:
+            return present
+        seen = {row.id for row in known.values()}
+        gone = [row for row in stored if row.id not in seen and row.vanished_at is None]
+        return _match_missing(self._type, observed, present, gone)
 
-def store_matches(
-    connection: sa.Connection,
-    job_id: str,
-    origin: str,
-    entity_type: EntityType,
-    matches: Sequence[Match],
-    unchanged_too: bool,
-) -> tuple[ChangeCounts, list[str]]:
-    """Returns the counts, and the ids of the entities that have a new observation."""
-    ids = [match.entity_id for match in matches if match.entity_id]
-    stored = {
-        row.id: row for row in rows_where_in(connection, _STORED_ENTITIES, entities.c.id, ids)
-    }
-    writer = _EntityWriter(job_id, origin, entity_type, ensure_version(connection, entity_type))
-    for entity_id, observation in matches:
-        if entity_id and observation:
-            writer.update(stored[entity_id], observation, unchanged_too)
-        elif observation:
-            writer.add(observation)
-        elif entity_id:
-            writer.mark_vanished(stored[entity_id])
-    writer.write(connection)
-    if published := [id for id, row in stored.items() if row.golden_id and writer.changes[id]]:
-        recompute_clusters(connection, published)
-    return writer.counts, writer.observed_ids
+    def write(self, connection: sa.Connection, matches: Sequence[Match]) -> list[str]:
+        """Returns the ids of the entities that have a new observation."""
+        ids = [match.entity_id for match in matches if match.entity_id]
+        stored = {r.id: r for r in rows_where_in(connection, _STORED_ENTITIES, entities.c.id, ids)}
+        self._version, self._now = ensure_version(connection, self._type), utc_now()
+        self._observations: list[dict[str, Any]] = []
+        self._members: list[str] = []
+        new, changes = [], {}
+        for entity_id, observation in matches:
+            if entity_id and observation:
+                changes[entity_id] = self._update(stored[entity_id], observation)
+            elif observation:
+                new.append(self._add(observation))
+            elif entity_id:
+                changes[entity_id] = {"vanished_at": self._now}
+                self.counts["vanished"] += 1
+        insert_rows(connection, entities, new)
+        update_rows(connection, entities, changes)
+        insert_rows(connection, observations, self._observations)
+        if members := [{"job_id": self._job_id, "entity_id": id} for id in self._members]:
+            connection.execute(upsert(connection, job_entities).on_conflict_do_nothing(), members)
+        if published := [id for id, row in stored.items() if row.golden_id and changes[id]]:
+            recompute_clusters(connection, published)
+        return [observation["entity_id"] for observation in self._observations]
+
+    def _add(self, observation: Observation) -> dict[str, Any]:
+        entity_id = new_id("ent")
+        self._members.append(entity_id)
+        self.counts["new"] += 1
+        return self._observe(entity_id, observation) | {
+            "id": entity_id,
+            "entity_type": self._type.name,
+            "origin_hash": self._origin,
+            "edits": {},
+            "fields": observation.found.values,
+            "review_status": "pending_review",
+            "auto_reviewed": False,
+            "changed_since_review": False,
+            "group_id": entity_id,
+            "created_at": self._now,
+        }
+
+    def _update(self, row: Row, observation: Observation) -> dict[str, Any]:
+        found = observation.found
+        is_changed = found.values != row.extracted
+        changes: dict[str, Any] = {"vanished_at": None} if row.vanished_at else {}
+        reading = (found.method, found.confidence, [*found.flags], observation.row_key)
+        if is_changed or reading != (row.method, row.confidence, row.flags, row.row_key):
+            changes |= self._observe(row.id, observation)
+        if is_changed:
+            changes["fields"] = apply_edits(found.values, row.edits)
+            status = self._type.status_field  # an edit must not hide that the event is now off
+            is_news = found.values.get(status) != row.extracted.get(status)
+            if row.review_status == "approved" and (is_news or changes["fields"] != row.fields):
+                changes["changed_since_review"] = True
+        if is_changed or self._unchanged_too:
+            self._members.append(row.id)
+        self.counts["changed" if is_changed else "unchanged"] += 1
+        return changes
+
+    def _observe(self, entity_id: str, observation: Observation) -> dict[str, Any]:
+        """Record the observation, and return what it sets on its entity."""
+        found, observation_id = observation.found, new_id("obs")
+        self._observations.append(
+            {
+                "id": observation_id,
+                "entity_id": entity_id,
+                "job_id": self._job_id,
+                "page_url": observation.page_url,
+                "place": observation.place,
+                "extracted": found.values,
+                "type_version": self._version,
+                "method": found.method,
+                "confidence": found.confidence,
+                "source_text": _excerpt(found),
+                "flags": list(found.flags),
+                "observed_at": self._now,
+            }
+        )
+        return {
+            "observation_id": observation_id,
+            "row_key": observation.row_key,
+            "identity_key": identity_key(self._type, found.values),
+            "key_version": f"{KEY_VERSION}.{self._version}",
+            "page_url": observation.page_url,
+            "extracted": found.values,
+            "updated_at": self._now,
+        }
 
 
 def add_origin_to_job(connection: sa.Connection, job_id: str, origin: str) -> None:
@@ -169,10 +221,8 @@ def _read_earlier_values(connection: sa.Connection, origin: str) -> dict[str, Va
 
 
 def _stored_version(row: Row, earlier: Values | None) -> EntityVersion:
-    content_hash = row.place.get("content_hash")
-    return EntityVersion(
-        row.extracted, row.row_key, row.source_text, content_hash, earlier, row.edits
-    )
+    page_hash = row.place.get("content_hash")
+    return EntityVersion(row.extracted, row.row_key, row.source_text, page_hash, earlier, row.edits)
 
 
 def _build_match(entity_type: EntityType, row: Row | None, observation: Observation) -> Match:
@@ -269,106 +319,3 @@ def _name_of(entity_type: EntityType, values: Values) -> str:
 
 def _excerpt(found: FoundEntity) -> str:
     return storable(found.source_text)[:MAX_SOURCE_TEXT]
-
-
-class _EntityWriter:
-    """Collects the rows to insert and update, and writes them together."""
-
-    def __init__(self, job_id: str, origin: str, entity_type: EntityType, version: int) -> None:
-        self.counts = ChangeCounts()
-        self._job_id, self._origin, self._type, self._version = job_id, origin, entity_type, version
-        self._now = utc_now()
-        self._new: list[dict[str, Any]] = []
-        self.changes: dict[str, dict[str, Any]] = {}
-        self._observations: list[dict[str, Any]] = []
-        self._members: list[str] = []
-
-    def add(self, observation: Observation) -> None:
-        entity_id = new_id("ent")
-        self._new.append(
-            self._observe(entity_id, observation)
-            | {
-                "id": entity_id,
-                "entity_type": self._type.name,
-                "origin_hash": self._origin,
-                "edits": {},
-                "fields": observation.found.values,
-                "review_status": "pending_review",
-                "auto_reviewed": False,
-                "changed_since_review": False,
-                "group_id": entity_id,
-                "created_at": self._now,
-            }
-        )
-        self._members.append(entity_id)
-        self.counts["new"] += 1
-
-    def update(self, row: Row, observation: Observation, unchanged_too: bool) -> None:
-        found = observation.found
-        is_changed = found.values != row.extracted
-        changes: dict[str, Any] = {"vanished_at": None} if row.vanished_at else {}
-        was = (row.method, row.confidence, row.flags, row.row_key)
-        if is_changed or was != (
-            found.method,
-            found.confidence,
-            [*found.flags],
-            observation.row_key,
-        ):
-            changes |= self._observe(row.id, observation)
-        if is_changed:
-            changes["fields"] = apply_edits(found.values, row.edits)
-            status = self._type.status_field  # an edit must not hide that the event is now off
-            is_news = found.values.get(status) != row.extracted.get(status)
-            if row.review_status == "approved" and (is_news or changes["fields"] != row.fields):
-                changes["changed_since_review"] = True
-        self.changes[row.id] = changes
-        if is_changed or unchanged_too:
-            self._members.append(row.id)
-        self.counts["changed" if is_changed else "unchanged"] += 1
-
-    def mark_vanished(self, row: Row) -> None:
-        self.changes[row.id] = {"vanished_at": self._now}
-        self.counts["vanished"] += 1
-
-    @property
-    def observed_ids(self) -> list[str]:
-        return [observation["entity_id"] for observation in self._observations]
-
-    def write(self, connection: sa.Connection) -> None:
-        insert_rows(connection, entities, self._new)
-        update_rows(connection, entities, self.changes)
-        insert_rows(connection, observations, self._observations)
-        if self._members:
-            connection.execute(
-                upsert(connection, job_entities).on_conflict_do_nothing(),
-                [{"job_id": self._job_id, "entity_id": member} for member in self._members],
-            )
-
-    def _observe(self, entity_id: str, observation: Observation) -> dict[str, Any]:
-        """Record the observation, and return what it sets on its entity."""
-        found, observation_id = observation.found, new_id("obs")
-        self._observations.append(
-            {
-                "id": observation_id,
-                "entity_id": entity_id,
-                "job_id": self._job_id,
-                "page_url": observation.page_url,
-                "place": observation.place,
-                "extracted": found.values,
-                "type_version": self._version,
-                "method": found.method,
-                "confidence": found.confidence,
-                "source_text": _excerpt(found),
-                "flags": list(found.flags),
-                "observed_at": self._now,
-            }
-        )
-        return {
-            "observation_id": observation_id,
-            "row_key": observation.row_key,
-            "identity_key": identity_key(self._type, found.values),
-            "key_version": f"{KEY_VERSION}.{self._version}",
-            "page_url": observation.page_url,
-            "extracted": found.values,
-            "updated_at": self._now,
-        }

@@ -2,24 +2,38 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.found import Values, apply_edits, as_list
-from gleanery.core.entities.types import EntityField, EntityType
+from gleanery.core.entities.types import EntityField, EntityType, read_type
 from gleanery.core.errors import ConflictError
 from gleanery.core.notices import describe_notices
+from gleanery.core.paths import expand_path
 from gleanery.core.text import fold_key
-from gleanery.curate.clusters import lock_entities, recompute_type
+from gleanery.curate.clusters import lock_entities, recompute_clusters
 from gleanery.curate.schemas import AddTypeResult
 from gleanery.curate.type_store import all_types, ensure_version, save_type
 from gleanery.store.batches import changed_values, update_rows
 from gleanery.store.schema import entities
 
 
-def add_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
+def add_type(context: WorkspaceContext, path: str | Path) -> AddTypeResult:
+    """Store the type that a TOML file describes. Returns its `version` and the `changes`."""
+    return define_type(context, read_type(expand_path(path)))
+
+
+def define_type(context: WorkspaceContext, entity_type: EntityType) -> AddTypeResult:
+    with context.database.write() as connection:
+        return store_type(connection, entity_type)
+
+
+def store_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
     lock_entities(connection)
     known = all_types(connection)
     old = known.pop(new.name, None)
@@ -34,8 +48,10 @@ def add_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
     if old:
         ensure_version(connection, old)  # a preset that was never used is still the first version
     version = save_type(connection, new)
-    if changes:
-        recompute_type(connection, new.name)
+    if changes:  # its merge rules may be among them
+        published = (entities.c.entity_type == new.name) & entities.c.golden_id.is_not(None)
+        ids = connection.scalars(sa.select(entities.c.id).where(published)).all()
+        recompute_clusters(connection, ids)
     return AddTypeResult(
         name=new.name,
         version=version,
@@ -47,21 +63,19 @@ def add_type(connection: sa.Connection, new: EntityType) -> AddTypeResult:
 
 
 def _describe_changes(old: EntityType, new: EntityType) -> Iterator[str]:
-    yield from _describe_changed_keys("", old.model_dump(mode="json"), new.model_dump(mode="json"))
+    yield from _describe_changed_keys("", old, new)
     yield from (f"Added the field {name}." for name in new.fields if name not in old.fields)
     yield from (f"Removed the field {name}." for name in old.fields if name not in new.fields)
     shared = [name for name in new.fields if name in old.fields]
     for name in shared:
-        before, after = (one.fields[name].model_dump(mode="json") for one in (old, new))
-        yield from _describe_changed_keys(f"{name}.", before, after)
+        yield from _describe_changed_keys(f"{name}.", old.fields[name], new.fields[name])
     if shared != [name for name in old.fields if name in new.fields]:
         yield "Changed the order of the fields."
 
 
-def _describe_changed_keys(
-    prefix: str, before: dict[str, Any], after: dict[str, Any]
-) -> Iterator[str]:
-    for key, value in after.items():
+def _describe_changed_keys(prefix: str, old: BaseModel, new: BaseModel) -> Iterator[str]:
+    before = old.model_dump(mode="json")
+    for key, value in new.model_dump(mode="json").items():
         if key != "fields" and value != before[key]:
             yield f"Changed {prefix}{key} from {before[key]!r} to {value!r}."
 

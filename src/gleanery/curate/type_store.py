@@ -1,11 +1,12 @@
 """A workspace's entity types: the preset, and every version of those that users add."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import Any, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.types import EntityType, preset_types
+from gleanery.context import WorkspaceContext
+from gleanery.core.entities.types import EntityType, preset_types, type_text
 from gleanery.core.errors import NotFoundError
 from gleanery.core.records import utc_now
 from gleanery.core.text import fold_key, suggest
@@ -14,16 +15,38 @@ from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_types
 
 
-class _StoredType(NamedTuple):
-    entity_type: EntityType
-    version: int
-    is_preset: bool
+def list_types(context: WorkspaceContext) -> list[TypeInfo]:
+    """Every entity type's definition, with its `version` and its number of `entities`."""
+    query = sa.select(entities.c.entity_type, sa.func.count()).group_by(entities.c.entity_type)
+    with context.database.read() as connection:
+        types, latest = all_types(connection), _read_latest(connection)
+        counts = {row[0]: row[1] for row in connection.execute(query)}
+    described = [
+        one.model_dump(mode="json")
+        | {
+            "version": latest[name].version if name in latest else 1,
+            "preset": one is preset_types().get(name),
+            "entities": counts.get(name, 0),
+        }
+        for name, one in types.items()
+    ]
+    return cast(list[TypeInfo], described)
+
+
+def get_type(context: WorkspaceContext, name: str) -> EntityType:
+    with context.database.read() as connection:
+        return find_type(connection, name)
+
+
+def export_type(context: WorkspaceContext, type: str) -> str:
+    """The type as TOML, which can be edited and added again."""
+    return type_text(get_type(context, type))
 
 
 def all_types(connection: sa.Connection) -> dict[str, EntityType]:
     """The current types, by name. A user's definition replaces a preset of the same name."""
-    own = {name: s.entity_type for name, s in _read_latest(connection).items() if not s.is_preset}
-    return dict(preset_types()) | own
+    own = [row for row in _read_latest(connection).values() if not row.is_preset]
+    return dict(preset_types()) | {row.name: _parse_definition(row) for row in own}
 
 
 def find_type(connection: sa.Connection, name: str) -> EntityType:
@@ -42,28 +65,11 @@ def select_types(connection: sa.Connection, names: Sequence[str]) -> list[Entity
     return list((named or all_types(connection)).values())
 
 
-def describe_types(connection: sa.Connection) -> list[TypeInfo]:
-    """Each type's definition, with its version and the number of its entities."""
-    latest = _read_latest(connection)
-    query = sa.select(entities.c.entity_type, sa.func.count()).group_by(entities.c.entity_type)
-    counts = {row[0]: row[1] for row in connection.execute(query)}
-    described = [
-        one.model_dump(mode="json")
-        | {
-            "version": latest[name].version if name in latest else 1,
-            "preset": one is preset_types().get(name),
-            "entities": counts.get(name, 0),
-        }
-        for name, one in all_types(connection).items()
-    ]
-    return cast(list[TypeInfo], described)
-
-
 def save_type(connection: sa.Connection, entity_type: EntityType) -> int:
     """Make the definition the current one, if it is not, and return its version."""
     latest = _read_latest(connection).get(entity_type.name)
-    if latest and latest.entity_type.fingerprint == entity_type.fingerprint:
-        return latest.version
+    if latest and _parse_definition(latest).fingerprint == entity_type.fingerprint:
+        return int(latest.version)
     preset = preset_types().get(entity_type.name)
     version = latest.version + 1 if latest else 1
     row = {
@@ -86,9 +92,9 @@ def ensure_version(connection: sa.Connection, entity_type: EntityType) -> int:
     return version or save_type(connection, entity_type)
 
 
-def _read_latest(connection: sa.Connection) -> dict[str, _StoredType]:
-    rows = {r.name: r for r in connection.execute(entity_types.select().order_by("version"))}
-    return {
-        name: _StoredType(EntityType.model_validate_json(r.definition), r.version, r.is_preset)
-        for name, r in rows.items()
-    }
+def _read_latest(connection: sa.Connection) -> dict[str, sa.Row[Any]]:
+    return {row.name: row for row in connection.execute(entity_types.select().order_by("version"))}
+
+
+def _parse_definition(row: sa.Row[Any]) -> EntityType:
+    return EntityType.model_validate_json(row.definition)

@@ -1,5 +1,6 @@
-"""Creates, updates and finds datasets. Their rows are in `items`."""
+"""Creates, updates and finds datasets, and their columns by role. Their rows are in `items`."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -67,14 +68,11 @@ def find_dataset(connection: sa.Connection, user_id: str, reference: str) -> Dat
     is_active = sa.func.coalesce(datasets.c.id == recipes.c.active_dataset_id, False)
     names = (datasets.c.id, recipes.c.name, recipes.c.id, datasets.c.metadata["name"].as_string())
     order = (is_active.desc(), recipes.c.id.is_(None), datasets.c.created_at.desc())
-    query = (
-        _select_visible(user_id).where(sa.or_(*(n == reference for n in names))).order_by(*order)
-    )
-    row = connection.execute(query.limit(1)).first()
+    query = _select_visible(user_id).where(sa.or_(*(name == reference for name in names)))
+    row = connection.execute(query.order_by(*order).limit(1)).first()
     if row is None:
-        raise NotFoundError(
-            Notice(f"There is no dataset or recipe {reference!r}.", "no_such_dataset")
-        )
+        message = f"There is no dataset or recipe {reference!r}."
+        raise NotFoundError(Notice(message, "no_such_dataset"))
     return _as_json(row)
 
 
@@ -90,12 +88,19 @@ def list_datasets(
 
 def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
     """The id of the active, or else latest, dataset of each recipe that is not archived."""
-    query = _select_visible(user_id).with_only_columns(
-        datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id
-    )
+    columns = (datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id)
+    query = _select_visible(user_id).with_only_columns(*columns)
+
     query = query.where(sa.func.coalesce(recipes.c.status, "") != "archived")
     rows = connection.execute(query.order_by(datasets.c.created_at))
     return list({row.recipe_id: row.active_dataset_id or row.id for row in rows}.values())
+
+
+def column_for(role: str, fields: Sequence[Mapping[str, Any]]) -> str | None:
+    """The name of the `title` or `link` column, which keeps its role under any name."""
+    declared = (field["name"] for field in fields if field.get("role") == role)
+    named = (f["name"] for f in fields if f["name"] == role and "role" not in f)
+    return next(declared, None) or next(named, None)
 
 
 def _select_visible(user_id: str) -> sa.Select[Any]:

@@ -14,10 +14,9 @@ from gleanery.core.records import ResultPage
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
 from gleanery.core.values.dates.cells import has_only_aged, is_older_in_short
-from gleanery.datasets.catalog import find_dataset, list_datasets
-from gleanery.datasets.items import RAW_COLUMNS, StoredItem
-from gleanery.datasets.pairing import Key, Pairing, pair_datasets
-from gleanery.datasets.roles import column_for
+from gleanery.datasets.catalog import column_for, find_dataset, list_datasets
+from gleanery.datasets.items import StoredItem, without_raw
+from gleanery.datasets.pairing import Key, Pairing, scratch_database
 from gleanery.datasets.schemas import ChangeReport, DatasetInfo, FieldInfo
 from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
@@ -76,7 +75,7 @@ class DatasetChanges:
         self, connection: sa.Connection, before: DatasetInfo, after: DatasetInfo, key: Key = ()
     ) -> None:
         """Compare the two. What is found can be read after the transaction has ended."""
-        fields, failed = after["schema"]["fields"], 0
+        fields, failed = without_raw(after["schema"]["fields"]), 0
         link = column_for("link", fields) or "link"
 
         def changed(pairing: Pairing) -> Iterator[JsonObject]:
@@ -87,14 +86,14 @@ class DatasetChanges:
                 failed += has_failed
                 if differences := list(_find_differences(old, new, pairing.survey, has_failed)):
                     named = {link if n == ITEM_LINK else n: value_of(new, n) for n in pairing.key}
-                    yield {"key": named, "row": _visible_values(new, fields), "fields": differences}
+                    yield {"key": named, "row": _values_of(new, fields), "fields": differences}
 
-        with pair_datasets(connection, before, after, key) as pairing:
-            self._store("added", (_visible_values(item, fields) for item in pairing.added()))
+        with scratch_database() as scratch:
+            pairing = Pairing(connection, scratch, before, after, key)
+            earlier = without_raw(pairing.earlier_fields)
+            self._store("added", (_values_of(item, fields) for item in pairing.added()))
             self._store("changed", changed(pairing))
-            self._store(
-                "removed", (_visible_values(i, pairing.earlier_fields) for i in pairing.removed())
-            )
+            self._store("removed", (_values_of(item, earlier) for item in pairing.removed()))
             warnings = list(_list_warnings(before, after, pairing, self.counts, failed))
             self.summary = {
                 "before": before["id"],
@@ -125,9 +124,8 @@ def find_runs_to_compare(
             if earlier["status"] == "complete" and earlier["id"] < later["id"]:
                 return earlier, later
     code = "one_dataset_kept" if recipe["retention"]["keep"] == 1 else "too_few_runs"
-    raise NotFoundError(
-        Notice(f"{recipe['name']!r} does not have two complete runs to compare.", code)
-    )
+    message = f"{recipe['name']!r} does not have two complete runs to compare."
+    raise NotFoundError(Notice(message, code))
 
 
 def warn_of_later_runs(recipe: Mapping[str, Any], after: DatasetInfo) -> list[str]:
@@ -139,9 +137,8 @@ def warn_of_later_runs(recipe: Mapping[str, Any], after: DatasetInfo) -> list[st
     return [f"The latest run {state}, so these are the changes up to {after['created_at']}."]
 
 
-def _visible_values(item: StoredItem, fields: list[FieldInfo]) -> JsonObject:
-    names = (field["name"] for field in fields)
-    return {name: item.values.get(name) for name in names if name not in RAW_COLUMNS}
+def _values_of(item: StoredItem, fields: list[FieldInfo]) -> JsonObject:
+    return {field["name"]: item.values.get(field["name"]) for field in fields}
 
 
 def _find_differences(

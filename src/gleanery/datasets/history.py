@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from gleanery.core.records import new_id
 from gleanery.datasets.catalog import bump_revision
 from gleanery.datasets.items import RAW_COLUMNS, EditableItem, StoredItem, amend_items, size_of
-from gleanery.datasets.pairing import Pairing, pair_datasets
-from gleanery.datasets.roles import rename_keys
+from gleanery.datasets.pairing import Pairing, rename_keys, scratch_database
 from gleanery.datasets.schemas import DatasetInfo, FieldInfo
+from gleanery.datasets.survey import ID_NAME, ITEM_LINK
 from gleanery.extract.details.plan import ERROR
 from gleanery.store.schema import datasets, items, recipes
 
@@ -24,16 +24,17 @@ _BATCH = 500
 def carry_over(connection: sa.Connection, earlier: DatasetInfo, dataset: DatasetInfo) -> int:
     """Copy the earlier dataset's rows that this one lacks to its start. Returns how many."""
     count, size, held = 0, 0, set[str]()
-    with pair_datasets(connection, earlier, dataset) as pairing:
+    with scratch_database() as scratch:
+        pairing = Pairing(connection, scratch, earlier, dataset)
+
         _keep_details(connection, pairing, dataset)
         gone = _find_rows_to_carry(pairing, dataset)
         while batch := list(islice(gone, _BATCH)):
             positions = {item.id: position for position, item in enumerate(batch, count)}
             size += _copy_items(connection, positions, dataset["id"], pairing.renames)
             count += len(batch)
-            held.update(
-                n for item in batch for n, value in item.values.items() if value is not None
-            )
+            for item in batch:
+                held.update(name for name, value in item.values.items() if value is not None)
     fields = dataset["schema"]["fields"]
     names = {field["name"] for field in fields}
     older = (field for field in pairing.earlier_fields if field["name"] not in names)
@@ -59,7 +60,7 @@ def find_type_clashes(earlier: Sequence[FieldInfo], later: Sequence[FieldInfo]) 
     ]
 
 
-def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
+def prune(connection: sa.Connection, recipe_id: str, keep: int) -> None:
     """Keep the last complete datasets, and the incomplete ones among the last runs.
 
     The last complete one that has rows always stays, since a site may say "no results" in error.
@@ -70,9 +71,7 @@ def prune(connection: sa.Connection, recipe_id: str, keep: int) -> int:
     ended = connection.execute(query.order_by(datasets.c.id.desc())).all()
     complete = [row for row in ended if row.status == "complete"]
     kept = complete[:keep] + [row for row in complete if row.total_items][:1]
-    expired = [row.id for row in ended[keep:] if row not in kept]
-    delete_datasets(connection, recipe_id, expired)
-    return len(expired)
+    delete_datasets(connection, recipe_id, [row.id for row in ended[keep:] if row not in kept])
 
 
 def delete_datasets(connection: sa.Connection, recipe_id: str, ids: Sequence[str]) -> None:
@@ -92,8 +91,10 @@ def _find_rows_to_carry(pairing: Pairing, dataset: DatasetInfo) -> Iterator[Stor
     Unless rows have an id, a link or a stated key, the same name with another date is another row,
     as in a table of each day's readings.
     """
-    if not (pairing.is_by_address or "key" in dataset["metadata"]):
-        dates = pairing.dates
+    key = pairing.key
+    is_by_address = len(key) == 1 and (key[0] == ITEM_LINK or ID_NAME.search(key[0]))
+    if not (is_by_address or "key" in dataset["metadata"]):
+        dates = [field["name"] for field in pairing.survey.steady if field["type"] == "date"]
         pairing.unpair(
             old.id
             for old, new in pairing.unequal_pairs()
@@ -140,10 +141,8 @@ def _delete_unused_vectors(connection: sa.Connection, recipe_id: str, hashes: se
 
     source_id = sa.select(recipes.c.source_id).where(recipes.c.id == recipe_id).scalar_subquery()
     of_listing = sa.select(recipes.c.id).where(recipes.c.source_id == source_id)
-    is_newest = datasets.c.id.in_(
-        sa.select(sa.func.max(datasets.c.id)).group_by(datasets.c.recipe_id)
-    )
-    in_use = datasets.c.embedded_revision.is_not(None) | is_newest
+    newest = sa.select(sa.func.max(datasets.c.id)).group_by(datasets.c.recipe_id)
+    in_use = datasets.c.embedded_revision.is_not(None) | datasets.c.id.in_(newest)
     query = datasets.select().where(datasets.c.recipe_id.in_(of_listing), in_use)
     for row in connection.execute(query).all():
         hashes.difference_update(_text_hashes(connection, row))
@@ -151,8 +150,7 @@ def _delete_unused_vectors(connection: sa.Connection, recipe_id: str, hashes: se
 
 
 def _text_hashes(connection: sa.Connection, dataset: sa.Row[Any]) -> Iterator[str]:
-    from gleanery.datasets.frames import load_frame, texts_to_embed
+    from gleanery.datasets.views import load_frame, texts_to_embed
     from gleanery.store.vectors import text_hash  # NumPy is slow to import
 
-    frame = load_frame(connection, {"id": dataset.id, "schema": {"fields": dataset.fields}})
-    return map(text_hash, texts_to_embed(frame))
+    return map(text_hash, texts_to_embed(load_frame(connection, dataset.id, dataset.fields)))

@@ -5,23 +5,23 @@ An item has typed values, and `displayed`: the page's own wording of those that 
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from gleanery.core.records import iso, new_id
 from gleanery.datasets.catalog import bump_revision
-from gleanery.datasets.schemas import ItemInfo
-from gleanery.store.batches import rows_where_in, update_rows
+from gleanery.datasets.schemas import DatasetInfo, FieldInfo, ItemInfo
+from gleanery.store.batches import split_batches, update_rows
 from gleanery.store.database import Database
 from gleanery.store.schema import datasets, items
 
 Values = dict[str, Any]
 RAW_COLUMNS = ("raw_markdown", "raw_html")
-Dataset = Mapping[str, Any]
 
 _SIZED = ("extracted_data", "displayed", *RAW_COLUMNS)
 _COMPARED = ("id", "source_url", "page_url", "extracted_data")
@@ -45,8 +45,7 @@ class NewItem:
     raw_html: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class StoredItem:
+class StoredItem(NamedTuple):
     """An item as it is compared with those of another run."""
 
     id: str
@@ -77,6 +76,10 @@ class ItemLink(NamedTuple):
     page_url: str
 
 
+def without_raw(fields: Sequence[FieldInfo]) -> list[FieldInfo]:
+    return [field for field in fields if field["name"] not in RAW_COLUMNS]
+
+
 def store_items(connection: sa.Connection, dataset_id: str, new: Sequence[NewItem]) -> None:
     """Store these pages' items, in place of any that those pages had."""
     if not new:
@@ -104,13 +107,9 @@ def amend_items(
     amend: Callable[[EditableItem], EditableItem],
 ) -> None:
     """Store what `amend` makes of these items, or of all, and keep the dataset's size right."""
-    if ids is None:
-        rows = _read_batches(connection, select_in_order(dataset_id, "id"), _AMEND_BATCH)
-        batches: Iterable[Sequence[str]] = ([row.id for row in batch] for batch in rows)
-    else:
-        batches = (ids[at : at + _AMEND_BATCH] for at in range(0, len(ids), _AMEND_BATCH))
-    growth = 0
-    for batch in batches:
+    all_ids = (row.id for row in _read_all(connection, select_in_order(dataset_id, "id")))
+    waiting, growth = iter(all_ids if ids is None else ids), 0
+    while batch := list(islice(waiting, _AMEND_BATCH)):
         before, after = {}, {}
         for old in read_items(connection, batch):
             if (new := amend(old)) != old:
@@ -147,26 +146,23 @@ def select_in_order(dataset_id: str, *columns: str) -> sa.Select[Any]:
 
 
 def stream_rows(
-    database: Database, dataset_id: str, columns: Sequence[str], *, displayed: bool = False
+    database: Database,
+    dataset_id: str,
+    ids: Sequence[str] | None,
+    columns: Sequence[str],
+    displayed: bool,
 ) -> Iterator[Values]:
-    """The rows in the listing's order, each with exactly these columns."""
+    """These items in this order, or all in the listing's order, each with exactly these columns."""
     raw = [name for name in RAW_COLUMNS if name in columns]
-    query = select_in_order(dataset_id, "extracted_data", "displayed", *raw)
-    for batch in _read_batches(database, query):
-        yield from (_flatten(row, columns, raw, displayed) for row in batch)
-
-
-def stream_rows_by_id(
-    database: Database, ids: Sequence[str], columns: Sequence[str], *, displayed: bool = False
-) -> Iterator[Values]:
-    """As `stream_rows`, for these items in this order."""
-    raw = [name for name in RAW_COLUMNS if name in columns]
-    query = sa.select(*items.c[("id", "extracted_data", "displayed", *raw)])
-    for start in range(0, len(ids), _BATCH):
-        wanted = ids[start : start + _BATCH]
-        with database.read() as connection:
-            found = {row.id: row for row in rows_where_in(connection, query, items.c.id, wanted)}
-        yield from (_flatten(found[id], columns, raw, displayed) for id in wanted if id in found)
+    names = ("id", "extracted_data", "displayed", *raw)
+    if ids is None:
+        rows = _read_all(database, select_in_order(dataset_id, *names))
+    else:
+        rows = _read_by_id(database, sa.select(*items.c[names]), ids)
+    for row in rows:
+        values = row.extracted_data | row.displayed if displayed else row.extracted_data
+        values |= {name: getattr(row, name) for name in raw}
+        yield {name: values.get(name) for name in columns}
 
 
 def stream_links(
@@ -178,20 +174,7 @@ def stream_links(
         .add_columns(_link_column(link_field).label("link"))
         .where(*(items.c.extracted_data[name].as_string().is_(None) for name in lacking))
     )
-    for batch in _read_batches(database, query):
-        yield from (ItemLink(row.id, row.link, row.page_url) for row in batch)
-
-
-def ordered_ids(connection: sa.Connection, dataset: Dataset) -> list[str]:
-    return list(connection.scalars(select_in_order(dataset["id"], "id")))
-
-
-def items_by_id(connection: sa.Connection, dataset: Dataset, ids: Sequence[str]) -> list[ItemInfo]:
-    """The items in the order given, without any that the dataset does not have."""
-    names = [f["name"] for f in dataset["schema"]["fields"] if f["name"] not in RAW_COLUMNS]
-    rows = rows_where_in(connection, items.select(), items.c.id, ids)
-    found = {row.id: row for row in rows if row.dataset_id == dataset["id"]}
-    return [_item_json(found[id], names) for id in ids if id in found]
+    return (ItemLink(row.id, row.link, row.page_url) for row in _read_all(database, query))
 
 
 def stored_keys(connection: sa.Connection, dataset_id: str) -> list[str]:
@@ -205,23 +188,41 @@ def stored_items(
     """All items, in order. Without `displayed` the page's wording is left out, which is quicker."""
     wording = items.c.displayed if displayed else sa.null()
     query = select_in_order(dataset_id, *_COMPARED).add_columns(wording)
-    for batch in _read_batches(connection, query):
-        yield from map(_to_stored_item, batch)
+    return map(_to_stored_item, _read_all(connection, query))
 
 
 def first_page_items(connection: sa.Connection, dataset_id: str) -> list[StoredItem]:
     """The items of the first page that the run itself read, up to one batch."""
     query = select_in_order(dataset_id, *_COMPARED, "displayed").where(items.c.page_number >= 1)
-    batch = next(_read_batches(connection, query), ())
+    batch = list(islice(_read_all(connection, query), _BATCH))
     return [_to_stored_item(row) for row in batch if row.page_number == batch[0].page_number]
 
 
 def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> Iterator[StoredItem]:
-    """In the order given."""
     query = sa.select(*items.c[_COMPARED], items.c.displayed, *_POSITION)
-    rows = rows_where_in(connection, query, items.c.id, ids)
-    found = {row.id: _to_stored_item(row) for row in rows}
-    return (found[id] for id in ids)
+    return map(_to_stored_item, _read_by_id(connection, query, ids))
+
+
+def items_by_id(
+    connection: sa.Connection, dataset: DatasetInfo, ids: Sequence[str]
+) -> list[ItemInfo]:
+    """The items in the order given, without any that the dataset does not have."""
+    names = [field["name"] for field in without_raw(dataset["schema"]["fields"])]
+    return [
+        {
+            "id": row.id,
+            "dataset_id": row.dataset_id,
+            "page_number": row.page_number,
+            "item_index": row.item_index,
+            "extracted_data": {name: row.extracted_data.get(name) for name in names},
+            "raw_markdown": row.raw_markdown,
+            "raw_html": row.raw_html,
+            "scraped_at": iso(row.scraped_at),
+            "source_url": row.source_url,
+        }
+        for row in _read_by_id(connection, items.select(), ids)
+        if row.dataset_id == dataset["id"]
+    ]
 
 
 def read_items(connection: sa.Connection, ids: Sequence[str]) -> list[EditableItem]:
@@ -246,41 +247,32 @@ def _to_stored_item(row: sa.Row[Any]) -> StoredItem:
     return StoredItem(id, page_number, values, displayed or {}, link if link != page_url else None)
 
 
-def _flatten(row: sa.Row[Any], columns: Sequence[str], raw: list[str], displayed: bool) -> Values:
-    values = row.extracted_data | row.displayed if displayed else row.extracted_data
-    values |= {name: getattr(row, name) for name in raw}
-    return {name: values.get(name) for name in columns}
-
-
 def _link_column(field: str) -> sa.ColumnElement[Any]:
     # `source_url` has an item's link even where that column is not kept.
     return items.c.source_url if field == "link" else items.c.extracted_data[field].as_string()
 
 
-def _item_json(row: sa.Row[Any], names: list[str]) -> ItemInfo:
-    return {
-        "id": row.id,
-        "dataset_id": row.dataset_id,
-        "page_number": row.page_number,
-        "item_index": row.item_index,
-        "extracted_data": {name: row.extracted_data.get(name) for name in names},
-        "raw_markdown": row.raw_markdown,
-        "raw_html": row.raw_html,
-        "scraped_at": iso(row.scraped_at),
-        "source_url": row.source_url,
-    }
-
-
-def _read_batches(
-    source: Database | sa.Connection, query: sa.Select[Any], size: int = _BATCH
-) -> Iterator[Sequence[sa.Row[Any]]]:
+def _read_all(source: Database | sa.Connection, query: sa.Select[Any]) -> Iterator[sa.Row[Any]]:
     """The rows of a `select_in_order` query. A database is read in one transaction per batch."""
-    query, after = query.add_columns(*_POSITION).limit(size), (-1, -1)
+    query, after = query.add_columns(*_POSITION).limit(_BATCH), (-1, -1)
     while True:
-        with source.read() if isinstance(source, Database) else nullcontext(source) as connection:
+        with _connect(source) as connection:
             batch = connection.execute(query.where(sa.tuple_(*_POSITION) > after)).all()
-        if batch:
-            yield batch
-        if len(batch) < size:
+        yield from batch
+        if len(batch) < _BATCH:
             return
         after = (batch[-1].page_number, batch[-1].item_index)
+
+
+def _read_by_id(
+    source: Database | sa.Connection, query: sa.Select[Any], ids: Sequence[str]
+) -> Iterator[sa.Row[Any]]:
+    """In the order given, without those that have been deleted."""
+    for batch in split_batches(ids):
+        with _connect(source) as connection:
+            found = {row.id: row for row in connection.execute(query.where(items.c.id.in_(batch)))}
+        yield from (found[id] for id in batch if id in found)
+
+
+def _connect(source: Database | sa.Connection) -> AbstractContextManager[sa.Connection]:
+    return source.read() if isinstance(source, Database) else nullcontext(source)

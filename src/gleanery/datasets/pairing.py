@@ -5,25 +5,24 @@ memory that this takes does not grow with the datasets.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from itertools import combinations, islice
+from typing import Any
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError
+from gleanery.core.schemas import JsonObject
+from gleanery.datasets.catalog import column_for
 from gleanery.datasets.items import StoredItem, stored_by_id, stored_items
-from gleanery.datasets.roles import column_for, find_renames, rename_fields, rename_keys
 from gleanery.datasets.schemas import DatasetInfo, FieldInfo
-from gleanery.datasets.survey import ID_NAME, ITEM_LINK, survey_datasets
+from gleanery.datasets.survey import ID_NAME, ITEM_LINK, MISSING, survey_datasets
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
 Key = tuple[str, ...]
 
 _OLD, _NEW = 0, 1
-_MISSING = 0
-"""The hash of a missing value."""
 _MAX_KEY_COLUMNS = 8
 _MAX_THREE_COLUMN_KEYS = 20
 _UNIQUE_SHARE = 0.9
@@ -50,15 +49,6 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
         ) from error
 
 
-@contextmanager
-def pair_datasets(
-    connection: sa.Connection, before: DatasetInfo, after: DatasetInfo, key: Key = ()
-) -> Iterator["Pairing"]:
-    """With no `key`, the recipe's own is used, or else one is chosen."""
-    with scratch_database() as scratch:
-        yield Pairing(connection, scratch, before, after, key)
-
-
 class Pairing:
     """The pairs of two datasets' items. Earlier items come with the later dataset's field names."""
 
@@ -68,14 +58,16 @@ class Pairing:
         scratch: sqlite3.Connection,
         before: DatasetInfo,
         after: DatasetInfo,
-        key: Key,
+        key: Key = (),
     ) -> None:
+        """With no `key`, the recipe's own is used, or else one is chosen."""
         self._connection, self._scratch = connection, scratch
         self._dataset_ids = (before["id"], after["id"])
-        self.renames = find_renames(before["schema"]["fields"], after["schema"]["fields"])
-        self.earlier_fields = rename_fields(before["schema"]["fields"], self.renames)
-        earlier = {field["name"] for field in self.earlier_fields}
-        shared = [field for field in after["schema"]["fields"] if field["name"] in earlier]
+        old_fields, new_fields = before["schema"]["fields"], after["schema"]["fields"]
+        self.renames = _find_renames(old_fields, new_fields)
+        earlier = rename_keys({field["name"]: field for field in old_fields}, self.renames)
+        self.earlier_fields: list[FieldInfo] = [f | {"name": name} for name, f in earlier.items()]
+        shared = [field for field in new_fields if field["name"] in earlier]
         key = _find_stated_key(key, after, [field["name"] for field in shared])
         old, new = (
             (item for item in self._items(side) if item.page_number) for side in (_OLD, _NEW)
@@ -92,18 +84,6 @@ class Pairing:
         self._pair_equal([*columns, "steady"], "TRUE")
         if columns:
             self._pair_equal(columns, _has_any(columns))
-
-    @property
-    def dates(self) -> list[str]:
-        """The fields that state a date, and not an age."""
-        return [field["name"] for field in self.survey.steady if field["type"] == "date"]
-
-    @property
-    def is_by_address(self) -> bool:
-        """Whether the key is a link or an id, which an item has to itself."""
-        return len(self.key) == 1 and (
-            self.key[0] == ITEM_LINK or bool(ID_NAME.search(self.key[0]))
-        )
 
     @property
     def pair_count(self) -> int:
@@ -137,23 +117,15 @@ class Pairing:
 
     def _items(self, side: int, *, displayed: bool = True) -> Iterator[StoredItem]:
         items = stored_items(self._connection, self._dataset_ids[side], displayed=displayed)
-        return self._apply_renames(side, items)
+        return map(self._rename, items) if side == _OLD and self.renames else items
 
     def _load(self, side: int, ids: Sequence[str]) -> Iterator[StoredItem]:
-        return self._apply_renames(side, stored_by_id(self._connection, ids))
+        items = stored_by_id(self._connection, ids)
+        return map(self._rename, items) if side == _OLD and self.renames else items
 
-    def _apply_renames(self, side: int, items: Iterator[StoredItem]) -> Iterator[StoredItem]:
-        if side == _NEW or not self.renames:
-            return items
-        names = self.renames
-        return (
-            replace(
-                one,
-                values=rename_keys(one.values, names),
-                displayed=rename_keys(one.displayed, names),
-            )
-            for one in items
-        )
+    def _rename(self, item: StoredItem) -> StoredItem:
+        values = rename_keys(item.values, self.renames)
+        return item._replace(values=values, displayed=rename_keys(item.displayed, self.renames))
 
     def _store_hashes(self) -> None:
         columns = ["side", "id", "failed", "whole", "steady", *self._columns.values()]
@@ -161,26 +133,20 @@ class Pairing:
             f"CREATE TABLE items (number INTEGER PRIMARY KEY, {', '.join(columns)});"
             "CREATE TABLE pairs (new INTEGER PRIMARY KEY, old INTEGER UNIQUE)"
         )
-        compared, steady = (
-            [field["name"] for field in fields]
-            for fields in (self.survey.compared, self.survey.steady)
-        )
-        names = list(dict.fromkeys([*compared, *self._columns]))
-
-        hashes_of = self.survey.hasher(names)
-        whole, same, keys = (
-            [names.index(n) for n in part] for part in (compared, steady, self._columns)
-        )
+        compared = [field["name"] for field in self.survey.compared]
+        steady = [field["name"] for field in self.survey.steady]
+        names = {*compared, *self._columns}
 
         def row(side: int, item: StoredItem) -> tuple[object, ...]:
-            at = hashes_of(item).__getitem__
-            wholes = hash(tuple(map(at, whole))), hash(tuple(map(at, same)))
-            return side, item.id, bool(item.values.get(DETAIL_ERROR)), *wholes, *map(at, keys)
+            hash_of = self.survey.hash_values(item, names).get
+            whole, same = hash(tuple(map(hash_of, compared))), hash(tuple(map(hash_of, steady)))
+            has_failed = bool(item.values.get(DETAIL_ERROR))
+            return side, item.id, has_failed, whole, same, *map(hash_of, self._columns)
 
-        rows = (
-            row(side, item) for side in (_OLD, _NEW) for item in self._items(side, displayed=False)
-        )
-        self._scratch.executemany(f"INSERT INTO items VALUES (NULL{', ?' * len(columns)})", rows)
+        insert = f"INSERT INTO items VALUES (NULL{', ?' * len(columns)})"
+        for side in (_OLD, _NEW):
+            items = self._items(side, displayed=False)
+            self._scratch.executemany(insert, (row(side, item) for item in items))
 
     def _choose_key(self, tiers: list[list[Key]]) -> Key:
         """The first likely key that tells the items apart and finds about as many as any."""
@@ -231,6 +197,19 @@ class Pairing:
             yield from self._load(side, [id for (id,) in batch])
 
 
+def _find_renames(earlier: Sequence[FieldInfo], later: Sequence[FieldInfo]) -> dict[str, str]:
+    """By its earlier name, the later name of a title or a link that was renamed."""
+    names = ((column_for(role, earlier), column_for(role, later)) for role in ("title", "link"))
+    return {old: new for old, new in names if old and new and old != new}
+
+
+def rename_keys(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> JsonObject:
+    """Rename a row's or a schema's keys. One whose name is taken is kept as `earlier_NAME`."""
+    displaced = {new: f"earlier_{new}" for new in renames.values()}
+    names = displaced | dict(renames)
+    return {names.get(name, name): value for name, value in by_name.items()}
+
+
 def _find_stated_key(key: Key, after: DatasetInfo, shared: list[str]) -> Key:
     if unknown := [name for name in key if name not in shared]:
         raise UsageError(
@@ -241,7 +220,7 @@ def _find_stated_key(key: Key, after: DatasetInfo, shared: list[str]) -> Key:
 
 
 def _has_any(columns: list[str]) -> str:
-    return f"({' OR '.join(f'{column} != {_MISSING}' for column in columns)})"
+    return f"({' OR '.join(f'{column} != {MISSING}' for column in columns)})"
 
 
 def _is_unpaired(side: int) -> str:

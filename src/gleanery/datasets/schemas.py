@@ -110,7 +110,7 @@ class ChangedRow(Schema):
     fields: list[ChangedValue]
 
 
-class ChangeSummary(Schema):
+class ChangeReport(Schema):
     before: str
     after: str
     before_at: str
@@ -119,9 +119,6 @@ class ChangeSummary(Schema):
     unchanged: int
     warnings: list[str]
     notices: list[NoticeJson]
-
-
-class ChangeReport(ChangeSummary):
     added: list[JsonObject]
     changed: list[ChangedRow]
     removed: list[JsonObject]

@@ -11,9 +11,9 @@ from gleanery.core.options import Names
 from gleanery.core.records import ResultPage, check_window
 from gleanery.core.schemas import JsonObject
 from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.items import items_by_id, ordered_ids, stream_rows, stream_rows_by_id
+from gleanery.datasets.items import items_by_id, select_in_order, stream_rows
 from gleanery.datasets.schemas import ColumnInfo, DatasetInfo, ItemInfo
-from gleanery.files.exporters.data_frames import as_pandas, as_polars
+from gleanery.files.exporters.columnar import as_pandas, as_polars
 from gleanery.files.exporters.formats import choose_destination
 from gleanery.files.exporters.table import ExportColumn, ExportTable
 
@@ -42,8 +42,8 @@ def list_items(
         return _view(context, dataset).page(where, sort, limit, offset)
     with context.database.read() as connection:
         found = find_dataset(connection, context.user, dataset)
-        load = partial(ordered_ids, connection, found)
-        ids = context.row_cache.get((found["id"], "order"), found["revision"], load)
+        query, key = select_in_order(found["id"], "id"), (found["id"], "order")
+        ids = context.row_cache.get(key, found["revision"], lambda: connection.scalars(query).all())
         end = None if limit is None else offset + limit
         return ResultPage(items_by_id(connection, found, ids[offset:end]), len(ids))
 
@@ -93,10 +93,8 @@ def export_dataset(
     table = open_table(context, found["id"], displayed, where, sort)
     warnings: list[str] = []
     if isinstance(output, str | Path):
-        is_complete = found["status"] == "complete"
-        output, warnings = choose_destination(
-            context.database.output_path(output), complete=is_complete
-        )
+        path = context.database.output_path(output)
+        output, warnings = choose_destination(path, complete=found["status"] == "complete")
     return warnings + context.write_table(table, output, format)
 
 
@@ -123,19 +121,16 @@ def open_table(
 ) -> ExportTable:
     """A dataset as a table for the writers, whose rows are streamed from the database."""
     found = get_dataset(context, dataset)
-    columns = []
+    columns, ids = [], None
     for field in found["schema"]["fields"]:
-        column_type = "string" if displayed else field["type"]
-        columns.append(
-            ExportColumn(field["name"], column_type, "multiple" in field, field.get("role"))
-        )
-    names = [column.name for column in columns]
+        kind = "string" if displayed else field["type"]
+        columns.append(ExportColumn(field["name"], kind, "multiple" in field, field.get("role")))
     if where or sort:
         view = _view(context, found["id"])
         ids = view.ids(view.select(where, sort).tolist())
-        rows = partial(stream_rows_by_id, context.database, ids, names, displayed=displayed)
-    else:
-        rows = partial(stream_rows, context.database, found["id"], names, displayed=displayed)
+    names = [column.name for column in columns]
+    rows = partial(stream_rows, context.database, found["id"], ids, names, displayed)
+
     return ExportTable(columns, rows, about=found["metadata"].get("about", ""))
 
 

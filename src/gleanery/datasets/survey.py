@@ -7,21 +7,22 @@ import heapq
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from gleanery.core.urls import is_web
 from gleanery.core.urls.link_tokens import NamedLink, Places, find_tokens, without_tokens
 from gleanery.core.values.dates.cells import is_age
-from gleanery.datasets.items import RAW_COLUMNS, StoredItem
-from gleanery.datasets.roles import column_for
+from gleanery.datasets.catalog import column_for
+from gleanery.datasets.items import StoredItem, without_raw
 from gleanery.datasets.schemas import FieldInfo
 
 ITEM_LINK = " link"
 """Stands for the item's own address, which is stored even where no column shows it."""
 ID_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|upc|code|ref|reference|doi)$")
+MISSING = 0
+"""The hash of a missing value."""
 
 _ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>()\"]+")
 _FIRST_ROWS = 2000
@@ -31,8 +32,7 @@ _SAMPLE_ROWS = 500
 _CONSECUTIVE_SHARE = 0.9
 
 
-@dataclass(frozen=True)
-class Survey:
+class Survey(NamedTuple):
     compared: list[FieldInfo]
     """The fields that are data: not raw content, nor the row's position in the list."""
     steady: list[FieldInfo]
@@ -44,18 +44,12 @@ class Survey:
         """The value, such that tokens in links and the order of a list make no difference."""
         return _comparable(value_of(item, name), self.tokens.get(name, ()))
 
-    def hasher(self, names: Sequence[str]) -> Callable[[StoredItem], list[int]]:
-        """A function that hashes each of these comparable values of an item. A missing one is 0."""
-        columns = [(name, self.tokens.get(name, ())) for name in names]
-
-        def hashes(item: StoredItem) -> list[int]:
-            get = (item.values | {ITEM_LINK: item.link}).get
-            # By `repr`, since -1 and -2 themselves hash alike.
-            return [
-                0 if (value := get(name)) is None else hash(repr(_comparable(value, tokens)))
-                for name, tokens in columns
-            ]
-
+    def hash_values(self, item: StoredItem, names: Iterable[str]) -> dict[str, int]:
+        """The hashes of these comparable values. By `repr`, since -1 and -2 hash alike."""
+        values, hashes = item.values | {ITEM_LINK: item.link}, dict.fromkeys(names, MISSING)
+        for name in hashes:
+            if (value := values.get(name)) is not None:
+                hashes[name] = hash(repr(_comparable(value, self.tokens.get(name, ()))))
         return hashes
 
     def differ_only_in_tokens(self, before: object, after: object) -> bool:
@@ -75,7 +69,7 @@ def survey_datasets(
 ) -> Survey:
     """Pass only the items that each run saw itself, and the fields that both have."""
     heads = [list(islice(side, _FIRST_ROWS)) for side in (old, new)]
-    data = [field for field in fields if field["name"] not in RAW_COLUMNS]
+    data = without_raw(fields)
     firsts = [item for head in heads for item in head[:_ROWS_CHECKED_FOR_AGES]]
     steady = [f for f in data if not (f.get("detail") or _holds_ages(f, firsts))]
     tokens = _find_link_tokens(heads, (old, new), fields, _find_name_fields(steady))

@@ -16,9 +16,13 @@ from gleanery.core.records import ResultPage
 from gleanery.core.settings import load_settings
 from gleanery.crawl import service as crawl_service
 from gleanery.crawl.options import CrawlOptions, ExtractOptions
-from gleanery.curate import service as curate_service
-from gleanery.curate.golden import service as golden_service
-from gleanery.curate.review import service as review_service
+from gleanery.curate import entity_queries, type_changes, type_store
+from gleanery.curate.golden import records as golden_store
+from gleanery.curate.imports import importer
+from gleanery.curate.review import entities as entity_review
+from gleanery.curate.review import golden_edits, history
+from gleanery.curate.review import pairs as pair_review
+from gleanery.curate.similarity import links as link_store
 from gleanery.curate.similarity import service as similarity_service
 from gleanery.datasets import service as dataset_service
 from gleanery.jobs.models import model_usage
@@ -51,7 +55,7 @@ class Workspace:
         """Open a SQLite file or a `postgresql://` URL, making or upgrading it as needed."""
         settings = load_settings()
         context = WorkspaceContext(Database(path_or_url or settings.db), settings, job_kinds)
-        similarity_service.apply_votes_setting(context)
+        pair_review.apply_votes_setting(context)
         return cls(context)
 
     def close(self) -> None:
@@ -113,46 +117,46 @@ class Workspace:
     page = method(crawl_service.get_page)
 
     # Entity types and imports
-    types = method(curate_service.list_types)
-    add_type = method(curate_service.add_type)
-    export_type = method(curate_service.export_type)
-    import_file = method(curate_service.import_file)
-    import_dataset = method(curate_service.import_dataset)
+    types = method(type_store.list_types)
+    add_type = method(type_changes.add_type)
+    export_type = method(type_store.export_type)
+    import_file = method(importer.import_file)
+    import_dataset = method(importer.import_dataset)
 
     # Review
-    entities = method(review_service.list_entities)
-    entity = method(review_service.get_entity)
-    review_pages = method(review_service.list_pages)
-    edit = method(review_service.edit)
-    approve = method(review_service.approve)
-    reject = method(review_service.reject)
-    reopen = method(review_service.reopen)
-    review_rules = method(review_service.list_rules)
-    add_review_rule = method(review_service.add_rule)
-    delete_review_rule = method(review_service.delete_rule)
-    audit = method(review_service.list_actions)
-    undo = method(review_service.undo)
+    entities = method(entity_queries.list_entities)
+    entity = method(entity_queries.get_entity)
+    review_pages = method(entity_queries.list_pages)
+    edit = method(entity_review.edit)
+    approve = method(entity_review.approve)
+    reject = method(entity_review.reject)
+    reopen = method(entity_review.reopen)
+    review_rules = method(entity_review.list_rules)
+    add_review_rule = method(entity_review.add_rule)
+    delete_review_rule = method(entity_review.delete_rule)
+    audit = method(history.list_actions)
+    undo = method(history.undo)
 
     # Duplicates
     find_duplicates = method(similarity_service.find_duplicates)
-    pairs = method(similarity_service.list_pairs)
-    pair = method(similarity_service.get_pair)
-    merge = method(similarity_service.merge)
-    merge_above = method(similarity_service.merge_above)
-    dismiss = method(similarity_service.dismiss)
-    reopen_pairs = method(similarity_service.reopen_pairs)
-    votes_needed = method(similarity_service.get_votes_needed)
-    set_votes_needed = method(similarity_service.set_votes_needed)
+    pairs = method(link_store.list_pairs)
+    pair = method(link_store.get_pair)
+    merge = method(pair_review.merge)
+    merge_above = method(pair_review.merge_above)
+    dismiss = method(pair_review.dismiss)
+    reopen_pairs = method(pair_review.reopen_pairs)
+    votes_needed = method(pair_review.get_votes_needed)
+    set_votes_needed = method(pair_review.set_votes_needed)
 
     # Golden records
-    golden_records = method(golden_service.list_records)
-    golden_record = method(golden_service.get_record)
-    preview = method(golden_service.preview)
-    commit = method(golden_service.commit)
-    choose = method(golden_service.choose)
-    add_to_golden = method(golden_service.add_sources)
-    split = method(golden_service.split)
-    export_golden = method(golden_service.export_records)
+    golden_records = method(golden_store.list_records)
+    golden_record = method(golden_store.get_record)
+    preview = method(golden_edits.preview)
+    commit = method(golden_edits.commit)
+    choose = method(golden_edits.choose)
+    add_to_golden = method(golden_edits.add_sources)
+    split = method(golden_edits.split)
+    export_golden = method(golden_store.export_records)
 
     # Jobs. The packages from here on lie below the context, so they are called directly.
 

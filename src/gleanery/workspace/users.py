@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.collect import service as collect_service
 from gleanery.core.records import LOCAL_USER
-from gleanery.curate import service as curate_service
+from gleanery.curate import type_changes, type_store
 from gleanery.jobs.schemas import JobWithResult
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import ScrapeOptions
@@ -29,8 +29,8 @@ class UserWorkspace(Workspace):
     analyse = method_with_options(scrape_service.analyse, ScrapeOptions)
     adopt = method(scrape_service.adopt)
     import_recipe_text = method(recipe_service.import_recipe_text)
-    entity_type = method(curate_service.get_type)
-    define_type = method(curate_service.define_type)
+    entity_type = method(type_store.get_type)
+    define_type = method(type_changes.define_type)
     collect_rows = method(collect_service.list_queue)
 
     def holder_of(self, token: str) -> "UserWorkspace | None":

@@ -1,9 +1,10 @@
 """What only the web app asks of a workspace."""
 
 from gleanery.core.notices import as_notice
-from gleanery.curate.golden import service as golden_service
-from gleanery.curate.review import service as review_service
-from gleanery.curate.similarity import service as similarity_service
+from gleanery.curate.review import entities as entity_review
+from gleanery.curate.review import golden_edits
+from gleanery.curate.review import pairs as pair_review
+from gleanery.curate.similarity import links as link_store
 from gleanery.datasets.schemas import DatasetInfo
 from gleanery.jobs.store import UNFINISHED, JobInfo
 from gleanery.scrape.recipes import service as recipe_service
@@ -19,17 +20,17 @@ class TroubledDataset(DatasetInfo):
 
 class WebWorkspace(UserWorkspace):
     run_under_way = method(recipe_service.find_unfinished_run)
-    pairs_from = method(similarity_service.list_pairs_from)
-    unpublished_merges = method(golden_service.count_unpublished_merges)
-    publish = method(golden_service.publish_type)
-    preview_joined = method(golden_service.preview_join)
-    join = method(golden_service.join)
+    pairs_from = method(link_store.list_pairs_from)
+    unpublished_merges = method(link_store.count_unpublished_merges)
+    publish = method(golden_edits.publish_type)
+    preview_joined = method(golden_edits.preview_join)
+    join = method(golden_edits.join)
 
     # A page may be old by the time its form is sent. These act only on what it showed.
-    review_shown = method(review_service.review_shown)
-    edit_shown = method(review_service.edit_shown)
-    approve_pending = method(review_service.approve_pending)
-    merge_pending = method(similarity_service.merge_pending)
+    review_shown = method(entity_review.review_entities)
+    edit_shown = method(entity_review.edit_entity)
+    approve_pending = method(entity_review.approve_pending)
+    merge_pending = method(pair_review.merge_pending)
 
     def troubled_datasets(self) -> list[TroubledDataset]:
         """The latest runs of active recipes that are incomplete, or that needed a repair."""

@@ -4,6 +4,7 @@ import pytest
 from support.curation import approved, link
 
 from gleanery import UsageError, Workspace
+from gleanery.workspace.users import UserWorkspace
 
 
 @pytest.mark.parametrize("own_setting", ["", "1"])
@@ -37,3 +38,12 @@ def test_the_number_is_not_lowered_against_the_setting(monkeypatch):
     monkeypatch.setenv("GLEANERY_MERGE_VOTES", "2")
     with Workspace.open() as workspace, pytest.raises(UsageError, match="Remove it first"):
         workspace.set_votes_needed(1)
+
+
+def test_a_merge_keeps_the_note_of_an_earlier_vote(workspace):
+    pair = link(workspace, *approved(workspace, "Ada Marr", "A. Marr"))
+    workspace.set_votes_needed(2)
+    UserWorkspace(workspace, "ines").merge(pair, note="Same studio.")
+    workspace.merge(pair)
+    merged = workspace.pair(pair)
+    assert (merged["curator_decision"], merged["curator_notes"]) == ("merged", "Same studio.")

@@ -12,25 +12,17 @@ from pydantic import BaseModel
 
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import SpendingCapError
-from gleanery.core.notices import StoredNotice
+from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted, storable
-from gleanery.curate.extraction.plan import (
-    ExtractionPlan,
-    ExtractionState,
-    find_due_types,
-    make_stamp,
-)
-from gleanery.curate.observations import (
-    Observation,
-    add_origin_to_job,
-    origin_hash,
-    store_observations,
-)
+from gleanery.curate.entity_queries import count_rows
+from gleanery.curate.extraction.stored_pages import GONE
+from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
 from gleanery.curate.type_store import select_types
+from gleanery.extract.entities.version import READER_VERSION
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
-from gleanery.jobs.outcomes import OnProgress, SimpleProgress
+from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, jobs, pages
 
 if TYPE_CHECKING:
@@ -40,6 +32,39 @@ KIND = "extract"
 
 _STEP_SECONDS = 2.0
 _MODEL_THREADS, _PAGES_PER_QUERY, _MAX_IN_FLIGHT = 4, 200, 8
+
+
+class ExtractionPlan(BaseModel):
+    types: list[str]
+    model: str | None = None
+    again: bool = False
+    """Whether to read pages on which nothing has changed, too."""
+    secrets: dict[str, str] | None = None
+    """For a crawl with credentials: what to hide in its pages, and what to show in its place."""
+
+
+class ExtractionState(BaseModel):
+    position: int = 0
+    """The position, among the crawl's URLs, of the last page that is done."""
+    done: int = 0
+    failed: int = 0
+    last_error: str | None = None
+    is_capped: bool = False
+    ungrounded: int = 0
+    """Entities that the model gave, and the page does not have."""
+
+    def verdict(self, crawl_id: str) -> Completion:
+        warnings: list[str] = []
+        if self.failed:
+            message = f"Extraction failed on {counted(self.failed, 'page')}. {self.last_error}"
+            warnings.append(Notice(message, "extraction_failed", crawl=crawl_id))
+        if self.ungrounded:
+            warnings.append(
+                f"Dropped {counted(self.ungrounded, 'name')} that the model gave and the pages "
+                "do not have."
+            )
+        shortfall = "spending_cap" if self.is_capped else "extraction_failed"
+        return Completion(not self.failed, shortfall if self.failed else "extracted", warnings)
 
 
 class ExtractRequest(BaseModel):
@@ -138,17 +163,15 @@ class PageExtractor:
             self._start_more(reader)
             if not self._in_flight:
                 return True
-            future = self._in_flight[0].future
-            if future and not wait([future], 0.1).done:
-                continue
-            if future:
+            if future := self._in_flight[0].future:
+                if not wait([future], 0.1).done:
+                    continue
                 future.result()  # a page's own failure is in the result; any other error raises
             self._finished.append(self._in_flight.popleft())
             if report:
                 done = self._state.done + len(self._finished)
-                report(
-                    SimpleProgress(f"Extracted from {counted(done, 'page')}", done / self._total)
-                )
+                summary = f"Extracted from {counted(done, 'page')}"
+                report(SimpleProgress(summary, done / self._total))
         return False
 
     def save(self, connection: sa.Connection) -> None:
@@ -173,8 +196,7 @@ class PageExtractor:
 
         with self._lease.database.read() as connection:
             self._types = select_types(connection, self._plan.types)
-            count = sa.select(sa.func.count()).select_from(self._pages.subquery())
-            self._total = connection.execute(count).scalar_one()
+            self._total = count_rows(connection, self._pages)
         name = self._plan.model
         model = open_model(self._lease, self._settings, name) if name else None
         self._reader = PageReader(self._lease.database, model, self._plan.secrets)
@@ -182,8 +204,8 @@ class PageExtractor:
 
     def _start_more(self, reader: PageReader) -> None:
         while len(self._in_flight) < _MAX_IN_FLIGHT and (self._waiting or self._list_more()):
-            page = self._waiting.popleft()
-            types = find_due_types(page, self._types, self._plan)
+            page, plan = self._waiting.popleft(), self._plan
+            types = [one for one in self._types if plan.again or _is_due(page, one, plan.model)]
             future = self._pool.submit(reader.read, page.url_hash, types) if types else None
             self._in_flight.append(_PageTask(page, types, future))
 
@@ -214,11 +236,9 @@ class PageExtractor:
                 continue
             observed = [Observation(one, url, place) for one in result.found[entity_type.name]]
             is_whole = result.problem is None
-            store_observations(
-                connection, self._crawl_id, origin, entity_type, observed, whole=is_whole
-            )
+            EntityWriter(self._crawl_id, origin, entity_type).store(connection, observed, is_whole)
             if is_whole:
-                stamps[entity_type.name] = make_stamp(page, entity_type, self._plan.model)
+                stamps[entity_type.name] = _make_stamp(page, entity_type, self._plan.model)
         state, error = self._state, result.problem and storable(str(result.problem))
         state.ungrounded += result.ungrounded
         if error:
@@ -228,3 +248,22 @@ class PageExtractor:
         status = "failed" if error else "completed"
         changes = {"extraction_status": status, "extraction_error": error, "extracted_with": stamps}
         connection.execute(pages.update().where(is_same).values(changes))
+
+
+def _make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:
+    """What a page is read with for one type. It is stored in `pages.extracted_with`."""
+    return {
+        "content": GONE if GONE in page.headers else page.content_hash,
+        "type": entity_type.fingerprint,
+        "reader": READER_VERSION,
+        "model": model,
+    }
+
+
+def _is_due(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> bool:
+    """Whether the page is yet to be read with its present content, type, reader and model."""
+    stored = (page.extracted_with or {}).get(entity_type.name, {})
+    wanted = _make_stamp(page, entity_type, model)
+    if stored.get("model") and not model:  # a model's reading is not replaced by a lesser one
+        return any(stored.get(name) != wanted[name] for name in ("content", "type"))
+    return bool(stored != wanted)

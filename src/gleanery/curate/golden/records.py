@@ -2,32 +2,95 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, cast
+from functools import partial
+from pathlib import Path
+from typing import Any, TextIO, cast
 
 import sqlalchemy as sa
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.entities.events import ZONE
 from gleanery.core.entities.types import EntityType
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.notices import Notice
-from gleanery.core.records import ResultPage, iso
+from gleanery.core.options import Names, as_names
+from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted, storable
-from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json
+from gleanery.curate.entity_queries import ENTITY_QUERY, count_rows, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
 from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
-from gleanery.curate.type_store import all_types
+from gleanery.curate.similarity.links import select_unpublished
+from gleanery.curate.type_store import all_types, find_type, select_types
+from gleanery.files.exporters.formats import write_atomically
 from gleanery.files.exporters.table import ExportColumn, ExportTable
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
 
 Records = Callable[[], Iterator[Mapping[str, Any]]]
-CALENDAR_FORMATS = ("ics", "ical", "icalendar")
 
+_CALENDAR_FORMATS = ("ics", "ical", "icalendar")
 _ROWS_PER_FETCH = 2_000
-_ORDER = (golden_records.c.sort_key, golden_records.c.id)
 _COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
+
+
+def list_records(
+    context: WorkspaceContext,
+    type: Names = None,
+    *,
+    where: Names = None,
+    sort: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> ResultPage[GoldenRecordInfo]:
+    """One record for each real thing, by type and name. `where` and `sort` are as for items."""
+    check_window(limit, offset)
+    names = as_names(type)
+    if where or sort:
+        from gleanery.curate.golden.view import golden_view  # numpy is slow to import
+
+        if len(names) != 1:
+            raise UsageError("To filter or sort golden records, name one type.")
+        return golden_view(context, names[0]).page(where, sort, limit, offset)
+    with context.database.read() as connection:
+        types = {one.name: one for one in select_types(connection, names)}
+        rows = select_page(connection, _select_active(*types), limit, offset)
+    return rows.each(lambda row: record_json(row, types[row.entity_type]))
+
+
+def get_record(context: WorkspaceContext, record: str) -> RecordWithLineage:
+    """A record with its `lineage`, by its id, an id that it absorbed, or a source's id."""
+    with context.database.read() as connection:
+        return explain_records(connection, [find_record(connection, record).id])[0]
+
+
+def export_records(
+    context: WorkspaceContext,
+    type: str,
+    output: str | Path | TextIO,
+    *,
+    format: str | None = None,
+    where: Names = None,
+    sort: str | None = None,
+) -> list[str]:
+    """Write a type's records as `export` does, or as iCalendar (`ics`). Returns warnings."""
+    with context.database.read() as connection:
+        entity_type = find_type(connection, type)
+        warnings = list(_warn_of_stale_records(connection, entity_type))
+    rows: Records = partial(stream_records, context.database, entity_type)
+    if where or sort:
+        rows = partial(iter, list_records(context, type, where=where, sort=sort))
+    target = context.database.output_path(output) if isinstance(output, str | Path) else output
+    ending = target.suffix[1:] if isinstance(target, Path) else ""
+    if (format or ending).lower() not in _CALENDAR_FORMATS:
+        return warnings + context.write_table(as_table(entity_type, rows), target, format)
+    text, calendar_warnings = _as_calendar(entity_type, rows())
+    if isinstance(target, Path):
+        write_atomically(target, lambda draft: draft.write_bytes(text.encode()))
+    else:
+        target.write(text)
+    return warnings + calendar_warnings
 
 
 def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
@@ -41,59 +104,11 @@ def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
     return find_record(connection, row.redirect_to) if row.redirect_to else row
 
 
-def list_records(
-    connection: sa.Connection, types: Sequence[EntityType], limit: int | None, offset: int
-) -> ResultPage[GoldenRecordInfo]:
-    """By type, then by name."""
-    by_name = {entity_type.name: entity_type for entity_type in types}
-    query = _select_active(*by_name).order_by(golden_records.c.entity_type, *_ORDER)
-    rows = select_page(connection, query, limit, offset)
-    return rows.each(lambda row: record_json(row, by_name[row.entity_type]))
-
-
-def read_revision(connection: sa.Connection, entity_type: EntityType) -> object:
-    """A value that changes whenever the type or one of its records does."""
-    facts = sa.select(sa.func.count(), sa.func.max(golden_records.c.updated_at))
-    own = golden_records.c.entity_type == entity_type.name
-    return (entity_type.fingerprint, *connection.execute(facts.where(own)).one())
-
-
-def records_by_id(
-    connection: sa.Connection, entity_type: EntityType, ids: Sequence[str]
-) -> list[GoldenRecordInfo]:
-    rows = rows_where_in(connection, golden_records.select(), golden_records.c.id, ids)
-    found = {row.id: row for row in rows}
-    return [record_json(found[id], entity_type) for id in ids]
-
-
-def find_first_pages(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
-    """By record, the page of its oldest source."""
-    query = sa.select(*entities.c["golden_id", "page_url"]).order_by(entities.c.id.desc())
-    query = query.where(entities.c.review_status == "approved")
-    rows = rows_where_in(connection, query, entities.c.golden_id, ids)
-    return {row.golden_id: row.page_url for row in rows}
-
-
 def stream_records(database: Database, entity_type: EntityType) -> Iterator[GoldenRecordInfo]:
+    query = _select_active(entity_type.name).execution_options(yield_per=_ROWS_PER_FETCH)
     with database.read() as connection:
-        query = (
-            _select_active(entity_type.name)
-            .order_by(*_ORDER)
-            .execution_options(yield_per=_ROWS_PER_FETCH)
-        )
         for row in connection.execute(query):
             yield record_json(row, entity_type)
-
-
-def count_vanished(connection: sa.Connection, entity_type: EntityType) -> int:
-    """How many records have no source that still holds them."""
-    is_held = sa.exists().where(
-        entities.c.golden_id == golden_records.c.id,
-        entities.c.review_status == "approved",
-        entities.c.vanished_at.is_(None),
-    )
-    gone = _select_active(entity_type.name).where(~is_held).subquery()
-    return connection.execute(sa.select(sa.func.count()).select_from(gone)).scalar_one()
 
 
 def record_json(row: sa.Row[Any], entity_type: EntityType) -> GoldenRecordInfo:
@@ -176,19 +191,23 @@ def _list_candidates(name: str, sources: Sequence[sa.Row[Any]]) -> list[JsonObje
 
 
 def _select_active(*type_names: str) -> sa.Select[Any]:
-    return golden_records.select().where(
-        golden_records.c.entity_type.in_(type_names), golden_records.c.status == "active"
+    columns = golden_records.c
+    is_wanted = columns.entity_type.in_(type_names) & (columns.status == "active")
+    return sa.select(*columns).where(is_wanted).order_by(*columns["entity_type", "sort_key", "id"])
+
+
+def _warn_of_stale_records(connection: sa.Connection, entity_type: EntityType) -> Iterator[str]:
+    is_held = sa.exists().where(
+        entities.c.golden_id == golden_records.c.id,
+        entities.c.review_status == "approved",
+        entities.c.vanished_at.is_(None),
     )
-
-
-def warn_of_vanished(entity_type: EntityType, count: int) -> list[str]:
-    message = f"This holds {entity_type.counted(count)} that no source has any longer."
-    return [Notice(message, "vanished_records")] if count else []
-
-
-def warn_of_unpublished(count: int) -> list[str]:
-    message = f"This does not show {counted(count, 'merge')} that no one has published."
-    return [Notice(message, "unpublished_merges")] if count else []
+    if count := count_rows(connection, _select_active(entity_type.name).where(~is_held)):
+        message = f"This holds {entity_type.counted(count)} that no source has any longer."
+        yield Notice(message, "vanished_records")
+    if count := count_rows(connection, select_unpublished(entity_type.name)):
+        message = f"This does not show {counted(count, 'merge')} that no one has published."
+        yield Notice(message, "unpublished_merges")
 
 
 def as_table(entity_type: EntityType, records: Records) -> ExportTable:
@@ -199,7 +218,7 @@ def as_table(entity_type: EntityType, records: Records) -> ExportTable:
     return ExportTable(columns, lambda: ({c.name: r[c.name] for c in columns} for r in records()))
 
 
-def as_calendar(
+def _as_calendar(
     entity_type: EntityType, records: Iterable[Mapping[str, Any]]
 ) -> tuple[str, list[str]]:
     """The text of an iCalendar file, and warnings."""

@@ -40,7 +40,7 @@ def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dic
     label = entity_type.label
     # The most complete first. The sort is stable, so the oldest wins among equals.
     ranked = sorted(sources, key=lambda s: (-len(s.fields), -len(str(s.fields.get(label, "")))))
-    picked, holders_by_field = {}, {}
+    picked, holders_by_field, primary = {}, {}, find_primary(sources)
     for name in dict.fromkeys([*entity_type.fields, *(n for s in ranked for n in s.fields)]):
         holders = [source for source in ranked if name in source.fields]
         if not holders:
@@ -49,11 +49,11 @@ def pick_values(entity_type: EntityType, sources: Sequence[SourceEntity]) -> dic
         field = entity_type.fields.get(name) or EntityField()
         holders.sort(key=lambda source: (name not in source.edits, source.vanished_at is not None))
         holders_by_field[name] = holders
-        picked[name] = _pick(name, field, holders, find_primary(sources))
+        picked[name] = _pick(name, field, holders, primary)
         if field.all_as:
             picked[field.all_as] = _union(name, field, holders, picked[name].value)
     if entity_type.field_for("startDate") in picked:
-        _align_with_start(entity_type, picked, holders_by_field, find_primary(sources))
+        _align_with_start(entity_type, picked, holders_by_field, primary)
     return picked
 
 
@@ -145,7 +145,7 @@ def _align_with_start(
     status = entity_type.status_field
 
     def is_set_by_curator(name: str) -> bool:
-        is_edited = any(name in source.edits for source in holders_by_field[name])
+        is_edited = any(name in source.edits for source in holders_by_field.get(name, ()))
         return name in picked and (is_edited or picked[name].why == "choice")
 
     def pick_among(name: str, fits: Callable[[Values], bool]) -> bool:
@@ -159,18 +159,11 @@ def _align_with_start(
         return picked[name].value if name in picked else None
 
     if not is_set_by_curator(start):
-        postponed = [
-            s.fields[start] for s in holders_by_field[start] if s.fields.get(status) == POSTPONED
-        ]
-        if postponed and picked[start].why != "primary":
-            pick_among(
-                start, lambda fields: all(_is_later(fields[start], old) for old in postponed)
-            )
-        if (
-            end in holders_by_field
-            and is_set_by_curator(end)
-            and ends_before(value(start), value(end))
-        ):
+        dated = [source.fields for source in holders_by_field[start]]
+        former = [fields[start] for fields in dated if fields.get(status) == POSTPONED]
+        if former and picked[start].why != "primary":
+            pick_among(start, lambda fields: all(_is_later(fields[start], day) for day in former))
+        if is_set_by_curator(end) and ends_before(value(start), value(end)):
             pick_among(start, lambda fields: not ends_before(fields[start], value(end)))
     for name, fits in _agreement_tests(entity_type, str(value(start))).items():
         if name not in holders_by_field or picked[name].why == "choice":
@@ -218,11 +211,8 @@ def _has_zone_of(start: str, other: object) -> bool:
     Two sources that give 17:00 and 20:00 may both be right, each in its own zone.
     """
     is_local = "T" in start and not start[_SECONDS_END:]
-    return (
-        not is_local
-        or "T" not in str(other)
-        or str(other)[_DAY_END:_SECONDS_END] == start[_DAY_END:]
-    )
+    has_same_time = str(other)[_DAY_END:_SECONDS_END] == start[_DAY_END:]
+    return not is_local or "T" not in str(other) or has_same_time
 
 
 def _may_end(start: str, other_start: object, other_end: object) -> bool:

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 
+import sqlalchemy as sa
+
 from gleanery.context import WorkspaceContext
 from gleanery.core.entities.types import EntityType
-from gleanery.curate.golden.records import (
-    as_table,
-    find_first_pages,
-    read_revision,
-    records_by_id,
-    stream_records,
-)
+from gleanery.curate.entity_queries import find_rows
+from gleanery.curate.golden.records import as_table, record_json, stream_records
 from gleanery.curate.schemas import GoldenRecordInfo
 from gleanery.curate.type_store import find_type
-from gleanery.datasets.frames import Frame
 from gleanery.datasets.schemas import SearchableRow
-from gleanery.datasets.views import TableView
+from gleanery.datasets.views import Frame, TableView
+from gleanery.store.batches import rows_where_in
 from gleanery.store.database import Database
+from gleanery.store.schema import entities, golden_records
 
 
 class GoldenView(TableView[GoldenRecordInfo]):
@@ -32,12 +30,15 @@ class GoldenView(TableView[GoldenRecordInfo]):
 
     def records(self, positions: Sequence[int]) -> list[GoldenRecordInfo]:
         with self._database.read() as connection:
-            return records_by_id(connection, self._type, self.ids(positions))
+            rows = find_rows(connection, golden_records.select(), self.ids(positions), "record")
+        return [record_json(row, self._type) for row in rows]
 
     def search_rows(self, positions: Sequence[int]) -> list[SearchableRow]:
-        records = self.records(positions)
+        query = sa.select(*entities.c["golden_id", "page_url"]).order_by(entities.c.id.desc())
+        query = query.where(entities.c.review_status == "approved")
         with self._database.read() as connection:
-            pages = find_first_pages(connection, [record["entity_id"] for record in records])
+            sources = rows_where_in(connection, query, entities.c.golden_id, self.ids(positions))
+            pages = {row.golden_id: row.page_url for row in sources}  # the oldest comes last
         return [
             SearchableRow(
                 id=record["entity_id"],
@@ -46,14 +47,17 @@ class GoldenView(TableView[GoldenRecordInfo]):
                 dataset_id=None,
                 entity_type=self._type.name,
             )
-            for record in records
+            for record in self.records(positions)
         ]
 
 
 def golden_view(context: WorkspaceContext, type_name: str) -> GoldenView:
     """From the cache, unless the type or its records have changed."""
+    facts = sa.select(sa.func.count(), sa.func.max(golden_records.c.updated_at))
     with context.database.read() as connection:
         entity_type = find_type(connection, type_name)
-        revision = read_revision(connection, entity_type)
+        facts = facts.where(golden_records.c.entity_type == entity_type.name)
+        revision = (entity_type.fingerprint, *connection.execute(facts).one())
+
     load = partial(GoldenView, context.database, entity_type)
     return context.row_cache.get(("golden", entity_type.name), revision, load)

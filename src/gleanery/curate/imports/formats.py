@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Literal
 
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice, join_lines
 from gleanery.core.records import utc_now
+from gleanery.core.settings import Settings
 from gleanery.core.text import ascii_digits, clean
 from gleanery.core.values.columns import ColumnEvidence, Format
-from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
+from gleanery.core.values.context import Context, Culture, DecimalMark
 from gleanery.core.values.currencies import is_minor
 from gleanery.core.values.dates.calendars import has_buddhist_years, replace_buddhist_years
 from gleanery.core.values.dates.cells import scan_date
@@ -21,38 +22,25 @@ from gleanery.files.readers.sheet import Cell, Sheet, quote_cell
 FormatKind = Literal["number", "date"]
 Texts = Mapping[str, int]
 """A column's different texts, each with the first row that has it."""
+FormatHints = Mapping[FormatKind, str | None]
+"""The user's decimal mark and date order. They count only where the cells leave that open."""
 
 _UNAMBIGUOUS = {
     "number": re.compile(r"[-+]?\d+|.*\d[eE][-+]?\d+"),
     "date": re.compile(r"\d{4}(?:-\d\d){0,2}(?:T.*)?"),
 }
 _SAMPLE_ROWS = 200
+_DECIMAL_MARKS = {"point": ".", "dot": ".", ".": ".", "comma": ",", ",": ","}
 
-_DECIMAL_MARKS: dict[str, DecimalMark] = {
-    "point": ".",
-    "dot": ".",
-    ".": ".",
-    "comma": ",",
-    ",": ",",
-}
 _READINGS: dict[FormatKind, tuple[str, str]] = {"number": (".", ","), "date": ("dmy", "mdy")}
 _AMBIGUITY_CODES = {"number": "decimal_mark_unclear", "date": "date_order_unclear"}
 
 
-@dataclass(frozen=True)
-class FormatHints:
-    """What the user said. It counts only where a column's own cells leave the format open."""
-
-    date_order: DateOrder | None = None
-    decimal: DecimalMark | None = None
-
-
-def parse_decimal_mark(given: str | None) -> DecimalMark | None:
-    if given is None:
-        return None
-    if (mark := _DECIMAL_MARKS.get(str(given).lower())) is None:
-        raise UsageError(f"The decimal mark is point or comma, not {given!r}.")
-    return mark
+def parse_hints(settings: Settings, date_order: str | None, decimal: str | None) -> FormatHints:
+    mark = _DECIMAL_MARKS.get(str(decimal).lower())
+    if decimal is not None and mark is None:
+        raise UsageError(f"The decimal mark is point or comma, not {decimal!r}.")
+    return {"number": mark, "date": settings.overridden(date_order=date_order).date_order}
 
 
 class ColumnFormats:
@@ -104,7 +92,8 @@ class ColumnFormats:
         ambiguous = next((t for t in self._texts[index] if _is_ambiguous(kind, t, language)), None)
         if not ambiguous or len(proven) == 1:
             return format
-        hint = self._hints.decimal if kind == "number" else self._hints.date_order
+        hint = self._hints[kind]
+
         is_conventional = not proven and (usual_mark or evidence["dotted"] == evidence["date"] > 0)
         if is_conventional and not hint:
             return format

@@ -14,14 +14,12 @@ from gleanery.files.readers.sheet import Sheet, list_names
 ColumnChoices = Mapping[str, str | Sequence[str] | None]
 """For a field: a column, several to be joined, or None to leave it out."""
 ColumnMap = dict[str, list[int]]
-
 """For each field, the indexes of its columns."""
 
 _TIME_WORDS = words_in(load_toml(__package__, "words.toml")["time_header"])
 _CELLS_SAMPLED = 200
 
 # The headers that stand for a field, from the surest to the loosest.
-
 _HEADER_TIERS: tuple[Callable[[str, EntityField], Iterable[str]], ...] = (
     lambda name, field: [name],
     lambda name, field: field.aliases,
@@ -31,6 +29,10 @@ _HEADER_TIERS: tuple[Callable[[str, EntityField], Iterable[str]], ...] = (
 
 def known_headers(entity_type: EntityType) -> frozenset[str]:
     return frozenset().union(*(_field_words(name, f) for name, f in entity_type.fields.items()))
+
+
+def single_dates(entity_type: EntityType) -> dict[str, EntityField]:
+    return {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
 
 
 def map_columns(
@@ -57,14 +59,11 @@ def map_columns(
                 free.pop(index, None)
 
     for headers_of in _HEADER_TIERS:
-        assign(
-            {
-                name: _find_columns(
-                    free, headers_of(name, field), clocks if field.kind == "date" else ()
-                )
-                for name, field in unmapped()
-            }
-        )
+        candidates = {}
+        for name, field in unmapped():
+            found = _find_columns(free, headers_of(name, field))
+            candidates[name] = [n for n in found if field.kind != "date" or n not in clocks]
+        assign(candidates)
     by_role = {index: roles[index] for index in free if index in roles}
     assign({name: _find_columns(by_role, _field_words(name, field)) for name, field in unmapped()})
     free_clocks = {index: header for index, header in clocks.items() if index in free}
@@ -117,11 +116,9 @@ def _field_words(name: str, field: EntityField) -> set[str]:
     return set(map(fold_key, (name, *field.aliases)))
 
 
-def _find_columns(
-    headers: Mapping[int, str], words: Iterable[str], excluded: Iterable[int] = ()
-) -> list[int]:
-    wanted, barred = set(map(fold_key, words)), set(excluded)
-    return [index for index, header in headers.items() if header in wanted and index not in barred]
+def _find_columns(headers: Mapping[int, str], words: Iterable[str]) -> list[int]:
+    wanted = set(map(fold_key, words))
+    return [index for index, header in headers.items() if header in wanted]
 
 
 def _holds_clocks(sheet: Sheet, index: int) -> bool:
@@ -133,7 +130,7 @@ def _find_clock_columns(
     entity_type: EntityType, sheet: Sheet, mapping: ColumnMap, clocks: Mapping[int, str]
 ) -> ColumnMap:
     """`Start time` goes with the start, and a plain `Time` with the type's first date."""
-    dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
+    dates = single_dates(entity_type)
     dated = [name for name in dates if mapping.get(name)]
     found = {}
     for name, field in dates.items():

@@ -1,7 +1,7 @@
 """Parses an imported table's rows into entities, and lists the cells that do not fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -28,17 +28,16 @@ from gleanery.curate.imports.cells import (
     strip_zone,
 )
 from gleanery.curate.imports.formats import ColumnFormats, FormatHints, FormatKind, Texts
-from gleanery.curate.imports.mapping import ColumnMap
+from gleanery.curate.imports.mapping import ColumnMap, single_dates
 from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, quote_cell
 
 _JOINERS = {"address": ", ", "long_text": "\n\n"}
-
 _LAST_YEAR = "9999"  # a day in it may have no next day
 _DAY, _LOCAL_TIME = len("2026-03-31"), len("2026-03-31T19:30:00")
 
 
-_CellProblem = tuple[str | None, str]
-"""A column's name, or None for the whole row, and what is wrong there."""
+_UnfitCells = list[tuple[int, str]]
+"""Each is a column's index, and what is wrong there."""
 
 
 class RowProblem(NamedTuple):
@@ -50,13 +49,16 @@ class RowProblem(NamedTuple):
         column = "" if self.column is None else f", column {quote_cell(self.column)}"
         return f"Row {self.row:,}{column}: {self.reason}"
 
+    def as_flag(self) -> str:
+        where = f"Left out of {quote_cell(self.column)}:" if self.column else "In its row,"
+        return f"{where} {self.reason}"
 
-@dataclass
-class ParsedRows:
-    found: dict[int, FoundEntity] = field(default_factory=dict)
+
+class ParsedRows(NamedTuple):
+    found: dict[int, FoundEntity]
     """By the row's index. A row that lacks a needed field is not here."""
-    problems: list[RowProblem] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    problems: list[RowProblem]
+    warnings: list[str]
 
 
 def parse_rows(
@@ -65,30 +67,26 @@ def parse_rows(
     statuses = _StatusColumns(entity_type, sheet, mapping)
     others = {name: own for name, own in mapping.items() if name != entity_type.status_field}
     reader = _RowReader(entity_type, sheet, others, hints)
-    parsed, needed = ParsedRows(warnings=reader.warnings), entity_type.needed
+    parsed, needed = ParsedRows({}, [], reader.warnings), entity_type.needed
     for index, (number, row) in enumerate(zip(sheet.numbers, sheet.rows, strict=True)):
-        values, problems = reader.read(row)
+        problems: list[RowProblem] = []
         if number in sheet.overlong:
             why = "it has more cells than the header, so they may have slipped."
-            problems.insert(0, (None, why))
+            problems.append(RowProblem(number, None, why))
+        values, unfit = reader.read(row)
+        problems += [RowProblem(number, sheet.columns[at], why) for at, why in unfit]
         lacking = [sheet.columns[mapping[name][0]] for name in needed if name not in values]
         if not lacking:
-            flags = tuple(map(_describe_as_flag, problems))
+            flags = tuple(problem.as_flag() for problem in problems)
             found = FoundEntity(values, "import", 1.0, _source_text(sheet, row), flags)
-            parsed.found[index] = complete_event(
-                entity_type, statuses.add_status(found, row), Culture()
-            )
-        reported = {column for column, _ in problems}
+            found = statuses.add_status(found, row)
+            parsed.found[index] = complete_event(entity_type, found, Culture())
+        reported = {problem.column for problem in problems}
         why = f"it is empty, and every {entity_type.noun} needs it."
-        problems += [(column, why) for column in lacking if column not in reported]
-        parsed.problems += [RowProblem(number, *problem) for problem in problems]
-    parsed.warnings += _warn_of_reversed_spans(sheet, parsed.found)
+        problems += [RowProblem(number, name, why) for name in lacking if name not in reported]
+        parsed.problems.extend(problems)
+    parsed.warnings.extend(_warn_of_reversed_spans(sheet, parsed.found))
     return parsed
-
-
-def _describe_as_flag(problem: _CellProblem) -> str:
-    column, why = problem
-    return f"Left out of {quote_cell(column)}: {why}" if column else f"In its row, {why}"
 
 
 def _warn_of_reversed_spans(sheet: Sheet, found: Mapping[int, FoundEntity]) -> Iterator[str]:
@@ -109,125 +107,103 @@ def _source_text(sheet: Sheet, row: Sequence[Cell]) -> str:
 class _RowReader:
     def __init__(
         self, entity_type: EntityType, sheet: Sheet, mapping: ColumnMap, hints: FormatHints
-    ):
-        self._sheet, self._names = sheet, list(entity_type.fields)
-        dates = {n: f for n, f in entity_type.fields.items() if f.kind == "date" and not f.multiple}
-        self._end = next((name for name, spec in dates.items() if _is_end_field(name, spec)), None)
+    ) -> None:
+        self._sheet, self._fields, self._mapping = sheet, entity_type.fields, mapping
+        dates = single_dates(entity_type)
+        self._dates = [name for name in mapping if name in dates]
+        self._ends = [name for name, spec in dates.items() if _is_end_field(name, spec)]
         self._zone = entity_type.field_for(ZONE)
-        self._fields = [
-            (name, entity_type.fields[name], indexes) for name, indexes in mapping.items()
-        ]
+        columns = [(self._fields[name], index) for name in mapping for index in mapping[name]]
         # A column that has semicolons between its values has commas within them.
         self._comma_lists = {
             index
-            for _, spec, indexes in self._fields
-            for index in indexes
+            for spec, index in columns
             if spec.multiple and not any(has_separators(row[index]) for row in sheet.rows)
         }
         typed_columns: dict[int, tuple[FormatKind, Texts]] = {
             index: (spec.kind, self._distinct_texts(spec, index))
-            for _, spec, indexes in self._fields
-            for index in indexes
+            for spec, index in columns
             if spec.kind in ("number", "date")
         }
         self._formats = ColumnFormats(sheet, typed_columns, hints)
-        self.warnings = [*self._formats.warnings, *self._warn_of_split_names()]
+        self.warnings = self._formats.warnings
+        for spec, index in columns:
+            if spec.kind in ("name", "person", "organisation") and index in self._comma_lists:
+                self._warn_of_split_names(spec, index)
 
-    def read(self, row: Sequence[Cell]) -> tuple[Values, list[_CellProblem]]:
+    def read(self, row: Sequence[Cell]) -> tuple[Values, _UnfitCells]:
         values: Values = {}
-        problems: list[_CellProblem] = []
+        unfit: _UnfitCells = []
         clocks: dict[str, tuple[int, str]] = {}
-        for name, spec, indexes in self._fields:
-            kept: list[Any] = []
+        for name, indexes in self._mapping.items():
+            spec, kept = self._fields[name], []
             for index in indexes:
                 parts = self._split(spec, index, row)
                 if len(parts) == 1 and spec.kind == "date" and (clock := parse_clock(parts[0])):
                     clocks[name] = (index, clock)
                 elif parts:
-                    kept += self._clean(spec, index, parts, problems)
-            if len(kept) > 1 and spec.kind == "date" and not spec.multiple:
+                    kept += self._clean(spec, index, parts, unfit)
+            if len(kept) > 1 and name in self._dates:
                 why = "it reads as a second date. A time is written like 19:30."
-                problems.append((self._sheet.columns[indexes[-1]], why))
+                unfit.append((indexes[-1], why))
             if kept:
                 values[name] = _join_values(spec, kept)
-        if clocks:
-            problems += self._add_clocks(values, clocks)
-            self._add_end(values, {name: strip_zone(row[n]) for name, (n, _) in clocks.items()})
-        problems += self._add_zones(values, row)
-        return {name: values[name] for name in self._names if name in values}, problems
+        self._add_clocks(values, clocks, unfit)
+        for name, (index, _) in clocks.items():
+            self._add_end(values, name, strip_zone(row[index]))
+        for name in self._dates:
+            if len(str(values.get(name))) == _LOCAL_TIME:
+                self._add_zone(values, name, row, unfit)
+        return {name: values[name] for name in self._fields if name in values}, unfit
 
     def _clean(
-        self, spec: EntityField, index: int, parts: list[Cell], problems: list[_CellProblem]
+        self, spec: EntityField, index: int, parts: list[Cell], unfit: _UnfitCells
     ) -> list[Any]:
-        """The values of a cell's parts. Those that do not fit are added to `problems`."""
+        """The values of a cell's parts. Those that do not fit are added to `unfit`."""
         parts = [self._formats.normalise(index, part) for part in parts]
         values = []
         for given in parts if spec.multiple else [parts]:
             try:
                 values += as_list(clean_value(spec, given))
             except UnfitValueError as error:
-                problems.append((self._sheet.columns[index], str(error)))
+                unfit.append((index, str(error)))
         return values
 
-    def _add_zones(self, values: Values, row: Sequence[Cell]) -> list[_CellProblem]:
-        """A zone after a time fills the type's field for it, or else becomes the time's offset."""
-        problems: list[_CellProblem] = []
-        for name, spec, indexes in self._fields:
-            if spec.kind != "date" or spec.multiple or len(str(values.get(name))) != _LOCAL_TIME:
-                continue
-            for index in indexes:
-                cell = row[index]
-                zone = split_zone(cell, "en")[1] if isinstance(cell, str) else ""
-                if not zone or (self._zone and values.setdefault(self._zone, zone) == zone):
-                    continue
-                if moment := with_offset(values[name][:_LOCAL_TIME], zone):
-                    values[name] = moment
-                else:
-                    why = f"{zone} is several time zones. Write one such as UTC+1."
-                    problems.append((self._sheet.columns[index], why))
-                    del values[name]
-                    break
-        return problems
-
-    def _add_end(self, values: Values, clocks: Mapping[str, Cell]) -> None:
-        """Take the end from a range such as `8-11pm`. It may fall on the next day."""
-        for name, cell in clocks.items():
-            start, until = values.get(name, ""), parse_end_clock(cell)
-            if (
-                until
-                and self._end
-                and self._end not in values
-                and "T" in start
-                and start < _LAST_YEAR
-            ):
-                day = _next_day(start) if until < start[_DAY:] else start[:_DAY]
-                values[self._end] = f"{day}{until}"
-
     def _add_clocks(
-        self, values: Values, clocks: Mapping[str, tuple[int, str]]
-    ) -> list[_CellProblem]:
+        self, values: Values, clocks: Mapping[str, tuple[int, str]], unfit: _UnfitCells
+    ) -> None:
         """A time without a day of its own takes that of the row's first date."""
-        dates = {
-            n: spec for n, spec, _ in self._fields if spec.kind == "date" and not spec.multiple
-        }
-        first = next((name for name in dates if name in values), None)
-        problems: list[_CellProblem] = []
+        first = next((name for name in self._dates if name in values), "")
         for name, (index, clock) in clocks.items():
-            day = values.get(name) or values.get(first or "", "")
-            if name not in dates or len(day) < _DAY:
-                problems.append(
-                    (self._sheet.columns[index], f"{clock[1:6]} is a time with no day.")
-                )
+            day = values.get(name) or values.get(first, "")
+            if name not in self._dates or len(day) < _DAY:
+                unfit.append((index, f"{clock[1:6]} is a time with no day."))
                 continue
             moment = day[:_DAY] + clock
-            if (
-                name not in values
-                and _is_end_field(name, dates[name])
-                and moment < day < _LAST_YEAR
-            ):
+            if name not in values and name in self._ends and moment < day < _LAST_YEAR:
                 moment = _next_day(day) + clock
             values[name] = moment
-        return problems
+
+    def _add_end(self, values: Values, name: str, cell: Cell) -> None:
+        """Take the end from a range such as `8-11pm`. It may fall on the next day."""
+        start, until = values.get(name, ""), parse_end_clock(cell)
+        if until and self._ends and "T" in start and start < _LAST_YEAR:
+            day = _next_day(start) if until < start[_DAY:] else start[:_DAY]
+            values.setdefault(self._ends[0], f"{day}{until}")
+
+    def _add_zone(self, values: Values, name: str, row: Sequence[Cell], unfit: _UnfitCells) -> None:
+        """A zone after a time fills the type's field for it, or else becomes the time's offset."""
+        for index in self._mapping[name]:
+            cell = row[index]
+            zone = split_zone(cell, "en")[1] if isinstance(cell, str) else ""
+            if not zone or (self._zone and values.setdefault(self._zone, zone) == zone):
+                continue
+            if moment := with_offset(values[name][:_LOCAL_TIME], zone):
+                values[name] = moment
+            else:
+                unfit.append((index, f"{zone} is several time zones. Write one such as UTC+1."))
+                del values[name]
+                return
 
     def _split(self, spec: EntityField, index: int, row: Sequence[Cell]) -> list[Cell]:
         cell = strip_zone(row[index]) if spec.kind == "date" and not spec.multiple else row[index]
@@ -241,26 +217,17 @@ class _RowReader:
                     texts.setdefault(clean(part), number)
         return texts
 
-    def _warn_of_split_names(self) -> Iterator[str]:
+    def _warn_of_split_names(self, spec: EntityField, index: int) -> None:
         """Names may hold commas, so splitting at them is a guess that the user should see."""
-        for _, spec, indexes in self._fields:
-            if spec.kind not in ("name", "person", "organisation"):
-                continue
-            for index in self._comma_lists.intersection(indexes):
-                if cell := self._find_split_text(spec, index):
-                    yield (
-                        f"The column {quote_cell(self._sheet.columns[index])} was split at commas, "
-                        f"as in {quote_cell(cell)}. If a name holds a comma, put ; between the "
-                        "names."
-                    )
-
-    def _find_split_text(self, spec: EntityField, index: int) -> str | None:
         for row in self._sheet.rows:
             cell = row[index]
             is_json = str(cell).startswith("[")
             if isinstance(cell, str) and not is_json and len(self._split(spec, index, row)) > 1:
-                return cell
-        return None
+                self.warnings.append(
+                    f"The column {quote_cell(self._sheet.columns[index])} was split at commas, "
+                    f"as in {quote_cell(cell)}. If a name holds a comma, put ; between the names."
+                )
+                return
 
 
 def _join_values(spec: EntityField, values: list[Any]) -> Any:
@@ -293,10 +260,11 @@ class _StatusColumns:
         self._mapped = mapping.get(self._name, [])
         used = {index for indexes in mapping.values() for index in indexes}
         free = [index for index in range(len(sheet.columns)) if index not in used]
-        headed = {
-            index: _status_in_header(sheet.headers[index]) for index in (*self._mapped, *free)
-        }
-        self._ticks = {index: status for index, status in headed.items() if status}
+        self._ticks: dict[int, str] = {}
+        for index in (*self._mapped, *free):
+            notice = read_notice(sheet.headers[index].replace("_", " ").strip(" ?"))
+            if notice and notice.status and not notice.rest:
+                self._ticks[index] = notice.status
         self._spare = [] if self._mapped else [index for index in free if index not in self._ticks]
 
     def add_status(self, found: FoundEntity, row: Sequence[Cell]) -> FoundEntity:
@@ -310,22 +278,14 @@ class _StatusColumns:
             text, column = clean(as_text(row[index])), quote_cell(self._columns[index])
             notice = read_notice(text, is_label=index in self._mapped)
             status = notice.status_on(start) if notice else None
-            if index in self._mapped:
-                if (status := status or read_status(text)) is None:
-                    flags.append(
-                        f"{quote_cell(text)} in {column} is no status, and was passed over."
-                    )
-            elif status not in (None, SCHEDULED):
-                flags.append(f"It was taken as {status} from the column {column}.")
+            if index in self._spare:
+                if status not in (None, SCHEDULED):
+                    flags.append(f"It was taken as {status} from the column {column}.")
+            elif (status := status or read_status(text)) is None:
+                flags.append(f"{quote_cell(text)} in {column} is no status, and was passed over.")
             statuses.append(status or SCHEDULED)
-        return replace(
-            found, values=found.values | {self._name: worst_status(statuses)}, flags=tuple(flags)
-        )
-
-
-def _status_in_header(header: str) -> str | None:
-    notice = read_notice(header.replace("_", " ").strip(" ?"))
-    return notice.status if notice and not notice.rest else None
+        values = found.values | {self._name: worst_status(statuses)}
+        return replace(found, values=values, flags=tuple(flags))
 
 
 def _is_ticked(cell: Cell) -> bool:

@@ -1,152 +1,151 @@
-"""Commits merges to golden records, and edits a record: joins, splits and choices of value.
+"""Commits merges to golden records, and edits a record: joins, splits and choices of value."""
 
-`choices` maps a field to the entity whose value it takes. `primary` is an entity for all fields.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import ConflictError, UsageError
+from gleanery.core.options import Names, as_names
 from gleanery.core.text import counted, storable
 from gleanery.curate.clusters import (
-    ContradictionError,
     DisjointSets,
     Row,
+    all_ends,
     find_links_touching,
     link_ends,
+    reword_contradiction,
 )
 from gleanery.curate.golden.records import explain_records, find_record
 from gleanery.curate.golden.selection import PRIMARY
-from gleanery.curate.review.actions import BulkAction, ReviewAction
-from gleanery.curate.review.pairs import (
-    find_links,
-    mark_merged,
-    plan_merges,
-    require_approved,
-    set_decision,
-)
+from gleanery.curate.review.actions import ReviewAction, begin_action
+from gleanery.curate.review.pairs import mark_merged, plan_merges, require_approved, set_decision
 from gleanery.curate.schemas import PublishResult, RecordWithLineage
-from gleanery.curate.similarity.links import ensure_links, select_unpublished
+from gleanery.curate.similarity.links import ensure_links, find_links, select_unpublished
 from gleanery.curate.type_store import find_type
 from gleanery.store.batches import rows_where_in, write_batch
-from gleanery.store.database import Database
 from gleanery.store.schema import entities, entity_links, golden_records
+
+Choices = Mapping[str, str]
+"""For a field, the id of the entity whose value it takes."""
+
+_STILL_JOINED = (
+    "Merges that are marked but not published still join {pair}. Commit or reopen them first."
+)
 
 
 class _CommitBatch(NamedTuple):
     link_ids: Sequence[str]
     only_marked: bool
     """If so, a link that was reopened since the plan is left out."""
-    primary: str | None
-    choices: Mapping[str, str]
+    primary: str | None = None
+    choices: Choices | None = None
 
 
 def commit(
-    bulk: BulkAction,
-    link_ids: Sequence[str] | None,
-    primary: str | None,
-    choices: Mapping[str, str],
-    type_name: str | None = None,
+    context: WorkspaceContext,
+    links: Names = None,
+    *,
+    primary: str | None = None,
+    choices: Choices | None = None,
 ) -> PublishResult:
-    """Publish these pairs, merging any that are pending. With none, publish all that are marked."""
-    golden_ids: list[str] = []
+    """Publish these pairs, or all that are marked. `choices` gives an entity by field."""
+    return _commit(context, _plan_commit(context, links, primary, choices))
 
-    def publish(action: ReviewAction, batch: _CommitBatch) -> list[Row]:
-        published, made = _publish_batch(action, batch)
-        golden_ids.extend(made)
-        return published
 
-    planned = _plan_commit(bulk.database, link_ids, primary, choices, type_name)
-    outcome = bulk.run(
-        "commit", planned, publish, lambda _: _summarise_commit(bulk.counts.total(), golden_ids)
-    )
-    return {**outcome, "golden_ids": sorted(golden_ids)}
+def publish_type(context: WorkspaceContext, type_name: str | None) -> PublishResult:
+    """Publish all the marked pairs of a type."""
+    return _commit(context, _plan_commit(context, None, None, None, type_name))
 
 
 def preview(
-    bulk: BulkAction,
-    link_ids: Sequence[str] | None,
-    primary: str | None,
-    choices: Mapping[str, str],
+    context: WorkspaceContext,
+    links: Names = None,
+    *,
+    primary: str | None = None,
+    choices: Choices | None = None,
 ) -> list[RecordWithLineage]:
-    """The records that `commit` would make. It does the same work, and rolls it back."""
+    """The records that `commit` would make, with each field's candidates. Nothing changes."""
     records = []
-    for number, batch in enumerate(_plan_commit(bulk.database, link_ids, primary, choices)):
-        with write_batch(bulk.database, number) as connection:
-            records += _preview_batch(ReviewAction(connection, bulk.user), batch)
+    for number, batch in enumerate(_plan_commit(context, links, primary, choices)):
+        with write_batch(context.database, number) as connection:
+            records += _publish_and_roll_back(ReviewAction(context.user).begin(connection), batch)
     return records
 
 
-def join(action: ReviewAction, ids: Sequence[str], choices: Mapping[str, str]) -> PublishResult:
+def join(context: WorkspaceContext, ids: Sequence[str], choices: Choices) -> PublishResult:
     """Make one record of these entities or golden records."""
-    published, golden_ids = _publish_batch(action, _plan_join(action, ids, choices))
-    outcome = action.finish("commit", _summarise_commit(len(published), golden_ids), len(published))
-    return {**outcome, "golden_ids": golden_ids}
+    with begin_action(context) as action:
+        published, golden_ids = _publish_batch(action, _plan_join(action, ids, choices))
+        summary = _summarise_commit(golden_ids, len(published))
+        return {**action.finish("commit", summary, len(published)), "golden_ids": golden_ids}
 
 
 def preview_join(
-    action: ReviewAction, ids: Sequence[str], choices: Mapping[str, str]
+    context: WorkspaceContext, ids: Sequence[str], choices: Choices
 ) -> RecordWithLineage:
-    with action.connection.begin_nested() as trial:
-        (record,) = _preview_batch(action, _plan_join(action, ids, choices))
-        trial.rollback()
-    return record
+    """The record that `join` would make. Nothing changes."""
+    with begin_action(context) as action:
+        return _publish_and_roll_back(action, _plan_join(action, ids, choices))[0]
 
 
 def choose(
-    action: ReviewAction, golden: str, primary: str | None, choices: Mapping[str, str]
+    context: WorkspaceContext,
+    record: str,
+    *,
+    primary: str | None = None,
+    choices: Choices | None = None,
 ) -> PublishResult:
-    record = find_record(action.connection, golden)
+    """Say which source a record's values come from: for all fields, or field by field."""
+    choices = choices or {}
     chosen = list(choices) if primary is None else ["the primary", *choices]
-    if not chosen:
-        raise UsageError("Name a primary entity, or choose an entity for a field.")
-    _store_choices(action, [record.id], primary, choices)
-    outcome = action.finish("choose", f"Chose {', '.join(chosen)} of {record.id}.", len(chosen))
-    return {**outcome, "golden_ids": [record.id]}
+    with begin_action(context) as action:
+        golden_id = find_record(action.connection, record).id
+        if not chosen:
+            raise UsageError("Name a primary entity, or choose an entity for a field.")
+        _store_choices(action, [golden_id], primary, choices)
+        summary = f"Chose {', '.join(chosen)} of {golden_id}."
+        return {**action.finish("choose", summary, len(chosen)), "golden_ids": [golden_id]}
 
 
-def add(
-    action: ReviewAction, golden: str, others: Sequence[str], note: str | None
+def add_sources(
+    context: WorkspaceContext, record: str, others: Names, *, note: str | None = None
 ) -> PublishResult:
-    """Join entities, or whole golden records, to a record."""
-    record = find_record(action.connection, golden)
-    links = _ensure_joining_links(action, golden, others)
-    count = len(mark_merged(action, links, note, commit=True))
-    outcome = action.finish("add", f"Added {counted(count, 'source')} to {record.id}.", count, note)
-    return {**outcome, "golden_ids": [find_record(action.connection, record.id).id]}
+    """Merge entities or golden records into a record, whether or not they were proposed."""
+    with begin_action(context, note) as action:
+        golden_id = find_record(action.connection, record).id
+        links = _ensure_joining_links(action, record, as_names(others))
+        count = len(mark_merged(action, links, commit=True))
+        outcome = action.finish("add", f"Added {counted(count, 'source')} to {golden_id}.", count)
+        return {**outcome, "golden_ids": [find_record(action.connection, golden_id).id]}
 
 
 def split(
-    action: ReviewAction, golden: str, entity_ids: Sequence[str], note: str | None
+    context: WorkspaceContext, record: str, entities: Names = None, *, note: str | None = None
 ) -> PublishResult:
-    """Move these entities to a record of their own. With none, give every source its own."""
-    record = find_record(action.connection, golden)
-    members, sources = _read_members(action, record.id), _find_sources(action, record.id)
-    if unknown := [id for id in entity_ids if id not in sources]:
-        raise UsageError(f"{unknown[0]!r} is not a source of {record.id}.")
-    if len(sources) == 1:
-        raise UsageError(f"{record.id} has one source, so there is nothing to split.")
-    staying = [id for id in sources if id not in entity_ids]
-    if not staying:
-        raise UsageError("Name only the sources that leave, or none to part them all.")
-    leaving = sorted(set(entity_ids))
-    rest = [row.id for row in members if row.id not in leaving]
-    parts = [rest, leaving] if leaving else [[id] for id in rest]
-    _separate_parts(action, record.entity_type, parts, note)
-    if record.anchor_id not in staying:  # the part that stays keeps the record's id
-        action.change(golden_records, record, anchor_id=staying[0])
-    count = 2 if leaving else len(sources)
-    try:
-        outcome = action.finish("split", f"Split {record.id} into {count:,} records.", count, note)
-    except ContradictionError as error:
-        raise ConflictError(
-            f"Merges that are marked but not published still join {error.pair}. "
-            "Commit or reopen them first."
-        ) from error
-    return {**outcome, "golden_ids": _find_golden_ids(action, sources)}
+    """Move these sources to a record of their own, or with none named, part them all."""
+    leaving = sorted(set(as_names(entities)))
+    with begin_action(context, note) as action, reword_contradiction(_STILL_JOINED):
+        golden = find_record(action.connection, record)
+        sources = _find_sources(action, golden.id)
+        if unknown := [id for id in leaving if id not in sources]:
+            raise UsageError(f"{unknown[0]!r} is not a source of {golden.id}.")
+        if len(sources) == 1:
+            raise UsageError(f"{golden.id} has one source, so there is nothing to split.")
+        staying = [id for id in sources if id not in leaving]
+        if not staying:
+            raise UsageError("Name only the sources that leave, or none to part them all.")
+        rest = [row.id for row in _read_members(action, golden.id) if row.id not in leaving]
+        parts = [rest, leaving] if leaving else [[id] for id in rest]
+        _separate_parts(action, golden.entity_type, parts)
+        if golden.anchor_id not in staying:  # the part that stays keeps the record's id
+            action.change(golden_records, golden, anchor_id=staying[0])
+        count = 2 if leaving else len(sources)
+        outcome = action.finish("split", f"Split {golden.id} into {count:,} records.", count)
+        return {**outcome, "golden_ids": _find_golden_ids(action, sources)}
 
 
 def _ensure_joining_links(action: ReviewAction, golden: str, others: Sequence[str]) -> list[Row]:
@@ -162,9 +161,7 @@ def _ensure_joining_links(action: ReviewAction, golden: str, others: Sequence[st
     return ensure_links(action.connection, record.entity_type, [(host, row.id) for row in joining])
 
 
-def _separate_parts(
-    action: ReviewAction, type_name: str, parts: list[list[str]], note: str | None
-) -> None:
+def _separate_parts(action: ReviewAction, type_name: str, parts: list[list[str]]) -> None:
     """Dismiss the merges between parts, and add merges where a part would then fall apart."""
     part_of = {id: number for number, part in enumerate(parts) for id in part}
     within = DisjointSets()
@@ -173,7 +170,7 @@ def _separate_parts(
         if link.curator_decision != "merged" or a not in part_of or b not in part_of:
             continue
         if part_of[a] != part_of[b]:
-            set_decision(action, link, "dismissed", note, in_bulk=True)
+            set_decision(action, link, "dismissed", action.note, in_bulk=True)
             action.change(entity_links, link, committed=False)
         elif link.committed:
             within.join(a, b)
@@ -185,31 +182,43 @@ def _separate_parts(
 
 
 def _plan_commit(
-    database: Database,
-    link_ids: Sequence[str] | None,
+    context: WorkspaceContext,
+    link_ids: Names,
     primary: str | None,
-    choices: Mapping[str, str],
+    choices: Choices | None,
     type_name: str | None = None,
 ) -> list[_CommitBatch]:
-    with database.read() as connection:
-        if link_ids is None:
+    chosen = [storable(id) for id in (*(choices or {}).values(), primary) if id]
+    only_marked = link_ids is None
+    with context.database.read() as connection:
+        if only_marked:
             links = list(connection.execute(select_unpublished(type_name)))
         else:
-            links = find_links(connection, link_ids)
-        chosen = [*choices.values(), primary] if primary else choices.values()
-        first, *rest = plan_merges(connection, links, map(storable, chosen))
-    only_marked = link_ids is None
-    later = [_CommitBatch(batch, only_marked, None, {}) for batch in rest]
+            links = find_links(connection, as_names(link_ids))
+        first, *rest = plan_merges(connection, links, chosen)
+    later = [_CommitBatch(batch, only_marked) for batch in rest]
     return [_CommitBatch(first, only_marked, primary, choices), *later]
 
 
-def _plan_join(
-    action: ReviewAction, ids: Sequence[str], choices: Mapping[str, str]
-) -> _CommitBatch:
+def _plan_join(action: ReviewAction, ids: Sequence[str], choices: Choices) -> _CommitBatch:
     links = _ensure_joining_links(action, ids[0], ids[1:]) if ids else []
     if not links:
         raise UsageError("Choose two or more records that are not yet one.")
-    return _CommitBatch([link.link_id for link in links], False, None, choices)
+    return _CommitBatch([link.link_id for link in links], only_marked=False, choices=choices)
+
+
+def _commit(context: WorkspaceContext, planned: list[_CommitBatch]) -> PublishResult:
+    action = ReviewAction(context.user)
+    golden_ids: list[str] = []
+
+    def publish(batch: _CommitBatch) -> list[Row]:
+        published, made = _publish_batch(action, batch)
+        golden_ids.extend(made)
+        return published
+
+    summarise = partial(_summarise_commit, golden_ids)
+    outcome = action.run(context.database, "commit", planned, publish, summarise)
+    return {**outcome, "golden_ids": sorted(golden_ids)}
 
 
 def _publish_batch(action: ReviewAction, batch: _CommitBatch) -> tuple[list[Row], list[str]]:
@@ -217,28 +226,27 @@ def _publish_batch(action: ReviewAction, batch: _CommitBatch) -> tuple[list[Row]
     links = find_links(action.connection, batch.link_ids)
     if batch.only_marked:
         links = [link for link in links if link.curator_decision == "merged"]
-    published = mark_merged(action, links, None, commit=True)
+    published = mark_merged(action, links, commit=True)
     action.apply()
-    golden_ids = _find_golden_ids(action, [end for link in links for end in link_ends(link)])
+    golden_ids = _find_golden_ids(action, all_ends(links))
     if batch.primary is not None or batch.choices:
-        _store_choices(action, golden_ids, batch.primary, batch.choices)
+        _store_choices(action, golden_ids, batch.primary, batch.choices or {})
     return published, golden_ids
 
 
-def _preview_batch(action: ReviewAction, batch: _CommitBatch) -> list[RecordWithLineage]:
+def _publish_and_roll_back(action: ReviewAction, batch: _CommitBatch) -> list[RecordWithLineage]:
     action.quorum = 1
-    with action.connection.begin_nested() as trial:
-        records = explain_records(action.connection, _publish_batch(action, batch)[1])
-        trial.rollback()
+    records = explain_records(action.connection, _publish_batch(action, batch)[1])
+    action.connection.rollback()
     return records
 
 
-def _summarise_commit(count: int, golden_ids: Sequence[str]) -> str:
+def _summarise_commit(golden_ids: Sequence[str], count: int) -> str:
     return f"Published {counted(count, 'merge')} in {counted(len(golden_ids), 'golden record')}."
 
 
 def _store_choices(
-    action: ReviewAction, golden_ids: Sequence[str], primary: str | None, choices: Mapping[str, str]
+    action: ReviewAction, golden_ids: Sequence[str], primary: str | None, choices: Choices
 ) -> None:
     wanted = dict(choices)
     if primary is not None:
@@ -275,7 +283,8 @@ def _find_sources(action: ReviewAction, golden: str) -> list[str]:
     raise ConflictError(f"{golden} is withdrawn: none of its sources is approved.")
 
 
-def _find_golden_ids(action: ReviewAction, entity_ids: Sequence[str]) -> list[str]:
+def _find_golden_ids(action: ReviewAction, entity_ids: Iterable[str]) -> list[str]:
+
     query = sa.select(entities.c.golden_id).where(entities.c.review_status == "approved")
     rows = rows_where_in(action.connection, query, entities.c.id, entity_ids)
     return sorted({row.golden_id for row in rows})

@@ -1,26 +1,19 @@
 """Lists the audit log, and undoes its entries."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.entities.found import apply_edits
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import ConflictError, NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT
-from gleanery.core.records import ResultPage, iso
-from gleanery.curate.clusters import ContradictionError, Row, check_contradictions
-from gleanery.curate.entity_queries import find_entity
+from gleanery.core.records import ResultPage, check_window, iso
+from gleanery.curate.clusters import Row, check_contradictions, reword_contradiction
+from gleanery.curate.entity_queries import find_rows
 from gleanery.curate.golden.records import find_record
-from gleanery.curate.review.actions import (
-    TABLES,
-    BulkAction,
-    ReviewAction,
-    count_batches,
-    find_rows,
-)
+from gleanery.curate.review.actions import TABLES, ReviewAction, count_batches
 from gleanery.curate.schemas import AuditEntry, UndoResult
 from gleanery.store.batches import rows_where_in, select_page, split_batches
 from gleanery.store.schema import audit_changes, audit_entities, audit_log, entities
@@ -36,23 +29,29 @@ LoggedChanges = dict[str, dict[str, dict[str, Any]]]
 
 
 def list_actions(
-    connection: sa.Connection, subject: str | None, limit: int | None, offset: int
+    context: WorkspaceContext,
+    subject: str | None = None,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
 ) -> ResultPage[AuditEntry]:
-    """Newest first. `subject` is an entity or a golden record."""
+    """Who decided what, newest first: on everything, or on an entity or a golden record."""
     query = audit_log.select().order_by(audit_log.c.id.desc())
-    if subject is not None:
-        if subject.startswith("gold_"):
-            about = entities.c.golden_id == find_record(connection, subject).id
-        else:
-            about = entities.c.id == find_entity(connection, subject)["id"]
-        touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
-        query = query.where(audit_log.c.id.in_(touching))
-    rows = select_page(connection, query, limit, offset)
-    changes: dict[int, LoggedChanges] = {row.id: {} for row in rows}
-    logged = audit_changes.select().order_by(audit_changes.c.batch)
-    for batch in rows_where_in(connection, logged, audit_changes.c.action_id, changes):
-        for table_name, changed in batch.changes.items():
-            changes[batch.action_id].setdefault(table_name, {}).update(changed)
+    with context.database.read() as connection:
+        if subject is not None:
+            if subject.startswith("gold_"):
+                about = entities.c.golden_id == find_record(connection, subject).id
+            else:
+                (entity,) = find_rows(connection, entities.select(), [subject], "entity")
+                about = entities.c.id == entity.id
+            touching = sa.select(audit_entities.c.action_id).join(entities).where(about)
+            query = query.where(audit_log.c.id.in_(touching))
+        rows = select_page(connection, query, *check_window(limit, offset))
+        changes: dict[int, LoggedChanges] = {row.id: {} for row in rows}
+        logged = audit_changes.select().order_by(audit_changes.c.batch)
+        for batch in rows_where_in(connection, logged, audit_changes.c.action_id, changes):
+            for table_name, changed in batch.changes.items():
+                changes[batch.action_id].setdefault(table_name, {}).update(changed)
     return rows.each(lambda row: _entry_json(row, changes[row.id]))
 
 
@@ -62,31 +61,32 @@ def _entry_json(row: Row, changes: LoggedChanges) -> AuditEntry:
     return cast(AuditEntry, entry)
 
 
-def undo(bulk: BulkAction, action_id: int | None) -> UndoResult:
-    """Take back an action, by default the user's last. Undoing an undo does it again.
+def undo(context: WorkspaceContext, action: int | None = None) -> UndoResult:
+    """Take back an action of the audit log, by default your last. Undoing an undo does it again.
 
     An undo that was stopped half way goes on where it was, under the same entry.
     """
-    with bulk.database.read(snapshot=True) as connection:
-        entry = _find_entry(connection, bulk.user, action_id)
+    undoing = ReviewAction(context.user)
+    with context.database.read(snapshot=True) as connection:
+        entry = _find_entry(connection, context.user, action)
         logged = count_batches(connection, entry.id)
-        planned = list(enumerate(_plan_undo(connection, entry)))
-        bulk.undoes = entry.id
-        bulk.entry_id, done = _find_unfinished_undo(connection, entry.id)
+        planned = _plan_undo(connection, entry)
+        undoing.undoes = entry.id
+        undoing.entry_id, done = _find_unfinished_undo(connection, entry.id)
         if len(planned) > 1:
-            _check_all_batches(connection, entry, [changes for _, changes in planned[done:]])
+            _check_all_batches(connection, entry, planned[done:])
 
-    def restore(action: ReviewAction, batch: tuple[int, LoggedChanges]) -> list[Row]:
-        number, changes = batch
-        connection = action.connection
-        _find_entry(connection, bulk.user, entry.id)  # raises if it has been undone meanwhile
+    def restore(number: int) -> list[Row]:
+        connection = undoing.connection
+        _find_entry(connection, context.user, entry.id)  # raises if it has been undone meanwhile
         is_growing = count_batches(connection, entry.id) != logged
         if is_growing or _find_unfinished_undo(connection, entry.id)[1] != number:
             raise ConflictError(f"Another process is working on action {entry.id}. Let it finish.")
-        return _restore(action, entry, changes)
+        return _restore(undoing, entry, planned[number])
 
-    summary = f"Undid action {entry.id}: {entry.summary}"
-    return {**bulk.run("undo", planned[done:], restore, lambda _: summary), "undone": entry.id}
+    summary, numbers = f"Undid action {entry.id}: {entry.summary}", range(done, len(planned))
+    outcome = undoing.run(context.database, "undo", numbers, restore, lambda _: summary)
+    return {**outcome, "undone": entry.id}
 
 
 def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[Row]:
@@ -98,8 +98,7 @@ def _restore(action: ReviewAction, entry: Row, changes: LoggedChanges) -> list[R
             before = {name: _from_json(name, values[0]) for name, values in changed[row[0]].items()}
             action.change(table, row, **before)
             if "edits" in before:
-                fields = apply_edits(row.extracted, before["edits"])
-                action.derive(row, fields=fields, updated_at=action.now)
+                action.set_edits(row, before["edits"])
             restored.append(row)
     with _explain_contradiction(entry):
         action.apply()
@@ -131,15 +130,11 @@ def _refuse_later_decision(entry: Row, row: Row, change: dict[str, Any]) -> None
         )
 
 
-@contextmanager
-def _explain_contradiction(entry: Row) -> Iterator[None]:
-    try:
-        yield
-    except ContradictionError as error:
-        raise ConflictError(
-            f"Action {entry.id} cannot be undone: with later decisions, it would leave "
-            f"{error.pair} both merged and dismissed."
-        ) from error
+def _explain_contradiction(entry: Row) -> AbstractContextManager[None]:
+    return reword_contradiction(
+        f"Action {entry.id} cannot be undone: with later decisions, it would leave "
+        "{pair} both merged and dismissed."
+    )
 
 
 def _plan_undo(connection: sa.Connection, entry: Row) -> list[LoggedChanges]:

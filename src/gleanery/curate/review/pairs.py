@@ -1,35 +1,84 @@
 """Merging, dismissing and reopening pairs. A merge only marks: a commit publishes it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
 
 import sqlalchemy as sa
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import ConflictError, UsageError
+from gleanery.core.options import Names, as_names
 from gleanery.core.records import iso
 from gleanery.core.text import counted
-from gleanery.curate.clusters import ContradictionError, Row, check_contradictions, link_ends
-from gleanery.curate.entity_queries import describe_entities
-from gleanery.curate.review.actions import BulkAction, ReviewAction, batch_links, find_rows
+from gleanery.curate.clusters import (
+    DisjointSets,
+    Row,
+    all_ends,
+    check_contradictions,
+    find_group_ids,
+    link_ends,
+    reword_contradiction,
+)
+from gleanery.curate.entity_queries import describe_entity, resolve_job
+from gleanery.curate.review.actions import VOTES_SETTING, ReviewAction, begin_action, read_votes
 from gleanery.curate.schemas import ActionResult, MergeAboveResult
-from gleanery.curate.similarity.links import PairFilter
+from gleanery.curate.similarity.links import PairFilter, find_links
 from gleanery.matching.clustering import Pair, cluster
+from gleanery.store import batches
 from gleanery.store.batches import rows_where_in
-from gleanery.store.schema import entities, entity_links
+from gleanery.store.database import upsert
+from gleanery.store.schema import entities, entity_links, workspace_settings
+
+_STILL_JOINED = "Other merges join {pair}. Split their golden record, or reopen those pairs."
 
 
-def merge(bulk: BulkAction, link_ids: Sequence[str], commit: bool) -> ActionResult:
-    with bulk.database.read() as connection:
-        planned = plan_merges(connection, find_links(connection, link_ids))
+def merge(
+    context: WorkspaceContext, links: Names, *, note: str | None = None, commit: bool = False
+) -> ActionResult:
+    """Mark pairs as one thing. With `commit`, also publish them."""
+    action = ReviewAction(context.user, note)
+    with context.database.read() as connection:
+        planned = plan_merges(connection, find_links(connection, as_names(links)))
 
-    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
-        return mark_merged(action, find_links(action.connection, batch), bulk.note, commit=commit)
+    def mark(batch: Sequence[str]) -> list[Row]:
+        return mark_merged(action, find_links(action.connection, batch), commit=commit)
 
-    return bulk.run("merge", planned, mark, lambda _: _summarise_merge(bulk.counts.total(), commit))
+    def summarise(count: int) -> str:
+        return f"{_describe_merges(count, commit)}."
+
+    return action.run(context.database, "merge", planned, mark, summarise)
 
 
 def merge_above(
-    bulk: BulkAction, score: float, pair_filter: PairFilter, commit: bool
+    context: WorkspaceContext,
+    score: float,
+    *,
+    type: Names = None,
+    job: str | None = None,
+    note: str | None = None,
+    commit: bool = False,
+) -> MergeAboveResult:
+    """Mark every pending pair from this score on, except those that other pairs contradict."""
+    wanted = PairFilter(type, resolve_job(context, job))
+    return _merge_clusters(context, score, wanted, note, commit)
+
+
+def merge_pending(
+    context: WorkspaceContext,
+    score: float,
+    type: str | None,
+    job: str | None,
+    shown_at: datetime | None,
+) -> MergeAboveResult:
+    """As `merge_above` with `commit`, but leaves the pairs that were found after `shown_at`."""
+    wanted = PairFilter(type, resolve_job(context, job), until=shown_at)
+    return _merge_clusters(context, score, wanted, None, commit=True)
+
+
+def _merge_clusters(
+    context: WorkspaceContext, score: float, wanted: PairFilter, note: str | None, commit: bool
 ) -> MergeAboveResult:
     """Merge the pairs that clustering joins at this score.
 
@@ -37,107 +86,145 @@ def merge_above(
     """
     if not 0 < score <= 1:
         raise UsageError(f"A score is above 0 and at most 1, not {score}.")
-    with bulk.database.read(snapshot=True) as connection:
-        joined, left = _cluster_links(connection, score, pair_filter)
-        planned = batch_links(connection, joined)
+    action = ReviewAction(context.user, note)
+    with context.database.read(snapshot=True) as connection:
+        joined, left = _cluster_links(connection, score, wanted)
+        planned = _batch_links(connection, joined)
 
-    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
-        links = find_links(action.connection, batch)
-        unapproved = _find_unapproved(
-            action.connection, (end for link in links for end in link_ends(link))
-        )
-        unapproved_ids = {row.id for row in unapproved}
-        waiting = [
-            link
-            for link in links
-            if link.curator_decision == "pending" and unapproved_ids.isdisjoint(link_ends(link))
-        ]
-        return mark_merged(action, waiting, bulk.note, commit=commit, in_bulk=True)
+    def mark(batch: Sequence[str]) -> list[Row]:
+        links = _pending(find_links(action.connection, batch))
+        unapproved = {row.id for row in _find_unapproved(action.connection, all_ends(links))}
+        waiting = [link for link in links if unapproved.isdisjoint(link_ends(link))]
+        return mark_merged(action, waiting, commit=commit, in_bulk=True)
 
-    def summarise(_: sa.Connection) -> str:
-        summary = _summarise_merge(bulk.counts.total(), commit).removesuffix(".")
-        return f"{summary} with a score of {score:g} or more."
+    def summarise(count: int) -> str:
+        return f"{_describe_merges(count, commit)} with a score of {score:g} or more."
 
-    return {**bulk.run("merge", planned, mark, summarise), "left": left}
+    return {**action.run(context.database, "merge", planned, mark, summarise), "left": left}
 
 
-def dismiss(bulk: BulkAction, link_ids: Sequence[str]) -> ActionResult:
-    with bulk.database.read() as connection, _explain_contradiction():
-        links = find_links(connection, link_ids)
-        planned = batch_links(connection, links)
+def dismiss(context: WorkspaceContext, links: Names, *, note: str | None = None) -> ActionResult:
+    """Mark pairs as different things, which no merge may then join."""
+    action = ReviewAction(context.user, note)
+    with context.database.read() as connection, reword_contradiction(_STILL_JOINED):
+        named = find_links(connection, as_names(links))
+        planned = _batch_links(connection, named)
         if len(planned) > 1:
-            _refuse_decided(links, "merged")
-            check_contradictions(connection, dict.fromkeys(link_ids, "dismissed"))
+            _refuse_decided(named, "merged")
+            check_contradictions(connection, {link.link_id: "dismissed" for link in named})
 
-    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
-        links = find_links(action.connection, batch)
-        _refuse_decided(links, "merged")
-        for link in links:
+    def mark(batch: Sequence[str]) -> list[Row]:
+        found = find_links(action.connection, batch)
+        _refuse_decided(found, "merged")
+        for link in found:
             if link.curator_decision == "pending":
-                set_decision(action, link, "dismissed", bulk.note)
-            action.change(entity_links, link, curator_notes=bulk.note or link.curator_notes)
-        with _explain_contradiction():
+                set_decision(action, link, "dismissed", action.note)
+            action.change(entity_links, link, curator_notes=action.note or link.curator_notes)
+        with reword_contradiction(_STILL_JOINED):
             action.apply()
-        return [link for link in links if link.curator_decision == "pending"]
+        return _pending(found)
 
-    return bulk.run("dismiss", planned, mark, lambda _: f"Dismissed {_count_pairs(bulk)}.")
+    return action.run(context.database, "dismiss", planned, mark, partial(_summarise, "Dismissed"))
 
 
-def reopen(bulk: BulkAction, link_ids: Sequence[str]) -> ActionResult:
-    with bulk.database.read() as connection:
-        planned = batch_links(connection, find_links(connection, link_ids))
+def reopen_pairs(context: WorkspaceContext, links: Names) -> ActionResult:
+    """Put merged or dismissed pairs back to pending."""
+    action = ReviewAction(context.user)
+    with context.database.read() as connection:
+        planned = _batch_links(connection, find_links(connection, as_names(links)))
 
-    def mark(action: ReviewAction, batch: Sequence[str]) -> list[Row]:
-        links = find_links(action.connection, batch)
-        decided = [link for link in links if link.curator_decision != "pending" or link.votes]
+    def mark(batch: Sequence[str]) -> list[Row]:
+        found = find_links(action.connection, batch)
+        decided = [link for link in found if link.curator_decision != "pending" or link.votes]
         for link in decided:
             set_decision(action, link, "pending", None)
             action.change(entity_links, link, committed=False, votes=None)
         return decided
 
-    return bulk.run("reopen", planned, mark, lambda _: f"Reopened {_count_pairs(bulk)}.")
+    return action.run(context.database, "reopen", planned, mark, partial(_summarise, "Reopened"))
 
 
-def find_links(connection: sa.Connection, link_ids: Sequence[str]) -> list[Row]:
-    return find_rows(connection, entity_links.select(), link_ids, "pair")
+def get_votes_needed(context: WorkspaceContext) -> int:
+    """How many curators must agree on a merge in this workspace."""
+    with context.database.read() as connection:
+        return read_votes(connection)
+
+
+def set_votes_needed(context: WorkspaceContext, count: int) -> None:
+    """Change that number for everyone who uses the workspace. The audit log records it."""
+    count = context.settings.overridden(merge_votes=count).merge_votes
+    if count < context.settings.merge_votes:
+        raise UsageError(
+            f"The setting merge_votes (GLEANERY_MERGE_VOTES) is {context.settings.merge_votes}, "
+            "and would raise the number again. Remove it first."
+        )
+    with begin_action(context) as action:
+        _store_votes(action, count)
+
+
+def apply_votes_setting(context: WorkspaceContext) -> None:
+    """Raise the stored number to that of the settings, which never lower it. Opening does this."""
+    least = context.settings.merge_votes
+    if least > 1 and least > get_votes_needed(context):
+        with begin_action(context) as action:
+            _store_votes(action, max(least, action.quorum))
+
+
+def _store_votes(action: ReviewAction, count: int) -> None:
+    if count != action.quorum:
+        value = {"value": str(count)}
+        insert = upsert(action.connection, workspace_settings).values(name=VOTES_SETTING, **value)
+        action.connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=value))
+        summary = f"A merge now needs {counted(count, 'vote')}, not {action.quorum}."
+        action.add_entry("set_votes", summary)
 
 
 def plan_merges(
-    connection: sa.Connection, links: Sequence[Row], first: Iterable[str] = ()
+    connection: sa.Connection, links: Sequence[Row], first: Sequence[str] = ()
 ) -> list[list[str]]:
     """The links' ids in batches. Anything that would stop a later batch is refused now."""
-    planned = batch_links(connection, links, first)
+    planned = _batch_links(connection, links, first)
     if len(planned) > 1:
         _refuse_unmergeable(connection, links)
         check_contradictions(connection, {link.link_id: "merged" for link in links})
     return planned
 
 
+def _batch_links(
+    connection: sa.Connection, links: Sequence[Row], first: Sequence[str] = ()
+) -> list[list[str]]:
+    """The links' ids, in batches that share no group. Entities in `first` are in the first."""
+    group_of = find_group_ids(connection, [*first, *all_ends(links)])
+    joined = DisjointSets((group_of[a], group_of[b]) for a, b in map(link_ends, links))
+    for entity_id in first:
+        joined.join("", group_of.get(entity_id, ""))  # "" sorts before every id
+    clusters = defaultdict(list)
+    for link in links:
+        clusters[joined.find(group_of[link.source_a_id])].append(link.link_id)
+    plan: list[list[str]] = [[]]
+    for _, link_ids in sorted(clusters.items()):
+        if 2 * len(plan[-1]) >= batches.ROWS_PER_WRITE:  # each link touches two entities
+            plan.append([])
+        plan[-1] += link_ids
+    return plan
+
+
 def mark_merged(
-    action: ReviewAction,
-    links: Sequence[Row],
-    note: str | None,
-    *,
-    commit: bool,
-    in_bulk: bool = False,
+    action: ReviewAction, links: Sequence[Row], *, commit: bool, in_bulk: bool = False
 ) -> list[Row]:
     """Returns the links that this changes."""
     _refuse_unmergeable(action.connection, links)
-    links = [link for link in links if _cast_vote(action, link, note)]
+    changed = []
     for link in links:
+        action.change(entity_links, link, curator_notes=action.note or link.curator_notes)
         if link.curator_decision == "pending":
-            set_decision(action, link, "merged", note, in_bulk=in_bulk)
-        action.change(
-            entity_links,
-            link,
-            committed=commit or link.committed,
-            curator_notes=note or link.curator_notes,
-        )
-    return [
-        link
-        for link in links
-        if link.curator_decision == "pending" or (commit and not link.committed)
-    ]
+            if not _cast_vote(action, link):
+                continue
+            set_decision(action, link, "merged", action.note or link.curator_notes, in_bulk=in_bulk)
+        action.change(entity_links, link, committed=commit or link.committed)
+        if link.curator_decision == "pending" or (commit and not link.committed):
+            changed.append(link)
+    return changed
 
 
 def set_decision(
@@ -160,23 +247,22 @@ def require_approved(connection: sa.Connection, entity_ids: Iterable[str]) -> No
     for row in _find_unapproved(connection, entity_ids):
         status = row.review_status.replace("_", " ")
         raise ConflictError(
-            f"Only approved entities can be merged, and {describe_entities(connection, [row])} "
+            f"Only approved entities can be merged, and {describe_entity(connection, row)} "
             f"({row.id}) is {status}."
         )
 
 
 def _refuse_unmergeable(connection: sa.Connection, links: Sequence[Row]) -> None:
     _refuse_decided(links, "dismissed")
-    pending = (link for link in links if link.curator_decision == "pending")
-    require_approved(connection, (end for link in pending for end in link_ends(link)))
+    require_approved(connection, all_ends(_pending(links)))
 
 
-def _cast_vote(action: ReviewAction, link: Row, note: str | None) -> bool:
+def _cast_vote(action: ReviewAction, link: Row) -> bool:
     """Add the user's vote for a merge, and return whether it now has enough."""
-    if action.quorum == 1 or link.curator_decision != "pending":
+    if action.quorum == 1:
         return True
     votes = list(dict.fromkeys([*(link.votes or ()), action.user]))
-    action.change(entity_links, link, votes=votes, curator_notes=note or link.curator_notes)
+    action.change(entity_links, link, votes=votes)
     if len(votes) < action.quorum:
         action.awaiting_votes += 1
     return len(votes) >= action.quorum
@@ -191,7 +277,7 @@ def _cluster_links(
     decided = connection.execute(
         entity_links.select().where(entity_links.c.curator_decision != "pending")
     ).all()
-    members = sorted({end for link in (*waiting, *decided) for end in link_ends(link)})
+    members = sorted(all_ends([*waiting, *decided]))
     number = {entity_id: index for index, entity_id in enumerate(members)}
 
     def numbered(link: Row) -> tuple[int, int]:
@@ -209,28 +295,21 @@ def _cluster_links(
     return joined, len(high) - len(joined)
 
 
-@contextmanager
-def _explain_contradiction() -> Iterator[None]:
-    try:
-        yield
-    except ContradictionError as error:
-        raise ConflictError(
-            f"Other merges join {error.pair}. Split their golden record, or reopen those pairs."
-        ) from error
-
-
 def _find_unapproved(connection: sa.Connection, entity_ids: Iterable[str]) -> Iterator[Row]:
     query = sa.select(entities).where(entities.c.review_status != "approved")
     return rows_where_in(connection, query, entities.c.id, entity_ids)
 
 
-def _count_pairs(bulk: BulkAction) -> str:
-    return counted(bulk.counts.total(), "pair")
+def _pending(links: Sequence[Row]) -> list[Row]:
+    return [link for link in links if link.curator_decision == "pending"]
 
 
-def _summarise_merge(count: int, commit: bool) -> str:
-    pairs = counted(count, "pair")
-    return f"Merged and published {pairs}." if commit else f"Marked as merged {pairs}."
+def _summarise(done: str, count: int) -> str:
+    return f"{done} {counted(count, 'pair')}."
+
+
+def _describe_merges(count: int, commit: bool) -> str:
+    return f"{'Merged and published' if commit else 'Marked as merged'} {counted(count, 'pair')}"
 
 
 def _refuse_decided(links: Sequence[Row], decision: str) -> None:

@@ -7,7 +7,6 @@ its current type again, with the vectors that it had already made.
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,7 +17,8 @@ from gleanery.core.errors import SpendingCapError, StopRequested
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.curate.clusters import link_ends, lock_entities
-from gleanery.curate.similarity.links import PairFilter, count_pairs, store_scores
+from gleanery.curate.entity_queries import count_rows
+from gleanery.curate.similarity.links import PairFilter, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
@@ -50,10 +50,8 @@ class MatchInput:
         ).where(entities.c.entity_type == entity_type.name, entities.c.review_status == "approved")
         self.rows = sorted(connection.execute(approved), key=lambda row: row.id)
         self.digests = [_digest(entity_type.fingerprint, row.fields) for row in self.rows]
-        stored = sa.select(match_models.c.state).where(
-            match_models.c.entity_type == entity_type.name
-        )
-        self._last: dict[str, Any] = connection.scalar(stored) or {}
+        own_model = match_models.c.entity_type == entity_type.name
+        self._last = connection.scalar(sa.select(match_models.c.state).where(own_model)) or {}
         if "matcher" in self._last and is_outdated(self._last["matcher"]):
             again = True
         forced = set() if isinstance(again, bool) else set(again)
@@ -65,20 +63,12 @@ class MatchInput:
         self.answers: list[tuple[int, int, bool]] = []
         self.pending: list[tuple[int, int]] = []
         self._read_links(connection, entity_type.name)
-        self._answers_digest = _digest(
-            [(self.rows[a].id, self.rows[b].id, s) for a, b, s in self.answers]
-        )
+        answers_by_id = [(self.rows[a].id, self.rows[b].id, same) for a, b, same in self.answers]
+        self._answers_digest = _digest(answers_by_id)
         self.has_new_answers = self._answers_digest != self._last.get("lessons", _digest([]))
         outgrown = len(self.rows) >= REFIT_GROWTH * self._last.get("fitted_on", 0)
         self.needs_fitting = len(self.fresh) == len(self.rows) or (outgrown and bool(self.fresh))
-
-    @property
-    def is_due(self) -> bool:
-        return bool(self.fresh) or self.has_new_answers
-
-    @property
-    def fitted_state(self) -> dict[str, Any] | None:
-        return None if self.needs_fitting else self._last.get("matcher")
+        self.fitted_state = None if self.needs_fitting else self._last.get("matcher")
 
     @property
     def stale_pairs(self) -> list[tuple[int, int]]:
@@ -108,7 +98,7 @@ class MatchInput:
 
 
 class SimilarityJob:
-    def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
         self._lease, self._settings, self._report = lease, settings, report
         self._arguments = lease.job.arguments
         self._checkpoint: dict[str, Any] = lease.job.checkpoint or {"done": {}, "warnings": []}
@@ -118,24 +108,20 @@ class SimilarityJob:
         done = self._checkpoint["done"]
         name = next((name for name in self._arguments["types"] if name not in done), None)
         if name is None:
-            self._report_progress(
-                f"Compared {sum(counts['compared'] for counts in done.values()):,}"
-            )
+            compared = sum(counts["compared"] for counts in done.values())
+            self._report(SimpleProgress(f"Compared {compared:,}"))
             self._end("completed", "finished")
             return True
         with self._lease.database.read() as connection:
             entity_type = find_type(connection, name)
             inputs = MatchInput(connection, entity_type, self._arguments["again"])
-        if inputs.is_due and inputs.rows:
+        if inputs.rows and (inputs.fresh or inputs.has_new_answers):
             self._match(entity_type, inputs)
         with self._lease.commit() as connection:
-            waiting = PairFilter((name,))
-            likely = count_pairs(connection, replace(waiting, lowest=self._arguments["threshold"]))
-            done[name] = {
-                "compared": len(inputs.fresh),
-                "pairs": likely,
-                "uncertain_pairs": count_pairs(connection, waiting) - likely,
-            }
+            likely = PairFilter(name, lowest=self._arguments["threshold"])
+            pairs = count_rows(connection, likely.query(connection))
+            others = count_rows(connection, PairFilter(name).query(connection)) - pairs
+            done[name] = {"compared": len(inputs.fresh), "pairs": pairs, "uncertain_pairs": others}
             self._lease.save(connection, self._checkpoint)
         return False
 
@@ -147,13 +133,11 @@ class SimilarityJob:
         pass
 
     def _match(self, entity_type: EntityType, inputs: MatchInput) -> None:
-        records, how_many = (
-            [row.fields for row in inputs.rows],
-            entity_type.counted(len(inputs.rows)),
-        )
-        self._report_progress(f"Embedding {how_many}")
+        records = [row.fields for row in inputs.rows]
+        how_many = entity_type.counted(len(records))
+        self._report(SimpleProgress(f"Embedding {how_many}"))
         vectors = self._embed(embedding_texts(records, entity_type))
-        self._report_progress(f"Comparing {how_many}")
+        self._report(SimpleProgress(f"Comparing {how_many}"))
         stale = inputs.stale_pairs
         matcher = Matcher(
             records,
@@ -193,7 +177,7 @@ class SimilarityJob:
                 pairs.append((a, b, score))
         for start in range(0, len(pairs), _PAIRS_PER_WRITE):
             self._raise_if_stopped()
-            self._report_progress(f"Storing pairs of {entity_type.name}", start / len(pairs))
+            self._report(SimpleProgress(f"Storing pairs of {entity_type.name}", start / len(pairs)))
             scored = [
                 (inputs.rows[a].id, inputs.rows[b].id, round(score, 4), matcher.reasons(a, b))
                 for a, b, score in pairs[start : start + _PAIRS_PER_WRITE]
@@ -214,27 +198,19 @@ class SimilarityJob:
             lock_entities(connection)
             update_rows(connection, entities, marks)
             insert = upsert(connection, match_models).values(entity_type=entity_type.name, **model)
-            connection.execute(
-                insert.on_conflict_do_update(index_elements=["entity_type"], set_=model)
-            )
+            key = [match_models.c.entity_type]
+            connection.execute(insert.on_conflict_do_update(index_elements=key, set_=model))
 
     def _end(self, status: Any, reason: str) -> None:
+        complete, warnings = status == "completed", self._checkpoint["warnings"]
         with self._lease.commit() as connection:
             self._lease.finish(
-                connection,
-                status,
-                complete=status == "completed",
-                stop_reason=reason,
-                warnings=self._checkpoint["warnings"],
+                connection, status, complete=complete, stop_reason=reason, warnings=warnings
             )
 
     def _raise_if_stopped(self) -> None:
         if self._lease.stop.is_set():
             raise StopRequested
-
-    def _report_progress(self, summary: str, fraction: float | None = None) -> None:
-        if self._report:
-            self._report(SimpleProgress(summary, fraction))
 
 
 def _digest(*parts: object) -> str:

@@ -1,17 +1,25 @@
 """Stores and lists links: the pairs of entities that may be the same thing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import NotFoundError, UsageError
-from gleanery.core.records import ResultPage, iso, new_id, utc_now
+from gleanery.context import WorkspaceContext
+from gleanery.core.errors import UsageError
+from gleanery.core.options import Names, as_names
+from gleanery.core.records import ResultPage, check_window, iso, new_id, utc_now
 from gleanery.core.text import suggest
-from gleanery.curate.clusters import Row, link_ends, lock_entities, mark_implied_links
-from gleanery.curate.entity_queries import ENTITY_QUERY, entity_json, select_job_entities
+from gleanery.curate.clusters import Row, all_ends, link_ends, lock_entities, mark_implied_links
+from gleanery.curate.entity_queries import (
+    ENTITY_QUERY,
+    count_rows,
+    entity_json,
+    find_rows,
+    resolve_job,
+    select_job_entities,
+)
 from gleanery.curate.schemas import PairInfo
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_where_in, select_page
@@ -24,10 +32,9 @@ LIKELY_SCORE = 0.85
 _columns = entity_links.c
 
 
-@dataclass(frozen=True)
-class PairFilter:
-    types: tuple[str, ...] = ()
-    job: str | None = None
+class PairFilter(NamedTuple):
+    types: Names = None
+    job_id: str | None = None
     """A crawl or import that at least one of the two entities belongs to."""
     decision: str = "pending"
     lowest: float | None = None
@@ -43,34 +50,28 @@ class PairFilter:
         if self.decision not in DECISIONS:
             hint = suggest(self.decision, DECISIONS)
             raise UsageError(f"There is no decision {self.decision!r}. {hint}")
-        for score in (self.lowest, self.highest):
-            if score is not None and not 0 <= score <= 1:
-                raise UsageError(f"A score is from 0 to 1, not {score:g}.")
+        check_scores(self.lowest, self.highest)
+        score = _columns.similarity_score
         query = entity_links.select().where(_columns.curator_decision == self.decision)
         is_proposed = _columns.votes.is_not(None) & (_columns.curator_decision == "pending")
         if self.decision == "pending":
-            query = query.where(
-                ~_columns.implied, _columns.similarity_score.is_not(None) | is_proposed
-            )
+            query = query.where(~_columns.implied, score.is_not(None) | is_proposed)
             for end in (_columns.source_a_id, _columns.source_b_id):
                 approved = (entities.c.id == end) & (entities.c.review_status == "approved")
                 query = query.where(sa.exists().where(approved))
-        if self.types:
-            names = [find_type(connection, name).name for name in self.types]
+        if names := [find_type(connection, name).name for name in as_names(self.types)]:
             query = query.where(_columns.entity_type.in_(names))
-        if self.job is not None:
-            members = select_job_entities(connection, self.job)
-            query = query.where(
-                _columns.source_a_id.in_(members) | _columns.source_b_id.in_(members)
-            )
+        if self.job_id:
+            ids = select_job_entities(self.job_id)
+            query = query.where(_columns.source_a_id.in_(ids) | _columns.source_b_id.in_(ids))
         if self.lowest:
-            query = query.where((_columns.similarity_score >= self.lowest) | is_proposed)
+            query = query.where((score >= self.lowest) | is_proposed)
         if self.highest is not None:
-            query = query.where(_columns.similarity_score <= self.highest)
+            query = query.where(score <= self.highest)
         if self.until:
             query = query.where(_columns.created_at <= self.until)
         if self.start:
-            rank = sa.func.coalesce(_columns.similarity_score, -1)
+            rank = sa.func.coalesce(score, -1)
             first = connection.scalar(sa.select(rank).where(_columns.link_id == self.start))
             if first is not None:
                 is_tied = (rank == first) & (_columns.link_id >= self.start)
@@ -81,8 +82,54 @@ class PairFilter:
         return query
 
 
-def count_pairs(connection: sa.Connection, wanted: PairFilter) -> int:
-    return _count(connection, wanted.query(connection))
+def list_pairs(
+    context: WorkspaceContext,
+    type: Names = None,
+    *,
+    job: str | None = None,
+    decision: str = "pending",
+    min_similarity: float | None = None,
+    max_similarity: float | None = None,
+    informative: bool = False,
+    unvoted: bool = False,
+    limit: int | None = None,
+    offset: int = 0,
+) -> ResultPage[PairInfo]:
+    """Pairs, the likeliest first, or with `informative`, those that would teach most.
+
+    Of the likeliest pending pairs, only those from 0.85 are given unless a score is named.
+    `unvoted` leaves out those that wait for other curators to agree with you.
+    """
+    has_bound = min_similarity is not None or max_similarity is not None
+    if decision == "pending" and not informative and not has_bound:
+        min_similarity = LIKELY_SCORE
+    job_id = resolve_job(context, job)
+    voter = context.user if unvoted else None
+    wanted = PairFilter(type, job_id, decision, min_similarity, max_similarity, voter)
+    return _select_pairs(context, wanted, informative, *check_window(limit, offset))
+
+
+def list_pairs_from(
+    context: WorkspaceContext,
+    start: str | None,
+    type: str | None,
+    job: str | None,
+    scores: tuple[float, float | None],
+    limit: int,
+) -> ResultPage[PairInfo]:
+    """The pairs that wait for this user, the likeliest first, from the link `start` on."""
+    job_id = resolve_job(context, job)
+    wanted = PairFilter(type or None, job_id, "pending", *scores, context.user, start)
+    return _select_pairs(context, wanted, False, limit, 0)
+
+
+def get_pair(context: WorkspaceContext, link: str) -> PairInfo:
+    with context.database.read() as connection:
+        return _pairs_json(connection, find_links(connection, [link]))[0]
+
+
+def find_links(connection: sa.Connection, link_ids: Sequence[str]) -> list[Row]:
+    return find_rows(connection, entity_links.select(), link_ids, "pair")
 
 
 def select_unpublished(type_name: str | None = None) -> sa.Select[Any]:
@@ -90,39 +137,35 @@ def select_unpublished(type_name: str | None = None) -> sa.Select[Any]:
     return query.where(_columns.entity_type == type_name) if type_name else query
 
 
-def count_unpublished(connection: sa.Connection, type_name: str | None = None) -> int:
-    return _count(connection, select_unpublished(type_name))
+def count_unpublished_merges(context: WorkspaceContext, type_name: str | None = None) -> int:
+    with context.database.read() as connection:
+        return count_rows(connection, select_unpublished(type_name))
 
 
-def _count(connection: sa.Connection, query: sa.Select[Any]) -> int:
-    return connection.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
+def check_scores(*scores: float | None) -> None:
+    for score in scores:
+        if score is not None and not 0 <= score <= 1:
+            raise UsageError(f"A score is from 0 to 1, not {score:g}.")
 
 
-def list_pairs(
-    connection: sa.Connection, wanted: PairFilter, informative: bool, limit: int | None, offset: int
+def _select_pairs(
+    context: WorkspaceContext, wanted: PairFilter, informative: bool, limit: int | None, offset: int
 ) -> ResultPage[PairInfo]:
     """Decided pairs by time, then by score. `informative` puts the least certain first."""
-    score, query = _columns.similarity_score, wanted.query(connection)
-    if wanted.decision != "pending":
-        query = query.order_by(_columns.decided_at.desc().nulls_last())
-    order = sa.func.abs(score - 0.5) if informative else score.desc()
-    query = query.order_by(order.nulls_last(), _columns.link_id)
-    links = select_page(connection, query, limit, offset)
-    return ResultPage(_pairs_json(connection, links), links.total)
-
-
-def find_pair(connection: sa.Connection, link_id: str) -> PairInfo:
-    links = connection.execute(entity_links.select().where(_columns.link_id == link_id)).all()
-    if not links:
-        raise NotFoundError(f"There is no pair {link_id!r}.")
-    return _pairs_json(connection, links)[0]
+    score = _columns.similarity_score
+    by_score = sa.func.abs(score - 0.5) if informative else score.desc()
+    with context.database.read() as connection:
+        query = wanted.query(connection)
+        if wanted.decision != "pending":
+            query = query.order_by(_columns.decided_at.desc().nulls_last())
+        query = query.order_by(by_score.nulls_last(), _columns.link_id)
+        links = select_page(connection, query, limit, offset)
+        return ResultPage(_pairs_json(connection, links), links.total)
 
 
 def _pairs_json(connection: sa.Connection, links: Sequence[Row]) -> list[PairInfo]:
     types = all_types(connection)
-    rows = rows_where_in(
-        connection, ENTITY_QUERY, entities.c.id, (e for k in links for e in link_ends(k))
-    )
+    rows = rows_where_in(connection, ENTITY_QUERY, entities.c.id, all_ends(links))
     sources = {row.id: entity_json(row, types[row.entity_type]) for row in rows}
     return [
         {
