@@ -12,7 +12,7 @@ from gleanery.core.version import VERSION as __version__
 if TYPE_CHECKING:
     from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
-    from gleanery.curate.similarity.outcome import Comparison
+    from gleanery.curate.similarity.service import Comparison
     from gleanery.deduplication.records import dedupe
     from gleanery.functions.links import score_links
     from gleanery.functions.pages import Listing, read_entities, read_listing

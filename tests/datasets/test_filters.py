@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gleanery import UsageError
 from gleanery.datasets.filters import Condition, format_condition, parse_conditions
-from gleanery.datasets.frames import Frame
+from gleanery.datasets.views import Frame
 
 TYPES = {
     "title": "string",

@@ -10,7 +10,7 @@ from support.catalogue import card, serve_listing, titles
 from support.venue import marked
 
 from gleanery import GleaneryError, UsageError, Workspace
-from gleanery.files.exporters.data_frames import as_pandas, as_polars
+from gleanery.files.exporters.columnar import as_pandas, as_polars
 from gleanery.files.exporters.table import ExportColumn, ExportTable
 
 

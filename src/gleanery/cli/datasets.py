@@ -156,7 +156,7 @@ def changes(
     db: Db = None,
 ) -> None:
     """List the rows added, removed and changed between a recipe's last two runs."""
-    from gleanery.datasets.roles import column_for
+    from gleanery.datasets.catalog import column_for
 
     workspace = open_workspace(context, db)
     with workspace.stream_changes(recipe, before=before, after=after, key=key) as found:

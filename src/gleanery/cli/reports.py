@@ -17,7 +17,7 @@ from gleanery.core.text import counted
 if TYPE_CHECKING:
     from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
-    from gleanery.curate.similarity.outcome import Comparison
+    from gleanery.curate.similarity.service import Comparison
     from gleanery.jobs.outcomes import JobOutcome
     from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
@@ -103,7 +103,7 @@ def _has_failed(outcome: Any) -> bool:
 def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
     from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
-    from gleanery.curate.similarity.outcome import Comparison
+    from gleanery.curate.similarity.service import Comparison
     from gleanery.scrape.learning.drafts import RecipeDraft
     from gleanery.scrape.run.result import Run
 

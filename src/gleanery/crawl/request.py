@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.urls.secrets import Redactions, find_secrets, redactions_for
-from gleanery.curate.extraction.plan import ExtractionPlan, ExtractionState
+from gleanery.curate.extraction.job import ExtractionPlan, ExtractionState
 from gleanery.fetch.execution import Execution
 from gleanery.fetch.options import Access
 

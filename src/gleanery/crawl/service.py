@@ -26,7 +26,7 @@ from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.urls import clean_url
 from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction import job as extraction
-from gleanery.curate.extraction.plan import ExtractionPlan
+from gleanery.curate.extraction.job import ExtractionPlan
 from gleanery.curate.type_store import select_types
 from gleanery.fetch.execution import build_execution, check_engine
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds

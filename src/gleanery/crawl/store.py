@@ -12,7 +12,7 @@ from gleanery.crawl.page_store import delete_pages
 from gleanery.crawl.request import KIND, NOT_SHARED, CrawlCheckpoint, CrawlRequest, SitemapState
 from gleanery.curate.entity_queries import DELETED, find_job
 from gleanery.curate.extraction import job as extraction
-from gleanery.curate.extraction.plan import ExtractionState
+from gleanery.curate.extraction.job import ExtractionState
 from gleanery.jobs.liveness import running_jobs
 from gleanery.jobs.store import Job, JobTakenError, add_job, reopen
 from gleanery.store.schema import crawl_jobs, discovered_urls, jobs

@@ -9,8 +9,7 @@ from typing import Any
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
-from gleanery.datasets.frames import texts_to_embed
-from gleanery.datasets.views import TableView
+from gleanery.datasets.views import TableView, texts_to_embed
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import embed_and_store, open_job_embedder

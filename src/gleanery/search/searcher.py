@@ -14,9 +14,8 @@ from gleanery.core.notices import describe_notices, restate
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
 from gleanery.datasets.filters import Condition
-from gleanery.datasets.frames import texts_to_embed, texts_to_match
 from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
-from gleanery.datasets.views import TableView
+from gleanery.datasets.views import TableView, texts_to_embed, texts_to_match
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.vectors import embed_and_store
 from gleanery.search.indexes import Scores, TableIndexes

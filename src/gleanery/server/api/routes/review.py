@@ -10,7 +10,7 @@ from gleanery.core.entities.types import RESERVED, EntityType
 from gleanery.core.errors import UsageError
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import require_storable
-from gleanery.curate.review.service import DEFAULT_MIN_CONFIDENCE
+from gleanery.curate.review.entities import DEFAULT_MIN_CONFIDENCE
 from gleanery.curate.schemas import (
     AddRuleResult,
     AddTypeResult,

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.curate.review.entities import DEFAULT_MIN_CONFIDENCE as DEFAULT_MIN_CONFIDENCE

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.curate.similarity.service import Comparison as Comparison

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.datasets.catalog import column_for as column_for
