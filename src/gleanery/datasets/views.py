@@ -167,7 +167,8 @@ def dataset_view(context: WorkspaceContext, dataset: str) -> DatasetView:
 
 def load_frame(connection: sa.Connection, dataset_id: str, fields: Sequence[FieldInfo]) -> Frame:
     query = select_in_order(dataset_id, "id", "extracted_data").execution_options(yield_per=5_000)
-    return Frame(without_raw(fields), connection.execute(query).tuples())
+    rows = ((row.id, row.extracted_data) for row in connection.execute(query))
+    return Frame(without_raw(fields), rows)
 
 
 def texts_to_embed(frame: Frame) -> Iterator[str]:
