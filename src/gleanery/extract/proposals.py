@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Annotated
 from urllib.parse import parse_qsl, urlsplit
 
@@ -90,7 +90,7 @@ def _select_shown(document: Document, selector: str) -> list[Element]:
 
 
 def _is_within(element: Element, holders: set[Element]) -> bool:
-    return element in holders or not holders.isdisjoint(element.ancestors())
+    return not holders.isdisjoint(element.with_ancestors())
 
 
 # The items
@@ -122,9 +122,8 @@ def is_same_list(a: ListingAnalysis, b: ListingAnalysis) -> bool:
 
 def are_disjoint_lists(a: ListingAnalysis, b: ListingAnalysis) -> bool:
     ours, theirs = set(_heads(a)), set(_heads(b))
-    return not (
-        any(_is_within(e, theirs) for e in ours) or any(_is_within(e, ours) for e in theirs)
-    )
+    has_ours_inside = any(_is_within(head, theirs) for head in ours)
+    return not (has_ours_inside or any(_is_within(head, ours) for head in theirs))
 
 
 def is_better_list(new: ListingAnalysis, old: ListingAnalysis, subject: str) -> bool:
@@ -160,7 +159,7 @@ def _count_subject_words(listing: ListingAnalysis, subject: str) -> int:
     names: list[str] = []
     heading = ""
     for head in _heads(listing)[:1]:
-        for element in (head, *islice(head.ancestors(), 3)):
+        for element in head.with_ancestors(3):
             names += split_words(element.names)
             siblings = element.parent.children if element.parent else []
             before = [e for e in siblings if e.index < element.index]
@@ -313,10 +312,11 @@ class FieldEditor:
         elif selector := (proposal.selector or "").strip():
             field = self._build_field(name, selector, proposal.attribute)
             fields, rows = self._check_values(name, field)
-            if twin := next((f for f in self.plan.fields if _are_equal(f, field, rows)), None):
-                self._rename(twin, name)
-            else:
-                self._add(name, fields)
+            for other in self.plan.fields:
+                if all(row.cells.get(other.name) == row.cells.get(field.name) for row in rows):
+                    self._rename(other, name)
+                    return
+            self._add(name, fields)
 
     def _find(self, name: str | None) -> Field | None:
         return next((field for field in self.plan.fields if field.name == name), None)
@@ -398,10 +398,6 @@ class FieldEditor:
 def _is_reserved(name: str) -> bool:
     """Rows are keyed by `title` and `link`, and a currency finds its price by its name."""
     return name in (*_KEYS, "currency") or name.endswith("_currency")
-
-
-def _are_equal(a: Field, b: Field, rows: list[Row]) -> bool:
-    return all(row.cells.get(a.name) == row.cells.get(b.name) for row in rows)
 
 
 def _require_type(name: str, field: Field, rows: list[Row]) -> None:

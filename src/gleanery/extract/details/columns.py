@@ -18,7 +18,7 @@ from gleanery.extract.details.facts import (
 )
 from gleanery.extract.details.page import DetailPage
 from gleanery.extract.details.places import PLACE_KINDS, name_place
-from gleanery.extract.listing.plan import Cell
+from gleanery.extract.listing.plan import Cell, texts_of
 from gleanery.html.boilerplate import Zone
 from gleanery.html.tree import Element
 
@@ -65,7 +65,7 @@ def find_candidates(pages: Sequence[DetailPage], context: Context) -> list[Field
 
 
 def detect_format(values: Sequence[Cell], context: Context, known: Format | None = None) -> Format:
-    texts = (t for value in values if value for t in ([value] if isinstance(value, str) else value))
+    texts = (text for value in values if value for text in texts_of(value))
     return ColumnEvidence.of(texts, context).decide(context, known)
 
 
@@ -87,26 +87,23 @@ def _fact_candidates(pages: Sequence[DetailPage], context: Context) -> Iterator[
     counts = Counter(source for page in pages for source in page.facts)
     values = {s: [page.value(s) for page in pages] for s in _most_common(counts, _MAX_FACTS)}
     recurring = {s for s in values if counts[s] > 1 and counts[s] * 2 >= len(pages)}
-    in_tables = _sources_in_tables(pages, {s for s in recurring if varies(values[s])})
+    varying = {source for source in recurring if varies(values[source])}
+    # A table that holds facts which vary by item is about the item in its other rows too.
+    in_tables = {source for page in pages for source in page.sources_in_tables_with(varying)}
     for source, column in values.items():
         facts = [page.facts[source] for page in pages if source in page.facts]
-        trusted = source in in_tables or any(fact.trusted for fact in facts)
-        if source_kind(source) == "heading" and len(facts) == 1 < len(pages):
-            trusted = False
         first, known = facts[0], initial_format(facts[0])
         format = known if first.is_url else detect_format(column, context, known)
+        trusted = source in in_tables or _is_trusted(facts, len(pages))
         is_kept = (first.keep_if_constant and trusted) or source in in_tables
         trusted = trusted or source in recurring
         yield FieldCandidate(source, first.name, column, format, trusted, is_kept)
 
 
-def _sources_in_tables(pages: Sequence[DetailPage], varying: set[str]) -> set[str]:
-    """The rows of the tables that hold facts which vary by item. They are about the item too."""
-    found = set()
-    for page in pages:
-        tables = {fact.block for fact in page.facts.values() if fact.source in varying} - {None}
-        found |= {fact.source for fact in page.facts.values() if fact.block in tables}
-    return found
+def _is_trusted(facts: list[Fact], page_count: int) -> bool:
+    """A heading that only one of several pages has is the author's, and not the template's."""
+    is_lone_heading = source_kind(facts[0].source) == "heading" and len(facts) == 1 < page_count
+    return not is_lone_heading and any(fact.trusted for fact in facts)
 
 
 def _place_candidates(pages: Sequence[DetailPage], context: Context) -> Iterator[FieldCandidate]:
@@ -161,7 +158,7 @@ class DetailColumn:
 
 
 def merge_candidates(candidates: Sequence[FieldCandidate], language: str) -> list[DetailColumn]:
-    """`candidates` come best first, and the first of a fact gives its name."""
+    """One column for each fact. `candidates` come best first, and the best names the column."""
     columns: list[DetailColumn] = []
     for candidate in candidates:
         # The column of the same name has the first claim on it.
@@ -178,28 +175,23 @@ def _try_to_merge(column: DetailColumn, candidate: FieldCandidate, language: str
     """Whether the candidate states the column's fact. If it adds to that, it becomes a member."""
     is_namesake = column.name == candidate.name
     # Two labels are two facts, even if the sample has no page on which they differ.
-    is_sibling = any(member.kind == candidate.kind for member in column.members)
-    if is_sibling and not is_namesake and candidate.kind not in (*PLACE_KINDS, "meta"):
+    named_kinds = {member.kind for member in column.members} - {*PLACE_KINDS, "meta"}
+    if candidate.kind in named_kinds and not is_namesake:
         return False
     values = column.values
     shared = [new for old, new in zip(values, candidate.values, strict=True) if old and new]
-    if not shared:
-        if is_namesake and candidate.name not in UNNAMED:
-            column.members.append(candidate)
-            return True
-        return False
-    if not (is_namesake or can_identify(shared)):
+    if not shared and is_namesake and candidate.name not in UNNAMED:
+        column.members.append(candidate)
+        return True
+    if not (shared and (is_namesake or can_identify(shared))):
         return False
     column_covers = agreement(values, candidate.values, language) >= _AGREEMENT
     candidate_covers = agreement(candidate.values, values, language) >= _AGREEMENT
-    if column_covers and candidate_covers:
+    if column_covers and (candidate_covers or candidate.count > len(shared)):
         column.members.append(candidate)
-    elif candidate_covers and candidate.count == len(shared) == sum(map(bool, values)):
-        column.members = [candidate]
     elif candidate_covers:
-        column.members.insert(0, candidate)
-    elif column_covers and candidate.count > len(shared):
-        column.members.append(candidate)
+        replaces_all = candidate.count == len(shared) == sum(map(bool, values))
+        column.members = [candidate] if replaces_all else [candidate, *column.members]
     return column_covers or candidate_covers
 
 

@@ -58,7 +58,7 @@ class LabelledValues:
         self.taken: set[Element] = set()
         """The elements that are part of a pair."""
         self.certain: set[Element] = set()
-        """Those of them that cannot be a subtitle with a colon, or a badge beside a price."""
+        """Those whose pair is sure. Others may be a subtitle with a colon, or a price's badge."""
         self.all: list[LabelledValue] = []
         for element in zones.readable:
             if len(self.all) >= _MAX_PAIRS:
@@ -91,8 +91,9 @@ class LabelledValues:
             fact = Fact(f"label:{key}", name, pair.value, False, trusted, is_kept, pair.block.index)
             yield fact
             if url := self._link_in(pair):
-                link = fact._replace(source=f"link:{key}", name=f"{name}_link")
-                yield link._replace(value=url, is_url=True)
+                yield fact._replace(
+                    source=f"link:{key}", name=f"{name}_link", value=url, is_url=True
+                )
 
     def is_about_item(self, pair: LabelledValue) -> bool:
         """Whether it is neither in a sidebar nor the kind of thing a site says about itself."""
@@ -126,15 +127,15 @@ class LabelledValues:
     def _make_pair(
         self, label: Element, values: list[Element], block: Element, is_marked: bool
     ) -> LabelledValue:
-        values = [e for e in values if is_small(e, _MAX_VALUE_LENGTH) and self._is_plain(e)]
+        values = list(filter(self._is_value, values))
         texts = [text for value in values for text in self._texts(value)]
         return LabelledValue(label.text, to_cell(texts), [label, *values], block, is_marked)
 
-    def _is_plain(self, value: Element) -> bool:
+    def _is_value(self, element: Element) -> bool:
         """Whether the element is a value, and not a part of the layout."""
-        inner = self._tree.within(value)
-        is_layout = any(e.tag in ("table", "dl", "h1", "h2") for e in inner)
-        return self._zones.is_readable(value) and not is_layout
+        if not (is_small(element, _MAX_VALUE_LENGTH) and self._zones.is_readable(element)):
+            return False
+        return not any(e.tag in ("table", "dl", "h1", "h2") for e in self._tree.within(element))
 
     def _texts(self, value: Element) -> list[str]:
         inner = self._tree.within(value)
@@ -159,9 +160,8 @@ class LabelledValues:
                 yield self._make_pair(label, [value], table, marked)
 
     def _is_label_element(self, element: Element) -> bool:
-        if not is_small(element, 60) or element.link or element.tag in ("td", "th"):
-            return False
-        if not has_one_leaf(element):
+        is_one_short_text = is_small(element, 60) and has_one_leaf(element)
+        if not is_one_short_text or element.link or element.tag in ("td", "th"):
             return False
         if element.text.endswith(_COLONS) or _LABEL_WORDS.intersection(_last_words(element)):
             return True
@@ -203,7 +203,7 @@ class LabelledValues:
                     return text, parts
                 is_void = element.tag in STRUCK_TAGS or is_hidden(element.attributes)
                 if element.length and not is_void:
-                    if not (is_small(element, _MAX_VALUE_LENGTH) and self._is_plain(element)):
+                    if not self._is_value(element):
                         return text, parts
                     parts.append(element)
                     text += element.text
@@ -241,11 +241,18 @@ class LabelledValues:
         """`Label: value` in plain text, on each of the element's lines."""
         if ":" not in element.text and "：" not in element.text:
             return
-        inner = self._tree.within(element)[1:]
-        if any(
-            e.tag != "br" and (not is_inline(e.tag) or self._is_label_element(e)) for e in inner
-        ):
+        inner = (e for e in self._tree.within(element)[1:] if e.tag != "br")
+        if any(not is_inline(e.tag) or self._is_label_element(e) for e in inner):
             return
+        parts = self._split_lines(element)
+        block = element if len(parts) > 1 else parent
+        for found in filter(None, map(_LINE.fullmatch, parts)):
+            if found[1].count(" ") < 4 and len(found[2]) <= 200:
+                label = f"{found[1]}:" if element.tag == "li" else found[1]
+                yield LabelledValue(label, found[2], [element], block, is_marked=False)
+
+    def _split_lines(self, element: Element) -> list[str]:
+        """The element's text, split at line breaks, bars and bullets."""
         lines = [""]
         for node in element.node.iter(include_text=True):
             if node.tag == "br":
@@ -254,13 +261,7 @@ class LabelledValues:
                 lines[-1] += node.text_content or ""
             elif node.tag not in STRUCK_TAGS:
                 lines[-1] += "".join(text_of(e.node) for e in self._tree.elements_of([node]))
-        parts = [clean(part) for line in lines for part in re.split(r"\s[|·•]\s", line)]
-        for found in filter(None, map(_LINE.fullmatch, parts)):
-            if found[1].count(" ") < 4 and len(found[2]) <= 200:
-                label = f"{found[1]}:" if element.tag == "li" else found[1]
-                yield LabelledValue(
-                    label, found[2], [element], element if parts[1:] else parent, False
-                )
+        return [clean(part) for line in lines for part in re.split(r"\s[|·•]\s", line)]
 
     def _link_in(self, pair: LabelledValue) -> str | None:
         """The URL behind a value such as "Visit" or "PDF", which is the real value."""

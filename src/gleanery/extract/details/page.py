@@ -1,9 +1,9 @@
 """An item's page: the facts that it states, and its main content as Markdown."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from hashlib import blake2b
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -43,8 +43,15 @@ class DetailPage:
     @cached_property
     def facts(self) -> dict[str, Fact]:
         """By source, what the page states under a name of its own. Of two, the first counts."""
+        stated = chain(
+            read_schema_facts(self.document, read_json_ld(self.document), self.title, "json-ld"),
+            read_schema_facts(self.document, self._read_microdata(), self.title, "microdata"),
+            self._pairs.facts(),
+            read_section_facts(self.zones, self._pairs),
+            read_meta_facts(self.document),
+        )
         facts: dict[str, Fact] = {}
-        for fact in self._stated():
+        for fact in stated:
             facts.setdefault(fact.source, fact)
         return facts
 
@@ -55,19 +62,16 @@ class DetailPage:
         json_ld = [f.value for f in self.facts.values() if source_kind(f.source) == "json-ld"]
         return digest(repr((text, json_ld)))
 
+    def sources_in_tables_with(self, sources: Collection[str]) -> set[str]:
+        """The sources of all the rows of those tables and lists that have one of these."""
+        tables = {fact.block for fact in self.facts.values() if fact.source in sources} - {None}
+        return {fact.source for fact in self.facts.values() if fact.block in tables}
+
     def value(self, source: str) -> Cell:
         """What the source holds on this page. Empty if the page lacks it."""
         if source_kind(source) in PLACE_KINDS:
             return self.places.read(source)
         return self.facts[source].value if source in self.facts else ""
-
-    def _stated(self) -> Iterator[Fact]:
-        document = self.document
-        yield from read_schema_facts(document, read_json_ld(document), self.title, "json-ld")
-        yield from read_schema_facts(document, self._read_microdata(), self.title, "microdata")
-        yield from self._pairs.facts()
-        yield from read_section_facts(self.zones, self._pairs)
-        yield from read_meta_facts(document)
 
     def _read_microdata(self) -> list[Thing]:
         """The page itself as a thing, and the outermost things outside its boilerplate."""
@@ -79,9 +83,8 @@ class DetailPage:
             return element.text if is_small(element, _MAX_PROPERTY_LENGTH) else ""
 
         page: Thing = {"@type": (root and root.attributes.get("itemtype")) or "WebPage"}
-        marked = [
-            e for e in self.zones.readable if "itemscope" in e.attributes or e.get("itemprop")
-        ]
+        readable = self.zones.readable
+        marked = [e for e in readable if "itemscope" in e.attributes or e.get("itemprop")]
         reader = MicrodataReader(document, "microdata", read_content)
         things = [thing for _, thing in reader.read(marked[:_MAX_MARKED_ELEMENTS], page=page)]
         return [page, *things]
@@ -94,13 +97,8 @@ def digest(text: str) -> str:
 class MainContent:
     def __init__(self, document: Document, zones: Zones, pairs: LabelledValues) -> None:
         self._document, self._zones, self._pairs = document, zones, pairs
-        self.leaves = [
-            leaf
-            for leaf in zones.tree.leaves
-            if zones.is_readable(leaf.holder)
-            and not leaf.holder.hidden
-            and leaf.holder.tag != "img"
-        ]
+        shown = (x for x in zones.tree.leaves if not x.holder.hidden and x.holder.tag != "img")
+        self.leaves = [leaf for leaf in shown if zones.is_readable(leaf.holder)]
         """The page's text outside its boilerplate."""
 
     def markdown(self, boilerplate: Collection[str]) -> str:
@@ -135,31 +133,23 @@ class MainContent:
         return inside if _length(inside) * 2 > _length(text) else text
 
     def _dropped(self, root: Element, core: list[Element]) -> list[Element]:
-        zones, elements = self._zones, self._zones.tree.elements
-        needed: set[Element] = set()
-        for element in core:
-            holder: Element | None = element
-            while holder is not None and holder not in needed:
-                needed.add(holder)
-                holder = holder.parent
-        start, end = min(e.index for e in core), max(e.index for e in core)
+        """The outermost elements to leave out. `core` is in the page's order."""
+        needed = _ancestors_of(core).union(core)
         dropped, at = [], root.index + 1
         while at <= root.end:
-            element = elements[at]
-            if element not in needed and self._is_droppable(
-                element, not start <= at <= end, needed
-            ):
+            element = self._zones.tree.elements[at]
+            at_edge = not core[0].index <= at <= core[-1].index
+            if element not in needed and self._is_droppable(element, at_edge, needed):
                 dropped.append(element)
                 at = element.end
             at += 1
-        return [e for e in dropped if zones.title is None or not e.contains(zones.title)]
+        return dropped
 
     def _is_droppable(self, element: Element, at_edge: bool, needed: set[Element]) -> bool:
         zones, parent = self._zones, element.parent
         assert parent is not None
-        if zones.of(element) is Zone.OUT:
-            return True
-        if zones.of(element) > zones.of(parent) or is_hidden(element.attributes):
+        zone = zones.of(element)
+        if zone is Zone.OUT or zone > zones.of(parent) or is_hidden(element.attributes):
             return True
         if element in self._pairs.taken or zones.in_main(element):
             return False
@@ -180,10 +170,7 @@ class MainContent:
     def _layout_tables(self, root: Element) -> list[Element]:
         """The parts of tables that only lay out the page, and would put it all on one line."""
         inner = self._zones.tree.within(root)
-        holding: set[Element] = set()
-        for element in inner:
-            if element.tag in ("table", "h1", "h2"):
-                holding.update(takewhile(lambda e: e not in holding, element.ancestors()))
+        holding = _ancestors_of([e for e in inner if e.tag in ("table", "h1", "h2")])
         parts: set[Element] = set()
         for element in inner:
             is_part = element.tag in _TABLE_PARTS and element.parent in parts
@@ -224,10 +211,15 @@ class MainContent:
             if node.mem_id != copy.mem_id:
                 node.insert_after(self._document.parser.create_node("p"))
                 node.unwrap(delete_empty=True)
-        is_box = root.tag in ("body", "table", "td", "th", "li", "dd") and (
-            root.tag != "table" or _LAYOUT in copy.attributes
-        )
+        is_box = root.tag in ("body", "td", "th", "li", "dd") or _LAYOUT in copy.attributes
         return (copy.inner_html if is_box else copy.html) or ""
+
+
+def _ancestors_of(elements: list[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        found.update(takewhile(lambda holder: holder not in found, element.ancestors()))
+    return found
 
 
 def _length(leaves: list[Leaf]) -> int:

@@ -112,8 +112,10 @@ class TemplatePlaces:
             return []
         if element.tag != "div" and not element.marks and is_in_prose(element):
             return []  # an article's body is in the Markdown
-        if _is_prose(element) or self._is_description(element):
-            return [("prose" if _is_prose(element) else "text", element)]
+        if _is_prose(element):
+            return [("prose", element)]
+        if self._is_description(element):
+            return [("text", element)]
         if _is_one_price(element) and not self._holds_more(element):
             struck = [e for e in self._zones.tree.within(element)[1:] if e.tag in STRUCK_TAGS]
             return [("text", price) for price in (element, *struck[:1])]
@@ -129,7 +131,7 @@ class TemplatePlaces:
 
     def _opens_section(self, element: Element) -> bool:
         """Whether it is a heading such as "Date" over a short value, and so a label."""
-        if element.tag not in HEADINGS or element is self._zones.title or not is_small(element, 50):
+        if element.tag not in HEADINGS or not is_small(element, 50):
             return False
         return element.text.lower() in element.names.lower() or element.text.endswith(":")
 
@@ -152,8 +154,7 @@ class TemplatePlaces:
     def _is_picture(self, element: Element) -> bool:
         if element.tag != "img" or self._zones.of(element) is not Zone.CONTENT:
             return False
-        width = element.get("width")
-        is_tiny = bool(re.fullmatch(r"\d{1,2}", width))
+        is_tiny = re.fullmatch(r"\d{1,2}", element.get("width"))
         return not is_tiny and not _DECORATION.search(f"{element.names} {element.get('src')[:300]}")
 
 

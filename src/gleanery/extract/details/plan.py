@@ -1,6 +1,5 @@
 """Where an item's page states each field: a plan that is learned, extended and repaired."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -29,7 +28,7 @@ from gleanery.extract.details.facts import (
 )
 from gleanery.extract.details.page import DetailPage, digest
 from gleanery.extract.details.places import PLACE_KINDS
-from gleanery.extract.listing.plan import Cell, Cells, Field
+from gleanery.extract.listing.plan import Cell, Cells, Field, texts_of
 from gleanery.extract.listing.typed_rows import currency_name
 
 MARKDOWN = "detail_markdown"
@@ -38,6 +37,7 @@ MAX_DETAIL_FIELDS = 80
 _RESERVED = (MARKDOWN, ERROR, "raw_markdown", "raw_html")
 _MAX_BOILERPLATE = 500
 _MAX_SOURCES = 8
+# Shares of the pages, in comparing a field with what the last good run read.
 _MOSTLY = 0.7
 _HARDLY = 0.3
 _Columns = dict[str, list[Cell]]
@@ -73,10 +73,7 @@ def read_fields(page: DetailPage, plan: DetailPlan) -> Cells:
     cells: Cells = {}
     for field in plan.fields:
         if value := next(filter(None, map(page.value, field.sources)), None):
-            if field.multiple:
-                cells[field.name] = [value] if isinstance(value, str) else value
-            else:
-                cells[field.name] = as_text(value)
+            cells[field.name] = texts_of(value) if field.multiple else as_text(value)
     return cells
 
 
@@ -100,9 +97,8 @@ def learn_plan(samples: Sequence[Sample], listing: Collection[str], context: Con
     found = find_candidates(pages, context)
     is_several = len({page.fingerprint for page in pages}) > 1
     trusted = [candidate for candidate in found if candidate.trusted]
-    columns = merge_candidates(
-        [c for c in trusted if not (is_several and _is_constant(c))], language
-    )
+    varied = [candidate for candidate in trusted if not (is_several and _is_constant(candidate))]
+    columns = merge_candidates(varied, language)
     columns = [c for c in columns if not _repeats_listing(c, samples, language)]
     fullest = sorted(columns, key=lambda column: -sum(map(bool, column.values)))
     crowded_out = fullest[MAX_DETAIL_FIELDS:]
@@ -111,7 +107,7 @@ def learn_plan(samples: Sequence[Sample], listing: Collection[str], context: Con
         if column not in crowded_out:
             name = unused_name(column.name, listing, [field.name for field in fields])
             fields.append(_to_field(column, name))
-    # Those crowded out are left unlisted, so that reading meets them again and can say so.
+    # Columns that found no room are not passed over, so that `extend_plan` can report them.
     used = {s for column in columns for s in column.sources}
     stated = {source for page in pages for source in page.facts}
     passed_over = tuple(c.source for c in trusted if c.source in stated - used)
@@ -145,10 +141,8 @@ def find_boilerplate(pages: Sequence[DetailPage]) -> tuple[str, ...]:
     distinct = {page.fingerprint: page for page in pages}.values()
     if len(distinct) < 2:
         return ()
-    counts = Counter(
-        t for page in distinct for t in dict.fromkeys(leaf.value for leaf in page.content.leaves)
-    )
-    shared = [text for text, count in counts.items() if count == len(distinct)]
+    first, *others = (dict.fromkeys(x.value for x in page.content.leaves) for page in distinct)
+    shared = [text for text in first if all(text in other for other in others)]
     return tuple(map(digest, shared[:_MAX_BOILERPLATE]))
 
 
@@ -215,8 +209,8 @@ def _new_facts(plan: DetailPlan, page: DetailPage) -> list[Fact]:
     """The facts that the plan has not seen, and for which one page is evidence enough."""
     used = {source for field in plan.fields for source in field.sources}
     known = used.union(plan.passed_over)
-    tables = {fact.block for fact in page.facts.values() if fact.source in used} - {None}
-    facts = (fact for fact in page.facts.values() if fact.trusted or fact.block in tables)
+    in_tables = page.sources_in_tables_with(used)
+    facts = (fact for fact in page.facts.values() if fact.trusted or fact.source in in_tables)
     return [f for f in facts if f.source not in known and source_kind(f.source) != "heading"]
 
 
@@ -304,9 +298,8 @@ def _match_by_values(
         both = sum(bool(old and new) for old, new in zip(before, candidate.values, strict=True))
         return agreement(candidate.values, before, language) * both / len(had)
 
-    fitting = [
-        c for c in free if had and (is_distinct or _has_same_name(field, c)) and fit(c) >= _MOSTLY
-    ]
+    eligible = (c for c in free if had and (is_distinct or _has_same_name(field, c)))
+    fitting = [candidate for candidate in eligible if fit(candidate) >= _MOSTLY]
     return max(fitting, key=lambda c: (fit(c), _has_same_name(field, c), c.count), default=None)
 
 

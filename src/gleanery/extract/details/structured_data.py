@@ -82,38 +82,39 @@ _MAX_TAGS = 300
 
 def read_schema_facts(document: Document, blocks: list[Any], title: str, kind: str) -> list[Fact]:
     """The facts of the main thing. `kind` is the blocks' syntax: `json-ld` or `microdata`."""
-    graph = _ThingGraph(blocks)
-    thing = graph.find_main(document, title)
-    facts = _PropertyReader(document, graph, kind).read(thing or {}, (), "")
+    graph = _ThingGraph(document, blocks, kind)
+    facts = graph.read(graph.find_main(title), (), "")
     return [fact for fact in islice(facts, _MAX_FACTS) if fact.name]
 
 
 class _ThingGraph:
-    def __init__(self, blocks: list[Any]) -> None:
+    def __init__(self, document: Document, blocks: list[Any], kind: str) -> None:
+        self._document, self._kind = document, kind
         things = self._things = list(islice(top_things(blocks), _MAX_THINGS))
         self._by_id = {t["@id"]: t for t in things if isinstance(t.get("@id"), str) and len(t) > 1}
-        self._named_main = {id(self.resolve(_first(t.get("mainEntity")))) for t in things}
+        self._named_main = {id(self._resolve(_first(t.get("mainEntity")))) for t in things}
         self._type_counts = Counter(map(_type_of, things))
+        self._budget = iter(range(_MAX_FACTS * 10))  # references may make a small graph endless
 
-    def resolve(self, value: Any) -> Any:
+    def _resolve(self, value: Any) -> Any:
         """The thing itself, where the value only refers to it."""
         if isinstance(value, dict) and value.keys() <= {"@id", "@type"}:
             if isinstance(value.get("@id"), str):
                 return self._by_id.get(value["@id"], value)
         return value
 
-    def find_main(self, document: Document, title: str) -> Thing | None:
-        """The thing that the page is about. `title` is the page's own."""
-        scores = [self._score(thing, document, label_key(title)) for thing in self._things]
-        return self._things[scores.index(max(scores))] if any(scores) else None
+    def find_main(self, title: str) -> Thing:
+        """The thing that the page is about, or an empty one. `title` is the page's own."""
+        scores = [self._score(thing, label_key(title)) for thing in self._things]
+        return self._things[scores.index(max(scores))] if any(scores) else {}
 
-    def _score(self, thing: Thing, document: Document, heading: str) -> float:
+    def _score(self, thing: Thing, heading: str) -> float:
         kind = _type_of(thing)
         if not kind or kind in _NEVER_MAIN:
             return 0
         url = _first(thing.get("url"))
-        url = document.link(url) if isinstance(url, str) else None
-        is_here = url is not None and _url_path(url) == _url_path(document.url)
+        url = self._document.link(url) if isinstance(url, str) else None
+        is_here = url is not None and _url_path(url) == _url_path(self._document.url)
         points = _score_name(thing, heading) + 2 * is_here + 3 * (id(thing) in self._named_main)
         if kind.endswith("Page") or (kind == "ImageObject" and points):
             return 0.5
@@ -122,6 +123,31 @@ class _ThingGraph:
             # A site calls any page an Article, also one that has a Product or an Event.
             return points + (0.75 if kind.endswith("Article") else 2.25)
         return points
+
+    def read(self, thing: Thing, path: tuple[str, ...], currency: str) -> Iterator[Fact]:
+        """The facts of the thing at `path`. `currency` is that of the things that hold it."""
+        kind = self._kind
+        currency = _first_text(thing, "priceCurrency", "currency", "salaryCurrency") or currency
+        unit = _first_text(thing, "unitText", "unitCode")
+        if unit and path and "Salary" in path[0]:
+            source = f"{kind}:{path[0]}.unitText"
+            yield Fact(source, "salary_period", unit.lower(), keep_if_constant=True)
+        for (key, held), _ in zip(islice(thing.items(), _MAX_KEYS), self._budget, strict=False):
+            here = (*path, key)
+            values = [self._resolve(value) for value in as_list(held)[:MAX_VALUES]]
+            if not values or not _is_wanted(here):
+                continue
+            if key == "additionalProperty":
+                yield from _named_values(values, kind)
+            elif key == "image":
+                if url := self._document.link(_image_url(values[0])):
+                    yield Fact(f"{kind}:image", "image", url, is_url=True)
+            elif isinstance(values[0], dict) and _has_parts(key, values[0]):
+                if len(path) < _MAX_DEPTH:
+                    yield from self.read(values[0], here, currency)
+            elif value := _property_value(here, values, currency, unit):
+                source, name = f"{kind}:{'.'.join(here)[:200]}", _property_name(here)
+                yield Fact(source, name, value, keep_if_constant=name in _ITEM_FIELDS)
 
 
 def _score_name(thing: Thing, heading: str) -> int:
@@ -144,37 +170,6 @@ def _type_of(thing: Thing) -> str:
 def _url_path(url: str) -> str:
     """The address less its origin, which sites often state as that of another of their hosts."""
     return without_fragment(url).partition("//")[2].partition("/")[2].rstrip("/")
-
-
-class _PropertyReader:
-    def __init__(self, document: Document, graph: _ThingGraph, kind: str) -> None:
-        self._document, self._graph, self._kind = document, graph, kind
-        self._budget = iter(range(_MAX_FACTS * 10))  # references may make a small graph endless
-
-    def read(self, thing: Thing, path: tuple[str, ...], currency: str) -> Iterator[Fact]:
-        """The facts of the thing at `path`. `currency` is that of the things that hold it."""
-        kind = self._kind
-        currency = _first_text(thing, "priceCurrency", "currency", "salaryCurrency") or currency
-        unit = _first_text(thing, "unitText", "unitCode")
-        if unit and path and "Salary" in path[0]:
-            source = f"{kind}:{path[0]}.unitText"
-            yield Fact(source, "salary_period", unit.lower(), keep_if_constant=True)
-        for (key, held), _ in zip(islice(thing.items(), _MAX_KEYS), self._budget, strict=False):
-            here = (*path, key)
-            values = [self._graph.resolve(value) for value in as_list(held)[:MAX_VALUES]]
-            if not values or not _is_wanted(here):
-                continue
-            if key == "additionalProperty":
-                yield from _named_values(values, kind)
-            elif key == "image":
-                if url := self._document.link(_image_url(values[0])):
-                    yield Fact(f"{kind}:image", "image", url, is_url=True)
-            elif isinstance(values[0], dict) and _has_parts(key, values[0]):
-                if len(path) < _MAX_DEPTH:
-                    yield from self.read(values[0], here, currency)
-            elif value := _property_value(here, values, currency, unit):
-                source, name = f"{kind}:{'.'.join(here)[:200]}", _property_name(here)
-                yield Fact(source, name, value, keep_if_constant=name in _ITEM_FIELDS)
 
 
 def _property_value(path: tuple[str, ...], values: list[Any], currency: str, unit: str) -> Cell:
@@ -216,14 +211,11 @@ def _image_url(image: Any) -> str:
 
 
 def _named_values(values: list[Any], kind: str) -> Iterator[Fact]:
-    for held in values:
-        if isinstance(held, dict):
-            label, value, unit = (
-                _to_text(_first(held.get(k))) for k in ("name", "value", "unitText")
-            )
-            if value and (name := field_name(label[:60])):
-                source = f"{kind}:additionalProperty.{label_key(label[:60])}"
-                yield Fact(source, name, f"{value} {unit}".strip(), keep_if_constant=True)
+    for held in (value for value in values if isinstance(value, dict)):
+        label, value, unit = (_to_text(_first(held.get(k))) for k in ("name", "value", "unitText"))
+        if value and (name := field_name(label[:60])):
+            source = f"{kind}:additionalProperty.{label_key(label[:60])}"
+            yield Fact(source, name, f"{value} {unit}".strip(), keep_if_constant=True)
 
 
 def _property_name(path: tuple[str, ...]) -> str:
@@ -235,9 +227,8 @@ def _property_name(path: tuple[str, ...]) -> str:
     elif path[-1] == "address":
         keys = ["address"]
     known = _PROPERTY_NAMES.get(".".join(keys))
-    return known or field_name(
-        " ".join(" ".join(split_words(_PROPERTY_NAMES.get(k, k))) for k in keys)
-    )
+    words = (word for key in keys for word in split_words(_PROPERTY_NAMES.get(key, key)))
+    return known or field_name(" ".join(words))
 
 
 def _to_text(value: Any) -> str:

@@ -34,7 +34,7 @@ from gleanery.html.tables import without_banners
 from gleanery.html.tree import HEADINGS, Element, Item, Tree, is_styling
 
 _SAMPLE_SIZE = 60
-"""Fields are learned from so many first items, and about as many again from the rest."""
+"""Fields are learned from this many first items, and from about as many spread over the rest."""
 ColumnsByName = dict[str, ListColumn]
 
 _LEVELS = 4
@@ -141,36 +141,21 @@ def _learn_from_markup(
     finder = ColumnFinder(document, context)
     columns, constants = select_columns(finder, dict(enumerate(sample)), keep_rare=keep_rare)
     if main is not None:
-        for element, own in find_featured_items(tree, finder, sample, columns):
-            columns = merge_featured_item(columns, own, len(sample))
+        for element, own in _find_featured_items(finder, sample, columns):
+            columns = _merge_featured_item(columns, own, len(sample))
             sample.append((element,))
             selector = f"{write_item_selector(document, [element])}, {selector}"
     writer = FieldSelectorWriter(document, sample)
     names = [column.name for column in (*columns, *constants)]
     headings, lone_headings = learn_section_fields(document, items, context, names)
-    fields = (*_write_fields(columns, writer), *headings)
-    return ListPlan(selector, fields, span, (*_write_fields(constants, writer), *lone_headings))
-
-
-def _write_fields(columns: list[ListColumn], writer: FieldSelectorWriter) -> list[Field]:
-    return [
-        Field(
-            name=column.name,
-            type="url" if column.is_url else "string",
-            selector=selector,
-            attribute=column.attribute,
-            pattern=column.pattern,
-            multiple=column.multiple,
-        )
-        for column in columns
-        if (selector := writer.write(column))
-    ]
+    fields = (*writer.write_fields(columns), *headings)
+    return ListPlan(selector, fields, span, (*writer.write_fields(constants), *lone_headings))
 
 
 def _add_json_ld_fields(
     document: Document, plan: ListPlan | None, records: list[Record]
 ) -> ListPlan | None:
-    """The plan with the fields that only JSON-LD has; or one of JSON-LD alone, if that has more."""
+    """The plan with the fields that only JSON-LD has. If JSON-LD has more items, a plan of it."""
     rows = extract(document, plan) if plan else []
     matches = [record for record in match_records(document, rows) if record]
     if plan is None or (not matches and len(records) > len(rows) and len(plan.fields) < 4):
@@ -179,24 +164,18 @@ def _add_json_ld_fields(
         return plan
     shown = {str(cell) for row in rows for cell in row.cells.values()}
     known = {field.name for field in plan.fields + plan.constants}
-    added = (
-        Field(
-            name=name,
-            type="url" if name in URL_PROPERTIES else "string",
-            selector=JSON_LD_SELECTOR,
-            attribute=JSON_LD_PREFIX + name,
-        )
-        for name in dict.fromkeys(chain(*matches))
-        if name not in known and not all(r[name] in shown for r in matches if name in r)
-    )
-    return plan.with_fields(*added)
+    for name in dict.fromkeys(chain(*matches)):
+        if name not in known and not all(r[name] in shown for r in matches if name in r):
+            field = Field(name=name, selector=JSON_LD_SELECTOR, attribute=JSON_LD_PREFIX + name)
+            plan = plan.with_fields(replace(field, type="url") if name in URL_PROPERTIES else field)
+    return plan
 
 
 # Items that belong to the list but have other markup, such as a featured first story
 
 
-def find_featured_items(
-    tree: Tree, finder: ColumnFinder, items: list[Item], columns: list[ListColumn]
+def _find_featured_items(
+    finder: ColumnFinder, items: list[Item], columns: list[ListColumn]
 ) -> list[tuple[Element, ColumnsByName]]:
     """Elements just before the list that have the fields of its items, each with its columns."""
     compared = (column for column in columns if column.name in _COMPARED_FIELDS)
@@ -206,15 +185,15 @@ def find_featured_items(
     if len(usual) < 3 and not usual["title"].is_within(*HEADINGS):
         return []
     found: list[tuple[Element, ColumnsByName]] = []
-    for element in _find_candidates(tree, items):
+    for element in _find_candidates(finder.document.tree, items):
         if not any(taken.contains(element) for taken, _ in found):
             own = {c.name: c for c in select_columns(finder, {_UNNUMBERED: (element,)})[0]}
-            if _is_new_item(own, usual) and _has_like_fields(own, usual):
+            if _is_another_item(own, usual):
                 found.append((element, own))
     return sorted(found, key=lambda pair: pair[0].index)
 
 
-def merge_featured_item(
+def _merge_featured_item(
     columns: list[ListColumn], own: ColumnsByName, number: int
 ) -> list[ListColumn]:
     """The list's columns, each with the featured item's value as that of item `number`."""
@@ -245,13 +224,12 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
 
 def _elements_before(first: Element, regions: ContentWeights) -> Iterator[Element]:
     """The near siblings before the list and before its holders, and what they wrap."""
-    for element, parent in islice(pairwise((first, *first.ancestors())), _LEVELS):
+    for element, parent in islice(pairwise(first.with_ancestors()), _LEVELS):
         earlier = [e for e in parent.children if e.index < element.index and e.length]
         for sibling in earlier[-_NEIGHBOURS:]:
             while len(inner := [e for e in sibling.children if e.length]) == 1:
-                has_image = any(
-                    e.last_leaf > e.first_leaf for e in sibling.children if not e.length
-                )
+                textless = (child for child in sibling.children if not child.length)
+                has_image = any(child.last_leaf > child.first_leaf for child in textless)
                 if sibling.own_text or sibling.tag == "a" or has_image:
                     break
                 sibling = inner[0]
@@ -260,13 +238,11 @@ def _elements_before(first: Element, regions: ContentWeights) -> Iterator[Elemen
                 yield from inner[:_NEIGHBOURS]
 
 
-def _is_new_item(own: ColumnsByName, usual: ColumnsByName) -> bool:
-    """Whether it has a title, and a link if the list does, that no item of the list has."""
-    names = usual.keys() & {"title", "link"}
-    return all(name in own and own[name].texts[0] not in usual[name].texts for name in names)
-
-
-def _has_like_fields(own: ColumnsByName, usual: ColumnsByName) -> bool:
+def _is_another_item(own: ColumnsByName, usual: ColumnsByName) -> bool:
+    """Whether it has fields like those of the list's items, with a title and link of its own."""
+    for name in usual.keys() & {"title", "link"}:
+        if name not in own or own[name].texts[0] in usual[name].texts:
+            return False
     if "link" in usual:
         shapes = set(map(_link_shape, usual["link"].slot.elements))
         if _link_shape(own["link"].slot.elements[0]) not in shapes and len(shapes) <= 3:

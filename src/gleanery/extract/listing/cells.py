@@ -4,8 +4,9 @@ Cents that only styling sets off are part of an element's text, and so belong to
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -91,19 +92,23 @@ def _restore_truncated(node: LexborNode, text: str) -> str:
     if not text.endswith(("..", "…")):
         return text
     start = _ELLIPSIS.sub("", text)
-    holder: LexborNode | None = node
-    for _ in range(3):
-        if holder is None or not start:
-            break
+    if not start:
+        return text
+    for holder in islice(with_parents(node), 3):
+        if holder is not node and holder.text().count(start) > 1:
+            break  # it holds another item that starts alike
         for near in holder.css("[title], [alt], [aria-label], [data-title]")[:20]:
             for name in ("title", "aria-label", "data-title", "alt"):
                 full = clean(near.attributes.get(name) or "")
                 if len(full) > len(start) and full.startswith(start) and full != text:
                     return full
-        holder = holder.parent
-        if holder is not None and holder.text().count(start) > 1:
-            break  # it holds another item that starts alike
     return text
+
+
+def with_parents(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None:
+        yield node
+        node = node.parent
 
 
 def _find_image_source(node: LexborNode) -> str | None:
@@ -201,15 +206,11 @@ def _child_showing(node: LexborNode, value: str) -> LexborNode | None:
 
 def is_marked_former(node: LexborNode) -> bool:
     """Whether the element, or one close around it, is struck out or classed as a past price."""
-    holder: LexborNode | None = node
-    for _ in range(_MARKED_LEVELS):
-        if holder is None:
-            break
+    for holder in islice(with_parents(node), _MARKED_LEVELS):
         stated = holder.attributes
         if holder.tag in STRUCK_TAGS or _says_former(stated.get("class"), stated.get("style")):
             # An element with many numbers is the whole item, whose classes describe no price.
             return len(re.findall(r"\d[\d.,]*", holder.text())) <= 2
-        holder = holder.parent
     return False
 
 

@@ -40,7 +40,7 @@ _DOCUMENT_URL = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp3)\b|^mailto:|^tel:"
 def select_columns(
     finder: ColumnFinder, items: dict[int, Item], *, keep_rare: bool = False
 ) -> tuple[list[ListColumn], list[ListColumn]]:
-    """The items' named columns, title and link first; and apart, those with one value."""
+    """Two lists of named columns: those that vary, title and link first, and the constant ones."""
     count = len(items)
     found = _fullest(finder.find(align_items(items)), _MAX_CANDIDATES)
     _attach_headers(found, list(items.values()))
@@ -52,7 +52,8 @@ def select_columns(
     varied: list[ListColumn] = []
     constants: list[ListColumn] = []
     for column in found:
-        one_item_will_do = keep_rare and _is_set_apart(column)
+        has_class_or_line = bool(column.slot.marks) or not is_inline(column.slot.tag)
+        one_item_will_do = keep_rare and column.attribute is None and has_class_or_line
         if column in main or _is_noise(column, 1 if one_item_will_do else count, title):
             continue
         if not _is_constant(column, count):
@@ -72,22 +73,16 @@ def _fullest(columns: list[ListColumn], limit: int) -> list[ListColumn]:
     return [column for column in columns if column in kept]
 
 
-def _is_set_apart(column: ListColumn) -> bool:
-    """Whether it is a text with a class or a line of its own."""
-    return column.attribute is None and (bool(column.slot.marks) or not is_inline(column.slot.tag))
-
-
 # Headers and labels
 
 
 def _attach_headers(columns: list[ListColumn], items: list[Item]) -> None:
     heads = {item[0] for item in items}
     headers = _read_headers(items[0][0])
-    for column in columns:
-        for slot in column.slot.lineage():
-            is_cell = slot.tag in ("td", "th") and slot.depth == 1
-            if is_cell and slot.parent and slot.parent.elements[0] in heads:
-                column.header = headers.get(slot.elements[0].nth, "")
+    for column in (column for column in columns if column.slot.depth):
+        *_, cell, row = column.slot.lineage
+        if cell.tag in ("td", "th") and row.elements[0] in heads:
+            column.header = headers.get(cell.elements[0].nth, "")
 
 
 def _read_headers(row: Element) -> dict[int, str]:
@@ -134,7 +129,7 @@ def _is_label(column: ListColumn) -> bool:
 
 def _are_adjacent(before: ListColumn, after: ListColumn) -> bool:
     shared = before.values.keys() & after.values.keys()
-    are_near = any(slot in after.slot.lineage()[:4] for slot in before.slot.lineage()[:2])
+    are_near = any(slot in after.slot.lineage[:4] for slot in before.slot.lineage[:2])
     are_spanned = before.slot.parent is None and after.slot.parent is None
     most = max(len(before.values), len(after.values))
     return (are_near or are_spanned) and len(shared) >= 0.8 * most
@@ -185,7 +180,7 @@ def _have_like_markup(a: ListColumn, b: ListColumn) -> bool:
         return False
     if a.slot.tag == "a":
         return link_prefix(a.slot.elements[0]) == link_prefix(b.slot.elements[0]) != ""
-    nearest = [next((s.marks for s in c.slot.lineage() if s.marks and s.depth), []) for c in (a, b)]
+    nearest = [next((s.marks for s in c.slot.lineage if s.marks and s.depth), []) for c in (a, b)]
     return bool(set(nearest[0]) & set(nearest[1])) and a.slot.parent is not b.slot.parent
 
 
@@ -200,7 +195,7 @@ def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> 
         return False
     if _only_announces_value(column) or _is_too_rare(column, item_count):
         return True
-    near = (slot for slot in column.slot.lineage()[:2] if slot.depth)
+    near = (slot for slot in column.slot.lineage[:2] if slot.depth)
     names = " ".join(mark for slot in near for mark in slot.marks)
     if column.attribute == "src":
         return bool(_DECORATION_NAME.search(names)) or _is_stock_image(column, item_count, title)
@@ -212,7 +207,7 @@ def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> 
 
 
 def _only_announces_value(column: ListColumn) -> bool:
-    """As `By` and `Price:` do."""
+    """Whether the column only introduces the next value, as `By` and `Price:` do."""
     text = column.texts[0]
     is_short = len(text.split()) <= 3 and not re.search(r"\d", text)
     return not column.header and _is_label(column) and is_short and bool(_LABEL_END.search(text))
@@ -263,7 +258,7 @@ def _is_event_notice(column: ListColumn) -> bool:
 
 def _is_hidden(column: ListColumn) -> bool:
     """Whether it is hidden within items that show."""
-    head = column.slot.lineage()[-1].elements[0]
+    head = column.slot.lineage[-1].elements[0]
     return all(element.hidden for element in column.slot.elements) and not head.hidden
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
@@ -40,28 +40,18 @@ class ListColumn:
     pattern: str | None = None
     label: str = ""
     header: str = ""
-    name: str = field(default="", init=False)
+    name: str = ""
 
-    @property
-    def slot(self) -> Slot:
-        return self.slots[0]
+    def __post_init__(self) -> None:
+        self.slot = self.slots[0]
+        self.is_url = self.attribute in ("href", "src")
+        self.texts = [text for held in self.values.values() for text in held]
+        self.multiple = self.slot.multiple and len(self.texts) > len(self.values)
 
     @property
     def members(self) -> Members:
         pairs = (pair for slot in reversed(self.slots) for pair in slot.members.items())
         return {item: held for item, held in pairs if item in self.values}
-
-    @property
-    def is_url(self) -> bool:
-        return self.attribute in ("href", "src")
-
-    @cached_property
-    def multiple(self) -> bool:
-        return self.slot.multiple and any(len(held) > 1 for held in self.values.values())
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [text for held in self.values.values() for text in held]
 
     @cached_property
     def variety(self) -> float:
@@ -89,7 +79,7 @@ class ListColumn:
     @cached_property
     def class_words(self) -> list[tuple[str, ...]]:
         """The words in the classes of its element, then of each that holds it within the item."""
-        names = ([mark.rpartition("__")[2] for mark in slot.marks] for slot in self.slot.lineage())
+        names = ([mark.rpartition("__")[2] for mark in slot.marks] for slot in self.slot.lineage)
         return [split_words(" ".join(marks)) for marks in names]
 
     def near_class_words(self, levels: int = 3) -> list[tuple[str, ...]]:
@@ -97,7 +87,7 @@ class ListColumn:
         return self.class_words[: max(1, min(levels, self.slot.depth))]
 
     def is_within(self, *tags: str) -> bool:
-        return not self.slot.tags.isdisjoint(tags)
+        return any(slot.tag in tags for slot in self.slot.lineage)
 
     def cut(self, pattern: str, label: str = "") -> "ListColumn":
         """The column of the part of each value that the pattern picks."""
@@ -109,15 +99,13 @@ class ListColumn:
 
     def merge(self, other: "ListColumn") -> "ListColumn":
         """This column, with the other's values in the items where it has none."""
-        both = replace(self, slots=self.slots + other.slots, values=other.values | self.values)
-        both.name = self.name
-        return both
+        return replace(self, slots=self.slots + other.slots, values=other.values | self.values)
 
 
+@dataclass
 class ColumnFinder:
-    def __init__(self, document: Document, context: Context) -> None:
-        self._document = document
-        self._context = context
+    document: Document
+    context: Context
 
     def find(self, slots: list[Slot]) -> list[ListColumn]:
         """The columns of the slots, in reading order."""
@@ -137,7 +125,7 @@ class ColumnFinder:
         read_text |= slot.tag in STRUCK_TAGS  # the text around it leaves out what is struck out
         has_text = any(element.length for element in slot.elements)
         if read_text and has_text:
-            if _is_one_value(slot, self._context.culture):
+            if _is_one_value(slot, self.context.culture):
                 read_text = False
                 yield self._read_exact_date(slot) or self._read(slot, None)
             elif slot.own_text_share:
@@ -153,11 +141,11 @@ class ColumnFinder:
     def _read(self, slot: Slot, attribute: str | None) -> ListColumn:
         values = {}
         for item, elements in slot.members.items():
-            texts = (read_cell(self._document, element.node, attribute) for element in elements)
+            texts = (read_cell(self.document, element.node, attribute) for element in elements)
             if held := list(dict.fromkeys(filter(None, texts))):
                 values[item] = held if slot.multiple else held[:1]
-        label = next(filter(None, (holder.label for holder in slot.lineage()[:2])), "")
-        return ListColumn([slot], attribute, values, self._context, label=label)
+        label = next(filter(None, (holder.label for holder in slot.lineage[:2])), "")
+        return ListColumn([slot], attribute, values, self.context, label=label)
 
     def _read_attributes(self, slot: Slot, has_text: bool) -> Iterator[ListColumn]:
         first = slot.elements[0]
@@ -271,7 +259,7 @@ def _is_one_piece_in_varied_markup(slot: Slot, parts: list[Slot]) -> bool:
     if not slot.own_text_share and not (varies and slot.depth > 0):
         return False
     # Alternatives that each have their own class are different fields, unless they are prices.
-    is_price = any("price" in " ".join(s.marks).lower() for p in parts for s in p.lineage()[:2])
+    is_price = any("price" in " ".join(s.marks).lower() for p in parts for s in p.lineage[:2])
     return len(parts) == 1 or is_price or not all(part.marks for part in parts)
 
 

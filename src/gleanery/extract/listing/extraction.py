@@ -175,9 +175,7 @@ class _PlanRunner:
     def _read_headings(self, rows: list[Row]) -> None:
         document, matches = self._document, []
         for field in self._plan.heading_fields:
-            outside = [
-                node for node in document.select(field.selector) if not self._find_owner(node)
-            ]
+            outside = [n for n in document.select(field.selector) if not self._find_owner(n)]
             matches.append((field, document.tree.elements_of(outside)))
         by_head = {head: row for row in rows for head in heads_of_rows(document, [row])}
         for head, name, value, heading in read_headings_above(document, list(by_head), matches):
@@ -201,23 +199,18 @@ def _find_heads(document: Document, plan: ListPlan) -> list[LexborNode]:
     heads = [head for head in document.select(plan.item_selector) if not _is_header_row(head)]
     if document.mentions(b"colspan"):
         heads = without_banners(heads)
-    if headings := _find_heading_holders(document, plan):
+    headings: set[int] = set()  # with the elements around them that hold no other text
+    for field in plan.heading_fields:
+        for heading in document.tree.elements_of(document.select(field.selector)):
+            around = (e for e in heading.with_ancestors() if e.length == heading.length)
+            headings.update(element.node.mem_id for element in around)
+    if headings:
         heads = [head for head in heads if head.mem_id not in headings]
     shown = [head for head in heads if not is_undisplayed(head)]
     if len(shown) in (0, len(heads)):
         return heads
     may_show = document.has_scripts or any(map(document.mentions, (b":checked", b":target")))
     return heads if may_show else shown
-
-
-def _find_heading_holders(document: Document, plan: ListPlan) -> set[int]:
-    """The section headings, and the elements around them that hold no other text."""
-    holders: set[int] = set()
-    for field in plan.heading_fields:
-        for heading in document.tree.elements_of(document.select(field.selector)):
-            around = (e for e in heading.ancestors() if e.length == heading.length)
-            holders.update(element.node.mem_id for element in (heading, *around))
-    return holders
 
 
 def _is_header_row(node: LexborNode) -> bool:

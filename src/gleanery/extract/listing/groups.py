@@ -43,6 +43,8 @@ class Group:
     items: list[Item]
     template: dict[str, float]
     """The places that most items fill, each with a measure of how long and varied its text is."""
+    information: float
+    """How much a typical item says: the sum of the template."""
     field_count: float
     """The number of such places. One that is often empty or constant counts for less than 1."""
     coherence: float
@@ -69,11 +71,6 @@ class Group:
         marks = [item[0].marks or ("",) for item in sample_evenly(self.items)]
         usual = Counter(marks).most_common(1)[0][0][:3]
         return sum(mark in own for own in marks for mark in usual) / len(marks) / len(usual)
-
-    @property
-    def information(self) -> float:
-        """How much a typical item says."""
-        return sum(self.template.values())
 
 
 def sample_evenly(values: list[T], size: int = _SAMPLE_SIZE) -> list[T]:
@@ -197,7 +194,7 @@ def _kind(element: Element) -> object:
 
 
 def _find_heading_kinds(items: list[Item]) -> set[object]:
-    """The kinds of sibling that head the items after them, and are no part of the one before."""
+    """The kinds of spanned sibling that are section headings, and so no part of any item."""
     first, last = items[0][0], items[-1][-1]
     siblings = first.parent.children if first.parent else []
     above = (e for e in siblings if first.nth - 3 <= e.nth < first.nth)
@@ -211,17 +208,12 @@ def _find_heading_kinds(items: list[Item]) -> set[object]:
             is_irregular = counts[kind] < len(items) or list_goes_on
             return kind in above_list and is_heading_like(element) and is_irregular
         # It need not stand above the list, since a page may start in the middle of a section.
-        outranks_items = element.tag in HEADINGS[: min(_heading_level(first), 3)]
+        own = first.node.css_first(", ".join(HEADINGS))
+        outranks_items = element.tag in HEADINGS[:3] and (not own or element.tag < (own.tag or ""))
         return kind in above_list or element.is_header_row or outranks_items
 
     examples = {_kind(part): part for item in items for part in item[1:] if part.length}
     return {kind for kind, part in examples.items() if is_heading(kind, part)} - {_kind(first)}
-
-
-def _heading_level(element: Element) -> int:
-    """The level of the element's first heading from 0, or one below all if it has none."""
-    heading = element.node.css_first(", ".join(HEADINGS))
-    return HEADINGS.index(heading.tag or "") if heading else len(HEADINGS)
 
 
 # Measuring items
@@ -278,20 +270,17 @@ def _measure(tree: Tree, items: list[Item]) -> Group:
     linked = sum(any(targets[link] == 1 for link in text.links) for text in texts)
     is_all_links = sum(text.link_length for text in texts) > 0.92 * total
     is_menu_like = is_all_links and targets.total() >= 3.5 * len(texts)
-    coherence = explained / (total or 1)
-    return Group(items, template, field_count, coherence, linked / len(texts), is_menu_like)
+    information, coherence = sum(template.values()), explained / (total or 1)
+    linked_share = linked / len(texts)
+    return Group(items, template, information, field_count, coherence, linked_share, is_menu_like)
 
 
 def _item_text(tree: Tree, item: Item) -> _ItemText:
     """Cached on the tree, since many of the groups that are tried have the same items."""
-    if (known := tree.records.get(item)) is None:
-        known = tree.records[item] = _read_item_text(tree, item)
-    assert isinstance(known, _ItemText)
-    return known
-
-
-def _read_item_text(tree: Tree, item: Item) -> _ItemText:
-    found = _ItemText()
+    known = tree.records.get(item)
+    if isinstance(known, _ItemText):
+        return known
+    found = tree.records[item] = _ItemText()
     holders: dict[str, list[Element]] = {}
     for place, value, length, holder in tree.leaves_of(item)[:_MAX_LEAVES]:
         if holder.cell and holder.cell.depth > item[0].depth:
@@ -350,11 +339,9 @@ def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
 
 def _find_day_around(element: Element, head: Element) -> str | None:
     """The day that the element names, alone or with its neighbours outside of the item."""
-    around = takewhile(
-        lambda e: e.length <= LONGEST_DAY and not e.contains(head),
-        chain([element], element.ancestors()),
-    )
-    return next((e.text for e in reversed(list(around)) if is_day_heading(e.text)), None)
+    holders = chain([element], element.ancestors())
+    around = list(takewhile(lambda e: e.length <= LONGEST_DAY and not e.contains(head), holders))
+    return next((e.text for e in reversed(around) if is_day_heading(e.text)), None)
 
 
 def _longest_text(tree: Tree, item: Item) -> str:

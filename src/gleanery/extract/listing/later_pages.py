@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.analysis import assign_types, learn_list
-from gleanery.extract.listing.cells import read_cell
+from gleanery.extract.listing.cells import read_cell, with_parents
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.groups import sample_evenly
 from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, Roles, texts_of
@@ -81,14 +81,14 @@ def _widen_selectors(plan: ListPlan, other: ListPlan, pages: tuple[Document, Doc
     if rows and len(rows) != expected:
         return plan
 
-    def widen(field: Field) -> Field:
+    fields = []
+    for field in plan.fields:
         twin = theirs.get(field.name)
         is_missing = not any(cell_name(field) in row.cells for row in rows)
         if twin and is_missing and _read_alike(field, twin):
-            return field.with_alternative(twin)
-        return field
-
-    return replace(plan, fields=tuple(map(widen, plan.fields)))
+            field = field.with_alternative(twin)
+        fields.append(field)
+    return replace(plan, fields=tuple(fields))
 
 
 def _read_alike(a: Field, b: Field) -> bool:
@@ -131,6 +131,7 @@ class LateFields:
         self._adds_from_first_page = adds_from_first_page
         self._is_first = True
         self._places: set[object] = set()
+        """Where the pages so far had text that no field reads."""
         self._constants: dict[Field, str] = {}
         """The fields that have had one value in every row so far."""
         self._ignored: set[object] = set()
@@ -147,22 +148,17 @@ class LateFields:
                 del self._constants[field]
                 fields.append(_as_late_field(field, fields))
                 earlier[fields[-1].name] = value
-        if self._note_places(document, rows) and self._fruitless < _MAX_FRUITLESS_ANALYSES:
+        places = set(_heading_places(document, rows))
+        places.update(*map(_unread_places, sample_evenly(rows, _MAX_ROWS)))
+        if places - self._places and self._fruitless < _MAX_FRUITLESS_ANALYSES:
             known = replace(plan, fields=tuple(fields))
             fields = _add_new_fields(document, known, self._learn_fields(document, known, context))
             if tuple(fields) == known.fields:
                 self._fruitless += 1
+        self._places |= places
         self._is_first = False
         is_same = tuple(fields) == plan.fields
         return None if is_same else FoundFields(order_outer_first(document, fields), earlier)
-
-    def _note_places(self, document: Document, rows: list[Row]) -> bool:
-        """Note where the page has text that no field reads. True if any place is new."""
-        before = len(self._places)
-        for row in sample_evenly(rows, _MAX_ROWS):
-            self._places.update(_unread_places(row))
-        self._places.update(_heading_places(document, rows))
-        return len(self._places) > before
 
     def _learn_fields(self, document: Document, plan: ListPlan, context: Context) -> list[Field]:
         learned = learn_list(document, context, plan.item_selector, keep_rare=True)
@@ -281,10 +277,8 @@ def _repeats(row: Row, new: str, known: str) -> bool:
     return a in b or b in a or (is_same_element and ("://" in a) == ("://" in b))
 
 
-def _is_within(node: LexborNode | None, holder: LexborNode) -> bool:
-    while node is not None and node.mem_id != holder.mem_id:
-        node = node.parent
-    return node is not None
+def _is_within(node: LexborNode, holder: LexborNode) -> bool:
+    return any(parent.mem_id == holder.mem_id for parent in with_parents(node))
 
 
 def _find_missing_twin(field: Field, known: Sequence[Field], rows: list[Row]) -> Field | None:

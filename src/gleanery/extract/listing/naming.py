@@ -90,12 +90,12 @@ def _name_first_price_and_date(columns: list[ListColumn], taken: Counter[str]) -
 
 
 def _link_subject(link: ListColumn, columns: list[ListColumn]) -> str:
-    texts = (c for c in columns if c.name and not c.is_url and c.slot in link.slot.lineage()[:2])
+    texts = (c for c in columns if c.name and not c.is_url and c.slot in link.slot.lineage[:2])
     return next((column.name for column in texts), _slug(link.header) or "other")
 
 
 def _take_name(names: list[str], taken: Counter[str]) -> str:
-    """The first free name, or else the first with a number. The last is only a fallback."""
+    """The first free name, or else the first with a number. The last counts only if alone."""
     specific = names[:-1] or names
     name = next((name for name in specific if not taken[name]), specific[0])
     taken[name] += 1
@@ -171,7 +171,7 @@ def find_common_name(column: ListColumn, levels: int = 3) -> str:
 
 def _names_from_classes(column: ListColumn) -> list[str]:
     names = []
-    for slot in column.slot.lineage()[: min(3, column.slot.depth)]:
+    for slot in column.slot.lineage[: min(3, column.slot.depth)]:
         for mark in sorted(slot.marks, key=lambda mark: mark[0] != "["):
             words = [w for w in split_words(mark.rpartition("__")[2]) if w not in LAYOUT_WORDS]
             if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
@@ -189,9 +189,8 @@ def is_former_price(column: ListColumn) -> bool:
 def _is_beside_current_price(column: ListColumn, columns: list[ListColumn]) -> bool:
     """Whether it is a former price in a table, whose header names the price that is asked now."""
 
-    def holds_amounts(
-        one: ListColumn,
-    ) -> bool:  # a table may state its currency once, in the header
+    def holds_amounts(one: ListColumn) -> bool:
+        # A table may state its currency once, in the header.
         return one.holds_prices or one.format.type == "number"
 
     if not (column.header and holds_amounts(column) and is_former_price(column)):
@@ -237,7 +236,7 @@ def _score_title(column: ListColumn, item_count: int) -> float:
 
 
 def _find_title_signs(column: ListColumn) -> dict[str, float]:
-    levels = [HEADINGS.index(slot.tag) for slot in column.slot.lineage() if slot.tag in HEADINGS]
+    levels = [HEADINGS.index(slot.tag) for slot in column.slot.lineage if slot.tag in HEADINGS]
     in_classes = _TITLE_WORDS.intersection(chain(*column.near_class_words()))
     caption = _caption_words(column)
     return {

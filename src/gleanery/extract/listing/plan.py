@@ -96,7 +96,9 @@ class Roles(NamedTuple):
     @classmethod
     def of(cls, fields: Sequence[Field]) -> "Roles":
         """By a field's `role`, else by its name. A role that no field has is the empty name."""
-        title, link = (_find_field(fields, role) for role in cls._fields)
+        by_role = {field.name: field for field in reversed(fields) if not field.role}
+        by_role |= {field.role: field for field in reversed(fields) if field.role}
+        title, link = by_role.get("title"), by_role.get("link")
         link = link or next((field for field in fields if field.unique), None)
         if not (title and link):
             title, link = _guess_fields(fields, title, link)
@@ -104,12 +106,6 @@ class Roles(NamedTuple):
 
     def role_of(self, name: str) -> str | None:
         return next((role for role, own in self._asdict().items() if own == name), None)
-
-
-def _find_field(fields: Sequence[Field], role: str) -> Field | None:
-    declared = (field for field in fields if field.role == role)
-    named = (field for field in fields if field.name == role and not field.role)
-    return next(declared, None) or next(named, None)
 
 
 def _guess_fields(

@@ -53,13 +53,12 @@ def find_main_group(tree: Tree, known_titles: Collection[str] = ()) -> Group | N
         return None
     best = _prefer_outer_items(ranked[0], ranked)
     best = _prefer_inner_cards(best, ranked)
-    best = _prefer_items_to_sections(tree, best, ranked)
-    return _complete(tree, best)
+    return _complete_group(tree, _prefer_items_to_sections(tree, best, ranked))
 
 
 def find_likely_groups(tree: Tree, limit: int) -> list[Group]:
     """The groups that come nearest to being the main list."""
-    return [_complete(tree, group) for group in _rank_groups(tree)[:limit]]
+    return [_complete_group(tree, group) for group in _rank_groups(tree)[:limit]]
 
 
 # Scoring
@@ -165,15 +164,14 @@ def _is_table_with_header(group: Group) -> bool:
     if row.tag != "tr" or table is None or len(row.children) < 2:
         return False
     firsts = (section.children[0] for section in table.children if section.children)
-    return any(
-        f.is_header_row and f.length and len(f.children) == len(row.children) for f in firsts
-    )
+    headers = (first for first in firsts if first.is_header_row and first.length)
+    return any(len(header.children) == len(row.children) for header in headers)
 
 
 # Choosing the right level of nesting
 
 
-def _distribute(inner: Group, outer: Group) -> dict[int, list[Item]]:
+def _group_by_outer(inner: Group, outer: Group) -> dict[int, list[Item]]:
     """The inner items by the number of the last outer item that starts before them, or by -1."""
     starts = [head.index for head in outer.heads]
     found: defaultdict[int, list[Item]] = defaultdict(list)
@@ -189,7 +187,7 @@ def _prefer_outer_items(best: Group, ranked: list[Group]) -> Group:
             break
         is_larger = len(other.items) > 2 and best.length < 0.7 * other.length
         if is_larger and other.coherence > _RECORD_COHERENCE:
-            parts = _distribute(best, other)
+            parts = _group_by_outer(best, other)
             holds_all = all(
                 number >= 0 and held[-1][0].index <= other.items[number][-1].end
                 for number, held in parts.items()
@@ -231,10 +229,10 @@ def _prefer_items_to_sections(tree: Tree, best: Group, ranked: list[Group]) -> G
 
 
 def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
-    """Whether each of the first is only a heading and then some of the second."""
+    """Whether each of the `sections` is only a heading, followed by some of the `records`."""
     if not _may_fill_sections(tree, sections, records):
         return False
-    members = _distribute(records, sections)
+    members = _group_by_outer(records, sections)
     if -1 in members or len(members) < 0.6 * len(sections.items):
         return False
     headings = []
@@ -256,7 +254,7 @@ def _are_sections_of(tree: Tree, sections: Group, records: Group) -> bool:
 
 
 def _may_fill_sections(tree: Tree, sections: Group, records: Group) -> bool:
-    """Whether the items are records: they have fields, or a link, or are the lines of a diary."""
+    """Whether the items are records: they have fields or a link, or are lines under a date."""
     if records.coherence < _RECORD_COHERENCE or len(records.items) < len(sections.items) - 1:
         return False
     if records.field_count >= _RECORD_FIELDS:
@@ -277,7 +275,7 @@ def _find_section_heading(tree: Tree, section: Item, members: list[Item]) -> Lea
     if not opening or not all(leaf.length for leaf in opening):
         return None
     heading = opening[0]
-    holders = (e for e in (heading.holder, *heading.holder.ancestors()) if not e.contains(first))
+    holders = (e for e in heading.holder.with_ancestors() if not e.contains(first))
     is_heading = any(map(is_heading_like, holders)) or looks_like_day(heading.value)
     inside = sum(part.length for member in members for part in member)
     rest = sum(part.length for part in section) - inside
@@ -287,7 +285,7 @@ def _find_section_heading(tree: Tree, section: Item, members: list[Item]) -> Lea
 # Completing the chosen group
 
 
-def _complete(tree: Tree, group: Group) -> Group:
+def _complete_group(tree: Tree, group: Group) -> Group:
     """The group with the like siblings that it left out, grown to the items' outer elements."""
     if len(group.items[0]) > 1:
         return group
@@ -296,7 +294,7 @@ def _complete(tree: Tree, group: Group) -> Group:
     if len(parents) == len(heads) and len({parent.path for parent in parents}) == 1:
         outer = measure_group(tree, [(parent,) for parent in parents])
         if outer.information >= group.information and outer.coherence > 0.8 * group.coherence:
-            return _complete(tree, outer)
+            return _complete_group(tree, outer)
     siblings = (sibling for parent in parents for sibling in parent.children)
     found = [e for e in siblings if e in heads or _is_missed_item(tree, e, group, parents)]
     found.sort(key=lambda element: element.index)

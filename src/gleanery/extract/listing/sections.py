@@ -23,6 +23,7 @@ from gleanery.html.text import is_undisplayed
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
 LONGEST_HEADING = 120
+LONGEST_DAY = 60
 _HEADING_TAGS = frozenset((*HEADINGS, "dt", "caption", "legend", "summary"))
 _HEADING_NAME = re.compile(
     r"head(?:er|ing)|divider|separator|sticky|(?<![a-z])(?:day|month)(?![a-z])"
@@ -36,7 +37,6 @@ _DAY_AND_MONTH = re.compile(
     r"(?:[^\W\d]+[.,]* ?)?\d\d?(?:\.\d\d?\.|/\d\d?|[月월] ?\d\d?[日일])(?: ?\(?[^\W\d]+\)?)?"
 )
 _DAY_NUMBER = re.compile(r"\d\d?(?:st|nd|rd|th|er)?")
-LONGEST_DAY = 60
 _BLOCKS_ABOVE_LIST = 4
 _MAX_KINDS = 20
 _MAX_LEVELS = 3
@@ -106,7 +106,7 @@ class _HeadingValues(NamedTuple):
 def learn_section_fields(
     document: Document, items: list[Item], context: Context, taken: Sequence[str]
 ) -> tuple[list[Field], list[Field]]:
-    """The heading fields, outermost first; and apart, those with one value on this page."""
+    """Two lists of heading fields: those that vary, outermost first, and those with one value."""
     names = list(taken)
     fields: list[Field] = []
     constants: list[Field] = []
@@ -333,8 +333,7 @@ def _read_heading(document: Document, element: Element, field: Field) -> str:
 
 def _is_displayed(heading: Element) -> bool:
     """An empty cell heads nothing, nor does a hidden copy that a script will pin to the top."""
-    parent = heading.parent
-    holders = [heading, parent] if parent and parent.length == heading.length else [heading]
+    holders = (holder for holder in heading.with_ancestors(1) if holder.length == heading.length)
     return heading.length > 0 and not any(is_undisplayed(holder.node) for holder in holders)
 
 

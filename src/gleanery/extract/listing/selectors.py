@@ -1,6 +1,6 @@
 """Writes short CSS selectors for items and fields, of the kind that will hold on other pages too.
 
-Both try candidates against the page, from the most likely to last to the least.
+Candidates are tried against the page, starting with those most likely to survive a change to it.
 """
 
 import re
@@ -11,6 +11,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from gleanery.extract.listing.columns import ListColumn
+from gleanery.extract.listing.plan import Field
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
 from gleanery.html.css import is_plain_name, select, split_selectors
 from gleanery.html.document import Document
@@ -143,7 +144,22 @@ class FieldSelectorWriter:
         holders = items[0][0].ancestors()
         self._root = next(e for e in holders if all(e.contains(item[0]) for item in items)).node
 
-    def write(self, column: ListColumn) -> str | None:
+    def write_fields(self, columns: list[ListColumn]) -> list[Field]:
+        """A field for each column that has a selector."""
+        return [
+            Field(
+                name=column.name,
+                type="url" if column.is_url else "string",
+                selector=selector,
+                attribute=column.attribute,
+                pattern=column.pattern,
+                multiple=column.multiple,
+            )
+            for column in columns
+            if (selector := self._write(column))
+        ]
+
+    def _write(self, column: ListColumn) -> str | None:
         """The column's selector, or None if each one tried reads many wrong values."""
         slot, members = column.slot, column.members
         if cell := _find_enclosing_cell(column):
@@ -208,7 +224,7 @@ def _find_enclosing_cell(column: ListColumn) -> Slot | None:
     """The table cell that holds only this text. It is a safer guide than the markup inside it."""
     if column.attribute or column.multiple or not column.header:
         return None
-    cell = next((slot for slot in column.slot.lineage() if slot.depth == 1), None)
+    cell = next((slot for slot in column.slot.lineage if slot.depth == 1), None)
     if cell is None or column.is_within(*STRUCK_TAGS):  # a cell's text omits what is struck out
         return None
     lengths = {item: held[0].length for item, held in column.members.items()}
@@ -255,10 +271,10 @@ def _positional_steps(slot: Slot, tag: str) -> list[str]:
 
 
 def _field_candidates(slot: Slot) -> Iterator[str]:
-    if slot.is_head:
+    lineage = [holder for holder in slot.lineage if holder.parent or holder.offset]
+    if not lineage:  # the slot is the item's head
         yield ":scope"
         return
-    lineage = [holder for holder in slot.lineage() if not holder.is_head]
     levels = [_find_steps(holder) for holder in lineage]
     semantic, plain, positional = levels[0]
     yield from semantic

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from gleanery.core.values.dates.cells import is_age
@@ -36,54 +36,25 @@ class Slot:
     multiple: bool = False
     offset: int = 0
     """For a sibling that the item spans, how far it usually stands after the item's head."""
-    depth: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.depth = self.parent.depth + 1 if self.parent else 0
-
-    @cached_property
-    def elements(self) -> list[Element]:
-        return [element for held in self.members.values() for element in held]
-
-    @property
-    def is_head(self) -> bool:
-        return self.parent is None and not self.offset
-
-    @property
-    def tag(self) -> str:
-        return self.elements[0].tag
-
-    @cached_property
-    def marks(self) -> list[str]:
-        return shared_marks(self.elements)
-
-    @cached_property
-    def tags(self) -> frozenset[str]:
-        """Its own tag, and those of the slots that hold it."""
-        return frozenset((self.tag, *(self.parent.tags if self.parent else ())))
-
-    @cached_property
-    def own_text_share(self) -> float:
-        return self.share(lambda element: element.own_text)
-
-    @cached_property
-    def tail_share(self) -> float:
-        return self.share(lambda element: element.tail)
+        self.elements = [element for held in self.members.values() for element in held]
+        self.lineage: list[Slot] = [self, *self.parent.lineage] if self.parent else [self]
+        """This slot, then each that holds it."""
+        self.depth = len(self.lineage) - 1
+        self.tag = self.elements[0].tag
+        self.marks = shared_marks(self.elements)
+        self.own_text_share = self.share(lambda element: element.own_text)
+        self.tail_share = self.share(lambda element: element.tail)
 
     @cached_property
     def is_emphasis(self) -> bool:
         """Whether most of its elements only stress some words of the text around them."""
-        return (
-            self.share(lambda element: element.emphasis and is_running_emphasis(element.node)) > 0.5
-        )
+        return self.share(lambda e: e.emphasis and is_running_emphasis(e.node)) > 0.5
 
     def share(self, test: Callable[[Element], object]) -> float:
         """The share of its elements that pass the test."""
         return sum(bool(test(element)) for element in self.elements) / len(self.elements)
-
-    def lineage(self) -> list["Slot"]:
-        """This slot, then each that holds it."""
-        return [self, *self.parent.lineage()] if self.parent else [self]
 
     @cached_property
     def children(self) -> list["Slot"]:
@@ -167,10 +138,10 @@ class _SiblingAligner:
             if not usable or (not is_labelled and _are_values_of_one_field(runs)):
                 break
             best = max(usable, key=lambda key: usable[key] * key.trust)
-            parts = _group_runs(runs, partial(_has_key, best, keys))
-            slots.append(
-                self._slot(parts[True], None if best.is_mark else best.selector, best.label)
-            )
+            picked = {element for element in _elements(runs) if best in keys[element]}
+            parts = _group_runs(runs, picked.__contains__)
+            selector = None if best.is_mark else best.selector
+            slots.append(self._slot(parts[True], selector, best.label))
             runs = parts.get(False, [])
         return slots, runs
 
@@ -258,10 +229,6 @@ def _find_label_before(element: Element) -> Element | None:
     return before if is_label else None
 
 
-def _has_key(key: _Key, keys: _Keys, element: Element) -> bool:
-    return key in keys[element]
-
-
 def _count_unique_keys(runs: _Runs, keys: _Keys, least: int) -> dict[_Key, int]:
     """The keys that pick one sibling at a time, with the number of runs that have each."""
     present: Counter[_Key] = Counter()
@@ -308,10 +275,8 @@ def _are_values_of_one_field(runs: _Runs) -> bool:
         return False
     first = elements[0]
     firsts, seconds = ({held[n].text for _, held in runs if len(held) > n} for n in (0, 1))
-    is_named = _MULTI_VALUE_NAME.search(
-        f"{first.names} {first.parent.names if first.parent else ''}"
-    )
-    if is_named or (firsts & seconds) - {""} or first.tag == "img":
+    names = " ".join(element.names for element in first.with_ancestors(1))
+    if _MULTI_VALUE_NAME.search(names) or (firsts & seconds) - {""} or first.tag == "img":
         return True
     is_list_entry = first.tag == "li" or bool(link_prefix(first))
     return is_list_entry and not _have_same_length(runs, 0.9)

@@ -35,6 +35,7 @@ _CLICKABLE = """a, button, input[type=button], input[type=submit], input[type=im
     [onclick], [hx-get], [class*=more i], [id*=more i], [class*=next i], [id*=next i]"""
 _LONGEST_LABEL = 60
 _MAX_SELECTORS = 40
+
 _NEXT = compile_words("next")
 _OLDER = compile_words("older")
 _PREVIOUS = compile_words("previous")
@@ -125,7 +126,7 @@ def _find_target(document: Document, element: Element) -> str | None:
 
 
 def is_in_pager(element: Element) -> bool:
-    near = (e for e in (element, *islice(element.ancestors(), 4)) if e.length < 1000)
+    near = (e for e in element.with_ancestors(4) if e.length < 1000)
     return any(
         PAGER_NAME.search(f"{e.names} {e.get('aria-label')}")
         or (e.length < 80 and _PAGE_OF_PAGES.search(e.text))
@@ -134,7 +135,7 @@ def is_in_pager(element: Element) -> bool:
 
 
 def is_in_slider(element: Element) -> bool:
-    near = (e for e in (element, *islice(element.ancestors(), 3)) if e.length < 3000)
+    near = (e for e in element.with_ancestors(3) if e.length < 3000)
     return any(_SLIDER_NAME.search(e.names) for e in near)
 
 
@@ -186,8 +187,7 @@ def _tests_of_content(element: Element) -> Iterator[str]:
 
 def score_wording(control: Control) -> float:
     """How strongly its words and classes say "next page". Negative if it leads elsewhere."""
-    wording = _find_decisive_wording(control)
-    if wording:
+    if wording := _find_decisive_wording(control):
         return _WORDING_WEIGHTS[wording]
     score = _WORDING_WEIGHTS[_find_forward_wording(control)]
     if not control.names & _NEXT_NAMES:

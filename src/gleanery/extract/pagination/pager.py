@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
-from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -82,6 +81,9 @@ class Pager:
         self._items = set(items)
         self._first_item = min(items, key=lambda item: item.index, default=None)
         self._last_item = max(items, key=lambda item: item.index, default=None)
+        link = document.parser.css_first("link[rel~=next i][href]")
+        declared = link and document.link(link.attributes["href"])
+        self._declared_next = without_fragment(declared) if declared else None
         self._controls = find_controls(document)
         rows = _find_number_rows(document.tree, self._controls, page)
         self._rows = [row for row in rows if not self._is_in_item(row.element)]
@@ -146,12 +148,6 @@ class Pager:
         )
         return max(innermost, key=lambda c: (c.number is None, c.score), default=None)
 
-    @cached_property
-    def _declared_next(self) -> str | None:
-        link = self._document.parser.css_first("link[rel~=next i][href]")
-        url = link and self._document.link(link.attributes["href"])
-        return without_fragment(url) if url else None
-
     def _score_numbered(self, control: Control, row: _NumberRow) -> float:
         url = control.url
         return self._score_target(control) + _weigh(
@@ -197,7 +193,7 @@ class Pager:
 
     def _is_in_item(self, element: Element) -> bool:
         """Whether the element is part of an item. An unclosed tag puts the pager in the last."""
-        item = next((e for e in (element, *element.ancestors()) if e in self._items), None)
+        item = next((e for e in element.with_ancestors() if e in self._items), None)
         if item is None or item is not self._last_item:
             return item is not None
         elsewhere = (e for e in self._document.tree.elements if not item.contains(e))
@@ -244,7 +240,9 @@ def _find_number_rows(tree: Tree, controls: list[Control], page: int = 1) -> Ite
         if current is None or is_in_slider(row) or (not is_named and _is_calendar(row, current)):
             continue
         following = _find_following(row, numbers, current, controls)
-        highest = _find_highest(numbers, current)
+        later = [number.value for number in numbers if number.control and number.value > current]
+        # Links that do not go on from the current page are page sizes.
+        highest = max(later) if later[:1] == [current + 1] else current
         yield _NumberRow(row, current, following, len(numbers), is_named, highest)
 
 
@@ -267,7 +265,7 @@ def _read_numbers(tree: Tree, row: Element, numbered: dict[Element, Control]) ->
     buttons = [(c.element, c.text) for c in controls if c.element.tag == "input"]
     for holder, text in texts + buttons:
         if found := PAGE_NUMBER.fullmatch(text.strip("|[]«»<>,- ")):
-            near = [e for e in (holder, *islice(holder.ancestors(), 3)) if e.depth > row.depth]
+            near = [e for e in holder.with_ancestors(3) if e.depth > row.depth]
             control = next((numbered[element] for element in near if element in numbered), None)
             is_marked = control in inactive or any(map(_is_marked_current, near))
             yield _Number(int(found[1]), control, is_marked, holder)
@@ -326,12 +324,6 @@ def _find_following(
         return None
     after = (c for c in controls if last.element.index < c.element.index <= row.end)
     return next((c for c in after if _ELLIPSIS.fullmatch(c.text) and not c.disabled), None)
-
-
-def _find_highest(numbers: list[_Number], current: int) -> int:
-    """The highest link, if the links go on from the current page. If not, they are page sizes."""
-    later = [number.value for number in numbers if number.control and number.value > current]
-    return max(later) if later[:1] == [current + 1] else current
 
 
 def find_next_option(document: Document) -> LexborNode | None:

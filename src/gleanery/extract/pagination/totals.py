@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, islice, pairwise
+from itertools import groupby, pairwise
 
 from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.core.word_lists import phrase_pattern
@@ -103,7 +103,7 @@ def _parse_count(element: Element, text: str, shown: int, title: str) -> int:
     if not (found := _COUNT_OF_ANY_NOUN.fullmatch(text)):
         return 0
     total = _parse_number(found[1])
-    names = " ".join(holder.names for holder in (element, *islice(element.ancestors(), 1)))
+    names = " ".join(holder.names for holder in element.with_ancestors(1))
     is_subject = found[2].lower().rstrip("s") in title.lower() and not 1900 < total < 2100
     return total if is_subject or _COUNTER_NAME.search(names) or PAGER_NAME.search(names) else 0
 
@@ -117,7 +117,7 @@ def _find_captions(tree: Tree, items: list[Element]) -> Iterator[tuple[Element, 
         holder = leaf.holder
         if not leaf.length or holder.link or holder.hidden or not re.search(r"\d", leaf.value):
             continue
-        if not any(e.tag in ("label", "button", "aside") for e in (holder, *holder.ancestors())):
+        if not any(e.tag in ("label", "button", "aside") for e in holder.with_ancestors()):
             if leaf.length < _LONGEST_CAPTION:
                 yield _find_line(tree, leaf)
 

@@ -95,7 +95,10 @@ class Assigner:
         return list(islice(filterfalse(self._is_taken, ranked[: 4 * _SHORTLIST]), _SHORTLIST))
 
     def _is_taken(self, candidate: CandidateScore) -> bool:
-        """Old values may claim another field's place, unless that field never left it."""
+        """Whether it reads what was chosen for another field.
+
+        That is allowed if it shows its own old values there, unless the other field has not moved.
+        """
         return any(
             (candidate.agreement < 0.85 or (self._is_stored(other) and other.is_in_old_place))
             and candidate.reading.count_shared(other.reading) > candidate.reading.count / 2
@@ -136,7 +139,7 @@ class Assigner:
         return is_alike and not is_contradicted and lead >= _MARGIN
 
     def _find_by_position(self, target: TargetField) -> CandidateScore | None:
-        """The title's link, or an item's only picture, is what it was whatever its new URL."""
+        """The title's link, or an item's only picture, which is known even if its URL changed."""
         attribute, chosen = target.field.attribute, self._result.chosen
         options = [c for c in self._options(target) if c.reading.field.attribute == attribute]
         roles = Roles.of([one.field for one in self._targets])
@@ -152,7 +155,7 @@ class Assigner:
         return best if is_varied and best.is_filled(0.8) else None
 
     def _fill_gaps(self, choice: CandidateScore) -> CandidateScore:
-        """The choice, joined by any reading that has such values in just the rows that it lacks."""
+        """The choice, joined with any reading that has fitting values only where it has none."""
         target = choice.target
         is_stored_text = target.field.type in ("string", "url") and self._is_stored(choice)
         expects_values = target.fill >= 0.98 and len(target.values) >= 8 and not is_stored_text
@@ -165,7 +168,7 @@ class Assigner:
         return choice
 
     def _validate(self, name: str) -> None:
-        """Where a choice is wrong in some row, another way to the same place may not be."""
+        """Replace a choice that misreads some row by another selector of its place, or drop it."""
         first = self._result.chosen.pop(name)
         options = self._options(first.target)
         alike = (c for c in options if _is_variant(c, first) and c.score > first.score - _MARGIN)

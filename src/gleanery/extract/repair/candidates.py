@@ -105,7 +105,7 @@ def _cuts_an_amount(reading: FieldReading, context: Context) -> bool:
 
 def _from_slots(
     document: Document, items: list[Item], attributes: Sequence[str | None], context: Context
-) -> Iterator[Field]:
+) -> list[Field]:
     """Every column that analysis considers, and each attribute of every slot."""
     roots = align_items(dict(enumerate(items)))
     found = ColumnFinder(document, context).find(roots)[:_MAX_SLOTS]
@@ -114,10 +114,7 @@ def _from_slots(
         cells = {n: read_cell(document, e[0].node, attribute) for n, e in slot.members.items()}
         if values := {number: [text] for number, text in cells.items() if text}:
             columns.append(ListColumn([slot], attribute, values, context))
-    writer = FieldSelectorWriter(document, items)
-    for column in columns:
-        if selector := writer.write(column):
-            yield _candidate(selector, column.attribute, column.pattern)
+    return FieldSelectorWriter(document, items).write_fields(columns)
 
 
 def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
@@ -126,38 +123,35 @@ def _all_slots(slots: Sequence[Slot]) -> Iterator[Slot]:
         yield from _all_slots(slot.children)
 
 
-def _from_examples(sample: ItemSample, target: TargetField) -> Iterator[Field]:
-    """The selectors that most often find an element with one of the field's values."""
+def _count_finds(sample: ItemSample, target: TargetField) -> Counter[tuple[str, str | None]]:
+    """How often each selector and attribute finds one of the field's values."""
     votes: Counter[tuple[str, str | None]] = Counter()
+    # Where an item's old values cannot be relied on, its texts that look alike stand in for them.
+    must_guess = target.may_change or len(sample.known) < 3
     for document, numbers in sample.pages:
         for position, number in enumerate(numbers[:_MAX_SAMPLE]):
-            if values := _expected_values(
-                sample, target, number, may_guess=position < _MAX_GUESSES
-            ):
+            values = target.real_values(sample.known.get(number, {}).get(target.name))
+            if must_guess and position < _MAX_GUESSES:
+                shown = sample.contents[number].visible
+                values = values + [t for t in shown if t and target.profile.fit(t) >= 0.85]
+            if values:
                 item = tuple(document.tree.elements_of(sample.rows[number].parts))
                 for element, attribute in _find_values(document, item, target.field, values):
                     votes.update((selector, attribute) for selector in _selectors_of(element, item))
+    return votes
+
+
+def _from_examples(sample: ItemSample, target: TargetField) -> Iterator[Field]:
+    """The selectors that most often find an element with one of the field's values."""
     # Where nothing marks an element, a pattern passes over those that hold something else.
     filters = _filter_patterns(target)
-    for (selector, attribute), count in votes.most_common(_MAX_PER_FIELD):
+    for (selector, attribute), count in _count_finds(sample, target).most_common(_MAX_PER_FIELD):
         if count > 1 or ":contains" not in selector:  # else it took a value for a label
             yield _candidate(selector, attribute)
             if attribute is None:
                 yield from (_candidate(selector, None, pattern) for pattern in filters)
     if form := _number_pattern(target):
         yield _candidate("*:not(:has(*))", None, f"^{form}$")
-
-
-def _expected_values(
-    sample: ItemSample, target: TargetField, number: int, *, may_guess: bool
-) -> list[str]:
-    """The item's old values. Where those cannot be relied on, also its texts that look alike."""
-    values = target.real_values(sample.known.get(number, {}).get(target.name))
-    if may_guess and (target.may_change or len(sample.known) < 3):
-        values += [
-            t for t in sample.contents[number].visible if t and target.profile.fit(t) >= 0.85
-        ]
-    return values
 
 
 def _find_values(
@@ -191,7 +185,7 @@ def _selectors_of(element: Element, item: Item) -> Iterator[str]:
     marked = [e.marks[0] for e in takewhile(lambda e: e not in item, parent.ancestors()) if e.marks]
     yield from map(" ".join, product(marked[:2], [*element.marks[:1], *positional]))
     yield from positional
-    path = [*takewhile(lambda e: e not in item, (element, *element.ancestors()))]
+    path = [*takewhile(lambda e: e not in item, element.with_ancestors())]
     if 1 < len(path) <= _LONGEST_PATH and item[0].contains(element):
         for step in (tag_selector, _nth_last_selector):  # neither shifts if one above is missing
             yield " > ".join([":scope", *map(step, reversed(path))])
@@ -241,8 +235,7 @@ def _cut_out(readings: Sequence[FieldReading], target: TargetField) -> Iterator[
 def _context_patterns(examples: Sequence[tuple[str, str, str]]) -> Iterator[str]:
     """Patterns from examples of the text before a value, the value, and the text after it."""
     heads, _, tails = zip(*examples, strict=True)
-    left = _common_start([head[::-1] for head in heads])[:_LONGEST_CONTEXT][::-1]
-    right = _common_start(tails)[:_LONGEST_CONTEXT]
+    left, right = _common_start([head[::-1] for head in heads])[::-1], _common_start(tails)
     opening = ("^" if set(heads) == {left} else "") + escape_pattern(left)
     closing = escape_pattern(right) + ("$" if set(tails) == {right} else "")
     if opening.strip() and closing.strip():
@@ -260,7 +253,7 @@ def _context_patterns(examples: Sequence[tuple[str, str, str]]) -> Iterator[str]
 
 def _common_start(texts: Sequence[str]) -> str:
     columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
-    return "".join(column[0] for column in columns)
+    return "".join(column[0] for column in columns)[:_LONGEST_CONTEXT]
 
 
 def _number_pattern(target: TargetField) -> str | None:

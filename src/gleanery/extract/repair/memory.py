@@ -192,12 +192,12 @@ def find_place(
         or _shared_stems(map(_read_opening_label, elements))
         or _shared_stems(_read_adjacent_text(tree, element, items) for element in elements)
     )
-    near = (takewhile(lambda e: e not in items, (one, one.parent or one)) for one in elements)
+    near = (takewhile(lambda e: e not in items, one.with_ancestors(1)) for one in elements)
     return Place(
         caption,
         unit=_shared_stems(map(_read_unit, elements)),
         marks=_shared_stems((_read_classes(element, items) for element in elements), at_least=1),
-        struck=all(any(e.tag in STRUCK_TAGS for e in (one, *one.ancestors())) for one in elements),
+        struck=all(any(e.tag in STRUCK_TAGS for e in one.with_ancestors()) for one in elements),
         spot=mode(tuple(e.nth for e in holders) for holders in near),
     )
 
@@ -217,7 +217,7 @@ def _shared_stems(texts: Iterable[str], at_least: int = 2) -> tuple[str, ...]:
 
 def _read_classes(element: Element, items: set[Element]) -> str:
     """The words in the classes of the two nearest elements that have any, within the item."""
-    holders = takewhile(lambda holder: holder not in items, (element, *element.ancestors()))
+    holders = takewhile(lambda holder: holder not in items, element.with_ancestors())
     named = ([mark for mark in holder.marks if not is_styling(mark)] for holder in holders)
     marks = [mark for own in islice(filter(None, named), 2) for mark in own]
     return " ".join(split_words(" ".join(re.split("__|=", mark)[-1] for mark in marks)))
@@ -225,7 +225,7 @@ def _read_classes(element: Element, items: set[Element]) -> str:
 
 def _read_header(element: Element) -> str:
     """The text above the element's cell, if it is in a table."""
-    cell = next((e for e in (element, *element.ancestors()) if _is_a(e, _CELL)), None)
+    cell = next((e for e in element.with_ancestors() if _is_a(e, _CELL)), None)
     if cell is None or cell.parent is None:
         return ""
     above = (e for row in _header_rows(cell.parent) for e in row.children if e.nth == cell.nth)
@@ -247,7 +247,7 @@ def _is_a(element: Element, part: tuple[str, ...]) -> bool:
 
 
 def _read_label_attribute(element: Element) -> str:
-    near = (element, element.parent or element)
+    near = element.with_ancestors(1)
     return next(filter(None, (e.get(n) for e in near for n in ("data-label", "aria-label"))), "")
 
 

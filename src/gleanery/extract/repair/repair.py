@@ -13,9 +13,9 @@ from gleanery.extract.listing.cells import is_other_price
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.listing.typed_rows import cell_name
+from gleanery.extract.repair import item_search
 from gleanery.extract.repair.assignment import Assigner, Assignment
 from gleanery.extract.repair.candidates import read_candidates
-from gleanery.extract.repair.item_search import ItemSearch
 from gleanery.extract.repair.memory import Memory, fingerprint_rows
 from gleanery.extract.repair.sample import MAX_ITEMS, FieldReading, ItemSample
 from gleanery.extract.repair.scoring import (
@@ -24,7 +24,7 @@ from gleanery.extract.repair.scoring import (
     find_non_items,
     has_shifted,
     may_have_changed,
-    score_stored,
+    score_fields,
 )
 from gleanery.extract.repair.targets import TargetField
 from gleanery.html.document import Document
@@ -54,29 +54,23 @@ class RepairOutcome:
         return self.items_lost or bool(self.lost)
 
 
+@dataclass
 class ListRepair:
-    def __init__(
-        self,
-        plan: ListPlan,
-        memory: Memory,
-        context: Context,
-        needed: Collection[str],
-        *,
-        chosen_by_user: bool = False,
-    ) -> None:
-        """Only a `needed` field is worth stopping for. Others are dropped once lost."""
-        self._plan = plan
-        self._memory = memory
-        self._context = context
-        self._needed = needed
-        self._chosen_by_user = chosen_by_user
-        self._targets = [
-            TargetField(f, memory, context) for f in plan.fields if f.type != "currency"
-        ]
+    plan: ListPlan
+    memory: Memory
+    context: Context
+    needed: Collection[str]
+    """The fields that are worth stopping for. Others are dropped once lost."""
+    chosen_by_user: bool = False
+    """Whether the user wrote the item selector."""
+
+    def __post_init__(self) -> None:
+        read = (one for one in self.plan.fields if one.type != "currency")
+        self._targets = [TargetField(one, self.memory, self.context) for one in read]
 
     def run(self, first: Document, later_pages: Callable[[], Sequence[Document]]) -> RepairOutcome:
         """`later_pages` is called only if page one raises a doubt."""
-        plan, memory = self._plan, self._memory
+        plan, memory = self.plan, self.memory
         sample = ItemSample([first], plan, memory)
         if sample.rows and self._is_unchanged(sample):
             return RepairOutcome(plan)
@@ -84,83 +78,78 @@ class ListRepair:
         self._skip_fields_of_later_items(sample)
         if not memory.rows:
             return self._check_without_memory(sample)
-        if sample.rows and not may_have_changed(sample, self._score(sample)):
+        if sample.rows and not may_have_changed(sample, score_fields(sample, self._targets)):
             return RepairOutcome(plan)
-        pages = [first, *later_pages()]
-        search = ItemSearch(pages, plan, memory, chosen_by_user=self._chosen_by_user)
+        stored = ItemSample([first, *later_pages()], plan, memory)
+        choices = item_search.find_choices(stored, self.context, self.chosen_by_user)
         failures = []
-        for choice in search.find_choices(self._context)[:_MAX_ITEM_CHOICES]:
-            outcome = self._repair_items_and_fields(search, choice)
+        for choice in choices[:_MAX_ITEM_CHOICES]:
+            outcome = self._repair_items_and_fields(choice)
             if not outcome.failed:
                 return outcome
             failures.append(outcome)
         no_items = RepairOutcome(plan, items_lost=True)
         return min(failures, key=lambda one: (one.items_lost, len(one.lost)), default=no_items)
 
-    def _score(self, sample: ItemSample, fields: Sequence[Field] = ()) -> list[CandidateScore]:
-        """Each target as `fields` read it, or by default its stored selector."""
-        return score_stored(self._targets, sample.read(fields or [t.field for t in self._targets]))
-
     def _is_unchanged(self, sample: ItemSample) -> bool:
         """Uneven rows can look like damage, but not if the last good run had just these."""
-        rows = extract(sample.first_page, self._plan)
-        is_same = fingerprint_rows(rows) == self._memory.fingerprint
+        rows = extract(sample.first_page, self.plan)
+        is_same = fingerprint_rows(rows) == self.memory.fingerprint
         return is_same and not (sample.has_new_markup or sample.new_neighbours)
 
     def _skip_fields_of_later_items(self, sample: ItemSample) -> None:
-        """A field that only later items had cannot be missed, nor repaired, among these."""
-        is_long = self._memory.page_one > MAX_ITEMS
-        early = {name for cells in self._memory.rows for name in cells}
-        later = [
-            t.field for t in self._targets if t.field.late or (is_long and t.name not in early)
-        ]
-        if later:
+        """Leave unchecked the fields that are empty here because only later items had them."""
+        is_long = self.memory.page_one > MAX_ITEMS
+        early = {name for cells in self.memory.rows for name in cells}
+        fields = (target.field for target in self._targets)
+        if later := [one for one in fields if one.late or (is_long and one.name not in early)]:
             absent = {reading.field.name for reading in sample.read(later) if not reading.count}
             self._targets = [target for target in self._targets if target.name not in absent]
 
     def _check_without_memory(self, sample: ItemSample) -> RepairOutcome:
-        outcome = RepairOutcome(self._plan, items_lost=not sample.rows)
-        for own in self._score(sample) if sample.rows else ():
+        outcome = RepairOutcome(self.plan, items_lost=not sample.rows)
+        for own in score_fields(sample, self._targets) if sample.rows else ():
             is_broken = not own.keeps_type if own.reading.count else own.target.is_usual
-            if is_broken and own.target.name in self._needed:
+            if is_broken and own.target.name in self.needed:
                 outcome.lost[own.target.name] = describe_fault(own)
         return outcome
 
-    def _repair_items_and_fields(self, search: ItemSearch, sample: ItemSample) -> RepairOutcome:
-        """The outcome on these items, less non-items among them and plus any that they miss."""
+    def _repair_items_and_fields(self, sample: ItemSample) -> RepairOutcome:
+        """Repair the fields, after removing what is no item and adding items that were missed."""
         outcome = self._repair_fields(sample)
-        is_as_before = sample.plan == self._plan and not sample.has_new_markup
-        narrower = search.narrow(sample, outcome.non_items, by_class=is_as_before)
+        is_as_before = sample.plan == self.plan and not sample.has_new_markup
+        narrower = item_search.remove_items(sample, outcome.non_items, by_class=is_as_before)
         if narrower and not (better := self._repair_fields(narrower)).failed:
             sample, outcome = narrower, better
-        if outcome.failed:
+        if outcome.failed or self.chosen_by_user:
             return outcome
-        missed = search.find_missed(sample, self._targets)
+        missed = item_search.find_missed_items(sample, self._targets)
         if is_as_before:
             missed = [element for element in missed if element in sample.new_neighbours]
         if missed:
-            if wider := search.widen(sample, missed):
+            if wider := item_search.add_items(sample, missed):
                 return self._repair_fields(wider)
             outcome.items_lost = True
         return outcome
 
     def _repair_fields(self, sample: ItemSample) -> RepairOutcome:
-        sample, old = sample.shorten(), self._plan
-        new = sample.plan
+        sample = sample.shorten()
+        old, new = self.plan, sample.plan
         items_moved = new.item_selector != old.item_selector or new.item_span != old.item_span
-        candidates = read_candidates(sample, self._targets, self._context)
-        stored = self._score(sample)
+        candidates = read_candidates(sample, self._targets, self.context)
+        stored = score_fields(sample, self._targets)
         result = _assign(sample, stored, candidates, items_moved)
         if any(target.field.is_json_ld for target in self._targets):
             # JSON-LD is joined by title and link, so it can be judged only once those are repaired.
             fields = [self._apply(target.field, result) for target in self._targets]
-            result = _assign(sample, self._score(sample, fields), candidates, items_moved)
+            joined = score_fields(sample, self._targets, fields)
+            result = _assign(sample, joined, candidates, items_moved)
         return self._build_outcome(sample, stored, result, items_moved)
 
     def _build_outcome(
         self, sample: ItemSample, stored: list[CandidateScore], result: Assignment, moved: bool
     ) -> RepairOutcome:
-        fields = {f.name: self._apply(f, result) for f in self._plan.fields if f.type != "currency"}
+        fields = {f.name: self._apply(f, result) for f in self.plan.fields if f.type != "currency"}
         changed = (own for own in stored if fields[own.target.name] != own.target.field)
         outcome = RepairOutcome(sample.plan, {c.target.name: describe_fault(c) for c in changed})
         outcome.redesigned = moved or bool(outcome.repaired)
@@ -168,13 +157,13 @@ class ListRepair:
             name = own.target.name
             if name in result.chosen:
                 continue
-            if name in self._needed:
+            if name in self.needed:
                 _record_missing(outcome, own, is_doubtful=name in result.doubtful)
             elif _is_lost(own, name in result.doubtful, outcome.redesigned):
                 del fields[name]
-        outcome.plan = replace(sample.plan, fields=_with_currencies(fields, self._plan))
+        outcome.plan = replace(sample.plan, fields=_with_currencies(fields, self.plan))
         kept = [t for t in self._targets if t.name in fields and t.name not in outcome.lost]
-        scores = score_stored(kept, sample.read([fields[target.name] for target in kept]))
+        scores = score_fields(sample, kept, [fields[target.name] for target in kept])
         outcome.non_items = find_non_items(sample, scores)
         is_mixed = bool(outcome.non_items) and (moved or sample.has_new_markup)
         outcome.items_lost = not result.chosen or (is_mixed and not outcome.lost)
@@ -189,14 +178,14 @@ class ListRepair:
         moved = replace(field, selector=new.selector, attribute=new.attribute, pattern=new.pattern)
         if moved == field:
             return field
-        evidence = ColumnEvidence.of(reading.texts, self._context)
-        return moved.with_format(evidence.as_type(field.type, self._context, field.format))
+        evidence = ColumnEvidence.of(reading.texts, self.context)
+        return moved.with_format(evidence.as_type(field.type, self.context, field.format))
 
 
 def _assign(
     sample: ItemSample, stored: list[CandidateScore], candidates: list[FieldReading], moved: bool
 ) -> Assignment:
-    """Stored selectors are trusted at first. If some then fail in new markup, none is."""
+    """Trust the stored selectors at first. If some fail in new markup, start again and do not."""
     assigner = Assigner(stored, candidates)
     result = assigner.assign(redesigned=moved or has_shifted(stored))
     replaced = [choice for choice in result.chosen.values() if choice not in stored]
@@ -280,9 +269,7 @@ class PageMonitor:
                 return CheckedPage(known)
             if self._fruitless >= _MAX_FRUITLESS_REPAIRS:  # its data is just uneven
                 return CheckedPage(rows)
-        repair = ListRepair(
-            self.plan, self.memory, self.context, self.needed, chosen_by_user=self.chosen_by_user
-        )
+        repair = ListRepair(self.plan, self.memory, self.context, self.needed, self.chosen_by_user)
         outcome = repair.run(document, lambda: ())
         # Page one has the field, so rows that show nothing like it simply have no value.
         outcome.lost = {n: how for n, how in outcome.lost.items() if n not in outcome.absent}

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from selectolax.lexbor import LexborNode
-
 from gleanery.core.stopping import raise_if_stopped
 from gleanery.extract.listing.cells import is_marked_former, is_other_price, read_cell
-from gleanery.extract.listing.extraction import Row, extract, find_items
-from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, Roles, texts_of
+from gleanery.extract.listing.extraction import Row, extract, find_items, heads_of_rows
+from gleanery.extract.listing.plan import Cells, Field, ListPlan, Roles, texts_of
+from gleanery.extract.listing.selectors import write_item_selector
 from gleanery.extract.repair.memory import (
     LONGEST_VALUE,
     Memory,
@@ -28,7 +27,7 @@ from gleanery.html.tree import Element
 MAX_ITEMS = 400
 VALUE_ATTRIBUTES = ("alt", "title", "datetime", "content", "aria-label")
 _MAX_ELEMENTS = 400
-# How much a field says of which row an item is. The last is for a field whose values all differ.
+# How much a field says about which row an item is. A field identifies if its values all differ.
 _TITLE_OR_LINK_WEIGHT = 2.0
 _IDENTIFYING_WEIGHT = 1.0
 _OTHER_WEIGHT = 0.5
@@ -55,7 +54,9 @@ class ItemContents:
         visible: set[str] = set()
         others: set[str] = set()
         for element in (e for part in parts for e in tree.within(part)[:_MAX_ELEMENTS]):
-            (others if _is_struck(element) or element.hidden else visible).add(element.text)
+            is_struck = any(e.tag in STRUCK_TAGS for e in element.with_ancestors(1))
+            is_former = is_struck or (element.length < 30 and is_marked_former(element.node))
+            (others if is_former or element.hidden else visible).add(element.text)
             others.update(map(element.get, VALUE_ATTRIBUTES))
             if element.tag in ("a", "img"):
                 attribute = "href" if element.tag == "a" else "src"
@@ -76,13 +77,8 @@ def _clip_all(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(text[:LONGEST_VALUE] for text in texts)
 
 
-def _is_struck(element: Element) -> bool:
-    by_tag = any(e.tag in STRUCK_TAGS for e in (element, element.parent or element))
-    return by_tag or (element.length < 30 and is_marked_former(element.node))
-
-
 class ItemSample:
-    """The items that a plan finds. Its fields only say what the remembered ones are."""
+    """The items that a plan's item selector finds. No field is read until `read` is called."""
 
     def __init__(self, documents: Sequence[Document], plan: ListPlan, memory: Memory) -> None:
         self.plan = plan
@@ -99,30 +95,36 @@ class ItemSample:
                     self.rows.append(row)
                     self.contents.append(contents)
             self.pages.append((document, range(start, len(self.rows))))
+        self.documents = list(documents)
+        self.first_page = documents[0]
+        self.first_rows = self.rows[: len(self.pages[0][1])]
+        self.is_short = len(self.first_rows) < 0.8 * min(memory.page_one, MAX_ITEMS)
+        """Whether page one has far fewer items than it had. Only `MAX_ITEMS` are looked at."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
-    def first_page(self) -> Document:
-        return self.pages[0][0]
+    def with_items(self, selector: str, span: int | None = None) -> "ItemSample":
+        """The items that another selector finds on the same pages."""
+        plan = replace(self.plan, item_selector=selector, item_span=span or self.plan.item_span)
+        return ItemSample(self.documents, plan, self.memory)
 
-    @property
-    def first_rows(self) -> list[Row]:
-        return self.rows[: len(self.pages[0][1])]
+    def with_heads(self, heads: list[Element], span: int | None = None) -> "ItemSample":
+        """The items of a selector that is written for these elements of page one."""
+        return self.with_items(write_item_selector(self.first_page, heads), span)
 
-    @property
-    def is_short(self) -> bool:
-        """Whether page one has far fewer items than it had. Only `MAX_ITEMS` are looked at."""
-        return len(self.first_rows) < 0.8 * min(self.memory.page_one, MAX_ITEMS)
+    @cached_property
+    def heads(self) -> list[Element]:
+        """The first element of each item of page one."""
+        return heads_of_rows(self.first_page, self.first_rows)
 
     def shorten(self) -> "ItemSample":
         """The same items, in copies of their pages that lack the items beyond them.
 
         Each selector that a repair tries is run on the whole page, which may be very long.
         """
-        documents = [_drop_later_items(document, self.plan) for document, _ in self.pages]
-        if documents == [document for document, _ in self.pages]:
+        documents = [_drop_later_items(document, self.plan) for document in self.documents]
+        if documents == self.documents:
             return self
         short = ItemSample(documents, self.plan, self.memory)
         # An item selector such as `:not(:last-child)` finds other items in a shorter page.
@@ -165,15 +167,8 @@ class ItemSample:
             name = field.name if field.name and field.name not in named else f" {number}"
             named[name] = replace(field, name=name)
         rows = list(self._extract(replace(self.plan, fields=tuple(named.values()))))
-        return [
-            FieldReading(
-                self,
-                field,
-                [clip_cell(row.cells[name]) if name in row.cells else None for row in rows],
-                [row.nodes.get(name) for row in rows],
-            )
-            for field, name in zip(fields, named, strict=True)
-        ]
+        pairs = zip(fields, named, strict=True)
+        return [FieldReading(self, field, rows, name) for field, name in pairs]
 
     def _extract(self, plan: ListPlan) -> Iterator[Row]:
         """A row for each item, which is empty where the plan reads nothing."""
@@ -199,22 +194,17 @@ def _drop_later_items(document: Document, plan: ListPlan) -> Document:
     return copy
 
 
-@dataclass(eq=False)
 class FieldReading:
     """What one selector reads in each of a sample's items."""
 
-    sample: ItemSample
-    field: Field
-    cells: list[Cell | None]
-    nodes: list[LexborNode | None]
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [text for cell in self.cells for text in texts_of(cell)]
-
-    @cached_property
-    def count(self) -> int:
-        return sum(cell is not None for cell in self.cells)
+    def __init__(self, sample: ItemSample, field: Field, rows: list[Row], name: str) -> None:
+        """`name` is that of the field's cells in the rows."""
+        self.sample = sample
+        self.field = field
+        self.cells = [clip_cell(row.cells[name]) if name in row.cells else None for row in rows]
+        self.nodes = [row.nodes.get(name) for row in rows]
+        self.texts = [text for cell in self.cells for text in texts_of(cell)]
+        self.count = sum(cell is not None for cell in self.cells)
 
     @cached_property
     def has_other_prices(self) -> bool:
@@ -290,7 +280,7 @@ def _score_matches(
 
 
 def _weigh_fields(memory: Memory, fields: Sequence[Field]) -> dict[str, float]:
-    """Numbers change too often to count, unless a row has little else."""
+    """Each field's weight. Numbers change too often to count, unless a row has little else."""
     weights, of_numbers, roles = {}, {}, Roles.of(fields)
     for field in fields:
         name = field.name

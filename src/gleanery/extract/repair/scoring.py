@@ -11,7 +11,7 @@ from itertools import combinations, product, starmap
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.extract.listing.extraction import heads_of_rows
-from gleanery.extract.listing.plan import Cell, Roles, texts_of
+from gleanery.extract.listing.plan import Cell, Field, Roles, texts_of
 from gleanery.extract.repair.memory import LONGEST_VALUE, Place, stem_words
 from gleanery.extract.repair.sample import FieldReading, ItemSample
 from gleanery.extract.repair.targets import SAME, TargetField, is_nested
@@ -98,7 +98,7 @@ class CandidateScore:
 
     @property
     def reads_other_prices(self) -> bool:
-        """After a price cut, the remembered price is just where the former one now shows."""
+        """Whether it reads former prices. After a price cut, those equal the remembered ones."""
         return self.target.is_current_price and self.reading.has_other_prices
 
     @property
@@ -112,8 +112,6 @@ class CandidateScore:
     @cached_property
     def name_match(self) -> float:
         """From -1, if the page gives the reading another field's name, to 1 for this one's."""
-        if not self.reading.count:
-            return 0.0
         place = self.reading.place
         own = _match_names(self.target, place)
         theirs = max((_match_names(rival, place) for rival in self.rivals), default=0.0)
@@ -170,7 +168,8 @@ class CandidateScore:
         target, sample = self.target, self.reading.sample
         old_row, contents = sample.known[number], sample.contents[number]
         read = {text for other in others for text in texts_of(other.cells[number])}
-        # A number may pass to another field, as to a former price. A text must have been there.
+        # A number may move to another field, as a price does to the former price. A text that
+        # another field reads is excused only if another field held it before.
         if not target.may_change:
             read &= {t for name, c in old_row.items() if name != target.name for t in texts_of(c)}
         missed = set(target.real_values(old_row.get(target.name))) - read
@@ -180,7 +179,7 @@ class CandidateScore:
 
 
 def _match_names(target: TargetField, place: Place) -> float:
-    """How well the place's caption matches the old one, or less so, any of its names another."""
+    """How well the captions match. A match of classes, unit or field name counts for less."""
     old = target.place
     names = (old.caption, old.marks, stem_words(target.name.replace("_", " ")))
     pairs = product(names, (place.caption, place.unit, place.marks))
@@ -196,10 +195,11 @@ def _overlap(name: Sequence[str], words: Sequence[str]) -> float:
 # Stored selectors
 
 
-def score_stored(
-    targets: Sequence[TargetField], readings: Sequence[FieldReading]
+def score_fields(
+    sample: ItemSample, targets: Sequence[TargetField], fields: Sequence[Field] = ()
 ) -> list[CandidateScore]:
-    """Each field's score on the reading of its own selector."""
+    """Each target as one of `fields` reads it, or by default as its stored selector does."""
+    readings = sample.read(fields or [target.field for target in targets])
     return [CandidateScore(t, own, targets) for t, own in zip(targets, readings, strict=True)]
 
 
@@ -236,7 +236,7 @@ def may_have_changed(sample: ItemSample, stored: Sequence[CandidateScore]) -> bo
 
 
 def _may_be_empty(target: TargetField, sample: ItemSample) -> bool:
-    """Whether it is a rare field, which the last run found only on later pages, or no run has."""
+    """Whether it is a rare field that was found only on later pages, or never had a value."""
     on_page_one = sample.memory.rows[: sample.memory.page_one]
     was_empty_last_time = bool(target.values) and not target.fill
     was_here = any(target.name in cells for cells in on_page_one)
@@ -272,6 +272,7 @@ def has_shifted(stored: Sequence[CandidateScore]) -> bool:
 
 
 def _prefers(own: CandidateScore, other: CandidateScore) -> bool:
+    """Whether the other's values suit its field clearly better than its own do."""
     return own.target.profile.likeness(other.reading.texts) > own.likeness + 0.25
 
 
@@ -342,18 +343,13 @@ def _find_asides(sample: ItemSample) -> list[int]:
 
 def has_wrong_row(choice: CandidateScore, others: Sequence[CandidateScore]) -> bool:
     """One wrong row is enough to refuse a selector. `others` are the other fields' choices."""
-    return (
-        choice.count_displaced([other.reading for other in others]) > 0
-        or _has_unreadable_values(choice)
-        or any(_reads_other_field(choice, other) for other in others)
-        or _misses_a_value(choice, others)
-    )
-
-
-def _has_unreadable_values(choice: CandidateScore) -> bool:
+    if choice.count_displaced([other.reading for other in others]):
+        return True
     profile, texts = choice.target.profile, choice.reading.texts
-    odd = [text for text in texts if not profile.accepts(text) and re.search(r"\d", text)]
-    return len(odd) > 2 * (1 - profile.typed_share) * len(texts)
+    unreadable = [text for text in texts if not profile.accepts(text) and re.search(r"\d", text)]
+    if len(unreadable) > 2 * (1 - profile.typed_share) * len(texts):
+        return True
+    return any(_reads_other_field(choice, o) for o in others) or _misses_a_value(choice, others)
 
 
 def _reads_other_field(choice: CandidateScore, other: CandidateScore) -> bool:

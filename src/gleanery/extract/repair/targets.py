@@ -35,14 +35,11 @@ class ValueProfile:
         self._values = list(values)
         self._seen = set(values)
         self._fits: dict[str, float] = {}
+        self.variety = len(self._seen) / len(values) if values else 1.0
+        """1 if no two values were equal, and near 0 for a field of a few categories."""
 
     def has(self, text: str) -> bool:
         return text[:LONGEST_VALUE] in self._seen
-
-    @cached_property
-    def variety(self) -> float:
-        """1 if no two values were equal, and near 0 for a field of a few categories."""
-        return len(self._seen) / len(self._values) if self._values else 1.0
 
     @cached_property
     def typed_share(self) -> float:
@@ -174,31 +171,25 @@ class ValueProfile:
         other_unit_fit = 0.8 if "" in (number.unit, *units) else 0.3
         unit_fit = 1.0 if number.unit in units else other_unit_fit
         sign_fit = 1.0 if (number.sign is None) in {n.sign is None for n in self._numbers} else 0.6
-        fractions = map(self._is_fraction, self._numbers)
-        fraction_fit = 1.0 if self._is_fraction(number) in fractions else 0.6
+        value = number.value(self._field.decimal or ".")
+        fractions = {isinstance(known, float) for known in self._numbers.values()}
+        fraction_fit = 1.0 if isinstance(value, float) in fractions else 0.6
         # A sign or a unit says what a number is, so its size has to say less.
         slack = _DRIFT if number.sign or (number.unit and number.unit in units) else 0.0
-        return unit_fit * sign_fit * self._fit_size(self._size(number), slack) * fraction_fit
+        return unit_fit * sign_fit * self._fit_size(value, slack) * fraction_fit
 
-    def _fit_size(self, size: float, slack: float) -> float:
-        low, high = min(self._sizes), max(self._sizes)
+    def _fit_size(self, value: float | None, slack: float) -> float:
+        size, *sizes = (log1p(abs(one or 0)) for one in (value, *self._numbers.values()))
+        low, high = min(sizes), max(sizes)
         beyond = max(low - size, size - high, 0.0)
         penalty = 0.15 * min(beyond / _DRIFT, 1) + max(beyond - slack, 0) / max(high - low, 0.1)
         return max(0.4, 1 - penalty)
 
-    def _size(self, number: NumberCell) -> float:
-        return log1p(abs(number.value(self._field.decimal or ".") or 0))
-
-    def _is_fraction(self, number: NumberCell) -> bool:
-        return isinstance(number.value(self._field.decimal or "."), float)
-
     @cached_property
-    def _numbers(self) -> set[NumberCell]:
-        return {number for text in self._seen if (number := scan_number(text, self._culture))}
-
-    @cached_property
-    def _sizes(self) -> list[float]:
-        return [self._size(number) for number in self._numbers]
+    def _numbers(self) -> dict[NumberCell, float | None]:
+        """The remembered numbers, each with its value."""
+        numbers = filter(None, (scan_number(text, self._culture) for text in self._seen))
+        return {number: number.value(self._field.decimal or ".") for number in numbers}
 
     @cached_property
     def _masks(self) -> set[str]:
@@ -258,27 +249,21 @@ class TargetField:
         self.is_usual = self.fill >= 0.5 if self.values else field.usual
         is_price = field.money and bool(self.values)
         self.is_current_price = is_price and field.name not in memory.other_prices
+        has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
+        is_numeric = field.type == "number" or (has_digits and field.type != "date")
+        self.may_change = field.relative or is_numeric
+        """Whether all its values may have changed since the last run, as scores and ages do."""
         self._rows = [row for row in memory.rows if field.name in row]
+        cells = [row[field.name] for row in self._rows]
+        self.values_per_row = fmean([len(texts_of(cell)) for cell in cells] or [1])
+        self.has_nested_values = any(map(is_nested, cells))
+        paths = {url.partition("?")[0] for url in self.values}
+        self._paths_differ = len(paths) >= 0.9 * len(set(self.values))
 
     @cached_property
     def is_steady(self) -> bool:
         """Whether every one of enough rows had a value, and of the field's type."""
         return self.fill == 1 and len(self.values) >= 8 and self.profile.typed_share == 1
-
-    @cached_property
-    def may_change(self) -> bool:
-        """Whether all its values may have changed since the last run, as scores and ages do."""
-        has_digits = all(re.search(r"\d", text) and len(text) < 30 for text in self.values)
-        is_date = self.field.type == "date"
-        return self.field.relative or (has_digits and not is_date) or self.field.type == "number"
-
-    @cached_property
-    def values_per_row(self) -> float:
-        return fmean([len(texts_of(row[self.name])) for row in self._rows] or [1])
-
-    @cached_property
-    def has_nested_values(self) -> bool:
-        return any(is_nested(row[self.name]) for row in self._rows)
 
     def often_equalled(self, other: str) -> bool:
         """Whether two fields often held one value, as a price and a regular price do."""
@@ -311,10 +296,6 @@ class TargetField:
     def _url_key(self, url: str) -> str:
         """The part of the URL that names the item. Sessions and signatures come and go."""
         return url.partition("?")[0] if self._paths_differ else without_tracking(url)
-
-    @cached_property
-    def _paths_differ(self) -> bool:
-        return len({url.partition("?")[0] for url in self.values}) >= 0.9 * len(set(self.values))
 
     def _compare_numbers(self, before: str, now: str) -> float:
         old, new = (scan_number(text, self.context.culture) for text in (before, now))

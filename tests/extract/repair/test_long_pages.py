@@ -26,7 +26,7 @@ def long(site, workspace):
 
 
 def test_no_search_starts_for_the_same_markup(site, workspace, long, monkeypatch):
-    monkeypatch.delattr("gleanery.extract.repair.repair.ItemSearch")
+    monkeypatch.delattr("gleanery.extract.repair.item_search.find_choices")
     assert workspace.run("long").items == 1500
     site.pages["/"] = listing(range(3, 1510))
     assert workspace.run("long").items == 1507
