@@ -10,34 +10,17 @@ from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, Us
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from gleanery.collect.status import Collection
-    from gleanery.crawl.queries import Crawl
-    from gleanery.curate.similarity.service import Comparison
-    from gleanery.deduplication.records import dedupe
-    from gleanery.functions.links import score_links
-    from gleanery.functions.pages import Listing, read_entities, read_listing
-    from gleanery.jobs.outcomes import JobOutcome
-    from gleanery.scrape.run.result import Run
-    from gleanery.workspace import Workspace
-
-__all__ = [
-    "Collection",
-    "Comparison",
-    "ConflictError",
-    "Crawl",
-    "GleaneryError",
-    "JobOutcome",
-    "Listing",
-    "NotFoundError",
-    "Run",
-    "UsageError",
-    "Workspace",
-    "__version__",
-    "dedupe",
-    "read_entities",
-    "read_listing",
-    "score_links",
-]
+    from gleanery.collect.status import Collection as Collection
+    from gleanery.crawl.queries import Crawl as Crawl
+    from gleanery.curate.similarity.service import Comparison as Comparison
+    from gleanery.deduplication.records import dedupe as dedupe
+    from gleanery.functions.links import score_links as score_links
+    from gleanery.functions.pages import Listing as Listing
+    from gleanery.functions.pages import read_entities as read_entities
+    from gleanery.functions.pages import read_listing as read_listing
+    from gleanery.jobs.outcomes import JobOutcome as JobOutcome
+    from gleanery.scrape.run.result import Run as Run
+    from gleanery.workspace import Workspace as Workspace
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
@@ -53,6 +36,8 @@ _MODULES = {
     "Run": "scrape.run.result",
     "Workspace": "workspace",
 }
+__all__ = ["ConflictError", "GleaneryError", "NotFoundError", "UsageError", "__version__"]
+__all__ += _MODULES
 
 
 def __getattr__(name: str) -> Any:

@@ -3,12 +3,12 @@
 The operations are the functions in each feature's `service.py`. `Workspace` makes methods of them.
 """
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sized
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
-from gleanery.core.cache import LRUCache
 from gleanery.core.records import LOCAL_USER
 from gleanery.core.settings import Settings
 from gleanery.fetch.options import Access, parse_user_url
@@ -18,11 +18,41 @@ from gleanery.jobs.kinds import JobKinds
 from gleanery.jobs.launcher import Launcher
 from gleanery.store.database import Database
 
+T = TypeVar("T", bound=Sized)
+
 _ROWS_IN_MEMORY = 400_000
 
 
-def _new_row_cache() -> LRUCache:
-    return LRUCache(_ROWS_IN_MEMORY)
+class LRUCache:
+    """A thread-safe cache of the rows of datasets, bounded by the total `len` of its values.
+
+    The value that was last asked for always stays, even if it alone exceeds the capacity.
+    """
+
+    def __init__(self, capacity: int = _ROWS_IN_MEMORY) -> None:
+        self._capacity = capacity
+        self._entries: dict[Hashable, tuple[object, Any]] = {}
+        self._key_locks: dict[Hashable, threading.Lock] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, revision: object, make: Callable[[], T]) -> T:
+        """The cached value if it is of this revision, or else a new one from `make`."""
+        with self._lock:
+            key_lock = self._key_locks.setdefault(key, threading.Lock())
+        with key_lock:
+            entry = self._entries.get(key)
+            value: T = entry[1] if entry and entry[0] == revision else make()
+            with self._lock:
+                self._entries.pop(key, None)
+                while self._entries and len(value) + self._size() > self._capacity:
+                    oldest = next(iter(self._entries))
+                    del self._entries[oldest]
+                    self._key_locks.pop(oldest, None)
+                self._entries[key] = (revision, value)
+        return value
+
+    def _size(self) -> int:
+        return sum(len(value) + 1 for _, value in self._entries.values())
 
 
 @dataclass
@@ -35,7 +65,7 @@ class WorkspaceContext:
     user: str = LOCAL_USER
     is_local: bool = True
     """False behind a server. Text then never names a file, and a URL grants no private address."""
-    row_cache: LRUCache = field(default_factory=_new_row_cache)
+    row_cache: LRUCache = field(default_factory=LRUCache)
     loaded_models: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -69,6 +99,6 @@ class WorkspaceContext:
         return table.warnings
 
     def close(self) -> None:
-        self.row_cache = _new_row_cache()
+        self.row_cache = LRUCache()
         self.loaded_models.clear()
         self.database.close()

@@ -95,6 +95,17 @@ def test_the_workspace_may_be_named_before_or_after_the_command(site, cli):
     assert cli("export", "works").returncode == 1
 
 
+def test_only_the_workspace_may_be_named_between_a_group_and_its_command(cli):
+    assert "new workspace: other.db" in cli("jobs", "--db", "other.db", "list").stderr
+    done = cli("jobs", "--limit", "3", "list")
+    assert (done.returncode, "Write --limit after `list`" in done.stderr) == (2, True)
+
+
+def test_wrong_usage_makes_no_workspace(cli):
+    assert cli("export", "works", "--json", "--db", "other.db").returncode == 2
+    assert not Path("other.db").exists()
+
+
 def test_a_terminal_gets_progress_and_a_preview_in_which_text_stays_text(site):
     url = serve_listing(site, card=lambda n: card(n, title=f"[red]Work {n}[/] \x1b]0;owned\x07"))
     ours, theirs = pty.openpty()

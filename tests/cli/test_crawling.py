@@ -23,6 +23,15 @@ def test_a_crawl_reports_its_pages_entities_and_failures(site, cli):
     assert "Entities: events 2." in cli("extract", "--again").stderr
 
 
+def test_the_list_of_crawls_gives_the_hints_of_the_command_line(site, cli, workspace):
+    site.pages = {"/": page("Home", "", "/dead")}
+    workspace.crawl(site.url)
+    (crawl,) = json.loads(cli("crawls", "--json").stdout)["items"]
+    (notice,) = [one for one in crawl["notices"] if one["code"] == "pages_failed"]
+    assert "gleanery crawls" in notice["hint"]
+    assert f"{notice['message']} {notice['hint']}" in crawl["warnings"]
+
+
 def test_exit_statuses_tell_failure_from_wrong_usage(site, cli):
     assert cli("crawl", site.url).returncode == 1
     assert cli("crawl", site.url, "--max-pages", "0").returncode == 2

@@ -9,7 +9,7 @@ from support.curation import approved
 from support.processes import until
 from support.server import served
 
-from gleanery.server.mcp.replies import MAX_REPLY_LENGTH, make_page
+from gleanery.server.mcp import MAX_REPLY_LENGTH, make_page
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

@@ -8,12 +8,13 @@ import typer
 from gleanery import Workspace
 from gleanery.cli.main import app
 from gleanery.collect.options import ClassifyOptions, CollectOptions
+from gleanery.core import verb_options
 from gleanery.core.options import option_fields
 from gleanery.crawl.options import CrawlOptions, ExtractOptions
 from gleanery.scrape.options import RunOptions, ScrapeOptions
-from gleanery.server.api.routes.collect import ClassifyBody, CollectBody
-from gleanery.server.api.routes.crawls import CrawlBody, ExtractBody
-from gleanery.server.api.routes.recipes import RunBody, ScrapeBody
+from gleanery.server.api.collect import ClassifyBody, CollectBody
+from gleanery.server.api.crawls import CrawlBody, ExtractBody
+from gleanery.server.api.recipes import RunBody, ScrapeBody
 
 VERBS = {
     "scrape": (ScrapeOptions, ScrapeBody),
@@ -41,9 +42,30 @@ def test_every_option_is_an_argument_with_help_and_a_flag(verb):
 @pytest.mark.parametrize("verb", VERBS)
 def test_a_server_takes_no_file_proxy_or_model_from_its_callers(verb):
     options, body = VERBS[verb]
-    local = {"output", "format", "base_url", "proxy", "model", "on_progress"}
+    local = {"output", "format", "base_url", "proxy", "model", "background", "on_progress"}
     assert not local & body.model_fields.keys()
     assert {field.name for field in option_fields(options)} - local <= body.model_fields.keys()
+
+
+@pytest.mark.parametrize(
+    ("model", "verbs"),
+    [
+        (verb_options.RowQueryOptions, "items export golden_records export_golden"),
+        (verb_options.SearchOptions, "search"),
+        (verb_options.ChangeOptions, "changes stream_changes"),
+        (verb_options.SheetOptions, "import_file"),
+        (verb_options.ImportOptions, "import_file import_dataset"),
+        (verb_options.EntityFilterOptions, "entities approve reject"),
+        (verb_options.RuleOptions, "add_review_rule"),
+        (verb_options.PairOptions, "pairs"),
+        (verb_options.MergeOptions, "merge_above"),
+    ],
+)
+def test_a_command_and_a_route_have_the_defaults_of_their_method(model, verbs):
+    for verb in verbs.split():
+        arguments = inspect.signature(getattr(Workspace, verb)).parameters
+        for field in option_fields(model):
+            assert arguments[field.name].default == field.default, (verb, field.name)
 
 
 def test_a_misspelt_argument_is_named_and_starts_no_job(workspace, site):

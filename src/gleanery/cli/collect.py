@@ -2,37 +2,34 @@
 
 import sys
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.option_models import with_flags
-from gleanery.cli.options import (
-    FAILED,
-    AsJson,
-    Background,
-    Db,
-    OutputFormat,
-    OutputPath,
-    file_or_stdout,
-    open_workspace,
-    refuse_json_with_rows,
-)
+from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.reports import format_cost, run_and_report
 from gleanery.cli.screen import Json
+from gleanery.cli.session import (
+    FAILED,
+    OutputFormat,
+    OutputPath,
+    Session,
+    file_or_stdout,
+    refuse_json_with_rows,
+)
 from gleanery.collect.options import ClassifyOptions, CollectOptions
 from gleanery.core.errors import UsageError
+from gleanery.core.options import Option, option_fields
 from gleanery.core.text import counted
 
-commands = typer.Typer()
+commands = Commands()
 
 Phase = Annotated[
     str,
-    typer.Option(
-        "--phase",
-        metavar="collect|classify",
-        help="collect: hub pages to take links from. classify: entries of the reading list.",
+    Option(
+        "collect: hub pages to take links from. classify: entries of the reading list.",
+        "collect|classify",
     ),
 ]
 
@@ -43,23 +40,20 @@ _TITLE_WIDTH = 100
 
 @commands.command()
 def add(
-    context: typer.Context,
+    session: Session,
     urls: Annotated[
         list[str] | None,
         typer.Argument(metavar="FILE|URL...", help="URLs, or lists of them; - is standard input."),
     ] = None,
     phase: Phase = "collect",
-    source: Annotated[str | None, typer.Option(metavar="LABEL", help="A label for them.")] = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    source: Annotated[str | None, Option("A label for them.", "LABEL")] = None,
 ) -> None:
     """Add hub pages, whose links are collected: URLs, or text, CSV, bookmarks or OPML files."""
     if not urls and sys.stdin.isatty():
         raise UsageError("Name a file or some URLs, or pipe a list in.")
     inputs = [sys.stdin.buffer if url == "-" else url for url in urls or ["-"]]
-    report = open_workspace(context, db).add(inputs, phase=phase, source=source)
-    if as_json:
-        screen.print_json(screen.with_notices(report))
+    report = session.workspace.add(inputs, phase=phase, source=source)
+    session.print_if_json(screen.with_notices(report))
     screen.warn(*report["warnings"])
     added, existing, invalid = report["added"], report["existing"], report["invalid"]
     for entry in invalid[:_MAX_INVALID_SHOWN]:
@@ -78,71 +72,48 @@ def add(
 
 @commands.command(no_args_is_help=True)
 def remove(
-    context: typer.Context,
+    session: Session,
     urls: Annotated[
         list[str], typer.Argument(metavar="FILE|URL...", help="URLs, or lists of them.")
     ],
     phase: Phase = "collect",
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Remove a hub page with its links, or an entry of the reading list."""
-    removed = open_workspace(context, db).remove(urls, phase=phase)
-    if as_json:
-        screen.print_json({"removed": removed})
+    removed = session.workspace.remove(urls, phase=phase)
+    session.print_if_json({"removed": removed})
     screen.say(f"Removed {len(removed):,}. `gleanery add URL --phase {phase}` brings one back.")
 
 
 @commands.command()
-@with_flags(CollectOptions)
-def collect(
-    context: typer.Context,
-    options: dict[str, Any],
-    background: Background = False,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def collect(session: Session, options: Annotated[Flags, option_fields(CollectOptions)]) -> None:
     """Read the links on the added hub pages, and keep those that matter to your topic."""
-    workspace = open_workspace(context, db)
-    run_and_report(workspace, partial(workspace.collect, **options, background=background), as_json)
+    run_and_report(session, partial(session.workspace.collect, **options))
 
 
 @commands.command()
-@with_flags(ClassifyOptions)
-def classify(
-    context: typer.Context,
-    options: dict[str, Any],
-    background: Background = False,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def classify(session: Session, options: Annotated[Flags, option_fields(ClassifyOptions)]) -> None:
     """Fetch the collected links, best first, and record each one's kind, authors and summary."""
-    workspace = open_workspace(context, db)
-    work = partial(workspace.classify, **options, background=background)
-    run_and_report(workspace, work, as_json)
+    run_and_report(session, partial(session.workspace.classify, **options))
 
 
 @commands.command()
 def links(
-    context: typer.Context,
+    session: Session,
     output: OutputPath = None,
     format: OutputFormat = None,
     relevancy: Annotated[
-        float | None,
-        typer.Option(metavar="R", help="Every link that scores R or more, on the list or not."),
+        float | None, Option("Every link that scores R or more, on the list or not.", "R")
     ] = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="Only the best N.")] = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    limit: Annotated[int | None, Option("Only the best N.", "N")] = None,
 ) -> None:
     """Show the reading list, best first, or write it to a file such as list.md."""
-    workspace, path = open_workspace(context, db), file_or_stdout(output)
+    workspace, path = session.workspace, file_or_stdout(output)
     if output or format:
-        refuse_json_with_rows(as_json, path is None)
+        refuse_json_with_rows(session.as_json, path is None)
         to = path or sys.stdout
         warnings = workspace.export_links(to, format=format, relevancy=relevancy, limit=limit)
         screen.warn(*warnings)
-        if as_json:
+        if session.as_json:
             screen.print_json(screen.with_notices({"output": str(path), "warnings": warnings}))
         elif path:
             screen.say(f"Wrote {path}.")
@@ -150,12 +121,8 @@ def links(
     rows = workspace.links(relevancy=relevancy, limit=limit)
     if any(row["relevance"] is None for row in rows):
         screen.warn(*workspace.collect_status()["warnings"])
-    if as_json:
-        screen.print_items(rows)
-    elif rows:
-        screen.print_table(("score", "title", "link"), map(_link_row, rows))
-    else:
-        screen.say("There are no such links. See `gleanery status`, or try --relevancy 0.")
+    empty = "There are no such links. See `gleanery status`, or try --relevancy 0."
+    session.print_list(rows, ("score", "title", "link"), empty, _link_row)
 
 
 def _link_row(row: Json) -> tuple[str, str, str]:
@@ -164,10 +131,10 @@ def _link_row(row: Json) -> tuple[str, str, str]:
 
 
 @commands.command()
-def status(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+def status(session: Session) -> None:
     """Show the state of collecting: counts by status and label, errors, and model costs."""
-    found = open_workspace(context, db).collect_status()
-    if as_json:
+    found = session.workspace.collect_status()
+    if session.as_json:
         screen.print_json(screen.with_notices(found))
         return
     screen.warn(*found["warnings"])

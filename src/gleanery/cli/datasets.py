@@ -3,40 +3,36 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.groups import add_group, has_no_command
-from gleanery.cli.options import (
+from gleanery.cli.commands import Commands, Flags
+from gleanery.cli.reports import run_and_report
+from gleanery.cli.screen import Json
+from gleanery.cli.session import (
     INCOMPLETE,
-    AsJson,
-    Background,
-    Db,
     Displayed,
     OutputFormat,
     OutputPath,
-    Sort,
-    Where,
+    Session,
     file_or_stdout,
-    open_workspace,
     refuse_json_with_rows,
 )
-from gleanery.cli.pipes import stop_when_pipe_closes
-from gleanery.cli.reports import run_and_report
-from gleanery.cli.screen import Json
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import restate, with_hint
+from gleanery.core.options import Background, option_fields
 from gleanery.core.paths import expand_path
 from gleanery.core.text import counted, truncate
+from gleanery.core.verb_options import ChangeOptions, RowQueryOptions, SearchOptions
 
 if TYPE_CHECKING:
     from gleanery.datasets.changes import DatasetChanges
 
-commands = typer.Typer()
-datasets = add_group(commands, "datasets", "List or show the results of runs.")
+commands = Commands()
+datasets = commands.add_group("datasets", "List or show the results of runs.")
 
 DatasetName = Annotated[str, typer.Argument(help="A dataset's id, or a recipe's name.")]
 
@@ -46,36 +42,24 @@ _CONTEXT_BEFORE_CHANGE = 20
 _HIT_WIDTH = 120
 
 
-@datasets.callback(invoke_without_command=True)
-def list_by_default(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
-    if has_no_command(context):
-        list_datasets(context, as_json)
-
-
-@datasets.command("list")
-def list_datasets(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+@datasets.list_command
+def list_datasets(session: Session) -> None:
     """List the datasets."""
-    found = open_workspace(context, db).datasets()
-    if as_json:
-        screen.print_items([screen.with_notices(dataset) for dataset in found])
-    elif found:
-        rows = (
-            [one["id"], one["name"], one["status"], one["stats"]["total_items"], one["created_at"]]
-            for one in found
-        )
-        screen.print_table(("id", "name", "status", "rows", "started"), rows)
-    else:
-        screen.say("There are no datasets yet. `gleanery scrape URL` makes one.")
+    found = [screen.with_notices(dataset) for dataset in session.workspace.datasets()]
+    empty = "There are no datasets yet. `gleanery scrape URL` makes one."
+    session.print_list(found, ("id", "name", "status", "rows", "started"), empty, _dataset_row)
+
+
+def _dataset_row(one: Json) -> list[object]:
+    return [one["id"], one["name"], one["status"], one["stats"]["total_items"], one["created_at"]]
 
 
 @datasets.command("show")
-def show_dataset(
-    context: typer.Context, dataset: DatasetName, as_json: AsJson = False, db: Db = None
-) -> None:
+def show_dataset(session: Session, dataset: DatasetName) -> None:
     """Show a dataset's status and first rows."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     found = workspace.dataset(dataset)
-    if as_json:
+    if session.as_json:
         screen.print_json(screen.with_notices(found))
         return
     screen.print_facts(
@@ -92,44 +76,38 @@ def show_dataset(
         }
     )
     print()
-    rows = list(islice(workspace.rows(found["id"]), screen.PREVIEW_ROWS))
-    screen.print_preview(found["schema"]["fields"], rows, as_data=True)
+    screen.print_preview(found["schema"]["fields"], workspace.rows(found["id"]), as_data=True)
 
 
 @commands.command(no_args_is_help=True)
 def export(
-    context: typer.Context,
+    session: Session,
     dataset: DatasetName,
+    query: Annotated[Flags, option_fields(RowQueryOptions)],
     output: OutputPath = None,
     format: OutputFormat = None,
     displayed: Displayed = False,
-    where: Where = None,
-    sort: Sort = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Write a dataset to a file, or to standard output."""
     from gleanery.files.exporters.formats import choose_destination
 
     path = file_or_stdout(output)
-    refuse_json_with_rows(as_json, path is None)
-    workspace = open_workspace(context, db)
+    refuse_json_with_rows(session.as_json, path is None)
+    workspace = session.workspace
     found = workspace.dataset(dataset)
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
     written = path and choose_destination(expand_path(path), complete=complete)[0]
     warnings = []
-    with stop_when_pipe_closes():
+    with screen.stop_when_pipe_closes():
         to = path or sys.stdout
-        warnings = workspace.export(
-            found["id"], to, format=format, displayed=displayed, where=where, sort=sort
-        )
-    if where:
-        count = workspace.items(found["id"], where=where, limit=0).total
+        warnings = workspace.export(found["id"], to, format=format, displayed=displayed, **query)
+    if query["where"]:
+        count = workspace.items(found["id"], where=query["where"], limit=0).total
     if not complete:
         why = found["warnings"][0] if found["warnings"] else "Its run has not ended."
         warnings.insert(0, restate(f"This dataset is incomplete. {why}", why))
     screen.warn(*warnings)
-    if as_json:
+    if session.as_json:
         facts = {"dataset_id": found["id"], "status": found["status"], "items": count}
         screen.print_json(
             screen.with_notices({**facts, "output": str(written), "warnings": warnings})
@@ -141,29 +119,19 @@ def export(
 
 @commands.command(no_args_is_help=True)
 def changes(
-    context: typer.Context,
+    session: Session,
     recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A recipe's name or id.")],
-    before: Annotated[
-        str | None, typer.Option(metavar="DATASET", help="Compare from this run.")
-    ] = None,
-    after: Annotated[
-        str | None, typer.Option(metavar="DATASET", help="Compare up to this run.")
-    ] = None,
-    key: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="The fields that identify a row.")
-    ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    options: Annotated[Flags, option_fields(ChangeOptions)],
 ) -> None:
     """List the rows added, removed and changed between a recipe's last two runs."""
     from gleanery.datasets.catalog import column_for
 
-    workspace = open_workspace(context, db)
-    with workspace.stream_changes(recipe, before=before, after=after, key=key) as found:
+    workspace = session.workspace
+    with workspace.stream_changes(recipe, **options) as found:
         summary, counts = found.summary, found.counts
         title = column_for("title", workspace.dataset(summary["after"])["schema"]["fields"])
-        with stop_when_pipe_closes():
-            if as_json:
+        with screen.stop_when_pipe_closes():
+            if session.as_json:
                 _print_changes_as_json(found)
             elif any(counts.values()):
                 details = ("field", "before", "after") if counts["changed"] else ()
@@ -213,42 +181,24 @@ def _excerpt(before: object, after: object) -> list[object]:
 
 @commands.command(no_args_is_help=True)
 def search(
-    context: typer.Context,
+    session: Session,
     words: Annotated[
         list[str],
         typer.Argument(metavar="[DATASET] QUERY", help="With no dataset, everything is searched."),
     ],
-    golden: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="Search golden records: a type, or all.")
-    ] = None,
-    where: Where = None,
-    mode: Annotated[
-        str, typer.Option("--mode", metavar="MODE", help="meaning, keywords, or hybrid for both.")
-    ] = "hybrid",
-    limit: Annotated[int, typer.Option(metavar="N", help="Show at most N results.")] = 10,
-    offset: Annotated[int, typer.Option(metavar="N", help="Skip the first N.")] = 0,
-    as_json: AsJson = False,
-    db: Db = None,
+    options: Annotated[Flags, option_fields(SearchOptions)],
 ) -> None:
     """Find rows or golden records, by meaning and by keywords."""
     if len(words) > 2:
         raise UsageError('Put the query in quotes: gleanery search DATASET "ships at sea"')
     dataset, query = (None, words[0]) if len(words) == 1 else (words[0], words[1])
-    workspace = open_workspace(context, db)
-    if dataset is None and not golden and any(one["name"] == query for one in workspace.datasets()):
+    workspace = session.workspace
+    is_everything = dataset is None and not options["golden"]
+    if is_everything and any(one["name"] == query for one in workspace.datasets()):
         screen.say(f"Searching everything for {query!r}. To search that dataset, add a query.")
     with screen.progress_bar("Searching") as on_progress:
-        found = workspace.search(
-            query,
-            dataset,
-            golden=golden,
-            where=where,
-            mode=mode,
-            limit=limit,
-            offset=offset,
-            on_progress=on_progress,
-        )
-    if as_json:
+        found = workspace.search(query, dataset, **options, on_progress=on_progress)
+    if session.as_json:
         screen.print_json(screen.with_notices(found))
     elif found["items"]:
         screen.print_table(("similarity", "row", "source_url"), map(_hit_row, found["items"]))
@@ -266,13 +216,6 @@ def _hit_row(hit: Json) -> tuple[str, str, str]:
 
 
 @commands.command(no_args_is_help=True)
-def embed(
-    context: typer.Context,
-    dataset: DatasetName,
-    background: Background = False,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def embed(session: Session, dataset: DatasetName, background: Background = False) -> None:
     """Compute a dataset's embeddings now, so that the first search by meaning need not."""
-    workspace = open_workspace(context, db)
-    run_and_report(workspace, partial(workspace.embed, dataset, background=background), as_json)
+    run_and_report(session, partial(session.workspace.embed, dataset, background=background))

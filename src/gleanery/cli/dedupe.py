@@ -2,90 +2,87 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.interview import read_reply, show_pair
-from gleanery.cli.options import (
+from gleanery.cli.commands import Commands, Flags
+from gleanery.cli.curation import read_reply, show_pair
+from gleanery.cli.session import (
     AsJson,
-    Encoding,
-    HeaderRow,
     OutputFormat,
     OutputPath,
-    Separator,
-    SheetName,
     file_or_stdout,
-    panel_option,
     refuse_json_with_rows,
 )
 from gleanery.core.errors import UsageError
+from gleanery.core.options import Option, option_fields
 from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
+from gleanery.core.verb_options import SheetOptions
 
 if TYPE_CHECKING:
-    from gleanery.deduplication.pairs_file import AnsweredLine
     from gleanery.deduplication.table_matcher import TableDedupe
 
-commands = typer.Typer()
+commands = Commands()
 
-_MATCHING, _DOUBTS = "Matching", "Doubtful pairs"
+_DOUBTS = "Doubtful pairs"
+
+
+@dataclass
+class _MatchFlags:
+    """The fields of `MatchOptions`, whose module is slow to import."""
+
+    HEADING = "Matching"
+
+    min_probability: Annotated[
+        float | None, Option("Join only rows that are this likely the same.", "P")
+    ] = None
+    must_match: Annotated[
+        Sequence[str], Option("Never join rows that differ in these.", "A,B")
+    ] = ()
+    columns: Annotated[Sequence[str], Option("Compare by these columns only.", "A,B")] = ()
+    id_column: Annotated[str | None, Option("Each row's own id: not compared.", "COLUMN")] = None
+    source_column: Annotated[
+        str | None, Option("Says which list each row came from.", "COLUMN")
+    ] = None
+    align: Annotated[
+        Sequence[str], Option("These columns of two lists hold the same.", "A,B=C")
+    ] = ()
+    no_align: Annotated[
+        Sequence[str], Option("Align these with no other list's columns.", "A,B")
+    ] = ()
 
 
 @commands.command(no_args_is_help=True)
 def dedupe(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="CSV, XLSX or JSON files.")],
+    matching: Annotated[Flags, option_fields(_MatchFlags)],
+    reading: Annotated[Flags, option_fields(SheetOptions)],
     output: OutputPath = None,
-    merged: Annotated[
-        bool, typer.Option("--merged", help="Write one row for each cluster.")
-    ] = False,
-    min_probability: Annotated[
-        float | None, panel_option(_MATCHING, "P", "Join only rows that are this likely the same.")
-    ] = None,
-    must_match: Annotated[
-        list[str] | None, panel_option(_MATCHING, "A,B", "Never join rows that differ in these.")
-    ] = None,
-    columns: Annotated[
-        list[str] | None, panel_option(_MATCHING, "A,B", "Compare by these columns only.")
-    ] = None,
-    id_column: Annotated[
-        str | None, panel_option(_MATCHING, "COLUMN", "Each row's own id: not compared.")
-    ] = None,
-    source_column: Annotated[
-        str | None, panel_option(_MATCHING, "COLUMN", "Says which list each row came from.")
-    ] = None,
-    align: Annotated[
-        list[str] | None,
-        panel_option(_MATCHING, "A,B=C", "These columns of two lists hold the same."),
-    ] = None,
-    no_align: Annotated[
-        list[str] | None,
-        panel_option(_MATCHING, "A,B", "Align these with no other list's columns."),
-    ] = None,
+    merged: Annotated[bool, Option("Write one row for each cluster.")] = False,
     doubtful: Annotated[
-        Path | None, panel_option(_DOUBTS, "FILE", "Write them to a .xlsx or .csv file, to answer.")
+        Path | None,
+        Option("Write them to a .xlsx or .csv file, to answer.", "FILE", heading=_DOUBTS),
     ] = None,
     answers: Annotated[
-        list[Path] | None, panel_option(_DOUBTS, "FILE", "Obey the answers in such a file.")
+        list[Path] | None, Option("Obey the answers in such a file.", "FILE", heading=_DOUBTS)
     ] = None,
-    ask: Annotated[bool, panel_option(_DOUBTS, None, "Ask about them here.", "--ask")] = False,
+    ask: Annotated[bool, Option("Ask about them here.", heading=_DOUBTS)] = False,
     max_questions: Annotated[
         int | None,
         typer.Option(
             metavar="N", min=0, help="The most that --ask puts (100).", rich_help_panel=_DOUBTS
         ),
     ] = None,
-    sheet: SheetName = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
     format: OutputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the rows of spreadsheets that are the same thing. Needs no workspace."""
-    from gleanery.deduplication.pairs_file import write_pairs
+    from gleanery.deduplication.pairs_file import read_answers, write_pairs
     from gleanery.deduplication.source import read_source
     from gleanery.files.exporters.rewriter import Rewriter, resolve_rewrite_format
     from gleanery.files.readers.sheet import ReadOptions
@@ -95,9 +92,12 @@ def dedupe(
     if max_questions is not None and not ask:
         raise UsageError("--max-questions goes with --ask.")
     format = resolve_rewrite_format(path, format)
-    source = read_source(files, ReadOptions(sheet, separator, encoding, header_row))
-    warnings = _warn(source.warnings)
-    lines = _read_answers(answers or [], warnings)
+    source = read_source(files, ReadOptions(**reading))
+    warnings, lines = _warn(source.warnings), []
+    for answers_path in answers or ():
+        found, problems = read_answers(answers_path)
+        lines += found
+        warnings += _warn(problems)
     _check_destinations(path, doubtful, files, answers or [])
 
     from gleanery.cli.dedupe_summary import show_summary, summarize
@@ -105,17 +105,8 @@ def dedupe(
     from gleanery.deduplication.output import Output
     from gleanery.deduplication.table_matcher import MatchOptions, TableDedupe
 
-    options = MatchOptions(
-        id_column=id_column,
-        source_column=source_column,
-        columns=columns or (),
-        must_match=must_match or (),
-        align=align or (),
-        no_align=no_align or (),
-        min_probability=min_probability,
-    )
     with screen.messages().status(f"Comparing {counted(len(source.places), 'row')}"):
-        work = TableDedupe(source, options, lines)
+        work = TableDedupe(source, MatchOptions(**matching), lines)
     warnings += _warn(work.warnings)
     if ask:
         _interview(work, 100 if max_questions is None else max_questions)
@@ -139,17 +130,6 @@ def dedupe(
 def _warn(warnings: Sequence[str]) -> list[str]:
     screen.warn(*warnings)
     return list(warnings)
-
-
-def _read_answers(paths: Sequence[Path], warnings: list[str]) -> list["AnsweredLine"]:
-    from gleanery.deduplication.pairs_file import read_answers
-
-    lines = []
-    for path in paths:
-        found, problems = read_answers(path)
-        lines += found
-        warnings += _warn(problems)
-    return lines
 
 
 def _check_destinations(

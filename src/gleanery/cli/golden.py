@@ -10,26 +10,24 @@ from typing import Annotated
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.curation import Note, format_details, format_name, report_decision, shorten
-from gleanery.cli.groups import add_group
-from gleanery.cli.options import (
-    AsJson,
+from gleanery.cli.commands import Commands, Flags
+from gleanery.cli.curation import format_details, format_name, report_decision, shorten
+from gleanery.cli.screen import Json
+from gleanery.cli.session import (
     Db,
     Limit,
     Offset,
     OutputFormat,
-    Sort,
-    Where,
+    Session,
     file_or_stdout,
-    open_workspace,
     parse_assignments,
 )
-from gleanery.cli.screen import Json
 from gleanery.core.errors import UsageError
+from gleanery.core.options import Option, option_fields
+from gleanery.core.verb_options import Note, RowQueryOptions
 
-commands = typer.Typer()
-golden = add_group(
-    commands,
+commands = Commands()
+golden = commands.add_group(
     "golden",
     "List, publish, change or export the golden records: one for each real thing.",
     default="list",
@@ -42,13 +40,8 @@ MergedPairs = Annotated[
     list[str] | None,
     typer.Argument(help="Pairs' ids. By default, all that are merged.", show_default=False),
 ]
-Primary = Annotated[
-    str | None, typer.Option("--primary", metavar="ENTITY", help="Prefer this source's values.")
-]
-Choices = Annotated[
-    list[str] | None,
-    typer.Option("--choose", metavar="FIELD=ENTITY", help="Take this field from this source."),
-]
+Primary = Annotated[str | None, Option("Prefer this source's values.", "ENTITY")]
+Choices = Annotated[list[str] | None, Option("Take this field from this source.", "FIELD=ENTITY")]
 
 _NOTHING_TO_PUBLISH = "No merge is waiting to be published. `gleanery pairs merge` marks them."
 _CHOICE_REASONS = {
@@ -64,38 +57,31 @@ _MAX_IDS_SHOWN = 5
 
 @golden.command("list")
 def list_records(
-    context: typer.Context,
+    session: Session,
     type: Annotated[str | None, typer.Argument(help="Only records of this type.")] = None,
     limit: Limit = None,
     offset: Offset = 0,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """List the records by name. This is the default."""
-    find = partial(open_workspace(context, db).golden_records, type)
+    find = partial(session.workspace.golden_records, type)
     empty = "There are no such records. Each approved entity is in one: see `gleanery review`."
-    screen.print_paged(find, _print_records, limit, offset, as_json=as_json, if_empty=empty)
+    session.print_paged(find, _print_records, limit, offset, empty)
 
 
 def _print_records(records: Sequence[Json]) -> None:
     for type_name, group in groupby(records, key=lambda record: record["entity_type"]):
-        rows = (
-            [
-                record["entity_id"],
-                format_name(record),
-                format_details(record),
-                record["source_count"],
-            ]
-            for record in group
-        )
-        screen.print_table(["id", type_name, "details", "sources"], rows)
+        screen.print_table(["id", type_name, "details", "sources"], map(_record_row, group))
+
+
+def _record_row(one: Json) -> list[object]:
+    return [one["entity_id"], format_name(one), format_details(one), one["source_count"]]
 
 
 @golden.command()
-def show(context: typer.Context, record: RecordId, as_json: AsJson = False, db: Db = None) -> None:
+def show(session: Session, record: RecordId) -> None:
     """Show a record, with the entity, page and job that each value came from."""
-    found = open_workspace(context, db).golden_record(record)
-    if as_json:
+    found = session.workspace.golden_record(record)
+    if session.as_json:
         screen.print_json(found)
     elif found["source_count"]:
         _print_lineage(found)
@@ -132,17 +118,11 @@ def _value_rows(fields: Json, numbers: dict[str, str]) -> Iterator[list[object]]
 
 @golden.command()
 def preview(
-    context: typer.Context,
-    links: MergedPairs = None,
-    primary: Primary = None,
-    choose: Choices = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session, links: MergedPairs = None, primary: Primary = None, choose: Choices = None
 ) -> None:
     """Show the records that commit would make, with each field's candidates."""
-    workspace = open_workspace(context, db)
-    found = workspace.preview(links, primary=primary, choices=_parse_choices(choose))
-    if as_json:
+    found = session.workspace.preview(links, primary=primary, choices=_parse_choices(choose))
+    if session.as_json:
         screen.print_items(found)
         return
     for record in found:
@@ -153,55 +133,44 @@ def preview(
 
 @golden.command()
 def commit(
-    context: typer.Context,
-    links: MergedPairs = None,
-    primary: Primary = None,
-    choose: Choices = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session, links: MergedPairs = None, primary: Primary = None, choose: Choices = None
 ) -> None:
     """Publish merges as golden records."""
-    workspace = open_workspace(context, db)
-    outcome = workspace.commit(links, primary=primary, choices=_parse_choices(choose))
-    _report_records(outcome, as_json)
+    outcome = session.workspace.commit(links, primary=primary, choices=_parse_choices(choose))
+    _report_records(session, outcome)
     if not links and outcome["action_id"] is None:
         screen.say(_NOTHING_TO_PUBLISH)
 
 
 @golden.command("choose")
 def choose_sources(
-    context: typer.Context,
+    session: Session,
     record: RecordId,
     choices: Annotated[
         list[str] | None,
         typer.Argument(metavar="FIELD=ENTITY...", help="Take this field from this source."),
     ] = None,
     primary: Primary = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Choose which source a record's values come from."""
-    workspace = open_workspace(context, db)
-    outcome = workspace.choose(record, primary=primary, choices=_parse_choices(choices))
-    report_decision(outcome, as_json)
+    outcome = session.workspace.choose(record, primary=primary, choices=_parse_choices(choices))
+    report_decision(session, outcome)
 
 
 @golden.command()
 def add(
-    context: typer.Context,
+    session: Session,
     record: RecordId,
     others: Annotated[list[str], typer.Argument(help="Ids of entities or golden records.")],
     note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Merge entities or other records into a record."""
-    _report_records(open_workspace(context, db).add_to_golden(record, others, note=note), as_json)
+    _report_records(session, session.workspace.add_to_golden(record, others, note=note))
 
 
 @golden.command()
 def split(
-    context: typer.Context,
+    session: Session,
     record: RecordId,
     entities: Annotated[
         list[str] | None,
@@ -210,17 +179,16 @@ def split(
         ),
     ] = None,
     note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Take sources out of a record."""
-    _report_records(open_workspace(context, db).split(record, entities, note=note), as_json)
+    _report_records(session, session.workspace.split(record, entities, note=note))
 
 
 @golden.command()
 def export(
     context: typer.Context,
     type: Annotated[str, typer.Argument(help="The type of the records.")],
+    query: Annotated[Flags, option_fields(RowQueryOptions)],
     output: Annotated[
         Path | None,
         typer.Option(
@@ -228,14 +196,12 @@ def export(
         ),
     ] = None,
     format: OutputFormat = None,
-    where: Where = None,
-    sort: Sort = None,
     db: Db = None,
 ) -> None:
     """Write a type's records to a file, or to standard output. Events can go to a calendar file."""
-    path, workspace = file_or_stdout(output), open_workspace(context, db)
+    path, workspace = file_or_stdout(output), Session(context, db).workspace
     to = path or sys.stdout
-    screen.warn(*workspace.export_golden(type, to, format=format, where=where, sort=sort))
+    screen.warn(*workspace.export_golden(type, to, format=format, **query))
     if not workspace.golden_records(type, limit=1):
         screen.warn("There are no such records yet. Each approved entity is in one.")
     if path:
@@ -249,7 +215,7 @@ def _parse_choices(texts: list[str] | None) -> dict[str, str]:
     return {name: entities[0] for name, entities in choices.items()}
 
 
-def _report_records(outcome: Json, as_json: bool) -> None:
+def _report_records(session: Session, outcome: Json) -> None:
     ids = outcome["golden_ids"]
     are_few = 0 < len(ids) <= _MAX_IDS_SHOWN
-    report_decision(outcome, as_json, f"Now: {', '.join(ids)}" if are_few else "")
+    report_decision(session, outcome, f"Now: {', '.join(ids)}" if are_few else "")

@@ -2,32 +2,21 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.groups import add_group, has_no_command
-from gleanery.cli.options import (
-    INCOMPLETE,
-    READING_PANEL,
-    WRONG_USAGE,
-    AsJson,
-    Db,
-    Encoding,
-    HeaderRow,
-    Separator,
-    SheetName,
-    open_workspace,
-    panel_option,
-    parse_assignments,
-)
+from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.screen import Json
+from gleanery.cli.session import INCOMPLETE, WRONG_USAGE, Db, Session
 from gleanery.core.errors import NotFoundError, UsageError
+from gleanery.core.options import Option, option_fields
 from gleanery.core.text import counted, truncate
+from gleanery.core.verb_options import ImportOptions, SheetOptions
 
-commands = typer.Typer()
-types = add_group(commands, "types", "List, show or add entity types.")
+commands = Commands()
+types = commands.add_group("types", "List, show or add entity types.")
 
 _PROBLEMS_SHOWN = 10
 _EXAMPLE_WIDTH = 60
@@ -35,53 +24,17 @@ _EXAMPLE_WIDTH = 60
 
 @commands.command("import", no_args_is_help=True)
 def import_table(
-    context: typer.Context,
+    session: Session,
     source: Annotated[
         str, typer.Argument(help="A CSV, XLSX or JSON file, a dataset's id or a recipe's name.")
     ],
-    type: Annotated[
-        str, typer.Option("--as", metavar="TYPE", help="An entity type, or a .toml file to add.")
-    ],
-    maps: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--map",
-            metavar="FIELD=COLUMN",
-            help="Fill a field from a column. Repeat it to join columns; FIELD= leaves it out.",
-        ),
-    ] = None,
-    skip_unfit: Annotated[
-        bool, typer.Option("--skip-unfit", help="Leave out values and rows that do not fit.")
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the mapping and any problems; store nothing.")
-    ] = False,
-    sheet: SheetName = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    date_order: Annotated[
-        str | None, panel_option(READING_PANEL, "dmy|mdy", "How to read 03/04/2026.")
-    ] = None,
-    decimal: Annotated[
-        str | None, panel_option(READING_PANEL, "point|comma", "The decimal mark, as in 1,234.")
-    ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    type: Annotated[str, Option("An entity type, or a .toml file to add.", "TYPE", flag="--as")],
+    options: Annotated[Flags, option_fields(ImportOptions)],
+    file_options: Annotated[Flags, option_fields(SheetOptions)],
 ) -> None:
     """Send the rows of a file or a dataset to review, as entities of a type."""
-    file_options: dict[str, Any] = {
-        "sheet": sheet, "separator": separator, "encoding": encoding, "header_row": header_row
-    }  # fmt: skip
-    options: dict[str, Any] = {
-        "type": Path(type) if type.lower().endswith(".toml") else type,
-        "mapping": parse_assignments(maps, "--map FIELD=COLUMN"),
-        "date_order": date_order,
-        "decimal": decimal,
-        "skip_unfit": skip_unfit,
-        "dry_run": dry_run,
-    }
-    workspace = open_workspace(context, db)
+    options["type"] = Path(type) if type.lower().endswith(".toml") else type
+    workspace = session.workspace
     if _names_a_file(source):
         report = workspace.import_file(source, **options, **file_options)
     else:
@@ -93,12 +46,12 @@ def import_table(
         if flags := [name for name, value in file_options.items() if value is not None]:
             raise UsageError(f"--{flags[0].replace('_', '-')} is for files, not for datasets.")
         report = workspace.import_dataset(source, **options)
-    if as_json:
+    if session.as_json:
         screen.print_json(screen.with_notices(report))
     else:
         _print_mapping(report)
     _report_import(report)
-    if dry_run and report["problems"] and not skip_unfit:
+    if options["dry_run"] and report["problems"] and not options["skip_unfit"]:
         raise typer.Exit(WRONG_USAGE)
     raise typer.Exit(0 if report["complete"] else INCOMPLETE)
 
@@ -137,20 +90,11 @@ def _report_import(report: Json) -> None:
         screen.say("Those approved before stay approved, with their new values.")
 
 
-@types.callback(invoke_without_command=True)
-def list_by_default(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
-    if has_no_command(context):
-        list_types(context, as_json)
-
-
-@types.command("list")
-def list_types(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+@types.list_command
+def list_types(session: Session) -> None:
     """List the entity types."""
-    found = open_workspace(context, db).types()
-    if as_json:
-        screen.print_items(found)
-    else:
-        screen.print_table(("name", "version", "entities", "fields"), map(_type_row, found))
+    headers = ("name", "version", "entities", "fields")
+    session.print_list(session.workspace.types(), headers, "There are no types.", _type_row)
 
 
 def _type_row(type: Json) -> list[object]:
@@ -165,20 +109,14 @@ def show_type(
     db: Db = None,
 ) -> None:
     """Print a type as TOML, to edit and add again."""
-    print(open_workspace(context, db).export_type(name), end="")
+    print(Session(context, db).workspace.export_type(name), end="")
 
 
 @types.command("add")
-def add_type(
-    context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A .toml file.")],
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def add_type(session: Session, file: Annotated[Path, typer.Argument(help="A .toml file.")]) -> None:
     """Add a type, or a new version of one."""
-    added = open_workspace(context, db).add_type(file)
-    if as_json:
-        screen.print_json(screen.with_notices(added))
+    added = session.workspace.add_type(file)
+    session.print_if_json(screen.with_notices(added))
     for change in added["changes"]:
         screen.say(change)
     screen.warn(*added["warnings"])

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.groups import add_group, has_no_command
-from gleanery.cli.options import AsJson, Background, Db, open_workspace
+from gleanery.cli.commands import Commands
 from gleanery.cli.reports import (
     format_cost,
     note_if_no_worker,
@@ -19,24 +18,19 @@ from gleanery.cli.reports import (
     run_with_progress,
 )
 from gleanery.cli.screen import Json
+from gleanery.cli.session import Concurrency, Db, Session
 from gleanery.core.notices import describe_notices
+from gleanery.core.options import Background, Option
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
-commands = typer.Typer()
-jobs = add_group(commands, "jobs", "List jobs, and follow, cancel or retry one.")
+commands = Commands()
+jobs = commands.add_group("jobs", "List jobs, and follow, cancel or retry one.")
 
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id, or `latest`.")]
 OnlyJob = Annotated[str | None, typer.Argument(help="Only the job with this id.")]
-JobStatus = Annotated[
-    str | None,
-    typer.Option(
-        "--status", metavar="STATUS", help="Such as running, failed, interrupted or incomplete."
-    ),
-]
-JobLimit = Annotated[int, typer.Option("--limit", metavar="N", help="Only the newest N.")]
 
 _CANCEL_SECONDS = 15
 _POLL_SECONDS = 0.5
@@ -49,30 +43,18 @@ _USAGE_COLUMNS = {
 }
 
 
-@jobs.callback(invoke_without_command=True)
-def list_by_default(
-    context: typer.Context,
-    status: JobStatus = None,
-    limit: JobLimit = 50,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
-    if has_no_command(context):
-        list_jobs(context, status, limit, as_json)
-
-
-@jobs.command("list")
+@jobs.list_command
 def list_jobs(
-    context: typer.Context,
-    status: JobStatus = None,
-    limit: JobLimit = 50,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session,
+    status: Annotated[
+        str | None, Option("Such as running, failed, interrupted or incomplete.", "STATUS")
+    ] = None,
+    limit: Annotated[int, Option("Only the newest N.", "N")] = 50,
 ) -> None:
     """List the jobs, the newest first."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     found, workers = workspace.jobs(status=status, limit=limit), workspace.workers()
-    if as_json:
+    if session.as_json:
         screen.print_items(found.each(screen.with_notices), workers=workers)
         return
     if found:
@@ -87,15 +69,14 @@ def _job_row(job: Json) -> list[object]:
 
 
 @jobs.command()
-def show(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
+def show(session: Session, job: JobId) -> None:
     """Show a job's status, progress and log."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     found = workspace.job(_resolve_id(workspace, job))
     lines = workspace.job_log(found["id"])
-    if as_json:
+    if session.as_json:
         screen.print_json(screen.with_notices(found) | {"log": lines})
         return
-    notices = describe_notices(found["warnings"], "cli")
     screen.print_facts(
         {
             "job": f"{found['id']} ({found['kind']})",
@@ -108,43 +89,41 @@ def show(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = N
     )
     print()
     _print_log(lines)
-    for notice in notices:  # the log holds the messages, but not their hints
+    for notice in describe_notices(found["warnings"], "cli"):  # the log lacks their hints
         if notice["hint"]:
             print(notice["hint"])
 
 
 @jobs.command()
 def log(
-    context: typer.Context,
+    session: Session,
     job: JobId,
     follow: Annotated[
         bool, typer.Option("--follow", "-f", help="Print new lines until the job ends.")
     ] = False,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Print a job's log."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     job_id, printed = _resolve_id(workspace, job), 0
     while True:
         is_last = not follow or workspace.job(job_id)["finished_at"]
         lines = workspace.job_log(job_id)
-        if not as_json:
+        if not session.as_json:
             _print_log(lines[printed:])
         printed = len(lines)
         if is_last:
             break
         time.sleep(_POLL_SECONDS)
-    if as_json:
+    if session.as_json:
         screen.print_items(lines)
 
 
 @jobs.command()
-def wait(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
+def wait(session: Session, job: JobId) -> None:
     """Show a job's progress until it ends, and exit as its command would have."""
     from gleanery.jobs.outcomes import SimpleProgress
 
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     job_id = _resolve_id(workspace, job)
     found: Json = workspace.job(job_id)
     if _is_interrupted(found):
@@ -156,88 +135,73 @@ def wait(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = N
             show_progress(SimpleProgress(**found["progress"] or {"summary": found["status"]}))
             time.sleep(_POLL_SECONDS)
             found = workspace.job(job_id)
-    run_and_report(workspace, lambda on_progress: workspace.wait(job_id), as_json)
+    run_and_report(session, lambda on_progress: workspace.wait(job_id))
 
 
 @jobs.command()
-def cancel(context: typer.Context, job: JobId, as_json: AsJson = False, db: Db = None) -> None:
+def cancel(session: Session, job: JobId) -> None:
     """End a job. What it has stored is kept."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     job_id = _resolve_id(workspace, job)
     workspace.cancel(job_id)
     workspace.wait(job_id, timeout=_CANCEL_SECONDS)
     found = workspace.job(job_id)
-    if as_json:
-        screen.print_json(screen.with_notices(found))
+    session.print_if_json(screen.with_notices(found))
     screen.say(f"{job_id} is {_format_status(found)}.")
 
 
 @jobs.command()
 def retry(
-    context: typer.Context,
+    session: Session,
     job: JobId,
     background: Annotated[
         bool | None,
-        typer.Option(
-            "--background/--foreground",
-            help="Run it on a worker, or here. By default, where it ran before.",
-            show_default=False,
+        Option(
+            "Run it on a worker, or here. By default, where it ran before.",
+            flag="--background/--foreground",
         ),
     ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Run a job that has ended again."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     work = partial(workspace.retry, _resolve_id(workspace, job), background=background)
-    run_and_report(workspace, work, as_json)
+    run_and_report(session, work)
 
 
 @commands.command()
-def resume(
-    context: typer.Context,
-    job: OnlyJob = None,
-    background: Background = False,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def resume(session: Session, job: OnlyJob = None, background: Background = False) -> None:
     """Continue interrupted jobs, with the flags that they were started with."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     work = partial(workspace.resume, job, background=background)
-    result = run_with_progress(workspace, work, as_json)
+    result = run_with_progress(session, work)
     outcomes = result if isinstance(result, list) else [result]  # Ctrl-C gives a single one
-    if as_json:
-        screen.print_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
+    session.print_if_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
     if not outcomes:
         screen.say("There is nothing to resume.")
     if queued := [outcome.job_id for outcome in outcomes if outcome.stop_reason == "queued"]:
         screen.say(f"Queued: {', '.join(queued)}.")
         note_if_no_worker(workspace)
     ran_here = [outcome for outcome in outcomes if outcome.job_id not in queued]
-    report_and_exit(workspace, ran_here, preview=not as_json)
+    report_and_exit(workspace, ran_here, preview=not session.as_json)
 
 
 @commands.command()
 def worker(
     context: typer.Context,
-    concurrency: Annotated[int, typer.Option(metavar="N", help="Run up to N jobs at once.")] = 8,
-    until_idle: Annotated[
-        bool, typer.Option("--until-idle", help="Exit once no job is left.")
-    ] = False,
+    concurrency: Concurrency = 8,
+    until_idle: Annotated[bool, Option("Exit once no job is left.")] = False,
     db: Db = None,
 ) -> None:
     """Run queued and scheduled jobs, until Ctrl-C."""
     screen.show_log()
-    open_workspace(context, db).work(concurrency=concurrency, until_idle=until_idle)
+    Session(context, db).workspace.work(concurrency=concurrency, until_idle=until_idle)
 
 
 @commands.command()
-def usage(
-    context: typer.Context, job: OnlyJob = None, as_json: AsJson = False, db: Db = None
-) -> None:
+def usage(session: Session, job: OnlyJob = None) -> None:
     """Show the calls made to language models, and what they cost."""
-    found = open_workspace(context, db).usage(job)
-    if as_json:
+    found = session.workspace.usage(job)
+    if session.as_json:
         screen.print_json(found)
     else:
         print_usage(found)

@@ -3,11 +3,13 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from gleanery.cli import (
+    admin,
     collect,
     crawl,
     datasets,
@@ -15,34 +17,74 @@ from gleanery.cli import (
     golden,
     imports,
     jobs,
-    maintenance,
     pairs,
-    recipes,
     review,
     scrape,
     screen,
-    serve,
 )
-from gleanery.cli.groups import RootGroup
-from gleanery.cli.options import FAILED, WRONG_USAGE, Db
-from gleanery.cli.pipes import tolerate_closed_pipes
+from gleanery.cli.session import FAILED, WRONG_USAGE, Db
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.version import VERSION
 
 # With Python's default of a few hundred, collecting garbage takes a tenth of a run's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
+# Every top-level command must be named here.
+_HELP_SECTIONS = {
+    "Start here": "demo serve doctor",
+    "Collect links": "add collect classify links status remove",
+    "Scrape listings": "scrape run changes recipes sources",
+    "Curate": "crawl crawls extract import types review rules similarity pairs golden audit undo"
+    " dedupe",
+    "Use the data": "datasets export search embed mcp",
+    "Keep it running": "resume jobs worker schedule usage tokens backup copy",
+}
+
+
+class _RootGroup(TyperGroup):
+    """The top-level commands, which `--help` lists in sections by purpose."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        titles = {name: title for title, names in _HELP_SECTIONS.items() for name in names.split()}
+        self.commands = {name: self.commands[name] for name in [*titles, *self.commands]}
+        for name, command in self.commands.items():
+            command.rich_help_panel = titles[name]  # type: ignore[attr-defined]
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        """Runs before any command is parsed, and after Typer has added its own options."""
+        _hide_switch_metavars(self, ctx)
+        return super().get_params(ctx)
+
+
+def _hide_switch_metavars(command: Any, context: Any) -> None:
+    """Typer shows `<bool>` after a switch, as if it took a value."""
+    for option in [*command.params, command.get_help_option(context)]:
+        if getattr(option, "is_flag", False):
+            option.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_switch_metavars(subcommand, context)
+
+
 app = typer.Typer(
-    cls=RootGroup,
+    cls=_RootGroup,
     help="Turn websites into clean, deduplicated, searchable datasets.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in (
-    *(scrape, recipes, datasets, collect),
-    *(crawl, imports, review, pairs, golden, dedupe),
-    *(jobs, serve, maintenance),
+    scrape,
+    datasets,
+    collect,
+    crawl,
+    imports,
+    review,
+    pairs,
+    golden,
+    dedupe,
+    jobs,
+    admin,
 ):
     app.add_typer(module.commands)
 
@@ -67,7 +109,7 @@ def _read_global_options(
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    tolerate_closed_pipes()
+    screen.tolerate_closed_pipes()
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

@@ -7,34 +7,33 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gleanery.cli import interview, screen
+from gleanery.cli import screen
+from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.curation import (
-    InJob,
-    Note,
     Types,
     format_details,
     format_name,
     own_fields,
+    read_reply,
     report_decision,
+    show_pair,
 )
-from gleanery.cli.groups import add_group
-from gleanery.cli.options import AsJson, Background, Db, Limit, Offset, open_workspace
 from gleanery.cli.reports import format_counts, run_and_report
 from gleanery.cli.screen import Json
+from gleanery.cli.session import Limit, Offset, Session
 from gleanery.core.errors import ConflictError, UsageError
+from gleanery.core.options import Background, Option, option_fields
+from gleanery.core.verb_options import MergeOptions, Note, PairOptions
 
 if TYPE_CHECKING:
     from gleanery.workspace import Workspace
 
-commands = typer.Typer()
-pairs = add_group(
-    commands, "pairs", "List, merge or dismiss the pairs that may be duplicates.", default="list"
+commands = Commands()
+pairs = commands.add_group(
+    "pairs", "List, merge or dismiss the pairs that may be duplicates.", default="list"
 )
 
 PairIds = Annotated[list[str], typer.Argument(help="Pairs' ids.")]
-MaxScore = Annotated[
-    float | None, typer.Option("--max", metavar="SCORE", help="The highest score.")
-]
 
 _COMMIT_NEXT = "To publish: gleanery golden commit"
 # Learning rescores every waiting pair of the type, which is too long a wait for each answer.
@@ -43,53 +42,32 @@ _ANSWERS_BETWEEN_RESCORING = 5
 
 @commands.command()
 def similarity(
-    context: typer.Context,
+    session: Session,
     type: Types = None,
-    again: Annotated[
-        bool, typer.Option("--again", help="Compare all entities, not only the new ones.")
-    ] = False,
+    again: Annotated[bool, Option("Compare all entities, not only the new ones.")] = False,
     background: Background = False,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Find the duplicates among approved entities, learning from your decisions so far."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     work = partial(workspace.find_duplicates, type, again=again, background=background)
-    run_and_report(workspace, work, as_json, "Looking for duplicates")
+    run_and_report(session, work, "Looking for duplicates")
 
 
 @pairs.command("list")
 def list_pairs(
-    context: typer.Context,
+    session: Session,
+    options: Annotated[Flags, option_fields(PairOptions)],
     type: Types = None,
-    job: InJob = None,
-    min_score: Annotated[
-        float | None, typer.Option("--min", metavar="SCORE", help="The lowest score (0.85).")
-    ] = None,
-    max_score: MaxScore = None,
-    decision: Annotated[
-        str, typer.Option("--decision", metavar="DECISION", help="pending, merged or dismissed.")
-    ] = "pending",
-    informative: Annotated[
-        bool, typer.Option("--informative", help="The least certain first, of any score.")
-    ] = False,
     limit: Limit = None,
     offset: Offset = 0,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
-    """List pairs, the likeliest first, with the reasons. This is the default."""
-    find = partial(
-        open_workspace(context, db).pairs,
-        type,
-        job=job,
-        decision=decision,
-        min_similarity=min_score,
-        max_similarity=max_score,
-        informative=informative,
-    )
+    """List pairs, the likeliest first, with the reasons. This is the default.
+
+    Of the likeliest pending pairs, only those from 0.85 are listed unless a score is named.
+    """
+    find = partial(session.workspace.pairs, type, **options)
     empty = "There are no such pairs. `gleanery similarity` finds them, and --min 0 shows all."
-    screen.print_paged(find, _print_pairs, limit, offset, as_json=as_json, if_empty=empty)
+    session.print_paged(find, _print_pairs, limit, offset, empty)
 
 
 def _print_pairs(found: Sequence[Json]) -> None:
@@ -110,33 +88,18 @@ def _print_pairs(found: Sequence[Json]) -> None:
 
 @pairs.command()
 def ask(
-    context: typer.Context,
+    session: Session,
+    options: Annotated[Flags, option_fields(PairOptions, without=("decision", "informative"))],
     type: Types = None,
-    job: InJob = None,
-    min_score: Annotated[
-        float | None, typer.Option("--min", metavar="SCORE", help="The lowest score.")
-    ] = None,
-    max_score: MaxScore = None,
     max_questions: Annotated[
         int, typer.Option(metavar="N", min=0, help="Ask at most N questions.")
     ] = 100,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Go through the pairs at the terminal, the least certain first, learning from the answers."""
-    workspace = open_workspace(context, db)
-    find = partial(
-        workspace.pairs,
-        type,
-        job=job,
-        min_similarity=min_score,
-        max_similarity=max_score,
-        informative=True,
-    )
-    replies = _ask_about_pairs(workspace, find, max_questions)
+    find = partial(session.workspace.pairs, type, **options, informative=True)
+    replies = _ask_about_pairs(session.workspace, find, max_questions)
     counts = {"merged": replies["yes"], "dismissed": replies["no"], "skipped": replies["skip"]}
-    if as_json:
-        screen.print_json(counts)
+    session.print_if_json(counts)
     summary = f"{format_counts(counts).capitalize()}."
     screen.say(f"{summary} {_COMMIT_NEXT}" if replies["yes"] else summary)
 
@@ -154,7 +117,7 @@ def _ask_about_pairs(
             screen.say("No such pair is left.")
             break
         _show_pair(pair)
-        if (reply := interview.read_reply(number, max_questions)) == "finish":
+        if (reply := read_reply(number, max_questions)) == "finish":
             break
         if reply == "skip" or not _record_answer(workspace, pair["link_id"], same=reply == "yes"):
             skipped.add(pair["link_id"])
@@ -176,7 +139,7 @@ def _show_pair(pair: Json) -> None:
     fields.append(("page", a["page_url"], b["page_url"]))
     score = pair["similarity_score"]  # a pair that a person proposed has none
     evidence = pair["reasons"] if score is None else [f"score {score:.2f}", *pair["reasons"]]
-    interview.show_pair((a["id"], b["id"]), fields, evidence)
+    show_pair((a["id"], b["id"]), fields, evidence)
 
 
 def _record_answer(workspace: "Workspace", pair_id: str, *, same: bool) -> bool:
@@ -198,68 +161,52 @@ def _rescore(workspace: "Workspace", types: Sequence[str]) -> None:
 
 @pairs.command()
 def merge(
-    context: typer.Context,
+    session: Session,
+    options: Annotated[Flags, option_fields(MergeOptions)],
     links: Annotated[list[str] | None, typer.Argument(help="Pairs' ids.")] = None,
-    above: Annotated[
-        float | None,
-        typer.Option("--above", metavar="SCORE", help="Every pair with this score or more."),
-    ] = None,
+    above: Annotated[float | None, Option("Every pair with this score or more.", "SCORE")] = None,
     type: Types = None,
-    job: InJob = None,
-    commit: Annotated[
-        bool, typer.Option("--commit", help="Also publish them as golden records.")
-    ] = False,
-    note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Mark pairs as duplicates. `gleanery golden commit` then joins their records."""
+    job = options.pop("job")
     if bool(links) == (above is not None) or (links and (type or job)):
         raise UsageError("Give either pairs' ids, or --above SCORE with any --type and --job.")
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     outcome: Json
     if above is None:
-        outcome = workspace.merge(links, note=note, commit=commit)
+        outcome = workspace.merge(links, **options)
     else:
-        outcome = workspace.merge_above(above, type=type, job=job, note=note, commit=commit)
-    report_decision(outcome, as_json, "" if commit else _COMMIT_NEXT)
+        outcome = workspace.merge_above(above, type=type, job=job, **options)
+    report_decision(session, outcome, "" if options["commit"] else _COMMIT_NEXT)
     if left := outcome.get("left"):
         screen.say(f"Left for you: {left:,}, which other pairs or decisions speak against.")
 
 
 @pairs.command()
-def dismiss(
-    context: typer.Context,
-    links: PairIds,
-    note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
-) -> None:
+def dismiss(session: Session, links: PairIds, note: Note = None) -> None:
     """Mark pairs as different things, so that no later merge joins them."""
-    report_decision(open_workspace(context, db).dismiss(links, note=note), as_json)
+    report_decision(session, session.workspace.dismiss(links, note=note))
 
 
 @pairs.command()
-def reopen(context: typer.Context, links: PairIds, as_json: AsJson = False, db: Db = None) -> None:
+def reopen(session: Session, links: PairIds) -> None:
     """Put merged or dismissed pairs back to pending."""
-    report_decision(open_workspace(context, db).reopen_pairs(links), as_json)
+    report_decision(session, session.workspace.reopen_pairs(links))
 
 
 @pairs.command()
 def votes(
-    context: typer.Context,
+    session: Session,
     count: Annotated[
         int | None, typer.Argument(min=1, max=100, help="The new number. Leave it out to see it.")
     ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Show or set how many curators must agree on a merge in this workspace."""
-    workspace = open_workspace(context, db)
+    workspace = session.workspace
     if count is not None:
         workspace.set_votes_needed(count)
     needed = workspace.votes_needed()
-    if as_json:
+    if session.as_json:
         screen.print_json({"merge_votes": needed})
     else:
         print(needed)

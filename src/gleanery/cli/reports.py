@@ -4,21 +4,19 @@ import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
 from gleanery.cli import screen
-from gleanery.cli.options import FAILED, INCOMPLETE
 from gleanery.cli.screen import Json
+from gleanery.cli.session import FAILED, INCOMPLETE, Session
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
     from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.service import Comparison
-    from gleanery.jobs.outcomes import JobOutcome
     from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
 
@@ -43,19 +41,14 @@ _CRAWL_STOPS = {
 _SMALLEST_COST_SHOWN = 0.0001
 
 
-def run_and_report(
-    workspace: "Workspace", work: Callable[..., Any], as_json: bool, label: str = "Starting"
-) -> NoReturn:
+def run_and_report(session: Session, work: Callable[..., Any], label: str = "Starting") -> NoReturn:
     """Run a verb of the workspace, print its outcome, and exit with the status that it earned."""
-    outcome = run_with_progress(workspace, work, as_json, label)
-    if as_json:
-        screen.print_json(outcome_json(outcome))
-    report_and_exit(workspace, [outcome], preview=not as_json)
+    outcome = run_with_progress(session, work, label)
+    session.print_if_json(outcome_json(outcome))
+    report_and_exit(session.workspace, [outcome], preview=not session.as_json)
 
 
-def run_with_progress(
-    workspace: "Workspace", work: Callable[..., Any], as_json: bool, label: str = "Starting"
-) -> Any:
+def run_with_progress(session: Session, work: Callable[..., Any], label: str = "Starting") -> Any:
     """Return the outcome of `work(on_progress=)`, also after Ctrl-C. Exit if it was only queued."""
     from gleanery.jobs.outcomes import QUEUED, Interrupted
 
@@ -66,12 +59,12 @@ def run_with_progress(
         return interruption.outcome
     if getattr(outcome, "stop_reason", None) != QUEUED:
         return outcome
-    if as_json:
+    if session.as_json:
         screen.print_json(outcome_json(outcome) | {"status": "queued"})
     else:
         print(outcome.job_id)
     screen.say(f"Queued. To follow it: gleanery jobs wait {outcome.job_id}")
-    note_if_no_worker(workspace)
+    note_if_no_worker(session.workspace)
     raise typer.Exit
 
 
@@ -104,38 +97,40 @@ def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
     from gleanery.collect.status import Collection
     from gleanery.crawl.queries import Crawl
     from gleanery.curate.similarity.service import Comparison
+    from gleanery.jobs.outcomes import JobOutcome
     from gleanery.scrape.learning.drafts import RecipeDraft
     from gleanery.scrape.run.result import Run
 
+    if preview and isinstance(outcome, Run) and sys.stderr.isatty():
+        _preview_rows(workspace, outcome)
+    show = screen.error if isinstance(outcome, JobOutcome) and _has_failed(outcome) else screen.warn
+    for warning in outcome.warnings:
+        show(warning)
+    for note in getattr(outcome, "notes", ()):
+        screen.say(note)
+    _report_model_use(workspace, outcome.job_id)
     match outcome:
-        case Run():
-            _report_scrape(workspace, outcome, preview)
+        case Run(dataset_id=str(dataset_id)):
+            _say_what_was_scraped(outcome, len(workspace.dataset(dataset_id)["schema"]["fields"]))
+            _say_where_rows_are(workspace, outcome)
         case Collection():
-            _report_collection(workspace, outcome)
+            _report_collection(outcome)
         case Crawl():
-            _report_crawl(workspace, outcome)
+            _report_crawl(outcome)
         case Comparison():
             _report_comparison(workspace, outcome)
         case RecipeDraft():
-            screen.warn(*outcome.warnings)
             screen.say(f"Found {len(outcome.fields)} fields at {outcome.url}.")
-        case _:
-            _report_other_job(workspace, outcome)
+        case JobOutcome() if not _has_failed(outcome):
+            summary = outcome.summary or outcome.stop_reason
+            _say_ending(outcome.complete, f"{outcome.kind}: {summary}.")
 
 
-def _report_scrape(workspace: "Workspace", run: "Run", preview: bool) -> None:
-    fields = workspace.dataset(run.dataset_id)["schema"]["fields"] if run.dataset_id else []
-    if preview and run.dataset_id and run.items and sys.stderr.isatty():
-        rows = list(islice(workspace.rows(run.dataset_id), screen.PREVIEW_ROWS))
-        screen.print_preview(fields, rows, as_data=False)
+def _preview_rows(workspace: "Workspace", run: "Run") -> None:
+    if run.dataset_id and run.items:
+        fields = workspace.dataset(run.dataset_id)["schema"]["fields"]
+        screen.print_preview(fields, workspace.rows(run.dataset_id), as_data=False)
         screen.say("")
-    screen.warn(*run.warnings)
-    for note in run.notes:
-        screen.say(note)
-    _report_model_use(workspace, run.job_id)
-    if run.dataset_id is not None:
-        _say_what_was_scraped(run, len(fields))
-        _say_where_rows_are(workspace, run)
 
 
 def _say_what_was_scraped(run: "Run", column_count: int) -> None:
@@ -168,9 +163,7 @@ def _say_where_rows_are(workspace: "Workspace", run: "Run") -> None:
         screen.say(f"The rows of the last complete run are kept: {command}")
 
 
-def _report_collection(workspace: "Workspace", run: "Collection") -> None:
-    screen.warn(*run.warnings)
-    _report_model_use(workspace, run.job_id)
+def _report_collection(run: "Collection") -> None:
     is_collect = run.phase == "collect"
     noun = "source" if is_collect else "candidate"
     if run.complete and not (run.done or run.errors or run.rescored or run.promoted):
@@ -193,9 +186,7 @@ def _report_collection(workspace: "Workspace", run: "Collection") -> None:
         screen.say(f"Next: gleanery {following}")
 
 
-def _report_crawl(workspace: "Workspace", crawl: "Crawl") -> None:
-    screen.warn(*crawl.warnings)
-    _report_model_use(workspace, crawl.job_id)
+def _report_crawl(crawl: "Crawl") -> None:
     ending = _CRAWL_STOPS.get(crawl.stop_reason, crawl.stop_reason.replace("_", " "))
     if crawl.stop_reason == "max_pages":
         ending += f", with {crawl.left:,} more known"
@@ -210,8 +201,6 @@ def _report_crawl(workspace: "Workspace", crawl: "Crawl") -> None:
 
 
 def _report_comparison(workspace: "Workspace", comparison: "Comparison") -> None:
-    screen.warn(*comparison.warnings)
-    _report_model_use(workspace, comparison.job_id)
     if not comparison.complete:
         _say_ending(False, f"{comparison.stop_reason}.")
         return
@@ -223,15 +212,6 @@ def _report_comparison(workspace: "Workspace", comparison: "Comparison") -> None
         screen.say("Next: `gleanery pairs` lists them, and `gleanery pairs ask` goes through them.")
     elif not workspace.entities(status="approved", limit=1):
         screen.say("Only approved entities are compared. See: gleanery review")
-
-
-def _report_other_job(workspace: "Workspace", outcome: "JobOutcome") -> None:
-    show = screen.error if _has_failed(outcome) else screen.warn
-    for warning in outcome.warnings:
-        show(warning)
-    _report_model_use(workspace, outcome.job_id)
-    if not _has_failed(outcome):
-        _say_ending(outcome.complete, f"{outcome.kind}: {outcome.summary or outcome.stop_reason}.")
 
 
 def _say_ending(complete: bool, summary: str) -> None:

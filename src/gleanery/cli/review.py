@@ -7,41 +7,34 @@ from typing import Annotated
 import typer
 
 from gleanery.cli import screen
+from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.curation import (
-    InJob,
-    Note,
     Types,
     format_details,
     format_name,
     own_fields,
     report_decision,
+    say_decision,
 )
-from gleanery.cli.groups import add_group
-from gleanery.cli.options import AsJson, Db, Limit, Offset, open_workspace, parse_assignments
 from gleanery.cli.reports import format_counts, outcome_json, report_and_exit, run_with_progress
 from gleanery.cli.screen import Json
+from gleanery.cli.session import Db, Limit, Offset, Session, parse_assignments
 from gleanery.core.errors import UsageError
+from gleanery.core.options import Option, option_fields
+from gleanery.core.verb_options import EntityFilterOptions, Note, OriginOptions, RuleOptions
 
-commands = typer.Typer()
-review = add_group(
-    commands, "review", "Check extracted entities: edit, approve or reject them.", default="pages"
+commands = Commands()
+review = commands.add_group(
+    "review", "Check extracted entities: edit, approve or reject them.", default="pages"
 )
-rules = add_group(
-    commands, "rules", "List, add or delete rules that approve entities for you.", default="list"
+rules = commands.add_group(
+    "rules", "List, add or delete rules that approve entities for you.", default="list"
 )
 
 EntityId = Annotated[str, typer.Argument(help="An entity's id.")]
 EntityIds = Annotated[list[str] | None, typer.Argument(help="Entities' ids.", show_default=False)]
-OnPages = Annotated[
-    list[str] | None, typer.Option("--page", metavar="URL", help="Only from this page.")
-]
-ReviewStatus = Annotated[
-    str | None,
-    typer.Option(
-        "--status", metavar="STATUS", help="pending, approved, rejected, changed or vanished."
-    ),
-]
-AllPending = Annotated[bool, typer.Option("--all", help="Every pending entity.")]
+Filters = Annotated[Flags, option_fields(EntityFilterOptions)]
+AllPending = Annotated[bool, Option("Every pending entity.", flag="--all")]
 
 _NO_ENTITIES = (
     "There are no such entities. `gleanery crawl URL` or `gleanery import FILE` brings some."
@@ -50,22 +43,14 @@ _NO_ENTITIES = (
 
 @review.command()
 def pages(
-    context: typer.Context,
-    job: InJob = None,
-    type: Types = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session, origin: Annotated[Flags, option_fields(OriginOptions)], type: Types = None
 ) -> None:
     """List the pages, and how many entities each has. This is the default."""
-    found = open_workspace(context, db).review_pages(type, job=job)
-    if as_json:
-        screen.print_items(found)
-    elif found:
-        headers = ("page", "pending", "approved", "changed", "rejected", "types")
-        screen.print_table(headers, map(_page_row, found))
+    found = session.workspace.review_pages(type, **origin)
+    headers = ("page", "pending", "approved", "changed", "rejected", "types")
+    session.print_list(found, headers, _NO_ENTITIES, _page_row)
+    if found and not session.as_json:
         screen.say("To see a page's entities: gleanery review list --page URL")
-    else:
-        screen.say(_NO_ENTITIES)
 
 
 def _page_row(page: Json) -> list[object]:
@@ -75,20 +60,13 @@ def _page_row(page: Json) -> list[object]:
 
 @review.command("list")
 def list_entities(
-    context: typer.Context,
-    job: InJob = None,
-    type: Types = None,
-    page: OnPages = None,
-    status: ReviewStatus = None,
-    limit: Limit = None,
-    offset: Offset = 0,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session, filters: Filters, type: Types = None, limit: Limit = None, offset: Offset = 0
 ) -> None:
     """List entities, grouped by the page that they came from."""
-    find = partial(open_workspace(context, db).entities, type, job=job, page=page, status=status)
-    empty = "None fits. `gleanery review` lists the pages." if page or status else _NO_ENTITIES
-    screen.print_paged(find, _print_entities, limit, offset, as_json=as_json, if_empty=empty)
+    find = partial(session.workspace.entities, type, **filters)
+    is_narrowed = filters["page"] or filters["status"]
+    empty = "None fits. `gleanery review` lists the pages." if is_narrowed else _NO_ENTITIES
+    session.print_paged(find, _print_entities, limit, offset, empty)
 
 
 def _print_entities(entities: Sequence[Json]) -> None:
@@ -114,10 +92,10 @@ def _format_status(entity: Json) -> str:
 
 
 @review.command()
-def show(context: typer.Context, entity: EntityId, as_json: AsJson = False, db: Db = None) -> None:
+def show(session: Session, entity: EntityId) -> None:
     """Show an entity, with the text that it came from."""
-    found = open_workspace(context, db).entity(entity)
-    if as_json:
+    found = session.workspace.entity(entity)
+    if session.as_json:
         screen.print_json(found)
         return
     facts: dict[str, object] = {}
@@ -142,128 +120,88 @@ def show(context: typer.Context, entity: EntityId, as_json: AsJson = False, db: 
 
 @review.command()
 def edit(
-    context: typer.Context,
+    session: Session,
     entity: EntityId,
     values: Annotated[
         list[str] | None,
         typer.Argument(metavar="FIELD=VALUE...", help="Repeat a field for a list; FIELD= clears."),
     ] = None,
     reset: Annotated[
-        list[str] | None,
-        typer.Option("--reset", metavar="FIELD", help="Drop the edit, and use the page's value."),
+        list[str] | None, Option("Drop the edit, and use the page's value.", "FIELD")
     ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Correct an entity's fields. Its status stays, and no later crawl overwrites the edit."""
     edits = parse_assignments(values, "FIELD=VALUE")
     if not edits and not reset:
         raise UsageError("Say what to change, as in: name='Ana Roig'")
-    report_decision(open_workspace(context, db).edit(entity, edits, reset=reset), as_json)
+    report_decision(session, session.workspace.edit(entity, edits, reset=reset))
 
 
 @review.command()
 def approve(
-    context: typer.Context,
+    session: Session,
+    filters: Filters,
     entities: EntityIds = None,
-    job: InJob = None,
     type: Types = None,
-    page: OnPages = None,
-    status: ReviewStatus = None,
     all_pending: AllPending = False,
-    similarity: Annotated[
-        bool, typer.Option("--similarity", help="Then look for duplicates.")
-    ] = False,
+    similarity: Annotated[bool, Option("Then look for duplicates.")] = False,
     note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Approve entities by id, or the pending ones of a job, a type or a page."""
-    workspace = open_workspace(context, db)
-    status = status or ("pending" if all_pending else None)
-    approval = workspace.approve(entities, type=type, job=job, page=page, status=status, note=note)
+    workspace = session.workspace
+    if all_pending and not filters["status"]:
+        filters["status"] = "pending"
+    approval = workspace.approve(entities, type=type, **filters, note=note)
     if not similarity:
-        report_decision(approval, as_json, "Next: gleanery similarity")
+        report_decision(session, approval, "Next: gleanery similarity")
         return
-    report_decision(approval, as_json=False)
+    say_decision(approval)
     work = partial(workspace.find_duplicates, type)
-    comparison = run_with_progress(workspace, work, as_json, "Looking for duplicates")
-    if as_json:
-        screen.print_json({**approval, "similarity": outcome_json(comparison)})
+    comparison = run_with_progress(session, work, "Looking for duplicates")
+    session.print_if_json({**approval, "similarity": outcome_json(comparison)})
     report_and_exit(workspace, [comparison])
 
 
 @review.command()
 def reject(
-    context: typer.Context,
+    session: Session,
+    filters: Filters,
     entities: EntityIds = None,
-    job: InJob = None,
     type: Types = None,
-    page: OnPages = None,
-    status: ReviewStatus = None,
     all_pending: AllPending = False,
     note: Note = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Reject entities, chosen as for approve. They stay rejected after later crawls."""
-    workspace = open_workspace(context, db)
-    status = status or ("pending" if all_pending else None)
-    rejection = workspace.reject(entities, type=type, job=job, page=page, status=status, note=note)
-    report_decision(rejection, as_json)
+    if all_pending and not filters["status"]:
+        filters["status"] = "pending"
+    report_decision(session, session.workspace.reject(entities, type=type, **filters, note=note))
 
 
 @review.command()
 def reopen(
-    context: typer.Context,
-    entities: Annotated[list[str], typer.Argument(help="Entities' ids.")],
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session, entities: Annotated[list[str], typer.Argument(help="Entities' ids.")]
 ) -> None:
     """Put entities back to pending."""
-    report_decision(open_workspace(context, db).reopen(entities), as_json)
+    report_decision(session, session.workspace.reopen(entities))
 
 
 @rules.command("list")
-def list_rules(context: typer.Context, as_json: AsJson = False, db: Db = None) -> None:
+def list_rules(session: Session) -> None:
     """List the rules. This is the default."""
-    found: Sequence[Json] = open_workspace(context, db).review_rules()
     columns = ["id", "entity_type", "min_confidence", "methods", "having"]
-    if as_json:
-        screen.print_items(found)
-    elif found:
-        screen.print_table(columns, ([rule[name] for name in columns] for rule in found))
-    else:
-        screen.say("There are no rules, so every entity waits for you. See: gleanery rules add -h")
+    empty = "There are no rules, so every entity waits for you. See: gleanery rules add -h"
+    session.print_list(session.workspace.review_rules(), columns, empty)
 
 
 @rules.command("add")
 def add_rule(
-    context: typer.Context,
-    type: Annotated[
-        str | None, typer.Option("--type", metavar="TYPE", help="Only entities of this type.")
-    ] = None,
-    min_confidence: Annotated[
-        float,
-        typer.Option("--min-confidence", metavar="SCORE", help="The lowest confidence, 0 to 1."),
-    ] = 0.9,
-    method: Annotated[
-        list[str] | None,
-        typer.Option("--method", metavar="METHOD", help="Only those read so, such as json-ld."),
-    ] = None,
-    having: Annotated[
-        list[str] | None,
-        typer.Option("--having", metavar="FIELD", help="Only those that have this field."),
-    ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
+    session: Session,
+    options: Annotated[Flags, option_fields(RuleOptions)],
+    type: Annotated[str | None, Option("Only entities of this type.", "TYPE")] = None,
 ) -> None:
     """Approve the entities that meet these conditions, now and in future, unless in doubt."""
-    rule = open_workspace(context, db).add_review_rule(
-        type, min_confidence=min_confidence, methods=method, having=having
-    )
-    if as_json:
-        screen.print_json(rule)
+    rule = session.workspace.add_review_rule(type, **options)
+    session.print_if_json(rule)
     screen.say(f"Added {rule['id']}. It approved {rule['approved']:,} of those waiting.")
 
 
@@ -272,25 +210,22 @@ def delete_rule(
     context: typer.Context, rule: Annotated[str, typer.Argument(help="A rule's id.")], db: Db = None
 ) -> None:
     """Delete a rule. What it approved stays approved."""
-    open_workspace(context, db).delete_review_rule(rule)
+    Session(context, db).workspace.delete_review_rule(rule)
     screen.say(f"Deleted {rule}.")
 
 
 @commands.command()
 def audit(
-    context: typer.Context,
+    session: Session,
     subject: Annotated[
         str | None, typer.Argument(help="Only decisions on this entity or golden record.")
     ] = None,
     limit: Limit = None,
     offset: Offset = 0,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """List who decided what, and when."""
-    find = partial(open_workspace(context, db).audit, subject)
-    empty = "Nothing has been decided yet."
-    screen.print_paged(find, _print_actions, limit, offset, as_json=as_json, if_empty=empty)
+    find = partial(session.workspace.audit, subject)
+    session.print_paged(find, _print_actions, limit, offset, "Nothing has been decided yet.")
 
 
 def _print_actions(actions: Sequence[Json]) -> None:
@@ -304,13 +239,11 @@ def _print_actions(actions: Sequence[Json]) -> None:
 
 @commands.command()
 def undo(
-    context: typer.Context,
+    session: Session,
     action: Annotated[
         int | None,
         typer.Argument(help="A decision's number in `gleanery audit`. By default, your last."),
     ] = None,
-    as_json: AsJson = False,
-    db: Db = None,
 ) -> None:
     """Take back an edit, an approval, a merge or any other decision."""
-    report_decision(open_workspace(context, db).undo(action), as_json)
+    report_decision(session, session.workspace.undo(action))

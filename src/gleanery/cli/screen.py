@@ -3,13 +3,16 @@
 Scraped text is always shown as text, never as markup or terminal controls.
 """
 
+import io
 import json
 import logging
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from rich.console import Console
 from rich.table import Table
@@ -25,8 +28,7 @@ if TYPE_CHECKING:
 
 Json = Mapping[str, Any]
 
-PREVIEW_ROWS = 8
-_SCREENFUL = 50
+_PREVIEW_ROWS = 8
 _MAX_ROWS_LAID_OUT = 1000
 _PREVIEW_WIDTHS = {"title": 34, "string": 22, "url": 26}
 _OTHER_PREVIEW_WIDTH = 25
@@ -106,29 +108,6 @@ def print_items(items: Sequence[Any], **extras: object) -> None:
     print_json({"items": items, "total": total, **extras})
 
 
-def print_paged(
-    find: Callable[..., Sequence[Json]],
-    show: Callable[[Sequence[Json]], None],
-    limit: int | None,
-    offset: int,
-    *,
-    as_json: bool,
-    if_empty: str,
-) -> None:
-    """Print one page of what `find(limit=, offset=)` gives, and say how to get the next."""
-    if as_json:
-        print_items(find(limit=limit, offset=offset))
-        return
-    size = _SCREENFUL if limit is None else limit
-    found = find(limit=size + 1, offset=offset)
-    if not found:
-        say(if_empty)
-        return
-    show(found[:size])
-    if len(found) > size:
-        say(f"There are more: go on with --offset {offset + size}, or raise --limit.")
-
-
 def as_text(value: object) -> str:
     """A value on one line."""
     if value is None:
@@ -187,8 +166,9 @@ def _print_trimmed(table: Table) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_preview(fields: Sequence[Json], rows: Sequence[Json], *, as_data: bool) -> None:
+def print_preview(fields: Sequence[Json], all_rows: Iterable[Json], *, as_data: bool) -> None:
     """Print a dataset's first rows, in as many columns as the screen holds."""
+    rows = list(islice(all_rows, _PREVIEW_ROWS))
     console = _data_console() if as_data else messages()
     widths = _fit_columns(fields, rows, console.width)
     table = Table(box=None, pad_edge=False)
@@ -217,3 +197,52 @@ def _fit_columns(fields: Sequence[Json], rows: Sequence[Json], room: int) -> dic
             widths[name] = width
             room -= width + _COLUMN_GAP
     return widths
+
+
+class _TolerantPipe(io.FileIO):
+    raises_when_closed = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except (BrokenPipeError, ConnectionResetError) as error:
+            if self.raises_when_closed:
+                raise BrokenPipeError from error
+            return len(data)
+
+
+def tolerate_closed_pipes() -> None:
+    """Let the reader of a pipe leave early, as `head` does. What is printed after that is dropped.
+
+    So a command still finishes its work, and exits with the status that the work earned.
+    """
+    sys.stdout, sys.stderr = _wrap_if_pipe(sys.stdout), _wrap_if_pipe(sys.stderr)
+
+
+@contextmanager
+def stop_when_pipe_closes() -> Iterator[None]:
+    """End a block that only prints as soon as the reader of standard output has left."""
+    pipe = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    if not isinstance(pipe, _TolerantPipe):
+        yield
+        return
+    pipe.raises_when_closed = True
+    try:
+        with suppress(BrokenPipeError):
+            yield
+    finally:
+        pipe.raises_when_closed = False
+
+
+def _wrap_if_pipe(stream: TextIO) -> TextIO:
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    mode = os.fstat(stream.fileno()).st_mode
+    if not (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)):
+        return stream
+    return io.TextIOWrapper(
+        io.BufferedWriter(_TolerantPipe(stream.fileno(), "w", closefd=False)),
+        encoding=stream.encoding,
+        errors=stream.errors,
+        line_buffering=stream.line_buffering or stream.write_through,
+    )

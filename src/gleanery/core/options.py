@@ -2,11 +2,12 @@
 
 The Python method, the command, the REST body, the MCP tool and the recipe file all take their
 fields from that class, so a new option is added there and is then read by the verb. This module
-has the parts that verbs share. The command line imports it at start, so it must stay light.
+has the parts that verbs share, and `verb_options.py` the models of the verbs that fetch nothing.
+The command line imports them at start, so they must stay light.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
 from functools import reduce
 from inspect import get_annotations
@@ -45,16 +46,15 @@ def as_names(given: Names) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Option:
-    """How front ends present a field. One that lacks this annotation is for Python alone.
-
-    The command's help lists it under the `HEADING` of the class that declares it.
-    """
+    """How front ends present a field. One that lacks this annotation is for Python alone."""
 
     help: str
     metavar: str | None = None
     """What stands for its value in the command's help."""
     flag: str | None = None
     """Its flag, if that is not its name."""
+    heading: str | None = None
+    """Its section of the command's help. In a model, that is the `HEADING` of its class."""
     opposite: str | None = None
     """For a switch that is on by default: the help of the flag `--no-NAME`."""
     json_key: str | None = None
@@ -65,12 +65,14 @@ class Option:
     """Whether only the local user may give it: no server and no recipe file accepts it."""
 
 
+Background = Annotated[bool, Option("Queue the job for a worker, and return at once.", local=True)]
+
+
 class OptionField(NamedTuple):
     name: str
     annotation: Any
     default: Any
     option: Option
-    heading: str | None
 
     @property
     def alternatives(self) -> tuple[Any, ...]:
@@ -104,17 +106,18 @@ class OptionField(NamedTuple):
         return reduce(or_, (in_toml.get(member, member) for member in members))
 
 
-def option_fields(options: type) -> list[OptionField]:
+def option_fields(options: type, without: Container[str] = ()) -> list[OptionField]:
     """The fields that have an `Option`: the class's own first, then those of each base."""
-    declared = {field.name: field for field in fields(options)}
+    declared = {field.name: field for field in fields(options) if field.name not in without}
     found: dict[str, OptionField] = {}
     for owner in options.__mro__:
         for name in get_annotations(owner):
             if name in declared and get_origin(declared[name].type) is Annotated:
                 annotation, option = get_args(declared[name].type)
-                heading = vars(owner).get("HEADING")
-                field = OptionField(name, annotation, declared[name].default, option, heading)
-                found.setdefault(name, field)
+                option = replace(option, heading=vars(owner).get("HEADING"))
+                found.setdefault(
+                    name, OptionField(name, annotation, declared[name].default, option)
+                )
     return list(found.values())
 
 
@@ -151,8 +154,7 @@ def with_option_fields(
 class JobOptions:
     """How a verb that starts a job runs it."""
 
-    background: bool = False
-    """Whether to queue it for a worker, and return at once."""
+    background: Background = False
     on_progress: Callable[[Any], None] | None = None
 
 

@@ -28,7 +28,7 @@ def fewest_tokens(text: str) -> int:
 
 
 def first_tokens(text: str, limit: int) -> str:
-    """As much of the start of the text as fits in `room` tokens."""
+    """As much of the start of the text as fits in `limit` tokens."""
     most = min(len(text), int(max(limit, 0) / _WORD_BYTE))
     return text[: bisect_right(range(1, most + 1), limit, key=lambda n: estimate_tokens(text[:n]))]
 

@@ -11,13 +11,7 @@ from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import load_settings
 from gleanery.core.text import clean
-from gleanery.matching.relevance import (
-    ByMeaning,
-    ByWords,
-    background,
-    checked_topic,
-    link_wording,
-)
+from gleanery.matching.relevance import ByMeaning, ByWords, background, checked_topic, link_wording
 
 _background_vectors: dict[str, Matrix] = {}
 

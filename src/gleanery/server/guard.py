@@ -3,9 +3,11 @@
 import ipaddress
 import socket
 from collections.abc import Iterable, Mapping
+from typing import Annotated
 from urllib.parse import quote, urlsplit
 
 from anyio import to_thread
+from fastapi import Depends
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -13,11 +15,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gleanery.core.errors import UsageError, WorkspaceError
 from gleanery.core.limits import MAX_REQUEST_MEGABYTES
-from gleanery.server.api.errors import error_response
-from gleanery.server.web.login import COOKIE
+from gleanery.server.errors import error_response
 from gleanery.workspace.users import UserWorkspace
 
 API_PATHS = ("/api/", "/mcp", "/openapi.json")
+COOKIE = "gleanery_token"
 
 _PUBLIC_PATHS = ("/api/health", "/openapi.json", "/login")
 _MAX_BYTES = MAX_REQUEST_MEGABYTES << 20
@@ -82,6 +84,15 @@ def _parse_hostname(authority: str) -> str:
         return (urlsplit(f"//{authority}").hostname or "") if "@" not in authority else ""
     except ValueError:
         return ""
+
+
+async def _get_workspace(request: Request) -> UserWorkspace:
+    workspace: UserWorkspace = request.state.workspace
+    return workspace
+
+
+Caller = Annotated[UserWorkspace, Depends(_get_workspace)]
+"""A route's parameter for the workspace of the user who sent the request."""
 
 
 class Guard:

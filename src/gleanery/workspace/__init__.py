@@ -25,6 +25,7 @@ from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
 from gleanery.curate.similarity import service as similarity_service
 from gleanery.datasets import service as dataset_service
+from gleanery.jobs.kinds import JobKinds
 from gleanery.jobs.models import model_usage
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.jobs.schemas import UsageInfo
@@ -37,10 +38,18 @@ from gleanery.store import tokens as token_store
 from gleanery.store.backup import back_up_workspace, copy_workspace
 from gleanery.store.database import Database
 from gleanery.store.tokens import NewToken, TokenInfo
-from gleanery.workspace.job_kinds import job_kinds
 from gleanery.workspace.methods import method, method_with_options
 
-DEFAULT_CONCURRENCY = 8
+
+def job_kinds(context: WorkspaceContext) -> JobKinds:
+    """The registry of job kinds. `jobs/kinds.py` says what a kind must provide."""
+    return {
+        **scrape_service.job_kinds(context),  # scrape, analyse, webhook
+        **collect_service.job_kinds(context),  # collect, classify
+        **crawl_service.job_kinds(context),  # crawl, extract
+        **similarity_service.job_kinds(context),  # similarity
+        **search_service.job_kinds(context),  # embed
+    }
 
 
 class Workspace:
@@ -203,11 +212,7 @@ class Workspace:
         return self._context.launcher.resume(job_id, background, on_progress)
 
     def work(
-        self,
-        *,
-        concurrency: int = DEFAULT_CONCURRENCY,
-        until_idle: bool = False,
-        stop: threading.Event | None = None,
+        self, *, concurrency: int = 8, until_idle: bool = False, stop: threading.Event | None = None
     ) -> None:
         """Be a worker: run every user's queued and scheduled jobs, until Ctrl-C or `stop`."""
         from gleanery.jobs.worker import run_worker  # DBOS is slow to import

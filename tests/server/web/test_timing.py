@@ -9,7 +9,7 @@ from support.catalogue import serve_listing
 from support.processes import until
 from support.server import served
 
-from gleanery.workspace.web_queries import WebWorkspace
+from gleanery.workspace.users import UserWorkspace
 
 KEEP_WHAT_ARRIVES = """document.addEventListener("shown", ({detail}) =>
     window.arrived = detail.querySelector("td .badge") ?? document.querySelector("td .badge"))"""
@@ -64,18 +64,18 @@ def test_a_part_that_was_in_use_catches_up_afterwards(site, server, visitor):
 
 def test_a_dataset_is_not_left_running_by_a_run_that_ends_as_it_is_shown(site, server, monkeypatch):
     url, asked, released = serve_listing(site), threading.Event(), threading.Event()
-    page, under_way = site.pages["/list?page=3"], WebWorkspace.run_under_way
+    page, under_way = site.pages["/list?page=3"], UserWorkspace.run_under_way
     site.pages["/list?page=3"] = lambda request: asked.set() or (released.wait(100) and page)
     job = server.workspace.scrape(url, background=True).job_id
     assert asked.wait(100)
     (dataset,) = until(server.workspace.datasets)
 
-    def after_the_end(desk, recipe_id):
+    def after_the_end(workspace, recipe_id):
         released.set()
         server.workspace.wait(job)
-        return under_way(desk, recipe_id)
+        return under_way(workspace, recipe_id)
 
-    monkeypatch.setattr(WebWorkspace, "run_under_way", after_the_end)
+    monkeypatch.setattr(UserWorkspace, "run_under_way", after_the_end)
     assert re.search("<h1>.*Complete</span>", server.get(f"/datasets/{dataset['id']}").text)
 
 
@@ -83,14 +83,14 @@ def test_a_run_that_ends_as_its_job_is_shown_still_leads_to_its_dataset(
     site, without_worker, monkeypatch
 ):
     job = without_worker.workspace.scrape(serve_listing(site), background=True).job_id
-    read = WebWorkspace.job_with_result
+    read = UserWorkspace.job_with_result
 
-    def before_the_run(desk, job_id):
-        found = read(desk, job_id)
+    def before_the_run(workspace, job_id):
+        found = read(workspace, job_id)
         if found["status"] == "queued":
-            desk.resume(job_id)
+            workspace.resume(job_id)
         return found
 
-    monkeypatch.setattr(WebWorkspace, "job_with_result", before_the_run)
+    monkeypatch.setattr(UserWorkspace, "job_with_result", before_the_run)
     assert "data-poll" in without_worker.get(f"/jobs/{job}/dataset").text
     assert without_worker.get(f"/jobs/{job}/dataset").headers["Location"].startswith("/datasets/")

@@ -1,23 +1,14 @@
 """The REST API. Each route parses a request, calls the workspace, and returns what that gives.
 
-A route goes in the module of its feature under `routes/`, beside the model of its request body.
+A route goes in the module of its feature, beside the model of its request body.
 What it returns is a TypedDict from that feature's own `schemas.py`.
 """
 
 from fastapi import APIRouter, Depends
 
+from gleanery.server.api import collect, crawls, datasets, golden, jobs, recipes, review, similarity
 from gleanery.server.api.dependencies import refuse_unknown_parameters
-from gleanery.server.api.errors import PROBLEMS
-from gleanery.server.api.routes import (
-    collect,
-    crawls,
-    datasets,
-    golden,
-    jobs,
-    recipes,
-    review,
-    similarity,
-)
+from gleanery.server.api.responses import PROBLEMS
 
 router = APIRouter(
     prefix="/api", dependencies=[Depends(refuse_unknown_parameters)], responses=PROBLEMS

@@ -1,30 +1,51 @@
-"""What FastAPI hands to routes: the caller's workspace and the common query parameters."""
+"""What routes are given: request bodies and query parameters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from inspect import Parameter, Signature
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Query, Request
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_ITEMS_IN_A_REPLY
+from gleanery.core.options import option_fields
 from gleanery.core.records import ResultPage, take_page
-from gleanery.core.text import suggest
-from gleanery.server.api.schemas import Paged
+from gleanery.core.text import require_storable, suggest
+from gleanery.core.verb_options import RowQueryOptions
+from gleanery.server.api.responses import Paged
 from gleanery.workspace.users import UserWorkspace
 
 T = TypeVar("T")
 
-Limit = Annotated[int, Query(ge=0, le=MAX_ITEMS_IN_A_REPLY)]
-Offset = Annotated[int, Query(ge=0, le=MAX_COUNT)]
-Where = Annotated[list[str] | None, Query(description="A condition, as `price < 100`.")]
-Sort = Annotated[str | None, Query(description="A field. `-price` puts the highest first.")]
+Options = dict[str, Any]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+Score = Annotated[float, Field(ge=0, le=1)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _require_storable(cls, sent: Any) -> Any:
+        require_storable(sent)
+        return sent
+
+    def arguments(self, *left_out: str) -> dict[str, Any]:
+        """The fields that have a value, as keyword arguments for the workspace's method."""
+        return self.model_dump(exclude_none=True, exclude=set(left_out))
+
+
+class NoteBody(Body):
+    note: str | None = None
 
 
 @dataclass
 class _PagingParameters:
-    limit: Limit = 100
-    offset: Offset = 0
+    limit: Annotated[int, Query(ge=0, le=MAX_ITEMS_IN_A_REPLY)] = 100
+    offset: Annotated[int, Query(ge=0, le=MAX_COUNT)] = 0
 
     def reply(self, found: Sequence[T]) -> Paged[T]:
         """`found` is the `ResultPage` that was asked for, or else the whole list."""
@@ -32,14 +53,29 @@ class _PagingParameters:
         return {"items": part, "total": part.total, "limit": self.limit, "offset": self.offset}
 
 
-async def _get_workspace(request: Request) -> UserWorkspace:
-    """The guard has put it there, for the user whose token came with the request."""
-    workspace: UserWorkspace = request.state.workspace
-    return workspace
+def in_query(model: type, without: Sequence[str] = ()) -> Any:
+    """Annotates `Options`: the query parameters of an options model, as arguments for its verb."""
+
+    async def read(**options: Any) -> Options:
+        return options
+
+    parameters = []
+    for field in option_fields(model, without):
+        option = field.option
+        least, greatest = option.bounds or (None, None)
+        query = Query(alias=option.json_key, description=option.help, ge=least, le=greatest)
+        annotation: Any = Annotated[field.json_type, query]
+        parameters.append(
+            Parameter(
+                field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
+            )
+        )
+    read.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return Depends(read)
 
 
-Caller = Annotated[UserWorkspace, Depends(_get_workspace)]
 Window = Annotated[_PagingParameters, Depends(_PagingParameters)]
+RowQuery = Annotated[Options, in_query(RowQueryOptions)]
 
 
 async def refuse_unknown_parameters(request: Request) -> None:

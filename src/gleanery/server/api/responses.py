@@ -1,17 +1,18 @@
-"""Responses that are sent from a temporary file: downloads, and very long JSON."""
+"""The replies that routes share: parts of lists, started jobs, errors and files."""
 
 import re
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import quote
 
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
 from gleanery.core.notices import with_hint
+from gleanery.core.schemas import Schema
 
 T = TypeVar("T")
 TableFormat = Literal["csv", "json", "jsonl", "xlsx", "parquet", "md"]
@@ -34,6 +35,44 @@ FILE_ROUTE: dict[str, Any] = {
 }
 """The arguments for the decorator of a route that returns a `download`."""
 _MAX_WARNINGS_LENGTH = 1_000
+
+
+class Problem(Schema):
+    """Every error has this form. `detail` says what to fix."""
+
+    detail: str
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": description}
+    for status, description in {
+        400: "The request cannot be read.",
+        401: "The token is missing or not valid.",
+        404: "There is no such thing, or it is another user's.",
+        409: "It contradicts an earlier decision, or the state of a job or a recipe.",
+        413: "The request is too large.",
+        422: "A value is wrong.",
+    }.items()
+}
+
+
+class Paged(Schema, Generic[T]):
+    """A part of a list. `total` counts the whole."""
+
+    items: list[T]
+    total: int
+    limit: int
+    offset: int
+
+
+class JobStarted(Schema):
+    """Follow it at /api/jobs/{job_id}."""
+
+    job_id: str
+
+
+def job_started(outcome: Any) -> JobStarted:
+    return {"job_id": outcome.job_id}
 
 
 class _TemporaryFileResponse(FileResponse):
@@ -61,9 +100,8 @@ def download(name: str, format: str, write: Callable[[Path], list[str]]) -> File
 
 def long_json(write: Callable[[Path], None]) -> FileResponse:
     """An ordinary answer in JSON that may be too long to hold in memory."""
-    return _TemporaryFileResponse(
-        _write_temporary("json", write)[0], media_type=_MEDIA_TYPES["json"]
-    )
+    path, _ = _write_temporary("json", write)
+    return _TemporaryFileResponse(path, media_type=_MEDIA_TYPES["json"])
 
 
 def _write_temporary(format: str, write: Callable[[Path], T]) -> tuple[Path, T]:

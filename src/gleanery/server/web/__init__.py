@@ -1,7 +1,7 @@
 """The web app. Each route reads its inputs, calls the workspace, and fills a template.
 
-There is a module of routes for each entry of the main menu. `inputs`, `responses`, `formatting`
-and `tables` serve them all.
+There is a module of routes for each entry of the main menu. `inputs`, `responses` and
+`formatting` serve them all.
 """
 
 from pathlib import Path

@@ -12,7 +12,8 @@ from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.records import take_page
 from gleanery.core.text import clean
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, link, render
 
 router = APIRouter()

@@ -5,7 +5,8 @@ from fastapi.responses import Response
 
 from gleanery.core.text import counted
 from gleanery.crawl.options import DEFAULT_MAX_PAGES
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, render
 
 router = APIRouter()

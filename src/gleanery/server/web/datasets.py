@@ -9,9 +9,9 @@ from fastapi.responses import Response
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import take_page
 from gleanery.core.text import counted, fold_key
-from gleanery.server.web.inputs import Caller, Form, Query
-from gleanery.server.web.responses import go_to, link, render
-from gleanery.server.web.tables import load_table, redirect_for_new_filter
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
+from gleanery.server.web.responses import go_to, link, load_table, redirect_for_new_filter, render
 
 router = APIRouter()
 

@@ -8,9 +8,15 @@ from fastapi.responses import RedirectResponse, Response
 
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.text import counted
-from gleanery.server.web.inputs import Caller, Form, FormValues, Query
-from gleanery.server.web.responses import link, render, report_decision
-from gleanery.server.web.tables import load_table, redirect_for_new_filter
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, FormValues, Query
+from gleanery.server.web.responses import (
+    link,
+    load_table,
+    redirect_for_new_filter,
+    render,
+    report_decision,
+)
 
 router = APIRouter()
 

@@ -1,13 +1,14 @@
 """The first page: from a pasted address to a running recipe, and what needs attention."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
 from gleanery.core.errors import UsageError
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, link, render
 
 router = APIRouter()
@@ -24,13 +25,24 @@ def show_home(request: Request, workspace: Caller) -> Response:
     return render(
         request,
         "home.html",
-        troubled=workspace.troubled_datasets(),
+        troubled=list(_find_troubled_datasets(workspace)),
         waiting=waiting,
         pairs=workspace.pairs(unvoted=True, limit=0).total,
         unpublished=workspace.unpublished_merges(),
         recipes=recipes[:_RECENT_RECIPES],
         example=request.app.state.example,
     )
+
+
+def _find_troubled_datasets(workspace: Caller) -> Iterator[dict[str, Any]]:
+    """The latest runs of active recipes that are incomplete, or that needed a repair."""
+    for recipe in workspace.recipes():
+        last_run = recipe["datasets"]["last_run"]
+        if last_run and recipe["status"] == "active":
+            dataset = workspace.dataset(last_run["dataset_id"])
+            was_repaired = any(one["code"] == "recipe_repaired" for one in dataset["notices"])
+            if was_repaired or dataset["status"] == "failed":
+                yield {**dataset, "was_repaired": was_repaired}
 
 
 @router.post("/new")

@@ -12,7 +12,6 @@ from starlette.datastructures import ImmutableMultiDict, UploadFile
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT, MAX_REQUEST_MEGABYTES
 from gleanery.core.text import require_storable
-from gleanery.workspace.web_queries import WebWorkspace
 
 PAGE_SIZE = 50
 
@@ -103,10 +102,6 @@ class FormValues:
         return cron, self.text("timezone") or "UTC"
 
 
-async def _get_workspace(request: Request) -> WebWorkspace:
-    return WebWorkspace(request.state.workspace, request.state.workspace.user)
-
-
 async def _read_query(request: Request) -> FormValues:
     return FormValues(request.query_params.multi_items())
 
@@ -124,6 +119,5 @@ async def _read_form(request: Request) -> FormValues:
     return FormValues(texts, files)
 
 
-Caller = Annotated[WebWorkspace, Depends(_get_workspace)]
 Query = Annotated[FormValues, Depends(_read_query)]
 Form = Annotated[FormValues, Depends(_read_form)]

@@ -6,7 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, render
 
 router = APIRouter()

@@ -3,12 +3,11 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import COOKIE, Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import render
 
 router = APIRouter()
-
-COOKIE = "gleanery_token"
 
 _COOKIE_SECONDS = 30 * 86_400
 

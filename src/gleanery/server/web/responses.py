@@ -1,6 +1,7 @@
-"""What a route answers: a filled template, the result of an action, or an error."""
+"""What a route answers: a filled template, a table, the result of an action, or an error."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,9 +9,12 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from gleanery.core.errors import UsageError
+from gleanery.core.records import ResultPage
 from gleanery.core.urls import is_web
+from gleanery.datasets.filters import Condition, format_condition
 from gleanery.server.web.formatting import FILTERS, format_message, mark_differences
-from gleanery.server.web.inputs import PAGE_SIZE
+from gleanery.server.web.inputs import PAGE_SIZE, FormValues
 
 _ERROR_TITLES = {404: "Not found", 503: "The database does not answer"}
 
@@ -83,3 +87,38 @@ def render_error(request: Request, status: int, message: str) -> Response:
 
 def _is_from_script(request: Request) -> bool:
     return request.headers.get("accept") == "application/json"
+
+
+@dataclass(frozen=True)
+class TablePage:
+    """Items or golden records, sorted, filtered and searched as the page's address says."""
+
+    rows: ResultPage[Any]
+    warnings: Sequence[str] = ()
+    error: str | None = None
+
+
+def load_table(
+    query: FormValues,
+    browse: Callable[..., ResultPage[Any]],
+    search: Callable[..., Mapping[str, Any]],
+) -> TablePage:
+    """The error of a wrong filter is shown beside the table, so that it can be removed again."""
+    selection = {"where": query.texts("where"), **query.paging}
+    try:
+        if words := query.text("q"):
+            found = search(words, mode=query.text("mode") or "hybrid", **selection)
+            return TablePage(ResultPage(found["items"], found["total"]), found["warnings"])
+        return TablePage(browse(sort=query.text("sort"), **selection))
+    except UsageError as error:
+        return TablePage(ResultPage([], 0), error=error.notice)
+
+
+def redirect_for_new_filter(request: Request, query: FormValues) -> RedirectResponse | None:
+    """The filter form sends a field, a sign and a value. They become one more `where`."""
+    if not (field := query.text("field")):
+        return None
+    condition = Condition(field, query.text("sign") or "contains", query.text("value") or "")
+    kept = {name: query.text(name) for name in ("q", "mode", "sort", "type")}
+    where = list(dict.fromkeys([*query.texts("where"), format_condition(condition)]))
+    return RedirectResponse(link(request.url.path, where=where, **kept), 303)

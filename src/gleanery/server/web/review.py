@@ -11,7 +11,8 @@ from gleanery.core.entities.status import STATUSES as EVENT_STATUSES
 from gleanery.core.errors import UsageError
 from gleanery.core.records import take_page, utc_now
 from gleanery.crawl.schemas import CrawlInfo
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, render, report_decision
 
 router = APIRouter()

@@ -8,7 +8,8 @@ from fastapi.responses import Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
-from gleanery.server.web.inputs import Caller, Form, Query
+from gleanery.server.guard import Caller
+from gleanery.server.web.inputs import Form, Query
 from gleanery.server.web.responses import go_to, render, report_decision
 
 router = APIRouter()

@@ -1,11 +1,10 @@
-"""Every error is `{"detail": "what to fix"}`."""
+"""The status and the message with which the server answers an error."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from gleanery.core.errors import (
@@ -27,23 +26,6 @@ _STATUSES = {
     MissingPartError: 422,
     LimitError: 422,
     WorkspaceError: 503,
-}
-
-
-class Problem(BaseModel):
-    detail: str
-
-
-PROBLEMS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": description}
-    for status, description in {
-        400: "The request cannot be read.",
-        401: "The token is missing or not valid.",
-        404: "There is no such thing, or it is another user's.",
-        409: "It contradicts an earlier decision, or the state of a job or a recipe.",
-        413: "The request is too large.",
-        422: "A value is wrong.",
-    }.items()
 }
 
 

@@ -1,16 +1,17 @@
 """Extracted entities and their review; types, rules, the audit log and undo."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import ConfigDict, Field
 
 from gleanery.core.entities.found import apply_edits
 from gleanery.core.entities.types import RESERVED, EntityType
 from gleanery.core.errors import UsageError
+from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import require_storable
-from gleanery.curate.review.entities import DEFAULT_MIN_CONFIDENCE
+from gleanery.core.verb_options import EntityFilterOptions, RuleOptions
 from gleanery.curate.schemas import (
     AddRuleResult,
     AddTypeResult,
@@ -23,11 +24,17 @@ from gleanery.curate.schemas import (
     TypeInfo,
     UndoResult,
 )
-from gleanery.server.api.dependencies import Caller, Window, require_type
-from gleanery.server.api.schemas import Body, Count, NoteBody, Paged, Score
-from gleanery.workspace.users import UserWorkspace
-
-StatusFilter = Literal[ReviewStatus, "changed", "vanished"]
+from gleanery.server.api.dependencies import (
+    Body,
+    Count,
+    NoteBody,
+    Options,
+    Window,
+    in_query,
+    require_type,
+)
+from gleanery.server.api.responses import Paged
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Review"])
 
@@ -65,11 +72,9 @@ class UndoBody(Body):
     action_id: Count | None = None
 
 
+@with_option_fields(RuleOptions)
 class AddRuleBody(Body):
     entity_type: str | None = None
-    min_confidence: Score = DEFAULT_MIN_CONFIDENCE
-    methods: list[str] | None = None
-    having: list[str] | None = None
 
 
 class ApprovalResult(ReviewResult):
@@ -86,9 +91,7 @@ def _status_as_read(entity: JsonObject) -> str | None:
     return "approved" if entity["golden_id"] else "rejected"
 
 
-def _trigger_similarity(
-    workspace: UserWorkspace, result: ReviewResult, is_wanted: bool
-) -> ApprovalResult:
+def _trigger_similarity(workspace: Caller, result: ReviewResult, is_wanted: bool) -> ApprovalResult:
     job_id = None
     if is_wanted and result["entity_types"]:
         job_id = workspace.find_duplicates(result["entity_types"], background=True).job_id
@@ -122,11 +125,8 @@ def list_entities(
     workspace: Caller,
     entity_type: str,
     window: Window,
-    crawl_job_id: str | None = None,
-    page_url: str | None = None,
-    review_status: StatusFilter | None = None,
+    filters: Annotated[Options, in_query(EntityFilterOptions)],
 ) -> Paged[EntityInfo]:
-    filters: JsonObject = {"job": crawl_job_id, "page": page_url, "status": review_status}
     return window.reply(workspace.entities(entity_type, **filters, **vars(window)))
 
 
@@ -137,14 +137,17 @@ def get_entity(workspace: Caller, entity_type: str, id: str) -> EntityInfo:
     return entity
 
 
+Entity = Annotated[EntityInfo, Depends(get_entity)]
+
+
 @router.patch("/extracted/{entity_type}/{id}")
-def edit_entity(workspace: Caller, entity_type: str, id: str, body: EditEntityBody) -> EntityInfo:
+def edit_entity(workspace: Caller, before: Entity, body: EditEntityBody) -> EntityInfo:
     """An approved entity stays approved.
 
     If a whole entity is sent back, only what differs from its `extracted` and `edits` is saved.
     The other keys that it has beside its fields are ignored.
     """
-    before, sent = get_entity(workspace, entity_type, id), body.model_extra or {}
+    id, sent = before["id"], body.model_extra or {}
     values = {name: value for name, value in sent.items() if name not in RESERVED}
     status = body.review_status
     if isinstance(sent.get("extracted"), dict) and isinstance(sent.get("edits"), dict):
@@ -162,19 +165,13 @@ def edit_entity(workspace: Caller, entity_type: str, id: str, body: EditEntityBo
 
 
 @router.post("/extracted/{entity_type}/{id}/approve")
-def approve_entity(
-    workspace: Caller, entity_type: str, id: str, body: NoteBody | None = None
-) -> ReviewResult:
-    get_entity(workspace, entity_type, id)
-    return workspace.approve(id, note=body.note if body else None)
+def approve_entity(workspace: Caller, entity: Entity, body: NoteBody | None = None) -> ReviewResult:
+    return workspace.approve(entity["id"], note=body.note if body else None)
 
 
 @router.post("/extracted/{entity_type}/{id}/reject")
-def reject_entity(
-    workspace: Caller, entity_type: str, id: str, body: NoteBody | None = None
-) -> ReviewResult:
-    get_entity(workspace, entity_type, id)
-    return workspace.reject(id, note=body.note if body else None)
+def reject_entity(workspace: Caller, entity: Entity, body: NoteBody | None = None) -> ReviewResult:
+    return workspace.reject(entity["id"], note=body.note if body else None)
 
 
 @router.get("/review/pages")

@@ -3,18 +3,26 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
 from gleanery.core.options import with_option_fields
 from gleanery.core.records import take_page
 from gleanery.core.schemas import Schema
+from gleanery.core.verb_options import ChangeOptions
 from gleanery.datasets.schemas import ChangeReport
 from gleanery.scrape.options import RunOptions, ScrapeOptions
 from gleanery.scrape.schemas import RecipeInfo, RecipeStatus, SourceWithSample
-from gleanery.server.api.dependencies import Caller, Window
-from gleanery.server.api.responses import FILE_ROUTE, download, long_json
-from gleanery.server.api.schemas import Body, Count, JobStarted, Paged, job_started
+from gleanery.server.api.dependencies import Body, Count, Options, Window, in_query
+from gleanery.server.api.responses import (
+    FILE_ROUTE,
+    JobStarted,
+    Paged,
+    download,
+    job_started,
+    long_json,
+)
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Recipes"])
 
@@ -141,17 +149,13 @@ def run_recipe(workspace: Caller, recipe_id: str, body: RunBody | None = None) -
 
 @router.get("/recipes/{recipe_id}/changes", response_model=ChangeReport)
 def get_changes(
-    workspace: Caller,
-    recipe_id: str,
-    before: str | None = None,
-    after: str | None = None,
-    key: Annotated[list[str] | None, Query()] = None,
+    workspace: Caller, recipe_id: str, options: Annotated[Options, in_query(ChangeOptions)]
 ) -> FileResponse:
     """What differs between two datasets: by default the active one and the one before it."""
 
     def write(path: Path) -> None:
         with (
-            workspace.stream_changes(recipe_id, before=before, after=after, key=key) as changes,
+            workspace.stream_changes(recipe_id, **options) as changes,
             path.open("w", encoding="utf-8") as file,
         ):
             changes.write_json(file)

@@ -7,8 +7,9 @@ from gleanery.core.schemas import Schema
 from gleanery.crawl.options import CrawlOptions, ExtractOptions
 from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo, UrlStatus
 from gleanery.curate.schemas import EntityInfo
-from gleanery.server.api.dependencies import Caller, Window
-from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
+from gleanery.server.api.dependencies import Body, Window
+from gleanery.server.api.responses import JobStarted, Paged, job_started
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Crawls"])
 

@@ -1,51 +1,48 @@
 """Datasets, their items, and search."""
 
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 
+from gleanery.core.options import with_option_fields
+from gleanery.core.verb_options import ImportOptions, SearchOptions
 from gleanery.curate.schemas import ImportResult
 from gleanery.datasets.schemas import ColumnInfo, DatasetInfo, ItemInfo, SearchResult
-from gleanery.server.api.dependencies import Caller, Limit, Offset, Sort, Where, Window
-from gleanery.server.api.responses import FILE_ROUTE, TableFormat, download
-from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
+from gleanery.server.api.dependencies import Body, Options, RowQuery, Window, in_query
+from gleanery.server.api.responses import (
+    FILE_ROUTE,
+    JobStarted,
+    Paged,
+    TableFormat,
+    download,
+    job_started,
+)
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Datasets"])
 
 
+@with_option_fields(ImportOptions, only=("mapping", "skip_unfit", "dry_run"))
 class SendToReviewBody(Body):
     """`mapping` gives a column, or several, for a field."""
 
     entity_type: str
-    mapping: dict[str, str | list[str]] | None = None
-    skip_unfit: bool = False
-    dry_run: bool = False
 
 
-async def _search_arguments(
-    q: Annotated[str, Query(description="What to search for.")],
-    where: Where = None,
-    mode: Literal["hybrid", "meaning", "keywords"] = "hybrid",
-    limit: Limit = 10,
-    offset: Offset = 0,
-) -> dict[str, Any]:
-    return {"query": q, "where": where, "mode": mode, "limit": limit, "offset": offset}
-
-
-SearchArguments = Annotated[dict[str, Any], Depends(_search_arguments)]
+Words = Annotated[str, Query(description="What to search for.")]
 
 
 @router.get("/search")
 def search(
     workspace: Caller,
-    arguments: SearchArguments,
+    q: Words,
+    options: Annotated[Options, in_query(SearchOptions)],
     dataset_id: str | None = None,
-    golden: Annotated[str | None, Query(description="An entity type, or `all`.")] = None,
 ) -> SearchResult:
     """Search a dataset, golden records, or with neither named, everything."""
-    return workspace.search(dataset=dataset_id, golden=golden, **arguments)
+    return workspace.search(q, dataset_id, **options)
 
 
 @router.get("/datasets")
@@ -64,9 +61,9 @@ def get_dataset(workspace: Caller, dataset_id: str) -> DatasetInfo:
 
 @router.get("/datasets/{dataset_id}/items")
 def list_items(
-    workspace: Caller, dataset_id: str, window: Window, where: Where = None, sort: Sort = None
+    workspace: Caller, dataset_id: str, window: Window, query: RowQuery
 ) -> Paged[ItemInfo]:
-    return window.reply(workspace.items(dataset_id, where=where, sort=sort, **vars(window)))
+    return window.reply(workspace.items(dataset_id, **query, **vars(window)))
 
 
 @router.get("/datasets/{dataset_id}/items/{item_id}")
@@ -81,24 +78,28 @@ def list_columns(workspace: Caller, dataset_id: str, window: Window) -> Paged[Co
 
 
 @router.get("/datasets/{dataset_id}/search")
-def search_dataset(workspace: Caller, dataset_id: str, arguments: SearchArguments) -> SearchResult:
-    return workspace.search(dataset=dataset_id, **arguments)
+def search_dataset(
+    workspace: Caller,
+    dataset_id: str,
+    q: Words,
+    options: Annotated[Options, in_query(SearchOptions, without=["golden"])],
+) -> SearchResult:
+    return workspace.search(q, dataset_id, **options)
 
 
 @router.get("/datasets/{dataset_id}/export", **FILE_ROUTE)
 def export_dataset(
     workspace: Caller,
     dataset_id: str,
+    query: RowQuery,
     format: TableFormat = "csv",
     displayed: bool = False,
-    where: Where = None,
-    sort: Sort = None,
 ) -> FileResponse:
     found = workspace.dataset(dataset_id)
     name = found["name"] or found["id"]
     if found["status"] != "complete":
         name += "-incomplete"
-    write = partial(workspace.export, found["id"], displayed=displayed, where=where, sort=sort)
+    write = partial(workspace.export, found["id"], displayed=displayed, **query)
     return download(name, format, write)
 
 

@@ -11,9 +11,16 @@ from gleanery.collect.options import ClassifyOptions, CollectOptions
 from gleanery.collect.schemas import AddResult, CollectStatus, LinkInfo, QueuedUrlInfo, QueueStatus
 from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import Schema
-from gleanery.server.api.dependencies import Caller, Window
-from gleanery.server.api.responses import FILE_ROUTE, TableFormat, download
-from gleanery.server.api.schemas import Body, JobStarted, Paged, job_started
+from gleanery.server.api.dependencies import Body, Window
+from gleanery.server.api.responses import (
+    FILE_ROUTE,
+    JobStarted,
+    Paged,
+    TableFormat,
+    download,
+    job_started,
+)
+from gleanery.server.guard import Caller
 
 Urls = Annotated[list[str], Query()]
 Relevancy = Annotated[

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from gleanery.curate.schemas import GoldenRecordInfo, Lineage, PublishResult, RecordWithLineage
-from gleanery.server.api.dependencies import Caller, Sort, Where, Window, require_type
-from gleanery.server.api.responses import FILE_ROUTE, download
-from gleanery.server.api.schemas import Body, NoteBody, Paged
+from gleanery.server.api.dependencies import Body, NoteBody, RowQuery, Window, require_type
+from gleanery.server.api.responses import FILE_ROUTE, Paged, download
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Golden records"])
 
@@ -19,14 +19,14 @@ router = APIRouter(tags=["Golden records"])
 class ChoiceBody(Body):
     """`choices` gives, for a field, the entity whose value it takes."""
 
-    primary_id: str | None = None
+    primary: str | None = Field(None, alias="primary_id")
     choices: dict[str, str] | None = None
 
 
 class ClusterBody(ChoiceBody):
     """With no `link_ids`, all pairs that are marked as merged."""
 
-    link_ids: list[str] | None = None
+    links: list[str] | None = Field(None, alias="link_ids")
 
 
 class SourcesBody(NoteBody):
@@ -45,22 +45,19 @@ async def _read_body_of_get(request: Request) -> ClusterBody | None:
 
 @router.get("/golden/{entity_type}")
 def list_golden_records(
-    workspace: Caller, entity_type: str, window: Window, where: Where = None, sort: Sort = None
+    workspace: Caller, entity_type: str, window: Window, query: RowQuery
 ) -> Paged[GoldenRecordInfo]:
-    return window.reply(
-        workspace.golden_records(entity_type, where=where, sort=sort, **vars(window))
-    )
+    return window.reply(workspace.golden_records(entity_type, **query, **vars(window)))
 
 
 @router.get("/golden/{entity_type}/export", **FILE_ROUTE)
 def export_golden_records(
     workspace: Caller,
     entity_type: str,
+    query: RowQuery,
     format: Literal["csv", "json", "jsonl", "xlsx", "parquet", "ics"] = "csv",
-    where: Where = None,
-    sort: Sort = None,
 ) -> FileResponse:
-    write = partial(workspace.export_golden, entity_type, where=where, sort=sort)
+    write = partial(workspace.export_golden, entity_type, **query)
     return download(entity_type, format, write)
 
 
@@ -72,35 +69,31 @@ def get_golden_record(workspace: Caller, entity_type: str, id: str) -> RecordWit
     return record
 
 
+Record = Annotated[RecordWithLineage, Depends(get_golden_record)]
+
+
 @router.get("/golden/{entity_type}/{id}/lineage")
-def get_lineage(workspace: Caller, entity_type: str, id: str) -> Lineage:
+def get_lineage(record: Record) -> Lineage:
     """Each value's entity, page and job."""
-    return get_golden_record(workspace, entity_type, id)["lineage"]
+    return record["lineage"]
 
 
 @router.post("/golden/{entity_type}/{id}/split")
-def split(
-    workspace: Caller, entity_type: str, id: str, body: SourcesBody | None = None
-) -> PublishResult:
+def split(workspace: Caller, record: Record, body: SourcesBody | None = None) -> PublishResult:
     """Move these sources to a record of their own, or with none named, part them all."""
-    get_golden_record(workspace, entity_type, id)
     body = body or SourcesBody()
-    return workspace.split(id, body.entity_ids, note=body.note)
+    return workspace.split(record["entity_id"], body.entity_ids, note=body.note)
 
 
 @router.post("/golden/{entity_type}/{id}/add")
-def add_to_golden_record(
-    workspace: Caller, entity_type: str, id: str, body: SourcesBody
-) -> PublishResult:
+def add_to_golden_record(workspace: Caller, record: Record, body: SourcesBody) -> PublishResult:
     """Merge entities or golden records into this one, whether or not they were proposed."""
-    get_golden_record(workspace, entity_type, id)
-    return workspace.add_to_golden(id, body.entity_ids, note=body.note)
+    return workspace.add_to_golden(record["entity_id"], body.entity_ids, note=body.note)
 
 
 @router.post("/golden/{entity_type}/{id}/choose")
-def choose_values(workspace: Caller, entity_type: str, id: str, body: ChoiceBody) -> PublishResult:
-    get_golden_record(workspace, entity_type, id)
-    return workspace.choose(id, primary=body.primary_id, choices=body.choices)
+def choose_values(workspace: Caller, record: Record, body: ChoiceBody) -> PublishResult:
+    return workspace.choose(record["entity_id"], **body.arguments())
 
 
 @router.get("/cluster/preview")
@@ -117,12 +110,10 @@ def preview_by_query(
 
 @router.post("/cluster/preview")
 def preview(workspace: Caller, window: Window, body: ClusterBody) -> Paged[RecordWithLineage]:
-    return window.reply(
-        workspace.preview(body.link_ids, primary=body.primary_id, choices=body.choices)
-    )
+    return window.reply(workspace.preview(**body.arguments()))
 
 
 @router.post("/cluster/commit")
 def commit(workspace: Caller, body: ClusterBody) -> PublishResult:
     """Publish these pairs, marking any that are pending."""
-    return workspace.commit(body.link_ids, primary=body.primary_id, choices=body.choices)
+    return workspace.commit(**body.arguments())

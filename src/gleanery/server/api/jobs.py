@@ -8,8 +8,9 @@ from gleanery.core.schemas import Schema
 from gleanery.core.version import VERSION
 from gleanery.jobs.schemas import JobWithResult, UsageInfo
 from gleanery.jobs.store import JobInfo, JobLogLine, Status
-from gleanery.server.api.dependencies import Caller, Window
-from gleanery.server.api.schemas import JobStarted, Paged, job_started
+from gleanery.server.api.dependencies import Window
+from gleanery.server.api.responses import JobStarted, Paged, job_started
+from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Jobs"])
 

@@ -1,1 +1,0 @@
-"""The REST routes: one module, with one router, for each feature."""

@@ -1,1 +1,0 @@
-"""The MCP server: a few tools with which an assistant can do the whole job."""
