@@ -15,8 +15,7 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_LIST_MEGABYTES
 from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path, is_a_file
-from gleanery.core.sentences import shorten
-from gleanery.core.text import clean
+from gleanery.core.text import clean, shorten
 from gleanery.core.urls.in_text import identifier_url
 from gleanery.core.urls.resources import Resource, find_resource
 from gleanery.files.readers.url_lists import (

@@ -14,8 +14,7 @@ from pydantic import BaseModel, Field
 from gleanery.ai.model import LanguageModel
 from gleanery.collect.links import ScoredLink
 from gleanery.core.errors import ModelOutputError, ModelTruncatedError
-from gleanery.core.sentences import first_sentences, shorten
-from gleanery.core.text import clean, fold_key
+from gleanery.core.text import clean, first_sentences, fold_key, shorten
 from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date

@@ -20,8 +20,7 @@ from gleanery.collect.prompts import (
 from gleanery.collect.request import CollectRequest
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
-from gleanery.core.sentences import first_sentences, shorten
-from gleanery.core.text import counted
+from gleanery.core.text import counted, first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
 from gleanery.extract.articles.article import MAX_SUMMARY, Article

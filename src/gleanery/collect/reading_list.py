@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from gleanery.collect.request import Phase
 from gleanery.collect.state import acquire_write_lock, awaits_score, is_scored_for, read_state
-from gleanery.core.sentences import shorten
+from gleanery.core.text import shorten
 from gleanery.datasets import catalog
 from gleanery.datasets.items import NewItem, clear_items, store_items
 from gleanery.extract.links.context import is_label

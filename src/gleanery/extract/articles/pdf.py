@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import GleaneryError
-from gleanery.core.sentences import first_sentences
-from gleanery.core.text import clean, fold_key
+from gleanery.core.text import clean, first_sentences, fold_key
 from gleanery.core.urls.resources import arxiv_id
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date

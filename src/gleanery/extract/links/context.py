@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
-from gleanery.core.sentences import first_sentence, sentence_spans, shorten
+from gleanery.core.text import first_sentence, sentence_spans, shorten
 from gleanery.extract.links.lines import ContentLine, LineLink
 
 MAX_CONTEXT = 400

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gleanery.core.sentences import first_sentence
-from gleanery.core.text import clean
+from gleanery.core.text import clean, first_sentence
 from gleanery.core.urls import is_web, resolve
 from gleanery.extract.links.context import MAX_CONTEXT
 from gleanery.extract.links.lines import ContentLine, read_lines

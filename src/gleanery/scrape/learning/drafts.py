@@ -8,10 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
-from gleanery.core.sentences import shorten
 from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
-from gleanery.core.text import clean
+from gleanery.core.text import clean, shorten
 from gleanery.core.values.numbers import scan_number
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
