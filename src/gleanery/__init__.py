@@ -10,8 +10,8 @@ from gleanery.core.errors import ConflictError, GleaneryError, NotFoundError, Us
 from gleanery.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from gleanery.collect.status import Collection as Collection
-    from gleanery.crawl.queries import Crawl as Crawl
+    from gleanery.collect.schemas import Collection as Collection
+    from gleanery.crawl.schemas import Crawl as Crawl
     from gleanery.curate.similarity.service import Comparison as Comparison
     from gleanery.deduplication.records import dedupe as dedupe
     from gleanery.functions.links import score_links as score_links
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
-    "Collection": "collect.status",
+    "Collection": "collect.schemas",
     "Comparison": "curate.similarity.service",
-    "Crawl": "crawl.queries",
+    "Crawl": "crawl.schemas",
     "JobOutcome": "jobs.outcomes",
     "Listing": "functions.pages",
     "dedupe": "deduplication.records",

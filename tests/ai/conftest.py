@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from gleanery.core.settings import load_settings
-from gleanery.fetch.execution import build_execution
+from gleanery.fetch.options import build_execution
 from gleanery.jobs import models
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.store import create_job

@@ -13,14 +13,12 @@ from support.embedding_service import EmbeddingService, answer, direction, failu
 from support.providers import KEYS
 from support.site import Reply, redirect
 
-from gleanery.ai.embedding import EmbedderError, open_embedder
-from gleanery.ai.embedding.local import cache_folder
+from gleanery.ai.embedding import EmbedderError, cache_folder, open_embedder
 from gleanery.core.errors import StopRequested, UsageError
 from gleanery.core.settings import load_settings
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import model_usage
+from gleanery.jobs.models import embed_for_job, model_usage
 from gleanery.jobs.store import create_job
-from gleanery.jobs.vectors import embed_for_job
 
 OPENAI = "openai:text-embedding-3-small"
 SERVER = "server:small"

@@ -78,8 +78,11 @@ def test_usage_is_counted_by_job_and_model_and_unknown_is_not_zero(open_model, d
     print_usage(total)
     ends = [line.rpartition("  ")[2] for line in capsys.readouterr().out.splitlines()]
     assert ends == ["cost", "$0.0030", "unknown", "$0.0030 + unknown"]
+
+
+def test_the_usage_of_an_unknown_job_is_not_found(workspace):
     with pytest.raises(NotFoundError):
-        usage(database, "job_none")
+        workspace.usage("job_none")
 
 
 def test_a_provider_s_unpriced_model_is_capped_and_a_local_one_is_not(provider, open_model, sqlite):
@@ -119,7 +122,7 @@ def test_the_cap_holds_across_processes(location, database):
     code = """
 import sys
 from gleanery.store.database import Database
-from gleanery.store.model_ledger import StoredLedger
+from gleanery.store.model_calls import StoredLedger
 ledger = StoredLedger(Database(sys.argv[1]), "local", None, cap=100, timeout=600)
 print(flush=True)
 input()

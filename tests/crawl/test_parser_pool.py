@@ -8,8 +8,8 @@ from support.processes import until
 from support.venue import page, paths
 
 from gleanery import Workspace
-from gleanery.crawl import parser_pool
-from gleanery.crawl.parser_pool import ParserProcess
+from gleanery.crawl import parser
+from gleanery.crawl.parser import ParserProcess
 from gleanery.jobs.liveness import may_be_alive
 
 COLUMNS = ("url", "title", "md", "html", "content_hash")
@@ -28,8 +28,8 @@ def answers(site, monkeypatch):
         return found
 
     monkeypatch.setattr(ParserProcess, "parse", noting)
-    monkeypatch.setattr(parser_pool, "_THREADS", 2)
-    monkeypatch.setattr(parser_pool, "_BACKLOG_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(parser, "_THREADS", 2)
+    monkeypatch.setattr(parser, "_BACKLOG_WORTH_A_PROCESS", 0)
     return given
 
 
@@ -44,7 +44,7 @@ def test_processes_store_what_threads_do(site, answers, monkeypatch):
     pages, failures = crawled(site, "processes.db")
     assert (len(pages), len(answers), answers.count(None)) == (41, 42, 1)
     assert "limit of 2,000 levels" in failures["/deep"]
-    monkeypatch.setattr(parser_pool, "_THREADS", 1)
+    monkeypatch.setattr(parser, "_THREADS", 1)
     assert crawled(site, "threads.db") == (pages, failures)
     assert len(answers) == 42
 

@@ -1,6 +1,6 @@
 """A user's cookies and headers go to their own scheme, host and port, and nowhere else."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from support.site import Reply, redirect
@@ -8,8 +8,8 @@ from support.site import Reply, redirect
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.fetch.browser import chromium as launching
 from gleanery.fetch.browser.tab import Browser
-from gleanery.fetch.firecrawl.client import Firecrawl
-from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
+from gleanery.fetch.firecrawl import Firecrawl
+from gleanery.fetch.options import FirecrawlEndpoint, refuse_credentials
 
 GIVEN = {"headers": {"X-Key": "secret"}, "cookies": {"session": "secret"}}
 ELSEWHERE = ["shop.test:8080", "cdn.shop.test:80", "other.test:80"]
@@ -85,3 +85,13 @@ def test_a_browser_that_cannot_bind_cookies_does_not_make_the_request(
 def test_firecrawl_is_never_handed_them(fetcher, other_site):
     with pytest.raises(UsageError, match="third party"):
         Firecrawl(fetcher(**GIVEN), FirecrawlEndpoint(other_site.url, None))
+
+
+@pytest.mark.parametrize("name", ["Accept", "Accept-Language", "DNT", "X-Api-Key"])
+def test_crawls_and_engines_agree_on_which_headers_are_credentials(site, workspace, fetcher, name):
+    headers, is_credential = {name: "1"}, name == "X-Api-Key"
+    access = fetcher(headers).options.access
+    workspace.crawl(site.url, headers=headers, extract=False, sitemaps=False)
+    assert workspace.crawls()[0]["private"] == access.has_credentials == is_credential
+    with pytest.raises(UsageError) if is_credential else nullcontext():
+        refuse_credentials(access)

@@ -10,8 +10,8 @@ from support.site import Reply, Site
 from gleanery.core.errors import FetchError
 from gleanery.fetch.browser.tab import Browser
 from gleanery.fetch.errors import HostPausedError, error_for_status
-from gleanery.fetch.firecrawl.client import Firecrawl
-from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
+from gleanery.fetch.firecrawl import Firecrawl
+from gleanery.fetch.options import FirecrawlEndpoint
 from gleanery.store.pacing import SharedPacer
 
 LATER = Reply("Later", 429, {"Retry-After": 3600})

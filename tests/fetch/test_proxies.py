@@ -9,9 +9,9 @@ from support.site import Reply, redirect
 from gleanery.core.errors import FetchError
 from gleanery.core.urls import origin
 from gleanery.fetch.browser.tab import Browser
-from gleanery.fetch.firecrawl.client import Firecrawl
-from gleanery.fetch.firecrawl.request import FirecrawlEndpoint
+from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.network import Proxies
+from gleanery.fetch.options import FirecrawlEndpoint
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -10,7 +12,8 @@ from support.site import Reply, in_turn, redirect
 from gleanery import GleaneryError, UsageError
 from gleanery.scrape.recipes.schedules import next_run
 from gleanery.scrape.recipes.service import start_due_runs
-from gleanery.store.schema import recipes
+from gleanery.store.schema import recipes, workers
+from gleanery.workspace.users import UserWorkspace
 
 NEW_YORK = "America/New_York"
 
@@ -74,8 +77,8 @@ def test_missed_runs_become_one_and_runs_do_not_overlap(works):
     works.schedule("works", "@yearly")
     for _ in range(2):
         make_due(works)
-        with ThreadPoolExecutor(3) as workers:
-            list(workers.map(lambda _: start_due_runs(works._context), range(3)))
+        with ThreadPoolExecutor(3) as threads:
+            list(threads.map(lambda _: start_due_runs(works._context), range(3)))
         assert len(works.jobs(status="queued")) == 1
         assert works.recipe("works")["schedule"]["next_run"] > "2026"
     works.resume()
@@ -104,6 +107,23 @@ def test_a_worker_runs_what_is_due_and_tells_the_webhook_of_changes(
     assert (told["event"], told["counts"]) == ("changes", {"added": 0, "changed": 1, "removed": 0})
     assert told["changed"][0]["row"]["price"] == 1
     assert first.headers["Idempotency-Key"] == again.headers["Idempotency-Key"] == told["job_id"]
+
+
+def test_an_on_demand_worker_passes_on_a_tick_only_if_another_worker_is_there(site, workspace):
+    workspace.scrape(serve_listing(site), name="works")
+    workspace.schedule("works", "@yearly")
+    make_due(workspace)
+    with closing(UserWorkspace(workspace).on_demand_worker()) as on_demand:
+        own = workspace.scrape(f"{site.url}/list", background=True).job_id
+        on_demand.request(own)
+        assert workspace.wait(own, timeout=100).complete
+        assert workspace.jobs(status="queued") == []
+        with workspace._database.write() as connection:  # one to which DBOS never hands a tick
+            other = {"id": "worker_1", "process": "1@elsewhere", "expires_at": time.time() + 600}
+            connection.execute(workers.insert().values(other))
+        (scheduled,) = until(lambda: workspace.jobs(status="queued"), 60)
+    log = [line["message"] for line in workspace.job_log(scheduled["id"])]
+    assert log == ["Queued by the schedule, for 2020-01-01T09:00:00Z."]
 
 
 def test_a_run_by_hand_that_fails_calls_the_webhook_which_follows_no_redirect(

@@ -8,8 +8,7 @@ from gleanery.crawl.request import CrawlRequest
 from gleanery.curate.observations import EntityWriter, Observation, origin_hash
 from gleanery.curate.similarity.links import ensure_links, store_scores
 from gleanery.curate.type_store import find_type
-from gleanery.fetch.execution import build_execution
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import Access, build_execution
 from gleanery.jobs.store import create_job
 from gleanery.store.schema import crawl_jobs, jobs
 

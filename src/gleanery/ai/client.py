@@ -1,21 +1,26 @@
 """Sends one request through the provider's SDK. Importing this module takes seconds."""
 
 import asyncio
+import base64
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import httpx2
+import numpy as np
 from pydantic_ai import exceptions as sdk_errors
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
+from gleanery.ai.embedding import Matrix
 from gleanery.ai.endpoints import ModelEndpoint
-from gleanery.ai.messages import Failure, ModelReply, Question
+from gleanery.ai.meter import Failure
+from gleanery.ai.model import ModelReply, Question
 from gleanery.core.errors import (
     ModelBusyError,
     ModelCreditError,
@@ -26,6 +31,9 @@ from gleanery.core.errors import (
 )
 from gleanery.core.text import clean
 from gleanery.core.word_lists import read_text
+
+if TYPE_CHECKING:
+    from pydantic_ai.models.openai import OpenAIChatModel
 
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length")
 _CONNECT_SECONDS = 15
@@ -38,10 +46,9 @@ _MAX_ERROR_LENGTH = 300
 
 
 class ModelClient:
-    def __init__(self, endpoint: ModelEndpoint, timeout: float, max_tokens: int) -> None:
+    def __init__(self, endpoint: ModelEndpoint, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
-        self._max_tokens = max_tokens
         hooks: dict[str, Any] = {"request": [self._strip_headers], "response": [_restore_status]}
         self._http = httpx2.AsyncClient(
             follow_redirects=False,  # a redirect would carry the page, or the key, elsewhere
@@ -53,7 +60,7 @@ class ModelClient:
         make_model = _make_anthropic_model if endpoint.api == "anthropic" else _make_openai_model
         self._model = make_model(endpoint, self._http)
 
-    async def send(self, question: Question) -> ModelReply | Failure:
+    async def send(self, question: Question, max_tokens: int) -> ModelReply | Failure:
         request = ModelRequest(
             [SystemPromptPart(question.instructions), UserPromptPart(question.data)]
         )
@@ -63,7 +70,7 @@ class ModelClient:
                 response = await model_request(
                     self._model,
                     [request],
-                    model_settings={"max_tokens": self._max_tokens},
+                    model_settings={"max_tokens": max_tokens},
                     model_request_parameters=ModelRequestParameters(
                         output_mode="native", output_object=schema
                     ),
@@ -80,6 +87,31 @@ class ModelClient:
         except (sdk_errors.UnexpectedModelBehavior, TypeError, AttributeError, ValueError) as error:
             return self._malformed_failure(error)  # the SDKs do not check the shape of a body
         return self._to_reply(response)
+
+    async def embed(self, texts: list[str]) -> tuple[Matrix, int] | Failure:
+        """The vectors, and the tokens that they cost (0 if the server does not say)."""
+        import openai
+
+        sdk = cast("OpenAIChatModel", self._model).client
+        body = {"model": self._endpoint.model, "input": texts, "encoding_format": "base64"}
+        try:
+            async with asyncio.timeout(self._timeout):
+                content = await sdk.post("/embeddings", body=body, cast_to=bytes)
+        except TimeoutError:
+            return self._timeout_failure()
+        except openai.APIStatusError as error:
+            model, headers = self._endpoint.model, dict(error.response.headers)
+            return self._http_failure(
+                sdk_errors.ModelHTTPError(error.status_code, model, error.body, headers=headers)
+            )
+        except openai.APIConnectionError as error:
+            broken = sdk_errors.ModelConnectionError(self._endpoint.model, error.message)
+            broken.__cause__ = error
+            return self._api_failure(broken)
+        try:
+            return await asyncio.to_thread(_parse_vectors, content, len(texts))
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            return self._malformed_failure(error)
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -240,3 +272,24 @@ def _make_openai_model(endpoint: ModelEndpoint, http: httpx2.AsyncClient) -> Mod
     profile["native_output_requires_schema_in_instructions"] = True
     provider = OpenAICompatibleProvider("compatible", openai_client=sdk)
     return OpenAIChatModel(endpoint.model, provider=provider, profile=profile)
+
+
+def _parse_vectors(content: bytes, count: int) -> tuple[Matrix, int]:
+    body = json.loads(content)
+    if not isinstance(body, dict) or not isinstance(items := body.get("data"), list):
+        raise ValueError("it holds no list of vectors")
+    # Some servers leave out an index of 0.
+    vectors = {item.get("index", place): item["embedding"] for place, item in enumerate(items)}
+    if len(items) != count or set(vectors) != set(range(count)):
+        raise ValueError(f"it holds no single vector for each of the {count} texts")
+    matrix = np.array([_decode_vector(vectors[index]) for index in range(count)], np.float32)
+    if matrix.ndim != 2:
+        raise ValueError("its vectors are not lists of numbers")
+    return matrix, max(0, int((body.get("usage") or {}).get("prompt_tokens") or 0))
+
+
+def _decode_vector(vector: Any) -> Any:
+    """Not every server heeds the request for base64."""
+    if isinstance(vector, str):
+        return np.frombuffer(base64.b64decode(vector, validate=True), "<f4")
+    return vector

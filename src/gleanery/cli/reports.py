@@ -14,8 +14,8 @@ from gleanery.cli.session import FAILED, INCOMPLETE, Session
 from gleanery.core.text import counted
 
 if TYPE_CHECKING:
-    from gleanery.collect.status import Collection
-    from gleanery.crawl.queries import Crawl
+    from gleanery.collect.schemas import Collection
+    from gleanery.crawl.schemas import Crawl
     from gleanery.curate.similarity.service import Comparison
     from gleanery.scrape.run.result import Run
     from gleanery.workspace import Workspace
@@ -94,8 +94,8 @@ def _has_failed(outcome: Any) -> bool:
 
 
 def _report(workspace: "Workspace", outcome: Any, preview: bool) -> None:
-    from gleanery.collect.status import Collection
-    from gleanery.crawl.queries import Crawl
+    from gleanery.collect.schemas import Collection
+    from gleanery.crawl.schemas import Crawl
     from gleanery.curate.similarity.service import Comparison
     from gleanery.jobs.outcomes import JobOutcome
     from gleanery.scrape.learning.drafts import RecipeDraft

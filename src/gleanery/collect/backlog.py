@@ -1,4 +1,7 @@
-"""Which sources or candidates a run takes next. No two live jobs take the same one."""
+"""Hands a run the sources or candidates that it takes next, and stores what came of each.
+
+No two live jobs take the same row. A row, its links and their promotions are stored together.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,17 +10,43 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.links import ScoredLink
+from gleanery.collect.links import (
+    LinkCounts,
+    ScoredLink,
+    forget_source,
+    record_sightings,
+    sync_links,
+)
 from gleanery.collect.reading_list import is_listed_in
-from gleanery.collect.request import TABLES, CollectRequest, Phase
-from gleanery.collect.state import awaits_score
+from gleanery.collect.state import (
+    BLOCKED,
+    TABLES,
+    CollectCounts,
+    CollectRequest,
+    Phase,
+    awaits_score,
+    timestamp,
+)
+from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_COUNT
+from gleanery.core.text import clean
 from gleanery.core.urls import origin
 from gleanery.extract.links.preprocessing import TokenStats
+from gleanery.fetch.errors import (
+    BadPageError,
+    failure_reason,
+    is_not_found,
+    is_transient,
+    page_status,
+)
 from gleanery.html.page_status import PageShape
 from gleanery.jobs.liveness import running_jobs
 
 _LOOKAHEAD = 500
+
+_RESULT_COLUMNS = ("status", "data", "judged_for", "page_shape", "preprocessing_stats", "work_key")
+_MAX_PROBLEMS_LISTED = 3
+_STORED_TEXT_LENGTH = 1_200
 
 
 class CollectTask(NamedTuple):
@@ -85,7 +114,7 @@ class Backlog:
                     break
             url = self._pick_next([*busy, *tasks])
             fetches, table = self._waiting.pop(url), self._table
-            is_due = is_due_for(self._request) if fetches else self._is_stale()
+            is_due = _is_due_for(self._request) if fetches else self._is_stale()
             claim = table.update().where(table.c.url == url, is_due, is_free)
             row = connection.execute(claim.values(taken_by=self._job_id).returning(table)).first()
             if row:
@@ -127,7 +156,7 @@ class Backlog:
         order: list[Any] = [sa.func.coalesce(columns.processed_at, "")]
         if self._request.phase == "classify":  # what the user chose comes before any score
             order += [columns.granted.is_(None), columns.collect_relevancy.desc().nulls_first()]
-        query = sa.select(columns.url).where(is_due_for(self._request), self._is_free(connection))
+        query = sa.select(columns.url).where(_is_due_for(self._request), self._is_free(connection))
         query = query.order_by(*order, columns.added_at, columns.url)
         urls = connection.scalars(query.limit(min(budget + len(self._fetched), MAX_COUNT)))
         return list(islice((url for url in urls.all() if url not in self._fetched), budget))
@@ -152,7 +181,7 @@ def _is_trusted(connection: sa.Connection, row: sa.Row[Any]) -> bool:
     return bool(connection.scalar(sa.select(sources.granted).where(sources.url == found_on)))
 
 
-def is_due_for(request: CollectRequest) -> sa.ColumnElement[bool]:
+def _is_due_for(request: CollectRequest) -> sa.ColumnElement[bool]:
     """Whether the run is to fetch a row, its limit aside."""
     columns = TABLES[request.phase].c
     is_earlier = columns.processed_at < request.asked_at
@@ -164,3 +193,160 @@ def is_due_for(request: CollectRequest) -> sa.ColumnElement[bool]:
     if request.label is not None:
         is_due &= columns.source == request.label
     return is_due & is_listed_in(request.phase)
+
+
+def count_waiting(connection: sa.Connection, request: CollectRequest) -> int:
+    query = sa.select(sa.func.count()).select_from(TABLES[request.phase])
+    return connection.execute(query.where(_is_due_for(request))).scalar_one()
+
+
+class _StoredResult(NamedTuple):
+    task: CollectTask
+    at: str
+    link_counts: LinkCounts
+
+
+class Recorder:
+    """Stores results, and undoes those that turn out to be of a notice.
+
+    A notice in unknown words passes for a page until its site sends it for a second URL.
+    """
+
+    def __init__(self, request: CollectRequest, run_id: str, counts: CollectCounts) -> None:
+        self._request, self._run_id, self._counts = request, run_id, counts
+        self._short_pages: dict[str, _StoredResult] = {}
+        self._notices: dict[str, BadPageError] = {}
+
+    def store(
+        self,
+        connection: sa.Connection,
+        backlog: Backlog,
+        task: CollectTask,
+        result: TaskResult,
+        stamp: str,
+    ) -> None:
+        at, shape = timestamp(connection), result.shape
+        values: dict[str, Any] = {"processed_at": at} if task.fetches else {}
+        if error := result.error or (shape and self._notices.get(shape.url)):
+            values |= _failure_values(task, error, result.stats)
+            if backlog.release(connection, task, values):
+                _count_failure(self._counts, task, error)
+            if isinstance(error, BadPageError):
+                self._undo_look_alikes(connection, error)
+            return
+        values |= {"status": "done", "data": result.data, "judged_for": stamp}
+        if shape:
+            values |= {"error": None, "page_status": None, "page_shape": _dump_shape(shape)}
+            values["preprocessing_stats"] = result.stats
+            if task.phase == "classify":
+                values["work_key"] = result.work_key
+        if backlog.release(connection, task, values):
+            link_counts = self._store_links(connection, task, result)
+            self._count(task, link_counts, 1)
+            if shape and shape.is_short and not shape.has_data:
+                self._short_pages[shape.url] = _StoredResult(task, at, link_counts)
+
+    def _store_links(
+        self, connection: sa.Connection, task: CollectTask, result: TaskResult
+    ) -> LinkCounts:
+        threshold = self._request.relevancy
+        is_rescored = task.is_stale and task.row.status == "done"
+        if task.phase == "classify":  # its new score may put it back on the list
+            return sync_links(connection, [task.row.resource_key] if is_rescored else [], threshold)
+        record_sightings(connection, task.row, self._run_id, result.sighted)
+        keys = [link.key for link, _ in result.sighted]
+        return sync_links(connection, keys, threshold, demote=is_rescored)
+
+    def _count(self, task: CollectTask, link_counts: LinkCounts, sign: int) -> None:
+        counts = self._counts
+        counts.links += sign * link_counts.links
+        counts.promoted += sign * link_counts.promoted
+        if task.fetches:
+            counts.done += sign
+        elif task.phase == self._request.phase:
+            counts.rescored += 1
+
+    def _undo_look_alikes(self, connection: sa.Connection, error: BadPageError) -> None:
+        for url in error.judgement.look_alikes:
+            self._notices[url] = error
+            if url not in self._short_pages:
+                continue
+            task, at, link_counts = self._short_pages.pop(url)
+            table, before = TABLES[task.phase], task.row._asdict()
+            values = {name: before[name] for name in _RESULT_COLUMNS if name in before}
+            is_unchanged = (table.c.url == task.row.url) & (table.c.processed_at == at)
+            values |= _failure_values(task, error, None)
+            if connection.execute(table.update().where(is_unchanged).values(values)).rowcount:
+                if task.phase == "collect":
+                    forget_source(connection, task.row.url, since=at)
+                self._count(task, link_counts, -1)
+                _count_failure(self._counts, task, error)
+
+
+def _failure_values(
+    task: CollectTask, error: Exception, stats: TokenStats | None
+) -> dict[str, Any]:
+    """The columns to write. A row with a `page_status` is fetched again by the next run."""
+    if not task.fetches:
+        return {}
+    status, cause = page_status(error), clean(failure_reason(error))
+    if task.row.status == "done":  # what an earlier run got stays
+        return {"error": f"It could not be refreshed: {cause}", "page_status": status}
+    unread = "extract_error" if task.phase == "collect" else "classify_error"
+    is_blocked_hub = task.phase == "collect" and status in BLOCKED
+    return {
+        "status": "scrape_error" if isinstance(error, FetchError) else unread,
+        "error": cause,
+        "page_status": status,
+        "preprocessing_stats": stats,
+        "data": _blocked_hub_data(task.row.url, cause) if is_blocked_hub else None,
+    }
+
+
+def _count_failure(counts: CollectCounts, task: CollectTask, error: Exception) -> None:
+    """A run with `problems` is incomplete."""
+    if isinstance(error, FetchError):
+        counts.unfetched += 1
+        if is_transient(error) and page_status(error) is None:
+            counts.unanswered += 1
+    elif task.fetches:
+        counts.unread += 1
+    if not _is_dead_link(task, error) and len(counts.problems) < _MAX_PROBLEMS_LISTED:
+        counts.problems.append(f"{task.row.url}: {clean(failure_reason(error))}")
+
+
+def _is_dead_link(task: CollectTask, error: Exception) -> bool:
+    """Whether the page is gone, or was never to be had, so that no later run would do better."""
+    if not isinstance(error, FetchError):
+        return False
+    if is_not_found(error) or task.row.status == "done":
+        return is_not_found(error)
+    status = page_status(error)
+    return status is None or (status == "login" and task.phase == "classify")
+
+
+def _blocked_hub_data(url: str, cause: str) -> dict[str, Any]:
+    return {
+        "title": url,
+        "kind": "blocked_content",
+        "collection_quality_score": 0.0,
+        "comments": f"No links were taken: {cause}.",
+    }
+
+
+def _dump_shape(shape: PageShape) -> dict[str, Any]:
+    """The `page_shape` to store, with which the next copy of the page is compared."""
+    names = ("title", "headings", "has_end_tag", "has_data")
+    text = shape.text[:_STORED_TEXT_LENGTH]
+    return {name: getattr(shape, name) for name in names} | {"text": text}
+
+
+def load_shape(row: sa.Row[Any]) -> PageShape | None:
+    if row.status != "done":
+        return None
+    if kept := row.page_shape:
+        return PageShape(row.url, **kept | {"headings": tuple(kept["headings"])})
+    # It was read before shapes were kept.
+    return PageShape(
+        row.url, row.data["title"], text=row.data.get("summary", ""), has_end_tag=False
+    )

@@ -1,4 +1,8 @@
-"""The job of `collect` and `classify`: workers take rows, and one thread stores their results."""
+"""The job of `collect` and `classify`: threads take rows, and one thread stores their results.
+
+In the background, child jobs spread a run over the workers. They take from the same backlog,
+within the same limit.
+"""
 
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
@@ -7,35 +11,39 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gleanery.ai.embedding.embedder import EmbedderError
+from gleanery.ai.embedding import EmbedderError
 from gleanery.ai.model import CircuitBreaker
-from gleanery.collect.backlog import Backlog, CollectTask, TaskResult
-from gleanery.collect.child_jobs import (
-    are_others_running,
-    count_taken_by_others,
-    end_child_jobs,
-    start_child_jobs,
-)
+from gleanery.collect.backlog import Backlog, CollectTask, Recorder, TaskResult, count_waiting
 from gleanery.collect.judge import RelevanceJudge
-from gleanery.collect.links import promote_stored
-from gleanery.collect.readers import CandidateReader, SourceReader
-from gleanery.collect.reading_list import is_dataset_complete, mark_unfinished, publish
-from gleanery.collect.recorder import Recorder
-from gleanery.collect.request import TABLES, CollectCounts, CollectRequest, Phase
-from gleanery.collect.state import acquire_write_lock, read_state
-from gleanery.collect.status import (
-    count_waiting,
-    decide_completion,
-    find_threshold_notices,
+from gleanery.collect.links import meets_threshold, promote_stored
+from gleanery.collect.options import DEFAULT_RELEVANCY
+from gleanery.collect.readers import TaskReader
+from gleanery.collect.reading_list import (
     find_topic_notices,
+    is_dataset_complete,
+    mark_unfinished,
+    publish,
+)
+from gleanery.collect.state import (
+    OTHER_PHASE,
+    ROW_NOUNS,
+    TABLES,
+    CollectCounts,
+    CollectRequest,
+    Phase,
+    acquire_write_lock,
+    read_state,
 )
 from gleanery.core.errors import (
     GleaneryError,
     MissingPartError,
     ModelCreditError,
     ModelError,
+    SpendingCapError,
     WorkspaceError,
 )
+from gleanery.core.notices import Notice, restate
+from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.core.urls import Origin, origin
@@ -43,10 +51,20 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.options import Access
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import INTERRUPTED, OnProgress, SimpleProgress
+from gleanery.jobs.liveness import live_workers, running_jobs
+from gleanery.jobs.outcomes import (
+    INTERRUPTED,
+    Completion,
+    OnProgress,
+    SimpleProgress,
+)
+from gleanery.jobs.store import UNFINISHED, Job, add_job, hand_to_workers
 from gleanery.store.pacing import SharedPacer
+from gleanery.store.schema import collect_links as links
+from gleanery.store.schema import jobs
 
 _WAIT_SECONDS, _CHILD_POLL_SECONDS = 0.2, 0.5
+_MIN_UNANSWERED_FOR_OUTAGE = 5
 
 
 class CollectJob:
@@ -85,7 +103,7 @@ class CollectJob:
         with self._lease.commit() as connection:
             self._lease.give_up(connection, reason, message)
             if not (job := self._lease.job).parent_id:
-                end_child_jobs(connection, job, self._state)
+                _end_child_jobs(connection, job, self._state)
                 status: Any = "cancelled" if reason == "cancelled" else "failed"
                 publish(connection, job.user_id, status, reason, [message])
         self._has_ended = True
@@ -150,7 +168,7 @@ class CollectJob:
             self._halted_by = error
             return
         self._judge = self._judge_closer.enter_context(closing(judge))
-        self._other_phase: Phase | None = "classify" if request.phase == "collect" else "collect"
+        self._other_phase: Phase | None = OTHER_PHASE[request.phase]
         with lease.commit() as connection:
             acquire_write_lock(connection)
             budget = request.limit - self._state.tried
@@ -158,12 +176,11 @@ class CollectJob:
                 backlog.begin(connection, budget, judge.topic, judge.accepted_stamps)
                 for backlog in self._backlogs.values()
             )
-            start_child_jobs(connection, lease.job, request, waiting)
+            _start_child_jobs(connection, lease.job, request, waiting)
         self._expected = self._stored + waiting
 
     def _report_progress(self) -> None:
-        what = "source" if self._request.phase == "collect" else "candidate"
-        summary = counted(self._state.tried + self._state.rescored, what)
+        summary = counted(self._state.tried + self._state.rescored, ROW_NOUNS[self._request.phase])
         self._report(SimpleProgress(summary, min(self._stored / max(self._expected, 1), 1)))
 
     def _take_tasks(self, connection: sa.Connection) -> list[CollectTask]:
@@ -178,20 +195,14 @@ class CollectJob:
             if self._request.phase == "classify":  # a `collect` asked for first may not have run
                 self._state.promoted += promote_stored(connection, self._request.relevancy)
         budget = self._request.limit - self._state.tried - sum(task.fetches for task in busy)
-        budget -= count_taken_by_others(connection, self._lease.job, self._request)
+        budget -= _count_taken_by_others(connection, self._lease.job, self._request)
         return self._backlogs[self._request.phase].take(connection, count, budget, busy)
 
-    def _reader_for(self, task: CollectTask) -> SourceReader | CandidateReader:
-        assert self._judge is not None
-        loader = self._loaders[task.is_trusted]
-        if task.phase == "classify":
-            return CandidateReader(self._lease.database, loader, self._judge)
-        return SourceReader(self._lease.database, self._request, loader, self._judge)
-
     def _run_task(self, task: CollectTask) -> TaskResult:
-        result = TaskResult()
+        assert self._judge is not None
+        loader, result = self._loaders[task.is_trusted], TaskResult()
         try:
-            self._reader_for(task).read(task, result)
+            TaskReader(self._lease.database, self._request, loader, self._judge).read(task, result)
         except (WorkspaceError, MissingPartError):
             raise
         except Exception as error:  # noqa: BLE001  it is stored as this row's failure
@@ -223,17 +234,17 @@ class CollectJob:
         lease, request, state = self._lease, self._request, self._state
         if lease.job.parent_id:
             lease.finish(connection, "completed", complete=True, stop_reason="helped", warnings=[])
-        elif are_others_running(connection, lease.job):
+        elif _are_others_running(connection, lease.job):
             return
         else:
-            state = end_child_jobs(connection, lease.job, state)
+            state = _end_child_jobs(connection, lease.job, state)
             notices = list(self._judge.warnings) if self._judge else []
             notices += find_topic_notices(connection)
             if request.phase == "collect" and not self._halted_by:
                 state.promoted += promote_stored(connection, request.relevancy)
-                notices += find_threshold_notices(connection, request.relevancy)
+                notices += _find_threshold_notices(connection, request.relevancy)
             waiting = count_waiting(connection, request)
-            completion = decide_completion(request, state, waiting, self._halted_by, notices)
+            completion = _decide_completion(request, state, waiting, self._halted_by, notices)
             lease.save(connection, state.model_dump())
             lease.finish(connection, "completed", **completion._asdict())
             has_changes = self._stored or self._halted_by or state != CollectCounts()
@@ -251,3 +262,91 @@ def _granted_origins(connection: sa.Connection) -> frozenset[Origin]:
         for url in connection.scalars(sa.select(table.c.url).where(table.c.granted))
     )
     return frozenset(twin for site in set(map(origin, urls)) for twin in site.twins())
+
+
+def _find_threshold_notices(connection: sa.Connection, threshold: float) -> list[str]:
+    is_lower = links.c.promoted_to_classify & ~meets_threshold(connection, threshold)
+    lower = sa.select(sa.func.count()).select_from(links).where(is_lower)
+    if threshold <= DEFAULT_RELEVANCY or not (count := connection.scalar(lower)):
+        return []
+    return [
+        Notice(
+            f"The list keeps {counted(count, 'link')} promoted earlier with a score under "
+            f"{threshold:g}.",
+            "promoted_earlier",
+        )
+    ]
+
+
+def _decide_completion(
+    request: CollectRequest,
+    counts: CollectCounts,
+    waiting: int,
+    halted_by: GleaneryError | None,
+    notices: list[str],
+) -> Completion:
+    """Dead links leave a run complete. A bad page, or one that could not be read, does not."""
+    what = ROW_NOUNS[request.phase]
+    warnings = [*request.notices, *notices, *counts.problems]
+    if failed := counts.unfetched + counts.unread:
+        warnings.append(
+            Notice(f"{counted(failed, what)} failed.", "collect_errors", phase=request.phase)
+        )
+    if halted_by:
+        reason = "spending_cap" if isinstance(halted_by, SpendingCapError) else "model_failed"
+        halt = restate(f"{halted_by} The rest waits for the next run.", halted_by)
+        return Completion(False, reason, [halt, *warnings])
+    if counts.unanswered == counts.tried >= _MIN_UNANSWERED_FOR_OUTAGE:
+        return Completion(False, "no_answer", ["No server answered. Check the network.", *warnings])
+    if counts.problems:
+        return Completion(False, "unread", warnings)
+    is_limited = waiting and counts.tried >= request.limit
+    return Completion(True, "limit" if is_limited else "none_left", warnings)
+
+
+def _start_child_jobs(
+    connection: sa.Connection, job: Job, request: CollectRequest, tasks: int
+) -> None:
+    """Queue one for each other worker, as far as there is work for them."""
+    if job.background and job.parent_id is None:
+        wanted = min(len(live_workers(connection)), tasks // request.workers) - 1
+        started = sum(row.status in UNFINISHED for row in _other_jobs(connection, job))
+        for _ in range(wanted - started):
+            child = add_job(connection, job.user_id, job.kind, job.arguments, parent_id=job.id)
+            hand_to_workers(connection, child, f"Queued to help {job.id}.")
+
+
+def _count_taken_by_others(connection: sa.Connection, job: Job, request: CollectRequest) -> int:
+    """How much of the limit the other jobs of the run have used, or are using."""
+    if not (others := _other_jobs(connection, job)):
+        return 0
+    table, running = TABLES[request.phase], set(running_jobs(connection))
+    is_taken = table.c.taken_by.in_([row.id for row in others if row.id in running])
+    held = connection.execute(sa.select(sa.func.count()).where(is_taken)).scalar_one()
+    return held + sum(CollectCounts(**row.checkpoint or {}).tried for row in others)
+
+
+def _are_others_running(connection: sa.Connection, job: Job) -> bool:
+    return not {row.id for row in _other_jobs(connection, job)}.isdisjoint(running_jobs(connection))
+
+
+def _end_child_jobs(connection: sa.Connection, job: Job, own: CollectCounts) -> CollectCounts:
+    """End the child jobs that have not ended, and return the counts of the whole run."""
+    unfinished = jobs.update().where(jobs.c.parent_id == job.id, jobs.c.status.in_(UNFINISHED))
+    ending = {"status": "completed", "complete": True, "stop_reason": "not_needed"}
+    connection.execute(
+        unfinished.values(
+            **ending, finished_at=utc_now(), lease_owner=None, lease_epoch=jobs.c.lease_epoch + 1
+        )
+    )
+    totals = own.model_dump()
+    for row in _other_jobs(connection, job):
+        totals = {name: totals[name] + part for name, part in CollectCounts(**row.checkpoint or {})}
+    return CollectCounts(**totals)
+
+
+def _other_jobs(connection: sa.Connection, job: Job) -> list[sa.Row[Any]]:
+    """The run's other jobs: this job's parent and siblings, or its children."""
+    root = job.parent_id or job.id
+    query = sa.select(*jobs.c["id", "status", "checkpoint"]).where(jobs.c.id != job.id)
+    return list(connection.execute(query.where((jobs.c.id == root) | (jobs.c.parent_id == root))))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.backlog import CollectTask, TaskResult
+from gleanery.collect.backlog import CollectTask, TaskResult, load_shape
 from gleanery.collect.judge import RelevanceJudge
 from gleanery.collect.links import ScoredLink, read_link_text, read_sightings
 from gleanery.collect.prompts import (
@@ -17,7 +17,7 @@ from gleanery.collect.prompts import (
     ask_about_hub,
     ask_about_links,
 )
-from gleanery.collect.request import CollectRequest
+from gleanery.collect.state import CollectRequest
 from gleanery.core.errors import LimitError
 from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
 from gleanery.core.text import counted, first_sentences, shorten
@@ -36,12 +36,11 @@ from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.response import Response
 from gleanery.html.document import Document, decode
-from gleanery.html.page_status import Expected, Judgement, PageShape
+from gleanery.html.page_status import Expected, Judgement
 from gleanery.matching.relevance import link_wording
 from gleanery.store.database import Database
 
 _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
-_STORED_TEXT_LENGTH = 1_200
 
 _HUB_PDF_PAGES = 200
 _ARTICLE_PDF_PAGES = 3
@@ -67,9 +66,7 @@ class _FeedFile(NamedTuple):
     size: int
 
 
-class SourceReader:
-    """Fetches a source, reads its links, and has them scored."""
-
+class TaskReader:
     def __init__(
         self, database: Database, request: CollectRequest, loader: Loader, judge: RelevanceJudge
     ) -> None:
@@ -77,6 +74,13 @@ class SourceReader:
         self._loader, self._judge = loader, judge
 
     def read(self, task: CollectTask, result: TaskResult) -> None:
+        if task.phase == "collect":
+            self._read_source(task, result)
+        else:
+            self._read_candidate(task, result)
+
+    def _read_source(self, task: CollectTask, result: TaskResult) -> None:
+        """Fetch a source, read its links, and have them scored."""
         url, earlier = task.row.url, task.row.data or {}
         stored: list[ScoredLink] = []
         if task.row.status == "done":
@@ -108,7 +112,7 @@ class SourceReader:
         url = task.row.url
         hub_of = lru_cache(maxsize=1)(lambda document: read_page_hub(document, url))
         content, result.shape = self._loader.load(
-            Expected(url, earlier=_load_shape(task.row)),
+            Expected(url, earlier=load_shape(task.row)),
             read_other=_read_other_formats,
             lacks_content=lambda page: not hub_of(page).links and hub_of(page).kind != _PAPER,
             find_items=lambda page: _find_article_titles(hub_of(page), page.url),
@@ -145,31 +149,17 @@ class SourceReader:
         texts = [link_wording(link.url, link.text, link.context) for link in links]
         return list(map(ScoredLink, links, judge.scorer.scores(texts)))
 
-
-def _find_article_titles(hub: Hub, url: str) -> list[str]:
-    """The titles of the hub's links to other sites, if there are more than a notice has."""
-    titled = (link for link in hub.links if len(link.text) >= _MIN_TITLE_LENGTH)
-    titles = [link.text for link in titled if not same_site(link.url, url)]
-    return titles if len(titles) >= _MIN_ENTRIES else []
-
-
-class CandidateReader:
-    """Fetches a candidate, describes it, and has it scored."""
-
-    def __init__(self, database: Database, loader: Loader, judge: RelevanceJudge) -> None:
-        self._database, self._loader, self._judge = database, loader, judge
-
-    def read(self, task: CollectTask, result: TaskResult) -> None:
+    def _read_candidate(self, task: CollectTask, result: TaskResult) -> None:
+        """Fetch a candidate, describe it, and have it scored."""
         url = task.row.url
         if task.fetches:
-            article = self._fetch_article(task.row, result)
-            article, relevance, categories = self._judge_article(article, url, [])
+            article, categories = self._fetch_article(task.row, result), []
         else:
             stored = {name: task.row.data[name] for name in _DESCRIPTION}
-            article = Article(**stored, text="")
-            _, relevance, categories = self._judge_article(
-                article, url, task.row.data["categories"]
-            )
+            article, categories = Article(**stored, text=""), task.row.data["categories"]
+        judged, relevance, categories = self._judge_article(article, url, categories)
+        if task.fetches:  # a stored description is only scored again
+            article = judged
         result.data = {name: getattr(article, name) for name in _DESCRIPTION} | {
             "title": shorten(article.title, 500),
             "relevance": relevance,
@@ -200,7 +190,7 @@ class CandidateReader:
         with self._database.read() as connection:
             text = read_link_text(connection, row.resource_key, row.source_url)
         title = text if len(text) >= _MIN_TITLE_LENGTH and not is_label(text) else ""
-        return Expected(row.url, title, row.source_url or "", _load_shape(row))
+        return Expected(row.url, title, row.source_url or "", load_shape(row))
 
     def _judge_article(self, article: Article, url: str, categories: list[str]) -> JudgedArticle:
         """With no model, `collect` leaves the `categories` for `classify` to judge again."""
@@ -212,6 +202,13 @@ class CandidateReader:
         if judge.phase == "classify":
             categories = judge.categories_of(text)
         return JudgedArticle(article, judge.scorer.scores([text])[0], categories)
+
+
+def _find_article_titles(hub: Hub, url: str) -> list[str]:
+    """The titles of the hub's links to other sites, if there are more than a notice has."""
+    titled = (link for link in hub.links if len(link.text) >= _MIN_TITLE_LENGTH)
+    titles = [link.text for link in titled if not same_site(link.url, url)]
+    return titles if len(titles) >= _MIN_ENTRIES else []
 
 
 def _lacks_content(document: Document) -> bool:
@@ -261,21 +258,3 @@ def _read_other_formats(response: Response) -> Document | _FeedFile | bytes | No
     if not body.strip() or (response.content_type in _PLAIN_TYPES and not is_markup):
         return markdown_to_document(decode(body, response.charset), url)
     return None
-
-
-def dump_shape(shape: PageShape) -> dict[str, Any]:
-    """The `page_shape` to store, with which the next copy of the page is compared."""
-    names = ("title", "headings", "has_end_tag", "has_data")
-    text = shape.text[:_STORED_TEXT_LENGTH]
-    return {name: getattr(shape, name) for name in names} | {"text": text}
-
-
-def _load_shape(row: sa.Row[Any]) -> PageShape | None:
-    if row.status != "done":
-        return None
-    if kept := row.page_shape:
-        return PageShape(row.url, **kept | {"headings": tuple(kept["headings"])})
-    # It was read before shapes were kept.
-    return PageShape(
-        row.url, row.data["title"], text=row.data.get("summary", ""), has_end_tag=False
-    )

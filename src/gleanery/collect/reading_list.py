@@ -10,9 +10,15 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from gleanery.collect.request import Phase
-from gleanery.collect.state import acquire_write_lock, awaits_score, is_scored_for, read_state
-from gleanery.core.text import shorten
+from gleanery.collect.state import (
+    Phase,
+    acquire_write_lock,
+    awaits_score,
+    is_scored_for,
+    read_state,
+)
+from gleanery.core.notices import Notice
+from gleanery.core.text import counted, shorten
 from gleanery.datasets import catalog
 from gleanery.datasets.items import NewItem, clear_items, store_items
 from gleanery.extract.links.context import is_label
@@ -77,7 +83,7 @@ def read_entries(
                 yield ReadingListEntry(row.key, row.at, _entry_values(row))
 
 
-def count_unscored(connection: sa.Connection, topic: str) -> int:
+def _count_unscored(connection: sa.Connection, topic: str) -> int:
     """The sources and fetched pages whose scores are still those of an earlier topic."""
     counts = (
         sa.select(sa.func.count()).where(awaits_score(topic, t)) for t in (sources, candidates)
@@ -88,7 +94,7 @@ def count_unscored(connection: sa.Connection, topic: str) -> int:
 def _relevance_column(connection: sa.Connection, topic: str) -> sa.ColumnElement[Any]:
     """The page's score once it is fetched, or else the link's best. Null if for another topic."""
     of_link: sa.ColumnElement[Any] = links.c.best_relevancy
-    if count_unscored(connection, topic):
+    if _count_unscored(connection, topic):
         seen, source = sightings.alias(), sources.alias()
         best = sa.select(sa.func.max(seen.c.relevancy)).where(
             seen.c.resource_key == links.c.resource_key,
@@ -221,3 +227,12 @@ def _fill_dataset(connection: sa.Connection, dataset_id: str) -> None:
         errors=connection.scalar(source_count.where(has_failed)),
         metadata=known.scalar_one() | {"name": _DATASET_NAME, "about": describe_topic(topic)},
     )
+
+
+def find_topic_notices(connection: sa.Connection) -> list[str]:
+    if not (count := _count_unscored(connection, read_state(connection).topic)):
+        return []
+    message = (
+        f"The scores of {counted(count, 'page')} are for an earlier topic, and are left blank."
+    )
+    return [Notice(message, "scores_outdated")]

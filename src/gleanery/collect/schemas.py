@@ -1,10 +1,11 @@
 """Hub pages, links and the state of collecting, as the Python and REST APIs return them."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
-from gleanery.jobs.schemas import UsageInfo
+from gleanery.jobs.models import UsageInfo
 
 QueueStatus = Literal["new", "scraping", "done", "scrape_error", "extract_error", "classify_error"]
 
@@ -49,7 +50,7 @@ class LinkInfo(Schema):
     error: str | None
 
 
-class CollectProgress(Schema):
+class CollectStatus(Schema):
     topic: str
     categories: list[str]
     dataset_id: str | None
@@ -58,7 +59,24 @@ class CollectProgress(Schema):
     sources: JsonObject
     links: dict[str, int]
     candidates: JsonObject
-
-
-class CollectStatus(CollectProgress):
     usage: UsageInfo
+
+
+@dataclass(frozen=True)
+class Collection:
+    """What one run did. docs/reference/python.md describes each attribute."""
+
+    job_id: str
+    phase: str
+    dataset_id: str | None
+    topic: str
+    status: str
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    done: int
+    errors: int
+    rescored: int
+    links: int
+    promoted: int
+    waiting: int

@@ -1,18 +1,67 @@
-"""What the workspace remembers of collecting: the topic, the taxonomy and the dataset."""
+"""What collecting remembers: each job's arguments and counts, and the topic and taxonomy."""
 
 import hashlib
 import json
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
+from gleanery.collect.options import DEFAULT_HTML_TOKENS, DEFAULT_RELEVANCY
+from gleanery.fetch.options import Execution
 from gleanery.matching.relevance import DEFAULT_TOPIC, Category
-from gleanery.store.database import clock, upsert
-from gleanery.store.schema import collect_state
+from gleanery.store.database import database_time, save_row
+from gleanery.store.schema import classify_candidates, collect_sources, collect_state
+
+Phase = Literal["collect", "classify"]
+"""Also the kinds of job."""
+
+TABLES: dict[Phase, sa.Table] = {"collect": collect_sources, "classify": classify_candidates}
+ROW_NOUNS: dict[Phase, str] = {"collect": "source", "classify": "candidate"}
+OTHER_PHASE: dict[Phase, Phase] = {"collect": "classify", "classify": "collect"}
+BLOCKED = ("blocked", "login")
+"""The values of `page_status` for a page that the site holds back."""
 
 _ROW_ID = "workspace"
 _STAMP_LENGTH = 16
+
+
+class CollectRequest(BaseModel):
+    phase: Phase
+    limit: int
+    workers: int
+    execution: Execution
+    proxy: str | None
+    model: str | None
+    notices: list[str]
+    asked_at: str
+    """A retry or a refresh takes only what was last tried before this."""
+    retry_errors: bool = False
+    refresh: bool = False
+    label: str | None = None
+    relevancy: float = DEFAULT_RELEVANCY
+    max_html_tokens: int = DEFAULT_HTML_TOKENS
+
+
+class CollectCounts(BaseModel):
+    """What one job has done so far."""
+
+    done: int = 0
+    unfetched: int = 0
+    unanswered: int = 0
+    """Those of the unfetched for which no server answered at all."""
+    unread: int = 0
+    """Those that were fetched, but could not be read or judged."""
+    rescored: int = 0
+    links: int = 0
+    promoted: int = 0
+    problems: list[str] = []
+    """The first few failures that make the run incomplete."""
+
+    @property
+    def tried(self) -> int:
+        return self.done + self.unfetched + self.unread
 
 
 class CollectState(NamedTuple):
@@ -31,14 +80,7 @@ def acquire_write_lock(connection: sa.Connection, **changes: Any) -> CollectStat
 
     Every writer of the collect tables calls this first, and so waits for the one before.
     """
-    values = {"id": _ROW_ID, **changes}
-    insert = upsert(connection, collect_state).values(values)
-    locking = insert.on_conflict_do_update(index_elements=["id"], set_=values)
-    return _state_from_row(connection.execute(locking.returning(collect_state)).one())
-
-
-def database_time(connection: sa.Connection) -> datetime:
-    return datetime.fromtimestamp(clock(connection), UTC)
+    return _state_from_row(save_row(connection, collect_state, id=_ROW_ID, **changes))
 
 
 def timestamp(connection: sa.Connection) -> str:

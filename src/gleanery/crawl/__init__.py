@@ -1,6 +1,5 @@
 """Crawls a site, breadth first, into stored pages.
 
-`job` drives the `scheduler`, which takes URLs from the `frontier`, has the `downloader` fetch and
-parse them, and passes each result through `page_checks` to the `pipeline`, which stores the page
-and queues its links.
+The `job` takes URLs from the `frontier`, has the `downloader` fetch and parse them, and passes each
+result through `page_checks` to the `pipeline`, which stores the page and queues its links.
 """

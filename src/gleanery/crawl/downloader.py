@@ -16,16 +16,23 @@ from functools import partial
 from gleanery.core.errors import FetchError, LimitError, MissingPartError
 from gleanery.core.records import utc_now
 from gleanery.crawl.frontier import FrontierEntry
-from gleanery.crawl.page_store import PageRow, StoredPage, read_content, read_html, stored_key
-from gleanery.crawl.parser import ParsedPage, RawPage, parse_document, parse_raw, read_links
-from gleanery.crawl.parser_pool import ParserPool, ParseTask
+from gleanery.crawl.parser import (
+    ParsedPage,
+    ParserPool,
+    ParseTask,
+    RawPage,
+    parse_document,
+    parse_raw,
+    read_links,
+)
 from gleanery.crawl.request import CrawlRequest, hash_credentials
 from gleanery.crawl.search_term import SearchTerm
+from gleanery.crawl.store import PageRow, StoredPage, read_page, stored_key
 from gleanery.crawl.urls import clean_url, hash_url, path_and_query
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, decompress_html
 from gleanery.fetch.errors import NotAPageError
 from gleanery.fetch.fetcher import RequestFilter
-from gleanery.fetch.firecrawl.reply import Capture
+from gleanery.fetch.firecrawl import Capture
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.response import NOT_MODIFIED, Response, find_validators, is_page, parse_html
 from gleanery.html.document import Document
@@ -180,15 +187,17 @@ class Downloader:
         stored = visit.stored
         assert stored is not None
         with self._database.read() as connection:
-            markdown, html = read_content(connection, stored.url_hash)
-        document = parse_html(decompress_html(html), stored.url)
+            row = read_page(connection, stored.url_hash)
+        if row is None:
+            raise FetchError(stored.url, "its stored copy has been deleted")
+        document = parse_html(decompress_html(row.html), stored.url)
         parsed = ParsedPage(
             document.title,
-            markdown,
+            row.md,
             document.culture.language,
             stored.content_hash,
             read_links(document, stored.key, self._search)[0],
-            html,
+            row.html,
             measure_page(document),
             moves_to=None,
         )
@@ -272,13 +281,12 @@ class Downloader:
         if key == visit.entry.url_hash and (not own or own.content_hash == row.content_hash):
             return None
         with self._database.read() as connection:
-            copy = read_html(connection, row.url_hash)
+            copy = read_page(connection, row.url_hash)
             if copy is None and own:
-                copy = read_html(connection, own.url_hash)
+                copy = read_page(connection, own.url_hash)
         if copy is None:
             return None
-        url, html = copy
-        shape = measure_page(parse_html(html, url))
+        shape = measure_page(parse_html(decompress_html(copy.html), copy.url))
         return shape if judge(shape).is_ok else None
 
 

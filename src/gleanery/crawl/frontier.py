@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from gleanery.core.text import storable
-from gleanery.crawl.page_store import stored_key
+from gleanery.crawl.store import stored_key
 from gleanery.store.database import upsert
 from gleanery.store.schema import discovered_urls
 

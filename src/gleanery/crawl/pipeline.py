@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from gleanery.core.errors import FetchError, MissingPartError, WorkspaceError
 from gleanery.core.limits import MAX_URL_LENGTH
 from gleanery.crawl.downloader import CrawledPage, PageVisit
-from gleanery.crawl.duplicates import DuplicateFilter
 from gleanery.crawl.frontier import FROM_SITEMAP, MATCH, SUSPECT, Frontier, FrontierEntry
-from gleanery.crawl.page_checks import is_dead_link
-from gleanery.crawl.page_store import (
+from gleanery.crawl.page_checks import DuplicateFilter, is_dead_link
+from gleanery.crawl.parser import FoundLink
+from gleanery.crawl.request import CrawlCheckpoint
+from gleanery.crawl.store import (
     PageRow,
     StoredPage,
     delete_pages,
@@ -21,11 +22,8 @@ from gleanery.crawl.page_store import (
     save_pages,
     stored_key,
 )
-from gleanery.crawl.parser import FoundLink
-from gleanery.crawl.request import CrawlCheckpoint
-from gleanery.crawl.scope import OFF_SITE, Scope
 from gleanery.crawl.traps import TrapDetector, malformed_reason
-from gleanery.crawl.urls import clean_url, hash_url
+from gleanery.crawl.urls import OFF_SITE, Scope, clean_url, hash_url
 from gleanery.curate.observations import add_origin_to_job, origin_hash
 from gleanery.fetch.errors import (
     NotAPageError,

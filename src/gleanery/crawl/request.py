@@ -8,13 +8,9 @@ from pydantic import BaseModel
 from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.urls.secrets import Redactions, find_secrets, redactions_for
 from gleanery.curate.extraction.job import ExtractionPlan, ExtractionState
-from gleanery.fetch.execution import Execution
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import Access, Execution
 
 KIND = "crawl"
-
-# These say how a page is wanted. Any other header may say who is asking.
-_PREFERENCE_HEADERS = ("User-Agent", "Accept", "Accept-Language", "Cache-Control", "Pragma", "Dnt")
 
 NOT_SHARED = Notice(
     "This crawl used your credentials, so only you can see it, and its entities were not sent to "
@@ -76,14 +72,9 @@ class CrawlCheckpoint(BaseModel):
     extraction: ExtractionState = ExtractionState()
 
 
-def has_credentials(url: str, access: Access) -> bool:
-    """A crawl with credentials is private to its user."""
-    return bool(find_secrets(url) or access.cookies or _credential_headers(access))
-
-
 def find_crawl_secrets(url: str, access: Access) -> Redactions:
     """What a site may repeat in its pages and links, and other users must not read."""
-    words = [word for value in _credential_headers(access) for word in value.split()]
+    words = [word for value in access.credential_headers.values() for word in value.split()]
     return find_secrets(url) | redactions_for([*words, *access.cookies.values()])
 
 
@@ -94,7 +85,3 @@ def hash_credentials(url: str, access: Access) -> str | None:
         return None
     given = json.dumps([access.headers, access.cookies, *keys], sort_keys=True)
     return hashlib.sha256(given.encode()).hexdigest()[:16]
-
-
-def _credential_headers(access: Access) -> list[str]:
-    return [value for name, value in access.headers.items() if name not in _PREFERENCE_HEADERS]

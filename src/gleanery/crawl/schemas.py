@@ -1,5 +1,6 @@
 """Crawls and their pages, as the Python and REST APIs return them."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from gleanery.core.notices import NoticeJson
@@ -68,3 +69,28 @@ class StoredPageInfo(Schema):
     extraction_error: str | None
     fetched_at: str
     entities: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Crawl:
+    """The outcome of a crawl, or of extracting from one again."""
+
+    job_id: str
+    crawl_id: str
+    """The crawl that the pages and entities belong to. It is `job_id`, except after `extract`."""
+    url: str
+    status: str
+    """The job's: `completed`, `failed`, `cancelled`, or `queued` if it was interrupted."""
+    complete: bool
+    stop_reason: str
+    warnings: list[str]
+    pages: int
+    reused: int
+    """How many of the pages an earlier crawl had stored, and were not asked for."""
+    failed: int
+    skipped: int
+    left: int
+    """How many addresses are still waiting."""
+    extraction_errors: int
+    entities: dict[str, int]
+    """How many there are of each type."""

@@ -10,7 +10,7 @@ from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.notices import Notice
 from gleanery.core.urls import is_web, origin, resolve
 from gleanery.crawl.request import SitemapState
-from gleanery.crawl.scope import Scope
+from gleanery.crawl.urls import Scope
 from gleanery.fetch.compression import decompress
 from gleanery.fetch.errors import (
     HostPausedError,

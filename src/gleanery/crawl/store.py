@@ -1,156 +1,168 @@
-"""Creates a crawl's job, keeps its status in step, reopens it for a retry, and deletes it."""
+"""Reads and writes a crawl's stored pages, its counts and its status.
+
+A page that was fetched with a user's credentials is stored apart from the public page of that
+URL, and from other users' copies. A crawl knows all of them by the URL's key alone.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, cast
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import UsageError
-from gleanery.core.notices import Notice, load_notice
-from gleanery.core.records import LOCAL_USER, utc_now
-from gleanery.core.urls import same_site
-from gleanery.core.urls.secrets import find_secrets, redact
-from gleanery.crawl.frontier import RETRIED
-from gleanery.crawl.page_store import delete_pages
-from gleanery.crawl.request import KIND, NOT_SHARED, CrawlCheckpoint, CrawlRequest, SitemapState
-from gleanery.curate.entity_queries import DELETED, find_job
-from gleanery.curate.extraction import job as extraction
-from gleanery.curate.extraction.job import ExtractionState
-from gleanery.jobs.liveness import running_jobs
-from gleanery.jobs.store import Job, JobTakenError, add_job, reopen
-from gleanery.store.schema import crawl_jobs, discovered_urls, jobs
+from gleanery.crawl.schemas import CrawlCounts
+from gleanery.curate.extraction.stored_pages import (
+    CREDENTIALS,
+    DOUBTED,
+    GONE,
+    UNFILLED,
+)
+from gleanery.fetch.response import Validators
+from gleanery.store.database import upsert
+from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages
+
+_urls = discovered_urls.c
+IS_FETCHED = _urls.status == "fetched"
+EXTRACTION_FAILED = IS_FETCHED & (pages.c.extraction_status == "failed")
+_WITH_PAGES = discovered_urls.outerjoin(pages, pages.c.url_hash == _urls.page_hash)
+_COUNTS = {
+    "pages": IS_FETCHED,
+    "reused": IS_FETCHED & (_urls.fetch_attempts == 0),
+    "failed": _urls.status == "failed",
+    "skipped": _urls.status == "skipped",
+    "left": _urls.status == "pending",
+    "extraction_errors": EXTRACTION_FAILED,
+}
 
 
-def create_crawl(connection: sa.Connection, user_id: str, request: CrawlRequest) -> str:
-    job_id = add_job(connection, user_id, KIND, request.model_dump(mode="json"))
-    connection.execute(
-        crawl_jobs.insert().values(
-            id=job_id,
-            user_id=user_id,
-            kind=KIND,
-            seed_url=request.url,
-            status="queued",
-            max_pages=request.max_pages,
-            search_term=request.search_term,
-            include_subdomains=request.include_subdomains,
-            created_at=utc_now(),
-            private=request.owner is not None,
-            shared=request.owner is None or request.extraction is not None,
-        )
+@dataclass(frozen=True)
+class StoredPage:
+    """A page that some crawl has stored, without its content."""
+
+    url_hash: str
+    """As it is stored: see `stored_key`."""
+    url: str
+    content_hash: str
+    engine: str
+    headers: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        return address_key(self.url_hash)
+
+    @property
+    def validators(self) -> Validators:
+        return Validators(self.url, self.headers)
+
+    def is_reusable(self, engine: str | None, credentials: str | None) -> bool:
+        """Whether it is what this engine and these cookies would get, had the site not changed."""
+        if GONE in self.headers or DOUBTED in self.headers:
+            return False
+        if self.headers.get(CREDENTIALS) != credentials:
+            return False
+        return self.engine == engine if engine else UNFILLED not in self.headers
+
+
+@dataclass(frozen=True)
+class PageRow:
+    url_hash: str
+    owner: str | None
+    url: str
+    title: str | None
+    md: str
+    html: bytes
+    content_hash: str
+    engine: str
+    headers: dict[str, str]
+    fetched_at: datetime
+
+
+def stored_key(key: str, owner: str | None) -> str:
+    """The `url_hash` of a page in the table: its key, and its owner if it is private."""
+    return key if owner is None else f"{key}:{owner}"
+
+
+def address_key(url_hash: str) -> str:
+    return url_hash.partition(":")[0]
+
+
+def find_stored(
+    connection: sa.Connection, keys: Sequence[str], owner: str | None
+) -> dict[str, StoredPage]:
+    """The stored page of each key, or the one that an earlier crawl found it to duplicate."""
+    columns = [pages.c[name] for name in StoredPage.__dataclass_fields__]
+    duplicates = (
+        sa.select(_urls.url_hash, *columns)
+        .join(pages, pages.c.url_hash == _urls.page_hash)
+        .where(_urls.job_id.in_(sa.select(crawl_jobs.c.id)), _urls.url_hash.in_(keys))
+        .where(_urls.page_hash != _urls.url_hash + stored_key("", owner))
+        .where(pages.c.owner.is_not_distinct_from(owner))
+        .order_by(_urls.job_id)
     )
-    return job_id
+    found = {key: StoredPage(*row) for key, *row in connection.execute(duplicates)}
+    wanted = [stored_key(key, owner) for key in keys]
+    own = connection.execute(sa.select(*columns).where(pages.c.url_hash.in_(wanted)))
+    return found | {address_key(row.url_hash): StoredPage(*row) for row in own}
 
 
-def find_crawl(connection: sa.Connection, user_id: str, reference: str) -> str:
-    """As `find_job`, but an import will not do."""
-    job_id = find_job(connection, reference, user_id)
-    kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
-    if kind != KIND:
-        raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")
-    return job_id
+def read_page(connection: sa.Connection, url_hash: str) -> sa.Row[Any] | None:
+    """The stored page's `url`, `md` and compressed `html`."""
+    query = sa.select(*pages.c["url", "md", "html"]).where(pages.c.url_hash == url_hash)
+    return connection.execute(query).first()
 
 
-def read_request(connection: sa.Connection, crawl_id: str) -> CrawlRequest:
-    query = sa.select(jobs.c.arguments).where(jobs.c.id == crawl_id)
-    return CrawlRequest(**connection.execute(query).scalar_one())
-
-
-def require_shared(connection: sa.Connection, crawl_id: str, *, share: bool) -> None:
-    """Raise unless the crawl's entities may go to review. `share` allows it from now on."""
-    own = crawl_jobs.c.id == crawl_id
-    if connection.scalar(sa.select(crawl_jobs.c.shared).where(own)):
+def save_pages(connection: sa.Connection, rows: Sequence[PageRow]) -> None:
+    if not rows:
         return
-    if not share:
-        raise UsageError(
-            Notice(
-                "This crawl used your credentials, and every user sees what is in review.",
-                "sharing_not_allowed",
-            )
-        )
-    connection.execute(crawl_jobs.update().where(own).values(shared=True))
-    job = connection.execute(jobs.select().where(jobs.c.id == crawl_id)).one()
-    notices = [
-        one for one in job.arguments["notices"] if not load_notice(one).startswith(NOT_SHARED)
-    ]
-    warnings = [warning for warning in job.warnings if not warning.startswith(NOT_SHARED)]
-    changes = {"arguments": job.arguments | {"notices": notices}, "warnings": warnings}
-    connection.execute(jobs.update().where(jobs.c.id == crawl_id).values(changes))
+    insert = upsert(connection, pages)
+    changes: dict[str, Any] = {name: insert.excluded[name] for name in PageRow.__dataclass_fields__}
+    del changes["url_hash"]
+    is_same = pages.c.content_hash == insert.excluded.content_hash
+    changes["extraction_status"] = sa.case((is_same, pages.c.extraction_status), else_="pending")
+    changes["extraction_error"] = sa.case((is_same, pages.c.extraction_error), else_=None)
+    in_order = sorted(rows, key=lambda row: row.url_hash)  # or two crawls could deadlock
+    connection.execute(
+        insert.on_conflict_do_update(index_elements=["url_hash"], set_=changes),
+        [vars(row) | {"extraction_status": "pending"} for row in in_order],
+    )
+
+
+def mark_gone(connection: sa.Connection, page: StoredPage) -> None:
+    """The site no longer has the page. Our copy stays, as the source of its entities."""
+    update = pages.update().where(pages.c.url_hash == page.url_hash)
+    connection.execute(update.values(headers={GONE: "true"}, extraction_status="pending"))
+
+
+def mark_doubted(connection: sa.Connection, key: str) -> None:
+    """The stored page may be a bad one, so the next crawl fetches it again."""
+    own = pages.c.url_hash == key
+    if (headers := connection.scalar(sa.select(pages.c.headers).where(own))) is not None:
+        connection.execute(pages.update().where(own).values(headers=headers | {DOUBTED: "true"}))
+
+
+def delete_pages(connection: sa.Connection, keys: Collection[str]) -> None:
+    if keys:
+        rows, key = [{"page": key} for key in sorted(keys)], sa.bindparam("page", type_=sa.Text)
+        pointers = discovered_urls.update().where(discovered_urls.c.page_hash == key)
+        connection.execute(pointers.values(page_hash=None), rows)
+        connection.execute(pages.delete().where(pages.c.url_hash == key), rows)
+
+
+def read_counts(connection: sa.Connection, job_id: str) -> CrawlCounts:
+    counts = [sa.func.count().filter(condition).label(name) for name, condition in _COUNTS.items()]
+    url_counts = sa.select(*counts).select_from(_WITH_PAGES).where(_urls.job_id == job_id)
+    type_counts = (
+        sa.select(entities.c.entity_type, sa.func.count())
+        .join(job_entities, job_entities.c.entity_id == entities.c.id)
+        .where(job_entities.c.job_id == job_id, entities.c.vanished_at.is_(None))
+        .group_by(entities.c.entity_type)
+    )
+    found = {row[0]: row[1] for row in connection.execute(type_counts.order_by("entity_type"))}
+    return cast(CrawlCounts, connection.execute(url_counts).one()._asdict() | {"entities": found})
 
 
 def copy_status(connection: sa.Connection, job_id: str) -> None:
     """Copy the job's status to `crawl_jobs`."""
     status = sa.select(jobs.c.status).where(jobs.c.id == job_id).scalar_subquery()
     connection.execute(crawl_jobs.update().where(crawl_jobs.c.id == job_id).values(status=status))
-
-
-def reopen_crawl(connection: sa.Connection, job_id: str) -> None:
-    """Queue what failed, ahead of the rest, and give back the fetches that it cost."""
-    job, known = reopen(connection, job_id), discovered_urls.c
-    failed = discovered_urls.update().where(known.job_id == job_id, known.status == "failed")
-    again = failed.values(status="pending", error=None, page_hash=None, priority=RETRIED)
-    state = CrawlCheckpoint(**job.checkpoint or {})
-    state.fetches = max(0, state.fetches - connection.execute(again).rowcount)
-    state.ending, state.pause, state.extraction = None, None, ExtractionState()
-    state.refusals = state.lost = 0
-    if state.sitemaps.problems:
-        state.sitemaps = SitemapState()
-    plan = extraction.latest_plan(connection, job_id)
-    arguments = job.arguments | ({"extraction": plan.model_dump()} if plan else {})
-    changes = {"arguments": arguments, "checkpoint": state.model_dump(mode="json")}
-    connection.execute(jobs.update().where(jobs.c.id == job_id).values(changes))
-    copy_status(connection, job_id)
-
-
-def delete_crawl(connection: sa.Connection, user_id: str, crawl_id: str) -> int:
-    """Delete a crawl, and the pages that no other crawl has. Returns the number of those.
-
-    Entities, their provenance and all decisions stay.
-    """
-    own = jobs.select().where(jobs.c.id == crawl_id).with_for_update()
-    crawl = Job.from_row(connection.execute(own).one())
-    if user_id not in (crawl.user_id, LOCAL_USER):
-        raise UsageError(f"This crawl is {crawl.user_id}'s. You can delete only your own.")
-    is_extraction = (jobs.c.kind == extraction.KIND) & (
-        jobs.c.arguments["crawl_id"].as_string() == crawl_id
-    )
-    _refuse_if_in_use(connection, crawl, is_extraction)
-    count = _delete_urls_and_pages(connection, crawl_id)
-    connection.execute(jobs.delete().where((jobs.c.id == crawl_id) | is_extraction))
-    url = crawl.arguments["url"]
-    remains = {"status": DELETED, "seed_url": redact(url, find_secrets(url)), "search_term": None}
-    connection.execute(crawl_jobs.update().where(crawl_jobs.c.id == crawl_id).values(remains))
-    return count
-
-
-def _refuse_if_in_use(
-    connection: sa.Connection, crawl: Job, is_extraction: sa.ColumnElement[bool]
-) -> None:
-    """A running crawl of the same site may be about to reuse the pages."""
-    running = jobs.select().where(jobs.c.id.in_(running_jobs(connection)))
-    rows = connection.execute(running.where((jobs.c.kind == KIND) | is_extraction))
-    for job in map(Job.from_row, rows):
-        if job.kind != KIND or _may_share_pages(job, crawl):
-            raise JobTakenError(
-                f"Job {job.id} is running, and uses this crawl's pages. Cancel it or let it end."
-            )
-
-
-def _may_share_pages(one: Job, other: Job) -> bool:
-    if one.arguments.get("owner") != other.arguments.get("owner"):
-        return False
-    return any(same_site(a, b) for a in _sites(one) for b in _sites(other))
-
-
-def _sites(crawl: Job) -> list[str]:
-    return [url for url in (crawl.arguments["url"], (crawl.checkpoint or {}).get("home")) if url]
-
-
-def _delete_urls_and_pages(connection: sa.Connection, crawl_id: str) -> int:
-    known = discovered_urls.c
-    # Another crawl's skipped address only points at a copy, which is no reason to keep that.
-    is_held = known.status != "skipped"
-    others = sa.select(known.page_hash).where(
-        known.job_id != crawl_id, known.page_hash.is_not(None), is_held
-    )
-    own = sa.select(known.page_hash).where(known.job_id == crawl_id, known.page_hash.is_not(None))
-    keys = connection.scalars(own.except_(others)).all()
-    connection.execute(discovered_urls.delete().where(known.job_id == crawl_id))
-    delete_pages(connection, keys)
-    return len(keys)

@@ -166,7 +166,5 @@ def _parse_retry_after(headers: Mapping[str, str]) -> float | None:
     if seconds := _SECONDS.match(value):
         return float(seconds[1])
     moment = parse_http_date(value)
-    now = (
-        parse_http_date(headers.get("date", "")) or utc_now()
-    )  # the site's clock may differ from ours
+    now = parse_http_date(headers.get("date", "")) or utc_now()  # the site's clock may be off
     return max(0.0, (moment - now).total_seconds()) if moment else None

@@ -58,7 +58,7 @@ class Fetcher:
         self.pacing = Pacing(pacer)
         self._stop = stop
         self._http = loop.result(loop.submit(self._create_engine()))
-        self._robots = Robots(self._get_robots)
+        self._robots = Robots(partial(self._follow_redirects, is_page=False))
         self._slots = asyncio.Semaphore(options.concurrency)
         self._in_flight: set[Future[Any]] = set()
 
@@ -76,7 +76,7 @@ class Fetcher:
 
         With `validators`, the address that they came from may answer 304 Not Modified.
         """
-        return self.start(partial(self._get_page, url, validators, wanted))
+        return self.start(partial(self._follow_redirects, url, validators, wanted, is_page=True))
 
     def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Send a POST, under the address policy and with retries. robots.txt does not apply."""
@@ -139,7 +139,7 @@ class Fetcher:
 
     async def _post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         await self.pacing.wait_out_pause(url)
-        response = await self._http.post(url, body, headers)
+        response = await self._http.request(url, 0, headers, body=body)
         if failure := await self.check_status(url, response.status, response.headers):
             raise failure
         if response.status >= 300:
@@ -152,34 +152,23 @@ class Fetcher:
         async with self._slots:
             return await fetch()
 
-    async def _get_page(
-        self, url: str, validators: Validators | None, wanted: RequestFilter
-    ) -> Response:
-        response = await self._follow_redirects(
-            url, MAX_PAGE_BYTES, is_page=True, validators=validators, wanted=wanted
-        )
-        if response.truncated:
-            raise FetchError(url, PAGE_TOO_LARGE)
-        return response
-
-    async def _get_robots(self, url: str) -> Response:
-        return await self._follow_redirects(url, MAX_ROBOTS_BYTES, is_page=False)
-
     async def _follow_redirects(
         self,
         url: str,
-        max_bytes: int,
-        *,
-        is_page: bool,
         validators: Validators | None = None,
         wanted: RequestFilter = _NO_FILTER,
+        *,
+        is_page: bool,
     ) -> Response:
+        """What is not a page is a robots.txt, of which only the start counts."""
         here = split_login(url)[0]
         for _ in range(MAX_REDIRECTS + 1):
             conditions = validators.conditions_for(here) if validators else {}
-            request = partial(self._request, here, max_bytes, is_page, conditions, wanted.only_html)
+            request = partial(self._request, here, is_page, conditions, wanted.only_html)
             response = await self.with_retries(request)
             if response.status not in _REDIRECTS:
+                if is_page and response.truncated:
+                    raise FetchError(url, PAGE_TOO_LARGE)
                 return response
             location = response.headers.get("location", "")
             target = location and resolve(here, _escape_raw_bytes(location))
@@ -193,13 +182,14 @@ class Fetcher:
         raise FetchError(url, reason, status=response.status)
 
     async def _request(
-        self, url: str, max_bytes: int, is_page: bool, conditions: dict[str, str], only_html: bool
+        self, url: str, is_page: bool, conditions: dict[str, str], only_html: bool
     ) -> Response:
         if is_page:
             await self.wait_for_turn(url)
         else:
             await self.pacing.wait_out_pause(url)
-        response = await self._http.get(url, max_bytes, conditions, only_html=only_html)
+        max_bytes = MAX_PAGE_BYTES if is_page else MAX_ROBOTS_BYTES
+        response = await self._http.request(url, max_bytes, conditions, only_html=only_html)
         failure = await self.check_status(url, response.status, response.headers)
         if is_page and response.status not in _REDIRECTS:
             self.options.access.check_arrival(url)

@@ -53,50 +53,43 @@ class HttpEngine:
     def has_cookies(self) -> bool:
         return len(self._jar) + len(self._home_jar) > 0
 
-    async def get(
-        self, url: str, max_bytes: int, conditions: Mapping[str, str], *, only_html: bool = False
-    ) -> Response:
-        """Redirects are returned, not followed. The body is cut off at `max_bytes`.
-
-        With `only_html`, anything else raises `NotAPageError` before it is downloaded.
-        """
-        with translate_errors(url, self._options.timeout):
-            return await self._send(url, max_bytes, conditions, only_html)
-
-    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Response:
-        with translate_errors(url, self._options.timeout):
-            return await self._send(url, 0, headers, only_html=False, body=body)
-
-    async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
-
-    async def _send(
+    async def request(
         self,
         url: str,
         max_bytes: int,
         headers: Mapping[str, str],
-        only_html: bool,
+        *,
+        only_html: bool = False,
         body: bytes | None = None,
     ) -> Response:
-        access, target = self._options.access, origin(url)
-        if proxy := self._proxies.proxy_for(target):
-            await self._policy.check_before_proxy(target)
-        address = URL(without_fragment(url), encoded=True)
-        is_logged_in = access.has_credentials and access.is_home(url)
-        is_guarded = not (proxy or self._policy.is_exempt(target))
-        async with self._session(is_guarded, is_logged_in).request(
-            "GET" if body is None else "POST",
-            address,
-            data=body,
-            headers={**access.headers_for(url), **headers},
-            cookies=self._user_cookies(address) if is_logged_in else None,
-            proxy=proxy,
-            ssl=tls_for(url, proxy),
-            allow_redirects=False,
-        ) as response:
-            read = _read_html if only_html else read_response
-            return await read(url, response, max_bytes)
+        """A GET, or with a `body` a POST. Redirects are returned, not followed.
+
+        The answer is cut off at `max_bytes`. With `only_html`, anything else raises
+        `NotAPageError` before it is downloaded.
+        """
+        with translate_errors(url, self._options.timeout):
+            access, target = self._options.access, origin(url)
+            if proxy := self._proxies.proxy_for(target):
+                await self._policy.check_before_proxy(target)
+            address = URL(without_fragment(url), encoded=True)
+            is_logged_in = access.has_credentials and access.is_home(url)
+            is_guarded = not (proxy or self._policy.is_exempt(target))
+            async with self._session(is_guarded, is_logged_in).request(
+                "GET" if body is None else "POST",
+                address,
+                data=body,
+                headers={**access.headers_for(url), **headers},
+                cookies=self._user_cookies(address) if is_logged_in else None,
+                proxy=proxy,
+                ssl=tls_for(url, proxy),
+                allow_redirects=False,
+            ) as response:
+                read = _read_html if only_html else read_response
+                return await read(url, response, max_bytes)
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
 
     def _user_cookies(self, address: URL) -> SimpleCookie:
         """The user's cookies, less those that the site has since renewed."""

@@ -20,7 +20,7 @@ from gleanery.core.urls import origin
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Browser
 from gleanery.fetch.errors import BadPageError, after_attempts, is_not_found
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl.client import Firecrawl
+from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.response import Response, parse_html, parse_page
 from gleanery.html.document import Document
 from gleanery.html.metadata import refresh_target

@@ -1,20 +1,29 @@
-"""How one run fetches: its pace, its timeouts, and what it may reach and send."""
+"""How one run fetches: its engine, its pace, its timeouts, and what it may reach and send."""
 
 import base64
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, get_args
+
+from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.errors import FetchError, UsageError
-from gleanery.core.urls import Origin, origin, resolve, split_login, web_url
+from gleanery.core.notices import Notice
+from gleanery.core.options import Engine
+from gleanery.core.settings import Settings
+from gleanery.core.urls import Origin, is_web, origin, resolve, split_login, web_url
 from gleanery.core.version import VERSION
 
 ROBOT_NAME = "Gleanery"
 USER_AGENT = f"{ROBOT_NAME}/{VERSION} (dataset builder run by its user)"
 
-HARMLESS_HEADERS = ("User-Agent", "Accept-Language")
+HARMLESS_HEADERS = ("User-Agent", "Accept", "Accept-Language", "Cache-Control", "Pragma", "Dnt")
+"""These say how a page is wanted. Any other header may say who is asking."""
 
+_HOSTED_FIRECRAWL = "https://api.firecrawl.dev"
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _RESERVED_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 
@@ -37,8 +46,12 @@ class Access:
         return origin(self.home).twins() if self.home else set()
 
     @property
+    def credential_headers(self) -> dict[str, str]:
+        return {name: value for name, value in self.headers.items() if name not in HARMLESS_HEADERS}
+
+    @property
     def has_credentials(self) -> bool:
-        return bool(self.cookies or self.headers.keys() - HARMLESS_HEADERS)
+        return bool(self.cookies or self.credential_headers)
 
     def is_home(self, url: str) -> bool:
         return bool(self.home) and origin(url) == origin(self.home)
@@ -135,3 +148,99 @@ def _require_sendable(kind: str, pairs: Mapping[str, str]) -> None:
             raise UsageError(f"{name!r} is not a {kind} name.")
         if not value.isprintable() or (kind == "cookie" and ";" in value):
             raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
+
+
+class _StrictModel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class RateLimit(_StrictModel):
+    delay_ms: int
+    max_concurrent: int
+
+
+class Retry(_StrictModel):
+    max_attempts: int
+    backoff_ms: int
+
+
+class Execution(_StrictModel):
+    """The `execution` of a stored job or recipe. Times are in milliseconds."""
+
+    engine: Engine | None = None
+    rate_limit: RateLimit
+    retry: Retry
+    timeout_ms: int
+    obey_robots: bool = True
+
+    def options(self, access: Access, settings: Settings) -> FetchOptions:
+        return FetchOptions(
+            access=access,
+            delay=self.rate_limit.delay_ms / 1000,
+            concurrency=self.rate_limit.max_concurrent,
+            attempts=self.retry.max_attempts,
+            backoff=self.retry.backoff_ms / 1000,
+            timeout=self.timeout_ms / 1000,
+            obey_robots=self.obey_robots,
+            allow_hosts=settings.allow_hosts,
+            browser_path=settings.browser,
+        )
+
+
+def build_execution(settings: Settings, *, obey_robots: bool) -> Execution:
+    return Execution(
+        rate_limit=RateLimit(delay_ms=settings.delay, max_concurrent=settings.concurrency),
+        retry=Retry(max_attempts=settings.attempts, backoff_ms=settings.backoff),
+        timeout_ms=settings.timeout,
+        obey_robots=obey_robots,
+    )
+
+
+def check_engine(engine: Any, settings: Settings, access: Access | None = None) -> None:
+    """Raise `UsageError` unless the engine exists, has its settings, and takes `access`."""
+    if engine not in (None, *get_args(Engine)):
+        raise UsageError(f"There is no engine {engine!r}. Use {', '.join(get_args(Engine))}.")
+    if engine == "firecrawl":
+        find_endpoint(settings)
+        if access is not None:
+            refuse_credentials(access)
+
+
+@dataclass(frozen=True)
+class FirecrawlEndpoint:
+    url: str
+    key: str | None = field(repr=False)
+
+
+def find_endpoint(settings: Settings) -> FirecrawlEndpoint:
+    """The endpoint in the settings. No error shows a value, since either may hold a key."""
+    key = (settings.firecrawl_key or os.environ.get("FIRECRAWL_API_KEY", "")).strip()
+    if not key and not settings.firecrawl_url:
+        raise UsageError(
+            "The firecrawl engine needs a key: set GLEANERY_FIRECRAWL_KEY or FIRECRAWL_API_KEY. "
+            "For a Firecrawl that you host, set GLEANERY_FIRECRAWL_URL."
+        )
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UsageError("The Firecrawl key holds a space or a character that cannot be sent.")
+    typed = settings.firecrawl_url or _HOSTED_FIRECRAWL
+    base = resolve(typed, typed)
+    if base is None or not is_web(base) or split_login(base)[1] or re.search(r"[?#]", base):
+        raise UsageError(
+            "firecrawl_url must be an http or https URL with no login and no query, "
+            "such as http://localhost:3002."
+        )
+    root = re.sub(r"(?:/v2(?:/scrape)?)?/*$", "", base)
+    return FirecrawlEndpoint(f"{root}/v2/scrape", key or None)
+
+
+def refuse_credentials(access: Access) -> None:
+    """Credentials go only to their own origin, and Firecrawl is another."""
+    private = [f"the header {name}" for name in access.credential_headers]
+    if access.cookies:
+        private.append("cookies")
+    if private:
+        message = (
+            f"The firecrawl engine would hand {' and '.join(private)} to a third party, so it "
+            f"takes no login, no cookies and no header but {', '.join(HARMLESS_HEADERS)}."
+        )
+        raise UsageError(Notice(message, "credentials_need_browser"))

@@ -73,10 +73,8 @@ class Validators:
 def find_validators(response: Response) -> dict[str, str]:
     """The answer's headers that can be sent back to ask whether the page has changed."""
     found = {name: response.headers.get(name, "").strip() for name in _CONDITIONS}
-    modified, sent = (
-        parse_http_date(found["last-modified"]),
-        parse_http_date(response.headers.get("date", "")),
-    )
+    modified = parse_http_date(found["last-modified"])
+    sent = parse_http_date(response.headers.get("date", ""))
     # A page that changes again within the second of its sending would keep its date.
     if modified is None or (sent is not None and modified >= sent):
         del found["last-modified"]

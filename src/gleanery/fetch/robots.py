@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
 from protego import Protego
 
@@ -22,18 +21,13 @@ _AGENT_LINE = re.compile(r"\s*user[- ]?agent\b[\s:]*([^#]*)", re.IGNORECASE)
 _OUR_NAME = re.compile(rf"(?<![\w-]){ROBOT_NAME}(?![a-z_]|-[a-z])", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _CachedRules:
-    parsed: Protego
-    expires: float
-
-
 class Robots:
     """Each origin's rules, fetched once."""
 
     def __init__(self, fetch: Callable[[str], Awaitable[Response]]) -> None:
         self._fetch = fetch
-        self._rules: dict[Origin, _CachedRules] = {}
+        self._rules: dict[Origin, Protego] = {}
+        self._expiry: dict[Origin, float] = {}
         self._locks: dict[Origin, asyncio.Lock] = {}
 
     async def check(self, url: str, delay: float) -> float:
@@ -53,10 +47,10 @@ class Robots:
     async def _rules_for(self, url: str) -> Protego:
         site = origin(url)
         async with self._locks.setdefault(site, asyncio.Lock()):
-            if site not in self._rules or self._rules[site].expires < time.monotonic():
-                parsed = await asyncio.to_thread(_parse, await self._download(site, url))
-                self._rules[site] = _CachedRules(parsed, time.monotonic() + _LIFETIME_SECONDS)
-        return self._rules[site].parsed
+            if site not in self._rules or self._expiry[site] < time.monotonic():
+                self._rules[site] = await asyncio.to_thread(_parse, await self._download(site, url))
+                self._expiry[site] = time.monotonic() + _LIFETIME_SECONDS
+        return self._rules[site]
 
     async def _download(self, site: Origin, wanted: str) -> str:
         try:

@@ -6,8 +6,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
-from gleanery.ai.embedding import open_embedder
-from gleanery.ai.embedding.local import DEFAULT_MODEL, LocalEmbedder, missing_files
+from gleanery.ai.embedding import DEFAULT_MODEL, LocalEmbedder, missing_files, open_embedder
 from gleanery.ai.endpoints import resolve_endpoint
 from gleanery.core import loop
 from gleanery.core.errors import GleaneryError, MissingPartError
@@ -15,7 +14,7 @@ from gleanery.core.paths import expand_path
 from gleanery.core.settings import Settings, load_settings, settings_file
 from gleanery.core.text import counted
 from gleanery.fetch.browser.chromium import check_browser
-from gleanery.fetch.firecrawl.request import find_endpoint
+from gleanery.fetch.options import find_endpoint
 from gleanery.jobs.liveness import live_workers
 from gleanery.store.database import Database
 

@@ -6,8 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from gleanery.ai.embedding import open_embedder
-from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
+from gleanery.ai.embedding import Embedder, EmbedderError, Matrix, open_embedder
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import load_settings
 from gleanery.core.text import clean

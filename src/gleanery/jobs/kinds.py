@@ -30,8 +30,11 @@ class Handler(Protocol):
 
 
 class JobKind(NamedTuple):
-    handler: Callable[[Lease, Settings, OnProgress], Handler]
-    """Makes the handler, which goes on from `lease.job.checkpoint` if there is one."""
+    handler: Callable[[Lease, Settings, OnProgress], Handler] | None
+    """Makes the handler, which goes on from `lease.job.checkpoint` if there is one.
+
+    It is None for work that is only recorded as a job, and cannot be resumed.
+    """
     outcome: Callable[[Job], Any]
     """The job's result so far: a dataclass with `job_id`, `complete`, `stop_reason`, `warnings`."""
     deliver: Callable[[Job], Any] | None = None
@@ -42,6 +45,10 @@ class JobKind(NamedTuple):
     """A file that the job reads or writes, and that a worker elsewhere could not reach."""
     awaited: Callable[[sa.Connection, Job], Any | None] | None = None
     """The outcome that `deliver` gave in another process, or None until it has."""
+    is_shared: bool = False
+    """Whether every user sees its jobs, except those whose arguments name an `owner`."""
+    waits_for: Callable[[sa.FromClause], sa.ColumnElement[bool]] | None = None
+    """Given an alias of `jobs`, the condition on which a queued job waits for that other to end."""
 
 
 JobKinds = Mapping[str, JobKind]

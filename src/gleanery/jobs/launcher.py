@@ -7,18 +7,21 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import sqlalchemy as sa
+
 from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
 from gleanery.core.notices import Notice
-from gleanery.core.records import ResultPage, check_window
+from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.settings import Settings
 from gleanery.jobs import store
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import UsageInfo, model_usage
 from gleanery.jobs.outcomes import Interrupted, OnProgress, Progress
 from gleanery.jobs.runner import run_job
-from gleanery.jobs.schemas import JobWithResult
-from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError
+from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError, JobWithResult
 from gleanery.store.database import Database
+from gleanery.store.schema import job_log, jobs
 
 _WAIT_POLL_SECONDS = 0.25
 
@@ -51,10 +54,13 @@ class Launcher:
 
     def queue_once(self, kind: str, arguments: dict[str, Any], log_message: str) -> str:
         """Queue a background job unless the same one is under way, and return its id."""
+        alike = self._select_unfinished().where(jobs.c.kind == kind, jobs.c.background)
         with self.database.write() as connection:
-            job_id, is_new = store.add_job_once(connection, self.user_id, kind, arguments)
-            if is_new:
-                store.hand_to_workers(connection, job_id, log_message)
+            for row in connection.execute(alike).all():
+                if row.arguments == arguments:
+                    return str(row.id)
+            job_id = store.add_job(connection, self.user_id, kind, arguments)
+            store.hand_to_workers(connection, job_id, log_message)
         return job_id
 
     def start(self, job_id: str, background: bool, on_progress: OnProgress | None = None) -> Any:
@@ -63,7 +69,7 @@ class Launcher:
             return self.launch(job_id, background, on_progress)
         except _CannotQueueError:
             with self.database.write() as connection:
-                store.delete_job(connection, job_id)
+                connection.execute(jobs.delete().where(jobs.c.id == job_id))
             raise
         except UsageError:
             if self.get(job_id).status in UNFINISHED:
@@ -95,7 +101,7 @@ class Launcher:
         if job_id is not None:
             return [self.launch(job_id, background, on_progress)]
         outcomes = []
-        for unfinished in store.unfinished_jobs(self.database, self.user_id):
+        for unfinished in self._list_unfinished():
             try:
                 outcomes.append(self.launch(unfinished, background, on_progress))
             except JobTakenError:
@@ -149,31 +155,43 @@ class Launcher:
 
     def get(self, job_id: str) -> Job:
         """Raises `NotFoundError` unless the user may see the job."""
-        return store.get_job(self.database, self.user_id, job_id)
+        return store.get_job(self.database, self.user_id, job_id, self._shared_kinds)
 
     def list_jobs(self, status: str | None, limit: int | None, offset: int) -> ResultPage[JobInfo]:
         limit, offset = check_window(limit, offset)
         with self.database.read() as connection:
             return store.list_jobs(
-                connection, self.user_id, status=status, limit=limit, offset=offset
+                connection,
+                self.user_id,
+                self._shared_kinds,
+                status=status,
+                limit=limit,
+                offset=offset,
             )
 
     def describe(self, job_id: str) -> JobInfo:
         self.get(job_id)
         with self.database.read() as connection:
-            return store.list_jobs(connection, self.user_id, job_id=job_id)[0]
+            return store.list_jobs(connection, self.user_id, self._shared_kinds, job_id=job_id)[0]
 
     def describe_with_result(self, job_id: str) -> JobWithResult:
         """As `describe`, with the other fields of the job's outcome under `result`."""
         info, job = self.describe(job_id), self.get(job_id)
-        outcome = asdict(self._kind(job).outcome(job)) if job.kind in self.kinds else {}
+        outcome = asdict(self._kind(job).outcome(job)) if self._can_run(job) else {}
         result = {name: value for name, value in outcome.items() if name not in info}
         return {**info, "result": result}
 
     def read_log(self, job_id: str) -> list[JobLogLine]:
         self.get(job_id)
+        query = job_log.select().where(job_log.c.job_id == job_id).order_by(job_log.c.id)
         with self.database.read() as connection:
-            return store.read_log(connection, job_id)
+            rows = connection.execute(query).all()
+        return [JobLogLine(at=iso(row.at), message=row.message) for row in rows]
+
+    def model_usage(self, job_id: str | None) -> UsageInfo:
+        if job_id is not None:
+            self.get(job_id)
+        return model_usage(self.database, self.settings, self.user_id, job_id)
 
     def run_here(
         self,
@@ -190,7 +208,9 @@ class Launcher:
                 if on_progress:
                     on_progress(progress)
 
-            return self._kind(job).handler(lease, self.settings, report)
+            make = self._kind(job).handler
+            assert make is not None
+            return make(lease, self.settings, report)
 
         return run_job(self.database, job.id, make_handler, stop, afterwards)
 
@@ -217,8 +237,23 @@ class Launcher:
         self.run_here(job, stop=stop, afterwards=deliver)
         return ending
 
+    @property
+    def _shared_kinds(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind.is_shared]
+
+    def _select_unfinished(self) -> sa.Select[Any]:
+        return jobs.select().where(jobs.c.user_id == self.user_id, jobs.c.status.in_(UNFINISHED))
+
+    def _list_unfinished(self, *conditions: sa.ColumnElement[bool]) -> list[str]:
+        query = self._select_unfinished().with_only_columns(jobs.c.id).where(*conditions)
+        with self.database.read() as connection:
+            return list(connection.scalars(query.order_by(jobs.c.created_at)))
+
+    def _can_run(self, job: Job) -> bool:
+        return job.kind in self.kinds and self.kinds[job.kind].handler is not None
+
     def _kind(self, job: Job) -> JobKind:
-        if job.kind not in self.kinds:
+        if not self._can_run(job):
             raise GleaneryError(f"Job {job.id} is of the kind {job.kind!r}, which is not resumed.")
         return self.kinds[job.kind]
 
@@ -259,7 +294,7 @@ class Launcher:
         if self.get(job.id).status in UNFINISHED:
             return []
         problems: list[str] = []
-        for child_id in store.unfinished_jobs(self.database, self.user_id, parent_id=job.id):
+        for child_id in self._list_unfinished(jobs.c.parent_id == job.id):
             try:
                 self.run_here(self.get(child_id))
             except JobTakenError:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import new_id
-from gleanery.store.database import clock, upsert
+from gleanery.store.database import clock, save_row
 from gleanery.store.schema import jobs, workers
 
 LEASE_SECONDS = 30.0
@@ -70,9 +70,8 @@ def new_worker_id(*, on_demand: bool) -> str:
 
 def register_worker(connection: sa.Connection, worker_id: str) -> None:
     """Record that the worker is alive. It must do so again within `LEASE_SECONDS`."""
-    values = {"process": this_process(), "expires_at": clock(connection) + LEASE_SECONDS}
-    insert = upsert(connection, workers).values(id=worker_id, **values)
-    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+    expires_at = clock(connection) + LEASE_SECONDS
+    save_row(connection, workers, id=worker_id, process=this_process(), expires_at=expires_at)
 
 
 def unregister_worker(connection: sa.Connection, worker_id: str) -> None:

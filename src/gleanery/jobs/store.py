@@ -1,5 +1,6 @@
 """Reads and writes the jobs table and the jobs' logs. A running job writes through its lease."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 from gleanery.core.errors import GleaneryError, NotFoundError, UsageError
 from gleanery.core.notices import Notice, NoticeJson, describe_notices
 from gleanery.core.records import ResultPage, iso, new_id, utc_now
+from gleanery.core.schemas import JsonObject
 from gleanery.core.text import clean
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.jobs.liveness import is_held, live_workers, running_jobs
@@ -19,8 +21,6 @@ from gleanery.store.schema import job_log, jobs
 Status = Literal["queued", "running", "completed", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 
-_SHARED_KINDS = ("crawl", "extract", "import", "similarity", "collect", "classify")
-"""The kinds of job that every user of the workspace sees. Others are private to their user."""
 _SUBJECT_ARGUMENTS = ("name", "url", "crawl_id", "label")
 """The first of these that a job has is shown as its subject."""
 
@@ -76,6 +76,10 @@ class JobInfo(TypedDict):
     finished_at: str | None
 
 
+class JobWithResult(JobInfo):
+    result: JsonObject
+
+
 class JobLogLine(TypedDict):
     at: str | None
     message: str
@@ -111,17 +115,6 @@ def create_job(database: Database, user_id: str, kind: str, arguments: dict[str,
     """As `add_job`, in a transaction of its own."""
     with database.write() as connection:
         return add_job(connection, user_id, kind, arguments)
-
-
-def add_job_once(
-    connection: sa.Connection, user_id: str, kind: str, arguments: dict[str, Any]
-) -> tuple[str, bool]:
-    """Add a job unless the same one waits for a worker. Returns its id, and whether it is new."""
-    alike = jobs.select().where(jobs.c.user_id == user_id, jobs.c.kind == kind, jobs.c.background)
-    for row in connection.execute(alike.where(jobs.c.status.in_(UNFINISHED))).all():
-        if row.arguments == arguments:
-            return row.id, False
-    return add_job(connection, user_id, kind, arguments), True
 
 
 def copy_job(connection: sa.Connection, job: Job) -> str:
@@ -162,10 +155,6 @@ def request_cancel(connection: sa.Connection, job_id: str) -> None:
     connection.execute(family.values(cancel_requested=True))
 
 
-def delete_job(connection: sa.Connection, job_id: str) -> None:
-    connection.execute(jobs.delete().where(jobs.c.id == job_id))
-
-
 def lock_unfinished(connection: sa.Connection, job_id: str) -> sa.Row[Any]:
     """Lock the job's row and return it. Raises `JobTakenError` if the job has ended."""
     row = connection.execute(jobs.select().where(jobs.c.id == job_id).with_for_update()).first()
@@ -179,32 +168,28 @@ def refuse_if_running(connection: sa.Connection, job: sa.Row[Any]) -> None:
         raise JobTakenError(f"Job {job.id} is running in process {job.lease_owner}.")
 
 
-def is_visible_to(user_id: str) -> sa.ColumnElement[bool]:
-    """A user sees their own jobs, and those of a shared kind that name no `owner`."""
-    is_shared = jobs.c.kind.in_(_SHARED_KINDS) & jobs.c.arguments["owner"].as_string().is_(None)
-    return sa.or_(jobs.c.user_id == user_id, is_shared)
-
-
-def get_job(database: Database, user_id: str, job_id: str) -> Job:
+def get_job(
+    database: Database, user_id: str, job_id: str, shared_kinds: Collection[str] = ()
+) -> Job:
+    """Raises `NotFoundError` unless the user may see the job."""
+    query = jobs.select().where(jobs.c.id == job_id, _is_visible_to(user_id, shared_kinds))
     with database.read() as connection:
-        query = jobs.select().where(jobs.c.id == job_id, is_visible_to(user_id))
         row = connection.execute(query).first()
     if row is None:
         raise NotFoundError(Notice(f"There is no job {job_id!r}.", "no_such_job"))
     return Job.from_row(row)
 
 
-def unfinished_jobs(database: Database, user_id: str, *, parent_id: str | None = None) -> list[str]:
-    query = sa.select(jobs.c.id).where(jobs.c.user_id == user_id, jobs.c.status.in_(UNFINISHED))
-    if parent_id is not None:
-        query = query.where(jobs.c.parent_id == parent_id)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(jobs.c.created_at)))
+def _is_visible_to(user_id: str, shared_kinds: Collection[str]) -> sa.ColumnElement[bool]:
+    """A user sees their own jobs, and those of a shared kind that name no `owner`."""
+    is_shared = jobs.c.kind.in_(shared_kinds) & jobs.c.arguments["owner"].as_string().is_(None)
+    return sa.or_(jobs.c.user_id == user_id, is_shared)
 
 
 def list_jobs(
     connection: sa.Connection,
     user_id: str,
+    shared_kinds: Collection[str],
     *,
     job_id: str | None = None,
     status: str | None = None,
@@ -221,7 +206,7 @@ def list_jobs(
         jobs.c.user_id,
         shown_status.label("status"),
         sa.func.coalesce(*subjects).label("subject"),
-    ).where(is_visible_to(user_id))
+    ).where(_is_visible_to(user_id, shared_kinds))
     if job_id is not None:
         query = query.where(jobs.c.id == job_id)
     if status is not None:
@@ -274,8 +259,3 @@ def write_log(connection: sa.Connection, job_id: str, *messages: str) -> None:
         for text in (without_secrets(clean(message)) for message in messages)
     ]
     insert_rows(connection, job_log, rows)
-
-
-def read_log(connection: sa.Connection, job_id: str) -> list[JobLogLine]:
-    query = job_log.select().where(job_log.c.job_id == job_id).order_by(job_log.c.id)
-    return [JobLogLine(at=iso(row.at), message=row.message) for row in connection.execute(query)]

@@ -28,17 +28,10 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.fetch.browser.tab import Browser
 from gleanery.fetch.errors import BadPageError
-from gleanery.fetch.execution import check_engine
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl.client import Firecrawl
-from gleanery.fetch.firecrawl.reply import Capture
-from gleanery.fetch.firecrawl.request import (
-    LONG_WAIT_MS,
-    FirecrawlEndpoint,
-    PagingActions,
-    find_endpoint,
-)
+from gleanery.fetch.firecrawl import LONG_WAIT_MS, Capture, Firecrawl, PagingActions
 from gleanery.fetch.loader import Loader, render_page, retry_bad_pages
+from gleanery.fetch.options import FirecrawlEndpoint, check_engine, find_endpoint
 from gleanery.fetch.response import (
     NOT_MODIFIED,
     Response,

@@ -14,8 +14,7 @@ from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.core.values.columns import Value
-from gleanery.fetch.execution import Execution, build_execution
-from gleanery.fetch.options import Access, parse_user_url
+from gleanery.fetch.options import Access, Execution, build_execution, parse_user_url
 from gleanery.html.css import check_selector
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
 from gleanery.scrape.options import DeclaredType, LearningOptions, LimitOptions, RowOptions

@@ -13,8 +13,13 @@ from gleanery.core.paths import path_of_file_url, refuse_to_overwrite
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.urls import is_web, web_url
-from gleanery.fetch.execution import build_execution, check_engine
-from gleanery.fetch.options import Access, checked_access, checked_proxy
+from gleanery.fetch.options import (
+    Access,
+    build_execution,
+    check_engine,
+    checked_access,
+    checked_proxy,
+)
 from gleanery.files.exporters.formats import resolve_format
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease

@@ -9,7 +9,7 @@ import threading
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, cached_property, partial
 from itertools import islice, pairwise, takewhile
 
@@ -17,9 +17,10 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from gleanery.ai.embedding.embedder import Matrix, check_same_width
+from gleanery.ai.embedding import Matrix, check_same_width
 from gleanery.core.text import fold
 from gleanery.core.word_lists import load_toml, words_in
+from gleanery.datasets.views import Frame, texts_to_embed, texts_to_match
 from gleanery.store.vectors import read_vectors, text_hash
 
 Scores = NDArray[np.float32]
@@ -168,13 +169,8 @@ class VectorIndex:
 class TableIndexes:
     """A table's two indexes, each of which is built on first use."""
 
-    def __init__(
-        self,
-        texts_to_match: Callable[[], Iterable[str]],
-        texts_to_embed: Callable[[], Iterable[str]],
-    ) -> None:
-        self._texts_to_match = texts_to_match
-        self._texts_to_embed = texts_to_embed
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
         self._keywords: KeywordIndex | None = None
         self._vectors: VectorIndex | None = None
         self._lock = threading.Lock()
@@ -182,11 +178,11 @@ class TableIndexes:
     def keywords(self) -> KeywordIndex:
         with self._lock:
             if self._keywords is None:
-                self._keywords = KeywordIndex(self._texts_to_match())
+                self._keywords = KeywordIndex(texts_to_match(self._frame))
             return self._keywords
 
     def vectors(self, model: str) -> VectorIndex:
         with self._lock:
             if self._vectors is None or self._vectors.model != model:
-                self._vectors = VectorIndex(self._texts_to_embed(), model)
+                self._vectors = VectorIndex(texts_to_embed(self._frame), model)
             return self._vectors

@@ -6,21 +6,28 @@ It needs no checkpoint: vectors are stored by their text, so a second try makes 
 from itertools import islice
 from typing import Any
 
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
-from gleanery.datasets.views import TableView, texts_to_embed
+from gleanery.curate.golden.view import golden_view
+from gleanery.datasets.views import TableView, dataset_view, texts_to_embed
 from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import embed_and_store, open_job_embedder
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import embed_and_store, open_job_embedder
 
 _BATCH = 2_000
 
 
 class EmbedJob:
     def __init__(
-        self, lease: Lease, settings: Settings, report: OnProgress, view: TableView[Any]
+        self, context: WorkspaceContext, lease: Lease, settings: Settings, report: OnProgress
     ) -> None:
+        view: TableView[Any]
+        if "entity_type" in lease.job.arguments:
+            view = golden_view(context, lease.job.arguments["entity_type"])
+        else:
+            view = dataset_view(context, lease.job.arguments["dataset_id"])
         embedder = open_job_embedder(lease, settings)
         if embedder is None:
             raise UsageError("The embedder setting is none, so nothing can be embedded.")

@@ -1,28 +1,32 @@
 """Runs one search: embeds the rows that lack a vector, scores all rows, and picks the best."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple, cast, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.ai.embedding.embedder import Embedder, EmbedderError, Matrix
+from gleanery.ai.embedding import Embedder, EmbedderError, LocalEmbedder, Matrix, open_embedder
+from gleanery.context import WorkspaceContext
 from gleanery.core.errors import ModelError, UsageError
 from gleanery.core.notices import describe_notices, restate
-from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted
+from gleanery.curate.golden.view import golden_view
+from gleanery.curate.type_store import all_types
+from gleanery.datasets.catalog import current_datasets
 from gleanery.datasets.filters import Condition
 from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
-from gleanery.datasets.views import TableView, texts_to_embed, texts_to_match
+from gleanery.datasets.views import TableView, dataset_view
+from gleanery.jobs.models import embed_and_store, open_accounting
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import embed_and_store
 from gleanery.search.indexes import Scores, TableIndexes
-from gleanery.store.database import Database
+from gleanery.search.service import KIND
 
 EMBED_AT_ONCE = 1_000
 """The size of a batch, and the most texts that a server embeds while its caller waits."""
+EVERY_TYPE = "all"
 
 _KEYWORD_WEIGHT = np.float32(0.95)
 
@@ -42,19 +46,17 @@ class _ScoredRow(NamedTuple):
 class Searcher:
     def __init__(
         self,
-        database: Database,
+        context: WorkspaceContext,
         embedder: Embedder | None,
         query: str,
         mode: Mode,
-        queue_embedding: Callable[[JsonObject], str] | None,
         on_progress: OnProgress | None,
     ) -> None:
-        """`queue_embedding` starts a job for a large table. Without it, the search embeds all."""
         if embedder is None and mode == "meaning":
             raise UsageError("The embedder setting is none, so only keywords can be searched.")
-        self._database, self._embedder, self._query = database, embedder, query
+        self._context, self._embedder, self._query = context, embedder, query
         self._mode: Mode = mode if embedder else "keywords"
-        self._queue_embedding, self._on_progress = queue_embedding, on_progress
+        self._on_progress = on_progress
         self._embedding_budget = EMBED_AT_ONCE
         self._query_vector: Matrix | None = None
         self._warnings: list[str] = []
@@ -107,14 +109,15 @@ class Searcher:
 
         def find_missing() -> list[str]:
             if index.missing_texts:
-                with self._database.read() as connection:
+                with self._context.database.read() as connection:
                     index.load(connection)
             return index.missing_texts
 
         texts = find_missing()
         rows = counted(len(texts), "row")
-        if self._queue_embedding and len(texts) > self._embedding_budget:
-            self._job_ids.append(self._queue_embedding(view.embed_arguments))
+        if not self._context.is_local and len(texts) > self._embedding_budget:
+            queue_once = self._context.launcher.queue_once
+            self._job_ids.append(queue_once(KIND, view.embed_arguments, "Queued by a search."))
             self._warnings.append(
                 f"{rows} of {view.embed_arguments['name']!r} are being embedded. "
                 "Until then, they are found by their words alone."
@@ -124,7 +127,7 @@ class Searcher:
         for start in range(0, len(texts), EMBED_AT_ONCE):
             if self._on_progress:
                 self._on_progress(SimpleProgress(f"Embedding {rows}", start / len(texts)))
-            embed_and_store(self._database, embedder, texts[start : start + EMBED_AT_ONCE])
+            embed_and_store(self._context.database, embedder, texts[start : start + EMBED_AT_ONCE])
         if not find_missing():
             view.mark_embedded()
 
@@ -141,6 +144,36 @@ class Searcher:
             scores = _combine_scores(by_meaning, scores)
         scores *= keywords.code_factors(self._query)
         return scores
+
+
+def find_views(context: WorkspaceContext, dataset: str | None, golden: str | None) -> list[View]:
+    """The tables to search."""
+    if dataset is not None and golden is not None:
+        raise UsageError("Search a dataset, or golden records, or with neither, everything.")
+    if dataset is not None:
+        return [dataset_view(context, dataset)]
+    if golden not in (None, EVERY_TYPE):
+        return [golden_view(context, str(golden))]
+    with context.database.read() as connection:
+        type_names = list(all_types(connection))
+        dataset_ids = [] if golden else current_datasets(connection, context.user)
+    return [
+        *(dataset_view(context, dataset_id) for dataset_id in dataset_ids),
+        *(golden_view(context, name) for name in type_names),
+    ]
+
+
+@contextmanager
+def open_search_embedder(context: WorkspaceContext) -> Iterator[Embedder | None]:
+    """A local model stays loaded. A service is opened for each search, since it bills the user."""
+    loaded = context.loaded_models.get("embedder")
+    accounting = open_accounting(context.database, context.settings, context.user, None)
+    embedder = loaded or open_embedder(context.settings, accounting=accounting)
+    if embedder is None or isinstance(embedder, LocalEmbedder):
+        yield context.loaded_models.setdefault("embedder", embedder)
+    else:
+        with closing(embedder):
+            yield embedder
 
 
 def check_mode(mode: object) -> Mode:
@@ -169,8 +202,7 @@ def _find_top(scores: Scores, mask: NDArray[np.bool_], count: int) -> NDArray[np
 
 
 def _get_indexes(view: View) -> TableIndexes:
-    new = TableIndexes(partial(texts_to_match, view.frame), partial(texts_to_embed, view.frame))
-    return _indexes.setdefault(view, new)
+    return _indexes.setdefault(view, TableIndexes(view.frame))
 
 
 def _with_fields(views: list[View], conditions: Sequence[Condition]) -> list[View]:

@@ -6,7 +6,8 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -61,14 +62,11 @@ class Database:
         """Unlike `name`, it holds the password."""
         return self._engine.url.render_as_string(hide_password=False)
 
-    @contextmanager
-    def read(self, *, snapshot: bool = False) -> Iterator[sa.Connection]:
+    def read(self, *, snapshot: bool = False) -> AbstractContextManager[sa.Connection]:
         """On PostgreSQL, each statement sees the latest commits unless `snapshot`."""
-        with self._transaction("BEGIN", _SNAPSHOT if snapshot else None) as connection:
-            yield connection
+        return self._transaction("BEGIN", _SNAPSHOT if snapshot else None)
 
-    @contextmanager
-    def write(self, *, limit_idle: bool = False) -> Iterator[sa.Connection]:
+    def write(self, *, limit_idle: bool = False) -> AbstractContextManager[sa.Connection]:
         """A short transaction, which must not span a network call.
 
         With `limit_idle`, PostgreSQL ends it if this process freezes. Its locks would otherwise
@@ -76,8 +74,7 @@ class Database:
         """
         setting = _LIMIT_IDLE if limit_idle or self.always_limit_idle else None
         # A read that turns into a write fails at once if another process is writing.
-        with self._transaction("BEGIN IMMEDIATE", setting) as connection:
-            yield connection
+        return self._transaction("BEGIN IMMEDIATE", setting)
 
     def reclaim_space(self) -> None:
         """Give back at once what deleting has freed. Call it outside any transaction."""
@@ -177,6 +174,17 @@ class Database:
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that takes `on_conflict_do_...`."""
     return (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
+
+
+def save_row(connection: sa.Connection, table: sa.Table, **values: Any) -> sa.Row[Any]:
+    """Insert the row, or update the one with its primary key. Returns it, whole and locked."""
+    insert = upsert(connection, table).values(values)
+    saving = insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
+    return connection.execute(saving.returning(table)).one()
+
+
+def database_time(connection: sa.Connection) -> datetime:
+    return datetime.fromtimestamp(clock(connection), UTC)
 
 
 def clock(connection: sa.Connection) -> float:

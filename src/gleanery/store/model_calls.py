@@ -1,7 +1,7 @@
 """Stores the calls to models: their replies, and what they cost."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +10,7 @@ from gleanery.core.errors import SpendingCapError
 from gleanery.core.notices import Notice
 from gleanery.core.protocols import Bill
 from gleanery.core.records import new_id, utc_now
-from gleanery.store.database import Database, clock, upsert
+from gleanery.store.database import Database, database_time, save_row
 from gleanery.store.schema import jobs, model_calls, model_replies
 
 _REPLY_LIFETIME = timedelta(days=30)
@@ -35,16 +35,11 @@ class StoredReplies:
         return reply
 
     def put(self, request_hash: str, model: str, reply: str) -> None:
-        now = utc_now()
-        values = {"model": model, "reply": reply, "created_at": now}
+        values = {"request_hash": request_hash, "model": model, "reply": reply}
+        is_expired = model_replies.c.created_at <= utc_now() - _REPLY_LIFETIME
         with self._database.write() as connection:
-            connection.execute(
-                model_replies.delete().where(model_replies.c.created_at <= now - _REPLY_LIFETIME)
-            )
-            insert = upsert(connection, model_replies).values(request_hash=request_hash, **values)
-            connection.execute(
-                insert.on_conflict_do_update(index_elements=["request_hash"], set_=values)
-            )
+            connection.execute(model_replies.delete().where(is_expired))
+            save_row(connection, model_replies, **values, created_at=utc_now())
 
 
 class StoredLedger:
@@ -78,7 +73,7 @@ class StoredLedger:
         """False if calls in flight must end first. Raises if that could not make room."""
         if not self._database.is_sqlite:  # on SQLite, a write already excludes all others
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_CAP_LOCK)))
-        now = _now(connection)
+        now = database_time(connection)
         is_open = (_calls.outcome == "pending") & (_calls.created_at > now - self._timeout)
         query = sa.select(_sum(_calls.charge, ~is_open), _sum(_calls.charge, is_open))
         spent, held = connection.execute(query.where(_calls.created_at > now - _CAP_WINDOW)).one()
@@ -101,7 +96,7 @@ class StoredLedger:
                 model=model,
                 purpose=purpose,
                 outcome=outcome,
-                created_at=_now(connection),
+                created_at=database_time(connection),
                 **self._owner,
                 **vars(bill),
             )
@@ -111,7 +106,7 @@ class StoredLedger:
 
 def sum_recent_charges(connection: sa.Connection) -> float:
     """What counts against the cap now."""
-    recent = _calls.created_at > _now(connection) - _CAP_WINDOW
+    recent = _calls.created_at > database_time(connection) - _CAP_WINDOW
     return float(connection.execute(sa.select(_sum(_calls.charge)).where(recent)).scalar_one())
 
 
@@ -146,7 +141,3 @@ def _sum(
     return sa.func.coalesce(
         sa.func.sum(value if condition is None else sa.case((condition, value))), 0
     )
-
-
-def _now(connection: sa.Connection) -> datetime:
-    return datetime.fromtimestamp(clock(connection), UTC)

@@ -25,10 +25,9 @@ from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
 from gleanery.curate.similarity import service as similarity_service
 from gleanery.datasets import service as dataset_service
-from gleanery.jobs.kinds import JobKinds
-from gleanery.jobs.models import model_usage
-from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.schemas import UsageInfo
+from gleanery.jobs.kinds import JobKind, JobKinds
+from gleanery.jobs.models import UsageInfo
+from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import RunOptions, ScrapeOptions
@@ -49,6 +48,7 @@ def job_kinds(context: WorkspaceContext) -> JobKinds:
         **crawl_service.job_kinds(context),  # crawl, extract
         **similarity_service.job_kinds(context),  # similarity
         **search_service.job_kinds(context),  # embed
+        "import": JobKind(None, make_outcome, is_shared=True),
     }
 
 
@@ -215,17 +215,11 @@ class Workspace:
         self, *, concurrency: int = 8, until_idle: bool = False, stop: threading.Event | None = None
     ) -> None:
         """Be a worker: run every user's queued and scheduled jobs, until Ctrl-C or `stop`."""
-        from gleanery.jobs.worker import run_worker  # DBOS is slow to import
+        from gleanery.jobs.worker import Worker  # DBOS is slow to import
 
-        run_worker(
-            self._database,
-            self._context.settings,
-            self._context.job_kinds_for,
-            partial(recipe_service.start_due_runs, self._context),
-            concurrency=concurrency,
-            until_idle=until_idle,
-            stop=stop,
-        )
+        context, start_due = self._context, partial(recipe_service.start_due_runs, self._context)
+        worker = Worker(self._database, context.settings, context.job_kinds_for, start_due, stop)
+        worker.run(concurrency, until_idle=until_idle)
 
     def workers(self) -> list[str]:
         """The live workers, each as its process id and its machine."""
@@ -233,7 +227,7 @@ class Workspace:
 
     def usage(self, job_id: str | None = None) -> UsageInfo:
         """The calls, tokens and money that language models have used, for one job or for all."""
-        return model_usage(self._database, self._context.settings, self._context.user, job_id)
+        return self._context.launcher.model_usage(job_id)
 
     # Tokens and copies
 

@@ -1,6 +1,7 @@
 """The workspace as a server offers it to one user, with the methods that only servers need."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gleanery.collect import service as collect_service
@@ -10,8 +11,7 @@ from gleanery.curate.review import entities as entity_review
 from gleanery.curate.review import golden_edits
 from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
-from gleanery.jobs.schemas import JobWithResult
-from gleanery.jobs.store import UNFINISHED, JobInfo
+from gleanery.jobs.store import UNFINISHED, JobInfo, JobWithResult
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import ScrapeOptions
 from gleanery.scrape.recipes import service as recipe_service
@@ -73,4 +73,5 @@ class UserWorkspace(Workspace):
         """A worker that runs only the jobs that it is asked to. The caller closes it."""
         from gleanery.jobs.worker import OnDemandWorker  # DBOS is slow to import
 
-        return OnDemandWorker(self._database, self._context.settings, self._context.job_kinds_for)
+        context, start_due = self._context, partial(recipe_service.start_due_runs, self._context)
+        return OnDemandWorker(self._database, context.settings, context.job_kinds_for, start_due)

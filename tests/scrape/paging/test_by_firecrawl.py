@@ -14,16 +14,15 @@ from support.site import Reply, in_turn, redirect
 from gleanery import GleaneryError, Workspace
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.settings import Settings, load_settings
-from gleanery.fetch.execution import build_execution
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl.request import (
-    CssQuery,
+from gleanery.fetch.firecrawl import CssQuery, PagingActions, build_actions_body
+from gleanery.fetch.options import (
+    FetchOptions,
     FirecrawlEndpoint,
-    PagingActions,
-    build_actions_body,
+    build_execution,
+    checked_access,
     find_endpoint,
 )
-from gleanery.fetch.options import FetchOptions, checked_access
 from gleanery.jobs.outcomes import Interrupted
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.learning.analyser import analyse_listing

@@ -21,8 +21,8 @@ from gleanery.curate.entity_queries import count_rows
 from gleanery.curate.similarity.links import PairFilter, store_scores
 from gleanery.curate.type_store import find_type
 from gleanery.jobs.leases import Lease
+from gleanery.jobs.models import Vectors, embed_for_job
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
-from gleanery.jobs.vectors import Vectors, embed_for_job
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.scoring.scores import REFIT_GROWTH, is_outdated
 from gleanery.matching.values.cells import embedding_texts

@@ -69,7 +69,7 @@ def find_duplicates(
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
-    return {_KIND: JobKind(_make_handler, _summarise_job)}
+    return {_KIND: JobKind(_make_handler, _summarise_job, is_shared=True)}
 
 
 def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gleanery.core.errors import MissingPartError
 from gleanery.core.paths import expand_path
@@ -46,11 +46,6 @@ _INSTALL_HINT = (
 )
 
 
-class LaunchedBrowser(NamedTuple):
-    browser: "Browser"
-    why_no_sandbox: str | None
-
-
 def find_browser(chosen: str | None, playwrights_own: str | None) -> str | None:
     places = [chosen] if chosen else filter(None, (playwrights_own, *_COMMANDS, *_INSTALL_PATHS))
     return next(filter(None, (shutil.which(expand_path(place)) for place in places)), None)
@@ -66,8 +61,8 @@ async def start_playwright() -> "Playwright":
 
 async def launch(
     playwright: "Playwright", chosen: str | None, *, binds_cookies: bool = False
-) -> LaunchedBrowser:
-    """Start Chromium in its sandbox, if it can have one here.
+) -> tuple["Browser", str | None]:
+    """Start Chromium in its sandbox. If it can have none here, the reason is returned too.
 
     With `binds_cookies`, a cookie goes only to the scheme and port that it came from.
     """
@@ -84,16 +79,16 @@ async def launch(
         playwright.chromium.launch, executable_path=path, args=flags, handle_sigint=False
     )
     try:
-        if _is_root():
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
             why = "Chromium has none for root. Run Gleanery as another user"
         else:
             try:
-                return LaunchedBrowser(await start(chromium_sandbox=True), None)
+                return await start(chromium_sandbox=True), None
             except Error as error:
                 if not _SANDBOX_FAILURE.search(error.message):
                     raise
             why = "this system or container does not allow the user namespaces that it needs"
-        return LaunchedBrowser(await start(chromium_sandbox=False), why)
+        return await start(chromium_sandbox=False), why
     except Error as error:
         cause = error.message.splitlines()[0]
         raise MissingPartError(f"The browser {path} did not start ({cause}). {how}") from error
@@ -110,7 +105,3 @@ async def check_browser(chosen: str | None) -> str:
         await playwright.stop()
     how = f", but without its sandbox: {why_no_sandbox}" if why_no_sandbox else " in its sandbox"
     return f"{path} {browser.version} starts{how}."
-
-
-def _is_root() -> bool:
-    return hasattr(os, "geteuid") and os.geteuid() == 0

@@ -21,8 +21,15 @@ from gleanery.fetch.errors import (
     error_for_status,
 )
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.firecrawl.reply import Capture, ScriptRequest, StepReport
-from gleanery.fetch.firecrawl.request import MAX_ACTIONS, MAX_WAIT_MS, CssQuery, PagingActions
+from gleanery.fetch.firecrawl import (
+    MAX_ACTIONS,
+    MAX_WAIT_MS,
+    Capture,
+    CssQuery,
+    PagingActions,
+    ScriptRequest,
+    StepReport,
+)
 from gleanery.html.css import translate
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.page_status import ListingJudge

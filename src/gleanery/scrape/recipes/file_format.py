@@ -21,7 +21,7 @@ from gleanery.core.urls import is_web
 from gleanery.core.urls.secrets import has_placeholder, without_secrets
 from gleanery.core.values.columns import FieldType
 from gleanery.extract.listing.plan import Roles
-from gleanery.fetch.execution import Execution
+from gleanery.fetch.options import Execution
 from gleanery.html.css import check_selector
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.options import LimitOptions, RowOptions

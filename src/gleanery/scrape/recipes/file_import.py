@@ -17,8 +17,7 @@ from gleanery.core.version import VERSION
 from gleanery.extract.listing.plan import Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
-from gleanery.fetch.execution import build_execution
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import Access, build_execution
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
 from gleanery.scrape.options import LimitOptions, RowOptions

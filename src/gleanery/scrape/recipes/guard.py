@@ -17,8 +17,7 @@ from gleanery.core.settings import Settings
 from gleanery.core.urls import canonical_url
 from gleanery.datasets.catalog import list_datasets
 from gleanery.datasets.items import first_page_items
-from gleanery.fetch.execution import Execution
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import Access, Execution
 from gleanery.scrape.extraction import ExtractionConfig, fit_to_fields
 from gleanery.scrape.identity import ListingProfile
 from gleanery.scrape.recipes import sources, store

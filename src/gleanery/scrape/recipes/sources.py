@@ -20,7 +20,7 @@ from gleanery.core.values.context import Context
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.listing.typed_rows import convert_row
-from gleanery.fetch.firecrawl.request import build_actions_body, build_page_body
+from gleanery.fetch.firecrawl import build_actions_body, build_page_body
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown

@@ -16,8 +16,7 @@ from gleanery.core.urls import canonical_url, origin
 from gleanery.datasets import history
 from gleanery.datasets.catalog import list_datasets
 from gleanery.extract.repair.memory import Memory
-from gleanery.fetch.execution import Execution
-from gleanery.fetch.options import Access
+from gleanery.fetch.options import Access, Execution
 from gleanery.jobs.store import UNFINISHED
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.recipes.sources import SourceVersion, get_pinned_version

@@ -17,9 +17,8 @@ from gleanery.core.urls.secrets import without_secrets
 from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.changes import KINDS, DatasetChanges
 from gleanery.datasets.pairing import scratch_database
-from gleanery.fetch.execution import build_execution
 from gleanery.fetch.fetcher import Fetcher
-from gleanery.fetch.options import Access, checked_proxy
+from gleanery.fetch.options import Access, build_execution, checked_proxy
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, add_job, hand_to_workers

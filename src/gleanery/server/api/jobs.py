@@ -6,8 +6,8 @@ from fastapi import APIRouter
 
 from gleanery.core.schemas import Schema
 from gleanery.core.version import VERSION
-from gleanery.jobs.schemas import JobWithResult, UsageInfo
-from gleanery.jobs.store import JobInfo, JobLogLine, Status
+from gleanery.jobs.models import UsageInfo
+from gleanery.jobs.store import JobInfo, JobLogLine, JobWithResult, Status
 from gleanery.server.api.dependencies import Window
 from gleanery.server.api.responses import JobStarted, Paged, job_started
 from gleanery.server.guard import Caller

@@ -1,1 +1,0 @@
-"""The Firecrawl engine: an outside service fetches and renders the page."""
