@@ -37,8 +37,8 @@ def collect_examples(source: Source) -> list[Examples]:
 
 
 def draw_examples(case: Case) -> Examples | None:
-    table = Table(case.table.records, None, case.table.sources, lambda: None)
-    scores = Scores(table, Trees((), 0, ()), lambda: None)  # no trees are needed for the features
+    table = Table(case.table.records, sources=case.table.sources)
+    scores = Scores(table, Trees((), 0, ()))  # no trees are needed for the features
     batches = list(scores.features().batches())
     if not batches or table.label is None:
         return None

@@ -36,7 +36,7 @@ _FOR = re.compile(
 )
 
 
-def fit_trees(examples: Sequence[Examples], **settings: Any) -> Trees:
+def fit_trees(examples: Sequence[Examples]) -> Trees:
     names = sorted({name for some in examples for name in some.features})
     same = np.concatenate([some.same for some in examples])
     # Binned here, because scikit-learn takes minutes over weighted quantiles.
@@ -51,7 +51,7 @@ def fit_trees(examples: Sequence[Examples], **settings: Any) -> Trees:
         monotonic_cst=[-1 if _AGAINST.match(n) else int(bool(_FOR.match(n))) for n in names],
         early_stopping=False,
         random_state=0,
-        **SETTINGS | settings,
+        **SETTINGS,
     )
     model.fit(binned, same, np.concatenate([some.weights for some in examples]) * _TABLE_IN_PAIRS)
 

@@ -96,7 +96,7 @@ def _repeating(chance: Random, share: float, most: int) -> Callable[[], int]:
 class _Cutter:
     def __init__(self, table: LabelledTable, chance: Random) -> None:
         self._table, self._chance = table, chance
-        read = Table(table.records, None, table.sources, lambda: None)
+        read = Table(table.records, sources=table.sources)
         self._names = [read.label.cells[row] if read.label else () for row in read.row_of]
         # Without these the labels could not be told from the rows.
         optional = (c for c in read.columns if c.role == "detail" and c.topic != "variant")

@@ -294,7 +294,7 @@ def test_numbers_that_the_user_aligns_are_compared():
         lambda p: {"member": p.key + 1, "who": f"{p.given} Smith"},
     )
     linking = link(*lists, align=["no=member"])
-    table = Table(linking.records, None, linking.sources, lambda: None)
+    table = Table(linking.records, sources=linking.sources)
     assert {column.name: column.kind for column in table.columns}["shared code"] == "code"
 
 

@@ -21,7 +21,7 @@ def export(name):
 
 def read(records):
     """The columns by name, with their cells in the order of the records."""
-    table = Table(records, None, None, lambda: None)
+    table = Table(records)
     return {column.name: column.at(table.row_of.tolist()) for column in table.columns}
 
 

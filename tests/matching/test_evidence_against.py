@@ -16,7 +16,7 @@ def shown(kind, one, other, among=()):
     """The signals that two values of one kind of column give, by their keys."""
     values = [one, other, *among]
     records = [{"name": f"row {chr(97 + n) * 3}"} for n in range(len(values))]
-    table = Table(records, None, None, lambda: None)
+    table = Table(records)
     role = "label" if kind in ("person", "name") else "detail"
     column = Column("field", kind, role, [(value,) if value else () for value in values])
     pair = np.array([0]), np.array([1])
@@ -24,9 +24,8 @@ def shown(kind, one, other, among=()):
         signals = NameComparer(table, column).compare(*pair).signals
         signals += ModelComparer(table, column).compare(*pair)
     else:
-        signals = (AddressComparer if kind == "address" else TextComparer)(table, column).compare(
-            *pair
-        )
+        comparer = (AddressComparer if kind == "address" else TextComparer)(table, column)
+        signals = [signal.about(column, 1) for signal in comparer.compare(*pair)]
     return {signal.key: signal for signal in signals if signal.values[0] > 0.1}
 
 

@@ -8,7 +8,7 @@ import pytest
 from gleanery import dedupe
 from gleanery.core.errors import UsageError
 from gleanery.matching.compare.variants import without_traits
-from gleanery.matching.feedback.readings import Settled
+from gleanery.matching.feedback.readings import TableAnswer
 from gleanery.matching.matcher import Matcher
 
 FIRMS = "Alderton Brisco Calloway Dunmore Elgin Foxley Garth Holmwood Ivel Jessop".split()
@@ -180,7 +180,7 @@ def test_settled_different_things_are_not_tied_together_by_a_blank():
     ]
     matcher = Matcher(rows)
     assert len(set(matcher.clusters())) < 20
-    matcher.settle([Settled(("state",), separates=True)])
+    matcher.answer_for_table([TableAnswer(("state",), separates=True)])
     clusters = matcher.clusters()
     assert all(clusters[n] != clusters[n + 1] for n in range(0, 30, 3))
 
@@ -188,7 +188,7 @@ def test_settled_different_things_are_not_tied_together_by_a_blank():
 def test_settled_different_things_include_values_that_look_a_little_alike():
     artists = ("Ada Okafor", "Ben Lindqvist", "Lin Zhou")
     matcher = Matcher([{"title": f"{f} Road", "artist": one} for f in FIRMS for one in artists])
-    matcher.settle([Settled(("artist",), separates=True)])
+    matcher.answer_for_table([TableAnswer(("artist",), separates=True)])
     assert matcher.clusters() == list(range(30))
 
 

@@ -14,13 +14,13 @@ NAMES = ["Ada Reyl", "Ada Reyl", "Tom Voss", "Susan Hale", "Henry Booth", "Maria
 
 
 def shown(header, values, entity_type=None, label="name"):
-    """The signals that the first two values give, without the column's name."""
+    """The keys of the signals that the first two values give."""
     records = [{label: name, header: value} for name, value in zip(NAMES, values, strict=False)]
-    table = Table(records, entity_type, None, lambda: None)
+    table = Table(records, entity_type)
     column = next(column for column in table.columns if column.name == header)
     comparer = COMPARERS.get(column.kind, KeyComparer)(table, column)
     signals = comparer.compare(table.row_of[:1], table.row_of[1:2])
-    return {s.key.removeprefix(f"{header} ") for s in signals if np.any(s.values > 0)}
+    return {s.key for s in signals if np.any(s.values > 0)}
 
 
 @pytest.mark.parametrize(

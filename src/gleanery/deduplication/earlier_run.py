@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from gleanery.core.errors import UsageError
 from gleanery.core.text import fold_key
 from gleanery.files.readers.sheet import Cell, Sheet, as_text, quote_cell, stored_value
-from gleanery.matching.feedback.readings import Settled
+from gleanery.matching.feedback.readings import TableAnswer
 from gleanery.matching.values.cells import parts_of
 
 UNITS = "a row of units, not a record"
@@ -35,21 +35,21 @@ class Notes(NamedTuple):
     """The clusters with a row that was answered to be another thing."""
     formerly: frozenset[int] = frozenset()
     """The numbers that the row had in earlier runs."""
-    settled: tuple[Settled, ...] = ()
-    """What answers settled for the whole table. Every row says it, since any may be deleted."""
+    settled: tuple[TableAnswer, ...] = ()
+    """The answers for the whole table. They are noted on every row, since any may be deleted."""
 
     @classmethod
     def parse(cls, reasons: str) -> Self:
         joined = _JOINED.search(reasons)
         apart, formerly = (frozenset(map(int, p.findall(reasons))) for p in (_APART, _FORMERLY))
         settled = tuple(
-            Settled(tuple(columns.split(", ")), verb == "counts")
+            TableAnswer(tuple(columns.split(", ")), verb == "counts")
             for columns, verb in _SETTLED.findall(reasons)
         )
         return cls(int(joined[1] or 1) if joined else 0, apart, formerly, settled)
 
     def around(self, evidence: str) -> str:
-        """The whole text of the cell."""
+        """The text of the cell: these notes, with the evidence among them."""
         times = f" ({self.joined})" if self.joined > 1 else ""
         parts = [
             f"joined by your answer{times}" if self.joined else "",
@@ -83,18 +83,20 @@ class Past(NamedTuple):
 
 
 def conflicts_part(name: str, part: int) -> str:
-    """The column in which conflicts go on, from part 2, when they are too long for one cell."""
+    """The header of a column of conflicts. Text too long for one cell goes on in parts 2, 3..."""
     return name if part == 1 else f"{name}_part_{part}"
 
 
 def find_added_columns(sheet: Sheet) -> dict[str, str]:
-    """The header of each added column by its usual name, which a user's column may have taken."""
+    """The columns that an earlier run added: their actual headers, by their usual names.
+
+    The two differ, as `cluster_2` does from `cluster`, where a user's column had the usual name.
+    """
     columns = sheet.columns
 
     def places(name: str) -> list[int]:
-        return [
-            n for n, c in enumerate(columns) if re.fullmatch(rf"{fold_key(name)}\d*", fold_key(c))
-        ]
+        pattern = re.compile(rf"{fold_key(name)}\d*")
+        return [n for n, column in enumerate(columns) if pattern.fullmatch(fold_key(column))]
 
     if not (places(REASONS) and places(CLUSTER)):
         is_merged = columns[-2:] == [CLUSTER, SIZE] and _is_merged_output(sheet)
@@ -161,7 +163,7 @@ def is_left_over(sheet: Sheet, column: str) -> bool:
 
 
 def bare_numbers(sheet: Sheet) -> list[int | None] | None:
-    """Those of a last column `cluster` that counts up as this command's does, with gaps or not."""
+    """The numbers in a last column `cluster`, if they count from 1 as this command's do."""
     if sheet.columns[-1:] != [CLUSTER] or len(sheet.columns) == 1:
         return None
     texts = [as_text(row[-1]).strip() for row in sheet.rows]
@@ -188,7 +190,7 @@ def earlier_answers(pasts: Sequence[Past]) -> Iterator[tuple[int, int, bool]]:
             yield from ((rows[0], partner, False) for partner in partners[1:])
 
 
-def earlier_readings(pasts: Sequence[Past]) -> list[Settled]:
+def earlier_readings(pasts: Sequence[Past]) -> list[TableAnswer]:
     """What the rows' reasons say was settled for the whole table."""
     noted = (Notes.parse(past.reasons) for past in pasts if "your answer" in past.reasons)
     return list(dict.fromkeys(settled for notes in noted for settled in notes.settled))
@@ -202,6 +204,6 @@ def _is_merged_output(sheet: Sheet) -> bool:
 
 
 def _whole_number(text: str) -> int | None:
-    """Also as a spreadsheet or a data frame saves it: `1,204` or `7.0`."""
+    """Reads a number also as a spreadsheet or a data frame saves it: `1,204` or `7.0`."""
     found = _WHOLE.fullmatch(text)
     return int(re.sub(r"\D", "", found[1])) if found else None

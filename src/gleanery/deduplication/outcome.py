@@ -4,31 +4,35 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from gleanery.deduplication.earlier_run import Notes, bare_numbers
-from gleanery.deduplication.pairs_file import PairLine, PairSide, describe_stakes
+from gleanery.deduplication.pairs_file import PairLine, describe_stakes
 from gleanery.deduplication.source import select_rows
 from gleanery.deduplication.table_matcher import TableDedupe
-from gleanery.matching.clustering import NEGLIGIBLE, Confidence, Pair, cluster, number_clusters
-from gleanery.matching.feedback.readings import Reading, Settled
+from gleanery.matching.clustering import (
+    NEGLIGIBLE,
+    Confidence,
+    Pair,
+    cluster,
+    group_members,
+    number_clusters,
+)
+from gleanery.matching.feedback.readings import Reading, TableAnswer
 from gleanery.matching.matcher import Matcher
 
 _MOST_READINGS = 10
 _QUESTIONS = 60  # each takes the matcher a while to choose, and few people answer more
 
 
-class Doubt(NamedTuple):
-    pair: Pair
-    reading: Reading | None = None
-    """What an answer settles for the whole table."""
+Doubt = tuple[Pair, Reading | None]
+"""A doubtful pair, and the reading that an answer on it decides for the whole table, if any."""
 
 
 class Doubts:
-    """Draws on the matcher's questions, so it is for when no more will be asked.
+    """The doubtful pairs. It uses up the matcher's questions, so make it when none will be asked.
 
-    Answers to those questions put more right than answers on the pairs nearest to even odds. So a
-    question goes first, in the place of a doubtful pair of the same clusters.
+    Those questions correct more than the pairs nearest to even odds do. So they come first, each in
+    place of a doubtful pair between the same clusters.
     """
 
     def __init__(
@@ -59,9 +63,9 @@ class Doubts:
         for question, reading in islice(self._questions, min(_QUESTIONS, len(self._doubtful))):
             self._put_first(question, reading, always=False)
         found = {pair[:2]: pair for pair in self._scored if pair[:2] in self._first}
-        first = [Doubt(found.get(q, Pair(*q, 0.0)), reading) for q, reading in self._first.items()]
+        first = [(found.get(q, Pair(*q, 0.0)), reading) for q, reading in self._first.items()]
         left = {pair for pairs in self._waiting.values() for pair in pairs}
-        return first + [Doubt(pair) for pair in self._doubtful if pair in left]
+        return [*first, *((pair, None) for pair in self._doubtful if pair in left)]
 
     def _draw_questions(self) -> Iterator[tuple[tuple[int, int], Reading | None]]:
         while question := self._matcher.question():
@@ -86,13 +90,10 @@ class Outcome:
     def __init__(self, work: TableDedupe) -> None:
         self.work = work
         self._cluster_of = work.matcher.clusters()
-        members = defaultdict(list)
-        for record, place in enumerate(self._cluster_of):
-            members[place].append(record)
-        self.clusters = list(members.values())
+        self.clusters = group_members(self._cluster_of)
         """The records of each, in the order in which they first appear."""
         self._pairs = work.matcher.pairs(NEGLIGIBLE)
-        self._confidence = Confidence(self._cluster_of, self._pairs, work.answers)
+        self._confidence = Confidence(self._cluster_of, self._pairs, work.matcher.answers)
         self.placements = self._confidence.placements
         self.readings = work.matcher.readings()
         self._evidence: dict[tuple[int, int], str] = {}
@@ -101,7 +102,7 @@ class Outcome:
         self._formerly = [Notes.parse(past.reasons).formerly for past in pasts]
         retired = max((n for numbers in self._formerly for n in numbers), default=0)
         self.numbers = number_clusters(self.clusters, self._old_numbers, retired)
-        """Of each cluster."""
+        """The number that each cluster is given in the output."""
         self.fills_bare_column = not work.source.added and self._adopt_bare_numbers()
 
     def number_of(self, record: int) -> int:
@@ -109,9 +110,8 @@ class Outcome:
 
     def count_old_numbers(self) -> tuple[int, int]:
         """How many records have kept the number of an earlier run, and how many have another."""
-        same = [
-            old == self.number_of(n) for n, old in enumerate(self._old_numbers) if old is not None
-        ]
+        old_numbers = enumerate(self._old_numbers)
+        same = [old == self.number_of(record) for record, old in old_numbers if old is not None]
         return sum(same), len(same) - sum(same)
 
     def explain(self, record: int) -> str:
@@ -130,7 +130,7 @@ class Outcome:
     @cached_property
     def notes(self) -> list[Notes]:
         """For each record."""
-        answers = self.work.answers
+        answers = self.work.matcher.answers
         merges = [pair for pair, same in answers.items() if same]
         group_of = cluster(len(self._cluster_of), (), together=merges) if merges else []
         groups: dict[int, dict[int, int]] = defaultdict(dict)
@@ -142,18 +142,13 @@ class Outcome:
         for a, b in (pair for pair, same in answers.items() if not same):
             apart[a].add(self.number_of(b))
             apart[b].add(self.number_of(a))
-        settled = tuple(Settled(r.columns, r.separates) for r in self.readings if r.answered)
-        return [
-            Notes(
-                joined.get(record, 0),
-                frozenset(apart.get(record, ())),
-                frozenset(n for n in (*formerly, old) if n not in (None, self.number_of(record))),
-                settled,
-            )
-            for record, (old, formerly) in enumerate(
-                zip(self._old_numbers, self._formerly, strict=True)
-            )
-        ]
+        settled = tuple(TableAnswer(r.columns, r.separates) for r in self.readings if r.answered)
+        notes = []
+        for record, old in enumerate(self._old_numbers):
+            numbers = {old, *self._formerly[record]} - {self.number_of(record)}
+            formerly = frozenset(number for number in numbers if number is not None)
+            notes.append(Notes(joined.get(record, 0), frozenset(apart[record]), formerly, settled))
+        return notes
 
     @cached_property
     def doubts(self) -> Doubts:
@@ -175,15 +170,7 @@ class Outcome:
         ]
 
     def _describe(self, pair: Pair, settles: str, same: bool | None) -> PairLine:
-        work, records = self.work, self.work.records
-        a, b = (
-            PairSide(
-                work.keys.key_of(record),
-                dict(zip(records.columns, records.rows[record], strict=True)),
-                work.name_record(record),
-            )
-            for record in (pair.a, pair.b)
-        )
+        a, b = self.work.describe_record(pair.a), self.work.describe_record(pair.b)
         is_together = self._cluster_of[pair.a] == self._cluster_of[pair.b]
         evidence = self.explain_pair(pair.a, pair.b)
         return PairLine(a, b, pair.probability, is_together, evidence, settles, same)
@@ -200,9 +187,8 @@ class Outcome:
         if bare is None:
             return False
         numbers = number_clusters(self.clusters, bare)
-        if any(
-            old not in (None, numbers[n]) for old, n in zip(bare, self._cluster_of, strict=True)
-        ):
+        new = [numbers[place] for place in self._cluster_of]
+        if any(old not in (None, number) for old, number in zip(bare, new, strict=True)):
             return False
         self.numbers, self._old_numbers = numbers, bare
         return True

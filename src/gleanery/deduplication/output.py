@@ -53,12 +53,8 @@ def merge_records(
 ) -> dict[str, Any]:
     """Each field from the first record that has it. Nested objects are merged key by key."""
     keys = dict.fromkeys(key for record in records for key in record)
-    return {
-        key: _merge_values(
-            [record[key] for record in records if key in record], conflicts, prefix + key
-        )
-        for key in keys
-    }
+    columns = {key: [record[key] for record in records if key in record] for key in keys}
+    return {key: _merge_values(values, conflicts, prefix + key) for key, values in columns.items()}
 
 
 def _merge_values(values: list[Any], conflicts: Conflicts, column: str) -> Any:
@@ -83,7 +79,7 @@ def _text_of(value: Any) -> str:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    """A cell that someone has edited out of shape is kept whole, under the column's own name."""
+    """Reads a cell of conflicts. One that is no longer a JSON object is kept as one value."""
     try:
         found = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError):
@@ -110,10 +106,11 @@ class Output:
         self._sheet = sheet if format in ("json", "jsonl") else replace(sheet, objects=None)
         # A merged table that is only labelled this time still says what was merged into it.
         has_sizes = merged or SIZE in source.added
-        usual = [CLUSTER, *[SIZE] * has_sizes, PROBABILITY, REASONS, *[CONFLICTS] * has_sizes]
-        taken = dict.fromkeys(
-            [*sheet.columns, *(key for one in sheet.objects or () for key in one)]
-        )
+        usual = [CLUSTER, PROBABILITY, REASONS]
+        if has_sizes:
+            usual = [CLUSTER, SIZE, PROBABILITY, REASONS, CONFLICTS]
+        keys = (key for one in sheet.objects or () for key in one)
+        taken = dict.fromkeys([*sheet.columns, *keys])
         free = make_distinct([*taken, *usual])[len(taken) :]
         earlier = {name: header for name, header in source.added.items() if header not in taken}
         self.headers = dict(zip(usual, free, strict=True)) | earlier
@@ -202,13 +199,12 @@ class Output:
         def arrange(cells: list[Any]) -> list[Any]:
             return [cells[place] for place in order]
 
+        added = [{header: row.added.get(name) for name, header in headers.items()} for row in rows]
+        pairs = list(zip(rows, added, strict=True))
         return replace(
             sheet,
             headers=arrange([*sheet.headers, *headers.values()]),
-            rows=[arrange([*row.cells, *map(row.added.get, headers)]) for row in rows],
+            rows=[arrange([*row.cells, *more.values()]) for row, more in pairs],
             numbers=[sheet.numbers[row.place] for row in rows],
-            objects=sheet.objects
-            and [
-                row.whole | {h: row.added.get(name) for name, h in headers.items()} for row in rows
-            ],
+            objects=sheet.objects and [row.whole | more for row, more in pairs],
         )

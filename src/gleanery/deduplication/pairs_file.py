@@ -17,7 +17,7 @@ from gleanery.files.exporters.rewriter import Rewriter
 from gleanery.files.readers.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, quote_cell
 from gleanery.files.readers.tables import read_sheet
 from gleanery.matching.clustering import cluster
-from gleanery.matching.feedback.readings import Reading, Settled
+from gleanery.matching.feedback.readings import Reading, TableAnswer
 
 _ANSWER, _SETTLES, _KEY = "answer", "settles", "pair_key"
 _SIDE = re.compile(r"(.*) \(([AB])\)", re.S)
@@ -81,28 +81,17 @@ def write_pairs(path: Path, lines: Sequence[PairLine], source: Sheet) -> None:
     check_pairs_path(path)  # it may have been answered during a long run
     sides = [side for line in lines for side in (line.a, line.b)]
     columns = [c for c in source.columns if not all(is_blank(side.values[c]) for side in sides)]
-    has_readings = any(line.settles for line in lines)
-    headers = [_ANSWER, *[_SETTLES] * has_readings, "probability", "now"]
+    settles = [_SETTLES] if any(line.settles for line in lines) else []
+    headers = [_ANSWER, *settles, "probability", "now"]
     headers += [f"{column} ({side})" for column in columns for side in "AB"]
     headers += ["reasons", "row_a", "row_b", _KEY]
-    rows: list[list[Cell]] = [
-        [
-            None if line.same is None else "yes" if line.same else "no",
-            *[line.settles] * has_readings,
-            round(line.probability, 3),
-            "together" if line.is_together else "apart",
-            *(
-                truncate(as_text(s.values[c]), _LONGEST_SHOWN)
-                for c in columns
-                for s in (line.a, line.b)
-            ),
-            line.reasons,
-            line.a.place,
-            line.b.place,
-            f"{line.a.key}-{line.b.key}",
-        ]
-        for line in lines
-    ]
+    rows: list[list[Cell]] = []
+    for a, b, probability, is_together, reasons, stakes, same in lines:
+        row: list[Cell] = [None if same is None else "yes" if same else "no"]
+        row += [stakes] if settles else []
+        row += [round(probability, 3), "together" if is_together else "apart"]
+        row += [truncate(as_text(s.values[c]), _LONGEST_SHOWN) for c in columns for s in (a, b)]
+        rows.append([*row, reasons, a.place, b.place, f"{a.key}-{b.key}"])
     # Excel reads a CSV file as UTF-8 only if it starts with the mark.
     sheet = Sheet(headers, rows, range(len(rows)), separator=source.separator, encoding="utf-8-sig")
     Rewriter(sheet, path.suffix[1:].lower()).to_file(path)
@@ -119,14 +108,13 @@ def read_answers(path: Path) -> tuple[list[AnsweredLine], list[str]]:
     }
     meanings = _meanings()
     if unknown := [n for n, word in words.items() if word not in meanings]:
-        named = (
+        named = [
             f"{quote_cell(as_text(sheet.rows[n][place]))} in row {sheet.numbers[n]:,}"
-            for n in unknown[:_MOST_NAMED]
-        )
-        more = len(unknown) - _MOST_NAMED
+            for n in unknown
+        ]
         raise UsageError(
-            f"Cannot understand the answer {', '.join(named)}{f' and {more:,} more' * (more > 0)} "
-            f"of {path}. Write yes or no, or leave the cell empty."
+            f"Cannot understand the answer {_name(named)} of {path}. Write yes or no, or leave "
+            "the cell empty."
         )
     used = set(words.values())
     if _CROSS in used and {meanings[word] for word in used - {_CROSS}} - {None} == {True}:
@@ -196,13 +184,13 @@ def describe_stakes(reading: Reading, *, is_check: bool) -> str:
     )
 
 
-def answered_readings(lines: Iterable[AnsweredLine]) -> list[Settled]:
+def answered_readings(lines: Iterable[AnsweredLine]) -> list[TableAnswer]:
     """What the lines settle. Where they disagree, the matcher weighs them as answers on pairs."""
     decisions = defaultdict(set)
     for line in lines:
         if line.same is not None and (found := _COLUMNS.search(line.settles)):
             decisions[tuple(found[1].split(", "))].add(not line.same)
-    return [Settled(columns, *said) for columns, said in decisions.items() if len(said) == 1]
+    return [TableAnswer(columns, *said) for columns, said in decisions.items() if len(said) == 1]
 
 
 class Answer(NamedTuple):
@@ -234,14 +222,15 @@ def locate_answers(
             f"({_name([line.where for line in lost])}). Are they the answers for another table?"
         )
     left_out = [line.where for line in lost if not line.settles]
-    warnings = [
-        f"{verb} {counted(len(places), 'answer')} on rows that {what}: {_name(places)}."
-        for verb, places, what in (
-            ("Used", edited, "have been edited since"),
-            ("Left out", left_out, "are no longer both in the table, or have changed too much"),
+    warnings = []
+    if edited:
+        count = counted(len(edited), "answer")
+        warnings.append(f"Used {count} on rows that have been edited since: {_name(edited)}.")
+    if left_out:
+        warnings.append(
+            f"Left out {counted(len(left_out), 'answer')} on rows that are no longer both in the "
+            f"table, or have changed too much: {_name(left_out)}."
         )
-        if places
-    ]
     return answers, warnings
 
 
@@ -271,7 +260,7 @@ def compatible_answers(
 
 
 def _find_chain(merges: Sequence[Answer], start: int, end: int) -> list[str]:
-    """Where the fewest merges are written that lead from one row to the other."""
+    """The shortest chain of merges from one row to the other, as where each is written."""
     neighbours = defaultdict(list)
     for a, b, _, where in merges:
         neighbours[a].append((b, where))

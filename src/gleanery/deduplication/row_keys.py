@@ -16,7 +16,7 @@ from gleanery.files.readers.sheet import Cell, Sheet, as_text
 _KEY = re.compile(r"r([0-9a-f]{12})(?:n(\d{1,9}))?((?:x[0-9a-f]{4})*)(?:s(\d{1,3}))?")
 _LONGEST = 200
 _MOST_HOLDERS = 200  # a word in more rows than this does not help to find one
-# More are tried for a key, so that it knows those that move up when other rows are deleted.
+# Writing a key tries more rows than reading it does, since deletions move others up the list.
 _CANDIDATES_READ, _CANDIDATES_WRITTEN = 5, 20
 _NAMED = 4
 _ALIKE = 0.65
@@ -33,8 +33,8 @@ class RowKeys:
     """A key holds a digest of the row's values, which no spreadsheet will reformat.
 
     An edited row has another digest, and is found by the values that are written beside the key.
-    So that no other row is taken for it if it is deleted, the key also names the few that looked
-    most like it, and says how alike the next one was.
+    A deleted row must not be mistaken for an edit of another. So the key also names the few rows
+    that looked most like it, which are ruled out, and a likeness that any other has to beat.
     """
 
     def __init__(self, contents: Sequence[Sequence[Cell]], shown: Sheet, id_column: str | None):
@@ -121,6 +121,5 @@ def _digest(row: Sequence[Cell]) -> str:
 
 
 def _comparable(cell: Cell) -> str:
-    return " ".join(
-        word.lstrip("0") or "0" for word in WORD.findall(fold(as_text(cell)[:_LONGEST]))
-    )
+    words = WORD.findall(fold(as_text(cell)[:_LONGEST]))
+    return " ".join(word.lstrip("0") or "0" for word in words)

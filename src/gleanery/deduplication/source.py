@@ -8,8 +8,8 @@ from typing import Any
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import restate
 from gleanery.core.text import counted
-from gleanery.deduplication import earlier_run
 from gleanery.deduplication.earlier_run import (
+    UNITS,
     Past,
     earlier_answers,
     find_added_columns,
@@ -96,11 +96,16 @@ def _read_file(path: Path, options: ReadOptions) -> Source:
     added = find_added_columns(whole)
     sheet, pasts = split_off_past(whole, added, str(path))
     # A row of units that is no longer at the top is known by its note.
-    noted = [place for place, past in enumerate(pasts) if past.reasons == earlier_run.UNITS]
+    noted = [place for place, past in enumerate(pasts) if past.reasons == UNITS]
     own = without_columns(sheet, [FILE_COLUMN]) if FILE_COLUMN in sheet.columns else sheet
     units = find_units_rows(own, noted)
     places = [place for place in range(len(sheet.rows)) if place not in units]
-    warnings = sheet.warnings + _warn_of_long_rows(sheet)
+    warnings = list(sheet.warnings)
+    if sheet.overlong:
+        warnings.append(
+            f"Cells may have slipped in {counted(len(sheet.overlong), 'row')} with more of them "
+            f"than the header, from row {min(sheet.overlong):,}. The extra cells are kept."
+        )
     pasts = [pasts[place] for place in places]
     answers = list(earlier_answers(pasts))
     return Source(sheet, places, pasts, added, whole.columns, warnings, answers)
@@ -114,15 +119,6 @@ def select_rows(sheet: Sheet, places: Sequence[int]) -> Sheet:
         numbers=[sheet.numbers[place] for place in places],
         objects=objects and [objects[place] for place in places],
     )
-
-
-def _warn_of_long_rows(sheet: Sheet) -> list[str]:
-    if not sheet.overlong:
-        return []
-    return [
-        f"Cells may have slipped in {counted(len(sheet.overlong), 'row')} with more of them than "
-        f"the header, from row {min(sheet.overlong):,}. The extra cells are kept."
-    ]
 
 
 def stack_sheets(sheets: Sequence[Sheet], names: Sequence[str]) -> Sheet:
@@ -150,17 +146,12 @@ def stack_sheets(sheets: Sequence[Sheet], names: Sequence[str]) -> Sheet:
     )
 
 
-def separate_columns(sheet: Sheet, linking: Linking) -> Sheet:
-    """Where one header means different things in two lists, each gets a column of its own."""
-    return _separate(sheet, linking, ids_too=False)[0]
-
-
 def unite_columns(sheet: Sheet, linking: Linking) -> Sheet:
     """Aligned columns become one, under the first list's header, so that rows can be merged.
 
     A list that has the value in parts keeps them, and they fill the whole column as well.
     """
-    sheet, renamed = _separate(sheet, linking, ids_too=True)
+    sheet, renamed = separate_columns(sheet, linking, ids_too=True)
     places = {name: place for place, name in enumerate(sheet.columns)}
     rows = [list(row) for row in sheet.rows]
     emptied: set[int] = set()
@@ -183,18 +174,20 @@ def unite_columns(sheet: Sheet, linking: Linking) -> Sheet:
     kept = [n for n in places.values() if n not in emptied or any(not is_blank(r[n]) for r in rows)]
     if rows == sheet.rows:
         return sheet
-    return replace(
-        sheet,
-        headers=[sheet.columns[n] for n in kept],
-        rows=[[row[n] for n in kept] for row in rows],
-        objects=None,
-    )
+    return _select_columns(sheet, sheet.columns, rows, kept)
+
+
+def _select_columns(
+    sheet: Sheet, headers: list[str], rows: list[list[Cell]], places: list[int]
+) -> Sheet:
+    rows = [[row[n] for n in places] for row in rows]
+    return replace(sheet, headers=[headers[n] for n in places], rows=rows, objects=None)
 
 
 def _fill_whole(
     row: list[Any], parts: Sequence[int], whole: int, joined: str | Sequence[str] | None
 ) -> None:
-    """Moves a lone cell to the whole column. Several stay, and `joined` or their texts fill it."""
+    """Moves a lone part to the `whole` column. Several parts stay, and fill it when joined."""
     if len(parts) == 1:
         cell, row[parts[0]] = row[parts[0]], None
         row[whole] = cell
@@ -239,10 +232,13 @@ def _group_by_meaning(name: str, linking: Linking, *, ids_too: bool) -> list[lis
     return groups
 
 
-def _separate(
-    sheet: Sheet, linking: Linking, *, ids_too: bool
+def separate_columns(
+    sheet: Sheet, linking: Linking, *, ids_too: bool = False
 ) -> tuple[Sheet, dict[tuple[int, str], str]]:
-    """The sheet, and the new name of each list's column that was moved."""
+    """Where one header means different things in two lists, gives each a column of its own.
+
+    Also returns the new names, by each moved column's list and old name.
+    """
     moved = [
         (name, owners)
         for name in sheet.columns
@@ -261,11 +257,4 @@ def _separate(
                 row[place], row[origin] = row[origin], None
     # The file's name stays last of the columns that were read.
     order = sorted(range(len(rows[0])), key=lambda n: sheet.columns[n : n + 1] == [FILE_COLUMN])
-    headers = [*sheet.headers, *added]
-    apart = replace(
-        sheet,
-        headers=[headers[n] for n in order],
-        rows=[[row[n] for n in order] for row in rows],
-        objects=None,
-    )
-    return apart, renamed
+    return _select_columns(sheet, [*sheet.headers, *added], rows, order), renamed

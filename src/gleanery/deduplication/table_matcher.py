@@ -17,6 +17,7 @@ from gleanery.deduplication.earlier_run import (
 from gleanery.deduplication.pairs_file import (
     Answer,
     AnsweredLine,
+    PairSide,
     answered_readings,
     compatible_answers,
     describe_stakes,
@@ -34,7 +35,7 @@ from gleanery.deduplication.source import (
 )
 from gleanery.files.readers.sheet import Cell, Sheet, is_blank
 from gleanery.matching.clustering import MIN_PROBABILITY
-from gleanery.matching.feedback.readings import Settled
+from gleanery.matching.feedback.readings import TableAnswer
 from gleanery.matching.linking.rules import parse_rules
 from gleanery.matching.values.cells import parts_of
 
@@ -71,28 +72,30 @@ class TableDedupe:
         chosen = self._find_columns(options.columns) or usual
         self.uncompared |= set(sheet.columns).difference(chosen)
         columns = {name: self._values(name) for name in chosen if name not in self.uncompared}
+        must_match = {name: self._values(name) for name in self._find_columns(options.must_match)}
         self.matcher, self.linking = match_records(
             [{name: columns[name][n] for name in columns} for n in range(len(sheet.rows))],
             self._list_sources(source_column),
             separate=source.has_files,
             align=parse_rules(options.align, options.no_align, sheet.columns),
             min_probability=options.min_probability or MIN_PROBABILITY,
-            must_match={
-                name: self._values(name) for name in self._find_columns(options.must_match)
-            },
+            must_match=must_match,
         )
         self.records = select_rows(self.arrange_rows(united=True), source.places)
         """As the user is shown them."""
         self.warnings: list[str] = []
-        given = self._locate(lines)
-        self.answers: dict[tuple[int, int], bool] = {}
+        given: list[Answer] = []
+        if lines:
+            headers = [*sheet.columns, *self.records.columns]
+            given, self.warnings = locate_answers(lines, self.keys, headers)
+            refuse_contradictions(given, len(sheet.rows))
         self.asked: dict[tuple[int, int], bool] = {}
         """The answers that were given at the terminal, and so are in no file."""
         self.stakes: dict[tuple[int, int], str] = {}
-        """What the user was told would hang on each of those."""
-        self._settle(lines)
+        """For each of those, what the user was told that it would decide for the whole table."""
+        self._take_table_answers(lines)
         self._take_given(given)
-        self._given = len(self.answers)
+        self._given = len(self.matcher.answers)
         self._take_earlier(given)
 
     @property
@@ -118,10 +121,14 @@ class TableDedupe:
             owners=[linking.owners[record] for record in below],
             records=[linking.records[r] if places[r] == n else blank for n, r in enumerate(below)],
         )
-        return (unite_columns if united else separate_columns)(sheet, linking)
+        return unite_columns(sheet, linking) if united else separate_columns(sheet, linking)[0]
 
     def name_record(self, record: int) -> str:
         return self.source.name_row(self.source.places[record])
+
+    def describe_record(self, record: int) -> PairSide:
+        values = dict(zip(self.records.columns, self.records.rows[record], strict=True))
+        return PairSide(self.keys.key_of(record), values, self.name_record(record))
 
     def describe_stakes(self, pair: tuple[int, int]) -> str:
         """What an answer on this pair would settle for the whole table, if anything."""
@@ -132,37 +139,20 @@ class TableDedupe:
         """Take an answer from the terminal. None skips the pair."""
         self.stakes[pair] = self.describe_stakes(pair)
         reading = self.matcher.reading_asked(pair)
-        self._answer(*pair, same)
+        self.matcher.answer(*pair, same)
         if same is None:
             return
         self.asked[pair] = same
         # One answer confirms an assumption, or restores it. One that overturns it is checked first.
         if reading and (same == reading.separates) == reading.answered:
-            self.matcher.settle([Settled(reading.columns, not same)])
+            self.matcher.answer_for_table([TableAnswer(reading.columns, not same)])
 
-    def _answer(self, a: int, b: int, same: bool | None) -> None:
-        if same is None:
-            self.matcher.skip(a, b)
-        else:
-            self.matcher.answer(a, b, same)
-            self.answers[min(a, b), max(a, b)] = same
-
-    def _locate(self, lines: Sequence[AnsweredLine]) -> list[Answer]:
-        if not lines:
-            return []
-        answers, warnings = locate_answers(
-            lines, self.keys, [*self._read.columns, *self.records.columns]
-        )
-        refuse_contradictions(answers, len(self.records.rows))
-        self.warnings += warnings
-        return answers
-
-    def _settle(self, lines: Sequence[AnsweredLine]) -> None:
+    def _take_table_answers(self, lines: Sequence[AnsweredLine]) -> None:
         """Today's answers come last, and so overrule the notes of an earlier run."""
         settled = [*earlier_readings(self.source.pasts), *answered_readings(lines)]
         if not settled:
             return
-        self.matcher.settle(settled)
+        self.matcher.answer_for_table(settled)
         readings = self.matcher.readings()
         known = [name for reading in readings if reading.answered for name in reading.columns]
         self.warnings += [
@@ -180,14 +170,14 @@ class TableDedupe:
                     "cluster, which --must-match forbids. Change the answer, correct the value, or "
                     "leave that column out of --must-match."
                 )
-            self._answer(a, b, same)
+            self.matcher.answer(a, b, same)
 
     def _take_earlier(self, given: Sequence[Answer]) -> None:
         earlier = self.source.answers
         overruled = len(earlier)
         for a, b, same in compatible_answers(earlier, given, len(self.records.rows)):
             if not (same and self.matcher.differing_column(a, b)):
-                self._answer(a, b, same)
+                self.matcher.answer(a, b, same)
                 overruled -= 1
         if overruled:
             self.warnings.append(

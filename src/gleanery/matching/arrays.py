@@ -1,13 +1,12 @@
 """Array arithmetic on many pairs of rows at once: bags of terms, item lists and pair codes."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-
-from gleanery.matching import arrays
+from scipy.sparse.csgraph import connected_components
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -19,11 +18,29 @@ Term = TypeVar("Term", bound=Hashable)
 _PAIRS_AT_ONCE = 20_000
 
 
-def numbered(values: Iterable[Term]) -> tuple[list[Term], Ints]:
-    """The different values in order of appearance, and each value's place among them."""
-    places: dict[Term, int] = {}
-    numbers = np.fromiter((places.setdefault(value, len(places)) for value in values), np.int64)
-    return list(places), numbers
+def factorize(values: Iterable[Term]) -> tuple[list[Term], Ints]:
+    """The different values in order of appearance, and each value's index among them."""
+    codes: dict[Term, int] = {}
+    numbers = np.fromiter((codes.setdefault(value, len(codes)) for value in values), np.int64)
+    return list(codes), numbers
+
+
+def count_distinct(groups: Ints, values: Ints, size: int = 0) -> Ints:
+    """The number of different values in each group, for at least `size` groups."""
+    return np.bincount(np.unique(groups << 32 | values) >> 32, minlength=size)
+
+
+def group_max(groups: Ints, values: NDArray[Any], size: int, initial: float = 0) -> NDArray[Any]:
+    """The highest value in each of `size` groups, and at least `initial`."""
+    result = np.full(size, initial, values.dtype)
+    np.maximum.at(result, groups, values)
+    return result
+
+
+def components(size: int, a: Ints, b: Ints) -> Ints:
+    """A number for each of `size` rows, equal for those that a chain of pairs connects."""
+    graph = sparse.coo_matrix((np.ones(len(a)), (a, b)), shape=(size, size))
+    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
 def bag_matrix(bags: Iterable[Iterable[Term]]) -> tuple[Matrix, list[Term]]:
@@ -36,19 +53,25 @@ def bag_matrix(bags: Iterable[Iterable[Term]]) -> tuple[Matrix, list[Term]]:
             ends.append(ends[-1] + len(unique))
             yield from unique
 
-    terms, columns = numbered(flat())
+    terms, columns = factorize(flat())
     shape = (len(ends) - 1, max(len(terms), 1))
     matrix = Matrix((np.ones(len(columns), np.float32), columns, ends), shape=shape)
     matrix.sort_indices()
     return matrix, terms
 
 
-def holders(matrix: Matrix, groups: Ints) -> Floats:
+def count_holders(matrix: Matrix, groups: Ints) -> Floats:
     """For each term, the number of groups of rows that hold it."""
     rows = len(groups)
     shape = (int(groups.max(initial=0)) + 1, rows)
     grouping = Matrix((np.ones(rows, np.float32), (groups, np.arange(rows))), shape=shape)
     return np.bincount((grouping @ matrix).indices, minlength=matrix.shape[1]).astype(np.float32)
+
+
+def term_rarity(matrix: Matrix, extra_rows: int) -> Floats:
+    """Each term's inverse document frequency, as if there were `extra_rows` more rows."""
+    holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return np.asarray(np.log((matrix.shape[0] + extra_rows) / np.maximum(holders, 1)), np.float32)
 
 
 def weighted(matrix: Matrix, weights: NDArray[np.floating]) -> Matrix:
@@ -104,6 +127,7 @@ def distinct_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def pair_codes(a: Ints, b: Ints) -> Ints:
+    """One number for each pair, whichever way round it is given. `pairs_of` undoes it."""
     return np.asarray(np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b))
 
 
@@ -112,21 +136,21 @@ def pairs_of(codes: Ints) -> tuple[Ints, Ints]:
 
 
 class ItemLists:
-    """An item is known by its place among the items of all the cells."""
+    """A list of items for each cell, laid end to end. An item is known by its overall index."""
 
     def __init__(self, lists: Sequence[Sized]) -> None:
         self.counts = np.array([len(items) for items in lists], np.int64)
-        self._starts = np.cumsum(self.counts) - self.counts
+        self.starts = np.cumsum(self.counts) - self.counts
 
     def items(self, cells: Ints) -> tuple[Ints, Ints]:
         """The items of these cells: each one's place in `cells`, and the item."""
-        owner, place = arrays.spread(self.counts[cells])
-        return owner, self._starts[cells][owner] + place
+        owner, place = spread(self.counts[cells])
+        return owner, self.starts[cells][owner] + place
 
     def crossed(self, x: Ints, y: Ints) -> tuple[Ints, Ints]:
         """Each item of x[n] with each of y[n], as places in `items(x)` and `items(y)`."""
-        owner, counts = arrays.spread(self.counts[x])[0], self.counts[y]
-        i, place = arrays.spread(counts[owner])
+        owner, counts = spread(self.counts[x])[0], self.counts[y]
+        i, place = spread(counts[owner])
         return i, (np.cumsum(counts) - counts)[owner[i]] + place
 
 

@@ -10,7 +10,7 @@ MIN_PROBABILITY = 0.5
 """The mean probability at which two clusters join, unless the user sets another."""
 
 IDENTICAL = 0.999
-"""The probability of a copy of a much repeated record, and of nothing less."""
+"""The probability between the copies of a much repeated record. No scored pair reaches it."""
 
 # A record is scored against its nearest few only, so in a large cluster most pairs are absent.
 # Absent pairs count as 0 only until each member of the smaller cluster has this many.
@@ -102,7 +102,7 @@ class _Groups:
         return record
 
     def link(self, pairs: Iterable[Pair]) -> None:
-        """Take in the scores. What has been joined so far weighs as one record."""
+        """Add up the scores between the sets. Each set so far counts as one record from here."""
         roots = [self.root(record) for record in range(len(self.parents))]
         self.sizes = [1] * len(roots)
         for first, second, probability in pairs:
@@ -145,6 +145,14 @@ class _Groups:
         return changed
 
 
+def group_members(labels: Sequence[int]) -> list[list[int]]:
+    """For each label from 0, the indexes that have it."""
+    groups: list[list[int]] = [[] for _ in range(max(labels, default=-1) + 1)]
+    for index, label in enumerate(labels):
+        groups[label].append(index)
+    return groups
+
+
 def number_clusters(
     clusters: Sequence[Sequence[int]], earlier: Sequence[int | None], highest_used: int = 0
 ) -> list[int]:
@@ -167,16 +175,16 @@ def number_clusters(
 
 class Placement(NamedTuple):
     probability: float
-    """That the record is rightly placed: in its cluster, or alone."""
+    """The probability that the record belongs where it is: in its cluster, or alone."""
     link: Pair | None
     """The pair that this rests on. For a record alone, it is the nearest miss."""
 
 
 class Confidence:
-    """A cluster hangs on its most central record, by the surest chain of pairs to each other one.
+    """Links each record to its cluster's most central one, by the likeliest chain of pairs.
 
-    A record is as sure as the weakest pair in its chain, so two tight groups that were joined on
-    little are not mistaken for a sure cluster. A pair that was answered "same" has probability 1.
+    A record is as sure as the weakest pair in its chain, so two tight groups with one weak link
+    are not mistaken for a sure cluster. A pair that was answered "same" has probability 1.
     """
 
     def __init__(
@@ -186,9 +194,7 @@ class Confidence:
         answers: Mapping[tuple[int, int], bool],
     ) -> None:
         self._clusters = clusters
-        self._members: dict[int, list[int]] = defaultdict(list)
-        for record, number in enumerate(clusters):
-            self._members[number].append(record)
+        self._members = group_members(clusters)
         self._inside: dict[int, list[Pair]] = defaultdict(list)
         self._between: dict[tuple[int, int], Pair] = {}
         dismissed = {self._ends(*pair) for pair, same in answers.items() if not same}
@@ -202,7 +208,7 @@ class Confidence:
                 self._between[ends] = _likelier(pair, self._between.get(ends))
         self.placements = [Placement(1.0, None)] * len(clusters)
         self._joins: list[Pair] = []
-        for members in self._members.values():
+        for members in self._members:
             if len(members) > 1:
                 self._place_cluster(members)
         self._place_loners()

@@ -19,7 +19,7 @@ from gleanery.matching.feedback.decisions import PairDecisions
 from gleanery.matching.feedback.readings import (
     Difference,
     Reading,
-    Settled,
+    TableAnswer,
     find_differences,
     overlook,
 )
@@ -30,9 +30,9 @@ from gleanery.matching.scoring.trees import Trees
 
 
 class Matcher:
-    """Records are known by their places in `records`.
+    """Records are known by their indexes in `records`.
 
-    - `entity_type` gives the fields' kinds, the label and the identity, which are else inferred.
+    - `entity_type` gives the fields' kinds, label and identity. By default they are guessed.
     - `sources` tells the page, recipe or file of each record, and `vectors` its unit embedding.
     - `answers` are merges and dismissals: hard constraints, and training data.
     - `min_probability` is the mean probability at which two clusters join.
@@ -59,11 +59,10 @@ class Matcher:
         also: Iterable[tuple[int, int]] = (),
         state: Mapping[str, Any] | None = None,
         trees: Trees | None = None,
-        check: Callable[[], None] | None = None,
+        check: Callable[[], None] = lambda: None,
     ) -> None:
-        self._check = check or (lambda: None)
         self._count, self._is_typed = len(records), entity_type is not None
-        self._read_table = partial(Table, records, entity_type, sources, self._check)
+        self._read_table = partial(Table, records, entity_type, sources, check)
         self._vectors, self._state, self._trees = vectors, state, trees or Trees.load()
         self._min_probability = min_probability
         self._must_match = MustMatch(must_match or {}, self._count)
@@ -71,8 +70,8 @@ class Matcher:
         self._is_partial = fresh is not None
         self._fresh = np.full(self._count, fresh is None)
         self._fresh[list(fresh or ())] = True
-        self._answers = Answers(())
-        self._settled: list[Settled] = []
+        self._answers = Answers()
+        self._settled: list[TableAnswer] = []
         self._skipped: list[tuple[int, int]] = []
         self._agenda: list[tuple[int, int]] = []
         self._decisions: PairDecisions | None = None
@@ -82,7 +81,7 @@ class Matcher:
         self._overlooking: dict[Hashable, tuple[Scores, Ints]] = {}
 
     def pairs(self, minimum: float) -> list[Pair]:
-        """The pairs of at least this probability, in order. Many copies are paired with one."""
+        """The pairs with at least this probability. Many copies are each paired with just one."""
         decisions = self._decide()
         odds, scores, representatives = decisions.odds, decisions.scores, decisions.representatives
         rows = decisions.table.row_of
@@ -111,17 +110,29 @@ class Matcher:
             return ["the same but for what your answers set aside"]
         return said
 
-    def answer(self, a: int, b: int, same: bool) -> None:
-        """A merge against a column that must match is refused: both are the user's own word."""
+    @property
+    def answers(self) -> Mapping[tuple[int, int], bool]:
+        """The latest answer on each pair, which has its lower index first."""
+        return self._answers.given
+
+    def skip(self, a: int, b: int) -> None:
+        """Do not ask again about this pair, copies of it, or another between its two clusters."""
+        self._skipped.append((a, b))
+
+    def answer(self, a: int, b: int, same: bool | None) -> None:
+        """Merge, dismiss or skip a pair. Refuses to merge two that differ in `must_match`."""
+        if same is None:
+            self.skip(a, b)
+            return
         if same and (column := self.differing_column(a, b)):
             raise UsageError(f"The two cannot be the same: they differ in {column}.")
         self._answers.add(a, b, same)
-        if same and self._must_match:
+        if same and self._must_match.names:
             self._must_match.share(self._answers.groups(self._count))
         self._decisions = None
 
-    def settle(self, settled: Iterable[Settled]) -> None:
-        """Take these readings as given, and do not ask about them. The last on a kind holds."""
+    def answer_for_table(self, settled: Iterable[TableAnswer]) -> None:
+        """Obey these, and do not ask about them. The last on one kind of difference holds."""
         self._settled += settled
         vars(self).pop("_differences", None)
         self._decisions, self._overlooking, self._agenda = None, {}, []
@@ -130,12 +141,8 @@ class Matcher:
         """A column that must match, in which the two differ, or records merged with them do."""
         return self._must_match.differing_column(a, b)
 
-    def skip(self, a: int, b: int) -> None:
-        """Do not ask again about this pair, copies of it, or another between its two clusters."""
-        self._skipped.append((a, b))
-
     def readings(self) -> list[Reading]:
-        """What was taken to be one thing, where the table leaves that open."""
+        """How each kind of difference between rows of one name is taken: as one thing, or two."""
         return [difference.reading(self._answers) for difference in self._differences]
 
     def reading_asked(self, pair: tuple[int, int]) -> Reading | None:
@@ -176,41 +183,36 @@ class Matcher:
 
     @cached_property
     def _differences(self) -> list[Difference]:
-        """An entity type itself says what one thing is."""
+        """None with an entity type, which itself says what tells two things apart."""
         return [] if self._is_typed else find_differences(*self._as_written, self._settled)
 
     def _score(
         self, overlooked: Sequence[Difference], separating: Sequence[Difference]
     ) -> tuple[Scores, Ints]:
-        """The scores, and the record that speaks for each row."""
+        """The scores, and the record that represents each row."""
         table = self._read_table(partial(overlook, overlooked, separating))
-        # An old copy speaks for a row if it has one, so that its pairs are the stored ones.
+        # Among copies an old record is preferred, since its pairs are the ones already stored.
         representatives = np.array(
             [min(members, key=lambda m: (self._fresh[m], m)) for members in table.members], np.int64
         )
         vectors = None if self._vectors is None else self._vectors[representatives]
         fresh = np.unique(table.row_of[self._fresh]) if self._is_partial else None
-        scores = Scores(table, self._trees, self._check, vectors, fresh, self._state)
+        scores = Scores(table, self._trees, vectors, fresh, self._state)
         scores.include(*table.row_of[self._also])
         return scores, representatives
 
     def _decide(self) -> PairDecisions:
         if self._decisions is None:
-            answers, (scores, representatives) = self._answers, self._as_written
+            answers, (scores, records) = self._answers, self._as_written
             differences = self._differences if answers.given or self._settled else []
             separating = [d for d in differences if d.is_separating(answers)]
             if overlooked := [d for d in differences if d.is_overlooked(answers)]:
                 kinds = tuple(d.kind for d in overlooked), tuple(d.kind for d in separating)
                 if kinds not in self._overlooking:
                     self._overlooking = {kinds: self._score(overlooked, separating)}
-                scores, representatives = self._overlooking[kinds]
+                scores, records = self._overlooking[kinds]
             self._decisions = PairDecisions(
-                scores,
-                representatives,
-                answers,
-                self._must_match,
-                separating,
-                self._min_probability,
+                scores, records, answers, self._must_match, separating, self._min_probability
             )
         return self._decisions
 

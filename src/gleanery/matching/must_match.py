@@ -33,7 +33,7 @@ class MustMatch:
 
     def __init__(self, columns: Mapping[str, Sequence[Any]], count: int) -> None:
         blocks = {name: _mark_column(name, values) for name, values in columns.items()}
-        self._names = [name for name, block in blocks.items() for _ in range(block.shape[1])]
+        self.names = [name for name, block in blocks.items() for _ in range(block.shape[1])]
         self._marks = np.hstack([np.zeros((count, 0), np.int64), *blocks.values()])
 
     def differ(self, a: Ints, b: Ints) -> Flags:
@@ -41,7 +41,7 @@ class MustMatch:
         return np.asarray(((x != y) & (x > 0) & (y > 0)).any(axis=1))
 
     def differing_column(self, a: int, b: int) -> str | None:
-        marks = zip(self._names, self._marks[a], self._marks[b], strict=True)
+        marks = zip(self.names, self._marks[a], self._marks[b], strict=True)
         return next((name for name, x, y in marks if x and y and x != y), None)
 
     def share(self, groups: Ints) -> None:
@@ -52,10 +52,7 @@ class MustMatch:
 
     def marks(self, records: Ints) -> list[tuple[int, ...]] | None:
         """In the form that `cluster` takes. None if no column must match."""
-        return list(map(tuple, self._marks[records].tolist())) if self._names else None
-
-    def __bool__(self) -> bool:
-        return bool(self._names)
+        return list(map(tuple, self._marks[records].tolist())) if self.names else None
 
 
 def _mark_column(name: str, values: Iterable[Any]) -> Ints:

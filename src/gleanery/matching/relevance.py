@@ -37,7 +37,7 @@ _FILLERS = frozenset(
 Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]
 """Gives a row of length one for each text."""
-# All but the first are in spreads. docs/internals/accuracy.md says what they were chosen on.
+# All but the first are in standard deviations of the cosines between background subjects.
 _FACET_SHARE = 0.3
 _SOFTNESS = 0.55
 _SAME_SUBJECT = 4.5
@@ -50,18 +50,11 @@ _LEAST_SCORE = 0.2
 _SHARE_OF_THE_BEST = 0.85
 
 
-class Topic(NamedTuple):
-    whole: str
-    head: str
-    """What stands before a colon, or else the whole."""
-    facets: list[str]
-    """The things listed after it."""
-
-    @classmethod
-    def of(cls, sentence: str) -> "Topic":
-        head, _, rest = sentence.partition(":")
-        facets = filter(None, (part.strip(" .") for part in re.split(r"[,;]| and ", rest)))
-        return cls(sentence, head.strip() or sentence, list(facets)[:_MOST_FACETS])
+def _split_topic(sentence: str) -> tuple[str, list[str]]:
+    """The head, which is all before a colon, and the facets: the things listed after it."""
+    head, _, rest = sentence.partition(":")
+    facets = filter(None, (part.strip(" .") for part in re.split(r"[,;]| and ", rest)))
+    return head.strip() or sentence, list(facets)[:_MOST_FACETS]
 
 
 def link_wording(url: str, text: str, context: str) -> str:
@@ -91,9 +84,8 @@ def checked_topic(topic: object) -> str:
 
 class ByWords:
     def __init__(self, sentence: str) -> None:
-        topic = Topic.of(sentence)
-        self._weights = dict.fromkeys(_stems(topic.whole), _FACET_WEIGHT)
-        self._weights |= dict.fromkeys(_stems(topic.head), _HEAD_WEIGHT)
+        self._weights = dict.fromkeys(_stems(sentence), _FACET_WEIGHT)
+        self._weights |= dict.fromkeys(_stems(_split_topic(sentence)[0]), _HEAD_WEIGHT)
 
     def scores(self, texts: Sequence[str]) -> list[float]:
         totals = (sum(self._weights.get(stem, 0) for stem in _stems(text)) for text in texts)
@@ -118,9 +110,10 @@ class ByMeaning:
     """
 
     def __init__(self, sentence: str, embed: Embed) -> None:
-        topic, self._embed = Topic.of(sentence), embed
-        subjects, parts = embed(background()), embed([topic.whole, topic.head, *topic.facets])
-        views = [parts[0], parts[1], *([parts[2:].mean(axis=0)] if topic.facets else [])]
+        self._embed = embed
+        head, facets = _split_topic(sentence)
+        subjects, parts = embed(background()), embed([sentence, head, *facets])
+        views = [parts[0], parts[1], *([parts[2:].mean(axis=0)] if facets else [])]
         # A mean is shorter than its parts. Only what is not common to all texts is stretched.
         common = subjects.mean(axis=0)
         own = np.mean(views, axis=0) - common
@@ -156,7 +149,7 @@ class Category(NamedTuple):
 
 
 def narrowest(names: Sequence[str]) -> list[str]:
-    """The first few, less any that only hold another of them."""
+    """The first few category names, without any that is the parent of another."""
     outer = {name for name in names if any(n.startswith(name + PATH_MARK) for n in names)}
     return [name for name in dict.fromkeys(names) if name not in outer][:MOST_CATEGORIES]
 

@@ -56,7 +56,7 @@ def words_of(text: str) -> list[str]:
 
 
 def salience(word: str) -> float:
-    """How far a word tells things apart, as known before counting any."""
+    """How much a word counts in a name, whatever its frequency: little for "the" or "Ltd"."""
     if word in PARTICLES or word in FORMALITIES:
         return 0.06
     return 0.25 if word in SORTS else 1.0

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 
 from gleanery.core.entities.types import Kind
-from gleanery.matching.arrays import Flags, Ints, numbered
+from gleanery.matching.arrays import Flags, Ints, factorize
 from gleanery.matching.columns.headers import hints
 
+T = TypeVar("T")
 Cell = tuple[str, ...]
 ColumnKind = Kind | Literal["clock", "point"]
 Role = Literal["label", "occasion", "life", "identity", "detail"]
@@ -39,12 +40,20 @@ class Column:
     @cached_property
     def distinct(self) -> tuple[list[Cell], Ints]:
         """The different cells, and which of them each row has."""
-        return numbered(self.cells)
+        return factorize(self.cells)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each different cell as one text."""
+        return [" ".join(cell) for cell in self.distinct[0]]
 
     @cached_property
     def has_value(self) -> Flags:
-        cells, which = self.distinct
-        return np.array([bool(cell) for cell in cells], bool)[which]
+        return np.array(list(map(bool, self.cells)), bool)
+
+    def for_rows(self, by_cell: Sequence[T]) -> list[T]:
+        """From a result for each different cell, one for each row."""
+        return [by_cell[cell] for cell in self.distinct[1].tolist()]
 
     @cached_property
     def values(self) -> list[str]:
@@ -81,9 +90,8 @@ class Column:
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Self:
         """With each value rewritten, and dropped if that leaves nothing."""
-        cells, which = self.distinct
-        new = [tuple(filter(None, map(rewrite, cell))) for cell in cells]
-        return replace(self, cells=[new[cell] for cell in which.tolist()])
+        new = [tuple(filter(None, map(rewrite, cell))) for cell in self.distinct[0]]
+        return replace(self, cells=self.for_rows(new))
 
     def at(self, rows: Sequence[int]) -> Self:
         given = None if self.given is None else [self.given[row] for row in rows]
@@ -91,11 +99,13 @@ class Column:
 
 
 def sample_of(values: Sequence[str]) -> list[str]:
-    """A spread of the values that does not depend on their order."""
+    """Some 300 of the values, evenly spaced after sorting so that their order does not matter."""
     return sorted(values)[:: max(1, len(values) // _SAMPLE)]
 
 
-def merged(columns: Sequence[Column], parts: Sequence[Column], whole: Column) -> list[Column]:
+def merge_columns(
+    columns: Sequence[Column], parts: Sequence[Column], whole: Column
+) -> list[Column]:
     """The columns with `whole` where the first of `parts` stood, under a name that is free."""
     is_part = [any(column is part for part in parts) for column in columns]
     rest = [column for column, gone in zip(columns, is_part, strict=True) if not gone]

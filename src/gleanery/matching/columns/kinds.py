@@ -38,23 +38,17 @@ _STREET = re.compile(
 
 def infer_kind(column: Column) -> ColumnKind:
     # Zeros and nines may stand for no value in a column of any kind.
-    values = [
-        v for v in column.sample if not ZERO.fullmatch(v) and "9999" not in v
-    ] or column.sample
-    sample = Column(column.name, "text", "detail", [(keys.without_float_tail(v),) for v in values])
+    values = [v for v in column.sample if not ZERO.fullmatch(v) and "9999" not in v]
+    cells = [(keys.without_float_tail(value),) for value in values or column.sample]
+    sample = Column(column.name, "text", "detail", cells)
     if sample.share(_EMAIL.search) >= (0.4 if "email" in column.hints else 0.7):
         if sample.share(lambda value: value.count(" ") <= 4) >= 0.7:
             return "email"
     if sample.share(_DOI.search) >= 0.7:
         return "code"
-    is_named = (
-        "label" in column.hints
-        and "url" not in column.hints
-        and "domain" not in column.name.lower()
-    )
-    if sample.share(keys.site_and_page) >= (
-        0.4 if "url" in column.hints else 0.9 if is_named else 0.7
-    ):
+    is_named = "label" in column.hints and "domain" not in column.name.lower()
+    enough_urls = 0.9 if is_named else 0.7
+    if sample.share(keys.site_and_page) >= (0.4 if "url" in column.hints else enough_urls):
         return "url"
     return (
         _headed_kind(sample)
@@ -119,12 +113,10 @@ def _worded_kind(sample: Column) -> ColumnKind:
     hinted = sample.hints
     is_headed = "address" in hinted and not hinted & {"area", "sort", "suffix"}
     length = mean(value.count(" ") + 1 for value in sample.values)
-    is_prose = length > 24 or (
-        "prose" in hinted and not hinted & {"area", "sex", "sort", "variant"}
-    )
-    if is_headed or (
-        not is_prose and "label" not in hinted and sample.share(_STREET.search) >= 0.5
-    ):
+    is_headed_prose = "prose" in hinted and not hinted & {"area", "sex", "sort", "variant"}
+    is_prose = length > 24 or is_headed_prose
+    is_street = not is_prose and "label" not in hinted and sample.share(_STREET.search) >= 0.5
+    if is_headed or is_street:
         return "address"
     return "long_text" if is_prose else "text"
 
@@ -175,9 +167,8 @@ def _is_year(value: str) -> bool:
 
 
 def _is_bare_year(value: str) -> bool:
-    return (
-        len(re.sub(r"\d{4}", "", value, count=1)) <= 3 and _is_year(value) and not is_measure(value)
-    )
+    rest = re.sub(r"\d{4}", "", value, count=1)
+    return len(rest) <= 3 and _is_year(value) and not is_measure(value)
 
 
 def _is_clock(value: str) -> bool:
@@ -185,7 +176,7 @@ def _is_clock(value: str) -> bool:
 
 
 def _is_brief(value: str) -> bool:
-    """As the minutes and seconds of a song are, and few times of day."""
+    """False for a time of ten minutes or more, as few songs last and most times of day are."""
     return bool(re.fullmatch(r"(?:00?:)?0?\d:\d\d", value)) or not is_duration(value)
 
 
@@ -207,23 +198,17 @@ def _is_phone(value: str) -> bool:
 
 
 def _are_serials(sample: Sequence[str]) -> bool:
-    """Digits of one length name a thing. Amounts vary in length."""
+    """Whether nearly all have one length, as serial numbers do and amounts do not."""
     length, number = Counter(map(len, sample)).most_common(1)[0]
     return length >= 4 and number >= 0.9 * len(sample)
 
 
 def _is_quantity(value: str) -> bool:
     shaped = re.fullmatch(r"(?:[^\w\s]{1,2} ?|[A-Z]{3} )?[\d.,' ]+ ?\D{0,4}", value)
-    return (
-        (bool(shaped) and keys.number_of(value) is not None)
-        or value.isdecimal()
-        or is_measure(value)
-    )
+    is_number = bool(shaped) and keys.number_of(value) is not None
+    return is_number or value.isdecimal() or is_measure(value)
 
 
 def _is_code(value: str) -> bool:
-    return (
-        len(value) <= 40
-        and any(map(str.isdecimal, value))
-        and (" " not in value or (value.count(" ") == 1 and not re.search(r"[^\W\d]{4}", value)))
-    )
+    is_compact = " " not in value or (value.count(" ") == 1 and not re.search(r"[^\W\d]{4}", value))
+    return len(value) <= 40 and any(map(str.isdecimal, value)) and is_compact

@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import mean
 from typing import NamedTuple
 
-from gleanery.matching.columns.column import Cell, Column, merged
+from gleanery.matching.columns.column import Cell, Column, merge_columns
 from gleanery.matching.columns.headers import other_words
 from gleanery.matching.columns.kinds import are_firms, are_people
 from gleanery.matching.columns.topics import sexes_in
@@ -44,7 +44,7 @@ def join_name_parts(columns: list[Column]) -> list[Column]:
         owner = _owner(parts.given) if "given" in parts.given.hints else ()
         given = [" ".join(cell) for cell in parts.given.cells]
         whole = Column(" ".join([*owner, "name"]), "person", "detail", cells, given=given)
-        columns = merged(columns, used, whole)
+        columns = merge_columns(columns, used, whole)
     return columns
 
 
@@ -74,9 +74,7 @@ def _headed_parts(columns: Sequence[Column]) -> Iterator[_Parts]:
 
 def _join_halves(groups: dict[tuple[str, ...], dict[str, list[Column]]]) -> None:
     """Puts a bare "Surname" with a "Patient first name" that has no family name of its own."""
-    halves = [
-        owner for owner, group in groups.items() if bool(group["given"]) != bool(group["family"])
-    ]
+    halves = [owner for owner, own in groups.items() if bool(own["given"]) != bool(own["family"])]
     if len(halves) == 2 and () in halves and not any(groups[owner]["label"] for owner in halves):
         for part, listed in groups.pop(()).items():
             groups[max(halves)][part] += listed
@@ -154,19 +152,18 @@ def _find_firm_column(people: Column, columns: Sequence[Column]) -> Column | Non
     """In a list of both people and firms, each row fills in one name or the other."""
     for column in columns:
         if column.kind == "text" and "employer" in column.hints:
-            named = [
-                bool(own) for own, firm in zip(people.cells, column.cells, strict=True) if firm
-            ]
+            rows = zip(people.cells, column.cells, strict=True)
+            named = [bool(own) for own, firm in rows if firm]
             if sum(named) < len(named) / 2:
                 return column
     return None
 
 
 def _score(column: Column, place: int, columns: Sequence[Column]) -> float:
-    """How like a name a column is: filled, varied, early, and so headed."""
+    """How like a name a column is, by its header and by how full, varied and early it is."""
     if column.kind not in ("text", "person", "long_text", "address") or sexes_in(column):
         return 0.0
-    words = mean(" ".join(cell).count(" ") + 1 for cell in column.distinct[0] if cell)
+    words = mean(text.count(" ") + 1 for text in column.texts if text)
     variety = (len(column.distinct[0]) + 10) / (column.filled * len(column.cells) + 11)
     length = min(words, 2) ** 0.4 * (0.6 if words > 24 else 1)
     score = column.filled * variety**0.5 * length * (1 + 0.25 / (1 + place))
@@ -236,10 +233,7 @@ def _is_personal(label: Column, columns: Sequence[Column]) -> bool:
 
 def _join_brand_and_model(columns: list[Column], best: Column | None) -> list[Column] | None:
     """Where there is no title, "Ford" and "Focus" together are the name."""
-    worded = [c for c in columns if c.kind in ("text", "code", "number") and c.filled >= 0.5]
-    brand = next((c for c in worded if "brand" in c.hints and c.kind == "text"), None)
-    models = [c for c in worded if "model" in c.hints and not c.hints & {"year", "id"}]
-    model = next(iter(models or [c for c in worded if "model_number" in c.hints]), None)
+    brand, model = _find_brand_and_model(columns)
     if model is None or model is brand:
         return None
     if best and best is not model and best is not brand and _is_own_name(best):
@@ -253,7 +247,14 @@ def _join_brand_and_model(columns: list[Column], best: Column | None) -> list[Co
     columns = [
         replace(c, topic="variant") if c.kind == "year" and c is not model else c for c in columns
     ]
-    return merged(columns, parts, label)
+    return merge_columns(columns, parts, label)
+
+
+def _find_brand_and_model(columns: list[Column]) -> tuple[Column | None, Column | None]:
+    worded = [c for c in columns if c.kind in ("text", "code", "number") and c.filled >= 0.5]
+    brand = next((c for c in worded if "brand" in c.hints and c.kind == "text"), None)
+    models = [c for c in worded if "model" in c.hints and not c.hints & {"year", "id"}]
+    return brand, next(iter(models or [c for c in worded if "model_number" in c.hints]), None)
 
 
 def _is_own_name(column: Column) -> bool:
@@ -263,7 +264,7 @@ def _is_own_name(column: Column) -> bool:
 
 
 def _prefix_brand(brand: Cell, model: Cell) -> Cell:
-    """A brand alone names nothing."""
+    """The model after its brand, unless it starts with that. A brand alone gives no name."""
     if not model or plain(model[0]).startswith(plain(" ".join(brand))):
         return model
     return (" ".join(brand + model),)

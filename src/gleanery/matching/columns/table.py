@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gleanery.core.entities.types import EntityType
-from gleanery.matching.arrays import Ints, numbered
+from gleanery.matching.arrays import Flags, Ints, factorize
 from gleanery.matching.columns.column import Cell, Column, Role
 from gleanery.matching.columns.headers import hints
 from gleanery.matching.columns.kinds import infer_kind
@@ -32,12 +32,11 @@ _MAX_COLUMNS = 30
 _MAX_CELL = 2000
 _TOPIC_WORTH = {"place": 1.0, "contact": 0.8, "variant": 0.8, "sex": 0.8, "area": 0.4, "other": 0.1}
 
-__all__ = ["Cell", "Column", "Table"]
 _MAX_COPIES = 4
-_IMAGINED = 1000  # a few records are judged as if they stood among this many others
+_PRIOR_NAMES = 1000  # a few records are judged as if they stood among this many others
 
 
-def read_declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
+def _read_declared_columns(records: Records, entity_type: EntityType) -> list[Column]:
     columns = []
     for name, field in entity_type.fields.items():
         if field.kind == "event_status":
@@ -55,7 +54,7 @@ def read_declared_columns(records: Records, entity_type: EntityType) -> list[Col
     return [assign_topic(drop_placeholders(column)) for column in columns]
 
 
-def infer_columns(records: Records, sources: int) -> list[Column]:
+def _infer_columns(records: Records, sources: int) -> list[Column]:
     fields = dict.fromkeys(key for record in records for key in record)
     columns = [Column(str(key), "text", "detail", _cells(records, key)) for key in fields]
     columns = join_coordinates(drop_blank_words(columns))
@@ -97,7 +96,7 @@ def _worth(column: Column) -> float:
 
 
 def _without_copies(columns: Sequence[Column]) -> list[Column]:
-    """A mailing address that is always the home address is no second piece of evidence."""
+    """Drops a column that repeats another, such as a mailing address that is always the home."""
     kept: list[Column] = []
     for column in columns:
         if column.values and not any(column.cells == other.cells for other in kept):
@@ -106,23 +105,27 @@ def _without_copies(columns: Sequence[Column]) -> list[Column]:
 
 
 class Table:
+    """A row is one record, or all the copies of a record that is repeated many times.
+
+    `check` is called often by all that work on the table, and may raise to stop them. `prepare` may
+    change or leave out columns, once their kinds are known.
+    """
+
     def __init__(
         self,
-        records: Sequence[Mapping[str, Any]],
-        entity_type: EntityType | None,
-        sources: Sequence[Hashable] | None,
-        check: Callable[[], None],
+        records: Records,
+        entity_type: EntityType | None = None,
+        sources: Sequence[Hashable] | None = None,
+        check: Callable[[], None] = lambda: None,
         prepare: Callable[[list[Column]], list[Column]] = list,
     ) -> None:
-        """`prepare` may change or leave out columns, once their kinds are known."""
+        self.check = check
         check()
         origins = [""] * len(records) if sources is None else [repr(source) for source in sources]
-        columns = (
-            read_declared_columns(records, entity_type)
-            if entity_type
-            else infer_columns(records, len({*origins}))
-        )
-        columns = prepare(columns)
+        if entity_type:
+            columns = prepare(_read_declared_columns(records, entity_type))
+        else:
+            columns = prepare(_infer_columns(records, len({*origins})))
         check()
         self.members = _rows(columns, origins)
         """The records that each row stands for."""
@@ -133,21 +136,25 @@ class Table:
         firsts = [members[0] for members in self.members]
         self.columns = [column.at(firsts) for column in columns]
         self.label = next((c for c in self.columns if c.role == "label"), None)
-        self.source_names, self.sources = numbered([origins[first] for first in firsts])
-        self.contents = numbered([tuple(c.cells[first] for c in columns) for first in firsts])[1]
+        self.source_names, self.sources = factorize([origins[first] for first in firsts])
+        self.contents = factorize([tuple(c.cells[first] for c in columns) for first in firsts])[1]
         """A number that is equal for rows with the same values."""
         self.names = self._names()
-        """A number that is equal for rows of one name. Rarity counts names, and so not repeats."""
+        """A number that is equal for rows of one name. Rarity is counted in names, not in rows."""
         self.name_count = int(self.names.max(initial=0)) + 1
-        self.surprise = log(self.name_count + _IMAGINED)
+        self.surprise = log(self.name_count + _PRIOR_NAMES)
         """The evidence, in nats, that it takes to single out one thing."""
 
     def _names(self) -> Ints:
         if self.label is None:
             return self.contents
-        cells, which = self.label.distinct
-        names = [" ".join(sorted(words_of(" ".join(cell)))) for cell in cells]
-        return numbered([names[cell] or row for row, cell in enumerate(which.tolist())])[1]
+        names = [" ".join(sorted(words_of(text))) for text in self.label.texts]
+        return factorize(name or row for row, name in enumerate(self.label.for_rows(names)))[1]
+
+    def are_copies(self, a: Ints, b: Ints) -> Flags:
+        """Whether each two rows have the same values. Rows that lack a name are never copies."""
+        same_values = self.contents[a] == self.contents[b]
+        return np.asarray(same_values & (self.names[a] == self.names[b]))
 
     @property
     def is_of_people(self) -> bool:
@@ -160,12 +167,9 @@ class Table:
         has_employer = any("employer" in column.hints for column in self.columns)
         return "job" in self.label.hints or ("title" in self.label.hints and has_employer)
 
-    def has(self, role: Role) -> bool:
-        return any(column.role == role for column in self.columns)
-
 
 def _rows(columns: Sequence[Column], origins: Sequence[str]) -> list[list[int]]:
-    """Sorted by content, so that the order of the records decides nothing."""
+    """The records of each row. Rows are sorted by content, so the records' order cannot matter."""
     copies: dict[tuple[Cell, ...], list[int]] = defaultdict(list)
     for record in sorted(range(len(origins)), key=origins.__getitem__):
         copies[tuple(column.cells[record] for column in columns)].append(record)

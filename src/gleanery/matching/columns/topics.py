@@ -45,7 +45,7 @@ _LATEST_USUAL_BIRTH = 1998
 
 
 def assign_topics(columns: Sequence[Column]) -> list[Column]:
-    """With no header to go by, what stands beside a street is the rest of its address."""
+    """Gives each column a topic. Unheaded columns beside a street are the rest of its address."""
     found = [assign_topic(column) for column in columns]
     for street in [at for at, column in enumerate(found) if column.kind == "address"]:
         has_numbers = found[street].share(re.compile(r"\d").search) >= 0.5
@@ -143,23 +143,20 @@ def sexes_in(column: Column) -> dict[str, str]:
     if "sex" in column.hints:
         unsaid = ("u", "o")
         return {v: found.get(v, v) for v in bare if bare[v] not in unsaid} if found else {}
-    is_known = (
-        column.share(lambda value: value in found or bare[value] in VALUE_WORDS["title"]) >= 0.9
-    )
+    known_share = column.share(lambda value: value in found or bare[value] in VALUE_WORDS["title"])
     is_titled = not spelt.isdisjoint(VALUE_WORDS["male_title"] | VALUE_WORDS["female_title"])
     is_both = len(set(found.values())) == 2 and not column.hints & {"variant", "middle"}
-    return found if is_known and (is_titled or is_both) else {}
+    return found if known_share >= 0.9 and (is_titled or is_both) else {}
 
 
 def drop_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
-    """An id that never repeats is dropped. One that now and then does is kept for when it does."""
+    """Drops row ids. An id that sometimes repeats is kept, and counts only where it agrees."""
     kept = []
     for column in columns:
+        is_first = column is columns[0]
         if column.role != "detail" or column.kind in ("point", "email"):
             kept.append(column)
-        elif not _is_upkeep(column) and not _counts_rows(
-            column, sources, is_first=column is columns[0]
-        ):
+        elif not _is_upkeep(column) and not _counts_rows(column, sources, is_first=is_first):
             repeats = len(column.values) - len(column.tally)
             if repeats > max(1, 0.1 * len(column.values)) or not _is_id(column):
                 kept.append(column)
@@ -170,7 +167,7 @@ def drop_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
 
 
 def _is_upkeep(column: Column) -> bool:
-    """Such as "created at" and "updated by", but not "registered address"."""
+    """Whether it is about the record, as "created at" is and "registered address" is not."""
     if "upkeep" not in column.hints or column.hints & {"address", "postcode", "area", "phone"}:
         return False
     is_author = other_words(column.name, "upkeep")[-1:] == ("by",)
@@ -203,16 +200,12 @@ def _is_id(column: Column) -> bool:
     if "id" in column.hints or (is_serial and "code" not in column.hints):
         return "official" not in column.hints
     is_long = len(column.cells) >= _ENOUGH_ROWS and column.filled == 1
-    return (
-        column.kind == "code"
-        and not column.hints
-        and is_long
-        and len(column.tally) == len(column.cells)
-    )
+    is_unique = len(column.tally) == len(column.cells)
+    return column.kind == "code" and not column.hints and is_long and is_unique
 
 
 def _are_pages_of_few_sites(column: Column) -> bool:
-    """As the links of a scraped listing are. Each firm's own site is no id."""
+    """True of the links in a scraped listing, but not of a column with each firm's own site."""
     pages = [found[1] for value in column.sample if (found := keys.site_and_page(value))]
     hosts = Counter(page.partition("/")[0] for page in pages)
     is_deep = sum("/" in page or "?" in page for page in pages) >= 0.9 * len(pages)
@@ -220,7 +213,7 @@ def _are_pages_of_few_sites(column: Column) -> bool:
 
 
 def mark_event_dates(columns: list[Column]) -> list[Column]:
-    """In a table of events or payments, one date, time and venue say which one is meant."""
+    """Marks the date, time and venue that identify an event, or a payment's date and amount."""
     dates = [c for c in columns if c.kind == "date" and c.role == "detail"]
     chosen = [column for column in dates if _is_occasion(column, columns)]
     if not chosen:
@@ -283,7 +276,7 @@ def _is_day_of_event(column: Column, moments: Sequence[Moment], columns: Sequenc
 
 
 def _is_of_payments(date: Column, columns: Sequence[Column]) -> bool:
-    """A list of customers with their addresses is about customers, whatever they bought."""
+    """Whether each row is a payment. If it has contact details, it is a customer instead."""
     if "upkeep" not in date.hints and other_words(date.name, "when", "payment", "unnamed"):
         return False
     is_headed = any("payment" in c.hints and "changing" not in c.hints for c in columns)
@@ -298,9 +291,9 @@ def _is_of_payments(date: Column, columns: Sequence[Column]) -> bool:
 
 
 def _is_keyed_by_payment(columns: Sequence[Column]) -> bool:
-    """Whether an invoice's or order's number comes before the name, and so is what rows are of.
+    """Whether an invoice or order number comes before the name, so that each row is a payment.
 
-    If no number repeats while the names are written in many ways, the names are what repeats.
+    Not if no number repeats and the names are written in many ways: then it is a list of names.
     """
     for column in takewhile(lambda one: one.role != "label", columns):
         is_number = column.kind == "code" or column.hints & {"id", "number"}
@@ -320,7 +313,7 @@ def _is_of_people(columns: Sequence[Column]) -> bool:
 
 
 def _is_of_parties(columns: Sequence[Column]) -> bool:
-    """Payments to named suppliers may be read as a list of suppliers, which a veto would forbid."""
+    """Whether the names are of people, suppliers or customers, whose rows a date must not part."""
     is_party = any(c.role == "label" and c.hints & {"party", "person"} for c in columns)
     return is_party or _is_of_people(columns)
 
@@ -330,7 +323,7 @@ def _has_contacts(columns: Sequence[Column]) -> bool:
 
 
 def _as_birth_or_visit(column: Column, columns: Sequence[Column]) -> Column:
-    """A firm or a customer has many inspections and purchases, but was founded or born once."""
+    """Marks a date as a birth, which is fixed, or as a visit or purchase, which may differ."""
     if column.role != "detail" or "fixed" in column.hints:
         return column
     is_unexplained = column.hints <= {"date", "when"}
@@ -339,7 +332,6 @@ def _as_birth_or_visit(column: Column, columns: Sequence[Column]) -> Column:
         early, middle = years[len(years) // 10], years[len(years) // 2]
         if early > 0 and middle < _LATEST_USUAL_BIRTH and years[-1] - early >= 20:
             return replace(column, role="life")
-    is_visit = (
-        column.hints & {"visit", "payment"} or _is_of_people(columns) or _has_contacts(columns)
-    )
-    return replace(column, topic="volatile") if is_visit else column
+    if column.hints & {"visit", "payment"} or _is_of_people(columns) or _has_contacts(columns):
+        return replace(column, topic="volatile")
+    return column

@@ -1,18 +1,16 @@
 """Pairs off the words of two short texts, in any order and despite slips, and weighs the result."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
-from spellchecker import SpellChecker
 
 from gleanery.matching import arrays
-from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.arrays import Flags, Floats, Ints, ItemLists
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.values.person_names import FORMS, KNOWN, are_two_names
@@ -20,9 +18,8 @@ from gleanery.matching.words import FORMALITIES, PARTICLES, acronyms, salience, 
 
 _VARIANT = re.compile(r"(?<=[aou])e(?=[^\W\d]{2})|(?<=^m)a(?=c\w{3})")  # Mueller, MacArdell
 FREQUENT = 3
-"""A slip is seldom made in this many different names."""
+"""A word that occurs in this many different names is seldom a typo."""
 
-PAIRS_AT_ONCE = 5000
 _MAX_WORDS = 32
 _NATS_A_LETTER = 2.5  # the most that an initial, or each letter of an acronym, can tell
 _CAPITALS = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
@@ -33,16 +30,6 @@ _DOTTED = re.compile(r"\b(?:[A-Z]\.){3,}")
 def are_in_use(rarer: NDArray[Any], commoner: NDArray[Any]) -> Flags:
     """Whether a word in `rarer` names is too frequent to be a slip for one in `commoner`."""
     return np.asarray((rarer >= FREQUENT) & (rarer >= 0.15 * commoner))
-
-
-def english_words(words: Iterable[str]) -> set[str]:
-    """Those that are in the dictionary, and so are seldom a slip for another."""
-    return _dictionary().known(words)
-
-
-@cache
-def _dictionary() -> SpellChecker:
-    return SpellChecker("en")
 
 
 class Spellings:
@@ -58,10 +45,9 @@ class Spellings:
         places = {words[place]: place for place in np.flatnonzero(self.known).tolist()}
         forms = [(places[w], places[f]) for w in places for f in FORMS.get(w, ()) if f in places]
         self._forms = np.unique(arrays.pair_codes(*np.array(forms, np.int64).reshape(-1, 2).T))
-        self._sounds = arrays.numbered(_VARIANT.sub("", word) for word in words)[1]
-        self._letters = np.array(
-            [sum({1 << ord(letter) % 32 for letter in word}) for word in words], np.uint32
-        )
+        self._sounds = arrays.factorize(_VARIANT.sub("", word) for word in words)[1]
+        letters = [sum({1 << ord(letter) % 32 for letter in word}) for word in words]
+        self._letters = np.array(letters, np.uint32)
 
     def likeness(self, a: Ints, b: Ints) -> Floats:
         """From 0 to 1, for pairs of word numbers. Different numerals are never alike."""
@@ -97,10 +83,7 @@ class Spellings:
             ((short == 1) & (start == 1), 0.8),
             (known & (edits == 1), 0.9),
             (known | self.are_forms(a, b), 0.75),
-            (
-                (edits == 1) & (start == long - 1) & (long >= 4) & self._personal,
-                0.55,
-            ),  # Kamil, Kamila
+            ((edits == 1) & (start == long - 1) & (long >= 4) & self._personal, 0.55),  # Kamil(a)
             ((start == short) & (short >= 5) & (edits == 2) & self._personal, 0.55),
             ((edits == 1) & (long >= 6), 0.9),
             ((edits == 1) & (long >= 4), 0.75),
@@ -141,7 +124,7 @@ class Side(NamedTuple):
     counts: Ints
     match: Floats
     rarity: Floats
-    """What the match tells."""
+    """The evidence that each word's match gives, in nats."""
     cells: Ints
     """The text that each pair has on this side."""
     at: Ints
@@ -159,92 +142,75 @@ class Alignment(NamedTuple):
 
 class Aligner:
     def __init__(self, table: Table, column: Column) -> None:
-        cells, self.cell_of = column.distinct
-        texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), " ".join(cell)) for cell in cells]
-        if column.kind == "person":
-            texts = [_STRAY_DIGIT.sub("", text) for text in texts]
-        self.texts = texts
-        self.words = [words_of(text)[:_MAX_WORDS] for text in texts]
-        self.vocabulary, self._flat = arrays.numbered(w for words in self.words for w in words)
-        self._counts = np.array([len(words) for words in self.words], np.int64)
-        self._starts = np.cumsum(self._counts) - self._counts
-        self.filled: Flags = self._counts[self.cell_of] > 0
-        self.spellings = Spellings(self.vocabulary, personal=column.kind == "person")
-        ends, shape = (
-            np.append(0, np.cumsum(self._counts)),
-            (len(texts), max(len(self.vocabulary), 1)),
-        )
-        self.matrix = arrays.Matrix(
-            (np.ones(len(self._flat), np.float32), self._flat, ends), shape, copy=True
-        )
-        """The words of each different cell."""
-        holders = arrays.holders(self.matrix[self.cell_of], table.names)
+        self._personal, self._is_detail = column.kind == "person", column.role != "label"
+        self.cell_of = column.distinct[1]
+        self.texts = [_DOTTED.sub(lambda m: m[0].replace(".", ""), text) for text in column.texts]
+        if self._personal:
+            self.texts = [_STRAY_DIGIT.sub("", text) for text in self.texts]
+        self.words = [words_of(text)[:_MAX_WORDS] for text in self.texts]
+        self.word_lists = ItemLists(self.words)
+        self.filled: Flags = self.word_lists.counts[self.cell_of] > 0
+        self.matrix, self.vocabulary = arrays.bag_matrix(self.words)
+        self.index_of = {word: index for index, word in enumerate(self.vocabulary)}
+        self._flat = arrays.factorize(word for words in self.words for word in words)[1]
+        self.spellings = Spellings(self.vocabulary, personal=self._personal)
+        holders = arrays.count_holders(self.matrix[self.cell_of], table.names)
         self.holders = holders[: len(self.vocabulary)]
         """For each word, the number of names whose rows have it."""
         rarity = table.surprise - np.log(np.maximum(self.holders - 1, 1))
         self.weights = (rarity * [salience(word) for word in self.vocabulary]).astype(np.float32)
-        letters = np.array([word.isascii() for word in self.vocabulary], bool)
-        self._rarity = np.minimum(
-            self.weights, _NATS_A_LETTER * (self.spellings.lengths + ~letters)
-        )
-        self._places = {word: place for place, word in enumerate(self.vocabulary)}
-        self._shortens = column.kind != "person"
-        capitalised = {word for text in texts if self._shortens for word in _CAPITALS.findall(text)}
-        self.capitals = {word for found in capitalised for word in words_of(found)}
-        self._is_detail = column.role != "label"
+        letters = self.spellings.lengths + ~self.which(str.isascii)
+        self._rarity = np.minimum(self.weights, _NATS_A_LETTER * letters)
         self._lone_words = {words[0] for words in self.words if len(words) == 1}
-        self.capitals |= self._lone_words
+        capitalised = _CAPITALS.findall(" ".join(self.texts)) if not self._personal else []
+        self.capitals = self._lone_words.union(*map(words_of, set(capitalised)))
+        """The words that may be acronyms."""
         spans = [list(self._spans_of(words)) for words in self.words]
-        self._span_counts = np.array([len(found) for found in spans], np.int64)
-        self._span_starts = np.cumsum(self._span_counts) - self._span_counts
+        self._span_lists = ItemLists(spans)
         self._spans = np.array([s for found in spans for s in found], np.int64).reshape(-1, 4)
+
+    def which(self, test: Callable[[str], bool]) -> Flags:
+        """For each word of the vocabulary, whether it passes."""
+        return np.array([test(word) for word in self.vocabulary], bool)
 
     def _spans_of(self, words: list[str]) -> Iterator[tuple[int, int, int, bool]]:
         """Runs of words that some text writes as one: (that word, start, length, is an acronym)."""
         for start in range(len(words) - 1):
             for end in range(start + 2, min(start + 3, len(words)) + 1):
-                if (joined := "".join(words[start:end])) in self._places:
-                    yield self._places[joined], start, end - start, False
+                if (joined := "".join(words[start:end])) in self.index_of:
+                    yield self.index_of[joined], start, end - start, False
         if self._is_detail and 2 <= len(words) <= 4:  # NY for New York, where that is a whole value
             initials = "".join(word[0] for word in words if word not in PARTICLES)
             if len(initials) >= 2 and initials[:2].isalpha() and initials[:2] in self._lone_words:
-                yield self._places[initials[:2]], 0, len(words), True
-        if self._shortens:
+                yield self.index_of[initials[:2]], 0, len(words), True
+        if not self._personal:
             for end in range(max(3, len(words) - 2), len(words) + 1):
                 for short in sorted(acronyms(words[:end]) & self.capitals):
-                    if short in self._places and (end == len(words) or len(short) > 3):
-                        yield self._places[short], 0, end, True
+                    if short in self.index_of and (end == len(words) or len(short) > 3):
+                        yield self.index_of[short], 0, end, True
 
     def overlap(self, a: Ints, b: Ints) -> Overlap:
         x, y, places = arrays.distinct_pairs(self.cell_of[a], self.cell_of[b])
-        result = np.zeros((len(Overlap._fields), len(x)), np.float32)
-        for part in arrays.batches(len(x), PAIRS_AT_ONCE):
-            result[:, part] = self.weigh(self.align(x[part], y[part]))
-        return Overlap(*result[:, places])
+        return Overlap(*(values[places] for values in self.weigh(self.align(x, y))))
 
     def align(self, x: Ints, y: Ints) -> Alignment:
         """Match the words of each two texts, which are given by their numbers in `cell_of`."""
         left, right = self._side(x), self._side(y)
-        acronym = self._join(left, right, y) | self._join(right, left, x)
+        acronym = self._join(left, right) | self._join(right, left)
         return Alignment(left, right, self._pair_off(left, right), acronym)
 
-    def weigh(self, alignment: Alignment) -> Overlap:
-        left, right, initials, acronym = alignment
-        return Overlap(*np.array([*self._weighed(left, right), initials, acronym], np.float32))
-
     def _side(self, cells: Ints) -> Side:
-        counts = self._counts[cells]
-        pair, place = arrays.spread(counts)
-        at = self._starts[cells][pair] + place
+        counts = self.word_lists.counts[cells]
+        pair, at = self.word_lists.items(cells)
         word = self._flat[at]
         match, rarity = np.zeros((2, len(word)), np.float32)
         starts = np.cumsum(counts) - counts
         return Side(pair, word, starts, counts, match, rarity, cells, at, np.full(len(word), -1))
 
-    def _join(self, short: Side, long: Side, long_cells: Ints) -> Flags:
+    def _join(self, short: Side, long: Side) -> Flags:
         """Match one word of `short` to several of `long`. Tells which pairs have an acronym."""
-        pair, place = arrays.spread(self._span_counts[long_cells])
-        word, start, length, acronym = self._spans[self._span_starts[long_cells][pair] + place].T
+        pair, spans = self._span_lists.items(long.cells)
+        word, start, length, acronym = self._spans[spans].T
         span, place = arrays.spread(short.counts[pair])
         at = short.starts[pair[span]] + place
         hit = short.word[at] == word[span]
@@ -255,12 +221,11 @@ class Aligner:
         covered = (long.starts[pair[span]] + start[span])[owner] + place
         long.match[covered] = 1
         long.rarity[covered] = (short.rarity[at] / length[span])[owner]
-        return np.bincount(pair[span], acronym[span], len(long_cells)) > 0
+        return np.bincount(pair[span], acronym[span], len(long.cells)) > 0
 
     def _pair_off(self, left: Side, right: Side) -> Flags:
         """Match equal words, then the rest by spelling. Tells which pairs have an initial."""
-        i, place = arrays.spread(right.counts[left.pair])
-        j = right.starts[left.pair[i]] + place
+        i, j = self.word_lists.crossed(left.cells, right.cells)
         equal = left.word[i] == right.word[j]
         for side, at in ((left, i[equal]), (right, j[equal])):
             side.match[at] = 1
@@ -278,7 +243,8 @@ class Aligner:
         initial = np.minimum(lengths[left.word[i]], lengths[right.word[j]]) == 1
         return np.bincount(left.pair[i], initial, len(left.counts)) > 0
 
-    def _weighed(self, left: Side, right: Side) -> list[Floats]:
+    def weigh(self, alignment: Alignment) -> Overlap:
+        left, right, initials, acronym = alignment
         sums, rarest = [], np.zeros(len(left.counts), np.float32)
         for side in (left, right):
             weight, lacking = self.weights[side.word], side.match == 0
@@ -288,12 +254,14 @@ class Aligner:
             np.maximum.at(rarest, side.pair, side.rarity)
         whole, matched, unmatched, shared, numerals = np.array(sums, np.float32).swapaxes(0, 1)
         whole = np.maximum(whole, 1e-6)
-        return [
-            shared.min(axis=0),
-            rarest,
-            matched.sum(axis=0) / whole.sum(axis=0),
-            (unmatched / whole).min(axis=0),
-            (unmatched / whole).max(axis=0),
-            np.maximum((whole - matched - unmatched) / whole - 1e-4, 0).max(axis=0),
-            numerals.min(axis=0) > 0,
-        ]
+        return Overlap(
+            shared=shared.min(axis=0),
+            rarest=rarest,
+            likeness=matched.sum(axis=0) / whole.sum(axis=0),
+            conflict=(unmatched / whole).min(axis=0),
+            extra=(unmatched / whole).max(axis=0),
+            respelt=np.maximum((whole - matched - unmatched) / whole - 1e-4, 0).max(axis=0),
+            numerals=(numerals.min(axis=0) > 0).astype(np.float32),
+            initials=initials.astype(np.float32),
+            acronym=acronym.astype(np.float32),
+        )

@@ -18,9 +18,7 @@ def term_vectors(fields: Sequence[tuple[Matrix, float]]) -> Matrix:
     """Unit rows in which rare terms weigh most, and no field outweighs others by its length."""
     parts = []
     for matrix, weight in fields:
-        holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
-        rarity = np.log((matrix.shape[0] + 1) / np.maximum(holders, 1)).astype(np.float32)
-        part = arrays.weighted(matrix, rarity)
+        part = arrays.weighted(matrix, arrays.term_rarity(matrix, 1))
         strength = part.max(axis=1).toarray().ravel() * weight
         part = arrays.unit_rows(part)
         part.data *= np.repeat(strength, np.diff(part.indptr))
@@ -59,8 +57,8 @@ def far_neighbours(vectors: Matrix, rows: Ints, check: Callable[[], None]) -> In
 
 
 def _rarest(queries: Matrix, holders: Ints) -> Matrix:
-    lengths = np.diff(queries.indptr)
-    owners = np.repeat(np.arange(len(lengths)), lengths)
+    """Drops from each query its commonest terms, which would lead to too many rows."""
+    owners = arrays.spread(np.diff(queries.indptr).astype(np.int64))[0]
     costs = np.maximum(holders[queries.indices] - 1, 0)
     order = np.argsort(owners << 32 | costs, kind="stable")
     running = np.concatenate([[0], np.cumsum(costs[order])])

@@ -5,9 +5,8 @@ import numpy as np
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Ints
 from gleanery.matching.columns.column import Column
-from gleanery.matching.columns.headers import hints
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, name_in_words
+from gleanery.matching.compare.signals import Signal
 from gleanery.matching.compare.texts import value_rarity
 from gleanery.matching.values.amounts import read_amounts
 from gleanery.matching.values.dates import in_zone, local_offsets, read_moments
@@ -22,12 +21,13 @@ class DateComparer:
 
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column
-        is_of_works = table.label is not None and table.label.kind != "person"
+        is_of_works = table.label is not None and not table.is_of_people
         is_of_works &= any("work" in other.hints for other in table.columns)
         is_release = "fixed" in column.hints or column.hints == {"year"}
         self._dates_a_work = is_of_works and is_release
         moments, which = read_moments(column), column.distinct[1]
         self._moments = np.array(moments, np.int64).reshape(-1, 5)[which]
+        """For each row, the fields of its `Moment`."""
         self._local = [
             np.array([in_zone(moment, offset) for moment in moments], np.int64)[which]
             for offset in local_offsets(column, moments, table.names)
@@ -35,18 +35,16 @@ class DateComparer:
         """The same, with times in UTC moved to each zone that the table's local times are in."""
         self._filled = (self._moments != UNKNOWN).any(axis=1)
         days = (moment[:4] if column.kind == "clock" else moment[:3] for moment in moments)
-        self._days = arrays.numbered(days)[1][which]
+        self._days = arrays.factorize(days)[1][which]
         self._other_years = [
-            np.array([moment.year for moment in read_moments(other)], np.int64)[other.distinct[1]]
+            _moments_by_row(other)[:, 0]
             for other in table.columns
             if other.role == column.role == "life" and other is not column
         ]
         self._doors = [
-            np.array(read_moments(other), np.int64).reshape(-1, 5)[other.distinct[1], 3]
+            _moments_by_row(other)[:, 3]
             for other in table.columns
-            if column.role == "occasion"
-            and other.kind == column.kind
-            and "doors" in hints(other.name)
+            if column.role == "occasion" and other.kind == column.kind and "doors" in other.hints
         ]
         self._rarity = value_rarity(table, self._days, self._filled)
         # Where very many dates are the first of January, it stands for a bare year.
@@ -58,14 +56,14 @@ class DateComparer:
         moments = self._local[0] if self._local else self._moments
         days, minutes = self._days.tolist(), moments[:, 3].tolist()
         if self._local:
-            days = arrays.numbered(map(tuple, moments[:, :3].tolist()))[1].tolist()
+            days = arrays.factorize(map(tuple, moments[:, :3].tolist()))[1].tolist()
         return [
             (day, -1 - day * 2000 - max(minute, 0)) if filled else ()
             for day, minute, filled in zip(days, minutes, self._filled, strict=True)
         ]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, role, noun = self._column.name, self._column.role, name_in_words(self._column.name)
+        role = self._column.role
         x, y = self._moments[a], self._moments[b]
         stated = (x != UNKNOWN) & (y != UNKNOWN)
         stated[(self._is_year[a] != self._is_year[b]) & (x[:, 0] == y[:, 0]), 1:] = False
@@ -75,52 +73,45 @@ class DateComparer:
         differs = unequal[:, : 4 if timed else 3].any(axis=1) & ~(stated[:, 4] & ~unequal[:, 4])
         for local in self._local:
             u, v = local[a, : 4 if timed else 3], local[b, : 4 if timed else 3]
-            differs &= ((u != v) & (u != UNKNOWN) & (v != UNKNOWN)).any(axis=1) | stated[:, 3:].all(
-                axis=1
-            )
+            differs_locally = ((u != v) & (u != UNKNOWN) & (v != UNKNOWN)).any(axis=1)
+            differs &= differs_locally | stated[:, 3:].all(axis=1)
         for doors in self._doors:  # a listing may time a show by its doors
             is_by_doors = stated[:, 3] & ((doors[a] == y[:, 3]) | (doors[b] == x[:, 3]))
             differs &= ~is_by_doors | unequal[:, :3].any(axis=1)
         rarity = np.minimum(self._rarity[a], self._rarity[b])
         rarity = np.where(stated[:, 2], rarity + 1, np.minimum(rarity, 4))
         alone = 0.8 if role == "life" and self._column.kind == "date" else 0.3
-        agrees = Signal(
-            f"{name} agrees", (both & ~differs) * rarity, 0.7, f"same {noun}", alone=alone
-        )
-        different = f"different {noun}"
+        agrees = Signal("agrees", (both & ~differs) * rarity, 0.7, "same {}", alone=alone)
         if role == "occasion":
-            return [agrees, Signal(f"{name} differs", differs, -3.0, different, force="veto")]
+            return [agrees, Signal("differs", differs, -3.0, "different {}", force="veto")]
         if self._column.topic == "volatile":
-            return [agrees, Signal(f"{name} differs", differs, -0.3, different, both)]
+            return [agrees, Signal("differs", differs, -0.3, "different {}", seen=both)]
         whole = stated[:, :3].all(axis=1)
         slips = np.where(differs & whole, _slips(x, y), 0)
         years = np.where(stated[:, 0], np.abs(x[:, 0] - y[:, 0]), 0)
         near = differs & np.where(whole, slips == 2, years <= 2)
-        # Sources disagree on a birth more often than namesakes die in one year.
-        for other in self._other_years:
-            near |= differs & (slips != 1) & (other[a] == other[b]) & (other[a] != UNKNOWN)
+        signals = [agrees]
+        if self._other_years:
+            # Sources disagree on a birth more often than namesakes die in one year.
+            shared = [(other[a] == other[b]) & (other[a] != UNKNOWN) for other in self._other_years]
+            near |= differs & (slips != 1) & np.any(shared, axis=0)
+            signals.append(Signal("spans one life", both & ~differs & np.any(shared, axis=0), 1.2))
+        if self._dates_a_work:  # the same title many years later is a remake or a new edition
+            remade = years >= _REMAKE_YEARS
+            signals.append(Signal("is years later", remade, -0.5, "different {}", doubts=True))
         far = differs & (slips != 1) & ~near
-        lifelong = np.zeros(len(a), bool)
-        for other in self._other_years:
-            lifelong |= both & ~differs & (other[a] == other[b]) & (other[a] != UNKNOWN)
         return [
-            agrees,
-            *([Signal(f"{name} spans one life", lifelong, 1.2)] if self._other_years else []),
-            *self._remakes(years),
-            Signal(f"{name} slips", slips == 1, 0.5, f"nearly the same {noun}", whole, alone=0.8),
-            Signal(f"{name} is near", near, -5.0, f"slightly {different}", both),
-            Signal(f"{name} differs", far, -10.0, different, force="clash")
+            *signals,
+            Signal("slips", slips == 1, 0.5, "nearly the same {}", seen=whole, alone=0.8),
+            Signal("is near", near, -5.0, "slightly different {}", seen=both),
+            Signal("differs", far, -10.0, "different {}", force="clash")
             if role == "life"
-            else Signal(f"{name} differs", far, -5.5, different, both),
+            else Signal("differs", far, -5.5, "different {}", seen=both),
         ]
 
-    def _remakes(self, years: Ints) -> list[Signal]:
-        """A work of the same title from many years later is a remake or a new edition."""
-        if not self._dates_a_work:
-            return []
-        name = self._column.name
-        reason = f"different {name_in_words(name)}"
-        return [Signal(f"{name} is years later", years >= _REMAKE_YEARS, -0.5, reason, doubts=True)]
+
+def _moments_by_row(column: Column) -> Ints:
+    return np.array(read_moments(column), np.int64).reshape(-1, 5)[column.distinct[1]]
 
 
 def _slips(x: Ints, y: Ints) -> Ints:
@@ -140,7 +131,7 @@ class NumberComparer:
         self._filled = np.array([amount is not None for amount in amounts], bool)[which]
         pairs = np.array([amount or (0, 0) for amount in amounts], np.float64).reshape(-1, 2)
         self._numbers, self._steps = pairs[which].T
-        self._values = arrays.numbered(a and f"{a.value:.14g}" for a in amounts)[1][which]
+        self._values = arrays.factorize(a and f"{a.value:.14g}" for a in amounts)[1][which]
         self._rarity = value_rarity(table, self._values, self._filled)
 
     def terms(self) -> list[tuple[int, ...]]:
@@ -148,7 +139,7 @@ class NumberComparer:
         return [(value,) if filled else () for value, filled in pairs]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        column, name, noun = self._column, self._column.name, name_in_words(self._column.name)
+        column = self._column
         x, y = self._numbers[a], self._numbers[b]
         both = self._filled[a] & self._filled[b]
         same = both & (self._values[a] == self._values[b])
@@ -165,15 +156,12 @@ class NumberComparer:
         rounds &= both & ~same & (column.role != "identity")
         rarity = np.minimum(self._rarity[a], self._rarity[b])
         cost = 8.0 if column.role == "identity" else _NUMBER_COSTS.get(column.topic, 0.4)
-        different = f"different {noun}"
         signals = [
-            Signal(f"{name} agrees", same * rarity, 0.5, f"same {noun}", alone=0.3),
-            Signal(f"{name} rounds", rounds * rarity, 0.35, f"nearly the same {noun}", alone=0.3),
-            Signal(f"{name} differs", both & ~same & ~rounds, -cost, different, seen=both),
-            Signal(f"{name} is far", ((share - 0.2) / 0.5).clip(0, 1), -1.2, different, seen=both),
+            Signal("agrees", same * rarity, 0.5, "same {}", alone=0.3),
+            Signal("rounds", rounds * rarity, 0.35, "nearly the same {}", alone=0.3),
+            Signal("differs", both & ~same & ~rounds, -cost, "different {}", seen=both),
+            Signal("is far", ((share - 0.2) / 0.5).clip(0, 1), -1.2, "different {}", seen=both),
         ]
         if is_age:
-            signals.append(
-                Signal(f"{name} is years off", ((gap - 2) / 8).clip(0, 1), -6.0, different)
-            )
+            signals.append(Signal("is years off", ((gap - 2) / 8).clip(0, 1), -6.0, "different {}"))
         return signals

@@ -22,7 +22,7 @@ from gleanery.matching.compare.signals import (
     Comparer,
     Signal,
     discount_implied,
-    distinctions,
+    distinguishing_signals,
     find_implications,
 )
 from gleanery.matching.compare.texts import ProseComparer, TextComparer
@@ -37,10 +37,10 @@ _COMPARERS: dict[str, Callable[[Table, Column], Comparer]] = {
 }
 _BY_NAME, _BY_ALL = 8, 14
 _FADING = 0.8  # fields overlap, so each further one that agrees counts for less
-_MANY_DIFFERENCES = 4  # namesakes, whom a sparse third record must not tie together
+_MANY_DIFFERENCES = 4  # this many differing columns are a clash, as between namesakes
 _CROWD = 10  # with this many close partners, a row may have more than a search returns
 _HOPELESS = -17.0
-_PAIRS_AT_ONCE = 30_000
+_PAIRS_AT_ONCE = 5000  # each word of a text is tried against each of the other, in memory
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ class Evidence:
     clashes: Flags
     vetoes: Flags
     copies: Flags
-    """The two say the same, and nothing else in their source has their name."""
+    """The two have one name and no difference, and no other row in their source has that name."""
 
-    def shows(self, chosen: Sequence[bool], least: float = 0) -> Flags:
-        """The pairs in which the chosen signals add up to more than `least`."""
-        return np.asarray(self.values @ np.array(chosen, np.float32) > least)
+    def total(self, weights: ArrayLike) -> Floats:
+        """For each pair, the weighted sum of its signals."""
+        return np.asarray(self.values @ np.asarray(weights, np.float32))
 
     def only(self, chosen: Flags | Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
@@ -79,38 +79,40 @@ class Evidence:
 
 
 class TableComparer:
-    def __init__(self, table: Table, vectors: Floats | None, check: Callable[[], None]) -> None:
-        self._table, self._vectors, self._check = table, vectors, check
+    def __init__(self, table: Table, vectors: Floats | None) -> None:
+        self.table, self._vectors, self._check = table, vectors, table.check
         self._name = NameComparer(table, table.label) if table.label else None
         self._fields: list[tuple[int | None, Comparer]] = []
         if table.label and table.label.kind != "person":
             self._fields.append((None, ModelComparer(table, table.label)))
         for place, column in enumerate(table.columns):
-            check()
+            table.check()
             if column is not table.label:
                 comparer = _COMPARERS.get(column.kind, TextComparer)(table, column)
                 self._fields.append((place, comparer))
         self._implications = find_implications(table)
         self._views = self._term_views()
-        listings = arrays.numbered(zip(table.names.tolist(), table.sources.tolist(), strict=True))[
-            1
-        ]
-        versions = np.unique(listings << 32 | table.contents) >> 32
-        self._versions = np.bincount(versions)[listings]
+        listings = arrays.factorize(table.names << 32 | table.sources)[1]
+        self._versions = arrays.count_distinct(listings, table.contents)[listings]
+        """For each row, the number of different rows that its source has under its name."""
         nothing = np.zeros(0, np.int64)
         self.signals = self._signals(nothing, nothing)[0]
-        """The columns of any evidence, without values."""
+        """What each column of `Evidence.values` stands for. These signals hold no values."""
         self.weights = np.array([signal.weight for signal in self.signals])
 
+    def with_partners(self, rows: Ints) -> Ints:
+        """The rows and those like them, whose other pairs are needed to score the rows' own."""
+        return np.union1d(rows, self._candidates(rows)[1])
+
     def search(self, rows: Ints) -> Evidence:
-        """The pairs of these rows with any other that have some hope."""
+        """The candidate pairs that hold one of these rows, without the hopeless ones."""
         a, b, _ = arrays.distinct_pairs(*self._candidates(rows))
         first = self.compare(a, b, hopeful=True)
         odds = self.starting_odds(first)
         likely = (odds > -2) & ~first.vetoes
         x, y = blocking.second_neighbours(first.a[likely], first.b[likely], odds[likely])
         close = odds > -4
-        partners = np.bincount(np.append(first.a[close], first.b[close]), None, self._table.size)
+        partners = np.bincount(np.append(first.a[close], first.b[close]), None, self.table.size)
         far = blocking.far_neighbours(self._views[0], rows[partners[rows] >= _CROWD], self._check)
         codes = np.append(arrays.pair_codes(x, y), arrays.pair_codes(*far))
         new = np.setdiff1d(codes, arrays.pair_codes(a, b))
@@ -121,30 +123,25 @@ class TableComparer:
         for batch in arrays.batches(max(len(a), 1), _PAIRS_AT_ONCE):
             part = self._evidence(a[batch], b[batch])
             if hopeful:  # rows of one name stay, for an answer may yet make them one thing
-                is_one_name = self._table.names[part.a] == self._table.names[part.b]
+                is_one_name = self.table.names[part.a] == self.table.names[part.b]
                 part = part.only((self.starting_odds(part) > _HOPELESS) | is_one_name)
             parts.append(part)
         return Evidence.joined(parts)
 
-    def with_partners(self, rows: Ints) -> Ints:
-        """The rows and those like them, since a pair is judged beside both its rows' others."""
-        return np.union1d(rows, self._candidates(rows)[1])
-
     def starting_odds(self, evidence: Evidence) -> Floats:
-        return _weighed(evidence, self.weights) - np.float32(self._table.surprise)
+        return evidence.total(self.weights) - np.float32(self.table.surprise)
 
     def name_odds(self, evidence: Evidence) -> Floats:
         weights = [signal.weight * signal.is_of_name for signal in self.signals]
-        return _weighed(evidence, weights) - np.float32(self._table.surprise)
+        return evidence.total(weights) - np.float32(self.table.surprise)
 
     def cost_of_fields(self, evidence: Evidence) -> Floats:
         """All that the columns beside the name hold against each pair."""
-        costs = [max(-signal.weight, 0) * (signal.column is not None) for signal in self.signals]
-        return _weighed(evidence, costs)
+        return evidence.total([max(-s.weight, 0) * (s.column is not None) for s in self.signals])
 
     def values(self, evidence: Evidence, key: str) -> Floats:
         """One of the names' signals, and 0 if the table does not have it."""
-        return _weighed(evidence, [s.key == key and s.is_of_name for s in self.signals])
+        return evidence.total([s.key == key and s.is_of_name for s in self.signals])
 
     def _term_views(self) -> list[arrays.Matrix]:
         """The rows as vectors of all their terms, and of their names' alone."""
@@ -153,17 +150,16 @@ class TableComparer:
             self._check()
             terms.append((arrays.bag_matrix(comparer.terms())[0], 1.0))
         if not terms:
-            return [arrays.Matrix((self._table.size, 1), dtype=np.float32)]
+            return [arrays.Matrix((self.table.size, 1), dtype=np.float32)]
         views = [terms, terms[:1]] if self._name and self._fields else [terms]
         return [blocking.term_vectors(view) for view in views]
 
-    def _candidates(self, rows: Ints) -> tuple[Ints, Ints]:
+    def _candidates(self, rows: Ints) -> Ints:
         found = [
             blocking.neighbours(view, rows, count, self._check)
             for view, count in zip(self._views, (_BY_ALL, _BY_NAME), strict=False)
         ]
-        a, b = np.concatenate(found, axis=1)
-        return a, b
+        return np.concatenate(found, axis=1)
 
     def _evidence(self, a: Ints, b: Ints) -> Evidence:
         signals, wording = self._signals(a, b)
@@ -172,7 +168,7 @@ class TableComparer:
             shown = [np.zeros(len(a), bool), *(s.values > least for s in chosen)]
             return np.asarray(np.any(shown, axis=0))
 
-        table = self._table
+        table = self.table
         against = any_of([s for s in signals if s.weight < 0 and s.reason], 0.2)
         differing = [s.values > 0.8 for s in signals if s.key.endswith(" differs") and s.reason]
         differences = np.sum([np.zeros(len(a), bool), *differing], axis=0)
@@ -201,19 +197,16 @@ class TableComparer:
             self._check()
             found = comparer.compare(a, b)
             if place is not None:
-                found += distinctions(self._table, self._table.columns[place], found)
-            signals += [replace(signal, column=place) for signal in found]
+                column = self.table.columns[place]
+                found += distinguishing_signals(self.table, column, found)
+                found = [signal.about(column, place) for signal in found]
+            signals += found
         signals = discount_implied(signals, self._implications, a, b)
         if self._vectors is not None:
             cosines = np.einsum("ij,ij->i", self._vectors[a], self._vectors[b])
-            signals.append(
-                Signal("meaning", ((cosines - 0.6) / 0.4).clip(0, 1) - 0.5, 1.0, "similar meaning")
-            )
+            meaning = ((cosines - 0.6) / 0.4).clip(0, 1) - 0.5
+            signals.append(Signal("meaning", meaning, 1.0, "similar meaning"))
         return _discount_agreements(signals, likeness), wording
-
-
-def _weighed(evidence: Evidence, weights: ArrayLike) -> Floats:
-    return np.asarray(evidence.values @ np.asarray(weights, np.float32))
 
 
 def _matrix_of(signals: list[Signal], count: int) -> arrays.Matrix:
@@ -225,7 +218,10 @@ def _matrix_of(signals: list[Signal], count: int) -> arrays.Matrix:
 
 
 def _discount_agreements(signals: list[Signal], likeness: Floats) -> list[Signal]:
-    """Agreements count in full only where the names allow it: two shows may share all the rest."""
+    """Scales down agreements where the names differ, as two shows may share venue, date and price.
+
+    Each further agreement also counts for less than the one before.
+    """
     gains = [signal for signal in signals if signal.alone is not None]
     result = [signal for signal in signals if signal.alone is None]
     for signal in result:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, name_in_words
+from gleanery.matching.compare.signals import Signal
 from gleanery.matching.values import keys
 from gleanery.matching.words import VALUE_WORDS
 
@@ -43,10 +44,31 @@ def _key_of(column: Column) -> Callable[[str], str]:
 
 
 def _are_sequential(found: list[str]) -> bool:
-    """Whether keys are handed out in turn, so that two which are alike are no slip of the pen."""
+    """Whether keys are issued in sequence, so that two which differ by a digit are no typo."""
     ordered = sorted(set(found) - {""})
     alike = (cpdist(ordered[1:], ordered[:-1], scorer=OSA.distance, score_cutoff=1) == 1).sum()
     return bool(alike >= max(3, 0.4 * len(ordered)))
+
+
+def _compare_mailboxes(x: NDArray[Any], y: NDArray[Any], differ: Flags) -> list[Signal]:
+    """People often keep the part before the @ when they change jobs."""
+    differ = differ & (x != "") & (y != "")
+    unlike = 1 - cpdist(x.tolist(), y.tolist(), scorer=OSA.normalized_similarity)
+    return [
+        Signal("has one mailbox", differ & (x == y), 1.5, "similar {}"),
+        Signal("is someone else's", differ * (unlike / 0.4).clip(0, 1), -1.0, "different {}"),
+    ]
+
+
+def _is_owned(table: Table, column: Column) -> bool:
+    """Whether a key is one thing's own. People share a home's phone, and events a venue's site."""
+    # With no name to go by, a code that few rows share is what names a thing.
+    is_name = table.label is None and column.topic != "place" and column.variety > 0.5
+    if is_name or column.role == "identity":
+        return True
+    if column.kind == "code" or any(other.role == "occasion" for other in table.columns):
+        return False
+    return column.kind == "email" or not table.is_of_people
 
 
 class KeyComparer:
@@ -61,36 +83,26 @@ class KeyComparer:
             self._on_site, self._site_holders = self._count_keys(self._sites)
             pairs = zip(self._sites, self._keys, strict=True)
             self._is_front = np.array([not set(sites).isdisjoint(pages) for sites, pages in pairs])
-        # People share homes and agents, and events their venue's site and phone.
-        personal = table.label is not None and table.label.kind == "person"
-        self._owned = column.kind != "code" and not table.has("occasion")
-        self._owned &= column.kind == "email" or not personal
-        self._owned |= column.role == "identity"
-        # With no name to go by, a code that few rows share is what names a thing.
-        self._owned |= table.label is None and column.topic != "place" and column.variety > 0.5
+        self._owned = _is_owned(table, column)
         self._may_slip = column.kind != "url" and column.topic != "variant" and not column.per_row
         if self._may_slip and column.topic != "place":
             self._may_slip = not _are_sequential(self._firsts.tolist())
-        self._mailboxes = (
-            self._personal_mailboxes() if personal and column.kind == "email" else None
-        )
-
-    def _personal_mailboxes(self) -> NDArray[np.object_]:
-        offices = VALUE_WORDS["office_mailbox"]
-        mailboxes = (key.partition("@")[0] for key in self._firsts)
-        return np.array(["" if box in offices else box for box in mailboxes], object)
+        self._mailboxes = None
+        if table.is_of_people and column.kind == "email":
+            offices = VALUE_WORDS["office_mailbox"]
+            boxes = (key.partition("@")[0] for key in self._firsts)
+            self._mailboxes = np.array(["" if box in offices else box for box in boxes], object)
 
     def _make_keys(self, key: Callable[[str], str]) -> list[list[str]]:
-        cells, which = self._column.distinct
+        cells = self._column.distinct[0]
         if several := _SEVERAL.get(self._column.kind):
             cells = [tuple(one for part in cell for one in several.split(part)) for cell in cells]
-        found = [[made for part in cell if (made := key(part))] for cell in cells]
-        return [found[cell] for cell in which.tolist()]
+        return self._column.for_rows([list(filter(None, map(key, cell))) for cell in cells])
 
     def _count_keys(self, found: list[list[str]]) -> tuple[arrays.Matrix, arrays.Matrix]:
         """The keys of each row: as ones, and as one over the number of other names with the key."""
         matrix = arrays.bag_matrix(found)[0]
-        others = np.maximum(arrays.holders(matrix, self._table.names) - 1, 1)
+        others = np.maximum(arrays.count_holders(matrix, self._table.names) - 1, 1)
         return matrix, arrays.weighted(matrix, 1 / others)
 
     def terms(self) -> list[list[str]]:
@@ -99,7 +111,7 @@ class KeyComparer:
         return [pages + sites for pages, sites in zip(self._keys, self._sites, strict=True)]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, kind, noun = self._column.name, self._column.kind, name_in_words(self._column.name)
+        column, kind = self._column, self._column.kind
         shortest = np.minimum(self._lengths[a], self._lengths[b])
         both = shortest > 0
         sole = arrays.products(self._held, self._holders, a, b, largest=True)
@@ -116,57 +128,27 @@ class KeyComparer:
         same = sole > 0
         near &= ~same & self._may_slip
         gain = self._rarity(sole, shortest) * same
-        identity = self._column.role == "identity"
-        agrees = Signal(
-            f"{name} agrees", gain, 0.8, f"same {noun}", alone=0.9 if self._owned else 0.4
-        )
-        if self._column.per_row:
-            return [agrees, Signal(f"{name} is theirs alone", sole**2, 3.0, f"same {noun}")]
-        cost = 3.0 if self._column.topic == "variant" else _COSTS[kind]
+        agrees = Signal("agrees", gain, 0.8, "same {}", alone=0.9 if self._owned else 0.4)
+        exclusive = Signal("is theirs alone", sole**2, 3.0, "same {}")
+        if column.per_row:
+            return [agrees, exclusive]
+        cost = 3.0 if column.topic == "variant" else _COSTS[kind]
+        slipped = near
+        if column.role == "identity":
+            cost, slipped = 8.0, np.zeros_like(near)
         signals = [
             agrees,
-            Signal(
-                f"{name} is near",
-                near * (not identity),
-                1.0,
-                f"nearly the same {noun}",
-                both,
-                alone=0.7,
-            ),
-            Signal(
-                f"{name} differs",
-                both & ~same & (identity | ~near),
-                -8.0 if identity else -cost,
-                f"different {noun}",
-                seen=both,
-            ),
+            Signal("is near", slipped, 1.0, "nearly the same {}", seen=both, alone=0.7),
+            Signal("differs", both & ~same & ~slipped, -cost, "different {}", seen=both),
         ]
         if self._owned:
-            signals.append(Signal(f"{name} is theirs alone", sole**2, 3.0, f"same {noun}"))
+            signals.append(exclusive)
         if self._mailboxes is not None:
-            signals += self._compare_mailboxes(
-                self._mailboxes[a], self._mailboxes[b], ~same & ~near
-            )
+            signals += _compare_mailboxes(self._mailboxes[a], self._mailboxes[b], ~same & ~near)
         return signals
 
-    def _compare_mailboxes(
-        self, x: NDArray[np.object_], y: NDArray[np.object_], differ: Flags
-    ) -> list[Signal]:
-        """People often keep the part before the @ when they change jobs."""
-        name, noun = self._column.name, name_in_words(self._column.name)
-        differ = differ & (x != "") & (y != "")
-        unlike = 1 - cpdist(x.tolist(), y.tolist(), scorer=OSA.normalized_similarity)
-        return [
-            Signal(f"{name} has one mailbox", differ & (x == y), 1.5, f"similar {noun}"),
-            Signal(
-                f"{name} is someone else's",
-                differ * (unlike / 0.4).clip(0, 1),
-                -1.0,
-                f"different {noun}",
-            ),
-        ]
-
     def _rarity(self, sole: Floats, length: Ints) -> Floats:
+        """What a shared key is worth, in nats. `sole` is 1 over the other names that have it."""
         rarity = self._table.surprise + np.log(np.maximum(sole, 1e-9))
         crowd = np.log(self._table.name_count + 30) + np.log(np.maximum(sole, 1e-9))
         worth = np.minimum(rarity if self._owned else crowd, 1.5 * length)

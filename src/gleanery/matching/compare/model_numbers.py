@@ -8,6 +8,7 @@ from operator import contains
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
 
@@ -16,7 +17,7 @@ from gleanery.matching.arrays import Flags, Floats, Ints, ItemLists, flags_at
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.signals import Signal
-from gleanery.matching.compare.variants import without_measures
+from gleanery.matching.compare.variants import split_off_sizes
 from gleanery.matching.words import PARTICLES, plain
 
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -74,7 +75,7 @@ def find_designations(text: str) -> list[Designation]:
     if not _DIGIT.search(text):
         return []
     found = []
-    for prefix, gap, digits, suffix, after in _NUMBER.findall(without_measures(plain(text))):
+    for prefix, gap, digits, suffix, after in _NUMBER.findall(split_off_sizes(plain(text))[0]):
         if gap == " " and prefix in PARTICLES:
             prefix = ""
         if suffix not in ("st", "nd", "rd", "th") and (prefix or len(digits) >= 3):
@@ -113,34 +114,29 @@ class DesignationComparer:
         lists = [find_designations(text)[:_MAX_NUMBERS] for text in texts]
         found = [designation for designations in lists for designation in designations]
         self._lists = ItemLists(lists)
-        self.is_empty = not found
         places = {"": 0}
 
         def number(words: Iterable[str]) -> Ints:
             return np.array([places.setdefault(word, len(places)) for word in words], np.int64)
 
         self._digits = number(d.digits for d in found)
-        self._suffix, self._next = (
-            number(d.suffix for d in found),
-            number(d.next_word for d in found),
-        )
+        self._suffix = number(d.suffix for d in found)
+        self._next = number(d.next_word for d in found)
         # DSC-W55 and DSCW55 end their prefixes alike.
         self._endings = np.array([number(d.prefix[-n:] for d in found) for n in (1, 2, 3)])
         self._reach = np.array([min(len(d.prefix), 3) for d in found], np.int64)
         self._is_code = np.array([d.is_code for d in found], bool)
         self._is_short = np.array([d.is_short for d in found], bool)
         self._has_code = np.array([any(d.is_code for d in some) for some in lists], bool)
-        keys = arrays.numbered((d.prefix[-1:], d.digits) for d in found)[1]
-        self._rarity = 1 - np.log(np.maximum(np.bincount(keys)[keys] - 1, 1)) / np.log(
-            len(texts) + 30
-        )
+        keys = arrays.factorize((d.prefix[-1:], d.digits) for d in found)[1]
+        others = np.maximum(np.bincount(keys)[keys] - 1, 1)
+        self._rarity = (1 - np.log(others) / np.log(len(texts) + 30)).astype(np.float32)
 
     def compare(self, x: Ints, y: Ints) -> Designations:
-        """Compare texts, which are given by their places."""
+        """`x` and `y` are indexes of texts."""
         result = np.zeros((len(Designations._fields), len(x)), np.float32)
         some = np.flatnonzero((self._lists.counts[x] > 0) & (self._lists.counts[y] > 0))
-        for part in arrays.batches(len(some)):
-            result[:-1, some[part]] = self._grade(x[some[part]], y[some[part]])
+        result[:-1, some] = self._grade(x[some], y[some])
         result[-1] = (self._has_code[x] != self._has_code[y]) & (result[0] == 0)
         return Designations(*result)
 
@@ -167,11 +163,9 @@ class DesignationComparer:
 
         unmatched, inexact = neither(same), same & neither(same & same_suffix)
         both_suffixed = (suffixes[0] > 0) & (suffixes[1] > 0)
-        agree = np.zeros(len(x), np.float32)
         shared = same & same_prefix & same_suffix
-        np.maximum.at(agree, pair[shared], self._rarity[p[shared]].astype(np.float32))
         return [
-            agree,
+            arrays.group_max(pair[shared], self._rarity[p[shared]], len(x)),
             any_of(unmatched & same_prefix & codes),
             any_of(unmatched & same_prefix & ~codes & (self._reach[p] == self._reach[q])),
             any_of(unmatched & same_digits),
@@ -182,12 +176,21 @@ class DesignationComparer:
         ]
 
 
+def _squeeze_rows(table: Table, label: Column) -> NDArray[np.object_]:
+    """For each row, the letters and digits of all the columns that may mention its model."""
+    texts = np.array([squeeze(text) for text in label.texts], object)[label.distinct[1]]
+    for column in table.columns:
+        if column.kind in ("text", "long_text", "code"):
+            squeezed = [" " + squeeze(text)[:_MAX_TEXT] for text in column.texts]
+            texts += np.array(squeezed, object)[column.distinct[1]]
+    return texts
+
+
 class ModelComparer:
     def __init__(self, table: Table, label: Column) -> None:
-        cells, self._cell_of = label.distinct
-        texts = [" ".join(cell) for cell in cells]
-        self._designations = DesignationComparer(texts)
-        models = [find_models(text) for text in texts]
+        self._label, self._cell_of = label, label.distinct[1]
+        self._designations = DesignationComparer(label.texts)
+        models = [find_models(text) for text in label.texts]
         names = dict(zip(table.names.tolist(), self._cell_of.tolist(), strict=True))
         holders = Counter(model for cell in names.values() for model in models[cell])
         worth = {
@@ -197,26 +200,18 @@ class ModelComparer:
         }
         self._models = [sorted(found, key=lambda m: -worth[m])[:_MAX_MODELS] for found in models]
         self._lists = ItemLists(self._models)
-        distinct, self._which = arrays.numbered(model for found in self._models for model in found)
+        distinct, self._which = arrays.factorize(model for found in self._models for model in found)
         self._spelt = np.array(distinct, object)
         self._worth = np.array([worth[model] for model in distinct], np.float32)
-        self._digits = arrays.numbered(re.sub(r"\D", "", model) for model in distinct)[1]
+        self._digits = arrays.factorize(re.sub(r"\D", "", model) for model in distinct)[1]
         # D300 is not held by D3000, though its letters are.
         places = {model: place for place, model in enumerate(distinct)}
-        self._shorter = np.array(
-            [places.get(m[:-1], -1) if m[-2:].isdecimal() else -1 for m in distinct], np.int64
-        )
-        self._texts = np.full(table.size, "", object)
-        if distinct:
-            others = [c for c in table.columns if c.kind in ("text", "long_text", "code")]
-            for column in (label, *others):
-                cells, which = column.distinct
-                limit = None if column is label else _MAX_TEXT
-                squeezed = [squeeze(" ".join(cell))[:limit] + " " for cell in cells]
-                self._texts += np.array(squeezed, object)[which]
+        shorter = [places.get(m[:-1], -1) if m[-2:].isdecimal() else -1 for m in distinct]
+        self._shorter = np.array(shorter, np.int64)
+        self._texts = _squeeze_rows(table, label) if distinct else np.full(table.size, "", object)
 
     def terms(self) -> list[list[str]]:
-        return [self._models[cell] for cell in self._cell_of.tolist()]
+        return self._label.for_rows(self._models)
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
         x, y = self._cell_of[a], self._cell_of[b]

@@ -1,7 +1,7 @@
 """Tells apart people with like names, such as those of one household."""
 
 from collections import defaultdict
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -30,22 +30,6 @@ _TWINS = 0.06
 _GIVEN, _MIDDLE, _FAMILY = range(3)
 
 
-class NameParts(NamedTuple):
-    """How the parts of each two names compare, from 0 to 1."""
-
-    given_differs: Floats
-    lookalike: Floats
-    """The given names are spelt nearly alike, and both are in use."""
-    crossed: Floats
-    """One's given name is another of the other's names."""
-    middle_differs: Floats
-    family_differs: Floats
-    same_given: Floats
-    respelt: Floats
-    given_in_one: Floats
-    same_family: Floats
-
-
 class PeopleComparer:
     """In a column of other things, it compares only the names that are plainly people's."""
 
@@ -53,25 +37,26 @@ class PeopleComparer:
         self._aligner, self._personal = aligner, column.kind == "person"
         self._births = _birthdays(table) if self._personal else np.full(table.size, -1)
         names = self._read(column)
-        places = {word: place for place, word in enumerate(aligner.vocabulary)}
-        self._parts = np.array(
-            [[places.get(part, -1) for part in name[:3]] for name in names], np.int64
-        ).reshape(-1, 3)
+        parts = [[aligner.index_of.get(part, -1) for part in name[:3]] for name in names]
+        self._parts = np.array(parts, np.int64).reshape(-1, 3)
+        """For each name, the words that are its given, middle and family name, or -1."""
         self._titles = np.array([name.sex for name in names], np.int8)
         self._sexes = np.array([name.sex or SEXES.get(name.given, 0) for name in names], np.int8)
         self._generations = np.array([name.generation for name in names], np.int8)
         self._is_group = np.array([not GROUPS.isdisjoint(words) for words in aligner.words], bool)
         self._initials = np.array([_initials(word) for word in aligner.vocabulary], np.int64)
-        self._is_short_form = np.array([w in FORMS and w not in SEXES for w in places], bool)
+        self._is_short_form = aligner.which(lambda word: word in FORMS and word not in SEXES)
         full = self._parts[(self._parts[:, [_GIVEN, _FAMILY]] >= 0).all(axis=1)]
         # A family name's first letters stand for it, so that its misspellings count as one.
-        stems = arrays.numbered(word[:2] for word in aligner.vocabulary)[1]
-        uses = np.unique(full[:, _GIVEN] << 32 | stems[full[:, _FAMILY]]) >> 32
-        self._uses = np.bincount(uses, minlength=len(places))
+        stems = arrays.factorize(word[:2] for word in aligner.vocabulary)[1]
+        self._uses = arrays.count_distinct(full[:, _GIVEN], stems[full[:, _FAMILY]], len(stems))
         self._force: Literal["clash"] | None = None if self._given_names_vary() else "clash"
 
     def _given_names_vary(self) -> bool:
-        """Whether rows of one family name and birthday have two first names too often for twins."""
+        """Whether given names are unreliable here: they differ more than twins would explain.
+
+        It goes by the rows that share a family name and a date of birth.
+        """
         words, known = self._aligner.vocabulary, self._aligner.spellings.known
         given, _, family = self._parts[self._aligner.cell_of].T
         rows = np.flatnonzero((self._births >= 0) & (given >= 0) & (family >= 0))
@@ -102,38 +87,73 @@ class PeopleComparer:
             for text, words, first in zip(aligner.texts, aligner.words, given, strict=True)
         ]
 
-    def grade(self, alignment: Alignment) -> NameParts:
-        left, right = alignment.left, alignment.right
-        x, y = self._parts[left.cells].T, self._parts[right.cells].T
-        (x_match, x_partner), (y_match, y_partner) = _matches(left, x), _matches(right, y)
+    def compare(self, a: Ints, b: Ints, alignment: Alignment) -> list[Signal]:
+        left, right = alignment.left.cells, alignment.right.cells
+        x, y = self._parts[left].T, self._parts[right].T
+        x_match, x_partner = _matches(alignment.left, x)
+        y_match, y_partner = _matches(alignment.right, y)
         both = (x >= 0) & (y >= 0)
         lacking = both & (x_match == 0) & (y_match == 0)
-        crossed = both[_GIVEN] & ((x_match[_GIVEN] == 0) != (y_match[_GIVEN] == 0))
-        given = np.zeros(len(left.cells), np.float32)
-        at = np.flatnonzero(lacking[_GIVEN])
-        given[at] = self._unlikeness(x[_GIVEN, at], y[_GIVEN, at])
         same_family = both[_FAMILY] & (x_match[_FAMILY] > 0) & (y_match[_FAMILY] > 0)
+        named, given_x, given_y = both[_GIVEN], x[_GIVEN], y[_GIVEN]
+        respelt = named & (x_partner[_GIVEN] == given_y)
+        # One's given name is another part of the other's name.
+        crossed = named & ((x_match[_GIVEN] == 0) != (y_match[_GIVEN] == 0))
+
+        given = np.zeros(len(a), np.float32)  # how surely the given names are two people's
+        at = np.flatnonzero(lacking[_GIVEN])
+        given[at] = self._unlikeness(given_x[at], given_y[at])
         at = np.flatnonzero(same_family & (given > 0))
-        given[at[self._are_mistyped_forms(x[_GIVEN, at], y[_GIVEN, at])]] = 0
+        given[at[self._are_mistyped_forms(given_x[at], given_y[at])]] = 0
         # The J of Mary J. Smith does not make her John Smith.
-        opposed = self._sexes[left.cells] * self._sexes[right.cells] == MAN * WOMAN
+        opposed = self._sexes[left] * self._sexes[right] == MAN * WOMAN
         by_initial = np.maximum(x_partner[_GIVEN], y_partner[_GIVEN]) >= 0
         given[crossed & opposed & by_initial] = 1
-        respelt = both[_GIVEN] & (x_partner[_GIVEN] == y[_GIVEN])
-        at = np.flatnonzero(respelt)
-        lookalike = np.zeros(len(given), bool)
-        lookalike[at] = self._are_both_in_use(x[_GIVEN, at], y[_GIVEN, at])
-        same_given = both[_GIVEN] & (x[_GIVEN] == y[_GIVEN])
-        missing = same_family & ((x[_GIVEN] < 0) != (y[_GIVEN] < 0))
         if not self._personal:
             # Here Daniel and Danielle have been matched, as any two words so alike would be.
             words, known = self._aligner.vocabulary, self._aligner.spellings.known
-            at = at[same_family[at] & known[x[_GIVEN, at]] & known[y[_GIVEN, at]]]
-            given[at] = [are_two_names(words[x[_GIVEN, n]], words[y[_GIVEN, n]]) for n in at]
+            at = np.flatnonzero(respelt & same_family)
+            at = at[known[given_x[at]] & known[given_y[at]]]
+            given[at] = [are_two_names(words[given_x[n]], words[given_y[n]]) for n in at]
             given *= same_family
-        rows = [lookalike, crossed & (given == 0), lacking[_MIDDLE], lacking[_FAMILY]]
-        rows += [same_given, respelt, missing, same_family]
-        return NameParts(given, *np.array(rows, np.float32))
+
+        titled = (self._titles[left] > 0) | (self._titles[right] > 0)
+        by_title = titled & opposed
+        older, younger = np.sort([self._generations[left], self._generations[right]], axis=0)
+        generations = (older > 0) & (older != younger)
+        born_alike = (self._births[a] >= 0) & (self._births[a] == self._births[b])
+        apart, sure = ~born_alike, (given > 0.8) & same_family
+        reason, force = "different first name", self._force
+        signals = [
+            Signal("label given differs", given * apart * sure, -12.0, reason, named, force=force),
+            Signal("label title differs", by_title, -16.0, "a man and a woman", force="clash"),
+            Signal("label generations", generations, -13.0, "junior and senior", force="clash"),
+            Signal("label generation", (older == 0) & (younger > 1), -1.5),
+        ]
+        if not self._personal:
+            return signals
+
+        lookalike = respelt.copy()
+        lookalike[respelt] = self._are_both_in_use(given_x[respelt], given_y[respelt])
+        middle, other_middle = lacking[_MIDDLE] & same_family, "different middle name"
+        one_group = self._is_group[left] != self._is_group[right]
+        return [
+            *signals,
+            Signal("label given unlike", given * apart * ~sure, -12.0, reason, named),
+            # Of one household only twins share a birthday, so this is more often a wrong entry.
+            Signal("label given differs at one birth", given * born_alike, -4.0, reason, named),
+            Signal("label twins", sure & born_alike, -0.05, reason, separates=bool(force)),
+            Signal("label given lookalike", lookalike, -3.0, reason),
+            Signal("label given is middle", crossed & (given == 0), -0.05),
+            Signal("label given agrees", named & (given_x == given_y), 0.05),
+            Signal("label given respelt", respelt, -0.05),
+            Signal("label given in one", same_family & ((given_x < 0) != (given_y < 0)), -0.05),
+            Signal("label sex differs", opposed & ~titled & (given > 0), -2.0, reason),
+            Signal("label middle differs", middle, -13.0, other_middle, both[_MIDDLE], force=force),
+            Signal("label family differs", lacking[_FAMILY], -0.5, "different family name"),
+            Signal("label family agrees", same_family, 0.05),
+            Signal("label group", one_group, -6.0, "one is a group", force="clash"),
+        ]
 
     def _unlikeness(self, x: Ints, y: Ints) -> Floats:
         """How surely two given names that match nothing are two people's."""
@@ -168,78 +188,12 @@ class PeopleComparer:
         in_use = are_in_use(rarer, commoner) & (short >= 3) & (short >= long - 2)
         return np.asarray(in_use & ~(spellings.known[x] & spellings.known[y]) & ~shortened)
 
-    def compare(self, a: Ints, b: Ints, parts: NameParts) -> list[Signal]:
-        given, lookalike, crossed, middle, family, same_given, respelt, missing, same_family = parts
-        x, y = self._aligner.cell_of[a], self._aligner.cell_of[b]
-        titled = (self._titles[x] > 0) | (self._titles[y] > 0)
-        opposed = self._sexes[x] * self._sexes[y] == MAN * WOMAN
-        older, younger = np.sort([self._generations[x], self._generations[y]], axis=0)
-        named = (self._parts[x, _GIVEN] >= 0) & (self._parts[y, _GIVEN] >= 0)
-        middled = (self._parts[x, _MIDDLE] >= 0) & (self._parts[y, _MIDDLE] >= 0)
-        born_alike = (self._births[a] >= 0) & (self._births[a] == self._births[b])
-        apart, sure = ~born_alike, (given > 0.8) & (same_family > 0)
-        first_name = "different first name"
-        signals = [
-            Signal(
-                "label given differs",
-                given * apart * sure,
-                -12.0,
-                first_name,
-                named,
-                force=self._force,
-            ),
-            Signal(
-                "label title differs", titled & opposed, -16.0, "a man and a woman", force="clash"
-            ),
-            Signal(
-                "label generations",
-                (older > 0) & (older != younger),
-                -13.0,
-                "junior and senior",
-                force="clash",
-            ),
-            Signal("label generation", (older == 0) & (younger > 1), -1.5),
-        ]
-        if not self._personal:
-            return signals
-        return [
-            *signals,
-            Signal("label given unlike", given * apart * ~sure, -12.0, first_name, named),
-            # Of one household only twins share a birthday, so this is more often a wrong entry.
-            Signal("label given differs at one birth", given * born_alike, -4.0, first_name, named),
-            Signal("label twins", sure & born_alike, -0.05, first_name, parts=bool(self._force)),
-            Signal("label given lookalike", lookalike, -3.0, first_name),
-            Signal("label given is middle", crossed, -0.05),
-            Signal("label given agrees", same_given, 0.05),
-            Signal("label given respelt", respelt, -0.05),
-            Signal("label given in one", missing, -0.05),
-            Signal("label sex differs", opposed & ~titled & (given > 0), -2.0, first_name),
-            Signal(
-                "label middle differs",
-                middle * same_family,
-                -13.0,
-                "different middle name",
-                middled,
-                force=self._force,
-            ),
-            Signal("label family differs", family, -0.5, "different family name"),
-            Signal("label family agrees", same_family, 0.05),
-            Signal(
-                "label group",
-                self._is_group[x] != self._is_group[y],
-                -6.0,
-                "one is a group",
-                force="clash",
-            ),
-        ]
-
 
 def _birthdays(table: Table) -> Ints:
     """A number that is equal for rows with one date of birth, or -1."""
     for column in table.columns:
         if column.role == "life" and column.kind == "date":
-            cells, which = column.distinct
-            return np.where(np.array(list(map(bool, cells)), bool)[which], which, -1)
+            return np.where(column.has_value, column.distinct[1], -1)
     return np.full(table.size, -1)
 
 

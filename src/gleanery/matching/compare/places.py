@@ -16,8 +16,8 @@ from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints
 from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
-from gleanery.matching.compare.signals import Signal, name_in_words
-from gleanery.matching.compare.texts import WordAgreement, agreement_signals
+from gleanery.matching.compare.signals import Signal
+from gleanery.matching.compare.texts import WordComparer
 from gleanery.matching.values.coordinates import DEGREE
 from gleanery.matching.words import NUMERALS, PARTICLES, first_synonyms, plain, word_lists
 
@@ -57,7 +57,7 @@ _EARTH = 6_371_000.0
 _NEIGHBOURS = 12
 # Two fixes of one shop differ by tens of metres, and two of one town by a few kilometres.
 _LEAST_SPACING, _MOST_SPACING = 100.0, 8000.0
-_IMAGINED_SPACING = 200.0  # a handful of points says little about their spacing
+_PRIOR_SPACING = 200.0  # a handful of points says little about their spacing
 
 
 class Address(NamedTuple):
@@ -102,7 +102,7 @@ def parse_address(text: str) -> Address:
 
 
 def _mend_type(tokens: list[str]) -> list[str]:
-    """Put right a slip in the last word of "604 Highland Sreet"."""
+    """Corrects a typo in the street type, as in "604 Highland Sreet"."""
     if len(tokens) < 3 or len(tokens[-1]) < 4 or not _STREETS.keys().isdisjoint(tokens):
         return tokens
     found = extractOne(tokens[-1], _LONG_TYPES, scorer=OSA.distance, score_cutoff=1)
@@ -156,18 +156,14 @@ def _read_number(number: re.Match[str], leads: bool) -> tuple[int, int, str]:
     return house, house, str(flat)
 
 
-class AddressComparer:
+class AddressComparer(WordComparer):
     def __init__(self, table: Table, column: Column) -> None:
-        self._column = column = column.rewritten(spell_out)
-        self._words = WordAgreement(table, column)
+        super().__init__(table, column.rewritten(spell_out))
         # People move, whereas a firm at another address is more often another branch.
         self._is_of_people = table.is_of_people
-        self._is_of_places = column.topic == "place" and not (
-            table.label and table.label.kind == "person"
-        )
-        cells, self._cell_of = column.distinct
-        found = [parse_address(", ".join(cell)) for cell in cells]
-        self._texts = np.array(["".join(words) for words in self._words.aligner.words], object)
+        self._is_of_places = column.topic == "place" and not table.is_of_people
+        found = [parse_address(", ".join(cell)) for cell in self._column.distinct[0]]
+        self._texts = np.array(["".join(words) for words in self._aligner.words], object)
         self._streets = np.array([address.street for address in found], object)
         self._lengths = np.array([len(address.street) for address in found], np.int64)
         self._is_numbered = np.array([address.street.isdecimal() for address in found], bool)
@@ -180,16 +176,14 @@ class AddressComparer:
         self._floors = _number_parts(address.floor for address in found)
 
     def terms(self) -> list[list[str]]:
-        found = self._words.terms()
-        for terms, street, house in zip(found, self._streets, self._first.tolist(), strict=True):
-            if street and house >= 0:
-                terms.append(f"{house}:{street}")
-        return [found[cell] for cell in self._cell_of.tolist()]
+        houses = zip(self._streets, self._first.tolist(), strict=True)
+        doors = [[f"{house}:{street}"] if street and house >= 0 else [] for street, house in houses]
+        rows = zip(super().terms(), self._column.for_rows(doors), strict=True)
+        return [words + door for words, door in rows]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, noun = self._column.name, name_in_words(self._column.name)
         x, y = self._cell_of[a], self._cell_of[b]
-        both, overlap, rarity, agreement = self._words.measure(a, b)
+        both, overlap, rarity, agreement = self._measure(a, b)
 
         def conflict(parts: Ints) -> Flags:
             return np.asarray((parts[x] > 0) & (parts[y] > 0) & (parts[x] != parts[y]))
@@ -219,25 +213,23 @@ class AddressComparer:
         elsewhere = (other_street & numbered | other_house & ~mistyped) & self._is_of_places
         moved = other_street & other_number & self._is_of_people
         return [
-            Signal(f"{name} is another place", elsewhere, -4.5, f"different {noun}"),
+            Signal("is another place", elsewhere, -4.5, "different {}"),
             # People move, but a name alone does not tell that from a namesake.
-            Signal(f"{name} is another home", moved, -0.05, f"different {noun}", doubts=True),
-            *agreement_signals(self._column, both, rarity, agreement, same, cost=3.0),
-            Signal(f"{name} other street", other_street, -1.0, "another street", seen=streets),
-            Signal(f"{name} other house", other_house, -1.5, "another house number", seen=numbered),
-            Signal(f"{name} other flat", other_unit, -1.0, "another flat or unit"),
-            Signal(f"{name} other direction", other_side, -2.0, "another street"),
-            Signal(f"{name} other street type", other_type, -0.5, "another street"),
-            Signal(
-                f"{name} other town", same_door * overlap.conflict, -2.0, f"partly different {noun}"
-            ),
-            Signal(f"{name} numerals", numerals, -0.05),
-            Signal(f"{name} flat in one", one_unit, -0.05),
-            Signal(f"{name} same house", same_door, 0.05),
-            Signal(f"{name} street only", same_street & ~numbered, 0.05),
-            Signal(f"{name} house nearby", other_house & (gap <= _NEARBY), 0.05),
-            Signal(f"{name} house mistyped", mistyped, 0.05),
-            Signal(f"{name} within", within, 0.05),
+            Signal("is another home", moved, -0.05, "different {}", doubts=True),
+            *self._agreement_signals(both, rarity, agreement, same, cost=3.0),
+            Signal("other street", other_street, -1.0, "another street", seen=streets),
+            Signal("other house", other_house, -1.5, "another house number", seen=numbered),
+            Signal("other flat", other_unit, -1.0, "another flat or unit"),
+            Signal("other direction", other_side, -2.0, "another street"),
+            Signal("other street type", other_type, -0.5, "another street"),
+            Signal("other town", same_door * overlap.conflict, -2.0, "partly different {}"),
+            Signal("numerals", numerals, -0.05),
+            Signal("flat in one", one_unit, -0.05),
+            Signal("same house", same_door, 0.05),
+            Signal("street only", same_street & ~numbered, 0.05),
+            Signal("house nearby", other_house & (gap <= _NEARBY), 0.05),
+            Signal("house mistyped", mistyped, 0.05),
+            Signal("within", within, 0.05),
         ]
 
     def _compare_streets(self, a: Ints, b: Ints) -> tuple[Flags, Flags]:
@@ -260,12 +252,11 @@ class AddressComparer:
 
 def _number_parts(parts: Iterable[str]) -> Ints:
     """A number for each different part, and 0 for none."""
-    return arrays.numbered(["", *parts])[1][1:]
+    return arrays.factorize(["", *parts])[1][1:]
 
 
 class PointComparer:
     def __init__(self, table: Table, column: Column) -> None:
-        self._name = column.name
         cells, self._which = column.distinct
         self._filled = np.array([bool(cell) for cell in cells], bool)
         degrees = np.array([[*map(float, cell or "00")] for cell in cells]).reshape(-1, 2)
@@ -278,15 +269,14 @@ class PointComparer:
         self._count = int(self._filled.sum())
         self._neighbours = np.full((len(cells), _NEIGHBOURS), np.inf)
         """The distances from each point to the nearest others."""
-        self._spacing = _IMAGINED_SPACING
+        self._spacing = _PRIOR_SPACING
         if self._count > 1:
             points = self._places[self._filled]
             distances = KDTree(points).query(points, _NEIGHBOURS + 1)[0][:, 1:]
             self._neighbours[self._filled] = distances
             self._spacing = _spacing(distances)
         # A geocoder gives a town's centre to every address that it cannot find.
-        named = np.unique(self._which << 32 | table.names) >> 32
-        self._sharers = np.maximum(np.bincount(named, minlength=len(cells)) - 1, 1)
+        self._sharers = np.maximum(arrays.count_distinct(self._which, table.names) - 1, 1)
 
     def terms(self) -> list[list[tuple[int, ...]]]:
         """Cells of a fine and a coarse grid, each laid twice so that an edge parts few pairs."""
@@ -302,7 +292,7 @@ class PointComparer:
         return [found[cell] for cell in self._which.tolist()]
 
     def compare(self, a: Ints, b: Ints) -> list[Signal]:
-        name, x, y = self._name, self._which[a], self._which[b]
+        x, y = self._which[a], self._which[b]
         both = self._filled[x] & self._filled[y]
         distance = np.linalg.norm(self._places[x] - self._places[y], axis=1)
         blur = np.maximum(self._blur[x], self._blur[y])
@@ -313,12 +303,12 @@ class PointComparer:
         rarity = np.log((self._count + 30) / rivals).clip(0) * (1 - nearer / (_NEIGHBOURS + 4))
         close = 1 - _ramp(most, 0.05 * self._spacing, self._spacing)
         return [
-            Signal(f"{name} agrees", both * rarity * (1 - differs), 0.6, "close by", alone=0.3),
-            Signal(f"{name} is near", both * (1 - _ramp(most, 10, 300)), 0.5, "close by"),
-            Signal(f"{name} is near for the table", both * close, 0.5, "close by"),
-            Signal(f"{name} differs", differs, -6.0, "far apart", seen=both),
-            Signal(f"{name} is streets away", _ramp(least, 100, 2000), -2.0, "far apart"),
-            Signal(f"{name} is towns away", _ramp(least, 5000, 100_000), -3.0, "far apart"),
+            Signal("agrees", both * rarity * (1 - differs), 0.6, "close by", alone=0.3),
+            Signal("is near", both * (1 - _ramp(most, 10, 300)), 0.5, "close by"),
+            Signal("is near for the table", both * close, 0.5, "close by"),
+            Signal("differs", differs, -6.0, "far apart", seen=both),
+            Signal("is streets away", _ramp(least, 100, 2000), -2.0, "far apart"),
+            Signal("is towns away", _ramp(least, 5000, 100_000), -3.0, "far apart"),
         ]
 
 
@@ -327,7 +317,7 @@ def _spacing(neighbours: Metres) -> float:
     count = len(neighbours)
     usual = np.median(neighbours[:, min(2, count - 2)]) / 2
     trust = count / (count + 10)
-    spacing = max(usual, 1) ** trust * _IMAGINED_SPACING ** (1 - trust)
+    spacing = max(usual, 1) ** trust * _PRIOR_SPACING ** (1 - trust)
     return float(np.clip(spacing, _LEAST_SPACING, _MOST_SPACING))
 
 

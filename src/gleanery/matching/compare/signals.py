@@ -14,7 +14,7 @@ from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 
 _SAMPLE = 5000
-_IMAGINED_PAIRS = 3  # so that two or three rows prove no rule
+_PRIOR_PAIRS = 3  # so that two or three rows prove no rule
 _NEARLY_ALWAYS = 0.7
 
 
@@ -28,17 +28,22 @@ class Signal:
     """What one unit is worth before anything is learned. Its sign never changes."""
     reason: str = ""
     seen: Flags | None = None
-    """The pairs in which it could have shown, if its weight is to be learned from how often."""
+    """The pairs in which it could occur. Given only if its weight is learned from its rate."""
     alone: float | None = None
-    """For a field's agreement: the part of its worth that holds when the names differ."""
+    """For a column's agreement: the share of its weight that remains when the names differ."""
     force: Literal["clash", "veto"] | None = None
-    """A clash speaks for two things. A veto settles it, whatever else agrees."""
-    parts: bool = False
+    """A clash suggests two different things. A veto proves it, whatever else agrees."""
+    separates: bool = False
     """It keeps the pair apart until an answer says otherwise, however much else agrees."""
     doubts: bool = False
-    """As `parts`, unless the rows share a place, a contact, a code or a model number."""
+    """As `separates`, unless the rows share a place, a contact, a code or a model number."""
     column: int | None = None
-    """The place in the table of the column that it is about, unless that is the name."""
+    """The index in the table of the column that it is about, unless that is the name."""
+
+    def about(self, column: Column, index: int) -> "Signal":
+        """Puts the column's name before a comparer's key, and in place of its reason's braces."""
+        reason = self.reason.format(name_in_words(column.name))
+        return replace(self, key=f"{column.name} {self.key}", reason=reason, column=index)
 
     @property
     def is_of_name(self) -> bool:
@@ -58,33 +63,29 @@ def name_in_words(field: str) -> str:
     return " ".join(words[:-1] if words[1:] and words[-1] in ("ts", "at") else words).lower()
 
 
-def distinctions(table: Table, column: Column, signals: list[Signal]) -> list[Signal]:
-    """Further signals for a column, from those that its comparer gave."""
-    by_key = {signal.key.removeprefix(f"{column.name} "): signal.values for signal in signals}
+def distinguishing_signals(table: Table, column: Column, signals: list[Signal]) -> list[Signal]:
+    """What a difference in this column means, given its topic: another variant, maker or area."""
+    by_key = {signal.key: signal.values for signal in signals}
     if "differs" not in by_key or table.label is None:
         return []
-    nothing = np.zeros(len(by_key["differs"]), bool)
-    differs = by_key["differs"] > 0.8
-    unrelated = differs & (by_key.get("unrelated", nothing) > 0)
-    is_thing = table.label.kind != "person"  # people move, and change their employer
-
-    def signal(what: str, values: Flags, weight: float, *, parts: bool) -> list[Signal]:
-        reason, key = f"different {name_in_words(column.name)}", f"{column.name} is another {what}"
-        return [Signal(key, values, weight, reason, parts=parts)]
-
+    differs, reason = by_key["differs"] > 0.8, "different {}"
+    unrelated = differs & (by_key.get("unrelated", 0) > 0)
     if column.topic == "variant":
         if column.kind == "year":  # the next vintage is no slip
             differs = differs | (by_key["is near"] > 0)
         # Each shop may have its own codes.
-        return signal("variant", differs, -5.0, parts=column.kind != "code")
-    if column.topic == "maker" and is_thing:
-        is_of_jobs = bool(table.label.hints & {"job", "title"})
-        if is_of_jobs or column.hints & {"maker", "brand"}:
-            return signal("maker", unrelated, -4.0, parts=True)
-    if "postcode" in column.hints and is_thing:  # as with "1 High Street" in two towns
-        return signal("postcode", differs, -1.5, parts=False)
-    if column.topic == "area" and is_thing and all(c.topic != "place" for c in table.columns):
-        return signal("area", unrelated, -3.5, parts=False)
+        return [
+            Signal("is another variant", differs, -5.0, reason, separates=column.kind != "code")
+        ]
+    if table.is_of_people:  # people move, and change their employer
+        return []
+    if column.topic == "maker":
+        if table.label.hints & {"job", "title"} or column.hints & {"maker", "brand"}:
+            return [Signal("is another maker", unrelated, -4.0, reason, separates=True)]
+    if "postcode" in column.hints:  # as with "1 High Street" in two towns
+        return [Signal("is another postcode", differs, -1.5, reason)]
+    if column.topic == "area" and all(other.topic != "place" for other in table.columns):
+        return [Signal("is another area", unrelated, -3.5, reason)]
     return []
 
 
@@ -95,12 +96,15 @@ class Implication:
     values: Ints
     """A number for each row's value in the first column, and -1 for a blank."""
     implied: int
-    """The place of the other."""
+    """The index of the other column."""
     strength: float
 
 
 def find_implications(table: Table) -> list[Implication]:
-    """Judged on rows that share a value with two or more other names, which repeats seldom do."""
+    """Finds columns that go together, as an agency's name and website do, and so count once.
+
+    It looks only at values that three or more names share, since duplicates seldom have that many.
+    """
     values = {
         place: _number_values(column)
         for place, column in enumerate(table.columns)
@@ -114,7 +118,7 @@ def find_implications(table: Table) -> list[Implication]:
             continue  # a site's own phone goes with its address, and yet is a second witness
         x, y = (values[second][rows] for rows in sharing[first])
         both = (x >= 0) & (y >= 0)
-        rate = (both & (x == y)).sum() / (both.sum() + _IMAGINED_PAIRS)
+        rate = (both & (x == y)).sum() / (both.sum() + _PRIOR_PAIRS)
         if rate > _NEARLY_ALWAYS:
             strength = min((rate - _NEARLY_ALWAYS) / 0.2, 1)
             found.append(Implication(values[first], second, float(strength)))
@@ -139,9 +143,8 @@ def discount_implied(
 
 
 def _number_values(column: Column) -> Ints:
-    cells, which = column.distinct
-    numbers = arrays.numbered(" ".join(cell).casefold() for cell in cells)[1]
-    return np.where(column.has_value, numbers[which], -1)
+    numbers = arrays.factorize(text.casefold() for text in column.texts)[1]
+    return np.where(column.has_value, numbers[column.distinct[1]], -1)
 
 
 def _sharing_pairs(values: Ints, names: Ints) -> tuple[Ints, Ints]:

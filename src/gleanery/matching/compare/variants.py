@@ -1,7 +1,7 @@
 """Finds and compares the traits that mark a variant in a name: size, colour, edition and so on."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from math import log
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ import numpy as np
 from gleanery.core.word_lists import words_in
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Ints, ItemLists, flags_at
-from gleanery.matching.columns.table import Column
-from gleanery.matching.compare.alignment import Aligner, Side
+from gleanery.matching.columns.column import Column
+from gleanery.matching.compare.alignment import Aligner, Alignment
 from gleanery.matching.compare.signals import Signal
 from gleanery.matching.words import NUMERALS, first_synonyms, plain, salience, word_lists, words_of
 
@@ -59,7 +59,7 @@ _OFTEN_UNSAID = {
 }
 _ROUNDING = 0.011  # 55 inches are sold as 139 cm and as 140 cm
 
-_FOR = words_in(word_lists("variant_words.toml")["meant_for"])
+_FOR = words_in(_LISTS["meant_for"])
 
 
 def _read_words() -> dict[str, list[Trait]]:
@@ -85,7 +85,7 @@ def read_traits(text: str) -> list[Trait]:
     text = plain(text)
     traits: list[Trait] = []
     if _DIGIT.search(text):
-        text = _take_sizes(text, traits)
+        text, traits = split_off_sizes(text)
         text = _EPISODE.sub(r"season \1 episode \2", text)
     tokens = _TOKEN.findall(_ATTACHED.sub(r"\1 ", text.replace("'", "").replace("#", " no ")))
     traits += _listed(tokens)
@@ -131,13 +131,9 @@ def without_traits(text: str, kinds: Collection[str]) -> str:
     return " ".join(kept)
 
 
-def without_measures(text: str) -> str:
-    """A plain text without its amounts, whose numbers are no model numbers."""
-    return _take_sizes(text, [])
-
-
-def _take_sizes(text: str, traits: list[Trait]) -> str:
-    """Add the text's sizes to `traits`, and return the rest of it."""
+def split_off_sizes(text: str) -> tuple[str, list[Trait]]:
+    """A plain text without its amounts, and the sizes that they state."""
+    traits: list[Trait] = []
 
     def take(found: re.Match[str]) -> str:
         unit = re.sub(r"[ .-]", "", found["unit"]) if found["unit"][0].isalpha() else "inch"
@@ -148,20 +144,17 @@ def _take_sizes(text: str, traits: list[Trait]) -> str:
         if measure == "bytes" and amount % 1024 == 0:
             amount *= 1000 / 1024
         is_exact = measure in ("bytes", "count")
-        traits.append(
-            ("size", measure, f"{amount * factor:g}" if is_exact else log(amount * factor))
-        )
+        value = f"{amount * factor:g}" if is_exact else log(amount * factor)
+        traits.append(("size", measure, value))
         # Some exports lose their punctuation, so "20 2 mp" may be 20.2.
         whole = _WHOLE_PART.search(text, max(found.start() - 4, 0), found.start())
         if whole and len(found["amount"]) == 1 and not is_exact:
             traits.append(("size", measure, log((int(whole[1]) + amount / 10) * factor)))
         for times in filter(None, map(_amount, re.findall(_AMOUNT, found["times"] or ""))):
-            is_side = measure == "length"
-            traits.append(
-                ("size", measure, log(times * factor))
-                if is_side
-                else ("size", "count", f"{times:g}")
-            )
+            if measure == "length":
+                traits.append(("size", measure, log(times * factor)))
+            else:
+                traits.append(("size", "count", f"{times:g}"))
         return " ; "
 
     text = _MEASURE.sub(take, text)
@@ -169,7 +162,7 @@ def _take_sizes(text: str, traits: list[Trait]) -> str:
         if numbers := pattern.findall(text):
             traits += [("size", scale, f"{_amount(number):g}") for number in numbers]
             text = pattern.sub(" ; ", text)
-    return text
+    return text, traits
 
 
 def _amount(text: str) -> float:
@@ -193,10 +186,8 @@ def _numbered(tokens: list[str]) -> Iterator[Trait]:
         if len(token) == 4 and _YEAR.fullmatch(token):
             yield "year", "", token
         elif scale := _NUMBERED.get(token):
-            before, after = (
-                tokens[place - 1] if place else "",
-                "".join(tokens[place + 1 : place + 2]),
-            )
+            before = tokens[place - 1] if place else ""
+            after = "".join(tokens[place + 1 : place + 2])
             number = "" if _YEAR.fullmatch(after) else _number(after)
             is_ordinal = not before.isdecimal() and before not in ROMAN
             if scale in ("edition", "generation", "season") and (is_ordinal or not number):
@@ -247,23 +238,20 @@ class Contrast(NamedTuple):
 class VariantComparer:
     def __init__(self, column: Column) -> None:
         cells, self._cell_of = column.distinct
-        lists = [read_traits(" ".join(cell)[:_MAX_TEXT])[:_MAX_TRAITS] for cell in cells]
+        lists = [read_traits(text[:_MAX_TEXT])[:_MAX_TRAITS] for text in column.texts]
         traits = [trait for found in lists for trait in found]
         self._lists = ItemLists(lists)
         self._filled = np.array([bool(cell) for cell in cells], bool)
-        scales, numbers = arrays.numbered(trait[:2] for trait in traits)
+        scales, numbers = arrays.factorize(trait[:2] for trait in traits)
         self._bits = 1 << numbers
         self._masks = {
             kind: sum(1 << n for n, scale in enumerate(scales) if scale[0] == kind)
             for kind in _KINDS
         }
-        words = arrays.numbered(value for _, _, value in traits)[1].tolist()
-        self._values = np.array(
-            [t[2] if isinstance(t[2], float) else n for t, n in zip(traits, words, strict=True)]
-        )
-        self._telling = np.array(
-            [(kind, value) not in _OFTEN_UNSAID for kind, _, value in traits], bool
-        )
+        values = [value for _, _, value in traits]
+        codes = zip(values, arrays.factorize(values)[1].tolist(), strict=True)
+        self._values = np.array([v if isinstance(v, float) else code for v, code in codes])
+        self._telling = np.array([(k, value) not in _OFTEN_UNSAID for k, _, value in traits], bool)
         self._any_edition = sum(1 << n for n, s in enumerate(scales) if s == ("edition", "any"))
 
     def contrast(self, a: Ints, b: Ints) -> dict[str, Contrast]:
@@ -271,8 +259,7 @@ class VariantComparer:
         counts = self._lists.counts
         some = np.flatnonzero((counts[x] + counts[y] > 0) & self._filled[x] & self._filled[y])
         differing, lone, shared = scales = np.zeros((3, len(a)), np.int64)
-        for part in arrays.batches(len(some)):
-            scales[:, some[part]] = self._scales(x[some[part]], y[some[part]])
+        scales[:, some] = self._scales(x[some], y[some])
         result = {}
         for kind, mask in self._masks.items():
             differs = differing & mask != 0
@@ -281,7 +268,7 @@ class VariantComparer:
         return result
 
     def _scales(self, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
-        """As bits, the scales where both have an unmatched value, either has, and they meet."""
+        """Bit sets of the scales where both have an unmatched value, either has, or they agree."""
         (left_pair, left), (right_pair, right) = self._lists.items(x), self._lists.items(y)
         i, j = self._lists.crossed(x, y)
         equal = self._bits[left[i]] == self._bits[right[j]]
@@ -301,29 +288,34 @@ class VariantComparer:
         )
 
 
-class TraitWords:
-    """Matches the words in which two names give one trait differently: 1 TB and 1000 GB."""
+class NameTraits(NamedTuple):
+    contrasts: dict[str, Contrast]
+    left: Ints
+    """For each pair, a bit for each kind of word that the first name has and the other lacks."""
+    right: Ints
 
-    def __init__(self, aligner: Aligner) -> None:
+
+class NameVariants(VariantComparer):
+    """Also matches the words in which two names give one trait differently: 1 TB and 1000 GB."""
+
+    def __init__(self, column: Column, aligner: Aligner) -> None:
+        super().__init__(column)
         places = {kind: place for place, kind in enumerate(_KINDS)}
         kinds = (kind for found in map(kinds_of, aligner.texts, aligner.words) for kind in found)
-        self._kinds = np.fromiter((places.get(kind, -1) for kind in kinds), np.int8)
+        self._kinds = np.fromiter((places.get(kind, -1) for kind in kinds), np.int64)
         self._other_bits = np.array([*map(_bit_of_other, aligner.vocabulary)], np.int64)
 
-    def unmatched(self, side: Side) -> Ints:
-        """For each pair, a bit for each kind of word that the side has and the other lacks."""
-        lacking = np.flatnonzero(side.match == 0)
-        kinds = self._kinds[side.at[lacking]].astype(np.int64)
-        bits = np.where(kinds < 0, self._other_bits[side.word[lacking]], 1 << kinds.clip(0))
-        found = np.zeros(len(side.counts), np.int64)
-        np.bitwise_or.at(found, side.pair[lacking], bits)
-        return found
-
-    def match(self, side: Side, contrasts: Mapping[str, Contrast], part: slice) -> None:
-        """The side is of this part of the pairs."""
-        alike = np.array([found.agrees[part] & ~found.in_one[part] for found in contrasts.values()])
-        kinds = self._kinds[side.at]
-        side.match[(kinds >= 0) & alike[kinds, side.pair]] = 1
+    def match(self, a: Ints, b: Ints, alignment: Alignment) -> NameTraits:
+        """Marks those words as matched in the alignment."""
+        contrasts = self.contrast(a, b)
+        alike = np.array([found.agrees & ~found.in_one for found in contrasts.values()])
+        unmatched = np.zeros((2, len(a)), np.int64)
+        for found, side in zip(unmatched, (alignment.left, alignment.right), strict=True):
+            kinds = self._kinds[side.at]
+            side.match[(kinds >= 0) & alike[kinds, side.pair]] = 1
+            bits = np.where(kinds < 0, self._other_bits[side.word], 1 << kinds.clip(0))
+            np.bitwise_or.at(found, side.pair, bits * (side.match == 0))
+        return NameTraits(contrasts, *unmatched)
 
 
 def _bit_of_other(word: str) -> int:
@@ -334,20 +326,13 @@ def _bit_of_other(word: str) -> int:
     return _BITS["other"] if salience(word) == 1 else 0
 
 
-def variant_signals(
-    contrasts: Mapping[str, Contrast],
-    unmatched_number: Flags,
-    same_words: Flags,
-    left: Ints,
-    right: Ints,
-) -> list[Signal]:
-    """`left` and `right` are the two names' `TraitWords.unmatched`."""
-    if not contrasts:
-        return []
+def variant_signals(traits: NameTraits, unmatched_number: Flags, same_words: Flags) -> list[Signal]:
+    """A signal that ends in "is all" says that the names differ in that and nothing else."""
+    contrasts, left, right = traits
     either = left | right
     only_traits = either & (_BITS["other"] | _BITS["number"]) == 0
-    only_numbers = (left == _BITS["number"]) & (right == _BITS["number"])
-    signals = [Signal("label number is all", only_numbers, -2.0, "different number", parts=True)]
+    numbers = (left == _BITS["number"]) & (right == _BITS["number"])
+    signals = [Signal("label number is all", numbers, -2.0, "different number", separates=True)]
     for name, found in contrasts.items():
         kind = _KINDS[name]
         # A number that ends one name may stand in the middle of the other.
@@ -360,12 +345,11 @@ def variant_signals(
         ]
         if name != "year":
             # A shop may leave out a colour or "cartridge", but hardly "Pro" or "case for".
-            tells = (
-                either & _BITS["for"] != 0 if name == "accessory" else name in ("tier", "version")
-            )
+            is_stated = name in ("tier", "version")
+            tells = either & _BITS["for"] != 0 if name == "accessory" else is_stated
             is_all = only_traits & (found.differs | in_one & tells)
             reason = kind.in_one_reason if name in ("tier", "accessory") else kind.differs_reason
-            signals.append(Signal(f"label {name} is all", is_all, -3.5, reason, parts=True))
+            signals.append(Signal(f"label {name} is all", is_all, -3.5, reason, separates=True))
         if name in ("size", "colour", "edition", "year"):
             signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
     return signals

@@ -49,9 +49,8 @@ class PairDecisions:
         self._a, self._b = a, b = scores.evidence.a, scores.evidence.b
         self.vague = vague_rows(self.table, answers)
         implied = self._answers.implied(self.table.size, a, b)
-        self._known = np.where(
-            must_match.differ(representatives[a], representatives[b]), -1, implied
-        )
+        is_barred = must_match.differ(representatives[a], representatives[b])
+        self._known = np.where(is_barred, -1, implied)
         """For each scored pair, 1 if it must be together, -1 if it must be apart, and else 0."""
         odds = self._learn_from_answers() if self._answers.given else scores.odds
         self._separated = pairs_with(scores, separating)
@@ -80,15 +79,49 @@ class PairDecisions:
         return cluster_by_odds(size, *pairs, together=together, joins=self._joins, **limits)
 
     def agenda(self, skipped: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The pairs of records to ask about next."""
-        groups, copies = self.groups, np.bincount(self.table.row_of)
+        """The pairs of records to ask about next, best first, with no cluster in two of them."""
         known = np.where((self._known == 0) & self._repeats(skipped), -1, self._known)
+        decision, worth = self._weigh_questions(known != 0)
+        unanswered = np.flatnonzero(known == 0)
+        best_first = unanswered[np.argsort(-worth[unanswered], kind="stable")]
+        firsts = np.sort(np.unique(decision[best_first], return_index=True)[1])
         # Scoring again after each answer is better, but too slow for a large table.
         count = min(1 + len(self.odds) // 8000, 10)
-        a, b = self._a, self._b
-        places = choose_questions(groups, self._joins, copies, a, b, self.odds, known, count)
-        ends = np.sort(self.representatives[[a[places], b[places]]], axis=0)
-        return list(zip(*ends.tolist(), strict=True))
+        chosen: list[tuple[int, int]] = []
+        touched: set[int] = set()
+        for place in best_first[firsts[: 5 * count]].tolist():
+            rows = [self._a[place], self._b[place]]
+            if len(chosen) < count and touched.isdisjoint(self.groups[rows]):
+                first, second = sorted(self.representatives[rows].tolist())
+                chosen.append((first, second))
+                touched.update(self.groups[rows])
+        return chosen
+
+    def _weigh_questions(self, is_known: Flags) -> tuple[Ints, Doubles]:
+        """For each scored pair, the decision that it stands for, and what asking about it is worth.
+
+        A decision is a join that made a cluster, or one that was not made between two clusters. It
+        is worth the pairs of records that depend on it, times the chance that it was wrong.
+        """
+        a, b, groups, joins = self._a, self._b, self.groups, self._joins
+        copies, odds = np.bincount(self.table.row_of), self.odds * _DOUBT
+        inside = groups[a] == groups[b]
+        x, y, between = arrays.distinct_pairs(groups[a[~inside]], groups[b[~inside]])
+        steps, parts = _joins_of(joins, copies, a[inside], b[inside])
+        decision = np.zeros(len(a), np.int64)
+        decision[inside], decision[~inside] = steps, len(joins) + between
+        totals = np.column_stack([np.bincount(groups), np.bincount(groups, copies)])
+        rows, records = np.concatenate([parts, np.stack([totals[x], totals[y]], axis=1)]).T
+        links = np.bincount(decision, minlength=rows.shape[1])
+        same = expit(np.bincount(decision, odds.clip(-8, 8), len(links)) / links.clip(1))
+        # Members that were too unlike to be scored speak against a join.
+        expected = rows.min(axis=0) * np.minimum(rows.max(axis=0), EXPECTED_LINKS)
+        same *= np.minimum(links / expected, 1)
+        wrong = np.where(np.arange(len(links)) < len(joins), 1 - same, same)
+        wrong[decision[is_known]] = 0
+        # A decision is asked about through members that surely belong where they are.
+        firm = _find_attachment(groups, a, b, odds)
+        return decision, (wrong * records.prod(axis=0))[decision] * (firm[a] * firm[b]) ** 2
 
     def _learn_from_answers(self) -> Odds:
         scores, given = self.scores, self._answers.given
@@ -98,14 +131,14 @@ class PairDecisions:
         return odds + scores.change_among_rivals(self._known * _ANSWERED)
 
     def _find_separated_pairs(self, likely: Flags) -> list[tuple[int, int]]:
-        """Separated pairs that a third row could tie together, unless the name has an exception."""
+        """The separated pairs to keep out of one cluster, unless their name has a merged one."""
         a, b, names = self._a, self._b, self.table.names
         excepted = names[a[self._separated & (self._known > 0)]]
         parted = self._separated & likely[a] & likely[b] & ~np.isin(names[a], excepted)
         return list(zip(a[parted].tolist(), b[parted].tolist(), strict=True))
 
     def _followers(self, unsaid: Flags, limits: dict[str, Any]) -> list[tuple[int, int]]:
-        """A merge of two records that are sure of their clusters joins those clusters."""
+        """Further merges, so that merging two firm members of two clusters joins those clusters."""
         a, b, clashing = self._a, self._b, self.scores.evidence.clashes
         pairs = a[unsaid], b[unsaid], self.odds[unsaid]
         groups = cluster_by_odds(self.table.size, *pairs, **limits)
@@ -132,7 +165,7 @@ class PairDecisions:
 def fit_corrections(
     values: Doubles, odds: Doubles, labels: Doubles, trust: Doubles, spreads: Doubles
 ) -> Doubles:
-    """The likeliest changes to the weights, each normal with its spread.
+    """The changes to the weights, by logistic regression with normal priors of these `spreads`.
 
     `odds` is what each example scores with no change, and `trust` is how much it counts.
     """
@@ -162,7 +195,9 @@ def fit_corrections(
 def correct_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     """The odds of every pair, given these answers on the pairs at `places`."""
     odds, evidence = scores.odds, scores.evidence
-    general = _general_terms(scores)
+    other_source = scores.table.sources[evidence.a] != scores.table.sources[evidence.b]
+    terms = [np.ones(len(odds)), odds.clip(-6, 6), evidence.cosines - 0.5, other_source]
+    general = np.column_stack(terms)
     values = np.hstack([general[places], evidence.values[places].toarray()])
     spreads = np.append(_GENERAL_SPREADS, _signal_spreads(scores))
     # An answer that nothing in the records explains should not upset every weight.
@@ -170,16 +205,7 @@ def correct_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     trust = 1 / (1 + (np.maximum(np.where(same, -given, given), 0) / 3) ** 2)
     change = fit_corrections(values, given, same.astype(float), trust, spreads)
     of_general, of_signals = np.split(change, [general.shape[1]])
-    return np.asarray(odds + general @ of_general + evidence.values @ of_signals.astype(np.float32))
-
-
-def _general_terms(scores: Scores) -> Doubles:
-    """For each pair: 1, the model's own odds, the rows' likeness, and whether sources differ."""
-    table, evidence = scores.table, scores.evidence
-    other_source = table.sources[evidence.a] != table.sources[evidence.b]
-    return np.column_stack(
-        [np.ones(len(evidence.a)), scores.odds.clip(-6, 6), evidence.cosines - 0.5, other_source]
-    )
+    return np.asarray(odds + general @ of_general + evidence.total(of_signals))
 
 
 def _signal_spreads(scores: Scores) -> Doubles:
@@ -197,53 +223,6 @@ def _find_attachment(groups: Ints, a: Ints, b: Ints, odds: Odds) -> Doubles:
     total = np.bincount(ends, np.tile(expit(odds[inside]), 2), len(groups))
     links = np.bincount(ends, minlength=len(groups))
     return np.where(links, total / np.maximum(links, 1), 1)
-
-
-def choose_questions(
-    groups: Ints,
-    joins: Sequence[tuple[int, int]],
-    copies: Ints,
-    a: Ints,
-    b: Ints,
-    odds: Odds,
-    known: Ints,
-    count: int,
-) -> Ints:
-    """Up to `count` places of unanswered pairs, best first, with no cluster in two of them.
-
-    A pair stands for a decision: a join that made its cluster, or one that was not made between
-    two clusters. A decision is worth the pairs of records that hang on it, times the chance that
-    it was wrong. `copies` is the number of records that each row stands for.
-    """
-    inside = groups[a] == groups[b]
-    x, y, between = arrays.distinct_pairs(groups[a[~inside]], groups[b[~inside]])
-    steps, parts = _joins_of(joins, copies, a[inside], b[inside])
-    decision = np.zeros(len(a), np.int64)
-    decision[inside], decision[~inside] = steps, len(joins) + between
-    totals = np.column_stack([np.bincount(groups), np.bincount(groups, copies)])
-    rows, records = np.concatenate([parts, np.stack([totals[x], totals[y]], axis=1)]).T
-    odds = odds * _DOUBT
-    links = np.bincount(decision, minlength=rows.shape[1])
-    same = expit(np.bincount(decision, odds.clip(-8, 8), len(links)) / links.clip(1))
-    # Members that were too unlike to be scored speak against a join.
-    expected = rows.min(axis=0) * np.minimum(rows.max(axis=0), EXPECTED_LINKS)
-    same *= np.minimum(links / expected, 1)
-    wrong = np.where(np.arange(len(links)) < len(joins), 1 - same, same)
-    wrong[decision[known != 0]] = 0
-    # A decision is asked about through members that surely belong where they are.
-    firm = _find_attachment(groups, a, b, odds)
-    worth = (wrong * records.prod(axis=0))[decision] * (firm[a] * firm[b]) ** 2
-    chosen: list[int] = []
-    touched: set[int] = set()
-    unanswered = np.flatnonzero(known == 0)
-    best_first = unanswered[np.argsort(-worth[unanswered], kind="stable")]
-    firsts = np.sort(np.unique(decision[best_first], return_index=True)[1])
-    for place in best_first[firsts[: 5 * count]].tolist():
-        ends = {int(groups[a[place]]), int(groups[b[place]])}
-        if len(chosen) < count and not ends & touched:
-            chosen.append(place)
-            touched |= ends
-    return np.array(chosen, np.int64)
 
 
 def _joins_of(

@@ -47,15 +47,15 @@ _SAMPLE = 5000
 _KINDS = ("occasion", "place", "variant", "maker", "date", "details", *TRAITS)
 
 
-class Settled(NamedTuple):
-    """A user's word on a difference. It names no rows, so it holds however the table changes."""
+class TableAnswer(NamedTuple):
+    """An answer for the whole table. It names no rows, so it holds however the table changes."""
 
     columns: tuple[str, ...]
-    """Or one of the `TRAITS`."""
+    """The columns in which rows differ, or one of the `TRAITS`."""
     separates: bool
 
     def names(self, column: str) -> bool:
-        """A header may hold a comma, and so have been read back in parts."""
+        """Whether it is about this column, whose header may have been split at a comma."""
         return f", {column}, " in f", {', '.join(self.columns)}, "
 
 
@@ -80,7 +80,7 @@ class Difference:
     goes_with: frozenset[str]
     """The columns that differ along with these, as a branch's phone does with its address."""
     separates: bool
-    """What the scores assume."""
+    """Whether the scores take such rows for different things."""
     typical: Ints
     """The pairs on which the scores are clearest about that."""
     probes: Sequence[tuple[int, int]]
@@ -101,9 +101,9 @@ class Difference:
         return Reading(self.columns, separates, verdict is not None, description)
 
     def verdict(self, answers: Answers) -> bool | None:
-        """Whether it separates by the user's word, or None if that is open.
+        """Whether the user's answers say that it separates, or None if they do not say.
 
-        One answer will do only on a probe, where the user was told what hangs on it.
+        A single answer counts only on a probe, where the user was told that it holds for all rows.
         """
         if self.settled is not None:
             return self.settled
@@ -114,17 +114,17 @@ class Difference:
         return self.separates if (not self.separates) in probed else None
 
     def is_separating(self, answers: Answers) -> bool:
-        """Whether it parts every such pair. A mere answer that agrees leaves the scores alone."""
+        """Whether to force all such pairs apart. Merely confirming the scores does not."""
         return bool(self.settled or (self.verdict(answers) and not self.separates))
 
     def is_overlooked(self, answers: Answers) -> bool:
-        """Details that the scores already forgive are kept, as they still tell namesakes apart."""
+        """Whether to score without it. Details that separate nothing stay, to part namesakes."""
         if self.settled is False and self.kind not in ("details", "date"):
             return True
         return self.separates and self.verdict(answers) is False
 
     def open_probes(self, answers: Answers) -> Sequence[tuple[int, int]]:
-        """One answer confirms. One that overturns is checked by more, as it may be an exception."""
+        """The probes left to ask. An answer against the assumption is checked on the others."""
         verdict = self.verdict(answers)
         is_sure = verdict is not None and self._count(answers)[1] >= PROBES
         return () if verdict == self.separates or is_sure else self.probes
@@ -144,11 +144,11 @@ def overlook(
     """The columns as they would be if the table did not state these `differences`."""
     gone = {name for difference in differences for name in difference.goes_with}
     gone -= {name for difference in separating for name in difference.columns}
-    strip = partial(without_traits, kinds=[d.kind for d in differences if d.kind in TRAITS])
     kept = [column for column in columns if column.role == "label" or column.name not in gone]
-    if not strip.keywords["kinds"]:
-        return kept
-    return [column.rewritten(strip) if column.role == "label" else column for column in kept]
+    if traits := [difference.kind for difference in differences if difference.kind in TRAITS]:
+        strip = partial(without_traits, kinds=traits)
+        return [column.rewritten(strip) if column.role == "label" else column for column in kept]
+    return kept
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -157,11 +157,11 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def find_differences(
-    scores: Scores, representatives: Ints, settled: Sequence[Settled] = ()
+    scores: Scores, representatives: Ints, settled: Sequence[TableAnswer] = ()
 ) -> list[Difference]:
-    """Those that are settled, and those that concern enough of the table to be worth a question.
+    """The differences that the user has answered on, and those common enough to ask about.
 
-    Of two that are settled on one kind of difference, the later holds.
+    Of two answers on one kind of difference, the later holds.
     """
     table, evidence = scores.table, scores.evidence
     if table.label is None:
@@ -225,7 +225,7 @@ def _differing(
         return comparison.values(evidence, f"label {kind} is all") > 0
     keys = {f"{name} differs" for name in columns}
     chosen = [signal.column is not None and signal.key in keys for signal in comparison.signals]
-    differs = evidence.values @ np.array(chosen, np.float32) > least
+    differs = evidence.total(chosen) > least
     return np.asarray(differs & (table.names[evidence.a] == table.names[evidence.b]))
 
 
@@ -252,7 +252,7 @@ def _is_common(scores: Scores, kind: str, places: Ints) -> bool:
 
 
 def _typical(scores: Scores, places: Ints, separates: bool, differs_otherwise: Flags) -> Ints:
-    """The clearest of the places, from among those that differ in no other way if there are any."""
+    """The pairs on which the scores are surest, preferring those that differ in no other way."""
     clearness = -scores.odds if separates else scores.odds
     clear = places[clearness[places] >= 0]
     if not differs_otherwise[clear].all():
@@ -261,10 +261,10 @@ def _typical(scores: Scores, places: Ints, separates: bool, differs_otherwise: F
     return clearest_first[: max(int(0.75 * len(clear)), 1)]
 
 
-def _by_kind(scores: Scores, settled: Sequence[Settled]) -> dict[str, Settled]:
-    """Each with the columns of that kind that the table still has."""
+def _by_kind(scores: Scores, settled: Sequence[TableAnswer]) -> dict[str, TableAnswer]:
+    """The answers by kind of difference, each with only the columns that the table still has."""
     table = scores.table
-    found: dict[str, Settled] = {}
+    found: dict[str, TableAnswer] = {}
     for one in settled:
         named: dict[str, list[str]] = {}
         for column in table.columns:
@@ -273,11 +273,11 @@ def _by_kind(scores: Scores, settled: Sequence[Settled]) -> dict[str, Settled]:
         for trait in TRAITS:
             if one.columns == (trait,) and (not named or _differing(scores, trait, ()).any()):
                 named[trait] = [trait]
-        found |= {kind: Settled(tuple(names), one.separates) for kind, names in named.items()}
+        found |= {kind: TableAnswer(tuple(names), one.separates) for kind, names in named.items()}
     return found
 
 
-def _settled_difference(scores: Scores, kind: str, settled: Settled) -> Difference:
+def _settled_difference(scores: Scores, kind: str, settled: TableAnswer) -> Difference:
     places = np.flatnonzero(_differing(scores, kind, settled.columns))
     goes_with = frozenset(settled.columns)
     if len(places):
@@ -287,9 +287,8 @@ def _settled_difference(scores: Scores, kind: str, settled: Settled) -> Differen
             c.name for c in scores.table.columns if c.topic == "area" or c.kind == "phone"
         }
     separates = bool(len(places) and np.median(scores.odds[places]) < 0)
-    return Difference(
-        kind, settled.columns, goes_with, separates, places[:0], (), settled.separates
-    )
+    columns, answer = settled
+    return Difference(kind, columns, goes_with, separates, places[:0], (), answer)
 
 
 def _most_differing(
@@ -304,13 +303,13 @@ def _going_with(scores: Scores, places: Ints) -> frozenset[str]:
     """The columns in which these pairs often differ."""
     comparison = scores.comparison
     sample = scores.evidence.only(places[:: len(places) // _SAMPLE + 1])
-    worths = weigh_columns(scores.table, comparison, sample, comparison.weights)
+    worths = weigh_columns(comparison, sample, comparison.weights)
     often = (worths.differs > 0.5).sum(axis=1) >= 0.3 * worths.both.sum(axis=1).clip(1)
     return frozenset(column.name for column, yes in zip(worths.columns, often, strict=True) if yes)
 
 
 def _spread(names: Ints) -> list[int]:
-    """A few places from the middle outwards, of different names."""
+    """The indexes of a few pairs with different names, from the middle of the list outwards."""
     order = np.argsort(np.abs(np.arange(len(names)) - len(names) // 2), kind="stable")
     firsts = np.sort(np.unique(names[order], return_index=True)[1])
     return [int(place) for place in order[firsts[:PROBES]]]

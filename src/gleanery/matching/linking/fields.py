@@ -1,13 +1,12 @@
 """Reads a list's columns: their topic, their form, their tokens, and their dates in one format."""
 
-import dataclasses
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from itertools import pairwise, product
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from gleanery.core.text import fold_key
 from gleanery.matching.columns.column import Column, sample_of
@@ -16,6 +15,7 @@ from gleanery.matching.columns.kinds import infer_kind, numbers_rows
 from gleanery.matching.columns.topics import assign_topic
 from gleanery.matching.values import keys
 from gleanery.matching.values.coordinates import join_coordinates
+from gleanery.matching.values.dates import DAY_ZERO, RUN_TOGETHER
 from gleanery.matching.values.keys import UNKNOWN
 from gleanery.matching.words import words_of
 
@@ -36,10 +36,6 @@ _RELATED = [
 Form = Literal["words", "email", "url", "phone", "date", "year", "clock", "number", "code", "id"]
 Tokens = frozenset[str]
 
-_FORMS: dict[str, Form] = {
-    "email": "email", "url": "url", "phone": "phone", "date": "date", "year": "year",
-    "clock": "clock", "number": "number", "code": "code",
-}  # fmt: skip
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _LONG_NUMBER = re.compile(r"\d{8,}|(?:\d[ -]?){10,}")
 _LOCAL_DIGITS = 7  # of a phone number, whatever codes are written before them
@@ -47,15 +43,13 @@ _LONG_ID = 8  # two lists do not give out an id of this length twice by chance
 _MAX_TOKENS = 40
 
 _FULL_YEAR = re.compile(r"\d{4}")
-_RUN_TOGETHER = re.compile(r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$")
 _DAY_COUNT = re.compile(r"[1-4]\d{4}")
-_DAY_ZERO = date(1899, 12, 30)
 
 
 @lru_cache(maxsize=4096)
 def topic_of(header: str) -> str | None:
     hinted = hints(header)
-    if "thing" in hinted and "prose" in hinted:
+    if hinted >= {"thing", "prose"}:
         return "prose"
     return next((topic for topic in _TOPICS if topic in hinted), None)
 
@@ -95,18 +89,19 @@ class ListField:
     texts: list[str]
     """One for each row of its list."""
     place: int = 0
-    """Among its list's columns."""
+    """Its index among its list's columns."""
     prefixes: Tokens = frozenset()
-    """What all of its codes have, such as the K of K1042."""
+    """The tokens that all of its codes share, such as the K of K1042."""
     repeats: tuple[str, ...] = ()
     """The columns of its list that were set aside, since they hold only parts of it."""
-    _tokens: dict[str, Tokens] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._tokens: dict[str, Tokens] = {"": frozenset()}
 
     def tokens(self, row: int) -> Tokens:
         text = self.texts[row]
         if text not in self._tokens:
-            self._tokens[text] = frozenset(_tokens_of(text, self.form) if text else ())
-            self._tokens[text] -= self.prefixes
+            self._tokens[text] = frozenset(_tokens_of(text, self.form)) - self.prefixes
         return self._tokens[text]
 
 
@@ -123,12 +118,9 @@ def read_fields(owner: int, columns: Sequence[Column]) -> list[ListField]:
 def _read_column(owner: int, column: Column) -> list[ListField]:
     name = column.name
     if (points := join_coordinates([column])[0]).kind == "point":
-        return [
-            ListField(
-                owner, (name,), header, "number", [c[half] if c else "" for c in points.cells]
-            )
-            for half, header in enumerate(("latitude", "longitude"))
-        ]
+        halves = [[cell[half] if cell else "" for cell in points.cells] for half in (0, 1)]
+        headed = zip(("latitude", "longitude"), halves, strict=True)
+        return [ListField(owner, (name,), header, "number", texts) for header, texts in headed]
     form = _form_of(column)
     if form == "words" and (sexes := assign_topic(column)).topic == "sex" and sexes.values:
         return [ListField(owner, (name,), "sex", form, [" ".join(cell) for cell in sexes.cells])]
@@ -159,7 +151,8 @@ def _form_of(column: Column) -> Form:
     """By the values alone where they can tell, since a header may mislead."""
     values, hinted = column.values, column.hints
     unheaded = replace(column, name="", cells=[(value,) for value in column.sample])
-    form = _FORMS.get(infer_kind(unheaded), "words")
+    kind = infer_kind(unheaded)
+    form = cast(Form, kind) if kind in get_args(Form) else "words"
     headed = infer_kind(replace(unheaded, name=column.name))
     if headed == "phone" and form != "date":
         return "phone"
@@ -177,7 +170,7 @@ def _form_of(column: Column) -> Form:
 
 
 def _rise(values: Sequence[str]) -> bool:
-    """Row numbers still rise after some rows were taken out."""
+    """Whether they are ascending numbers, as row numbers are even after some rows were deleted."""
     if len(values) < 6 or not all(v.isdecimal() and len(v) < _LONG_ID for v in values):
         return False
     return all(int(a) < int(b) for a, b in pairwise(values))
@@ -215,7 +208,7 @@ def _tokens_of(text: str, form: Form) -> list[str]:
 
 
 def unify_dates(lists: Sequence[list[ListField]]) -> None:
-    """Rewrites the date fields, and makes one of a day, a month and a year."""
+    """Rewrites the date fields as ISO dates, and joins a day, a month and a year into one."""
     if any(field.form == "date" for fields in lists for field in fields):
         for field in (f for fields in lists for f in fields if f.form in ("code", "number")):
             _read_numbers_as_dates(field)
@@ -248,11 +241,11 @@ def _read_numbers_as_dates(field: ListField) -> None:
         return sum(bool(pattern.fullmatch(value)) for value in values) >= 0.9 * len(values)
 
     is_hinted = bool(hints(field.header) & {"when", "life", "start", "loose"})
-    if mostly(_RUN_TOGETHER) and (is_hinted or len(set(values)) >= 5):
-        field.texts = [_RUN_TOGETHER.sub(r"\1/\2/\3", text) for text in field.texts]
+    if mostly(RUN_TOGETHER) and (is_hinted or len(set(values)) >= 5):
+        field.texts = [RUN_TOGETHER.sub(r"\1/\2/\3", text) for text in field.texts]
     elif is_hinted and mostly(_DAY_COUNT):
         field.texts = [
-            str(_DAY_ZERO + timedelta(int(text))) if _DAY_COUNT.fullmatch(text) else ""
+            str(DAY_ZERO + timedelta(int(text))) if _DAY_COUNT.fullmatch(text) else ""
             for text in field.texts
         ]
     else:
@@ -261,7 +254,7 @@ def _read_numbers_as_dates(field: ListField) -> None:
 
 
 def _best_reading(texts: Sequence[str], others: Collection[str]) -> list[str]:
-    """Day or month first, as the column shows, or else as agrees with the other lists."""
+    """ISO dates. Day or month comes first as the column shows, or else as fits the other lists."""
     lead = 0
     for text in set(texts):
         if found := re.search(r"(?<![\d./-])(\d\d?)[./-] ?(\d\d?)[./-] ?\d\d", text):
@@ -307,8 +300,7 @@ def _join_date_parts(fields: list[ListField], others: Collection[str]) -> None:
         year, month, day = parts
         if month is day or (len(day.texts) > 30 and max(numbers[day]) <= 12):
             continue
-        rows = zip(year.texts, numbers[month], numbers[day], strict=True)
-        texts = [f"{y}-{m:02}-{d:02}" if y.isdecimal() and m and d else y for y, m, d in rows]
+        texts = list(map(_date_of_parts, year.texts, numbers[month], numbers[day]))
         places = [fields.index(part) for part in parts]
         spread = max(places) - min(places)
         known = sum(text in others for text in texts)
@@ -323,6 +315,10 @@ def _join_date_parts(fields: list[ListField], others: Collection[str]) -> None:
         fields[fields.index(parts[0])] = joined
         fields[:] = [field for field in fields if field not in parts]
         _join_date_parts(fields, others)
+
+
+def _date_of_parts(year: str, month: int, day: int) -> str:
+    return f"{year}-{month:02}-{day:02}" if year.isdecimal() and month and day else year
 
 
 def _day_numbers(field: ListField) -> list[int]:

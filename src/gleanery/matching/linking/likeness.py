@@ -41,7 +41,7 @@ _MAX_LIKELY = 200
 _CANDIDATES = 3
 
 ENOUGH_PAIRS = 5
-"""To judge a column by."""
+"""The fewest likely pairs by which to judge a column."""
 _NUMERIC = ("number", "year")
 
 
@@ -103,9 +103,8 @@ class SharedColumn:
         texts: dict[int, list[str]] = {}
         for row in self.rows:
             texts.setdefault(row[0], []).append(self.text(row))
-        return min(
-            (len(set(found[:300])) / len(found[:300]) for found in texts.values()), default=0
-        )
+        firsts = [found[:300] for found in texts.values()]
+        return min((len(set(found)) / len(found) for found in firsts), default=0)
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
@@ -137,7 +136,8 @@ class SharedColumn:
     @property
     def can_name(self) -> bool:
         """Whether its values could say which thing a row is, as a town or a date cannot."""
-        if self.form in ("date", "year", "clock", "number") or self._is_place:
+        is_place = self.topics and self.topics <= PLACES
+        if is_place or self.form in ("date", "year", "clock", "number"):
             return False
         if self.form == "code":
             return self.variety >= 0.5
@@ -145,9 +145,8 @@ class SharedColumn:
         is_phrased = self.length >= 1.5 or bool(self.topics & (NAMES | NAME_PARTS))
         return self.variety >= _VARIED or (is_phrased and len(self.vocabulary) > _FEW_WORDS)
 
-    @property
-    def _is_place(self) -> bool:
-        return bool(self.topics) and self.topics <= PLACES
+
+Columns = Sequence[SharedColumn]
 
 
 class LikelyPair(NamedTuple):
@@ -157,9 +156,7 @@ class LikelyPair(NamedTuple):
     """The rows share more than any two would by chance."""
 
 
-def find_likely_pairs(
-    left: Sequence[SharedColumn], right: Sequence[SharedColumn]
-) -> list[LikelyPair]:
+def find_likely_pairs(left: Columns, right: Columns) -> list[LikelyPair]:
     """Rows that are each other's nearest by their rare tokens, in whichever columns."""
     sides = [[column for column in side if column.form != "id"] for side in (left, right)]
     rows = [_rows(side) for side in sides]
@@ -174,9 +171,7 @@ def find_likely_pairs(
         for row in chosen
     )[0]
     count, split = matrix.shape[0], len(rows[0])
-    holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    rarity = np.log((count + 1) / np.maximum(holders, 1)).astype(np.float32)
-    weighted = arrays.weighted(matrix, rarity)
+    weighted = arrays.weighted(matrix, arrays.term_rarity(matrix, 1))
     vectors = arrays.unit_rows(weighted)
 
     places = np.split(np.arange(count), [split])
@@ -184,10 +179,8 @@ def find_likely_pairs(
     near = sp_matmul_topn(queries, index, _CANDIDATES).tocoo()
     a, b = near.row.astype(np.int64), near.col.astype(np.int64)
     a, b = (b, a + split) if small else (a, b + split)
-    cosines, evidence = (
-        arrays.products(vectors, vectors, a, b),
-        arrays.products(weighted, matrix, a, b),
-    )
+    cosines = arrays.products(vectors, vectors, a, b)
+    evidence = arrays.products(weighted, matrix, a, b)
     tokens = arrays.products(matrix, matrix, a, b)
     scores = cosines * evidence
     is_best = (arrays.ranks(a, scores) == 0) & (arrays.ranks(b, scores) == 0)
@@ -200,7 +193,7 @@ def find_likely_pairs(
     return [LikelyPair(rows[0][a[n]], rows[1][b[n] - split], bool(is_sure[n])) for n in chosen]
 
 
-def _rows(side: Sequence[SharedColumn]) -> list[Row]:
+def _rows(side: Columns) -> list[Row]:
     """The rows of these columns' lists, taking turns so that any first few are a fair sample."""
     owners = {owner: column.samples[owner] for column in side for owner in column.by_list}
     turns = [(n, owner, row) for owner, rows in owners.items() for n, row in enumerate(rows)]
@@ -218,11 +211,16 @@ class PairAgreement(NamedTuple):
     sure_share: float = 0
     """How far the sure pairs agree, by chance or not."""
 
+    @classmethod
+    def of(cls, lift: float, shares: list[float], sure: list[float]) -> "PairAgreement":
+        """From how far each pair agrees, and how far each of the sure ones does."""
+        return cls(lift, sum(share > 0 for share in shares), len(sure), fmean(sure or [0]))
+
 
 class PairedValues:
     """The columns' tokens in the likely pairs."""
 
-    def __init__(self, pairs: Sequence[LikelyPair], left: Sequence[SharedColumn]) -> None:
+    def __init__(self, pairs: Sequence[LikelyPair], left: Columns) -> None:
         self.pairs = pairs
         self._left = {owner for column in left for owner in column.by_list}
         self._tokens: dict[SharedColumn, list[Tokens]] = {}
@@ -236,27 +234,20 @@ class PairedValues:
 
     def agreement(self, left: SharedColumn, right: SharedColumn) -> PairAgreement:
         x, y = self.tokens(left), self.tokens(right)
-        has_initials = (
-            left.are_initials != right.are_initials and left.form == right.form == "words"
-        )
-        if has_initials and len(x) >= ENOUGH_PAIRS:
-            x, y = ([frozenset(word[0] for word in words) for words in one] for one in (x, y))
+        are_words = left.form == right.form == "words"
+        if are_words and left.are_initials != right.are_initials and len(x) >= ENOUGH_PAIRS:
+            x, y = _initials(x), _initials(y)
         both = [n for n in range(len(x)) if x[n] and y[n]]
         if not both:
             return PairAgreement()
         shares = [_dice(x[n], y[n]) for n in both]
         sure = [share for n, share in zip(both, shares, strict=True) if self.pairs[n].is_sure]
-        seen, lift = sum(shares) / len(both), 0.0
-        if seen:
-            others = zip(both, both[1:] + both[:1], strict=True)
-            chance = sum(_dice(x[m], y[n]) for m, n in others if m != n) / len(both)
-            lift = max(seen - chance, 0) / max(1 - chance, 0.2)
-        agreeing, sure_share = sum(share > 0 for share in shares), fmean(sure or [0])
+        lift = _lift(sum(shares) / len(both), [x[n] for n in both], [y[n] for n in both])
         if left.form in _NUMERIC and right.form in _NUMERIC:
             nearness = _nearness(left, right, [self.pairs[n] for n in both])
             if nearness > max(lift, 0.6):
                 return PairAgreement(0.9 * nearness, len(both), len(sure), nearness)
-        return PairAgreement(lift, agreeing, len(sure), sure_share)
+        return PairAgreement.of(lift, shares, sure)
 
     def explained(
         self, part: SharedColumn, other: SharedColumn, *known: SharedColumn
@@ -269,8 +260,7 @@ class PairedValues:
             if x and y
         ]
         shares, sure = [share for _, share in found], [share for is_sure, share in found if is_sure]
-        agreeing = sum(share > 0 for share in shares)
-        return PairAgreement(fmean(shares or [0]), agreeing, len(sure), fmean(sure or [0]))
+        return PairAgreement.of(fmean(shares or [0]), shares, sure)
 
 
 def overlap(first: Counter[str], second: Counter[str]) -> float:
@@ -283,9 +273,8 @@ def span_overlap(a: SharedColumn, b: SharedColumn) -> float:
     """1 if two columns' years or numbers cover the same range, and 0 if they do not meet."""
     if a.span is None or b.span is None:
         return 0
-    (low, inner_low), (inner_high, high) = (
-        sorted(ends) for ends in zip(a.span, b.span, strict=True)
-    )
+    low, inner_low = sorted((a.span[0], b.span[0]))
+    inner_high, high = sorted((a.span[1], b.span[1]))
     return max(inner_high - inner_low, 0) / (high - low) if high > low else 1
 
 
@@ -303,9 +292,21 @@ def containment(part: Counter[str], whole: Counter[str]) -> float:
 
 
 def _share_within(part: Tokens, whole: Tokens) -> float:
-    """An initial stands for a word."""
+    """The share of the part's words that the whole has, in full or as an initial."""
     found = (word in whole or (word.isalpha() and word[0] in whole) for word in part)
     return sum(found) / len(part)
+
+
+def _initials(rows: list[Tokens]) -> list[Tokens]:
+    return [frozenset(word[0] for word in words) for words in rows]
+
+
+def _lift(seen: float, x: Sequence[Tokens], y: Sequence[Tokens]) -> float:
+    """How far the agreement `seen` in the pairs exceeds that of each row with the next pair's."""
+    if not seen:
+        return 0.0
+    chance = sum(map(_dice, x, [*y[1:], y[0]])) / len(x) if len(x) > 1 else 0
+    return max(seen - chance, 0) / max(1 - chance, 0.2)
 
 
 def _dice(a: Tokens, b: Tokens) -> float:
@@ -313,7 +314,7 @@ def _dice(a: Tokens, b: Tokens) -> float:
 
 
 def _nearness(left: SharedColumn, right: SharedColumn, pairs: Sequence[LikelyPair]) -> float:
-    """Prices and coordinates are seldom equal, but are nearer in a match than elsewhere."""
+    """From 0 to 1, how much nearer the numbers are in the pairs than in other rows."""
     read = ((read_number(left.text(p.left)), read_number(right.text(p.right))) for p in pairs)
     numbers = [(x, y) for x, y in read if x is not None and y is not None]
     if len(numbers) < 3:

@@ -7,7 +7,7 @@ from typing import Any
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.matching.linking.fields import NAME_PARTS, NAMES, ListField, read_fields, unify_dates
-from gleanery.matching.linking.likeness import SharedColumn
+from gleanery.matching.linking.likeness import Columns, SharedColumn
 from gleanery.matching.linking.pairing import pair_columns, set_aside_repeats
 from gleanery.matching.linking.record_lists import (
     MIN_BLOCK,
@@ -88,8 +88,7 @@ def link_lists(
         require_column(name, known)
     is_sure = bool(align) or (separate and len(set(sources or ())) > 1)
     # Most tables soon show a row that fills every column.
-    is_one = not is_sure and frozenset(known) in find_layouts(records[:_GLANCE])
-    if is_one or not records:
+    if not records or (not is_sure and frozenset(known) in find_layouts(records[:_GLANCE])):
         return None
     layouts = find_layouts(records)
     blocks, are_mixed = divide_rows(layouts, sources)
@@ -108,14 +107,13 @@ def link_lists(
     return build_linking(columns, lists, owners, list(zip(blocks, sources or blocks, strict=True)))
 
 
-def _confirm_stacked(
-    columns: Sequence[SharedColumn], lists: Sequence[RecordList], are_mixed: bool
-) -> bool:
+def _confirm_stacked(columns: Columns, lists: Sequence[RecordList], are_mixed: bool) -> bool:
     """Whether the blocks of one table are lists to link. Refuses lists that could never match."""
     if are_mixed:
         return _is_stacked(columns, lists, are_mixed)
     is_stacked = _is_stacked(columns, lists, are_mixed) or _are_named_apart(columns, lists)
-    if is_stacked or _share_little(columns, lists):
+    shared = sum(len(column.by_list) > 1 for column in columns)
+    if is_stacked or 2 * shared < min(len(one.columns) for one in lists):
         named = {owner for column in columns if column.can_name for owner in column.by_list}
         _require_names(columns, lists, [n for n in sorted(named) if _is_long(lists[n])])
     return is_stacked
@@ -125,9 +123,7 @@ def _is_long(one: RecordList) -> bool:
     return len(one.rows) >= MIN_BLOCK
 
 
-def _is_stacked(
-    columns: Sequence[SharedColumn], lists: Sequence[RecordList], are_mixed: bool
-) -> bool:
+def _is_stacked(columns: Columns, lists: Sequence[RecordList], are_mixed: bool) -> bool:
     """Whether some lists hold one thing under different headers, which no list has together.
 
     The more the table looks like one with optional columns, the more evidence this takes.
@@ -149,7 +145,7 @@ def _is_stacked(
     return False
 
 
-def _are_named_apart(columns: Sequence[SharedColumn], lists: Sequence[RecordList]) -> bool:
+def _are_named_apart(columns: Columns, lists: Sequence[RecordList]) -> bool:
     """Whether each list has its names in a column of its own. People beside firms are one table."""
     names = [c for c in columns if c.form == "words" and c.can_name and "address" not in c.topics]
     if any(len(c.by_list) > 1 or c.topics & {"employer", *NAME_PARTS} for c in names):
@@ -163,29 +159,22 @@ def _is_name_by_values(column: SharedColumn) -> bool:
     return column.form == "words" and "values" in column.bases and not is_firm_or_person
 
 
-def _share_little(columns: Sequence[SharedColumn], lists: Sequence[RecordList]) -> bool:
-    shared = [column for column in columns if len(column.by_list) > 1]
-    return 2 * len(shared) < min(len(one.columns) for one in lists)
-
-
-def _require_names(
-    columns: Sequence[SharedColumn], lists: Sequence[RecordList], owners: Sequence[int]
-) -> None:
-    """Refuses any of these lists that could be compared by nothing that names a thing."""
+def _require_names(columns: Columns, lists: Sequence[RecordList], owners: Sequence[int]) -> None:
+    """Refuses any of these lists that shares no column which could name a thing."""
     shared = [column for column in columns if len(column.by_list) > 1]
     is_placed = sum(bool(column.topics & {"latitude", "longitude"}) for column in shared) > 1
     naming = [c for c in shared if c.can_name or c.rule is not None or c.form == "id" or is_placed]
     apart = [owner for owner in owners if not any(owner in column.by_list for column in naming)]
     if len(owners) < 2 or not apart:
         return
-    for one in (lists[owner] for owner in apart if not lists[owner].columns):
+    if one := next((lists[owner] for owner in apart if not lists[owner].columns), None):
         raise UsageError(
             f"{one.name} has no value in the columns that are compared, so none of its rows could "
             "match. Compare by some of its columns too."
         )
     pair = sorted((apart[-1], next(owner for owner in owners if owner != apart[-1])))
     a, b = (lists[owner] for owner in pair)
-    own, other = (_likeliest_name(columns, n) or next(iter(lists[n].columns)) for n in pair)
+    own, other = (_likeliest_name(columns, owner, lists[owner]) for owner in pair)
     message = (
         f"No column that could name a thing is in both {a.name} and {b.name}, so no row of one "
         f"could match a row of the other. {a.name} has: {', '.join(a.columns)}. {b.name} has: "
@@ -194,6 +183,7 @@ def _require_names(
     raise UsageError(Notice(message, "no_shared_column", own=own, other=other))
 
 
-def _likeliest_name(columns: Sequence[SharedColumn], owner: int) -> str | None:
+def _likeliest_name(columns: Columns, owner: int, one: RecordList) -> str:
     found = (c for c in columns if owner in c.by_list and c.form == "words" and c.can_name)
-    return next((column.by_list[owner][0].columns[0] for column in found), None)
+    names = (column.by_list[owner][0].columns[0] for column in found)
+    return next(names, None) or next(iter(one.columns))

@@ -1,15 +1,23 @@
 """Decides which columns of two lists hold the same thing, also where one list has it in parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 from statistics import fmean
 
-from gleanery.matching.linking.fields import NAME_PARTS, NAMES, PLACES, ListField, header_likeness
+from gleanery.matching.linking.fields import (
+    NAME_PARTS,
+    NAMES,
+    PLACES,
+    ListField,
+    Tokens,
+    header_likeness,
+)
 from gleanery.matching.linking.likeness import (
     ENOUGH_PAIRS,
     Basis,
     ColumnLink,
+    Columns,
     PairAgreement,
     PairedValues,
     SharedColumn,
@@ -21,7 +29,6 @@ from gleanery.matching.linking.likeness import (
 )
 
 _GENERATION = 15  # years
-
 _MIN_LIFT = 0.2
 _MIN_VOCABULARY = 0.2
 _MIN_FAMILIARITY = 0.15
@@ -37,7 +44,10 @@ _ROWS = 60
 
 
 def is_clearly_refuted(link: ColumnLink) -> bool:
-    """In one layout a few pairs are not enough: they may be lookalikes that a code tells apart."""
+    """As `is_refuted`, but columns with the same header need many sure pairs against them.
+
+    A few pairs may be look-alikes, which this very column tells apart.
+    """
     rows = min(len(side.rows) for side in link.sides)
     is_backed = link.agreement.sure >= max(ENOUGH_PAIRS, min(rows / 4, 100))
     return is_refuted(link) and (is_backed or not have_same_header(*link.sides))
@@ -80,24 +90,20 @@ def _are_a_generation_apart(a: SharedColumn, b: SharedColumn) -> bool:
     return max(a.span[0] - b.span[1], b.span[0] - a.span[1]) > _GENERATION
 
 
-def names_differ(link: ColumnLink) -> bool:
-    return (
-        link.agreement.sure >= 3
-        and link.agreement.sure_share < 0.05
-        and link.basis == "headers"
-        and all(
-            s.form == "words" and s.can_name and s.topics & (NAMES | NAME_PARTS) for s in link.sides
-        )
+def _names_differ(link: ColumnLink) -> bool:
+    """Whether both columns are headed as names, and yet the likely pairs disagree in them."""
+    are_names = all(
+        s.form == "words" and s.can_name and s.topics & (NAMES | NAME_PARTS) for s in link.sides
     )
+    disagree = link.agreement.sure >= 3 and link.agreement.sure_share < 0.05
+    return link.basis == "headers" and disagree and are_names
 
 
 def have_same_header(a: SharedColumn, b: SharedColumn) -> bool:
     return any(f.columns == g.columns and f.header == g.header for f in a.fields for g in b.fields)
 
 
-def have_one_layout(
-    left: Sequence[SharedColumn], right: Sequence[SharedColumn], links: Sequence[ColumnLink]
-) -> bool:
+def have_one_layout(left: Columns, right: Columns, links: Sequence[ColumnLink]) -> bool:
     """Whether the lists are exports of one table. Headers such as `col7` cannot show that alone."""
     pairs = [(a, b) for a, b in product(left, right) if have_same_header(a, b)]
     if len(pairs) < 0.9 * max(min(len(left), len(right)), 2):
@@ -109,12 +115,9 @@ def have_one_layout(
 
 
 def prefer_same_headers(
-    proposed: Sequence[ColumnLink],
-    left: Sequence[SharedColumn],
-    right: Sequence[SharedColumn],
-    values: PairedValues,
+    proposed: Sequence[ColumnLink], left: Columns, right: Columns, values: PairedValues
 ) -> list[ColumnLink]:
-    """In one layout each column goes with its namesake, unless the values plainly say otherwise."""
+    """For two exports of one table: links equal headers, unless the values clearly disagree."""
     links = {
         (link.sides[0], link.sides[1]): link for link in proposed if have_same_header(*link.sides)
     }
@@ -141,7 +144,7 @@ def prefer_same_headers(
         return is_varied and link.score > max(rivals) + (0.3 if link.basis == "values" else 0)
 
     others = [link for link in proposed if tuple(link.sides) not in links]
-    # Where one half of a swap is plain, the other half is what is left.
+    # If two headers were swapped and only one link is clear, the other is taken as a last resort.
     reserves = [
         replace(link, score=-1 / (1 + link.score))
         for link in others
@@ -150,7 +153,7 @@ def prefer_same_headers(
     return [*links.values(), *filter(is_plain, others), *reserves]
 
 
-def pair_columns(left: Sequence[SharedColumn], right: Sequence[SharedColumn]) -> list[SharedColumn]:
+def pair_columns(left: Columns, right: Columns) -> list[SharedColumn]:
     """All the columns, with those that hold the same thing joined."""
     values = PairedValues(find_likely_pairs(left, right), left)
     proposed = [link for a, b in product(left, right) if (link := _propose(a, b, values))]
@@ -159,7 +162,7 @@ def pair_columns(left: Sequence[SharedColumn], right: Sequence[SharedColumn]) ->
         proposed = prefer_same_headers(proposed, left, right, values)
     links = _choose(proposed)
     # Pairs whose names differ are neighbours or relatives, and refute nothing.
-    trusted = not any(map(names_differ, links))
+    trusted = not any(map(_names_differ, links))
     if trusted:
         fails = is_clearly_refuted if is_one_layout else is_refuted
         links = _choose([link for link in proposed if not fails(link)])
@@ -182,9 +185,8 @@ def _choose(proposed: Sequence[ColumnLink]) -> list[ColumnLink]:
 
 def _propose(a: SharedColumn, b: SharedColumn, values: PairedValues) -> ColumnLink | None:
     if a.rule is not None and b.rule is not None:
-        return (
-            ColumnLink([a, b], "user", float("inf"), PairAgreement()) if a.rule == b.rule else None
-        )
+        link = ColumnLink([a, b], "user", float("inf"), PairAgreement())
+        return link if a.rule == b.rule else None
     agreement = values.agreement(a, b)
     is_supported = agreement.agreeing >= min(3, max(len(values.pairs) / 2, 1))
     if "id" in (a.form, b.form):
@@ -234,34 +236,37 @@ def _may_follow_headers(a: SharedColumn, b: SharedColumn, header: float, vocabul
 
 def _are_one_kind(a: SharedColumn, b: SharedColumn, vocabulary: float) -> bool:
     forms = {a.form, b.form}
-    is_odd = bool(a.topics and b.topics) and a.topics.isdisjoint(b.topics)
+    topics_differ = bool(a.topics and b.topics) and a.topics.isdisjoint(b.topics)
     if forms in ({"email"}, {"phone"}):
         return True
     if forms == {"words"}:
-        if len(a.vocabulary | b.vocabulary) <= 3:
-            return False  # one yes and no is like any other
-        if is_odd:
-            return vocabulary >= 2 * _MIN_VOCABULARY
-        are_people = a.can_name and b.can_name and a.are_people and b.are_people
-        is_as_long = max(a.length, b.length) <= 1.5 * min(a.length, b.length)
-        is_familiar = is_as_long and familiarity(a, b) >= _MIN_FAMILIARITY
-        return vocabulary >= _MIN_VOCABULARY or are_people or is_familiar
+        return _have_like_words(a, b, vocabulary, topics_differ)
     if forms == {"phone", "code"}:
-        return not is_odd and overlap(a.shapes, b.shapes) >= 0.5
+        return not topics_differ and overlap(a.shapes, b.shapes) >= 0.5
     if forms in ({"date"}, {"date", "year"}):
-        is_undecided = not is_odd or "life" in a.topics | b.topics
+        is_undecided = not topics_differ or "life" in a.topics | b.topics
         return is_undecided and span_overlap(a, b) >= 0.5
     if forms == {"number"} and (a.topics | b.topics) & {"latitude", "longitude"}:
-        return not is_odd and span_overlap(a, b) >= 0.3
+        return not topics_differ and span_overlap(a, b) >= 0.3
     least = {"code": 0.3, "url": 0.05, "clock": 0.3}.get(a.form, 1.1)
-    return len(forms) == 1 and not is_odd and vocabulary >= least
+    return len(forms) == 1 and not topics_differ and vocabulary >= least
+
+
+def _have_like_words(
+    a: SharedColumn, b: SharedColumn, vocabulary: float, topics_differ: bool
+) -> bool:
+    if len(a.vocabulary | b.vocabulary) <= 3:
+        return False  # one yes and no is like any other
+    if topics_differ:
+        return vocabulary >= 2 * _MIN_VOCABULARY
+    are_people = a.can_name and b.can_name and a.are_people and b.are_people
+    is_as_long = max(a.length, b.length) <= 1.5 * min(a.length, b.length)
+    is_familiar = is_as_long and familiarity(a, b) >= _MIN_FAMILIARITY
+    return vocabulary >= _MIN_VOCABULARY or are_people or is_familiar
 
 
 def add_parts(
-    links: Sequence[ColumnLink],
-    spare: list[list[SharedColumn]],
-    values: PairedValues,
-    trusted: bool,
+    links: list[ColumnLink], spare: list[list[SharedColumn]], values: PairedValues, trusted: bool
 ) -> None:
     """Adds each spare column to a link whose other side holds it too, as an address holds a zip."""
     while True:
@@ -281,7 +286,7 @@ def add_parts(
 
 
 def join_addresses(links: list[ColumnLink], values: PairedValues) -> None:
-    """Two lists may cut an address in different places: before the town, or after it."""
+    """Joins two links where the lists cut an address differently: before the town, or after."""
     for first, second in permutations(links, 2):
         topics = {topic for link in (first, second) for s in link.sides for topic in s.topics}
         if "address" not in topics or topics & NAMES or "user" in (first.basis, second.basis):
@@ -290,9 +295,8 @@ def join_addresses(links: list[ColumnLink], values: PairedValues) -> None:
             known = first.sides[side], second.sides[1 - side]
             found = values.explained(second.sides[side], first.sides[1 - side], *known)
             if found.lift >= 0.3 and found.agreeing >= 3:
-                first.sides = [
-                    a.join(b, first.basis) for a, b in zip(first.sides, second.sides, strict=True)
-                ]
+                halves = zip(first.sides, second.sides, strict=True)
+                first.sides = [a.join(b, first.basis) for a, b in halves]
                 links.remove(second)
                 return join_addresses(links, values)
     return None
@@ -341,8 +345,12 @@ def _score_by_vocabulary(part: SharedColumn, own: SharedColumn, other: SharedCol
 
 def _repeats(part: SharedColumn, own: SharedColumn) -> bool:
     """Whether the list has these words in the link already, as a full name has a given name."""
-    rows = [(part.tokens(row), own.tokens(row)) for row in part.rows[:100]]
-    return fmean([len(x & y) / len(x) for x, y in rows if x] or [0]) > 0.6
+    return _mean_share((part.tokens(row), own.tokens(row)) for row in part.rows[:100]) > 0.6
+
+
+def _mean_share(pairs: Iterable[tuple[Tokens, Tokens]]) -> float:
+    """The mean share of each pair's first tokens that are among its second."""
+    return fmean([len(x & y) / len(x) for x, y in pairs if x] or [0])
 
 
 def _has_shape(part: SharedColumn, own: SharedColumn, other: SharedColumn) -> bool:
@@ -360,26 +368,25 @@ def _score_clock_part(part: SharedColumn, own: SharedColumn, other: SharedColumn
     """A time joins its date where the other list writes them as one."""
 
     def is_timed(column: SharedColumn) -> bool:
-        times = [column.text(row)[11:16] for row in column.rows]
-        return sum(time not in ("", "00:00") for time in times) >= len(times) / 3
+        return sum(time not in ("", "00:00") for time in _times(column)) >= len(column.rows) / 3
 
     if not own.form == other.form == "date" or is_timed(own) or not is_timed(other):
         return 0
     if any(field.form == "clock" for field in own.fields):
         return 0
-    minutes = {f"minute {int(t[:2]) * 60 + int(t[3:])}" for t in _times(other)}
+    times = {t for t in _times(other) if len(t) == 5 and t.replace(":", "").isdecimal()}
+    minutes = {f"minute {int(t[:2]) * 60 + int(t[3:])}" for t in times}
     return 0.5 + fmean([token in minutes for token in part.vocabulary.elements()] or [0])
 
 
-def _times(column: SharedColumn) -> set[str]:
-    times = {column.text(row)[11:16] for row in column.rows}
-    return {time for time in times if len(time) == 5 and time.replace(":", "").isdecimal()}
+def _times(column: SharedColumn) -> list[str]:
+    return [column.text(row)[11:16] for row in column.rows]
 
 
 def set_aside_repeats(
     lists: Sequence[list[ListField]], samples: Mapping[int, Sequence[int]]
 ) -> None:
-    """Takes out `given` and `family` beside a full name that some rows have without them."""
+    """Drops the parts of a value, such as a given name, where the list has it whole more often."""
     headers = [{field.header for field in fields} for fields in lists]
     for owner, fields in enumerate(lists):
         for whole in [field for field in fields if field.form == "words"]:
@@ -393,16 +400,13 @@ def set_aside_repeats(
                 fields[:] = [field for field in fields if field not in parts]
 
 
-def _find_parts(
-    whole: ListField, fields: Sequence[ListField], rows: Sequence[int]
-) -> list[ListField]:
+def _find_parts(whole: ListField, fields: list[ListField], rows: list[int]) -> list[ListField]:
     """The fields that together say most of what `whole` says, if there are two or more."""
-
-    def share_within(part: ListField) -> float:
-        pairs = ((part.tokens(row), whole.tokens(row)) for row in rows)
-        return fmean([len(a & b) / len(a) for a, b in pairs if a] or [0])
-
-    parts = [field for field in fields if field is not whole and share_within(field) >= 0.7]
-    said = ((whole.tokens(row), set().union(*(p.tokens(row) for p in parts))) for row in rows)
-    covered = fmean([len(a & b) / len(a) for a, b in said if a and b] or [0])
+    parts = [
+        part
+        for part in fields
+        if part is not whole and _mean_share((part.tokens(n), whole.tokens(n)) for n in rows) >= 0.7
+    ]
+    said = {row: frozenset().union(*(part.tokens(row) for part in parts)) for row in rows}
+    covered = _mean_share((whole.tokens(row), tokens) for row, tokens in said.items() if tokens)
     return parts if len(parts) > 1 and covered >= 0.6 else []

@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from gleanery.matching.arrays import factorize
+from gleanery.matching.clustering import group_members
 from gleanery.matching.columns.column import Column
 from gleanery.matching.values.cells import drop_blank_words, parts_of, texts_of
 
@@ -14,7 +16,7 @@ Layout = frozenset[str]
 """The columns that a row or a list fills."""
 
 _MAX_BLOCKS = 50
-_SURELY_APART = 3  # so many rows would fill both columns, if they had nothing to do with each other
+_SURELY_APART = 3  # by chance alone, this many rows would be expected to fill both columns
 
 MIN_BLOCK = 5  # fewer rows with columns of their own may be notes or totals
 
@@ -47,7 +49,7 @@ def find_blocks(layouts: Sequence[Layout]) -> Blocks:
     if _are_mixed(numbers):
         joined = _join_overlapping(blocks, numbers)
         numbers = joined if len(set(joined)) > 1 and not _are_mixed(joined) else numbers
-    return Blocks(renumber(numbers), _are_mixed(numbers))
+    return Blocks(_renumber(numbers), _are_mixed(numbers))
 
 
 def join_nested(numbers: Sequence[int], layouts: Sequence[Layout]) -> list[int]:
@@ -61,12 +63,11 @@ def join_nested(numbers: Sequence[int], layouts: Sequence[Layout]) -> list[int]:
         homes[number] = next((n for n in widest if filled[number] <= filled[n]), number)
         if homes[number] == number:
             widest.append(number)
-    return renumber(homes[number] for number in numbers)
+    return _renumber(homes[number] for number in numbers)
 
 
-def renumber(labels: Iterable[Hashable]) -> list[int]:
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(label, len(numbers)) for label in labels]
+def _renumber(labels: Iterable[Hashable]) -> list[int]:
+    return list(factorize(labels)[1].tolist())
 
 
 def _exclusions(tally: Counter[Layout]) -> dict[str, set[str]]:
@@ -94,7 +95,7 @@ def _are_mixed(numbers: Sequence[int]) -> bool:
 
 
 def _join_overlapping(blocks: Sequence[set[str]], numbers: Sequence[int]) -> list[int]:
-    """One list may fill either of two columns, such as a person's name or a firm's."""
+    """Joins blocks whose rows alternate: one list may fill a person's name or a firm's."""
     first = {number: row for row, number in reversed(list(enumerate(numbers)))}
     last = {number: row for row, number in enumerate(numbers)}
     homes: dict[int, int] = {}
@@ -130,20 +131,20 @@ def find_layouts(records: Sequence[Mapping[str, Any]]) -> list[Layout]:
 
 def divide_rows(layouts: Sequence[Layout], sources: Sequence[Hashable] | None) -> Blocks:
     """By source if there are several, and else by layout."""
-    numbers = renumber(map(repr, sources or [None] * len(layouts)))
+    numbers = _renumber(map(repr, sources or [None] * len(layouts)))
     if not any(numbers):
         return find_blocks(layouts)
     inner = [0] * len(layouts)
     # One of the sources may itself be a stack of lists with no column in common.
-    for rows in _group_rows(numbers):
+    for rows in group_members(numbers):
         found = find_blocks([layouts[row] for row in rows])
-        blocks = _group_rows(found.numbers)
+        blocks = group_members(found.numbers)
         filled = [set().union(*(layouts[rows[n]] for n in block)) for block in blocks]
         is_stack = not found.are_mixed and not set.intersection(*filled)
         if is_stack and min(map(len, blocks)) >= MIN_BLOCK:
             for row, block in zip(rows, found.numbers, strict=True):
                 inner[row] = block
-    return Blocks(renumber(zip(numbers, inner, strict=True)), False)
+    return Blocks(_renumber(zip(numbers, inner, strict=True)), False)
 
 
 def read_lists(
@@ -153,7 +154,7 @@ def read_lists(
 ) -> list[RecordList]:
     """`owners` has the number of each record's list."""
     lists: list[RecordList] = []
-    for number, rows in enumerate(_group_rows(owners), 1):
+    for number, rows in enumerate(group_members(owners), 1):
         name = " ".join(texts_of(sources[rows[0]])) if sources else ""
         if not name or any(name == other.name for other in lists):
             name = f"list {number}"
@@ -164,10 +165,3 @@ def read_lists(
         filled = drop_blank_words([column for column in columns if column.values])
         lists.append(RecordList(name, rows, {c.name: c for c in filled if c.values}))
     return lists
-
-
-def _group_rows(numbers: Sequence[int]) -> list[list[int]]:
-    groups: list[list[int]] = [[] for _ in set(numbers)]
-    for row, number in enumerate(numbers):
-        groups[number].append(row)
-    return groups

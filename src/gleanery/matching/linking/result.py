@@ -15,7 +15,7 @@ from gleanery.matching.linking.fields import (
     topic_of,
     with_clock,
 )
-from gleanery.matching.linking.likeness import Basis, SharedColumn
+from gleanery.matching.linking.likeness import Basis, Columns, SharedColumn
 from gleanery.matching.linking.record_lists import RecordList
 from gleanery.matching.words import words_of
 
@@ -42,7 +42,7 @@ _TELLING = PLACES | set(
 )
 
 
-def choose_headers(columns: Sequence[SharedColumn]) -> dict[SharedColumn, str]:
+def choose_headers(columns: Columns) -> dict[SharedColumn, str]:
     """For each, the header that tells the matcher most. No two get the same."""
     headers: dict[SharedColumn, str] = {}
     uses = Counter(header for c in columns for header in {field.header for field in c.fields})
@@ -125,7 +125,7 @@ def _is_joined_name(column: SharedColumn) -> bool:
 
 
 def _headers_for(column: SharedColumn, contested: set[str]) -> list[str]:
-    """Best first."""
+    """The headers that it could have, best first."""
     if len(column.by_list) == 1:
         return [column.fields[0].header]
     if _is_shared_id(column):
@@ -179,18 +179,16 @@ def _marks_after(fields: Sequence[ListField], column: SharedColumn) -> list[str]
 
     def has_comma(field: ListField) -> bool:
         ends = (words_of(field.texts[row])[-1:] for row in column.samples[field.owner][:300])
-        return (
-            fmean([fmean(commas[end[0]]) for end in ends if end and end[0] in commas] or [0]) > 0.5
-        )
+        shares = [fmean(commas[end[0]]) for end in ends if end and end[0] in commas]
+        return fmean(shares or [0]) > 0.5
 
     return [", " if has_comma(field) else " " for field in fields]
 
 
 def _given_name_first(name: str) -> str:
     found = _INVERTED.fullmatch(name)
-    return (
-        f"{found[2]} {found[1]}" if found and words_of(found[2]) not in (["jr"], ["sr"]) else name
-    )
+    is_inverted = found and words_of(found[2]) not in (["jr"], ["sr"])
+    return _INVERTED.sub(r"\2 \1", name) if is_inverted else name
 
 
 @dataclass(frozen=True)
@@ -241,24 +239,16 @@ class Linking:
         return list(dict.fromkeys(lines))  # both halves of two lists' points read the same
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "lists": self.names,
-            "aligned": [
-                {
-                    "columns": {self.names[n]: list(part) for n, part in column.parts.items()},
-                    "by": column.basis,
-                }
-                for column in self.aligned
-            ],
-            "unmatched": dict(zip(self.names, self.unmatched, strict=True)),
-        }
+        aligned = [
+            {"columns": {self.names[n]: list(part) for n, part in c.parts.items()}, "by": c.basis}
+            for c in self.aligned
+        ]
+        unmatched = dict(zip(self.names, self.unmatched, strict=True))
+        return {"lists": self.names, "aligned": aligned, "unmatched": unmatched}
 
 
 def build_linking(
-    columns: Sequence[SharedColumn],
-    lists: Sequence[RecordList],
-    owners: list[int],
-    sources: list[Hashable],
+    columns: Columns, lists: Sequence[RecordList], owners: list[int], sources: list[Hashable]
 ) -> Linking:
     kept = [c for c in columns if len(c.by_list) > 1 or _is_evidence(c, columns)]
     headers = choose_headers(kept)
@@ -271,12 +261,7 @@ def build_linking(
             for row, value in zip(lists[owner].rows, values, strict=True):
                 records[row][header] = value
         if len(column.by_list) > 1:
-            parts = {
-                owner: [name for field in order_parts(column, owner) for name in field.columns]
-                for owner in column.by_list
-            }
-            basis = next(basis for basis in _GROUNDS if basis in column.bases)
-            aligned.append(AlignedColumn(header, parts, basis))
+            aligned.append(_describe_alignment(column, header))
             for field in column.fields:
                 holders[field.owner] |= dict.fromkeys(field.columns + field.repeats, header)
     own_ids: list[set[str]] = [set() for _ in lists]
@@ -285,7 +270,15 @@ def build_linking(
     return Linking(records, sources, owners, [one.name for one in lists], aligned, holders, own_ids)
 
 
-def _is_evidence(column: SharedColumn, columns: Sequence[SharedColumn]) -> bool:
+def _describe_alignment(column: SharedColumn, header: str) -> AlignedColumn:
+    parts = {
+        owner: [name for field in order_parts(column, owner) for name in field.columns]
+        for owner in column.by_list
+    }
+    return AlignedColumn(header, parts, next(basis for basis in _GROUNDS if basis in column.bases))
+
+
+def _is_evidence(column: SharedColumn, columns: Columns) -> bool:
     """Whether an unmatched column is worth comparing within its own list.
 
     Columns that only one list has mislead the matcher, so only those that tell things apart stay.

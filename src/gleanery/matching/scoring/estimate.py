@@ -1,13 +1,12 @@
 """A first estimate of each pair's log-odds, with weights fitted to the table without labels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from gleanery.matching import arrays
@@ -27,9 +26,9 @@ _PROPAGATION_ROUNDS = 25
 HIGHEST = 0.995
 """The probability of the surest pair that is not a plain copy."""
 _ROUNDS = 3
-_VETOED = -6.0
-_COPY = 3.0
-_IMAGINED_MATCHES = 10  # the starting weights count as this many pairs
+VETOED = -6.0
+COPY = 3.0
+_PRIOR_MATCHES = 10  # the starting weights count as this many pairs
 
 
 @dataclass
@@ -54,14 +53,12 @@ class OneToOneConstraint:
             odds[between == (first << 32 | second)] += gain
         # The few repeats that such a source does have are not each other's rivals.
         repeats = (s == t) & (odds > 0)
-        graph = coo_matrix((odds[repeats], (a[repeats], b[repeats])), shape=(len(sources),) * 2)
-        things = connected_components(graph, directed=False)[1]
+        things = arrays.components(len(sources), a[repeats], b[repeats])
         source_of = np.zeros(len(sources), np.int64)
         source_of[things] = sources
         live = np.flatnonzero((s != t) & (odds > -12))
         x, y, places = arrays.distinct_pairs(things[a[live]], things[b[live]])
-        best = np.full(len(x), -np.inf)
-        np.maximum.at(best, places, odds[live])
+        best = arrays.group_max(places, odds[live], len(x), -np.inf)
         odds[live] += _propagate_beliefs(x, y, best, source_of, handicap > 0)[places]
         return np.asarray(odds)
 
@@ -69,9 +66,8 @@ class OneToOneConstraint:
 def _propagate_beliefs(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flags) -> Odds:
     """What each pair loses to its rivals, by belief propagation."""
     weights = np.exp(np.minimum(odds, 30))
-    slots = np.unique(
-        np.concatenate([a << 32 | sources[b], b << 32 | sources[a]]), return_inverse=True
-    )[1]
+    claimants = np.concatenate([a << 32 | sources[b], b << 32 | sources[a]])
+    slots = np.unique(claimants, return_inverse=True)[1]
     contested = np.concatenate([single[sources[b]], single[sources[a]]])
     weights = np.tile(weights, 2)
     free = np.ones(len(slots))
@@ -83,12 +79,11 @@ def _propagate_beliefs(a: Ints, b: Ints, odds: Odds, sources: Ints, single: Flag
 
 
 def find_handicaps(sources: Ints, a: Ints, b: Ints, odds: Odds) -> dict[int, float]:
-    """The sources whose records seldom resemble each other as they do their matches elsewhere."""
+    """Finds the sources that list each thing once: their records match mostly in other sources."""
     own, other, both = np.concatenate([a, b]), np.concatenate([b, a]), np.tile(odds, 2)
     within = sources[own] == sources[other]
-    inside, outside = np.full((2, len(sources)), -np.inf)
-    np.maximum.at(inside, own[within], both[within])
-    np.maximum.at(outside, own[~within], both[~within])
+    inside = arrays.group_max(own[within], both[within], len(sources), -np.inf)
+    outside = arrays.group_max(own[~within], both[~within], len(sources), -np.inf)
     matched = outside > 0
     handicaps = {}
     for source in np.flatnonzero(np.bincount(sources[matched]) >= _MIN_MATCHES).tolist():
@@ -107,12 +102,11 @@ def find_overlaps(
     between, chances = arrays.pair_codes(sources[a], sources[b]), expit(odds)
     largest = sorted(sorted(single, key=lambda source: -sizes[source])[:8])
     overlaps = {}
-    for place, first in enumerate(largest):
-        for second in largest[place + 1 :]:
-            matches = chances[between == (first << 32 | second)].sum()
-            left = np.maximum(sizes[[first, second]] - matches, 0) + 10
-            gain = surprise + np.log((matches + 1) / left.prod())
-            overlaps[first, second] = float(np.clip(gain, 0, _MAX_GAIN))
+    for first, second in combinations(largest, 2):
+        matches = chances[between == (first << 32 | second)].sum()
+        left = np.maximum(sizes[[first, second]] - matches, 0) + 10
+        gain = surprise + np.log((matches + 1) / left.prod())
+        overlaps[first, second] = float(np.clip(gain, 0, _MAX_GAIN))
     return overlaps
 
 
@@ -143,21 +137,17 @@ class Model:
 
     def odds(self, table: Table, evidence: Evidence) -> Odds:
         """Each pair judged by itself."""
-        odds: Odds = (evidence.values @ self.weights.astype(np.float32)).astype(
-            float
-        ) - table.surprise
-        same = table.contents[evidence.a] == table.contents[evidence.b]
-        same &= table.names[evidence.a] == table.names[evidence.b]
-        odds[same] = np.maximum(odds[same], _COPY)
-        odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], _VETOED)
+        odds: Odds = evidence.total(self.weights).astype(float) - table.surprise
+        same = table.are_copies(evidence.a, evidence.b)
+        odds[same] = np.maximum(odds[same], COPY)
+        odds[evidence.vetoes] = np.minimum(odds[evidence.vetoes], VETOED)
         return odds
 
     def odds_among_rivals(self, table: Table, evidence: Evidence) -> Odds:
         """Each pair judged among its rivals."""
         a, b = evidence.a, evidence.b
-        odds = self.one_to_one.apply(
-            table.sources, a, b, self.odds(table, evidence), evidence.copies
-        )
+        alone = self.odds(table, evidence)
+        odds = self.one_to_one.apply(table.sources, a, b, alone, evidence.copies)
         return odds - find_clash_penalties(table.size, a, b, odds, evidence.clashes & (odds < 0))
 
     def state(self, table: Table) -> dict[str, Any]:
@@ -189,21 +179,19 @@ def cluster_by_odds(size: int, a: Ints, b: Ints, odds: Odds, **decisions: Any) -
     return np.array(cluster(size, pairs, **decisions), np.int64)
 
 
-def fit(
-    table: Table, comparison: TableComparer, evidence: Evidence, check: Callable[[], None]
-) -> Model:
+def fit(comparison: TableComparer, evidence: Evidence) -> Model:
     """Learn, with no labels, how often each field differs between records of one thing.
 
-    Only such rates are learned, each within bounds, and so the fit cannot talk itself into
-    matching on something else.
+    Only these rates are learned, each within bounds, so that the fit cannot drift into grouping
+    the rows by something else, such as their town.
     """
-    model, a, b = Model(comparison.weights.copy(), OneToOneConstraint()), evidence.a, evidence.b
+    table, a, b = comparison.table, evidence.a, evidence.b
+    model = Model(comparison.weights.copy(), OneToOneConstraint())
     for round_ in range(_ROUNDS + 1):
-        check()
+        table.check()
         handicaps = find_handicaps(table.sources, a, b, model.odds(table, evidence))
-        model.one_to_one = OneToOneConstraint(
-            handicaps, model.one_to_one.overlaps if handicaps else {}
-        )
+        overlaps = model.one_to_one.overlaps if handicaps else {}
+        model.one_to_one = OneToOneConstraint(handicaps, overlaps)
         for _ in range(2 if handicaps else 1):
             odds = model.odds_among_rivals(table, evidence)
             overlaps = find_overlaps(table.sources, a, b, odds, list(handicaps), table.surprise)
@@ -211,21 +199,19 @@ def fit(
         if round_ < _ROUNDS:
             live = odds > -4
             groups = cluster_by_odds(table.size, a[live], b[live], odds[live])
-            # A cluster vouches for pairs that look unlike, which is what there is to learn.
+            # Pairs that differ and yet share a cluster are what shows how duplicates vary.
             matches = 0.7 * (groups[a] == groups[b]) + 0.3 * expit(odds)
-            model.weights = _refit_weights(table, comparison, evidence, matches)
+            model.weights = _refit_weights(comparison, evidence, matches)
     return model
 
 
-def _refit_weights(
-    table: Table, comparison: TableComparer, evidence: Evidence, matches: Doubles
-) -> Doubles:
-    weights = comparison.weights.copy()
+def _refit_weights(comparison: TableComparer, evidence: Evidence, matches: Doubles) -> Doubles:
+    table, weights = comparison.table, comparison.weights.copy()
     # Copies say nothing of how records vary.
     varied = matches * (table.contents[evidence.a] != table.contents[evidence.b])
     # Only the other fields can show that names vary.
     others = [not signal.key.startswith(("label ", "any ")) for signal in comparison.signals]
-    vouched = evidence.values @ (weights * others).astype(np.float32) > 3
+    vouched = evidence.total(weights * others) > 3
     learned = [(at, s) for at, s in enumerate(comparison.signals) if s.seen is not None]
     shares = np.array([1 - matches, varied, varied * vouched], np.float32)
     shown = evidence.values.T @ shares.T
@@ -234,12 +220,12 @@ def _refit_weights(
         other, same = shares[[0, side]] @ seen.astype(np.float32)
         otherwise = (shown[at, 0] + 0.5) / (other + 2)
         expected = otherwise * np.exp(start)
-        rate = (shown[at, side] + _IMAGINED_MATCHES * expected) / (same + _IMAGINED_MATCHES)
+        rate = (shown[at, side] + _PRIOR_MATCHES * expected) / (same + _PRIOR_MATCHES)
         low, high = (start - 3, start * 0.4) if start < 0 else (start * 0.2, start + 3.5)
         if signal.key.startswith("label "):
             low, high = start, high if signal.key == "label conflict" else start * 0.1
-        # In a few records, one doubtful pair would else be the evidence for itself.
-        trust = same / (same + _IMAGINED_MATCHES)
+        # Change little on few matches, or one doubtful pair would be the evidence for itself.
+        trust = same / (same + _PRIOR_MATCHES)
         weights[at] += trust * (np.clip(np.log(rate / otherwise), low, high) - start)
     # The more partners a record has, the likelier any one pair.
     weights[0] += np.clip(np.log(2 * matches.sum() / (table.size + 50) + 1e-9), 0, 2.5)

@@ -15,7 +15,7 @@ from scipy.special import expit
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Doubles, Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
-from gleanery.matching.columns.table import Cell, Table
+from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.model_numbers import squeeze
 from gleanery.matching.scoring.estimate import Model, Odds
@@ -24,7 +24,7 @@ from gleanery.matching.words import plain, words_of
 _SLIGHT = -0.2  # a signal of less weight is a shade of meaning, not a difference
 
 _SAMPLE = 50_000
-_IMAGINED_ROWS = 10  # so that a few rows prove little
+_PRIOR_ROWS = 10  # so that a few rows prove little
 
 _MAX_TEXT = 300
 _WITH_DIGIT = re.compile(r"(?<!\S)[^\s\d]*\d\S*")
@@ -48,9 +48,8 @@ class ColumnScores(NamedTuple):
     one_sided: Flags
 
 
-def weigh_columns(
-    table: Table, comparison: TableComparer, evidence: Evidence, fitted: Doubles
-) -> ColumnScores:
+def weigh_columns(comparison: TableComparer, evidence: Evidence, fitted: Doubles) -> ColumnScores:
+    table = comparison.table
     places = [place for place, column in enumerate(table.columns) if column is not table.label]
     columns = [table.columns[place] for place in places]
     gain, cost, fitted_cost, differs = np.zeros((4, len(places), len(evidence.a)), np.float32)
@@ -73,9 +72,15 @@ def weigh_columns(
 
 
 class TableFacts(NamedTuple):
+    """Facts about a whole table that say how likely it is to hold duplicates at all.
+
+    A tidy catalogue has look-alikes that always differ in something. A table with duplicates also
+    has rows that differ only in how they are written.
+    """
+
     shares: dict[str, float]
     agreement_rates: list[float]
-    """For each column but the name, how often it agrees where all else says one thing."""
+    """For each column but the name, how often it agrees in pairs that the rest call a match."""
     variant_scores: list[float]
     """Above 0 where it then agrees less than by chance, as a size does among a model's sizes."""
 
@@ -85,11 +90,10 @@ def to_opposition(costs: Floats) -> Floats:
     return np.asarray(1 - np.exp(-costs / 3))
 
 
-def find_table_facts(
-    table: Table, comparison: TableComparer, evidence: Evidence, odds: Odds
-) -> TableFacts:
+def find_table_facts(comparison: TableComparer, evidence: Evidence, odds: Odds) -> TableFacts:
+    table = comparison.table
     sample = evidence.only(np.arange(0, len(odds), len(odds) // _SAMPLE + 1))
-    columns = weigh_columns(table, comparison, sample, comparison.weights)
+    columns = weigh_columns(comparison, sample, comparison.weights)
     otherwise = comparison.starting_odds(sample) - columns.gain + columns.cost
     unlike = table.contents[sample.a] != table.contents[sample.b]
     sure = expit(otherwise - 2) * columns.both * unlike
@@ -97,7 +101,7 @@ def find_table_facts(
     agreement_rates = ((sure * (1 - columns.differs)).sum(axis=1) + 1) / (total + 2)
     by_chance = total * np.array([_chance_of_agreeing(column) for column in columns.columns])
     variant_scores = np.log((by_chance + 3) / ((sure * (columns.differs < 0.1)).sum(axis=1) + 3))
-    shares = _find_shares(table, comparison, evidence, odds)
+    shares = _find_shares(comparison, evidence, odds)
     return TableFacts(shares, agreement_rates.tolist(), variant_scores.tolist())
 
 
@@ -106,10 +110,8 @@ def _chance_of_agreeing(column: Column) -> float:
     return float(counts @ (counts - 1) / max(counts.sum() * (counts.sum() - 1), 1))
 
 
-def _find_shares(
-    table: Table, comparison: TableComparer, evidence: Evidence, odds: Odds
-) -> dict[str, float]:
-    a, b = evidence.a, evidence.b
+def _find_shares(comparison: TableComparer, evidence: Evidence, odds: Odds) -> dict[str, float]:
+    table, a, b = comparison.table, evidence.a, evidence.b
     against = comparison.cost_of_fields(evidence)
     opposed = to_opposition(against)
     same_name = table.names[a] == table.names[b]
@@ -121,7 +123,7 @@ def _find_shares(
     def of_rows(pairs: Flags) -> float:
         has_one = np.bincount(table.row_of, minlength=table.size) > 1
         has_one[a[pairs]] = has_one[b[pairs]] = True
-        return float((has_one.sum() + 1) / (table.size + _IMAGINED_ROWS))
+        return float((has_one.sum() + 1) / (table.size + _PRIOR_ROWS))
 
     def opposed_among(pairs: Flags) -> float:
         return float((opposed[pairs].sum() + 1) / (pairs.sum() + 5))
@@ -136,7 +138,7 @@ def _find_shares(
         "names repeated": of_rows(same_name),
         "namesakes": opposed_among(same_name),
         "near namesakes": opposed_among(comparison.name_odds(evidence) > 0),
-        "partners": float(np.log1p(2 * expit(odds).sum() / (table.size + _IMAGINED_ROWS))),
+        "partners": float(np.log1p(2 * expit(odds).sum() / (table.size + _PRIOR_ROWS))),
         "rows": float(np.log(np.clip(table.size, 1, 500))),
     }
 
@@ -144,16 +146,14 @@ def _find_shares(
 class RowWords:
     def __init__(self, table: Table) -> None:
         columns = [
-            ([_words(cell) for cell in column.distinct[0]], column.distinct[1].tolist())
+            column.for_rows([_words(text[:_MAX_TEXT]) for text in column.texts])
             for column in table.columns
             if column.kind != "point" and not column.per_row
         ]
-        self._ones, vocabulary = arrays.bag_matrix(
-            [word for words, which in columns for word in words[which[row]]]
-            for row in range(table.size)
-        )
+        rows = ([word for words in columns for word in words[row]] for row in range(table.size))
+        self._ones, vocabulary = arrays.bag_matrix(rows)
         holders = np.bincount(self._ones.indices, minlength=self._ones.shape[1])
-        self._rarity = np.log((table.size + 30) / np.maximum(holders, 1)).astype(np.float32)
+        self._rarity = arrays.term_rarity(self._ones, 30)
         weighted = arrays.weighted(self._ones, self._rarity)
         self._unit = arrays.unit_rows(weighted)
         self._totals = np.ravel(weighted.sum(axis=1)) + 1e-6
@@ -187,11 +187,9 @@ class RowWords:
         return arrays.products(pooled, pooled, a[wanted], b[wanted])
 
 
-def _words(cell: Cell) -> list[str]:
-    """Also whole what `words_of` cuts up, such as KX-410B."""
-    text = " ".join(cell)[:_MAX_TEXT]
-    codes = map(squeeze, _WITH_DIGIT.findall(plain(text)))
-    return [*words_of(text), *codes]
+def _words(text: str) -> list[str]:
+    """Its words, and also the codes that `words_of` cuts up, such as KX-410B."""
+    return [*words_of(text), *map(squeeze, _WITH_DIGIT.findall(plain(text)))]
 
 
 def _is_code(word: str) -> bool:
@@ -200,20 +198,16 @@ def _is_code(word: str) -> bool:
 
 class PairFeatures:
     def __init__(
-        self,
-        table: Table,
-        comparison: TableComparer,
-        evidence: Evidence,
-        model: Model,
-        facts: TableFacts | None = None,
+        self, comparison: TableComparer, evidence: Evidence, model: Model, facts: TableFacts | None
     ) -> None:
-        self._table, self._comparison, self._evidence = table, comparison, evidence
+        self._table = table = comparison.table
+        self._comparison, self._evidence = comparison, evidence
         self._weights = model.weights
         a, b = evidence.a, evidence.b
         starting, alone = comparison.starting_odds(evidence), model.odds(table, evidence)
         self.estimate = settled = model.odds_among_rivals(table, evidence)
         self.rivals_cost = alone - settled
-        self.facts = facts or find_table_facts(table, comparison, evidence, settled)
+        self.facts = facts or find_table_facts(comparison, evidence, settled)
         hopeful = np.maximum(starting, settled) > _HOPELESS
         self._places = np.flatnonzero(hopeful)
         named, against = comparison.name_odds(evidence), comparison.cost_of_fields(evidence)
@@ -236,11 +230,11 @@ class PairFeatures:
         self._found |= context.namesakes(expit(named + 1), to_opposition(against))
 
     def batches(self) -> Iterator[tuple[Ints, Features]]:
-        """Places in the evidence, and the features of the pairs there."""
+        """The indexes of some pairs in the evidence, and their features."""
         for part in arrays.batches(len(self._places), _PAIRS_AT_ONCE):
             places = self._places[part]
             evidence = self._evidence.only(places)
-            columns = weigh_columns(self._table, self._comparison, evidence, self._weights)
+            columns = weigh_columns(self._comparison, evidence, self._weights)
             features: dict[str, Any] = {name: x[part] for name, x in self._found.items()}
             features |= self._of_names(evidence) | self._of_rows(evidence)
             features |= self._of_columns(columns)
@@ -265,7 +259,7 @@ class PairFeatures:
             "same name": table.names[a] == table.names[b],
             "clash": evidence.clashes,
             "veto": evidence.vetoes,
-            "people": np.full(len(a), table.label is not None and table.label.kind == "person"),
+            "people": np.full(len(a), table.is_of_people),
             "same source": one_source & (len(table.source_names) > 1),
             "other source": ~one_source,
         }
@@ -273,10 +267,8 @@ class PairFeatures:
     def _of_columns(self, columns: ColumnScores) -> Features:
         seen, differing = columns.both.sum(axis=0), columns.differs.sum(axis=0)
         gains = np.sort(np.pad(columns.gain, ((2, 0), (0, 0))), axis=0)
-        agreement_rates, variant_scores = (
-            np.array(values, np.float32)[:, None]
-            for values in (self.facts.agreement_rates, self.facts.variant_scores)
-        )
+        rates = np.array(self.facts.agreement_rates, np.float32)[:, None]
+        variant_scores = np.array(self.facts.variant_scores, np.float32)[:, None]
         features = {
             "for in all": gains.sum(axis=0),
             "for best": gains[-1],
@@ -284,10 +276,8 @@ class PairFeatures:
             "against in all": columns.cost.sum(axis=0),
             "against worst": columns.cost.max(axis=0, initial=0),
             "against fitted": columns.fitted_cost.sum(axis=0),
-            "against steadiest": (columns.differs * agreement_rates).max(axis=0, initial=0),
-            "against by steadiness": (columns.differs * -np.log(1.02 - agreement_rates)).sum(
-                axis=0
-            ),
+            "against steadiest": (columns.differs * rates).max(axis=0, initial=0),
+            "against by steadiness": (columns.differs * -np.log(1.02 - rates)).sum(axis=0),
             "against in a key": (columns.differs * variant_scores).max(axis=0, initial=0),
             "fields compared": seen.clip(0, 8),
             "fields differing": differing.clip(0, 6),
@@ -303,7 +293,10 @@ class PairFeatures:
 
 
 class _Context:
-    """Sets pairs beside the other pairs of their rows. Each row gives a figure: low and high."""
+    """Compares each pair with the other pairs of its two rows.
+
+    Each of the two rows gives a figure, and these become a "low" and a "high" feature.
+    """
 
     def __init__(self, size: int, a: Ints, b: Ints, wanted: Flags) -> None:
         self._size, self._a, self._b, self._wanted = size, a, b, wanted

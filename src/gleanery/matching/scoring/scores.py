@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.signals import Signal
-from gleanery.matching.scoring.estimate import Model, Odds, fit
+from gleanery.matching.scoring.estimate import COPY, VETOED, Model, Odds, fit
 from gleanery.matching.scoring.features import PairFeatures, TableFacts
 from gleanery.matching.scoring.trees import Trees
 
@@ -23,9 +23,8 @@ REFIT_GROWTH = 2
 _STATE_VERSION = 2  # raise it when scores change so much that stored ones should not stand
 _UNDESCRIBED = -12.0
 _FAIRLY_SURE = 1.75
-_VETOED = -6.0
 _PARTED = -1.5  # apart, and yet among the doubtful pairs
-_COPY, _FULL_COPY = 3.0, 6.0
+_FULL_COPY = 6.0
 
 _WORTH_SAYING = 0.25
 _MAX_REASONS = 6
@@ -37,7 +36,7 @@ def is_outdated(state: Mapping[str, Any]) -> bool:
 
 
 def _calibrate(odds: Odds, estimate: Odds) -> Odds:
-    """On a table that they were not fitted on, the trees are too sure, and less steady alone."""
+    """Softens the trees' odds, which are too sure on a new table, and blends in the estimate."""
     odds = 0.8 * odds + 0.12 * (estimate.clip(-12, 9) - 1)
     return np.asarray(odds - 0.5 * (odds - _FAIRLY_SURE).clip(0))
 
@@ -49,23 +48,23 @@ class Scores:
         self,
         table: Table,
         trees: Trees,
-        check: Callable[[], None],
         vectors: Floats | None = None,
         fresh: Ints | None = None,
         state: Mapping[str, Any] | None = None,
     ) -> None:
-        self.table, self._trees, self._check = table, trees, check
-        self.comparison = comparison = TableComparer(table, vectors, check)
+        self.table, self._trees = table, trees
+        self.comparison = comparison = TableComparer(table, vectors)
         layout = repr([(s.key, s.weight) for s in comparison.signals]).encode()
         self._layout = f"{_STATE_VERSION}:{hashlib.sha256(layout).hexdigest()[:16]}"
         self._facts: TableFacts | None = None
-        if fresh is not None and state and self._fits(state):
+        is_alike = state is not None and state.get("version") == self._layout
+        if fresh is not None and state and is_alike and table.size < REFIT_GROWTH * state["rows"]:
             self.evidence = comparison.search(comparison.with_partners(fresh))
             self.model, self._fitted_on = Model.from_state(table, state), state["rows"]
             self._facts = TableFacts(**state["facts"])
         else:
             self.evidence = comparison.search(np.arange(table.size))
-            self.model = fit(table, comparison, self.evidence, check)
+            self.model = fit(comparison, self.evidence)
             self._fitted_on = table.size
         self._index()
 
@@ -76,7 +75,7 @@ class Scores:
             return self._apply_rules(0.6 * (features.estimate - 1), features)
         odds = np.full(len(self.evidence.a), _UNDESCRIBED)
         for places, batch in features.batches():
-            self._check()
+            self.table.check()
             odds[places] = self._trees.log_odds(batch, len(places))
         return self._apply_rules(_calibrate(odds, features.estimate), features)
 
@@ -98,7 +97,7 @@ class Scores:
         return np.asarray((after.clip(-8, 4) - before.clip(-8, 4)).clip(max=3))
 
     def features(self) -> PairFeatures:
-        features = PairFeatures(self.table, self.comparison, self.evidence, self.model, self._facts)
+        features = PairFeatures(self.comparison, self.evidence, self.model, self._facts)
         self._facts = features.facts
         return features
 
@@ -124,42 +123,36 @@ class Scores:
         known = {"version": self._layout, "rows": self._fitted_on, "facts": facts._asdict()}
         return known | self.model.state(self.table)
 
-    def _fits(self, state: Mapping[str, Any]) -> bool:
-        is_alike = state.get("version") == self._layout
-        return is_alike and self.table.size < REFIT_GROWTH * state["rows"]
-
     def _index(self) -> None:
         # The last code lies past every pair's, so that a search always ends on one.
-        codes = np.append(
-            arrays.pair_codes(self.evidence.a, self.evidence.b), np.iinfo(np.int64).max
-        )
+        last = np.iinfo(np.int64).max
+        codes = np.append(arrays.pair_codes(self.evidence.a, self.evidence.b), last)
         self._order = np.argsort(codes)
         self._codes = codes[self._order]
 
     def _apply_rules(self, odds: Odds, features: PairFeatures) -> Odds:
-        """The few things that hold whatever the trees make of a table unlike those they saw."""
-        table, evidence, estimate = self.table, self.evidence, features.estimate
-        a, b = evidence.a, evidence.b
-        is_copy = (table.contents[a] == table.contents[b]) & (table.names[a] == table.names[b])
+        """Applies the few hard rules, which hold whatever the trees say."""
+        evidence, estimate = self.evidence, features.estimate
+        is_copy = self.table.are_copies(evidence.a, evidence.b)
         # The more that two copies say, the surer it is that they are one thing.
-        floor = np.minimum(estimate, (estimate - 4).clip(_COPY, _FULL_COPY))
+        floor = np.minimum(estimate, (estimate - 4).clip(COPY, _FULL_COPY))
         odds = np.where(is_copy, np.maximum(odds, floor), odds)
         signals = self.comparison.signals
-        parted = evidence.shows([signal.parts for signal in signals])
-        doubted = evidence.shows([signal.doubts for signal in signals])
-        identified = evidence.shows([self._identifies(signal) for signal in signals], least=0.3)
+        parted = evidence.total([signal.separates for signal in signals]) > 0
+        doubted = evidence.total([signal.doubts for signal in signals]) > 0
+        identified = evidence.total([self._identifies(signal) for signal in signals]) > 0.3
         ceilings: list[tuple[Flags, Odds | float]] = [
             (features.rivals_cost > 0.5, estimate + 1),
             (evidence.clashes, estimate),
             (parted | (doubted & ~identified), _PARTED),
-            (evidence.vetoes, _VETOED),
+            (evidence.vetoes, VETOED),
         ]
         for applies, ceiling in ceilings:
             odds = np.where(applies, np.minimum(odds, ceiling), odds)
         return odds
 
     def _identifies(self, signal: Signal) -> bool:
-        """Whether it is an agreement that points at one thing, as a shared town does not."""
+        """Whether it is an agreement that identifies a thing: a shared phone, but not a town."""
         if signal.column is None:
             return signal.key == "model agrees"
         column = self.table.columns[signal.column]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from math import log
 from statistics import median
 from typing import NamedTuple
@@ -16,12 +15,16 @@ from gleanery.matching.words import plain, word_lists
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _TERM = re.compile(r"(\d{1,15}(?:[.,]\d+)*) ?(fl\.? ?oz|[^\W\d_]+|[\"'”’])\.? ?")
 _COLONS = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d)(?:\.\d+)?")
+_DIMENSIONS: dict[str, dict[str, float]] = {
+    dimension: {unit: worth for spellings, worth in units.items() for unit in spellings.split()}
+    for dimension, units in word_lists("units.toml").items()
+}
 
 
 class Amount(NamedTuple):
     value: float
     step: float
-    """What one in its last written place is worth."""
+    """The value of its last written digit: 0.01 for 2.55."""
 
     def times(self, factor: float) -> "Amount":
         return Amount(self.value * factor, self.step * factor)
@@ -29,7 +32,7 @@ class Amount(NamedTuple):
 
 def is_measure(text: str) -> bool:
     """Whether a text is a number with a known unit, such as "2.5 kg" or "1h 52min"."""
-    return any(_measure(text, units, ".") for units in _dimensions().values())
+    return any(_measure(text, units, ".") for units in _DIMENSIONS.values())
 
 
 def is_duration(text: str) -> bool:
@@ -54,40 +57,30 @@ def read_amounts(column: Column) -> dict[str, Amount]:
     stated |= _scaled(timed, [1, 60], stated)
     headed = [units[term] for term, _ in header_terms(column.name)[-1:] if term in units]
     factors = headed or sorted(set(units.values()))
-    if units is _dimensions()["time"] and stated:
+    if units is _DIMENSIONS["time"] and stated:
         # The units of time lie so far apart that each number shows its own.
         usual = _usual(stated)
         return stated | {t: a.times(_best_factor(a.value, factors, usual)) for t, a in bare.items()}
     return stated | _scaled(bare, factors, stated)
 
 
-@cache
-def _dimensions() -> dict[str, dict[str, float]]:
-    listed = word_lists("units.toml")
-    return {
-        dimension: {unit: worth for spellings, worth in units.items() for unit in spellings.split()}
-        for dimension, units in listed.items()
-    }
-
-
 def _units(column: Column) -> Mapping[str, float]:
-    """Of the dimension that fits most values: "m" is metres beside "cm", and minutes beside "h"."""
-    dimensions = _dimensions()
+    """The units of the dimension that fits best: "m" is metres beside "cm", minutes beside "h"."""
     if column.share(is_duration) > 0:
-        return dimensions["time"]
+        return _DIMENSIONS["time"]
     worded = [text for text in column.tally if not _PLAIN.fullmatch(text)]
     worded = sorted(worded)[:: max(1, len(worded) // 100)]
     fits = {
         name: sum(bool(_measure(text, units, ".")) for text in worded)
-        for name, units in dimensions.items()
+        for name, units in _DIMENSIONS.items()
     }
     best = max(fits, key=lambda name: (fits[name], name == "time" and "duration" in column.hints))
     is_money = bool(column.hints & {"price", "amount"})  # where "5m" is five million
-    return dimensions[best] if fits[best] and not is_money else {}
+    return _DIMENSIONS[best] if fits[best] and not is_money else {}
 
 
 def _decimal_mark(column: Column) -> DecimalMark:
-    """The mark of the values that can be read only one way decides for "1.250"."""
+    """The mark that the unambiguous values use, by which to read one such as "1.250"."""
     cells = [cell for text in column.sample if (cell := scan_number(text))]
     lead = sum((cell.with_point is None) - (cell.with_comma is None) for cell in cells)
     return "," if lead > 0 else "."
@@ -111,7 +104,7 @@ def _measure(text: str, units: Mapping[str, float], mark: DecimalMark) -> Amount
         worth = units.get(re.sub(r"[. ]", "", term[2])) if term else None
         if not term or not worth or not (amount := _number(term[1], mark)):
             return None
-        if units is _dimensions()["data"] and not amount.value % 1024:
+        if units is _DIMENSIONS["data"] and not amount.value % 1024:
             worth /= 1.024  # 2048 GB is sold as 2 TB
         amount = amount.times(worth)
         total, at = Amount(amount.value + (total.value if total else 0), amount.step), term.end()
@@ -121,7 +114,7 @@ def _measure(text: str, units: Mapping[str, float], mark: DecimalMark) -> Amount
 def _scaled(
     amounts: dict[str, Amount], factors: Sequence[float], stated: Mapping[str, Amount]
 ) -> dict[str, Amount]:
-    """Amounts with no unit, in the one that makes them most like those that have one."""
+    """Gives amounts with no unit the one that makes them most like the `stated` amounts."""
     if not amounts or not stated or not factors:
         return amounts
     factor = _best_factor(_usual(amounts), factors, _usual(stated))

@@ -21,7 +21,7 @@ ZERO = re.compile(r"[^\w\s]{0,2} ?0[0.,:/ -]*(?:[^\W\d]{1,3}|[^\w\s])?")
 _LONGEST = 30
 _SIGNS = re.compile(r"[\W_]+")
 _NINES = re.compile(r"-?9{3,}(?:[.,][09]+)?|-1(?:[.,]0+)?")
-# Where the calendars of spreadsheets and databases begin, and what clerks type to get on.
+# The first days of spreadsheets' and databases' calendars, and dates typed to fill a required box.
 _DEFAULT_DAYS = {
     *((year, 1, 1) for year in (1753, 1800, 1900, 1901, 1904, 1970, 2099, 2100)),
     *((1899, 12, 30), (1899, 12, 31), (1969, 12, 31), (2099, 12, 31), (1911, 11, 11)),
@@ -70,7 +70,7 @@ def embedding_texts(
 
 
 def is_blank(text: str) -> bool:
-    """Whether a text means no value wherever it stands."""
+    """Whether a text means "no value" in any column, as "n/a" does."""
     if len(text) > _LONGEST:
         return False
     text = plain(text)
@@ -98,7 +98,7 @@ def drop_blank_words(columns: Sequence[Column]) -> list[Column]:
 
 
 def _is_true_value(word: str, column: Column, columns_with_it: int) -> bool:
-    """Namibia is NA among country codes, and there are people called Null and Nan."""
+    """Whether a word such as NA or Null is a value here: the code of Namibia, or a surname."""
     if word == "NA" and column.share(re.compile(r"[A-Z]{2,5}").fullmatch) > 0.9:
         others = set(column.tally) - {word}
         is_coded = any(len(other) == 2 for other in others) and max(map(len, others)) <= 5
@@ -112,7 +112,7 @@ def _is_true_value(word: str, column: Column, columns_with_it: int) -> bool:
 
 
 def drop_placeholders(column: Column) -> Column:
-    """Less the values that a column of its kind holds only for want of a true one."""
+    """The column without the values that only fill a gap, such as 1900-01-01 or 000-000-0000."""
     tally = column.tally
     match column.kind:
         case "date" | "year":
@@ -141,16 +141,19 @@ def _default_dates(column: Column) -> set[str]:
     years = {value: moment.year for value in tally if (moment := keys.year_of(value))}
     for value in suspects:
         if column.kind == "year":
-            if years.get(value) not in (1899, 1900, 1970, 2099):
-                continue
-        elif (keys.moment_of(value) or ())[:3] not in _DEFAULT_DAYS:
-            continue
-        year = years.get(value, 1900)
-        around = [tally[other] for other in years if 0 < abs(years[other] - year) <= 10]
-        # A true date has neighbours, and is not much commoner than the commonest of them.
-        if tally[value] > 3 * max(around) if around else tally[value] > 1 or year != 1970:
+            is_default = years.get(value) in (1899, 1900, 1970, 2099)
+        else:
+            is_default = (keys.moment_of(value) or ())[:3] in _DEFAULT_DAYS
+        if is_default and _stands_out(value, years, tally):
             found.add(value)
     return found
+
+
+def _stands_out(date: str, years: Mapping[str, int], tally: Counter[str]) -> bool:
+    """A true date has neighbours, and is not much commoner than the commonest of them."""
+    year = years.get(date, 1900)
+    around = [tally[other] for other in years if 0 < abs(years[other] - year) <= 10]
+    return tally[date] > 3 * max(around) if around else tally[date] > 1 or year != 1970
 
 
 def _default_numbers(column: Column) -> set[str]:

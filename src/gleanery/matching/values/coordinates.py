@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 from statistics import median
 
-from gleanery.matching.columns.column import Cell, Column, merged
+from gleanery.matching.columns.column import Cell, Column, merge_columns
 from gleanery.matching.columns.headers import other_words
 
 DEGREE = 111_000.0
@@ -31,16 +31,15 @@ _FINE = re.compile(r"\.\d{3}")
 
 
 def join_coordinates(columns: Sequence[Column]) -> list[Column]:
-    """A point's cell is its latitude and its longitude, in decimal degrees."""
+    """Joins the columns of coordinates. A point's cell is its latitude and its longitude."""
     found = [_as_points(column) or column for column in _with_grid_as_degrees(columns)]
     while pair := _next_pair(found):
         rows = zip(pair[0].cells, pair[1].cells, strict=True)
         cells = [_point(north[0], east[0]) if north and east else () for north, east in rows]
-        owner = (
-            other_words(pair[0].name, "latitude", "point") if "latitude" in pair[0].hints else ()
-        )
+        is_headed = "latitude" in pair[0].hints
+        owner = other_words(pair[0].name, "latitude", "point") if is_headed else ()
         name = " ".join([*owner, "coordinates"])
-        found = merged(found, pair, Column(name, "point", "detail", cells, "place"))
+        found = merge_columns(found, pair, Column(name, "point", "detail", cells, "place"))
     # Exports often hold the same points twice: as two numbers and as one text.
     points = sorted((c for c in found if c.kind == "point"), key=lambda column: -column.filled)
     repeats = [b for at, b in enumerate(points) if any(_are_alike(a, b) for a in points[:at])]
@@ -48,7 +47,7 @@ def join_coordinates(columns: Sequence[Column]) -> list[Column]:
 
 
 def _with_grid_as_degrees(columns: Sequence[Column]) -> list[Column]:
-    """Only distances matter, so a flat grid may be laid anywhere on the globe."""
+    """Turns eastings and northings into degrees near 1, 1. Only their distances matter."""
     found = list(columns)
     if not any("latitude" in column.hints for column in columns):
         for at, column in enumerate(columns):
@@ -70,17 +69,17 @@ def _as_points(column: Column) -> Column | None:
     is_hinted = bool(column.hints & {"point", "latitude"})
     if column.role != "detail":
         return None
-    cells, which = column.distinct
-    sample = [", ".join(cell) for cell in cells if cell]
-    sample = sorted(sample)[:: max(1, len(sample) // 40)]
+    texts = [", ".join(cell) for cell in column.distinct[0]]
+    sample = sorted(filter(None, texts))
+    sample = sample[:: max(1, len(sample) // 40)]
     sure = sum(
         bool(_point_in(text) and (is_hinted or "°" in text or len(_FINE.findall(text)) >= 2))
         for text in sample
     )
     if not sure or sure < 0.6 * len(sample):
         return None
-    points = [_point_in(", ".join(cell)) for cell in cells]
-    return replace(column, kind="point", topic="place", cells=[points[c] for c in which.tolist()])
+    points = column.for_rows(list(map(_point_in, texts)))
+    return replace(column, kind="point", topic="place", cells=points)
 
 
 def _point_in(text: str) -> Cell:
@@ -140,7 +139,7 @@ def _holds_degrees(column: Column, hint: str) -> bool:
 
 
 def _looks_like_degrees(column: Column) -> bool:
-    """With no header to go by: many decimal places, and larger than shares and scores are."""
+    """For a column with no telling header: many decimal places, and mostly between 1 and 180."""
     if column.hints - {"point", "id", "latitude", "longitude"}:
         return False
     if column.share(lambda value: re.search(r"\.\d{4}", _degrees(value))) < 0.8:

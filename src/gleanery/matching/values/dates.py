@@ -1,4 +1,4 @@
-"""Reads a column of dates or times, using the whole column to settle what one cell cannot."""
+"""Reads a column of dates or times, using the whole column where one cell is ambiguous."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from gleanery.core.values.dates.parts import full_year
 from gleanery.matching.arrays import Ints
-from gleanery.matching.columns.column import Cell, Column, merged
+from gleanery.matching.columns.column import Cell, Column, merge_columns
 from gleanery.matching.columns.headers import other_words
 from gleanery.matching.values import keys
 from gleanery.matching.values.keys import UNKNOWN, Moment
@@ -16,21 +16,22 @@ SHORT_YEAR = re.compile(r"['’]?(\d\d)")
 DAY_NUMBER = re.compile(r"[1-6]\d{4}(?:\.\d+)?")
 """A date as a spreadsheet counts it."""
 
+DAY_ZERO = date(1899, 12, 30)
+RUN_TOGETHER = re.compile(r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$")
+
 _DAY = 1440
 _WIDEST_OFFSET = 14 * 60
 _MAX_OFFSETS = 3
 _MAX_NAMESAKES = 20
 
 _SMALL = re.compile(r"(\d\d?)(?:\.0)?")
-_YEAR_LAST = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")
 
 
 def read_moments(column: Column) -> list[Moment]:
-    """For each of the column's different cells."""
+    """The moment in each of the column's different cells."""
     day_first = column.kind == "date" and _day_comes_first(column)
-    moments = [
-        _read(cell[0], column, day_first) if cell else Moment() for cell in column.distinct[0]
-    ]
+    cells = column.distinct[0]
+    moments = [_read(cell[0], column, day_first) if cell else Moment() for cell in cells]
     if column.role == "life":
         now = datetime.now(UTC).year  # "3/4/55" is no birth in 2055
         moments = [m._replace(year=m.year - 100) if now < m.year < 2069 else m for m in moments]
@@ -44,7 +45,7 @@ def _read(text: str, column: Column, day_first: bool) -> Moment:
         short = SHORT_YEAR.fullmatch(text)
         return Moment(full_year(short[1])) if short else keys.year_of(text) or Moment()
     if DAY_NUMBER.fullmatch(text):
-        day = date(1899, 12, 30) + timedelta(int(float(text)))
+        day = DAY_ZERO + timedelta(int(float(text)))
         return Moment(day.year, day.month, day.day, round(float(text) % 1 * _DAY) or UNKNOWN)
     return keys.moment_of(text, day_first=day_first) or keys.year_of(text) or Moment()
 
@@ -114,9 +115,9 @@ def _gaps_between_namesakes(moments: Sequence[Moment], which: Ints, names: Ints)
 
 def separate_date_digits(column: Column) -> Column:
     """03142020 under a date's header is 03/14/2020."""
-    if not column.hints & {"date", "life"} or column.share(_YEAR_LAST.fullmatch) < 0.9:
+    if not column.hints & {"date", "life"} or column.share(RUN_TOGETHER.fullmatch) < 0.9:
         return column
-    return column.rewritten(lambda v: "/".join(m.groups()) if (m := _YEAR_LAST.fullmatch(v)) else v)
+    return column.rewritten(lambda value: RUN_TOGETHER.sub(r"\1/\2/\3", value))
 
 
 def join_date_parts(columns: list[Column]) -> list[Column]:
@@ -126,24 +127,23 @@ def join_date_parts(columns: list[Column]) -> list[Column]:
         if month and day:
             cells = list(map(_date, year.cells, month.cells, day.cells))
             whole = Column(" ".join([*owner, "date"]), "date", year.role, cells)
-            columns = merged(columns, [year, month, day], whole)
+            columns = merge_columns(columns, [year, month, day], whole)
     return columns
 
 
 def _part(columns: list[Column], hint: str, owner: tuple[str, ...]) -> Column | None:
-    headed = (
-        column
-        for column in columns
-        if hint in column.hints
+    """The column of months or days that goes with the year of this owner, such as "birth"."""
+    for column in columns:
         # "Birth day" is read as the one word "birthday".
-        and other_words(column.name, hint, "when")
-        in (owner, () if "life" in column.hints else owner)
-    )
-    return next((c for c in headed if c.share(_SMALL.fullmatch) >= 0.7), None)
+        owners = (owner, ()) if "life" in column.hints else (owner,)
+        is_headed = hint in column.hints and other_words(column.name, hint, "when") in owners
+        if is_headed and column.share(_SMALL.fullmatch) >= 0.7:
+            return column
+    return None
 
 
 def _date(year: Cell, month: Cell, day: Cell) -> Cell:
-    """As much of it as is stated."""
+    """An ISO date with as many parts as are given: 2020, 2020-03 or 2020-03-14."""
     moment = keys.year_of(year[0]) if year else None
     if moment is None:
         return year

@@ -43,9 +43,9 @@ class Moment(NamedTuple):
     month: int = UNKNOWN
     day: int = UNKNOWN
     minute: int = UNKNOWN
-    """Of the local day."""
+    """The minutes since local midnight."""
     instant: int = UNKNOWN
-    """In minutes, where a zone is given."""
+    """The time in UTC, in minutes since the year 1. Known only if a zone is given."""
 
 
 def site_and_page(text: str) -> tuple[str, str] | None:
@@ -139,9 +139,8 @@ def moment_of(text: str, *, day_first: bool = True) -> Moment | None:
     clock = re.match(r"T(\d\d):(\d\d)", cell.clock)
     if not clock:
         return Moment(year, month, day)
-    return _timed(
-        year, month, day, clock[1], clock[2], "Z" if text.endswith(("UTC", "GMT")) else None
-    )
+    zone = "Z" if text.endswith(("UTC", "GMT")) else None
+    return _timed(year, month, day, clock[1], clock[2], zone)
 
 
 def _timed(

@@ -23,17 +23,8 @@ TITLES = {
     for key, sex in (("men", MAN), ("women", WOMAN), ("either", 0))
     for title in _LISTS["titles"][key].split()
 }
-_GENERATIONS = {
-    "sr": 1,
-    "elder": 1,
-    "snr": 1,
-    "jr": 2,
-    "jnr": 2,
-    "younger": 2,
-    "2": 2,
-    "3": 3,
-    "4": 4,
-}
+_GENERATIONS = dict.fromkeys(("sr", "snr", "elder"), 1) | {"2": 2, "3": 3, "4": 4}
+_GENERATIONS |= dict.fromkeys(("jr", "jnr", "younger"), 2)
 _NO_NAMES = PARTICLES | TITLES.keys() | _GENERATIONS.keys()
 _BRACKETED = re.compile(r"\([^)]*\)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -56,7 +47,7 @@ GIVEN_NAMES = frozenset(name for name in KNOWN if len(name) > 2) - words_in(_LIS
 
 
 def are_two_names(one: str, other: str) -> bool:
-    """Whether two known names are more than two forms of one, as Mark and Mary are."""
+    """Whether two known names are different names (Mark, Mary), and not forms of one."""
     if other in FORMS.get(one, ()):
         return False
     if SEXES.get(one, 0) * SEXES.get(other, 0) == MAN * WOMAN:
