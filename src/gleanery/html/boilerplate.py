@@ -20,8 +20,7 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.text import clean
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.html.document import Document
-from gleanery.html.headings import find_main_heading
-from gleanery.html.related import find_related
+from gleanery.html.sections import find_cards, find_main_heading, find_related_sections
 from gleanery.html.text import Attributes, is_inline, text_of
 from gleanery.html.tree import Element, Tree, split_words
 
@@ -145,7 +144,7 @@ class Zones:
         self.title = find_main_heading(document)
         self._zones = zones = [Zone.CONTENT] * len(tree.elements)
         self._in_main = in_main = [False] * len(tree.elements)
-        foreign = set(find_related(document, self.title))
+        foreign = {*find_related_sections(document, self.title), *find_cards(document, self.title)}
         for element in tree.elements:
             if (parent := element.parent) is None:
                 continue
@@ -153,7 +152,7 @@ class Zones:
             if zones[parent.index] is Zone.OUT:
                 zones[element.index] = Zone.OUT
             elif not (self.title and element.contains(self.title)):
-                own = Zone.OUT if element in foreign else self._own_zone(element)
+                own = Zone.OUT if element in foreign else self._own_zone(element, parent)
                 zones[element.index] = max(own, zones[parent.index])
         self.readable = list(islice(filter(self.is_readable, tree.elements), _MAX_READABLE))
         """The elements in which fields are looked for."""
@@ -176,7 +175,7 @@ class Zones:
             return element.text
         return clean(" ".join(leaf.value for leaf in own if leaf.holder.tag != "img"))
 
-    def _own_zone(self, element: Element) -> Zone:
+    def _own_zone(self, element: Element, parent: Element) -> Zone:
         if element.tag == "main":
             return Zone.CONTENT
         words = _descriptive_words(element)
@@ -189,15 +188,12 @@ class Zones:
         if is_wrapper:
             return Zone.CONTENT
         is_edge = element.tag in _WORDS["edge"] or words & _WORDS["edge"]
-        is_part = self.in_main(element) or words & _WORDS["part"] or self._is_of_a_part(element)
+        # A header or footer may be that of a part of the page, and not of the whole.
+        is_in_part = element.tag in ("th", "td", "tr") or parent.tag == "section"
+        is_part = is_in_part or self.in_main(element) or words & _WORDS["part"]
         if words & _WORDS["out"] or (is_edge and not is_part):
             return Zone.OUT
         return Zone.MARGIN if element.tag == "aside" or words & _WORDS["sidebar"] else Zone.CONTENT
-
-    def _is_of_a_part(self, element: Element) -> bool:
-        """Whether a header or footer is that of a part of the page, and not of the whole."""
-        parent = element.parent
-        return element.tag in ("th", "td", "tr") or bool(parent and parent.tag == "section")
 
 
 def _descriptive_words(element: Element) -> set[str]:

@@ -14,13 +14,15 @@ from gleanery.core.values.context import Culture
 from gleanery.html.css import select
 from gleanery.html.emails import restore_emails
 from gleanery.html.guard import VOID_TAGS, check_markup_limits
-from gleanery.html.metadata import read_meta_tags
-from gleanery.html.structured_data import currencies_in_page
+from gleanery.html.structured_data import currencies_in_page, read_meta_tags
 from gleanery.html.tables import fill_spanned_cells
 from gleanery.html.text import text_of
 from gleanery.html.tree import Tree
 from gleanery.html.visibility import hide, mark_hidden
 
+REFRESH_SELECTOR = "meta[http-equiv=refresh i]:not(noscript *)"
+_LONGEST_REDIRECT_PAGE = 5_000
+_REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)((?:\s[^<>]*+)?(?<=/)|/)>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
@@ -58,8 +60,8 @@ class Document:
         self._lowered = text.encode("ascii", "ignore").lower()
         if has_columns:
             mark_hidden(self.parser, text)
-        if has_columns and (self.mentions(b"rowspan") or self.mentions(b"colspan")):
-            fill_spanned_cells(self.parser)
+            if self.mentions(b"rowspan") or self.mentions(b"colspan"):
+                fill_spanned_cells(self.parser)
         base = self.parser.css_first("base[href]") if self.mentions(b"<base") else None
         stated = resolve(url, base.attributes["href"] or "") if base else None
         self.base = stated if stated and is_web(stated) else url
@@ -122,6 +124,16 @@ class Document:
             return False
         scripts = "script:is(:not([type]), [type=''], [type$=script i], [type$=module i])"
         return self.parser.css_first(f"{scripts}, [onclick], [onscroll], [onload]") is not None
+
+
+def refresh_target(document: Document) -> str | None:
+    """Where a page that is only a redirect sends its reader."""
+    if len(document.html) > _LONGEST_REDIRECT_PAGE or not document.mentions(b"refresh"):
+        return None
+    meta = document.parser.css_first(REFRESH_SELECTOR)
+    found = meta and _REFRESH.match(meta.attributes.get("content") or "")
+    target = document.link(found[1]) if found else None
+    return target if target and is_web(target) and target != document.url else None
 
 
 def _xhtml_as_html(text: str) -> str:

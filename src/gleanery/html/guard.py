@@ -110,10 +110,8 @@ def _check_by_simulation(html: str) -> None:
         if tag in VOID_TAGS or (attributes.endswith("/") and (open_at["svg"] or tag == "svg")):
             continue
         if tag in _IMPLIED_END and open_at[tag]:
-            last = open_at[tag][-1]
-            if not any(
-                open_at[boundary] and open_at[boundary][-1] > last for boundary in _IMPLIED_END[tag]
-            ):
+            boundaries = (open_at[name][-1] for name in _IMPLIED_END[tag] if open_at[name])
+            if max(boundaries, default=-1) < open_at[tag][-1]:
                 close(tag)
         if tag == "td":
             unclosed.clear()

@@ -86,10 +86,8 @@ def _choose_children(
         kind = _kind(child)
         seen[kind] += 1
         may_be_next_link = child is children[-1] and child.length < 20
-        if (
-            seen[kind] <= (_MAX_CELLS if child.tag in ("td", "th") else detail.alike)
-            or may_be_next_link
-        ):
+        most = _MAX_CELLS if child.tag in ("td", "th") else detail.alike
+        if seen[kind] <= most or may_be_next_link:
             shown[child.node.mem_id] = child
     return shown, len(children) - len(shown)
 

@@ -1,6 +1,6 @@
-"""Reads what a page states in schema.org's terms: JSON-LD, microdata, RDFa and microformats.
+"""Reads what a page states about itself: in meta tags, JSON-LD, microdata, RDFa and microformats.
 
-Every syntax gives "things": dicts in the shape of JSON-LD.
+All but the meta tags give "things": dicts in the shape of JSON-LD, in schema.org's terms.
 """
 
 import html
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gleanery.core.text import clean
+from gleanery.html.text import text_of
 from gleanery.html.tree import Element
 
 if TYPE_CHECKING:
@@ -56,6 +57,13 @@ _URL_PROPERTIES = frozenset(
     "url sameAs image logo contentUrl thumbnailUrl eventStatus availability itemCondition".split()
 )
 _MAX_NESTING = 30
+
+_MAX_TAGS = 5_000
+_WORKS = re.compile(
+    r"Article|Posting|Report|Thesis|Book$|VideoObject|Episode|Dataset|Course$|Event$|Software"
+)
+_NO_TITLE = re.compile(r"(?i)(?:untitled|new)?\W*(?:document|page)?(?: \d)?|index|title|react app")
+_SITE_NAME = re.compile(r"\s+[|·•–—»\\-]\s+|\s+::\s+")
 
 
 def json_ld_sources(parser: LexborHTMLParser) -> list[str]:
@@ -224,3 +232,75 @@ def _resolve_card(card: Thing, element: Element) -> None:
     is_company = "legalName" in card and card.get("name") in (None, card["legalName"])
     card["@type"] = "Organization" if is_company else "Person"
     card.setdefault("name", card.get("legalName") or element.text[:200])
+
+
+def read_meta_tags(
+    parser: LexborHTMLParser, *, with_itemprop: bool = False
+) -> dict[str, list[str]]:
+    """The values of the meta tags, by their name or property in lower case."""
+    tags: dict[str, list[str]] = {}
+    for node in parser.css("meta[content]")[:_MAX_TAGS]:
+        attributes = node.attributes
+        name = attributes.get("property") or attributes.get("name")
+        if not name and with_itemprop:
+            name = attributes.get("itemprop")
+        if name and (content := clean(html.unescape(attributes["content"] or ""))):
+            tags.setdefault(clean(name).lower()[:80], []).append(content)
+    return tags
+
+
+class Metadata:
+    """The bibliographic data of a page that is one work, such as an article or a video."""
+
+    def __init__(self, document: "Document") -> None:
+        self._document = document
+        self._tags: dict[str, list[str]] = {}
+        for name, values in read_meta_tags(document.parser, with_itemprop=True).items():
+            usual_name = name.removeprefix("bepress_").replace("dcterms.", "dc.")
+            self._tags.setdefault(usual_name, []).extend(filter(None, map(_strip_tags, values)))
+        things = list(top_things(read_json_ld(document)))
+        self._by_id = {t["@id"]: t for t in things if isinstance(t.get("@id"), str)}
+        works = [thing for thing in things if _WORKS.search(str(thing.get("@type")).strip("[']"))]
+        # Several of one type are a list on the page, and not the page itself.
+        is_list = len({str(work.get("headline") or work.get("name")) for work in works}) > 2
+        self._work: dict[str, Any] = works[0] if works and not is_list else {}
+
+    def tags(self, *names: str) -> list[str]:
+        """The values of the first of these tags that the page has."""
+        return next(filter(None, map(self._tags.get, names)), [])
+
+    def tag(self, *names: str) -> str:
+        return next(iter(self.tags(*names)), "")
+
+    def stated(self, name: str) -> list[str]:
+        """A property of the work that the JSON-LD describes. People are given by name."""
+        value = self._work.get(name)
+        named = (self._name_of(one) for one in (value if isinstance(value, list) else [value]))
+        texts = (_strip_tags(html.unescape(one)) for one in named if isinstance(one, str))
+        return list(filter(None, texts))
+
+    @property
+    def title(self) -> str:
+        """The work's title, without the site's name where that can be told."""
+        if cited := self.tag("citation_title", "dc.title", "eprints.title"):
+            return cited
+        parser = self._document.parser
+        node = parser.css_first("main h1, article h1") or parser.css_first("h1")
+        heading, site = text_of(node) if node else "", self.tag("og:site_name")
+        stated = [*self.stated("headline"), self.tag("og:title", "twitter:title")]
+        named = (text for text in (*stated, self._document.title) if not _NO_TITLE.fullmatch(text))
+        title = next(named, heading or self._document.title)
+        parts = _SITE_NAME.split(title)
+        if len(parts) > 1 and site == parts[-1]:
+            return title.removesuffix(site).rstrip(" |·•–—»\\:-")
+        is_longer_part = len(parts) > 1 and heading != site and len(heading) >= len(title) / 3
+        return heading if is_longer_part and title.startswith(heading) else title
+
+    def _name_of(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return value.get("name") or self._by_id.get(str(value.get("@id")), {}).get("name")
+
+
+def _strip_tags(text: str) -> str:
+    return clean(re.sub(r"</?(?:p|br|i|b|em|strong|sub|sup|jats:\w+)\s*/?>", " ", text))

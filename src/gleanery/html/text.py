@@ -39,7 +39,6 @@ _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻�
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[.,'’\s]\d{3})+|\d+)(\s*)\Z")
 _TWO_DIGITS = re.compile(r"(\s*)\d\d(?![.,]?\d|\s?%)(.{0,20})", re.S)
 _CENTS = re.compile(r"(?:(?<![a-z])c|C)ents?(?![a-z])|(?i:fraction|decimal|penn[yi]|pence)")
-_PRICE = re.compile(r"price", re.I)
 _OTHER_NUMBER = re.compile(r"(?<!dis)count|review|rating|qty|quantity|stock|size(?![-_])", re.I)
 OWN_VALUE_TAGS = frozenset("a td th li dd dt".split())
 """Elements that hold a value of their own, and so continue no amount before them."""
@@ -136,11 +135,8 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
                 after_digit = last.isdigit()
         elif node.is_element_node and (tag := node.tag or "") not in UNREAD_TAGS:
             attributes = node.attributes
-            if (
-                not whole
-                and not resume
-                and not (is_emphasis(tag, attributes) and is_running_emphasis(node))
-            ):
+            may_stop = not (whole or resume)
+            if may_stop and not (is_emphasis(tag, attributes) and is_running_emphasis(node)):
                 break
             if tag == "sup" and (raised := _superscript(node, "".join(pieces[-8:]))) is not None:
                 pieces.append(raised)
@@ -205,15 +201,11 @@ def _completes_price(node: LexborNode, before: str) -> bool:
     is_named = _CENTS.search(_classes(node))
     if whole[1] or cents[1]:
         return bool(has_sign and is_named)
-    return bool(has_sign or is_named or (not lead and _is_in_price(node)))
+    return bool(has_sign or is_named or (not lead and "price" in _classes(node.parent).lower()))
 
 
 def _classes(node: LexborNode | None) -> str:
     return (node.attributes.get("class") or "") if node and node.is_element_node else ""
-
-
-def _is_in_price(node: LexborNode) -> bool:
-    return _PRICE.search(_classes(node.parent)) is not None
 
 
 def _next_text(node: LexborNode) -> str:

@@ -235,14 +235,14 @@ def is_styling(mark: str) -> bool:
 
 
 def _marks(attributes: Attributes) -> tuple[str, ...]:
+    classes = _class_marks(attributes.get("class") or "")
     if _ANY_NAMING.isdisjoint(attributes):
-        return _class_marks(attributes.get("class") or "")
-    named = tuple(
+        return classes
+    return classes + tuple(
         f"[{name}={value}]"
         for name in _NAMING_ATTRIBUTES
         if (value := attributes.get(name)) and is_plain_name(value) and not value[-1].isdigit()
     )
-    return _class_marks(attributes.get("class") or "") + named
 
 
 @lru_cache(maxsize=4096)

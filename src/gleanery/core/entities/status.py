@@ -6,7 +6,7 @@ policy. A text is a notice only if all around the word is understood.
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gleanery.core.text import fold
@@ -15,8 +15,9 @@ from gleanery.core.word_lists import load_toml, phrase_pattern
 SCHEDULED, POSTPONED, CANCELLED = STATUSES = ("scheduled", "postponed", "cancelled")
 """From the best to the worst."""
 
-STATUS_KEYS = ("cancelled", "postponed", "moved", "cancellation", "postponement")
-"""The lists in status_words.toml that name a status: three of participles, and two of nouns."""
+# The lists in status_words.toml that name a status.
+PARTICIPLES = ("cancelled", "postponed", "moved")
+_NOUNS = ("cancellation", "postponement")
 
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 _SCHEMA_ORG = {
@@ -52,19 +53,17 @@ class StatusNotice(NamedTuple):
         return SCHEDULED if start and names_day(self.new_date, start) else self.status
 
 
-class Language:
+class Language(NamedTuple):
     """One language's word lists, as patterns."""
 
-    def __init__(self, code: str) -> None:
-        self.code = code
+    code: str
 
     def any_of(self, *keys: str) -> re.Pattern[str]:
         return _pattern(self.code, keys)
 
-    @cached_property
-    def only_fillers(self) -> re.Pattern[str]:
-        """Matches as many fillers as there are, with the marks between them."""
-        return re.compile(rf"(?:[\W_]*+{self.any_of('fillers', 'this').pattern})*+", re.I)
+    def skip_fillers(self, text: str) -> str:
+        """The text without the fillers that open it, or the marks between them."""
+        return re.sub(rf"(?i)^(?:[\W_]*+{self.any_of('fillers', 'this').pattern})*+", "", text)
 
 
 def worst_status(statuses: Iterable[str | None]) -> str:
@@ -85,7 +84,7 @@ def read_notice(text: str, *, is_label: bool = False) -> StatusNotice | None:
     """`is_label` lets a noun count too, such as "Absage"."""
     if len(text) > _LONGEST_NOTICE or not may_state_a_status(text):
         return None
-    keys = STATUS_KEYS if is_label else STATUS_KEYS[:3]
+    keys = PARTICIPLES + _NOUNS if is_label else PARTICIPLES
     found = (
         _parse_notice(language, text[: word.start()], word[0], text[word.end() :])
         for language in languages()
@@ -147,7 +146,7 @@ def _parse_notice(language: Language, head: str, word: str, tail: str) -> Status
     if not is_cancelled and (moved := _parse_move(language, notice, word, tail)):
         return moved
     if not (is_cancelled or is_postponed):
-        if word.lower() == "moved" or any(map(str.isalpha, _after_fillers(language, tail))):
+        if word.lower() == "moved" or any(map(str.isalpha, language.skip_fillers(tail))):
             return None  # to another place, as a rule
         return notice._replace(status=SCHEDULED, is_vague=True)
     return _check_tail(language, notice, tail, has_subject=has_subject)
@@ -157,7 +156,7 @@ def _check_tail(
     language: Language, notice: StatusNotice, whole_tail: str, *, has_subject: bool
 ) -> StatusNotice | None:
     """The notice, if the words after its status are only a reason or a separate remark."""
-    tail = _after_fillers(language, whole_tail)
+    tail = language.skip_fillers(whole_tail)
     mark = _MARK.match(tail)
     rest = tail[mark.end() :] if mark else tail.strip()
     continuations = ("because", "and") if has_subject else ("because",)
@@ -187,16 +186,15 @@ def _opens_a_notice(language: Language, head: str) -> bool:
     """Whether the words before a status leave it a plain statement about the event."""
 
     def has_only_fillers(text: str) -> bool:
-        return not any(map(str.isalnum, _after_fillers(language, text)))
+        return not any(map(str.isalnum, language.skip_fillers(text)))
 
     sold_out = in_any_language("sold_out").match(head.lstrip(_EDGES))
     if has_only_fillers(sold_out.string[sold_out.end() :] if sold_out else head):
         return True
     if language.any_of("unless").search(head):
         return False
-    if any(
-        has_only_fillers(head[this.start() :]) for this in language.any_of("this").finditer(head)
-    ):
+    pointers = language.any_of("this").finditer(head)
+    if any(has_only_fillers(head[this.start() :]) for this in pointers):
         return True
     reason = language.any_of("because").search(head)
     if reason is None or not has_only_fillers(head[: reason.start()]):
@@ -222,11 +220,6 @@ def _parse_move(
         if _has_date(rest[:40]) or not language.any_of("moved").fullmatch(word):
             return notice._replace(new_date=rest[to.end() :])
     return None
-
-
-def _after_fillers(language: Language, text: str) -> str:
-    fillers = language.only_fillers.match(text)
-    return text[fillers.end() :] if fillers else text
 
 
 def _months_in(text: str) -> set[int]:
@@ -277,7 +270,7 @@ def may_state_a_status(text: str) -> bool:
 @cache
 def _key_words() -> frozenset[str]:
     """The longest word of each phrase, as the least likely to be there by chance."""
-    phrases = _phrases(None, STATUS_KEYS)
+    phrases = _phrases(None, PARTICIPLES + _NOUNS)
     return frozenset(max(re.findall(r"\w+", fold(phrase)), key=len) for phrase in phrases)
 
 

@@ -8,21 +8,27 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 from babel.numbers import get_currency_precision
 
 from gleanery.core.values.context import Context, Culture, DateOrder, DecimalMark
 from gleanery.core.values.currencies import (
     SHORT_MINOR_UNITS,
-    currencies_of,
     currency_code,
     home_culture,
     is_minor,
+    share_currency,
 )
 from gleanery.core.values.dates.cells import scan_date
-from gleanery.core.values.number_words import BESIDE_GRADES, WORDS
-from gleanery.core.values.numbers import Number, NumberCell, is_code, scan_number
+from gleanery.core.values.numbers import (
+    BESIDE_GRADES,
+    UNIT_WORD,
+    Number,
+    NumberCell,
+    is_code,
+    scan_number,
+)
 
 FieldType = Literal["string", "number", "date", "url", "currency"]
 Value = str | Number | None
@@ -30,7 +36,6 @@ Value = str | Number | None
 FOR_MACHINES = "for machines"
 """In a tally: the cells come from markup, which has a decimal point in every language."""
 
-_DIGIT = re.compile(r"\d")
 _FREE = re.compile(
     r"free(?: entry| admission)?|eintritt frei|entrée libre|gratis|"
     r"grátis|gratuite?|gratuito|kostenlos|бесплатно|無料|免費|免费",
@@ -94,10 +99,9 @@ class Format:
         """Cents are those of the column's currency. None for a misfit: `5p` among euros."""
         if not (is_minor(sign) and self.unit):
             return currency_code(sign, culture)
-        is_its_own = not set(currencies_of(sign)).isdisjoint(currencies_of(self.unit))
-        if not is_its_own:
-            return None if sign in SHORT_MINOR_UNITS else currency_code(sign, culture)
-        return currency_code(self.unit, culture)
+        if share_currency(sign, self.unit):
+            return currency_code(self.unit, culture)
+        return None if sign in SHORT_MINOR_UNITS else currency_code(sign, culture)
 
 
 class ColumnEvidence(Counter[str]):
@@ -134,7 +138,7 @@ class ColumnEvidence(Counter[str]):
             self._tally(f"unit:{number.unit}")
             self._observe_price(number)
             self._observe_name(text, number)
-        elif _DIGIT.search(text):
+        elif re.search(r"\d", text):
             self["code" if is_code(text) else "misfit"] += 1
         else:
             self["wordy"] += 1
@@ -166,7 +170,8 @@ class ColumnEvidence(Counter[str]):
         money = self["money"] * 2 > self["number"] and self._are_prices(context, known)
         major = self["minor"] and self._commonest("sign:")[0]
         unit = (major or None) if money else self._commonest("unit:")[0]
-        decimal = self._decimal(context, known, money)
+        shown = self.price_mark(context) if money else self._shown_mark()
+        decimal = shown or known.decimal or context.culture.decimal_mark
         accounting = 0 < self["bracketed"] < self["number"]
         return Format("number", decimal, unit=unit, money=money, accounting=accounting)
 
@@ -178,22 +183,57 @@ class ColumnEvidence(Counter[str]):
 
     def price_mark(self, context: Context) -> DecimalMark | None:
         """The decimal mark of a column of prices, or None if they can be read two ways."""
-        if self["."] != self[","]:
-            return "." if self["."] > self[","] else ","
+        if shown := self._shown_mark():
+            return shown
         marks: list[DecimalMark] = [mark for mark in (".", ",") if self[f"three after {mark}"]]
         if not marks or self[FOR_MACHINES]:
             return "."
-        if len(marks) > 1:
+        return self._guess_mark(marks[0], context.culture) if len(marks) == 1 else None
+
+    def _shown_mark(self) -> DecimalMark | None:
+        """The decimal mark that the digits alone prove in most cells."""
+        if self["."] == self[","]:
             return None
-        count = self[f"three after {marks[0]}"]
-        prices = _AmbiguousPrices(
-            mark=marks[0],
-            sign=self._commonest("sign:")[0] or None,
-            sign_follows=self["sign follows"] * 2 > self["money"],
-            scaled=self["three and a scale"] > 0,
-            look_like_thousands=self["three ending in 0"] == count or self["hundreds"] > 0,
-        )
-        return _guess_decimal_mark(prices, context.culture)
+        return "." if self["."] > self[","] else ","
+
+    def _guess_mark(self, mark: DecimalMark, culture: Culture) -> DecimalMark | None:
+        """The decimal mark of prices like `£1.245`, in which three digits always follow `mark`.
+
+        None if the page and the currency disagree, and the digits do not settle it. The page's
+        language is not enough, since many pages declare English whatever they are in.
+        """
+        other: DecimalMark = "," if mark == "." else "."
+        sign = self._commonest("sign:")[0]
+        code = currency_code(sign, culture) if sign else ""
+        # English on a German domain has commas in its thousands.
+        in_language = mark in (".", Culture(culture.language).decimal_mark)
+        on_page = culture.decimal_mark == mark and in_language
+        at_home = self._mark_of_currency(code, culture)
+        if self["three and a scale"]:
+            if not on_page:
+                return other
+            return None if at_home == other else mark
+        digits = get_currency_precision(code) if code.isupper() else 2
+        if digits == 3:
+            return mark if mark in (".", at_home) else other
+        if digits == 0 or not on_page:
+            return other
+        if self["three ending in 0"] == self[f"three after {mark}"] or self["hundreds"]:
+            # They look like thousands: all end in 0, or they stand among prices in the hundreds.
+            is_guessed = sign == "$" and not (culture.territory or culture.currencies)
+            return other if at_home != mark or is_guessed else None
+        if at_home == mark:
+            return mark
+        return other if at_home == other and not culture.territory else None
+
+    def _mark_of_currency(self, code: str, culture: Culture) -> DecimalMark | None:
+        """The decimal mark of those who use the currency."""
+        if code == culture.local_currency:
+            return culture.decimal_mark
+        if home := home_culture(code):
+            return home.decimal_mark
+        sign_follows = self["sign follows"] * 2 > self["money"]
+        return "," if sign_follows or culture.decimal_mark == "," else None
 
     def _observe_price(self, number: NumberCell) -> None:
         if number.sign:
@@ -219,7 +259,7 @@ class ColumnEvidence(Counter[str]):
             self["short version"] += len(minor) == 1
             self["round version"] += minor in ("10", "20", "30")
         elif not number.sign and _GRADE.search(text):
-            words = WORDS.findall(_GRADE.sub("", text).lower())
+            words = UNIT_WORD.findall(_GRADE.sub("", text).lower())
             self["grade"] += not words or not BESIDE_GRADES.isdisjoint(words)
 
     def _are_names(self, known: Format) -> bool:
@@ -270,65 +310,8 @@ class ColumnEvidence(Counter[str]):
             return None
         return known.date_order or ("dmy" if self["dotted"] else None)
 
-    def _decimal(self, context: Context, known: Format, money: bool) -> DecimalMark:
-        if self["."] != self[","]:
-            return "." if self["."] > self[","] else ","
-        if money:
-            return self.price_mark(context) or known.decimal or context.culture.decimal_mark
-        return known.decimal or context.culture.decimal_mark
-
 
 def read_number(text: str, context: Context) -> Number | None:
     """The number in a text that has no column to be read with."""
     value = ColumnEvidence.of([text], context).decide(context).convert(text, context)
     return None if isinstance(value, str) else value
-
-
-class _AmbiguousPrices(NamedTuple):
-    """Prices like `£1.245`, where three digits follow every mark: decimals, or thousands."""
-
-    mark: DecimalMark
-    sign: str | None
-    sign_follows: bool
-    scaled: bool
-    """Whether they have words of scale or are in cents."""
-    look_like_thousands: bool
-    """Whether they all end in 0, or stand among whole prices in the hundreds."""
-
-
-def _guess_decimal_mark(prices: _AmbiguousPrices, culture: Culture) -> DecimalMark | None:
-    """None if the page and the currency disagree, and the digits do not settle it.
-
-    The page's language is not enough, since many pages declare English whatever they are in.
-    """
-    mark = prices.mark
-    other: DecimalMark = "," if mark == "." else "."
-    code = currency_code(prices.sign, culture) if prices.sign else ""
-    # English on a German domain has commas in its thousands.
-    on_page = culture.decimal_mark == mark and mark in (".", Culture(culture.language).decimal_mark)
-    at_home = _mark_of_currency(code, prices, culture)
-    if prices.scaled:
-        if not on_page:
-            return other
-        return None if at_home == other else mark
-    digits = get_currency_precision(code) if code.isupper() else 2
-    if digits == 3:
-        return mark if mark in (".", at_home) else other
-    if digits == 0 or not on_page:
-        return other
-    if not prices.look_like_thousands:
-        if at_home == mark:
-            return mark
-        is_foreign = at_home == other and not culture.territory
-        return other if is_foreign else None
-    is_guessed = prices.sign == "$" and not (culture.territory or culture.currencies)
-    return other if at_home != mark or is_guessed else None
-
-
-def _mark_of_currency(code: str, prices: _AmbiguousPrices, culture: Culture) -> DecimalMark | None:
-    """The decimal mark of those who use the currency."""
-    if code == culture.local_currency:
-        return culture.decimal_mark
-    if home := home_culture(code):
-        return home.decimal_mark
-    return "," if prices.sign_follows or culture.decimal_mark == "," else None

@@ -1,39 +1,22 @@
 """Currency signs and their ISO 4217 codes."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from babel.core import get_global
 
 from gleanery.core.values.context import Culture
 from gleanery.core.word_lists import load_toml, phrase_pattern
 
-
-class _Meanings(NamedTuple):
-    """The currencies that a sign can stand for."""
-
-    codes: list[str]
-    by_language: dict[str, str]
-    otherwise: str | None
-
-
-def _meanings_in(entry: dict[str, Any]) -> _Meanings:
-    return _Meanings(
-        entry["currencies"].split(), entry.get("languages", {}), entry.get("otherwise")
-    )
-
-
 _WORDS = load_toml(__package__, "currencies.toml")
-_MAJOR = {
-    **{code: _Meanings([code], {}, code) for code in _WORDS["codes"].split()},
-    **{s: _Meanings([code], {}, code) for code, signs in _WORDS["signs"].items() for s in signs},
-    **{sign: _meanings_in(entry) for entry in _WORDS["shared"] for sign in entry["signs"]},
+# A sign's entry has the `currencies` that it can stand for, and may say which is usual.
+_MAJOR: dict[str, dict[str, Any]] = {
+    **{code: {"currencies": code} for code in _WORDS["codes"].split()},
+    **{sign: {"currencies": code} for code, signs in _WORDS["signs"].items() for sign in signs},
+    **{sign: entry for entry in _WORDS["shared"] for sign in entry["signs"]},
 }
-_MINOR = {
-    word: _meanings_in(entry)
-    for entry in _WORDS["minor"]
-    for word in [*entry["words"], *entry.get("short", ())]
-}
+_MINOR = {word: one for one in _WORDS["minor"] for word in [*one["words"], *one.get("short", ())]}
+_SIGNS = _MINOR | _MAJOR
 SHORT_MINOR_UNITS = frozenset(word for one in _WORDS["minor"] for word in one.get("short", ()))
 _LANGUAGES_OF_UNIT = {
     w: one["short_in"] for one in _WORDS["minor"] if "short_in" in one for w in one["short"]
@@ -63,7 +46,12 @@ def is_minor(sign: str) -> bool:
 
 def currencies_of(sign: str) -> list[str]:
     """The codes of all currencies that the sign can stand for."""
-    return (_MAJOR.get(sign) or _MINOR[sign]).codes
+    return list(_SIGNS[sign]["currencies"].split())
+
+
+def share_currency(sign: str, other: str) -> bool:
+    """Whether both signs can stand for one currency, as `$` and `CAD` can."""
+    return not set(currencies_of(sign)).isdisjoint(currencies_of(other))
 
 
 def currency_code(sign: str, culture: Culture) -> str:
@@ -71,15 +59,15 @@ def currency_code(sign: str, culture: Culture) -> str:
 
     The page's markup counts first, then its country, then its language.
     """
-    meanings = _MAJOR.get(sign) or _MINOR[sign]
-    if len(meanings.codes) == 1:
-        return meanings.codes[0]
-    if stated := [code for code in culture.currencies if code in meanings.codes]:
+    codes, entry = currencies_of(sign), _SIGNS[sign]
+    if len(codes) == 1:
+        return codes[0]
+    if stated := [code for code in culture.currencies if code in codes]:
         return stated[0] if len(stated) == 1 else sign
     local = culture.local_currency
-    if local in meanings.codes and (sign, local) != ("$", "BRL"):  # the real is written R$
+    if local in codes and (sign, local) != ("$", "BRL"):  # the real is written R$
         return local
-    return meanings.by_language.get(culture.language) or meanings.otherwise or sign
+    return entry.get("languages", {}).get(culture.language) or entry.get("otherwise") or sign
 
 
 def home_culture(code: str) -> Culture | None:

@@ -23,7 +23,7 @@ from gleanery.extract.links.hub import is_paper
 from gleanery.extract.links.lines import ContentLine, read_lines
 from gleanery.extract.links.links import find_links, unique_links
 from gleanery.html.document import Document
-from gleanery.html.metadata import Metadata
+from gleanery.html.structured_data import Metadata
 from gleanery.html.text import text_of
 
 _CITATION_DATES = """citation_publication_date citation_date citation_online_date citation_year

@@ -109,15 +109,14 @@ def read_pdf_article(pdf: Pdf, url: str) -> Article:
     ]
     printed = next(filter(None, (parse_absolute_date(text, Culture()) for text in texts)), None)
     body = [line for line in pdf.head if len(line) > 50 and not _people_in(line)]
+    summary = pdf.abstract or _join_lines("\n".join(body) or pdf.text)
     is_paper = pdf.abstract or arxiv_id(url) or re.search(r"\b10\.\d{4,}/", pdf.text[:4000])
     return Article(
         title=pdf.title,
         authors=_find_authors(pdf),
         date=printed or date_from_url(url) or _likely_date(pdf),
         kind="paper" if is_paper else "report",
-        summary=first_sentences(
-            pdf.abstract or _join_lines("\n".join(body) or pdf.text), MAX_SUMMARY
-        ),
+        summary=first_sentences(summary, MAX_SUMMARY),
         text=pdf.text[:MAX_ARTICLE_TEXT],
     )
 
@@ -192,11 +191,9 @@ def _people_in(line: str) -> list[str]:
         _PERSON.fullmatch(name) and name[0].isupper() and name.split()[-1][0].isupper()
         for name in names
     )
-    return (
-        names
-        if is_byline and not (_AFFILIATION.search(line) or parse_absolute_date(line, Culture()))
-        else []
-    )
+    if not is_byline or _AFFILIATION.search(line) or parse_absolute_date(line, Culture()):
+        return []
+    return names
 
 
 def _join_lines(lines: str) -> str:

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gleanery.extract.entities.drafts import PERFORMER_KINDS, Draft, Props, as_text, values_at
-from gleanery.extract.entities.lines import Span
 from gleanery.extract.entities.markup import PageMarkup
-from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.page import Span, TextPage
 from gleanery.extract.entities.venues import find_contacts
 from gleanery.extract.entities.vocabulary import (
     EXHIBITIONS,
@@ -66,29 +65,29 @@ def find_artists(
     found = [
         thing
         for thing in markup.of_kinds(PERFORMER_KINDS)
-        if markup.role(thing) in _PERFORMER_ROLES
-        or (markup.role(thing) in _TOP_ROLES and (is_about_artists or "Person" not in thing.kinds))
+        if thing.role in _PERFORMER_ROLES
+        or (thing.role in _TOP_ROLES and (is_about_artists or "Person" not in thing.kinds))
     ]
     for event in events:
         for one in (*values_at(event.props, "performer"), *values_at(event.props, "performers")):
-            props = one if isinstance(one, dict) else {"name": as_text(one)}
             is_marked = isinstance(one, dict)
+            props = one if is_marked else {"name": as_text(one)}
             method = event.method if is_marked or event.method == "list" else "page"
             confidence = event.confidence if is_marked else 0.5
             found.append(Draft(("Person",), props, method, confidence, event.source))
-    profiled = list(_read_profile(page)) if is_about_artists else []
-    found += profiled or _read_roster(page)
+    profiled = _read_profile(page) if is_about_artists else None
+    found += [profiled] if profiled else _read_roster(page, is_about_artists)
     places = {name_key(venue.name) for venue in venues}
     return [d for d in found if name_key(d.name) not in places and not is_placeholder(d.name)]
 
 
-def _read_profile(page: TextPage) -> Iterator[Draft]:
+def _read_profile(page: TextPage) -> Draft | None:
     """The subject of a page in a section of artists."""
     heading = page.heading
     name = heading.text if heading else "".join(page.title_parts[:1])
     is_in_url = name_key(name) in name_key(page.path) and not _ROSTER.search(normalize(name))
     if not name or not (is_in_url or is_person_name(name, page.common_words)) or is_generic(name):
-        return
+        return None
     start = page.lines.span(heading)[1] if heading else 0
     span = (start, start + _PROFILE_LENGTH)
     texts = [line.text for line in page.without_boilerplate(page.lines.within(*span))]
@@ -103,7 +102,7 @@ def _read_profile(page: TextPage) -> Iterator[Draft]:
         "sameAs": find_contacts(page, links)["sameAs"],
         **_find_life_years("\n".join(texts)[:600]),
     }
-    yield Draft(("Person",), props, "page", 0.7, "\n".join([name, *texts[:8]]))
+    return Draft(("Person",), props, "page", 0.7, "\n".join([name, *texts[:8]]))
 
 
 def _find_life_years(text: str) -> Props:
@@ -113,10 +112,10 @@ def _find_life_years(text: str) -> Props:
     return {"birthDate": found["born"] or found["from"], "deathDate": found["died"]}
 
 
-def _read_roster(page: TextPage) -> list[Draft]:
+def _read_roster(page: TextPage, is_roster_page: bool) -> list[Draft]:
     """Texts of one style that are mostly names, on a page of artists or under such a heading."""
     alike: defaultdict[object, list[str]] = defaultdict(list)
-    for style, text in _roster_texts(page):
+    for style, text in _roster_texts(page, is_roster_page):
         alike[style].append(text)
     found = []
     for texts in alike.values():
@@ -131,9 +130,9 @@ def _read_roster(page: TextPage) -> list[Draft]:
     return found
 
 
-def _roster_texts(page: TextPage) -> Iterator[tuple[object, str]]:
+def _roster_texts(page: TextPage, is_roster_page: bool) -> Iterator[tuple[object, str]]:
     """Each short line, or each link in a line of links, with the line's style."""
-    is_roster_page, is_under = bool(_ROSTER.search(page.topic)), False
+    is_under = False
     for line in page.lines.all:
         text, block = line.text, line.block
         if block.tag in HEADINGS and len(text) < 40 and not is_person_name(text):
@@ -162,13 +161,7 @@ def add_performers(page: TextPage, event: Draft) -> None:
 
 
 def find_performers(
-    page: TextPage,
-    title: str,
-    span: Span,
-    at: int,
-    *,
-    is_run: bool,
-    is_music: bool = False,
+    page: TextPage, title: str, span: Span, at: int, *, is_run: bool, is_music: bool = False
 ) -> list[str]:
     """`at` is where the title stands within the `span` of text that is about the event."""
     start, end = max(span[0], at - 200), min(span[1], at + 500)

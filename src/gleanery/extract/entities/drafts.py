@@ -9,8 +9,7 @@ from gleanery.core.entities.events import complete_event, merge_values
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values, as_list
 from gleanery.core.entities.status import CANCELLED, POSTPONED, StatusNotice
 from gleanery.core.entities.types import EntityField, EntityType, preset_types
-from gleanery.extract.entities.lines import Span
-from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.page import Span, TextPage
 from gleanery.extract.entities.vocabulary import name_key
 
 Props = dict[str, Any]
@@ -27,7 +26,7 @@ _MAX_ENTITIES = 5_000
 _MAX_NAME = 300
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class Draft:
     """A thing as one method read it, before its values are cleaned."""
 
@@ -48,6 +47,8 @@ class Draft:
     """What its title, or the page beside it, says of whether it takes place."""
     is_in_series: bool = False
     """Whether it is one of the dates of a schedule."""
+    role: str = ""
+    """The property through which another thing of the markup holds it, such as `performer`."""
 
     @property
     def name(self) -> str:

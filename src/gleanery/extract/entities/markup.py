@@ -3,14 +3,12 @@
 import html
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT, as_list
 from gleanery.core.text import clean
 from gleanery.extract.entities.drafts import Draft, Props
-from gleanery.extract.entities.lines import Span
-from gleanery.extract.entities.page import TextPage, split_title
+from gleanery.extract.entities.page import Span, TextPage, split_page_title
 from gleanery.html.structured_data import MicrodataReader, read_json_ld
 from gleanery.html.tree import Element
 
@@ -40,21 +38,28 @@ class PageMarkup:
         self._page = page
         self._budget = _MAX_VALUES  # references can multiply a small graph without end
         self._by_id: dict[str, Props] = {}
-        self.things: list[Draft] = []
-        self._roles: dict[int, str] = {}
-        """By the `id` of a thing, the property through which another holds it."""
+        self._things: list[Draft] = []
         blocks = read_json_ld(page.document)
         self._index(blocks)
         self._collect(self._normalize(blocks, ()), "json-ld", "")
-        for method, props, element in _read_attribute_markup(page):
-            self._collect(self._normalize(props, ()), method, "", page.lines.span(element))
+        marked = [element for element in page.tree.elements if element.attributes]
+        for syntax in ("microdata", "rdfa", "microformats"):
+            reader = MicrodataReader(page.document, syntax, self._read_content)
+            method = "microdata" if syntax == "rdfa" else syntax
+            # An event that stands alone keeps its place in the text.
+            for element, props in reader.read(marked, lift_events=True):
+                self._collect(self._normalize(props, ()), method, "", page.lines.span(element))
         self._collect(self._normalize(_read_open_graph(page), ()), "opengraph", "")
 
     def of_kinds(self, kinds: frozenset[str]) -> list[Draft]:
-        return [thing for thing in self.things if not kinds.isdisjoint(thing.kinds)]
+        return [thing for thing in self._things if not kinds.isdisjoint(thing.kinds)]
 
-    def role(self, thing: Draft) -> str:
-        return self._roles[id(thing)]
+    def _read_content(self, element: Element) -> str:
+        if element.tag == "img":
+            return self._page.document.link(element.get("src")) or ""
+        start, end = self._page.lines.span(element)
+        shown = self._page.lines.between(start, min(end, start + _MAX_TEXT))
+        return shown or (element.text if element.end - element.index < 20 else "")
 
     def _index(self, blocks: list[Any]) -> None:
         pending = list(blocks)
@@ -92,9 +97,7 @@ class PageMarkup:
             if name != "@context" and (cleaned := self._normalize(inner, (*above, key)))
         }
         kinds = as_list(props.get("@type") or props.get("type"))
-        names = (
-            _local_name(name) for kind in kinds if isinstance(kind, str) for name in kind.split()
-        )
+        names = map(_local_name, " ".join(kind for kind in kinds if isinstance(kind, str)).split())
         return props | {"@type": [name[:1].upper() + name[1:] for name in names]}
 
     def _collect(self, value: Any, method: str, role: str, span: Span | None = None) -> None:
@@ -102,13 +105,11 @@ class PageMarkup:
             if not isinstance(props, dict):
                 continue
             if kinds := tuple(as_list(props.get("@type"))):
-                shown = self._page.lines.between(*span)[:MAX_SOURCE_TEXT] if span else ""
-                source = (
-                    shown or json.dumps(_summarize(props), ensure_ascii=False)[:MAX_SOURCE_TEXT]
-                )
+                shown = self._page.lines.between(*span) if span else ""
+                source = (shown or _summarize(props))[:MAX_SOURCE_TEXT]
                 thing = Draft(kinds, props, method, _CONFIDENCE[method], source, [], span)
-                self.things.append(thing)
-                self._roles[id(thing)] = role
+                thing.role = role
+                self._things.append(thing)
             for name, inner in props.items():
                 if name in ("subEvent", "subEvents"):
                     _inherit(props, as_list(inner))
@@ -123,24 +124,6 @@ def _inherit(event: Props, sub_events: list[Any]) -> None:
             part.setdefault("eventStatus", event.get("eventStatus"))
 
 
-def _read_attribute_markup(page: TextPage) -> Iterator[tuple[str, Props, Element]]:
-    """Each thing that is marked in attributes, with its method and its element."""
-
-    def read_content(element: Element) -> str:
-        if element.tag == "img":
-            return page.document.link(element.get("src")) or ""
-        start, end = page.lines.span(element)
-        shown = page.lines.between(start, min(end, start + _MAX_TEXT))
-        return shown or (element.text if element.end - element.index < 20 else "")
-
-    marked = [element for element in page.tree.elements if element.attributes]
-    for syntax in ("microdata", "rdfa", "microformats"):
-        reader = MicrodataReader(page.document, syntax, read_content)
-        # An event that stands alone keeps its place in the text.
-        for element, props in reader.read(marked, lift_events=True):
-            yield "microdata" if syntax == "rdfa" else syntax, props, element
-
-
 def _read_open_graph(page: TextPage) -> Props | None:
     props: Props = {
         name: next(filter(None, map(page.document.meta, keys)), None)
@@ -148,7 +131,7 @@ def _read_open_graph(page: TextPage) -> Props | None:
     }
     kind = "Event" if props["startDate"] else _OPEN_GRAPH_KINDS.get(page.document.meta("og:type"))
     title, site = page.document.meta("og:title"), page.document.meta("og:site_name")
-    if site and split_title(title)[1:][-1:] == [site]:
+    if len(parts := split_page_title(title)) > 1 and parts[-1] == site:
         title = title.removesuffix(site).rstrip(" -–—|·•@")
     offer = {
         name: page.document.meta(f"product:price:{key}") or page.document.meta(f"og:price:{key}")
@@ -169,7 +152,8 @@ def _local_name(name: str) -> str:
     return re.split("[/:#]", name.rstrip("/"))[-1]
 
 
-def _summarize(props: Props) -> Props:
+def _summarize(props: Props) -> str:
     """What a curator would want to see of a thing, with the longest text last."""
     shown = {k: v for k, v in props.items() if k not in ("image", "@id", "@graph", "subEvent")}
-    return dict(sorted(shown.items(), key=lambda pair: pair[0] == "description"))
+    ordered = sorted(shown.items(), key=lambda pair: pair[0] == "description")
+    return json.dumps(dict(ordered), ensure_ascii=False)

@@ -16,8 +16,7 @@ from gleanery.extract.entities.drafts import (
     build_entities,
 )
 from gleanery.extract.entities.events.detection import find_text_events
-from gleanery.extract.entities.events.merging import merge_events
-from gleanery.extract.entities.events.schedules import expand_schedules
+from gleanery.extract.entities.events.marked import merge_events
 from gleanery.extract.entities.events.status import add_statuses, find_undated_subject
 from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
@@ -56,7 +55,7 @@ class _Reader:
     @cached_property
     def _events_and_venues(self) -> tuple[list[Draft], list[Draft]]:
         page, marked = self._page, self._markup.of_kinds(EVENT_KINDS)
-        events = merge_events(page, expand_schedules(page, marked), find_text_events(page, marked))
+        events = merge_events(page, marked, find_text_events(page, marked))
         add_statuses(page, events)
         venues = find_venues(page, self._markup, events)
         for event in events:

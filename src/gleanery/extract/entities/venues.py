@@ -10,9 +10,8 @@ from babel.core import get_global
 
 from gleanery.extract.entities.drafts import Draft, Props, as_text, first_text, values_at
 from gleanery.extract.entities.events.titles import Title
-from gleanery.extract.entities.lines import Span, TextLine
 from gleanery.extract.entities.markup import PageMarkup
-from gleanery.extract.entities.page import TextPage, split_title
+from gleanery.extract.entities.page import Span, TextLine, TextPage, split_page_title
 from gleanery.extract.entities.vocabulary import (
     CULTURE,
     NOWHERE,
@@ -72,10 +71,8 @@ def find_venues(page: TextPage, markup: PageMarkup, events: list[Draft]) -> list
     if owner is None:
         return list(hosts.values())
     own = name_key(owner.name)
-    same = next(
-        (d for key, d in hosts.items() if own in key or (key in own and len(key) > 3)), None
-    )
-    if same:
+    alike = (host for key, host in hosts.items() if own in key or (key in own and len(key) > 3))
+    if same := next(alike, None):
         same.props = owner.props | {name: value for name, value in same.props.items() if value}
     elif _is_a_venue(owner.name, events, len(hosts)):
         hosts = {own: owner} | hosts
@@ -114,7 +111,7 @@ def _without_topic(name: str, host: str) -> str:
 def _find_site_owner(page: TextPage, markup: PageMarkup) -> Draft | None:
     """The organisation whose site this is, with the contact details in the page's footer."""
     owners = markup.of_kinds(_OWNER_KINDS)
-    marked = [thing for thing in owners if markup.role(thing) in ("", "publisher", "isPartOf")]
+    marked = [thing for thing in owners if thing.role in ("", "publisher", "isPartOf")]
     name = _choose_site_name(page, _stated_site_names(page, marked))
     if name is None:
         return None
@@ -145,7 +142,7 @@ def _choose_site_name(page: TextPage, stated: list[tuple[str, int]]) -> str | No
     votes: Counter[str] = Counter()
     names: dict[str, str] = {}
     for text, weight in stated:
-        for name in split_title(_LOGO_WORDS.sub("", text).replace(": ", " | "))[:3]:
+        for name in split_page_title(_LOGO_WORDS.sub("", text).replace(": ", " | "))[:3]:
             name = _without_topic(name, host)
             if len(name) < 70 and not is_generic(name) and not re.search(r"\w\.[a-z]{2,3}$", name):
                 votes[name_key(name)] += weight

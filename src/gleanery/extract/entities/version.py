@@ -1,4 +1,3 @@
-"""The entity reader's version, apart from the reader, which is slow to import."""
+"""Moved."""
 
-READER_VERSION = 4
-"""Raised when a page would be read differently, so that stored pages are read again."""
+from gleanery.extract.entities import READER_VERSION as READER_VERSION

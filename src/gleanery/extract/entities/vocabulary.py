@@ -81,11 +81,12 @@ MUSIC = word_pattern("music")
 VENUES = word_pattern("venues")
 CULTURE = word_pattern("culture")
 NOWHERE = word_pattern("nowhere")
-
-
 _GENERIC_WORDS = word_set("generic_words")
 _FILLERS = word_set("fillers")
 _GENRES = word_set("genres")
+_NAME_PARTICLES = word_set("name_particles")
+_ARTICLES = word_set("articles")
+_PLACEHOLDERS = ("organization", "person", "admin", "various artists")
 
 
 def is_generic(text: str) -> bool:
@@ -104,17 +105,13 @@ def is_section_heading(text: str) -> bool:
 
 def is_placeholder(name: str) -> bool:
     """Whether it is what a template writes where it has no name."""
-    return is_generic(name) or normalize(name) in (
-        "organization",
-        "person",
-        "admin",
-        "various artists",
-    )
+    return is_generic(name) or normalize(name) in _PLACEHOLDERS
 
 
 def _has_generic_word(key: str) -> bool:
     """Whether a normalized text has one. Short words do not count: Al and Di are names too."""
-    return any(len(w) > 3 or w == "the" for w in {*key.split()} & (_GENERIC_WORDS | _GENRES))
+    generic = (word for word in key.split() if word in _GENERIC_WORDS or word in _GENRES)
+    return any(len(word) > 3 or word == "the" for word in generic)
 
 
 def is_address(text: str) -> bool:
@@ -124,10 +121,6 @@ def is_address(text: str) -> bool:
 def is_genre(text: str) -> bool:
     """Whether it only says what sort of event this is."""
     return all(word in _GENRES or word in _GENERIC_WORDS for word in normalize(text).split())
-
-
-_NAME_PARTICLES = word_set("name_particles")
-_ARTICLES = word_set("articles")
 
 
 def is_person_name(name: str, common: Set[str] = frozenset()) -> bool:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from gleanery.core.text import clean, first_sentence
 from gleanery.core.urls import is_web, resolve
-from gleanery.extract.links.context import MAX_CONTEXT
 from gleanery.extract.links.lines import ContentLine, read_lines
-from gleanery.extract.links.links import HubLink, find_links, make_link
+from gleanery.extract.links.links import MAX_CONTEXT, HubLink, find_links, make_link
 from gleanery.html.document import Document
 
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?(\w+)")
@@ -84,9 +83,8 @@ def _json_entries(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
     permalink = _string(item, "id") if is_web(_string(item, "id")) else ""
     yield entry | {"link": _string(item, "url") or permalink}
     if external := _string(item, "external_url"):
-        summary = _plain_text(entry["summary_detail"], external) or _plain_text(
-            _FeedText(text), external
-        )
+        summary = _plain_text(entry["summary_detail"], external)
+        summary = summary or _plain_text(_FeedText(text), external)
         yield entry | {"link": external, "summary_detail": _FeedText(summary), "content": []}
 
 

@@ -1,9 +1,10 @@
-"""A hub as it was read from a page, a feed or a PDF, and what kind of hub it is."""
+"""A hub as it was read from a page, a feed or a PDF: its links, its kind and its size in tokens."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
 
@@ -13,9 +14,8 @@ from gleanery.extract.articles.pdf import Pdf
 from gleanery.extract.links.feeds import Feed
 from gleanery.extract.links.lines import ContentLine, markdown_to_document, read_lines
 from gleanery.extract.links.links import HubLink, find_links, unique_links
-from gleanery.extract.links.preprocessing import TokenStats, page_token_stats, token_stats
 from gleanery.html.document import Document
-from gleanery.html.metadata import Metadata
+from gleanery.html.structured_data import Metadata
 
 _OPENING_LENGTH = 3_000
 _UNSUBSCRIBE_LINK = "a[href*=unsubscribe i]"
@@ -67,6 +67,17 @@ _KIND_PATTERNS: dict[HubKind, tuple[str, str]] = {
 _SCHOLARLY = re.compile(r"arxiv\.org|doi\.org|openreview\.net|aclanthology|proceedings\.|\.pdf$")
 _MIN_LINKS = 5
 
+_BYTES_A_TOKEN = 4
+_CUT = re.compile(
+    r"<(script|style|svg|noscript|template)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|<(?:meta|link|source)\b[^<>]*>|data:[\w/+.-]+;base64,[\w+/=]+",
+    re.DOTALL | re.IGNORECASE,
+)
+_ATTRIBUTES = re.compile(r"(<\w[\w-]*+)\s[^<>]*+>")
+_HREF = re.compile(r"\shref\s*=\s*(?:\"[^\"]*\"|'[^']*'|[^\s>]+)", re.IGNORECASE)
+
+TokenStats = dict[str, int | float]
+
 
 @dataclass(frozen=True)
 class Hub:
@@ -83,12 +94,12 @@ def read_page_hub(document: Document, source: str) -> Hub:
     url, lines, metadata = document.url, read_lines(document), Metadata(document)
     links = unique_links(find_links(lines, url), url, source)
     text, title = "\n".join(line.text for line in lines), metadata.title
-    hub = Hub(title, "other", [], page_token_stats(document), text[:_OPENING_LENGTH])
+    stats, opening = page_token_stats(document), text[:_OPENING_LENGTH]
     if is_paper(metadata, url, lines, links):
-        return replace(hub, kind="paper_page")
+        return Hub(title, "paper_page", [], stats, opening)
     kind = _classify(f"{title} {document.title}", url, lines, links)
     is_mail = kind in ("other", "resource_list") and document.parser.css_first(_UNSUBSCRIBE_LINK)
-    return replace(hub, kind="newsletter" if is_mail else kind, links=links)
+    return Hub(title, "newsletter" if is_mail else kind, links, stats, opening)
 
 
 def read_feed_hub(feed: Feed, size: int, url: str, source: str) -> Hub:
@@ -149,3 +160,27 @@ def _classify(
     is_outward = sum(not same_site(link.url, url) for link in links) > len(links) / 2
     is_listed = sum(line.opens_item and bool(line.anchors) for line in lines) > len(links) / 2
     return "resource_list" if is_outward and is_listed else "other"
+
+
+def page_token_stats(document: Document) -> TokenStats:
+    """Its size with and without scripts, styles, embedded pictures and attributes but `href`."""
+    bare = _ATTRIBUTES.sub(
+        lambda tag: f"{tag[1]}{''.join(_HREF.findall(tag[0])[:1])}>", _CUT.sub("", document.html)
+    )
+    return token_stats(_size(document.html), " ".join(bare.split()))
+
+
+def token_stats(size: int, kept: str) -> TokenStats:
+    """`size` is that of the whole, in bytes."""
+    before = math.ceil(size / _BYTES_A_TOKEN)
+    after = min(math.ceil(_size(kept) / _BYTES_A_TOKEN), before)
+    return {
+        "tokens_before": before,
+        "tokens_after": after,
+        "tokens_saved": before - after,
+        "reduction_pct": round(100 * (before - after) / max(before, 1), 1),
+    }
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

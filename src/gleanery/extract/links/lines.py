@@ -131,19 +131,15 @@ class _LineBuilder:
 
     def end_line(self) -> None:
         if self._pieces or self._line.anchors:
-            self._line.text, self._line.is_heading = "".join(self._pieces), self._headings > 0
+            text = "".join(self._pieces)
+            self._line.text, self._line.is_heading = text, self._headings > 0
             if not (self._line.anchors or self._has_code):
-                self._line.anchors = self._written_links(self._line.text)
+                for written, start, end in find_urls(text):
+                    if url := self._document.link(written):
+                        self._line.anchors.append(LineLink(url, text[start:end], start, end))
             self.lines.append(self._line)
             self._line, self._pieces, self._length = ContentLine(common_depth=self._depth), [], 0
         self._gap, self._has_code = "", False
-
-    def _written_links(self, text: str) -> list[LineLink]:
-        return [
-            LineLink(url, text[start:end], start, end)
-            for written, start, end in find_urls(text)
-            if (url := self._document.link(written))
-        ]
 
 
 def _image_label(node: LexborNode) -> str:

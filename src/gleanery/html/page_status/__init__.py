@@ -1,9 +1,9 @@
 """Tells the page that was asked for from what a site sends in its place with status 200."""
 
-from gleanery.html.page_status.history import SiteHistory
 from gleanery.html.page_status.judgement import (
     Expected,
     Judgement,
+    SiteHistory,
     is_same_address,
     judge,
     names_item,

@@ -1,21 +1,28 @@
 """Judges a page by its structure, its words, and what was seen of its site before."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gleanery.core.text import fold_key, truncate
 from gleanery.core.urls import is_web, page_key, same_site, without_fragment
-from gleanery.html.page_status.history import SiteHistory
 from gleanery.html.page_status.phrases import Status, find_phrase, find_status_code, normalise, says
 from gleanery.html.page_status.shape import LONG_PAGE, PageShape
+
+_ENOUGH_PAGES = 2
+_FRAME_PAGES = 50
+_MAX_REMEMBERED = 2_000
+_MAX_LOOK_ALIKES = 20
+_TOKEN = re.compile(r"(?<![\w-])(?:[^\W\d]++|-)*+\d[\w-]*")
+_NUMBER = re.compile(r"0*(\d+)")
 
 _DECISIVE = 2
 """The weight of signs that makes a page a notice. A sign that real pages can show weighs 1."""
 _MAX_OWN_LINKS = 6
-_BRIEF = 500
 _MOSTLY_KEPT = 0.9
 _ONE_MESSAGE = 160
 _LONGEST_HEADING = 80
@@ -30,6 +37,90 @@ _REASONS: dict[Status, str] = {
 _TITLE_PARTS = re.compile(r" [|·•–—:-] |｜")
 _REQUEST_ID = re.compile(r"\b(?=[\da-f-]*[a-f])(?=[\da-f-]*\d)[\da-f][\da-f-]{11,}\b", re.I)
 _HOME_PAGE = re.compile(r"/?(?:[a-z]{2}(?:[_-][a-z]{2})?/?)?(?:(?:index|default|home)(?:\.\w+)?)?")
+
+
+@dataclass
+class _SectionCounts:
+    """The good pages whose addresses differ only in their last part."""
+
+    pages: int = 0
+    with_data: int = 0
+    long: int = 0
+
+
+class SiteHistory:
+    """One site's pages. `add` each that was judged ok, and pass this to `judge` in `Expected`."""
+
+    def __init__(self) -> None:
+        self._pages = self._with_end_tag = self._with_frame = 0
+        self._frame: Counter[str] = Counter()
+        self._links: Counter[str] = Counter()
+        self._sections: dict[str, _SectionCounts] = {}
+        self._short: dict[int, dict[str, str]] = {}
+
+    def add(self, shape: PageShape) -> None:
+        is_repeat = bool(self.look_alikes(shape))
+        self.remember(shape)
+        if is_repeat:  # a notice that passed many times must not become the norm
+            return
+        self._pages += 1
+        self._with_end_tag += shape.has_end_tag
+        if self._with_frame < _FRAME_PAGES and (shape.frame or shape.is_short):
+            self._with_frame += 1
+            self._frame.update(set(shape.frame))
+            self._links.update(shape.links)
+        if len(self._sections) < _MAX_REMEMBERED:
+            self._sections.setdefault(_section_of(shape.url), _SectionCounts())
+        if section := self._sections.get(_section_of(shape.url)):
+            section.pages += 1
+            section.with_data += shape.has_data
+            section.long += not shape.is_short
+
+    def remember(self, shape: PageShape) -> None:
+        """Record a page only to recognise its look-alikes. It need not be a good one."""
+        if not shape.is_short or shape.has_data or not shape.text:
+            return
+        key = _fingerprint(shape)
+        seen = self._short[key] = self._short.pop(key, {})
+        if len(seen) < _MAX_LOOK_ALIKES:
+            seen.setdefault(shape.url, shape.text)
+        if len(self._short) > _MAX_REMEMBERED:
+            del self._short[next(iter(self._short))]
+
+    def look_alikes(self, shape: PageShape) -> dict[str, str]:
+        """The texts, by URL, of other pages that said the same but for numbers and ids."""
+        seen = self._short.get(_fingerprint(shape), {}) if shape.is_short else {}
+        return {url: text for url, text in seen.items() if url != shape.url}
+
+    def is_usual_answer(self, shape: PageShape) -> bool:
+        """Whether the site has said this at several paths, and at more than it has good pages."""
+        paths = {urlsplit(url).path.rstrip("/") for url in self.look_alikes(shape)}
+        paths.discard(urlsplit(shape.url).path.rstrip("/"))
+        return len(paths) >= max(_ENOUGH_PAGES, self._pages)
+
+    @property
+    def pages_have_end_tags(self) -> bool:
+        return 0 < self._pages == self._with_end_tag
+
+    def own_links(self, shape: PageShape) -> int:
+        """How many of the page's links are not on most pages of the site."""
+        usual = max(_ENOUGH_PAGES, self._with_frame / 2)
+        return sum(self._links[link] < usual for link in shape.links)
+
+    def lacks_frame(self, shape: PageShape) -> bool:
+        """Whether it has none of the stylesheets and menus that the site's pages all have."""
+        shared = {link for link, pages in self._frame.items() if pages >= 0.8 * self._with_frame}
+        return (
+            self._with_frame >= _ENOUGH_PAGES and len(shared) > 1 and shared.isdisjoint(shape.frame)
+        )
+
+    def is_unlike_section(self, shape: PageShape) -> bool:
+        """Whether it is short and bare where the pages beside it are long, or have data."""
+        section = self._sections.get(_section_of(shape.url))
+        if section is None:
+            return False
+        full = max(section.with_data, section.long)
+        return full >= _ENOUGH_PAGES and full >= 0.6 * section.pages
 
 
 @dataclass(frozen=True)
@@ -91,7 +182,7 @@ def _judge_by_signs(shape: PageShape, expected: Expected) -> Judgement:
     if is_bare and says(normalise(f"{shape.title} {shape.text}"), "parked"):
         return Judgement("not_found", "its domain is parked or for sale")
     signs = list(_signs_in_headings(shape, expected))
-    look_alikes = []
+    look_alikes = {}
     if is_bare and expected.site.own_links(shape) <= _MAX_OWN_LINKS:
         signs += _signs_in_text(shape, expected)
         signs += _signs_in_markup(shape, expected)
@@ -104,7 +195,7 @@ def _judge_by_signs(shape: PageShape, expected: Expected) -> Judgement:
         status = "error"  # a page that is gone is not tried again, so that must be sure
     heading = truncate(next(iter(shape.headings), shape.title or shape.text), 60)
     reason = _REASONS[status] + (f" ({heading!r})" if heading and status != "not_found" else "")
-    return Judgement(status, reason, tuple(one.url for one in look_alikes))
+    return Judgement(status, reason, tuple(look_alikes))
 
 
 def names_item(shape: PageShape, title: str) -> bool:
@@ -184,41 +275,39 @@ def _signs_in_headings(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     texts = [normalise(heading) for heading in headings if 0 < len(heading) <= _LONGEST_HEADING]
     for text in texts:
         if found := find_status_code(text) or find_phrase(text, "phrases"):
-            is_all = shape.length <= _BRIEF or len(found[1]) * 2 > len(text) or found[1].isdigit()
+            is_all = shape.is_brief or len(found[1]) * 2 > len(text) or found[1].isdigit()
             if is_all and fold_key(found[1]) not in address:
                 yield _Sign(_DECISIVE, found[0])
             return
     for text in texts:
         found = find_phrase(text, "hints")
         if found and len(found[1]) * 2 > len(text.strip()) and fold_key(found[1]) not in address:
-            is_plain_404 = text == " not found " and shape.length <= _BRIEF
+            is_plain_404 = text == " not found " and shape.is_brief
             yield _Sign(_DECISIVE if is_plain_404 else 1, found[0])
             return
 
 
 def _signs_in_text(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     address = normalise(_url_words(expected.url or shape.url))
-    is_brief = shape.length <= _BRIEF
     text = _text_without_headings(shape)
     if found := find_phrase(text, "phrases"):
-        is_sure = is_brief or found[0] in ("blocked", "login")
+        is_sure = shape.is_brief or found[0] in ("blocked", "login")
         if fold_key(found[1]) not in fold_key(address):
             yield _Sign(_DECISIVE if is_sure else 1, found[0])
-    elif is_brief and (found := find_phrase(text, "hints")) and found[0] != "login":
+    elif shape.is_brief and (found := find_phrase(text, "hints")) and found[0] != "login":
         is_all = len(found[1]) * 3 > len(text) and not shape.headings
         yield _Sign(_DECISIVE if is_all else 1, found[0])
 
 
 def _signs_in_markup(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
     address = normalise(_url_words(expected.url or shape.url))
-    is_brief = shape.length <= _BRIEF
-    if shape.has_challenge or (shape.has_captcha and is_brief):
+    if shape.has_challenge or (shape.has_captcha and shape.is_brief):
         yield _Sign(_DECISIVE, "blocked")
-    if shape.has_password and is_brief and not find_phrase(address, "hints"):
+    if shape.has_password and shape.is_brief and not find_phrase(address, "hints"):
         yield _Sign(_DECISIVE, "login")
     if shape.is_fragment and shape.text.startswith('{"'):
         yield _Sign(_DECISIVE)  # an API's answer
-    request_id = _REQUEST_ID.search(shape.text) if is_brief else None
+    request_id = _REQUEST_ID.search(shape.text) if shape.is_brief else None
     if request_id and request_id[0] not in shape.url:
         is_bare = not (shape.pictures or shape.links[1:])
         is_one_message = is_bare and len(_text_without_headings(shape)) <= _ONE_MESSAGE
@@ -228,18 +317,20 @@ def _signs_in_markup(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
 
 
 def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]:
-    if shape.length > _BRIEF or not shape.text or says(normalise(shape.text), "no_results"):
+    if not shape.is_brief or not shape.text or says(normalise(shape.text), "no_results"):
         return
     site, earlier = expected.site, expected.earlier
     if expected.title and fold_key(expected.title) in fold_key(shape.text):
         return
     if look_alikes := site.look_alikes(shape):
-        has_own_id = all(one.text != shape.text for one in look_alikes)
+        has_own_id = shape.text not in look_alikes.values()
         yield _Sign(_DECISIVE if has_own_id or expected.title or site.is_usual_answer(shape) else 1)
     is_out_of_place = site.is_unlike_section(shape) and not _has_own_subject(shape, expected)
     if site.lacks_frame(shape) or is_out_of_place:
         yield _Sign(1)
-    if earlier and not any(names_item(shape, heading) for heading in _names(earlier)):
+    if earlier and not names_item(
+        shape, earlier.headings[-1] if earlier.headings else earlier.title
+    ):
         had_more = earlier.has_data or len(earlier.text) > 2 * len(shape.text)
         yield _Sign(_DECISIVE if had_more else 1)
 
@@ -259,10 +350,6 @@ def _text_without_headings(shape: PageShape) -> str:
     return text
 
 
-def _names(shape: PageShape) -> tuple[str, ...]:
-    return shape.headings[-1:] or (shape.title,)
-
-
 def _url_words(url: str) -> str:
     """The words of an address: its path, and the values of its query."""
     parts = urlsplit(url)
@@ -272,3 +359,32 @@ def _url_words(url: str) -> str:
 def _is_home(url: str) -> bool:
     parts = urlsplit(f"//{page_key(url)}")
     return not parts.query and _HOME_PAGE.fullmatch(parts.path.lower()) is not None
+
+
+def _section_of(url: str) -> str:
+    parts = urlsplit(url)
+    path = parts.path.rstrip("/")
+    return _TOKEN.sub("#", path if parts.query else path.rpartition("/")[0])
+
+
+@lru_cache(maxsize=4)
+def _fingerprint(shape: PageShape) -> int:
+    """Equal for pages that differ only in ids. A number from the address is content, not an id."""
+    parts = urlsplit(shape.url)
+    in_address = set(_NUMBER.findall(unquote(f"{parts.path}?{parts.query}")))
+
+    def masked(token: re.Match[str]) -> str:
+        is_content = len(token[0]) < 11 and in_address.issuperset(_NUMBER.findall(token[0]))
+        return token[0] if is_content else "#"
+
+    wording = (shape.title, shape.headings, _TOKEN.sub(masked, shape.text))
+    return hash((*wording, shape.pictures, _link_targets(shape)))
+
+
+def _link_targets(shape: PageShape) -> tuple[str, ...]:
+    """Where its links lead, less those that only repeat its address or pass on a request's id."""
+    parts = urlsplit(shape.url)
+    own = unquote(f"{parts.path}?{parts.query}" if parts.query else parts.path)
+    ids = [token for token in _TOKEN.findall(shape.text) if len(token) > 3]
+    links = (unquote(link) for link in shape.links)
+    return tuple(link for link in links if not any(part in link for part in (own, *ids)))

@@ -1,4 +1,7 @@
-"""Measures what a page is judged by, so that its document need not be kept."""
+"""Measures what a page is judged by, so that its document need not be kept.
+
+That includes whether the HTML is the whole page: it may be cut off, or left for scripts to fill in.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +11,12 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.core.text import clean
 from gleanery.html.boilerplate import is_site_frame
-from gleanery.html.document import Document
-from gleanery.html.metadata import REFRESH_SELECTOR
-from gleanery.html.page_status import completeness
+from gleanery.html.document import REFRESH_SELECTOR, Document
 from gleanery.html.page_status.phrases import find_phrase, normalise, says
 from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.text import UNREAD_TAGS, is_hidden, text_of
 
-LONGEST_NOTICE = 1_500
+_LONGEST_NOTICE = 1_500
 """In characters, links and the site's frame aside."""
 LONG_PAGE = 3_000
 
@@ -34,6 +35,27 @@ _FRAME_LINKS = "link[rel=stylesheet][href], nav a[href], header a[href], footer 
 _DATA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
 # Not Organization, WebSite or Person, which sites put on every page, their notices too.
 _PAGE_TYPES = re.compile(r"Event|Product|Article|Posting|Recipe|Book|Movie|Artwork|ItemList|Course")
+
+# HTML lets a page leave out the end tags of html, body, li, p and td, but never of these.
+_CONTAINER = re.compile(r"<(/?)(?:div|ul|ol|dl|table|main|section|article|form)[\s>]", re.I)
+_NOT_MARKUP = re.compile(r"<!--|<(script|style|title|textarea)[\s>]", re.IGNORECASE)
+_OPEN_TAG = re.compile(r"</?[a-zA-Z][^<>]*\Z")
+_CRASH = re.compile(
+    r"(?:Fatal|Parse) error(?:</b>)?:.{1,1500}? on line (?:<b>)?\d"
+    r"|Traceback \(most recent call last\):(?!.*</(?:pre|code)>)",
+    re.DOTALL,
+)
+_TAIL = 2_000
+
+_LITTLE_TEXT = 200
+_CONTENT_HOLDER = re.compile(
+    r"(?:^|[\s_-])(?:app|root|next|nuxt|gatsby|main|content|events?|calendar|agenda|program\w*"
+    r"|list(?:ings?)?|results|items|shows|exhibitions|artists|schedule)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_UNFILLED = re.compile(
+    r"(?:(?:loading|please wait|lädt|wird geladen|chargement|cargando)\b.{0,30})?", re.I
+)
 
 
 class PageShape(NamedTuple):
@@ -67,7 +89,12 @@ class PageShape(NamedTuple):
     @property
     def is_short(self) -> bool:
         """Only a short page can be a notice without saying so in its heading."""
-        return self.length <= LONGEST_NOTICE and len(self.links) < _MAX_LINKS
+        return self.length <= _LONGEST_NOTICE and len(self.links) < _MAX_LINKS
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it has no more than a few sentences."""
+        return self.length <= 500
 
 
 class _Content(NamedTuple):
@@ -80,8 +107,7 @@ class _Content(NamedTuple):
 def measure_page(document: Document) -> PageShape:
     parser = document.parser
     root, texts, links, length = _measure_content(document)
-    has_end_tag = completeness.has_end_tag(document)
-    is_cut_off = not has_end_tag and completeness.stops_midway(document)
+    is_closed = has_end_tag(document)
     frame = parser.css(_FRAME_LINKS)[:20] if length <= LONG_PAGE else []
     shape = PageShape(
         document.url,
@@ -91,9 +117,9 @@ def measure_page(document: Document) -> PageShape:
         length,
         tuple(links),
         tuple(node.attributes["href"] or "" for node in frame),
-        has_end_tag,
-        is_fragment=not has_end_tag and not completeness.has_start_tag(document),
-        is_cut_off=is_cut_off or completeness.shows_crash(document),
+        has_end_tag=is_closed,
+        is_fragment=not (is_closed or _has_start_tag(document)),
+        is_cut_off=(not is_closed and stops_midway(document)) or _shows_crash(document),
         has_data=_has_data(document),
     )
     if root is None or not shape.is_short:
@@ -141,7 +167,7 @@ def find_new_notice(document: Document, before: Document, items: str) -> str | N
 def _measure_content(document: Document) -> _Content:
     """The page's main element, unless the page has put its content elsewhere."""
     main = _measure(document.parser.css_first("main, [role=main]"))
-    if main.length > LONGEST_NOTICE or len(main.links) == _MAX_LINKS:
+    if main.length > _LONGEST_NOTICE or len(main.links) == _MAX_LINKS:
         return main
     body = _measure(document.parser.body)
     return main if main.texts and body.length <= LONG_PAGE else body
@@ -215,3 +241,59 @@ def _has_data(document: Document) -> bool:
     if document.mentions(b"itemtype"):
         types += [node.attributes["itemtype"] or "" for node in document.parser.css("[itemtype]")]
     return any(map(_PAGE_TYPES.search, types))
+
+
+def has_end_tag(document: Document) -> bool:
+    tail = document.html[-200:]  # spares most pages the search of all their markup
+    return "</html" in tail or document.mentions(b"</html") or document.mentions(b"</body")
+
+
+def _has_start_tag(document: Document) -> bool:
+    return any(map(document.mentions, (b"<html", b"<body", b"<!doctype")))
+
+
+def stops_midway(document: Document) -> bool:
+    """Whether a page with no end tag stops inside a tag, a script, its head or a container."""
+    html = document.html
+    if _OPEN_TAG.search(html[-_TAIL:]) or _CRASH.search(html[-_TAIL:]):
+        return True
+    if not _has_start_tag(document):
+        return False
+    if document.mentions(b"<head>") and not any(map(document.mentions, (b"</head", b"<body"))):
+        return not document.parser.css_first("body > *")
+    depth = position = 0
+    while True:
+        opening = _NOT_MARKUP.search(html, position)
+        markup = html[position : opening.start() if opening else None]
+        depth += sum(-1 if slash else 1 for slash in _CONTAINER.findall(markup))
+        if opening is None:
+            return depth > 0
+        end = re.compile(f"</{opening[1]}" if opening[1] else "-->", re.IGNORECASE)
+        if (closing := end.search(html, opening.end())) is None:
+            return True
+        position = closing.end()
+
+
+def _shows_crash(document: Document) -> bool:
+    """Whether PHP reported a fatal error inside a page that its framework then closed."""
+    if not document.mentions(b" error</b>:"):
+        return False
+    return re.search(r"<br ?/?>\s*<b>(?:Fatal|Parse) error</b>: ", document.html) is not None
+
+
+def find_sign_of_scripts(document: Document) -> str | None:
+    """What suggests that the HTML, as it was sent, lacks the page's content."""
+    body = document.parser.body
+    if body is None or not document.has_scripts:
+        return None
+    if len(text_of(document.parser.css_first("main, [role=main]") or body)) < _LITTLE_TEXT:
+        return "little text"
+    inline = " ".join(script.text() for script in document.parser.css("script:not([src])"))
+    holders = ":is(div, section, ul, ol, tbody):is([id], [class]):not(:has(> * > *, > img, > a))"
+    for node in body.css(f"{holders}, app-root"):
+        name, classes = node.id or "", node.attributes.get("class") or ""
+        is_named = any(f"{mark}{name}{end}" in inline for mark in "#'\"" for end in "'\"")
+        is_holder = node.tag == "app-root" or _CONTENT_HOLDER.search(f"{name} {classes}")
+        if (is_holder or (name and is_named)) and _UNFILLED.fullmatch(text_of(node)):
+            return f"empty {name or classes}"
+    return None

@@ -2,5 +2,5 @@
 
 There are two readers. `cells` is strict: the whole of a short text must be one date. `text` and
 `clocks` find the dates and times that running text mentions. Both take their names from `words`,
-and build their results from `parts`.
+and build their results from `calendars`.
 """

@@ -1,8 +1,12 @@
-"""Converts dates of other calendars to Gregorian where that is certain, and refuses the rest."""
+"""Days and hours as all readers of dates give them, in the Gregorian calendar.
+
+A date of another calendar is converted where that is certain, and refused otherwise.
+"""
 
 import re
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from babel import Locale
 
@@ -37,6 +41,56 @@ _BIKRAM_YEARS = range(2045, 2200)
 # Two digits on a Thai page: 68 is the Buddhist 2568, 25 is 2025, and 45 could be either.
 _SHORT_BUDDHIST_YEARS = range(50, 90)
 _SHORT_GREGORIAN_YEARS = range(40)
+
+
+class Day(NamedTuple):
+    """As much of a day as a text gives."""
+
+    year: int | None
+    month: int | None
+    day: int | None
+
+    @property
+    def exists(self) -> bool:
+        """Whether the calendar has such a day. Without a year, 29 February exists."""
+        month, day = (1 if part is None else part for part in self[1:])
+        try:
+            date(self.year or 2000, month, day)
+        except ValueError:
+            return False
+        return True
+
+    @property
+    def swapped(self) -> "Day":
+        return Day(self.year, self.day, self.month)
+
+    @property
+    def month_and_day(self) -> tuple[int, int]:
+        return self.month or 0, self.day or 0
+
+    def to_date(self) -> date:
+        """The first day that it may mean, or `date.min` if it does not exist."""
+        return date(self.year or 1, self.month or 1, self.day or 1) if self.exists else date.min
+
+    def iso(self, at: time | None = None) -> str:
+        """ISO 8601, no more precise than what is known. Empty if the day does not exist."""
+        if not self.exists:
+            return ""
+        text = "-".join([f"{self.year:04}", *(f"{part:02}" for part in self[1:] if part)])
+        return f"{text}T{at.isoformat()}" if at and self.day else text
+
+
+def full_year(digits: str) -> int:
+    """Read two digits as a year from 1969 to 2068."""
+    year = int(digits)
+    return year if year > 99 else year + (2000 if year < 69 else 1900)
+
+
+def to_24_hours(hour: int, half: str | None) -> int:
+    """`half` is `a` for am, `p` for pm, or empty."""
+    if not half or hour > 12:
+        return hour
+    return hour % 12 + (12 if half == "p" else 0)
 
 
 def to_gregorian(text: str, language: str, territory: str | None = None) -> str | None:

@@ -13,8 +13,7 @@ from typing import NamedTuple
 from gleanery.core.records import utc_now
 from gleanery.core.text import ascii_digits
 from gleanery.core.values.context import Culture, DateOrder
-from gleanery.core.values.dates.calendars import to_gregorian
-from gleanery.core.values.dates.parts import Day, full_year, to_24_hours
+from gleanery.core.values.dates.calendars import Day, full_year, to_24_hours, to_gregorian
 from gleanery.core.values.dates.time_zones import split_zone, sure_tzinfo
 from gleanery.core.values.dates.words import (
     FILLERS,
@@ -60,7 +59,6 @@ _ANY_LANGUAGE = ""
 _CONTEXT_WORDS = 3
 _MAX_COMPARED_WORDS = 3000
 _SHORT_AGE = re.compile(r"(\d{1,3}) ?(s|sec|m|min|h|hr|d|day|w|wk|mo|y|yr|hour|week|month|year)s?")
-_SHORT_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 3.1e7}
 _PUNCTUATION = "()[].,;:·|*_"
 
 
@@ -270,11 +268,7 @@ def has_only_aged(before: str, after: str) -> bool:
 def is_older_in_short(before: str, after: str) -> bool:
     """Compare ages like `3h` and `2d`. The caller must know that they are not durations."""
     old, new = (_SHORT_AGE.fullmatch(text.lower()) for text in (before, after))
-    return bool(old and new and _short_seconds(old) <= _short_seconds(new))
-
-
-def _short_seconds(age: re.Match[str]) -> float:
-    return int(age[1]) * _SHORT_UNITS["mo" if age[2].startswith("mo") else age[2][0]]
+    return bool(old and new and _is_older(f"{old[1]}{old[2]} ago", f"{new[1]}{new[2]} ago"))
 
 
 def _is_older(before: str, after: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Literal, NamedTuple
 
-from gleanery.core.values.dates.parts import to_24_hours
+from gleanery.core.values.dates.calendars import to_24_hours
 from gleanery.core.values.dates.time_zones import zone_at
 from gleanery.core.values.dates.words import TO, MaskedText
 

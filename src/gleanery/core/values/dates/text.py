@@ -12,9 +12,13 @@ from typing import NamedTuple
 
 from gleanery.core.text import ascii_digits
 from gleanery.core.values.context import Culture, DateOrder
-from gleanery.core.values.dates.calendars import has_buddhist_years, replace_buddhist_years
+from gleanery.core.values.dates.calendars import (
+    Day,
+    full_year,
+    has_buddhist_years,
+    replace_buddhist_years,
+)
 from gleanery.core.values.dates.clocks import Clock, find_clocks
-from gleanery.core.values.dates.parts import Day, full_year
 from gleanery.core.values.dates.time_zones import with_offset
 from gleanery.core.values.dates.words import AND, TO, MaskedText, detect_language
 
@@ -188,7 +192,7 @@ def _find_numeric_dates(masked: MaskedText) -> list[Mention]:
         return _rule_out_order(Mention(*found.span(), day, numerals=mark))
 
     def year_first(found: re.Match[str]) -> Mention:
-        return Mention(*found.span(), Day(int(found[1]), int(found[2]), int(found[3])))
+        return Mention(*found.span(), Day(*map(int, found.groups())))
 
     return [
         *_find_and_mask(masked, _YEAR_FIRST, year_first),
@@ -197,6 +201,9 @@ def _find_numeric_dates(masked: MaskedText) -> list[Mention]:
 
 
 def _find_other_dates(masked: MaskedText, order: DateOrder) -> list[Mention]:
+    def east_asian(found: re.Match[str]) -> Mention:
+        return Mention(*found.span(), Day(None, int(found[1]), int(found[2])))
+
     def worded(found: re.Match[str]) -> Mention:
         suffix = "" if found["month"] else "2"
         month, day = masked.month(found.span("month" + suffix)), int(found["day" + suffix])
@@ -221,9 +228,7 @@ def _find_other_dates(masked: MaskedText, order: DateOrder) -> list[Mention]:
         return Mention(*found.span(), day)
 
     return [
-        *_find_and_mask(
-            masked, _EAST_ASIAN, lambda f: Mention(*f.span(), Day(None, int(f[1]), int(f[2])))
-        ),
+        *_find_and_mask(masked, _EAST_ASIAN, east_asian),
         *_find_and_mask(masked, _DAY_MONTH, day_first),
         *_find_and_mask(masked, _MONTH_DAY, worded),
         *_find_and_mask(masked, _STACKED, worded),
@@ -307,11 +312,10 @@ def _expand_day_lists(days: list[Mention], masked: MaskedText) -> Iterator[Menti
     floor = 0
     for index, mention in enumerate(days):
         group = [mention]
+        ends_in_digit = masked.lower[mention.start : mention.end].rstrip(" .")[-1:].isdigit()
         if mention.first.day is None:
             _add_first_month(mention, masked, floor)
-        elif masked.lower[mention.start : mention.end].rstrip(" .")[-1:].isdigit() and not (
-            mention.numerals or mention.first.year
-        ):
+        elif ends_in_digit and not (mention.numerals or mention.first.year):
             ceiling = days[index + 1].start if index + 1 < len(days) else len(masked.text)
             _add_later_days(group, masked, ceiling)
         else:
@@ -391,22 +395,13 @@ def _make_range(mention: Mention, first: Day, last: Day) -> bool:
     if first.year is None and last.year:
         first = _with_year_before(first, last)
     elif first.year and last.year is None:
-        last = last._replace(year=first.year + (_month_and_day(last) < _month_and_day(first)))
-    if (
-        first.year
-        and last.year
-        and (last.year, *_month_and_day(last)) < (first.year, *_month_and_day(first))
-    ):
+        last = last._replace(year=first.year + (last.month_and_day < first.month_and_day))
+    if first.year and (last.year, last.month_and_day) < (first.year, first.month_and_day):
         return False
     mention.first, mention.last = first, last
     return True
 
 
 def _with_year_before(first: Day, last: Day) -> Day:
-    return first._replace(
-        year=(last.year or 0) - (_month_and_day(first)[0] > _month_and_day(last)[0])
-    )
-
-
-def _month_and_day(day: Day) -> tuple[int, int]:
-    return day.month or 0, day.day or 0
+    crosses_new_year = (first.month or 0) > (last.month or 0)
+    return first._replace(year=(last.year or 0) - crosses_new_year)

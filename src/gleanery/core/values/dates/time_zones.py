@@ -3,12 +3,15 @@
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from gleanery.core.values.context import Culture
 from gleanery.core.word_lists import load_toml, phrase_pattern
 
+_NAMES = load_toml(__package__, "time_zones.toml")
+_ENTRIES = {name.casefold(): entry for entry in _NAMES["zones"] for name in entry["names"]}
+_ORDINARY_WORDS = frozenset(map(str.casefold, _NAMES["words"]))
 _OFFSET = r"(?:UTC|GMT) ?([-+−–])(1[0-4]|0?\d)(?::?([034][05]))?(?![\d:])"
 _PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)(?:/[\w-]+){1,2}"
 _CLOCK_END = re.compile(
@@ -37,14 +40,11 @@ class NamedZone(NamedTuple):
 def find_zone(written: str, culture: Culture = _ANY_CULTURE) -> NamedZone | None:
     """None if the text names no zone."""
     key = " ".join(written.split()).strip("()").casefold()
-    if entry := _entries().get(key):
+    if entry := _ENTRIES.get(key):
         local = entry.get("in", {})
-        settled = local.get(culture.territory) or local.get(culture.language)
-        return (
-            NamedZone(settled)
-            if settled
-            else NamedZone(entry.get("zone"), (*entry.get("rivals", ()),))
-        )
+        if settled := local.get(culture.territory) or local.get(culture.language):
+            return NamedZone(settled)
+        return NamedZone(entry.get("zone"), tuple(entry.get("rivals", ())))
     if offset := re.fullmatch(_OFFSET, re.sub(r"^(?=[-+])", "utc", key), re.I):
         sign = "+" if offset[1] == "+" else "-"
         return NamedZone(f"UTC{sign}{int(offset[2]):02}:{offset[3] or '00'}")
@@ -89,7 +89,7 @@ def zone_at(text: str, at: int, language: str) -> re.Match[str] | None:
     name, is_english = found["zone"], bool(_HALF_DAY.search(text, max(0, at - 8), at))
     if found["place"]:
         return found if find_zone(name) else None
-    if name.casefold() in _ordinary_words() and _WORD_FOLLOWS.match(text, found.end("zone")):
+    if name.casefold() in _ORDINARY_WORDS and _WORD_FOLLOWS.match(text, found.end("zone")):
         return None  # "7pm Central Library"
     if len(name) == 2 and not is_english:  # "20H ET 22H"
         is_usual = language not in ("fr", "pt") and not _TIME_FOLLOWS.match(text, found.end())
@@ -111,25 +111,13 @@ def split_zone(text: str, language: str) -> tuple[str, str]:
 
 
 @cache
-def _entries() -> dict[str, dict[str, Any]]:
-    zones = load_toml(__package__, "time_zones.toml")["zones"]
-    return {name.casefold(): entry for entry in zones for name in entry["names"]}
-
-
-@cache
-def _ordinary_words() -> frozenset[str]:
-    return frozenset(map(str.casefold, load_toml(__package__, "time_zones.toml")["words"]))
-
-
-@cache
 def _database_names() -> dict[str, str]:
     return {name.casefold(): name for name in available_timezones() if "/" in name}
 
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    zones = load_toml(__package__, "time_zones.toml")["zones"]
-    known = phrase_pattern(name for entry in zones for name in entry["names"])
+    known = phrase_pattern(name for entry in _NAMES["zones"] for name in entry["names"])
     return re.compile(
         rf",? ?(?P<open>[(（\[])?(?P<zone>{_OFFSET}|(?P<place>{_PLACE})|{known})(?![\w'’])"
         r"(?(open)[)）\]]?)",

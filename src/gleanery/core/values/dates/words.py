@@ -52,10 +52,8 @@ def vocabularies(language: str) -> Iterator[Vocabulary]:
 def relative_unit(phrase: str, language: str) -> tuple[Unit, int] | None:
     """The unit and direction of a phrase whose number is written `#`."""
     key = _phrase_key(phrase)
-    return next(
-        filter(None, (_relative_phrases(name).get(key) for name in _languages_to_try(language))),
-        None,
-    )
+    meanings = (_relative_phrases(name).get(key) for name in _languages_to_try(language))
+    return next(filter(None, meanings), None)
 
 
 def _languages_to_try(language: str) -> list[str]:

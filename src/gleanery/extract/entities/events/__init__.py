@@ -1,6 +1,6 @@
 """Finds the events of a page.
 
-From the text: `dates` and `titles` give candidates, `pairing` makes records of them, `detection`
-decides which are events, and `showings` times them. From the markup: `schedules` expands recurring
-events. Then `merging` joins the two, and `status` applies what `notices` finds.
+In the text, `dates` and `titles` give candidates, `records` joins them, and `detection` decides
+which records are events. `marked` merges those with the events of the structured data, and `status`
+tells which are cancelled or postponed.
 """

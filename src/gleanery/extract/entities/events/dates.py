@@ -7,17 +7,16 @@ only by their position.
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice, pairwise
 from statistics import median_low
 
 from gleanery.core.entities.status import in_any_language
-from gleanery.core.values.dates.parts import Day
+from gleanery.core.values.dates.calendars import Day
 from gleanery.core.values.dates.text import Mention
-from gleanery.extract.entities.lines import TextLine
-from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.page import TextLine, TextPage
 from gleanery.extract.entities.vocabulary import (
     class_words,
     has_class,
@@ -189,11 +188,7 @@ def _is_in_prose(page: TextPage, mention: Mention, holder: Element, before: str)
     is_heading = lines.line_at(mention.start).block.tag in HEADINGS
     if not _SET_OFF.search(before) and (len(before) > 40 or is_heading or len(after) > 60):
         return True
-    return len(before) > 25 and _is_sentence(before, after)
-
-
-def _is_sentence(before: str, after: str) -> bool:
-    is_running = sum(word.islower() for word in before.split()[-6:]) >= 3
+    is_running = len(before) > 25 and sum(word.islower() for word in before.split()[-6:]) >= 3
     return is_running and before.rstrip()[-1:].isalpha() and "." in after
 
 
@@ -306,19 +301,25 @@ def _apply_timetable_heads(page: TextPage, mentions: list[Mention]) -> list[Ment
     moved: list[Mention] = []
     heads: set[int] = set()
     for row, days in rows.items():
-        table = next((e for e in row.ancestors() if e.tag == "table"), None)
-        if table is None or len({mention.first for _, mention in days}) < 3:
+        if len({mention.first for _, mention in days}) < 3:
             continue
         by_column = dict(days)
-        for below in page.tree.elements[row.end + 1 : table.end + 1]:
-            if below in rows:
-                break
-            if below.tag == "td" and below.depth == row.depth + 1 and below.nth in by_column:
-                start, end = page.lines.span(below)
-                if page.clocks_in(start, end):
-                    moved.append(replace(by_column[below.nth], start=start + 1, end=start + 1))
-                    heads.update(id(mention) for _, mention in days)
+        for cell in _cells_below(page, row, rows):
+            start, end = page.lines.span(cell)
+            if cell.nth in by_column and page.clocks_in(start, end):
+                moved.append(replace(by_column[cell.nth], start=start + 1, end=start + 1))
+                heads.update(id(mention) for _, mention in days)
     return sorted([*(m for m in mentions if id(m) not in heads), *moved], key=lambda m: m.start)
+
+
+def _cells_below(page: TextPage, row: Element, stops: Container[Element]) -> Iterator[Element]:
+    """The cells of the table's later rows, as far as the next row in `stops`."""
+    table = next((e for e in row.ancestors() if e.tag == "table"), row)
+    for below in page.tree.elements[row.end + 1 : table.end + 1]:
+        if below in stops:
+            return
+        if below.tag == "td" and below.depth == row.depth + 1:
+            yield below
 
 
 def assign_years(page: TextPage, anchors: list[DateAnchor]) -> None:
@@ -347,7 +348,7 @@ class _StatedYears:
     """The years that the page gives in its headings, its URL and its other dates."""
 
     def __init__(self, page: TextPage) -> None:
-        self._days: dict[tuple[int | None, int | None], int] = {}
+        self._days: dict[tuple[int, int], int] = {}
         self._headings = list(_year_headings(page))
         """The offset of each heading with a year, the year, and the month if it names one."""
         dated = []
@@ -360,7 +361,7 @@ class _StatedYears:
                 if not page.lines.holder_at(mention.start).link:
                     self._headings.append((mention.start, year, month))
             elif day and abs(year - page.today.year) < 25:
-                self._days.setdefault((month, day), year)
+                self._days.setdefault(mention.first.month_and_day, year)
                 dated.append(_date_in_year(mention.first, year))
         self._headings.sort(key=lambda heading: (heading[0], heading[2] is None))
         self.reference_day = _reference_day(page, dated)
@@ -371,7 +372,7 @@ class _StatedYears:
             _, year, month = self._headings[at - 1]
             if month == mention.first.month or (not month and abs(year - near) < 25):
                 years.append(year)
-        same_day = self._days.get(mention.first[1:])
+        same_day = self._days.get(mention.first.month_and_day)
         years += [same_day] if same_day and abs(same_day - near) < 2 else []
         return next((year for year in years if _fits_year(mention, year)), None)
 
@@ -396,7 +397,7 @@ def _reference_day(page: TextPage, dated: list[date]) -> date:
 def _assume_years(run: list[DateAnchor], reference: date) -> None:
     """Choose the years nearest to `reference`, taking dates of one style to be in order."""
     mentions = [anchor.mention for anchor in run]
-    turns, turn = [0], 0
+    turns, turn = [0], 0  # for each date, how many new years have begun since the first
     for before, mention in pairwise(mentions):
         step = (mention.first.month or 0) - (before.first.month or 0)
         if step < -5:  # as from December to January
@@ -411,10 +412,11 @@ def _assume_years(run: list[DateAnchor], reference: date) -> None:
         days = max((start - reference).days, _PAST_WEIGHT * (reference - end).days, 0)
         return days if _fits_year(mention, year) else days + _WRONG_WEEKDAY_COST
 
+    def total_cost(year: int) -> float:
+        return sum(cost(one, year + turn) for one, turn in zip(mentions, turns, strict=True))
+
     years = range(reference.year - 4, reference.year + 3)
-    best = min(
-        years, key=lambda y: sum(cost(m, y + t) for m, t in zip(mentions, turns, strict=True))
-    )
+    best = min(years, key=total_cost)
     is_ordered = abs(turn) < 2 and not any(mention.last or mention.is_end for mention in mentions)
     for anchor, mention, turn in zip(run, mentions, turns, strict=True):
         year = best + turn

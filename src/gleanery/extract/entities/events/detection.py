@@ -4,18 +4,23 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, pairwise
 from statistics import mean
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
 from gleanery.core.text import truncate
-from gleanery.core.values.dates.parts import Day
+from gleanery.core.values.dates.calendars import Day
 from gleanery.extract.entities.artists import find_performers
 from gleanery.extract.entities.drafts import NO_DATE, Draft
 from gleanery.extract.entities.events.dates import DateAnchor, assign_years, find_anchors
-from gleanery.extract.entities.events.pairing import EventRecord, find_records, has_subject
-from gleanery.extract.entities.events.showings import find_showings
+from gleanery.extract.entities.events.records import (
+    EventRecord,
+    find_records,
+    find_showings,
+    has_subject,
+)
 from gleanery.extract.entities.events.titles import Title, find_titles
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues import find_event_venue
@@ -108,9 +113,8 @@ def _find_cancelled_undated(
         notice = title.notice or next(filter(None, map(read_notice, lines)), None)
         if notice and notice.status != SCHEDULED and not page.mentions_in(*span):
             props = {"name": title.text, "url": page.link_of(title.element)}
-            source, flags = page.lines.between(*span), [NO_DATE]
-            place = (title.start, title.end)
-            yield Draft(("Event",), props, "list", 0.5, source, flags, place, {}, span, [notice])
+            event = Draft(("Event",), props, "list", 0.5, page.lines.between(*span), [NO_DATE])
+            yield replace(event, span=(title.start, title.end), about=span, notices=[notice])
 
 
 def _is_accessory(page: TextPage, records: list[EventRecord], own_days: set[Day]) -> bool:
@@ -167,9 +171,8 @@ def _make_events(
         "description": _find_description(page, record, is_subject),
     }
     venue = find_event_venue(page, record.span, record.title)
-    confidence = min(
-        0.85, 0.4 + 0.05 * evidence + 0.04 * max(record.score, 0) + 0.01 * len(group[:5])
-    )
+    support = 0.4 + 0.05 * evidence + 0.04 * max(record.score, 0) + 0.01 * len(group[:5])
+    confidence = min(0.85, support)
     first = record.anchors[0]
     day_heading = page.lines.between(first.start, first.end) if record.is_under_day else ""
     for showing in find_showings(page, record):
@@ -209,8 +212,7 @@ def _find_description(page: TextPage, record: EventRecord, is_subject: bool) -> 
     lines = page.lines.within(max(start, record.title.end + 1), end)[:80]
     texts = [line.text for line in page.without_boilerplate(lines)]
     prose = [text for text in texts if len(text) > 80 and text.count(" ") > 10]
-    text = "\n\n".join(prose[: 4 if is_subject else 2])
-    return truncate(text, _MAX_DESCRIPTION)
+    return truncate("\n\n".join(prose[: 4 if is_subject else 2]), _MAX_DESCRIPTION)
 
 
 def _event_evidence(page: TextPage, records: list[EventRecord]) -> float:

@@ -1,35 +1,32 @@
 """Gives each event the status that its markup, its title or a notice beside it states.
 
-A notice belongs to the event whose title is nearest in the page's tree, so that one card's badge
-never reaches the next card.
+A notice is a place where the page says that something is cancelled or postponed. It belongs to the
+event whose title is nearest in the page's tree, so that one card's badge never reaches the next.
 """
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 from gleanery.core.entities.status import (
+    PARTICIPLES,
     POSTPONED,
     SCHEDULED,
     StatusNotice,
+    in_any_language,
+    may_state_a_status,
     read_notice,
     read_status,
     worst_status,
 )
+from gleanery.core.text import clean
 from gleanery.core.values.dates.text import Mention
 from gleanery.extract.entities.drafts import NO_DATE, STATUS, Draft, Props, as_text, values_at
-from gleanery.extract.entities.events.notices import (
-    PlacedNotice,
-    find_text_notices,
-    is_new_date,
-    lines_with_status_words,
-    read_attribute_notice,
-    read_section_notice,
-)
-from gleanery.extract.entities.events.titles import clean_title
-from gleanery.extract.entities.lines import Span
-from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.events.titles import clean_title, is_badge
+from gleanery.extract.entities.page import Span, TextLine, TextPage
 from gleanery.extract.entities.vocabulary import (
     EVENTS,
     ROOMS,
@@ -40,10 +37,11 @@ from gleanery.extract.entities.vocabulary import (
     is_section_heading,
     name_key,
     normalize,
+    word_set,
 )
-from gleanery.html.related import is_sibling_url
+from gleanery.html.sections import is_sibling_url
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import HEADINGS, Element
+from gleanery.html.tree import HEADINGS, Element, split_words
 
 _SOURCE_LENGTH = 600
 _VAGUE = "The page calls it rescheduled, and does not say whether this is the old date or the new."
@@ -52,6 +50,26 @@ _ITEMS = frozenset(("li", "tr", "article", "aside", "blockquote"))
 _NEAR_TITLE = 600
 _MAY_BE_NEIGHBOURS = "A notice that it is {} may be meant for the event beside it."
 _LONGEST_TEASER = 200
+
+_SENTENCE_END = re.compile(r"(?<=[^\d\s]{4})[.!?](?= )|(?<=\d{4})\.(?= )|[!?。！]")
+_PART_END = re.compile(r"[|·•(\[,*]|\s[-–—/]\s")
+_HIDDEN_CLASSES = word_set("hidden_classes")
+_STATE_WORDS = word_set("state_words")
+_NOT_A_STATE = word_set("not_a_state")
+_STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
+_SCREEN_READER_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden")
+_BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
+_LONGEST_OWN_LINE = 160
+
+
+class _PlacedNotice(NamedTuple):
+    notice: StatusNotice
+    start: int
+    """Where its sentence begins."""
+    at: int
+    """Where its status word is."""
+    element: Element
+    line: TextLine
 
 
 def add_statuses(page: TextPage, events: list[Draft]) -> None:
@@ -70,18 +88,17 @@ def add_statuses(page: TextPage, events: list[Draft]) -> None:
             statuses = [status for status in statuses if status != POSTPONED]
         event.props[STATUS] = status = worst_status([*statuses, *_markup_statuses(event)])
         if any(notice.is_vague for notice in event.notices):
-            if status != SCHEDULED and status not in _markup_statuses(event):
+            is_moved = event.text("previousStartDate") or _is_on_its_new_date(page, event)
+            if status == SCHEDULED and not is_moved:
+                event.flags = [*event.flags, _VAGUE]
+            elif status not in (SCHEDULED, *_markup_statuses(event)):
                 event.flags = [*event.flags, _IN_CAPITALS.format(status)]
-            elif not event.text("previousStartDate") and not _is_on_its_new_date(page, event):
-                event.flags = [*event.flags, _VAGUE] if status == SCHEDULED else event.flags
 
 
 def find_undated_subject(page: TextPage, events: list[Draft]) -> list[Draft]:
     """The event of a page that keeps its title, and has a notice in place of its date."""
     heading = page.heading
-    if heading is None or any(event.method != "list" for event in events):
-        return []
-    if not lines_with_status_words(page):
+    if heading is None or not page.status_lines or any(e.method != "list" for e in events):
         return []
     span = page.lines.span(heading)
     name, in_title = clean_title(heading.text)
@@ -114,7 +131,7 @@ def _is_on_its_new_date(page: TextPage, event: Draft) -> bool:
     struck = [mention for mention in mentions if _is_struck(page, mention)]
     if own and struck and not any(_is_on(event, mention) for mention in struck):
         return True
-    return any(is_new_date(page, mention.start) for mention in own)
+    return any(_is_new_date(page, mention.start) for mention in own)
 
 
 def _is_struck(page: TextPage, mention: Mention) -> bool:
@@ -131,6 +148,7 @@ class _NoticeAssigner:
     def __init__(self, page: TextPage, events: list[Draft]) -> None:
         self._page = page
         self._at: defaultdict[Span, list[Draft]] = defaultdict(list)
+        """The events, by the span of their title."""
         subject = next((e for e in events if e.method != "list" and e.span and e.about), None)
         count = len({event.name for event in events})
         for event in events:
@@ -141,14 +159,14 @@ class _NoticeAssigner:
         self._titles = sorted(self._at)
 
     def from_text(self) -> Iterator[tuple[Draft, StatusNotice]]:
-        for placed in find_text_notices(self._page, self._name_spans()):
+        for placed in _find_text_notices(self._page, self._name_spans()):
             yield from ((event, placed.notice) for event in self._find_events(placed))
 
     def from_attributes(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
         inner: defaultdict[tuple[str, str], list[tuple[Draft, StatusNotice]]] = defaultdict(list)
         for element in page.tree.elements if self._titles else ():
-            if not (notice := read_attribute_notice(element)) or page.is_boilerplate(element):
+            if not (notice := _read_attribute_notice(element)) or page.is_boilerplate(element):
                 continue
             titles = self._titles_in(page.lines.span(element))
             if len(titles) == 1:
@@ -156,7 +174,7 @@ class _NoticeAssigner:
             elif not titles and self._may_be_a_mark(element):
                 shown = element.parent if element.hidden and element.parent else element
                 at = page.lines.span(shown)[0]
-                placed = PlacedNotice(notice, at, at, element, page.lines.line_at(at + 1))
+                placed = _PlacedNotice(notice, at, at, element, page.lines.line_at(at + 1))
                 owners = self._find_events(placed, is_written=False)
                 inner[element.get("class"), element.get("alt")] += [(e, notice) for e in owners]
         for (classes, _), found in inner.items():
@@ -167,11 +185,11 @@ class _NoticeAssigner:
 
     def from_sections(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
-        for line in lines_with_status_words(page):
+        for line in page.status_lines:
             heading = line.block
             if heading.tag not in HEADINGS or not heading.parent:
                 continue
-            notice = read_section_notice(heading.text)
+            notice = _read_section_notice(heading.text)
             if not notice or self._titles_in((line.start, line.end)):
                 continue
             section = heading.parent
@@ -206,10 +224,9 @@ class _NoticeAssigner:
     def _name_spans(self) -> list[Span]:
         """Each event's name wherever it stands in a line with a status word."""
         page, spans = self._page, []
-        names = {
-            e.text(key) for some in self._at.values() for e in some for key in ("name", "headline")
-        }
-        for line in lines_with_status_words(page):
+        events = chain.from_iterable(self._at.values())
+        names = {event.text(key) for event in events for key in ("name", "headline")}
+        for line in page.status_lines:
             for name in filter(None, names):
                 if (at := page.text.find(name, line.start, line.end)) >= 0:
                     spans.append((at, at + len(name)))
@@ -219,7 +236,7 @@ class _NoticeAssigner:
         first, last = (bisect_left(self._titles, (at, 0)) for at in span)
         return self._titles[first:last]
 
-    def _find_events(self, placed: PlacedNotice, *, is_written: bool = True) -> list[Draft]:
+    def _find_events(self, placed: _PlacedNotice, *, is_written: bool = True) -> list[Draft]:
         """The events that a notice is about. `is_written` is false for one in an attribute."""
         days = self._days_in((placed.start, placed.at), placed)
         titles: list[Span] = []
@@ -240,7 +257,7 @@ class _NoticeAssigner:
         return self._at_the_hour(on_the_day, placed)
 
     def _scopes(
-        self, placed: PlacedNotice, is_written: bool
+        self, placed: _PlacedNotice, is_written: bool
     ) -> Iterator[tuple[Element | None, Span]]:
         """Ever wider parts of the page round a notice: its line, then the elements above it."""
         if is_written:
@@ -249,31 +266,31 @@ class _NoticeAssigner:
             if not is_written or element.contains(placed.line.block):
                 yield element, self._page.lines.span(element)
 
-    def _is_of_another_page(self, titles: list[Span], placed: PlacedNotice) -> bool:
+    def _is_of_another_page(self, titles: list[Span], placed: _PlacedNotice) -> bool:
         """Whether a notice that would go to the page's subject marks a show that it links to."""
         if len(titles) != 1 or self._at[titles[0]][0].method == "list":
             return False
         return self._page.is_in_heading(titles[0][0] + 1) and _is_on_a_teaser(self._page, placed)
 
-    def _named_in(self, placed: PlacedNotice) -> list[Span]:
+    def _named_in(self, placed: _PlacedNotice) -> list[Span]:
         """The events that a sentence names, as in "Salt Choir has been cancelled"."""
         head = self._page.text[placed.start : placed.at]
         if len(head) < 4 or self._titles_in((placed.start - 1, placed.at)):
             return []
         return [t for t in self._titles if len(n := self._at[t][0].name) > 3 and n in head]
 
-    def _days_in(self, span: Span, placed: PlacedNotice) -> list[Mention]:
+    def _days_in(self, span: Span, placed: _PlacedNotice) -> list[Mention]:
         """The days that a notice is about, which are not those that it moves the event to."""
         page, line = self._page, placed.line
         quoted = " ".join([placed.notice.former_date, placed.notice.new_date, placed.notice.rest])
         in_line = page.mentions_in(line.start, line.end)
         moved = [m for m in in_line if _date_as_written(page, m) in quoted]
         mentions = [m for m in page.mentions_in(*span) if m not in moved]
-        mentions = [m for m in mentions if not is_new_date(page, m.start)]
+        mentions = [m for m in mentions if not _is_new_date(page, m.start)]
         before = [mention for mention in mentions if line.start <= mention.start < placed.at]
         return before[-1:] or mentions
 
-    def _is_about_another(self, element: Element, placed: PlacedNotice) -> bool:
+    def _is_about_another(self, element: Element, placed: _PlacedNotice) -> bool:
         """Whether an element without any event's title has a subject of its own."""
         line, (start, end) = placed.line, self._page.lines.span(element)
         if self._page.clocks_in(start, end):
@@ -292,7 +309,7 @@ class _NoticeAssigner:
         return False
 
     def _nearest_titles(
-        self, titles: list[Span], placed: PlacedNotice, *, has_days: bool
+        self, titles: list[Span], placed: _PlacedNotice, *, has_days: bool
     ) -> list[Span]:
         def holds(title: Span) -> bool:
             start, end = self._at[title][0].about or title
@@ -310,7 +327,7 @@ class _NoticeAssigner:
             return subjects[:1] if subjects and len(around) > 1 else before[-1:] or around[:1]
         return titles if has_days else self._title_beside(titles, placed)
 
-    def _title_below(self, titles: list[Span], placed: PlacedNotice) -> Span | None:
+    def _title_below(self, titles: list[Span], placed: _PlacedNotice) -> Span | None:
         """In a run of lines with no cards, the title that a notice heads and does not follow."""
         lines, line = self._page.lines, placed.line
         title = next((t for t in titles if 0 <= t[0] - line.end <= 1), None)
@@ -326,7 +343,7 @@ class _NoticeAssigner:
         self._flag_neighbour(titles[titles.index(title) - 1], placed)
         return None
 
-    def _title_beside(self, titles: list[Span], placed: PlacedNotice) -> list[Span]:
+    def _title_beside(self, titles: list[Span], placed: _PlacedNotice) -> list[Span]:
         """A notice outside all cards is about the page's subject, or about the row above it."""
         for title in titles:
             if self._page.is_in_heading(title[0] + 1):
@@ -340,11 +357,11 @@ class _NoticeAssigner:
                 return [title]
         return []
 
-    def _flag_neighbour(self, title: Span, placed: PlacedNotice) -> None:
+    def _flag_neighbour(self, title: Span, placed: _PlacedNotice) -> None:
         for event in self._at[title]:
             event.flags = [*event.flags, _MAY_BE_NEIGHBOURS.format(placed.notice.status)]
 
-    def _at_the_hour(self, events: list[Draft], placed: PlacedNotice) -> list[Draft]:
+    def _at_the_hour(self, events: list[Draft], placed: _PlacedNotice) -> list[Draft]:
         """Of one day's showings, the one whose time stands before the notice."""
         clocks = self._page.clocks_in(placed.line.start - 12, placed.at)
         hour = clocks[-1].at.isoformat()[:5] if clocks else None
@@ -353,8 +370,8 @@ class _NoticeAssigner:
 
 def _is_on(event: Draft, mention: Mention) -> bool:
     moment = event.text("endDate" if mention.is_end else "startDate")
-    _, month, day = mention.first
-    return moment[5:10] == f"{month or 0:02}-{day or 0:02}"
+    month, day = mention.first.month_and_day
+    return moment[5:10] == f"{month:02}-{day:02}"
 
 
 def _date_as_written(page: TextPage, mention: Mention) -> str:
@@ -363,14 +380,14 @@ def _date_as_written(page: TextPage, mention: Mention) -> str:
     return text.partition(" ")[2] if mention.is_end else text
 
 
-def _is_on_a_teaser(page: TextPage, placed: PlacedNotice) -> bool:
+def _is_on_a_teaser(page: TextPage, placed: _PlacedNotice) -> bool:
     """Whether the notice is under a heading like "You may also like", or by another show's link."""
     holders = placed.element.with_ancestors()
     around = [e for e in holders if not (page.heading and e.contains(page.heading))]
     if section := next((e for e in around if e in page.related_sections), None):
         # A lone notice may merely come after the other shows.
-        is_badge = len(around) > 1 and section.length > placed.element.length
-        return bool(_links_in(page, section)) or (is_badge and not placed.notice.is_about_this)
+        is_inside = len(around) > 1 and section.length > placed.element.length
+        return bool(_links_in(page, section)) or (is_inside and not placed.notice.is_about_this)
     teasers = [element for element in around if element.length <= _LONGEST_TEASER]
     if placed.notice.is_about_this or not teasers:
         return False
@@ -382,7 +399,7 @@ def _links_in(page: TextPage, element: Element) -> list[Element]:
     return [one for one in page.tree.within(element) if one.link is one and one.length]
 
 
-def _names_a_show(page: TextPage, link: Element, placed: PlacedNotice, is_aside: bool) -> bool:
+def _names_a_show(page: TextPage, link: Element, placed: _PlacedNotice, is_aside: bool) -> bool:
     url, words = page.link_of(link), normalize(link.text)
     if not url or not url.startswith("http") or read_notice(link.text) or is_genre(link.text):
         return False
@@ -393,3 +410,131 @@ def _names_a_show(page: TextPage, link: Element, placed: PlacedNotice, is_aside:
     if start > placed.at or lines_before > 1:
         return False
     return is_sibling_url(page.document, url) or (is_aside and not lines_before)
+
+
+def _find_text_notices(page: TextPage, names: list[Span]) -> Iterator[_PlacedNotice]:
+    """The notices in the text. `names` are the spans of events' names, whose words do not count."""
+    for line in page.status_lines:
+        own = [(start, end) for start, end in names if line.start <= start < line.end]
+        for word in in_any_language(*PARTICIPLES).finditer(page.text, line.start, line.end):
+            holder = page.lines.holder_at(word.start())
+            if any(start <= word.start() < end for start, end in own) or _is_hidden(holder):
+                continue
+            ends = _SENTENCE_END.finditer(page.text, line.start, word.start())
+            start = max((end.end() for end in ends), default=line.start)
+            wordings = _wordings(page, line, start, word.span(), own)
+            notice = next(filter(None, map(read_notice, wordings)), None)
+            if notice and not _answers_another_label(page, line):
+                yield _PlacedNotice(notice, start, word.start(), holder, line)
+
+
+def _read_attribute_notice(element: Element) -> StatusNotice | None:
+    """What an element says without showing text: by a class, an attribute or a picture."""
+    if not element.attributes or not may_state_a_status(_attribute_words(element)):
+        is_unseen = element.hidden and element.length < 40
+        is_read_aloud = is_unseen and _SCREEN_READER_CLASS.search(element.get("class"))
+        return read_notice(clean(element.node.text())) if is_read_aloud else None
+    if element.hidden or _is_hidden(element):
+        return None
+    texts = [element.get("alt")] if element.tag == "img" else []
+    for name, value in element.attributes.items():
+        if _STATE_ATTRIBUTES.fullmatch(name):
+            texts.append(_state_in(value or ""))
+        elif name.startswith("data-") and (value or "").lower() in ("true", "1", "yes"):
+            texts.append(_state_in(name))
+    texts += map(_state_in, element.get("class").split()[:40])
+    notices = (notice for text in texts if (notice := read_notice(text)))
+    return next((n for n in notices if n.status != SCHEDULED and not n.rest), None)
+
+
+def _read_section_notice(heading: str) -> StatusNotice | None:
+    """The status of all that stands under a heading such as "Cancelled events"."""
+    rest, count = in_any_language("events").subn("", heading)
+    notice = read_notice(rest.strip()) if count else None
+    return notice if notice and notice.status != SCHEDULED and not notice.rest else None
+
+
+def _is_new_date(page: TextPage, at: int) -> bool:
+    """Whether the date at this place is labelled as the one that now holds."""
+    before = page.text[max(0, at - 30) : at]
+    labels = [*in_any_language("new_date").finditer(before)]
+    return bool(labels) and normalize(before[labels[-1].end() :]) in _BEFORE_A_DATE
+
+
+def _attribute_words(element: Element) -> str:
+    names = (name for name in element.attributes if name.startswith("data-"))
+    states = (f"{n} {element.get(n)[:40]}" for n in names)
+    words = split_words(" ".join([element.get("class")[:400], *states]))
+    return f"{' '.join(words)} {element.get('alt')[:60]}"
+
+
+def _state_in(name: str) -> str:
+    """The status word of a name such as `event--cancelled`, but not of `hide-cancelled`."""
+    parts = split_words(name[:80])
+    specific = [part for part in parts if part not in _STATE_WORDS]
+    return specific[-1] if specific and _NOT_A_STATE.isdisjoint(parts) else ""
+
+
+def _wordings(
+    page: TextPage, line: TextLine, start: int, word: Span, names: list[Span]
+) -> Iterator[str]:
+    """Texts to read a notice from: the sentence without names and dates, then a badge or clause."""
+    dated = [(day.start, day.end) for day in page.mentions_in(line.start, line.end)]
+    dated += [(clock.start, clock.end) for clock in page.clocks_in(line.start, line.end)]
+    known = sorted([*names, *dated])
+    stop = min(line.end, word[1] + 200)
+    follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
+    if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):
+        follows = None  # "postponed until 6 May"
+    tail = page.text[word[0] : follows or stop]
+    head = _text_without(page.text, start, word[0], known)
+    yield _text_without(page.text, start, word[0], names) + tail
+    yield head + tail
+    holder = page.lines.holder_at(word[0])
+    is_brief = len(line.text) < _LONGEST_OWN_LINE
+    if not (names or (dated and is_brief)):
+        is_listed = re.search(r"[|·•] ?$", head) or (holder.marks and not line.block.own_text)
+        if not (is_brief and is_listed and ":" not in head):
+            return
+    if is_badge(page, holder) and not in_any_language("unless").search(head):
+        yield page.lines.text_of(holder)
+    elif (parts := _PART_END.split(head))[1:] and not _is_conditional(head):
+        yield parts[-1] + tail
+
+
+def _is_conditional(head: str) -> bool:
+    opening = head.lstrip()[:14]
+    return bool(in_any_language("unless").search(opening)) and head.rstrip().find(",") > 0
+
+
+def _text_without(text: str, start: int, end: int, spans: list[Span]) -> str:
+    kept = []
+    for first, last in spans:
+        if start < last and first < end:
+            kept.append(text[start : max(start, first)])
+            start = last
+    return " ".join([*kept, text[start:end]])
+
+
+def _is_hidden(element: Element) -> bool:
+    """Whether a style hides it. Templates hold the badge of every status, and show only one."""
+    if element.hidden and element.parent and element.parent.length > 80 > element.length:
+        if not element.parent.hidden:
+            return True
+    for one in element.with_ancestors(2):
+        classes = one.get("class").split()
+        is_responsive = any(":" in name or re.match(r"d-\w\w-", name) for name in classes)
+        if one.length < 80 and not _HIDDEN_CLASSES.isdisjoint(classes) and not is_responsive:
+            return True
+    return element.tag == "label"
+
+
+def _answers_another_label(page: TextPage, line: TextLine) -> bool:
+    """Whether the line is the value of a label above it, as in "Interval: cancelled"."""
+    if not line.start:
+        return False
+    above = page.lines.line_at(line.start - 1)
+    is_label = len(above.text) < 30 and (above.text.endswith(":") or above.block.tag == "dt")
+    if not is_label or page.mentions_in(above.start, above.end) or len(line.text) > 20:
+        return False
+    return not in_any_language("fillers").search(above.text)

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from urllib.parse import unquote, urlsplit
 
-from gleanery.core.entities.status import StatusNotice, read_notice, split_title
+from gleanery.core.entities.status import StatusNotice, in_any_language, read_notice, split_title
 from gleanery.extract.entities.events.dates import DateAnchor
-from gleanery.extract.entities.events.notices import find_badges
-from gleanery.extract.entities.lines import Span, TextLine
-from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.page import Span, TextLine, TextPage
 from gleanery.extract.entities.vocabulary import (
     ROOMS,
     class_words,
@@ -70,7 +68,7 @@ class Title:
 def find_titles(page: TextPage, anchors: list[DateAnchor], marked: set[str]) -> list[Title]:
     """The titles in the page's order. `marked` are the keys of the names in structured data."""
     spans = [(a.start, a.end) for a in anchors] + [(c.start, c.end) for c in page.dates.clocks]
-    marks = find_badges(page)
+    marks = _find_badges(page)
     finder = _TitleFinder(page, sorted([*spans, *marks]), marked)
     found = (title for line in page.content_lines for title in finder.titles_in(line))
     bare = (t for t in found if not any(t.start <= start < t.end for start, _ in marks))
@@ -81,6 +79,31 @@ def clean_title(text: str) -> tuple[str, StatusNotice | None]:
     """The title without marks such as "Sold out", and any notice that the event is off."""
     title, notice = split_title(" ".join(text.split()))
     return _STATUS_MARK.sub("", title).strip(_EDGES), notice
+
+
+def is_badge(page: TextPage, element: Element) -> bool:
+    """Whether the element has only a short notice, such as "Cancelled"."""
+    if element.length > 40 or element.tag in ("em", "i", "q", "cite"):
+        return False
+    notice = read_notice(page.lines.text_of(element))
+    return notice is not None and not (notice.rest or notice.new_date)
+
+
+def _find_badges(page: TextPage) -> list[Span]:
+    """The notices that markup sets apart, at either end of a longer line."""
+    found = []
+    for line in page.status_lines:
+        runs = page.lines.runs_in(line.start, line.end)
+        for run, beside in [runs[:2], runs[:-3:-1]] if len(runs) > 1 else ():
+            dated = page.mentions_in(run.start, run.end)
+            end = dated[0].start if dated else run.end
+            notice = read_notice(text := page.text[run.start : run.end])
+            is_word = in_any_language("cancelled", "postponed").fullmatch(text)
+            is_apart = is_word and not (run.holder.emphasis or beside.holder.emphasis)
+            is_apart = is_apart or bool(beside.holder.link and not run.holder.link)
+            if is_badge(page, run.holder) or (is_apart and notice and not notice.rest):
+                found.append((run.start, end))
+    return found
 
 
 class _TitleFinder:
@@ -256,9 +279,8 @@ def _score_classes(wrappers: list[Element]) -> float:
     """The innermost element with a known class decides."""
     for element in wrappers:
         names = {*class_words(element)}
-        own = {
-            word for mark in element.marks[:4] for word in re.split(r"[\W_]+", mark.lower())[-2:]
-        }
+        marks = (mark.lower() for mark in element.marks[:4])
+        own = {word for mark in marks for word in re.split(r"[\W_]+", mark)[-2:]}
         is_naming = _TITLE_CLASSES & names or any(map(_COMPOUND_TITLE_CLASS.fullmatch, own))
         if _NON_TITLE_CLASSES & own or (_NON_TITLE_CLASSES & names and not is_naming):
             return -2.5
