@@ -4,9 +4,10 @@ from gleanery.html.boilerplate import is_link_boilerplate, is_site_frame, mark_n
 from gleanery.html.document import Document
 
 
-def verdicts(classes):
+def verdicts(classes, role=""):
     """Whether a block is dropped when looking for entities, for links, and for a page's status."""
-    html = f'<div class="{classes}"><a href="/a">Visit</a></div><p>{"Some text. " * 20}</p>'
+    html = f'<div class="{classes}" role="{role}"><a href="/a">Visit</a></div>'
+    html += f"<p>{'Some text. ' * 20}</p>"
     tree = Document(html, "https://example.org/").tree
     block = tree.root.children[0]
     return (
@@ -31,3 +32,14 @@ def test_the_dishes_on_a_menu_are_content():
 
 def test_a_name_that_only_mentions_a_part_does_not_count():
     assert verdicts("has-sidebar") == (False, False, False)
+
+
+@pytest.mark.parametrize("role", ["navigation", "search", "contentinfo"])
+def test_all_readers_know_a_part_by_its_role(role):
+    assert verdicts("box", role) == (True, True, True)
+
+
+@pytest.mark.parametrize("name", ["tag-cookies", "category-consent"])
+def test_a_post_about_cookies_is_no_cookie_banner(name):
+    assert verdicts(f"post {name}") == (False, False, False)
+    assert verdicts(f"{name} cookie-banner") == (True, True, True)

@@ -1,5 +1,5 @@
 """The page layer, which every reader of pages builds on. Nothing here fetches.
 
 Start at `document.Document`. The other modules each answer one question about it: its text, its
-metadata and structured data, its boilerplate, its Markdown, or whether it is an error page.
+structured data, its sections, its boilerplate, its Markdown, or whether it is an error page.
 """

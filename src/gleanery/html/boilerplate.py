@@ -1,11 +1,11 @@
 """Tells a page's content from its boilerplate: menus, headers, footers, sidebars and widgets.
 
-How much may be dropped depends on what is looked for, so there is one answer for each reader:
+`ContentWeights` only ranks, since a listing may stand anywhere. `Zones` keeps what is about one
+item, and marks sidebars as doubtful. `_frame_parts` says which part of the site's frame an element
+is, and each of its three users chooses the parts to drop:
 
-- `ContentWeights` only ranks, since a listing may stand anywhere.
-- `Zones` keeps what is about one item, and marks sidebars as doubtful.
 - `mark_navigation` keeps headers and sidebars, where an event's date or venue often stands.
-- `is_link_boilerplate` drops every block whose links are the site's and not the page's.
+- `is_link_boilerplate` drops every part, unless it holds the page's own content.
 - `is_site_frame` drops what an error page shares with the site's real pages.
 """
 
@@ -32,6 +32,15 @@ _MOST_OF_PAGE = 0.6
 """An element with this share of the text is a wrapper, whatever it is called."""
 _MAX_READABLE = 20_000
 _TAG_WEIGHTS = {"nav": 0.15, "footer": 0.15, "header": 0.3, "aside": 0.3, "dialog": 0.15}
+_PART_OF_TAG = {
+    "nav": "menu",
+    "header": "header",
+    "footer": "footer",
+    "aside": "sidebar",
+    "dialog": "dialog",
+}
+_PART_OF_ROLE = {"banner": "header", "dialog": "dialog", "toolbar": "widget"}
+_PART_OF_ROLE |= dict.fromkeys(_WORDS["navigation_roles"], "menu")
 
 PAGER_NAME = re.compile(r"pag(?:in|er|ing|enav|es\b|e[-_ ]?(?:nav|num|link|list|bar|box))", re.I)
 _ARTICLE = re.compile(r"^article|(?:entry|post|article)[-_]?(?:content|body|summary|text)", re.I)
@@ -51,7 +60,8 @@ _PART_NAME = re.compile(
     r"|(?:jp-)?related-?posts|awesomebar|(?:site|global)[-_]?header|topbar",
     re.IGNORECASE,
 )
-_OVERLAY_NAME = re.compile(r"cookie|consent|datepicker", re.IGNORECASE)
+# In `tag-cookies` and `category-consent`, the word is only the subject of a post.
+_OVERLAY_NAME = re.compile(r"(?<!\S)(?!tag-|category-)\S*(?:cookie|consent|datepicker)", re.I)
 _FRAME_NAME = re.compile(
     r"(?:^|\s)(?:site|page|main|top|global)?[_-]?(?:header|cart|cookie[\w-]*|modal|newsletter)(?:$|\s)"
     r"|form-(?:fail|done|error)|mini[-_]?cart",
@@ -60,10 +70,11 @@ _FRAME_NAME = re.compile(
 
 
 @lru_cache(maxsize=8192)
-def _parts_named(names: str) -> frozenset[str]:
-    """The parts of a site's frame that these class names and ids stand for, such as `menu`."""
+def _frame_parts(tag: str, role: str, names: str) -> frozenset[str]:
+    """The parts of a site's frame, such as `menu`, that a tag, a role and some names stand for."""
     found = (_PART_NAME.fullmatch(name) for name in names.split() if len(name) < 60)
-    return frozenset(match.lastgroup or "widget" for match in found if match)
+    named = (match.lastgroup or "widget" for match in found if match)
+    return frozenset(filter(None, (_PART_OF_TAG.get(tag), _PART_OF_ROLE.get(role), *named)))
 
 
 def _is_wrapper(element: Element, tree: Tree) -> bool:
@@ -222,11 +233,9 @@ def mark_navigation(tree: Tree) -> list[bool]:
 def _is_navigation(element: Element, tree: Tree) -> bool:
     if _is_wrapper(element, tree):
         return False
-    if element.tag == "nav" or element.get("role") in _WORDS["navigation_roles"]:
-        return True
     names = element.names[:300]
-    parts = _parts_named(names)
-    if element.tag == "footer" or "footer" in parts:
+    parts = _frame_parts(element.tag, element.get("role"), names)
+    if "footer" in parts and "menu" not in parts:
         is_last = element.last_leaf > 0.9 * len(tree.leaves)
         sections = ("article", "li", "main", "section", "tr")
         return is_last and not any(above.tag in sections for above in element.ancestors())
@@ -235,28 +244,21 @@ def _is_navigation(element: Element, tree: Tree) -> bool:
 
 def is_link_boilerplate(node: LexborNode, attributes: Attributes, page_length: int) -> bool:
     """`page_length` is that of the text of the whole page."""
-    tag, role = node.tag, attributes.get("role")
-    is_landmark = role in _WORDS["navigation_roles"] or role in ("banner", "dialog", "toolbar")
-    if tag in ("nav", "dialog") or is_landmark:
-        return node.css_first("main, [role=main]") is None
-    if tag in ("header", "footer", "aside"):
-        is_content = _is_within_content(node) or node.css_first("main, .footnotes")
-        return not (is_content or _is_unclosed(node, page_length))
-    names = attributes.get("class") or ""
+    tag, role, names = node.tag or "", attributes.get("role") or "", attributes.get("class") or ""
     # A heading's section is often named after it, and that may be "Navigation" or "Sharing".
     if tag in ("div", "ul", "td", "table", "p") and "section" not in names.split():
         names += f" {attributes.get('id') or ''}"
-    if tag == "body" or not _parts_named(names):
+    if not _frame_parts(tag, role, names):
         return False
-    return not (_is_unclosed(node, page_length) or node.css_first("main, article, [role=main]"))
+    if tag in ("header", "footer", "aside") and role not in _PART_OF_ROLE and _is_in_content(node):
+        return False
+    # An element that lacks its end tag holds nearly all of the page.
+    is_unclosed = len(text_of(node)) > max(0.8 * page_length, 600)
+    content = ".footnotes" if tag in _PART_OF_TAG else "article"
+    return not (is_unclosed or node.css_first(f"main, [role=main], {content}"))
 
 
-def _is_unclosed(node: LexborNode, page_length: int) -> bool:
-    """Whether it holds nearly all of the page, as an element without its end tag does."""
-    return len(text_of(node)) > max(0.8 * page_length, 600)
-
-
-def _is_within_content(node: LexborNode) -> bool:
+def _is_in_content(node: LexborNode) -> bool:
     holders = {"article", "li", "blockquote", "figure", "td", "dd"}
     if node.tag != "footer":
         holders |= {"main", "section"}
@@ -268,7 +270,7 @@ def _is_within_content(node: LexborNode) -> bool:
 
 def is_site_frame(node: LexborNode, attributes: Attributes) -> bool:
     names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
-    if node.tag not in _TAG_WEIGHTS and not _names_site_frame(names):
+    if not _names_site_frame(node.tag or "", attributes.get("role") or "", names):
         return False
     is_in_section = node.parent and node.parent.tag in ("article", "li", "section", "main")
     if node.tag == "header" and is_in_section:
@@ -279,5 +281,5 @@ def is_site_frame(node: LexborNode, attributes: Attributes) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _names_site_frame(names: str) -> bool:
-    return bool(_parts_named(names) - {"widget"} or _FRAME_NAME.search(names))
+def _names_site_frame(tag: str, role: str, names: str) -> bool:
+    return bool(_frame_parts(tag, role, names) - {"widget"} or _FRAME_NAME.search(names))

@@ -110,8 +110,7 @@ def is_sibling_url(document: Document, url: str) -> bool:
 
 def find_cards(document: Document, title: Element | None) -> Iterator[Element]:
     """Small blocks that open with a link to another page, where most of their siblings do too."""
-    groups: defaultdict[tuple[Element | None, str, tuple[str, ...]], set[Element]]
-    groups = defaultdict(set)
+    groups: defaultdict[object, set[Element]] = defaultdict(set)
     for link in islice((e for e in document.tree.elements if e.link is e), _MAX_CARDS):
         url = outbound_url(document, link)
         if not url or not url.startswith("http") or _PICTURE.search(url):
@@ -125,11 +124,15 @@ def find_cards(document: Document, title: Element | None) -> Iterator[Element]:
                 groups[card.parent, card.tag, card.marks[:1]].add(card)
         if is_sibling and is_headline:  # sure enough without siblings
             yield from [card for card in cards if card.first_leaf == link.first_leaf][-1:]
-    for (parent, tag, marks), group in groups.items():
-        if parent and len(group) > 1:
-            alike = sum(c.tag == tag and c.marks[:1] == marks for c in parent.children)
-            if len(group) > 0.7 * alike:
-                yield from group
+    for group in groups.values():
+        if len(group) > 1 and len(group) > 0.7 * _count_alike(next(iter(group))):
+            yield from group
+
+
+def _count_alike(card: Element) -> int:
+    """How many of its siblings, itself included, have its tag and its first class."""
+    siblings = card.parent.children if card.parent else []
+    return sum(one.tag == card.tag and one.marks[:1] == card.marks[:1] for one in siblings)
 
 
 def _cards_around(link: Element, title: Element | None, is_headline: bool) -> Iterator[Element]:

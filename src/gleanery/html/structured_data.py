@@ -97,7 +97,7 @@ def _parse_json(source: str) -> Iterator[Any]:
             while text[at : at + 1] in ("{", "["):
                 value, at = decoder.raw_decode(text, at)
                 values.append(value)
-                while text[at : at + 1] in (*" \t\r\n,;",):
+                while at < len(text) and text[at] in " \t\r\n,;":
                     at += 1
         if values:
             yield from values

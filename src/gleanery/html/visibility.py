@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from gleanery.html.css import split_selectors
 from gleanery.html.text import is_hidden, is_inline, is_panel
 
-UNRENDERED = "data-gleanery-unrendered"
+_UNRENDERED = "data-gleanery-unrendered"
 """The attribute by which the browser's snapshot tells that it did not display an element."""
 
 _LONGEST_HIDDEN = 400
@@ -88,9 +88,9 @@ def mark_hidden(parser: LexborHTMLParser, html: str, linked: Sequence[str] = ())
     if any(sign in html for sign in _FAINT_STYLES):
         for node in parser.css("span[style], i[style], b[style], small[style], font[style]"):
             cascade.add(node, [], (0, 0, 0), order=0)
-    unrendered = parser.css(f"[{UNRENDERED}]") if UNRENDERED in html else []
+    unrendered = parser.css(f"[{_UNRENDERED}]") if _UNRENDERED in html else []
     for node in unrendered:
-        del node.attrs[UNRENDERED]
+        del node.attrs[_UNRENDERED]
     hide([*cascade.hidden(), *unrendered])
 
 
@@ -100,7 +100,7 @@ def hide(nodes: Iterable[LexborNode]) -> bool:
         node
         for node in nodes
         if "hidden" not in node.attributes
-        and "href" not in node.attributes  # its address still tells which page an item has
+        and "href" not in node.attributes  # a hidden link still gives its item a URL
         and 0 < len(node.text(strip=True)) <= _LONGEST_HIDDEN
         and not _is_revealed(node)
     ]

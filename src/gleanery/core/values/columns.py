@@ -205,9 +205,7 @@ class ColumnEvidence(Counter[str]):
         other: DecimalMark = "," if mark == "." else "."
         sign = self._commonest("sign:")[0]
         code = currency_code(sign, culture) if sign else ""
-        # English on a German domain has commas in its thousands.
-        in_language = mark in (".", Culture(culture.language).decimal_mark)
-        on_page = culture.decimal_mark == mark and in_language
+        on_page = _is_usual_mark(mark, culture)
         at_home = self._mark_of_currency(code, culture)
         if self["three and a scale"]:
             if not on_page:
@@ -245,7 +243,8 @@ class ColumnEvidence(Counter[str]):
                 self["few pence"] += number.sign == "p" and len(number.digits) < 3
             else:
                 self._tally(f"sign:{number.sign}")
-        if number.with_point != number.with_comma and None not in number[:2]:
+        readings = {number.with_point, number.with_comma}
+        if len(readings) == 2 and None not in readings:
             self[f"three after {number.digits[-4]}"] += 1
             self["three ending in 0"] += number.digits.endswith("0")
             self["three and a scale"] += number.scaled
@@ -309,6 +308,11 @@ class ColumnEvidence(Counter[str]):
         if context.date_order:
             return None
         return known.date_order or ("dmy" if self["dotted"] else None)
+
+
+def _is_usual_mark(mark: DecimalMark, culture: Culture) -> bool:
+    """English on a German domain has commas in its thousands, so the language must agree."""
+    return culture.decimal_mark == mark and mark in (".", Culture(culture.language).decimal_mark)
 
 
 def read_number(text: str, context: Context) -> Number | None:

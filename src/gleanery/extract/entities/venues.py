@@ -147,11 +147,12 @@ def _choose_site_name(page: TextPage, stated: list[tuple[str, int]]) -> str | No
             if len(name) < 70 and not is_generic(name) and not re.search(r"\w\.[a-z]{2,3}$", name):
                 votes[name_key(name)] += weight
                 names.setdefault(name_key(name), name.strip(" ,:"))
+    title_end = page.title_parts[-1] if len(page.title_parts) > 1 else None
     for key, name in names.items():
         initials = "".join(word[0] for word in normalize(name).split() if len(word) > 3)
         is_domain = key in host or (len(initials) > 2 and initials in host)
         is_near = len(host) > 6 and host.removeprefix("www") in key
-        is_signed = page.title_parts[1:][-1:] == [name] and f"\n{name}" in page.text[-1_500:]
+        is_signed = name == title_end and f"\n{name}" in page.text[-1_500:]
         is_venue = bool(VENUES.search(normalize(name)))
         votes[key] += 5 * is_signed + 15 * is_domain + 8 * is_near + 8 * is_venue
     return next((names[key] for key, count in votes.most_common(1) if count >= _MIN_VOTES), None)

@@ -9,7 +9,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from gleanery.core.urls import same_site
-from gleanery.core.urls.resources import arxiv_id
+from gleanery.extract.articles.article import is_paper
 from gleanery.extract.articles.pdf import Pdf
 from gleanery.extract.links.feeds import Feed
 from gleanery.extract.links.lines import ContentLine, markdown_to_document, read_lines
@@ -117,22 +117,6 @@ def read_pdf_hub(pdf: Pdf, size: int, url: str, source: str) -> Hub:
     lines = read_lines(markdown_to_document(pdf.markdown, url))
     links = unique_links(find_links(lines, url), url, source)
     return Hub(pdf.title, _classify(pdf.title, url, lines, links), links, stats, text)
-
-
-def is_paper(
-    metadata: Metadata, url: str, lines: Sequence[ContentLine], links: Sequence[HubLink]
-) -> bool:
-    """Whether the page is about one scholarly paper."""
-    if arxiv_id(url) or re.search(r"//openreview\.net/forum\?", url):
-        return True
-    if metadata.tag("citation_title", "eprints.title"):
-        return True
-    if any("ScholarlyArticle" in kind for kind in metadata.stated("@type")):
-        return True
-    # A list of papers may have abstracts too, but then it has several.
-    abstracts = sum(bool(re.match(r"abstract(?:$|\s?[:.—])", n.text[:12].lower())) for n in lines)
-    is_cited = any(re.search(r"(?i)\b(?:bibtex|doi|pdf|arxiv)\b", line.text) for line in lines)
-    return abstracts == 1 and is_cited and len(links) <= 3 * _MIN_LINKS
 
 
 def _classify(

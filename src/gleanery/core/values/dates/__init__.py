@@ -1,6 +1,6 @@
 """Dates and times, in the languages that Unicode's CLDR knows.
 
-There are two readers. `cells` is strict: the whole of a short text must be one date. `text` and
-`clocks` find the dates and times that running text mentions. Both take their names from `words`,
-and build their results from `calendars`.
+`cells` reads a short text that must be one date as a whole, so it can accept any year and the
+months of any language. `text` and `clocks` search running text, where those would be false alarms.
+Both take their words from `words`, and build their results from `calendars` and `time_zones`.
 """

@@ -53,7 +53,7 @@ class Day(NamedTuple):
     @property
     def exists(self) -> bool:
         """Whether the calendar has such a day. Without a year, 29 February exists."""
-        month, day = (1 if part is None else part for part in self[1:])
+        month, day = (1 if part is None else part for part in (self.month, self.day))
         try:
             date(self.year or 2000, month, day)
         except ValueError:
@@ -76,7 +76,7 @@ class Day(NamedTuple):
         """ISO 8601, no more precise than what is known. Empty if the day does not exist."""
         if not self.exists:
             return ""
-        text = "-".join([f"{self.year:04}", *(f"{part:02}" for part in self[1:] if part)])
+        text = "-".join([f"{self.year:04}", *(f"{part:02}" for part in self.month_and_day if part)])
         return f"{text}T{at.isoformat()}" if at and self.day else text
 
 

@@ -243,6 +243,7 @@ def _parse_relative(text: str, language: str) -> tuple[DateCell, str] | None:
 
 
 def is_age(text: str) -> bool:
+    """Whether the text is one like "3 hours ago"."""
     day = scan_date(text, _ANY_LANGUAGE)
     return bool(day and day.ago)
 

@@ -87,6 +87,10 @@ class _WrittenTime(NamedTuple):
     def is_certain(self) -> bool:
         return bool(self.half or self.unit or self.mark in (":", "h", "u"))
 
+    @property
+    def is_of_24_hours(self) -> bool:
+        return bool(self.unit or self.second or self.hour[0] == "0")
+
     def to_time(self, half: str) -> time | None:
         hour = to_24_hours(int(self.hour), half)
         return time(hour % 24, int(self.minute or 0)) if hour <= 24 else None
@@ -136,12 +140,14 @@ def _parse_clock(found: re.Match[str], masked: MaskedText) -> Clock | None:
         first = start.to_time("a" if half == "p" else "p")
     if first is None or (end.hour and last is None):
         return None
-    is_plain = not (half or start.unit or start.second or start.hour[0] == "0")
-    is_guess = masked.language == "en" and is_plain and 1 <= first.hour <= 8
-    if is_guess:
-        first = first.replace(hour=first.hour + 12)
-        last = last.replace(hour=last.hour + 12) if last and last.hour < 12 else last
-    return Clock(*found.span(), first, last, is_guess=is_guess)
+    is_plain = not (half or start.is_of_24_hours)
+    if masked.language == "en" and is_plain and 1 <= first.hour <= 8:
+        return Clock(*found.span(), _as_pm(first), _as_pm(last) if last else None, is_guess=True)
+    return Clock(*found.span(), first, last)
+
+
+def _as_pm(at: time) -> time:
+    return at.replace(hour=to_24_hours(at.hour, "p"))
 
 
 def _is_clock(

@@ -112,17 +112,19 @@ def _apply_date_attributes(page: TextPage, mentions: list[Mention]) -> dict[int,
             continue
         at = bisect_left(ends, start + 1)
         if at < len(ends) and (mention := mentions[at]).start < end:
-            if mention.numerals and mention.first.swapped[1:] == day[1:] and not mention.last:
-                mention.first = mention.first.swapped
-            if mention.first[1:] == day[1:]:
+            swapped = mention.first.swapped
+            if mention.numerals and not mention.last and swapped.month_and_day == day.month_and_day:
+                mention.first = swapped
+            if mention.first.month_and_day == day.month_and_day:
                 mention.first = mention.first._replace(year=mention.first.year or day.year)
                 mention.is_weak = mention.is_ambiguous = False
                 timestamps.setdefault(mention.start, timestamp)
         elif start != taken and not _is_an_end(element):
             end = min(end, page.lines.line_at(start).end)
             is_brief = end - start <= (30 if element.tag == "time" else 6)
-            follows = at > 0 and start - ends[at - 1] < 12 and mentions[at - 1].first[1:] == day[1:]
-            if not follows and "ago" not in page.text[start : start + 30].split():
+            is_close = at > 0 and start - ends[at - 1] < 12
+            is_repeat = is_close and mentions[at - 1].first.month_and_day == day.month_and_day
+            if not is_repeat and "ago" not in page.text[start : start + 30].split():
                 mentions.append(Mention(start, end if is_brief else start, day))
                 timestamps[start], taken = timestamp, start
     return timestamps
@@ -421,7 +423,7 @@ def _assume_years(run: list[DateAnchor], reference: date) -> None:
     for anchor, mention, turn in zip(run, mentions, turns, strict=True):
         year = best + turn
         if not is_ordered or not _fits_year(mention, year):
-            near = range(reference.year - 1, reference.year + 2) if run[1:] else years
+            near = range(reference.year - 1, reference.year + 2) if len(run) > 1 else years
             year = min(near, key=lambda year: cost(mention, year))
         _set_year(mention, year)
         if mention.weekday is None or not _fits_year(mention, year):

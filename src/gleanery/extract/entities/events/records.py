@@ -342,7 +342,7 @@ def _day_spans(page: TextPage, record: EventRecord, anchors: list[DateAnchor]) -
         row = anchor.holder.widest_without(others)
         start, end = page.lines.span(row)
         if any(map(row.contains, others)) or not page.clocks_in(start, end):
-            following = anchors[at + 1].start if anchors[at + 1 :] else record.span[1]
+            following = anchors[at + 1].start if at + 1 < len(anchors) else record.span[1]
             start, end = anchor.start, min(following, anchor.end + _FAR)
         yield start, end
 

@@ -498,7 +498,7 @@ def _wordings(
             return
     if is_badge(page, holder) and not in_any_language("unless").search(head):
         yield page.lines.text_of(holder)
-    elif (parts := _PART_END.split(head))[1:] and not _is_conditional(head):
+    elif len(parts := _PART_END.split(head)) > 1 and not _is_conditional(head):
         yield parts[-1] + tail
 
 

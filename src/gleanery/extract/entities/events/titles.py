@@ -94,7 +94,9 @@ def _find_badges(page: TextPage) -> list[Span]:
     found = []
     for line in page.status_lines:
         runs = page.lines.runs_in(line.start, line.end)
-        for run, beside in [runs[:2], runs[:-3:-1]] if len(runs) > 1 else ():
+        if len(runs) < 2:
+            continue
+        for run, beside in ((runs[0], runs[1]), (runs[-1], runs[-2])):
             dated = page.mentions_in(run.start, run.end)
             end = dated[0].start if dated else run.end
             notice = read_notice(text := page.text[run.start : run.end])
