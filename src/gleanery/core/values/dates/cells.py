@@ -20,6 +20,7 @@ from gleanery.core.values.dates.words import (
     NAMED_DAYS,
     UNIT_SECONDS,
     Unit,
+    is_doubtful_month,
     relative_unit,
     vocabularies,
 )
@@ -212,10 +213,13 @@ def _parse_worded(text: str, language: str) -> tuple[DateCell, str] | None:
         for found in pattern.finditer(text):
             names = (words.months.get(found["month"]) for words in vocabularies(language))
             if month := next(filter(None, names), None):
-                parts = found.groupdict()
+                parts, rest = found.groupdict(), _text_around(found)
+                is_partial = "day" not in parts or "year" not in parts
+                if is_partial and rest.strip() and is_doubtful_month(found["month"], language):
+                    continue  # "MacBook Pro 2021"
                 year = full_year(parts["year"]) if "year" in parts else None
                 day = _valid_day(year, month, int(parts["day"]) if "day" in parts else None)
-                return (DateCell(day, day), _text_around(found)) if day else None
+                return (DateCell(day, day), rest) if day else None
     return None
 
 

@@ -154,6 +154,11 @@ class MaskedText:
         return ("\n" if at <= length else "") + self.text[max(0, at - length) : at]
 
 
+def is_doubtful_month(word: str, language: str) -> bool:
+    """Whether it is a foreign abbreviation that may as well be a word, as the Czech `pro` is."""
+    return len(word) == 3 and word.isascii() and word not in _names_in_text(language)[0]
+
+
 def _mask_word(word: re.Match[str], masks: dict[str, str]) -> str:
     text, start = word.string, word.start()
     if word[0] == "midnight" and _BEFORE_END_TIME.search(text, max(0, start - 16), start):
