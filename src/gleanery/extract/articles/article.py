@@ -10,8 +10,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from gleanery.core.sentences import first_sentences
-from gleanery.core.text import clean
+from gleanery.core.text import clean, first_sentences
 from gleanery.core.urls import is_web, origin
 from gleanery.core.urls.in_text import find_urls
 from gleanery.core.urls.resources import arxiv_id

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import ada_url
 
 from gleanery.core.limits import MAX_URL_LENGTH
-from gleanery.core.sentences import first_sentence, sentence_spans, shorten
+from gleanery.core.text import first_sentence, sentence_spans, shorten
 from gleanery.core.urls import is_web, same_site
 from gleanery.core.urls.resources import find_resource
 from gleanery.extract.links.lines import ContentLine, LineLink
