@@ -7,8 +7,8 @@ from support.venue import marked, page
 
 from gleanery.core.entities.types import preset_types
 from gleanery.core.tokens import estimate_tokens
-from gleanery.html.chunks import split_page
 from gleanery.html.document import Document
+from gleanery.html.markdown import split_page
 
 FIELDS = preset_types()["events"].fields
 PROSE = """<p>We end with Night Swim, when Ada Reyl sings on 4 March 2031.

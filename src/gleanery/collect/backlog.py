@@ -31,7 +31,7 @@ from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_COUNT
 from gleanery.core.text import clean
 from gleanery.core.urls import origin
-from gleanery.extract.links.preprocessing import TokenStats
+from gleanery.extract.links.hub import TokenStats
 from gleanery.fetch.errors import (
     BadPageError,
     failure_reason,

@@ -19,9 +19,8 @@ from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date
 from gleanery.extract.articles.article import MAX_SUMMARY, Article, ArticleKind, parse_authors
-from gleanery.extract.links.context import MAX_CONTEXT
 from gleanery.extract.links.hub import Hub, HubKind
-from gleanery.extract.links.links import HubLink
+from gleanery.extract.links.links import MAX_CONTEXT, HubLink
 from gleanery.matching.relevance import MOST_CATEGORIES, Category, narrowest
 
 _SCALE = """\

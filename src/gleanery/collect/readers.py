@@ -23,15 +23,19 @@ from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
 from gleanery.core.text import counted, first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
-from gleanery.extract.articles.article import MAX_SUMMARY, Article
-from gleanery.extract.articles.page import read_page_article
+from gleanery.extract.articles.article import MAX_SUMMARY, Article, read_page_article
 from gleanery.extract.articles.pdf import is_pdf, read_pdf, read_pdf_article
-from gleanery.extract.links.context import is_label
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
-from gleanery.extract.links.hub import Hub, read_feed_hub, read_page_hub, read_pdf_hub
+from gleanery.extract.links.hub import (
+    Hub,
+    page_token_stats,
+    read_feed_hub,
+    read_page_hub,
+    read_pdf_hub,
+    token_stats,
+)
 from gleanery.extract.links.lines import markdown_to_document
-from gleanery.extract.links.links import HubLink
-from gleanery.extract.links.preprocessing import page_token_stats, token_stats
+from gleanery.extract.links.links import HubLink, is_label
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.response import Response

@@ -21,7 +21,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.text import counted, shorten
 from gleanery.datasets import catalog
 from gleanery.datasets.items import NewItem, clear_items, store_items
-from gleanery.extract.links.context import is_label
+from gleanery.extract.links.links import is_label
 from gleanery.store.schema import classify_candidates as candidates
 from gleanery.store.schema import collect_links as links
 from gleanery.store.schema import collect_sightings as sightings

@@ -31,11 +31,10 @@ from gleanery.crawl.urls import (
     without_token,
 )
 from gleanery.curate.extraction.stored_pages import compress_html
-from gleanery.html.document import Document
+from gleanery.html.document import Document, refresh_target
 from gleanery.html.markdown import to_markdown
-from gleanery.html.metadata import refresh_target
 from gleanery.html.page_status import PageShape, measure_page
-from gleanery.html.page_status.completeness import find_sign_of_scripts
+from gleanery.html.page_status.shape import find_sign_of_scripts
 from gleanery.html.text import text_of
 
 # Each selector runs only if the HTML holds the bytes before it, which is much quicker to test.

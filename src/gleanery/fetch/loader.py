@@ -22,8 +22,7 @@ from gleanery.fetch.errors import BadPageError, after_attempts, is_not_found
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.response import Response, parse_html, parse_page
-from gleanery.html.document import Document
-from gleanery.html.metadata import refresh_target
+from gleanery.html.document import Document, refresh_target
 from gleanery.html.page_status import (
     Expected,
     Judgement,
@@ -32,7 +31,7 @@ from gleanery.html.page_status import (
     judge,
     measure_page,
 )
-from gleanery.html.page_status.completeness import find_sign_of_scripts
+from gleanery.html.page_status.shape import find_sign_of_scripts
 
 T = TypeVar("T")
 

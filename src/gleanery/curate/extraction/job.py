@@ -19,7 +19,7 @@ from gleanery.curate.entity_queries import count_rows
 from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
 from gleanery.curate.type_store import select_types
-from gleanery.extract.entities.version import READER_VERSION
+from gleanery.extract.entities import READER_VERSION
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
 from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress

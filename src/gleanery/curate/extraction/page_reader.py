@@ -30,8 +30,8 @@ from gleanery.curate.identity import EntityVersion, identity_key, rematch
 from gleanery.curate.namesakes import NamesakeCheck
 from gleanery.extract.entities.reader import read_page_entities
 from gleanery.extract.entities.vocabulary import normalize
-from gleanery.html.chunks import Chunk, split_chunk, split_page
 from gleanery.html.document import Document
+from gleanery.html.markdown import Chunk, split_chunk, split_page
 from gleanery.store.database import Database
 from gleanery.store.schema import pages
 

@@ -14,7 +14,7 @@ from gleanery.extract.details.facts import Fact, as_text, field_name, to_cell
 from gleanery.extract.listing.plan import Cell
 from gleanery.html.boilerplate import Zone, Zones
 from gleanery.html.document import Document
-from gleanery.html.headings import section_under
+from gleanery.html.sections import section_under
 from gleanery.html.text import STRUCK_TAGS, is_hidden, is_inline, text_of
 from gleanery.html.tree import HEADINGS, Element, is_small, split_words
 

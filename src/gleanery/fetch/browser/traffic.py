@@ -18,7 +18,7 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.network import PrivateAddressError
 from gleanery.fetch.response import has_content
 from gleanery.html.document import Document
-from gleanery.html.page_status.completeness import has_end_tag, stops_midway
+from gleanery.html.page_status.shape import has_end_tag, stops_midway
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from gleanery.core.values.dates.parts import full_year
+from gleanery.core.values.dates.calendars import full_year
 from gleanery.matching.arrays import Ints
 from gleanery.matching.columns.column import Cell, Column, merge_columns
 from gleanery.matching.columns.headers import other_words

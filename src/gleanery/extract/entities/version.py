@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gleanery.extract.entities import READER_VERSION as READER_VERSION
