@@ -7,7 +7,7 @@ import pytest
 from gleanery.ai.endpoints import CURRENT_SONNET, resolve_endpoint
 from gleanery.core.errors import MissingPartError, UsageError
 from gleanery.core.settings import load_settings
-from gleanery.jobs.models import check_model
+from gleanery.jobs.models import check_chosen_model
 
 
 @pytest.fixture(autouse=True)
@@ -44,11 +44,11 @@ def test_a_key_alone_chooses_no_model():
 def test_the_retired_sonnet_means_the_newest_that_the_sdk_lists():
     from anthropic.types import Model
 
-    name, (notice,) = check_model("claude-sonnet-4", load_settings())
+    name, (notice,) = check_chosen_model(load_settings().overridden(model="claude-sonnet-4"))
     assert name == f"anthropic:{CURRENT_SONNET}" and "retired" in notice
     listed = get_args(get_args(Model)[0])
     assert max(name for name in listed if "sonnet" in name) == CURRENT_SONNET
-    assert check_model("claude-sonnet-4-6", load_settings())[1] == []
+    assert check_chosen_model(load_settings().overridden(model="claude-sonnet-4-6"))[1] == []
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_checking_a_model_imports_no_sdk():
     code = """
 import sys
 from gleanery.core.settings import Settings
-from gleanery.jobs.models import check_model
-check_model("claude-x", Settings())
+from gleanery.jobs.models import check_chosen_model
+check_chosen_model(Settings(model="claude-x"))
 assert not {"pydantic_ai", "anthropic", "openai", "genai_prices"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)

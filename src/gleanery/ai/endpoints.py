@@ -1,6 +1,5 @@
 """Which server a model's name means, and which key may go there."""
 
-import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
@@ -38,11 +37,7 @@ class ModelEndpoint:
 
     @property
     def is_local(self) -> bool:
-        host = origin(self.url).host
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return origin(self.url).is_loopback
 
 
 def resolve_endpoint(name: str, settings: Settings) -> ModelEndpoint:

@@ -52,12 +52,7 @@ from gleanery.fetch.loader import Loader
 from gleanery.fetch.options import Access
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.liveness import live_workers, running_jobs
-from gleanery.jobs.outcomes import (
-    INTERRUPTED,
-    Completion,
-    OnProgress,
-    SimpleProgress,
-)
+from gleanery.jobs.outcomes import INTERRUPTED, Completion, OnProgress, SimpleProgress
 from gleanery.jobs.store import UNFINISHED, Job, add_job, hand_to_workers
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import collect_links as links

@@ -13,12 +13,7 @@ import sqlalchemy as sa
 
 from gleanery.collect.backlog import count_waiting
 from gleanery.collect.links import forget_source
-from gleanery.collect.options import (
-    ClassifyOptions,
-    CollectOptions,
-    PhaseOptions,
-    TextOrFile,
-)
+from gleanery.collect.options import ClassifyOptions, CollectOptions, PhaseOptions, TextOrFile
 from gleanery.collect.reading_list import (
     FIELDS,
     describe_topic,

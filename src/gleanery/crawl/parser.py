@@ -208,10 +208,9 @@ def _link_context(link: LexborNode) -> str:
     for _ in range(3):
         if node is None or node.tag == "body" or _has_many_children(node):
             break
-        if (
-            len(node.css("a")) > _MAX_CONTEXT_LINKS
-            or len(text := text_of(node)) > _MAX_CONTEXT_LENGTH
-        ):
+        if len(node.css("a")) > _MAX_CONTEXT_LINKS:
+            break
+        if len(text := text_of(node)) > _MAX_CONTEXT_LENGTH:
             break
         context, node = text, node.parent
     return context

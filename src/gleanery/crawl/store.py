@@ -12,12 +12,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from gleanery.crawl.schemas import CrawlCounts
-from gleanery.curate.extraction.stored_pages import (
-    CREDENTIALS,
-    DOUBTED,
-    GONE,
-    UNFILLED,
-)
+from gleanery.curate.extraction.stored_pages import CREDENTIALS, DOUBTED, GONE, UNFILLED
 from gleanery.fetch.response import Validators
 from gleanery.store.database import upsert
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, job_entities, jobs, pages

@@ -31,12 +31,7 @@ from gleanery.fetch.errors import (
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.http import new_session, read_response, tls_for, translate_errors
 from gleanery.fetch.network import PrivateAddressError
-from gleanery.fetch.options import (
-    USER_AGENT,
-    FetchOptions,
-    FirecrawlEndpoint,
-    refuse_credentials,
-)
+from gleanery.fetch.options import USER_AGENT, FetchOptions, FirecrawlEndpoint, refuse_credentials
 from gleanery.fetch.response import Response, parse_html
 from gleanery.html.document import Document
 

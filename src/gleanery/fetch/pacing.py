@@ -1,9 +1,9 @@
 """When a host may be asked: the delay between requests, and the pauses that it asks for."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
-from dataclasses import dataclass
 
 from gleanery.core.limits import MAX_RETRY_AFTER_SECONDS
 from gleanery.core.protocols import HostPacer
@@ -17,40 +17,35 @@ _REREAD_SECONDS = 0.2
 """How soon a pause that another process has met is seen."""
 
 
-@dataclass
-class _Pause:
-    """Its times are those of `time.monotonic`."""
-
-    until: float = float("-inf")
-    read_at: float = float("-inf")
-
-
 class Pacing:
     """One run's view of the turns and pauses that all processes share, for the fetch loop."""
 
     def __init__(self, pacer: HostPacer) -> None:
         self._pacer = pacer
-        self._pauses: defaultdict[str, _Pause] = defaultdict(_Pause)
+        # When each pause ends, and when it was last read, by `time.monotonic`.
+        self._paused_until: defaultdict[str, float] = defaultdict(lambda: -math.inf)
+        self._read_at: defaultdict[str, float] = defaultdict(lambda: -math.inf)
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def pause(self, url: str, seconds: float) -> None:
         """Keep every process from requesting the URL's host for this long."""
         key = _pause_key(url)
-        self._pauses[key].until = max(self._pauses[key].until, time.monotonic() + seconds)
+        self._paused_until[key] = max(self._paused_until[key], time.monotonic() + seconds)
         # The run may end and cancel this, but later runs must still know.
         await asyncio.shield(asyncio.to_thread(self._pacer.hold, key, seconds))
 
     async def check_pause(self, url: str) -> float:
         """The seconds left of the host's pause. Raises if they are too many to wait."""
         key = _pause_key(url)
-        pause = self._pauses[key]
-        if time.monotonic() - pause.read_at > _REREAD_SECONDS:
+        if time.monotonic() - self._read_at[key] > _REREAD_SECONDS:
             async with self._locks[key]:
-                if time.monotonic() - pause.read_at > _REREAD_SECONDS:
+                if time.monotonic() - self._read_at[key] > _REREAD_SECONDS:
                     left = await asyncio.to_thread(self._pacer.held_for, key)
-                    pause.read_at = time.monotonic()
-                    pause.until = max(pause.until, pause.read_at + left)
-        left = pause.until - time.monotonic()
+                    self._read_at[key] = time.monotonic()
+                    self._paused_until[key] = max(
+                        self._paused_until[key], self._read_at[key] + left
+                    )
+        left = self._paused_until[key] - time.monotonic()
         if left > MAX_RETRY_AFTER_SECONDS:
             raise HostPausedError(url, left)
         return left

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.records import new_id
-from gleanery.store.database import clock, save_row
+from gleanery.store.database import Database, clock, save_row
 from gleanery.store.schema import jobs, workers
 
 LEASE_SECONDS = 30.0
@@ -68,16 +68,18 @@ def new_worker_id(*, on_demand: bool) -> str:
     return new_id(_ON_DEMAND_PREFIX if on_demand else "worker")
 
 
-def register_worker(connection: sa.Connection, worker_id: str) -> None:
+def register_worker(database: Database, worker_id: str) -> None:
     """Record that the worker is alive. It must do so again within `LEASE_SECONDS`."""
-    expires_at = clock(connection) + LEASE_SECONDS
-    save_row(connection, workers, id=worker_id, process=this_process(), expires_at=expires_at)
+    with database.write() as connection:
+        expires_at = clock(connection) + LEASE_SECONDS
+        save_row(connection, workers, id=worker_id, process=this_process(), expires_at=expires_at)
 
 
-def unregister_worker(connection: sa.Connection, worker_id: str) -> None:
+def unregister_worker(database: Database, worker_id: str) -> None:
     """Remove the worker's row, and the rows of workers that died long ago."""
-    long_gone = workers.c.expires_at < clock(connection) - _FORGET_WORKER_SECONDS
-    connection.execute(workers.delete().where((workers.c.id == worker_id) | long_gone))
+    with database.write() as connection:
+        long_gone = workers.c.expires_at < clock(connection) - _FORGET_WORKER_SECONDS
+        connection.execute(workers.delete().where((workers.c.id == worker_id) | long_gone))
 
 
 def live_workers(connection: sa.Connection, *, with_on_demand: bool = False) -> dict[str, str]:

@@ -58,17 +58,12 @@ class Vectors:
     matrix: NDArray[np.float32]
 
 
-def check_model(name: str, settings: Settings) -> tuple[str, list[str]]:
-    """The model's full name, to store, and notices for the user. Nothing is sent."""
-    endpoint = resolve_endpoint(name, settings)
-    return endpoint.name, [endpoint.notice] if endpoint.notice else []
-
-
 def check_chosen_model(settings: Settings) -> tuple[str | None, list[str]]:
-    """As `check_model`, for the model of the settings, which may be none."""
+    """The chosen model's full name, if any, to store; and notices for the user. Nothing is sent."""
     if settings.model is None or settings.model.strip().lower() == "none":
         return None, []
-    return check_model(settings.model, settings)
+    endpoint = resolve_endpoint(settings.model, settings)
+    return endpoint.name, [endpoint.notice] if endpoint.notice else []
 
 
 def open_accounting(

@@ -14,6 +14,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -128,7 +129,8 @@ class Worker:
 
     def _work(self, concurrency: int, until_idle: bool) -> None:
         self.database.always_limit_idle = True
-        self._register()
+        register = partial(liveness.register_worker, self.database, self.id)
+        register()
         try:
             self._start_scheduled()
             with closing(_JobQueue(self, concurrency)) as queue:
@@ -136,14 +138,14 @@ class Worker:
                 _log.info("Worker %s is ready, for %s jobs at once.", process, concurrency)
                 try:
                     self._repeat_until_stopped(
-                        (liveness.HEARTBEAT_SECONDS, self._register),
+                        (liveness.HEARTBEAT_SECONDS, register),
                         (_POLL_SECONDS, lambda: self._poll(queue, until_idle)),
                         (_CLEAN_UP_SECONDS, queue.delete_ended),
                     )
                 finally:
                     self._stop_active_jobs()
         finally:
-            self._try(self._unregister)
+            self._try(partial(liveness.unregister_worker, self.database, self.id))
 
     def _start_scheduled(self) -> None:
         """Queue the scheduled runs, if there is a worker that takes them.
@@ -226,14 +228,6 @@ class Worker:
             if cause != self._outage:
                 _log.warning("%s. The worker keeps trying.", cause.rstrip("."))
             self._outage = cause
-
-    def _register(self) -> None:
-        with self.database.write() as connection:
-            liveness.register_worker(connection, self.id)
-
-    def _unregister(self) -> None:
-        with self.database.write() as connection:
-            liveness.unregister_worker(connection, self.id)
 
 
 class OnDemandWorker(Worker):

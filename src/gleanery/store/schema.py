@@ -52,6 +52,10 @@ class NoticeList(sa.TypeDecorator[list[str]]):
         return value and [load_notice(stored) for stored in value]
 
 
+def _table(name: str, *parts: sa.schema.SchemaItem, **options: Any) -> sa.Table:
+    return sa.Table(name, metadata, *parts, **options)
+
+
 def _required(name: str, kind: Any, *extras: Any, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, kind, *extras, nullable=False, **options)
 
@@ -62,9 +66,8 @@ def _id_column() -> sa.Column[str]:
 
 # Sources, recipes and their datasets.
 
-sources = sa.Table(
+sources = _table(
     "sources",
-    metadata,
     _id_column(),
     _required("canonical_hash", sa.Text, unique=True),  # a long URL would not fit an index
     _required("canonical_url", sa.Text),
@@ -79,9 +82,8 @@ sources = sa.Table(
     _required("updated_at", UtcDateTime),
 )
 
-source_versions = sa.Table(
+source_versions = _table(
     "source_versions",
-    metadata,
     _required("source_id", sa.Text, sa.ForeignKey("sources.id"), primary_key=True),
     _required("version", sa.Integer, primary_key=True),
     _required("overrides", Json),
@@ -90,9 +92,8 @@ source_versions = sa.Table(
     _required("created_at", UtcDateTime),
 )
 
-source_samples = sa.Table(
+source_samples = _table(
     "source_samples",
-    metadata,
     _required("source_id", sa.Text, sa.ForeignKey("sources.id"), primary_key=True),
     _required("version", sa.Integer, primary_key=True),
     _required("user_id", sa.Text, primary_key=True),
@@ -102,9 +103,8 @@ source_samples = sa.Table(
     sa.Column("screenshot", sa.LargeBinary),
 )
 
-recipes = sa.Table(
+recipes = _table(
     "recipes",
-    metadata,
     _id_column(),
     _required("user_id", sa.Text),
     _required("name", sa.Text),
@@ -130,9 +130,8 @@ recipes = sa.Table(
     sa.UniqueConstraint("user_id", "name"),
 )
 
-datasets = sa.Table(
+datasets = _table(
     "datasets",
-    metadata,
     _id_column(),
     sa.Column("recipe_id", sa.Text, sa.ForeignKey("recipes.id"), index=True),
     _required("user_id", sa.Text),
@@ -153,9 +152,8 @@ datasets = sa.Table(
     sa.Column("embedded_revision", sa.Integer),
 )
 
-items = sa.Table(
+items = _table(
     "items",
-    metadata,
     _id_column(),
     _required("dataset_id", sa.Text, sa.ForeignKey("datasets.id", ondelete="CASCADE")),
     _required("page_number", sa.Integer),
@@ -171,9 +169,8 @@ items = sa.Table(
     sa.UniqueConstraint("dataset_id", "page_number", "item_index", name="unique_item_per_page"),
 )
 
-page_copies = sa.Table(
+page_copies = _table(
     "page_copies",
-    metadata,
     _required(
         "recipe_id", sa.Text, sa.ForeignKey("recipes.id", ondelete="CASCADE"), primary_key=True
     ),
@@ -187,9 +184,8 @@ page_copies = sa.Table(
 
 # Jobs, workers and tokens; and what all jobs share: turns at hosts, and the calls to models.
 
-jobs = sa.Table(
+jobs = _table(
     "jobs",
-    metadata,
     _id_column(),
     _required("user_id", sa.Text),
     _required("kind", sa.Text),
@@ -211,43 +207,38 @@ jobs = sa.Table(
     _required("worker_deaths", sa.Integer, server_default="0"),
 )
 
-job_log = sa.Table(
+job_log = _table(
     "job_log",
-    metadata,
     _id_column(),
     _required("job_id", sa.Text, sa.ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
     _required("at", UtcDateTime),
     _required("message", sa.Text),
 )
 
-workers = sa.Table(
+workers = _table(
     "workers",
-    metadata,
     _id_column(),
     _required("process", sa.Text),
     _required("expires_at", sa.Double),
 )
 
-host_turns = sa.Table(
+host_turns = _table(
     "host_turns",
-    metadata,
     _required("host", sa.Text, primary_key=True),
     _required("last_turn", sa.Double),
     _required("held_until", sa.Double),
 )
 
-model_replies = sa.Table(
+model_replies = _table(
     "model_replies",
-    metadata,
     _required("request_hash", sa.Text, primary_key=True),
     _required("model", sa.Text),
     _required("reply", sa.Text),
     _required("created_at", UtcDateTime, index=True),
 )
 
-model_calls = sa.Table(
+model_calls = _table(
     "model_calls",
-    metadata,
     _id_column(),
     _required("user_id", sa.Text),
     sa.Column("job_id", sa.Text, index=True),
@@ -261,9 +252,8 @@ model_calls = sa.Table(
     _required("created_at", UtcDateTime, index=True),
 )
 
-tokens = sa.Table(
+tokens = _table(
     "tokens",
-    metadata,
     _id_column(),
     _required("user_id", sa.Text),
     _required("secret_hash", sa.Text, unique=True),
@@ -275,9 +265,8 @@ tokens = sa.Table(
 
 # Crawls, their frontier, and the pages that they stored.
 
-crawl_jobs = sa.Table(
+crawl_jobs = _table(
     "crawl_jobs",
-    metadata,
     _required("id", sa.Text, primary_key=True),  # its job's id; the row outlives a deleted job
     _required("user_id", sa.Text),
     _required("kind", sa.Text),  # crawl, dataset or file: whatever brings entities to review
@@ -291,9 +280,8 @@ crawl_jobs = sa.Table(
     _required("shared", sa.Boolean, server_default=sa.true()),  # its entities may go to review
 )
 
-pages = sa.Table(
+pages = _table(
     "pages",
-    metadata,
     _required("url_hash", sa.Text, primary_key=True),
     _required("url", sa.Text),
     sa.Column("title", sa.Text),
@@ -309,9 +297,8 @@ pages = sa.Table(
     sa.Column("owner", sa.Text),  # whose credentials fetched it; `url_hash` then ends in `:owner`
 )
 
-discovered_urls = sa.Table(
+discovered_urls = _table(
     "discovered_urls",
-    metadata,
     _required("job_id", sa.Text, sa.ForeignKey("crawl_jobs.id"), primary_key=True),
     _required("url_hash", sa.Text, primary_key=True),
     _required("url", sa.Text),
@@ -353,20 +340,18 @@ def _queue_columns(error_status: str) -> list[sa.schema.SchemaItem]:
     ]
 
 
-collect_sources = sa.Table("collect_sources", metadata, *_queue_columns("extract_error"))
+collect_sources = _table("collect_sources", *_queue_columns("extract_error"))
 
-classify_candidates = sa.Table(
+classify_candidates = _table(
     "classify_candidates",
-    metadata,
     *_queue_columns("classify_error"),
     sa.Column("source_url", sa.Text),
     sa.Column("collect_relevancy", sa.Double, index=True),
     sa.Column("work_key", sa.Text),  # the key of the URL at which its redirects end
 )
 
-collect_links = sa.Table(
+collect_links = _table(
     "collect_links",
-    metadata,
     _required("url", sa.Text, primary_key=True),
     _required("source_url", sa.Text, sa.ForeignKey("collect_sources.url"), index=True),
     _required("link_text", sa.Text),
@@ -382,9 +367,8 @@ collect_links = sa.Table(
     ),
 )
 
-collect_sightings = sa.Table(
+collect_sightings = _table(
     "collect_sightings",
-    metadata,
     _required("resource_key", sa.Text, primary_key=True),
     _required(
         "source_url", sa.Text, sa.ForeignKey("collect_sources.url"), primary_key=True, index=True
@@ -401,9 +385,8 @@ collect_sightings = sa.Table(
     ),
 )
 
-collect_state = sa.Table(
+collect_state = _table(
     "collect_state",
-    metadata,
     _id_column(),
     sa.Column("topic", sa.Text),
     sa.Column("taxonomy", Json),
@@ -413,9 +396,8 @@ collect_state = sa.Table(
 
 # Curation: entities, their links, golden records and the audit log.
 
-entity_types = sa.Table(
+entity_types = _table(
     "entity_types",
-    metadata,
     _required("name", sa.Text, primary_key=True),
     _required("version", sa.Integer, primary_key=True),
     _required("definition", sa.Text),  # JSONB would lose the order of the fields
@@ -423,9 +405,8 @@ entity_types = sa.Table(
     _required("created_at", UtcDateTime),
 )
 
-entities = sa.Table(
+entities = _table(
     "entities",
-    metadata,
     _id_column(),
     _required("entity_type", sa.Text),
     _required("origin_hash", sa.Text),
@@ -454,9 +435,8 @@ entities = sa.Table(
     sa.Index(None, "entity_type", "review_status"),
 )
 
-observations = sa.Table(
+observations = _table(
     "observations",
-    metadata,
     _id_column(),
     _required("entity_id", sa.Text, sa.ForeignKey("entities.id"), index=True),
     _required("job_id", sa.Text),
@@ -471,16 +451,14 @@ observations = sa.Table(
     _required("observed_at", UtcDateTime),
 )
 
-job_entities = sa.Table(
+job_entities = _table(
     "job_entities",
-    metadata,
     _required("job_id", sa.Text, sa.ForeignKey("crawl_jobs.id"), primary_key=True),
     _required("entity_id", sa.Text, sa.ForeignKey("entities.id"), primary_key=True, index=True),
 )
 
-review_rules = sa.Table(
+review_rules = _table(
     "review_rules",
-    metadata,
     _id_column(),
     sa.Column("entity_type", sa.Text),
     _required("conditions", Json),
@@ -488,32 +466,28 @@ review_rules = sa.Table(
     _required("created_at", UtcDateTime),
 )
 
-workspace_settings = sa.Table(
+workspace_settings = _table(
     "workspace_settings",
-    metadata,
     _required("name", sa.Text, primary_key=True),
     _required("value", sa.Text),
 )
 
-embeddings = sa.Table(
+embeddings = _table(
     "embeddings",
-    metadata,
     _required("model", sa.Text, primary_key=True),
     _required("text_hash", sa.Text, primary_key=True),
     _required("vector", sa.LargeBinary),
 )
 
-match_models = sa.Table(
+match_models = _table(
     "match_models",
-    metadata,
     _required("entity_type", sa.Text, primary_key=True),
     _required("state", Json),
     _required("updated_at", UtcDateTime),
 )
 
-entity_links = sa.Table(
+entity_links = _table(
     "entity_links",
-    metadata,
     _required("link_id", sa.Text, primary_key=True),
     _required("entity_type", sa.Text),
     _required("source_a_id", sa.Text, sa.ForeignKey("entities.id")),
@@ -533,9 +507,8 @@ entity_links = sa.Table(
     sa.Index(None, "entity_type", "curator_decision", "similarity_score"),
 )
 
-golden_records = sa.Table(
+golden_records = _table(
     "golden_records",
-    metadata,
     _id_column(),
     _required("entity_type", sa.Text),
     _required("anchor_id", sa.Text, sa.ForeignKey("entities.id"), index=True),
@@ -549,9 +522,8 @@ golden_records = sa.Table(
     sa.Index(None, "entity_type", "status", "sort_key"),
 )
 
-audit_log = sa.Table(
+audit_log = _table(
     "audit_log",
-    metadata,
     _required("id", sa.Integer, primary_key=True),
     _required("action", sa.Text),
     _required("user_id", sa.Text),
@@ -565,17 +537,15 @@ audit_log = sa.Table(
     sqlite_autoincrement=True,
 )
 
-audit_changes = sa.Table(
+audit_changes = _table(
     "audit_changes",
-    metadata,
     _required("action_id", sa.Integer, sa.ForeignKey("audit_log.id"), primary_key=True),
     _required("batch", sa.Integer, primary_key=True),
     _required("changes", Json),  # by table, row and column: the values before and after
 )
 
-audit_entities = sa.Table(
+audit_entities = _table(
     "audit_entities",
-    metadata,
     _required("entity_id", sa.Text, sa.ForeignKey("entities.id"), primary_key=True),
     _required("action_id", sa.Integer, sa.ForeignKey("audit_log.id"), primary_key=True),
 )
