@@ -1,7 +1,7 @@
 """Finds entities and the crawls or imports that they came from, and describes them."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast, get_args
 
 import sqlalchemy as sa
 
@@ -11,12 +11,12 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.options import Names, as_names
 from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.text import storable, suggest
-from gleanery.curate.schemas import EntityInfo, ReviewPageInfo
+from gleanery.curate.schemas import EntityInfo, ReviewPageInfo, ReviewStatus
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.schema import crawl_jobs, entities, job_entities, observations
 
-STATUSES = ("pending_review", "approved", "rejected")
+STATUSES = get_args(ReviewStatus)
 DELETED = "deleted"
 """The status of a deleted crawl. Its row stays, so that its entities still name it."""
 

@@ -90,7 +90,6 @@ def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
     """The id of the active, or else latest, dataset of each recipe that is not archived."""
     columns = (datasets.c.id, datasets.c.recipe_id, recipes.c.active_dataset_id)
     query = _select_visible(user_id).with_only_columns(*columns)
-
     query = query.where(sa.func.coalesce(recipes.c.status, "") != "archived")
     rows = connection.execute(query.order_by(datasets.c.created_at))
     return list({row.recipe_id: row.active_dataset_id or row.id for row in rows}.values())

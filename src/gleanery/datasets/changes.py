@@ -16,9 +16,8 @@ from gleanery.core.text import counted
 from gleanery.core.values.dates.cells import has_only_aged, is_older_in_short
 from gleanery.datasets.catalog import column_for, find_dataset, list_datasets
 from gleanery.datasets.items import StoredItem, without_raw
-from gleanery.datasets.pairing import Key, Pairing, scratch_database
+from gleanery.datasets.pairing import ITEM_LINK, Key, Pairing, Survey, scratch_database, value_of
 from gleanery.datasets.schemas import ChangeReport, DatasetInfo, FieldInfo
-from gleanery.datasets.survey import ITEM_LINK, Survey, value_of
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
 KINDS = ("added", "changed", "removed")

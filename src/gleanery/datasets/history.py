@@ -9,9 +9,8 @@ import sqlalchemy as sa
 from gleanery.core.records import new_id
 from gleanery.datasets.catalog import bump_revision
 from gleanery.datasets.items import RAW_COLUMNS, EditableItem, StoredItem, amend_items, size_of
-from gleanery.datasets.pairing import Pairing, rename_keys, scratch_database
+from gleanery.datasets.pairing import ID_NAME, ITEM_LINK, Pairing, rename_keys, scratch_database
 from gleanery.datasets.schemas import DatasetInfo, FieldInfo
-from gleanery.datasets.survey import ID_NAME, ITEM_LINK
 from gleanery.extract.details.plan import ERROR
 from gleanery.store.schema import datasets, items, recipes
 
@@ -26,7 +25,6 @@ def carry_over(connection: sa.Connection, earlier: DatasetInfo, dataset: Dataset
     count, size, held = 0, 0, set[str]()
     with scratch_database() as scratch:
         pairing = Pairing(connection, scratch, earlier, dataset)
-
         _keep_details(connection, pairing, dataset)
         gone = _find_rows_to_carry(pairing, dataset)
         while batch := list(islice(gone, _BATCH)):

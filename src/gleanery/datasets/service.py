@@ -130,7 +130,6 @@ def open_table(
         ids = view.ids(view.select(where, sort).tolist())
     names = [column.name for column in columns]
     rows = partial(stream_rows, context.database, found["id"], ids, names, displayed)
-
     return ExportTable(columns, rows, about=found["metadata"].get("about", ""))
 
 

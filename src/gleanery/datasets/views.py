@@ -87,12 +87,10 @@ class Frame:
 class TableView(ABC, Generic[Record]):
     """A dataset, or the golden records of a type. A row is known by its position in `frame`."""
 
+    frame: Frame
     embed_arguments: JsonObject
     """The arguments of a job that embeds its rows. They include its `name`."""
     warnings: Sequence[str] = ()
-
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -130,7 +128,7 @@ class DatasetView(TableView[ItemInfo]):
         if dataset["status"] != "complete":
             self.warnings = [f"The dataset {dataset['name']!r} is incomplete. Run it again."]
         with database.read() as connection:
-            super().__init__(load_frame(connection, dataset["id"], dataset["schema"]["fields"]))
+            self.frame = load_frame(connection, dataset["id"], dataset["schema"]["fields"])
 
     def records(self, positions: Sequence[int]) -> list[ItemInfo]:
         with self._database.read() as connection:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
@@ -150,8 +152,7 @@ class PageExtractor:
         self._pool = ThreadPoolExecutor(_MODEL_THREADS if plan.model else 1, "gleanery-extractor")
         self._reader: PageReader | None = None
         self._types: list[EntityType] = []
-        self._total, self._listed_to = 0, state.position
-        self._waiting: deque[sa.Row[Any]] = deque()
+        self._total, self._waiting = 0, self._list_pages(state.position)
         self._in_flight: deque[_PageTask] = deque()
         self._finished: list[_PageTask] = []
 
@@ -203,20 +204,22 @@ class PageExtractor:
         return self._reader
 
     def _start_more(self, reader: PageReader) -> None:
-        while len(self._in_flight) < _MAX_IN_FLIGHT and (self._waiting or self._list_more()):
-            page, plan = self._waiting.popleft(), self._plan
+        plan = self._plan
+        for page in islice(self._waiting, _MAX_IN_FLIGHT - len(self._in_flight)):
             types = [one for one in self._types if plan.again or _is_due(page, one, plan.model)]
             future = self._pool.submit(reader.read, page.url_hash, types) if types else None
             self._in_flight.append(_PageTask(page, types, future))
 
-    def _list_more(self) -> bool:
+    def _list_pages(self, after: int) -> Iterator[sa.Row[Any]]:
         position = discovered_urls.c.position
-        query = self._pages.where(position > self._listed_to).order_by(position)
-        with self._lease.database.read() as connection:
-            self._waiting.extend(connection.execute(query.limit(_PAGES_PER_QUERY)))
-        if self._waiting:
-            self._listed_to = self._waiting[-1].position
-        return bool(self._waiting)
+        query = self._pages.order_by(position).limit(_PAGES_PER_QUERY)
+        while True:
+            with self._lease.database.read() as connection:
+                listed = connection.execute(query.where(position > after)).all()
+            if not listed:
+                return
+            yield from listed
+            after = listed[-1].position
 
     def _store(
         self,

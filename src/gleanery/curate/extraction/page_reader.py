@@ -26,8 +26,7 @@ from gleanery.core.text import fold_key
 from gleanery.core.urls.secrets import Redactions, find_secrets, redact
 from gleanery.core.values.dates.text import find_all_readings
 from gleanery.curate.extraction.stored_pages import GONE, decompress_html
-from gleanery.curate.identity import EntityVersion, identity_key, rematch
-from gleanery.curate.namesakes import NamesakeCheck
+from gleanery.curate.identity import EntityVersion, NamesakeCheck, identity_key, rematch
 from gleanery.extract.entities.reader import read_page_entities
 from gleanery.extract.entities.vocabulary import normalize
 from gleanery.html.document import Document

@@ -26,7 +26,7 @@ class GoldenView(TableView[GoldenRecordInfo]):
         self.embed_arguments = {"entity_type": name, "name": f"golden {name}"}
         table = as_table(entity_type, partial(stream_records, database, entity_type))
         rows = ((record["entity_id"], record) for record in table.rows())
-        super().__init__(Frame([asdict(column) for column in table.columns], rows))
+        self.frame = Frame([asdict(column) for column in table.columns], rows)
 
     def records(self, positions: Sequence[int]) -> list[GoldenRecordInfo]:
         with self._database.read() as connection:
@@ -58,6 +58,5 @@ def golden_view(context: WorkspaceContext, type_name: str) -> GoldenView:
         entity_type = find_type(connection, type_name)
         facts = facts.where(golden_records.c.entity_type == entity_type.name)
         revision = (entity_type.fingerprint, *connection.execute(facts).one())
-
     load = partial(GoldenView, context.database, entity_type)
     return context.row_cache.get(("golden", entity_type.name), revision, load)

@@ -18,12 +18,12 @@ from gleanery.core.entities.types import EntityType, read_type
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.notices import Notice, describe_notices, join_lines, restate
 from gleanery.core.paths import expand_path
-from gleanery.core.records import iso, new_id, utc_now
+from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted
 from gleanery.core.urls.secrets import Redactions, find_secrets, redact
 from gleanery.curate.clusters import lock_entities
 from gleanery.curate.entity_queries import count_rows
-from gleanery.curate.imports.formats import FormatHints, parse_hints
+from gleanery.curate.imports.cells import FormatHints, parse_hints
 from gleanery.curate.imports.mapping import ColumnChoices, known_headers, map_columns
 from gleanery.curate.imports.rows import ParsedRows, parse_rows
 from gleanery.curate.observations import ChangeCounts, EntityWriter, Observation, origin_hash
@@ -35,6 +35,7 @@ from gleanery.datasets.catalog import find_dataset
 from gleanery.datasets.items import select_in_order, without_raw
 from gleanery.files.readers.sheet import ReadOptions, Sheet
 from gleanery.files.readers.tables import read_sheet
+from gleanery.jobs.store import add_job
 from gleanery.store import batches
 from gleanery.store.schema import crawl_jobs, entities, jobs
 
@@ -184,10 +185,12 @@ def _redact_value(value: Any, secrets: Redactions) -> Any:
     return redact(value, secrets) if secrets and isinstance(value, str) else value
 
 
-def _describe_problems(parsed: ParsedRows) -> str:
-    lines = [str(problem) for problem in parsed.problems[:_PROBLEMS_SHOWN]]
-    code = "unfit_values" if parsed.found else "no_row_fits"
-    return join_lines([*lines, Notice(f"{counted(len(parsed.problems), 'problem')} in all.", code)])
+def _refuse_problems(parsed: ParsedRows, skip_unfit: bool) -> None:
+    if parsed.problems and not (skip_unfit and parsed.found):
+        lines = [str(problem) for problem in parsed.problems[:_PROBLEMS_SHOWN]]
+        code = "unfit_values" if parsed.found else "no_row_fits"
+        total = Notice(f"{counted(len(parsed.problems), 'problem')} in all.", code)
+        raise UsageError(join_lines([*lines, total]))
 
 
 class _Importer:
@@ -197,7 +200,6 @@ class _Importer:
         self._database, self._user_id = context.database, context.user
         self._source, self._type, self._adds_type = source, type, adds_type
         self._warnings = list(source.sheet.warnings)
-        self._job_id, self._epoch = new_id("job"), 0
 
     def run(
         self, choices: ColumnChoices, hints: FormatHints, skip_unfit: bool, dry_run: bool
@@ -208,8 +210,8 @@ class _Importer:
         try:
             mapping = map_columns(self._type, sheet, choices, source.roles)
             parsed = parse_rows(self._type, sheet, mapping, hints)
-            if parsed.problems and not (dry_run or (skip_unfit and parsed.found)):
-                raise UsageError(_describe_problems(parsed))
+            if not dry_run:
+                _refuse_problems(parsed, skip_unfit)
         except UsageError as error:  # how the file was read may well be the cause
             notes = [restate(f"Note: {warning}", warning) for warning in sheet.warnings]
             lines = [f"Nothing was imported from {source.name}.", error.notice, *notes]
@@ -217,9 +219,11 @@ class _Importer:
         self._warnings += parsed.warnings
         used = {index for own in mapping.values() for index in own}
         names = {name: [sheet.columns[index] for index in own] for name, own in mapping.items()}
-        counts = None if dry_run else self._write(parsed, names)
-        report = {
-            "job_id": None if dry_run else self._job_id,
+        report: dict[str, Any] = dict.fromkeys(("job_id", *_COUNTS))
+        if not dry_run:
+            counts = self._write(parsed, names)
+            report = {"job_id": self._job_id} | {name: counts[name] for name in _COUNTS}
+        report |= {
             "entity_type": self._type.name,
             "complete": source.whole,
             "mapping": names,
@@ -227,7 +231,6 @@ class _Importer:
             "rows": len(sheet.rows),
             "skipped": len(sheet.rows) - len(parsed.found),
             "flagged": sum(bool(found.flags) for found in parsed.found.values()),
-            **{name: None if counts is None else counts[name] for name in _COUNTS},
             "sample": [found.values for found in list(parsed.found.values())[:_SAMPLE_ROWS]],
             "problem_count": len(parsed.problems),
             "problems": [problem._asdict() for problem in parsed.problems[:_PROBLEMS_RETURNED]],
@@ -270,32 +273,26 @@ class _Importer:
         source, now = self._source, utc_now()
         subject = {"origin": key, "entity_type": self._type.name}
         details = {"source": source.name, "sheet": source.sheet.name, "mapping": mapping}
-        arguments = subject | details
         shared = {"user_id": self._user_id, "status": "failed", "created_at": now}
-        unfinished = jobs.select().where(
-            jobs.c.kind == _JOB_KIND, jobs.c.stop_reason == _UNFINISHED
-        )
-        for job in connection.execute(unfinished).all():
+        query = jobs.select().where(jobs.c.kind == _JOB_KIND, jobs.c.stop_reason == _UNFINISHED)
+        for job in connection.execute(query).all():
             if subject.items() <= job.arguments.items():
                 self._job_id, self._epoch = job.id, job.lease_epoch + 1
-                self._update_job(connection, shared, arguments=arguments, lease_epoch=self._epoch)
-                return
-        connection.execute(
-            jobs.insert().values(
-                **shared,
-                id=self._job_id,
-                kind=_JOB_KIND,
-                arguments=arguments,
-                complete=False,
-                stop_reason=_UNFINISHED,
-                warnings=[_UNFINISHED_WARNING],
-                cancel_requested=False,
-                lease_epoch=self._epoch,
-                finished_at=now,
-            )
+                break
+        else:
+            self._job_id, self._epoch = add_job(connection, self._user_id, _JOB_KIND, {}), 0
+            own = {"id": self._job_id, "kind": source.kind, "seed_url": source.seed_url}
+            connection.execute(crawl_jobs.insert().values(**shared, **own))
+        self._update_job(
+            connection,
+            shared,
+            arguments=subject | details,
+            lease_epoch=self._epoch,
+            complete=False,
+            stop_reason=_UNFINISHED,
+            warnings=[_UNFINISHED_WARNING],
+            finished_at=now,
         )
-        own = {"id": self._job_id, "kind": source.kind, "seed_url": source.seed_url}
-        connection.execute(crawl_jobs.insert().values(**shared, **own))
 
     def _lock_and_verify(self, connection: sa.Connection) -> None:
         """The rows were matched earlier: stop if another import or a new type has come between."""

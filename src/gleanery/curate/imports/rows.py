@@ -20,6 +20,10 @@ from gleanery.core.text import clean, counted
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.time_zones import split_zone, with_offset
 from gleanery.curate.imports.cells import (
+    ColumnFormats,
+    FormatHints,
+    FormatKind,
+    Texts,
     has_separators,
     is_missing,
     parse_clock,
@@ -27,7 +31,6 @@ from gleanery.curate.imports.cells import (
     split_cell,
     strip_zone,
 )
-from gleanery.curate.imports.formats import ColumnFormats, FormatHints, FormatKind, Texts
 from gleanery.curate.imports.mapping import ColumnMap, single_dates
 from gleanery.files.readers.sheet import Cell, Sheet, as_text, is_blank, quote_cell
 

@@ -284,7 +284,6 @@ def _find_sources(action: ReviewAction, golden: str) -> list[str]:
 
 
 def _find_golden_ids(action: ReviewAction, entity_ids: Iterable[str]) -> list[str]:
-
     query = sa.select(entities.c.golden_id).where(entities.c.review_status == "approved")
     rows = rows_where_in(action.connection, query, entities.c.id, entity_ids)
     return sorted({row.golden_id for row in rows})

@@ -45,6 +45,7 @@ class MatchInput:
         self, connection: sa.Connection, entity_type: EntityType, again: Collection[str] | bool
     ) -> None:
         """`again` is True to match everything anew, or the ids of entities to treat as new."""
+        self.type = entity_type
         approved = sa.select(
             *entities.c["id", "fields", "origin_hash", "matched_with", "text_hash"]
         ).where(entities.c.entity_type == entity_type.name, entities.c.review_status == "approved")
@@ -113,10 +114,9 @@ class SimilarityJob:
             self._end("completed", "finished")
             return True
         with self._lease.database.read() as connection:
-            entity_type = find_type(connection, name)
-            inputs = MatchInput(connection, entity_type, self._arguments["again"])
+            inputs = MatchInput(connection, find_type(connection, name), self._arguments["again"])
         if inputs.rows and (inputs.fresh or inputs.has_new_answers):
-            self._match(entity_type, inputs)
+            self._match(inputs)
         with self._lease.commit() as connection:
             likely = PairFilter(name, lowest=self._arguments["threshold"])
             pairs = count_rows(connection, likely.query(connection))
@@ -132,26 +132,25 @@ class SimilarityJob:
     def close(self) -> None:
         pass
 
-    def _match(self, entity_type: EntityType, inputs: MatchInput) -> None:
+    def _match(self, inputs: MatchInput) -> None:
         records = [row.fields for row in inputs.rows]
-        how_many = entity_type.counted(len(records))
+        how_many = inputs.type.counted(len(records))
         self._report(SimpleProgress(f"Embedding {how_many}"))
-        vectors = self._embed(embedding_texts(records, entity_type))
+        vectors = self._embed(embedding_texts(records, inputs.type))
         self._report(SimpleProgress(f"Comparing {how_many}"))
-        stale = inputs.stale_pairs
         matcher = Matcher(
             records,
-            entity_type=entity_type,
+            entity_type=inputs.type,
             sources=[row.origin_hash for row in inputs.rows],
             vectors=vectors.matrix if vectors else None,
             answers=inputs.answers,
             fresh=None if inputs.needs_fitting else inputs.fresh,
-            also=stale,
+            also=inputs.stale_pairs,
             state=inputs.fitted_state,
             check=self._raise_if_stopped,
         )
-        self._store_pairs(entity_type, inputs, matcher, set(stale))
-        self._mark_matched(entity_type, inputs, matcher, vectors)
+        self._store_pairs(inputs, matcher)
+        self._mark_matched(inputs, matcher, vectors)
 
     def _embed(self, texts: list[str]) -> Vectors | None:
         try:
@@ -161,14 +160,9 @@ class SimilarityJob:
             self._checkpoint["warnings"].append(f"Matching went on without embeddings. {error}")
             return None
 
-    def _store_pairs(
-        self,
-        entity_type: EntityType,
-        inputs: MatchInput,
-        matcher: Matcher,
-        stale: set[tuple[int, int]],
-    ) -> None:
-        least, fresh = min(_LOWEST_STORED_SCORE, self._arguments["threshold"]), set(inputs.fresh)
+    def _store_pairs(self, inputs: MatchInput, matcher: Matcher) -> None:
+        least = min(_LOWEST_STORED_SCORE, self._arguments["threshold"])
+        fresh, stale = set(inputs.fresh), set(inputs.stale_pairs)
         answered = {(a, b) for a, b, _ in inputs.answers}  # they keep the score that was judged
         pairs = []
         for a, b, score in matcher.pairs(0.0):
@@ -177,17 +171,15 @@ class SimilarityJob:
                 pairs.append((a, b, score))
         for start in range(0, len(pairs), _PAIRS_PER_WRITE):
             self._raise_if_stopped()
-            self._report(SimpleProgress(f"Storing pairs of {entity_type.name}", start / len(pairs)))
+            self._report(SimpleProgress(f"Storing pairs of {inputs.type.name}", start / len(pairs)))
             scored = [
                 (inputs.rows[a].id, inputs.rows[b].id, round(score, 4), matcher.reasons(a, b))
                 for a, b, score in pairs[start : start + _PAIRS_PER_WRITE]
             ]
             with self._lease.commit() as connection:
-                store_scores(connection, entity_type.name, scored)
+                store_scores(connection, inputs.type.name, scored)
 
-    def _mark_matched(
-        self, entity_type: EntityType, inputs: MatchInput, matcher: Matcher, vectors: Vectors | None
-    ) -> None:
+    def _mark_matched(self, inputs: MatchInput, matcher: Matcher, vectors: Vectors | None) -> None:
         hashes: Sequence[str | None] = vectors.hashes if vectors else [None] * len(inputs.rows)
         marks = {
             row.id: changed_values(row, {"matched_with": digest, "text_hash": text_hash})
@@ -197,7 +189,7 @@ class SimilarityJob:
         with self._lease.commit() as connection:
             lock_entities(connection)
             update_rows(connection, entities, marks)
-            insert = upsert(connection, match_models).values(entity_type=entity_type.name, **model)
+            insert = upsert(connection, match_models).values(entity_type=inputs.type.name, **model)
             key = [match_models.c.entity_type]
             connection.execute(insert.on_conflict_do_update(index_elements=key, set_=model))
 

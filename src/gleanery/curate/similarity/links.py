@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import sqlalchemy as sa
 
@@ -20,13 +20,12 @@ from gleanery.curate.entity_queries import (
     resolve_job,
     select_job_entities,
 )
-from gleanery.curate.schemas import PairInfo
+from gleanery.curate.schemas import PairDecision, PairInfo
 from gleanery.curate.type_store import all_types, find_type
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import upsert
 from gleanery.store.schema import entities, entity_links
 
-DECISIONS = ("pending", "merged", "dismissed")
 LIKELY_SCORE = 0.85
 
 _columns = entity_links.c
@@ -47,8 +46,8 @@ class PairFilter(NamedTuple):
 
     def query(self, connection: sa.Connection) -> sa.Select[Any]:
         """Pending pairs are those still worth asking: not implied, and of approved entities."""
-        if self.decision not in DECISIONS:
-            hint = suggest(self.decision, DECISIONS)
+        if self.decision not in get_args(PairDecision):
+            hint = suggest(self.decision, get_args(PairDecision))
             raise UsageError(f"There is no decision {self.decision!r}. {hint}")
         check_scores(self.lowest, self.highest)
         score = _columns.similarity_score

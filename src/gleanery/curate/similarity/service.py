@@ -55,10 +55,8 @@ def find_duplicates(
     check_scores(threshold)
     ids = as_names(entities)
     with context.database.read() as connection:
-        their_types = [
-            row.entity_type for row in find_rows(connection, ENTITY_QUERY, ids, "entity")
-        ]
-        types = select_types(connection, as_names(type) or their_types)
+        named = find_rows(connection, ENTITY_QUERY, ids, "entity")
+        types = select_types(connection, as_names(type) or [row.entity_type for row in named])
     arguments = {
         "types": [entity_type.name for entity_type in types],
         "again": again or list(ids),

@@ -65,7 +65,6 @@ def evaluate_link(formula: LinkFormula, grid: list[list[Cell]]) -> FormulaLink |
         label: str | None = address if end == ")" else parser.argument()[0]
     except _NotUnderstoodError:
         label = None
-
     return FormulaLink(address, label, "(" not in formula.text[: calls[0].start()])
 
 

@@ -82,7 +82,6 @@ def _choose_list(value: Any, options: ReadOptions) -> Sheet:
         problem = f"it has no list {name!r}" if name else "it holds several lists"
         lists = list_names(list(arrays))
         raise UnreadableError(Notice(f"{problem}.", "several_lists", lists=lists))
-
     sheet = _build_sheet(arrays[name], options)
     sheet.name, sheet.sheet_names = name, list(arrays)
     return sheet

@@ -71,7 +71,6 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     else:
         problem = f"{ending} is not the ending of a table. {_ADVICE}"
         raise UnreadableError(Notice(problem, "unknown_ending"))
-
     sheet.encoding = encoding
     sheet.warnings[:0] = warnings
     return found, sheet

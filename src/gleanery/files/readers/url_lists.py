@@ -150,10 +150,14 @@ def _parse_text(text: str, name: str, wants_feeds: bool, warnings: list[str]) ->
     if _JSON.match(text):
         return (UrlEntry(url, name) for url in _find_json_urls(text))
     if (declared := DECLARED_SEPARATOR.match(text)) and declared[1] != '"':
-        return _parse_delimited(text[declared.end() :], declared[1], name, warnings)
-    if separator := _detect_separator(text, is_table=ending in (".csv", ".tsv")):
-        return _parse_delimited(text, separator, name, warnings)
-    return _parse_lines(text, name, is_markdown=ending in (".md", ".markdown"))
+        rows = DelimitedRows(text[declared.end() :], declared[1])
+    elif separator := _detect_separator(text, is_table=ending in (".csv", ".tsv")):
+        rows = DelimitedRows(text, separator)
+    else:
+        return _parse_lines(text, name, is_markdown=ending in (".md", ".markdown"))
+    numbered = list(enumerate(rows, 1))
+    warnings += rows.warnings.values()
+    return _parse_rows(numbered, name)
 
 
 def _detect_separator(text: str, *, is_table: bool) -> str | None:
@@ -169,15 +173,6 @@ def _detect_separator(text: str, *, is_table: bool) -> str | None:
     has_one_url = not any(re.search(rf"://.*{mark}\s*https?://", line) for line in lines)
     is_split = counts[mark] > len(lines) * _SEPARATED_SHARE and "](" not in text
     return mark if is_split and (is_table or (is_even and has_one_url)) else None
-
-
-def _parse_delimited(
-    text: str, separator: str, name: str, warnings: list[str]
-) -> Iterator[UrlEntry]:
-    rows = DelimitedRows(text, separator)
-    numbered = list(enumerate(rows, 1))
-    warnings += rows.warnings.values()
-    return _parse_rows(numbered, name)
 
 
 def _find_json_urls(text: str) -> Iterator[str]:
