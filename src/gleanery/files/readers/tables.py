@@ -61,7 +61,6 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
         return _WORKBOOK, expose_links(read_workbook(raw, options))
     _refuse_binary(raw, _ADVICE)
     text, encoding, warnings = _decode(raw, options.encoding)
-    text = strip_code_fence(text)
     if _MARKUP.match(text):
         raise UnreadableError(Notice(f"it is HTML or XML. {_ADVICE}", "web_page_is_no_table"))
     if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
@@ -101,12 +100,6 @@ def decode_plain_text(raw: bytes) -> tuple[str, list[str]]:
     return text, warnings
 
 
-def strip_code_fence(text: str) -> str:
-    """The text less the fence of a code block around it, as it is pasted from a chat."""
-    is_fenced = text.startswith("```") and text.rstrip().endswith("```")
-    return text.partition("\n")[2].rstrip().removesuffix("```") if is_fenced else text
-
-
 def _refuse_binary(raw: bytes, advice: str) -> None:
     for signature, what in _BINARY_SIGNATURES.items():
         if raw.startswith(signature):
@@ -122,6 +115,8 @@ def _decode(raw: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         problem = f"line {line} is not {name.removesuffix('-sig')}. The file may be damaged."
         raise UnreadableError(Notice(problem, "wrong_encoding")) from error
+    if text.startswith("```") and text.rstrip().endswith("```"):  # as it is pasted from a chat
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if encoding or name.startswith("utf"):
         return text, name, []
     if text.isascii():

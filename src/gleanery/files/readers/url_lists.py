@@ -19,12 +19,7 @@ from gleanery.core.urls.in_text import find_urls, identifier_url, without_punctu
 from gleanery.files.readers.delimited import DECLARED_SEPARATOR, NO_SEPARATOR, DelimitedRows
 from gleanery.files.readers.json_rows import decode_json_values
 from gleanery.files.readers.sheet import Cell, FormattedCell, ReadOptions, UnreadableError, as_text
-from gleanery.files.readers.tables import (
-    WORKBOOK_SIGNATURES,
-    decode_plain_text,
-    read_bytes,
-    strip_code_fence,
-)
+from gleanery.files.readers.tables import WORKBOOK_SIGNATURES, decode_plain_text, read_bytes
 from gleanery.files.readers.workbook_formatting import URL_HEADERS
 from gleanery.files.readers.workbooks import read_workbook
 
@@ -95,7 +90,7 @@ def read_url_list(raw: bytes, name: str, *, wants_feeds: bool) -> UrlList:
             return UrlList(list(_parse_rows(rows, name)), sheet.warnings)
         text, encoding_warnings = decode_plain_text(raw)
         warnings: list[str] = []
-        entries = list(_parse_text(strip_code_fence(text), name, wants_feeds, warnings))
+        entries = list(_parse_text(text, name, wants_feeds, warnings))
     except UnreadableError as error:
         raise UsageError(f"Cannot read {name}: {error}") from error
     if all((entry.text + (entry.label or "")).isascii() for entry in entries):
@@ -164,9 +159,10 @@ def _detect_separator(text: str, *, is_table: bool) -> str | None:
     """None for a plain list, in which a comma may be part of a URL."""
     lines = [line for line in text[:100_000].splitlines() if line.strip() and line[0] != "#"][:200]
     for line in lines[:5]:
-        for mark in _SEPARATORS:
-            if URL_HEADERS.intersection(map(fold_key, line.split(mark))):
-                return mark if mark in line else NO_SEPARATOR
+        for mark in (*_SEPARATORS, NO_SEPARATOR):  # unsplit, `source,url` is the header `sourceurl`
+            is_header = URL_HEADERS.intersection(map(fold_key, line.split(mark)))
+            if is_header and (mark in line or mark == NO_SEPARATOR):
+                return mark
     counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
     mark = max(counts, key=counts.__getitem__)
     is_even = len({line.count(mark) for line in lines}) == 1 and len(lines) > 1
