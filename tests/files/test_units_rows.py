@@ -2,8 +2,8 @@
 
 import pytest
 
+from gleanery.files.readers.layout import find_units_rows
 from gleanery.files.readers.sheet import Sheet
-from gleanery.files.readers.units import find_units_rows
 
 RECORDS = [["Anvil", "50", "$310.00", "2024-05-01"], ["Mallet", "1.2", "$12.50", "2024-06-11"]]
 RECORDS += [["Rasp", "NaN", "n/a", ""]]

@@ -16,9 +16,9 @@ from gleanery.deduplication.earlier_run import (
     split_off_past,
     without_columns,
 )
+from gleanery.files.readers.layout import find_units_rows
 from gleanery.files.readers.sheet import Cell, ReadOptions, Sheet, as_text, is_blank, make_distinct
 from gleanery.files.readers.tables import read_sheet
-from gleanery.files.readers.units import find_units_rows
 from gleanery.matching.linking.result import AlignedColumn, Linking
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
