@@ -287,9 +287,9 @@ class Pages:
     def _try_to_load(self, url: str) -> Document | FetchError:
         self._keys_of_load = self._unjudged[url] = []
         try:
-            return (
-                self.loader.fetch(url) if is_web(url) else _read_saved_page(url, self._saved_from)
-            )
+            if is_web(url):
+                return self.loader.fetch(url)
+            return _read_saved_page(url, self._saved_from)
         except FetchError as error:
             return error
 
@@ -316,10 +316,8 @@ class Pages:
         access = self.fetcher.options.access
         key = digest([url, access.headers, access.cookies])
         cached = self.cache.find(key) if self.cache else None
-        answer = self.fetcher.submit(
-            url, Validators(cached.url, cached.headers) if cached else None
-        )
-        return _PendingPage(answer, key, cached)
+        validators = Validators(cached.url, cached.headers) if cached else None
+        return _PendingPage(self.fetcher.submit(url, validators), key, cached)
 
 
 class FirecrawlPages:

@@ -3,6 +3,7 @@
 `parked_jobs.sql` is a workspace of format 0006, as that release left it after three Ctrl-Cs.
 """
 
+import base64
 import json
 import sqlite3
 from contextlib import closing
@@ -14,6 +15,7 @@ from support.item_pages import MEDIA, serve_artworks
 from support.stored_workspace import SITE
 
 from gleanery import Workspace
+from gleanery.scrape.recipes.sources import SourceSample
 from gleanery.scrape.run.checkpoint import CheckResult, ListingState, RunSetup, ScrapeCheckpoint
 from gleanery.scrape.run.job import ScrapePhase
 
@@ -75,3 +77,11 @@ def test_a_run_parked_among_its_detail_pages_fetches_only_the_unread(parked, sit
     assert (run.complete, run.detail_pages) == (True, 16)
     assert [row["medium"] for row in rows] == [MEDIA[n % 3] for n in range(1, 17)]
     assert 0 < len(site.paths) == 16 - stored["details"]["read"] < 16
+
+
+def test_the_screenshot_of_a_stored_draft_reads_back_whole():
+    picture = bytes(range(256))
+    texts = {"markdown_excerpt": "", "html_excerpt": "", "sample_items": []}
+    as_released = SourceSample(**texts, screenshot=base64.b64encode(picture).decode())
+    assert as_released.model_dump()["screenshot"] == picture
+    assert SourceSample(**as_released.model_dump(mode="json")).screenshot == picture

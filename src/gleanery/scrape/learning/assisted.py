@@ -198,15 +198,12 @@ class _AssistedAnalyser:
         return editor
 
     def _make_result(self, found: Findings) -> AssistedAnalysis:
-        if self._editor is not None:
-            plan = self._editor.plan
-            first = replace(found.first, plan=plan, rows=extract(found.first.document, plan))
-            found = replace(found, first=first, plan=plan)
         extraction = self._parsed.apply_limits(self._request.extraction)
-        if self._editor is not None and self._parsed.fields and not extraction.columns:
-            extraction = extraction.model_copy(
-                update={"columns": self._choose_columns(self._editor)}
-            )
+        if self._editor is not None:
+            found.plan = plan = self._editor.plan
+            found.first = replace(found.first, plan=plan, rows=extract(found.first.document, plan))
+            if self._parsed.fields and not extraction.columns:
+                extraction.columns = self._choose_columns(self._editor)
         structure, contribution = found.structure, self._describe_contribution()
         analysis = structure.pagination.ai_analysis
         analysis.model_used = self._model.name if self._has_answered else None
@@ -250,7 +247,6 @@ class _AssistedAnalyser:
         return self._overrides.item_selector != self._request.overrides.item_selector
 
     def _describe_contribution(self) -> str:
-        """A sentence on what the model did."""
         actions = ["chose the list"] if self._chose_list else []
         if self._overrides.next_selector != self._request.overrides.next_selector:
             actions.append("found the way to the next page")

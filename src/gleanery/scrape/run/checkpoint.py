@@ -1,6 +1,7 @@
 """What a scrape job stores about itself. Each part has one owner, and others only read it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -97,7 +98,7 @@ class ColumnStats(StoredModel):
 
     culture: Culture = Culture()
     evidence: dict[str, dict[str, int]] = {}
-    filled: dict[str, int] = {}
+    filled: Counter[str] = Counter()
     """By field, how many rows have a value."""
     unread: dict[str, tuple[int, str]] = {}
     """By field, how many values with digits did not fit its type, and one of them."""
@@ -173,7 +174,7 @@ class Tally(ColumnStats):
     fields: list[Field]
     pages: int = 0
     items: int = 0
-    left_out: dict[str, int] = {}
+    left_out: Counter[str] = Counter()
     """Rows that are not items: `duplicate`, `same key`, `date`, `undated`, `required:NAME`."""
     blank_pages: dict[str, int] = {}
     """By field, the first page on which a field that had been full was empty throughout."""
@@ -280,11 +281,13 @@ class DetailState(ColumnStats):
         self.plan = replace(self.plan, fields=fields)
         for cells in rows:
             for name, cell in cells.items():
-                self.filled[name] = self.filled.get(name, 0) + 1
+                self.filled[name] += 1
                 if isinstance(cell, str) and typed[name].convert(cell, context) is None:
                     self.count_unread(name, cell)
 
-    def count_failure(self, url: str, reason: str) -> None:
+    def count_failure(self, url: str, reason: str, *, is_missed: bool) -> None:
+        if is_missed:
+            self.missed += 1
         if reason not in self.failures and len(self.failures) >= _MAX_REASONS:
             reason = "other reasons"
         count, example = self.failures.get(reason, (0, url))
@@ -306,7 +309,7 @@ class DetailState(ColumnStats):
             for field in fields
             if self.wanted is None or field.name in self.wanted
             if field.name in self.misread
-            or (not self.filled.get(field.name) and _is_loss(field.share, self.read))
+            or (not self.filled[field.name] and _is_loss(field.share, self.read))
         ]
 
     def final_plan(self) -> DetailPlan | None:
@@ -315,7 +318,7 @@ class DetailState(ColumnStats):
             return self.earlier_plan
         lost, fields = self.lost, []
         for field in self.plan.fields:
-            filled = self.filled.get(field.name, 0)
+            filled = self.filled[field.name]
             # Too few pages say little about a field that none of them has.
             keeps_share = field.name in lost or (not filled and self.read < 10)
             share = round(min(1, filled / max(1, self.read)), 3)
@@ -350,7 +353,7 @@ class DetailState(ColumnStats):
     def _describe_column_changes(self) -> Iterator[str]:
         fields, lost = self.plan.fields if self.plan else (), self.lost
         for field in fields:
-            name, filled = field.name, self.filled.get(field.name, 0)
+            name, filled = field.name, self.filled[field.name]
             if name in self.moved:
                 yield f"The detail pages have changed: {name} is now read from {field.sources[0]}."
             expected = field.share * self.read

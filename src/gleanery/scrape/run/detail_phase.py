@@ -347,9 +347,7 @@ class DetailPhase:
         return None
 
     def _fail(self, url: str, items: list[str], reason: str, *, is_missed: bool = True) -> None:
-        self.state.count_failure(url, reason)
-        if is_missed:
-            self.state.missed += 1
+        self.state.count_failure(url, reason, is_missed=is_missed)
         self._unsaved |= dict.fromkeys(items, _Details({}, error=reason))
 
     def _learn(self) -> None:

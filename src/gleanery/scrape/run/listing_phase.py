@@ -257,7 +257,7 @@ class ItemPipeline:
             if self.is_full:
                 break
             if why := self._why_left_out(values):
-                self._count_left_out(why)
+                state.left_out[why] += 1
                 self._filtered_out.add(key)
                 continue
             kept, displayed = self._select_values(row.cells, values, columns)
@@ -294,9 +294,6 @@ class ItemPipeline:
     def _context(self, now: datetime) -> Context:
         return Context(self._state.culture, now, self._extraction.date_order)
 
-    def _count_left_out(self, why: str) -> None:
-        self._state.left_out[why] = self._state.left_out.get(why, 0) + 1
-
     def _drop_repeats(self, rows: list[Row]) -> list[tuple[Row, str]]:
         """The rows that no earlier page had, with their keys. Equal rows on one page all stay."""
         new, has_user_key = [], bool(self._extraction.deduplicate_field)
@@ -306,7 +303,7 @@ class ItemPipeline:
             if self._to_replay[key] > 0:
                 self._to_replay[key] -= 1
             elif is_repeat and self._extraction.deduplicate:
-                self._count_left_out("same key" if has_user_key else "duplicate")
+                self._state.left_out["same key" if has_user_key else "duplicate"] += 1
             else:
                 new.append((row, key))
                 if has_user_key:
@@ -365,12 +362,11 @@ class ItemPipeline:
 
     def _count_filled(self, rows: list[Cells], typed: list[TypedRow], page: int) -> None:
         state = self._state
-        rows_before = state.filled.get(_ALL_ROWS, 0)
         pairs = zip(rows, typed, strict=True)
         counts = Counter(n for cells, values in pairs for n in cells if values.get(n) is not None)
         counts[_ALL_ROWS] = len(rows)
         for name, count in state.filled.items():
-            was_full = count >= 0.9 * rows_before
+            was_full = count >= 0.9 * state.filled[_ALL_ROWS]
             if was_full and len(rows) >= 5 and not counts[name]:
                 state.blank_pages.setdefault(name, page)
-        state.filled = dict(counts + Counter(state.filled))
+        state.filled += counts
