@@ -1,6 +1,6 @@
 """What every operation of a workspace is given: the database, the settings and the user.
 
-The operations are the functions in each feature's `service.py`. `Workspace` makes methods of them.
+An operation is a feature's function that takes this context. `Workspace` makes methods of them.
 """
 
 import threading

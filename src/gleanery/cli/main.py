@@ -29,6 +29,7 @@ from gleanery.core.version import VERSION
 # With Python's default of a few hundred, collecting garbage takes a tenth of a run's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
+_MODULES = (admin, collect, crawl, datasets, dedupe, golden, imports, jobs, pairs, review, scrape)
 # Every top-level command must be named here.
 _HELP_SECTIONS = {
     "Start here": "demo serve doctor",
@@ -73,19 +74,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    scrape,
-    datasets,
-    collect,
-    crawl,
-    imports,
-    review,
-    pairs,
-    golden,
-    dedupe,
-    jobs,
-    admin,
-):
+for module in _MODULES:
     app.add_typer(module.commands)
 
 

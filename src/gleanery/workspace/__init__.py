@@ -1,6 +1,7 @@
 """The Workspace: the one object through which Python, the CLI and the server do everything.
 
-It holds no logic. To add a method, write a function in the feature's `service.py` and name it here.
+It holds no logic. To add a method, write a function in the feature's package whose first parameter
+is the `WorkspaceContext`, and name it here.
 """
 
 import threading

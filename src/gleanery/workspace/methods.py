@@ -1,4 +1,4 @@
-"""Makes `Workspace` methods of the operations in the features' `service.py` modules."""
+"""Makes `Workspace` methods of operations: the functions that take a `WorkspaceContext`."""
 
 import inspect
 from collections.abc import Callable
