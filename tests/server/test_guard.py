@@ -55,8 +55,9 @@ def test_a_large_request_is_refused_whether_or_not_it_states_its_size(idle):
 )
 def test_a_server_for_others_does_not_start_without_accounts(workspace, how):
     workspace.revoke_token(workspace.create_token("ines")["id"])
-    with pytest.raises(UsageError, match="tokens create"), served(**how):
+    with pytest.raises(UsageError, match="no account yet") as refusal, served(**how):
         pass
+    assert "gleanery tokens create" in refusal.value.explain("cli")
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(cli):
