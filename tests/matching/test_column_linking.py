@@ -72,6 +72,11 @@ def test_parts_are_aligned_with_their_wholes(sizes, common):
     }
 
 
+def test_an_amount_is_no_part_of_a_name_whatever_its_header():
+    lists, _ = two_lists(lambda p: as_member(p) | {"total_given": 10 * p.born.day}, as_customer)
+    assert "given+family=Customer" in links(link(*lists))
+
+
 def test_one_person_reads_the_same_in_both_lists():
     lists, real = two_lists(in_parts, in_wholes)
     records = link(*lists).records

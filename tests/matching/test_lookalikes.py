@@ -119,3 +119,58 @@ def test_stacked_lists_whose_names_do_not_align_are_refused():
     rows += [{"name": "", "col9": n.lower().translate(cyrillic), "city": "Leeds"} for n in latin]
     with pytest.raises(UsageError, match="No column that could name a thing is in both"):
         dedupe(rows)
+
+
+def test_twins_stay_apart_where_they_outnumber_the_duplicates():
+    given = ["Oliver", "Emma", "Henry", "Chloe", "Daniel", "Sophie"]
+    families = [a + b for a in ("Ash", "Brad", "Carl", "Dun") for b in ("ford", "ton", "ley")]
+    rows = [
+        {"first": given[(n + twin) % 6], "last": family, "dob": f"20{n:02}-0{n % 9 + 1}-14"}
+        | {"address": f"{7 * n + 3} {family} Road"}
+        for n, family in enumerate(families)
+        for twin in (0, 1)
+    ]
+    assert dedupe([*rows, rows[0]]) == [*range(len(rows)), 0]
+
+
+@pytest.mark.parametrize("header", ["serial", "Serial No", "IMEI", "Seriennummer"])
+def test_devices_of_one_model_are_told_apart_by_their_serial_numbers(header):
+    rows = [
+        {"model": model, header: f"{prefix}{4000 + 7 * n}", "purchased": "2024-04-16"}
+        for model, prefix in [("Lenovo ThinkPad T14", "PF3XA"), ("Dell P2422H Monitor", "CN0R")]
+        for n in range(20)
+    ]
+    again = {**rows[0], "model": "ThinkPad T14", header: "pf3xa4000"}
+    found = dedupe([*rows, again, {**rows[0], header: ""}])
+    assert found[:-1] == [*range(len(rows)), 0]
+
+
+def test_rows_numbered_as_serials_can_still_be_duplicates():
+    names = ["Harlow Plumbing", *OTHERS, "Harlow Plumbing Ltd"]
+    found = dedupe([{"Serial No": 3 * n + 11, "name": name} for n, name in enumerate(names)])
+    assert found[0] == found[-1]
+
+
+def test_samples_with_other_measurements_are_two():
+    rows = [
+        {"site": site, "date": f"2025-03-{day:02}", "depth": depth}
+        | {"temp": f"{8 + day / 10 - depth / 10:.1f}", "nitrate": f"{day / 7 + depth:.2f}"}
+        for site in ("North Weir", "Mill Pond", "Ford")
+        for day in (3, 10, 17, 24)
+        for depth in (1, 2)
+    ]
+    assert dedupe([*rows, rows[0]]) == [*range(len(rows)), 0]
+
+
+@pytest.mark.parametrize("header", ["building", "name"])
+def test_the_flats_of_one_building_are_distinct(header):
+    rows = [
+        {header: building, "address": f"Flat {floor}{door}, {street}", "rent": "850"}
+        for building, street in [
+            ("Riverside Court", "11 Maple Road"),
+            ("Maltings", "4 Quay St"),
+        ]
+        for floor in range(1, 7)
+        for door in "ABCD"
+    ]
+    assert dedupe([*rows, rows[0]]) == [*range(len(rows)), 0]

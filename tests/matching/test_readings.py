@@ -185,6 +185,17 @@ def test_settled_different_things_are_not_tied_together_by_a_blank():
     assert all(clusters[n] != clusters[n + 1] for n in range(0, 30, 3))
 
 
+def test_a_no_to_namesakes_does_not_split_a_person_who_has_moved():
+    rows = [
+        {"name": f"Emma {firm}", "dob": f"19{60 + n}-03-14", "phone": f"555-{n}01-7{n}43"}
+        | {"address": f"{n + 4} {STREETS[n]} Road"}
+        for n, firm in enumerate(FIRMS)
+    ]
+    matcher = Matcher([*rows, rows[0] | {"address": "210 Heath Lane"}])
+    matcher.answer_for_table([TableAnswer(("address", "dob", "phone"), separates=True)])
+    assert matcher.clusters() == [*range(10), 0]
+
+
 def test_settled_different_things_include_values_that_look_a_little_alike():
     artists = ("Ada Okafor", "Ben Lindqvist", "Lin Zhou")
     matcher = Matcher([{"title": f"{f} Road", "artist": one} for f in FIRMS for one in artists])

@@ -11,13 +11,14 @@ from scipy import sparse
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
 from gleanery.matching.columns.column import Column
+from gleanery.matching.columns.kinds import infer_kind
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare import blocking
 from gleanery.matching.compare.dates_and_numbers import DateComparer, NumberComparer
 from gleanery.matching.compare.keys import KeyComparer
 from gleanery.matching.compare.model_numbers import ModelComparer
 from gleanery.matching.compare.names import NameComparer
-from gleanery.matching.compare.places import AddressComparer, PointComparer
+from gleanery.matching.compare.places import AddressComparer, AddressLabelComparer, PointComparer
 from gleanery.matching.compare.signals import (
     Comparer,
     Signal,
@@ -85,6 +86,8 @@ class TableComparer:
         self._fields: list[tuple[int | None, Comparer]] = []
         if table.label and table.label.kind != "person":
             self._fields.append((None, ModelComparer(table, table.label)))
+            if infer_kind(table.label) == "address":
+                self._fields.append((None, AddressLabelComparer(table, table.label)))
         for place, column in enumerate(table.columns):
             table.check()
             if column is not table.label:

@@ -55,22 +55,28 @@ class PeopleComparer:
     def _given_names_vary(self) -> bool:
         """Whether given names are unreliable here: they differ more than twins would explain.
 
-        It goes by the rows that share a family name and a date of birth.
+        A list of children may be full of twins. Careless entry changes family names as well.
         """
+        groups, varied = self._count_variations(_GIVEN, beside=_FAMILY)
+        is_frequent = varied > _TWINS * groups + 5
+        return is_frequent and self._count_variations(_FAMILY, beside=_GIVEN)[1] >= varied
+
+    def _count_variations(self, part: int, *, beside: int) -> tuple[int, int]:
+        """How many groups of rows share a birthday and `beside`, and how many differ in `part`."""
         words, known = self._aligner.vocabulary, self._aligner.spellings.known
-        given, _, family = self._parts[self._aligner.cell_of].T
-        rows = np.flatnonzero((self._births >= 0) & (given >= 0) & (family >= 0))
-        rows = rows[known[given[rows]]]
+        parts = self._parts[self._aligner.cell_of].T
+        rows = np.flatnonzero((self._births >= 0) & (parts[part] >= 0) & (parts[beside] >= 0))
+        rows = rows[known[parts[_GIVEN, rows]]]
         people: dict[int, list[str]] = defaultdict(list)
-        keys = self._births[rows] << 32 | family[rows]
-        for key, word in zip(keys.tolist(), given[rows].tolist(), strict=True):
+        keys = self._births[rows] << 32 | parts[beside, rows]
+        for key, word in zip(keys.tolist(), parts[part, rows].tolist(), strict=True):
             people[key].append(words[word])
         varied = [
             any(are_two_names(first, other) for other in others)
             for first, *others in people.values()
             if others
         ]
-        return sum(varied) > _TWINS * len(varied) + 5
+        return len(varied), sum(varied)
 
     def _read(self, column: Column) -> list[PersonName]:
         aligner = self._aligner

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from operator import contains
 from typing import NamedTuple
 
@@ -219,7 +220,9 @@ class AddressComparer(WordComparer):
             *self._agreement_signals(both, rarity, agreement, same, cost=3.0),
             Signal("other street", other_street, -1.0, "another street", seen=streets),
             Signal("other house", other_house, -1.5, "another house number", seen=numbered),
-            Signal("other flat", other_unit, -1.0, "another flat or unit"),
+            Signal(
+                "other flat", other_unit, -1.0, "another flat or unit", separates=self._is_of_places
+            ),
             Signal("other direction", other_side, -2.0, "another street"),
             Signal("other street type", other_type, -0.5, "another street"),
             Signal("other town", same_door * overlap.conflict, -2.0, "partly different {}"),
@@ -253,6 +256,16 @@ class AddressComparer(WordComparer):
 def _number_parts(parts: Iterable[str]) -> Ints:
     """A number for each different part, and 0 for none."""
     return arrays.factorize(["", *parts])[1][1:]
+
+
+class AddressLabelComparer(AddressComparer):
+    """Where the address is the name, as in a list of flats, it adds what comparing names misses."""
+
+    def __init__(self, table: Table, label: Column) -> None:
+        super().__init__(table, replace(label, topic="place"))
+
+    def compare(self, a: Ints, b: Ints) -> list[Signal]:
+        return [signal for signal in super().compare(a, b) if signal.separates]
 
 
 class PointComparer:

@@ -77,6 +77,10 @@ def distinguishing_signals(table: Table, column: Column, signals: list[Signal]) 
         return [
             Signal("is another variant", differs, -5.0, reason, separates=column.kind != "code")
         ]
+    if _is_official_number(column):
+        if not table.is_of_people:  # the devices of one batch have nearly the same number
+            differs = differs | (by_key["is near"] > 0)
+        return [Signal("is another's", differs, -8.0, reason, force="clash", separates=True)]
     if table.is_of_people:  # people move, and change their employer
         return []
     if column.topic == "maker":
@@ -87,6 +91,12 @@ def distinguishing_signals(table: Table, column: Column, signals: list[Signal]) 
     if column.topic == "area" and all(other.topic != "place" for other in table.columns):
         return [Signal("is another area", unrelated, -3.5, reason)]
     return []
+
+
+def _is_official_number(column: Column) -> bool:
+    """Such as a serial or tax number, but not a kind of licence, or rows numbered "Serial no"."""
+    is_long = column.share(lambda value: len(value) >= 6) >= 0.8
+    return "official" in column.hints and column.kind == "code" and is_long and column.variety > 0.5
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,8 @@ class Difference:
     def reading(self, answers: Answers) -> Reading:
         verdict = self.verdict(answers)
         separates = self.separates if verdict is None else verdict
-        listed = _listed([name_in_words(name) for name in self.columns])
+        names = [name_in_words(name) for name in self.columns]
+        listed = _listed(names, "and" if self.kind == "details" else "or")
         is_strict = self.is_separating(answers) or self.is_overlooked(answers)
         description = (
             f"Rows of one name that differ in {listed} are {'mostly taken for ' * (not is_strict)}"
@@ -151,9 +152,9 @@ def overlook(
     return kept
 
 
-def _listed(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str], conjunction: str) -> str:
     shown = [*names[:3], "more"] if len(names) > 4 else names
-    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def find_differences(
@@ -196,7 +197,11 @@ def find_differences(
 def pairs_with(scores: Scores, differences: Sequence[Difference]) -> Flags:
     """The scored pairs of one name that differ in one of these ways."""
     table, a, b = scores.table, scores.evidence.a, scores.evidence.b
-    found = [_differing(scores, d.kind, d.columns, _RATHER) for d in differences]
+    found = []
+    for difference in differences:
+        # That namesakes differ in all their details says nothing of a person who has only moved.
+        count = len(difference.columns) if difference.kind == "details" else 1
+        found.append(_differing(scores, difference.kind, difference.columns, _RATHER * count))
     # The scores let 1 January stand for any day of its year, which a payment's date does not.
     names = {name for d in differences if d.kind == "date" for name in d.columns}
     dates = MustMatch({c.name: c.cells for c in table.columns if c.name in names}, table.size)

@@ -321,7 +321,7 @@ def _score_part(
     if other.form != "words":
         return 0
     has_room = other.length >= max(own.length + part.length / 2, 1.12 * own.length)
-    if part.topics & NAME_PARTS and own.topics & NAME_PARTS:
+    if part.form == "words" and part.topics & NAME_PARTS and own.topics & NAME_PARTS:
         is_whole = other.topics.isdisjoint(NAME_PARTS) or has_room
         return 0.9 if is_whole and other.length >= 1.5 else 0
     is_absent = found.sure >= ENOUGH_PAIRS or (found.sure >= 2 and not found.sure_share)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
+from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.signals import Signal
@@ -141,6 +142,7 @@ class Scores:
         parted = evidence.total([signal.separates for signal in signals]) > 0
         doubted = evidence.total([signal.doubts for signal in signals]) > 0
         identified = evidence.total([self._identifies(signal) for signal in signals]) > 0.3
+        parted |= self._are_other_measurements()
         ceilings: list[tuple[Flags, Odds | float]] = [
             (features.rivals_cost > 0.5, estimate + 1),
             (evidence.clashes, estimate),
@@ -150,6 +152,24 @@ class Scores:
         for applies, ceiling in ceilings:
             odds = np.where(applies, np.minimum(odds, ceiling), odds)
         return odds
+
+    def _are_other_measurements(self) -> Flags:
+        """The pairs whose figures mostly differ, as those of two samples from one site do.
+
+        Prices, ratings and other figures that change with time are left out. A shared contact or
+        code overrules the figures.
+        """
+        columns, signals = self.table.columns, self.comparison.signals
+
+        def count(chosen: Iterable[Column], *outcomes: str) -> Floats:
+            keys = {f"{column.name} {outcome}" for column in chosen for outcome in outcomes}
+            is_chosen = np.array([signal.key in keys for signal in signals])
+            return np.asarray((self.evidence.values[:, is_chosen] > 0).sum(axis=1)).ravel()
+
+        figures = [c for c in columns if (c.kind, c.topic) == ("number", "other")]
+        keys = [c for c in columns if c.topic == "contact" or c.kind == "code"]
+        differing, agreeing = count(figures, "differs"), count(figures, "agrees", "rounds")
+        return np.asarray((differing >= 2) & (differing >= agreeing) & (count(keys, "agrees") == 0))
 
     def _identifies(self, signal: Signal) -> bool:
         """Whether it is an agreement that identifies a thing: a shared phone, but not a town."""
