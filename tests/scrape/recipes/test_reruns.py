@@ -345,7 +345,9 @@ def test_an_incomplete_run_does_not_replace_an_appended_file(site, workspace, tm
     run = workspace.run("works", output="all.csv", append=True)
     assert run.output.endswith("all.incomplete.csv") and (tmp_path / "all.csv").read_text() == whole
     assert "left as it was" in run.warnings[-1]
-    assert "latest run is incomplete" in workspace.changes("works")["warnings"][0]
+    changes = workspace.changes("works")
+    assert "latest run is incomplete" in changes["warnings"][0]
+    assert [notice["message"] for notice in changes["notices"]] == changes["warnings"]
 
 
 def test_a_cancelled_run_replaces_no_file(site, workspace, tmp_path):

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import check_count
+from gleanery.core.notices import describe_notices
 from gleanery.core.options import Names
 from gleanery.core.paths import expand_path
 from gleanery.core.records import utc_now
@@ -209,5 +210,6 @@ def stream_changes(
             found = store.describe_recipe(connection, row)
             earlier, later = find_runs_to_compare(connection, context.user, found, before, after)
             changes.find(connection, earlier, later, tuple(names_in(key)))
-        changes.summary["warnings"][:0] = warn_of_later_runs(found, later)
+        warnings = warn_of_later_runs(found, later) + changes.summary["warnings"]
+        changes.summary |= {"warnings": warnings, "notices": describe_notices(warnings)}
         yield changes
