@@ -22,9 +22,7 @@ class Chore:
         if not self.is_ready():
             return False
         with self.lease.commit() as connection:
-            self.lease.finish(
-                connection, "completed", complete=True, stop_reason="done", warnings=[]
-            )
+            self.lease.finish(connection, "done")
         return True
 
     def close(self):

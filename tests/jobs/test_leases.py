@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from gleanery.jobs import runner
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.store import JobTakenError, create_job, get_job, request_cancel
 from gleanery.store.schema import jobs
@@ -17,33 +18,22 @@ def claim(database, job):
     return Lease(database, job, threading.Event())
 
 
-class Counter:
+class Counter(Handler):
     """Counts to three, a step for each advance."""
 
     def __init__(self, lease, after_step=lambda lease: None):
-        self.lease, self.after_step = lease, after_step
+        super().__init__(lease, None, None)
+        self.after_step = after_step
         self.count = (lease.job.checkpoint or {"count": 0})["count"]
 
     def advance(self):
         self.count += 1
-        with self.lease.commit() as connection:
-            self.lease.save(connection, {"count": self.count})
+        with self._lease.commit() as connection:
+            self._lease.save(connection, {"count": self.count})
             if self.count == 3:
-                self.lease.finish(
-                    connection, "completed", complete=True, stop_reason="done", warnings=[]
-                )
-        self.after_step(self.lease)
+                self._lease.finish(connection, "done")
+        self.after_step(self._lease)
         return self.count == 3
-
-    def abandon(self, reason, message):
-        status = "cancelled" if reason == "cancelled" else "failed"
-        with self.lease.commit() as connection:
-            self.lease.finish(
-                connection, status, complete=False, stop_reason=reason, warnings=[message]
-            )
-
-    def close(self):
-        pass
 
 
 def run(database, job, **options):

@@ -33,9 +33,7 @@ def run_in_worker(database, job):
         def end(status, reason, *warnings):
             with lease.commit() as connection:
                 complete = status == "completed"
-                lease.finish(
-                    connection, status, complete=complete, stop_reason=reason, warnings=warnings
-                )
+                lease.finish(connection, reason, warnings, complete=complete, status=status)
             return True
 
         return SimpleNamespace(

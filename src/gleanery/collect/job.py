@@ -50,6 +50,7 @@ from gleanery.core.urls import Origin, origin
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.options import Access
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.liveness import live_workers, running_jobs
 from gleanery.jobs.outcomes import INTERRUPTED, Completion, OnProgress, SimpleProgress
@@ -62,9 +63,9 @@ _WAIT_SECONDS, _CHILD_POLL_SECONDS = 0.2, 0.5
 _MIN_UNANSWERED_FOR_OUTAGE = 5
 
 
-class CollectJob:
+class CollectJob(Handler):
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease, self._settings, self._report = lease, settings, report
+        super().__init__(lease, settings, report)
         self._request = CollectRequest(**lease.job.arguments)
         self._state = CollectCounts(**lease.job.checkpoint or {})
         self._recorder = Recorder(self._request, lease.job.parent_id or lease.job.id, self._state)
@@ -228,7 +229,7 @@ class CollectJob:
         """A child job only ends. Its parent waits for that, and reports on the whole run."""
         lease, request, state = self._lease, self._request, self._state
         if lease.job.parent_id:
-            lease.finish(connection, "completed", complete=True, stop_reason="helped", warnings=[])
+            lease.finish(connection, "helped")
         elif _are_others_running(connection, lease.job):
             return
         else:
@@ -241,7 +242,7 @@ class CollectJob:
             waiting = count_waiting(connection, request)
             completion = _decide_completion(request, state, waiting, self._halted_by, notices)
             lease.save(connection, state.model_dump())
-            lease.finish(connection, "completed", **completion._asdict())
+            lease.finish(connection, **completion._asdict())
             has_changes = self._stored or self._halted_by or state != CollectCounts()
             if has_changes or not is_dataset_complete(connection):
                 status: Any = "complete" if completion.complete else "failed"

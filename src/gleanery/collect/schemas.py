@@ -6,6 +6,7 @@ from typing import Literal
 from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
 from gleanery.jobs.models import UsageInfo
+from gleanery.jobs.outcomes import BaseOutcome
 
 QueueStatus = Literal["new", "scraping", "done", "scrape_error", "extract_error", "classify_error"]
 
@@ -63,17 +64,12 @@ class CollectStatus(Schema):
 
 
 @dataclass(frozen=True)
-class Collection:
+class Collection(BaseOutcome):
     """What one run did. docs/reference/python.md describes each attribute."""
 
-    job_id: str
     phase: str
     dataset_id: str | None
     topic: str
-    status: str
-    complete: bool
-    stop_reason: str
-    warnings: list[str]
     done: int
     errors: int
     rescored: int

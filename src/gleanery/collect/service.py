@@ -45,7 +45,6 @@ from gleanery.core.notices import Notice, describe_notices
 from gleanery.core.paths import expand_path, is_a_file
 from gleanery.core.records import ResultPage, check_window, take_page
 from gleanery.core.schemas import JsonObject
-from gleanery.core.settings import Settings
 from gleanery.core.text import clean, shorten, suggest
 from gleanery.core.urls.in_text import identifier_url
 from gleanery.core.urls.resources import Resource, find_resource
@@ -61,11 +60,9 @@ from gleanery.files.readers.url_lists import (
     read_url_file,
     read_url_list,
 )
-from gleanery.jobs.kinds import Handler, JobKind, JobKinds
-from gleanery.jobs.leases import Lease
+from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.liveness import running_jobs
 from gleanery.jobs.models import check_chosen_model, model_usage
-from gleanery.jobs.outcomes import OnProgress, describe_ending
 from gleanery.jobs.store import Job, add_job
 from gleanery.matching.relevance import Category, checked_topic
 from gleanery.store.batches import (
@@ -263,8 +260,8 @@ def list_queue(
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
-    outcome = partial(_read_outcome, context)
-    kind = JobKind(_make_handler, outcome, again=_retry_errors, is_shared=True)
+    handler = lazy_handler("gleanery.collect.job:CollectJob")
+    kind = JobKind(handler, partial(_read_outcome, context), again=_retry_errors, is_shared=True)
     return {"collect": kind, "classify": kind._replace(waits_for=_is_earlier_collect)}
 
 
@@ -343,26 +340,15 @@ def _stream_links(context: WorkspaceContext, relevancy: float | None) -> Iterato
             yield entry.values
 
 
-def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.collect.job import CollectJob  # the readers are slow to import
-
-    return CollectJob(lease, settings, report)
-
-
 def _read_outcome(context: WorkspaceContext, job: Job) -> Collection:
     request, counts = CollectRequest(**job.arguments), CollectCounts(**job.checkpoint or {})
-    stop_reason, warnings = describe_ending(job)
     with context.database.read() as connection:
         state, waiting = read_state(connection), count_waiting(connection, request)
-    return Collection(
-        job_id=job.id,
+    return Collection.of(
+        job,
         phase=request.phase,
         dataset_id=state.dataset_id,
         topic=state.topic,
-        status=job.status,
-        complete=bool(job.complete),
-        stop_reason=stop_reason,
-        warnings=warnings,
         done=counts.done,
         errors=counts.unfetched + counts.unread,
         rescored=counts.rescored,

@@ -30,6 +30,7 @@ from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl import Firecrawl
 from gleanery.fetch.loader import Loader
 from gleanery.fetch.options import find_endpoint
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
 from gleanery.store.pacing import SharedPacer
@@ -42,9 +43,9 @@ _STEP_SECONDS, _STEP_PAGES, _STEP_BYTES = 2.0, 100, 16 * 1024 * 1024
 _MAX_REFUSALS_IN_A_ROW = 10
 
 
-class CrawlJob:
+class CrawlJob(Handler):
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease, self._settings, self._report = lease, settings, report
+        super().__init__(lease, settings, report)
         self._request = CrawlRequest(**lease.job.arguments)
         self._state = CrawlCheckpoint(**lease.job.checkpoint or {})
         self._scheduler: CrawlScheduler | None = None
@@ -63,7 +64,7 @@ class CrawlJob:
             completion = _decide_completion(
                 connection, self._lease.job.id, self._request, self._state
             )
-            self._lease.finish(connection, "completed", **completion._asdict())
+            self._lease.finish(connection, **completion._asdict())
             copy_status(connection, self._lease.job.id)
         return True
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import Schema
+from gleanery.jobs.outcomes import BaseOutcome
 
 UrlStatus = Literal["fetched", "failed", "skipped", "pending"]
 
@@ -72,18 +73,12 @@ class StoredPageInfo(Schema):
 
 
 @dataclass(frozen=True)
-class Crawl:
+class Crawl(BaseOutcome):
     """The outcome of a crawl, or of extracting from one again."""
 
-    job_id: str
     crawl_id: str
     """The crawl that the pages and entities belong to. It is `job_id`, except after `extract`."""
     url: str
-    status: str
-    """The job's: `completed`, `failed`, `cancelled`, or `queued` if it was interrupted."""
-    complete: bool
-    stop_reason: str
-    warnings: list[str]
     pages: int
     reused: int
     """How many of the pages an earlier crawl had stored, and were not asked for."""

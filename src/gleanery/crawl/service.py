@@ -44,11 +44,10 @@ from gleanery.curate.extraction.stored_pages import decompress_html
 from gleanery.curate.observations import origin_hash
 from gleanery.curate.type_store import select_types
 from gleanery.fetch.options import build_execution, check_engine
-from gleanery.jobs.kinds import Handler, JobKind, JobKinds
-from gleanery.jobs.leases import Lease
+from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.liveness import running_jobs
 from gleanery.jobs.models import check_chosen_model
-from gleanery.jobs.outcomes import OnProgress, describe_ending
+from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, JobTakenError, add_job, reopen
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, jobs, pages
@@ -231,9 +230,9 @@ def get_page(context: WorkspaceContext, url: str) -> StoredPageInfo:
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
-    outcome = partial(_read_outcome, context)
+    handler, outcome = lazy_handler("gleanery.crawl.job:CrawlJob"), partial(_read_outcome, context)
     return {
-        KIND: JobKind(_make_handler, outcome, again=_reopen, is_shared=True),
+        KIND: JobKind(handler, outcome, again=_reopen, is_shared=True),
         extraction.KIND: JobKind(
             extraction.ExtractJob, outcome, is_shared=True, waits_for=_is_its_crawl
         ),
@@ -290,19 +289,12 @@ def _extraction_plan(
     return ExtractionPlan(types=names, model=model, again=again), notices
 
 
-def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.crawl.job import CrawlJob  # the readers are slow to import
-
-    return CrawlJob(lease, settings, report)
-
-
 def _read_outcome(context: WorkspaceContext, job: Job) -> Crawl:
     crawl_id = job.arguments.get("crawl_id", job.id)
     query = sa.select(crawl_jobs.c.seed_url).where(crawl_jobs.c.id == crawl_id)
     with context.database.read() as connection:
         url, counts = connection.execute(query).scalar_one(), read_counts(connection, crawl_id)
-    ending = (job.status, bool(job.complete), *describe_ending(job))
-    return Crawl(job.id, crawl_id, url, *ending, **counts)
+    return Crawl.of(job, crawl_id=crawl_id, url=url, **counts)
 
 
 def _is_its_crawl(other: sa.FromClause) -> sa.ColumnElement[bool]:

@@ -17,7 +17,7 @@ from gleanery.jobs import store
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import UsageInfo, model_usage
-from gleanery.jobs.outcomes import Interrupted, OnProgress, Progress
+from gleanery.jobs.outcomes import BaseOutcome, Interrupted, OnProgress, Progress
 from gleanery.jobs.runner import run_job
 from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError, JobWithResult
 from gleanery.store.database import Database
@@ -158,21 +158,14 @@ class Launcher:
         return store.get_job(self.database, self.user_id, job_id, self._shared_kinds)
 
     def list_jobs(self, status: str | None, limit: int | None, offset: int) -> ResultPage[JobInfo]:
-        limit, offset = check_window(limit, offset)
+        is_visible = store.is_visible_to(self.user_id, self._shared_kinds)
         with self.database.read() as connection:
-            return store.list_jobs(
-                connection,
-                self.user_id,
-                self._shared_kinds,
-                status=status,
-                limit=limit,
-                offset=offset,
-            )
+            return store.list_jobs(connection, is_visible, status, *check_window(limit, offset))
 
     def describe(self, job_id: str) -> JobInfo:
         self.get(job_id)
         with self.database.read() as connection:
-            return store.list_jobs(connection, self.user_id, self._shared_kinds, job_id=job_id)[0]
+            return store.list_jobs(connection, jobs.c.id == job_id)[0]
 
     def describe_with_result(self, job_id: str) -> JobWithResult:
         """As `describe`, with the other fields of the job's outcome under `result`."""
@@ -257,7 +250,7 @@ class Launcher:
             raise GleaneryError(f"Job {job.id} is of the kind {job.kind!r}, which is not resumed.")
         return self.kinds[job.kind]
 
-    def _queue(self, job: Job) -> Any:
+    def _queue(self, job: Job) -> BaseOutcome:
         kind = self._kind(job)
         path = kind.local_file(job)
         if path and not self.is_local:
@@ -272,11 +265,11 @@ class Launcher:
             store.hand_to_workers(connection, job.id, "Queued.")
         return kind.outcome(self.get(job.id))
 
-    def _deliver(self, job: Job) -> Any:
+    def _deliver(self, job: Job) -> BaseOutcome:
         kind = self._kind(job)
         return (kind.deliver or kind.outcome)(self.get(job.id))
 
-    def _final_outcome(self, job: Job) -> Any | None:
+    def _final_outcome(self, job: Job) -> BaseOutcome | None:
         """None until the job has ended and its output has been written."""
         if job.status in UNFINISHED:
             return None

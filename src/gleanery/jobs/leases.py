@@ -78,11 +78,11 @@ class Lease:
     def finish(
         self,
         connection: sa.Connection,
-        status: Status,
-        *,
-        complete: bool,
         stop_reason: str,
-        warnings: Sequence[str],
+        warnings: Sequence[str] = (),
+        *,
+        complete: bool = True,
+        status: Status = "completed",
     ) -> None:
         self._update(
             connection,
@@ -98,10 +98,10 @@ class Lease:
         why = "" if stop_reason == status else f" ({stop_reason})"
         write_log(connection, self.job.id, *warnings, f"{ending}{why}.")
 
-    def give_up(self, connection: sa.Connection, reason: str, message: str) -> None:
+    def give_up(self, connection: sa.Connection, reason: str, *warnings: str) -> None:
         """Finish a job early, for the reason `cancelled` or `error`."""
         status: Status = "cancelled" if reason == "cancelled" else "failed"
-        self.finish(connection, status, complete=False, stop_reason=reason, warnings=[message])
+        self.finish(connection, reason, warnings, complete=False, status=status)
 
     def renew(self) -> None:
         """Extend the lease, and set `stop` if someone has asked to cancel the job."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 from gleanery.core.notices import Notice
 from gleanery.jobs.store import Job
@@ -41,35 +41,40 @@ class Completion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class JobOutcome:
-    """How a job came out, for the kinds that have no outcome class of their own."""
+class BaseOutcome:
+    """How a job has come out so far. Each kind of job adds attributes of its own."""
 
     job_id: str
-    kind: str
     status: str
+    """The job's: `completed`, `failed`, `cancelled`, or `queued` if it was interrupted."""
     complete: bool
     stop_reason: str
     warnings: list[str]
+
+    @classmethod
+    def of(cls, job: Job, **own: Any) -> Self:
+        """`own` are the kind's attributes. Even a job that has not ended gets a stop reason."""
+        reason, warnings = job.stop_reason, job.warnings
+        if not reason:
+            reason, warnings = (QUEUED, []) if job.background else ("interrupted", [INTERRUPTED])
+        return cls(job.id, job.status, bool(job.complete), reason, warnings, **own)
+
+
+@dataclass(frozen=True)
+class JobOutcome(BaseOutcome):
+    """For the kinds that have no outcome class of their own."""
+
+    kind: str
     summary: str | None
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C parked a job. What it had is stored, and written to its output."""
 
-    def __init__(self, outcome: Any) -> None:
+    def __init__(self, outcome: BaseOutcome) -> None:
         super().__init__(f"Job {outcome.job_id} was interrupted, and can be resumed.")
         self.outcome = outcome
 
 
-def describe_ending(job: Job) -> tuple[str, list[str]]:
-    """The stop reason and the warnings to show, even for a job that has not ended."""
-    if job.stop_reason:
-        return job.stop_reason, job.warnings
-    return (QUEUED, []) if job.background else ("interrupted", [INTERRUPTED])
-
-
 def make_outcome(job: Job) -> JobOutcome:
-    stop_reason, warnings = describe_ending(job)
-    summary = (job.progress or {}).get("summary")
-    complete = bool(job.complete)
-    return JobOutcome(job.id, job.kind, job.status, complete, stop_reason, warnings, summary)
+    return JobOutcome.of(job, kind=job.kind, summary=(job.progress or {}).get("summary"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 import sqlalchemy as sa
 from typing_extensions import TypedDict
@@ -172,7 +172,7 @@ def get_job(
     database: Database, user_id: str, job_id: str, shared_kinds: Collection[str] = ()
 ) -> Job:
     """Raises `NotFoundError` unless the user may see the job."""
-    query = jobs.select().where(jobs.c.id == job_id, _is_visible_to(user_id, shared_kinds))
+    query = jobs.select().where(jobs.c.id == job_id, is_visible_to(user_id, shared_kinds))
     with database.read() as connection:
         row = connection.execute(query).first()
     if row is None:
@@ -180,7 +180,7 @@ def get_job(
     return Job.from_row(row)
 
 
-def _is_visible_to(user_id: str, shared_kinds: Collection[str]) -> sa.ColumnElement[bool]:
+def is_visible_to(user_id: str, shared_kinds: Collection[str]) -> sa.ColumnElement[bool]:
     """A user sees their own jobs, and those of a shared kind that name no `owner`."""
     is_shared = jobs.c.kind.in_(shared_kinds) & jobs.c.arguments["owner"].as_string().is_(None)
     return sa.or_(jobs.c.user_id == user_id, is_shared)
@@ -188,10 +188,7 @@ def _is_visible_to(user_id: str, shared_kinds: Collection[str]) -> sa.ColumnElem
 
 def list_jobs(
     connection: sa.Connection,
-    user_id: str,
-    shared_kinds: Collection[str],
-    *,
-    job_id: str | None = None,
+    is_wanted: sa.ColumnElement[bool],
     status: str | None = None,
     limit: int | None = None,
     offset: int = 0,
@@ -202,13 +199,11 @@ def list_jobs(
     subjects = (jobs.c.arguments[key].as_string() for key in _SUBJECT_ARGUMENTS)
     query: sa.Select[Any] = sa.select(
         *jobs.c["id", "kind", "complete", "stop_reason", "warnings", "background", "parent_id"],
-        *jobs.c["cancel_requested", "progress", "lease_owner", "created_at", "finished_at"],
-        jobs.c.user_id,
+        *jobs.c["cancel_requested", "progress", "user_id", "created_at", "finished_at"],
+        jobs.c.lease_owner.label("runner"),
         shown_status.label("status"),
         sa.func.coalesce(*subjects).label("subject"),
-    ).where(_is_visible_to(user_id, shared_kinds))
-    if job_id is not None:
-        query = query.where(jobs.c.id == job_id)
+    ).where(is_wanted)
     if status is not None:
         query = query.where(_status_filter(shown_status, status))
     query = query.order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
@@ -227,24 +222,15 @@ def _status_filter(shown_status: sa.ColumnElement[str], status: str) -> sa.Colum
 
 
 def _to_job_info(row: sa.Row[Any]) -> JobInfo:
-    return JobInfo(
-        id=row.id,
-        kind=row.kind,
-        status=row.status,
-        complete=row.complete,
-        stop_reason=row.stop_reason,
-        warnings=row.warnings,
-        notices=describe_notices(row.warnings),
-        progress=row.progress,
-        background=row.background,
-        parent_id=row.parent_id,
-        user_id=row.user_id,
-        subject=row.subject and without_secrets(row.subject),
-        runner=row.lease_owner if row.status == "running" else None,
-        cancel_requested=row.cancel_requested and row.status in UNFINISHED,
-        created_at=iso(row.created_at),
-        finished_at=iso(row.finished_at),
-    )
+    info = row._asdict() | {
+        "notices": describe_notices(row.warnings),
+        "subject": row.subject and without_secrets(row.subject),
+        "runner": row.runner if row.status == "running" else None,
+        "cancel_requested": row.cancel_requested and row.status in UNFINISHED,
+        "created_at": iso(row.created_at),
+        "finished_at": iso(row.finished_at),
+    }
+    return cast(JobInfo, info)
 
 
 def list_workers(database: Database) -> list[str]:

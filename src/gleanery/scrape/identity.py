@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 from gleanery.core.urls import is_web
 from gleanery.core.urls.link_tokens import NamedLink, find_tokens, may_have_tokens, without_tokens
 from gleanery.extract.listing.extraction import Row
-from gleanery.extract.listing.plan import Cell, Cells, Field, Roles
+from gleanery.extract.listing.plan import Cell, Cells, Field, Roles, texts_of
 from gleanery.extract.listing.sections import is_day_heading
-from gleanery.extract.repair.memory import texts_of
 
 _ENOUGH_IN_COMMON = 3
 

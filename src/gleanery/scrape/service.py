@@ -21,10 +21,9 @@ from gleanery.fetch.options import (
     checked_proxy,
 )
 from gleanery.files.exporters.formats import resolve_format
-from gleanery.jobs.kinds import Handler, JobKind, JobKinds
-from gleanery.jobs.leases import Lease
+from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.models import check_chosen_model
-from gleanery.jobs.outcomes import OnProgress, make_outcome
+from gleanery.jobs.outcomes import make_outcome
 from gleanery.jobs.store import Job
 from gleanery.scrape import request as checks
 from gleanery.scrape.extraction import ExtractionConfig
@@ -155,7 +154,7 @@ def adopt(
 def job_kinds(context: WorkspaceContext) -> JobKinds:
     return {
         KIND: JobKind(
-            _make_handler,
+            lazy_handler("gleanery.scrape.run.job:ScrapeJob"),
             run_of,
             deliver=partial(deliver, context),
             local_file=_local_file,
@@ -213,12 +212,6 @@ def _start(
     arguments = request.model_dump(mode="json")
     outcome: Run = context.launcher.submit(KIND, arguments, options.background, options.on_progress)
     return outcome
-
-
-def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.scrape.run.job import ScrapeJob
-
-    return ScrapeJob(lease, settings, report)
 
 
 def _local_file(job: Job) -> str | None:

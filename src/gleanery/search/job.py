@@ -12,6 +12,7 @@ from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.curate.golden.view import golden_view
 from gleanery.datasets.views import TableView, dataset_view, texts_to_embed
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import embed_and_store, open_job_embedder
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
@@ -19,10 +20,11 @@ from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 _BATCH = 2_000
 
 
-class EmbedJob:
+class EmbedJob(Handler):
     def __init__(
         self, context: WorkspaceContext, lease: Lease, settings: Settings, report: OnProgress
     ) -> None:
+        super().__init__(lease, settings, report)
         view: TableView[Any]
         if "entity_type" in lease.job.arguments:
             view = golden_view(context, lease.job.arguments["entity_type"])
@@ -32,8 +34,6 @@ class EmbedJob:
         if embedder is None:
             raise UsageError("The embedder setting is none, so nothing can be embedded.")
         self._embedder = embedder
-        self._lease = lease
-        self._report = report
         self._view = view
         self._texts = texts_to_embed(view.frame)
         self._done = 0
@@ -48,14 +48,8 @@ class EmbedJob:
             return False
         self._view.mark_embedded()
         with self._lease.commit() as connection:
-            self._lease.finish(
-                connection, "completed", complete=True, stop_reason="finished", warnings=[]
-            )
+            self._lease.finish(connection, "finished")
         return True
-
-    def abandon(self, reason: str, message: str) -> None:
-        with self._lease.commit() as connection:
-            self._lease.give_up(connection, reason, message)
 
     def close(self) -> None:
         self._embedder.close()

@@ -3,20 +3,16 @@
 numpy is slow to import, so the functions here import what needs it when they run.
 """
 
-from functools import partial
-
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_QUERY_LENGTH
 from gleanery.core.options import Names, as_names
 from gleanery.core.records import check_window
-from gleanery.core.settings import Settings
 from gleanery.core.text import clean
 from gleanery.datasets.filters import parse_conditions
 from gleanery.datasets.schemas import SearchResult
 from gleanery.datasets.service import get_dataset
-from gleanery.jobs.kinds import Handler, JobKind, JobKinds
-from gleanery.jobs.leases import Lease
+from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.outcomes import JobOutcome, OnProgress, make_outcome
 
 KIND = "embed"
@@ -65,12 +61,4 @@ def embed(
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
-    return {KIND: JobKind(partial(_make_handler, context), make_outcome)}
-
-
-def _make_handler(
-    context: WorkspaceContext, lease: Lease, settings: Settings, report: OnProgress
-) -> Handler:
-    from gleanery.search.job import EmbedJob
-
-    return EmbedJob(context, lease, settings, report)
+    return {KIND: JobKind(lazy_handler("gleanery.search.job:EmbedJob", context), make_outcome)}

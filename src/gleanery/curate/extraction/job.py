@@ -22,6 +22,7 @@ from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
 from gleanery.curate.type_store import select_types
 from gleanery.extract.entities import READER_VERSION
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
 from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
@@ -77,11 +78,11 @@ class ExtractRequest(BaseModel):
     """The only user who may see the job, if its crawl is private."""
 
 
-class ExtractJob:
+class ExtractJob(Handler):
     """Extracts from a finished crawl's pages again, with no fetching."""
 
-    def __init__(self, lease: Lease, settings: Settings, report: OnProgress | None) -> None:
-        self._lease, self._report = lease, report
+    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
+        super().__init__(lease, settings, report)
         self._request = request = ExtractRequest(**lease.job.arguments)
         self._state = ExtractionState(**lease.job.checkpoint or {})
         self._extractor = PageExtractor(
@@ -95,18 +96,9 @@ class ExtractJob:
             self._lease.save(connection, self._state.model_dump())
             if is_done:
                 complete, reason, warnings = self._state.verdict(self._request.crawl_id)
-                self._lease.finish(
-                    connection,
-                    "completed",
-                    complete=complete,
-                    stop_reason=reason,
-                    warnings=self._request.notices + warnings,
-                )
+                notices = self._request.notices
+                self._lease.finish(connection, reason, notices + warnings, complete=complete)
         return is_done
-
-    def abandon(self, reason: str, message: str) -> None:
-        with self._lease.commit() as connection:
-            self._lease.give_up(connection, reason, message)
 
     def close(self) -> None:
         self._extractor.close()
@@ -156,7 +148,7 @@ class PageExtractor:
         self._in_flight: deque[_PageTask] = deque()
         self._finished: list[_PageTask] = []
 
-    def advance(self, report: OnProgress | None) -> bool:
+    def advance(self, report: OnProgress) -> bool:
         """Read until a commit is due. True if nothing is left."""
         reader = self._reader or self._open()
         deadline = time.monotonic() + _STEP_SECONDS
@@ -169,10 +161,8 @@ class PageExtractor:
                     continue
                 future.result()  # a page's own failure is in the result; any other error raises
             self._finished.append(self._in_flight.popleft())
-            if report:
-                done = self._state.done + len(self._finished)
-                summary = f"Extracted from {counted(done, 'page')}"
-                report(SimpleProgress(summary, done / self._total))
+            done = self._state.done + len(self._finished)
+            report(SimpleProgress(f"Extracted from {counted(done, 'page')}", done / self._total))
         return False
 
     def save(self, connection: sa.Connection) -> None:

@@ -20,6 +20,7 @@ from gleanery.curate.clusters import link_ends, lock_entities
 from gleanery.curate.entity_queries import count_rows
 from gleanery.curate.similarity.links import PairFilter, store_scores
 from gleanery.curate.type_store import find_type
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import Vectors, embed_for_job
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
@@ -27,7 +28,7 @@ from gleanery.matching.matcher import Matcher
 from gleanery.matching.scoring.scores import REFIT_GROWTH, is_outdated
 from gleanery.matching.values.cells import embedding_texts
 from gleanery.store.batches import changed_values, update_rows
-from gleanery.store.database import upsert
+from gleanery.store.database import save_row
 from gleanery.store.schema import entities, entity_links, match_models
 
 _LOWEST_STORED_SCORE = 0.1
@@ -98,9 +99,9 @@ class MatchInput:
         self.answers.sort()
 
 
-class SimilarityJob:
+class SimilarityJob(Handler):
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease, self._settings, self._report = lease, settings, report
+        super().__init__(lease, settings, report)
         self._arguments = lease.job.arguments
         self._checkpoint: dict[str, Any] = lease.job.checkpoint or {"done": {}, "warnings": []}
         self._can_embed = True
@@ -111,7 +112,8 @@ class SimilarityJob:
         if name is None:
             compared = sum(counts["compared"] for counts in done.values())
             self._report(SimpleProgress(f"Compared {compared:,}"))
-            self._end("completed", "finished")
+            with self._lease.commit() as connection:
+                self._lease.finish(connection, "finished", self._checkpoint["warnings"])
             return True
         with self._lease.database.read() as connection:
             inputs = MatchInput(connection, find_type(connection, name), self._arguments["again"])
@@ -126,11 +128,8 @@ class SimilarityJob:
         return False
 
     def abandon(self, reason: str, message: str) -> None:
-        self._checkpoint["warnings"].insert(0, message)
-        self._end("cancelled" if reason == "cancelled" else "failed", reason)
-
-    def close(self) -> None:
-        pass
+        with self._lease.commit() as connection:
+            self._lease.give_up(connection, reason, message, *self._checkpoint["warnings"])
 
     def _match(self, inputs: MatchInput) -> None:
         records = [row.fields for row in inputs.rows]
@@ -189,16 +188,7 @@ class SimilarityJob:
         with self._lease.commit() as connection:
             lock_entities(connection)
             update_rows(connection, entities, marks)
-            insert = upsert(connection, match_models).values(entity_type=inputs.type.name, **model)
-            key = [match_models.c.entity_type]
-            connection.execute(insert.on_conflict_do_update(index_elements=key, set_=model))
-
-    def _end(self, status: Any, reason: str) -> None:
-        complete, warnings = status == "completed", self._checkpoint["warnings"]
-        with self._lease.commit() as connection:
-            self._lease.finish(
-                connection, status, complete=complete, stop_reason=reason, warnings=warnings
-            )
+            save_row(connection, match_models, entity_type=inputs.type.name, **model)
 
     def _raise_if_stopped(self) -> None:
         if self._lease.stop.is_set():

@@ -4,25 +4,21 @@ from dataclasses import dataclass
 
 from gleanery.context import WorkspaceContext
 from gleanery.core.options import Names, as_names
-from gleanery.core.settings import Settings
 from gleanery.curate.entity_queries import ENTITY_QUERY, find_rows
 from gleanery.curate.similarity.links import LIKELY_SCORE, check_scores
 from gleanery.curate.type_store import select_types
-from gleanery.jobs.kinds import Handler, JobKind, JobKinds
-from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, describe_ending
+from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
+from gleanery.jobs.outcomes import BaseOutcome, OnProgress
 from gleanery.jobs.store import Job
 
 _KIND = "similarity"
+_COUNTS = ("compared", "pairs", "uncertain_pairs")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(BaseOutcome):
     """The outcome of one search for duplicates."""
 
-    job_id: str
-    status: str
-    """The job's: `completed`, `failed`, `cancelled`, or `queued` if interrupted."""
     compared: int
     """How many entities were new or changed, and so were compared with all."""
     threshold: float
@@ -30,12 +26,6 @@ class Comparison:
     """How many pending pairs score at least the threshold."""
     uncertain_pairs: int
     """How many score less."""
-    stop_reason: str
-    warnings: list[str]
-
-    @property
-    def complete(self) -> bool:
-        return self.status == "completed"
 
 
 def find_duplicates(
@@ -67,25 +57,11 @@ def find_duplicates(
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
-    return {_KIND: JobKind(_make_handler, _summarise_job, is_shared=True)}
-
-
-def _make_handler(lease: Lease, settings: Settings, report: OnProgress) -> Handler:
-    from gleanery.curate.similarity.job import SimilarityJob  # numpy is slow to import
-
-    return SimilarityJob(lease, settings, report)
+    handler = lazy_handler("gleanery.curate.similarity.job:SimilarityJob")
+    return {_KIND: JobKind(handler, _summarise_job, is_shared=True)}
 
 
 def _summarise_job(job: Job) -> Comparison:
     done = (job.checkpoint or {}).get("done", {}).values()
-    stop_reason, warnings = describe_ending(job)
-    return Comparison(
-        job_id=job.id,
-        status=job.status,
-        compared=sum(counts["compared"] for counts in done),
-        threshold=job.arguments["threshold"],
-        pairs=sum(counts["pairs"] for counts in done),
-        uncertain_pairs=sum(counts["uncertain_pairs"] for counts in done),
-        stop_reason=stop_reason,
-        warnings=warnings,
-    )
+    totals = {name: sum(counts[name] for counts in done) for name in _COUNTS}
+    return Comparison.of(job, threshold=job.arguments["threshold"], **totals)

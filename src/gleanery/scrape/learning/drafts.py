@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from gleanery.core.errors import UsageError
-from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
 from gleanery.core.text import clean, shorten
 from gleanery.core.values.numbers import scan_number
@@ -18,8 +17,8 @@ from gleanery.extract.listing.ranking import find_likely_groups
 from gleanery.extract.listing.selectors import write_item_selector
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
-from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress, describe_ending
+from gleanery.jobs.kinds import Handler
+from gleanery.jobs.outcomes import BaseOutcome
 from gleanery.jobs.store import Job
 from gleanery.scrape.extraction import (
     ExtractionConfig,
@@ -41,26 +40,19 @@ _OTHER_LISTS = 5
 
 
 @dataclass(frozen=True)
-class RecipeDraft:
-    job_id: str
+class RecipeDraft(BaseOutcome):
     url: str
-    complete: bool
-    stop_reason: str
-    warnings: list[str]
-    name: str | None
+    name: str | None = None
     """A name for its recipe that is not taken."""
-    fields: list[Json]
-    rows: list[Json]
-    items_per_page: int
-    pagination: Json | None
-    other_lists: list[Json]
+    fields: list[Json] = field(default_factory=list)
+    rows: list[Json] = field(default_factory=list)
+    items_per_page: int = 0
+    pagination: Json | None = None
+    other_lists: list[Json] = field(default_factory=list)
     """Each has an `item_selector` with which to analyse the page again."""
 
 
-class DraftJob:
-    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease, self._settings = lease, settings
-
+class DraftJob(Handler):
     def advance(self) -> bool:
         lease, request = self._lease, ScrapeRequest(**self._lease.job.arguments)
         with (
@@ -80,29 +72,23 @@ class DraftJob:
         with lease.commit() as connection:
             name = store.choose_name(connection, lease.job.user_id, request.url, None)
             lease.save(connection, state | {"name": name})
-            doubts = [found.note] if found.note else []
-            lease.finish(
-                connection, "completed", complete=True, stop_reason="finished", warnings=doubts
-            )
+            lease.finish(connection, "finished", [found.note] if found.note else [])
         return True
-
-    def abandon(self, reason: str, message: str) -> None:
-        with self._lease.commit() as connection:
-            self._lease.give_up(connection, reason, message)
-
-    def close(self) -> None:
-        pass
 
 
 def draft_of(job: Job) -> RecipeDraft:
-    head = (job.id, job.arguments["url"], bool(job.complete), *describe_ending(job))
+    draft = RecipeDraft.of(job, url=job.arguments["url"])
     if (state := job.checkpoint) is None:
-        return RecipeDraft(*head, None, [], [], 0, None, [])
+        return draft
     structure = Structure(**state["structure"])
-    fields = [{"name": field.name, "type": field.type} for field in structure.fields]
-    count, paging = structure.content_structure.items_per_page, structure.pagination.model_dump()
-    return RecipeDraft(
-        *head, state["name"], fields, state["rows"], count, paging, state["other_lists"]
+    return replace(
+        draft,
+        name=state["name"],
+        fields=[{"name": one.name, "type": one.type} for one in structure.fields],
+        rows=state["rows"],
+        items_per_page=structure.content_structure.items_per_page,
+        pagination=structure.pagination.model_dump(),
+        other_lists=state["other_lists"],
     )
 
 

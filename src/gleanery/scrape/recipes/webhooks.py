@@ -11,7 +11,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from gleanery.core.errors import FetchError, GleaneryError, UsageError
-from gleanery.core.settings import Settings
 from gleanery.core.urls import origin
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.datasets.catalog import find_dataset
@@ -19,8 +18,7 @@ from gleanery.datasets.changes import KINDS, DatasetChanges
 from gleanery.datasets.pairing import scratch_database
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import Access, build_execution, checked_proxy
-from gleanery.jobs.leases import Lease
-from gleanery.jobs.outcomes import OnProgress
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.store import Job, add_job, hand_to_workers
 from gleanery.scrape.recipes.store import RecipeRow
 from gleanery.store.pacing import SharedPacer
@@ -85,10 +83,7 @@ def resend(connection: sa.Connection, job: Job) -> str:
     return add_job(connection, job.user_id, KIND, job.arguments | recipe.webhook)
 
 
-class WebhookJob:
-    def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease, self._settings = lease, settings
-
+class WebhookJob(Handler):
     def advance(self) -> bool:
         lease, call = self._lease, self._lease.job.arguments
         access = Access(**call["access"] | {"proxy": checked_proxy(self._settings.proxy)})
@@ -101,12 +96,5 @@ class WebhookJob:
                 failure = f"The webhook at {origin(call['url'])} failed: {error.reason}."
                 raise GleaneryError(failure) from None
         with lease.commit() as connection:
-            lease.finish(connection, "completed", complete=True, stop_reason="sent", warnings=[])
+            lease.finish(connection, "sent")
         return True
-
-    def abandon(self, reason: str, message: str) -> None:
-        with self._lease.commit() as connection:
-            self._lease.give_up(connection, reason, message)
-
-    def close(self) -> None:
-        pass

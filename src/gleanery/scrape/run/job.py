@@ -24,6 +24,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog, history
 from gleanery.extract.details.plan import DetailPlan
+from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.scrape.ending import RunVerdict, judge_run
@@ -58,10 +59,9 @@ class ScrapePhase(Enum):
         return cls.DETAILS if state.details else cls.LISTING
 
 
-class ScrapeJob:
+class ScrapeJob(Handler):
     def __init__(self, lease: Lease, settings: Settings, report: OnProgress) -> None:
-        self._lease = lease
-        self._report = report
+        super().__init__(lease, settings, report)
         self._request = ScrapeRequest(**lease.job.arguments)
         self._phase, recipe_id = ScrapePhase.PREPARE, self._request.recipe_id
         if lease.job.checkpoint is not None:
@@ -216,9 +216,7 @@ class ScrapeJob:
         else:
             announce_failure(connection, job, recipe.id, setup.dataset_id, reason, warnings)
         self._clean_up(connection)
-        self._lease.finish(
-            connection, "completed", complete=complete, stop_reason=reason, warnings=warnings
-        )
+        self._lease.finish(connection, reason, warnings, complete=complete)
         return ScrapePhase.ENDED
 
     def _record_in_source(self, connection: sa.Connection, verdict: RunVerdict) -> None:

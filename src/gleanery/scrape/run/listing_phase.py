@@ -17,11 +17,7 @@ from gleanery.extract.listing.extraction import Row
 from gleanery.extract.listing.later_pages import LateFields, complete_rows
 from gleanery.extract.listing.plan import Cells, Field, ListPlan, Roles
 from gleanery.extract.listing.sections import OpenSections
-from gleanery.extract.listing.typed_rows import (
-    TypedRow,
-    cell_name,
-    convert_row,
-)
+from gleanery.extract.listing.typed_rows import TypedRow, cell_name, convert_row
 from gleanery.extract.repair.repair import FirstPageLayout, PageMonitor, read_table_headers
 from gleanery.html.document import Document
 from gleanery.jobs.outcomes import OnProgress

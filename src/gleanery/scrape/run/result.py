@@ -12,7 +12,7 @@ from gleanery.core.text import counted
 from gleanery.datasets.service import open_table
 from gleanery.files.exporters.formats import choose_destination
 from gleanery.jobs.liveness import was_renewed_lately
-from gleanery.jobs.outcomes import describe_ending
+from gleanery.jobs.outcomes import BaseOutcome
 from gleanery.jobs.store import UNFINISHED, Job
 from gleanery.scrape.request import OutputFile, ScrapeRequest
 from gleanery.scrape.run.checkpoint import Delivery, ScrapeCheckpoint
@@ -34,22 +34,20 @@ class ScrapeProgress:
 
 
 @dataclass(frozen=True)
-class Run:
-    """The outcome of one run of a recipe."""
+class Run(BaseOutcome):
+    """The outcome of one run of a recipe.
 
-    job_id: str
-    source_id: str | None
-    recipe_id: str | None
-    recipe_name: str | None
-    dataset_id: str | None
-    status: str
-    """The dataset's: `complete`, `failed`, `cancelled`, or `in_progress` if interrupted."""
-    strategy: str | None
-    pages: int
-    items: int
-    stop_reason: str
-    warnings: list[str]
-    output: str | None
+    `status` is the dataset's: `complete`, `failed`, `cancelled`, or `in_progress` if interrupted.
+    """
+
+    source_id: str | None = None
+    recipe_id: str | None = None
+    recipe_name: str | None = None
+    dataset_id: str | None = None
+    strategy: str | None = None
+    pages: int = 0
+    items: int = 0
+    output: str | None = None
     """The file that the rows were written to."""
     repairs: list[str] = field(default_factory=list)
     """What was mended, after the site had changed."""
@@ -64,10 +62,6 @@ class Run:
     unchanged_pages: int = 0
     """How many pages the site said it had not changed, and did not send."""
 
-    @property
-    def complete(self) -> bool:
-        return self.status == "complete"
-
 
 def run_of(job: Job) -> Run:
     """The outcome of a scrape job, so far."""
@@ -76,23 +70,19 @@ def run_of(job: Job) -> Run:
         "queued": "in_progress",
         "running": "in_progress",
     }
-    status, (stop_reason, warnings) = statuses.get(job.status, job.status), describe_ending(job)
+    run = replace(Run.of(job), status=statuses.get(job.status, job.status))
     if job.checkpoint is None:
-        return Run(job.id, None, None, None, None, status, None, 0, 0, stop_reason, warnings, None)
+        return run
     state = ScrapeCheckpoint.load(job.checkpoint)
-    return Run(
-        job_id=job.id,
+    return replace(
+        run,
         source_id=state.setup.source_id,
         recipe_id=state.setup.recipe_id,
         recipe_name=state.setup.recipe_name,
         dataset_id=state.setup.dataset_id,
-        status=status,
         strategy=state.setup.structure.strategy,
         pages=state.tally.pages,
         items=state.tally.items + state.carried,
-        stop_reason=stop_reason,
-        warnings=warnings,
-        output=None,
         repairs=state.repairs,
         notes=state.setup.notes,
         detail_pages=state.details.read if state.details else 0,
