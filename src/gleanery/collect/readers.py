@@ -23,8 +23,14 @@ from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
 from gleanery.core.text import counted, first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
-from gleanery.extract.articles.article import MAX_SUMMARY, Article, read_page_article
-from gleanery.extract.articles.pdf import is_pdf, read_pdf, read_pdf_article
+from gleanery.extract.articles import (
+    MAX_SUMMARY,
+    Article,
+    is_pdf,
+    read_page_article,
+    read_pdf,
+    read_pdf_article,
+)
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
 from gleanery.extract.links.hub import (
     Hub,

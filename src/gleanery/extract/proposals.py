@@ -83,7 +83,7 @@ def require_safe_selector(selector: str) -> None:
 
 def _select_shown(document: Document, selector: str) -> list[Element]:
     require_safe_selector(selector)
-    found = [e for e in document.tree.elements_of(document.select(selector)) if not e.hidden]
+    found = [e for e in document.select_elements(selector) if not e.hidden]
     if not found:
         raise ProposalRejected("it matches nothing that the page shows")
     return found
@@ -161,8 +161,7 @@ def _count_subject_words(listing: ListingAnalysis, subject: str) -> int:
     for head in _heads(listing)[:1]:
         for element in head.with_ancestors(3):
             names += split_words(element.names)
-            siblings = element.parent.children if element.parent else []
-            before = [e for e in siblings if e.index < element.index]
+            before = [e for e in element.siblings if e.index < element.index]
             titles = [e.text for e in before if e.tag in (*HEADINGS, "caption", "header")]
             heading = heading or (titles[-1] if titles else "")
     return len(_stems(subject) & _stems(" ".join([*names, heading])))

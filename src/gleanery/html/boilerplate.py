@@ -21,7 +21,7 @@ from gleanery.core.text import clean
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.html.document import Document
 from gleanery.html.sections import find_cards, find_main_heading, find_related_sections
-from gleanery.html.text import Attributes, is_inline, text_of
+from gleanery.html.text import Attributes, is_inline, text_of, with_parents
 from gleanery.html.tree import Element, Tree, split_words
 
 _WORDS = {
@@ -262,10 +262,7 @@ def _is_in_content(node: LexborNode) -> bool:
     holders = {"article", "li", "blockquote", "figure", "td", "dd"}
     if node.tag != "footer":
         holders |= {"main", "section"}
-    parent = node.parent
-    while parent is not None and parent.tag not in holders:
-        parent = parent.parent
-    return parent is not None
+    return any(parent.tag in holders for parent in with_parents(node.parent))
 
 
 def is_site_frame(node: LexborNode, attributes: Attributes) -> bool:

@@ -26,7 +26,8 @@ def select(
     marks = [(node, _SCOPE) for node in scope] if _SCOPE in native else []
     try:
         for mark, among, text in searches:
-            marks += [(node, mark) for node in root.css(among) if _contains(node, text)]
+            likely = (node for node in root.css(among) if text.partition(" ")[0] in node.text())
+            marks += [(node, mark) for node in likely if text in text_of(node)]
         for node, mark in marks:
             node.attrs[mark] = ""
         found = root.css(native)
@@ -66,10 +67,6 @@ def quote(text: str) -> str:
 def is_plain_name(name: str) -> bool:
     """Whether a class, id or tag can stand in a selector without escapes."""
     return _PLAIN_NAME.fullmatch(name) is not None
-
-
-def _contains(node: LexborNode, text: str) -> bool:
-    return text.partition(" ")[0] in node.text() and text in text_of(node)
 
 
 @lru_cache(maxsize=512)

@@ -17,7 +17,7 @@ from gleanery.html.guard import VOID_TAGS, check_markup_limits
 from gleanery.html.structured_data import currencies_in_page, read_meta_tags
 from gleanery.html.tables import fill_spanned_cells
 from gleanery.html.text import text_of
-from gleanery.html.tree import Tree
+from gleanery.html.tree import Element, Tree
 from gleanery.html.visibility import hide, mark_hidden
 
 REFRESH_SELECTOR = "meta[http-equiv=refresh i]:not(noscript *)"
@@ -72,6 +72,9 @@ class Document:
 
     def select(self, selector: str, scope: Sequence[LexborNode] = ()) -> list[LexborNode]:
         return select(self.parser, selector, scope)
+
+    def select_elements(self, selector: str) -> list[Element]:
+        return self.tree.elements_of(self.select(selector))
 
     def hide(self, selector: str) -> None:
         """Treat the matches as hidden, as an external style sheet would make them."""

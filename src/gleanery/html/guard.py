@@ -76,15 +76,7 @@ def _is_shallow(html: str, max_depth: int) -> bool:
 
 def _check_by_simulation(html: str) -> None:
     """Follow the parser's rules for closing and reopening tags, without building a tree."""
-    stack: list[str] = []
-    open_at: defaultdict[str, list[int]] = defaultdict(list)
-    unclosed: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    elements = 0
-
-    def close(tag: str) -> None:
-        depth = open_at[tag][-1]
-        while len(stack) > depth:
-            open_at[stack.pop()].pop()
+    stack, elements = _OpenTags(), 0
 
     for found in _TAG.finditer(html):
         _, closing, tag, attributes = found.groups()
@@ -93,34 +85,53 @@ def _check_by_simulation(html: str) -> None:
         tag = tag.lower()
         tag = _EQUIVALENT_TAGS.get(tag, tag)
         if closing:
-            if open_at[tag]:
-                close(tag)
-            if tag in ("td", "table"):
-                unclosed.clear()
-            elif unclosed.get(tag):
-                unclosed[tag].popitem()
+            stack.close(tag)
             continue
-        elements += 1
-        if tag in ("p", "li", "div", "dd") and unclosed:
-            elements += sum(max(0, len(t) - len(open_at[name])) for name, t in unclosed.items())
+        elements += 1 + (stack.count_reopened() if tag in ("p", "li", "div", "dd") else 0)
         if elements > MAX_ELEMENTS:
             raise LimitError(f"the page has more than the limit of {MAX_ELEMENTS:,} elements")
         if len(attributes) > MAX_ATTRIBUTES * 2:
             _check_attributes(attributes)
-        if tag in VOID_TAGS or (attributes.endswith("/") and (open_at["svg"] or tag == "svg")):
-            continue
-        if tag in _IMPLIED_END and open_at[tag]:
-            boundaries = (open_at[name][-1] for name in _IMPLIED_END[tag] if open_at[name])
-            if max(boundaries, default=-1) < open_at[tag][-1]:
-                close(tag)
+        stack.open(tag, attributes)
+
+
+class _OpenTags:
+    def __init__(self) -> None:
+        self._stack: list[str] = []
+        self._depths: defaultdict[str, list[int]] = defaultdict(list)
+        self._unclosed: defaultdict[str, dict[str, None]] = defaultdict(dict)
+
+    def open(self, tag: str, attributes: str) -> None:
+        depths = self._depths
+        if tag in VOID_TAGS or (attributes.endswith("/") and (depths["svg"] or tag == "svg")):
+            return
+        if tag in _IMPLIED_END and depths[tag]:
+            boundaries = (depths[name][-1] for name in _IMPLIED_END[tag] if depths[name])
+            if max(boundaries, default=-1) < depths[tag][-1]:
+                self._pop_to(depths[tag][-1])
         if tag == "td":
-            unclosed.clear()
+            self._unclosed.clear()
         elif tag in _REOPENED:
-            unclosed[tag][attributes] = None
-        open_at[tag].append(len(stack))
-        stack.append(tag)
-        if len(stack) > MAX_NESTING:
+            self._unclosed[tag][attributes] = None
+        depths[tag].append(len(self._stack))
+        self._stack.append(tag)
+        if len(self._stack) > MAX_NESTING:
             raise LimitError(f"the page is nested deeper than the limit of {MAX_NESTING:,} levels")
+
+    def close(self, tag: str) -> None:
+        if self._depths[tag]:
+            self._pop_to(self._depths[tag][-1])
+        if tag in ("td", "table"):
+            self._unclosed.clear()
+        elif self._unclosed.get(tag):
+            self._unclosed[tag].popitem()
+
+    def count_reopened(self) -> int:
+        return sum(max(0, len(t) - len(self._depths[name])) for name, t in self._unclosed.items())
+
+    def _pop_to(self, depth: int) -> None:
+        while len(self._stack) > depth:
+            self._depths[self._stack.pop()].pop()
 
 
 def _check_attributes(attributes: str) -> None:

@@ -118,19 +118,15 @@ def _pack(whole: Chunk, limit: int) -> list[Chunk]:
         while end < len(blocks) and (size := size + estimate_tokens(blocks[end]) + 1) <= limit:
             end += 1
         if end < len(blocks):
-            end = _best_cut(blocks, start, end)
+            # Cut before the second half's last heading, which may open a record of several blocks.
+            later = range(end, max(start + 1, (start + end) // 2), -1)
+            end = next((at for at in later if blocks[at].startswith("#")), end)
         headings, seen = _headings_after(headings, blocks[seen:start]), start
         chunks.append(Chunk(headings, blocks[start:end]))
         # A record that is a run of siblings may open with a short line, such as its date.
         is_shared = start + 2 < end < len(blocks) and len(blocks[end - 1]) < _SHORT_BLOCK
         start = end - 1 if is_shared else end
     return chunks
-
-
-def _best_cut(blocks: Sequence[str], start: int, end: int) -> int:
-    """Before the last heading of the second half, as that may open a record of several blocks."""
-    later = range(end, max(start + 1, (start + end) // 2), -1)
-    return next((at for at in later if blocks[at].startswith("#")), end)
 
 
 def _headings_after(headings: tuple[str, ...], blocks: Sequence[str]) -> tuple[str, ...]:

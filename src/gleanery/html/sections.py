@@ -75,7 +75,7 @@ def section_under(heading: Element) -> list[Element]:
     head = heading
     while head.parent and head.parent.parent and head.parent.length == heading.length:
         head = head.parent
-    siblings = head.parent.children if head.parent else []
+    siblings = head.siblings
     # `nth` also counts scripts, which are not among the children.
     at = min(head.nth, len(siblings)) - 1
     while at > 0 and siblings[at] is not head:
@@ -131,8 +131,7 @@ def find_cards(document: Document, title: Element | None) -> Iterator[Element]:
 
 def _count_alike(card: Element) -> int:
     """How many of its siblings, itself included, have its tag and its first class."""
-    siblings = card.parent.children if card.parent else []
-    return sum(one.tag == card.tag and one.marks[:1] == card.marks[:1] for one in siblings)
+    return sum(one.tag == card.tag and one.marks[:1] == card.marks[:1] for one in card.siblings)
 
 
 def _cards_around(link: Element, title: Element | None, is_headline: bool) -> Iterator[Element]:
@@ -150,7 +149,7 @@ def _cards_around(link: Element, title: Element | None, is_headline: bool) -> It
 def _is_headline(document: Document, link: Element) -> bool:
     """Whether the link is a heading, a picture or a whole block, as that of a card is."""
     inner = document.tree.elements[link.index : min(link.end, link.index + 20) + 1]
-    if link.last_leaf - link.first_leaf > 1 and not link.own_text:
+    if link.leaf_count > 1 and not link.own_text:
         return True
     if any(e.tag in HEADINGS or (e.tag == "img" and not link.own_text) for e in inner):
         return True

@@ -275,7 +275,7 @@ class Metadata:
     def stated(self, name: str) -> list[str]:
         """A property of the work that the JSON-LD describes. People are given by name."""
         value = self._work.get(name)
-        named = (self._name_of(one) for one in (value if isinstance(value, list) else [value]))
+        named = map(self._name_of, value if isinstance(value, list) else [value])
         texts = (_strip_tags(html.unescape(one)) for one in named if isinstance(one, str))
         return list(filter(None, texts))
 

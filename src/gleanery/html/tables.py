@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _LONGEST_CONTROL = 10
 _MAX_COLUMNS = 100
 _MAX_ADDED_CELLS = 100_000
+_Carried = dict[int, tuple[LexborNode, int]]
+"""By column, a cell of a row above, and how many more rows it spans."""
 
 
 def fill_spanned_cells(parser: LexborHTMLParser) -> None:
@@ -52,29 +54,34 @@ def _span(cell: LexborNode, attribute: str) -> int:
 
 def _fill(parser: LexborHTMLParser, section: LexborNode, budget: int) -> int:
     """Add at most `budget` cells to a table's head or body. Returns what is left of that."""
-    carried: dict[int, tuple[LexborNode, int]] = {}  # column: the cell, and the rows it has left
+    carried: _Carried = {}
     for row in [node for node in section.iter() if node.tag == "tr"]:
-        cells = [node for node in row.iter() if node.tag in ("td", "th")]
-        if len(cells) == 1 and not carried:  # a banner across the table
-            continue
-        column = 0
-        for cell in [*cells, None]:  # None is the end of the row
-            while column in carried and budget > 0:
-                above, left = carried.pop(column)
-                if cell is None:
-                    row.insert_child(above)
-                else:
-                    cell.insert_before(above)
-                if left > 1:
-                    carried[column] = (above, left - 1)
-                column, budget = column + 1, budget - 1
-            if cell is None or budget <= 0:
-                break
-            width = max(1, min(_span(cell, "colspan"), _MAX_COLUMNS))
-            filler = cell if cell.tag == "th" or width == 1 else parser.create_node("td")
-            for _ in range(width - 1):
-                cell.insert_after(filler)
-            if left := max(_span(cell, "rowspan") - 1, 0):
-                carried |= {column + n: (filler if n else cell, left) for n in range(width)}
-            column, budget = column + width, budget - width + 1
+        budget = _fill_row(parser, row, carried, budget)
+    return budget
+
+
+def _fill_row(parser: LexborHTMLParser, row: LexborNode, carried: _Carried, budget: int) -> int:
+    cells = [node for node in row.iter() if node.tag in ("td", "th")]
+    if len(cells) == 1 and not carried:  # a banner across the table
+        return budget
+    column = 0
+    for cell in [*cells, None]:  # None is the end of the row
+        while column in carried and budget > 0:
+            above, left = carried.pop(column)
+            if cell is None:
+                row.insert_child(above)
+            else:
+                cell.insert_before(above)
+            if left > 1:
+                carried[column] = (above, left - 1)
+            column, budget = column + 1, budget - 1
+        if cell is None or budget <= 0:
+            break
+        width = max(1, min(_span(cell, "colspan"), _MAX_COLUMNS))
+        filler = cell if cell.tag == "th" or width == 1 else parser.create_node("td")
+        for _ in range(width - 1):
+            cell.insert_after(filler)
+        if left := max(_span(cell, "rowspan") - 1, 0):
+            carried |= {column + n: (filler if n else cell, left) for n in range(width)}
+        column, budget = column + width, budget - width + 1
     return budget

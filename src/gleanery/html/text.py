@@ -5,7 +5,7 @@ apart, as in `$19<small>99</small>`, get their decimal mark.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
@@ -76,6 +76,12 @@ def _style_hides(style: str | None, classes: str | None) -> bool:
     return bool(_HIDDEN_STYLE.search(style or "") or _SCREEN_READER_ONLY.search(classes or ""))
 
 
+def with_parents(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None:
+        yield node
+        node = node.parent
+
+
 def is_inline(tag: str) -> bool:
     return tag not in _BLOCK_TAGS and "-" not in tag
 
@@ -125,9 +131,7 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
             pieces.append(gap)
             continue
         if after_digit and _holds_cents(node, "".join(pieces[-12:])):
-            before = "".join(pieces).rstrip()
-            cents = node.text() if node.is_text_node else _flatten(node.first_child, whole=True)
-            pieces = [before, _cents_mark(before), cents.lstrip(), _gap(node)]
+            pieces = _join_cents("".join(pieces).rstrip(), node)
             after_digit = False
         elif node.is_text_node:
             pieces.append(text := node.text_content or "")
@@ -141,13 +145,18 @@ def _flatten(first: LexborNode | None, *, whole: bool) -> str:
             if tag == "sup" and (raised := _superscript(node, "".join(pieces[-8:]))) is not None:
                 pieces.append(raised)
             elif not is_hidden(attributes) and tag not in STRUCK_TAGS:
-                gap = "" if is_inline(tag) else " "
+                gap = _gap(node)
                 pieces.append(gap)
                 resume.append((node.next, gap))
                 node = node.first_child
                 continue
         node = node.next
     return "".join(pieces)
+
+
+def _join_cents(before: str, node: LexborNode) -> list[str]:
+    cents = node.text() if node.is_text_node else _flatten(node.first_child, whole=True)
+    return [before, _cents_mark(before), cents.lstrip(), _gap(node)]
 
 
 def _gap(node: LexborNode) -> str:

@@ -83,6 +83,16 @@ class Element:
         return " ".join(filter(None, map(self.attributes.get, ("class", "id", "role"))))
 
     @property
+    def leaf_count(self) -> int:
+        """How many runs of text and images it holds."""
+        return self.last_leaf - self.first_leaf
+
+    @property
+    def siblings(self) -> list["Element"]:
+        """Its parent's children, itself among them."""
+        return self.parent.children if self.parent else []
+
+    @property
     def is_header_row(self) -> bool:
         return self.tag == "tr" and all(c.tag == "th" or not c.length for c in self.children)
 

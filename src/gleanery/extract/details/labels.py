@@ -88,12 +88,10 @@ class LabelledValues:
             is_row = sizes[pair.block] > 1 or pair.label.endswith(_COLONS)
             trusted = (pair.is_marked or (is_terse and is_row)) and not is_in_prose(pair.parts[0])
             is_kept = self.is_about_item(pair)
-            fact = Fact(f"label:{key}", name, pair.value, False, trusted, is_kept, pair.block.index)
-            yield fact
+            block = pair.block.index
+            yield Fact(f"label:{key}", name, pair.value, False, trusted, is_kept, block)
             if url := self._link_in(pair):
-                yield fact._replace(
-                    source=f"link:{key}", name=f"{name}_link", value=url, is_url=True
-                )
+                yield Fact(f"link:{key}", f"{name}_link", url, True, trusted, is_kept, block)
 
     def is_about_item(self, pair: LabelledValue) -> bool:
         """Whether it is neither in a sidebar nor the kind of thing a site says about itself."""
@@ -160,7 +158,7 @@ class LabelledValues:
                 yield self._make_pair(label, [value], table, marked)
 
     def _is_label_element(self, element: Element) -> bool:
-        is_one_short_text = is_small(element, 60) and has_one_leaf(element)
+        is_one_short_text = is_small(element, 60) and element.leaf_count == 1
         if not is_one_short_text or element.link or element.tag in ("td", "th"):
             return False
         if element.text.endswith(_COLONS) or _LABEL_WORDS.intersection(_last_words(element)):
@@ -278,11 +276,6 @@ def is_in_prose(element: Element) -> bool:
     return any(_PROSE.search(f"{e.names[:300]} {e.get('itemprop')}") for e in above)
 
 
-def has_one_leaf(element: Element) -> bool:
-    """Whether it holds a single run of text, or a single image."""
-    return element.last_leaf - element.first_leaf == 1
-
-
 def _is_label(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
     is_short = len(text) <= 60 and text.count(" ") < 6
@@ -301,17 +294,16 @@ def _has_two_parts(element: Element) -> bool:
     if element.own_text or len(element.children) > 3 or not is_small(element, 400):
         return False
     parts = [child for child in element.children if child.length]
-    return len(parts) == 2 and parts[0].length <= 40 and has_one_leaf(parts[0])
+    return len(parts) == 2 and parts[0].length <= 40 and parts[0].leaf_count == 1
 
 
 def _has_similar_row(row: Element, label: Element) -> bool:
-    assert row.parent is not None
     return any(
         other is not row
         and (other.tag, other.marks[:1]) == (row.tag, row.marks[:1])
         and _has_two_parts(other)
         and any((c.tag, c.marks) == (label.tag, label.marks) for c in other.children)
-        for other in row.parent.children[:30]
+        for other in row.siblings[:30]
     )
 
 
@@ -323,7 +315,7 @@ def _is_plain_grid(element: Element) -> bool:
     kinds = {(cell.tag, cell.marks) for cell in cells[::2]}
     if len(kinds) > 1 or cells[0].tag in ("dt", *HEADINGS):
         return False
-    are_short = all(is_small(c, 40) and has_one_leaf(c) for c in cells[::2])
+    are_short = all(is_small(c, 40) and c.leaf_count == 1 for c in cells[::2])
     return are_short and all((cell.tag, cell.marks) not in kinds for cell in cells[1::2])
 
 

@@ -162,11 +162,6 @@ class MainContent:
         is_block = element.tag in ("div", "table", "tr", "td", "center", "section", "form")
         return (is_menu and (at_edge or is_block)) or (at_edge and is_block and element.length > 0)
 
-    def _bare_labels(self) -> set[Element]:
-        """Labels that only a style sheet sets apart from their values."""
-        labels = (pair.parts[0] for pair in self._pairs.all if pair.parts[1:])
-        return {e for e in labels if is_inline(e.tag) and not e.tail and e.text[-1:].isalnum()}
-
     def _layout_tables(self, root: Element) -> list[Element]:
         """The parts of tables that only lay out the page, and would put it all on one line."""
         inner = self._zones.tree.within(root)
@@ -183,7 +178,10 @@ class MainContent:
         pictures = [e for e in self._zones.tree.within(root) if e.tag == "img"][:_MAX_PICTURES]
         marks = [(element.node, _DROP, "") for element in dropped]
         marks += [(e.node, _SOURCE, read_cell(self._document, e.node, "src")) for e in pictures]
-        marks += [(element.node, _LABEL, "") for element in self._bare_labels()]
+        # Labels that only a style sheet sets apart from their values.
+        labels = (pair.parts[0] for pair in self._pairs.all if pair.parts[1:])
+        bare = {e for e in labels if is_inline(e.tag) and not e.tail and e.text[-1:].isalnum()}
+        marks += [(element.node, _LABEL, "") for element in bare]
         marks += [(element.node, _LAYOUT, "") for element in self._layout_tables(root)]
         for node, name, value in marks:
             node.attrs[name] = value

@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 from gleanery.core.values.columns import Format
 from gleanery.core.values.numbers import looks_like_price, scan_number
 from gleanery.extract.details.facts import MAX_VALUES, to_cell
-from gleanery.extract.details.labels import LabelledValues, has_one_leaf, is_in_prose
+from gleanery.extract.details.labels import LabelledValues, is_in_prose
 from gleanery.extract.listing.cells import complete_amount, read_cell
 from gleanery.extract.listing.naming import COMMON_FIELDS, FORMER_PRICE_WORDS, LAYOUT_WORDS
 from gleanery.extract.listing.plan import Cell
@@ -173,7 +173,7 @@ def _is_data_table(element: Element) -> bool:
 
 
 def _similar_siblings(element: Element) -> list[Element]:
-    siblings = element.parent.children[:200] if element.parent else []
+    siblings = element.siblings[:200]
     return [e for e in siblings if e.length and (e.tag, e.marks) == (element.tag, element.marks)]
 
 
@@ -187,7 +187,7 @@ def _is_prose(element: Element) -> bool:
 
 def _is_listed(element: Element) -> bool:
     """Whether it is one of some short values of one kind, such as tags."""
-    if not has_one_leaf(element) or element.tag in HEADINGS:
+    if element.leaf_count != 1 or element.tag in HEADINGS:
         return False
     if not (element.tag in ("li", "a") or element.marks):
         return False
@@ -195,7 +195,7 @@ def _is_listed(element: Element) -> bool:
         return False
     alike = _similar_siblings(element)
     is_plain_item = element.tag == "li" and not element.marks
-    return (is_plain_item or len(alike) > 1) and all(map(has_one_leaf, alike))
+    return (is_plain_item or len(alike) > 1) and all(e.leaf_count == 1 for e in alike)
 
 
 def _position(element: Element) -> tuple[int, int] | None:

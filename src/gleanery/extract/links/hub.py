@@ -9,8 +9,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from gleanery.core.urls import same_site
-from gleanery.extract.articles.article import is_paper
-from gleanery.extract.articles.pdf import Pdf
+from gleanery.extract.articles import Pdf, is_paper
 from gleanery.extract.links.feeds import Feed
 from gleanery.extract.links.lines import ContentLine, markdown_to_document, read_lines
 from gleanery.extract.links.links import HubLink, find_links, unique_links

@@ -183,11 +183,11 @@ def make_link(url: str, text: str, context: str) -> HubLink:
 def find_links(lines: Sequence[ContentLine], page: str) -> Iterator[HubLink]:
     """The links of the lines, in order. `page` is the URL of their page."""
     contexts = {n: _LineContext(lines, n) for n, line in enumerate(lines) if line.anchors}
-    menus = {
-        anchor
-        for run in _short_link_runs(lines, contexts, page)
-        for anchor in _menu_among(run, page)
-    }
+    menus: set[LineLink] = set()
+    for run in _short_link_runs(lines, contexts, page):
+        usual = sum(_is_menu_entry(anchor.url, anchor.text, page) for anchor in run)
+        if usual >= max(2, len(run) / 4):  # enough of its entries are those that every site has
+            menus.update(run)
     for index, context in contexts.items():
         for anchor in lines[index].anchors:
             if not is_web(anchor.url):
@@ -234,12 +234,6 @@ def _short_link_runs(
                 yield run
                 run = []
     yield run
-
-
-def _menu_among(run: list[LineLink], page: str) -> list[LineLink]:
-    """The run, if it is a menu: enough of its entries are those that every site has."""
-    usual = sum(_is_menu_entry(anchor.url, anchor.text, page) for anchor in run)
-    return run if usual >= max(2, len(run) / 4) else []
 
 
 def _is_action_link(url: str, text: str, page: str) -> bool:

@@ -132,7 +132,7 @@ def _learn_from_markup(
             return None
         selector = write_item_selector(document, main.heads)
     matches = tree.elements_of(without_banners(document.select(selector)))
-    heads = [e for e in matches if e.last_leaf > e.first_leaf and e.parent and not e.is_header_row]
+    heads = [e for e in matches if e.leaf_count and e.parent and not e.is_header_row]
     if not heads:
         return None
     span = max(map(len, (main or build_group(tree, heads, keep_all=True)).items))
@@ -229,7 +229,7 @@ def _elements_before(first: Element, regions: ContentWeights) -> Iterator[Elemen
         for sibling in earlier[-_NEIGHBOURS:]:
             while len(inner := [e for e in sibling.children if e.length]) == 1:
                 textless = (child for child in sibling.children if not child.length)
-                has_image = any(child.last_leaf > child.first_leaf for child in textless)
+                has_image = any(child.leaf_count for child in textless)
                 if sibling.own_text or sibling.tag == "a" or has_image:
                     break
                 sibling = inner[0]

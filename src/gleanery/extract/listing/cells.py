@@ -4,7 +4,7 @@ Cents that only styling sets off are part of an element's text, and so belong to
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -27,6 +27,7 @@ from gleanery.html.text import (
     is_inline,
     leading_text,
     text_of,
+    with_parents,
 )
 from gleanery.html.tree import HEADINGS
 
@@ -103,12 +104,6 @@ def _restore_truncated(node: LexborNode, text: str) -> str:
                 if len(full) > len(start) and full.startswith(start) and full != text:
                     return full
     return text
-
-
-def with_parents(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None:
-        yield node
-        node = node.parent
 
 
 def _find_image_source(node: LexborNode) -> str | None:

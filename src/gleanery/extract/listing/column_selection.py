@@ -17,6 +17,7 @@ from gleanery.extract.listing.naming import (
     name_columns,
 )
 from gleanery.extract.listing.slots import align_items, link_prefix
+from gleanery.extract.weights import keep_best
 from gleanery.html.text import STRUCK_TAGS, is_inline
 from gleanery.html.tree import HEADINGS, Element, Item, is_styling
 
@@ -42,7 +43,7 @@ def select_columns(
 ) -> tuple[list[ListColumn], list[ListColumn]]:
     """Two lists of named columns: those that vary, title and link first, and the constant ones."""
     count = len(items)
-    found = _fullest(finder.find(align_items(items)), _MAX_CANDIDATES)
+    found = keep_best(finder.find(align_items(items)), _MAX_CANDIDATES, lambda c: len(c.values))
     _attach_headers(found, list(items.values()))
     _attach_labels(found)
     found = merge_variants(found)
@@ -62,15 +63,10 @@ def select_columns(
             constants.append(column)
     varied = _drop_duplicates(varied, main)
     limit = MAX_TABLE_FIELDS if any(column.header for column in main + varied) else MAX_FIELDS
-    columns, constants = main + _fullest(varied, limit - 2), constants[:_MAX_CONSTANTS]
+    columns = main + keep_best(varied, limit - 2, lambda c: len(c.values))
+    constants = constants[:_MAX_CONSTANTS]
     name_columns(columns + constants, title, link)
     return columns, constants
-
-
-def _fullest(columns: list[ListColumn], limit: int) -> list[ListColumn]:
-    """At most `limit` of the columns, in their order."""
-    kept = set(sorted(columns, key=lambda column: -len(column.values))[:limit])
-    return [column for column in columns if column in kept]
 
 
 # Headers and labels

@@ -216,7 +216,7 @@ def _is_broken_into_lines(slot: Slot) -> bool:
     breaks = sum(len(child.elements) for child in slot.children if child.tag == "br")
     if breaks < 0.7 * len(slot.elements) or _is_name_or_prose(slot):
         return False
-    return slot.share(lambda element: element.last_leaf - element.first_leaf > 1) >= 0.7
+    return slot.share(lambda element: element.leaf_count > 1) >= 0.7
 
 
 def _is_one_price(slot: Slot, parts: list[Slot], culture: Culture) -> bool:
@@ -250,7 +250,7 @@ def _is_one_count(slot: Slot, culture: Culture) -> bool:
 def _count_pieces(element: Element) -> int:
     """The element's own text and each child are a piece. A child with many texts counts twice."""
     shown = (c for c in element.children if _shows(c) and c.tag not in STRUCK_TAGS)
-    return element.own_text + sum(2 if c.last_leaf - c.first_leaf > 2 else 1 for c in shown)
+    return element.own_text + sum(2 if c.leaf_count > 2 else 1 for c in shown)
 
 
 def _is_one_piece_in_varied_markup(slot: Slot, parts: list[Slot]) -> bool:

@@ -101,10 +101,8 @@ def match_records(
         for key in {record["title"], record.get("link", record["title"])}:
             index[key] = record if index.get(key, record) == record else {}
     title, link = Roles.of(fields) if fields else Roles()
-    return [
-        index.get(str(row.cells.get(link))) or index.get(str(row.cells.get(title)), {})
-        for row in rows
-    ]
+    keys = ((str(row.cells.get(link)), str(row.cells.get(title))) for row in rows)
+    return [index.get(url) or index.get(text, {}) for url, text in keys]
 
 
 def _read_record(record: Record, fields: list[Field]) -> Cells:
@@ -201,7 +199,7 @@ def _find_heads(document: Document, plan: ListPlan) -> list[LexborNode]:
         heads = without_banners(heads)
     headings: set[int] = set()  # with the elements around them that hold no other text
     for field in plan.heading_fields:
-        for heading in document.tree.elements_of(document.select(field.selector)):
+        for heading in document.select_elements(field.selector):
             around = (e for e in heading.with_ancestors() if e.length == heading.length)
             headings.update(element.node.mem_id for element in around)
     if headings:

@@ -90,7 +90,7 @@ def find_like_elements(tree: Tree) -> Iterator[list[Element]]:
         for mark in element.marks:
             alike[element.path, mark].append(element)
             alike[mark].append(element)
-        if element.last_leaf > element.first_leaf:  # tells apart unclassed rows that alternate
+        if element.leaf_count:  # tells apart unclassed rows that alternate
             first = tree.leaves[element.first_leaf]
             alike[element.path, first.place, len(element.children)].append(element)
     seen: set[tuple[int, ...]] = set()
@@ -153,7 +153,7 @@ def _is_outlier(tree: Tree, item: Item, template: dict[str, float]) -> bool:
     head = item[0]
     if head.is_header_row:
         return True
-    if len(template) > 1 and head.last_leaf - head.first_leaf == 1:
+    if len(template) > 1 and head.leaf_count == 1:
         leaf = tree.leaves[head.first_leaf]
         if not leaf.holder.link and looks_like_day(leaf.value):
             return True  # the heading of a day, in the markup of an item
@@ -189,19 +189,18 @@ def span_items(heads: list[Element], span: int) -> list[Item]:
 
 def _kind(element: Element) -> object:
     cells = len(element.children) if element.tag == "tr" else 0
-    is_day = element.last_leaf - element.first_leaf == 1 and looks_like_day(element.text)
+    is_day = element.leaf_count == 1 and looks_like_day(element.text)
     return element.tag, element.marks[:1], cells, is_day and element.tag not in HEADINGS
 
 
 def _find_heading_kinds(items: list[Item]) -> set[object]:
     """The kinds of spanned sibling that are section headings, and so no part of any item."""
     first, last = items[0][0], items[-1][-1]
-    siblings = first.parent.children if first.parent else []
-    above = (e for e in siblings if first.nth - 3 <= e.nth < first.nth)
+    above = (e for e in first.siblings if first.nth - 3 <= e.nth < first.nth)
     above_list = {_kind(e) for e in above if 0 < e.length <= LONGEST_HEADING}
     in_last_item = set(map(_kind, items[-1][1:]))
     counts = Counter(kind for item in items for kind in set(map(_kind, item[1:])))
-    list_goes_on = any(e.index > last.index and _kind(e) == _kind(first) for e in siblings)
+    list_goes_on = any(e.index > last.index and _kind(e) == _kind(first) for e in first.siblings)
 
     def is_heading(kind: object, element: Element) -> bool:
         if kind in in_last_item:
@@ -310,7 +309,7 @@ def _item_text(tree: Tree, item: Item) -> _ItemText:
 
 def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
     """The items by the day that they stand under, if some recur on another day. Else empty."""
-    if len(items) < 4 or items[0][0].last_leaf == items[0][0].first_leaf:
+    if len(items) < 4 or not items[0][0].leaf_count:
         return []
     days: list[list[Item]] = [[]]
     end = max(0, items[0][0].first_leaf - _MAX_LEAVES_BETWEEN)

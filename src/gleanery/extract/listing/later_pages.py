@@ -14,14 +14,14 @@ from selectolax.lexbor import LexborNode
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.analysis import assign_types, learn_list
-from gleanery.extract.listing.cells import read_cell, with_parents
+from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.groups import sample_evenly
 from gleanery.extract.listing.plan import Cell, Cells, Field, ListPlan, Roles, texts_of
 from gleanery.extract.listing.sections import is_day_heading, order_outer_first
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.html.document import Document
-from gleanery.html.text import UNREAD_TAGS
+from gleanery.html.text import UNREAD_TAGS, with_parents
 from gleanery.html.tree import HEADINGS
 
 _MAX_FRUITLESS_ANALYSES = 25

@@ -77,7 +77,10 @@ def name_columns(
         column.name = _take_name(names, taken)
     _name_first_price_and_date([column for column in values if not column.header], taken)
     for column in links:
-        column.name = _take_name([f"{_link_subject(column, columns)}_link"], taken)
+        near = column.slot.lineage[:2]
+        texts = (c for c in columns if c.name and not c.is_url and c.slot in near)
+        subject = next((text.name for text in texts), _slug(column.header) or "other")
+        column.name = _take_name([f"{subject}_link"], taken)
 
 
 def _name_first_price_and_date(columns: list[ListColumn], taken: Counter[str]) -> None:
@@ -87,11 +90,6 @@ def _name_first_price_and_date(columns: list[ListColumn], taken: Counter[str]) -
     for name, fitting in (("price", prices), ("date", dates)):
         if fitting and not taken[name]:
             fitting[0].name = _take_name([name], taken)
-
-
-def _link_subject(link: ListColumn, columns: list[ListColumn]) -> str:
-    texts = (c for c in columns if c.name and not c.is_url and c.slot in link.slot.lineage[:2])
-    return next((column.name for column in texts), _slug(link.header) or "other")
 
 
 def _take_name(names: list[str], taken: Counter[str]) -> str:

@@ -46,7 +46,7 @@ _TRAIT_FACTORS = {
 }
 
 
-def find_main_group(tree: Tree, known_titles: Collection[str] = ()) -> Group | None:
+def find_main_group(tree: Tree, known_titles: Collection[str]) -> Group | None:
     """The page's main list. `known_titles` are those that its structured data lists."""
     ranked = _rank_groups(tree, known_titles)
     if not ranked or (ranked[0].score < _MIN_SCORE and not _is_table_with_header(ranked[0])):
@@ -99,6 +99,8 @@ def _score(
     leaves_inside = sum(item[-1].last_leaf - item[0].first_leaf for item in items)
     leaves_spanned = max(1, items[-1][-1].last_leaf - items[0][0].first_leaf)
     region = _region_weight(regions, group.heads)
+    sample = sample_evenly(items) if known_titles else []
+    titled = sum(any(x.value in known_titles for x in tree.leaves_of(item)) for item in sample)
     features = {
         "size": distinct_items**0.75,
         "information": group.information,
@@ -108,7 +110,7 @@ def _score(
         "same_classes": group.class_agreement**0.6,
         "contiguity": sqrt(min(1.0, 1.1 * leaves_inside / leaves_spanned)),
         "region": region,
-        "in_structured_data": 1 + _share_with_titles(tree, items, known_titles),
+        "in_structured_data": 1 + titled / max(1, len(sample)),
     }
     traits = _find_traits(tree, regions, group, region)
     return float(prod(features.values())) * multiply_factors(_TRAIT_FACTORS, traits)
@@ -135,13 +137,6 @@ def _find_traits(
     }
 
 
-def _share_with_titles(tree: Tree, items: list[Item], titles: Collection[str]) -> float:
-    if not titles:
-        return 0.0
-    sample = sample_evenly(items)
-    return sum(any(x.value in titles for x in tree.leaves_of(i)) for i in sample) / len(sample)
-
-
 def _is_paragraph(tree: Tree, element: Element) -> bool:
     """Whether the element is running text, and not an entry that opens with a name."""
     if element.tag != "p" or element.marks or element.length < 60 or not element.own_text:
@@ -153,7 +148,7 @@ def _is_paragraph(tree: Tree, element: Element) -> bool:
 def _starts_late(first: Item) -> bool:
     """Whether the first item's run of siblings really begins one element earlier."""
     head, last = first[0], first[-1]
-    before = [e for e in head.parent.children if e.nth == head.nth - 1] if head.parent else []
+    before = [e for e in head.siblings if e.nth == head.nth - 1]
     return any(e.length and e.tag == last.tag and e.marks[:1] == last.marks[:1] for e in before)
 
 

@@ -211,7 +211,7 @@ def _are_headings(dividers: _Dividers, values: _HeadingValues) -> bool:
     by_markup = all(map(is_heading_like, dividers.elements))
     if len(dividers.above_items) < 2:
         return by_markup and values.is_date
-    are_short = all(e.last_leaf - e.first_leaf <= 2 and e.length <= 60 for e in dividers.elements)
+    are_short = all(e.leaf_count <= 2 and e.length <= 60 for e in dividers.elements)
     return by_markup or values.is_date or (are_short and 0 in dividers.above_items)
 
 
@@ -242,7 +242,7 @@ def _write_selector(document: Document, elements: list[Element], items: list[Ite
     heads = {item[0] for item in items}
     wrappers = {e for head in heads for e in document.tree.within(head) if e.length == head.length}
     for selector in _selector_candidates(document, elements, items[-1][-1].end):
-        found = set(document.tree.elements_of(document.select(selector)))
+        found = set(document.select_elements(selector))
         if found.issuperset(elements) and found.isdisjoint(wrappers):
             return selector
     return None
@@ -255,7 +255,7 @@ def _selector_candidates(document: Document, elements: list[Element], end: int) 
     if first.tag in ("td", "th") and row and len(row.children) == 1 and not row.marks + first.marks:
         spanning = "[colspan]" if "colspan" in first.attributes else ""
         only_cell = f"{tag_selector(first)}{spanning}:only-child"
-        found = document.tree.elements_of(document.select(only_cell))
+        found = document.select_elements(only_cell)
         if [element for element in found if first.index <= element.index <= end] == elements:
             yield only_cell
     # Headings of empty sections below the last item are alike, and must not narrow the selector.
@@ -270,8 +270,7 @@ def _selector_candidates(document: Document, elements: list[Element], end: int) 
 
 def order_outer_first(document: Document, fields: Sequence[Field]) -> list[Field]:
     """The fields, with the headings among them in the order in which they nest on this page."""
-    tree = document.tree
-    found = {f: tree.elements_of(document.select(f.selector)) for f in fields if f.is_heading}
+    found = {f: document.select_elements(f.selector) for f in fields if f.is_heading}
 
     def is_outer(one: Field, other: Field) -> bool:
         if not (found[one] and found[other]):
@@ -345,7 +344,7 @@ def _find_other_headings(
         return []
     holders = {holder for head in heads for holder in head.ancestors()}
     levels = ", ".join(HEADINGS[: HEADINGS.index(matches[0].tag) + 1])
-    others = set(document.tree.elements_of(document.select(levels))) - set(heads)
+    others = set(document.select_elements(levels)) - set(heads)
     return [other for other in others if other.parent in holders and not other.hidden]
 
 

@@ -60,8 +60,7 @@ def write_item_selector(document: Document, heads: list[Element]) -> str:
         yield from (closest + test for test in _exclusions(document, heads, extras[closest]))
 
     for selector in candidates():
-        matches = document.tree.elements_of(document.select(selector))
-        found = [element for element in matches if element.last_leaf > element.first_leaf]
+        found = [element for element in document.select_elements(selector) if element.leaf_count]
         extras[selector] = [e for e in found if e not in wanted and not e.is_header_row]
         costs[selector] = len(extras[selector]) + _MISSED_ITEM_COST * len(wanted.difference(found))
         if not costs[selector]:

@@ -53,7 +53,6 @@ class Slot:
         return self.share(lambda e: e.emphasis and is_running_emphasis(e.node)) > 0.5
 
     def share(self, test: Callable[[Element], object]) -> float:
-        """The share of its elements that pass the test."""
         return sum(bool(test(element)) for element in self.elements) / len(self.elements)
 
     @cached_property
@@ -206,7 +205,7 @@ class _SiblingAligner:
         before = _find_label_before(element) if element.length else None
         if before and before not in self._heads:
             return _Key(f"{before.tag}:contains({quote(before.text)}) + {tag}", before.text)
-        if not 0 < element.length < 200 or element.last_leaf - element.first_leaf > 6:
+        if not 0 < element.length < 200 or element.leaf_count > 6:
             return None
         label = _LABEL.match(element.text)
         if label and tag not in ("a", *HEADINGS) and len(_LABEL.findall(element.text)) == 1:
@@ -220,9 +219,8 @@ class _SiblingAligner:
 
 
 def _find_label_before(element: Element) -> Element | None:
-    siblings = element.parent.children if element.parent else []
     at = element.nth - 2
-    before = siblings[at] if 0 <= at < len(siblings) else None
+    before = element.siblings[at] if 0 <= at < len(element.siblings) else None
     if before is None or before.nth != element.nth - 1 or before.tail:
         return None
     is_label = 0 < before.length <= 30 and (before.tag == "dt" or _LABEL.fullmatch(before.text))
@@ -284,7 +282,7 @@ def _are_values_of_one_field(runs: _Runs) -> bool:
 
 def _are_short_and_alike(elements: list[Element]) -> bool:
     first = elements[0]
-    if first.tag == "br" or any(e.last_leaf - e.first_leaf > 2 for e in elements):
+    if first.tag == "br" or any(e.leaf_count > 2 for e in elements):
         return False
     if len({element.marks[:1] for element in elements}) > 1:
         return False

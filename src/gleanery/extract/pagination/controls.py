@@ -114,7 +114,7 @@ class Control:
 def find_controls(document: Document) -> list[Control]:
     return [
         Control(element, _find_target(document, element), element.text or element.get("value"))
-        for element in document.tree.elements_of(document.select(_CLICKABLE))
+        for element in document.select_elements(_CLICKABLE)
         if element.length <= _LONGEST_LABEL and element.link in (None, element)
     ]
 
@@ -144,7 +144,7 @@ def find_control_selector(document: Document, control: Control) -> str | None:
     if control.number is not None:
         return None
     for selector in islice(_selector_candidates(control), _MAX_SELECTORS):
-        found = document.tree.elements_of(document.select(selector))
+        found = document.select_elements(selector)
         are_copies = all(
             e.text == control.element.text and _find_target(document, e) == control.url
             for e in found

@@ -141,11 +141,8 @@ class Pager:
     def scripted(self) -> Control | None:
         """The control that brings more items through a script."""
         likely = [c for c in self._controls if c.url is None and c.score >= _MIN_SCORE]
-        innermost = (
-            control
-            for control in likely
-            if not any(control is not o and control.element.contains(o.element) for o in likely)
-        )
+        outer = {holder for control in likely for holder in control.element.ancestors()}
+        innermost = (control for control in likely if control.element not in outer)
         return max(innermost, key=lambda c: (c.number is None, c.score), default=None)
 
     def _score_numbered(self, control: Control, row: _NumberRow) -> float:
@@ -229,7 +226,7 @@ class _Number(NamedTuple):
     element: Element
 
 
-def _find_number_rows(tree: Tree, controls: list[Control], page: int = 1) -> Iterator[_NumberRow]:
+def _find_number_rows(tree: Tree, controls: list[Control], page: int) -> Iterator[_NumberRow]:
     """`page` stands in for the current number where a row of scripted numbers marks none."""
     numbered = {c.element: c for c in controls if PAGE_NUMBER.fullmatch(c.text)}
     for row in _find_rows(numbered):
@@ -252,7 +249,7 @@ def _find_rows(numbered: dict[Element, Control]) -> list[Element]:
 
     def holds_several(element: Element) -> bool:
         buttons = bisect_right(inputs, element.end) - bisect_left(inputs, element.index)
-        return element.last_leaf - element.first_leaf + buttons > 1
+        return element.leaf_count + buttons > 1
 
     rows = (next(filter(holds_several, element.ancestors()), None) for element in numbered)
     return [row for row in dict.fromkeys(rows) if row and row.length < _LONGEST_ROW]

@@ -192,8 +192,7 @@ def _selectors_of(element: Element, item: Item) -> Iterator[str]:
 
 
 def _nth_last_selector(element: Element) -> str:
-    siblings = element.parent.children if element.parent else []
-    later = sum(other.tag == element.tag and other.index > element.index for other in siblings)
+    later = sum(e.tag == element.tag and e.index > element.index for e in element.siblings)
     return f"{tag_selector(element)}:nth-last-of-type({later + 1})"
 
 

@@ -42,7 +42,9 @@ def find_choices(stored: ItemSample, context: Context, chosen_by_user: bool) -> 
 
     main = _from_main_list(stored, context)
     obvious = [*main, stored] if stored.is_short and stored.has_new_markup else [stored, *main]
-    samples = keep_plausible(*obvious, *_from_groups(stored), *_from_old_values(stored))
+    groups = find_likely_groups(stored.first_page.tree, _MAX_GROUPS)
+    likely = [stored.with_heads(group.heads, span=max(map(len, group.items))) for group in groups]
+    samples = keep_plausible(*obvious, *likely, *_from_old_values(stored))
     fullest = max(samples, key=lambda sample: sample.coverage, default=stored)
     samples = keep_plausible(*samples, *_as_runs(stored), *_as_runs(fullest))
     if best := _keep_best_known(samples):
@@ -73,11 +75,6 @@ def _from_main_list(stored: ItemSample, context: Context) -> list[ItemSample]:
         return []
     plan = replace(main, fields=stored.plan.fields, constants=())
     return [ItemSample(stored.documents, plan, stored.memory)]
-
-
-def _from_groups(stored: ItemSample) -> Iterator[ItemSample]:
-    for group in find_likely_groups(stored.first_page.tree, _MAX_GROUPS):
-        yield stored.with_heads(group.heads, span=max(map(len, group.items)))
 
 
 def _from_old_values(stored: ItemSample) -> Iterator[ItemSample]:

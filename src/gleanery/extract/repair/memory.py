@@ -268,7 +268,7 @@ def _read_adjacent_text(tree: Tree, element: Element, items: set[Element]) -> st
         after = tree.leaves[element.last_leaf : holder.last_leaf]
         if before or after:
             leaf = before[-1] if before else after[0]
-            is_pair = holder.last_leaf - holder.first_leaf <= 3 and holder not in items
+            is_pair = holder.leaf_count <= 3 and holder not in items
             is_words = 0 < leaf.length <= _LONGEST_CAPTION and leaf.holder.tag != "button"
             return leaf.value if is_words and (is_pair or before) else ""
         if holder in items:

@@ -34,6 +34,8 @@ class ValueProfile:
         self._culture = context.culture
         self._values = list(values)
         self._seen = set(values)
+        self._shortest = 0.8 * min(map(len, values), default=0)
+        self._longest = 1.25 * max(map(len, values), default=0)
         self._fits: dict[str, float] = {}
         self.variety = len(self._seen) / len(values) if values else 1.0
         """1 if no two values were equal, and near 0 for a field of a few categories."""
@@ -141,8 +143,7 @@ class ValueProfile:
             known_mask=_mask(text) in self._masks,
             known_trigrams=len(trigrams & self._trigrams) / len(trigrams),
         )
-        shortest, longest = self._lengths
-        return fit * min(1.0, len(text) / shortest, longest / len(text))
+        return fit * min(1.0, len(text) / self._shortest, self._longest / len(text))
 
     def _fit_date(self, text: str) -> float:
         day = scan_date(text, self._culture.language)
@@ -202,10 +203,6 @@ class ValueProfile:
     @cached_property
     def _trigrams(self) -> set[str]:
         return {trigram for text in self._seen for trigram in _trigrams(text)}
-
-    @cached_property
-    def _lengths(self) -> tuple[float, float]:
-        return 0.8 * min(map(len, self._seen)), 1.25 * max(map(len, self._seen))
 
     @cached_property
     def _url_forms(self) -> set[tuple[str, ...]]:

@@ -116,9 +116,7 @@ class SiteHistory:
 
     def is_unlike_section(self, shape: PageShape) -> bool:
         """Whether it is short and bare where the pages beside it are long, or have data."""
-        section = self._sections.get(_section_of(shape.url))
-        if section is None:
-            return False
+        section = self._sections.get(_section_of(shape.url), _SectionCounts())
         full = max(section.with_data, section.long)
         return full >= _ENOUGH_PAGES and full >= 0.6 * section.pages
 
@@ -164,7 +162,8 @@ def judge(shape: PageShape, expected: Expected | None = None) -> Judgement:
     expected = expected or Expected()
     if _is_cut_off(shape, expected):
         return Judgement("cut_off", "its HTML is cut off before the end")
-    if _is_blank(shape, expected) and not expected.items:
+    may_be_filled = shape.has_scripts and not expected.is_rendered
+    if not (shape.text or shape.has_media or shape.has_data or may_be_filled or expected.items):
         return Judgement("blank", "it is blank")
     if status := _notice_since(shape, expected.earlier):
         return Judgement(status, _REASONS[status])
@@ -251,11 +250,6 @@ def _is_cut_off(shape: PageShape, expected: Expected) -> bool:
     return shape.is_cut_off or (bool(is_usual) and not shape.is_fragment)
 
 
-def _is_blank(shape: PageShape, expected: Expected) -> bool:
-    may_be_filled = shape.has_scripts and not expected.is_rendered
-    return not (shape.text or shape.has_media or shape.has_data or may_be_filled)
-
-
 def _redirected_away(shape: PageShape, expected: Expected) -> str | None:
     asked, landed = expected.url, shape.url
     if not is_web(asked) or is_same_address(asked, landed):
@@ -328,9 +322,7 @@ def _signs_from_history(shape: PageShape, expected: Expected) -> Iterator[_Sign]
     is_out_of_place = site.is_unlike_section(shape) and not _has_own_subject(shape, expected)
     if site.lacks_frame(shape) or is_out_of_place:
         yield _Sign(1)
-    if earlier and not names_item(
-        shape, earlier.headings[-1] if earlier.headings else earlier.title
-    ):
+    if earlier and not names_item(shape, (earlier.title, *earlier.headings)[-1]):
         had_more = earlier.has_data or len(earlier.text) > 2 * len(shape.text)
         yield _Sign(_DECISIVE if had_more else 1)
 

@@ -5,6 +5,7 @@ That includes whether the HTML is the whole page: it may be cut off, or left for
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -14,7 +15,7 @@ from gleanery.html.boilerplate import is_site_frame
 from gleanery.html.document import REFRESH_SELECTOR, Document
 from gleanery.html.page_status.phrases import find_phrase, normalise, says
 from gleanery.html.structured_data import json_ld_sources
-from gleanery.html.text import UNREAD_TAGS, is_hidden, text_of
+from gleanery.html.text import UNREAD_TAGS, is_hidden, text_of, with_parents
 
 _LONGEST_NOTICE = 1_500
 """In characters, links and the site's frame aside."""
@@ -208,12 +209,8 @@ def _is_skipped(node: LexborNode) -> bool:
 
 
 def _is_own(node: LexborNode) -> bool:
-    holder = node.parent
-    while holder is not None and holder.tag not in ("body", "main"):
-        if _is_skipped(holder):
-            return False
-        holder = holder.parent
-    return True
+    holders = takewhile(lambda e: e.tag not in ("body", "main"), with_parents(node.parent))
+    return not any(map(_is_skipped, holders))
 
 
 def _headings(document: Document, root: LexborNode | None) -> tuple[str, ...]:
@@ -234,10 +231,8 @@ def _has_other_content(root: LexborNode) -> bool:
 def _has_data(document: Document) -> bool:
     if document.mentions(b"citation_title"):
         return True
-    types = []
-    if document.mentions(b"ld+json"):
-        for source in json_ld_sources(document.parser):
-            types += _DATA_TYPE.findall(source)
+    sources = json_ld_sources(document.parser) if document.mentions(b"ld+json") else []
+    types = [kind for source in sources for kind in _DATA_TYPE.findall(source)]
     if document.mentions(b"itemtype"):
         types += [node.attributes["itemtype"] or "" for node in document.parser.css("[itemtype]")]
     return any(map(_PAGE_TYPES.search, types))

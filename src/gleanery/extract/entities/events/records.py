@@ -126,10 +126,7 @@ def _pair(
 
 def _count_within(elements: Sequence[Element]) -> Counter[Element]:
     """For each element of the page, how many of these it is or contains."""
-    counts = Counter(elements)
-    for element in elements:
-        counts.update(element.ancestors())
-    return counts
+    return Counter(holder for element in elements for holder in element.with_ancestors())
 
 
 def _nearest_holder(element: Element, holders: Counter[Element]) -> Element:
@@ -400,7 +397,8 @@ def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
             break
         if last.zone and clock.zone != last.zone:
             break  # "5pm PT / 8pm ET" is one time
-        if _minutes(clock.at) - _minutes(last.at) < _MIN_MINUTES_APART:
+        minutes = 60 * (clock.at.hour - last.at.hour) + clock.at.minute - last.at.minute
+        if minutes < _MIN_MINUTES_APART:
             break
         listed.append(clock)
     return [*listed] or [_with_role(clocks, "doors")]
@@ -460,7 +458,3 @@ def _shared_zone(page: TextPage, clocks: list[Clock]) -> str:
 
 def _with_role(clocks: list[Clock], role: str) -> Clock | None:
     return next((clock for clock in clocks if clock.role == role), None)
-
-
-def _minutes(at: time) -> int:
-    return at.hour * 60 + at.minute
