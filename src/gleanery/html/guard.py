@@ -87,7 +87,9 @@ def _check_by_simulation(html: str) -> None:
         if closing:
             stack.close(tag)
             continue
-        elements += 1 + (stack.count_reopened() if tag in ("p", "li", "div", "dd") else 0)
+        elements += 1
+        if tag in ("p", "li", "div", "dd"):
+            elements += stack.count_reopened()
         if elements > MAX_ELEMENTS:
             raise LimitError(f"the page has more than the limit of {MAX_ELEMENTS:,} elements")
         if len(attributes) > MAX_ATTRIBUTES * 2:

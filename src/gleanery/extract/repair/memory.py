@@ -17,8 +17,7 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.extract.listing.cells import is_other_price
 from gleanery.extract.listing.extraction import Row, elements_of_rows
-from gleanery.extract.listing.plan import FOLLOWING_TEXT, Cell, Cells, Field
-from gleanery.extract.listing.plan import texts_of as texts_of
+from gleanery.extract.listing.plan import FOLLOWING_TEXT, Cell, Cells, Field, texts_of
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import Element, Tree, is_styling, split_words
