@@ -10,7 +10,7 @@ import typer
 
 from gleanery.cli import screen
 from gleanery.cli.commands import Commands
-from gleanery.cli.session import FAILED, Concurrency, Db, Session
+from gleanery.cli.session import FAILED, Concurrency, PlainSession, Session
 from gleanery.core.errors import NotFoundError
 from gleanery.core.options import Option
 from gleanery.core.paths import expand_path
@@ -24,7 +24,7 @@ tokens = commands.add_group("tokens", "Make, list and revoke the tokens of a ser
 
 @commands.command()
 def serve(
-    context: typer.Context,
+    session: PlainSession,
     port: Annotated[int, Option("The port; 0 takes a free one.", "P")] = 8000,
     host: Annotated[
         str, Option("The address to listen on. Any but loopback needs tokens.", "ADDRESS")
@@ -35,7 +35,6 @@ def serve(
     login: Annotated[bool, Option("Ask for a token on loopback too.")] = False,
     concurrency: Concurrency = 8,
     no_worker: Annotated[bool, Option("Run no jobs in this process.")] = False,
-    db: Db = None,
 ) -> None:
     """Serve the web app, the REST API and MCP, with a worker, until Ctrl-C."""
     from gleanery.jobs.runner import stopping_on_signal
@@ -44,7 +43,7 @@ def serve(
     screen.show_log()
     stop = threading.Event()
     server = run_server(
-        Session(context, db).workspace,
+        session.workspace,
         stop,
         host=host,
         port=port,
@@ -87,13 +86,13 @@ def _serve_until(stop: threading.Event, greeting: str) -> None:
 
 
 @commands.command()
-def mcp(context: typer.Context, db: Db = None) -> None:
+def mcp(session: PlainSession) -> None:
     """Serve MCP on standard input and output, for an assistant to start."""
     from gleanery.server.mcp import serve_stdio
     from gleanery.workspace.users import UserWorkspace
 
     screen.show_log()
-    serve_stdio(UserWorkspace(Session(context, db).workspace))
+    serve_stdio(UserWorkspace(session.workspace))
 
 
 @tokens.list_command

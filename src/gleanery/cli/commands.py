@@ -2,7 +2,8 @@
 
 Besides the parameters that Typer knows, a command may have these:
 
-- `session: Session` stands for the flags --json and --db.
+- `session: Session` stands for the flags --json and --db. A `PlainSession` has only --db, and a
+  `PagedSession` has --limit and --offset too.
 - `name: Annotated[TYPE, Option(...)]` is the flag --name.
 - `options: Annotated[Flags, option_fields(Model)]` stands for the flags of an options model (see
   `core/options.py`). It gets their values, as keyword arguments for the verb.
@@ -10,24 +11,18 @@ Besides the parameters that Typer knows, a command may have these:
 
 from collections.abc import Callable
 from functools import wraps
-from inspect import Parameter, Signature, signature
+from inspect import Parameter, Signature, get_annotations, signature
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
 from typer.core import TyperGroup
 
-from gleanery.cli.session import AsJson, Db, Session, parse_assignments
+from gleanery.cli.session import parse_assignments
 from gleanery.core.errors import UsageError
 from gleanery.core.options import Option, OptionField
 
 Command = Callable[..., None]
 Flags = dict[str, Any]
-
-_SESSION_PARAMETERS = (
-    Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
-    Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=AsJson),
-    Parameter("db", Parameter.KEYWORD_ONLY, default=None, annotation=Db),
-)
 
 
 class Commands(typer.Typer):
@@ -93,13 +88,14 @@ def _adapt_for_typer(function: Command) -> Command:
                 parameters.append(_make_flag(name, value_type, parameter.default, option))
             case _ if name != "session":
                 parameters.append(parameter.replace(kind=Parameter.KEYWORD_ONLY))
-    if "session" in declared:
-        parameters += _SESSION_PARAMETERS
+    session: Any = declared["session"].annotation if "session" in declared else object
+    shared = [name for owner in session.__mro__ for name in get_annotations(owner)]
+    parameters += [signature(session).parameters[name] for name in shared]
 
     @wraps(function, assigned=("__name__", "__doc__"))
     def run(**given: Any) -> None:
-        if "session" in declared:
-            given["session"] = Session(given.pop("context"), given.pop("db"), given.pop("as_json"))
+        if shared:
+            given["session"] = session(**{name: given.pop(name) for name in shared})
         for name, fields in models.items():
             given[name] = {field.name: _parse(field, given.pop(field.name)) for field in fields}
         function(**given)

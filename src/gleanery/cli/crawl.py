@@ -10,7 +10,7 @@ from gleanery.cli import screen
 from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.reports import format_counts, run_and_report
 from gleanery.cli.screen import Json
-from gleanery.cli.session import Limit, Offset, Session, Yes, confirm_deletion
+from gleanery.cli.session import PagedSession, Session, Yes, confirm_deletion
 from gleanery.core.options import Background, Option, option_fields
 from gleanery.core.text import counted, storable
 from gleanery.core.urls.secrets import without_secrets
@@ -64,15 +64,13 @@ def _crawl_row(crawl: Json) -> list[object]:
 
 @crawls.command()
 def pages(
-    session: Session,
+    session: PagedSession,
     crawl: CrawlName = "latest",
     status: Annotated[str | None, Option("fetched, failed, skipped or pending.", "STATUS")] = None,
-    limit: Limit = None,
-    offset: Offset = 0,
 ) -> None:
     """List the URLs that a crawl found, and what became of each."""
     find = partial(session.workspace.crawl_pages, crawl, status=status)
-    session.print_paged(find, _print_pages, limit, offset, "There are no such pages.")
+    session.print_page(find, _print_pages, "There are no such pages.")
 
 
 def _print_pages(found: Sequence[Json]) -> None:
@@ -84,11 +82,9 @@ def _print_pages(found: Sequence[Json]) -> None:
 
 
 @crawls.command()
-def failures(
-    session: Session, crawl: CrawlName = "latest", limit: Limit = None, offset: Offset = 0
-) -> None:
+def failures(session: PagedSession, crawl: CrawlName = "latest") -> None:
     """List the pages that could not be fetched or extracted from, and why."""
-    pages(session, crawl, "failed", limit, offset)
+    pages(session, crawl, "failed")
 
 
 @crawls.command()

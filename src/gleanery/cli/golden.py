@@ -14,10 +14,9 @@ from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.curation import format_details, format_name, report_decision, shorten
 from gleanery.cli.screen import Json
 from gleanery.cli.session import (
-    Db,
-    Limit,
-    Offset,
     OutputFormat,
+    PagedSession,
+    PlainSession,
     Session,
     file_or_stdout,
     parse_assignments,
@@ -57,15 +56,13 @@ _MAX_IDS_SHOWN = 5
 
 @golden.command("list")
 def list_records(
-    session: Session,
+    session: PagedSession,
     type: Annotated[str | None, typer.Argument(help="Only records of this type.")] = None,
-    limit: Limit = None,
-    offset: Offset = 0,
 ) -> None:
     """List the records by name. This is the default."""
     find = partial(session.workspace.golden_records, type)
     empty = "There are no such records. Each approved entity is in one: see `gleanery review`."
-    session.print_paged(find, _print_records, limit, offset, empty)
+    session.print_page(find, _print_records, empty)
 
 
 def _print_records(records: Sequence[Json]) -> None:
@@ -186,7 +183,7 @@ def split(
 
 @golden.command()
 def export(
-    context: typer.Context,
+    session: PlainSession,
     type: Annotated[str, typer.Argument(help="The type of the records.")],
     query: Annotated[Flags, option_fields(RowQueryOptions)],
     output: Annotated[
@@ -196,12 +193,10 @@ def export(
         ),
     ] = None,
     format: OutputFormat = None,
-    db: Db = None,
 ) -> None:
     """Write a type's records to a file, or to standard output. Events can go to a calendar file."""
-    path, workspace = file_or_stdout(output), Session(context, db).workspace
-    to = path or sys.stdout
-    screen.warn(*workspace.export_golden(type, to, format=format, **query))
+    path, workspace = file_or_stdout(output), session.workspace
+    screen.warn(*workspace.export_golden(type, path or sys.stdout, format=format, **query))
     if not workspace.golden_records(type, limit=1):
         screen.warn("There are no such records yet. Each approved entity is in one.")
     if path:

@@ -9,7 +9,7 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.screen import Json
-from gleanery.cli.session import INCOMPLETE, WRONG_USAGE, Db, Session
+from gleanery.cli.session import INCOMPLETE, WRONG_USAGE, PlainSession, Session
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.options import Option, option_fields
 from gleanery.core.text import counted, truncate
@@ -104,12 +104,11 @@ def _type_row(type: Json) -> list[object]:
 
 @types.command("show")
 def show_type(
-    context: typer.Context,
+    session: PlainSession,
     name: Annotated[str, typer.Argument(help="A type's name, in the plural or the singular.")],
-    db: Db = None,
 ) -> None:
     """Print a type as TOML, to edit and add again."""
-    print(Session(context, db).workspace.export_type(name), end="")
+    print(session.workspace.export_type(name), end="")
 
 
 @types.command("add")

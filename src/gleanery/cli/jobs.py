@@ -18,7 +18,7 @@ from gleanery.cli.reports import (
     run_with_progress,
 )
 from gleanery.cli.screen import Json
-from gleanery.cli.session import Concurrency, Db, Session
+from gleanery.cli.session import Concurrency, PlainSession, Session
 from gleanery.core.notices import describe_notices
 from gleanery.core.options import Background, Option
 from gleanery.core.text import counted
@@ -187,14 +187,13 @@ def resume(session: Session, job: OnlyJob = None, background: Background = False
 
 @commands.command()
 def worker(
-    context: typer.Context,
+    session: PlainSession,
     concurrency: Concurrency = 8,
     until_idle: Annotated[bool, Option("Exit once no job is left.")] = False,
-    db: Db = None,
 ) -> None:
     """Run queued and scheduled jobs, until Ctrl-C."""
     screen.show_log()
-    Session(context, db).workspace.work(concurrency=concurrency, until_idle=until_idle)
+    session.workspace.work(concurrency=concurrency, until_idle=until_idle)
 
 
 @commands.command()

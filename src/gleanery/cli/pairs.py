@@ -20,7 +20,7 @@ from gleanery.cli.curation import (
 )
 from gleanery.cli.reports import format_counts, run_and_report
 from gleanery.cli.screen import Json
-from gleanery.cli.session import Limit, Offset, Session
+from gleanery.cli.session import PagedSession, Session
 from gleanery.core.errors import ConflictError, UsageError
 from gleanery.core.options import Background, Option, option_fields
 from gleanery.core.verb_options import MergeOptions, Note, PairOptions
@@ -55,11 +55,7 @@ def similarity(
 
 @pairs.command("list")
 def list_pairs(
-    session: Session,
-    options: Annotated[Flags, option_fields(PairOptions)],
-    type: Types = None,
-    limit: Limit = None,
-    offset: Offset = 0,
+    session: PagedSession, options: Annotated[Flags, option_fields(PairOptions)], type: Types = None
 ) -> None:
     """List pairs, the likeliest first, with the reasons. This is the default.
 
@@ -67,7 +63,7 @@ def list_pairs(
     """
     find = partial(session.workspace.pairs, type, **options)
     empty = "There are no such pairs. `gleanery similarity` finds them, and --min 0 shows all."
-    session.print_paged(find, _print_pairs, limit, offset, empty)
+    session.print_page(find, _print_pairs, empty)
 
 
 def _print_pairs(found: Sequence[Json]) -> None:

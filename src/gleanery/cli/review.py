@@ -18,7 +18,7 @@ from gleanery.cli.curation import (
 )
 from gleanery.cli.reports import format_counts, outcome_json, report_and_exit, run_with_progress
 from gleanery.cli.screen import Json
-from gleanery.cli.session import Db, Limit, Offset, Session, parse_assignments
+from gleanery.cli.session import PagedSession, PlainSession, Session, parse_assignments
 from gleanery.core.errors import UsageError
 from gleanery.core.options import Option, option_fields
 from gleanery.core.verb_options import EntityFilterOptions, Note, OriginOptions, RuleOptions
@@ -59,25 +59,21 @@ def _page_row(page: Json) -> list[object]:
 
 
 @review.command("list")
-def list_entities(
-    session: Session, filters: Filters, type: Types = None, limit: Limit = None, offset: Offset = 0
-) -> None:
+def list_entities(session: PagedSession, filters: Filters, type: Types = None) -> None:
     """List entities, grouped by the page that they came from."""
     find = partial(session.workspace.entities, type, **filters)
     is_narrowed = filters["page"] or filters["status"]
     empty = "None fits. `gleanery review` lists the pages." if is_narrowed else _NO_ENTITIES
-    session.print_paged(find, _print_entities, limit, offset, empty)
+    session.print_page(find, _print_entities, empty)
 
 
 def _print_entities(entities: Sequence[Json]) -> None:
-    headers = ("id", "type", "name", "details", "status", "confidence")
-    screen.print_table(headers, map(_entity_row, entities))
-
-
-def _entity_row(entity: Json) -> list[object]:
-    confidence = f"{entity['confidence']:.2f}" + (", in doubt" if entity["flags"] else "")
-    name, details = format_name(entity), format_details(entity)
-    return [entity["id"], entity["entity_type"], name, details, _format_status(entity), confidence]
+    rows = []
+    for entity in entities:
+        confidence = f"{entity['confidence']:.2f}" + (", in doubt" if entity["flags"] else "")
+        name, details, status = format_name(entity), format_details(entity), _format_status(entity)
+        rows.append([entity["id"], entity["entity_type"], name, details, status, confidence])
+    screen.print_table(("id", "type", "name", "details", "status", "confidence"), rows)
 
 
 def _format_status(entity: Json) -> str:
@@ -207,25 +203,23 @@ def add_rule(
 
 @rules.command("delete")
 def delete_rule(
-    context: typer.Context, rule: Annotated[str, typer.Argument(help="A rule's id.")], db: Db = None
+    session: PlainSession, rule: Annotated[str, typer.Argument(help="A rule's id.")]
 ) -> None:
     """Delete a rule. What it approved stays approved."""
-    Session(context, db).workspace.delete_review_rule(rule)
+    session.workspace.delete_review_rule(rule)
     screen.say(f"Deleted {rule}.")
 
 
 @commands.command()
 def audit(
-    session: Session,
+    session: PagedSession,
     subject: Annotated[
         str | None, typer.Argument(help="Only decisions on this entity or golden record.")
     ] = None,
-    limit: Limit = None,
-    offset: Offset = 0,
 ) -> None:
     """List who decided what, and when."""
     find = partial(session.workspace.audit, subject)
-    session.print_paged(find, _print_actions, limit, offset, "Nothing has been decided yet.")
+    session.print_page(find, _print_actions, "Nothing has been decided yet.")
 
 
 def _print_actions(actions: Sequence[Json]) -> None:

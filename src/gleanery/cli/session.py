@@ -36,19 +36,14 @@ OutputPath = Annotated[
 ]
 OutputFormat = Annotated[str | None, Option("The format, if no file ending gives it.", "FORMAT")]
 Displayed = Annotated[bool, Option("Write values as the page shows them, untyped.")]
-Limit = Annotated[
-    int | None, typer.Option(metavar="N", min=0, help="List at most N (50; with --json, all).")
-]
-Offset = Annotated[int, typer.Option(metavar="N", min=0, help="Skip the first N.")]
 
 
-@dataclass
-class Session:
-    """One run of a command, with the values of --db and --json."""
+@dataclass(kw_only=True)
+class PlainSession:
+    """One run of a command that has no --json. The fields of a session are the command's flags."""
 
     context: typer.Context
-    db: str | None
-    as_json: bool = False
+    db: Db = None
 
     @property
     def location(self) -> str | None:
@@ -66,6 +61,11 @@ class Session:
         if is_new:  # a mistyped name would look like lost data
             screen.say(f"Made a new workspace: {location}")
         return workspace
+
+
+@dataclass(kw_only=True)
+class Session(PlainSession):
+    as_json: AsJson = False
 
     def print_if_json(self, value: Json) -> None:
         if self.as_json:
@@ -88,15 +88,22 @@ class Session:
         else:
             screen.print_table(headers, ([one[key] for key in headers] for one in found))
 
-    def print_paged(
+
+@dataclass(kw_only=True)
+class PagedSession(Session):
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="List at most N (50; with --json, all).")
+    ] = None
+    offset: Annotated[int, typer.Option(metavar="N", min=0, help="Skip the first N.")] = 0
+
+    def print_page(
         self,
         find: Callable[..., Sequence[Json]],
         show: Callable[[Sequence[Json]], None],
-        limit: int | None,
-        offset: int,
         if_empty: str,
     ) -> None:
         """Print one page of what `find(limit=, offset=)` gives, and say how to get the next."""
+        limit, offset = self.limit, self.offset
         if self.as_json:
             screen.print_items(find(limit=limit, offset=offset))
             return
