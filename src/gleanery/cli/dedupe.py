@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +21,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.options import Option, option_fields
 from gleanery.core.paths import refuse_to_overwrite
 from gleanery.core.text import clean, counted
-from gleanery.core.verb_options import SheetOptions
+from gleanery.core.verb_options import MatchOptions, SheetOptions
 
 if TYPE_CHECKING:
     from gleanery.deduplication.table_matcher import TableDedupe
@@ -32,35 +31,10 @@ commands = Commands()
 _DOUBTS = "Doubtful pairs"
 
 
-@dataclass
-class _MatchFlags:
-    """The fields of `MatchOptions`, whose module is slow to import."""
-
-    HEADING = "Matching"
-
-    min_probability: Annotated[
-        float | None, Option("Join only rows that are this likely the same.", "P")
-    ] = None
-    must_match: Annotated[
-        Sequence[str], Option("Never join rows that differ in these.", "A,B")
-    ] = ()
-    columns: Annotated[Sequence[str], Option("Compare by these columns only.", "A,B")] = ()
-    id_column: Annotated[str | None, Option("Each row's own id: not compared.", "COLUMN")] = None
-    source_column: Annotated[
-        str | None, Option("Says which list each row came from.", "COLUMN")
-    ] = None
-    align: Annotated[
-        Sequence[str], Option("These columns of two lists hold the same.", "A,B=C")
-    ] = ()
-    no_align: Annotated[
-        Sequence[str], Option("Align these with no other list's columns.", "A,B")
-    ] = ()
-
-
 @commands.command(no_args_is_help=True)
 def dedupe(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="CSV, XLSX or JSON files.")],
-    matching: Annotated[Flags, option_fields(_MatchFlags)],
+    matching: Annotated[Flags, option_fields(MatchOptions)],
     reading: Annotated[Flags, option_fields(SheetOptions)],
     output: OutputPath = None,
     merged: Annotated[bool, Option("Write one row for each cluster.")] = False,
@@ -103,7 +77,7 @@ def dedupe(
     from gleanery.cli.dedupe_summary import show_summary, summarize
     from gleanery.deduplication.outcome import Outcome
     from gleanery.deduplication.output import Output
-    from gleanery.deduplication.table_matcher import MatchOptions, TableDedupe
+    from gleanery.deduplication.table_matcher import TableDedupe
 
     with screen.messages().status(f"Comparing {counted(len(source.places), 'row')}"):
         work = TableDedupe(source, MatchOptions(**matching), lines)

@@ -3,7 +3,7 @@
 Each field is a keyword argument of the verb's method, with the same default.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -51,6 +51,31 @@ class SheetOptions:
     separator: Annotated[str | None, Option("A character, tab, space or none.", "CHAR")] = None
     encoding: Annotated[str | None, Option("Such as windows-1250 or mac-roman.", "NAME")] = None
     header_row: Annotated[int | None, Option("The header's row; 0 if there is none.", "N")] = None
+
+
+@dataclass(kw_only=True)
+class MatchOptions:
+    """Columns are named as the user typed them. A text in a list may name several, with commas."""
+
+    HEADING = "Matching"
+
+    min_probability: Annotated[
+        float | None, Option("Join only rows that are this likely the same.", "P")
+    ] = None
+    must_match: Annotated[
+        Sequence[str], Option("Never join rows that differ in these.", "A,B")
+    ] = ()
+    columns: Annotated[Sequence[str], Option("Compare by these columns only.", "A,B")] = ()
+    id_column: Annotated[str | None, Option("Each row's own id: not compared.", "COLUMN")] = None
+    source_column: Annotated[
+        str | None, Option("Says which list each row came from.", "COLUMN")
+    ] = None
+    align: Annotated[
+        Sequence[str], Option("These columns of two lists hold the same.", "A,B=C")
+    ] = ()
+    no_align: Annotated[
+        Sequence[str], Option("Align these with no other list's columns.", "A,B")
+    ] = ()
 
 
 @dataclass(kw_only=True)

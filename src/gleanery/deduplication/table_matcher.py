@@ -2,18 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, time
 from functools import cached_property
 from typing import Any
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import clean, counted
-from gleanery.deduplication.earlier_run import (
-    earlier_readings,
-    is_left_over,
-    without_columns,
-)
+from gleanery.core.verb_options import MatchOptions
+from gleanery.deduplication.earlier_run import earlier_readings, is_left_over, without_columns
 from gleanery.deduplication.pairs_file import (
     Answer,
     AnsweredLine,
@@ -40,27 +37,12 @@ from gleanery.matching.linking.rules import parse_rules
 from gleanery.matching.values.cells import parts_of
 
 
-@dataclass(frozen=True)
-class MatchOptions:
-    """Columns are named as the user typed them. A text in a list may name several, with commas."""
-
-    id_column: str | None = None
-    source_column: str | None = None
-    columns: Sequence[str] = ()
-    must_match: Sequence[str] = ()
-    align: Sequence[str] = ()
-    no_align: Sequence[str] = ()
-    min_probability: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.min_probability is not None:
-            check_min_probability(self.min_probability, "--min-probability")
-
-
 class TableDedupe:
     """A record is known by its place in `records`."""
 
     def __init__(self, source: Source, options: MatchOptions, lines: Sequence[AnsweredLine] = ()):
+        if options.min_probability is not None:
+            check_min_probability(options.min_probability, "--min-probability")
         self.source = source
         self._read = sheet = select_rows(source.sheet, source.places)
         self._id_column, source_column = (
