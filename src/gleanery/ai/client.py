@@ -61,19 +61,16 @@ class ModelClient:
         self._model = make_model(endpoint, self._http)
 
     async def send(self, question: Question, max_tokens: int) -> ModelReply | Failure:
-        request = ModelRequest(
-            [SystemPromptPart(question.instructions), UserPromptPart(question.data)]
-        )
+        system, user = SystemPromptPart(question.instructions), UserPromptPart(question.data)
         schema = OutputObjectDefinition(question.schema, name="answer", strict=True)
+        parameters = ModelRequestParameters(output_mode="native", output_object=schema)
         try:
             async with asyncio.timeout(self._timeout):
                 response = await model_request(
                     self._model,
-                    [request],
+                    [ModelRequest([system, user])],
                     model_settings={"max_tokens": max_tokens},
-                    model_request_parameters=ModelRequestParameters(
-                        output_mode="native", output_object=schema
-                    ),
+                    model_request_parameters=parameters,
                     instrument=False,
                 )
         except TimeoutError:
@@ -148,11 +145,8 @@ class ModelClient:
         messages = [str(cause) for cause in causes if str(cause)]
         reason = self._redact(messages[-1])
         what = "broke off" if was_sent else "cannot be reached"
-        return Failure(
-            ModelUnreachableError(f"{self._server} {what}: {reason}."),
-            is_transient=True,
-            may_be_billed=was_sent,
-        )
+        unreachable = ModelUnreachableError(f"{self._server} {what}: {reason}.")
+        return Failure(unreachable, is_transient=True, may_be_billed=was_sent)
 
     def _http_failure(self, error: sdk_errors.ModelHTTPError) -> Failure:
         status, source = error.status_code, self._endpoint.key_source
@@ -165,9 +159,8 @@ class ModelClient:
         if status == 401:
             fault = "does not accept the key" if self._endpoint.key else "needs a key"
             return Failure(ModelKeyError(f"{self._server} {fault} in {source}."))
-        if isinstance(
-            error, sdk_errors.ModelContextWindowExceededError
-        ) or _CONTEXT_OVERFLOW.search(message):
+        is_too_long = isinstance(error, sdk_errors.ModelContextWindowExceededError)
+        if is_too_long or _CONTEXT_OVERFLOW.search(message):
             return Failure(PromptTooLongError(f"{answer} The model needs a larger context."))
         if status in _TRANSIENT_STATUSES or status >= 500:
             return Failure(ModelBusyError(answer), is_transient=True, retry_after=error.retry_after)

@@ -181,10 +181,9 @@ def _resolve_service(name: str, settings: Settings) -> ModelEndpoint:
             return text
         return re.sub(r"\bmodel_(?=url|key)", "embedder_", text).replace("_MODEL_", "_EMBEDDER_")
 
+    chosen = settings if is_shared else settings.model_copy(update=own)
     try:
-        endpoint = resolve_endpoint(
-            name, settings if is_shared else settings.model_copy(update=own)
-        )
+        endpoint = resolve_endpoint(name, chosen)
     except UsageError as error:
         raise EmbedderError(f"The embedder cannot be used. {reword(str(error))}") from error
     except MissingPartError as error:

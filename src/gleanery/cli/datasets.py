@@ -109,9 +109,8 @@ def export(
     screen.warn(*warnings)
     if session.as_json:
         facts = {"dataset_id": found["id"], "status": found["status"], "items": count}
-        screen.print_json(
-            screen.with_notices({**facts, "output": str(written), "warnings": warnings})
-        )
+        facts |= {"output": str(written), "warnings": warnings}
+        screen.print_json(screen.with_notices(facts))
     elif path:
         screen.say(f"Wrote {counted(count, 'row')} to {written}.")
     raise typer.Exit(0 if complete else INCOMPLETE)

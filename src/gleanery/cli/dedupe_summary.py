@@ -119,14 +119,12 @@ def _show_clusters(facts: dict[str, Any]) -> None:
 def _show_readings(facts: dict[str, Any]) -> None:
     for reading in facts["readings"]:
         lead = "Settled by your answers: " if reading["answered"] else "Assumed: "
-        change = (
-            "change that answer, or run again on the table without its cluster columns"
-            if reading["answered"]
-            else (
+        change = "change that answer, or run again on the table without its cluster columns"
+        if not reading["answered"]:
+            change = (
                 f"answer {'yes' if reading['separates'] else 'no'} where --ask or --doubtful says "
                 "that an answer holds for the whole table"
             )
-        )
         screen.say(clean(f"{reading['description']}. If that is wrong, {change}."), lead=lead)
 
 

@@ -109,16 +109,15 @@ class OptionField(NamedTuple):
 def option_fields(options: type, without: Container[str] = ()) -> list[OptionField]:
     """The fields that have an `Option`: the class's own first, then those of each base."""
     declared = {field.name: field for field in fields(options) if field.name not in without}
-    found: dict[str, OptionField] = {}
+    found = []
     for owner in options.__mro__:
         for name in get_annotations(owner):
-            if name in declared and get_origin(declared[name].type) is Annotated:
-                annotation, option = get_args(declared[name].type)
+            field = declared.pop(name, None)
+            if field and get_origin(field.type) is Annotated:
+                annotation, option = get_args(field.type)
                 option = replace(option, heading=vars(owner).get("HEADING"))
-                found.setdefault(
-                    name, OptionField(name, annotation, declared[name].default, option)
-                )
-    return list(found.values())
+                found.append(OptionField(name, annotation, field.default, option))
+    return found
 
 
 def constraints_of(options: type, name: str) -> Any:

@@ -59,9 +59,8 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> Iterator[Span]:
         while at < len(whole) and whole[at][1] <= end.end():
             at += 1
         is_inside = at < len(whole) and whole[at][0] < end.end()
-        if not (
-            is_inside or _ABBREVIATION.search(text[max(start, end.start() - 8) : end.start() + 1])
-        ):
+        before = text[max(start, end.start() - 8) : end.start() + 1]
+        if not (is_inside or _ABBREVIATION.search(before)):
             yield start, end.end()
             start = end.end()
     if start < len(text):

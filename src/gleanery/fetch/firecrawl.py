@@ -104,12 +104,8 @@ def build_actions_body(
     """
     pace_ms, timeout_ms = round(pace * 1000), round(options.timeout * 1000)
     pause = [{"type": "wait", "milliseconds": pace_ms}] if pace_ms > _MAX_SCRIPTED_PACE_MS else []
-    step = [
-        {"type": "scrape"},
-        *pause,
-        {"type": "executeJavascript", "script": _STEP},
-        _WAIT_FOR_STEP,
-    ]
+    move = {"type": "executeJavascript", "script": _STEP}
+    step = [{"type": "scrape"}, *pause, move, _WAIT_FOR_STEP]
     steps = min(
         (MAX_ACTIONS - 2) // len(step),
         (MAX_WAIT_MS - DEFAULT_WAIT_MS - _SELECTOR_WAIT_MS) // (pace_ms + _SELECTOR_WAIT_MS),
@@ -129,10 +125,8 @@ def build_actions_body(
     )
     # The last step needs no scrape, since the answer's rawHtml is the page as it then stands.
     opening = [{"type": "executeJavascript", "script": f"{script} {_STEP}"}, _WAIT_FOR_STEP]
-    return build_page_body(options) | {
-        "timeout": _MAX_TIMEOUT_MS,
-        "actions": opening + step * steps,
-    }
+    actions = opening + step * steps
+    return build_page_body(options) | {"timeout": _MAX_TIMEOUT_MS, "actions": actions}
 
 
 @cache

@@ -105,10 +105,9 @@ class HttpEngine:
     def _session(self, is_guarded: bool, is_logged_in: bool) -> aiohttp.ClientSession:
         key = (is_guarded, is_logged_in)
         if key not in self._sessions:
+            make_socket = _public_socket if is_guarded else None
             self._sessions[key] = new_session(
-                connector=aiohttp.TCPConnector(
-                    socket_factory=_public_socket if is_guarded else None
-                ),
+                connector=aiohttp.TCPConnector(socket_factory=make_socket),
                 cookie_jar=self._home_jar if is_logged_in else self._jar,
                 timeout=aiohttp.ClientTimeout(self._options.timeout, ceil_threshold=float("inf")),
             )

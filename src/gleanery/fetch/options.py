@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from gleanery.core.errors import FetchError, UsageError
 from gleanery.core.notices import Notice
@@ -150,21 +150,17 @@ def _require_sendable(kind: str, pairs: Mapping[str, str]) -> None:
             raise UsageError(f"The {kind} {name!r} holds a character that cannot be sent.")
 
 
-class _StrictModel(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class RateLimit(_StrictModel):
+class RateLimit(BaseModel, extra="forbid"):
     delay_ms: int
     max_concurrent: int
 
 
-class Retry(_StrictModel):
+class Retry(BaseModel, extra="forbid"):
     max_attempts: int
     backoff_ms: int
 
 
-class Execution(_StrictModel):
+class Execution(BaseModel, extra="forbid"):
     """The `execution` of a stored job or recipe. Times are in milliseconds."""
 
     engine: Engine | None = None

@@ -41,10 +41,8 @@ class Pacing:
             async with self._locks[key]:
                 if time.monotonic() - self._read_at[key] > _REREAD_SECONDS:
                     left = await asyncio.to_thread(self._pacer.held_for, key)
-                    self._read_at[key] = time.monotonic()
-                    self._paused_until[key] = max(
-                        self._paused_until[key], self._read_at[key] + left
-                    )
+                    self._read_at[key] = now = time.monotonic()
+                    self._paused_until[key] = max(self._paused_until[key], now + left)
         left = self._paused_until[key] - time.monotonic()
         if left > MAX_RETRY_AFTER_SECONDS:
             raise HostPausedError(url, left)

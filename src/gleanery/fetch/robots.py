@@ -62,10 +62,8 @@ class Robots:
                 raise FetchError(wanted, f"{error.reason} (while fetching robots.txt)") from error
             if error.status < 500 and error.status != 429:
                 return ""
-            reason = Notice(
-                f"robots.txt answered {error.reason}, which forbids all fetching", "robots_forbids"
-            )
-            raise FetchError(wanted, reason) from error
+            reason = f"robots.txt answered {error.reason}, which forbids all fetching"
+            raise FetchError(wanted, Notice(reason, "robots_forbids")) from error
         return response.body.decode("utf-8-sig", "replace")
 
 

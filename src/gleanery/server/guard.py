@@ -53,9 +53,8 @@ class HostPolicy:
     def allows_host(self, host_header: str) -> bool:
         """Any other name could be one that an attacker points at this machine (DNS rebinding)."""
         name = _parse_hostname(host_header)
-        return (
-            _is_loopback(name) or name in self._names or bool(_parse_ip(name) and not self.is_local)
-        )
+        is_allowed_ip = not self.is_local and _parse_ip(name) is not None
+        return _is_loopback(name) or name in self._names or is_allowed_ip
 
     def is_cross_site(self, method: str, headers: Mapping[str, str]) -> bool:
         """Whether another site's page made the request. A person may follow a link from one."""

@@ -44,6 +44,8 @@ Where = Annotated[
         "The signs are = != < <= > >= contains, `is empty` and `is not empty`. Dates are ISO 8601."
     ),
 ]
+Sort = Annotated[str | None, Field(description="A field; `-price` sorts descending.")]
+TypeName = Annotated[str, Field(description="Such as artists, galleries or events.")]
 Mode = Annotated[SearchMode, Field(description="`hybrid` combines the other two.")]
 Wait = Annotated[float, Field(ge=0, le=50, description="Seconds to wait for the job's end.")]
 
@@ -182,9 +184,7 @@ class _Tools:
     def search_golden(
         self,
         query: str,
-        entity_type: Annotated[
-            str, Field(description="Such as artists, galleries or events.")
-        ] = "all",
+        entity_type: TypeName = "all",
         limit: Limit = 10,
         where: Where = None,
         mode: Mode = "hybrid",
@@ -220,9 +220,7 @@ class _Tools:
         self,
         dataset_id: DatasetId,
         where: Where = None,
-        sort: Annotated[
-            str | None, Field(description="A field; `-price` sorts descending.")
-        ] = None,
+        sort: Sort = None,
         fields: Annotated[list[str] | None, Field(description="Only these columns.")] = None,
         limit: Limit = 20,
         offset: Offset = 0,

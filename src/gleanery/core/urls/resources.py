@@ -96,9 +96,8 @@ def find_resource(url: str) -> Resource:
     parts = ada_url.URL(canonical_url(address))
     host = parts.host.removeprefix("www.")
     path = _INDEX_PAGE.sub("", parts.pathname)
-    identity = _site_specific_key(parts) or host + _normalise_escapes(
-        path + parts.search + parts.hash
-    )
+    rest = path + parts.search + parts.hash
+    identity = _site_specific_key(parts) or host + _normalise_escapes(rest)
     return Resource(address, hashlib.sha256(identity.encode()).hexdigest()[:32])
 
 
@@ -172,9 +171,9 @@ def _is_tracking(parts: ada_url.URL, pair: str) -> bool:
         return not _FILE_NAME.search(value)
     if name == "tab" and not value.endswith("-ov-file"):
         return False
-    return name in _TRACKING_ON_ANY_SITE or name in _TRACKING_BY_SITE.get(
-        split_host(parts.hostname)[1], ()
-    )
+    if name in _TRACKING_ON_ANY_SITE:
+        return True
+    return name in _TRACKING_BY_SITE.get(split_host(parts.hostname)[1], ())
 
 
 def _site_specific_key(parts: ada_url.URL) -> str | None:

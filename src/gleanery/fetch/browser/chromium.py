@@ -13,14 +13,7 @@ from gleanery.core.paths import expand_path
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
-_COMMANDS = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "msedge",
-)
+_COMMANDS = "chromium chromium-browser google-chrome google-chrome-stable chrome msedge".split()
 _INSTALL_PATHS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",

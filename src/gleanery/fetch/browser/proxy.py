@@ -58,13 +58,14 @@ class BrowserProxy:
                 if is_tunnel and not upstream:
                     client[1].write(b"HTTP/1.1 200 OK\r\n\r\n")
                 else:
+                    headers = _with_connection_close(headers)
                     if not upstream:
                         address = b"/" + address.split(b"/", 3)[3]
-                    lines = [
-                        b" ".join((method, address, version)),
-                        *_forwarded_headers(headers, upstream),
-                    ]
-                    server[1].write(b"\r\n".join([*lines, b"", b""]))
+                    elif login := split_login(upstream)[1]:
+                        token = base64.b64encode(":".join(login).encode())
+                        headers.append(b"Proxy-Authorization: Basic " + token)
+                    first = b" ".join((method, address, version))
+                    server[1].write(b"\r\n".join([first, *headers, b"", b""]))
                 await _relay(client, server, is_tunnel)
             finally:
                 server[1].close()
@@ -87,13 +88,6 @@ class BrowserProxy:
         """A tunnel names no scheme. It may carry a WebSocket to an allowed http origin."""
         plain = target._replace(scheme="http")
         return plain if is_tunnel and self._policy.is_exempt(plain) else target
-
-
-def _forwarded_headers(headers: list[bytes], upstream: str | None) -> list[bytes]:
-    kept = _with_connection_close(headers)
-    if upstream and (login := split_login(upstream)[1]):
-        kept.append(b"Proxy-Authorization: Basic " + base64.b64encode(":".join(login).encode()))
-    return kept
 
 
 def _with_connection_close(headers: list[bytes]) -> list[bytes]:

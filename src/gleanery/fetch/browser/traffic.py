@@ -6,7 +6,7 @@ import json
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gleanery.core.errors import FetchError, LimitError
@@ -41,7 +41,7 @@ class _AwaitedRequest:
     is_page: bool
     is_data: bool
     """Whether a script asked for it, by fetch or XHR."""
-    started_at: float
+    started_at: float = field(default_factory=time.monotonic)
     size: int = 0
     must_be_whole: bool = False
 
@@ -101,9 +101,8 @@ class Traffic:
     def give_up(self, seconds: float) -> None:
         """Stop waiting for requests. One to the site itself counts as failed."""
         for url in filter(self._is_same_site, self.pending()):
-            self._note_failure(
-                TransientError(url, f"no answer within {seconds:g} s"), is_page=False
-            )
+            late = TransientError(url, f"no answer within {seconds:g} s")
+            self._note_failure(late, is_page=False)
         self._pending.clear()
 
     def _is_same_site(self, url: str) -> bool:
@@ -139,11 +138,9 @@ class Traffic:
     def _check_cookies(self, request: Event) -> None:
         """A browser that cannot bind cookies to an origin sends them to all the host's ports."""
         access, url = self._fetcher.options.access, request["url"]
-        if (
-            not access.cookies
-            or access.is_home(url)
-            or origin(url).host != origin(access.home).host
-        ):
+        if not access.cookies or access.is_home(url):
+            return
+        if origin(url).host != origin(access.home).host:
             return
         sent = {name.lower(): value for name, value in request["headers"].items()}.get("cookie", "")
         if {f"{name}={value}" for name, value in access.cookies.items()} & set(sent.split("; ")):
@@ -156,9 +153,7 @@ class Traffic:
             if is_page:  # leaving a page ends its requests, and no event reports that
                 self._requests.clear()
                 self._pending.clear()
-            awaited = _AwaitedRequest(
-                request["url"], is_page, kind in _DATA_KINDS, time.monotonic()
-            )
+            awaited = _AwaitedRequest(request["url"], is_page, kind in _DATA_KINDS)
             self._requests[event["requestId"]] = self._pending[event["requestId"]] = awaited
             self.count += 1
 

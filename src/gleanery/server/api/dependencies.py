@@ -65,11 +65,8 @@ def in_query(model: type, without: Sequence[str] = ()) -> Any:
         least, greatest = option.bounds or (None, None)
         query = Query(alias=option.json_key, description=option.help, ge=least, le=greatest)
         annotation: Any = Annotated[field.json_type, query]
-        parameters.append(
-            Parameter(
-                field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
-            )
-        )
+        parameter = Parameter(field.name, Parameter.KEYWORD_ONLY, default=field.default)
+        parameters.append(parameter.replace(annotation=annotation))
     read.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     return Depends(read)
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from gleanery.core.entities.found import apply_edits
 from gleanery.core.entities.types import RESERVED, EntityType
@@ -39,10 +39,8 @@ from gleanery.server.guard import Caller
 router = APIRouter(tags=["Review"])
 
 
-class EditEntityBody(Body):
+class EditEntityBody(Body, extra="allow"):
     """The fields to set stand beside these keys. Null clears one, and `reset` drops an edit."""
-
-    model_config = ConfigDict(extra="allow")
 
     review_status: ReviewStatus | None = None
     reset: list[str] = []

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import IO, Any
 
-from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_COUNT

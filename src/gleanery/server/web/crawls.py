@@ -1,7 +1,6 @@
 """Starting a crawl, watching it, sharing it and deleting it."""
 
-from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from gleanery.core.text import counted
 from gleanery.crawl.options import DEFAULT_MAX_PAGES

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.records import take_page

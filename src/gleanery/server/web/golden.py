@@ -52,12 +52,11 @@ def preview(request: Request, workspace: Caller, query: Query) -> Response:
     current_ids = {workspace.golden_record(id)["entity_id"] for id in chosen}
     if len(chosen) > 1 and len(current_ids) == 1:  # already merged, as after pressing Back
         return RedirectResponse(f"/golden/{current_ids.pop()}", 303)
-    record = workspace.preview_joined(chosen, _read_choices(query))
+    choices = _read_choices(query)
+    record = workspace.preview_joined(chosen, choices)
     type = workspace.entity_type(record["entity_type"])
     back = query.local_path("back") if query.text("back") else link("/golden", type=type.name)
-    return render(
-        request, "merge.html", record=record, type=type, choices=_read_choices(query), back=back
-    )
+    return render(request, "merge.html", record=record, type=type, choices=choices, back=back)
 
 
 @router.post("/golden/merge")

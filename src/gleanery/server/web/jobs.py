@@ -52,6 +52,5 @@ def retry(request: Request, workspace: Caller, job_id: str) -> Response:
 
 
 def _render_job(request: Request, workspace: Caller, job: Mapping[str, Any]) -> Response:
-    return render(
-        request, "job.html", job=job, log=workspace.job_log(job["id"]), workers=workspace.workers()
-    )
+    log = workspace.job_log(job["id"])
+    return render(request, "job.html", job=job, log=log, workers=workspace.workers())

@@ -4,8 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from gleanery.core.entities.status import STATUSES as EVENT_STATUSES
 from gleanery.core.errors import UsageError

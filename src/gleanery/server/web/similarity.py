@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from gleanery.core.errors import UsageError
 from gleanery.core.records import utc_now
