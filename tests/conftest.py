@@ -26,6 +26,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """A test that starts Chromium, PostgreSQL or the command is slow, without being marked so."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        starts_a_program = {"chromium", "postgres_server", "cli"} & set(item.fixturenames)
+        if starts_a_program or parameters.get("new_location") == "postgres":
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     """No test sees the user's settings, keys or workspace, or waits between requests."""

@@ -4,12 +4,17 @@ import sqlite3
 import tomllib
 from contextlib import closing
 
+import psycopg
 import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from support import hubs
 from support.catalogue import titles
 from support.stored_workspace import FOLDER, SITE, contents, serve_site
 
 from gleanery import Workspace
+from gleanery.store.database import Database
 from gleanery.store.schema import REVISION, metadata
 
 FORMATS = sorted(path.stem for path in FOLDER.glob("*.sql"))
@@ -63,3 +68,44 @@ def test_a_stored_workspace_opens_whole_and_its_work_goes_on(format, site, locat
         assert (ines["birth_year"], ines["source_count"]) == (1971, 2)
         workspace.undo()
         assert len(workspace.golden_records("artists")) == 2
+
+
+def store_first_release(location, site):
+    """Its workspace, in the tables that the first release made on this kind of database."""
+    is_postgres = "://" in location
+    with closing(sqlite3.connect("first.db" if is_postgres else location)) as database:
+        database.executescript(stored("0006.sql", site))
+    if not is_postgres:
+        return
+    with psycopg.connect(location) as connection:
+        connection.execute(stored("0006.postgresql", site))
+    source = sa.create_engine("sqlite:///first.db", poolclass=sa.NullPool)
+    target = sa.create_engine(location.replace("://", "+psycopg://", 1), poolclass=sa.NullPool)
+    tables = sa.MetaData()
+    tables.reflect(target, only=lambda name, _: name != "alembic_version")
+    with source.connect() as reading, target.begin() as writing:
+        writing.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
+        for table in tables.sorted_tables:
+            original = sa.Table(table.name, sa.MetaData(), autoload_with=reading)
+            for row in reading.execute(original.select()):
+                values = {name: value for name, value in row._mapping.items() if value is not None}
+                writing.execute(table.insert().values(values))
+
+
+def test_the_first_release_is_migrated_in_place_to_exactly_the_schema(site, location):
+    store_first_release(location, site)
+    with Workspace.open(location) as workspace:
+        assert list(lost(json.loads(stored("0006.json", site)), contents(workspace))) == []
+    with closing(Database(location)) as database, database.read() as connection:
+        context = MigrationContext.configure(connection, opts={"compare_server_default": True})
+        assert compare_metadata(context, metadata) == []
+        assert context.get_current_revision() == REVISION
+
+
+def test_a_sqlite_file_is_backed_up_before_it_is_migrated(site):
+    store_first_release("old.db", site)
+    Workspace.open("old.db").close()
+    with closing(sqlite3.connect("old.db.format-0006.bak")) as before:
+        facts = "SELECT version_num, (SELECT count(*) FROM recipes) FROM alembic_version"
+        recipes = json.loads(stored("0006.json", site))["recipes"]
+        assert before.execute(facts).fetchall() == [("0006", len(recipes))]

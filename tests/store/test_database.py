@@ -1,29 +1,14 @@
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
 import sqlalchemy as sa
-from alembic import command
-from alembic.autogenerate import compare_metadata
-from alembic.config import Config
-from alembic.migration import MigrationContext
 from support.catalogue import serve_listing
 
 from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
-from gleanery.store.schema import REVISION, metadata
-from gleanery.store.upgrade import drop_views
-
-
-def test_the_migrations_build_exactly_the_schema(database):
-    with database.read() as connection:
-        context = MigrationContext.configure(connection)
-        assert compare_metadata(context, metadata) == []
-        assert context.get_current_revision() == REVISION
 
 
 def test_each_kind_of_database_is_set_up_for_its_work(database):
@@ -75,6 +60,13 @@ def test_a_newer_workspace_is_refused_also_while_it_is_open(database, location):
         pass
 
 
+def test_a_format_from_before_the_first_release_is_refused(database, location):
+    with database.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0003'")
+    with pytest.raises(GleaneryError, match="format 0003, which no release wrote"):
+        Database(location)
+
+
 def test_a_file_that_is_no_workspace_is_left_as_it_is(tmp_path):
     notes, theirs = tmp_path / "notes.csv", tmp_path / "theirs.db"
     notes.write_text("a,b\n" * 100)
@@ -110,35 +102,3 @@ def test_turns_at_a_host_are_shared_and_hosts_are_apart(database):
 def test_a_hold_delays_the_next_turn(database):
     SharedPacer(database).hold("a.example", 5000)
     assert round(SharedPacer(database).reserve("a.example", 1) / 1000) == 5
-
-
-def rebuild_in_first_format(connection):
-    held = {t.name: connection.execute(t.select()).mappings().all() for t in metadata.sorted_tables}
-    drop_views(connection)
-    metadata.drop_all(connection)
-    connection.exec_driver_sql("DROP TABLE alembic_version")
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "gleanery.store:migrations")
-    command.upgrade(config, "0001")
-    inspector = sa.inspect(connection)
-    for table in filter(lambda table: inspector.has_table(table.name), metadata.sorted_tables):
-        names = [column["name"] for column in inspector.get_columns(table.name)]
-        first = sa.table(table.name, *(sa.column(name, table.c[name].type) for name in names))
-        for row in held[table.name]:
-            connection.execute(first.insert().values({name: row[name] for name in names}))
-
-
-def test_a_workspace_of_the_first_format_opens_whole_and_its_recipes_run(site, location):
-    with Workspace.open(location) as workspace:
-        workspace.scrape(serve_listing(site), name="works")
-        rows = list(workspace.rows("works"))
-    with closing(Database(location)) as database, database.write() as connection:
-        rebuild_in_first_format(connection)
-    with Workspace.open(location) as workspace:
-        assert list(workspace.rows("works")) == rows
-        assert workspace.run("works").complete
-        assert workspace.changes("works")["unchanged"] == len(rows)
-    if "://" not in location:
-        with closing(sqlite3.connect(f"{location}.format-0001.bak")) as before:
-            facts = "SELECT version_num, (SELECT count(*) FROM items) FROM alembic_version"
-            assert before.execute(facts).fetchall() == [("0001", len(rows))]

@@ -16,9 +16,9 @@ PINNED = ("-c", ROOT / "constraints.txt")
 HOME_PAGE = """
 import threading, urllib.request
 from gleanery import Workspace
-from gleanery.server.running import serving
+from gleanery.server.startup import run_server
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-with Workspace.open() as workspace, serving(workspace, threading.Event()) as url:
+with Workspace.open() as workspace, run_server(workspace, threading.Event()) as url:
     print([direct.open(url + path).status for path in ("/", "/static/app.js")])
 """
 

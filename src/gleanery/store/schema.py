@@ -1,7 +1,7 @@
 """Every table of a workspace.
 
 A change here needs a migration in `migrations/versions/` and a new `REVISION`. A test checks that
-the migrations build exactly these tables.
+the migrations lead from the first release to exactly these tables.
 """
 
 from datetime import UTC, datetime

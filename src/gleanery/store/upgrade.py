@@ -16,8 +16,9 @@ from alembic.migration import MigrationContext
 from gleanery.core.entities.types import EntityType, preset_types
 from gleanery.core.errors import WorkspaceError
 from gleanery.store.backup import back_up
-from gleanery.store.schema import REVISION
+from gleanery.store.schema import REVISION, metadata
 
+_FIRST_RELEASE = "0006"
 _ADVISORY_LOCK = 0x676C65616E  # any number that no other program on the server takes
 _alembic_lock = threading.Lock()  # Alembic keeps its context in a global
 
@@ -28,7 +29,7 @@ _LINK_COLUMNS = (
 
 
 def upgrade(engine: sa.Engine, file: Path | None) -> None:
-    """A SQLite `file` is backed up first."""
+    """A new database gets the tables at once. An older SQLite `file` is backed up first."""
     config = Config()
     folder = str(files("gleanery.store.migrations"))
     config.set_main_option("script_location", folder.replace("%", "%%"))
@@ -43,21 +44,24 @@ def upgrade(engine: sa.Engine, file: Path | None) -> None:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
         # Read under the lock, since another process may just have upgraded it.
         revision = MigrationContext.configure(connection).get_current_revision()
+        if revision is not None and revision < _FIRST_RELEASE:
+            raise WorkspaceError(f"The workspace has format {revision}, which no release wrote.")
         if file and revision not in (None, REVISION):
             back_up(file, file.with_name(f"{file.name}.format-{revision}.bak"))
         config.attributes["connection"] = connection
-        drop_views(connection)
-        command.upgrade(config, "head")
-        for name, query in _define_views(connection.dialect.name).items():
+        views = _define_views(connection.dialect.name)
+        if revision is None:
+            metadata.create_all(connection, checkfirst=False)  # never adopt another program's table
+            command.stamp(config, REVISION)
+        else:
+            for name in views:
+                connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
+            command.upgrade(config, "head")
+        for name, query in views.items():
             connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
         if is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise WorkspaceError("The upgrade would break links between records, and was undone.")
         connection.commit()
-
-
-def drop_views(connection: sa.Connection) -> None:
-    for name in _define_views(connection.dialect.name):
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
 
 
 def _define_views(dialect: str) -> dict[str, str]:
