@@ -149,4 +149,6 @@ def _parse(field: OptionField, value: Any) -> Any:
     pairs = parse_assignments(value, f"{field.option.flag} {field.option.metavar}")
     if field.name == "mapping":  # a field may be filled from several columns
         return pairs
+    if field.name == "each":
+        return {name: ",".join(values) for name, values in pairs.items()}
     return {name: values[-1] for name, values in pairs.items()}

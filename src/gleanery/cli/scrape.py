@@ -40,7 +40,13 @@ RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A recipe's na
 @commands.command(no_args_is_help=True)
 def scrape(
     session: Session,
-    url: Annotated[str, typer.Argument(metavar="URL|FILE", help="A listing page, or a saved one.")],
+    url: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="URL...|FILE", help="Listing pages, data addresses, or a saved page."
+        ),
+    ] = None,
+    urls: Annotated[Path | None, Option("A file that lists addresses.", "FILE")] = None,
     output: OutputPath = None,
     format: OutputFormat = None,
     displayed: Displayed = False,
@@ -49,8 +55,25 @@ def scrape(
 ) -> None:
     """Scrape every row of a listing into a dataset, and save how as a recipe."""
     _check_destination(session, output, format, options["background"])
-    work = partial(session.workspace.scrape, url, **options)
+    addresses = [*(url or ()), *(_read_addresses(urls) if urls else ())]
+    work = partial(session.workspace.scrape, addresses, **options)
     _scrape_into(session, work, output, format, displayed)
+
+
+def _read_addresses(path: Path) -> list[str]:
+    from gleanery.files.readers.url_lists import NotAUrlError, parse_url, read_url_file
+
+    listed = read_url_file(path, wants_feeds=True)
+    screen.warn(*listed.warnings)
+    addresses = []
+    for entry in listed.entries:
+        try:
+            addresses.append(entry.text if "{" in entry.text else parse_url(entry.text))
+        except NotAUrlError as error:
+            raise UsageError(f"{entry.text!r}, in {entry.place}, is no address: {error}") from error
+    if not addresses:
+        raise UsageError(f"{path} lists no addresses.")
+    return addresses
 
 
 @commands.command(no_args_is_help=True)

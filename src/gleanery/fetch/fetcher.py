@@ -11,7 +11,7 @@ from gleanery.core import loop
 from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE, backoff_seconds
 from gleanery.core.protocols import HostPacer
-from gleanery.core.urls import is_web, resolve, split_login
+from gleanery.core.urls import is_web, origin, resolve, split_login
 from gleanery.fetch.errors import (
     HostPausedError,
     RedirectDeclinedError,
@@ -40,6 +40,28 @@ class RequestFilter(NamedTuple):
 
 
 _NO_FILTER = RequestFilter()
+
+
+class Payload(NamedTuple):
+    """What a request carries besides its URL. One with a `body` is a POST."""
+
+    headers: Mapping[str, str] = {}
+    body: bytes | None = None
+
+    def after_redirect(self, status: int, old_url: str, new_url: str) -> "Payload":
+        """As in a browser, most redirects make a GET of a POST. No body goes to another origin."""
+        if self.body is None:
+            return self
+        if status not in (307, 308):
+            return Payload({n: v for n, v in self.headers.items() if n.lower() == "accept"})
+        if origin(new_url) != origin(old_url):
+            raise FetchError(
+                old_url, f"it wants what was sent to it passed on to {origin(new_url)}"
+            )
+        return self
+
+
+_NO_PAYLOAD = Payload()
 
 
 class Fetcher:
@@ -77,6 +99,12 @@ class Fetcher:
         With `validators`, the address that they came from may answer 304 Not Modified.
         """
         return self.start(partial(self._follow_redirects, url, validators, wanted, is_page=True))
+
+    def send(self, url: str, payload: Payload) -> Response:
+        """As `get`, for a request with its own headers or body, as an API's or a form's."""
+        return self.wait(
+            self.start(partial(self._follow_redirects, url, payload=payload, is_page=True))
+        )
 
     def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Send a POST, under the address policy and with retries. robots.txt does not apply."""
@@ -158,13 +186,14 @@ class Fetcher:
         validators: Validators | None = None,
         wanted: RequestFilter = _NO_FILTER,
         *,
+        payload: Payload = _NO_PAYLOAD,
         is_page: bool,
     ) -> Response:
         """What is not a page is a robots.txt, of which only the start counts."""
         here = split_login(url)[0]
         for _ in range(MAX_REDIRECTS + 1):
             conditions = validators.conditions_for(here) if validators else {}
-            request = partial(self._request, here, is_page, conditions, wanted.only_html)
+            request = partial(self._request, here, is_page, conditions, wanted.only_html, payload)
             response = await self.with_retries(request)
             if response.status not in _REDIRECTS:
                 if is_page and response.truncated:
@@ -175,6 +204,7 @@ class Fetcher:
             if not target or not is_web(target):
                 reason = f"it redirects to {location!r}, which is not a web address"
                 raise FetchError(url, reason, status=response.status)
+            payload = payload.after_redirect(response.status, here, target)
             here = split_login(target)[0]
             if wanted.follows and not wanted.follows(here):
                 raise RedirectDeclinedError(url, here)
@@ -182,14 +212,20 @@ class Fetcher:
         raise FetchError(url, reason, status=response.status)
 
     async def _request(
-        self, url: str, is_page: bool, conditions: dict[str, str], only_html: bool
+        self, url: str, is_page: bool, conditions: dict[str, str], only_html: bool, payload: Payload
     ) -> Response:
         if is_page:
             await self.wait_for_turn(url)
         else:
             await self.pacing.wait_out_pause(url)
         max_bytes = MAX_PAGE_BYTES if is_page else MAX_ROBOTS_BYTES
-        response = await self._http.request(url, max_bytes, conditions, only_html=only_html)
+        response = await self._http.request(
+            url,
+            max_bytes,
+            {**payload.headers, **conditions},
+            only_html=only_html,
+            body=payload.body,
+        )
         failure = await self.check_status(url, response.status, response.headers)
         if is_page and response.status not in _REDIRECTS:
             self.options.access.check_arrival(url)

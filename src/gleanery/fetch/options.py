@@ -39,6 +39,8 @@ class Access:
     headers: dict[str, str] = field(default_factory=dict)
     cookies: dict[str, str] = field(default_factory=dict)
     proxy: str | None = None
+    others: list[str] = field(default_factory=list)
+    """Further origins that are granted, as those of a recipe's other addresses."""
 
     @cached_property
     def origins(self) -> set[Origin]:
@@ -170,6 +172,7 @@ class Execution(BaseModel, extra="forbid"):
     obey_robots: bool = True
 
     def options(self, access: Access, settings: Settings) -> FetchOptions:
+        granted = access.others if access.granted else []
         return FetchOptions(
             access=access,
             delay=self.rate_limit.delay_ms / 1000,
@@ -179,6 +182,7 @@ class Execution(BaseModel, extra="forbid"):
             timeout=self.timeout_ms / 1000,
             obey_robots=self.obey_robots,
             allow_hosts=settings.allow_hosts,
+            allow_origins=frozenset(t for url in granted for t in origin(url).twins()),
             browser_path=settings.browser,
         )
 

@@ -38,6 +38,12 @@ class DateRange(StoredModel):
 
 
 class ExtractionConfig(StoredModel):
+    urls: list[str] = []
+    """All the recipe's URLs, if it has several or one with a `{NAME}`."""
+    each: dict[str, list[str]] = {}
+    """The values of each `{NAME}`."""
+    fill: dict[str, str] = {}
+    """What to enter in the page's form, by field."""
     page_count: int | None = None
     item_count: int | None = None
     date_range: DateRange | None = None

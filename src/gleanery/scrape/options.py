@@ -1,6 +1,6 @@
 """The options of `scrape` and `run`, for Python, the command line, REST, MCP and recipe files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from pathlib import Path
@@ -85,6 +85,37 @@ class RowOptions:
 
 
 @dataclass(kw_only=True)
+class AddressOptions:
+    HEADING = "Before the list"
+
+    each: Annotated[
+        Mapping[str, str | list[str]] | None,
+        Option("Read the listing once for each value of {NAME}.", "NAME=A,B"),
+    ] = None
+    fill: Annotated[
+        Mapping[str, str] | None,
+        Option("Enter a value in the page's form, and send it.", "FIELD=VALUE"),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class CorrectionOptions:
+    HEADING = "Fields"
+
+    examples: Annotated[
+        Mapping[str, str] | None,
+        Option(
+            "Get the column that has this value, copied from the page.",
+            "FIELD=VALUE",
+            flag="--example",
+        ),
+    ] = None
+    renames: Annotated[
+        Mapping[str, str] | None, Option("Give a field another name.", "OLD=NEW", flag="--rename")
+    ] = None
+
+
+@dataclass(kw_only=True)
 class LearningOptions:
     HEADING = "Finding the list"
 
@@ -116,7 +147,9 @@ class ModelOptions:
 class ScrapeOptions(
     LimitOptions,
     FieldOptions,
+    CorrectionOptions,
     RowOptions,
+    AddressOptions,
     LearningOptions,
     ModelOptions,
     FetchingOptions,
@@ -124,7 +157,7 @@ class ScrapeOptions(
     OutputOptions,
     JobOptions,
 ):
-    url: str | Path
+    url: str | Path | Sequence[str]
     _: KW_ONLY
     name: Annotated[str | None, Option("The recipe's name.", "NAME")] = None
     description: Annotated[str | None, Option("A note on the recipe.", "TEXT")] = None
@@ -132,7 +165,9 @@ class ScrapeOptions(
 
 
 @dataclass
-class RunOptions(PaceOptions, ProxyOptions, CredentialOptions, OutputOptions, JobOptions):
+class RunOptions(
+    CorrectionOptions, PaceOptions, ProxyOptions, CredentialOptions, OutputOptions, JobOptions
+):
     recipe: str | Path
     _: KW_ONLY
     append: Annotated[

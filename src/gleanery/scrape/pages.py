@@ -6,7 +6,7 @@ stays on the listing, and keeping a page that analysis fetched for the walk that
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -24,11 +24,12 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import storable
 from gleanery.core.urls import is_web
+from gleanery.extract.links.feeds import is_feed
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.fetch.browser.tab import Browser
 from gleanery.fetch.errors import BadPageError
-from gleanery.fetch.fetcher import Fetcher
+from gleanery.fetch.fetcher import Fetcher, Payload
 from gleanery.fetch.firecrawl import LONG_WAIT_MS, Capture, Firecrawl, PagingActions
 from gleanery.fetch.loader import Loader, render_page, retry_bad_pages
 from gleanery.fetch.options import FirecrawlEndpoint, check_engine, find_endpoint
@@ -189,10 +190,12 @@ def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> "Pag
     check_engine(engine, settings, request.access)
     options = (request.pace or request.execution).options(request.access, settings)
     fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
-    if engine != "firecrawl":
-        return Pages(fetcher, request.base_url)
-    firecrawl = FirecrawlPages(fetcher, find_endpoint(settings), request.extraction.page_count)
-    return Pages(fetcher, request.base_url, firecrawl)
+    firecrawl = None
+    if engine == "firecrawl":
+        firecrawl = FirecrawlPages(fetcher, find_endpoint(settings), request.extraction.page_count)
+    pages = Pages(fetcher, request.base_url, firecrawl)
+    pages.use_form(request.url, request.addresses[0].fill)
+    return pages
 
 
 class _PendingPage(NamedTuple):
@@ -220,6 +223,7 @@ class Pages:
         self._unjudged: dict[str, list[str]] = {}
         """By address, the cache keys of the answers that its last load took."""
         self._keys_of_load: list[str] = []
+        self._peeked: dict[str, tuple[Response | FetchError, list[str]]] = {}
 
     @property
     def firecrawl(self) -> "FirecrawlPages":
@@ -243,6 +247,33 @@ class Pages:
         if isinstance(outcome, FetchError):
             raise outcome
         return outcome
+
+    def peek(self, url: str) -> Response:
+        """The answer to a plain request, of any type. The next `get` or `send` takes the same."""
+        if url not in self._peeked:
+            keys: list[str] = []
+            self._keys_of_load = keys
+            try:
+                self._peeked[url] = self._request(url), keys
+            except FetchError as error:
+                self._peeked[url] = error, keys
+        outcome, _ = self._peeked[url]
+        if isinstance(outcome, FetchError):
+            raise outcome
+        return outcome
+
+    def send(self, url: str, payload: Payload) -> Response:
+        """The answer to a request for data, which is neither cached nor parsed."""
+        if url in self._peeked and payload.body is None:
+            response = self._request(url)
+            if not is_page(response) or is_feed(response.body):
+                return response
+        return self.fetcher.send(url, payload)
+
+    def use_form(self, url: str, values: Mapping[str, str]) -> None:
+        """From now on, the page at `url` is what its form answers to these values."""
+        if values:
+            raise UsageError("Forms cannot be filled in yet.")
 
     def retry_until_ok(self, url: str, load: Callable[[], T], attempts: int | None = None) -> T:
         """Call `load`, which gets and judges that page, again while it raises `BadPageError`.
@@ -295,6 +326,12 @@ class Pages:
 
     def _request(self, url: str) -> Response:
         """The loader's way to HTTP. It takes a prefetched answer, and the cached page for a 304."""
+        if url in self._peeked:
+            outcome, keys = self._peeked.pop(url)
+            self._keys_of_load += keys
+            if isinstance(outcome, FetchError):
+                raise outcome
+            return outcome
         answer, key, cached = self._pending.pop(url) if url in self._pending else self._submit(url)
         response = self.fetcher.wait(answer)
         self._keys_of_load.append(key)

@@ -12,10 +12,12 @@ from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.options import PaceOptions
 from gleanery.core.paths import expand_path, is_a_file, path_of_file_url
 from gleanery.core.settings import Settings
-from gleanery.core.text import clean
+from gleanery.core.text import clean, require_storable
+from gleanery.core.urls import origin, split_login, web_url
 from gleanery.core.values.columns import Value
 from gleanery.fetch.options import Access, Execution, build_execution, parse_user_url
 from gleanery.html.css import check_selector
+from gleanery.scrape.addresses import PLACEHOLDER, Address, list_addresses
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
 from gleanery.scrape.options import DeclaredType, LearningOptions, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
@@ -42,11 +44,16 @@ class ScrapeRequest(StoredModel):
     recipe_id: str | None = None
     """The stored recipe to run again. With none, the job makes one."""
     url: str
+    """The first of its addresses, from which the listing is learned."""
     base_url: str | None = None
     """For a saved file, the address that it was saved from."""
     name: str | None = None
     description: str | None = None
     overrides: Overrides
+    examples: dict[str, str] = {}
+    """By field, a value that the user copied from the page."""
+    renames: dict[str, str] = {}
+    """New names for fields, by their present ones."""
     relearn: bool = False
     redefine: bool = False
     """Whether the recipe takes exactly these options, whatever it had."""
@@ -67,6 +74,13 @@ class ScrapeRequest(StoredModel):
     def is_file(self) -> bool:
         return self.url.startswith("file:")
 
+    @property
+    def addresses(self) -> list[Address]:
+        wanted = self.extraction
+        if not (wanted.urls or wanted.each):
+            return [Address(self.url, wanted.fill, {})]
+        return list_addresses(wanted.urls or [self.url], wanted.each, wanted.fill)
+
 
 def located(
     target: str | Path, headers: Mapping[str, str], cookies: Mapping[str, str], proxy: str | None
@@ -85,6 +99,19 @@ def located(
             )
         return path.resolve().as_uri(), Access("http://file.invalid")
     return parse_user_url(text, headers, cookies, proxy)
+
+
+def checked_address(typed: str) -> str:
+    """One of several URLs, in full. Its `{NAME}`s stay as they are."""
+    text = typed.strip()
+    if "://" not in text and _LOOKS_LIKE_FILE.match(text):
+        raise UsageError(f"{text} is a file. Only web addresses can be scraped together.")
+    url, login = split_login(web_url(PLACEHOLDER.sub("0", text)))
+    if login:
+        raise UsageError("With several addresses, give a login as an Authorization header.")
+    if not PLACEHOLDER.search(text):
+        return url
+    return text if "://" in text else f"{origin(url).scheme}://{text}"
 
 
 def checked_name(name: str | None) -> str | None:
@@ -111,6 +138,29 @@ def names_in(names: str | Sequence[str] | None) -> list[str]:
     """Names given as a list, or with commas, or both."""
     parts = [names] if isinstance(names, str) else names or ()
     return list(dict.fromkeys(n.strip() for part in parts for n in part.split(",") if n.strip()))
+
+
+def checked_texts(name: str, pairs: Mapping[str, str] | None) -> dict[str, str]:
+    """An option that gives a text for each of some fields."""
+    given = {} if pairs is None else pairs
+    if not isinstance(given, Mapping) or not all(
+        isinstance(text, str) for pair in given.items() for text in pair
+    ):
+        raise UsageError(f"{name} must be a dict of names and values, all text.")
+    require_storable(dict(given))
+    return dict(given)
+
+
+def checked_each(each: Mapping[str, str | Sequence[str]] | None) -> dict[str, list[str]]:
+    """The values of a list are taken whole. Those of a text have commas between them."""
+    if not isinstance(each or {}, Mapping):
+        raise UsageError("each must be a dict of names and their values.")
+    found = {
+        name: names_in(values) if isinstance(values, str) else [str(one) for one in values]
+        for name, values in (each or {}).items()
+    }
+    require_storable(found)
+    return found
 
 
 def joined_key(key: str | Sequence[str] | None) -> str | None:

@@ -12,7 +12,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.paths import path_of_file_url, refuse_to_overwrite
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
-from gleanery.core.urls import is_web, web_url
+from gleanery.core.urls import is_web, origin, web_url
 from gleanery.fetch.options import (
     Access,
     build_execution,
@@ -26,6 +26,7 @@ from gleanery.jobs.models import check_chosen_model
 from gleanery.jobs.outcomes import make_outcome
 from gleanery.jobs.store import Job
 from gleanery.scrape import request as checks
+from gleanery.scrape.addresses import list_addresses
 from gleanery.scrape.extraction import ExtractionConfig
 from gleanery.scrape.learning import drafts
 from gleanery.scrape.options import OutputOptions, RunOptions, ScrapeOptions
@@ -44,7 +45,8 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
     settings = context.settings.overridden(
         **options.pace, proxy=options.proxy, date_order=options.date_order, model=options.model
     )
-    url, access = _locate(context, options, settings)
+    extraction = _extraction(options, settings)
+    url, access = _locate(context, options, extraction, settings)
     check_engine(options.engine, settings, access)
     overrides = checks.checked_overrides(options)
     overrides.prompt = checks.checked_prompt(options.prompt)
@@ -60,7 +62,9 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
         notices=notices,
         relearn=options.relearn,
         redefine=options.redefine,
-        extraction=_extraction(options, settings),
+        examples=checks.checked_texts("examples", options.examples),
+        renames=checks.checked_texts("renames", options.renames),
+        extraction=extraction,
         execution=build_execution(settings, obey_robots=not options.ignore_robots),
         access=access,
         output=_output_file(context, options),
@@ -94,6 +98,8 @@ def run(context: WorkspaceContext, options: RunOptions) -> Run:
         check_engine(request.overrides.engine, context.settings, access)
     request.access = replace(access, proxy=access.proxy or checked_proxy(context.settings.proxy))
     request.output, request.notices = output, notices
+    request.examples = checks.checked_texts("examples", options.examples)
+    request.renames = checks.checked_texts("renames", options.renames)
     request.append = checks.checked_switch("append", options.append)
     request.pace = checks.override_pace(request.execution, context.settings, options)
     if options.relearn:  # which is a first scrape under all the recipe's options
@@ -166,12 +172,19 @@ def job_kinds(context: WorkspaceContext) -> JobKinds:
 
 
 def _locate(
-    context: WorkspaceContext, options: ScrapeOptions, settings: Settings
+    context: WorkspaceContext, options: ScrapeOptions, wanted: ExtractionConfig, settings: Settings
 ) -> tuple[str, Access]:
-    """The listing's URL, and the access to it. Only the local user may name a file."""
-    typed, headers, cookies = str(options.url), options.headers or {}, options.cookies or {}
+    """The first URL, and the access to all. Only the local user may name a file."""
+    headers, cookies = options.headers or {}, options.cookies or {}
+    if wanted.urls:
+        first, *others = (a.url for a in list_addresses(wanted.urls, wanted.each, wanted.fill))
+        url, access = context.parse_url(first, headers, cookies, settings.proxy)
+        origins = dict.fromkeys(str(origin(web_url(other))) for other in others)
+        return url, replace(access, others=list(origins) if access.granted else [])
+    [target] = _targets(options)
+    typed = str(target)
     if context.is_local:
-        url, access = checks.located(options.url, headers, cookies, settings.proxy)
+        url, access = checks.located(target, headers, cookies, settings.proxy)
     else:
         url, access = context.parse_url(typed, headers, cookies, settings.proxy)
     is_bare_word = is_web(url) and set(typed).isdisjoint(".:/")
@@ -180,13 +193,25 @@ def _locate(
     return url, access
 
 
+def _targets(options: ScrapeOptions) -> list[str | Path]:
+    given = [options.url] if isinstance(options.url, str | Path) else options.url
+    if not given:
+        raise UsageError("Give at least one URL.")
+    return list(dict.fromkeys(given))
+
+
 def _extraction(options: ScrapeOptions, settings: Settings) -> ExtractionConfig:
     if options.key and options.keep_duplicates:
         raise UsageError("A key is for dropping duplicates, so it cannot go with keeping them.")
-    required = checks.names_in(options.required)
+    required, targets = checks.names_in(options.required), _targets(options)
+    each = checks.checked_each(options.each)
+    has_many = len(targets) > 1 or bool(each)
     return checks.extraction_of(
         options,
         replace(options, date_order=settings.date_order),
+        urls=[checks.checked_address(str(target)) for target in targets] if has_many else [],
+        each=each,
+        fill=checks.checked_texts("fill", options.fill),
         columns=checks.names_in(options.fields) or None,
         rules=checks.field_rules(options.types or {}, required, options.defaults or {}),
     )

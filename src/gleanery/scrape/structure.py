@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.options import Engine
+from gleanery.extract.data.plan import ApiPlan
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.scrape.identity import digest
 
@@ -78,6 +79,8 @@ class Structure(StoredModel):
     engine: Engine
     pagination: PagingPlan
     content_structure: ContentStructure
+    api: ApiPlan | None = None
+    """How to get the rows as data. `engine` and the selectors are then what a run falls back on."""
 
     @property
     def strategy(self) -> Strategy:
@@ -114,4 +117,8 @@ class Structure(StoredModel):
             if field.type != "currency"
         ]
         navigation = self.navigation.model_dump(exclude={"end_condition", "page_param"})
-        return digest([self.engine, self.strategy, navigation, fields])
+        parts: list[object] = [self.engine, self.strategy, navigation, fields]
+        if self.api:
+            paths = {field.name: field.path for field in self.fields if field.type != "currency"}
+            parts += [self.api.model_dump(exclude={"ties"}), paths]
+        return digest(parts)

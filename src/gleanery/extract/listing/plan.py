@@ -31,6 +31,8 @@ class Field(Format):
     """What to read instead of the element's text."""
     pattern: str | None = None
     """A regular expression whose first group is the value."""
+    path: str | None = None
+    """Where the value is in a record of the listing's data: see `extract.data.paths`."""
     multiple: bool = False
     usual: bool = False
     """Whether most items had a value when the field was learned."""

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from gleanery.core import loop
 from gleanery.core.errors import FetchError
@@ -13,10 +13,14 @@ from gleanery.core.urls import origin
 from gleanery.core.word_lists import read_text
 from gleanery.fetch.browser.chromium import launch, start_playwright
 from gleanery.fetch.browser.proxy import BrowserProxy
+from gleanery.fetch.browser.recorder import Recorder
 from gleanery.fetch.browser.traffic import Traffic
 from gleanery.fetch.errors import TransientError
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import USER_AGENT, Access
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
 
 T = TypeVar("T")
 Target = tuple[str, int]
@@ -52,6 +56,7 @@ class Browser:
         self._timeout = fetcher.options.timeout
         self._closers = AsyncExitStack()
         self._timers_left = False
+        self.recorder = Recorder()
         self._starting: asyncio.Task[None] | None = None
 
     @property
@@ -74,6 +79,10 @@ class Browser:
     def scroll(self, rows: Sequence[Target], *, paced: bool = True) -> bool:
         """Scroll one step past these rows. False if the bottom had been reached already."""
         return self._run(self._act("scroll", rows, paced=paced))
+
+    def perform(self, action: Callable[["Page"], Awaitable[T]], *, paced: bool = True) -> T:
+        """Do something in the open page through Playwright, and wait for what that sets off."""
+        return self._run(self._perform(lambda: action(self._page), paced=paced))
 
     def wait_until_idle(self, limits: WaitLimits) -> None:
         """Wait until the page has no request, timer or change under way."""
@@ -135,6 +144,7 @@ class Browser:
         await session.send("Network.setCookies", {"cookies": _bound_cookies(options.access)})
         self._traffic = Traffic(self._fetcher, proxy, session)
         self._closers.push_async_callback(self._traffic.close)
+        self.recorder.listen(session)
         await self._traffic.start()
 
     async def _close(self) -> None:
@@ -158,13 +168,17 @@ class Browser:
         await self._fetcher.with_retries(lambda: self._translate_errors(attempt()))
 
     async def _act(self, action: str, targets: Sequence[Target], *, paced: bool) -> bool:
+        places = [list(target) for target in targets]
+        return bool(await self._perform(lambda: self._call(action, places), paced=paced))
+
+    async def _perform(self, action: Callable[[], Awaitable[T]], *, paced: bool) -> T:
         self._url = self._page.url
         if paced:
             await self._fetcher.wait_for_turn(self._url)
         self._traffic.begin(self._url, is_paging=True)
-        done = bool(await self._call(action, [list(target) for target in targets]))
+        outcome = await action()
         await self._wait_until_idle(BRIEF_WAIT)
-        return done
+        return outcome
 
     async def _call(self, method: str, argument: object) -> Any:
         script = f"argument => window.__gleanery.{method}(argument)"

@@ -22,9 +22,10 @@ from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
-from gleanery.html.page_status import Expected, says_no_results
+from gleanery.html.page_status import Expected
 from gleanery.html.visibility import applies_to_screen, find_hiding_selectors
 from gleanery.scrape.identity import RowIdentity
+from gleanery.scrape.learning.no_list import explain_no_list
 from gleanery.scrape.page_status import item_texts, require_first_page
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.by_browser import Tab
@@ -283,14 +284,7 @@ class ListingAnalyser:
         return self._pages.retry_until_ok(self._url, attempt)
 
     def _no_list_error(self, first: ListingAnalysis) -> NoListError:
-        if says_no_results(first.document):
-            return NoListError(
-                f"{self._url} says that it has no results, so there is no list to learn from. "
-                "Scrape it when it has some."
-            )
-        if selector := self._overrides.item_selector:
-            return NoListError(f"The item selector {selector!r} matches no items on {self._url}.")
-        return NoListError(Notice(f"No list was found on {self._url}.", "no_list"))
+        return explain_no_list(first.document, self._url, self._overrides.item_selector)
 
     def _require_next_control(self, document: Document) -> None:
         selector = self._overrides.next_selector

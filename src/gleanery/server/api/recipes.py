@@ -31,7 +31,7 @@ router = APIRouter(tags=["Recipes"])
 class ScrapeBody(Body):
     """The flags of `gleanery scrape`."""
 
-    url: str
+    url: str | list[str]
 
 
 @with_option_fields(RunOptions)

@@ -1,0 +1,81 @@
+"""The addresses of a recipe: its URLs and filled forms, once for each value of a `{NAME}`. Pure."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+from urllib.parse import quote
+
+from gleanery.core.errors import UsageError
+from gleanery.core.limits import MAX_ADDRESSES
+from gleanery.core.urls import web_url
+
+LISTING_URL = "listing_url"
+"""The column that says which address a row came from."""
+
+_NAME = re.compile(r"[^\W\d]\w{0,49}")
+PLACEHOLDER = re.compile(rf"\{{({_NAME.pattern})\}}")
+
+
+class Address(NamedTuple):
+    url: str
+    fill: dict[str, str]
+    """What to enter in the page's form."""
+    columns: dict[str, str]
+    """The cells that each of its rows gets."""
+
+    def __str__(self) -> str:
+        entered = ", ".join(f"{name}={value}" for name, value in self.fill.items())
+        return f"{self.url} ({entered})" if entered else self.url
+
+
+def list_addresses(
+    urls: Sequence[str], each: Mapping[str, Sequence[str]], fill: Mapping[str, str]
+) -> list[Address]:
+    """Every address in order, each once. Raises `UsageError` if `each` does not fit the rest."""
+    _check_names(urls, each, fill)
+    # A value that is entered in a form does not show in the URL, so it gets a column of its own.
+    entered = _names_in(fill.values(), each)
+    found: dict[tuple[str, ...], Address] = {}
+    for url in urls:
+        names = _names_in([url, *fill.values()], each)
+        if len(found) + prod(len(each[name]) for name in names) > MAX_ADDRESSES:
+            raise UsageError(f"A recipe may have at most {MAX_ADDRESSES:,} addresses.")
+        for chosen in product(*(each[name] for name in names)):
+            values = dict(zip(names, chosen, strict=True))
+            full = _substitute(url, {name: quote(text, safe="") for name, text in values.items()})
+            full = web_url(full)
+            form = {field: _substitute(text, values) for field, text in fill.items()}
+            columns = {LISTING_URL: full} | {name: values[name] for name in entered}
+            found.setdefault((full, *form.values()), Address(full, form, columns))
+    addresses = list(found.values())
+    is_single = len(addresses) == 1 and not each
+    return [addresses[0]._replace(columns={})] if is_single else addresses
+
+
+def _names_in(texts: Iterable[str], each: Mapping[str, Sequence[str]]) -> list[str]:
+    used = {name for text in texts for name in PLACEHOLDER.findall(text)}
+    return [name for name in each if name in used]
+
+
+def _substitute(text: str, values: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+
+
+def _check_names(
+    urls: Sequence[str], each: Mapping[str, Sequence[str]], fill: Mapping[str, str]
+) -> None:
+    texts = [*urls, *fill.values()]
+    for name, values in each.items():
+        if not _NAME.fullmatch(name):
+            raise UsageError(f"{name!r} cannot name a list of values: use letters, digits and _.")
+        if not values:
+            raise UsageError(f"No values are given for {name}.")
+        if name not in _names_in(texts, each):
+            raise UsageError(
+                f"Values are given for {name}, but no URL or filled value has {{{name}}}."
+            )
+    for name in (name for url in urls for name in PLACEHOLDER.findall(url)):
+        if name not in each:
+            raise UsageError(f"The URL has {{{name}}}, and no values are given for {name}.")
