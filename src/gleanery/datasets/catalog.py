@@ -22,11 +22,15 @@ def create_dataset(
     fields: list[dict[str, Any]],
     source_url: str,
     key: str | None = None,
+    rename_history: Sequence[Mapping[str, str]] = (),
 ) -> str:
+    """`rename_history` has each renaming of the recipe's fields so far, in turn."""
     dataset_id = new_id("dataset")
-    metadata = {"source_url": source_url, "scraper_version": VERSION}
+    metadata: dict[str, Any] = {"source_url": source_url, "scraper_version": VERSION}
     if key:
         metadata["key"] = key
+    if rename_history:
+        metadata["rename_history"] = list(rename_history)
     counts = "total_items pages_scraped last_page_scraped errors duration_ms size_bytes".split()
     connection.execute(
         datasets.insert().values(

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from gleanery.core.records import new_id
 from gleanery.datasets.catalog import bump_revision
 from gleanery.datasets.items import RAW_COLUMNS, EditableItem, StoredItem, amend_items, size_of
-from gleanery.datasets.pairing import ID_NAME, ITEM_LINK, Pairing, rename_keys, scratch_database
+from gleanery.datasets.pairing import ID_NAME, ITEM_LINK, Pairing, scratch_database
+from gleanery.datasets.renames import rename_keys
 from gleanery.datasets.schemas import DatasetInfo, FieldInfo
 from gleanery.extract.details.plan import ERROR
 from gleanery.store.schema import datasets, items, recipes

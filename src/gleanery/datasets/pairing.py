@@ -9,7 +9,7 @@ import json
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, combinations, islice, pairwise
 from typing import Any, NamedTuple
@@ -17,12 +17,12 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from gleanery.core.errors import GleaneryError, UsageError
-from gleanery.core.schemas import JsonObject
 from gleanery.core.urls import is_web
 from gleanery.core.urls.link_tokens import NamedLink, Places, find_tokens, without_tokens
 from gleanery.core.values.dates.cells import is_age
 from gleanery.datasets.catalog import column_for
 from gleanery.datasets.items import StoredItem, stored_by_id, stored_items, without_raw
+from gleanery.datasets.renames import find_renames, rename_fields, rename_keys
 from gleanery.datasets.schemas import DatasetInfo, FieldInfo
 from gleanery.extract.details.plan import ERROR as DETAIL_ERROR
 
@@ -118,9 +118,9 @@ class Pairing:
         self._connection, self._scratch = connection, scratch
         self._dataset_ids = (before["id"], after["id"])
         old_fields, new_fields = before["schema"]["fields"], after["schema"]["fields"]
-        self.renames = _find_renames(old_fields, new_fields)
-        earlier = rename_keys({field["name"]: field for field in old_fields}, self.renames)
-        self.earlier_fields: list[FieldInfo] = [f | {"name": name} for name, f in earlier.items()]
+        self.renames = find_renames(before, after)
+        self.earlier_fields = rename_fields(old_fields, self.renames)
+        earlier = {field["name"] for field in self.earlier_fields}
         shared = [field for field in new_fields if field["name"] in earlier]
         key = _find_stated_key(key, after, [field["name"] for field in shared])
         old, new = (
@@ -249,19 +249,6 @@ class Pairing:
         )
         while batch := found.fetchmany(_BATCH):
             yield from self._load(side, [id for (id,) in batch])
-
-
-def _find_renames(earlier: Sequence[FieldInfo], later: Sequence[FieldInfo]) -> dict[str, str]:
-    """By its earlier name, the later name of a title or a link that was renamed."""
-    names = ((column_for(role, earlier), column_for(role, later)) for role in ("title", "link"))
-    return {old: new for old, new in names if old and new and old != new}
-
-
-def rename_keys(by_name: Mapping[str, Any], renames: Mapping[str, str]) -> JsonObject:
-    """Rename a row's or a schema's keys. One whose name is taken is kept as `earlier_NAME`."""
-    displaced = {new: f"earlier_{new}" for new in renames.values()}
-    names = displaced | dict(renames)
-    return {names.get(name, name): value for name, value in by_name.items()}
 
 
 def _find_stated_key(key: Key, after: DatasetInfo, shared: list[str]) -> Key:

@@ -1,7 +1,7 @@
 """Which rows and fields a user wants of a listing, and how that fits the fields that it has."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -16,6 +16,9 @@ from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name, currency_name
 from gleanery.html.document import Document
 from gleanery.scrape.structure import StoredModel, Structure
+
+CORRECTIONS = ("renames", "rename_history", "example_fields")
+"""The parts of an `ExtractionConfig` that record a user's corrections, and are no options."""
 
 
 class FieldRule(StoredModel):
@@ -51,6 +54,10 @@ class ExtractionConfig(StoredModel):
     """The fields to keep, in order. None keeps all."""
     renames: dict[str, str] = {}
     """From analysis's name of a field to the user's. All else here uses the user's names."""
+    rename_history: list[dict[str, str]] = []
+    """Each renaming in turn, by which the columns of two datasets are matched."""
+    example_fields: list[str] = []
+    """The fields that the user pointed at with an example."""
     rules: list[FieldRule] = []
     date_order: DateOrder | None = None
     include_raw_content: bool = False
@@ -65,6 +72,10 @@ class ExtractionConfig(StoredModel):
     @property
     def key(self) -> list[str]:
         return self.deduplicate_field.split(",") if self.deduplicate_field else []
+
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.rename_history or self.example_fields)
 
     @property
     def declared_types(self) -> dict[str, FieldType]:
@@ -95,6 +106,15 @@ class ExtractionConfig(StoredModel):
         if self.details:
             named.add(Roles.of(fields).link)
         return {cell_name(f) for f in fields if self.columns is None or f.name in named}
+
+    def without_fields(self, names: Collection[str], others: list[str]) -> "ExtractionConfig":
+        """Options that need none of these fields. `others` are the listing's remaining ones."""
+        changes = {
+            "columns": [name for name in self.columns or others if name not in names],
+            "rules": [rule for rule in self.rules if rule.name not in names],
+            "deduplicate_field": ",".join(name for name in self.key if name not in names) or None,
+        }
+        return self.model_copy(update=changes)
 
     def select_columns(self, fields: Sequence[Field]) -> list[Field]:
         by_name = {field.name: field for field in fields}
@@ -143,9 +163,11 @@ def apply_declared_types(extraction: ExtractionConfig, fields: Sequence[Field]) 
 
 
 def pin_types(extraction: ExtractionConfig, fields: list[Field]) -> ExtractionConfig:
-    """Declare every field's type, so that a run's columns are like the last one's."""
+    """Declare these fields' types, so that a run's columns are like the last one's."""
     rules = [extraction.rule_for(f.name).model_copy(update={"type": f.type}) for f in fields]
-    return extraction.model_copy(update={"rules": rules})
+    names = {field.name for field in fields}
+    others = [rule for rule in extraction.rules if rule.name not in names]
+    return extraction.model_copy(update={"rules": rules + others})
 
 
 def parse_default(field: Field, default: Value) -> Value:
@@ -208,7 +230,7 @@ def _choose_date_field(span: DateRange, fields: list[Field]) -> DateRange:
 
 def rename_in_structure(structure: Structure, renames: Mapping[str, str]) -> Structure:
     """Give the fields the user's names. A renamed field keeps its role, such as the title's."""
-    names, roles = _resolve_renames(structure.fields, renames), Roles.of(structure.fields)
+    names, roles = resolve_renames(structure.fields, renames), Roles.of(structure.fields)
     fields = [
         f if names[f.name] == f.name else replace(f, name=names[f.name], role=roles.role_of(f.name))
         for f in structure.fields
@@ -222,7 +244,7 @@ def rename_in_structure(structure: Structure, renames: Mapping[str, str]) -> Str
 def rename_in_extraction(
     extraction: ExtractionConfig, fields: list[Field], renames: Mapping[str, str]
 ) -> ExtractionConfig:
-    names, renamed = _resolve_renames(fields, renames), extraction.model_copy(deep=True)
+    names, renamed = resolve_renames(fields, renames), extraction.model_copy(deep=True)
     renamed.renames = {old: new for old, new in names.items() if old != new}
     renamed.columns = renamed.columns and [names[name] for name in renamed.columns]
     for rule in renamed.rules:
@@ -230,15 +252,70 @@ def rename_in_extraction(
     return renamed
 
 
-def _resolve_renames(fields: list[Field], renames: Mapping[str, str]) -> dict[str, str]:
+def resolve_renames(fields: list[Field], renames: Mapping[str, str]) -> dict[str, str]:
     """Every field's new name, by its old one. A currency is named after its price."""
     names = {field.name: clean(renames.get(field.name, field.name)) for field in fields}
     for field in fields:
         if field.type == "currency":
             names[field.name] = currency_name(names[cell_name(field)])
-    for name in names.values():
+    check_names(list(names.values()))
+    return names
+
+
+def check_names(names: Sequence[str]) -> None:
+    for name in names:
         if not 0 < len(name) <= 100 or "," in name:
             raise UsageError(f"A field's name is 1 to 100 characters with no comma, not {name!r}.")
-        if list(names.values()).count(name) > 1:
+        if names.count(name) > 1:
             raise UsageError(f"Two fields would be named {name!r}.")
-    return names
+
+
+def find_pending_renames(
+    extraction: ExtractionConfig, fields: Sequence[Field], renames: Mapping[str, str]
+) -> dict[str, str]:
+    """The renames that the recipe has not had yet, so that a command can be given twice."""
+    names = {field.name for field in fields}
+    done = {pair for step in extraction.rename_history for pair in step.items()}
+    return {
+        old: new
+        for old, new in renames.items()
+        if not ((old, new) in done and new in names and new not in renames)
+    }
+
+
+def record_renames(extraction: ExtractionConfig, names: Mapping[str, str]) -> ExtractionConfig:
+    """Note one more renaming. `names` has the new name of each field that it changed."""
+    if not names:
+        return extraction
+    earlier = extraction.renames
+    first = {old: new for old, new in names.items() if old not in earlier.values()}
+    renames = first | {learned: names.get(own, own) for learned, own in earlier.items()}
+    changes = {
+        "renames": {learned: own for learned, own in renames.items() if learned != own},
+        "rename_history": [*extraction.rename_history, dict(names)],
+        "example_fields": [names.get(name, name) for name in extraction.example_fields],
+    }
+    return extraction.model_copy(update=changes)
+
+
+def rename_in_options(
+    extraction: ExtractionConfig, saved: ExtractionConfig, names: Mapping[str, str]
+) -> ExtractionConfig:
+    """Rename the fields in the options that are the recipe's. Others have the new names already."""
+
+    def rename(old: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(names.get(name, name) for name in old))
+
+    renamed = extraction.model_copy(deep=True)
+    if renamed.columns and renamed.columns == saved.columns:
+        renamed.columns = rename(renamed.columns)
+    if renamed.key and renamed.key == saved.key:
+        renamed.deduplicate_field = ",".join(rename(renamed.key))
+    span, saved_span = renamed.date_range, saved.date_range or DateRange()
+    if span and span.date_field and span.date_field == saved_span.date_field:
+        [span.date_field] = rename([span.date_field])
+    for rule in renamed.rules:
+        if rule in saved.rules:
+            [rule.name] = rename([rule.name])
+    renamed.rules = list({rule.name: rule for rule in renamed.rules}.values())
+    return renamed

@@ -2,6 +2,7 @@
 
 A recipe that runs by itself, or that deletes its old datasets, is guarded: a scrape with other
 options is a trial, and gets a recipe of its own. No scrape drops a recipe's headers or cookies.
+Under its name, a recipe keeps its corrections, and a scrape that corrects it keeps its options.
 Only `redefine` sets these rules aside.
 """
 
@@ -18,7 +19,12 @@ from gleanery.core.urls import canonical_url
 from gleanery.datasets.catalog import list_datasets
 from gleanery.datasets.items import first_page_items
 from gleanery.fetch.options import Access, Execution
-from gleanery.scrape.extraction import ExtractionConfig, fit_to_fields
+from gleanery.scrape.extraction import (
+    CORRECTIONS,
+    ExtractionConfig,
+    find_pending_renames,
+    fit_to_fields,
+)
 from gleanery.scrape.identity import ListingProfile
 from gleanery.scrape.recipes import sources, store
 from gleanery.scrape.recipes.sources import SourceVersion
@@ -61,6 +67,8 @@ def assign_recipe(
     if row is None or request.redefine:
         return request
     source = sources.get_pinned_version(connection, row)
+    if request.name:
+        request = _inherit(row, source, request)
     differences = _describe_differences(row, source, request)
     saved = Access(**row.access)
     is_same_login = (
@@ -82,7 +90,8 @@ def assign_recipe(
             replaced = f"The recipe {row.name!r} now has this scrape's options."
             placed.notices = [*request.notices, f"{replaced} These differ: {differences}."]
         return placed
-    if differences or not is_same_login or request.relearn or request.overrides.prompt:
+    learns = request.relearn or request.overrides.prompt or request.examples or request.renames
+    if differences or not is_same_login or learns:
         return _make_trial(connection, row, placed)
     # It goes by the recipe's own selectors, which may have been repaired or edited.
     placed.recipe_id, placed.name = row.id, row.name
@@ -120,13 +129,25 @@ def find_recipe_for(
     return next((row for row in nameless if canonical_url(row.base_url) == url), None)
 
 
+def find_recipe_to_correct(
+    connection: sa.Connection, user_id: str, request: ScrapeRequest
+) -> RecipeRow | None:
+    """The recipe whose fields the request starts from. A trial starts from the guarded one's."""
+    if request.recipe_id:
+        return store.get_row(connection, user_id, request.recipe_id)
+    if not request.name or (request.redefine and not request.relearn):
+        return None
+    return store.find_named(connection, user_id, request.trial_of or request.name, request.url)
+
+
 def find_known_profile(
     connection: sa.Connection, user_id: str, request: ScrapeRequest
 ) -> ListingProfile | None:
     """The listing as the recipe's last good run saw it, unless the request is for another."""
     named = request.model_copy(update={"name": request.trial_of or request.name})
     row = find_recipe_for(connection, user_id, named)
-    wants_other_list = request.overrides.prompt or (request.redefine and not request.relearn)
+    is_redefined = request.redefine and not request.relearn
+    wants_other_list = request.overrides.prompt or request.examples or is_redefined
     if row is None or request.is_file or wants_other_list:
         return None
     overrides = sources.get_pinned_version(connection, row).overrides
@@ -152,6 +173,28 @@ def _why_guarded(row: RecipeRow, name: str | None = None) -> str | None:
         return "deletes its older datasets"
     # Under its name, scrapes with other limits are a way to add to its rows.
     return "appends each run's rows" if retention.append and not name else None
+
+
+def _inherit(row: RecipeRow, source: SourceVersion, request: ScrapeRequest) -> ScrapeRequest:
+    """The request with the recipe's corrections; if it makes more, with its other options too."""
+    saved, given = ExtractionConfig(**row.extraction), request.extraction
+    if not (request.examples or request.renames):
+        kept = {name: getattr(saved, name) for name in CORRECTIONS if saved.is_corrected}
+        return request.model_copy(update={"extraction": given.model_copy(update=kept)})
+    stated = {name: getattr(given, name) for name in given.model_dump(exclude_defaults=True)}
+    rules = {rule.name: rule for rule in (*saved.rules, *given.rules)}
+    stated["rules"] = list(rules.values())
+    if given.columns:
+        stated["detail_columns"] = None
+    if given.key or not given.deduplicate:  # each rules out the other
+        stated |= {"deduplicate": given.deduplicate, "deduplicate_field": given.deduplicate_field}
+    chosen = request.overrides.model_dump(exclude_none=True)
+    changes = {
+        "extraction": saved.model_copy(update=stated),
+        "overrides": source.overrides.without_model().model_copy(update=chosen),
+        "renames": find_pending_renames(saved, source.structure.fields, request.renames),
+    }
+    return request.model_copy(update=changes)
 
 
 def _describe_differences(row: RecipeRow, source: SourceVersion, request: ScrapeRequest) -> str:

@@ -18,7 +18,7 @@ from gleanery.datasets.catalog import list_datasets
 from gleanery.extract.repair.memory import Memory
 from gleanery.fetch.options import Access, Execution
 from gleanery.jobs.store import UNFINISHED
-from gleanery.scrape.extraction import ExtractionConfig
+from gleanery.scrape.extraction import CORRECTIONS, ExtractionConfig
 from gleanery.scrape.recipes.sources import SourceVersion, get_pinned_version
 from gleanery.scrape.request import KIND, ScrapeRequest
 from gleanery.scrape.schemas import RecipeInfo
@@ -102,6 +102,24 @@ def save_recipe(
     again = settings | {"memory": sa.case((is_same, recipes.c.memory), else_=sa.null())}
     statement = insert.on_conflict_do_update(index_elements=["user_id", "name"], set_=again)
     return connection.execute(statement.returning(recipes)).one()
+
+
+def save_corrections(
+    connection: sa.Connection,
+    recipe_id: str,
+    source: SourceVersion,
+    extraction: ExtractionConfig,
+    baseline: Baseline,
+) -> None:
+    """Give a recipe other fields, and leave the rest of it alone."""
+    set_columns(
+        connection,
+        recipe_id,
+        source_version=source.version,
+        extraction=extraction.model_dump(mode="json"),
+        memory=baseline.model_dump(mode="json"),
+        updated_at=utc_now(),
+    )
 
 
 def make_rerun_request(connection: sa.Connection, row: RecipeRow) -> ScrapeRequest:
@@ -241,7 +259,7 @@ def _extraction_json(row: RecipeRow, structure: Structure) -> dict[str, Any]:
     chosen = map(extraction.rule_for, extraction.columns or learned)
     return {
         "limit_strategy": extraction.limit_strategy,
-        **extraction.model_dump(exclude={"columns", "renames", "rules"}),
+        **extraction.model_dump(exclude={"columns", "rules", *CORRECTIONS}),
         "fields": [
             rule.model_dump() | {"type": rule.type or learned[rule.name]} for rule in chosen
         ],

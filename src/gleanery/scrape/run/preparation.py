@@ -24,7 +24,6 @@ from gleanery.scrape.extraction import (
     choose_link_field,
     fit_to_fields,
     pin_types,
-    rename_in_structure,
 )
 from gleanery.scrape.identity import (
     ListingProfile,
@@ -33,8 +32,9 @@ from gleanery.scrape.identity import (
     mark_tokens,
     may_hold_tokens,
 )
-from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.learning.analyser import Findings
 from gleanery.scrape.learning.assisted import analyse_with_model
+from gleanery.scrape.learning.examples import analyse_with_examples
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import WalkPosition
 from gleanery.scrape.recipes import guard, sources, store
@@ -49,6 +49,7 @@ from gleanery.scrape.run.checkpoint import (
     Tally,
     listing_schema,
 )
+from gleanery.scrape.run.corrections import Corrector
 from gleanery.scrape.run.repair import PastRepairError, SourceChecker
 from gleanery.scrape.structure import Structure
 from gleanery.store.schema import recipes
@@ -67,11 +68,14 @@ class Preparation:
         self._check = CheckResult()
         self._warnings: list[str] = []
         self._notes: list[str] = []
+        self._corrector = Corrector(lease, pages, self._request, self._warnings, self._notes)
 
     def prepare(self) -> ScrapeCheckpoint:
         """Open the run's dataset, and save its first checkpoint."""
         if not self._request.recipe_id:
             return self._prepare_scrape()
+        if self._request.examples or self._request.renames:
+            return self._prepare_corrected_rerun(self._request.recipe_id)
         # Nothing is fetched yet, so that even a site that is down leaves a record of the run.
         self._check.is_checked = False
         with self._lease.commit() as connection:
@@ -129,15 +133,37 @@ class Preparation:
         """Reuse, repair or learn the Source, and save the recipe."""
         request = self._request
         with interruptible(self._lease.stop):
-            source, first_page = self._reuse_source() or self._learn_source()
+            source, first_page = (
+                self._correct_source() or self._reuse_source() or self._learn_source()
+            )
         request.extraction = fit_to_fields(request.extraction, source.structure.fields)
         with self._lease.database.read() as connection:
             recipe = guard.find_recipe_for(connection, self._user, request)
-        memory = Baseline(**recipe.memory or {}).memory if recipe else Memory()
-        structure = self._mark_tokens(source.structure, first_page, memory)
+        corrected = self._corrector.baseline
+        baseline = corrected or Baseline(**(recipe.memory if recipe else None) or {})
+        structure = self._mark_tokens(source.structure, first_page, baseline.memory)
         with self._lease.commit() as connection:
             self._request = guard.divert_if_guarded(connection, self._user, request)
             recipe = store.save_recipe(connection, self._user, self._request, source)
+            if corrected:
+                store.save_corrections(connection, recipe.id, source, request.extraction, corrected)
+            return self._open_dataset(connection, recipe, source, structure)
+
+    def _prepare_corrected_rerun(self, recipe_id: str) -> ScrapeCheckpoint:
+        """Check the recipe on page one, and save it with the request's examples and new names."""
+        request = self._request
+        with interruptible(self._lease.stop):
+            corrected = self._correct_source()
+        baseline = self._corrector.baseline
+        assert corrected is not None and baseline is not None  # a rerun never learns afresh
+        source, first_page = corrected
+        structure = self._mark_tokens(source.structure, first_page, baseline.memory)
+        with self._lease.commit() as connection:
+            recipe = store.get_row(connection, self._user, recipe_id)
+            store.save_corrections(connection, recipe_id, source, request.extraction, baseline)
+            fields = apply_declared_types(request.extraction, source.structure.fields)
+            known = [field for field in fields if field.name in baseline.memory.filled]
+            request.extraction = pin_types(request.extraction, known)
             return self._open_dataset(connection, recipe, source, structure)
 
     def _first_checkpoint(self, setup: RunSetup, fields: list[Field]) -> ScrapeCheckpoint:
@@ -154,7 +180,13 @@ class Preparation:
         schema = listing_schema(extraction, structure, fields)
         store.set_columns(connection, recipe.id, total_runs=recipes.c.total_runs + 1)
         dataset_id = catalog.create_dataset(
-            connection, self._user, recipe.id, schema, request.url, extraction.deduplicate_field
+            connection,
+            self._user,
+            recipe.id,
+            schema,
+            request.url,
+            extraction.deduplicate_field,
+            extraction.rename_history,
         )
         warnings = list(request.notices)
         if recipe.status != "active":
@@ -175,9 +207,15 @@ class Preparation:
         self._lease.save(connection, state.dump())
         return state
 
+    def _correct_source(self) -> tuple[SourceVersion, Document] | None:
+        corrected = self._corrector.correct_stored()
+        self._check = self._corrector.check
+        return corrected
+
     def _reuse_source(self) -> tuple[SourceVersion, Document] | None:
         request = self._request
-        if request.relearn or request.is_file or request.overrides.prompt:
+        is_corrected = request.examples or request.renames or request.extraction.is_corrected
+        if request.relearn or request.is_file or request.overrides.prompt or is_corrected:
             return None
         with self._lease.database.read() as connection:
             known = sources.find_reusable_version(connection, request.url, request.overrides)
@@ -210,23 +248,24 @@ class Preparation:
             with closing(open_model(self._lease, self._settings, name)) as model:
                 assisted = analyse_with_model(model, self._pages, request)
             found, structure = assisted.findings, assisted.structure
-            request.extraction, self._notes = assisted.extraction, assisted.notes
+            request.extraction = assisted.extraction
+            self._notes += assisted.notes
             self._warnings += assisted.warnings
         else:
-            found = analyse_listing(self._pages, request)
+            found = analyse_with_examples(self._pages, request)
             structure = found.structure
+        found, structure, first_page = self._corrector.correct_learned(found, structure)
         self._require_known_listing(found)
-        structure = rename_in_structure(structure, request.extraction.renames)
         learned_for = request.model_copy(deep=True)
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
             learned_for.overrides.model = None
-        sample = sources.make_sample(found.first.document, structure.plan, found.screenshot)
+        sample = sources.make_sample(first_page, structure.plan, found.screenshot)
         with self._lease.commit() as connection:
             source = sources.add_version(connection, self._user, learned_for, structure, sample)
         self._check.needs_browser = found.needs_browser
         if found.note and not found.needs_browser:
             self._warnings.append(found.note)
-        return source, found.first.document
+        return source, first_page
 
     def _require_known_listing(self, found: Findings) -> None:
         """A recipe that has completed a run does not learn a list that is plainly another."""
