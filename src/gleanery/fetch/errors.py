@@ -1,16 +1,19 @@
 """Why a page was not loaded, and the rules that all features share about what a failure means."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-from gleanery.core.errors import FetchError, GleaneryError
+from gleanery.core.errors import FetchError, GleaneryError, UsageError
 from gleanery.core.limits import MAX_PAUSE_DAYS, MAX_RETRY_AFTER_SECONDS
+from gleanery.core.notices import Notice
 from gleanery.core.records import utc_now
 from gleanery.core.urls import origin
+from gleanery.core.urls.secrets import without_secrets
 
 if TYPE_CHECKING:
     from gleanery.html.page_status import Judgement, Status
@@ -73,12 +76,35 @@ class HostPausedError(FetchError):
         self.seconds = seconds
 
 
+class LoginError(FetchError):
+    """Signing in failed, or did not open the page."""
+
+    def __init__(self, url: str, reason: str) -> None:
+        super().__init__(url, reason, status=HTTPStatus.UNAUTHORIZED.value)
+
+
+class NoLoginFormError(LoginError):
+    """No page that was tried has a login form."""
+
+
+class MissingPasswordError(UsageError):
+    def __init__(self, user: str, home: str) -> None:
+        message = f"There is no password for {user!r} at {home}."
+        super().__init__(Notice(message, "password_needed", user=shlex.quote(user)))
+        self.user, self.home = user, home
+
+
 class FirecrawlAccountError(FetchError):
     """Firecrawl refuses the key or the account, and so will refuse every page."""
 
 
 class ActionsRefusedError(FetchError):
     """This Firecrawl server does not click or scroll. Self-hosted ones do not."""
+
+
+def quote_for_command(url: str) -> str:
+    """The URL as it can stand in the command that a hint suggests."""
+    return shlex.quote(without_secrets(url))
 
 
 def page_status(error: Exception) -> "Status | None":
@@ -97,6 +123,12 @@ def page_status(error: Exception) -> "Status | None":
 def is_not_found(error: FetchError) -> bool:
     """Whether the site says that there is no such page, by its status or on a page of its own."""
     return error.status in GONE_STATUSES
+
+
+def is_client_error(error: FetchError) -> bool:
+    """Whether the site answered with a 4xx status, other than to ask for patience."""
+    status = error.status or 0
+    return 400 <= status < 500 and status not in _TRANSIENT_STATUSES
 
 
 def is_gone(error: FetchError) -> bool:

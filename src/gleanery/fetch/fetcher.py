@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -12,12 +12,14 @@ from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_TOO_LARGE, backoff_seconds
 from gleanery.core.protocols import HostPacer
 from gleanery.core.urls import is_web, origin, resolve, split_login
+from gleanery.fetch.cookies import Cookie, add_to_jar, read_jar
 from gleanery.fetch.errors import (
     HostPausedError,
     RedirectDeclinedError,
     TransientError,
     after_attempts,
     error_for_status,
+    is_client_error,
 )
 from gleanery.fetch.http import HttpEngine
 from gleanery.fetch.network import AddressPolicy, Proxies
@@ -47,13 +49,16 @@ class Payload(NamedTuple):
 
     headers: Mapping[str, str] = {}
     body: bytes | None = None
+    is_login: bool = False
+    """Whether it is a step of signing in: a refusal is then an answer, and no POST is repeated."""
 
     def after_redirect(self, status: int, old_url: str, new_url: str) -> "Payload":
         """As in a browser, most redirects make a GET of a POST. No body goes to another origin."""
         if self.body is None:
             return self
         if status not in (307, 308):
-            return Payload({n: v for n, v in self.headers.items() if n.lower() == "accept"})
+            kept = {n: v for n, v in self.headers.items() if n.lower() == "accept"}
+            return self._replace(headers=kept, body=None)
         if origin(new_url) != origin(old_url):
             raise FetchError(
                 old_url, f"it wants what was sent to it passed on to {origin(new_url)}"
@@ -129,6 +134,14 @@ class Fetcher:
             future.cancel()
         loop.result(loop.submit(self._http.close()))
 
+    def get_cookies(self, url: str) -> set[Cookie]:
+        """The cookies that the URL's host has set by HTTP. For the fetch loop."""
+        return read_jar(self._http.jar_for(url), origin(url))
+
+    def add_cookies(self, url: str, cookies: Iterable[Cookie]) -> None:
+        """Keep cookies as if the URL's host had set them by HTTP. For the fetch loop."""
+        add_to_jar(self._http.jar_for(url), origin(url), cookies)
+
     async def permit(self, url: str) -> float:
         """Raise unless robots.txt allows the URL. Returns the seconds between requests to it."""
         delay = self.options.delay
@@ -194,7 +207,8 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS + 1):
             conditions = validators.conditions_for(here) if validators else {}
             request = partial(self._request, here, is_page, conditions, wanted.only_html, payload)
-            response = await self.with_retries(request)
+            is_sent_once = payload.is_login and payload.body is not None
+            response = await (_try_once(request) if is_sent_once else self.with_retries(request))
             if response.status not in _REDIRECTS:
                 if is_page and response.truncated:
                     raise FetchError(url, PAGE_TOO_LARGE)
@@ -229,12 +243,19 @@ class Fetcher:
         failure = await self.check_status(url, response.status, response.headers)
         if is_page and response.status not in _REDIRECTS:
             self.options.access.check_arrival(url)
-        if failure:
+        if failure and not (payload.is_login and is_client_error(failure)):
             raise failure
         if response.status == NOT_MODIFIED and not conditions:
             reason = "HTTP 304 Not Modified, though Gleanery has no copy and did not ask about one"
             raise FetchError(url, reason, status=NOT_MODIFIED)
         return response
+
+
+async def _try_once(attempt: Callable[[], Awaitable[T]]) -> T:
+    try:
+        return await attempt()
+    except TransientError as error:  # which a caller would take for leave to try again
+        raise FetchError(error.url, error.reason, status=error.status) from error
 
 
 def _escape_raw_bytes(location: str) -> str:

@@ -6,7 +6,7 @@ import socket
 import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from http.cookies import Morsel, SimpleCookie
+from http.cookies import SimpleCookie
 from typing import Any
 
 import aiohttp
@@ -16,6 +16,7 @@ from gleanery.core.errors import FetchError
 from gleanery.core.limits import MAX_HEADER_KILOBYTES, MAX_HEADERS
 from gleanery.core.urls import origin, without_fragment
 from gleanery.fetch.compression import ACCEPTED_ENCODINGS, decompress, is_compressed
+from gleanery.fetch.cookies import make_morsel
 from gleanery.fetch.errors import BROKE_OFF, MESSAGE_TYPES, NotAPageError, TransientError
 from gleanery.fetch.network import (
     AddressPolicy,
@@ -53,6 +54,10 @@ class HttpEngine:
     def has_cookies(self) -> bool:
         return len(self._jar) + len(self._home_jar) > 0
 
+    def jar_for(self, url: str) -> aiohttp.CookieJar:
+        access = self._options.access
+        return self._home_jar if access.has_credentials and access.is_home(url) else self._jar
+
     async def request(
         self,
         url: str,
@@ -72,7 +77,7 @@ class HttpEngine:
             if proxy := self._proxies.proxy_for(target):
                 await self._policy.check_before_proxy(target)
             address = URL(without_fragment(url), encoded=True)
-            is_logged_in = access.has_credentials and access.is_home(url)
+            is_logged_in = self.jar_for(url) is self._home_jar
             is_guarded = not (proxy or self._policy.is_exempt(target))
             async with self._session(is_guarded, is_logged_in).request(
                 "GET" if body is None else "POST",
@@ -97,9 +102,7 @@ class HttpEngine:
         cookies = SimpleCookie()
         for name, value in self._options.access.cookies.items():
             if name not in renewed:
-                morsel: Morsel[str] = Morsel()
-                morsel.__setstate__({"key": name, "value": value, "coded_value": value})  # type: ignore[attr-defined]
-                cookies[name] = morsel
+                cookies[name] = make_morsel(name, value)
         return cookies
 
     def _session(self, is_guarded: bool, is_logged_in: bool) -> aiohttp.ClientSession:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from gleanery.core import loop
@@ -52,11 +53,13 @@ class Loader:
         fetcher: Fetcher,
         firecrawl: Firecrawl | None = None,
         get: Callable[[str], Response] | None = None,
+        render: Callable[[str], Document] | None = None,
     ) -> None:
-        """`get` replaces the plain HTTP request, for a caller that prefetches or keeps copies."""
+        """`get` replaces the plain HTTP request, and `render` the use of the loader's own tab."""
         self.fetcher, self.firecrawl = fetcher, firecrawl
         self._get = get or fetcher.get
         self._browser = Browser(fetcher)
+        self._render = render or partial(render_page, self._browser)
         self._browser_missing: str | None = None
         self._histories: defaultdict[str, SiteHistory] = defaultdict(SiteHistory)
         self._browser_lock, self._history_lock = threading.Lock(), threading.Lock()
@@ -108,7 +111,7 @@ class Loader:
             if self._browser_missing:
                 raise MissingPartError(self._browser_missing)
             try:
-                return render_page(self._browser, url)
+                return self._render(url)
             except MissingPartError as error:
                 self._browser_missing = error.notice
                 raise

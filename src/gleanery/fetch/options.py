@@ -41,6 +41,12 @@ class Access:
     proxy: str | None = None
     others: list[str] = field(default_factory=list)
     """Further origins that are granted, as those of a recipe's other addresses."""
+    login: str | None = None
+    """The user name with which to sign in at the home. The password is never kept here."""
+    login_url: str | None = None
+    """The page of the login form, if the user has named it."""
+    local_login: str | None = None
+    """The last user name that the local user gave. Only it gets the environment's password."""
 
     @cached_property
     def origins(self) -> set[Origin]:
@@ -53,7 +59,7 @@ class Access:
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self.cookies or self.credential_headers)
+        return bool(self.cookies or self.credential_headers or self.login)
 
     def is_home(self, url: str) -> bool:
         return bool(self.home) and origin(url) == origin(self.home)
@@ -68,9 +74,10 @@ class Access:
     def check_arrival(self, url: str) -> None:
         """Raise for a page on the home's https or www twin, where the user is not logged in."""
         if self.has_credentials and not self.is_home(url) and origin(url) in self.origins:
+            sent = "password and cookies" if self.login else "cookies and headers"
             raise FetchError(
                 url,
-                f"your cookies and headers go only to {origin(self.home)}, and the site is at "
+                f"your {sent} go only to {origin(self.home)}, and the site is at "
                 f"{origin(url)}. Give that address instead",
             )
 
@@ -238,6 +245,8 @@ def refuse_credentials(access: Access) -> None:
     private = [f"the header {name}" for name in access.credential_headers]
     if access.cookies:
         private.append("cookies")
+    if access.login:
+        private.append("your password")
     if private:
         message = (
             f"The firecrawl engine would hand {' and '.join(private)} to a third party, so it "

@@ -47,11 +47,17 @@ def parse_page(response: Response) -> Document:
 
 
 def parse_html(
-    html: bytes | str, url: str, encoding: str | None = None, *, xhtml: bool = False, name: str = ""
+    html: bytes | str,
+    url: str,
+    encoding: str | None = None,
+    *,
+    xhtml: bool = False,
+    name: str = "",
+    has_columns: bool = True,
 ) -> Document:
     """Raise `FetchError` for a page over the parser's limits, calling it `name` or its URL."""
     try:
-        return Document(html, url, encoding=encoding, xhtml=xhtml)
+        return Document(html, url, encoding=encoding, xhtml=xhtml, has_columns=has_columns)
     except LimitError as error:
         raise FetchError(name or url, str(error)) from error
 

@@ -8,9 +8,10 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
@@ -31,7 +32,7 @@ from gleanery.fetch.browser.tab import Browser
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.fetcher import Fetcher, Payload
 from gleanery.fetch.firecrawl import LONG_WAIT_MS, Capture, Firecrawl, PagingActions
-from gleanery.fetch.loader import Loader, render_page, retry_bad_pages
+from gleanery.fetch.loader import Loader, retry_bad_pages
 from gleanery.fetch.options import FirecrawlEndpoint, check_engine, find_endpoint
 from gleanery.fetch.response import (
     NOT_MODIFIED,
@@ -41,11 +42,14 @@ from gleanery.fetch.response import (
     is_page,
     may_be_cached,
     parse_html,
+    parse_page,
 )
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.scrape.identity import digest
+from gleanery.scrape.learning.no_list import explain_closed_page
 from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.visit import Visit
 from gleanery.store.database import Database, upsert
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import page_copies
@@ -193,8 +197,11 @@ def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> "Pag
     firecrawl = None
     if engine == "firecrawl":
         firecrawl = FirecrawlPages(fetcher, find_endpoint(settings), request.extraction.page_count)
-    pages = Pages(fetcher, request.base_url, firecrawl)
-    pages.use_form(request.url, request.addresses[0].fill)
+    pages = Pages(fetcher, request.base_url, firecrawl, engine=engine)
+    with ExitStack() as on_failure:
+        on_failure.callback(pages.close)
+        pages.use_form(request.url, request.addresses[0].fill)
+        on_failure.pop_all()
     return pages
 
 
@@ -210,10 +217,16 @@ class Pages:
         fetcher: Fetcher,
         saved_from: str | None = None,
         firecrawl: "FirecrawlPages | None" = None,
+        *,
+        engine: Engine | None = None,
+        password: str | None = None,
     ) -> None:
+        """`engine` is the user's choice, if any. `password` is for the login in the access."""
         self.fetcher = fetcher
-        self.loader = Loader(fetcher, firecrawl.client if firecrawl else None, self._request)
-        self.browser = Browser(fetcher)
+        self._visit = Visit(fetcher, engine, password, self._drop_unread)
+        client = firecrawl.client if firecrawl else None
+        self.loader = Loader(fetcher, client, self._request, self._visit.render_aside)
+        self.browser: Browser = self._visit.tab
         self.cache: PageCache | None = None
         """Once set, requests by HTTP are conditional."""
         self._firecrawl = firecrawl
@@ -268,12 +281,25 @@ class Pages:
             response = self._request(url)
             if not is_page(response) or is_feed(response.body):
                 return response
-        return self.fetcher.send(url, payload)
+        if payload.body is None and self._visit.is_form(url):
+            return self._request(url)
+        return self._visit.fetch(url, partial(self.fetcher.send, url, payload))
+
+    def refetch(self, url: str) -> Document:
+        """The page by HTTP once more. What is kept of it for the next `get` is left alone."""
+        return parse_page(self._visit.fetch(url, partial(self.fetcher.get, url)))
 
     def use_form(self, url: str, values: Mapping[str, str]) -> None:
         """From now on, the page at `url` is what its form answers to these values."""
-        if values:
-            raise UsageError("Forms cannot be filled in yet.")
+        if values and not is_web(url):
+            raise UsageError("The form of a saved file cannot be sent. Give the page's URL.")
+        if values and self._firecrawl:
+            message = "The firecrawl engine cannot fill in a form."
+            raise UsageError(Notice(message, "credentials_need_browser"))
+        self._visit.use_form(url, values)
+
+    def has_form(self, url: str) -> bool:
+        return self._visit.is_form(url)
 
     def retry_until_ok(self, url: str, load: Callable[[], T], attempts: int | None = None) -> T:
         """Call `load`, which gets and judges that page, again while it raises `BadPageError`.
@@ -291,7 +317,12 @@ class Pages:
                 self.cache.accept(self._unjudged.pop(url, []))
             return loaded
 
-        return retry_bad_pages(self.fetcher, attempt, attempts)
+        try:
+            return retry_bad_pages(self.fetcher, attempt, attempts)
+        except FetchError as error:
+            if (explained := explain_closed_page(error, url)) is error:
+                raise
+            raise explained from error
 
     def prefetch(self, urls: Iterable[str], engine: Engine = "http") -> None:
         """Start on pages that `get` will be asked for. The browser loads only one at a time."""
@@ -299,12 +330,13 @@ class Pages:
             self.firecrawl.prefetch(urls)
         elif engine == "http":
             for url in urls:
-                if url not in self._pending and url not in self._kept:
+                is_new = url not in self._pending and url not in self._kept
+                if is_new and self._visit.can_prefetch(url):
                     self._pending[url] = self._submit(url)
 
     def render(self, url: str) -> Document:
         """Open the page in `browser`, where it stays to be clicked or scrolled."""
-        return render_page(self.browser, url)
+        return self._visit.render(url)
 
     def snapshot(self) -> Document:
         """The browser's page as it stands."""
@@ -313,7 +345,7 @@ class Pages:
 
     def close(self) -> None:
         with closing(self.loader):
-            self.browser.close()
+            self._visit.close()
 
     def _try_to_load(self, url: str) -> Document | FetchError:
         self._keys_of_load = self._unjudged[url] = []
@@ -332,12 +364,21 @@ class Pages:
             if isinstance(outcome, FetchError):
                 raise outcome
             return outcome
+        return self._visit.fetch(url, partial(self._download, url))
+
+    def _download(self, url: str) -> Response:
         answer, key, cached = self._pending.pop(url) if url in self._pending else self._submit(url)
         response = self.fetcher.wait(answer)
         self._keys_of_load.append(key)
         if self.cache and is_page(response):
             return self.cache.resolve(key, cached, response)
         return response
+
+    def _drop_unread(self) -> None:
+        """Forget the answers that no one has taken yet. They were for another search or session."""
+        for pending in self._pending.values():
+            pending.answer.cancel()
+        self._pending, self._kept, self._peeked = {}, {}, {}
 
     def _forget(self, url: str) -> None:
         """Make the next call for the page ask the site again."""
@@ -351,7 +392,9 @@ class Pages:
     def _submit(self, url: str) -> _PendingPage:
         # Other headers or cookies may get another page with the same date, so they are in the key.
         access = self.fetcher.options.access
-        key = digest([url, access.headers, access.cookies])
+        # So may another user, or another search that the site keeps in its session.
+        visitor = filter(None, (access.login, self._visit.values))
+        key = digest([url, access.headers, access.cookies, *visitor])
         cached = self.cache.find(key) if self.cache else None
         validators = Validators(cached.url, cached.headers) if cached else None
         return _PendingPage(self.fetcher.submit(url, validators), key, cached)

@@ -132,10 +132,14 @@ def measure_page(document: Document) -> PageShape:
         has_scripts=document.has_scripts,
         has_media=bool(reload) or (not texts and _has_other_content(root)),
         has_challenge=parser.css_first(_CHALLENGES) is not None,
-        has_captcha=bool(root.css_first(_CAPTCHAS)) and not root.css_first(_OTHER_FORMS),
+        has_captcha=holds_captcha(root) and not root.css_first(_OTHER_FORMS),
         has_password=any(map(_is_own, root.css("input[type=password i]"))),
         reloads=bool(reload and "url" not in (reload.attributes.get("content") or "").lower()),
     )
+
+
+def holds_captcha(node: LexborNode) -> bool:
+    return node.css_first(_CAPTCHAS) is not None
 
 
 def says_no_results(document: Document) -> bool:

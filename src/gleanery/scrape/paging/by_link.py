@@ -9,7 +9,7 @@ from gleanery.core.options import Engine
 from gleanery.core.urls import canonical_url, is_web, without_fragment
 from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.pagination.page_urls import PLACEHOLDER, parse_page_number
+from gleanery.extract.pagination.page_urls import PLACEHOLDER, find_url_numbers, parse_page_number
 from gleanery.fetch.errors import BadPageError, is_not_found, page_status
 from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement, is_same_address, says_no_results
@@ -38,6 +38,9 @@ class LinkWalk:
         self._position = position
         self._plan = structure.plan
         self._navigation = structure.navigation
+        self._is_search = pages.has_form(request.url)
+        if self._is_search:  # the stored template may be that of another search
+            self._navigation = self._navigation.model_copy(update={"href_template": None})
         self._trust_selector = request.overrides.next_selector is not None
         """Whether the next selector is the user's, so that no other control is tried."""
         self._judge = ListingJudge(is_rendered=structure.engine != "http")
@@ -50,7 +53,9 @@ class LinkWalk:
 
     def walk(self) -> Walk:
         position, failures = self._position, 0
-        if position.had_cookies and position.next_url:
+        if self._is_search and position.page and position.next_url:
+            self._learn_template(position.next_url)
+        if (position.had_cookies or (self._is_search and position.page)) and position.next_url:
             self._load(self._request.url)  # a resumed run needs the session that page one starts
         stop = StopReason("no_next_link")
         while url := position.next_url:
@@ -223,6 +228,8 @@ class LinkWalk:
     def _read_pager(self, page: ListSnapshot) -> str | None:
         """Note the pages that this one links to, and return the address of the next."""
         position, navigation, document = self._position, self._navigation, page.document
+        if self._is_search and position.page == 1:
+            self._learn_template(find_pager(document, page.rows).next_url or "")
         if navigation.href_template:
             linked = self._linked_numbers(document, navigation.href_template)
             self._has_lost_pager = not linked and position.page + 1 in position.promised
@@ -238,6 +245,17 @@ class LinkWalk:
             # A selector that stops matching must not pass for the end.
             url = find_pager(document, page.rows).next_url
         return without_fragment(url) if url and is_web(url) else None
+
+    def _learn_template(self, next_url: str) -> None:
+        """Take the addresses of this search's pages from that of its next, numbered as learned."""
+        learned, number = self._structure.navigation, self._number_of(self._position.page + 1)
+        found = [
+            part
+            for part in find_url_numbers(next_url)
+            if str(part.number) == number and part.parameter == learned.page_param
+        ]
+        if learned.href_template and found:
+            self._navigation.href_template = max(found, key=lambda n: n.is_named_page).template
 
     def _linked_numbers(self, document: Document, template: str) -> list[int]:
         """The pages that the document links to, counted from 1."""
