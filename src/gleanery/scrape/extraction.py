@@ -107,10 +107,12 @@ class ExtractionConfig(StoredModel):
             named.add(Roles.of(fields).link)
         return {cell_name(f) for f in fields if self.columns is None or f.name in named}
 
-    def without_fields(self, names: Collection[str], others: list[str]) -> "ExtractionConfig":
-        """Options that need none of these fields. `others` are the listing's remaining ones."""
+    def without_fields(self, names: Collection[str], fields: Sequence[Field]) -> "ExtractionConfig":
+        """Options that need none of the named ones among the listing's fields."""
+        unneeded = {*names, *map(currency_name, names)}
+        columns = self.columns or [field.name for field in fields]
         changes = {
-            "columns": [name for name in self.columns or others if name not in names],
+            "columns": [name for name in columns if name not in unneeded],
             "rules": [rule for rule in self.rules if rule.name not in names],
             "deduplicate_field": ",".join(name for name in self.key if name not in names) or None,
         }
@@ -319,3 +321,13 @@ def rename_in_options(
             [rule.name] = rename([rule.name])
     renamed.rules = list({rule.name: rule for rule in renamed.rules}.values())
     return renamed
+
+
+def forget_fields(extraction: ExtractionConfig, saved: ExtractionConfig) -> ExtractionConfig:
+    """Drop the recipe's options that name its fields, for a scrape that gets another list."""
+    naming = ("columns", "detail_columns", "deduplicate_field")
+    changes: dict[str, object] = {
+        name: None for name in naming if getattr(extraction, name) == getattr(saved, name)
+    }
+    changes["rules"] = [rule for rule in extraction.rules if rule not in saved.rules]
+    return extraction.model_copy(update=changes | {"renames": {}, "example_fields": []})

@@ -1,5 +1,8 @@
 """Examples and new names, on a first scrape and on a recipe that has a history."""
 
+import json
+import re
+
 import pytest
 from support.catalogue import page
 
@@ -136,3 +139,124 @@ def test_a_correction_that_fails_changes_nothing(site, workspace, corrections, m
     with pytest.raises(UsageError, match=message):
         workspace.run("ads", **corrections)
     assert workspace.recipe("ads") == before
+
+
+def test_a_failed_example_names_the_nearest_text(site, cli):
+    result = cli("scrape", serve(site), "--example", "seller=Anne Leigh")
+    assert result.returncode == 2 and "The nearest text is 'Ann Lee'" in result.stderr
+
+
+def test_a_new_field_lasts_and_is_repaired(site, workspace):
+    workspace.scrape(serve(site), name="ads")
+    run = workspace.run("ads", examples={"town": "York", "sku": "K707", "seller": "Ann Lee"})
+    assert column(workspace, run, "town")[:3] == TOWNS
+    assert "town is in 8 of 8 rows: 'Leeds', 'York', 'New Malden'" in run.notes[0]
+    assert workspace.changes("ads")["unchanged"] == 8
+    serve(site, range(2, 10), classes=("vendor", "price"))
+    site.pages["/ads"] = site.pages["/ads"].replace('"note"', '"small-print"')
+    run = workspace.run("ads")
+    assert run.repairs and column(workspace, run, "seller")[0] == "Cy Diaz"
+    assert column(workspace, run, "town")[:2] == ["New Malden", "Leeds"]
+    assert column(workspace, run, "sku")[0] == "K714"
+
+
+def test_the_source_holds_no_example(site, workspace):
+    workspace.scrape(serve(site), examples={"town": "York", "seller": "Ann Lee"})
+    shared = json.dumps(workspace.sources())
+    assert "York" not in shared and "Ann Lee" not in shared
+
+
+def test_examples_outlast_a_fresh_analysis(site, workspace):
+    workspace.scrape(serve(site), name="ads", examples={"town": "York", "seller": "Ann Lee"})
+    before = rows_of(workspace, workspace.run("ads", renames={"town": "place"}))
+    assert rows_of(workspace, workspace.run("ads", relearn=True)) == before
+    assert not workspace.changes("ads")["warnings"]
+
+
+def test_an_example_mends_a_column_that_repair_cannot_find(site, workspace):
+    workspace.scrape(serve(site), name="ads", examples={"seller": "Ann Lee"})
+    site.pages["/ads"] = re.sub(
+        r'<span class="who">(\w+) \w+</span>', r'<i data-by="@\1"></i>', site.pages["/ads"]
+    )
+    assert workspace.run("ads").stop_reason == "column_lost"
+    workspace.run("ads", examples={"seller": "@Bo"})
+    assert column(workspace, workspace.run("ads"), "seller")[:2] == ["@Ann", "@Bo"]
+
+
+def test_an_example_corrects_the_title_and_the_old_one_stays(site, workspace):
+    workspace.scrape(serve(site), name="ads")
+    run = workspace.run("ads", examples={"title": "Bo Chen"})
+    assert column(workspace, run, "title") == SELLERS
+    assert column(workspace, run, "title_2")[0] == "Old Lamp"
+    assert workspace.changes("ads")["unchanged"] == 8
+    assert workspace.run("ads", examples={"title": "Bo Chen"}).complete
+    assert workspace.changes("ads")["warnings"] == []
+
+
+def test_a_renamed_link_still_leads_to_the_details(site, workspace):
+    for n in range(8):
+        site.pages[f"/ad/{n}"] = page(
+            f"<h1>Old {THINGS[n]}</h1><dl><dt>Weight</dt><dd>{n + 1} kg</dd></dl>"
+        )
+    run = workspace.scrape(serve(site), name="ads", examples={"url": "/ad/2"}, details=True)
+    assert (
+        column(workspace, run, "weight")[:2] == [1, 2] and "link" not in rows_of(workspace, run)[0]
+    )
+    with pytest.raises(UsageError, match="detail pages cannot be renamed"):
+        workspace.run("ads", renames={"weight": "mass"})
+    with pytest.raises(UsageError, match="outside the listing"):
+        workspace.run("ads", renames={"price": "weight"})
+
+
+FAIRS = "<aside><ul class='fairs'>{}</ul></aside>".format(
+    "".join(
+        f"<li><a href='/fair/{n}'>{town} fair</a> <b class='stalls'>{n + 20} stalls</b></li>"
+        for n, town in enumerate(TOWNS)
+    )
+)
+
+
+def test_an_example_chooses_its_list_and_renames_apply_to_that(site, workspace):
+    url = serve(site, beside=FAIRS)
+    run = workspace.scrape(
+        url, name="f", examples={"fair": "york fair"}, renames={"stalls": "size"}
+    )
+    for one in (run, workspace.run("f"), workspace.run("f", relearn=True)):
+        assert rows_of(workspace, one)[0] == {
+            "fair": "Leeds fair",
+            "link": f"{site.url}/fair/0",
+            "size": 20,
+        }
+    assert workspace.scrape(url, name="ads").items == 8
+
+
+def test_a_run_keeps_its_list_and_a_scrape_may_change_it(site, workspace):
+    url = serve(site, beside=FAIRS)
+    workspace.scrape(url, name="ads", fields="title,price")
+    with pytest.raises(UsageError, match="not in the recipe's list"):
+        workspace.run("ads", examples={"fair": "York fair"})
+    run = workspace.scrape(url, name="ads", examples={"fair": "York fair"})
+    assert len(column(workspace, run, "fair")) == 3 and "replaces the recipe's" in run.warnings[0]
+
+
+def test_a_new_field_is_read_on_every_page(site, workspace):
+    for number in range(3):
+        items = "".join(map(card, range(4 * number, 4 * number + 4)))
+        pager = f'<a rel="next" href="/ads?page={number + 2}">Next</a>' * (number < 2)
+        site.pages[f"/ads?page={number + 1}"] = page(f"<ul>{items}</ul>{pager}")
+    run = workspace.scrape(f"{site.url}/ads?page=1", examples={"photos": "3"})
+    assert column(workspace, run, "photos") == list(range(2, 14))
+
+
+@pytest.mark.usefixtures("chromium")
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_value_that_a_script_adds_is_found_in_the_browser(site, workspace, is_stored):
+    script = """<script>document.querySelectorAll(".ad").forEach((ad, n) =>
+        ad.insertAdjacentHTML("beforeend", `<u class="stock">${n + 31} left</u>`))</script>"""
+    pager = '<a rel="next" href="/more">Next</a>'
+    url = serve(site, beside=pager + script)
+    site.pages["/more"] = page(f"<main><ul>{''.join(map(card, range(8, 12)))}</ul></main>{script}")
+    if is_stored:
+        workspace.scrape(url, name="ads")
+    run = workspace.scrape(url, name="ads", examples={"stock": "32 left"})
+    assert column(workspace, run, "stock") == [*range(31, 39), *range(31, 35)]

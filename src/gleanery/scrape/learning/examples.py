@@ -1,21 +1,25 @@
 """Gives a Structure the list and the fields that a user's examples point at."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 from gleanery.core.errors import MissingPartError, NoListError, UsageError
 from gleanery.core.notices import restate
 from gleanery.core.values.columns import Format
-from gleanery.extract.listing.examples import ExampleNotFoundError, choose_list, learn_fields
-from gleanery.extract.listing.plan import Field, Roles
+from gleanery.core.values.context import Context
+from gleanery.extract.examples.lists import ExampleNotFoundError, ExampleSearch
+from gleanery.extract.listing.plan import Field, ListPlan, Roles
 from gleanery.extract.listing.typed_rows import cell_name, currency_name, is_typed_by_values
 from gleanery.html.document import Document
+from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.scrape.extraction import check_names
 from gleanery.scrape.learning.analyser import Findings, analyse_listing
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.request import ScrapeRequest
-from gleanery.scrape.structure import Overrides, Structure
+from gleanery.scrape.structure import Structure
+
+_MAX_RECALLED = 12
 
 
 class OtherListError(UsageError):
@@ -23,82 +27,132 @@ class OtherListError(UsageError):
 
 
 @dataclass(frozen=True)
-class ExampleOutcome:
+class ExampleList:
+    """The list that holds the examples, before any field is added or renamed."""
+
     structure: Structure
     first_page: Document
+    findings: Findings | None = None
+    """Its analysis, if it is another list than the one given."""
+
+
+@dataclass(frozen=True)
+class ExampleFields:
+    structure: Structure
     renames: dict[str, str]
     """The new name of each field that an example took over, or took the name of."""
-    findings: Findings | None = None
-    """The analysis of the examples' list, if that is another than the one given."""
+    notes: list[str]
+    warnings: list[str]
 
 
-def apply_examples(
-    pages: Pages,
-    request: ScrapeRequest,
-    structure: Structure,
-    first_page: Document,
-    *,
-    keep_list: bool,
-) -> ExampleOutcome:
-    """The structure with a field for each of the request's examples.
-
-    This is the one way in, for a first scrape and a stored recipe alike.
-    """
+def find_example_list(
+    pages: Pages, request: ScrapeRequest, given: ExampleList, *, keep_list: bool
+) -> ExampleList:
+    """The given list or another, as the cheapest engine that sees the examples gets it."""
     try:
-        return _apply_to_page(pages, request, structure, first_page, keep_list)
+        return _find_on_page(pages, request, given, keep_list)
     except ExampleNotFoundError as error:
-        if structure.engine != "http" or not _may_render(request, first_page):
+        if given.structure.engine != "http" or not _may_render(request, given.first_page):
             raise
         rendered = _render(pages, request, error)
-    in_browser = structure.model_copy(update={"engine": "browser", "api": None})
-    return _apply_to_page(pages, request, in_browser, rendered, keep_list)
+    return _find_on_page(
+        pages, request, ExampleList(_in_browser(given.structure), rendered), keep_list
+    )
+
+
+def add_example_fields(
+    request: ScrapeRequest, structure: Structure, first_page: Document
+) -> ExampleFields:
+    """The structure with a field for each of the request's examples."""
+    choices = _search(request, first_page).choose_columns(structure.plan)
+    learned = {name: choice.field for name, choice in choices.items()}
+    fields, renames = merge_fields(structure.fields, learned)
+    corrected = structure.with_fields(fields)
+    if not all(field.name for field in learned.values()):
+        corrected.api = None  # its records are not known to have the new field
+    notes = [choice.note for choice in choices.values()]
+    displaced = (name for name in learned if name in renames)
+    notes += [f"The field that was called {name} is now {renames[name]}." for name in displaced]
+    warnings = [warning for choice in choices.values() for warning in choice.warnings]
+    return ExampleFields(corrected, renames, notes, warnings)
+
+
+def recall_example(
+    name: str, values: Iterable[str], document: Document, plan: ListPlan, context: Context
+) -> str | None:
+    """The first of a field's earlier values that still points at one column of the page."""
+    for value in islice(dict.fromkeys(values), _MAX_RECALLED):
+        search = ExampleSearch(document, {name: value}, context)
+        try:
+            search.choose_columns(search.choose_list(plan))
+        except UsageError:  # it has left the page, or another column has it too
+            continue
+        return value
+    return None
 
 
 def analyse_with_examples(pages: Pages, request: ScrapeRequest) -> Findings:
     """As `analyse_listing`, but examples may show a list where analysis sees none."""
     try:
         return analyse_listing(pages, request)
-    except NoListError:
+    except NoListError as error:
         if not request.examples or request.overrides.item_selector:
             raise
-        document = pages.get(request.url, request.overrides.engine or "http", keep=True)
-    context = request.extraction.context_for
+        try:
+            return _analyse_list(pages, request, _find_list(pages, request))
+        except ExampleNotFoundError as not_found:  # the page may be a login form or a challenge
+            raise NoListError(restate(f"{error} {not_found}", error)) from not_found
+
+
+def _find_list(pages: Pages, request: ScrapeRequest) -> ListPlan:
+    document = pages.get(request.url, request.overrides.engine or "http", keep=True)
     try:
-        selector = choose_list(document, None, request.examples, context(document))
+        return _search(request, document).choose_list(None)
     except ExampleNotFoundError as error:
         if not _may_render(request, document):
             raise
-        document = _render(pages, request, error)
-        selector = choose_list(document, None, request.examples, context(document))
-    return analyse_listing(pages, request, _with_items(request, selector))
+        return _search(request, _render(pages, request, error)).choose_list(None)
 
 
-def _apply_to_page(
-    pages: Pages, request: ScrapeRequest, structure: Structure, document: Document, keep_list: bool
-) -> ExampleOutcome:
-    examples, context, found = request.examples, request.extraction.context_for(document), None
-    is_chosen = request.overrides.item_selector is not None
-    if not is_chosen and (selector := choose_list(document, structure.plan, examples, context)):
-        if keep_list:
-            raise OtherListError(
-                f"The examples are not in the recipe's list, but in another one ({selector}). "
-                "To get that one, scrape the page with them under another name."
-            )
-        found = analyse_listing(pages, request, _with_items(request, selector))
-        if structure.engine == "browser" and found.engine == "http":
-            structure = found.structure.model_copy(update={"engine": "browser"})
-        else:
-            structure, document = found.structure, found.first.document
-    learned = learn_fields(document, structure.plan, examples, context)
-    fields, renames = _merge_fields(structure.fields, learned)
-    corrected = structure.with_fields(fields)
-    if not all(field.name for field in learned.values()):
-        corrected.api = None  # its records are not known to have the new field
-    return ExampleOutcome(corrected, document, renames, found)
+def _find_on_page(
+    pages: Pages, request: ScrapeRequest, given: ExampleList, keep_list: bool
+) -> ExampleList:
+    structure, search = given.structure, _search(request, given.first_page)
+    if request.overrides.item_selector or (keep_list and search.holds_examples(structure.plan)):
+        search.require_examples(structure.plan)
+        return given
+    plan = search.choose_list(structure.plan)
+    if plan == structure.plan:
+        return given
+    if keep_list:
+        raise OtherListError(
+            f"The examples are not in the recipe's list, but in another ({plan.item_selector}). "
+            "To get that one, scrape the page with them under another name."
+        )
+    if plan.item_selector == JSON_LD_SELECTOR:  # it is paged as the page's own list is
+        listed = structure.with_fields(list(plan.fields))
+        listed.navigation.item_selector, listed.navigation.item_span = JSON_LD_SELECTOR, 1
+        listed.api = None
+        return ExampleList(listed, given.first_page)
+    found = _analyse_list(pages, request, plan)
+    document = found.first.document
+    if found.engine == "http" and not _search(request, document).holds_examples(found.plan):
+        # The list is in the HTML, and scripts add the examples to it.
+        return ExampleList(_in_browser(found.structure), given.first_page, found)
+    return ExampleList(found.structure, document, found)
 
 
-def _with_items(request: ScrapeRequest, selector: str | None) -> Overrides:
-    return request.overrides.model_copy(update={"item_selector": selector})
+def _in_browser(structure: Structure) -> Structure:
+    return structure.model_copy(update={"engine": "browser", "api": None})
+
+
+def _search(request: ScrapeRequest, document: Document) -> ExampleSearch:
+    return ExampleSearch(document, request.examples, request.extraction.context_for(document))
+
+
+def _analyse_list(pages: Pages, request: ScrapeRequest, plan: ListPlan) -> Findings:
+    overrides = request.overrides.model_copy(update={"item_selector": plan.item_selector})
+    return analyse_listing(pages, request, overrides)
 
 
 def _may_render(request: ScrapeRequest, document: Document) -> bool:
@@ -113,7 +167,7 @@ def _render(pages: Pages, request: ScrapeRequest, not_found: ExampleNotFoundErro
         raise ExampleNotFoundError(restate(message, not_found)) from error
 
 
-def _merge_fields(
+def merge_fields(
     fields: Sequence[Field], learned: Mapping[str, Field]
 ) -> tuple[list[Field], dict[str, str]]:
     """The fields with the learned ones under their examples' names, and the names that changed.

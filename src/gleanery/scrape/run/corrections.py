@@ -1,12 +1,17 @@
 """Applies a user's examples and new names to a listing that was just analysed, or to a recipe."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain, zip_longest
 
 from gleanery.core.errors import NoListError, UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.text import clean
 from gleanery.datasets.items import RAW_COLUMNS
 from gleanery.extract.details.plan import ERROR, MARKDOWN
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.plan import Roles, texts_of
+from gleanery.extract.listing.typed_rows import currency_name
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.scrape.extraction import (
@@ -14,13 +19,20 @@ from gleanery.scrape.extraction import (
     check_names,
     find_pending_renames,
     fit_to_fields,
+    forget_fields,
     record_renames,
     rename_in_options,
     rename_in_structure,
     resolve_renames,
 )
 from gleanery.scrape.learning.analyser import Findings
-from gleanery.scrape.learning.examples import OtherListError, apply_examples
+from gleanery.scrape.learning.examples import (
+    ExampleList,
+    OtherListError,
+    add_example_fields,
+    find_example_list,
+    recall_example,
+)
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.recipes import guard, sources
 from gleanery.scrape.recipes.sources import SourceVersion
@@ -48,7 +60,9 @@ class Corrector:
         self._warnings = warnings
         self._notes = notes
         self._recipe: RecipeRow | None = None
+        self._stored: SourceVersion | None = None
         self._saved = ExtractionConfig()
+        """The recipe's options, under the names that its fields have so far."""
         self.check = CheckResult()
         self.baseline: Baseline | None = None
         """What the stored recipe remembers, under the new names."""
@@ -65,80 +79,123 @@ class Corrector:
             )
             if recipe is None:
                 return None
-            stored = sources.get_pinned_version(connection, recipe)
+            self._stored = stored = sources.get_pinned_version(connection, recipe)
             landing = get_last_landing(connection, recipe.id)
         self._saved = ExtractionConfig(**recipe.extraction)
         is_same_list = request.overrides.without_model() == stored.overrides.without_model()
-        if not request.recipe_id and (
-            request.relearn or request.overrides.prompt or not is_same_list
-        ):
+        learns_afresh = request.relearn or request.overrides.prompt or not is_same_list
+        if learns_afresh and not request.recipe_id:
             return None
         try:
             return self._correct_version(stored, Baseline(**recipe.memory or {}), landing)
         except PastRepairError as error:
             if request.recipe_id:
-                raise NoListError(
-                    Notice(f"{error} The recipe is as it was.", "recipe_broken")
-                ) from error
+                message = Notice(f"{error} The recipe is as it was.", "recipe_broken")
+                raise NoListError(message) from error
             self._warnings.append(f"{error} So the page was analysed again.")
         except OtherListError:
             if request.recipe_id or Retention(**recipe.retention or {}).append:
                 raise
             self._warnings.append("The examples are in another list, which replaces the recipe's.")
+            request.extraction = forget_fields(request.extraction, self._saved)
         return None
 
     def correct_learned(
         self, found: Findings, structure: Structure
     ) -> tuple[Findings, Structure, Document]:
         """The same for a listing that was just analysed. The examples may choose another list."""
-        request = self._request
-        structure = rename_in_structure(structure, request.extraction.renames)
-        if not (request.examples or request.renames):
-            return found, structure, found.first.document
-        structure, extraction = self._rename(structure, request.extraction)
-        document = found.first.document
-        if request.examples:
-            outcome = apply_examples(self._pages, request, structure, document, keep_list=False)
-            found, structure, document = (
-                outcome.findings or found,
-                outcome.structure,
-                outcome.first_page,
+        request, listing = self._request, ExampleList(structure, found.first.document)
+        asked = request.model_copy(
+            update={"examples": self._recall_examples(listing) | request.examples}
+        )
+        if not (asked.examples or asked.renames):
+            return (
+                found,
+                rename_in_structure(structure, request.extraction.renames),
+                listing.first_page,
             )
-            extraction = self._record_examples(extraction, outcome.renames, structure)
-        return found, self._finish(structure, extraction), document
+        corrected = self._correct(asked, listing, is_stored=False)
+        return corrected.findings or found, corrected.structure, corrected.first_page
 
     def _correct_version(
         self, stored: SourceVersion, baseline: Baseline, landing: str | None
     ) -> tuple[SourceVersion, Document]:
-        request = self._request
-        before = len(request.extraction.rename_history)
-        structure, extraction = self._rename(stored.structure, request.extraction)
-        for step in extraction.rename_history[before:]:
-            baseline = _rename_baseline(baseline, step)
+        request, earlier = self._request, len(self._request.extraction.rename_history)
         # A field that the site has lost stops no run that gives an example of it.
-        others = [f.name for f in structure.fields if f.name not in request.examples]
-        needed = extraction.without_fields(request.examples, others)
-        checked = request.model_copy(update={"extraction": needed})
-        checker = SourceChecker(self._pages, checked, structure, baseline.memory, landing)
+        needed = self._saved.without_fields(request.examples, stored.structure.fields)
+        lenient = request.model_copy(update={"extraction": needed})
+        checker = SourceChecker(self._pages, lenient, stored.structure, baseline.memory, landing)
         checker.run()
-        structure, document = checker.structure, checker.document
-        if request.examples:
-            outcome = apply_examples(self._pages, request, structure, document, keep_list=True)
-            structure, document = outcome.structure, outcome.first_page
-            extraction = self._record_examples(extraction, outcome.renames, structure)
-            baseline = _rename_baseline(baseline, outcome.renames)
-        structure = self._finish(structure, extraction)
+        listing = self._correct(
+            request, ExampleList(checker.structure, checker.document), is_stored=True
+        )
+        for renames in request.extraction.rename_history[earlier:]:
+            baseline = _rename_baseline(baseline, renames)
         self.check, self.baseline = checker.result, baseline
         if repairs := checker.result.repairs:
             notice = Notice("The site has changed. Repaired the recipe.", "recipe_repaired")
             self._warnings += [notice, *repairs]
         request.overrides = checker.result.overrides or stored.overrides
+        structure, document = (
+            _restore_roles(listing.structure, stored.structure),
+            listing.first_page,
+        )
         if structure.selectors_digest() == stored.structure.selectors_digest():
             return stored, document
         sample = sources.make_sample(document, structure.plan, None)
         with self._lease.commit() as connection:
             user_id = self._lease.job.user_id
             return sources.add_version(connection, user_id, request, structure, sample), document
+
+    def _correct(
+        self, asked: ScrapeRequest, listing: ExampleList, *, is_stored: bool
+    ) -> ExampleList:
+        """Every correction comes this way. The list is settled first, since the names are its."""
+        if asked.examples:
+            listing = find_example_list(self._pages, asked, listing, keep_list=is_stored)
+        structure = listing.structure
+        if not is_stored:
+            structure = rename_in_structure(structure, self._request.extraction.renames)
+        structure, extraction = self._rename(structure, self._request.extraction)
+        if asked.examples:
+            added = add_example_fields(asked, structure, listing.first_page)
+            structure, extraction = (
+                added.structure,
+                self._record_examples(extraction, added.renames),
+            )
+            self._notes += added.notes
+            self._warnings += added.warnings
+        self._request.extraction = fit_to_fields(extraction, structure.fields)
+        private = structure.model_copy(deep=True)
+        private.pagination.ai_analysis.analyzed_at = None  # so that no other scrape reuses it
+        return replace(listing, structure=private)
+
+    def _recall_examples(self, listing: ExampleList) -> dict[str, str]:
+        """New examples of the fields that came from examples, which analysis would not find."""
+        request, document = self._request, listing.first_page
+        names = [name for name in request.extraction.example_fields if name not in request.examples]
+        if not (names and self._recipe and self._stored):
+            return {}
+        stored, memory = self._stored.structure, Baseline(**self._recipe.memory or {}).memory
+        if (stored.engine, listing.structure.engine, request.overrides.engine) == (
+            "browser",
+            "http",
+            None,
+        ):
+            document = self._pages.get(request.url, "browser")
+        rows, context, examples = (
+            extract(document, stored.plan),
+            request.extraction.context_for(document),
+            {},
+        )
+        for name in names:
+            today = [text for row in rows for text in texts_of(row.cells.get(name))]
+            values = filter(None, chain(*zip_longest(memory.values(name), today)))
+            if value := recall_example(name, values, document, listing.structure.plan, context):
+                examples[request.renames.get(name, name)] = value
+            else:
+                self._warnings.append(f"{name} was not found again. Give a new example of it.")
+        return examples
 
     def _rename(
         self, structure: Structure, extraction: ExtractionConfig
@@ -162,42 +219,37 @@ class Corrector:
         return rename_in_structure(structure, renames), extraction
 
     def _record_examples(
-        self, extraction: ExtractionConfig, renames: Mapping[str, str], structure: Structure
+        self, extraction: ExtractionConfig, renames: Mapping[str, str]
     ) -> ExtractionConfig:
         examples = self._request.examples
-        # An option that names a corrected field still means that name.
-        followed = {
-            old: new
-            for old, new in renames.items()
-            if old not in renames.values() and old not in examples
-        }
-        taught = [followed.get(name, name) for name in extraction.example_fields]
+        # An option that names a corrected field, or its currency, still means that name.
+        meant = {*examples, *map(currency_name, examples)}
+        followed = {old: new for old, new in renames.items() if old not in meant}
         updated = rename_in_options(record_renames(extraction, renames), self._saved, followed)
+        taught = (followed.get(name, name) for name in extraction.example_fields)
         updated.example_fields = list(dict.fromkeys([*taught, *examples]))
+        if not examples:  # they were recalled, so the dataset's columns have the names they had
+            updated.rename_history = extraction.rename_history
         if updated.columns and extraction.columns == self._saved.columns:
             updated.columns = list(dict.fromkeys([*updated.columns, *examples]))
         return updated
 
     def _refuse_taken(self, names: list[str]) -> None:
         """The listing's column would silently take the place of the other."""
-        plan = (
-            self._recipe.detail_plan if self._recipe and self._request.extraction.details else None
-        )
-        taken = {
-            MARKDOWN,
-            ERROR,
-            *RAW_COLUMNS,
-            *(f["name"] for f in (plan or {}).get("fields", ())),
-        }
-        for name in taken.intersection(names):
-            raise UsageError(f"The name {name!r} is that of a column from outside the listing.")
+        taken = {MARKDOWN, ERROR, *RAW_COLUMNS}
+        if self._recipe and self._recipe.detail_plan and self._request.extraction.details:
+            taken.update(field["name"] for field in self._recipe.detail_plan["fields"])
+        if clashes := [name for name in names if name in taken]:
+            raise UsageError(f"{clashes[0]!r} is the name of a column from outside the listing.")
 
-    def _finish(self, structure: Structure, extraction: ExtractionConfig) -> Structure:
-        """Check the options against the new fields, before anything is saved."""
-        self._request.extraction = fit_to_fields(extraction, structure.fields)
-        private = structure.model_copy(deep=True)
-        private.pagination.ai_analysis.analyzed_at = None  # so that no other scrape reuses it
-        return private
+
+def _restore_roles(structure: Structure, stored: Structure) -> Structure:
+    """A title or a link that the site had lost, and an example found again, keeps its role."""
+    had, has = Roles.of(stored.fields), Roles.of(structure.fields)
+    lost = {name: role for role, name in had._asdict().items() if not getattr(has, role)}
+    return structure.with_fields(
+        [replace(f, role=lost.get(f.name, f.role)) for f in structure.fields]
+    )
 
 
 def _checked_examples(examples: Mapping[str, str]) -> dict[str, str]:

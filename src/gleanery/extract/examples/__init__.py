@@ -1,0 +1,5 @@
+"""Finds the list, and the columns of it, that hold values which a user copied from the page.
+
+`matching` knows a value in its other spellings, and `patterns` cuts it out of a longer text.
+`candidates` offers each column that has it, `choice` picks one, and `lists` picks the list.
+"""
