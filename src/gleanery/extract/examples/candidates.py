@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
-from gleanery.extract.examples.matching import Example, text_key
+from gleanery.extract.examples.matching import SHORTEST_EXCERPT, Example, text_key
 from gleanery.extract.examples.patterns import is_one_of_several, write_pattern
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.column_selection import merge_variants
@@ -44,7 +44,6 @@ _SAMPLE_SIZE = 60
 _MAX_SLOTS = 1000
 _MAX_COLUMNS = 40
 _MAX_CUTS = 12
-SHORTEST_EXCERPT = 30
 _LONGEST_ATTRIBUTE = 2000
 
 

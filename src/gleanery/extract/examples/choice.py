@@ -7,8 +7,14 @@ from itertools import chain
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted, shorten
-from gleanery.extract.examples.candidates import SHORTEST_EXCERPT, Candidate, Match
-from gleanery.extract.examples.matching import Example, is_cut_from, text_key, url_key
+from gleanery.extract.examples.candidates import Candidate, Match
+from gleanery.extract.examples.matching import (
+    SHORTEST_EXCERPT,
+    Example,
+    is_cut_from,
+    text_key,
+    url_key,
+)
 from gleanery.extract.examples.patterns import Likeness
 from gleanery.extract.listing.plan import Field, ListPlan, Roles, texts_of
 from gleanery.extract.repair.memory import find_place, stem_words
@@ -133,13 +139,12 @@ def _agree(a: Candidate, b: Candidate, example: Example, share: float) -> bool:
 
 def _are_nested(document: Document, a: Candidate, b: Candidate) -> bool:
     """Whether both read the example from the same spot, as a heading and its link do."""
-    if a.field.pattern and b.field.pattern:  # they may be two parts of one text
-        return False
     for number in set(a.holders) & set(b.holders):
         nodes = [one.rows[number].nodes.get(one.column) for one in (a, b)]
         elements = document.tree.elements_of([node for node in nodes if node])
         if len(elements) == 2 and elements[0].common_ancestor(elements[1]) in elements:
-            return True
+            are_two_parts = elements[0] is elements[1] and a.field.pattern and b.field.pattern
+            return not are_two_parts
     return False
 
 

@@ -24,6 +24,8 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORTEST_CUT_TEXT = 12
 LONGEST_TEXT = 1000
 """No part is cut out of a longer one."""
+SHORTEST_EXCERPT = 30
+"""A value of this length may be just some of a text, and not a part that each row has."""
 _MAX_WORDS_OF_A_DATE = 5
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gleanery.core.values.context import Context
 from gleanery.core.values.dates.cells import scan_date
-from gleanery.extract.examples.matching import LONGEST_TEXT, NUMBER, Span
+from gleanery.extract.examples.matching import LONGEST_TEXT, NUMBER, SHORTEST_EXCERPT, Span
 from gleanery.extract.listing.cells import apply_pattern, escape_pattern
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
@@ -40,6 +40,9 @@ def write_pattern(text: str, span: Span, texts: Sequence[str], context: Context)
     likeness, shape = Likeness(value, context), _write_shape(value)
     best, best_score = None, 0.0
     for left, right in product(_left_anchors(before), _right_anchors(after, value)):
+        words = (one for one in (left, right) if one.trust >= 1 and ":" not in one.pattern)
+        if len(value) >= SHORTEST_EXCERPT and any(words):
+            continue
         bodies = [shape] if shape else []
         if left.pattern and right.pattern:
             bodies.append(".+?")
