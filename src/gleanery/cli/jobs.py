@@ -1,5 +1,6 @@
 """The commands about jobs: `jobs`, `resume`, `worker` and `usage`."""
 
+import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -19,7 +20,7 @@ from gleanery.cli.reports import (
 )
 from gleanery.cli.screen import Json
 from gleanery.cli.session import Concurrency, PlainSession, Session
-from gleanery.core.notices import describe_notices
+from gleanery.core.notices import as_notice, describe_notices
 from gleanery.core.options import Background, Option
 from gleanery.core.text import counted
 
@@ -175,6 +176,12 @@ def resume(session: Session, job: OnlyJob = None, background: Background = False
     work = partial(workspace.resume, job, background=background)
     result = run_with_progress(session, work)
     outcomes = result if isinstance(result, list) else [result]  # Ctrl-C gives a single one
+    for index, outcome in enumerate(outcomes):
+        if sys.stdin.isatty() and "password_needed" in (
+            as_notice(w).code for w in outcome.warnings
+        ):
+            again = run_with_progress(session, partial(workspace.resume, outcome.job_id))
+            outcomes[index] = again[0] if isinstance(again, list) else again
     session.print_if_json({"runs": [outcome_json(outcome) for outcome in outcomes]})
     if not outcomes:
         screen.say("There is nothing to resume.")

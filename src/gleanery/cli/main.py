@@ -17,6 +17,7 @@ from gleanery.cli import (
     golden,
     imports,
     jobs,
+    logins,
     pairs,
     review,
     scrape,
@@ -29,12 +30,25 @@ from gleanery.core.version import VERSION
 # With Python's default of a few hundred, collecting garbage takes a tenth of a run's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
-_MODULES = (admin, collect, crawl, datasets, dedupe, golden, imports, jobs, pairs, review, scrape)
+_MODULES = (
+    admin,
+    collect,
+    crawl,
+    datasets,
+    dedupe,
+    golden,
+    imports,
+    jobs,
+    logins,
+    pairs,
+    review,
+    scrape,
+)
 # Every top-level command must be named here.
 _HELP_SECTIONS = {
     "Start here": "demo serve doctor",
     "Collect links": "add collect classify links status remove",
-    "Scrape listings": "scrape run changes recipes sources",
+    "Scrape listings": "scrape run login changes recipes sources",
     "Curate": "crawl crawls extract import types review rules similarity pairs golden audit undo"
     " dedupe",
     "Use the data": "datasets export search embed mcp",

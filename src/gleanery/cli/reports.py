@@ -53,8 +53,7 @@ def run_with_progress(session: Session, work: Callable[..., Any], label: str = "
     from gleanery.jobs.outcomes import QUEUED, Interrupted
 
     try:
-        with screen.progress_bar(label) as on_progress:
-            outcome = work(on_progress=on_progress)
+        outcome = _run_asking_for_password(work, label)
     except Interrupted as interruption:
         return interruption.outcome
     if getattr(outcome, "stop_reason", None) != QUEUED:
@@ -66,6 +65,21 @@ def run_with_progress(session: Session, work: Callable[..., Any], label: str = "
     screen.say(f"Queued. To follow it: gleanery jobs wait {outcome.job_id}")
     note_if_no_worker(session.workspace)
     raise typer.Exit
+
+
+def _run_asking_for_password(work: Callable[..., Any], label: str) -> Any:
+    from gleanery.fetch.errors import MissingPasswordError
+
+    try:
+        with screen.progress_bar(label) as on_progress:
+            return work(on_progress=on_progress)
+    except MissingPasswordError as error:
+        if not sys.stdin.isatty():
+            raise
+        question = f"Password of {error.user} at {error.home}"
+    password = typer.prompt(question, hide_input=True, err=True)
+    with screen.progress_bar(label) as on_progress:
+        return work(on_progress=on_progress, password=password)
 
 
 def note_if_no_worker(workspace: "Workspace") -> None:

@@ -34,6 +34,9 @@ commands = Commands()
 recipes = commands.add_group("recipes", "List, show, change, export or import recipes.")
 sources = commands.add_group("sources", "List or show the selectors learned for each listing.")
 
+_SECRET = ("password",)
+"""No flag takes it, since other users of the machine can read a command line."""
+
 RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A recipe's name or id.")]
 
 
@@ -51,7 +54,7 @@ def scrape(
     format: OutputFormat = None,
     displayed: Displayed = False,
     *,
-    options: Annotated[Flags, option_fields(ScrapeOptions)],
+    options: Annotated[Flags, option_fields(ScrapeOptions, without=_SECRET)],
 ) -> None:
     """Scrape every row of a listing into a dataset, and save how as a recipe."""
     _check_destination(session, output, format, options["background"])
@@ -86,7 +89,7 @@ def run(
     format: OutputFormat = None,
     displayed: Displayed = False,
     *,
-    options: Annotated[Flags, option_fields(RunOptions)],
+    options: Annotated[Flags, option_fields(RunOptions, without=_SECRET)],
 ) -> None:
     """Run a recipe again, repairing it if the site has changed."""
     _check_destination(session, output, format, options["background"])

@@ -13,7 +13,7 @@ from gleanery.core.errors import GleaneryError, UsageError, WorkspaceError
 from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.settings import Settings
-from gleanery.jobs import store
+from gleanery.jobs import passwords, store
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import UsageInfo, model_usage
@@ -47,9 +47,11 @@ class Launcher:
         arguments: dict[str, Any],
         background: bool,
         on_progress: OnProgress | None = None,
+        password: str | None = None,
     ) -> Any:
-        """Create a job and start it."""
+        """Create a job and start it. Unlike the arguments, `password` is not stored."""
         job_id = store.create_job(self.database, self.user_id, kind, arguments)
+        self._give_password(job_id, password)
         return self.start(job_id, background, on_progress)
 
     def queue_once(self, kind: str, arguments: dict[str, Any], log_message: str) -> str:
@@ -68,6 +70,7 @@ class Launcher:
         try:
             return self.launch(job_id, background, on_progress)
         except _CannotQueueError:
+            passwords.drop(job_id)
             with self.database.write() as connection:
                 connection.execute(jobs.delete().where(jobs.c.id == job_id))
             raise
@@ -95,11 +98,19 @@ class Launcher:
         return replace(outcome, warnings=[*outcome.warnings, *self._run_follow_ups(job)])
 
     def resume(
-        self, job_id: str | None, background: bool, on_progress: OnProgress | None = None
+        self,
+        job_id: str | None,
+        background: bool,
+        on_progress: OnProgress | None = None,
+        password: str | None = None,
     ) -> list[Any]:
         """Go on with one interrupted job, or with all that no live process is running."""
         if job_id is not None:
+            if self.get(job_id).status in UNFINISHED:
+                self._give_password(job_id, password)
             return [self.launch(job_id, background, on_progress)]
+        if password is not None:
+            raise UsageError("A password is for one job. Name it.")
         outcomes = []
         for unfinished in self._list_unfinished():
             try:
@@ -114,7 +125,11 @@ class Launcher:
         return outcomes
 
     def retry(
-        self, job_id: str, background: bool | None, on_progress: OnProgress | None = None
+        self,
+        job_id: str,
+        background: bool | None,
+        on_progress: OnProgress | None = None,
+        password: str | None = None,
     ) -> Any:
         """Try a job that has ended again. If `background` is None, it runs where it ran before."""
         job = self.get(job_id)
@@ -124,6 +139,7 @@ class Launcher:
         with self.database.write() as connection:
             retry_id = self._kind(job).again(connection, job)
             store.write_log(connection, job_id, f"Tried again as {retry_id}.")
+        self._give_password(retry_id, password)
         if background is None:
             background = job.background
         return self.start(retry_id, background, on_progress)
@@ -205,7 +221,11 @@ class Launcher:
             assert make is not None
             return make(lease, self.settings, report)
 
-        return run_job(self.database, job.id, make_handler, stop, afterwards)
+        try:
+            return run_job(self.database, job.id, make_handler, stop, afterwards)
+        finally:
+            with suppress(WorkspaceError):  # which the job has met too, and reports
+                passwords.drop_ended(self.database)
 
     def run_in_worker(self, job: Job, stop: threading.Event) -> str:
         """Run the job and write its output. Returns a few words for the worker's log."""
@@ -233,6 +253,10 @@ class Launcher:
     @property
     def _shared_kinds(self) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind.is_shared]
+
+    def _give_password(self, job_id: str, password: str | None) -> None:
+        if password:
+            passwords.hold(self.database, job_id, password)
 
     def _select_unfinished(self) -> sa.Select[Any]:
         return jobs.select().where(jobs.c.user_id == self.user_id, jobs.c.status.in_(UNFINISHED))

@@ -169,20 +169,25 @@ class Worker:
 
     def _poll(self, queue: "_JobQueue", until_idle: bool) -> None:
         query: sa.Select[Any] = sa.select(
-            *jobs.c["id", "kind", "parent_id"],
+            *jobs.c["id", "kind", "parent_id", "pinned_to"],
             jobs.c.arguments["url"].as_string().label("url"),
             self._must_wait.label("must_wait"),
         )
         with self.database.read() as connection:
             rows = connection.execute(query.where(_IS_FOR_WORKERS).order_by(jobs.c.id)).all()
             running = set(liveness.running_jobs(connection)) if rows else set()
+            is_pinned = any(row.pinned_to for row in rows)
+            others = _find_other_processes(connection) if is_pinned else set()
         if self._outage:
             _log.info("The workspace answers again.")
             self._outage = None
         waiting = {
             row.id: _partition_key(row)
             for row in rows
-            if row.id not in running and self._accepts(row) and not row.must_wait
+            if row.id not in running
+            and self._accepts(row)
+            and not row.must_wait
+            and row.pinned_to not in others
         }
         if waiting:
             queue.reconcile(waiting)
@@ -198,6 +203,8 @@ class Worker:
             query = jobs.select().where(jobs.c.id == job_id, _IS_FOR_WORKERS)
             row = connection.execute(query).first()
             if row is None or not self._accepts(row) or liveness.is_held(row, clock(connection)):
+                return None
+            if row.pinned_to and row.pinned_to in _find_other_processes(connection):
                 return None
         new = _ActiveJob(stop, (row.kind, row.parent_id or row.id), count_deaths(row))
         with self._active_changed:
@@ -269,6 +276,12 @@ def _must_wait(kinds: JobKinds) -> sa.ColumnElement[bool]:
         if kind.waits_for:
             must_wait |= (jobs.c.kind == name) & unfinished.where(kind.waits_for(other))
     return must_wait
+
+
+def _find_other_processes(connection: sa.Connection) -> set[str]:
+    """Those that have a worker. A job that is pinned to one of them is left to it."""
+    alive = liveness.live_workers(connection, with_on_demand=True)
+    return set(alive.values()) - {liveness.this_process()}
 
 
 def _must_run_apart(deaths: int, other_deaths: int) -> bool:

@@ -1,7 +1,7 @@
 """The options of `scrape` and `run`, for Python, the command line, REST, MCP and recipe files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
@@ -99,6 +99,21 @@ class AddressOptions:
 
 
 @dataclass(kw_only=True)
+class LoginOptions:
+    HEADING = AddressOptions.HEADING
+
+    login: Annotated[
+        str | None, Option("Sign in through the site's form as this user.", "USER")
+    ] = None
+    login_url: Annotated[
+        str | None, Option("The page of the login form, if it is not found.", "URL")
+    ] = None
+    password: Annotated[
+        str | None, Option("The login's password. It is held in memory, for this run only.")
+    ] = field(default=None, repr=False)
+
+
+@dataclass(kw_only=True)
 class CorrectionOptions:
     HEADING = "Fields"
 
@@ -150,6 +165,7 @@ class ScrapeOptions(
     CorrectionOptions,
     RowOptions,
     AddressOptions,
+    LoginOptions,
     LearningOptions,
     ModelOptions,
     FetchingOptions,
@@ -166,7 +182,13 @@ class ScrapeOptions(
 
 @dataclass
 class RunOptions(
-    CorrectionOptions, PaceOptions, ProxyOptions, CredentialOptions, OutputOptions, JobOptions
+    CorrectionOptions,
+    LoginOptions,
+    PaceOptions,
+    ProxyOptions,
+    CredentialOptions,
+    OutputOptions,
+    JobOptions,
 ):
     recipe: str | Path
     _: KW_ONLY

@@ -48,6 +48,7 @@ from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.scrape.identity import digest
 from gleanery.scrape.learning.no_list import explain_closed_page
+from gleanery.scrape.logins import add_kept_cookies, find_password
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.visit import Visit
 from gleanery.store.database import Database, upsert
@@ -192,12 +193,13 @@ def _make_copy(response: Response) -> CachedPage | None:
 def open_pages(request: ScrapeRequest, settings: Settings, lease: Lease) -> "Pages":
     engine = request.overrides.engine
     check_engine(engine, settings, request.access)
-    options = (request.pace or request.execution).options(request.access, settings)
+    access, password = add_kept_cookies(lease, request), find_password(lease, request.access)
+    options = (request.pace or request.execution).options(access, settings)
     fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
     firecrawl = None
     if engine == "firecrawl":
         firecrawl = FirecrawlPages(fetcher, find_endpoint(settings), request.extraction.page_count)
-    pages = Pages(fetcher, request.base_url, firecrawl, engine=engine)
+    pages = Pages(fetcher, request.base_url, firecrawl, engine=engine, password=password)
     with ExitStack() as on_failure:
         on_failure.callback(pages.close)
         pages.use_form(request.url, request.addresses[0].fill)

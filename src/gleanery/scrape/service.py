@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import check_count
@@ -24,7 +26,8 @@ from gleanery.files.exporters.formats import resolve_format
 from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.models import check_chosen_model
 from gleanery.jobs.outcomes import make_outcome
-from gleanery.jobs.store import Job
+from gleanery.jobs.store import Job, copy_job
+from gleanery.scrape import logins
 from gleanery.scrape import request as checks
 from gleanery.scrape.addresses import list_addresses
 from gleanery.scrape.extraction import ExtractionConfig
@@ -47,6 +50,7 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
     )
     extraction = _extraction(options, settings)
     url, access = _locate(context, options, extraction, settings)
+    access = logins.add_login(context, url, access, options)
     check_engine(options.engine, settings, access)
     overrides = checks.checked_overrides(options)
     overrides.prompt = checks.checked_prompt(options.prompt)
@@ -71,6 +75,7 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
     )
     with context.database.read() as connection:
         request = guard.assign_recipe(connection, context.user, request, settings, options)
+    request.access = logins.add_login(context, url, request.access, options)  # over the recipe's
     check_engine(options.engine, settings, request.access)  # now with the recipe's credentials
     return _start(context, request, options)
 
@@ -79,7 +84,7 @@ def run(context: WorkspaceContext, options: RunOptions) -> Run:
     """Run a recipe again by its stored selectors, mending them if the site has changed.
 
     `recipe` is a name, an id, or a `.toml` file, which is imported first. The recipe keeps the
-    headers, cookies and proxy for later runs; the other options hold for this one.
+    headers, cookies, proxy and user name for later runs; the other options hold for this one.
     """
     output = _output_file(context, options)
     reference, notices = options.recipe, []
@@ -94,6 +99,8 @@ def run(context: WorkspaceContext, options: RunOptions) -> Run:
         if (headers or cookies or options.proxy) and not request.is_file:
             given = checked_access(request.url, headers, cookies, options.proxy)
             access = store.merge_access(access, replace(given, granted=False))
+        access = logins.add_login(context, request.url, access, options)
+        if access != request.access:
             store.set_columns(connection, recipe.id, access=asdict(access), updated_at=utc_now())
         check_engine(request.overrides.engine, context.settings, access)
     request.access = replace(access, proxy=access.proxy or checked_proxy(context.settings.proxy))
@@ -163,6 +170,7 @@ def job_kinds(context: WorkspaceContext) -> JobKinds:
             lazy_handler("gleanery.scrape.run.job:ScrapeJob"),
             run_of,
             deliver=partial(deliver, context),
+            again=partial(_copy_for_retry, context),
             local_file=_local_file,
             awaited=poll_run,
         ),
@@ -234,9 +242,22 @@ def _start(
 ) -> Run:
     if request.output and request.is_file:
         refuse_to_overwrite(Path(request.output.path), path_of_file_url(request.url))
+    if not context.is_local:
+        request.access = replace(request.access, local_login=None)
+    logins.check_password(request.access, options.password, is_queued=options.background)
     arguments = request.model_dump(mode="json")
-    outcome: Run = context.launcher.submit(KIND, arguments, options.background, options.on_progress)
+    outcome: Run = context.launcher.submit(
+        KIND, arguments, options.background, options.on_progress, options.password
+    )
     return outcome
+
+
+def _copy_for_retry(context: WorkspaceContext, connection: sa.Connection, job: Job) -> str:
+    """A retry that a server was asked for is its user's request, whoever made the first."""
+    if not context.is_local:
+        access = job.arguments["access"] | {"local_login": None}
+        job = replace(job, arguments=job.arguments | {"access": access})
+    return copy_job(connection, job)
 
 
 def _local_file(job: Job) -> str | None:

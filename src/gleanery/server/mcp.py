@@ -48,6 +48,8 @@ Sort = Annotated[str | None, Field(description="A field; `-price` sorts descendi
 TypeName = Annotated[str, Field(description="Such as artists, galleries or events.")]
 Mode = Annotated[SearchMode, Field(description="`hybrid` combines the other two.")]
 Wait = Annotated[float, Field(ge=0, le=50, description="Seconds to wait for the job's end.")]
+Examples = Annotated[dict[str, str] | None, constraints_of(ScrapeOptions, "examples")]
+Renames = Annotated[dict[str, str] | None, constraints_of(ScrapeOptions, "renames")]
 
 _POLL_SECONDS = 0.2
 _CANCEL_SECONDS = 10
@@ -267,26 +269,52 @@ class _Tools:
 
     def scrape_url(
         self,
-        url: Annotated[str, Field(description="A page that lists things.")],
+        url: Annotated[
+            str | list[str], Field(description="A page that lists things, or several of one kind.")
+        ],
         name: Annotated[str | None, constraints_of(ScrapeOptions, "name")] = None,
         pages: Annotated[int | None, constraints_of(ScrapeOptions, "pages")] = None,
         items: Annotated[int | None, constraints_of(ScrapeOptions, "items")] = None,
         details: Annotated[bool, constraints_of(ScrapeOptions, "details")] = False,
+        fill: Annotated[dict[str, str] | None, constraints_of(ScrapeOptions, "fill")] = None,
+        each: Annotated[dict[str, list[str]] | None, constraints_of(ScrapeOptions, "each")] = None,
+        examples: Examples = None,
+        renames: Renames = None,
+        item_selector: Annotated[str | None, constraints_of(ScrapeOptions, "item_selector")] = None,
+        next_selector: Annotated[str | None, constraints_of(ScrapeOptions, "next_selector")] = None,
         wait: Wait = 20,
     ) -> JobReply:
         """Scrape a listing into a dataset: it finds the rows, types them and follows the paging.
 
         A page takes a second or more, so set `pages` to try a site. Once the job has ended, check
         `complete`, and read `result.dataset_id` with read_rows. What was learned is a recipe.
+
+        If the rows are wrong, give `examples`: a value for each field, as the page shows it. Never
+        ask for a password. For a site that needs a login, the user signs in once in a terminal,
+        with the command: gleanery login URL
         """
         run = self.workspace.scrape(
-            url, name=name, pages=pages, items=items, details=details, background=True
+            url,
+            name=name,
+            pages=pages,
+            items=items,
+            details=details,
+            fill=fill,
+            each=each,
+            examples=examples,
+            renames=renames,
+            item_selector=item_selector,
+            next_selector=next_selector,
+            background=True,
         )
         return self.get_job(run.job_id, wait)
 
-    def run_recipe(self, recipe: RecipeId, wait: Wait = 20) -> JobReply:
+    def run_recipe(
+        self, recipe: RecipeId, examples: Examples = None, renames: Renames = None, wait: Wait = 20
+    ) -> JobReply:
         """Run a recipe again, into a new dataset. get_changes then says what is new."""
-        return self.get_job(self.workspace.run(recipe, background=True).job_id, wait)
+        run = self.workspace.run(recipe, examples=examples, renames=renames, background=True)
+        return self.get_job(run.job_id, wait)
 
     def cancel_job(self, job_id: str) -> JobReply:
         """End a job early. The rows that it has stored are kept."""

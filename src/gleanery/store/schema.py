@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from gleanery.core.notices import dump_notice, load_notice
 
-REVISION = "0011"
+REVISION = "0012"
 """The latest migration, which users see as the workspace's format."""
 
 metadata = sa.MetaData(
@@ -205,6 +205,7 @@ jobs = _table(
     sa.Column("parent_id", sa.Text, index=True),
     sa.Column("progress", Json),
     _required("worker_deaths", sa.Integer, server_default="0"),
+    sa.Column("pinned_to", sa.Text),  # the process that has the job's password in memory
 )
 
 job_log = _table(
@@ -250,6 +251,14 @@ model_calls = _table(
     sa.Column("cost", sa.Double),
     _required("charge", sa.Double),
     _required("created_at", UtcDateTime, index=True),
+)
+
+site_logins = _table(
+    "site_logins",
+    _required("user_id", sa.Text, primary_key=True),
+    _required("origin", sa.Text, primary_key=True),
+    _required("cookies", Json),
+    _required("saved_at", UtcDateTime),
 )
 
 tokens = _table(

@@ -30,6 +30,7 @@ from gleanery.jobs.kinds import JobKind, JobKinds
 from gleanery.jobs.models import UsageInfo
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
+from gleanery.scrape import logins as login_service
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import RunOptions, ScrapeOptions
 from gleanery.scrape.recipes import service as recipe_service
@@ -95,6 +96,9 @@ class Workspace:
     changes = method(recipe_service.get_changes)
     stream_changes = method(recipe_service.stream_changes)
     datasets = method(recipe_service.list_datasets)
+    login = method(login_service.open_login_window)
+    logins = method(login_service.list_logins)
+    forget_login = method(login_service.forget_login)
 
     # Datasets and search
     dataset = method(dataset_service.get_dataset)
@@ -194,10 +198,15 @@ class Workspace:
         return self._context.launcher.cancel(job_id)
 
     def retry(
-        self, job_id: str, *, background: bool | None = None, on_progress: OnProgress | None = None
+        self,
+        job_id: str,
+        *,
+        background: bool | None = None,
+        on_progress: OnProgress | None = None,
+        password: str | None = None,
     ) -> Any:
         """Try a job that has ended again. By default it runs where it ran before."""
-        return self._context.launcher.retry(job_id, background, on_progress)
+        return self._context.launcher.retry(job_id, background, on_progress, password)
 
     def resume(
         self,
@@ -205,12 +214,13 @@ class Workspace:
         *,
         background: bool = False,
         on_progress: OnProgress | None = None,
+        password: str | None = None,
     ) -> list[Any]:
         """Go on with one interrupted job, or with all that no live process is running.
 
         Each gives what the verb that started it would have: a `Run`, a `Crawl` and so on.
         """
-        return self._context.launcher.resume(job_id, background, on_progress)
+        return self._context.launcher.resume(job_id, background, on_progress, password)
 
     def work(
         self, *, concurrency: int = 8, until_idle: bool = False, stop: threading.Event | None = None

@@ -8,7 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gleanery.core.errors import MissingPartError
+from gleanery.core.notices import Notice
 from gleanery.core.paths import expand_path
+from gleanery.fetch.options import USER_AGENT
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -33,6 +35,8 @@ _SANDBOX_FAILURE = re.compile(
     r"sandboxing failed|no usable sandbox|suid sandbox|new namespace|zygote_host|sandbox/linux/",
     re.IGNORECASE,
 )
+_DISPLAY_FAILURE = re.compile(r"missing X server|XServer running|open display", re.IGNORECASE)
+_NO_DISPLAY = Notice("There is no display here on which a window could open.", "no_display")
 _INSTALL_HINT = (
     "Install Chromium or Chrome, or run `{python} -m playwright install chromium`, "
     "or set GLEANERY_BROWSER to a browser's path."
@@ -52,8 +56,24 @@ async def start_playwright() -> "Playwright":
     return await async_playwright().start()
 
 
+def user_agent(version: str) -> str:
+    """It names the browser, for sites that ask for one, and Gleanery."""
+    engine = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version} Safari/537.36"
+    return f"Mozilla/5.0 (compatible) {engine} {USER_AGENT}"
+
+
+def require_display() -> None:
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if sys.platform not in ("darwin", "win32") and not has_display:
+        raise MissingPartError(_NO_DISPLAY)
+
+
 async def launch(
-    playwright: "Playwright", chosen: str | None, *, binds_cookies: bool = False
+    playwright: "Playwright",
+    chosen: str | None,
+    *,
+    binds_cookies: bool = False,
+    is_visible: bool = False,
 ) -> tuple["Browser", str | None]:
     """Start Chromium in its sandbox. If it can have none here, the reason is returned too.
 
@@ -69,7 +89,11 @@ async def launch(
     flags = [*_FLAGS, _ORIGIN_BOUND_COOKIES] if binds_cookies else list(_FLAGS)
     # The run handles signals itself, and closes the browser once its rows are stored.
     start = partial(
-        playwright.chromium.launch, executable_path=path, args=flags, handle_sigint=False
+        playwright.chromium.launch,
+        executable_path=path,
+        args=flags,
+        handle_sigint=False,
+        headless=not is_visible,
     )
     try:
         if hasattr(os, "geteuid") and os.geteuid() == 0:
@@ -83,6 +107,8 @@ async def launch(
             why = "this system or container does not allow the user namespaces that it needs"
         return await start(chromium_sandbox=False), why
     except Error as error:
+        if is_visible and _DISPLAY_FAILURE.search(error.message):
+            raise MissingPartError(_NO_DISPLAY) from error
         cause = error.message.splitlines()[0]
         raise MissingPartError(f"The browser {path} did not start ({cause}). {how}") from error
 

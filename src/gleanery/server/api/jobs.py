@@ -8,11 +8,17 @@ from gleanery.core.schemas import Schema
 from gleanery.core.version import VERSION
 from gleanery.jobs.models import UsageInfo
 from gleanery.jobs.store import JobInfo, JobLogLine, JobWithResult, Status
-from gleanery.server.api.dependencies import Window
+from gleanery.server.api.dependencies import Body, Window
 from gleanery.server.api.responses import JobStarted, Paged, job_started
 from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Jobs"])
+
+
+class RetryBody(Body):
+    """A scrape that signs in needs its password again."""
+
+    password: str | None = None
 
 
 class Health(Schema):
@@ -48,8 +54,10 @@ def cancel_job(workspace: Caller, job_id: str) -> JobInfo:
 
 
 @router.post("/jobs/{job_id}/retry", status_code=202)
-def retry_job(workspace: Caller, job_id: str) -> JobStarted:
-    return job_started(workspace.retry(job_id, background=True))
+def retry_job(workspace: Caller, job_id: str, body: RetryBody | None = None) -> JobStarted:
+    return job_started(
+        workspace.retry(job_id, **(body or RetryBody()).arguments(), background=True)
+    )
 
 
 @router.get("/usage")

@@ -23,6 +23,7 @@ from gleanery.server.api.responses import (
     long_json,
 )
 from gleanery.server.guard import Caller
+from gleanery.store.site_logins import LoginInfo
 
 router = APIRouter(tags=["Recipes"])
 
@@ -76,6 +77,21 @@ class UpdateRecipeBody(Body):
 
 class DeletedRecipe(Schema):
     datasets: int
+
+
+class ForgottenLogin(Schema):
+    forgotten: int
+
+
+@router.get("/logins")
+def list_logins(workspace: Caller, window: Window) -> Paged[LoginInfo]:
+    """The sites whose cookies are kept for your scrapes, from a sign-in in a window."""
+    return window.reply(workspace.logins())
+
+
+@router.delete("/logins")
+def forget_login(workspace: Caller, url: str) -> ForgottenLogin:
+    return {"forgotten": workspace.forget_login(url)}
 
 
 @router.get("/sources")

@@ -1,0 +1,69 @@
+import pytest
+from support.catalogue import cards, page
+from support.forms import LOGIN_FORM
+from support.site import Reply, redirect
+
+from gleanery import GleaneryError
+from gleanery.core.records import utc_now
+from gleanery.core.values.context import Context
+from gleanery.extract.listing.analysis import analyse_page
+from gleanery.html.document import Document
+from gleanery.scrape.learning.no_list import is_incidental
+
+LOGIN = LOGIN_FORM.format(action="")
+SEARCH = """<form><label>Artist <input name="q"></label>
+<select name="medium"><option>Oil<option>Ink</select><button>Search</button></form>"""
+PARAGRAPH = "<p>" + "The kiln was lit in the autumn, and it burned for the whole winter. " * 3
+CHALLENGE = '<form id="challenge-form"></form><p>Checking your browser</p>'
+APP = '<div id="root"></div><script src="/app.js"></script>'
+SUBJECTS = "Help Privacy Terms Careers Press Status Partners Imprint Security".split()
+LINKS = [f'<li><a href="/{word}">{word} at the gallery</a></li>' for word in SUBJECTS]
+MENUS = [f"<footer><ul>{''.join(LINKS)}</ul></footer>", f"<div><ul>{''.join(LINKS[:5])}</ul></div>"]
+
+
+def bare(body):
+    return f"<!doctype html><html><title>Works</title><body>{body}</body></html>"
+
+
+CAUSES = {
+    "login": (bare(LOGIN), "login_needed", "gleanery scrape {url} --login USER"),
+    "redirect": (redirect("/login"), "login_needed", "gleanery login {url}"),
+    "401": (Reply(status=401), "login_needed", "--login USER"),
+    "403": (Reply(status=403), "access_denied", "gleanery login {url}"),
+    "search": (
+        bare(SEARCH),
+        "search_needed",
+        "q (Artist), medium. Try: gleanery scrape {url} --fill q=",
+    ),
+    "article": (bare(f"<h1>Kilns</h1>{PARAGRAPH * 5}"), "page_is_article", "{url}"),
+    "challenge": (bare(CHALLENGE), "challenged", "gleanery login {url}"),
+    "app": (bare(APP), "page_is_app", "gleanery scrape {url} --engine browser"),
+    "other": (bare("<h1>Hello</h1><p>Open daily.</p>"), "no_list", "--item-selector"),
+}
+
+
+@pytest.mark.parametrize(("answer", "code", "advice"), CAUSES.values(), ids=CAUSES)
+def test_the_cause_is_named_with_the_command_to_try(answer, code, advice, site, workspace):
+    site.pages |= {"/works": answer, "/login": bare(LOGIN)}
+    url = f"{site.url}/works"
+    with pytest.raises(GleaneryError) as caught:
+        workspace.scrape(url, engine="http")
+    assert caught.value.code == code
+    assert advice.format(url=url) in caught.value.explain("cli")
+
+
+def has_incidental_list(html):
+    document = Document(html, "https://example.org/works")
+    rows = analyse_page(document, Context(document.culture, utc_now())).rows
+    return not rows or is_incidental(document, rows, document.url)
+
+
+@pytest.mark.parametrize("form", [LOGIN, SEARCH])
+@pytest.mark.parametrize("menu", MENUS)
+def test_a_menu_beside_a_form_is_not_the_listing(form, menu):
+    assert has_incidental_list(bare(form + menu))
+
+
+@pytest.mark.parametrize("form", [LOGIN, SEARCH])
+def test_a_short_listing_beside_a_form_is_the_listing(form):
+    assert not has_incidental_list(page(form + cards(1, 4)))
