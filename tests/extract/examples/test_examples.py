@@ -253,3 +253,9 @@ def test_a_value_in_no_column_is_an_error(value, message):
     with pytest.raises(ExampleNotFoundError, match=message) as raised:
         choose(listing(rich, "<footer><p>Open all hours</p></footer>"), wanted=value)
     assert raised.value.code == "example_not_found"
+
+
+def test_a_word_of_a_title_is_not_cut_out_of_its_link():
+    html = listing(lambda n: f'<a href="/buy/{NAMES[n].replace(" ", "-")}">Buy</a>')
+    with pytest.raises(ExampleNotFoundError, match="only a part"):
+        choose(html, wanted="lamp")

@@ -6,7 +6,7 @@ import re
 import pytest
 from support.catalogue import page
 
-from gleanery import UsageError
+from gleanery import NoListError, UsageError
 
 SELLERS = ["Ann Lee", "Bo Chen", "Cy Diaz", "Di Evans", "Ed Fox", "Flo Gray", "Gus Hill", "Hal Ito"]
 TOWNS = ["Leeds", "York", "New Malden"]
@@ -102,6 +102,15 @@ def test_appended_rows_take_the_new_names(site, workspace):
     rows = rows_of(workspace, workspace.run("ads", renames={"price": "cost"}))
     assert [row["cost"] for row in rows] == [10.5 + 3 * n for n in range(12)]
     assert "price" not in rows[0]
+
+
+def test_appended_rows_are_empty_in_a_new_field(site, workspace):
+    workspace.scrape(serve(site), name="ads")
+    workspace.update_recipe("ads", append=True)
+    serve(site, range(4, 12))
+    run = workspace.run("ads", examples={"town": "York"})
+    assert column(workspace, run, "town")[2:6] == [None, None, "York", "New Malden"]
+    assert run.items == 12
 
 
 def test_a_scheduled_recipe_is_corrected_by_a_run_and_only_tried_by_a_scrape(site, workspace):
@@ -260,3 +269,18 @@ def test_a_value_that_a_script_adds_is_found_in_the_browser(site, workspace, is_
         workspace.scrape(url, name="ads")
     run = workspace.scrape(url, name="ads", examples={"stock": "32 left"})
     assert column(workspace, run, "stock") == [*range(31, 39), *range(31, 35)]
+
+
+def test_an_example_shows_a_list_that_is_too_plain_for_analysis(site, workspace):
+    site.pages["/"] = "<h1>Stalls</h1><div><div>Ab</div><div>Cd</div><div>Ef</div></div>"
+    with pytest.raises(NoListError):
+        workspace.scrape(site.url)
+    run = workspace.scrape(site.url, examples={"code": "cd"})
+    assert column(workspace, run, "code") == ["Ab", "Cd", "Ef"]
+
+
+def test_an_example_chooses_the_list_in_json_ld(site, workspace):
+    things = json.dumps([{"@type": "Event", "name": f"{town} fair"} for town in TOWNS])
+    url = serve(site, beside=f'<script type="application/ld+json">{things}</script>')
+    workspace.scrape(url, name="fairs", examples={"fair": "York fair"})
+    assert column(workspace, workspace.run("fairs"), "fair")[0] == "Leeds fair"

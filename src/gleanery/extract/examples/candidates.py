@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
-from gleanery.extract.examples.matching import SHORTEST_EXCERPT, Example, text_key
+from gleanery.extract.examples.matching import SHORTEST_EXCERPT, Example, Span, text_key
 from gleanery.extract.examples.patterns import is_one_of_several, write_pattern
 from gleanery.extract.listing.cells import read_cell
 from gleanery.extract.listing.column_selection import merge_variants
@@ -159,7 +159,9 @@ class CandidateFinder:
         for slot in islice(_all_slots(roots), _MAX_SLOTS):
             places = (_find_places(document, e, example) for e in slot.elements if e in held)
             for place in dict.fromkeys(chain(*places)):
-                attributes = _TEXTS if place == "text" else (place,)
+                is_highlight = slot.is_emphasis or slot.multiple
+                texts = (None,) if is_highlight else _TEXTS
+                attributes = texts if place == "text" else (place,)
                 read = (self._read_slot(slot, attribute) for attribute in attributes)
                 columns += [c for c in read if c.is_url or any(map(example.may_be_in, c.texts))]
         columns = [column for column in columns if column.values]
@@ -205,6 +207,8 @@ class CandidateFinder:
             )
             for text, span in islice(places, _MAX_CUTS):
                 if example.equals(text) or is_one_of_several(text, span, texts):
+                    continue
+                if field.type == "url" and not _is_part_of_address(text, span):
                     continue
                 if pattern := write_pattern(text, span, texts, self._context):
                     yield Field(
@@ -267,6 +271,13 @@ def _match_shown(example: Example, reading: Candidate, number: int) -> Match | N
     field, node = reading.field, reading.rows[number].nodes.get(reading.column)
     is_exact_date = field.name and field.type == "date" and field.attribute not in _TEXTS
     return Match.WHOLE if is_exact_date and node and example.equals(text_of(node)) else None
+
+
+def _is_part_of_address(url: str, span: Span) -> bool:
+    """An id, a folder or a parameter. A word in a slug is none."""
+    start, end = span
+    is_whole = url[start - 1] in "/=" and url[end : end + 1] in "/?&#"
+    return is_whole or any(map(str.isdigit, url[start:end]))
 
 
 def _locator(field: Field) -> object:

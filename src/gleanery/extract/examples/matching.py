@@ -97,6 +97,8 @@ class Example:
 
     def find_in(self, text: str) -> list[Span]:
         """Where the value stands in a longer text: as it is, or else as a number or a date."""
+        if not any(map(str.isalnum, self._key)):
+            return []
         return list(self._find_words(text)) or list(self._find_typed(text))
 
     def may_be_in(self, text: str) -> bool:
@@ -121,7 +123,7 @@ class Example:
     def _find_words(self, text: str) -> Iterator[Span]:
         folded = list(map(_fold_letter, text))
         places = [at for at, letters in enumerate(folded) for _ in letters]
-        for found in re.finditer(re.escape(self._key), "".join(folded)) if self._key else ():
+        for found in re.finditer(re.escape(self._key), "".join(folded)):
             start, end = places[found.start()], places[found.end() - 1] + 1
             if _is_boundary(text, start) and _is_boundary(text, end):
                 yield start, end

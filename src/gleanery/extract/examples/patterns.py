@@ -19,6 +19,7 @@ _SEPARATOR = re.compile(r" ?[·•|;] ?| [—–/-] |, |/")
 _MAX_ANCHOR_TOKENS = 3
 _MAX_TEXTS = 60
 _MIN_SHARE = 0.6
+_ANYTHING = ".+?"
 _LETTERS = r"[^\W\d]+"
 
 
@@ -26,45 +27,78 @@ class _Anchor(NamedTuple):
     """What stands on one side of the value."""
 
     pattern: str
-    trust: float
-    """A label says most about what the value is, and a position least."""
+    text: str = ""
+    """What it matches beside the example. Empty for the start or the end, or for no anchor."""
+
+    @property
+    def has_words(self) -> bool:
+        return re.search(_LETTERS, self.text) is not None
+
+    @property
+    def is_label(self) -> bool:
+        return self.has_words and self.text.rstrip().endswith((":", "："))
+
+    @property
+    def trust(self) -> float:
+        """Words say most about what the value is, a sign less, and an edge of the text least."""
+        if self.has_words:
+            return 1.0
+        return 0.1 if re.search(r"[^\w\s]", self.text) else 0.05 if self.pattern else 0.0
+
+
+class _Cut(NamedTuple):
+    left: _Anchor
+    body: str
+    right: _Anchor
+
+    @property
+    def pattern(self) -> str:
+        return f"{self.left.pattern}({self.body}){self.right.pattern}"
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the text says what the value is, so that most rows may lack it."""
+        has_words = self.left.has_words or self.right.has_words
+        return self.left.is_label or (has_words and self.body != _ANYTHING)
+
+    @property
+    def trust(self) -> float:
+        least, most = sorted((self.left.trust, self.right.trust))
+        return most + 0.05 * least
 
 
 def write_pattern(text: str, span: Span, texts: Sequence[str], context: Context) -> str | None:
     """The best pattern that finds `span` in `text`. None unless one holds on the other `texts`."""
-    before, value, after = text[: span[0]], text[slice(*span)], text[span[1] :]
-    others = [one for one in dict.fromkeys(texts) if one != text][:_MAX_TEXTS]
-    others = [one[:LONGEST_TEXT] for one in others]
     if len(text) > LONGEST_TEXT:
         return None
-    likeness, shape = Likeness(value, context), _write_shape(value)
-    best, best_score = None, 0.0
-    for left, right in product(_left_anchors(before), _right_anchors(after, value)):
-        words = (one for one in (left, right) if one.trust >= 1 and ":" not in one.pattern)
-        if len(value) >= SHORTEST_EXCERPT and any(words):
-            continue
-        bodies = [shape] if shape else []
-        if left.pattern and right.pattern:
-            bodies.append(".+?")
-        for body in bodies:
-            pattern = f"{left.pattern}({body}){right.pattern}"
-            found = re.search(pattern, text)
-            if not found or found.span(1) != span:
-                continue
-            parts = [part for one in others if (part := apply_pattern(one, pattern))]
-            fit = sum(map(likeness.of, parts))
-            is_labelled = max(left.trust, right.trust) >= 1 and (
-                body != ".+?" or ":" in left.pattern
-            )
-            needed = min(1, len(others)) if is_labelled else max(1, _MIN_SHARE * len(others))
-            if len(parts) < needed or fit < _MIN_SHARE * len(parts):
-                continue
-            trust = max(left.trust, right.trust) + 0.05 * min(left.trust, right.trust)
+    others = [one[:LONGEST_TEXT] for one in dict.fromkeys(texts) if one != text][:_MAX_TEXTS]
+    likeness = Likeness(text[slice(*span)], context)
+    scores: dict[_Cut, float] = {}
+    for cut in _find_cuts(text, span):
+        parts = [part for one in others if (part := apply_pattern(one, cut.pattern))]
+        fit = sum(map(likeness.of, parts))
+        needed = min(1, len(others)) if cut.is_named else max(1, _MIN_SHARE * len(others))
+        if len(parts) >= needed and fit >= _MIN_SHARE * len(parts):
             # A label is worth a few rows, which may lack the value and have another in its place.
-            score = (1 + 2 * fit - len(parts)) * (1 + trust) - len(pattern) / 1000
-            if score > best_score:
-                best, best_score = _loosen(left, body, right, others, text, likeness), score
-    return best
+            scores[cut] = (1 + 2 * fit - len(parts)) * (1 + cut.trust)
+    best = max(scores, key=lambda cut: (scores[cut], -len(cut.pattern)), default=None)
+    return best and _loosen(best, text, others, likeness)
+
+
+def _find_cuts(text: str, span: Span) -> Iterator[_Cut]:
+    """The patterns that give exactly that part of the text."""
+    before, value, after = text[: span[0]], text[slice(*span)], text[span[1] :]
+    shape = _write_shape(value)
+    for left, right in product(_left_anchors(before), _right_anchors(after, value)):
+        is_amid_prose = right.has_words or (left.has_words and not left.is_label)
+        if len(value) >= SHORTEST_EXCERPT and is_amid_prose:
+            continue
+        bodies = [_ANYTHING] if left.pattern and right.pattern else []
+        if shape and (shape != NUMBER or left.pattern or right.pattern):
+            bodies.append(shape)
+        for cut in (_Cut(left, body, right) for body in bodies):
+            if (found := re.search(cut.pattern, text)) and found.span(1) == span:
+                yield cut
 
 
 def is_one_of_several(text: str, span: Span, texts: Sequence[str]) -> bool:
@@ -103,20 +137,16 @@ class Likeness:
         return "mixed" if re.search(r"\d", text) else "words"
 
 
-def _loosen(
-    left: _Anchor, body: str, right: _Anchor, others: list[str], text: str, likeness: Likeness
-) -> str:
-    """The pattern, also for rows in which nothing follows the value, or something does."""
-    strict = f"{left.pattern}({body}){right.pattern}"
-    if body != ".+?" or right.pattern == "$":
-        return strict
+def _loosen(cut: _Cut, text: str, others: list[str], likeness: Likeness) -> str:
+    """The pattern, also for the rows in which nothing follows the value."""
+    left, body, right = cut
+    # With no word before it, the text of a row that lacks the word after it could be anything.
+    if body != _ANYTHING or not right.text or (right.has_words and not left.has_words):
+        return cut.pattern
     loose = f"{left.pattern}({body})(?:{right.pattern}|$)"
-    gained = [apply_pattern(one, loose) for one in others if not apply_pattern(one, strict)]
-    is_better = all(likeness.of(part) == 1 for part in gained if part)
-    # Without a label before it, the text of a row that lacks the label after it is anything.
-    is_safe = left.trust >= 1 or right.trust < 1
-    is_same = apply_pattern(text, loose) == apply_pattern(text, strict)
-    return loose if is_better and is_safe and is_same else strict
+    gained = [apply_pattern(one, loose) for one in others if not apply_pattern(one, cut.pattern)]
+    is_same = apply_pattern(text, loose) == apply_pattern(text, cut.pattern)
+    return loose if is_same and all(likeness.of(one) == 1 for one in gained if one) else cut.pattern
 
 
 def _write_shape(value: str) -> str | None:
@@ -147,35 +177,37 @@ def _write_literal(text: str, *, follows_number: bool = False) -> str:
     return "".join(written)
 
 
-def _trust_of(anchor: str) -> float:
-    return 1.0 if re.search(r"[^\W\d]", anchor) else 0.1 if re.search(r"[^\w\s]", anchor) else 0.0
+def _nearest(tokens: list[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """The first few, up to a number. A word beyond that belongs to it, as a month does to a day."""
+    for token in tokens[:_MAX_ANCHOR_TOKENS]:
+        yield token
+        if token[0][0].isdigit():
+            return
 
 
 def _left_anchors(before: str) -> Iterator[_Anchor]:
-    yield _Anchor("", 0)
+    yield _Anchor("")
     if not before:
-        yield _Anchor("^", 0.05)
+        yield _Anchor("^")
         return
-    for token in list(_TOKEN.finditer(before))[::-1][:_MAX_ANCHOR_TOKENS]:
+    for token in _nearest(list(_TOKEN.finditer(before))[::-1]):
         near = before[token.start() :]
         edge = r"\b" if near[0].isascii() and near[0].isalnum() else ""
-        yield _Anchor(edge + _write_literal(near), _trust_of(near))
+        yield _Anchor(edge + _write_literal(near), near)
     separators = _SEPARATOR.findall(before)
     if separators and before.endswith(separators[-1]):
         gap = escape_pattern(separators[-1])
-        yield _Anchor(f"^(?:.*?{gap}){{{before.count(separators[-1])}}}", 0.1)
-        yield _Anchor(f"^.*{gap}", 0.1)
+        yield _Anchor(f"^(?:.*?{gap}){{{before.count(separators[-1])}}}", separators[-1])
+        yield _Anchor(f"^.*{gap}", separators[-1])
 
 
 def _right_anchors(after: str, value: str) -> Iterator[_Anchor]:
-    yield _Anchor("", 0)
+    yield _Anchor("")
     if not after:
-        yield _Anchor("$", 0.05)
-        yield _Anchor("(?: [·•|] |$)", 0.04)
+        yield _Anchor("$")
+        yield _Anchor("(?: [·•|] |$)")
         return
-    for token in list(_TOKEN.finditer(after))[:_MAX_ANCHOR_TOKENS]:
+    for token in _nearest(list(_TOKEN.finditer(after))):
         near = after[: token.end()]
         edge = r"\b" if near[-1].isascii() and near[-1].isalpha() else ""
-        yield _Anchor(
-            _write_literal(near, follows_number=value[-1].isdigit()) + edge, _trust_of(near)
-        )
+        yield _Anchor(_write_literal(near, follows_number=value[-1].isdigit()) + edge, near)
