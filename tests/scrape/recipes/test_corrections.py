@@ -6,7 +6,7 @@ import re
 import pytest
 from support.catalogue import page
 
-from gleanery import NoListError, UsageError
+from gleanery.core.errors import NoListError, UsageError
 
 SELLERS = ["Ann Lee", "Bo Chen", "Cy Diaz", "Di Evans", "Ed Fox", "Flo Gray", "Gus Hill", "Hal Ito"]
 TOWNS = ["Leeds", "York", "New Malden"]

@@ -63,15 +63,8 @@ def choose_columns(
     for example in found:
         passed_over = [column for column in rivals[example] if column.field not in names]
         column = _fall_back_on_namesake(example, chosen[example], plan)
-        if (
-            column.field.type == "url"
-            and example.name in (roles.link, "link")
-            and column.field.name != roles.link
-        ):
-            links = list(chain(*column.cells))
-            column = replace(
-                column, field=replace(column.field, unique=len(set(links)) == len(links))
-            )
+        if example.name in (roles.link, "link") and column.field.name != roles.link:
+            column = _mark_if_unique(column)
         choices[example.name] = _describe(example, column, passed_over)
     return choices
 
@@ -219,6 +212,13 @@ def _fall_back_on_namesake(example: Example, chosen: Candidate, plan: ListPlan) 
         return chosen
     field = replace(new.with_alternative(old), name="", role=None, usual=old.usual or new.usual)
     return replace(chosen, field=field, cells=[own or other for own, other in pairs])
+
+
+def _mark_if_unique(column: Candidate) -> Candidate:
+    """For a column that becomes the link, and so may key the rows."""
+    links = list(chain(*column.cells))
+    is_unique = column.field.type == "url" and len(set(links)) == len(links)
+    return replace(column, field=replace(column.field, unique=is_unique))
 
 
 def _describe(example: Example, chosen: Candidate, passed_over: list[Candidate]) -> Choice:

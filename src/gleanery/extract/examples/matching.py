@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
-from gleanery.core.text import clean, fold
+from gleanery.core.text import ascii_digits, clean, fold
 from gleanery.core.values.columns import Format
 from gleanery.core.values.context import Context
 from gleanery.core.values.currencies import share_currency
@@ -57,6 +57,7 @@ class Example:
         self._key = text_key(self.value)
         self._link = document.link(self.value) if re.search(r"[/?]|\w\.\w", value) else None
         self._number = scan_number(self.value, context.culture)
+        self._digits = _digits_of(self.value).strip("0")
 
     @property
     def is_bare_number(self) -> bool:
@@ -81,9 +82,11 @@ class Example:
     def is_value(self, text: str, format: Format) -> bool:
         """Whether it is the number or the date that a cell of this format stands for."""
         if format.type == "date":
-            day = format.convert(text, self.context)
+            day = format.convert(text, self.context) if self._days else None
             return isinstance(day, str) and any(map(day.startswith, self._days))
         if format.type != "number" or self._number is None:
+            return False
+        if self._digits not in _digits_of(text):  # which spares parsing it
             return False
         own, shown = self._number, scan_number(text, self.context.culture)
         if shown is None or own.unit not in ("", shown.unit):
@@ -122,6 +125,8 @@ class Example:
 
     def _find_words(self, text: str) -> Iterator[Span]:
         folded = list(map(_fold_letter, text))
+        if self._key not in "".join(folded):
+            return
         places = [at for at, letters in enumerate(folded) for _ in letters]
         for found in re.finditer(re.escape(self._key), "".join(folded)):
             start, end = places[found.start()], places[found.end() - 1] + 1
@@ -131,7 +136,7 @@ class Example:
     def _find_typed(self, text: str) -> Iterator[Span]:
         if len(text) > LONGEST_TEXT:
             return
-        if self.is_bare_number:
+        if self.is_bare_number and self._digits in _digits_of(text):
             for found in re.finditer(NUMBER, text):
                 formats = (Format("number", decimal=mark) for mark in (".", ","))
                 if any(self.is_value(found[0], format) for format in formats):
@@ -151,6 +156,10 @@ class Example:
         ]
         if spans:
             yield min(spans, key=lambda span: (year not in text[slice(*span)], span[1] - span[0]))
+
+
+def _digits_of(text: str) -> str:
+    return re.sub(r"\D", "", ascii_digits(text))
 
 
 def _is_boundary(text: str, at: int) -> bool:

@@ -41,8 +41,8 @@ class _Anchor(NamedTuple):
     @property
     def trust(self) -> float:
         """Words say most about what the value is, a sign less, and an edge of the text least."""
-        if self.has_words:
-            return 1.0
+        if self.has_words:  # those beyond a separator may belong to another value
+            return 0.5 if _SEPARATOR.search(self.text) else 1.0
         return 0.1 if re.search(r"[^\w\s]", self.text) else 0.05 if self.pattern else 0.0
 
 
@@ -64,7 +64,7 @@ class _Cut(NamedTuple):
     @property
     def trust(self) -> float:
         least, most = sorted((self.left.trust, self.right.trust))
-        return most + 0.05 * least
+        return most + 0.05 * (least if self.body == _ANYTHING else 1)
 
 
 def write_pattern(text: str, span: Span, texts: Sequence[str], context: Context) -> str | None:

@@ -105,15 +105,11 @@ class Corrector:
     ) -> tuple[Findings, Structure, Document]:
         """The same for a listing that was just analysed. The examples may choose another list."""
         request, listing = self._request, ExampleList(structure, found.first.document)
-        asked = request.model_copy(
-            update={"examples": self._recall_examples(listing) | request.examples}
-        )
-        if not (asked.examples or asked.renames):
-            return (
-                found,
-                rename_in_structure(structure, request.extraction.renames),
-                listing.first_page,
-            )
+        examples = self._recall_examples(listing) | request.examples
+        if not (examples or request.renames):
+            renamed = rename_in_structure(structure, request.extraction.renames)
+            return found, renamed, listing.first_page
+        asked = request.model_copy(update={"examples": examples})
         corrected = self._correct(asked, listing, is_stored=False)
         return corrected.findings or found, corrected.structure, corrected.first_page
 
@@ -126,9 +122,8 @@ class Corrector:
         lenient = request.model_copy(update={"extraction": needed})
         checker = SourceChecker(self._pages, lenient, stored.structure, baseline.memory, landing)
         checker.run()
-        listing = self._correct(
-            request, ExampleList(checker.structure, checker.document), is_stored=True
-        )
+        checked = ExampleList(checker.structure, checker.document)
+        listing = self._correct(request, checked, is_stored=True)
         for renames in request.extraction.rename_history[earlier:]:
             baseline = _rename_baseline(baseline, renames)
         self.check, self.baseline = checker.result, baseline
@@ -136,10 +131,8 @@ class Corrector:
             notice = Notice("The site has changed. Repaired the recipe.", "recipe_repaired")
             self._warnings += [notice, *repairs]
         request.overrides = checker.result.overrides or stored.overrides
-        structure, document = (
-            _restore_roles(listing.structure, stored.structure),
-            listing.first_page,
-        )
+        structure = _restore_roles(listing.structure, stored.structure)
+        document = listing.first_page
         if structure.selectors_digest() == stored.structure.selectors_digest():
             return stored, document
         sample = sources.make_sample(document, structure.plan, None)
@@ -159,10 +152,8 @@ class Corrector:
         structure, extraction = self._rename(structure, self._request.extraction)
         if asked.examples:
             added = add_example_fields(asked, structure, listing.first_page)
-            structure, extraction = (
-                added.structure,
-                self._record_examples(extraction, added.renames),
-            )
+            structure = added.structure
+            extraction = self._record_examples(extraction, added.renames)
             self._notes += added.notes
             self._warnings += added.warnings
         self._request.extraction = fit_to_fields(extraction, structure.fields)
@@ -177,17 +168,11 @@ class Corrector:
         if not (names and self._recipe and self._stored):
             return {}
         stored, memory = self._stored.structure, Baseline(**self._recipe.memory or {}).memory
-        if (stored.engine, listing.structure.engine, request.overrides.engine) == (
-            "browser",
-            "http",
-            None,
-        ):
+        may_miss_scripts = listing.structure.engine == "http" and not request.overrides.engine
+        if stored.engine == "browser" and may_miss_scripts:
             document = self._pages.get(request.url, "browser")
-        rows, context, examples = (
-            extract(document, stored.plan),
-            request.extraction.context_for(document),
-            {},
-        )
+        rows, context = extract(document, stored.plan), request.extraction.context_for(document)
+        examples = {}
         for name in names:
             today = [text for row in rows for text in texts_of(row.cells.get(name))]
             values = filter(None, chain(*zip_longest(memory.values(name), today)))
