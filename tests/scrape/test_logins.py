@@ -4,7 +4,8 @@ import pty
 import subprocess
 import sys
 import termios
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote_plus
 
@@ -26,7 +27,13 @@ from support.processes import until
 from support.site import Reply, redirect
 
 from gleanery import GleaneryError, UsageError
+from gleanery.fetch.fetcher import Fetcher, Payload
+from gleanery.fetch.options import Access, FetchOptions
 from gleanery.jobs import passwords
+from gleanery.scrape.pages import Pages
+from gleanery.store import schema
+from gleanery.store.database import Database
+from gleanery.store.pacing import SharedPacer
 
 ADA = {"login": "ada", "password": PASSWORD}
 ALL = titles(len(WORKS))
@@ -230,6 +237,55 @@ def test_the_browser_shares_a_plain_login_and_renews_it(chromium, site, scrape):
     assert (run.complete, titles_of(rows)) == (True, ALL)
     assert len(members.attempts) > 1
     assert not any("Chrome" in r.headers["User-Agent"] for r in site.requests if r.body)
+
+
+def test_an_app_that_asks_in_a_dialog_and_keeps_a_token(chromium, members, scrape):
+    app = """<button id="open_">Sign in</button><div id="box"></div><script>
+    const show = async () => { open_.remove();
+      const got = await fetch('/part', {headers: {Token: localStorage.token}});
+      box.innerHTML = await got.text() };
+    const ask = (type, next) => {
+      box.innerHTML = `<h2>Sign in</h2><form><input type=${type}><button>Continue</button></form>`;
+      box.onsubmit = event => { event.preventDefault(); next(event.target[0].value) } };
+    open_.onclick = () => ask('email', user => ask('password', async pw => {
+      const body = new URLSearchParams({user, pw});
+      localStorage.token = await (await fetch('/token', {method: 'POST', body})).text(); show() }));
+    if (localStorage.token) show()</script>"""
+    members.handlers.clear()
+    members.handlers |= {
+        "/list": lambda r: f"<!doctype html><title>Works</title>{app}",
+        "/token": lambda r: "good" if sent(r) == {"user": "a@b.org", "pw": PASSWORD} else "bad",
+        "/part": lambda r: (
+            results("", 1, 24)[0] if r.headers["Token"] == "good" else Reply("", 401)
+        ),
+    }
+    assert titles_of(scrape(members.url, login="a@b.org", password=PASSWORD)[1]) == ALL
+    assert_not_stored()
+
+
+def test_requests_for_data_sign_in_too(no_browser, site):
+    members = Members(site, lifetime=1, when_closed=lambda request: Reply(status=401))
+    rows = Reply("[1, 2]", headers={"Content-Type": "application/json"})
+    members.handlers["/api"] = members.guarded(lambda request: rows)
+    options = FetchOptions(Access(site.url, granted=True, login="ada"), delay=0)
+    with (
+        closing(Database("pages.db")) as database,
+        closing(Pages(Fetcher(options, SharedPacer(database)), password=PASSWORD)) as pages,
+    ):
+        assert pages.peek(f"{site.url}/api").body == b"[1, 2]"
+        assert pages.send(f"{site.url}/api?page=2", Payload(body=b"{}")).body == b"[1, 2]"
+    assert len(members.attempts) == 2
+
+
+def test_a_job_is_left_to_the_worker_that_has_its_password(members, workspace):
+    run = workspace.scrape(members.url, background=True, **ADA)
+    with workspace._database.write() as connection:
+        alive = {"id": "worker_1", "process": "1@elsewhere", "expires_at": time.time() + 3}
+        connection.execute(schema.workers.insert().values(alive))
+        connection.execute(schema.jobs.update().values(pinned_to="1@elsewhere"))
+    workspace.work(until_idle=True)
+    assert workspace.wait(run.job_id).complete
+    assert members.site.requests[0].at >= alive["expires_at"]
 
 
 def test_an_interrupted_run_waits_for_its_password(members, workspace):

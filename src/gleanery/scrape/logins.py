@@ -14,6 +14,7 @@ from gleanery.fetch.errors import MissingPasswordError
 from gleanery.fetch.options import Access, build_execution
 from gleanery.jobs import passwords
 from gleanery.jobs.leases import Lease
+from gleanery.scrape.identity import digest
 from gleanery.scrape.options import LoginOptions
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.store import site_logins
@@ -113,6 +114,14 @@ def add_kept_cookies(lease: Lease, request: ScrapeRequest) -> Access:
         message = f"The firecrawl engine would hand your login at {access.home} to a third party."
         raise UsageError(Notice(message, "credentials_need_browser"))
     return replace(access, cookies=kept | access.cookies)
+
+
+def find_source_scope(lease: Lease, request: ScrapeRequest) -> str | None:
+    """What is learned under a login, or from a search, is the user's own. None if it is shared."""
+    access, fill = request.access, request.extraction.fill
+    user = lease.job.user_id
+    is_signed_in = access.login or site_logins.find_cookies(lease.database, user, access.home)
+    return digest([user, sorted(fill.items())]) if is_signed_in or fill else None
 
 
 def _read_variable(access: Access) -> str | None:

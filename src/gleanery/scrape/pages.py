@@ -285,7 +285,7 @@ class Pages:
                 return response
         if payload.body is None and self._visit.is_form(url):
             return self._request(url)
-        return self._visit.fetch(url, partial(self.fetcher.send, url, payload))
+        return self._visit.send(url, partial(self.fetcher.send, url, payload))
 
     def refetch(self, url: str) -> Document:
         """The page by HTTP once more. What is kept of it for the next `get` is left alone."""

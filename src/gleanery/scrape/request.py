@@ -67,6 +67,8 @@ class ScrapeRequest(StoredModel):
     """For this run alone. None leaves it to the recipe."""
     pace: Execution | None = None
     """For this run alone, in place of `execution`."""
+    source_scope: str | None = None
+    """Sets the run's Source apart from the shared one of its URL. The job works it out."""
     notices: list[StoredNotice] = []
     """Warnings from before the job began."""
 

@@ -65,19 +65,27 @@ class Visit:
 
     def fetch(self, url: str, request: Callable[[], Response]) -> Response:
         """The answer by HTTP: that of `request`, unless the URL stands for a search's results."""
+        form = self._find_form(url)
+        if form is None:
+            return self.send(url, request)
 
         def load() -> Response:
-            if form := self._find_form(url):
-                self._switch_to(form)
-                self._has_lost_search = False
-                return form.fetch(url)
+            self._switch_to(form)
+            self._has_lost_search = False
+            return form.fetch(url)
+
+        return self._load(url, load, self._free_tab)
+
+    def send(self, url: str, request: Callable[[], Response]) -> Response:
+        """The answer to `request`, in a session that knows the search that is under way."""
+
+        def load() -> Response:
             if self._form and self._has_lost_search:
                 self._form.fetch(self._form.url)
                 self._has_lost_search = False
             return request()
 
-        # Until the first login, no walk is under way that the listing's tab would have to leave.
-        return self._load(url, load, self._side_tab if self._logins else self.tab)
+        return self._load(url, load, self._free_tab)
 
     def render(self, url: str) -> Document:
         return self._load(url, partial(self._render, self.tab, url), self.tab)
@@ -89,6 +97,11 @@ class Visit:
     def close(self) -> None:
         with closing(self._side_tab):
             self.tab.close()
+
+    @property
+    def _free_tab(self) -> SessionTab:
+        """Before the first login, the listing's tab has no walk to lose."""
+        return self._side_tab if self._logins else self.tab
 
     def _find_form(self, url: str) -> SearchForm | None:
         return self._form if self._form and self._form.covers(url) else self._forms.get(url)

@@ -95,6 +95,8 @@ def test_a_post_is_encoded_as_its_form_asks():
         "<form method=post><input type=hidden name=_method value=DELETE><input name=q>",
         "<form method=post><input name=q type=number><button>Add to cart</button>",
         "<form method=post><input name=q><button>Register</button>",
+        "<form method=post><select name=q><option>-<option value=x>Delete all</select><button>Go",
+        "<form>Bulk action <select name=q><option>-<option value=x>Publish</select><button>Filter",
     ],
 )
 def test_a_form_that_is_no_search_is_refused(form):

@@ -33,7 +33,7 @@ CAUSES = {
     "search": (
         bare(SEARCH),
         "search_needed",
-        "q (Artist), medium. Try: gleanery scrape {url} --fill q=",
+        "q (Artist), medium. Try `gleanery scrape {url} --fill q=",
     ),
     "article": (bare(f"<h1>Kilns</h1>{PARAGRAPH * 5}"), "page_is_article", "{url}"),
     "challenge": (bare(CHALLENGE), "challenged", "gleanery login {url}"),

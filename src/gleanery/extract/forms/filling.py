@@ -89,9 +89,9 @@ def find_search(document: Document, values: Mapping[str, str]) -> Search:
             searches.append(Search(form, named, button or form.find_button(controls, "search")))
     if not searches:
         raise _explain_missing_field(document.url, forms, values)
-    purposes = {id(s): find_other_purpose(s.form, _first_controls(s), s.button) for s in searches}
-    best = max(searches, key=lambda search: (not purposes[id(search)], *_rank(search)))
-    if purpose := purposes[id(best)]:
+    best = max(searches, key=_rank)
+    entries = best.entries_for(values)
+    if purpose := find_other_purpose(best.form, _first_controls(best), best.button, entries):
         message = (
             f"The form with {', '.join(map(repr, values))} on {document.url} is {purpose}. "
             "Only a search is submitted."
@@ -149,11 +149,12 @@ def _first_controls(search: Search) -> list[FormControl]:
     return [controls[0] for controls in search.named.values()]
 
 
-def _rank(search: Search) -> tuple[bool, bool, int]:
+def _rank(search: Search) -> tuple[bool, bool, bool, int]:
     """A page's own form comes before the search box in the site's header."""
     first = _first_controls(search)[0]
     is_in_frame = any(node.tag in _FRAME_TAGS for node in with_parents(first.node))
-    return first.is_shown, not is_in_frame, len(search.form.fields)
+    is_other = find_other_purpose(search.form, _first_controls(search), search.button)
+    return not is_other, first.is_shown, not is_in_frame, len(search.form.fields)
 
 
 def _find_choice(choices: Sequence[Choice], text: str) -> int | None:

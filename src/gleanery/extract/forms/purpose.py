@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from gleanery.extract.forms.controls import FormControl
-from gleanery.extract.forms.form import Form
+from gleanery.extract.forms.form import Entries, Form
 from gleanery.extract.forms.words import find_action, says
 from gleanery.html.text import text_of
 
@@ -21,10 +21,14 @@ _DESCRIPTIONS = {
 
 
 def find_other_purpose(
-    form: Form, fields: Sequence[FormControl], button: FormControl | None
+    form: Form,
+    fields: Sequence[FormControl],
+    button: FormControl | None,
+    entries: Entries | None = None,
 ) -> str | None:
     """What sending these fields by that button is, if it is plainly no search."""
-    purpose = _find_purpose(form, fields, button)
+    commands = (_find_command(field, values, button) for field, values in (entries or {}).items())
+    purpose = _find_purpose(form, fields, button) or next(filter(None, commands), None)
     return purpose and _DESCRIPTIONS[purpose]
 
 
@@ -66,6 +70,22 @@ def _find_purpose(
     asks_address = any(box.kind == "email" or says(box.wording, "email") for box in boxes)
     is_plain_get = form.method(button) == "get" and len(boxes) > 1
     return "address" if asks_address and not is_plain_get else None
+
+
+def _find_command(
+    field: FormControl, values: Sequence[str], button: FormControl | None
+) -> str | None:
+    """What a choice would have the site do, as one in a menu of bulk actions does."""
+    if field.kind not in ("select", "radio", "checkbox", "hidden") or values == field.defaults:
+        return None
+    shown = [choice.text for choice in field.choices if choice.value in values]
+    chosen = " | ".join([*values, *shown, field.label if field.is_checkable and values else ""])
+    is_menu_of_actions = says(field.wording, "command")
+    is_searching = button is not None and says(button.wording, "search")
+    if says(chosen, "actions.deletion") and (is_menu_of_actions or not is_searching):
+        return "deletion"
+    is_change = find_action(chosen) is not None or not is_searching
+    return "change" if is_menu_of_actions and is_change and not says(chosen, "search") else None
 
 
 def _names_of(form: Form) -> str:

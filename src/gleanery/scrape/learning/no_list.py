@@ -20,7 +20,7 @@ from gleanery.html.page_status import judge, measure_page, says_no_results
 from gleanery.html.page_status.shape import find_sign_of_scripts
 from gleanery.html.text import text_of
 
-_SHORTEST_ARTICLE = 600
+_SHORTEST_ARTICLE = 250
 """In characters, of its paragraphs."""
 _SHORTEST_PARAGRAPH = 80
 _LONGEST_MENU_ENTRY = 40
@@ -54,7 +54,7 @@ def explain_no_list(
         )
     if item_selector and not fields:
         return NoListError(f"The item selector {item_selector!r} matches no items on {url}.")
-    if _is_article(document) and not (fields and shape.is_short):
+    if (shape.has_data or _has_running_text(document)) and not (fields and shape.is_short):
         message = f"{problem}: it is an article, or a page about one thing."
         return NoListError(Notice(message, "page_is_article", url=quoted))
     if fields:
@@ -125,6 +125,6 @@ def _find_own_search_fields(document: Document) -> list[FormControl]:
     return max(found, key=lambda one: one[:2])[2] if found else []
 
 
-def _is_article(document: Document) -> bool:
-    lengths = (len(text_of(node)) for node in document.parser.css("p"))
+def _has_running_text(document: Document) -> bool:
+    lengths = (len(text_of(node)) for node in document.parser.css("p:not(footer *, nav *)"))
     return sum(n for n in lengths if n >= _SHORTEST_PARAGRAPH) >= _SHORTEST_ARTICLE
