@@ -13,7 +13,9 @@ from gleanery.core.urls import is_web, resolve
 from gleanery.core.values.context import Culture
 from gleanery.html.css import select
 from gleanery.html.emails import restore_emails
+from gleanery.html.frames import inline_srcdoc_frames
 from gleanery.html.guard import VOID_TAGS, check_markup_limits
+from gleanery.html.shadow import flatten_shadow_roots
 from gleanery.html.structured_data import currencies_in_page, read_meta_tags
 from gleanery.html.tables import fill_spanned_cells
 from gleanery.html.text import text_of
@@ -51,8 +53,10 @@ class Document:
         if xhtml or text.lstrip("\ufeff \r\n").startswith("<?xml"):
             text = _xhtml_as_html(text)
         check_markup_limits(text)
-        text = restore_emails(text)
-        self.html = text
+        self.html = text = restore_emails(text)
+        """As it was sent. The tree also has what shadow roots and `srcdoc` frames show."""
+        if (whole := inline_srcdoc_frames(flatten_shadow_roots(text), url)) is not text:
+            check_markup_limits(text := whole)
         self.url = url
         self.parser = LexborHTMLParser(
             text.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS

@@ -14,6 +14,7 @@ from gleanery.html.text import UNREAD_TAGS, Attributes, is_emphasis, is_hidden, 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_SMALL_PARTS = 150
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-hook", "data-label")
+_CELL_ROLES = ("gridcell", "cell", "rowheader", "columnheader")
 _ANY_NAMING = frozenset(_NAMING_ATTRIBUTES)
 # Classes that tell an element's state or place, and so differ between rows or pages.
 _STATE_CLASS = re.compile(
@@ -94,7 +95,14 @@ class Element:
 
     @property
     def is_header_row(self) -> bool:
-        return self.tag == "tr" and all(c.tag == "th" or not c.length for c in self.children)
+        if self.tag == "tr":
+            return all(c.tag == "th" or not c.length for c in self.children)
+        return self.get("role") == "row" and is_header_of_grid(self.node)
+
+    @property
+    def is_grid_cell(self) -> bool:
+        """Whether a role makes it a cell, as in a grid of `div`s."""
+        return self.attributes.get("role") in _CELL_ROLES
 
     def contains(self, other: "Element") -> bool:
         return self.index <= other.index <= self.end
@@ -204,9 +212,9 @@ class Tree:
             element.place = tag
         else:
             element.place = f"{parent.place[-40:]}>{tag}"
-        if tag == "td":
+        if tag == "td" or element.is_grid_cell:
             element.cell = element
-        elif not element.marks:
+        elif not element.marks or (parent.cell and parent.cell.is_grid_cell):
             element.cell = parent.cell
         if tag == "img":
             source = element.get("data-src") or element.get("src")
@@ -221,6 +229,13 @@ class Tree:
             if element.children:
                 element.children[-1].tail = True
             self.leaves.append(Leaf(element.place, text, length, element))
+
+
+def is_header_of_grid(row: LexborNode) -> bool:
+    has_header = row.css_first("[role=columnheader]") is not None
+    return has_header and not any(
+        c.text(strip=True) for c in row.css("[role=gridcell], [role=cell]")
+    )
 
 
 def display_length(text: str) -> int:

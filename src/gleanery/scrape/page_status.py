@@ -143,6 +143,20 @@ def require_good_answers(effects: ActionEffects, before: Document, after: Docume
             raise BadPageError(after.url, Judgement(found[0], f"it says {truncate(text, 80)!r}"))
 
 
+def find_alert(before: Document, after: Document) -> str | None:
+    """A message of failure that the page has put up since `before`."""
+    if not (after.mentions(b"alert") or after.mentions(b"error")):
+        return None
+    marked = "[role=alert], [class*=error i]"
+    known = {element.text for element in before.select_elements(marked) if not element.hidden}
+    for element in after.select_elements(marked):
+        if not element.hidden and element.length <= _LONGEST_NOTICE and element.text not in known:
+            words = normalise(element.text)
+            if says(words, "failure") and not says(words, "no_results"):
+                return truncate(element.text, 80)
+    return None
+
+
 def require_whole_page(before: Document, had: list[Row], after: Document, has: list[Row]) -> None:
     """The browser closes the tags of a page that is cut off, so only its lost footer tells."""
     footer, rest = _leaves_after_list(before, had), _leaves_after_list(after, has)

@@ -6,6 +6,7 @@ from itertools import chain, islice, pairwise
 
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.values.context import Context
+from gleanery.extract.listing.calendar_events import add_whole_dates, select_grid_events
 from gleanery.extract.listing.column_selection import select_columns
 from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.extraction import (
@@ -18,6 +19,7 @@ from gleanery.extract.listing.extraction import (
     match_records,
 )
 from gleanery.extract.listing.groups import build_group, span_items
+from gleanery.extract.listing.panels import select_across_panels
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.extract.listing.ranking import find_main_group
 from gleanery.extract.listing.sections import learn_section_fields
@@ -99,7 +101,12 @@ def learn_list(
     plan = _learn_from_markup(document, context, selector, titles, keep_rare)
     if records and selector is None:
         plan = _add_json_ld_fields(document, plan, records)
-    return plan and assign_types(plan, extract(document, plan), context)
+    if plan is None:
+        return None
+    rows = extract(document, plan)
+    if dated := add_whole_dates(document, plan, rows):
+        plan, rows = dated, extract(document, dated)
+    return assign_types(plan, rows, context)
 
 
 def assign_types(
@@ -128,8 +135,17 @@ def _learn_from_markup(
 ) -> ListPlan | None:
     tree, main = document.tree, None
     if selector is None:
-        if (main := find_main_group(tree, titles)) is None:
+        main = find_main_group(tree, titles)
+        if events := select_grid_events(document, main.heads if main else []):
+            return _learn_from_markup(document, context, events, titles, keep_rare)
+        if main is None:
             return None
+
+        def learn(items: str) -> ListPlan | None:
+            return learn_list(document, context, items)
+
+        if across := select_across_panels(document, main.heads, context, learn):
+            return _learn_from_markup(document, context, across, titles, keep_rare)
         selector = write_item_selector(document, main.heads)
     matches = tree.elements_of(without_banners(document.select(selector)))
     heads = [e for e in matches if e.leaf_count and e.parent and not e.is_header_row]

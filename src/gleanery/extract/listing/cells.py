@@ -16,6 +16,7 @@ from gleanery.core.values.context import Culture
 from gleanery.core.values.currencies import currencies_of, currency_code
 from gleanery.core.values.numbers import ends_amount, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
+from gleanery.extract.listing.calendar_days import DAY, read_day
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, Cells
 from gleanery.html.document import Document
 from gleanery.html.structured_data import currencies_within
@@ -66,6 +67,8 @@ def read_cell(
         value = _EDGE_SEPARATORS.sub("", leading_text(node))
     elif attribute == FOLLOWING_TEXT:
         value = _EDGE_SEPARATORS.sub("", following_text(node))
+    elif attribute == DAY:
+        value = read_day(document, node)
     elif attribute == "src":
         value = document.link(_find_image_source(node)) or ""
     elif attribute == "href":

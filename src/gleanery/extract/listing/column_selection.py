@@ -18,6 +18,7 @@ from gleanery.extract.listing.naming import (
 )
 from gleanery.extract.listing.slots import align_items, link_prefix
 from gleanery.extract.weights import keep_best
+from gleanery.html.aria import cells_in, read_column_headers
 from gleanery.html.text import STRUCK_TAGS, is_inline
 from gleanery.html.tree import HEADINGS, Element, Item, is_styling
 
@@ -79,6 +80,20 @@ def _attach_headers(columns: list[ListColumn], items: list[Item]) -> None:
         *_, cell, row = column.slot.lineage
         if cell.tag in ("td", "th") and row.elements[0] in heads:
             column.header = headers.get(cell.elements[0].nth, "")
+    _attach_grid_headers([column for column in columns if not column.header])
+
+
+def _attach_grid_headers(columns: list[ListColumn]) -> None:
+    """By ARIA roles, for the columns in the cells of a grid's rows."""
+    by_cell: dict[Element, str] = {}
+    for column in columns:
+        holders = column.slot.elements[0].with_ancestors(column.slot.depth)
+        cell = next((holder for holder in holders if holder.is_grid_cell), None)
+        row = next((holder for holder in holders if holder.get("role") == "row"), None)
+        if cell and row and cell not in by_cell:
+            headers = read_column_headers(row)
+            by_cell |= {one: headers.get(index, "") for index, one in cells_in(row).items()}
+        column.header = by_cell.get(cell, "") if cell else ""
 
 
 def _read_headers(row: Element) -> dict[int, str]:

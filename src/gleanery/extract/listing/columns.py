@@ -24,6 +24,8 @@ _PROSE_NAME = re.compile(r"desc|snippet|summary|excerpt|abstract|teaser", re.I)
 _RATING_NAME = re.compile(r"rating|stars?\b", re.I)
 _RATING_IN_CLASS = r"(?i)[\s_-](one|two|three|four|five|\d\d?)$"
 _LABEL = re.compile(rf"[^\W\d][^:：\d]{{0,28}}(?::(?= )|：)|(?:\w+ )?(?:By|{_BY})(?= )")
+_UTILITY = re.compile(r"\.(?:place-(?:items|self|content)|user-select)-")
+"""Classes for CSS properties whose names hold the word for a field."""
 _RANGE = re.compile(r"\d\W{0,3}[-–—]\W{0,3}\d")
 _SEPARATOR = re.compile(r" ([·•|—–/-]) ")
 _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-date", "data-datetime")
@@ -79,7 +81,8 @@ class ListColumn:
     @cached_property
     def class_words(self) -> list[tuple[str, ...]]:
         """The words in the classes of its element, then of each that holds it within the item."""
-        names = ([mark.rpartition("__")[2] for mark in slot.marks] for slot in self.slot.lineage)
+        own = ([m for m in slot.marks if not _UTILITY.match(m)] for slot in self.slot.lineage)
+        names = ([mark.rpartition("__")[2] for mark in marks] for marks in own)
         return [split_words(" ".join(marks)) for marks in names]
 
     def near_class_words(self, levels: int = 3) -> list[tuple[str, ...]]:

@@ -25,7 +25,7 @@ from gleanery.html.document import Document
 from gleanery.html.structured_data import JSON_LD_SELECTOR, read_json_ld
 from gleanery.html.tables import without_banners
 from gleanery.html.text import UNREAD_TAGS, is_concealed, is_undisplayed
-from gleanery.html.tree import Element
+from gleanery.html.tree import Element, is_header_of_grid
 
 Record = dict[str, str]
 
@@ -212,7 +212,9 @@ def _find_heads(document: Document, plan: ListPlan) -> list[LexborNode]:
 
 
 def _is_header_row(node: LexborNode) -> bool:
-    return node.tag == "tr" and not any(c.tag == "td" and c.text().strip() for c in node.iter())
+    if node.tag == "tr":
+        return not any(c.tag == "td" and c.text().strip() for c in node.iter())
+    return node.attrs.get("role") == "row" and is_header_of_grid(node)
 
 
 # The records that a page lists in JSON-LD

@@ -8,6 +8,7 @@ from math import prod
 
 from gleanery.core.text import WORD
 from gleanery.core.word_lists import load_toml, words_in
+from gleanery.extract.listing.class_names import find_class_names
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.slots import link_prefix
 from gleanery.extract.weights import multiply_factors, sum_weights
@@ -168,13 +169,8 @@ def find_common_name(column: ListColumn, levels: int = 3) -> str:
 
 
 def _names_from_classes(column: ListColumn) -> list[str]:
-    names = []
-    for slot in column.slot.lineage[: min(3, column.slot.depth)]:
-        for mark in sorted(slot.marks, key=lambda mark: mark[0] != "["):
-            words = [w for w in split_words(mark.rpartition("__")[2]) if w not in LAYOUT_WORDS]
-            if words and not re.search(r"\d", mark) and all(len(word) > 1 for word in words):
-                names.append("_".join(words[-2:]))
-    return names
+    slots = column.slot.lineage[: min(3, column.slot.depth)]
+    return [name for slot in slots for name in find_class_names(slot)]
 
 
 def is_former_price(column: ListColumn) -> bool:

@@ -102,6 +102,11 @@ class _HeadingValues(NamedTuple):
     def vary(self) -> bool:
         return len(set(self.texts)) > 1
 
+    @property
+    def are_days(self) -> bool:
+        """Whether they are dates with a day, and not merely months or years."""
+        return self.is_date and all(len(re.findall(r"\d+", text)) > 1 for text in self.texts)
+
 
 def learn_section_fields(
     document: Document, items: list[Item], context: Context, taken: Sequence[str]
@@ -110,10 +115,15 @@ def learn_section_fields(
     names = list(taken)
     fields: list[Field] = []
     constants: list[Field] = []
-    for dividers in _find_dividers(document.tree, items):
-        values = _choose_values(document, dividers, context)
-        if values is None or len(fields) == _MAX_LEVELS:
-            continue
+    kinds = _find_dividers(document.tree, items)
+    found = [(one, values) for one in kinds if (values := _choose_values(document, one, context))]
+    # The day is the items' date. A lone month above the days, as on a calendar, adds nothing to it.
+    if days := [pair for pair in found if pair[1].are_days and _are_headings(*pair)]:
+        others = (pair for pair in found if pair not in days)
+        found = [*days, *(pair for pair in others if pair[1].vary or not pair[1].is_date)]
+    for dividers, values in found:
+        if len(fields) == _MAX_LEVELS:
+            break
         if values.vary:
             is_heading = _are_headings(dividers, values)
         else:

@@ -13,8 +13,10 @@ from typing import NamedTuple
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
+from gleanery.html.aria import is_tab_panel
 from gleanery.html.css import is_plain_name, select, split_selectors
 from gleanery.html.document import Document
+from gleanery.html.frames import FRAME_URL
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import HEADINGS, Element, Item, is_styling
 
@@ -38,7 +40,13 @@ def anchor_selectors(element: Element) -> list[str]:
     name, tag = element.get("id"), tag_selector(element)
     by_id = [f"#{name}"] if is_plain_name(name) and not re.search(r"\d{2}|\d$", name) else []
     by_tag = [tag] if tag in _LANDMARK_TAGS else []
-    return [*by_id, *(tag + mark for mark in element.marks[:2]), *by_tag]
+    by_class = [tag + mark for mark in element.marks[:2]]
+    if FRAME_URL in element.attributes:  # a link may lead to the frame's next page, with no host
+        return [f":is(body, [{FRAME_URL}])", f"[{FRAME_URL}]"]
+    if is_tab_panel(element):  # the next tab may show more of the list, in a panel with another id
+        shared = "[role=tabpanel]" if element.get("role") == "tabpanel" else ".tab-pane"
+        return [shared, *by_id]
+    return [*by_id, *by_class, *by_tag]
 
 
 def _shared_tag(elements: list[Element]) -> str:
@@ -73,6 +81,8 @@ def _item_candidates(heads: list[Element]) -> Iterator[str]:
     by_class = [tag + mark for mark in marks[:3]]
     if len(marks) > 1:
         by_class.append(tag + "".join(marks[:3]))
+    if all(head.get("role") == "row" for head in heads) and tag != "tr":
+        yield "[role=row]"  # its classes may tell a state that only this page's rows are in
     yield from (step for step in by_class if not is_styling(step.removeprefix(tag)))
     yield from _under_near_ancestors(heads, by_class, tag or "*")
     ancestors = list(heads[0].ancestors())
@@ -248,6 +258,10 @@ def _find_steps(slot: Slot) -> _Steps:
         semantic.append(tag + semantic[0])
     if tag in _SEMANTIC_TAGS:
         semantic.append(tag)
+    if slot.parent and (slot.elements[0].is_grid_cell or "aria-colindex" in (slot.selector or "")):
+        # A cell's classes tell its state or its looks, which all the cells may come to share.
+        place = f"[role={slot.elements[0].get('role')}]:nth-child({slot.elements[0].nth})"
+        return _Steps([slot.selector or place], [], [])
     if slot.selector:
         semantic.insert(0 if slot.label else len(semantic), slot.selector)
     if tag in ("td", "th", "") and slot.parent:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gleanery.core.values.dates.cells import is_age
+from gleanery.html.aria import column_index
 from gleanery.html.css import quote
 from gleanery.html.text import is_running_emphasis
 from gleanery.html.tree import HEADINGS, Element, Item
@@ -119,8 +120,10 @@ class _SiblingAligner:
 
     def align(self, runs: _Runs) -> list[Slot]:
         slots = []
-        for group in _group_runs(runs, lambda e: "td" if e.tag == "th" else e.tag).values():
-            if group[0][1][0].tag in ("td", "th") and _have_same_length(group, 0.8):
+        for kind, group in _group_runs(runs, _kind_of).items():
+            if kind == "td" and all(map(column_index, _elements(group))):
+                slots += self._align_by_column_index(group)
+            elif kind == "td" and _have_same_length(group, 0.8):
                 slots += self._align_by_position(group)
             else:
                 keys = self._find_keys(group)
@@ -162,6 +165,11 @@ class _SiblingAligner:
             else:
                 slots += self._align_by_position(group)
         return slots
+
+    def _align_by_column_index(self, runs: _Runs) -> list[Slot]:
+        """A grid may draw only some of its cells, so what they state is surer than their place."""
+        columns = _group_runs(runs, column_index)
+        return [self._slot(cells, f"[aria-colindex='{n}']") for n, cells in columns.items()]
 
     def _align_by_position(self, runs: _Runs) -> list[Slot]:
         columns: defaultdict[int, _Runs] = defaultdict(list)
@@ -216,6 +224,10 @@ class _SiblingAligner:
             stem = re.sub(r"(?:ies|y|s)$", "", words)
             return _Key(f"{tag}:contains({quote(stem)})")
         return None
+
+
+def _kind_of(element: Element) -> str:
+    return "td" if element.tag == "th" or element.is_grid_cell else element.tag
 
 
 def _find_label_before(element: Element) -> Element | None:

@@ -10,6 +10,7 @@ from gleanery.core.text import clean
 from gleanery.core.urls import without_fragment
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.selectors import anchor_selectors, tag_selector
+from gleanery.extract.pagination.icons import IconMeaning, is_icon, read_icon_name
 from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.css import quote
 from gleanery.html.document import Document
@@ -41,6 +42,7 @@ _OLDER = compile_words("older")
 _PREVIOUS = compile_words("previous")
 _FIRST_OR_LAST = compile_words("first_or_last")
 _SINGLE_THING = compile_words("single_thing")
+_YEAR = compile_words("year")
 _NOT_ITEMS = re.compile(phrase_pattern(PAGER_WORDS["not_items"]))
 _ARROW = re.compile(r"[>›→⟩❯▶►▸⇒➔➜⟶＞〉]|->|=>")
 _DOUBLE_ARROW = re.compile(r"[»≫⟫]|>>|››")
@@ -78,12 +80,23 @@ class Control:
     @cached_property
     def label(self) -> str:
         """Its text, or for an icon the text meant for screen readers. In lower case."""
-        if re.search(r"\w", self.text):
+        if re.search(r"\w", self.text) and not is_icon(self.text):
             return self.text.lower()
         inner = (e for child in self.element.children[:3] for e in (child, *child.children[:2]))
         hints = (e.get(a) for e in (self.element, *inner) for a in ("title", "aria-label", "alt"))
         hidden = clean(self.element.node.text()) if self.element.length > len(self.text) else ""
+        hidden = hidden or self._drawing_label
         return " ".join(dict.fromkeys(filter(None, (hidden, *hints)))).lower()
+
+    @cached_property
+    def icon(self) -> IconMeaning:
+        return read_icon_name(self.element) if is_icon(self.text) else ""
+
+    @property
+    def _drawing_label(self) -> str:
+        drawing = None if self.text else self.element.node.css_first("svg")
+        title = drawing and drawing.css_first("title")
+        return clean(title.text() if title else (drawing and drawing.attrs.get("aria-label")) or "")
 
     @cached_property
     def names(self) -> set[str]:
@@ -113,13 +126,13 @@ class Control:
 
 def find_controls(document: Document) -> list[Control]:
     return [
-        Control(element, _find_target(document, element), element.text or element.get("value"))
+        Control(element, find_target(document, element), element.text or element.get("value"))
         for element in document.select_elements(_CLICKABLE)
         if element.length <= _LONGEST_LABEL and element.link in (None, element)
     ]
 
 
-def _find_target(document: Document, element: Element) -> str | None:
+def find_target(document: Document, element: Element) -> str | None:
     url = document.link(element.get("href")) if element.tag == "a" else None
     is_elsewhere = url and without_fragment(url) != without_fragment(document.url)
     return url if url and is_elsewhere and url.startswith(("http", "file")) else None
@@ -146,7 +159,7 @@ def find_control_selector(document: Document, control: Control) -> str | None:
     for selector in islice(_selector_candidates(control), _MAX_SELECTORS):
         found = document.select_elements(selector)
         are_copies = all(
-            e.text == control.element.text and _find_target(document, e) == control.url
+            e.text == control.element.text and find_target(document, e) == control.url
             for e in found
         )
         if control.element in found and are_copies and (control.url or len(found) <= 2):
@@ -167,6 +180,19 @@ def _selector_candidates(control: Control) -> Iterator[str]:
         yield from (f"{scope} {tag}{test}".strip() for test in _tests_of_content(element))
     if control.url is None:
         yield from anchor_selectors(element)
+    if control.url is None and is_icon(control.text):
+        yield from _selectors_by_place(element)
+
+
+def _selectors_by_place(element: Element) -> Iterator[str]:
+    """Counted from the end of its row, since the page numbers before it come and go."""
+    path = ""
+    for step in element.with_ancestors(3):
+        if step.parent is None:
+            break
+        place = len([n for n in step.parent.node.iter() if n.is_element_node]) - step.nth
+        path = f" > {tag_selector(step)}:nth-last-child({place + 1}){path}"
+        yield from (anchor + path for anchor in anchor_selectors(step.parent)[:2])
 
 
 def _tests_of_content(element: Element) -> Iterator[str]:
@@ -198,6 +224,19 @@ def score_wording(control: Control) -> float:
     return score + _NEXT_NAME_WEIGHTS["fitting_text" if fits else "other_text"]
 
 
+def find_direction(control: Control) -> int:
+    """1 if its words, class or icon point forward, whatever to; -1 if they point back; else 0."""
+    if control.says(_FIRST_OR_LAST) or control.icon == "end" or control.says(_YEAR):
+        return 0
+    text, names = control.text, control.names
+    if control.says(_PREVIOUS) or _BACK_ARROW.fullmatch(text) or control.icon == "back":
+        return -1
+    is_arrow = _ARROW.fullmatch(text) or _DOUBLE_ARROW.fullmatch(text)
+    if control.says(_NEXT) or is_arrow or control.icon or names & _NEXT_NAMES:
+        return 1
+    return -1 if names & _BACK_NAMES else 0
+
+
 def _find_decisive_wording(control: Control) -> str | None:
     """Wording that no class can overrule."""
     label = control.label
@@ -222,8 +261,11 @@ def _find_forward_wording(control: Control) -> str:
         return "load_more"
     if control.names & _BACK_NAMES and not control.names & _NEXT_NAMES:
         return "elsewhere"
+    if control.icon in ("back", "end"):
+        return "elsewhere"
     if _ARROW.fullmatch(text):
         return "arrow"
     if _DOUBLE_ARROW.fullmatch(text):
         return "double_arrow"
-    return "forward_icon" if not text and control.names & {"right", "forward"} else "nothing"
+    is_forward = control.icon or (not text and control.names & {"right", "forward"})
+    return "forward_icon" if is_forward else "nothing"

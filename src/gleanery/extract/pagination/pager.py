@@ -14,14 +14,17 @@ from gleanery.extract.pagination.controls import (
     PAGE_WORD,
     Control,
     find_controls,
+    find_direction,
     is_in_pager,
     is_in_slider,
     score_wording,
 )
+from gleanery.extract.pagination.icons import find_icon_row, is_icon
 from gleanery.extract.pagination.page_urls import find_page_step
 from gleanery.extract.weights import sum_weights
 from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.document import Document
+from gleanery.html.frames import FRAME_URL, frame_around
 from gleanery.html.tree import Element, Tree, split_words
 
 _MIN_SCORE = 3.0
@@ -40,6 +43,7 @@ _WEIGHTS = {
     "in_slider": -3.0,
     "below_list": 0.5,
     "load_more_below_list": 1.0,
+    "next_by_place": 3.0,
     # Of either
     "hidden_button": -3.0,
     "url_on_other_site": -1.5,
@@ -58,6 +62,8 @@ _CURRENT_NAMES = frozenset("current active selected cur on now curr sel".split()
 _ELLIPSIS = re.compile(r"[\[(]?(?:(?:\. ?){2,4}|[…⋯]+|[·•]{3})[\])]?")
 _CONTROL_ATTRIBUTES = ("href", "onclick", "name", "id", "formaction", "aria-label", "title")
 _MENU_ATTRIBUTES = ("name", "id", "class", "aria-label", "title", "onchange")
+_COUNTER = re.compile(r"\d ?(?:/|[^\W\d]{1,3}) ?\d")
+"""As in "1 / 6" and "1-20 of 120"."""
 _LONGEST_ROW = 1500
 
 
@@ -84,7 +90,12 @@ class Pager:
         link = document.parser.css_first("link[rel~=next i][href]")
         declared = link and document.link(link.attributes["href"])
         self._declared_next = without_fragment(declared) if declared else None
+        frame = self._first_item and frame_around(self._first_item)
+        self._url = frame.get(FRAME_URL) if frame else document.url
         self._controls = find_controls(document)
+        if items and document.mentions(FRAME_URL.encode()):  # each frame's list has its own pager
+            self._controls = [c for c in self._controls if frame_around(c.element) is frame]
+        self._icons = [c for c in self._controls if c.url is None and _is_bare_button(c)]
         rows = _find_number_rows(document.tree, self._controls, page)
         self._rows = [row for row in rows if not self._is_in_item(row.element)]
         for row in self._rows:
@@ -151,7 +162,7 @@ class Pager:
             next_number=True,
             row_named_pager=row.is_named,
             long_row=row.length > 2,
-            url_may_be_a_page=url is None or bool(find_page_step(self._document.url, url)),
+            url_may_be_a_page=url is None or bool(find_page_step(self._url, url)),
             scripted_row_near_list=url is None and self._is_near_list(row.element),
         )
 
@@ -160,19 +171,37 @@ class Pager:
         if PAGE_NUMBER.fullmatch(control.text) or self._is_in_item(element):
             return 0.0
         wording = score_wording(control)
-        if wording <= 0 or control.disabled:
+        is_placed = wording >= 0 and self._is_next_by_place(control)
+        if (wording <= 0 and not is_placed) or control.disabled:
             return 0.0
         is_below_list = self._is_below_list(element)
         surroundings = _weigh(
             in_pager=is_in_pager(element) or self._is_beside_numbers(element),
             in_slider=is_in_slider(element) and not (control.url and is_in_pager(element)),
             below_list=is_below_list,
+            next_by_place=is_placed,
             load_more_below_list=is_below_list and control.url is None and control.loads_more,
         )
         return wording + surroundings + self._score_target(control)
 
+    def _is_next_by_place(self, control: Control) -> bool:
+        """Whether it is the first of the forward half of a row of icons, and the row is a pager."""
+        if control not in self._icons or not self._is_near_list(control.element):
+            return False
+        by_element = {icon.element: icon for icon in self._icons}
+        row = [by_element[e] for e in find_icon_row(control.element, list(by_element))]
+        if not row or control is not row[len(row) // 2]:
+            return False
+        back, holder = row[len(row) // 2 - 1], row[0].element.common_ancestor(row[-1].element)
+        if any(icon.label and not find_direction(icon) for icon in (back, control)):
+            return False
+        counter = any(e.length < 100 and _COUNTER.search(e.text) for e in holder.with_ancestors(1))
+        is_first_page = back.disabled and self._is_below_list(control.element)
+        are_arrows = (back.icon, control.icon) == ("back", "forward")
+        return is_in_pager(control.element) or counter or is_first_page or are_arrows
+
     def _score_target(self, control: Control) -> float:
-        here, url = self._document.url, control.url
+        here, url = self._url, control.url
         if url is None:
             return _weigh(hidden_button=control.element.hidden)
         score = _weigh(url_on_other_site=is_web(here) and is_web(url) and not same_site(here, url))
@@ -213,6 +242,13 @@ class Pager:
     def _are_near(self, upper: Element, lower: Element) -> bool:
         between = self._document.tree.leaves[upper.last_leaf : lower.first_leaf]
         return sum(leaf.length for leaf in between) < _NEAR_LIST
+
+
+def _is_bare_button(control: Control) -> bool:
+    element = control.element
+    is_button = element.tag in ("button", "a") or element.get("role") == "button"
+    is_clickable = is_button or "onclick" in element.attributes
+    return is_clickable and is_icon(control.text) and not element.hidden
 
 
 # Page numbers, in a row or in a drop-down menu

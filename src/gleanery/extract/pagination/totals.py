@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.pagination.controls import PAGER_WORDS
+from gleanery.html.aria import stated_row_count
 from gleanery.html.boilerplate import PAGER_NAME
 from gleanery.html.tree import Element, Leaf, Tree
 
@@ -69,6 +70,9 @@ def find_stated_totals(tree: Tree, items: list[Element], shown: int, title: str)
                 from_range = StatedTotals(total, first=first, wording=text)
         elif not from_count.items and (total := _parse_count(element, text, shown, title)) >= shown:
             from_count = StatedTotals(total, wording=text)
+    by_grid = stated_row_count(items) or 0
+    if by_grid > max(shown, from_count.items or 0):
+        from_count = StatedTotals(by_grid, wording=f"{by_grid:,} rows")
     return replace(from_range if from_range.items else from_count, pages=pages)
 
 

@@ -7,21 +7,19 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gleanery.core.errors import FetchError, LimitError
 from gleanery.core.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from gleanery.core.urls import is_web, origin, same_site
 from gleanery.fetch.browser.proxy import BrowserProxy
+from gleanery.fetch.browser.sessions import TabSessions
 from gleanery.fetch.errors import BROKE_OFF, HostPausedError, TransientError, error_for_status
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.network import PrivateAddressError
 from gleanery.fetch.response import has_content
 from gleanery.html.document import Document
 from gleanery.html.page_status.shape import has_end_tag, stops_midway
-
-if TYPE_CHECKING:
-    from playwright.async_api import CDPSession
 
 Event = dict[str, Any]
 
@@ -41,6 +39,9 @@ class _AwaitedRequest:
     is_page: bool
     is_data: bool
     """Whether a script asked for it, by fetch or XHR."""
+    frame: str
+    is_frame: bool
+    """Whether it is the page that a frame shows."""
     started_at: float = field(default_factory=time.monotonic)
     size: int = 0
     must_be_whole: bool = False
@@ -49,7 +50,7 @@ class _AwaitedRequest:
 class Traffic:
     """Listens through the DevTools protocol, which sees each hop of a redirect."""
 
-    def __init__(self, fetcher: Fetcher, proxy: BrowserProxy, session: "CDPSession") -> None:
+    def __init__(self, fetcher: Fetcher, proxy: BrowserProxy, session: TabSessions) -> None:
         self._fetcher = fetcher
         self._proxy = proxy
         self._session = session
@@ -64,6 +65,14 @@ class Traffic:
         """Requests that have started or ended, which shows when the page has gone quiet."""
         self.page_failure: FetchError | None = None
         self.data_failure: FetchError | None = None
+        self.reads_frames = False
+        """Whether frames count as content, and so are waited for and held to robots.txt."""
+        self.frame_failures: dict[str, FetchError] = {}
+        """By address, why a frame does not show its page."""
+        self.data_delay = 0.0
+        """How long the requests for data of a page that is opening are held back, in seconds."""
+        self._frame_urls: dict[str, list[str]] = {}
+        """By frame, the address of its page, after those that redirected to it."""
 
     async def start(self) -> None:
         session = self._session
@@ -74,12 +83,14 @@ class Traffic:
         session.on("Network.dataReceived", self._on_data)
         session.on("Network.loadingFinished", self._on_finished)
         session.on("Network.loadingFailed", self._on_failed)
+        session.on("Page.frameDetached", self._on_frame_detached)
         buffers = {
             "maxTotalBufferSize": 2 * MAX_PAGE_BYTES,
             "maxResourceBufferSize": MAX_PAGE_BYTES,
         }
-        await session.send("Network.enable", buffers)
-        await session.send("Fetch.enable")
+        await session.enable("Network.enable", buffers)
+        await session.enable("Page.enable", {})
+        await session.enable("Fetch.enable", {})
 
     async def close(self) -> None:
         await asyncio.gather(*self._pausing)
@@ -89,6 +100,9 @@ class Traffic:
         self._home, self._is_paging = url, is_paging
         self._pending.clear()
         self.page_failure = self.data_failure = None
+        if not is_paging:
+            self.frame_failures.clear()
+            self._frame_urls.clear()
 
     def pending(self, younger_than: float = float("inf")) -> list[str]:
         since = time.monotonic() - younger_than
@@ -100,9 +114,10 @@ class Traffic:
 
     def give_up(self, seconds: float) -> None:
         """Stop waiting for requests. One to the site itself counts as failed."""
-        for url in filter(self._is_same_site, self.pending()):
-            late = TransientError(url, f"no answer within {seconds:g} s")
-            self._note_failure(late, is_page=False)
+        for request in self._pending.values():
+            late = TransientError(request.url, f"no answer within {seconds:g} s")
+            if request.is_frame or self._is_same_site(request.url):
+                self._note_failure_of(request, late, may_fail_page=False)
         self._pending.clear()
 
     def _is_same_site(self, url: str) -> bool:
@@ -117,15 +132,20 @@ class Traffic:
         url, kind = event["request"]["url"], event["resourceType"]
         command, details = "Fetch.continueRequest", {"requestId": event["requestId"]}
         is_page = self._is_page(kind, event.get("frameId"))
+        is_frame = kind == "Document" and not is_page and self.reads_frames
         is_own_data = is_web(url) and kind in _DATA_KINDS and self._is_same_site(url)
+        if kind in _DATA_KINDS and self.data_delay and not self._is_paging:
+            await asyncio.sleep(self.data_delay)
         try:
             if is_web(url):
                 await self._fetcher.pacing.check_pause(url)
-                if is_page or (self._is_paging and is_own_data):
+                if is_page or is_frame or (self._is_paging and is_own_data):
                     await self._fetcher.permit(url)
                 self._check_cookies(event["request"])
         except FetchError as error:
-            if is_page or kind in _DATA_KINDS:
+            if is_frame:
+                self._note_frame_failure(event["frameId"], url, error)
+            elif is_page or kind in _DATA_KINDS:
                 self._note_failure(error, is_page)
             command, details["errorReason"] = "Fetch.failRequest", "BlockedByClient"
         else:
@@ -148,14 +168,30 @@ class Traffic:
 
     def _on_request(self, event: Event) -> None:
         request, kind = event["request"], event.get("type")
-        is_page = self._is_page(kind, event.get("frameId"))
-        if kind in _AWAITED_KINDS and is_web(request["url"]) and (is_page or kind != "Document"):
-            if is_page:  # leaving a page ends its requests, and no event reports that
-                self._requests.clear()
-                self._pending.clear()
-            awaited = _AwaitedRequest(request["url"], is_page, kind in _DATA_KINDS)
-            self._requests[event["requestId"]] = self._pending[event["requestId"]] = awaited
-            self.count += 1
+        url, frame = request["url"], event.get("frameId", self._frame)
+        is_content = frame == self._frame or self.reads_frames
+        if not (kind in _AWAITED_KINDS and is_web(url) and is_content):
+            return
+        is_page = self._is_page(kind, frame)
+        is_frame = kind == "Document" and not is_page
+        if is_page:  # leaving a page ends its requests, and no event reports that
+            self._requests.clear()
+            self._pending.clear()
+        elif is_frame:
+            self._forget_frame(frame)
+            earlier = self._frame_urls.get(frame, []) if "redirectResponse" in event else []
+            self._frame_urls[frame] = [*earlier, url]
+        awaited = _AwaitedRequest(url, is_page, kind in _DATA_KINDS, frame, is_frame)
+        self._requests[event["requestId"]] = self._pending[event["requestId"]] = awaited
+        self.count += 1
+
+    def _on_frame_detached(self, event: Event) -> None:
+        if event["reason"] == "remove":  # else it has only moved to another process
+            self._forget_frame(event["frameId"])
+
+    def _forget_frame(self, frame: str) -> None:
+        for key in [key for key, request in self._requests.items() if request.frame == frame]:
+            self._forget({"requestId": key})
 
     def _on_response(self, event: Event) -> None:
         response = event["response"]
@@ -177,7 +213,10 @@ class Traffic:
         # Another site's refusal is usually a tracker's, but its outage may be an API's.
         is_outage = isinstance(failure, TransientError | HostPausedError)
         if failure and (is_read or (request.is_data and is_outage)):
-            self._note_failure(failure, request.is_page)
+            self._note_failure_of(request, failure)
+        elif request.is_frame:
+            for url in self._frame_urls.get(request.frame, ()):
+                self.frame_failures.pop(url, None)
 
     def _on_data(self, event: Event) -> None:
         request = self._requests.get(event["requestId"])
@@ -196,10 +235,16 @@ class Traffic:
                 with suppress(Error):  # the page has gone, or has kept no body
                     body = await self._session.send("Network.getResponseBody", {"requestId": key})
                     if await asyncio.to_thread(_is_cut_off, request, body) and key in self._pending:
-                        # Half of a batch brings rows too, so this must fail the whole page.
-                        self._note_failure(TransientError(request.url, BROKE_OFF), is_page=True)
+                        self._note_cut_off(request)
         finally:
             self._forget(event)
+
+    def _note_cut_off(self, request: _AwaitedRequest) -> None:
+        failure = TransientError(request.url, BROKE_OFF)
+        if request.is_frame:
+            self._note_frame_failure(request.frame, request.url, failure)
+        else:  # half of a batch brings rows too, so this must fail the whole page
+            self._note_failure(failure, is_page=True)
 
     def _on_failed(self, event: Event) -> None:
         request = self._pending.get(event["requestId"])
@@ -207,17 +252,33 @@ class Traffic:
             site = origin(request.url)
             cause = self._proxy.refusals.get((site.host, site.port))
             kind = FetchError if isinstance(cause, PrivateAddressError) else TransientError
-            self._note_failure(kind(request.url, str(cause or event["errorText"])), request.is_page)
+            self._note_failure_of(request, kind(request.url, str(cause or event["errorText"])))
         self._forget(event)
 
     def _is_read(self, request: _AwaitedRequest) -> bool:
-        """Whether the page's content depends on it: it is the page, or the site's own data."""
-        return request.is_page or (request.is_data and self._is_same_site(request.url))
+        """Whether the content depends on it: it is the page, a frame, or the site's own data."""
+        is_own_data = request.is_data and self._is_same_site(request.url)
+        return request.is_page or request.is_frame or is_own_data
 
     def _forget(self, event: Event) -> None:
         self._requests.pop(event["requestId"], None)
         if self._pending.pop(event["requestId"], None):
             self.count += 1
+
+    def _note_failure_of(
+        self, request: _AwaitedRequest, failure: FetchError, *, may_fail_page: bool = True
+    ) -> None:
+        if request.is_frame:
+            self._note_frame_failure(request.frame, request.url, failure)
+        else:
+            self._note_failure(failure, request.is_page and may_fail_page)
+
+    def _note_frame_failure(self, frame: str, url: str, failure: FetchError) -> None:
+        """Only a frame that was being paged fails the action. Any other may be an advert."""
+        for address in (url, *self._frame_urls.get(frame, ())):
+            self.frame_failures.setdefault(address, failure)
+        if self._is_paging and self._is_same_site(url):
+            self._note_failure(self.frame_failures[url], is_page=False)
 
     def _note_failure(self, failure: FetchError, is_page: bool) -> None:
         """Keep the first failure, which is the cause of any others."""
@@ -232,7 +293,7 @@ def _is_cut_off(request: _AwaitedRequest, body: Event) -> bool:
     text = body["body"]
     if body["base64Encoded"]:
         text = base64.b64decode(text).decode(errors="replace")
-    return _is_cut_page(text, request.url) if request.is_page else is_cut_data(text)
+    return is_cut_data(text) if request.is_data else _is_cut_page(text, request.url)
 
 
 def _is_cut_page(html: str, url: str) -> bool:

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError, UsageError
 from gleanery.core.notices import Notice, restate
-from gleanery.core.options import Engine
-from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted
-from gleanery.core.urls import is_web, same_site, without_fragment
-from gleanery.core.version import VERSION
+from gleanery.core.urls import is_web, without_fragment
 from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page, find_remaining_totals
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.later_pages import reconcile_plans
@@ -19,43 +16,40 @@ from gleanery.extract.pagination.controls import Control, find_control_selector
 from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.extract.pagination.pager import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
-from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected
-from gleanery.html.visibility import applies_to_screen, find_hiding_selectors
-from gleanery.scrape.identity import RowIdentity
+from gleanery.scrape.frames import find_frame_errors
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.no_list import explain_no_list
+from gleanery.scrape.learning.signs import (
+    calendar_of,
+    has_events,
+    is_in_frame,
+    links_to_months,
+    may_have_list_in_frame,
+    note_what_is_unread,
+)
+from gleanery.scrape.learning.style_sheets import find_hidden_by_style_sheets
 from gleanery.scrape.page_status import item_texts, require_first_page
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.by_browser import Tab
 from gleanery.scrape.paging.by_firecrawl import NO_ACTIONS, ActionBatch, ActionPlan, run_batch
 from gleanery.scrape.paging.by_link import find_link, load_listing_page
+from gleanery.scrape.paging.divisions import Divider
+from gleanery.scrape.paging.listing_tab import HORIZON_MONTHS, ScriptFailedError, Tab
+from gleanery.scrape.paging.walk import ListSnapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import (
-    AnalysisNotes,
-    Confidence,
-    ContentStructure,
-    Navigation,
     Overrides,
-    PagingPlan,
     Strategy,
-    Structure,
 )
 
-_DESCRIPTIONS: dict[Strategy, str] = {
-    "next_link": "A link leads from each page to the next.",
-    "numbered_pages": "The pages are numbered.",
-    "load_more_button": "A button adds more items to the page.",
-    "infinite_scroll": "Scrolling brings more items.",
-    "spa": "A script replaces the items when its pager is clicked.",
-    "none": "All the items are on one page.",
-}
+__all__ = ["Findings", "ListingAnalyser", "analyse_listing"]
+
 _NO_SCRIPTS = "The http engine runs no scripts."
+_NO_LIMITS = {"page_count": None, "date_range": None}
 _MAX_ROWS_OF_A_NOTICE = 6
 """A notice may offer a few links, which look like a list."""
-_MAX_STYLE_SHEETS = 4
-_MAX_HIDING_SELECTORS = 20
 _SCROLL_HINT = re.compile(
     r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
 )
@@ -65,65 +59,6 @@ _WATCHES_SCROLLING = re.compile(
     re.IGNORECASE,
 )
 _ADDS_CONTENT = re.compile(r"insertAdjacentHTML|append|innerHTML|hx-get", re.IGNORECASE)
-
-
-@dataclass
-class Findings:
-    first: ListingAnalysis
-    plan: ListPlan
-    engine: Engine
-    strategy: Strategy = "none"
-    confidence: Confidence = "high"
-    reasoning: str = "No link or control leads to more items."
-    navigation: dict[str, object] = field(default_factory=dict)
-    """The paging's fields of `Navigation`."""
-    note: str | None = None
-    second: Document | None = None
-    """Page two, once it has been seen."""
-    screenshot: bytes | None = None
-    needs_browser: bool = False
-    """Whether the page shows that it has more items, which only a browser could get."""
-
-    @property
-    def has_confirmed_paging(self) -> bool:
-        return self.strategy != "none" and self.confidence != "low"
-
-    def mark_unconfirmed(self, error: Exception | None) -> None:
-        cause = f": {error}" if error else ""
-        self.confidence, self.reasoning = "low", f"Page two could not confirm it{cause}."
-
-    def has_new_rows(self, other_page: Document) -> bool:
-        identity = RowIdentity(self.plan.fields)
-        known = set(identity.keys(extract(self.first.document, self.plan)))
-        return not known.issuperset(identity.keys(extract(other_page, self.plan)))
-
-    @property
-    def structure(self) -> Structure:
-        plan, count = self.plan, len(extract(self.first.document, self.plan))
-        size = counted(count, "item")
-        items = {
-            "item_selector": plan.item_selector,
-            "item_span": plan.item_span,
-            "hidden_selector": plan.hidden,
-        }
-        return Structure(
-            engine=self.engine,
-            pagination=PagingPlan(
-                strategy=self.strategy,
-                confidence=self.confidence,
-                navigation_schema=Navigation.model_validate(items | self.navigation),
-                ai_analysis=AnalysisNotes(
-                    description=f"{_DESCRIPTIONS[self.strategy]} Page one has {size}.",
-                    pagination_type_reasoning=self.reasoning,
-                    special_notes=self.note,
-                    analyzed_at=iso(utc_now()),
-                    analyzer_version=VERSION,
-                ),
-            ),
-            content_structure=ContentStructure(
-                typical_fields=list(plan.fields), items_per_page=count
-            ),
-        )
 
 
 def analyse_listing(
@@ -145,6 +80,7 @@ class ListingAnalyser:
         self._extraction = request.extraction
         self._overrides = overrides
         self._hidden_selector: str | None = None
+        self._frame_errors: list[str] = []
 
     def run(self) -> Findings:
         engine = self._overrides.engine
@@ -153,7 +89,7 @@ class ListingAnalyser:
         if engine == "firecrawl":
             return self._analyse_through_firecrawl()
         found = self._analyse_in_browser(None) if engine == "browser" else self._analyse_by_http()
-        return self._try_scrolling_each_page(found)
+        return note_what_is_unread(self._try_scrolling_each_page(found), self._frame_errors)
 
     def _analyse_file(self) -> Findings:
         first = self._read(self._pages.get(self._url, keep=True))
@@ -173,33 +109,43 @@ class ListingAnalyser:
         first = self._read_first_page(lambda: self._pages.get(self._url, keep=True))
         if first.plan:
             fetcher, items = self._pages.fetcher, first.plan.item_selector
-            self._hidden_selector = _find_hidden_by_style_sheets(fetcher, first.document, items)
+            self._hidden_selector = find_hidden_by_style_sheets(fetcher, first.document, items)
             first = self._read(first.document) if self._hidden_selector else first
         plain = Findings(first, first.plan, "http") if first.plan else None
-        if plain and self._try_link(plain):
+        may_render = self._overrides.engine != "http"
+        looks_first = may_render and (may_have_list_in_frame(first) or links_to_months(first))
+        if plain and not looks_first and self._try_link(plain):
             return plain
-        if self._overrides.engine == "http" or not self._may_have_more(first):
+        if not (may_render and self._may_have_more(first)):
             return self._do_without_browser(first, plain, _NO_SCRIPTS)
         try:
-            return self._analyse_in_browser(plain)
+            return self._analyse_in_browser(plain, has_tried_link=not looks_first)
         except MissingPartError as error:
+            if plain and looks_first and self._try_link(plain):
+                return plain
             if plain is None:
                 raise NoListError(
                     f"{self._url} has no list in its HTML, and its scripts may add one. {error}"
                 ) from error
             return self._do_without_browser(first, plain, str(error))
 
-    def _analyse_in_browser(self, plain: Findings | None) -> Findings:
+    def _analyse_in_browser(self, plain: Findings | None, has_tried_link: bool = True) -> Findings:
         """Still gives `plain` if the browser shows no more than that."""
         browser = self._pages.browser
         try:
-            first = self._read_first_page(lambda: self._pages.render(self._url), is_rendered=True)
+            first = self._read_first_page(self._render_first_list, is_rendered=True)
         except BadPageError:
             if plain is None:
                 raise
+            first = None
+        if first:
+            self._require_frames(first)
+        is_elsewhere = first and (is_in_frame(first) or calendar_of(first))
+        if plain and not (has_tried_link or is_elsewhere) and self._try_link(plain):
             return plain
-        if first.plan is None:
+        if first is None or first.plan is None:
             if plain is None:
+                assert first is not None
                 raise browser.failure or self._no_list_error(first)
             return plain
         self._require_next_control(first.document)
@@ -208,7 +154,7 @@ class ListingAnalyser:
             plain.screenshot = found.screenshot
             plain.reasoning = "The HTML holds every item, and a script only shows them in parts."
             return plain
-        if self._try_link(found):
+        if not links_to_months(first) and self._try_link(found):
             return found
         if by_action := self._try_browser_actions(found):
             return by_action
@@ -218,6 +164,25 @@ class ListingAnalyser:
             plain.screenshot, plain.reasoning = found.screenshot, found.reasoning
             return plain
         return found
+
+    def _render_first_list(self) -> Document:
+        """Page one in the browser. For a calendar, the first month that has a list."""
+        tab = Tab(self._pages, ListPlan(":not(*)", ()))
+        first = tab.adopt(self._pages.render(self._url)).document
+        for _ in range(HORIZON_MONTHS):
+            if tab.calendar is None or has_events(self._read(tab.view.document)):
+                return tab.view.document
+            if not tab.turn_calendar():
+                break
+        return first if tab.view.document is first else self._pages.render(self._url)
+
+    def _require_frames(self, first: ListingAnalysis) -> None:
+        """A few rows beside a tall frame that is missing are the host's news, not the listing."""
+        self._frame_errors = find_frame_errors(first.document)
+        is_sure = self._overrides.item_selector or first.pager.next_url or is_in_frame(first)
+        if not first.rows or (len(first.rows) <= _MAX_ROWS_OF_A_NOTICE and not is_sure):
+            if errors := find_frame_errors(first.document, only_tall=bool(first.rows)):
+                raise FetchError(self._url, errors[0])
 
     def _analyse_through_firecrawl(self) -> Findings:
         pages, url = self._pages.firecrawl, self._url
@@ -245,9 +210,8 @@ class ListingAnalyser:
         self._require_next_control(document)
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
-            has_more = (
-                has_control or find_next_option(document) or _SCROLL_HINT.search(document.html)
-            )
+            is_hinted = _SCROLL_HINT.search(document.html) or calendar_of(first)
+            has_more = has_control or find_next_option(document) or is_hinted
             certainty = "are loaded" if has_more else "may be loaded"
             plain.needs_browser, plain.confidence = bool(has_more), "low"
             plain.note = restate(f"More items {certainty} by the page's scripts. {why}", why)
@@ -256,7 +220,13 @@ class ListingAnalyser:
     def _may_have_more(self, first: ListingAnalysis) -> bool:
         """Whether a browser could find more than HTTP has: by a script, or by sending a form."""
         document = first.document
-        if document.has_scripts or find_next_option(document):
+        is_framed = may_have_list_in_frame(first)
+        if (
+            document.has_scripts
+            or find_next_option(document)
+            or is_framed
+            or links_to_months(first)
+        ):
             return True
         has_control = self._overrides.next_selector or first.pager.scripted
         return bool(
@@ -324,21 +294,16 @@ class ListingAnalyser:
         return True
 
     def _try_browser_actions(self, found: Findings) -> Findings | None:
-        """Try a click, then scrolling. None unless either brings items, or fails in trying."""
-        control = found.first.pager.scripted or found.first.pager.next_link
-        selector = self._selector_for(found, control)
+        """None unless an action brings items, or fails in trying."""
         tab = Tab(self._pages, found.plan)
-        before = tab.adopt(self._pages.snapshot())
-        trial = replace(found, confidence="high", navigation={"next_selector": selector})
-        loads_more = control.loads_more if control else not find_next_option(found.first.document)
-        trial.strategy = "load_more_button" if loads_more else "spa"
+        tab.adopt(self._pages.snapshot())
+        trial = replace(found, confidence="high")
         try:
-            after = tab.click_next(selector, trust_selector=bool(self._overrides.next_selector))
-            if after is not None:
-                trial.strategy = "load_more_button" if after.adds_to(before) else "spa"
-            elif not self._overrides.next_selector:
-                trial.strategy, trial.navigation = "infinite_scroll", {"scroll_target": "window"}
-                after = tab.scroll_on()
+            try:
+                after = self._act_once(tab, trial)
+            except ScriptFailedError:  # a page that has broken itself may start well a second time
+                tab.open(self._url)
+                after = self._act_once(tab, trial)
             if after is None:
                 return None
             trial.reasoning = f"In a browser, that brought {counted(len(after.fresh), 'new item')}."
@@ -347,6 +312,35 @@ class ListingAnalyser:
             trial.mark_unconfirmed(error)
         trial.navigation["end_condition"] = "duplicate_items"
         return trial
+
+    def _act_once(self, tab: Tab, trial: Findings) -> ListSnapshot | None:
+        """Try a click, scrolling, then another tab or month. `trial` has what was tried last."""
+        before, chosen = tab.view, self._overrides.next_selector
+        divider = Divider(tab, self._extraction.model_copy(update=_NO_LIMITS))
+        trial.is_divided = divider.kind is not None
+        control = tab.pager.scripted or tab.pager.next_link
+        if control and tab.turns_calendar(control.element.node):
+            control = None
+        selector = chosen or (find_control_selector(before.document, control) if control else None)
+        loads_more = control.loads_more if control else not find_next_option(before.document)
+        trial.strategy = "load_more_button" if loads_more else "spa"
+        trial.navigation = {"next_selector": selector}
+        if after := tab.click_next(selector, trust_selector=bool(chosen)):
+            trial.strategy = "load_more_button" if after.adds_to(before) else "spa"
+            return after
+        if not chosen:
+            trial.strategy, trial.navigation = "infinite_scroll", {"scroll_target": "window"}
+            if after := tab.scroll_on():
+                return after
+        elif not any(map(tab.turns_calendar, tab.view.document.select(chosen))):
+            return None
+        trial.strategy, trial.navigation = "spa", {"next_selector": chosen}
+        trial.is_only_divided = True
+        for view in divider.walk():
+            if view.fresh or _has_unopened_pages(tab):
+                return view
+        # The months to come may be empty today, and not tomorrow.
+        return before if divider.kind == "calendar" and divider.has_moved else None
 
     def _try_firecrawl_actions(self, found: Findings) -> Findings:
         """Have Firecrawl click and scroll. Raises `ActionsRefusedError` if it does neither."""
@@ -372,7 +366,7 @@ class ListingAnalyser:
     def _try_scrolling_each_page(self, found: Findings) -> Findings:
         """Have each page of a pager scrolled, if that brings items which page two lacks."""
         has_pager = found.strategy in ("next_link", "numbered_pages", "spa")
-        if not (has_pager and _may_grow(found.first)):
+        if not (has_pager and _may_grow(found.first)) or found.is_only_divided:
             return found
         if self._overrides.engine == "http":
             return _warn_of_scrolling(found, _NO_SCRIPTS)
@@ -408,6 +402,11 @@ class ListingAnalyser:
             found.plan = reconcile_plans(found.plan, self._read(second).plan, documents, context)
 
 
+def _has_unopened_pages(tab: Tab) -> bool:
+    """Whether a panel whose rows were in the markup all along has a pager of its own."""
+    return bool(tab.pager.scripted or tab.pager.next_number)
+
+
 def _titles(page: ListingAnalysis) -> set[str]:
     return {str(row.cells.get("title")) for row in page.rows}
 
@@ -422,31 +421,6 @@ def _has_all_that_is_shown(sent: ListingAnalysis, shown: ListingAnalysis) -> boo
     values_sent, values_shown = (sum(len(row.cells) for row in p.rows) for p in (sent, shown))
     has_rows = len(sent.rows) >= len(shown.rows) and _titles(sent) >= _titles(shown)
     return has_rows and values_sent >= 0.95 * values_shown
-
-
-def _find_hidden_by_style_sheets(fetcher: Fetcher, document: Document, items: str) -> str | None:
-    """A selector of the text within the items that the site's linked sheets hide.
-
-    It is stored with the Source, so that no run has to fetch the sheets.
-    """
-    sheets = []
-    for url in _style_sheet_urls(document)[:_MAX_STYLE_SHEETS]:
-        try:
-            sheets.append(fetcher.get(url).body.decode("utf-8-sig", "replace"))
-        except FetchError:  # a visitor, too, then gets the page without these rules
-            continue
-    if not sheets:
-        return None
-    copy = Document(document.html, document.url, has_columns=False)
-    found = find_hiding_selectors(copy.parser, copy.html, sheets, copy.select(items))
-    return ", ".join(found[:_MAX_HIDING_SELECTORS]) or None
-
-
-def _style_sheet_urls(document: Document) -> list[str]:
-    links = document.select("link[rel~=stylesheet i][href]:not([rel~=alternate i], noscript *)")
-    shown = (link for link in links if applies_to_screen(link.attributes.get("media") or ""))
-    urls = dict.fromkeys(document.link(link.attributes["href"]) for link in shown)
-    return [url for url in urls if url and is_web(url) and same_site(url, document.url)]
 
 
 def _find_numbering(first_url: str, second_url: str) -> dict[str, object]:

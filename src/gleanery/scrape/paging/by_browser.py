@@ -1,45 +1,31 @@
 """Pages through a listing by clicking or scrolling in the browser, always from page one."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from selectolax.lexbor import LexborNode
-
-from gleanery.core.errors import FetchError
-from gleanery.extract.listing.analysis import find_pager, find_remaining_totals
-from gleanery.extract.listing.extraction import extract
-from gleanery.extract.listing.plan import ListPlan
-from gleanery.extract.pagination.controls import Control
-from gleanery.extract.pagination.pager import PAGE_NUMBER, Pager, find_next_option
-from gleanery.fetch.browser.tab import THOROUGH_WAIT, Target
-from gleanery.fetch.errors import GONE_STATUSES, BadPageError
-from gleanery.html.document import Document
+from gleanery.extract.listing.analysis import find_remaining_totals
+from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import NO_RESULTS, StopReason, is_stuck, require_true_end
-from gleanery.scrape.identity import RowIdentity
-from gleanery.scrape.page_status import (
-    ActionEffects,
-    ListingJudge,
-    require_good_answers,
-    require_whole_page,
-)
+from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPosition, read_snapshot
+from gleanery.scrape.paging.divisions import Divider
+from gleanery.scrape.paging.listing_tab import Tab, shown_rows
+from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPosition
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure
 
+__all__ = ["BrowserWalk", "ShortfallError", "Tab"]
+
 _STATUSES_PAST_END = ("blank", "error", "not_found")
 """What a site may answer when it is asked for the page after its last."""
-_MAX_IDLE_SCROLLS = 200
-_MAX_ROWS_OF_A_PAGE = 20_000
+_SHORT_OF_TOTAL = Judgement("error", "it has fewer items than it states")
 
 
 class ShortfallError(BadPageError):
     """The walk ended below the listing's stated total. If no retry does better, `stop` stands."""
 
     def __init__(self, url: str, stop: StopReason) -> None:
-        super().__init__(url, Judgement("error", "it has fewer items than it states"))
+        super().__init__(url, _SHORT_OF_TOTAL)
         self.stop = stop
 
 
@@ -55,6 +41,46 @@ class BrowserWalk:
         self._strategy = structure.strategy
         self._navigation = structure.navigation
         self._trust_selector = request.overrides.next_selector is not None
+        self._made_request = False
+        self._stop = StopReason("no_new_items")
+        self._divider: Divider | None = None
+        self._given: set[str] = set()
+        """The keys of the rows that have been yielded, in any division."""
+        self._start_division()
+
+    def walk(self) -> Walk:
+        first = self._tab.open(self._request.url)
+        if not first.rows:
+            ListingJudge(is_rendered=True).require_listing(first.document, [], first.document.url)
+            return StopReason("empty_page", NO_RESULTS)
+        self._divider = self._find_divider()
+        yield from self._walk_division(first)
+        stated, found = self._stated_rows or 0, self._rows
+        if self._divider:
+            divisions = self._divider.walk()
+            try:
+                while True:
+                    yield from self._walk_later_division(next(divisions), stated)
+            except StopIteration as end:
+                self._stop = end.value or self._stop
+            # The first division may state its own total, or that of them all.
+            if found < stated < len(self._given):
+                raise BadPageError(self._request.url, _SHORT_OF_TOTAL)
+            found = len(self._given)
+        if found < stated and self._stop.reason not in ("page_limit", "date_range"):
+            raise ShortfallError(self._request.url, self._stop)
+        return self._stop
+
+    def _find_divider(self) -> Divider | None:
+        """The user's own control is the only one that is clicked."""
+        tab, selector = self._tab, self._navigation.next_selector
+        if self._trust_selector and selector:
+            if not any(map(tab.turns_calendar, tab.view.document.select(selector))):
+                return None
+        divider = Divider(tab, self._request.extraction)
+        return divider if divider.kind else None
+
+    def _start_division(self) -> None:
         self._contents: set[str] = set()
         self._repeats: list[str] = []
         """The contents of the pages since the last one with new items."""
@@ -63,26 +89,30 @@ class BrowserWalk:
         self._stated_rows: int | None = None
         self._last_known_page = 0
         """The highest page that the latest row of numbers showed."""
-        self._made_request = False
-        self._stop = StopReason("no_new_items")
 
-    def walk(self) -> Walk:
-        first = self._tab.open(self._request.url)
-        if not first.rows:
-            ListingJudge(is_rendered=True).require_listing(first.document, [], first.document.url)
-            return StopReason("empty_page", NO_RESULTS)
+    def _walk_later_division(self, first: ListSnapshot, first_total: int) -> Iterator[ListingPage]:
+        self._start_division()
+        yield from self._walk_division(first)
+        if self._stated_rows and self._rows < self._stated_rows != first_total:
+            raise BadPageError(self._request.url, _SHORT_OF_TOTAL)
+
+    def _walk_division(self, first: ListSnapshot) -> Iterator[ListingPage]:
+        """The pages of one tab or month, or of the whole listing if nothing divides it."""
         self._position.sizes = []
         if self._request.extraction.check_total:
-            self._stated_rows = find_remaining_totals(first.document, first.rows).items
+            self._stated_rows = find_remaining_totals(first.document, shown_rows(first)).items
         view: ListSnapshot | None = self._scroll_to_end(first)
         while view is not None:
             rows = view.rows if self._strategy == "spa" else view.fresh
             self._record_visit(view, len(rows))
-            yield ListingPage(view.document, rows)
+            if self._divider:
+                self._divider.note_shown(shown_rows(view))
+                pairs = zip(view.rows, view.keys, strict=True)
+                rows = [row for row, key in pairs if key not in self._given]
+                self._given.update(view.keys)
+            if rows:
+                yield ListingPage(view.document, rows)
             view = self._next_new_view()
-        if self._stated_rows and self._rows < self._stated_rows:
-            raise ShortfallError(self._request.url, self._stop)
-        return self._stop
 
     def _scroll_to_end(self, view: ListSnapshot) -> ListSnapshot:
         """The whole page, where each page of a pager also grows as it is scrolled."""
@@ -122,6 +152,8 @@ class BrowserWalk:
         """Feeds mix the two actions: a few scrolls and then a button, or the other way round."""
         tab, self._made_request = self._tab, False
         actions = {"spa": [self._turn_page], "load_more_button": [self._click, tab.scroll_on]}
+        if self._divider and self._divider.kind == "tabs" and not self._navigation.scroll_target:
+            actions["spa"].append(tab.scroll_on)  # a later tab may be longer than the first
         for action in actions.get(self._strategy, [tab.scroll_on, self._click]):
             if view := action():
                 return view
@@ -158,183 +190,6 @@ class BrowserWalk:
         url, earlier = self._tab.view.document.url, self._position.earlier_pages
         if self._last_known_page > self._tab.page and not self._tab.view.has_hidden_rows:
             require_true_end(url, finding, pager_shows=self._last_known_page)
-        if (self._made_request or self._repeats) and earlier > len(self._contents):
+        is_short = earlier > len(self._contents) and not self._divider
+        if (self._made_request or self._repeats) and is_short:
             require_true_end(url, finding, last_run_had=earlier)
-
-
-@dataclass
-class ActionAttempt:
-    """What came of the last click or scroll."""
-
-    made_request: bool = False
-    """Whether the site was asked for anything."""
-    is_empty: bool = False
-    """Whether it left the list without rows."""
-    is_repeat: bool = False
-    """Whether it led to another page, with no row that the one before lacked."""
-
-    @property
-    def had_effect(self) -> bool:
-        return self.made_request or self.is_empty
-
-
-class Tab:
-    """A listing in the browser: does one paging action, and says which rows it brought."""
-
-    def __init__(self, pages: Pages, plan: ListPlan) -> None:
-        self._pages = pages
-        self._browser = pages.browser
-        self._plan = plan
-        self._pager: tuple[Document, Pager] | None = None
-        self._effects = ActionEffects()
-        self.view: ListSnapshot
-        self.page = 1
-        self.attempt = ActionAttempt()
-
-    def open(self, url: str) -> ListSnapshot:
-        view = self.adopt(self._pages.render(url))
-        if not view.rows and self._browser.failure:
-            raise self._browser.failure
-        return view
-
-    def adopt(self, document: Document) -> ListSnapshot:
-        """Start from a snapshot of the page that the browser is on."""
-        self.view = read_snapshot(document, self._plan)
-        self._judge = ListingJudge(is_rendered=True)
-        self.page = 1
-        return self.view
-
-    @property
-    def pager(self) -> Pager:
-        if self._pager is None or self._pager[0] is not self.view.document:
-            document = self.view.document
-            self._pager = (document, find_pager(document, extract(document, self._plan), self.page))
-        return self._pager[1]
-
-    def click_next(self, selector: str | None, *, trust_selector: bool) -> ListSnapshot | None:
-        """Click the control for more. None if there is none, or if it brings nothing new."""
-        before, self.attempt = self.view, ActionAttempt()
-        self.page = self.pager.current_number or self.page
-        number = None if trust_selector else self._next_number()
-        if not any(map(self._click, self._candidate_controls(selector, number, trust_selector))):
-            return None
-        view = self._read_result()
-        is_new_page = self.view is not before and (view is None or not view.adds_to(before))
-        if view is None and number is not None and not PAGE_NUMBER.fullmatch(number.text):
-            following = self.pager.next_number  # the dots may only have shown the next numbers
-            if following and following.text == str(self.page + 1):
-                return self.click_next(selector, trust_selector=trust_selector)
-        if view is None and is_new_page:
-            self.attempt.is_repeat = self._was_rebuilt(before)
-        if is_new_page and (view or self.attempt.is_repeat):
-            self.page, self._pager = self.page + 1, None
-        elif view is None and number and self.attempt.had_effect and not before.has_hidden_rows:
-            reason = f"the pager shows page {self.page + 1}, but clicking it brings no new items"
-            raise BadPageError(before.document.url, Judgement("error", reason))
-        return view
-
-    def scroll_on(self) -> ListSnapshot | None:
-        """Scroll until more rows come. None if the bottom is reached without any."""
-        self.attempt = ActionAttempt()
-        for step in range(_MAX_IDLE_SCROLLS):
-            heads = [row.parts[0] for row in self.view.rows[-200:] if row.parts]
-            moved = self._browser.scroll(_locate_nodes(self.view.document, heads), paced=step == 0)
-            # Feeds commonly end by answering 404 to the request for more.
-            view = self._read_result(end_statuses=GONE_STATUSES, patient=not moved)
-            if view or not moved:
-                return view
-        return None
-
-    def load_rest(self) -> ListSnapshot:
-        """Scroll, and click "load more", until the page is whole. The view has all its rows."""
-        rows = list(self.view.rows)
-        while rows and (view := self.scroll_on() or self.click_more()):
-            rows += view.fresh
-            if len(rows) > _MAX_ROWS_OF_A_PAGE:
-                raise FetchError(view.document.url, "scrolling brings items without end")
-        if len(rows) == len(self.view.rows):  # else the page dropped some as it scrolled
-            rows = self.view.rows
-        return ListSnapshot(
-            self.view.document, rows, RowIdentity(self._plan.fields).keys(rows), rows
-        )
-
-    def click_more(self) -> ListSnapshot | None:
-        """Click "load more", but no pager."""
-        control = self.pager.scripted
-        if control is None or not control.loads_more or not self._click([control.element.node]):
-            return None
-        return self._read_result()
-
-    def _next_number(self) -> Control | None:
-        """A number is surer than "next", which in some pagers leads to the next block."""
-        worded = self.pager.scripted
-        return None if worded and worded.loads_more else self.pager.next_number
-
-    def _candidate_controls(
-        self, selector: str | None, number: Control | None, trust_selector: bool
-    ) -> Iterator[list[LexborNode]]:
-        """What to try clicking, the surest first."""
-        document = self.view.document
-        if number is not None:
-            yield [number.element.node]
-        if selector:
-            yield document.select(selector)
-        if not trust_selector:
-            if control := self.pager.scripted or self.pager.next_link:
-                yield [control.element.node]
-            if option := find_next_option(document):
-                yield [option]
-
-    def _click(self, nodes: list[LexborNode]) -> bool:
-        # A selector may name the wrapper of the thing to click.
-        inner = [node.css_first("a, button, input") or node for node in nodes]
-        return bool(nodes) and self._browser.click(_locate_nodes(self.view.document, inner))
-
-    def _read_result(
-        self, *, end_statuses: Sequence[int] = (), patient: bool = True
-    ) -> ListSnapshot | None:
-        """The page after an action, if it has new rows. Raises `FetchError` if that failed."""
-        before = self.view
-        view = read_snapshot(self._pages.snapshot(), self._plan, before.keys, before.rows)
-        if not view.fresh and (patient or self._browser.is_busy):
-            self._browser.wait_until_idle(THOROUGH_WAIT)
-            view = read_snapshot(self._pages.snapshot(), self._plan, before.keys, before.rows)
-        failure = self._browser.failure
-        # A lone new row beside a failure is the page's error message.
-        if failure and len(view.fresh) <= 1 and failure.status not in end_statuses:
-            raise failure
-        self._effects = effects = ActionEffects(**self._browser.effects())
-        self.attempt.made_request |= effects.made_request
-        if not view.rows:
-            self.attempt.is_empty = True
-            self._judge.add_good_page(before.document)
-        if not view.rows or effects.navigated:
-            self._judge.require_listing(view.document, view.rows, view.document.url)
-        if view.rows and effects.navigated:
-            require_whole_page(before.document, before.rows, view.document, view.rows)
-        if not view.fresh:
-            require_good_answers(effects, before.document, view.document)
-        if view.rows:
-            self.view = view
-        return view if view.fresh else None
-
-    def _was_rebuilt(self, before: ListSnapshot) -> bool:
-        """Whether the click led to another page, though one with the same items."""
-        if (number := self.pager.current_number) is not None and number != self.page:
-            return True
-        length = sum(len(part.text(strip=True)) for row in before.rows for part in row.parts)
-        return self._effects.navigated or self._effects.removed >= 0.9 * length
-
-
-def _locate_nodes(document: Document, nodes: Sequence[LexborNode]) -> list[Target]:
-    """The snapshot's elements, in the form by which the browser finds them again."""
-    places: dict[int, Target] = {}
-    wanted = {node.mem_id for node in nodes}
-    tags = {node.tag or "" for node in nodes}
-    counts: Counter[str] = Counter()
-    for node in document.parser.css("*") if nodes else ():
-        if (tag := node.tag or "") in tags:
-            if node.mem_id in wanted:
-                places[node.mem_id] = (tag, counts[tag])
-            counts[tag] += 1
-    return [places[node.mem_id] for node in nodes]

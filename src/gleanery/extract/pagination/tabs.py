@@ -1,0 +1,87 @@
+"""Finds the row of tabs above a list, each of which may show another part of it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from gleanery.extract.pagination.controls import compile_words, find_target, is_in_slider
+from gleanery.html.aria import tab_panel_around
+from gleanery.html.document import Document
+from gleanery.html.tree import Element, split_words
+
+_DECLARED = """[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab],
+    [data-bs-toggle=pill]"""
+_NAMED = """:is(a, button, li, [onclick]):is([class*=tab i], [data-tab], [class*=tab i] > *,
+    [id*=tab i] > *, [class*=tab i] > * > *)"""
+_TAB_NAMES = frozenset("tab tabs tabbar tablist tablink tablinks tabnav".split())
+_CURRENT_NAMES = frozenset("active current selected on".split())
+_ORDER = compile_words("order")
+_MAX_TABS = 40
+_LONGEST_LABEL = 60
+_NEAR_LIST = 400
+"""The most text between the tabs and the list."""
+
+
+@dataclass(frozen=True)
+class TabControl:
+    element: Element
+    label: str
+    is_current: bool
+
+
+def find_tabs(document: Document, items: list[Element]) -> list[TabControl]:
+    """The nearest tabs above the items, unless they only sort them.
+
+    Tabs that are links to other addresses do not count, since the user chose this one.
+    """
+    if not items or not document.mentions(b"tab"):
+        return []
+    first = min(items, key=lambda item: item.index)
+    start = (tab_panel_around(first) or first).first_leaf
+    for selector in (_DECLARED, _NAMED):
+        above = [e for e in document.select_elements(selector) if e.end < first.index]
+        usable = [e for e in above if _is_usable(document, e, is_declared=selector == _DECLARED)]
+        for row in reversed(_group_into_rows(usable)):
+            between = document.tree.leaves[row[-1].last_leaf : start]
+            is_near = sum(leaf.length for leaf in between if not leaf.holder.hidden) < _NEAR_LIST
+            tabs = [TabControl(element, _label(element), _is_current(element)) for element in row]
+            has_state = selector == _DECLARED or sum(tab.is_current for tab in tabs) == 1
+            if is_near and has_state and not all(tab.label.isdigit() for tab in tabs):
+                only_sort = sum(bool(_ORDER.search(tab.label)) for tab in tabs) * 2 > len(tabs)
+                return [] if only_sort else tabs
+    return []
+
+
+def _is_usable(document: Document, element: Element, *, is_declared: bool) -> bool:
+    if element.hidden or not 0 < len(_label(element)) <= _LONGEST_LABEL or is_in_slider(element):
+        return False
+    if "disabled" in element.attributes or element.get("aria-disabled") == "true":
+        return False
+    if any(find_target(document, inner) for inner in document.tree.within(element)):
+        return False
+    names = " ".join(holder.names for holder in element.with_ancestors(2))
+    return (
+        is_declared or "data-tab" in element.attributes or bool(_TAB_NAMES & {*split_words(names)})
+    )
+
+
+def _group_into_rows(elements: list[Element]) -> list[list[Element]]:
+    """Like elements by the holder that they share, in the page's order."""
+    rows: defaultdict[tuple[Element, int], list[Element]] = defaultdict(list)
+    for element in elements:
+        holder = next((e for e in element.ancestors() if e.length > element.length), element)
+        rows[holder, element.path].append(element)
+    return [row for row in rows.values() if 2 <= len(row) <= _MAX_TABS]
+
+
+def _label(element: Element) -> str:
+    """Without a count of its items, which may come or change when the tab is chosen."""
+    return re.sub(r"\s*\(\d+\)$", "", element.text or element.get("aria-label"))
+
+
+def _is_current(element: Element) -> bool:
+    near = [element, *element.children[:1]]
+    near += [e for e in element.with_ancestors(1)[1:] if e.length == element.length]
+    states = (e.get(name) for e in near for name in ("aria-selected", "aria-pressed"))
+    words = (word for e in near for word in split_words(e.get("class")))
+    return "true" in states or not _CURRENT_NAMES.isdisjoint(words)
