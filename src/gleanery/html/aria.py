@@ -1,10 +1,12 @@
 """Grids and tabs as ARIA roles declare them, whatever tags they are made of."""
 
+import re
 from collections.abc import Iterator
 
 from gleanery.html.tree import Element
 
 _GRID_ROLES = ("grid", "treegrid", "table")
+_PANEL_CLASS = re.compile(r"(?<![a-z])tabs?[-_]*(?:pane|content|body)", re.IGNORECASE)
 
 
 def grid_around(element: Element) -> Element | None:
@@ -71,7 +73,14 @@ def has_unseen_columns(row: Element) -> bool:
 
 
 def is_tab_panel(element: Element) -> bool:
-    return element.get("role") == "tabpanel" or ".tab-pane" in element.marks
+    return panel_selector(element) is not None
+
+
+def panel_selector(element: Element) -> str | None:
+    """What makes the element a tab's panel, if it is one: its role, or else a class."""
+    if element.get("role") == "tabpanel":
+        return "[role=tabpanel]"
+    return next((mark for mark in element.marks if _PANEL_CLASS.search(mark)), None)
 
 
 def tab_panel_around(element: Element) -> Element | None:

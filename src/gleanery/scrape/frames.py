@@ -37,5 +37,13 @@ def find_frame_errors(document: Document, *, only_tall: bool = False) -> list[st
     return [
         f"a frame in it could not be read ({frame.attributes[FRAME_ERROR]})"
         for frame in frames
-        if not only_tall or (stated_size(frame, "height") or 0) >= _PAGE_HEIGHT
+        if not only_tall or _is_tall(frame)
     ]
+
+
+def has_tall_frame(document: Document) -> bool:
+    return any(map(_is_tall, find_content_frames(document, [])))
+
+
+def _is_tall(frame: LexborNode) -> bool:
+    return (stated_size(frame, "height") or 0) >= _PAGE_HEIGHT

@@ -110,6 +110,17 @@ def test_a_closed_tab_panel_counts_only_if_it_has_more_of_the_list(other, count)
     assert titles_in(read(panels(cards(1, 8), other))) == titles(count)
 
 
+@pytest.mark.parametrize("panel", ["tabcontent", "box"])
+def test_panels_with_no_role_are_known_by_their_class_or_their_tabs(panel):
+    tabs = "".join(f'<button class="tablinks">{name}</button>' for name in ("Oil", "Ink", "Both"))
+    contents = {"oil": cards(1, 8), "ink": cards(9, 16), "some": cards(7, 10)}
+    boxes = (
+        f'<div id="{name}" class="{panel}" {"hidden" * (name != "oil")}>{content}</div>'
+        for name, content in contents.items()
+    )
+    assert titles_in(read(f"<div>{tabs}</div>{''.join(boxes)}")) == titles(16)
+
+
 def test_events_in_a_months_grid_get_the_dates_of_their_cells():
     events = {0: [1], 3: [2, 3], 17: [4], 34: [5]}
     cells = [

@@ -77,6 +77,14 @@ def test_a_failed_request_in_a_frame_from_another_site_fails_the_run(
     assert (run.stop_reason, titles_in(rows)) == ("page_failed", titles(16))
 
 
+def test_a_frame_whose_data_fails_does_not_leave_its_hosts_news_as_the_list(site, workspace):
+    serve_scripted(site)
+    site.pages["/embed/batch/1"] = Reply(status=500)
+    site.pages["/"] = host(frame_of("/embed/list"))
+    with pytest.raises(GleaneryError, match="500"):
+        workspace.scrape(site.url + "/")
+
+
 def test_the_links_of_a_frames_pager_are_followed(site, other_site, foreign, scrape):
     serve_listing(other_site, pages=3, size=8)
     site.pages["/"] = host(frame_of(f"{foreign}/list"))

@@ -7,6 +7,7 @@ from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.likeness import are_same_kind, name_rows
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.selectors import write_item_selector
+from gleanery.extract.pagination.tabs import find_tabs
 from gleanery.html.aria import is_tab_panel, tab_panel_around
 from gleanery.html.document import Document
 from gleanery.html.tree import Element
@@ -48,11 +49,9 @@ def select_across_panels(
 def _find_like_items(document: Document, heads: list[Element]) -> list[list[Element]]:
     """For each panel beside the items' own, its elements that stand where the items do."""
     head = heads[0]
-    panel = tab_panel_around(head)
-    if panel is None or not all(map(tab_panel_around, heads)):
+    tree, chosen, panels = document.tree, set(heads), _find_panels(document, heads)
+    if not all(any(panel.contains(one) for panel in panels) for one in heads):
         return []
-    tree, chosen = document.tree, set(heads)
-    panels = [e for e in tree.elements if e.path == panel.path and is_tab_panel(e)]
     holder = head.parent or head
 
     def is_like(element: Element) -> bool:
@@ -62,10 +61,25 @@ def _find_like_items(document: Document, heads: list[Element]) -> list[list[Elem
         return is_placed and is_item and element.marks[:1] == head.marks[:1]
 
     found = []
-    for one in panels[:_MAX_PANELS]:
+    for one in panels:
         inside = tree.within(one)
         found.append([e for e in inside if e in chosen] or list(filter(is_like, inside)))
     return [items for items in found if items]
+
+
+def _find_panels(document: Document, heads: list[Element]) -> list[Element]:
+    """By their markup, or else as like elements of which there is one for each tab."""
+    if panel := tab_panel_around(heads[0]):
+        panels = [e for e in document.tree.elements if e.path == panel.path and is_tab_panel(e)]
+        if len(panels) > 1:
+            return panels[:_MAX_PANELS]
+    if len(heads) > 1 and (tabs := find_tabs(document, heads)):
+        for holder in heads[0].common_ancestor(heads[1]).with_ancestors():
+            alike = [e for e in holder.siblings if (e.tag, e.marks) == (holder.tag, holder.marks)]
+            alike = [element for element in alike if element.index > tabs[-1].element.end]
+            if len(alike) == len(tabs):
+                return alike
+    return []
 
 
 def _select_exactly(document: Document, by_panel: list[list[Element]]) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
-from gleanery.html.aria import is_tab_panel
+from gleanery.html.aria import panel_selector
 from gleanery.html.css import is_plain_name, select, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.frames import FRAME_URL
@@ -43,8 +43,7 @@ def anchor_selectors(element: Element) -> list[str]:
     by_class = [tag + mark for mark in element.marks[:2]]
     if FRAME_URL in element.attributes:  # a link may lead to the frame's next page, with no host
         return [f":is(body, [{FRAME_URL}])", f"[{FRAME_URL}]"]
-    if is_tab_panel(element):  # the next tab may show more of the list, in a panel with another id
-        shared = "[role=tabpanel]" if element.get("role") == "tabpanel" else ".tab-pane"
+    if shared := panel_selector(element):  # the next tab's panel will have another id
         return [shared, *by_id]
     return [*by_id, *by_class, *by_tag]
 

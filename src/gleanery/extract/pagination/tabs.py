@@ -46,6 +46,7 @@ def find_tabs(document: Document, items: list[Element]) -> list[TabControl]:
             is_near = sum(leaf.length for leaf in between if not leaf.holder.hidden) < _NEAR_LIST
             tabs = [TabControl(element, _label(element), _is_current(element)) for element in row]
             has_state = selector == _DECLARED or sum(tab.is_current for tab in tabs) == 1
+            has_state |= all(_TAB_NAMES.intersection(split_words(e.names)) for e in row)
             if is_near and has_state and not all(tab.label.isdigit() for tab in tabs):
                 only_sort = sum(bool(_ORDER.search(tab.label)) for tab in tabs) * 2 > len(tabs)
                 return [] if only_sort else tabs

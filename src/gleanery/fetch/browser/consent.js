@@ -25,13 +25,14 @@ const isOverlay = (element) =>
 
 // A banner is a short text on the topic that floats over the page, or is all that the page shows.
 // Neither a link to a cookie policy nor a "Reject" in each row of a list makes one.
-const bannerAround = (button) => {
+const bannerAround = (button, isShortPage) => {
+  if (!isShortPage && !lineage(button).some(isOverlay)) return null;
   let isOnTopic = false;
   for (const holder of lineage(button).slice(1, -1)) {
     const text = shownText(holder, (element) => !element.matches("a[href]"));
     if (text.length > LONGEST_BANNER) return null;
     isOnTopic ||= CONSENT_TOPIC.test(text) || (holder !== document.body && /cookie/i.test(holder.id + holder.classList));
-    const isWall = holder === document.body && text.length <= LONGEST_WALL;
+    const isWall = holder === document.body && isShortPage;
     if (isOnTopic && (isOverlay(holder) || isWall)) return holder;
   }
   return null;
@@ -43,10 +44,11 @@ const findBanners = () => {
   const buttons = elements.filter((element) => element.matches(BUTTON) && element.checkVisibility());
   const labelled = buttons.map((button) => ({ button, label: labelOf(button) }));
   const answers = labelled.filter(({ label }) => DECLINES.test(label) || ACCEPTS.test(label));
+  const isShortPage = answers.length > 0 && shownText(document.body).length <= LONGEST_WALL;
   const banners = new Map();
   for (const { button, label } of answers) {
     const isOfEachRow = answers.filter((other) => other.label === label).length > 2;
-    const banner = isOfEachRow ? null : bannerAround(button);
+    const banner = isOfEachRow ? null : bannerAround(button, isShortPage);
     if (banner) banners.set(banner, banners.get(banner) ?? (DECLINES.test(label) ? button : null));
   }
   // With nothing to decline, it may be any short page that mentions cookies.

@@ -32,7 +32,7 @@ class FrameView:
     url: str
     html: str
     may_decline: bool
-    wakes_frames: bool
+    has_lazy_frames: bool
     inner: dict[str, "FrameView | FetchError"] = field(default_factory=dict)
     """Its own frames, by their number in its markup."""
 
@@ -66,7 +66,7 @@ class FrameReader:
         if seen["html"] is None:
             raise FetchError(url, PAGE_TOO_LARGE)
         view = FrameView(
-            frame, len(self._views), url, seen["html"], seen["mayDecline"], seen["wakesFrames"]
+            frame, len(self._views), url, seen["html"], seen["mayDecline"], seen["hasLazyFrames"]
         )
         self._views.append(view)
         for number in range(seen["frames"]):

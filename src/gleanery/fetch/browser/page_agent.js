@@ -220,15 +220,16 @@ const agent = {
     banners = findBanners();
     const { html, frames } = serialize(currentView());
     readableFrames = frames;
-    const isLazy = (element) => element.loading === "lazy";
-    const wakesFrames = frames.some(isLazy);
-    for (const element of frames.filter(isLazy)) element.loading = "eager";
     return {
       html: html.length > maxLength ? null : "<!doctype html>" + html,
       frames: frames.length,
-      wakesFrames,
+      hasLazyFrames: frames.some((element) => element.loading === "lazy"),
       mayDecline: [...banners.values()].some(Boolean),
     };
+  },
+
+  loadFrames() {
+    for (const element of readableFrames) element.loading = "eager";
   },
 
   // The element of a frame, by its number in the last snapshot.

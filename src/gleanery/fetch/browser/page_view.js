@@ -90,6 +90,10 @@ const viewWithout = (banners) => {
   };
 };
 
+// As `is_tab_panel` in html/aria.py.
+const isTabPanel = (element) =>
+  element.role === "tabpanel" || /(?<![a-z])tabs?[-_]*(?:pane|content|body)/i.test(element.classList);
+
 const MIN_FRAME = { width: 200, height: 100 };
 const isReadableFrame = (element) => {
   if (!element.matches("iframe, frame") || !element.checkVisibility({ visibilityProperty: true })) return false;
@@ -109,7 +113,7 @@ const serialize = (childrenOf) => {
     const [element, copy, isInShownBody] = entry;
     const mayShow = isInShownBody && !element.matches("script, style, select, svg");
     const isHidden = mayShow && (element.firstChild || element.shadowRoot) && isUndisplayed(element);
-    if (isHidden) copy.setAttribute(element.matches("[role=tabpanel], .tab-pane") ? "hidden" : "data-gleanery-unrendered", "");
+    if (isHidden) copy.setAttribute(isTabPanel(element) ? "hidden" : "data-gleanery-unrendered", "");
     copy.removeAttribute("srcdoc");
     copy.removeAttribute("data-gleanery-frame");
     if (isInShownBody && isReadableFrame(element)) {

@@ -235,11 +235,11 @@ class Browser:
         for _ in range(MAX_FRAME_DEPTH):
             self._views = await reader.read(self._page.main_frame)
             asking = [view for view in self._views if view.may_decline and self._may_decline]
-            if asking:
-                self._may_decline = False
-                await self._call("decline", None, asking[0].frame)
-            elif not (self.reads_frames and any(view.wakes_frames for view in self._views)):
+            lazy = [view for view in self._views if view.has_lazy_frames and self.reads_frames]
+            if not (asking or lazy):
                 return self._views[0]
+            self._may_decline &= not asking
+            await self._call("decline" if asking else "loadFrames", None, (asking or lazy)[0].frame)
             await self._wait_until_idle(THOROUGH_WAIT)
         self._views = await reader.read(self._page.main_frame)
         return self._views[0]

@@ -19,7 +19,7 @@ from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected
-from gleanery.scrape.frames import find_frame_errors
+from gleanery.scrape.frames import find_frame_errors, has_tall_frame
 from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.no_list import explain_no_list
 from gleanery.scrape.learning.signs import (
@@ -87,7 +87,7 @@ class ListingAnalyser:
         if not is_web(self._url):
             return self._analyse_file()
         if engine == "firecrawl":
-            return self._analyse_through_firecrawl()
+            return note_what_is_unread(self._analyse_through_firecrawl(), [])
         found = self._analyse_in_browser(None) if engine == "browser" else self._analyse_by_http()
         return note_what_is_unread(self._try_scrolling_each_page(found), self._frame_errors)
 
@@ -179,8 +179,7 @@ class ListingAnalyser:
     def _require_frames(self, first: ListingAnalysis) -> None:
         """A few rows beside a tall frame that is missing are the host's news, not the listing."""
         self._frame_errors = find_frame_errors(first.document)
-        is_sure = self._overrides.item_selector or first.pager.next_url or is_in_frame(first)
-        if not first.rows or (len(first.rows) <= _MAX_ROWS_OF_A_NOTICE and not is_sure):
+        if self._may_lack_list(first):
             if errors := find_frame_errors(first.document, only_tall=bool(first.rows)):
                 raise FetchError(self._url, errors[0])
 
@@ -244,7 +243,7 @@ class ListingAnalyser:
 
         def attempt() -> ListingAnalysis:
             first = self._read(load())
-            if is_rendered and not first.rows and self._pages.browser.failure:
+            if is_rendered and self._pages.browser.failure and self._may_lack_list(first):
                 raise self._pages.browser.failure
             is_sure = self._overrides.item_selector or len(first.rows) > _MAX_ROWS_OF_A_NOTICE
             rows = first.rows if is_sure else []
@@ -252,6 +251,12 @@ class ListingAnalyser:
             return first
 
         return self._pages.retry_until_ok(self._url, attempt)
+
+    def _may_lack_list(self, first: ListingAnalysis) -> bool:
+        """Whether it has no rows, or only a few of its own beside a frame as tall as a page."""
+        is_sure = self._overrides.item_selector or first.pager.next_url or is_in_frame(first)
+        are_few = len(first.rows) <= _MAX_ROWS_OF_A_NOTICE and not is_sure
+        return not first.rows or (are_few and has_tall_frame(first.document))
 
     def _no_list_error(self, first: ListingAnalysis) -> NoListError:
         return explain_no_list(first.document, self._url, self._overrides.item_selector)

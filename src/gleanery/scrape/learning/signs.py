@@ -50,8 +50,10 @@ def note_what_is_unread(found: Findings, frame_errors: list[str]) -> Findings:
     if found.is_only_divided and not any(field.type == "date" for field in found.plan.fields):
         if calendar_of(found.first):
             notes.append("The calendar's markup does not tell which day each event is on.")
-    if found.strategy in ("next_link", "numbered_pages"):
+    if found.strategy in ("next_link", "numbered_pages") or found.engine == "firecrawl":
         if len(find_tabs(document, heads)) > len(set(map(tab_panel_around, heads))):
-            notes.append("The list has tabs. Its links were followed, and no other tab was opened.")
+            notes.append("The list has tabs, and only the one that is open is read.")
+    if found.engine == "firecrawl" and calendar_of(found.first):
+        notes.append("The list is a calendar's, whose later months only the browser engine reads.")
     found.note = restate(" ".join(notes), *notes) or None
     return found

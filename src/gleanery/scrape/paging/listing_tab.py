@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from gleanery.core.errors import FetchError
 from gleanery.extract.listing.analysis import find_pager
-from gleanery.extract.listing.extraction import Row, elements_of_rows
+from gleanery.extract.listing.extraction import Row, elements_of_rows, heads_of_rows
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.calendars import Calendar, find_calendar
 from gleanery.extract.pagination.controls import Control
@@ -16,6 +16,7 @@ from gleanery.extract.pagination.pager import PAGE_NUMBER, Pager, find_next_opti
 from gleanery.fetch.browser.tab import THOROUGH_WAIT, Target
 from gleanery.fetch.errors import GONE_STATUSES, BadPageError
 from gleanery.fetch.loader import require_ok
+from gleanery.html.aria import tab_panel_around
 from gleanery.html.document import Document
 from gleanery.html.page_status import Expected, Judgement, says_no_results
 from gleanery.scrape.frames import find_frame_errors
@@ -282,11 +283,11 @@ class Tab:
 
 def shown_rows(view: ListSnapshot) -> list[Row]:
     """Without those in the panels of other tabs."""
-    if not (view.document.mentions(b"tabpanel") or view.document.mentions(b"tab-pane")):
+    if not view.document.select("[hidden]:is([role=tabpanel], [class*=tab i])"):
         return view.rows
-    closed = view.document.select("[role=tabpanel][hidden] *, .tab-pane[hidden] *")
-    hidden = {node.mem_id for node in closed}
-    return [row for row in view.rows if not (row.parts and row.parts[0].mem_id in hidden)]
+    heads = heads_of_rows(view.document, view.rows)
+    closed = {e.node.mem_id for e in heads if (panel := tab_panel_around(e)) and panel.hidden}
+    return [row for row in view.rows if not (row.parts and row.parts[0].mem_id in closed)]
 
 
 def _take_new_rows(view: ListSnapshot, taken: Counter[str]) -> list[Row]:
