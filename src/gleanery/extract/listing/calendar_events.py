@@ -7,6 +7,7 @@ from dataclasses import replace
 from gleanery.extract.listing.calendar_days import DAY, find_day_cells, read_day
 from gleanery.extract.listing.extraction import Row, heads_of_rows
 from gleanery.extract.listing.plan import HEADING, Field, ListPlan
+from gleanery.extract.listing.ranking import find_likely_groups
 from gleanery.extract.listing.sections import is_day_heading
 from gleanery.extract.listing.selectors import tag_selector, write_item_selector
 from gleanery.extract.listing.slots import shared_marks
@@ -27,7 +28,7 @@ def select_grid_events(document: Document, main: list[Element]) -> str | None:
         return None
     events = [event for cell in cells for event in _find_events(document.tree, cell)]
     if not events:
-        return None
+        return None if main else _select_events_over(document, grid)
     path = Counter(event.path for event in events).most_common(1)[0][0]
     alike = [event for event in events if event.path == path]
     # Another month may have them on other days, in other numbers, or across several.
@@ -37,6 +38,15 @@ def select_grid_events(document: Document, main: list[Element]) -> str | None:
         if all(grid.contains(element) for element in found):
             return tag + marks[0]
     return write_item_selector(document, alike)
+
+
+def _select_events_over(document: Document, grid: Element) -> str | None:
+    """Events in a layer of their own, which may say too little to pass for a list elsewhere."""
+    holder = grid.parent or grid
+    for group in find_likely_groups(document.tree, 3):
+        if all(head.index > grid.end and holder.contains(head) for head in group.heads):
+            return write_item_selector(document, group.heads) if holder.depth else None
+    return None
 
 
 def add_whole_dates(document: Document, plan: ListPlan, rows: list[Row]) -> ListPlan | None:
