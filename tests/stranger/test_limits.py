@@ -44,11 +44,18 @@ def gzip_of_two_gigabytes():
     return start + (packer.compress(b" " * MEGABYTE) + packer.flush(zlib.Z_FULL_FLUSH)) * 2048
 
 
+def as_data(text):
+    return Reply(text, headers={"Content-Type": "application/json"})
+
+
 PAGES = {
     "25 MB": lambda: Reply(gzip_of_two_gigabytes(), headers={"Content-Encoding": "gzip"}),
     "2,000 levels": lambda: "<div>" * 4_000_000,
     "500,000 elements": lambda: "<i></i>" * 3_000_000,
     "2,000 attributes": lambda: "<p " + " ".join(f"a{n}" for n in range(2_000_000)) + ">",
+    "100 levels": lambda: as_data("[" * 1_000_000),
+    "2,000,000 values": lambda: as_data("[" + "{}," * 8_000_000 + "{}]"),
+    "10 MB": lambda: "<rss><channel>" + "<item><title>A</title></item>" * 800_000,
     "10 times": lambda: redirect("/again"),
 }
 
@@ -57,6 +64,26 @@ PAGES = {
 def test_a_page(site, limit):
     site.pages["/robots.txt"], site.fallback = Reply(status=404), PAGES[limit]()
     assert f"limit of {limit}" in refusal("scrape", site.url)
+
+
+@pytest.mark.parametrize(
+    ("limit", "entries"),
+    [("2,000 levels", "<div>" * 400_000), ("500,000 elements", "<a></a>" * 1_000_000)],
+    ids=["deep", "wide"],
+)
+def test_a_feed(site, limit, entries):
+    site.pages["/robots.txt"], site.fallback = Reply(status=404), f"<rss><channel>{entries}"
+    assert f"limit of {limit}" in refusal("scrape", site.url)
+
+
+def test_a_feed_whose_entities_would_fill_the_memory(site):
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+    doctype = f'<?xml version="1.0"?><!DOCTYPE rss [<!ENTITY e0 "ha">{entities}]>'
+    site.pages["/"] = f"{doctype}<rss><channel><item><title>&e12;</title></item></channel></rss>"
+    command = [sys.executable, "-m", "gleanery", "scrape", site.url]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=capped)
+    assert (done.returncode in (0, 1), "Traceback" in done.stderr) == (True, False)
+    assert len(done.stdout) < 1000
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def list_addresses(
             full = _substitute(url, {name: quote(text, safe="") for name, text in values.items()})
             full = web_url(full)
             form = {field: _substitute(text, values) for field, text in fill.items()}
-            columns = {LISTING_URL: full} | {name: values[name] for name in entered}
+            columns = {LISTING_URL: full} | {f"listing_{name}": values[name] for name in entered}
             found.setdefault((full, *form.values()), Address(full, form, columns))
     addresses = list(found.values())
     is_single = len(addresses) == 1 and not each

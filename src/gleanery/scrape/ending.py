@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gleanery.scrape.extraction import ExtractionConfig
     from gleanery.scrape.recipes.store import Baseline
     from gleanery.scrape.run.checkpoint import DetailState, ScrapeCheckpoint, Tally
-    from gleanery.scrape.run.listing_phase import ItemPipeline
+    from gleanery.scrape.run.item_pipeline import ItemPipeline
 
 StopCode = Literal[
     # The listing has no more.
@@ -146,7 +146,16 @@ def judge_run(state: ScrapeCheckpoint, baseline: Baseline, *, is_rerun: bool) ->
     if check.needs_browser and stop.reason not in ("page_limit", "item_limit"):
         note = check.browser_note or setup.structure.pagination.ai_analysis.special_notes
         stop = StopReason("needs_browser", note or "More items are loaded by the page's scripts.")
-    verdict = _judge_walk(stop, state.position.failures, state.listing.stated, tally)
+    verdict = judge_walk(stop, state.position.failures, state.listing.stated, tally)
+    if failed := state.listing.failed_addresses:
+        total = Notice(
+            f"{failed:,} of {state.listing.address + 1:,} addresses failed.", "address_failed"
+        )
+        verdict = RunVerdict(
+            "page_failed",
+            [*verdict.problems, *state.listing.address_problems, total],
+            verdict.doubts,
+        )
     verdict = replace(verdict, doubts=[*verdict.doubts, *tally.doubts(setup.extraction)])
     if verdict.complete and state.listing.losses:
         verdict = RunVerdict("column_lost", state.listing.losses, verdict.doubts)
@@ -155,9 +164,10 @@ def judge_run(state: ScrapeCheckpoint, baseline: Baseline, *, is_rerun: bool) ->
     return _judge_details(verdict, state.details) if state.details else verdict
 
 
-def _judge_walk(
+def judge_walk(
     stop: StopReason, failures: list[str], stated: StatedTotals, tally: Tally
 ) -> RunVerdict:
+    """The verdict on the walk of one address."""
     shortfall = _find_shortfall(stated, tally)
     is_total_met = bool(stated.items or stated.pages) and not shortfall
     # The last page may link to one beyond the end, and a listing may shrink.
@@ -175,19 +185,21 @@ def _judge_walk(
 
 def _find_shortfall(stated: StatedTotals, tally: Tally) -> str | None:
     """How the run falls short of the total that the listing states, if it does."""
+    found, read = (
+        tally.distinct_rows - tally.earlier.distinct_rows,
+        tally.pages - tally.earlier.pages,
+    )
     if stated.items:
-        if tally.distinct_rows >= stated.items:
+        if found >= stated.items:
             return None
-        text = f"The page says {stated.wording!r}, but {tally.distinct_rows:,} items were found."
-        if repeats := tally.left_out.get("duplicate"):
+        text = f"The page says {stated.wording!r}, but {found:,} items were found."
+        if repeats := (tally.left_out - tally.earlier.left_out)["duplicate"]:
             rows = counted(repeats, "repeated row")
             return Notice(f"{text} {rows} went uncounted.", "total_not_reached_with_repeats")
         return Notice(text, "total_not_reached")
-    if stated.pages and tally.pages < stated.pages:
+    if stated.pages and read < stated.pages:
         pages = counted(stated.pages, "page")
-        return Notice(
-            f"The page states {pages}, but {tally.pages:,} were read.", "total_not_reached"
-        )
+        return Notice(f"The page states {pages}, but {read:,} were read.", "total_not_reached")
     return None
 
 

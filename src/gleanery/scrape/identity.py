@@ -14,6 +14,7 @@ from gleanery.extract.listing.plan import Cell, Cells, Field, Roles, texts_of
 from gleanery.extract.listing.sections import is_day_heading
 
 _ENOUGH_IN_COMMON = 3
+_ID_PATHS = ("id", "_id", "uuid", "guid", "node.id")
 
 
 def digest(value: object) -> str:
@@ -26,15 +27,19 @@ class RowIdentity:
 
     A linked item is its link, title and dates: its rank or score may change between two pages,
     while one link may serve several nights of a show. Other rows are all that they display.
-    A heading that names a day counts as a date, also where it has no year.
+    A heading that names a day counts as a date, also where it has no year. In data, a record's id
+    stands for its link.
     """
 
     def __init__(self, fields: Sequence[Field], user_key: Sequence[str] = ()) -> None:
         self._user_key = user_key
-        self._link = Roles.of(fields).link
+        record_id = next((f.name for f in fields if not f.selector and f.path in _ID_PATHS), None)
+        self._link = record_id or Roles.of(fields).link
         self._stable = [field.name for field in fields if not (field.relative or field.late)]
         self._naming = [self._link, *_naming_fields(fields)]
-        self._links_are_unique = any(field.name == self._link and field.unique for field in fields)
+        self._links_are_unique = bool(record_id) or any(
+            field.name == self._link and field.unique for field in fields
+        )
         # What stands under "Today" will stand under "Yesterday", so its own link names it better.
         self._headings = [
             field.name

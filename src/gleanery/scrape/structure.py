@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from gleanery.core.options import Engine
-from gleanery.extract.data.plan import ApiPlan
+from gleanery.extract.data.plan import ApiPlan, DataPaging
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.scrape.identity import digest
 
@@ -16,6 +16,13 @@ Confidence = Literal["high", "medium", "low"]
 
 BY_ACTION = ("load_more_button", "infinite_scroll", "spa")
 """The strategies that click or scroll, and whose pages have no addresses."""
+
+
+def strategy_of(paging: DataPaging) -> Strategy:
+    """The nearest strategy for an address that is itself data."""
+    if paging.kind in ("offset", "page"):
+        return "numbered_pages"
+    return "none" if paging.kind == "none" else "next_link"
 
 
 class StoredModel(BaseModel):
@@ -81,6 +88,11 @@ class Structure(StoredModel):
     content_structure: ContentStructure
     api: ApiPlan | None = None
     """How to get the rows as data. `engine` and the selectors are then what a run falls back on."""
+
+    @property
+    def is_data(self) -> bool:
+        """Whether the address is itself data, so that there is no page to fall back on."""
+        return self.api is not None and self.api.culture is None
 
     @property
     def strategy(self) -> Strategy:

@@ -1,5 +1,6 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -194,6 +195,17 @@ def test_an_interrupted_run_resumes_and_one_of_a_deleted_recipe_does_not(site, w
     workspace.delete_recipe("doomed")
     (run,) = workspace.resume()
     assert (run.recipe_name, run.complete, listed(workspace)) == ("works", True, titles(20))
+
+
+def test_scrapes_of_one_host_at_once_each_get_a_recipe(site, location):
+    count = 6
+    together = threading.Barrier(count)
+    site.fallback = lambda request: (together.wait(60), page(cards(1, 5)))[1]
+    site.pages["/robots.txt"] = ""
+    urls = [f"{site.url}/list?kind={kind}" for kind in "abcdef"]
+    with Workspace.open(location) as workspace, ThreadPoolExecutor(count) as threads:
+        assert all(run.complete for run in threads.map(workspace.scrape, urls))
+        assert sorted(recipe["base_url"] for recipe in workspace.recipes()) == urls
 
 
 def test_two_runs_at_once_both_finish_and_one_is_active(site, location):

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from gleanery.core.values.context import Culture
+
 DataFormat = Literal["json", "feed", "csv", "embedded"]
 PagingKind = Literal["none", "next_url", "link_header", "cursor", "offset", "page"]
 
@@ -17,7 +19,7 @@ class DataPaging(BaseModel):
     parameter: str | None = None
     """What carries the cursor, offset or page in a request: see `requests.DataRequest`."""
     start: int = 0
-    """The offset or the number of the first page."""
+    """The first page's offset or number, where its request does not give one."""
     next: str | None = None
     """The next URL, or the cursor."""
     has_more: str | None = None
@@ -37,5 +39,7 @@ class ApiPlan(BaseModel):
     records: str = "@"
     """The path of the records in an answer."""
     paging: DataPaging = DataPaging()
-    ties: dict[str, list[str]] = {}
-    """By a field's path, the others that gave the same on screen. They must go on agreeing."""
+    culture: Culture | None = None
+    """For a site's own API, that of its page, in whose words the cells are written."""
+    ties: list[list[str]] = []
+    """Sets of paths that the screen did not tell apart. Where they differ, only the page knows."""

@@ -45,19 +45,27 @@ def is_feed(body: bytes) -> bool:
 def read_feed(body: bytes, url: str, charset: str | None) -> Feed:
     if _JSON_START.match(body):
         return _read_json_feed(body, url)
+    parsed = parse_xml_feed(body, url, charset)
+    links = [link for entry in parsed.entries for link in _entry_links(entry, url)]
+    damage = "it breaks off before its end" if is_broken_off(parsed, body) else None
+    return Feed(_plain_text(parsed.feed.get("title_detail"), url), links, damage)
+
+
+def parse_xml_feed(body: bytes, url: str, charset: str | None) -> Any:
     import feedparser
 
     kind = "application/xml" + (f"; charset={charset}" if charset else "")
     # Given bytes, the parser would first try them as the name of a file.
-    parsed = feedparser.parse(
+    return feedparser.parse(
         io.BytesIO(body.lstrip()),
         response_headers={"content-location": url, "content-type": kind},
         sanitize_html=False,
     )
-    links = [link for entry in parsed.entries for link in _entry_links(entry, url)]
+
+
+def is_broken_off(parsed: Any, body: bytes) -> bool:
     is_whole = re.search(rb"</[\w:]*(?:rss|feed|RDF)\s*>", body[-8192:].replace(b"\0", b""))
-    damage = None if is_whole or not parsed.bozo else "it breaks off before its end"
-    return Feed(_plain_text(parsed.feed.get("title_detail"), url), links, damage)
+    return bool(parsed.bozo) and not is_whole
 
 
 def _read_json_feed(body: bytes, url: str) -> Feed:

@@ -56,6 +56,11 @@ def read_sheet(path: Path, options: ReadOptions) -> Sheet:
     return sheet
 
 
+def read_table_bytes(raw: bytes, encoding: str | None) -> Sheet:
+    """A downloaded table, which has no ending to go by. Raises `UnreadableError`."""
+    return _read(raw, ".csv", ReadOptions(encoding=encoding))[1]
+
+
 def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     if raw.startswith(WORKBOOK_SIGNATURES):
         return _WORKBOOK, expose_links(read_workbook(raw, options))

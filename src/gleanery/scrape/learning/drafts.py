@@ -11,7 +11,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.stopping import interruptible
 from gleanery.core.text import clean, shorten
 from gleanery.core.values.numbers import scan_number
-from gleanery.extract.listing.extraction import extract
+from gleanery.extract.data.document import read_first_rows
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.ranking import find_likely_groups
 from gleanery.extract.listing.selectors import write_item_selector
@@ -20,6 +20,8 @@ from gleanery.html.document import Document
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.outcomes import BaseOutcome
 from gleanery.jobs.store import Job
+from gleanery.scrape.data.address import analyse_data_address
+from gleanery.scrape.data.discovery import discover_api, may_read_own_api
 from gleanery.scrape.extraction import (
     ExtractionConfig,
     fit_to_fields,
@@ -59,15 +61,17 @@ class DraftJob(Handler):
             closing(open_pages(request, self._settings, lease)) as pages,
             interruptible(lease.stop),
         ):
-            found = analyse_listing(pages, request)
+            pages.browser.recorder.is_on = may_read_own_api(request)
+            found = analyse_data_address(pages, request) or analyse_listing(pages, request)
+            structure = discover_api(pages, request, found.structure, found)
         document, plan = found.first.document, found.plan
         context = request.extraction.context_for(document)
-        rows = extract(document, plan)[:_ROWS_SHOWN]
+        rows = read_first_rows(document, plan, _ROWS_SHOWN)
         state = {
-            "structure": found.structure.model_dump(mode="json"),
+            "structure": structure.model_dump(mode="json"),
             "sample": sources.make_sample(document, plan, found.screenshot).model_dump(mode="json"),
             "rows": [convert_row(row.cells, plan.fields, context) for row in rows],
-            "other_lists": _find_other_lists(document, plan),
+            "other_lists": [] if structure.is_data else _find_other_lists(document, plan),
         }
         with lease.commit() as connection:
             name = store.choose_name(connection, lease.job.user_id, request.url, None)

@@ -1,16 +1,18 @@
 """Chooses the way of paging that a Source's strategy and engine call for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 from gleanery.core import loop
-from gleanery.core.errors import FetchError
+from gleanery.core.errors import FetchError, MissingPartError
 from gleanery.extract.listing.extraction import extract
 from gleanery.fetch.errors import TransientError, is_not_found
 from gleanery.html.document import Document
+from gleanery.scrape.data.discovery import describe_api_failure, may_read_own_api
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.page_status import require_first_page
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging import by_firecrawl
+from gleanery.scrape.paging.by_api import ApiWalk, split_into_screens
 from gleanery.scrape.paging.by_browser import BrowserWalk, ShortfallError
 from gleanery.scrape.paging.by_link import LinkWalk, load_listing_page
 from gleanery.scrape.paging.walk import ListingPage, Walk, WalkPosition
@@ -26,6 +28,56 @@ def walk_listing(
     on_replay: Callable[[], None],
 ) -> Walk:
     """The listing's pages from `position` on. `on_replay` is told of each return to page one."""
+    if structure.is_data:
+        return (yield from ApiWalk(pages, request.url, structure, position).walk())
+    if structure.api and may_read_own_api(request) and not position.api_failure:
+        outcome = yield from _walk_own_api(pages, request, structure, position, on_replay)
+        if isinstance(outcome, StopReason):
+            return outcome
+        position.api_failure = describe_api_failure(outcome)
+        position.restart(request.url)
+        on_replay()
+    try:
+        return (yield from _walk_pages(pages, request, structure, position, on_replay))
+    except (MissingPartError, FetchError) as error:
+        if not position.api_failure:
+            raise
+        position.add_failure(1, error)  # the rows that the API gave are kept
+        return StopReason("page_failed")
+
+
+def _walk_own_api(
+    pages: Pages,
+    request: ScrapeRequest,
+    structure: Structure,
+    position: WalkPosition,
+    on_replay: Callable[[], None],
+) -> Generator[ListingPage, None, StopReason | str]:
+    """Returns why the API failed, if it did not give the whole listing."""
+    size = structure.content_structure.items_per_page
+    counts_screens = bool(request.extraction.page_count and size) and structure.strategy != "none"
+    if counts_screens and position.page:  # the last answer may have been stored only in part
+        position.restart(request.url)
+        on_replay()
+    walk = ApiWalk(pages, request.url, structure, position).walk()
+    try:
+        stop = yield from split_into_screens(walk, size) if counts_screens else walk
+    except FetchError as error:
+        return str(error)
+    if position.failures or stop.is_cut_short:
+        return [*position.failures, stop.message][0].rstrip(".")
+    if position.is_promised and request.extraction.check_total:
+        return f"it ended after {position.records:,} records, though it states more"
+    return stop
+
+
+def _walk_pages(
+    pages: Pages,
+    request: ScrapeRequest,
+    structure: Structure,
+    position: WalkPosition,
+    on_replay: Callable[[], None],
+) -> Walk:
     if request.is_file:
         document = pages.get(request.url)
         position.page = 1

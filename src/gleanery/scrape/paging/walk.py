@@ -9,6 +9,7 @@ from gleanery.core.notices import StoredNotice, restate
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.listing.sections import OpenSections
+from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.html.document import Document
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.identity import RowIdentity, digest
@@ -23,6 +24,9 @@ class ListingPage:
     document: Document
     rows: list[Row]
     is_last: bool = False
+    stated: StatedTotals | None = None
+    """The totals of a page of data. Those of other pages are in their text."""
+    warnings: Sequence[str] = ()
 
 
 Walk = Generator[ListingPage, None, StopReason]
@@ -46,6 +50,19 @@ class WalkPosition(StoredModel):
     """Digests of the addresses and the contents of the pages so far."""
     failures: list[StoredNotice] = []
     had_cookies: bool = False
+    next_body: str | None = None
+    """For an API, what the request for `next_url` sends."""
+    records: int = 0
+    """How many records an API has given."""
+    is_promised: bool = False
+    """Whether its last answer spoke of more."""
+    api_failure: StoredNotice | None = None
+    """Why the walk went back from a site's own API to its page."""
+
+    def restart(self, url: str) -> None:
+        """Forget the pages so far, to walk from that address. The checkpoint holds this object."""
+        for name, value in WalkPosition(next_url=url, api_failure=self.api_failure):
+            setattr(self, name, value)
 
     def expect(self, pages: int, page_size: int) -> None:
         """Take the last good run's length as what this one should reach."""

@@ -20,6 +20,8 @@ from gleanery.core.toml_files import parse_toml, read_toml
 from gleanery.core.urls import is_web
 from gleanery.core.urls.secrets import has_placeholder, without_secrets
 from gleanery.core.values.columns import FieldType
+from gleanery.extract.data.paths import check_path
+from gleanery.extract.data.plan import ApiPlan, DataFormat, PagingKind
 from gleanery.extract.listing.plan import Roles
 from gleanery.fetch.options import Execution
 from gleanery.html.css import check_selector
@@ -75,6 +77,7 @@ def _check_field_name(name: str) -> str:
 
 Text = Annotated[str, AfterValidator(_check_text)]
 Selector = Annotated[Text, AfterValidator(_check_selector)]
+DataPath = Annotated[Text, AfterValidator(check_path)]
 Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 
 
@@ -97,6 +100,26 @@ class PagingSection(_Section):
     start_page: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 1
     confirmed: bool = True
     scroll: bool = False
+
+
+class ApiSection(_Section):
+    format: DataFormat = "json"
+    url: Text | None = None
+    body: Text | None = None
+    headers: dict[Literal["Accept", "Content-Type", "X-Requested-With"], Text] = {}
+    records: DataPath = "@"
+    paging: PagingKind = "none"
+    parameter: Text | None = None
+    start: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 0
+    next: DataPath | None = None
+    has_more: DataPath | None = None
+    total: DataPath | None = None
+    total_pages: DataPath | None = None
+    page_size: Annotated[int, Field(ge=0, le=MAX_COUNT)] = 0
+    language: Text | None = None
+    country: Text | None = None
+    currencies: list[Text] = []
+    ties: list[list[DataPath]] = []
 
 
 @with_option_fields(LimitOptions, text_type=Text)
@@ -131,6 +154,7 @@ class FieldSection(_Section):
     attribute: Text | None = None
     pattern: Annotated[Text, AfterValidator(_check_pattern)] | None = None
     type: FieldType | Literal["price", "age"] | None = None
+    path: DataPath | None = None
     multiple: bool = False
     optional: bool = False
     shared: bool = False
@@ -143,9 +167,13 @@ class RecipeFile(_Section):
     format: int = FORMAT
     name: Annotated[str | None, AfterValidator(checked_name)] = None
     description: Text | None = None
-    url: Text
+    url: Text | Annotated[list[Text], Field(min_length=1)]
     base_url: Text | None = None
-    items: ItemsSection
+    each: dict[str, list[Text | int]] = {}
+    fill: dict[str, Text] = {}
+    items: ItemsSection | None = None
+    """Only an address that is itself data has none."""
+    api: ApiSection | None = None
     paging: PagingSection = PagingSection()
     limits: LimitsSection = LimitsSection()
     rows: RowsSection = RowsSection()
@@ -153,12 +181,17 @@ class RecipeFile(_Section):
     fetching: FetchingSection = FetchingSection()
     fields: Annotated[list[FieldSection], Field(min_length=1, max_length=2 * MAX_TABLE_FIELDS)]
 
+    @property
+    def urls(self) -> list[str]:
+        return [self.url] if isinstance(self.url, str) else self.url
+
 
 _KEYS_OF_SECTIONS = {
-    key: list(member.annotation.model_fields)
+    key: list(section.model_fields)
     for key, member in RecipeFile.model_fields.items()
-    if isinstance(member.annotation, type) and issubclass(member.annotation, _Section)
-} | {"fields": list(FieldSection.model_fields)}
+    for section in (member.annotation, *get_args(member.annotation))
+    if isinstance(section, type) and issubclass(section, _Section)
+}
 
 
 @dataclass(frozen=True)
@@ -188,7 +221,7 @@ def parse_uploaded_recipe(text: str) -> ParsedFile:
     """Parse a file that a server was sent. It may name none of the server's files or secrets."""
     path = Path("recipe.toml")
     parsed = _validate(path, parse_toml(text.encode(), path, "recipe file"))
-    if not is_web(parsed.file.url):
+    if not all(map(is_web, parsed.file.urls)):
         raise parsed.mistake("url", "It must start with http:// or https://.")
     if has_placeholder(parsed.file.model_dump_json()):
         raise parsed.mistake("url", "A server fills in no ${...}. Write the value itself.")
@@ -258,7 +291,8 @@ def _explain_unknown_key(place: Sequence[str | int]) -> str:
     name = str(place[-1])
     if name.lower() in _SECRET_KEYS:
         return Notice("A recipe file holds no secrets.", "secret_in_recipe_file")
-    for section, keys in _KEYS_OF_SECTIONS.items():
+    # A key that [api] shares with another table is more likely meant for the other.
+    for section, keys in sorted(_KEYS_OF_SECTIONS.items(), key=lambda pair: pair[0] == "api"):
         if name in keys:
             heading = "[[fields]]" if section == "fields" else f"[{section}]"
             return f"It belongs under {heading}."
@@ -276,12 +310,17 @@ def write_recipe(row: RecipeRow, source: SourceVersion) -> str:
     orders = {field.date_order for field in structure.fields} - {None}
     if rows.date_order is None and len(orders) == 1:
         rows.date_order = orders.pop()
+    urls = [without_secrets(url) for url in extraction.urls or [row.base_url]]
     file = RecipeFile(
         name=row.name,
         description=row.description,
-        url=without_secrets(row.base_url),
+        url=urls[0] if len(urls) == 1 else urls,
         base_url=row.saved_from and without_secrets(row.saved_from),
-        items=ItemsSection(
+        each={name: list(values) for name, values in extraction.each.items()},
+        fill=extraction.fill,
+        api=structure.api
+        and _api_section(structure.api, structure.content_structure.items_per_page),
+        items=ItemsSection.model_construct(
             selector=navigation.item_selector,
             span=navigation.item_span,
             hidden=navigation.hidden_selector,
@@ -307,7 +346,17 @@ def write_recipe(row: RecipeRow, source: SourceVersion) -> str:
     )
     keys = file.model_dump(exclude_defaults=True)
     keys["fetching"] = {"engine": structure.engine, **keys["fetching"]}
+    if structure.is_data:  # it has no page to select from, or to page through
+        keys = {key: held for key, held in keys.items() if key not in ("items", "paging")}
     return _HEADING + tomlkit.dumps(_quote_patterns({"format": FORMAT, **keys}))
+
+
+def _api_section(api: ApiPlan, page_size: int) -> ApiSection:
+    keys = api.model_dump(exclude={"paging", "culture"}) | api.paging.model_dump(exclude={"kind"})
+    if culture := api.culture:
+        keys |= {"language": culture.language, "country": culture.territory}
+        keys["currencies"] = list(culture.currencies)
+    return ApiSection(paging=api.paging.kind, page_size=page_size, **keys)
 
 
 def _field_sections(extraction: ExtractionConfig, structure: Structure) -> list[FieldSection]:
@@ -323,8 +372,8 @@ def _field_sections(extraction: ExtractionConfig, structure: Structure) -> list[
             continue
         if column.type == field.type and (field.money or field.relative):
             column.type = "price" if field.money else "age"
-        column.selector, column.attribute = field.selector, field.attribute
-        column.pattern = field.pattern
+        column.selector, column.attribute = field.selector or None, field.attribute
+        column.pattern, column.path = field.pattern, field.path if structure.api else None
         column.multiple, column.optional = field.multiple, not field.usual
         column.role = cast(Any, roles.role_of(name))
         column.shared = column.role == "link" and not field.unique

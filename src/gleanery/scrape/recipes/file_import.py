@@ -13,16 +13,21 @@ from gleanery.core.text import counted
 from gleanery.core.urls import canonical_url, is_web, origin, split_login, web_url
 from gleanery.core.urls.secrets import with_secrets
 from gleanery.core.values.columns import Format
+from gleanery.core.values.context import Culture
 from gleanery.core.version import VERSION
+from gleanery.extract.data.plan import ApiPlan, DataPaging
+from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.plan import Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
 from gleanery.fetch.options import Access, build_execution
 from gleanery.scrape import request as checks
+from gleanery.scrape.addresses import list_addresses
+from gleanery.scrape.data.repeatable import is_reading
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
 from gleanery.scrape.options import LimitOptions, RowOptions
 from gleanery.scrape.recipes import sources, store
-from gleanery.scrape.recipes.file_format import FieldSection, ParsedFile, field_key
+from gleanery.scrape.recipes.file_format import FieldSection, ItemsSection, ParsedFile, field_key
 from gleanery.scrape.recipes.sources import SourceVersion
 from gleanery.scrape.recipes.store import Baseline, RecipeRow
 from gleanery.scrape.request import ScrapeRequest
@@ -35,6 +40,7 @@ from gleanery.scrape.structure import (
     Overrides,
     PagingPlan,
     Structure,
+    strategy_of,
 )
 from gleanery.store.schema import recipes
 
@@ -129,7 +135,15 @@ def _match_names(stored: Structure, edited: Structure) -> dict[str, str]:
 def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) -> ScrapeRequest:
     """A file grants no private address: only a URL that the user gives directly does."""
     file = parsed.file
-    url = _check_url(parsed, "url", file.url, may_be_file=True)
+    extraction = _make_extraction(parsed, structure.fields)
+    extraction.fill, first = file.fill, file.urls[0]
+    if file.each or len(file.urls) > 1:
+        with parsed.checking("url"):
+            extraction.urls = [checks.checked_address(with_secrets(url)) for url in file.urls]
+        with parsed.checking("each"):
+            extraction.each = {name: list(map(str, values)) for name, values in file.each.items()}
+            first = list_addresses(extraction.urls, extraction.each, extraction.fill)[0].url
+    url = _check_url(parsed, "url", first, may_be_file=True)
     with parsed.checking("url"):
         url, access = checks.located(url, {}, {}, None)
     fetching = FetchingOptions(**file.fetching.model_dump(exclude={"engine", "strict"}))
@@ -143,11 +157,11 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
         description=file.description,
         redefine=True,
         overrides=Overrides(
-            item_selector=file.items.selector if file.items.strict else None,
+            item_selector=file.items.selector if file.items and file.items.strict else None,
             next_selector=file.paging.next_selector if file.paging.strict else None,
             engine=file.fetching.engine if is_only_engine else None,
         ),
-        extraction=_make_extraction(parsed, structure.fields),
+        extraction=extraction,
         execution=build_execution(settings, obey_robots=not fetching.ignore_robots),
         access=replace(access, granted=False),
     )
@@ -155,7 +169,12 @@ def _make_request(parsed: ParsedFile, structure: Structure, settings: Settings) 
 
 def _make_structure(parsed: ParsedFile, stored_fields: list[Field]) -> Structure:
     file, paging = parsed.file, parsed.file.paging
-    strategy = paging.strategy
+    api, strategy = _make_api(parsed), paging.strategy
+    if file.items is None:
+        if api is None:
+            raise parsed.mistake("items", "It is missing.")
+        strategy = strategy_of(api.paging)
+    items = file.items or ItemsSection.model_construct(selector=api and api.records)
     if strategy in BY_ACTION and file.fetching.engine == "http":
         raise parsed.mistake("fetching.engine", f"{strategy} needs browser or firecrawl.")
     if paging.scroll and file.fetching.engine != "browser":
@@ -166,13 +185,14 @@ def _make_structure(parsed: ParsedFile, stored_fields: list[Field]) -> Structure
     fields = _assign_roles(parsed, _make_fields(parsed), stored_fields)
     return Structure(
         engine=file.fetching.engine,
+        api=api,
         pagination=PagingPlan(
             strategy=strategy,
             confidence="medium" if paging.confirmed else "low",
             navigation_schema=Navigation(
-                item_selector=file.items.selector,
-                item_span=file.items.span,
-                hidden_selector=file.items.hidden,
+                item_selector=items.selector,
+                item_span=items.span,
+                hidden_selector=items.hidden,
                 next_selector=paging.next_selector,
                 href_template=template,
                 start_page=paging.start_page,
@@ -186,7 +206,34 @@ def _make_structure(parsed: ParsedFile, stored_fields: list[Field]) -> Structure
                 analyzer_version=VERSION,
             ),
         ),
-        content_structure=ContentStructure(typical_fields=fields, items_per_page=0),
+        content_structure=ContentStructure(
+            typical_fields=fields, items_per_page=file.api.page_size if file.api else 0
+        ),
+    )
+
+
+def _make_api(parsed: ParsedFile) -> ApiPlan | None:
+    file, section = parsed.file, parsed.file.api
+    if section is None:
+        return None
+    if section.paging in ("cursor", "offset", "page") and not section.parameter:
+        raise parsed.mistake("api.parameter", f"Paging by {section.paging} needs it.")
+    if section.paging in ("cursor", "next_url") and not section.next:
+        raise parsed.mistake("api.next", f"Paging by {section.paging} needs it.")
+    if section.url and file.items is None:
+        raise parsed.mistake("api.url", "With no [items], the data is at the recipe's own url.")
+    url = section.url and _check_url(parsed, "api.url", section.url)
+    if section.body is not None and not is_reading(DataRequest(url or file.urls[0], section.body)):
+        raise parsed.mistake("api.body", "It would change something, and a recipe only reads.")
+    if not all(map(str.isprintable, section.headers.values())):
+        raise parsed.mistake("api.headers", "One holds a character that cannot be sent.")
+    culture = Culture(section.language or "en", section.country, tuple(section.currencies))
+    steps = section.model_dump(include=set(DataPaging.model_fields))
+    return ApiPlan(
+        **section.model_dump(include={"format", "body", "headers", "records", "ties"}),
+        url=url,
+        paging=DataPaging(kind=section.paging, **steps),
+        culture=culture if file.items else None,
     )
 
 
@@ -220,8 +267,9 @@ def _make_fields(parsed: ParsedFile) -> list[Field]:
     for column in columns:
         if column.name in fields:
             raise parsed.mistake(field_key(column.name, "name"), "Two fields have this name.")
-        if column.selector is None and column.type != "currency":
-            raise parsed.mistake(field_key(column.name, "selector"), "It is missing.")
+        for key, is_needed in (("selector", parsed.file.items), ("path", parsed.file.api)):
+            if is_needed and getattr(column, key) is None and column.type != "currency":
+                raise parsed.mistake(field_key(column.name, key), "It is missing.")
         fields[column.name] = _make_field(column)
     for field in [field for field in fields.values() if field.type == "currency"]:
         price = fields.get(cell_name(field))
@@ -259,7 +307,7 @@ def _assign_roles(parsed: ParsedFile, fields: list[Field], stored: list[Field]) 
 
 def _locator_of(field: Field) -> tuple[object, ...]:
     """How a field is read, which says that it is the same under another name."""
-    return field.selector, field.attribute, field.pattern, field.multiple
+    return field.selector or field.path, field.attribute, field.pattern, field.multiple
 
 
 def _make_field(column: FieldSection) -> Field:
@@ -270,6 +318,7 @@ def _make_field(column: FieldSection) -> Field:
         selector=column.selector or "",
         attribute=column.attribute,
         pattern=column.pattern,
+        path=column.path,
         multiple=column.multiple,
         usual=not column.optional,
     ).with_format(_FORMATS[kind] if kind == "price" or kind == "age" else Format(kind))

@@ -33,6 +33,9 @@ from gleanery.scrape.request import ScrapeRequest, override_pace
 from gleanery.store.schema import recipes
 
 _OPTION_LABELS = {
+    "urls": "addresses",
+    "each": "addresses",
+    "fill": "filled values",
     "page_count": "limit of pages",
     "item_count": "limit of items",
     "date_range": "date range",
@@ -123,8 +126,8 @@ def find_recipe_for(
 ) -> RecipeRow | None:
     """The recipe of the request's name; with none, the one that nameless scrapes of it share."""
     if request.name:
-        return store.find_named(connection, user_id, request.name, request.url)
-    url = canonical_url(request.url)
+        return store.find_named(connection, user_id, request.name, request.addresses[0].url)
+    url = canonical_url(request.addresses[0].url)
     nameless = connection.execute(store.select_own(user_id).where(recipes.c.auto_named)).all()
     return next((row for row in nameless if canonical_url(row.base_url) == url), None)
 
@@ -137,7 +140,8 @@ def find_recipe_to_correct(
         return store.get_row(connection, user_id, request.recipe_id)
     if not request.name or (request.redefine and not request.relearn):
         return None
-    return store.find_named(connection, user_id, request.trial_of or request.name, request.url)
+    name = request.trial_of or request.name
+    return store.find_named(connection, user_id, name, request.addresses[0].url)
 
 
 def find_known_profile(
@@ -148,7 +152,9 @@ def find_known_profile(
     row = find_recipe_for(connection, user_id, named)
     is_redefined = request.redefine and not request.relearn
     wants_other_list = request.overrides.prompt or request.examples or is_redefined
-    if row is None or request.is_file or wants_other_list:
+    if row is None or request.is_file or wants_other_list or request.extraction.urls:
+        return None
+    if request.extraction.fill != ExtractionConfig(**row.extraction).fill:
         return None
     overrides = sources.get_pinned_version(connection, row).overrides
     if request.overrides.item_selector not in (None, overrides.item_selector):

@@ -17,13 +17,14 @@ from gleanery.core.records import iso, new_id, utc_now
 from gleanery.core.text import storable
 from gleanery.core.urls import canonical_url, origin, resolve, web_url
 from gleanery.core.values.context import Context
-from gleanery.extract.listing.extraction import extract
+from gleanery.extract.data.document import read_first_rows
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.fetch.firecrawl import build_actions_body, build_page_body
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.html.document import Document
 from gleanery.html.markdown import to_markdown
+from gleanery.scrape.paging.by_address import adapt_paging
 from gleanery.scrape.paging.by_firecrawl import ActionPlan
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.schemas import SampleInfo, SourceInfo, SourceWithSample
@@ -64,7 +65,7 @@ class SourceSample(StoredModel):
 
 
 def make_sample(document: Document, plan: ListPlan, screenshot: bytes | None) -> SourceSample:
-    rows = extract(document, plan)[:_SAMPLE_ITEMS]
+    rows = read_first_rows(document, plan, _SAMPLE_ITEMS)
     context = Context(document.culture, utc_now())
     html = storable("".join(row.html for row in rows) or document.html[:50_000])
     return SourceSample(
@@ -113,7 +114,9 @@ def add_version(
     structure: Structure,
     sample: SourceSample | None = None,
 ) -> SourceVersion:
-    now, url, overrides = utc_now(), request.url, request.overrides
+    now, url, overrides = utc_now(), request.addresses[0].url, request.overrides
+    if url != request.url:  # the first address failed, and another was analysed
+        structure = adapt_paging(structure, url)
     insert = upsert(connection, sources).values(
         id=new_id("source"),
         canonical_hash=_hash_url(url),
@@ -270,7 +273,7 @@ def _as_json(row: sa.Row[Any]) -> SourceInfo:
         "domain": origin(row.url).host.removeprefix("www."),
         "canonical_url": row.canonical_url,
         "version": row.version,
-        "engine": structure.engine,
+        "engine": "api" if structure.api else structure.engine,
         "engine_configs": _engine_configs(structure),
         "pagination": structure.pagination.model_dump(),
         "content_structure": content.model_dump() | {"typical_fields": fields},
@@ -289,11 +292,14 @@ def _as_json(row: sa.Row[Any]) -> SourceInfo:
 
 
 def _engine_configs(structure: Structure) -> dict[str, Any]:
-    """The body, less its URL, that a run with the default settings sends to Firecrawl."""
+    """The API's request, and the body that a run with the default settings sends to Firecrawl."""
     options = FetchOptions(Access("http://source.invalid"))
+    api = {"api": structure.api.model_dump(mode="json")} if structure.api else {}
+    if structure.is_data:
+        return api
     if structure.strategy not in (*BY_ACTION, "none"):  # each page is a request of its own
-        return {"firecrawl": build_page_body(options)}
-    return {
+        return api | {"firecrawl": build_page_body(options)}
+    return api | {
         "firecrawl": build_actions_body(
             options, ActionPlan.of(structure).moves, options.delay, None
         )

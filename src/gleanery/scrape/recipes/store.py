@@ -28,6 +28,8 @@ from gleanery.store.schema import items, jobs, recipes
 
 RecipeRow = sa.Row[Any]
 
+_NAMING_LOCK = 0x726563697065  # any number that no other program on the server takes
+
 
 class Retention(StoredModel):
     append: bool = False
@@ -71,6 +73,9 @@ def save_recipe(
     unless the request redefines it.
     """
     now = utc_now()
+    if not request.name and connection.dialect.name == "postgresql":
+        # Or two scrapes of one site could choose the same name. SQLite has one writer anyway.
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_NAMING_LOCK)))
     name = request.name or choose_name(connection, user_id, request.url, source.source_id)
     access, saved = request.access, find_named(connection, user_id, name, request.url)
     if saved and not request.redefine:
@@ -147,6 +152,7 @@ def merge_access(saved: Access, new: Access) -> Access:
         headers=headers | new.headers,
         cookies=saved.cookies | new.cookies,
         proxy=new.proxy or saved.proxy,
+        others=list(dict.fromkeys([*saved.others, *new.others])),
     )
 
 
@@ -284,7 +290,8 @@ def describe_recipe(connection: sa.Connection, row: RecipeRow) -> RecipeInfo:
     recipe = {
         **{name: getattr(row, name) for name in plain},
         "extraction": _extraction_json(row, structure),
-        "execution": Execution(**row.execution).model_dump() | {"engine": structure.engine},
+        "execution": Execution(**row.execution).model_dump()
+        | {"engine": "api" if structure.api else structure.engine},
         "retention": Retention(**row.retention or {}).model_dump(),
         "schedule": row.schedule,
         "webhook": row.webhook and f"{origin(row.webhook['url'])}/…",  # its path may be a secret

@@ -22,6 +22,7 @@ from gleanery.extract.listing.plan import Cell, Cells, Field, Roles
 from gleanery.extract.listing.typed_rows import decide_formats, gather_evidence
 from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.extract.repair.memory import Memory
+from gleanery.scrape.addresses import LISTING_URL, list_addresses
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, is_earlier
 from gleanery.scrape.paging.walk import WalkPosition
@@ -91,6 +92,13 @@ class ListingState(BaseModel):
     """What the next run will be compared with."""
     ending: StopReason | None = None
     """Why the walk stopped, once it has."""
+    data_warnings: list[StoredNotice] = []
+    """What reading a page of data was unsure of."""
+    address: int = 0
+    """Which of the recipe's addresses is being walked."""
+    failed_addresses: int = 0
+    address_problems: list[StoredNotice] = []
+    """What was wrong with the first of those."""
 
 
 class ColumnStats(StoredModel):
@@ -168,6 +176,16 @@ class DateTrend(StoredModel):
         return places == {"after"} and self.rises > 2 and self.falls <= self.rises // 10
 
 
+class EarlierAddresses(StoredModel):
+    """What the tally stood at when the present address began."""
+
+    pages: int = 0
+    last_page: int = 0
+    """The highest page number so far, since pages that failed keep theirs."""
+    distinct_rows: int = 0
+    left_out: Counter[str] = Counter()
+
+
 class Tally(ColumnStats):
     """What a run has taken from the listing so far."""
 
@@ -179,6 +197,7 @@ class Tally(ColumnStats):
     blank_pages: dict[str, int] = {}
     """By field, the first page on which a field that had been full was empty throughout."""
     trend: DateTrend = DateTrend()
+    earlier: EarlierAddresses = EarlierAddresses()
 
     @property
     def distinct_rows(self) -> int:
@@ -412,6 +431,11 @@ class ScrapeCheckpoint(BaseModel):
         return listing_schema(self.setup.extraction, self.setup.structure, self.tally.fields)
 
     @property
+    def errors(self) -> int:
+        """How many of the listing's pages and addresses failed."""
+        return len(self.position.failures) + self.listing.failed_addresses
+
+    @property
     def repairs(self) -> list[str]:
         return [*self.check.repairs, *self.listing.page_repairs]
 
@@ -427,6 +451,10 @@ def listing_schema(
 ) -> list[dict[str, Any]]:
     """The dataset's columns, apart from those of the detail pages."""
     columns = [describe_column(field) for field in extraction.select_columns(fields)]
+    if extraction.urls:
+        added = list_addresses(extraction.urls, extraction.each, extraction.fill)[0].columns
+        columns = [column for column in columns if column["name"] not in added]
+        columns += [{"name": n, "type": "url" if n == LISTING_URL else "string"} for n in added]
     if extraction.include_raw_content:
         columns += [{"name": name, "type": "string"} for name in RAW_COLUMNS]
     roles = Roles.of(structure.fields)

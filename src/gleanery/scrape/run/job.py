@@ -149,7 +149,7 @@ class ScrapeJob(Handler):
     def _store_details(self, connection: sa.Connection) -> None:
         state, details = self._state, self._details
         details.store(connection)
-        errors = len(state.position.failures) + details.state.failed
+        errors = state.errors + details.state.failed
         fields = [*state.dataset_schema, *details.schema]
         catalog.update_dataset(connection, state.setup.dataset_id, fields=fields, errors=errors)
 
@@ -205,6 +205,7 @@ class ScrapeJob(Handler):
                 verdict = RunVerdict("append_failed", [problem], verdict.doubts)
         reason, complete = verdict.stop_reason, verdict.complete
         warnings = verdict.problems + setup.warnings + state.listing.page_repairs + verdict.doubts
+        warnings += filter(None, [state.position.api_failure, *state.listing.data_warnings])
         if reason in ("column_lost", "items_lost", "paging_lost"):
             kept = " The last good dataset is still the active one." if active_id else ""
             warnings.append(Notice(f"The recipe no longer fits the site.{kept}", "recipe_broken"))
@@ -225,6 +226,8 @@ class ScrapeJob(Handler):
         declared = setup.extraction.declared_types
         learned = {field.name: field for field in setup.structure.fields if field.name in declared}
         structure = setup.structure.with_fields([learned.get(f.name, f) for f in tally.fields])
+        if self._state.position.api_failure:
+            structure.api = None
         sources.record_use(connection, setup.source_id, tally.pages, tally.distinct_rows)
         sources.record_validation(
             connection, setup.source_id, setup.source_version, verdict.problems, structure

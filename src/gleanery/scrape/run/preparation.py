@@ -1,23 +1,27 @@
 """The phases before the walk: choose the selectors that a run goes by, and open its dataset."""
 
+from collections.abc import Callable
 from contextlib import closing
+from typing import TypeVar
 
 import sqlalchemy as sa
 
-from gleanery.core.errors import FetchError, NoListError
+from gleanery.core.errors import FetchError, NoListError, UsageError
+from gleanery.core.limits import MAX_COUNT
 from gleanery.core.notices import Notice, restate
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.stopping import interruptible
 from gleanery.datasets import catalog
-from gleanery.extract.listing.extraction import extract
+from gleanery.extract.data.document import DataDocument, read_first_rows
 from gleanery.extract.listing.plan import Cells, Field, ListPlan, Roles
 from gleanery.extract.repair.memory import MAX_ROWS, Memory, clip_cell
 from gleanery.fetch.errors import BadPageError
-from gleanery.fetch.response import parse_page
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
+from gleanery.scrape.data.address import analyse_data_address
+from gleanery.scrape.data.discovery import discover_api, may_read_own_api
 from gleanery.scrape.ending import RunVerdict
 from gleanery.scrape.extraction import (
     apply_declared_types,
@@ -53,6 +57,10 @@ from gleanery.scrape.run.corrections import Corrector
 from gleanery.scrape.run.repair import PastRepairError, SourceChecker
 from gleanery.scrape.structure import Structure
 from gleanery.store.schema import recipes
+
+T = TypeVar("T")
+
+_MAX_ADDRESSES_TRIED = 10
 
 
 class Preparation:
@@ -95,8 +103,10 @@ class Preparation:
             memory = store.get_baseline(connection, setup.recipe_id).memory
             landing = store.get_last_landing(connection, setup.recipe_id)
         try:
-            with interruptible(self._lease.stop):
-                source, first_page = self._check_source(stored, memory, landing)
+            landing = None if request.extraction.urls else landing
+            source, first_page = self._try_addresses(
+                lambda: self._check_source(stored, memory, landing)
+            )
         except BadPageError as error:
             return RunVerdict("page_failed", [restate(f"Page 1 failed: {error}.", error)])
         except PastRepairError as error:
@@ -132,10 +142,9 @@ class Preparation:
     def _prepare_scrape(self) -> ScrapeCheckpoint:
         """Reuse, repair or learn the Source, and save the recipe."""
         request = self._request
-        with interruptible(self._lease.stop):
-            source, first_page = (
-                self._correct_source() or self._reuse_source() or self._learn_source()
-            )
+        source, first_page = self._try_addresses(
+            lambda: self._correct_source() or self._reuse_source() or self._learn_source()
+        )
         request.extraction = fit_to_fields(request.extraction, source.structure.fields)
         with self._lease.database.read() as connection:
             recipe = guard.find_recipe_for(connection, self._user, request)
@@ -152,8 +161,7 @@ class Preparation:
     def _prepare_corrected_rerun(self, recipe_id: str) -> ScrapeCheckpoint:
         """Check the recipe on page one, and save it with the request's examples and new names."""
         request = self._request
-        with interruptible(self._lease.stop):
-            corrected = self._correct_source()
+        corrected = self._try_addresses(self._correct_source)
         baseline = self._corrector.baseline
         assert corrected is not None and baseline is not None  # a rerun never learns afresh
         source, first_page = corrected
@@ -165,6 +173,30 @@ class Preparation:
             known = [field for field in fields if field.name in baseline.memory.filled]
             request.extraction = pin_types(request.extraction, known)
             return self._open_dataset(connection, recipe, source, structure)
+
+    def _try_addresses(self, prepare: Callable[[], T]) -> T:
+        """Go by the first address that shows the listing. The walk reports those that fail."""
+        request, addresses = self._request, self._request.addresses[:_MAX_ADDRESSES_TRIED]
+        outcomes: list[T] = []
+        errors: list[Exception] = []
+        for address in addresses:
+            request.url = address.url
+            try:
+                with interruptible(self._lease.stop):
+                    if request.extraction.urls:
+                        self._pages.use_form(address.url, address.fill)
+                    outcomes.append(prepare())
+            except (FetchError, NoListError, PastRepairError, UsageError) as error:
+                errors.append(error)
+                continue
+            finally:
+                request.url = addresses[0].url
+            if not self._check.has_no_results:
+                break
+        if not outcomes:
+            raise errors[0]
+        self._check.has_no_results &= len(addresses) == 1
+        return outcomes[-1]
 
     def _first_checkpoint(self, setup: RunSetup, fields: list[Field]) -> ScrapeCheckpoint:
         position, tally = WalkPosition(next_url=self._request.url), Tally(fields=fields)
@@ -218,7 +250,9 @@ class Preparation:
         if request.relearn or request.is_file or request.overrides.prompt or is_corrected:
             return None
         with self._lease.database.read() as connection:
-            known = sources.find_reusable_version(connection, request.url, request.overrides)
+            known = sources.find_reusable_version(
+                connection, request.addresses[0].url, request.overrides
+            )
             if known is None:
                 return None
             memory = store.get_version_memory(connection, self._user, known)
@@ -244,7 +278,15 @@ class Preparation:
 
     def _learn_source(self) -> tuple[SourceVersion, Document]:
         request = self._request
-        if name := request.overrides.model:
+        self._pages.browser.recorder.is_on = may_read_own_api(request)
+        found: Findings | None = analyse_data_address(self._pages, request)
+        if found:
+            if request.overrides.prompt:
+                raise UsageError(
+                    f"{request.url} is data, whose fields need no prompt to find them."
+                )
+            structure = found.structure
+        elif name := request.overrides.model:
             with closing(open_model(self._lease, self._settings, name)) as model:
                 assisted = analyse_with_model(model, self._pages, request)
             found, structure = assisted.findings, assisted.structure
@@ -256,6 +298,7 @@ class Preparation:
             structure = found.structure
         found, structure, first_page = self._corrector.correct_learned(found, structure)
         self._require_known_listing(found)
+        structure = discover_api(self._pages, request, structure, found)
         learned_for = request.model_copy(deep=True)
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
             learned_for.overrides.model = None
@@ -274,7 +317,7 @@ class Preparation:
             known = guard.find_known_profile(connection, self._user, request)
         if known is None:
             return
-        rows = [row.cells for row in extract(found.first.document, found.plan)]
+        rows = [row.cells for row in read_first_rows(found.first.document, found.plan, MAX_COUNT)]
         now = ListingProfile.of_cells(rows, found.plan.fields)
         if why := find_mismatch(known, now, is_lenient=request.relearn or not request.name):
             title = found.first.document.title
@@ -297,7 +340,12 @@ class Preparation:
             return structure
         if not have_items_in_common(fields, before, now):
             is_one_page = structure.strategy == "none" or request.extraction.page_count == 1
-            if is_one_page or request.is_file or structure.engine == "firecrawl":
+            if (
+                is_one_page
+                or request.is_file
+                or structure.engine == "firecrawl"
+                or isinstance(document, DataDocument)
+            ):
                 return structure
             try:
                 before = _read_as_remembered(self._refetch_first_page(structure), structure.plan)
@@ -311,7 +359,7 @@ class Preparation:
     def _refetch_first_page(self, structure: Structure) -> Document:
         """The page that is kept for the walk is left alone."""
         if structure.engine == "http":
-            return parse_page(self._pages.fetcher.get(self._request.url))
+            return self._pages.refetch(self._request.url)
         return self._pages.get(self._request.url, structure.engine)
 
     def _save_repair(self, old: SourceVersion, checker: SourceChecker) -> SourceVersion:
@@ -330,5 +378,5 @@ class Preparation:
 
 def _read_as_remembered(document: Document, plan: ListPlan) -> list[Cells]:
     """The page's first rows, in the form in which a recipe remembers them."""
-    rows = extract(document, plan)[:MAX_ROWS]
+    rows = read_first_rows(document, plan, MAX_ROWS)
     return [{name: clip_cell(cell) for name, cell in row.cells.items()} for row in rows]

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError
+from gleanery.core.notices import restate
 from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.version import VERSION
+from gleanery.extract.data.parsing import DataError
 from gleanery.extract.listing.analysis import analyse_page, find_pager, learn_list
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
@@ -14,6 +16,8 @@ from gleanery.extract.repair.repair import ListRepair, RepairOutcome
 from gleanery.extract.repair.sample import ItemSample
 from gleanery.html.document import Document
 from gleanery.html.page_status import says_no_results
+from gleanery.scrape.data.check import DataCheck, check_data
+from gleanery.scrape.data.discovery import describe_api_failure, may_read_own_api, rediscover_api
 from gleanery.scrape.ending import RunVerdict, StopCode
 from gleanery.scrape.extraction import apply_declared_types
 from gleanery.scrape.identity import ListingProfile, find_mismatch
@@ -39,6 +43,8 @@ class PastRepairError(Exception):
 class SourceChecker:
     """After `run`, `structure` is as page one now needs it, and `document` is that page."""
 
+    document: Document
+
     def __init__(
         self,
         pages: Pages,
@@ -59,6 +65,63 @@ class SourceChecker:
         self.result = CheckResult()
 
     def run(self) -> None:
+        stored, request = self._stored, self._request
+        if stored.is_data:
+            self._check_data_address()
+        elif stored.api and may_read_own_api(request) and not request.examples:
+            self._check_own_api()
+        else:
+            self._check_page()
+        if repairs := self.result.repairs:
+            analysis = self.structure.pagination.ai_analysis
+            analysis.special_notes = f"Repaired by the built-in analysis. {' '.join(repairs)}"
+            analysis.analyzer_version = VERSION
+            # A version from a file was never analysed, and stays out of other users' scrapes.
+            analysis.analyzed_at = analysis.analyzed_at and iso(utc_now())
+
+    def _check_data_address(self) -> None:
+        try:
+            checked = check_data(self._pages, self._request, self._stored, self._memory)
+        except DataError as error:
+            problem = f"The records of {self._request.url} went missing: {error}."
+            raise PastRepairError(RunVerdict("items_lost", [problem])) from error
+        if checked.lost:
+            problems = [
+                f"{name} went missing, and could not be found again." for name in checked.lost
+            ]
+            raise PastRepairError(RunVerdict("column_lost", problems))
+        self._adopt(checked)
+
+    def _check_own_api(self) -> None:
+        """If the API fails, the page is read, and may show another."""
+        try:
+            checked = check_data(self._pages, self._request, self._stored, self._memory)
+        except (FetchError, DataError) as error:
+            reason = str(error)
+        else:
+            if not checked.lost:
+                self._adopt(checked)
+                return
+            reason = f"its records have no {', '.join(checked.lost)}"
+        notice, self.structure.api = describe_api_failure(reason), None
+        try:
+            self._check_page()
+        except MissingPartError as error:
+            problem = f"The site's own API did not give the listing ({reason}). {error}"
+            raise PastRepairError(RunVerdict("needs_browser", [restate(problem, error)])) from error
+        if self.result.has_no_results:
+            self.structure.api = self._stored.api
+            return
+        self.result.repairs.insert(0, notice)
+        self.structure = rediscover_api(self._pages, self._request, self.structure)
+        if self.structure.api:
+            self.result.repairs.append("The page led to data that gives its rows again.")
+
+    def _adopt(self, checked: DataCheck) -> None:
+        self.structure, self.document = checked.structure, checked.document
+        self.result.repairs += checked.repairs
+
+    def _check_page(self) -> None:
         self.document = self._load_first_page(self.structure)
         if self._has_no_results():
             self.result.has_no_results = True
@@ -73,12 +136,6 @@ class SourceChecker:
         self._apply_repair(outcome)
         if not self._request.is_file and self._is_paging_in_doubt():
             self._repair_paging()
-        if repairs := self.result.repairs:
-            analysis = self.structure.pagination.ai_analysis
-            analysis.special_notes = f"Repaired by the built-in analysis. {' '.join(repairs)}"
-            analysis.analyzer_version = VERSION
-            # A version from a file was never analysed, and stays out of other users' scrapes.
-            analysis.analyzed_at = analysis.analyzed_at and iso(utc_now())
 
     def _load_first_page(self, structure: Structure) -> Document:
         if self._request.is_file:

@@ -1,0 +1,266 @@
+"""Finds the data behind a page that needs the browser, so that runs can do without one.
+
+The page's own requests and its embedded state only suggest where to look. A suggestion stands if
+plain requests, with no token, give every row that the browser showed, exactly as it showed them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from gleanery.core.errors import FetchError, LimitError, NoListError
+from gleanery.core.notices import Notice
+from gleanery.extract.data.alignment import RecordIndex, keep_telling_cells, list_sortings
+from gleanery.extract.data.answers import Answer, find_signs, find_totals, says_more
+from gleanery.extract.data.mapping import find_broken_tie, learn_mapping
+from gleanery.extract.data.paging import find_next_request, learn_paging, step_back
+from gleanery.extract.data.parsing import DataError, find_embedded_state, parse_json
+from gleanery.extract.data.plan import ApiPlan, DataPaging
+from gleanery.extract.data.records import find_record_lists, read_records
+from gleanery.extract.data.requests import DataRequest
+from gleanery.extract.listing.analysis import find_remaining_totals
+from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.plan import Cells
+from gleanery.html.document import Document
+from gleanery.html.text import text_of
+from gleanery.scrape.data.loading import DataLoader, first_request
+from gleanery.scrape.data.repeatable import choose_headers, make_repeatable, will_go_stale
+from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.pages import Pages
+from gleanery.scrape.paging.walk import read_snapshot
+from gleanery.scrape.request import ScrapeRequest
+from gleanery.scrape.structure import Structure
+
+_MAX_PLANS = 3
+_MAX_ANSWERS = 6
+_FEWEST_ROWS = 3
+"""Fewer rows could match a path by chance."""
+_MAX_COMPARED_ROWS = 300
+
+
+def may_read_own_api(request: ScrapeRequest) -> bool:
+    """A page's data depends on its address, its form and who is signed in, and has no HTML."""
+    wanted, access = request.extraction, request.access
+    is_personal = access.has_credentials or access.login
+    is_plain = not (wanted.fill or wanted.urls or wanted.include_raw_content or is_personal)
+    return is_plain and request.overrides.engine is None
+
+
+def describe_api_failure(reason: str) -> Notice:
+    message = f"The site's own API did not give the listing ({reason}), so its page was read."
+    return Notice(message, "api_stopped")
+
+
+def discover_api(
+    pages: Pages, request: ScrapeRequest, structure: Structure, found: Findings
+) -> Structure:
+    """The structure with its API, if there is one. `found` has its first pages in the browser."""
+    pages.browser.recorder.is_on = False
+    if structure.engine != "browser" or not may_read_own_api(request):
+        return structure
+    screens = [
+        found.first.document,
+        *([found.second] if found.second and structure.strategy != "none" else []),
+    ]
+    if len(screens) == 1 and structure.strategy != "none":  # page two must confirm it
+        return structure
+    discovery = _Discovery(DataLoader(pages), request, structure, screens)
+    return discovery.run() or structure
+
+
+def rediscover_api(pages: Pages, request: ScrapeRequest, structure: Structure) -> Structure:
+    """As `discover_api`, for selectors that are known already."""
+    if structure.engine != "browser" or not may_read_own_api(request):
+        return structure
+    pages.browser.recorder.is_on = True
+    chosen = {"item_selector": structure.plan.item_selector, "engine": "browser"}
+    try:
+        found = analyse_listing(pages, request, request.overrides.model_copy(update=chosen))
+    except (NoListError, FetchError):  # the walk through the page meets it again, and reports it
+        return structure
+    return discover_api(pages, request, structure, found)
+
+
+class _Call(NamedTuple):
+    request: DataRequest
+    headers: dict[str, str]
+    has_first_rows: bool
+
+
+class _Discovery:
+    def __init__(
+        self,
+        loader: DataLoader,
+        request: ScrapeRequest,
+        structure: Structure,
+        screens: Sequence[Document],
+    ) -> None:
+        self._loader, self._request, self._structure = loader, request, structure
+        self._screens = screens
+        first = read_snapshot(screens[0], structure.plan)
+        later = (read_snapshot(one, structure.plan, first.keys, first.rows) for one in screens[1:])
+        self._rows = [row.cells for view in (first, *later) for row in view.fresh]
+        self._names = keep_telling_cells(self._rows)
+
+    def run(self) -> Structure | None:
+        if len(self._rows) < _FEWEST_ROWS:
+            return None
+        for api, following in islice(self._suggest_plans(), _MAX_PLANS):
+            try:
+                if confirmed := self._confirm(api, following):
+                    return confirmed
+            except (FetchError, DataError):  # it needs what only the browser has, such as a token
+                continue
+        return None
+
+    def _suggest_plans(self) -> Iterator[tuple[ApiPlan, DataRequest | None]]:
+        """Each with the request that the page made for more, if it made one."""
+        first, last = self._screens[0], self._screens[-1]
+        for (_, path), calls in self._group_calls().items():
+            # Analysis may have opened the page more than once.
+            start = next((call.request for call in calls if call.has_first_rows), None)
+            following = next((call.request for call in calls if call.request != start), None)
+            start = start or (following and step_back(following))
+            if start and not will_go_stale(start, self._request.url):
+                request = {"url": start.url, "body": start.body, "headers": calls[0].headers}
+                yield (
+                    ApiPlan(records=path, culture=first.culture).model_copy(update=request),
+                    following,
+                )
+        following = DataRequest(last.url) if last.url != first.url else None
+        for path, _ in self._find_lists_on_screen(find_embedded_state(first)):
+            yield ApiPlan(format="embedded", records=path, culture=first.culture), following
+
+    def _group_calls(self) -> dict[tuple[str, str], list[_Call]]:
+        """The repeatable requests that brought rows, by their endpoint and their records' path."""
+        groups = defaultdict(list)
+        for exchange in self._loader.pages.browser.recorder.exchanges:
+            if (request := make_repeatable(exchange)) is None:
+                continue
+            try:
+                data = parse_json(exchange.answer)
+            except (DataError, LimitError):  # it only starts like JSON
+                continue
+            endpoint = re.sub(r"\d+", "", exchange.url.partition("?")[0])
+            for path, index in self._find_lists_on_screen(data):
+                has_first_rows = _shows(index, self._names[:_FEWEST_ROWS])
+                groups[endpoint, path].append(
+                    _Call(request, choose_headers(exchange), has_first_rows)
+                )
+        return groups
+
+    def _find_lists_on_screen(self, data: Any) -> Iterator[tuple[str, RecordIndex]]:
+        for found in find_record_lists(data):
+            if _shows(index := RecordIndex(found.records), self._names):
+                yield found.path, index
+
+    def _confirm(self, api: ApiPlan, following: DataRequest | None) -> Structure | None:
+        loader, url = self._loader, self._request.url
+        loader.visit(url, api)
+        first = loader.load_records(first_request(api, url), api, keep=True, attempts=1)
+        paging = self._find_paging(first, api, following)
+        if paging is None:
+            return None
+        api = api.model_copy(update={"paging": paging})
+        records = self._load_enough(first, api)
+        if (aligned := self._align(first, records, api)) is None:
+            return None
+        api, shown = aligned
+        document = loader.make_document(first, api)
+        context = self._request.extraction.context_for(document)
+        step = max(1, len(shown) // _MAX_COMPARED_ROWS)
+        mapping = learn_mapping(
+            self._structure.fields, self._rows[::step], shown[::step], document.url, context
+        )
+        if mapping is None or find_broken_tie(mapping.ties, records):
+            return None
+        if not self._agrees_with_stated_total(first, api):
+            return None
+        confirmed = self._structure.with_fields(mapping.fields)
+        confirmed.api = api.model_copy(update={"ties": mapping.ties})
+        source = "data within the page" if api.format == "embedded" else "site's own API"
+        notes = confirmed.pagination.ai_analysis
+        notes.pagination_type_reasoning += f" The {source} gives the same rows, with no browser."
+        return confirmed
+
+    def _find_paging(
+        self, first: Answer, api: ApiPlan, following: DataRequest | None
+    ) -> DataPaging | None:
+        """None if there are more records, and no way to them."""
+        if following and (learned := learn_paging(first, following)):
+            return learned
+        if self._structure.strategy == "none":  # a visitor gets no more than this answer
+            return DataPaging()
+        if api.format == "embedded":
+            signs = find_signs(first)
+        elif guessed := self._loader.find_paging(first, api, may_invent=False):
+            return guessed
+        else:
+            signs = find_signs(first)
+        stated = find_totals(first, signs)
+        has_more = (
+            says_more(first, signs)
+            or (stated.items or 0) > len(first.records)
+            or (stated.pages or 0) > 1
+        )
+        return None if has_more else signs
+
+    def _load_enough(self, first: Answer, api: ApiPlan) -> list[Any]:
+        answer, records = first, list(first.records)
+        for _ in range(_MAX_ANSWERS):
+            if len(records) >= len(self._rows) or not (
+                request := find_next_request(answer, api.paging)
+            ):
+                break
+            answer = self._loader.load_records(request, api, keep=True, attempts=1)
+            records += answer.records
+        return records
+
+    def _align(
+        self, first: Answer, records: list[Any], api: ApiPlan
+    ) -> tuple[ApiPlan, list[Any]] | None:
+        """The record of each row, unless the page picks among the records by a rule of its own."""
+        index = RecordIndex(records)
+        if (places := index.align(self._rows)) is None:
+            return None
+        shown, start = [records[place] for place in places], list(range(len(places)))
+        shows_all = len(places) == len(records) or self._structure.strategy != "none"
+        if places == start and shows_all:
+            return api, shown
+        if api.paging.kind == "none" and index.is_divided_by_tabs(places, self._tab_labels()):
+            return api, shown
+        if shows_all and api.paging.kind == "none":
+            for path in list_sortings(api.records, records):
+                if _starts_with(first.data, path, shown):
+                    return api.model_copy(update={"records": path}), shown
+        # A virtual grid may have its rows in any order in the markup.
+        return (api, shown) if shows_all and sorted(places) == start else None
+
+    def _tab_labels(self) -> list[str]:
+        return [
+            text_of(node)
+            for node in self._screens[0].select("[role=tab], [class*=tab] :is(a, button)")
+        ]
+
+    def _agrees_with_stated_total(self, first: Answer, api: ApiPlan) -> bool:
+        document = self._screens[0]
+        stated = find_remaining_totals(document, extract(document, self._structure.plan)).items
+        own = (
+            len(first.records)
+            if api.paging.kind == "none"
+            else find_totals(first, api.paging).items
+        )
+        return not (stated and own) or stated == own
+
+
+def _shows(index: RecordIndex, rows: Sequence[Cells]) -> bool:
+    return index.count_shown(rows) >= max(1, min(_FEWEST_ROWS, len(index.records), len(rows)))
+
+
+def _starts_with(data: Any, path: str, records: list[Any]) -> bool:
+    try:
+        return read_records(data, path)[: len(records)] == records
+    except DataError:  # some records lack the key
+        return False
