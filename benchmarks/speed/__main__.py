@@ -1,4 +1,4 @@
-"""`python -m benchmarks.speed start | recipe PYTHON | listing FOLDER | growth | browser`.
+"""`python -m benchmarks.speed start | recipe PYTHON | listing FOLDER | growth | browser | api`.
 
 `PYTHON` is one that has Scrapy, and `FOLDER` holds saved pages.
 """
@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.speed.measuring import GLEANERY, cost_of, seconds_in_turn
+from benchmarks.speed.measuring import GLEANERY, cost_of, cpu_seconds_of, seconds_in_turn
 from benchmarks.speed.shop import PER_PAGE, shop
 
 
@@ -93,6 +93,26 @@ def browser(folder: Path) -> None:
     )
 
 
+def api(folder: Path) -> None:
+    for pages in (5, 20, 100):
+        os.environ["GLEANERY_DB"] = str(folder / f"{pages}.db")
+        with shop() as site:
+            scrape = [GLEANERY, "scrape", f"{site}/{pages}/app/1", "--json", "--name"]
+            cost_of(*scrape, "shop")
+            cost_of(*scrape, "clicked", "--engine", "browser")
+            rounds = [
+                [cpu_seconds_of(GLEANERY, "run", name, "--json") for name in ("shop", "clicked")]
+                for _ in range(3)
+            ]
+        assert _stored_rows(folder) == pages * PER_PAGE
+        cost_of(GLEANERY, "export", "clicked", "-o", folder / "clicked.jsonl")
+        assert (folder / "clicked.jsonl").read_text() == (folder / "stored.jsonl").read_text()
+        plain, clicked = map(median, zip(*rounds, strict=True))
+        print(
+            f"{pages} pages: {plain:.1f} CPU s, {plain / clicked:.2f} of the browser's {clicked:.1f}"
+        )
+
+
 def _stored_rows(folder: Path) -> int:
     """A run that stopped early would look quick."""
     exported = folder / "stored.jsonl"
@@ -101,7 +121,7 @@ def _stored_rows(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, recipe, listing, growth, browser)}
+    parts = {part.__name__: part for part in (start, recipe, listing, growth, browser, api)}
     if not sys.argv[1:] or sys.argv[1] not in parts:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as name:

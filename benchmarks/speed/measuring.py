@@ -1,5 +1,6 @@
 """What a command costs. Memory is read from /proc, and counts its children."""
 
+import resource
 import subprocess
 import sys
 import time
@@ -44,6 +45,14 @@ def seconds_in_turn(commands: Sequence[Sequence[object]], rounds: int) -> list[f
             subprocess.run(list(map(str, command)), check=True, capture_output=True)
             taken.append(time.perf_counter() - start)
     return list(map(median, times))
+
+
+def cpu_seconds_of(*command: object) -> float:
+    """With the children that it waits for. Some of a browser's are not among them."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _family(process: Path) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """A shop of any size, served by a process of its own. Every path starts with its count of pages."""
 
 import asyncio
+import json
 import random
 import subprocess
 import sys
@@ -55,15 +56,48 @@ def _scripted(pages: int, number: int) -> bytes:
     return _page(f"<script>document.querySelector('main').innerHTML = `{html}`</script>")
 
 
+_APP = """<div class="products"></div><button>Next</button><script>
+const card = p => `<article class="product"><h2><a href="/products/${p.id}">${p.name}</a></h2>
+  <span class="price">$${p.price.toLocaleString('en-US', {minimumFractionDigits: 2})}</span>
+  <span class="reviews">${p.reviews} reviews</span></article>`;
+const button = document.querySelector('button');
+async function load(page) {
+  const got = await (await fetch(`../api/${page}`)).json();
+  document.querySelector('.products').innerHTML = got.products.map(card).join('');
+  button.disabled = page == got.pages;
+  button.onclick = () => load(page + 1);
+}
+load(1);
+</script>"""
+
+
+def _app(pages: int, number: int) -> bytes:
+    return _page(_APP)
+
+
+def _api(pages: int, number: int) -> bytes:
+    products = []
+    for key in range((number - 1) * PER_PAGE, min(number, pages) * PER_PAGE):
+        chance = random.Random(key)
+        name = f"{' '.join(chance.choices(WORDS, k=3)).title()} {key}"
+        price, reviews = round(chance.uniform(1, 3000), 2), chance.randrange(2, 900)
+        products.append({"id": key, "name": name, "price": price, "reviews": reviews})
+    return json.dumps({"products": products, "pages": pages, "total": pages * PER_PAGE}).encode()
+
+
+_KINDS = {"list": _listing, "tree": _branch, "scripted": _scripted, "app": _app, "api": _api}
+
+
 async def _answer(request: web.Request) -> web.Response:
-    make = {"list": _listing, "tree": _branch, "scripted": _scripted}[request.match_info["kind"]]
+    make = _KINDS[request.match_info["kind"]]
     body = make(int(request.match_info["pages"]), int(request.match_info["number"]))
-    return web.Response(body=body, content_type="text/html", charset="utf-8")
+    kind = "application/json" if make is _api else "text/html"
+    return web.Response(body=body, content_type=kind, charset="utf-8")
 
 
 async def _serve() -> None:
     app = web.Application()
-    app.router.add_get(r"/{pages:\d+}/{kind:list|tree|scripted}/{number:\d+}", _answer)
+    app.router.add_get(r"/{pages:\d+}/{kind}/{number:\d+}", _answer)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
