@@ -109,7 +109,7 @@ def api(folder: Path) -> None:
         assert (folder / "clicked.jsonl").read_text() == (folder / "stored.jsonl").read_text()
         plain, clicked = map(median, zip(*rounds, strict=True))
         print(
-            f"{pages} pages: {plain:.1f} CPU s, {plain / clicked:.2f} of the browser's {clicked:.1f}"
+            f"{pages} pages: {plain:.1f} CPU s, {plain / clicked:.2f} of Chromium's {clicked:.1f}"
         )
 
 

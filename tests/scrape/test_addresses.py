@@ -122,6 +122,19 @@ def test_an_item_of_two_listings_is_a_row_of_each_unless_there_is_a_key(site, wo
     urls = [serve(site, "oil", 7), serve(site, "new", 7, 5)]
     assert workspace.scrape(urls).items == 14
     assert workspace.scrape(urls, key="link").items == 11
+    assert workspace.scrape(urls, key="link,listing_url").items == 14
+
+
+def test_each_value_of_a_form_is_searched_for(site, workspace):
+    form = '<form method="post"><input name="q"><button>Search</button></form>'
+    found = {b"q=oil": cards(1, 5), b"q=ink": cards(11, 14), b"q=wax": "<p>No results found.</p>"}
+    site.pages["/search"] = lambda request: page(form + found.get(request.body, ""))
+    url, each = f"{site.url}/search", {"medium": "wax,oil,ink"}
+    first = workspace.scrape(url, fill={"q": "{medium}"}, each=each, name="works")
+    for run in (first, workspace.run("works")):
+        rows = list(workspace.rows(run.dataset_id))
+        assert (run.complete, [row["title"] for row in rows]) == (True, titles(5) + titles(4, 11))
+        assert [row["listing_medium"] for row in rows] == ["oil"] * 5 + ["ink"] * 4
 
 
 def test_a_short_first_listing_does_not_hide_the_others_pages(workspace, urls):

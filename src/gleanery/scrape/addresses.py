@@ -35,8 +35,7 @@ def list_addresses(
 ) -> list[Address]:
     """Every address in order, each once. Raises `UsageError` if `each` does not fit the rest."""
     _check_names(urls, each, fill)
-    # A value that is entered in a form does not show in the URL, so it gets a column of its own.
-    entered = _names_in(fill.values(), each)
+    entered, column_names = _names_in(fill.values(), each), name_columns(each, fill)
     found: dict[tuple[str, ...], Address] = {}
     for url in urls:
         names = _names_in([url, *fill.values()], each)
@@ -47,11 +46,16 @@ def list_addresses(
             full = _substitute(url, {name: quote(text, safe="") for name, text in values.items()})
             full = web_url(full)
             form = {field: _substitute(text, values) for field, text in fill.items()}
-            columns = {LISTING_URL: full} | {f"listing_{name}": values[name] for name in entered}
+            columns = dict(
+                zip(column_names, [full, *map(values.__getitem__, entered)], strict=True)
+            )
             found.setdefault((full, *form.values()), Address(full, form, columns))
-    addresses = list(found.values())
-    is_single = len(addresses) == 1 and not each
-    return [addresses[0]._replace(columns={})] if is_single else addresses
+    return list(found.values())
+
+
+def name_columns(each: Mapping[str, Sequence[str]], fill: Mapping[str, str]) -> list[str]:
+    """A value that is entered in a form does not show in the URL, so it has a column of its own."""
+    return [LISTING_URL, *(f"listing_{name}" for name in _names_in(fill.values(), each))]
 
 
 def _names_in(texts: Iterable[str], each: Mapping[str, Sequence[str]]) -> list[str]:
@@ -70,6 +74,8 @@ def _check_names(
     for name, values in each.items():
         if not _NAME.fullmatch(name):
             raise UsageError(f"{name!r} cannot name a list of values: use letters, digits and _.")
+        if f"listing_{name}" == LISTING_URL and name in _names_in(fill.values(), each):
+            raise UsageError(f"A filled value cannot be named {name}: {LISTING_URL} is taken.")
         if not values:
             raise UsageError(f"No values are given for {name}.")
         if name not in _names_in(texts, each):

@@ -15,6 +15,7 @@ from gleanery.core.values.context import Context, DateOrder
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, Roles
 from gleanery.extract.listing.typed_rows import cell_name, currency_name
 from gleanery.html.document import Document
+from gleanery.scrape.addresses import name_columns
 from gleanery.scrape.structure import StoredModel, Structure
 
 CORRECTIONS = ("renames", "rename_history", "example_fields")
@@ -76,6 +77,11 @@ class ExtractionConfig(StoredModel):
     @property
     def is_corrected(self) -> bool:
         return bool(self.rename_history or self.example_fields)
+
+    @property
+    def address_columns(self) -> list[str]:
+        """The columns that say which of several addresses a row came from."""
+        return name_columns(self.each, self.fill) if self.urls else []
 
     @property
     def declared_types(self) -> dict[str, FieldType]:
@@ -140,12 +146,15 @@ def is_earlier(a: str, b: str) -> bool:
 
 def fit_to_fields(extraction: ExtractionConfig, learned: list[Field]) -> ExtractionConfig:
     """Choose the date field and the detail columns. Raises `UsageError` for what cannot be met."""
-    names = [field.name for field in learned]
+    names, added = [field.name for field in learned], extraction.address_columns
+    if extraction.columns and added:  # every row gets those, asked for or not
+        kept = [name for name in extraction.columns if name not in added]
+        extraction = extraction.model_copy(update={"columns": kept or None})
     if extraction.details:
         extraction = _split_off_detail_columns(extraction, names)
         choose_link_field(learned, extraction.columns)
     for name in [*(extraction.columns or ()), *extraction.fields_in_rules]:
-        if name not in names:
+        if name not in names and not (name in added and name in extraction.key):
             near = difflib.get_close_matches(name.lower(), names, n=1)
             hint = f" Did you mean {near[0]}?" if near else ""
             raise UsageError(

@@ -119,6 +119,8 @@ class Structure(StoredModel):
     def with_fields(self, fields: list[Field]) -> "Structure":
         changed = self.model_copy(deep=True)
         changed.content_structure.typical_fields = fields
+        if not all(field.path or field.type == "currency" for field in fields):
+            changed.api = None  # its records are not known to have the new field
         return changed
 
     def selectors_digest(self) -> str:

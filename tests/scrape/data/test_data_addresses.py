@@ -409,3 +409,14 @@ def test_a_file_written_by_hand_can_post_a_query_but_no_change(
         path.write_text(text.replace("node.title", "[@, @]"))
         with pytest.raises(UsageError, match="path of the field 'title'"):
             other.run(path)
+
+
+def test_an_example_chooses_the_list_and_names_its_column(site, workspace):
+    towns = [{"n": "York", "size": 2}, {"n": "Leeds", "size": 8}]
+    site.pages["/api"] = as_json({"results": WORKS, "towns": towns})
+    run = workspace.scrape(f"{site.url}/api", name="towns", examples={"town": "leeds"})
+    assert rows_of(workspace, run)[0] == {"town": "York", "size": 2}
+    workspace.run("towns", renames={"size": "people"})
+    assert rows_of(workspace, workspace.run("towns"))[0] == {"town": "York", "people": 2}
+    with pytest.raises(UsageError, match="No record"):
+        workspace.run("towns", examples={"river": "Ouse"})

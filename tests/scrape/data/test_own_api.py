@@ -255,3 +255,13 @@ def test_its_recipe_file_needs_no_browser_either(
     run = without_browser(tmp_path / "works.toml")
     with Workspace.open() as other:
         assert (rows_of(other, run), run.repairs) == (shown(site), [])
+
+
+def test_corrections_keep_the_api(site, workspace, without_browser):
+    card = CARD.replace('class="card"', 'class="card" data-ref="K${w.id * 7 + 700}"')
+    works = [work | {"ref": f"K{work['id'] * 7 + 700}"} for work in WORKS]
+    serve_api(site, by_page(works))
+    workspace.scrape(serve_app(site, card=card), name="works")
+    workspace.run("works", examples={"ref": "K714"}, renames={"artist": "maker"})
+    rows = rows_of(workspace, without_browser())
+    assert [(row["ref"], row["maker"]) for row in rows] == [(w["ref"], w["artist"]) for w in works]

@@ -12,9 +12,10 @@ from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.version import VERSION
 from gleanery.extract.data.answers import Answer, find_signs
 from gleanery.extract.data.columns import find_fields
+from gleanery.extract.data.examples import find_list_with
 from gleanery.extract.data.keys import list_leaves
 from gleanery.extract.data.parsing import DataError
-from gleanery.extract.data.paths import check_path, read_rows, to_text
+from gleanery.extract.data.paths import check_path, read_rows
 from gleanery.extract.data.plan import ApiPlan, DataFormat
 from gleanery.extract.data.records import find_main_list, find_record_lists, read_records
 from gleanery.extract.data.requests import DataRequest
@@ -127,13 +128,8 @@ def _choose_records(answer: Answer, request: ScrapeRequest, api: ApiPlan) -> str
         return chosen
     if api.format != "json":
         return api.records
-    wanted = {to_text(value).casefold() for value in request.examples.values()}
-    for found in (
-        sorted(find_record_lists(answer.data), key=lambda found: -found.score) if wanted else ()
-    ):
-        values = (leaf.value for record in found.records for leaf in list_leaves(record))
-        if wanted <= {to_text(value).casefold() for value in values}:
-            return found.path
+    if request.examples and (found := find_list_with(request.examples, answer.data, answer.url)):
+        return found.path
     if (main := find_main_list(answer.data)) is None:
         raise NoListError(Notice(f"{request.url} is JSON with no list of records.", "no_records"))
     return main.path

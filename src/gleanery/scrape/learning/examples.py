@@ -8,6 +8,8 @@ from gleanery.core.errors import MissingPartError, NoListError, UsageError
 from gleanery.core.notices import restate
 from gleanery.core.values.columns import Format
 from gleanery.core.values.context import Context
+from gleanery.extract.data.document import DataDocument
+from gleanery.extract.data.examples import choose_fields
 from gleanery.extract.examples.lists import ExampleNotFoundError, ExampleSearch
 from gleanery.extract.listing.plan import Field, ListPlan, Roles
 from gleanery.extract.listing.typed_rows import cell_name, currency_name, is_typed_by_values
@@ -49,6 +51,8 @@ def find_example_list(
     pages: Pages, request: ScrapeRequest, given: ExampleList, *, keep_list: bool
 ) -> ExampleList:
     """The given list or another, as the cheapest engine that sees the examples gets it."""
+    if given.structure.is_data:  # its analysis has chosen the list by them
+        return given
     try:
         return _find_on_page(pages, request, given, keep_list)
     except ExampleNotFoundError as error:
@@ -64,12 +68,14 @@ def add_example_fields(
     request: ScrapeRequest, structure: Structure, first_page: Document
 ) -> ExampleFields:
     """The structure with a field for each of the request's examples."""
+    if isinstance(first_page, DataDocument):
+        held = choose_fields(request.examples, structure.fields, first_page.records, first_page.url)
+        fields, renames = merge_fields(structure.fields, held)
+        return ExampleFields(structure.with_fields(fields), renames, [], [])
     choices = _search(request, first_page).choose_columns(structure.plan)
     learned = {name: choice.field for name, choice in choices.items()}
     fields, renames = merge_fields(structure.fields, learned)
     corrected = structure.with_fields(fields)
-    if not all(field.name for field in learned.values()):
-        corrected.api = None  # its records are not known to have the new field
     notes = [choice.note for choice in choices.values()]
     displaced = (name for name in learned if name in renames)
     notes += [f"The field that was called {name} is now {renames[name]}." for name in displaced]
@@ -132,7 +138,6 @@ def _find_on_page(
     if plan.item_selector == JSON_LD_SELECTOR:  # it is paged as the page's own list is
         listed = structure.with_fields(list(plan.fields))
         listed.navigation.item_selector, listed.navigation.item_span = JSON_LD_SELECTOR, 1
-        listed.api = None
         return ExampleList(listed, given.first_page)
     found = _analyse_list(pages, request, plan)
     document = found.first.document

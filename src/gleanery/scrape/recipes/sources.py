@@ -239,11 +239,28 @@ def _as_version(row: sa.Row[Any]) -> SourceVersion:
 
 
 def _select_visible(user_id: str) -> sa.Select[Any]:
-    """Sources at their newest version. A user sees only those that they have fetched."""
+    """The Sources that a user has fetched, at the newest version that is shared or their own."""
     users = sa.select(sa.func.count()).where(recipes.c.source_id == sources.c.id)
     used = users.where(recipes.c.user_id == user_id).scalar_subquery() > 0
-    newest = _is_version(sources.c.id, sources.c.version)
-    extras = (source_versions.c.structure, source_versions.c.validation)
+    versions = source_versions.alias()
+    analysed = versions.c.structure[("pagination", "ai_analysis", "analyzed_at")].as_string()
+    is_pinned, is_sampled = (
+        sa.exists().where(
+            table.c.user_id == user_id,
+            table.c.source_id == versions.c.source_id,
+            version == versions.c.version,
+        )
+        for table, version in (
+            (recipes, recipes.c.source_version),
+            (source_samples, source_samples.c.version),
+        )
+    )
+    visible = sa.select(sa.func.max(versions.c.version)).where(
+        versions.c.source_id == sources.c.id, analysed.is_not(None) | is_pinned | is_sampled
+    )
+    newest = _is_version(sources.c.id, visible.correlate(sources).scalar_subquery())
+    shown = source_versions.c.version.label("shown_version")
+    extras = (source_versions.c.structure, source_versions.c.validation, shown)
     query: sa.Select[Any] = sa.select(
         sources, *extras, users.scalar_subquery().label("recipe_count")
     )
@@ -272,7 +289,7 @@ def _as_json(row: sa.Row[Any]) -> SourceInfo:
         "url_pattern": row.canonical_url.partition("?")[0],
         "domain": origin(row.url).host.removeprefix("www."),
         "canonical_url": row.canonical_url,
-        "version": row.version,
+        "version": row.shown_version,
         "engine": "api" if structure.api else structure.engine,
         "engine_configs": _engine_configs(structure),
         "pagination": structure.pagination.model_dump(),

@@ -22,7 +22,7 @@ from gleanery.extract.listing.plan import Cell, Cells, Field, Roles
 from gleanery.extract.listing.typed_rows import decide_formats, gather_evidence
 from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.extract.repair.memory import Memory
-from gleanery.scrape.addresses import LISTING_URL, list_addresses
+from gleanery.scrape.addresses import LISTING_URL
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, is_earlier
 from gleanery.scrape.paging.walk import WalkPosition
@@ -451,8 +451,7 @@ def listing_schema(
 ) -> list[dict[str, Any]]:
     """The dataset's columns, apart from those of the detail pages."""
     columns = [describe_column(field) for field in extraction.select_columns(fields)]
-    if extraction.urls:
-        added = list_addresses(extraction.urls, extraction.each, extraction.fill)[0].columns
+    if added := extraction.address_columns:
         columns = [column for column in columns if column["name"] not in added]
         columns += [{"name": n, "type": "url" if n == LISTING_URL else "string"} for n in added]
     if extraction.include_raw_content:

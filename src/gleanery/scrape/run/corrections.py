@@ -14,6 +14,7 @@ from gleanery.extract.listing.plan import Roles, texts_of
 from gleanery.extract.listing.typed_rows import currency_name
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
+from gleanery.scrape.data.discovery import rediscover_api
 from gleanery.scrape.extraction import (
     ExtractionConfig,
     check_names,
@@ -132,6 +133,8 @@ class Corrector:
             self._warnings += [notice, *repairs]
         request.overrides = checker.result.overrides or stored.overrides
         structure = _restore_roles(listing.structure, stored.structure)
+        if stored.structure.api and not structure.api:
+            structure = rediscover_api(self._pages, request, structure)
         document = listing.first_page
         if structure.selectors_digest() == stored.structure.selectors_digest():
             return stored, document
@@ -165,7 +168,7 @@ class Corrector:
         """New examples of the fields that came from examples, which analysis would not find."""
         request, document = self._request, listing.first_page
         names = [name for name in request.extraction.example_fields if name not in request.examples]
-        if not (names and self._recipe and self._stored):
+        if not (names and self._recipe and self._stored) or listing.structure.is_data:
             return {}
         stored, memory = self._stored.structure, Baseline(**self._recipe.memory or {}).memory
         may_miss_scripts = listing.structure.engine == "http" and not request.overrides.engine

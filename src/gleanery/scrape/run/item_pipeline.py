@@ -150,8 +150,12 @@ class ItemPipeline:
         new, has_user_key = [], bool(self._extraction.deduplicate_field)
         on_page: set[str] = set()
         keys = self._identity.keys(rows)
-        if self.address_cells and not has_user_key:  # an item of two listings is a row of each
-            keys = [digest([key, self.address_cells]) for key in keys]
+        # An item of two listings is a row of each, unless the user's key says otherwise.
+        cells = self.address_cells.items()
+        if address := [
+            text for name, text in cells if not has_user_key or name in self._extraction.key
+        ]:
+            keys = [digest([key, address]) for key in keys]
         seen = (self._kept, self._filtered_out, on_page, self._of_earlier_addresses)
         for row, key in zip(rows, keys, strict=True):
             is_repeat = any(key in earlier for earlier in seen)

@@ -23,6 +23,7 @@ from gleanery.core.errors import StopRequested
 from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.datasets import catalog, history
+from gleanery.datasets.renames import find_renames, rename_fields
 from gleanery.extract.details.plan import DetailPlan
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
@@ -238,7 +239,8 @@ class ScrapeJob(Handler):
         user_id = self._lease.job.user_id
         old = catalog.find_dataset(connection, user_id, earlier_id)
         new = catalog.find_dataset(connection, user_id, self._state.setup.dataset_id)
-        if names := history.find_type_clashes(old["schema"]["fields"], new["schema"]["fields"]):
+        earlier = rename_fields(old["schema"]["fields"], find_renames(old, new))
+        if names := history.find_type_clashes(earlier, new["schema"]["fields"]):
             clash = f"the type of {', '.join(names)} is not that of the earlier rows"
             return Notice(f"The rows cannot be appended: {clash}.", "cannot_append")
         self._state.carried = history.carry_over(connection, old, new)

@@ -200,7 +200,7 @@ class ListingPhase:
             return page
         if self._watch is None:
             context = self._setup.extraction.context_for(page.document)
-            needed = self._request.extraction.needed_cells(plan.fields)
+            needed = self._setup.extraction.needed_cells(plan.fields)
             is_chosen = self._request.overrides.item_selector is not None
             first = FirstPageLayout(state.headers, state.memory.page_one)
             self._watch = PageMonitor(plan, self._last_run, context, needed, is_chosen, first)

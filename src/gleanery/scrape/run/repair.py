@@ -278,6 +278,7 @@ class SourceChecker:
         paging = found.structure.pagination
         navigation = paging.navigation_schema
         navigation.item_selector, navigation.item_span = items, structure.navigation.item_span
+        paging.ai_analysis.analyzed_at = structure.pagination.ai_analysis.analyzed_at
         paging.ai_analysis.model_used = structure.pagination.ai_analysis.model_used
         if paging.strategy != structure.strategy or navigation != structure.navigation:
             control = navigation.next_selector
