@@ -6,7 +6,8 @@ import pytest
 from support.catalogue import cards, next_link, page, path_of, serve_listing, titles
 from support.site import Reply
 
-from gleanery import NotFoundError, UsageError
+from gleanery import NotFoundError, UsageError, Workspace
+from gleanery.workspace.users import UserWorkspace
 
 
 def test_a_source_has_its_structure_sample_validation_and_usage(site, each_workspace):
@@ -117,3 +118,13 @@ def test_credentials_are_sent_and_never_shown(site, workspace):
 def test_an_unknown_name_is_named(each_workspace, verb):
     with pytest.raises(NotFoundError, match="'absent'"):
         getattr(each_workspace, verb)("absent")
+
+
+def test_another_users_names_are_not_shown_with_a_shared_source(site, location, loopback_allowed):
+    url = serve_listing(site)
+    with Workspace.open(location) as host:
+        ann, bo = UserWorkspace(host, "ann"), UserWorkspace(host, "bo")
+        ann.scrape(url)
+        bo.scrape(url, renames={"artist": "suspect"})
+        assert "suspect" in json.dumps(bo.source(url))
+        assert "suspect" not in json.dumps([ann.source(url), ann.sources()])
