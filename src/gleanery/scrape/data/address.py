@@ -26,7 +26,7 @@ from gleanery.extract.listing.typed_rows import cell_name, decide_formats, gathe
 from gleanery.fetch.response import Response, is_page, parse_page
 from gleanery.html.document import Document
 from gleanery.scrape.data.loading import DataLoader, detect_format
-from gleanery.scrape.learning.analyser import Findings
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import (

@@ -27,7 +27,8 @@ from gleanery.html.document import Document
 from gleanery.html.text import text_of
 from gleanery.scrape.data.loading import DataLoader, first_request
 from gleanery.scrape.data.repeatable import choose_headers, make_repeatable, will_go_stale
-from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import read_snapshot
 from gleanery.scrape.request import ScrapeRequest

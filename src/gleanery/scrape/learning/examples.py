@@ -16,7 +16,8 @@ from gleanery.extract.listing.typed_rows import cell_name, currency_name, is_typ
 from gleanery.html.document import Document
 from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.scrape.extraction import check_names
-from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure

@@ -264,7 +264,9 @@ def _select_visible(user_id: str) -> sa.Select[Any]:
     query: sa.Select[Any] = sa.select(
         sources, *extras, users.scalar_subquery().label("recipe_count")
     )
-    return query.join(source_versions, newest).where(used | (sources.c.created_by == user_id))
+    return query.join_from(sources, source_versions, newest).where(
+        used | (sources.c.created_by == user_id)
+    )
 
 
 def _sample_json(sample: sa.Row[Any]) -> SampleInfo:

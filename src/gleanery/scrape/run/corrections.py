@@ -26,7 +26,6 @@ from gleanery.scrape.extraction import (
     rename_in_structure,
     resolve_renames,
 )
-from gleanery.scrape.learning.analyser import Findings
 from gleanery.scrape.learning.examples import (
     ExampleList,
     OtherListError,
@@ -34,6 +33,7 @@ from gleanery.scrape.learning.examples import (
     find_example_list,
     recall_example,
 )
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.recipes import guard, sources
 from gleanery.scrape.recipes.sources import SourceVersion

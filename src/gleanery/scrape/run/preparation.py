@@ -36,9 +36,9 @@ from gleanery.scrape.identity import (
     mark_tokens,
     may_hold_tokens,
 )
-from gleanery.scrape.learning.analyser import Findings
 from gleanery.scrape.learning.assisted import analyse_with_model
 from gleanery.scrape.learning.examples import analyse_with_examples
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import WalkPosition
 from gleanery.scrape.recipes import guard, sources, store
