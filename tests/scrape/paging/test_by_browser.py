@@ -247,3 +247,24 @@ def test_without_a_browser_an_empty_shell_says_how_to_get_one(advice, site, scra
 def test_without_a_browser_linked_pages_still_work(advice, site, scrape):
     run, _ = scrape(serve_listing(site, caption="<script>track()</script>"))
     assert (run.complete, run.items, run.warnings) == (True, 20, [])
+
+
+@needs_browser
+def test_the_recorder_hears_the_first_request_of_a_frame_from_another_site(site, other_site):
+    foreign = f"http://localhost:{other_site.port}"
+    site.pages["/"] = f'<iframe src="{foreign}/embed"></iframe>'
+    other_site.pages |= {
+        "/embed": "<script>fetch('/api').then(r => r.json())</script></html>",
+        "/api": "[1]",
+    }
+    options = FetchOptions(
+        checked_access(site.url, {}, {}, None), delay=0, allow_hosts=("localhost",)
+    )
+    with (
+        closing(Database("pages.db")) as database,
+        closing(Pages(Fetcher(options, SharedPacer(database)))) as pages,
+    ):
+        pages.browser.reads_frames = pages.browser.recorder.is_on = True
+        pages.render(site.url + "/")
+        heard = [(one.url, one.answer) for one in pages.browser.recorder.exchanges]
+    assert heard == [(f"{foreign}/api", "[1]")]

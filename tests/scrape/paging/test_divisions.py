@@ -93,6 +93,11 @@ def test_a_calendar_is_read_past_empty_months_and_its_days_get_their_year(site, 
     assert [row["date"] for row in rows[::4]] == ["2025-02-03", "2025-03-04", "2025-07-05"]
 
 
+def test_a_calendar_with_nothing_to_come_is_still_read_as_one(site, scrape):
+    run, rows = scrape(serve_calendar(site, [0], last=2))
+    assert (run.strategy, run.complete, titles_in(rows)) == ("spa", True, titles(3))
+
+
 def test_an_endless_calendar_stops_at_the_horizon_and_says_so(site, scrape):
     run, rows = scrape(serve_calendar(site, [0, 12, 13]))
     assert (run.stop_reason, run.complete, titles_in(rows)) == ("date_range", True, titles(6))

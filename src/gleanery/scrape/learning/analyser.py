@@ -312,7 +312,8 @@ class ListingAnalyser:
             if after is None:
                 return None
             trial.reasoning = f"In a browser, that brought {counted(len(after.fresh), 'new item')}."
-            self._learn_from_second_page(trial, after.document)
+            if after.fresh:
+                self._learn_from_second_page(trial, after.document)
         except FetchError as error:
             trial.mark_unconfirmed(error)
         trial.navigation["end_condition"] = "duplicate_items"
@@ -345,7 +346,7 @@ class ListingAnalyser:
             if view.fresh or _has_unopened_pages(tab):
                 return view
         # The months to come may be empty today, and not tomorrow.
-        return before if divider.kind == "calendar" and divider.has_moved else None
+        return replace(before, fresh=[]) if divider.has_moved else None
 
     def _try_firecrawl_actions(self, found: Findings) -> Findings:
         """Have Firecrawl click and scroll. Raises `ActionsRefusedError` if it does neither."""
