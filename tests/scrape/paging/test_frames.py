@@ -92,6 +92,24 @@ def test_the_links_of_a_frames_pager_are_followed(site, other_site, foreign, scr
     assert (run.strategy, run.complete, titles_in(rows)) == ("next_link", True, titles(24))
 
 
+@pytest.mark.parametrize("pages", [1, 3])
+@pytest.mark.parametrize(
+    "markup",
+    [host(frame_of("/list")), frame_of("/list"), '<frameset><frame src="/list"></frameset>'],
+    ids=["beside news", "alone", "frameset"],
+)
+def test_a_plain_frame_needs_no_browser(site, workspace, monkeypatch, markup, pages):
+    monkeypatch.setenv("GLEANERY_BROWSER", "no-browser")
+    serve_listing(site, pages=pages, size=8)
+    site.pages["/"] = markup
+    for run in (workspace.scrape(site.url + "/", name="works"), workspace.run("works")):
+        assert (run.complete, run.warnings) == (True, [])
+        assert titles_in(workspace.rows(run.dataset_id)) == titles(8 * pages)
+    assert workspace.source(site.url + "/")["engine"] == "http"
+    site.pages["/list"] = Reply(status=500)
+    assert workspace.run("works").stop_reason == "page_failed"
+
+
 def test_a_srcdoc_frame_is_read_and_its_script_is_clicked(site, scrape):
     site.pages |= {f"/batch/{n}": cards(n * 8 - 7, n * 8) for n in (1, 2, 3)}
     site.pages["/"] = host(f'<iframe srcdoc="{escape(SCRIPTED)}" width=900 height=700></iframe>')
@@ -106,7 +124,7 @@ def test_a_frame_that_loads_lazily_far_down_the_page_is_read(site, scrape):
     assert titles_in(scrape(site.url + "/", engine="browser")[1]) == titles(24)
 
 
-@pytest.mark.parametrize("engine", [None, "browser"])
+@pytest.mark.parametrize("engine", ["http", "browser"])
 def test_a_frame_that_robots_txt_forbids_is_not_asked_for(site, workspace, engine):
     serve_scripted(site)
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /embed/"
@@ -116,7 +134,7 @@ def test_a_frame_that_robots_txt_forbids_is_not_asked_for(site, workspace, engin
     assert "/embed/list" not in site.paths
 
 
-@pytest.mark.parametrize("engine", [None, "browser"])
+@pytest.mark.parametrize("engine", ["http", "browser"])
 def test_a_frame_at_a_private_address_is_refused(site, other_site, workspace, engine):
     serve_scripted(other_site)
     site.pages["/"] = host(frame_of(f"{other_site.url}/embed/list"))

@@ -18,8 +18,9 @@ from gleanery.extract.pagination.pager import find_next_option
 from gleanery.fetch.errors import ActionsRefusedError, BadPageError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.document import Document
+from gleanery.html.frames import FRAME_URL
 from gleanery.html.page_status import Expected
-from gleanery.scrape.frames import find_frame_errors, has_tall_frame
+from gleanery.scrape.frames import fetch_frames, find_frame_errors, has_tall_frame
 from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.no_list import explain_no_list
 from gleanery.scrape.learning.signs import (
@@ -81,6 +82,7 @@ class ListingAnalyser:
         self._overrides = overrides
         self._hidden_selector: str | None = None
         self._frame_errors: list[str] = []
+        self._frames_need_browser = False
 
     def run(self) -> Findings:
         engine = self._overrides.engine
@@ -107,13 +109,16 @@ class ListingAnalyser:
 
     def _analyse_by_http(self) -> Findings:
         first = self._read_first_page(lambda: self._pages.get(self._url, keep=True))
+        first = self._read_frames(first)
         if first.plan:
             fetcher, items = self._pages.fetcher, first.plan.item_selector
             self._hidden_selector = find_hidden_by_style_sheets(fetcher, first.document, items)
             first = self._read(first.document) if self._hidden_selector else first
         plain = Findings(first, first.plan, "http") if first.plan else None
         may_render = self._overrides.engine != "http"
-        looks_first = may_render and (may_have_list_in_frame(first) or links_to_months(first))
+        looks_first = may_render and (self._frames_need_browser or links_to_months(first))
+        if not may_render:
+            self._require_frames(first)
         if plain and not looks_first and self._try_link(plain):
             return plain
         if not (may_render and self._may_have_more(first)):
@@ -121,6 +126,7 @@ class ListingAnalyser:
         try:
             return self._analyse_in_browser(plain, has_tried_link=not looks_first)
         except MissingPartError as error:
+            self._require_frames(first)
             if plain and looks_first and self._try_link(plain):
                 return plain
             if plain is None:
@@ -128,6 +134,18 @@ class ListingAnalyser:
                     f"{self._url} has no list in its HTML, and its scripts may add one. {error}"
                 ) from error
             return self._do_without_browser(first, plain, str(error))
+
+    def _read_frames(self, host: ListingAnalysis) -> ListingAnalysis:
+        """The page with its frames in it, if one has the better list or could not be read."""
+        if not may_have_list_in_frame(host):
+            return host
+        items = [part for row in host.rows for part in row.parts]
+        whole = self._read(fetch_frames(self._pages, host.document, items))
+        if is_in_frame(whole):
+            return whole
+        errors = find_frame_errors(whole.document)
+        self._frames_need_browser = bool(errors or whole.document.select(f"[{FRAME_URL}] script"))
+        return whole if errors else host
 
     def _analyse_in_browser(self, plain: Findings | None, has_tried_link: bool = True) -> Findings:
         """Still gives `plain` if the browser shows no more than that."""
@@ -219,7 +237,7 @@ class ListingAnalyser:
     def _may_have_more(self, first: ListingAnalysis) -> bool:
         """Whether a browser could find more than HTTP has: by a script, or by sending a form."""
         document = first.document
-        is_framed = may_have_list_in_frame(first)
+        is_framed = self._frames_need_browser
         if (
             document.has_scripts
             or find_next_option(document)

@@ -14,6 +14,7 @@ from gleanery.fetch.errors import BadPageError, is_not_found, page_status
 from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement, is_same_address, says_no_results
 from gleanery.scrape.ending import NO_RESULTS, StopCode, StopReason, is_stuck, require_true_end
+from gleanery.scrape.frames import find_items_in_frames
 from gleanery.scrape.identity import digest
 from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import Pages
@@ -288,7 +289,7 @@ def load_listing_page(
         return pages.firecrawl.get_listing(url, plan, keep=keep)
     if engine == "browser":
         return Tab(pages, plan).open(url).document
-    return pages.get(url, keep=keep)
+    return find_items_in_frames(pages, pages.get(url, keep=keep), plan)
 
 
 def find_link(document: Document, selector: str) -> str | None:

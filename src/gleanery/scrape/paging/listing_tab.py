@@ -18,8 +18,8 @@ from gleanery.fetch.errors import GONE_STATUSES, BadPageError
 from gleanery.fetch.loader import require_ok
 from gleanery.html.aria import tab_panel_around
 from gleanery.html.document import Document
-from gleanery.html.page_status import Expected, Judgement, says_no_results
-from gleanery.scrape.frames import find_frame_errors
+from gleanery.html.page_status import Expected, Judgement
+from gleanery.scrape.frames import require_frames
 from gleanery.scrape.identity import RowIdentity
 from gleanery.scrape.page_status import (
     ActionEffects,
@@ -83,9 +83,7 @@ class Tab:
                 break
         if self.view.rows:
             return self.view
-        errors = find_frame_errors(view.document)
-        if errors and not says_no_results(view.document):
-            raise BadPageError(url, Judgement("error", errors[0]))
+        require_frames(view.document)
         return view
 
     def adopt(self, document: Document) -> ListSnapshot:
