@@ -265,3 +265,33 @@ def test_corrections_keep_the_api(site, workspace, without_browser):
     workspace.run("works", examples={"ref": "K714"}, renames={"artist": "maker"})
     rows = rows_of(workspace, without_browser())
     assert [(row["ref"], row["maker"]) for row in rows] == [(w["ref"], w["artist"]) for w in works]
+
+
+TABS = """const media = ['oil', 'ink', 'wax'];
+  list.insertAdjacentHTML('beforebegin', '<div role="tablist">' +
+    media.map(m => `<button role="tab" aria-selected="${m == 'oil'}">${m}</button>`).join(''));
+  const tabs = [...document.querySelectorAll('[role=tab]')];
+  const pick = n => LOAD.then(works => {
+    tabs.forEach((tab, at) => tab.setAttribute('aria-selected', at == n));
+    list.innerHTML = '';
+    show(works);
+  });
+  tabs.forEach((tab, n) => tab.onclick = () => pick(n));
+  pick(0);"""
+
+
+@pytest.mark.parametrize(
+    ("load", "engine"),
+    [
+        ("get('/api/works').then(all => all.filter(w => w.medium == media[n]))", "api"),
+        ("get('/api/works?kind=' + (n + 1))", "browser"),
+    ],
+)
+def test_tabs_are_read_from_the_data_only_if_it_has_them_all(site, workspace, load, engine):
+    works = [work | {"medium": ("oil", "ink", "wax")[work["id"] % 3]} for work in WORKS]
+    serve_api(
+        site, lambda q: [w for w in works if w["id"] % 3 + 1 == int(q.get("kind", w["id"] % 3 + 1))]
+    )
+    run = workspace.scrape(serve_app(site, TABS.replace("LOAD", load)), name="works")
+    assert sorted(row["title"] for row in rows_of(workspace, run)) == sorted(titles(35))
+    assert engine_of(workspace) == engine

@@ -1,10 +1,10 @@
 """Pairs the rows on screen with the records of a page's data, and says if those are the listing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gleanery.core.text import clean
+from gleanery.core.text import clean, fold_key
 from gleanery.extract.data.keys import list_leaves
 from gleanery.extract.data.paths import html_to_text, to_text
 from gleanery.extract.listing.plan import Cells
@@ -47,16 +47,25 @@ class RecordIndex:
         unused = {text: iter(held[text]) for text in texts}
         return [next(unused[text]) for text in texts]
 
-    def is_divided_by_tabs(self, places: Sequence[int], labels: Collection[str]) -> bool:
-        """Whether these are all the records with some values of a key, and each value is a tab."""
-        shown, names = set(places), [label.casefold() for label in labels]
+    def is_divided_by_tabs(self, places: Sequence[int], labels: Sequence[str]) -> bool:
+        """Whether the tabs are the values of one key, and each shows its records from the first."""
+        shown = set(places)
         for held in self._places.values():
-            groups = [set(group) for group in held.values()]
-            is_whole = sum(map(len, groups)) == len(self.records) and 1 < len(held) <= len(names)
-            if is_whole and all(group <= shown or group.isdisjoint(shown) for group in groups):
-                if all(any(text.replace("_", " ") in name for name in names) for text in held):
+            groups = list(held.values())
+            if sum(map(len, groups)) == len(self.records) and _name_the_tabs(list(held), labels):
+                if all(
+                    shown.issuperset(group[: len(shown.intersection(group))]) for group in groups
+                ):
                     return True
         return False
+
+
+def _name_the_tabs(values: list[str], labels: Sequence[str]) -> bool:
+    """Each value has a tab, and each tab a value, but for a first one that may show them all."""
+    if not 1 < len(values) <= len(labels):
+        return False
+    named = [[fold_key(value) in fold_key(label) for value in values] for label in labels]
+    return all(map(any, zip(*named, strict=True))) and all(map(any, named[1:]))
 
 
 def keep_telling_cells(rows: Sequence[Cells]) -> list[Cells]:

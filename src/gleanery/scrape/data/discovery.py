@@ -21,14 +21,15 @@ from gleanery.extract.data.plan import ApiPlan, DataPaging
 from gleanery.extract.data.records import find_record_lists, read_records
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.analysis import find_remaining_totals
-from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.extraction import extract, heads_of_rows
 from gleanery.extract.listing.plan import Cells
+from gleanery.extract.pagination.tabs import find_tabs
 from gleanery.html.document import Document
-from gleanery.html.text import text_of
 from gleanery.scrape.data.loading import DataLoader, first_request
 from gleanery.scrape.data.repeatable import choose_headers, make_repeatable, will_go_stale
 from gleanery.scrape.learning.analyser import analyse_listing
 from gleanery.scrape.learning.findings import Findings
+from gleanery.scrape.learning.signs import calendar_of
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import read_snapshot
 from gleanery.scrape.request import ScrapeRequest
@@ -67,6 +68,8 @@ def discover_api(
     ]
     if len(screens) == 1 and structure.strategy != "none":  # page two must confirm it
         return structure
+    if found.is_divided and calendar_of(found.first):  # its data knows no horizon
+        return structure
     discovery = _Discovery(DataLoader(pages), request, structure, screens)
     return discovery.run() or structure
 
@@ -103,6 +106,8 @@ class _Discovery:
         first = read_snapshot(screens[0], structure.plan)
         later = (read_snapshot(one, structure.plan, first.keys, first.rows) for one in screens[1:])
         self._rows = [row.cells for view in (first, *later) for row in view.fresh]
+        heads = heads_of_rows(screens[0], first.rows)
+        self._tabs = [tab.label for tab in find_tabs(screens[0], heads)]
         self._names = keep_telling_cells(self._rows)
 
     def run(self) -> Structure | None:
@@ -177,7 +182,7 @@ class _Discovery:
         )
         if mapping is None or find_broken_tie(mapping.ties, records):
             return None
-        if not self._agrees_with_stated_total(first, api):
+        if not self._tabs and not self._agrees_with_stated_total(first, api):
             return None
         confirmed = self._structure.with_fields(mapping.fields)
         confirmed.api = api.model_copy(update={"ties": mapping.ties})
@@ -228,9 +233,10 @@ class _Discovery:
             return None
         shown, start = [records[place] for place in places], list(range(len(places)))
         shows_all = len(places) == len(records) or self._structure.strategy != "none"
+        if self._tabs:  # which may each ask for data of their own, and so must all be in this
+            is_whole = api.paging.kind == "none" and index.is_divided_by_tabs(places, self._tabs)
+            return (api, shown) if is_whole else None
         if places == start and shows_all:
-            return api, shown
-        if api.paging.kind == "none" and index.is_divided_by_tabs(places, self._tab_labels()):
             return api, shown
         if shows_all and api.paging.kind == "none":
             for path in list_sortings(api.records, records):
@@ -238,12 +244,6 @@ class _Discovery:
                     return api.model_copy(update={"records": path}), shown
         # A virtual grid may have its rows in any order in the markup.
         return (api, shown) if shows_all and sorted(places) == start else None
-
-    def _tab_labels(self) -> list[str]:
-        return [
-            text_of(node)
-            for node in self._screens[0].select("[role=tab], [class*=tab] :is(a, button)")
-        ]
 
     def _agrees_with_stated_total(self, first: Answer, api: ApiPlan) -> bool:
         document = self._screens[0]

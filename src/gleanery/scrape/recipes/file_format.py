@@ -21,7 +21,7 @@ from gleanery.core.urls import is_web
 from gleanery.core.urls.secrets import has_placeholder, without_secrets
 from gleanery.core.values.columns import FieldType
 from gleanery.extract.data.paths import check_path
-from gleanery.extract.data.plan import ApiPlan, DataFormat, PagingKind
+from gleanery.extract.data.plan import DataFormat, PagingKind
 from gleanery.extract.listing.plan import Roles
 from gleanery.fetch.options import Execution
 from gleanery.html.css import check_selector
@@ -318,8 +318,7 @@ def write_recipe(row: RecipeRow, source: SourceVersion) -> str:
         base_url=row.saved_from and without_secrets(row.saved_from),
         each={name: list(values) for name, values in extraction.each.items()},
         fill=extraction.fill,
-        api=structure.api
-        and _api_section(structure.api, structure.content_structure.items_per_page),
+        api=_api_section(structure),
         items=ItemsSection.model_construct(
             selector=navigation.item_selector,
             span=navigation.item_span,
@@ -351,7 +350,10 @@ def write_recipe(row: RecipeRow, source: SourceVersion) -> str:
     return _HEADING + tomlkit.dumps(_quote_patterns({"format": FORMAT, **keys}))
 
 
-def _api_section(api: ApiPlan, page_size: int) -> ApiSection:
+def _api_section(structure: Structure) -> ApiSection | None:
+    api, page_size = structure.api, structure.content_structure.items_per_page
+    if api is None:
+        return None
     keys = api.model_dump(exclude={"paging", "culture"}) | api.paging.model_dump(exclude={"kind"})
     if culture := api.culture:
         keys |= {"language": culture.language, "country": culture.territory}
