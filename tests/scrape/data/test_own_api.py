@@ -295,3 +295,19 @@ def test_tabs_are_read_from_the_data_only_if_it_has_them_all(site, workspace, lo
     run = workspace.scrape(serve_app(site, TABS.replace("LOAD", load)), name="works")
     assert sorted(row["title"] for row in rows_of(workspace, run)) == sorted(titles(35))
     assert engine_of(workspace) == engine
+
+
+def test_records_that_the_page_hides_beyond_its_second_screen_stay_out(site, workspace):
+    works = [work | {"is_draft": work["id"] == 33} for work in WORKS]
+    serve_api(site, lambda query: works)
+    script = APPS["all at once, sorted by the page"][0].replace(
+        "all.sort(", "all = all.filter(w => !w.is_draft); all.sort("
+    )
+    run = workspace.scrape(serve_app(site, script))
+    assert rows_of(workspace, run) == shown(site, [w for w in WORKS if w["id"] != 33])
+
+
+def test_a_column_that_the_page_does_not_name_is_named_after_its_key(site, workspace):
+    serve_api(site, by_page(WORKS))
+    url = serve_app(site, card=CARD.replace('"artist"', '"text-sm mt-2"'))
+    assert rows_of(workspace, workspace.scrape(url)) == shown(site)

@@ -167,6 +167,14 @@ def find_totals(answer: Answer, paging: DataPaging) -> StatedTotals:
     return StatedTotals(items, None if items else pages, wording=wording)
 
 
+def speaks_of_more(answer: Answer) -> bool:
+    """Whether the answer says, in any way, that it is not the whole listing."""
+    signs = find_signs(answer)
+    stated = find_totals(answer, signs)
+    is_short = (stated.items or 0) > len(answer.records) or (stated.pages or 0) > 1
+    return is_short or bool(says_more(answer, signs))
+
+
 def _read_count(answer: Answer, path: str | None, header: re.Pattern[str]) -> int | None:
     if path:
         return to_integer(evaluate(path, answer.data))

@@ -45,6 +45,12 @@ def bare_path(path: str) -> str:
     return (wrapped[1] if wrapped else path).removesuffix("[]")
 
 
+def name_path(path: str) -> str | None:
+    """The name of the column that a path of plain keys gives. None for one that words a value."""
+    keys = bare_path(path).split(".")
+    return _choose_name(keys, (), ()) if all(map(str.isidentifier, keys)) else None
+
+
 def _gather_columns(records: Sequence[Any]) -> dict[str, list[Leaf]]:
     """By bare path, its first values. A key that is a list in some records is one column."""
     columns: dict[str, list[Leaf]] = {}

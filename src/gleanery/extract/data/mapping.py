@@ -5,7 +5,7 @@ So a row has the same text, type and key whether it comes from the page or from 
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from babel import Locale, UnknownLocaleError
 
 from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.dates.cells import scan_date
-from gleanery.extract.data.keys import fold_name, list_leaves, split_key
+from gleanery.extract.data.keys import KEY_WORDS, Leaf, fold_name, list_leaves, split_key
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.paths import (
     MAX_PATH_LENGTH,
@@ -88,14 +88,34 @@ def learn_mapping(
         mapped.append(replace(field, path=path))
         ties += column.ties
     if any(field.money for field in fields):
-        ties += sample.pin_currencies()
+        # A sign that is written into a path is right only while the data's currency stays.
+        ties += _pin_constants(records, lambda leaf: "currency" in fold_name(leaf.path))
     return Mapping(mapped, [tie for n, tie in enumerate(ties) if tie not in ties[:n]])
+
+
+def pin_visibility(shown: Sequence[Any]) -> list[list[str]]:
+    """Ties for keys such as `draft`, if the screen had one value: the page may hide the others."""
+
+    def may_hide(leaf: Leaf) -> bool:
+        is_named = not KEY_WORDS["visibility"].isdisjoint(split_key(" ".join(leaf.keys[-1:])))
+        return is_named and (isinstance(leaf.value, bool) or leaf.keys[-1] == "status")
+
+    return _pin_constants(shown, may_hide)
+
+
+def _pin_constants(records: Sequence[Any], is_wanted: Callable[[Leaf], bool]) -> list[list[str]]:
+    ties = []
+    for leaf in list_leaves(records[0]):
+        if not leaf.is_listed and is_wanted(leaf):
+            if len({to_text(evaluate(leaf.path, record)) for record in records}) == 1:
+                ties.append([leaf.path, quote_text(to_text(leaf.value))])
+    return ties
 
 
 def find_broken_tie(ties: Sequence[Sequence[str]], records: Sequence[Any]) -> str | None:
     for tie in ties:
         if any(len({to_text(evaluate(path, record)) for path in tie}) > 1 for record in records):
-            return f"{' and '.join(tie)} differ, and the page did not tell which it shows"
+            return f"{' and '.join(tie)} were equal on screen, and differ in a record"
     return None
 
 
@@ -127,15 +147,6 @@ class _Sample:
                 joins = (f"join({quote_text(mark)}, {path})" for mark in (", ", " / ", " · ", " "))
                 found += [_Wording(path, one) for one in (*joins, path.replace("[]", "[0]"))]
         return found
-
-    def pin_currencies(self) -> list[list[str]]:
-        """A sign that is written into a path is right only while the data's currency stays."""
-        ties = []
-        for path, leaf in self.leaves.items():
-            values = {self.text(path, place) for place in range(len(self.records))}
-            if "currency" in fold_name(path) and len(values) == 1 and not leaf.is_listed:
-                ties.append([path, quote_text(values.pop())])
-        return ties
 
 
 def _list_wordings(path: str, value: Any, culture: Culture) -> Iterator[str]:

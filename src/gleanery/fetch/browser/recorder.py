@@ -1,7 +1,8 @@
 """Records the JSON that a tab's scripts ask for, so that analysis can find the site's own API."""
 
 import base64
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ class Exchange:
 
 
 class Recorder:
-    """Keeps nothing until `is_on` is set. Then it keeps as much as one page may weigh."""
+    """Keeps nothing except while `recording`, and then only as much as one page may weigh."""
 
     def __init__(self) -> None:
         self.is_on = False
@@ -41,6 +42,14 @@ class Recorder:
     def exchanges(self) -> list[Exchange]:
         """In the order in which their answers came."""
         return list(self._kept.values())
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        self.is_on = True
+        try:
+            yield
+        finally:
+            self.is_on = False
 
     def listen(self, session: "CDPSession") -> None:
         self._session = session

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from gleanery.extract.data.answers import Answer, find_signs, find_totals, says_more
+from gleanery.extract.data.answers import Answer, speaks_of_more
 from gleanery.extract.data.document import DataDocument
 from gleanery.extract.data.mapping import find_broken_tie
 from gleanery.extract.data.paging import find_next_request, guess_paging
@@ -76,16 +76,15 @@ def _find_moved_records(answer: Answer, api: ApiPlan) -> str | None:
 def _is_paging_in_doubt(loader: DataLoader, answer: Answer, structure: Structure) -> bool:
     """Whether a single page may have become several, or the stored way no longer leads on."""
     assert structure.api is not None
-    api, signs, size = structure.api, find_signs(answer), len(answer.records)
+    api, size = structure.api, len(answer.records)
     if not structure.is_data and (structure.strategy == "none" or api.format == "embedded"):
         return False
-    has_more = says_more(answer, signs) or (find_totals(answer, signs).items or 0) > size
     if api.paging.kind == "none":
         is_as_it_was = size == structure.content_structure.items_per_page
         names_next = any(
             guess.next or guess.kind == "link_header" for guess in guess_paging(answer)
         )
-        return bool(has_more) or names_next or not is_as_it_was
+        return speaks_of_more(answer) or names_next or not is_as_it_was
     if api.paging.kind in ("offset", "page"):
         return not loader.leads_on(answer, api, api.paging)
     return find_next_request(answer, api.paging) is None

@@ -7,21 +7,23 @@ plain requests, with no token, give every row that the browser showed, exactly a
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from gleanery.core.errors import FetchError, LimitError, NoListError
 from gleanery.core.notices import Notice
 from gleanery.extract.data.alignment import RecordIndex, keep_telling_cells, list_sortings
-from gleanery.extract.data.answers import Answer, find_signs, find_totals, says_more
-from gleanery.extract.data.mapping import find_broken_tie, learn_mapping
+from gleanery.extract.data.answers import Answer, find_signs, find_totals, speaks_of_more
+from gleanery.extract.data.columns import name_path
+from gleanery.extract.data.mapping import find_broken_tie, learn_mapping, pin_visibility
 from gleanery.extract.data.paging import find_next_request, learn_paging, step_back
 from gleanery.extract.data.parsing import DataError, find_embedded_state, parse_json
 from gleanery.extract.data.plan import ApiPlan, DataPaging
 from gleanery.extract.data.records import find_record_lists, read_records
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.analysis import find_remaining_totals
-from gleanery.extract.listing.extraction import extract, heads_of_rows
+from gleanery.extract.listing.extraction import heads_of_rows
 from gleanery.extract.listing.plan import Cells
 from gleanery.extract.pagination.tabs import find_tabs
 from gleanery.html.document import Document
@@ -35,6 +37,7 @@ from gleanery.scrape.paging.walk import read_snapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure
 
+_NAMELESS = re.compile(r"(?:text|number)(?:_\d+)?")
 _MAX_PLANS = 3
 _MAX_ANSWERS = 6
 _FEWEST_ROWS = 3
@@ -59,29 +62,38 @@ def discover_api(
     pages: Pages, request: ScrapeRequest, structure: Structure, found: Findings
 ) -> Structure:
     """The structure with its API, if there is one. `found` has its first pages in the browser."""
-    pages.browser.recorder.is_on = False
-    if structure.engine != "browser" or not may_read_own_api(request):
-        return structure
-    screens = [
-        found.first.document,
-        *([found.second] if found.second and structure.strategy != "none" else []),
-    ]
-    if len(screens) == 1 and structure.strategy != "none":  # page two must confirm it
+    if structure.engine != "browser" or structure.api or not may_read_own_api(request):
         return structure
     if found.is_divided and calendar_of(found.first):  # its data knows no horizon
         return structure
-    discovery = _Discovery(DataLoader(pages), request, structure, screens)
-    return discovery.run() or structure
+    screens = [found.first.document]
+    if structure.strategy != "none":
+        if found.second is None:  # which has to confirm the data
+            return structure
+        screens.append(found.second)
+    return _Discovery(DataLoader(pages), request, structure, screens).run() or structure
+
+
+def name_after_keys(structure: Structure) -> Structure:
+    """Give a field for which the page has no name that of its key in the data."""
+    if structure.is_data:
+        return structure
+    taken, fields = {field.name for field in structure.fields}, []
+    for field in structure.fields:
+        name = name_path(field.path or "") if _NAMELESS.fullmatch(field.name) else None
+        fields.append(replace(field, name=name) if name and name not in taken else field)
+        taken.add(fields[-1].name)
+    return structure.with_fields(fields)
 
 
 def rediscover_api(pages: Pages, request: ScrapeRequest, structure: Structure) -> Structure:
     """As `discover_api`, for selectors that are known already."""
     if structure.engine != "browser" or not may_read_own_api(request):
         return structure
-    pages.browser.recorder.is_on = True
     chosen = {"item_selector": structure.plan.item_selector, "engine": "browser"}
     try:
-        found = analyse_listing(pages, request, request.overrides.model_copy(update=chosen))
+        with pages.browser.recorder.recording():
+            found = analyse_listing(pages, request, request.overrides.model_copy(update=chosen))
     except (NoListError, FetchError):  # the walk through the page meets it again, and reports it
         return structure
     return discover_api(pages, request, structure, found)
@@ -108,6 +120,7 @@ class _Discovery:
         self._rows = [row.cells for view in (first, *later) for row in view.fresh]
         heads = heads_of_rows(screens[0], first.rows)
         self._tabs = [tab.label for tab in find_tabs(screens[0], heads)]
+        self._stated_total = find_remaining_totals(screens[0], first.rows).items
         self._names = keep_telling_cells(self._rows)
 
     def run(self) -> Structure | None:
@@ -170,22 +183,27 @@ class _Discovery:
         if paging is None:
             return None
         api = api.model_copy(update={"paging": paging})
-        records = self._load_enough(first, api)
-        if (aligned := self._align(first, records, api)) is None:
+        total = len(first.records) if paging.kind == "none" else find_totals(first, paging).items
+        stated = None if self._tabs else self._stated_total
+        if stated and total and stated != total:
             return None
-        api, shown = aligned
-        document = loader.make_document(first, api)
+        is_counted = bool(stated and total)
+        records, places = self._load_until_aligned(first, api)
+        if places is None or not (
+            path := self._find_listed(first, records, places, api, is_counted)
+        ):
+            return None
+        document, step = loader.make_document(first, api), max(1, len(places) // _MAX_COMPARED_ROWS)
         context = self._request.extraction.context_for(document)
-        step = max(1, len(shown) // _MAX_COMPARED_ROWS)
-        mapping = learn_mapping(
-            self._structure.fields, self._rows[::step], shown[::step], document.url, context
-        )
-        if mapping is None or find_broken_tie(mapping.ties, records):
+        rows, shown = self._rows[::step], [records[place] for place in places[::step]]
+        mapping = learn_mapping(self._structure.fields, rows, shown, document.url, context)
+        if mapping is None:
             return None
-        if not self._tabs and not self._agrees_with_stated_total(first, api):
+        ties = mapping.ties + ([] if is_counted else pin_visibility(shown))
+        if find_broken_tie(ties, records):
             return None
         confirmed = self._structure.with_fields(mapping.fields)
-        confirmed.api = api.model_copy(update={"ties": mapping.ties})
+        confirmed.api = api.model_copy(update={"records": path, "ties": ties})
         source = "data within the page" if api.format == "embedded" else "site's own API"
         notes = confirmed.pagination.ai_analysis
         notes.pagination_type_reasoning += f" The {source} gives the same rows, with no browser."
@@ -199,61 +217,45 @@ class _Discovery:
             return learned
         if self._structure.strategy == "none":  # a visitor gets no more than this answer
             return DataPaging()
-        if api.format == "embedded":
-            signs = find_signs(first)
-        elif guessed := self._loader.find_paging(first, api, may_invent=False):
+        if api.url and (guessed := self._loader.find_paging(first, api, may_invent=False)):
             return guessed
-        else:
-            signs = find_signs(first)
-        stated = find_totals(first, signs)
-        has_more = (
-            says_more(first, signs)
-            or (stated.items or 0) > len(first.records)
-            or (stated.pages or 0) > 1
-        )
-        return None if has_more else signs
+        return None if speaks_of_more(first) else find_signs(first)
 
-    def _load_enough(self, first: Answer, api: ApiPlan) -> list[Any]:
+    def _load_until_aligned(
+        self, first: Answer, api: ApiPlan
+    ) -> tuple[list[Any], list[int] | None]:
+        """The first records, and the place of each row's among them."""
         answer, records = first, list(first.records)
         for _ in range(_MAX_ANSWERS):
-            if len(records) >= len(self._rows) or not (
-                request := find_next_request(answer, api.paging)
-            ):
+            places = RecordIndex(records).align(self._names)
+            request = find_next_request(answer, api.paging)
+            if places is not None or request is None:
                 break
             answer = self._loader.load_records(request, api, keep=True, attempts=1)
             records += answer.records
-        return records
+        return records, places
 
-    def _align(
-        self, first: Answer, records: list[Any], api: ApiPlan
-    ) -> tuple[ApiPlan, list[Any]] | None:
-        """The record of each row, unless the page picks among the records by a rule of its own."""
-        index = RecordIndex(records)
-        if (places := index.align(self._rows)) is None:
-            return None
-        shown, start = [records[place] for place in places], list(range(len(places)))
-        shows_all = len(places) == len(records) or self._structure.strategy != "none"
+    def _find_listed(
+        self, first: Answer, records: list[Any], places: list[int], api: ApiPlan, is_counted: bool
+    ) -> str | None:
+        """The path of the listing's records in a visitor's order. None if the page picks its own.
+
+        `is_counted` says that the page states the same total as the data.
+        """
+        is_whole, start = api.paging.kind == "none", list(range(len(places)))
         if self._tabs:  # which may each ask for data of their own, and so must all be in this
-            is_whole = api.paging.kind == "none" and index.is_divided_by_tabs(places, self._tabs)
-            return (api, shown) if is_whole else None
-        if places == start and shows_all:
-            return api, shown
-        if shows_all and api.paging.kind == "none":
-            for path in list_sortings(api.records, records):
-                if _starts_with(first.data, path, shown):
-                    return api.model_copy(update={"records": path}), shown
-        # A virtual grid may have its rows in any order in the markup.
-        return (api, shown) if shows_all and sorted(places) == start else None
-
-    def _agrees_with_stated_total(self, first: Answer, api: ApiPlan) -> bool:
-        document = self._screens[0]
-        stated = find_remaining_totals(document, extract(document, self._structure.plan)).items
-        own = (
-            len(first.records)
-            if api.paging.kind == "none"
-            else find_totals(first, api.paging).items
-        )
-        return not (stated and own) or stated == own
+            is_divided = is_whole and RecordIndex(records).is_divided_by_tabs(places, self._tabs)
+            return api.records if is_divided else None
+        if len(places) < len(records) and self._structure.strategy == "none":
+            return None
+        # Each page of a virtual grid draws only its first rows, which leaves a gap between two.
+        if places == start or (is_counted and places == sorted(places) and places[0] == 0):
+            return api.records
+        shown = [records[place] for place in places]
+        for path in list_sortings(api.records, records) if is_whole else ():
+            if _starts_with(first.data, path, shown):
+                return path
+        return api.records if sorted(places) == start else None
 
 
 def _shows(index: RecordIndex, rows: Sequence[Cells]) -> bool:

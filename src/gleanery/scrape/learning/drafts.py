@@ -21,7 +21,7 @@ from gleanery.jobs.kinds import Handler
 from gleanery.jobs.outcomes import BaseOutcome
 from gleanery.jobs.store import Job
 from gleanery.scrape.data.address import analyse_data_address
-from gleanery.scrape.data.discovery import discover_api, may_read_own_api
+from gleanery.scrape.data.discovery import discover_api, name_after_keys
 from gleanery.scrape.extraction import (
     ExtractionConfig,
     fit_to_fields,
@@ -60,11 +60,11 @@ class DraftJob(Handler):
         with (
             closing(open_pages(request, self._settings, lease)) as pages,
             interruptible(lease.stop),
+            pages.browser.recorder.recording(),
         ):
-            pages.browser.recorder.is_on = may_read_own_api(request)
             found = analyse_data_address(pages, request) or analyse_listing(pages, request)
-            structure = discover_api(pages, request, found.structure, found)
-        document, plan = found.first.document, found.plan
+            structure = name_after_keys(discover_api(pages, request, found.structure, found))
+        document, plan = found.first.document, structure.plan
         context = request.extraction.context_for(document)
         rows = read_first_rows(document, plan, _ROWS_SHOWN)
         state = {

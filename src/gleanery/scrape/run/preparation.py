@@ -21,7 +21,7 @@ from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
 from gleanery.scrape.data.address import analyse_data_address
-from gleanery.scrape.data.discovery import discover_api, may_read_own_api
+from gleanery.scrape.data.discovery import discover_api, name_after_keys
 from gleanery.scrape.ending import RunVerdict
 from gleanery.scrape.extraction import (
     apply_declared_types,
@@ -278,27 +278,13 @@ class Preparation:
 
     def _learn_source(self) -> tuple[SourceVersion, Document]:
         request = self._request
-        self._pages.browser.recorder.is_on = may_read_own_api(request)
-        found: Findings | None = analyse_data_address(self._pages, request)
-        if found:
-            if request.overrides.prompt:
-                raise UsageError(
-                    f"{request.url} is data, whose fields need no prompt to find them."
-                )
-            structure = found.structure
-        elif name := request.overrides.model:
-            with closing(open_model(self._lease, self._settings, name)) as model:
-                assisted = analyse_with_model(model, self._pages, request)
-            found, structure = assisted.findings, assisted.structure
-            request.extraction = assisted.extraction
-            self._notes += assisted.notes
-            self._warnings += assisted.warnings
-        else:
-            found = analyse_with_examples(self._pages, request)
-            structure = found.structure
-        found, structure, first_page = self._corrector.correct_learned(found, structure)
+        with self._pages.browser.recorder.recording():
+            found, structure = self._analyse()
+            structure = name_after_keys(discover_api(self._pages, request, structure, found))
+            found, structure, first_page = self._corrector.correct_learned(found, structure)
         self._require_known_listing(found)
-        structure = discover_api(self._pages, request, structure, found)
+        if request.examples:  # which may have chosen another list, or added a field
+            structure = discover_api(self._pages, request, structure, found)
         learned_for = request.model_copy(deep=True)
         if structure.pagination.ai_analysis.model_used is None:  # so that it is asked next time
             learned_for.overrides.model = None
@@ -309,6 +295,22 @@ class Preparation:
         if found.note and not found.needs_browser:
             self._warnings.append(found.note)
         return source, first_page
+
+    def _analyse(self) -> tuple[Findings, Structure]:
+        request = self._request
+        if data := analyse_data_address(self._pages, request):
+            if request.overrides.prompt:
+                raise UsageError(f"{request.url} is data, whose fields take no prompt to find.")
+            return data, data.structure
+        if not request.overrides.model:
+            found = analyse_with_examples(self._pages, request)
+            return found, found.structure
+        with closing(open_model(self._lease, self._settings, request.overrides.model)) as model:
+            assisted = analyse_with_model(model, self._pages, request)
+        request.extraction = assisted.extraction
+        self._notes += assisted.notes
+        self._warnings += assisted.warnings
+        return assisted.findings, assisted.structure
 
     def _require_known_listing(self, found: Findings) -> None:
         """A recipe that has completed a run does not learn a list that is plainly another."""
