@@ -350,3 +350,22 @@ def test_the_command_asks_at_a_terminal_and_else_says_how(cli, members):
     assert (process.returncode, len(rows.splitlines())) == (0, len(WORKS))
     assert b"Password of ada" in messages
     assert PASSWORD.encode() not in messages
+
+
+def test_a_recipe_keeps_a_login_that_a_later_scrape_gives(site, workspace):
+    members = Members(site, when_closed=lambda r: members.listing(r).replace("Sign out", ""))
+    workspace.scrape(members.url, name="works")
+    workspace.scrape(members.url, name="works", **ADA)
+    assert workspace.run("works", password=PASSWORD).complete
+    assert len(members.attempts) == 2
+
+
+@pytest.mark.parametrize("verb", ["scrape", "run"])
+def test_a_login_leaves_the_shared_source_alone(verb, site, workspace):
+    members = Members(site, when_closed=lambda r: members.listing(r).replace("Sign out", ""))
+    workspace.scrape(members.url, name="works")
+    shared = workspace.source("works")
+    arguments = {"url": members.url, "name": "works"} if verb == "scrape" else {"recipe": "works"}
+    assert getattr(workspace, verb)(**arguments, **ADA).complete
+    assert workspace.source("works")["id"] != shared["id"]
+    assert workspace.source(shared["id"])["validation"] == shared["validation"]

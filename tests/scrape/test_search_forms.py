@@ -230,3 +230,18 @@ def test_firecrawl_and_saved_files_take_no_form(monkeypatch, site, workspace, tm
     with pytest.raises(UsageError, match="cannot fill in a form"):
         workspace.scrape(site.url, fill={"q": ""}, engine="firecrawl")
     assert (site.requests, workspace.resume()) == ([], [])
+
+
+def test_a_shorter_search_is_not_held_to_the_length_of_another(no_browser, site, scrape):
+    url = serve_by_postback(site)
+    first, _ = scrape(url, fill={"Artist": "a"})
+    second, rows = scrape(url, fill={"Artist": ARTIST})
+    assert (second.complete, titles_of(rows)) == (True, titles_by(ARTIST))
+    assert first.source_id != second.source_id
+
+
+@pytest.mark.parametrize("serve", SITES)
+def test_a_search_is_made_for_each_value(no_browser, serve, site, scrape):
+    run, rows = scrape(serve(site), fill={"Artist": "{who}"}, each={"who": [ARTIST, OTHER_ARTIST]})
+    assert run.complete, run.warnings
+    assert titles_of(rows) == titles_by(ARTIST) + titles_by(OTHER_ARTIST)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from gleanery import Workspace
 from gleanery.store.schema import REVISION
+from gleanery.store.site_logins import save_login
 from support import hubs
 from support.catalogue import serve_listing
 from support.providers import MODELS, Provider
@@ -91,6 +92,8 @@ def _fill(workspace, site, provider):
     workspace.set_votes_needed(2)
     workspace.set_votes_needed(1)
     workspace.create_token("curator", label="laptop")
+    kept = {"name": "session", "value": "1", "expires": None}
+    save_login(workspace._database, "local", "https://members.example.org", [kept])
     workspace.run("works", background=True)
 
     def interrupt(progress):

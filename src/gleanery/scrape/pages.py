@@ -287,6 +287,10 @@ class Pages:
             return self._request(url)
         return self._visit.send(url, partial(self.fetcher.send, url, payload))
 
+    def visit(self, url: str) -> Response:
+        """The page as it is sent, under the run's login but with no form filled in."""
+        return self._visit.send(url, partial(self.fetcher.get, url))
+
     def refetch(self, url: str) -> Document:
         """The page by HTTP once more. What is kept of it for the next `get` is left alone."""
         return parse_page(self._visit.fetch(url, partial(self.fetcher.get, url)))

@@ -75,7 +75,6 @@ def scrape(context: WorkspaceContext, options: ScrapeOptions) -> Run:
     )
     with context.database.read() as connection:
         request = guard.assign_recipe(connection, context.user, request, settings, options)
-    request.access = logins.add_login(context, url, request.access, options)  # over the recipe's
     check_engine(options.engine, settings, request.access)  # now with the recipe's credentials
     return _start(context, request, options)
 

@@ -60,8 +60,11 @@ def has_incidental_list(html):
 
 @pytest.mark.parametrize("form", [LOGIN, SEARCH])
 @pytest.mark.parametrize("menu", MENUS)
-def test_a_menu_beside_a_form_is_not_the_listing(form, menu):
-    assert has_incidental_list(bare(form + menu))
+def test_a_menu_beside_a_form_is_not_the_listing(form, menu, site, workspace):
+    site.pages["/"] = bare(form + menu)
+    with pytest.raises(GleaneryError) as caught:
+        workspace.scrape(site.url)
+    assert caught.value.code == ("login_needed" if form == LOGIN else "search_needed")
 
 
 @pytest.mark.parametrize("form", [LOGIN, SEARCH])

@@ -87,7 +87,7 @@ class DataLoader:
     def visit(self, url: str, api: ApiPlan) -> None:
         """Ask once for the page that an API belongs to, which may set cookies that it needs."""
         if api.url and api.culture and self._kept.landing is None:
-            self._kept.landing = self.pages.fetcher.get(url).url
+            self._kept.landing = self.pages.visit(url).url
 
     def load(
         self, request: DataRequest, api: ApiPlan, *, keep: bool = False, attempts: int | None = None

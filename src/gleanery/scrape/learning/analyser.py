@@ -22,7 +22,7 @@ from gleanery.html.frames import FRAME_URL
 from gleanery.html.page_status import Expected
 from gleanery.scrape.frames import fetch_frames, find_frame_errors, has_tall_frame
 from gleanery.scrape.learning.findings import Findings
-from gleanery.scrape.learning.no_list import explain_no_list
+from gleanery.scrape.learning.no_list import explain_no_list, is_incidental
 from gleanery.scrape.learning.signs import (
     calendar_of,
     has_events,
@@ -164,7 +164,7 @@ class ListingAnalyser:
         if first is None or first.plan is None:
             if plain is None:
                 assert first is not None
-                raise browser.failure or self._no_list_error(first)
+                raise browser.failure or self._no_list_error(first, is_rendered=True)
             return plain
         self._require_next_control(first.document)
         found = Findings(first, first.plan, "browser", screenshot=browser.screenshot())
@@ -207,7 +207,7 @@ class ListingAnalyser:
         if first.plan is None and pages.refetch_with_wait(url, first.document):
             first = self._read_first_page(lambda: pages.get(url, keep=True))
         if first.plan is None:
-            raise self._no_list_error(first)
+            raise self._no_list_error(first, is_rendered=True)
         self._require_next_control(first.document)
         found = Findings(first, first.plan, "firecrawl")
         if self._try_link(found) or not self._may_have_more(first):
@@ -261,6 +261,9 @@ class ListingAnalyser:
 
         def attempt() -> ListingAnalysis:
             first = self._read(load())
+            is_chosen = self._overrides.item_selector or self._pages.has_form(self._url)
+            if not is_chosen and is_incidental(first.document, first.rows, self._url):
+                first = replace(first, plan=None, rows=[])
             if is_rendered and self._pages.browser.failure and self._may_lack_list(first):
                 raise self._pages.browser.failure
             is_sure = self._overrides.item_selector or len(first.rows) > _MAX_ROWS_OF_A_NOTICE
@@ -276,8 +279,14 @@ class ListingAnalyser:
         are_few = len(first.rows) <= _MAX_ROWS_OF_A_NOTICE and not is_sure
         return not first.rows or (are_few and has_tall_frame(first.document))
 
-    def _no_list_error(self, first: ListingAnalysis) -> NoListError:
-        return explain_no_list(first.document, self._url, self._overrides.item_selector)
+    def _no_list_error(self, first: ListingAnalysis, *, is_rendered: bool = False) -> NoListError:
+        return explain_no_list(
+            first.document,
+            self._url,
+            self._overrides.item_selector,
+            is_rendered=is_rendered,
+            is_search_result=self._pages.has_form(self._url),
+        )
 
     def _require_next_control(self, document: Document) -> None:
         selector = self._overrides.next_selector

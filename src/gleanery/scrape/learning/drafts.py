@@ -29,6 +29,7 @@ from gleanery.scrape.extraction import (
     rename_in_structure,
 )
 from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.logins import find_source_scope
 from gleanery.scrape.pages import open_pages
 from gleanery.scrape.recipes import guard, sources, store
 from gleanery.scrape.request import ScrapeRequest
@@ -70,6 +71,7 @@ class DraftJob(Handler):
         state = {
             "structure": structure.model_dump(mode="json"),
             "sample": sources.make_sample(document, plan, found.screenshot).model_dump(mode="json"),
+            "source_scope": find_source_scope(lease, request),
             "rows": [convert_row(row.cells, plan.fields, context) for row in rows],
             "other_lists": [] if structure.is_data else _find_other_lists(document, plan),
         }
@@ -115,6 +117,7 @@ def save_draft(
     guard.refuse_guarded(connection, job.user_id, request)
     structure = rename_in_structure(structure, renames)
     sample = sources.SourceSample(**job.checkpoint["sample"])
+    request.source_scope = (job.checkpoint or {}).get("source_scope")
     source = sources.add_version(connection, job.user_id, request, structure, sample)
     return str(store.save_recipe(connection, job.user_id, request, source).id)
 

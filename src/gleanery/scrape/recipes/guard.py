@@ -75,7 +75,8 @@ def assign_recipe(
     differences = _describe_differences(row, source, request)
     saved = Access(**row.access)
     is_same_login = (
-        request.access.headers.items() <= saved.headers.items()
+        request.access.login in (None, saved.login)
+        and request.access.headers.items() <= saved.headers.items()
         and request.access.cookies.items() <= saved.cookies.items()
     )
     placed = request.model_copy()
@@ -129,7 +130,8 @@ def find_recipe_for(
         return store.find_named(connection, user_id, request.name, request.addresses[0].url)
     url = canonical_url(request.addresses[0].url)
     nameless = connection.execute(store.select_own(user_id).where(recipes.c.auto_named)).all()
-    return next((row for row in nameless if canonical_url(row.base_url) == url), None)
+    alike = (row for row in nameless if row.extraction.get("fill", {}) == request.extraction.fill)
+    return next((row for row in alike if canonical_url(row.base_url) == url), None)
 
 
 def find_recipe_to_correct(

@@ -1,6 +1,7 @@
 """Sources in the database: what was learned of each canonical URL, in versions.
 
-A Source is shared by all users, so it holds no page content, header or cookie.
+A Source is shared by all users, so it holds no page content, header or cookie. One that was
+learned under a login or from a search has a scope, and is found only under that.
 """
 
 import base64
@@ -77,14 +78,16 @@ def make_sample(document: Document, plan: ListPlan, screenshot: bytes | None) ->
 
 
 def find_reusable_version(
-    connection: sa.Connection, url: str, overrides: Overrides
+    connection: sa.Connection, url: str, overrides: Overrides, scope: str | None = None
 ) -> SourceVersion | None:
     """The newest version learned under the same overrides, if confirmed and not failed.
 
     One that came from a recipe file was not analysed here, and serves only its recipe.
     """
     query = (
-        sa.select(source_versions).join(sources).where(sources.c.canonical_hash == _hash_url(url))
+        sa.select(source_versions)
+        .join(sources)
+        .where(sources.c.canonical_hash == _hash_url(url, scope))
     )
     for row in connection.execute(query.order_by(source_versions.c.version.desc())).all():
         found = _as_version(row)
@@ -99,6 +102,11 @@ def get_pinned_version(connection: sa.Connection, recipe: sa.Row[Any]) -> Source
     """The version that a recipe runs by."""
     query = source_versions.select().where(_is_version(recipe.source_id, recipe.source_version))
     return _as_version(connection.execute(query).one())
+
+
+def get_scope(connection: sa.Connection, source_id: str) -> str | None:
+    query = sa.select(sources.c.canonical_hash).where(sources.c.id == source_id)
+    return str(connection.execute(query).scalar_one()).partition(":")[2] or None
 
 
 def get_newest_version(connection: sa.Connection, source_id: str) -> SourceVersion:
@@ -119,7 +127,7 @@ def add_version(
         structure = adapt_paging(structure, url)
     insert = upsert(connection, sources).values(
         id=new_id("source"),
-        canonical_hash=_hash_url(url),
+        canonical_hash=_hash_url(url, request.source_scope),
         canonical_url=canonical_url(url),
         url=url,
         version=1,
@@ -215,7 +223,7 @@ def find_source(connection: sa.Connection, user_id: str, reference: str) -> Sour
     wanted = (sources.c.id == reference) | sources.c.id.in_(named)
     if "://" in reference:
         url = resolve(reference, reference) or web_url(reference)
-        wanted |= sources.c.canonical_hash == _hash_url(url)
+        wanted |= sources.c.canonical_hash.startswith(_hash_url(url))
     row = connection.execute(_select_visible(user_id).where(wanted)).first()
     if row is None:
         raise NotFoundError(Notice(f"There is no source {reference!r}.", "no_such_source"))
@@ -225,8 +233,9 @@ def find_source(connection: sa.Connection, user_id: str, reference: str) -> Sour
     return {**_as_json(row), "sample": _sample_json(sample) if sample else None}
 
 
-def _hash_url(url: str) -> str:
-    return hashlib.sha256(canonical_url(url).encode()).hexdigest()
+def _hash_url(url: str, scope: str | None = None) -> str:
+    hashed = hashlib.sha256(canonical_url(url).encode()).hexdigest()
+    return f"{hashed}:{scope}" if scope else hashed
 
 
 def _is_version(source_id: object, version: object) -> sa.ColumnElement[bool]:

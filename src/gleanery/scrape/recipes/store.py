@@ -81,6 +81,7 @@ def save_recipe(
     if saved and not request.redefine:
         access = merge_access(Access(**saved.access), access)
     settings = {
+        "source_id": source.source_id,
         "source_version": source.version,
         "base_url": request.url,
         "saved_from": request.base_url,
@@ -96,14 +97,15 @@ def save_recipe(
         user_id=user_id,
         name=name,
         auto_named=request.name is None,
-        source_id=source.source_id,
         status="active",
         total_runs=0,
         created_at=now,
         **settings,
     )
     # What was remembered of other selectors' columns would mislead a repair.
-    is_same = recipes.c.source_version == source.version
+    is_same = (recipes.c.source_id == source.source_id) & (
+        recipes.c.source_version == source.version
+    )
     again = settings | {"memory": sa.case((is_same, recipes.c.memory), else_=sa.null())}
     statement = insert.on_conflict_do_update(index_elements=["user_id", "name"], set_=again)
     return connection.execute(statement.returning(recipes)).one()
@@ -153,6 +155,9 @@ def merge_access(saved: Access, new: Access) -> Access:
         cookies=saved.cookies | new.cookies,
         proxy=new.proxy or saved.proxy,
         others=list(dict.fromkeys([*saved.others, *new.others])),
+        login=new.login or saved.login,
+        login_url=new.login_url or saved.login_url,
+        local_login=new.local_login or saved.local_login,
     )
 
 

@@ -39,6 +39,7 @@ from gleanery.scrape.identity import (
 from gleanery.scrape.learning.assisted import analyse_with_model
 from gleanery.scrape.learning.examples import analyse_with_examples
 from gleanery.scrape.learning.findings import Findings
+from gleanery.scrape.logins import find_source_scope
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import WalkPosition
 from gleanery.scrape.recipes import guard, sources, store
@@ -71,6 +72,7 @@ class Preparation:
         self._lease = lease
         self._pages = pages
         self._request = request.model_copy()
+        self._request.source_scope = find_source_scope(lease, request)
         self._user = lease.job.user_id
         self._started_at = utc_now()
         self._check = CheckResult()
@@ -82,6 +84,7 @@ class Preparation:
         """Open the run's dataset, and save its first checkpoint."""
         if not self._request.recipe_id:
             return self._prepare_scrape()
+        self._move_to_own_source(self._request.recipe_id)
         if self._request.examples or self._request.renames:
             return self._prepare_corrected_rerun(self._request.recipe_id)
         # Nothing is fetched yet, so that even a site that is down leaves a record of the run.
@@ -102,6 +105,7 @@ class Preparation:
         with self._lease.database.read() as connection:
             memory = store.get_baseline(connection, setup.recipe_id).memory
             landing = store.get_last_landing(connection, setup.recipe_id)
+            request.source_scope = sources.get_scope(connection, setup.source_id)
         try:
             landing = None if request.extraction.urls else landing
             source, first_page = self._try_addresses(
@@ -138,6 +142,21 @@ class Preparation:
             earlier_plan=None if self._request.relearn else recipe.detail_plan,
             earlier_dataset_id=recipe.active_dataset_id,
         )
+
+    def _move_to_own_source(self, recipe_id: str) -> None:
+        """A recipe that has come to sign in must write nothing more into the shared Source."""
+        request = self._request
+        with self._lease.commit() as connection:
+            recipe = store.get_row(connection, self._user, recipe_id)
+            scope = sources.get_scope(connection, recipe.source_id)
+            if scope or not request.source_scope:
+                request.source_scope = scope
+                return
+            shared = sources.get_pinned_version(connection, recipe)
+            own = sources.add_version(connection, self._user, request, shared.structure)
+            store.set_columns(
+                connection, recipe_id, source_id=own.source_id, source_version=own.version
+            )
 
     def _prepare_scrape(self) -> ScrapeCheckpoint:
         """Reuse, repair or learn the Source, and save the recipe."""
@@ -251,7 +270,7 @@ class Preparation:
             return None
         with self._lease.database.read() as connection:
             known = sources.find_reusable_version(
-                connection, request.addresses[0].url, request.overrides
+                connection, request.addresses[0].url, request.overrides, request.source_scope
             )
             if known is None:
                 return None
