@@ -26,7 +26,7 @@ from support.forms import (
 from support.processes import until
 from support.site import Reply, redirect
 
-from gleanery import GleaneryError, UsageError
+from gleanery import GleaneryError, UsageError, Workspace
 from gleanery.fetch.fetcher import Fetcher, Payload
 from gleanery.fetch.options import Access, FetchOptions
 from gleanery.jobs import passwords
@@ -369,3 +369,17 @@ def test_a_login_leaves_the_shared_source_alone(verb, site, workspace):
     assert getattr(workspace, verb)(**arguments, **ADA).complete
     assert workspace.source("works")["id"] != shared["id"]
     assert workspace.source(shared["id"])["validation"] == shared["validation"]
+
+
+def test_a_recipe_file_names_the_user_and_earns_no_password(members, workspace, monkeypatch):
+    workspace.scrape(members.url, name="works", **ADA)
+    text = workspace.export_recipe("works", "works.toml")
+    assert 'login = "ada"' in text and PASSWORD not in text
+    monkeypatch.setenv("GLEANERY_PASSWORD", PASSWORD)
+    monkeypatch.setenv("GLEANERY_ALLOW_HOSTS", "127.0.0.1")
+    with Workspace.open("other.db") as other:
+        with pytest.raises(UsageError, match="no password for 'ada'"):
+            other.run("works.toml")
+        assert other.run("works.toml", login="ada").complete
+        assert other.run("works.toml").complete
+        assert titles_of(other.rows("works")) == ALL

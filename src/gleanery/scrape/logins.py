@@ -118,9 +118,13 @@ def add_kept_cookies(lease: Lease, request: ScrapeRequest) -> Access:
 
 def find_source_scope(lease: Lease, request: ScrapeRequest) -> str | None:
     """What is learned under a login, or from a search, is the user's own. None if it is shared."""
-    access, fill = request.access, request.extraction.fill
-    user = lease.job.user_id
+    access, user = request.access, lease.job.user_id
     is_signed_in = access.login or site_logins.find_cookies(lease.database, user, access.home)
+    return scope_of(user, request, is_signed_in=bool(is_signed_in))
+
+
+def scope_of(user: str, request: ScrapeRequest, *, is_signed_in: bool) -> str | None:
+    fill = request.extraction.fill
     return digest([user, sorted(fill.items())]) if is_signed_in or fill else None
 
 

@@ -180,7 +180,7 @@ def _judge_answer(answer: Mapping[str, Any], is_unparsed: bool) -> Judgement | N
     text = answer["text"].strip()
     if text[:1] in ("{", "["):
         try:
-            return _judge_json(json.loads(text))
+            return judge_json(json.loads(text))
         except (ValueError, RecursionError):
             return Judgement("cut_off", "its JSON is cut off") if is_unparsed else None
     if not text:  # which is how a feed of HTML fragments says that it has no more
@@ -194,7 +194,7 @@ def _judge_answer(answer: Mapping[str, Any], is_unparsed: bool) -> Judgement | N
     return Judgement("error", "it is not the data that the page expects") if is_unparsed else None
 
 
-def _judge_json(data: object) -> Judgement | None:
+def judge_json(data: object) -> Judgement | None:
     if not isinstance(data, dict):
         return None
     error = next(filter(None, map(data.get, _ERROR_KEYS)), None)

@@ -25,6 +25,8 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import storable
 from gleanery.core.urls import is_web
+from gleanery.extract.data.answers import Answer
+from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.links.feeds import is_feed
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import ListPlan
@@ -231,6 +233,10 @@ class Pages:
         self.browser: Browser = self._visit.tab
         self.cache: PageCache | None = None
         """Once set, requests by HTTP are conditional."""
+        self.answers: dict[DataRequest, Answer] = {}
+        """The data that analysis has asked for, so that the walk does not ask again."""
+        self.landing: str | None = None
+        """Where the page of a site's own API was, after any redirects."""
         self._firecrawl = firecrawl
         self._saved_from = saved_from
         self._kept: dict[str, Document | FetchError] = {}
@@ -385,6 +391,7 @@ class Pages:
         for pending in self._pending.values():
             pending.answer.cancel()
         self._pending, self._kept, self._peeked = {}, {}, {}
+        self.answers.clear()
 
     def _forget(self, url: str) -> None:
         """Make the next call for the page ask the site again."""

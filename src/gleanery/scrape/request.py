@@ -29,6 +29,8 @@ MAX_PROMPT_LENGTH = 1_000
 _LOOKS_LIKE_FILE = re.compile(
     r"[.~/\\]|[A-Za-z]:[\\/]|[^/:]+\.x?html?$|[^/.:]+[/\\]", re.IGNORECASE
 )
+_LOOKS_LIKE_PATH = re.compile(r'^[@"]|\."|\[-?\d*\]|\[\?|^[a-z_]+\(')
+"""A path into data that is no CSS. Analysis checks it, once it knows what the address is."""
 _DECLARABLE = get_args(DeclaredType)
 
 
@@ -124,9 +126,10 @@ def checked_name(name: str | None) -> str | None:
 
 def checked_overrides(options: LearningOptions) -> Overrides:
     item, following = options.item_selector, options.next_selector
-    for selector in (item, following):
-        if selector is not None:
-            check_selector(selector)
+    if item is not None and not _LOOKS_LIKE_PATH.search(item):
+        check_selector(item)
+    if following is not None:
+        check_selector(following)
     return Overrides(item_selector=item, next_selector=following, engine=options.engine)
 
 

@@ -420,3 +420,16 @@ def test_an_example_chooses_the_list_and_names_its_column(site, workspace):
     assert rows_of(workspace, workspace.run("towns"))[0] == {"town": "York", "people": 2}
     with pytest.raises(UsageError, match="No record"):
         workspace.run("towns", examples={"river": "Ouse"})
+
+
+def test_a_path_need_not_be_css_but_a_pages_selector_must(site, workspace):
+    site.pages["/api"] = as_json(
+        {"days": [{"works": WORKS[:2]}, {"works": WORKS[2:5]}], "x": WORKS}
+    )
+    site.pages["/page"] = page("<p>Works</p>")
+    assert (
+        rows_of(workspace, workspace.scrape(f"{site.url}/api", item_selector="days[].works[]"))
+        == WORKS[:5]
+    )
+    with pytest.raises(UsageError, match="selector"):
+        workspace.scrape(f"{site.url}/page", item_selector="days[].works[]")

@@ -1,7 +1,7 @@
 """Asks for a listing's data, under the same policy as for a page, and parses the answer."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,7 +30,7 @@ from gleanery.files.readers.tables import read_table_bytes
 from gleanery.html.document import decode
 from gleanery.html.page_status import Judgement, judge, measure_page
 from gleanery.scrape.identity import digest
-from gleanery.scrape.page_status import _judge_json
+from gleanery.scrape.page_status import judge_json
 from gleanery.scrape.pages import Pages
 
 _ACCEPT: dict[DataFormat, str] = {
@@ -70,30 +70,20 @@ def decode_json_text(response: Response) -> str:
     return decode(response.body, response.charset or "utf-8")
 
 
-@dataclass
-class KeptAnswers:
-    """What analysis has asked for, so that the walk does not ask again."""
-
-    answers: dict[DataRequest, Answer] = field(default_factory=dict)
-    landing: str | None = None
-    """Where the page of a site's own API was, after any redirects."""
-
-
 class DataLoader:
     def __init__(self, pages: Pages) -> None:
         self.pages = pages
-        self._kept: KeptAnswers = vars(pages).setdefault("data", KeptAnswers())
 
     def visit(self, url: str, api: ApiPlan) -> None:
         """Ask once for the page that an API belongs to, which may set cookies that it needs."""
-        if api.url and api.culture and self._kept.landing is None:
-            self._kept.landing = self.pages.visit(url).url
+        if api.url and api.culture and self.pages.landing is None:
+            self.pages.landing = self.pages.visit(url).url
 
     def load(
         self, request: DataRequest, api: ApiPlan, *, keep: bool = False, attempts: int | None = None
     ) -> Answer:
         """The answer with no records read yet. A notice in its place is asked for again."""
-        kept = self._kept.answers
+        kept = self.pages.answers
         if request not in kept:
             fetch = partial(self._fetch, request, api)
             kept[request] = self.pages.retry_until_ok(request.url, fetch, attempts)
@@ -108,7 +98,7 @@ class DataLoader:
 
     def make_document(self, answer: Answer, api: ApiPlan) -> DataDocument:
         """The records, with the address and the culture by which their values are read."""
-        document = DataDocument(answer.records, (api.url and self._kept.landing) or answer.url)
+        document = DataDocument(answer.records, (api.url and self.pages.landing) or answer.url)
         if api.culture or api.format != "csv":  # JSON writes its numbers alike in every country
             document.culture = api.culture or Culture()
         return document
@@ -164,7 +154,7 @@ class DataLoader:
             raise FetchError(request.url, str(error).rstrip(".")) from error
         except DataError as error:
             raise BadPageError(request.url, Judgement("cut_off", str(error))) from error
-        if (verdict := _judge_json(data)) and not _has_records(data, api):
+        if (verdict := judge_json(data)) and not _has_records(data, api):
             raise BadPageError(request.url, verdict)
         names = {name.lower(): value for name, value in response.headers.items()}
         return Answer(request, response.url, data, names, warnings=warnings)

@@ -35,9 +35,19 @@ from gleanery.scrape.structure import Strategy, Structure
 FORMAT = 1
 _HEADING = """\
 # A Gleanery recipe: `gleanery run THIS_FILE` runs it. See docs/reference/recipe-files.md.
-# Headers, cookies and keys are never written here.
+# Passwords, headers, cookies and keys are never written here.
 """
-_SECRET_KEYS = ("header", "headers", "cookie", "cookies", "proxy", "access", "api_key", "token")
+_SECRET_KEYS = (
+    "header",
+    "headers",
+    "cookie",
+    "cookies",
+    "proxy",
+    "access",
+    "api_key",
+    "token",
+    "password",
+)
 _EXPECTED_TYPES = {
     "string_type": "text in quotes",
     "int_type": "a whole number",
@@ -169,6 +179,8 @@ class RecipeFile(_Section):
     description: Text | None = None
     url: Text | Annotated[list[Text], Field(min_length=1)]
     base_url: Text | None = None
+    login: Text | None = None
+    login_url: Text | None = None
     each: dict[str, list[Text | int]] = {}
     fill: dict[str, Text] = {}
     items: ItemsSection | None = None
@@ -316,6 +328,8 @@ def write_recipe(row: RecipeRow, source: SourceVersion) -> str:
         description=row.description,
         url=urls[0] if len(urls) == 1 else urls,
         base_url=row.saved_from and without_secrets(row.saved_from),
+        login=row.access.get("login"),
+        login_url=(page := row.access.get("login_url")) and without_secrets(page),
         each={name: list(values) for name, values in extraction.each.items()},
         fill=extraction.fill,
         api=_api_section(structure),

@@ -25,7 +25,8 @@ from gleanery.scrape import request as checks
 from gleanery.scrape.addresses import list_addresses
 from gleanery.scrape.data.repeatable import is_reading
 from gleanery.scrape.extraction import ExtractionConfig, FieldRule, fit_to_fields
-from gleanery.scrape.options import LimitOptions, RowOptions
+from gleanery.scrape.logins import add_login, scope_of
+from gleanery.scrape.options import LimitOptions, LoginOptions, RowOptions
 from gleanery.scrape.recipes import sources, store
 from gleanery.scrape.recipes.file_format import FieldSection, ItemsSection, ParsedFile, field_key
 from gleanery.scrape.recipes.sources import SourceVersion
@@ -71,6 +72,15 @@ def import_file(context: WorkspaceContext, parsed: ParsedFile, name: str | None)
             if is_web(request.url) and origin(request.url) in saved.origins:
                 request.access = saved  # its headers, cookies and grant hold for the same site
             store.set_columns(connection, row.id, base_url=request.url)
+        with parsed.checking("login"):
+            # A file is not the local user's word, so its user name earns no stored password.
+            given = LoginOptions(login=parsed.file.login, login_url=parsed.file.login_url)
+            request.access = add_login(
+                replace(context, is_local=False), request.url, request.access, given
+            )
+        request.source_scope = scope_of(
+            context.user, request, is_signed_in=bool(request.access.login)
+        )
         source = source or sources.add_version(connection, context.user, request, structure)
         row = store.save_recipe(connection, context.user, request, source)
         store.set_columns(

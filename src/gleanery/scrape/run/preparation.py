@@ -17,6 +17,7 @@ from gleanery.extract.data.document import DataDocument, read_first_rows
 from gleanery.extract.listing.plan import Cells, Field, ListPlan, Roles
 from gleanery.extract.repair.memory import MAX_ROWS, Memory, clip_cell
 from gleanery.fetch.errors import BadPageError
+from gleanery.html.css import check_selector
 from gleanery.html.document import Document
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.models import open_model
@@ -152,8 +153,10 @@ class Preparation:
             if scope or not request.source_scope:
                 request.source_scope = scope
                 return
-            shared = sources.get_pinned_version(connection, recipe)
-            own = sources.add_version(connection, self._user, request, shared.structure)
+            structure = sources.get_pinned_version(connection, recipe).structure
+            if not structure.is_data:  # the page may show more to a user than this API gives
+                structure.api = None
+            own = sources.add_version(connection, self._user, request, structure)
             store.set_columns(
                 connection, recipe_id, source_id=own.source_id, source_version=own.version
             )
@@ -321,6 +324,8 @@ class Preparation:
             if request.overrides.prompt:
                 raise UsageError(f"{request.url} is data, whose fields take no prompt to find.")
             return data, data.structure
+        if request.overrides.item_selector:
+            check_selector(request.overrides.item_selector)
         if not request.overrides.model:
             found = analyse_with_examples(self._pages, request)
             return found, found.structure
