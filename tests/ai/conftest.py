@@ -5,7 +5,7 @@ import pytest
 
 from gleanery.core.settings import load_settings
 from gleanery.fetch.options import build_execution
-from gleanery.jobs import models
+from gleanery.jobs import ai_models
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.store import create_job
 from gleanery.scrape import request as checks
@@ -30,7 +30,7 @@ def open_model(sqlite):
 
         def open_model(name, database=sqlite, **settings):
             lease = Lease(database, create_job(database, "local", "test", {}), threading.Event())
-            model = models.open_model(lease, load_settings().overridden(**settings), name)
+            model = ai_models.open_model(lease, load_settings().overridden(**settings), name)
             model.lease = lease
             return stack.enter_context(closing(model))
 

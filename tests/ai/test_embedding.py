@@ -16,8 +16,8 @@ from support.site import Reply, redirect
 from gleanery.ai.embedding import EmbedderError, cache_folder, open_embedder
 from gleanery.core.errors import StopRequested, UsageError
 from gleanery.core.settings import load_settings
+from gleanery.jobs.ai_models import embed_for_job, model_usage
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import embed_for_job, model_usage
 from gleanery.jobs.store import create_job
 
 OPENAI = "openai:text-embedding-3-small"

@@ -7,7 +7,7 @@ import pytest
 from gleanery.ai.endpoints import CURRENT_SONNET, resolve_endpoint
 from gleanery.core.errors import MissingPartError, UsageError
 from gleanery.core.settings import load_settings
-from gleanery.jobs.models import check_chosen_model
+from gleanery.jobs.ai_models import check_chosen_model
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +88,7 @@ def test_checking_a_model_imports_no_sdk():
     code = """
 import sys
 from gleanery.core.settings import Settings
-from gleanery.jobs.models import check_chosen_model
+from gleanery.jobs.ai_models import check_chosen_model
 check_chosen_model(Settings(model="claude-x"))
 assert not {"pydantic_ai", "anthropic", "openai", "genai_prices"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,7 +9,7 @@ from support.catalogue import serve_listing, titles
 
 from gleanery.core.errors import ModelTruncatedError
 from gleanery.core.settings import load_settings
-from gleanery.jobs.models import model_usage
+from gleanery.jobs.ai_models import model_usage
 
 URL = os.environ.get("TEST_MODEL_URL")
 NAME = f"server:{os.environ.get('TEST_MODEL', 'local')}"

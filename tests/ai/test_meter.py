@@ -15,7 +15,7 @@ from gleanery.core.errors import NotFoundError, SpendingCapError
 from gleanery.core.protocols import Bill
 from gleanery.core.records import utc_now
 from gleanery.core.settings import load_settings
-from gleanery.jobs.models import model_usage
+from gleanery.jobs.ai_models import model_usage
 from gleanery.store.model_calls import StoredLedger
 from gleanery.store.schema import model_calls, model_replies
 

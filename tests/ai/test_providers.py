@@ -11,7 +11,7 @@ from support.site import Reply, redirect
 
 from gleanery.core import errors
 from gleanery.core.settings import load_settings
-from gleanery.jobs.models import model_usage
+from gleanery.jobs.ai_models import model_usage
 from gleanery.store.pacing import SharedPacer
 
 each_api = pytest.mark.parametrize("api", MODELS)

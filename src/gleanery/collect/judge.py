@@ -8,8 +8,8 @@ from functools import lru_cache
 from gleanery.ai.embedding import Embedder, EmbedderError, Matrix
 from gleanery.collect.state import CollectRequest, CollectState, Phase, make_stamp
 from gleanery.core.settings import Settings
+from gleanery.jobs.ai_models import embed_and_store, open_job_embedder, open_model
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import embed_and_store, open_job_embedder, open_model
 from gleanery.matching.relevance import ByMeaning, ByWords, Scorer, Sorter
 
 _BY_WORDS, _PROVISIONAL = " by words", " provisional"

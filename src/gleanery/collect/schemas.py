@@ -5,7 +5,7 @@ from typing import Literal
 
 from gleanery.core.notices import NoticeJson
 from gleanery.core.schemas import JsonObject, Schema
-from gleanery.jobs.models import UsageInfo
+from gleanery.jobs.ai_models import UsageInfo
 from gleanery.jobs.outcomes import BaseOutcome
 
 QueueStatus = Literal["new", "scraping", "done", "scrape_error", "extract_error", "classify_error"]

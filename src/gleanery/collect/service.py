@@ -60,9 +60,9 @@ from gleanery.files.readers.url_lists import (
     read_url_file,
     read_url_list,
 )
+from gleanery.jobs.ai_models import check_chosen_model, model_usage
 from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.liveness import running_jobs
-from gleanery.jobs.models import check_chosen_model, model_usage
 from gleanery.jobs.store import Job, add_job
 from gleanery.matching.relevance import Category, checked_topic
 from gleanery.store.batches import (

@@ -44,9 +44,9 @@ from gleanery.curate.extraction.stored_pages import decompress_html
 from gleanery.curate.observations import origin_hash
 from gleanery.curate.type_store import select_types
 from gleanery.fetch.options import build_execution, check_engine
+from gleanery.jobs.ai_models import check_chosen_model
 from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.liveness import running_jobs
-from gleanery.jobs.models import check_chosen_model
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, JobTakenError, add_job, reopen
 from gleanery.store.batches import rows_where_in, select_page

@@ -36,7 +36,7 @@ class _Attempt(NamedTuple, Generic[T]):
     sign: _Sign | None
 
 
-class Session:
+class LoginSession:
     def __init__(self, fetcher: Fetcher, password: str | None, engine: Engine | None) -> None:
         self._access = fetcher.options.access
         self._login = None if password is None else Login(fetcher, password, engine)

@@ -7,5 +7,5 @@ worker      runs background jobs, which DBOS hands out
 store       the jobs table and the jobs' logs
 liveness    which runners and workers are alive
 outcomes    progress and results, as callers see them
-models      a job's language model and embedder
+ai_models   a job's language model and embedder
 """

@@ -14,9 +14,9 @@ from gleanery.core.notices import Notice
 from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.settings import Settings
 from gleanery.jobs import passwords, store
+from gleanery.jobs.ai_models import UsageInfo, model_usage
 from gleanery.jobs.kinds import Handler, JobKind, JobKinds
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import UsageInfo, model_usage
 from gleanery.jobs.outcomes import BaseOutcome, Interrupted, OnProgress, Progress
 from gleanery.jobs.runner import run_job
 from gleanery.jobs.store import UNFINISHED, Job, JobInfo, JobLogLine, JobTakenError, JobWithResult

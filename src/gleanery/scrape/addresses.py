@@ -18,7 +18,7 @@ _NAME = re.compile(r"[^\W\d]\w{0,49}")
 PLACEHOLDER = re.compile(rf"\{{({_NAME.pattern})\}}")
 
 
-class Address(NamedTuple):
+class ListingAddress(NamedTuple):
     url: str
     fill: dict[str, str]
     """What to enter in the page's form."""
@@ -32,11 +32,11 @@ class Address(NamedTuple):
 
 def list_addresses(
     urls: Sequence[str], each: Mapping[str, Sequence[str]], fill: Mapping[str, str]
-) -> list[Address]:
+) -> list[ListingAddress]:
     """Every address in order, each once. Raises `UsageError` if `each` does not fit the rest."""
     _check_names(urls, each, fill)
     entered, column_names = _names_in(fill.values(), each), name_columns(each, fill)
-    found: dict[tuple[str, ...], Address] = {}
+    found: dict[tuple[str, ...], ListingAddress] = {}
     for url in urls:
         names = _names_in([url, *fill.values()], each)
         if len(found) + prod(len(each[name]) for name in names) > MAX_ADDRESSES:
@@ -49,7 +49,7 @@ def list_addresses(
             columns = dict(
                 zip(column_names, [full, *map(values.__getitem__, entered)], strict=True)
             )
-            found.setdefault((full, *form.values()), Address(full, form, columns))
+            found.setdefault((full, *form.values()), ListingAddress(full, form, columns))
     return list(found.values())
 
 

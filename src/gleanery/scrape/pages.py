@@ -25,7 +25,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import storable
 from gleanery.core.urls import is_web
-from gleanery.extract.data.answers import Answer
+from gleanery.extract.data.answers import DataAnswer
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.links.feeds import is_feed
 from gleanery.extract.listing.extraction import extract
@@ -233,7 +233,7 @@ class Pages:
         self.browser: Browser = self._visit.tab
         self.cache: PageCache | None = None
         """Once set, requests by HTTP are conditional."""
-        self.answers: dict[DataRequest, Answer] = {}
+        self.answers: dict[DataRequest, DataAnswer] = {}
         """The data that analysis has asked for, so that the walk does not ask again."""
         self.landing: str | None = None
         """Where the page of a site's own API was, after any redirects."""

@@ -17,7 +17,7 @@ from gleanery.core.urls import origin, split_login, web_url
 from gleanery.core.values.columns import Value
 from gleanery.fetch.options import Access, Execution, build_execution, parse_user_url
 from gleanery.html.css import check_selector
-from gleanery.scrape.addresses import PLACEHOLDER, Address, list_addresses
+from gleanery.scrape.addresses import PLACEHOLDER, ListingAddress, list_addresses
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
 from gleanery.scrape.options import DeclaredType, LearningOptions, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
@@ -79,10 +79,10 @@ class ScrapeRequest(StoredModel):
         return self.url.startswith("file:")
 
     @property
-    def addresses(self) -> list[Address]:
+    def addresses(self) -> list[ListingAddress]:
         wanted = self.extraction
         if not (wanted.urls or wanted.each):
-            return [Address(self.url, wanted.fill, {})]
+            return [ListingAddress(self.url, wanted.fill, {})]
         return list_addresses(wanted.urls or [self.url], wanted.each, wanted.fill)
 
 

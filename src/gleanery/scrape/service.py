@@ -23,8 +23,8 @@ from gleanery.fetch.options import (
     checked_proxy,
 )
 from gleanery.files.exporters.formats import resolve_format
+from gleanery.jobs.ai_models import check_chosen_model
 from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
-from gleanery.jobs.models import check_chosen_model
 from gleanery.jobs.outcomes import make_outcome
 from gleanery.jobs.store import Job, copy_job
 from gleanery.scrape import logins

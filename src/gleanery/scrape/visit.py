@@ -11,7 +11,7 @@ from gleanery.fetch.browser.session_tab import SessionTab
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.loader import render_page
 from gleanery.fetch.response import Response
-from gleanery.fetch.session import Session
+from gleanery.fetch.session import LoginSession
 from gleanery.html.document import Document
 from gleanery.scrape.search_form import SearchForm
 
@@ -32,7 +32,7 @@ class Visit:
         """The tab that stays on the listing."""
         self._side_tab = SessionTab(fetcher)
         has_login = fetcher.options.access.login is not None
-        self._session = Session(fetcher, password, engine) if has_login else None
+        self._session = LoginSession(fetcher, password, engine) if has_login else None
         self._logins = 0
         self._forms: dict[str, SearchForm] = {}
         self._form: SearchForm | None = None

@@ -12,9 +12,9 @@ from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.curate.golden.view import golden_view
 from gleanery.datasets.views import TableView, dataset_view, texts_to_embed
+from gleanery.jobs.ai_models import embed_and_store, open_job_embedder
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import embed_and_store, open_job_embedder
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 
 _BATCH = 2_000

@@ -19,7 +19,7 @@ from gleanery.datasets.catalog import current_datasets
 from gleanery.datasets.filters import Condition
 from gleanery.datasets.schemas import SearchableRow, SearchHit, SearchResult
 from gleanery.datasets.views import TableView, dataset_view
-from gleanery.jobs.models import embed_and_store, open_accounting
+from gleanery.jobs.ai_models import embed_and_store, open_accounting
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.search.indexes import Scores, TableIndexes
 from gleanery.search.service import KIND

@@ -26,8 +26,8 @@ from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
 from gleanery.curate.similarity import service as similarity_service
 from gleanery.datasets import service as dataset_service
+from gleanery.jobs.ai_models import UsageInfo
 from gleanery.jobs.kinds import JobKind, JobKinds
-from gleanery.jobs.models import UsageInfo
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
 from gleanery.scrape import logins as login_service

@@ -16,7 +16,7 @@ from support.stored_workspace import SITE
 
 from gleanery import Workspace
 from gleanery.scrape.recipes.sources import SourceSample
-from gleanery.scrape.run.checkpoint import CheckResult, ListingState, RunSetup, ScrapeCheckpoint
+from gleanery.scrape.run.checkpoint import ListingState, RunSetup, ScrapeCheckpoint, SourceCheck
 from gleanery.scrape.run.job import ScrapePhase
 
 
@@ -52,7 +52,7 @@ def test_each_checkpoint_tells_its_phase_and_keeps_its_keys(parked):
 
 
 def test_no_two_parts_of_a_checkpoint_share_a_key():
-    parts = (RunSetup, CheckResult, ListingState, ScrapeCheckpoint)
+    parts = (RunSetup, SourceCheck, ListingState, ScrapeCheckpoint)
     keys = [key for part in parts for key in part.model_fields]
     assert len(keys) == len(set(keys))
 

@@ -22,9 +22,9 @@ from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
 from gleanery.curate.type_store import select_types
 from gleanery.extract.entities import READER_VERSION
+from gleanery.jobs.ai_models import open_model
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import open_model
 from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, jobs, pages
 

@@ -20,9 +20,9 @@ from gleanery.curate.clusters import link_ends, lock_entities
 from gleanery.curate.entity_queries import count_rows
 from gleanery.curate.similarity.links import PairFilter, store_scores
 from gleanery.curate.type_store import find_type
+from gleanery.jobs.ai_models import Vectors, embed_for_job
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import Vectors, embed_for_job
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress
 from gleanery.matching.matcher import Matcher
 from gleanery.matching.scoring.scores import REFIT_GROWTH, is_outdated

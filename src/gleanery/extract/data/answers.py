@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from gleanery.extract.data.keys import PAGING_WORDS, Leaf, fold_name, is_named
+from gleanery.extract.data.keys import PAGING_WORDS, DataLeaf, fold_name, is_named
 from gleanery.extract.data.paths import evaluate, join_path, to_text
 from gleanery.extract.data.plan import DataPaging
 from gleanery.extract.data.requests import DataRequest
@@ -22,7 +22,7 @@ _FEWEST_KEYED = 3
 
 
 @dataclass(frozen=True)
-class Answer:
+class DataAnswer:
     request: DataRequest
     url: str
     """Where it came from, after any redirects."""
@@ -39,12 +39,12 @@ class Answer:
         return found[1] if found else None
 
     @cached_property
-    def notes(self) -> list[Leaf]:
+    def notes(self) -> list[DataLeaf]:
         """The values that are in no record, those nearest to the records first."""
-        found = self._list_notes(Leaf("@", (), self.data), 0)
+        found = self._list_notes(DataLeaf("@", (), self.data), 0)
         return [leaf for _, leaf in sorted(found, key=lambda pair: (-pair[0], len(pair[1].keys)))]
 
-    def find_note(self, words: str, kind: type) -> Leaf | None:
+    def find_note(self, words: str, kind: type) -> DataLeaf | None:
         """The first value of that type under a key in that list of `words.toml`."""
         for leaf in self.notes:
             names = {fold_name(leaf.keys[-1]), fold_name(" ".join(leaf.keys[-2:]))}
@@ -53,7 +53,7 @@ class Answer:
                 return leaf._replace(value=value)
         return None
 
-    def list_last_values(self) -> list[Leaf]:
+    def list_last_values(self) -> list[DataLeaf]:
         """The last record's own values, one of which may be the cursor."""
         path = self._find_records(self.data, "@", _MAX_DEPTH)
         last = self.records[-1] if path else None
@@ -61,7 +61,7 @@ class Answer:
             return []
         place = f"{path.removeprefix('@')}[-1]"
         values = ((key, value) for key, value in last.items() if isinstance(value, str | int))
-        return [Leaf(join_path(place, key), (key,), value) for key, value in values]
+        return [DataLeaf(join_path(place, key), (key,), value) for key, value in values]
 
     def _find_records(self, value: Any, path: str, depth: int) -> str | None:
         """The path of the records within the value, unless they are reshaped from it."""
@@ -69,11 +69,11 @@ class Answer:
             return path
         if not depth or not isinstance(value, dict | list):
             return None
-        parts = _list_parts(Leaf(path, (), value))
+        parts = _list_parts(DataLeaf(path, (), value))
         paths = (self._find_records(part.value, part.path, depth - 1) for part in parts)
         return next(filter(None, paths), None)
 
-    def _list_notes(self, leaf: Leaf, nearness: int) -> Iterator[tuple[int, Leaf]]:
+    def _list_notes(self, leaf: DataLeaf, nearness: int) -> Iterator[tuple[int, DataLeaf]]:
         """Each with the depth of the innermost object that holds both it and the records."""
         if not isinstance(leaf.value, dict | list):
             yield from [(nearness, leaf)] if leaf.keys else []
@@ -88,18 +88,19 @@ class Answer:
                 yield from self._list_notes(part, len(leaf.keys) if place else nearness)
 
 
-def _list_parts(leaf: Leaf) -> list[Leaf]:
+def _list_parts(leaf: DataLeaf) -> list[DataLeaf]:
     """What an object holds. Of a list only the start, where a wrapper has its parts."""
     path, keys, value, _ = leaf
     if isinstance(value, list):
         return [
-            Leaf(f"{path.removeprefix('@')}[{n}]", keys, held) for n, held in enumerate(value[:2])
+            DataLeaf(f"{path.removeprefix('@')}[{n}]", keys, held)
+            for n, held in enumerate(value[:2])
         ]
     held = islice(value.items(), _MAX_KEYS)
-    return [Leaf(join_path(path, key), (*keys, key), inner) for key, inner in held]
+    return [DataLeaf(join_path(path, key), (*keys, key), inner) for key, inner in held]
 
 
-def _is_other_list(leaf: Leaf) -> bool:
+def _is_other_list(leaf: DataLeaf) -> bool:
     """The counts and links of another list, such as a filter's, say nothing of the listing."""
     if isinstance(leaf.value, list):
         return True
@@ -110,14 +111,14 @@ def _is_other_list(leaf: Leaf) -> bool:
     return (is_keyed and not is_links) or (has_list and bool(leaf.keys))
 
 
-def _find_listed_link(leaf: Leaf) -> Leaf | None:
+def _find_listed_link(leaf: DataLeaf) -> DataLeaf | None:
     """The next page in a list such as `[{"rel": "next", "href": ...}]`."""
     links = leaf.value[:_MAX_KEYS] if isinstance(leaf.value, list) else ()
     for link in (link for link in links if isinstance(link, dict)):
         for key, address in (("rel", "href"), ("rel", "url"), ("relation", "url")):
             if link.get(key) == "next" and address in link:
                 path = f"{leaf.path}[?{key}=='next'].{address} | [0]"
-                return Leaf(path, (*leaf.keys, "next"), link[address])
+                return DataLeaf(path, (*leaf.keys, "next"), link[address])
     return None
 
 
@@ -126,7 +127,7 @@ def to_integer(value: Any) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 16 else None
 
 
-def find_signs(answer: Answer) -> DataPaging:
+def find_signs(answer: DataAnswer) -> DataPaging:
     """Where the answer states its totals and whether it has more, with no way of paging yet."""
     size = len(answer.records)
     total, count = answer.find_note("total", int), answer.find_note("count", int)
@@ -142,13 +143,13 @@ def find_signs(answer: Answer) -> DataPaging:
     )
 
 
-def says_more(answer: Answer, paging: DataPaging) -> bool | None:
+def says_more(answer: DataAnswer, paging: DataPaging) -> bool | None:
     """Whether the answer says that there is another page. None if it is silent."""
     said = evaluate(paging.has_more, answer.data) if paging.has_more else None
     return said if isinstance(said, bool) else None
 
 
-def find_totals(answer: Answer, paging: DataPaging) -> StatedTotals:
+def find_totals(answer: DataAnswer, paging: DataPaging) -> StatedTotals:
     """How many records and pages there are from this answer to the end."""
     items = _read_count(answer, paging.total, _TOTAL_HEADER)
     items = items or to_integer(answer.headers.get("content-range", "").rpartition("/")[2])
@@ -167,7 +168,7 @@ def find_totals(answer: Answer, paging: DataPaging) -> StatedTotals:
     return StatedTotals(items, None if items else pages, wording=wording)
 
 
-def speaks_of_more(answer: Answer) -> bool:
+def speaks_of_more(answer: DataAnswer) -> bool:
     """Whether the answer says, in any way, that it is not the whole listing."""
     signs = find_signs(answer)
     stated = find_totals(answer, signs)
@@ -175,7 +176,7 @@ def speaks_of_more(answer: Answer) -> bool:
     return is_short or bool(says_more(answer, signs))
 
 
-def _read_count(answer: Answer, path: str | None, header: re.Pattern[str]) -> int | None:
+def _read_count(answer: DataAnswer, path: str | None, header: re.Pattern[str]) -> int | None:
     if path:
         return to_integer(evaluate(path, answer.data))
     values = (value for name, value in answer.headers.items() if header.fullmatch(name))

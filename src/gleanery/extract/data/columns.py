@@ -7,7 +7,7 @@ from typing import Any
 
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.urls import is_web
-from gleanery.extract.data.keys import KEY_WORDS, Leaf, fold_name, list_leaves, split_key
+from gleanery.extract.data.keys import KEY_WORDS, DataLeaf, fold_name, list_leaves, split_key
 from gleanery.extract.data.paths import parse_moment
 from gleanery.extract.listing.plan import Field
 
@@ -51,9 +51,9 @@ def name_path(path: str) -> str | None:
     return _choose_name(keys, (), ()) if all(map(str.isidentifier, keys)) else None
 
 
-def _gather_columns(records: Sequence[Any]) -> dict[str, list[Leaf]]:
+def _gather_columns(records: Sequence[Any]) -> dict[str, list[DataLeaf]]:
     """By bare path, its first values. A key that is a list in some records is one column."""
-    columns: dict[str, list[Leaf]] = {}
+    columns: dict[str, list[DataLeaf]] = {}
     for record in records:
         for leaf in list_leaves(record):
             path = leaf.path.removesuffix("[]")
@@ -75,7 +75,7 @@ def _is_machinery(keys: Sequence[str]) -> bool:
 
 
 def _make_fields(
-    columns: dict[str, list[Leaf]], taken: Collection[str], is_plain: bool
+    columns: dict[str, list[DataLeaf]], taken: Collection[str], is_plain: bool
 ) -> list[Field]:
     fields, names = [], set(taken)
     # Of too many, the least nested are kept.
@@ -106,7 +106,7 @@ def _choose_name(keys: Sequence[str], taken: Collection[str], reserved: Collecti
     return next(free for free in names if free not in taken)
 
 
-def _make_field(name: str, path: str, leaves: list[Leaf], is_plain: bool) -> Field:
+def _make_field(name: str, path: str, leaves: list[DataLeaf], is_plain: bool) -> Field:
     values = [leaf.value for leaf in leaves if leaf.value != ""]
     texts = [value for value in values if isinstance(value, str)]
     last_word = name.rpartition("_")[2]
@@ -140,7 +140,7 @@ def _is_address(value: object, may_be_relative: bool) -> bool:
     return is_web(value) or (may_be_relative and value.startswith("/"))
 
 
-def _choose_title(fields: list[Field], columns: dict[str, list[Leaf]]) -> str | None:
+def _choose_title(fields: list[Field], columns: dict[str, list[DataLeaf]]) -> str | None:
     """A key that says so, or else the first of short and varied words."""
     texts = [field for field in fields if field.type == "string" and not field.multiple]
     if any(field.name == "title" for field in fields):

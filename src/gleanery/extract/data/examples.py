@@ -7,11 +7,11 @@ from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.extract.data.columns import find_fields
 from gleanery.extract.data.paths import read_cells
-from gleanery.extract.data.records import RecordList, find_record_lists
+from gleanery.extract.data.records import FoundList, find_record_lists
 from gleanery.extract.listing.plan import Field, texts_of
 
 
-def find_list_with(examples: Mapping[str, str], data: Any, url: str) -> RecordList | None:
+def find_list_with(examples: Mapping[str, str], data: Any, url: str) -> FoundList | None:
     """The likeliest of the lists that have all the values."""
     for found in sorted(find_record_lists(data), key=lambda found: -found.score):
         fields = find_fields(found.records)

@@ -17,7 +17,7 @@ _MAX_DEPTH = 6
 _MAX_KEYS = 500
 
 
-class Leaf(NamedTuple):
+class DataLeaf(NamedTuple):
     path: str
     keys: tuple[str, ...]
     value: Any
@@ -39,23 +39,23 @@ def is_named(parameter: str, *kinds: str) -> bool:
     return any(fold_name(parameter.rpartition(".")[2]) in PAGING_WORDS[kind] for kind in kinds)
 
 
-def list_leaves(record: Any) -> Iterator[Leaf]:
+def list_leaves(record: Any) -> Iterator[DataLeaf]:
     """Each value that is no object. A record that is a list has a value at each place."""
     if isinstance(record, list):
         for place, value in enumerate(record[:_MAX_KEYS]):
-            yield from _descend(Leaf(f"[{place}]", (f"column {place + 1}",), value))
+            yield from _descend(DataLeaf(f"[{place}]", (f"column {place + 1}",), value))
     else:
-        yield from _descend(Leaf("@", (), record))
+        yield from _descend(DataLeaf("@", (), record))
 
 
-def _descend(leaf: Leaf) -> Iterator[Leaf]:
+def _descend(leaf: DataLeaf) -> Iterator[DataLeaf]:
     path, keys, value, is_listed = leaf
     if isinstance(value, dict):
         if len(keys) < _MAX_DEPTH:
             for key, held in list(value.items())[:_MAX_KEYS]:
-                yield from _descend(Leaf(join_path(path, key), (*keys, key), held, is_listed))
+                yield from _descend(DataLeaf(join_path(path, key), (*keys, key), held, is_listed))
     elif isinstance(value, list) and not path.endswith("[]"):
         for held in value[:_MAX_KEYS]:
-            yield from _descend(Leaf(f"{path}[]", keys, held, is_listed=True))
+            yield from _descend(DataLeaf(f"{path}[]", keys, held, is_listed=True))
     elif value is not None:
         yield leaf

@@ -14,7 +14,7 @@ from babel import Locale, UnknownLocaleError
 
 from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.dates.cells import scan_date
-from gleanery.extract.data.keys import KEY_WORDS, Leaf, fold_name, list_leaves, split_key
+from gleanery.extract.data.keys import KEY_WORDS, DataLeaf, fold_name, list_leaves, split_key
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.paths import (
     MAX_PATH_LENGTH,
@@ -96,14 +96,16 @@ def learn_mapping(
 def pin_visibility(shown: Sequence[Any]) -> list[list[str]]:
     """Ties for keys such as `draft`, if the screen had one value: the page may hide the others."""
 
-    def may_hide(leaf: Leaf) -> bool:
+    def may_hide(leaf: DataLeaf) -> bool:
         is_named = not KEY_WORDS["visibility"].isdisjoint(split_key(" ".join(leaf.keys[-1:])))
         return is_named and (isinstance(leaf.value, bool) or leaf.keys[-1] == "status")
 
     return _pin_constants(shown, may_hide)
 
 
-def _pin_constants(records: Sequence[Any], is_wanted: Callable[[Leaf], bool]) -> list[list[str]]:
+def _pin_constants(
+    records: Sequence[Any], is_wanted: Callable[[DataLeaf], bool]
+) -> list[list[str]]:
     ties = []
     for leaf in list_leaves(records[0]):
         if not leaf.is_listed and is_wanted(leaf):

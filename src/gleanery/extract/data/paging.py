@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gleanery.core.urls import is_web, resolve
-from gleanery.extract.data.answers import Answer, find_signs, find_totals, says_more, to_integer
+from gleanery.extract.data.answers import DataAnswer, find_signs, find_totals, says_more, to_integer
 from gleanery.extract.data.keys import CURSOR_PARAMETERS, fold_name, is_named, split_key
 from gleanery.extract.data.paths import evaluate, to_text
 from gleanery.extract.data.plan import DataPaging
@@ -21,7 +21,7 @@ _ROUND_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 100, 200, 250, 500, 1000)
 _MAX_GUESSES = 8
 
 
-def find_next_request(answer: Answer, paging: DataPaging) -> DataRequest | None:
+def find_next_request(answer: DataAnswer, paging: DataPaging) -> DataRequest | None:
     request, name = answer.request, paging.parameter or ""
     if paging.kind == "none" or says_more(answer, paging) is False:
         return None
@@ -40,7 +40,7 @@ def find_next_request(answer: Answer, paging: DataPaging) -> DataRequest | None:
     return request._replace(url=url) if url and is_web(url) else None
 
 
-def guess_paging(answer: Answer) -> list[DataPaging]:
+def guess_paging(answer: DataAnswer) -> list[DataPaging]:
     """The ways in which the answer may go on, the likeliest first."""
     signs = find_signs(answer)
     if says_more(answer, signs) is False:
@@ -54,7 +54,7 @@ def guess_paging(answer: Answer) -> list[DataPaging]:
     return list(dict.fromkeys(signs.model_copy(update=way) for way in ways))[:_MAX_GUESSES]
 
 
-def learn_paging(first: Answer, second: DataRequest) -> DataPaging | None:
+def learn_paging(first: DataAnswer, second: DataRequest) -> DataPaging | None:
     """The way in which the second request follows from the first answer, if it does."""
     before = first.request.parameters
     changed = {
@@ -90,7 +90,7 @@ def step_back(second: DataRequest) -> DataRequest | None:
     return None
 
 
-def _learn_counters(first: Answer, changed: dict[str, str]) -> list[Way]:
+def _learn_counters(first: DataAnswer, changed: dict[str, str]) -> list[Way]:
     ways: list[Way] = []
     for name, text in changed.items():
         old, new = to_integer(first.request.parameters.get(name)), to_integer(text)
@@ -105,7 +105,7 @@ def _learn_counters(first: Answer, changed: dict[str, str]) -> list[Way]:
     return ways
 
 
-def _find_next_url(answer: Answer) -> str | None:
+def _find_next_url(answer: DataAnswer) -> str | None:
     for leaf in answer.notes:
         is_next = any("next" in split_key(key) for key in leaf.keys[-2:])
         if is_next and isinstance(leaf.value, str) and _ADDRESS.fullmatch(leaf.value):
@@ -113,7 +113,7 @@ def _find_next_url(answer: Answer) -> str | None:
     return None
 
 
-def _guess_cursors(answer: Answer, signs: DataPaging) -> Iterator[Way]:
+def _guess_cursors(answer: DataAnswer, signs: DataPaging) -> Iterator[Way]:
     request = answer.request
     given = [name for name in request.parameters if is_named(name, "cursor")]
     if variable := _GRAPHQL_CURSOR.search(" ".join(map(str, request.parameters.values()))):
@@ -136,7 +136,7 @@ def _guess_cursors(answer: Answer, signs: DataPaging) -> Iterator[Way]:
                     yield {"kind": "cursor", "parameter": parameter, "next": leaf.path}
 
 
-def _guess_counters(answer: Answer, signs: DataPaging) -> Iterator[Way]:
+def _guess_counters(answer: DataAnswer, signs: DataPaging) -> Iterator[Way]:
     """The parameters that the request has, then those that the answer echoes, then usual ones."""
     request, stated, size = answer.request, find_totals(answer, signs), len(answer.records)
     if not size or stated.pages == 1 or 0 < (stated.items or 0) <= size:

@@ -19,7 +19,7 @@ _LONGEST_WRAPPER_LIST = 5
 _NAMED_FACTOR, _ASIDE_FACTOR, _KEYED_FACTOR, _INNER_FACTOR = 3.0, 0.02, 0.5, 0.1
 
 
-class RecordList(NamedTuple):
+class FoundList(NamedTuple):
     path: str
     records: list[Any]
     weight: float
@@ -35,11 +35,11 @@ class RecordList(NamedTuple):
         return self.weight * (1 + log2(1 + len(self.records))) * (1 + log2(1 + width))
 
 
-def find_record_lists(data: Any) -> list[RecordList]:
+def find_record_lists(data: Any) -> list[FoundList]:
     return list(islice(_search(data, "@", "", 1.0, 0), _MAX_LISTS))
 
 
-def find_main_list(data: Any) -> RecordList | None:
+def find_main_list(data: Any) -> FoundList | None:
     return max(find_record_lists(data), key=lambda found: found.score, default=None)
 
 
@@ -50,7 +50,7 @@ def read_records(data: Any, path: str) -> list[Any]:
     return [record for record in records if record is not None]
 
 
-def _search(value: Any, path: str, key: str, weight: float, depth: int) -> Iterator[RecordList]:
+def _search(value: Any, path: str, key: str, weight: float, depth: int) -> Iterator[FoundList]:
     name = fold_name(key)
     if name in KEY_WORDS["asides"]:
         weight *= _ASIDE_FACTOR
@@ -63,7 +63,7 @@ def _search(value: Any, path: str, key: str, weight: float, depth: int) -> Itera
         if reshaped := _reshape(value, path):
             factor = _KEYED_FACTOR if reshaped.startswith("entries") else _NAMED_FACTOR
             records = evaluate(_reshape(value, "@") or "@", value)
-            yield RecordList(reshaped, records, own_weight * factor)
+            yield FoundList(reshaped, records, own_weight * factor)
             if reshaped.startswith("entries") and len(value) > _LONGEST_WRAPPER_LIST:
                 return
         for inner, held in islice(value.items(), _MAX_KEYS):
@@ -72,7 +72,7 @@ def _search(value: Any, path: str, key: str, weight: float, depth: int) -> Itera
 
 def _search_list(
     values: list[Any], path: str, weight: float, own_weight: float, depth: int
-) -> Iterator[RecordList]:
+) -> Iterator[FoundList]:
     sample, prefix = values[:_SAMPLE_SIZE], "" if path == "@" else path
     # A batch of answers, or a page's metadata beside its records, is a list around the list.
     wrapped = [
@@ -83,13 +83,13 @@ def _search_list(
     ]
     if _starts_with_headers(values):
         records = evaluate("table([1:], [0])", values)
-        yield RecordList(f"table({prefix}[1:], {prefix}[0])", records, own_weight)
+        yield FoundList(f"table({prefix}[1:], {prefix}[0])", records, own_weight)
     elif all(isinstance(held, dict | list | None) for held in sample):
         is_mixed = len(set(map(type, sample))) > 1
         is_outer = any(is_mixed or len(found.records) > len(values) for found in wrapped)
-        yield RecordList(path, values, own_weight * (_INNER_FACTOR if is_outer else 1))
+        yield FoundList(path, values, own_weight * (_INNER_FACTOR if is_outer else 1))
     else:
-        yield RecordList(path, values, own_weight * _INNER_FACTOR)
+        yield FoundList(path, values, own_weight * _INNER_FACTOR)
     yield from wrapped
     # Records in groups, such as events by day.
     groups = [held for held in sample if isinstance(held, dict)]
@@ -98,7 +98,7 @@ def _search_list(
             inner = join_path("[]", key) + "[]"
             is_all = len(groups[0]) <= _FEWEST_KEYED and len(held[0]) > len(groups[0])
             factor = own_weight if is_all else weight * _INNER_FACTOR
-            yield RecordList(prefix + inner, evaluate(inner, values), factor)
+            yield FoundList(prefix + inner, evaluate(inner, values), factor)
 
 
 def _is_records(value: Any) -> bool:

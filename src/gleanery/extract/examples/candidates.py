@@ -47,7 +47,7 @@ _MAX_CUTS = 12
 _LONGEST_ATTRIBUTE = 2000
 
 
-class Match(IntEnum):
+class MatchQuality(IntEnum):
     """How a column has the example, best first."""
 
     WHOLE = 1
@@ -66,7 +66,7 @@ class Match(IntEnum):
 class Candidate:
     field: Field
     """One of the plan's, or a new one with an empty name."""
-    match: Match
+    match: MatchQuality
     cells: list[list[str]]
     """Its texts in each of `rows`."""
     rows: list[Row]
@@ -190,7 +190,12 @@ class CandidateFinder:
         rows = extract(self._document, self._plan.with_fields(*new))
         return [
             Candidate(
-                field, Match.WHOLE, [texts_of(row.cells.get(name)) for row in rows], rows, name, []
+                field,
+                MatchQuality.WHOLE,
+                [texts_of(row.cells.get(name)) for row in rows],
+                rows,
+                name,
+                [],
             )
             for field, name in zip(fields, columns, strict=True)
         ]
@@ -225,7 +230,7 @@ class CandidateFinder:
             evidence = ColumnEvidence.of(sample_evenly(texts, 200), self._context)
             field = field.with_format(evidence.decide(self._context))
         is_seen = field.attribute in (*_TEXTS, HEADING)
-        grades: dict[int, Match] = {}
+        grades: dict[int, MatchQuality] = {}
         for number, cell in enumerate(reading.cells):
             if match := _match_cell(example, field, cell, texts) or _match_shown(
                 example, reading, number
@@ -235,42 +240,44 @@ class CandidateFinder:
             return None
         match = min(grades.values())
         holders = [number for number, own in grades.items() if own == match]
-        if is_cut and match < Match.EXCERPT:
-            match = Match.PART if is_seen else Match.UNSEEN_PART
+        if is_cut and match < MatchQuality.EXCERPT:
+            match = MatchQuality.PART if is_seen else MatchQuality.UNSEEN_PART
         elif not (is_seen or field.name or field.type == "url"):
-            match = max(match, Match.UNSEEN)
+            match = max(match, MatchQuality.UNSEEN)
         usual = reading.filled * 2 > len(reading.cells)
         field = field if field.name else replace(field, usual=usual)
         return replace(reading, field=field, match=match, holders=holders)
 
 
-def _match_cell(example: Example, field: Field, cell: list[str], texts: list[str]) -> Match | None:
+def _match_cell(
+    example: Example, field: Field, cell: list[str], texts: list[str]
+) -> MatchQuality | None:
     if field.type == "url":
         if any(map(example.is_address, cell)):
-            return Match.WHOLE
-        return Match.EQUIVALENT if any(map(example.shows_address, cell)) else None
+            return MatchQuality.WHOLE
+        return MatchQuality.EQUIVALENT if any(map(example.shows_address, cell)) else None
     if any(map(example.equals, cell)):
-        return Match.WHOLE
+        return MatchQuality.WHOLE
     if len(cell) > 1 and any(example.equals(gap.join(cell)) for gap in ("", ",")):
-        return Match.EQUIVALENT
+        return MatchQuality.EQUIVALENT
     if any(example.is_value(text, field.format) or example.is_cut_form(text) for text in cell):
-        return Match.EQUIVALENT
+        return MatchQuality.EQUIVALENT
     if field.attribute in _TEXTS:
         is_long = len(example.value) >= SHORTEST_EXCERPT
         for text in cell:
             for span in example.find_in(text):
                 if is_long and field.name:
-                    return Match.EXCERPT
+                    return MatchQuality.EXCERPT
                 if is_one_of_several(text, span, texts):
-                    return Match.PART
+                    return MatchQuality.PART
     return None
 
 
-def _match_shown(example: Example, reading: Candidate, number: int) -> Match | None:
+def _match_shown(example: Example, reading: Candidate, number: int) -> MatchQuality | None:
     """The plan reads a date from an attribute, and the user copies the text that shows it."""
     field, node = reading.field, reading.rows[number].nodes.get(reading.column)
     is_exact_date = field.name and field.type == "date" and field.attribute not in _TEXTS
-    return Match.WHOLE if is_exact_date and node and example.equals(text_of(node)) else None
+    return MatchQuality.WHOLE if is_exact_date and node and example.equals(text_of(node)) else None
 
 
 def _is_part_of_address(url: str, span: Span) -> bool:

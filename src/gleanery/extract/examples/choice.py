@@ -7,7 +7,7 @@ from itertools import chain
 
 from gleanery.core.errors import UsageError
 from gleanery.core.text import counted, shorten
-from gleanery.extract.examples.candidates import Candidate, Match
+from gleanery.extract.examples.candidates import Candidate, MatchQuality
 from gleanery.extract.examples.matching import (
     SHORTEST_EXCERPT,
     Example,
@@ -28,7 +28,7 @@ _SHOWN_COLUMNS = 4
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColumnChoice:
     field: Field
     """One of the plan's, or a new one with an empty name."""
     note: str
@@ -38,7 +38,7 @@ class Choice:
 
 def choose_columns(
     document: Document, plan: ListPlan, found: Mapping[Example, list[Candidate]]
-) -> dict[str, Choice]:
+) -> dict[str, ColumnChoice]:
     """By example, its column. Raises `UsageError` where two fit as well as each other."""
     roles = Roles.of(plan.fields)
     columns = {
@@ -80,7 +80,7 @@ def _merge_alike(
         return bool(one.field.name) and one.field.name in roles and one.match == best
 
     def preference(one: Candidate) -> tuple[object, ...]:
-        is_own = bool(one.field.name) and one.match <= Match.PART
+        is_own = bool(one.field.name) and one.match <= MatchQuality.PART
         is_stray = one.filled == 1 < most and len(example.value) >= SHORTEST_EXCERPT
         texts = [cell[0] for cell in one.cells if cell]
         is_url = one.field.type == "url"
@@ -145,10 +145,12 @@ def _find_rivals(example: Example, columns: list[Candidate]) -> list[Candidate]:
     """The columns that the value alone cannot tell apart."""
     best = min(column.match for column in columns)
     # A number may as well have been picked out of a text as have filled a cell.
-    limit = max(best, Match.PART) if example.is_bare_number else best
+    limit = max(best, MatchQuality.PART) if example.is_bare_number else best
     rivals = [column for column in columns if column.match <= limit]
     regular = [c for c in rivals if c.field.name or c.filled * 2 >= len(c.cells)]
-    namesake = (c for c in columns if c.field.name == example.name and c.match <= Match.EQUIVALENT)
+    namesake = (
+        c for c in columns if c.field.name == example.name and c.match <= MatchQuality.EQUIVALENT
+    )
     return list(dict.fromkeys([*(regular or rivals), *namesake]))
 
 
@@ -159,7 +161,7 @@ def _find_named(document: Document, example: Example, columns: list[Candidate]) 
     since a class may be what misled analysis.
     """
     wanted = set(stem_words(example.name))
-    near = [column for column in columns if column.match <= Match.UNSEEN]
+    near = [column for column in columns if column.match <= MatchQuality.UNSEEN]
     may_correct = any(column.field.name == example.name for column in near)
     named = []
     for column in near if wanted and len(near) > 1 else ():
@@ -221,7 +223,7 @@ def _mark_if_unique(column: Candidate) -> Candidate:
     return replace(column, field=replace(column.field, unique=is_unique))
 
 
-def _describe(example: Example, chosen: Candidate, passed_over: list[Candidate]) -> Choice:
+def _describe(example: Example, chosen: Candidate, passed_over: list[Candidate]) -> ColumnChoice:
     field, name = chosen.field, example.name
     rows = f"{chosen.filled:,} of {counted(len(chosen.cells), 'row')}"
     warnings = []
@@ -229,9 +231,9 @@ def _describe(example: Example, chosen: Candidate, passed_over: list[Candidate])
         warnings.append(f"The example of {name} is also in {_list_columns(passed_over)}.")
     if chosen.filled == 1 < len(chosen.cells):
         warnings.append(f"Only the example's row has a value for {name} on the first page.")
-    if chosen.match is Match.EXCERPT:
+    if chosen.match is MatchQuality.EXCERPT:
         warnings.append(f"The example of {name} is part of a longer text, which is taken whole.")
-    return Choice(
+    return ColumnChoice(
         field, f"On the first page, {name} is in {rows}: {_list_values(chosen)}.", warnings
     )
 

@@ -10,8 +10,13 @@ from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.text import shorten
 from gleanery.core.values.context import Context
-from gleanery.extract.examples.candidates import Candidate, CandidateFinder, Match, find_holders
-from gleanery.extract.examples.choice import Choice, choose_columns
+from gleanery.extract.examples.candidates import (
+    Candidate,
+    CandidateFinder,
+    MatchQuality,
+    find_holders,
+)
+from gleanery.extract.examples.choice import ColumnChoice, choose_columns
 from gleanery.extract.examples.matching import Example
 from gleanery.extract.listing.analysis import assign_types, learn_list
 from gleanery.extract.listing.extraction import (
@@ -50,13 +55,13 @@ class ExampleSearch:
 
     def choose_list(self, plan: ListPlan | None) -> ListPlan:
         """`plan`, unless another list holds the examples better."""
-        if plan and self._worst_match(plan) < Match.EXCERPT:
+        if plan and self._worst_match(plan) < MatchQuality.EXCERPT:
             return self._find_inner_list(plan) or plan
         plans = [plan] if plan else []
         for other in islice(self._other_lists(plan), _MAX_OTHER_LISTS):
             if self._is_regular(other):
                 plans.append(other)
-                if self._worst_match(other) <= Match.EQUIVALENT:
+                if self._worst_match(other) <= MatchQuality.EQUIVALENT:
                     break
         holding = [one for one in plans if self.holds_examples(one)]
         if not holding:
@@ -70,7 +75,7 @@ class ExampleSearch:
         if not self.holds_examples(plan):
             raise self._explain_absence(plan)
 
-    def choose_columns(self, plan: ListPlan) -> dict[str, Choice]:
+    def choose_columns(self, plan: ListPlan) -> dict[str, ColumnChoice]:
         """By the name of each example, its column in that list."""
         self.require_examples(plan)
         return choose_columns(self._document, plan, self._find(plan))
@@ -86,7 +91,7 @@ class ExampleSearch:
         return self._found[plan]
 
     def _worst_match(self, plan: ListPlan) -> int:
-        missing = max(Match) + 1
+        missing = max(MatchQuality) + 1
         return max(
             min((c.match for c in own), default=missing) for own in self._find(plan).values()
         )
@@ -165,7 +170,7 @@ class ExampleSearch:
                 own = [[c for c in one if c.field.name] for one in self._find(inner).values()]
                 varieties = [len({tuple(cell) for cell in c.cells}) for c in chain(*own)]
                 says_more = all(own) and max(varieties) >= 1.5 * len(rows)
-                if says_more and self._worst_match(inner) <= Match.EQUIVALENT:
+                if says_more and self._worst_match(inner) <= MatchQuality.EQUIVALENT:
                     return inner
         return None
 

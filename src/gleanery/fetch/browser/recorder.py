@@ -29,7 +29,7 @@ class Exchange:
     link_header: str = ""
 
 
-class Recorder:
+class RequestRecorder:
     """Keeps nothing except while `recording`, and then only as much as one page may weigh."""
 
     def __init__(self) -> None:

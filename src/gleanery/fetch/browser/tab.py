@@ -13,7 +13,7 @@ from gleanery.fetch.browser.agent import agent_script
 from gleanery.fetch.browser.chromium import launch, start_playwright
 from gleanery.fetch.browser.frame_views import FrameReader, FrameView, address_of
 from gleanery.fetch.browser.proxy import BrowserProxy
-from gleanery.fetch.browser.recorder import Recorder
+from gleanery.fetch.browser.recorder import RequestRecorder
 from gleanery.fetch.browser.sessions import TabSessions
 from gleanery.fetch.browser.traffic import Traffic
 from gleanery.fetch.errors import TransientError
@@ -69,7 +69,7 @@ class Browser:
         self._timeout = fetcher.options.timeout
         self._closers = AsyncExitStack()
         self._timers_left = False
-        self.recorder = Recorder()
+        self.recorder = RequestRecorder()
         self.reads_frames = False
         """Whether a snapshot has the pages of frames in it. Set it before `open`."""
         self._starting: asyncio.Task[None] | None = None

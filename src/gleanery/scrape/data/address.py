@@ -10,7 +10,7 @@ from gleanery.core.text import counted
 from gleanery.core.urls import is_web
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.version import VERSION
-from gleanery.extract.data.answers import Answer, find_signs
+from gleanery.extract.data.answers import DataAnswer, find_signs
 from gleanery.extract.data.columns import find_fields
 from gleanery.extract.data.examples import find_list_with
 from gleanery.extract.data.keys import list_leaves
@@ -115,7 +115,7 @@ def _is_browsable_api(loader: DataLoader, url: str, response: Response) -> bool:
     return bool(keys) and all(f'"{key}"' in shown for key in keys)
 
 
-def _choose_records(answer: Answer, request: ScrapeRequest, api: ApiPlan) -> str:
+def _choose_records(answer: DataAnswer, request: ScrapeRequest, api: ApiPlan) -> str:
     """The user's path, the list that has the user's examples, or the likeliest list."""
     if chosen := request.overrides.item_selector:
         try:

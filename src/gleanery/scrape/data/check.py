@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from gleanery.extract.data.answers import Answer, speaks_of_more
+from gleanery.extract.data.answers import DataAnswer, speaks_of_more
 from gleanery.extract.data.document import DataDocument
 from gleanery.extract.data.mapping import find_broken_tie
 from gleanery.extract.data.paging import find_next_request, guess_paging
@@ -63,7 +63,7 @@ def check_data(
     return DataCheck(structure, document, repairs, lost)
 
 
-def _find_moved_records(answer: Answer, api: ApiPlan) -> str | None:
+def _find_moved_records(answer: DataAnswer, api: ApiPlan) -> str | None:
     """Whether the new list has the listing's fields is for their repair to say."""
     try:
         read_records(answer.data, api.records)
@@ -73,7 +73,7 @@ def _find_moved_records(answer: Answer, api: ApiPlan) -> str | None:
     return None
 
 
-def _is_paging_in_doubt(loader: DataLoader, answer: Answer, structure: Structure) -> bool:
+def _is_paging_in_doubt(loader: DataLoader, answer: DataAnswer, structure: Structure) -> bool:
     """Whether a single page may have become several, or the stored way no longer leads on."""
     assert structure.api is not None
     api, size = structure.api, len(answer.records)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from gleanery.core.errors import FetchError, LimitError, NoListError
 from gleanery.core.notices import Notice
 from gleanery.extract.data.alignment import RecordIndex, keep_telling_cells, list_sortings
-from gleanery.extract.data.answers import Answer, find_signs, find_totals, speaks_of_more
+from gleanery.extract.data.answers import DataAnswer, find_signs, find_totals, speaks_of_more
 from gleanery.extract.data.columns import name_path
 from gleanery.extract.data.mapping import find_broken_tie, learn_mapping, pin_visibility
 from gleanery.extract.data.paging import find_next_request, learn_paging, step_back
@@ -210,7 +210,7 @@ class _Discovery:
         return confirmed
 
     def _find_paging(
-        self, first: Answer, api: ApiPlan, following: DataRequest | None
+        self, first: DataAnswer, api: ApiPlan, following: DataRequest | None
     ) -> DataPaging | None:
         """None if there are more records, and no way to them."""
         if following and (learned := learn_paging(first, following)):
@@ -222,7 +222,7 @@ class _Discovery:
         return None if speaks_of_more(first) else find_signs(first)
 
     def _load_until_aligned(
-        self, first: Answer, api: ApiPlan
+        self, first: DataAnswer, api: ApiPlan
     ) -> tuple[list[Any], list[int] | None]:
         """The first records, and the place of each row's among them."""
         answer, records = first, list(first.records)
@@ -236,7 +236,12 @@ class _Discovery:
         return records, places
 
     def _find_listed(
-        self, first: Answer, records: list[Any], places: list[int], api: ApiPlan, is_counted: bool
+        self,
+        first: DataAnswer,
+        records: list[Any],
+        places: list[int],
+        api: ApiPlan,
+        is_counted: bool,
     ) -> str | None:
         """The path of the listing's records in a visitor's order. None if the page picks its own.
 

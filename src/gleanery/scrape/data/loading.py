@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from gleanery.core.errors import FetchError, LimitError
 from gleanery.core.values.context import Culture
-from gleanery.extract.data.answers import Answer
+from gleanery.extract.data.answers import DataAnswer
 from gleanery.extract.data.document import DataDocument
 from gleanery.extract.data.feeds import parse_feed
 from gleanery.extract.data.paging import find_next_request, guess_paging
@@ -81,7 +81,7 @@ class DataLoader:
 
     def load(
         self, request: DataRequest, api: ApiPlan, *, keep: bool = False, attempts: int | None = None
-    ) -> Answer:
+    ) -> DataAnswer:
         """The answer with no records read yet. A notice in its place is asked for again."""
         kept = self.pages.answers
         if request not in kept:
@@ -91,19 +91,21 @@ class DataLoader:
 
     def load_records(
         self, request: DataRequest, api: ApiPlan, *, keep: bool = False, attempts: int | None = None
-    ) -> Answer:
+    ) -> DataAnswer:
         """Raises `DataError` if the answer has no list where the plan says."""
         answer = self.load(request, api, keep=keep, attempts=attempts)
         return replace(answer, records=read_records(answer.data, api.records))
 
-    def make_document(self, answer: Answer, api: ApiPlan) -> DataDocument:
+    def make_document(self, answer: DataAnswer, api: ApiPlan) -> DataDocument:
         """The records, with the address and the culture by which their values are read."""
         document = DataDocument(answer.records, (api.url and self.pages.landing) or answer.url)
         if api.culture or api.format != "csv":  # JSON writes its numbers alike in every country
             document.culture = api.culture or Culture()
         return document
 
-    def find_paging(self, first: Answer, api: ApiPlan, *, may_invent: bool) -> DataPaging | None:
+    def find_paging(
+        self, first: DataAnswer, api: ApiPlan, *, may_invent: bool
+    ) -> DataPaging | None:
         """The first guess that brings new records.
 
         With `may_invent`, a JSON API is also tried with parameters that its request lacks.
@@ -123,11 +125,11 @@ class DataLoader:
             unanswered = unanswered or (paging if outcome is None else None)
         return unanswered  # the walk meets that failure again, and reports it
 
-    def leads_on(self, first: Answer, api: ApiPlan, paging: DataPaging) -> bool:
+    def leads_on(self, first: DataAnswer, api: ApiPlan, paging: DataPaging) -> bool:
         """False only if page two is known to have nothing new."""
         return self._try_paging(first, api, paging) is not False
 
-    def _try_paging(self, first: Answer, api: ApiPlan, paging: DataPaging) -> bool | None:
+    def _try_paging(self, first: DataAnswer, api: ApiPlan, paging: DataPaging) -> bool | None:
         """Whether it brings new records. None if the site failed in a way that may pass."""
         try:
             if (request := find_next_request(first, paging)) is None:
@@ -142,7 +144,7 @@ class DataLoader:
         known = set(map(digest, first.records))
         return sum(digest(record) in known for record in records) < _MOST_OVERLAP * len(records)
 
-    def _fetch(self, request: DataRequest, api: ApiPlan) -> Answer:
+    def _fetch(self, request: DataRequest, api: ApiPlan) -> DataAnswer:
         headers = {"Accept": _ACCEPT[api.format]} | api.headers
         body = None if request.body is None else request.body.encode()
         response = self.pages.send(request.url, Payload(headers, body))
@@ -157,7 +159,7 @@ class DataLoader:
         if (verdict := judge_json(data)) and not _has_records(data, api):
             raise BadPageError(request.url, verdict)
         names = {name.lower(): value for name, value in response.headers.items()}
-        return Answer(request, response.url, data, names, warnings=warnings)
+        return DataAnswer(request, response.url, data, names, warnings=warnings)
 
     def _parse(self, response: Response, format: DataFormat) -> tuple[Any, list[str]]:
         """The values, and what reading them was unsure of."""

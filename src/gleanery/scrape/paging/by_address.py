@@ -9,7 +9,7 @@ from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.analysis import find_pager
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
-from gleanery.scrape.addresses import Address
+from gleanery.scrape.addresses import ListingAddress
 from gleanery.scrape.data.loading import DataLoader, first_request
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.pages import Pages
@@ -22,7 +22,7 @@ from gleanery.scrape.structure import Structure
 def walk_address(
     pages: Pages,
     request: ScrapeRequest,
-    address: Address,
+    address: ListingAddress,
     structure: Structure,
     position: WalkPosition,
     on_replay: Callable[[], None],

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gleanery.core.errors import FetchError
-from gleanery.extract.data.answers import Answer, find_totals, says_more
+from gleanery.extract.data.answers import DataAnswer, find_totals, says_more
 from gleanery.extract.data.mapping import find_broken_tie
 from gleanery.extract.data.paging import find_next_request
 from gleanery.extract.data.parsing import DataError
@@ -61,7 +61,7 @@ class ApiWalk:
                 yield replace(page, is_last=position.next_url is None)
         return stop
 
-    def _read(self, answer: Answer) -> ListingPage:
+    def _read(self, answer: DataAnswer) -> ListingPage:
         api, is_first = self._api, self._position.records == 0
         if problem := find_broken_tie(api.ties, answer.records):
             raise DataError(problem)
@@ -70,7 +70,7 @@ class ApiWalk:
         stated = find_totals(answer, api.paging) if is_first else StatedTotals()
         return ListingPage(document, rows, stated=stated, warnings=answer.warnings)
 
-    def _move_on(self, answer: Answer, content: str) -> StopReason:
+    def _move_on(self, answer: DataAnswer, content: str) -> StopReason:
         """Set the next request. Returns how the listing ends if there is none."""
         position, paging = self._position, self._api.paging
         marks = {content, digest(answer.request)} - self._visited
@@ -101,7 +101,7 @@ class ApiWalk:
         stop = StopReason("no_next_link" if answer.records else "empty_page")
         return self._end(answer, stop, "gives no way on")
 
-    def _end(self, answer: Answer, stop: StopReason, finding: str) -> StopReason:
+    def _end(self, answer: DataAnswer, stop: StopReason, finding: str) -> StopReason:
         if says_more(answer, self._api.paging) or self._empty_pages > _MAX_EMPTY_PAGES:
             message = f"The answer from {answer.url} says that there are more, but {finding}."
             return StopReason("paging_lost", message)

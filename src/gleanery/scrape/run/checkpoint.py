@@ -54,7 +54,7 @@ class RunSetup(BaseModel):
     notes: list[str] = []
 
 
-class CheckResult(BaseModel):
+class SourceCheck(BaseModel):
     """What page one showed of the selectors, and what was repaired."""
 
     is_checked: bool = True
@@ -403,7 +403,7 @@ class Delivery(StoredModel):
 
 class ScrapeCheckpoint(BaseModel):
     setup: RunSetup  # owned by `Preparation`
-    check: CheckResult  # by `Preparation`, through its `SourceChecker`
+    check: SourceCheck  # by `Preparation`, through its `SourceChecker`
     position: WalkPosition  # by the walk
     tally: Tally  # by `ItemPipeline`
     listing: ListingState = ListingState()  # by `ListingPhase`

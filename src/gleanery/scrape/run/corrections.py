@@ -39,7 +39,7 @@ from gleanery.scrape.recipes import guard, sources
 from gleanery.scrape.recipes.sources import SourceVersion
 from gleanery.scrape.recipes.store import Baseline, RecipeRow, Retention, get_last_landing
 from gleanery.scrape.request import ScrapeRequest
-from gleanery.scrape.run.checkpoint import CheckResult
+from gleanery.scrape.run.checkpoint import SourceCheck
 from gleanery.scrape.run.repair import PastRepairError, SourceChecker
 from gleanery.scrape.structure import Structure
 
@@ -64,7 +64,7 @@ class Corrector:
         self._stored: SourceVersion | None = None
         self._saved = ExtractionConfig()
         """The recipe's options, under the names that its fields have so far."""
-        self.check = CheckResult()
+        self.check = SourceCheck()
         self.baseline: Baseline | None = None
         """What the stored recipe remembers, under the new names."""
 

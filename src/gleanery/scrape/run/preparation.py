@@ -19,8 +19,8 @@ from gleanery.extract.repair.memory import MAX_ROWS, Memory, clip_cell
 from gleanery.fetch.errors import BadPageError
 from gleanery.html.css import check_selector
 from gleanery.html.document import Document
+from gleanery.jobs.ai_models import open_model
 from gleanery.jobs.leases import Lease
-from gleanery.jobs.models import open_model
 from gleanery.scrape.data.address import analyse_data_address
 from gleanery.scrape.data.discovery import discover_api, name_after_keys
 from gleanery.scrape.ending import RunVerdict
@@ -48,10 +48,10 @@ from gleanery.scrape.recipes.sources import SourceVersion
 from gleanery.scrape.recipes.store import Baseline, RecipeRow
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.run.checkpoint import (
-    CheckResult,
     DetailState,
     RunSetup,
     ScrapeCheckpoint,
+    SourceCheck,
     Tally,
     listing_schema,
 )
@@ -76,7 +76,7 @@ class Preparation:
         self._request.source_scope = find_source_scope(lease, request)
         self._user = lease.job.user_id
         self._started_at = utc_now()
-        self._check = CheckResult()
+        self._check = SourceCheck()
         self._warnings: list[str] = []
         self._notes: list[str] = []
         self._corrector = Corrector(lease, pages, self._request, self._warnings, self._notes)

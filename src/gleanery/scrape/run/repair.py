@@ -26,7 +26,7 @@ from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.by_link import find_link
 from gleanery.scrape.paging.strategies import load_first_page
 from gleanery.scrape.request import ScrapeRequest
-from gleanery.scrape.run.checkpoint import CheckResult
+from gleanery.scrape.run.checkpoint import SourceCheck
 from gleanery.scrape.structure import BY_ACTION, Overrides, Structure
 
 _MAX_LATER_PAGES = 4
@@ -62,7 +62,7 @@ class SourceChecker:
         self._context = request.extraction.context_for
         self._problems: list[str] = []
         self.structure = structure.model_copy(deep=True)
-        self.result = CheckResult()
+        self.result = SourceCheck()
 
     def run(self) -> None:
         stored, request = self._stored, self._request

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 
 from gleanery.core.schemas import Schema
 from gleanery.core.version import VERSION
-from gleanery.jobs.models import UsageInfo
+from gleanery.jobs.ai_models import UsageInfo
 from gleanery.jobs.store import JobInfo, JobLogLine, JobWithResult, Status
 from gleanery.server.api.dependencies import Body, Window
 from gleanery.server.api.responses import JobStarted, Paged, job_started
