@@ -96,14 +96,16 @@ class Loader:
 
         return retry_bad_pages(self.fetcher, attempt)
 
-    def fetch(self, url: str, engine: Engine = "http") -> Document:
-        """The page as that engine gets it, not yet judged."""
+    def fetch(
+        self, url: str, engine: Engine = "http", read: Callable[[Response], Document] = parse_page
+    ) -> Document:
+        """The page as that engine gets it, not yet judged. `read` parses an answer by HTTP."""
         if engine == "browser":
             return self.render(url)
         if engine == "firecrawl":
             assert self.firecrawl is not None
             return self.fetcher.wait(self.firecrawl.fetch(url)).parse()
-        return self._download(url, parse_page)[1]
+        return self._download(url, read)[1]
 
     def render(self, url: str) -> Document:
         """The page once its scripts have run. Threads take turns at one browser tab."""

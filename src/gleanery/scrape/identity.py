@@ -33,7 +33,7 @@ class RowIdentity:
 
     def __init__(self, fields: Sequence[Field], user_key: Sequence[str] = ()) -> None:
         self._user_key = user_key
-        record_id = next((f.name for f in fields if not f.selector and f.path in _ID_PATHS), None)
+        record_id = next((f.name for f in fields if f.is_data and f.path in _ID_PATHS), None)
         self._link = record_id or Roles.of(fields).link
         self._stable = [field.name for field in fields if not (field.relative or field.late)]
         self._naming = [self._link, *_naming_fields(fields)]

@@ -235,6 +235,7 @@ class Pages:
         """Once set, requests by HTTP are conditional."""
         self.answers: dict[DataRequest, DataAnswer] = {}
         """The data that analysis has asked for, so that the walk does not ask again."""
+        self.read_page: Callable[[Response], Document] = parse_page
         self.landing: str | None = None
         """Where the page of a site's own API was, after any redirects."""
         self._firecrawl = firecrawl
@@ -363,7 +364,7 @@ class Pages:
         self._keys_of_load = self._unjudged[url] = []
         try:
             if is_web(url):
-                return self.loader.fetch(url)
+                return self.loader.fetch(url, read=self.read_page)
             return _read_saved_page(url, self._saved_from)
         except FetchError as error:
             return error

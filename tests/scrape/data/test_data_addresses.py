@@ -105,6 +105,20 @@ APIS = {
     ),
     "offset and total": ("", lambda q: {"works": window(q.get("skip", 0)), "total": 25}),
     "given offset": ("?offset=0&limit=10", lambda q: window(q["offset"])),
+    "transfer limit": (
+        "",
+        lambda q: {
+            "features": window(q.get("resultOffset", 0)),
+            "exceededTransferLimit": more_after(q.get("resultOffset", 0)),
+        },
+    ),
+    "forum": (
+        "",
+        lambda q: {
+            "users": records(40),
+            "topic_list": {"topics": window(q.get("at", 0)), "more_topics_url": next_url(q)},
+        },
+    ),
     "page": ("", by_page(WORKS)),
     "page from zero": (
         "",
@@ -433,3 +447,61 @@ def test_a_path_need_not_be_css_but_a_pages_selector_must(site, workspace):
     )
     with pytest.raises(UsageError, match="selector"):
         workspace.scrape(f"{site.url}/page", item_selector="days[].works[]")
+
+
+@pytest.mark.parametrize(
+    "bad", [as_json({"message": "Rate limit exceeded"}, 403), as_json({"error": "Backend timeout"})]
+)
+def test_a_failure_of_page_two_is_not_taken_for_a_single_page(site, workspace, bad):
+    run = workspace.scrape(serve_api(site, lambda query: bad if query else window(0)))
+    assert (run.complete, run.items) == (False, 10)
+
+
+def test_an_empty_page_with_a_cursor_is_no_end(site, workspace):
+    pages = {None: (window(0), "b"), "b": ([], "c"), "c": (WORKS[10:], None)}
+    keys = ("files", "nextPageToken")
+    url = serve_api(site, lambda q: dict(zip(keys, pages[q.get("pageToken")], strict=True)))
+    assert rows_of(workspace, workspace.scrape(url)) == WORKS
+
+
+def test_a_cursor_whose_parameter_is_not_found_makes_the_run_incomplete(site, workspace):
+    run = workspace.scrape(serve_api(site, lambda query: {"rows": WORKS, "next_key": "abc"}))
+    assert (run.complete, run.stop_reason) == (False, "paging_lost")
+    assert "Put its paging parameter in the address" in run.warnings[1]
+
+
+def test_values_are_kept_whole_and_in_line(site, workspace):
+    things = [
+        {
+            "size": size,
+            "weight": "n/a" if size == "XL" else 2,
+            "note": "One\n  two",
+            "variants": [{"sku": "A", "was": None}, {"sku": "B", "was": "9.50"}],
+            "index": {f"word{size}{n}": [n] for n in range(30)},
+            "+1": 1,
+        }
+        for size in ("36", "38", "40", "XL")
+    ]
+    site.pages["/things"] = as_json(things)
+    rows = rows_of(workspace, workspace.scrape(f"{site.url}/things"))
+    assert json.loads(rows[3].pop("index")) == things[3]["index"]
+    assert rows[3] == {
+        "size": "XL",
+        "weight": None,
+        "note": "One\n  two",
+        "variants_sku": ["A", "B"],
+        "variants_was": [None, 9.5],
+        "plus_1": 1,
+    }
+
+
+def test_details_may_be_json_too(site, workspace):
+    works = [{"title": w["title"], "url": f"/api/{w['id']}"} for w in WORKS[:6]]
+    for work in WORKS[:6]:
+        site.pages[f"/api/{work['id']}"] = as_json(
+            {"data": work | {"owner": {"town": f"T{work['id']}"}}}
+        )
+    rows = rows_of(workspace, workspace.scrape(serve_api(site, lambda q: works), details=True))
+    assert [(row["price"], row["owner_town"]) for row in rows] == [
+        (w["price"], f"T{w['id']}") for w in WORKS[:6]
+    ]

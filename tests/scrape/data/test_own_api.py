@@ -311,3 +311,29 @@ def test_a_column_that_the_page_does_not_name_is_named_after_its_key(site, works
     serve_api(site, by_page(WORKS))
     url = serve_app(site, card=CARD.replace('"artist"', '"text-sm mt-2"'))
     assert rows_of(workspace, workspace.scrape(url)) == shown(site)
+
+
+def test_a_discount_that_the_first_screens_lack_is_left_to_the_page(site, workspace):
+    works = [
+        work | {"discount": 50 * (work["id"] == 33), "qty": 1 + work["id"] // 30} for work in WORKS
+    ]
+    serve_api(site, by_page(works))
+    card = CARD.replace("w.price", "w.price * (100 - w.discount) / 100")
+    run = workspace.scrape(serve_app(site, card=card))
+    lowered = [w | {"price": w["price"] * (100 - w["discount"]) / 100} for w in works]
+    assert rows_of(workspace, run) == shown(site, lowered)
+
+
+def test_a_key_that_never_varied_on_screen_is_no_part_of_a_link(site, workspace, without_browser):
+    serve_api(site, by_page([work | {"views": work["id"] // 30} for work in WORKS]))
+    workspace.scrape(serve_app(site), name="works")
+    assert rows_of(workspace, without_browser()) == shown(site)
+
+
+def test_an_api_that_turns_to_cents_is_learned_again(site, workspace, without_browser):
+    serve_api(site, by_page(WORKS))
+    workspace.scrape(serve_app(site), name="works")
+    serve_api(site, by_page([work | {"price": round(work["price"] * 100)} for work in WORKS]))
+    serve_app(site, card=CARD.replace("w.price", "w.price / 100"))
+    assert rows_of(workspace, workspace.run("works")) == shown(site)
+    assert rows_of(workspace, without_browser()) == shown(site)

@@ -35,6 +35,10 @@ Value = str | Number | None
 
 FOR_MACHINES = "for machines"
 """In a tally: the cells come from markup, which has a decimal point in every language."""
+AS_DATA = "as data"
+"""In a tally: the cells are a table's or an API's, where a word among numbers is a value."""
+PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown tba tbc tbd".split())
+"""What a table has in place of a value."""
 
 _FREE = re.compile(
     r"free(?: entry| admission)?|eintritt frei|entrée libre|gratis|"
@@ -289,6 +293,9 @@ class ColumnEvidence(Counter[str]):
 
     def _fits(self, kind: str, fitting: int) -> bool:
         """Whether enough cells fit, taking a few recurring words ("n/a") for missing values."""
+        if self[AS_DATA]:
+            blank = sum(n for word, n in self._with_prefix("word:") if word in PLACEHOLDERS)
+            return fitting > 0 and fitting == self["cells"] - blank
         few_words = len(self._with_prefix("word:")) <= _MAX_PLACEHOLDERS and not self["overflow"]
         placeholders = self["wordy"] if few_words else 0
         if kind != "money" and placeholders > 3 * fitting:

@@ -21,7 +21,7 @@ from gleanery.core.notices import Notice, join_lines
 from gleanery.core.records import utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import ascii_digits, clean
-from gleanery.core.values.columns import ColumnEvidence, Format
+from gleanery.core.values.columns import PLACEHOLDERS, ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture, DecimalMark
 from gleanery.core.values.currencies import is_minor
 from gleanery.core.values.dates.calendars import has_buddhist_years, replace_buddhist_years
@@ -35,7 +35,6 @@ from gleanery.files.readers.sheet import Cell, FormattedCell, Sheet, is_blank, q
 _SPREADSHEET_ERRORS = frozenset(
     "#N/A #NV #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! NULL \\N".split()
 )
-_PLACEHOLDERS = frozenset("- -- – — ? n/a n.a. na nan nat null none unknown tba tbc tbd".split())
 _TEXT_KINDS = ("text", "long_text", "name", "person", "organisation", "address", "code")
 _LOOSE_CLOCK = re.compile(r"(?i)^(\d\d?)(?:\.(\d\d)| ?h(?=$| ?-))")
 _CLOCK_RANGE = re.compile(r"[-–] ?\d(?!\d:\d\d$)|^[\d:]{4,5} ?[-–]")  # but not an offset
@@ -66,7 +65,7 @@ def is_missing(cell: Cell, field: EntityField | None = None) -> bool:
         return is_blank(cell)
     text = cell.strip()
     is_typed = field is None or field.kind not in _TEXT_KINDS
-    return not text or text in _SPREADSHEET_ERRORS or (is_typed and text.lower() in _PLACEHOLDERS)
+    return not text or text in _SPREADSHEET_ERRORS or (is_typed and text.lower() in PLACEHOLDERS)
 
 
 def parse_clock(cell: Cell) -> str | None:

@@ -143,6 +143,16 @@ def find_signs(answer: DataAnswer) -> DataPaging:
     )
 
 
+def find_signs_of_last_page(answer: DataAnswer) -> DataPaging:
+    """As `find_signs`, where no way on was found. A cursor then speaks of more."""
+    signs = find_signs(answer)
+    cursors = (leaf for leaf in answer.notes if fold_name(leaf.keys[-1]).startswith("next"))
+    cursor = next((leaf for leaf in cursors if isinstance(leaf.value, str) and leaf.value), None)
+    if cursor is None or signs.has_more or signs.total:
+        return signs
+    return signs.model_copy(update={"has_more": f"is_set({cursor.path})"})
+
+
 def says_more(answer: DataAnswer, paging: DataPaging) -> bool | None:
     """Whether the answer says that there is another page. None if it is silent."""
     said = evaluate(paging.has_more, answer.data) if paging.has_more else None
@@ -170,7 +180,7 @@ def find_totals(answer: DataAnswer, paging: DataPaging) -> StatedTotals:
 
 def speaks_of_more(answer: DataAnswer) -> bool:
     """Whether the answer says, in any way, that it is not the whole listing."""
-    signs = find_signs(answer)
+    signs = find_signs_of_last_page(answer)
     stated = find_totals(answer, signs)
     is_short = (stated.items or 0) > len(answer.records) or (stated.pages or 0) > 1
     return is_short or bool(says_more(answer, signs))

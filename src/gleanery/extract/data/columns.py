@@ -1,6 +1,7 @@
 """Makes a field of each key that records have, named after that key."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,19 +9,22 @@ from typing import Any
 from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.urls import is_web
 from gleanery.extract.data.keys import KEY_WORDS, DataLeaf, fold_name, list_leaves, split_key
-from gleanery.extract.data.paths import parse_moment
+from gleanery.extract.data.paths import join_path, parse_moment
 from gleanery.extract.listing.plan import Field
 
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|img)\b[^<>]*>|&(?:amp|quot|lt|gt|nbsp|#\d+|#x[\da-f]+);")
-_BARE_PATH = re.compile(r"(?:text|timestamp)\((.*)\)", re.DOTALL)
+_SIGN = re.compile(r"%|^[+-](?=\d)")
+_SIGN_WORDS = {"%": " percent ", "+": "plus ", "-": "minus "}
+_BARE_PATH = re.compile(r"(?:text|timestamp|json)\((.*)\)", re.DOTALL)
 _SAMPLE_SIZE = 50
+_MOST_KEYS = 60
 _LONGEST_NAME = 90
 _LONGEST_TITLE = 300
 
 
 def find_fields(records: Sequence[Any], *, is_plain: bool = False) -> list[Field]:
     """The records' fields, untyped but for URLs. With `is_plain`, no value is taken for HTML."""
-    columns = _gather_columns(records)
+    columns = _gather_columns(records, _find_maps(records))
     fields = _make_fields(columns, (), is_plain)
     title, link = _choose_title(fields, columns), _choose_link(fields)
     roles = {title: "title", link: "link"}
@@ -34,7 +38,8 @@ def find_late_fields(
 ) -> list[Field]:
     """The fields that only these records have."""
     paths = {bare_path(field.path or "") for field in known}
-    columns = {path: c for path, c in _gather_columns(records).items() if path not in paths}
+    maps = {bare_path(f.path) for f in known if f.path and f.path.startswith("json(")}
+    columns = {path: c for path, c in _gather_columns(records, maps).items() if path not in paths}
     fields = _make_fields(columns, [field.name for field in known], is_plain)
     return [replace(field, late=True) for field in fields]
 
@@ -51,21 +56,33 @@ def name_path(path: str) -> str | None:
     return _choose_name(keys, (), ()) if all(map(str.isidentifier, keys)) else None
 
 
-def _gather_columns(records: Sequence[Any]) -> dict[str, list[DataLeaf]]:
+def _gather_columns(records: Sequence[Any], maps: Collection[str]) -> dict[str, list[DataLeaf]]:
     """By bare path, its first values. A key that is a list in some records is one column."""
     columns: dict[str, list[DataLeaf]] = {}
     for record in records:
-        for leaf in list_leaves(record):
+        for leaf in list_leaves(record, whole=maps):
             path = leaf.path.removesuffix("[]")
-            if path not in columns and len(columns) <= 2 * MAX_TABLE_FIELDS:
-                columns[path] = []
-            sample = columns.get(path)
-            is_wanted = sample is not None and (
-                len(sample) < _SAMPLE_SIZE or leaf.is_listed > sample[-1].is_listed
-            )
-            if sample is not None and is_wanted and (leaf.value != "" or not sample):
+            if path not in columns and len(columns) > 2 * MAX_TABLE_FIELDS:
+                continue
+            sample = columns.setdefault(path, [leaf])
+            has_room = len(sample) < _SAMPLE_SIZE or leaf.is_listed > sample[-1].is_listed
+            if has_room and leaf.value != "" and leaf is not sample[0]:
                 sample.append(leaf)
     return {path: leaves for path, leaves in columns.items() if not _is_machinery(leaves[0].keys)}
+
+
+def _find_maps(records: Sequence[Any]) -> set[str]:
+    """The paths of the objects whose keys are data, such as words or ids, and name no column."""
+    keys: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for record in (record for record in records if isinstance(record, dict)):
+        for key, held in record.items():
+            if isinstance(held, dict) and fold_name(key) not in KEY_WORDS["wrappers"]:
+                keys[join_path("@", key)].update(held.keys())
+    return {
+        path
+        for path, counts in keys.items()
+        if len(counts) > _MOST_KEYS and counts.total() < len(counts) * len(records) / 2
+    }
 
 
 def _is_machinery(keys: Sequence[str]) -> bool:
@@ -91,7 +108,11 @@ def _make_fields(
 
 
 def _name_keys(keys: Sequence[str]) -> str:
-    words = (word for key in keys for word in split_key(key.replace("%", " percent ")))
+    words = (
+        word
+        for key in keys
+        for word in split_key(_SIGN.sub(lambda sign: _SIGN_WORDS[sign[0]], key))
+    )
     return "_".join(words)[:_LONGEST_NAME] or "value"
 
 
@@ -113,6 +134,8 @@ def _make_field(name: str, path: str, leaves: list[DataLeaf], is_plain: bool) ->
     field = Field(
         name=name, selector="", path=path, multiple=any(leaf.is_listed for leaf in leaves)
     )
+    if any(isinstance(value, dict) for value in values):
+        return replace(field, path=f"json({path})")
     may_be_relative = last_word in KEY_WORDS["address"]
     if values and all(_is_address(value, may_be_relative) for value in values):
         return replace(field, type="url")
@@ -124,6 +147,8 @@ def _make_field(name: str, path: str, leaves: list[DataLeaf], is_plain: bool) ->
         or any(map(_MARKUP.search, texts))
     ):
         return replace(field, path=f"text({path})")
+    if texts and all(text.startswith("/Date(") for text in texts) and not field.multiple:
+        return replace(field, path=f"timestamp({path})")
     is_count = not texts and not field.multiple and any(values)
     if (
         is_count

@@ -1,7 +1,7 @@
 """The keys of records: their words, and the paths to their values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from gleanery.core.word_lists import load_toml, words_in
@@ -39,23 +39,27 @@ def is_named(parameter: str, *kinds: str) -> bool:
     return any(fold_name(parameter.rpartition(".")[2]) in PAGING_WORDS[kind] for kind in kinds)
 
 
-def list_leaves(record: Any) -> Iterator[DataLeaf]:
-    """Each value that is no object. A record that is a list has a value at each place."""
-    if isinstance(record, list):
-        for place, value in enumerate(record[:_MAX_KEYS]):
-            yield from _descend(DataLeaf(f"[{place}]", (f"column {place + 1}",), value))
-    else:
-        yield from _descend(DataLeaf("@", (), record))
+def list_leaves(
+    record: Any, *, with_nulls: bool = False, whole: Collection[str] = ()
+) -> Iterator[DataLeaf]:
+    """Each value that is no object, or whose path is among `whole`."""
+    starts = [DataLeaf("@", (), record)]
+    if isinstance(record, list):  # a row, with a value at each place
+        places = enumerate(record[:_MAX_KEYS])
+        starts = [DataLeaf(f"[{n}]", (f"column {n + 1}",), value) for n, value in places]
+    leaves = (leaf for start in starts for leaf in _descend(start, whole))
+    return (leaf for leaf in leaves if with_nulls or leaf.value is not None)
 
 
-def _descend(leaf: DataLeaf) -> Iterator[DataLeaf]:
+def _descend(leaf: DataLeaf, whole: Collection[str]) -> Iterator[DataLeaf]:
     path, keys, value, is_listed = leaf
-    if isinstance(value, dict):
-        if len(keys) < _MAX_DEPTH:
-            for key, held in list(value.items())[:_MAX_KEYS]:
-                yield from _descend(DataLeaf(join_path(path, key), (*keys, key), held, is_listed))
+    if isinstance(value, dict) and path not in whole:
+        for key, held in list(value.items())[:_MAX_KEYS] if len(keys) < _MAX_DEPTH else ():
+            yield from _descend(
+                DataLeaf(join_path(path, key), (*keys, key), held, is_listed), whole
+            )
     elif isinstance(value, list) and not path.endswith("[]"):
         for held in value[:_MAX_KEYS]:
-            yield from _descend(DataLeaf(f"{path}[]", keys, held, is_listed=True))
-    elif value is not None:
+            yield from _descend(DataLeaf(f"{path}[]", keys, held, is_listed=True), whole)
+    else:
         yield leaf

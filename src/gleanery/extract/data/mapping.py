@@ -5,7 +5,7 @@ So a row has the same text, type and key whether it comes from the page or from 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from babel import Locale, UnknownLocaleError
 
 from gleanery.core.values.context import Context, Culture
 from gleanery.core.values.dates.cells import scan_date
-from gleanery.extract.data.keys import KEY_WORDS, DataLeaf, fold_name, list_leaves, split_key
+from gleanery.extract.data.keys import fold_name, list_leaves, split_key
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.paths import (
     MAX_PATH_LENGTH,
@@ -87,38 +87,7 @@ def learn_mapping(
             return None
         mapped.append(replace(field, path=path))
         ties += column.ties
-    if any(field.money for field in fields):
-        # A sign that is written into a path is right only while the data's currency stays.
-        ties += _pin_constants(records, lambda leaf: "currency" in fold_name(leaf.path))
     return Mapping(mapped, [tie for n, tie in enumerate(ties) if tie not in ties[:n]])
-
-
-def pin_visibility(shown: Sequence[Any]) -> list[list[str]]:
-    """Ties for keys such as `draft`, if the screen had one value: the page may hide the others."""
-
-    def may_hide(leaf: DataLeaf) -> bool:
-        is_named = not KEY_WORDS["visibility"].isdisjoint(split_key(" ".join(leaf.keys[-1:])))
-        return is_named and (isinstance(leaf.value, bool) or leaf.keys[-1] == "status")
-
-    return _pin_constants(shown, may_hide)
-
-
-def _pin_constants(
-    records: Sequence[Any], is_wanted: Callable[[DataLeaf], bool]
-) -> list[list[str]]:
-    ties = []
-    for leaf in list_leaves(records[0]):
-        if not leaf.is_listed and is_wanted(leaf):
-            if len({to_text(evaluate(leaf.path, record)) for record in records}) == 1:
-                ties.append([leaf.path, quote_text(to_text(leaf.value))])
-    return ties
-
-
-def find_broken_tie(ties: Sequence[Sequence[str]], records: Sequence[Any]) -> str | None:
-    for tie in ties:
-        if any(len({to_text(evaluate(path, record)) for path in tie}) > 1 for record in records):
-            return f"{' and '.join(tie)} were equal on screen, and differ in a record"
-    return None
 
 
 class _Sample:
@@ -171,7 +140,8 @@ def _list_wordings(path: str, value: Any, culture: Culture) -> Iterator[str]:
 def _list_date_patterns(culture: Culture) -> list[tuple[str, str]]:
     """Scripts write dates in the page's language, or in the browser's."""
     found = []
-    for name in (f"{culture.language}_{culture.territory}", culture.language, "en", "en_GB"):
+    local = [f"{culture.language}_{culture.territory}"] if culture.territory else []
+    for name in (*local, culture.language, "en", "en_GB"):
         try:
             locale = Locale.parse(name)
         except (ValueError, UnknownLocaleError):  # pages declare languages that do not exist
@@ -279,8 +249,7 @@ class _Template:
                 (part := sample.text(wording.path, n)) and part in text for n, text in texts.items()
             ):
                 parts = tuple(sample.text(wording.path, place) for place in texts)
-                is_telling = len(set(parts)) > 1 or len(parts[0]) >= _SHORTEST_CONSTANT
-                if is_telling or parts[0] == self._texts[0] or wording.path.startswith("symbol("):
+                if len(set(parts)) > 1 or self._may_be_constant(parts[0], wording):
                     self._groups.setdefault(parts, []).append(wording)
         self._longest_first = sorted(self._groups, key=lambda parts: -sum(map(len, parts)))
         self._dead_ends: set[tuple[int, ...]] = set()
@@ -304,6 +273,16 @@ class _Template:
             written.append(paths[0])
             ties += [paths] if len(paths) > 1 else []
         return (written[0] if len(written) == 1 else f"concat({', '.join(written)})"), ties
+
+    def _may_be_constant(self, part: str, wording: _Wording) -> bool:
+        """A value that never varied on screen matches any fixed text by chance, as 0 does."""
+        text = self._texts[0]
+        if part == text or wording.path.startswith("symbol("):
+            return True
+        after_host = text.split("/", 3)[-1] if self._field.type == "url" else text
+        is_word = wording.path.startswith("date(") or any(map(str.isalpha, part))
+        stands_alone = re.findall(rf"(?<!\w){re.escape(part)}(?!\w)", after_host)
+        return is_word and len(part) >= _SHORTEST_CONSTANT and len(stands_alone) == text.count(part)
 
     def _unlikeness(self, source: str) -> tuple[bool, int]:
         return set(split_key(source)).isdisjoint(split_key(self._field.name)), len(source)

@@ -18,7 +18,8 @@ _ADDRESS = re.compile(r"(?:https?://|/[^/?\s]*[/?.]|[\w./-]*\?)\S*")
 _GRAPHQL_CURSOR = re.compile(r"\bafter\s*:\s*\$(\w+)")
 _ROUND_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 100, 200, 250, 500, 1000)
 """An answer of such a size may be a page, though it does not say so."""
-_MAX_GUESSES = 8
+_OFFSET_NAMES = ("offset", "skip", "start", "from", "resultOffset", "startIndex")
+_MAX_GUESSES = 12
 
 
 def find_next_request(answer: DataAnswer, paging: DataPaging) -> DataRequest | None:
@@ -108,6 +109,7 @@ def _learn_counters(first: DataAnswer, changed: dict[str, str]) -> list[Way]:
 def _find_next_url(answer: DataAnswer) -> str | None:
     for leaf in answer.notes:
         is_next = any("next" in split_key(key) for key in leaf.keys[-2:])
+        is_next |= {"more", "url"} <= set(split_key(leaf.keys[-1]))
         if is_next and isinstance(leaf.value, str) and _ADDRESS.fullmatch(leaf.value):
             return leaf.path
     return None
@@ -149,13 +151,15 @@ def _guess_counters(answer: DataAnswer, signs: DataPaging) -> Iterator[Way]:
         if (echo := answer.find_note(kind, int)) and echo.value in (0, 1):
             for name in (echo.keys[-1], kind):
                 yield {"kind": kind, "parameter": _place_in(request, name), "start": echo.value}
-    if stated.items or stated.pages or says_more(answer, signs) or size in _ROUND_SIZES:
+    is_promised = stated.items or stated.pages or says_more(answer, signs)
+    if is_promised or size in _ROUND_SIZES:
         sign = next((name[:1] for name in request.parameters if name[:1] in ("$", "_")), "")
         # Page 1 is tried before page 2, or an API that counts from 0 would lose a page.
         for start in (0, 1):
             yield {"kind": "page", "parameter": _place_in(request, f"{sign}page"), "start": start}
-        for name in ("offset", "skip", "start") if sign or stated.items else ("offset",):
-            yield {"kind": "offset", "parameter": _place_in(request, sign + name)}
+        names = _OFFSET_NAMES if sign or is_promised else _OFFSET_NAMES[:1]
+        for name in dict.fromkeys([*(sign + name for name in names), "$offset"]):
+            yield {"kind": "offset", "parameter": _place_in(request, name)}
 
 
 def _place_in(request: DataRequest, name: str) -> str:

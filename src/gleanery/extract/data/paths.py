@@ -27,17 +27,19 @@ from jmespath.functions import Functions, signature
 
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_PAGE_BYTES
-from gleanery.core.text import clean
+from gleanery.core.text import clean, storable
 from gleanery.core.urls import resolve
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.listing.extraction import Row
-from gleanery.extract.listing.plan import Cell, Cells, Field
+from gleanery.extract.listing.plan import Cells, Field
 from gleanery.html.document import Document
 from gleanery.html.text import text_of
 
 MAX_PATH_LENGTH = 1_000
 
 _PLAIN_KEY = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PROJECTION = re.compile(r"([\w.]+\[\])\.([\w.]+)")
+_DOT_NET_DATE = re.compile(r"/Date\((\d{9,13})(?:[+-]\d{4})?\)/")
 _NUMBER_SAMPLE = re.compile(r"1(\D?)234(?:([.,])(0*)(#*))?")
 _BUILT_IN = {"join", "length", "map", "not_null", "reverse", "sort_by", "to_number", "values"}
 """The other functions of JMESPath, and its multi-selects, could make a small answer huge."""
@@ -83,25 +85,35 @@ def evaluate(path: str, data: Any) -> Any:
         raise DataError(f"{path} does not fit its values") from error
 
 
-def read_cell(path: str, record: Any) -> Cell | None:
-    value = evaluate(path, record)
-    if isinstance(value, list):
-        return [text for text in map(to_text, value) if text] or None
-    return to_text(value) or None
-
-
 def read_cells(record: Any, fields: Sequence[Field], base_url: str) -> Cells:
     cells: Cells = {}
     for field in fields:
         if field.type == "currency" or not field.path:
             continue
-        if (cell := read_cell(field.path, record)) is None:
-            continue
-        texts = [cell] if isinstance(cell, str) else cell
+        # A page shows a text on one line, while data of its own keeps its layout.
+        word = to_text if field.selector else _to_lines
+        texts = [word(value) for value in _read_values(field.path, record)]
         if field.type == "url":
-            texts = [resolve(base_url, text) or text for text in texts]
-        cells[field.name] = texts if field.multiple else ", ".join(texts)
+            texts = [text and (resolve(base_url, text) or text) for text in texts]
+        if field.selector or not field.multiple:
+            texts = list(filter(None, texts))
+        if any(texts):
+            cells[field.name] = texts if field.multiple else ", ".join(texts)
     return cells
+
+
+def _read_values(path: str, record: Any) -> list[Any]:
+    """`a[].b` keeps a place for each of `a` that lacks `b`, so that it lines up with `a[].c`."""
+    if projection := _PROJECTION.fullmatch(path):
+        return [evaluate(projection[2], held) for held in evaluate(projection[1], record) or ()]
+    value = evaluate(path, record)
+    return value if isinstance(value, list) else [value]
+
+
+def _to_lines(value: Any) -> str:
+    return (
+        storable(value).replace("\r\n", "\n").strip() if isinstance(value, str) else to_text(value)
+    )
 
 
 def read_rows(records: Sequence[Any], fields: Sequence[Field], base_url: str) -> list[Row]:
@@ -128,6 +140,8 @@ def html_to_text(html: str) -> str:
 
 def parse_moment(value: Any) -> datetime | None:
     """An ISO 8601 text, or a count of seconds or milliseconds since 1970."""
+    if isinstance(value, str) and (wrapped := _DOT_NET_DATE.fullmatch(value)):
+        value = int(wrapped[1])
     if isinstance(value, int | float) and not isinstance(value, bool) and isfinite(value):
         seconds = value if value < _SECONDS_SINCE_EPOCH.stop else value / 1000
         return (
@@ -192,6 +206,14 @@ class _DisplayFunctions(Functions):
         if isinstance(html, list):
             return [html_to_text(to_text(part)) for part in html]
         return html_to_text(html) if isinstance(html, str) else html
+
+    @signature(_ANY)
+    def _func_json(self, value: Any) -> str | None:
+        return json.dumps(value, ensure_ascii=False) if value else None
+
+    @signature(_ANY)
+    def _func_is_set(self, value: Any) -> bool:
+        return bool(value) and _to_decimal(value) != 0
 
     @signature(_ANY)
     def _func_upper(self, value: Any) -> str:

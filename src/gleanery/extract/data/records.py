@@ -16,6 +16,7 @@ _MAX_KEYS = 200
 _SAMPLE_SIZE = 20
 _FEWEST_KEYED = 3
 _LONGEST_WRAPPER_LIST = 5
+_SIDELOADED_FACTOR = 0.5
 _NAMED_FACTOR, _ASIDE_FACTOR, _KEYED_FACTOR, _INNER_FACTOR = 3.0, 0.02, 0.5, 0.1
 
 
@@ -54,6 +55,8 @@ def _search(value: Any, path: str, key: str, weight: float, depth: int) -> Itera
     name = fold_name(key)
     if name in KEY_WORDS["asides"]:
         weight *= _ASIDE_FACTOR
+    elif name in KEY_WORDS["sideloaded"]:
+        weight *= _SIDELOADED_FACTOR
     own_weight = weight * (_NAMED_FACTOR if name in KEY_WORDS["records"] or not depth else 1)
     if depth > _MAX_DEPTH:
         return

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from math import log10
 from typing import Any
 
+from gleanery.core.values.context import Context
 from gleanery.extract.data.columns import bare_path, find_fields
 from gleanery.extract.data.keys import fold_name
 from gleanery.extract.data.paths import read_cells
@@ -58,6 +60,25 @@ def repair_fields(
         elif lost.name in needed:
             repair.lost.append(lost.name)
     return repair
+
+
+def find_rescaled(
+    fields: Sequence[Field], rows: Sequence[Cells], memory: Memory, context: Context
+) -> list[str]:
+    """The fields whose known values have nearly all moved their decimal point alike."""
+    pairs, rescaled = _pair_rows(memory.rows, rows), []
+    for one in (one for one in fields if one.type == "number" and not one.multiple):
+        texts = ([str(cells.get(one.name, "")) for cells in pair] for pair in pairs)
+        values = ([one.convert(text, context) for text in pair] for pair in texts)
+        shifts = [
+            log10(abs(new / old))
+            for old, new in values
+            if old and new and not (isinstance(old, str) or isinstance(new, str))
+        ]
+        whole = [shift for shift in shifts if round(shift) and abs(shift - round(shift)) < 0.01]
+        if len(whole) >= max(_FEWEST_PAIRS, _AGREEING_SHARE * len(shifts)):
+            rescaled.append(one.name)
+    return rescaled
 
 
 def _pair_rows(before: Sequence[Cells], now: Sequence[Cells]) -> list[tuple[Cells, Cells]]:

@@ -50,6 +50,11 @@ class Field(Format):
         return (self.attribute or "").partition(":")[0] == HEADING and self.type != "currency"
 
     @property
+    def is_data(self) -> bool:
+        """Whether it is a key of an address that is data, and on no page."""
+        return bool(self.path) and not self.selector
+
+    @property
     def is_json_ld(self) -> bool:
         return (self.attribute or "").startswith(JSON_LD_PREFIX)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from gleanery.core.values.columns import FOR_MACHINES, ColumnEvidence, Format, Value
+from gleanery.core.values.columns import AS_DATA, FOR_MACHINES, ColumnEvidence, Format, Value
 from gleanery.core.values.context import Context
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Cells, Field, texts_of
 
@@ -24,12 +24,14 @@ def gather_evidence(
     """Add the rows to the evidence of each field whose type depends on its values."""
     names = [field.name for field in fields if is_typed_by_values(field)]
     machine_readable = {field.name for field in fields if _is_machine_readable(field)}
+    of_data = {field.name for field in fields if field.is_data}
     for cells in rows:
         for name in names:
             if cell := cells.get(name):
                 if name not in evidence:
-                    evidence[name] = ColumnEvidence({FOR_MACHINES: int(name in machine_readable)})
-                for text in texts_of(cell):
+                    marks = {FOR_MACHINES: name in machine_readable, AS_DATA: name in of_data}
+                    evidence[name] = ColumnEvidence({mark: 1 for mark in marks if marks[mark]})
+                for text in filter(None, texts_of(cell)):
                     evidence[name].observe(text, context)
 
 
@@ -75,7 +77,7 @@ def convert_row(cells: Cells, fields: Sequence[Field], context: Context) -> Type
         elif isinstance(cell, str):
             row[field.name] = field.convert(cell, context)
         else:
-            row[field.name] = [field.convert(text, context) for text in cell]
+            row[field.name] = [field.convert(text, context) if text else None for text in cell]
     return row
 
 

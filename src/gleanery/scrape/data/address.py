@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 from gleanery.core.errors import FetchError, NoListError, UsageError
+from gleanery.core.limits import MAX_TABLE_FIELDS
 from gleanery.core.notices import Notice
 from gleanery.core.records import iso, utc_now
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web
 from gleanery.core.values.columns import ColumnEvidence
 from gleanery.core.version import VERSION
-from gleanery.extract.data.answers import DataAnswer, find_signs
+from gleanery.extract.data.answers import DataAnswer, find_signs_of_last_page, speaks_of_more
 from gleanery.extract.data.columns import find_fields
 from gleanery.extract.data.examples import find_list_with
 from gleanery.extract.data.keys import list_leaves
@@ -76,7 +77,7 @@ def analyse_data_address(pages: Pages, request: ScrapeRequest) -> DataFindings |
             f"{request.url} has no records, so there is no list to learn from. "
             "Scrape it when it has some."
         )
-    paging = loader.find_paging(answer, api, may_invent=True) or find_signs(answer)
+    paging = loader.find_paging(answer, api, may_invent=True) or find_signs_of_last_page(answer)
     api = api.model_copy(update={"paging": paging})
     document = loader.make_document(answer, api)
     fields = find_fields(answer.records, is_plain=format != "json")
@@ -86,7 +87,21 @@ def analyse_data_address(pages: Pages, request: ScrapeRequest) -> DataFindings |
     fields = _assign_types(fields, rows, request, document)
     structure = _describe(api, fields, len(answer.records))
     first = ListingAnalysis(document, structure.plan, rows, find_pager(document, []))
-    return DataFindings(first, structure.plan, "http", learned=structure)
+    return DataFindings(
+        first, structure.plan, "http", learned=structure, note=_find_doubts(answer, api, fields)
+    )
+
+
+def _find_doubts(answer: DataAnswer, api: ApiPlan, fields: list[Field]) -> str | None:
+    doubts = []
+    if api.paging.kind == "none" and speaks_of_more(answer):
+        doubts.append(
+            "No way to the API's next page was found. Put its paging parameter in the address, "
+            "with the first page's value, as in ?offset=0."
+        )
+    if len(fields) >= MAX_TABLE_FIELDS:
+        doubts.append(f"Of the records' keys, only the {MAX_TABLE_FIELDS} least nested are kept.")
+    return " ".join(doubts) or None
 
 
 def _find_format(loader: DataLoader, request: ScrapeRequest) -> DataFormat | None:

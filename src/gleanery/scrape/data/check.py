@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 from gleanery.extract.data.answers import DataAnswer, speaks_of_more
-from gleanery.extract.data.document import DataDocument
-from gleanery.extract.data.mapping import find_broken_tie
+from gleanery.extract.data.document import DataDocument, read_first_rows
 from gleanery.extract.data.paging import find_next_request, guess_paging
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.plan import ApiPlan
 from gleanery.extract.data.records import find_main_list, read_records
-from gleanery.extract.data.repair import repair_fields
-from gleanery.extract.repair.memory import Memory
+from gleanery.extract.data.repair import find_rescaled, repair_fields
+from gleanery.extract.data.ties import find_broken_tie
+from gleanery.extract.repair.memory import MAX_ROWS, Memory
 from gleanery.scrape.data.loading import DataLoader, first_request
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.request import ScrapeRequest
@@ -43,6 +43,12 @@ def check_data(
     document, lost = loader.make_document(answer, api), []
     if problem := find_broken_tie(api.ties, answer.records):
         raise DataError(problem)
+    if not stored.is_data:
+        rows = [row.cells for row in read_first_rows(document, stored.plan, MAX_ROWS)]
+        if names := find_rescaled(
+            stored.fields, rows, memory, request.extraction.context_for(document)
+        ):
+            raise DataError(f"it has changed the unit of {', '.join(names)}")
     if answer.records:
         needed = request.extraction.needed_cells(structure.fields)
         mended = repair_fields(structure.fields, answer.records, document.url, memory, needed)

@@ -16,12 +16,13 @@ from gleanery.core.notices import Notice
 from gleanery.extract.data.alignment import RecordIndex, keep_telling_cells, list_sortings
 from gleanery.extract.data.answers import DataAnswer, find_signs, find_totals, speaks_of_more
 from gleanery.extract.data.columns import name_path
-from gleanery.extract.data.mapping import find_broken_tie, learn_mapping, pin_visibility
+from gleanery.extract.data.mapping import learn_mapping
 from gleanery.extract.data.paging import find_next_request, learn_paging, step_back
 from gleanery.extract.data.parsing import DataError, find_embedded_state, parse_json
 from gleanery.extract.data.plan import ApiPlan, DataPaging
 from gleanery.extract.data.records import find_record_lists, read_records
 from gleanery.extract.data.requests import DataRequest
+from gleanery.extract.data.ties import find_broken_tie, pin_unseen_cases
 from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.extract.listing.extraction import heads_of_rows
 from gleanery.extract.listing.plan import Cells
@@ -199,7 +200,9 @@ class _Discovery:
         mapping = learn_mapping(self._structure.fields, rows, shown, document.url, context)
         if mapping is None:
             return None
-        ties = mapping.ties + ([] if is_counted else pin_visibility(shown))
+        has_prices = any(field.money for field in mapping.fields)
+        pins = pin_unseen_cases(shown, records, has_prices=has_prices, may_hide=not is_counted)
+        ties = mapping.ties + pins
         if find_broken_tie(ties, records):
             return None
         confirmed = self._structure.with_fields(mapping.fields)

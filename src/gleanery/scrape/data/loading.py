@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from gleanery.core.errors import FetchError, LimitError
 from gleanery.core.values.context import Culture
-from gleanery.extract.data.answers import DataAnswer
-from gleanery.extract.data.document import DataDocument
+from gleanery.extract.data.answers import DataAnswer, speaks_of_more
+from gleanery.extract.data.document import DataDocument, make_record_page
 from gleanery.extract.data.feeds import parse_feed
 from gleanery.extract.data.paging import find_next_request, guess_paging
 from gleanery.extract.data.parsing import (
@@ -22,12 +22,12 @@ from gleanery.extract.data.plan import ApiPlan, DataFormat, DataPaging
 from gleanery.extract.data.records import read_records
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.links.feeds import is_feed
-from gleanery.fetch.errors import BadPageError, HostPausedError, is_transient
+from gleanery.fetch.errors import DENIED_STATUSES, BadPageError, HostPausedError, is_transient
 from gleanery.fetch.fetcher import Payload
 from gleanery.fetch.response import Response, is_page, parse_page
 from gleanery.files.readers.sheet import UnreadableError, as_text
 from gleanery.files.readers.tables import read_table_bytes
-from gleanery.html.document import decode
+from gleanery.html.document import Document, decode
 from gleanery.html.page_status import Judgement, judge, measure_page
 from gleanery.scrape.identity import digest
 from gleanery.scrape.page_status import judge_json
@@ -42,6 +42,11 @@ _ACCEPT: dict[DataFormat, str] = {
 _TABLE_TYPE = re.compile(r"csv|separated-values|excel|spreadsheet")
 _TABLE_NAME = re.compile(r"\b(?:csv|tsv|xlsx?|ods)\b", re.IGNORECASE)
 _TWO_SEPARATED_LINES = re.compile(rb"[^\n]*([,;\t])[^\n]*\n[^\n]*\1")
+_WRONG_REQUEST = re.compile(
+    r"invalid|unknown|unexpected|unrecogni|param|range|no more|web page", re.I
+)
+_MOST_KEYS_OF_AN_ERROR = 4
+_EXPORT_SIZE = 1_000
 _MOST_OVERLAP = 0.5
 """A next page may repeat some records of the first, but an ignored parameter repeats most."""
 
@@ -108,8 +113,12 @@ class DataLoader:
     ) -> DataPaging | None:
         """The first guess that brings new records.
 
-        With `may_invent`, a JSON API is also tried with parameters that its request lacks.
+        With `may_invent`, it also tries parameters that the request lacks.
         """
+        # A file has no pages, unless it says so or has the size of an export's page.
+        may_be_paged = (
+            api.format == "json" or speaks_of_more(first) or len(first.records) == _EXPORT_SIZE
+        )
         unanswered = None
         for paging in guess_paging(first):
             if paging.parameter is None:  # the answer gives the address itself
@@ -117,7 +126,7 @@ class DataLoader:
             is_invented = (
                 paging.kind != "cursor" and paging.parameter not in first.request.parameters
             )
-            if is_invented and not (may_invent and api.format == "json"):
+            if is_invented and not (may_invent and may_be_paged):
                 continue
             outcome = self._try_paging(first, api, paging)
             if outcome:
@@ -130,7 +139,7 @@ class DataLoader:
         return self._try_paging(first, api, paging) is not False
 
     def _try_paging(self, first: DataAnswer, api: ApiPlan, paging: DataPaging) -> bool | None:
-        """Whether it brings new records. None if the site failed in a way that may pass."""
+        """Whether it brings new records. None if the site failed for a reason of its own."""
         try:
             if (request := find_next_request(first, paging)) is None:
                 return False
@@ -138,9 +147,9 @@ class DataLoader:
         except DataError:  # the API does not know this parameter
             return False
         except FetchError as error:
-            is_outage = is_transient(error) or isinstance(error, HostPausedError)
-            is_rejection = isinstance(error, BadPageError) and error.judgement.status == "error"
-            return None if is_outage and not is_rejection else False
+            return False if _rejects_parameter(error, first.url) else None
+        if paging.kind == "cursor" and not records:  # a parameter that is ignored gives page one
+            return True
         known = set(map(digest, first.records))
         return sum(digest(record) in known for record in records) < _MOST_OVERLAP * len(records)
 
@@ -182,12 +191,35 @@ class DataLoader:
                 f"Row {min(sheet.overlong):,} has more cells than the header has."
             )
         rows = [dict(zip(sheet.columns, map(as_text, row), strict=True)) for row in sheet.rows]
-        return rows, sheet.warnings
+        # Without their codes, whose hints name the flags of an import.
+        return rows, [str(warning) for warning in sheet.warnings]
+
+
+def read_detail_page(response: Response) -> Document:
+    """The link of an API's record often leads to more JSON."""
+    if detect_format(response) != "json":
+        return parse_page(response)
+    try:
+        data = parse_json(decode_json_text(response))
+    except (DataError, LimitError) as error:
+        raise FetchError(response.url, str(error)) from error
+    if (verdict := judge_json(data)) and len(data) <= _MOST_KEYS_OF_AN_ERROR:
+        raise BadPageError(response.url, verdict)
+    return make_record_page(data, response.url)
 
 
 def first_request(api: ApiPlan, url: str) -> DataRequest:
     """`url` is the listing's."""
     return DataRequest(api.url or url, api.body)
+
+
+def _rejects_parameter(error: FetchError, url: str) -> bool:
+    """Whether the failure is the answer to a wrong guess, and no outage or limit of the site's."""
+    if isinstance(error, BadPageError):
+        return bool(_WRONG_REQUEST.search(error.reason))
+    if error.status in DENIED_STATUSES:  # as a signed address is, once anything is added to it
+        return "signature" in url.lower() or "sig=" in url
+    return not (is_transient(error) or isinstance(error, HostPausedError))
 
 
 def _has_records(data: Any, api: ApiPlan) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gleanery.core.errors import FetchError, MissingPartError, UsageError
-from gleanery.extract.data.answers import find_signs
+from gleanery.extract.data.answers import find_signs_of_last_page
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.analysis import find_pager
@@ -60,7 +60,7 @@ def _fit_to_first_answer(pages: Pages, url: str, structure: Structure) -> Struct
     api, loader = structure.api, DataLoader(pages)
     if api and api.paging.kind == "none":
         first = loader.load_records(first_request(api, url), api, keep=True)
-        paging = loader.find_paging(first, api, may_invent=True) or find_signs(first)
+        paging = loader.find_paging(first, api, may_invent=True) or find_signs_of_last_page(first)
         structure.api = api.model_copy(update={"paging": paging})
     return structure
 

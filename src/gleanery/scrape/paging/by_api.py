@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from gleanery.core.errors import FetchError
 from gleanery.extract.data.answers import DataAnswer, find_totals, says_more
-from gleanery.extract.data.mapping import find_broken_tie
 from gleanery.extract.data.paging import find_next_request
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.paths import read_rows
 from gleanery.extract.data.plan import ApiPlan
 from gleanery.extract.data.requests import DataRequest
+from gleanery.extract.data.ties import find_broken_tie
 from gleanery.extract.pagination.totals import StatedTotals
 from gleanery.fetch.errors import BadPageError, is_not_found
 from gleanery.scrape.data.loading import DataLoader, first_request

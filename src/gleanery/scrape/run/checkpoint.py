@@ -14,7 +14,7 @@ from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.options import Engine
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted
-from gleanery.core.values.columns import ColumnEvidence
+from gleanery.core.values.columns import PLACEHOLDERS, ColumnEvidence
 from gleanery.core.values.context import Context, Culture, DateOrder
 from gleanery.datasets.items import RAW_COLUMNS
 from gleanery.extract.details.plan import ERROR, MARKDOWN, MAX_DETAIL_FIELDS, DetailPlan
@@ -121,9 +121,11 @@ class ColumnStats(StoredModel):
         self.evidence = {name: dict(+counts) for name, counts in evidence.items()}
         return decide_formats(fields, evidence, context, declared)
 
-    def count_unread(self, name: str, cell: Cell | None) -> None:
-        """Count a cell that became null. One without digits, such as "n/a", has lost nothing."""
-        if isinstance(cell, str) and re.search(r"\d", cell):
+    def count_unread(self, name: str, cell: Cell | None, *, is_data: bool = False) -> None:
+        """Count a cell that became null. On a page, one without digits has lost nothing."""
+        if not isinstance(cell, str) or cell.lower() in PLACEHOLDERS:
+            return
+        if is_data or re.search(r"\d", cell):
             count, example = self.unread.get(name, (0, cell[:60]))
             self.unread[name] = (count + 1, example)
 

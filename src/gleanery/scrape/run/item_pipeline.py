@@ -202,7 +202,7 @@ class ItemPipeline:
             if cell != value and (cell is not None or has_own_cell):
                 displayed[name] = cell
             if value is None and has_own_cell:
-                self._state.count_unread(name, cell)
+                self._state.count_unread(name, cell, is_data=field.is_data)
         return kept, displayed
 
     def _day_of(self, values: TypedRow, span: DateRange) -> str | None:

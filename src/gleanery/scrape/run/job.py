@@ -28,6 +28,7 @@ from gleanery.extract.details.plan import DetailPlan
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
+from gleanery.scrape.data.loading import read_detail_page
 from gleanery.scrape.ending import RunVerdict, judge_run
 from gleanery.scrape.pages import PageCache, open_pages
 from gleanery.scrape.recipes import sources, store
@@ -145,6 +146,8 @@ class ScrapeJob(Handler):
     def _details(self) -> DetailPhase:
         state = self._state
         assert state.details is not None
+        if state.setup.structure.is_data:
+            self._pages.read_page = read_detail_page
         return DetailPhase(self._pages, self._lease.database, state.setup.dataset_id, state.details)
 
     def _store_details(self, connection: sa.Connection) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gleanery.core.errors import FetchError, MissingPartError, NoListError
-from gleanery.core.notices import restate
+from gleanery.core.notices import Notice, restate
 from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.version import VERSION
@@ -112,10 +112,10 @@ class SourceChecker:
         if self.result.has_no_results:
             self.structure.api = self._stored.api
             return
-        self.result.repairs.insert(0, notice)
         self.structure = rediscover_api(self._pages, self._request, self.structure)
         if self.structure.api:
-            self.result.repairs.append("The page led to data that gives its rows again.")
+            notice = Notice(f"{notice} It led to data that gives its rows again.")
+        self.result.repairs.insert(0, notice)
 
     def _adopt(self, checked: DataCheck) -> None:
         self.structure, self.document = checked.structure, checked.document
