@@ -95,8 +95,13 @@ def test_if_all_fail_the_first_error_is_raised(site, workspace):
 
 
 @pytest.mark.parametrize("empty", [0, 1])
-def test_an_address_with_no_results_is_no_failure(site, workspace, urls, empty):
-    site.pages[urls[empty].removeprefix(site.url)] = page("<p>No results found.</p>")
+@pytest.mark.parametrize(
+    "offers",
+    ["", f'<h2>Popular</h2><div id="works">{cards(900, 903)}</div>'],
+    ids=["bare", "offers"],
+)
+def test_an_address_with_no_results_is_no_failure(site, workspace, urls, empty, offers):
+    site.pages[urls[empty].removeprefix(site.url)] = page(f"<p>No results found.</p>{offers}")
     for run in (workspace.scrape(urls, name="works"), workspace.run("works")):
         assert (run.complete, len(by_address(workspace, run))) == (True, 2)
 

@@ -25,6 +25,7 @@ MESSAGE_TYPES = ("text/plain", "application/json", "application/problem+json")
 
 _TRANSIENT_STATUSES = frozenset((408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524))
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _SECONDS = re.compile(r"(\d+(?:\.\d*)?)\s*(?:,|$)")  # a proxy may have joined two headers
 
 
@@ -170,6 +171,11 @@ def error_for_status(url: str, status: int, headers: Mapping[str, str]) -> Fetch
     if status < 400:
         return None
     reason = _describe_status(status)
+    if any(headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
+        reason += ", with a challenge for robots, which Gleanery does not solve"
+        return FetchError(
+            url, Notice(reason, "challenged", url=quote_for_command(url)), status=status
+        )
     if status not in _TRANSIENT_STATUSES:
         return FetchError(url, reason, status=status)
     wait = _parse_retry_after(headers)

@@ -13,6 +13,7 @@ from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import require_ok
 from gleanery.fetch.response import parse_html
 from gleanery.html.document import Document
+from gleanery.html.frames import FRAME_URL
 from gleanery.html.page_status import (
     Expected,
     Judgement,
@@ -32,6 +33,7 @@ _MAX_NEW_WORDS = 2
 """An emptied page may have gained a link back, but no message."""
 _ERROR_KEYS = ("error", "errors", "error_message", "errorMessage", "exception", "detail")
 _LONGEST_NOTICE = 200
+_LEAVES_ABOVE_SUGGESTIONS = 12
 
 
 class ListingJudge:
@@ -45,7 +47,9 @@ class ListingJudge:
 
     def add_good_page(self, document: Document, size: int = 0) -> None:
         """Remember a page that needs no judging, and has `size` items."""
-        self._site.add(measure_page(document))
+        # With its frames in it, a page shows neither the host's own markup nor a frame's.
+        if not document.mentions(FRAME_URL.encode()):
+            self._site.add(measure_page(document))
         self._previous, self._previous_size = document, size
 
     def require_listing(
@@ -104,6 +108,17 @@ def require_first_page(
         may_pass = error.judgement.status == "blocked" and document.has_scripts
         if is_rendered or rows or not may_pass:
             raise
+
+
+def are_suggestions(document: Document, rows: Sequence[Row]) -> bool:
+    """Whether the page says that it found nothing, and then offers these in its place."""
+    heads = document.tree.elements_of(rows[0].parts[:1]) if rows else []
+    if not heads:
+        return False
+    before = document.tree.leaves[: heads[0].first_leaf][-_LEAVES_ABOVE_SUGGESTIONS:]
+    texts = [normalise(leaf.value) for leaf in before if leaf.length and not leaf.holder.hidden]
+    start = next((n for n, text in enumerate(texts) if says(text, "no_results")), len(texts))
+    return any(says(text, "suggestions") for text in texts[start:])
 
 
 def item_texts(rows: Sequence[Row]) -> set[str]:

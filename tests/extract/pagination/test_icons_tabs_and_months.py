@@ -72,3 +72,15 @@ def test_a_calendars_month_is_read_from_its_caption(caption, lang, month):
 def test_an_archives_pager_is_no_calendar():
     links = '<h2>May 2025</h2><a href="?page=1">Previous</a> <a href="?page=3">Next</a>'
     assert find_calendar(*listing(f"<div>{links}</div>")) is None
+
+
+def test_icons_in_plain_elements_beside_a_counter_are_a_pager():
+    back, forward = (f'<div id="{n}" style="cursor:pointer"><svg></svg></div>' for n in "az")
+    below = f"<div>{back}<span>1 / 3</span>{forward}</div><script src=app.js></script>"
+    assert Pager(*listing(below=below)).scripted.element.get("id") == "z"
+
+
+def test_a_link_that_names_the_next_month_moves_a_calendar_on():
+    toolbar = '<div><a href="?m=0">« December</a><h2>January 2027</h2><a href="?m=2">{} »</a></div>'
+    assert find_calendar(*listing(toolbar.format("February"))).forward.url.endswith("?m=2")
+    assert find_calendar(*listing(toolbar.format("Archive"))) is None

@@ -505,3 +505,10 @@ def test_details_may_be_json_too(site, workspace):
     assert [(row["price"], row["owner_town"]) for row in rows] == [
         (w["price"], f"T{w['id']}") for w in WORKS[:6]
     ]
+
+
+def test_a_tables_row_of_units_is_no_record(site, workspace):
+    text = "name,weight,length\n,kg,mm\nBolt,2,30\nNut,1,8\nPin,3,12\n"
+    site.pages["/parts.csv"] = Reply(text, headers={"Content-Type": "text/csv"})
+    rows = rows_of(workspace, workspace.scrape(f"{site.url}/parts.csv"))
+    assert [row["weight"] for row in rows] == [2, 1, 3]

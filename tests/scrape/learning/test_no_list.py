@@ -16,6 +16,10 @@ SEARCH = """<form><label>Artist <input name="q"></label>
 PARAGRAPH = "<p>" + "The kiln was lit in the autumn, and it burned for the whole winter. " * 3
 CHALLENGE = '<form id="challenge-form"></form><p>Checking your browser</p>'
 APP = '<div id="root"></div><script src="/app.js"></script>'
+LINE = "<div class=line><label>{0}</label><input name={0}><small>Enter your {0}</small></div>"
+LINES = "".join(map(LINE.format, ("Name", "Email", "Phone", "Subject")))
+CONTACT = f"<form method=post>{LINES}<textarea name=text></textarea><button>Send</button></form>"
+SUGGESTIONS = f"<p>No results found.</p><h2>You may also like</h2><div>{cards(1, 4)}</div>"
 SUBJECTS = "Help Privacy Terms Careers Press Status Partners Imprint Security".split()
 LINKS = [f'<li><a href="/{word}">{word} at the gallery</a></li>' for word in SUBJECTS]
 MENUS = [f"<footer><ul>{''.join(LINKS)}</ul></footer>", f"<div><ul>{''.join(LINKS[:5])}</ul></div>"]
@@ -37,6 +41,13 @@ CAUSES = {
     ),
     "article": (bare(f"<h1>Kilns</h1>{PARAGRAPH * 5}"), "page_is_article", "{url}"),
     "challenge": (bare(CHALLENGE), "challenged", "gleanery login {url}"),
+    "403 challenge": (
+        Reply(status=403, headers={"cf-mitigated": "challenge"}),
+        "challenged",
+        "robots",
+    ),
+    "contact": (bare(CONTACT), "general", "a form for sending something"),
+    "suggestions": (bare(SUGGESTIONS), "general", "says that it has no results"),
     "app": (bare(APP), "page_is_app", "gleanery scrape {url} --engine browser"),
     "other": (bare("<h1>Hello</h1><p>Open daily.</p>"), "no_list", "--item-selector"),
 }

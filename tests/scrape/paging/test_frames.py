@@ -157,3 +157,12 @@ def test_a_rerun_whose_frame_is_down_does_not_take_the_hosts_list(site, workspac
     site.pages["/embed/list"] = Reply(status=500)
     run = workspace.run("works")
     assert (run.stop_reason, run.items) == ("page_failed", 0)
+
+
+def test_a_frame_that_leaves_out_its_end_tags_is_not_cut_off(site, scrape):
+    for number, link in ((1, '<a href="/inner?page=2">Next</a>'), (2, "")):
+        path = "/inner" if number == 1 else "/inner?page=2"
+        site.pages[path] = f"<!doctype html><div>{cards(10 * number - 9, 10 * number)}</div>{link}"
+    site.pages["/host"] = host(frame_of("/inner"))
+    run, rows = scrape(f"{site.url}/host")
+    assert (run.complete, titles_in(rows)) == (True, titles(20))

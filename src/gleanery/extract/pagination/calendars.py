@@ -23,6 +23,7 @@ from gleanery.html.tree import Element
 _PERIOD = compile_words("period")
 _YEAR = r"(?<!\d)(?:19|20)\d\d"
 _FIGURES = re.compile(r"\d\d?/\d\d?/\d{4} ?[-–—] ?\d")
+_MONTH_WITH_ARROW = re.compile(r"([«‹<←]{0,2}) ?([^\W\d]{3,}\.?)(?: \d{4})? ?([»›>→]{0,2})")
 _PICKER_NAME = re.compile(r"picker|pikaday|flatpickr|mini[-_]?cal", re.IGNORECASE)
 _LONGEST_TOOLBAR = 200
 _NEAR_LIST = 400
@@ -39,7 +40,9 @@ class Calendar:
 
 def find_calendar(document: Document, items: list[Element]) -> Calendar | None:
     """The calendar that the items are in. With no items, the first on the page."""
-    controls = [(c, find_direction(c)) for c in find_controls(document) if not c.element.hidden]
+    controls = [
+        (c, _find_direction(c, document)) for c in find_controls(document) if not c.element.hidden
+    ]
     backs = [control.element for control, direction in controls if direction < 0]
     own, found = set(items), []
     for control, direction in controls:
@@ -54,6 +57,14 @@ def find_calendar(document: Document, items: list[Element]) -> Calendar | None:
     return max(found, key=lambda one: one.forward.says(_PERIOD), default=None)
 
 
+def _find_direction(control: Control, document: Document) -> int:
+    """Also for a link such as "February »", which names the month that it leads to."""
+    named = _MONTH_WITH_ARROW.fullmatch(control.text)
+    if named and bool(named[1]) != bool(named[3]) and find_month_name(named[2], document):
+        return 1 if named[3] else -1
+    return find_direction(control)
+
+
 def _read_toolbar(document: Document, control: Control, backs: list[Element]) -> Calendar | None:
     """A bare "Next" under a dated heading is more often a pager, so it needs other signs."""
     says_period = control.says(_PERIOD)
@@ -66,7 +77,9 @@ def _read_toolbar(document: Document, control: Control, backs: list[Element]) ->
         if caption := _find_caption(document, holder, control.element):
             has_dated_url = control.url is None or re.search(_YEAR, control.url)
             is_sure = says_period or (has_dated_url and any(map(holder.contains, backs)))
-            return Calendar(*caption, control) if is_sure else None
+            month, named = caption[1], find_month_name(control.text, document)
+            names_next_month = month is not None and named == month.month % 12 + 1
+            return Calendar(*caption, control) if is_sure or names_next_month else None
         if not is_toolbar:
             break
     return Calendar(control.url or "", None, control) if says_period else None

@@ -34,6 +34,8 @@ _SLIDER_NAME = re.compile(r"carousel|slide|slick|swiper|\bowl|datepicker|calenda
 _FORWARD_NAME = re.compile(r"next|nxt|older|more|forward|right", re.IGNORECASE)
 _CLICKABLE = """a, button, input[type=button], input[type=submit], input[type=image], [role=button],
     [onclick], [hx-get], [class*=more i], [id*=more i], [class*=next i], [id*=next i]"""
+_ICON_IN_CLICKABLE = """:is(div, span, li):is([style*=pointer i], [class*=cursor-pointer]) > svg,
+    :is([class*=pagina i], [class*=pager i]) > :is(div, span, li) > svg"""
 _LONGEST_LABEL = 60
 _MAX_SELECTORS = 40
 
@@ -125,11 +127,23 @@ class Control:
 
 
 def find_controls(document: Document) -> list[Control]:
+    elements = document.select_elements(_CLICKABLE)
+    if icons := _find_clickable_icons(document, set(elements)):
+        elements = sorted([*elements, *icons], key=lambda element: element.index)
     return [
         Control(element, find_target(document, element), element.text or element.get("value"))
-        for element in document.select_elements(_CLICKABLE)
+        for element in elements
         if element.length <= _LONGEST_LABEL and element.link in (None, element)
     ]
+
+
+def _find_clickable_icons(document: Document, controls: set[Element]) -> list[Element]:
+    """Plain elements around an icon, whose clicks only a script's listener takes."""
+    if not (document.mentions(b"<svg") and document.has_scripts):
+        return []
+    holders = dict.fromkeys(icon.parent for icon in document.select(_ICON_IN_CLICKABLE))
+    elements = document.tree.elements_of([holder for holder in holders if holder is not None])
+    return [e for e in elements if not e.length and controls.isdisjoint(e.with_ancestors(3))]
 
 
 def find_target(document: Document, element: Element) -> str | None:

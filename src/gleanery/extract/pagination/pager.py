@@ -247,7 +247,8 @@ class Pager:
 def _is_bare_button(control: Control) -> bool:
     element = control.element
     is_button = element.tag in ("button", "a") or element.get("role") == "button"
-    is_clickable = is_button or "onclick" in element.attributes
+    shows_pointer = "pointer" in element.get("style") + element.get("class")
+    is_clickable = is_button or shows_pointer or "onclick" in element.attributes
     return is_clickable and is_icon(control.text) and not element.hidden
 
 

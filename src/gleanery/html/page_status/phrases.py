@@ -59,7 +59,7 @@ def find_status_code(heading: str) -> tuple[Status, str] | None:
     return (_CODES[code], code) if is_explained or not rest.strip() else None
 
 
-def says(text: str, meaning: Literal["no_results", "failure", "parked"]) -> bool:
+def says(text: str, meaning: Literal["no_results", "suggestions", "failure", "parked"]) -> bool:
     return bool(_search(text, meaning))
 
 

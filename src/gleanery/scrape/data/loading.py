@@ -25,6 +25,7 @@ from gleanery.extract.links.feeds import is_feed
 from gleanery.fetch.errors import DENIED_STATUSES, BadPageError, HostPausedError, is_transient
 from gleanery.fetch.fetcher import Payload
 from gleanery.fetch.response import Response, is_page, parse_page
+from gleanery.files.readers.layout import find_units_rows
 from gleanery.files.readers.sheet import UnreadableError, as_text
 from gleanery.files.readers.tables import read_table_bytes
 from gleanery.html.document import Document, decode
@@ -190,7 +191,10 @@ class DataLoader:
             sheet.warnings.append(
                 f"Row {min(sheet.overlong):,} has more cells than the header has."
             )
-        rows = [dict(zip(sheet.columns, map(as_text, row), strict=True)) for row in sheet.rows]
+        units = find_units_rows(sheet)
+        sheet.warnings += ["The row of units under the header is left out."] if units else []
+        cells = (map(as_text, row) for place, row in enumerate(sheet.rows) if place not in units)
+        rows = [dict(zip(sheet.columns, row, strict=True)) for row in cells]
         # Without their codes, whose hints name the flags of an import.
         return rows, [str(warning) for warning in sheet.warnings]
 

@@ -32,7 +32,7 @@ from gleanery.scrape.learning.signs import (
     note_what_is_unread,
 )
 from gleanery.scrape.learning.style_sheets import find_hidden_by_style_sheets
-from gleanery.scrape.page_status import item_texts, require_first_page
+from gleanery.scrape.page_status import are_suggestions, item_texts, require_first_page
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.by_firecrawl import NO_ACTIONS, ActionBatch, ActionPlan, run_batch
 from gleanery.scrape.paging.by_link import find_link, load_listing_page
@@ -263,6 +263,8 @@ class ListingAnalyser:
             first = self._read(load())
             is_chosen = self._overrides.item_selector or self._pages.has_form(self._url)
             if not is_chosen and is_incidental(first.document, first.rows, self._url):
+                first = replace(first, plan=None, rows=[])
+            if not self._overrides.item_selector and are_suggestions(first.document, first.rows):
                 first = replace(first, plan=None, rows=[])
             if is_rendered and self._pages.browser.failure and self._may_lack_list(first):
                 raise self._pages.browser.failure

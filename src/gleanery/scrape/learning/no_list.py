@@ -19,7 +19,9 @@ from gleanery.html.document import Document
 from gleanery.html.page_status import judge, measure_page, says_no_results
 from gleanery.html.page_status.shape import find_sign_of_scripts
 from gleanery.html.text import text_of
+from gleanery.html.tree import Element
 
+_EMPTY_BOX = "textarea, select, input:not([type=checkbox], [type=radio], [type=hidden], [value])"
 _SHORTEST_ARTICLE = 250
 """In characters, of its paragraphs."""
 _SHORTEST_PARAGRAPH = 80
@@ -66,6 +68,8 @@ def explain_no_list(
     if is_web(url) and not is_rendered and find_sign_of_scripts(document):
         message = f"{problem}: it is an app that scripts build, which takes a browser."
         return NoListError(Notice(message, "page_is_app", url=quoted))
+    if not is_search_result and document.select("form textarea:not(footer *, aside *)"):
+        return NoListError(f"{problem}: it is a form for sending something, and no search.")
     after = " after its form was sent" if is_search_result else ""
     return NoListError(Notice(f"{problem}{after}.", "no_list"))
 
@@ -75,6 +79,8 @@ def is_incidental(document: Document, rows: Sequence[Row], url: str) -> bool:
     items = elements_of_rows(document, list(rows))
     if not items:
         return False
+    if _are_lines_of_a_form(items, rows):
+        return True
     weights = ContentWeights(document.tree)
     is_framing = weights.weight(items[0]) < _FRAME_WEIGHT
     # A title, and perhaps its link.
@@ -91,6 +97,14 @@ def is_incidental(document: Document, rows: Sequence[Row], url: str) -> bool:
     return (is_framing and (is_menu or len(rows) <= _MAX_ROWS_BESIDE_LOGIN)) or (
         is_few_tips and (is_menu or not any("link" in row.cells for row in rows))
     )
+
+
+def _are_lines_of_a_form(items: Sequence[Element], rows: Sequence[Row]) -> bool:
+    """Each is a label with an empty box. A product beside its quantity has a link or a number."""
+    cells = [str(cell) for row in rows for cell in row.cells.values()]
+    if any("://" in cell or any(map(str.isdigit, cell)) for cell in cells):
+        return False
+    return all(item.node.css_first("label") and item.node.css_first(_EMPTY_BOX) for item in items)
 
 
 def explain_closed_page(error: FetchError, url: str) -> FetchError:

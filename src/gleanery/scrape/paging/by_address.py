@@ -7,11 +7,13 @@ from gleanery.extract.data.answers import find_signs_of_last_page
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.requests import DataRequest
 from gleanery.extract.listing.analysis import find_pager
-from gleanery.extract.listing.extraction import extract
+from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
+from gleanery.html.document import Document
 from gleanery.scrape.addresses import ListingAddress
 from gleanery.scrape.data.loading import DataLoader, first_request
-from gleanery.scrape.ending import StopReason
+from gleanery.scrape.ending import NO_RESULTS, StopReason
+from gleanery.scrape.page_status import are_suggestions
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.strategies import load_first_page, walk_listing
 from gleanery.scrape.paging.walk import Walk, WalkPosition
@@ -34,8 +36,13 @@ def walk_address(
         pages.use_form(address.url, address.fill)
         if structure.is_data:
             structure = _fit_to_first_answer(pages, address.url, structure)
-        elif structure.engine != "browser":
-            structure = _fit_to_first_page(pages, request, structure, position)
+        elif structure.engine != "browser" and (not position.page or structure.strategy == "none"):
+            first = load_first_page(pages, address.url, structure)
+            rows = extract(first, structure.plan)
+            if are_suggestions(first, rows):
+                return StopReason("no_results", NO_RESULTS)
+            if request.overrides.engine is None and _has_unknown_pager(first, rows, structure):
+                structure.engine = "browser"
         return (yield from walk_listing(pages, request, structure, position, on_replay))
     except (FetchError, DataError, MissingPartError, UsageError) as error:
         position.add_failure(position.page + 1, error)
@@ -65,16 +72,9 @@ def _fit_to_first_answer(pages: Pages, url: str, structure: Structure) -> Struct
     return structure
 
 
-def _fit_to_first_page(
-    pages: Pages, request: ScrapeRequest, structure: Structure, position: WalkPosition
-) -> Structure:
+def _has_unknown_pager(document: Document, rows: list[Row], structure: Structure) -> bool:
     """The address that was learned may have been too short to show the site's scripted pager."""
-    if position.page and structure.strategy != "none":
-        return structure
-    document = load_first_page(pages, request.url, structure)
     if structure.strategy != "none" or structure.engine != "http" or not document.has_scripts:
-        return structure
-    pager = find_pager(document, extract(document, structure.plan))
-    if pager.scripted and not pager.next_url and request.overrides.engine is None:
-        structure.engine = "browser"
-    return structure
+        return False
+    pager = find_pager(document, rows)
+    return pager.scripted is not None and not pager.next_url

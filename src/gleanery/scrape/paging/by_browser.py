@@ -6,7 +6,7 @@ from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import NO_RESULTS, StopReason, is_stuck, require_true_end
-from gleanery.scrape.page_status import ListingJudge
+from gleanery.scrape.page_status import ListingJudge, are_suggestions
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.divisions import Divider
 from gleanery.scrape.paging.listing_tab import Tab, shown_rows
@@ -53,6 +53,8 @@ class BrowserWalk:
         if not first.rows:
             ListingJudge(is_rendered=True).require_listing(first.document, [], first.document.url)
             return StopReason("empty_page", NO_RESULTS)
+        if self._request.extraction.urls and are_suggestions(first.document, first.rows):
+            return StopReason("no_results", NO_RESULTS)
         self._divider = self._find_divider()
         yield from self._walk_division(first)
         stated, found = self._stated_rows or 0, self._rows
