@@ -11,8 +11,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 import typer
+from support import catalogue
+from support.apis import as_json, records
 from support.catalogue import serve_listing
 from support.docs import ROOT
+from support.forms import PASSWORD, Members
 from support.stored_workspace import serve_site
 from support.venue import page
 from typer.testing import CliRunner
@@ -26,11 +29,16 @@ PAGES = {
     path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*/*.md")]
 }
 # These wait for a person, or need a key. Their words are checked, and other tests run them.
-ONLY_PARSED = re.compile(r"^(?:demo|serve|mcp|worker$|pairs ask)|--ask|--model|firecrawl")
+ONLY_PARSED = re.compile(
+    r"^(?:demo|serve|mcp|worker$|pairs ask|login (?:--forget )?http)|--ask|--model|firecrawl"
+)
 ADDRESSES = {
     r"a-listing-page|example\.\w+/(?:works|list)|shop\.example/lamps": "/list",
     r"a-venue-site|kiln\.example/whats-on": "/venue",
     r"a-hook": "/hook",
+    r"a-search-page|example\.org/(?:register|search)": "/search",
+    r"a-members-page|example\.org/members/works": "/members",
+    r"example\.org": "",
 }
 
 
@@ -55,11 +63,34 @@ def lines_of(name, site):
     return lines
 
 
+def serve_other_listings(site):
+    """An API, a feed, a search, a page for members, and a listing at any other address."""
+    listing = catalogue.page(f"<div>{catalogue.cards(1, 5)}</div>")
+    boxes = "".join(
+        f"<label>{name} <input name={name.lower()}></label>" for name in ("Town", "Medium", "q")
+    )
+    form = catalogue.page(f'<form method="post">{boxes}<button>Search</button></form>')
+    members = Members(site)
+    members.handlers["/members"] = members.guarded(lambda request: listing)
+    other = site.fallback
+    site.fallback = lambda request: (
+        listing if re.match("/(list|oils|prints)", request.path) else other(request)
+    )
+    site.pages |= {
+        "/api/works": as_json(records(7)),
+        "/feed/": "<rss><channel><item><title>Kiln Night</title></item></channel></rss>",
+        "/search": lambda request: listing if request.body else form,
+    }
+
+
 @pytest.fixture
-def prepared(site, workspace):
+def prepared(site, workspace, monkeypatch):
     """What the examples take for granted."""
     serve_site(site)
     url = serve_listing(site)
+    serve_other_listings(site)
+    monkeypatch.setenv("GLEANERY_PASSWORD", PASSWORD)
+    Path("listings.txt").write_text(f"{site.url}/oils\n{site.url}/prints\n")
     site.pages |= {f"/works/{n}": page(f"Work {n}", f"<p>Year: {1900 + n}") for n in range(1, 21)}
     for name in ("works", "shop"):
         workspace.scrape(url, name=name)

@@ -36,7 +36,8 @@ def test_every_option_is_an_argument_with_help_and_a_flag(verb):
         argument = inspect.signature(method).parameters[field.name]
         assert (argument.kind, argument.default) == (argument.KEYWORD_ONLY, field.default)
         assert f"{field.name}: {field.option.help}" in method.__doc__
-        assert field.name in flags
+        # A password on a command line would show in the list of processes.
+        assert (field.name in flags) == (field.name != "password")
 
 
 @pytest.mark.parametrize("verb", VERBS)

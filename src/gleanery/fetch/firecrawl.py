@@ -21,6 +21,7 @@ from gleanery.core.limits import MAX_PAGE_BYTES, MAX_PAGE_MEGABYTES
 from gleanery.core.text import storable
 from gleanery.core.urls import is_web, origin, resolve, without_fragment
 from gleanery.core.word_lists import read_text
+from gleanery.fetch.browser.agent import agent_script
 from gleanery.fetch.errors import (
     ActionsRefusedError,
     FirecrawlAccountError,
@@ -117,8 +118,8 @@ def build_actions_body(
         "longest_try": min(timeout_ms, _MAX_TRY_MS),
         "longest_tour": _MAX_TIMEOUT_MS * 2 // 3,
     }
-    steps_js = _read_script("firecrawl_steps.js").rstrip(";")
-    agent_js = _read_script("browser/page_agent.js")
+    steps_js = _shorten_script(read_text(__package__, "firecrawl_steps.js")).rstrip(";")
+    agent_js = _shorten_script(agent_script())
     script = (
         f"(function install(options) {{ ({steps_js})"
         f"(options, install, () => {{ {agent_js} }}); }})({json.dumps(arguments)});"
@@ -130,9 +131,9 @@ def build_actions_body(
 
 
 @cache
-def _read_script(name: str) -> str:
-    """A script of this package, without its comments and indentation."""
-    lines = map(str.strip, read_text(__package__, name).splitlines())
+def _shorten_script(script: str) -> str:
+    """Without its comments and indentation."""
+    lines = map(str.strip, script.splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 

@@ -76,12 +76,6 @@
     return found;
   };
   const items = () => select(options.items);
-  const targets = (elements) =>
-    elements.map((element) => {
-      const tag = element.localName;
-      return [tag, [].indexOf.call(document.querySelectorAll(`${CSS.escape(tag)}:not([data-cfemail])`), element)];
-    });
-
   const contents = () =>
     items().map((item) => {
       const addressed = [item, ...item.querySelectorAll("a")];
@@ -162,7 +156,7 @@
     const moved = (outcome) => (state.moves++, { outcome });
     const named = options.control ? select(options.control) : [];
     const click = (elements) =>
-      agent.click(targets(elements.map((element) => element.querySelector("a, button, input") ?? element)));
+      agent.click(elements.map((element) => element.querySelector("a, button, input") ?? element));
     const clicked = click(named) || (options.first_number !== null && click(nextNumbers()));
     if (clicked) {
       state.actedAt = Date.now();
@@ -173,7 +167,7 @@
     deadline = await takeTurn("scroll");
     state.actedAt = Date.now();
     while (Date.now() < deadline) {
-      const isAtBottom = !(await agent.scroll(targets(items().slice(-200))));
+      const isAtBottom = !(await agent.scroll(items().slice(-200)));
       if (await settle(hasBrought, isAtBottom ? options.patience : 0, deadline)) return moved("scroll");
       if (isAtBottom) return { outcome: "end", clicked };
     }

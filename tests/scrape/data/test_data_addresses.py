@@ -2,10 +2,12 @@
 
 import base64
 import json
+import re
 
 import pytest
 from support.apis import as_json, by_page, records, serve_api
 from support.catalogue import page, titles
+from support.docs import ROOT
 from support.site import Reply, in_turn
 
 from gleanery.core.errors import FetchError, NoListError, UsageError
@@ -512,3 +514,21 @@ def test_a_tables_row_of_units_is_no_record(site, workspace):
     site.pages["/parts.csv"] = Reply(text, headers={"Content-Type": "text/csv"})
     rows = rows_of(workspace, workspace.scrape(f"{site.url}/parts.csv"))
     assert [row["weight"] for row in rows] == [2, 1, 3]
+
+
+def test_the_recipe_file_of_the_reference_runs(site, loopback_allowed, workspace, tmp_path):
+    reference = (ROOT / "docs/reference/recipe-files.md").read_text("utf-8")
+    text = re.findall(r"```toml\n(.*?)```", reference, re.DOTALL)[1]
+    works = [{"name": w["title"], "artist": {"name": w["artist"]}} for w in WORKS]
+
+    def answer(query):
+        first = place(query.get("after"))
+        return {"data": {"works": works[first : first + 10]}, "meta": {"next_cursor": token(first)}}
+
+    serve_api(site, answer)
+    (path := tmp_path / "works.toml").write_text(text.replace("https://example.org", site.url))
+    run = workspace.run(path)
+    assert (rows_of(workspace, run), run.repairs) == (
+        [{"title": w["title"], "artist": w["artist"]} for w in WORKS],
+        [],
+    )

@@ -114,6 +114,7 @@ let readableFrames = [];
 
 // The parsed snapshot has plain text in place of an e-mail address that is still disguised.
 const find = (targets) => {
+  if (!Array.isArray(targets[0])) return targets; // a script within the page passes elements
   const elements = descendants(document.documentElement, currentView());
   const byTag = Map.groupBy(elements.filter((e) => !e.hasAttribute("data-cfemail")), (e) => e.localName);
   return targets.map(([tag, index]) => byTag.get(tag)?.[index]).filter(Boolean);
