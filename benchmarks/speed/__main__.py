@@ -94,7 +94,7 @@ def browser(folder: Path) -> None:
 
 
 def api(folder: Path) -> None:
-    for pages in (5, 20, 100):
+    for pages in (5, 100, 300):
         os.environ["GLEANERY_DB"] = str(folder / f"{pages}.db")
         with shop() as site:
             scrape = [GLEANERY, "scrape", f"{site}/{pages}/app/1", "--json", "--name"]

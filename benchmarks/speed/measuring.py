@@ -1,5 +1,7 @@
 """What a command costs. Memory is read from /proc, and counts its children."""
 
+import ctypes
+import os
 import resource
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 GLEANERY = str(Path(sys.executable).with_name("gleanery"))
+_SET_CHILD_SUBREAPER = 36
 
 
 class Cost(NamedTuple):
@@ -48,11 +51,19 @@ def seconds_in_turn(commands: Sequence[Sequence[object]], rounds: int) -> list[f
 
 
 def cpu_seconds_of(*command: object) -> float:
-    """With the children that it waits for. Some of a browser's are not among them."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    """With all its descendants. Some of a browser's outlive their parent, and are adopted here."""
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    before, others = resource.getrusage(resource.RUSAGE_CHILDREN), _own_children()
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    while orphans := _own_children() - others:
+        os.waitpid(orphans.pop(), 0)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _own_children() -> set[int]:
+    lists = Path("/proc/self").glob("task/*/children")
+    return {int(child) for children in lists for child in children.read_text().split()}
 
 
 def _family(process: Path) -> Iterator[Path]:
