@@ -121,6 +121,19 @@ APIS = {
             "topic_list": {"topics": window(q.get("at", 0)), "more_topics_url": next_url(q)},
         },
     ),
+    "row count": ("", lambda q: {"response": {"rows": window(q.get("start", 0)), "rowCount": 25}}),
+    "nested page": (
+        "",
+        lambda q: {
+            "data": window(10 * int(q.get("pagination[page]", 1)) - 10),
+            "meta": {"pagination": {"page": int(q.get("pagination[page]", 1)), "total": 25}},
+        },
+    ),
+    "page number": (
+        "",
+        lambda q: {"data": window(10 * int(q.get("page[number]", 0))), "total": 25},
+    ),
+    "timeline": ("", lambda q: window(q.get("after", 0))),
     "page": ("", by_page(WORKS)),
     "page from zero": (
         "",

@@ -36,7 +36,9 @@ def fold_name(key: str) -> str:
 
 def is_named(parameter: str, *kinds: str) -> bool:
     """Whether a request's parameter has a usual name for a `page`, `offset`, `cursor` or `size`."""
-    return any(fold_name(parameter.rpartition(".")[2]) in PAGING_WORDS[kind] for kind in kinds)
+    own = parameter.rpartition(".")[2]
+    names = {fold_name(own), fold_name(own.rpartition("[")[2])}  # as in `pagination[page]`
+    return any(names & PAGING_WORDS[kind] for kind in kinds)
 
 
 def list_leaves(

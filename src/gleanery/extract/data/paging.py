@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from gleanery.core.urls import is_web, resolve
@@ -19,7 +20,8 @@ _GRAPHQL_CURSOR = re.compile(r"\bafter\s*:\s*\$(\w+)")
 _ROUND_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 100, 200, 250, 500, 1000)
 """An answer of such a size may be a page, though it does not say so."""
 _OFFSET_NAMES = ("offset", "skip", "start", "from", "resultOffset", "startIndex")
-_MAX_GUESSES = 12
+_RARER_PAGE_NAMES = ("page[number]", "p")
+_MAX_GUESSES = 20
 
 
 def find_next_request(answer: DataAnswer, paging: DataPaging) -> DataRequest | None:
@@ -149,7 +151,8 @@ def _guess_counters(answer: DataAnswer, signs: DataPaging) -> Iterator[Way]:
                 yield {"kind": kind, "parameter": name, "start": min(number, first)}
     for kind in ("page", "offset"):
         if (echo := answer.find_note(kind, int)) and echo.value in (0, 1):
-            for name in (echo.keys[-1], kind):
+            nested = [f"{echo.keys[-2]}[{echo.keys[-1]}]"] if len(echo.keys) > 1 else []
+            for name in (echo.keys[-1], *nested, kind):
                 yield {"kind": kind, "parameter": _place_in(request, name), "start": echo.value}
     is_promised = stated.items or stated.pages or says_more(answer, signs)
     if is_promised or size in _ROUND_SIZES:
@@ -160,6 +163,22 @@ def _guess_counters(answer: DataAnswer, signs: DataPaging) -> Iterator[Way]:
         names = _OFFSET_NAMES if sign or is_promised else _OFFSET_NAMES[:1]
         for name in dict.fromkeys([*(sign + name for name in names), "$offset"]):
             yield {"kind": "offset", "parameter": _place_in(request, name)}
+        for name, start in product(_RARER_PAGE_NAMES if is_promised else (), (0, 1)):
+            yield {"kind": "page", "parameter": _place_in(request, name), "start": start}
+        yield from _guess_last_id(answer)
+
+
+def _guess_last_id(answer: DataAnswer) -> Iterator[Way]:
+    """A timeline goes on from its last id, in the direction in which its ids run."""
+    for leaf in (leaf for leaf in answer.list_last_values() if leaf.keys == ("id",)):
+        first, last = to_text(evaluate("id", answer.records[0])), to_text(leaf.value)
+        is_descending = (len(last), last) < (len(first), first)
+        for name in ("before", "max_id") if is_descending else ("after",):
+            yield {
+                "kind": "cursor",
+                "parameter": _place_in(answer.request, name),
+                "next": leaf.path,
+            }
 
 
 def _place_in(request: DataRequest, name: str) -> str:

@@ -124,8 +124,8 @@ class DataLoader:
         for paging in guess_paging(first):
             if paging.parameter is None:  # the answer gives the address itself
                 return paging
-            is_invented = (
-                paging.kind != "cursor" and paging.parameter not in first.request.parameters
+            is_invented = not (
+                _is_given_cursor(paging) or paging.parameter in first.request.parameters
             )
             if is_invented and not (may_invent and may_be_paged):
                 continue
@@ -149,7 +149,7 @@ class DataLoader:
             return False
         except FetchError as error:
             return False if _rejects_parameter(error, first.url) else None
-        if paging.kind == "cursor" and not records:  # a parameter that is ignored gives page one
+        if _is_given_cursor(paging) and not records:  # a parameter that is ignored gives page one
             return True
         known = set(map(digest, first.records))
         return sum(digest(record) in known for record in records) < _MOST_OVERLAP * len(records)
@@ -215,6 +215,11 @@ def read_detail_page(response: Response) -> Document:
 def first_request(api: ApiPlan, url: str) -> DataRequest:
     """`url` is the listing's."""
     return DataRequest(api.url or url, api.body)
+
+
+def _is_given_cursor(paging: DataPaging) -> bool:
+    """Whether the answer hands out the cursor. The last record's id is only a guess at one."""
+    return paging.kind == "cursor" and "[-1]" not in str(paging.next)
 
 
 def _rejects_parameter(error: FetchError, url: str) -> bool:
