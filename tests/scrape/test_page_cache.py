@@ -12,7 +12,8 @@ from gleanery.core.errors import FetchError
 from gleanery.core.records import utc_now
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.options import FetchOptions, checked_access
-from gleanery.scrape.pages import PageCache, Pages
+from gleanery.scrape.page_cache import PageCache
+from gleanery.scrape.pages import Pages
 from gleanery.store.database import Database
 from gleanery.store.pacing import SharedPacer
 from gleanery.store.schema import page_copies

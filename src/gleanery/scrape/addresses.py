@@ -1,7 +1,7 @@
 """The addresses of a recipe: its URLs and filled forms, once for each value of a `{NAME}`. Pure."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -34,9 +34,16 @@ def list_addresses(
     urls: Sequence[str], each: Mapping[str, Sequence[str]], fill: Mapping[str, str]
 ) -> list[ListingAddress]:
     """Every address in order, each once. Raises `UsageError` if `each` does not fit the rest."""
+    return list(expand_addresses(urls, each, fill))
+
+
+def expand_addresses(
+    urls: Sequence[str], each: Mapping[str, Sequence[str]], fill: Mapping[str, str]
+) -> Iterator[ListingAddress]:
+    """As `list_addresses`, but only as far as they are asked for. There may be thousands."""
     _check_names(urls, each, fill)
     entered, column_names = _names_in(fill.values(), each), name_columns(each, fill)
-    found: dict[tuple[str, ...], ListingAddress] = {}
+    found: set[tuple[str, ...]] = set()
     for url in urls:
         names = _names_in([url, *fill.values()], each)
         if len(found) + prod(len(each[name]) for name in names) > MAX_ADDRESSES:
@@ -49,8 +56,9 @@ def list_addresses(
             columns = dict(
                 zip(column_names, [full, *map(values.__getitem__, entered)], strict=True)
             )
-            found.setdefault((full, *form.values()), ListingAddress(full, form, columns))
-    return list(found.values())
+            if (key := (full, *form.values())) not in found:
+                found.add(key)
+                yield ListingAddress(full, form, columns)
 
 
 def name_columns(each: Mapping[str, Sequence[str]], fill: Mapping[str, str]) -> list[str]:

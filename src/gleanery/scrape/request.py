@@ -1,7 +1,7 @@
 """A scrape's request, and the checks that make one of what a user typed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, get_args
@@ -17,7 +17,7 @@ from gleanery.core.urls import origin, split_login, web_url
 from gleanery.core.values.columns import Value
 from gleanery.fetch.options import Access, Execution, build_execution, parse_user_url
 from gleanery.html.css import check_selector
-from gleanery.scrape.addresses import PLACEHOLDER, ListingAddress, list_addresses
+from gleanery.scrape.addresses import PLACEHOLDER, ListingAddress, expand_addresses
 from gleanery.scrape.extraction import DateRange, ExtractionConfig, FieldRule, is_earlier
 from gleanery.scrape.options import DeclaredType, LearningOptions, LimitOptions, RowOptions
 from gleanery.scrape.structure import Overrides, StoredModel
@@ -46,7 +46,7 @@ class ScrapeRequest(StoredModel):
     recipe_id: str | None = None
     """The stored recipe to run again. With none, the job makes one."""
     url: str
-    """The first of its addresses, from which the listing is learned."""
+    """The address that is being read: the first, unless that fails or the walk is past it."""
     base_url: str | None = None
     """For a saved file, the address that it was saved from."""
     name: str | None = None
@@ -79,11 +79,16 @@ class ScrapeRequest(StoredModel):
         return self.url.startswith("file:")
 
     @property
-    def addresses(self) -> list[ListingAddress]:
+    def first_address(self) -> ListingAddress:
+        """Its URL names the recipe and the Source, even while `url` is that of another address."""
+        return next(self.addresses)
+
+    @property
+    def addresses(self) -> Iterator[ListingAddress]:
         wanted = self.extraction
         if not (wanted.urls or wanted.each):
-            return [ListingAddress(self.url, wanted.fill, {})]
-        return list_addresses(wanted.urls or [self.url], wanted.each, wanted.fill)
+            return iter([ListingAddress(self.url, wanted.fill, {})])
+        return expand_addresses(wanted.urls or [self.url], wanted.each, wanted.fill)
 
 
 def located(

@@ -25,8 +25,9 @@ from gleanery.fetch.options import (
 )
 from gleanery.jobs.outcomes import Interrupted
 from gleanery.scrape.extraction import ExtractionConfig
+from gleanery.scrape.firecrawl_pages import FirecrawlPages
 from gleanery.scrape.learning.analyser import analyse_listing
-from gleanery.scrape.pages import FirecrawlPages, Pages
+from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.strategies import load_first_page
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Overrides

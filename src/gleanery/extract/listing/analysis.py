@@ -75,6 +75,12 @@ def find_pager(document: Document, rows: list[Row], page: int = 1) -> Pager:
     return Pager(document, elements_of_rows(document, rows), page)
 
 
+def has_only_scripted_pager(document: Document, rows: list[Row]) -> bool:
+    """Whether the list has a control for more, and no link that plain HTTP could follow."""
+    pager = find_pager(document, rows)
+    return pager.scripted is not None and not pager.next_url
+
+
 def find_remaining_totals(document: Document, rows: list[Row]) -> StatedTotals:
     """How many items and pages the listing says it has, from this page to its end."""
     items = elements_of_rows(document, rows)

@@ -45,8 +45,6 @@ from gleanery.scrape.structure import (
     Strategy,
 )
 
-__all__ = ["Findings", "ListingAnalyser", "analyse_listing"]
-
 _NO_SCRIPTS = "The http engine runs no scripts."
 _NO_LIMITS = {"page_count": None, "date_range": None}
 _MAX_ROWS_OF_A_NOTICE = 6

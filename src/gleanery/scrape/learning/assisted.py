@@ -33,7 +33,8 @@ from gleanery.extract.proposals import (
 from gleanery.html.document import Document
 from gleanery.html.outline import snippet
 from gleanery.scrape.extraction import ExtractionConfig
-from gleanery.scrape.learning.analyser import Findings, analyse_listing
+from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.model_questions import (
     ParsedPrompt,
     ask_fields,

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from gleanery.core.errors import FetchError, MissingPartError, UsageError
+from gleanery.core.urls import without_fragment
 from gleanery.extract.data.answers import find_signs_of_last_page
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.requests import DataRequest
-from gleanery.extract.listing.analysis import find_pager
+from gleanery.extract.listing.analysis import has_only_scripted_pager
 from gleanery.extract.listing.extraction import Row, extract
 from gleanery.extract.pagination.page_urls import PLACEHOLDER
 from gleanery.html.document import Document
@@ -54,7 +55,7 @@ def adapt_paging(structure: Structure, url: str) -> Structure:
     adapted = structure.model_copy(deep=True)
     navigation, marker = adapted.navigation, "0PAGE0"
     if navigation.href_template and navigation.page_param and navigation.start_page in (0, 1):
-        numbered = DataRequest(url.partition("#")[0]).with_parameter(navigation.page_param, marker)
+        numbered = DataRequest(without_fragment(url)).with_parameter(navigation.page_param, marker)
         if navigation.page_param not in DataRequest(url).parameters:
             navigation.href_template = numbered.url.replace(marker, PLACEHOLDER)
             return adapted
@@ -76,5 +77,4 @@ def _has_unknown_pager(document: Document, rows: list[Row], structure: Structure
     """The address that was learned may have been too short to show the site's scripted pager."""
     if structure.strategy != "none" or structure.engine != "http" or not document.has_scripts:
         return False
-    pager = find_pager(document, rows)
-    return pager.scripted is not None and not pager.next_url
+    return has_only_scripted_pager(document, rows)

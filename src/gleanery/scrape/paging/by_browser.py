@@ -14,8 +14,6 @@ from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPos
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure
 
-__all__ = ["BrowserWalk", "ShortfallError", "Tab"]
-
 _STATUSES_PAST_END = ("blank", "error", "not_found")
 """What a site may answer when it is asked for the page after its last."""
 _SHORT_OF_TOTAL = Judgement("error", "it has fewer items than it states")

@@ -32,8 +32,8 @@ from gleanery.fetch.firecrawl import (
 )
 from gleanery.html.css import translate
 from gleanery.scrape.ending import StopReason
+from gleanery.scrape.firecrawl_pages import FirecrawlPages
 from gleanery.scrape.page_status import ListingJudge
-from gleanery.scrape.pages import FirecrawlPages
 from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, read_snapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import BY_ACTION, Structure

@@ -18,7 +18,7 @@ from gleanery.scrape.frames import find_items_in_frames
 from gleanery.scrape.identity import digest
 from gleanery.scrape.page_status import ListingJudge
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.by_browser import Tab
+from gleanery.scrape.paging.listing_tab import Tab
 from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPosition, read_snapshot
 from gleanery.scrape.request import ScrapeRequest
 from gleanery.scrape.structure import Structure

@@ -127,8 +127,8 @@ def find_recipe_for(
 ) -> RecipeRow | None:
     """The recipe of the request's name; with none, the one that nameless scrapes of it share."""
     if request.name:
-        return store.find_named(connection, user_id, request.name, request.addresses[0].url)
-    url = canonical_url(request.addresses[0].url)
+        return store.find_named(connection, user_id, request.name, request.first_address.url)
+    url = canonical_url(request.first_address.url)
     nameless = connection.execute(store.select_own(user_id).where(recipes.c.auto_named)).all()
     alike = (row for row in nameless if row.extraction.get("fill", {}) == request.extraction.fill)
     return next((row for row in alike if canonical_url(row.base_url) == url), None)
@@ -143,7 +143,7 @@ def find_recipe_to_correct(
     if not request.name or (request.redefine and not request.relearn):
         return None
     name = request.trial_of or request.name
-    return store.find_named(connection, user_id, name, request.addresses[0].url)
+    return store.find_named(connection, user_id, name, request.first_address.url)
 
 
 def find_known_profile(

@@ -122,7 +122,7 @@ def add_version(
     structure: Structure,
     sample: SourceSample | None = None,
 ) -> SourceVersion:
-    now, url, overrides = utc_now(), request.addresses[0].url, request.overrides
+    now, url, overrides = utc_now(), request.first_address.url, request.overrides
     if url != request.url:  # the first address failed, and another was analysed
         structure = adapt_paging(structure, url)
     insert = upsert(connection, sources).values(

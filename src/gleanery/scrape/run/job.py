@@ -30,7 +30,8 @@ from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import OnProgress
 from gleanery.scrape.data.loading import read_detail_page
 from gleanery.scrape.ending import RunVerdict, judge_run
-from gleanery.scrape.pages import PageCache, open_pages
+from gleanery.scrape.page_cache import PageCache
+from gleanery.scrape.pages import open_pages
 from gleanery.scrape.recipes import sources, store
 from gleanery.scrape.recipes.store import Baseline, Retention
 from gleanery.scrape.recipes.webhooks import announce_changes, announce_failure

@@ -61,7 +61,7 @@ class ListingPhase:
         self._sections = OpenSections(self._state.open_headings)
         is_known = bool(self._last_run.rows) and not tally.pages
         self._late_fields = LateFields(adds_from_first_page=not is_known)
-        self._pages, self._addresses = pages, request.addresses
+        self._pages, self._addresses = pages, list(request.addresses)
         self._items.address_cells = self._addresses[self._state.address].columns
         if self._items.address_cells:
             self._walk = self._walk_address()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from itertools import islice
 from typing import TypeVar
 
 import sqlalchemy as sa
@@ -198,7 +199,8 @@ class Preparation:
 
     def _try_addresses(self, prepare: Callable[[], T]) -> T:
         """Go by the first address that shows the listing. The walk reports those that fail."""
-        request, addresses = self._request, self._request.addresses[:_MAX_ADDRESSES_TRIED]
+        request = self._request
+        addresses = list(islice(request.addresses, _MAX_ADDRESSES_TRIED))
         outcomes: list[T] = []
         errors: list[Exception] = []
         for address in addresses:
@@ -273,7 +275,7 @@ class Preparation:
             return None
         with self._lease.database.read() as connection:
             known = sources.find_reusable_version(
-                connection, request.addresses[0].url, request.overrides, request.source_scope
+                connection, request.first_address.url, request.overrides, request.source_scope
             )
             if known is None:
                 return None

@@ -8,7 +8,7 @@ from gleanery.core.records import iso, utc_now
 from gleanery.core.urls import is_web, without_fragment
 from gleanery.core.version import VERSION
 from gleanery.extract.data.parsing import DataError
-from gleanery.extract.listing.analysis import analyse_page, find_pager, learn_list
+from gleanery.extract.listing.analysis import analyse_page, has_only_scripted_pager, learn_list
 from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.plan import Field, ListPlan
 from gleanery.extract.repair.memory import Memory
@@ -257,8 +257,7 @@ class SourceChecker:
                 return True
         if structure.engine != "http" or not document.has_scripts:
             return False
-        pager = find_pager(document, extract(document, structure.plan))
-        return pager.scripted is not None and not pager.next_url
+        return has_only_scripted_pager(document, extract(document, structure.plan))
 
     def _repair_paging(self) -> None:
         structure, before = self.structure, self._request.overrides
