@@ -545,3 +545,11 @@ def test_the_recipe_file_of_the_reference_runs(site, loopback_allowed, workspace
         [{"title": w["title"], "artist": w["artist"]} for w in WORKS],
         [],
     )
+
+
+def test_an_api_that_filled_its_one_page_and_grew_is_followed(site, workspace):
+    works = [{"title": title} for title in titles(10)]
+    url = serve_api(site, lambda query: works[10 * int(query.get("page", 1)) - 10 :][:10])
+    workspace.scrape(url, name="works")
+    works += [{"title": title} for title in titles(5, 11)]
+    assert rows_of(workspace, workspace.run("works")) == works

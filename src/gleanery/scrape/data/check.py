@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from gleanery.extract.data.answers import DataAnswer, speaks_of_more
+from gleanery.extract.data.answers import DataAnswer
 from gleanery.extract.data.document import DataDocument, read_first_rows
-from gleanery.extract.data.paging import find_next_request, guess_paging
+from gleanery.extract.data.paging import find_next_request
 from gleanery.extract.data.parsing import DataError
 from gleanery.extract.data.plan import ApiPlan
 from gleanery.extract.data.records import find_main_list, read_records
@@ -82,15 +82,11 @@ def _find_moved_records(answer: DataAnswer, api: ApiPlan) -> str | None:
 def _is_paging_in_doubt(loader: DataLoader, answer: DataAnswer, structure: Structure) -> bool:
     """Whether a single page may have become several, or the stored way no longer leads on."""
     assert structure.api is not None
-    api, size = structure.api, len(answer.records)
+    api = structure.api
     if not structure.is_data and (structure.strategy == "none" or api.format == "embedded"):
         return False
     if api.paging.kind == "none":
-        is_as_it_was = size == structure.content_structure.items_per_page
-        names_next = any(
-            guess.next or guess.kind == "link_header" for guess in guess_paging(answer)
-        )
-        return speaks_of_more(answer) or names_next or not is_as_it_was
+        return True  # it costs no request unless the answer may be one of several
     if api.paging.kind in ("offset", "page"):
         return not loader.leads_on(answer, api, api.paging)
     return find_next_request(answer, api.paging) is None
