@@ -100,7 +100,7 @@ def find_clocks(text: str, masked: MaskedText) -> list[Clock]:
     """Find the times, and mask them."""
     clocks: list[Clock] = []
     at = 0
-    while found := _CLOCKS.search(masked.text, at):
+    while found := masked.search(_CLOCKS, at):
         clock = _parse_clock(found, masked)
         if clock is None and found["hour2"]:  # in "May 5 - 7pm", only the second is a time
             first = _FIRST_ONLY.match(masked.text, found.start())

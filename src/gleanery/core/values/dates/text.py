@@ -259,7 +259,7 @@ def _find_and_mask(
 ) -> list[Mention]:
     taken: list[Mention] = []
     at = 0
-    while found := pattern.search(masked.text, at):
+    while found := masked.search(pattern, at):
         mention, at = read(found), found.end()
         if mention and mention.first.exists:
             taken.append(mention)

@@ -1,6 +1,7 @@
 """Names of months and weekdays, and phrases like "3 hours ago", from CLDR and `words.toml`."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
@@ -32,11 +33,13 @@ TO = (
 )
 AND = r"(?:[,&+]|(?:, ?)?(?:and|und|u\.|et|y|e|en|och|og|ja|i)(?![a-z]))"
 _WIDELY_READ = ("en", "de", "fr", "es", "it", "pt", "nl")
-_WORD = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ème|e|º|°|ª)(?![^\W\d_])|-feira|[^\W\d_]{2,}")
-_REPLACEMENTS = {"-feira": " " * 6, "noon": "12pm", "midday": "12pm  "}
+_WORD = re.compile(r"([^\W\d_]{2,})")
+_ORDINAL = re.compile(r"\d(st|nd|rd|th|er|ème|e|º|°|ª)(?![^\W\d_])")
+_MIDNIGHT = re.compile(r"midnight(?![^\W\d_])")
+_NUMBER_OR_MONTH = re.compile(r"[\dM](?:(?<=M)M*|\d*)")
+_REPLACEMENTS = {"noon": "12pm", "midday": "12pm  "}
 """Each is as long as the word that it replaces, so that offsets hold."""
 _BEFORE_END_TIME = re.compile(rf"(?:\d ?[ap]\.?m\.?|:\d\d|noon|midday) ?{TO} ?$")
-_ORDINALS = frozenset("st nd rd th er ème e º ° ª".split())
 
 
 class Vocabulary(NamedTuple):
@@ -132,7 +135,19 @@ class MaskedText:
         self.language = language
         self.lower = text.replace("İ", "i").lower()
         self._months, self._weekdays, masks = _names_in_text(language)
-        self.text = _WORD.sub(lambda word: _mask_word(word, masks), self.lower)
+        plain = _MIDNIGHT.sub(_replace_midnight, self.lower.replace("-feira", " " * 6))
+        parts = _WORD.split(_ORDINAL.sub(lambda found: found[0][0].ljust(len(found[0])), plain))
+        parts[1::2] = map(masks.get, parts[1::2], parts[1::2])
+        self.text = "".join(parts)
+        self._starts = [found.start() for found in _NUMBER_OR_MONTH.finditer(self.text)]
+
+    def search(self, pattern: re.Pattern[str], at: int) -> re.Match[str] | None:
+        """The next match that opens with a number or a month. Trying only those places is quick."""
+        text, starts = self.text, self._starts
+        for index in range(bisect_left(starts, at), len(starts)):
+            if found := pattern.match(text, starts[index]):
+                return found
+        return None
 
     def month(self, span: tuple[int, int]) -> int:
         return self._months[self.lower[span[0] : span[1]]]
@@ -159,12 +174,10 @@ def is_doubtful_month(word: str, language: str) -> bool:
     return len(word) == 3 and word.isascii() and word not in _names_in_text(language)[0]
 
 
-def _mask_word(word: re.Match[str], masks: dict[str, str]) -> str:
-    text, start = word.string, word.start()
-    if word[0] == "midnight" and _BEFORE_END_TIME.search(text, max(0, start - 16), start):
-        return "12:00 am"  # elsewhere it is more often part of a name
-    is_ordinal = word[0] in _ORDINALS and text[start - 1 : start].isdigit()
-    return " " * len(word[0]) if is_ordinal else masks.get(word[0], word[0])
+def _replace_midnight(word: re.Match[str]) -> str:
+    """It is a time at the end of a range. Elsewhere it is more often part of a name."""
+    is_end = _BEFORE_END_TIME.search(word.string, max(0, word.start() - 16), word.start())
+    return "12:00 am" if is_end else word[0]
 
 
 @cache

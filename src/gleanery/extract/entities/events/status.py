@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -430,7 +431,7 @@ def _find_text_notices(page: TextPage, names: list[Span]) -> Iterator[_PlacedNot
 
 def _read_attribute_notice(element: Element) -> StatusNotice | None:
     """What an element says without showing text: by a class, an attribute or a picture."""
-    if not element.attributes or not may_state_a_status(_attribute_words(element)):
+    if not any(map(_may_name_a_status, _describing_attributes(element))):
         is_unseen = element.hidden and element.length < 40
         is_read_aloud = is_unseen and _SCREEN_READER_CLASS.search(element.get("class"))
         return read_notice(clean(element.node.text())) if is_read_aloud else None
@@ -461,11 +462,17 @@ def _is_new_date(page: TextPage, at: int) -> bool:
     return bool(labels) and normalize(before[labels[-1].end() :]) in _BEFORE_A_DATE
 
 
-def _attribute_words(element: Element) -> str:
-    names = (name for name in element.attributes if name.startswith("data-"))
-    states = (f"{n} {element.get(n)[:40]}" for n in names)
-    words = split_words(" ".join([element.get("class")[:400], *states]))
-    return f"{' '.join(words)} {element.get('alt')[:60]}"
+def _describing_attributes(element: Element) -> Iterator[str]:
+    for name, value in element.attributes.items():
+        if name.startswith("data-"):
+            yield f"{name} {(value or '')[:40]}"
+        elif value and name in ("class", "alt"):
+            yield value[: 400 if name == "class" else 60]
+
+
+@lru_cache(maxsize=4096)  # a site uses the same classes again and again
+def _may_name_a_status(attribute: str) -> bool:
+    return may_state_a_status(f"{' '.join(split_words(attribute))} {attribute}")
 
 
 def _state_in(name: str) -> str:
