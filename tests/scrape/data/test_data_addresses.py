@@ -326,6 +326,18 @@ def test_a_feed_is_followed_and_keeps_its_time_zone(site, workspace):
     }
 
 
+def test_a_feed_with_pages_that_it_does_not_link_says_how_to_get_them(site, workspace):
+    def feed(*numbers):
+        generator = "<channel><generator>https://wordpress.org/?v=6.4</generator>"
+        return Reply(rss(numbers).body.replace("<channel>", generator))
+
+    site.pages |= {"/feed": feed(1, 2), "/feed?paged=1": feed(1, 2), "/feed?paged=2": feed(3)}
+    assert "add ?paged=1" in " ".join(workspace.scrape(f"{site.url}/feed").warnings)
+    run = workspace.scrape(f"{site.url}/feed?paged=1")
+    assert len(rows_of(workspace, run)) == 3
+    assert "latest" not in " ".join(run.warnings)
+
+
 def test_a_feed_that_breaks_off_is_refused(site, workspace):
     whole = rss([1, 2, 3])
     site.pages["/feed"] = Reply(whole.body[:-200], headers=whole.headers)

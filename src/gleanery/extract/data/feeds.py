@@ -20,7 +20,7 @@ _READ_KEYS = frozenset(
 
 
 def parse_feed(body: bytes, url: str, charset: str | None) -> dict[str, Any]:
-    """The feed's `entries`, with the `next` page's address and the `total` if it gives them."""
+    """The feed's `entries`, with its `next` page's address, `total` and `generator`, if any."""
     if len(body) > MAX_FEED_MEGABYTES << 20:
         raise LimitError(f"the feed is larger than the limit of {MAX_FEED_MEGABYTES} MB")
     check_markup_limits(body.replace(b"\0", b"").decode("latin-1"))
@@ -32,6 +32,7 @@ def parse_feed(body: bytes, url: str, charset: str | None) -> dict[str, Any]:
         "entries": [_read_entry(entry) for entry in parsed.entries],
         "next": _find_link(parsed.feed, "next"),
         "total": int(total) if total.isdecimal() else None,
+        "generator": parsed.feed.get("generator"),
     }
 
 

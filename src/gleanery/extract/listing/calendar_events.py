@@ -12,6 +12,7 @@ from gleanery.extract.listing.sections import is_day_heading
 from gleanery.extract.listing.selectors import tag_selector, write_item_selector
 from gleanery.extract.listing.slots import shared_marks
 from gleanery.extract.pagination.calendars import find_calendar
+from gleanery.extract.pagination.controls import count_left_out
 from gleanery.html.document import Document
 from gleanery.html.tree import Element, Tree
 
@@ -93,10 +94,12 @@ def _find_events(tree: Tree, cell: Element) -> list[Element]:
     number = tree.leaves[cell.first_leaf].holder
     holders = [leaf.holder for leaf in tree.leaves_of((cell,))[1:] if leaf.length]
     holders = [holder for holder in holders if holder is not cell and holder is not number]
+    holders = [holder for holder in holders if not count_left_out(holder.text)]
     if not holders:
         return []
     box = holders[0].common_ancestor(holders[-1])
     parts = [child for child in box.children if child.length and not child.contains(number)]
+    parts = [part for part in parts if not count_left_out(part.text)]
     kinds = Counter((part.tag, part.marks[:1]) for part in parts)
     usual = [p for p in parts if (p.tag, p.marks[:1]) == kinds.most_common(1)[0][0]]
     are_several = len(usual) > 1 and (usual[0].marks or usual[0].tag not in ("span", "b"))

@@ -1,4 +1,4 @@
-"""Finds a calendar's caption, such as "May 2025", and the control beside it that moves it on."""
+"""Finds a calendar's caption, the control that moves it on, and the days that say "+2 more"."""
 
 import re
 from dataclasses import dataclass
@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from gleanery.extract.listing.calendar_days import (
     LONGEST_CAPTION,
     Month,
+    find_day_cells,
     find_month_name,
     read_month,
 )
+from gleanery.extract.listing.extraction import Row, heads_of_rows
 from gleanery.extract.pagination.controls import (
     PAGE_WORD,
     Control,
     compile_words,
+    count_left_out,
     find_controls,
     find_direction,
+    find_target,
     is_in_pager,
 )
 from gleanery.html.document import Document
@@ -36,6 +40,45 @@ class Calendar:
     month: Month | None
     """The month in which the period on show starts. None if the caption has no year."""
     forward: Control
+
+
+@dataclass(frozen=True)
+class CrowdedDay:
+    """A cell of a month's grid that has no room for all its events."""
+
+    date: str
+    control: Element
+    url: str | None
+    """None where a script shows the rest."""
+    shown: list[Row]
+    missing: int
+
+
+def find_crowded_days(document: Document, rows: list[Row]) -> list[CrowdedDay]:
+    """The days that count events which are not in the markup, not even hidden."""
+    cells = find_day_cells(document)
+    rows = [row for row in rows if row.parts] if cells else []
+    events = [
+        (head, row)
+        for head, row in zip(heads_of_rows(document, rows), rows, strict=False)
+        if not count_left_out(head.text)
+    ]
+    found = []
+    for cell, date in cells.items():
+        own = [(head, row) for head, row in events if cell.contains(head)]
+        labels = (
+            e
+            for e in document.tree.within(cell)
+            if e is not cell and e.own_text and not e.hidden and count_left_out(e.text)
+        )
+        control = next((e for e in labels if not any(head.contains(e) for head, _ in own)), None)
+        if control is None or not events:
+            continue
+        control = control.link or control
+        if (missing := count_left_out(control.text) - sum(head.hidden for head, _ in own)) > 0:
+            url = find_target(document, control)
+            found.append(CrowdedDay(date, control, url, [row for _, row in own], missing))
+    return found
 
 
 def find_calendar(document: Document, items: list[Element]) -> Calendar | None:

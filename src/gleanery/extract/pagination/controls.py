@@ -9,6 +9,7 @@ from itertools import islice
 from gleanery.core.text import clean
 from gleanery.core.urls import without_fragment
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
+from gleanery.extract.listing.calendar_days import find_day_cells
 from gleanery.extract.listing.selectors import anchor_selectors, tag_selector
 from gleanery.extract.pagination.icons import IconMeaning, is_icon, read_icon_name
 from gleanery.html.boilerplate import PAGER_NAME
@@ -29,6 +30,8 @@ def compile_words(*names: str) -> re.Pattern[str]:
 
 PAGE_WORD = compile_words("page")
 _LOAD_MORE = compile_words("load", "more")
+_MORE = compile_words("more", "others")
+_COUNT = re.compile(r"[(\[]?(\+ ?)?\D{0,12}?(\d{1,3})\D{0,24}")
 _PAGE_OF_PAGES = re.compile(rf"{PAGE_WORD.pattern}:? ?\d+ ?(?:/|[^\W\d]{{1,3}}) ?\d+", re.I)
 _SLIDER_NAME = re.compile(r"carousel|slide|slick|swiper|\bowl|datepicker|calendar|lightbox", re.I)
 _FORWARD_NAME = re.compile(r"next|nxt|older|more|forward|right", re.IGNORECASE)
@@ -126,6 +129,23 @@ class Control:
         return is_short and words.search(self.label) is not None
 
 
+def count_left_out(label: str) -> int:
+    """2 for "+2", "2 more" or "+2 weitere Termine", and 0 for any other text."""
+    found = _COUNT.fullmatch(label)
+    if found is None:
+        return 0
+    is_bare = found[1] and not re.search(r"[^\W\d]", label)
+    is_worded = _MORE.search(label) and len(label.split()) <= 4
+    return int(found[2]) if is_bare or is_worded else 0
+
+
+def _opens_day(document: Document, element: Element) -> bool:
+    """Whether it is the "+2 more" of a calendar's day, which is no part of the paging."""
+    if not count_left_out(element.text):
+        return False
+    return not find_day_cells(document).keys().isdisjoint(element.ancestors())
+
+
 def find_controls(document: Document) -> list[Control]:
     elements = document.select_elements(_CLICKABLE)
     if icons := _find_clickable_icons(document, set(elements)):
@@ -134,6 +154,7 @@ def find_controls(document: Document) -> list[Control]:
         Control(element, find_target(document, element), element.text or element.get("value"))
         for element in elements
         if element.length <= _LONGEST_LABEL and element.link in (None, element)
+        if not _opens_day(document, element)
     ]
 
 

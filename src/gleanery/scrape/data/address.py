@@ -99,9 +99,20 @@ def _find_doubts(answer: DataAnswer, api: ApiPlan, fields: list[Field]) -> str |
             "No way to the API's next page was found. Put its paging parameter in the address, "
             "with the first page's value, as in ?offset=0."
         )
+    elif api.paging.kind == "none" and _has_unlinked_pages(answer, api):
+        doubts.append(
+            f"The feed has the site's {len(answer.records)} latest entries. "
+            "For the older ones too, add ?paged=1 to its address."
+        )
     if len(fields) >= MAX_TABLE_FIELDS:
         doubts.append(f"Of the records' keys, only the {MAX_TABLE_FIELDS} least nested are kept.")
     return " ".join(doubts) or None
+
+
+def _has_unlinked_pages(answer: DataAnswer, api: ApiPlan) -> bool:
+    """WordPress pages its feeds, and says so nowhere in them."""
+    generator = answer.data["generator"] if api.format == "feed" else None
+    return "wordpress" in str(generator).lower() and "paged" not in answer.request.parameters
 
 
 def _find_format(loader: DataLoader, request: ScrapeRequest) -> DataFormat | None:

@@ -21,10 +21,12 @@ from gleanery.html.document import Document
 from gleanery.html.frames import FRAME_URL
 from gleanery.html.page_status import Expected
 from gleanery.scrape.frames import fetch_frames, find_frame_errors, has_tall_frame
+from gleanery.scrape.learning.articles import is_part_of_article
 from gleanery.scrape.learning.findings import Findings
-from gleanery.scrape.learning.no_list import explain_no_list, is_incidental
+from gleanery.scrape.learning.no_list import explain_article, explain_no_list, is_incidental
 from gleanery.scrape.learning.signs import (
     calendar_of,
+    has_crowded_days,
     has_events,
     is_in_frame,
     links_to_months,
@@ -81,6 +83,7 @@ class ListingAnalyser:
         self._hidden_selector: str | None = None
         self._frame_errors: list[str] = []
         self._frames_need_browser = False
+        self._article: ListingAnalysis | None = None
 
     def run(self) -> Findings:
         engine = self._overrides.engine
@@ -176,7 +179,7 @@ class ListingAnalyser:
             return by_action
         if found.strategy == "none":
             found.reasoning = "In a browser, neither clicking nor scrolling brought more items."
-        if plain and _has_all_that_is_shown(plain.first, first):
+        if plain and _has_all_that_is_shown(plain.first, first) and not has_crowded_days(first):
             plain.screenshot, plain.reasoning = found.screenshot, found.reasoning
             return plain
         return found
@@ -226,6 +229,7 @@ class ListingAnalyser:
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
             is_hinted = _SCROLL_HINT.search(document.html) or calendar_of(first)
+            is_hinted = is_hinted or has_crowded_days(first)
             has_more = has_control or find_next_option(document) or is_hinted
             certainty = "are loaded" if has_more else "may be loaded"
             plain.needs_browser, plain.confidence = bool(has_more), "low"
@@ -241,6 +245,7 @@ class ListingAnalyser:
             or find_next_option(document)
             or is_framed
             or links_to_months(first)
+            or has_crowded_days(first)
         ):
             return True
         has_control = self._overrides.next_selector or first.pager.scripted
@@ -260,7 +265,10 @@ class ListingAnalyser:
         def attempt() -> ListingAnalysis:
             first = self._read(load())
             is_chosen = self._overrides.item_selector or self._pages.has_form(self._url)
-            if not is_chosen and is_incidental(first.document, first.rows, self._url):
+            self._article = first if not is_chosen and is_part_of_article(first) else None
+            if self._article or (
+                not is_chosen and is_incidental(first.document, first.rows, self._url)
+            ):
                 first = replace(first, plan=None, rows=[])
             if not self._overrides.item_selector and are_suggestions(first.document, first.rows):
                 first = replace(first, plan=None, rows=[])
@@ -280,6 +288,8 @@ class ListingAnalyser:
         return not first.rows or (are_few and has_tall_frame(first.document))
 
     def _no_list_error(self, first: ListingAnalysis, *, is_rendered: bool = False) -> NoListError:
+        if self._article:
+            return explain_article(self._article, self._url)
         return explain_no_list(
             first.document,
             self._url,

@@ -29,6 +29,7 @@ from gleanery.scrape.extraction import (
     rename_in_structure,
 )
 from gleanery.scrape.learning.analyser import analyse_listing
+from gleanery.scrape.learning.guesses import describe_guesses
 from gleanery.scrape.logins import find_source_scope
 from gleanery.scrape.pages import open_pages
 from gleanery.scrape.recipes import guard, sources, store
@@ -78,7 +79,8 @@ class DraftJob(Handler):
         with lease.commit() as connection:
             name = store.choose_name(connection, lease.job.user_id, request.url, None)
             lease.save(connection, state | {"name": name})
-            lease.finish(connection, "finished", [found.note] if found.note else [])
+            notes = [found.note] if found.note else []
+            lease.finish(connection, "finished", [*notes, *describe_guesses(found, request)])
         return True
 
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from gleanery.core.errors import FetchError, NoListError
 from gleanery.core.notices import GENERAL, Notice
+from gleanery.core.text import counted
 from gleanery.core.urls import is_web
 from gleanery.extract.forms.controls import FormControl
 from gleanery.extract.forms.filling import describe_fields, find_search_fields
 from gleanery.extract.forms.form import find_forms
 from gleanery.extract.forms.login import find_login_form, is_login_wall
 from gleanery.extract.forms.purpose import is_marked_as_search
+from gleanery.extract.listing.analysis import ListingAnalysis
 from gleanery.extract.listing.extraction import Row, elements_of_rows
 from gleanery.fetch.errors import BadPageError, page_status, quote_for_command
 from gleanery.html.boilerplate import ContentWeights
@@ -72,6 +74,18 @@ def explain_no_list(
         return NoListError(f"{problem}: it is a form for sending something, and no search.")
     after = " after its form was sent" if is_search_result else ""
     return NoListError(Notice(f"{problem}{after}.", "no_list"))
+
+
+def explain_article(page: ListingAnalysis, url: str) -> NoListError:
+    """For a page whose only list is part of an article. The hint says how to take it anyway."""
+    assert page.plan is not None
+    selector, title = page.plan.item_selector, page.rows[0].cells.get("title")
+    parts = counted(len(page.rows), "like part") + (
+        f", such as {str(title)[:60]!r}" if title else ""
+    )
+    message = f"No list was found on {url}: it is an article. It has only {parts}."
+    values = {"url": quote_for_command(url), "selector": selector, "quoted": shlex.quote(selector)}
+    return NoListError(Notice(message, "list_is_in_article", **values))
 
 
 def is_incidental(document: Document, rows: Sequence[Row], url: str) -> bool:

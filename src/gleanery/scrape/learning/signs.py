@@ -6,7 +6,7 @@ from gleanery.core.notices import restate
 from gleanery.extract.listing.analysis import ListingAnalysis
 from gleanery.extract.listing.extraction import elements_of_rows, heads_of_rows
 from gleanery.extract.listing.sections import is_day_heading
-from gleanery.extract.pagination.calendars import Calendar, find_calendar
+from gleanery.extract.pagination.calendars import Calendar, find_calendar, find_crowded_days
 from gleanery.extract.pagination.tabs import find_tabs
 from gleanery.html.aria import has_unseen_columns, tab_panel_around
 from gleanery.html.frames import frame_around
@@ -24,6 +24,10 @@ def may_have_list_in_frame(page: ListingAnalysis) -> bool:
 
 def calendar_of(page: ListingAnalysis) -> Calendar | None:
     return find_calendar(page.document, elements_of_rows(page.document, page.rows))
+
+
+def has_crowded_days(page: ListingAnalysis) -> bool:
+    return bool(find_crowded_days(page.document, page.rows))
 
 
 def links_to_months(page: ListingAnalysis) -> bool:

@@ -8,6 +8,7 @@ from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import NO_RESULTS, StopReason, is_stuck, require_true_end
 from gleanery.scrape.page_status import ListingJudge, are_suggestions
 from gleanery.scrape.pages import Pages
+from gleanery.scrape.paging.crowded_days import DayOpener
 from gleanery.scrape.paging.divisions import Divider
 from gleanery.scrape.paging.listing_tab import Tab, shown_rows
 from gleanery.scrape.paging.walk import ListingPage, ListSnapshot, Walk, WalkPosition
@@ -34,6 +35,7 @@ class BrowserWalk:
         self, pages: Pages, request: ScrapeRequest, structure: Structure, position: WalkPosition
     ) -> None:
         self._tab = Tab(pages, structure.plan)
+        self._day_opener = DayOpener(pages, self._tab, request)
         self._request = request
         self._position = position
         self._strategy = structure.strategy
@@ -101,7 +103,7 @@ class BrowserWalk:
         self._position.sizes = []
         if self._request.extraction.check_total:
             self._stated_rows = find_remaining_totals(first.document, shown_rows(first)).items
-        view: ListSnapshot | None = self._scroll_to_end(first)
+        view: ListSnapshot | None = self._day_opener.complete(self._scroll_to_end(first))
         while view is not None:
             rows = view.rows if self._strategy == "spa" else view.fresh
             self._record_visit(view, len(rows))

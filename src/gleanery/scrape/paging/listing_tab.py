@@ -120,6 +120,11 @@ class Tab:
         has_moved = self.calendar is None or self.calendar.caption != calendar.caption
         return has_moved or bool(self.view.rows or before.rows)
 
+    def press_escape(self) -> None:
+        """Close a popup."""
+        self._browser.perform(lambda page: page.keyboard.press("Escape"), paced=False)
+        self.view = read_snapshot(self._pages.snapshot(), self.plan)
+
     def switch(self, control: LexborNode) -> bool:
         """Click a tab or a month's arrow, which need bring no items. False if it is off."""
         before, self.attempt = self.view, ActionAttempt()

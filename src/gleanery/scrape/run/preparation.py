@@ -41,6 +41,7 @@ from gleanery.scrape.identity import (
 from gleanery.scrape.learning.assisted import analyse_with_model
 from gleanery.scrape.learning.examples import analyse_with_examples
 from gleanery.scrape.learning.findings import Findings
+from gleanery.scrape.learning.guesses import describe_guesses
 from gleanery.scrape.logins import find_source_scope
 from gleanery.scrape.pages import Pages
 from gleanery.scrape.paging.walk import WalkPosition
@@ -318,6 +319,7 @@ class Preparation:
         self._check.needs_browser = found.needs_browser
         if found.note and not found.needs_browser:
             self._warnings.append(found.note)
+        self._warnings += describe_guesses(found, request)
         return source, first_page
 
     def _analyse(self) -> tuple[Findings, Structure]:

@@ -1,0 +1,19 @@
+"""Says where analysis had to guess at the list or its title, and what would pick the other."""
+
+from gleanery.core.notices import Notice
+from gleanery.fetch.errors import quote_for_command
+from gleanery.scrape.learning.articles import says_it_is_an_article
+from gleanery.scrape.learning.findings import Findings
+from gleanery.scrape.request import ScrapeRequest
+
+
+def describe_guesses(found: Findings, request: ScrapeRequest) -> list[Notice]:
+    """None where the user has pointed at what they want."""
+    if request.examples or request.overrides.item_selector:
+        return []
+    first, guesses = found.first, []
+    is_table = any(part.tag == "tr" for row in first.rows[:1] for part in row.parts)
+    if found.strategy == "none" and not is_table and says_it_is_an_article(first.document):
+        message = "The page is an article, and the rows are its parts that look most like a list."
+        guesses.append(Notice(message, "page_is_article", url=quote_for_command(request.url)))
+    return guesses
