@@ -147,3 +147,23 @@ def test_a_page_whose_script_fails_is_opened_again_and_its_message_is_no_row(
     site.pages["/"] = serve
     run, rows = scrape(site.url + "/", engine="browser")
     assert (run.strategy, run.complete, titles_in(rows)) == ("spa", True, titles(24))
+
+
+WIDE_GRID = """<div role=grid id=grid aria-colcount=12 style="width: 500px; overflow-x: auto"></div>
+<script>
+const names = %s;
+const draw = () => {
+  const count = Math.min(12, Math.ceil(grid.clientWidth / 200));
+  const row = (role, cell) => `<div role=row style="width: 2400px">${[...Array(count).keys()]
+    .map((n) => `<div role=${role} aria-colindex=${n + 1}>${cell(n)}</div>`).join("")}</div>`;
+  grid.innerHTML = row("columnheader", (n) => n ? `Week ${n}` : "Title")
+    + names.map((name, r) => row("gridcell", (n) => n ? 100 * n + r : name)).join("");
+};
+new ResizeObserver(draw).observe(grid)</script>"""
+
+
+def test_a_grid_that_draws_only_the_columns_in_sight_gives_them_all(site, scrape):
+    site.pages["/"] = page(WIDE_GRID % titles(8))
+    run, rows = scrape(site.url)
+    assert [row["week_11"] for row in rows] == list(range(1100, 1108))
+    assert run.warnings == []

@@ -33,6 +33,8 @@ class FrameView:
     html: str
     may_decline: bool
     has_lazy_frames: bool
+    has_widened: bool
+    """Whether a grid has just been given room for more columns than `html` has."""
     inner: dict[str, "FrameView | FetchError"] = field(default_factory=dict)
     """Its own frames, by their number in its markup."""
 
@@ -65,9 +67,8 @@ class FrameReader:
         seen, url = await self._call("snapshot", MAX_PAGE_BYTES, frame), address_of(frame)
         if seen["html"] is None:
             raise FetchError(url, PAGE_TOO_LARGE)
-        view = FrameView(
-            frame, len(self._views), url, seen["html"], seen["mayDecline"], seen["hasLazyFrames"]
-        )
+        signs = seen["mayDecline"], seen["hasLazyFrames"], seen["hasWidened"]
+        view = FrameView(frame, len(self._views), url, seen["html"], *signs)
         self._views.append(view)
         for number in range(seen["frames"]):
             if self._failures is None or depth == MAX_FRAME_DEPTH or len(self._views) > MAX_FRAMES:

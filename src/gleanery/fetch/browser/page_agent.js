@@ -146,6 +146,25 @@ const choose = (option) => {
   if (!menu.onchange && button?.type === "submit") button.click();
 };
 
+// A virtual grid draws only the columns that fit, so it is given the room for all of them.
+const WIDEST_GRID = 30000;
+const widenGrids = () => {
+  let hasWidened = false;
+  for (const grid of document.querySelectorAll("[aria-colcount]")) {
+    const headers = grid.querySelectorAll("[role=columnheader]").length;
+    const cells = grid.querySelector("[role=gridcell], [role=cell]")?.parentElement.childElementCount ?? 0;
+    if (!cells || Math.max(headers, cells) >= Number(grid.ariaColCount)) continue;
+    const boxes = [grid, ...grid.querySelectorAll("*")].filter((box) => /auto|scroll/.test(getComputedStyle(box).overflowX));
+    const lacking = Math.max(0, ...boxes.map((box) => box.scrollWidth - box.clientWidth));
+    if (lacking < 2 || grid.offsetWidth + lacking > WIDEST_GRID) continue;
+    grid.style.minWidth = `${grid.offsetWidth + lacking}px`;
+    for (const box of boxes) box.dispatchEvent(new Event("scroll"));
+    hasWidened = true;
+  }
+  if (hasWidened) dispatchEvent(new Event("resize"));
+  return hasWidened;
+};
+
 const agent = {
   async pulse(longestTimer) {
     await frame();
@@ -225,6 +244,7 @@ const agent = {
       html: html.length > maxLength ? null : "<!doctype html>" + html,
       frames: frames.length,
       hasLazyFrames: frames.some((element) => element.loading === "lazy"),
+      hasWidened: widenGrids(),
       mayDecline: [...banners.values()].some(Boolean),
     };
   },

@@ -229,17 +229,18 @@ class Browser:
             return await (frame or self._page).evaluate(script, argument)
 
     async def _look(self) -> FrameView:
-        """Look again after declining a banner, and after waking frames that load lazily."""
+        """Look again after declining a banner, waking lazy frames, or widening a grid."""
         failures = self._traffic.frame_failures if self.reads_frames else None
         reader = FrameReader(self._call, failures)
         for _ in range(MAX_FRAME_DEPTH):
             self._views = await reader.read(self._page.main_frame)
             asking = [view for view in self._views if view.may_decline and self._may_decline]
             lazy = [view for view in self._views if view.has_lazy_frames and self.reads_frames]
-            if not (asking or lazy):
+            if not (asking or lazy or any(view.has_widened for view in self._views)):
                 return self._views[0]
             self._may_decline &= not asking
-            await self._call("decline" if asking else "loadFrames", None, (asking or lazy)[0].frame)
+            if waiting := asking or lazy:
+                await self._call("decline" if asking else "loadFrames", None, waiting[0].frame)
             await self._wait_until_idle(THOROUGH_WAIT)
         self._views = await reader.read(self._page.main_frame)
         return self._views[0]

@@ -228,8 +228,8 @@ class ListingAnalyser:
         self._require_next_control(document)
         if self._may_have_more(first):
             has_control = self._overrides.next_selector or first.pager.scripted
-            is_hinted = _SCROLL_HINT.search(document.html) or calendar_of(first)
-            is_hinted = is_hinted or has_crowded_days(first)
+            is_calendar = calendar_of(first) or has_crowded_days(first)
+            is_hinted = _SCROLL_HINT.search(document.html) or is_calendar
             has_more = has_control or find_next_option(document) or is_hinted
             certainty = "are loaded" if has_more else "may be loaded"
             plain.needs_browser, plain.confidence = bool(has_more), "low"
