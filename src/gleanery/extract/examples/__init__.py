@@ -2,4 +2,5 @@
 
 `matching` knows a value in its other spellings, and `patterns` cuts it out of a longer text.
 `candidates` offers each column that has it, `choice` picks one, and `lists` picks the list.
+`runners_up` goes the other way: it finds the example for an answer that analysis nearly gave.
 """

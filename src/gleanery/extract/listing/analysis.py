@@ -18,10 +18,10 @@ from gleanery.extract.listing.extraction import (
     find_listed_records,
     match_records,
 )
-from gleanery.extract.listing.groups import build_group, span_items
+from gleanery.extract.listing.groups import Group, build_group, span_items
 from gleanery.extract.listing.panels import select_across_panels
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
-from gleanery.extract.listing.ranking import find_main_group
+from gleanery.extract.listing.ranking import choose_group
 from gleanery.extract.listing.sections import learn_section_fields
 from gleanery.extract.listing.selectors import FieldSelectorWriter, write_item_selector
 from gleanery.extract.listing.slots import link_prefix
@@ -47,6 +47,14 @@ _UNNUMBERED = -1
 
 
 @dataclass(frozen=True)
+class Rivals:
+    """What scored nearly as well as analysis's choices. `extract.examples.runners_up` words it."""
+
+    group: Group | None = None
+    title: ListColumn | None = None
+
+
+@dataclass(frozen=True)
 class ListingAnalysis:
     """What analysis makes of one page. `plan` is None if the page holds no list."""
 
@@ -54,6 +62,7 @@ class ListingAnalysis:
     plan: ListPlan | None
     rows: list[Row]
     pager: Pager
+    rivals: Rivals = Rivals()
 
 
 def analyse_page(
@@ -65,10 +74,10 @@ def analyse_page(
     """`hidden` selects the text that style sheets outside the page hide."""
     if hidden:
         document.hide(hidden)
-    plan = learn_list(document, context, item_selector)
+    plan, rivals = _learn_with_rivals(document, context, item_selector, keep_rare=False)
     plan = plan and replace(plan, hidden=hidden)
     rows = extract(document, plan) if plan else []
-    return ListingAnalysis(document, plan, rows, find_pager(document, rows))
+    return ListingAnalysis(document, plan, rows, find_pager(document, rows), rivals)
 
 
 def find_pager(document: Document, rows: list[Row], page: int = 1) -> Pager:
@@ -102,17 +111,25 @@ def learn_list(
 
     With `keep_rare`, one item is enough for a field that has a class or a line of its own.
     """
+    return _learn_with_rivals(document, context, selector, keep_rare=keep_rare)[0]
+
+
+def _learn_with_rivals(
+    document: Document, context: Context, selector: str | None, *, keep_rare: bool
+) -> tuple[ListPlan | None, Rivals]:
     records = find_listed_records(document)
     titles = {record["title"] for record in records}
-    plan = _learn_from_markup(document, context, selector, titles, keep_rare)
+    plan, rivals = _learn_from_markup(document, context, selector, titles, keep_rare)
     if records and selector is None:
         plan = _add_json_ld_fields(document, plan, records)
     if plan is None:
-        return None
+        return None, Rivals()
+    if plan.item_selector == JSON_LD_SELECTOR:
+        rivals = Rivals()
     rows = extract(document, plan)
     if dated := add_whole_dates(document, plan, rows):
         plan, rows = dated, extract(document, dated)
-    return assign_types(plan, rows, context)
+    return assign_types(plan, rows, context), rivals
 
 
 def assign_types(
@@ -138,14 +155,15 @@ def assign_types(
 
 def _learn_from_markup(
     document: Document, context: Context, selector: str | None, titles: set[str], keep_rare: bool
-) -> ListPlan | None:
-    tree, main = document.tree, None
+) -> tuple[ListPlan | None, Rivals]:
+    tree, main, other_group = document.tree, None, None
     if selector is None:
-        main = find_main_group(tree, titles)
+        if groups := choose_group(tree, titles):
+            main, other_group = groups.best, groups.runner_up
         if events := select_grid_events(document, main.heads if main else []):
             return _learn_from_markup(document, context, events, titles, keep_rare)
         if main is None:
-            return None
+            return None, Rivals()
 
         def learn(items: str) -> ListPlan | None:
             return learn_list(document, context, items)
@@ -156,12 +174,13 @@ def _learn_from_markup(
     matches = tree.elements_of(without_banners(document.select(selector)))
     heads = [e for e in matches if e.leaf_count and e.parent and not e.is_header_row]
     if not heads:
-        return None
+        return None, Rivals()
     span = max(map(len, (main or build_group(tree, heads, keep_all=True)).items))
     items = span_items(heads, span)
     sample = items[:_SAMPLE_SIZE] + items[_SAMPLE_SIZE :: max(1, len(items) // _SAMPLE_SIZE)]
     finder = ColumnFinder(document, context)
-    columns, constants = select_columns(finder, dict(enumerate(sample)), keep_rare=keep_rare)
+    numbered = dict(enumerate(sample))
+    columns, constants, other_title = select_columns(finder, numbered, titles, keep_rare=keep_rare)
     if main is not None:
         for element, own in _find_featured_items(finder, sample, columns):
             columns = _merge_featured_item(columns, own, len(sample))
@@ -171,7 +190,8 @@ def _learn_from_markup(
     names = [column.name for column in (*columns, *constants)]
     headings, lone_headings = learn_section_fields(document, items, context, names)
     fields = (*writer.write_fields(columns), *headings)
-    return ListPlan(selector, fields, span, (*writer.write_fields(constants), *lone_headings))
+    plan = ListPlan(selector, fields, span, (*writer.write_fields(constants), *lone_headings))
+    return plan, Rivals(other_group, other_title)
 
 
 def _add_json_ld_fields(
@@ -209,7 +229,7 @@ def _find_featured_items(
     found: list[tuple[Element, ColumnsByName]] = []
     for element in _find_candidates(finder.document.tree, items):
         if not any(taken.contains(element) for taken, _ in found):
-            own = {c.name: c for c in select_columns(finder, {_UNNUMBERED: (element,)})[0]}
+            own = {c.name: c for c in select_columns(finder, {_UNNUMBERED: (element,)}).varied}
             if _is_another_item(own, usual):
                 found.append((element, own))
     return sorted(found, key=lambda pair: pair[0].index)
@@ -237,10 +257,14 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
     shortest, longest = min(lengths) / 3, max(400, 8 * max(lengths))
     regions = ContentWeights(tree)
     least_weight = 0.24 * regions.weight(items[0][0].parent or tree.root)
+    # The page's own heading, with its introduction, is no item.
+    has_one_h1 = sum(element.tag == "h1" for element in tree.elements) == 1
+    page_parts = ("nav", "h1") if has_one_h1 else ("nav",)
     for element in _elements_before(items[0][0], regions):
         if shortest <= element.length <= longest and regions.weight(element) >= least_weight:
             headings = [e.place for e in tree.within(element) if e.tag in HEADINGS]
-            if not element.hidden and len(headings) == len(set(headings)):
+            has_page_parts = any(e.tag in page_parts for e in tree.within(element))
+            if not (element.hidden or has_page_parts) and len(headings) == len(set(headings)):
                 yield element
 
 

@@ -1,22 +1,24 @@
 """Selects, from every value in the items' markup, the columns that a person would want."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
+from typing import NamedTuple
 
 from gleanery.core.entities.status import read_notice
 from gleanery.core.limits import MAX_FIELDS, MAX_TABLE_FIELDS
 from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.listing.columns import ColumnFinder, ListColumn
+from gleanery.extract.listing.item_links import choose_link
 from gleanery.extract.listing.naming import (
     BY_WORDS,
     PREPOSITIONS,
-    choose_link,
-    choose_title,
     find_common_name,
     is_former_price,
     name_columns,
 )
 from gleanery.extract.listing.slots import align_items, link_prefix
+from gleanery.extract.listing.titles import choose_title
 from gleanery.extract.weights import keep_best
 from gleanery.html.aria import cells_in, read_column_headers
 from gleanery.html.text import STRUCK_TAGS, is_inline
@@ -39,17 +41,35 @@ _FACTS = "author artist brand company location venue category availability statu
 _DOCUMENT_URL = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp3)\b|^mailto:|^tel:", re.I)
 
 
-def select_columns(
-    finder: ColumnFinder, items: dict[int, Item], *, keep_rare: bool = False
-) -> tuple[list[ListColumn], list[ListColumn]]:
-    """Two lists of named columns: those that vary, title and link first, and the constant ones."""
-    count = len(items)
+class SelectedColumns(NamedTuple):
+    varied: list[ListColumn]
+    """Title and link first."""
+    constants: list[ListColumn]
+    other_title: ListColumn | None
+    """A column that is nearly as likely to be the title."""
+
+
+def find_columns(finder: ColumnFinder, items: dict[int, Item]) -> list[ListColumn]:
+    """Every column of the items, with its header and label."""
     found = keep_best(finder.find(align_items(items)), _MAX_CANDIDATES, lambda c: len(c.values))
     _attach_headers(found, list(items.values()))
     _attach_labels(found)
-    found = merge_variants(found)
-    title = choose_title(found, count)
-    link = choose_link(found, title, count)
+    return merge_variants(found)
+
+
+def select_columns(
+    finder: ColumnFinder,
+    items: dict[int, Item],
+    known_titles: Collection[str] = (),
+    *,
+    keep_rare: bool = False,
+) -> SelectedColumns:
+    """The useful columns, named. `known_titles` are those that the page's structured data lists."""
+    count = len(items)
+    found = find_columns(finder, items)
+    titles = choose_title(found, count, known_titles)
+    title = finder.read_whole(titles.best) if titles else None
+    link = choose_link(found, title, count, finder.document.url)
     main = [column for column in (title, link) if column is not None]
     varied: list[ListColumn] = []
     constants: list[ListColumn] = []
@@ -67,7 +87,7 @@ def select_columns(
     columns = main + keep_best(varied, limit - 2, lambda c: len(c.values))
     constants = constants[:_MAX_CONSTANTS]
     name_columns(columns + constants, title, link)
-    return columns, constants
+    return SelectedColumns(columns, constants, titles.runner_up if titles else None)
 
 
 # Headers and labels

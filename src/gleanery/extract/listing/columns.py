@@ -117,6 +117,15 @@ class ColumnFinder:
             found += [self._read(slot, FOLLOWING_TEXT) for slot in slots if slot.tail_share]
         return [part for column in found if column.values for part in _split(column) if part.values]
 
+    def read_whole(self, column: ListColumn) -> ListColumn:
+        """The column as one text, if it has several values side by side, as a line-up has."""
+        holder = next((slot for slot in column.slot.lineage if not slot.multiple), None)
+        if not column.multiple or column.attribute or holder is None or not holder.depth:
+            return column
+        whole = self._read(holder, None)
+        is_all = sum(map(len, column.texts)) >= 0.7 * sum(map(len, whole.texts))
+        return replace(whole, header=column.header) if is_all and whole.values else column
+
     def _walk(self, slot: Slot, *, read_text: bool) -> Iterator[ListColumn]:
         """`read_text` is False where the slot's text is already part of another column."""
         if slot.tag in _CONTROLS:

@@ -53,7 +53,9 @@ class Group:
     """The share of the items that have a link of their own."""
     is_menu_like: bool
     """Whether each item is several links and nothing else."""
+    log_odds: float = 0.0
     score: float = 0.0
+    """The log-odds as a positive number, so that two groups can be compared by their ratio."""
     days: Sequence[list[Item]] = ()
     """The items by the day that they stand under, if some recur on another day."""
 
@@ -226,6 +228,7 @@ class _ItemText:
     length: int = 0
     """Of all its text, repeats included, with each run of text counted up to a cap."""
     link_length: int = 0
+    longest: str = ""
 
 
 def template_fit(tree: Tree, item: Item, template: dict[str, float]) -> float:
@@ -282,6 +285,8 @@ def _item_text(tree: Tree, item: Item) -> _ItemText:
     found = tree.records[item] = _ItemText()
     holders: dict[str, list[Element]] = {}
     for place, value, length, holder in tree.leaves_of(item)[:_MAX_LEAVES]:
+        if length and len(value) > len(found.longest):
+            found.longest = value
         if holder.cell and holder.cell.depth > item[0].depth:
             place = f"{holder.cell.nth}{place}"
         while holder.emphasis and holder.parent:
@@ -311,6 +316,8 @@ def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
     """The items by the day that they stand under, if some recur on another day. Else empty."""
     if len(items) < 4 or not items[0][0].leaf_count:
         return []
+    if len({_item_text(tree, item).longest for item in items}) == len(items):
+        return []  # none recurs, which spares the search for days
     days: list[list[Item]] = [[]]
     end = max(0, items[0][0].first_leaf - _MAX_LEAVES_BETWEEN)
     headings, remarks = [], []
@@ -332,7 +339,7 @@ def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
     # Where each date comes with words of its own, the dates belong to cards and these are tags.
     if len(set(remarks[1:]) - {""}) > max(1, len(days) / 2):
         return []
-    names = [{_longest_text(tree, item) for item in day} for day in days]
+    names = [{_item_text(tree, item).longest for item in day} for day in days]
     return days if len(set().union(*names)) < sum(map(len, names)) else []
 
 
@@ -341,7 +348,3 @@ def _find_day_around(element: Element, head: Element) -> str | None:
     holders = chain([element], element.ancestors())
     around = list(takewhile(lambda e: e.length <= LONGEST_DAY and not e.contains(head), holders))
     return next((e.text for e in reversed(around) if is_day_heading(e.text)), None)
-
-
-def _longest_text(tree: Tree, item: Item) -> str:
-    return max((leaf.value for leaf in tree.leaves_of(item) if leaf.length), key=len, default="")

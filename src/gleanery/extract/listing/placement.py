@@ -1,0 +1,104 @@
+"""Describes where on the page a group stands, as features for the choice of the main list."""
+
+import re
+from bisect import bisect_left
+from functools import cached_property
+
+from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
+from gleanery.extract.listing.choices import log_of
+from gleanery.extract.listing.groups import Group, sample_evenly
+from gleanery.html.boilerplate import ContentWeights
+from gleanery.html.tree import HEADINGS, Element, Tree, split_words
+
+_WORDS = load_toml(__package__, "words.toml")
+_OVERLAY_WORDS = words_in(_WORDS["overlay"])
+_OPENER_WORDS = words_in(_WORDS["opener"])
+_SIDE_HEADING = re.compile(phrase_pattern(words_in(_WORDS["side_heading"]), whole_words=True), re.I)
+_MAIN_WEIGHT = 1.2
+_MOST_OF_PAGE = 0.75
+_LEAVES_BELOW_HEADING = 3
+_LONGEST_SIDE_HEADING = 60
+
+
+class Placement:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._regions = ContentWeights(tree)
+        self._overlaid: dict[Element, bool] = {tree.root: False}
+        self._headings = [e for e in tree.elements if e.tag in HEADINGS and e.length]
+        self._heading_starts = [heading.index for heading in self._headings]
+        mains = (e for e in tree.elements if e.tag == "main" or e.attributes.get("role") == "main")
+        self._main = max(mains, key=lambda main: main.length, default=None)
+
+    def weight_of(self, head: Element) -> float:
+        """How much the item's surroundings look like content, where 1 is plain content."""
+        weight = self._regions.weight(head.parent or head)
+        return weight * self._main_gain if self._main and self._main.contains(head) else weight
+
+    def weigh(self, heads: list[Element]) -> float:
+        sample = sample_evenly(heads, 5)
+        return sum(map(self.weight_of, sample)) / len(sample)
+
+    def describe(self, group: Group) -> dict[str, float]:
+        first, last, main = group.items[0][0], group.items[-1][-1], self._main
+        region = self.weigh(group.heads)
+        title = self._page_heading
+        return {
+            "region": log_of(region),
+            "facets": region < 0.9 and group.information < 12 and group.field_count < 3,
+            "pager_follows": self._regions.pager_follows(last),
+            "outside_main": bool(main and main.length > 100 and not main.contains(first)),
+            "above_page_heading": bool(title and last.end < title.index),
+            "in_overlay": self._is_overlaid(first) and self._is_overlaid(group.items[-1][0]),
+            "under_side_heading": self._is_under_side_heading(group),
+        }
+
+    @cached_property
+    def _main_gain(self) -> float:
+        """What `main` holds is content, even if a wrapper is named for the sidebar beside it."""
+        assert self._main is not None
+        own = self._regions.weight(self._main)
+        return _MAIN_WEIGHT / own if own < 1 and not self._main.hidden else 1.0
+
+    @cached_property
+    def _page_heading(self) -> Element | None:
+        """The page's only `h1`, since several are the titles of items or of sections."""
+        found = [heading for heading in self._headings if heading.tag == "h1"]
+        return found[0] if len(found) == 1 else None
+
+    def _is_overlaid(self, element: Element) -> bool:
+        """Whether it is in a drawer, a dialog or another layer that only a click opens."""
+        unknown = []
+        while element not in self._overlaid and element.parent:
+            unknown.append(element)
+            element = element.parent
+        is_overlaid = self._overlaid[element]
+        for inner in reversed(unknown):
+            is_overlaid = self._overlaid[inner] = is_overlaid or self._is_overlay(inner)
+        return is_overlaid
+
+    def _is_overlay(self, element: Element) -> bool:
+        holds_page = any(
+            part and element.contains(part) for part in (self._main, self._page_heading)
+        )
+        if holds_page or element.length > _MOST_OF_PAGE * self._tree.root.length:
+            return False
+        if element.get("aria-modal") == "true" or "inert" in element.attributes:
+            return True
+        names = (split_words(name) for name in f"{element.tag} {element.names[:300]}".split())
+        # In `has-modal` and `popup-gallery` the word only says what a click will open.
+        return any(
+            _OVERLAY_WORDS & words and not _OPENER_WORDS & words for words in map(set, names)
+        )
+
+    def _is_under_side_heading(self, group: Group) -> bool:
+        """Whether it starts just under a heading such as "Recently viewed"."""
+        first = group.items[0][0]
+        at = bisect_left(self._heading_starts, first.index)
+        if not at:
+            return False
+        heading = self._headings[at - 1]
+        is_near = first.first_leaf - heading.last_leaf <= _LEAVES_BELOW_HEADING
+        if not is_near or heading.tag == "h1" or heading.length > _LONGEST_SIDE_HEADING:
+            return False
+        return _SIDE_HEADING.search(heading.text) is not None

@@ -1,0 +1,176 @@
+"""Chooses the column that is the items' title."""
+
+import re
+from collections.abc import Callable, Collection
+from itertools import chain, islice
+from statistics import mean
+
+from gleanery.core.text import fold_key
+from gleanery.core.word_lists import load_toml, words_in
+from gleanery.extract.listing.choices import Choice, is_close, log_of
+from gleanery.extract.listing.columns import ListColumn
+from gleanery.extract.listing.item_links import is_action, is_side_link, match_slugs
+from gleanery.extract.listing.sections import is_day_heading
+from gleanery.extract.weights import Features, LinearModel
+from gleanery.html.tree import HEADINGS
+
+_MODEL = LinearModel.load(__package__, "title_weights.toml")
+_WORDS = load_toml(__package__, "words.toml")
+_TITLE_WORDS = words_in(_WORDS["title"])
+_NAME_WORDS = words_in(_WORDS["name"])
+_SUBJECT_WORDS = words_in(_WORDS["subject"])
+_NOT_TITLE_WORDS = words_in(_WORDS["not_title"])
+_PROSE_WORDS = words_in(_WORDS["prose"])
+_URL_TEXT = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:/\S*)?|\S+@\S+")
+_CODE = re.compile(r"(?:[^\W\d]{1,10}[.:#]{0,2} ){0,2}#?(?=\S*\d\S*\d)[A-Z\d][A-Za-z\d_./:()-]*")
+_LARGE_TYPE = re.compile(
+    r"\.(?:(?:text|fs|size)-(?:lg|\d?xl|large|[1-5])|h[1-6]|display-\d|(?:font|fw)-\w*(?:bold|medium))$"
+)
+_SMALL_TYPE = re.compile(
+    r"\.(?:small|text-(?:xs|sm|small|muted|secondary|muted-foreground|\w+-[345]00)|uppercase)$"
+)
+_NAMING_ATTRIBUTES = ("alt", "title", "aria-label", "data-name", "data-title")
+_SAMPLE_SIZE = 8
+_INSPECTED_SLOTS = 80
+
+
+def choose_title(
+    columns: list[ListColumn], item_count: int, known_titles: Collection[str] = ()
+) -> Choice[ListColumn] | None:
+    """`known_titles` are those that the page's structured data lists."""
+    described = describe_titles(columns, item_count, known_titles)
+    odds = {column: _MODEL.log_odds(features) for column, features in described.items()}
+    best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
+    if best is None:
+        return None
+    close = (column for column in others if column and is_close(odds[best], odds[column]))
+    return Choice(best, next((column for column in close if are_different(best, column)), None))
+
+
+def describe_titles(
+    columns: list[ListColumn], item_count: int, known_titles: Collection[str] = ()
+) -> dict[ListColumn | None, Features]:
+    """The features of each column that could be the title. None stands for having no title."""
+    texts = [column for column in columns if not column.is_url and column.variety > 0]
+    links = [column for column in columns if column.attribute == "href" and not column.multiple]
+    own_links = [link for link in links if link.variety >= 0.8 and not is_side_link(link, links)]
+    side_links = {link.slot for link in links if is_side_link(link, links)}
+    stated = _read_stated_names(texts[0]) if texts else {}
+    described: dict[ListColumn | None, Features] = {None: {"no_title": 1}}
+    for position, column in enumerate(texts):
+        is_text = column.format.type == "string"
+        near_slots = (*column.slot.lineage, *column.slot.children)
+        is_beside = not side_links.isdisjoint(near_slots) or column.multiple
+        described[column] = {
+            "position": log_of(1 + 0.06 * position),
+            "filled": log_of(len(column.values) / item_count),
+            "linked": 0 if is_beside else _own_link_share(column),
+            "leads_to_side_page": is_beside and _own_link_share(column) > 0,
+            "in_slug": max((match_slugs(column, link) for link in own_links), default=0) * is_text,
+            "in_attribute": is_text and column.attribute != "alt" and _stated_share(column, stated),
+            "in_structured_data": _share(column, known_titles.__contains__),
+            **_describe_values(column),
+            **_describe_markup(column),
+        }
+    return described
+
+
+def _describe_values(column: ListColumn) -> dict[str, float]:
+    is_text = column.format.type == "string"
+    joined = "".join(column.texts[: 2 * _SAMPLE_SIZE])
+    letters = sum(map(str.isalpha, joined)) / len(joined)
+    return {
+        "varied": log_of(0.3 + 0.7 * column.variety),
+        "too_short": -log_of(min(1.0, 0.25 + column.length / 30)),
+        "too_long": -log_of(min(1.0, 150 / column.length)),
+        "few_letters": -log_of(max(0.15, letters)) if is_text and letters < 0.5 else 0,
+        "sentences": _share(column, lambda text: len(text) > 60 and text[-1] in ".…。"),
+        "urls": _share(column, _URL_TEXT.fullmatch) > 0.5,
+        "codes": is_text and _share(column, _CODE.fullmatch) > 0.7,
+        "days": is_text and column.length <= 40 and _share(column, is_day_heading) > 0.7,
+        "prices": is_text and column.holds_prices,
+        "actions": _share(column, is_action) > 0.7,
+        "multiple": column.multiple,
+        "alt_text": column.attribute == "alt",
+    }
+
+
+def _describe_markup(column: ListColumn) -> dict[str, float]:
+    slots = column.slot.lineage[: max(1, min(3, column.slot.depth))]
+    marks = [mark for slot in slots for mark in slot.marks]
+    levels = [HEADINGS.index(slot.tag) for slot in column.slot.lineage if slot.tag in HEADINGS]
+    near = [set(words) for words in column.near_class_words()]
+    in_classes = _TITLE_WORDS.intersection(chain(*near))
+    nearest = next((words for words in near if words & (_TITLE_WORDS | _NOT_TITLE_WORDS)), set())
+    caption = set(re.findall(r"\w+", f"{column.header} {column.label}".lower()))
+    # In a list of `.company` items, `.company-name` is the title.
+    of_item = set(column.class_words[-1]) if column.slot.depth and nearest & _TITLE_WORDS else set()
+    is_other = bool((nearest - of_item | caption) & _NOT_TITLE_WORDS)
+    is_prose = bool(near[0].union(caption) & _PROSE_WORDS)
+    is_captioned = bool(caption & _TITLE_WORDS)
+    is_subject = bool(caption & _SUBJECT_WORDS) and not is_other and not is_captioned
+    is_typed = column.format.type != "string"
+    return {
+        "heading": bool(levels),
+        "heading_level": levels[0] if levels else 0,
+        "bold": column.is_within("b", "strong", "th", "dt"),
+        "large_type": any(map(_LARGE_TYPE.match, marks)),
+        "small_type": column.is_within("small") or any(map(_SMALL_TYPE.match, slots[0].marks)),
+        "hidden": column.slot.share(lambda element: element.hidden) > 0.5,
+        "class_says_title": bool(in_classes - _NAME_WORDS),
+        "class_says_only_name": bool(in_classes) and in_classes <= _NAME_WORDS,
+        "caption_names_title": is_captioned,
+        "caption_is_title": bool(caption & _TITLE_WORDS - _NAME_WORDS),
+        "caption_names_subject": is_subject,
+        "labelled_as_other": bool(column.label) and not (is_captioned or is_subject),
+        "named_as_other_title": is_other and "title" in nearest,
+        "named_as_other_field": is_other and "title" not in nearest,
+        "named_as_prose": is_prose and not (is_other or levels or column.is_within("a")),
+        "typed_but_named": is_typed and (is_captioned or bool(levels)),
+        "typed": is_typed and not (is_captioned or levels),
+    }
+
+
+def _share(column: ListColumn, test: Callable[[str], object]) -> float:
+    sample = column.texts[:_SAMPLE_SIZE]
+    return sum(bool(test(text)) for text in sample) / len(sample)
+
+
+def _own_link_share(column: ListColumn) -> float:
+    """The share of the values that have a link of their own."""
+    slot = column.slot
+    links = [element.link for element in slot.elements if element.link]
+    links = links or [e for child in slot.children if child.tag == "a" for e in child.elements]
+    return min(1.0, len({link.get("href") for link in links}) / len(slot.elements))
+
+
+def _read_stated_names(column: ListColumn) -> dict[int, set[str]]:
+    """By item, what attributes call it: an image's `alt`, or a link's label."""
+    slots = [column.slot.lineage[-1]]
+    for slot in slots:
+        slots += slot.children[: max(0, _INSPECTED_SLOTS - len(slots))]
+    stated: dict[int, set[str]] = {item: set() for item in islice(slots[0].members, _SAMPLE_SIZE)}
+    for item, names in stated.items():
+        for element in (e for slot in slots for e in slot.members.get(item, ())[:1]):
+            # A tooltip that only repeats its own text says nothing of the item.
+            given = filter(None, map(element.attributes.get, _NAMING_ATTRIBUTES))
+            names.update(fold_key(name[:300]) for name in given if name != element.text)
+    return stated
+
+
+def _stated_share(column: ListColumn, stated: dict[int, set[str]]) -> float:
+    """The share of the values that make up much of what an attribute calls their item."""
+
+    def is_in(text: str, names: set[str]) -> bool:
+        key = fold_key(text[:300]) if names else ""
+        return any(key in name and len(key) >= 0.4 * len(name) for name in names)
+
+    found = [is_in(column.values[n][0], names) for n, names in stated.items() if n in column.values]
+    return mean(found) if found else 0.0
+
+
+def are_different(a: ListColumn, b: ListColumn) -> bool:
+    """Whether they are two titles, and not one that the items show twice, whole or in part."""
+    items = list(a.values.keys() & b.values.keys())[: 2 * _SAMPLE_SIZE]
+    pairs = [(fold_key(a.values[item][0]), fold_key(b.values[item][0])) for item in items]
+    return 2 * sum(x in y or y in x for x, y in pairs) < len(pairs)
