@@ -20,6 +20,7 @@ from gleanery.extract.listing.extraction import (
 )
 from gleanery.extract.listing.groups import Group, build_group, span_items
 from gleanery.extract.listing.panels import select_across_panels
+from gleanery.extract.listing.placement import Placement
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.extract.listing.ranking import choose_group
 from gleanery.extract.listing.sections import learn_section_fields
@@ -260,8 +261,11 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
     # The page's own heading, with its introduction, is no item.
     has_one_h1 = sum(element.tag == "h1" for element in tree.elements) == 1
     page_parts = ("nav", "h1") if has_one_h1 else ("nav",)
+    placement = Placement(tree)
     for element in _elements_before(items[0][0], regions):
         if shortest <= element.length <= longest and regions.weight(element) >= least_weight:
+            if placement.is_overlaid(element):
+                continue
             headings = [e.place for e in tree.within(element) if e.tag in HEADINGS]
             has_page_parts = any(e.tag in page_parts for e in tree.within(element))
             if not (element.hidden or has_page_parts) and len(headings) == len(set(headings)):

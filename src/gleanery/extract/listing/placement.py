@@ -49,7 +49,7 @@ class Placement:
             "pager_follows": self._regions.pager_follows(last),
             "outside_main": bool(main and main.length > 100 and not main.contains(first)),
             "above_page_heading": bool(title and last.end < title.index),
-            "in_overlay": self._is_overlaid(first) and self._is_overlaid(group.items[-1][0]),
+            "in_overlay": self.is_overlaid(first) and self.is_overlaid(group.items[-1][0]),
             "under_side_heading": self._is_under_side_heading(group),
         }
 
@@ -66,7 +66,7 @@ class Placement:
         found = [heading for heading in self._headings if heading.tag == "h1"]
         return found[0] if len(found) == 1 else None
 
-    def _is_overlaid(self, element: Element) -> bool:
+    def is_overlaid(self, element: Element) -> bool:
         """Whether it is in a drawer, a dialog or another layer that only a click opens."""
         unknown = []
         while element not in self._overlaid and element.parent:
