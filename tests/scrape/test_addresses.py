@@ -188,3 +188,15 @@ def test_names_and_values_must_fit(site, workspace, url, each, message):
     with pytest.raises(UsageError, match=message):
         workspace.scrape(site.url + url, each=each)
     assert not site.requests
+
+
+def test_each_address_keeps_its_own_heading_and_one_with_nothing_gives_no_rows(site, workspace):
+    urls = [
+        serve(site, name, size, 100 * size, caption=f"<h2>Works in {name}</h2>")
+        for name, size in (("oil", 1), ("ink", 8), ("wax", 7))
+    ]
+    apology = "<p>Sorry, we could not find anything here.</p><h2>You may also like</h2>"
+    site.pages["/list/clay"] = page(f'{apology}<div id="works">{cards(1, 4)}</div>')
+    run = workspace.scrape([*urls, f"{site.url}/list/clay"])
+    found = {(row["listing_url"], row["section"]) for row in workspace.rows(run.dataset_id)}
+    assert found == {(url, f"Works in {url[-3:]}") for url in urls}

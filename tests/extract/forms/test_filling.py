@@ -116,3 +116,18 @@ def test_a_form_that_is_no_search_is_refused(form):
 )
 def test_a_search_is_sent_whatever_it_is_a_search_of(form):
     assert submit(form, q="x").body == b"q=x"
+
+
+@pytest.mark.parametrize(
+    ("below", "label"),
+    [
+        ("<button>Go</button>", "Go"),
+        ("<div></div><button>Previous</button><button>Next</button>", None),
+        ("<button>Show more</button>", None),
+        (f"<div>{'A bowl of glazed clay. ' * 12}<button>View</button></div>", None),
+    ],
+)
+def test_a_search_in_no_form_is_not_sent_by_a_button_of_its_results(below, label):
+    document = Document(f'<input type="search" name="q">{below}', "https://example.org/")
+    button = find_search(document, {"q": "bowl"}).button
+    assert (button and button.label) == label

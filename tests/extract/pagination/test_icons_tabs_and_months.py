@@ -84,3 +84,28 @@ def test_a_link_that_names_the_next_month_moves_a_calendar_on():
     toolbar = '<div><a href="?m=0">« December</a><h2>January 2027</h2><a href="?m=2">{} »</a></div>'
     assert find_calendar(*listing(toolbar.format("February"))).forward.url.endswith("?m=2")
     assert find_calendar(*listing(toolbar.format("Archive"))) is None
+
+
+@pytest.mark.parametrize(
+    ("labels", "are_tabs"),
+    [
+        (("Day 1", "Day 2", "Day 3"), True),
+        (("All", "Oil", "Ink"), False),
+        (("Newest", "Oldest", "Price"), False),
+        (("Open", "Archive", "Delete"), False),
+        (("1", "2", "3"), False),
+        (("Yes", "No"), False),
+    ],
+)
+def test_plain_buttons_are_tabs_if_the_first_stands_out_and_none_does_more(labels, are_tabs):
+    buttons = (
+        f'<button class="{"dim" if n else "bold"}">{t}</button>' for n, t in enumerate(labels)
+    )
+    found = find_tabs(*listing(above=f"<div>{''.join(buttons)}</div><script>start()</script>"))
+    assert tuple(tab.label for tab in found) == (labels if are_tabs else ())
+
+
+def test_a_show_more_after_an_earlier_section_is_found_once_the_last_is_whole():
+    html = f"<div>{cards(1, 4)}</div><button id=more>Show more</button><div>{cards(5, 16)}</div>"
+    document = Document(page(html), "https://example.org/list")
+    assert Pager(document, document.select_elements(".card")).scripted.element.get("id") == "more"

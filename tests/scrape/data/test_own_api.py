@@ -337,3 +337,23 @@ def test_an_api_that_turns_to_cents_is_learned_again(site, workspace, without_br
     serve_app(site, card=CARD.replace("w.price", "w.price / 100"))
     assert rows_of(workspace, workspace.run("works")) == shown(site)
     assert rows_of(workspace, without_browser()) == shown(site)
+
+
+def test_a_second_price_that_was_always_empty_is_left_to_the_page_once_set(site, workspace):
+    serve_api(site, by_page([work | {"memberPrice": None} for work in WORKS]))
+    url = serve_app(site, card=CARD.replace("w.price", "w.memberPrice ?? w.price"))
+    workspace.scrape(url, name="works")
+    assert engine_of(workspace) == "api"
+    serve_api(site, by_page([w | {"memberPrice": 5 if w["id"] == 25 else None} for w in WORKS]))
+    assert rows_of(workspace, workspace.run("works"))[24]["price"] == 5
+
+
+def test_a_new_code_gets_the_pages_own_label(site, workspace):
+    works = [work | {"mode": ("remote", "hybrid")[work["id"] % 2]} for work in WORKS]
+    serve_api(site, by_page(works))
+    labels = "{remote: 'Remote', hybrid: 'Hybrid', on_site: 'In the office'}"
+    card = CARD.replace("</div>", f'<i class="mode">${{({labels})[w.mode]}}</i></div>')
+    workspace.scrape(serve_app(site, card=card), name="works")
+    assert engine_of(workspace) == "api"
+    works[24]["mode"] = "on_site"
+    assert rows_of(workspace, workspace.run("works"))[24]["mode"] == "In the office"

@@ -1,5 +1,5 @@
 import pytest
-from support.catalogue import cards, page, titles
+from support.catalogue import ARTISTS, cards, page, titles
 from support.forms import LOGIN_FORM
 from support.site import Reply, redirect
 
@@ -136,3 +136,19 @@ def test_an_articles_own_list_is_read_and_said_to_be_a_guess(site, scrape):
 def test_an_articles_sections_are_scraped_when_they_are_asked_for(site, scrape, choice):
     site.pages["/"] = bare(f"<h1>Kilns</h1>{SECTIONS}")
     assert [row["title"] for row in scrape(site.url, **choice)[1]] == SUBJECTS[:5]
+
+
+def test_a_close_call_between_two_lists_gives_the_example_that_picks_the_other(site, scrape):
+    talks = [f"Talk on {title.lower()}" for title in titles(8, 20)]
+    entries = "".join(
+        f'<li class="talk"><h3><a href="/talks/{n}">{name}</a></h3><p class="speaker">'
+        f'{ARTISTS[n % 4]}</p><p class="room">Room {n + 101}</p></li>'
+        for n, name in enumerate(talks)
+    )
+    site.pages["/"] = page(f"<div>{cards(1, 8)}</div><ol>{entries}</ol>")
+    run, taken = scrape(site.url)
+    (warning,) = run.warnings
+    assert "--example 'title=" in warning.hint_for("cli")
+    run, picked = scrape(site.url, examples={"title": warning.values["value"]})
+    found = sorted([row["title"] for row in rows] for rows in (taken, picked))
+    assert (found, run.warnings) == (sorted([titles(8), talks]), [])

@@ -4,11 +4,12 @@ A page may hide a record that is sold, or lower a price that has a discount. If 
 on screen, only the page knows what it does with one. A tie is a list of paths that must be equal.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gleanery.extract.data.keys import KEY_WORDS, list_leaves, split_key
-from gleanery.extract.data.paths import evaluate, quote_text, to_text
+from gleanery.extract.data.paths import MAX_PATH_LENGTH, evaluate, quote_text, to_text
 
 _MAX_RECORDS = 500
 
@@ -28,9 +29,38 @@ def pin_unseen_cases(
     return ties
 
 
+def pin_unseen_values(
+    paths: Sequence[str], shown: Sequence[Any], others: Sequence[Any]
+) -> list[list[str]]:
+    """Ties for what may take the place of a value that the fields' `paths` show.
+
+    That is a key of a like name that was always empty, such as `memberPrice` beside `price`, and
+    a code that the page may word from a table, though those on screen only changed their case.
+    """
+    records = [*shown, *others][:_MAX_RECORDS]
+    leaves = (leaf for record in records for leaf in list_leaves(record, with_nulls=True))
+    keys = {leaf.path: leaf.keys[-1] for leaf in leaves if leaf.keys and not leaf.is_listed}
+    written = "\n".join(paths)
+    used = {path for path in keys if re.search(rf"(?<![\w.]){re.escape(path)}(?![\w.])", written)}
+    words = {word for path in used for word in split_key(keys[path])[-1:]} - {"id"}
+    ties = []
+    for path, key in keys.items():
+        values = {to_text(evaluate(path, record)) for record in shown}
+        if path not in used and values == {""} and words.intersection(split_key(key)):
+            ties.append([f"is_set({path})", quote_text("false")])
+        elif f"capitalize({path})" in written or f"title({path})" in written:
+            known = [f"{path} == {quote_text(value)}" for value in sorted(values - {""})]
+            test = " || ".join([f"!is_set({path})", *known])
+            if len(values) * 2 <= len(shown) and len(test) <= MAX_PATH_LENGTH:
+                ties.append([test, quote_text("true")])
+    return ties
+
+
 def find_broken_tie(ties: Sequence[Sequence[str]], records: Sequence[Any]) -> str | None:
     for tie in ties:
         if any(len({to_text(evaluate(path, record)) for path in tie}) > 1 for record in records):
+            if tie[-1].startswith("'"):
+                return f"a record has a value that the screen never showed, by the test {tie[0]}"
             return f"{' and '.join(tie)} were equal on screen, and differ in a record"
     return None
 

@@ -17,6 +17,7 @@ Entries = Mapping[FormControl, Sequence[str]]
 """The values that some controls are to have. A box that is not checked has none."""
 
 _TABLE_PARTS = ("table", "tbody", "tr")
+_MOST_TEXT_BEFORE_BUTTON = 200
 
 
 @dataclass(eq=False)
@@ -57,7 +58,7 @@ class Form:
                 says(f"{button.wording} {button.get('class')}", meaning) and not find_action(label)
             )
             is_plain = button.kind == "button" or self.node is None
-            if is_plain and not (is_named or says(label, "submit")):
+            if is_plain and not (is_named or self._may_submit(button, fields[-1], meaning)):
                 continue
             distance = _distance(fields[-1].node, button.node)
             is_before = position < self.controls.index(fields[-1])
@@ -65,6 +66,18 @@ class Form:
             order = (distance, not is_named) if self.wraps_page else (not is_named, distance)
             ranks[button] = (not button.is_shown, *order, is_before, position)
         return min(ranks, key=ranks.__getitem__, default=None)
+
+    def _may_submit(self, button: FormControl, field: FormControl, meaning: str) -> bool:
+        """Under a search that answers as one types, "Next" and "View" belong to the results."""
+        if not says(button.label, "submit"):
+            return False
+        if meaning != "search":
+            return True
+        tree = self.document.tree
+        ends = sorted(e.first_leaf for e in tree.elements_of([field.node, button.node]))
+        between = tree.leaves[ends[0] : ends[-1]] if ends and self.node is None else []
+        is_near = sum(leaf.length for leaf in between) <= _MOST_TEXT_BEFORE_BUTTON
+        return is_near and not says(button.label, "paging")
 
     def controls_near(self, used: Sequence[FormControl]) -> list[FormControl]:
         """All its controls, or if it wraps the page, those in the same box as the used ones."""

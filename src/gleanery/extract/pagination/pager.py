@@ -174,7 +174,7 @@ class Pager:
         is_placed = wording >= 0 and self._is_next_by_place(control)
         if (wording <= 0 and not is_placed) or control.disabled:
             return 0.0
-        is_below_list = self._is_below_list(element)
+        is_below_list = self._is_below_list(element) or self._ends_a_section(control)
         surroundings = _weigh(
             in_pager=is_in_pager(element) or self._is_beside_numbers(element),
             in_slider=is_in_slider(element) and not (control.url and is_in_pager(element)),
@@ -238,6 +238,15 @@ class Pager:
     def _is_below_list(self, element: Element) -> bool:
         last = self._last_item
         return last is not None and element.index >= last.index and self._are_near(last, element)
+
+    def _ends_a_section(self, control: Control) -> bool:
+        """Whether it is a "Show more" right after an item, as each section of a list may have."""
+        if control.url or not control.loads_more or not self._first_item:
+            return False
+        element, leaves = control.element, self._document.tree.leaves
+        if element.index < self._first_item.index or not element.first_leaf:
+            return False
+        return any(e in self._items for e in leaves[element.first_leaf - 1].holder.with_ancestors())
 
     def _are_near(self, upper: Element, lower: Element) -> bool:
         between = self._document.tree.leaves[upper.last_leaf : lower.first_leaf]

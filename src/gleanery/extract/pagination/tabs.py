@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from gleanery.extract.forms.words import find_action
 from gleanery.extract.pagination.controls import compile_words, find_target, is_in_slider
 from gleanery.html.aria import tab_panel_around
 from gleanery.html.document import Document
@@ -16,6 +17,7 @@ _NAMED = """:is(a, button, li, [onclick]):is([class*=tab i], [data-tab], [class*
 _TAB_NAMES = frozenset("tab tabs tabbar tablist tablink tablinks tabnav".split())
 _CURRENT_NAMES = frozenset("active current selected on".split())
 _ORDER = compile_words("order")
+_NO_PART = compile_words("order", "next", "previous", "no_part")
 _MAX_TABS = 40
 _LONGEST_LABEL = 60
 _NEAR_LIST = 400
@@ -34,23 +36,47 @@ def find_tabs(document: Document, items: list[Element]) -> list[TabControl]:
 
     Tabs that are links to other addresses do not count, since the user chose this one.
     """
-    if not items or not document.mentions(b"tab"):
+    if not items:
         return []
     first = min(items, key=lambda item: item.index)
     start = (tab_panel_around(first) or first).first_leaf
-    for selector in (_DECLARED, _NAMED):
+    for selector in (_DECLARED, _NAMED) if document.mentions(b"tab") else ():
         above = [e for e in document.select_elements(selector) if e.end < first.index]
         usable = [e for e in above if _is_usable(document, e, is_declared=selector == _DECLARED)]
         for row in reversed(_group_into_rows(usable)):
-            between = document.tree.leaves[row[-1].last_leaf : start]
-            is_near = sum(leaf.length for leaf in between if not leaf.holder.hidden) < _NEAR_LIST
+            is_near = _count_text_between(document, row[-1], start) < _NEAR_LIST
             tabs = [TabControl(element, _label(element), _is_current(element)) for element in row]
             has_state = selector == _DECLARED or sum(tab.is_current for tab in tabs) == 1
             has_state |= all(_TAB_NAMES.intersection(split_words(e.names)) for e in row)
             if is_near and has_state and not all(tab.label.isdigit() for tab in tabs):
                 only_sort = sum(bool(_ORDER.search(tab.label)) for tab in tabs) * 2 > len(tabs)
                 return [] if only_sort else tabs
-    return []
+    return _find_bare_tabs(document, first) if document.has_scripts else []
+
+
+def _find_bare_tabs(document: Document, first: Element) -> list[TabControl]:
+    """A row of plain buttons just above the list, of which only the first is styled as chosen."""
+    above = [e for e in document.select_elements("button") if e.end < first.index and e.length]
+    rows = _group_into_rows([e for e in above if _is_usable(document, e, is_declared=True)])
+    if not rows or _count_text_between(document, rows[-1][-1], first.first_leaf) > _LONGEST_LABEL:
+        return []
+    chosen, *others = row = rows[-1]
+    looks = {e.get("class") for e in others}
+    stands_out = len(others) > 1 and len(looks) == 1 and chosen.get("class") not in looks
+    has_state = [_is_current(e) for e in row] == [True, *(False for _ in others)]
+    labels = [_label(e) for e in row]
+    does_more = any(
+        label.isdigit() or find_action(label) or _NO_PART.search(label) for label in labels
+    )
+    is_in_form = any(e.tag == "form" for e in chosen.ancestors())
+    if does_more or is_in_form or not (stands_out or has_state):
+        return []
+    return [TabControl(e, label, e is chosen) for e, label in zip(row, labels, strict=True)]
+
+
+def _count_text_between(document: Document, element: Element, leaf: int) -> int:
+    between = document.tree.leaves[element.last_leaf : leaf]
+    return sum(one.length for one in between if not one.holder.hidden)
 
 
 def _is_usable(document: Document, element: Element, *, is_declared: bool) -> bool:

@@ -22,7 +22,7 @@ from gleanery.extract.data.parsing import DataError, find_embedded_state, parse_
 from gleanery.extract.data.plan import ApiPlan, DataPaging
 from gleanery.extract.data.records import find_record_lists, read_records
 from gleanery.extract.data.requests import DataRequest
-from gleanery.extract.data.ties import find_broken_tie, pin_unseen_cases
+from gleanery.extract.data.ties import find_broken_tie, pin_unseen_cases, pin_unseen_values
 from gleanery.extract.listing.analysis import find_remaining_totals
 from gleanery.extract.listing.extraction import heads_of_rows
 from gleanery.extract.listing.plan import Cells
@@ -202,7 +202,8 @@ class _Discovery:
             return None
         has_prices = any(field.money for field in mapping.fields)
         pins = pin_unseen_cases(shown, records, has_prices=has_prices, may_hide=not is_counted)
-        ties = mapping.ties + pins
+        paths = [field.path for field in mapping.fields if field.path]
+        ties = mapping.ties + pins + pin_unseen_values(paths, shown, records)
         if find_broken_tie(ties, records):
             return None
         confirmed = self._structure.with_fields(mapping.fields)

@@ -1,6 +1,9 @@
 """Says where analysis had to guess at the list or its title, and what would pick the other."""
 
+import shlex
+
 from gleanery.core.notices import Notice
+from gleanery.extract.examples.runners_up import RunnerUp, find_runners_up
 from gleanery.fetch.errors import quote_for_command
 from gleanery.scrape.learning.articles import says_it_is_an_article
 from gleanery.scrape.learning.findings import Findings
@@ -8,12 +11,20 @@ from gleanery.scrape.request import ScrapeRequest
 
 
 def describe_guesses(found: Findings, request: ScrapeRequest) -> list[Notice]:
-    """None where the user has pointed at what they want."""
-    if request.examples or request.overrides.item_selector:
+    """None where the user has pointed at what they want, or a model has chosen."""
+    if request.examples or request.overrides.item_selector or request.overrides.model:
         return []
-    first, guesses = found.first, []
+    first = found.first
+    context = request.extraction.context_for(first.document)
+    guesses = [describe_runner_up(one) for one in find_runners_up(first, context)]
     is_table = any(part.tag == "tr" for row in first.rows[:1] for part in row.parts)
     if found.strategy == "none" and not is_table and says_it_is_an_article(first.document):
         message = "The page is an article, and the rows are its parts that look most like a list."
         guesses.append(Notice(message, "page_is_article", url=quote_for_command(request.url)))
     return guesses
+
+
+def describe_runner_up(runner_up: RunnerUp) -> Notice:
+    message = f"The {runner_up.judgement} is a guess. Nearly as likely: {runner_up.description}."
+    values = {"field": runner_up.field, "value": runner_up.value}
+    return Notice(message, "close_guess", pair=shlex.quote(runner_up.example), **values)

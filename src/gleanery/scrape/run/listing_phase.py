@@ -180,7 +180,7 @@ class ListingPhase:
     def _add_late_fields(self, page: ListingPage) -> bool:
         """Take up the fields that this page is the first to have, unless the user chose some."""
         extraction = self._setup.extraction
-        is_only_page = page.is_last and not self._tally.pages
+        is_only_page = page.is_last and not self._tally.pages and len(self._addresses) == 1
         if extraction.columns or is_only_page or not page.rows:
             return False
         context = extraction.context_for(page.document)
