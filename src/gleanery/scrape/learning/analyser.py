@@ -8,10 +8,10 @@ from gleanery.core.errors import FetchError, MissingPartError, NoListError, Usag
 from gleanery.core.notices import Notice, restate
 from gleanery.core.text import counted
 from gleanery.core.urls import is_web, without_fragment
-from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page, find_remaining_totals
-from gleanery.extract.listing.extraction import Row, extract
+from gleanery.extract.listing.analysis import ListingAnalysis, analyse_page
+from gleanery.extract.listing.extraction import extract
 from gleanery.extract.listing.later_pages import reconcile_plans
-from gleanery.extract.listing.plan import ListPlan, Roles
+from gleanery.extract.listing.plan import ListPlan
 from gleanery.extract.pagination.controls import Control, find_control_selector
 from gleanery.extract.pagination.page_urls import find_page_step, parse_page_number
 from gleanery.extract.pagination.pager import find_next_option
@@ -24,6 +24,7 @@ from gleanery.scrape.frames import fetch_frames, find_frame_errors, has_tall_fra
 from gleanery.scrape.learning.articles import is_part_of_article
 from gleanery.scrape.learning.findings import Findings
 from gleanery.scrape.learning.no_list import explain_article, explain_no_list, is_incidental
+from gleanery.scrape.learning.scrolling import NO_SCRIPTS, try_scrolling_each_page
 from gleanery.scrape.learning.signs import (
     calendar_of,
     has_crowded_days,
@@ -47,19 +48,12 @@ from gleanery.scrape.structure import (
     Strategy,
 )
 
-_NO_SCRIPTS = "The http engine runs no scripts."
 _NO_LIMITS = {"page_count": None, "date_range": None}
 _MAX_ROWS_OF_A_NOTICE = 6
 """A notice may offer a few links, which look like a list."""
 _SCROLL_HINT = re.compile(
     r"infinite[-_ ]?scroll|endless[-_ ]?scroll|hx-trigger=.?revealed|virtual-?(?:list|scroll)", re.I
 )
-_WATCHES_SCROLLING = re.compile(
-    r"onscroll|[\"']scroll[\"']|\.scroll\(|IntersectionObserver"
-    r"|hx-trigger=.?(?:revealed|intersect)",
-    re.IGNORECASE,
-)
-_ADDS_CONTENT = re.compile(r"insertAdjacentHTML|append|innerHTML|hx-get", re.IGNORECASE)
 
 
 def analyse_listing(
@@ -92,7 +86,8 @@ class ListingAnalyser:
         if engine == "firecrawl":
             return note_what_is_unread(self._analyse_through_firecrawl(), [])
         found = self._analyse_in_browser(None) if engine == "browser" else self._analyse_by_http()
-        return note_what_is_unread(self._try_scrolling_each_page(found), self._frame_errors)
+        found = try_scrolling_each_page(self._pages, self._url, found, engine)
+        return note_what_is_unread(found, self._frame_errors)
 
     def _analyse_file(self) -> Findings:
         first = self._read(self._pages.get(self._url, keep=True))
@@ -123,7 +118,7 @@ class ListingAnalyser:
         if plain and not looks_first and self._try_link(plain):
             return plain
         if not (may_render and self._may_have_more(first)):
-            return self._do_without_browser(first, plain, _NO_SCRIPTS)
+            return self._do_without_browser(first, plain, NO_SCRIPTS)
         try:
             return self._analyse_in_browser(plain, has_tried_link=not looks_first)
         except MissingPartError as error:
@@ -406,32 +401,6 @@ class ListingAnalyser:
         pages.reuse_actions_for(self._url, ActionPlan.of(trial.structure).moves)  # for the walk
         return trial
 
-    def _try_scrolling_each_page(self, found: Findings) -> Findings:
-        """Have each page of a pager scrolled, if that brings items which page two lacks."""
-        has_pager = found.strategy in ("next_link", "numbered_pages", "spa")
-        if not (has_pager and _may_grow(found.first)) or found.is_only_divided:
-            return found
-        if self._overrides.engine == "http":
-            return _warn_of_scrolling(found, _NO_SCRIPTS)
-        tab = Tab(self._pages, found.plan)
-        try:
-            before = tab.open(self._url)
-        except (MissingPartError, FetchError) as error:
-            return _warn_of_scrolling(found, str(error))
-        try:
-            after = (tab.scroll_on() or tab.click_more()) if before.rows else None
-        except FetchError as error:  # the walk meets it again, and reports it
-            return _with_scrolling(found, found.strategy, f"Scrolling a page failed: {error}.")
-        if not after and len(before.rows) <= len(found.first.rows):
-            return found
-        new = _row_names(found, (after or before).rows) - _row_names(found, found.first.rows)
-        second = _row_names(found, extract(found.second, found.plan) if found.second else [])
-        if not new or len(new & second) * 2 > min(len(new), len(second)):
-            return found  # endless scrolling, whose items the pager leads to as well
-        # Rows that a page drops as it scrolls are in no one snapshot, so such pages are clicked.
-        strategy = found.strategy if not after or after.adds_to(before) else "spa"
-        return _with_scrolling(found, strategy, "Each page loads more items as it is scrolled.")
-
     def _selector_for(self, found: Findings, control: Control | None) -> str | None:
         if self._overrides.next_selector or control is None:
             return self._overrides.next_selector
@@ -512,41 +481,3 @@ def _read_batch(found: Findings, batch: ActionBatch, guess: Strategy) -> Finding
     if batch.plan.first_number is not None:
         trial.navigation["start_page"] = batch.plan.first_number
     return trial
-
-
-def _may_grow(first: ListingAnalysis) -> bool:
-    """Whether the page has the means to load more, and its stated totals leave room for that."""
-    document, control = first.document, first.pager.scripted
-    has_own_script = document.has_scripts and document.select("script[src]")
-    has_button = control is not None and control.loads_more
-    if not (has_own_script or has_button or _WATCHES_SCROLLING.search(document.html)):
-        return False
-    stated = find_remaining_totals(document, first.rows)
-    is_whole = stated.items and stated.pages and len(first.rows) * stated.pages >= stated.items
-    return not is_whole
-
-
-def _with_scrolling(found: Findings, strategy: Strategy, why: str) -> Findings:
-    return replace(
-        found,
-        engine="browser",
-        strategy=strategy,
-        navigation={**found.navigation, "scroll_target": "window"},
-        reasoning=f"{found.reasoning} {why}",
-    )
-
-
-def _warn_of_scrolling(found: Findings, why_unchecked: str) -> Findings:
-    """Only a script in the page that adds content on scrolling is worth a warning."""
-    nodes = found.first.document.select("script:not([src]), [hx-trigger]")
-    scripts = (node.html or "" for node in nodes)
-    loads_more = any(_WATCHES_SCROLLING.search(s) and _ADDS_CONTENT.search(s) for s in scripts)
-    if found.engine == "http" and loads_more:
-        found.note = f"Each page may load more items as it is scrolled. {why_unchecked}"
-    return found
-
-
-def _row_names(found: Findings, rows: list[Row]) -> set[str]:
-    """By title where there is one, since scripts may rewrite links and dates."""
-    title = Roles.of(found.plan.fields).title
-    return {str(row.cells.get(title, row.cells)) for row in rows}
