@@ -5,6 +5,9 @@ from typing import Any
 
 MAX_SOURCE_TEXT = 1_500
 METHODS = ("json-ld", "microdata", "microformats", "opengraph", "list", "page", "model", "import")
+DOUBTFUL = "The page gives only weak evidence for it, so it may be misread."
+"""The flag of an entity that was read with a confidence below `MIN_UNFLAGGED`."""
+MIN_UNFLAGGED = 0.7
 
 Values = dict[str, Any]
 """Cleaned values by field. A field without a value is left out."""
@@ -16,6 +19,7 @@ class FoundEntity:
     method: str
     """One of `METHODS`."""
     confidence: float
+    """How likely it is to be right."""
     source_text: str
     flags: tuple[str, ...] = ()
     """Doubts for the curator, each a sentence."""

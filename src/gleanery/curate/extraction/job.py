@@ -17,16 +17,26 @@ from gleanery.core.errors import SpendingCapError
 from gleanery.core.notices import Notice, StoredNotice
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted, storable
+from gleanery.curate.clusters import lock_entities
 from gleanery.curate.entity_queries import count_rows
+from gleanery.curate.extraction.known_artists import (
+    KNOWN,
+    NAMES,
+    accepted_names,
+    doubtful_names,
+    find_known_artists,
+    lacks_known_artists,
+)
 from gleanery.curate.extraction.stored_pages import GONE
 from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
+from gleanery.curate.review.entities import apply_rules
 from gleanery.curate.type_store import select_types
 from gleanery.extract.entities import READER_VERSION
 from gleanery.jobs.ai_models import open_model
 from gleanery.jobs.kinds import Handler
 from gleanery.jobs.leases import Lease
 from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
-from gleanery.store.schema import discovered_urls, jobs, pages
+from gleanery.store.schema import discovered_urls, entities, jobs, pages
 
 if TYPE_CHECKING:
     from gleanery.curate.extraction.page_reader import PageEntities, PageReader
@@ -49,6 +59,7 @@ class ExtractionPlan(BaseModel):
 class ExtractionState(BaseModel):
     position: int = 0
     """The position, among the crawl's URLs, of the last page that is done."""
+    is_second_pass: bool = False
     done: int = 0
     failed: int = 0
     last_error: str | None = None
@@ -118,10 +129,15 @@ class _PageTask(NamedTuple):
     types: list[EntityType]
     future: Future[PageEntities] | None
     """None if no type is due."""
+    known_artists: frozenset[str]
 
 
 class PageExtractor:
-    """Reads the pages that are due on a thread pool, and stores the results in crawl order."""
+    """Reads the pages that are due on a thread pool, and stores the results in crawl order.
+
+    Once all are read, a second pass goes over those that are in doubt about a name, and reads again
+    the ones for which another page or an approved artist settles it.
+    """
 
     def __init__(
         self,
@@ -147,31 +163,47 @@ class PageExtractor:
         self._total, self._waiting = 0, self._list_pages(state.position)
         self._in_flight: deque[_PageTask] = deque()
         self._finished: list[_PageTask] = []
+        self._known_artists: set[str] | None = None
 
     def advance(self, report: OnProgress) -> bool:
         """Read until a commit is due. True if nothing is left."""
         reader = self._reader or self._open()
+        if self._state.is_second_pass and self._known_artists is None:
+            with self._lease.database.read() as connection:
+                stamps = connection.scalars(
+                    self._pages.with_only_columns(pages.c.extracted_with)
+                ).all()
+                self._known_artists = find_known_artists(connection, stamps)
         deadline = time.monotonic() + _STEP_SECONDS
         while time.monotonic() < deadline and not self._lease.stop.is_set():
             self._start_more(reader)
             if not self._in_flight:
-                return True
+                if self._state.is_second_pass or self._plan.model:
+                    return True
+                if not self._finished:  # the second pass needs all that the first one stores
+                    self._state.is_second_pass, self._state.position = True, 0
+                    self._waiting = self._list_pages(0)
+                return False
             if future := self._in_flight[0].future:
                 if not wait([future], 0.1).done:
                     continue
                 future.result()  # a page's own failure is in the result; any other error raises
             self._finished.append(self._in_flight.popleft())
-            done = self._state.done + len(self._finished)
+            done = min(self._total, self._state.done + len(self._finished))
             report(SimpleProgress(f"Extracted from {counted(done, 'page')}", done / self._total))
         return False
 
     def save(self, connection: sa.Connection) -> None:
-        for page, types, future in self._finished:
-            if future:
-                self._store(connection, page, types, future.result())
-            add_origin_to_job(connection, self._crawl_id, origin_hash("page", page.url_hash))
-            self._state.position = page.position
-            self._state.done += 1
+        for task in self._finished:
+            origin = origin_hash("page", task.page.url_hash)
+            if task.future:
+                self._store(connection, task, task.future.result())
+            if self._state.is_second_pass:
+                _apply_rules_to_origin(connection, origin)
+            else:
+                self._state.done += 1
+            add_origin_to_job(connection, self._crawl_id, origin)
+            self._state.position = task.page.position
         self._finished = []
 
     def close(self) -> None:
@@ -196,9 +228,15 @@ class PageExtractor:
     def _start_more(self, reader: PageReader) -> None:
         plan = self._plan
         for page in islice(self._waiting, _MAX_IN_FLIGHT - len(self._in_flight)):
-            types = [one for one in self._types if plan.again or _is_due(page, one, plan.model)]
-            future = self._pool.submit(reader.read, page.url_hash, types) if types else None
-            self._in_flight.append(_PageTask(page, types, future))
+            stamps = page.extracted_with or {}
+            known = accepted_names(stamps)
+            if self._known_artists is None:
+                types = [t for t in self._types if plan.again or _is_due(page, t, plan.model)]
+            else:
+                known |= doubtful_names(stamps) & self._known_artists
+                types = [t for t in self._types if lacks_known_artists(stamps, t.name, known)]
+            future = self._pool.submit(reader.read, page.url_hash, types, known) if types else None
+            self._in_flight.append(_PageTask(page, types, future, known))
 
     def _list_pages(self, after: int) -> Iterator[sa.Row[Any]]:
         position = discovered_urls.c.position
@@ -208,30 +246,41 @@ class PageExtractor:
                 listed = connection.execute(query.where(position > after)).all()
             if not listed:
                 return
-            yield from listed
+            for page in listed:
+                if not self._state.is_second_pass or doubtful_names(page.extracted_with or {}):
+                    yield page
             after = listed[-1].position
 
-    def _store(
-        self,
-        connection: sa.Connection,
-        page: sa.Row[Any],
-        types: list[EntityType],
-        result: PageEntities,
-    ) -> None:
+    def _store(self, connection: sa.Connection, task: _PageTask, result: PageEntities) -> None:
+        page = task.page
         origin, place = origin_hash("page", page.url_hash), {"content_hash": page.content_hash}
         assert self._reader is not None
         url = self._reader.redact(page.url, page.url)
         stamps = dict(page.extracted_with or {})
-        for entity_type in types:
+        if result.artist_names is not None:
+            stamps[NAMES] = {
+                kind: sorted(keys) for kind, keys in result.artist_names._asdict().items()
+            }
+        doubtful = doubtful_names(stamps)
+        for entity_type in task.types:
             was_by_model = stamps.pop(entity_type.name, {}).get("model")
             if result.problem and was_by_model:  # what the model last read is the better reading
                 stamps[entity_type.name] = {"model": was_by_model}
                 continue
             observed = [Observation(one, url, place) for one in result.found[entity_type.name]]
             is_whole = result.problem is None
-            EntityWriter(self._crawl_id, origin, entity_type).store(connection, observed, is_whole)
+            writer = EntityWriter(self._crawl_id, origin, entity_type)
+            if doubtful and not self._plan.model:
+                # The rules wait for the second pass, which may change what they would approve.
+                lock_entities(connection)
+                if matches := writer.match(connection, observed, is_whole):
+                    writer.write(connection, matches)
+            else:
+                writer.store(connection, observed, is_whole)
             if is_whole:
                 stamps[entity_type.name] = _make_stamp(page, entity_type, self._plan.model)
+                if known := sorted(doubtful & task.known_artists):
+                    stamps[entity_type.name][KNOWN] = known
         state, error = self._state, result.problem and storable(str(result.problem))
         state.ungrounded += result.ungrounded
         if error:
@@ -241,6 +290,12 @@ class PageExtractor:
         status = "failed" if error else "completed"
         changes = {"extraction_status": status, "extraction_error": error, "extracted_with": stamps}
         connection.execute(pages.update().where(is_same).values(changes))
+
+
+def _apply_rules_to_origin(connection: sa.Connection, origin: str) -> None:
+    lock_entities(connection)
+    own = sa.select(entities.c.id).where(entities.c.origin_hash == origin)
+    apply_rules(connection, connection.scalars(own).all())
 
 
 def _make_stamp(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> dict[str, Any]:
@@ -259,4 +314,4 @@ def _is_due(page: sa.Row[Any], entity_type: EntityType, model: str | None) -> bo
     wanted = _make_stamp(page, entity_type, model)
     if stored.get("model") and not model:  # a model's reading is not replaced by a lesser one
         return any(stored.get(name) != wanted[name] for name in ("content", "type"))
-    return bool(stored != wanted)
+    return any(stored.get(name) != value for name, value in wanted.items())

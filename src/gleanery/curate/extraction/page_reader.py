@@ -6,7 +6,7 @@ with what the rules read, so that each thing on the page is one entity.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ import sqlalchemy as sa
 from gleanery.ai.model import CircuitBreaker, LanguageModel
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.events import complete_event, merge_values
-from gleanery.core.entities.found import FoundEntity, Values
+from gleanery.core.entities.found import DOUBTFUL, FoundEntity, Values
 from gleanery.core.entities.status import CANCELLED, SCHEDULED, in_any_language, languages
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.errors import GleaneryError, ModelError, ModelTruncatedError
@@ -27,7 +27,9 @@ from gleanery.core.urls.secrets import Redactions, find_secrets, redact
 from gleanery.core.values.dates.text import find_all_readings
 from gleanery.curate.extraction.stored_pages import GONE, decompress_html
 from gleanery.curate.identity import EntityVersion, NamesakeCheck, identity_key, rematch
-from gleanery.extract.entities.reader import read_page_entities
+from gleanery.extract.entities.artists import ArtistNames
+from gleanery.extract.entities.page import TextPage
+from gleanery.extract.entities.reader import EntityReader
 from gleanery.extract.entities.vocabulary import normalize
 from gleanery.html.document import Document
 from gleanery.html.markdown import Chunk, split_chunk, split_page
@@ -59,6 +61,8 @@ class PageEntities(NamedTuple):
     problem: GleaneryError | None = None
     """Why `found` may not be all that the page has."""
     ungrounded: int = 0
+    artist_names: ArtistNames | None = None
+    """None if neither artists nor events were read."""
 
 
 class PageReader:
@@ -70,30 +74,31 @@ class PageReader:
         self._database, self._model, self._secrets = database, model, secrets
         self._breaker = CircuitBreaker()
 
-    def read(self, key: str, types: Sequence[EntityType]) -> PageEntities:
+    def read(self, key: str, types: Sequence[EntityType], known_artists: Set[str]) -> PageEntities:
         query = sa.select(*pages.c["url", "html", "headers", "fetched_at"])
         with self._database.read() as connection:
             page = connection.execute(query.where(pages.c.url_hash == key)).one()
         found: dict[str, list[FoundEntity]] = {entity_type.name: [] for entity_type in types}
         if GONE in page.headers:
-            return PageEntities(found)
+            return PageEntities(found, artist_names=ArtistNames())
         try:
             html = self.redact(decompress_html(page.html), page.url)
             document = Document(html, self.redact(page.url, page.url))
-            found = read_page_entities(document, types, page.fetched_at)
+            reader = EntityReader(TextPage(document, page.fetched_at.date()), known_artists)
+            found = {entity_type.name: reader.read(entity_type) for entity_type in types}
         except Exception as error:  # noqa: BLE001  it is listed as this page's failure
             cause = f"{page.url} could not be read ({type(error).__name__}: {error})."
             return PageEntities(found, GleaneryError(cause))
         if self._model is None or self._breaker.fatal_error:
-            return PageEntities(found, self._breaker.fatal_error)
+            return PageEntities(found, self._breaker.fatal_error, 0, reader.artist_names)
         try:
             answers, ungrounded = _ask_model(self._model, document, types, page.fetched_at.date())
         except ModelError as error:
             self._breaker.record_error(error)
-            return PageEntities(found, error)
+            return PageEntities(found, error, 0, reader.artist_names)
         self._breaker.record_success()
         both = {t.name: _merge_rules_and_model(t, found[t.name], answers[t.name]) for t in types}
-        return PageEntities(both, None, ungrounded)
+        return PageEntities(both, None, ungrounded, reader.artist_names)
 
     def redact(self, text: str, url: str) -> str:
         """Text from the page at `url`, without the credentials that it was fetched with."""
@@ -290,7 +295,9 @@ def _merge_rules_and_model(
         else:
             both = _fill_gaps(entity_type, answer, read)
             both = replace(both, source_text=read.source_text, moved_from=read.moved_from)
-            joined.append(replace(both, confidence=_CONFIRMED_CONFIDENCE))
+            flags = tuple(flag for flag in both.flags if flag != DOUBTFUL)
+            confidence = max(read.confidence, _CONFIRMED_CONFIDENCE)
+            joined.append(replace(both, confidence=confidence, flags=flags))
     confirmed = set(pairs.values())
     others = [read for index, read in enumerate(by_rules) if index not in confirmed]
     return [*joined, *map(_mark_unconfirmed, others)]

@@ -4,5 +4,5 @@ Each method (`markup`, `events`, `venues`, `artists`, `custom_types`) reads a `T
 drafts in schema.org's terms, which `drafts` turns into entities of the wanted type.
 """
 
-READER_VERSION = 4
+READER_VERSION = 5
 """Raised when a page would be read differently, so that stored pages are read again."""

@@ -6,7 +6,14 @@ from typing import Any
 
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
 from gleanery.core.entities.events import complete_event, merge_values
-from gleanery.core.entities.found import MAX_SOURCE_TEXT, FoundEntity, Values, as_list
+from gleanery.core.entities.found import (
+    DOUBTFUL,
+    MAX_SOURCE_TEXT,
+    MIN_UNFLAGGED,
+    FoundEntity,
+    Values,
+    as_list,
+)
 from gleanery.core.entities.status import CANCELLED, POSTPONED, StatusNotice
 from gleanery.core.entities.types import EntityField, EntityType, preset_types
 from gleanery.extract.entities.page import Span, TextPage
@@ -20,6 +27,8 @@ NO_DATE = "The page gives no date."
 
 EVENT_KINDS = frozenset(preset_types()["events"].schema_org)
 PERFORMER_KINDS = frozenset(preset_types()["artists"].schema_org)
+GROUP_KINDS = PERFORMER_KINDS - {"Person"}
+"""A type with one of these is read as artists are."""
 VENUE_KINDS = frozenset(preset_types()["galleries"].schema_org)
 _ADDRESS = ("streetAddress", "postalCode", "addressLocality", "addressRegion", "addressCountry")
 _MAX_ENTITIES = 5_000
@@ -125,14 +134,24 @@ def build_entities(
         years = {n: value for n, value in values.items() if entity_type.fields[n].kind == "year"}
         if key in found and any(found[key].values.get(n, v) != v for n, v in years.items()):
             key += tuple(map(str, years.values()))  # a namesake, such as one born in another year
+        confidence = round(draft.confidence, 2)
         if first := found.get(key):
             first.values.update(merge_values(entity_type, first.values, values))
+            if confidence > first.confidence:
+                found[key] = dataclasses.replace(first, confidence=confidence)
         elif len(found) < _MAX_ENTITIES:
             source = (draft.source or str(values[entity_type.label]))[:MAX_SOURCE_TEXT]
             former = (draft.text("previousStartDate"), *(n.former_date for n in draft.notices))
-            confidence, moved_from = round(draft.confidence, 2), tuple(filter(None, former))
+            moved_from = tuple(filter(None, former))
             found[key] = FoundEntity(values, draft.method, confidence, source, flags, moved_from)
-    return [complete_event(entity_type, one, page.culture) for one in found.values()]
+    return [_flag_doubt(complete_event(entity_type, one, page.culture)) for one in found.values()]
+
+
+def _flag_doubt(found: FoundEntity) -> FoundEntity:
+    """One that has a flag already gives a more exact reason to check it."""
+    if found.flags or found.confidence >= MIN_UNFLAGGED:
+        return found
+    return dataclasses.replace(found, flags=(DOUBTFUL,))
 
 
 def _property_paths(
@@ -157,8 +176,11 @@ def _clean_values(
 ) -> tuple[Values, tuple[str, ...]]:
     values, flags = {}, list(draft.flags)
     for name, field in entity_type.fields.items():
-        stated = (texts_at(draft.props, path) for path in paths[name])
+        given = (path for path in paths[name] if draft.props.get(path.partition(".")[0]))
+        stated = (texts_at(draft.props, path) for path in given)
         texts = next(filter(None, stated), None) or draft.fields.get(name, [])
+        if not texts:
+            continue
         parts = []
         for text in texts if field.multiple else texts[:1]:
             try:

@@ -1,16 +1,16 @@
 """Reads the entities of one page."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from datetime import datetime
 from functools import cached_property
 
 from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType, preset_types
-from gleanery.extract.entities.artists import add_performers, find_artists
+from gleanery.extract.entities.artists import ArtistNames, Candidates, PageArtists
 from gleanery.extract.entities.custom_types import find_labelled_entities
 from gleanery.extract.entities.drafts import (
     EVENT_KINDS,
-    PERFORMER_KINDS,
+    GROUP_KINDS,
     VENUE_KINDS,
     Draft,
     build_entities,
@@ -28,29 +28,44 @@ def read_page_entities(
     document: Document, types: Sequence[EntityType], fetched_at: datetime
 ) -> dict[str, list[FoundEntity]]:
     """The page's entities, by the name of their type."""
-    reader = _Reader(TextPage(document, fetched_at.date()))
+    reader = EntityReader(TextPage(document, fetched_at.date()))
     return {entity_type.name: reader.read(entity_type) for entity_type in types}
 
 
-class _Reader:
-    """Chooses the method for a type by its schema.org kinds, whatever the type is called."""
+class EntityReader:
+    """Chooses the method for a type by its schema.org kinds, whatever the type is called.
 
-    def __init__(self, page: TextPage) -> None:
-        self._page, self._markup = page, PageMarkup(page)
+    `known_artists` has the keys of names that are known to be artists from beyond the page.
+    """
+
+    def __init__(self, page: TextPage, known_artists: Set[str] = frozenset()) -> None:
+        self._page, self._markup, self._known_artists = page, PageMarkup(page), known_artists
+        self.artist_names: ArtistNames | None = None
+        """None until artists or events have been read."""
 
     def read(self, entity_type: EntityType) -> list[FoundEntity]:
         page, kinds = self._page, frozenset(entity_type.schema_org)
         marked, preset = self._markup.of_kinds(kinds), None
         if kinds & EVENT_KINDS:
-            preset, (events, _) = "events", self._events_and_venues
+            preset, (events, _) = "events", self._events_and_artists
             drafts = [e for e in events if e.kinds == ("Event",) or kinds & {*e.kinds}]
-        elif kinds & (PERFORMER_KINDS - {"Person"}):
-            preset, drafts = "artists", find_artists(page, self._markup, *self._events_and_venues)
+        elif kinds & GROUP_KINDS:
+            preset, drafts = "artists", self._events_and_artists[1]
         elif kinds & VENUE_KINDS:
             preset, drafts = "galleries", [*marked, *self._events_and_venues[1]]
         else:
             drafts = [*marked, *find_labelled_entities(page, entity_type)]
         return build_entities(page, entity_type, drafts, preset_types()[preset] if preset else None)
+
+    def find_artist_candidates(self) -> Candidates:
+        return Candidates(self._page, self._markup, *self._events_and_venues)
+
+    @cached_property
+    def _events_and_artists(self) -> tuple[list[Draft], list[Draft]]:
+        """The events, now with their performers, and the artists."""
+        artists = PageArtists(self.find_artist_candidates(), self._known_artists)
+        self.artist_names = artists.names
+        return self._events_and_venues[0], artists.drafts
 
     @cached_property
     def _events_and_venues(self) -> tuple[list[Draft], list[Draft]]:
@@ -58,6 +73,4 @@ class _Reader:
         events = merge_events(page, marked, find_text_events(page, marked))
         add_statuses(page, events)
         venues = find_venues(page, self._markup, events)
-        for event in events:
-            add_performers(page, event)
         return [*find_undated_subject(page, events), *events], venues

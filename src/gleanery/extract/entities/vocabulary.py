@@ -84,7 +84,7 @@ NOWHERE = word_pattern("nowhere")
 _GENERIC_WORDS = word_set("generic_words")
 _FILLERS = word_set("fillers")
 _GENRES = word_set("genres")
-_NAME_PARTICLES = word_set("name_particles")
+NAME_PARTICLES = word_set("name_particles")
 _ARTICLES = word_set("articles")
 _PLACEHOLDERS = ("organization", "person", "admin", "various artists")
 
@@ -123,10 +123,15 @@ def is_genre(text: str) -> bool:
     return all(word in _GENRES or word in _GENERIC_WORDS for word in normalize(text).split())
 
 
+@lru_cache(maxsize=16384)
+def is_venue_word(word: str) -> bool:
+    return bool(VENUES.fullmatch(word))
+
+
 def is_person_name(name: str, common: Set[str] = frozenset()) -> bool:
     """Judge by form alone. `common` are words that the page also writes in lower case."""
     parts = name.split()
-    own = [part for part in parts if part.lower() not in _NAME_PARTICLES or part is parts[0]]
+    own = [part for part in parts if part.lower() not in NAME_PARTICLES or part is parts[0]]
     if not 2 <= len(own) <= 4 or not all(_NAME_WORD.fullmatch(p) and p[0].isupper() for p in own):
         return False
     key = normalize(" ".join(part for part in own if len(part.strip(".")) > 1))
