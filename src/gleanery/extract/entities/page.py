@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -27,7 +28,7 @@ from gleanery.html.document import Document
 from gleanery.html.sections import find_main_heading, find_related_sections, outbound_url
 from gleanery.html.structured_data import json_ld_sources
 from gleanery.html.text import STRUCK_TAGS, is_inline
-from gleanery.html.tree import Element, Tree
+from gleanery.html.tree import HEADINGS, Element, Tree
 
 _LOWER_WORD = re.compile(r"(?<= )[a-zß-ÿ]{3,}(?=[ ,])")
 _BUDDHIST_YEAR = re.compile(r"2[4-6]\d\d")
@@ -40,6 +41,7 @@ _START, _END = attrgetter("start"), attrgetter("end")
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
 _MAX_TEXT = 400_000
+_MAX_YEAR_HEADINGS = 200
 _LONGEST_CARD = 600
 _MIN_HIDDEN = 80  # a longer hidden part is another tab or month, and is read
 _INVISIBLE_TAGS = frozenset(("option", "title", "datalist"))
@@ -99,7 +101,16 @@ class TextPage:
 
     @cached_property
     def dates(self) -> TextDates:
-        return find_dates(self.text, self.language, self._date_order)
+        text = self.text
+        for at in islice(self._year_heading_starts(), _MAX_YEAR_HEADINGS):
+            text = f"{text[: at - 1]}\f{text[at:]}"  # or the date above would take it for its year
+        return find_dates(text, self.language, self._date_order)
+
+    def _year_heading_starts(self) -> Iterator[int]:
+        for above, line in pairwise(self.lines.all):
+            if len(line.text) == 4 and line.block.tag in HEADINGS and line.text.isdigit():
+                if len(above.text) > 8 and above.block.tag not in HEADINGS:
+                    yield line.start
 
     def parse_moment(self, text: str) -> str:
         """ISO 8601 for a timestamp of this page. Empty if it states no day with its year."""

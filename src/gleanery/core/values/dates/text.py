@@ -34,12 +34,19 @@ _YEAR_LAST = re.compile(  # 3/5/27, 3. 5. 2027
     r"(?<![\d$£€])(?<!\d[.,:])(\d\d?)(?:([-/.])(\d\d?)\2((?:19|20)?\d\d)(?![\d:]|\.\d)"
     r"| ?([/.|·]) ?(\d\d?) ?\5[ \n]?((?:19|20)\d\d)(?!\d))"
 )
+_MINGUO = re.compile(  # 116年5月3日 and 116/05/03, in the years that Taiwan counts from 1912
+    r"(?<![\d.,/-])(1[0-2]\d)(?: ?年 ?|[./-])(\d\d?)(?: ?月 ?|[./-])(\d\d?)(?!\.?\d)日?"
+)
+_MINGUO_OFFSET = 1911
 _EAST_ASIAN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _YEARLESS = re.compile(  # 3.5., 3/5
     rf"{_NO_DIGIT}(?<!\d/)(\d\d?)(?:(\.) ?(\d\d?)\.(?!\d)"
     r"|([./])(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
 )
-_DAY_MONTH = re.compile(rf"{_NO_DIGIT}{_DAY}[ .]{{0,4}}(?:(?:of|de|d[’']|[-/]) ?)?{_MONTH}")
+_SPLIT = re.compile(  # 3.5. or 3/5/27, with each number and mark in an element of its own
+    r"(?<![^\n])(\d\d?)\n([./])\n(\d\d?)(?:\n\2(?:\n((?:20)?\d\d))?)?(?![^\n])"
+)
+_DAY_MONTH = re.compile(rf"{_NO_DIGIT}{_DAY}[ .]{{0,4}}(?:(?:of|de|d[’']|[-/]|W++\.?) ?)?{_MONTH}")
 _MONTH_DAY = re.compile(rf"{_MONTH}(?:[ .]{{0,3}}(?:the )?|[-/]){_DAY}(?![.,:]\d\d?\b|[%€a-z+])")
 _STACKED = re.compile(  # a day and a month on two lines, as on a calendar leaf
     rf"(?:^|(?<=[\nW])|(?<=W[ .,])|(?<=W[.,] )|(?<=[-–] )|(?<=[-–]))"
@@ -54,6 +61,12 @@ _YEAR_AFTER = re.compile(  # ", 2027", " '27", or a year on the next line
 )
 _DAY_AFTER_MONTH = re.compile(r"\.? ([0-3]?\d)(?![\d:]|\.\d)(?! {0,3}\.? ?(?:de )?M)")
 _WEEKDAY_BEFORE = re.compile(r"(?<![WM])(W+|M{3})[ .,\n|·•/–-]{0,6}(?:(?:the|den|der|le|dia) )?$")
+_GERMAN_WEEKDAYS = ("mo", "di", "mi", "do", "fr", "sa", "so")  # which pages in English keep
+_GERMAN_WEEKDAY = re.compile(rf"(?<![^\n])({'|'.join(_GERMAN_WEEKDAYS)})[.,]{{0,2}}[ \n]$")
+_ASIAN_WEEKDAYS = ("一二三四五六日", "月火水木金土日", "월화수목금토일")
+_ASIAN_WEEKDAY = re.compile(
+    rf" ?[(（](?:週|周|星期)?([{''.join(_ASIAN_WEEKDAYS)}])(?:曜日?|・祝)?[)）]"
+)
 _WEEKDAY_AFTER = re.compile(r"[ .,\n|·•/(–-]{1,4}(W++)\b\.?\)?(?![ .,]*[\dD])")
 _WEEKDAY = r"(?:W+[ .,]{0,7})?"
 _EARLIER_DAY = re.compile(  # the "3–" of "3–7 May"
@@ -70,7 +83,8 @@ _RANGE_GAP = re.compile(  # the "at 8pm to" between two dates
 _UNTIL = re.compile(
     r"(?<!\w)(?:until|till?|through|thru|ends?(?: on| date)?|ending|closes|closing|bis(?: zum)?"
     r"|endet?(?: am)?|jusqu.(?:au|à|en)|hasta(?: el)?|até(?: ao?)?(?: dia)?|fino al?l?|t/m"
-    r"|tot(?: en met)?|t\.o\.m\.?|fram till|(?<=\n)to|(?<=\n)do)[ :\n]{0,3}$"
+    r"|tot(?: en met)?|t\.o\.m\.?|fram till|(?<=\n)to|(?<=\n)do"
+    r"|(?:now|ongoing) ?(?:[-–—→]|to))[ :\n]{0,3}(?:the )?$"
 )
 _LOOSE_ISO = re.compile(
     r"(\d{4})-(\d\d?)-(\d\d?)(?:(?:T| ?[A-Z]{0,4} ?)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?"
@@ -194,8 +208,13 @@ def _find_numeric_dates(masked: MaskedText) -> list[Mention]:
     def year_first(found: re.Match[str]) -> Mention:
         return Mention(*found.span(), Day(*map(int, found.groups())))
 
+    def minguo(found: re.Match[str]) -> Mention:
+        year, month, day = map(int, found.groups())
+        return Mention(*found.span(), Day(year + _MINGUO_OFFSET, month, day))
+
     return [
         *_find_and_mask(masked, _YEAR_FIRST, year_first),
+        *(_find_and_mask(masked, _MINGUO, minguo) if masked.language.startswith("zh") else ()),
         *_find_and_mask(masked, _YEAR_LAST, year_last),
     ]
 
@@ -223,6 +242,11 @@ def _find_other_dates(masked: MaskedText, order: DateOrder) -> list[Mention]:
         day = Day(None, int(second), int(first))
         return _rule_out_order(Mention(*found.span(), day, numerals=mark, is_weak=not found[2]))
 
+    def split(found: re.Match[str]) -> Mention:
+        day = Day(full_year(found[4]) if found[4] else None, int(found[3]), int(found[1]))
+        is_weak = found[0].count(found[2]) == 1  # as a slide show counts its pictures
+        return _rule_out_order(Mention(*found.span(), day, numerals=found[2], is_weak=is_weak))
+
     def month_only(found: re.Match[str]) -> Mention:
         day = Day(int(found["year"]), masked.month(found.span("month")), None)
         return Mention(*found.span(), day)
@@ -233,6 +257,7 @@ def _find_other_dates(masked: MaskedText, order: DateOrder) -> list[Mention]:
         *_find_and_mask(masked, _MONTH_DAY, worded),
         *_find_and_mask(masked, _STACKED, worded),
         *_find_and_mask(masked, _YEARLESS, yearless),
+        *_find_and_mask(masked, _SPLIT, split),
         *_find_and_mask(masked, _MONTH_YEAR, month_only),
     ]
 
@@ -271,9 +296,20 @@ def _find_and_mask(
 def _add_weekday(mention: Mention, masked: MaskedText, floor: int) -> None:
     if mention.first.day is None:
         return
-    before = _WEEKDAY_BEFORE.search(masked.text, max(floor, mention.start - 30), mention.start)
+    floor = max(floor, mention.start - 30)
+    before = _WEEKDAY_BEFORE.search(masked.text, floor, mention.start)
+    if before and "\n" in before[0] and re.search(r"[a-z] $", masked.before(before.start(), 2)):
+        before = None  # the last word of the line above, as in "Black Friday"
     if before and (weekday := masked.weekday(before.span(1))) is not None:
         mention.start, mention.weekday, mention.is_weak = before.start(), weekday, False
+    elif "." in mention.numerals and (
+        german := _GERMAN_WEEKDAY.search(masked.lower, floor, mention.start)
+    ):
+        mention.start, mention.is_weak = german.start(), False
+        mention.weekday = _GERMAN_WEEKDAYS.index(german[1])
+    elif asian := _ASIAN_WEEKDAY.match(masked.lower, mention.end):
+        names = next(names for names in _ASIAN_WEEKDAYS if asian[1] in names)
+        mention.end, mention.weekday, mention.is_weak = asian.end(), names.index(asian[1]), False
     elif after := _WEEKDAY_AFTER.match(masked.text, mention.end):
         if masked.text[after.end() : after.end() + 2].strip(" ")[:1].islower():
             return  # "5 May, Sunday roast"

@@ -28,8 +28,8 @@ NAMED_DAYS = {
     for word in sorted(words_in(_WORDS[name]))
 }
 TO = (
-    r"(?:[-–—−‒‑~～→>]{1,2}|(?:to|until|till?|through|thru|bis(?: zum)?|au|à|al?|hasta(?: el)?"
-    r"|até|às|ao|alle|fino al|t/m|tot(?: en met)?|do|až)(?![a-z]))"
+    r"(?:[-–—−‒‑~～〜－→>至]{1,2}|(?:to|until|till?|through|thru|bis(?: zum)?|au|à|al?"
+    r"|hasta(?: el)?|até|às|ao|alle|fino al|t/m|tot(?: en met)?|do|až)(?![a-z]))"
 )
 AND = r"(?:[,&+]|(?:, ?)?(?:and|und|u\.|et|y|e|en|och|og|ja|i)(?![a-z]))"
 _WIDELY_READ = ("en", "de", "fr", "es", "it", "pt", "nl")

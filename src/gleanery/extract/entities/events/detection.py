@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
-from statistics import mean
+from datetime import date
+from statistics import fmean
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
@@ -14,87 +14,83 @@ from gleanery.core.text import truncate
 from gleanery.core.values.dates.calendars import Day
 from gleanery.extract.entities.artists import find_performers
 from gleanery.extract.entities.drafts import NO_DATE, Draft
-from gleanery.extract.entities.events.dates import DateAnchor, assign_years, find_anchors
+from gleanery.extract.entities.events.dates import DateAnchor, find_anchors
+from gleanery.extract.entities.events.ends import join_ends
+from gleanery.extract.entities.events.evidence import EVENT_MODEL, group_features, record_features
 from gleanery.extract.entities.events.records import (
     EventRecord,
     find_records,
-    find_showings,
     has_subject,
 )
+from gleanery.extract.entities.events.repeats import drop_repeats
+from gleanery.extract.entities.events.showings import find_showings
+from gleanery.extract.entities.events.styles import BlockStyles
+from gleanery.extract.entities.events.title_features import PageNames
 from gleanery.extract.entities.events.titles import Title, find_titles
+from gleanery.extract.entities.events.wording import GROUP_SHOW, NOTHING_ON, TOUR
+from gleanery.extract.entities.events.years import assign_years
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues import find_event_venue
 from gleanery.extract.entities.vocabulary import (
-    EVENTS,
     EXHIBITIONS,
-    NEWS,
     TICKETS,
-    class_words,
+    VENUES,
     is_generic,
     is_person_name,
-    is_section_heading,
     name_key,
     normalize,
 )
-from gleanery.html.tree import HEADINGS
 
 _MAX_DESCRIPTION = 2_000
-_NOTHING_ON = re.compile(
-    r"(?:(?:we are |museum |gallery |library )?closed|geschlossen|ferme|cerrado|chiuso|gesloten"
-    r"|fermeture|relache|sommerpause|private (?:event|party|hire)|no events?|sin eventos"
-    r"|keine (?:termine|veranstaltung\w*))(?:$| (?:for|por|pour|per|wegen|gesellschaft|found)\b)"
-)
 _MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
-_MIN_EVIDENCE = 2.0
-_POST_WORDS = re.compile(
-    r"\b(?:comments?|kommentare?|repl(?:y|ies)|min read|posted|views|likes|points|salary"
-    r"|full time|apply|in stock|add to (?:cart|basket)|warenkorb|panier|shipping|delivery|ago)\b"
-)
-_SAMPLE_SIZE = 25
+_MIN_PROBABILITY = 0.45
+_MAX_CONFIDENCE = 0.99
+_PROSE_REACH = 1_500
 _MAX_EXHIBITION_TEXT = 600
 
 
 def find_text_events(page: TextPage, marked: list[Draft]) -> list[Draft]:
     """`marked` are the events of the structured data, whose names help to find the titles."""
-    anchors = find_anchors(page)
     may_be_undated = not marked and _lists_exhibitions(page)
+    styles = BlockStyles(page)
+    anchors = find_anchors(page, styles)
     if not anchors and not may_be_undated:
         return []
-    assign_years(page, anchors)
-    names = {name_key(event.name) for event in marked if event.name}
-    outside_prose = [anchor for anchor in anchors if not anchor.is_prose]
-    titles = find_titles(page, outside_prose, names)
-    groups = find_records(page, outside_prose, titles)
-    groups += _find_subject_in_prose(page, anchors, titles, groups)
+    titles, groups = find_candidates(page, styles, anchors, marked)
     events: list[Draft] = []
     accepted: list[EventRecord] = []
-    for records, evidence in _accept_groups(page, groups, marked, names):
-        events += [e for record in records for e in _make_events(page, record, records, evidence)]
-        accepted += records
+    for records in groups:
+        shared = group_features(page, records)
+        chances = [EVENT_MODEL.probability({**shared, **record_features(r)}) for r in records]
+        if fmean(chances) >= _MIN_PROBABILITY:
+            events += make_events(page, records, chances, titles)
+            accepted += records
     events += _find_cancelled_undated(page, accepted, titles)
     if not events and may_be_undated:
         return _find_undated_exhibitions(page, titles)
-    for event in events:
-        _add_exhibition_title(page, event, titles)
-    return sorted(events, key=lambda event: event.span or (0, 0))
+    return sorted(drop_repeats(events), key=lambda event: event.span or (0, 0))
 
 
-def _accept_groups(
-    page: TextPage, groups: list[list[EventRecord]], marked: list[Draft], names: set[str]
-) -> Iterator[tuple[list[EventRecord], float]]:
-    """The groups whose records are events, each with the evidence for that."""
+def find_candidates(
+    page: TextPage, styles: BlockStyles, anchors: list[DateAnchor], marked: list[Draft]
+) -> tuple[list[Title], list[list[EventRecord]]]:
+    """The page's possible titles, and the groups of records that may be events."""
+    assign_years(page, anchors)
+    names = {name_key(event.name) for event in marked if event.name}
+    outside_prose = [anchor for anchor in anchors if not anchor.is_prose]
+    titles = find_titles(page, styles, outside_prose, names)
+    groups = find_records(page, outside_prose, titles)
+    if in_prose := _find_subject_in_prose(page, anchors, titles, groups):
+        groups = [*(group for group in groups if not has_subject(group)), [in_prose]]
+    for group in groups:
+        join_ends(page, group, anchors)
     subjects = [r for records in groups for r in records if r.title.is_heading]
-    is_about_one = len(subjects) == 1 or 0 < len(marked) <= 2
-    own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
-    stated = (re.findall(r"\d+", page.parse_moment(e.start)) for e in marked[:2])
-    own_days |= {Day(*map(int, parts[:3])) for parts in stated if len(parts) > 2}
-    for records in groups:
-        is_marked = any(name_key(record.title.text) in names for record in records)
-        if not is_marked and is_about_one and _is_accessory(page, records, own_days):
-            continue
-        evidence = _event_evidence(page, records) + (2 if is_marked else 0)
-        if evidence >= _MIN_EVIDENCE + _extra_evidence_needed(page, records):
-            yield records, evidence
+    if len(subjects) == 1 or 0 < len(marked) <= 2:
+        own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
+        stated = (re.findall(r"\d+", page.parse_moment(e.start)) for e in marked[:2])
+        own_days |= {Day(*map(int, parts[:3])) for parts in stated if len(parts) > 2}
+        groups = [group for group in groups if not _repeats_subject(group, own_days)]
+    return titles, groups
 
 
 def _find_cancelled_undated(
@@ -117,62 +113,72 @@ def _find_cancelled_undated(
             yield replace(event, span=(title.start, title.end), about=span, notices=[notice])
 
 
-def _is_accessory(page: TextPage, records: list[EventRecord], own_days: set[Day]) -> bool:
-    """On one event's page: a section that repeats its date, or a menu of links to others."""
-    first = records[0]
-    if first.title.is_heading:
+def _repeats_subject(records: list[EventRecord], own_days: set[Day]) -> bool:
+    """Whether it is a section of one event's page that only repeats that event's date."""
+    first = records[0].title
+    if (
+        first.is_heading
+        or first.element.link
+        or any(r.title.features["in_markup"] for r in records)
+    ):
         return False
-    link = first.title.element.link
-    if link and len(records) > 2:
-        return link.contains(first.holder) and len(page.lines.within(*first.span)) == 1
-    return not link and all(a.mention.first in own_days for r in records for a in r.anchors)
-
-
-def _extra_evidence_needed(page: TextPage, records: list[EventRecord]) -> float:
-    """One or two records need more evidence, since no repeated style confirms their titles."""
-    if len(records) > 2:
-        return 0
-    first = records[0]
-    mention = first.anchors[0].mention
-    is_today = mention.first == page.today.timetuple()[:3] and not mention.last
-    if is_today and not page.clocks_in(mention.start, mention.end + 30):
-        return 4  # sites print the day of the visit
-    if first.title.is_heading:
-        return 3 if is_section_heading(first.title.text) else 0
-    return 0.7 + max(0, 1.5 - max(record.score for record in records))
+    return all(anchor.mention.first in own_days for r in records for anchor in r.anchors)
 
 
 def _find_subject_in_prose(
     page: TextPage, anchors: list[DateAnchor], titles: list[Title], groups: list[list[EventRecord]]
-) -> list[list[EventRecord]]:
+) -> EventRecord | None:
     """The page's own subject, if only a sentence says when it is."""
     subject = max((t for t in titles if t.is_heading), key=lambda t: t.score, default=None)
-    if subject is None or any(has_subject(group) for group in groups):
-        return []
+    dated = [r.anchors[0] for group in groups for r in group if r.title.is_heading]
+    if subject is None or not all(anchor.is_post_date or anchor.is_opening for anchor in dated):
+        return None
     others = [record.title.start for group in groups for record in group]
-    end = min([subject.end + 1_500, *(start for start in others if start > subject.end)])
-    for anchor in anchors:
-        is_timed = anchor.mention.last or page.clocks_in(anchor.start - 20, anchor.end + 25)
-        if subject.start <= anchor.start < end and anchor.is_prose and is_timed:
-            holder = page.lines.around(subject.start, anchor.end)
-            return [[EventRecord(subject, [anchor], (subject.start, end), holder)]]
-    return []
+    end = min([subject.end + _PROSE_REACH, *(start for start in others if start > subject.end)])
+    near = [a for a in anchors if subject.start <= a.start < end and a.is_prose]
+    posted = max(
+        (anchor.mention.first.to_date() for anchor in dated if anchor.is_post_date),
+        default=date.min,
+    )
+    near = [
+        a for a in near if (a.mention.last or a.mention.first).to_date() >= posted
+    ]  # or it is a report
+    runs = [anchor for anchor in near if anchor.mention.last]
+    closing = [anchor for anchor in near if anchor.mention.is_end]
+    opening = [a for a in near if a.is_opening or (closing and 0 < closing[0].start - a.end < 120)]
+    timed = [a for a in near if page.clocks_in(a.start - 20, a.end + 25)]
+    timed += [a for a in near if a.mention.weekday is not None and _has_time_in_line(page, a)]
+    if any(anchor.is_opening for anchor in dated):
+        timed = opening = closing = []
+    for anchor in [*runs, *timed, *(opening if closing else ()), *closing][:1]:
+        holder = page.lines.around(subject.start, anchor.end)
+        return EventRecord(subject, [anchor], (subject.start, end), holder, score=subject.score / 2)
+    return None
 
 
-def _make_events(
-    page: TextPage, record: EventRecord, group: list[EventRecord], evidence: float
+def _has_time_in_line(page: TextPage, anchor: DateAnchor) -> bool:
+    return bool(page.clocks_in(anchor.end, page.lines.line_at(anchor.end).end))
+
+
+def make_events(
+    page: TextPage, records: list[EventRecord], chances: list[float], titles: list[Title]
 ) -> Iterator[Draft]:
-    if _NOTHING_ON.match(normalize(record.title.text)):
-        return
+    """An event for each showing. `chances` are the probabilities that the records are events."""
+    for record, chance in zip(records, chances, strict=True):
+        if not NOTHING_ON.match(normalize(record.title.text)):
+            for event in _make_showings(page, record, min(chance, _MAX_CONFIDENCE)):
+                _add_exhibition_title(page, event, titles)
+                yield event
+
+
+def _make_showings(page: TextPage, record: EventRecord, confidence: float) -> Iterator[Draft]:
     is_subject = record.title.is_heading
     shared = {
-        "name": record.title.text,
+        "name": _name_of(page, record),
         "url": page.document.url if is_subject else _find_link(page, record),
         "description": _find_description(page, record, is_subject),
     }
     venue = find_event_venue(page, record.span, record.title)
-    support = 0.4 + 0.05 * evidence + 0.04 * max(record.score, 0) + 0.01 * len(group[:5])
-    confidence = min(0.85, support)
     first = record.anchors[0]
     day_heading = page.lines.between(first.start, first.end) if record.is_under_day else ""
     for showing in find_showings(page, record):
@@ -185,13 +191,24 @@ def _make_events(
             ("Event",),
             shared | showing.props | {"location": own or venue},
             "page" if is_subject else "list",
-            confidence - 0.1 if showing.flags else confidence,
+            confidence,
             "\n".join([*missing, source]),
             showing.flags,
             (record.title.start, record.title.end),
             about=record.span,
             notices=[record.title.notice] if record.title.notice else [],
         )
+
+
+def _name_of(page: TextPage, record: EventRecord) -> str:
+    """Dates under a heading such as "Tour" are named after the performer whose site it is."""
+    if record.title.is_heading and TOUR.fullmatch(normalize(record.title.text)):
+        names = PageNames(page)
+        parts = [*page.title_parts, page.document.meta("og:site_name")]
+        return next(
+            (part for part in parts if part and names.is_site(name_key(part))), record.title.text
+        )
+    return record.title.text
 
 
 def _find_link(page: TextPage, record: EventRecord) -> str | None:
@@ -215,80 +232,21 @@ def _find_description(page: TextPage, record: EventRecord, is_subject: bool) -> 
     return truncate("\n\n".join(prose[: 4 if is_subject else 2]), _MAX_DESCRIPTION)
 
 
-def _event_evidence(page: TextPage, records: list[EventRecord]) -> float:
-    """How strongly a group of records looks like events, to be compared with `_MIN_EVIDENCE`."""
-    sample = records[:: max(1, len(records) // _SAMPLE_SIZE)]
-    days = [tuple(part or 1 for part in r.anchors[0].mention.first) for r in records]
-    today = page.today.timetuple()[:3]
-    texts = [normalize(page.text[r.span[0] : min(r.span[1], r.span[0] + 1500)]) for r in sample]
-    mentions = [record.anchors[0].mention for record in sample]
-    # An assumed year is chosen to be near, so it says little about the future.
-    ahead = mean(
-        (m.first > today if m.first.day else 0) * (0.5 if r.anchors[0].is_year_assumed else 1)
-        for m, r in zip(mentions, sample, strict=True)
-    )
-    steps = [(a < b) - (a > b) for a, b in pairwise(days) if a != b]
-    runs = mean(bool(m.last or m.is_end) for m in mentions)
-    order = mean(steps) if len(steps) > 1 else 0
-    return (
-        _score_context(page, records[0])
-        + 2.0 * ahead
-        + 1.5 * runs
-        + 1.5 * mean(_score_time(page, record) for record in sample)
-        + 1.2 * mean(bool(TICKETS.search(text)) for text in texts)
-        + 0.5 * mean(m.weekday is not None for m in mentions)
-        + (0.7 * order if order > 0 else 1.2 * order * (1 - runs))
-        - 1.5 * mean(bool(_POST_WORDS.search(text)) for text in texts)
-    )
-
-
-def _score_time(page: TextPage, record: EventRecord) -> float:
-    """Events start at round minutes, and posts appear at any minute."""
-    clocks = [clock for clock in page.clocks_in(*record.span) if clock.role != "other"]
-    if not clocks:
-        return 0
-    return 1 if clocks[0].at.minute % 5 == 0 else -1.5
-
-
-def _score_context(page: TextPage, record: EventRecord) -> float:
-    """What the page, the section and the record's own markup say they are about."""
-    element = record.title.element
-    near = [record.anchors[0].holder, element, *islice(element.ancestors(), 8)]
-    classes = [" ".join(class_words(e)) for e in near if e.tag not in ("body", "html")]
-    href = element.link.get("href") if element.link else ""
-    link = normalize(href.split("//")[-1].partition("/")[2])
-    heading = _section_heading(page, record)
-    return (
-        1.2 * _score_words(page.topic)
-        + 1.3 * next(filter(None, map(_score_words, classes)), 0)
-        + 0.8 * _score_words(link[:40])
-        + 1.2 * _score_words(heading)
-    )
-
-
-def _score_words(text: str) -> int:
-    """1 if the text speaks of events, -1 if of news, and 0 if of both or neither."""
-    return bool(EVENTS.search(text)) - bool(NEWS.search(text))
-
-
-def _section_heading(page: TextPage, record: EventRecord) -> str:
-    at = page.lines.number_at(min(record.title.start, record.anchors[0].start))
-    for line in reversed(page.lines.all[max(0, at - 6) : at]):
-        if line.block.tag in HEADINGS and len(line.text) < 50:
-            return normalize(line.text)
-    return ""
-
-
 def _add_exhibition_title(page: TextPage, event: Draft, titles: list[Title]) -> None:
     """Complete "Artist" to "Artist: Title", where the title stands before the dates."""
-    if not (event.is_run and event.span and is_person_name(event.name, page.common_words)):
+    is_group = bool(GROUP_SHOW.fullmatch(normalize(event.name)))
+    if not (
+        event.is_run and event.span and (is_group or is_person_name(event.name, page.common_words))
+    ):
         return
     end = event.span[1]
     for title in titles[bisect_left(titles, end, key=lambda title: title.start) :][:1]:
         is_next = title.start - end < 4 and page.mentions_in(title.end, title.end + 60)
         is_place = page.has_class_word(title.start, "location", "venue")
-        if is_next and not is_place and len(title.text) < 90:
-            event.props["name"] = f"{event.name}: {title.text}"
+        is_place = is_place or any(map(title.features.get, ("address", "town", "room")))
+        is_credit = VENUES.search(key := normalize(title.text)) or " by " in f" {key} "
+        if is_next and not (is_place or is_credit) and len(title.text) < 90:
+            event.props["name"] = title.text if is_group else f"{event.name}: {title.text}"
 
 
 def _lists_exhibitions(page: TextPage) -> bool:

@@ -15,7 +15,7 @@ from dateutil import rrule
 
 from gleanery.core.entities.events import ZONE
 from gleanery.extract.entities.drafts import Draft, Props, as_text, first_text, texts_at, values_at
-from gleanery.extract.entities.events.records import TIME_PROPS, drop_wrong_offsets
+from gleanery.extract.entities.events.showings import TIME_PROPS, drop_wrong_offsets
 from gleanery.extract.entities.events.titles import clean_title
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.vocabulary import is_placeholder, name_key
@@ -114,6 +114,10 @@ def _is_same_event(page: TextPage, marked: Draft, shown: Draft) -> bool:
     if url and url == shown.text("url") and url != page.document.url:
         return True
     short, long = sorted((name_key(marked.name), name_key(shown.name)), key=len)
+    if "T" in marked.start and marked.start[:16] == shown.start[:16] and shown.method == "list":
+        key = name_key(marked.name)  # the text's title may be another line of the same card
+        if len(key) > 5 and key in map(name_key, shown.source.split("\n")[:8]):
+            return True
     return short == long or (marked.day == shown.day and len(short) > 3 and short in long)
 
 

@@ -2,43 +2,30 @@
 
 Dates of one style are taken together, and paired with the one style of title that suits them best.
 That serves for cards, for titles under a day's heading, for dates under a title, and for plain runs
-of lines, since in each a date and its title are nearer to each other than to the rest. A record's
-showings are then each of its days, with the times that go with it.
+of lines, since in each a date and its title are nearer to each other than to the rest.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import time, timedelta
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from statistics import mean
-from typing import NamedTuple
+from statistics import fmean, median_low
+from urllib.parse import urlsplit
 
-from gleanery.core.entities.status import read_notice
-from gleanery.core.values.dates.calendars import Day
-from gleanery.core.values.dates.clocks import Clock
-from gleanery.core.values.dates.time_zones import find_zone, meaning_with_offset
-from gleanery.extract.entities.drafts import Props
+from gleanery.core.urls import split_host
 from gleanery.extract.entities.events.dates import DateAnchor
-from gleanery.extract.entities.events.titles import Title
+from gleanery.extract.entities.events.titles import REACH, TITLE_MODEL, Title
+from gleanery.extract.entities.events.wording import RECURRING
 from gleanery.extract.entities.page import Span, TextPage
-from gleanery.extract.entities.vocabulary import EXHIBITIONS
+from gleanery.extract.entities.vocabulary import normalize
+from gleanery.extract.weights import Features
 from gleanery.html.tree import Element
 
 _MIN_SCORE = 0.3
 _STYLES_TRIED, _ROUNDS, _NEIGHBOURS = 14, 3, 8
 _MAX_GROUPS = 300
-_MAX_DISTANCE = 2_500
-_REJECTED = -9
-
-_NEAR, _FAR = 60, 400
-_SHORTEST_RUN = 10
-_MIN_MINUTES_APART = 100  # a nearer time is the end of a showing, or a part of it
-_PM_ASSUMED = "The page gives no am or pm, so pm was assumed."
-_WITH_OFFSET = re.compile(r"[\d-]{10}T[\d:]{8}[+-]\d\d:\d\d")
-TIME_PROPS = ("startDate", "endDate", "doorTime")
+_MIN_RECORD_SCORE = -1.5
 
 
 @dataclass(eq=False)
@@ -52,31 +39,28 @@ class EventRecord:
     holder: Element
     """The smallest element with both the title and a date."""
     is_under_day: bool = False
+    features: Features = field(default_factory=dict)
+    """Those of its pairing, which count besides the title's own."""
     score: float = 0.0
+    lead: float = 9.0
+    """By how much the next best title for its date scores less."""
 
 
 def find_records(
     page: TextPage, anchors: list[DateAnchor], titles: list[Title]
 ) -> list[list[EventRecord]]:
     """The records, in groups of one style. No two share a title."""
-    styles: defaultdict[object, list[Title]] = defaultdict(list)
-    for title in titles:
-        styles[title.style].append(title)
-    alike: defaultdict[object, list[DateAnchor]] = defaultdict(list)
-    for anchor in anchors:
-        alike[anchor.style, anchor.is_opening].append(anchor)
-    starts, groups = [title.start for title in titles], []
-    heading_styles = [title.style for title in titles if title.is_heading][:4]
-    for every in sorted(alike.values(), key=len, reverse=True)[:_MAX_GROUPS]:
-        left = every
+    groups = []
+    for pairer in make_pairers(page, anchors, titles):
+        left = pairer.anchors
         for _ in range(_ROUNDS):
-            tried = dict.fromkeys([*heading_styles, *_nearby_styles(left, titles, starts)])
-            options = [_pair(page, every, left, styles[style]) for style in tried]
-            if left is not every:  # the leftovers of a list are not the dates of the page's subject
+            options = pairer.options(left)
+            if left is not pairer.anchors:  # a list's leftovers are not the subject's dates
                 options = [option for option in options if not has_subject(option)]
             best = max(options, key=_score_group, default=[])
-            if not best or mean(record.score for record in best) < _MIN_SCORE:
+            if not best or fmean(record.score for record in best) < _MIN_SCORE:
                 break
+            _set_leads(best, options)
             groups.append(best)
             paired = {anchor for record in best for anchor in record.anchors}
             if not (left := [anchor for anchor in left if anchor not in paired]):
@@ -84,44 +68,116 @@ def find_records(
     return _drop_duplicates(groups)
 
 
+def make_pairers(
+    page: TextPage, anchors: list[DateAnchor], titles: list[Title]
+) -> Iterator["Pairer"]:
+    """One for each style of date, the most frequent first."""
+    alike: defaultdict[object, list[DateAnchor]] = defaultdict(list)
+    for anchor in anchors:
+        alike[anchor.style, anchor.is_opening].append(anchor)
+    # Lone dates at the same depth are a list whose every card has classes of its own.
+    lone: defaultdict[object, list[DateAnchor]] = defaultdict(list)
+    for first, *others in alike.values():
+        if not others and not first.is_opening:
+            lone[first.style[0]].append(first)
+    lists = [group for group in lone.values() if len({a.mention.first for a in group}) > 2]
+    if lists:
+        classless = _TitleStyles(titles, lambda title: (title.style[0], *title.style[2:]))
+        yield from (Pairer(page, group, classless) for group in lists[:_MAX_GROUPS])
+    listed = {anchor for group in lists for anchor in group}
+    styles = _TitleStyles(titles, lambda title: title.style)
+    for every in sorted(alike.values(), key=len, reverse=True)[:_MAX_GROUPS]:
+        if every[0] not in listed:
+            yield Pairer(page, every, styles)
+
+
 def has_subject(records: list[EventRecord]) -> bool:
     """Whether one of the records has the page's main heading for its title."""
     return any(record.title.is_heading for record in records)
 
 
-def _nearby_styles(
-    anchors: list[DateAnchor], titles: list[Title], starts: list[int]
-) -> list[object]:
-    votes: Counter[object] = Counter()
-    for anchor in anchors[:: max(1, len(anchors) // 30)]:
-        at = bisect_left(starts, anchor.start)
-        for title in titles[max(0, at - 3 * _NEIGHBOURS) : at + _NEIGHBOURS]:
-            votes[title.style] += max(1, round(10 * title.score + 15))
-    return [style for style, _ in votes.most_common(_STYLES_TRIED)]
+def _set_leads(best: list[EventRecord], options: list[list[EventRecord]]) -> None:
+    chosen = {record.anchors[0]: record for record in best}
+    for rival in (record for option in options if option is not best for record in option):
+        if (record := chosen.get(rival.anchors[0])) and rival.title.text != record.title.text:
+            record.lead = min(record.lead, record.score - rival.score)
 
 
-def _pair(
-    page: TextPage, every: list[DateAnchor], wanted: list[DateAnchor], titles: list[Title]
-) -> list[EventRecord]:
-    """The records that these titles would make with `wanted`, a part of `every` anchor."""
-    dated = _count_within([anchor.holder for anchor in every])
-    titled = _count_within([title.element for title in titles])
-    members: defaultdict[Element, list[DateAnchor | Title]] = defaultdict(list)
-    for anchor in wanted:
-        members[_nearest_holder(anchor.holder, titled)].append(anchor)
-    for title in titles:
-        if (holder := _nearest_holder(title.element, dated)) in members:
-            members[holder].append(title)
-    records: list[EventRecord] = []
-    for holder, inside in members.items():
-        inside.sort(key=lambda one: (one.start, isinstance(one, Title)))
-        records += _pair_in_holder(page, holder, inside, titled)
-    variety = len({record.title.text for record in records}) / max(1, len(records))
-    for record in records:
-        record.score = _score_record(record, dated)
-        if len(records) > 2:  # titles differ, and halls and genres recur
-            record.score += min(0.6, 2 * variety - 1)
-    return [record for record in records if record.score > -1.5]
+class _TitleStyles:
+    """The page's titles, by style."""
+
+    def __init__(self, titles: list[Title], style_of: Callable[[Title], object]) -> None:
+        self._style_of = style_of
+        self._titles, self._starts = titles, [title.start for title in titles]
+        self._of_headings = [style_of(title) for title in titles if title.is_heading][:4]
+        self._counts: dict[object, Counter[Element]] = {}
+        self._alike: defaultdict[object, list[Title]] = defaultdict(list)
+        for title in titles:
+            self._alike[style_of(title)].append(title)
+
+    def near(self, anchors: list[DateAnchor]) -> Iterator[tuple[list[Title], Counter[Element]]]:
+        """The titles of each style worth trying, and how many of them each element holds."""
+        votes: Counter[object] = Counter()
+        for anchor in anchors[:: max(1, len(anchors) // 30)]:
+            at = bisect_left(self._starts, anchor.start)
+            for title in self._titles[max(0, at - 3 * _NEIGHBOURS) : at + _NEIGHBOURS]:
+                if title.score > _MIN_RECORD_SCORE - 1:
+                    votes[self._style_of(title)] += max(1, round(10 * title.score + 15))
+        voted = [style for style, _ in votes.most_common(_STYLES_TRIED)]
+        for style in dict.fromkeys([*self._of_headings, *voted]):
+            if style not in self._counts:
+                self._counts[style] = _count_within([one.element for one in self._alike[style]])
+            yield self._alike[style], self._counts[style]
+
+
+class Pairer:
+    """Pairs the dates of one style with titles."""
+
+    def __init__(self, page: TextPage, anchors: list[DateAnchor], styles: _TitleStyles) -> None:
+        self._page, self.anchors, self._styles = page, anchors, styles
+        self._dated = _count_within([anchor.holder for anchor in anchors])
+
+    def options(self, wanted: list[DateAnchor]) -> list[list[EventRecord]]:
+        """The records that each style of title would make with these of the dates."""
+        return [self._pair(wanted, *style) for style in self._styles.near(wanted)]
+
+    def _pair(
+        self, wanted: list[DateAnchor], titles: list[Title], titled: Counter[Element]
+    ) -> list[EventRecord]:
+        members: defaultdict[Element, list[DateAnchor | Title]] = defaultdict(list)
+        for anchor in wanted:
+            members[_nearest_holder(anchor.holder, titled)].append(anchor)
+        for title in titles:
+            if (holder := _nearest_holder(title.element, self._dated)) in members:
+                members[holder].append(title)
+        records: list[EventRecord] = []
+        for holder, inside in members.items():
+            inside.sort(key=lambda one: (one.start, isinstance(one, Title)))
+            records += _pair_in_holder(self._page, holder, inside, titled)
+        if len(records) < len(titles):
+            records = _add_later_rows(self._page, records, titles, titled)
+        self._score(records)
+        return [r for r in records if r.score > _MIN_RECORD_SCORE and _is_possible(r)]
+
+    def _score(self, records: list[EventRecord]) -> None:
+        is_series, line_of = len(records) > 2, self._page.lines.number_at
+        variety = len({record.title.text for record in records}) / max(1, len(records))
+        steps = [line_of(r.title.start) - line_of(r.anchors[0].start) for r in records]
+        usual = Counter(steps)
+        for record, step in zip(records, steps, strict=True):
+            title, anchors = record.title, record.anchors
+            # Titles differ, and halls and genres recur.
+            features = {"variety": min(0.6, 2 * variety - 1) * is_series}
+            if not record.is_under_day:
+                is_regular = is_series and abs(step) < 3 and usual[step] > 0.7 * len(records)
+                is_shared = self._dated[record.holder] > len(anchors)
+                runs = {(a.mention.first, a.mention.last) for a in anchors if a.mention.last}
+                features["distance"] = min(_gap(record) / 250, 1.5 if title.is_heading else 4)
+                features["crowded"] = is_shared and title.score < 1 and not is_regular
+                features["several_runs"] = len(runs) > 1
+                features["site_name_for_many"] = len(anchors) > 1 and title.features["site_name"]
+            record.features = features
+            record.score = title.score + TITLE_MODEL.log_odds(features)
 
 
 def _count_within(elements: Sequence[Element]) -> Counter[Element]:
@@ -146,7 +202,7 @@ def _pair_in_holder(
         yield EventRecord(titles[0], anchors, page.lines.span(whole), holder)
         return
     runs = [list(run) for _, run in groupby(inside, key=type)]
-    is_date_first = _is_date_first(runs)
+    is_date_first, lead = _is_date_first(runs), _titles_before_a_date(runs)
     if isinstance(runs[0][0], DateAnchor) != is_date_first:
         runs = runs[1:]
     limit = page.lines.span(holder)[1]
@@ -154,7 +210,8 @@ def _pair_in_holder(
         end = runs[at + 2][0].start if at + 2 < len(runs) else limit
         days, names = _by_type([*runs[at], *runs[at + 1]])
         if not is_date_first:
-            yield EventRecord(names[-1], days, (names[-1].start, end), holder)
+            name = _first_of_bill(page, names) if len(runs) < 4 else names[-min(lead, len(names))]
+            yield EventRecord(name, days, (name.start, end), holder)
         elif len(names) > 1 and (spans := _items_of_day(page, days[-1], names, end, titled)):
             for name, span in zip(names, spans, strict=True):
                 yield EventRecord(name, days[-1:], span, holder, is_under_day=True)
@@ -175,13 +232,60 @@ def _is_date_first(runs: list[list[DateAnchor | Title]]) -> bool:
         return opens_with_date
     # There is a title at both ends, so one of them is a stray: the nearer side wins.
     gaps = [after[0].start - before[-1].end for before, after in pairwise(runs)]
-    return sum(gaps[1::2]) < sum(gaps[::2])
+    if sum(gaps[1::2]) != sum(gaps[::2]):
+        return sum(gaps[1::2]) < sum(gaps[::2])
+    _, titles = _by_type([run[0] for run in runs])
+    return all(title.score < 1 for title in titles)  # plain lines, after an introduction
+
+
+def _titles_before_a_date(runs: list[list[DateAnchor | Title]]) -> int:
+    """How many lines of one style open each record, where those come before the date."""
+    lengths = [len(run) for run in runs[1:-1] if isinstance(run[0], Title)]
+    trailing = len(runs[-1]) if isinstance(runs[-1][0], Title) else 0
+    return max(1, median_low(lengths or [1]) - trailing)
+
+
+def _first_of_bill(page: TextPage, names: list[Title]) -> Title:
+    """The first of the names that stand line under line before a date."""
+    first = names[-1]
+    for name in reversed(names[-6:-1]):
+        is_above = page.lines.number_at(first.start) - page.lines.number_at(name.start) == 1
+        if not is_above or name.score < first.score - 0.5:
+            break
+        first = name
+    return first
+
+
+def _add_later_rows(
+    page: TextPage, records: list[EventRecord], titles: list[Title], titled: Counter[Element]
+) -> list[EventRecord]:
+    """Add the rows with a time and no date, where only the first row of a day has it."""
+    by_title, added = {record.title: record for record in records}, []
+    above: EventRecord | None = None
+    for title in titles:
+        if title in by_title or above is None:
+            above = by_title.get(title)
+            continue
+        day, row = above.anchors[-1], _whole_card(title.element, titled)
+        span, other = page.lines.span(row), _whole_card(above.title.element, titled)
+        is_alike = row is not other and row.path == other.path and span[0] - above.span[1] < 5
+        is_dayless = not (
+            page.mentions_in(*span) or day.mention.last or day.start > above.title.start
+        )
+        is_alike = is_alike and (above.is_under_day or other.contains(day.holder))
+        if is_alike and is_dayless and page.clocks_in(*span) and page.clocks_in(*above.span):
+            if not RECURRING.search(normalize(page.text[span[0] : span[1]][:200])):
+                above = EventRecord(title, [day], span, row, is_under_day=True)
+                added.append(above)
+                continue
+        above = None
+    return sorted([*records, *added], key=lambda record: record.title.start) if added else records
 
 
 def _whole_card(holder: Element, titled: Counter[Element]) -> Element:
     """The whole card, of which the title and the date may be one corner."""
     while holder.parent and titled[holder.parent] == 1 and holder.tag not in ("article", "li"):
-        if holder.parent.length > holder.length + _MAX_DISTANCE or holder.parent.parent is None:
+        if holder.parent.length > holder.length + REACH or holder.parent.parent is None:
             break
         holder = holder.parent
     return holder
@@ -193,7 +297,7 @@ def _items_of_day(
     """The text of each of several events under one day, or None if they are lines of one."""
     lines, spans = page.lines, []
     line = lines.line_at(day.start)
-    if day.mention.last or page.clocks_in(line.start, line.end):
+    if day.mention.last or (day.start < day.end and page.clocks_in(line.start, line.end)):
         return None
     for name, following in zip(names, [*(n.start for n in names[1:]), end], strict=True):
         item = name.element
@@ -205,22 +309,33 @@ def _items_of_day(
         spans.append((start, stop))
     if sum(any(m.first.day for m in page.mentions_in(*span)) for span in spans) > len(spans) / 2:
         return None  # they have days of their own
-    is_timed = sum(bool(page.clocks_in(*span)) for span in spans) > len(spans) / 2
-    is_linked = all(name.score >= 2 and name.element.link for name in names)
-    return spans if is_timed or (is_linked and names[0].start < day.end + 80) else None
+    if sum(bool(page.clocks_in(*span)) for span in spans) > len(spans) / 2:
+        return spans
+    is_linked = all(name.score >= 2 and _has_own_page(page, name) for name in names)
+    has_one_start = bool(page.clocks_in(day.end, spans[0][0]))  # as the acts of a line-up do
+    return spans if is_linked and not has_one_start and names[0].start < day.end + 80 else None
 
 
-def _score_record(record: EventRecord, dated: Counter[Element]) -> float:
+def _has_own_page(page: TextPage, title: Title) -> bool:
+    """Whether it links to a page of this site. An act of a line-up links to its own site."""
+    link = title.element.link
+    if link is None:
+        return False
+    urls = (page.document.link(link.get("href")) or page.document.url, page.document.url)
+    return len({split_host(urlsplit(url).hostname or "")[1] for url in urls}) == 1
+
+
+def _gap(record: EventRecord) -> int:
     title = record.title
-    gap = min(max(a.start - title.end, title.start - a.end) for a in record.anchors)
+    return min(max(a.start - title.end, title.start - a.end) for a in record.anchors)
+
+
+def _is_possible(record: EventRecord) -> bool:
+    is_heading, anchors = record.title.is_heading, record.anchors
     if record.is_under_day:
-        return title.score
-    if gap > _MAX_DISTANCE * (3 if title.is_heading else 1):
-        return _REJECTED
-    if len(record.anchors) > 2 and record.anchors[0].mention.is_bare and not title.is_heading:
-        return _REJECTED
-    is_crowded = dated[record.holder] > len(record.anchors) and title.score < 1
-    return title.score - min(gap / 250, 1.5 if title.is_heading else 4) - (1 if is_crowded else 0)
+        return True
+    is_calendar = len(anchors) > 2 and anchors[0].mention.is_bare and not is_heading
+    return not is_calendar and _gap(record) <= REACH * (3 if is_heading else 1)
 
 
 def _score_group(records: list[EventRecord]) -> float:
@@ -232,6 +347,8 @@ def _score_group(records: list[EventRecord]) -> float:
             return record.score + 1.5
         return (min(record.score, 3) + 1.5) * (0.75 + 0.25 * days)
 
+    if len(records) > 1 and len({record.anchors[0] for record in records}) == 1:
+        return max(map(weigh, records)) + 2  # they may be the acts of the page's subject
     return sum(map(weigh, records))
 
 
@@ -240,7 +357,8 @@ def _drop_duplicates(groups: list[list[EventRecord]]) -> list[list[EventRecord]]
 
     def rank(group: list[EventRecord]) -> tuple[bool, int, bool, float]:
         first = group[0].anchors[0]
-        score = mean(record.score for record in group) + 0.5 * bool(first.mention.last)
+        score = fmean(record.score for record in group) + 0.5 * bool(first.mention.last)
+        score += 0.5 * first.is_labelled - 3 * first.is_post_date
         return first.is_opening, -len(group), group[0].is_under_day, -score
 
     taken: dict[Element, list[EventRecord]] = defaultdict(list)
@@ -281,180 +399,3 @@ def _is_duplicate(first: EventRecord, second: EventRecord) -> bool:
         first.span[0] <= second.title.start < first.span[1]
         and second.span[0] <= first.title.start < second.span[1]
     )
-
-
-class Showing(NamedTuple):
-    props: Props
-    span: Span
-    flags: list[str]
-
-
-def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
-    anchors = _choose_anchors(page, record)
-    if record.is_under_day:
-        rows = [(anchors[0], record.span)]
-    elif len({anchor.mention.first for anchor in anchors}) == 1:
-        spans = [(a, _span_with(page, record.span, a)) for a in anchors]
-        rows = [max(spans, key=lambda row: bool(_find_clocks(page, record, *row)))]
-    else:
-        rows = list(zip(anchors, _day_spans(page, record, anchors), strict=True))
-    for anchor, span in rows:
-        clocks = _find_clocks(page, record, anchor, span)
-        if not clocks and len(rows) > 1:
-            clocks = _shared_clocks(page, record, anchors)
-        for start in _find_starts(page, clocks):
-            flags = [*anchor.flags, _PM_ASSUMED] if start and start.is_guess else [*anchor.flags]
-            yield Showing(_time_props(page, anchor, start, clocks), span, flags)
-
-
-def _span_with(page: TextPage, span: Span, anchor: DateAnchor) -> Span:
-    """The record's span if the date is in it, or else the text round the date."""
-    if span[0] <= anchor.start <= span[1]:
-        return span
-    return page.lines.line_at(anchor.start).start, anchor.end + _NEAR
-
-
-def _choose_anchors(page: TextPage, record: EventRecord) -> list[DateAnchor]:
-    """Prefer timed performances to their run, and make one run of two distant days with no time."""
-    anchors = record.anchors
-    if runs := [anchor for anchor in anchors if anchor.mention.last]:
-        timed = [a for a in anchors if not a.mention.last and page.clocks_in(a.end, a.end + 12)]
-        is_played = len(timed) > 1 and not EXHIBITIONS.search(page.topic)
-        is_repeated = len({anchor.style for anchor in runs}) > 1
-        return timed if is_played else [run for run in runs if not is_repeated or run is runs[0]]
-    if len(anchors) == 2 and not page.clocks_in(*record.span):
-        first, last = (anchor.mention.first.to_date() for anchor in anchors)
-        between = page.text[anchors[0].end : anchors[1].start]
-        if (last - first).days >= _SHORTEST_RUN and not {",", "&", "+"} & {*between[:3]}:
-            anchors[0].mention.last = anchors[1].mention.first
-            return anchors[:1]
-    return anchors
-
-
-def _day_spans(page: TextPage, record: EventRecord, anchors: list[DateAnchor]) -> Iterator[Span]:
-    """The text that goes with each of several days."""
-    for at, anchor in enumerate(anchors):
-        others = [a.holder for a in anchors[max(0, at - 1) : at + 2] if a is not anchor]
-        others.append(record.title.element)
-        row = anchor.holder.widest_without(others)
-        start, end = page.lines.span(row)
-        if any(map(row.contains, others)) or not page.clocks_in(start, end):
-            following = anchors[at + 1].start if at + 1 < len(anchors) else record.span[1]
-            start, end = anchor.start, min(following, anchor.end + _FAR)
-        yield start, end
-
-
-def _find_clocks(
-    page: TextPage, record: EventRecord, anchor: DateAnchor, span: Span
-) -> list[Clock]:
-    """The times near the date, and labelled ones further off, but none that is another day's."""
-    found = []
-    for clock in page.clocks_in(*span):
-        holder = page.lines.holder_at(clock.start)
-        gap = max(clock.start - anchor.end, anchor.start - clock.end)
-        line = page.lines.line_at(clock.start)
-        is_brief = len(line.text) < 120
-        is_near = gap < _NEAR or (is_brief and (gap < _FAR or record.is_under_day))
-        is_labelled = clock.role in ("doors", "start") and (is_brief or gap < _FAR)
-        if clock.role != "other" and not page.is_boilerplate(holder) and (is_near or is_labelled):
-            if _is_of_day(page, clock, anchor) and (gap < _NEAR or not anchor.mention.last):
-                found.append(clock)
-    line = page.lines.line_at(anchor.start)
-    if any(anchor.end <= clock.start < line.end for clock in found):
-        return [clock for clock in found if clock.role or clock.start >= line.start]
-    return found
-
-
-def _is_of_day(page: TextPage, clock: Clock, anchor: DateAnchor) -> bool:
-    line = page.lines.line_at(clock.start)
-    before = page.mentions_in(line.start, clock.start)
-    if not before:
-        return True
-    is_same_day = before[-1].first.month_and_day == anchor.mention.first.month_and_day
-    return is_same_day or before[-1].start == anchor.start
-
-
-def _shared_clocks(page: TextPage, record: EventRecord, anchors: list[DateAnchor]) -> list[Clock]:
-    """The time of "3, 4 and 5 May, 8pm", or the only one that the record gives."""
-    clocks = [clock for clock in page.clocks_in(*record.span) if clock.role != "other"]
-    is_between = any(anchors[0].start < clock.start < anchors[-1].start for clock in clocks)
-    is_one = len({clock.at for clock in clocks if clock.role in ("", "start")}) == 1
-    return clocks if is_one and not is_between else []
-
-
-def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
-    """The start, or each of several that are listed side by side, or else the doors' time."""
-    if labelled := _with_role(clocks, "start"):
-        return [labelled]
-    doors = {clock.at for clock in clocks if clock.role == "doors"}
-    bare = [clock for clock in clocks if clock.role == "" and clock.at not in doors]
-    listed = bare[:1]
-    for clock in bare[1:]:
-        last = listed[-1]
-        between = page.text[last.end : clock.start].strip(" \n,;|·•/&+")
-        is_next = between in ("", "and", "und", "et", "y", "e") or read_notice(between)
-        if not is_next or last.until or clock.until or page.has_class_word(clock.start, "end"):
-            break
-        if last.zone and clock.zone != last.zone:
-            break  # "5pm PT / 8pm ET" is one time
-        minutes = 60 * (clock.at.hour - last.at.hour) + clock.at.minute - last.at.minute
-        if minutes < _MIN_MINUTES_APART:
-            break
-        listed.append(clock)
-    return [*listed] or [_with_role(clocks, "doors")]
-
-
-def _time_props(
-    page: TextPage, anchor: DateAnchor, start: Clock | None, clocks: list[Clock]
-) -> Props:
-    first, last = anchor.mention.first, anchor.mention.last
-    if anchor.mention.is_end:
-        return {"endDate": first.iso()}
-    props: Props = {"startDate": first.iso(start.at if start else None)}
-    stamp = page.parse_moment(anchor.timestamp)
-    if stamp.startswith(props["startDate"]) and (start or ("T00:00" not in stamp and not last)):
-        props["startDate"] = stamp  # which may add the offset, or the time
-    last, until = _find_end(anchor, start, clocks)
-    if last:
-        offset = props["startDate"][19:] if until and last.day else ""
-        props["endDate"] = last.iso(until) + offset
-    if doors := _with_role(clocks, "doors"):
-        props["doorTime"] = first.iso(doors.at)
-    if start and (zone := start.zone or _shared_zone(page, clocks)):
-        props["eventSchedule"] = {"scheduleTimezone": zone}
-        drop_wrong_offsets(page, props, zone)
-    return props
-
-
-def _find_end(
-    anchor: DateAnchor, start: Clock | None, clocks: list[Clock]
-) -> tuple[Day | None, time | None]:
-    """The last day and its time. A time before the start is on the next day."""
-    first, last = anchor.mention.first, anchor.mention.last
-    ending = _with_role(clocks, "end")
-    until = (start.until if start else None) or (ending.at if ending else None)
-    if start and until and not last and first.day:
-        day = first.to_date() + timedelta(days=1 if until < start.at else 0)
-        last = Day(day.year, day.month, day.day)
-    return last, until
-
-
-def drop_wrong_offsets(page: TextPage, props: Props, zone: str) -> None:
-    """Remove offsets that contradict the zone named in the text. Templates write one all year."""
-    named = find_zone(zone, page.culture)
-    for name in TIME_PROPS:
-        moment = props.get(name)
-        if isinstance(moment, str) and _WITH_OFFSET.fullmatch(moment):
-            if named and named.name and not meaning_with_offset(named, moment):
-                props[name] = moment[:19]
-
-
-def _shared_zone(page: TextPage, clocks: list[Clock]) -> str:
-    """The zone of "Doors 7pm, show 8pm, ends 11pm ET", or else the page's."""
-    zones = {clock.zone for clock in clocks if clock.zone}
-    is_bracketed = any(page.text[c.start - 1 : c.start] == "(" for c in clocks if c.zone)
-    return zones.pop() if len(zones) == 1 and not is_bracketed else page.zone
-
-
-def _with_role(clocks: list[Clock], role: str) -> Clock | None:
-    return next((clock for clock in clocks if clock.role == role), None)
