@@ -40,6 +40,8 @@ _BILLING = re.compile(
 _MAX_LINES = 120
 _MAX_SHORT_LINE = 110
 _MAX_CARD_LINES = 9
+_MAX_LEAD = 4
+"""The words before a place in an undated line. More make it a remark, as on an act's past."""
 _NEAR = 300
 
 
@@ -135,8 +137,11 @@ def _places_near_title(
     for line, text in zip(near, texts, strict=True):
         place = place_after_at(text, "at", line.start)
         is_title = line.start <= title.start < line.end
-        if place and (not is_title or "@" in text or has_place_word(place.name) or place.has_town):
-            yield place
+        if place and is_title:
+            yield place if "@" in text or has_place_word(place.name) or place.has_town else None
+        elif place:
+            is_remark = text == line.text and text.partition(place.name)[0].count(" ") > _MAX_LEAD
+            yield place if not is_remark or TAKES_PLACE.search(text) else None
     # Many lines, or several towns, are a line-up with the acts' homes.
     card = texts if len(texts) <= _MAX_CARD_LINES else []
     towns = [number for number, text in enumerate(card) if names_a_town(text)]

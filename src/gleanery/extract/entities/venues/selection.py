@@ -112,7 +112,10 @@ def judge_venues(
     has_footer = site and is_own_site and not site.is_of_a_section
     owner_props = read_owner(page, markup, site.name) if site and has_footer else {}
     said = owner.features if owner else {}
-    is_about_events = bool(events or said.get("festival_name") or EVENTS.search(page.topic))
+    has_programme = said.get("programme_menu") and said["has_times"] and not said["other_menu"]
+    is_about_events = bool(
+        events or has_programme or said.get("festival_name") or EVENTS.search(page.topic)
+    )
     mentions = _mentions(markup, events, places)
     if not is_own_site:
         mentions += [

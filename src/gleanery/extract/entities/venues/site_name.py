@@ -38,6 +38,7 @@ from gleanery.extract.entities.venues.places import (
 )
 from gleanery.extract.entities.vocabulary import is_generic, name_key, normalize
 from gleanery.extract.weights import Features
+from gleanery.html.tree import Element
 
 _OWNER_KINDS = VENUE_KINDS | {
     "Organization", "WebSite", "LocalBusiness", "NGO", "BarOrPub", "Library", "CivicStructure",
@@ -51,9 +52,9 @@ _TRAILING_YEARS = re.compile(r"[ ,]+(?:19|20)\d\d(?: ?[-–] ?\d{2,4})?$")
 _PADDING = re.compile(rf"\b{phrase('name_padding')}\b")
 _SLOGAN_BREAK = re.compile(r": |, |：|(?<=[\u3040-\u9fff])-|(?<=\w{3})[.!] ")
 _WEB_ADDRESS = re.compile(r"\w\.[a-z]{2,6}$|https?:|\w_\w|^[a-z\d]+(?:-[a-z\d]+){2,}$")
-_WORD = re.compile(r"[^\s,:;!?|()\"“”„#]+")
+_WORD = re.compile(r"[^\s,:;!?|()\"“”„#®™]+")
 _HOME_PATH = re.compile(r"(?:/[a-z]{2})?/?(?:index\.\w+)?")
-_LOGO_NAME = re.compile(r"logo|brand|site-?_?(?:title|name)", re.I)
+_LOGO_NAMES = ("logo", "brand", "site-title", "site-name", "sitename", "sitetitle")
 _HOSTING = Terms(WORDS["lists"]["hosting"])
 _SITE_WIDE = (
     "site_name_tag", "marked_site", "marked_owner", "title_alone", "title_end", "logo", "copyright",
@@ -62,6 +63,9 @@ _SITE_WIDE = (
 _MAX_NAME = 70
 _MAX_TEXT = 200
 _MAX_DOMAIN_WORDS = 6
+_MIN_SHARED = 0.4
+_MAX_LOGO = 140
+_LOGO_TAGS = frozenset(("a", "img", "div", "h1", "h2", "p", "span"))
 _MAX_TRIES = 40
 _TOP_ELEMENTS = 400
 _FOOT_LINES = 50
@@ -146,7 +150,8 @@ def _is_title_of_house(name: str, events: set[str]) -> bool:
 def _legibility(name: str) -> tuple[bool, int, bool]:
     """A domain's spelling has lost its spaces and accents, and a logo's its small letters."""
     is_mixed_case = not (name.isupper() or name.islower())
-    return not name.isascii(), name.removeprefix("The ").count(" "), is_mixed_case
+    has_accents = any(letter.isalpha() and not letter.isascii() for letter in name)
+    return has_accents, name.removeprefix("The ").count(" "), is_mixed_case
 
 
 def _without_topic(name: str, domains: list[str]) -> str:
@@ -195,11 +200,10 @@ def _logo_text(page: TextPage) -> str:
     home = "{0.scheme}://{0.netloc}".format(urlsplit(page.document.url))
     homes = ("/", home, f"{home}/")
     for element in page.tree.elements[1:_TOP_ELEMENTS]:
-        if element.length > _MAX_NAME * 2 or not (attributes := element.attributes):
+        attributes = element.attributes
+        if element.length > _MAX_LOGO or element.tag not in _LOGO_TAGS or not attributes:
             continue
-        if attributes.get("href") in homes or _is_logo(
-            attributes.get("class"), attributes.get("id"), element.get("src")[-60:]
-        ):
+        if attributes.get("href") in homes or _is_logo(element):
             inside = page.tree.within(element)[:15]
             texts = [page.lines.text_of(element).partition("\n")[0]]
             texts += [
@@ -210,9 +214,10 @@ def _logo_text(page: TextPage) -> str:
     return ""
 
 
-@lru_cache(maxsize=4096)
-def _is_logo(*names: str | None) -> bool:
-    return bool(_LOGO_NAME.search(" ".join(filter(None, names))))
+def _is_logo(element: Element) -> bool:
+    get = element.attributes.get
+    names = f"{get('class')} {get('id')} {(get('src') or '')[-60:]}".lower()
+    return any(map(names.__contains__, _LOGO_NAMES))
 
 
 @lru_cache(maxsize=1024)
@@ -263,7 +268,7 @@ def _spellings_of_domain(page: TextPage, domains: list[str]) -> Iterator[str]:
 
 def _spelled(line: str, domain: str) -> str | None:
     for _, word in zip(range(_MAX_DOMAIN_WORDS), _WORD.finditer(line), strict=False):
-        name = line[: word.end()].rstrip(".")
+        name = line[: word.end()].rstrip(".'’")
         key = spelling_key(name)
         if key == domain:
             return None if _WEB_ADDRESS.search(name) or is_locality(name) else name
@@ -273,23 +278,26 @@ def _spelled(line: str, domain: str) -> str | None:
 
 
 def _domain_features(name: str, domains: list[str]) -> Features:
-    key, core = spelling_key(name), core_of(name)
+    key = spelling_key(name)
     is_domain = key in domains
     is_within = not is_domain and len(key) > 2 and any(key in domain for domain in domains)
     holds = not is_domain and any(len(domain) > 3 and domain in key for domain in domains)
-    words = [w for w in normalize(name).split() if len(w) > 3 and w not in JOINERS.whole]
-    is_akin = any(
-        part in domain
-        for domain in domains
-        for part in (*words, core, *initials(name))
-        if len(part) > 2
-    )
+    is_akin = any(_is_akin(name, domain) for domain in domains)
     return {
         "is_domain": is_domain,
         "within_domain": is_within,
         "holds_domain": holds,
         "akin_to_domain": is_akin and not (is_domain or is_within or holds),
     }
+
+
+def _is_akin(name: str, domain: str) -> bool:
+    """Whether the domain has the name's initials, starts with a word of it, or is much of it."""
+    words = [w for w in normalize(name).split() if len(w) > 2 and w not in JOINERS.whole]
+    shared = [word for word in words if word in domain]
+    is_much = sum(map(len, shared)) >= len(domain) * _MIN_SHARED
+    starts = tuple(part for part in (*shared, core_of(name)) if len(part) > 2)
+    return is_much or domain.startswith(starts) or any(form in domain for form in initials(name))
 
 
 def _form_features(name: str, is_domain: bool) -> Features:
