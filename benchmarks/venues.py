@@ -29,8 +29,8 @@ from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues.names import is_any_of
 from gleanery.extract.entities.venues.selection import (
-    Candidate,
-    Judgement,
+    VenueCandidate,
+    VenueJudgement,
     VenueModels,
     judge_venues,
 )
@@ -93,14 +93,14 @@ class Case:
         marked = self._markup.of_kinds(EVENT_KINDS)
         self._events = merge_events(page, marked, find_text_events(page, marked))
 
-    def judge(self, models: VenueModels) -> Judgement:
+    def judge(self, models: VenueModels) -> VenueJudgement:
         return judge_venues(self._page, self._markup, self._events, models)
 
-    def is_right(self, candidate: Candidate) -> bool:
+    def is_right(self, candidate: VenueCandidate) -> bool:
         """Another spelling of a labelled venue is that venue, though it does not count in F1."""
         return is_any_of(candidate.name, self.names)
 
-    def labelled(self, candidates: Sequence[Candidate]) -> Candidates:
+    def labelled(self, candidates: Sequence[VenueCandidate]) -> Candidates:
         features = [candidate.features for candidate in candidates]
         return Candidates(self.site, features, list(map(self.is_right, candidates)))
 
@@ -134,7 +134,7 @@ def fit(cases: Sequence[Case]) -> VenueModels:
 @dataclass(frozen=True)
 class Result:
     case: Case
-    candidates: list[Candidate]
+    candidates: list[VenueCandidate]
 
     @classmethod
     def of(cls, case: Case, models: VenueModels) -> "Result":

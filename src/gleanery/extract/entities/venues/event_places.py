@@ -17,7 +17,7 @@ from gleanery.extract.entities.venues.places import (
     LABEL,
     TAKES_PLACE,
     Cue,
-    Place,
+    NamedPlace,
     address_lines,
     is_name,
     is_nowhere,
@@ -61,7 +61,7 @@ def find_event_venue(page: TextPage, span: Span, title: Title) -> Props | None:
 
 def _candidates(
     page: TextPage, span: Span, lines: list[TextLine], title: Title
-) -> Iterator[Place | None]:
+) -> Iterator[NamedPlace | None]:
     """Best first: what the page calls the place, what stands near the title, then sentences."""
     yield from labelled_places(lines)
     yield from _classed_places(page, span, title)
@@ -82,7 +82,7 @@ def _candidates(
             yield place_in_sentence(page, line)
 
 
-def labelled_places(lines: list[TextLine]) -> Iterator[Place | None]:
+def labelled_places(lines: list[TextLine]) -> Iterator[NamedPlace | None]:
     """What follows a label such as "Venue:", or stands in a table's column of that name."""
     for number, line in enumerate(lines):
         find = LABEL.search if ":" in line.text else LABEL.match  # the search is slow
@@ -107,7 +107,7 @@ def _column_head(cell: Element) -> str:
     return heads[cell.nth - 1].text if is_column and cell.nth <= len(heads) else ""
 
 
-def _classed_places(page: TextPage, span: Span, title: Title) -> Iterator[Place | None]:
+def _classed_places(page: TextPage, span: Span, title: Title) -> Iterator[NamedPlace | None]:
     for run in page.lines.runs_in(*span)[:200]:
         element: Element | None = run.holder
         for _ in range(3):
@@ -131,7 +131,7 @@ def _is_venue_class(marks: tuple[str, ...]) -> bool:
 
 def _places_near_title(
     page: TextPage, near: list[TextLine], title: Title
-) -> Iterator[Place | None]:
+) -> Iterator[NamedPlace | None]:
     """A name after "at", one with a venue's word, one beside a town, or the title by a town."""
     texts = [undated(page, line) for line in near]
     for line, text in zip(near, texts, strict=True):
@@ -157,11 +157,11 @@ def _places_near_title(
     beside = [(part, number) for part, number in names if part not in title.text]
     for part, number in sorted(beside, key=lambda pair: not has_venue_word(pair[0])):
         if has_place_word(part) and part.count(" ") < 6:
-            yield Place(part, "venue_word", "", number in by_town, near[number].start)
+            yield NamedPlace(part, "venue_word", "", number in by_town, near[number].start)
     for part, number in (*beside[::-1], *names[::-1]):
         if number in by_town:
             cue: Cue = "title" if part in title.text else "town"
-            yield Place(part, cue, "", True, near[number].start)
+            yield NamedPlace(part, cue, "", True, near[number].start)
 
 
 def _lines_by_town(texts: list[str], town: int) -> list[int]:
@@ -170,7 +170,7 @@ def _lines_by_town(texts: list[str], town: int) -> list[int]:
     return [town - 1, town, town + 1] if is_alone else [town]
 
 
-def place_in_sentence(page: TextPage, line: TextLine) -> Place | None:
+def place_in_sentence(page: TextPage, line: TextLine) -> NamedPlace | None:
     """From a sentence with a day, or with "takes place". Biographies name other venues."""
     text = line.text[:600]
     dates = page.mentions_in(line.start, line.start + len(text))

@@ -27,7 +27,7 @@ from gleanery.extract.entities.venues.names import (
 from gleanery.extract.entities.venues.places import (
     READING,
     Cue,
-    Place,
+    NamedPlace,
     is_name,
     is_nowhere,
     parse_place,
@@ -47,7 +47,7 @@ _MAX_NAMESAKES = 20
 class Host:
     """A place under all its spellings, with the events and the marked things that name it."""
 
-    mentions: list[Place] = field(default_factory=list)
+    mentions: list[NamedPlace] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
 
     @property
@@ -57,7 +57,7 @@ class Host:
 
 
 @dataclass(frozen=True)
-class Setting:
+class HostSetting:
     """What bears on every place of a page."""
 
     own_site: float
@@ -83,27 +83,27 @@ def _is_virtual(location: object) -> bool:
     return isinstance(location, dict) and "VirtualLocation" in as_list(location.get("@type"))
 
 
-def place_of(location: object) -> Place | None:
+def place_of(location: object) -> NamedPlace | None:
     """An event's `location`, or a marked venue, as a mention."""
     if not isinstance(location, dict):
         text = as_text(location)
-        return parse_place(text, "markup", 0) or (Place(text, "markup") if text else None)
-    if isinstance(read := location.get(READING), Place):
+        return parse_place(text, "markup", 0) or (NamedPlace(text, "markup") if text else None)
+    if isinstance(read := location.get(READING), NamedPlace):
         return read
     if _is_virtual(location):
-        return Place("Online", "markup")
+        return NamedPlace("Online", "markup")
     name, address = first_text(location, "name"), first_text(location, "address")
     if not name:
         address = as_text(location)
-        return Place(address, "markup", address) if address else None
+        return NamedPlace(address, "markup", address) if address else None
     # A marked name is kept whole, unless it goes on to its room, its street or its town.
     parsed = parse_place(name, "markup", 0)
     if parsed and (parsed.address or parsed.has_town or any(map(is_room, split_parts(name)))):
         return replace(parsed, address=address or parsed.address)
-    return Place(name, "markup", address)
+    return NamedPlace(name, "markup", address)
 
 
-def places_of_events(page: TextPage, events: list[Draft]) -> list[Place | None]:
+def places_of_events(page: TextPage, events: list[Draft]) -> list[NamedPlace | None]:
     """Each event's place. Cards that name none have it where the others have theirs."""
     places = [place_of(main_location(event)) for event in events]
     pairs = list(zip(events, places, strict=True))
@@ -123,7 +123,7 @@ class _Slot(NamedTuple):
     part_count: int
 
 
-def _slot_of(page: TextPage, event: Draft, place: Place | None) -> _Slot | None:
+def _slot_of(page: TextPage, event: Draft, place: NamedPlace | None) -> _Slot | None:
     if not (place and place.at and event.span and place.cue in ("venue_word", "town", "title")):
         return None
     number = page.lines.number_at(place.at + 1)
@@ -135,7 +135,7 @@ def _slot_of(page: TextPage, event: Draft, place: Place | None) -> _Slot | None:
     return _Slot(line.style, offset, parts.index(place.name), len(parts))
 
 
-def _place_in_slot(page: TextPage, event: Draft, slot: _Slot) -> Place | None:
+def _place_in_slot(page: TextPage, event: Draft, slot: _Slot) -> NamedPlace | None:
     if not (event.span and event.about):
         return None
     number = page.lines.number_at(event.span[0] + 1) + slot.line
@@ -144,10 +144,10 @@ def _place_in_slot(page: TextPage, event: Draft, slot: _Slot) -> Place | None:
         return None
     parts = split_parts(undated(page, line))
     name = parts[slot.part] if len(parts) >= slot.part_count else ""
-    return Place(name, "slot", at=line.start) if is_name(name) else None
+    return NamedPlace(name, "slot", at=line.start) if is_name(name) else None
 
 
-def gather_hosts(mentions: Iterable[tuple[Place, Draft | None]]) -> list[Host]:
+def gather_hosts(mentions: Iterable[tuple[NamedPlace, Draft | None]]) -> list[Host]:
     """One host for each place. A short name joins a longer one only if there is just one."""
     by_key: defaultdict[str, Host] = defaultdict(Host)
     for place, draft in mentions:
@@ -169,7 +169,7 @@ def gather_hosts(mentions: Iterable[tuple[Place, Draft | None]]) -> list[Host]:
     return list(by_key.values())
 
 
-def _may_be_a_venue(place: Place) -> bool:
+def _may_be_a_venue(place: NamedPlace) -> bool:
     if place.name == place.address or is_nowhere(place.name):
         return False
     if place.cue == "markup":  # whose names may be anything, such as "1015" or "Paradise: East"
@@ -177,7 +177,7 @@ def _may_be_a_venue(place: Place) -> bool:
     return is_name(place.name) or is_bare_room(place.name)
 
 
-def host_features(host: Host, setting: Setting) -> Features:
+def host_features(host: Host, setting: HostSetting) -> Features:
     name, cues = host.name, {place.cue for place in host.mentions}
     addresses = [place.address for place in host.mentions if place.address]
     is_at_home = _is_same_address(addresses, setting.own_address)

@@ -23,7 +23,7 @@ from gleanery.extract.entities.venues.names import (
     terms_of,
 )
 from gleanery.extract.entities.venues.page_places import find_stated_host
-from gleanery.extract.entities.venues.places import Place, address_lines, is_vague
+from gleanery.extract.entities.venues.places import NamedPlace, address_lines, is_vague
 from gleanery.extract.entities.venues.site_name import SiteName, marked_owners
 from gleanery.extract.entities.vocabulary import CULTURE, is_person_name, normalize
 from gleanery.extract.weights import Features
@@ -51,7 +51,7 @@ def owner_features(
     site: SiteName,
     name_score: float,
     events: Sequence[Draft],
-    places: Sequence[Place | None],
+    places: Sequence[NamedPlace | None],
 ) -> Features:
     """`places` has what each of the page's events says of its place."""
     name, is_plain = site.name, not has_place_word(site.name)
@@ -114,7 +114,7 @@ def _has_own_address(page: TextPage) -> bool:
     )
 
 
-def _event_features(name: str, places: Sequence[Place | None], is_house: bool) -> Features:
+def _event_features(name: str, places: Sequence[NamedPlace | None], is_house: bool) -> Features:
     """A venue has no need to say where its events are. If it does, it may name its rooms."""
     named = [place for place in places if place and not is_vague(place)]
     own = {other for other in {place.name for place in named} if is_owner(other, name)}

@@ -15,7 +15,7 @@ from gleanery.extract.entities.venues.names import (
     phrase,
 )
 from gleanery.extract.entities.venues.places import (
-    Place,
+    NamedPlace,
     address_lines,
     is_name,
     is_vague,
@@ -48,7 +48,7 @@ _TOP_LINES = 40
 _MAX_SEARCHED = 250
 
 
-def find_cv_places(page: TextPage) -> Iterator[Place]:
+def find_cv_places(page: TextPage) -> Iterator[NamedPlace]:
     """The hosts in lists under headings such as "Solo exhibitions", but not "Education"."""
     for section in _sections_of_shows(page):
         lines = [line for line in section if not _YEAR.fullmatch(line.text)]
@@ -103,7 +103,7 @@ def _without_titles(page: TextPage, line: TextLine) -> str:
     return _SENTENCE_BREAK.sub(" | ", _YEAR.sub(" | ", _QUOTED.sub(_TITLE_MARK, text)))
 
 
-def _host_of_entry(text: str, line: TextLine) -> Place | None:
+def _host_of_entry(text: str, line: TextLine) -> NamedPlace | None:
     """An entry has a title, then the host, then the town."""
     parts = split_parts(text)
     kept = without_towns(parts)
@@ -117,10 +117,10 @@ def _host_of_entry(text: str, line: TextLine) -> Place | None:
         names[-1:] if has_town else [],
     )
     name = next((name for choice in choices for name in choice), None)
-    return Place(name, "cv", "", has_town, line.start) if name else None
+    return NamedPlace(name, "cv", "", has_town, line.start) if name else None
 
 
-def find_page_host_places(page: TextPage, cards: Sequence[Span]) -> Iterator[Place]:
+def find_page_host_places(page: TextPage, cards: Sequence[Span]) -> Iterator[NamedPlace]:
     """Where all that the page announces takes place, as a festival says once, near its top.
 
     What stands in the `cards` of a list of events is said of those alone.
@@ -144,14 +144,14 @@ def find_page_host_places(page: TextPage, cards: Sequence[Span]) -> Iterator[Pla
     return (p for p in found if p and not any(a <= (p.at or 0) + 1 < b for a, b in cards))
 
 
-def _places_beside_dates(page: TextPage, lines: list[TextLine]) -> Iterator[Place | None]:
+def _places_beside_dates(page: TextPage, lines: list[TextLine]) -> Iterator[NamedPlace | None]:
     for number, line in enumerate(lines):
         if len(line.text) < _MAX_ENTRY and page.mentions_in(line.start, line.end):
             below = [one for one in lines[number + 1 : number + 2] if len(one.text) < _MAX_HEADING]
             yield next(filter(None, (_beside_date(page, one) for one in (line, *below))), None)
 
 
-def _beside_date(page: TextPage, line: TextLine) -> Place | None:
+def _beside_date(page: TextPage, line: TextLine) -> NamedPlace | None:
     text = undated(page, line)
     if place := place_after_at(text, "headline", line.start):
         return place
@@ -160,10 +160,10 @@ def _beside_date(page: TextPage, line: TextLine) -> Place | None:
     has_town = len(kept) < len(parts)
     names = [part for part in kept if is_name(part) and is_proper_name(part)]
     names = [name for name in names if not is_festival(name) and (has_town or has_place_word(name))]
-    return Place(names[-1], "headline", "", has_town, line.start) if names else None
+    return NamedPlace(names[-1], "headline", "", has_town, line.start) if names else None
 
 
-def find_stated_host(page: TextPage) -> Place | None:
+def find_stated_host(page: TextPage) -> NamedPlace | None:
     """A place with a label such as "Venue". A venue has no need of one."""
     lines = page.content_lines[:_MAX_SEARCHED]
     return next((place for place in labelled_places(lines) if place and not is_vague(place)), None)

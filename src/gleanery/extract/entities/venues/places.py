@@ -31,7 +31,7 @@ Cue = Literal[
 """What shows that a text names a place."""
 
 READING = "readPlace"
-"""The property of an event's `location` that holds the `Place` that it was made from."""
+"""The property of an event's `location` that holds the `NamedPlace` that it was made from."""
 
 LABEL = re.compile(rf"(?:^|(?<=[|·•] ))(?:{phrase('label')} ?(?:[:?：] *|$)|📍 *)")
 TAKES_PLACE = re.compile(rf"\b{phrase('takes_place')}\b")
@@ -61,7 +61,7 @@ _MAX_STEPS = 6
 
 
 @dataclass(frozen=True)
-class Place:
+class NamedPlace:
     """One mention of a place, which may yet be a room, a town or no place at all."""
 
     name: str
@@ -117,7 +117,7 @@ def names_a_town(text: str) -> bool:
     return any(part not in kept and not is_region(part) and part[0].isupper() for part in parts)
 
 
-def parse_place(text: str, cue: Cue, at: int) -> Place | None:
+def parse_place(text: str, cue: Cue, at: int) -> NamedPlace | None:
     """The house that the text names, or else its room or its town."""
     first, _, below = text.strip()[:300].partition("\n")
     parts = split_parts(LABEL.sub("", first).removeprefix("@").removeprefix("at "))
@@ -132,14 +132,16 @@ def parse_place(text: str, cue: Cue, at: int) -> Place | None:
     has_town = len(named) < len(parts)
     if not (names := [part for part in named if is_name(part)]):
         is_vague = has_town or is_bare_room(parts[0]) or is_nowhere(parts[0])
-        return Place(parts[0], cue, address, has_town, at) if is_vague and not address else None
+        return (
+            NamedPlace(parts[0], cue, address, has_town, at) if is_vague and not address else None
+        )
     if is_street(parts[0]) and not has_place_word(names[0]):
         return None  # what follows a street is its town
     houses = (n for n in names if not (is_bare_room(n) or is_part_of_house(n) or is_festival(n)))
     name = next(houses, names[0])
     if " at " in name and not has_venue_word(name.partition(" at ")[0]):
         name = name.partition(" at ")[2]  # "Summer Show at Weir Hall"
-    return Place(name, cue, address, has_town, at)
+    return NamedPlace(name, cue, address, has_town, at)
 
 
 def _address_in(first: str, name: str, below: str) -> str:
@@ -147,13 +149,13 @@ def _address_in(first: str, name: str, below: str) -> str:
     return ", ".join(filter(is_address, lines)).strip("()")
 
 
-def is_vague(place: Place) -> bool:
+def is_vague(place: NamedPlace) -> bool:
     """Whether it is only a town, or the like of "Online"."""
     is_town = place.has_town and not has_place_word(place.name) and is_locality(place.name)
     return is_town or is_nowhere(place.name)
 
 
-def place_after_at(text: str, cue: Cue, at: int) -> Place | None:
+def place_after_at(text: str, cue: Cue, at: int) -> NamedPlace | None:
     """The name after "at" or "@". Other languages' words for it also lead dates and seasons."""
     for found in _AT.finditer(text):
         name = _AFTER_NAME.sub("", found["name"])
@@ -161,7 +163,7 @@ def place_after_at(text: str, cue: Cue, at: int) -> Place | None:
         if is_sure and is_name(name) and not is_nowhere(name):
             rest = split_parts(name + text[found.end() : found.end() + 80])[1:3]
             address = ", ".join(rest) if rest and is_address(rest[0]) else ""
-            return Place(name, cue, address, any(map(is_locality, rest)), at)
+            return NamedPlace(name, cue, address, any(map(is_locality, rest)), at)
     return None
 
 
@@ -186,7 +188,7 @@ def _has_address(text: str) -> bool:
     return is_address(text)
 
 
-def place_before_address(page: TextPage, line: TextLine) -> Place | None:
+def place_before_address(page: TextPage, line: TextLine) -> NamedPlace | None:
     """The name that heads the address in the line, or stands above it."""
     lines, number = page.lines.all, page.lines.number_at(line.start + 1)
     text = undated(page, line).strip(" |")

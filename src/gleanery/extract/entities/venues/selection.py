@@ -11,7 +11,7 @@ from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues.hosts import (
     Host,
-    Setting,
+    HostSetting,
     gather_hosts,
     host_features,
     main_location,
@@ -21,7 +21,7 @@ from gleanery.extract.entities.venues.hosts import (
 from gleanery.extract.entities.venues.names import is_part_of_house, is_room
 from gleanery.extract.entities.venues.owner import is_owner, owner_features, read_owner
 from gleanery.extract.entities.venues.page_places import find_cv_places, find_page_host_places
-from gleanery.extract.entities.venues.places import Place, is_vague
+from gleanery.extract.entities.venues.places import NamedPlace, is_vague
 from gleanery.extract.entities.venues.site_name import SiteName, find_site_names
 from gleanery.extract.entities.vocabulary import EVENTS
 from gleanery.extract.weights import Features, LinearModel
@@ -47,7 +47,7 @@ def fitted_models() -> VenueModels:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class VenueCandidate:
     host: Host
     name: str
     features: Features
@@ -66,18 +66,18 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class VenueJudgement:
     """All that was weighed on a page."""
 
     site_names: list[SiteName]
-    owner: Candidate | None
+    owner: VenueCandidate | None
     owner_props: Props
-    hosts: list[Candidate]
-    places: list[Place | None]
+    hosts: list[VenueCandidate]
+    places: list[NamedPlace | None]
     """What each event says of its place."""
 
     @property
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[VenueCandidate]:
         return [self.owner, *self.hosts] if self.owner else self.hosts
 
 
@@ -100,14 +100,14 @@ def find_venues(page: TextPage, markup: PageMarkup, events: list[Draft]) -> list
 
 def judge_venues(
     page: TextPage, markup: PageMarkup, events: list[Draft], models: VenueModels
-) -> Judgement:
+) -> VenueJudgement:
     places = places_of_events(page, events)
     site_names = find_site_names(page, markup, events, list(filter(None, places)))
     owner = None
     if site := max(site_names, key=lambda one: models.name.log_odds(one.features), default=None):
         score = models.name.log_odds(site.features)
         features = owner_features(page, markup, site, score, events, places)
-        owner = Candidate(Host(), site.name, features, models.owner.probability(features))
+        owner = VenueCandidate(Host(), site.name, features, models.owner.probability(features))
     is_own_site = owner is not None and owner.is_venue
     has_footer = site and is_own_site and not site.is_of_a_section
     owner_props = read_owner(page, markup, site.name) if site and has_footer else {}
@@ -128,7 +128,7 @@ def judge_venues(
             owner.host.drafts += host.drafts
         else:
             hosts.append(host)
-    setting = Setting(
+    setting = HostSetting(
         own_site=owner.probability if owner else 0,
         own_address=first_text(owner_props, "address"),
         own_cues={place.cue for place in owner.host.mentions} if owner else set(),
@@ -139,15 +139,15 @@ def judge_venues(
         cue_counts=Counter(place.cue for place, _ in mentions),
     )
     weighed = [(host, host_features(host, setting)) for host in hosts]
-    candidates = [Candidate(h, h.name, f, models.host.probability(f)) for h, f in weighed]
-    return Judgement(site_names, owner, owner_props, candidates, places)
+    candidates = [VenueCandidate(h, h.name, f, models.host.probability(f)) for h, f in weighed]
+    return VenueJudgement(site_names, owner, owner_props, candidates, places)
 
 
 def _mentions(
-    markup: PageMarkup, events: list[Draft], places: list[Place | None]
-) -> list[tuple[Place, Draft | None]]:
+    markup: PageMarkup, events: list[Draft], places: list[NamedPlace | None]
+) -> list[tuple[NamedPlace, Draft | None]]:
     """The places of the events, and the venues in the markup."""
-    found: list[tuple[Place | None, Draft | None]] = [*zip(places, events, strict=True)]
+    found: list[tuple[NamedPlace | None, Draft | None]] = [*zip(places, events, strict=True)]
     for event in events:
         main, locations = main_location(event), as_list(event.props.get("location"))
         found += [(place_of(one), None) for one in locations if one is not main]
@@ -156,8 +156,8 @@ def _mentions(
 
 
 def _places_outside_events(
-    page: TextPage, events: list[Draft], places: list[Place | None], is_about_events: bool
-) -> list[Place]:
+    page: TextPage, events: list[Draft], places: list[NamedPlace | None], is_about_events: bool
+) -> list[NamedPlace]:
     """Those on a CV, or else the whole page's host if most of its events name none."""
     placed = [place for place in places if place and not is_room(place.name)]
     found = list(find_cv_places(page))
@@ -168,7 +168,7 @@ def _places_outside_events(
     return [p for p in found if not p.at or page.lines.number_at(p.at + 1) not in read]
 
 
-def _as_draft(page: TextPage, venue: Candidate, owner_props: Props) -> Draft:
+def _as_draft(page: TextPage, venue: VenueCandidate, owner_props: Props) -> Draft:
     """The details that events or markup give of a venue come before those of the footer."""
     mentions, drafts = venue.host.mentions, venue.host.drafts
     props: Props = {}
@@ -188,7 +188,9 @@ def _as_draft(page: TextPage, venue: Candidate, owner_props: Props) -> Draft:
     return Draft(("Place",), props, method, venue.probability, source)
 
 
-def _default_venue(judged: Judgement, kept: list[Candidate], events: list[Draft]) -> str | None:
+def _default_venue(
+    judged: VenueJudgement, kept: list[VenueCandidate], events: list[Draft]
+) -> str | None:
     """The venue of events that name none: the site's owner, or the one host of the whole page."""
     if judged.owner and judged.owner.is_venue:
         return judged.owner.name
@@ -204,7 +206,7 @@ def _default_venue(judged: Judgement, kept: list[Candidate], events: list[Draft]
 
 
 def _choose_location(
-    event: Draft, place: Place | None, named: Candidate | None, default: str | None
+    event: Draft, place: NamedPlace | None, named: VenueCandidate | None, default: str | None
 ) -> object:
     """A room gives way to its house. Another place that the page states stays, venue or not."""
     location = main_location(event)

@@ -8,18 +8,21 @@ from functools import lru_cache
 from math import log1p
 from urllib.parse import urlsplit
 
-from gleanery.core.urls import split_host
 from gleanery.extract.entities.drafts import VENUE_KINDS, Draft
 from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage, split_page_title
+from gleanery.extract.entities.venues.domains import (
+    MAX_NAME,
+    WEB_ADDRESS,
+    domain_features,
+    domain_keys,
+    domain_labels,
+    spellings_of_domain,
+    without_topic,
+)
 from gleanery.extract.entities.venues.names import (
-    JOINERS,
-    WORDS,
-    Terms,
-    core_of,
     has_place_word,
     has_venue_word,
-    initials,
     is_any_of,
     is_bare_room,
     is_locality,
@@ -32,11 +35,11 @@ from gleanery.extract.entities.venues.names import (
 )
 from gleanery.extract.entities.venues.places import (
     LABEL,
-    Place,
+    NamedPlace,
     address_lines,
     place_before_address,
 )
-from gleanery.extract.entities.vocabulary import is_generic, name_key, normalize
+from gleanery.extract.entities.vocabulary import is_generic, name_key
 from gleanery.extract.weights import Features
 from gleanery.html.tree import Element
 
@@ -51,22 +54,15 @@ _RIGHTS = re.compile(r"(?i)[™®]| (?:all rights?|alle rechte|tous droits|todos
 _TRAILING_YEARS = re.compile(r"[ ,]+(?:19|20)\d\d(?: ?[-–] ?\d{2,4})?$")
 _PADDING = re.compile(rf"\b{phrase('name_padding')}\b")
 _SLOGAN_BREAK = re.compile(r": |, |：|(?<=[\u3040-\u9fff])-|(?<=\w{3})[.!] ")
-_WEB_ADDRESS = re.compile(r"\w\.[a-z]{2,6}$|https?:|\w_\w|^[a-z\d]+(?:-[a-z\d]+){2,}$")
-_WORD = re.compile(r"[^\s,:;!?|()\"“”„#®™]+")
 _HOME_PATH = re.compile(r"(?:/[a-z]{2})?/?(?:index\.\w+)?")
 _LOGO_NAMES = ("logo", "brand", "site-title", "site-name", "sitename", "sitetitle")
-_HOSTING = Terms(WORDS["lists"]["hosting"])
 _SITE_WIDE = (
     "site_name_tag", "marked_site", "marked_owner", "title_alone", "title_end", "logo", "copyright",
     "address_block", "is_domain", "within_domain", "holds_domain", "akin_to_domain",
 )  # fmt: skip
-_MAX_NAME = 70
 _MAX_TEXT = 200
-_MAX_DOMAIN_WORDS = 6
-_MIN_SHARED = 0.4
 _MAX_LOGO = 140
 _LOGO_TAGS = frozenset(("a", "img", "div", "h1", "h2", "p", "span"))
-_MAX_TRIES = 40
 _TOP_ELEMENTS = 400
 _FOOT_LINES = 50
 
@@ -90,11 +86,11 @@ def marked_owners(markup: PageMarkup) -> list[Draft]:
 
 
 def find_site_names(
-    page: TextPage, markup: PageMarkup, events: list[Draft], places: Sequence[Place]
+    page: TextPage, markup: PageMarkup, events: list[Draft], places: Sequence[NamedPlace]
 ) -> list[SiteName]:
     """`places` are those of the events."""
-    labels = _domain_labels(page.document.url)
-    domains = _domain_keys(labels)
+    labels = domain_labels(page.document.url)
+    domains = domain_keys(labels)
     sources: defaultdict[str, set[str]] = defaultdict(set)
     spellings: dict[str, str] = {}
 
@@ -106,8 +102,8 @@ def find_site_names(
 
     for source, text in _stated_names(page, markup):
         for number, name in enumerate(_names_in(text[:_MAX_TEXT])):
-            add("after_name" if number else source, _without_topic(name, domains))
-    for name in _spellings_of_domain(page, domains):
+            add("after_name" if number else source, without_topic(name, domains))
+    for name in spellings_of_domain(page, domains):
         add("in_text", name)
     for name, cue in [*dict.fromkeys((place.name, place.cue) for place in places)][:20]:
         if is_any_of(name, list(spellings.values())) or spelling_key(name) in domains:
@@ -123,7 +119,7 @@ def find_site_names(
         kin = [k for k, other in spellings.items() if k != key and is_same_venue(name, other)]
         features = {
             **dict.fromkeys(sources[key], 1.0),
-            **_domain_features(name, domains),
+            **domain_features(name, domains),
             **_form_features(name, key in domains),
             "other_spellings": log1p(len({source for k in kin for source in sources[k]})),
             "mentions": log1p(page.text[:50_000].count(name)),
@@ -154,18 +150,6 @@ def _legibility(name: str) -> tuple[bool, int, bool]:
     return has_accents, name.removeprefix("The ").count(" "), is_mixed_case
 
 
-def _without_topic(name: str, domains: list[str]) -> str:
-    """The title "Kelder Programme" names the site kelder.example as "Kelder"."""
-    words = name.split()
-    if spelling_key(name) not in domains:
-        for n in range(1, len(words)):
-            head, tail = " ".join(words[:n]), " ".join(words[n:])
-            for own, rest in ((head, tail), (tail, head)):
-                if is_generic(rest) and normalize(rest) != "the" and spelling_key(own) in domains:
-                    return own
-    return name
-
-
 def _stated_names(page: TextPage, markup: PageMarkup) -> Iterator[tuple[str, str]]:
     """The texts in which a site may name itself, each with its source."""
     meta, parts = page.document.meta, page.title_parts
@@ -188,7 +172,7 @@ def _stated_names(page: TextPage, markup: PageMarkup) -> Iterator[tuple[str, str
     for sign in [*_COPYRIGHT_SIGN.finditer(foot)][-1:]:
         before = foot[: sign.start()].rpartition("\n")[2]
         after = _HOLDER.match(foot, sign.end())
-        for found in (after[0] if after else "", before if len(before) < _MAX_NAME else ""):
+        for found in (after[0] if after else "", before if len(before) < MAX_NAME else ""):
             yield "copyright", _TRAILING_YEARS.sub("", _RIGHTS.sub("", found).strip())
     for line in address_lines(page.lines.all[-_FOOT_LINES:]):
         if not LABEL.match(line.text) and (place := place_before_address(page, line)):
@@ -226,78 +210,8 @@ def _names_in(text: str) -> tuple[str, ...]:
     text = _PADDING.sub("", _RIGHTS.sub("", _COPYRIGHT_SIGN.sub("", text)))
     parts = (one for part in split_page_title(text)[:3] for one in _SLOGAN_BREAK.split(part)[:2])
     names = (without_legal_form(part.strip(" ,:.!-–|'’")) for part in parts)
-    brief = (name for name in names if 1 < len(name) < _MAX_NAME and not _WEB_ADDRESS.search(name))
+    brief = (name for name in names if 1 < len(name) < MAX_NAME and not WEB_ADDRESS.search(name))
     return tuple(name for name in brief if not (is_generic(name) or is_locality(name)))
-
-
-def _domain_labels(url: str) -> list[str]:
-    """The domain's own name, then its subdomain, which is the name on a hosting service."""
-    subdomains, domain = split_host(urlsplit(url).hostname or "")
-    if "." not in domain or domain[-1].isdigit():
-        return []
-    label, subdomain = domain.partition(".")[0], subdomains.rpartition(".")[2]
-    if label in _HOSTING and subdomain:
-        return [subdomain]
-    return [label, subdomain] if len(subdomain) > 4 and not is_generic(subdomain) else [label]
-
-
-def _domain_keys(labels: list[str]) -> list[str]:
-    """A name's key has no leading "The", and a domain may or may not."""
-    forms = (form for label in labels for form in (label, label.removeprefix("the")))
-    return list(dict.fromkeys(spelling_key(form) for form in forms if len(form) > 1))
-
-
-def _spellings_of_domain(page: TextPage, domains: list[str]) -> Iterator[str]:
-    """How the page writes the name that its domain runs together: "Grüner Saal" for gruenersaal."""
-    head = f"{page.document.title[:200]}\n{page.document.meta('description')[:300]}"
-    text = f"{head}\n{page.text[:4_000]}\n{page.text[4_000:][-2_000:]}"
-    lowered = text.lower()
-    for domain in domains if len(lowered) == len(text) else ():
-        at = -1
-        for _ in range(_MAX_TRIES):
-            at = lowered.find(domain[:2], at + 1)
-            while at > 0 and lowered[at - 1].isalnum():
-                at = lowered.find(domain[:2], at + 1)
-            if at < 0:
-                break
-            if text[at - 1 : at] not in ("@", "/", ".") and (
-                name := _spelled(text[at : at + _MAX_NAME].partition("\n")[0], domain)
-            ):
-                yield name
-
-
-def _spelled(line: str, domain: str) -> str | None:
-    for _, word in zip(range(_MAX_DOMAIN_WORDS), _WORD.finditer(line), strict=False):
-        name = line[: word.end()].rstrip(".'’")
-        key = spelling_key(name)
-        if key == domain:
-            return None if _WEB_ADDRESS.search(name) or is_locality(name) else name
-        if not domain.startswith(key):
-            break
-    return None
-
-
-def _domain_features(name: str, domains: list[str]) -> Features:
-    key = spelling_key(name)
-    is_domain = key in domains
-    is_within = not is_domain and len(key) > 2 and any(key in domain for domain in domains)
-    holds = not is_domain and any(len(domain) > 3 and domain in key for domain in domains)
-    is_akin = any(_is_akin(name, domain) for domain in domains)
-    return {
-        "is_domain": is_domain,
-        "within_domain": is_within,
-        "holds_domain": holds,
-        "akin_to_domain": is_akin and not (is_domain or is_within or holds),
-    }
-
-
-def _is_akin(name: str, domain: str) -> bool:
-    """Whether the domain has the name's initials, starts with a word of it, or is much of it."""
-    words = [w for w in normalize(name).split() if len(w) > 2 and w not in JOINERS.whole]
-    shared = [word for word in words if word in domain]
-    is_much = sum(map(len, shared)) >= len(domain) * _MIN_SHARED
-    starts = tuple(part for part in (*shared, core_of(name)) if len(part) > 2)
-    return is_much or domain.startswith(starts) or any(form in domain for form in initials(name))
 
 
 def _form_features(name: str, is_domain: bool) -> Features:
