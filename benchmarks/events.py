@@ -39,6 +39,7 @@ TITLE_PRIOR: Weights = {
     "beside_date": 0.8, "later_row": -0.7, "later_piece": -0.5, "first_part": 0.2,
     "later_part": -0.6, "part_of_heading": -1.5, "holds_a_date": -0.3, "quoted": 0.4,
     "heading_as_in_title": 0.5, "broken_heading": -0.2, "before_colon": -1.5,
+    "one_of_a_bill": -2,
     # Its markup
     "heading": 2.6, "heading_rank": -0.9, "main_heading": 1.5, "bold": 1, "italic": 0.4,
     "large_font": 1.5, "minor_tag": -2, "title_class": 2, "prominent_class": 1.2,
@@ -70,7 +71,8 @@ EVENT_PRIOR: Weights = {
     "shop_words": -2, "hours_words": -4, "deadline_words": -3,
     # The titles
     "subject": 0, "subject_heads_a_list": -5, "few": -0.7, "few_and_weak": -1, "title_score": 0.6,
-    "close_rival": -0.4,
+    "close_rival": -0.4, "repeats_a_day": -2, "subject_is_profile": -2,
+    "long_past_in_prose": -1,
 }
 # fmt: on
 # Thresholds depend on the scale of the titles' scores, so those weights are held nearer the prior.
@@ -125,7 +127,8 @@ class Case:
             right = [(name_key(record.title.text), day) in self.wanted for record in records]
             if any(right) and not all(right):
                 features = [{**record.title.features, **record.features} for record in records]
-                choices.append(Candidates(self.site, features, right))
+                # No title at all is a rival too, which keeps the right one above the threshold.
+                choices.append(Candidates(self.site, [*features, {}], [*right, False]))
         yield from choices[:: len(choices) // MAX_CHOICES + 1]
 
     def records(self) -> Candidates:
@@ -136,7 +139,7 @@ class Case:
         )
         features, right = [], []
         for group in groups:
-            shared = group_features(self.page, group)
+            shared = group_features(self.page, group, groups)
             for record in group:
                 events = make_events(self.page, [record], [0], titles)
                 read = {(name_key(event.name), event.day) for event in events}

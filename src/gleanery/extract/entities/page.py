@@ -37,6 +37,10 @@ _ALL_TIMES = re.compile(
     r"(?:All times|[Tt]imes(?= (?:are|shown|listed))|Alle (?:Uhrz|Z)eiten|Time ?[Zz]one|Zeitzone)"
     r"(?: (?:are|shown|listed|displayed|given|in|sind))*:?"
 )
+_ALL_START = re.compile(
+    r"All (?:\w+ ){1,2}(?:start|begin|commence|are) at \d"
+    r"|Beginn (?:ist )?(?:jeweils|immer) (?:um )?\d"
+)
 _START, _END = attrgetter("start"), attrgetter("end")
 _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*")
 
@@ -98,6 +102,13 @@ class TextPage:
         labels = _ALL_TIMES.finditer(self.text)
         zones = {z["zone"] for label in labels if (z := zone_at(self.text, label.end(), "en"))}
         return zones.pop() if len(zones) == 1 else ""
+
+    @cached_property
+    def usual_start(self) -> Clock | None:
+        """The time that the page names for all its events, as in "All talks start at 7pm"."""
+        clocks = (c for c in self.dates.clocks[:50] if c.role != "other")
+        stated = (c for c in clocks if _ALL_START.search(self.text, max(0, c.start - 50), c.end))
+        return next(stated, None)
 
     @cached_property
     def dates(self) -> TextDates:

@@ -84,6 +84,7 @@ _UNTIL = re.compile(
     r"(?<!\w)(?:until|till?|through|thru|ends?(?: on| date)?|ending|closes|closing|bis(?: zum)?"
     r"|endet?(?: am)?|jusqu.(?:au|à|en)|hasta(?: el)?|até(?: ao?)?(?: dia)?|fino al?l?|t/m"
     r"|tot(?: en met)?|t\.o\.m\.?|fram till|(?<=\n)to|(?<=\n)do"
+    r"|(?:fecha|date) de fin|data (?:di )?fine|einddatum|enddatum"
     r"|(?:now|ongoing) ?(?:[-–—→]|to))[ :\n]{0,3}(?:the )?$"
 )
 _LOOSE_ISO = re.compile(
@@ -113,6 +114,8 @@ class Mention:
     is_ambiguous: bool = False
     is_bare: bool = False
     """Whether it is only a number, in a calendar."""
+    doubt: str = ""
+    """A sentence that says what was assumed, if the page does not spell the day out."""
 
 
 class TextDates(NamedTuple):
@@ -417,13 +420,20 @@ def _join_ranges(days: list[Mention], masked: MaskedText) -> list[Mention]:
                     head.end, head.is_weak = mention.end, head.is_weak and mention.is_weak
                     continue
         floor = max(head.end if head else 0, mention.start - 24)
-        if not mention.last and (until := _UNTIL.search(masked.lower, floor, mention.start)):
+        until = None if mention.last else _UNTIL.search(masked.lower, floor, mention.start)
+        if until and not _closes_line_above(until, masked):
             mention.start, mention.is_end, mention.is_weak = until.start(), True, False
         elif head and head.first.year is None and mention.first.year and not head.last:
             if re.fullmatch(rf" ?{AND} ?", masked.text[head.end : mention.start]):
                 head.first = _with_year_before(head.first, mention.first)
         joined.append(mention)
     return joined
+
+
+def _closes_line_above(label: re.Match[str], masked: MaskedText) -> bool:
+    """As the "end" of "23:00 – open end" does, which is no label of the date below it."""
+    is_within_line = masked.before(label.start(), 1) == " "
+    return is_within_line and "\n" in label[0] and label[0].startswith(("end", "clos"))
 
 
 def _make_range(mention: Mention, first: Day, last: Day) -> bool:

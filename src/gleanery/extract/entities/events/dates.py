@@ -5,11 +5,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from itertools import islice
 
 from gleanery.core.entities.status import in_any_language
 from gleanery.core.values.dates.calendars import Day
 from gleanery.core.values.dates.text import Mention
+from gleanery.core.values.dates.words import NAMED_DAYS
 from gleanery.extract.entities.events.grids import (
     apply_tabs,
     apply_timetable_heads,
@@ -37,6 +39,8 @@ _ISO_DAY = re.compile(r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?:[T ]\d\d:\d\d|$)"
 _DATE_ATTRIBUTES = ("datetime", "data-date", "data-day", "data-start", "data-start-date")
 _SET_OFF = re.compile(r"(?:^|[^\w\s]|\d|\b(?:on|am|vom|ab|le|du|el|del|dal|il|op|from))\s*$", re.I)
 _MAX_ANCHORS = 3_000
+_DAYS_AHEAD = NAMED_DAYS | {"tonight": 0, "morgen": 1, "mañana": 1, "ce soir": 0, "vanavond": 0}
+_NAMED_DAY = re.compile(rf"\n({'|'.join(_DAYS_AHEAD)})(?:[ ,@|·–-]|at|T)*(?=\n)")
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"(\d{4})-(\d\d)-(\d\d)')
 _DAY_IN_URL = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)[/-]\w")
 _POST_CLASS = re.compile(r"(?:entry|post|article|blog|news)[-_]*(?:date|meta|time)", re.I)
@@ -89,6 +93,7 @@ def find_anchors(page: TextPage, styles: BlockStyles) -> list[DateAnchor]:
         if anchor.start == anchor.end and (panel := panels.get(anchor.start)):
             anchor.holder, anchor.style, anchor.is_prose = panel, styles.of(panel), False
     alike = Counter(a.style for a in anchors if not a.is_prose)
+    anchors = sorted([*anchors, *_find_named_days(page, styles, alike)], key=lambda a: a.start)
     sure = [a for a in anchors if not a.mention.is_weak or _is_a_date(page, a, alike[a.style])]
     return list(islice(_join_ends(page, sure), _MAX_ANCHORS))
 
@@ -154,6 +159,21 @@ def _make_anchor(page: TextPage, mention: Mention, styles: BlockStyles) -> DateA
     is_prose = _is_in_prose(page, mention, holder, before)
     is_opening, is_labelled = bool(OPENING_LABEL.search(label)), bool(WHEN_LABEL.search(label))
     return DateAnchor(mention, holder, styles.of(line.block), is_prose, is_opening, is_labelled)
+
+
+def _find_named_days(
+    page: TextPage, styles: BlockStyles, alike: Counter[Style]
+) -> Iterator[DateAnchor]:
+    """ "Tonight" and "Tomorrow", where they stand in place of a list's dates."""
+    for found in _NAMED_DAY.finditer(page.dates.masked.text) if alike else ():
+        line = page.lines.line_at(found.start(1))
+        if alike[style := styles.of(line.block)] > 1 and not page.mentions_in(
+            line.end, line.end + 3
+        ):
+            day = page.today + timedelta(days=_DAYS_AHEAD[found[1]])
+            doubt = f"The page says only “{found[1]}”, which was counted from the day of the fetch."
+            mention = Mention(*found.span(1), Day(day.year, day.month, day.day), doubt=doubt)
+            yield DateAnchor(mention, page.lines.around(*found.span(1)), style)
 
 
 def _publication_days(page: TextPage) -> set[Day]:
@@ -254,6 +274,7 @@ def _join_ends(page: TextPage, anchors: list[DateAnchor]) -> Iterator[DateAnchor
             is_end = mention.is_end or _is_an_end(anchor.holder)
             if is_end and len(between) < 40 and len(re.findall("[a-z]", between)) < 8:
                 head.mention.last, head.mention.end = mention.first, mention.end
+                head.is_opening = False
                 continue
         head = anchor
         yield anchor

@@ -5,13 +5,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from statistics import fmean
 
 from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
 from gleanery.core.text import truncate
-from gleanery.core.values.dates.calendars import Day
 from gleanery.extract.entities.artists import find_performers
 from gleanery.extract.entities.drafts import NO_DATE, Draft
 from gleanery.extract.entities.events.dates import DateAnchor, find_anchors
@@ -20,11 +18,11 @@ from gleanery.extract.entities.events.evidence import EVENT_MODEL, group_feature
 from gleanery.extract.entities.events.records import (
     EventRecord,
     find_records,
-    has_subject,
 )
 from gleanery.extract.entities.events.repeats import drop_repeats
 from gleanery.extract.entities.events.showings import find_showings
 from gleanery.extract.entities.events.styles import BlockStyles
+from gleanery.extract.entities.events.subjects import settle_subject
 from gleanery.extract.entities.events.title_features import PageNames
 from gleanery.extract.entities.events.titles import Title, find_titles
 from gleanery.extract.entities.events.wording import GROUP_SHOW, NOTHING_ON, TOUR
@@ -45,7 +43,6 @@ _MAX_DESCRIPTION = 2_000
 _MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 _MIN_PROBABILITY = 0.45
 _MAX_CONFIDENCE = 0.99
-_PROSE_REACH = 1_500
 _MAX_EXHIBITION_TEXT = 600
 
 
@@ -60,7 +57,7 @@ def find_text_events(page: TextPage, marked: list[Draft]) -> list[Draft]:
     events: list[Draft] = []
     accepted: list[EventRecord] = []
     for records in groups:
-        shared = group_features(page, records)
+        shared = group_features(page, records, groups)
         chances = [EVENT_MODEL.probability({**shared, **record_features(r)}) for r in records]
         if fmean(chances) >= _MIN_PROBABILITY:
             events += make_events(page, records, chances, titles)
@@ -80,16 +77,9 @@ def find_candidates(
     outside_prose = [anchor for anchor in anchors if not anchor.is_prose]
     titles = find_titles(page, styles, outside_prose, names)
     groups = find_records(page, outside_prose, titles)
-    if in_prose := _find_subject_in_prose(page, anchors, titles, groups):
-        groups = [*(group for group in groups if not has_subject(group)), [in_prose]]
+    groups = settle_subject(page, anchors, titles, groups, marked)
     for group in groups:
         join_ends(page, group, anchors)
-    subjects = [r for records in groups for r in records if r.title.is_heading]
-    if len(subjects) == 1 or 0 < len(marked) <= 2:
-        own_days = {anchor.mention.first for record in subjects for anchor in record.anchors}
-        stated = (re.findall(r"\d+", page.parse_moment(e.start)) for e in marked[:2])
-        own_days |= {Day(*map(int, parts[:3])) for parts in stated if len(parts) > 2}
-        groups = [group for group in groups if not _repeats_subject(group, own_days)]
     return titles, groups
 
 
@@ -111,53 +101,6 @@ def _find_cancelled_undated(
             props = {"name": title.text, "url": page.link_of(title.element)}
             event = Draft(("Event",), props, "list", 0.5, page.lines.between(*span), [NO_DATE])
             yield replace(event, span=(title.start, title.end), about=span, notices=[notice])
-
-
-def _repeats_subject(records: list[EventRecord], own_days: set[Day]) -> bool:
-    """Whether it is a section of one event's page that only repeats that event's date."""
-    first = records[0].title
-    if (
-        first.is_heading
-        or first.element.link
-        or any(r.title.features["in_markup"] for r in records)
-    ):
-        return False
-    return all(anchor.mention.first in own_days for r in records for anchor in r.anchors)
-
-
-def _find_subject_in_prose(
-    page: TextPage, anchors: list[DateAnchor], titles: list[Title], groups: list[list[EventRecord]]
-) -> EventRecord | None:
-    """The page's own subject, if only a sentence says when it is."""
-    subject = max((t for t in titles if t.is_heading), key=lambda t: t.score, default=None)
-    dated = [r.anchors[0] for group in groups for r in group if r.title.is_heading]
-    if subject is None or not all(anchor.is_post_date or anchor.is_opening for anchor in dated):
-        return None
-    others = [record.title.start for group in groups for record in group]
-    end = min([subject.end + _PROSE_REACH, *(start for start in others if start > subject.end)])
-    near = [a for a in anchors if subject.start <= a.start < end and a.is_prose]
-    posted = max(
-        (anchor.mention.first.to_date() for anchor in dated if anchor.is_post_date),
-        default=date.min,
-    )
-    near = [
-        a for a in near if (a.mention.last or a.mention.first).to_date() >= posted
-    ]  # or it is a report
-    runs = [anchor for anchor in near if anchor.mention.last]
-    closing = [anchor for anchor in near if anchor.mention.is_end]
-    opening = [a for a in near if a.is_opening or (closing and 0 < closing[0].start - a.end < 120)]
-    timed = [a for a in near if page.clocks_in(a.start - 20, a.end + 25)]
-    timed += [a for a in near if a.mention.weekday is not None and _has_time_in_line(page, a)]
-    if any(anchor.is_opening for anchor in dated):
-        timed = opening = closing = []
-    for anchor in [*runs, *timed, *(opening if closing else ()), *closing][:1]:
-        holder = page.lines.around(subject.start, anchor.end)
-        return EventRecord(subject, [anchor], (subject.start, end), holder, score=subject.score / 2)
-    return None
-
-
-def _has_time_in_line(page: TextPage, anchor: DateAnchor) -> bool:
-    return bool(page.clocks_in(anchor.end, page.lines.line_at(anchor.end).end))
 
 
 def make_events(

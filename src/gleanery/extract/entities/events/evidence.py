@@ -11,7 +11,9 @@ from gleanery.extract.entities.events.wording import (
     HOURS,
     POST,
     PRICE,
+    PROFILE,
     SHOP,
+    TOUR,
     heads_a_list,
 )
 from gleanery.extract.entities.page import TextPage
@@ -33,7 +35,9 @@ def record_features(record: EventRecord) -> Features:
     }
 
 
-def group_features(page: TextPage, records: list[EventRecord]) -> dict[str, float]:
+def group_features(
+    page: TextPage, records: list[EventRecord], groups: list[list[EventRecord]]
+) -> dict[str, float]:
     """What the records of one style have in common. A share of them counts as that fraction."""
     sample = records[:: max(1, len(records) // _SAMPLE_SIZE)]
     each = [_text_features(page, record) for record in sample]
@@ -45,7 +49,20 @@ def group_features(page: TextPage, records: list[EventRecord]) -> dict[str, floa
     features["newest_first"] = max(-order, 0) * (1 - features["run"])
     features["all_on_one_day"] = len(records) > 3 and not steps and not features["round_time"]
     features["in_markup"] = any(record.title.features.get("in_markup") for record in records)
-    return features | _context_features(page, records[0]) | _size_features(page, records)
+    features["repeats_a_day"] = _repeats_a_day(records, groups)
+    for name, holds in _context_features(page, records[0]).items():
+        # An artist's "News" lists exhibitions, and no post has a first and a last day.
+        features[name] = holds * (1 - features["closed_run"] if name.startswith("news") else 1)
+    return features | _size_features(page, records)
+
+
+def _repeats_a_day(records: list[EventRecord], groups: list[list[EventRecord]]) -> bool:
+    """Whether it is a lone text with no link, beside a day that a list has too."""
+    first = records[0]
+    if len(records) > 1 or first.title.is_heading or first.title.element.link:
+        return False
+    listed = (record for group in groups if len(group) > 2 for record in group)
+    return any(one.anchors[0].mention.first == first.anchors[0].mention.first for one in listed)
 
 
 def _text_features(page: TextPage, record: EventRecord) -> dict[str, float]:
@@ -68,6 +85,7 @@ def _text_features(page: TextPage, record: EventRecord) -> dict[str, float]:
         "odd_time": bool(clocks) and not is_round,
         "doors_or_end": any(clock.role or clock.until for clock in clocks),
         "labelled_date": anchor.is_labelled,
+        "long_past_in_prose": anchor.is_prose and (mention.first.year or 0) < page.today.year - 1,
         "post_date": anchor.is_post_date,
         "dated_link": bool(link and _DATED_PATH.search(link.get("href"))),
         "ticket_words": bool(TICKETS.search(text)),
@@ -89,7 +107,9 @@ def _size_features(page: TextPage, records: list[EventRecord]) -> dict[str, floa
     if is_today and not page.clocks_in(mention.start, mention.end + 30):
         return {"day_of_visit": 1}  # which sites print
     if first.title.is_heading:
-        return {"subject": 1, "subject_heads_a_list": heads_a_list(first.title.text)}
+        is_profile = bool(PROFILE.search(page.path)) and not EVENTS.search(page.path)
+        is_list = heads_a_list(first.title.text) and not TOUR.fullmatch(normalize(first.title.text))
+        return {"subject": 1, "subject_heads_a_list": is_list, "subject_is_profile": is_profile}
     return {"few": 1, "few_and_weak": max(0, 1.5 - max(record.score for record in records))}
 
 
@@ -122,5 +142,7 @@ def _section_heading(page: TextPage, record: EventRecord) -> str:
     at = page.lines.number_at(min(record.title.start, record.anchors[0].start))
     for line in reversed(page.lines.all[max(0, at - 6) : at]):
         if line.block.tag in HEADINGS and len(line.text) < 50:
+            if line.block.link or any(e.link for e in line.block.children):
+                break  # the title of the record above
             return normalize(line.text)
     return ""

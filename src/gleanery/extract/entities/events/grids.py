@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from gleanery.core.values.dates.calendars import Day
 from gleanery.core.values.dates.text import Mention
@@ -22,6 +23,7 @@ _BARE_DAY = re.compile(
     r"|(?P<day>[0-3]?\d)[ .]{0,3}(?:[ \n](?:[(\[/|·][ \n]?)?(?P<after>W+)\.?(?=$|[ )\]])|$))",
     re.M,
 )
+_NAMED_DAY = re.compile(r"\n(W+)[ .,\n]{1,3}([0-3]?\d)[ .]{0,3}(?=\n)")
 _MONTH = re.compile(r"MM+")
 _MONTH_IN_URL = re.compile(r"[/=](20\d\d)[-/]([01]\d)(?:/?$|[/?&]\D)")
 _TAB_TARGETS = ("aria-controls", "data-bs-target", "data-target", "href")
@@ -32,7 +34,8 @@ MAX_HEADING = 60
 def find_calendar_days(page: TextPage, mentions: list[Mention]) -> list[Mention]:
     """Bare days, such as "Fri 7", in the month of the heading above them."""
     masked, lines = page.dates.masked, page.lines
-    months = _month_headings(page, mentions)
+    stated = _month_headings(page, mentions)
+    months = stated or _month_of_weekdays(page)
     if not months:
         return []
     starts, taken = [m.start for m in mentions], [m.end for m in mentions]
@@ -46,9 +49,10 @@ def find_calendar_days(page: TextPage, mentions: list[Mention]) -> list[Mention]
         side = "before" if found["before"] else "after"
         weekday = masked.weekday(found.span(side)) if found[side] else None
         box, is_day_box = _day_box(lines.holder_at(found.start(number)))
-        if weekday is not None or is_day_box:
+        if weekday is not None or (is_day_box and stated):
             day = months[head][1]._replace(day=int(found[number]))
             mention = Mention(*found.span(), day, weekday=weekday, is_bare=True)
+            mention.doubt = "" if stated else "The page gives no month, so the weekday chose it."
             runs[head, box.path, weekday is None and box.tag == "td"].append(mention)
     return [m for (_, _, is_grid), run in runs.items() for m in _assign_months(run, is_grid)]
 
@@ -88,6 +92,18 @@ def _month_of_page(page: TextPage) -> list[tuple[int, Day]]:
     named = MaskedText(f"{page.document.title[:80]} {page.path}", page.language)
     months = {named.month(found.span()) for found in _MONTH.finditer(named.text)}
     return [(0, Day(None, months.pop(), None))] if len(months) == 1 else []
+
+
+def _month_of_weekdays(page: TextPage) -> list[tuple[int, Day]]:
+    """The month near today in which the first of several days such as "Mon 4" has its weekday."""
+    masked = page.dates.masked
+    named = list(islice(_NAMED_DAY.finditer(masked.text), 3))
+    for shift in (0, 1, -1, 2) if len(named) == 3 else ():
+        year, month = divmod(12 * page.today.year + page.today.month - 1 + shift, 12)
+        day = Day(year, month + 1, int(named[0][2]))
+        if day.exists and day.to_date().weekday() == masked.weekday(named[0].span(1)):
+            return [(0, day._replace(day=None))]
+    return []
 
 
 def _assign_months(run: list[Mention], is_grid: bool) -> list[Mention]:

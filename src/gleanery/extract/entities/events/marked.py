@@ -49,6 +49,7 @@ def merge_events(page: TextPage, marked: list[Draft], shown: list[Draft]) -> lis
         elif matches[0] not in used or matches[0].start[:16] == event.start[:16]:
             used.add(matches[0])
             events.append(_merge(page, event, matches[0]))
+            used.update(one for one in matches if _is_part_of(event, one))
         elif _day_number(matches[0]) != _day_number(event) or event.method == "json-ld":
             events.append(event)
     return events + [event for event in shown if event not in used]
@@ -121,6 +122,12 @@ def _is_same_event(page: TextPage, marked: Draft, shown: Draft) -> bool:
     return short == long or (marked.day == shown.day and len(short) > 3 and short in long)
 
 
+def _is_part_of(marked: Draft, shown: Draft) -> bool:
+    """Whether it is only one act of the marked event."""
+    act, bill = name_key(shown.name), name_key(marked.name)
+    return act != bill and act in bill and marked.start.startswith(shown.start[:16])
+
+
 def _merge(page: TextPage, marked: Draft, shown: Draft) -> Draft:
     props = shown.props | {name: value for name, value in marked.props.items() if value}
     if marked.is_in_series and shown.is_run:  # the text gives the whole series' last day
@@ -134,7 +141,13 @@ def _merge(page: TextPage, marked: Draft, shown: Draft) -> Draft:
     flags = marked.flags + _merge_times(page, props, marked, shown)
     notices = marked.notices + shown.notices
     return replace(
-        marked, props=props, flags=flags, span=shown.span, about=shown.about, notices=notices
+        marked,
+        props=props,
+        flags=flags,
+        span=shown.span,
+        about=shown.about,
+        notices=notices,
+        confidence=max(marked.confidence, shown.confidence),
     )
 
 

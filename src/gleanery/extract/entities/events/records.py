@@ -11,10 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import fmean, median_low
-from urllib.parse import urlsplit
 
-from gleanery.core.urls import split_host
 from gleanery.extract.entities.events.dates import DateAnchor
+from gleanery.extract.entities.events.days import find_day_items
 from gleanery.extract.entities.events.titles import REACH, TITLE_MODEL, Title
 from gleanery.extract.entities.events.wording import RECURRING
 from gleanery.extract.entities.page import Span, TextPage
@@ -209,11 +208,13 @@ def _pair_in_holder(
     for at in range(0, len(runs) - 1, 2):
         end = runs[at + 2][0].start if at + 2 < len(runs) else limit
         days, names = _by_type([*runs[at], *runs[at + 1]])
+        floor = min(-1, max(name.score for name in names))  # a genre or a price in the same style
+        names = [name for name in names if name.score >= floor]
         if not is_date_first:
             name = _first_of_bill(page, names) if len(runs) < 4 else names[-min(lead, len(names))]
             yield EventRecord(name, days, (name.start, end), holder)
-        elif len(names) > 1 and (spans := _items_of_day(page, days[-1], names, end, titled)):
-            for name, span in zip(names, spans, strict=True):
+        elif len(names) > 1 and (items := find_day_items(page, days[-1], names, end, titled)):
+            for name, span in items:
                 yield EventRecord(name, days[-1:], span, holder, is_under_day=True)
         else:
             same_line = page.lines.line_at(days[-1].start).start
@@ -266,14 +267,13 @@ def _add_later_rows(
         if title in by_title or above is None:
             above = by_title.get(title)
             continue
-        day, row = above.anchors[-1], _whole_card(title.element, titled)
-        span, other = page.lines.span(row), _whole_card(above.title.element, titled)
-        is_alike = row is not other and row.path == other.path and span[0] - above.span[1] < 5
-        is_dayless = not (
-            page.mentions_in(*span) or day.mention.last or day.start > above.title.start
-        )
-        is_alike = is_alike and (above.is_under_day or other.contains(day.holder))
-        if is_alike and is_dayless and page.clocks_in(*span) and page.clocks_in(*above.span):
+        day, card = above.anchors[-1], _whole_card(above.holder, titled)
+        row = next((e for e in title.element.with_ancestors() if e.path == card.path), card)
+        span = page.lines.span(row)
+        is_next = row is not card and titled[row] == 1 and span[0] - above.span[1] < 5
+        is_heading = day.start < above.title.start and not day.mention.last
+        is_timed = page.clocks_in(*span) and page.clocks_in(*above.span)
+        if is_next and is_heading and is_timed and not page.mentions_in(*span):
             if not RECURRING.search(normalize(page.text[span[0] : span[1]][:200])):
                 above = EventRecord(title, [day], span, row, is_under_day=True)
                 added.append(above)
@@ -289,40 +289,6 @@ def _whole_card(holder: Element, titled: Counter[Element]) -> Element:
             break
         holder = holder.parent
     return holder
-
-
-def _items_of_day(
-    page: TextPage, day: DateAnchor, names: list[Title], end: int, titled: Counter[Element]
-) -> list[Span] | None:
-    """The text of each of several events under one day, or None if they are lines of one."""
-    lines, spans = page.lines, []
-    line = lines.line_at(day.start)
-    if day.mention.last or (day.start < day.end and page.clocks_in(line.start, line.end)):
-        return None
-    for name, following in zip(names, [*(n.start for n in names[1:]), end], strict=True):
-        item = name.element
-        while item.parent and titled[item.parent] == 1 and not item.parent.contains(day.holder):
-            item = item.parent
-        start, stop = lines.span(item)
-        if titled[item] > 1 or stop - start < len(name.text) + 4:
-            start, stop = lines.line_at(name.start + 1).start, following
-        spans.append((start, stop))
-    if sum(any(m.first.day for m in page.mentions_in(*span)) for span in spans) > len(spans) / 2:
-        return None  # they have days of their own
-    if sum(bool(page.clocks_in(*span)) for span in spans) > len(spans) / 2:
-        return spans
-    is_linked = all(name.score >= 2 and _has_own_page(page, name) for name in names)
-    has_one_start = bool(page.clocks_in(day.end, spans[0][0]))  # as the acts of a line-up do
-    return spans if is_linked and not has_one_start and names[0].start < day.end + 80 else None
-
-
-def _has_own_page(page: TextPage, title: Title) -> bool:
-    """Whether it links to a page of this site. An act of a line-up links to its own site."""
-    link = title.element.link
-    if link is None:
-        return False
-    urls = (page.document.link(link.get("href")) or page.document.url, page.document.url)
-    return len({split_host(urlsplit(url).hostname or "")[1] for url in urls}) == 1
 
 
 def _gap(record: EventRecord) -> int:
@@ -359,7 +325,7 @@ def _drop_duplicates(groups: list[list[EventRecord]]) -> list[list[EventRecord]]
         first = group[0].anchors[0]
         score = fmean(record.score for record in group) + 0.5 * bool(first.mention.last)
         score += 0.5 * first.is_labelled - 3 * first.is_post_date
-        return first.is_opening, -len(group), group[0].is_under_day, -score
+        return first.is_opening or first.is_post_date, -len(group), group[0].is_under_day, -score
 
     taken: dict[Element, list[EventRecord]] = defaultdict(list)
     kept = []
@@ -386,6 +352,12 @@ def _drop_duplicates(groups: list[list[EventRecord]]) -> list[list[EventRecord]]
 def _merge_anchors(record: EventRecord, anchors: list[DateAnchor]) -> None:
     """Add a second statement of the record's dates, which may have times, or more days."""
     days = {anchor.mention.first for anchor in record.anchors}
+    own, other = record.anchors[0], anchors[0].mention
+    is_day_first = own.start < record.title.start and not (
+        own.mention.last or record.title.is_heading
+    )
+    if is_day_first and other.last and own.mention.first.to_date() < other.first.to_date():
+        return  # a later run is the next entry of a list that has its dates first
     if any(anchor.mention.last for anchor in (*record.anchors, *anchors)):
         record.anchors = sorted([*record.anchors, *anchors], key=lambda anchor: anchor.start)
     elif days < {anchor.mention.first for anchor in anchors}:

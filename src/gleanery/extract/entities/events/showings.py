@@ -45,6 +45,8 @@ def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
         clocks = _find_clocks(page, record, anchor, span)
         if not clocks and len(rows) > 1:
             clocks = _shared_clocks(page, record, anchors)
+        if not (clocks or anchor.mention.last or anchor.mention.is_end) and page.usual_start:
+            clocks = [page.usual_start]
         for start in _find_starts(page, clocks):
             flags = [*anchor.flags, _PM_ASSUMED] if start and start.is_guess else [*anchor.flags]
             yield Showing(_time_props(page, anchor, start, clocks), span, flags)

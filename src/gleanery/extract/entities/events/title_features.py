@@ -31,7 +31,7 @@ _BY_LINE = re.compile(
     r"(?:with|w|feat|featuring|by|mit|avec|con|von|support|special guests?|presented by|plus"
     r"|curated by|directed by|regie|hosted by|at|in|im) .*|.* (?:presents?|prasentiert|presente)"
 )
-_FONT_SIZE = re.compile(r"font-size: ?([\d]{1,3}(?:\.\d+)?) ?(px|pt|r?em|%)")
+FONT_SIZE = re.compile(r"font-size: ?([\d]{1,3}(?:\.\d+)?) ?(px|pt|r?em|%)")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
 _LARGE_FONT = 21
 _BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
@@ -84,7 +84,7 @@ def markup_features(page: TextPage, element: Element, text: str) -> dict[str, fl
         features["bold"] = 1
     elif tags & {"em", "i", "cite"}:
         features["italic"] = 1
-    if not ranks and (size := _FONT_SIZE.search(styles)):
+    if not ranks and (size := FONT_SIZE.search(styles)):
         features["large_font"] = float(size[1]) * _PIXELS[size[2]] >= _LARGE_FONT
     if tags & {"button", "label", "figcaption", "small"}:
         features["minor_tag"] = 1

@@ -11,6 +11,7 @@ from gleanery.core.entities.status import StatusNotice, in_any_language, read_no
 from gleanery.extract.entities.events.dates import DateAnchor
 from gleanery.extract.entities.events.styles import BlockStyles, Style
 from gleanery.extract.entities.events.title_features import (
+    FONT_SIZE,
     TITLE_CLASSES,
     PageNames,
     markup_features,
@@ -37,6 +38,7 @@ _STATUS_MARK = re.compile(
 )
 _CUT = re.compile(r" [|·•] |, | [–—-] | \(|\. ")
 _NUMERAL = re.compile(r"1\d{3}|\d{3}")  # as a title, 1984 is neither a day nor a season
+_BETWEEN_ACTS = re.compile(r" ?(?:\(.{1,12}\) ?)?(?:[,+&/]|and|und|et|b2b|x) ?")
 _COLON = re.compile("[:：]")
 _MAX_LENGTH = 220
 _SETTING_OFF = ("a", "b", "strong", "em", "i", "cite")
@@ -165,7 +167,8 @@ class _TitleFinder:
     def _inline_titles(self, line: TextLine, pieces: list[Span], style: Style) -> Iterator[Title]:
         """The parts of a piece that markup or quotes set off, and elements round a date."""
         is_heading = line.block.tag in HEADINGS
-        for element, start, end in self._styled_parts(line):
+        parts = [(*part, _inline_style(part[0], line.block)) for part in self._styled_parts(line)]
+        for element, start, end, inline in parts:
             is_first = start <= pieces[0][0] + 1
             if (start, end) in pieces or (len(line.text) >= 200 and not is_first):
                 continue
@@ -173,12 +176,15 @@ class _TitleFinder:
                 is_named = not TITLE_CLASSES.isdisjoint(class_words(element))
                 kind = "first_part" if is_first else "later_part"
                 features = {"part_of_heading" if is_heading and not is_named else kind: 1.0}
+                others = (p for p in parts if p[3] == inline and (p[1] >= end or p[2] <= start))
+                features["one_of_a_bill"] = any(
+                    _is_next_act(self._page, (start, end), p[1:3]) for p in others
+                )
             elif start in {first for first, _ in pieces} and end in {last for _, last in pieces}:
                 features = {"holds_a_date": 1.0}
             else:
                 continue
-            own_style = (*style[:3], _inline_style(element, line.block), 0)
-            yield from self._make_title(start, end, own_style, features)
+            yield from self._make_title(start, end, (*style[:3], inline, 0), features)
         quoted = _QUOTED.search(self._page.text, line.start, line.end)
         if quoted and not is_heading and len(quoted[0]) + 4 < len(line.text) < 200:
             yield from self._make_title(*quoted.span(1), (*style[:3], "quoted"), {"quoted": 1})
@@ -255,10 +261,19 @@ class _TitleFinder:
         return bool(self._marked) and name_key(text) in self._marked
 
 
+def _is_next_act(page: TextPage, one: Span, other: Span) -> bool:
+    """Whether only a comma or the like parts two names."""
+    (_, end), (start, _) = sorted((one, other))
+    return bool(_BETWEEN_ACTS.fullmatch(page.text, end, start))
+
+
 def _inline_style(element: Element, block: Element) -> object:
     """What sets an inline element off from the rest of its block."""
     chain = [element, *islice(takewhile(lambda e: e is not block, element.ancestors()), 3)]
     marks = next((e.marks[0] for e in chain if e.marks and e.marks[0][0] == "."), "")
+    sizes = (FONT_SIZE.search(e.get("style")) for e in chain if "style" in e.attributes)
+    if size := next(filter(None, sizes), None):
+        return size[0]
     return marks or ("b" if any(e.tag in ("b", "strong") for e in chain) else element.tag)
 
 

@@ -31,6 +31,8 @@ POST = re.compile(_any_of("posts"))
 SHOP = re.compile(_any_of("shops"))
 HOURS = re.compile(_any_of("hours"))
 DEADLINE = re.compile(_any_of("deadlines"))
+PROFILE = re.compile(_any_of("profiles"))
+FESTIVAL = re.compile(_any_of("festivals"))
 RECURRING = re.compile(_any_of("recurring"))
 NOTHING_ON = re.compile(
     _any_of("nothing_on") + r"(?:$| (?:for|por|pour|per|wegen|gesellschaft|found)\b)"

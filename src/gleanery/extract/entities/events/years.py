@@ -42,6 +42,8 @@ def assign_years(page: TextPage, anchors: list[DateAnchor]) -> None:
             _set_year(mention, mention.first.year or page.today.year)
         if not _fits_year(mention, mention.first.year or 0):
             anchor.flags.append("The weekday that the page gives is not that of the date.")
+        if mention.doubt:
+            anchor.flags.append(mention.doubt)
         if mention.is_ambiguous:
             anchor.flags.append("The day and the month could be the other way round.")
 
