@@ -82,7 +82,7 @@ def test_one_venue_under_two_spellings_is_one_and_its_branches_are_two():
 
 
 def test_towns_streets_and_festivals_are_no_venues():
-    places = ("Leeds", "4 Weir Street", "Saltmarsh Festival", "Tanner Hall")
+    places = ("Leeds", "Otter Creek, VT", "4 Weir Street", "Saltmarsh Festival", "Tanner Hall")
     body = marked(*({"@type": "Place", "name": name} for name in places))
     assert names(read("https://adareyl.example/live", "Ada Reyl", ARTIST + body)) == ["Tanner Hall"]
 

@@ -50,7 +50,7 @@ def find_event_venue(page: TextPage, span: Span, title: Title) -> Props | None:
     lines = page.without_boilerplate(page.lines.within(*span)[:_MAX_LINES])
     vague = None
     for place in filter(None, _candidates(page, span, lines, title)):
-        if is_vague(place) or (place.has_town and not is_name(place.name)):
+        if is_vague(place):
             vague = vague or place
             if is_nowhere(place.name):
                 break

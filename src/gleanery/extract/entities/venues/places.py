@@ -70,6 +70,7 @@ class NamedPlace:
     has_town: bool = False
     at: int | None = None
     """Where in the page's text it stands."""
+    is_town: bool = False
 
     def as_props(self) -> Props:
         return {"@type": ["Place"], "name": self.name, "address": self.address, READING: self}
@@ -131,10 +132,10 @@ def parse_place(text: str, cue: Cue, at: int) -> NamedPlace | None:
     named = without_towns(parts)
     has_town = len(named) < len(parts)
     if not (names := [part for part in named if is_name(part)]):
-        is_vague = has_town or is_bare_room(parts[0]) or is_nowhere(parts[0])
-        return (
-            NamedPlace(parts[0], cue, address, has_town, at) if is_vague and not address else None
-        )
+        is_town = parts[0] not in named
+        if address or not (is_town or is_bare_room(parts[0]) or is_nowhere(parts[0])):
+            return None
+        return NamedPlace(parts[0], cue, "", has_town, at, is_town)
     if is_street(parts[0]) and not has_place_word(names[0]):
         return None  # what follows a street is its town
     houses = (n for n in names if not (is_bare_room(n) or is_part_of_house(n) or is_festival(n)))
@@ -151,8 +152,7 @@ def _address_in(first: str, name: str, below: str) -> str:
 
 def is_vague(place: NamedPlace) -> bool:
     """Whether it is only a town, or the like of "Online"."""
-    is_town = place.has_town and not has_place_word(place.name) and is_locality(place.name)
-    return is_town or is_nowhere(place.name)
+    return place.is_town or is_nowhere(place.name)
 
 
 def place_after_at(text: str, cue: Cue, at: int) -> NamedPlace | None:
