@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from gleanery.crawl.schemas import Crawl as Crawl
     from gleanery.curate.similarity.service import Comparison as Comparison
     from gleanery.deduplication.records import dedupe as dedupe
+    from gleanery.extract.content.reader import Page as Page
     from gleanery.functions.links import score_links as score_links
     from gleanery.functions.pages import Listing as Listing
     from gleanery.functions.pages import read_entities as read_entities
     from gleanery.functions.pages import read_listing as read_listing
+    from gleanery.functions.pages import read_page as read_page
     from gleanery.jobs.outcomes import JobOutcome as JobOutcome
     from gleanery.scrape.run.result import Run as Run
     from gleanery.workspace import Workspace as Workspace
@@ -29,9 +31,11 @@ _MODULES = {
     "Crawl": "crawl.schemas",
     "JobOutcome": "jobs.outcomes",
     "Listing": "functions.pages",
+    "Page": "extract.content.reader",
     "dedupe": "deduplication.records",
     "read_entities": "functions.pages",
     "read_listing": "functions.pages",
+    "read_page": "functions.pages",
     "score_links": "functions.links",
     "Run": "scrape.run.result",
     "Workspace": "workspace",

@@ -109,3 +109,13 @@ def test_a_sqlite_file_is_backed_up_before_it_is_migrated(site):
         facts = "SELECT version_num, (SELECT count(*) FROM recipes) FROM alembic_version"
         recipes = json.loads(stored("0006.json", site))["recipes"]
         assert before.execute(facts).fetchall() == [("0006", len(recipes))]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stored_crawl_can_be_read_as_clean_markdown(format, site):
+    with restored(format, site) as workspace:
+        for crawl in workspace.crawls():
+            if crawl["kind"] == "crawl":
+                pages = list(workspace.read_crawl(crawl["id"]))
+                assert len(pages) == crawl["pages"]
+                assert all(page.markdown for page in pages)

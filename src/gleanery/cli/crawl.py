@@ -1,5 +1,6 @@
 """`gleanery crawl`, `gleanery extract` and `gleanery crawls`."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
@@ -10,15 +11,26 @@ from gleanery.cli import screen
 from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.reports import format_counts, run_and_report
 from gleanery.cli.screen import Json
-from gleanery.cli.session import PagedSession, Session, Yes, confirm_deletion
+from gleanery.cli.session import (
+    INCOMPLETE,
+    OutputFormat,
+    OutputPath,
+    PagedSession,
+    Session,
+    Yes,
+    confirm_deletion,
+    file_or_stdout,
+    refuse_json_with_rows,
+)
 from gleanery.core.options import Background, Option, option_fields
+from gleanery.core.paths import expand_path
 from gleanery.core.text import counted, storable
 from gleanery.core.urls.secrets import without_secrets
 from gleanery.crawl.options import CrawlOptions, ExtractOptions
 
 commands = Commands()
 crawls = commands.add_group(
-    "crawls", "List crawls and their pages, or retry or delete one.", default="list"
+    "crawls", "List crawls and their pages, or export, retry or delete one.", default="list"
 )
 
 CrawlName = Annotated[
@@ -91,6 +103,31 @@ def failures(session: PagedSession, crawl: CrawlName = "latest") -> None:
 def retry(session: Session, crawl: CrawlName = "latest", background: Background = False) -> None:
     """Try the failed pages again."""
     run_and_report(session, partial(session.workspace.retry_crawl, crawl, background=background))
+
+
+@crawls.command()
+def export(
+    session: Session,
+    crawl: CrawlName = "latest",
+    output: OutputPath = None,
+    format: OutputFormat = None,
+) -> None:
+    """Write a crawl's pages as clean Markdown, each with its url, title, authors and date."""
+    from gleanery.files.exporters.formats import choose_destination
+
+    path = file_or_stdout(output)
+    refuse_json_with_rows(session.as_json, path is None)
+    (found,) = session.workspace.crawls(crawl)
+    written = path and choose_destination(expand_path(path), complete=bool(found["complete"]))[0]
+    warnings = []
+    with screen.stop_when_pipe_closes():
+        warnings = session.workspace.export_crawl(found["id"], path or sys.stdout, format=format)
+    screen.warn(*warnings)
+    facts = {"crawl_id": found["id"], "pages": found["pages"], "output": str(written)}
+    session.print_if_json(screen.with_notices(facts | {"warnings": warnings}))
+    if path:
+        screen.say(f"Wrote {counted(found['pages'], 'page')} to {written}.")
+    raise typer.Exit(0 if found["complete"] else INCOMPLETE)
 
 
 @crawls.command(no_args_is_help=True)

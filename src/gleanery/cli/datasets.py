@@ -183,16 +183,16 @@ def search(
     session: Session,
     words: Annotated[
         list[str],
-        typer.Argument(metavar="[DATASET] QUERY", help="With no dataset, everything is searched."),
+        typer.Argument(metavar="[DATASET] QUERY", help="With no dataset, all rows are searched."),
     ],
     options: Annotated[Flags, option_fields(SearchOptions)],
 ) -> None:
-    """Find rows or golden records, by meaning and by keywords."""
+    """Find rows, golden records or a crawl's pages, by meaning and by keywords."""
     if len(words) > 2:
         raise UsageError('Put the query in quotes: gleanery search DATASET "ships at sea"')
     dataset, query = (None, words[0]) if len(words) == 1 else (words[0], words[1])
     workspace = session.workspace
-    is_everything = dataset is None and not options["golden"]
+    is_everything = dataset is None and not (options["golden"] or options["crawl"])
     if is_everything and any(one["name"] == query for one in workspace.datasets()):
         screen.say(f"Searching everything for {query!r}. To search that dataset, add a query.")
     with screen.progress_bar("Searching") as on_progress:

@@ -19,6 +19,7 @@ from gleanery.cli import (
     jobs,
     logins,
     pairs,
+    read,
     review,
     scrape,
     screen,
@@ -41,6 +42,7 @@ _MODULES = (
     jobs,
     logins,
     pairs,
+    read,
     review,
     scrape,
 )
@@ -51,7 +53,7 @@ _HELP_SECTIONS = {
     "Scrape listings": "scrape run login changes recipes sources",
     "Curate": "crawl crawls extract import types review rules similarity pairs golden audit undo"
     " dedupe",
-    "Use the data": "datasets export search embed mcp",
+    "Use the data": "read datasets export search embed mcp",
     "Keep it running": "resume jobs worker schedule usage tokens backup copy",
 }
 

@@ -18,7 +18,8 @@ from gleanery.core.text import clean, first_sentences, fold_key, shorten
 from gleanery.core.tokens import estimate_tokens, first_tokens
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date
-from gleanery.extract.articles import MAX_SUMMARY, Article, ArticleKind, parse_authors
+from gleanery.extract.articles import MAX_SUMMARY, Article, ArticleKind
+from gleanery.extract.content.authors import parse_authors
 from gleanery.extract.links.hub import Hub, HubKind
 from gleanery.extract.links.links import MAX_CONTEXT, HubLink
 from gleanery.matching.relevance import MOST_CATEGORIES, Category, narrowest

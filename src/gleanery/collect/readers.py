@@ -23,14 +23,8 @@ from gleanery.core.limits import MAX_LINKS_ON_A_PAGE
 from gleanery.core.text import counted, first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
-from gleanery.extract.articles import (
-    MAX_SUMMARY,
-    Article,
-    is_pdf,
-    read_page_article,
-    read_pdf,
-    read_pdf_article,
-)
+from gleanery.extract.articles import MAX_SUMMARY, Article, read_page_article, read_pdf_article
+from gleanery.extract.content.pdf import is_cut_off, is_pdf, read_pdf
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
 from gleanery.extract.links.hub import (
     Hub,
@@ -44,13 +38,11 @@ from gleanery.extract.links.lines import markdown_to_document
 from gleanery.extract.links.links import HubLink, is_label
 from gleanery.fetch.errors import BadPageError
 from gleanery.fetch.loader import Loader
-from gleanery.fetch.response import Response
+from gleanery.fetch.response import Response, is_plain_text
 from gleanery.html.document import Document, decode
 from gleanery.html.page_status import Expected, Judgement
 from gleanery.matching.relevance import link_wording
 from gleanery.store.database import Database
-
-_PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 
 _HUB_PDF_PAGES = 200
 _ARTICLE_PDF_PAGES = 3
@@ -256,7 +248,7 @@ def _read_other_formats(response: Response) -> Document | _FeedFile | bytes | No
     """A PDF as its bytes, a feed, or plain text as a page. None for anything else."""
     body, url = response.body, response.url
     if is_pdf(body):
-        if b"%%EOF" not in body[len(body) // 2 :]:  # one made for the web has another at its start
+        if is_cut_off(body):
             raise BadPageError(url, Judgement("cut_off", "the PDF is cut off before its end"))
         return body
     if is_feed(body):
@@ -264,7 +256,6 @@ def _read_other_formats(response: Response) -> Document | _FeedFile | bytes | No
         if feed.damage:
             raise BadPageError(url, Judgement("cut_off", f"it is a feed, but {feed.damage}"))
         return _FeedFile(feed, len(body))
-    is_markup = body[:1024].lstrip().lower().startswith((b"<!doctype", b"<html"))
-    if not body.strip() or (response.content_type in _PLAIN_TYPES and not is_markup):
+    if not body.strip() or is_plain_text(response):
         return markdown_to_document(decode(body, response.charset), url)
     return None

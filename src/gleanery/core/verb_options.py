@@ -28,6 +28,9 @@ class RowQueryOptions:
 @dataclass(kw_only=True)
 class SearchOptions:
     golden: Annotated[str | None, Option("Search golden records: a type, or all.", "TYPE")] = None
+    crawl: Annotated[
+        str | None, Option("Search a crawl's pages: its id, its first URL, or latest.", "CRAWL")
+    ] = None
     where: Where = None
     mode: Annotated[SearchMode, Option("meaning, keywords, or hybrid for both.", "MODE")] = "hybrid"
     limit: Annotated[int, Option("At most N results.", "N", bounds=(0, MAX_ITEMS_IN_A_REPLY))] = 10

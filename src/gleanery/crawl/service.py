@@ -1,8 +1,10 @@
 """The workspace's operations on crawls and their pages."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any, cast, get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast, get_args
 
 import sqlalchemy as sa
 
@@ -11,6 +13,7 @@ from gleanery.core.errors import NotFoundError, UsageError
 from gleanery.core.limits import MAX_COUNT, check_count
 from gleanery.core.notices import Notice, describe_notices, load_notice
 from gleanery.core.options import Names, as_names
+from gleanery.core.paths import expand_path
 from gleanery.core.records import LOCAL_USER, ResultPage, check_window, iso, utc_now
 from gleanery.core.settings import Settings
 from gleanery.core.text import suggest
@@ -33,6 +36,8 @@ from gleanery.crawl.store import (
     IS_FETCHED,
     copy_status,
     delete_pages,
+    describe_shortfall,
+    find_crawl,
     find_stored,
     read_counts,
 )
@@ -44,6 +49,7 @@ from gleanery.curate.extraction.stored_pages import decompress_html
 from gleanery.curate.observations import origin_hash
 from gleanery.curate.type_store import select_types
 from gleanery.fetch.options import build_execution, check_engine
+from gleanery.files.exporters.formats import choose_destination
 from gleanery.jobs.ai_models import check_chosen_model
 from gleanery.jobs.kinds import JobKind, JobKinds, lazy_handler
 from gleanery.jobs.liveness import running_jobs
@@ -51,6 +57,9 @@ from gleanery.jobs.outcomes import OnProgress
 from gleanery.jobs.store import Job, JobTakenError, add_job, reopen
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.schema import crawl_jobs, discovered_urls, entities, jobs, pages
+
+if TYPE_CHECKING:
+    from gleanery.extract.content.reader import Page
 
 _STATUSES = get_args(UrlStatus)
 _urls = discovered_urls.c
@@ -92,7 +101,7 @@ def extract(context: WorkspaceContext, options: ExtractOptions) -> Crawl:
     settings = context.settings.overridden(model=options.model)
     plan, notices = _extraction_plan(context, options.type, settings, again=options.again)
     with context.database.write() as connection:
-        crawl_id = _find_crawl(connection, context.user, options.crawl)
+        crawl_id = find_crawl(connection, context.user, options.crawl)
         _require_shared(connection, crawl_id, share=options.share)
         arguments = sa.select(jobs.c.arguments).where(jobs.c.id == crawl_id)
         crawled = CrawlRequest(**connection.execute(arguments).scalar_one())
@@ -116,7 +125,7 @@ def retry_crawl(
 ) -> Crawl:
     """Try again the pages that could not be fetched, or not extracted from."""
     with context.database.write() as connection:
-        job_id = _find_crawl(connection, context.user, crawl)
+        job_id = find_crawl(connection, context.user, crawl)
         _reopen_crawl(connection, job_id)
     outcome: Crawl = context.launcher.start(job_id, background, on_progress)
     return outcome
@@ -127,8 +136,14 @@ def delete_crawl(context: WorkspaceContext, crawl: str) -> int:
 
     Its entities stay, with their provenance and all decisions on them.
     """
+    from gleanery.crawl.content import find_vector_hashes
+    from gleanery.store.vectors import delete_vectors
+
+    with context.database.read() as connection:
+        crawl_id = find_crawl(connection, context.user, crawl)
+    embedded = find_vector_hashes(context.database, crawl_id)
     with context.database.write() as connection:
-        crawl_id = _find_crawl(connection, context.user, crawl)
+        crawl_id = find_crawl(connection, context.user, crawl_id)
         own = jobs.select().where(jobs.c.id == crawl_id).with_for_update()
         job = Job.from_row(connection.execute(own).one())
         if context.user not in (job.user_id, LOCAL_USER):
@@ -137,6 +152,7 @@ def delete_crawl(context: WorkspaceContext, crawl: str) -> int:
             jobs.c.arguments["crawl_id"].as_string() == crawl_id
         )
         _refuse_if_in_use(connection, job, is_extraction)
+        delete_vectors(connection, embedded)
         count = _delete_urls_and_pages(connection, crawl_id)
         connection.execute(jobs.delete().where((jobs.c.id == crawl_id) | is_extraction))
         url = job.arguments["url"]
@@ -199,7 +215,7 @@ def list_urls(
         wanted = _urls.status == status
         query = query.where(wanted | EXTRACTION_FAILED if status == "failed" else wanted)
     with context.database.read() as connection:
-        query = query.where(_urls.job_id == _find_crawl(connection, context.user, crawl))
+        query = query.where(_urls.job_id == find_crawl(connection, context.user, crawl))
         query = query.order_by(_urls.depth, _urls.position)
         rows = select_page(connection, query, *check_window(limit, offset))
         fetched = [row.page_hash for row in rows if row.status == "fetched"]
@@ -227,6 +243,36 @@ def get_page(context: WorkspaceContext, url: str) -> StoredPageInfo:
         "entities": counts[row.url_hash],
     }
     return cast(StoredPageInfo, page)
+
+
+def read_crawl(context: WorkspaceContext, crawl: str) -> Iterator["Page"]:
+    """Each stored page of a crawl as `read` gives it. Nothing is fetched."""
+    from gleanery.crawl.content import read_pages
+
+    with context.database.read() as connection:
+        return read_pages(context.database, find_crawl(connection, context.user, crawl))
+
+
+def export_crawl(
+    context: WorkspaceContext,
+    crawl: str,
+    output: str | Path | TextIO,
+    *,
+    format: str | None = None,
+) -> list[str]:
+    """Write a crawl's pages as `url`, `title`, `authors`, `date` and `markdown`. Returns warnings.
+
+    The pages of an incomplete crawl replace no file, but go beside it.
+    """
+    from gleanery.crawl.content import as_table
+
+    with context.database.read() as connection:
+        crawl_id = find_crawl(connection, context.user, crawl)
+        warnings = describe_shortfall(connection, crawl_id)
+    if isinstance(output, str | Path):
+        output, moved = choose_destination(expand_path(output), complete=not warnings)
+        warnings += moved
+    return warnings + context.write_table(as_table(context.database, crawl_id), output, format)
 
 
 def job_kinds(context: WorkspaceContext) -> JobKinds:
@@ -306,15 +352,6 @@ def _reopen(connection: sa.Connection, job: Job) -> str:
     """A crawl is retried as the same job, since its pages are stored under that id."""
     _reopen_crawl(connection, job.id)
     return job.id
-
-
-def _find_crawl(connection: sa.Connection, user_id: str, reference: str) -> str:
-    """As `find_job`, but an import will not do."""
-    job_id = find_job(connection, reference, user_id)
-    kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
-    if kind != KIND:
-        raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")
-    return job_id
 
 
 def _require_shared(connection: sa.Connection, crawl_id: str, *, share: bool) -> None:

@@ -11,7 +11,11 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
+from gleanery.core.errors import UsageError
+from gleanery.core.notices import restate
+from gleanery.crawl.request import KIND
 from gleanery.crawl.schemas import CrawlCounts
+from gleanery.curate.entity_queries import find_job
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, DOUBTED, GONE, UNFILLED
 from gleanery.fetch.response import Validators
 from gleanery.store.database import upsert
@@ -80,6 +84,24 @@ def stored_key(key: str, owner: str | None) -> str:
 
 def address_key(url_hash: str) -> str:
     return url_hash.partition(":")[0]
+
+
+def find_crawl(connection: sa.Connection, user_id: str, reference: str) -> str:
+    """As `find_job`, but an import will not do."""
+    job_id = find_job(connection, reference, user_id)
+    kind = connection.scalar(sa.select(crawl_jobs.c.kind).where(crawl_jobs.c.id == job_id))
+    if kind != KIND:
+        raise UsageError(f"{job_id} is the import of a {kind}, and has no pages. Name a crawl.")
+    return job_id
+
+
+def describe_shortfall(connection: sa.Connection, crawl_id: str) -> list[str]:
+    """A warning if the crawl lacks pages that it was asked for."""
+    job = connection.execute(jobs.select().where(jobs.c.id == crawl_id)).one()
+    if job.complete:
+        return []
+    why = job.warnings[0] if job.warnings and job.complete is not None else "It has not finished."
+    return [restate(f"This crawl is incomplete. {why}", why)]
 
 
 def find_stored(

@@ -13,6 +13,7 @@ from gleanery.fetch.errors import NotAPageError, parse_http_date
 from gleanery.html.document import Document
 
 NOT_MODIFIED = 304
+_PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -37,6 +38,12 @@ def is_page(response: Response) -> bool:
     is_markup = response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
     is_html = "html" in kind or (is_markup and not kind.startswith("image/"))
     return is_html or response.status == NOT_MODIFIED
+
+
+def is_plain_text(response: Response) -> bool:
+    """Whether the body is plain text or Markdown, and not a page that is mislabelled as such."""
+    is_markup = response.body[:1024].lstrip().lower().startswith((b"<!doctype", b"<html"))
+    return response.content_type in _PLAIN_TYPES and not is_markup
 
 
 def parse_page(response: Response) -> Document:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gleanery.core.entities.types import EntityType, preset_types, read_type
 from gleanery.core.errors import UsageError
@@ -17,6 +17,9 @@ from gleanery.core.values.context import Context
 from gleanery.extract.listing.analysis import analyse_page
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
+
+if TYPE_CHECKING:
+    from gleanery.extract.content.reader import Page
 
 TypeName = str | PathLike[str]
 
@@ -48,6 +51,19 @@ def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) ->
         next_url=reading.pager.next_url,
         displayed=[{name: row.cells.get(name) for name in shown} for row in reading.rows],
     )
+
+
+def read_page(html: bytes | str, url: str, *, encoding: str | None = None) -> "Page":
+    """A page's main content as Markdown, with its title, authors and date. Nothing is fetched.
+
+    `url` is the page's address, against which links are resolved. `encoding` is the charset of
+    the HTTP header, if there was one. The bytes of a PDF are read too.
+    """
+    from gleanery.extract.content import pdf, pdf_markdown, reader  # read_listing does without
+
+    if isinstance(html, bytes | bytearray | memoryview) and pdf.is_pdf(bytes(html[:1024])):
+        return pdf_markdown.read_pdf_page(bytes(html), _absolute(url))
+    return reader.MainContent.of_whole_page(_parse_document(html, url, encoding)).as_page()
 
 
 def read_entities(
@@ -85,10 +101,15 @@ def read_entities(
     }
 
 
-def _parse_document(html: bytes | str, url: str, encoding: str | None) -> Document:
+def _absolute(url: str) -> str:
     address = resolve(url, url) if isinstance(url, str) else None
     if address is None:
         raise UsageError(f"{url!r} is not an absolute URL.")
+    return address
+
+
+def _parse_document(html: bytes | str, url: str, encoding: str | None) -> Document:
+    address = _absolute(url)
     if not isinstance(html, str | bytes | bytearray | memoryview):
         raise UsageError(f"html is text or bytes, not {type(html).__name__}.")
     return Document(html, address, encoding=encoding)

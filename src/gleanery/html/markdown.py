@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from html import unescape
+from html import escape, unescape
 from typing import Any, NamedTuple
 
 import html_to_markdown as converter
@@ -36,15 +36,28 @@ _OPTIONS: dict[str, Any] = {
 _SKIPPED_TAGS = frozenset("script style noscript template svg -comment".split())
 _HEADING = re.compile(r"(#{1,6}) .*")
 _IMAGE = re.compile(r"!\[([^\]\n]*+)\]\([^)\n]*+\)")
+_LINK = re.compile(r"\[([^\]\n]*+)\]\((?:<[^>\n]*+>|[^)\n]*+)\)")
+_DECORATION = re.compile(r"\*\*|`|\\(?=\W|_)|^[ |:-]+$|^ *[-*+>] ")
 _SENTENCE_END = re.compile(r"\. |[。！？।]")
 _SHORT_BLOCK = 200
+# The converter escapes only what opens a line, or else nearly every punctuation mark.
+_MARKUP = re.compile(r"[*`]|<(?![ \d=])|\](?=[(:])|(?<!\w)_|&(?=#?\w+;)|~(?=~)")
+_BACKSLASH = "\ufdd0"
+"""A noncharacter stands in for it, since the converter doubles a real one."""
 
 
-def to_markdown(html: str, base_url: str) -> str:
+def escape_text(text: str) -> str:
+    """Text as HTML, marked so that `to_markdown` makes none of it markup."""
+    return escape(_MARKUP.sub(rf"{_BACKSLASH}\g<0>", text.replace(_BACKSLASH, "")))
+
+
+def to_markdown(html: str, base_url: str, *, is_escaped: bool = False) -> str:
+    """With `is_escaped`, the HTML's text has been through `escape_text`."""
     options = converter.ConversionOptions(base_url=base_url, **_OPTIONS)
     if html[:100].lstrip()[:4] in ("<tr ", "<tr>"):
         html = f"<table>{html}</table>"
-    return storable(converter.convert(html, options).content or "").strip()
+    markdown = converter.convert(html, options).content or ""
+    return storable(markdown.replace(_BACKSLASH, "\\") if is_escaped else markdown).strip()
 
 
 class Chunk(NamedTuple):
@@ -73,6 +86,23 @@ def split_chunk(chunk: Chunk) -> list[Chunk]:
         piece for block in blocks for piece in _split_text(block, max(limit, _SHORT_BLOCK))
     )
     return _pack(Chunk(chunk.headings, blocks), limit)
+
+
+def split_passages(markdown: str, limit: int) -> list[str]:
+    """Its words in passages of about `limit` tokens, each with the heading that it is under."""
+    passages: list[str] = []
+    text = _LINK.sub(r"\1", _IMAGE.sub("", markdown))
+    for section in re.split(r"(?m)^(?=#{1,6} )", text):
+        first, _, rest = section.partition("\n")
+        heading = first.lstrip("# ")[:_SHORT_BLOCK] if _HEADING.fullmatch(first) else ""
+        lines = (
+            " ".join(_DECORATION.sub("", line).split())
+            for line in (rest if heading else section).split("\n")
+        )
+        blocks = tuple(piece for line in lines for piece in _split_text(line, limit))
+        for chunk in _pack(Chunk((), blocks), limit) or [Chunk((), ())]:
+            passages.append(": ".join(filter(None, (heading, " ".join(chunk.blocks)))))
+    return list(filter(None, passages))
 
 
 def _blocks(document: Document, limit: int) -> Iterator[str]:

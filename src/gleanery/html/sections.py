@@ -14,7 +14,7 @@ _MAX_HEADINGS = 200
 _MAX_SIBLINGS = 150
 _MIN_SCORE = 1.4
 
-_RELATED_HEADING = re.compile(
+RELATED_HEADING = re.compile(
     r"^(?:related|similar|recommended(?: for you| \w+s)?$|see also"
     r"|read (?:next|more)|most (?:read|popular)|trending"
     r"|more (?:from|by|like|in|stories|jobs|events|articles|products|works|news)\b"
@@ -96,7 +96,7 @@ def find_related_sections(document: Document, title: Element | None) -> Iterator
     elements = document.tree.elements
     headings = (e for e in elements if e.tag in HEADINGS and e is not title and is_small(e, 80))
     for heading in islice(headings, _MAX_SECTIONS):
-        if _RELATED_HEADING.search(heading.text):
+        if RELATED_HEADING.search(heading.text):
             section = section_under(heading)
             inner = (elements[p.index : min(p.end, p.index + 200) + 1] for p in section)
             if len(section) == 1 or any(element.link for part in inner for element in part):

@@ -1,1 +1,1 @@
-"""Searches datasets and golden records, by keywords and by meaning."""
+"""Searches datasets, golden records and crawled pages, by keywords and by meaning."""

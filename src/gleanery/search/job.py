@@ -1,4 +1,4 @@
-"""The `embed` job, which embeds the rows of a dataset or the golden records of a type.
+"""The `embed` job, which embeds a dataset's rows, a type's golden records or a crawl's pages.
 
 It needs no checkpoint: vectors are stored by their text, so a second try makes only the rest.
 """
@@ -10,6 +10,7 @@ from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
+from gleanery.crawl.content import crawl_view
 from gleanery.curate.golden.view import golden_view
 from gleanery.datasets.views import TableView, dataset_view, texts_to_embed
 from gleanery.jobs.ai_models import embed_and_store, open_job_embedder
@@ -28,6 +29,8 @@ class EmbedJob(Handler):
         view: TableView[Any]
         if "entity_type" in lease.job.arguments:
             view = golden_view(context, lease.job.arguments["entity_type"])
+        elif "crawl_id" in lease.job.arguments:
+            view = crawl_view(context, lease.job.arguments["crawl_id"])
         else:
             view = dataset_view(context, lease.job.arguments["dataset_id"])
         embedder = open_job_embedder(lease, settings)

@@ -13,6 +13,7 @@ from gleanery.context import WorkspaceContext
 from gleanery.core.errors import ModelError, UsageError
 from gleanery.core.notices import describe_notices, restate
 from gleanery.core.text import counted
+from gleanery.crawl.content import CrawlView, crawl_view
 from gleanery.curate.golden.view import golden_view
 from gleanery.curate.type_store import all_types
 from gleanery.datasets.catalog import current_datasets
@@ -73,6 +74,8 @@ class Searcher:
         for view, mask in zip(views, masks, strict=True):
             scores = self._score(view)
             matches = mask & (scores > 0) if self._mode == "keywords" else mask
+            if isinstance(view, CrawlView):
+                matches = view.best_of_each_page(scores, matches)
             total += int(matches.sum())
             count = len(view) if limit is None else offset + limit
             for position in _find_top(scores, matches, count).tolist():
@@ -146,10 +149,14 @@ class Searcher:
         return scores
 
 
-def find_views(context: WorkspaceContext, dataset: str | None, golden: str | None) -> list[View]:
-    """The tables to search."""
-    if dataset is not None and golden is not None:
-        raise UsageError("Search a dataset, or golden records, or with neither, everything.")
+def find_views(
+    context: WorkspaceContext, dataset: str | None, golden: str | None, crawl: str | None
+) -> list[View]:
+    """The tables to search. With none named, all datasets and golden records."""
+    if sum(name is not None for name in (dataset, golden, crawl)) > 1:
+        raise UsageError("Search a dataset, or golden records, or a crawl: name only one.")
+    if crawl is not None:
+        return [crawl_view(context, crawl)]
     if dataset is not None:
         return [dataset_view(context, dataset)]
     if golden not in (None, EVERY_TYPE):

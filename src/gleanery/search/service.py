@@ -1,4 +1,4 @@
-"""The workspace's operations of search: searching datasets and golden records, and embedding.
+"""The workspace's operations of search: searching datasets, records and crawls, and embedding.
 
 numpy is slow to import, so the functions here import what needs it when they run.
 """
@@ -24,6 +24,7 @@ def search(
     dataset: str | None = None,
     *,
     golden: str | None = None,
+    crawl: str | None = None,
     where: Names = None,
     mode: str = "hybrid",
     limit: int | None = 10,
@@ -32,7 +33,8 @@ def search(
 ) -> SearchResult:
     """The best rows of a dataset, of the `golden` records of a type or "all", or of everything.
 
-    The hits are under `items`. Rows that have no embedding yet get one first.
+    The hits are under `items`. Rows that have no embedding yet get one first. With `crawl`,
+    they are that crawl's pages, each with its best `passage`.
     """
     from gleanery.search.searcher import Searcher, check_mode, find_views, open_search_embedder
 
@@ -43,7 +45,9 @@ def search(
     check_window(limit, offset)
     with open_search_embedder(context) as embedder:
         searcher = Searcher(context, embedder, text, known_mode, on_progress)
-        return searcher.search(find_views(context, dataset, golden), conditions, limit, offset)
+        return searcher.search(
+            find_views(context, dataset, golden, crawl), conditions, limit, offset
+        )
 
 
 def embed(

@@ -30,6 +30,8 @@ from gleanery.jobs.ai_models import UsageInfo
 from gleanery.jobs.kinds import JobKind, JobKinds
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
+from gleanery.reading import service as reading_service
+from gleanery.reading.options import ReadOptions
 from gleanery.scrape import logins as login_service
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import RunOptions, ScrapeOptions
@@ -121,7 +123,8 @@ class Workspace:
     export_links = method(collect_service.export_links)
     collect_status = method(collect_service.get_status)
 
-    # Crawls
+    # One page, and crawls
+    read = method_with_options(reading_service.read, ReadOptions)
     crawl = method_with_options(crawl_service.crawl, CrawlOptions)
     extract = method_with_options(crawl_service.extract, ExtractOptions)
     retry_crawl = method(crawl_service.retry_crawl)
@@ -129,6 +132,8 @@ class Workspace:
     crawls = method(crawl_service.list_crawls)
     crawl_pages = method(crawl_service.list_urls)
     page = method(crawl_service.get_page)
+    read_crawl = method(crawl_service.read_crawl)
+    export_crawl = method(crawl_service.export_crawl)
 
     # Entity types and imports
     types = method(type_store.list_types)

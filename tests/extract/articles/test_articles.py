@@ -5,12 +5,8 @@ from support.hubs import pdf
 
 from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date
-from gleanery.extract.articles import (
-    UnreadablePdfError,
-    read_page_article,
-    read_pdf,
-    read_pdf_article,
-)
+from gleanery.extract.articles import read_page_article, read_pdf_article
+from gleanery.extract.content.pdf import UnreadablePdfError, read_pdf
 from gleanery.html.document import Document
 
 SUMMARY = "We counted mites in forty hives over three winters, and found fewer after each frost."

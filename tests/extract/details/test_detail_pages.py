@@ -287,4 +287,4 @@ def test_the_name_of_the_site_and_of_a_section_are_not_fields():
         )
 
     assert read(page) == {"notes": "Cast 1 times"}
-    assert markdown(page).startswith("# [Bell B1]")
+    assert markdown(page).startswith("# Bell B1\n")

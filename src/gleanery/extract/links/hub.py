@@ -9,7 +9,8 @@ from typing import Literal
 from urllib.parse import unquote
 
 from gleanery.core.urls import same_site
-from gleanery.extract.articles import Pdf, is_paper
+from gleanery.extract.articles import is_paper
+from gleanery.extract.content.pdf import Pdf
 from gleanery.extract.links.feeds import Feed
 from gleanery.extract.links.lines import ContentLine, markdown_to_document, read_lines
 from gleanery.extract.links.links import HubLink, find_links, unique_links

@@ -16,14 +16,14 @@ from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
 from gleanery.core.notices import Notice
 from gleanery.files.exporters.columnar import write_parquet
 from gleanery.files.exporters.csv_json import write_csv, write_json, write_json_lines
-from gleanery.files.exporters.markdown import write_reading_list
+from gleanery.files.exporters.markdown import write_markdown
 from gleanery.files.exporters.table import ExportTable
 
 TEXT_WRITERS = {
     "csv": write_csv,
     "json": write_json,
     "jsonl": write_json_lines,
-    "md": write_reading_list,
+    "md": write_markdown,
 }
 
 FORMATS = (*TEXT_WRITERS, "xlsx", "parquet")

@@ -1,5 +1,6 @@
-"""Writes rows as a reading list in Markdown. Any markup in their values is escaped."""
+"""Writes rows in Markdown: as a reading list, or as the documents that they hold."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, TextIO
@@ -18,8 +19,23 @@ _UNSORTED = "Uncategorised"
 Row = dict[str, Any]
 
 
-def write_reading_list(table: ExportTable, file: TextIO) -> None:
-    """In the rows' order, under the first of each one's `categories` if there are any."""
+def write_markdown(table: ExportTable, file: TextIO) -> None:
+    text = next((column.name for column in table.columns if column.role == "document"), None)
+    if text is None:
+        _write_reading_list(table, file)
+        return
+    for number, row in enumerate(table.rows()):
+        # Front matter is YAML, of which JSON's values are a part.
+        facts = (f"{name}: {_as_json(value)}\n" for name, value in row.items() if name != text)
+        file.write("\n" * bool(number) + f"---\n{''.join(facts)}---\n\n{row[text] or ''}\n")
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
+
+
+def _write_reading_list(table: ExportTable, file: TextIO) -> None:
+    """In the rows' order, under the first of each one's `categories`. Markup is escaped."""
     roles = {column.role: column.name for column in table.columns if column.role}
 
     def rows() -> Iterator[Row]:

@@ -12,7 +12,7 @@ class ExportColumn:
     type: str = "string"
     multiple: bool = False
     role: str | None = None
-    """`title` or `link`, for such a column under another name."""
+    """`title` or `link`, for such a column under another name; `document` for Markdown."""
 
 
 @dataclass

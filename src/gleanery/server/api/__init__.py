@@ -6,12 +6,22 @@ What it returns is a TypedDict from that feature's own `schemas.py`.
 
 from fastapi import APIRouter, Depends
 
-from gleanery.server.api import collect, crawls, datasets, golden, jobs, recipes, review, similarity
+from gleanery.server.api import (
+    collect,
+    crawls,
+    datasets,
+    golden,
+    jobs,
+    reading,
+    recipes,
+    review,
+    similarity,
+)
 from gleanery.server.api.dependencies import refuse_unknown_parameters
 from gleanery.server.api.responses import PROBLEMS
 
 router = APIRouter(
     prefix="/api", dependencies=[Depends(refuse_unknown_parameters)], responses=PROBLEMS
 )
-for _module in (recipes, datasets, collect, crawls, review, similarity, golden, jobs):
+for _module in (recipes, datasets, collect, reading, crawls, review, similarity, golden, jobs):
     router.include_router(_module.router)

@@ -1,6 +1,9 @@
 """Crawls and their pages."""
 
+from functools import partial
+
 from fastapi import APIRouter
+from fastapi.responses import FileResponse
 
 from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import Schema
@@ -8,7 +11,14 @@ from gleanery.crawl.options import CrawlOptions, ExtractOptions
 from gleanery.crawl.schemas import CrawledUrlInfo, CrawlInfo, StoredPageInfo, UrlStatus
 from gleanery.curate.schemas import EntityInfo
 from gleanery.server.api.dependencies import Body, Window
-from gleanery.server.api.responses import JobStarted, Paged, job_started
+from gleanery.server.api.responses import (
+    FILE_ROUTE,
+    JobStarted,
+    Paged,
+    TableFormat,
+    download,
+    job_started,
+)
 from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Crawls"])
@@ -64,6 +74,14 @@ def list_crawled_pages(
 ) -> Paged[CrawledUrlInfo]:
     """Every address that the crawl met."""
     return window.reply(workspace.crawl_pages(jobId, status=status, **vars(window)))
+
+
+@router.get("/crawl/jobs/{jobId}/export", **FILE_ROUTE)
+def export_crawl(workspace: Caller, jobId: str, format: TableFormat = "jsonl") -> FileResponse:
+    """Its pages as clean Markdown, each with its url, title, authors and date."""
+    (found,) = workspace.crawls(jobId)
+    name = f"crawl-{found['id']}" + ("" if found["complete"] else "-incomplete")
+    return download(name, format, partial(workspace.export_crawl, found["id"]))
 
 
 @router.post("/crawl/jobs/{jobId}/extract", status_code=202)

@@ -41,7 +41,7 @@ def search(
     options: Annotated[Options, in_query(SearchOptions)],
     dataset_id: str | None = None,
 ) -> SearchResult:
-    """Search a dataset, golden records, or with neither named, everything."""
+    """Search a dataset, golden records or a crawl's pages. With none named, all but crawls."""
     return workspace.search(q, dataset_id, **options)
 
 
@@ -82,7 +82,7 @@ def search_dataset(
     workspace: Caller,
     dataset_id: str,
     q: Words,
-    options: Annotated[Options, in_query(SearchOptions, without=["golden"])],
+    options: Annotated[Options, in_query(SearchOptions, without=["golden", "crawl"])],
 ) -> SearchResult:
     return workspace.search(q, dataset_id, **options)
 
