@@ -208,6 +208,7 @@ def test_markdown_has_absolute_links_real_pictures_and_labels_set_apart():
         "![](https://northlight.test/big.jpg)"
     )
     assert "Team size: 5" in markdown(made.job)
+    assert "Write to us." in markdown(made.job)
 
 
 def test_making_markdown_leaves_the_page_as_it_was():

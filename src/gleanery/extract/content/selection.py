@@ -67,7 +67,9 @@ def _is_ruled_out(block: Block, features: BlockFeatures) -> bool:
         return True
     is_logo = "in_header" in features and bool(features.get("before_title"))
     is_menu = (
-        is_logo or "in_nav" in features or (features["is_link_run"] and not features["in_core"])
+        is_logo
+        or "in_nav" in features
+        or (bool(features["is_link_run"]) and not features["in_core"])
     )
     return is_menu and block.linked > 0
 

@@ -99,7 +99,7 @@ class ItemContent:
     def markdown(self, boilerplate: Collection[str]) -> str:
         """`boilerplate` has the digests of the texts that are on all of the site's item pages."""
         zones, pairs = self._zones, self._pairs
-        facts = [part for pair in pairs.all if pairs.is_about_item(pair) for part in pair.parts]
+        facts = self._find_facts(boilerplate)
         content = MainContent(self._document, revealed=facts)
         page, chosen = content.page, set(content.blocks)
         stated = {page.owners[e.index] for part in facts for e in zones.tree.within(part)}
@@ -115,8 +115,22 @@ class ItemContent:
 
         blocks = [b for b in page.blocks if zones.is_readable(b.element) and is_wanted(b)]
         blocks = blocks or content.blocks
-        # What all the pages share is kept only between the item's own texts, as a heading is.
-        own = [at for at, block in enumerate(blocks) if is_own(block)] or [0, len(blocks)]
+        # Outside <main>, what all the pages share is kept only between the item's own texts.
+        own = [at for at, b in enumerate(blocks) if is_own(b) or zones.in_main(b.element)]
+        own = own or [0, len(blocks)]
         labels = (pair.parts[0] for pair in pairs.all if pair.parts[1:])
         bare = {e for e in labels if is_inline(e.tag) and not e.tail and e.text[-1:].isalnum()}
         return render_blocks(page, content.parts, blocks[own[0] : own[-1] + 1], bare)
+
+    def _find_facts(self, boilerplate: Collection[str]) -> list[Element]:
+        """The labels and values about the item. A sidebar's are, if any of their table varies."""
+        pairs, within = self._pairs, self._zones.tree.within
+        varying = {leaf.holder for leaf in self.leaves if digest(leaf.value) not in boilerplate}
+        tables = {
+            pair.block
+            for pair in pairs.all
+            if (boilerplate or pair.is_marked)
+            and any(e in varying for part in pair.parts for e in within(part))
+        }
+        own = (pair for pair in pairs.all if pairs.is_about_item(pair) or pair.block in tables)
+        return [part for pair in own for part in pair.parts]
