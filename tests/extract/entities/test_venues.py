@@ -140,3 +140,9 @@ def test_more_evidence_gives_more_confidence():
     footer = "<footer>Orbit<br>4 Weir Street, Leeds<br>© Orbit</footer>"
     signed = read("https://orbit.example/", "Orbit", VISIT + cards("", "", "") + footer)
     assert 0.4 <= bare["galleries"][0]["confidence"] < signed["galleries"][0]["confidence"]
+
+
+def test_the_words_before_a_venue_are_no_part_of_its_name():
+    line = "<b>3 DAYS</b> FROM 4–6 MARCH 2027 AT THE VENUE TANNER QUAYS"
+    found = read("https://saltmarsh.example/", "Saltmarsh Festival", f"<h1>Line-up</h1><p>{line}")
+    assert names(found) == ["TANNER QUAYS"]

@@ -136,8 +136,7 @@ def _places_near_title(
     texts = [undated(page, line) for line in near]
     for line, text in zip(near, texts, strict=True):
         place = place_after_at(text, "at", line.start)
-        is_title = line.start <= title.start < line.end
-        if place and is_title:
+        if place and place.name in title.text:
             yield place if "@" in text or has_place_word(place.name) or place.has_town else None
         elif place:
             is_remark = text == line.text and text.partition(place.name)[0].count(" ") > _MAX_LEAD
