@@ -19,9 +19,9 @@ from benchmarks.fitting import Candidates, fit_each, site_folds, write_weights
 from benchmarks.saved_pages import SavedPage, read_saved_pages
 from gleanery.extract import content
 from gleanery.extract.content.blocks import BlockPage
-from gleanery.extract.content.deferred import with_deferred_content
 from gleanery.extract.content.features import BlockFeatures, add_context, describe_blocks
 from gleanery.extract.content.parts import PageParts
+from gleanery.extract.content.preparation import prepare_page
 from gleanery.extract.content.rendering import render_blocks
 from gleanery.extract.content.selection import ContentModels, select_blocks
 from gleanery.extract.weights import LinearModel
@@ -73,7 +73,7 @@ class LabelledPage:
     def __init__(self, saved: SavedPage) -> None:
         self.url, self.site, self.text = saved.url, saved.site, saved.labels["text"]
         document = Document(saved.html, saved.url, encoding=saved.labels.get("encoding"))
-        self.page = BlockPage(with_deferred_content(document))
+        self.page = BlockPage(prepare_page(document))
         self.parts = PageParts(self.page)
         self.features = describe_blocks(self.page, self.parts)
         self.right = self._label_blocks()

@@ -12,7 +12,7 @@ from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.session import INCOMPLETE, Session, file_or_stdout
 from gleanery.core.options import option_fields
 from gleanery.core.paths import expand_path, refuse_to_overwrite
-from gleanery.reading.options import ReadOptions
+from gleanery.reading.options import PageOptions
 
 commands = Commands()
 
@@ -28,7 +28,7 @@ def read(
     source: Annotated[
         str, typer.Argument(metavar="URL|FILE", help="A page or a PDF, on the web or saved.")
     ],
-    options: Annotated[Flags, option_fields(ReadOptions, without=["concurrency"])],
+    options: Annotated[Flags, option_fields(PageOptions, without=["concurrency"])],
     output: PagePath = None,
 ) -> None:
     """Print a page's main content as Markdown. With --json, its title, authors and date too."""

@@ -14,7 +14,7 @@ from gleanery.core.options import (
 
 
 @dataclass
-class ReadOptions(FetchingOptions, CredentialOptions):
+class PageOptions(FetchingOptions, CredentialOptions):
     HEADING = FETCHING
 
     source: str | PathLike[str]

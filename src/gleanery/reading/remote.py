@@ -17,14 +17,14 @@ from gleanery.fetch.options import build_execution, check_engine, find_endpoint
 from gleanery.fetch.response import Response, is_plain_text
 from gleanery.html.document import Document, decode
 from gleanery.html.page_status import Expected, Judgement
-from gleanery.reading.options import ReadOptions
+from gleanery.reading.options import PageOptions
 from gleanery.store.pacing import SharedPacer
 
 _MIN_CONTENT = 200
 """A page with less text, and with signs that scripts build it, is opened in the browser."""
 
 
-def read_url(context: WorkspaceContext, options: ReadOptions) -> Page:
+def read_url(context: WorkspaceContext, options: PageOptions) -> Page:
     if options.encoding:
         raise UsageError("An encoding is for a file. A site states its own.")
     settings = context.settings.overridden(**options.pace, proxy=options.proxy)
@@ -41,7 +41,7 @@ def read_url(context: WorkspaceContext, options: ReadOptions) -> Page:
     return page
 
 
-def _load(loader: Loader, url: str, options: ReadOptions) -> Page:
+def _load(loader: Loader, url: str, options: PageOptions) -> Page:
     content_of = lru_cache(maxsize=1)(MainContent.of_whole_page)
     texts: dict[Document, str] = {}
 

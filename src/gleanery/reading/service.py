@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from gleanery.context import WorkspaceContext
-from gleanery.reading.options import ReadOptions
+from gleanery.reading.options import PageOptions
 
 if TYPE_CHECKING:
     from gleanery.extract.content.reader import Page
 
 
-def read(context: WorkspaceContext, options: ReadOptions) -> "Page":
+def read(context: WorkspaceContext, options: PageOptions) -> "Page":
     """The main content of a page, a PDF or a saved file as Markdown, with title, authors and date.
 
     A page that is not found, blocked or behind a login raises. Nothing is stored.

@@ -31,7 +31,7 @@ from gleanery.jobs.kinds import JobKind, JobKinds
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
 from gleanery.reading import service as reading_service
-from gleanery.reading.options import ReadOptions
+from gleanery.reading.options import PageOptions
 from gleanery.scrape import logins as login_service
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import RunOptions, ScrapeOptions
@@ -124,7 +124,7 @@ class Workspace:
     collect_status = method(collect_service.get_status)
 
     # One page, and crawls
-    read = method_with_options(reading_service.read, ReadOptions)
+    read = method_with_options(reading_service.read, PageOptions)
     crawl = method_with_options(crawl_service.crawl, CrawlOptions)
     extract = method_with_options(crawl_service.extract, ExtractOptions)
     retry_crawl = method(crawl_service.retry_crawl)

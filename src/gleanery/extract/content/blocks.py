@@ -1,7 +1,9 @@
 """Cuts a page into blocks of text, and measures the elements that hold them."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 
 from gleanery.html.document import Document
@@ -9,6 +11,9 @@ from gleanery.html.sections import find_main_heading
 from gleanery.html.text import is_inline, is_panel, is_undisplayed
 from gleanery.html.tree import HEADINGS, Element
 
+SCALES = {"near": 150, "around": 800, "region": 4000}
+"""Each block is seen with the smallest element round it that has this much text."""
+_TEXT_TAGS = frozenset((*HEADINGS, "p", "pre", "li", "dt", "dd", "td", "th"))
 _PROSE_LENGTH = 80
 _MAX_HIDDEN_NOTE = 400
 _MAX_CELL = 1000
@@ -71,6 +76,20 @@ class BlockPage:
         self.lengths = Sums(self, [block.length for block in self.blocks])
         self.links = Sums(self, [block.linked for block in self.blocks])
         self.prose = Sums(self, [block.prose for block in self.blocks])
+
+    @cached_property
+    def surroundings(self) -> list[tuple[Element, ...]]:
+        """By index, the smallest element of each of the `SCALES` round each element."""
+        sizes = list(SCALES.values())
+        found = [(self.elements[0],) * len(sizes)]
+        for element in self.elements[1:]:
+            assert element.parent is not None
+            outer = found[element.parent.index]
+            if element.length >= sizes[0] and element.tag not in _TEXT_TAGS:
+                reached = bisect_right(sizes, element.length)
+                outer = (element,) * reached + outer[reached:]
+            found.append(outer)
+        return found
 
     def link_share(self, element: Element) -> float:
         return self.links.of(element) / (self.lengths.of(element) or 1)

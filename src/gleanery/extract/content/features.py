@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from math import log
 
 from gleanery.core.word_lists import phrase_pattern, words_in
-from gleanery.extract.content.blocks import Block, BlockPage, Sums
+from gleanery.extract.content.blocks import SCALES, Block, BlockPage, Sums
 from gleanery.extract.content.parts import FRAME_PARTS, PageParts
 from gleanery.extract.content.wording import WORDS, compile_phrases
 from gleanery.html.tree import HEADINGS, Element
@@ -25,14 +26,11 @@ _KIND_OF_TAG = {
     "p": "is_paragraph",
     "pre": "is_code",
 }
-_SCALES = {"near": 150, "around": 800, "region": 4000}
-"""Each block is seen with the smallest element round it that has this much text."""
 _FULL_ARTICLE = 2500
 
 
 def describe_blocks(page: BlockPage, parts: PageParts) -> list[BlockFeatures]:
     """What each block's text, markup and place say."""
-    surroundings = _find_surroundings(page)
     listed, list_share = _find_main_list(page, parts)
     is_policy = bool(page.heading and _POLICY.search(page.heading.text))
     is_product = _is_product(page)
@@ -41,6 +39,15 @@ def describe_blocks(page: BlockPage, parts: PageParts) -> list[BlockFeatures]:
     for block in page.blocks:
         prose_by_path[block.element.path] += block.prose
     all_prose, heading = page.prose.total or 1, page.heading
+
+    @cache
+    def describe_surroundings(holders: tuple[Element, ...]) -> BlockFeatures:
+        found = {}
+        for scale, holder in zip(SCALES, holders, strict=True):
+            found[f"{scale}_links"] = page.link_share(holder)
+            found[f"{scale}_prose"] = page.prose.of(holder) / (page.lengths.of(holder) or 1)
+        return found
+
     seen: set[str] = set()
     described = []
     for block in page.blocks:
@@ -64,10 +71,7 @@ def describe_blocks(page: BlockPage, parts: PageParts) -> list[BlockFeatures]:
         if heading:
             features["is_title"] = element is heading
             features["before_title"] = element.end < heading.index
-        for scale, holders in surroundings.items():
-            holder = holders[element.index]
-            features[f"{scale}_links"] = page.link_share(holder)
-            features[f"{scale}_prose"] = page.prose.of(holder) / (page.lengths.of(holder) or 1)
+        features.update(describe_surroundings(page.surroundings[element.index]))
         described.append(features)
     return described
 
@@ -117,29 +121,21 @@ def _is_product(page: BlockPage) -> bool:
     return is_stated or _PRODUCT_URL.search(document.url) is not None
 
 
-def _find_surroundings(page: BlockPage) -> dict[str, list[Element]]:
-    """For each scale and by index, the smallest element of that size round each element."""
-    found = {}
-    for scale, size in _SCALES.items():
-        holders: list[Element] = []
-        for element in page.elements:
-            parent = element.parent
-            is_large = element.length >= size and element.tag not in _KIND_OF_TAG
-            holders.append(element if is_large or parent is None else holders[parent.index])
-        found[scale] = holders
-    return found
-
-
 def add_context(page: BlockPage, described: list[BlockFeatures], scores: list[float]) -> None:
     """Add what the first `scores`, which are probabilities, say of each block's neighbourhood."""
     blocks = page.blocks
     good = Sums(page, [score * block.length for block, score in zip(blocks, scores, strict=True)])
     core, container = _best_container(page, good, 0.25), _best_container(page, good, 2)
-    surroundings = _find_surroundings(page)
     prose = sum(score * block.prose for block, score in zip(blocks, scores, strict=True))
     is_article = min(prose / _FULL_ARTICLE, 1)
     best = max(scores)
     before, after = _running_means(blocks, scores), _running_means(blocks[::-1], scores[::-1])[::-1]
+
+    @cache
+    def score_surroundings(holders: tuple[Element, ...]) -> BlockFeatures:
+        scaled = zip(SCALES, holders, strict=True)
+        return {f"{scale}_score": good.of(e) / (page.lengths.of(e) or 1) for scale, e in scaled}
+
     for at, (block, features) in enumerate(zip(blocks, described, strict=True)):
         element = block.element
         features["first_score"] = scores[at]
@@ -150,9 +146,7 @@ def add_context(page: BlockPage, described: list[BlockFeatures], scores: list[fl
         features["text_on_both_sides"] = min(before[at], after[at])
         if "is_heading" in features:
             features["heads_text"] = after[at]
-        for scale, holders in surroundings.items():
-            holder = holders[element.index]
-            features[f"{scale}_score"] = good.of(holder) / (page.lengths.of(holder) or 1)
+        features.update(score_surroundings(page.surroundings[element.index]))
         features["page_is_article"] = is_article
         features["outside_article"] = is_article * (not core.contains(element))
         features["card_by_article"] = is_article * features.get("in_card", 0)

@@ -8,8 +8,8 @@ from functools import cached_property
 from gleanery.core.text import clean, storable
 from gleanery.extract.content.blocks import BlockPage
 from gleanery.extract.content.byline import Byline
-from gleanery.extract.content.deferred import with_deferred_content
 from gleanery.extract.content.parts import PageParts
+from gleanery.extract.content.preparation import prepare_page
 from gleanery.extract.content.rendering import render_blocks
 from gleanery.extract.content.selection import select_blocks
 from gleanery.html.document import Document
@@ -41,8 +41,8 @@ class MainContent:
 
     @classmethod
     def of_whole_page(cls, document: Document) -> "MainContent":
-        """With the content that scripts would put in place, and so perhaps of a copy."""
-        return cls(with_deferred_content(document))
+        """Of a prepared copy, for callers that have no use for the elements of their own."""
+        return cls(prepare_page(document))
 
     @cached_property
     def byline(self) -> Byline:

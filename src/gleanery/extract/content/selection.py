@@ -6,6 +6,7 @@ whole, since a gap in it is worse than a stray line.
 
 from collections import defaultdict
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from gleanery.extract.content.blocks import Block, BlockPage
@@ -17,6 +18,7 @@ from gleanery.html.tree import HEADINGS, Element
 _THRESHOLD = 0.35
 _SIGNS_OF_BOILERPLATE = ("is_stock_phrase", "is_about_site", "was_seen", "is_hidden", "in_card")
 _SHORT_PAGE = 1500
+_LEAST_SHARE = 0.4
 _MAX_LINK_SHARE = 0.5
 
 
@@ -44,9 +46,7 @@ def select_blocks(
     scores = {block: models.in_context.probability(features[block]) for block in page.blocks}
     text = [block for block in page.blocks if block.element is not page.heading] or page.blocks
     central = [block for block in text if FRAME_PARTS.isdisjoint(features[block])]
-    # On a page with nothing sure, the best that it has will do.
-    best = max(scores[block] for block in central or text)
-    threshold = min(_THRESHOLD, best / 2)
+    threshold = _find_threshold(central or text, scores)
     kept = {block for block in page.blocks if scores[block] >= threshold}
     kept = {block for block in kept if not _is_ruled_out(block, features[block])} or kept
     plain = [block for block in page.blocks if _is_plain(features[block])]
@@ -58,6 +58,15 @@ def select_blocks(
     if title := next((block for block in page.blocks if block.element is page.heading), None):
         kept = {b for b in kept if b.text != title.text or b.element.tag not in HEADINGS} | {title}
     return _with_fitting_headings(page, kept, set(plain))
+
+
+def _find_threshold(central: list[Block], scores: dict[Block, float]) -> float:
+    """It is lowered on a page with little that is sure, where the best that it has will do."""
+    ranked = sorted(central, key=scores.__getitem__, reverse=True)
+    wanted = min(sum(block.length for block in central) * _LEAST_SHARE, _SHORT_PAGE)
+    lengths = accumulate(block.length for block in ranked)
+    last = next(block for block, length in zip(ranked, lengths, strict=True) if length >= wanted)
+    return min(_THRESHOLD, scores[ranked[0]] / 2, scores[last])
 
 
 def _is_ruled_out(block: Block, features: BlockFeatures) -> bool:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from gleanery.core.options import with_option_fields
-from gleanery.reading.options import ReadOptions
+from gleanery.reading.options import PageOptions
 from gleanery.reading.schemas import PageInfo, describe_page
 from gleanery.server.api.dependencies import Body
 from gleanery.server.guard import Caller
@@ -11,7 +11,7 @@ from gleanery.server.guard import Caller
 router = APIRouter(tags=["Reading"])
 
 
-@with_option_fields(ReadOptions)
+@with_option_fields(PageOptions)
 class ReadBody(Body):
     """The flags of `gleanery read`."""
 
