@@ -10,11 +10,14 @@ import typer
 from gleanery.cli import screen
 from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.session import INCOMPLETE, Session, file_or_stdout
+from gleanery.core.errors import UsageError
 from gleanery.core.options import option_fields
 from gleanery.core.paths import expand_path, refuse_to_overwrite
 from gleanery.reading.options import PageOptions
 
 commands = Commands()
+
+_FORMATS = ("md", "txt", "json")
 
 PagePath = Annotated[
     Path | None,
@@ -42,9 +45,10 @@ def read(
     file, path = find_file(source), file_or_stdout(output)
     if path:
         path = expand_path(path)
-        format = resolve_format(
-            path, "md" if path.parent == Path("/dev") else None, ("md", "txt", "json")
-        )
+        format = "md" if path.parent == Path("/dev") else path.suffix[1:].lower()
+        if format not in _FORMATS:
+            raise UsageError(f"Cannot write {path}. Name a file that ends in .md, .txt or .json.")
+        resolve_format(path, format, _FORMATS)  # which checks that it can be written
     if path and file:
         refuse_to_overwrite(path, file)
     if file:  # which needs no workspace
