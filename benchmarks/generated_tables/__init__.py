@@ -10,6 +10,7 @@ from random import Random
 
 from .events import generate_events
 from .institutions import generate_institutions
+from .lists import generate_list
 from .payees import generate_payees
 from .people import generate_households
 from .products import generate_catalogue
@@ -32,4 +33,5 @@ FAMILIES: dict[str, Callable[[Random, int], LabelledTable]] = {
     "payees": generate_payees,
     "texts": generate_texts,
     "events": generate_events,
+    "lists": generate_list,
 }

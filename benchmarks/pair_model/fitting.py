@@ -27,11 +27,12 @@ _BINS = 40
 _AGAINST = re.compile(
     r"against|fields differing|clash|veto|behind|namesakes|unshared|rivals|table .*namesakes"
     r"|(label|model) (.*(differ|conflict|in one|unlike|lookalike|inside|is all)|unmatched|extra"
+    r"|word replaced|word added|near word|changes|other name|.*is another"
     r"|spelling|stretch|numerals|generation|group|variant)"
 )
 _FOR = re.compile(
     r"odds|words|terms|for |lead|fields agreeing|identical|same name|partners shared"
-    r"|table (matched|identical|close|partners)"
+    r"|table (matched|undisputed|identical|close|partners)"
     r"|(label|model) (.*agrees|words|letters|rarity|length|within)"
 )
 

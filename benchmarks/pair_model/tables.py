@@ -97,7 +97,7 @@ class _Cutter:
     def __init__(self, table: LabelledTable, chance: Random) -> None:
         self._table, self._chance = table, chance
         read = Table(table.records, sources=table.sources)
-        self._names = [read.label.cells[row] if read.label else () for row in read.row_of]
+        self._names = [read.label.cells[row] if read.label else () for row in read.row_of.tolist()]
         # Without these the labels could not be told from the rows.
         optional = (c for c in read.columns if c.role == "detail" and c.topic != "variant")
         self._optional = {column.name for column in optional if column.kind != "point"}

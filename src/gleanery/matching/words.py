@@ -40,6 +40,10 @@ FORMALITIES = LEGAL_FORMS | words_in(_LISTS["honorifics"])
 SORTS = words_in(_LISTS["sorts"])
 PLACE_PARTS = words_in(_LISTS["place_parts"])
 PURPOSES = words_in(_LISTS["purposes"])
+OFFSHOOTS = words_in(_LISTS["offshoots"])
+PARENTS = words_in(_LISTS["parents"])
+SMALL_WORDS = words_in(_LISTS["small_words"])
+SHORT_FORMS = words_in(_LISTS["short_forms"])
 GROUPS = words_in(_LISTS["groups"])
 
 

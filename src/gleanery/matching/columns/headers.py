@@ -51,6 +51,11 @@ def other_words(header: str, *but: str) -> tuple[str, ...]:
     return tuple(term for term, hinted in header_terms(header) if hinted.isdisjoint(but))
 
 
+def is_unnamed(header: str) -> bool:
+    """Whether it says nothing, as "col2", "B" and "3" do."""
+    return all(len(word) == 1 for word in other_words(header, "unnamed"))
+
+
 @cache
 def _vocabulary() -> dict[str, frozenset[str]]:
     found: dict[str, set[str]] = defaultdict(set)

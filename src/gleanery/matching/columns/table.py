@@ -19,6 +19,7 @@ from gleanery.matching.columns.topics import (
     assign_topics,
     drop_row_ids,
     mark_event_dates,
+    mark_unexplained_variants,
 )
 from gleanery.matching.values.cells import drop_blank_words, drop_placeholders, texts_of
 from gleanery.matching.values.coordinates import join_coordinates
@@ -61,7 +62,7 @@ def _infer_columns(records: Records, sources: int) -> list[Column]:
     columns = [drop_placeholders(_infer_type(column)) for column in columns if column.values]
     columns = join_date_parts([column for column in columns if column.values])
     columns = mark_event_dates(choose_label(columns))
-    columns = assign_topics(drop_row_ids(columns, sources))
+    columns = assign_topics(drop_row_ids(mark_unexplained_variants(columns), sources))
     columns.sort(key=lambda column: (column.role == "detail", -_worth(column), column.name))
     kept = _without_copies(columns)[:_MAX_COLUMNS]
     return sorted(kept, key=lambda column: (column.role != "label", column.name))
@@ -159,6 +160,14 @@ class Table:
     @property
     def is_of_people(self) -> bool:
         return self.label is not None and self.label.kind == "person"
+
+    @property
+    def is_of_works(self) -> bool:
+        """Whether the names are titles, as of films or papers."""
+        if self.label is None or self.is_of_people or self.is_of_jobs:
+            return False
+        hinted = {hint for column in self.columns for hint in column.hints}
+        return "work" in hinted or ("title" in self.label.hints and not hinted & {"price", "brand"})
 
     @property
     def is_of_jobs(self) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from gleanery.matching.columns.column import Column, ColumnKind, Role, Topic
-from gleanery.matching.columns.headers import header_terms, other_words
+from gleanery.matching.columns.headers import header_terms, is_unnamed, other_words
 from gleanery.matching.columns.kinds import numbers_rows
 from gleanery.matching.values import keys
 from gleanery.matching.values.keys import UNKNOWN, Moment
@@ -28,6 +28,7 @@ _HOUSE_PART = re.compile(r"\d|\b\w\b")
 _FEW_DIGITS = re.compile(r"\d{4,5}")
 _REGION = re.compile(r"(?:[^\d,]{3,30}, )?[A-Z]{2}")
 _MONEY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
+_CENTS = re.compile(r"\d[.,]\d\d$")
 _SIZE = re.compile(r"(?i)[\d.,]+ ?(?:[kmgt][bo]|[mc]?l|(?:fl ?)?oz|pack|pk|pcs|ct|mg|mah)")
 
 _UUID = re.compile(r"(?i)\{?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\}?|[\da-f]{24,}")
@@ -40,6 +41,7 @@ _OF_THE_THING = frozenset(
 _ENOUGH_ROWS = 20
 
 _RESPELT = 1.15  # ways of writing for each name
+_REPEATED, _STOCKED = 1.3, 2.5  # rows for each name
 _RECENT = 2015
 _LATEST_USUAL_BIRTH = 1998
 
@@ -149,12 +151,51 @@ def sexes_in(column: Column) -> dict[str, str]:
     return found if known_share >= 0.9 and (is_titled or is_both) else {}
 
 
+def mark_unexplained_variants(columns: Sequence[Column]) -> list[Column]:
+    """Marks the codes and figures that tell rows of one name apart, under headers that say nothing.
+
+    In a list of goods or devices they are sizes and serial numbers. In a list of people or places,
+    or one whose names are written in many ways, they are more often each row's own id or balance.
+    """
+    label = next((column for column in columns if column.role == "label"), None)
+    if label is None or label.kind == "person":
+        return list(columns)
+    if len(label.tally) - _count_names(label.tally) > len(label.values) - len(label.tally):
+        return list(columns)  # a name is more often respelt than repeated
+    rows_of_a_name = len(label.values) / max(len(label.tally), 1)
+    if _has_contacts(columns) and rows_of_a_name < _STOCKED:
+        return list(columns)
+    found = []
+    for column in columns:
+        is_open = column.role == "detail" and not column.hints
+        is_id = column is columns[0] and rows_of_a_name < _REPEATED
+        if is_open and not is_id and _may_be_variant(assign_topic(column)):
+            column = replace(column, topic="variant")
+        found.append(column)
+    return found
+
+
+def _may_be_variant(column: Column) -> bool:
+    if column.topic != "other":
+        return False
+    if column.kind == "code":
+        is_counter = numbers_rows("", column.values, 1) and column.share(str.isdecimal) > 0.5
+        return not is_counter and column.share(_UUID.fullmatch) < 0.7
+    if column.kind != "number" or not is_unnamed(column.name):
+        return False
+    return column.share(_CENTS.search) < 0.6 and not numbers_rows("", column.values, 1)
+
+
 def drop_row_ids(columns: Sequence[Column], sources: int) -> list[Column]:
     """Drops row ids. An id that sometimes repeats is kept, and counts only where it agrees."""
     kept = []
     for column in columns:
         is_first = column is columns[0]
-        if column.role != "detail" or column.kind in ("point", "email"):
+        if (
+            column.role != "detail"
+            or column.kind in ("point", "email")
+            or column.topic == "variant"
+        ):
             kept.append(column)
         elif not _is_upkeep(column) and not _counts_rows(column, sources, is_first=is_first):
             repeats = len(column.values) - len(column.tally)
@@ -304,8 +345,11 @@ def _is_keyed_by_payment(columns: Sequence[Column]) -> bool:
 
 def _has_respelt_names(columns: Sequence[Column]) -> bool:
     written = {name for column in columns if column.role == "label" for name in column.tally}
-    distinct = {frozenset(words_of(name)) - FORMALITIES for name in written}
-    return len(written) > _RESPELT * len(distinct)
+    return len(written) > _RESPELT * _count_names(written)
+
+
+def _count_names(written: Iterable[str]) -> int:
+    return len({frozenset(words_of(name)) - FORMALITIES for name in written})
 
 
 def _is_of_people(columns: Sequence[Column]) -> bool:

@@ -21,10 +21,8 @@ class DateComparer:
 
     def __init__(self, table: Table, column: Column) -> None:
         self._column = column
-        is_of_works = table.label is not None and not table.is_of_people
-        is_of_works &= any("work" in other.hints for other in table.columns)
         is_release = "fixed" in column.hints or column.hints == {"year"}
-        self._dates_a_work = is_of_works and is_release
+        self._dates_a_work = table.is_of_works and is_release
         moments, which = read_moments(column), column.distinct[1]
         self._moments = np.array(moments, np.int64).reshape(-1, 5)[which]
         """For each row, the fields of its `Moment`."""

@@ -1,13 +1,10 @@
 """Compares the column that names a thing: the words that two names share, and those they do not."""
 
-import re
-from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spellchecker import SpellChecker
 
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
@@ -17,9 +14,15 @@ from gleanery.matching.compare.alignment import Aligner, Alignment, Side, are_in
 from gleanery.matching.compare.people import PeopleComparer
 from gleanery.matching.compare.signals import Signal, name_in_words
 from gleanery.matching.compare.variants import ROMAN, NameVariants, variant_signals
+from gleanery.matching.compare.word_changes import (
+    BRACKETED,
+    MAIN,
+    TRAILING,
+    WordChanges,
+    find_sections,
+)
 from gleanery.matching.words import (
     LEGAL_FORMS,
-    PLACE_PARTS,
     PURPOSES,
     SORTS,
     acronyms,
@@ -27,24 +30,14 @@ from gleanery.matching.words import (
     words_of,
 )
 
-_BREAK = re.compile(r"([(\[][^)\]]*[)\]]?|[,|:;@]|\s[-\u2013\u2014/]\s)")
-_MAIN, _BRACKETED, _TRAILING = range(3)
 _NOWHERE = 1000
-_SHORT_NAME = 3  # words; in a longer title one other word is more often a slip
-_NO_WORD, _NOT_ONE_WORD = -1, -2
-_ENDING = re.compile(r"(?<=...)(?:ies|y|e?s|e|[eo]rs?|res?)$")  # plurals, and adviser or advisor
-
-
-@cache
-def _dictionary() -> SpellChecker:
-    return SpellChecker("en")
 
 
 class UnmatchedWords:
     """Describes the words that only one of two names has: how rare they are, and where."""
 
     def __init__(self, table: Table, aligner: Aligner, *, personal: bool) -> None:
-        vocabulary, self._holders, self._personal = aligner.vocabulary, aligner.holders, personal
+        self._holders, self._personal = aligner.holders, personal
         self._spellings, self._lengths = aligner.spellings, aligner.spellings.lengths
         self._numeric = aligner.spellings.numeric | aligner.which(lambda word: word in ROMAN)
         self._rarity = (aligner.weights / table.surprise).astype(np.float32)
@@ -53,20 +46,7 @@ class UnmatchedWords:
         self._sort = aligner.which(lambda word: word in SORTS)
         self._legal = aligner.which(lambda word: word in LEGAL_FORMS)
         self._purpose = aligner.which(lambda word: word in PURPOSES)
-        self._place_part = aligner.which(lambda word: word in PLACE_PARTS)
-        self._stems = arrays.factorize(_ENDING.sub("", word) for word in vocabulary)[1]
-        # A word in the dictionary is seldom a slip for another.
-        real = set() if personal else _dictionary().known(vocabulary)
-        # In a job's title a short word or a note in brackets names the job: "Nurse (ICU)".
-        self._is_of_jobs = table.is_of_jobs
-        self._is_real = aligner.which(lambda word: self._is_of_jobs or word in real)
-        self._is_real &= ~self._numeric & (self._lengths >= 3 - self._is_of_jobs)
-        counts, starts = aligner.word_lists.counts, aligner.word_lists.starts
-        self._sections = np.zeros(counts.sum(), np.int8)
-        for text, start, count in zip(aligner.texts, starts, counts, strict=True):
-            if not personal and _BREAK.search(text):
-                sections = _sections(text)[:count]
-                self._sections[start : start + len(sections)] = sections
+        self._sections = find_sections([] if personal else aligner.texts, aligner)
 
     def compare(self, alignment: Alignment, noun: str) -> tuple[list[Signal], Floats]:
         """The signals, and 1 for the pairs in which just one name has an unmatched number."""
@@ -85,7 +65,6 @@ class UnmatchedWords:
         if self._personal:
             return signals, in_one["number"]
         is_one_word = (least["count"] == 0) & np.isclose(most["count"], _flatten(np.ones(1)))
-        other_word, place_part = self._describe_odd_words(alignment)
         extra = f"a word that only one {noun} has"
         signals += [
             Signal("label word inside", most["inside"], -1.0, extra),
@@ -102,38 +81,8 @@ class UnmatchedWords:
             Signal("label sort differs", least["sort"], -0.05),
             Signal("label legal form differs", least["legal form"], -0.05),
             Signal("label for the other", in_one["purpose"], -2.0, "one is an accessory"),
-            Signal("label other word", other_word, -1.0, f"another word in {noun}", doubts=True),
-            Signal("label place part", place_part, -1.0, extra, doubts=True),
         ]
         return signals, in_one["number"]
-
-    def _describe_odd_words(self, alignment: Alignment) -> tuple[Floats, Floats]:
-        """Whether short names differ only in two real words (nitrite and nitrate), and whether one
-        is the other with a word such as North or Beach.
-        """
-        x, y = self._find_odd_word(alignment.left), self._find_odd_word(alignment.right)
-        other_word, place_part = np.zeros((2, len(x)), np.float32)
-        at = np.flatnonzero((x >= 0) & (y >= 0))
-        p, q = x[at], y[at]
-        is_cut_short = np.abs(self._lengths[p] - self._lengths[q]) >= 3
-        is_cut_short &= self._spellings.likeness(p, q) > 0
-        is_real = self._is_real[p] & self._is_real[q]
-        other_word[at] = is_real & (self._stems[p] != self._stems[q]) & ~is_cut_short
-        for own, other in ((x, y), (y, x)):
-            at = np.flatnonzero((own >= 0) & (other == _NO_WORD))
-            place_part[at] = self._place_part[own[at]]
-        return other_word, place_part
-
-    def _find_odd_word(self, side: Side) -> Ints:
-        """For each short name, its one word that the other lacks or spells differently."""
-        size, telling = len(side.counts), self._telling[side.word]
-        odd = telling & (side.match < 1)
-        is_main = (self._sections[side.at] == _MAIN) | self._is_of_jobs
-        count = np.bincount(side.pair, odd, size)
-        words = np.where(count == 0, _NO_WORD, _NOT_ONE_WORD)
-        words[side.pair[odd & is_main]] = side.word[odd & is_main]
-        is_short = np.bincount(side.pair, telling, size) <= _SHORT_NAME
-        return np.where(is_short & (count <= 1) & (side.counts > 0), words, _NOT_ONE_WORD)
 
     def _describe_side(self, side: Side) -> dict[str, Floats]:
         """Facts from 0 to 1 on one name's unmatched words. A word in no other name has rarity 1."""
@@ -158,7 +107,7 @@ class UnmatchedWords:
         def any_of(pairs: Ints) -> Floats:
             return arrays.flags_at(pairs, size).astype(np.float32)
 
-        main = section == _MAIN
+        main = section == MAIN
         placed = main & (last[pair] >= 0)
         purpose = first_place(self._purpose[side.word] & (places > 0))
         return {
@@ -167,8 +116,8 @@ class UnmatchedWords:
             "inside": rarest(placed & (place > first[pair]) & (place < last[pair])),
             "before": rarest(placed & (place < first[pair])),
             "after": rarest(placed & (place > last[pair])),
-            "bracketed": rarest(section == _BRACKETED),
-            "trailing": rarest(section == _TRAILING),  # after a comma, colon or dash
+            "bracketed": rarest(section == BRACKETED),
+            "trailing": rarest(section == TRAILING),  # after a comma, colon or dash
             "main": rarest(main),
             "first": any_of(pair[place == first_place(telling)[pair]]),
             "lookalike": any_of(self._lookalikes(side)),
@@ -192,20 +141,6 @@ def _flatten(counts: NDArray[Any]) -> Floats:
     return np.asarray(np.log1p(counts.clip(max=8)) / np.log(9), np.float32)
 
 
-def _sections(text: str) -> list[int]:
-    """For each word, whether it is in the main part, in brackets or after a break."""
-    result: list[int] = []
-    section = _MAIN
-    for place, part in enumerate(_BREAK.split(text)):
-        if place % 2 == 0:
-            result += [section] * len(words_of(part))
-        elif part[0] in "([":
-            result += [_BRACKETED] * len(words_of(part))
-        elif result:
-            section = _TRAILING
-    return result
-
-
 class NameComparison(NamedTuple):
     signals: list[Signal]
     likeness: Floats
@@ -220,6 +155,7 @@ class NameComparer:
         self._aligner = aligner = Aligner(table, column)
         self._orders = arrays.factorize(map(tuple, aligner.words))[1][aligner.cell_of]
         self._unmatched_words = UnmatchedWords(table, aligner, personal=self._personal)
+        self._word_changes = WordChanges(table, aligner, personal=self._personal)
         self._people = PeopleComparer(table, column, aligner)
         self._variants = None if self._personal else NameVariants(column, aligner)
         self._elsewhere = self._other_words(column)
@@ -300,10 +236,13 @@ class NameComparer:
             Signal("label numerals", overlap.numerals, -3.0, f"different numbers in {noun}"),
             Signal("label repeats", repeats * overlap.likeness, -0.4),
             *of_unmatched,
+            *self._word_changes.compare(alignment, noun),
             *of_people,
         ]
         if traits:
-            signals += variant_signals(traits, lone_number + overlap.numerals > 0, same)
+            signals += variant_signals(
+                traits, lone_number + overlap.numerals > 0, same, of_works=table.is_of_works
+            )
         wordings = {
             "": ~both,
             "same {}": same,

@@ -37,6 +37,8 @@ class Signal:
     """It keeps the pair apart until an answer says otherwise, however much else agrees."""
     doubts: bool = False
     """As `separates`, unless the rows share a place, a contact, a code or a model number."""
+    is_fixed: bool = False
+    """Answers leave its weight alone, since it only sums up what other signals show."""
     column: int | None = None
     """The index in the table of the column that it is about, unless that is the name."""
 
@@ -73,14 +75,14 @@ def distinguishing_signals(table: Table, column: Column, signals: list[Signal]) 
     if column.topic == "variant":
         if column.kind == "year":  # the next vintage is no slip
             differs = differs | (by_key["is near"] > 0)
-        # Each shop may have its own codes.
-        return [
-            Signal("is another variant", differs, -5.0, reason, separates=column.kind != "code")
-        ]
+        is_article = column.kind == "code" and bool(column.hints)  # each shop may have its own
+        return [Signal("is another variant", differs, -5.0, reason, separates=not is_article)]
     if _is_official_number(column):
         if not table.is_of_people:  # the devices of one batch have nearly the same number
             differs = differs | (by_key["is near"] > 0)
         return [Signal("is another's", differs, -8.0, reason, force="clash", separates=True)]
+    if column.role == "identity" and "venue" in column.hints:
+        return [Signal("is another venue", unrelated, -0.05, reason, separates=True)]
     if table.is_of_people:  # people move, and change their employer
         return []
     if column.topic == "maker":

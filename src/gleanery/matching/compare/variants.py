@@ -13,7 +13,15 @@ from gleanery.matching.arrays import Flags, Ints, ItemLists, flags_at
 from gleanery.matching.columns.column import Column
 from gleanery.matching.compare.alignment import Aligner, Alignment
 from gleanery.matching.compare.signals import Signal
-from gleanery.matching.words import NUMERALS, first_synonyms, plain, salience, word_lists, words_of
+from gleanery.matching.words import (
+    LEGAL_FORMS,
+    NUMERALS,
+    first_synonyms,
+    plain,
+    salience,
+    word_lists,
+    words_of,
+)
 
 Trait = tuple[str, str, float | str]
 """A kind, such as size; a scale, such as mass; and a value. A float is an amount's logarithm."""
@@ -57,6 +65,7 @@ _OFTEN_UNSAID = {
     ("version", "hardcover"),
     ("version", "paperback"),
 }
+_LEGAL_FORM, _SOME_FIRMS = ("tier", "", "se"), 0.1  # among firms, SE is no special edition
 _ROUNDING = 0.011  # 55 inches are sold as 139 cm and as 140 cm
 
 _FOR = words_in(_LISTS["meant_for"])
@@ -66,6 +75,7 @@ def _read_words() -> dict[str, list[Trait]]:
     lists = [
         ("tier", "", _LISTS["tiers"]),
         ("version", "", _LISTS["versions"]),
+        ("notice", "", _LISTS["notices"]),
         ("accessory", "", _LISTS["accessories"]),
         ("colour", "", _LISTS["colours"]),
         ("size", "clothing", _LISTS["clothing_sizes"]),
@@ -222,6 +232,7 @@ _KINDS = {
     "year": _Kind(-2.0, "different year"),
     "tier": _Kind(-4.0, "different tier", -3.0, "different tier"),
     "version": _Kind(-3.0, "different version", -2.0, "different version"),
+    "notice": _Kind(-3.0, "one is a notice on the other", -3.0, "one is a notice on the other"),
     "accessory": _Kind(-1.0, "different accessory", -0.5, "one is an accessory"),
     "opposite": _Kind(-4.0, "opposite words", -0.3),
 }
@@ -239,6 +250,8 @@ class VariantComparer:
     def __init__(self, column: Column) -> None:
         cells, self._cell_of = column.distinct
         lists = [read_traits(text[:_MAX_TEXT])[:_MAX_TRAITS] for text in column.texts]
+        if column.share(lambda value: not LEGAL_FORMS.isdisjoint(words_of(value))) >= _SOME_FIRMS:
+            lists = [[trait for trait in found if trait != _LEGAL_FORM] for found in lists]
         traits = [trait for found in lists for trait in found]
         self._lists = ItemLists(lists)
         self._filled = np.array([bool(cell) for cell in cells], bool)
@@ -326,7 +339,9 @@ def _bit_of_other(word: str) -> int:
     return _BITS["other"] if salience(word) == 1 else 0
 
 
-def variant_signals(traits: NameTraits, unmatched_number: Flags, same_words: Flags) -> list[Signal]:
+def variant_signals(
+    traits: NameTraits, unmatched_number: Flags, same_words: Flags, *, of_works: bool
+) -> list[Signal]:
     """A signal that ends in "is all" says that the names differ in that and nothing else."""
     contrasts, left, right = traits
     either = left | right
@@ -345,11 +360,14 @@ def variant_signals(traits: NameTraits, unmatched_number: Flags, same_words: Fla
         ]
         if name != "year":
             # A shop may leave out a colour or "cartridge", but hardly "Pro" or "case for".
-            is_stated = name in ("tier", "version")
+            is_stated = name in ("tier", "version", "notice")
             tells = either & _BITS["for"] != 0 if name == "accessory" else is_stated
             is_all = only_traits & (found.differs | in_one & tells)
             reason = kind.in_one_reason if name in ("tier", "accessory") else kind.differs_reason
             signals.append(Signal(f"label {name} is all", is_all, -3.5, reason, separates=True))
+        if name == "notice" or (name == "edition" and of_works):  # whatever else the titles say
+            is_other = found.differs | in_one & (name == "notice")
+            signals.append(Signal(f"label {name} is another", is_other, -0.5, doubts=True))
         if name in ("size", "colour", "edition", "year"):
             signals.append(Signal(f"label {name} agrees", found.agrees, 0.05))
     return signals

@@ -21,7 +21,7 @@ _SEPARATED = -3.0
 _FIRM = 0.8
 
 # How far a table may be expected to differ from the pair model, in log-odds for a unit of each.
-_GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0)
+_GENERAL_SPREADS = (0.5, 0.1, 0.5, 1.0, 0.8)
 _AGAINST_SPREAD, _FOR_SPREAD = 1.1, 0.25  # tables differ most in what parts two rows
 
 _DOUBT = 0.7  # log-odds are scaled by this, since a model is least right where it is surest
@@ -197,6 +197,7 @@ def correct_odds(scores: Scores, places: Ints, same: Flags) -> Odds:
     odds, evidence = scores.odds, scores.evidence
     other_source = scores.table.sources[evidence.a] != scores.table.sources[evidence.b]
     terms = [np.ones(len(odds)), odds.clip(-6, 6), evidence.cosines - 0.5, other_source]
+    terms.append(scores.held_back)  # answers may show that a word more means nothing in this table
     general = np.column_stack(terms)
     values = np.hstack([general[places], evidence.values[places].toarray()])
     spreads = np.append(_GENERAL_SPREADS, _signal_spreads(scores))
@@ -213,6 +214,7 @@ def _signal_spreads(scores: Scores) -> Doubles:
     values = scores.evidence.values
     reach = np.ravel(abs(values[:: values.shape[0] // 50_000 + 1]).max(axis=0).toarray())
     spreads = np.where(scores.comparison.weights < 0, _AGAINST_SPREAD, _FOR_SPREAD)
+    spreads[[signal.is_fixed for signal in scores.comparison.signals]] = 0
     return np.asarray(spreads / reach.clip(1))
 
 

@@ -19,12 +19,15 @@ from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.model_numbers import squeeze
 from gleanery.matching.scoring.estimate import Model, Odds
+from gleanery.matching.scoring.objections import Objections
 from gleanery.matching.words import plain, words_of
 
 _SLIGHT = -0.2  # a signal of less weight is a shade of meaning, not a difference
 
 _SAMPLE = 50_000
 _PRIOR_ROWS = 10  # so that a few rows prove little
+_MOST, _FEWEST_REPEATED = 0.45, 40
+_DISPUTED_RATES = (0.05, 0.45)
 
 _MAX_TEXT = 300
 _WITH_DIGIT = re.compile(r"(?<!\S)[^\s\d]*\d\S*")
@@ -83,6 +86,11 @@ class TableFacts(NamedTuple):
     """For each column but the name, how often it agrees in pairs that the rest call a match."""
     variant_scores: list[float]
     """Above 0 where it then agrees less than by chance, as a size does among a model's sizes."""
+    is_loose: bool
+    """Whether it is seen to list most things more than once."""
+    disputed_rate: float
+    """How likely at most a pair is one thing when there is an objection to it. Such duplicates
+    come with undisputed ones, so look-alikes in a table that has none are hardly doubtful."""
 
 
 def to_opposition(costs: Floats) -> Floats:
@@ -90,7 +98,9 @@ def to_opposition(costs: Floats) -> Floats:
     return np.asarray(1 - np.exp(-costs / 3))
 
 
-def find_table_facts(comparison: TableComparer, evidence: Evidence, odds: Odds) -> TableFacts:
+def find_table_facts(
+    comparison: TableComparer, evidence: Evidence, odds: Odds, objections: Objections
+) -> TableFacts:
     table = comparison.table
     sample = evidence.only(np.arange(0, len(odds), len(odds) // _SAMPLE + 1))
     columns = weigh_columns(comparison, sample, comparison.weights)
@@ -102,7 +112,25 @@ def find_table_facts(comparison: TableComparer, evidence: Evidence, odds: Odds) 
     by_chance = total * np.array([_chance_of_agreeing(column) for column in columns.columns])
     variant_scores = np.log((by_chance + 3) / ((sure * (columns.differs < 0.1)).sum(axis=1) + 3))
     shares = _find_shares(comparison, evidence, odds)
-    return TableFacts(shares, agreement_rates.tolist(), variant_scores.tolist())
+    is_disputed = objections.parted | objections.doubted | objections.reworded
+    undisputed = _count_rows(table, evidence, (odds > 1) & ~is_disputed, copies=True)
+    disputed = _count_rows(table, evidence, (odds > -2) & is_disputed, copies=False)
+    shares["matched undisputed"] = (undisputed + 1) / (table.size + _PRIOR_ROWS)
+    shares["undisputed share"] = (undisputed + 2) / (undisputed + disputed + 4)
+    return TableFacts(
+        shares,
+        agreement_rates.tolist(),
+        variant_scores.tolist(),
+        is_loose=undisputed >= _MOST * table.size + _FEWEST_REPEATED,
+        disputed_rate=float(np.clip((undisputed / 2 + 1) / max(disputed, 1), *_DISPUTED_RATES)),
+    )
+
+
+def _count_rows(table: Table, evidence: Evidence, pairs: Flags, *, copies: bool) -> int:
+    """The rows in these pairs; with `copies`, also those that stand for several records."""
+    has_one = (np.bincount(table.row_of, minlength=table.size) > 1) & copies
+    has_one[evidence.a[pairs]] = has_one[evidence.b[pairs]] = True
+    return int(has_one.sum())
 
 
 def _chance_of_agreeing(column: Column) -> float:
@@ -121,9 +149,7 @@ def _find_shares(comparison: TableComparer, evidence: Evidence, odds: Odds) -> d
     reworded = ~same_name & (comparison.values(evidence, "label conflict") < 0.1)
 
     def of_rows(pairs: Flags) -> float:
-        has_one = np.bincount(table.row_of, minlength=table.size) > 1
-        has_one[a[pairs]] = has_one[b[pairs]] = True
-        return float((has_one.sum() + 1) / (table.size + _PRIOR_ROWS))
+        return (_count_rows(table, evidence, pairs, copies=True) + 1) / (table.size + _PRIOR_ROWS)
 
     def opposed_among(pairs: Flags) -> float:
         return float((opposed[pairs].sum() + 1) / (pairs.sum() + 5))
@@ -207,7 +233,8 @@ class PairFeatures:
         starting, alone = comparison.starting_odds(evidence), model.odds(table, evidence)
         self.estimate = settled = model.odds_among_rivals(table, evidence)
         self.rivals_cost = alone - settled
-        self.facts = facts or find_table_facts(comparison, evidence, settled)
+        self.objections = Objections(comparison, evidence)
+        self.facts = facts or find_table_facts(comparison, evidence, settled, self.objections)
         hopeful = np.maximum(starting, settled) > _HOPELESS
         self._places = np.flatnonzero(hopeful)
         named, against = comparison.name_odds(evidence), comparison.cost_of_fields(evidence)

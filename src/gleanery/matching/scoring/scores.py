@@ -2,15 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from gleanery.matching import arrays
 from gleanery.matching.arrays import Flags, Floats, Ints
-from gleanery.matching.columns.column import Column
 from gleanery.matching.columns.table import Table
 from gleanery.matching.compare.evidence import Evidence, TableComparer
 from gleanery.matching.compare.signals import Signal
@@ -21,10 +21,10 @@ from gleanery.matching.scoring.trees import Trees
 REFIT_GROWTH = 2
 """Old weights stand until the records are this many times those that they were fitted on."""
 
-_STATE_VERSION = 2  # raise it when scores change so much that stored ones should not stand
+_STATE_VERSION = 3  # raise it when scores change so much that stored ones should not stand
 _UNDESCRIBED = -12.0
 _FAIRLY_SURE = 1.75
-_PARTED = -1.5  # apart, and yet among the doubtful pairs
+_UNLIKELIER = 0.5  # another word or variant is seldomer a duplicate than a word left out
 _FULL_COPY = 6.0
 
 _WORTH_SAYING = 0.25
@@ -69,8 +69,17 @@ class Scores:
             self._fitted_on = table.size
         self._index()
 
-    @cached_property
+    @property
     def odds(self) -> Odds:
+        return self._judged[0]
+
+    @property
+    def held_back(self) -> Odds:
+        """What each pair has lost because its names differ by a word."""
+        return self._judged[1]
+
+    @cached_property
+    def _judged(self) -> tuple[Odds, Odds]:
         features = self.features()
         if self.table.label is None:  # the trees have seen no table without names
             return self._apply_rules(0.6 * (features.estimate - 1), features)
@@ -114,7 +123,7 @@ class Scores:
         if missing.any():
             more = self.comparison.compare(*arrays.distinct_pairs(a[missing], b[missing])[:2])
             self.evidence = Evidence.joined([self.evidence, more])
-            for stale in ("odds", "rivalled"):
+            for stale in ("_judged", "rivalled"):
                 vars(self).pop(stale, None)
             self._index()
 
@@ -131,55 +140,30 @@ class Scores:
         self._order = np.argsort(codes)
         self._codes = codes[self._order]
 
-    def _apply_rules(self, odds: Odds, features: PairFeatures) -> Odds:
-        """Applies the few hard rules, which hold whatever the trees say."""
+    def _apply_rules(self, odds: Odds, features: PairFeatures) -> tuple[Odds, Odds]:
+        """The odds under the rules that hold whatever the trees say, and `held_back`."""
         evidence, estimate = self.evidence, features.estimate
         is_copy = self.table.are_copies(evidence.a, evidence.b)
         # The more that two copies say, the surer it is that they are one thing.
         floor = np.minimum(estimate, (estimate - 4).clip(COPY, _FULL_COPY))
         odds = np.where(is_copy, np.maximum(odds, floor), odds)
-        signals = self.comparison.signals
-        parted = evidence.total([signal.separates for signal in signals]) > 0
-        doubted = evidence.total([signal.doubts for signal in signals]) > 0
-        identified = evidence.total([self._identifies(signal) for signal in signals]) > 0.3
-        parted |= self._are_other_measurements()
+        objections, facts = features.objections, features.facts
+        # Two lists that each name a thing once are expected to name it in their own words.
+        is_linked = self.table.sources[evidence.a] != self.table.sources[evidence.b]
+        is_linked &= bool(self.model.one_to_one.handicaps)
+        other_names = objections.other_names(is_linked | facts.is_loose)
+        doubt = facts.disputed_rate * (1 + expit(odds)) / 2  # so that their order is kept
+        doubt[objections.parted | (other_names & objections.replaced)] *= _UNLIKELIER
         ceilings: list[tuple[Flags, Odds | float]] = [
             (features.rivals_cost > 0.5, estimate + 1),
             (evidence.clashes, estimate),
-            (parted | (doubted & ~identified), _PARTED),
+            (objections.parted | objections.doubted, logit(doubt)),
             (evidence.vetoes, VETOED),
         ]
         for applies, ceiling in ceilings:
             odds = np.where(applies, np.minimum(odds, ceiling), odds)
-        return odds
-
-    def _are_other_measurements(self) -> Flags:
-        """The pairs whose figures mostly differ, as those of two samples from one site do.
-
-        Prices, ratings and other figures that change with time are left out. A shared contact or
-        code overrules the figures.
-        """
-        columns, signals = self.table.columns, self.comparison.signals
-
-        def count(chosen: Iterable[Column], *outcomes: str) -> Floats:
-            keys = {f"{column.name} {outcome}" for column in chosen for outcome in outcomes}
-            is_chosen = np.array([signal.key in keys for signal in signals])
-            return np.asarray((self.evidence.values[:, is_chosen] > 0).sum(axis=1)).ravel()
-
-        figures = [c for c in columns if (c.kind, c.topic) == ("number", "other")]
-        keys = [c for c in columns if c.topic == "contact" or c.kind == "code"]
-        differing, agreeing = count(figures, "differs"), count(figures, "agrees", "rounds")
-        return np.asarray((differing >= 2) & (differing >= agreeing) & (count(keys, "agrees") == 0))
-
-    def _identifies(self, signal: Signal) -> bool:
-        """Whether it is an agreement that identifies a thing: a shared phone, but not a town."""
-        if signal.column is None:
-            return signal.key == "model agrees"
-        column = self.table.columns[signal.column]
-        is_key = column.topic in ("place", "contact") or column.role in ("life", "occasion")
-        is_employer = column.topic == "maker" and self.table.is_of_people
-        agreements = (f"{column.name} {what}" for what in ("agrees", "slips", "has one mailbox"))
-        return (is_key or is_employer or column.kind == "code") and signal.key in agreements
+        held_back = other_names * (odds - logit(doubt)).clip(0)
+        return odds - held_back, held_back
 
 
 def explain(scores: Scores, a: int, b: int) -> list[str]:
