@@ -77,6 +77,8 @@ class Draft:
         return self.text("endDate")[:10] > self.day and "T" not in self.start
 
     def text(self, path: str) -> str:
+        if "." not in path and isinstance(value := self.props.get(path) or "", str):
+            return value  # by far the commonest case
         return first_text(self.props, path)
 
 
@@ -100,8 +102,10 @@ def first_text(props: Props, path: str) -> str:
 def as_text(value: Any) -> str:
     if not isinstance(value, dict):
         return value if isinstance(value, str) else ""
-    street, code, town, region, country = (first_text(value, key) for key in _ADDRESS)
     name = first_text(value, "name")
+    if name and value.keys().isdisjoint(_ADDRESS):
+        return name
+    street, code, town, region, country = (first_text(value, key) for key in _ADDRESS)
     is_address = "PostalAddress" in as_list(value.get("@type"))
     if (street or town) and (is_address or not name):
         area = [town, f"{region} {code}"] if region else [f"{code} {town}"]

@@ -13,6 +13,12 @@ from gleanery.html.structured_data import MicrodataReader, read_json_ld
 from gleanery.html.tree import Element
 
 _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
+_SIGNS = {
+    "microdata": (b"itemscope", b"itemtype"),
+    "rdfa": (b"typeof=",),
+    "microformats": (b"vevent", b"h-event", b"vcard", b"h-card", b"adr", b"hproduct", b"h-product"),
+}
+"""A page that has none of these texts marks nothing in that syntax."""
 _MAX_DEPTH = 12
 _MAX_TEXT = 5_000
 _MAX_VALUES = 100_000
@@ -44,6 +50,8 @@ class PageMarkup:
         self._collect(self._normalize(blocks, ()), "json-ld", "")
         marked = [element for element in page.tree.elements if element.attributes]
         for syntax in ("microdata", "rdfa", "microformats"):
+            if not any(map(page.document.mentions, _SIGNS[syntax])):
+                continue
             reader = MicrodataReader(page.document, syntax, self._read_content)
             method = "microdata" if syntax == "rdfa" else syntax
             # An event that stands alone keeps its place in the text.

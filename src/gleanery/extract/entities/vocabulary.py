@@ -30,6 +30,7 @@ _STREET = re.compile(
     r"[^\d\n]{3,40}\d",
     re.I,
 )
+_DIGIT = re.compile(r"\d")
 _NAME_WORD = re.compile(r"(?:[^\W\d_]\.){1,3}|[^\W\d_]+(?:[-'’][^\W\d_]+)*,?|Jr\.|Sr\.")
 _NO_NAME = re.compile(
     r"(?:\w{3,}(?:tions?|ments?|ness|isms?|ities|ity|ures?|ings|ified|ized|ated|ungen|ung|heit|keit|scapes?)"
@@ -44,6 +45,7 @@ def normalize(text: str) -> str:
     return " ".join(fold_words(text))
 
 
+@lru_cache(maxsize=16384)
 def name_key(text: str) -> str:
     """Equal for names that differ only in case, accents, punctuation or a leading "The"."""
     return normalize(text).removeprefix("the ").replace(" ", "") or text
@@ -56,7 +58,11 @@ def word_set(name: str) -> frozenset[str]:
 def word_pattern(name: str) -> re.Pattern[str]:
     """A pattern that matches any entry of the list as whole words, in a normalized text."""
     patterns = load_toml(__package__, "words.toml")["patterns"][name].split()
-    return re.compile(rf"\b(?:{'|'.join(patterns).replace('_', ' ')})\b")
+    # The endings of compounds share one `\w*`, so that a word is gone through once for them all.
+    endings = [pattern.removeprefix(r"\w*") for pattern in patterns if pattern.startswith(r"\w*")]
+    options = [pattern for pattern in patterns if not pattern.startswith(r"\w*")]
+    options += [rf"\w*(?:{'|'.join(endings)})"] if endings else []
+    return re.compile(rf"\b(?=\w)(?:{'|'.join(options).replace('_', ' ')})\b")
 
 
 def class_words(element: Element) -> tuple[str, ...]:
@@ -89,6 +95,7 @@ _ARTICLES = word_set("articles")
 _PLACEHOLDERS = ("organization", "person", "admin", "various artists")
 
 
+@lru_cache(maxsize=16384)
 def is_generic(text: str) -> bool:
     """Whether it is a label, a button or a section's heading, which any page might have."""
     return all(word in _GENERIC_WORDS or word.isdigit() for word in normalize(text).split())
@@ -114,8 +121,9 @@ def _has_generic_word(key: str) -> bool:
     return any(len(word) > 3 or word == "the" for word in generic)
 
 
+@lru_cache(maxsize=4096)
 def is_address(text: str) -> bool:
-    return len(text) < 200 and any(map(str.isdigit, text)) and bool(_STREET.search(text))
+    return len(text) < 200 and bool(_DIGIT.search(text) and _STREET.search(text))
 
 
 def is_genre(text: str) -> bool:

@@ -1,12 +1,15 @@
 """Tells ordinary words from names, by pyspellchecker's word frequencies."""
 
-import gzip
+from bisect import bisect_right
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from math import log10
 from pathlib import Path
 
+from isal import igzip
+
 _LANGUAGES = ("en", "fr", "es", "it", "nl", "pt")
+_BLOCK = 8_192
 _RARE, _COMMON = 200, 4_000
 """Surnames are mostly counted less often than the first, and hardly ever more than the second."""
 _LISTED = 0.65
@@ -29,21 +32,23 @@ def count_word(word: str, language: str) -> int:
     The file has a sorted `"word": count` on each line. Searching it in place takes a tenth of the
     time that `SpellChecker` needs to load it.
     """
-    entries, wanted = _load(language), word.encode(errors="replace")
-    low, high = entries.index(b'"'), entries.rindex(b"\n")
-    while low < high:
-        start = entries.rindex(b"\n", 0, (low + high) // 2) + 1
-        end = entries.index(b"\n", start)
-        _, entry, count = entries[start:end].split(b'"')
-        if entry == wanted:
-            return int(count.strip(b":, "))
-        low, high = (end + 1, high) if entry < wanted else (low, start - 1)
-    return 0
+    entries, starts, first_words = _load(language)
+    wanted = word.encode(errors="replace")
+    block = max(0, bisect_right(first_words, wanted) - 1)
+    at = entries.find(b'\n"%b": ' % wanted, starts[block], starts[block] + 2 * _BLOCK)
+    return (
+        int(entries[at + len(wanted) + 5 : entries.index(b"\n", at + 1)].rstrip(b","))
+        if at >= 0
+        else 0
+    )
 
 
 @cache
-def _load(language: str) -> bytes:
+def _load(language: str) -> tuple[bytes, list[int], list[bytes]]:
+    """The file, where each of its blocks starts, and the first word of each."""
     package = find_spec("spellchecker")
     assert package and package.origin, "pyspellchecker is a dependency"
     path = Path(package.origin).with_name("resources") / f"{language}.json.gz"
-    return gzip.decompress(path.read_bytes())
+    entries = igzip.decompress(path.read_bytes())
+    starts = [entries.index(b'\n"', at) for at in range(0, len(entries) - _BLOCK // 2, _BLOCK)]
+    return entries, starts, [entries[at + 2 : entries.index(b'"', at + 2)] for at in starts]

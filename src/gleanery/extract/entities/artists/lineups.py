@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 from gleanery.extract.entities.artists.billing import WITH, Billed, is_role, split_billing
 from gleanery.extract.entities.artists.names import name_features, personal, phrases
@@ -32,8 +34,10 @@ _SLOT = re.compile(
 _ASIDE = re.compile(r" (?://|[–—|-]|\.{3,}|as|als) |: ")
 _NO_BILLING = re.compile(r"://|www\.|\w@\w|[€$£©%]|\d{5}|\d[:./]\d")
 _AND_MORE = re.compile(r"\W*(?:and |und |et |y )?(?:many more|more t|viele weitere|weitere)", re.I)
+_ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
 _BRACKETED = re.compile(r"\([^()]*\)")
 _MAX_LINE, _MAX_LIST, _MAX_LABEL = 100, 3_000, 45
+_MAX_DISTANCE = 2_500
 _MAX_LINES = 12_000
 
 
@@ -63,7 +67,7 @@ class Lineups:
         self._titles = {self._page.lines.all[number].start for number in numbers}
         self._is_cultural = max(setting.subjects.music, setting.subjects.art) >= 0.25
         self._is_about_art = setting.subjects.art > setting.subjects.music
-        self._host = self._page.document.url.split("/")[2:3]
+        self._host = urlsplit(self._page.document.url).netloc
         for line in self._page.lines.all[:_MAX_LINES]:
             self._read(line)
         self._end_run()
@@ -132,8 +136,8 @@ class Lineups:
     def _read_names(self, line: TextLine, show: Show | None) -> bool:
         """Whether the line may be a part of a line-up."""
         label = self._section.label if self._section else None
-        is_wanted = show or label or self._is_cultural or self._setting.is_roster
-        if not (is_wanted or self._is_linked(line)) or len(line.text) > _MAX_LIST:
+        is_wanted = label or self._setting.is_roster or self._may_bill(line, show)
+        if len(line.text) > _MAX_LIST or not (is_wanted or self._is_linked(line)):
             return False
         text = _SLOT.sub("", line.text) if len(line.text) < _MAX_LINE else line.text
         features: dict[str, float] = {"time_slot": text != line.text}
@@ -149,6 +153,15 @@ class Lineups:
             features["after_by" if cue["by"] else "after_with"] = True
             text = text[cue.end() :]
         return self._add(line, text, features, label)
+
+    def _may_bill(self, line: TextLine, show: Show | None) -> bool:
+        """Whether names with no label may be a line-up here: near a title or a date, or in a list."""
+        if self._run or line.text.count(",") > 2 or _SLOT.match(line.text):
+            return bool(show or self._is_cultural)
+        if show and show.title_line is not None:
+            return abs(line.start - self._page.lines.all[show.title_line].start) < _MAX_DISTANCE
+        is_dated = bool(self._page.mentions_in(line.start - _MAX_LINE, line.start))
+        return bool(show) or (self._is_cultural and (is_dated or not self._setting.shows))
 
     def _add(
         self,
@@ -201,8 +214,9 @@ class Lineups:
         }
         features |= {"line": True, "outside_events": not show, "artist_link": self._is_linked(line)}
         target = holder.link or page.lines.holder_at(line.start).link
-        is_inner = (
-            target and (page.link_of(target) or page.document.url).split("/")[2:3] == self._host
+        is_inner = target and target.get("href").partition("//")[2].partition("/")[0] in (
+            "",
+            self._host,
         )
         features["inner_link"] = bool(is_inner) and not self._setting.is_roster
         features["sentence"] = (
@@ -225,12 +239,10 @@ class Lineups:
     def _is_linked(self, line: TextLine) -> bool:
         """Whether it links to a page within a section of artists."""
         link = self._page.lines.holder_at(line.start).link
-        path = link.get("href")[-200:].partition("//")[2].partition("/")[2] if link else ""
-        path = path or (link.get("href")[-200:] if link and "//" not in link.get("href") else "")
-        if self._setting.is_profile:  # its links lead to works, and to other artists
+        if link is None or self._setting.is_profile:  # a profile links to works and other artists
             return False
-        section = re.split(r"[/=](?=[^/=]*$)", path.rstrip("/"))
-        return len(section) > 1 and bool(ROSTER.search(normalize(section[0])))
+        path = _ORIGIN.sub("", link.get("href")[:300]).rstrip("/").replace("=", "/")
+        return _is_roster_path(path.rpartition("/")[0])
 
     def _end_run(self) -> None:
         if len(self._run) > 1:
@@ -269,6 +281,12 @@ class Lineups:
         return total
 
 
+@lru_cache(maxsize=1024)
+def _is_roster_path(path: str) -> bool:
+    return bool(ROSTER.search(normalize(path)))
+
+
+@lru_cache(maxsize=4096)
 def _read_label(text: str, is_marked: bool) -> Label | None:
     """`is_marked` if a colon follows. A label without one must be nothing but label words."""
     words = [word for word in normalize(text).split() if not word.isdigit()]

@@ -1,7 +1,7 @@
 """Gathers a page's candidates, gives each its probability, and keeps the artists among them."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -150,7 +150,8 @@ class PageArtists:
             best[key] = _KNOWN_ODDS * best[key] / (1 + (_KNOWN_ODDS - 1) * best[key])
         # An artist's weaker mentions count too: they say at which further events she appears.
         kept = [m for m, key, p in scored if best[key] >= MIN_PROBABILITY and p >= _MIN_POSSIBLE]
-        self.drafts = [_make_draft(mention, best[name_key(mention.name)]) for mention in kept]
+        drafts = (_make_draft(mention, best[name_key(mention.name)]) for mention in kept)
+        self.drafts = _drop_repeats(drafts)
         _set_performers(candidates, kept)
 
 
@@ -167,6 +168,17 @@ def _make_draft(mention: Mention, probability: float) -> Draft:
     life = find_life_years(mention.source if is_alone else f"({mention.note})")
     props = life | mention.props | {"name": mention.name}
     return Draft(("Person",), props, mention.method, probability, mention.source)
+
+
+def _drop_repeats(drafts: Iterable[Draft]) -> list[Draft]:
+    """A later mention of a name is only worth cleaning if it tells more than the name."""
+    seen: set[str] = set()
+    kept = []
+    for draft in drafts:
+        if name_key(draft.name) not in seen or len(draft.props) > 1:
+            kept.append(draft)
+        seen.add(name_key(draft.name))
+    return kept
 
 
 def _set_performers(candidates: Candidates, artists: list[Mention]) -> None:

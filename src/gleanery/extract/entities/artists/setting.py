@@ -167,7 +167,7 @@ class Setting:
                 title_line = next((lines.number_at(line.end) for line in own), None)
             else:
                 title_line = numbers.get(event.name.lower())
-            if not region and len(grouped) == 1:
+            if len(grouped) == 1 and (not region or event.method != "list"):
                 region = (0, len(lines.text))
             elif not region and title_line is not None:
                 region = (lines.all[title_line].start, lines.all[title_line:][:3][-1].end)

@@ -32,6 +32,7 @@ _SOLO_SHOW = re.compile(
     r"|retrospective|einzelausstellung|retrospektive).*",
     re.I,
 )
+_MORE_ACTS = re.compile(r" (?:\+|w/|with|feat\.) .*?(?= \d| ?$)")
 _MAX_TITLE = 300
 
 
@@ -59,6 +60,9 @@ def find_in_titles(setting: Setting) -> list[Mention]:
         event = show.events[0]
         headline = event.text("headline")  # the text's title may go on to name more acts
         title = headline if headline.startswith(event.name) else event.name
+        if show.title_line is not None:
+            rest = setting.page.lines.all[show.title_line].text.partition(title or "\n")[2]
+            title += more[0] if (more := _MORE_ACTS.match(rest)) else ""
         found += _read_title(title[:_MAX_TITLE], event.source, show)
     # Where most titles begin with people, so do the rest.
     leading = {
