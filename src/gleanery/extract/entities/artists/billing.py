@@ -4,7 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from gleanery.extract.entities.artists.names import ROLES, SIDEMEN, name_features, personal, phrases
+from gleanery.extract.entities.artists.names import (
+    ROLES,
+    SIDEMEN,
+    STYLES,
+    name_features,
+    personal,
+    phrases,
+)
 from gleanery.extract.entities.vocabulary import is_placeholder, normalize
 
 WITH = (
@@ -27,7 +34,7 @@ _BEFORE = re.compile(
     re.I,
 )
 _AFTER = re.compile(
-    r"(?: +[-–]? ?(?:live(?: set| band| a/?v| in .*| at .*| on .*)?|dj[- ]?set|hybrid(?: set)?"
+    r"(?: +[-–*]? ?(?:live(?: set| band| a/?v| in .*| at .*| on .*)?|dj[- ]?set|hybrid(?: set)?"
     r"|in concerto?|en concert|en concierto|solo|acoustic|unplugged|all night long|u\. ?a\."
     r"|u\.?v\.?m\.?|y más|et al\.?|est\.? ?\d{4}.*|(?:b\.|\*) ?\d{4}.*"
     r"|(?:and|&|und) (?:many |viele |special )?(?:more|others|guests?|support|weitere).*))+\W*$",
@@ -65,7 +72,9 @@ def split_billing(text: str) -> tuple[Billed, ...]:
     is_paired = " b2b " in plain.lower()
     names: list[Billed] = []
     follows_role = False
-    for part in (one for some in parts for one in _split_pair(some, len(parts) > 2)):
+    for part in (
+        one for some in parts for one in _split_pair(some, len(parts) > 1 and "," in plain)
+    ):
         note = " ".join(notes.pop(0) for _ in range(part.count("\0")))
         whole = _BEFORE.sub("", part.replace("\0", "").strip())
         if is_role(whole):
@@ -73,12 +82,19 @@ def split_billing(text: str) -> tuple[Billed, ...]:
             names[-1:] = [one._replace(has_role=True) for one in names[-1:]]
             continue
         bare = _AFTER.sub("", whole)
+        before, _, last = bare.rpartition(" ")
+        if has_role := " " in before and last.islower() and is_role(last):
+            bare = before
         name = _EDGE.sub("", bare)
         if 1 < len(name) <= _MAX_NAME and name.count(" ") < _MAX_WORDS and not is_placeholder(name):
             has_role = (
-                follows_role or is_role(note) or bool(_SHORT_ROLES.fullmatch(normalize(note)))
+                has_role
+                or follows_role
+                or is_role(note)
+                or bool(_SHORT_ROLES.fullmatch(normalize(note)))
             )
             is_act = is_paired or bare != whole or bool(_ACT_NOTE.search(note))
+            is_act = is_act or not STYLES.isdisjoint(normalize(note).split())
             names.append(Billed(name, note, has_role, is_act))
     return tuple(names)
 
@@ -100,7 +116,7 @@ def _split_pair(text: str, ends_list: bool) -> list[str]:
         if not all(words):
             is_two = True
         elif words[1][0] in SIDEMEN or words[1][-1].isdigit():
-            is_two = ends_list and joint == "and" and words[1][0] == "the"
+            is_two = ends_list and joint != "&" and words[1][0] in ("the", "die", "los", "les")
         else:
             people = [personal(name_features(side, "en")) > 0 for side in sides]
             is_plain = joint.lower() in ("&", "and", "und")

@@ -97,6 +97,8 @@ class Lineups:
         label = _read_label(head, is_marked=bool(labelled)) if len(head) <= _MAX_LABEL else None
         if label and normalize(head).startswith("support") and self._is_about_art:
             label = "others"  # an exhibition's supporters give money
+        if label == "artists" and self._setting.is_profile:
+            label = "others"  # those whom its subject has worked with, or is like
         if label and labelled and labelled[2]:
             self._end_run()
             self._add(line, labelled[2], {}, label, "after_label")
@@ -179,7 +181,12 @@ class Lineups:
             return False
         features = features | self._describe_line(line, show) | {labelled: label == "artists"}
         if (above := self._last) and above.end + 1 == line.start and len(parts) == 1:
-            features["caption"] = above.block.tag in HEADINGS and line.block.tag not in HEADINGS
+            is_below_heading = above.block.tag in HEADINGS and line.block.tag not in HEADINGS
+            first, own = (
+                personal(name_features(name, self._setting.language))
+                for name in (self._run[-1][0].name, parts[0][0].name)
+            )
+            features["caption"] = is_below_heading and first >= own
         mentions, column = [], line.block.cell.nth if line.block.cell else 0
         for billed, place in parts:
             mention = Mention.of(billed, features | place, line.text, show)
@@ -248,10 +255,12 @@ class Lineups:
         if len(self._run) > 1:
             mentions = [m for line in self._run for m in line if "aside" not in m.features]
             follows_title = any(m.features.get("below_title") for m in self._run[0])
-            start = self._run_start
+            start, language = self._run_start, self._setting.language
+            is_repertoire = any(name_features(m.name, language)["composer"] for m in mentions)
             is_dated = not self._run[0][0].show and self._page.mentions_in(start - 40, start)
             for mention in mentions:
                 mention.features["run_below_date"] = bool(is_dated) and mention not in self._run[0]
+                mention.features["among_composers"] = is_repertoire
                 mention.features["in_run"] = min(1.0, (len(self._run) - 1) / 3)
                 mention.features["run_below_title"] = follows_title
             self._set_share(mentions, "list_personal")
@@ -347,7 +356,10 @@ def _split_line(text: str) -> Iterator[tuple[Billed, dict[str, float]]]:
         return
     halves = [split_billing(head), split_billing(tail)]
     people = [any(personal(name_features(b.name, "en")) for b in half) for half in halves]
-    is_cast = people[1] and breaks[0][0] != " // " and (not people[0] or breaks[0][0] == ": ")
+    if breaks[0][0] == ": ":  # a label or a part in a play, unless only that looks like a name
+        is_cast = people[1] or not people[0]
+    else:
+        is_cast = people[1] and not people[0] and breaks[0][0] != " // "
     main = int(is_cast or not halves[0])
     for billed in halves[main]:
         has_role = billed.has_role or is_role((tail, head)[main])

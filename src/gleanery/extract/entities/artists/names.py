@@ -34,7 +34,7 @@ _GROUPS, TRADES, ROLES = phrases("groups"), phrases("trades"), phrases("roles")
 SIDEMEN = phrases("sidemen")
 _OCCASIONS, _PLACES = phrases("occasions"), phrases("places")
 _OCCASION_ENDINGS = tuple(phrases("occasion_endings"))
-_FUNCTION_WORDS, _STYLES = phrases("function_words"), phrases("styles")
+_FUNCTION_WORDS, STYLES = phrases("function_words"), phrases("styles")
 _COMPOSERS = phrases("composers")
 _GIVEN_NAMES = _load_given_names()
 _NAME_WORD = re.compile(r"(?:[^\W\d_]\.-?){1,3}|[^\W\d_]+(?:[-'’][^\W\d_]+)*|[JS]r\.")
@@ -75,7 +75,7 @@ def name_features(name: str, language: str) -> Features:
         "group_word": is_group and len(words) > 1,
         "article": words[0] in _ARTICLES and len(words) < 5,
         "occasion_word": is_occasion,
-        "genre": is_genre(name) or key in ROLES or key in TRADES or _STYLES.issuperset(words),
+        "genre": is_genre(name) or key in ROLES or key in TRADES or STYLES.issuperset(words),
         "composer": words[-1] in _COMPOSERS,
         "label_word": not is_person and any(len(word) > 3 and is_generic(word) for word in words),
         "domain": bool(_DOMAIN.search(name)),

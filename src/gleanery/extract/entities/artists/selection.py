@@ -93,7 +93,7 @@ class Candidates:
         # On a stage any words may be a name. Elsewhere it has to look like one.
         stage = max(music, page.music * (1 - event.get("other", 0)) * (1 - art))
         is_billed = any(map(own.get, ("after_label", "under_label", "artist_link", "subject")))
-        is_late = event.get("evening") or event.get("night")
+        is_late = event.get("night") or (event.get("evening") and setting.sells_tickets)
         features = {
             **form,
             **shared,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from gleanery.core.text import WORD, fold
@@ -16,6 +17,7 @@ from gleanery.extract.weights import Features
 
 ROSTER = word_pattern("roster")
 _MUSIC, _ART, _NOT_BILLED = phrases("music"), phrases("art"), phrases("not_billed")
+_TICKETS = phrases("tickets")
 _OWN_MENU, _HOST_MENU = phrases("own_menu"), phrases("host_menu")
 _MUSIC_KINDS = frozenset(("MusicEvent", "ComedyEvent"))
 _ART_KINDS = frozenset(("ExhibitionEvent", "VisualArtsEvent"))
@@ -25,6 +27,7 @@ _OPEN_KINDS = (
 )
 _PAGE_SAMPLE, _EVENT_SAMPLE, _MAX_PROSE = 8_000, 1_200, 20_000
 _MIN_PROSE_LINE = 100
+_BEFORE_TITLE = 100
 _MENU_LINES = 80
 
 
@@ -82,6 +85,7 @@ class Setting:
         """Whether it is one artist's page in a section of artists."""
         self.is_roster = self.is_about_artists and not self.is_profile
         content = "\n".join(line.text for line in page.content_lines[:600])[:_PAGE_SAMPLE]
+        self.sells_tickets = any(word in content.lower() for word in _TICKETS)
         stated = f"{page.topic} {page.document.meta('description')[:400]}"
         self.subjects = _find_subjects(stated, content, enough=4)
         if (
@@ -188,7 +192,9 @@ class Setting:
 
     def _describe(self, show: Show, is_repeated: bool) -> Features:
         event, page = show.events[0], self.subjects
-        text = " ".join([event.name, *(line.text for line in show.lines[:40])])
+        at = 0 if show.title_line is None else self.page.lines.all[show.title_line].start
+        near = (line.text for line in show.lines if line.end > at - _BEFORE_TITLE)
+        text = " ".join([event.name, *islice(near, 40)])
         own = _find_subjects("", f"{text} {event.text('description')}"[:_EVENT_SAMPLE], enough=2)
         kinds, hour = frozenset(event.kinds), event.start[11:13]
         music = max(own.music, float(not kinds.isdisjoint(_MUSIC_KINDS)))
