@@ -1,7 +1,8 @@
 """Drafts, which are things in schema.org's terms, and their conversion to entities of a type."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from gleanery.core.entities.cleaning import UnfitValueError, clean_value
@@ -128,8 +129,10 @@ def build_entities(
     """One entity for each identity. Fields that name no schema.org property take `preset`'s."""
     paths = {name: _property_paths(entity_type, name, preset) for name in entity_type.fields}
     found: dict[tuple[str, ...], FoundEntity] = {}
+    # The events of a page repeat their venue, their dates and much else.
+    clean_text = cache(lambda name, text: _clean_text(page, entity_type.fields[name], text))
     for draft in drafts:
-        values, flags = _clean_values(page, entity_type, paths, draft)
+        values, flags = _clean_values(entity_type, paths, draft, clean_text)
         if any(name not in values for name in entity_type.needed):
             continue
         if len(str(values[entity_type.label])) > _MAX_NAME:
@@ -176,7 +179,10 @@ def _property_paths(
 
 
 def _clean_values(
-    page: TextPage, entity_type: EntityType, paths: dict[str, tuple[str, ...]], draft: Draft
+    entity_type: EntityType,
+    paths: dict[str, tuple[str, ...]],
+    draft: Draft,
+    clean_text: Callable[[str, str], Any],
 ) -> tuple[Values, tuple[str, ...]]:
     values, flags = {}, list(draft.flags)
     for name, field in entity_type.fields.items():
@@ -188,11 +194,11 @@ def _clean_values(
         parts = []
         for text in texts if field.multiple else texts[:1]:
             try:
-                parts.append(_clean_text(page, field, text))
+                parts.append(clean_text(name, text))
             except UnfitValueError as error:
                 flags.append(f"Left out {name}: {error}")
-        if (value := clean_value(field, parts)) is not None:
-            values[name] = value
+        if parts := list(dict.fromkeys(part for part in parts if part is not None)):
+            values[name] = parts if field.multiple else parts[0]
     status, label = draft.text(STATUS), entity_type.label
     if status in (CANCELLED, POSTPONED) and not entity_type.status_field and label in values:
         values[label] = f"{status.title()}: {values[label]}"  # the type has no field for it

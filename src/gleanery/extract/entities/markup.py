@@ -9,16 +9,11 @@ from gleanery.core.entities.found import MAX_SOURCE_TEXT, as_list
 from gleanery.core.text import clean
 from gleanery.extract.entities.drafts import Draft, Props
 from gleanery.extract.entities.page import Span, TextPage, split_page_title
-from gleanery.html.structured_data import MicrodataReader, read_json_ld
+from gleanery.html.structured_data import MicrodataReader, Syntax, read_json_ld
 from gleanery.html.tree import Element
 
 _CONFIDENCE = {"json-ld": 0.9, "microdata": 0.9, "microformats": 0.85, "opengraph": 0.7}
-_SIGNS = {
-    "microdata": (b"itemscope", b"itemtype"),
-    "rdfa": (b"typeof=",),
-    "microformats": (b"vevent", b"h-event", b"vcard", b"h-card", b"adr", b"hproduct", b"h-product"),
-}
-"""A page that has none of these texts marks nothing in that syntax."""
+_MICROFORMAT = re.compile(r"\b(?:vevent|vcard|adr|hproduct|h-(?:event|card|product))\b")
 _MAX_DEPTH = 12
 _MAX_TEXT = 5_000
 _MAX_VALUES = 100_000
@@ -49,9 +44,7 @@ class PageMarkup:
         self._index(blocks)
         self._collect(self._normalize(blocks, ()), "json-ld", "")
         marked = [element for element in page.tree.elements if element.attributes]
-        for syntax in ("microdata", "rdfa", "microformats"):
-            if not any(map(page.document.mentions, _SIGNS[syntax])):
-                continue
+        for syntax in _find_syntaxes(marked):
             reader = MicrodataReader(page.document, syntax, self._read_content)
             method = "microdata" if syntax == "rdfa" else syntax
             # An event that stands alone keeps its place in the text.
@@ -122,6 +115,18 @@ class PageMarkup:
                 if name in ("subEvent", "subEvents"):
                     _inherit(props, as_list(inner))
                 self._collect(inner, method, role if name in _CONTAINERS else name)
+
+
+def _find_syntaxes(elements: list[Element]) -> list[Syntax]:
+    """Those in which the page may mark a thing. Most pages have none, and this is quick."""
+    attributes = {name for element in elements for name in element.attributes}
+    classes = " ".join({element.attributes.get("class") or "" for element in elements})
+    used: dict[Syntax, object] = {
+        "microdata": attributes & {"itemscope", "itemtype"},
+        "rdfa": "typeof" in attributes,
+        "microformats": _MICROFORMAT.search(classes),
+    }
+    return [syntax for syntax in used if used[syntax]]
 
 
 def _inherit(event: Props, sub_events: list[Any]) -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Set
 from functools import lru_cache
 
-from gleanery.core.text import fold_words
+from gleanery.core.text import WORD, fold_words
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.html.tree import Element, split_words
 
@@ -42,7 +42,11 @@ _NO_NAME = re.compile(
 @lru_cache(maxsize=16384)
 def normalize(text: str) -> str:
     """The text's words in lower case, without accents or punctuation, as the lists have them."""
-    return " ".join(fold_words(text))
+    if text.isascii() or " " not in text:
+        return " ".join(fold_words(text))
+    # Accents are slow to fold, so only the words that have any are, and each of them once.
+    parts = (part.lower() if part.isascii() else normalize(part) for part in text.split(" "))
+    return " ".join(WORD.findall(" ".join(parts)))
 
 
 @lru_cache(maxsize=16384)

@@ -1,22 +1,21 @@
 """Tells ordinary words from names, by pyspellchecker's word frequencies."""
 
 from bisect import bisect_right
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from math import log10
 from pathlib import Path
 
-from isal import igzip
+from isal import isal_zlib
 
 _LANGUAGES = ("en", "fr", "es", "it", "nl", "pt")
-_BLOCK = 8_192
+_BLOCK = 2_048
 _RARE, _COMMON = 200, 4_000
 """Surnames are mostly counted less often than the first, and hardly ever more than the second."""
 _LISTED = 0.65
 """For a word of the German dictionary, which gives nouns and common surnames the same count."""
 
 
-@lru_cache(maxsize=16384)
 def ordinariness(word: str, language: str) -> float:
     """From 0 for a word that is rare or unknown to 1 for a common one, there or in English."""
     count = max(count_word(word, one) for one in {"en", language} if one in _LANGUAGES)
@@ -49,6 +48,6 @@ def _load(language: str) -> tuple[bytes, list[int], list[bytes]]:
     package = find_spec("spellchecker")
     assert package and package.origin, "pyspellchecker is a dependency"
     path = Path(package.origin).with_name("resources") / f"{language}.json.gz"
-    entries = igzip.decompress(path.read_bytes())
+    entries = isal_zlib.decompress(path.read_bytes(), wbits=31)  # gzip, faster than zlib reads it
     starts = [entries.index(b'\n"', at) for at in range(0, len(entries) - _BLOCK // 2, _BLOCK)]
     return entries, starts, [entries[at + 2 : entries.index(b'"', at + 2)] for at in starts]

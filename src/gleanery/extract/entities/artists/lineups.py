@@ -157,7 +157,7 @@ class Lineups:
         return self._add(line, text, features, label)
 
     def _may_bill(self, line: TextLine, show: Show | None) -> bool:
-        """Whether names with no label may be a line-up here: near a title or a date, or in a list."""
+        """Whether unlabelled names may be a line-up here: near a title or date, or in a list."""
         if self._run or line.text.count(",") > 2 or _SLOT.match(line.text):
             return bool(show or self._is_cultural)
         if show and show.title_line is not None:

@@ -61,7 +61,7 @@ def name_features(name: str, language: str) -> Features:
     has_form = has_form and words[0] not in _ARTICLES
     is_given = words[0] in _GIVEN_NAMES
     is_group = not _GROUPS.isdisjoint(words)
-    ordinary = [_ordinariness(word, language) for word in own if len(word) > 2] or [0.0]
+    ordinary = [_ordinariness(word, language) for word in own[:4] if len(word) > 2] or [0.0]
     is_occasion = any(w in _OCCASIONS or w.endswith(_OCCASION_ENDINGS) for w in words)
     is_person = has_form and is_given and not is_occasion
     is_east_asian = bool(_EAST_ASIAN_NAME.fullmatch(name))
@@ -97,6 +97,7 @@ def personal(features: Features) -> float:
     return 0.7 if features["unknown_words"] or features["east_asian_name"] else 0.0
 
 
+@lru_cache(maxsize=16384)
 def _ordinariness(word: str, language: str) -> float:
     key = normalize(word)
     if key in _GIVEN_NAMES:

@@ -1,5 +1,6 @@
 """Where on a page a name stands: at which event, and among what sort of words."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,7 +8,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from gleanery.core.text import WORD, fold
+from gleanery.core.text import WORD
+from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.entities.artists.billing import Billed
 from gleanery.extract.entities.artists.names import TRADES, phrases
 from gleanery.extract.entities.drafts import Draft, Props
@@ -17,7 +19,7 @@ from gleanery.extract.weights import Features
 
 ROSTER = word_pattern("roster")
 _MUSIC, _ART, _NOT_BILLED = phrases("music"), phrases("art"), phrases("not_billed")
-_TICKETS = phrases("tickets")
+_TICKETS = re.compile(phrase_pattern(phrases("tickets")))
 _OWN_MENU, _HOST_MENU = phrases("own_menu"), phrases("host_menu")
 _MUSIC_KINDS = frozenset(("MusicEvent", "ComedyEvent"))
 _ART_KINDS = frozenset(("ExhibitionEvent", "VisualArtsEvent"))
@@ -85,7 +87,7 @@ class Setting:
         """Whether it is one artist's page in a section of artists."""
         self.is_roster = self.is_about_artists and not self.is_profile
         content = "\n".join(line.text for line in page.content_lines[:600])[:_PAGE_SAMPLE]
-        self.sells_tickets = any(word in content.lower() for word in _TICKETS)
+        self.sells_tickets = bool(_TICKETS.search(content.lower()))
         stated = f"{page.topic} {page.document.meta('description')[:400]}"
         self.subjects = _find_subjects(stated, content, enough=4)
         if (
@@ -147,7 +149,7 @@ class Setting:
         return {
             "in_prose": bool(places),
             "surname_in_prose": is_surname and len([*_find_whole(prose, surname, 5)]) > len(places),
-            "called_artist": not TRADES.isdisjoint(WORD.findall(fold(around))),
+            "called_artist": not TRADES.isdisjoint(_words_of(around)),
             "has_own_link": len(key) > 5 and key in self._link_targets,
         }
 
@@ -225,7 +227,7 @@ def _find_subjects(title: str, text: str, enough: int) -> Subjects:
 
 
 def _words_of(text: str) -> set[str]:
-    return set(WORD.findall(fold(" ".join(set(text.split())))))
+    return {word if word.isascii() else normalize(word) for word in {*WORD.findall(text.lower())}}
 
 
 def _find_whole(text: str, words: str, limit: int) -> Iterator[int]:
