@@ -6,7 +6,7 @@ DOUBTFUL = page(
     "Events",
     "".join(
         f"<div><h3>{title}</h3><p>{day} March 2031, 20:00</p></div>"
-        for day, title in enumerate((NAME, "Members Meeting", "Spring Market"), 4)
+        for day, title in enumerate((NAME, "Annual Gala", "Spring Fundraiser"), 4)
     ),
 )
 SURE = page("Spring Concert", f"<p>9 March 2031, doors 20:00</p><p>Line-up: {NAME}, Ada Reyl</p>")

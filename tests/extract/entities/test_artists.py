@@ -1,12 +1,17 @@
 import json
+from datetime import date
 
 import pytest
 from spellchecker import SpellChecker
 
 from gleanery import read_entities
-from gleanery.core.entities.found import DOUBTFUL, MIN_UNFLAGGED
+from gleanery.core.entities.found import DOUBTFUL
+from gleanery.core.entities.types import preset_types
 from gleanery.extract.entities.artists.billing import split_billing
 from gleanery.extract.entities.artists.dictionary import count_word
+from gleanery.extract.entities.drafts import Draft, build_entities
+from gleanery.extract.entities.page import TextPage
+from gleanery.html.document import Document
 
 
 def read(title, body, url="https://kelder.example/programme"):
@@ -109,12 +114,19 @@ def test_markup_is_believed_unless_it_gives_an_occasion_as_the_performer():
     assert (names(found), found["events"][0]["participants"]) == ([], None)
 
 
-def test_only_an_artist_of_low_confidence_is_flagged():
-    found = concerts("Ada Reyl", "Wet Paint\n<p>Kiln</p>", "Small Hours of Rain", "Marl 9")[
-        "artists"
+@pytest.mark.parametrize("type_name", ["artists", "galleries", "events"])
+def test_only_an_entity_of_low_confidence_is_flagged(type_name):
+    page = TextPage(
+        Document("<p>Kiln, Marl, Loam</p>", "https://kelder.example"), date(2027, 2, 20)
+    )
+    readings = [("Kiln", 0.69), ("Marl", 0.7), ("Loam", 0.5), ("Loam", 0.9)]
+    drafts = [Draft((), {"name": name}, "page", confidence, name) for name, confidence in readings]
+    found = build_entities(page, preset_types()[type_name], drafts, None)
+    assert [(one.confidence, one.flags) for one in found] == [
+        (0.69, (DOUBTFUL,)),
+        (0.7, ()),
+        (0.9, ()),
     ]
-    flags = {(one["confidence"] < MIN_UNFLAGGED, *one["flags"]) for one in found}
-    assert flags == {(False,), (True, DOUBTFUL)}
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
