@@ -7,9 +7,8 @@ A folder has pages in the form of `saved_pages`, or of `benchmarks/entities`. Th
 
 import json
 from argparse import ArgumentParser
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from itertools import pairwise
 from pathlib import Path
@@ -24,7 +23,7 @@ from gleanery.extract.entities.drafts import EVENT_KINDS
 from gleanery.extract.entities.events.dates import find_anchors
 from gleanery.extract.entities.events.detection import find_candidates, make_events
 from gleanery.extract.entities.events.evidence import EVENT_MODEL, group_features, record_features
-from gleanery.extract.entities.events.records import make_pairers
+from gleanery.extract.entities.events.records import EventRecord, make_pairers, score_group
 from gleanery.extract.entities.events.styles import BlockStyles
 from gleanery.extract.entities.events.titles import TITLE_MODEL
 from gleanery.extract.entities.markup import PageMarkup
@@ -39,7 +38,7 @@ TITLE_PRIOR: Weights = {
     "beside_date": 0.8, "later_row": -0.7, "later_piece": -0.5, "first_part": 0.2,
     "later_part": -0.6, "part_of_heading": -1.5, "holds_a_date": -0.3, "quoted": 0.4,
     "heading_as_in_title": 0.5, "broken_heading": -0.2, "before_colon": -1.5,
-    "one_of_a_bill": -2,
+    "one_of_a_bill": -3, "after_time_and_comma": -0.7, "venue_name": -0.6,
     # Its markup
     "heading": 2.6, "heading_rank": -0.9, "main_heading": 1.5, "bold": 1, "italic": 0.4,
     "large_font": 1.5, "minor_tag": -2, "title_class": 2, "prominent_class": 1.2,
@@ -47,21 +46,22 @@ TITLE_PRIOR: Weights = {
     "part_of_link": 0.2, "link_to_home": -3, "in_link_address": 0.8,
     # What the page calls itself
     "in_markup": 2.5, "opens_page_title": 1.5, "in_page_title": 1, "in_page_address": 1.2,
-    "site_name": -0.5,
+    "site_name": -2,
     # Its wording
     "genre": -2.5, "heads_a_list": -4, "field_name": -4, "price": -2, "address": -2.5,
     "town": -1, "room": -1.5, "by_line": -1.5, "list_of_names": -0.3, "sentence": -2,
     "round_a_quotation": -1,
     "lower_case": -0.7, "excess_length": -1,
     # Its pairing with dates
-    "variety": 1, "distance": -1, "crowded": -1, "several_runs": -2, "site_name_for_many": -3,
+    "variety": 1, "distance": -1, "crowded": -1, "several_runs": -2, "site_name_for_many": -2,
+    "beside_a_tour_date": -2, "has_a_nearer_date": -2, "after_all_its_dates": -1.5,
 }
 EVENT_PRIOR: Weights = {
     "bias": -2.4,
     # What the page, the section and the markup are about
     "events_in_topic": 1.2, "news_in_topic": -1.2, "events_in_class": 1.3, "news_in_class": -1.3,
     "events_in_link": 0.8, "news_in_link": -0.8, "events_in_section": 1.2, "news_in_section": -1.2,
-    "in_markup": 2,
+    "adverts_in_topic": -5, "in_markup": 2,
     # The dates and times
     "ahead": 2, "run": 1.5, "closed_run": 0.5, "weekday": 0.5, "round_time": 1.5, "odd_time": -2.25,
     "doors_or_end": 0.8, "labelled_date": 0.7, "post_date": -2.5, "dated_link": -1,
@@ -72,13 +72,15 @@ EVENT_PRIOR: Weights = {
     # The titles
     "subject": 0, "subject_heads_a_list": -5, "few": -0.7, "few_and_weak": -1, "title_score": 0.6,
     "close_rival": -0.4, "repeats_a_day": -2, "subject_is_profile": -2,
-    "long_past_in_prose": -1,
+    "long_past_in_prose": -1, "period_of_a_list": -2,
 }
 # fmt: on
 # Thresholds depend on the scale of the titles' scores, so those weights are held nearer the prior.
-TITLE_STRENGTH, EVENT_STRENGTH = 8.0, 1.0
-MAX_CHOICES = 4  # from one page, so that a long list does not decide
-BANDS = (0, 0.7, 0.9, 0.97, 1.01)
+TITLE_STRENGTH, EVENT_STRENGTH = 8.0, 2.0
+FIXED = 1000  # a weight so large, of a feature so small, that the fit cannot move their product
+STEP = 1e-3
+MAX_RECORDS = 5  # from one group, whose records stand or fall together
+BANDS = (0, 0.7, 0.9, 1)
 
 
 @dataclass
@@ -112,24 +114,20 @@ class Case:
         }
 
     def title_choices(self) -> Iterator[Candidates]:
-        """For some of the dates, the titles that each could be paired with."""
+        """For each style of date, the styles of title that it could be paired with."""
         anchors = find_anchors(self.page, self.styles)
         titles, _ = find_candidates(self.page, self.styles, anchors, self.marked)
-        rivals = defaultdict(list)
         for pairer in make_pairers(self.page, [a for a in anchors if not a.is_prose], titles):
-            for option in pairer.options(pairer.anchors):
-                for record in option:
-                    for anchor in record.anchors:
-                        rivals[anchor].append(record)
-        choices = []
-        for anchor, records in rivals.items():
-            day = anchor.mention.first.iso()
-            right = [(name_key(record.title.text), day) in self.wanted for record in records]
-            if any(right) and not all(right):
-                features = [{**record.title.features, **record.features} for record in records]
-                # No title at all is a rival too, which keeps the right one above the threshold.
-                choices.append(Candidates(self.site, [*features, {}], [*right, False]))
-        yield from choices[:: len(choices) // MAX_CHOICES + 1]
+            options = [option for option in pairer.options(pairer.anchors) if option]
+            gains = [sum(map(self._gain, option)) for option in options]
+            if options and 0 < max(gains) > min(gains):
+                features = [_linear_terms(one, len(pairer.anchors) ** -0.5) for one in options]
+                yield Candidates(self.site, features, [gain == max(gains) for gain in gains])
+
+    def _gain(self, record: EventRecord) -> int:
+        """How many labelled events it gives, less the others."""
+        read = {(name_key(record.title.text), a.mention.first.iso()) for a in record.anchors}
+        return len(read & self.wanted) or -1
 
     def records(self) -> Candidates:
         """The dated records, and whether each gives a labelled event."""
@@ -140,7 +138,7 @@ class Case:
         features, right = [], []
         for group in groups:
             shared = group_features(self.page, group, groups)
-            for record in group:
+            for record in group[:: len(group) // (MAX_RECORDS + 1) + 1]:
                 events = make_events(self.page, [record], [0], titles)
                 read = {(name_key(event.name), event.day) for event in events}
                 # Without a first day, an event on a page of events counts neither way.
@@ -160,6 +158,20 @@ class Case:
         return [one.values | {"confidence": one.confidence, "method": one.method} for one in found]
 
 
+def _linear_terms(option: list[EventRecord], scale: float) -> dict[str, float]:
+    """By how much each weight moves the score of a pairing, and the part that none of them moves."""
+    score, terms = score_group(option), {}
+    each = [{**record.title.features, **record.features} for record in option]
+    for name in {name for features in each for name, value in features.items() if value}:
+        nudged = [
+            replace(r, score=r.score + STEP * f.get(name, 0))
+            for r, f in zip(option, each, strict=True)
+        ]
+        terms[name] = (score_group(nudged) - score) / STEP
+    terms["rest"] = (score - TITLE_MODEL.log_odds(terms)) / FIXED
+    return {name: scale * value for name, value in terms.items()}
+
+
 def read_folder(folder: Path) -> list[Case]:
     if (folder / "cases.jsonl").is_file():
         return list(map(Case.of, read_saved_pages(folder)))
@@ -172,7 +184,8 @@ def fit(cases: list[Case]) -> None:
     """Set the weights of the reader's two models. The second judges what the first has chosen."""
     TITLE_MODEL.weights.update(TITLE_PRIOR)
     choices = [choice for case in cases if case.wanted for choice in case.title_choices()]
-    TITLE_MODEL.weights.update(fit_choice(choices, TITLE_PRIOR, TITLE_STRENGTH), bias=0)
+    fitted = fit_choice(choices, TITLE_PRIOR | {"rest": FIXED}, TITLE_STRENGTH)
+    TITLE_MODEL.weights.update({name: fitted[name] for name in TITLE_PRIOR}, bias=0)
     EVENT_MODEL.weights.update(fit_each([c.records() for c in cases], EVENT_PRIOR, EVENT_STRENGTH))
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -125,6 +125,8 @@ class TextPage:
 
     def parse_moment(self, text: str) -> str:
         """ISO 8601 for a timestamp of this page. Empty if it states no day with its year."""
+        if not text:
+            return ""
         if _BUDDHIST_YEAR.search(text):
             if has_buddhist_years(self.text[:5_000], self.language, self.culture.territory):
                 text = replace_buddhist_years(text)
@@ -157,6 +159,15 @@ class TextPage:
     def is_in_heading(self, at: int) -> bool:
         """Whether the text at this offset is in the heading that names the page's subject."""
         return self.heading is not None and self.heading.contains(self.lines.holder_at(at))
+
+    def section_heading(self, at: int) -> str:
+        """The words of a short heading in the few lines above this offset."""
+        number = self.lines.number_at(at)
+        for line in reversed(self.lines.all[max(0, number - 6) : number]):
+            if line.block.tag in HEADINGS and len(line.text) < 50:
+                is_linked = line.block.link or any(child.link for child in line.block.children)
+                return "" if is_linked else normalize(line.text)  # that is another record's title
+        return ""
 
     def has_class_word(self, at: int, *words: str) -> bool:
         """Whether the element at this offset, or its parent, has a class with one of the words."""
@@ -216,6 +227,7 @@ class PageLines:
         self._block = tree.root
         self._walk()
         self.text = "".join(self._parts)
+        self._run_ends = [run.end for run in self.runs]
         self.all = [TextLine(a, b, block, self.text[a:b]) for a, b, block in self._bounds]
 
     def span(self, element: Element) -> Span:
@@ -229,7 +241,7 @@ class PageLines:
         return self.text[start:end].strip()
 
     def holder_at(self, at: int) -> Element:
-        return self.runs[min(bisect_right(self.runs, at, key=_END), len(self.runs) - 1)].holder
+        return self.runs[min(bisect_right(self._run_ends, at), len(self.runs) - 1)].holder
 
     def number_at(self, at: int) -> int:
         """The index in `all` of the line at this offset."""
@@ -240,7 +252,7 @@ class PageLines:
 
     def runs_in(self, start: int, end: int) -> list[TextRun]:
         runs = self.runs
-        return runs[bisect_right(runs, start, key=_END) : bisect_left(runs, end, key=_START)]
+        return runs[bisect_right(self._run_ends, start) : bisect_left(runs, end, key=_START)]
 
     def within(self, start: int, end: int) -> list[TextLine]:
         lines = self.all
@@ -248,7 +260,8 @@ class PageLines:
 
     def around(self, start: int, end: int) -> Element:
         """The smallest element that holds all of the span."""
-        return self.holder_at(start).common_ancestor(self.holder_at(max(start, end - 1)))
+        first, last = self.holder_at(start), self.holder_at(max(start, end - 1))
+        return first if first is last else first.common_ancestor(last)
 
     def _walk(self) -> None:
         element = block = self._tree.root
@@ -301,12 +314,17 @@ class PageLines:
 def _is_visible(element: Element) -> bool:
     if element.tag in STRUCK_TAGS and not _is_cancelled(element):
         return False
-    if element.tag in _INVISIBLE_TAGS or _INVISIBLE_CLASSES.search(element.get("class")):
+    if element.tag in _INVISIBLE_TAGS or _is_invisible_class(element.attributes.get("class")):
         return False
     if element.tag == "td" and element.length == 1 and element.text in "-–—":
         return False  # an empty cell, which would make a range of its neighbours
     is_hidden = element.hidden and not (element.parent and element.parent.hidden)
     return not is_hidden or element.length >= _MIN_HIDDEN or element.tag == "h1"
+
+
+@lru_cache(maxsize=4096)
+def _is_invisible_class(classes: str | None) -> bool:
+    return bool(classes and _INVISIBLE_CLASSES.search(classes))
 
 
 def _is_cancelled(struck: Element) -> bool:

@@ -21,7 +21,8 @@ _LABELS: dict[ClockRole, str] = {
     "end": r"ends?(?: time)?|until|till?|bis|ende|curfew|fin|fine|einde?|jusqu.à|hasta(?: las)?",
     "other": r"duration|run(?:ning)? ?time|length|dauer|länge|durée|duración|duração|durata|duur"
     r"|box office|abendkasse|kasse|on sale|presale|last (?:entry|admission)|opening (?:hours|times)"
-    r"|öffnungszeiten|geöffnet|openingstijden|open daily|(?:gallery|museum|office) hours",
+    r"|öffnungszeiten|geöffnet|openingstijden|open daily|(?:gallery|museum|office) hours"
+    r"|(?:galler(?:y|ies)|museum|library|shop) open",
 }
 _ANY_LABEL = "|".join(f"(?P<{role}>{words})" for role, words in _LABELS.items())
 _AT = r"(?:at|um|ab|à|a las?|às|alle(?: ore)?|ore|om|vanaf|dès|from|kl\.?|klo|godz\.?|ca\.?|@)"
@@ -29,7 +30,7 @@ _LABEL_BEFORE = re.compile(rf"(?<!\w)(?:{_ANY_LABEL})[ :.\n–-]{{0,4}}(?:{_AT} 
 _LABEL_AFTER = re.compile(rf"[ (]{{0,2}}(?:{_ANY_LABEL})(?!\w)(?! ?:)")
 _CLOCK_WORD_BEFORE = re.compile(r"(?<!\w)(?:kl\.?|klo|ore|alle|godz\.?|a las|às) ?$")
 _WEAK_SIGN_BEFORE = re.compile(
-    rf"(?:(?<!\w){_AT}|time:?|zeit:?|tijd:?|[MWD]|20\d\d|\d\.\d\d?\.)[ ,.|·•\n–-]*$"
+    rf"(?:(?<!\w){_AT}|(?<!\w)h|time:?|zeit:?|tijd:?|[MWD]|20\d\d|\d\.\d\d?\.)[ ,.|·•\n–-]*$"
 )
 _UNIT = r"uhr|uur|u|h|hs|hrs?|horas|heures|hod"
 _TO = re.compile(rf" ?{TO} ?")

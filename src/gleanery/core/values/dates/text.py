@@ -41,7 +41,7 @@ _MINGUO_OFFSET = 1911
 _EAST_ASIAN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _YEARLESS = re.compile(  # 3.5., 3/5
     rf"{_NO_DIGIT}(?<!\d/)(\d\d?)(?:(\.) ?(\d\d?)\.(?!\d)"
-    r"|([./])(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
+    r"|([./]|(?<=\d\d)\|(?=\d\d))(\d\d?)(?![\d%€a-z]|[.,/]\d| ?[€$£]))"
 )
 _SPLIT = re.compile(  # 3.5. or 3/5/27, with each number and mark in an element of its own
     r"(?<![^\n])(\d\d?)\n([./])\n(\d\d?)(?:\n\2(?:\n((?:20)?\d\d))?)?(?![^\n])"

@@ -36,6 +36,7 @@ _WIDELY_READ = ("en", "de", "fr", "es", "it", "pt", "nl")
 _WORD = re.compile(r"([^\W\d_]{2,})")
 _ORDINAL = re.compile(r"\d(st|nd|rd|th|er|ème|e|º|°|ª)(?![^\W\d_])")
 _MIDNIGHT = re.compile(r"midnight(?![^\W\d_])")
+_TUESDAY = re.compile(r"mar(?<![^\n]mar)(?<!\n\d\nmar)(?<!\n\d\d\nmar)(?=\.?[ \n]\d\d?(?![\dh:]))")
 _NUMBER_OR_MONTH = re.compile(r"[\dM](?:(?<=M)M*|\d*)")
 _REPLACEMENTS = {"noon": "12pm", "midday": "12pm  "}
 """Each is as long as the word that it replaces, so that offsets hold."""
@@ -128,7 +129,7 @@ class MaskedText:
     """A text in lower case, masked so that short patterns can find dates in any language.
 
     Each letter of a month is M, and of a weekday W. What has been read becomes D for a day and T
-    for a time. Offsets are those of the original. `mar`, March or Tuesday, is masked as a month.
+    for a time. Offsets are those of the original. `mar` is Tuesday only at the start of a line.
     """
 
     def __init__(self, text: str, language: str) -> None:
@@ -139,6 +140,8 @@ class MaskedText:
         parts = _WORD.split(_ORDINAL.sub(lambda found: found[0][0].ljust(len(found[0])), plain))
         parts[1::2] = map(masks.get, parts[1::2], parts[1::2])
         self.text = "".join(parts)
+        if self._weekdays.get("mar") is not None:  # and such a language puts no day after a month
+            self.mask([found.span() for found in _TUESDAY.finditer(self.lower)], "W")
         self._starts = [found.start() for found in _NUMBER_OR_MONTH.finditer(self.text)]
 
     def search(self, pattern: re.Pattern[str], at: int) -> re.Match[str] | None:

@@ -1,6 +1,7 @@
 """Finds the events of a page.
 
-In the text, `dates` and `titles` give candidates, `records` joins them, and `detection` decides
-which records are events. `marked` merges those with the events of the structured data, and `status`
-tells which are cancelled or postponed.
+In the text, `dates` and `titles` give candidates, `records` pairs them, and `detection` keeps the
+records that `evidence` takes for events. Both judgements weigh named features, by files that
+`benchmarks/events.py` fits. `showings` gives a record its days and times. `marked` merges the
+result with the events of the structured data, and `status` tells which are cancelled or postponed.
 """

@@ -39,8 +39,9 @@ _ISO_DAY = re.compile(r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?:[T ]\d\d:\d\d|$)"
 _DATE_ATTRIBUTES = ("datetime", "data-date", "data-day", "data-start", "data-start-date")
 _SET_OFF = re.compile(r"(?:^|[^\w\s]|\d|\b(?:on|am|vom|ab|le|du|el|del|dal|il|op|from))\s*$", re.I)
 _MAX_ANCHORS = 3_000
+_LONGEST_RUN = 25  # in years
 _DAYS_AHEAD = NAMED_DAYS | {"tonight": 0, "morgen": 1, "mañana": 1, "ce soir": 0, "vanavond": 0}
-_NAMED_DAY = re.compile(rf"\n({'|'.join(_DAYS_AHEAD)})(?:[ ,@|·–-]|at|T)*(?=\n)")
+_NAMED_DAY = re.compile(rf"^({'|'.join(_DAYS_AHEAD)})(?:[ ,@|·–-]|at|T)*$", re.M)
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"(\d{4})-(\d\d)-(\d\d)')
 _DAY_IN_URL = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)[/-]\w")
 _POST_CLASS = re.compile(r"(?:entry|post|article|blog|news)[-_]*(?:date|meta|time)", re.I)
@@ -133,6 +134,8 @@ def _apply_date_attributes(page: TextPage, mentions: list[Mention]) -> dict[int,
 
 def _dated_elements(page: TextPage) -> Iterator[tuple[Element, Day, str]]:
     for element in page.tree.elements:
+        if element.attributes.keys().isdisjoint(_DATE_ATTRIBUTES):
+            continue
         stated = (element.get(name) for name in _DATE_ATTRIBUTES if name in element.attributes)
         found = next(filter(None, map(_ISO_DAY.match, stated)), None)
         if found and (day := Day(*map(int, found.groups()))).exists:
@@ -211,6 +214,8 @@ def _may_be_event_day(page: TextPage, mention: Mention, line: TextLine, before: 
         return False  # only a month
     if year and year < page.today.year - 10 and re.search(r"[*†] ?$", before):
         return False  # a birth or a death
+    if year and mention.last and (mention.last.year or year) - year > _LONGEST_RUN:
+        return False  # a life
     is_bare = year is None and mention.weekday is None
     if is_bare and mention.numerals[:1] == "." and page.language == "en":
         # In English, "24.1." numbers a section, and "04.01." does not.

@@ -11,6 +11,7 @@ from gleanery.core.entities.found import MAX_SOURCE_TEXT
 from gleanery.core.entities.status import SCHEDULED, read_notice
 from gleanery.core.text import truncate
 from gleanery.extract.entities.artists import find_performers
+from gleanery.extract.entities.artists.names import name_features
 from gleanery.extract.entities.drafts import NO_DATE, Draft
 from gleanery.extract.entities.events.dates import DateAnchor, find_anchors
 from gleanery.extract.entities.events.ends import join_ends
@@ -42,7 +43,7 @@ from gleanery.extract.entities.vocabulary import (
 _MAX_DESCRIPTION = 2_000
 _MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 _MIN_PROBABILITY = 0.45
-_MAX_CONFIDENCE = 0.99
+_MAX_CONFIDENCE = 0.95  # the features cannot see that a layout is an unfamiliar one
 _MAX_EXHIBITION_TEXT = 600
 
 
@@ -177,19 +178,29 @@ def _find_description(page: TextPage, record: EventRecord, is_subject: bool) -> 
 
 def _add_exhibition_title(page: TextPage, event: Draft, titles: list[Title]) -> None:
     """Complete "Artist" to "Artist: Title", where the title stands before the dates."""
-    is_group = bool(GROUP_SHOW.fullmatch(normalize(event.name)))
-    if not (
-        event.is_run and event.span and (is_group or is_person_name(event.name, page.common_words))
-    ):
+    if not (event.is_run and event.span):
         return
     end = event.span[1]
-    for title in titles[bisect_left(titles, end, key=lambda title: title.start) :][:1]:
-        is_next = title.start - end < 4 and page.mentions_in(title.end, title.end + 60)
-        is_place = page.has_class_word(title.start, "location", "venue")
-        is_place = is_place or any(map(title.features.get, ("address", "town", "room")))
-        is_credit = VENUES.search(key := normalize(title.text)) or " by " in f" {key} "
-        if is_next and not (is_place or is_credit) and len(title.text) < 90:
-            event.props["name"] = title.text if is_group else f"{event.name}: {title.text}"
+    at = bisect_left(titles, end, key=lambda title: title.start)
+    if at == len(titles) or not _is_subtitle(page, titles[at], end):
+        return
+    subtitle = titles[at].text
+    if GROUP_SHOW.fullmatch(normalize(event.name)):
+        event.props["name"] = subtitle
+    elif is_person_name(event.name, page.common_words):
+        first, second = (name_features(one, page.language) for one in (event.name, subtitle))
+        if first["given_name"] or not second["given_name"]:  # or the title comes first
+            event.props["name"] = f"{event.name}: {subtitle}"
+
+
+def _is_subtitle(page: TextPage, title: Title, above: int) -> bool:
+    """Whether it stands between that offset and a date, and is no place, label or credit."""
+    if title.start - above >= 4 or not page.mentions_in(title.end, title.end + 60):
+        return False
+    key = normalize(title.text)
+    is_place = page.has_class_word(title.start, "location", "venue") or VENUES.search(key)
+    is_other = any(map(title.features.get, ("address", "town", "room", "genre", "field_name")))
+    return not (is_place or is_other or " by " in f" {key} ") and len(title.text) < 90
 
 
 def _lists_exhibitions(page: TextPage) -> bool:

@@ -17,9 +17,9 @@ def join_ends(page: TextPage, records: list[EventRecord], anchors: list[DateAnch
     spans = {record: span for record in records if (span := _timed_pair(page, record))}
     # If one record of a list runs overnight, the others' second dates are ends too.
     has_nights = any(_is_night(*span) for span in spans.values())
-    is_uniform = all(len(record.anchors) <= 2 for record in records)
+    is_uniform = all(len(_timed(page, record)) <= 2 for record in records)
     for record, (start, end) in spans.items():
-        first, second = record.anchors
+        first, second = _timed(page, record)
         is_repeated = start.date() == end.date() and _is_run_on(page, first, second)
         if _is_night(start, end) or is_repeated or (has_nights and is_uniform):
             first.mention.last, first.mention.end = second.mention.first, second.end
@@ -33,11 +33,18 @@ def clock_after(page: TextPage, anchor: DateAnchor) -> Clock | None:
     return next(iter(page.clocks_in(anchor.end, anchor.end + 8)), None)
 
 
+def _timed(page: TextPage, record: EventRecord) -> list[DateAnchor]:
+    return [anchor for anchor in record.anchors if clock_after(page, anchor)]
+
+
 def _timed_pair(page: TextPage, record: EventRecord) -> tuple[datetime, datetime] | None:
     """The two moments of a record that has a date and a time, straight after another."""
-    if len(record.anchors) != 2 or any(a.mention.last or a.mention.is_end for a in record.anchors):
+    timed = _timed(page, record)
+    if len(timed) != 2 or any(a.mention.last or a.mention.is_end for a in timed):
         return None
-    first, second = record.anchors
+    first, second = timed
+    if {a.mention.first for a in record.anchors} - {first.mention.first, second.mention.first}:
+        return None  # a badge may repeat one of the days, but add none
     opens, closes = clock_after(page, first), clock_after(page, second)
     if (
         not opens

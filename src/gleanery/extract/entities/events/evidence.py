@@ -6,6 +6,7 @@ from statistics import fmean
 
 from gleanery.extract.entities.events.records import EventRecord
 from gleanery.extract.entities.events.wording import (
+    ADVERTS,
     DEADLINE,
     HAPPENING,
     HOURS,
@@ -19,10 +20,9 @@ from gleanery.extract.entities.events.wording import (
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.vocabulary import EVENTS, NEWS, TICKETS, class_words, normalize
 from gleanery.extract.weights import Features, LinearModel
-from gleanery.html.tree import HEADINGS
 
 EVENT_MODEL = LinearModel.load(__package__, "event_weights.toml")
-_SAMPLE_SIZE = 12
+_SAMPLE_SIZE = 8
 _MAX_TEXT = 1_500
 _DATED_PATH = re.compile(r"/20\d\d/[01]?\d/")
 
@@ -50,6 +50,7 @@ def group_features(
     features["all_on_one_day"] = len(records) > 3 and not steps and not features["round_time"]
     features["in_markup"] = any(record.title.features.get("in_markup") for record in records)
     features["repeats_a_day"] = _repeats_a_day(records, groups)
+    features["period_of_a_list"] = _is_period_of_a_list(records[0], groups)
     for name, holds in _context_features(page, records[0]).items():
         # An artist's "News" lists exhibitions, and no post has a first and a last day.
         features[name] = holds * (1 - features["closed_run"] if name.startswith("news") else 1)
@@ -63,6 +64,16 @@ def _repeats_a_day(records: list[EventRecord], groups: list[list[EventRecord]]) 
         return False
     listed = (record for group in groups if len(group) > 2 for record in group)
     return any(one.anchors[0].mention.first == first.anchors[0].mention.first for one in listed)
+
+
+def _is_period_of_a_list(record: EventRecord, groups: list[list[EventRecord]]) -> bool:
+    """Whether it is a heading such as "Leeds, 3–9 May" above the events of those days."""
+    title, period = record.title, record.anchors[0].mention
+    if not (period.last and title.is_heading and title.features.get("beside_date")):
+        return False
+    first, last = period.first.to_date(), period.last.to_date()
+    days = ([r.anchors[0].mention.first.to_date() for r in group] for group in groups)
+    return any(len(own) > 2 and first <= min(own) and max(own) <= last for own in days)
 
 
 def _text_features(page: TextPage, record: EventRecord) -> dict[str, float]:
@@ -119,7 +130,7 @@ def _context_features(page: TextPage, record: EventRecord) -> dict[str, float]:
     near = [record.anchors[0].holder, element, *islice(element.ancestors(), 8)]
     classes = [" ".join(class_words(e)) for e in near if e.tag not in ("body", "html")]
     href = element.link.get("href") if element.link else ""
-    section = _section_heading(page, record)
+    section = page.section_heading(min(record.title.start, record.anchors[0].start))
     topics = {
         "topic": _topic_of(page.topic),
         "class": next(filter(None, map(_topic_of, classes)), ""),
@@ -129,6 +140,7 @@ def _context_features(page: TextPage, record: EventRecord) -> dict[str, float]:
     features: dict[str, float] = {
         f"{topic}_in_{place}": 1 for place, topic in topics.items() if topic
     }
+    features["adverts_in_topic"] = bool(ADVERTS.search(page.topic))
     return features | {"hours_words": bool(HOURS.search(section)) and not record.title.is_heading}
 
 
@@ -136,13 +148,3 @@ def _topic_of(text: str) -> str:
     """`events` or `news`, or nothing if the text speaks of both or neither."""
     is_events, is_news = bool(EVENTS.search(text)), bool(NEWS.search(text))
     return "" if is_events == is_news else "events" if is_events else "news"
-
-
-def _section_heading(page: TextPage, record: EventRecord) -> str:
-    at = page.lines.number_at(min(record.title.start, record.anchors[0].start))
-    for line in reversed(page.lines.all[max(0, at - 6) : at]):
-        if line.block.tag in HEADINGS and len(line.text) < 50:
-            if line.block.link or any(e.link for e in line.block.children):
-                break  # the title of the record above
-            return normalize(line.text)
-    return ""

@@ -18,7 +18,7 @@ from gleanery.extract.entities.vocabulary import (
 from gleanery.html.tree import HEADINGS, Element
 
 _BARE_DAY = re.compile(
-    r"^(?:(?<!W\n)(?P<before>W+)[ .,\n]{1,3}(?P<named>[0-3]?\d)(?![\d:/]|\.\d)"
+    r"^(?:(?<!W\n)(?P<before>W+)[ .,\n]{1,3}(?P<named>[0-3]?\d)(?![\d:/]|\.\d|\n\d\d?\n)"
     r"[ .]{0,3}(?=$|[ T:|–-])"
     r"|(?P<day>[0-3]?\d)[ .]{0,3}(?:[ \n](?:[(\[/|·][ \n]?)?(?P<after>W+)\.?(?=$|[ )\]])|$))",
     re.M,

@@ -15,7 +15,7 @@ from statistics import fmean, median_low
 from gleanery.extract.entities.events.dates import DateAnchor
 from gleanery.extract.entities.events.days import find_day_items
 from gleanery.extract.entities.events.titles import REACH, TITLE_MODEL, Title
-from gleanery.extract.entities.events.wording import RECURRING
+from gleanery.extract.entities.events.wording import PERFORMANCES, RECURRING
 from gleanery.extract.entities.page import Span, TextPage
 from gleanery.extract.entities.vocabulary import normalize
 from gleanery.extract.weights import Features
@@ -24,6 +24,7 @@ from gleanery.html.tree import Element
 _MIN_SCORE = 0.3
 _STYLES_TRIED, _ROUNDS, _NEIGHBOURS = 14, 3, 8
 _MAX_GROUPS = 300
+_SURE_SUBJECT = 3.5
 _MIN_RECORD_SCORE = -1.5
 
 
@@ -56,7 +57,7 @@ def find_records(
             options = pairer.options(left)
             if left is not pairer.anchors:  # a list's leftovers are not the subject's dates
                 options = [option for option in options if not has_subject(option)]
-            best = max(options, key=_score_group, default=[])
+            best = max(options, key=score_group, default=[])
             if not best or fmean(record.score for record in best) < _MIN_SCORE:
                 break
             _set_leads(best, options)
@@ -80,14 +81,15 @@ def make_pairers(
         if not others and not first.is_opening:
             lone[first.style[0]].append(first)
     lists = [group for group in lone.values() if len({a.mention.first for a in group}) > 2]
+    days = _count_within([anchor.holder for anchor in anchors])
     if lists:
         classless = _TitleStyles(titles, lambda title: (title.style[0], *title.style[2:]))
-        yield from (Pairer(page, group, classless) for group in lists[:_MAX_GROUPS])
+        yield from (Pairer(page, group, classless, days) for group in lists[:_MAX_GROUPS])
     listed = {anchor for group in lists for anchor in group}
     styles = _TitleStyles(titles, lambda title: title.style)
     for every in sorted(alike.values(), key=len, reverse=True)[:_MAX_GROUPS]:
         if every[0] not in listed:
-            yield Pairer(page, every, styles)
+            yield Pairer(page, every, styles, days)
 
 
 def has_subject(records: list[EventRecord]) -> bool:
@@ -109,6 +111,7 @@ class _TitleStyles:
         self._style_of = style_of
         self._titles, self._starts = titles, [title.start for title in titles]
         self._of_headings = [style_of(title) for title in titles if title.is_heading][:4]
+        self.has_subject = any(t.is_heading and t.score > _SURE_SUBJECT for t in titles)
         self._counts: dict[object, Counter[Element]] = {}
         self._alike: defaultdict[object, list[Title]] = defaultdict(list)
         for title in titles:
@@ -132,9 +135,19 @@ class _TitleStyles:
 class Pairer:
     """Pairs the dates of one style with titles."""
 
-    def __init__(self, page: TextPage, anchors: list[DateAnchor], styles: _TitleStyles) -> None:
-        self._page, self.anchors, self._styles = page, anchors, styles
+    def __init__(
+        self,
+        page: TextPage,
+        anchors: list[DateAnchor],
+        styles: _TitleStyles,
+        days: Counter[Element],
+    ) -> None:
+        """`days` counts the dates of every style that each element holds."""
+        self._page, self.anchors, self._styles, self._days = page, anchors, styles, days
         self._dated = _count_within([anchor.holder for anchor in anchors])
+        heading = page.section_heading(anchors[0].start)
+        self._is_tour = styles.has_subject and bool(PERFORMANCES.fullmatch(heading))
+        """Whether these are the dates of the page's subject, with a town or a hall beside each."""
 
     def options(self, wanted: list[DateAnchor]) -> list[list[EventRecord]]:
         """The records that each style of title would make with these of the dates."""
@@ -144,6 +157,8 @@ class Pairer:
         self, wanted: list[DateAnchor], titles: list[Title], titled: Counter[Element]
     ) -> list[EventRecord]:
         members: defaultdict[Element, list[DateAnchor | Title]] = defaultdict(list)
+        if related := any(title.is_heading for title in titles) and self._page.related_sections:
+            wanted = [a for a in wanted if related.isdisjoint(a.holder.with_ancestors())]
         for anchor in wanted:
             members[_nearest_holder(anchor.holder, titled)].append(anchor)
         for title in titles:
@@ -167,12 +182,20 @@ class Pairer:
             title, anchors = record.title, record.anchors
             # Titles differ, and halls and genres recur.
             features = {"variety": min(0.6, 2 * variety - 1) * is_series}
+            features["beside_a_tour_date"] = self._is_tour and not (
+                title.is_heading or title.features.get("heading")
+            )
             if not record.is_under_day:
                 is_regular = is_series and abs(step) < 3 and usual[step] > 0.7 * len(records)
                 is_shared = self._dated[record.holder] > len(anchors)
                 runs = {(a.mention.first, a.mention.last) for a in anchors if a.mention.last}
-                features["distance"] = min(_gap(record) / 250, 1.5 if title.is_heading else 4)
+                features["distance"] = min(_gap(record) / 250, _most_for_distance(record))
                 features["crowded"] = is_shared and title.score < 1 and not is_regular
+                is_taken = _nearest_holder(title.element, self._days).depth > record.holder.depth
+                features["has_a_nearer_date"] = is_taken and not (is_series or title.is_heading)
+                features["after_all_its_dates"] = (
+                    len(anchors) > 1 and title.start > anchors[-1].end and _gap(record) > 10
+                )
                 features["several_runs"] = len(runs) > 1
                 features["site_name_for_many"] = len(anchors) > 1 and title.features["site_name"]
             record.features = features
@@ -296,6 +319,12 @@ def _gap(record: EventRecord) -> int:
     return min(max(a.start - title.end, title.start - a.end) for a in record.anchors)
 
 
+def _most_for_distance(record: EventRecord) -> float:
+    """A long description may stand between a heading and the date below it."""
+    is_above = record.title.features.get("heading") and record.title.end < record.anchors[0].start
+    return 1.5 if record.title.is_heading else 2.5 if is_above else 4
+
+
 def _is_possible(record: EventRecord) -> bool:
     is_heading, anchors = record.title.is_heading, record.anchors
     if record.is_under_day:
@@ -304,7 +333,7 @@ def _is_possible(record: EventRecord) -> bool:
     return not is_calendar and _gap(record) <= REACH * (3 if is_heading else 1)
 
 
-def _score_group(records: list[EventRecord]) -> float:
+def score_group(records: list[EventRecord]) -> float:
     """A date with a title of its own counts for more than one that shares it with others."""
 
     def weigh(record: EventRecord) -> float:
@@ -352,12 +381,8 @@ def _drop_duplicates(groups: list[list[EventRecord]]) -> list[list[EventRecord]]
 def _merge_anchors(record: EventRecord, anchors: list[DateAnchor]) -> None:
     """Add a second statement of the record's dates, which may have times, or more days."""
     days = {anchor.mention.first for anchor in record.anchors}
-    own, other = record.anchors[0], anchors[0].mention
-    is_day_first = own.start < record.title.start and not (
-        own.mention.last or record.title.is_heading
-    )
-    if is_day_first and other.last and own.mention.first.to_date() < other.first.to_date():
-        return  # a later run is the next entry of a list that has its dates first
+    if anchors[0].is_post_date:
+        return
     if any(anchor.mention.last for anchor in (*record.anchors, *anchors)):
         record.anchors = sorted([*record.anchors, *anchors], key=lambda anchor: anchor.start)
     elif days < {anchor.mention.first for anchor in anchors}:

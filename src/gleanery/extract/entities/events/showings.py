@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from gleanery.core.entities.status import read_notice
@@ -36,7 +37,7 @@ def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
     anchors = _choose_anchors(page, record)
     if record.is_under_day:
         rows = [(anchors[0], record.span)]
-    elif len({anchor.mention.first for anchor in anchors}) == 1:
+    elif len({anchor.mention.first for anchor in anchors}) == 1 and not _are_rows(page, anchors):
         spans = [(a, _span_with(page, record.span, a)) for a in anchors]
         rows = [max(spans, key=lambda row: bool(_find_clocks(page, record, *row)))]
     else:
@@ -52,6 +53,19 @@ def find_showings(page: TextPage, record: EventRecord) -> Iterator[Showing]:
             yield Showing(_time_props(page, anchor, start, clocks), span, flags)
 
 
+def _are_rows(page: TextPage, anchors: list[DateAnchor]) -> bool:
+    """Whether one day is written once for each of its showings, and is not merely repeated."""
+    clocks = [clock_after(page, anchor) for anchor in anchors]
+    starts = [clock for clock in clocks if clock and not clock.role]
+    if not 1 < len(starts) == len(anchors) or len({anchor.style for anchor in anchors}) > 1:
+        return False
+    return all(_minutes_between(*pair) >= _MIN_MINUTES_APART for pair in pairwise(starts))
+
+
+def _minutes_between(first: Clock, second: Clock) -> int:
+    return 60 * (second.at.hour - first.at.hour) + second.at.minute - first.at.minute
+
+
 def _span_with(page: TextPage, span: Span, anchor: DateAnchor) -> Span:
     """The record's span if the date is in it, or else the text round the date."""
     if span[0] <= anchor.start <= span[1]:
@@ -63,6 +77,10 @@ def _choose_anchors(page: TextPage, record: EventRecord) -> list[DateAnchor]:
     """Prefer timed performances to their run, and make one run of two distant days with no time."""
     anchors = record.anchors
     if runs := [anchor for anchor in anchors if anchor.mention.last]:
+        head = anchors[0]
+        if head.start < record.title.start < runs[0].start and not record.title.is_heading:
+            if head.mention.first.to_date() < runs[0].mention.first.to_date():
+                return [head]  # the run is the next entry of a list that has its dates first
         timed = [a for a in anchors if not a.mention.last and page.clocks_in(a.end, a.end + 12)]
         is_played = len(timed) > 1 and not EXHIBITIONS.search(page.topic)
         is_repeated = len({anchor.style for anchor in runs}) > 1
@@ -155,8 +173,7 @@ def _find_starts(page: TextPage, clocks: list[Clock]) -> list[Clock | None]:
             break
         if last.zone and clock.zone != last.zone:
             break  # "5pm PT / 8pm ET" is one time
-        minutes = 60 * (clock.at.hour - last.at.hour) + clock.at.minute - last.at.minute
-        if minutes < _MIN_MINUTES_APART:
+        if _minutes_between(last, clock) < _MIN_MINUTES_APART:
             break
         listed.append(clock)
     return [*listed] or [_with_role(clocks, "doors")]

@@ -7,8 +7,7 @@ event whose title is nearest in the page's tree, so that one card's badge never 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -54,6 +53,7 @@ _LONGEST_TEASER = 200
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s]{4})[.!?](?= )|(?<=\d{4})\.(?= )|[!?。！]")
 _PART_END = re.compile(r"[|·•(\[,*]|\s[-–—/]\s")
+_WORD_BREAK = re.compile(r"[\d_]+|(?<=[a-z])(?=[A-Z])")
 _HIDDEN_CLASSES = word_set("hidden_classes")
 _STATE_WORDS = word_set("state_words")
 _NOT_A_STATE = word_set("not_a_state")
@@ -166,7 +166,7 @@ class _NoticeAssigner:
     def from_attributes(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
         inner: defaultdict[tuple[str, str], list[tuple[Draft, StatusNotice]]] = defaultdict(list)
-        for element in page.tree.elements if self._titles else ():
+        for element in _elements_that_may_state(page) if self._titles else ():
             if not (notice := _read_attribute_notice(element)) or page.is_boilerplate(element):
                 continue
             titles = self._titles_in(page.lines.span(element))
@@ -431,7 +431,7 @@ def _find_text_notices(page: TextPage, names: list[Span]) -> Iterator[_PlacedNot
 
 def _read_attribute_notice(element: Element) -> StatusNotice | None:
     """What an element says without showing text: by a class, an attribute or a picture."""
-    if not any(map(_may_name_a_status, _describing_attributes(element))):
+    if not _may_name_a_status(element.attributes.items()):
         is_unseen = element.hidden and element.length < 40
         is_read_aloud = is_unseen and _SCREEN_READER_CLASS.search(element.get("class"))
         return read_notice(clean(element.node.text())) if is_read_aloud else None
@@ -462,17 +462,20 @@ def _is_new_date(page: TextPage, at: int) -> bool:
     return bool(labels) and normalize(before[labels[-1].end() :]) in _BEFORE_A_DATE
 
 
-def _describing_attributes(element: Element) -> Iterator[str]:
-    for name, value in element.attributes.items():
-        if name.startswith("data-"):
-            yield f"{name} {(value or '')[:40]}"
-        elif value and name in ("class", "alt"):
-            yield value[: 400 if name == "class" else 60]
+def _elements_that_may_state(page: TextPage) -> list[Element]:
+    """One test of all the page's attributes nearly always leaves only its hidden elements."""
+    elements = page.tree.elements
+    pairs = {pair for element in elements for pair in element.attributes.items()}
+    if not _may_name_a_status(pairs):
+        return [element for element in elements if element.hidden]
+    telling = {pair for pair in pairs if _may_name_a_status([pair])}
+    return [e for e in elements if e.hidden or not telling.isdisjoint(e.attributes.items())]
 
 
-@lru_cache(maxsize=4096)  # a site uses the same classes again and again
-def _may_name_a_status(attribute: str) -> bool:
-    return may_state_a_status(f"{' '.join(split_words(attribute))} {attribute}")
+def _may_name_a_status(attributes: Collection[tuple[str, str | None]]) -> bool:
+    texts = [f"{name} {(value or '')[:40]}" for name, value in attributes if name[:5] == "data-"]
+    texts += [value[:400] for name, value in attributes if value and name in ("class", "alt")]
+    return bool(texts) and may_state_a_status(_WORD_BREAK.sub(" ", " ".join(texts)))
 
 
 def _state_in(name: str) -> str:

@@ -12,11 +12,13 @@ from gleanery.extract.entities.vocabulary import (
     class_words,
     is_address,
     is_genre,
+    is_venue_word,
     name_key,
     normalize,
     word_pattern,
     word_set,
 )
+from gleanery.extract.weights import Features
 from gleanery.html.tree import HEADINGS, Element
 
 TITLE_CLASSES = word_set("title_classes")
@@ -101,7 +103,8 @@ def markup_features(page: TextPage, element: Element, text: str) -> dict[str, fl
     return features
 
 
-def wording_features(text: str) -> dict[str, float]:
+@lru_cache(maxsize=4096)  # halls, prices and genres recur
+def wording_features(text: str) -> Features:
     key, count = normalize(text), text.count(" ") + 1
     return {
         "genre": is_genre(text),
@@ -112,6 +115,7 @@ def wording_features(text: str) -> dict[str, float]:
         "address": is_address(text) or bool(_WEB_ADDRESS.search(text)),
         "town": bool(_TOWN.fullmatch(text)),
         "room": count < 8 and bool(ROOMS.fullmatch(key)),
+        "venue_name": count < 4 and is_venue_word(key.rpartition(" ")[2]),
         "by_line": bool((text[0].islower() or count < 7) and _BY_LINE.fullmatch(key)),
         "list_of_names": text.count(", ") > 1,
         "sentence": (count > 7 and (text[-1] in ".…" or ". " in text)) or "。" in text,

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from gleanery.core.entities.status import StatusNotice, in_any_language, read_notice, split_title
@@ -39,8 +40,10 @@ _STATUS_MARK = re.compile(
 _CUT = re.compile(r" [|·•] |, | [–—-] | \(|\. ")
 _NUMERAL = re.compile(r"1\d{3}|\d{3}")  # as a title, 1984 is neither a day nor a season
 _BETWEEN_ACTS = re.compile(r" ?(?:\(.{1,12}\) ?)?(?:[,+&/]|and|und|et|b2b|x) ?")
+_OTHER_WORD = re.compile(r"[^\W\dMWDT_]")  # in a masked text
 _COLON = re.compile("[:：]")
 _MAX_LENGTH = 220
+_SHORTEST_PARAGRAPH = 100
 _SETTING_OFF = ("a", "b", "strong", "em", "i", "cite")
 _QUOTED = re.compile(r"(?<!\w)[«“„\"‘] ?([^«»“”„\"\n]{3,90}?) ?[»”“\"’](?!\w)")
 REACH = 2_500
@@ -129,6 +132,9 @@ class _TitleFinder:
         self._dated_ends = [end for _, end in dated]
 
     def titles_in(self, line: TextLine) -> Iterator[Title]:
+        if self._is_plain_prose(line):
+            self._rows[line.block] += 1
+            return
         pieces = self._undated_spans(line.start, line.end)
         if line.block.tag in HEADINGS and _NUMERAL.fullmatch(line.text):
             pieces = [(line.start, line.end)]
@@ -140,7 +146,8 @@ class _TitleFinder:
         is_styled = inner is not line.block and line.block.contains(inner)
         place: object = -1 if self._page.mentions_in(line.start, line.end) else min(row, 3)
         if is_styled:
-            place = _inline_style(inner, line.block)
+            is_after_date = place == -1 and self._page.text[pieces[0][0] - 2 : pieces[0][0]] == ", "
+            place = place if is_after_date else _inline_style(inner, line.block)
         style = (*self._styles.of(line.block), line.block.cell.nth if line.block.cell else 0, place)
         if line.block.tag in HEADINGS and row == 0:
             yield from self._whole_heading(line, style)
@@ -148,6 +155,15 @@ class _TitleFinder:
             row = min(row, 0.3)
         yield from self._piece_titles(line, pieces, style, row)
         yield from self._inline_titles(line, pieces, style)
+
+    def _is_plain_prose(self, line: TextLine) -> bool:
+        """A quick test for a paragraph that holds no title: no date, and nothing set off."""
+        text, block = line.text, line.block
+        if len(text) < _SHORTEST_PARAGRAPH or block.tag in HEADINGS or block.link:
+            return False
+        is_prose = len(text) > _MAX_LENGTH or (text[-1] in ".…" and not _QUOTED.search(text))
+        is_plain = self._page.lines.holder_at(line.start) is block
+        return is_prose and is_plain and not self._page.mentions_in(line.start, line.end)
 
     def _piece_titles(
         self, line: TextLine, pieces: list[Span], style: Style, row: float
@@ -161,6 +177,8 @@ class _TitleFinder:
                 cut = _CUT.search(text, start + 4, end)
                 is_running = end - start > 70 or text[end - 1] == "."
                 end = cut.start() if cut and (is_running or cut[0][1] in "|·•") else end
+            is_listed = text[start - 2 : start] == ", " and self._page.clocks_in(start - 14, start)
+            features["after_time_and_comma"] = bool(is_listed)
             later = {} if is_beside_date else {"later_row": min(row, 2)}
             yield from self._make_title(start, end, (*style, number), features | later)
 
@@ -217,16 +235,21 @@ class _TitleFinder:
             last = first + len(text[first:last].rstrip(_EDGES + "("))
             if last < end and (trail := _TRAIL.search(text, max(first, last - 12), last)):
                 last = first + len(text[first : trail.start()].rstrip(_EDGES))
-            has_words = re.search(r"[^\W\dMWDT_]", self._page.dates.masked.text[first:last])
+            has_words = _OTHER_WORD.search(self._page.dates.masked.text, first, last)
             piece = text[first:last]
-            if has_words and (self._is_marked(piece) or _is_meaningful(piece)):
+            if has_words and (
+                last - first > _MAX_LENGTH or _is_meaningful(piece) or self._is_marked(piece)
+            ):
                 pieces.append((first, last))
         return pieces
 
     def _styled_parts(self, line: TextLine) -> Iterator[tuple[Element, int, int]]:
         """The links, bold texts and classed spans within the line."""
         seen = set()
-        for run in self._page.lines.runs_in(line.start, line.end)[:12]:
+        runs = self._page.lines.runs_in(line.start, line.end)
+        for run in (
+            runs[:12] if len(runs) > 1 or self._page.mentions_in(line.start, line.end) else ()
+        ):
             for element in run.holder.with_ancestors(3):
                 if element is line.block or not line.block.contains(element):
                     break
@@ -277,6 +300,7 @@ def _inline_style(element: Element, block: Element) -> object:
     return marks or ("b" if any(e.tag in ("b", "strong") for e in chain) else element.tag)
 
 
+@lru_cache(maxsize=4096)
 def _is_meaningful(text: str) -> bool:
     """Whether the text is more than a label, a button or a status notice."""
     if len(text) < 2 or not any(map(str.isalpha, text)):
