@@ -14,6 +14,7 @@ from gleanery.core.records import utc_now
 from gleanery.core.text import suggest
 from gleanery.core.urls import resolve
 from gleanery.core.values.context import Context
+from gleanery.extract.examples.runners_up import find_runners_up
 from gleanery.extract.listing.analysis import analyse_page
 from gleanery.extract.listing.typed_rows import convert_row
 from gleanery.html.document import Document
@@ -33,6 +34,8 @@ class Listing:
     next_url: str | None
     displayed: list[dict[str, Any]] = field(default_factory=list, repr=False)
     """The same rows as the page words them."""
+    warnings: list[str] = field(default_factory=list)
+    """Where another list or title was nearly as likely."""
 
 
 def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) -> Listing:
@@ -50,6 +53,7 @@ def read_listing(html: bytes | str, url: str, *, encoding: str | None = None) ->
         items=[convert_row(row.cells, fields, context) for row in reading.rows],
         next_url=reading.pager.next_url,
         displayed=[{name: row.cells.get(name) for name in shown} for row in reading.rows],
+        warnings=[one.notice for one in find_runners_up(reading, context)],
     )
 
 

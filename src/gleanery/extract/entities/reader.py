@@ -52,7 +52,8 @@ class EntityReader:
         elif kinds & GROUP_KINDS:
             preset, drafts = "artists", self._events_and_artists[1]
         elif kinds & VENUE_KINDS:
-            preset, drafts = "galleries", [*marked, *self._events_and_venues[1]]
+            others = [one for one in marked if VENUE_KINDS.isdisjoint(one.kinds)]  # a type's own
+            preset, drafts = "galleries", [*others, *self._events_and_venues[1]]
         else:
             drafts = [*marked, *find_labelled_entities(page, entity_type)]
         return build_entities(page, entity_type, drafts, preset_types()[preset] if preset else None)

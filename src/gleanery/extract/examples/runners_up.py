@@ -1,11 +1,13 @@
 """Says where analysis had to guess, and which example picks the other answer."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
 from gleanery.core.errors import UsageError
+from gleanery.core.notices import Notice
 from gleanery.core.text import counted, shorten
 from gleanery.core.values.context import Context
 from gleanery.extract.examples.lists import ExampleSearch
@@ -36,6 +38,12 @@ class RunnerUp:
     def example(self) -> str:
         """The `FIELD=VALUE` that picks it."""
         return f"{self.field}={self.value}"
+
+    @property
+    def notice(self) -> Notice:
+        message = f"The {self.judgement} is a guess. Nearly as likely: {self.description}."
+        pair = shlex.quote(self.example)
+        return Notice(message, "close_guess", pair=pair, field=self.field, value=self.value)
 
 
 def find_runners_up(analysis: ListingAnalysis, context: Context) -> list[RunnerUp]:

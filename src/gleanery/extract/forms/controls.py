@@ -22,7 +22,7 @@ _POSTBACK = re.compile(
 _LONGEST_LABEL = 80
 
 
-class Choice(NamedTuple):
+class FormOption(NamedTuple):
     value: str
     text: str
 
@@ -103,7 +103,7 @@ class FormControl:
         return [self.value] if self.is_field or self.kind == "hidden" else []
 
     @cached_property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[FormOption]:
         """The options of a select."""
         return [_read_option(option) for option in self.node.css("option:not([disabled])")]
 
@@ -162,10 +162,10 @@ class FormControl:
             yield _text_beside(node, is_after=self.is_checkable)
 
 
-def _read_option(option: LexborNode) -> Choice:
+def _read_option(option: LexborNode) -> FormOption:
     text, attributes = clean(option.text()), option.attributes
     value = (attributes["value"] or "") if "value" in attributes else text
-    return Choice(value, text or attributes.get("label") or "")
+    return FormOption(value, text or attributes.get("label") or "")
 
 
 def _text_beside(node: LexborNode, *, is_after: bool) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.text import fold_key
-from gleanery.extract.forms.controls import Choice, FormControl
+from gleanery.extract.forms.controls import FormControl, FormOption
 from gleanery.extract.forms.form import Entries, Form, find_forms
 from gleanery.extract.forms.purpose import find_other_purpose
 from gleanery.extract.forms.words import means
@@ -52,14 +52,16 @@ class Search:
             return {first: []}
         chosen = [0]
         if not (is_switch and means(text, "checked")):
-            choices = [Choice(control.value, control.label) for control in controls]
+            choices = [FormOption(control.value, control.label) for control in controls]
             chosen = self._choose(name, text, choices, several=first.kind == "checkbox")
         group = controls
         if first.kind == "radio" and first.name:
             group = [c for c in self.form.fields if (c.kind, c.name) == ("radio", first.name)]
         return {c: [] for c in group} | {controls[n]: [controls[n].value] for n in chosen}
 
-    def _choose(self, name: str, text: str, choices: list[Choice], *, several: bool) -> list[int]:
+    def _choose(
+        self, name: str, text: str, choices: list[FormOption], *, several: bool
+    ) -> list[int]:
         if (whole := _find_choice(choices, text)) is not None:
             return [whole]
         parts = [part.strip() for part in text.split(",") if part.strip()] if several else [text]
@@ -157,7 +159,7 @@ def _rank(search: Search) -> tuple[bool, bool, bool, int]:
     return not is_other, first.is_shown, not is_in_frame, len(search.form.fields)
 
 
-def _find_choice(choices: Sequence[Choice], text: str) -> int | None:
+def _find_choice(choices: Sequence[FormOption], text: str) -> int | None:
     for normalise in (str, str.casefold, lambda shown: fold_key(_COUNT.sub("", shown))):
         for texts in ([choice.value for choice in choices], [choice.text for choice in choices]):
             normalised = list(map(normalise, texts))

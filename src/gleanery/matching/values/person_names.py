@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from gleanery.core.word_lists import words_in
-from gleanery.matching.words import PARTICLES, UNSPACED, word_lists, words_of
+from gleanery.core.word_lists import load_toml, words_in
+from gleanery.matching.words import PARTICLES, UNSPACED, words_of
 
 MAN, WOMAN = 1, 2
 
-_LISTS = word_lists("given_names.toml")
+_LISTS = load_toml("gleanery.core.entities", "given_names.toml")
 _SPELLINGS = (("ph", "f"), ("c(?!h)|ck", "k"), ("(?<=.)h", ""), ("y|ie$|ey$", "i"), ("z", "s"))
 
 _MEN, _WOMEN, _EITHER = (words_in(_LISTS[sex]) for sex in ("men", "women", "either"))

@@ -1,9 +1,7 @@
 """Says where analysis had to guess at the list or its title, and what would pick the other."""
 
-import shlex
-
 from gleanery.core.notices import Notice
-from gleanery.extract.examples.runners_up import RunnerUp, find_runners_up
+from gleanery.extract.examples.runners_up import find_runners_up
 from gleanery.fetch.errors import quote_for_command
 from gleanery.scrape.learning.articles import says_it_is_an_article
 from gleanery.scrape.learning.findings import Findings
@@ -16,15 +14,9 @@ def describe_guesses(found: Findings, request: ScrapeRequest) -> list[Notice]:
         return []
     first = found.first
     context = request.extraction.context_for(first.document)
-    guesses = [describe_runner_up(one) for one in find_runners_up(first, context)]
+    guesses = [one.notice for one in find_runners_up(first, context)]
     is_table = any(part.tag == "tr" for row in first.rows[:1] for part in row.parts)
     if found.strategy == "none" and not is_table and says_it_is_an_article(first.document):
         message = "The page is an article, and the rows are its parts that look most like a list."
         guesses.append(Notice(message, "page_is_article", url=quote_for_command(request.url)))
     return guesses
-
-
-def describe_runner_up(runner_up: RunnerUp) -> Notice:
-    message = f"The {runner_up.judgement} is a guess. Nearly as likely: {runner_up.description}."
-    values = {"field": runner_up.field, "value": runner_up.value}
-    return Notice(message, "close_guess", pair=shlex.quote(runner_up.example), **values)

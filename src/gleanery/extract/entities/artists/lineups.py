@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from gleanery.extract.entities.artists.billing import WITH, Billed, is_role, split_billing
 from gleanery.extract.entities.artists.names import name_features, personal, phrases
-from gleanery.extract.entities.artists.setting import ROSTER, Mention, Setting, Show
+from gleanery.extract.entities.artists.setting import ROSTER, NameMention, Setting, Show
 from gleanery.extract.entities.page import TextLine
 from gleanery.extract.entities.vocabulary import class_words, is_address, normalize
 from gleanery.html.tree import HEADINGS
@@ -41,7 +41,7 @@ _MAX_DISTANCE = 2_500
 _MAX_LINES = 12_000
 
 
-class _Section(NamedTuple):
+class _LineupSection(NamedTuple):
     """The lines that follow a label."""
 
     label: Label
@@ -54,15 +54,15 @@ class Lineups:
 
     def __init__(self, setting: Setting) -> None:
         self._setting, self._page = setting, setting.page
-        self.mentions: list[Mention] = []
-        self.speakers: list[Mention] = []
-        self._alike: defaultdict[object, list[Mention]] = defaultdict(list)
+        self.mentions: list[NameMention] = []
+        self.speakers: list[NameMention] = []
+        self._alike: defaultdict[object, list[NameMention]] = defaultdict(list)
         """By the style of their lines and their place in them."""
-        self._run: list[list[Mention]] = []
+        self._run: list[list[NameMention]] = []
         """The lines just read, if they have one style and may all be names."""
         self._run_start = 0
         self._last: TextLine | None = None
-        self._section: _Section | None = None
+        self._section: _LineupSection | None = None
         numbers = (show.title_line for show in setting.shows if show.title_line is not None)
         self._titles = {self._page.lines.all[number].start for number in numbers}
         self._is_cultural = max(setting.subjects.music, setting.subjects.art) >= 0.25
@@ -106,7 +106,7 @@ class Lineups:
             self._end_run()
         elif label:
             self._end_run()
-            self._section = _Section(label, line, show)
+            self._section = _LineupSection(label, line, show)
         elif (credit := _CREDIT.match(text)) and _is_other_credit(credit[1]):
             self._end_run()
         elif not self._read_names(line, show):
@@ -189,7 +189,7 @@ class Lineups:
             features["caption"] = is_below_heading and first >= own
         mentions, column = [], line.block.cell.nth if line.block.cell else 0
         for billed, place in parts:
-            mention = Mention.of(billed, features | place, line.text, show)
+            mention = NameMention.of(billed, features | place, line.text, show)
             mention.method = mention.method if show else "list"
             mentions.append(mention)
             self._alike[line.style, column, label, "aside" in place, "in_menu" in features].append(
@@ -280,7 +280,7 @@ class Lineups:
                 if mention.features["roster_page"] and count < 3:
                     mention.features["roster_page"] = False
 
-    def _set_share(self, mentions: list[Mention], feature: str) -> float:
+    def _set_share(self, mentions: list[NameMention], feature: str) -> float:
         """Give each the share of the others that look like people, and return how many do."""
         forms = {m.name: name_features(m.name, self._setting.language) for m in mentions}
         scores = {n: personal(form) - form["occasion_word"] / 2 for n, form in forms.items()}

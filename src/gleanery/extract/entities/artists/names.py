@@ -25,7 +25,7 @@ def phrases(*path: str) -> frozenset[str]:
 
 
 def _load_given_names() -> frozenset[str]:
-    lists = load_toml("gleanery", "matching/word_lists/given_names.toml")
+    lists = load_toml("gleanery.core.entities", "given_names.toml")
     names = words_in({part: lists[part] for part in ("men", "women", "either", "forms")})
     return frozenset(name.strip(";") for name in names)
 

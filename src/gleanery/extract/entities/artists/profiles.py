@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from gleanery.extract.entities.artists.names import TRADES, phrases
-from gleanery.extract.entities.artists.setting import ROSTER, Mention, Setting
+from gleanery.extract.entities.artists.setting import ROSTER, NameMention, Setting
 from gleanery.extract.entities.drafts import PERFORMER_KINDS, Props
 from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
@@ -27,7 +27,7 @@ _OFFICIAL = re.compile(r"(?i)\b(?:official|offizielle) (?:web|site|home)|site of
 _PROFILE_LENGTH = 6_000
 
 
-def find_marked_subjects(setting: Setting, markup: PageMarkup) -> Iterator[Mention]:
+def find_marked_subjects(setting: Setting, markup: PageMarkup) -> Iterator[NameMention]:
     """The people and groups of the markup, other than those of the page's events."""
     topic = name_key(setting.page.topic)
     for thing in markup.of_kinds(PERFORMER_KINDS):
@@ -40,10 +40,12 @@ def find_marked_subjects(setting: Setting, markup: PageMarkup) -> Iterator[Menti
             if not is_placeholder(thing.name):
                 is_aside = is_top and bool(setting.shows) and name_key(thing.name) not in topic
                 features: dict[str, float] = {"marked": True, "marked_aside": is_aside}
-                yield Mention(thing.name, features, thing.source, None, thing.method, thing.props)
+                yield NameMention(
+                    thing.name, features, thing.source, None, thing.method, thing.props
+                )
 
 
-def find_subject(setting: Setting) -> Iterator[Mention]:
+def find_subject(setting: Setting) -> Iterator[NameMention]:
     """The heading of a page that may be an artist's profile."""
     page = setting.page
     name = page.heading.text if page.heading else "".join(page.title_parts[:1])
@@ -62,10 +64,10 @@ def find_subject(setting: Setting) -> Iterator[Mention]:
             "subject_has_life": has_life or has_trade,
         }
         props, source = _read_profile(page, name, start)
-        yield Mention(name, features, source, props=props)
+        yield NameMention(name, features, source, props=props)
 
 
-def find_owners(setting: Setting) -> Iterator[Mention]:
+def find_owners(setting: Setting) -> Iterator[NameMention]:
     """The names that the site gives itself, in its title and its copyright line."""
     page = setting.page
     host = name_key(urlsplit(page.document.url).hostname or "")
@@ -96,7 +98,7 @@ def find_owners(setting: Setting) -> Iterator[Mention]:
                 "owner_without_culture": not (culture or has_trade),
             }
             props = {"url": page.document.link("/")} if is_in_host else {}
-            yield Mention(name, features, page.document.title or name, props=props)
+            yield NameMention(name, features, page.document.title or name, props=props)
 
 
 def find_life_years(text: str) -> Props:

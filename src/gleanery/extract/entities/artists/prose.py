@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gleanery.extract.entities.artists.billing import split_billing
 from gleanery.extract.entities.artists.names import name_features, personal
-from gleanery.extract.entities.artists.setting import Mention, Setting
+from gleanery.extract.entities.artists.setting import NameMention, Setting
 from gleanery.extract.entities.vocabulary import NAME_PARTICLES
 
 _CUE = re.compile(
@@ -37,7 +37,7 @@ _PRESENTING = re.compile(
 _MAX_TEXT, _MIN_LINE = 30_000, 30
 
 
-def find_in_prose(setting: Setting) -> Iterator[Mention]:
+def find_in_prose(setting: Setting) -> Iterator[NameMention]:
     room = _MAX_TEXT
     for line in setting.page.content_lines:
         if len(line.text) < _MIN_LINE or " " not in line.text:
@@ -62,6 +62,8 @@ def find_in_prose(setting: Setting) -> Iterator[Mention]:
                 "list_personal": max(0, people - 1) / (len(names) + 1),
             }
             source = line.text[max(0, cue.start() - 200) : listed.end() + 100]
-            yield from (Mention.of(one, features, source, setting.show_at(line)) for one in names)
+            yield from (
+                NameMention.of(one, features, source, setting.show_at(line)) for one in names
+            )
         if (room := room - len(text)) <= 0:
             return

@@ -14,7 +14,7 @@ from gleanery.extract.entities.artists.profiles import (
     find_subject,
 )
 from gleanery.extract.entities.artists.prose import find_in_prose
-from gleanery.extract.entities.artists.setting import Mention, Setting, Show
+from gleanery.extract.entities.artists.setting import NameMention, Setting, Show
 from gleanery.extract.entities.artists.titles import find_in_markup, find_in_titles
 from gleanery.extract.entities.drafts import Draft
 from gleanery.extract.entities.markup import PageMarkup
@@ -76,7 +76,7 @@ class Candidates:
         for mention in self.mentions:
             mention.features |= self._describe(mention)
 
-    def _describe(self, mention: Mention) -> Features:
+    def _describe(self, mention: NameMention) -> Features:
         setting, name, own = self.setting, mention.name, mention.features
         key, form = name_key(name), name_features(name, setting.language)
         shared = {"is_venue": key in self._venues}
@@ -163,7 +163,7 @@ def _is_in_lineup(features: Features) -> bool:
     return bool(features.get("run_below_title") or features.get("under_label"))
 
 
-def _make_draft(mention: Mention, probability: float) -> Draft:
+def _make_draft(mention: NameMention, probability: float) -> Draft:
     is_alone = "line" in mention.features and not mention.features.get("among_names")
     life = find_life_years(mention.source if is_alone else f"({mention.note})")
     props = life | mention.props | {"name": mention.name}
@@ -181,7 +181,7 @@ def _drop_repeats(drafts: Iterable[Draft]) -> list[Draft]:
     return kept
 
 
-def _set_performers(candidates: Candidates, artists: list[Mention]) -> None:
+def _set_performers(candidates: Candidates, artists: list[NameMention]) -> None:
     """Those who speak at an event take part in it too, though they are not artists."""
     language = candidates.setting.language
     speakers = [m for m in candidates.speakers if personal(name_features(m.name, language))]

@@ -44,7 +44,7 @@ class Show:
 
 
 @dataclass(eq=False)
-class Mention:
+class NameMention:
     """A name at one place on the page, which may or may not be an artist's."""
 
     name: str
@@ -56,7 +56,9 @@ class Mention:
     note: str = ""
 
     @classmethod
-    def of(cls, billed: Billed, features: Features, source: str, show: Show | None) -> "Mention":
+    def of(
+        cls, billed: Billed, features: Features, source: str, show: Show | None
+    ) -> "NameMention":
         noted = {"has_role": billed.has_role, "marked_as_act": billed.is_marked_as_act}
         mention = cls(billed.name, noted | dict(features), source, show, note=billed.note)
         if show and show.events[0].method == "list":

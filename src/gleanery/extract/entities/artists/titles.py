@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.entities.artists.billing import WITH, split_billing
 from gleanery.extract.entities.artists.names import name_features, personal, phrases
-from gleanery.extract.entities.artists.setting import Mention, Setting, Show
+from gleanery.extract.entities.artists.setting import NameMention, Setting, Show
 from gleanery.extract.entities.drafts import as_text, values_at
 from gleanery.extract.entities.page import Span, TextPage
 from gleanery.extract.entities.vocabulary import is_person_name, is_placeholder, name_key
@@ -36,7 +36,7 @@ _MORE_ACTS = re.compile(r" (?:\+|w/|with|feat\.) .*?(?= \d| ?$)")
 _MAX_TITLE = 300
 
 
-def find_in_markup(show: Show) -> Iterator[Mention]:
+def find_in_markup(show: Show) -> Iterator[NameMention]:
     """The performers that the event already has, from its markup or its reader."""
     event = show.events[0]
     for one in (*values_at(event.props, "performer"), *values_at(event.props, "performers")):
@@ -44,18 +44,18 @@ def find_in_markup(show: Show) -> Iterator[Mention]:
             continue
         if event.method in ("list", "page") and not isinstance(one, dict):
             for billed in split_billing(name):
-                yield Mention.of(billed, {"listed_at_event": True}, event.source, show)
+                yield NameMention.of(billed, {"listed_at_event": True}, event.source, show)
             continue
         props = one if isinstance(one, dict) else {}
         # Templates often fill in the event's title, whatever that is.
         is_title = name_key(name) == name_key(event.name)
         if not (is_title and (_SUBTITLE.search(name) or len(split_billing(name)) > 1)):
             features: dict[str, float] = {"marked": True, "marked_as_title": is_title}
-            yield Mention(name, features, event.source, show, event.method, props)
+            yield NameMention(name, features, event.source, show, event.method, props)
 
 
-def find_in_titles(setting: Setting) -> list[Mention]:
-    found: list[Mention] = []
+def find_in_titles(setting: Setting) -> list[NameMention]:
+    found: list[NameMention] = []
     for show in setting.shows:
         event = show.events[0]
         headline = event.text("headline")  # the text's title may go on to name more acts
@@ -87,7 +87,7 @@ def find_performers(page: TextPage, title: str, span: Span, at: int, *, is_run: 
     return [name for name in names if is_person_name(name, page.common_words)]
 
 
-def _read_title(title: str, source: str, show: Show | None) -> Iterator[Mention]:
+def _read_title(title: str, source: str, show: Show | None) -> Iterator[NameMention]:
     *presenters, title = _PRESENTS.split(title)
     parts = [(presenter, "presenter") for presenter in presenters]
     # A subtitle in brackets is not cut, or its halves would pass for names.
@@ -103,7 +103,7 @@ def _read_title(title: str, source: str, show: Show | None) -> Iterator[Mention]
             features = {"title": True, place: True, "among_names": len(names) > 1}
             features["quoted"] = text[0] in "„“«「《\"‘'"
             features["after_person"] = is_first_personal and place == "title_later"
-            yield Mention.of(billed, features, source, show)
+            yield NameMention.of(billed, features, source, show)
         if place == "title_start" and names:
             is_first_personal = personal(name_features(names[0].name, "en")) > 0
 
