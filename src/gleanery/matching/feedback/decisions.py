@@ -104,7 +104,9 @@ class PairDecisions:
         is worth the pairs of records that depend on it, times the chance that it was wrong.
         """
         a, b, groups, joins = self._a, self._b, self.groups, self._joins
-        copies, odds = np.bincount(self.table.row_of), self.odds * _DOUBT
+        # A pair that only a word holds back is asked about as the likely match that it looks.
+        odds = (self.odds + self.scores.held_back * (self.odds < 0)) * _DOUBT
+        copies = np.bincount(self.table.row_of)
         inside = groups[a] == groups[b]
         x, y, between = arrays.distinct_pairs(groups[a[~inside]], groups[b[~inside]])
         steps, parts = _joins_of(joins, copies, a[inside], b[inside])
