@@ -159,7 +159,7 @@ class Case:
 
 
 def _linear_terms(option: list[EventRecord], scale: float) -> dict[str, float]:
-    """By how much each weight moves the score of a pairing, and the part that none of them moves."""
+    """By how much each weight moves the score of a pairing, and the part that none moves."""
     score, terms = score_group(option), {}
     each = [{**record.title.features, **record.features} for record in option]
     for name in {name for features in each for name, value in features.items() if value}:
