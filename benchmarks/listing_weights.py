@@ -64,7 +64,7 @@ def label_page(page: SavedPage) -> Iterator[tuple[str, Judgement]]:
     items = dict(enumerate(lists[right.index(True)].items[:_SAMPLE_SIZE]))
     finder = ColumnFinder(document, Context(document.culture, utc_now()))
     columns = find_columns(finder, items)
-    texts = describe_titles(columns, len(items), known)
+    texts = describe_titles(document, columns, len(items), known)
     wanted = set().union(*titles)
     right = [_fills(finder.read_whole(one), wanted, len(items)) if one else False for one in texts]
     yield "title", Judgement(page.site, list(texts.values()), right, page.url, list(texts))

@@ -11,7 +11,7 @@ from gleanery.extract.listing.analysis import analyse_page
 from gleanery.extract.listing.extraction import extract
 from gleanery.html.document import Document
 
-TALKS = [f"Talk on {title.lower()}" for title in titles(8, 20)]
+TALKS = [f"On {title.lower()}" for title in titles(8, 20)]
 BANDS = ["Low Tide Choir", "The Gaslamps", "Marrow and Pine", "Velvet Anchor", "Nine Ferries"]
 RECORDS = ["Salt and Signal", "After the Flood", "Paper Moons", "Winter Radio", "Slow Lightning"]
 
@@ -34,7 +34,8 @@ def titles_by_example(analysis, context, example):
 def talks(names):
     entries = (
         f'<li class="talk"><h3><a href="/talks/{n}">{name}</a></h3><p class="speaker">'
-        f'{ARTISTS[n % 4]}</p><p class="room">Room {n + 101}</p></li>'
+        f'{ARTISTS[n % 4]}</p><p class="fee">${n + 101}.00</p>'
+        f'<p class="day">2025-03-1{n}</p></li>'
         for n, name in enumerate(names)
     )
     return f"<ol>{''.join(entries)}</ol>"

@@ -26,6 +26,7 @@ from gleanery.extract.listing.plan import (
     HEADING,
     JSON_LD_PREFIX,
     LEADING_TEXT,
+    OWN_TEXT,
     Field,
     ListPlan,
     texts_of,
@@ -38,7 +39,7 @@ from gleanery.html.structured_data import JSON_LD_SELECTOR
 from gleanery.html.text import text_of
 from gleanery.html.tree import Element, Item
 
-_TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT)
+_TEXTS = (None, LEADING_TEXT, FOLLOWING_TEXT, OWN_TEXT)
 _UNREAD_ATTRIBUTES = re.compile(r"class|style|width|height|srcset|tabindex|(?:col|row)span|on\w+")
 _SAMPLE_SIZE = 60
 _MAX_SLOTS = 1000
@@ -160,7 +161,7 @@ class CandidateFinder:
             places = (_find_places(document, e, example) for e in slot.elements if e in held)
             for place in dict.fromkeys(chain(*places)):
                 is_highlight = slot.is_emphasis or slot.multiple
-                texts = (None,) if is_highlight else _TEXTS
+                texts = (None,) if is_highlight else (None, LEADING_TEXT, FOLLOWING_TEXT)
                 attributes = texts if place == "text" else (place,)
                 read = (self._read_slot(slot, attribute) for attribute in attributes)
                 columns += [c for c in read if c.is_url or any(map(example.may_be_in, c.texts))]

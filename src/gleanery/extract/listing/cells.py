@@ -17,15 +17,18 @@ from gleanery.core.values.currencies import currencies_of, currency_code
 from gleanery.core.values.numbers import ends_amount, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.calendar_days import DAY, read_day
-from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, Cells
+from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, OWN_TEXT, Cells
 from gleanery.html.document import Document
 from gleanery.html.structured_data import currencies_within
 from gleanery.html.text import (
     OWN_VALUE_TAGS,
     STRUCK_TAGS,
+    UNREAD_TAGS,
     following_text,
+    is_emphasis,
     is_hidden,
     is_inline,
+    is_running_emphasis,
     leading_text,
     text_of,
     with_parents,
@@ -41,6 +44,7 @@ _PLACEHOLDER = re.compile(
 )
 _BACKGROUND = re.compile(r"background[^;]*url\(\s*['\"]?([^'\")]+)")
 _SOURCE_SET = re.compile(r"(\S+?)(?:\s+([\d.]+)[wx])?\s*(?:,\s+|(?<=[wx]),|$)")
+_SETS_LOCATION = re.compile(r"""location(?:\.href)? ?= ?(['"])([^'"]+)\1\s*(?:;|$)""")
 _LONGEST_AMOUNT = 30
 _SEPARATE_TAGS = OWN_VALUE_TAGS.union(HEADINGS, ["tr"])
 _FORMER_CLASS = re.compile(
@@ -50,7 +54,7 @@ _FORMER_CLASS = re.compile(
 )
 _FORMER_WORDS = words_in(load_toml(__package__, "words.toml")["before_former_price"])
 _FORMER_LABEL = re.compile(rf"\b{phrase_pattern(_FORMER_WORDS)}\W{{0,3}}$", re.IGNORECASE)
-_INSTALMENT = re.compile(r"\s?(?:/|per |a )\s?mo(?:nth)?\b", re.IGNORECASE)
+INSTALMENT = re.compile(r"\s?(?:/|per |a )\s?mo(?:nth)?\b", re.IGNORECASE)
 _MARKED_LEVELS = 3
 
 
@@ -67,12 +71,14 @@ def read_cell(
         value = _EDGE_SEPARATORS.sub("", leading_text(node))
     elif attribute == FOLLOWING_TEXT:
         value = _EDGE_SEPARATORS.sub("", following_text(node))
+    elif attribute == OWN_TEXT:
+        value = _EDGE_SEPARATORS.sub("", _own_text(node))
     elif attribute == DAY:
         value = read_day(document, node)
     elif attribute == "src":
         value = document.link(_find_image_source(node)) or ""
     elif attribute == "href":
-        value = document.link(node.attributes.get("href")) or ""
+        value = document.link(node.attributes.get("href") or find_scripted_link(node)) or ""
     else:
         value = clean(node.attributes.get(attribute) or "")
     return apply_pattern(value, pattern)
@@ -89,6 +95,25 @@ def apply_pattern(value: str, pattern: str | None) -> str:
 def escape_pattern(text: str) -> str:
     """The text as a pattern that a person can read: its spaces need no escape."""
     return re.escape(text).replace("\\ ", " ")
+
+
+def find_scripted_link(node: LexborNode) -> str | None:
+    """Where a click on the element leads, if it is no link but its attributes tell."""
+    attributes = node.attributes
+    handler = _SETS_LOCATION.search(attributes.get("onclick") or "")
+    stated = attributes.get("data-href") or attributes.get("data-url")
+    return stated or (handler[2] if handler else None)
+
+
+def _own_text(node: LexborNode) -> str:
+    """The text that stands directly in the element, with its emphasis."""
+    children = (child for child in node.iter() if child.is_element_node)
+    others = (c for c in children if c.tag not in UNREAD_TAGS and not _is_part_of_text(c))
+    return clean(" ".join([leading_text(node), *map(following_text, others)]))
+
+
+def _is_part_of_text(node: LexborNode) -> bool:
+    return is_emphasis(node.tag or "", node.attributes) and is_running_emphasis(node)
 
 
 def _restore_truncated(node: LexborNode, text: str) -> str:
@@ -195,7 +220,7 @@ def is_other_price(node: LexborNode, value: str) -> bool:
         node = inner
     before, _, after = " ".join(node.text().split()).partition(value)
     is_labelled = _FORMER_LABEL.search(before + re.split(r"[\d$£€]", value)[0])
-    return bool(is_labelled or _INSTALMENT.search(value + after[:12])) or is_marked_former(node)
+    return bool(is_labelled or INSTALMENT.search(value + after[:12])) or is_marked_former(node)
 
 
 def _child_showing(node: LexborNode, value: str) -> LexborNode | None:

@@ -45,9 +45,14 @@ def _name_from_attribute(value: str) -> str:
     return "" if is_hash else "_".join(words[-2:])
 
 
-def _name_from_class(name: str, *, is_alone: bool) -> str:
+def strip_block_name(name: str) -> str:
+    """The class's own part: `price`, of both `card__price` and `Card_price__x7Tqa`."""
     module = _MODULE_CLASS.fullmatch(name)
-    own = module[1] if module else name.rpartition("__")[2].partition("--")[0]
+    return module[1] if module else name.rpartition("__")[2]
+
+
+def _name_from_class(name: str, *, is_alone: bool) -> str:
+    own = strip_block_name(name).partition("--")[0]
     words = [word for word in split_words(own) if word not in _LAYOUT_WORDS]
     if is_alone and _PLAIN_WORD.fullmatch(own) and own.lower() not in _STYLE_WORDS:
         return own.lower()

@@ -12,13 +12,20 @@ from gleanery.extract.listing.columns import ColumnFinder, ListColumn
 from gleanery.extract.listing.item_links import choose_link
 from gleanery.extract.listing.naming import (
     BY_WORDS,
+    COMMON_FIELDS,
     PREPOSITIONS,
     find_common_name,
-    is_former_price,
     name_columns,
 )
+from gleanery.extract.listing.plan import OWN_TEXT
+from gleanery.extract.listing.prices import (
+    combine_prices,
+    is_former_price,
+    name_side_amount,
+    split_reduced_prices,
+)
 from gleanery.extract.listing.slots import align_items, link_prefix
-from gleanery.extract.listing.titles import choose_title
+from gleanery.extract.listing.titles import are_different, choose_title
 from gleanery.extract.weights import keep_best
 from gleanery.html.aria import cells_in, read_column_headers
 from gleanery.html.text import STRUCK_TAGS, is_inline
@@ -52,9 +59,10 @@ class SelectedColumns(NamedTuple):
 def find_columns(finder: ColumnFinder, items: dict[int, Item]) -> list[ListColumn]:
     """Every column of the items, with its header and label."""
     found = keep_best(finder.find(align_items(items)), _MAX_CANDIDATES, lambda c: len(c.values))
+    found = [column for column in found if not _is_in_own_header(column)]
     _attach_headers(found, list(items.values()))
     _attach_labels(found)
-    return merge_variants(found)
+    return merge_variants([part for column in found for part in split_reduced_prices(column)])
 
 
 def select_columns(
@@ -67,7 +75,7 @@ def select_columns(
     """The useful columns, named. `known_titles` are those that the page's structured data lists."""
     count = len(items)
     found = find_columns(finder, items)
-    titles = choose_title(found, count, known_titles)
+    titles = choose_title(finder.document, found, count, known_titles)
     title = finder.read_whole(titles.best) if titles else None
     link = choose_link(found, title, count, finder.document.url)
     main = [column for column in (title, link) if column is not None]
@@ -87,7 +95,11 @@ def select_columns(
     columns = main + keep_best(varied, limit - 2, lambda c: len(c.values))
     constants = constants[:_MAX_CONSTANTS]
     name_columns(columns + constants, title, link)
-    return SelectedColumns(columns, constants, titles.runner_up if titles else None)
+    # What an attribute states is a field only where no text shows it.
+    columns = [column for column in columns if column.stated in ("", column.name)]
+    other = titles.runner_up if titles else None
+    is_rival = title and other and are_different(title, other)  # it may be a piece of the whole
+    return SelectedColumns(columns, constants, other if is_rival else None)
 
 
 # Headers and labels
@@ -100,7 +112,27 @@ def _attach_headers(columns: list[ListColumn], items: list[Item]) -> None:
         *_, cell, row = column.slot.lineage
         if cell.tag in ("td", "th") and row.elements[0] in heads:
             column.header = headers.get(cell.elements[0].nth, "")
+        elif own := next((slot for slot in column.slot.lineage if slot.tag == "td"), None):
+            _attach_own_caption(column, own.elements[0])
     _attach_grid_headers([column for column in columns if not column.header])
+
+
+def _is_in_own_header(column: ListColumn) -> bool:
+    """Whether it is a column's header in a table that each item has of its own."""
+    rows = (slot.elements[0] for slot in column.slot.lineage[:-1] if slot.tag == "tr")
+    return column.variety == 0 and any(len(r.children) > 1 and r.is_header_row for r in rows)
+
+
+def _attach_own_caption(column: ListColumn, cell: Element) -> None:
+    """For a cell of the item's own table: the label that opens its row, or else its header."""
+    row = cell.parent
+    if row is None or column.multiple:
+        return
+    label = next((slot.label for slot in column.slot.lineage if slot.tag == "tr"), "")
+    if label and cell.nth == 2:
+        column.label = label
+    elif not label and len(row.children) > 1:
+        column.header = _read_headers(row, by_tags=True).get(cell.nth, "")
 
 
 def _attach_grid_headers(columns: list[ListColumn]) -> None:
@@ -116,7 +148,7 @@ def _attach_grid_headers(columns: list[ListColumn]) -> None:
         column.header = by_cell.get(cell, "") if cell else ""
 
 
-def _read_headers(row: Element) -> dict[int, str]:
+def _read_headers(row: Element, *, by_tags: bool = False) -> dict[int, str]:
     """The column headers by position, if the element is a table's row."""
     table = next((element for element in row.ancestors() if element.tag == "table"), None)
     if row.tag != "tr" or table is None:
@@ -125,7 +157,7 @@ def _read_headers(row: Element) -> dict[int, str]:
     tiers = [
         {cell.nth: cell.text or cell.get("title") or cell.get("aria-label") for cell in r.children}
         for r in above
-        if len(r.children) == len(row.children) and _is_header(r)
+        if len(r.children) == len(row.children) and (r.is_header_row if by_tags else _is_header(r))
     ]
     headers = tiers[-1] if tiers else {}
     if len(tiers) > 1 and len(set(headers.values())) < len(headers):  # the tier above tells apart
@@ -144,7 +176,7 @@ def _is_header(row: Element) -> bool:
 
 def _attach_labels(columns: list[ListColumn]) -> None:
     """Label each column with the constant text before it, or a number with that after it."""
-    texts = [column for column in columns if not column.is_url and column.attribute != "alt"]
+    texts = [c for c in columns if not (c.is_url or c.stated) and c.attribute != "alt"]
     for before, after in pairwise(texts):
         if _is_label(before) and not after.label and _are_adjacent(before, after):
             if _LABEL_END.search(before.texts[0]) or before.is_within("dt", "th", "label"):
@@ -178,18 +210,7 @@ def merge_variants(columns: list[ListColumn]) -> list[ListColumn]:
             merged[position] = column
         else:
             merged[twin] = merged[twin].merge(column)
-    return _fall_back_on_regular_price([merged[position] for position in sorted(merged)])
-
-
-def _fall_back_on_regular_price(columns: list[ListColumn]) -> list[ListColumn]:
-    """Where only some items have a special price, the others' regular price is their price."""
-    prices = [column for column in columns if column.holds_prices]
-    unstruck = (column for column in prices if not column.is_within(*STRUCK_TAGS))
-    regular = next(filter(is_former_price, unstruck), None)
-    current = next((column for column in prices if not is_former_price(column)), None)
-    if regular is None or current is None or regular.values.keys() <= current.values.keys():
-        return columns
-    return [current.merge(regular) if column is current else column for column in columns]
+    return combine_prices([merged[position] for position in sorted(merged)])
 
 
 def _are_variants(a: ListColumn, b: ListColumn) -> bool:
@@ -198,7 +219,10 @@ def _are_variants(a: ListColumn, b: ListColumn) -> bool:
     if a.values.keys() & b.values.keys() or a.is_within(*STRUCK_TAGS) != b.is_within(*STRUCK_TAGS):
         return False
     if a.holds_prices and b.holds_prices:
-        return is_former_price(a) == is_former_price(b)
+        return (is_former_price(a), name_side_amount(a)) == (
+            is_former_price(b),
+            name_side_amount(b),
+        )
     return a.format.type == b.format.type and a.label == b.label and _have_like_markup(a, b)
 
 
@@ -232,7 +256,7 @@ def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> 
         return bool(_DECORATION_NAME.search(names)) or _is_stock_image(column, item_count, title)
     if _is_hidden(column) and column.length < 30 and column.variety < 0.5:
         return True
-    if column.attribute == "alt":
+    if column.attribute == "alt" and not column.stated:
         return column.format.type != "number"
     return bool(_CONTROL_NAME.search(names)) and column.format.type in ("string", "url")
 
@@ -241,7 +265,10 @@ def _only_announces_value(column: ListColumn) -> bool:
     """Whether the column only introduces the next value, as `By` and `Price:` do."""
     text = column.texts[0]
     is_short = len(text.split()) <= 3 and not re.search(r"\d", text)
-    return not column.header and _is_label(column) and is_short and bool(_LABEL_END.search(text))
+    if column.header or not is_short or not _is_label(column):
+        return False
+    names_price = COMMON_FIELDS.get(text.lower().rpartition(" ")[2]) == "price"
+    return bool(_LABEL_END.search(text)) or (names_price and "label" in column.class_words[0])
 
 
 def _is_too_rare(column: ListColumn, item_count: int) -> bool:
@@ -270,9 +297,11 @@ def _is_constant(column: ListColumn, item_count: int) -> bool:
         return False
     if column.is_url or _LABEL_END.search(column.texts[0]) or _is_hidden(column):
         return True
+    if column.label.rstrip(":： ") == column.texts[0]:  # the cell that labels its row
+        return True
     if column.format.type == "date" or column.holds_prices or column.label:
         return False
-    if column.attribute is not None:
+    if column.attribute not in (None, OWN_TEXT):
         return True
     if column.header:
         return column.is_within("a")
@@ -296,7 +325,9 @@ def _is_hidden(column: ListColumn) -> bool:
 def _drop_duplicates(columns: list[ListColumn], main: list[ListColumn]) -> list[ListColumn]:
     """Drop each column that repeats another, and each link that stands beside no kept text."""
     kept = list(main)
-    for column in sorted(columns, key=lambda c: (c.slot.elements[0].hidden, -len(c.values))):
+    for column in sorted(
+        columns, key=lambda c: (bool(c.stated), c.slot.elements[0].hidden, -len(c.values))
+    ):
         if not any(_repeats(column, other) for other in kept):
             kept.append(column)
     distinct = (column for column in columns if column in kept)

@@ -5,28 +5,49 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 
 from gleanery.core.values.columns import ColumnEvidence, Format
 from gleanery.core.values.context import Context, Culture
+from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.core.values.numbers import is_bare_price, looks_like_price, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
-from gleanery.extract.listing.cells import apply_pattern, escape_pattern, read_cell
-from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT
+from gleanery.extract.listing.cells import (
+    apply_pattern,
+    escape_pattern,
+    find_scripted_link,
+    read_cell,
+)
+from gleanery.extract.listing.class_names import strip_block_name
+from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, OWN_TEXT
 from gleanery.extract.listing.slots import Members, Slot
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS, is_concealed, is_hidden, is_inline
 from gleanery.html.tree import HEADINGS, Element, display_length, split_words
 
-_BY = phrase_pattern(words_in(load_toml(__package__, "words.toml")["by"]))
+_WORDS = load_toml(__package__, "words.toml")
+_BY = phrase_pattern(words_in(_WORDS["by"]))
+_BADGE_WORDS = words_in(_WORDS["badge"])
+_SIDE_AMOUNT_WORDS = words_in(_WORDS["former_price"]) | words_in(_WORDS["side_amount"])
+FORMER_PRICE_PAIRS = {tuple(pair.split()) for pair in _WORDS["former_price_pairs"]["en"]}
 _CONTROLS = ("button", "input", "option")
 _PROSE_NAME = re.compile(r"desc|snippet|summary|excerpt|abstract|teaser", re.I)
 _RATING_NAME = re.compile(r"rating|stars?\b", re.I)
+_RATING_TEXT = re.compile(
+    r"\D{0,20}\d(?:[.,]\d\d?)?(?: ?(?:/|out of|of|von|sur|su|de|van|av|af) ?5\b|.?(?:stars?|stern|"
+    r"étoile|estrella|stell[ae]|sterren|stj[äe]rn))",
+    re.I,
+)
+_RATING_ATTRIBUTES = ("data-rating", "data-score", "data-stars", "data-average-rating")
+_AUTHOR_ATTRIBUTES = ("data-author", "data-author-name", "data-username", "data-user-name")
+_AVATAR_NAME = re.compile(r"avatar|author|byline|user-?(?:pic|photo|image)", re.I)
+_RATING_IN_STYLE = r"--[\w-]*(?:rating|stars|score): ?([\d.]+)"
 _RATING_IN_CLASS = r"(?i)[\s_-](one|two|three|four|five|\d\d?)$"
 _LABEL = re.compile(rf"[^\W\d][^:：\d]{{0,28}}(?::(?= )|：)|(?:\w+ )?(?:By|{_BY})(?= )")
 _UTILITY = re.compile(r"\.(?:place-(?:items|self|content)|user-select)-")
 """Classes for CSS properties whose names hold the word for a field."""
-_RANGE = re.compile(r"\d\W{0,3}[-–—]\W{0,3}\d")
+_RANGE = re.compile(r"\D*\d(?:[\d., ]*\d)?\W{0,3}[-–—]\W{0,3}\d[\d., ]*[^\d%]*")
 _SEPARATOR = re.compile(r" ([·•|—–/-]) ")
 _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-date", "data-datetime")
 
@@ -43,6 +64,10 @@ class ListColumn:
     label: str = ""
     header: str = ""
     name: str = ""
+    former: str = ""
+    """`old_price` or `regular_price`, if it proved to be that though its markup does not say so."""
+    stated: str = ""
+    """`author` or `rating`, for an attribute that states it where no text may."""
 
     def __post_init__(self) -> None:
         self.slot = self.slots[0]
@@ -82,7 +107,7 @@ class ListColumn:
     def class_words(self) -> list[tuple[str, ...]]:
         """The words in the classes of its element, then of each that holds it within the item."""
         own = ([m for m in slot.marks if not _UTILITY.match(m)] for slot in self.slot.lineage)
-        names = ([mark.rpartition("__")[2] for mark in marks] for marks in own)
+        names = ([strip_block_name(mark.lstrip(".")) for mark in marks] for marks in own)
         return [split_words(" ".join(marks)) for marks in names]
 
     def near_class_words(self, levels: int = 3) -> list[tuple[str, ...]]:
@@ -118,7 +143,9 @@ class ColumnFinder:
         return [part for column in found if column.values for part in _split(column) if part.values]
 
     def read_whole(self, column: ListColumn) -> ListColumn:
-        """The column as one text, if it has several values side by side, as a line-up has."""
+        """The column as one text, if it is a line-up's names or a piece of its heading."""
+        if column.attribute is None and (heading := _find_heading_in_pieces(column.slot)):
+            return replace(self._read(heading, None), header=column.header)
         holder = next((slot for slot in column.slot.lineage if not slot.multiple), None)
         if not column.multiple or column.attribute or holder is None or not holder.depth:
             return column
@@ -136,7 +163,11 @@ class ColumnFinder:
             return
         read_text |= slot.tag in STRUCK_TAGS  # the text around it leaves out what is struck out
         has_text = any(element.length for element in slot.elements)
-        if read_text and has_text:
+        has_asides = read_text and has_text and _is_text_with_asides(slot)
+        if has_asides:
+            is_leading = not any(c.tail_share and not c.is_emphasis for c in slot.children)
+            yield self._read(slot, LEADING_TEXT if is_leading else OWN_TEXT)
+        elif read_text and has_text:
             if _is_one_value(slot, self.context.culture):
                 read_text = False
                 yield self._read_exact_date(slot) or self._read(slot, None)
@@ -147,7 +178,7 @@ class ColumnFinder:
             is_in_text = slot.own_text_share >= 0.5 and child.is_emphasis and not _opens_line(child)
             read_child = read_text and not is_in_text
             yield from self._walk(child, read_text=read_child)
-            if read_child and child.tail_share:
+            if read_child and child.tail_share and not has_asides:
                 yield self._read(child, FOLLOWING_TEXT)
 
     def _read(self, slot: Slot, attribute: str | None) -> ListColumn:
@@ -161,7 +192,7 @@ class ColumnFinder:
 
     def _read_attributes(self, slot: Slot, has_text: bool) -> Iterator[ListColumn]:
         first = slot.elements[0]
-        if slot.tag == "a":
+        if slot.tag == "a" or (not slot.depth and _is_clickable(slot)):
             yield self._read(slot, "href")
         if slot.tag == "img" or "url(" in first.get("style") or first.get("data-bg"):
             yield self._read(slot, "src")
@@ -172,12 +203,32 @@ class ColumnFinder:
                 yield self._read(slot, "datetime" if slot.tag == "time" else "content")
             elif _RATING_NAME.search(" ".join(slot.marks)):
                 yield self._read_rating(slot)
+                return
+        yield from self._read_stated(slot)
+
+    def _read_stated(self, slot: Slot) -> Iterator[ListColumn]:
+        """An author or a rating that an attribute gives, as an avatar's or a row of stars' does."""
+        first = slot.elements[0]
+        found = {name: "rating" for name in _RATING_ATTRIBUTES if first.get(name)}
+        found |= {name: "author" for name in _AUTHOR_ATTRIBUTES if first.get(name)}
+        labels = [name for name in ("aria-label", "title", "alt") if first.get(name)]
+        for name in labels if not slot.multiple and not first.own_text else ():
+            if _RATING_TEXT.match(first.get(name)) and name != "alt":
+                found[name] = "rating"
+            elif not first.length and _AVATAR_NAME.search(first.get("class")):
+                found[name] = "author"
+        for attribute, field in found.items():
+            column = replace(self._read(slot, attribute), stated=field, label="")
+            if column.values and _is_plausible(column):
+                yield column
 
     def _read_rating(self, slot: Slot) -> ListColumn:
         """Stars that are drawn, with their number in an attribute or a class."""
-        for attribute in ("data-rating", "data-score", "aria-label", "title"):
+        for attribute in (*_RATING_ATTRIBUTES, "aria-label", "title"):
             if (column := self._read(slot, attribute)).values:
                 return column
+        if (styled := self._read(slot, "style").cut(_RATING_IN_STYLE)).values:
+            return styled
         return self._read(slot, "class").cut(_RATING_IN_CLASS)
 
     def _read_exact_date(self, slot: Slot) -> ListColumn | None:
@@ -193,7 +244,61 @@ class ColumnFinder:
         return None
 
 
+def _find_heading_in_pieces(piece: Slot) -> Slot | None:
+    """The heading around the piece, if it is a few words in spans: a year, make and model."""
+    holder = piece.parent
+    if holder is None or piece.tag != "span" or not _is_link_or_heading(holder):
+        return None
+    parts = [part for part in holder.children if any(map(_shows, part.elements))]
+    are_pieces = all(
+        part.tag == "span"
+        and len(part.members) >= 0.9 * len(holder.members)
+        and median(element.length for element in part.elements) <= 15
+        and not re.search("title|name|headline", " ".join(part.marks), re.I)
+        for part in parts
+    )
+    is_heading = any(slot.tag in HEADINGS for slot in holder.lineage)
+    return holder if is_heading and len(parts) > 1 and are_pieces else None
+
+
+def _is_clickable(item: Slot) -> bool:
+    """Whether a script makes the whole item its link, in place of an `a`."""
+    first = item.elements[0]
+    return bool(find_scripted_link(first.node)) and first.node.css_first("a[href]") is None
+
+
+def _is_plausible(column: ListColumn) -> bool:
+    """An attribute may as well hold an id, or describe a picture."""
+    if column.stated == "rating":
+        return column.format.type == "number" and not column.is_within("button")
+    is_name = column.format.type == "string" and column.length <= 40 and column.variety > 0
+    return is_name and not any(_AVATAR_NAME.search(text) or "/" in text for text in column.texts)
+
+
 # Whether a slot's text is one value, or several side by side
+
+
+def _is_text_with_asides(slot: Slot) -> bool:
+    """Whether the slot's own text is a value, beside which stand only badges or other amounts."""
+    if slot.own_text_share < 0.9 or not slot.children:
+        return False
+    parts = [c for c in slot.children if not c.is_emphasis and any(map(_shows, c.elements))]
+    unstruck = [part for part in parts if part.tag not in STRUCK_TAGS]
+    return bool(unstruck) and all(map(_is_aside, unstruck))
+
+
+def _is_aside(part: Slot) -> bool:
+    words = split_words(part.elements[0].get("class"))
+    is_other_amount = not _SIDE_AMOUNT_WORDS.isdisjoint(words) or not FORMER_PRICE_PAIRS.isdisjoint(
+        pairwise(words)
+    )
+    if is_other_amount and part.share(lambda element: ANY_SIGN.search(element.text)):
+        return True
+    if _BADGE_WORDS.isdisjoint(words) or any(element.length > 25 for element in part.elements):
+        return False
+    texts = {element.text for element in part.elements}
+    is_always_there = part.parent is not None and len(part.members) == len(part.parent.members)
+    return len(texts) <= max(3, len(part.elements) / 2) and not is_always_there
 
 
 def _is_one_value(slot: Slot, culture: Culture) -> bool:
@@ -238,7 +343,7 @@ def _is_one_price(slot: Slot, parts: list[Slot], culture: Culture) -> bool:
         return element.length < 200 and is_bare_price(element.text, culture)
 
     def is_price_range_or_empty(element: Element) -> bool:
-        is_range = element.length < 40 and bool(_RANGE.search(element.text))
+        is_range = element.length < 40 and bool(_RANGE.fullmatch(element.text))
         return is_range or is_price(element) or not element.length
 
     def is_in_pieces(element: Element) -> bool:
@@ -339,9 +444,9 @@ def _marks_search_terms(part: Slot, holder: Slot) -> bool:
 
 def _split(column: ListColumn) -> list[ListColumn]:
     """The column without a label that opens its values, or split at their separators."""
-    if column.is_url or column.pattern or column.variety == 0:
+    if column.is_url or column.pattern or column.stated or column.variety == 0:
         return [column]
-    is_name = column.attribute is None and column.is_within("a", *HEADINGS)
+    is_name = column.attribute in (None, OWN_TEXT) and column.is_within("a", *HEADINGS)
     separators, *others = {tuple(_SEPARATOR.findall(text)) for text in column.texts}
     if len(set(separators)) == 1 and not others and not is_name and column.length <= 100:
         gap = re.escape(separators[0])

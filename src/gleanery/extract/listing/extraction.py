@@ -14,6 +14,7 @@ from gleanery.extract.listing.cells import append_row_currency, read_cell
 from gleanery.extract.listing.plan import (
     JSON_LD_PREFIX,
     LEADING_TEXT,
+    OWN_TEXT,
     Cells,
     Field,
     ListPlan,
@@ -155,7 +156,7 @@ class _PlanRunner:
     def _read_field(self, field: Field, concealed: set[int]) -> None:
         selectors = split_selectors(field.selector)
         nodes = [node for one in selectors for node in self._document.select(one, self._heads)]
-        if concealed and field.attribute in (None, LEADING_TEXT):
+        if concealed and field.attribute in (None, LEADING_TEXT, OWN_TEXT):
             shown = [n for n in nodes if n.mem_id not in concealed and self._find_owner(n)]
             # A selector that finds hidden text in every item, and no other, was written for it.
             if shown or sum(node.mem_id in concealed for node in nodes) < max(len(self._heads), 2):

@@ -19,6 +19,7 @@ from gleanery.extract.listing.sections import (
     is_heading_like,
     looks_like_day,
 )
+from gleanery.extract.listing.table_rows import find_header_texts, find_row_label
 from gleanery.html.tree import HEADINGS, Element, Item, Tree
 
 T = TypeVar("T")
@@ -83,12 +84,23 @@ def sample_evenly(values: list[T], size: int = _SAMPLE_SIZE) -> list[T]:
 
 
 def find_like_elements(tree: Tree) -> Iterator[list[Element]]:
-    """Sets of like elements: siblings, cousins under like parents, and those of one class."""
+    """Sets of like elements: siblings, cousins, those of one class, and rows under like headers."""
     alike: defaultdict[object, list[Element]] = defaultdict(list)
+    headers: dict[object, tuple[str, ...]] = {}
     for element in tree.elements[1:]:
         if not element.length or element.tag in _NEVER_ITEMS:
             continue
         alike[element.path].append(element)
+        if element.tag == "tr":  # one list may be cut into tables that have the same headers
+            shape = (element.parent, len(element.children))
+            if shape not in headers:
+                headers[shape] = find_header_texts(element)
+            if headers[shape]:
+                alike[headers[shape]].append(element)
+            if len(element.children) > 2:  # or of which only the first has any
+                alike[len(element.children)].append(element)
+            elif (label := find_row_label(element)).endswith(":"):  # a record may take several rows
+                alike[element.parent, label].append(element)
         for mark in element.marks:
             alike[element.path, mark].append(element)
             alike[mark].append(element)
@@ -284,11 +296,24 @@ def _item_text(tree: Tree, item: Item) -> _ItemText:
         return known
     found = tree.records[item] = _ItemText()
     holders: dict[str, list[Element]] = {}
-    for place, value, length, holder in tree.leaves_of(item)[:_MAX_LEAVES]:
+    leaves = tree.leaves_of(item)[:_MAX_LEAVES]
+    labels = [leaf.place for leaf in leaves if leaf.value.endswith(":")] if len(leaves) > 3 else []
+    is_labelled = len(labels) - len(set(labels)) > 1  # only labels tell its values apart
+    last_label = ""
+    for place, value, length, holder in leaves:
+        if is_labelled and not holder.cell:
+            label = value if value.endswith(":") else ""
+            place, last_label = f"{place}{label}" if label else f"{last_label}{place}", label
         if length and len(value) > len(found.longest):
             found.longest = value
         if holder.cell and holder.cell.depth > item[0].depth:
-            place = f"{holder.cell.nth}{place}"
+            row = holder.cell.parent  # in the item's own table, a label tells the rows apart
+            label = (
+                find_row_label(row) if row and (row.depth > item[0].depth or is_labelled) else ""
+            )
+            place = f"{label}{holder.cell.nth}{place}"
+        elif holder.tag == "th" and holder.depth > item[0].depth + 1:
+            place = f"{value}{place}"
         while holder.emphasis and holder.parent:
             holder = holder.parent
         # Unmarked siblings are told apart by order; a second of anything else is a repeat.

@@ -60,6 +60,7 @@ def describe_links(
                 "position": log_of(1 + position),
                 "side_page": is_side,
                 "title_in_slug": match_slugs(title, link) if title else 0,
+                "mentions_title": bool(title and on_title < 0.5 and _mentions_title(link, title)),
                 **_describe_anchors(link, is_title=on_title >= 0.5),
                 **_describe_urls(link, page_url),
             }
@@ -78,6 +79,15 @@ def _describe_anchors(link: ListColumn, *, is_title: bool) -> dict[str, float]:
         "on_image": any(slot.tag in ("img", "picture", "figure") for slot in link.slot.children),
         "covers_item": link.slot.depth == 0 or bool(_OVERLAY_CLASS.search(classes)),
     }
+
+
+def _mentions_title(link: ListColumn, title: ListColumn) -> bool:
+    """Whether its label for screen readers names the item, as "Read more about …" does."""
+    item = next((item for item in link.values if item in title.values), None)
+    if item is None:
+        return False
+    anchor = link.members[item][0]
+    return title.values[item][0] in f"{anchor.get('aria-label')} {anchor.node.text()}"
 
 
 def _describe_urls(link: ListColumn, page_url: str) -> dict[str, float]:
@@ -137,7 +147,8 @@ def match_slugs(texts: ListColumn, links: ListColumn) -> float:
             else ()
         )
         shared = len(slug.intersection(words))
-        shares.append(shared and shared / sqrt(len(slug) * len(words)))
+        # A word or two may as well spell a tag or an author.
+        shares.append(shared and shared / sqrt(max(3, len(slug)) * max(3, len(words))))
     return mean(shares) if shares else 0.0
 
 

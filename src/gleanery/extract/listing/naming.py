@@ -8,8 +8,8 @@ from gleanery.core.text import WORD
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.class_names import find_class_names
 from gleanery.extract.listing.columns import ListColumn
+from gleanery.extract.listing.prices import is_former_price, name_side_amounts
 from gleanery.extract.listing.slots import link_prefix
-from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import split_words
 
 _WORDS = load_toml(__package__, "words.toml")
@@ -37,18 +37,33 @@ def name_columns(
     others = [column for column in columns if column not in (title, link)]
     links = [column for column in others if column.attribute == "href"]
     values = [column for column in others if column.attribute != "href"]
-    values.sort(key=lambda column: (not column.header, -round(len(column.values) ** 0.5)))
+    values.sort(key=lambda c: (bool(c.stated), not c.header, -round(len(c.values) ** 0.5)))
+    prices = [column for column in values if column.holds_prices and not is_former_price(column)]
+    side_amounts = name_side_amounts(values)
     for column in values:
         names = _suggest_names(column)
+        if column in side_amounts and not column.header:
+            names = [side_amounts[column]]
+        elif not (column.header or column.holds_prices) and _is_no_price(column, prices):
+            names = ["price_note" if name == "price" else name for name in names]
         if _is_beside_current_price(column, others):
             names = [f"old_{names[0]}"]
         column.name = _take_name(names, taken)
-    _name_first_price_and_date([column for column in values if not column.header], taken)
+    free = [column for column in values if not column.header and column not in side_amounts]
+    _name_first_price_and_date(free, taken)
     for column in links:
         near = column.slot.lineage[:2]
         texts = (c for c in columns if c.name and not c.is_url and c.slot in near)
         subject = next((text.name for text in texts), _slug(column.header) or "other")
         column.name = _take_name([f"{subject}_link"], taken)
+
+
+def _is_no_price(column: ListColumn, prices: list[ListColumn]) -> bool:
+    """Whether the texts are remarks, though a label or a class may call them the price."""
+    with_digits = sum(any(map(str.isdigit, text)) for text in column.texts) / len(column.texts)
+    if column.format.type != "string":
+        return False
+    return column.length > 50 or (with_digits < 0.5 and (bool(prices) or column.length > 20))
 
 
 def _name_first_price_and_date(columns: list[ListColumn], taken: Counter[str]) -> None:
@@ -72,12 +87,15 @@ def _suggest_names(column: ListColumn) -> list[str]:
     """Names that would suit the column, best first."""
     if column.attribute == "src":
         return ["images" if column.multiple else "image", *_names_from_classes(column)]
+    if column.stated:
+        return [column.stated]
     kind = column.format.type
     names = _names_from_caption(column)
     if kind == "number" and not column.header and find_common_name(column, 1) == "rating":
         names.insert(0, "rating")
     if column.holds_prices:
-        names.insert(1 if column.header else 0, "old_price" if is_former_price(column) else "price")
+        own = column.former or ("old_price" if is_former_price(column) else "price")
+        names.insert(1 if column.header else 0, own)
     else:
         names.append(_name_from_format(column))
     names += [_plausible_common_name(column), _name_from_text(column)]
@@ -138,13 +156,6 @@ def find_common_name(column: ListColumn, levels: int = 3) -> str:
 def _names_from_classes(column: ListColumn) -> list[str]:
     slots = column.slot.lineage[: min(3, column.slot.depth)]
     return [name for slot in slots for name in find_class_names(slot)]
-
-
-def is_former_price(column: ListColumn) -> bool:
-    styles = (element.get("style") + element.get("class") for element in column.slot.elements)
-    is_struck = column.is_within(*STRUCK_TAGS) or all("line-through" in style for style in styles)
-    words = [*column.class_words[:3], split_words(column.label)]
-    return is_struck or any(map(FORMER_PRICE_WORDS.intersection, words))
 
 
 def _is_beside_current_price(column: ListColumn, columns: list[ListColumn]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gleanery.extract.listing.groups import Group, measure_group, sample_evenly, template_fit
 from gleanery.extract.listing.sections import LONGEST_HEADING, is_heading_like, looks_like_day
+from gleanery.extract.listing.table_rows import find_header_texts, is_bold_row
 from gleanery.html.tree import Element, Item, Leaf, Tree
 
 # What a list of records has at least.
@@ -19,7 +20,7 @@ _RECORD_INFORMATION = 3.5
 def find_item_level(tree: Tree, group: Group, ranked: list[Group]) -> Group:
     """The whole list that the group stands for. `ranked` has the page's groups, best first."""
     group = _prefer_outer_items(_prefer_whole_list(group, ranked), ranked)
-    group = _prefer_inner_cards(group, ranked)
+    group = _prefer_whole_cards(_prefer_inner_cards(group, ranked), ranked)
     return complete_group(tree, _prefer_items_to_sections(tree, group, ranked))
 
 
@@ -28,18 +29,24 @@ def _prefer_whole_list(best: Group, ranked: list[Group]) -> Group:
     own = set(best.heads)
     holders = {_describe_holder(head) for head in best.heads}
     whole = best
+    least = 0.15 if find_header_texts(best.items[0][0]) else 0.5
     for other in ranked:
-        if other.score < 0.5 * best.score:
+        if other.score < least * best.score:
             break
         is_more = len(other.items) > len(whole.items) and own.issubset(other.heads)
-        if is_more and other.coherence >= 0.9 * best.coherence:
+        if (
+            is_more
+            and len(other.items[0]) == len(best.items[0])
+            and other.coherence >= 0.9 * best.coherence
+        ):
             whole = other if holders.issuperset(map(_describe_holder, other.heads)) else whole
     return whole
 
 
 def _describe_holder(head: Element) -> object:
-    """Equal for items in containers that one template made."""
-    return head.hidden, tuple((e.path, e.marks) for e in head.with_ancestors(3)[1:])
+    """Equal for items in containers that one template made, or in tables with the same headers."""
+    holders = head.with_ancestors(3)[1:]
+    return head.hidden, find_header_texts(head) or tuple((e.path, e.marks) for e in holders)
 
 
 def _group_by_outer(inner: Group, outer: Group) -> dict[int, list[Item]]:
@@ -64,6 +71,18 @@ def _prefer_outer_items(best: Group, ranked: list[Group]) -> Group:
                 for number, held in parts.items()
             )
             if holds_all and len(parts) >= 0.8 * len(other.items):
+                return other
+    return best
+
+
+def _prefer_whole_cards(best: Group, ranked: list[Group]) -> Group:
+    """The cards, where the best group is their text, without the picture or the badge beside it."""
+    for other in ranked:
+        if other.score < 0.7 * best.score:
+            break
+        is_fuller = len(other.items) == len(best.items) and other.information > best.information
+        if is_fuller and len(other.items[0]) == len(best.items[0]) == 1:
+            if all(map(Element.contains, other.heads, best.heads)):
                 return other
     return best
 
@@ -169,6 +188,8 @@ def complete_group(tree: Tree, group: Group) -> Group:
     siblings = (sibling for parent in parents for sibling in parent.children)
     found = [e for e in siblings if e in heads or _is_missed_item(tree, e, group, parents)]
     found.sort(key=lambda element: element.index)
+    if len(plain := [e for e in found if not (e.nth == 1 and _is_bold_header(e))]) > 1:
+        found = plain
     while len(found) > 3 and _is_plain_header(tree, found[0], found[1:]):
         del found[0]
     return replace(group, items=[(element,) for element in found])
@@ -182,6 +203,11 @@ def _is_missed_item(
     if group.field_count <= 1.5 or any(map(element.contains, parents)):
         return False
     return template_fit(tree, (element,), group.template) >= 0.6
+
+
+def _is_bold_header(row: Element) -> bool:
+    below = row.siblings[1:3]
+    return row.tag == "tr" and is_bold_row(row) and bool(below) and not any(map(is_bold_row, below))
 
 
 def _is_plain_header(tree: Tree, first: Element, rest: list[Element]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import takewhile
 
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.choices import log_of
@@ -13,6 +14,7 @@ from gleanery.html.tree import HEADINGS, Element, Tree, split_words
 _WORDS = load_toml(__package__, "words.toml")
 _OVERLAY_WORDS = words_in(_WORDS["overlay"])
 _OPENER_WORDS = words_in(_WORDS["opener"])
+_SIDE_LIST_WORDS = words_in(_WORDS["side_list"])
 _SIDE_HEADING = re.compile(phrase_pattern(words_in(_WORDS["side_heading"]), whole_words=True), re.I)
 _MAIN_WEIGHT = 1.2
 _MOST_OF_PAGE = 0.75
@@ -42,14 +44,22 @@ class Placement:
     def describe(self, group: Group) -> dict[str, float]:
         first, last, main = group.items[0][0], group.items[-1][-1], self._main
         region = self.weigh(group.heads)
+        if main and main.contains(first) and group.field_count >= 2.5:
+            # Records that are most of `main` are its content, whatever their wrapper is called.
+            region = max(region, min(1.0, 1.5 * group.length / main.length))
         title = self._page_heading
+        leaves_above = first.first_leaf - title.last_leaf if title else 0
+        holders = takewhile(lambda e: not (title and e.contains(title)), first.with_ancestors(3))
+        names = " ".join(holder.names for holder in holders if holder.parent)
         return {
             "region": log_of(region),
             "facets": region < 0.9 and group.information < 12 and group.field_count < 3,
             "pager_follows": self._regions.pager_follows(last),
             "outside_main": bool(main and main.length > 100 and not main.contains(first)),
             "above_page_heading": bool(title and last.end < title.index),
-            "in_overlay": self.is_overlaid(first) and self.is_overlaid(group.items[-1][0]),
+            "in_overlay": self.is_overlaid(first.common_ancestor(last)) or _is_named_overlay(first),
+            "named_as_side_list": not _SIDE_LIST_WORDS.isdisjoint(split_words(names[:500])),
+            "distance_from_heading": log_of(1 + max(0, leaves_above) / 10),
             "under_side_heading": self._is_under_side_heading(group),
         }
 
@@ -78,18 +88,12 @@ class Placement:
         return is_overlaid
 
     def _is_overlay(self, element: Element) -> bool:
-        holds_page = any(
-            part and element.contains(part) for part in (self._main, self._page_heading)
-        )
-        if holds_page or element.length > _MOST_OF_PAGE * self._tree.root.length:
+        landmarks = [part for part in (self._main, self._page_heading) if part]
+        is_wrapper = not landmarks and element.length > _MOST_OF_PAGE * self._tree.root.length
+        if is_wrapper or any(map(element.contains, landmarks)):
             return False
-        if element.get("aria-modal") == "true" or "inert" in element.attributes:
-            return True
-        names = (split_words(name) for name in f"{element.tag} {element.names[:300]}".split())
-        # In `has-modal` and `popup-gallery` the word only says what a click will open.
-        return any(
-            _OVERLAY_WORDS & words and not _OPENER_WORDS & words for words in map(set, names)
-        )
+        is_modal = "true" in (element.get("aria-modal"), element.get("aria-hidden"))
+        return is_modal or "inert" in element.attributes or _is_named_overlay(element)
 
     def _is_under_side_heading(self, group: Group) -> bool:
         """Whether it starts just under a heading such as "Recently viewed"."""
@@ -102,3 +106,12 @@ class Placement:
         if not is_near or heading.tag == "h1" or heading.length > _LONGEST_SIDE_HEADING:
             return False
         return _SIDE_HEADING.search(heading.text) is not None
+
+
+def _is_named_overlay(element: Element) -> bool:
+    names = f"{element.tag} {element.names[:300]}".split()
+    if "fixed" in names and any("translate-" in name for name in names):  # moved off the screen
+        return True
+    # In `has-modal` and `popup-gallery` the word only says what a click will open.
+    words = (set(split_words(name)) for name in names)
+    return any(_OVERLAY_WORDS & own and not _OPENER_WORDS & own for own in words)

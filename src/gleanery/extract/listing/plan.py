@@ -15,6 +15,7 @@ Cells = dict[str, Cell]
 # Values of `Field.attribute` that name no HTML attribute.
 LEADING_TEXT = "text-before"
 FOLLOWING_TEXT = "text-after"
+OWN_TEXT = "text-own"
 HEADING = "heading"
 """As `heading` or `heading:ATTRIBUTE`: the selector names the headings that the items are under."""
 JSON_LD_PREFIX = "json-ld:"

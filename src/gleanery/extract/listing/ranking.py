@@ -4,6 +4,7 @@ A group scores by its items' information: text that stands in the same place in 
 differs from one to the next. A menu's items say little, and prose has no common places.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from math import exp, sqrt
@@ -15,6 +16,7 @@ from gleanery.extract.listing.groups import Group, build_group, find_like_elemen
 from gleanery.extract.listing.nesting import complete_group, find_item_level
 from gleanery.extract.listing.placement import Placement
 from gleanery.extract.listing.slots import link_prefix
+from gleanery.extract.listing.table_rows import find_header_texts, find_row_label
 from gleanery.extract.weights import Features, LinearModel
 from gleanery.html.boilerplate import in_article
 from gleanery.html.text import is_inline
@@ -22,6 +24,7 @@ from gleanery.html.tree import HEADINGS, Element, Item, Tree, split_words
 
 _MODEL = LinearModel.load(__package__, "list_weights.toml")
 _ITEM_WORDS = words_in(load_toml(__package__, "words.toml")["item"])
+_PRICE = re.compile(r"[$£€¥₹₽円]|\d ?(?:kr|zł|CHF|EUR|USD)\b")
 _SHORTLIST = 120
 _MIN_SCORE = 5.0
 _INSPECTED_ITEMS = 4
@@ -134,6 +137,10 @@ def _inspect_items(tree: Tree, group: Group) -> dict[str, float]:
         "named_as_item": are_records and is_named,
         "like_links": are_records and group.linked_share > 0.7 and _have_like_links(contents),
         "column_headers": _is_table_with_header(group),
+        "mixed_headers": len({find_header_texts(i[0]) for i in (*sample, items[-1])} - {()}) > 1,
+        "labelled_rows": _are_labelled_rows(tree, group),
+        "unlinked_prose": sum(_measure_unlinked_prose(tree, item) for item in sample) / len(sample),
+        "prices": are_records and all(_has_price(tree, item) for item in sample),
         "forms": all(any(map(_is_form_field, inner)) for inner in contents)
         and not group.linked_share,
         "starts_late": len(items[0]) > 1 and _starts_late(items[0]),
@@ -173,12 +180,38 @@ def _starts_late(first: Item) -> bool:
 
 def _is_table_with_header(group: Group) -> bool:
     """Column headers make rows a list, however little their values vary."""
-    row = group.items[0][0]
-    if row.tag != "tr" or len(row.children) < 2:
+    return bool(find_header_texts(group.items[0][0]))
+
+
+def _are_labelled_rows(tree: Tree, group: Group) -> bool:
+    """Whether each row is a label and a value, so that together they describe an item."""
+    head, sample = group.items[0][0], sample_evenly(group.heads, 2 * _INSPECTED_ITEMS)
+    openings = [tree.leaves[one.first_leaf].value for one in sample if one.leaf_count > 1]
+    if len(set(openings)) > 1 and sum(text.endswith(":") for text in openings) == len(sample):
+        return True
+    label = find_row_label(head)
+    if not label or _is_table_with_header(group) or head.parent is group.items[-1][0].parent:
         return False
-    table = next((holder for holder in row.ancestors() if holder.tag == "table"), None)
-    if table is None:
-        return False
-    firsts = (section.children[0] for section in table.children if section.children)
-    headers = (first for first in firsts if first.is_header_row and first.length)
-    return any(len(header.children) == len(row.children) for header in headers)
+    labels = [find_row_label(item[0]) for item in group.items[:60]]
+    return all(labels) and len(set(labels)) <= 0.6 * len(labels)
+
+
+def _measure_unlinked_prose(tree: Tree, item: Item) -> float:
+    """The share of its text that is long runs, if no link names it. Answers and reviews are so."""
+    leaves = tree.leaves_of(item)[:_INSPECTED_ELEMENTS]
+    links = (leaf.holder.link for leaf in leaves if leaf.holder.link)
+    if any(link.first_leaf == item[0].first_leaf or not _is_in_prose(link) for link in links):
+        return 0.0
+    lengths = [leaf.length for leaf in leaves]
+    return sum(length for length in lengths if length > 100) / max(1, sum(lengths))
+
+
+def _is_in_prose(link: Element) -> bool:
+    return link.parent is not None and link.parent.own_text and link.parent.length > 100
+
+
+def _has_price(tree: Tree, item: Item) -> bool:
+    texts = (
+        leaf.value for leaf in tree.leaves_of(item)[:_INSPECTED_ELEMENTS] if 0 < leaf.length < 25
+    )
+    return any(map(_PRICE.search, texts))

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.plan import Field
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
+from gleanery.extract.listing.table_rows import find_header_texts, find_row_label, has_label
 from gleanery.html.aria import panel_selector
-from gleanery.html.css import is_plain_name, select, split_selectors
+from gleanery.html.css import is_plain_name, quote, select, split_selectors
 from gleanery.html.document import Document
 from gleanery.html.frames import FRAME_URL
 from gleanery.html.text import STRUCK_TAGS
@@ -90,6 +91,11 @@ def _item_candidates(heads: list[Element]) -> Iterator[str]:
         for anchor in anchor_selectors(holder)[:2]:
             yield from (f"{anchor} {step}" for step in by_class[:2])
     yield from by_class
+    if len({head.path for head in heads}) > 1 and (headers := find_header_texts(heads[0])):
+        yield f"table:has(tr:contains({quote(max(headers, key=len))})) > * > tr"
+    if len({head.path for head in heads}) > 1:
+        anchors = (anchor for holder in common[:4] for anchor in anchor_selectors(holder)[:1])
+        yield from (f"{anchor} {tag or '*'}" for anchor in anchors)
     # The whole path by tags, and then with the position of each common ancestor.
     path, own = ancestors[:-1][:12][::-1], by_class[0] if by_class else tag or "*"
     yield " > ".join([*map(tag_selector, path), own])
@@ -130,6 +136,8 @@ def _exclusions(document: Document, heads: list[Element], extras: list[Element])
     always = [step for step in held[0] if all(step in other for other in held)]
     always.sort(key=lambda step: not re.search(r"title|name|^h\d$|^a$", step))
     yield from (f":has({step})" for step in always[:12])
+    if len(labels := set(map(find_row_label, heads))) == 1 and (label := labels.pop()):
+        yield has_label(label)
     if heads[0].tag == "tr":
         yield f":has(> :nth-child({min(len(head.children) for head in heads)}))"
     yield ":not(:first-child)"
@@ -172,7 +180,10 @@ class FieldSelectorWriter:
         slot, members = column.slot, column.members
         if cell := _find_enclosing_cell(column):
             slot, members = cell, cell.members
-        selector, errors = self._find_best(slot, column, members, members)
+        # A price that is only a part of its element's text is missing where the element is not.
+        is_part = bool(column.attribute or column.pattern) and column.holds_prices
+        allowed = slot.members | members if is_part else members
+        selector, errors = self._find_best(slot, column, members, allowed)
         if errors and len(column.slots) > 1:
             parts = (self._find_best(one, column, one.members, members)[0] for one in column.slots)
             union = ", ".join(dict.fromkeys(parts))

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gleanery.core.values.dates.cells import is_age
+from gleanery.extract.listing.table_rows import find_row_label, has_label
 from gleanery.html.aria import column_index
 from gleanery.html.css import quote
 from gleanery.html.text import is_running_emphasis
@@ -190,6 +191,12 @@ class _SiblingAligner:
     def _find_keys(self, runs: _Runs) -> _Keys:
         """Each element's keys. One that a class already tells from its siblings needs no label."""
         keys = {element: self._keys_of(element) for element in _elements(runs)}
+        if runs[0][1][0].tag == "tr" and len(runs) > 1:  # a first cell that never recurs is a value
+            counts = Counter(key for own in keys.values() for key in own)
+            if 2 * sum(n == 1 for key, n in counts.items() if key.label) >= len(runs):
+                keys = {
+                    e: [k for k in own if not k.label or counts[k] > 1] for e, own in keys.items()
+                }
         marks = {key for key in _count_unique_keys(runs, keys, self._min_runs) if key.is_mark}
         for element, own in keys.items():
             if marks.intersection(own):
@@ -213,6 +220,8 @@ class _SiblingAligner:
         before = _find_label_before(element) if element.length else None
         if before and before not in self._heads:
             return _Key(f"{before.tag}:contains({quote(before.text)}) + {tag}", before.text)
+        if label_cell := find_row_label(element):
+            return _Key(f"tr{has_label(label_cell)}", label_cell)
         if not 0 < element.length < 200 or element.leaf_count > 6:
             return None
         label = _LABEL.match(element.text)
@@ -234,6 +243,8 @@ def _find_label_before(element: Element) -> Element | None:
     at = element.nth - 2
     before = element.siblings[at] if 0 <= at < len(element.siblings) else None
     if before is None or before.nth != element.nth - 1 or before.tail:
+        return None
+    if before.hidden and before.children:  # a block that a script fills and shows, with its label
         return None
     is_label = 0 < before.length <= 30 and (before.tag == "dt" or _LABEL.fullmatch(before.text))
     return before if is_label else None

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import chain, islice
 from statistics import mean
 
-from gleanery.core.text import fold_key
+from gleanery.core.text import fold_key, fold_words
+from gleanery.core.values.dates.words import vocabularies
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.choices import Choice, is_close, log_of
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.item_links import is_action, is_side_link, match_slugs
-from gleanery.extract.listing.sections import is_day_heading
 from gleanery.extract.weights import Features, LinearModel
+from gleanery.html.document import Document
 from gleanery.html.tree import HEADINGS
 
 _MODEL = LinearModel.load(__package__, "title_weights.toml")
@@ -21,6 +23,8 @@ _NAME_WORDS = words_in(_WORDS["name"])
 _SUBJECT_WORDS = words_in(_WORDS["subject"])
 _NOT_TITLE_WORDS = words_in(_WORDS["not_title"])
 _PROSE_WORDS = words_in(_WORDS["prose"])
+_JOB_WORDS = words_in(_WORDS["job_board"])
+_OCCUPATIONS = words_in(_WORDS["occupation"])
 _URL_TEXT = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:/\S*)?|\S+@\S+")
 _CODE = re.compile(r"(?:[^\W\d]{1,10}[.:#]{0,2} ){0,2}#?(?=\S*\d\S*\d)[A-Z\d][A-Za-z\d_./:()-]*")
 _LARGE_TYPE = re.compile(
@@ -29,16 +33,24 @@ _LARGE_TYPE = re.compile(
 _SMALL_TYPE = re.compile(
     r"\.(?:small|text-(?:xs|sm|small|muted|secondary|muted-foreground|\w+-[345]00)|uppercase)$"
 )
+_ANY_GENDER = re.compile(r"\b(?:[mwfdx]/){2}[mwfdx]\b|\b(?:h/f|f/h|m/f|m/v)\b|all genders", re.I)
+_NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: [A-ZÀ-Þ][\w.'’-]*){1,2}"
+_PEOPLE = re.compile(rf"{_NAME}, {_NAME}(?:,| and | & |$)")
+_HOUR = re.compile(r"\d[:h]\d\d|\d ?[ap]m\b", re.I)
+_LOGO = re.compile("logo|avatar", re.I)
 _NAMING_ATTRIBUTES = ("alt", "title", "aria-label", "data-name", "data-title")
 _SAMPLE_SIZE = 8
 _INSPECTED_SLOTS = 80
 
 
 def choose_title(
-    columns: list[ListColumn], item_count: int, known_titles: Collection[str] = ()
+    document: Document,
+    columns: list[ListColumn],
+    item_count: int,
+    known_titles: Collection[str] = (),
 ) -> Choice[ListColumn] | None:
     """`known_titles` are those that the page's structured data lists."""
-    described = describe_titles(columns, item_count, known_titles)
+    described = describe_titles(document, columns, item_count, known_titles)
     odds = {column: _MODEL.log_odds(features) for column, features in described.items()}
     best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
     if best is None:
@@ -48,20 +60,32 @@ def choose_title(
 
 
 def describe_titles(
-    columns: list[ListColumn], item_count: int, known_titles: Collection[str] = ()
+    document: Document,
+    columns: list[ListColumn],
+    item_count: int,
+    known_titles: Collection[str] = (),
 ) -> dict[ListColumn | None, Features]:
     """The features of each column that could be the title. None stands for having no title."""
-    texts = [column for column in columns if not column.is_url and column.variety > 0]
+    texts = [
+        column for column in columns if column.variety and not (column.is_url or column.stated)
+    ]
     links = [column for column in columns if column.attribute == "href" and not column.multiple]
     own_links = [link for link in links if link.variety >= 0.8 and not is_side_link(link, links)]
     side_links = {link.slot for link in links if is_side_link(link, links)}
+    has_name = any(_NAME_WORDS.intersection(column.class_words[0]) for column in texts)
     stated = _read_stated_names(texts[0]) if texts else {}
+    is_job_board = _is_job_board(document, links)
     described: dict[ListColumn | None, Features] = {None: {"no_title": 1}}
     for position, column in enumerate(texts):
         is_text = column.format.type == "string"
         near_slots = (*column.slot.lineage, *column.slot.children)
         is_beside = not side_links.isdisjoint(near_slots) or column.multiple
+        occupations = is_text and column.length < 80 and _share(column, _names_occupation) > 0.3
         described[column] = {
+            "occupations_on_job_board": (occupations and is_job_board)
+            or _share(column, _ANY_GENDER.search) > 0.5,
+            "occupations_beside_name": occupations and has_name and not is_job_board,
+            "other_text_with_prefix": any(_adds_prefix(column, other) for other in texts),
             "position": log_of(1 + 0.06 * position),
             "filled": log_of(len(column.values) / item_count),
             "linked": 0 if is_beside else _own_link_share(column),
@@ -86,10 +110,11 @@ def _describe_values(column: ListColumn) -> dict[str, float]:
         "few_letters": -log_of(max(0.15, letters)) if is_text and letters < 0.5 else 0,
         "sentences": _share(column, lambda text: len(text) > 60 and text[-1] in ".…。"),
         "urls": _share(column, _URL_TEXT.fullmatch) > 0.5,
-        "codes": is_text and _share(column, _CODE.fullmatch) > 0.7,
-        "days": is_text and column.length <= 40 and _share(column, is_day_heading) > 0.7,
+        "codes": is_text and _are_codes(column),
+        "days": is_text and column.length <= 60 and _share(column, _is_day_or_time) > 0.7,
         "prices": is_text and column.holds_prices,
         "actions": _share(column, is_action) > 0.7,
+        "lists_people": _share(column, _PEOPLE.match) > 0.6,
         "multiple": column.multiple,
         "alt_text": column.attribute == "alt",
     }
@@ -125,7 +150,8 @@ def _describe_markup(column: ListColumn) -> dict[str, float]:
         "labelled_as_other": bool(column.label) and not (is_captioned or is_subject),
         "named_as_other_title": is_other and "title" in nearest,
         "named_as_other_field": is_other and "title" not in nearest,
-        "named_as_prose": is_prose and not (is_other or levels or column.is_within("a")),
+        "named_as_prose": min(1.0, column.length / 80)
+        * (is_prose and not (is_other or levels or column.is_within("a"))),
         "typed_but_named": is_typed and (is_captioned or bool(levels)),
         "typed": is_typed and not (is_captioned or levels),
     }
@@ -134,6 +160,48 @@ def _describe_markup(column: ListColumn) -> dict[str, float]:
 def _share(column: ListColumn, test: Callable[[str], object]) -> float:
     sample = column.texts[:_SAMPLE_SIZE]
     return sum(bool(test(text)) for text in sample) / len(sample)
+
+
+def _is_job_board(document: Document, links: list[ListColumn]) -> bool:
+    heading = document.parser.css_first("h1")
+    names = (document.url, document.title, heading.text() if heading else "")
+    said = (*names, *(link.texts[0] for link in links))
+    return any(_JOB_WORDS.intersection(fold_words(text[:300])) for text in said)
+
+
+def _adds_prefix(column: ListColumn, other: ListColumn) -> bool:
+    """Whether each value is the other column's after the same words, as "Meet Luna" is."""
+    prefixes = set()
+    for item, (text, *_) in islice(column.values.items(), _SAMPLE_SIZE):
+        end = other.values.get(item, [text])[0]
+        if end == text or not text.endswith(end):
+            return False
+        prefixes.add(text.removesuffix(end))
+    return len(prefixes) == 1
+
+
+def _are_codes(column: ListColumn) -> bool:
+    """Whether they are made as references are, or differ only in their numbers."""
+    wordings = {re.sub(r"\d+", "", text) for text in column.texts}
+    return len(wordings) == 1 < len(column.texts) - 1 or _share(column, _CODE.fullmatch) > 0.7
+
+
+def _names_occupation(text: str) -> bool:
+    return not _OCCUPATIONS.isdisjoint(re.findall(r"\w+", text.lower()))
+
+
+def _is_day_or_time(text: str) -> bool:
+    """Whether it is mostly a day or an hour, though no date can be read from it."""
+    words = re.findall(r"\d[\d:.]*\w{0,2}|\w+", text.lower())
+    named = sum(word in _calendar_words() for word in words)
+    numbers = sum(word[0].isdigit() for word in words)
+    is_dated = named or _HOUR.search(text)
+    return bool(is_dated) and named + numbers >= (0.6 if numbers else 1) * len(words)
+
+
+@cache
+def _calendar_words() -> frozenset[str]:
+    return frozenset(word for one in vocabularies("en") for word in (*one.months, *one.weekdays))
 
 
 def _own_link_share(column: ListColumn) -> float:
@@ -152,6 +220,8 @@ def _read_stated_names(column: ListColumn) -> dict[int, set[str]]:
     stated: dict[int, set[str]] = {item: set() for item in islice(slots[0].members, _SAMPLE_SIZE)}
     for item, names in stated.items():
         for element in (e for slot in slots for e in slot.members.get(item, ())[:1]):
+            if element.tag == "img" and _LOGO.search(element.names + element.get("src")[:300]):
+                continue
             # A tooltip that only repeats its own text says nothing of the item.
             given = filter(None, map(element.attributes.get, _NAMING_ATTRIBUTES))
             names.update(fold_key(name[:300]) for name in given if name != element.text)

@@ -1,0 +1,120 @@
+"""The main list, beside others that say more, and where tables cut it up."""
+
+import pytest
+from support.catalogue import ARTISTS, cards, page, titles, work
+
+from gleanery import read_listing
+
+URL = "https://example.org/list"
+SENTENCE = "and the rest of this sentence only goes on to make it about as long as real ones are"
+
+
+def each(template, numbers):
+    return "".join(template.format(n=n, more=SENTENCE, **work(n)) for n in numbers)
+
+
+def read(html):
+    return read_listing(html, URL).items
+
+
+def column(rows, name="title"):
+    return [row[name] for row in rows]
+
+
+OFFERS = each(
+    '<div class="offer"><h4><a href="/offer/{n}">{title}</a></h4><p>{artist} {more}</p>'
+    "<b>${price}</b></div>",
+    range(40, 48),
+)
+QUESTIONS = each(
+    '<div class="entry"><h3>Is {title} framed?</h3><p>{artist} says so, {more}, {more}.</p></div>',
+    range(40, 49),
+)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        f'<cart-drawer class="drawer">{OFFERS}</cart-drawer>',
+        f'<div class="fixed right-0 translate-x-full">{OFFERS}</div>',
+        f'<div aria-hidden="true">{OFFERS}</div>',
+        f"<section>{QUESTIONS}</section>",
+    ],
+    ids=["drawer", "off the screen", "hidden from readers", "questions"],
+)
+def test_longer_list_beside_the_content_is_passed_over(other):
+    assert column(read(page(cards(1, 6)).replace("<main>", f"{other}<main>"))) == titles(6)
+
+
+def test_list_in_main_is_content_though_a_wrapper_is_named_for_the_sidebar():
+    posts = each(
+        '<article><h2><a href="/p/{n}">{title}</a></h2><img src="/{n}.jpg"></article>', range(1, 13)
+    )
+    intro = each('<p>{artist} {more} <a href="/tip/{n}">{title}</a> {more}.</p>', range(40, 45))
+    html = page(posts).replace(
+        "<main>", f'<div>{intro}</div><div class="content-sidebar-wrap"><main>'
+    )
+    assert column(read(html)) == titles(12)
+
+
+def test_table_is_the_list_and_not_the_prose_above_it():
+    prose = each("<h2>About {title}</h2><p>{artist} {more}, {more}.</p>", range(40, 45))
+    rows = each("<tr><td>{title}<td>{n}<td>{date}", range(1, 13))
+    table = f"<table><tr><th>Work<th>Room<th>Hung{rows}</table>"
+    assert column(read(page(prose + table))) == titles(12)
+
+
+def test_page_heading_with_its_introduction_is_no_first_item():
+    intro = '<div><h1>All works</h1><p>Since 1990</p><a href="/works/all">Search</a></div>'
+    items = each(
+        '<div><h3>{title}</h3><p>{artist}</p><a href="/works/{n}">View</a></div>', range(1, 9)
+    )
+    assert column(read(f"<main>{intro}<section>{items}</section></main>")) == titles(8)
+
+
+ROW = '<tr><td>{date}<td><a href="/works/{n}">{title}</a><td>{artist}'
+HEADER = "<tr><th>Date<th>Title<th>Artist"
+BOLD_HEADER = "<tr><td><b>Date</b><td><b>Title</b><td><b>Artist</b>"
+
+
+@pytest.mark.parametrize(
+    ("headers", "wrappers"),
+    [
+        ([HEADER] * 3, ["{}", "<details>{}</details>", '<div class="scroll">{}</div>']),
+        ([BOLD_HEADER] * 3, ["{}"] * 3),
+        ([HEADER, "", ""], ["<div>{}</div>", "{}", "<center>{}</center>"]),
+    ],
+    ids=["in different wrappers", "with headers of bold cells", "with one header"],
+)
+def test_list_cut_into_tables_is_read_whole(headers, wrappers):
+    parts = zip(headers, wrappers, (range(1, 8), range(8, 11), range(11, 13)), strict=True)
+    body = "".join(w.format(f"<table>{head}{each(ROW, own)}</table>") for head, w, own in parts)
+    rows = read(page(body))
+    assert column(rows) == titles(12)
+    assert column(rows, "artist") == [ARTISTS[n % 4] for n in range(1, 13)]
+
+
+def labelled(row):
+    facts = {"Ref": "PA/26/4{n}", "Title": "{title}", "Artist": "{artist}", "Hung": "{date}"}
+    return "".join(row.replace("LABEL", name).replace("VALUE", x) for name, x in facts.items())
+
+
+RECORDS = {
+    "headers in rows": ("{}", f"<table>{labelled('<tr><th>LABEL:<td>VALUE')}</table>"),
+    "labels with no colon": ("{}", f"<table>{labelled('<tr><td><b>LABEL</b><td>VALUE')}</table>"),
+    "all in one table": ("<table>{}</table>", labelled("<tr><td>LABEL:<td>VALUE")),
+    "rows of a grid": ("{}", f"<div>{labelled('<p><i>LABEL:</i><span>VALUE</span></p>')}</div>"),
+    "headers above one row": (
+        "{}",
+        "<h3>{title}</h3><table><tr><th>Ref<th>Artist<th>Hung<tr><td>A{n}<td>{artist}<td>{date}"
+        "</table>",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", RECORDS)
+def test_small_table_for_each_record_is_one_row(kind):
+    around, record = RECORDS[kind]
+    rows = read(page(around.format(each(record, range(1, 7)))))
+    assert column(rows) == titles(6)
+    assert column(rows, "artist") == [ARTISTS[n % 4] for n in range(1, 7)]
