@@ -118,3 +118,19 @@ def test_small_table_for_each_record_is_one_row(kind):
     rows = read(page(around.format(each(record, range(1, 7)))))
     assert column(rows) == titles(6)
     assert column(rows, "artist") == [ARTISTS[n % 4] for n in range(1, 7)]
+
+
+def test_like_cards_under_a_heading_of_recommendations_are_no_part_of_the_list():
+    body = f"<div>{cards(1, 7)}</div><h2>You may also like</h2><div>{cards(40, 47)}</div>"
+    assert column(read(page(body))) == titles(7)
+
+
+def test_plain_items_are_read_with_the_featured_ones_that_say_more():
+    item = '<div class="job{}"><h3><a href="/j/{{n}}">{{title}}</a></h3><i>{{artist}}</i>{}</div>'
+    featured = each(item.format(" featured", "<p>{title} {more}, {more}</p>"), range(1, 6))
+    assert column(read(page(featured + each(item.format("", ""), range(6, 13))))) == titles(12)
+
+
+def test_total_in_the_foot_of_a_table_is_no_row():
+    table = f"<table>{HEADER}{each(ROW, range(1, 9))}<tfoot><tr><td>2025<td>Total<td>4</table>"
+    assert column(read(page(table))) == titles(8)

@@ -73,3 +73,19 @@ def test_text_that_only_opens_with_the_word_price_is_no_price():
     row = read(*("<p>Price: ask {who}</p>",) * 2)[0]
     assert "price" not in row
     assert row["price_note"] == "ask the owner of Orchard in fog"
+
+
+@pytest.mark.parametrize("reduced", [{4}, set(range(9))], ids=["one", "all"])
+def test_price_is_the_lower_however_many_items_are_reduced(reduced):
+    def amounts(n):
+        now = f'<span class="sum now">${PRICES[n]:.2f}</span>'
+        if n not in reduced:
+            return now.replace(" now", "")
+        return f'<span class="sum {"was" if len(reduced) == 1 else "usual"}">$99.00</span>{now}'
+
+    items = "".join(
+        f'<li><a href="/p/{n}">{title}</a><p>{amounts(n)}</p></li>'
+        for n, title in enumerate(titles(9))
+    )
+    rows = read_listing(page(f"<ul>{items}</ul>"), "https://shop.example/all").items
+    assert [row["price"] for row in rows] == PRICES

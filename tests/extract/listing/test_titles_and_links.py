@@ -78,6 +78,12 @@ TITLES = {
         '<p class="Card_company__a8Xk2">{firm}</p><p class="Card_title__Zq3Lm">{name}</p>',
         NAMES,
     ),
+    "short heading above a longer, lower one": ("<h2>{name}</h2><h3>{work}</h3>", NAMES),
+    "card that is styled as a button": (
+        '<a class="ButtonBase" href="/p/{n}"><span class="Type-overline">{firm}</span>'
+        '<p class="Type-h6">{person}</p><p class="Type-body">Room {n}</p></a>',
+        PEOPLE,
+    ),
     "heading in pieces": (
         '<h2><a href="/p/{n}"><span class="year">201{n}</span> <span class="make">{name}</span> '
         '<span class="model">GT{n}</span></a></h2><p>{firm}</p>',

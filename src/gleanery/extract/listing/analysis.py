@@ -75,9 +75,8 @@ def analyse_page(
     """`hidden` selects the text that style sheets outside the page hide."""
     if hidden:
         document.hide(hidden)
-    plan, rivals = _learn_with_rivals(document, context, item_selector, keep_rare=False)
+    plan, rows, rivals = _learn_and_read(document, context, item_selector, keep_rare=False)
     plan = plan and replace(plan, hidden=hidden)
-    rows = extract(document, plan) if plan else []
     return ListingAnalysis(document, plan, rows, find_pager(document, rows), rivals)
 
 
@@ -112,25 +111,30 @@ def learn_list(
 
     With `keep_rare`, one item is enough for a field that has a class or a line of its own.
     """
-    return _learn_with_rivals(document, context, selector, keep_rare=keep_rare)[0]
+    return _learn_and_read(document, context, selector, keep_rare=keep_rare)[0]
 
 
-def _learn_with_rivals(
+def _learn_and_read(
     document: Document, context: Context, selector: str | None, *, keep_rare: bool
-) -> tuple[ListPlan | None, Rivals]:
+) -> tuple[ListPlan | None, list[Row], Rivals]:
     records = find_listed_records(document)
     titles = {record["title"] for record in records}
     plan, rivals = _learn_from_markup(document, context, selector, titles, keep_rare)
     if records and selector is None:
         plan = _add_json_ld_fields(document, plan, records)
     if plan is None:
-        return None, Rivals()
+        return None, [], Rivals()
     if plan.item_selector == JSON_LD_SELECTOR:
         rivals = Rivals()
     rows = extract(document, plan)
     if dated := add_whole_dates(document, plan, rows):
         plan, rows = dated, extract(document, dated)
-    return assign_types(plan, rows, context), rivals
+    typed = assign_types(plan, rows, context)
+    if typed is None:
+        return None, [], Rivals()
+    if len(typed.heading_fields) < len(plan.heading_fields):  # which decide where items end
+        rows = extract(document, typed)
+    return typed, rows, rivals
 
 
 def assign_types(

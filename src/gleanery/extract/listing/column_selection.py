@@ -250,7 +250,13 @@ def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> 
         return False
     if _only_announces_value(column) or _is_too_rare(column, item_count):
         return True
-    near = (slot for slot in column.slot.lineage[:2] if slot.depth)
+    # A whole card may be styled as a button.
+    holders = (
+        slot
+        for slot in column.slot.lineage[1:2]
+        if slot.elements[0].link is None or slot.elements[0].leaf_count <= 2
+    )
+    near = (slot for slot in (column.slot, *holders) if slot.depth)
     names = " ".join(mark for slot in near for mark in slot.marks)
     if column.attribute == "src":
         return bool(_DECORATION_NAME.search(names)) or _is_stock_image(column, item_count, title)

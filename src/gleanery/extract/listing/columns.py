@@ -292,7 +292,7 @@ def _is_aside(part: Slot) -> bool:
     is_other_amount = not _SIDE_AMOUNT_WORDS.isdisjoint(words) or not FORMER_PRICE_PAIRS.isdisjoint(
         pairwise(words)
     )
-    if is_other_amount and part.share(lambda element: ANY_SIGN.search(element.text)):
+    if is_other_amount and part.share(lambda e: ANY_SIGN.search(e.text) or "%" in e.text):
         return True
     if _BADGE_WORDS.isdisjoint(words) or any(element.length > 25 for element in part.elements):
         return False

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise, takewhile
+from itertools import pairwise, takewhile
 from math import sqrt
 from statistics import median
 from typing import TypeVar
@@ -91,13 +91,14 @@ def find_like_elements(tree: Tree) -> Iterator[list[Element]]:
         if not element.length or element.tag in _NEVER_ITEMS:
             continue
         alike[element.path].append(element)
-        if element.tag == "tr":  # one list may be cut into tables that have the same headers
+        if element.tag == "tr" and element.parent and element.parent.tag == "tbody":
+            # One list may be cut into tables that have the same headers.
             shape = (element.parent, len(element.children))
             if shape not in headers:
                 headers[shape] = find_header_texts(element)
             if headers[shape]:
                 alike[headers[shape]].append(element)
-            if len(element.children) > 2:  # or of which only the first has any
+            if len(element.children) > 2:  # perhaps only the first has any
                 alike[len(element.children)].append(element)
             elif (label := find_row_label(element)).endswith(":"):  # a record may take several rows
                 alike[element.parent, label].append(element)
@@ -246,7 +247,9 @@ class _ItemText:
 def template_fit(tree: Tree, item: Item, template: dict[str, float]) -> float:
     """The share of the template that the item fills."""
     filled = _item_text(tree, item).by_place
-    total = sum(weight + 1 for weight in template.values())
+    if template and template.keys() <= filled.keys():
+        return 1.0
+    total = sum(template.values()) + len(template)
     return sum(weight + 1 for place, weight in template.items() if place in filled) / (total or 1)
 
 
@@ -341,25 +344,34 @@ def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
     """The items by the day that they stand under, if some recur on another day. Else empty."""
     if len(items) < 4 or not items[0][0].leaf_count:
         return []
-    if len({_item_text(tree, item).longest for item in items}) == len(items):
-        return []  # none recurs, which spares the search for days
+    # The search for days is slow, and most groups can be ruled out without it.
+    gaps = [after[0].first_leaf - before[-1].last_leaf for before, after in pairwise(items)]
+    if not 0 < max(gaps) <= _MAX_LEAVES_BETWEEN:
+        return []
+    distinct = len({_item_text(tree, item).longest for item in items})
+    are_constant = distinct == 1 and all(
+        item[-1].last_leaf - item[0].first_leaf == 1 for item in items
+    )
+    if distinct == len(items) or are_constant:
+        return []
     days: list[list[Item]] = [[]]
     end = max(0, items[0][0].first_leaf - _MAX_LEAVES_BETWEEN)
-    headings, remarks = [], []
+    headings: set[str] = set()
+    remarks = []
     for item in items:
-        if item[0].first_leaf - end > _MAX_LEAVES_BETWEEN:
-            return []
         between = tree.leaves[end : item[0].first_leaf]
         named = [_find_day_around(leaf.holder, item[0]) for leaf in between]
         if heading := next(filter(None, reversed(named)), None):
             others = (leaf.value for leaf, day in zip(between, named, strict=True) if not day)
             remarks.append(re.sub(r"[\W\d]", "", "".join(others)))
-            headings.append(heading)
+            if heading in headings:
+                return []
+            headings.add(heading)
             days.append([])
         days[-1].append(item)
         end = item[-1].last_leaf
     days = [day for day in days if day]
-    if len(days) < 2 or len(set(headings)) < len(headings):
+    if len(days) < 2:
         return []
     # Where each date comes with words of its own, the dates belong to cards and these are tags.
     if len(set(remarks[1:]) - {""}) > max(1, len(days) / 2):
@@ -370,6 +382,10 @@ def split_recurring_items(tree: Tree, items: list[Item]) -> list[list[Item]]:
 
 def _find_day_around(element: Element, head: Element) -> str | None:
     """The day that the element names, alone or with its neighbours outside of the item."""
-    holders = chain([element], element.ancestors())
-    around = list(takewhile(lambda e: e.length <= LONGEST_DAY and not e.contains(head), holders))
-    return next((e.text for e in reversed(around) if is_day_heading(e.text)), None)
+    day = None
+    while element.parent and element.length <= LONGEST_DAY and not element.contains(head):
+        is_widest = element.parent.length > element.length or element.parent.contains(head)
+        if is_widest and element.length and is_day_heading(element.text):
+            day = element.text
+        element = element.parent
+    return day

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import islice
 from math import sqrt
-from statistics import mean
+from statistics import fmean
 from urllib.parse import unquote
 
 from gleanery.core.text import fold_words
@@ -27,7 +27,7 @@ _ACTION_URL = re.compile(
     r"|sharer?|intent|quick-?view)(?:[/?=.]|$)|#(?:comments?|respond|reviews?)|\.ics\b|//maps\.|/maps\b",
     re.I,
 )
-_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)(?:\?|$)", re.I)
+_MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|vcf|bib)(?:\?|$)", re.I)
 _OVERLAY_CLASS = re.compile(r"stretched|inset-0|overlay|cover|full-?link|card-+link|permalink")
 _SAMPLE_SIZE = 8
 
@@ -73,9 +73,9 @@ def _describe_anchors(link: ListColumn, *, is_title: bool) -> dict[str, float]:
     labels = [label or link.header for label in labels]
     classes = anchors[0].get("class")
     return {
-        "says_action": not is_title and mean(bool(_ACTION.match(label)) for label in labels),
+        "says_action": not is_title and fmean(bool(_ACTION.match(label)) for label in labels),
         "classed_as_action": not _ACTION_WORDS.isdisjoint(split_words(classes)),
-        "says_details": not is_title and mean(bool(_DETAILS.match(label)) for label in labels),
+        "says_details": not is_title and fmean(bool(_DETAILS.match(label)) for label in labels),
         "on_image": any(slot.tag in ("img", "picture", "figure") for slot in link.slot.children),
         "covers_item": link.slot.depth == 0 or bool(_OVERLAY_CLASS.search(classes)),
     }
@@ -93,10 +93,10 @@ def _mentions_title(link: ListColumn, title: ListColumn) -> bool:
 def _describe_urls(link: ListColumn, page_url: str) -> dict[str, float]:
     urls, site = link.texts[:_SAMPLE_SIZE], _site_of(page_url)
     return {
-        "other_site": mean(_site_of(url) != site for url in urls),
-        "same_page": mean(url.partition("#")[0] == page_url for url in urls),
-        "action_url": mean(bool(_ACTION_URL.search(url)) for url in urls),
-        "picture": mean(bool(_PICTURE.search(url)) for url in urls),
+        "other_site": fmean(_site_of(url) != site for url in urls),
+        "same_page": fmean(url.partition("#")[0] == page_url for url in urls),
+        "action_url": fmean(bool(_ACTION_URL.search(url)) for url in urls),
+        "media_file": fmean(bool(_MEDIA_FILE.search(url)) for url in urls),
     }
 
 
@@ -149,7 +149,7 @@ def match_slugs(texts: ListColumn, links: ListColumn) -> float:
         shared = len(slug.intersection(words))
         # A word or two may as well spell a tag or an author.
         shares.append(shared and shared / sqrt(max(3, len(slug)) * max(3, len(words))))
-    return mean(shares) if shares else 0.0
+    return fmean(shares) if shares else 0.0
 
 
 @lru_cache(maxsize=256)

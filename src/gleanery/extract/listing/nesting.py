@@ -4,11 +4,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import takewhile
 
 from gleanery.extract.listing.groups import Group, measure_group, sample_evenly, template_fit
 from gleanery.extract.listing.sections import LONGEST_HEADING, is_heading_like, looks_like_day
+from gleanery.extract.listing.slots import shared_marks
 from gleanery.extract.listing.table_rows import find_header_texts, is_bold_row
-from gleanery.html.tree import Element, Item, Leaf, Tree
+from gleanery.html.tree import Element, Item, Leaf, Tree, is_styling
 
 # What a list of records has at least.
 _RECORD_FIELDS = 1.8
@@ -26,27 +28,32 @@ def find_item_level(tree: Tree, group: Group, ranked: list[Group]) -> Group:
 
 def _prefer_whole_list(best: Group, ranked: list[Group]) -> Group:
     """The whole list, where the best group is one of the like parts that it is cut into."""
-    own = set(best.heads)
-    holders = {_describe_holder(head) for head in best.heads}
-    whole = best
-    least = 0.15 if find_header_texts(best.items[0][0]) else 0.5
-    for other in ranked:
-        if other.score < least * best.score:
-            break
+    own, whole = set(best.heads), best
+    for other in takewhile(lambda group: group.score >= 0.15 * best.score, ranked):
         is_more = len(other.items) > len(whole.items) and own.issubset(other.heads)
-        if (
-            is_more
-            and len(other.items[0]) == len(best.items[0])
-            and other.coherence >= 0.9 * best.coherence
-        ):
-            whole = other if holders.issuperset(map(_describe_holder, other.heads)) else whole
+        if is_more and _continues(best, other):
+            whole = other
     return whole
+
+
+def _continues(part: Group, whole: Group) -> bool:
+    """Whether the whole's other items are siblings of the same class, or in like containers."""
+    if len(part.items[0]) != len(whole.items[0]):
+        return False
+    parents = {head.parent for head in part.heads}
+    if all(head.parent in parents for head in whole.heads):
+        return not all(map(is_styling, shared_marks(whole.heads)))
+    if whole.score < 0.5 * part.score and not find_header_texts(part.items[0][0]):
+        return False
+    holders = set(map(_describe_holder, part.heads))
+    are_alike = holders.issuperset(map(_describe_holder, whole.heads))
+    return are_alike and whole.coherence >= 0.9 * part.coherence
 
 
 def _describe_holder(head: Element) -> object:
     """Equal for items in containers that one template made, or in tables with the same headers."""
-    holders = head.with_ancestors(3)[1:]
-    return head.hidden, find_header_texts(head) or tuple((e.path, e.marks) for e in holders)
+    holders = [(holder.path, holder.marks) for holder in head.with_ancestors(3)[1:]]
+    return head.hidden, *(find_header_texts(head) or holders)
 
 
 def _group_by_outer(inner: Group, outer: Group) -> dict[int, list[Item]]:
@@ -64,7 +71,8 @@ def _prefer_outer_items(best: Group, ranked: list[Group]) -> Group:
         if other.score < 0.4 * best.score:
             break
         is_larger = len(other.items) > 2 and best.length < 0.7 * other.length
-        if is_larger and other.coherence > _RECORD_COHERENCE:
+        is_same_level = len(other.items[0]) == 1 and best.items[0] in other.items
+        if is_larger and not is_same_level and other.coherence > _RECORD_COHERENCE:
             parts = _group_by_outer(best, other)
             holds_all = all(
                 number >= 0 and held[-1][0].index <= other.items[number][-1].end

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.choices import log_of
@@ -60,6 +60,7 @@ class Placement:
             "in_overlay": self.is_overlaid(first.common_ancestor(last)) or _is_named_overlay(first),
             "named_as_side_list": not _SIDE_LIST_WORDS.isdisjoint(split_words(names[:500])),
             "distance_from_heading": log_of(1 + max(0, leaves_above) / 10),
+            "runs_into_side_list": self._runs_into_side_list(group),
             "under_side_heading": self._is_under_side_heading(group),
         }
 
@@ -103,9 +104,20 @@ class Placement:
             return False
         heading = self._headings[at - 1]
         is_near = first.first_leaf - heading.last_leaf <= _LEAVES_BELOW_HEADING
-        if not is_near or heading.tag == "h1" or heading.length > _LONGEST_SIDE_HEADING:
-            return False
-        return _SIDE_HEADING.search(heading.text) is not None
+        return is_near and heading in self._side_headings
+
+    def _runs_into_side_list(self, group: Group) -> bool:
+        """Whether the only heading between its items is such a one."""
+        starts, between = self._heading_starts, []
+        for before, after in pairwise(group.items) if self._side_headings else ():
+            start = bisect_left(starts, before[-1].end + 1)
+            between += self._headings[start : bisect_left(starts, after[0].index)]
+        return len(between) == 1 and between[0] in self._side_headings
+
+    @cached_property
+    def _side_headings(self) -> set[Element]:
+        short = (e for e in self._headings if e.tag != "h1" and e.length <= _LONGEST_SIDE_HEADING)
+        return {heading for heading in short if _SIDE_HEADING.search(heading.text)}
 
 
 def _is_named_overlay(element: Element) -> bool:

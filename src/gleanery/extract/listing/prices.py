@@ -55,10 +55,12 @@ def name_side_amount(column: ListColumn) -> str:
     if not all(re.match(r"[+(]|[^\W\d]", text) for text in column.texts):
         shown -= _SIDE_AMOUNTS["shipping"]
     classes = column.class_words[0] if column.slot.depth else ()
-    words = {*shown, *split_words(column.label), *classes}
-    if not _CURRENT_WORDS.isdisjoint(words):
-        return ""
-    return next((name for name, own in _SIDE_AMOUNTS.items() if own & words), "")
+    for words in ({*shown, *split_words(column.label)}, set(classes)):
+        if words & _CURRENT_WORDS:
+            break
+        if name := next((name for name, own in _SIDE_AMOUNTS.items() if own & words), ""):
+            return name
+    return ""
 
 
 def split_reduced_prices(column: ListColumn) -> list[ListColumn]:
@@ -101,7 +103,7 @@ def combine_prices(columns: list[ListColumn]) -> list[ListColumn]:
                 replaced = {special: [alike.merge(regular)], regular: [former]}
             elif alike is not special and regular.values.keys().isdisjoint(special.values):
                 replaced = {special: [alike.merge(regular)], regular: []}
-        elif len(regular.values) < len(special.values) and _is_bare_pair(regular, special):
+        elif not is_former_price(regular) and _is_reduced_from(regular, special):
             replaced = {regular: [replace(regular, former="old_price")]}
         if replaced:
             return [part for column in columns for part in replaced.get(column, [column])]
@@ -118,13 +120,24 @@ def _read_like(column: ListColumn, other: ListColumn) -> ListColumn | None:
     return None
 
 
+def _is_reduced_from(former: ListColumn, price: ListColumn) -> bool:
+    """Where both are in every item, only a name tells them from the ends of a range."""
+    is_partial = len(former.values) < len(price.values)
+    return (is_partial or _is_named_current(price)) and _is_regular_price(former, price)
+
+
+def _is_named_current(column: ListColumn) -> bool:
+    names = (split_words(column.label), *column.near_class_words(_CLASS_LEVELS))
+    return not all(map(_CURRENT_WORDS.isdisjoint, names))
+
+
 def _is_regular_price(regular: ListColumn, special: ListColumn) -> bool:
     """By its own name, or because the other is always lower and can only be a special price."""
     if is_former_price(regular):
         return True
-    names = (split_words(special.label), *special.near_class_words(_CLASS_LEVELS))
-    is_named = not all(map(_CURRENT_WORDS.isdisjoint, names))
-    return _is_lower(special, regular) if is_named else _is_bare_pair(regular, special)
+    if _is_named_current(special) and not (_is_named_current(regular) or regular.header):
+        return _is_lower(special, regular)
+    return len(regular.values) != len(special.values) and _is_bare_pair(regular, special)
 
 
 def _is_bare_pair(high: ListColumn, low: ListColumn) -> bool:

@@ -185,10 +185,11 @@ class FieldSelectorWriter:
         allowed = slot.members | members if is_part else members
         selector, errors = self._find_best(slot, column, members, allowed)
         if errors and len(column.slots) > 1:
-            parts = (self._find_best(one, column, one.members, members)[0] for one in column.slots)
-            union = ", ".join(dict.fromkeys(parts))
-            if (union_errors := self._count_errors(union, column, members, members)) < errors:
-                selector, errors = union, union_errors
+            parts = [self._find_best(one, column, one.members, members)[0] for one in column.slots]
+            for order in (parts, parts[::-1]):  # the commoner may also find a former price
+                union = ", ".join(dict.fromkeys(order))
+                if (union_errors := self._count_errors(union, column, members, members)) < errors:
+                    selector, errors = union, union_errors
         is_needed = column.name in ("title", "link")
         return selector if is_needed or errors <= _MAX_WRONG_SHARE * len(members) else None
 

@@ -4,21 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from gleanery.core.values.dates.cells import is_age
+from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.table_rows import find_row_label, has_label
 from gleanery.html.aria import column_index
 from gleanery.html.css import quote
 from gleanery.html.text import is_running_emphasis
-from gleanery.html.tree import HEADINGS, Element, Item
+from gleanery.html.tree import HEADINGS, Element, Item, split_words
 
 Members = dict[int, list[Element]]
 """Elements by the number of their item."""
 _Runs = list[tuple[int, list[Element]]]
 """Runs of siblings, each with the number of its item."""
 
+_FORMER_WORDS = words_in(load_toml(__package__, "words.toml")["former_price"])
 _MAX_DEPTH = 30
 _MAX_CHILDREN = 100
 _COUNT = re.compile(r"\(?\d[\d.,]*[kKM]?\s?([^\W\d]{2,}(?: [^\W\d]+)?)\)?")
@@ -236,7 +238,20 @@ class _SiblingAligner:
 
 
 def _kind_of(element: Element) -> str:
-    return "td" if element.tag == "th" or element.is_grid_cell else element.tag
+    if element.tag in ("td", "th") or element.is_grid_cell:
+        return "td"
+    # Even one reduced item's former price must not take the place of the others' prices.
+    is_former = (
+        0 < element.length < 60
+        and _says_former(element.marks)
+        and any(map(str.isdigit, element.text))
+    )
+    return f"former {element.tag}" if is_former else element.tag
+
+
+@lru_cache(maxsize=1024)
+def _says_former(marks: tuple[str, ...]) -> bool:
+    return not _FORMER_WORDS.isdisjoint(split_words(" ".join(marks)))
 
 
 def _find_label_before(element: Element) -> Element | None:

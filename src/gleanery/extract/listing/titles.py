@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from functools import cache
 from itertools import chain, islice
-from statistics import mean
+from statistics import fmean
 
 from gleanery.core.text import fold_key, fold_words
 from gleanery.core.values.dates.words import vocabularies
@@ -12,6 +12,7 @@ from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.choices import Choice, is_close, log_of
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.item_links import is_action, is_side_link, match_slugs
+from gleanery.extract.listing.slots import Slot
 from gleanery.extract.weights import Features, LinearModel
 from gleanery.html.document import Document
 from gleanery.html.tree import HEADINGS
@@ -22,16 +23,18 @@ _TITLE_WORDS = words_in(_WORDS["title"])
 _NAME_WORDS = words_in(_WORDS["name"])
 _SUBJECT_WORDS = words_in(_WORDS["subject"])
 _NOT_TITLE_WORDS = words_in(_WORDS["not_title"])
+_ORGANISATION_WORDS = words_in(_WORDS["organisation"])
 _PROSE_WORDS = words_in(_WORDS["prose"])
+_TELLING_WORDS = _TITLE_WORDS | _NOT_TITLE_WORDS | _ORGANISATION_WORDS
 _JOB_WORDS = words_in(_WORDS["job_board"])
 _OCCUPATIONS = words_in(_WORDS["occupation"])
 _URL_TEXT = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:/\S*)?|\S+@\S+")
 _CODE = re.compile(r"(?:[^\W\d]{1,10}[.:#]{0,2} ){0,2}#?(?=\S*\d\S*\d)[A-Z\d][A-Za-z\d_./:()-]*")
 _LARGE_TYPE = re.compile(
-    r"\.(?:(?:text|fs|size)-(?:lg|\d?xl|large|[1-5])|h[1-6]|display-\d|(?:font|fw)-\w*(?:bold|medium))$"
+    r"\.(?:(?:text|fs|size)-(?:lg|\d?xl|large|[1-5])|(?:\w+-)?h[1-6]|display-\d|(?:font|fw)-\w*(?:bold|medium))$"
 )
 _SMALL_TYPE = re.compile(
-    r"\.(?:small|text-(?:xs|sm|small|muted|secondary|muted-foreground|\w+-[345]00)|uppercase)$"
+    r"\.(?:small|text-(?:xs|sm|small|muted|secondary|muted-foreground|\w+-[345]00)|uppercase|\w+-(?:overline|caption))$"
 )
 _ANY_GENDER = re.compile(r"\b(?:[mwfdx]/){2}[mwfdx]\b|\b(?:h/f|f/h|m/f|m/v)\b|all genders", re.I)
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: [A-ZÀ-Þ][\w.'’-]*){1,2}"
@@ -72,6 +75,8 @@ def describe_titles(
     links = [column for column in columns if column.attribute == "href" and not column.multiple]
     own_links = [link for link in links if link.variety >= 0.8 and not is_side_link(link, links)]
     side_links = {link.slot for link in links if is_side_link(link, links)}
+    headed = (column for column in texts if column.variety > 0.5 and column.format.type == "string")
+    top_level = min(chain(*map(_heading_levels, headed)), default=0)
     has_name = any(_NAME_WORDS.intersection(column.class_words[0]) for column in texts)
     stated = _read_stated_names(texts[0]) if texts else {}
     is_job_board = _is_job_board(document, links)
@@ -94,7 +99,7 @@ def describe_titles(
             "in_attribute": is_text and column.attribute != "alt" and _stated_share(column, stated),
             "in_structured_data": _share(column, known_titles.__contains__),
             **_describe_values(column),
-            **_describe_markup(column),
+            **_describe_markup(column, top_level, is_job_board=is_job_board),
         }
     return described
 
@@ -120,24 +125,40 @@ def _describe_values(column: ListColumn) -> dict[str, float]:
     }
 
 
-def _describe_markup(column: ListColumn) -> dict[str, float]:
+def _heading_levels(column: ListColumn) -> list[int]:
+    return [HEADINGS.index(slot.tag) for slot in column.slot.lineage if slot.tag in HEADINGS]
+
+
+def _describe_markup(column: ListColumn, top_level: int, *, is_job_board: bool) -> dict[str, float]:
+    """`top_level` is that of the highest heading in the items."""
     slots = column.slot.lineage[: max(1, min(3, column.slot.depth))]
     marks = [mark for slot in slots for mark in slot.marks]
-    levels = [HEADINGS.index(slot.tag) for slot in column.slot.lineage if slot.tag in HEADINGS]
+    levels = _heading_levels(column)
     near = [set(words) for words in column.near_class_words()]
     in_classes = _TITLE_WORDS.intersection(chain(*near))
-    nearest = next((words for words in near if words & (_TITLE_WORDS | _NOT_TITLE_WORDS)), set())
+    # A holder of many texts is not named for any one of them.
+    own = (
+        words
+        for words, slot in zip(near, slots, strict=True)
+        if slot is slots[0] or _holds_one_text(slot)
+    )
+    nearest = next((words for words in own if words & _TELLING_WORDS), set())
     caption = set(re.findall(r"\w+", f"{column.header} {column.label}".lower()))
     # In a list of `.company` items, `.company-name` is the title.
     of_item = set(column.class_words[-1]) if column.slot.depth and nearest & _TITLE_WORDS else set()
-    is_other = bool((nearest - of_item | caption) & _NOT_TITLE_WORDS)
+    said = nearest - of_item | caption
+    is_organisation = bool(said & _ORGANISATION_WORDS)
+    is_other = bool(said & _NOT_TITLE_WORDS) or (is_organisation and is_job_board)
     is_prose = bool(near[0].union(caption) & _PROSE_WORDS)
-    is_captioned = bool(caption & _TITLE_WORDS)
-    is_subject = bool(caption & _SUBJECT_WORDS) and not is_other and not is_captioned
+    is_captioned = bool(caption & _TITLE_WORDS) and not caption & _ORGANISATION_WORDS
+    is_subject = (
+        bool(caption & (_SUBJECT_WORDS | _ORGANISATION_WORDS)) and not is_other and not is_captioned
+    )
     is_typed = column.format.type != "string"
     return {
         "heading": bool(levels),
         "heading_level": levels[0] if levels else 0,
+        "lower_heading": bool(levels) and levels[0] > top_level,
         "bold": column.is_within("b", "strong", "th", "dt"),
         "large_type": any(map(_LARGE_TYPE.match, marks)),
         "small_type": column.is_within("small") or any(map(_SMALL_TYPE.match, slots[0].marks)),
@@ -150,11 +171,17 @@ def _describe_markup(column: ListColumn) -> dict[str, float]:
         "labelled_as_other": bool(column.label) and not (is_captioned or is_subject),
         "named_as_other_title": is_other and "title" in nearest,
         "named_as_other_field": is_other and "title" not in nearest,
+        "named_as_organisation": is_organisation and not is_other,
         "named_as_prose": min(1.0, column.length / 80)
         * (is_prose and not (is_other or levels or column.is_within("a"))),
         "typed_but_named": is_typed and (is_captioned or bool(levels)),
         "typed": is_typed and not (is_captioned or levels),
     }
+
+
+def _holds_one_text(slot: Slot) -> bool:
+    """Perhaps with a label or an icon."""
+    return slot.elements[0].leaf_count <= 2
 
 
 def _share(column: ListColumn, test: Callable[[str], object]) -> float:
@@ -236,7 +263,7 @@ def _stated_share(column: ListColumn, stated: dict[int, set[str]]) -> float:
         return any(key in name and len(key) >= 0.4 * len(name) for name in names)
 
     found = [is_in(column.values[n][0], names) for n, names in stated.items() if n in column.values]
-    return mean(found) if found else 0.0
+    return fmean(found) if found else 0.0
 
 
 def are_different(a: ListColumn, b: ListColumn) -> bool:
