@@ -29,7 +29,7 @@ def find_item_level(tree: Tree, group: Group, ranked: list[Group]) -> Group:
 def _prefer_whole_list(best: Group, ranked: list[Group]) -> Group:
     """The whole list, where the best group is one of the like parts that it is cut into."""
     own, whole = set(best.heads), best
-    for other in takewhile(lambda group: group.score >= 0.15 * best.score, ranked):
+    for other in takewhile(lambda group: group.score >= 0.05 * best.score, ranked):
         is_more = len(other.items) > len(whole.items) and own.issubset(other.heads)
         if is_more and _continues(best, other):
             whole = other
@@ -42,8 +42,10 @@ def _continues(part: Group, whole: Group) -> bool:
         return False
     parents = {head.parent for head in part.heads}
     if all(head.parent in parents for head in whole.heads):
-        return not all(map(is_styling, shared_marks(whole.heads)))
-    if whole.score < 0.5 * part.score and not find_header_texts(part.items[0][0]):
+        # Featured items may say far more than the rest, which then only their links vouch for.
+        are_items = whole.linked_share >= _RECORD_LINKED_SHARE or whole.score >= 0.5 * part.score
+        return are_items and not all(map(is_styling, shared_marks(whole.heads)))
+    if whole.score < (0.15 if find_header_texts(part.items[0][0]) else 0.5) * part.score:
         return False
     holders = set(map(_describe_holder, part.heads))
     are_alike = holders.issuperset(map(_describe_holder, whole.heads))

@@ -24,6 +24,7 @@ _NAME_WORDS = words_in(_WORDS["name"])
 _SUBJECT_WORDS = words_in(_WORDS["subject"])
 _NOT_TITLE_WORDS = words_in(_WORDS["not_title"])
 _ORGANISATION_WORDS = words_in(_WORDS["organisation"])
+_ADDRESS_WORDS = words_in(_WORDS["address"])
 _PROSE_WORDS = words_in(_WORDS["prose"])
 _TELLING_WORDS = _TITLE_WORDS | _NOT_TITLE_WORDS | _ORGANISATION_WORDS
 _JOB_WORDS = words_in(_WORDS["job_board"])
@@ -172,6 +173,7 @@ def _describe_markup(column: ListColumn, top_level: int, *, is_job_board: bool) 
         "named_as_other_title": is_other and "title" in nearest,
         "named_as_other_field": is_other and "title" not in nearest,
         "named_as_organisation": is_organisation and not is_other,
+        "named_as_address": bool(near[0].union(caption) & _ADDRESS_WORDS) and not levels,
         "named_as_prose": min(1.0, column.length / 80)
         * (is_prose and not (is_other or levels or column.is_within("a"))),
         "typed_but_named": is_typed and (is_captioned or bool(levels)),
