@@ -112,15 +112,19 @@ def report(name: str, pages: list[Judgement], *, verbose: bool) -> None:
         weights = fit_choice(others, PRIORS[name], _STRENGTHS[name])
         results += [(p, *judge(name, p, weights)) for p in pages if p.site in left_out]
     by_prior = sum(judge(name, page, PRIORS[name])[0] for page in pages)
-    right = [is_close(lead, 0) for _, is_right, lead in results if is_right]
-    wrong = [is_close(lead, 0) for _, is_right, lead in results if not is_right]
+    right = [
+        name != "link" and is_close(name, lead, 0) for _, is_right, lead in results if is_right
+    ]
+    wrong = [
+        name != "link" and is_close(name, lead, 0) for _, is_right, lead in results if not is_right
+    ]
     print(f"{name}: {len(right)} of {len(pages)} right when left out, {by_prior} by the prior")
     if name != "link":
         print(
             f"  a guess on {sum(right)} of {len(right)} right, {sum(wrong)} of {len(wrong)} wrong"
         )
     for page, is_right, lead in results if verbose else ():
-        if not is_right or (name != "link" and lead < 2.5):
+        if not is_right or (name != "link" and lead < 4):
             verdict = "right" if is_right else "wrong" if any(page.right) else "not offered"
             print(f"  {verdict}, at odds of {exp(min(lead, 9)):.1f}: {page.url[:80]}")
 

@@ -6,8 +6,11 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-_CLOSE_ODDS = 3.0
-"""The best is a guess unless it is this many times as likely as the runner-up."""
+_CLOSE_ODDS = {"list": 20.0, "title": 3.0}
+"""The best is a guess unless it is this many times as likely as the runner-up.
+
+Each is about as wide as it can be while it is met on only one or two in a hundred right pages.
+"""
 _SMALLEST = 1e-4
 
 
@@ -18,9 +21,9 @@ class Choice(Generic[T]):
     """Another answer, if one is nearly as likely."""
 
 
-def is_close(best: float, other: float) -> bool:
+def is_close(judgement: str, best: float, other: float) -> bool:
     """Whether two candidates' log-odds leave the choice between them in doubt."""
-    return best - other < log(_CLOSE_ODDS)
+    return best - other < log(_CLOSE_ODDS[judgement])
 
 
 def log_of(quantity: float) -> float:

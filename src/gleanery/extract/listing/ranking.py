@@ -38,7 +38,7 @@ def choose_group(tree: Tree, known_titles: Collection[str]) -> Choice[Group] | N
         return None
     best = find_item_level(tree, ranked[0], ranked)
     for other in ranked[1:]:
-        if other.score < _MIN_SCORE or not is_close(ranked[0].log_odds, other.log_odds):
+        if other.score < _MIN_SCORE or not is_close("list", ranked[0].log_odds, other.log_odds):
             break
         if are_apart(best, other) and are_apart(
             best, whole := find_item_level(tree, other, ranked)

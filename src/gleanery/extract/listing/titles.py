@@ -59,7 +59,7 @@ def choose_title(
     best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
     if best is None:
         return None
-    close = (column for column in others if column and is_close(odds[best], odds[column]))
+    close = (column for column in others if column and is_close("title", odds[best], odds[column]))
     return Choice(best, next((column for column in close if are_different(best, column)), None))
 
 
