@@ -20,7 +20,7 @@ from gleanery.extract.listing.extraction import (
 )
 from gleanery.extract.listing.groups import Group, build_group, span_items
 from gleanery.extract.listing.panels import select_across_panels
-from gleanery.extract.listing.placement import Placement
+from gleanery.extract.listing.placement import ListPlacement
 from gleanery.extract.listing.plan import JSON_LD_PREFIX, Field, ListPlan
 from gleanery.extract.listing.ranking import choose_group
 from gleanery.extract.listing.sections import learn_section_fields
@@ -265,7 +265,7 @@ def _find_candidates(tree: Tree, items: list[Item]) -> Iterator[Element]:
     # The page's own heading, with its introduction, is no item.
     has_one_h1 = sum(element.tag == "h1" for element in tree.elements) == 1
     page_parts = ("nav", "h1") if has_one_h1 else ("nav",)
-    placement = Placement(tree)
+    placement = ListPlacement(tree)
     for element in _elements_before(items[0][0], regions):
         if shortest <= element.length <= longest and regions.weight(element) >= least_weight:
             if placement.is_overlaid(element):

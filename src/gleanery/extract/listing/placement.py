@@ -22,7 +22,7 @@ _LEAVES_BELOW_HEADING = 3
 _LONGEST_SIDE_HEADING = 60
 
 
-class Placement:
+class ListPlacement:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._regions = ContentWeights(tree)

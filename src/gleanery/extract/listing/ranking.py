@@ -14,7 +14,7 @@ from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.choices import Choice, is_close, log_of
 from gleanery.extract.listing.groups import Group, build_group, find_like_elements, sample_evenly
 from gleanery.extract.listing.nesting import complete_group, find_item_level
-from gleanery.extract.listing.placement import Placement
+from gleanery.extract.listing.placement import ListPlacement
 from gleanery.extract.listing.slots import link_prefix
 from gleanery.extract.listing.table_rows import find_header_texts, find_row_label
 from gleanery.extract.weights import Features, LinearModel
@@ -54,7 +54,7 @@ def find_likely_groups(tree: Tree, limit: int) -> list[Group]:
 
 def describe_groups(tree: Tree, known_titles: Collection[str] = ()) -> list[tuple[Group, Features]]:
     """The groups that could be the main list, each with its features."""
-    placement = Placement(tree)
+    placement = ListPlacement(tree)
 
     def rough_score(heads: list[Element]) -> float:
         text = sum(min(head.length, 600) for head in heads)
