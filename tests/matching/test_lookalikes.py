@@ -174,3 +174,33 @@ def test_the_flats_of_one_building_are_distinct(header):
         for door in "ABCD"
     ]
     assert dedupe([*rows, rows[0]]) == [*range(len(rows)), 0]
+
+
+def test_sites_some_streets_apart_are_not_tied_by_their_coordinates():
+    sites = [
+        ("Alder Bridge", 51.4112, -0.3089),
+        ("Alder Railway Bridge", 51.4136, -0.3084),
+        ("Alder Br.", 51.4110, -0.3090),
+        ("Tanyard upstream", 51.2331, -0.5762),
+        ("Tanyard downstream", 51.2332, -0.5763),
+        ("Holme Weir", 52.9768, -1.0373),
+        ("Skell Ford", 53.9915, -1.1337),
+        ("Bewl Lock", 52.3761, -2.3139),
+    ]
+    found = dedupe([dict(zip(("site", "lat", "lon"), site, strict=True)) for site in sites])
+    assert found[0] == found[2]
+    assert len(set(found)) == 7
+
+
+def test_phones_agree_in_any_script_and_other_addresses_part_firms_of_one_name():
+    firms = [
+        ("北浜物産株式会社", "北海道札幌市中央区北1条西4", "011-221-7788"),
+        ("北浜物産", "", "０１１－２２１－７７８８"),
+        ("森川建設株式会社", "宮城県仙台市青葉区本町1-2", "022-222-4100"),
+        ("森川建設株式会社", "福岡県福岡市博多区住吉4-9", "092-431-6200"),
+        ("みどり薬局", "京都府京都市左京区田中3-2", "075-722-9010"),
+        ("田中電機工業", "広島県広島市南区出島2-7", "082-254-1919"),
+    ]
+    found = dedupe([dict(zip(("会社名", "住所", "電話"), firm, strict=True)) for firm in firms])
+    assert found[0] == found[1]
+    assert len(set(found)) == 5

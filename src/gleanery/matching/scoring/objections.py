@@ -102,6 +102,9 @@ class Objections:
                 cells = column.distinct[1]
                 holders = arrays.count_distinct(cells, table.names)[cells]
                 is_rare = np.minimum(holders[evidence.a], holders[evidence.b]) <= _FEW_NAMES
+                if column.kind == "point":  # in a sparse table, the next bridge is close by too
+                    near = [s.key == f"{column.name} is near" for s in self._signals]
+                    is_rare &= evidence.total(near) > _AGREES
                 tied |= (evidence.total(own) > _AGREES) & (is_rare | (column.role != "detail"))
         return np.asarray(tied)
 

@@ -1,6 +1,7 @@
 """The candidate pairs of a table, with the log-odds of each before any answer, and its reasons."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -29,6 +30,7 @@ _FULL_COPY = 6.0
 
 _WORTH_SAYING = 0.25
 _MAX_REASONS = 6
+_AGREEMENT = re.compile(r"^(?:similar|same) ")
 
 
 def is_outdated(state: Mapping[str, Any]) -> bool:
@@ -198,9 +200,10 @@ def _strongest(
             named += worth
     strong = [reason for reason, strength in strengths.items() if strength >= _WORTH_SAYING]
     # A value that half agrees has signals on both sides, of which only the stronger is said.
-    for similar in [reason for reason in strong if reason.startswith("similar ")]:
-        if (different := similar.replace("similar", "different", 1)) in strong:
-            strong.remove(min(similar, different, key=strengths.__getitem__))
+    for agreeing in list(strong):
+        against = _AGREEMENT.sub("different ", agreeing).replace("close by", "far apart")
+        if against != agreeing and against in strong:
+            strong.remove(min(agreeing, against, key=strengths.__getitem__))
     said = sorted(strong, key=lambda reason: -strengths[reason])[: _MAX_REASONS - 1]
     if name:
         said.insert(sum(strengths[reason] > abs(named) for reason in said), name)

@@ -66,7 +66,8 @@ def without_float_tail(text: str) -> str:
 
 
 def phone_key(text: str) -> str:
-    digits = re.sub(r"\D", "", _EXTENSION.sub("", without_float_tail(text)).replace("(0)", ""))
+    number = _EXTENSION.sub("", without_float_tail(text)).replace("(0)", "")
+    digits = "".join(str(int(digit)) for digit in re.findall(r"\d", number))  # in any script
     return digits.lstrip("0")[-_PHONE_DIGITS:] if len(set(digits)) > 1 else ""
 
 
