@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from gleanery.context import WorkspaceContext
 from gleanery.core.text import counted
 from gleanery.crawl.store import IS_FETCHED, describe_shortfall, find_crawl, read_page
-from gleanery.curate.extraction.stored_pages import decompress_html
+from gleanery.curate.extraction.stored_pages import FEED_ENGINE, decompress_html
 from gleanery.datasets.schemas import SearchableRow
 from gleanery.datasets.views import Frame, Mask, TableView, texts_to_embed
 from gleanery.extract.content.reader import MainContent, Page
@@ -45,7 +45,8 @@ _urls = discovered_urls.c
 
 def _select_pages(crawl_id: str, *columns: Any) -> sa.Select[Any]:
     stored = discovered_urls.join(pages, pages.c.url_hash == _urls.page_hash)
-    return sa.select(*columns).select_from(stored).where(_urls.job_id == crawl_id, IS_FETCHED)
+    is_page = IS_FETCHED & (pages.c.engine != FEED_ENGINE)
+    return sa.select(*columns).select_from(stored).where(_urls.job_id == crawl_id, is_page)
 
 
 def read_pages(database: Database, crawl_id: str) -> Iterator[Page]:

@@ -30,6 +30,7 @@ from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.store import PageRow, StoredPage, read_page, stored_key
 from gleanery.crawl.urls import clean_url, hash_url, path_and_query
 from gleanery.curate.extraction.stored_pages import CREDENTIALS, GONE, UNFILLED, decompress_html
+from gleanery.extract.event_feeds.formats import is_calendar
 from gleanery.fetch.errors import NotAPageError
 from gleanery.fetch.fetcher import RequestFilter
 from gleanery.fetch.firecrawl import Capture
@@ -216,6 +217,8 @@ class Downloader:
         response = answer.result()
         if response.status == NOT_MODIFIED:
             return self._from_store(visit)
+        if is_calendar(response.body):  # scripts often send one as HTML
+            raise NotAPageError(response.url, "text/calendar")
         if not is_page(response):
             raise NotAPageError(response.url, response.content_type)
         try:

@@ -13,6 +13,8 @@ from gleanery.store.schema import discovered_urls
 
 # The lowest priority goes first. A link's priority is its depth, plus any of these that apply.
 RETRIED, FROM_SITEMAP, SUSPECT = -1e6, 1e6, 2e6
+FEED = -5e5
+"""The priority of a feed, whatever its depth."""
 MATCH = -1_000.0
 """Multiplied by a link's score against the search term."""
 

@@ -14,6 +14,7 @@ from gleanery.core.notices import Notice
 from gleanery.core.settings import Settings
 from gleanery.core.text import counted
 from gleanery.crawl.downloader import Downloader, PageVisit
+from gleanery.crawl.feeds import FeedFollower
 from gleanery.crawl.frontier import FROM_SITEMAP, FrontierEntry
 from gleanery.crawl.page_checks import PageChecker, is_dead_link
 from gleanery.crawl.parser import FoundLink
@@ -22,9 +23,11 @@ from gleanery.crawl.request import CrawlCheckpoint, CrawlRequest
 from gleanery.crawl.search_term import SearchTerm
 from gleanery.crawl.sitemaps import MAX_SITEMAP_URLS, SitemapReader
 from gleanery.crawl.store import StoredPage, copy_status, find_stored, read_counts
+from gleanery.crawl.survey import describe_empty_crawl
 from gleanery.crawl.urls import NOT_INCLUDED, Scope, clean_url, hash_url
 from gleanery.curate.extraction.job import PageExtractor
-from gleanery.curate.extraction.stored_pages import DOUBTED
+from gleanery.curate.extraction.stored_pages import DOUBTED, FEED_ENGINE
+from gleanery.extract.event_feeds.discovery import FeedLink
 from gleanery.fetch.errors import BadPageError, HostPausedError, is_refusal
 from gleanery.fetch.fetcher import Fetcher
 from gleanery.fetch.firecrawl import Firecrawl
@@ -125,7 +128,7 @@ def _decide_completion(
 ) -> Completion:
     """Whether a crawl that has run its course is complete, and its warnings."""
     counts = read_counts(connection, job_id)
-    warnings, shortfalls = [*request.notices, *state.sitemaps.problems], []
+    warnings, shortfalls = [*request.notices, *state.sitemaps.problems, *state.feeds.cut_short], []
     is_mostly_refused = state.refusals >= max(_MIN_REFUSALS, (state.fetches + 1) / 2)
     if state.pause:
         shortfalls.append("refused")
@@ -157,6 +160,8 @@ def _decide_completion(
     extracted = state.extraction.verdict(job_id)
     if not extracted.complete:
         shortfalls.append(extracted.stop_reason)
+    if request.extraction and not counts["entities"] and extracted.complete:
+        warnings.append(describe_empty_crawl(connection, job_id, state))
     reason = shortfalls[0] if shortfalls else str(state.ending)
     return Completion(not shortfalls, reason, warnings + extracted.warnings)
 
@@ -179,17 +184,21 @@ class CrawlScheduler:
             self._scope.add_site(state.home)
         with lease.database.read() as connection:
             self.pipeline = PagePipeline(
-                connection, lease.job.id, request.owner, self._scope, state
+                connection, lease.job.id, request.owner, self._scope, state, self._queue_feed
             )
         self._frontier = self.pipeline.frontier
-        if not self._frontier.knows(key := hash_url(request.url)):
-            self._frontier.add(FrontierEntry(key, request.url, 0, 0))
         self._search = SearchTerm(request.search_term) if request.search_term else None
         options = request.execution.options(request.access, settings)
         fetcher = Fetcher(options, SharedPacer(lease.database), lease.stop)
         is_remote = request.execution.engine == "firecrawl"
         loader = Loader(fetcher, Firecrawl(fetcher, find_endpoint(settings)) if is_remote else None)
         self._downloader = Downloader(loader, lease.database, request, self._search)
+        self._feeds = FeedFollower(
+            self.pipeline, fetcher, lease.database, request, self._scope, state
+        )
+        if not self._frontier.knows(key := hash_url(request.url)):
+            self._frontier.add(FrontierEntry(key, request.url, 0, 0))
+            self._feeds.add_start(key, request.url)
         self._sitemaps = SitemapReader(fetcher, self._scope, state.sitemaps, request.max_pages)
         # A search is steered by each page, so it runs no further ahead than it must.
         self._max_under_way = options.concurrency * (1 if self._search else 2)
@@ -250,14 +259,35 @@ class CrawlScheduler:
                 self._frontier.close(entry, "skipped", reason)
                 continue
             stored = self._find_stored(entry)
-            is_reused = bool(stored and not request.refresh and self._downloader.can_reuse(stored))
+            is_feed = self._feeds.is_feed(entry, stored)
+            if is_feed and (reason := self._feeds.skip_reason(entry, stored)):
+                self._frontier.close(entry, "skipped", reason)
+                continue
+            reader = self._feeds if is_feed else self._downloader
+            is_reused = bool(stored and not request.refresh and reader.can_reuse(stored))
             fetching = sum(visit.is_fetch for visit in self._under_way.values())
-            if not is_reused and self._state.fetches + fetching >= request.max_pages:
+            budget = request.max_pages - self._state.fetches - fetching
+            if not is_reused and budget <= 0:
                 return True
+            if is_feed:
+                if entry.priority > 0 and self._is_shallower_under_way(entry):
+                    break
+                if stored and is_reused:
+                    self._feeds.reuse(entry, stored)
+                else:
+                    self._feeds.fetch(entry, stored, budget)
+                return False
             self._frontier.take(entry)
             visit = self._under_way[id(entry)] = PageVisit(entry, stored, not is_reused)
             self._start(visit)
         return False
+
+    def _is_shallower_under_way(self, entry: FrontierEntry) -> bool:
+        """Their links may show that a calendar file is one of many, each for a single event."""
+        return any(visit.entry.depth < entry.depth for visit in self._under_way.values())
+
+    def _queue_feed(self, link: FeedLink, depth: int, found_on: str) -> None:
+        self._feeds.queue(link, depth, found_on)
 
     def _start(self, visit: PageVisit) -> None:
         follows = partial(self.pipeline.should_follow, visit)
@@ -285,7 +315,8 @@ class CrawlScheduler:
                 known |= find_stored(connection, keys, self._request.owner)
             self._stored = {key: known.get(key) for key in upcoming}
         stored = self._stored[entry.url_hash]
-        is_out_of_scope = stored and entry.depth and self._scope.skip_reason(stored.url)
+        is_page = stored and stored.engine != FEED_ENGINE
+        is_out_of_scope = stored and is_page and entry.depth and self._scope.skip_reason(stored.url)
         if stored and entry.url_hash in self._distrusted:
             stored = replace(stored, headers=stored.headers | {DOUBTED: "true"})
         return None if is_out_of_scope else stored
@@ -294,6 +325,9 @@ class CrawlScheduler:
         """Process a finished visit. Returns True if the site has started to refuse everything."""
         if isinstance(visit.error, HostPausedError):
             raise visit.error
+        if self._feeds.take_over(visit):
+            del self._under_way[id(visit.entry)]
+            return False
         if bad_page := self._checker.check(visit):
             self._distrusted.update(self.pipeline.retract(bad_page.judgement.look_alikes))
             if self._schedule_retry(visit, bad_page):
@@ -349,6 +383,7 @@ class CrawlScheduler:
     def _has_sitemaps_to_read(self) -> bool:
         request, state = self._request, self._state
         are_needed = state.pages > 0 and state.fetches < request.max_pages
+        are_needed &= not state.feeds.is_start
         return request.sitemaps and are_needed and self._sitemaps.has_more
 
     def _is_sitemap_due(self) -> bool:

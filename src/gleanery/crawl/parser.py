@@ -31,6 +31,7 @@ from gleanery.crawl.urls import (
     without_token,
 )
 from gleanery.curate.extraction.stored_pages import compress_html
+from gleanery.extract.event_feeds.discovery import FeedLink, find_feeds
 from gleanery.html.document import Document, refresh_target
 from gleanery.html.markdown import to_markdown
 from gleanery.html.page_status import PageShape, measure_page
@@ -73,6 +74,7 @@ class PageLinks(NamedTuple):
     canonical: str | None
     session: str | None
     """The session id that the links carry, if it has no name that gives it away."""
+    feeds: list[FeedLink]
 
 
 class ParsedPage(NamedTuple):
@@ -153,7 +155,7 @@ def read_links(
     is_stated = document.mentions(b"canonical")
     stated = document.parser.css_first("head link[rel=canonical i][href]") if is_stated else None
     canonical = _absolute_url(document.base, _href(stated)) if stated else None
-    return PageLinks(found, canonical, session), hrefs
+    return PageLinks(found, canonical, session, find_feeds(document, scores)), hrefs
 
 
 def _hash_content(document: Document, markdown: str, hrefs: list[str], session: str | None) -> str:

@@ -1,6 +1,6 @@
 """Decides what each visit means: a page to keep, a duplicate, a failure, and links to queue."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,12 +25,15 @@ from gleanery.crawl.store import (
 from gleanery.crawl.traps import TrapDetector, malformed_reason
 from gleanery.crawl.urls import OFF_SITE, Scope, clean_url, hash_url
 from gleanery.curate.observations import add_origin_to_job, origin_hash
+from gleanery.extract.event_feeds.discovery import FeedLink
 from gleanery.fetch.errors import (
+    DENIED_STATUSES,
     NotAPageError,
     RedirectDeclinedError,
     RobotsForbiddenError,
     failure_reason,
     is_gone,
+    page_status,
 )
 
 _MAX_UNPROVEN = 5_000
@@ -58,7 +61,10 @@ class PagePipeline:
         owner: str | None,
         scope: Scope,
         state: CrawlCheckpoint,
+        queue_feed: Callable[[FeedLink, int, str], None],
     ) -> None:
+        """`queue_feed` takes a link to a feed, its depth and the page that it is on."""
+        self._queue_feed = queue_feed
         self.frontier, self.traps = Frontier(connection, job_id, owner), TrapDetector()
         self._owner = owner
         self._duplicates = DuplicateFilter(connection, job_id)
@@ -114,6 +120,27 @@ class PagePipeline:
             priority = _SITEMAP_MATCH if link.score else FROM_SITEMAP
             self._queue(link, 1, priority, sitemap, None)
 
+    def queue_from_feed(self, feed: FrontierEntry, links: Iterable[FoundLink]) -> None:
+        """Unless the crawl began at the feed, its pages wait for those that the site links to."""
+        for link in links:
+            self._queue(link, feed.depth + 1, FROM_SITEMAP if feed.depth else 1, feed.url, None)
+
+    def keep_feed(self, entry: FrontierEntry, row: PageRow | None) -> None:
+        """`row` is None if the stored feed is reused."""
+        self.frontier.close(entry, "fetched", None, entry.url_hash)
+        self._add_row(entry.url_hash, row)
+
+    def lose_feed(self, entry: FrontierEntry, stored: StoredPage | None, error: FetchError) -> None:
+        """Its stored copy stays with the crawl, or the pages would make its events again."""
+        self.frontier.close(entry, "failed", _as_sentence(error), stored.key if stored else None)
+        if stored and is_gone(error):
+            self._gone.append(stored)
+            return
+        if stored:
+            self._doubted.add(stored.url_hash)
+        self._state.lost += 1
+        self._state.last_loss = str(error)
+
     def save(self, connection: sa.Connection) -> None:
         delete_pages(connection, self._retracted)
         save_pages(connection, self._rows)
@@ -138,7 +165,9 @@ class PagePipeline:
                 return None
         if not isinstance(error, FetchError):
             error = FetchError(entry.url, failure_reason(error))
-        reason = f"{error.reason[0].upper()}{error.reason[1:]}.".replace("Robots.", "robots.")
+        reason = _as_sentence(error)
+        if why := _why_closed(error):
+            self._state.closed[why] = self._state.closed.get(why, 0) + 1
         is_file = isinstance(error, NotAPageError) and not visit.had_copy
         if (is_file or isinstance(error, RobotsForbiddenError)) and entry.depth:
             self.frontier.close(entry, "skipped", reason)
@@ -225,20 +254,25 @@ class PagePipeline:
     def _keep(self, entry: FrontierEntry, page: CrawledPage) -> None:
         self.frontier.close(entry, "fetched", None, page.key)
         self._duplicates.add(page)
-        self._state.pages += 1
-        if page.row is None:
-            self._reused.append(stored_key(page.key, self._owner))
-        else:
-            self._rows.append(page.row)
-            self.unsaved_bytes += len(page.row.html) + len(page.row.md)
+        self._add_row(page.key, page.row)
         if page.why_unfilled:
             self._state.unfilled += 1
             self._state.why_unfilled = self._state.why_unfilled or page.why_unfilled
+
+    def _add_row(self, key: str, row: PageRow | None) -> None:
+        self._state.pages += 1
+        if row is None:
+            self._reused.append(stored_key(key, self._owner))
+        else:
+            self._rows.append(row)
+            self.unsaved_bytes += len(row.html) + len(row.md)
 
     def _queue_links(self, entry: FrontierEntry, page: CrawledPage, penalty: float = 0) -> bool:
         """True if any link is new, and not suspect."""
         depth = entry.depth + 1
         trusted_source = None if entry.is_suspect else page.url
+        for feed in page.parsed.links.feeds:  # first, so that they are not queued as pages
+            self._queue_feed(feed, depth, page.url)
         queued = [
             self._queue(link, depth, depth + penalty, page.url, trusted_source)
             for link in page.parsed.links.found
@@ -273,6 +307,21 @@ class PagePipeline:
             entry.priority += SUSPECT
         self.frontier.add(entry)
         return not entry.is_suspect
+
+
+def _as_sentence(error: FetchError) -> str:
+    return f"{error.reason[0].upper()}{error.reason[1:]}.".replace("Robots.", "robots.")
+
+
+def _why_closed(error: FetchError) -> str | None:
+    if isinstance(error, RobotsForbiddenError):
+        return "Forbidden by robots.txt"
+    if page_status(error) == "login" or error.status == 401:
+        return "Behind a login"
+    is_blocked = (
+        page_status(error) in ("blocked", "rate_limited") or error.status in DENIED_STATUSES
+    )
+    return "Blocked by the site" if is_blocked else None
 
 
 def _may_be_notice(entry: FrontierEntry, page: CrawledPage) -> bool:

@@ -50,6 +50,20 @@ class SitemapState(BaseModel):
     """Whether a sitemap that the site has could not be read whole."""
 
 
+class FeedState(BaseModel):
+    forms: dict[str, str] = {}
+    """By the key of each address that is taken for a feed, the form that it shares with others."""
+    futile: dict[str, int] = {}
+    """How many feeds of each form have brought nothing."""
+    page_forms: list[str] = []
+    """The forms that have turned out to be those of pages."""
+    tried: int = 0
+    is_start: bool = False
+    """Whether the first URL is a feed."""
+    cut_short: list[str] = []
+    """A warning for each feed whose further pages were not fetched."""
+
+
 class CrawlCheckpoint(BaseModel):
     home: str | None = None
     """Where the first URL led, after any redirects."""
@@ -64,6 +78,9 @@ class CrawlCheckpoint(BaseModel):
     """Pages that may need their scripts, and are stored without."""
     why_unfilled: str | None = None
     sitemaps: SitemapState = SitemapState()
+    feeds: FeedState = FeedState()
+    closed: dict[str, int] = {}
+    """How many pages were kept from the crawl, by the words for why."""
     ending: str | None = None
     """Why fetching ended, once it has."""
     last_refusal: str | None = None

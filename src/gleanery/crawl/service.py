@@ -45,9 +45,10 @@ from gleanery.crawl.urls import clean_url, compile_patterns, hash_url
 from gleanery.curate.entity_queries import DELETED, find_job, is_visible_to
 from gleanery.curate.extraction import job as extraction
 from gleanery.curate.extraction.job import ExtractionPlan, ExtractionState
-from gleanery.curate.extraction.stored_pages import decompress_html
+from gleanery.curate.extraction.stored_pages import FEED_ENGINE, decompress_html, unpack_feed
 from gleanery.curate.observations import origin_hash
 from gleanery.curate.type_store import select_types
+from gleanery.extract.event_feeds.formats import without_webcal
 from gleanery.fetch.options import build_execution, check_engine
 from gleanery.files.exporters.formats import choose_destination
 from gleanery.jobs.ai_models import check_chosen_model
@@ -237,8 +238,12 @@ def get_page(context: WorkspaceContext, url: str) -> StoredPageInfo:
         row = _find_page(connection, context.user, url)
         counts = _entity_counts(connection, [row.url_hash])
     names = ("url", "title", "md", "engine", "extraction_status", "extraction_error")
+    is_feed = row.engine == FEED_ENGINE
+    texts = (
+        [page.text for page in unpack_feed(row.html)] if is_feed else [decompress_html(row.html)]
+    )
     page = {name: getattr(row, name) for name in names} | {
-        "html": decompress_html(row.html),
+        "html": "\n".join(texts),
         "fetched_at": iso(row.fetched_at),
         "entities": counts[row.url_hash],
     }
@@ -288,7 +293,8 @@ def job_kinds(context: WorkspaceContext) -> JobKinds:
 def _crawl_request(context: WorkspaceContext, options: CrawlOptions) -> CrawlRequest:
     """Check every option, so that a mistake is reported before a job exists."""
     settings = context.settings.overridden(**options.pace, proxy=options.proxy, model=options.model)
-    url, access = context.parse_url(options.url, options.headers, options.cookies, settings.proxy)
+    typed = without_webcal(options.url)
+    url, access = context.parse_url(typed, options.headers, options.cookies, settings.proxy)
     check_engine(options.engine, settings, access)
     include, exclude = list(as_names(options.include)), list(as_names(options.exclude))
     compile_patterns(include + exclude)
@@ -381,6 +387,7 @@ def _reopen_crawl(connection: sa.Connection, job_id: str) -> None:
     state.fetches = max(0, state.fetches - connection.execute(again).rowcount)
     state.ending, state.pause, state.extraction = None, None, ExtractionState()
     state.refusals = state.lost = 0
+    state.feeds.futile, state.feeds.tried, state.closed = {}, 0, {}
     if state.sitemaps.problems:
         state.sitemaps = SitemapState()
     plan = extraction.latest_plan(connection, job_id)

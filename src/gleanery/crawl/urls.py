@@ -133,6 +133,14 @@ class Scope:
         path = rest.partition("?")[0].lower()
         if (ending := path.rpartition(".")[2]) in _FILE_ENDINGS or _SCRIPT.search(path):
             return f"It is a .{ending} file."
+        return self._pattern_reason(url)
+
+    def feed_skip_reason(self, url: str, *, anywhere: bool) -> str | None:
+        """As `skip_reason`, for a feed. With `anywhere`, it may be on another site."""
+        return self._pattern_reason(url) if anywhere or self.has_host(url) else OFF_SITE
+
+    def _pattern_reason(self, url: str) -> str | None:
+        rest = path_and_query(url)
         forms = (unquote(rest), unquote(url))
         if any(pattern.match(form) for pattern in self._exclude for form in forms):
             return "It matches an exclude pattern."

@@ -22,6 +22,7 @@ from gleanery.core.entities.found import Values, as_list
 from gleanery.core.entities.types import EntityField, EntityType
 from gleanery.core.text import WORD, fold, fold_key
 from gleanery.core.word_lists import load_toml, words_in
+from gleanery.extract.event_feeds.events import KEY_PREFIX
 from gleanery.matching.values import keys
 
 Role = Literal["defining", "code", "distinctive", "contact", "prose", "other"]
@@ -46,6 +47,7 @@ _SHORTEST_WORD_WITH_TYPO = 4
 _SHORTEST_CODE_WITH_TYPO = 8
 _SHORTEST_CONFIRMING_PROSE = 40
 _SHARED_ADDRESS_WORDS = 0.75
+_SERIAL_ID = re.compile(r"\D*\d{1,3}(?:@\S*)?(?: .*)?")
 
 
 class EntityVersion(NamedTuple):
@@ -154,6 +156,11 @@ def identity_key(entity_type: EntityType, values: Values) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
+def feed_key(version: EntityVersion) -> str | None:
+    """The id that an event has in its feed, if it comes from one."""
+    return version.row_key if (version.row_key or "").startswith(KEY_PREFIX) else None
+
+
 def rematch(
     entity_type: EntityType, stored: Sequence[EntityVersion], fresh: Sequence[EntityVersion]
 ) -> dict[int, int]:
@@ -165,7 +172,8 @@ def rematch(
 
     def own_links(version: EntityVersion) -> Hashable:
         """A dataset's row with another link is another item, whatever it is called."""
-        return version.row_key and tuple(version.values.get(name) for name in links)
+        is_row = version.row_key and not feed_key(version)
+        return tuple(version.values.get(name) for name in links) if is_row else None
 
     def agree(a: EntityVersion, b: EntityVersion, names: Sequence[str] = identity) -> bool:
         """Each value is missing, or extends the other: a day and its hour, a longer name."""
@@ -181,12 +189,20 @@ def rematch(
     matcher = _Rematcher(stored, fresh, check)
     # Exact keys, from the strictest to the loosest.
     matcher.pair_closest(lambda v: v.row_key and (v.row_key, _serialize(v.values)))
-    matcher.pair_closest(lambda v: v.row_key)
+    matcher.pair_closest(lambda v: not feed_key(v) and v.row_key)
     matcher.pair_closest(lambda v: _serialize(v.values))
     matcher.pair_closest(
         lambda v: (own_key(v), *(_fold_value(v.values.get(n)) for n in check.fixed))
     )
     matcher.pair_closest(own_key)
+    # A feed's id follows an event that moves or is renamed. Some feeds only number their events,
+    # so the id comes after the identity, and a low number needs the same name or day.
+    matcher.pair_by_id(lambda v: feed_key(v) and (v.row_key, _fold_value(v.values.get(label))))
+    if start := entity_type.field_for("startDate"):
+        matcher.pair_by_id(lambda v: feed_key(v) and (v.row_key, _day_of(v, start)))
+    matcher.pair_by_id(
+        lambda v: feed_key(v) and not _SERIAL_ID.fullmatch(str(v.row_key)) and v.row_key
+    )
     # The identity has gained or lost detail, or the same text is now read differently.
     matcher.pair_unambiguous(lambda v: _fold_value(v.values.get(label)), agree)
     matcher.pair_unambiguous(lambda v: v.source_text, lambda a, b: True)
@@ -227,6 +243,11 @@ class _Rematcher:
                 if is_free and self._may_pair(self._stored[o], self._fresh[n]):
                     self.pairs[n] = o
                     taken.add(o)
+
+    def pair_by_id(self, key: Callable[[EntityVersion], Hashable]) -> None:
+        """Pair those that share the key, whatever else they say."""
+        for old, new in self._group_unpaired(key):
+            self.pairs[new[0]] = old[0]
 
     def pair_unambiguous(
         self,

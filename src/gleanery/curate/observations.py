@@ -20,7 +20,7 @@ from gleanery.core.text import fold_key, storable
 from gleanery.core.urls.link_tokens import NamedLink, find_tokens, without_tokens
 from gleanery.curate.clusters import Row, lock_entities, recompute_clusters
 from gleanery.curate.entity_queries import ENTITY_QUERY
-from gleanery.curate.identity import KEY_VERSION, EntityVersion, identity_key, rematch
+from gleanery.curate.identity import KEY_VERSION, EntityVersion, feed_key, identity_key, rematch
 from gleanery.curate.review.entities import apply_rules
 from gleanery.curate.type_store import ensure_version
 from gleanery.store.batches import insert_rows, rows_where_in, update_rows
@@ -43,7 +43,7 @@ class Observation:
     place: dict[str, Any] = field(default_factory=dict)
     """Where exactly: a page's content hash, a dataset's item, or a file's sheet and row."""
     row_key: str | None = None
-    """A dataset row's key, which counts before the type's identity."""
+    """A dataset row's key or a feed's id, which counts before the type's identity."""
 
     def as_version(self) -> EntityVersion:
         content_hash = self.place.get("content_hash")
@@ -105,6 +105,9 @@ class EntityWriter:
         if not whole:
             return present
         seen = {row.id for row in known.values()}
+        seen |= {
+            row.id for row, one in zip(stored, old, strict=True) if _has_begun(self._type, one)
+        }
         gone = [row for row in stored if row.id not in seen and row.vanished_at is None]
         return _match_missing(self._type, observed, present, gone)
 
@@ -223,6 +226,12 @@ def _read_earlier_values(connection: sa.Connection, origin: str) -> dict[str, Va
 def _stored_version(row: Row, earlier: Values | None) -> EntityVersion:
     page_hash = row.place.get("content_hash")
     return EntityVersion(row.extracted, row.row_key, row.source_text, page_hash, earlier, row.edits)
+
+
+def _has_begun(entity_type: EntityType, version: EntityVersion) -> bool:
+    """Feeds drop what is past, which does not mean that it never took place."""
+    start = feed_key(version) and version.values.get(entity_type.field_for("startDate"))
+    return bool(start) and str(start)[:10] <= utc_now().date().isoformat()
 
 
 def _build_match(entity_type: EntityType, row: Row | None, observation: Observation) -> Match:

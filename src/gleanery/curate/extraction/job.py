@@ -27,7 +27,7 @@ from gleanery.curate.extraction.known_artists import (
     find_known_artists,
     lacks_known_artists,
 )
-from gleanery.curate.extraction.stored_pages import GONE
+from gleanery.curate.extraction.stored_pages import FEED_ENGINE, GONE, MENTIONS
 from gleanery.curate.observations import EntityWriter, Observation, add_origin_to_job, origin_hash
 from gleanery.curate.review.entities import apply_rules
 from gleanery.curate.type_store import select_types
@@ -39,6 +39,7 @@ from gleanery.jobs.outcomes import Completion, OnProgress, SimpleProgress
 from gleanery.store.schema import discovered_urls, entities, jobs, pages
 
 if TYPE_CHECKING:
+    from gleanery.curate.extraction.feeds import CrawlFeeds
     from gleanery.curate.extraction.page_reader import PageEntities, PageReader
 
 KIND = "extract"
@@ -60,6 +61,7 @@ class ExtractionState(BaseModel):
     position: int = 0
     """The position, among the crawl's URLs, of the last page that is done."""
     is_second_pass: bool = False
+    are_feeds_stored: bool = False
     done: int = 0
     failed: int = 0
     last_error: str | None = None
@@ -150,13 +152,21 @@ class PageExtractor:
         self._lease, self._settings, self._crawl_id = lease, settings, crawl_id
         self._plan, self._state = plan, state
         known = discovered_urls.c
-        # A failed URL has a stored page only if that has gone from the site.
-        self._pages = (
+        # A failed URL has a stored page only if that has gone from the site, or is a feed.
+        stored = (
             sa.select(known.position, *pages.c["url_hash", "url", "content_hash", "headers"])
             .add_columns(pages.c.extracted_with)
             .join(pages, pages.c.url_hash == known.page_hash)
             .where(known.job_id == crawl_id, known.status.in_(("fetched", "failed")))
         )
+        self._pages = stored.where(pages.c.engine != FEED_ENGINE)
+        self._feed_rows = (
+            stored.where(pages.c.engine == FEED_ENGINE)
+            .add_columns(*pages.c["html", "fetched_at"])
+            .order_by(known.priority, known.position)
+        )
+        self._feeds: CrawlFeeds | None = None
+        self._are_pages_read = False
         self._pool = ThreadPoolExecutor(_MODEL_THREADS if plan.model else 1, "gleanery-extractor")
         self._reader: PageReader | None = None
         self._types: list[EntityType] = []
@@ -179,6 +189,7 @@ class PageExtractor:
             self._start_more(reader)
             if not self._in_flight:
                 if self._state.is_second_pass or self._plan.model:
+                    self._are_pages_read = True
                     return True
                 if not self._finished:  # the second pass needs all that the first one stores
                     self._state.is_second_pass, self._state.position = True, 0
@@ -205,6 +216,11 @@ class PageExtractor:
             add_origin_to_job(connection, self._crawl_id, origin)
             self._state.position = task.page.position
         self._finished = []
+        if self._feeds and self._are_pages_read and not self._state.are_feeds_stored:
+            keys = connection.scalars(self._pages.with_only_columns(pages.c.url_hash)).all()
+            for error in self._feeds.store(connection, keys):
+                self._state.failed, self._state.last_error = self._state.failed + 1, error
+            self._state.are_feeds_stored = True
 
     def close(self) -> None:
         if self._in_flight:
@@ -220,9 +236,14 @@ class PageExtractor:
         with self._lease.database.read() as connection:
             self._types = select_types(connection, self._plan.types)
             self._total = count_rows(connection, self._pages)
+            feeds = connection.execute(self._feed_rows).all()
         name = self._plan.model
         model = open_model(self._lease, self._settings, name) if name else None
         self._reader = PageReader(self._lease.database, model, self._plan.secrets)
+        if feeds:
+            from gleanery.curate.extraction.feeds import CrawlFeeds
+
+            self._feeds = CrawlFeeds(self._crawl_id, feeds, self._types, self._reader.redact)
         return self._reader
 
     def _start_more(self, reader: PageReader) -> None:
@@ -263,24 +284,35 @@ class PageExtractor:
             }
         doubtful = doubtful_names(stamps)
         for entity_type in task.types:
-            was_by_model = stamps.pop(entity_type.name, {}).get("model")
-            if result.problem and was_by_model:  # what the model last read is the better reading
-                stamps[entity_type.name] = {"model": was_by_model}
+            before = stamps.pop(entity_type.name, {})
+            if result.problem and before.get("model"):  # its last reading is the better one
+                stamps[entity_type.name] = {
+                    n: before[n] for n in ("model", MENTIONS) if n in before
+                }
                 continue
             observed = [Observation(one, url, place) for one in result.found[entity_type.name]]
             is_whole = result.problem is None
             writer = EntityWriter(self._crawl_id, origin, entity_type)
-            if doubtful and not self._plan.model:
-                # The rules wait for the second pass, which may change what they would approve.
-                lock_entities(connection)
-                if matches := writer.match(connection, observed, is_whole):
-                    writer.write(connection, matches)
-            else:
-                writer.store(connection, observed, is_whole)
+            lock_entities(connection)
+            matches, mentions = (
+                writer.match(connection, observed, is_whole),
+                before.get(MENTIONS, []),
+            )
+            if self._feeds:
+                matches, fresh = self._feeds.hold_back(connection, entity_type, matches, mentions)
+                mentions = fresh if is_whole else fresh or mentions
+            elif is_whole:
+                mentions = []
+            written = writer.write(connection, matches) if matches else []
+            # If in doubt, the rules wait for the second pass, which may change what they approve.
+            if self._plan.model or not doubtful:
+                apply_rules(connection, written)
             if is_whole:
                 stamps[entity_type.name] = _make_stamp(page, entity_type, self._plan.model)
                 if known := sorted(doubtful & task.known_artists):
                     stamps[entity_type.name][KNOWN] = known
+            if mentions:
+                stamps.setdefault(entity_type.name, {})[MENTIONS] = mentions
         state, error = self._state, result.problem and storable(str(result.problem))
         state.ungrounded += result.ungrounded
         if error:

@@ -80,14 +80,16 @@ def import_file(
     skip_unfit: bool = False,
     dry_run: bool = False,
 ) -> ImportResult:
-    """Send the rows of a CSV, XLSX or JSON file to review, all or none.
+    """Send the rows of a CSV, XLSX, JSON or iCalendar file to review, all or none.
 
     The arguments are the flags of `gleanery import`. `type` is a name, or a `Path` to a type file,
     which is added too.
     """
     entity_type = _load_type(context, type)
     hints = parse_hints(context.settings, date_order, decimal)
-    options = ReadOptions(sheet, separator, encoding, header_row, known_headers(entity_type))
+    is_place = entity_type.field_for("address") and not entity_type.field_for("startDate")
+    headers = known_headers(entity_type)
+    options = ReadOptions(sheet, separator, encoding, header_row, headers, bool(is_place))
     source = _load_file(expand_path(path), options)
     importer = _Importer(context, source, entity_type, adds_type=isinstance(type, Path))
     return importer.run(mapping or {}, hints, skip_unfit, dry_run)
@@ -123,9 +125,13 @@ def _load_file(given: Path, options: ReadOptions) -> _Source:
     within = {} if sheet.name is None else {"sheet": sheet.name}
 
     def observe(index: int, found: FoundEntity) -> Observation:
-        return Observation(found, url, within | {"row": sheet.numbers[index]})
+        key = sheet.keys[index] if sheet.keys else None
+        return Observation(found, url, within | {"row": sheet.numbers[index]}, key)
 
-    return _Source("file", given.name, url, sheet, partial(_sheet_key, path, sheet), observe)
+    if sheet.unreadable:
+        sheet.warnings.append("Not all of its events can be read, so none counts as vanished.")
+    origin_key = partial(_sheet_key, path, sheet)
+    return _Source("file", given.name, url, sheet, origin_key, observe, not sheet.unreadable)
 
 
 def _sheet_key(path: Path, sheet: Sheet, connection: sa.Connection) -> str:
@@ -205,8 +211,8 @@ class _Importer:
         self, choices: ColumnChoices, hints: FormatHints, skip_unfit: bool, dry_run: bool
     ) -> ImportResult:
         source, sheet = self._source, self._source.sheet
-        if not sheet.rows:
-            raise UsageError(f"{source.name} has no rows to import.")
+        if not sheet.rows and not sheet.unreadable:
+            raise UsageError(" ".join([f"{source.name} has no rows to import.", *sheet.warnings]))
         try:
             mapping = map_columns(self._type, sheet, choices, source.roles)
             parsed = parse_rows(self._type, sheet, mapping, hints)

@@ -71,6 +71,7 @@ def parse_rows(
     others = {name: own for name, own in mapping.items() if name != entity_type.status_field}
     reader = _RowReader(entity_type, sheet, others, hints)
     parsed, needed = ParsedRows({}, [], reader.warnings), entity_type.needed
+    parsed.problems.extend(RowProblem(n, None, why) for n, why in sheet.unreadable.items())
     for index, (number, row) in enumerate(zip(sheet.numbers, sheet.rows, strict=True)):
         problems: list[RowProblem] = []
         if number in sheet.overlong:

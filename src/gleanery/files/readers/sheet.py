@@ -52,6 +52,8 @@ class ReadOptions:
     """Counted from 1, as a spreadsheet does. 0 says that there is no header."""
     expected: frozenset[str] = frozenset()
     """Folded words that are likely to be headers."""
+    wants_venues: bool = False
+    """Whether a calendar is to give its venues, and not its events."""
 
 
 @dataclass
@@ -71,6 +73,10 @@ class Sheet:
     encoding: str | None = None
     objects: list[dict[str, Any]] | None = None
     """The rows of a JSON file, before they were flattened."""
+    keys: Sequence[str] = ()
+    """The id of each row, if the format has ids."""
+    unreadable: dict[int, str] = field(default_factory=dict)
+    """By their number, the entries of a calendar that gave no row, and why."""
 
     def __post_init__(self) -> None:
         names = (clean(header) or f"column_{n}" for n, header in enumerate(self.headers, 1))

@@ -10,6 +10,8 @@ from pathlib import Path
 from gleanery.core.errors import UsageError
 from gleanery.core.limits import MAX_SHEET_MEGABYTES
 from gleanery.core.notices import Notice, restate
+from gleanery.extract.event_feeds.formats import is_calendar, unfold
+from gleanery.files.readers.calendars import read_calendar_sheet
 from gleanery.files.readers.delimited import read_delimited
 from gleanery.files.readers.json_rows import read_json
 from gleanery.files.readers.sheet import ReadOptions, Sheet, UnreadableError, quote_cell
@@ -17,6 +19,7 @@ from gleanery.files.readers.workbook_formatting import expose_links
 from gleanery.files.readers.workbooks import read_workbook
 
 _TEXT, _JSON, _WORKBOOK = "separated text", "JSON", "a workbook"
+_CALENDAR, _CALENDAR_ENDINGS = "iCalendar", (".ics", ".ical", ".icalendar")
 _JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
 ENDINGS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _TEXT),
@@ -65,10 +68,14 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     if raw.startswith(WORKBOOK_SIGNATURES):
         return _WORKBOOK, expose_links(read_workbook(raw, options))
     _refuse_binary(raw, _ADVICE)
-    text, encoding, warnings = _decode(raw, options.encoding)
+    text, encoding, warnings = _decode(unfold(raw), options.encoding)
     if _MARKUP.match(text):
         raise UnreadableError(Notice(f"it is HTML or XML. {_ADVICE}", "web_page_is_no_table"))
-    if _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
+    if is_calendar(text[:512].encode(errors="replace")):
+        found, sheet = _CALENDAR, read_calendar_sheet(text, options)
+    elif ending in _CALENDAR_ENDINGS:
+        raise UnreadableError("it does not begin with BEGIN:VCALENDAR, as iCalendar does.")
+    elif _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
         found, sheet = _JSON, read_json(text, options, by_line=ending in _JSON_LINES_ENDINGS)
     elif ending in ENDINGS or not ending or options.separator:
         found, sheet = _TEXT, read_delimited(text, options)
