@@ -104,6 +104,17 @@ def test_a_feed_that_appears_later_takes_over_the_pages_entity(site, each_worksp
     assert (now["start_ts"][:10], now["participants"]) == (day(20), ["Ada Reyl"])
 
 
+def test_a_page_goes_on_with_the_entity_when_the_site_drops_its_feed(site, workspace):
+    site.pages = {"/": home("/swim"), "/swim": swim_page(), "/cal.ics": served(SWIM)}
+    workspace.crawl(site.url)
+    (before,) = events(workspace)
+    site.pages = {"/": page("Home", "", "/swim"), "/swim": swim_page(**ADA)}
+    workspace.crawl(site.url, refresh=True)
+    assert [(e["id"], e["participants"]) for e in events(workspace)] == [
+        (before["id"], ["Ada Reyl"])
+    ]
+
+
 def test_a_cancellation_on_the_page_alone_counts(site, workspace):
     site.pages = {"/": home("/swim"), "/swim": swim_page(), "/cal.ics": served(SWIM)}
     workspace.crawl(site.url)

@@ -41,8 +41,7 @@ def test_each_form_of_sitemap_gives_its_pages_and_no_more(site, workspace, form,
     serve(site, Reply(text.removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding)))
     crawl = workspace.crawl(site.url, extract=False)
     assert list(paths(workspace, crawl, None)) == ["/", "/a?b=1&copy=2", "/%C3%A9"]
-    assert crawl.complete
-    assert [warning[:11] for warning in crawl.warnings] == ["No entities"]
+    assert (crawl.complete, crawl.warnings) == (True, [])
 
 
 @pytest.mark.parametrize("fault", ["cut off", "cut in its compression", "unavailable"])

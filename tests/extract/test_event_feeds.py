@@ -66,6 +66,7 @@ def times(*parts):
             "DTSTART;VALUE=DATE:20310304|DTEND;VALUE=DATE:20310401",
             ("2031-03-04", "2031-03-31", ""),
         ),
+        ("", "DTSTART:20310304T193000  ", ("2031-03-04T19:30:00", "", "")),
         ("", "DTSTART:20310304|DTEND:|RRULE:", ("2031-03-04", "", "")),
     ],
 )
@@ -241,7 +242,7 @@ def test_squarespace_times_are_in_the_sites_zone():
         ),
         ('<body class="collection-type-events view-item">', []),
         (
-            '<a href="/musical">A musical</a> <a href="/how">How we came to love iCal and its ways</a>',
+            '<a href="/musical">A musical</a> <a href="/how">How we came to love iCal</a>',
             [],
         ),
     ],

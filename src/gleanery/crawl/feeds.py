@@ -298,11 +298,11 @@ class FeedFollower:
         if not entry.depth:
             raise error
         self._mark_futile(entry)
-        is_closed = isinstance(error, RobotsForbiddenError | RedirectDeclinedError)
+        is_absent |= isinstance(error, RedirectDeclinedError) or is_client_error(error)
         # The site's pages are whole without its news, or without what another host keeps for it.
         is_extra = self._feeds.forms[entry.url_hash].startswith("news")
         is_extra |= not had_copy and not self._scope.has_host(entry.url)
-        if is_extra or (not had_copy and (is_closed or is_absent or is_client_error(error))):
+        if is_extra or isinstance(error, RobotsForbiddenError) or (is_absent and not had_copy):
             self._frontier.close(entry, "skipped", f"This feed was not read: {error.reason}.")
         else:
             self._pipeline.lose_feed(entry, stored, error)

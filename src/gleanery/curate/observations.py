@@ -87,6 +87,15 @@ class EntityWriter:
         if matches := self.match(connection, observed, whole):
             apply_rules(connection, self.write(connection, matches))
 
+    def take_over(self, connection: sa.Connection, origin: str, row_key: str) -> None:
+        """Make another origin's entity this one's, with all that was decided on it."""
+        wanted = entities.update().where(
+            entities.c.origin_hash == origin,
+            entities.c.entity_type == self._type.name,
+            entities.c.row_key == row_key,
+        )
+        connection.execute(wanted.values(origin_hash=self._origin))
+
     def match(
         self, connection: sa.Connection, observed: Sequence[Observation], whole: bool
     ) -> list[Match]:

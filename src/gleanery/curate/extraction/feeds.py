@@ -139,6 +139,7 @@ class CrawlFeeds:
         self._crawl_id = crawl_id
         self._types = {t.name: t for t in types if is_event_type(t) or is_venue_type(t)}
         self._feeds = [self._read(row, redact) for row in rows]
+        self.origins = {feed.origin for feed in self._feeds}
         self._listings: dict[str, _Listings] = {}
 
     def hold_back(

@@ -294,10 +294,12 @@ class PageExtractor:
             is_whole = result.problem is None
             writer = EntityWriter(self._crawl_id, origin, entity_type)
             lock_entities(connection)
-            matches, mentions = (
-                writer.match(connection, observed, is_whole),
-                before.get(MENTIONS, []),
-            )
+            mentions = before.get(MENTIONS, [])
+            for mention in mentions if is_whole else ():
+                # If its feed is no longer crawled, the page goes on with the entity.
+                if not (self._feeds and mention["origin"] in self._feeds.origins):
+                    writer.take_over(connection, mention["origin"], mention["key"])
+            matches = writer.match(connection, observed, is_whole)
             if self._feeds:
                 matches, fresh = self._feeds.hold_back(connection, entity_type, matches, mentions)
                 mentions = fresh if is_whole else fresh or mentions

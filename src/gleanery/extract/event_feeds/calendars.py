@@ -115,7 +115,7 @@ def _find_calendar_zone(text: str) -> tzinfo | None:
 
 def _parse_event(block: str) -> Any:
     """A zone is known by its name alone: icalendar would share a VTIMEZONE between all feeds."""
-    lines = "\n".join(_USED_LINE.findall(_ALARM.sub("", block)))
+    lines = "\n".join(map(str.rstrip, _USED_LINE.findall(_ALARM.sub("", block))))
     lines = _PREFIXED_ZONE.sub(r"\1\2", lines)
     whole = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{lines}\nEND:VEVENT\nEND:VCALENDAR\n"
     event: Any = Calendar.from_ical(storable(whole).encode()).subcomponents[0]

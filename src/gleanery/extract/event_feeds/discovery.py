@@ -27,6 +27,7 @@ _CALENDAR_URL = re.compile(
 )
 _RSS_URL = re.compile(r"[./=](?:rss|atom)(?:\.xml)?/?(?:$|[?&])|/feed(?:\.xml)?/?$", re.I)
 _MAYBE_TOPIC = re.compile(r"/[^?]+/(?:rss|atom|feed)/?")  # as /tag/atom is
+_ADDRESS_SIGN = re.compile(r"i[cC](?:s|al)|IC[SA]|rss|RSS|atom|feed")  # quick to rule out
 _JSON_URL = re.compile(r"/tribe/events/v1/events|[?&]format=json\b")
 _CALENDAR_TEXT = re.compile(
     r"(?:\w+ (?:\w+ )?)?i(?:cal|calendar)(?: \w+)?|(?:download )?ics(?: file)?"
@@ -48,7 +49,7 @@ class FeedLink(NamedTuple):
 def find_feeds(document: Document, links: Iterable[str]) -> list[FeedLink]:
     """`links` are the addresses of the page's ordinary links."""
     found: dict[str, FeedLink] = {}
-    by_address = filter(None, map(_judge_address, links))
+    by_address = filter(None, map(_judge_address, filter(_ADDRESS_SIGN.search, links)))
     for link in (*_announced(document), *_labelled(document), *by_address):
         found.setdefault(link.url, link)
     return list(found.values())

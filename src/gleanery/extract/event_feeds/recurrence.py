@@ -20,6 +20,8 @@ _MAX_STEPS = 1_000_000  # dates that the rules of one feed may pass through: a f
 _PERIOD_DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 30, "YEARLY": 365}
 _LAST_YEARS = range(9940, 9980)
 _STEPS_OF_A_BARREN_RULE = 50_000
+_SPARSE_PARTS = frozenset(("BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"))
+"""With one of these, a rule may pass over years of days between two dates."""
 
 
 class Expander:
@@ -64,6 +66,8 @@ class Expander:
         days = _SHORT_SPAN.days if _is_short(rule, start) else max(0, (self.last - start).days)
         per_period = len(rule.get("BYDAY", [0])) * len(rule.get("BYMONTHDAY", [0]))
         self._spend(days * per_day * min(1, per_period / _PERIOD_DAYS[frequency]))
+        if frequency in ("HOURLY", "DAILY") and not _SPARSE_PARTS.isdisjoint(rule):
+            self._spend(_STEPS_OF_A_BARREN_RULE * (12 if frequency == "HOURLY" else 0.5))
         if not _ever_occurs(rule, start):
             self._spend(_STEPS_OF_A_BARREN_RULE)
             raise ValueError("its rule of repetition gives no date")

@@ -74,7 +74,8 @@ def _read(raw: bytes, ending: str, options: ReadOptions) -> tuple[str, Sheet]:
     if is_calendar(text[:512].encode(errors="replace")):
         found, sheet = _CALENDAR, read_calendar_sheet(text, options)
     elif ending in _CALENDAR_ENDINGS:
-        raise UnreadableError("it does not begin with BEGIN:VCALENDAR, as iCalendar does.")
+        why = "does not begin with BEGIN:VCALENDAR, as iCalendar does" if text else "is empty"
+        raise UnreadableError(f"it {why}.")
     elif _JSON_START.match(text) or ENDINGS.get(ending) == _JSON:
         found, sheet = _JSON, read_json(text, options, by_line=ending in _JSON_LINES_ENDINGS)
     elif ending in ENDINGS or not ending or options.separator:
