@@ -291,6 +291,19 @@ def test_a_feed_of_which_a_page_is_missing_makes_nothing_vanish(site, workspace)
     assert titles(workspace) == ["Night Swim", "Low Tide"]
 
 
+def test_a_squarespace_events_page_leads_to_its_json(site, workspace):
+    listing = page("Events").replace("<body>", '<body class="collection-type-events view-list">')
+    item = {"id": "5f", "title": "Night Swim", "startDate": 1930437000412}
+    about = {"website": {"timeZone": "America/New_York"}, "collection": {"typeName": "events"}}
+    body = json.dumps(about | {"upcoming": [item], "past": []})
+    site.pages = {
+        "/e": listing,
+        "/e?format=json": Reply(body, headers={"Content-Type": "application/json"}),
+    }
+    workspace.crawl(f"{site.url}/e")
+    assert [event["start_ts"] for event in events(workspace)] == ["2031-03-04T19:30:00"]
+
+
 def test_an_rss_feed_with_only_publishing_dates_leads_to_its_pages(site, workspace):
     item = f"<title>News</title><link>{site.url}/swim</link><pubDate>3 Feb 2031 10:00 GMT</pubDate>"
     rss = f'<rss version="2.0"><channel><item>{item}</item></channel></rss>'

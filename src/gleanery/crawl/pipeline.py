@@ -290,7 +290,8 @@ class PagePipeline:
         """Returns whether the link was queued as new, and not as a suspected trap."""
         priority = base_priority + MATCH * link.score
         if self.frontier.knows(link.key):
-            if self.frontier.would_move_up(link.key, priority):
+            is_feed = link.key in self._state.feeds.forms
+            if not is_feed and self.frontier.would_move_up(link.key, priority):
                 self.frontier.add(FrontierEntry(link.key, link.url, depth, priority, found_on))
             return False
         skip_reason = None
