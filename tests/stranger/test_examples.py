@@ -125,6 +125,7 @@ def parse(words):
 def test_the_commands_of_a_page_work(name, site, prepared):
     ids = {
         "ent_…": lambda: prepared.entities("events")[0]["id"],
+        "pub_…": lambda: prepared.publications()[0]["id"],
         "rule_…": lambda: prepared.review_rules()[0]["id"],
     }
     ours = [line[1:] for line in lines_of(name, site) if line[:1] in (["gleanery"], ["./run"])]

@@ -62,6 +62,7 @@ def contents(workspace):
         "audit": workspace.audit(),
         "jobs": workspace.jobs(),
         "tokens": workspace.tokens(),
+        "publications": workspace.publications(),
         "usage": workspace.usage()["models"],
     }
     return json.loads(json.dumps(found))
@@ -92,6 +93,7 @@ def _fill(workspace, site, provider):
     workspace.set_votes_needed(2)
     workspace.set_votes_needed(1)
     workspace.create_token("curator", label="laptop")
+    workspace.create_publication(golden="events", format="ics", where="status = scheduled")
     kept = {"name": "session", "value": "1", "expires": None}
     save_login(workspace._database, "local", "https://members.example.org", [kept])
     workspace.run("works", background=True)

@@ -52,6 +52,7 @@ def test_a_server_takes_no_file_proxy_or_model_from_its_callers(verb):
     ("model", "verbs"),
     [
         (verb_options.RowQueryOptions, "items export golden_records export_golden"),
+        (verb_options.PublishOptions, "create_publication"),
         (verb_options.SearchOptions, "search"),
         (verb_options.ChangeOptions, "changes stream_changes"),
         (verb_options.SheetOptions, "import_file"),

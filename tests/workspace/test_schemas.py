@@ -36,6 +36,8 @@ def test_recipes_datasets_and_jobs(workspace, site):
     checked(workspace.usage)
     checked(workspace.create_token, "ines")
     checked(workspace.tokens)
+    checked(workspace.create_publication, "works")
+    checked(workspace.publications)
 
 
 def test_crawls_and_the_reading_list(workspace, site):
@@ -63,4 +65,5 @@ def test_review_and_golden_records(workspace):
     checked(workspace.reject, first)
     checked(workspace.undo)
     checked(workspace.add_review_rule, "artists")
+    checked(workspace.add_entity, "artists", {"name": "Jo Ng"})
     checked(workspace.audit)

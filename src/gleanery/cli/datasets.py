@@ -15,16 +15,17 @@ from gleanery.cli.screen import Json
 from gleanery.cli.session import (
     INCOMPLETE,
     Displayed,
+    FileOrDatabase,
     OutputFormat,
-    OutputPath,
     Session,
+    TableName,
+    describe_output,
     file_or_stdout,
     refuse_json_with_rows,
 )
 from gleanery.core.errors import UsageError
 from gleanery.core.notices import restate, with_hint
 from gleanery.core.options import Background, option_fields
-from gleanery.core.paths import expand_path
 from gleanery.core.text import counted, truncate
 from gleanery.core.verb_options import ChangeOptions, RowQueryOptions, SearchOptions
 
@@ -84,23 +85,24 @@ def export(
     session: Session,
     dataset: DatasetName,
     query: Annotated[Flags, option_fields(RowQueryOptions)],
-    output: OutputPath = None,
+    output: FileOrDatabase = None,
     format: OutputFormat = None,
+    table: TableName = None,
     displayed: Displayed = False,
 ) -> None:
-    """Write a dataset to a file, or to standard output."""
-    from gleanery.files.exporters.formats import choose_destination
-
+    """Write a dataset to a file, to a table of your own database, or to standard output."""
     path = file_or_stdout(output)
     refuse_json_with_rows(session.as_json, path is None)
     workspace = session.workspace
     found = workspace.dataset(dataset)
     count, complete = found["stats"]["total_items"], found["status"] == "complete"
-    written = path and choose_destination(expand_path(path), complete=complete)[0]
+    written = path and describe_output(path, complete=complete)
     warnings = []
     with screen.stop_when_pipe_closes():
         to = path or sys.stdout
-        warnings = workspace.export(found["id"], to, format=format, displayed=displayed, **query)
+        warnings = workspace.export(
+            found["id"], to, format=format, table=table, displayed=displayed, **query
+        )
     if query["where"]:
         count = workspace.items(found["id"], where=query["where"], limit=0).total
     if not complete:

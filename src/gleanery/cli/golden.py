@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,16 +13,20 @@ from gleanery.cli.commands import Commands, Flags
 from gleanery.cli.curation import format_details, format_name, report_decision, shorten
 from gleanery.cli.screen import Json
 from gleanery.cli.session import (
+    FileOrDatabase,
     OutputFormat,
     PagedSession,
     PlainSession,
     Session,
+    TableName,
+    describe_output,
     file_or_stdout,
     parse_assignments,
 )
 from gleanery.core.errors import UsageError
 from gleanery.core.options import Option, option_fields
 from gleanery.core.verb_options import Note, RowQueryOptions
+from gleanery.curate.golden.places import describe_place
 
 commands = Commands()
 golden = commands.add_group(
@@ -76,7 +79,7 @@ def _record_row(one: Json) -> list[object]:
 
 @golden.command()
 def show(session: Session, record: RecordId) -> None:
-    """Show a record, with the entity, page and job that each value came from."""
+    """Show a record, with the entity, page or row, and job that each value came from."""
     found = session.workspace.golden_record(record)
     if session.as_json:
         screen.print_json(found)
@@ -93,8 +96,11 @@ def _print_lineage(record: Json) -> None:
     rows = _value_rows(record["lineage"]["fields"], numbers)
     screen.print_table([record["entity_id"], "value", "source", "why"], rows)
     print()
-    rows = ([numbers[one["id"]], one["id"], one["page_url"], one["job_ids"]] for one in sources)
-    screen.print_table(["source", "id", "page", "jobs"], rows)
+    places = {id: describe_place(place) for id, place in record["lineage"]["places"].items()}
+    rows = (
+        [numbers[s["id"]], s["id"], s["page_url"], places[s["id"]], s["job_ids"]] for s in sources
+    )
+    screen.print_table(["source", "id", "page or file", "place", "jobs"], rows)
     print()
 
 
@@ -186,21 +192,18 @@ def export(
     session: PlainSession,
     type: Annotated[str, typer.Argument(help="The type of the records.")],
     query: Annotated[Flags, option_fields(RowQueryOptions)],
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="A .csv, .json, .jsonl, .xlsx, .parquet or .ics."
-        ),
-    ] = None,
+    output: FileOrDatabase = None,
     format: OutputFormat = None,
+    table: TableName = None,
 ) -> None:
-    """Write a type's records to a file, or to standard output. Events can go to a calendar file."""
+    """Write a type's records to a file such as a calendar, to a database, or to standard output."""
     path, workspace = file_or_stdout(output), session.workspace
-    screen.warn(*workspace.export_golden(type, path or sys.stdout, format=format, **query))
+    to = path or sys.stdout
+    screen.warn(*workspace.export_golden(type, to, format=format, table=table, **query))
     if not workspace.golden_records(type, limit=1):
         screen.warn("There are no such records yet. Each approved entity is in one.")
     if path:
-        screen.say(f"Written to {path}.")
+        screen.say(f"Written to {describe_output(path)}.")
 
 
 def _parse_choices(texts: list[str] | None) -> dict[str, str]:

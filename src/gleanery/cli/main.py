@@ -19,6 +19,7 @@ from gleanery.cli import (
     jobs,
     logins,
     pairs,
+    publishing,
     read,
     review,
     scrape,
@@ -42,6 +43,7 @@ _MODULES = (
     jobs,
     logins,
     pairs,
+    publishing,
     read,
     review,
     scrape,
@@ -53,7 +55,7 @@ _HELP_SECTIONS = {
     "Scrape listings": "scrape run login changes recipes sources",
     "Curate": "crawl crawls extract import types review rules similarity pairs golden audit undo"
     " dedupe",
-    "Use the data": "read datasets export search embed mcp",
+    "Use the data": "read datasets export publish publications search embed mcp",
     "Keep it running": "resume jobs worker schedule usage tokens backup copy",
 }
 

@@ -114,6 +114,20 @@ def show(session: Session, entity: EntityId) -> None:
     screen.print_facts(facts)
 
 
+@review.command(no_args_is_help=True)
+def add(
+    session: Session,
+    type: Annotated[str, typer.Argument(help="Its type, such as events.")],
+    values: Annotated[
+        list[str], typer.Argument(metavar="FIELD=VALUE...", help="Repeat a field for a list.")
+    ],
+    note: Note = None,
+) -> None:
+    """Add an entity by hand. It is approved at once."""
+    added = session.workspace.add_entity(type, parse_assignments(values, "FIELD=VALUE"), note=note)
+    report_decision(session, added, f"It is {added['entity_id']}. Next: gleanery similarity")
+
+
 @review.command()
 def edit(
     session: Session,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 FAILED, WRONG_USAGE, INCOMPLETE = 1, 2, 3
 _SCREENFUL = 50
 
+Output = TypeVar("Output", str, Path)
+
 Db = Annotated[
     str | None,
     typer.Option("--db", metavar="PATH|URL", help="The workspace: a file or a postgresql:// URL."),
@@ -30,10 +32,18 @@ Concurrency = Annotated[int, Option("Run up to N jobs at once.", "N")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 OutputPath = Annotated[
     Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="A file, such as rows.csv or rows.xlsx."),
+]
+FileOrDatabase = Annotated[
+    str | None,
     typer.Option(
-        "--output", "-o", metavar="FILE", help="A .csv, .json, .jsonl, .xlsx, .parquet or .md file."
+        "--output",
+        "-o",
+        metavar="FILE|URL",
+        help="A file, such as rows.csv. With --table, a .sqlite file or a postgresql:// URL.",
     ),
 ]
+TableName = Annotated[str | None, Option("The database's table to make or replace.", "NAME")]
 OutputFormat = Annotated[str | None, Option("The format, if no file ending gives it.", "FORMAT")]
 Displayed = Annotated[bool, Option("Write values as the page shows them, untyped.")]
 
@@ -131,9 +141,19 @@ def refuse_json_with_rows(as_json: bool, rows_on_stdout: bool) -> None:
         )
 
 
-def file_or_stdout(output: Path | None) -> Path | None:
+def file_or_stdout(output: Output | None) -> Output | None:
     """The output file, or None for standard output, which `-` also names."""
     return None if str(output) == "-" else output
+
+
+def describe_output(output: str, *, complete: bool = True) -> str:
+    """Where an export goes, without a database's password. Call it before writing."""
+    from gleanery.files.exporters.databases import find_database, names_database
+    from gleanery.files.exporters.formats import choose_destination
+
+    if names_database(output):
+        return find_database(output, expand_path).name
+    return str(choose_destination(expand_path(output), complete=complete)[0])
 
 
 def parse_assignments(texts: Sequence[str] | None, form: str) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from gleanery.core.limits import MAX_COUNT, MAX_ITEMS_IN_A_REPLY
 from gleanery.core.options import Names, Option
 
 SCORE = (0, 1)
+DEFAULT_SERVER = "http://127.0.0.1:8000"
 
 SearchMode = Literal["hybrid", "meaning", "keywords"]
 Where = Annotated[Names, Option("Only rows that match, such as 'price < 100'.", "FILTER")]
@@ -23,6 +24,13 @@ class RowQueryOptions:
     sort: Annotated[
         str | None, Option("Sort by a field; -FIELD for the highest first.", "FIELD")
     ] = None
+
+
+@dataclass(kw_only=True)
+class PublishOptions(RowQueryOptions):
+    golden: Annotated[str | None, Option("Serve the golden records of this type.", "TYPE")] = None
+    format: Annotated[str, Option("csv, json, ics or atom.", "FORMAT")] = "csv"
+    label: Annotated[str | None, Option("What or whom it is for.", "TEXT")] = None
 
 
 @dataclass(kw_only=True)

@@ -99,6 +99,12 @@ def current_datasets(connection: sa.Connection, user_id: str) -> list[str]:
     return list({row.recipe_id: row.active_dataset_id or row.id for row in rows}.values())
 
 
+def find_start(connection: sa.Connection, dataset: DatasetInfo) -> str:
+    """When its recipe was made, which is before any of its runs."""
+    made = sa.select(recipes.c.created_at).where(recipes.c.id == dataset["recipe_id"])
+    return iso(connection.scalar(made)) or dataset["created_at"]
+
+
 def column_for(role: str, fields: Sequence[Mapping[str, Any]]) -> str | None:
     """The name of the `title` or `link` column, which keeps its role under any name."""
     declared = (field["name"] for field in fields if field.get("role") == role)

@@ -153,8 +153,20 @@ def stream_rows(
     displayed: bool,
 ) -> Iterator[Values]:
     """These items in this order, or all in the listing's order, each with exactly these columns."""
+    return (values for values, _ in stream_items(database, dataset_id, ids, columns, displayed))
+
+
+def stream_items(
+    database: Database,
+    dataset_id: str,
+    ids: Sequence[str] | None,
+    columns: Sequence[str],
+    displayed: bool,
+    *others: str,
+) -> Iterator[tuple[Values, sa.Row[Any]]]:
+    """What `stream_rows` gives, each with its stored row, which has the `others` columns."""
     raw = [name for name in RAW_COLUMNS if name in columns]
-    names = ("id", "extracted_data", "displayed", *raw)
+    names = ("id", "extracted_data", "displayed", *raw, *others)
     if ids is None:
         rows = _read_all(database, select_in_order(dataset_id, *names))
     else:
@@ -162,7 +174,7 @@ def stream_rows(
     for row in rows:
         values = row.extracted_data | row.displayed if displayed else row.extracted_data
         values |= {name: getattr(row, name) for name in raw}
-        yield {name: values.get(name) for name in columns}
+        yield {name: values.get(name) for name in columns}, row
 
 
 def stream_links(

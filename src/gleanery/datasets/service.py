@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from gleanery.context import WorkspaceContext
-from gleanery.core.errors import NotFoundError
+from gleanery.core.errors import ConflictError, NotFoundError
 from gleanery.core.options import Names
-from gleanery.core.records import ResultPage, check_window
+from gleanery.core.records import ResultPage, check_window, iso
 from gleanery.core.schemas import JsonObject
-from gleanery.datasets.catalog import find_dataset
-from gleanery.datasets.items import items_by_id, select_in_order, stream_rows
+from gleanery.datasets.catalog import find_dataset, find_start
+from gleanery.datasets.items import items_by_id, select_in_order, stream_items, stream_rows
+from gleanery.datasets.output import write_export
 from gleanery.datasets.schemas import ColumnInfo, DatasetInfo, ItemInfo
 from gleanery.files.exporters.columnar import as_pandas, as_polars
-from gleanery.files.exporters.formats import choose_destination
-from gleanery.files.exporters.table import ExportColumn, ExportTable
+from gleanery.files.exporters.entries import entry_ids
+from gleanery.files.exporters.table import Entry, ExportColumn, ExportTable
 
 if TYPE_CHECKING:
     from gleanery.datasets.views import DatasetView
@@ -81,21 +82,28 @@ def export_dataset(
     output: str | Path | TextIO,
     *,
     format: str | None = None,
+    table: str | None = None,
     displayed: bool = False,
     where: Names = None,
     sort: str | None = None,
 ) -> list[str]:
-    """Write a dataset to a path or a text stream. Returns warnings about what would not fit.
+    """Write a dataset to a path, a text stream, or a `table` of a database. Returns warnings.
 
-    An incomplete dataset replaces no file: it goes beside it, as NAME.incomplete.EXT.
+    An incomplete dataset replaces no file or table: it goes beside it, as NAME.incomplete.EXT or
+    NAME_incomplete.
     """
     found = get_dataset(context, dataset)
-    table = open_table(context, found["id"], displayed, where, sort)
-    warnings: list[str] = []
-    if isinstance(output, str | Path):
-        path = context.database.output_path(output)
-        output, warnings = choose_destination(path, complete=found["status"] == "complete")
-    return warnings + context.write_table(table, output, format)
+    rows = open_table(context, found["id"], displayed, where, sort)
+    complete, check = found["status"] == "complete", partial(require_unchanged, context, found)
+    return write_export(
+        context, rows, output, format, table, complete=complete, before_commit=check
+    )
+
+
+def require_unchanged(context: WorkspaceContext, dataset: DatasetInfo) -> None:
+    """Call this after reading its rows. They come in batches, so a change could have cut them."""
+    if get_dataset(context, dataset["id"])["revision"] != dataset["revision"]:
+        raise ConflictError(f"{dataset['name']!r} changed while it was being read. Try again.")
 
 
 def to_pandas(
@@ -129,8 +137,25 @@ def open_table(
         view = _view(context, found["id"])
         ids = view.ids(view.select(where, sort).tolist())
     names = [column.name for column in columns]
-    rows = partial(stream_rows, context.database, found["id"], ids, names, displayed)
-    return ExportTable(columns, rows, about=found["metadata"].get("about", ""))
+    reading = (context.database, found["id"], ids, names, displayed)
+    subject = found["recipe_id"] or found["id"]
+
+    def entries() -> Iterator[Entry]:
+        """An item's key is the same in each run, as its id is not."""
+        with context.database.read() as connection:
+            start = find_start(connection, found)
+        id_of = entry_ids(subject)
+        for values, row in stream_items(*reading, "item_key", "scraped_at"):
+            yield Entry(id_of(row.item_key), start, iso(row.scraped_at), values)
+
+    return ExportTable(
+        columns,
+        partial(stream_rows, *reading),
+        about=found["metadata"].get("about", ""),
+        name=found["name"] or "",
+        id=subject,
+        entries=entries,
+    )
 
 
 def _view(context: WorkspaceContext, dataset: str) -> "DatasetView":

@@ -15,10 +15,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gleanery.core.errors import UsageError, WorkspaceError
 from gleanery.core.limits import MAX_REQUEST_MEGABYTES
+from gleanery.core.urls.secrets import HIDDEN
+from gleanery.publishing.links import PATH as PUBLISHED_PATH
 from gleanery.server.errors import error_response
 from gleanery.workspace.users import UserWorkspace
 
-API_PATHS = ("/api/", "/mcp", "/openapi.json")
+API_PATHS = ("/api/", "/mcp", "/openapi.json", PUBLISHED_PATH)
 COOKIE = "gleanery_token"
 
 _PUBLIC_PATHS = ("/api/health", "/openapi.json", "/login")
@@ -34,6 +36,7 @@ _SECURITY_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-cache, private",
 }
+_PUBLISHED_HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollow"}
 
 
 class HostPolicy:
@@ -107,11 +110,18 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        if _is_published(scope):
+            # Uvicorn logs the path in its own scope, if anyone gives its access log a handler.
+            logged, scope = scope, dict(scope)
+            hidden = PUBLISHED_PATH + HIDDEN
+            logged.update(path=hidden, raw_path=hidden.encode(), query_string=b"")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if self._needs_login and not scope["path"].startswith("/static/"):
+                if _is_published(scope):
+                    headers.update(_PUBLISHED_HEADERS)
+                elif self._needs_login and not scope["path"].startswith("/static/"):
                     headers["Cache-Control"] = "no-store"  # or Back would show it after logout
                 for name, value in _SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
@@ -134,7 +144,8 @@ class Guard:
     def _check_address(self, request: Request) -> Response | None:
         if not self._hosts.allows_host(request.headers.get("host", "")):
             return error_response(403, "The server is not known by that name. --hostname adds one.")
-        if self._hosts.is_cross_site(request.method, request.headers):
+        is_cross_site = self._hosts.is_cross_site(request.method, request.headers)
+        if is_cross_site and not _is_published(request.scope):
             return error_response(403, "A page of another site may not use this server.")
         if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
             return error_response(400, "The address holds a NUL. Take that out.")
@@ -142,6 +153,9 @@ class Guard:
 
     async def _authenticate(self, request: Request) -> Response | None:
         """Put the caller's workspace in the request's state. Returns a refusal if one is due."""
+        if _is_published(request.scope):
+            request.state.is_known, request.state.workspace = False, self._local
+            return None
         path, header = request.scope["path"], request.headers.get("authorization")
         scheme, _, token = (header or "").partition(" ")
         if header is None and self._needs_login:
@@ -162,6 +176,11 @@ class Guard:
             return error_response(401, f"{cause} {remedy}", {"WWW-Authenticate": "Bearer"})
         back = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
         return RedirectResponse(f"/login?next={quote(back, safe='')}", 303)
+
+
+def _is_published(scope: Scope) -> bool:
+    """Whether it asks for a secret link, where no token, cookie or origin counts for anything."""
+    return bool(scope["path"].startswith(PUBLISHED_PATH))
 
 
 async def _buffer_body(request: Request, max_bytes: int) -> Receive | None:

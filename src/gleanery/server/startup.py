@@ -19,7 +19,7 @@ from starlette.types import ASGIApp
 from gleanery.core.errors import GleaneryError, UsageError
 from gleanery.core.notices import Notice
 from gleanery.core.version import VERSION
-from gleanery.server import api, web
+from gleanery.server import api, published, web
 from gleanery.server.errors import describe_error, error_response
 from gleanery.server.guard import API_PATHS, Guard, HostPolicy
 from gleanery.server.mcp import make_http_server
@@ -131,6 +131,7 @@ def _make_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.include_router(api.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    app.include_router(published.router)
     app.router.routes.extend(mcp_app.routes)
     app.include_router(web.router)
     app.mount("/static", web.static)

@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from gleanery.core.notices import dump_notice, load_notice
 
-REVISION = "0012"
+REVISION = "0013"
 """The latest migration, which users see as the workspace's format."""
 
 metadata = sa.MetaData(
@@ -266,6 +266,17 @@ tokens = _table(
     _id_column(),
     _required("user_id", sa.Text),
     _required("secret_hash", sa.Text, unique=True),
+    sa.Column("label", sa.Text),
+    _required("created_at", UtcDateTime),
+    sa.Column("revoked_at", UtcDateTime),
+)
+
+secret_links = _table(
+    "secret_links",
+    _id_column(),
+    _required("user_id", sa.Text),
+    _required("secret_hash", sa.Text, unique=True),
+    _required("selection", Json),  # what it serves: the subject, the filter and the format
     sa.Column("label", sa.Text),
     _required("created_at", UtcDateTime),
     sa.Column("revoked_at", UtcDateTime),

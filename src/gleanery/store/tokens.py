@@ -39,7 +39,7 @@ def create_token(database: Database, user: str, label: str | None) -> NewToken:
     insert = tokens.insert().values(
         id=new_id("token"),
         user_id=name,
-        secret_hash=_hash_secret(secret),
+        secret_hash=hash_secret(secret),
         label=clean(label or "") or None,
         created_at=utc_now(),
     )
@@ -49,10 +49,16 @@ def create_token(database: Database, user: str, label: str | None) -> NewToken:
 
 
 def user_of(database: Database, secret: str) -> str | None:
-    query = sa.select(tokens.c.user_id).where(tokens.c.secret_hash == _hash_secret(secret))
+    query = sa.select(tokens.c.user_id).where(tokens.c.secret_hash == hash_secret(secret))
     with database.read() as connection:
         user: str | None = connection.scalar(query.where(_IS_VALID))
     return user
+
+
+def has_account(connection: sa.Connection, user: str) -> bool:
+    return bool(
+        connection.scalar(sa.select(sa.exists().where(tokens.c.user_id == user, _IS_VALID)))
+    )
 
 
 def list_tokens(database: Database) -> list[TokenInfo]:
@@ -66,7 +72,7 @@ def revoke(database: Database, reference: str) -> int:
     matches = sa.or_(
         tokens.c.id == typed,
         tokens.c.user_id == typed.lower(),
-        tokens.c.secret_hash == _hash_secret(typed),
+        tokens.c.secret_hash == hash_secret(typed),
     )
     update = tokens.update().where(matches, _IS_VALID).values(revoked_at=utc_now())
     with database.write() as connection:
@@ -76,7 +82,7 @@ def revoke(database: Database, reference: str) -> int:
     return count
 
 
-def _hash_secret(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     """The secret is 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 

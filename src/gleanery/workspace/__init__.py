@@ -20,8 +20,8 @@ from gleanery.crawl.options import CrawlOptions, ExtractOptions
 from gleanery.curate import entity_queries, type_changes, type_store
 from gleanery.curate.golden import records as golden_store
 from gleanery.curate.imports import importer
+from gleanery.curate.review import additions, golden_edits, history
 from gleanery.curate.review import entities as entity_review
-from gleanery.curate.review import golden_edits, history
 from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
 from gleanery.curate.similarity import service as similarity_service
@@ -30,6 +30,7 @@ from gleanery.jobs.ai_models import UsageInfo
 from gleanery.jobs.kinds import JobKind, JobKinds
 from gleanery.jobs.outcomes import OnProgress, SimpleProgress, make_outcome
 from gleanery.jobs.store import JobInfo, JobLogLine, list_workers
+from gleanery.publishing import links as publication_store
 from gleanery.reading import service as reading_service
 from gleanery.reading.options import PageOptions
 from gleanery.scrape import logins as login_service
@@ -146,6 +147,7 @@ class Workspace:
     entities = method(entity_queries.list_entities)
     entity = method(entity_queries.get_entity)
     review_pages = method(entity_queries.list_pages)
+    add_entity = method(additions.add_entity)
     edit = method(entity_review.edit)
     approve = method(entity_review.approve)
     reject = method(entity_review.reject)
@@ -176,6 +178,11 @@ class Workspace:
     add_to_golden = method(golden_edits.add_sources)
     split = method(golden_edits.split)
     export_golden = method(golden_store.export_records)
+
+    # Secret links
+    create_publication = method(publication_store.create_publication)
+    publications = method(publication_store.list_publications)
+    revoke_publication = method(publication_store.revoke_publication)
 
     # Jobs. The packages from here on lie below the context, so they are called directly.
 

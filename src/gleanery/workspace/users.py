@@ -12,6 +12,7 @@ from gleanery.curate.review import golden_edits
 from gleanery.curate.review import pairs as pair_review
 from gleanery.curate.similarity import links as link_store
 from gleanery.jobs.store import UNFINISHED, JobInfo, JobWithResult
+from gleanery.publishing import links as publication_store
 from gleanery.scrape import service as scrape_service
 from gleanery.scrape.options import ScrapeOptions
 from gleanery.scrape.recipes import service as recipe_service
@@ -46,6 +47,8 @@ class UserWorkspace(Workspace):
     publish = method(golden_edits.publish_type)
     preview_joined = method(golden_edits.preview_join)
     join = method(golden_edits.join)
+    find_publication = method(publication_store.find_publication)
+    write_publication = method(publication_store.write_publication)
 
     # A page may be old by the time its form is sent. These act only on what it showed.
     review_shown = method(entity_review.review_entities)

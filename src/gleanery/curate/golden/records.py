@@ -1,7 +1,7 @@
-"""Reads golden records: as JSON, with the lineage of each value, or as a table or calendar."""
+"""Reads golden records: as JSON, with the lineage of each value, or as a table to export."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO, cast
@@ -19,18 +19,17 @@ from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted, storable
 from gleanery.curate.entity_queries import ENTITY_QUERY, count_rows, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
-from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
+from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, Lineage, RecordWithLineage
 from gleanery.curate.similarity.links import select_unpublished
-from gleanery.curate.type_store import all_types, find_type, select_types
-from gleanery.files.exporters.formats import write_atomically
-from gleanery.files.exporters.table import ExportColumn, ExportTable
+from gleanery.curate.type_store import all_types, find_type, get_type, select_types
+from gleanery.datasets.output import write_export
+from gleanery.files.exporters.table import Entry, ExportColumn, ExportTable
 from gleanery.store.batches import rows_where_in, select_page
 from gleanery.store.database import Database
 from gleanery.store.schema import entities, golden_records, job_entities, observations
 
 Records = Callable[[], Iterator[Mapping[str, Any]]]
 
-_CALENDAR_FORMATS = ("ics", "ical", "icalendar")
 _ROWS_PER_FETCH = 2_000
 _COLUMN_TYPES = {"number": "number", "year": "number", "date": "date", "url": "url"}
 
@@ -71,26 +70,25 @@ def export_records(
     output: str | Path | TextIO,
     *,
     format: str | None = None,
+    table: str | None = None,
     where: Names = None,
     sort: str | None = None,
 ) -> list[str]:
-    """Write a type's records as `export` does, or as iCalendar (`ics`). Returns warnings."""
+    """Write a type's records as `export` writes a dataset. Returns warnings."""
     with context.database.read() as connection:
-        entity_type = find_type(connection, type)
-        warnings = list(_warn_of_stale_records(connection, entity_type))
-    rows: Records = partial(stream_records, context.database, entity_type)
+        warnings = list(_warn_of_stale_records(connection, find_type(connection, type)))
+    rows = open_records(context, type, where, sort)
+    return warnings + write_export(context, rows, output, format, table)
+
+
+def open_records(
+    context: WorkspaceContext, type: str, where: Names, sort: str | None
+) -> ExportTable:
+    entity_type = get_type(context, type)
     if where or sort:
-        rows = partial(iter, list_records(context, type, where=where, sort=sort))
-    target = context.database.output_path(output) if isinstance(output, str | Path) else output
-    ending = target.suffix[1:] if isinstance(target, Path) else ""
-    if (format or ending).lower() not in _CALENDAR_FORMATS:
-        return warnings + context.write_table(as_table(entity_type, rows), target, format)
-    text, calendar_warnings = _as_calendar(entity_type, rows())
-    if isinstance(target, Path):
-        write_atomically(target, lambda draft: draft.write_bytes(text.encode()))
-    else:
-        target.write(text)
-    return warnings + calendar_warnings
+        selected = list_records(context, type, where=where, sort=sort)
+        return as_table(entity_type, partial(iter, selected))
+    return as_table(entity_type, partial(stream_records, context.database, entity_type))
 
 
 def find_record(connection: sa.Connection, golden_id: str) -> sa.Row[Any]:
@@ -162,11 +160,13 @@ def _explain_record(
             candidates=_list_candidates(source_field, sources),
         )
     traced = [entity_json(one, entity_type) | {"job_ids": sorted(jobs[one.id])} for one in sources]
+    places = {one.id: one.place for one in sources}
+    lineage = {"fields": fields, "sources": traced, "places": places}
     return {
         **record_json(record, entity_type),
         "source_ids": list(by_id),
         "primary_id": primary.id if primary else None,
-        "lineage": {"fields": fields, "sources": traced},
+        "lineage": cast(Lineage, lineage),
     }
 
 
@@ -175,7 +175,7 @@ def _origin_json(source: sa.Row[Any], name: str) -> JsonObject:
         "entity_id": source.id,
         "page_url": source.page_url,
         "place": source.place,
-        "job_id": source.job_id,
+        "job_id": source.job_id or None,  # one that was added by hand has none
         "observed_at": iso(source.observed_at),
         "edited": name in source.edits,
     }
@@ -215,15 +215,21 @@ def as_table(entity_type: EntityType, records: Records) -> ExportTable:
     for name, field in entity_type.golden_fields.items():
         columns.append(ExportColumn(name, _COLUMN_TYPES.get(field.kind, "string"), field.multiple))
     columns += [ExportColumn("source_count", "number"), ExportColumn("updated_at", "date")]
-    return ExportTable(columns, lambda: ({c.name: r[c.name] for c in columns} for r in records()))
+
+    def rows() -> Iterator[dict[str, Any]]:
+        return (entry.row for entry in entries())
+
+    def entries() -> Iterator[Entry]:
+        for record in records():
+            row = {column.name: record[column.name] for column in columns}
+            yield Entry(record["entity_id"], record["created_at"], record["updated_at"], row)
+
+    name, parts = entity_type.name, _find_entry_parts(entity_type)
+    return ExportTable(columns, rows, name=name, id=f"golden {name}", entries=entries, parts=parts)
 
 
-def _as_calendar(
-    entity_type: EntityType, records: Iterable[Mapping[str, Any]]
-) -> tuple[str, list[str]]:
-    """The text of an iCalendar file, and warnings."""
-    from gleanery.files.exporters.ical import CalendarEvent, calendar_text
-
+def _find_entry_parts(entity_type: EntityType) -> dict[str, str]:
+    """The field that holds each part of a calendar's event or a feed's entry."""
     single = {name: field for name, field in entity_type.fields.items() if not field.multiple}
 
     def field_for(kind: str | None, *properties: str) -> str:
@@ -231,25 +237,14 @@ def _as_calendar(
         mapped = [name for name in fitting if set(properties) & set(single[name].schema_org)]
         return next(iter(mapped if properties else fitting), "")
 
-    start = field_for("date", "startDate") or field_for("date")
-    if not start:
-        raise UsageError(f"A calendar needs a date, and {entity_type.name} have no such field.")
-    names = {
+    parts = {
+        "title": entity_type.label,
+        "start": field_for("date", "startDate") or field_for("date"),
         "end": field_for("date", "endDate"),
         "zone": entity_type.field_for(ZONE),
         "place": field_for(None, "location.name", "location") or field_for("address"),
         "description": field_for("long_text"),
-        "url": field_for("url"),
+        "link": field_for("url"),
         "status": entity_type.status_field,
     }
-    return calendar_text(
-        CalendarEvent(
-            record["entity_id"],
-            record["created_at"],
-            record["updated_at"],
-            str(record[entity_type.label]),
-            record[start],
-            **{part: record.get(name) for part, name in names.items()},
-        )
-        for record in records
-    )
+    return {part: name for part, name in parts.items() if name}

@@ -225,12 +225,16 @@ def _plan_edits(
     fields = apply_edits(row.extracted, edits)
     if lost := [name for name in entity_type.needed if name in given and name not in fields]:
         raise UsageError(f"Every {entity_type.noun} needs its {lost[0]}, so it cannot be cleared.")
-    # An end may be before its start only if the source had them so.
+    refuse_reversed_span(entity_type, fields, current)
+    return edits
+
+
+def refuse_reversed_span(entity_type: EntityType, fields: Values, current: Values) -> None:
+    """An end may be before its start only if the source had them so."""
     span = find_reversed_span(entity_type, fields)
     if span and any(current.get(name) != fields[name] for name in span):
         first, last = span
         raise UsageError(f"{last} ({fields[last]}) would be before {first} ({fields[first]}).")
-    return edits
 
 
 def _edits_differ(name: str, a: Values, b: Values) -> bool:

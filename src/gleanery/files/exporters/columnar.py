@@ -35,7 +35,7 @@ def write_parquet(table: ExportTable, path: Path) -> None:
         "local": pa.timestamp("ms"),
         "zoned": pa.timestamp("ms", "UTC"),
     }
-    kinds = _infer_storage_types(table)
+    kinds = infer_storage_types(table)
     schema = pa.schema(_column_types(table, kinds, by_kind, pa.list_))
     rows = _convert_rows(table, kinds)
     with pq.ParquetWriter(path, schema) as writer:
@@ -44,7 +44,7 @@ def write_parquet(table: ExportTable, path: Path) -> None:
 
 
 def as_pandas(table: ExportTable) -> Any:
-    pandas, kinds = _import_library("pandas"), _infer_storage_types(table)
+    pandas, kinds = _import_library("pandas"), infer_storage_types(table)
     by_kind = {
         "text": "string",
         "int": "Int64",
@@ -58,7 +58,7 @@ def as_pandas(table: ExportTable) -> Any:
 
 
 def as_polars(table: ExportTable) -> Any:
-    polars, kinds = _import_library("polars"), _infer_storage_types(table)
+    polars, kinds = _import_library("polars"), infer_storage_types(table)
     by_kind = {
         "text": polars.String,
         "int": polars.Int64,
@@ -94,7 +94,7 @@ def _by_column(table: ExportTable, kinds: _Kinds) -> dict[str, list[Any]]:
     return cells
 
 
-def _infer_storage_types(table: ExportTable) -> _Kinds:
+def infer_storage_types(table: ExportTable) -> _Kinds:
     """By column, the narrowest type that holds every value."""
     seen: dict[str, set[StorageType]] = {
         c.name: set() for c in table.columns if c.type in ("number", "date")

@@ -1,37 +1,64 @@
 """The export formats, and writing a file whole or not at all.
 
-To add a text format, write its module beside this one and list it in `TEXT_WRITERS`. A binary one
-goes in `FORMATS` and `_write`. Import its library late, since such libraries are slow or optional.
+To add a format, write its module beside this one and list it in `FORMATS`, from which the command
+line, the REST API and the web app take theirs. The module is imported only when it is used.
 """
 
 import os
+import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from gleanery.core.errors import GleaneryError, MissingPartError, UsageError
 from gleanery.core.notices import Notice
-from gleanery.files.exporters.columnar import write_parquet
-from gleanery.files.exporters.csv_json import write_csv, write_json, write_json_lines
-from gleanery.files.exporters.markdown import write_markdown
 from gleanery.files.exporters.table import ExportTable
 
-TEXT_WRITERS = {
-    "csv": write_csv,
-    "json": write_json,
-    "jsonl": write_json_lines,
-    "md": write_markdown,
+
+class ExportFormat(NamedTuple):
+    label: str
+    media_type: str
+    writer: str
+    """Its module in this package and its function, which takes the table and a stream or a path."""
+    is_text: bool = True
+    can_subscribe: bool = False
+    """Whether calendar apps, feed readers or spreadsheets read it from a URL."""
+
+    def write(self, table: ExportTable, target: TextIO | Path) -> None:
+        module, function = self.writer.split(":")
+        getattr(import_module(f"{__package__}.{module}"), function)(table, target)
+
+
+_XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FORMATS = {
+    "csv": ExportFormat("CSV", "text/csv", "csv_json:write_csv", can_subscribe=True),
+    "json": ExportFormat("JSON", "application/json", "csv_json:write_json", can_subscribe=True),
+    "jsonl": ExportFormat("JSON Lines", "application/jsonl", "csv_json:write_json_lines"),
+    "md": ExportFormat("Markdown", "text/markdown", "markdown:write_markdown"),
+    "xlsx": ExportFormat("Excel", _XLSX_TYPE, "xlsx:write_xlsx", is_text=False),
+    "parquet": ExportFormat(
+        "Parquet", "application/vnd.apache.parquet", "columnar:write_parquet", is_text=False
+    ),
+    "ics": ExportFormat("Calendar", "text/calendar", "ical:write_calendar", can_subscribe=True),
+    "atom": ExportFormat(
+        "Atom feed", "application/atom+xml", "atom:write_atom", can_subscribe=True
+    ),
 }
+_ALIASES = {"ndjson": "jsonl", "markdown": "md", "ical": "ics", "icalendar": "ics"}
+_URL_SCHEME = re.compile(r"[a-z][a-z0-9+]+:", re.IGNORECASE)
 
-FORMATS = (*TEXT_WRITERS, "xlsx", "parquet")
-_ALIASES = {"ndjson": "jsonl", "markdown": "md"}
 
-
-def resolve_format(path: Path | None, format: str | None, known: Sequence[str] = FORMATS) -> str:
+def resolve_format(path: Path | None, format: str | None, known: Collection[str] = FORMATS) -> str:
     """The format's name, after checking that it can be written to `path` (None for stdout)."""
+    if path and any(_URL_SCHEME.fullmatch(part) for part in path.parts):  # it may hold a password
+        raise UsageError(
+            "The output here is a file, not a URL. Only the export of a dataset or of golden "
+            "records writes to a database."
+        )
     name = (format or (path.suffix[1:] if path else "jsonl")).lower()
     name = _ALIASES.get(name, name)
     if name not in known:
@@ -40,7 +67,7 @@ def resolve_format(path: Path | None, format: str | None, known: Sequence[str] =
     if name == "parquet" and not find_spec("pyarrow"):
         raise MissingPartError.for_extra("parquet", "Writing Parquet")
     if path is None:
-        if name not in TEXT_WRITERS:
+        if name in FORMATS and not FORMATS[name].is_text:
             raise UsageError(Notice(f"The format {name} needs a file.", "format_needs_file"))
     elif path.is_dir():
         raise UsageError(f"Cannot write {path}: it is a folder.")
@@ -64,12 +91,12 @@ def choose_destination(path: Path, *, complete: bool) -> tuple[Path, list[str]]:
 
 
 def write_stream(table: ExportTable, stream: TextIO, format: str | None) -> None:
-    TEXT_WRITERS[resolve_format(None, format)](table, stream)
+    FORMATS[resolve_format(None, format)].write(table, stream)
 
 
 def write_file(table: ExportTable, path: Path, format: str | None) -> None:
     name = resolve_format(path, format)
-    write_atomically(path, lambda draft: _write(table, draft, name))
+    write_atomically(path, lambda draft: _write(table, draft, FORMATS[name]))
 
 
 def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
@@ -92,13 +119,9 @@ def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
         raise GleaneryError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def _write(table: ExportTable, path: Path, format: str) -> None:
-    if format == "xlsx":
-        from gleanery.files.exporters.xlsx import write_xlsx
-
-        write_xlsx(table, path)
-    elif format == "parquet":
-        write_parquet(table, path)
-    else:
+def _write(table: ExportTable, path: Path, format: ExportFormat) -> None:
+    if format.is_text:
         with path.open("w", encoding="utf-8", newline="") as file:
-            TEXT_WRITERS[format](table, file)
+            format.write(table, file)
+    else:
+        format.write(table, path)

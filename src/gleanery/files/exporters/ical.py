@@ -3,16 +3,24 @@
 import math
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 from zoneinfo import ZoneInfo
 
 import icalendar
 
-from gleanery.core.entities.status import CANCELLED, POSTPONED, SCHEDULED
+from gleanery.core.entities.status import CANCELLED, POSTPONED, SCHEDULED, read_status
+from gleanery.core.errors import UsageError
 from gleanery.core.text import counted
 from gleanery.core.values.dates.time_zones import tzinfo_of
 from gleanery.core.version import VERSION
-from gleanery.files.exporters.table import parse_iso_date
+from gleanery.files.exporters.entries import (
+    find_parts,
+    part_link,
+    part_text,
+    plain_text,
+    read_entries,
+)
+from gleanery.files.exporters.table import ExportTable, parse_iso_date
 
 _STATUSES = {SCHEDULED: "CONFIRMED", POSTPONED: "TENTATIVE", CANCELLED: "CANCELLED"}
 
@@ -33,11 +41,36 @@ class CalendarEvent(NamedTuple):
     status: str | None
 
 
-def calendar_text(events: Iterable[CalendarEvent]) -> tuple[str, list[str]]:
+def write_calendar(table: ExportTable, file: TextIO) -> None:
+    parts = find_parts(table)
+    if "start" not in parts:
+        rows = table.name or "these rows"
+        raise UsageError(f"A calendar needs a date, and there is no such field in {rows}.")
+    texts = ("start", "end", "zone", "place", "description")
+    events = (
+        CalendarEvent(
+            id,
+            created,
+            changed,
+            title=part_text(row, parts, "title") or "Untitled",
+            url=part_link(row, parts),
+            status=read_status(part_text(row, parts, "status") or ""),
+            **{name: part_text(row, parts, name) for name in texts},
+        )
+        for id, created, changed, row in read_entries(table)
+    )
+    text, warnings = calendar_text(events, plain_text(table.name))
+    table.warnings += warnings
+    file.write(text)
+
+
+def calendar_text(events: Iterable[CalendarEvent], name: str = "") -> tuple[str, list[str]]:
     """The file's text, and warnings about what it could not hold."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", f"-//Gleanery//Gleanery {VERSION}//EN")
     calendar.add("version", "2.0")
+    if name:
+        calendar.add("x-wr-calname", icalendar.vText(name))
     undated, unzoned, years = [], [], set()
     for event in events:
         if (start := parse_iso_date(event.start or "")) is None:

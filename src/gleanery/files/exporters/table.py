@@ -1,9 +1,9 @@
 """The table that every exporter is given: named, typed columns and a stream of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,16 @@ class ExportColumn:
     """`title` or `link`, for such a column under another name; `document` for Markdown."""
 
 
+class Entry(NamedTuple):
+    """A row with what a feed or a calendar needs to know it again. Times are ISO 8601, in UTC."""
+
+    id: str
+    """Unique anywhere, and the same in the next export."""
+    created: str
+    changed: str
+    row: dict[str, Any]
+
+
 @dataclass
 class ExportTable:
     columns: Sequence[ExportColumn]
@@ -24,6 +34,13 @@ class ExportTable:
     """What a writer could not keep."""
     about: str = ""
     """A sentence about the rows, for a format that people read."""
+    name: str = ""
+    id: str = ""
+    """What the rows are of, such as a recipe's id. It stays when they change."""
+    entries: Callable[[], Iterator[Entry]] | None = None
+    """The rows as entries, if they have ids of their own."""
+    parts: Mapping[str, str] | None = None
+    """The column of each part of an entry (see `entries.py`), if that need not be guessed."""
 
 
 def parse_iso_date(text: str) -> date | datetime | None:

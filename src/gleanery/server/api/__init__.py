@@ -12,6 +12,7 @@ from gleanery.server.api import (
     datasets,
     golden,
     jobs,
+    publications,
     reading,
     recipes,
     review,
@@ -23,5 +24,17 @@ from gleanery.server.api.responses import PROBLEMS
 router = APIRouter(
     prefix="/api", dependencies=[Depends(refuse_unknown_parameters)], responses=PROBLEMS
 )
-for _module in (recipes, datasets, collect, reading, crawls, review, similarity, golden, jobs):
+_MODULES = (
+    recipes,
+    datasets,
+    collect,
+    reading,
+    crawls,
+    review,
+    similarity,
+    golden,
+    publications,
+    jobs,
+)
+for _module in _MODULES:
     router.include_router(_module.router)

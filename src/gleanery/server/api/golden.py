@@ -1,7 +1,7 @@
 """Golden records: publishing, tracing, splitting and exporting them."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from gleanery.curate.schemas import GoldenRecordInfo, Lineage, PublishResult, RecordWithLineage
 from gleanery.server.api.dependencies import Body, NoteBody, RowQuery, Window, require_type
-from gleanery.server.api.responses import FILE_ROUTE, Paged, download
+from gleanery.server.api.responses import FILE_ROUTE, Paged, TableFormat, download
 from gleanery.server.guard import Caller
 
 router = APIRouter(tags=["Golden records"])
@@ -55,7 +55,7 @@ def export_golden_records(
     workspace: Caller,
     entity_type: str,
     query: RowQuery,
-    format: Literal["csv", "json", "jsonl", "xlsx", "parquet", "ics"] = "csv",
+    format: TableFormat = "csv",
 ) -> FileResponse:
     write = partial(workspace.export_golden, entity_type, **query)
     return download(entity_type, format, write)

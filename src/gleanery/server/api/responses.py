@@ -1,31 +1,25 @@
 """The replies that routes share: parts of lists, started jobs, errors and files."""
 
-import re
-import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from urllib.parse import quote
 
 from fastapi.responses import FileResponse
-from starlette.types import Receive, Scope, Send
 
 from gleanery.core.notices import with_hint
 from gleanery.core.schemas import Schema
+from gleanery.files.exporters.formats import FORMATS
+from gleanery.server.temporary_files import TemporaryFileResponse, file_name_for, write_temporary
 
 T = TypeVar("T")
-TableFormat = Literal["csv", "json", "jsonl", "xlsx", "parquet", "md"]
+if TYPE_CHECKING:
+    TableFormat = str
+else:
+    TableFormat = Literal[*FORMATS]
 
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "json": "application/json",
-    "jsonl": "application/jsonl",
-    "md": "text/markdown",
-    "ics": "text/calendar",
-    "toml": "application/toml",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "parquet": "application/vnd.apache.parquet",
+_MEDIA_TYPES = {name: one.media_type for name, one in FORMATS.items()} | {
+    "toml": "application/toml"
 }
 FILE_ROUTE: dict[str, Any] = {
     "response_class": FileResponse,
@@ -75,39 +69,18 @@ def job_started(outcome: Any) -> JobStarted:
     return {"job_id": outcome.job_id}
 
 
-class _TemporaryFileResponse(FileResponse):
-    """Deletes the file's folder once it is sent, also if the client hangs up."""
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            shutil.rmtree(Path(self.path).parent)
-
-
 def download(name: str, format: str, write: Callable[[Path], list[str]]) -> FileResponse:
-    """The file is written whole first, so that a failure is an error and not a short file."""
-    path, warnings = _write_temporary(format, write)
+    path, warnings = write_temporary(format, write)
     headers = {}
     if warnings:
         text = " ".join(with_hint(warning, "api") for warning in warnings)[:_MAX_WARNINGS_LENGTH]
         headers["Gleanery-Warnings"] = quote(text, safe=" ,:'")
-    stem = re.sub(r"[^\w.-]+", "-", name).strip("-.") or "export"
-    return _TemporaryFileResponse(
-        path, headers=headers, media_type=_MEDIA_TYPES[format], filename=f"{stem}.{format}"
+    return TemporaryFileResponse(
+        path, headers=headers, media_type=_MEDIA_TYPES[format], filename=file_name_for(name, format)
     )
 
 
 def long_json(write: Callable[[Path], None]) -> FileResponse:
     """An ordinary answer in JSON that may be too long to hold in memory."""
-    path, _ = _write_temporary("json", write)
-    return _TemporaryFileResponse(path, media_type=_MEDIA_TYPES["json"])
-
-
-def _write_temporary(format: str, write: Callable[[Path], T]) -> tuple[Path, T]:
-    path = Path(tempfile.mkdtemp(prefix="gleanery-")) / f"export.{format}"
-    try:
-        return path, write(path)
-    except BaseException:
-        shutil.rmtree(path.parent)
-        raise
+    path, _ = write_temporary("json", write)
+    return TemporaryFileResponse(path, media_type=_MEDIA_TYPES["json"])

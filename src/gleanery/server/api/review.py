@@ -12,6 +12,7 @@ from gleanery.core.options import with_option_fields
 from gleanery.core.schemas import JsonObject
 from gleanery.core.text import require_storable
 from gleanery.core.verb_options import EntityFilterOptions, RuleOptions
+from gleanery.curate.review.additions import AddEntityResult
 from gleanery.curate.schemas import (
     AddRuleResult,
     AddTypeResult,
@@ -44,6 +45,10 @@ class EditEntityBody(Body, extra="allow"):
 
     review_status: ReviewStatus | None = None
     reset: list[str] = []
+
+
+class AddEntityBody(NoteBody):
+    fields: JsonObject
 
 
 class ReviewPagesBody(NoteBody):
@@ -126,6 +131,12 @@ def list_entities(
     filters: Annotated[Options, in_query(EntityFilterOptions)],
 ) -> Paged[EntityInfo]:
     return window.reply(workspace.entities(entity_type, **filters, **vars(window)))
+
+
+@router.post("/extracted/{entity_type}", status_code=201)
+def add_entity(workspace: Caller, entity_type: str, body: AddEntityBody) -> AddEntityResult:
+    """Add an approved entity by hand."""
+    return workspace.add_entity(entity_type, body.fields, note=body.note)
 
 
 @router.get("/extracted/{entity_type}/{id}")

@@ -11,6 +11,7 @@ from gleanery.core.notices import with_hint
 from gleanery.core.records import utc_now
 from gleanery.core.text import counted, storable
 from gleanery.core.urls.secrets import without_secrets
+from gleanery.curate.golden.places import describe_place
 
 # The audit log and conflicts name entities, pairs and records by id, which no page shows.
 _ENTITY_OR_PAIR_ID = re.compile(r" \(ent_\w+\)|(?<=\bpair) link_\w+")
@@ -110,6 +111,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "text": format_value,
     "source_text": format_source_text,
     "without_title": without_title,
+    "place": describe_place,
     "short_url": shorten_url,
     "ago": format_relative_time,
     "number": "{:,}".format,

@@ -13,6 +13,7 @@ from gleanery.core.errors import UsageError
 from gleanery.core.records import ResultPage
 from gleanery.core.urls import is_web
 from gleanery.datasets.filters import Condition, format_condition
+from gleanery.files.exporters.formats import FORMATS
 from gleanery.server.web.formatting import FILTERS, format_message, mark_differences
 from gleanery.server.web.inputs import PAGE_SIZE, FormValues
 
@@ -35,6 +36,7 @@ _templates = jinja2.Environment(
 _templates.filters |= FILTERS
 _templates.tests["web"] = lambda value: isinstance(value, str) and is_web(value)
 _templates.globals |= {"link": link, "mark_differences": mark_differences, "PAGE_SIZE": PAGE_SIZE}
+_templates.globals["FORMATS"] = FORMATS
 
 
 def render(request: Request, template: str, *, status_code: int = 200, **values: Any) -> Response:

@@ -1,0 +1,1 @@
+"""Secret links, each of which serves one dataset or golden type to whoever has it."""
