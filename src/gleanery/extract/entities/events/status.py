@@ -1,32 +1,34 @@
 """Gives each event the status that its markup, its title or a notice beside it states.
 
-A notice is a place where the page says that something is cancelled or postponed. It belongs to the
-event whose title is nearest in the page's tree, so that one card's badge never reaches the next.
+A notice belongs to the event whose title is nearest in the page's tree, so that one card's badge
+never reaches the next.
 """
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from gleanery.core.entities.status import (
-    PARTICIPLES,
     POSTPONED,
     SCHEDULED,
     StatusNotice,
-    in_any_language,
-    may_state_a_status,
     read_notice,
     read_status,
     worst_status,
 )
-from gleanery.core.text import clean
 from gleanery.core.values.dates.text import Mention
 from gleanery.extract.entities.drafts import NO_DATE, STATUS, Draft, Props, as_text, values_at
-from gleanery.extract.entities.events.titles import clean_title, is_badge
-from gleanery.extract.entities.page import Span, TextLine, TextPage
+from gleanery.extract.entities.events.notices import (
+    PlacedNotice,
+    elements_that_may_state,
+    find_text_notices,
+    is_new_date,
+    read_attribute_notice,
+    read_section_notice,
+)
+from gleanery.extract.entities.events.titles import clean_title
+from gleanery.extract.entities.page import Span, TextPage
 from gleanery.extract.entities.vocabulary import (
     EVENTS,
     ROOMS,
@@ -37,11 +39,10 @@ from gleanery.extract.entities.vocabulary import (
     is_section_heading,
     name_key,
     normalize,
-    word_set,
 )
 from gleanery.html.sections import is_sibling_url
 from gleanery.html.text import STRUCK_TAGS
-from gleanery.html.tree import HEADINGS, Element, split_words
+from gleanery.html.tree import HEADINGS, Element
 
 _SOURCE_LENGTH = 600
 _VAGUE = "The page calls it rescheduled, and does not say whether this is the old date or the new."
@@ -50,27 +51,6 @@ _ITEMS = frozenset(("li", "tr", "article", "aside", "blockquote"))
 _NEAR_TITLE = 600
 _MAY_BE_NEIGHBOURS = "A notice that it is {} may be meant for the event beside it."
 _LONGEST_TEASER = 200
-
-_SENTENCE_END = re.compile(r"(?<=[^\d\s]{4})[.!?](?= )|(?<=\d{4})\.(?= )|[!?。！]")
-_PART_END = re.compile(r"[|·•(\[,*]|\s[-–—/]\s")
-_WORD_BREAK = re.compile(r"[\d_]+|(?<=[a-z])(?=[A-Z])")
-_HIDDEN_CLASSES = word_set("hidden_classes")
-_STATE_WORDS = word_set("state_words")
-_NOT_A_STATE = word_set("not_a_state")
-_STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
-_SCREEN_READER_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden")
-_BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
-_LONGEST_OWN_LINE = 160
-
-
-class _PlacedNotice(NamedTuple):
-    notice: StatusNotice
-    start: int
-    """Where its sentence begins."""
-    at: int
-    """Where its status word is."""
-    element: Element
-    line: TextLine
 
 
 def add_statuses(page: TextPage, events: list[Draft]) -> None:
@@ -132,7 +112,7 @@ def _is_on_its_new_date(page: TextPage, event: Draft) -> bool:
     struck = [mention for mention in mentions if _is_struck(page, mention)]
     if own and struck and not any(_is_on(event, mention) for mention in struck):
         return True
-    return any(_is_new_date(page, mention.start) for mention in own)
+    return any(is_new_date(page, mention.start) for mention in own)
 
 
 def _is_struck(page: TextPage, mention: Mention) -> bool:
@@ -160,14 +140,14 @@ class _NoticeAssigner:
         self._titles = sorted(self._at)
 
     def from_text(self) -> Iterator[tuple[Draft, StatusNotice]]:
-        for placed in _find_text_notices(self._page, self._name_spans()):
+        for placed in find_text_notices(self._page, self._name_spans()):
             yield from ((event, placed.notice) for event in self._find_events(placed))
 
     def from_attributes(self) -> Iterator[tuple[Draft, StatusNotice]]:
         page = self._page
         inner: defaultdict[tuple[str, str], list[tuple[Draft, StatusNotice]]] = defaultdict(list)
-        for element in _elements_that_may_state(page) if self._titles else ():
-            if not (notice := _read_attribute_notice(element)) or page.is_boilerplate(element):
+        for element in elements_that_may_state(page) if self._titles else ():
+            if not (notice := read_attribute_notice(element)) or page.is_boilerplate(element):
                 continue
             titles = self._titles_in(page.lines.span(element))
             if len(titles) == 1:
@@ -175,7 +155,7 @@ class _NoticeAssigner:
             elif not titles and self._may_be_a_mark(element):
                 shown = element.parent if element.hidden and element.parent else element
                 at = page.lines.span(shown)[0]
-                placed = _PlacedNotice(notice, at, at, element, page.lines.line_at(at + 1))
+                placed = PlacedNotice(notice, at, at, element, page.lines.line_at(at + 1))
                 owners = self._find_events(placed, is_written=False)
                 inner[element.get("class"), element.get("alt")] += [(e, notice) for e in owners]
         for (classes, _), found in inner.items():
@@ -190,7 +170,7 @@ class _NoticeAssigner:
             heading = line.block
             if heading.tag not in HEADINGS or not heading.parent:
                 continue
-            notice = _read_section_notice(heading.text)
+            notice = read_section_notice(heading.text)
             if not notice or self._titles_in((line.start, line.end)):
                 continue
             section = heading.parent
@@ -237,7 +217,7 @@ class _NoticeAssigner:
         first, last = (bisect_left(self._titles, (at, 0)) for at in span)
         return self._titles[first:last]
 
-    def _find_events(self, placed: _PlacedNotice, *, is_written: bool = True) -> list[Draft]:
+    def _find_events(self, placed: PlacedNotice, *, is_written: bool = True) -> list[Draft]:
         """The events that a notice is about. `is_written` is false for one in an attribute."""
         days = self._days_in((placed.start, placed.at), placed)
         titles: list[Span] = []
@@ -258,7 +238,7 @@ class _NoticeAssigner:
         return self._at_the_hour(on_the_day, placed)
 
     def _scopes(
-        self, placed: _PlacedNotice, is_written: bool
+        self, placed: PlacedNotice, is_written: bool
     ) -> Iterator[tuple[Element | None, Span]]:
         """Ever wider parts of the page round a notice: its line, then the elements above it."""
         if is_written:
@@ -267,31 +247,31 @@ class _NoticeAssigner:
             if not is_written or element.contains(placed.line.block):
                 yield element, self._page.lines.span(element)
 
-    def _is_of_another_page(self, titles: list[Span], placed: _PlacedNotice) -> bool:
+    def _is_of_another_page(self, titles: list[Span], placed: PlacedNotice) -> bool:
         """Whether a notice that would go to the page's subject marks a show that it links to."""
         if len(titles) != 1 or self._at[titles[0]][0].method == "list":
             return False
         return self._page.is_in_heading(titles[0][0] + 1) and _is_on_a_teaser(self._page, placed)
 
-    def _named_in(self, placed: _PlacedNotice) -> list[Span]:
+    def _named_in(self, placed: PlacedNotice) -> list[Span]:
         """The events that a sentence names, as in "Salt Choir has been cancelled"."""
         head = self._page.text[placed.start : placed.at]
         if len(head) < 4 or self._titles_in((placed.start - 1, placed.at)):
             return []
         return [t for t in self._titles if len(n := self._at[t][0].name) > 3 and n in head]
 
-    def _days_in(self, span: Span, placed: _PlacedNotice) -> list[Mention]:
+    def _days_in(self, span: Span, placed: PlacedNotice) -> list[Mention]:
         """The days that a notice is about, which are not those that it moves the event to."""
         page, line = self._page, placed.line
         quoted = " ".join([placed.notice.former_date, placed.notice.new_date, placed.notice.rest])
         in_line = page.mentions_in(line.start, line.end)
         moved = [m for m in in_line if _date_as_written(page, m) in quoted]
         mentions = [m for m in page.mentions_in(*span) if m not in moved]
-        mentions = [m for m in mentions if not _is_new_date(page, m.start)]
+        mentions = [m for m in mentions if not is_new_date(page, m.start)]
         before = [mention for mention in mentions if line.start <= mention.start < placed.at]
         return before[-1:] or mentions
 
-    def _is_about_another(self, element: Element, placed: _PlacedNotice) -> bool:
+    def _is_about_another(self, element: Element, placed: PlacedNotice) -> bool:
         """Whether an element without any event's title has a subject of its own."""
         line, (start, end) = placed.line, self._page.lines.span(element)
         if self._page.clocks_in(start, end):
@@ -310,7 +290,7 @@ class _NoticeAssigner:
         return False
 
     def _nearest_titles(
-        self, titles: list[Span], placed: _PlacedNotice, *, has_days: bool
+        self, titles: list[Span], placed: PlacedNotice, *, has_days: bool
     ) -> list[Span]:
         def holds(title: Span) -> bool:
             start, end = self._at[title][0].about or title
@@ -328,7 +308,7 @@ class _NoticeAssigner:
             return subjects[:1] if subjects and len(around) > 1 else before[-1:] or around[:1]
         return titles if has_days else self._title_beside(titles, placed)
 
-    def _title_below(self, titles: list[Span], placed: _PlacedNotice) -> Span | None:
+    def _title_below(self, titles: list[Span], placed: PlacedNotice) -> Span | None:
         """In a run of lines with no cards, the title that a notice heads and does not follow."""
         lines, line = self._page.lines, placed.line
         title = next((t for t in titles if 0 <= t[0] - line.end <= 1), None)
@@ -344,7 +324,7 @@ class _NoticeAssigner:
         self._flag_neighbour(titles[titles.index(title) - 1], placed)
         return None
 
-    def _title_beside(self, titles: list[Span], placed: _PlacedNotice) -> list[Span]:
+    def _title_beside(self, titles: list[Span], placed: PlacedNotice) -> list[Span]:
         """A notice outside all cards is about the page's subject, or about the row above it."""
         for title in titles:
             if self._page.is_in_heading(title[0] + 1):
@@ -358,11 +338,11 @@ class _NoticeAssigner:
                 return [title]
         return []
 
-    def _flag_neighbour(self, title: Span, placed: _PlacedNotice) -> None:
+    def _flag_neighbour(self, title: Span, placed: PlacedNotice) -> None:
         for event in self._at[title]:
             event.flags = [*event.flags, _MAY_BE_NEIGHBOURS.format(placed.notice.status)]
 
-    def _at_the_hour(self, events: list[Draft], placed: _PlacedNotice) -> list[Draft]:
+    def _at_the_hour(self, events: list[Draft], placed: PlacedNotice) -> list[Draft]:
         """Of one day's showings, the one whose time stands before the notice."""
         clocks = self._page.clocks_in(placed.line.start - 12, placed.at)
         hour = clocks[-1].at.isoformat()[:5] if clocks else None
@@ -381,7 +361,7 @@ def _date_as_written(page: TextPage, mention: Mention) -> str:
     return text.partition(" ")[2] if mention.is_end else text
 
 
-def _is_on_a_teaser(page: TextPage, placed: _PlacedNotice) -> bool:
+def _is_on_a_teaser(page: TextPage, placed: PlacedNotice) -> bool:
     """Whether the notice is under a heading like "You may also like", or by another show's link."""
     holders = placed.element.with_ancestors()
     around = [e for e in holders if not (page.heading and e.contains(page.heading))]
@@ -400,7 +380,7 @@ def _links_in(page: TextPage, element: Element) -> list[Element]:
     return [one for one in page.tree.within(element) if one.link is one and one.length]
 
 
-def _names_a_show(page: TextPage, link: Element, placed: _PlacedNotice, is_aside: bool) -> bool:
+def _names_a_show(page: TextPage, link: Element, placed: PlacedNotice, is_aside: bool) -> bool:
     url, words = page.link_of(link), normalize(link.text)
     if not url or not url.startswith("http") or read_notice(link.text) or is_genre(link.text):
         return False
@@ -411,140 +391,3 @@ def _names_a_show(page: TextPage, link: Element, placed: _PlacedNotice, is_aside
     if start > placed.at or lines_before > 1:
         return False
     return is_sibling_url(page.document, url) or (is_aside and not lines_before)
-
-
-def _find_text_notices(page: TextPage, names: list[Span]) -> Iterator[_PlacedNotice]:
-    """The notices in the text. `names` are the spans of events' names, whose words do not count."""
-    for line in page.status_lines:
-        own = [(start, end) for start, end in names if line.start <= start < line.end]
-        for word in in_any_language(*PARTICIPLES).finditer(page.text, line.start, line.end):
-            holder = page.lines.holder_at(word.start())
-            if any(start <= word.start() < end for start, end in own) or _is_hidden(holder):
-                continue
-            ends = _SENTENCE_END.finditer(page.text, line.start, word.start())
-            start = max((end.end() for end in ends), default=line.start)
-            wordings = _wordings(page, line, start, word.span(), own)
-            notice = next(filter(None, map(read_notice, wordings)), None)
-            if notice and not _answers_another_label(page, line):
-                yield _PlacedNotice(notice, start, word.start(), holder, line)
-
-
-def _read_attribute_notice(element: Element) -> StatusNotice | None:
-    """What an element says without showing text: by a class, an attribute or a picture."""
-    if not _may_name_a_status(element.attributes.items()):
-        is_unseen = element.hidden and element.length < 40
-        is_read_aloud = is_unseen and _SCREEN_READER_CLASS.search(element.get("class"))
-        return read_notice(clean(element.node.text())) if is_read_aloud else None
-    if element.hidden or _is_hidden(element):
-        return None
-    texts = [element.get("alt")] if element.tag == "img" else []
-    for name, value in element.attributes.items():
-        if _STATE_ATTRIBUTES.fullmatch(name):
-            texts.append(_state_in(value or ""))
-        elif name.startswith("data-") and (value or "").lower() in ("true", "1", "yes"):
-            texts.append(_state_in(name))
-    texts += map(_state_in, element.get("class").split()[:40])
-    notices = (notice for text in texts if (notice := read_notice(text)))
-    return next((n for n in notices if n.status != SCHEDULED and not n.rest), None)
-
-
-def _read_section_notice(heading: str) -> StatusNotice | None:
-    """The status of all that stands under a heading such as "Cancelled events"."""
-    rest, count = in_any_language("events").subn("", heading)
-    notice = read_notice(rest.strip()) if count else None
-    return notice if notice and notice.status != SCHEDULED and not notice.rest else None
-
-
-def _is_new_date(page: TextPage, at: int) -> bool:
-    """Whether the date at this place is labelled as the one that now holds."""
-    before = page.text[max(0, at - 30) : at]
-    labels = [*in_any_language("new_date").finditer(before)]
-    return bool(labels) and normalize(before[labels[-1].end() :]) in _BEFORE_A_DATE
-
-
-def _elements_that_may_state(page: TextPage) -> list[Element]:
-    """One test of all the page's attributes nearly always leaves only its hidden elements."""
-    elements = page.tree.elements
-    pairs = {pair for element in elements for pair in element.attributes.items()}
-    if not _may_name_a_status(pairs):
-        return [element for element in elements if element.hidden]
-    telling = {pair for pair in pairs if _may_name_a_status([pair])}
-    return [e for e in elements if e.hidden or not telling.isdisjoint(e.attributes.items())]
-
-
-def _may_name_a_status(attributes: Collection[tuple[str, str | None]]) -> bool:
-    texts = [f"{name} {(value or '')[:40]}" for name, value in attributes if name[:5] == "data-"]
-    texts += [value[:400] for name, value in attributes if value and name in ("class", "alt")]
-    return bool(texts) and may_state_a_status(_WORD_BREAK.sub(" ", " ".join(texts)))
-
-
-def _state_in(name: str) -> str:
-    """The status word of a name such as `event--cancelled`, but not of `hide-cancelled`."""
-    parts = split_words(name[:80])
-    specific = [part for part in parts if part not in _STATE_WORDS]
-    return specific[-1] if specific and _NOT_A_STATE.isdisjoint(parts) else ""
-
-
-def _wordings(
-    page: TextPage, line: TextLine, start: int, word: Span, names: list[Span]
-) -> Iterator[str]:
-    """Texts to read a notice from: the sentence without names and dates, then a badge or clause."""
-    dated = [(day.start, day.end) for day in page.mentions_in(line.start, line.end)]
-    dated += [(clock.start, clock.end) for clock in page.clocks_in(line.start, line.end)]
-    known = sorted([*names, *dated])
-    stop = min(line.end, word[1] + 200)
-    follows = next((s for s, _ in known if word[1] <= s <= word[1] + 1), None)
-    if any(mention.is_end for mention in page.mentions_in(word[1], word[1] + 2)):
-        follows = None  # "postponed until 6 May"
-    tail = page.text[word[0] : follows or stop]
-    head = _text_without(page.text, start, word[0], known)
-    yield _text_without(page.text, start, word[0], names) + tail
-    yield head + tail
-    holder = page.lines.holder_at(word[0])
-    is_brief = len(line.text) < _LONGEST_OWN_LINE
-    if not (names or (dated and is_brief)):
-        is_listed = re.search(r"[|·•] ?$", head) or (holder.marks and not line.block.own_text)
-        if not (is_brief and is_listed and ":" not in head):
-            return
-    if is_badge(page, holder) and not in_any_language("unless").search(head):
-        yield page.lines.text_of(holder)
-    elif len(parts := _PART_END.split(head)) > 1 and not _is_conditional(head):
-        yield parts[-1] + tail
-
-
-def _is_conditional(head: str) -> bool:
-    opening = head.lstrip()[:14]
-    return bool(in_any_language("unless").search(opening)) and head.rstrip().find(",") > 0
-
-
-def _text_without(text: str, start: int, end: int, spans: list[Span]) -> str:
-    kept = []
-    for first, last in spans:
-        if start < last and first < end:
-            kept.append(text[start : max(start, first)])
-            start = last
-    return " ".join([*kept, text[start:end]])
-
-
-def _is_hidden(element: Element) -> bool:
-    """Whether a style hides it. Templates hold the badge of every status, and show only one."""
-    if element.hidden and element.parent and element.parent.length > 80 > element.length:
-        if not element.parent.hidden:
-            return True
-    for one in element.with_ancestors(2):
-        classes = one.get("class").split()
-        is_responsive = any(":" in name or re.match(r"d-\w\w-", name) for name in classes)
-        if one.length < 80 and not _HIDDEN_CLASSES.isdisjoint(classes) and not is_responsive:
-            return True
-    return element.tag == "label"
-
-
-def _answers_another_label(page: TextPage, line: TextLine) -> bool:
-    """Whether the line is the value of a label above it, as in "Interval: cancelled"."""
-    if not line.start:
-        return False
-    above = page.lines.line_at(line.start - 1)
-    is_label = len(above.text) < 30 and (above.text.endswith(":") or above.block.tag == "dt")
-    if not is_label or page.mentions_in(above.start, above.end) or len(line.text) > 20:
-        return False
-    return not in_any_language("fillers").search(above.text)
